@@ -1,0 +1,225 @@
+package io.millrace.state.internal;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Leads from hashes to entries, by extendible hashing. One {@link Segment} doubles until it fills a page. From then on a
+ * directory picks among page-sized segments, which split when full and merge when nearly empty, one at a time.
+ *
+ * <pre>
+ * directory row   0           4        6
+ *                 [ page id ][ keys ][ depth ]
+ * </pre>
+ *
+ * A segment of depth d serves every row that agrees with it in the low d bits. Its first row holds its count of keys.
+ */
+final class HashIndex {
+    private static final int ROW_BYTES = 8;
+    private static final int KEYS = 4;
+    private static final int DEPTH = 6;
+
+    private static final int FULL_MASK = Segment.MAX_BUCKETS - 1;
+    private static final int SPLIT_KEYS = Segment.MAX_BUCKETS * Segment.MAX_KEYS_PER_BUCKET;
+    private static final int MERGE_KEYS = SPLIT_KEYS / 4;
+    private static final int MAX_DEPTH = Long.SIZE - Segment.DIRECTORY_SHIFT;
+
+    private final StateStore store;
+
+    /** The only segment while {@link #rowMask} is 0, and then the directory. */
+    private long root;
+
+    private int rowMask;
+    private int bucketMask;
+    private int size;
+
+    HashIndex(StateStore store) {
+        this.store = store;
+    }
+
+    /** The entry that most likely has this hash, or NONE. Either answer may be wrong. */
+    long guess(long hash) {
+        long segment = segment(hash);
+        return segment == NONE
+                ? NONE
+                : Segment.guess(store.read(segment), StateStore.offset(segment), bucketMask, hash);
+    }
+
+    /** The entry that has this hash, after skipping {@code skip} of them, or NONE. */
+    long find(long hash, int skip) {
+        long segment = segment(hash);
+        return segment == NONE
+                ? NONE
+                : Segment.find(store.read(segment), StateStore.offset(segment), bucketMask, hash, skip);
+    }
+
+    /** Does all the allocation that adding this hash needs, so that meeting the limit leaves nothing half done. */
+    void makeRoom(long hash) {
+        if (root == NONE) {
+            root = store.allocate(Segment.BUCKET_BYTES);
+        } else if (rowMask == 0 && size == (bucketMask + 1) * Segment.MAX_KEYS_PER_BUCKET) {
+            if (bucketMask == FULL_MASK) {
+                startDirectory();
+            } else {
+                doubleOnlySegment();
+            }
+        }
+        while (rowMask != 0 && keys(firstRow(hash)) == SPLIT_KEYS) {
+            split(firstRow(hash));
+        }
+    }
+
+    /** Adds an entry, after {@link #makeRoom}. */
+    void add(long hash, long entry) {
+        long segment = segment(hash);
+        Segment.add(store.write(segment), StateStore.offset(segment), bucketMask, hash, entry);
+        size++;
+        if (rowMask != 0) {
+            addKeys(firstRow(hash), 1);
+        }
+    }
+
+    /** Removes an entry, and says whether it was there. */
+    boolean remove(long hash, long entry) {
+        long segment = segment(hash);
+        if (segment == NONE
+                || !Segment.remove(store.write(segment), StateStore.offset(segment), bucketMask, hash, entry)) {
+            return false;
+        }
+        size--;
+        if (rowMask != 0) {
+            int row = firstRow(hash);
+            addKeys(row, -1);
+            mergeIfSparse(row);
+        }
+        return true;
+    }
+
+    void clear() {
+        if (rowMask != 0) {
+            for (int row = 0; row <= rowMask; row++) {
+                if (row >>> depth(row) == 0) {
+                    store.free(segmentAt(row));
+                }
+            }
+        }
+        if (root != NONE) {
+            store.free(root);
+        }
+        root = NONE;
+        rowMask = 0;
+        bucketMask = 0;
+        size = 0;
+    }
+
+    private void doubleOnlySegment() {
+        int mask = 2 * bucketMask + 1;
+        long segment = store.allocate((mask + 1) * Segment.BUCKET_BYTES);
+        Segment.copy(store, root, bucketMask, segment, segment, mask, 0);
+        store.free(root);
+        root = segment;
+        bucketMask = mask;
+    }
+
+    private void startDirectory() {
+        long segment = root;
+        root = store.allocate(2 * ROW_BYTES);
+        rowMask = 1;
+        assign(0, 0, segment, size);
+    }
+
+    private void doubleDirectory() {
+        int bytes = (rowMask + 1) * ROW_BYTES;
+        long directory = store.allocateUnzeroed(2 * bytes);
+        UnsafeBuffer page = store.write(directory);
+        page.putBytes(StateStore.offset(directory), store.read(root), StateStore.offset(root), bytes);
+        page.putBytes(StateStore.offset(directory) + bytes, store.read(root), StateStore.offset(root), bytes);
+        store.free(root);
+        root = directory;
+        rowMask = 2 * rowMask + 1;
+    }
+
+    private void split(int row) {
+        int depth = depth(row);
+        if (depth == MAX_DEPTH) {
+            throw new StateLimitException("A map of '" + store.owner() + "' is full at " + size
+                    + " keys. Split the operator into more partitions.");
+        }
+        if (1 << depth > rowMask) {
+            doubleDirectory();
+        }
+        long low = store.allocate(Page.BYTES);
+        long high;
+        try {
+            high = store.allocate(Page.BYTES);
+        } catch (StateLimitException e) {
+            store.free(low);
+            throw e;
+        }
+        long old = segmentAt(row);
+        int highKeys =
+                Segment.copy(store, old, FULL_MASK, low, high, FULL_MASK, 1L << (Segment.DIRECTORY_SHIFT + depth));
+        assign(row, depth + 1, low, SPLIT_KEYS - highKeys);
+        assign(row | (1 << depth), depth + 1, high, highKeys);
+        store.free(old);
+    }
+
+    private void mergeIfSparse(int row) {
+        int depth = depth(row);
+        if (depth == 0 || keys(row) > MERGE_KEYS) {
+            return;
+        }
+        int sibling = row ^ (1 << (depth - 1));
+        int keys = keys(row) + keys(sibling);
+        if (depth(sibling) == depth && keys <= MERGE_KEYS) {
+            long kept = segmentAt(sibling);
+            long dropped = segmentAt(row);
+            Segment.copy(store, dropped, FULL_MASK, kept, kept, FULL_MASK, 0);
+            assign(Math.min(row, sibling), depth - 1, kept, keys);
+            store.free(dropped);
+        }
+    }
+
+    private void assign(int firstRow, int depth, long segment, int keys) {
+        UnsafeBuffer page = store.write(root);
+        for (int row = firstRow; row <= rowMask; row += 1 << depth) {
+            page.putInt(rowOffset(row), StateStore.pageId(segment));
+            page.putShort(rowOffset(row) + DEPTH, (short) depth);
+        }
+        page.putShort(rowOffset(firstRow) + KEYS, (short) keys);
+    }
+
+    private long segment(long hash) {
+        return rowMask == 0 ? root : segmentAt(row(hash));
+    }
+
+    private long segmentAt(int row) {
+        return StateStore.address(store.read(root).getInt(rowOffset(row)), 0);
+    }
+
+    private int row(long hash) {
+        return (int) (hash >>> Segment.DIRECTORY_SHIFT) & rowMask;
+    }
+
+    private int firstRow(long hash) {
+        int row = row(hash);
+        return row & ((1 << depth(row)) - 1);
+    }
+
+    private int depth(int row) {
+        return store.read(root).getShort(rowOffset(row) + DEPTH);
+    }
+
+    private int keys(int firstRow) {
+        return store.read(root).getShort(rowOffset(firstRow) + KEYS);
+    }
+
+    private void addKeys(int firstRow, int change) {
+        store.write(root).putShort(rowOffset(firstRow) + KEYS, (short) (keys(firstRow) + change));
+    }
+
+    private int rowOffset(int row) {
+        return StateStore.offset(root) + row * ROW_BYTES;
+    }
+}

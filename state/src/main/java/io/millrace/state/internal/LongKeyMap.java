@@ -1,0 +1,98 @@
+package io.millrace.state.internal;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+/** An {@link OffHeapMap} whose keys are longs, and SQL's NULL. */
+public final class LongKeyMap extends OffHeapMap {
+    /** The NULL key has an entry like any other, but is not in the index. */
+    private long nullKeyEntry;
+
+    /** Creates an empty map, which takes no memory from the store yet. */
+    public LongKeyMap(StateStore store, int valueBytes) {
+        super(store, valueBytes, Long.BYTES);
+    }
+
+    /** The address of the key's value, or NONE. */
+    public long find(long key) {
+        long hash = hash(key);
+        long entry = index.guess(hash);
+        return entry != NONE && keyAt(entry) == key ? entry : search(key, hash);
+    }
+
+    /** The address of the key's value, which is zeroed if the key is new. */
+    public long findOrInsert(long key) {
+        long hash = hash(key);
+        long entry = index.guess(hash);
+        return entry != NONE && keyAt(entry) == key ? entry : searchOrInsert(key, hash);
+    }
+
+    /** Removes the key, and says whether it was there. */
+    public boolean remove(long key) {
+        long entry = find(key);
+        if (entry != NONE) {
+            removeAt(entry);
+        }
+        return entry != NONE;
+    }
+
+    /** The key of the value at this address; 0 for the NULL key. */
+    public long keyAt(long valueAddress) {
+        return store.read(valueAddress).getLong(StateStore.offset(valueAddress) + keyOffset);
+    }
+
+    /** The address of the NULL key's value, or NONE. */
+    public long findNullKey() {
+        return nullKeyEntry;
+    }
+
+    /** The address of the NULL key's value, which is zeroed if the key is new. */
+    public long findOrInsertNullKey() {
+        if (nullKeyEntry == NONE) {
+            nullKeyEntry = addEntry();
+            store.putLong(nullKeyEntry + keyOffset, 0);
+        }
+        return nullKeyEntry;
+    }
+
+    public boolean isNullKey(long valueAddress) {
+        return valueAddress == nullKeyEntry && valueAddress != NONE;
+    }
+
+    @Override
+    boolean removeKey(long entry) {
+        if (isNullKey(entry)) {
+            nullKeyEntry = NONE;
+            return true;
+        }
+        return index.remove(hash(keyAt(entry)), entry);
+    }
+
+    @Override
+    void clearKeys() {
+        nullKeyEntry = NONE;
+    }
+
+    private long search(long key, long hash) {
+        for (int skip = 0; ; skip++) {
+            long entry = index.find(hash, skip);
+            if (entry == NONE || keyAt(entry) == key) {
+                return entry;
+            }
+        }
+    }
+
+    private long searchOrInsert(long key, long hash) {
+        long entry = search(key, hash);
+        if (entry == NONE) {
+            index.makeRoom(hash);
+            entry = addEntry();
+            store.putLong(entry + keyOffset, key);
+            index.add(hash, entry);
+        }
+        return entry;
+    }
+
+    private long hash(long key) {
+        return Hashes.ofLong(key, store.hashSeed);
+    }
+}

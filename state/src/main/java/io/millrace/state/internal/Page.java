@@ -1,0 +1,47 @@
+package io.millrace.state.internal;
+
+import static org.agrona.BitUtil.CACHE_LINE_LENGTH;
+
+import java.nio.ByteBuffer;
+import org.agrona.BufferUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A piece of direct memory that starts on a cache line: room for blocks, then the allocator's trailer. It belongs to
+ * one pool, store or snapshot at a time.
+ */
+final class Page {
+    /** The room in an ordinary page. A larger block gets a page of its own size. */
+    static final int BYTES = 1 << 16;
+
+    static final int TRAILER_BYTES = 32;
+
+    final int roomBytes;
+    final UnsafeBuffer buffer;
+
+    /** Links the pages that their holder is not using, so that parking one allocates nothing. */
+    @Nullable
+    Page next;
+
+    private final ByteBuffer memory;
+
+    Page(int roomBytes) {
+        this.roomBytes = roomBytes;
+        memory = ByteBuffer.allocateDirect(footprintBytes(roomBytes));
+        int padding = (int) -BufferUtil.address(memory) & (CACHE_LINE_LENGTH - 1);
+        buffer = new UnsafeBuffer(memory, padding, roomBytes + TRAILER_BYTES);
+    }
+
+    static int footprintBytes(int roomBytes) {
+        return roomBytes + TRAILER_BYTES + CACHE_LINE_LENGTH;
+    }
+
+    int footprintBytes() {
+        return footprintBytes(roomBytes);
+    }
+
+    void free() {
+        BufferUtil.free(memory);
+    }
+}

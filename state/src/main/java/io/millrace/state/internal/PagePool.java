@@ -1,0 +1,154 @@
+package io.millrace.state.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The direct memory of one job's state, and its limit. Any thread may call it; stores do so only when a page changes
+ * hands. Pages that come back are kept for the next taker.
+ */
+public final class PagePool implements AutoCloseable {
+    private static final long IDLE_ALLOWANCE_BYTES = 8 << 20;
+
+    private final long limitBytes;
+    private final Object lock = new Object();
+    private final @Nullable Page[] idleBySizeClass = new Page[SizeClasses.COUNT];
+    private long reservedBytes;
+    private long usedBytes;
+    private long peakUsedBytes;
+    private boolean closed;
+
+    /** Creates a pool that holds no memory yet, and never more than {@code limitBytes}. */
+    public PagePool(long limitBytes) {
+        if (limitBytes <= 0) {
+            throw new IllegalArgumentException("The state memory limit must be above 0 bytes, but is " + limitBytes);
+        }
+        this.limitBytes = limitBytes;
+    }
+
+    public long limitBytes() {
+        return limitBytes;
+    }
+
+    /** The bytes taken from the operating system, whether in use or idle. */
+    public long reservedBytes() {
+        synchronized (lock) {
+            return reservedBytes;
+        }
+    }
+
+    /** The bytes that stores and their snapshots hold. */
+    public long usedBytes() {
+        synchronized (lock) {
+            return usedBytes;
+        }
+    }
+
+    /**
+     * Frees all idle memory at once. What an open store or snapshot holds is freed the moment that it closes, and not
+     * before, since its thread may still touch it.
+     */
+    @Override
+    public void close() {
+        synchronized (lock) {
+            closed = true;
+            freeIdleDownTo(0);
+        }
+    }
+
+    /** Hands out a page with any content. {@code roomBytes} is the size of a size class. */
+    Page take(String owner, int roomBytes) {
+        int footprintBytes = Page.footprintBytes(roomBytes);
+        synchronized (lock) {
+            if (closed) {
+                throw new IllegalStateException("The state of '" + owner + "' cannot grow: its page pool is closed");
+            }
+            if (footprintBytes > limitBytes - usedBytes) {
+                throw new StateLimitException("The state of '" + owner + "' needs " + footprintBytes
+                        + " more bytes, but the job already holds " + usedBytes + " of its state memory limit of "
+                        + limitBytes + " bytes. Raise the limit, or keep less state: fewer keys or shorter windows.");
+            }
+            usedBytes += footprintBytes;
+            peakUsedBytes = Math.max(peakUsedBytes, usedBytes);
+            Page idle = popIdle(SizeClasses.classOf(roomBytes));
+            if (idle != null) {
+                return idle;
+            }
+            reservedBytes += footprintBytes;
+            // Idle pages of other sizes make way, or a growing value would leave one of each size behind.
+            freeIdleDownTo(Math.min(limitBytes, 2 * peakUsedBytes + IDLE_ALLOWANCE_BYTES));
+        }
+        return reserve(owner, roomBytes);
+    }
+
+    void give(Page page) {
+        synchronized (lock) {
+            usedBytes -= page.footprintBytes();
+            if (closed) {
+                free(page);
+            } else {
+                int sizeClass = SizeClasses.classOf(page.roomBytes);
+                page.next = idleBySizeClass[sizeClass];
+                idleBySizeClass[sizeClass] = page;
+            }
+        }
+    }
+
+    /** Gives back a chain of pages linked by {@link Page#next}. */
+    void giveAll(@Nullable Page first) {
+        for (Page page = first; page != null; ) {
+            Page next = page.next;
+            give(page);
+            page = next;
+        }
+    }
+
+    /** Runs outside the lock: the JVM zeroes the memory, and other stages should not wait for that. */
+    private Page reserve(String owner, int roomBytes) {
+        while (true) {
+            try {
+                return new Page(roomBytes);
+            } catch (OutOfMemoryError refusal) {
+                synchronized (lock) {
+                    if (reservedBytes == usedBytes) {
+                        int footprintBytes = Page.footprintBytes(roomBytes);
+                        usedBytes -= footprintBytes;
+                        reservedBytes -= footprintBytes;
+                        throw new StateLimitException(
+                                "The state of '" + owner + "' needs " + footprintBytes
+                                        + " more bytes, but the JVM refused them with the job holding " + usedBytes
+                                        + " of its state memory limit of " + limitBytes
+                                        + " bytes. Raise -XX:MaxDirectMemorySize, or keep less state. The JVM said: "
+                                        + refusal.getMessage(),
+                                refusal);
+                    }
+                    freeIdleDownTo(0);
+                }
+            }
+        }
+    }
+
+    private void freeIdleDownTo(long targetBytes) {
+        for (int sizeClass = SizeClasses.COUNT - 1; sizeClass >= 0 && reservedBytes > targetBytes; ) {
+            Page page = popIdle(sizeClass);
+            if (page == null) {
+                sizeClass--;
+            } else {
+                free(page);
+            }
+        }
+    }
+
+    private @Nullable Page popIdle(int sizeClass) {
+        Page page = idleBySizeClass[sizeClass];
+        if (page != null) {
+            idleBySizeClass[sizeClass] = page.next;
+            page.next = null;
+        }
+        return page;
+    }
+
+    private void free(Page page) {
+        reservedBytes -= page.footprintBytes();
+        page.free();
+    }
+}

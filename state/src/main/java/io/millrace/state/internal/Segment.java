@@ -1,0 +1,171 @@
+package io.millrace.state.internal;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * One open-addressed table of an index: a power of two of buckets, each a cache line. All of a bucket's tags are
+ * compared at once, so finding a key takes no branch that depends on where in the bucket it lies.
+ *
+ * <pre>
+ * bucket    0           8
+ *           [ control ][ slot 0 ] ... [ slot 6 ]
+ * control   bits 8i to 8i+7: the tag of slot i, 0 when empty; bits 56 to 63: keys that passed this bucket by
+ * hash      63           46 45       36 35    28
+ *           [ directory ][ bucket ][ tag ][ unused ]
+ * slot      63                       36 35        13 12           0
+ *           [ the hash's high 28 bits ][ page id ][ offset / 8 ]
+ * </pre>
+ *
+ * A key that finds its bucket full goes to the next. Counting those, in place of tombstones, keeps removal from wearing
+ * the table out. Slots carry enough of the hash to be moved without reading any key.
+ */
+final class Segment {
+    static final int BUCKET_BYTES = 64;
+    static final int MAX_BUCKETS = Page.BYTES / BUCKET_BYTES;
+    static final int MAX_KEYS_PER_BUCKET = 5;
+    static final int DIRECTORY_SHIFT = 46;
+
+    private static final int BUCKET_SHIFT = 36;
+    private static final int TAG_SHIFT = 28;
+    private static final int PASSED_SHIFT = 56;
+    private static final int OFFSET_BITS = 13;
+    private static final long HASH_BITS = -1L << BUCKET_SHIFT;
+
+    private static final long EACH_BYTE = 0x0001_0101_0101_0101L;
+    private static final long LOW_BITS = 0x7F * EACH_BYTE;
+    private static final long HIGH_BITS = 0x80 * EACH_BYTE;
+
+    /** A count that gets here stays here, which costs time but loses no key. */
+    private static final int MAX_PASSED = 0xFF;
+
+    private Segment() {}
+
+    /** The first entry with this hash's tag in its own bucket, or NONE. */
+    static long guess(UnsafeBuffer page, int base, int mask, long hash) {
+        int bucket = bucket(base, mask, home(hash));
+        long matches = matches(page.getLong(bucket), tag(hash));
+        return matches == 0 ? NONE : entry(page.getLong(slot(bucket, matches)));
+    }
+
+    /** The entry that has this hash, after skipping {@code skip} of them, or NONE. */
+    static long find(UnsafeBuffer page, int base, int mask, long hash, int skip) {
+        for (int step = 0; step <= mask; step++) {
+            int bucket = bucket(base, mask, home(hash) + step);
+            long control = page.getLong(bucket);
+            for (long matches = matches(control, tag(hash)); matches != 0; matches &= matches - 1) {
+                long slot = page.getLong(slot(bucket, matches));
+                if (((slot ^ hash) & HASH_BITS) == 0 && skip-- == 0) {
+                    return entry(slot);
+                }
+            }
+            if (control >>> PASSED_SHIFT == 0) {
+                break;
+            }
+        }
+        return NONE;
+    }
+
+    static void add(UnsafeBuffer page, int base, int mask, long hash, long entry) {
+        place(page, base, mask, tag(hash), pack(hash, entry));
+    }
+
+    /** Removes an entry, and says whether it was there. */
+    static boolean remove(UnsafeBuffer page, int base, int mask, long hash, long entry) {
+        long slot = pack(hash, entry);
+        for (int step = 0; step <= mask; step++) {
+            int bucket = bucket(base, mask, home(hash) + step);
+            long control = page.getLong(bucket);
+            for (long matches = matches(control, tag(hash)); matches != 0; matches &= matches - 1) {
+                if (page.getLong(slot(bucket, matches)) == slot) {
+                    page.putLong(bucket, control & ~(0xFFL << tagShift(matches)));
+                    for (int passed = 0; passed < step; passed++) {
+                        countPassed(page, bucket(base, mask, home(hash) + passed), -1);
+                    }
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Copies a segment's entries: to {@code high} those whose hash has {@code bit}, the rest to {@code low}. Returns how
+     * many went to {@code high}.
+     */
+    static int copy(StateStore store, long from, int fromMask, long low, long high, int toMask, long bit) {
+        UnsafeBuffer source = store.read(from);
+        int movedHigh = 0;
+        for (int i = 0; i <= fromMask; i++) {
+            int bucket = bucket(StateStore.offset(from), fromMask, i);
+            long control = source.getLong(bucket);
+            for (long used = matches(control, 0) ^ HIGH_BITS; used != 0; used &= used - 1) {
+                long slot = source.getLong(slot(bucket, used));
+                // Arithmetic, since a branch on a hash bit would be mispredicted every other time.
+                int isHigh = Long.bitCount(slot & bit);
+                long to = low + (high - low) * isHigh;
+                place(store.write(to), StateStore.offset(to), toMask, (control >>> tagShift(used)) & 0xFF, slot);
+                movedHigh += isHigh;
+            }
+        }
+        return movedHigh;
+    }
+
+    private static void place(UnsafeBuffer page, int base, int mask, long tag, long slot) {
+        for (int i = home(slot); ; i++) {
+            int bucket = bucket(base, mask, i);
+            long control = page.getLong(bucket);
+            long empty = matches(control, 0);
+            if (empty != 0) {
+                page.putLong(slot(bucket, empty), slot);
+                page.putLong(bucket, control | (tag << tagShift(empty)));
+                return;
+            }
+            countPassed(page, bucket, 1);
+        }
+    }
+
+    private static void countPassed(UnsafeBuffer page, int bucket, long change) {
+        long control = page.getLong(bucket);
+        if (control >>> PASSED_SHIFT != MAX_PASSED) {
+            page.putLong(bucket, control + (change << PASSED_SHIFT));
+        }
+    }
+
+    /** Sets the high bit of each of the seven tag bytes that equals {@code tag}. */
+    private static long matches(long control, long tag) {
+        long difference = control ^ (tag * EACH_BYTE);
+        return ~(((difference & LOW_BITS) + LOW_BITS) | difference) & HIGH_BITS;
+    }
+
+    private static int tagShift(long matches) {
+        return Long.numberOfTrailingZeros(matches) - 7;
+    }
+
+    /** A match in byte i is bit 8i + 7, and slot i lies at byte 8i + 8. */
+    private static int slot(int bucket, long matches) {
+        return bucket + Long.numberOfTrailingZeros(matches) + 1;
+    }
+
+    private static int home(long hash) {
+        return (int) (hash >>> BUCKET_SHIFT);
+    }
+
+    private static int bucket(int base, int mask, int index) {
+        return base + (index & mask) * BUCKET_BYTES;
+    }
+
+    private static long tag(long hash) {
+        return Math.max((int) (hash >>> TAG_SHIFT) & 0xFF, 1);
+    }
+
+    private static long pack(long hash, long entry) {
+        return (hash & HASH_BITS) | ((long) StateStore.pageId(entry) << OFFSET_BITS) | (StateStore.offset(entry) >>> 3);
+    }
+
+    private static long entry(long slot) {
+        int pageId = (int) (slot >>> OFFSET_BITS) & ((1 << StateStore.PAGE_ID_BITS) - 1);
+        return StateStore.address(pageId, ((int) slot & ((1 << OFFSET_BITS) - 1)) << 3);
+    }
+}

@@ -1,0 +1,80 @@
+package io.millrace.state.internal;
+
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A store's pages as they were at {@link StateStore#snapshot}. Hand it safely to one other thread, which reads it and
+ * then closes it. Its buffers are valid until then, even if the store and the pool close first.
+ */
+public final class StateSnapshot implements AutoCloseable {
+    private final PagePool pool;
+    private final @Nullable Page[] pages;
+    private final Object lock = new Object();
+
+    /** The pages that the store has since copied or freed, and so are this snapshot's to give back. */
+    private @Nullable Page adopted;
+
+    private volatile boolean open = true;
+
+    StateSnapshot(PagePool pool, @Nullable Page[] pages) {
+        this.pool = pool;
+        this.pages = pages;
+    }
+
+    /** All page ids are below this. */
+    public int pageIdLimit() {
+        return pages.length;
+    }
+
+    /** A whole page, with the allocator's trailer; null where the id was not in use. */
+    public @Nullable DirectBuffer page(int pageId) {
+        if (!open) {
+            throw new IllegalStateException("The snapshot is closed");
+        }
+        Page page = pages[pageId];
+        return page == null ? null : page.buffer;
+    }
+
+    /** The buffer in which to read {@code address}, at {@link StateStore#offset}. */
+    public DirectBuffer read(long address) {
+        DirectBuffer page = page(StateStore.pageId(address));
+        if (page == null) {
+            throw new IllegalArgumentException("The snapshot has no block at 0x" + Long.toHexString(address));
+        }
+        return page;
+    }
+
+    /** Releases the pages: the store stops copying, and those that only this snapshot held return to the pool. */
+    @Override
+    public void close() {
+        Page first;
+        synchronized (lock) {
+            open = false;
+            first = adopted;
+            adopted = null;
+        }
+        pool.giveAll(first);
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    /** Whether the store must leave this page as it is. */
+    boolean needs(int pageId, Page page) {
+        return open && pageId < pages.length && pages[pageId] == page;
+    }
+
+    /** Takes over a page that the store has let go of. The reader may have finished in the meantime. */
+    void adopt(Page page) {
+        synchronized (lock) {
+            if (open) {
+                page.next = adopted;
+                adopted = page;
+                return;
+            }
+        }
+        pool.give(page);
+    }
+}

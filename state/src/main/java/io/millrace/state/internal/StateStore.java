@@ -1,0 +1,271 @@
+package io.millrace.state.internal;
+
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.collections.IntArrayList;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operator's off-heap memory: a paged heap with logical addresses, owned by one thread at a time.
+ *
+ * <pre>
+ * address   63            32 31             0
+ *           [ page id, >= 1 ][ offset in page ]      address + n is byte n of the block
+ * </pre>
+ *
+ * <p>A buffer from {@link #read} shows the block's current bytes until the block is freed, even when its page is copied.
+ * A buffer from {@link #write} may be written until the block is freed or the next {@link #snapshot}.
+ */
+public final class StateStore implements AutoCloseable {
+    /** Never a valid address, so zeroed memory reads as "no block". */
+    public static final long NONE = 0;
+
+    /** The size of the largest block. */
+    public static final int MAX_BLOCK_BYTES = SizeClasses.MAX_BYTES;
+
+    /** Page ids fit this many bits, so that an index slot has room for a hash beside an address. */
+    static final int PAGE_ID_BITS = 23;
+
+    /** Emptied pages that stay here, so that state hovering at a page boundary does not go to the pool each time. */
+    static final int MAX_SPARE_PAGES = 8;
+
+    private static final int INITIAL_PAGE_IDS = 16;
+    private static final byte[] NO_BYTES = {};
+
+    /** Odd and secret; it keys the hashes of this store's maps. */
+    final long hashSeed;
+
+    private final String owner;
+    private final PagePool pool;
+    private final BlockAllocator allocator = new BlockAllocator(this);
+    private final IntArrayList freePageIds = new IntArrayList();
+
+    // By page id. A view keeps its identity when its page is copied, and is empty while its id is free.
+    private @Nullable Page[] pages = new Page[INITIAL_PAGE_IDS];
+    private UnsafeBuffer[] views = new UnsafeBuffer[INITIAL_PAGE_IDS];
+    private @Nullable UnsafeBuffer[] writableViews = new UnsafeBuffer[INITIAL_PAGE_IDS];
+
+    private int pageIdLimit = 1;
+    private @Nullable Page spare;
+    private int spareCount;
+    private @Nullable StateSnapshot snapshot;
+    private boolean closed;
+
+    /** Creates an empty store. {@code owner} names the operator in errors. */
+    public StateStore(String owner, PagePool pool) {
+        this(owner, pool, ThreadLocalRandom.current().nextLong());
+    }
+
+    /** Creates an empty store with a chosen hash seed, which changes where keys lie in an index but no result. */
+    public StateStore(String owner, PagePool pool, long hashSeed) {
+        this.owner = owner;
+        this.pool = pool;
+        this.hashSeed = Hashes.expandSeed(hashSeed);
+        views[0] = new UnsafeBuffer(NO_BYTES);
+    }
+
+    public String owner() {
+        return owner;
+    }
+
+    /** Returns the address of a new block of zeroed bytes, aligned to 8. */
+    public long allocate(int bytes) {
+        long address = allocator.allocate(bytes);
+        zero(write(address), offset(address), bytes);
+        return address;
+    }
+
+    /** Frees the block that starts at {@code address}. */
+    public void free(long address) {
+        allocator.free(address);
+    }
+
+    /** The true size of the block around {@code address}: what was asked for, rounded up to its size class. */
+    public int blockBytes(long address) {
+        return BlockAllocator.blockBytes(read(address));
+    }
+
+    /** The sum of {@link #blockBytes} over all blocks. */
+    public long liveBytes() {
+        return allocator.liveBytes();
+    }
+
+    /** The buffer in which to read {@code address}, at {@link #offset}. Never write to it. */
+    public UnsafeBuffer read(long address) {
+        return views[pageId(address)];
+    }
+
+    /**
+     * The buffer in which to read and write {@code address}, at {@link #offset}. It copies a page that a snapshot still
+     * needs, and so may throw {@link StateLimitException}.
+     */
+    public UnsafeBuffer write(long address) {
+        UnsafeBuffer view = writableViews[pageId(address)];
+        return view != null ? view : thaw(pageId(address));
+    }
+
+    /** Where {@code address} lies in its buffer. */
+    public static int offset(long address) {
+        return (int) address;
+    }
+
+    public long getLong(long address) {
+        return read(address).getLong(offset(address));
+    }
+
+    public void putLong(long address, long value) {
+        write(address).putLong(offset(address), value);
+    }
+
+    public int getInt(long address) {
+        return read(address).getInt(offset(address));
+    }
+
+    public void putInt(long address, int value) {
+        write(address).putInt(offset(address), value);
+    }
+
+    /**
+     * Freezes the store's content for another thread to read, copying none of it. One snapshot may be open at a time.
+     * Call it between operations, while nobody holds a buffer from {@link #write}.
+     */
+    public StateSnapshot snapshot() {
+        requireOpen();
+        if (snapshot != null && snapshot.isOpen()) {
+            throw new IllegalStateException("The state of '" + owner + "' has an open snapshot: close that one first");
+        }
+        Arrays.fill(writableViews, null);
+        snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
+        return snapshot;
+    }
+
+    /** Gives every page back. It reads none of them, so it works after any failure. An open snapshot stays readable. */
+    @Override
+    public void close() {
+        closed = true;
+        for (int id = 1; id < pageIdLimit; id++) {
+            if (pages[id] != null) {
+                unmapPage(id);
+            }
+        }
+        releaseSpares();
+        allocator.reset();
+    }
+
+    static int pageId(long address) {
+        return (int) (address >>> 32);
+    }
+
+    static long address(int pageId, int offset) {
+        return (long) pageId << 32 | offset;
+    }
+
+    static void zero(UnsafeBuffer buffer, int offset, int bytes) {
+        // setMemory leaves compiled code, which costs more than a few stores do.
+        if (bytes > 256) {
+            buffer.setMemory(offset, bytes, (byte) 0);
+        } else {
+            for (int i = 0; i < bytes; i += Long.BYTES) {
+                buffer.putLong(offset + i, 0);
+            }
+        }
+    }
+
+    /** Like {@link #allocate}, for callers that fill the block themselves. */
+    long allocateUnzeroed(int bytes) {
+        return allocator.allocate(bytes);
+    }
+
+    /** Adds a page with any content, and returns its id. */
+    int mapPage(int roomBytes) {
+        requireOpen();
+        if (freePageIds.isEmpty()) {
+            addPageId();
+        }
+        Page page = takePage(roomBytes);
+        int id = freePageIds.popInt();
+        pages[id] = page;
+        views[id].wrap(page.buffer);
+        writableViews[id] = views[id];
+        return id;
+    }
+
+    void unmapPage(int id) {
+        Page page = mappedPage(id);
+        pages[id] = null;
+        views[id].wrap(NO_BYTES);
+        writableViews[id] = null;
+        freePageIds.pushInt(id);
+        if (snapshot != null && snapshot.needs(id, page)) {
+            snapshot.adopt(page);
+        } else if (page.roomBytes == Page.BYTES && spareCount < MAX_SPARE_PAGES) {
+            page.next = spare;
+            spare = page;
+            spareCount++;
+        } else {
+            pool.give(page);
+        }
+    }
+
+    private UnsafeBuffer thaw(int id) {
+        Page page = mappedPage(id);
+        if (snapshot != null && snapshot.needs(id, page)) {
+            Page copy = takePage(page.roomBytes);
+            copy.buffer.putBytes(0, page.buffer, 0, page.buffer.capacity());
+            pages[id] = copy;
+            views[id].wrap(copy.buffer);
+            snapshot.adopt(page);
+        }
+        writableViews[id] = views[id];
+        return views[id];
+    }
+
+    private Page takePage(int roomBytes) {
+        Page page = spare;
+        if (page != null && roomBytes == Page.BYTES) {
+            spare = page.next;
+            spareCount--;
+            return page;
+        }
+        if (page != null && Page.footprintBytes(roomBytes) > pool.limitBytes() - pool.usedBytes()) {
+            releaseSpares();
+        }
+        return pool.take(owner, roomBytes);
+    }
+
+    private void releaseSpares() {
+        pool.giveAll(spare);
+        spare = null;
+        spareCount = 0;
+    }
+
+    private void addPageId() {
+        if (pageIdLimit == 1 << PAGE_ID_BITS) {
+            throw new StateLimitException("The state of '" + owner + "' has reached the " + pageIdLimit
+                    + " pages (512 GiB) that one operator can address. Split it into more partitions.");
+        }
+        if (pageIdLimit == pages.length) {
+            pages = Arrays.copyOf(pages, 2 * pageIdLimit);
+            views = Arrays.copyOf(views, 2 * pageIdLimit);
+            writableViews = Arrays.copyOf(writableViews, 2 * pageIdLimit);
+        }
+        views[pageIdLimit] = new UnsafeBuffer(NO_BYTES);
+        freePageIds.pushInt(pageIdLimit++);
+    }
+
+    private Page mappedPage(int id) {
+        Page page = pages[id];
+        if (page == null) {
+            requireOpen();
+            throw new IllegalArgumentException("The state of '" + owner + "' has no block in page " + id);
+        }
+        return page;
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The state of '" + owner + "' is closed");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.millrace.state.internal;
+
+import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.AfterEach;
+
+/** A pool and a store for each test, closed after it. */
+abstract class StoreFixture {
+    static final long PAGE_FOOTPRINT = Page.footprintBytes(Page.BYTES);
+    static final long SPARE_BYTES = StateStore.MAX_SPARE_PAGES * PAGE_FOOTPRINT;
+
+    final PagePool pool = new PagePool(1L << 30);
+    final StateStore store = new StateStore("test", pool, 1);
+
+    @AfterEach
+    void closeStore() {
+        store.close();
+        pool.close();
+    }
+
+    byte[] bytesAt(long address, int length) {
+        byte[] bytes = new byte[length];
+        store.read(address).getBytes(StateStore.offset(address), bytes);
+        return bytes;
+    }
+
+    byte[] blob(long holder) {
+        return bytesAt(Blobs.address(store, holder), Blobs.length(store, holder));
+    }
+
+    void setBlob(long holder, byte[] bytes) {
+        Blobs.set(store, holder, new UnsafeBuffer(bytes), 0, bytes.length);
+    }
+}
