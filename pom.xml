@@ -11,6 +11,7 @@
 
   <modules>
     <module>row</module>
+    <module>ringbuffer</module>
     <module>state</module>
   </modules>
 

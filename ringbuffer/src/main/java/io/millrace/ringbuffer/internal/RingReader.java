@@ -1,0 +1,152 @@
+package io.millrace.ringbuffer.internal;
+
+import io.millrace.ringbuffer.WaitStrategy;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.agrona.concurrent.BackoffIdleStrategy;
+import org.agrona.concurrent.BusySpinIdleStrategy;
+import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.YieldingIdleStrategy;
+
+/**
+ * A cursor over a ring's entries, for its one reading thread. The current entry lies in {@link #buffer} at
+ * {@link #offset}, and is valid until the next {@link #next}.
+ */
+public final class RingReader {
+    private static final int SPINS_BEFORE_PARKING = 200;
+
+    private final Ring ring;
+    private final IdleStrategy idleStrategy;
+    private final int releaseEverySlots;
+
+    private UnsafeBuffer unwrapped = new UnsafeBuffer(new byte[0]);
+    private UnsafeBuffer buffer;
+    private int offset;
+    private int nextOffset;
+    private int frameEnd;
+    private long nextSlot;
+    private long availableSlot = -1;
+    private long releasedSlot = -1;
+    private int idleRounds;
+
+    public RingReader(Ring ring) {
+        this.ring = ring;
+        this.buffer = ring.slots;
+        this.releaseEverySlots = Math.max(1, ring.slotCount / 8);
+        this.idleStrategy = switch (ring.waitStrategy) {
+            case SLEEPING -> new BackoffIdleStrategy();
+            case BLOCKING, YIELDING -> YieldingIdleStrategy.INSTANCE;
+            case SPINNING -> BusySpinIdleStrategy.INSTANCE;
+        };
+    }
+
+    /** Moves to the next entry, if one is ready. It never waits. */
+    public boolean next() {
+        while (nextOffset == frameEnd) {
+            if (!nextFrame()) {
+                return false;
+            }
+        }
+        offset = nextOffset;
+        nextOffset += Entries.sizeBytes(Entries.rowLength(buffer, offset));
+        return true;
+    }
+
+    public UnsafeBuffer buffer() {
+        return buffer;
+    }
+
+    public int offset() {
+        return offset;
+    }
+
+    /** Whether the ring is closed and every entry that it accepted has been read. */
+    public boolean isDrained() {
+        return nextOffset == frameEnd && ring.isClosed() && ring.claimed() < nextSlot;
+    }
+
+    /** Waits a little after {@link #next} found nothing, as the ring's strategy says. */
+    public void idle() {
+        idleRounds++;
+        if (ring.waitStrategy != WaitStrategy.BLOCKING) {
+            if (idleRounds == 1) {
+                idleStrategy.reset();
+            }
+            idleStrategy.idle();
+        } else if (idleRounds < SPINS_BEFORE_PARKING) {
+            Thread.onSpinWait();
+        } else {
+            park();
+        }
+        idleRounds = Math.min(idleRounds, SPINS_BEFORE_PARKING);
+    }
+
+    private void park() {
+        ring.sleeper.set(Thread.currentThread());
+        VarHandle.fullFence();
+        if (ring.claimed() < nextSlot && !ring.isClosed()) {
+            // A callback may have left the flag set, and park would then return at once for ever.
+            Thread.interrupted();
+            LockSupport.park(ring);
+        } else {
+            idleStrategy.idle(); // A writer is between its claim and its publish.
+        }
+        ring.sleeper.set(null);
+    }
+
+    private boolean nextFrame() {
+        if (nextSlot > availableSlot || nextSlot - releasedSlot > releaseEverySlots) {
+            release();
+            if (!isAvailable(nextSlot)) {
+                return false;
+            }
+        }
+        int frameOffset = ring.offsetOf(nextSlot);
+        int entryBytes = (int) ring.slots.getLong(frameOffset);
+        long lastSlot = nextSlot + ring.slotsFor(entryBytes) - 1;
+        if (!isAvailable(lastSlot)) { // Among many producers, a frame's slots appear one by one.
+            return false;
+        }
+        int start = frameOffset + Ring.FRAME_HEADER_BYTES;
+        if (start + entryBytes <= ring.slots.capacity()) {
+            openFrame(ring.slots, start, entryBytes);
+        } else {
+            openFrame(ring.isOversized(entryBytes) ? ring.oversized : unwrap(start, entryBytes), 0, entryBytes);
+        }
+        nextSlot = lastSlot + 1;
+        idleRounds = 0;
+        return true;
+    }
+
+    private boolean isAvailable(long slot) {
+        if (slot > availableSlot) {
+            availableSlot = ring.sequencer.getHighestPublishedSequence(availableSlot + 1, ring.sequencer.getCursor());
+        }
+        return slot <= availableSlot;
+    }
+
+    private void release() {
+        if (releasedSlot != nextSlot - 1) {
+            releasedSlot = nextSlot - 1;
+            ring.consumed.set(releasedSlot);
+        }
+    }
+
+    private UnsafeBuffer unwrap(int start, int entryBytes) {
+        unwrapped = Ring.atLeast(unwrapped, entryBytes);
+        int beforeWrap = ring.slots.capacity() - start;
+        unwrapped.putBytes(0, ring.slots, start, beforeWrap);
+        unwrapped.putBytes(beforeWrap, ring.slots, 0, entryBytes - beforeWrap);
+        return unwrapped;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void openFrame(UnsafeBuffer bytes, int start, int entryBytes) {
+        if (buffer != bytes) { // Storing a reference costs a collector barrier.
+            buffer = bytes;
+        }
+        nextOffset = start;
+        frameEnd = start + entryBytes;
+    }
+}

@@ -1,0 +1,25 @@
+package io.millrace.row;
+
+/**
+ * Says that one row can't be used: a value doesn't parse, doesn't fit its type, or is NULL where one is needed. Thrown
+ * by a source or inside a job, it follows the pipeline's failure policy.
+ */
+public final class BadRowException extends RuntimeException {
+    private final String rowText;
+
+    /** The message names the field, the value and the mend. */
+    public BadRowException(String message) {
+        this(message, "");
+    }
+
+    /** For a record that never became a row: {@code rowText} is what was read, and goes to the dead letters. */
+    public BadRowException(String message, String rowText) {
+        super(message);
+        this.rowText = rowText;
+    }
+
+    /** The record as it was read, or an empty string. */
+    public String rowText() {
+        return rowText;
+    }
+}

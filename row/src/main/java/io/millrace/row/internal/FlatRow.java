@@ -1,0 +1,346 @@
+package io.millrace.row.internal;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.BooleanField;
+import io.millrace.row.BytesField;
+import io.millrace.row.DecimalField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.Field;
+import io.millrace.row.JsonField;
+import io.millrace.row.LongField;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import io.millrace.row.StringField;
+import io.millrace.row.TimestampField;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The one implementation of {@link Row} and {@link RowWriter}: it checks each handle and value, then goes to the bytes. */
+public final class FlatRow extends RowBytes implements RowWriter {
+    private final Object layoutId;
+
+    private FlatRow(Schema schema, int maxBytes, int capacityBytes) {
+        super(schema, maxBytes, capacityBytes);
+        layoutId = Column.of(schema.fields().get(0)).layoutId();
+    }
+
+    /** A row of NULLs with a buffer of its own. */
+    public static FlatRow allocate(Schema schema, int maxBytes) {
+        return new FlatRow(schema, maxBytes, firstCapacityBytes(schema));
+    }
+
+    /** A row to {@link #wrap} around other bytes, and only to read. */
+    public static FlatRow view(Schema schema) {
+        return new FlatRow(schema, 0, 0);
+    }
+
+    public static FlatRow of(Row row) {
+        return (FlatRow) row;
+    }
+
+    @Override
+    public boolean isNull(Field field) {
+        return !has(own(field));
+    }
+
+    @Override
+    public boolean get(BooleanField field) {
+        return slot(present(field)) != 0;
+    }
+
+    @Override
+    public long get(LongField field) {
+        return slot(present(field));
+    }
+
+    @Override
+    public double get(DoubleField field) {
+        return doubleAt(present(field).offset());
+    }
+
+    @Override
+    public long get(TimestampField field) {
+        return slot(present(field));
+    }
+
+    @Override
+    public BigDecimal get(DecimalField field) {
+        Column column = present(field);
+        return Int128.toBigDecimal(highBits(column), slot(column), column.type().scale());
+    }
+
+    @Override
+    public String get(StringField field) {
+        return text(present(field));
+    }
+
+    @Override
+    public byte[] get(BytesField field) {
+        byte[] bytes = new byte[byteLength(field)];
+        getBytes(field, bytes, 0);
+        return bytes;
+    }
+
+    @Override
+    public String get(JsonField field) {
+        return text(present(field));
+    }
+
+    @Override
+    public long getOr(LongField field, long ifNull) {
+        Column column = own(field);
+        return has(column) ? slot(column) : ifNull;
+    }
+
+    @Override
+    public double getOr(DoubleField field, double ifNull) {
+        Column column = own(field);
+        return has(column) ? doubleAt(column.offset()) : ifNull;
+    }
+
+    @Override
+    public long getUnscaled(DecimalField field) {
+        Column column = present(field);
+        long low = slot(column);
+        if (highBits(column) != low >> 63) {
+            throw new BadRowException("field '" + field.name() + "' holds "
+                    + get(field).toPlainString() + ", whose digits don't fit a long: read it with get()");
+        }
+        return low;
+    }
+
+    @Override
+    public boolean contentEquals(StringField field, CharSequence text) {
+        Column column = own(field);
+        return has(column) && Utf8.equals(text, buffer(), bytesStart(column.offset()), bytesLength(column.offset()));
+    }
+
+    @Override
+    public int byteLength(Field field) {
+        Column column = present(field);
+        if (!column.isVariable()) {
+            throw new IllegalArgumentException(
+                    "field '" + field.name() + "' is " + field.type() + ": only STRING, BYTES and JSON have a length");
+        }
+        return bytesLength(column.offset());
+    }
+
+    @Override
+    public int getUtf8(StringField field, byte[] target, int targetOffset) {
+        return copyOut(present(field), target, targetOffset);
+    }
+
+    @Override
+    public int getBytes(BytesField field, byte[] target, int targetOffset) {
+        return copyOut(present(field), target, targetOffset);
+    }
+
+    @Override
+    public @Nullable Object value(Field field) {
+        return JavaValues.read(this, field);
+    }
+
+    @Override
+    public Map<String, @Nullable Object> toMap() {
+        Map<String, @Nullable Object> values = new LinkedHashMap<>();
+        schema().fields().forEach(field -> values.put(field.name(), value(field)));
+        return values;
+    }
+
+    @Override
+    public FlatRow copy() {
+        FlatRow copy = new FlatRow(schema(), MAX_BYTES, length());
+        copy.load(this);
+        return copy;
+    }
+
+    @Override
+    public FlatRow clear() {
+        reset();
+        return this;
+    }
+
+    @Override
+    public FlatRow setNull(Field field) {
+        putNull(own(field));
+        return this;
+    }
+
+    @Override
+    public FlatRow set(BooleanField field, boolean value) {
+        return setSlot(field, value ? 1 : 0);
+    }
+
+    @Override
+    public FlatRow set(LongField field, long value) {
+        return setSlot(field, value);
+    }
+
+    @Override
+    public FlatRow set(DoubleField field, double value) {
+        return setSlot(field, Double.doubleToRawLongBits(value));
+    }
+
+    @Override
+    public FlatRow set(TimestampField field, long epochNs) {
+        return setSlot(field, epochNs);
+    }
+
+    @Override
+    public FlatRow set(TimestampField field, @Nullable Instant value) {
+        return value == null ? setNull(field) : setSlot(field, JavaValues.epochNs(field, value));
+    }
+
+    @Override
+    public FlatRow set(DecimalField field, @Nullable BigDecimal value) {
+        if (value == null) {
+            return setNull(field);
+        }
+        BigInteger unscaled = JavaValues.unscaled(field, value);
+        putDecimal(own(field), unscaled.shiftRight(Long.SIZE).longValue(), unscaled.longValue());
+        return this;
+    }
+
+    @Override
+    public FlatRow set(StringField field, @Nullable CharSequence value) {
+        return setText(field, value);
+    }
+
+    @Override
+    public FlatRow set(BytesField field, byte @Nullable [] value) {
+        return value == null ? setNull(field) : copyIn(field, value, 0, value.length);
+    }
+
+    @Override
+    public FlatRow set(JsonField field, @Nullable CharSequence json) {
+        return setText(field, json);
+    }
+
+    @Override
+    public FlatRow setUnscaled(DecimalField field, long unscaled) {
+        Column column = own(field);
+        if (!Int128.hasAtMostDigits(unscaled >> 63, unscaled, column.type().precision())) {
+            throw JavaValues.tooLarge(
+                    field, BigDecimal.valueOf(unscaled, column.type().scale()));
+        }
+        putDecimal(column, unscaled >> 63, unscaled);
+        return this;
+    }
+
+    @Override
+    public FlatRow setUtf8(StringField field, byte[] utf8, int offset, int length) {
+        return copyIn(field, utf8, offset, length);
+    }
+
+    @Override
+    public FlatRow setBytes(BytesField field, byte[] bytes, int offset, int length) {
+        return copyIn(field, bytes, offset, length);
+    }
+
+    @Override
+    public FlatRow setFrom(Field field, Row source, Field sourceField) {
+        if (!field.type().equals(sourceField.type())) {
+            throw new IllegalArgumentException("field '" + field.name() + "' is " + field.type() + " but '"
+                    + sourceField.name() + "' is " + sourceField.type() + ": read the value and convert it");
+        }
+        putFrom(own(field), of(source), of(source).own(sourceField));
+        return this;
+    }
+
+    @Override
+    public FlatRow setValue(Field field, @Nullable Object value) {
+        JavaValues.write(this, field, value);
+        return this;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FlatRow row
+                && schema().equals(row.schema())
+                && Arrays.deepEquals(values(), row.values());
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.deepHashCode(values());
+    }
+
+    /** The row as one JSON object. */
+    @Override
+    public String toString() {
+        return RowText.of(this, schema().fields());
+    }
+
+    private Object[] values() {
+        return toMap().values().toArray();
+    }
+
+    private FlatRow setSlot(Field field, long bits) {
+        putSlot(own(field), bits);
+        return this;
+    }
+
+    private FlatRow setText(Field field, @Nullable CharSequence text) {
+        if (text == null) {
+            return setNull(field);
+        }
+        long byteCount = Utf8.length(text);
+        if (byteCount == Utf8.MALFORMED) {
+            throw new BadRowException("the text for field '" + field.name()
+                    + "' holds half of a surrogate pair, which UTF-8 can't spell: cut text between whole characters");
+        }
+        int start = reserve(own(field), byteCount);
+        Utf8.encode(text, buffer(), start);
+        return this;
+    }
+
+    private FlatRow copyIn(Field field, byte[] bytes, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, bytes.length);
+        int start = reserve(own(field), length);
+        buffer().putBytes(start, bytes, offset, length);
+        return this;
+    }
+
+    private int copyOut(Column column, byte[] target, int targetOffset) {
+        int byteCount = bytesLength(column.offset());
+        buffer().getBytes(bytesStart(column.offset()), target, targetOffset, byteCount);
+        return byteCount;
+    }
+
+    private String text(Column column) {
+        return buffer().getStringWithoutLengthUtf8(bytesStart(column.offset()), bytesLength(column.offset()));
+    }
+
+    private Column present(Field field) {
+        Column column = own(field);
+        if (!has(column)) {
+            throw nullValue(field);
+        }
+        return column;
+    }
+
+    private Column own(Field field) {
+        Column column = (Column) field;
+        if (!column.fits(layoutId)) {
+            throw foreignHandle(field);
+        }
+        return column;
+    }
+
+    private static BadRowException nullValue(Field field) {
+        return new BadRowException("field '" + field.name() + "' is NULL: ask isNull() before reading it");
+    }
+
+    private IllegalArgumentException foreignHandle(Field field) {
+        return new IllegalArgumentException(
+                "the handle for '" + field.name() + "' comes from another schema than this row's (" + schema()
+                        + "): take it from the schema() of this row or its stream");
+    }
+}

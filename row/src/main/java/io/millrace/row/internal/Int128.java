@@ -1,0 +1,140 @@
+package io.millrace.row.internal;
+
+import io.millrace.row.FieldType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+
+/**
+ * A mutable signed 128-bit integer: the unscaled value of a DECIMAL, with arithmetic that makes no garbage. An operation
+ * returns false where its result has more than 38 digits, and the value is then unspecified. One thread owns it.
+ */
+public final class Int128 {
+    private static final int MAX_DIGITS = FieldType.MAX_PRECISION;
+    private static final long[] POWER_HIGH = new long[MAX_DIGITS + 1];
+    private static final long[] POWER_LOW = new long[MAX_DIGITS + 1];
+    private static final double[] POWER_DOUBLE = new double[MAX_DIGITS + 1];
+
+    static {
+        for (int exponent = 0; exponent <= MAX_DIGITS; exponent++) {
+            BigInteger power = BigInteger.TEN.pow(exponent);
+            POWER_HIGH[exponent] = power.shiftRight(Long.SIZE).longValue();
+            POWER_LOW[exponent] = power.longValue();
+            POWER_DOUBLE[exponent] = power.doubleValue();
+        }
+    }
+
+    private long high;
+    private long low;
+
+    public long high() {
+        return high;
+    }
+
+    public long low() {
+        return low;
+    }
+
+    public Int128 set(long newHigh, long newLow) {
+        high = newHigh;
+        low = newLow;
+        return this;
+    }
+
+    public Int128 set(long value) {
+        return set(value >> 63, value);
+    }
+
+    public void negate() {
+        set(negatedHigh(high, low), -low);
+    }
+
+    public boolean add(long otherHigh, long otherLow) {
+        long sumLow = low + otherLow;
+        // Two 38-digit values can wrap, but only to a value of more than 38 digits.
+        set(high + otherHigh + (Long.compareUnsigned(sumLow, low) < 0 ? 1 : 0), sumLow);
+        return hasAtMostDigits(high, low, MAX_DIGITS);
+    }
+
+    public boolean subtract(long otherHigh, long otherLow) {
+        return add(negatedHigh(otherHigh, otherLow), -otherLow);
+    }
+
+    public boolean multiply(long otherHigh, long otherLow) {
+        boolean negative = (high ^ otherHigh) < 0;
+        if (high < 0) {
+            negate();
+        }
+        long factorHigh = otherHigh < 0 ? negatedHigh(otherHigh, otherLow) : otherHigh;
+        long factorLow = otherHigh < 0 ? -otherLow : otherLow;
+        if (high != 0 && factorHigh != 0) {
+            return false;
+        }
+        long upper = high | factorHigh;
+        long across = high != 0 ? factorLow : low;
+        long cross = upper * across;
+        long carry = unsignedMultiplyHigh(low, factorLow);
+        if (unsignedMultiplyHigh(upper, across) != 0 || (cross | carry | (cross + carry)) < 0) {
+            return false;
+        }
+        set(cross + carry, low * factorLow);
+        if (negative) {
+            negate();
+        }
+        return hasAtMostDigits(high, low, MAX_DIGITS);
+    }
+
+    /** Multiplies by 10 to the power of {@code digits}, which is from 0 to 38. */
+    public boolean scaleUp(int digits) {
+        return multiply(POWER_HIGH[digits], POWER_LOW[digits]);
+    }
+
+    public static int compare(long high, long low, long otherHigh, long otherLow) {
+        return high != otherHigh ? Long.compare(high, otherHigh) : Long.compareUnsigned(low, otherLow);
+    }
+
+    public static boolean hasAtMostDigits(long high, long low, int digits) {
+        long sizeHigh = high < 0 ? negatedHigh(high, low) : high;
+        return sizeHigh >= 0 && compare(sizeHigh, high < 0 ? -low : low, POWER_HIGH[digits], POWER_LOW[digits]) < 0;
+    }
+
+    /** The decimal's nearest double if it has up to 15 digits and a scale of up to 22; else one within 3 ulps. */
+    public static double toDouble(long high, long low, int scale) {
+        if (high == low >> 63) {
+            return low / POWER_DOUBLE[scale];
+        }
+        if (high < 0) {
+            return -toDouble(negatedHigh(high, low), -low, scale);
+        }
+        // The top 63 bits, with the lowest made sticky, round as the whole number would.
+        int shift = Long.SIZE + 1 - Long.numberOfLeadingZeros(high);
+        long top = shift == Long.SIZE ? high : high << (Long.SIZE - shift) | low >>> shift;
+        long sticky = low << (Long.SIZE - shift) != 0 ? 1 : 0;
+        return Math.scalb((double) (top | sticky), shift) / POWER_DOUBLE[scale];
+    }
+
+    /** The nearest double to 10 to a power from 0 to 38; exact up to 22. */
+    public static double powerOfTen(int exponent) {
+        return POWER_DOUBLE[exponent];
+    }
+
+    public static BigDecimal toBigDecimal(long high, long low, int scale) {
+        if (high == low >> 63) {
+            return BigDecimal.valueOf(low, scale);
+        }
+        return new BigDecimal(
+                new BigInteger(ByteBuffer.allocate(2 * Long.BYTES)
+                        .putLong(high)
+                        .putLong(low)
+                        .array()),
+                scale);
+    }
+
+    private static long negatedHigh(long high, long low) {
+        return low == 0 ? -high : ~high;
+    }
+
+    private static long unsignedMultiplyHigh(long a, long b) {
+        return Math.multiplyHigh(a, b) + ((a >> 63) & b) + ((b >> 63) & a);
+    }
+}

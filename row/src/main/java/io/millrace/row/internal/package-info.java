@@ -1,0 +1,5 @@
+/** The byte layout behind rows. Not public API. */
+@NullMarked
+package io.millrace.row.internal;
+
+import org.jspecify.annotations.NullMarked;
