@@ -13,6 +13,10 @@
     <module>row</module>
     <module>ringbuffer</module>
     <module>state</module>
+    <module>operators</module>
+    <module>engine</module>
+    <module>query</module>
+    <module>connectors/files</module>
   </modules>
 
   <properties>
@@ -276,7 +280,7 @@
             <configuration>
               <failOnWarning>true</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial</arg>
+                <arg>-Xlint:all,-processing,-serial,-try</arg>
               </compilerArgs>
             </configuration>
             <executions>

@@ -1,0 +1,47 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.time.TimeSpec;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Says where an input's rows carry their time, and how its watermark follows them. Immutable.
+ *
+ * <p>After each row, the watermark is the highest trusted time minus the allowed disorder. A row with no time is a bad row.
+ */
+public final class EventTime {
+    private static final Duration DEFAULT_MAX_SKEW = Duration.ofMinutes(30);
+
+    private final TimeSpec spec;
+
+    private EventTime(TimeSpec spec) {
+        this.spec = spec;
+    }
+
+    /** Takes the time from a TIMESTAMP, from date-time text (UTC unless it says otherwise), or from a number {@link #in} a unit. */
+    public static EventTime of(String field) {
+        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW));
+    }
+
+    /** Gives the unit of a time that is a number since 1970. It is never guessed. */
+    public EventTime in(TimeUnit unit) {
+        return new EventTime(new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew()));
+    }
+
+    /** Holds the watermark back by this much, so that rows this far out of order still count. The default is 0. */
+    public EventTime outOfOrderBy(Duration disorder) {
+        return new EventTime(new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew()));
+    }
+
+    /**
+     * Guards against a wild timestamp. An input's first row, and a row further ahead than this, is processed as usual, but its
+     * time is trusted only if the next row is no further behind it than this. The default is 30 minutes.
+     */
+    public EventTime maxSkew(Duration maxSkew) {
+        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew));
+    }
+
+    TimeSpec spec() {
+        return spec;
+    }
+}

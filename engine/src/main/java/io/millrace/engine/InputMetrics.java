@@ -1,0 +1,25 @@
+package io.millrace.engine;
+
+/**
+ * What became of one input's rows. Once a job has stopped well, {@code read = processed + bad + late + shed}. Immutable. Only Millrace
+ * implements this interface.
+ */
+public interface InputMetrics {
+    /** The input's name. */
+    String name();
+
+    /** The rows that the job has begun to process, or has shed. */
+    long read();
+
+    /** The rows that were neither bad, late nor shed. A row that a filter stopped is one of them. */
+    long processed();
+
+    /** The rows that could not be read, had no time, or made a function fail. */
+    long bad();
+
+    /** The rows whose window had already fired. */
+    long late();
+
+    /** The rows that were dropped at a full ring. */
+    long shed();
+}

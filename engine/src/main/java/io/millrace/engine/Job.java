@@ -1,0 +1,37 @@
+package io.millrace.engine;
+
+import java.util.Optional;
+
+/** A running {@link Pipeline}. Any thread may use it. Only Millrace implements this interface. */
+public interface Job extends AutoCloseable {
+    /** Where the job is now. */
+    JobState state();
+
+    /** A new publisher for the named input. Each producer thread takes its own. */
+    Publisher publisher(String input);
+
+    /** The job's counters as they are now. Reading them doesn't disturb the job. */
+    JobMetrics metrics();
+
+    /** Why the job failed, if it has. */
+    Optional<JobFailedException> failure();
+
+    /**
+     * Waits until the job has stopped, which it does by itself once every input is a {@link Source} that has ended.
+     *
+     * @throws JobFailedException if it failed
+     */
+    void awaitEnd() throws InterruptedException;
+
+    /**
+     * Ends the inputs, which fires every open window; waits for all rows to reach their sinks; closes the sinks; and frees the
+     * state. Waiting producers are released at once. It may be called again, but not from a callback.
+     *
+     * <p>It waits no longer than {@link JobOptions#closeTimeout}. An inline job fires its last windows on the closing thread, so there the limit
+     * bounds only the wait for other callers.
+     *
+     * @throws JobFailedException if the job failed, or did not drain in time
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,26 @@
+package io.millrace.engine;
+
+import org.jspecify.annotations.Nullable;
+
+/** Says why a {@link Job} gave up. Every producer gets it, and so does {@link Job#close}. */
+public final class JobFailedException extends RuntimeException {
+    private final String operator;
+    private final long sequence;
+
+    /** A failure of the named step, on the entry of this sequence number. */
+    public JobFailedException(String message, String operator, long sequence, @Nullable Throwable cause) {
+        super(message, cause);
+        this.operator = operator;
+        this.sequence = sequence;
+    }
+
+    /** The name of the input, operator or sink that failed; of the stage, if the failure was no one step's. */
+    public String operator() {
+        return operator;
+    }
+
+    /** The number of the entry that was being processed, counted from 1 over all inputs; 0 if there was none. */
+    public long sequence() {
+        return sequence;
+    }
+}

@@ -1,0 +1,72 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.plan.RingSettings;
+import io.millrace.engine.internal.plan.Settings;
+import io.millrace.ringbuffer.BackPressure;
+import io.millrace.ringbuffer.WaitStrategy;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** How a {@link Pipeline} runs. No option changes a result, short of shedding rows or reaching a limit. Immutable. */
+public final class JobOptions {
+    private final Settings settings;
+
+    private JobOptions(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** The thread that publishes a row runs the whole pipeline for it. Several threads take turns. */
+    public static JobOptions inline() {
+        return new JobOptions(Settings.defaults(false));
+    }
+
+    /** Rows pass through a ring to the job's own threads. */
+    public static JobOptions staged() {
+        return new JobOptions(Settings.defaults(true));
+    }
+
+    /** Pins the stages' threads to these CPUs, in the order that {@link Pipeline#explain} shows. Further stages run unpinned. */
+    public JobOptions pinnedTo(int... cpus) {
+        return new JobOptions(settings.withRings(
+                "pinnedTo", rings -> rings.withCpus(Arrays.stream(cpus).boxed().toList())));
+    }
+
+    /** Sets how stages wait for rows. The default, {@link WaitStrategy#BLOCKING}, uses no CPU while idle. */
+    public JobOptions waitStrategy(WaitStrategy strategy) {
+        return new JobOptions(settings.withRings("waitStrategy", rings -> rings.withWaitStrategy(strategy)));
+    }
+
+    /** Sets what {@link Publisher#publish()} does at a full ring. By default it blocks. */
+    public JobOptions backPressure(BackPressure backPressure) {
+        return new JobOptions(settings.withRings("backPressure", rings -> rings.withBackPressure(backPressure)));
+    }
+
+    /** Sets each ring's slots, a power of two up to 4,194,304. A small row takes one slot. The default is 16,384. */
+    public JobOptions ringSlots(int slots) {
+        return new JobOptions(settings.withRings("ringSlots", rings -> rings.withSlots(slots)));
+    }
+
+    /** Promises that only one thread ever publishes, which makes the ring faster. A second thread is refused. */
+    public JobOptions singleProducer() {
+        return new JobOptions(settings.withRings("singleProducer", RingSettings::withSingleProducer));
+    }
+
+    /** Limits the job's off-heap state; needing more fails the job. The default is 1 GiB, taken as it is needed. */
+    public JobOptions stateLimitBytes(long bytes) {
+        return new JobOptions(settings.withStateLimitBytes(bytes));
+    }
+
+    /** Limits a row's size, to at most 64 MiB. The default is 1 MiB. */
+    public JobOptions maxRowBytes(int bytes) {
+        return new JobOptions(settings.withMaxRowBytes(bytes));
+    }
+
+    /** Limits how long {@link Job#close} waits for the job to drain. The default is 30 seconds. */
+    public JobOptions closeTimeout(Duration timeout) {
+        return new JobOptions(settings.withCloseTimeout(timeout));
+    }
+
+    Settings settings() {
+        return settings;
+    }
+}

@@ -1,0 +1,75 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.PlanText;
+import io.millrace.engine.internal.plan.Planner;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.row.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A graph of inputs, operators and sinks. Each step is checked as it is added, and one that makes no sense throws
+ * {@link InvalidPipelineException}. One thread builds it. Changes after {@link #start} don't reach the job that started.
+ */
+public final class Pipeline {
+    private final Graph graph;
+
+    private Pipeline(String name) {
+        graph = new Graph(name);
+    }
+
+    /** An empty pipeline. Its name shows in thread names and errors. */
+    public static Pipeline named(String name) {
+        return new Pipeline(name);
+    }
+
+    /** Adds an input that {@link Publisher}s feed. Its rows have no event time, so it can't feed a window. */
+    public RowStream input(String name, Schema schema) {
+        return addInput(name, schema, null, null);
+    }
+
+    /** Adds an input that {@link Publisher}s feed. */
+    public RowStream input(String name, Schema schema, EventTime time) {
+        return addInput(name, schema, time.spec(), null);
+    }
+
+    /** Adds an input with no event time, which the job reads from a source. */
+    public RowStream input(String name, Source source) {
+        return addInput(name, source.schema(), null, source);
+    }
+
+    /** Adds an input that the job reads from a source. Several sources are read merged by event time. */
+    public RowStream input(String name, Source source, EventTime time) {
+        return addInput(name, source.schema(), time.spec(), source);
+    }
+
+    /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job. */
+    public Pipeline onBadRow(FailurePolicy policy) {
+        graph.onBadRow(policy.spec());
+        return this;
+    }
+
+    /** Describes the stages and threads that {@link #start} would use, and each step's schema. It starts nothing. */
+    public String explain(JobOptions options) {
+        return PlanText.of(Planner.plan(graph, options.settings()));
+    }
+
+    /**
+     * Starts a job, and returns once it takes rows. A pipeline with sources starts once; others start any number of times.
+     *
+     * @throws InvalidPipelineException if the pipeline or the options make no sense; no sink has been opened then
+     * @throws JobFailedException if a sink can't be opened
+     */
+    public Job start(JobOptions options) {
+        Plan plan = Planner.plan(graph, options.settings());
+        graph.takeSources();
+        return RunningJob.start(plan);
+    }
+
+    private RowStream addInput(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
+        return new GraphStream(graph, graph.addInput(name, schema, time, source));
+    }
+}

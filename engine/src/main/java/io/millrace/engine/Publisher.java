@@ -1,0 +1,47 @@
+package io.millrace.engine;
+
+import io.millrace.ringbuffer.RingFullException;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+
+/**
+ * Feeds one input of a {@link Job}. One thread at a time owns it. Only Millrace implements this interface.
+ *
+ * <p>Its methods throw {@link JobFailedException} once the job has failed, and {@link IllegalStateException} once it is closed, from one
+ * of the job's own callbacks, or when the thread is interrupted while it waits.
+ */
+public interface Publisher {
+    /** The publisher's one row, set to all NULL, to fill and then publish. It is valid until the next call of this method. */
+    RowWriter row();
+
+    /**
+     * Publishes the row. In an inline job its results have reached their sinks when this returns. At a full ring it follows
+     * {@link JobOptions#backPressure}.
+     *
+     * @throws RingFullException if a back-pressure timeout passes
+     */
+    void publish();
+
+    /** Publishes the row if the ring has room now, and says whether it did. The row stays, for another try. */
+    boolean tryPublish();
+
+    /** A new batch for up to this many rows. */
+    RowBatch newBatch(int capacity);
+
+    /** Publishes a batch's rows together, on one claim of the ring, and empties it. Back pressure applies to it as a whole. */
+    void publish(RowBatch batch);
+
+    /** Publishes a batch if the ring has room for all of it now, and says whether it did. If not, the batch keeps its rows. */
+    boolean tryPublish(RowBatch batch);
+
+    /** A heartbeat: raises the input's watermark to this time, so that a quiet feed's windows fire. It is never shed. */
+    void advanceWatermark(long epochNs);
+
+    /**
+     * Publishes the row to an inline job, and fills {@code answer} with the row that reaches {@link RowStream#reply()}; it is all NULL
+     * unless the verdict is {@link Verdict#ANSWERED}. Only a bad row allocates.
+     *
+     * @param answer the caller's own row, from {@link Schema#newRow()} of the replying stream's schema
+     */
+    Verdict check(RowWriter answer);
+}

@@ -1,0 +1,31 @@
+package io.millrace.engine;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+
+/**
+ * Rows that a job pulls, such as a file's. The job reads them on a thread of its own, waits when its ring is full, and closes the
+ * source.
+ */
+public interface Source extends Closeable {
+    /** The schema of every row. */
+    Schema schema();
+
+    /**
+     * Fills the row, which starts as all NULL and is valid until the call returns. It may wait for data.
+     *
+     * @return false at the end of the input
+     * @throws BadRowException for a record that can't be read; its message says where the record is, and the next call goes on after it
+     * @throws IOException if reading can't go on, which fails the job
+     */
+    boolean next(RowWriter row) throws IOException;
+
+    /** Where the last record stood, good or bad, such as its line. */
+    long position();
+
+    /** Spells a {@link #position} for an error message, such as {@code trades.csv line 17}. Any thread may call it. */
+    String describe(long position);
+}

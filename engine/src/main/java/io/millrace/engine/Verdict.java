@@ -1,0 +1,13 @@
+package io.millrace.engine;
+
+/** What came of a {@link Publisher#check}. */
+public enum Verdict {
+    /** The answer row is filled. */
+    ANSWERED,
+    /** The row was processed, and a filter or a mapper kept it from the reply. */
+    FILTERED,
+    /** The row came too late, and has no answer. */
+    LATE,
+    /** The row was bad, and the {@link FailurePolicy} let the job go on. The default policy throws instead. */
+    BAD
+}

@@ -1,0 +1,67 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.FailurePolicy;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.StateLimitException;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a pipeline's failure policy. */
+final class BadRows {
+    private static final int MAX_TEXT_CHARS = 1 << 20;
+    private static final Schema LETTER = FailurePolicy.DEAD_LETTER;
+
+    private final Trace trace;
+    private final boolean failsJob;
+    private final @Nullable Operator deadLetters;
+    private final FlatRow letter = FlatRow.allocate(LETTER, FlatRow.MAX_BYTES);
+
+    BadRows(Trace trace, boolean failsJob, @Nullable Operator deadLetters) {
+        this.trace = trace;
+        this.failsJob = failsJob;
+        this.deadLetters = deadLetters;
+    }
+
+    /** A step failed on a row. */
+    void reject(String step, FlatRow row, Throwable cause) {
+        trace.markBad();
+        if (failsJob || cause instanceof Error || cause instanceof StateLimitException) {
+            throw Failures.of(step, trace.sequence(), trace.place(), cause);
+        }
+        if (deadLetters != null) {
+            send(deadLetters, step, Failures.reason(cause), row.toString());
+        }
+    }
+
+    /** A source could not read a record. Its reason already says where that is. */
+    void unreadable(String input, String reason, String text) {
+        trace.markBad();
+        if (failsJob) {
+            throw Failures.of(input, trace.sequence(), null, new BadRowException(reason, text));
+        }
+        if (deadLetters != null) {
+            send(deadLetters, input, reason, text);
+        }
+    }
+
+    /** Text that a row can hold, whatever an exception's message was: cut to length, and with no broken characters. */
+    static String storable(String text) {
+        return new String(
+                RowText.shorten(text, MAX_TEXT_CHARS).getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
+    }
+
+    private void send(Operator target, String step, String reason, String text) {
+        letter.clear()
+                .set(LETTER.stringField("input"), trace.input().name())
+                .set(LETTER.stringField("operator"), step)
+                .set(LETTER.longField("sequence"), trace.sequence())
+                .set(LETTER.stringField("place"), trace.place())
+                .set(LETTER.stringField("reason"), storable(reason))
+                .set(LETTER.stringField("row"), storable(text));
+        target.onRow(letter, Operator.NO_TIME);
+    }
+}

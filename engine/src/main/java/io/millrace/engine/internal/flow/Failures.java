@@ -1,0 +1,38 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.row.BadRowException;
+import io.millrace.state.internal.StateLimitException;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Words the failures of a job. */
+public final class Failures {
+    private Failures() {}
+
+    public static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause) {
+        return new JobFailedException(
+                "'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
+                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause),
+                step,
+                sequence,
+                cause);
+    }
+
+    /** Millrace's own messages stand alone. Others may mean nothing without their class, as with "/ by zero" or a bare path. */
+    static String reason(Throwable cause) {
+        boolean worded = cause instanceof BadRowException
+                || cause instanceof StateLimitException
+                || cause.getClass() == IOException.class;
+        return worded && cause.getMessage() != null ? cause.getMessage() : cause.toString();
+    }
+
+    /** The same failure with the calling thread's stack. One instance for all would end up suppressing itself in try-with-resources. */
+    public static JobFailedException again(JobFailedException failure) {
+        JobFailedException copy = new JobFailedException(
+                String.valueOf(failure.getMessage()), failure.operator(), failure.sequence(), failure.getCause());
+        Arrays.stream(failure.getSuppressed()).forEach(copy::addSuppressed);
+        return copy;
+    }
+}

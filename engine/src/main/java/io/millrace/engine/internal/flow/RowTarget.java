@@ -1,0 +1,9 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.row.internal.FlatRow;
+
+/** Where a sink node's rows go: straight to an {@link Outlet}, to the ring in front of one, or to a {@link Reply}. */
+@FunctionalInterface
+public interface RowTarget {
+    void accept(FlatRow row, long sequence);
+}

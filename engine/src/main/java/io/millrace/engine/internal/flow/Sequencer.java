@@ -1,0 +1,114 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.Operator;
+import io.millrace.ringbuffer.internal.Entries;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PagePool;
+import io.millrace.state.internal.StateStore;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers a job's entries and drives its operators with them. All that can change a result passes through here, one entry at a
+ * time, so output is a function of the entries' order. One thread at a time owns it, and after it throws it is only closed.
+ */
+public final class Sequencer implements AutoCloseable {
+    private final Input[] inputs;
+    private final List<StateStore> stores;
+    private final Trace trace;
+    private final BadRows badRows;
+    private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
+
+    public Sequencer(Plan plan, PagePool pool, Function<SinkNode, RowTarget> targets) {
+        Wiring wiring = new Wiring(plan, pool, targets);
+        this.inputs = wiring.inputs.toArray(Input[]::new);
+        this.stores = wiring.stores;
+        this.trace = wiring.trace;
+        this.badRows = wiring.badRows;
+    }
+
+    /** The row of an {@link EntryKind#UNREADABLE} entry. */
+    public static FlatRow unreadableRow(BadRowException problem) {
+        return FlatRow.allocate(EntryKind.UNREADABLE_SCHEMA, FlatRow.MAX_BYTES)
+                .set(EntryKind.REASON, BadRows.storable(Failures.reason(problem)))
+                .set(EntryKind.TEXT, BadRows.storable(problem.rowText()));
+    }
+
+    public List<Input> inputs() {
+        return List.of(inputs);
+    }
+
+    public Trace trace() {
+        return trace;
+    }
+
+    /** Takes an entry laid out as {@link Entries} says. */
+    public void onEntry(UnsafeBuffer bytes, int offset) {
+        Input input = inputs[Entries.channel(bytes, offset)];
+        int kind = Entries.kind(bytes, offset);
+        FlatRow view = kind == EntryKind.ROW ? input.view : unreadable;
+        onEntry(kind, input, Entries.value(bytes, offset), Entries.row(bytes, offset, view));
+    }
+
+    public void onEntry(int kind, Input input, long value, @Nullable FlatRow row) {
+        switch (kind) {
+            case EntryKind.ROW -> onRow(input, Objects.requireNonNull(row), value);
+            case EntryKind.UNREADABLE -> onUnreadable(input, Objects.requireNonNull(row), value);
+            case EntryKind.WATERMARK -> onWatermark(input, value);
+            default -> throw Failures.of(input.name(), trace.sequence() + 1, null, input.sourceFailure());
+        }
+    }
+
+    /** Takes a row. It returns BAD, LATE, or FILTERED for any row that was processed. */
+    public Verdict onRow(Input input, FlatRow row, long position) {
+        trace.beginRow(input, position);
+        long timeNs;
+        try {
+            timeNs = input.time == null ? Operator.NO_TIME : input.time.read(row);
+        } catch (BadRowException noTime) {
+            badRows.reject(input.name(), row, noTime);
+            return trace.endRow(input);
+        }
+        input.head.onRow(row, timeNs);
+        Verdict verdict = trace.endRow(input);
+        if (input.watermark.onRow(timeNs)) {
+            input.head.onWatermark(input.watermark.watermarkNs());
+        }
+        return verdict;
+    }
+
+    /** Ends every input that has not ended, which fires all open windows. */
+    public void endInputs() {
+        for (Input input : inputs) {
+            if (input.watermark.watermarkNs() != Operator.END_OF_TIME) {
+                onWatermark(input, Operator.END_OF_TIME);
+            }
+        }
+    }
+
+    /** Frees the operators' state. */
+    @Override
+    public void close() {
+        stores.forEach(StateStore::close);
+    }
+
+    private void onWatermark(Input input, long watermarkNs) {
+        trace.beginSignal(input);
+        if (input.watermark.advanceTo(watermarkNs)) {
+            input.head.onWatermark(watermarkNs);
+        }
+    }
+
+    private void onUnreadable(Input input, FlatRow record, long position) {
+        trace.beginRow(input, position);
+        badRows.unreadable(input.name(), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
+        trace.endRow(input);
+    }
+}

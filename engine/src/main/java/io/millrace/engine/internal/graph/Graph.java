@@ -1,0 +1,144 @@
+package io.millrace.engine.internal.graph;
+
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.row.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps of one pipeline, each after those that it reads. A node gets its schema as it is added, so a graph never holds a
+ * step that makes no sense.
+ */
+public final class Graph {
+    /** Fused operators call each other, so this also bounds the depth of the stack. */
+    public static final int MAX_NODES = 1000;
+
+    private final String name;
+    private final List<Node> nodes = new ArrayList<>();
+    private BadRowSpec badRows = BadRowSpec.FAIL;
+    private boolean sourcesTaken;
+
+    public Graph(String name) {
+        this.name = name;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public BadRowSpec badRows() {
+        return badRows;
+    }
+
+    /** Every node, with those that carry dead letters at the end. */
+    public List<Node> nodes() {
+        List<Node> all = new ArrayList<>(nodes);
+        Sink deadLetters = badRows.deadLetters();
+        if (deadLetters != null) {
+            SideNode side = new SideNode(freeName("bad"), FailurePolicy.DEAD_LETTER, null);
+            all.add(side);
+            all.add(new SinkNode(freeName("dead-letters"), side, deadLetters));
+        }
+        return all;
+    }
+
+    public void onBadRow(BadRowSpec spec) {
+        badRows = spec;
+    }
+
+    public InputNode addInput(String inputName, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
+        return add(checked(inputName, () -> {
+            if (time != null) {
+                time.check(schema);
+            }
+            return new InputNode(inputName, schema, time, source);
+        }));
+    }
+
+    /** Adds an operator. An {@link IllegalArgumentException} from the step becomes a refusal that names it. */
+    public OperatorNode addOperator(String kind, Node upstream, Supplier<OperatorNode.Step> step) {
+        String nodeName = freeName(kind);
+        return add(new OperatorNode(nodeName, upstream, checked(nodeName, step)));
+    }
+
+    public void addSink(String sinkName, Node upstream, Sink sink) {
+        add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));
+    }
+
+    public void addLateSink(OperatorNode operator, Sink sink) {
+        SideNode side =
+                add(new SideNode(freeName("late"), operator.upstream().get(0).schema(), operator));
+        addSink(freeName("late-rows"), side, sink);
+    }
+
+    public void addReply(Node upstream) {
+        if (upstream.isDelayed()) {
+            throw new InvalidPipelineException(
+                    "'" + upstream.name()
+                            + "' can't reply, because its rows come later than the row being checked: reply before the window, or use to()");
+        }
+        add(new SinkNode(freeName("reply"), upstream, null));
+    }
+
+    public void rename(Node node, String newName) {
+        if (!newName.equals(node.name())) {
+            requireFree(newName);
+            node.rename(newName);
+        }
+    }
+
+    /** The kind itself, or else the first of kind-2, kind-3 and so on that no node bears. */
+    public String freeName(String kind) {
+        Set<String> taken = nodes.stream().map(Node::name).collect(Collectors.toSet());
+        String candidate = kind;
+        for (int number = 2; taken.contains(candidate); number++) {
+            candidate = kind + "-" + number;
+        }
+        return candidate;
+    }
+
+    /** Notes that a job reads the sources, which can't be read twice. */
+    public void takeSources() {
+        if (sourcesTaken) {
+            throw new InvalidPipelineException(
+                    "pipeline '" + name + "' has already used its sources: build a new one, with new sources");
+        }
+        sourcesTaken = nodes.stream().anyMatch(node -> node instanceof InputNode input && input.source() != null);
+    }
+
+    static <T> T checked(String stepName, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPipelineException("'" + stepName + "': " + e.getMessage(), e);
+        }
+    }
+
+    private <N extends Node> N add(N node) {
+        requireFree(node.name());
+        if (nodes.size() == MAX_NODES) {
+            throw new InvalidPipelineException("'" + node.name() + "' is past the limit of " + MAX_NODES
+                    + " steps: merge some, or split the pipeline");
+        }
+        nodes.add(node);
+        return node;
+    }
+
+    private void requireFree(String nodeName) {
+        if (nodeName.isBlank()) {
+            throw new InvalidPipelineException("a step's name is blank: give it one");
+        }
+        if (nodes.stream().anyMatch(node -> node.name().equals(nodeName))) {
+            throw new InvalidPipelineException("two steps are named '" + nodeName + "': rename one");
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.internal.flow.Sequencer;
+import java.time.Duration;
+
+/** How a job's entries reach its sequencer, and on which threads: inline or staged. */
+interface Driver {
+    Sequencer sequencer();
+
+    /** Opens the sinks and sets the job running. If it throws, it has released everything. */
+    void start();
+
+    /** A way in for one producer thread. */
+    Intake newIntake();
+
+    /** Whether the calling thread is inside one of the job's callbacks. */
+    boolean isInCallback();
+
+    /** Takes no more rows, and ends the job once it has drained or, as a failure, once the time is up. */
+    void stop(Duration timeout);
+}

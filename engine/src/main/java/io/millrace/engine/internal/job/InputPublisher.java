@@ -1,0 +1,213 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.Publisher;
+import io.millrace.engine.RowBatch;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.plan.RingSettings;
+import io.millrace.engine.internal.plan.Settings;
+import io.millrace.operators.internal.Durations;
+import io.millrace.ringbuffer.BackPressure;
+import io.millrace.ringbuffer.RingFullException;
+import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.RowWriter;
+import io.millrace.row.internal.FlatRow;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link Intake}. */
+final class InputPublisher implements Publisher {
+    private final Input input;
+    private final Intake intake;
+    private final int maxRowBytes;
+    private final long timeoutNs;
+    private final boolean sheds;
+    private final FlatRow row;
+
+    /** An inline job reads the row in place, so a callback must not get at it. */
+    private boolean publishing;
+
+    InputPublisher(Input input, Intake intake, Settings settings) {
+        RingSettings rings = settings.rings();
+        BackPressure pressure = rings == null ? BackPressure.block() : rings.backPressure();
+        this.input = input;
+        this.intake = intake;
+        this.maxRowBytes = settings.maxRowBytes();
+        this.sheds = pressure instanceof BackPressure.Shed;
+        this.timeoutNs = pressure instanceof BackPressure.BlockFor limited
+                ? TimeUnit.NANOSECONDS.convert(limited.timeout())
+                : sheds ? 0 : RingWriter.FOREVER_NS;
+        this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
+    }
+
+    @Override
+    public RowWriter row() {
+        refuseCallback();
+        return row.clear();
+    }
+
+    @Override
+    public void publish() {
+        if (!offerRow(timeoutNs)) {
+            onFullRing(1);
+        }
+    }
+
+    @Override
+    public boolean tryPublish() {
+        return offerRow(0);
+    }
+
+    @Override
+    public RowBatch newBatch(int capacity) {
+        if (capacity < 1) {
+            throw new IllegalArgumentException("a batch's capacity is " + capacity + ": give at least 1");
+        }
+        return new Batch(capacity);
+    }
+
+    @Override
+    public void publish(RowBatch batch) {
+        Batch rows = own(batch);
+        if (!offerBatch(rows, timeoutNs)) {
+            onFullRing(rows.size);
+            rows.clear();
+        }
+    }
+
+    @Override
+    public boolean tryPublish(RowBatch batch) {
+        return offerBatch(own(batch), 0);
+    }
+
+    @Override
+    public void advanceWatermark(long epochNs) {
+        if (!intake.offer(EntryKind.WATERMARK, input, epochNs, null, sheds ? RingWriter.FOREVER_NS : timeoutNs)) {
+            throw timedOut();
+        }
+    }
+
+    @Override
+    public Verdict check(RowWriter answer) {
+        if (answer == row) {
+            throw new IllegalArgumentException(
+                    "the answer row is the row being checked: make another with the replying stream's schema().newRow()");
+        }
+        refuseCallback();
+        publishing = true;
+        try {
+            return intake.check(input, row, FlatRow.of(answer));
+        } finally {
+            publishing = false;
+        }
+    }
+
+    private boolean offerRow(long waitNs) {
+        refuseCallback();
+        publishing = true;
+        try {
+            return intake.offer(EntryKind.ROW, input, Trace.NO_POSITION, row, waitNs);
+        } finally {
+            publishing = false;
+        }
+    }
+
+    private boolean offerBatch(Batch batch, long waitNs) {
+        refuseCallback();
+        batch.seal();
+        publishing = true;
+        try {
+            boolean taken = batch.size == 0 || intake.offer(batch.entries, waitNs);
+            if (taken) {
+                batch.clear();
+            }
+            return taken;
+        } finally {
+            publishing = false;
+        }
+    }
+
+    private void refuseCallback() {
+        if (publishing) {
+            throw new IllegalStateException(
+                    "a publisher of '" + input.name()
+                            + "' was used in the middle of its own publish: don't publish from a callback, and give each thread its own publisher");
+        }
+    }
+
+    private void onFullRing(int rows) {
+        if (!sheds) {
+            throw timedOut();
+        }
+        input.counters().shed().add(rows);
+    }
+
+    private RingFullException timedOut() {
+        return new RingFullException(
+                "the ring of '" + input.name() + "' stayed full for " + Durations.spell(Duration.ofNanos(timeoutNs))
+                        + ", and nothing was published: try again, or speed up the sinks");
+    }
+
+    private Batch own(RowBatch batch) {
+        if (batch instanceof Batch own && own.publisher() == this) {
+            return own;
+        }
+        throw new IllegalArgumentException(
+                "this batch comes from another publisher: take one from newBatch() of this publisher of '"
+                        + input.name() + "'");
+    }
+
+    private final class Batch implements RowBatch {
+        private final int capacity;
+        private final EntryBatch entries = new EntryBatch();
+        private final FlatRow last = FlatRow.allocate(row.schema(), maxRowBytes);
+        private boolean lastIsOpen;
+        private int size;
+
+        Batch(int capacity) {
+            this.capacity = capacity;
+        }
+
+        @Override
+        public RowWriter add() {
+            refuseCallback();
+            if (isFull()) {
+                throw new IllegalStateException(
+                        "the batch already holds its " + capacity + " rows: publish it when isFull()");
+            }
+            seal();
+            lastIsOpen = true;
+            size++;
+            return last.clear();
+        }
+
+        @Override
+        public int size() {
+            return size;
+        }
+
+        @Override
+        public boolean isFull() {
+            return size == capacity;
+        }
+
+        InputPublisher publisher() {
+            return InputPublisher.this;
+        }
+
+        void seal() {
+            if (lastIsOpen) {
+                entries.add(EntryKind.ROW, input.index(), Trace.NO_POSITION, last);
+                lastIsOpen = false;
+            }
+        }
+
+        void clear() {
+            entries.clear();
+            size = 0;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.flow.Outlet;
+import io.millrace.engine.internal.flow.Reply;
+import io.millrace.engine.internal.flow.RowTarget;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A job's sinks and its reply. */
+final class Outlets {
+    private final Map<SinkNode, Outlet> byNode = new LinkedHashMap<>();
+    private @Nullable Reply reply;
+
+    Outlets(Plan plan) {
+        for (Node node : plan.nodes()) {
+            if (node instanceof SinkNode end) {
+                Sink sink = end.sink();
+                if (sink == null) {
+                    reply = new Reply(end.schema());
+                } else {
+                    byNode.put(end, new Outlet(end.name(), end.schema(), sink));
+                }
+            }
+        }
+    }
+
+    @Nullable
+    Reply reply() {
+        return reply;
+    }
+
+    /** Calls the node's sink, or fills the reply, on the calling thread. */
+    RowTarget direct(SinkNode node) {
+        Outlet outlet = byNode.get(node);
+        return outlet == null ? Objects.requireNonNull(reply) : outlet::accept;
+    }
+
+    Outlet[] of(Plan.Stage stage) {
+        return stage.nodes().stream().map(byNode::get).filter(Objects::nonNull).toArray(Outlet[]::new);
+    }
+
+    void openAll() {
+        byNode.values().forEach(Outlet::open);
+    }
+
+    long rowsOut() {
+        long taken = byNode.entrySet().stream()
+                .filter(entry -> entry.getKey().takesResults())
+                .mapToLong(entry -> entry.getValue().rowsTaken())
+                .sum();
+        return reply == null ? taken : taken + reply.rowsTaken();
+    }
+
+    /** Closes each, even if an earlier one fails. */
+    static void close(Outlet[] outlets, Lifecycle lifecycle) {
+        for (Outlet outlet : outlets) {
+            try {
+                outlet.close();
+            } catch (JobFailedException e) {
+                lifecycle.fail(e);
+            }
+        }
+    }
+}

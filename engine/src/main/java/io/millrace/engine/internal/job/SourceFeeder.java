@@ -1,0 +1,136 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.time.TimeReader;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Operator;
+import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.FlatRow;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
+final class SourceFeeder {
+    private final List<Feed> feeds;
+    private final Intake intake;
+    private final Lifecycle lifecycle;
+
+    SourceFeeder(List<Input> inputs, Intake intake, Lifecycle lifecycle, int maxRowBytes) {
+        this.feeds = inputs.stream()
+                .map(input -> new Feed(input, maxRowBytes, inputs.size() > 1))
+                .toList();
+        this.intake = intake;
+        this.lifecycle = lifecycle;
+    }
+
+    /** Reads until every source has ended or the job has, and says whether it was the former. It closes the sources. */
+    boolean feed() {
+        try {
+            List<Feed> open = new ArrayList<>();
+            for (Feed feed : feeds) {
+                if (feed.advance()) {
+                    open.add(feed);
+                }
+            }
+            while (!open.isEmpty()) {
+                Feed earliest = earliest(open);
+                earliest.offer(EntryKind.ROW, earliest.source.position(), earliest.row);
+                if (!earliest.advance()) {
+                    open.remove(earliest);
+                }
+            }
+            return true;
+        } catch (JobFailedException | IllegalStateException refused) {
+            if (lifecycle.isRunning()) {
+                throw refused;
+            }
+            return false;
+        } finally {
+            feeds.forEach(feed -> closeQuietly(feed.input.node()));
+        }
+    }
+
+    /** For a source that has given all that it will, so that a failure to close changes no result. */
+    static void closeQuietly(InputNode node) {
+        Source source = node.source();
+        try {
+            if (source != null) {
+                source.close();
+            }
+        } catch (IOException | RuntimeException e) {
+            RunningJob.LOG.log(System.Logger.Level.WARNING, () -> "can't close the source of '" + node.name() + "'", e);
+        }
+    }
+
+    /** Ties go to the input that was added first. */
+    private static Feed earliest(List<Feed> open) {
+        Feed earliest = open.get(0);
+        for (int i = 1; i < open.size(); i++) {
+            if (open.get(i).timeNs < earliest.timeNs) {
+                earliest = open.get(i);
+            }
+        }
+        return earliest;
+    }
+
+    private final class Feed {
+        private final Input input;
+        private final Source source;
+        private final FlatRow row;
+        private final @Nullable TimeReader time;
+        private long timeNs;
+
+        Feed(Input input, int maxRowBytes, boolean merged) {
+            TimeSpec spec = input.node().time();
+            this.input = input;
+            this.source = Objects.requireNonNull(input.node().source());
+            this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
+            this.time = merged && spec != null ? new TimeReader(input.node().schema(), spec) : null;
+        }
+
+        /** Reads the next good row, passing bad records on as it meets them. It returns false once the source has no more. */
+        boolean advance() {
+            while (true) {
+                boolean hasRow;
+                try {
+                    hasRow = source.next(row.clear());
+                } catch (BadRowException unreadable) {
+                    offer(EntryKind.UNREADABLE, source.position(), Sequencer.unreadableRow(unreadable));
+                    continue;
+                } catch (Throwable cause) {
+                    input.sourceFailed(cause);
+                    offer(EntryKind.SOURCE_FAILED, 0, null);
+                    return false;
+                }
+                if (hasRow) {
+                    timeNs = mergeTimeNs();
+                } else {
+                    offer(EntryKind.WATERMARK, Operator.END_OF_TIME, null);
+                }
+                return hasRow;
+            }
+        }
+
+        void offer(int kind, long value, @Nullable FlatRow entryRow) {
+            intake.offer(kind, input, value, entryRow, RingWriter.FOREVER_NS);
+        }
+
+        /** A row with no time goes first, and the sequencer finds it bad. */
+        private long mergeTimeNs() {
+            try {
+                return time == null ? Operator.NO_TIME : time.read(row);
+            } catch (BadRowException noTime) {
+                return Operator.NO_TIME;
+            }
+        }
+    }
+}

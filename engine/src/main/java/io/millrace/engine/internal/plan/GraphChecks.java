@@ -1,0 +1,80 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.row.internal.Column;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The checks that need the whole graph, or the options too. */
+final class GraphChecks {
+    private GraphChecks() {}
+
+    static void check(String name, List<Node> nodes, Settings settings) {
+        if (nodes.stream().noneMatch(InputNode.class::isInstance)) {
+            throw new InvalidPipelineException("pipeline '" + name + "' has no input: add one with input()");
+        }
+        Set<Node> read =
+                nodes.stream().flatMap(node -> node.upstream().stream()).collect(Collectors.toSet());
+        for (Node node : nodes) {
+            if (!(node instanceof SinkNode) && !read.contains(node)) {
+                throw new InvalidPipelineException(
+                        "the rows of '" + node.name() + "' go nowhere: end its stream with to() or reply()");
+            }
+            if (Column.fixedBytes(node.schema()) > settings.maxRowBytes()) {
+                throw new InvalidPipelineException(
+                        "the rows of '" + node.name() + "' take at least " + Column.fixedBytes(node.schema())
+                                + " bytes, past the limit of " + settings.maxRowBytes() + ": raise maxRowBytes");
+            }
+        }
+        checkSinks(
+                nodes.stream()
+                        .filter(SinkNode.class::isInstance)
+                        .map(SinkNode.class::cast)
+                        .toList(),
+                settings);
+        RingSettings rings = settings.rings();
+        if (rings != null && rings.singleProducer()) {
+            checkSingleProducer(nodes);
+        }
+    }
+
+    private static void checkSinks(List<SinkNode> sinks, Settings settings) {
+        List<SinkNode> replies =
+                sinks.stream().filter(sink -> sink.sink() == null).toList();
+        if (!replies.isEmpty() && settings.rings() != null) {
+            throw new InvalidPipelineException(
+                    "'" + replies.get(0).name()
+                            + "' answers on the caller's thread, which a staged job doesn't use: start with JobOptions.inline(), or use to()");
+        }
+        if (replies.size() > 1) {
+            throw new InvalidPipelineException("'" + replies.get(0).name() + "' and '"
+                    + replies.get(1).name() + "' both reply, and a check has one answer: keep one");
+        }
+        IdentityHashMap<Sink, SinkNode> blocking = new IdentityHashMap<>();
+        for (SinkNode sink : sinks) {
+            SinkNode twin = sink.mayBlock() ? blocking.put(sink.sink(), sink) : null;
+            if (twin != null) {
+                throw new InvalidPipelineException("'" + twin.name() + "' and '" + sink.name()
+                        + "' are one sink, which would be opened twice: give each stream its own");
+            }
+        }
+    }
+
+    private static void checkSingleProducer(List<Node> nodes) {
+        if (nodes.stream()
+                        .filter(InputNode.class::isInstance)
+                        .map(node -> ((InputNode) node).source() == null)
+                        .distinct()
+                        .count()
+                > 1) {
+            throw new InvalidPipelineException(
+                    "singleProducer can't hold, since the job reads its sources on a thread of its own and has publishers too: leave the option out");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.internal.graph.BadRowSpec;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.ringbuffer.WaitStrategy;
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked graph, cut into stages.
+ *
+ * @param nodes every node, each after those that it reads
+ * @param stages the first takes the inputs; each other runs one sink that may block
+ */
+public record Plan(
+        String name,
+        Settings settings,
+        BadRowSpec badRows,
+        List<Node> nodes,
+        List<Stage> stages,
+        List<String> warnings) {
+    /**
+     * Nodes that call each other directly, on one thread.
+     *
+     * @param thread null in an inline job
+     */
+    public record Stage(List<Node> nodes, @Nullable StageThread thread) {}
+
+    /** A stage's thread, and the ring that it reads. */
+    public record StageThread(
+            String name, OptionalInt cpu, WaitStrategy waitStrategy, int slots, int slotBytes, boolean manyProducers) {}
+
+    public List<InputNode> inputs() {
+        return nodes.stream()
+                .filter(InputNode.class::isInstance)
+                .map(InputNode.class::cast)
+                .toList();
+    }
+
+    public List<Node> readersOf(Node node) {
+        return nodes.stream().filter(reader -> reader.upstream().contains(node)).toList();
+    }
+}

@@ -1,0 +1,53 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobOptions;
+import io.millrace.operators.internal.Durations;
+import io.millrace.row.internal.RowBytes;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link JobOptions}' content. An inline job has no ring settings. */
+public record Settings(@Nullable RingSettings rings, long stateLimitBytes, int maxRowBytes, Duration closeTimeout) {
+    private static final int MIN_ROW_BYTES = 64;
+
+    public Settings {
+        if (stateLimitBytes <= 0) {
+            throw new InvalidPipelineException("the state limit is " + stateLimitBytes + " bytes: give more than 0");
+        }
+        if (maxRowBytes < MIN_ROW_BYTES || maxRowBytes > RowBytes.MAX_BYTES) {
+            throw new InvalidPipelineException(
+                    "the row limit is " + maxRowBytes + " bytes: give " + MIN_ROW_BYTES + " to " + RowBytes.MAX_BYTES);
+        }
+        if (closeTimeout.isNegative() || closeTimeout.isZero()) {
+            throw new InvalidPipelineException(
+                    "the close timeout is " + Durations.spell(closeTimeout) + ": give more than 0");
+        }
+    }
+
+    public static Settings defaults(boolean staged) {
+        return new Settings(
+                staged ? RingSettings.DEFAULTS : null, 1L << 30, RowBytes.DEFAULT_MAX_BYTES, Duration.ofSeconds(30));
+    }
+
+    public Settings withRings(String option, UnaryOperator<RingSettings> change) {
+        if (rings == null) {
+            throw new InvalidPipelineException(option
+                    + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
+        }
+        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout);
+    }
+
+    public Settings withStateLimitBytes(long bytes) {
+        return new Settings(rings, bytes, maxRowBytes, closeTimeout);
+    }
+
+    public Settings withMaxRowBytes(int bytes) {
+        return new Settings(rings, stateLimitBytes, bytes, closeTimeout);
+    }
+
+    public Settings withCloseTimeout(Duration timeout) {
+        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout);
+    }
+}

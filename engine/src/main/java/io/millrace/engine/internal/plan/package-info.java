@@ -1,0 +1,5 @@
+/** How a graph is cut into stages. Not public API. */
+@NullMarked
+package io.millrace.engine.internal.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,55 @@
+package io.millrace.engine.internal.time;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+
+/**
+ * One input's watermark: its highest trusted event time, less the allowed disorder. A time far ahead of the trusted one is a
+ * suspect until the next row bears it out, so that one wild timestamp can't make all later rows late.
+ */
+public final class InputWatermark {
+    private final long disorderNs;
+    private final long maxSkewNs;
+
+    private long trustedNs = Operator.NO_TIME;
+    private long suspectNs = Operator.NO_TIME;
+    private long watermarkNs = Operator.NO_TIME;
+
+    public InputWatermark(long disorderNs, long maxSkewNs) {
+        this.disorderNs = disorderNs;
+        this.maxSkewNs = maxSkewNs;
+    }
+
+    public long watermarkNs() {
+        return watermarkNs;
+    }
+
+    /** Takes a row's time, and says whether the watermark rose. */
+    public boolean onRow(long timeNs) {
+        if (timeNs <= trustedNs && suspectNs == Operator.NO_TIME) {
+            return false;
+        }
+        if (timeNs >= Durations.plus(suspectNs, -maxSkewNs)) {
+            trustedNs = Math.max(trustedNs, suspectNs);
+        }
+        if (trustedNs == Operator.NO_TIME || timeNs > Durations.plus(trustedNs, maxSkewNs)) {
+            suspectNs = timeNs;
+        } else {
+            suspectNs = Operator.NO_TIME;
+            trustedNs = Math.max(trustedNs, timeNs);
+        }
+        return raiseTo(Durations.plus(trustedNs, -disorderNs));
+    }
+
+    /** Takes a heartbeat or the end of the input, which are trusted, and says whether the watermark rose. */
+    public boolean advanceTo(long timeNs) {
+        trustedNs = Math.max(trustedNs, timeNs);
+        return raiseTo(timeNs);
+    }
+
+    private boolean raiseTo(long timeNs) {
+        boolean rises = timeNs > watermarkNs;
+        watermarkNs = Math.max(watermarkNs, timeNs);
+        return rises;
+    }
+}

@@ -1,0 +1,38 @@
+package io.millrace.operators.internal;
+
+import java.time.Duration;
+import java.util.Locale;
+
+/** Checks and spells the lengths of time that users give. */
+public final class Durations {
+    /** Short enough that a sum of two fits a long of nanoseconds. */
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private Durations() {}
+
+    public static long positiveNs(String what, Duration length) {
+        if (length.isZero() || length.isNegative()) {
+            throw new IllegalArgumentException(what + " is " + spell(length) + ": give more than 0");
+        }
+        return nonNegativeNs(what, length);
+    }
+
+    public static long nonNegativeNs(String what, Duration length) {
+        if (length.isNegative() || length.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(
+                    what + " is " + spell(length) + ": give 0 to " + LONGEST.toDays() + " days");
+        }
+        return length.toNanos();
+    }
+
+    /** Such as {@code 1h30m} or {@code 0.2s}. */
+    public static String spell(Duration length) {
+        return length.toString().substring(2).toLowerCase(Locale.ROOT);
+    }
+
+    /** A time moved by a length, stopping at the ends of the long range. */
+    public static long plus(long timeNs, long lengthNs) {
+        long sum = timeNs + lengthNs;
+        return ((timeNs ^ sum) & (lengthNs ^ sum)) >= 0 ? sum : lengthNs > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
+    }
+}

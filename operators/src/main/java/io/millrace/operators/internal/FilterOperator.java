@@ -1,0 +1,36 @@
+package io.millrace.operators.internal;
+
+import io.millrace.operators.RowPredicate;
+import io.millrace.row.internal.FlatRow;
+
+/** Passes on the rows that a predicate accepts. */
+public final class FilterOperator implements Operator {
+    private final OperatorContext context;
+    private final RowPredicate predicate;
+    private final Operator next;
+
+    public FilterOperator(OperatorContext context, RowPredicate predicate, Operator next) {
+        this.context = context;
+        this.predicate = predicate;
+        this.next = next;
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        boolean passes;
+        try {
+            passes = predicate.test(row);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        if (passes) {
+            next.onRow(row, timeNs);
+        }
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs) {
+        next.onWatermark(watermarkNs);
+    }
+}

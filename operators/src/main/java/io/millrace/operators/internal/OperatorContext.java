@@ -1,0 +1,23 @@
+package io.millrace.operators.internal;
+
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+
+/** What an operator gets from the job that runs it. It belongs to the operator's thread. */
+public interface OperatorContext {
+    /** The operator's off-heap memory, which the job frees. */
+    StateStore store();
+
+    /** A row of the operator's own, under the job's size limit. */
+    FlatRow newRow(Schema schema);
+
+    /**
+     * Reports that the operator's own work on a row failed, and left its state unchanged. It returns if the failure policy
+     * lets the job go on, and throws otherwise. Never call it for what a later operator threw.
+     */
+    void reject(FlatRow row, Throwable cause);
+
+    /** Reports a row that came too late to count. */
+    void late(FlatRow row, long timeNs);
+}

@@ -1,0 +1,35 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * One aggregate's part of a group's off-heap state. Zeroed bytes are the state of no rows. Each method gets the state's
+ * address, and the page that holds it.
+ */
+abstract class Accumulator {
+    /** The state's size, a multiple of 8. */
+    abstract int sizeBytes();
+
+    /** Takes a row in. It returns false, and changes nothing, if the result would overflow. */
+    abstract boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address);
+
+    /** Writes the result to a column that is NULL so far. */
+    abstract void write(UnsafeBuffer page, long address, FlatRow out, Column target);
+
+    /** Whether {@link #add} can return false. Such an accumulator can also {@link #undo}. */
+    boolean canOverflow() {
+        return false;
+    }
+
+    /** Takes back the last {@link #add}, because another aggregate refused that row. */
+    void undo(FlatRow row, UnsafeBuffer page, long address) {}
+
+    /** Whether the state points at blocks of its own, which {@link #release} frees. */
+    boolean ownsBlocks() {
+        return false;
+    }
+
+    void release(long address) {}
+}

@@ -1,0 +1,131 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.DoubleField;
+import io.millrace.row.LongField;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Runs several aggregates over groups whose state lies side by side at one off-heap address. A row goes into all of them or
+ * into none. One thread owns it.
+ */
+public final class Aggregator {
+    private static final int MAX_SHOWN_CHARS = 200;
+
+    private record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target) {}
+
+    private final StateStore store;
+    private final List<Column> keys;
+    private final Part[] parts;
+    private final Part[] partsWithBlocks;
+    private final TextArgument[] textArguments;
+    private final int sizeBytes;
+
+    /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. */
+    public Aggregator(StateStore store, Schema input, List<Column> keys, List<AggregateSpec> specs, Schema output) {
+        this.store = store;
+        this.keys = keys;
+        List<Part> all = new ArrayList<>();
+        int offset = 0;
+        for (AggregateSpec spec : specs) {
+            Accumulator accumulator = create(spec, input);
+            all.add(new Part(spec, accumulator, offset, Column.of(output.field(spec.name()))));
+            offset += accumulator.sizeBytes();
+        }
+        // Those that can refuse a row go first, since only they can take one back.
+        all.sort(Comparator.comparing(part -> !part.accumulator.canOverflow()));
+        sizeBytes = offset;
+        parts = all.toArray(Part[]::new);
+        partsWithBlocks =
+                all.stream().filter(part -> part.accumulator.ownsBlocks()).toArray(Part[]::new);
+        textArguments = all.stream()
+                .map(Part::accumulator)
+                .filter(TextArgument.class::isInstance)
+                .toArray(TextArgument[]::new);
+    }
+
+    /** The bytes of one group's state. */
+    public int sizeBytes() {
+        return sizeBytes;
+    }
+
+    /** Checks the row before its group is looked up, so that a bad row leaves no empty group. {@link #add} may follow. */
+    public void prepare(FlatRow row) {
+        for (TextArgument argument : textArguments) {
+            argument.parse(row);
+        }
+    }
+
+    /** Adds the prepared row to a group, or throws {@link BadRowException} and leaves the group as it was. */
+    public void add(FlatRow row, long timeNs, long group) {
+        UnsafeBuffer page = store.write(group);
+        for (int i = 0; i < parts.length; i++) {
+            Part part = parts[i];
+            if (!part.accumulator.add(row, timeNs, page, group + part.offset)) {
+                throw overflow(i, row, page, group);
+            }
+        }
+    }
+
+    /** Writes a group's results to a row in which they are NULL so far. */
+    public void write(long group, FlatRow out) {
+        UnsafeBuffer page = store.read(group);
+        for (Part part : parts) {
+            part.accumulator.write(page, group + part.offset, out, part.target);
+        }
+    }
+
+    /** Frees what a group's state points at, before the state itself goes. */
+    public void release(long group) {
+        for (Part part : partsWithBlocks) {
+            part.accumulator.release(group + part.offset);
+        }
+    }
+
+    private BadRowException overflow(int failedPart, FlatRow row, UnsafeBuffer page, long group) {
+        for (int i = 0; i < failedPart; i++) {
+            parts[i].accumulator.undo(row, page, group + parts[i].offset);
+        }
+        Part part = parts[failedPart];
+        boolean narrow = part.accumulator instanceof LongSum;
+        return new BadRowException("'" + part.spec.name() + "' overflows " + (narrow ? "BIGINT" : "38 digits")
+                + (keys.isEmpty() ? "" : " for key " + RowText.shorten(RowText.of(row, keys), MAX_SHOWN_CHARS))
+                + " on adding " + RowText.value(row, row.schema().field(Objects.requireNonNull(part.spec.field())))
+                + ": declare the field as " + (narrow ? "DECIMAL or DOUBLE" : "DOUBLE"));
+    }
+
+    private Accumulator create(AggregateSpec spec, Schema input) {
+        if (spec.field() == null) {
+            return new Count(null);
+        }
+        Column column = Column.of(input.field(spec.field()));
+        return spec.function().readsAsNumber(column.type())
+                ? new TextArgument(column, spec, number -> create(spec.function(), number))
+                : create(spec.function(), column);
+    }
+
+    private Accumulator create(AggregateFunction function, Column column) {
+        return switch (function) {
+            case COUNT -> new Count(column);
+            case SUM -> column instanceof LongField ? new LongSum(column) : sum(column, false);
+            case AVG -> sum(column, true);
+            case MIN -> new Extreme(column, false);
+            case MAX -> new Extreme(column, true);
+            case FIRST_VALUE -> new EdgeValue(store, column, false);
+            case LAST_VALUE -> new EdgeValue(store, column, true);
+        };
+    }
+
+    private static Accumulator sum(Column column, boolean mean) {
+        return column instanceof DoubleField ? new DoubleSum(column, mean) : new WideSum(column, mean);
+    }
+}

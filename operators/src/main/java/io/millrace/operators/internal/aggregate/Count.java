@@ -1,0 +1,35 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Counts rows, or a column's values. State: {@code | count |}. */
+final class Count extends Accumulator {
+    private final @Nullable Column column;
+
+    Count(@Nullable Column column) {
+        this.column = column;
+    }
+
+    @Override
+    int sizeBytes() {
+        return Long.BYTES;
+    }
+
+    @Override
+    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        if (column == null || row.has(column)) {
+            int at = StateStore.offset(address);
+            page.putLong(at, page.getLong(at) + 1);
+        }
+        return true;
+    }
+
+    @Override
+    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        out.putSlot(target, page.getLong(StateStore.offset(address)));
+    }
+}

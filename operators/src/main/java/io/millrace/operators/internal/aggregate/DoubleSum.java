@@ -1,0 +1,44 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Sums DOUBLEs in order of arrival, for their sum or their mean. State: {@code | count | sum |}. */
+final class DoubleSum extends Accumulator {
+    private static final int SUM = 8;
+
+    private final Column column;
+    private final boolean mean;
+
+    DoubleSum(Column column, boolean mean) {
+        this.column = column;
+        this.mean = mean;
+    }
+
+    @Override
+    int sizeBytes() {
+        return SUM + Double.BYTES;
+    }
+
+    @Override
+    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        if (row.has(column)) {
+            int at = StateStore.offset(address);
+            page.putDouble(at + SUM, page.getDouble(at + SUM) + row.doubleAt(column.offset()));
+            page.putLong(at, page.getLong(at) + 1);
+        }
+        return true;
+    }
+
+    @Override
+    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        int at = StateStore.offset(address);
+        long count = page.getLong(at);
+        if (count > 0) {
+            double sum = page.getDouble(at + SUM);
+            out.putSlot(target, Double.doubleToLongBits(mean ? sum / count : sum));
+        }
+    }
+}

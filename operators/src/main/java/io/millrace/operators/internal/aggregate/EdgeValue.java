@@ -1,0 +1,83 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Blobs;
+import io.millrace.state.internal.StateStore;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Keeps the value of the first or the last row by event time, ties by arrival. State: {@code | status | time | slot |}, where a
+ * variable-length value's slot holds a blob.
+ */
+final class EdgeValue extends Accumulator {
+    private static final int TIME = 8;
+    private static final int LOW = 16;
+    private static final int HIGH = 24;
+    private static final long EMPTY = 0;
+    private static final long HOLDS_NULL = 1;
+    private static final long HOLDS_VALUE = 2;
+
+    private final StateStore store;
+    private final Column column;
+    private final boolean last;
+
+    EdgeValue(StateStore store, Column column, boolean last) {
+        this.store = store;
+        this.column = column;
+        this.last = last;
+    }
+
+    @Override
+    int sizeBytes() {
+        return LOW + column.slotBytes();
+    }
+
+    @Override
+    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        int at = StateStore.offset(address);
+        if (page.getLong(at) != EMPTY && (timeNs >= page.getLong(at + TIME)) != last) {
+            return true;
+        }
+        page.putLong(at, row.has(column) ? HOLDS_VALUE : HOLDS_NULL);
+        page.putLong(at + TIME, timeNs);
+        if (column.isVariable()) {
+            Blobs.set(
+                    store,
+                    address + LOW,
+                    row.buffer(),
+                    row.bytesStart(column.offset()),
+                    row.bytesLength(column.offset()));
+        } else {
+            page.putLong(at + LOW, row.slot(column));
+            if (column.isWide()) {
+                page.putLong(at + HIGH, row.highBits(column));
+            }
+        }
+        return true;
+    }
+
+    @Override
+    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        int at = StateStore.offset(address);
+        if (page.getLong(at) != HOLDS_VALUE) {
+            return;
+        }
+        if (column.isVariable()) {
+            long bytes = Blobs.address(store, address + LOW);
+            out.putBytes(target, store.read(bytes), StateStore.offset(bytes), Blobs.length(store, address + LOW));
+        } else {
+            out.putDecimal(target, column.isWide() ? page.getLong(at + HIGH) : 0, page.getLong(at + LOW));
+        }
+    }
+
+    @Override
+    boolean ownsBlocks() {
+        return column.isVariable();
+    }
+
+    @Override
+    void release(long address) {
+        Blobs.clear(store, address + LOW);
+    }
+}

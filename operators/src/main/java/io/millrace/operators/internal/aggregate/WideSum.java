@@ -1,0 +1,81 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Int128;
+import io.millrace.state.internal.StateStore;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
+final class WideSum extends Accumulator {
+    private static final int LOW = 8;
+    private static final int HIGH = 16;
+
+    private final Column column;
+    private final boolean mean;
+    private final Int128 sum = new Int128();
+
+    WideSum(Column column, boolean mean) {
+        this.column = column;
+        this.mean = mean;
+    }
+
+    @Override
+    int sizeBytes() {
+        return HIGH + Long.BYTES;
+    }
+
+    @Override
+    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        if (row.has(column)) {
+            int at = StateStore.offset(address);
+            if (!load(page, at).add(row.highBits(column), row.slot(column))) {
+                return false;
+            }
+            save(page, at, 1);
+        }
+        return true;
+    }
+
+    @Override
+    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        int at = StateStore.offset(address);
+        long count = page.getLong(at);
+        if (count == 0) {
+            return;
+        }
+        load(page, at);
+        if (mean) {
+            out.putSlot(
+                    target,
+                    Double.doubleToLongBits(
+                            Int128.toDouble(sum.high(), sum.low(), column.type().scale()) / count));
+        } else {
+            out.putDecimal(target, sum.high(), sum.low());
+        }
+    }
+
+    @Override
+    boolean canOverflow() {
+        return true;
+    }
+
+    @Override
+    void undo(FlatRow row, UnsafeBuffer page, long address) {
+        if (row.has(column)) {
+            int at = StateStore.offset(address);
+            load(page, at).subtract(row.highBits(column), row.slot(column));
+            save(page, at, -1);
+        }
+    }
+
+    private Int128 load(UnsafeBuffer page, int at) {
+        return sum.set(page.getLong(at + HIGH), page.getLong(at + LOW));
+    }
+
+    private void save(UnsafeBuffer page, int at, int countChange) {
+        page.putLong(at, page.getLong(at) + countChange);
+        page.putLong(at + LOW, sum.low());
+        page.putLong(at + HIGH, sum.high());
+    }
+}

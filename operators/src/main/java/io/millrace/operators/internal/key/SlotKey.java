@@ -1,0 +1,41 @@
+package io.millrace.operators.internal.key;
+
+import io.millrace.row.DoubleField;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.LongKeyMap;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateStore;
+import org.jspecify.annotations.Nullable;
+
+/** A key of one 8-byte field, or of none. */
+final class SlotKey implements KeyCodec {
+    private final @Nullable Column column;
+    private final boolean isDouble;
+
+    SlotKey(@Nullable Column column) {
+        this.column = column;
+        this.isDouble = column instanceof DoubleField;
+    }
+
+    @Override
+    public OffHeapMap newMap(StateStore store, int valueBytes) {
+        return new LongKeyMap(store, valueBytes);
+    }
+
+    @Override
+    public long findOrInsert(OffHeapMap map, FlatRow row) {
+        if (column == null || !row.has(column)) {
+            return ((LongKeyMap) map).findOrInsertNullKey();
+        }
+        long bits = row.slot(column);
+        return ((LongKeyMap) map).findOrInsert(isDouble ? KeyCodec.canonical(bits) : bits);
+    }
+
+    @Override
+    public void writeKey(StateStore store, OffHeapMap map, long valueAddress, FlatRow out, Column[] targets) {
+        if (!((LongKeyMap) map).isNullKey(valueAddress)) {
+            out.putSlot(targets[0], ((LongKeyMap) map).keyAt(valueAddress));
+        }
+    }
+}
