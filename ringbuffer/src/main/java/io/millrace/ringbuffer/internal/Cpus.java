@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.Optional;
 import java.util.stream.Stream;
 import net.openhft.affinity.Affinity;
+import net.openhft.affinity.impl.LinuxHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Sets which CPUs the calling thread runs on. The native library loads only when a mask has to change. */
@@ -31,14 +32,15 @@ public final class Cpus {
         if (cpu < 0 || cpu >= MAX_CPUS) {
             throw noSuchCpu(cpu, null);
         }
+        BitSet wanted = new BitSet();
+        wanted.set(cpu);
+        boolean pinned;
         try {
-            Affinity.setAffinity(cpu);
+            pinned = setMask(wanted);
         } catch (IllegalStateException e) {
             throw noSuchCpu(cpu, e);
         }
-        // Where it has no way to pin, the library does nothing and says nothing.
-        BitSet mask = Affinity.getAffinity();
-        if (mask.cardinality() != 1 || !mask.get(cpu)) {
+        if (!pinned) {
             throw new IllegalArgumentException("can't pin a thread to CPU " + cpu + " on "
                     + System.getProperty("os.name") + ": run without pinning");
         }
@@ -48,13 +50,24 @@ public final class Cpus {
     public static void unpinCurrentThread() {
         Optional<String> ofProcess = allowedList(PROCESS_STATUS);
         if (ofProcess.isPresent() && !ofProcess.equals(allowedToCurrentThread())) {
-            Affinity.setAffinity(parse(ofProcess.get()));
+            setMask(parse(ofProcess.get()));
         }
     }
 
     /** The calling thread's CPUs as Linux lists them, such as {@code 0-3,6}; empty on other systems. */
     public static Optional<String> allowedToCurrentThread() {
         return allowedList(THREAD_STATUS);
+    }
+
+    private static boolean setMask(BitSet cpus) {
+        if (allowedToCurrentThread().isPresent()) {
+            // The library's front class starts SLF4J, which prints a warning in a host that has no logger for it.
+            LinuxHelper.sched_setaffinity(cpus);
+            return true;
+        }
+        // Where it has no way to pin, the library does nothing and says nothing.
+        Affinity.setAffinity(cpus);
+        return Affinity.getAffinity().equals(cpus);
     }
 
     private static BitSet parse(String list) {

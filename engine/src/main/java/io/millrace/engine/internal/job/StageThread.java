@@ -27,7 +27,7 @@ final class StageThread extends Thread {
 
     /** The thread reads nothing until {@code begin} completes, which orders the opening of sinks before their use. */
     StageThread(
-            Plan.StageThread spec,
+            Plan.ThreadSpec spec,
             Ring ring,
             Outlet[] sinks,
             StageWork work,

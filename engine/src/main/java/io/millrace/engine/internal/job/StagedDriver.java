@@ -129,7 +129,7 @@ final class StagedDriver implements Driver {
     }
 
     private static Ring newRing(Plan.Stage stage) {
-        Plan.StageThread spec = Objects.requireNonNull(stage.thread());
+        Plan.ThreadSpec spec = Objects.requireNonNull(stage.thread());
         return new Ring(spec.slots(), spec.slotBytes(), spec.manyProducers(), spec.waitStrategy());
     }
 

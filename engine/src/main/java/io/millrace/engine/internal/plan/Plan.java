@@ -26,10 +26,10 @@ public record Plan(
      *
      * @param thread null in an inline job
      */
-    public record Stage(List<Node> nodes, @Nullable StageThread thread) {}
+    public record Stage(List<Node> nodes, @Nullable ThreadSpec thread) {}
 
     /** A stage's thread, and the ring that it reads. */
-    public record StageThread(
+    public record ThreadSpec(
             String name, OptionalInt cpu, WaitStrategy waitStrategy, int slots, int slotBytes, boolean manyProducers) {}
 
     public List<InputNode> inputs() {

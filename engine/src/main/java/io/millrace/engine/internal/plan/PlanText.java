@@ -34,7 +34,7 @@ public final class PlanText {
         return text.toString();
     }
 
-    private static String thread(Plan.@Nullable StageThread thread) {
+    private static String thread(Plan.@Nullable ThreadSpec thread) {
         if (thread == null) {
             return "inline, on the publishing thread";
         }

@@ -80,7 +80,7 @@ public final class Planner {
                 .orElseThrow());
         stages.add(new Plan.Stage(
                 nodes,
-                new Plan.StageThread(
+                new Plan.ThreadSpec(
                         "millrace-" + name + "-" + (index + 1),
                         cpu,
                         waitStrategy,
@@ -91,7 +91,7 @@ public final class Planner {
 
     private List<String> warnings(int cores) {
         List<String> warnings = new ArrayList<>();
-        List<Plan.StageThread> spinners = stages.stream()
+        List<Plan.ThreadSpec> spinners = stages.stream()
                 .map(stage -> Objects.requireNonNull(stage.thread()))
                 .filter(thread -> thread.waitStrategy() == WaitStrategy.SPINNING
                         || thread.waitStrategy() == WaitStrategy.YIELDING)

@@ -1,0 +1,114 @@
+package io.millrace.engine;
+
+import static io.millrace.operators.Aggregates.avg;
+import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.firstValue;
+import static io.millrace.operators.Aggregates.lastValue;
+import static io.millrace.operators.Aggregates.max;
+import static io.millrace.operators.Aggregates.min;
+import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.millrace.row.RowWriter;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Counts the bytes that the producer and the job's threads allocate, from publish to sink. */
+class AllocationTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final int ROWS_PER_ROUND = 200_000;
+    private static final int MAX_ROUNDS = 10;
+    private static final String[] KEYS = IntStream.range(0, 1000)
+            .mapToObj(i -> "kärtchen-" + "x".repeat(i % 90) + i)
+            .toArray(String[]::new);
+
+    private final Pipeline pipeline = Pipeline.named("garbage");
+    private final RowStream in = pipeline.input("in", Events.SCHEMA, Events.TIME);
+    private final AtomicLong results = new AtomicLong();
+    private long rows;
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void windowsOverStringKeysAllocateNothing(Mode mode) {
+        in.filter(row -> row.get(Events.VALUE) > 10)
+                .map(
+                        Events.SCHEMA,
+                        (row, out) ->
+                                out.setFrom(Events.KEY, row, Events.KEY).set(Events.VALUE, row.get(Events.VALUE) * 2))
+                .keyBy("key")
+                .window(tumbling(ofSeconds(1)))
+                .aggregate(
+                        count(),
+                        sum("value"),
+                        avg("value"),
+                        min("value"),
+                        max("value"),
+                        firstValue("value"),
+                        lastValue("key"))
+                .to(row -> results.incrementAndGet());
+        try (Job job = pipeline.start(mode.options())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish();
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasValueGreaterThan(10_000);
+    }
+
+    @Test
+    void aCheckAllocatesNothing() {
+        in.filter(row -> row.get(Events.VALUE) > 10).reply();
+        RowWriter answer = Events.SCHEMA.newRow();
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.check(answer);
+                    }))
+                    .isZero();
+            assertThat(job.metrics().rowsOut()).isGreaterThan(10_000);
+        }
+    }
+
+    private void fill(RowWriter row) {
+        rows++;
+        row.set(Events.TS, rows * 100_000)
+                .set(Events.KEY, KEYS[(int) (rows * 7 % KEYS.length)])
+                .set(Events.VALUE, rows % 97);
+    }
+
+    /** Class loading and the JIT allocate a little in the first rounds. Garbage for each row or window would show in all. */
+    private static long leastBytesOfARound(Runnable publishOne) {
+        long[] threads = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("millrace-garbage"))
+                .mapToLong(Thread::getId)
+                .toArray();
+        long least = Long.MAX_VALUE;
+        for (int round = 0; round < MAX_ROUNDS && least > 0; round++) {
+            long stagesBefore =
+                    LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum();
+            long ownBefore = THREADS.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < ROWS_PER_ROUND; i++) {
+                publishOne.run();
+            }
+            long own = THREADS.getCurrentThreadAllocatedBytes() - ownBefore;
+            least = Math.min(
+                    least,
+                    own
+                            + LongStream.of(THREADS.getThreadAllocatedBytes(threads))
+                                    .sum()
+                            - stagesBefore);
+        }
+        return least;
+    }
+}

@@ -1,0 +1,148 @@
+package io.millrace.engine;
+
+import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.millrace.ringbuffer.BackPressure;
+import io.millrace.ringbuffer.RingFullException;
+import io.millrace.row.BadRowException;
+import io.millrace.row.RowWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PublisherTest {
+    private final Pipeline pipeline = Pipeline.named("test");
+    private final RowStream in = pipeline.input("in", Events.SCHEMA, Events.TIME);
+    private final Collected out = new Collected();
+
+    @Test
+    void aFullRingShedsAndCounts() throws InterruptedException {
+        JobMetrics metrics = withFullRing(BackPressure.shed(), publisher -> {
+            Events.publish(publisher, "x@1 y@1");
+            RowBatch batch = publisher.newBatch(3);
+            IntStream.range(0, 3).forEach(i -> Events.fill(batch.add(), "z@1"));
+            publisher.publish(batch);
+            assertThat(batch.size()).isZero();
+        });
+        assertThat(metrics.input("in")).hasToString("in: 9 read, 4 processed, 0 bad, 0 late, 5 shed");
+    }
+
+    @Test
+    void aFullRingTimesOutAndKeepsTheRows() throws InterruptedException {
+        JobMetrics metrics = withFullRing(BackPressure.blockFor(ofMillis(1)), publisher -> {
+            assertThatThrownBy(() -> Events.publish(publisher, "x@1"))
+                    .isInstanceOf(RingFullException.class)
+                    .hasMessageContaining("'in' stayed full for 0.001s");
+            RowBatch batch = publisher.newBatch(3);
+            Events.fill(batch.add(), "z@1");
+            assertThat(publisher.tryPublish(batch)).isFalse();
+            assertThat(batch.size()).isOne();
+        });
+        assertThat(metrics.input("in")).hasToString("in: 4 read, 4 processed, 0 bad, 0 late, 0 shed");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void batchesAndLargeRowsArriveWholeAndInOrder(Mode mode) {
+        in.to(out);
+        List<String> keys = new Random(1)
+                .ints(500, 0, 300)
+                .mapToObj(n -> "k".repeat(n == 7 ? 1_000_000 : n))
+                .toList();
+        try (Job job = pipeline.start(mode.options())) {
+            Publisher publisher = job.publisher("in");
+            RowBatch batch = publisher.newBatch(7);
+            for (String key : keys) {
+                batch.add().set(Events.TS, 0).set(Events.KEY, key);
+                if (batch.isFull()) {
+                    publisher.publish(batch);
+                }
+            }
+            publisher.publish(batch);
+            assertThatThrownBy(() -> publisher.row().set(Events.KEY, "k".repeat(1 << 20)))
+                    .isInstanceOf(BadRowException.class)
+                    .hasMessageContaining("limit of 1048576 bytes");
+        }
+        assertThat(out.column("key")).isEqualTo(keys);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void manyProducersLoseNothing(Mode mode) {
+        in.window(tumbling(ofSeconds(1))).aggregate(count(), sum("value")).to(out);
+        try (Job job = pipeline.start(mode.options())) {
+            IntStream.range(0, 4)
+                    .mapToObj(i -> Events.inThread(() -> {
+                        Publisher publisher = job.publisher("in");
+                        for (int value = 1; value <= 50_000; value++) {
+                            publisher.row().set(Events.TS, 0).set(Events.VALUE, value);
+                            publisher.publish();
+                        }
+                        return true;
+                    }))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+        assertThat(out.lines()).containsExactly("0 1 200000 5000100000");
+    }
+
+    @Test
+    void aSecondThreadBreaksTheSingleProducerPromise() {
+        in.to(out);
+        try (Job job = pipeline.start(JobOptions.staged().singleProducer())) {
+            Events.publish(job.publisher("in"), "a@1");
+            assertThat(Events.inThread(() -> catchThrowable(() -> Events.publish(job.publisher("in"), "b@1")))
+                            .join())
+                    .hasMessageContaining("second producer");
+            assertThatThrownBy(() -> job.publisher("inn")).hasMessageContaining("Did you mean 'in'?");
+        }
+        assertThat(out.column("key")).containsExactly("a");
+    }
+
+    @Test
+    void aCheckSaysWhatCameOfItsRow() {
+        pipeline.onBadRow(FailurePolicy.drop());
+        in.filter(row -> 100 / row.get(Events.VALUE) < 10).reply();
+        in.window(tumbling(ofSeconds(10))).aggregate(count()).to(out);
+        RowWriter answer = Events.SCHEMA.newRow();
+        List<String> verdicts = new ArrayList<>();
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("in");
+            for (String event : List.of("a@20=50", "b@21=1", "c@22=0", "d@1=1", "e@1=50")) {
+                Events.fill(publisher.row(), event);
+                verdicts.add(publisher.check(answer) + " " + answer.value(Events.KEY));
+            }
+            assertThatThrownBy(() -> publisher.check(FailurePolicy.DEAD_LETTER.newRow()))
+                    .hasMessageContaining("the reply has (ts TIMESTAMP");
+        }
+        assertThat(verdicts).containsExactly("ANSWERED a", "FILTERED null", "BAD null", "LATE null", "ANSWERED e");
+    }
+
+    private JobMetrics withFullRing(BackPressure pressure, Consumer<Publisher> whileFull) throws InterruptedException {
+        Gate gate = new Gate(false);
+        in.to(gate);
+        Job job = pipeline.start(JobOptions.staged().ringSlots(4).backPressure(pressure));
+        try (job) {
+            Publisher publisher = job.publisher("in");
+            Events.publish(publisher, "a@1 b@1 c@1 d@1");
+            gate.awaitEntered();
+            assertThat(publisher.tryPublish()).isFalse();
+            whileFull.accept(publisher);
+            gate.openWide();
+        }
+        return job.metrics();
+    }
+}
