@@ -30,14 +30,16 @@ public final class BytesKeyMap extends OffHeapMap {
 
     /** The address of the key's value, or NONE. */
     public long find(DirectBuffer key, int offset, int length) {
-        return search(key, offset, length, hash(key, offset, length));
+        long hash = hash(key, offset, length);
+        long entry = index.guess(hash);
+        return entry != NONE && hasKey(entry, key, offset, length) ? entry : search(key, offset, length, hash);
     }
 
     /** The address of the key's value, which is zeroed if the key is new. */
     public long findOrInsert(DirectBuffer key, int offset, int length) {
         long hash = hash(key, offset, length);
-        long entry = search(key, offset, length, hash);
-        return entry != NONE ? entry : insert(key, offset, length, hash);
+        long entry = index.guess(hash);
+        return entry != NONE && hasKey(entry, key, offset, length) ? entry : searchOrInsert(key, offset, length, hash);
     }
 
     /** Removes the key, and says whether it was there. */
@@ -90,7 +92,11 @@ public final class BytesKeyMap extends OffHeapMap {
         }
     }
 
-    private long insert(DirectBuffer key, int offset, int length, long hash) {
+    private long searchOrInsert(DirectBuffer key, int offset, int length, long hash) {
+        long found = search(key, offset, length, hash);
+        if (found != NONE) {
+            return found;
+        }
         key.boundsCheck(offset, length);
         index.makeRoom(hash);
         long entry = length <= MAX_INLINE_BYTES ? addEntry() : addSpilledEntry(length);
@@ -113,12 +119,19 @@ public final class BytesKeyMap extends OffHeapMap {
     }
 
     private boolean hasKey(long entry, DirectBuffer key, int offset, int length) {
-        if (keyLength(entry) != length) {
+        UnsafeBuffer page = store.read(entry);
+        int at = StateStore.offset(entry) + keyOffset;
+        if (page.getInt(at) != length) {
             return false;
         }
-        long address = keyAddress(entry);
-        UnsafeBuffer page = store.read(address);
-        int at = StateStore.offset(address);
+        if (length <= MAX_INLINE_BYTES) {
+            return sameBytes(page, at + INLINE_KEY, key, offset, length);
+        }
+        long spilled = page.getLong(at + SPILLED_KEY);
+        return sameBytes(store.read(spilled), StateStore.offset(spilled), key, offset, length);
+    }
+
+    private static boolean sameBytes(UnsafeBuffer page, int at, DirectBuffer key, int offset, int length) {
         // The last word overlaps the one before it rather than read past the key.
         if (length >= Long.BYTES) {
             int last = length - Long.BYTES;

@@ -3,10 +3,11 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Leads from hashes to entries, by extendible hashing. One {@link Segment} doubles until it fills a page. From then on a
- * directory picks among page-sized segments, which split when full and merge when nearly empty, one at a time.
+ * Leads from hashes to entries, by extendible hashing. One {@link Segment} doubles up to 256 KiB. From then on a
+ * directory picks among segments of that size, which split when full and merge when nearly empty, one at a time.
  *
  * <pre>
  * directory row   0           4        6
@@ -21,14 +22,23 @@ final class HashIndex {
     private static final int DEPTH = 6;
 
     private static final int FULL_MASK = Segment.MAX_BUCKETS - 1;
-    private static final int SPLIT_KEYS = Segment.MAX_BUCKETS * Segment.MAX_KEYS_PER_BUCKET;
+    private static final int FULL_BYTES = Segment.MAX_BUCKETS * Segment.BUCKET_BYTES;
+
+    // Of a bucket's 7 slots, a small index fills 3 on average, so that few keys miss their own bucket. A large one
+    // fills
+    // 5, to save memory.
+    private static final int SMALL_KEYS_PER_BUCKET = 3;
+    private static final int SPLIT_KEYS = Segment.MAX_BUCKETS * 5;
     private static final int MERGE_KEYS = SPLIT_KEYS / 4;
-    private static final int MAX_DEPTH = Long.SIZE - Segment.DIRECTORY_SHIFT;
+    private static final int MAX_DEPTH = Segment.BUCKET_SHIFT - Segment.DIRECTORY_SHIFT;
 
     private final StateStore store;
 
     /** The only segment while {@link #rowMask} is 0, and then the directory. */
     private long root;
+
+    /** The buffer of the only segment, or null. Having it at hand takes two dependent loads off each look-up. */
+    private @Nullable UnsafeBuffer onlySegment;
 
     private int rowMask;
     private int bucketMask;
@@ -40,10 +50,16 @@ final class HashIndex {
 
     /** The entry that most likely has this hash, or NONE. Either answer may be wrong. */
     long guess(long hash) {
-        long segment = segment(hash);
-        return segment == NONE
-                ? NONE
-                : Segment.guess(store.read(segment), StateStore.offset(segment), bucketMask, hash);
+        UnsafeBuffer page = onlySegment;
+        int base = StateStore.offset(root);
+        if (page == null) {
+            if (rowMask == 0) {
+                return NONE;
+            }
+            page = store.read(segmentAt(row(hash)));
+            base = 0;
+        }
+        return Segment.guess(page, base, bucketMask, hash);
     }
 
     /** The entry that has this hash, after skipping {@code skip} of them, or NONE. */
@@ -58,12 +74,11 @@ final class HashIndex {
     void makeRoom(long hash) {
         if (root == NONE) {
             root = store.allocate(Segment.BUCKET_BYTES);
-        } else if (rowMask == 0 && size == (bucketMask + 1) * Segment.MAX_KEYS_PER_BUCKET) {
-            if (bucketMask == FULL_MASK) {
-                startDirectory();
-            } else {
-                doubleOnlySegment();
-            }
+            onlySegment = store.read(root);
+        } else if (bucketMask != FULL_MASK && size == (bucketMask + 1) * SMALL_KEYS_PER_BUCKET) {
+            doubleOnlySegment();
+        } else if (rowMask == 0 && size == SPLIT_KEYS) {
+            startDirectory();
         }
         while (rowMask != 0 && keys(firstRow(hash)) == SPLIT_KEYS) {
             split(firstRow(hash));
@@ -108,6 +123,7 @@ final class HashIndex {
             store.free(root);
         }
         root = NONE;
+        onlySegment = null;
         rowMask = 0;
         bucketMask = 0;
         size = 0;
@@ -119,12 +135,14 @@ final class HashIndex {
         Segment.copy(store, root, bucketMask, segment, segment, mask, 0);
         store.free(root);
         root = segment;
+        onlySegment = store.read(segment);
         bucketMask = mask;
     }
 
     private void startDirectory() {
         long segment = root;
         root = store.allocate(2 * ROW_BYTES);
+        onlySegment = null;
         rowMask = 1;
         assign(0, 0, segment, size);
     }
@@ -149,10 +167,10 @@ final class HashIndex {
         if (1 << depth > rowMask) {
             doubleDirectory();
         }
-        long low = store.allocate(Page.BYTES);
+        long low = store.allocate(FULL_BYTES);
         long high;
         try {
-            high = store.allocate(Page.BYTES);
+            high = store.allocate(FULL_BYTES);
         } catch (StateLimitException e) {
             store.free(low);
             throw e;

@@ -19,8 +19,7 @@ final class Hashes {
 
     /** A scramble that breaks up strides, then multiply-shift hashing with the seed as the multiplier. */
     static long ofLong(long key, long seed) {
-        long scrambled = (key ^ seed) * GOLDEN;
-        return (scrambled ^ scrambled >>> 32) * seed;
+        return fold(key ^ seed, GOLDEN) * seed;
     }
 
     static long ofBytes(DirectBuffer key, int offset, int length, long seed) {

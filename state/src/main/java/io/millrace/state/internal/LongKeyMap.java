@@ -2,10 +2,25 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import org.agrona.LangUtil;
+import org.jspecify.annotations.Nullable;
+
 /** An {@link OffHeapMap} whose keys are longs, and SQL's NULL. */
 public final class LongKeyMap extends OffHeapMap {
+    /**
+     * Not final, so that the JIT cannot see through it. Otherwise it inlines all of inserting into the look-up, finds the
+     * result too large to inline into its callers, and every hit pays for that.
+     */
+    private static MethodHandle searchOrInsertHandle = lookUpSearchOrInsert();
+
     /** The NULL key has an entry like any other, but is not in the index. */
     private long nullKeyEntry;
+
+    /** Made at the first {@link #recycle} that calls for one. Its entries come before all others. */
+    private @Nullable InPlaceTable table;
 
     /** Creates an empty map, which takes no memory from the store yet. */
     public LongKeyMap(StateStore store, int valueBytes) {
@@ -15,15 +30,15 @@ public final class LongKeyMap extends OffHeapMap {
     /** The address of the key's value, or NONE. */
     public long find(long key) {
         long hash = hash(key);
-        long entry = index.guess(hash);
-        return entry != NONE && keyAt(entry) == key ? entry : search(key, hash);
+        long entry = quickFind(key, hash);
+        return entry != NONE ? entry : search(key, hash);
     }
 
     /** The address of the key's value, which is zeroed if the key is new. */
     public long findOrInsert(long key) {
         long hash = hash(key);
-        long entry = index.guess(hash);
-        return entry != NONE && keyAt(entry) == key ? entry : searchOrInsert(key, hash);
+        long entry = quickFind(key, hash);
+        return entry != NONE ? entry : searchOrInsertOutOfLine(key, hash);
     }
 
     /** Removes the key, and says whether it was there. */
@@ -48,7 +63,7 @@ public final class LongKeyMap extends OffHeapMap {
     /** The address of the NULL key's value, which is zeroed if the key is new. */
     public long findOrInsertNullKey() {
         if (nullKeyEntry == NONE) {
-            nullKeyEntry = addEntry();
+            nullKeyEntry = table != null && table.hasRoom() ? counted(table.addNullKey()) : addEntry();
             store.putLong(nullKeyEntry + keyOffset, 0);
         }
         return nullKeyEntry;
@@ -56,6 +71,31 @@ public final class LongKeyMap extends OffHeapMap {
 
     public boolean isNullKey(long valueAddress) {
         return valueAddress == nullKeyEntry && valueAddress != NONE;
+    }
+
+    @Override
+    public long first() {
+        return table == null || table.isEmpty() ? super.first() : table.first();
+    }
+
+    @Override
+    public long next(long valueAddress) {
+        if (table == null || !table.contains(valueAddress)) {
+            return super.next(valueAddress);
+        }
+        long next = table.next(valueAddress);
+        return next != NONE ? next : super.first();
+    }
+
+    @Override
+    void expect(int keys) {
+        int slots = InPlaceTable.slotsFor(keys, keyOffset);
+        if (slots > 0) {
+            if (table == null) {
+                table = new InPlaceTable(store, keyOffset);
+            }
+            table.reset(slots);
+        }
     }
 
     @Override
@@ -70,6 +110,18 @@ public final class LongKeyMap extends OffHeapMap {
     @Override
     void clearKeys() {
         nullKeyEntry = NONE;
+        if (table != null) {
+            table.reset(0);
+        }
+    }
+
+    /** Finds nearly every key that is there. Where it finds none, only the index is left to search. */
+    private long quickFind(long key, long hash) {
+        if (table != null && !table.isEmpty()) {
+            return table.find(key, hash);
+        }
+        long entry = index.guess(hash);
+        return entry != NONE && keyAt(entry) == key ? entry : NONE;
     }
 
     private long search(long key, long hash) {
@@ -81,7 +133,28 @@ public final class LongKeyMap extends OffHeapMap {
         }
     }
 
-    private long searchOrInsert(long key, long hash) {
+    private long searchOrInsertOutOfLine(long key, long hash) {
+        try {
+            return (long) searchOrInsertHandle.invokeExact(this, key, hash);
+        } catch (Throwable e) {
+            LangUtil.rethrowUnchecked(e);
+            return NONE;
+        }
+    }
+
+    private static MethodHandle lookUpSearchOrInsert() {
+        try {
+            MethodType type = MethodType.methodType(long.class, long.class, long.class);
+            return MethodHandles.lookup().findVirtual(LongKeyMap.class, "searchOrInsert", type);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("LongKeyMap.searchOrInsert is missing", e);
+        }
+    }
+
+    long searchOrInsert(long key, long hash) {
+        if (table != null && table.hasRoom()) {
+            return counted(table.add(key, hash));
+        }
         long entry = search(key, hash);
         if (entry == NONE) {
             index.makeRoom(hash);

@@ -29,6 +29,7 @@ public abstract sealed class OffHeapMap permits LongKeyMap, BytesKeyMap {
     private long entries;
 
     private int size;
+    private boolean recycled;
 
     OffHeapMap(StateStore store, int valueBytes, int keyBytes) {
         if (valueBytes < 0 || valueBytes > MAX_VALUE_BYTES) {
@@ -59,23 +60,39 @@ public abstract sealed class OffHeapMap permits LongKeyMap, BytesKeyMap {
             entries = NONE;
         }
         size = 0;
+        recycled = false;
+    }
+
+    /**
+     * Clears a map that will be filled again with about as many keys, as a window's is. Look-ups may then be faster, for
+     * some more memory. No key can be removed until the next {@link #clear}.
+     */
+    public final void recycle() {
+        int keys = size;
+        clear();
+        recycled = true;
+        expect(keys);
     }
 
     /**
      * The first value's address, or NONE. The order is that of insertion, unless a key was inserted after a removal since
      * the map was last empty. It always follows from the map's own history alone, and never from a hash.
      */
-    public final long first() {
-        return size == 0 ? NONE : Cells.first(store, entries);
+    public long first() {
+        return entries == NONE ? NONE : Cells.first(store, entries);
     }
 
     /** The address of the value after this one, or NONE. To remove while walking, ask for the next one first. */
-    public final long next(long valueAddress) {
+    public long next(long valueAddress) {
         return Cells.next(store, valueAddress);
     }
 
     /** Removes the key whose value is at this address. */
     public final void removeAt(long valueAddress) {
+        if (recycled) {
+            throw new IllegalStateException(
+                    "A recycled map of '" + store.owner() + "' cannot remove keys: empty it with clear() instead");
+        }
         if (!removeKey(valueAddress)) {
             throw new IllegalArgumentException(
                     "A map of '" + store.owner() + "' has no value at 0x" + Long.toHexString(valueAddress));
@@ -94,9 +111,17 @@ public abstract sealed class OffHeapMap permits LongKeyMap, BytesKeyMap {
         }
         long entry = Cells.allocate(store, entries, entryBytes);
         StateStore.zero(store.write(entry), StateStore.offset(entry), keyOffset);
+        return counted(entry);
+    }
+
+    /** Counts a new entry, wherever it lies. */
+    final long counted(long entry) {
         size++;
         return entry;
     }
+
+    /** Tells an empty map about how many keys will come, and that none will be removed. */
+    void expect(int keys) {}
 
     /** Takes an entry's key out of the index and frees what it holds. Says whether the key was there. */
     abstract boolean removeKey(long entry);

@@ -12,10 +12,10 @@ import org.agrona.concurrent.UnsafeBuffer;
  * bucket    0           8
  *           [ control ][ slot 0 ] ... [ slot 6 ]
  * control   bits 8i to 8i+7: the tag of slot i, 0 when empty; bits 56 to 63: keys that passed this bucket by
- * hash      63           46 45       36 35    28
- *           [ directory ][ bucket ][ tag ][ unused ]
- * slot      63                       36 35        13 12           0
- *           [ the hash's high 28 bits ][ page id ][ offset / 8 ]
+ * hash      63       52 51          36 35   28
+ *           [ bucket  ][ directory   ][ tag ][ unused ]
+ * slot      63       55 54       32 31         16 15           3 2        0
+ *           [ bucket  ][ page id  ][ directory  ][ offset / 8  ][ bucket  ]    an address, with hash bits in its gaps
  * </pre>
  *
  * A key that finds its bucket full goes to the next. Counting those, in place of tombstones, keeps removal from wearing
@@ -23,15 +23,15 @@ import org.agrona.concurrent.UnsafeBuffer;
  */
 final class Segment {
     static final int BUCKET_BYTES = 64;
-    static final int MAX_BUCKETS = Page.BYTES / BUCKET_BYTES;
-    static final int MAX_KEYS_PER_BUCKET = 5;
-    static final int DIRECTORY_SHIFT = 46;
+    static final int BUCKET_SHIFT = 52;
+    static final int DIRECTORY_SHIFT = 36;
+    static final int MAX_BUCKETS = 1 << (Long.SIZE - BUCKET_SHIFT);
 
-    private static final int BUCKET_SHIFT = 36;
     private static final int TAG_SHIFT = 28;
     private static final int PASSED_SHIFT = 56;
-    private static final int OFFSET_BITS = 13;
-    private static final long HASH_BITS = -1L << BUCKET_SHIFT;
+    private static final long BUCKET_BITS = -1L << BUCKET_SHIFT;
+    private static final long SLOT_DIRECTORY_BITS = 0xFFFF_0000L;
+    private static final long SLOT_ENTRY_BITS = StateStore.address((1 << StateStore.PAGE_ID_BITS) - 1, Page.BYTES - 8);
 
     private static final long EACH_BYTE = 0x0001_0101_0101_0101L;
     private static final long LOW_BITS = 0x7F * EACH_BYTE;
@@ -56,7 +56,7 @@ final class Segment {
             long control = page.getLong(bucket);
             for (long matches = matches(control, tag(hash)); matches != 0; matches &= matches - 1) {
                 long slot = page.getLong(slot(bucket, matches));
-                if (((slot ^ hash) & HASH_BITS) == 0 && skip-- == 0) {
+                if (slot == pack(hash, entry(slot)) && skip-- == 0) {
                     return entry(slot);
                 }
             }
@@ -103,7 +103,7 @@ final class Segment {
             for (long used = matches(control, 0) ^ HIGH_BITS; used != 0; used &= used - 1) {
                 long slot = source.getLong(slot(bucket, used));
                 // Arithmetic, since a branch on a hash bit would be mispredicted every other time.
-                int isHigh = Long.bitCount(slot & bit);
+                int isHigh = Long.bitCount(hash(slot) & bit);
                 long to = low + (high - low) * isHigh;
                 place(store.write(to), StateStore.offset(to), toMask, (control >>> tagShift(used)) & 0xFF, slot);
                 movedHigh += isHigh;
@@ -113,7 +113,7 @@ final class Segment {
     }
 
     private static void place(UnsafeBuffer page, int base, int mask, long tag, long slot) {
-        for (int i = home(slot); ; i++) {
+        for (int i = home(hash(slot)); ; i++) {
             int bucket = bucket(base, mask, i);
             long control = page.getLong(bucket);
             long empty = matches(control, 0);
@@ -161,11 +161,14 @@ final class Segment {
     }
 
     private static long pack(long hash, long entry) {
-        return (hash & HASH_BITS) | ((long) StateStore.pageId(entry) << OFFSET_BITS) | (StateStore.offset(entry) >>> 3);
+        return entry | Long.rotateLeft(hash & BUCKET_BITS, 3) | ((hash >>> 20) & SLOT_DIRECTORY_BITS);
+    }
+
+    private static long hash(long slot) {
+        return (Long.rotateRight(slot, 3) & BUCKET_BITS) | ((slot & SLOT_DIRECTORY_BITS) << 20);
     }
 
     private static long entry(long slot) {
-        int pageId = (int) (slot >>> OFFSET_BITS) & ((1 << StateStore.PAGE_ID_BITS) - 1);
-        return StateStore.address(pageId, ((int) slot & ((1 << OFFSET_BITS) - 1)) << 3);
+        return slot & SLOT_ENTRY_BITS;
     }
 }

@@ -64,7 +64,7 @@ class LongKeyMapTests extends MapModelTests<LongKeyMap> {
     void keysCrowdedIntoOneBucketAreAllFound() {
         long[] keys = new long[600];
         for (int count = 0, key = 0; count < keys.length; key++) {
-            if ((Hashes.ofLong(key, store.hashSeed) >>> 36) % Segment.MAX_BUCKETS == Segment.MAX_BUCKETS - 1) {
+            if ((Hashes.ofLong(key, store.hashSeed) >>> Segment.BUCKET_SHIFT) == Segment.MAX_BUCKETS - 1) {
                 keys[count++] = key;
             }
         }

@@ -34,7 +34,7 @@ abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
     abstract void assertKey(M map, long address, int id);
 
     @ParameterizedTest(name = "seed {0}, {1} keys")
-    @CsvSource({"1, 3", "2, 12", "3, 200", "4, 7000", "5, 40000"})
+    @CsvSource({"1, 3", "2, 12", "3, 200", "4, 7000", "5, 50000"})
     void behavesLikeALinkedHashMap(long seed, int keys) {
         Random random = new Random(seed);
         M map = newMap(store, 16);
@@ -69,6 +69,32 @@ abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
             }
         }
         clear(map);
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3})
+    void aRecycledMapBehavesTheSameHoweverItsFillsVary(long seed) {
+        Random random = new Random(seed);
+        M map = newMap(store, 16);
+        for (int keys : new int[] {40, 40, 70, 3000, 1, 100, 0, 5000, 5000, 20_000, 50, 64, 200, 33}) {
+            Map<Integer, Value> model = new LinkedHashMap<>();
+            for (int step = 0; step < 3 * keys; step++) {
+                int id = random.nextInt(keys);
+                Value value = model.get(id);
+                assertEquals(value == null ? NONE : value.address, find(map, id));
+                model.put(id, update(map, id, value, random));
+            }
+            assertEquals(model.size(), map.size());
+            assertSameContent(map, model, true);
+            addresses(map).forEach(address -> Blobs.clear(store, address + HOLDER));
+            map.recycle();
+            assertThat(store.liveBytes()).isZero();
+        }
+        findOrInsert(map, 1);
+        assertThatThrownBy(() -> remove(map, 1)).hasMessageContaining("cannot remove keys");
+        map.clear();
+        findOrInsert(map, 1);
+        assertThat(remove(map, 1)).isTrue();
     }
 
     @Test
@@ -145,10 +171,11 @@ abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
         for (int id = 0; id < 200_000; id++) {
             findOrInsert(map, id);
         }
+        long peakBytes = store.liveBytes();
         for (int id = 100; id < 200_000; id++) {
             remove(map, id);
         }
-        assertThat(store.liveBytes()).isLessThan(3 * Page.BYTES);
+        assertThat(store.liveBytes()).isLessThan(peakBytes / 20);
         for (int id = 0; id < 100; id++) {
             assertKey(map, find(map, id), id);
         }
@@ -172,7 +199,7 @@ abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
 
     @Test
     void meetingTheLimitAtAnyPointLeavesTheMapWhole() {
-        for (int pages = 1; pages < 40; pages++) {
+        for (int pages = 1; pages < 48; pages++) {
             try (PagePool small = new PagePool(pages * PAGE_FOOTPRINT);
                     StateStore limited = new StateStore("limited", small, pages)) {
                 M map = newMap(limited, 24);
