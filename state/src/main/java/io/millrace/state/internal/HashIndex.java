@@ -6,8 +6,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leads from hashes to entries, by extendible hashing. One {@link Segment} doubles up to 256 KiB. From then on a
- * directory picks among segments of that size, which split when full and merge when nearly empty, one at a time.
+ * Leads from hashes to entries, by extendible hashing. A small map has one {@link Segment}, which doubles up to four
+ * pages. Past that a directory picks among page-sized segments, which split when full and merge when nearly empty.
  *
  * <pre>
  * directory row   0           4        6
@@ -21,14 +21,15 @@ final class HashIndex {
     private static final int KEYS = 4;
     private static final int DEPTH = 6;
 
-    private static final int FULL_MASK = Segment.MAX_BUCKETS - 1;
-    private static final int FULL_BYTES = Segment.MAX_BUCKETS * Segment.BUCKET_BYTES;
+    private static final int MAX_ONLY_MASK = Segment.MAX_BUCKETS - 1;
+    private static final int PAGE_MASK = Page.BYTES / Segment.BUCKET_BYTES - 1;
+    private static final int FIRST_DEPTH = 2;
 
-    // Of a bucket's 7 slots, a small index fills 3 on average, so that few keys miss their own bucket. A large one
-    // fills
-    // 5, to save memory.
+    // Of a bucket's 7 slots, a small index fills at most 3 on average, so that few keys miss their own bucket. A large
+    // one
+    // fills 5, to save memory.
     private static final int SMALL_KEYS_PER_BUCKET = 3;
-    private static final int SPLIT_KEYS = Segment.MAX_BUCKETS * 5;
+    private static final int SPLIT_KEYS = (PAGE_MASK + 1) * 5;
     private static final int MERGE_KEYS = SPLIT_KEYS / 4;
     private static final int MAX_DEPTH = Segment.BUCKET_SHIFT - Segment.DIRECTORY_SHIFT;
 
@@ -75,10 +76,12 @@ final class HashIndex {
         if (root == NONE) {
             root = store.allocate(Segment.BUCKET_BYTES);
             onlySegment = store.read(root);
-        } else if (bucketMask != FULL_MASK && size == (bucketMask + 1) * SMALL_KEYS_PER_BUCKET) {
-            doubleOnlySegment();
-        } else if (rowMask == 0 && size == SPLIT_KEYS) {
-            startDirectory();
+        } else if (rowMask == 0 && size == (bucketMask + 1) * SMALL_KEYS_PER_BUCKET) {
+            if (bucketMask == MAX_ONLY_MASK) {
+                startDirectory();
+            } else {
+                doubleOnlySegment();
+            }
         }
         while (rowMask != 0 && keys(firstRow(hash)) == SPLIT_KEYS) {
             split(firstRow(hash));
@@ -114,7 +117,7 @@ final class HashIndex {
     void clear() {
         if (rowMask != 0) {
             for (int row = 0; row <= rowMask; row++) {
-                if (row >>> depth(row) == 0) {
+                if (row >>> depth(row) == 0 && segmentAt(row) != NONE) {
                     store.free(segmentAt(row));
                 }
             }
@@ -129,22 +132,47 @@ final class HashIndex {
         size = 0;
     }
 
+    /** Adds an entry from a segment that is being replaced. */
+    void addMoved(long hash, long entry) {
+        makeRoom(hash);
+        add(hash, entry);
+    }
+
+    /** Moves the entries of a segment that the index no longer points at, and frees it. */
+    private void drain(long segment, int mask, int keys) {
+        size -= keys;
+        Segment.moveAll(store.read(segment), StateStore.offset(segment), mask, this);
+        store.free(segment);
+    }
+
     private void doubleOnlySegment() {
-        int mask = 2 * bucketMask + 1;
-        long segment = store.allocate((mask + 1) * Segment.BUCKET_BYTES);
-        Segment.copy(store, root, bucketMask, segment, segment, mask, 0);
-        store.free(root);
-        root = segment;
-        onlySegment = store.read(segment);
-        bucketMask = mask;
+        long old = root;
+        root = store.allocate(2 * (bucketMask + 1) * Segment.BUCKET_BYTES);
+        onlySegment = store.read(root);
+        bucketMask = 2 * bucketMask + 1;
+        drain(old, bucketMask / 2, size);
     }
 
     private void startDirectory() {
-        long segment = root;
-        root = store.allocate(2 * ROW_BYTES);
+        long old = root;
+        int keys = size;
+        root = store.allocate(ROW_BYTES << FIRST_DEPTH);
         onlySegment = null;
-        rowMask = 1;
-        assign(0, 0, segment, size);
+        rowMask = (1 << FIRST_DEPTH) - 1;
+        bucketMask = PAGE_MASK;
+        try {
+            for (int row = 0; row <= rowMask; row++) {
+                assign(row, FIRST_DEPTH, store.allocate(Page.BYTES), 0);
+            }
+            drain(old, MAX_ONLY_MASK, keys);
+        } catch (StateLimitException e) {
+            clear();
+            root = old;
+            onlySegment = store.read(old);
+            bucketMask = MAX_ONLY_MASK;
+            size = keys;
+            throw e;
+        }
     }
 
     private void doubleDirectory() {
@@ -167,20 +195,18 @@ final class HashIndex {
         if (1 << depth > rowMask) {
             doubleDirectory();
         }
-        long low = store.allocate(FULL_BYTES);
+        long low = store.allocate(Page.BYTES);
         long high;
         try {
-            high = store.allocate(FULL_BYTES);
+            high = store.allocate(Page.BYTES);
         } catch (StateLimitException e) {
             store.free(low);
             throw e;
         }
         long old = segmentAt(row);
-        int highKeys =
-                Segment.copy(store, old, FULL_MASK, low, high, FULL_MASK, 1L << (Segment.DIRECTORY_SHIFT + depth));
-        assign(row, depth + 1, low, SPLIT_KEYS - highKeys);
-        assign(row | (1 << depth), depth + 1, high, highKeys);
-        store.free(old);
+        assign(row, depth + 1, low, 0);
+        assign(row | (1 << depth), depth + 1, high, 0);
+        drain(old, PAGE_MASK, SPLIT_KEYS);
     }
 
     private void mergeIfSparse(int row) {
@@ -189,13 +215,11 @@ final class HashIndex {
             return;
         }
         int sibling = row ^ (1 << (depth - 1));
-        int keys = keys(row) + keys(sibling);
-        if (depth(sibling) == depth && keys <= MERGE_KEYS) {
-            long kept = segmentAt(sibling);
+        int keys = keys(row);
+        if (depth(sibling) == depth && keys + keys(sibling) <= MERGE_KEYS) {
             long dropped = segmentAt(row);
-            Segment.copy(store, dropped, FULL_MASK, kept, kept, FULL_MASK, 0);
-            assign(Math.min(row, sibling), depth - 1, kept, keys);
-            store.free(dropped);
+            assign(Math.min(row, sibling), depth - 1, segmentAt(sibling), keys(sibling));
+            drain(dropped, PAGE_MASK, keys);
         }
     }
 

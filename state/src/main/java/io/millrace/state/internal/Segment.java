@@ -67,10 +67,6 @@ final class Segment {
         return NONE;
     }
 
-    static void add(UnsafeBuffer page, int base, int mask, long hash, long entry) {
-        place(page, base, mask, tag(hash), pack(hash, entry));
-    }
-
     /** Removes an entry, and says whether it was there. */
     static boolean remove(UnsafeBuffer page, int base, int mask, long hash, long entry) {
         long slot = pack(hash, entry);
@@ -90,36 +86,27 @@ final class Segment {
         return false;
     }
 
-    /**
-     * Copies a segment's entries: to {@code high} those whose hash has {@code bit}, the rest to {@code low}. Returns how
-     * many went to {@code high}.
-     */
-    static int copy(StateStore store, long from, int fromMask, long low, long high, int toMask, long bit) {
-        UnsafeBuffer source = store.read(from);
-        int movedHigh = 0;
-        for (int i = 0; i <= fromMask; i++) {
-            int bucket = bucket(StateStore.offset(from), fromMask, i);
-            long control = source.getLong(bucket);
+    /** Hands each of a segment's entries to {@link HashIndex#addMoved}. */
+    static void moveAll(UnsafeBuffer page, int base, int mask, HashIndex index) {
+        for (int i = 0; i <= mask; i++) {
+            int bucket = bucket(base, mask, i);
+            long control = page.getLong(bucket);
             for (long used = matches(control, 0) ^ HIGH_BITS; used != 0; used &= used - 1) {
-                long slot = source.getLong(slot(bucket, used));
-                // Arithmetic, since a branch on a hash bit would be mispredicted every other time.
-                int isHigh = Long.bitCount(hash(slot) & bit);
-                long to = low + (high - low) * isHigh;
-                place(store.write(to), StateStore.offset(to), toMask, (control >>> tagShift(used)) & 0xFF, slot);
-                movedHigh += isHigh;
+                long slot = page.getLong(slot(bucket, used));
+                long tag = (control >>> tagShift(used)) & 0xFF;
+                index.addMoved(hash(slot) | (tag << TAG_SHIFT), entry(slot));
             }
         }
-        return movedHigh;
     }
 
-    private static void place(UnsafeBuffer page, int base, int mask, long tag, long slot) {
-        for (int i = home(hash(slot)); ; i++) {
+    static void add(UnsafeBuffer page, int base, int mask, long hash, long entry) {
+        for (int i = home(hash); ; i++) {
             int bucket = bucket(base, mask, i);
             long control = page.getLong(bucket);
             long empty = matches(control, 0);
             if (empty != 0) {
-                page.putLong(slot(bucket, empty), slot);
-                page.putLong(bucket, control | (tag << tagShift(empty)));
+                page.putLong(slot(bucket, empty), pack(hash, entry));
+                page.putLong(bucket, control | (tag(hash) << tagShift(empty)));
                 return;
             }
             countPassed(page, bucket, 1);

@@ -171,11 +171,10 @@ abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
         for (int id = 0; id < 200_000; id++) {
             findOrInsert(map, id);
         }
-        long peakBytes = store.liveBytes();
         for (int id = 100; id < 200_000; id++) {
             remove(map, id);
         }
-        assertThat(store.liveBytes()).isLessThan(peakBytes / 20);
+        assertThat(store.liveBytes()).isLessThan(3 * Page.BYTES);
         for (int id = 0; id < 100; id++) {
             assertKey(map, find(map, id), id);
         }
