@@ -22,12 +22,15 @@ final class W1Events {
     final long[] amounts;
     final long[] offsetsNs;
 
+    private final long windowChecksum;
+
     W1Events() {
         SplittableRandom random = new SplittableRandom(1);
         keys = random.longs(PER_WINDOW, 0, KEYS).toArray();
         amounts = random.longs(PER_WINDOW, 1, 101).toArray();
         offsetsNs =
                 LongStream.range(0, PER_WINDOW).map(i -> i / PER_MS * NS_PER_MS).toArray();
+        windowChecksum = slowChecksum();
     }
 
     /** One result's part of the checksum. The parts add up in any order. */
@@ -37,6 +40,13 @@ final class W1Events {
 
     /** Throws unless this is the checksum of so many windows, so that no contender wins by skipping work. */
     void check(long checksum, long windows) {
+        if (checksum != windows * windowChecksum) {
+            throw new IllegalStateException(
+                    "the checksum of " + windows + " windows is " + checksum + ", not " + windows * windowChecksum);
+        }
+    }
+
+    private long slowChecksum() {
         Map<Long, long[]> groups = new HashMap<>();
         for (int i = 0; i < PER_WINDOW; i++) {
             if (amounts[i] > MIN_AMOUNT) {
@@ -45,13 +55,8 @@ final class W1Events {
                 group[1] += amounts[i];
             }
         }
-        long expected = windows
-                * groups.entrySet().stream()
-                        .mapToLong(group -> digest(group.getKey(), group.getValue()[0], group.getValue()[1]))
-                        .sum();
-        if (checksum != expected) {
-            throw new IllegalStateException(
-                    "the checksum of " + windows + " windows is " + checksum + ", not " + expected);
-        }
+        return groups.entrySet().stream()
+                .mapToLong(group -> digest(group.getKey(), group.getValue()[0], group.getValue()[1]))
+                .sum();
     }
 }

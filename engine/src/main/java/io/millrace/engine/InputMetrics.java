@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
 /**
- * What became of one input's rows. Once a job has stopped well, {@code read = processed + bad + late + shed}. Immutable. Only Millrace
+ * What became of one input's rows. At any time, {@code read = processed + bad + late + shed}. Immutable. Only Millrace
  * implements this interface.
  */
 public interface InputMetrics {

@@ -173,4 +173,24 @@ class TumblingWindowTest {
                 .isEqualTo(2);
         assertThat(out.lines()).isEmpty();
     }
+
+    @Test
+    void anUndoneRowLeavesASumOfNothingNull() {
+        Schema schema = Schema.builder()
+                .timestamp("ts")
+                .int64("never")
+                .int64("zero")
+                .int64("large")
+                .build();
+        pipeline.onBadRow(FailurePolicy.drop())
+                .input("in", schema, Events.TIME)
+                .window(tumbling(ofSeconds(1)))
+                .aggregate(sum("never"), sum("zero"), sum("large"))
+                .to(out);
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Events.publishValues(job.publisher("in"), Instant.EPOCH, null, 0, Long.MIN_VALUE);
+            Events.publishValues(job.publisher("in"), Instant.EPOCH, 5, 5, -1);
+        }
+        assertThat(out.lines()).containsExactly("0 1 null 0 " + Long.MIN_VALUE);
+    }
 }

@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds tumbling windows to a slow, obvious reference, on seeded streams with disorder, ties, NULLs and gaps. */
 class WindowReferenceTest {
@@ -185,5 +186,34 @@ class WindowReferenceTest {
 
     private static long start(Object[] row) {
         return Math.floorDiv(second(row), SIZE_S) * SIZE_S;
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 1024, 0x9E3779B97F4A7C15L})
+    void manyLongKeysKeepTheirTotalsAndOrderFromWindowToWindow(long stride) {
+        Random random = new Random(stride);
+        Pipeline pipeline = Pipeline.named("keys");
+        Collected out = new Collected();
+        pipeline.input("in", SCHEMA, EventTime.of("ts").outOfOrderBy(ofSeconds(1)))
+                .keyBy("id")
+                .window(tumbling(ofSeconds(1)))
+                .aggregate(sum("id"), count())
+                .to(out);
+        TreeMap<Long, Map<Long, Long>> counts = new TreeMap<>();
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher in = job.publisher("in");
+            for (int i = 0; i < 60_000; i++) {
+                long second = i / 5000 + random.nextInt(2);
+                long id = (random.nextInt(second % 3 == 0 ? 1500 : 300) + (random.nextInt(500) == 0 ? 1 << 20 : 0))
+                                * stride
+                        >> (stride < 0 ? 16 : 0);
+                Events.publishValues(in, Instant.ofEpochSecond(second), null, id, null, null, null);
+                counts.computeIfAbsent(second, start -> new LinkedHashMap<>()).merge(id, 1L, Long::sum);
+            }
+        }
+        List<String> expected = new ArrayList<>();
+        counts.forEach((start, ids) -> ids.forEach(
+                (id, count) -> expected.add(id + " " + start + " " + (start + 1) + " " + id * count + " " + count)));
+        assertThat(out.lines()).isEqualTo(expected);
     }
 }

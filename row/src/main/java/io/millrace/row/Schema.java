@@ -136,7 +136,7 @@ public final class Schema {
     /** The fields as SQL declares them: {@code ts TIMESTAMP, price DECIMAL(18, 4)}. */
     @Override
     public String toString() {
-        return fields.stream().map(Field::toString).collect(Collectors.joining(", "));
+        return fields.stream().map(field -> Column.of(field).toString()).collect(Collectors.joining(", "));
     }
 
     /** Collects fields in order, on one thread. */

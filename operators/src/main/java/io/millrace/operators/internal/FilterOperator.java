@@ -4,16 +4,7 @@ import io.millrace.operators.RowPredicate;
 import io.millrace.row.internal.FlatRow;
 
 /** Passes on the rows that a predicate accepts. */
-public final class FilterOperator implements Operator {
-    private final OperatorContext context;
-    private final RowPredicate predicate;
-    private final Operator next;
-
-    public FilterOperator(OperatorContext context, RowPredicate predicate, Operator next) {
-        this.context = context;
-        this.predicate = predicate;
-        this.next = next;
-    }
+public record FilterOperator(OperatorContext context, RowPredicate predicate, Operator next) implements Operator {
 
     @Override
     public void onRow(FlatRow row, long timeNs) {

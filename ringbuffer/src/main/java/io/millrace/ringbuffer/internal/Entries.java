@@ -37,7 +37,7 @@ public final class Entries {
         target.putLong(offset, (long) channel << CHANNEL_SHIFT | (long) kind << KIND_SHIFT | rowLength);
         target.putLong(offset + VALUE_OFFSET, value);
         if (row != null) {
-            target.putBytes(offset + HEADER_BYTES, row.buffer(), row.base(), rowLength);
+            row.store(target, offset + HEADER_BYTES);
         }
     }
 

@@ -23,22 +23,22 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link Row} and {@link RowWriter}: it checks each handle and value, then goes to the bytes. */
-public final class FlatRow extends RowBytes implements RowWriter {
+public final class FlatRow extends RowBytes {
     private final Object layoutId;
 
-    private FlatRow(Schema schema, int maxBytes, int capacityBytes) {
-        super(schema, maxBytes, capacityBytes);
+    private FlatRow(Schema schema, int maxBytes) {
+        super(schema, maxBytes);
         layoutId = Column.of(schema.fields().get(0)).layoutId();
     }
 
     /** A row of NULLs with a buffer of its own. */
     public static FlatRow allocate(Schema schema, int maxBytes) {
-        return new FlatRow(schema, maxBytes, firstCapacityBytes(schema));
+        return new FlatRow(schema, maxBytes);
     }
 
     /** A row to {@link #wrap} around other bytes, and only to read. */
     public static FlatRow view(Schema schema) {
-        return new FlatRow(schema, 0, 0);
+        return new FlatRow(schema, 0);
     }
 
     public static FlatRow of(Row row) {
@@ -47,38 +47,38 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public boolean isNull(Field field) {
-        return !has(own(field));
+        return !has(own(Column.of(field)));
     }
 
     @Override
     public boolean get(BooleanField field) {
-        return slot(present(field)) != 0;
+        return slot(present(((Handle.OfBoolean) field).column())) != 0;
     }
 
     @Override
     public long get(LongField field) {
-        return slot(present(field));
+        return slot(present(((Handle.OfLong) field).column()));
     }
 
     @Override
     public double get(DoubleField field) {
-        return doubleAt(present(field).offset());
+        return doubleAt(present(((Handle.OfDouble) field).column()).offset());
     }
 
     @Override
     public long get(TimestampField field) {
-        return slot(present(field));
+        return slot(present(((Handle.OfTimestamp) field).column()));
     }
 
     @Override
     public BigDecimal get(DecimalField field) {
-        Column column = present(field);
+        Column column = present(((Handle.OfDecimal) field).column());
         return Int128.toBigDecimal(highBits(column), slot(column), column.type().scale());
     }
 
     @Override
     public String get(StringField field) {
-        return text(present(field));
+        return text(present(((Handle.OfString) field).column()));
     }
 
     @Override
@@ -90,24 +90,24 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public String get(JsonField field) {
-        return text(present(field));
+        return text(present(((Handle.OfJson) field).column()));
     }
 
     @Override
     public long getOr(LongField field, long ifNull) {
-        Column column = own(field);
+        Column column = own(((Handle.OfLong) field).column());
         return has(column) ? slot(column) : ifNull;
     }
 
     @Override
     public double getOr(DoubleField field, double ifNull) {
-        Column column = own(field);
+        Column column = own(((Handle.OfDouble) field).column());
         return has(column) ? doubleAt(column.offset()) : ifNull;
     }
 
     @Override
     public long getUnscaled(DecimalField field) {
-        Column column = present(field);
+        Column column = present(((Handle.OfDecimal) field).column());
         long low = slot(column);
         if (highBits(column) != low >> 63) {
             throw new BadRowException("field '" + field.name() + "' holds "
@@ -118,13 +118,13 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public boolean contentEquals(StringField field, CharSequence text) {
-        Column column = own(field);
+        Column column = own(((Handle.OfString) field).column());
         return has(column) && Utf8.equals(text, buffer(), bytesStart(column.offset()), bytesLength(column.offset()));
     }
 
     @Override
     public int byteLength(Field field) {
-        Column column = present(field);
+        Column column = present(Column.of(field));
         if (!column.isVariable()) {
             throw new IllegalArgumentException(
                     "field '" + field.name() + "' is " + field.type() + ": only STRING, BYTES and JSON have a length");
@@ -134,17 +134,17 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public int getUtf8(StringField field, byte[] target, int targetOffset) {
-        return copyOut(present(field), target, targetOffset);
+        return copyOut(present(((Handle.OfString) field).column()), target, targetOffset);
     }
 
     @Override
     public int getBytes(BytesField field, byte[] target, int targetOffset) {
-        return copyOut(present(field), target, targetOffset);
+        return copyOut(present(((Handle.OfBytes) field).column()), target, targetOffset);
     }
 
     @Override
     public @Nullable Object value(Field field) {
-        return JavaValues.read(this, field);
+        return JavaValues.read(this, typed(field));
     }
 
     @Override
@@ -156,7 +156,7 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public FlatRow copy() {
-        FlatRow copy = new FlatRow(schema(), MAX_BYTES, length());
+        FlatRow copy = new FlatRow(schema(), MAX_BYTES);
         copy.load(this);
         return copy;
     }
@@ -169,33 +169,35 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public FlatRow setNull(Field field) {
-        putNull(own(field));
+        putNull(own(Column.of(field)));
         return this;
     }
 
     @Override
     public FlatRow set(BooleanField field, boolean value) {
-        return setSlot(field, value ? 1 : 0);
+        return setSlot(((Handle.OfBoolean) field).column(), value ? 1 : 0);
     }
 
     @Override
     public FlatRow set(LongField field, long value) {
-        return setSlot(field, value);
+        return setSlot(((Handle.OfLong) field).column(), value);
     }
 
     @Override
     public FlatRow set(DoubleField field, double value) {
-        return setSlot(field, Double.doubleToRawLongBits(value));
+        return setSlot(((Handle.OfDouble) field).column(), Double.doubleToRawLongBits(value));
     }
 
     @Override
     public FlatRow set(TimestampField field, long epochNs) {
-        return setSlot(field, epochNs);
+        return setSlot(((Handle.OfTimestamp) field).column(), epochNs);
     }
 
     @Override
     public FlatRow set(TimestampField field, @Nullable Instant value) {
-        return value == null ? setNull(field) : setSlot(field, JavaValues.epochNs(field, value));
+        return value == null
+                ? setNull(field)
+                : setSlot(((Handle.OfTimestamp) field).column(), JavaValues.epochNs(field, value));
     }
 
     @Override
@@ -204,28 +206,31 @@ public final class FlatRow extends RowBytes implements RowWriter {
             return setNull(field);
         }
         BigInteger unscaled = JavaValues.unscaled(field, value);
-        putDecimal(own(field), unscaled.shiftRight(Long.SIZE).longValue(), unscaled.longValue());
+        putDecimal(
+                own(((Handle.OfDecimal) field).column()),
+                unscaled.shiftRight(Long.SIZE).longValue(),
+                unscaled.longValue());
         return this;
     }
 
     @Override
     public FlatRow set(StringField field, @Nullable CharSequence value) {
-        return setText(field, value);
+        return setText(((Handle.OfString) field).column(), value);
     }
 
     @Override
     public FlatRow set(BytesField field, byte @Nullable [] value) {
-        return value == null ? setNull(field) : copyIn(field, value, 0, value.length);
+        return value == null ? setNull(field) : copyIn(((Handle.OfBytes) field).column(), value, 0, value.length);
     }
 
     @Override
     public FlatRow set(JsonField field, @Nullable CharSequence json) {
-        return setText(field, json);
+        return setText(((Handle.OfJson) field).column(), json);
     }
 
     @Override
     public FlatRow setUnscaled(DecimalField field, long unscaled) {
-        Column column = own(field);
+        Column column = own(((Handle.OfDecimal) field).column());
         if (!Int128.hasAtMostDigits(unscaled >> 63, unscaled, column.type().precision())) {
             throw JavaValues.tooLarge(
                     field, BigDecimal.valueOf(unscaled, column.type().scale()));
@@ -236,12 +241,12 @@ public final class FlatRow extends RowBytes implements RowWriter {
 
     @Override
     public FlatRow setUtf8(StringField field, byte[] utf8, int offset, int length) {
-        return copyIn(field, utf8, offset, length);
+        return copyIn(((Handle.OfString) field).column(), utf8, offset, length);
     }
 
     @Override
     public FlatRow setBytes(BytesField field, byte[] bytes, int offset, int length) {
-        return copyIn(field, bytes, offset, length);
+        return copyIn(((Handle.OfBytes) field).column(), bytes, offset, length);
     }
 
     @Override
@@ -250,13 +255,13 @@ public final class FlatRow extends RowBytes implements RowWriter {
             throw new IllegalArgumentException("field '" + field.name() + "' is " + field.type() + " but '"
                     + sourceField.name() + "' is " + sourceField.type() + ": read the value and convert it");
         }
-        putFrom(own(field), of(source), of(source).own(sourceField));
+        putFrom(own(Column.of(field)), of(source), of(source).own(Column.of(sourceField)));
         return this;
     }
 
     @Override
     public FlatRow setValue(Field field, @Nullable Object value) {
-        JavaValues.write(this, field, value);
+        JavaValues.write(this, typed(field), value);
         return this;
     }
 
@@ -278,32 +283,36 @@ public final class FlatRow extends RowBytes implements RowWriter {
         return RowText.of(this, schema().fields());
     }
 
+    private Field typed(Field field) {
+        return schema().fields().get(own(Column.of(field)).index());
+    }
+
     private Object[] values() {
         return toMap().values().toArray();
     }
 
-    private FlatRow setSlot(Field field, long bits) {
-        putSlot(own(field), bits);
+    private FlatRow setSlot(Column column, long bits) {
+        putSlot(own(column), bits);
         return this;
     }
 
-    private FlatRow setText(Field field, @Nullable CharSequence text) {
+    private FlatRow setText(Column column, @Nullable CharSequence text) {
         if (text == null) {
-            return setNull(field);
+            return setNull(column);
         }
         long byteCount = Utf8.length(text);
         if (byteCount == Utf8.MALFORMED) {
-            throw new BadRowException("the text for field '" + field.name()
+            throw new BadRowException("the text for field '" + column.name()
                     + "' holds half of a surrogate pair, which UTF-8 can't spell: cut text between whole characters");
         }
-        int start = reserve(own(field), byteCount);
+        int start = reserve(own(column), byteCount);
         Utf8.encode(text, buffer(), start);
         return this;
     }
 
-    private FlatRow copyIn(Field field, byte[] bytes, int offset, int length) {
+    private FlatRow copyIn(Column column, byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        int start = reserve(own(field), length);
+        int start = reserve(own(column), length);
         buffer().putBytes(start, bytes, offset, length);
         return this;
     }
@@ -318,29 +327,28 @@ public final class FlatRow extends RowBytes implements RowWriter {
         return buffer().getStringWithoutLengthUtf8(bytesStart(column.offset()), bytesLength(column.offset()));
     }
 
-    private Column present(Field field) {
-        Column column = own(field);
+    private Column present(Column column) {
+        own(column);
         if (!has(column)) {
-            throw nullValue(field);
+            throw nullValue(column);
         }
         return column;
     }
 
-    private Column own(Field field) {
-        Column column = (Column) field;
+    private Column own(Column column) {
         if (!column.fits(layoutId)) {
-            throw foreignHandle(field);
+            throw foreignHandle(column);
         }
         return column;
     }
 
-    private static BadRowException nullValue(Field field) {
-        return new BadRowException("field '" + field.name() + "' is NULL: ask isNull() before reading it");
+    private static BadRowException nullValue(Column column) {
+        return new BadRowException("field '" + column.name() + "' is NULL: ask isNull() before reading it");
     }
 
-    private IllegalArgumentException foreignHandle(Field field) {
+    private IllegalArgumentException foreignHandle(Column column) {
         return new IllegalArgumentException(
-                "the handle for '" + field.name() + "' comes from another schema than this row's (" + schema()
+                "the handle for '" + column.name() + "' comes from another schema than this row's (" + schema()
                         + "): take it from the schema() of this row or its stream");
     }
 }

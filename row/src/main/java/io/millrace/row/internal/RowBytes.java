@@ -1,6 +1,7 @@
 package io.millrace.row.internal;
 
 import io.millrace.row.BadRowException;
+import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.util.Arrays;
 import org.agrona.BitUtil;
@@ -8,59 +9,63 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * A row's bytes, laid out as {@link Column} draws them, and unchecked access to them. Operators and generated code come
- * this way: they resolved their columns against the row's schema when the pipeline was built.
+ * A row's content, laid out as {@link Column} draws it, and unchecked access to it. Operators and generated code come this way: they
+ * resolved their columns against the row's schema when the pipeline was built.
  *
- * <p>A row either owns a heap buffer that grows on demand, or is a view of someone else's bytes.
+ * <p>The fixed part is held as an array of words, because the JIT keeps those in registers, and reloads every field around each
+ * access to an {@link UnsafeBuffer}. The variable part stays in a buffer: the row's own, which grows on demand, or for a view the ring
+ * slot or state page that it was {@linkplain #wrap wrapped} around.
  */
-public abstract class RowBytes {
+public abstract class RowBytes extends RowWriter {
     /** No row limit can be set higher. */
     public static final int MAX_BYTES = 64 << 20;
 
     public static final int DEFAULT_MAX_BYTES = 1 << 20;
 
-    private static final int FIRST_VARIABLE_BYTES = 128;
+    private static final int WORD_SHIFT = 3;
+    private static final int RESET_STEP_WORDS = 4;
 
     private final Schema schema;
     private final int fixedBytes;
     private final int maxBytes;
-    private UnsafeBuffer buffer;
+    private final long[] words;
+    private UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
+
+    /** Where in the buffer the row would start, which is before the buffer's start for a row that owns it. */
     private int base;
+
     private int length;
 
-    RowBytes(Schema schema, int maxBytes, int capacityBytes) {
+    RowBytes(Schema schema, int maxBytes) {
         this.schema = schema;
         this.fixedBytes = Column.fixedBytes(schema);
         this.maxBytes = maxBytes;
-        this.buffer = new UnsafeBuffer(new byte[capacityBytes]);
+        this.words = new long[BitUtil.align(fixedBytes >> WORD_SHIFT, RESET_STEP_WORDS)];
+        this.base = -fixedBytes;
         this.length = fixedBytes;
     }
 
-    static int firstCapacityBytes(Schema schema) {
-        return Column.fixedBytes(schema) + FIRST_VARIABLE_BYTES;
-    }
-
+    @Override
     public final Schema schema() {
         return schema;
     }
 
-    /** The buffer that holds the row. A write to the variable part may replace it. */
+    /** The buffer that holds the variable part. A write to that part may replace it. */
     public final UnsafeBuffer buffer() {
         return buffer;
     }
 
-    /** Where the row starts in {@link #buffer}. */
-    public final int base() {
-        return base;
-    }
-
+    /** The row's size as {@link #store} writes it. */
     public final int length() {
         return length;
     }
 
-    /** Points a view at a row's bytes. */
+    /** Points a view at a stored row. */
     @SuppressWarnings("ReferenceEquality")
     public final void wrap(UnsafeBuffer bytes, int offset, int rowLength) {
+        for (int at = 0; at < fixedBytes; at += Long.BYTES) {
+            words[at >> WORD_SHIFT] = bytes.getLong(offset + at);
+        }
         if (buffer != bytes) { // Storing a reference costs a collector barrier.
             buffer = bytes;
         }
@@ -68,35 +73,48 @@ public abstract class RowBytes {
         length = rowLength;
     }
 
-    /** Replaces this row's content with the bytes of a row of the same schema. */
-    public final void load(DirectBuffer bytes, int offset, int rowLength) {
-        if (rowLength > buffer.capacity()) {
-            grow(rowLength);
+    /** Writes the row's {@link #length} bytes. */
+    public final void store(UnsafeBuffer target, int offset) {
+        for (int at = 0; at < fixedBytes; at += Long.BYTES) {
+            target.putLong(offset + at, words[at >> WORD_SHIFT]);
         }
-        buffer.putBytes(0, bytes, offset, rowLength);
-        length = rowLength;
+        if (length > fixedBytes) {
+            target.putBytes(offset + fixedBytes, buffer, base + fixedBytes, length - fixedBytes);
+        }
     }
 
+    /** Replaces this row's content with a copy of another's, of the same schema. */
     public final void load(RowBytes row) {
-        load(row.buffer, row.base, row.length);
+        System.arraycopy(row.words, 0, words, 0, words.length);
+        length = row.length;
+        if (length > fixedBytes) {
+            makeRoom();
+            buffer.putBytes(0, row.buffer, row.base + fixedBytes, length - fixedBytes);
+        }
     }
 
     /** Sets every field to NULL. */
     public final void reset() {
-        UnsafeBuffer bytes = buffer;
-        for (int at = fixedBytes - Long.BYTES; at >= 0; at -= Long.BYTES) {
-            bytes.putLong(at, 0);
+        if (words.length > RESET_STEP_WORDS) {
+            Arrays.fill(words, 0);
         }
+        // For a small row, four plain stores cost less than entering a loop, and the JIT merges them with the sets that
+        // follow.
+        words[3] = 0;
+        words[2] = 0;
+        words[1] = 0;
+        words[0] = 0;
+
         length = fixedBytes;
     }
 
     /** The eight bytes at an offset from the row's start: a presence word or a slot. */
     public final long longAt(int offset) {
-        return buffer.getLong(base + offset);
+        return words[offset >> WORD_SHIFT];
     }
 
     public final double doubleAt(int offset) {
-        return buffer.getDouble(base + offset);
+        return Double.longBitsToDouble(longAt(offset));
     }
 
     public final boolean has(Column column) {
@@ -112,7 +130,7 @@ public abstract class RowBytes {
         return column.isWide() ? longAt(column.offset() + Long.BYTES) : slot(column) >> 63;
     }
 
-    /** Where in {@link #buffer} the value of the variable-length slot at this offset starts. */
+    /** Where in {@link #buffer} the value of the variable-length slot at this offset starts. The field is not NULL. */
     public final int bytesStart(int slotOffset) {
         return base + (int) longAt(slotOffset);
     }
@@ -123,9 +141,8 @@ public abstract class RowBytes {
 
     /** Writes a slot and marks its field present. */
     public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
-        UnsafeBuffer bytes = buffer;
-        bytes.putLong(offset, bits);
-        bytes.putLong(presenceOffset, bytes.getLong(presenceOffset) | presenceMask);
+        words[offset >> WORD_SHIFT] = bits;
+        words[presenceOffset >> WORD_SHIFT] |= presenceMask;
     }
 
     public final void putSlot(Column column, long bits) {
@@ -136,13 +153,13 @@ public abstract class RowBytes {
     public final void putDecimal(Column column, long high, long low) {
         putSlot(column, low);
         if (column.isWide()) {
-            buffer.putLong(column.offset() + Long.BYTES, high);
+            words[(column.offset() >> WORD_SHIFT) + 1] = high;
         }
     }
 
     public final void putNull(Column column) {
         putDecimal(column, 0, 0);
-        buffer.putLong(column.presenceOffset(), longAt(column.presenceOffset()) & ~column.presenceMask());
+        words[column.presenceOffset() >> WORD_SHIFT] &= ~column.presenceMask();
     }
 
     public final void putBytes(Column column, DirectBuffer source, int offset, int byteCount) {
@@ -170,16 +187,16 @@ public abstract class RowBytes {
                     "field '" + column.name() + "' of " + byteCount + " bytes takes the row past its limit of "
                             + maxBytes + " bytes: shorten it, or raise the row limit");
         }
-        int end = start + (int) byteCount;
-        if (end > buffer.capacity()) {
-            grow(end);
-        }
-        length = end;
+        length = start + (int) byteCount;
+        makeRoom();
         putSlot(column, byteCount << 32 | start);
-        return start;
+        return base + start;
     }
 
-    private void grow(int neededBytes) {
-        buffer = new UnsafeBuffer(Arrays.copyOf(buffer.byteArray(), BitUtil.findNextPositivePowerOfTwo(neededBytes)));
+    private void makeRoom() {
+        if (base + length > buffer.capacity()) {
+            buffer = new UnsafeBuffer(
+                    Arrays.copyOf(buffer.byteArray(), BitUtil.findNextPositivePowerOfTwo(base + length)));
+        }
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.row.internal;
 
 import io.millrace.row.Field;
-import io.millrace.row.JsonField;
+import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -30,7 +30,7 @@ public final class RowText {
             return quote(Base64.getEncoder().encodeToString(bytes));
         }
         boolean isText = value instanceof Instant
-                || (value instanceof String && !(field instanceof JsonField))
+                || (value instanceof String && field.type().kind() != FieldType.Kind.JSON)
                 || (value instanceof Double number && !Double.isFinite(number));
         return isText ? quote(String.valueOf(value)) : String.valueOf(value);
     }

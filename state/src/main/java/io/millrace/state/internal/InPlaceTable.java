@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The first entries of a recycled {@link LongKeyMap}, laid where their hash points. A look-up then waits for one cache
  * line, where the index and the entry take two in a row. Entries must not move, so the table is sized once, from the
- * map's previous fill. It takes the first keys whatever their hash, and the map keeps later ones the usual way.
+ * map's previous fill. It takes the first keys, and the map keeps later ones the usual way.
  *
  * <pre>
  * block   [ entry 0 ] ... [ entry n-1 ][ entry of key 0 ][ entry of NULL ][ link 0 ] ... [ link n+1 ]
@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * Collisions go to the next slot. A key of 0 marks an empty one.
+ *
+ * <p>A key's low bits pick its slot, which packs the usual keys, ids counted up from some number, into few cache lines. Keys that suit this badly
+ * close the table early, and the next fill draws a secret multiplier for multiply-shift hashing.
  */
 final class InPlaceTable {
     /** Fewer keys stay in the nearest cache either way. */
@@ -27,6 +30,9 @@ final class InPlaceTable {
 
     private static final int SLOTS_PER_KEY = 3;
     private static final int SPECIAL_SLOTS = 2;
+
+    /** The longest walk to a key. Random hashes at half load nearly never need more. */
+    private static final int MAX_STEPS = 48;
 
     private final StateStore store;
     private final int keyOffset;
@@ -42,6 +48,11 @@ final class InPlaceTable {
     private int firstSlot;
     private int lastSlot;
     private long zeroKeyEntry;
+    private boolean keyed;
+    private long multiplier;
+    private boolean crowded;
+    private int longestWalk;
+    private int totalSteps;
 
     InPlaceTable(StateStore store, int keyOffset) {
         this.store = store;
@@ -61,14 +72,34 @@ final class InPlaceTable {
     /** Frees the table. Its next key makes one of this many slots. */
     void reset(int newSlots) {
         if (block != NONE) {
+            store.probe().forget();
             store.free(block);
         }
         slots = newSlots;
         shift = Long.numberOfLeadingZeros(newSlots - 1L);
+        boolean suitedBadly = crowded || totalSteps > size / 3;
+        keyed |= suitedBadly;
+        multiplier = !keyed ? 1L << shift : suitedBadly ? Hashes.expandSeed(multiplier ^ store.hashSeed) : multiplier;
         block = NONE;
         page = null;
         size = 0;
         zeroKeyEntry = NONE;
+
+        crowded = false;
+        longestWalk = 0;
+        totalSteps = 0;
+    }
+
+    long block() {
+        return block;
+    }
+
+    long multiplier() {
+        return multiplier;
+    }
+
+    int shift() {
+        return shift;
     }
 
     boolean isEmpty() {
@@ -76,38 +107,48 @@ final class InPlaceTable {
     }
 
     boolean hasRoom() {
-        return size < slots / 2;
+        return size < slots / 2 && !crowded;
     }
 
-    long find(long key, long hash) {
+    long find(long key) {
         UnsafeBuffer entries = page;
         if (entries == null || key == 0) {
             return zeroKeyEntry;
         }
         int keys = StateStore.offset(block) + keyOffset;
-        for (int slot = (int) (hash >>> shift); ; slot = (slot + 1) & (slots - 1)) {
+        int slot = home(key);
+        for (int step = 0; ; step++) {
             int at = slot * entryBytes;
             long found = entries.getLong(keys + at);
             if (found == key) {
                 return block + at;
             }
-            if (found == 0) {
+            if (found == 0 || step == longestWalk) {
                 return NONE;
             }
+            slot = (slot + 1) & (slots - 1);
         }
     }
 
-    /** Adds a new key, given {@link #hasRoom}. */
-    long add(long key, long hash) {
+    /** Adds a new key, given {@link #hasRoom}. It returns NONE, and closes the table, if the walk is too long. */
+    long add(long key) {
         allocate();
         if (key == 0) {
             zeroKeyEntry = append(slots);
             return zeroKeyEntry;
         }
-        int slot = (int) (hash >>> shift);
+        int slot = home(key);
+        int steps = 0;
         while (store.getLong(entry(slot) + keyOffset) != 0) {
+            if (++steps > MAX_STEPS) {
+                crowded = true;
+                return NONE;
+            }
             slot = (slot + 1) & (slots - 1);
         }
+        longestWalk = Math.max(longestWalk, steps);
+        totalSteps += steps;
+        crowded = totalSteps > size + MAX_STEPS;
         store.putLong(entry(slot) + keyOffset, key);
         return append(slot);
     }
@@ -130,6 +171,10 @@ final class InPlaceTable {
     long next(long entry) {
         int link = store.getInt(link((int) (entry - block) / entryBytes));
         return link == 0 ? NONE : entry(link - 1);
+    }
+
+    private int home(long key) {
+        return (int) ((key * multiplier) >>> shift);
     }
 
     private void allocate() {

@@ -29,16 +29,14 @@ public final class LongKeyMap extends OffHeapMap {
 
     /** The address of the key's value, or NONE. */
     public long find(long key) {
-        long hash = hash(key);
-        long entry = quickFind(key, hash);
-        return entry != NONE ? entry : search(key, hash);
+        long entry = quickFind(key);
+        return entry != NONE ? entry : search(key, hash(key));
     }
 
     /** The address of the key's value, which is zeroed if the key is new. */
     public long findOrInsert(long key) {
-        long hash = hash(key);
-        long entry = quickFind(key, hash);
-        return entry != NONE ? entry : searchOrInsertOutOfLine(key, hash);
+        long entry = quickFind(key);
+        return entry != NONE ? entry : searchOrInsertOutOfLine(key, hash(key));
     }
 
     /** Removes the key, and says whether it was there. */
@@ -87,6 +85,11 @@ public final class LongKeyMap extends OffHeapMap {
         return next != NONE ? next : super.first();
     }
 
+    @Nullable
+    InPlaceTable table() {
+        return table;
+    }
+
     @Override
     void expect(int keys) {
         int slots = InPlaceTable.slotsFor(keys, keyOffset);
@@ -116,11 +119,11 @@ public final class LongKeyMap extends OffHeapMap {
     }
 
     /** Finds nearly every key that is there. Where it finds none, only the index is left to search. */
-    private long quickFind(long key, long hash) {
+    private long quickFind(long key) {
         if (table != null && !table.isEmpty()) {
-            return table.find(key, hash);
+            return table.find(key);
         }
-        long entry = index.guess(hash);
+        long entry = index.guess(hash(key));
         return entry != NONE && keyAt(entry) == key ? entry : NONE;
     }
 
@@ -152,8 +155,9 @@ public final class LongKeyMap extends OffHeapMap {
     }
 
     long searchOrInsert(long key, long hash) {
-        if (table != null && table.hasRoom()) {
-            return counted(table.add(key, hash));
+        long inPlace = table != null && table.hasRoom() ? table.add(key) : NONE;
+        if (inPlace != NONE) {
+            return counted(inPlace);
         }
         long entry = search(key, hash);
         if (entry == NONE) {

@@ -39,6 +39,7 @@ public final class StateStore implements AutoCloseable {
     private final String owner;
     private final PagePool pool;
     private final BlockAllocator allocator = new BlockAllocator(this);
+    private final TableProbe probe = new TableProbe(this);
     private final IntArrayList freePageIds = new IntArrayList();
 
     // By page id. A view keeps its identity when its page is copied, and is empty while its id is free.
@@ -63,6 +64,10 @@ public final class StateStore implements AutoCloseable {
         this.pool = pool;
         this.hashSeed = Hashes.expandSeed(hashSeed);
         views[0] = new UnsafeBuffer(NO_BYTES);
+    }
+
+    public TableProbe probe() {
+        return probe;
     }
 
     public String owner() {
@@ -136,6 +141,7 @@ public final class StateStore implements AutoCloseable {
             throw new IllegalStateException("The state of '" + owner + "' has an open snapshot: close that one first");
         }
         Arrays.fill(writableViews, null);
+        probe.forget();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
         return snapshot;
     }
@@ -144,6 +150,7 @@ public final class StateStore implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
+        probe.forget();
         for (int id = 1; id < pageIdLimit; id++) {
             if (pages[id] != null) {
                 unmapPage(id);

@@ -1,16 +1,17 @@
 package io.millrace.engine.internal.flow;
 
-import java.util.concurrent.atomic.AtomicLong;
+import java.lang.invoke.VarHandle;
 
-/** A count that one thread at a time raises with plain stores, and that any thread may read. */
+/** A count that one thread at a time raises with plain stores, and that any thread may read, a moment behind. */
 public final class Counter {
-    private final AtomicLong count = new AtomicLong();
+    private long count;
 
     public void increment() {
-        count.setOpaque(count.getPlain() + 1);
+        count++;
     }
 
     public long get() {
-        return count.getOpaque();
+        VarHandle.acquireFence(); // Keeps a polling reader from holding on to an old value.
+        return count;
     }
 }

@@ -5,7 +5,9 @@ import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.Specializer;
 import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,24 +15,35 @@ import org.jspecify.annotations.Nullable;
 public final class Input {
     final Operator head;
     final FlatRow view;
-    final @Nullable TimeReader time;
+
     final InputWatermark watermark;
 
     private final int index;
     private final InputNode node;
+    private final RowPath path;
     private final InputCounters counters;
     private volatile @Nullable Throwable sourceFailure;
 
-    Input(int index, InputNode node, Operator head) {
+    Input(int index, InputNode node, Operator head, Trace trace, BadRows badRows) {
         TimeSpec spec = node.time();
         this.index = index;
         this.node = node;
         this.head = head;
         this.view = FlatRow.view(node.schema());
-        this.time = spec == null ? null : new TimeReader(node.schema(), spec);
+
         this.watermark =
                 spec == null ? new InputWatermark(0, 0) : new InputWatermark(spec.disorderNs(), spec.maxSkewNs());
         this.counters = new InputCounters(node.name());
+        TimeReader time = spec == null ? null : TimeReader.of(node.schema(), spec);
+        this.path = Specializer.copyOf(
+                MethodHandles.lookup(),
+                RowPathTemplate.class,
+                RowPath.class,
+                new RowPathTemplate.Constants(index, counters, trace, badRows, time, watermark, head));
+    }
+
+    public RowPath path() {
+        return path;
     }
 
     public int index() {

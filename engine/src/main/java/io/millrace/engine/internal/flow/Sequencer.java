@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
@@ -59,29 +58,14 @@ public final class Sequencer implements AutoCloseable {
 
     public void onEntry(int kind, Input input, long value, @Nullable FlatRow row) {
         switch (kind) {
-            case EntryKind.ROW -> onRow(input, Objects.requireNonNull(row), value);
+            case EntryKind.ROW -> {
+                trace.position(value);
+                input.path().onRow(Objects.requireNonNull(row));
+            }
             case EntryKind.UNREADABLE -> onUnreadable(input, Objects.requireNonNull(row), value);
             case EntryKind.WATERMARK -> onWatermark(input, value);
             default -> throw Failures.of(input.name(), trace.sequence() + 1, null, input.sourceFailure());
         }
-    }
-
-    /** Takes a row. It returns BAD, LATE, or FILTERED for any row that was processed. */
-    public Verdict onRow(Input input, FlatRow row, long position) {
-        trace.beginRow(input, position);
-        long timeNs;
-        try {
-            timeNs = input.time == null ? Operator.NO_TIME : input.time.read(row);
-        } catch (BadRowException noTime) {
-            badRows.reject(input.name(), row, noTime);
-            return trace.endRow(input);
-        }
-        input.head.onRow(row, timeNs);
-        Verdict verdict = trace.endRow(input);
-        if (input.watermark.onRow(timeNs)) {
-            input.head.onWatermark(input.watermark.watermarkNs());
-        }
-        return verdict;
     }
 
     /** Ends every input that has not ended, which fires all open windows. */
@@ -107,8 +91,8 @@ public final class Sequencer implements AutoCloseable {
     }
 
     private void onUnreadable(Input input, FlatRow record, long position) {
-        trace.beginRow(input, position);
+        trace.position(position);
+        trace.beginRow(input.index(), input.counters());
         badRows.unreadable(input.name(), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
-        trace.endRow(input);
     }
 }

@@ -7,22 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Which entry a stage is working on, and what has come of it so far. It names failures and counts each row once. */
 public final class Trace {
-    /** The position of an entry that is no source's record. */
-    public static final long NO_POSITION = Long.MIN_VALUE;
-
-    private static final int PROCESSED = 0;
-    private static final int BAD = 1;
-    private static final int LATE = 2;
-    private static final int NOT_A_ROW = 3;
-
     private final List<Input> inputs;
     private final Counter badResults = new Counter();
 
-    // Numbers only: storing a reference for each row would cost a collector barrier.
+    // A good row costs two stores here. The rest is written only when something else happens, and says for which entry.
     private long sequence;
     private int inputIndex;
-    private long position = NO_POSITION;
-    private int outcome = NOT_A_ROW;
+    private long position;
+    private long firingSequence;
+    private long markedSequence;
+    private Verdict mark = Verdict.FILTERED;
 
     Trace(List<Input> inputs) {
         this.inputs = inputs;
@@ -36,44 +30,44 @@ public final class Trace {
         return badResults.get();
     }
 
-    void beginRow(Input input, long rowPosition) {
-        sequence++;
-        inputIndex = input.index();
-        position = rowPosition;
-        outcome = PROCESSED;
-        input.counters().sequenced().increment();
+    /** BAD or LATE if the last row was, and else FILTERED. */
+    public Verdict verdict() {
+        return markedSequence == sequence ? mark : Verdict.FILTERED;
     }
 
-    /** What follows, until the next entry, is the watermark's doing and not the row's. */
-    Verdict endRow(Input input) {
-        int ended = outcome;
-        outcome = NOT_A_ROW;
-        if (ended == PROCESSED) {
-            input.counters().processed().increment();
-            return Verdict.FILTERED;
-        }
-        return ended == BAD ? Verdict.BAD : Verdict.LATE;
+    /** Sets where the next row stood in its source. */
+    void position(long rowPosition) {
+        position = rowPosition;
+    }
+
+    void beginRow(int index, InputCounters counters) {
+        sequence++;
+        inputIndex = index;
+        counters.sequenced().increment();
+    }
+
+    /** What follows, until the next entry, is the watermark's doing and not a row's. */
+    void beginFiring() {
+        firingSequence = sequence;
     }
 
     void beginSignal(Input input) {
         sequence++;
         inputIndex = input.index();
-        position = NO_POSITION;
+        beginFiring();
     }
 
     void markBad() {
-        if (outcome == NOT_A_ROW) {
+        if (firingSequence == sequence) {
             badResults.increment();
-        } else if (outcome == PROCESSED) {
-            outcome = BAD;
-            input().counters().bad().increment();
+        } else {
+            mark(Verdict.BAD, input().counters().bad());
         }
     }
 
     void markLate() {
-        if (outcome == PROCESSED) {
-            outcome = LATE;
-            input().counters().late().increment();
+        if (firingSequence != sequence) {
+            mark(Verdict.LATE, input().counters().late());
         }
     }
 
@@ -85,6 +79,14 @@ public final class Trace {
     @Nullable
     String place() {
         Source source = input().node().source();
-        return source == null || position == NO_POSITION || outcome == NOT_A_ROW ? null : source.describe(position);
+        return source == null || firingSequence == sequence ? null : source.describe(position);
+    }
+
+    private void mark(Verdict verdict, Counter counter) {
+        if (markedSequence != sequence) {
+            markedSequence = sequence;
+            mark = verdict;
+            counter.increment();
+        }
     }
 }

@@ -31,7 +31,7 @@ final class Wiring {
         this.targets = targets;
         this.badRows = new BadRows(
                 trace, plan.badRows().failsJob(), plan.badRows().deadLetters() == null ? null : sideOutput(null));
-        plan.inputs().forEach(node -> inputs.add(new Input(inputs.size(), node, readersOf(node))));
+        plan.inputs().forEach(node -> inputs.add(new Input(inputs.size(), node, readersOf(node), trace, badRows)));
     }
 
     private Operator readersOf(Node node) {

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.Sequencer;
 import java.time.Duration;
 
@@ -11,7 +12,7 @@ interface Driver {
     void start();
 
     /** A way in for one producer thread. */
-    Intake newIntake();
+    Intake newIntake(Input input);
 
     /** Whether the calling thread is inside one of the job's callbacks. */
     boolean isInCallback();

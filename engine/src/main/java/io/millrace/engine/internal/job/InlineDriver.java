@@ -6,29 +6,27 @@ import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Reply;
+import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
+import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs a job on its callers' threads. They take turns through one atomic word, which holds the id of the thread inside; a caller that
- * finds it taken backs off, and notices a close or a failure while it waits.
- */
+/** Runs a job on its callers' threads, one {@link Turn} at a time. */
 final class InlineDriver implements Driver {
-    private static final long NOBODY = 0;
 
     private final String name;
     private final Lifecycle lifecycle;
@@ -37,7 +35,14 @@ final class InlineDriver implements Driver {
     private final Outlet[] sinks;
     private final Sequencer sequencer;
     private final AtomicBoolean stopping = new AtomicBoolean();
-    private final AtomicLong turn = new AtomicLong(NOBODY);
+    private final Turn turn;
+    private final Calls[] calls;
+    private boolean unflushed;
+
+    /** The compiled path of one input. */
+    interface Calls {
+        RowIntake forNewCaller();
+    }
 
     InlineDriver(Plan plan, Lifecycle lifecycle, PagePool pool, Outlets outlets) {
         this.name = plan.name();
@@ -45,7 +50,23 @@ final class InlineDriver implements Driver {
         this.pool = pool;
         this.outlets = outlets;
         this.sinks = outlets.of(plan.stages().get(0));
-        this.sequencer = new Sequencer(plan, pool, outlets::direct);
+        this.sequencer = new Sequencer(plan, pool, this::targetOf);
+        this.turn = new Turn(lifecycle);
+        this.calls = sequencer.inputs().stream()
+                .map(input -> Specializer.copyOf(
+                        MethodHandles.lookup(),
+                        InlineCallTemplate.class,
+                        Calls.class,
+                        new InlineCallTemplate.Constants(this, turn, input.path())))
+                .toArray(Calls[]::new);
+    }
+
+    private RowTarget targetOf(SinkNode node) {
+        RowTarget target = outlets.direct(node);
+        return (row, sequence) -> {
+            unflushed = true;
+            target.accept(row, sequence);
+        };
     }
 
     @Override
@@ -64,13 +85,13 @@ final class InlineDriver implements Driver {
     }
 
     @Override
-    public Intake newIntake() {
-        return new Caller();
+    public Intake newIntake(Input input) {
+        return new Caller(input);
     }
 
     @Override
     public boolean isInCallback() {
-        return turn.get() == threadId();
+        return turn.isMine();
     }
 
     @Override
@@ -100,13 +121,8 @@ final class InlineDriver implements Driver {
     }
 
     private boolean finishWithin(long timeoutNs) {
-        long startNs = System.nanoTime();
-        IdleStrategy backOff = new BackoffIdleStrategy();
-        while (!turn.compareAndSet(NOBODY, threadId())) {
-            if (System.nanoTime() - startNs > timeoutNs) {
-                return false;
-            }
-            backOff.idle();
+        if (!turn.takeWithin(timeoutNs)) {
+            return false;
         }
         try {
             if (!lifecycle.hasFailed()) {
@@ -116,12 +132,21 @@ final class InlineDriver implements Driver {
             lifecycle.fail(name, sequencer.trace().sequence(), cause);
         } finally {
             release();
-            turn.set(NOBODY);
+            turn.release();
         }
         return true;
     }
 
-    private RuntimeException fail(Throwable cause) {
+    void flush() {
+        if (unflushed) {
+            unflushed = false;
+            for (Outlet sink : sinks) {
+                sink.flush();
+            }
+        }
+    }
+
+    RuntimeException fail(Throwable cause) {
         lifecycle.fail(name, sequencer.trace().sequence(), cause);
         release();
         return lifecycle.refusal();
@@ -136,17 +161,17 @@ final class InlineDriver implements Driver {
         }
     }
 
-    @SuppressWarnings("deprecation") // Its successor needs Java 19.
-    private static long threadId() {
-        return Thread.currentThread().getId();
-    }
-
     private final class Caller implements Intake {
         private final IdleStrategy backOff = new BackoffIdleStrategy();
+        private final Input input;
+
+        Caller(Input input) {
+            this.input = input;
+        }
 
         @Override
-        public boolean offer(int kind, Input input, long value, @Nullable FlatRow row, long timeoutNs) {
-            takeTurn();
+        public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
+            turn.take(backOff);
             try {
                 sequencer.onEntry(kind, input, value, row);
                 flush();
@@ -154,13 +179,18 @@ final class InlineDriver implements Driver {
             } catch (Throwable cause) {
                 throw fail(cause);
             } finally {
-                turn.setRelease(NOBODY);
+                turn.release();
             }
         }
 
         @Override
+        public RowIntake rows() {
+            return calls[input.index()].forNewCaller();
+        }
+
+        @Override
         public boolean offer(EntryBatch batch, long timeoutNs) {
-            takeTurn();
+            turn.take(backOff);
             try {
                 UnsafeBuffer bytes = batch.buffer();
                 for (int at = 0; at < batch.lengthBytes(); at += Entries.sizeBytes(Entries.rowLength(bytes, at))) {
@@ -171,24 +201,24 @@ final class InlineDriver implements Driver {
             } catch (Throwable cause) {
                 throw fail(cause);
             } finally {
-                turn.setRelease(NOBODY);
+                turn.release();
             }
         }
 
         @Override
-        public Verdict check(Input input, FlatRow row, FlatRow answer) {
+        public Verdict check(FlatRow row, FlatRow answer) {
             Reply reply = replyFor(answer);
-            takeTurn();
+            turn.take(backOff);
             try {
                 answer.reset();
                 reply.expect(answer);
-                Verdict verdict = sequencer.onRow(input, row, Trace.NO_POSITION);
+                input.path().onRow(row);
                 flush();
-                return reply.finish() ? Verdict.ANSWERED : verdict;
+                return reply.finish() ? Verdict.ANSWERED : sequencer.trace().verdict();
             } catch (Throwable cause) {
                 throw fail(cause);
             } finally {
-                turn.setRelease(NOBODY);
+                turn.release();
             }
         }
 
@@ -203,38 +233,6 @@ final class InlineDriver implements Driver {
                         + reply.schema() + "): make it with the replying stream's schema().newRow()");
             }
             return reply;
-        }
-
-        private void flush() {
-            for (Outlet sink : sinks) {
-                sink.flush();
-            }
-        }
-
-        private void takeTurn() {
-            if (!turn.compareAndSet(NOBODY, threadId())) {
-                awaitTurn();
-            }
-            if (!lifecycle.isRunning()) {
-                turn.setRelease(NOBODY);
-                throw lifecycle.refusal();
-            }
-        }
-
-        private void awaitTurn() {
-            if (isInCallback()) {
-                throw lifecycle.fromCallback("publish to");
-            }
-            backOff.reset();
-            while (turn.get() != NOBODY || !turn.compareAndSet(NOBODY, threadId())) {
-                if (!lifecycle.isRunning()) {
-                    throw lifecycle.refusal();
-                }
-                if (Thread.currentThread().isInterrupted()) {
-                    throw lifecycle.interrupted();
-                }
-                backOff.idle();
-            }
         }
     }
 }

@@ -5,7 +5,6 @@ import io.millrace.engine.RowBatch;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Input;
-import io.millrace.engine.internal.flow.Trace;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.operators.internal.Durations;
@@ -22,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 final class InputPublisher implements Publisher {
     private final Input input;
     private final Intake intake;
+    private final RowIntake rows;
     private final int maxRowBytes;
     private final long timeoutNs;
     private final boolean sheds;
@@ -35,6 +35,7 @@ final class InputPublisher implements Publisher {
         BackPressure pressure = rings == null ? BackPressure.block() : rings.backPressure();
         this.input = input;
         this.intake = intake;
+        this.rows = intake.rows();
         this.maxRowBytes = settings.maxRowBytes();
         this.sheds = pressure instanceof BackPressure.Shed;
         this.timeoutNs = pressure instanceof BackPressure.BlockFor limited
@@ -71,10 +72,10 @@ final class InputPublisher implements Publisher {
 
     @Override
     public void publish(RowBatch batch) {
-        Batch rows = own(batch);
-        if (!offerBatch(rows, timeoutNs)) {
-            onFullRing(rows.size);
-            rows.clear();
+        Batch own = own(batch);
+        if (!offerBatch(own, timeoutNs)) {
+            onFullRing(own.size);
+            own.clear();
         }
     }
 
@@ -85,7 +86,7 @@ final class InputPublisher implements Publisher {
 
     @Override
     public void advanceWatermark(long epochNs) {
-        if (!intake.offer(EntryKind.WATERMARK, input, epochNs, null, sheds ? RingWriter.FOREVER_NS : timeoutNs)) {
+        if (!intake.offer(EntryKind.WATERMARK, epochNs, null, sheds ? RingWriter.FOREVER_NS : timeoutNs)) {
             throw timedOut();
         }
     }
@@ -99,7 +100,7 @@ final class InputPublisher implements Publisher {
         refuseCallback();
         publishing = true;
         try {
-            return intake.check(input, row, FlatRow.of(answer));
+            return intake.check(row, FlatRow.of(answer));
         } finally {
             publishing = false;
         }
@@ -109,7 +110,7 @@ final class InputPublisher implements Publisher {
         refuseCallback();
         publishing = true;
         try {
-            return intake.offer(EntryKind.ROW, input, Trace.NO_POSITION, row, waitNs);
+            return rows.offer(row, waitNs);
         } finally {
             publishing = false;
         }
@@ -138,11 +139,11 @@ final class InputPublisher implements Publisher {
         }
     }
 
-    private void onFullRing(int rows) {
+    private void onFullRing(int rowCount) {
         if (!sheds) {
             throw timedOut();
         }
-        input.counters().shed().add(rows);
+        input.counters().shed().add(rowCount);
     }
 
     private RingFullException timedOut() {
@@ -200,7 +201,7 @@ final class InputPublisher implements Publisher {
 
         void seal() {
             if (lastIsOpen) {
-                entries.add(EntryKind.ROW, input.index(), Trace.NO_POSITION, last);
+                entries.add(EntryKind.ROW, input.index(), 0, last);
                 lastIsOpen = false;
             }
         }

@@ -64,7 +64,7 @@ public final class RunningJob implements Job {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        return new InputPublisher(input, driver.newIntake(), plan.settings());
+        return new InputPublisher(input, driver.newIntake(input), plan.settings());
     }
 
     @Override
@@ -108,8 +108,8 @@ public final class RunningJob implements Job {
         if (sourced.isEmpty()) {
             return;
         }
-        SourceFeeder sources = new SourceFeeder(
-                sourced, driver.newIntake(), lifecycle, plan.settings().maxRowBytes());
+        SourceFeeder sources =
+                new SourceFeeder(sourced, driver, lifecycle, plan.settings().maxRowBytes());
         Thread thread = Threads.helper(
                 "millrace-" + plan.name() + "-sources", () -> feed(sources, sourced.size() == inputs.size()));
         feeder = thread;

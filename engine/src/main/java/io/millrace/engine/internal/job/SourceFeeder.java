@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** Reads a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 final class SourceFeeder {
     private final List<Feed> feeds;
-    private final Intake intake;
+
     private final Lifecycle lifecycle;
 
-    SourceFeeder(List<Input> inputs, Intake intake, Lifecycle lifecycle, int maxRowBytes) {
+    SourceFeeder(List<Input> inputs, Driver driver, Lifecycle lifecycle, int maxRowBytes) {
         this.feeds = inputs.stream()
-                .map(input -> new Feed(input, maxRowBytes, inputs.size() > 1))
+                .map(input -> new Feed(input, driver.newIntake(input), maxRowBytes, inputs.size() > 1))
                 .toList();
-        this.intake = intake;
+
         this.lifecycle = lifecycle;
     }
 
@@ -82,19 +82,21 @@ final class SourceFeeder {
         return earliest;
     }
 
-    private final class Feed {
+    private static final class Feed {
         private final Input input;
+        private final Intake intake;
         private final Source source;
         private final FlatRow row;
         private final @Nullable TimeReader time;
         private long timeNs;
 
-        Feed(Input input, int maxRowBytes, boolean merged) {
+        Feed(Input input, Intake intake, int maxRowBytes, boolean merged) {
             TimeSpec spec = input.node().time();
             this.input = input;
+            this.intake = intake;
             this.source = Objects.requireNonNull(input.node().source());
             this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
-            this.time = merged && spec != null ? new TimeReader(input.node().schema(), spec) : null;
+            this.time = merged && spec != null ? TimeReader.of(input.node().schema(), spec) : null;
         }
 
         /** Reads the next good row, passing bad records on as it meets them. It returns false once the source has no more. */
@@ -121,7 +123,7 @@ final class SourceFeeder {
         }
 
         void offer(int kind, long value, @Nullable FlatRow entryRow) {
-            intake.offer(kind, input, value, entryRow, RingWriter.FOREVER_NS);
+            intake.offer(kind, value, entryRow, RingWriter.FOREVER_NS);
         }
 
         /** A row with no time goes first, and the sequencer finds it bad. */

@@ -95,8 +95,8 @@ final class StagedDriver implements Driver {
     }
 
     @Override
-    public Intake newIntake() {
-        return new Producer();
+    public Intake newIntake(Input input) {
+        return new Producer(input.index());
     }
 
     @Override
@@ -232,11 +232,16 @@ final class StagedDriver implements Driver {
 
     private final class Producer implements Intake {
         private final RingWriter writer = new RingWriter(inputRing);
+        private final int channel;
+
+        Producer(int channel) {
+            this.channel = channel;
+        }
 
         @Override
-        public boolean offer(int kind, Input input, long value, @Nullable FlatRow row, long timeoutNs) {
+        public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
             checkThread();
-            return taken(writer.offer(kind, input.index(), value, row, timeoutNs));
+            return taken(writer.offer(kind, channel, value, row, timeoutNs));
         }
 
         @Override
@@ -246,7 +251,7 @@ final class StagedDriver implements Driver {
         }
 
         @Override
-        public Verdict check(Input input, FlatRow row, FlatRow answer) {
+        public Verdict check(FlatRow row, FlatRow answer) {
             throw new IllegalStateException("job '" + name
                     + "' is staged, and a check answers on the caller's thread: start it with JobOptions.inline()");
         }

@@ -26,9 +26,10 @@ public final class InputWatermark {
 
     /** Takes a row's time, and says whether the watermark rose. */
     public boolean onRow(long timeNs) {
-        if (timeNs <= trustedNs && suspectNs == Operator.NO_TIME) {
-            return false;
-        }
+        return (timeNs > trustedNs || suspectNs != Operator.NO_TIME) && weigh(timeNs);
+    }
+
+    private boolean weigh(long timeNs) {
         if (timeNs >= Durations.plus(suspectNs, -maxSkewNs)) {
             trustedNs = Math.max(trustedNs, suspectNs);
         }

@@ -14,21 +14,19 @@ import java.math.RoundingMode;
 import java.util.concurrent.TimeUnit;
 
 /** Reads a row's event time from a field of any type that can hold one. One thread owns it. */
-public final class TimeReader {
+public record TimeReader(Column column, FieldType.Kind kind, long unitNs, NumberText number, TimestampText dateTime) {
     private static final int MAX_SHOWN_CHARS = 80;
     private static final int LONG_DIGITS = 18;
 
-    private final Column column;
-    private final FieldType.Kind kind;
-    private final long unitNs;
-    private final NumberText number = new NumberText();
-    private final TimestampText dateTime = new TimestampText();
-
-    public TimeReader(Schema schema, TimeSpec spec) {
+    public static TimeReader of(Schema schema, TimeSpec spec) {
         TimeUnit unit = spec.unit();
-        this.column = Column.of(schema.field(spec.field()));
-        this.kind = column.type().kind();
-        this.unitNs = unit == null ? 0 : unit.toNanos(1);
+        Column column = Column.of(schema.field(spec.field()));
+        return new TimeReader(
+                column,
+                column.type().kind(),
+                unit == null ? 0 : unit.toNanos(1),
+                new NumberText(),
+                new TimestampText());
     }
 
     /** The time in epoch nanoseconds, rounded down. It throws {@link BadRowException} if the row has none. */

@@ -6,30 +6,31 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * One aggregate's part of a group's off-heap state. Zeroed bytes are the state of no rows. Each method gets the state's
- * address, and the page that holds it.
+ * address, and the page that holds it. Those on the hot path are records, whose fields the JIT folds into
+ * {@link AdderTemplate}.
  */
-abstract class Accumulator {
+interface Accumulator {
     /** The state's size, a multiple of 8. */
-    abstract int sizeBytes();
+    int sizeBytes();
 
     /** Takes a row in. It returns false, and changes nothing, if the result would overflow. */
-    abstract boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address);
+    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address);
 
     /** Writes the result to a column that is NULL so far. */
-    abstract void write(UnsafeBuffer page, long address, FlatRow out, Column target);
+    void write(UnsafeBuffer page, long address, FlatRow out, Column target);
 
     /** Whether {@link #add} can return false. Such an accumulator can also {@link #undo}. */
-    boolean canOverflow() {
+    default boolean canOverflow() {
         return false;
     }
 
     /** Takes back the last {@link #add}, because another aggregate refused that row. */
-    void undo(FlatRow row, UnsafeBuffer page, long address) {}
+    default void undo(FlatRow row, UnsafeBuffer page, long address) {}
 
     /** Whether the state points at blocks of its own, which {@link #release} frees. */
-    boolean ownsBlocks() {
+    default boolean ownsBlocks() {
         return false;
     }
 
-    void release(long address) {}
+    default void release(long address) {}
 }

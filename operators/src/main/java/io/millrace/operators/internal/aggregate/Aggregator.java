@@ -1,18 +1,22 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.BadRowException;
-import io.millrace.row.DoubleField;
-import io.millrace.row.LongField;
+import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs several aggregates over groups whose state lies side by side at one off-heap address. A row goes into all of them or
@@ -21,7 +25,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 public final class Aggregator {
     private static final int MAX_SHOWN_CHARS = 200;
 
-    private record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target) {}
+    record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target) {}
 
     private final StateStore store;
     private final List<Column> keys;
@@ -58,22 +62,40 @@ public final class Aggregator {
         return sizeBytes;
     }
 
-    /** Checks the row before its group is looked up, so that a bad row leaves no empty group. {@link #add} may follow. */
-    public void prepare(FlatRow row) {
+    /** An adder for maps that the codec made, with values of {@link #sizeBytes}. */
+    public Adder adder(KeyCodec codec, @Nullable Projection arguments) {
+        Adder rest = null;
+        for (int from = Math.max(0, parts.length - 1) / AdderTemplate.PARTS * AdderTemplate.PARTS;
+                from >= 0;
+                from -= AdderTemplate.PARTS) {
+            rest = Specializer.copyOf(
+                    MethodHandles.lookup(),
+                    AdderTemplate.class,
+                    Adder.class,
+                    new AdderTemplate.Constants(
+                            this,
+                            store,
+                            codec,
+                            arguments,
+                            textArguments.length > 0,
+                            part(from),
+                            part(from + 1),
+                            part(from + 2),
+                            part(from + 3),
+                            rest));
+        }
+        return Objects.requireNonNull(rest);
+    }
+
+    /** Reads text arguments before the row's group is looked up, so that a bad row leaves no empty group. */
+    void prepare(FlatRow row) {
         for (TextArgument argument : textArguments) {
             argument.parse(row);
         }
     }
 
-    /** Adds the prepared row to a group, or throws {@link BadRowException} and leaves the group as it was. */
-    public void add(FlatRow row, long timeNs, long group) {
-        UnsafeBuffer page = store.write(group);
-        for (int i = 0; i < parts.length; i++) {
-            Part part = parts[i];
-            if (!part.accumulator.add(row, timeNs, page, group + part.offset)) {
-                throw overflow(i, row, page, group);
-            }
-        }
+    private @Nullable Part part(int index) {
+        return index < parts.length ? parts[index] : null;
     }
 
     /** Writes a group's results to a row in which they are NULL so far. */
@@ -91,11 +113,12 @@ public final class Aggregator {
         }
     }
 
-    private BadRowException overflow(int failedPart, FlatRow row, UnsafeBuffer page, long group) {
-        for (int i = 0; i < failedPart; i++) {
+    /** Takes the row back out of the parts before the one that refused it. */
+    BadRowException overflow(Part part, FlatRow row, UnsafeBuffer page, long group) {
+        for (int i = 0; !parts[i].equals(part); i++) {
             parts[i].accumulator.undo(row, page, group + parts[i].offset);
         }
-        Part part = parts[failedPart];
+
         boolean narrow = part.accumulator instanceof LongSum;
         return new BadRowException("'" + part.spec.name() + "' overflows " + (narrow ? "BIGINT" : "38 digits")
                 + (keys.isEmpty() ? "" : " for key " + RowText.shorten(RowText.of(row, keys), MAX_SHOWN_CHARS))
@@ -116,7 +139,7 @@ public final class Aggregator {
     private Accumulator create(AggregateFunction function, Column column) {
         return switch (function) {
             case COUNT -> new Count(column);
-            case SUM -> column instanceof LongField ? new LongSum(column) : sum(column, false);
+            case SUM -> column.is(FieldType.Kind.BIGINT) ? new LongSum(column) : sum(column, false);
             case AVG -> sum(column, true);
             case MIN -> new Extreme(column, false);
             case MAX -> new Extreme(column, true);
@@ -126,6 +149,6 @@ public final class Aggregator {
     }
 
     private static Accumulator sum(Column column, boolean mean) {
-        return column instanceof DoubleField ? new DoubleSum(column, mean) : new WideSum(column, mean);
+        return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean);
     }
 }

@@ -7,20 +7,15 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Counts rows, or a column's values. State: {@code | count |}. */
-final class Count extends Accumulator {
-    private final @Nullable Column column;
-
-    Count(@Nullable Column column) {
-        this.column = column;
-    }
+record Count(@Nullable Column column) implements Accumulator {
 
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return Long.BYTES;
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         if (column == null || row.has(column)) {
             int at = StateStore.offset(address);
             page.putLong(at, page.getLong(at) + 1);
@@ -29,7 +24,7 @@ final class Count extends Accumulator {
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         out.putSlot(target, page.getLong(StateStore.offset(address)));
     }
 }

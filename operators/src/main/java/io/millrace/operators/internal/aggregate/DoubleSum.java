@@ -6,24 +6,16 @@ import io.millrace.state.internal.StateStore;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Sums DOUBLEs in order of arrival, for their sum or their mean. State: {@code | count | sum |}. */
-final class DoubleSum extends Accumulator {
+record DoubleSum(Column column, boolean mean) implements Accumulator {
     private static final int SUM = 8;
 
-    private final Column column;
-    private final boolean mean;
-
-    DoubleSum(Column column, boolean mean) {
-        this.column = column;
-        this.mean = mean;
-    }
-
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return SUM + Double.BYTES;
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         if (row.has(column)) {
             int at = StateStore.offset(address);
             page.putDouble(at + SUM, page.getDouble(at + SUM) + row.doubleAt(column.offset()));
@@ -33,7 +25,7 @@ final class DoubleSum extends Accumulator {
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         long count = page.getLong(at);
         if (count > 0) {

@@ -10,7 +10,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * Keeps the value of the first or the last row by event time, ties by arrival. State: {@code | status | time | slot |}, where a
  * variable-length value's slot holds a blob.
  */
-final class EdgeValue extends Accumulator {
+record EdgeValue(StateStore store, Column column, boolean last) implements Accumulator {
     private static final int TIME = 8;
     private static final int LOW = 16;
     private static final int HIGH = 24;
@@ -18,29 +18,22 @@ final class EdgeValue extends Accumulator {
     private static final long HOLDS_NULL = 1;
     private static final long HOLDS_VALUE = 2;
 
-    private final StateStore store;
-    private final Column column;
-    private final boolean last;
-
-    EdgeValue(StateStore store, Column column, boolean last) {
-        this.store = store;
-        this.column = column;
-        this.last = last;
-    }
-
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return LOW + column.slotBytes();
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         int at = StateStore.offset(address);
         if (page.getLong(at) != EMPTY && (timeNs >= page.getLong(at + TIME)) != last) {
             return true;
         }
         page.putLong(at, row.has(column) ? HOLDS_VALUE : HOLDS_NULL);
         page.putLong(at + TIME, timeNs);
+        if (!row.has(column)) {
+            return true;
+        }
         if (column.isVariable()) {
             Blobs.set(
                     store,
@@ -58,7 +51,7 @@ final class EdgeValue extends Accumulator {
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         if (page.getLong(at) != HOLDS_VALUE) {
             return;
@@ -72,12 +65,12 @@ final class EdgeValue extends Accumulator {
     }
 
     @Override
-    boolean ownsBlocks() {
+    public boolean ownsBlocks() {
         return column.isVariable();
     }
 
     @Override
-    void release(long address) {
+    public void release(long address) {
         Blobs.clear(store, address + LOW);
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.row.DoubleField;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
@@ -8,27 +8,21 @@ import io.millrace.state.internal.StateStore;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}. */
-final class Extreme extends Accumulator {
+record Extreme(Column column, boolean isDouble, int direction) implements Accumulator {
     private static final int LOW = 8;
     private static final int HIGH = 16;
 
-    private final Column column;
-    private final boolean isDouble;
-    private final int direction;
-
     Extreme(Column column, boolean greatest) {
-        this.column = column;
-        this.isDouble = column instanceof DoubleField;
-        this.direction = greatest ? 1 : -1;
+        this(column, column.is(FieldType.Kind.DOUBLE), greatest ? 1 : -1);
     }
 
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return LOW + column.slotBytes();
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         int at = StateStore.offset(address);
         if (row.has(column) && (page.getLong(at) == 0 || compareWithKept(row, page, at) * direction > 0)) {
             page.putLong(at, 1);
@@ -41,7 +35,7 @@ final class Extreme extends Accumulator {
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         if (page.getLong(at) != 0) {
             out.putDecimal(target, column.isWide() ? page.getLong(at + HIGH) : 0, page.getLong(at + LOW));

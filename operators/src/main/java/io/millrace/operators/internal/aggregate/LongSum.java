@@ -3,25 +3,24 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
+import org.agrona.collections.MutableLong;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Sums BIGINTs. State: {@code | count | sum |}. */
-final class LongSum extends Accumulator {
+/** Sums BIGINTs. State: {@code | seen | sum |}. */
+record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
     private static final int SUM = 8;
 
-    private final Column column;
-
     LongSum(Column column) {
-        this.column = column;
+        this(column, new MutableLong());
     }
 
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return SUM + Long.BYTES;
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         if (row.has(column)) {
             int at = StateStore.offset(address);
             long value = row.slot(column);
@@ -31,13 +30,16 @@ final class LongSum extends Accumulator {
                 return false;
             }
             page.putLong(at + SUM, sum);
-            page.putLong(at, page.getLong(at) + 1);
+            if (before == 0) { // Any other sum has seen a value.
+                seenBefore.set(page.getLong(at));
+                page.putLong(at, 1);
+            }
         }
         return true;
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         if (page.getLong(at) > 0) {
             out.putSlot(target, page.getLong(at + SUM));
@@ -45,16 +47,18 @@ final class LongSum extends Accumulator {
     }
 
     @Override
-    boolean canOverflow() {
+    public boolean canOverflow() {
         return true;
     }
 
     @Override
-    void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, UnsafeBuffer page, long address) {
         if (row.has(column)) {
             int at = StateStore.offset(address);
             page.putLong(at + SUM, page.getLong(at + SUM) - row.slot(column));
-            page.putLong(at, page.getLong(at) - 1);
+            if (page.getLong(at + SUM) == 0) {
+                page.putLong(at, seenBefore.get());
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Feeds a numeric accumulator from a STRING or JSON column. The text is read before any state changes, since that can fail. */
-final class TextArgument extends Accumulator {
+final class TextArgument implements Accumulator {
     private static final Schema PARSED = Schema.builder().float64("number").build();
     private static final Column NUMBER = Column.of(PARSED.field("number"));
     private static final int MAX_SHOWN_CHARS = 80;
@@ -40,17 +40,17 @@ final class TextArgument extends Accumulator {
     }
 
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return numeric.sizeBytes();
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         return numeric.add(parsed, timeNs, page, address);
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         numeric.write(page, address, out, target);
     }
 }

@@ -7,26 +7,21 @@ import io.millrace.state.internal.StateStore;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
-final class WideSum extends Accumulator {
+record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
     private static final int LOW = 8;
     private static final int HIGH = 16;
 
-    private final Column column;
-    private final boolean mean;
-    private final Int128 sum = new Int128();
-
     WideSum(Column column, boolean mean) {
-        this.column = column;
-        this.mean = mean;
+        this(column, mean, new Int128());
     }
 
     @Override
-    int sizeBytes() {
+    public int sizeBytes() {
         return HIGH + Long.BYTES;
     }
 
     @Override
-    boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         if (row.has(column)) {
             int at = StateStore.offset(address);
             if (!load(page, at).add(row.highBits(column), row.slot(column))) {
@@ -38,7 +33,7 @@ final class WideSum extends Accumulator {
     }
 
     @Override
-    void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         long count = page.getLong(at);
         if (count == 0) {
@@ -56,12 +51,12 @@ final class WideSum extends Accumulator {
     }
 
     @Override
-    boolean canOverflow() {
+    public boolean canOverflow() {
         return true;
     }
 
     @Override
-    void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, UnsafeBuffer page, long address) {
         if (row.has(column)) {
             int at = StateStore.offset(address);
             load(page, at).subtract(row.highBits(column), row.slot(column));

@@ -93,7 +93,7 @@ final class CompositeKey implements KeyCodec {
 
     private int encodeSlot(FlatRow row, Column column, int at) {
         long bits = row.slot(column);
-        encoded.putLong(at, column.type().kind() == FieldType.Kind.DOUBLE ? KeyCodec.canonical(bits) : bits);
+        encoded.putLong(at, column.is(FieldType.Kind.DOUBLE) ? KeyCodec.canonical(bits) : bits);
         encoded.putLong(at + Long.BYTES, row.highBits(column));
         return at + column.slotBytes();
     }

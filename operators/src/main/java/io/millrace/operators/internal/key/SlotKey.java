@@ -1,6 +1,6 @@
 package io.millrace.operators.internal.key;
 
-import io.millrace.row.DoubleField;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.LongKeyMap;
@@ -9,13 +9,14 @@ import io.millrace.state.internal.StateStore;
 import org.jspecify.annotations.Nullable;
 
 /** A key of one 8-byte field, or of none. */
-final class SlotKey implements KeyCodec {
-    private final @Nullable Column column;
-    private final boolean isDouble;
-
+record SlotKey(@Nullable Column column, boolean isDouble) implements KeyCodec {
     SlotKey(@Nullable Column column) {
-        this.column = column;
-        this.isDouble = column instanceof DoubleField;
+        this(column, column != null && column.is(FieldType.Kind.DOUBLE));
+    }
+
+    @Override
+    public @Nullable Column longKey() {
+        return isDouble ? null : column;
     }
 
     @Override

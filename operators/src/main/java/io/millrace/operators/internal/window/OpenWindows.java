@@ -44,7 +44,7 @@ final class OpenWindows {
 
     void closeFirst() {
         OffHeapMap groups = first();
-        groups.clear();
+        groups.recycle();
         spare.addLast(groups);
         byEndNs.remove(firstEndNs());
         ends.removeNext();

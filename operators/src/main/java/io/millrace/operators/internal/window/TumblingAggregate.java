@@ -5,6 +5,7 @@ import io.millrace.operators.Window;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.BadRowException;
@@ -15,7 +16,6 @@ import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.time.Instant;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates tumbling event-time windows as rows arrive. Each open window has a map of its own, so a row costs one lookup,
@@ -25,7 +25,7 @@ public final class TumblingAggregate implements Operator {
     private final OperatorContext context;
     private final Operator next;
     private final long sizeNs;
-    private final @Nullable Projection arguments;
+    private final Adder adder;
     private final KeyCodec keys;
     private final Aggregator aggregator;
     private final OpenWindows windows;
@@ -47,10 +47,12 @@ public final class TumblingAggregate implements Operator {
         this.context = context;
         this.next = next;
         this.sizeNs = sizeNs;
-        this.arguments = mapper == null ? null : new Projection(context.newRow(grouping.input()), mapper.get());
+
         this.keys = KeyCodec.of(grouping.keyColumns());
         this.aggregator =
                 new Aggregator(context.store(), grouping.input(), grouping.keyColumns(), grouping.aggregates(), output);
+        this.adder = aggregator.adder(
+                keys, mapper == null ? null : new Projection(context.newRow(grouping.input()), mapper.get()));
         this.windows = new OpenWindows(context.store(), () -> keys.newMap(context.store(), aggregator.sizeBytes()));
         this.result = context.newRow(output);
         this.resultColumns = Column.allOf(output);
@@ -63,7 +65,7 @@ public final class TumblingAggregate implements Operator {
     public void onRow(FlatRow row, long timeNs) {
         try {
             if ((timeNs >= currentStartNs && timeNs < currentEndNs) || moveToWindowOf(timeNs)) {
-                add(row, timeNs);
+                adder.add(current, row, timeNs);
                 return;
             }
         } catch (Throwable cause) {
@@ -82,14 +84,6 @@ public final class TumblingAggregate implements Operator {
             currentEndNs = currentStartNs;
         }
         next.onWatermark(newWatermarkNs);
-    }
-
-    private void add(FlatRow row, long timeNs) {
-        FlatRow values = arguments == null ? row : arguments.apply(row);
-        if (values != null) {
-            aggregator.prepare(values);
-            aggregator.add(values, timeNs, keys.findOrInsert(current, values));
-        }
     }
 
     /** Returns false if that window has fired. */

@@ -6,7 +6,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import org.junit.jupiter.api.Test;
 
-class GarbageTests extends StoreFixture {
+class GarbageTest extends StoreFixture {
     @Test
     void churnClearingAndRefillingAllocateNothingOnTheHeap() {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class BytesKeyMapTests extends MapModelTests<BytesKeyMap> {
+class BytesKeyMapTest extends MapModelTest<BytesKeyMap> {
     @Override
     BytesKeyMap newMap(StateStore store, int valueBytes) {
         return new BytesKeyMap(store, valueBytes);

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class TimerQueueTests extends StoreFixture {
+class TimerQueueTest extends StoreFixture {
     private record Timer(long timeNs, long order, int id, long handle) {}
 
     private final TimerQueue timers = new TimerQueue(store);

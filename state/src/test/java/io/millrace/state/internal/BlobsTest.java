@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class BlobsTests extends StoreFixture {
+class BlobsTest extends StoreFixture {
     private final long holder = store.allocate(Blobs.HOLDER_BYTES);
 
     @Test

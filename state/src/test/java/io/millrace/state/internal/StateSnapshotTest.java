@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StateSnapshotTests extends StoreFixture {
+class StateSnapshotTest extends StoreFixture {
     /** With one step to a snapshot, every write is the first to its page, so one that skips the barrier shows. */
     @ParameterizedTest(name = "seed {0}, {1} keys, {2} snapshots of {3} steps")
     @CsvSource({"1, 40, 400, 1", "2, 2000, 150, 40", "3, 60000, 12, 8000"})

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What both maps must do, held to a LinkedHashMap. A subclass turns each id into a key of its own kind. */
-abstract class MapModelTests<M extends OffHeapMap> extends StoreFixture {
+abstract class MapModelTest<M extends OffHeapMap> extends StoreFixture {
     private static final int NUMBER = 0;
     private static final int HOLDER = 8;
 

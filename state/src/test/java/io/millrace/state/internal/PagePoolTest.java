@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class PagePoolTests {
+class PagePoolTest {
     @Test
     void theLimitNamesTheOperatorTheAmountsAndTheMend() {
         PagePool pool = new PagePool(1_000_000);

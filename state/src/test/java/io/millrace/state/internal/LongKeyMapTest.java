@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import org.agrona.collections.Long2LongHashMap;
 import org.junit.jupiter.api.Test;
 
-class LongKeyMapTests extends MapModelTests<LongKeyMap> {
+class LongKeyMapTest extends MapModelTest<LongKeyMap> {
     private static final int NULL_ID = 2;
 
     @Override

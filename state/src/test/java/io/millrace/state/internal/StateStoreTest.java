@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StateStoreTests extends StoreFixture {
+class StateStoreTest extends StoreFixture {
     private record Block(long address, byte[] bytes) {}
 
     @ParameterizedTest(name = "seed {0}, blocks under 2^{1} bytes")

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class HashesTests {
+class HashesTest {
     private static final int KEYS = 1 << 14;
     private static final int BINS = 1 << 12;
 
