@@ -14,12 +14,26 @@
 
   <properties>
     <module.name>io.millrace.connectors.files</module.name>
+    <commons-io.version>2.22.0</commons-io.version>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>${commons-io.version}</version>
     </dependency>
   </dependencies>
 </project>

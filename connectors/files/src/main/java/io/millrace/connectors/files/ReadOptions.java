@@ -1,0 +1,135 @@
+package io.millrace.connectors.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.RowBytes;
+import java.nio.charset.Charset;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read a file. Immutable: each method gives a changed copy, and any thread may use it. Messages name an option by
+ * its flag on the command line.
+ */
+public final class ReadOptions {
+    private static final System.Logger LOG = System.getLogger(FileSources.class.getName());
+
+    private @Nullable FileFormat format;
+    private @Nullable Schema schema;
+    private List<String> alsoRead = List.of();
+    private @Nullable Character delimiter;
+    private @Nullable Character decimalMark;
+    private @Nullable DateOrder dateOrder;
+    private Charset encoding = UTF_8;
+    private int maxRowBytes = RowBytes.DEFAULT_MAX_BYTES;
+    private Consumer<String> onWarning = warning -> LOG.log(System.Logger.Level.WARNING, warning);
+
+    private ReadOptions() {}
+
+    /** UTF-8 and rows of up to 1 MiB, with all else taken from the file. */
+    public static ReadOptions defaults() {
+        return new ReadOptions();
+    }
+
+    /**
+     * The format ({@code --format}). By default the extension gives it; failing that, text that starts with a brace or
+     * a bracket is JSON, and other text is CSV.
+     */
+    public ReadOptions format(FileFormat value) {
+        return with(copy -> copy.format = Objects.requireNonNull(value, "format"));
+    }
+
+    /** The types of some or all columns ({@code --schema}). The others are inferred, and the file's order is kept. */
+    public ReadOptions schema(Schema value) {
+        return with(copy -> copy.schema = Objects.requireNonNull(value, "schema"));
+    }
+
+    /** Names that a query uses. Those that a JSON sample lacks become JSON fields, NULL until they appear, with a warning. */
+    public ReadOptions alsoRead(Collection<String> names) {
+        return with(copy -> copy.alsoRead =
+                names.stream().filter(name -> !name.isEmpty()).distinct().toList());
+    }
+
+    /** What separates CSV values ({@code --delimiter}). By default a comma, semicolon, tab or pipe is detected. */
+    public ReadOptions delimiter(char value) {
+        if (value == '"' || value == '\n' || value == '\r') {
+            throw new IllegalArgumentException(
+                    "a quote or a line break can't be the delimiter: give a character such as ',' or ';'");
+        }
+        return with(copy -> copy.delimiter = value);
+    }
+
+    /** The decimal mark, a point or a comma ({@code --decimal}). The other of the two may then mark thousands. */
+    public ReadOptions decimalMark(char value) {
+        if (value != '.' && value != ',') {
+            throw new IllegalArgumentException("'" + value + "' is not a decimal mark: give '.' or ','");
+        }
+        return with(copy -> copy.decimalMark = value);
+    }
+
+    /** How to read dates such as 03/04/2024 ({@code --date-order dmy} or {@code mdy}). */
+    public ReadOptions dateOrder(DateOrder value) {
+        return with(copy -> copy.dateOrder = Objects.requireNonNull(value, "dateOrder"));
+    }
+
+    /** The encoding of a file that has no byte-order mark ({@code --encoding}). */
+    public ReadOptions encoding(Charset value) {
+        return with(copy -> copy.encoding = Objects.requireNonNull(value, "encoding"));
+    }
+
+    /** The longest record, as UTF-8 text ({@code --max-row-size}), up to 64 MiB. A longer one is a bad row. */
+    public ReadOptions maxRowBytes(int value) {
+        if (value < 1 || value > RowBytes.MAX_BYTES) {
+            throw new IllegalArgumentException(
+                    "a row can't be limited to " + value + " bytes: give a size from 1 to " + RowBytes.MAX_BYTES);
+        }
+        return with(copy -> copy.maxRowBytes = value);
+    }
+
+    /** Takes warnings, on the thread that opens or reads the source. By default they go to {@link System.Logger}. */
+    public ReadOptions onWarning(Consumer<String> value) {
+        return with(copy -> copy.onWarning = Objects.requireNonNull(value, "onWarning"));
+    }
+
+    @Nullable
+    FileFormat givenFormat() {
+        return format;
+    }
+
+    ReadSettings settings(String name, boolean live, boolean tabsLikely) {
+        List<Field> declared = schema == null ? List.of() : schema.fields();
+        return new ReadSettings(
+                name,
+                live,
+                tabsLikely,
+                declared,
+                alsoRead,
+                delimiter,
+                decimalMark,
+                dateOrder,
+                encoding,
+                maxRowBytes,
+                onWarning);
+    }
+
+    private ReadOptions with(Consumer<ReadOptions> change) {
+        ReadOptions copy = new ReadOptions();
+        copy.format = format;
+        copy.schema = schema;
+        copy.alsoRead = alsoRead;
+        copy.delimiter = delimiter;
+        copy.decimalMark = decimalMark;
+        copy.dateOrder = dateOrder;
+        copy.encoding = encoding;
+        copy.maxRowBytes = maxRowBytes;
+        copy.onWarning = onWarning;
+        change.accept(copy);
+        return copy;
+    }
+}

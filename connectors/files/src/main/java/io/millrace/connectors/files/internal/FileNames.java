@@ -1,0 +1,31 @@
+package io.millrace.connectors.files.internal;
+
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Objects;
+
+/** What a file's name says about its content. */
+public final class FileNames {
+    private static final String GZIP = ".gz";
+
+    private FileNames() {}
+
+    /** The extension before any .gz, in lower case; empty if there is none. */
+    public static String extension(Path path) {
+        String name = lowerCase(path);
+        String bare = isGzip(path) ? name.substring(0, name.length() - GZIP.length()) : name;
+        return bare.contains(".") ? bare.substring(bare.lastIndexOf('.') + 1) : "";
+    }
+
+    public static boolean isGzip(Path path) {
+        return lowerCase(path).endsWith(GZIP);
+    }
+
+    public static boolean isTsv(Path path) {
+        return extension(path).equals("tsv");
+    }
+
+    private static String lowerCase(Path path) {
+        return Objects.toString(path.getFileName(), "").toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,84 @@
+package io.millrace.connectors.files.internal;
+
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The options for one input. What is null is taken from the sample. */
+public record ReadSettings(
+        String name,
+        boolean live,
+        boolean tabsLikely,
+        List<Field> declared,
+        List<String> alsoRead,
+        @Nullable Character delimiter,
+        @Nullable Character decimalMark,
+        @Nullable DateOrder dateOrder,
+        Charset encoding,
+        int maxRowBytes,
+        Consumer<String> onWarning) {
+    public static final int FILE_SAMPLE_ROWS = 10_000;
+
+    public int sampleRows() {
+        return live ? 1 : FILE_SAMPLE_ROWS;
+    }
+
+    public String where(long line) {
+        return name + " line " + line;
+    }
+
+    public void warn(String warning) {
+        onWarning.accept(warning);
+    }
+
+    /** The declared fields by the input's name for each: the same name or, where just one is free, another letter case. */
+    public Map<String, Field> declaredAmong(Collection<String> names) {
+        Set<String> free = new LinkedHashSet<>(names);
+        Map<String, Field> matched = new HashMap<>();
+        List<Field> inexact = new ArrayList<>();
+        for (Field field : declared) {
+            if (free.remove(field.name())) {
+                matched.put(field.name(), field);
+            } else {
+                inexact.add(field);
+            }
+        }
+        for (Field field : inexact) {
+            List<String> alike =
+                    free.stream().filter(field.name()::equalsIgnoreCase).toList();
+            if (alike.size() == 1) {
+                matched.putIfAbsent(alike.get(0), field);
+            }
+        }
+        return matched;
+    }
+
+    /** The schema of an input that shows no column: the declared ones and those that a query uses. */
+    public Schema schemaOfNothing(FieldType unknown) {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        declared.forEach(field -> types.put(field.name(), field.type()));
+        for (String used : alsoRead) {
+            if (declared.stream().noneMatch(field -> field.name().equalsIgnoreCase(used))) {
+                types.put(used, unknown);
+            }
+        }
+        if (types.isEmpty()) {
+            types.put("column1", unknown);
+        }
+        Schema.Builder schema = Schema.builder();
+        types.forEach(schema::field);
+        return schema.build();
+    }
+}

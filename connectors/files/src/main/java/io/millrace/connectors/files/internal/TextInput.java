@@ -1,0 +1,302 @@
+package io.millrace.connectors.files.internal;
+
+import io.millrace.row.internal.Utf8;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input's text, one record at a time, in bounded memory. One thread owns it; a record's chars are valid until the
+ * next is asked for.
+ *
+ * <p>It starts out sampling: it keeps all that it reads, so that it can {@link #rewind}, and it seems to end at the
+ * sample's size limit or where the input breaks. After {@link #endSample} that break is thrown when it is reached.
+ */
+public final class TextInput implements Closeable {
+    private static final int SAMPLE_CHARS = 16 << 20;
+    private static final int READ_CHARS = 8192;
+    private static final int USUAL_CHARS = 8 * READ_CHARS;
+    private static final char BYTE_ORDER_MARK = 0xFEFF;
+
+    private final InputStream bytes;
+    private final InputStreamReader reader;
+    private final ReadSettings settings;
+    private final int maxRowBytes;
+    private char[] chars = new char[USUAL_CHARS];
+    private int start;
+    private int end;
+    private int next;
+    private int limit;
+    private int firstLineLength;
+    private long line;
+    private long nextLine = 1;
+    private boolean afterCr;
+    private boolean inLongLine;
+    private boolean sampling = true;
+    private boolean sampleCut;
+    private boolean ended;
+    private @Nullable String breakReason;
+
+    /** A place in the sample. */
+    public record Mark(int next, long line, boolean afterCr, boolean inLongLine) {}
+
+    public TextInput(InputStream bytes, ReadSettings settings) throws IOException {
+        this.bytes = bytes;
+        this.settings = settings;
+        this.maxRowBytes = settings.maxRowBytes();
+        try {
+            this.reader = Decoding.open(bytes, settings.encoding());
+        } catch (IOException e) {
+            throw new IOException(settings.name() + ": " + reason(e), e);
+        }
+    }
+
+    public Mark mark() {
+        return new Mark(next, nextLine, afterCr, inLongLine);
+    }
+
+    public void rewind(Mark mark) {
+        next = mark.next();
+        nextLine = mark.line();
+        afterCr = mark.afterCr();
+        inLongLine = mark.inLongLine();
+    }
+
+    /** Goes back to the first row, for good. An input that broke before it gave a row fails here. */
+    public void endSample(Mark firstRow, int rowsSampled) throws IOException {
+        if (rowsSampled == 0 && sampleCut && breakReason != null) {
+            throw broken();
+        }
+        rewind(firstRow);
+        sampling = false;
+        sampleCut = false;
+    }
+
+    public char[] chars() {
+        return chars;
+    }
+
+    /** Where the record starts in {@link #chars}. */
+    public int start() {
+        return start;
+    }
+
+    /** The record's chars, without its last line break. */
+    public int length() {
+        return end - start;
+    }
+
+    /** The line that the record starts on. */
+    public long line() {
+        return line;
+    }
+
+    public String text() {
+        return new String(chars, start, length());
+    }
+
+    public boolean isTooLong() {
+        return length() > maxRowBytes
+                || (length() > maxRowBytes / 3 && Utf8.length(CharBuffer.wrap(chars, start, length())) > maxRowBytes);
+    }
+
+    public boolean isBlank() {
+        int at = start;
+        while (at < end && chars[at] <= ' ') {
+            at++;
+        }
+        return at == end;
+    }
+
+    /** Makes the next line the record. Of one that is too long it reads only enough to tell. */
+    public boolean nextLine() throws IOException {
+        while (inLongLine) {
+            start = next;
+            scanLine();
+        }
+        start = next;
+        if (!passLineFeed()) {
+            return false;
+        }
+        start = next;
+        line = nextLine;
+        boolean found = scanLine();
+        // Files that were joined end to end have a mark where each began.
+        if (start < end && chars[start] == BYTE_ORDER_MARK) {
+            start++;
+        }
+        firstLineLength = length();
+        return found;
+    }
+
+    /** Adds a line to the record, and gives that line's offset in the record; -1 if there is none. */
+    public int addLine() throws IOException {
+        if (!passLineFeed()) {
+            return -1;
+        }
+        int offset = next - start;
+        return scanLine() ? offset : -1;
+    }
+
+    /** Cuts the record back to its first line, so that the lines after it are read again. */
+    public void keepFirstLine() {
+        if (length() > firstLineLength) {
+            end = start + firstLineLength;
+            rewind(new Mark(end + 1, line + 1, chars[end] == '\r', false));
+        }
+    }
+
+    /** Adds one char to the record and gives it; -1 at the end. */
+    public int read() throws IOException {
+        if (next == limit && !fill()) {
+            return -1;
+        }
+        char c = chars[next++];
+        end = next;
+        if (c == '\r' || (c == '\n' && !afterCr)) {
+            nextLine++;
+        }
+        afterCr = c == '\r';
+        return c;
+    }
+
+    /** The char that {@link #read} gives next; -1 at the end. */
+    public int peek() throws IOException {
+        return next == limit && !fill() ? -1 : chars[next];
+    }
+
+    /** Starts an empty record here. */
+    public void startRecord() {
+        start = next;
+        end = next;
+        line = nextLine;
+    }
+
+    /** Whether an end that was met is only the sample's. */
+    public boolean isSampling() {
+        return sampling;
+    }
+
+    @Override
+    public void close() throws IOException {
+        // Not the reader, whose lock a thread that waits for input holds.
+        bytes.close();
+    }
+
+    /** A line ends at its CR, so that a live stream need not show whether an LF follows. */
+    private boolean passLineFeed() throws IOException {
+        int c = peek();
+        if (afterCr && c == '\n') {
+            next++;
+        }
+        afterCr &= c < 0;
+        return c >= 0;
+    }
+
+    private boolean scanLine() throws IOException {
+        int offset = next - start;
+        inLongLine = false;
+        while (true) {
+            next = lineEnd(chars, next, limit);
+            end = next;
+            if (next < limit) {
+                afterCr = chars[next++] == '\r';
+                nextLine++;
+                return true;
+            }
+            if (length() > maxRowBytes + 1) {
+                inLongLine = true;
+                return true;
+            }
+            if (!fill()) {
+                return !sampleCut && length() > offset;
+            }
+        }
+    }
+
+    private static int lineEnd(char[] chars, int from, int to) {
+        for (int at = from; at < to; at++) {
+            char c = chars[at];
+            if (c <= '\r' && (c == '\n' || c == '\r')) {
+                return at;
+            }
+        }
+        return to;
+    }
+
+    private boolean fill() throws IOException {
+        int before = limit - next;
+        while (!ended && limit - next == before) {
+            if (sampling && (breakReason != null || limit > Math.max(SAMPLE_CHARS, 2 * maxRowBytes))) {
+                sampleCut = true;
+                return false;
+            }
+            if (breakReason != null) {
+                throw broken();
+            }
+            makeRoom();
+            readMore();
+        }
+        return !ended;
+    }
+
+    private void readMore() {
+        try {
+            int count = reader.read(chars, limit, READ_CHARS);
+            ended = count < 0;
+            int to = limit + Math.max(0, count);
+            limit = soundEnd(chars, limit, to);
+            if (limit < to) {
+                breakReason = "the bytes are not " + Charset.forName(reader.getEncoding())
+                        + " text: save the file as CSV or JSON in UTF-8,"
+                        + " or name its encoding, such as --encoding windows-1252";
+            }
+        } catch (IOException e) {
+            breakReason = reason(e);
+        }
+    }
+
+    private static int soundEnd(char[] chars, int from, int to) {
+        for (int at = from; at < to; at++) {
+            if (chars[at] == Decoding.UNDECODABLE && (at == 0 || !Character.isHighSurrogate(chars[at - 1]))) {
+                return at;
+            }
+        }
+        return to;
+    }
+
+    private void makeRoom() {
+        if (chars.length - limit >= READ_CHARS) {
+            return;
+        }
+        int from = sampling ? 0 : start;
+        int kept = limit - from;
+        int roomy = Math.max(USUAL_CHARS, kept + kept / 2 + READ_CHARS);
+        char[] target = roomy > chars.length || roomy < chars.length / 4 ? new char[roomy] : chars;
+        System.arraycopy(chars, from, target, 0, kept);
+        chars = target;
+        start -= from;
+        end -= from;
+        next -= from;
+        limit = kept;
+    }
+
+    private IOException broken() {
+        return new IOException(settings.where(nextLine) + ": " + breakReason);
+    }
+
+    private static String reason(IOException failure) {
+        if (failure instanceof EOFException) {
+            return "the gzip data is cut short: copy or download the file again";
+        }
+        return failure instanceof ZipException
+                ? "the gzip data is damaged (" + failure.getMessage() + "): copy or download the file again"
+                : "reading failed: " + Messages.reason(failure);
+    }
+}

@@ -1,0 +1,106 @@
+package io.millrace.connectors.files.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.engine.Sink;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers rows as text and writes them in batches that end between rows. */
+public final class TextSink implements Sink {
+    public static final int BATCH_CHARS = 1 << 15;
+
+    private final String name;
+    private final Target target;
+    private final RowSpeller.Factory spellers;
+    private final StringBuilder text = new StringBuilder();
+    private @Nullable OutputStream stream;
+    private @Nullable RowSpeller speller;
+
+    /** Opens the stream that the sink writes to and closes. */
+    @FunctionalInterface
+    public interface Target {
+        OutputStream open() throws IOException;
+    }
+
+    public TextSink(String name, Target target, RowSpeller.Factory spellers) {
+        this.name = name;
+        this.target = target;
+        this.spellers = spellers;
+    }
+
+    @Override
+    public void open(Schema schema) throws IOException {
+        if (stream != null) {
+            throw new IllegalStateException("the sink for " + name + " is open already: give each stream its own");
+        }
+        try {
+            stream = target.open();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+        speller = spellers.start(schema, text);
+    }
+
+    @Override
+    public void accept(Row row) throws IOException {
+        if (speller == null) {
+            throw new IllegalStateException("the sink for " + name + " is not open: call open() first");
+        }
+        int wholeChars = text.length();
+        try {
+            speller.append(row);
+            wholeChars = text.length();
+        } finally {
+            text.setLength(wholeChars);
+        }
+        if (wholeChars >= BATCH_CHARS) {
+            flush();
+        }
+    }
+
+    @Override
+    public void flush() throws IOException {
+        if (stream == null || text.isEmpty()) {
+            return;
+        }
+        byte[] batch = text.toString().getBytes(UTF_8);
+        // Cleared first, so that a batch that failed halfway is not written again on closing.
+        text.setLength(0);
+        try {
+            stream.write(batch);
+            stream.flush();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Closeable closing = this::closeStream) {
+            flush();
+        }
+    }
+
+    @Override
+    public boolean mayBlock() {
+        return true;
+    }
+
+    private void closeStream() throws IOException {
+        try (OutputStream closing = stream) {
+            stream = null;
+            speller = null;
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private IOException failure(IOException cause) {
+        return new IOException("can't write " + name + ": " + Messages.reason(cause), cause);
+    }
+}

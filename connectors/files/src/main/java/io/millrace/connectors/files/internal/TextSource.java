@@ -1,0 +1,50 @@
+package io.millrace.connectors.files.internal;
+
+import io.millrace.engine.Source;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import java.io.IOException;
+
+/** What the sources of every format share: their input, their place in it, and the form of a bad row. */
+public abstract class TextSource implements Source {
+    protected final TextInput input;
+    protected final ReadSettings settings;
+    private final Schema schema;
+
+    protected TextSource(TextInput input, ReadSettings settings, Schema schema) {
+        this.input = input;
+        this.settings = settings;
+        this.schema = schema;
+    }
+
+    @Override
+    public final Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public final long position() {
+        return input.line();
+    }
+
+    @Override
+    public final String describe(long position) {
+        return settings.where(position);
+    }
+
+    @Override
+    public final void close() throws IOException {
+        input.close();
+    }
+
+    protected final BadRowException badRow(String problem) {
+        return new BadRowException(describe(position()) + ": " + problem, input.text());
+    }
+
+    protected final BadRowException badValue(Field field, String problem) {
+        return new BadRowException(
+                describe(position()) + ", " + Messages.column(field.index(), field.name()) + ": " + problem,
+                input.text());
+    }
+}

@@ -1,0 +1,185 @@
+package io.millrace.connectors.files.internal.cell;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.millrace.connectors.files.internal.JsonText;
+import io.millrace.row.internal.NumberText;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a cell as a number with either decimal mark and any thousands marks, and says what holds it exactly. One thread
+ * owns it. What it tells of a number is valid until the next {@link #parse}, while the cells stay as they are.
+ */
+public final class CellNumber {
+    /** What {@link #unscaled} gives where it can't tell quickly. */
+    static final long UNKNOWN = Long.MIN_VALUE;
+
+    private static final long MAX_EXACT_INTEGER = 1L << 53;
+    private static final long PAST_DOUBLE_DIGITS = 100_000_000_000_000_000L;
+    private static final int MAX_EXPONENT = 2000;
+    private static final int LONG_DIGITS = 18;
+    private static final int GROUP_DIGITS = 3;
+    private static final char MINUS_SIGN = 0x2212;
+    private static final char NO_GROUPS = 0;
+    /** Apostrophes and the plain, no-break, thin and narrow spaces. */
+    private static final String GROUP_MARKS = "'\u2019 \u00A0\u2009\u202F";
+
+    private final NumberText number = new NumberText();
+    private final UnsafeBuffer respelled = new UnsafeBuffer(new byte[JsonText.MAX_NUMBER_CHARS]);
+    private UnsafeBuffer plain = respelled;
+    private int start;
+    private int length;
+    private char groupMark;
+
+    public boolean parse(Cells cells, int cell, char decimalMark) {
+        groupMark = NO_GROUPS;
+        if (cells.length(cell) > JsonText.MAX_NUMBER_CHARS) {
+            return false;
+        }
+        if ((decimalMark == '.' || !cells.contains(cell, '.'))
+                && parsePlain(cells.buffer(), cells.start(cell), cells.length(cell))) {
+            return true;
+        }
+        // Most words stop here. Bytes past ASCII are negative.
+        return cells.byteAt(cell, 0) <= '9' && respell(cells.text(cell).strip(), decimalMark);
+    }
+
+    /** Whether it has thousands marks that phone numbers and network addresses also have: spaces or points. */
+    public boolean hasDoubtfulGroups() {
+        return groupMark == ' ' || groupMark == '.';
+    }
+
+    /** Whether it is written with no decimal mark or exponent. */
+    public boolean isInteger() {
+        return !has('.') && !has('e') && !has('E');
+    }
+
+    public boolean hasFraction() {
+        return has('.');
+    }
+
+    /** Whether it is written as a code is, such as 00042. */
+    public boolean hasLeadingZero() {
+        int at = start;
+        while (plain.getByte(at) < '.') {
+            at++;
+        }
+        return plain.getByte(at) == '0' && at + 1 < start + length && isDigit(plain.getByte(at + 1));
+    }
+
+    /** Whether this integer exceeds 2^53, past which a double skips some. */
+    public boolean isLargeInteger() {
+        return number.exponent() > 0 || Math.abs(number.digits()) > MAX_EXACT_INTEGER;
+    }
+
+    boolean isGrouped() {
+        return groupMark != NO_GROUPS;
+    }
+
+    double toDouble() {
+        return number.toDouble();
+    }
+
+    /** Whether the nearest double has all of the number's digits, or is what a program printed as these digits. */
+    boolean isHeldBy(double nearest) {
+        double size = Math.abs(nearest);
+        if (size < MAX_EXACT_INTEGER && !number.isTruncated() && Math.abs(number.digits()) < PAST_DOUBLE_DIGITS) {
+            return size > 0 || number.digits() == 0;
+        }
+        BigDecimal exact = toBigDecimal();
+        if (exact == null || Double.isInfinite(nearest)) {
+            return false;
+        }
+        BigDecimal held = new BigDecimal(nearest);
+        if (isInteger()) {
+            return held.compareTo(exact) == 0;
+        }
+        int digits = exact.stripTrailingZeros().precision();
+        return held.round(new MathContext(digits, RoundingMode.HALF_EVEN)).compareTo(exact) == 0
+                || new BigDecimal(NumberOutput.toString(nearest, true)).compareTo(exact) == 0
+                || (size > 0 && size < MAX_EXACT_INTEGER && digits < LONG_DIGITS);
+    }
+
+    /** The number times 10 to the scale, or {@link #UNKNOWN}. */
+    long unscaled(int scale) {
+        long value = number.digits();
+        int shift = number.exponent() + scale;
+        if (number.isTruncated() || Math.abs(shift) > LONG_DIGITS) {
+            return UNKNOWN;
+        }
+        for (; shift > 0; shift--) {
+            if (Math.abs(value) > Long.MAX_VALUE / 10) {
+                return UNKNOWN;
+            }
+            value *= 10;
+        }
+        for (; shift < 0; shift++) {
+            if (value % 10 != 0) {
+                return UNKNOWN;
+            }
+            value /= 10;
+        }
+        return value;
+    }
+
+    /** The exact number; null if its exponent is beyond every type. */
+    @Nullable
+    BigDecimal toBigDecimal() {
+        return Math.abs(number.exponent()) > MAX_EXPONENT
+                ? null
+                : new BigDecimal(
+                        plain.getStringWithoutLengthAscii(start, length).strip());
+    }
+
+    private boolean parsePlain(UnsafeBuffer bytes, int offset, int byteCount) {
+        plain = bytes;
+        start = offset;
+        length = byteCount;
+        return number.parse(bytes, offset, byteCount);
+    }
+
+    /** Drops thousands marks where they stand as in 1,234,567 or 12,34,567, and makes the decimal mark a point. */
+    private boolean respell(String text, char decimalMark) {
+        char otherMark = decimalMark == '.' ? ',' : '.';
+        int size = 0;
+        int run = 0;
+        boolean whole = true;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c == otherMark || GROUP_MARKS.indexOf(c) >= 0) {
+                boolean fits = isGrouped() ? c == groupMark && run > 1 : run > 0 && text.charAt(i - run) != '0';
+                if (!whole || !fits || run > GROUP_DIGITS) {
+                    return false;
+                }
+                groupMark = c;
+                run = 0;
+                continue;
+            }
+            if (isDigit(c)) {
+                run += whole ? 1 : 0;
+            } else if (c == decimalMark || c == 'e' || c == 'E') {
+                whole = false;
+            } else if (c != '+' && c != '-' && c != MINUS_SIGN) {
+                return false;
+            }
+            respelled.putByte(size++, (byte) (c == decimalMark ? '.' : c == MINUS_SIGN ? '-' : c));
+        }
+        return (!isGrouped() || run == GROUP_DIGITS) && parsePlain(respelled, 0, size);
+    }
+
+    private boolean has(char wanted) {
+        for (int at = start; at < start + length; at++) {
+            if (plain.getByte(at) == wanted) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isDigit(int c) {
+        return c >= '0' && c <= '9';
+    }
+}

@@ -1,0 +1,114 @@
+package io.millrace.connectors.files.internal.cell;
+
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.row.internal.TimestampText;
+import java.time.Month;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Reads a cell as a time. Spellings that {@link TimestampText} lacks are rewritten into its own: 31/01/2024,
+ * 1/31/24 2:05 PM, 31.01.2024, 31-Jan-2024, and "Wed, January 31, 2024 14:05:09 GMT". One thread owns it.
+ */
+public final class CellTime {
+    public static final long INVALID = TimestampText.INVALID;
+
+    private static final int MIN_CHARS = 6;
+    private static final int MAX_CHARS = 64;
+    private static final int FIRST_SHORT_YEAR = 69;
+    private static final String TIME = "(?:(?:,? +|[T:])(?<hour>\\d{1,2})(?<rest>:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?)"
+            + "(?:[ \\u00A0\\u202F]?(?<half>[AP])M)?(?<zone>.*))?";
+    private static final String WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
+    private static final String YEAR = "(?<year>\\d{4}|\\d\\d)";
+
+    private final TimestampText yearFirst = new TimestampText();
+    private final UnsafeBuffer respelled = new UnsafeBuffer(new byte[2 * MAX_CHARS]);
+    private final Matcher numeric = matcher("(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>" + YEAR);
+    private final List<Matcher> unmistakable = List.of(
+            matcher(WEEKDAY + "(?<day>\\d\\d?)\\.?[-/ ]?(?<month>[a-z]{3,9})[.,]?[-/ ]?" + YEAR),
+            matcher(WEEKDAY + "(?<month>[a-z]{3,9})\\.?[- ](?<day>\\d\\d?)(?:st|nd|rd|th)?,?[- ](?<year>\\d{4})"),
+            matcher("(?<year>\\d{4})[-/.](?<month>\\d\\d?|[a-z]{3})[-/.](?<day>\\d\\d?)"));
+
+    /** Epoch nanoseconds, or {@link #INVALID}. The order matters only to dates such as 03/04/2024. */
+    public long parse(Cells cells, int cell, DateOrder order) {
+        long timeNs = parseYearFirst(cells, cell);
+        if (timeNs != INVALID || cells.length(cell) < MIN_CHARS || cells.length(cell) > MAX_CHARS) {
+            return timeNs;
+        }
+        String text = cells.text(cell).strip();
+        if (numeric.reset(text).matches()) {
+            // 1.2.24 and 10-11-12 are as likely a version or a code.
+            boolean doubtful = numeric.group("year").length() == 2
+                    && !numeric.group("mark").equals("/")
+                    && numeric.group("hour") == null;
+            return doubtful ? INVALID : respell(numeric, order == DateOrder.MONTH_FIRST);
+        }
+        for (Matcher spelling : unmistakable) {
+            if (spelling.reset(text).matches()) {
+                return respell(spelling, false);
+            }
+        }
+        return INVALID;
+    }
+
+    /** With no order given: the one time that the cell can mean, or {@link #INVALID}. Points put the day first. */
+    public long parseUnordered(Cells cells, int cell) {
+        long timeNs = parseYearFirst(cells, cell);
+        if (timeNs != INVALID) {
+            return timeNs;
+        }
+        long dayFirst = parse(cells, cell, DateOrder.DAY_FIRST);
+        long monthFirst = parse(cells, cell, DateOrder.MONTH_FIRST);
+        if (dayFirst == INVALID) {
+            return monthFirst;
+        }
+        boolean points = cells.byteAt(cell, 1) == '.' || cells.byteAt(cell, 2) == '.';
+        return monthFirst == INVALID || monthFirst == dayFirst || points ? dayFirst : INVALID;
+    }
+
+    /** Whether the cell is a time in either order. */
+    public boolean isTime(Cells cells, int cell) {
+        return parse(cells, cell, DateOrder.DAY_FIRST) != INVALID
+                || parse(cells, cell, DateOrder.MONTH_FIRST) != INVALID;
+    }
+
+    private long parseYearFirst(Cells cells, int cell) {
+        return yearFirst.parse(cells.buffer(), cells.start(cell), cells.length(cell));
+    }
+
+    private long respell(Matcher date, boolean swapped) {
+        int year = Integer.parseInt(date.group("year"));
+        if (date.group("year").length() == 2) {
+            year += year < FIRST_SHORT_YEAR ? 2000 : 1900;
+        }
+        String text =
+                year + "-" + month(date.group(swapped ? "day" : "month")) + "-" + date.group(swapped ? "month" : "day");
+        if (date.group("hour") != null) {
+            int hour = Integer.parseInt(date.group("hour"));
+            String half = date.group("half");
+            if (half != null) {
+                if (hour > 12) {
+                    return INVALID;
+                }
+                hour = hour % 12 + (half.equalsIgnoreCase("P") ? 12 : 0);
+            }
+            text += " " + hour + date.group("rest") + date.group("zone");
+        }
+        return yearFirst.parse(respelled, 0, respelled.putStringWithoutLengthUtf8(0, text));
+    }
+
+    private static String month(String spelled) {
+        for (Month month : Month.values()) {
+            if (month.name().regionMatches(true, 0, spelled, 0, spelled.length())) {
+                return Integer.toString(month.getValue());
+            }
+        }
+        return spelled;
+    }
+
+    private static Matcher matcher(String date) {
+        return Pattern.compile(date + TIME, Pattern.CASE_INSENSITIVE).matcher("");
+    }
+}

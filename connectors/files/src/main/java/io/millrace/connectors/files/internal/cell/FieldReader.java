@@ -1,0 +1,257 @@
+package io.millrace.connectors.files.internal.cell;
+
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.JsonText;
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.row.BadRowException;
+import io.millrace.row.BooleanField;
+import io.millrace.row.BytesField;
+import io.millrace.row.DecimalField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.JsonField;
+import io.millrace.row.LongField;
+import io.millrace.row.RowWriter;
+import io.millrace.row.StringField;
+import io.millrace.row.TimestampField;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.math.BigDecimal;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** Sets one field from a cell, exactly, or says why it can't. One thread owns it. */
+public final class FieldReader {
+    private static final String[] TRUE = {"true", "t", "yes", "y", "1"};
+    private static final String[] FALSE = {"false", "f", "no", "n", "0"};
+    private static final int USUAL_SCALE = 9;
+
+    private final Field field;
+    private final FieldType.Kind kind;
+    private final boolean declared;
+    private final Notation notation;
+    private final CellNumber number;
+    private final CellTime time;
+
+    /** A declared field converts whatever it can; an inferred one takes only values like those of its sample. */
+    public FieldReader(Field field, boolean declared, Notation notation, Parsers parsers) {
+        this.field = field;
+        this.kind = field.type().kind();
+        this.declared = declared;
+        this.notation = notation;
+        this.number = parsers.number();
+        this.time = parsers.time();
+    }
+
+    public Field field() {
+        return field;
+    }
+
+    /** Null if the field was set or stays NULL; otherwise the value, what is wrong with it, and the mend. */
+    public @Nullable String read(Cells cells, int cell, RowWriter row) {
+        Cells.Kind written = cells.kind(cell);
+        if (written == Cells.Kind.NULL) {
+            return null;
+        }
+        if (!declared && !isLikeSample(written)) {
+            boolean nonFinite = kind == FieldType.Kind.DOUBLE && Words.nonFinite(cells, cell) != 0;
+            if (!nonFinite) {
+                String what = written == Cells.Kind.STRING ? " is a string, not a " : " is not a ";
+                return misfit(cells, cell, what + field.type(), FieldType.JSON);
+            }
+        }
+        try {
+            return switch (kind) {
+                case STRING -> readString(cells, cell, row);
+                case DOUBLE, BIGINT, DECIMAL -> readNumber(cells, cell, row);
+                case TIMESTAMP -> readTime(cells, cell, row);
+                case BOOLEAN -> readBoolean(cells, cell, row);
+                case BYTES -> readBytes(cells, cell, row);
+                case JSON -> readJson(cells, cell, row);
+            };
+        } catch (BadRowException rowIsFull) {
+            return "the value of " + cells.length(cell)
+                    + " bytes takes the row past its size limit: shorten it, or raise --max-row-size";
+        }
+    }
+
+    private boolean isLikeSample(Cells.Kind written) {
+        return kind == FieldType.Kind.JSON
+                || switch (written) {
+                    case BARE, QUOTED, NULL -> true;
+                    case BOOLEAN -> kind == FieldType.Kind.BOOLEAN;
+                    case NUMBER -> kind == FieldType.Kind.DOUBLE || kind == FieldType.Kind.BIGINT;
+                    case STRING -> kind == FieldType.Kind.STRING;
+                    case NESTED -> false;
+                };
+    }
+
+    private @Nullable String readString(Cells cells, int cell, RowWriter row) {
+        row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
+        return null;
+    }
+
+    private @Nullable String readNumber(Cells cells, int cell, RowWriter row) {
+        boolean json = cells.kind(cell) == Cells.Kind.NUMBER;
+        Character mark = notation.decimalMark();
+        boolean parsed = number.parse(cells, cell, json || mark == null ? '.' : mark);
+        if (!json && mark == null && (notation.commasLikely() || number.isGrouped())) {
+            boolean marked = cells.contains(cell, '.') || cells.contains(cell, ',');
+            if (parsed && marked) {
+                if (number.parse(cells, cell, ',')) {
+                    return Messages.quote(cells.text(cell)) + Notation.TWO_NUMBERS;
+                }
+                number.parse(cells, cell, '.');
+            } else if (!parsed && notation.commasLikely()) {
+                parsed = number.parse(cells, cell, ',');
+            }
+        }
+        if (!parsed) {
+            return readNumberWord(cells, cell, row);
+        }
+        if (!declared && number.hasLeadingZero()) {
+            return misfit(
+                    cells, cell, " has a leading zero, which a " + field.type() + " would lose", FieldType.STRING);
+        }
+        boolean held = kind == FieldType.Kind.DOUBLE ? setDouble(row) : setExact(row);
+        return held
+                ? null
+                : misfit(cells, cell, " does not fit a " + field.type() + " exactly", typeThatHoldsNumber(cells, cell));
+    }
+
+    private @Nullable String readNumberWord(Cells cells, int cell, RowWriter row) {
+        double nonFinite = Words.nonFinite(cells, cell);
+        if (nonFinite != 0) {
+            if (kind != FieldType.Kind.DOUBLE) {
+                return misfit(cells, cell, " is not a " + field.type(), FieldType.DOUBLE);
+            }
+            row.set((DoubleField) field, nonFinite);
+            return null;
+        }
+        for (char mark : new char[] {'.', ','}) {
+            if (cells.length(cell) > 1 && number.parse(cells, cell, mark)) {
+                return Messages.quote(cells.text(cell)) + " is a number only if '" + mark
+                        + "' is the decimal mark: correct it, or read the file with --decimal " + mark;
+            }
+        }
+        return nullOrMisfit(cells, cell);
+    }
+
+    private boolean setDouble(RowWriter row) {
+        double nearest = number.toDouble();
+        row.set((DoubleField) field, nearest);
+        return declared ? Double.isFinite(nearest) : number.isHeldBy(nearest);
+    }
+
+    private boolean setExact(RowWriter row) {
+        long unscaled = number.unscaled(field.type().scale());
+        try {
+            if (unscaled == CellNumber.UNKNOWN) {
+                BigDecimal exact = number.toBigDecimal();
+                row.setValue(field, exact);
+                return exact != null;
+            }
+            if (kind == FieldType.Kind.BIGINT) {
+                row.set((LongField) field, unscaled);
+            } else {
+                row.setUnscaled((DecimalField) field, unscaled);
+            }
+            return true;
+        } catch (BadRowException doesNotFit) {
+            return false;
+        }
+    }
+
+    private FieldType typeThatHoldsNumber(Cells cells, int cell) {
+        BigDecimal exact = number.toBigDecimal();
+        if (exact == null) {
+            return typeThatHoldsAll(cells, cell);
+        }
+        if (kind == FieldType.Kind.DOUBLE && number.isInteger() && number.unscaled(0) != CellNumber.UNKNOWN) {
+            return FieldType.BIGINT;
+        }
+        BigDecimal bare = exact.stripTrailingZeros();
+        int room = FieldType.MAX_PRECISION - Math.max(0, bare.precision() - bare.scale());
+        int scale = Math.max(field.type().scale(), bare.scale());
+        if (scale > room) {
+            return typeThatHoldsAll(cells, cell);
+        }
+        // Spare places, so that the next row does not ask for one more.
+        int spare = bare.scale() > 0 ? Math.min(room, USUAL_SCALE) : 0;
+        return FieldType.decimal(FieldType.MAX_PRECISION, Math.max(scale, spare));
+    }
+
+    private @Nullable String readTime(Cells cells, int cell, RowWriter row) {
+        DateOrder order = notation.dateOrder();
+        long timeNs = order == null ? time.parseUnordered(cells, cell) : time.parse(cells, cell, order);
+        if (timeNs != CellTime.INVALID) {
+            row.set((TimestampField) field, timeNs);
+            return null;
+        }
+        String value = Messages.quote(cells.text(cell));
+        if (time.isTime(cells, cell)) {
+            return order == null
+                    ? value + Notation.TWO_DATES
+                    : value + " has day and month the other way round: correct it, or read the file with --date-order "
+                            + (order == DateOrder.DAY_FIRST ? "mdy" : "dmy");
+        }
+        if (declared && number.parse(cells, cell, '.')) {
+            return value + " is a number, and a TIMESTAMP would need its unit: read it with "
+                    + Messages.schemaFlag(field.name(), number.isInteger() ? FieldType.BIGINT : FieldType.DOUBLE)
+                    + " and give the query a TIMEUNIT";
+        }
+        return nullOrMisfit(cells, cell);
+    }
+
+    private @Nullable String readBoolean(Cells cells, int cell, RowWriter row) {
+        boolean isTrue = Words.isAny(cells, cell, TRUE);
+        if (declared ? isTrue || Words.isAny(cells, cell, FALSE) : Words.isBoolean(cells, cell)) {
+            row.set((BooleanField) field, isTrue);
+            return null;
+        }
+        return nullOrMisfit(cells, cell);
+    }
+
+    private @Nullable String readBytes(Cells cells, int cell, RowWriter row) {
+        try {
+            row.set((BytesField) field, Base64.getDecoder().decode(cells.text(cell)));
+            return null;
+        } catch (IllegalArgumentException e) {
+            return misfit(cells, cell, " is not base64", typeThatHoldsAll(cells, cell));
+        }
+    }
+
+    private @Nullable String readJson(Cells cells, int cell, RowWriter row) {
+        Cells.Kind written = cells.kind(cell);
+        if (isCsv(written)) {
+            row.set((JsonField) field, JsonText.valid(cells.text(cell)));
+        } else if (written == Cells.Kind.STRING || Words.nonFinite(cells, cell) != 0) {
+            row.set((JsonField) field, JsonText.string(cells.text(cell)));
+        } else {
+            // There is no public setter for JSON as bytes; setNull checks that the field is the row's own.
+            FlatRow.of(row.setNull(field))
+                    .putBytes(Column.of(field), cells.buffer(), cells.start(cell), cells.length(cell));
+        }
+        return null;
+    }
+
+    private @Nullable String nullOrMisfit(Cells cells, int cell) {
+        return Words.isNull(cells, cell) || cells.text(cell).isBlank()
+                ? null
+                : misfit(cells, cell, " is not a " + field.type(), typeThatHoldsAll(cells, cell));
+    }
+
+    private String misfit(Cells cells, int cell, String problem, FieldType mend) {
+        return Messages.quote(cells.text(cell)) + problem + ": correct it, or read the column with "
+                + Messages.schemaFlag(field.name(), mend);
+    }
+
+    private static FieldType typeThatHoldsAll(Cells cells, int cell) {
+        return isCsv(cells.kind(cell)) ? FieldType.STRING : FieldType.JSON;
+    }
+
+    private static boolean isCsv(Cells.Kind written) {
+        return written == Cells.Kind.BARE || written == Cells.Kind.QUOTED;
+    }
+}

@@ -1,0 +1,233 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.cell.CellNumber;
+import io.millrace.connectors.files.internal.cell.CellTime;
+import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.Notation;
+import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.cell.Words;
+import io.millrace.row.FieldType;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the sample shows of one column: how many of its values each type and notation can read. */
+final class ColumnSample {
+    /** A column with this many more words than other values is text, whatever follows. */
+    private static final int CLEARLY_TEXT = 100;
+
+    private final @Nullable FieldType declared;
+    private final Parsers parsers;
+    private final Numbers withPoint = new Numbers();
+    private final Numbers withComma = new Numbers();
+    private final Tally numbers = new Tally();
+    private final Tally times = new Tally();
+    private final Tally booleans = new Tally();
+    private final Tally words = new Tally();
+    private int nonFinite;
+    private int dayFirst;
+    private int monthFirst;
+    private boolean leadingZero;
+    private @Nullable Example twoNumbers;
+    private @Nullable Example twoDates;
+
+    /** A value to show in a message. */
+    record Example(long line, String text) {}
+
+    ColumnSample(@Nullable FieldType declared, Parsers parsers) {
+        this.declared = declared;
+        this.parsers = parsers;
+    }
+
+    void observe(Cells cells, int cell, long line) {
+        if (words.count > CLEARLY_TEXT + numbers.count + times.count + booleans.count || Words.isNull(cells, cell)) {
+            return;
+        }
+        if (Words.nonFinite(cells, cell) != 0) {
+            nonFinite++;
+        } else if (Words.isBoolean(cells, cell)) {
+            booleans.add(cells, cell, line);
+        } else if (!observeNumber(cells, cell, line)
+                && !observeTime(cells, cell, line)
+                && !cells.text(cell).isBlank()) {
+            words.add(cells, cell, line);
+        }
+    }
+
+    /** The decimal mark that this column's numbers prove; null if they allow both, or neither. */
+    @Nullable
+    Character provenMark() {
+        if (!mayBeNumbers() || allows('.') == allows(',')) {
+            return null;
+        }
+        if (allows('.')) {
+            return '.';
+        }
+        return withComma.fraction ? Character.valueOf(',') : null;
+    }
+
+    /** The order that this column's dates prove; null if they allow both, or neither. */
+    @Nullable
+    DateOrder provenOrder() {
+        if (!mayBeTimes() || allows(DateOrder.DAY_FIRST) == allows(DateOrder.MONTH_FIRST)) {
+            return null;
+        }
+        return allows(DateOrder.DAY_FIRST) ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST;
+    }
+
+    /** A number that the two decimal marks read differently, if all of the column's numbers allow both. */
+    @Nullable
+    Example twoNumbers() {
+        return mayBeNumbers() && allows('.') && allows(',') ? twoNumbers : null;
+    }
+
+    /** A date that the two orders read differently, if all of the column's dates allow both. */
+    @Nullable
+    Example twoDates() {
+        return mayBeTimes() && allows(DateOrder.DAY_FIRST) && allows(DateOrder.MONTH_FIRST) ? twoDates : null;
+    }
+
+    FieldType type(Notation notation) {
+        if (declared != null) {
+            return declared;
+        }
+        if (mayBeNumbers()) {
+            char mark = Objects.requireNonNullElse(notation.decimalMark(), '.');
+            Numbers read = mark == '.' ? withPoint : withComma;
+            if (allows(mark) && (!read.doubtfulGroups || read.fraction || mark == ',')) {
+                return read.large && read.allIntegers && nonFinite == 0 ? FieldType.BIGINT : FieldType.DOUBLE;
+            }
+        }
+        if (mayBeTimes() && (allows(DateOrder.DAY_FIRST) || allows(DateOrder.MONTH_FIRST))) {
+            return FieldType.TIMESTAMP;
+        }
+        return isAll(booleans.count) ? FieldType.BOOLEAN : FieldType.STRING;
+    }
+
+    /** Why a column that is mostly numbers, times or booleans is text; null if it is plainly text. */
+    @Nullable
+    String whyText() {
+        if (mayBeNumbers()) {
+            return allows('.') && allows(',') ? null : "its numbers don't all fit one decimal mark (--decimal)";
+        }
+        if (mayBeTimes()) {
+            return "some of its dates have the day first and some the month";
+        }
+        Tally most = Stream.of(numbers, times, booleans)
+                .max(Comparator.comparingInt(tally -> tally.count))
+                .orElseThrow();
+        if (2 * most.count < total()) {
+            return null;
+        }
+        return Stream.of(words, numbers, times, booleans)
+                .filter(tally -> !tally.equals(most))
+                .flatMap(tally -> Stream.ofNullable(tally.first))
+                .findFirst()
+                .map(odd ->
+                        "line " + odd.line() + " holds " + Messages.quote(odd.text()) + ", unlike most of its values")
+                .orElse(null);
+    }
+
+    /** The type that most of the column's values have. */
+    FieldType usualType() {
+        if (numbers.count >= Math.max(times.count, booleans.count)) {
+            return withPoint.large && withPoint.allIntegers ? FieldType.BIGINT : FieldType.DOUBLE;
+        }
+        return times.count >= booleans.count ? FieldType.TIMESTAMP : FieldType.BOOLEAN;
+    }
+
+    private boolean observeNumber(Cells cells, int cell, long line) {
+        boolean point = observeNumber(cells, cell, '.', withPoint);
+        boolean comma = observeNumber(cells, cell, ',', withComma);
+        if (point && comma && twoNumbers == null && (cells.contains(cell, '.') || cells.contains(cell, ','))) {
+            twoNumbers = new Example(line, cells.text(cell));
+        }
+        if (point || comma) {
+            numbers.add(cells, cell, line);
+        }
+        return point || comma;
+    }
+
+    private boolean observeNumber(Cells cells, int cell, char mark, Numbers read) {
+        CellNumber number = parsers.number();
+        if (!number.parse(cells, cell, mark)) {
+            return false;
+        }
+        read.count++;
+        read.allIntegers &= number.isInteger();
+        read.large |= number.isLargeInteger();
+        read.fraction |= number.hasFraction();
+        read.doubtfulGroups |= number.hasDoubtfulGroups();
+        leadingZero |= number.hasLeadingZero();
+        return true;
+    }
+
+    private boolean observeTime(Cells cells, int cell, long line) {
+        CellTime time = parsers.time();
+        boolean day = time.parse(cells, cell, DateOrder.DAY_FIRST) != CellTime.INVALID;
+        boolean month = time.parse(cells, cell, DateOrder.MONTH_FIRST) != CellTime.INVALID;
+        dayFirst += day ? 1 : 0;
+        monthFirst += month ? 1 : 0;
+        if (day && month && twoDates == null && time.parseUnordered(cells, cell) == CellTime.INVALID) {
+            twoDates = new Example(line, cells.text(cell));
+        }
+        if (day || month) {
+            times.add(cells, cell, line);
+        }
+        return day || month;
+    }
+
+    private boolean mayBeNumbers() {
+        if (declared == null) {
+            return !leadingZero && isAll(numbers.count + nonFinite);
+        }
+        return declared.equals(FieldType.DOUBLE)
+                || declared.equals(FieldType.BIGINT)
+                || declared.kind() == FieldType.Kind.DECIMAL;
+    }
+
+    private boolean mayBeTimes() {
+        return declared == null ? isAll(times.count) : declared.equals(FieldType.TIMESTAMP);
+    }
+
+    private boolean allows(char mark) {
+        return (mark == '.' ? withPoint : withComma).count == numbers.count;
+    }
+
+    private boolean allows(DateOrder order) {
+        return (order == DateOrder.DAY_FIRST ? dayFirst : monthFirst) == times.count;
+    }
+
+    private boolean isAll(int count) {
+        return count > 0 && count == total();
+    }
+
+    private int total() {
+        return numbers.count + nonFinite + times.count + booleans.count + words.count;
+    }
+
+    /** The column's numbers under one decimal mark. */
+    private static final class Numbers {
+        int count;
+        boolean allIntegers = true;
+        boolean large;
+        boolean fraction;
+        boolean doubtfulGroups;
+    }
+
+    private static final class Tally {
+        int count;
+
+        @Nullable
+        Example first;
+
+        void add(Cells cells, int cell, long line) {
+            if (count++ == 0) {
+                first = new Example(line, cells.text(cell));
+            }
+        }
+    }
+}

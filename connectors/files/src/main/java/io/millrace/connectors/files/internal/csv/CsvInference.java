@@ -1,0 +1,177 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.FieldReader;
+import io.millrace.connectors.files.internal.cell.Notation;
+import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Suggestions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Samples a table's rows, and settles each column's type and notation. */
+final class CsvInference {
+    private final ReadSettings settings;
+    private final Header header;
+    private final char delimiter;
+    private final Parsers parsers;
+    private final Map<String, Field> declared;
+    private final List<ColumnSample> samples = new ArrayList<>();
+    private int width;
+
+    CsvInference(ReadSettings settings, Header header, char delimiter, Parsers parsers) {
+        this.settings = settings;
+        this.header = header;
+        this.delimiter = delimiter;
+        this.parsers = parsers;
+        this.declared = settings.declaredAmong(header.names());
+        this.width = header.namedWidth();
+        for (String name : header.names()) {
+            Field field = declared.get(name);
+            samples.add(new ColumnSample(field == null ? null : field.type(), parsers));
+            width = field == null ? width : Math.max(width, samples.size());
+        }
+    }
+
+    /** Reads the sample, and leaves the input at its first row again. */
+    void sample(TextInput input) throws IOException {
+        TextInput.Mark firstRow = input.mark();
+        CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        records.limitOpenRecords(samples.size());
+        Cells cells = records.cells();
+        int rows = 0;
+        while (rows < settings.sampleRows() && records.next()) {
+            rows++;
+            boolean sound = records.problem() == null
+                    && cells.count() >= header.namedWidth()
+                    && records.usedWidth() <= samples.size();
+            if (sound && !header.isRepeatedBy(input)) {
+                for (int i = 0; i < records.usedWidth(); i++) {
+                    samples.get(i).observe(cells, i, input.line());
+                    width = cells.length(i) == 0 ? width : Math.max(width, i + 1);
+                }
+            }
+        }
+        input.endSample(firstRow, rows);
+    }
+
+    /** The schema, and a reader for each of its fields. */
+    record Columns(Schema schema, List<FieldReader> readers) {}
+
+    Columns columns() throws IOException {
+        if (samples.isEmpty()) {
+            return new Columns(settings.schemaOfNothing(FieldType.STRING), List.of());
+        }
+        checkDeclared();
+        Character fileMark = agreed(ColumnSample::provenMark);
+        DateOrder fileOrder = agreed(ColumnSample::provenOrder);
+        List<Notation> notations = new ArrayList<>();
+        Schema.Builder builder = Schema.builder();
+        for (int i = 0; i < width; i++) {
+            Notation notation = new Notation(decimalMark(i, fileMark), delimiter == ';', dateOrder(i, fileOrder));
+            notations.add(notation);
+            Field field = declared.get(header.names().get(i));
+            FieldType type = samples.get(i).type(notation);
+            builder.field(field == null ? header.names().get(i) : field.name(), type);
+            if (field == null && type.equals(FieldType.STRING)) {
+                warnIfMixed(i);
+            }
+        }
+        Schema schema = builder.build();
+        List<FieldReader> readers = schema.fields().stream()
+                .map(field -> new FieldReader(
+                        field,
+                        declared.containsKey(header.names().get(field.index())),
+                        notations.get(field.index()),
+                        parsers))
+                .toList();
+        return new Columns(schema, readers);
+    }
+
+    private void checkDeclared() throws IOException {
+        Set<Field> found = new HashSet<>(declared.values());
+        for (Field field : settings.declared()) {
+            if (!found.contains(field)) {
+                throw new IOException(settings.name() + " has no column " + Messages.quote(field.name())
+                        + ", which --schema declares. "
+                        + Messages.printable(Suggestions.hint(field.name(), header.names(), "columns")));
+            }
+        }
+    }
+
+    /** What all columns that prove anything prove; null if they differ. */
+    private <T> @Nullable T agreed(Function<ColumnSample, @Nullable T> proof) {
+        List<T> proven = samples.stream()
+                .flatMap(sample -> Stream.ofNullable(proof.apply(sample)))
+                .distinct()
+                .toList();
+        return proven.size() == 1 ? proven.get(0) : null;
+    }
+
+    private @Nullable Character decimalMark(int column, @Nullable Character fileMark) throws IOException {
+        ColumnSample sample = samples.get(column);
+        if (settings.decimalMark() != null) {
+            return settings.decimalMark();
+        }
+        Character own = sample.provenMark();
+        if (own != null) {
+            if (own == ',' && delimiter == ',') {
+                settings.warn(settings.name() + ": " + describe(column) + " is read as numbers with a decimal comma:"
+                        + " confirm that with --decimal , or keep its text with "
+                        + Messages.schemaFlag(header.names().get(column), FieldType.STRING));
+            }
+            return own;
+        }
+        ColumnSample.Example doubt = sample.twoNumbers();
+        // Between commas, a comma in one column says little about the others.
+        if (fileMark != null && (fileMark == '.' || delimiter != ',')) {
+            return fileMark;
+        }
+        if (doubt != null && (delimiter == ';' || doubt.text().contains(",") || fileMark != null)) {
+            throw ambiguous(column, doubt, Notation.TWO_NUMBERS);
+        }
+        return null;
+    }
+
+    private @Nullable DateOrder dateOrder(int column, @Nullable DateOrder fileOrder) throws IOException {
+        ColumnSample sample = samples.get(column);
+        DateOrder order = settings.dateOrder() != null ? settings.dateOrder() : sample.provenOrder();
+        ColumnSample.Example doubt = sample.twoDates();
+        if (order == null && doubt != null && fileOrder == null) {
+            throw ambiguous(column, doubt, Notation.TWO_DATES);
+        }
+        return order == null && doubt != null ? fileOrder : order;
+    }
+
+    private void warnIfMixed(int column) {
+        ColumnSample sample = samples.get(column);
+        String why = sample.whyText();
+        if (why != null) {
+            settings.warn(settings.name() + ": " + describe(column) + " is read as text, since " + why + ". With "
+                    + Messages.schemaFlag(header.names().get(column), sample.usualType())
+                    + ", odd values are bad rows");
+        }
+    }
+
+    private IOException ambiguous(int column, ColumnSample.Example doubt, String problem) {
+        return new IOException(
+                settings.where(doubt.line()) + ", " + describe(column) + ": " + Messages.quote(doubt.text()) + problem);
+    }
+
+    private String describe(int column) {
+        return Messages.column(column, header.names().get(column));
+    }
+}

@@ -1,0 +1,248 @@
+package io.millrace.connectors.files.internal.csv;
+
+import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.CharBuffer;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Splits an input into records and cells. The parser is fed one line at a time, so that it never waits for more than a
+ * record, and so that a broken record costs only its first line.
+ */
+final class CsvRecords {
+    /** What stands for NULL where an empty cell can't, as in the dumps of PostgreSQL and MySQL. */
+    static final String NULL_MARK = "\\N";
+
+    private static final char NO_BREAK_SPACE = 0xA0;
+
+    private final TextInput input;
+    private final char delimiter;
+    private final int maxRowBytes;
+    private final Cells cells = new Cells();
+    private final LineFeed feed = new LineFeed();
+    private Iterator<Cells> parser;
+    private int maxOpenCells = Schema.MAX_FIELDS;
+    private int usedWidth;
+    private int restoredTo;
+    private long blankLines;
+    private long separatorRows;
+    private @Nullable String problem;
+
+    CsvRecords(TextInput input, char delimiter, int maxRowBytes) {
+        this.input = input;
+        this.delimiter = delimiter;
+        this.maxRowBytes = maxRowBytes;
+        this.parser = newParser();
+    }
+
+    /** A record with this many cells goes on to no further line; 0 keeps every record to one line. */
+    void limitOpenRecords(int cellCount) {
+        maxOpenCells = cellCount;
+    }
+
+    /** Moves to the next record that holds anything, sound or not. */
+    boolean next() throws IOException {
+        while (input.nextLine()) {
+            problem = null;
+            if (input.isTooLong()) {
+                problem = Messages.tooLong(maxRowBytes);
+                return true;
+            }
+            if (input.isBlank()) {
+                blankLines++;
+                continue;
+            }
+            parse();
+            if (problem != null || usedWidth > 0) {
+                return true;
+            }
+            separatorRows++;
+        }
+        return false;
+    }
+
+    Cells cells() {
+        return cells;
+    }
+
+    /** The cells up to the last that holds anything. */
+    int usedWidth() {
+        return usedWidth;
+    }
+
+    /** Why the record has no cells, with the mend; null if it is sound. */
+    @Nullable
+    String problem() {
+        return problem;
+    }
+
+    long blankLines() {
+        return blankLines;
+    }
+
+    long separatorRows() {
+        return separatorRows;
+    }
+
+    private void parse() throws IOException {
+        cells.clear();
+        usedWidth = 0;
+        restoredTo = 0;
+        feed.startRecord();
+        try {
+            parser.next();
+            if (feed.addedLines && input.isTooLong()) {
+                problem = Messages.tooLong(maxRowBytes);
+            }
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        } catch (CsvParseException e) {
+            problem = quoteProblem();
+            input.keepFirstLine();
+            parser = newParser();
+        }
+    }
+
+    private String quoteProblem() {
+        String quote = "the quote that opens column " + (cells.count() + 1);
+        if (input.length() > maxRowBytes) {
+            return quote + " is not closed within the limit of " + maxRowBytes
+                    + " bytes: close it, or raise --max-row-size";
+        }
+        return feed.addedLines || feed.ranOut
+                ? quote + " is not closed: close it, and double any quote inside the value"
+                : quote + " closes before the value ends: double any quote inside the value";
+    }
+
+    private Iterator<Cells> newParser() {
+        return CsvReader.builder()
+                .fieldSeparator(delimiter)
+                .trimWhitespacesAroundQuotes(true)
+                .allowUnclosedQuote(false)
+                .skipEmptyLines(false)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .maxBufferSize(Integer.MAX_VALUE)
+                .build(new CellHandler(), feed)
+                .iterator();
+    }
+
+    private void addBare(char[] chars, int offset, int length) {
+        int from = offset;
+        int to = offset + length;
+        while (from < to && isSpace(chars[from])) {
+            from++;
+        }
+        while (to > from && isSpace(chars[to - 1])) {
+            to--;
+        }
+        boolean isNull = from == to || (to - from == 2 && chars[from] == '\\' && chars[from + 1] == 'N');
+        cells.add(isNull ? Cells.Kind.NULL : Cells.Kind.BARE, chars, from, isNull ? 0 : to - from);
+        if (from < to) {
+            usedWidth = cells.count();
+        }
+    }
+
+    private void addQuoted(char[] chars, int offset, int length) {
+        int guard = length > 1
+                        && chars[offset] == Formulas.GUARD
+                        && Formulas.startsOne(CharBuffer.wrap(chars, offset, length))
+                ? 1
+                : 0;
+        if (feed.addedLines) {
+            cells.add(Cells.Kind.QUOTED, withOwnLineBreaks(chars, offset + guard, offset + length));
+        } else {
+            cells.add(Cells.Kind.QUOTED, chars, offset + guard, length - guard);
+        }
+        usedWidth = cells.count();
+    }
+
+    /** The parser saw an LF for each line break; the record's text has the real ones, in the same order. */
+    private CharSequence withOwnLineBreaks(char[] chars, int from, int to) {
+        StringBuilder value = new StringBuilder();
+        CharBuffer record = CharBuffer.wrap(input.chars(), input.start(), input.length());
+        for (int at = from; at < to; at++) {
+            if (chars[at] != '\n') {
+                value.append(chars[at]);
+                continue;
+            }
+            while (record.charAt(restoredTo) != '\n' && record.charAt(restoredTo) != '\r') {
+                restoredTo++;
+            }
+            int breakChars = record.charAt(restoredTo) == '\r' && record.charAt(restoredTo + 1) == '\n' ? 2 : 1;
+            value.append(record, restoredTo, restoredTo + breakChars);
+            restoredTo += breakChars;
+        }
+        return value;
+    }
+
+    static boolean isSpace(char c) {
+        return c == ' ' || c == '\t' || c == 0 || c == NO_BREAK_SPACE;
+    }
+
+    private final class CellHandler extends AbstractBaseCsvCallbackHandler<Cells> {
+        @Override
+        protected void handleField(int index, char[] chars, int offset, int length, boolean quoted) {
+            if (quoted) {
+                addQuoted(chars, offset, length);
+            } else {
+                addBare(chars, offset, length);
+            }
+        }
+
+        @Override
+        protected Cells buildRecord() {
+            return cells;
+        }
+    }
+
+    /** Gives the record's line and an LF, and a further line only when the parser, inside a quote, asks for it. */
+    private final class LineFeed extends Reader {
+        private int offset;
+        private boolean addedLines;
+        private boolean ranOut;
+
+        void startRecord() {
+            offset = 0;
+            addedLines = false;
+            ranOut = false;
+        }
+
+        @Override
+        public int read(char[] target, int targetOffset, int room) throws IOException {
+            if (ranOut) {
+                return -1;
+            }
+            if (offset > input.length()) {
+                offset = cells.count() < maxOpenCells ? input.addLine() : -1;
+                ranOut = offset < 0 || input.length() > maxRowBytes;
+                if (ranOut) {
+                    return -1;
+                }
+                addedLines = true;
+            }
+            int count = Math.min(room, input.length() - offset);
+            System.arraycopy(input.chars(), input.start() + offset, target, targetOffset, count);
+            if (count < room) {
+                target[targetOffset + count++] = '\n';
+            }
+            offset += count;
+            return count;
+        }
+
+        @Override
+        public void close() {
+            // The source closes the input.
+        }
+    }
+}

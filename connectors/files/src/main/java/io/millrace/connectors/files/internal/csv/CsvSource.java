@@ -1,0 +1,121 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.TextSource;
+import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.FieldReader;
+import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.cell.Words;
+import io.millrace.engine.Source;
+import io.millrace.row.RowWriter;
+import io.millrace.row.internal.Column;
+import java.io.IOException;
+
+/** The rows of a CSV input. */
+public final class CsvSource extends TextSource {
+    private static final String[] TOTALS = {"total", "totals", "total:", "grand total", "sum"};
+
+    private final Header header;
+    private final char delimiter;
+    private final CsvRecords records;
+    private final FieldReader[] readers;
+    private final boolean allText;
+    private long repeatedHeaders;
+    private long totalsLine;
+    private boolean ended;
+
+    private CsvSource(
+            TextInput input, ReadSettings settings, Header header, char delimiter, CsvInference.Columns columns) {
+        super(input, settings, columns.schema());
+        this.header = header;
+        this.delimiter = delimiter;
+        this.readers = columns.readers().toArray(FieldReader[]::new);
+        this.allText = columns.schema().fields().stream()
+                .allMatch(field -> Column.of(field).isVariable());
+        this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        records.limitOpenRecords(header.names().size());
+    }
+
+    public static Source open(TextInput input, ReadSettings settings) throws IOException {
+        Parsers parsers = new Parsers();
+        Layout layout = Layout.find(input, settings, parsers);
+        Header header = Header.read(input, layout, settings);
+        CsvInference inference = new CsvInference(settings, header, layout.delimiter(), parsers);
+        inference.sample(input);
+        return new CsvSource(input, settings, header, layout.delimiter(), inference.columns());
+    }
+
+    @Override
+    public boolean next(RowWriter row) throws IOException {
+        while (records.next()) {
+            // Where every column is text, a row may well hold the header's words.
+            if (allText || !header.isRepeatedBy(input)) {
+                fill(row);
+                return true;
+            }
+            repeatedHeaders++;
+        }
+        if (!ended) {
+            ended = true;
+            reportEnd();
+        }
+        return false;
+    }
+
+    private void fill(RowWriter row) {
+        totalsLine = 0;
+        String broken = records.problem();
+        if (broken != null) {
+            throw badRow(broken);
+        }
+        Cells cells = records.cells();
+        if (cells.count() != readers.length) {
+            checkWidth(cells);
+        }
+        int count = Math.min(cells.count(), readers.length);
+        for (int i = 0; i < count; i++) {
+            String problem = readers[i].read(cells, i, row);
+            if (problem != null) {
+                throw badValue(readers[i].field(), problem);
+            }
+        }
+        if (cells.byteAt(0, 0) > '9' && Words.isAny(cells, 0, TOTALS)) {
+            totalsLine = position();
+        }
+    }
+
+    private void checkWidth(Cells cells) {
+        if (cells.count() < header.namedWidth()) {
+            throw badValue(
+                    readers[cells.count()].field(),
+                    "the row " + Messages.quote(input.text()) + " ends after " + cells.count() + " of its "
+                            + readers.length + " values: complete it, or remove it");
+        }
+        for (int i = readers.length; i < cells.count(); i++) {
+            if (cells.length(i) > 0) {
+                throw badRow("the row has " + Messages.quote(cells.text(i)) + " in column " + (i + 1)
+                        + ", but the header names " + Messages.count(readers.length, "column")
+                        + ": put quotes around any value that holds " + Layout.spell(delimiter)
+                        + ", or name another delimiter with --delimiter");
+            }
+        }
+    }
+
+    private void reportEnd() {
+        // In a table of one column, a blank line may have meant NULL.
+        long emptyRows = records.separatorRows() + (readers.length == 1 ? records.blankLines() : 0);
+        if (emptyRows > 0) {
+            settings.warn(settings.name() + ": skipped " + Messages.count(emptyRows, "empty row"));
+        }
+        if (repeatedHeaders > 0) {
+            settings.warn(
+                    settings.name() + ": skipped " + Messages.count(repeatedHeaders, "repeat") + " of the header");
+        }
+        if (totalsLine > 0) {
+            settings.warn(describe(totalsLine) + " looks like a row of totals, and was read like any other:"
+                    + " if it is one, remove it or filter it out");
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.Parsers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Where the table stands in a file, and what separates its cells.
+ *
+ * @param shapes the file's first records
+ * @param top which of them is the table's first
+ */
+record Layout(char delimiter, List<Shape> shapes, int top) {
+    static final String DELIMITERS = ",;\t|";
+
+    private static final int FILE_RECORDS = 100;
+    private static final int MAX_TITLE_RECORDS = 50;
+    private static final Pattern SEP_LINE = Pattern.compile("\"?sep=([^\"])\"?[,;\t| ]*", Pattern.CASE_INSENSITIVE);
+
+    /** Tries each delimiter on the first records, and leaves the input at the table's first. */
+    static Layout find(TextInput input, ReadSettings settings, Parsers parsers) throws IOException {
+        String candidates = candidates(input, settings);
+        TextInput.Mark start = input.mark();
+        // A live stream is read no further than the row below its header.
+        int wanted = settings.live() ? 2 : FILE_RECORDS;
+        while (true) {
+            List<Layout> layouts = new ArrayList<>();
+            for (int i = 0; i < candidates.length(); i++) {
+                char delimiter = candidates.charAt(i);
+                input.rewind(start);
+                List<Shape> shapes = shapes(input, settings, parsers, delimiter, wanted);
+                layouts.add(new Layout(delimiter, shapes, top(shapes, settings.live())));
+            }
+            Layout best = best(layouts, settings);
+            if (best.isSettled() || best.shapes.size() < wanted || wanted >= FILE_RECORDS) {
+                input.rewind(best.shapes.isEmpty() ? start : best.first().before());
+                return best;
+            }
+            wanted++;
+        }
+    }
+
+    /** Whether the table's first record looks like a row, not like a header. */
+    boolean startsWithData() {
+        return !shapes.isEmpty() && first().isDataLike(top + 1 < shapes.size() ? shapes.get(top + 1) : null);
+    }
+
+    static String spell(char delimiter) {
+        return Messages.quote(String.valueOf(delimiter));
+    }
+
+    /** Takes Excel's {@code sep=;} line, if the input starts with one. */
+    private static String candidates(TextInput input, ReadSettings settings) throws IOException {
+        TextInput.Mark start = input.mark();
+        Matcher sepLine = SEP_LINE.matcher(input.nextLine() ? input.text() : "");
+        boolean stated = sepLine.matches();
+        if (!stated) {
+            input.rewind(start);
+        }
+        if (settings.delimiter() != null) {
+            return settings.delimiter().toString();
+        }
+        if (stated) {
+            return sepLine.group(1);
+        }
+        if (settings.tabsLikely()) {
+            return "\t,;|";
+        }
+        return Objects.equals(settings.decimalMark(), ',') ? ";,\t|" : DELIMITERS;
+    }
+
+    private static List<Shape> shapes(
+            TextInput input, ReadSettings settings, Parsers parsers, char delimiter, int wanted) throws IOException {
+        CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        if (settings.live()) {
+            // Under the wrong delimiter a quote may seem open, and the stream would be kept waiting.
+            records.limitOpenRecords(0);
+        }
+        List<Shape> shapes = new ArrayList<>();
+        TextInput.Mark before = input.mark();
+        while (shapes.size() < wanted && records.next()) {
+            shapes.add(Shape.of(before, input, records, parsers));
+            before = input.mark();
+        }
+        return shapes;
+    }
+
+    /** The last record that can head the rows below it, and that has only title lines above it. */
+    private static int top(List<Shape> shapes, boolean live) {
+        for (int top = Math.min(MAX_TITLE_RECORDS, shapes.size() - 1); top > 0; top--) {
+            Shape header = shapes.get(top);
+            List<Shape> below = shapes.subList(top + 1, shapes.size());
+            boolean heads = below.isEmpty()
+                    ? live || top == 1 || shapes.get(top - 1).isComment()
+                    : 2 * below.stream().filter(header::linesUpWith).count() > below.size();
+            boolean valuesBelow = !below.isEmpty() && below.get(0).hasValues();
+            if (heads
+                    && !header.isBroken()
+                    && !header.hasValues()
+                    && shapes.subList(0, top).stream().allMatch(above -> isTitle(above, header, valuesBelow))) {
+                return top;
+            }
+        }
+        return 0;
+    }
+
+    private static boolean isTitle(Shape above, Shape header, boolean valuesBelow) {
+        if (above.isComment() && (valuesBelow || !above.linesUpWith(header))) {
+            return true;
+        }
+        return valuesBelow
+                ? !above.isBroken() && above.filled() < header.filled()
+                : above.startsFilled() && 2 * above.filled() <= header.filled();
+    }
+
+    private static Layout best(List<Layout> layouts, ReadSettings settings) throws IOException {
+        Layout best = layouts.get(0);
+        for (Layout other : layouts.subList(1, layouts.size())) {
+            if (other.fit() > best.fit() || (other.fit() > 0 && other.fit() == best.fit() && other.top < best.top)) {
+                best = other;
+            }
+        }
+        boolean named = settings.tabsLikely() && best.delimiter == '\t';
+        for (Layout other : layouts) {
+            if (!named
+                    && other.delimiter != best.delimiter
+                    && other.top == best.top
+                    && other.fit() == 1
+                    && other.shapes.size() > other.top + 1) {
+                throw new IOException(settings.where(best.first().line()) + ": both " + spell(best.delimiter) + " and "
+                        + spell(other.delimiter) + " split every row evenly: name the right one with --delimiter");
+            }
+        }
+        return best;
+    }
+
+    /** Whether a row stands below the table's first record, so that this is not a title with the header yet to come. */
+    private boolean isSettled() {
+        if (top + 2 > shapes.size() || (width() == 1 && first().isComment())) {
+            return false;
+        }
+        Shape last = shapes.get(shapes.size() - 1);
+        return last.hasValues() || last.filled() <= width();
+    }
+
+    /** The share of the table's records that line up with its first; 0 if that is not split. */
+    private double fit() {
+        List<Shape> table = shapes.subList(top, shapes.size());
+        return width() < 2 ? 0 : table.stream().filter(first()::linesUpWith).count() / (double) table.size();
+    }
+
+    private int width() {
+        return shapes.isEmpty() ? 0 : first().width();
+    }
+
+    private Shape first() {
+        return shapes.get(top);
+    }
+}

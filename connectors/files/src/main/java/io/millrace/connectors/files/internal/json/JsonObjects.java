@@ -1,0 +1,114 @@
+package io.millrace.connectors.files.internal.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.millrace.connectors.files.internal.JsonText;
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.Cells;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Parses an input's record as one JSON object, into its keys and a cell for each. */
+final class JsonObjects {
+    private static final Pattern PARSER_ADVICE = Pattern.compile(
+            " \\((?:start marker|for \\w+ starting|not recognized as one).*|: enable `.*", Pattern.DOTALL);
+
+    private final TextInput input;
+    private final int maxRowBytes;
+    private final Cells cells = new Cells();
+    private final List<String> keys = new ArrayList<>();
+
+    JsonObjects(TextInput input, int maxRowBytes) {
+        this.input = input;
+        this.maxRowBytes = maxRowBytes;
+    }
+
+    Cells cells() {
+        return cells;
+    }
+
+    List<String> keys() {
+        return keys;
+    }
+
+    /** Null if the record is an object; otherwise what is wrong with it, and the mend. */
+    @Nullable
+    String parse() throws IOException {
+        if (input.isTooLong()) {
+            return Messages.tooLong(maxRowBytes);
+        }
+        cells.clear();
+        keys.clear();
+        try (JsonParser parser = JsonText.FACTORY.createParser(input.chars(), input.start(), input.length())) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                return Messages.quote(input.text()) + " is not a JSON object: write each row as {\"name\": value, ...}";
+            }
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                keys.add(key);
+                if (!addValue(parser)) {
+                    return "the value of " + Messages.quote(key)
+                            + " holds half of a surrogate pair, which is no character: correct its escapes";
+                }
+            }
+            return parser.nextToken() == null
+                    ? null
+                    : "more follows the JSON object: put each object on a line of its own";
+        } catch (StreamConstraintsException e) {
+            return "the JSON is past the limit of " + JsonText.MAX_DEPTH + " levels of nesting, or of "
+                    + JsonText.MAX_NUMBER_CHARS + " digits in a number: flatten it, or write the number as a string";
+        } catch (JsonProcessingException e) {
+            return invalid(e);
+        }
+    }
+
+    private boolean addValue(JsonParser parser) throws IOException {
+        JsonToken token = parser.nextToken();
+        if (token.isStructStart()) {
+            return addNested(parser);
+        }
+        Cells.Kind kind = switch (token) {
+            case VALUE_STRING -> Cells.Kind.STRING;
+            case VALUE_TRUE, VALUE_FALSE -> Cells.Kind.BOOLEAN;
+            case VALUE_NULL -> Cells.Kind.NULL;
+            default -> Cells.Kind.NUMBER;
+        };
+        return cells.add(kind, parser.getTextCharacters(), parser.getTextOffset(), parser.getTextLength());
+    }
+
+    /** Most feeds are compact already, and their text is taken as it stands once the parser has checked it. */
+    private boolean addNested(JsonParser parser) throws IOException {
+        int from = input.start() + (int) parser.currentLocation().getCharOffset() - 1;
+        boolean compact = true;
+        for (int depth = 1; depth > 0; ) {
+            JsonToken token = parser.nextToken();
+            depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            compact &= token != JsonToken.VALUE_NUMBER_FLOAT || !parser.isNaN();
+        }
+        int to = input.start() + (int) parser.currentLocation().getCharOffset();
+        char[] chars = input.chars();
+        for (int at = from; at < to && compact; at++) {
+            compact = chars[at] > ' ' && chars[at] != '\\';
+        }
+        return compact
+                ? cells.add(Cells.Kind.NESTED, chars, from, to - from)
+                : cells.add(Cells.Kind.NESTED, JsonText.valid(new String(chars, from, to - from)));
+    }
+
+    private String invalid(JsonProcessingException failure) {
+        String text = input.text();
+        if (text.contains("\0")) {
+            return "the row holds NUL bytes: remove them, or name the file's encoding, such as --encoding UTF-16LE";
+        }
+        int at = failure.getLocation() == null ? 0 : (int) failure.getLocation().getCharOffset();
+        int shownFrom = Math.max(0, Math.min(text.length(), at) - 20);
+        String reason = PARSER_ADVICE.matcher(failure.getOriginalMessage()).replaceFirst("");
+        return "the JSON is not valid at character " + (at + 1) + ", near " + Messages.quote(text.substring(shownFrom))
+                + ": " + Messages.printable(reason) + ". Correct the row, or remove it";
+    }
+}

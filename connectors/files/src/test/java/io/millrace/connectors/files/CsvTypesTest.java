@@ -1,0 +1,169 @@
+package io.millrace.connectors.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.row.FieldType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvTypesTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '`', textBlock = """
+            25 & 25.5 & 3.844E-5                  => DOUBLE  => 25.0 & 25.5 & 3.844E-5
+            1 & 9007199254740992                  => DOUBLE  => 1.0 & 9.007199254740992E15
+            1 & -9007199254740993                 => BIGINT  => 1 & -9007199254740993
+            -9223372036854775808 & N/A            => BIGINT  => -9223372036854775808 & <null>
+            42 & 00042                            => STRING  => 42 & 00042
+            0 & 0.5 & -0.5                        => DOUBLE  => 0.0 & 0.5 & -0.5
+            1 & NULL & n/a & - & NaN & -inf       => DOUBLE  => 1.0 & <null> & <null> & <null> & NaN & -Infinity
+            NA & NULL                             => STRING  => NA & NULL
+            TRUE & false                          => BOOLEAN => true & false
+            1 & true                              => STRING  => 1 & true
+            1,234.5 & 1,234 & 12,34,567           => DOUBLE  => 1234.5 & 1234.0 & 1234567.0
+            1.234,5 & 1.234 & 1 234,5             => DOUBLE  => 1234.5 & 1234.0 & 1234.5
+            1'234.5 & \u22122                     => DOUBLE  => 1234.5 & -2.0
+            0,125 & 1,125                         => DOUBLE  => 0.125 & 1.125
+            1.5 & 1,5                             => STRING  => 1.5 & 1,5
+            192.168.100.200                       => STRING  => 192.168.100.200
+            555 123 456                           => STRING  => 555 123 456
+            1.2.24                                => STRING  => 1.2.24
+            0.10000000000000001 & 1.000000000000000056e-01 => DOUBLE => 0.1 & 0.1
+            """)
+    void typesComeFromTheSample(String values, String type, String expected) throws IOException {
+        Reading reading = column(ReadOptions.defaults(), values.split(" & "));
+        assertThat(reading.schema()).isEqualTo("k STRING, v " + type);
+        assertThat(reading.rows()).map(row -> row.substring(2)).containsExactly(expected.split(" & "));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "2024-03-20T14:05:00Z", "2024-03-20 19:35+05:30", "20240320-14:05:00.000", "20/03/2024 14:05",
+                        "3/20/2024 2:05:00 PM",
+                "3/20/24 2:05pm", "20.03.2024, 14:05", "20-Mar-2024 14:05:00", "Wed, 20 Mar 2024 14:05:00 GMT",
+                        "March 20, 2024 2:05 PM",
+                "2024-03-20 02:05 PM", "20/Mar/2024:15:05:00 +0100"
+            })
+    void theUsualSpellingsOfATimeAgree(String time) throws IOException {
+        assertThat(column(ReadOptions.defaults(), time).rows()).containsExactly("x|2024-03-20T14:05:00Z");
+    }
+
+    @Test
+    void theOrderOfDayAndMonthIsProvenOrGiven() throws IOException {
+        assertThatThrownBy(() -> column(ReadOptions.defaults(), "03/04/2024"))
+                .hasMessageContainingAll("line 2, column 2 (v)", "'03/04/2024'", "--date-order");
+        assertThat(column(ReadOptions.defaults().dateOrder(DateOrder.MONTH_FIRST), "03/04/2024 12:00 AM")
+                        .rows())
+                .containsExactly("x|2024-03-04T00:00:00Z");
+        assertThat(column(ReadOptions.defaults(), "03/04/2024", "13/04/2024").rows())
+                .startsWith("x|2024-04-03T00:00:00Z");
+        assertThat(column(ReadOptions.defaults(), "03.04.2024").rows()).containsExactly("x|2024-04-03T00:00:00Z");
+    }
+
+    @Test
+    void theDecimalMarkIsProvenOrGiven() throws IOException {
+        assertThatThrownBy(() -> column(ReadOptions.defaults(), "1,234"))
+                .hasMessageContainingAll("'1,234'", "--decimal");
+        assertThatThrownBy(() -> read("a;b\nx;1.234\n")).hasMessageContainingAll("'1.234'", "--decimal");
+        assertThat(column(ReadOptions.defaults().decimalMark(','), "1,234").rows())
+                .containsExactly("x|1.234");
+        assertThat(column(ReadOptions.defaults().decimalMark('.'), "1,234").rows())
+                .containsExactly("x|1234.0");
+        assertThat(read("a;b\n0,5;1.234\n").rows()).containsExactly("0.5|1234.0");
+        assertThat(read("a,b\nx,1.234\n").rows()).containsExactly("x|1.234");
+    }
+
+    @Test
+    void oneOddValueMakesTextAndIsNamed() throws IOException {
+        Reading reading = column(ReadOptions.defaults(), "1", "#DIV/0!", "3");
+        assertThat(reading.schema()).endsWith("v STRING");
+        assertThat(reading.warnings())
+                .singleElement()
+                .asString()
+                .contains("line 3 holds '#DIV/0!'", "--schema 'v DOUBLE'");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
+            1                => abc                   => --schema '`my v` STRING'
+            1                => 007                   => --schema '`my v` STRING'
+            1                => 9007199254740993      => --schema '`my v` BIGINT'
+            1                => 99999999999999999999  => --schema '`my v` DECIMAL(38, 0)'
+            1                => 1234567890.123456789  => --schema '`my v` DECIMAL(38, 9)'
+            1                => 1e999                 => --schema '`my v` STRING'
+            1                => 1e-999                => --schema '`my v` STRING'
+            1                => 1,234                 => --decimal
+            1.5              => 1,5                   => --decimal ,
+            9007199254740993 => 1.5                   => --schema '`my v` DECIMAL(38, 9)'
+            true             => 1                     => --schema '`my v` STRING'
+            2024-01-01       => 2024-02-30            => --schema '`my v` STRING'
+            2024-01-01       => 03/04/2024            => --date-order
+            13/01/2024       => 01/13/2024            => --date-order mdy
+            """)
+    void aLaterValueThatDoesNotFitIsABadRow(String usual, String odd, String mend) throws IOException {
+        String row = "x," + usual + "\n";
+        Reading reading = read("k,my v\n" + row.repeat(10_000) + "x,\"" + odd + "\"\n" + row);
+        assertThat(reading.rows()).hasSize(10_001);
+        assertThat(reading.problems())
+                .singleElement()
+                .asString()
+                .contains("t.csv line 10002, column 2 (my v): '" + odd + "'", mend);
+    }
+
+    @Test
+    void theSampleIsTenThousandRows() throws IOException {
+        assertThat(read("v\n" + "1\n".repeat(9_999) + "x\n").schema()).isEqualTo("v STRING");
+    }
+
+    @Test
+    void aSchemaMayDeclareSomeColumnsInAnotherCase() throws IOException {
+        Reading reading = Reading.of(
+                folder.resolve("t.csv"),
+                "id,PRICE,n\n007,181.52,1\n008,1e2,2\n009,0.12345,3\n010,1000000,4\n",
+                Reading.declaring("price", FieldType.decimal(8, 4)));
+        assertThat(reading.schema()).isEqualTo("id STRING, price DECIMAL(8, 4), n DOUBLE");
+        assertThat(reading.rows()).containsExactly("007|181.5200|1.0", "008|100.0000|2.0");
+        assertThat(reading.problems()).hasSize(2).allMatch(problem -> problem.contains("--schema 'price DECIMAL(38, "));
+        assertThatThrownBy(() ->
+                        Reading.of(folder.resolve("t.csv"), "price\n1\n", Reading.declaring("prcie", FieldType.DOUBLE)))
+                .isInstanceOf(IOException.class)
+                .hasMessageContainingAll("no column 'prcie'", "Did you mean 'price'?");
+    }
+
+    @Test
+    void aDeclaredTypeConvertsWhatItCan() throws IOException {
+        assertThat(column(Reading.declaring("v", FieldType.BIGINT), "007", "12.0", "1e3")
+                        .rows())
+                .containsExactly("x|7", "x|12", "x|1000");
+        assertThat(column(Reading.declaring("v", FieldType.BOOLEAN), "Y", "0").rows())
+                .containsExactly("x|true", "x|false");
+        assertThat(column(Reading.declaring("v", FieldType.DOUBLE), "0.333333333333333333333")
+                        .rows())
+                .containsExactly("x|" + 1.0 / 3);
+        assertThat(column(Reading.declaring("v", FieldType.TIMESTAMP), "1381132830270")
+                        .problems())
+                .singleElement()
+                .asString()
+                .contains("--schema 'v BIGINT'", "TIMEUNIT");
+    }
+
+    private Reading column(ReadOptions options, String... values) throws IOException {
+        String rows = Stream.of(values).map(value -> "x,\"" + value + "\"\n").collect(Collectors.joining());
+        return Reading.of(folder.resolve("t.csv"), "k,v\n" + rows, options);
+    }
+
+    private Reading read(String content) throws IOException {
+        return Reading.of(folder.resolve("t.csv"), content);
+    }
+}

@@ -1,0 +1,72 @@
+package io.millrace.connectors.files;
+
+import io.millrace.engine.Source;
+import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** All that reading one input gave. A row is its values joined by '|', with NULL as {@code <null>}. */
+record Reading(String schema, List<String> rows, List<BadRowException> bad, List<String> warnings, String failure) {
+    static Reading of(Path file, String content) throws IOException {
+        return of(file, content, ReadOptions.defaults());
+    }
+
+    static Reading of(Path file, String content, ReadOptions options) throws IOException {
+        return of(Files.writeString(file, content), options);
+    }
+
+    static Reading of(Path file, ReadOptions options) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        return drain(FileSources.open(file, options.onWarning(warnings::add)), warnings);
+    }
+
+    static Reading live(InputStream stream, ReadOptions options) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        return drain(FileSources.open(stream, "stdin", options.onWarning(warnings::add)), warnings);
+    }
+
+    static ReadOptions declaring(String name, FieldType type) {
+        return ReadOptions.defaults().schema(Schema.builder().field(name, type).build());
+    }
+
+    static String spell(Row row) {
+        return row.toMap().values().stream()
+                .map(value -> value == null ? "<null>" : value.toString())
+                .collect(Collectors.joining("|"));
+    }
+
+    List<String> problems() {
+        return bad.stream().map(Throwable::getMessage).toList();
+    }
+
+    private static Reading drain(Source source, List<String> warnings) {
+        List<String> rows = new ArrayList<>();
+        List<BadRowException> bad = new ArrayList<>();
+        String failure = "";
+        RowWriter row = source.schema().newRow();
+        try (source) {
+            while (true) {
+                try {
+                    if (!source.next(row.clear())) {
+                        break;
+                    }
+                    rows.add(spell(row));
+                } catch (BadRowException e) {
+                    bad.add(e);
+                }
+            }
+        } catch (IOException e) {
+            failure = e.getMessage();
+        }
+        return new Reading(source.schema().toString(), rows, bad, warnings, failure);
+    }
+}
