@@ -1,0 +1,90 @@
+package io.millrace.query.internal.bind;
+
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.Column;
+
+/** The types and formulas of {@code + - * / %} and the signs. */
+final class Arithmetic {
+    private final Terms terms;
+    private final Conversions conversions;
+
+    Arithmetic(Terms terms, Conversions conversions) {
+        this.terms = terms;
+        this.conversions = conversions;
+    }
+
+    Term negate(Operand operand, Span span) {
+        Term number = conversions.toNumber(operand, "-", span);
+        String java = switch (number.kind()) {
+            case BIGINT -> "exact.subtractLongs(@, 0L, $0)";
+            case DECIMAL -> number.type().precision() > Column.MAX_NARROW_PRECISION ? "exact.negate(#0)" : "-$0";
+            default -> "-$0";
+        };
+        return terms.formula(java, number.type(), span, number);
+    }
+
+    Term apply(Operand left, Expr.Link link, Operand right) {
+        BinaryOperator operator = link.operator();
+        String symbol = link.operatorSpan().text();
+        Span span = link.soFar();
+        Term a = conversions.toNumber(left, symbol, span);
+        Term b = conversions.toNumber(right, symbol, span);
+        String nullIf = operator == BinaryOperator.DIVIDE || operator == BinaryOperator.REMAINDER ? "?1" : "";
+        if (!a.isExact() || !b.isExact()) {
+            Operation formula = new Operation.Formula(onDoubles(operator), nullIf);
+            return terms.of(formula, FieldType.DOUBLE, span, conversions.toDouble(a), conversions.toDouble(b));
+        }
+        if (operator == BinaryOperator.DIVIDE) {
+            return terms.of(new Operation.Formula("exact.divide(#0, #1)", nullIf), FieldType.DOUBLE, span, a, b);
+        }
+        if (a.kind() == FieldType.Kind.BIGINT && b.kind() == FieldType.Kind.BIGINT) {
+            return terms.of(new Operation.Formula(onLongs(operator), nullIf), FieldType.BIGINT, span, a, b);
+        }
+        return terms.of(new Operation.Formula(onDecimals(operator), nullIf), decimalType(a, link, b), span, a, b);
+    }
+
+    private static FieldType decimalType(Term a, Expr.Link link, Term b) {
+        int scale = link.operator() == BinaryOperator.MULTIPLY
+                ? a.type().scale() + b.type().scale()
+                : Math.max(a.type().scale(), b.type().scale());
+        if (scale > FieldType.MAX_PRECISION) {
+            throw new Refusal(
+                    link.operatorSpan(),
+                    "this product has " + scale + " digits after the point, and a DECIMAL holds 38:"
+                            + " start it with 1e0 * to compute in DOUBLE");
+        }
+        return FieldType.decimal(FieldType.MAX_PRECISION, scale);
+    }
+
+    private static String onDoubles(BinaryOperator operator) {
+        return switch (operator) {
+            case ADD -> "$0 + $1";
+            case SUBTRACT -> "$0 - $1";
+            case MULTIPLY -> "$0 * $1";
+            case DIVIDE -> "$0 / $1";
+            default -> "$0 % $1";
+        };
+    }
+
+    private static String onLongs(BinaryOperator operator) {
+        return switch (operator) {
+            case ADD -> "exact.addLongs(@, $0, $1)";
+            case SUBTRACT -> "exact.subtractLongs(@, $0, $1)";
+            case MULTIPLY -> "exact.multiplyLongs(@, $0, $1)";
+            default -> "$0 % $1";
+        };
+    }
+
+    private static String onDecimals(BinaryOperator operator) {
+        return switch (operator) {
+            case ADD -> "exact.add(@, #0, #1)";
+            case SUBTRACT -> "exact.subtract(@, #0, #1)";
+            case MULTIPLY -> "exact.multiply(@, #0, #1)";
+            default -> "exact.remainder(@, #0, #1)";
+        };
+    }
+}

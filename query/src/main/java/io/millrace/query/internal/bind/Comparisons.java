@@ -1,0 +1,134 @@
+package io.millrace.query.internal.bind;
+
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import io.millrace.row.FieldType.Kind;
+import io.millrace.row.internal.Column;
+import java.math.BigDecimal;
+
+/** Which types compare with which, and how. */
+final class Comparisons {
+    private final Terms terms;
+    private final Literals literals;
+    private final Conversions conversions;
+
+    /** A formula that is below, at or above 0 as {@code a} is below, at or above {@code b}. */
+    private record Order(String java, Term a, Term b) {}
+
+    Comparisons(Terms terms, Literals literals, Conversions conversions) {
+        this.terms = terms;
+        this.literals = literals;
+        this.conversions = conversions;
+    }
+
+    Term apply(Operand left, Expr.Link link, Operand right) {
+        Span span = link.soFar();
+        if (left.term().isNullConstant() || right.term().isNullConstant()) {
+            return terms.constant(null, FieldType.BOOLEAN, span);
+        }
+        Order order = order(left, link, right);
+        String test = test(link.operator());
+        String java = switch (order.java + test) {
+            case "$0.compareBytes($1) == 0" -> "$0.sameBytes($1)";
+            case "$0.compareBytes($1) != 0" -> "!$0.sameBytes($1)";
+            default -> order.java + test;
+        };
+        return terms.formula(java, FieldType.BOOLEAN, span, order.a, order.b);
+    }
+
+    private Order order(Operand left, Expr.Link link, Operand right) {
+        Term a = left.term();
+        Term b = right.term();
+        Span span = link.soFar();
+        if (a.kind() == b.kind() && (a.kind() == Kind.STRING || a.kind() == Kind.BYTES)) {
+            return new Order("$0.compareBytes($1)", a, b);
+        }
+        if (a.isText() && b.isText()) {
+            return new Order("scalars.compareJson(@, $0, $1)", a, b);
+        }
+        if ((a.isNumber() || a.isText()) && (b.isNumber() || b.isText())) {
+            return numbers(comparable(left, right, span), comparable(right, left, span));
+        }
+        if ((a.kind() == Kind.TIMESTAMP || a.isText()) && (b.kind() == Kind.TIMESTAMP || b.isText())) {
+            return new Order(
+                    "Long.compare($0, $1)", conversions.toTimestamp(left, span), conversions.toTimestamp(right, span));
+        }
+        if ((a.kind() == Kind.BOOLEAN || a.kind() == Kind.JSON)
+                && (b.kind() == Kind.BOOLEAN || b.kind() == Kind.JSON)) {
+            return new Order(
+                    "Boolean.compare($0, $1)",
+                    conversions.toBoolean(left, "the comparison"),
+                    conversions.toBoolean(right, "the comparison"));
+        }
+        throw new Refusal(
+                link.operatorSpan(),
+                left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
+    }
+
+    /** A number, or text that must keep all its digits since the other side is exact. */
+    private Term comparable(Operand operand, Operand other, Span span) {
+        Term term = operand.term();
+        return term.isText() && term.constant() == null && other.term().isExact()
+                ? term
+                : conversions.toNumber(
+                        operand, "a comparison with " + other.span().brief(), span);
+    }
+
+    private Order numbers(Term left, Term right) {
+        if (left.isText()) {
+            return new Order("scalars.compareNumber(@, $0, #1)", left, right);
+        }
+        if (right.isText()) {
+            return new Order("-scalars.compareNumber(@, $1, #0)", left, right);
+        }
+        Term a = fitted(left, right);
+        Term b = fitted(right, a);
+        if (a.isExact() && b.isExact()) {
+            boolean alike = a.type().scale() == b.type().scale()
+                    && Math.max(a.type().precision(), b.type().precision()) <= Column.MAX_NARROW_PRECISION;
+            return new Order(alike ? "Long.compare($0, $1)" : "exact.compare(#0, #1)", a, b);
+        }
+        if (a.isExact()) {
+            return new Order("-exact.compareDouble($1, #0)", a, b);
+        }
+        return new Order(b.isExact() ? "exact.compareDouble($0, #1)" : "compareDoubles($0, $1)", a, b);
+    }
+
+    /** Brings an exact constant to the other side's type where that changes no answer, so that rows need not. */
+    private Term fitted(Term term, Term other) {
+        Object constant = term.constant();
+        if (constant == null || !term.isExact()) {
+            return term;
+        }
+        BigDecimal value = new BigDecimal(constant.toString());
+        if (!other.isExact()) {
+            return Math.abs(Double.parseDouble(constant.toString())) < 0x1p53 ? conversions.toDouble(term) : term;
+        }
+        BigDecimal scaled = value.setScale(Math.max(value.scale(), other.type().scale()));
+        return Literals.digits(scaled) <= FieldType.MAX_PRECISION ? literals.exact(scaled, term.span()) : term;
+    }
+
+    private static String test(BinaryOperator operator) {
+        return switch (operator) {
+            case EQUAL -> " == 0";
+            case NOT_EQUAL -> " != 0";
+            case LESS -> " < 0";
+            case LESS_OR_EQUAL -> " <= 0";
+            case GREATER -> " > 0";
+            default -> " >= 0";
+        };
+    }
+
+    private static String mend(Term a, Term b) {
+        if (a.kind() == Kind.TIMESTAMP || b.kind() == Kind.TIMESTAMP) {
+            return "compare a time with one like TIMESTAMP '2024-03-10 14:05:09'";
+        }
+        if (a.kind() == Kind.BOOLEAN || b.kind() == Kind.BOOLEAN) {
+            return "compare a BOOLEAN with TRUE or FALSE, and text with 'text'";
+        }
+        return "compare BYTES with BYTES";
+    }
+}

@@ -1,0 +1,82 @@
+package io.millrace.query.internal.bind;
+
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.NumberText;
+import io.millrace.row.internal.TimestampText;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Gives literals their values and types. */
+final class Literals {
+    private static final int MAX_NUMBER_CHARS = 1000;
+
+    private final Terms terms;
+
+    Literals(Terms terms) {
+        this.terms = terms;
+    }
+
+    Term of(Expr.Literal literal) {
+        Span span = literal.span();
+        return switch (literal.kind()) {
+            case NUMBER -> number(literal.text(), span);
+            case STRING, DOUBLE_QUOTED -> terms.constant(literal.text(), FieldType.STRING, span);
+            case TIMESTAMP -> timestamp(literal.text(), span);
+            case TRUE -> terms.constant(true, FieldType.BOOLEAN, span);
+            case FALSE -> terms.constant(false, FieldType.BOOLEAN, span);
+            case NULL -> terms.constant(null, FieldType.JSON, span);
+        };
+    }
+
+    static boolean spellsNumber(String text) {
+        UnsafeBuffer bytes = utf8(text);
+        return new NumberText().parse(bytes, 0, bytes.capacity());
+    }
+
+    /** A DOUBLE if the text has an exponent, and otherwise exact. */
+    Term number(String text, Span span) {
+        if (text.indexOf('e') >= 0 || text.indexOf('E') >= 0) {
+            double value = Double.parseDouble(text);
+            if (Double.isInfinite(value)) {
+                throw new Refusal(span, span.brief() + " is too large for a DOUBLE: stay below 1.8e308");
+            }
+            return terms.constant(value, FieldType.DOUBLE, span);
+        }
+        BigDecimal value = text.length() > MAX_NUMBER_CHARS ? null : new BigDecimal(text.trim());
+        if (value == null || digits(value) > FieldType.MAX_PRECISION) {
+            throw new Refusal(
+                    span, span.brief() + " has more than the 38 digits of a DECIMAL: add e0 to make it a DOUBLE");
+        }
+        return exact(value, span);
+    }
+
+    /** The value has at most 38 {@link #digits}. */
+    Term exact(BigDecimal value, Span span) {
+        return value.scale() == 0 && value.unscaledValue().bitLength() < Long.SIZE
+                ? terms.constant(value.longValue(), FieldType.BIGINT, span)
+                : terms.constant(value, FieldType.decimal(digits(value), value.scale()), span);
+    }
+
+    static int digits(BigDecimal value) {
+        return Math.max(value.precision(), value.scale());
+    }
+
+    Term timestamp(String text, Span span) {
+        UnsafeBuffer bytes = utf8(text);
+        long timeNs = new TimestampText().parse(bytes, 0, bytes.capacity());
+        if (timeNs == TimestampText.INVALID) {
+            throw new Refusal(
+                    span,
+                    Span.quote(text) + " is not a time in the years 1678 to 2261: write it like '2024-03-10 14:05:09'");
+        }
+        return terms.constant(timeNs, FieldType.TIMESTAMP, span);
+    }
+
+    private static UnsafeBuffer utf8(String text) {
+        return new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
+    }
+}

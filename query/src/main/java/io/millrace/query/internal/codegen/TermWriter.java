@@ -1,0 +1,202 @@
+package io.millrace.query.internal.codegen;
+
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.codegen.Code.Holder;
+import io.millrace.query.internal.runtime.Text;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.Column;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the Java that computes terms from a row called {@code in}. */
+final class TermWriter {
+    private final ClassSource source;
+    private final Map<Term, Column> given;
+
+    /** The row holds the {@code given} terms ready made, as a window's result holds its keys and aggregates. */
+    TermWriter(ClassSource source, Map<Term, Column> given) {
+        this.source = source;
+        this.given = given;
+    }
+
+    Code write(Term root) {
+        Deque<Term> above = new ArrayDeque<>();
+        Term term = root;
+        while (!given.containsKey(term) && !term.arguments().isEmpty()) {
+            above.push(term);
+            term = term.arguments().get(0);
+        }
+        Code code = leaf(term);
+        for (Term parent : above) {
+            List<Code> arguments = new ArrayList<>(List.of(code));
+            for (int i = 1; i < parent.arguments().size(); i++) {
+                arguments.add(write(parent.arguments().get(i)));
+            }
+            code = apply(parent, arguments);
+            if (code.statements().length() > ClassSource.MAX_PART_CHARS) {
+                code = outline(code);
+            }
+        }
+        return code;
+    }
+
+    private Code leaf(Term term) {
+        Column column = given.get(term);
+        if (column != null) {
+            return read(column);
+        }
+        if (term.operation() instanceof Operation.Input input) {
+            return read(Column.of(input.field()));
+        }
+        if (term.operation() instanceof Operation.Constant constant) {
+            return constant(term.type(), constant.value());
+        }
+        return apply(term, List.of());
+    }
+
+    private Code apply(Term term, List<Code> arguments) {
+        Operation operation = term.operation();
+        if (operation instanceof Operation.Formula formula) {
+            return formula(term, formula, arguments);
+        }
+        if (operation instanceof Operation.Logic logic) {
+            return logic(logic.decisive(), arguments.get(0), arguments.get(1));
+        }
+        if (operation instanceof Operation.IsNull) {
+            Code tested = arguments.get(0);
+            return declare(FieldType.BOOLEAN, tested.statements(), Code.NEVER, tested.isNull(), "");
+        }
+        throw new IllegalStateException(term.span().brief() + " has no value outside its window");
+    }
+
+    /** The slot of a NULL is zero, so it is safe to read. */
+    private Code read(Column column) {
+        FieldType type = column.type();
+        String slot = "in.longAt(" + column.offset() + ")";
+        boolean json = type.kind() == FieldType.Kind.JSON;
+        String value = switch (Holder.of(type)) {
+            case BOOLEAN -> slot + " != 0L";
+            case LONG -> slot;
+            case DOUBLE -> "in.doubleAt(" + column.offset() + ")";
+            case TEXT -> source.text(column, () -> Text.view(json)) + ".at(in, " + column.offset() + ")";
+        };
+        String absent =
+                "(in.longAt(" + column.presenceOffset() + ") & " + ClassSource.hex(column.presenceMask()) + ") == 0L";
+        Code code = declare(type, "", absent, value, "in.longAt(" + (column.offset() + Long.BYTES) + ")");
+        return json ? then(code, code.isNull() + " |= " + code.value() + ".isJsonNull();\n") : code;
+    }
+
+    private Code constant(FieldType type, @Nullable Object value) {
+        if (value == null) {
+            return declare(type, "", "true", Holder.of(type).placeholder, "0L");
+        }
+        if (value instanceof BigDecimal decimal) {
+            BigInteger digits = decimal.unscaledValue();
+            String high = Code.isWide(type)
+                    ? source.number(digits.shiftRight(Long.SIZE).longValue())
+                    : "";
+            return declare(type, "", Code.NEVER, source.number(digits.longValue()), high);
+        }
+        String java;
+        if (value instanceof String text) {
+            java = source.text(text, () -> Text.of(text));
+        } else if (value instanceof Double number) {
+            java = "Double.longBitsToDouble(" + source.number(Double.doubleToRawLongBits(number)) + ")";
+        } else if (value instanceof Long number) {
+            java = source.number(number);
+        } else {
+            java = Boolean.toString((Boolean) value);
+        }
+        return declare(type, "", Code.NEVER, java, "");
+    }
+
+    private Code formula(Term term, Operation.Formula formula, List<Code> arguments) {
+        StringBuilder before = new StringBuilder();
+        List<String> nullIf = new ArrayList<>();
+        for (Code argument : arguments) {
+            before.append(argument.statements());
+            if (!argument.isNull().equals(Code.NEVER)) {
+                nullIf.add(argument.isNull());
+            }
+        }
+        if (!formula.nullIf().isEmpty()) {
+            nullIf.add(fill(formula.nullIf(), term, arguments));
+        }
+        FieldType type = term.type();
+        String value = fill(formula.java(), term, arguments);
+        if (nullIf.isEmpty()) {
+            return declare(type, before.toString(), Code.NEVER, value, "exact.high()");
+        }
+        Code code = declare(type, before.toString(), String.join(" || ", nullIf), Holder.of(type).placeholder, "0L");
+        String high = Code.isWide(type) ? code.high() + " = exact.high(); " : "";
+        return then(code, "if (!" + code.isNull() + ") { " + code.value() + " = " + value + "; " + high + "}\n");
+    }
+
+    private String fill(String template, Term term, List<Code> arguments) {
+        StringBuilder java = new StringBuilder();
+        int at = 0;
+        while (at < template.length()) {
+            char mark = template.charAt(at++);
+            switch (mark) {
+                case '@' -> java.append(source.site(term.span().brief()));
+                case '$' ->
+                    java.append(arguments.get(template.charAt(at++) - '0').value());
+                case '#' ->
+                    java.append(arguments.get(template.charAt(at++) - '0').asDecimal());
+                case '?' ->
+                    java.append(arguments.get(template.charAt(at++) - '0').isZero());
+                default -> java.append(mark);
+            }
+        }
+        return java.toString();
+    }
+
+    private Code logic(boolean decisive, Code first, Code second) {
+        String id = Integer.toString(source.nextId());
+        String isNull = "n" + id;
+        String value = "v" + id;
+        String secondIsNull = "s" + id;
+        String statements = first.statements()
+                + "boolean " + isNull + " = " + first.isNull() + "; boolean " + value + " = " + first.value() + ";\n"
+                + "if (" + isNull + " || " + (decisive ? "!" : "") + value + ") {\n"
+                + second.statements()
+                + "boolean " + secondIsNull + " = " + second.isNull() + ";\n"
+                + "if (" + secondIsNull + ") " + isNull + " = true; else if (" + (decisive ? "" : "!") + second.value()
+                + ") { " + isNull + " = false; " + value + " = " + decisive + "; }\n}\n";
+        return new Code(FieldType.BOOLEAN, statements, isNull, value, "");
+    }
+
+    /** Moves code into a method, and gives the call. */
+    private Code outline(Code code) {
+        String method = "part" + source.nextId();
+        String field = Holder.of(code.type()).resultField;
+        source.addMethod(
+                "final boolean " + method + "(RowBytes in)",
+                code.statements() + field + " = " + code.value() + ";\n"
+                        + (Code.isWide(code.type()) ? "resultHigh = " + code.high() + ";\n" : "")
+                        + "return " + code.isNull() + ";\n");
+        return declare(code.type(), "", method + "(in)", field, "resultHigh");
+    }
+
+    /** Puts the three parts of a value into new variables, in this order. */
+    private Code declare(FieldType type, String before, String isNull, String value, String high) {
+        String id = Integer.toString(source.nextId());
+        boolean nullable = !isNull.equals(Code.NEVER);
+        String statements = before
+                + (nullable ? "boolean n" + id + " = " + isNull + "; " : "")
+                + Holder.of(type).javaType + " v" + id + " = " + value + ";"
+                + (Code.isWide(type) ? " long h" + id + " = " + high + ";\n" : "\n");
+        return new Code(type, statements, nullable ? "n" + id : Code.NEVER, "v" + id, "h" + id);
+    }
+
+    private static Code then(Code code, String statement) {
+        return new Code(code.type(), code.statements() + statement, code.isNull(), code.value(), code.high());
+    }
+}

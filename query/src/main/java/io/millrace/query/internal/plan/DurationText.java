@@ -1,0 +1,89 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.internal.Suggestions;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
+final class DurationText {
+    private static final int MAX_CHARS = 100;
+    private static final Pattern PART = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+) *(\\p{L}+) *");
+    private static final List<String> UNITS = List.of("ns", "us", "ms", "s", "m", "h", "d");
+    private static final List<String> UNIT_WORDS =
+            List.of("nanoseconds", "microseconds", "milliseconds", "seconds", "minutes", "hours", "days");
+
+    private DurationText() {}
+
+    /** A length of 0 or more, which messages call {@code what}. */
+    static Duration parse(Word word, String what) {
+        String text = word.text().strip();
+        if (text.startsWith("-")) {
+            throw new Refusal(
+                    word.span(), what + " is " + word.quoted() + ": give a length of time that is not negative");
+        }
+        if (text.isEmpty() || text.length() > MAX_CHARS) {
+            throw malformed(word, what);
+        }
+        Matcher part = PART.matcher(text.chars().allMatch(Character::isDigit) ? text + "s" : text);
+        BigDecimal totalNs = BigDecimal.ZERO;
+        while (part.regionStart() < part.regionEnd()) {
+            if (!part.lookingAt()) {
+                throw malformed(word, what);
+            }
+            BigDecimal unitNs = BigDecimal.valueOf(unit(part.group(2), word).toNanos(1));
+            totalNs = totalNs.add(new BigDecimal(part.group(1)).multiply(unitNs));
+            part.region(part.end(), part.regionEnd());
+        }
+        if (totalNs.stripTrailingZeros().scale() > 0) {
+            throw new Refusal(word.span(), what + " is " + word.quoted() + ": give whole nanoseconds");
+        }
+        Duration length =
+                Duration.ofNanos(totalNs.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue());
+        try {
+            Durations.nonNegativeNs(what, length);
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(word.span(), what + " is " + word.quoted() + ": give at most 100 years, '36500d'");
+        }
+        return length;
+    }
+
+    /** The short form of a unit that was spelt out, cut short or mistyped, as a sentence. */
+    static String unitHint(String unit, List<String> units) {
+        String typed = unit.toLowerCase(Locale.ROOT);
+        String stem = typed.length() > 2 && typed.endsWith("s") ? typed.substring(0, typed.length() - 1) : typed;
+        return UNIT_WORDS.stream()
+                .filter(name -> stem.length() > 2 && name.startsWith(stem))
+                .findFirst()
+                .or(() -> Suggestions.closest(typed, UNIT_WORDS))
+                .map(name -> "Did you mean '" + units.get(UNIT_WORDS.indexOf(name)) + "'?")
+                .orElse("The units are " + String.join(", ", units) + ".");
+    }
+
+    private static TimeUnit unit(String unit, Word word) {
+        return switch (unit) {
+            case "ns" -> TimeUnit.NANOSECONDS;
+            case "us", "\u00B5s", "\u03BCs" -> TimeUnit.MICROSECONDS;
+            case "ms" -> TimeUnit.MILLISECONDS;
+            case "s" -> TimeUnit.SECONDS;
+            case "m" -> TimeUnit.MINUTES;
+            case "h" -> TimeUnit.HOURS;
+            case "d" -> TimeUnit.DAYS;
+            default -> throw new Refusal(word.span(), "'" + unit + "' is not a unit of time. " + unitHint(unit, UNITS));
+        };
+    }
+
+    private static Refusal malformed(Word word, String what) {
+        return new Refusal(
+                word.span(),
+                what + " is " + word.quoted()
+                        + ", which is not a length of time: write it like '200ms', '5s' or '1h30m'");
+    }
+}

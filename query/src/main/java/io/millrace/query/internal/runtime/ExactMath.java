@@ -1,0 +1,163 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.Int128;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+
+/**
+ * Arithmetic on BIGINTs and DECIMALs that never wraps or rounds. One thread owns it.
+ *
+ * <p>A decimal comes as its high bits, low bits and scale. A decimal result's low bits are returned, and the rest are then
+ * in {@link #high}. It allocates only where an operand passes 38 digits on being brought to the other's scale.
+ */
+public final class ExactMath {
+    private static final int MAX_EXACT_POWER = 22;
+    private static final int FRACTION_BITS = 52;
+
+    private final List<String> sites;
+    private final Int128 left = new Int128();
+    private final Int128 right = new Int128();
+    private final LongDivision division = new LongDivision();
+
+    ExactMath(List<String> sites) {
+        this.sites = sites;
+    }
+
+    public long addLongs(int site, long a, long b) {
+        long sum = a + b;
+        if (((a ^ sum) & (b ^ sum)) < 0) {
+            throw longOverflow(site, a, "+", b);
+        }
+        return sum;
+    }
+
+    public long subtractLongs(int site, long a, long b) {
+        long difference = a - b;
+        if (((a ^ b) & (a ^ difference)) < 0) {
+            throw longOverflow(site, a, "-", b);
+        }
+        return difference;
+    }
+
+    public long multiplyLongs(int site, long a, long b) {
+        long product = a * b;
+        if (Math.multiplyHigh(a, b) != product >> 63) {
+            throw longOverflow(site, a, "*", b);
+        }
+        return product;
+    }
+
+    /** The high bits of the last decimal result. */
+    public long high() {
+        return left.high();
+    }
+
+    public long negate(long high, long low, int scale) {
+        left.set(high, low).negate();
+        return left.low();
+    }
+
+    public long add(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (align(aHigh, aLow, aScale, bHigh, bLow, bScale) && left.add(right.high(), right.low())) {
+            return left.low();
+        }
+        BigDecimal a = Int128.toBigDecimal(aHigh, aLow, aScale);
+        BigDecimal b = Int128.toBigDecimal(bHigh, bLow, bScale);
+        return checked(site, a, "+", b, a.add(b));
+    }
+
+    public long subtract(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (align(aHigh, aLow, aScale, bHigh, bLow, bScale) && left.subtract(right.high(), right.low())) {
+            return left.low();
+        }
+        BigDecimal a = Int128.toBigDecimal(aHigh, aLow, aScale);
+        BigDecimal b = Int128.toBigDecimal(bHigh, bLow, bScale);
+        return checked(site, a, "-", b, a.subtract(b));
+    }
+
+    public long multiply(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (aHigh == aLow >> 63 && bHigh == bLow >> 63) {
+            // At most 2^126, which has 38 digits.
+            return left.set(Math.multiplyHigh(aLow, bLow), aLow * bLow).low();
+        }
+        if (left.set(aHigh, aLow).multiply(bHigh, bLow)) {
+            return left.low();
+        }
+        BigDecimal a = Int128.toBigDecimal(aHigh, aLow, aScale);
+        BigDecimal b = Int128.toBigDecimal(bHigh, bLow, bScale);
+        return checked(site, a, "*", b, a.multiply(b));
+    }
+
+    /** The divisor is not 0. */
+    public long remainder(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (align(aHigh, aLow, aScale, bHigh, bLow, bScale)) {
+            division.remainder(left, right.high(), right.low());
+            return left.low();
+        }
+        BigDecimal a = Int128.toBigDecimal(aHigh, aLow, aScale);
+        BigDecimal b = Int128.toBigDecimal(bHigh, bLow, bScale);
+        return checked(site, a, "%", b, a.remainder(b).setScale(Math.max(aScale, bScale)));
+    }
+
+    /** The quotient, rounded once so that 0.3 / 0.1 is 3, unless the operands can't share a scale. The divisor is not 0. */
+    public double divide(long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        return align(aHigh, aLow, aScale, bHigh, bLow, bScale)
+                ? division.quotient(left.high(), left.low(), right.high(), right.low())
+                : toDouble(aHigh, aLow, aScale) / toDouble(bHigh, bLow, bScale) + 0.0;
+    }
+
+    /** The nearest double. */
+    public double toDouble(long high, long low, int scale) {
+        if (scale == 0 ? high == low >> 63 : scale <= MAX_EXACT_POWER && LongDivision.isExactDouble(high, low)) {
+            return (double) low / Int128.powerOfTen(scale);
+        }
+        // 10^38 has 39 digits, so its last factor 2 is divided out afterwards, which is exact.
+        right.set(scale == 0 ? 1 : 5).scaleUp(Math.max(0, scale - 1));
+        return division.quotient(high, low, right.high(), right.low()) / (scale == 0 ? 1 : 2);
+    }
+
+    public int compare(long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (align(aHigh, aLow, aScale, bHigh, bLow, bScale)) {
+            return Int128.compare(left.high(), left.low(), right.high(), right.low());
+        }
+        // The one that outgrew 38 digits is the further from 0.
+        return (aScale < bScale ? aHigh >= 0 : bHigh < 0) ? 1 : -1;
+    }
+
+    /** A decimal equals its nearest double, as 0.1 must. From 2^53 on, where doubles skip whole numbers, only its own value does. */
+    public int compareDouble(double a, long high, long low, int scale) {
+        int order = Evaluator.compareDoubles(a, toDouble(high, low, scale));
+        if (order != 0 || Math.abs(a) < 0x1p53) {
+            return order;
+        }
+        int shift = Math.getExponent(a) - FRACTION_BITS;
+        LongDivision.shiftLeft(left.set((long) Math.scalb(a, -shift)), shift);
+        return compare(left.high(), left.low(), 0, high, low, scale);
+    }
+
+    /** Loads both operands at the larger scale, and returns whether they fit. */
+    private boolean align(long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        left.set(aHigh, aLow);
+        right.set(bHigh, bLow);
+        return aScale == bScale || (aScale < bScale ? left.scaleUp(bScale - aScale) : right.scaleUp(aScale - bScale));
+    }
+
+    private long checked(int site, BigDecimal a, String operator, BigDecimal b, BigDecimal result) {
+        if (result.precision() > FieldType.MAX_PRECISION) {
+            throw new BadRowException("'" + sites.get(site) + "' overflows the 38 digits of a DECIMAL on "
+                    + a.toPlainString() + " " + operator + " " + b.toPlainString()
+                    + ": multiply an operand by 1e0 to compute in DOUBLE");
+        }
+        BigInteger unscaled = result.unscaledValue();
+        return left.set(unscaled.shiftRight(Long.SIZE).longValue(), unscaled.longValue())
+                .low();
+    }
+
+    private BadRowException longOverflow(int site, long a, String operator, long b) {
+        return new BadRowException("'" + sites.get(site) + "' overflows BIGINT on " + a + " " + operator + " " + b
+                + ": multiply an operand by 1.0 to compute in DECIMAL, or by 1e0 for DOUBLE");
+    }
+}

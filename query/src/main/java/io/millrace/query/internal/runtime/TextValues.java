@@ -1,0 +1,137 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.Int128;
+import io.millrace.row.internal.NumberText;
+import io.millrace.row.internal.RowText;
+import io.millrace.row.internal.TimestampText;
+import java.math.BigDecimal;
+import java.util.List;
+
+/**
+ * Converts STRING and JSON values where they are used. One thread owns it. It allocates only for a bad row, and for a
+ * number whose digits don't fit a long or whose exponent is extreme.
+ */
+public final class TextValues {
+    private static final int MAX_SHOWN_CHARS = 80;
+    private static final int MAX_NUMBER_BYTES = 1000;
+    private static final int LONG_DIGITS = 19;
+    private static final Text TRUE = Text.of("true");
+    private static final Text FALSE = Text.of("false");
+
+    private final List<String> sites;
+    private final ExactMath exact;
+    private final NumberText number = new NumberText();
+    private final TimestampText dateTime = new TimestampText();
+    private final JsonStrings strings = new JsonStrings();
+    private final JsonStrings otherStrings = new JsonStrings();
+    private final Int128 digits = new Int128();
+    private int scale;
+
+    TextValues(List<String> sites, ExactMath exact) {
+        this.sites = sites;
+        this.exact = exact;
+    }
+
+    public double toDouble(int site, Text value) {
+        return readNumber(site, value) && number.digits() != 0
+                ? exact.toDouble(digits.high(), digits.low(), scale)
+                : number.toDouble();
+    }
+
+    public long toTimestamp(int site, Text value) {
+        Text text = content(site, value, strings);
+        long timeNs = dateTime.parse(text.bytes(), text.offset(), text.length());
+        if (timeNs == TimestampText.INVALID) {
+            throw misfit(site, "a time like 2024-03-10T14:05:09Z", value);
+        }
+        return timeNs;
+    }
+
+    public boolean toBoolean(int site, Text json) {
+        if (!isBoolean(json)) {
+            throw misfit(site, "true or false", json);
+        }
+        return json.sameBytes(TRUE);
+    }
+
+    /** Compares the number that a text spells with a BIGINT or DECIMAL, exactly. */
+    public int compareNumber(int site, Text value, long high, long low, int otherScale) {
+        return readNumber(site, value)
+                ? exact.compare(digits.high(), digits.low(), scale, high, low, otherScale)
+                : toBigDecimal(site, value).compareTo(Int128.toBigDecimal(high, low, otherScale));
+    }
+
+    /** Compares JSON with JSON or text, by the rule for the types that they turn out to hold. */
+    public int compareJson(int site, Text a, Text b) {
+        if (isText(a) && isText(b)) {
+            return content(site, a, strings).compareBytes(content(site, b, otherStrings));
+        }
+        if (isBoolean(a) && isBoolean(b)) {
+            return Boolean.compare(a.sameBytes(TRUE), b.sameBytes(TRUE));
+        }
+        if (!spellsNumber(site, a) || !spellsNumber(site, b)) {
+            throw new BadRowException("'" + sites.get(site) + "' can't compare " + shown(a) + " with " + shown(b)
+                    + ": give both sides one type");
+        }
+        return readNumber(site, b)
+                ? compareNumber(site, a, digits.high(), digits.low(), scale)
+                : toBigDecimal(site, a).compareTo(toBigDecimal(site, b));
+    }
+
+    private boolean spellsNumber(int site, Text value) {
+        Text text = content(site, value, strings);
+        return number.parse(text.bytes(), text.offset(), text.length());
+    }
+
+    /** Parses a number, and returns whether {@link #digits} and {@link #scale} now hold it exactly. */
+    private boolean readNumber(int site, Text value) {
+        if (!spellsNumber(site, value)) {
+            throw misfit(site, "a number", value);
+        }
+        int exponent = number.exponent();
+        scale = Math.max(0, -exponent);
+        digits.set(number.digits());
+        return !number.isTruncated()
+                && scale <= FieldType.MAX_PRECISION
+                && (exponent <= 0 || (exponent <= LONG_DIGITS && digits.scaleUp(exponent)));
+    }
+
+    private BigDecimal toBigDecimal(int site, Text value) {
+        if (value.length() > MAX_NUMBER_BYTES) {
+            throw misfit(site, "a number of at most " + MAX_NUMBER_BYTES + " characters", value);
+        }
+        try {
+            return new BigDecimal(content(site, value, strings).toString().trim());
+        } catch (NumberFormatException e) {
+            throw misfit(site, "a number with a smaller exponent", value);
+        }
+    }
+
+    private Text content(int site, Text value, JsonStrings reader) {
+        Text text = value.isJsonString() ? reader.content(value) : value;
+        if (text == null) {
+            throw misfit(site, "well-formed JSON", value);
+        }
+        return text;
+    }
+
+    private static boolean isText(Text value) {
+        return !value.isJson() || value.isJsonString();
+    }
+
+    private static boolean isBoolean(Text value) {
+        return value.isJson() && (value.sameBytes(TRUE) || value.sameBytes(FALSE));
+    }
+
+    private BadRowException misfit(int site, String wanted, Text value) {
+        return new BadRowException("'" + sites.get(site) + "' needs " + wanted + ", but got " + shown(value)
+                + ": mend the value, or filter such rows out first");
+    }
+
+    private static String shown(Text value) {
+        String text = RowText.shorten(value.toString(), MAX_SHOWN_CHARS).replaceAll("\\p{Cc}", " ");
+        return value.isJson() ? text : "'" + text + "'";
+    }
+}

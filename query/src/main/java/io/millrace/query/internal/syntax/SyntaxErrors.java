@@ -1,0 +1,201 @@
+package io.millrace.query.internal.syntax;
+
+import io.millrace.row.internal.Suggestions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.RuleContext;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.IntervalSet;
+
+/** Words the place at which the parser stopped as a problem and its mend. */
+final class SyntaxErrors {
+    private static final List<String> KEYWORDS =
+            List.of("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WITH", "AND", "TumblingWindow", "TIMESTAMP");
+    private static final List<String> SHORT_KEYWORDS = List.of("BY", "NULL", "NOT", "AS", "OR", "IS");
+    private static final Set<String> CLAUSES = Set.of("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WITH");
+    private static final Set<String> CALLS_WITH_KEYWORDS =
+            Set.of("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION");
+    private static final Set<String> COMPARISONS = Set.of("=", "==", "!=", "<>", "<", "<=", ">", ">=");
+
+    private final SourceText source;
+    private final CommonTokenStream tokens;
+    private final RuleContext context;
+    private final IntervalSet expected;
+    private final Token found;
+
+    SyntaxErrors(SourceText source, CommonTokenStream tokens, RecognitionException error) {
+        this.source = source;
+        this.tokens = tokens;
+        this.context = error.getCtx();
+        this.expected = error.getExpectedTokens();
+        this.found = error.getOffendingToken();
+        tokens.seek(found.getTokenIndex());
+    }
+
+    Refusal refusal() {
+        return strayText()
+                .or(this::unsupportedCall)
+                .or(this::unsupported)
+                .or(this::misspeltKeyword)
+                .orElseGet(this::unexpected);
+    }
+
+    private Optional<Refusal> strayText() {
+        String text = word(0);
+        String problem = switch (text) {
+            case "'", "\"" -> "this text never ends: close it with " + text + ", and double any " + text + " inside";
+            case "`" -> "this name never ends: close it with `";
+            case "/*" -> "this comment never ends: close it with */";
+            case "&&" -> "&& is not an operator: write AND";
+            case "!" -> "! is not an operator: write NOT";
+            case "\u2018", "\u2019", "\u201C", "\u201D" -> "this is a curly quote: write a straight one, '";
+            default ->
+                found.getType() == SqlParser.NUMBER_WITH_LETTERS
+                        ? Span.quote(found.getText()) + " is neither a number nor a name: put a duration in"
+                                + " 'quotes', and a name that starts with a digit in `backticks`"
+                        : "";
+        };
+        return problem.isEmpty() ? Optional.empty() : Optional.of(new Refusal(span(0), problem));
+    }
+
+    private Optional<Refusal> unsupportedCall() {
+        for (RuleContext outer = context; outer != null; outer = outer.parent) {
+            if (outer instanceof SqlParser.CallContext call && CALLS_WITH_KEYWORDS.contains(upperCase(call.start))) {
+                return Optional.of(
+                        Refusal.unsupported(Span.of(source, call.start, call.start), upperCase(call.start), ""));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Refusal> unsupported() {
+        if (word(0).equals(",") && context instanceof SqlParser.StatementContext statement && endsFrom(statement)) {
+            return Optional.of(Refusal.unsupported(span(0), "JOIN", "name one input"));
+        }
+        if (word(0).equals(".") && context instanceof SqlParser.StatementContext statement && endsFrom(statement)) {
+            return Optional.of(new Refusal(span(0), "an input's name can't hold a dot: put it in `backticks`"));
+        }
+        return UnsupportedSyntax.at(word(-1), word(0), word(1))
+                .filter(feature -> found.getType() != Token.EOF)
+                .map(feature -> Refusal.unsupported(span(feature.shift()), feature.name(), feature.instead()));
+    }
+
+    private boolean endsFrom(SqlParser.StatementContext statement) {
+        ParserRuleContext last = statement.alias() == null ? statement.input : statement.alias();
+        return last != null && last.stop != null && last.stop.getTokenIndex() == found.getTokenIndex() - 1;
+    }
+
+    /** A misspelt keyword is often taken for an alias, and the parser then stops one token later. */
+    private Optional<Refusal> misspeltKeyword() {
+        return misspelt(-1, followsBareAlias() ? KEYWORDS : List.of())
+                .or(() -> misspelt(0, KEYWORDS))
+                .or(() -> misspelt(0, word(0).length() > 1 ? SHORT_KEYWORDS : List.of()))
+                .or(() -> misspelt(-1, word(0).startsWith("'") ? List.of("TIMESTAMP") : List.of()));
+    }
+
+    private boolean followsBareAlias() {
+        return context instanceof SqlParser.StatementContext statement
+                && (isLastToken(statement.alias())
+                        || statement.selectItem().stream().anyMatch(item -> isLastToken(item.alias())));
+    }
+
+    private boolean isLastToken(SqlParser.AliasContext alias) {
+        return alias != null && alias.bare != null && alias.bare.getTokenIndex() == found.getTokenIndex() - 1;
+    }
+
+    private Optional<Refusal> misspelt(int shift, List<String> keywords) {
+        Token token = token(shift);
+        if (token.getType() != SqlParser.NAME) {
+            return Optional.empty();
+        }
+        Optional<String> meant = word(shift).equals("GROUPBY")
+                ? Optional.of("GROUP BY")
+                : Suggestions.closest(token.getText(), keywords);
+        return meant.map(keyword -> new Refusal(
+                span(shift), Span.quote(token.getText()) + " is not a keyword. Did you mean " + keyword + "?"));
+    }
+
+    private Refusal unexpected() {
+        if (found.getType() != Token.EOF) {
+            return new Refusal(span(0), "expected " + expectation() + ", but found " + shown() + advice());
+        }
+        if (found.getTokenIndex() == 0) {
+            return new Refusal(new Span(source, 0, 0), "the query is empty: write SELECT ... FROM ...");
+        }
+        int end = token(-1).getStopIndex() + 1;
+        return new Refusal(new Span(source, end, end), "the query ends too soon: add " + expectation());
+    }
+
+    private String shown() {
+        int first = found.getText().codePointAt(0);
+        if (found.getType() == SqlParser.STRAY && (first <= ' ' || first > '~')) {
+            return String.format(Locale.ROOT, "the character U+%04X", first);
+        }
+        return found.getType() == SqlParser.STRING ? "the text " + span(0).brief() : Span.quote(found.getText());
+    }
+
+    private String expectation() {
+        if (word(-1).equals(".")) {
+            return "a field's name";
+        }
+        if (context instanceof SqlParser.OptionContext && !word(-1).equals("(") && !word(-1).equals(",")) {
+            return expected.contains(SqlParser.NUMBER) ? "the option's value" : "=";
+        }
+        if (expected.contains(SqlParser.NUMBER)) {
+            return "a field, a value or a function";
+        }
+        if (expected.contains(SqlParser.NAME)) {
+            return "a name";
+        }
+        if (expected.contains(SqlParser.FROM)) {
+            return found.getType() == Token.EOF ? "FROM and the input's name" : "a comma or FROM";
+        }
+        if (expected.contains(Token.EOF)) {
+            return "the next clause or the end of the query";
+        }
+        return SqlParser.VOCABULARY.getDisplayName(expected.getMinElement()).replace("'", "");
+    }
+
+    private String advice() {
+        boolean wantsName = expected.contains(SqlParser.NAME) || word(-1).equals(".");
+        if (word(-1).equals(",") && (CLAUSES.contains(word(0)) || word(0).equals(")"))) {
+            return ": remove the comma before it";
+        }
+        if (wantsName && Character.isLetter(found.getText().charAt(0))) {
+            return ": if that is a name, put it in `backticks`";
+        }
+        if (wantsName && found.getType() == SqlParser.STRING) {
+            return ": quote a name with `backticks`";
+        }
+        if (expected.contains(Token.EOF) && CLAUSES.contains(word(0))) {
+            return ": the order is SELECT, FROM, WHERE, GROUP BY, HAVING, WITH, each at most once";
+        }
+        if (!wantsName && COMPARISONS.contains(word(0))) {
+            return ": a comparison has two sides and stands in an expression; join several with AND";
+        }
+        return "";
+    }
+
+    /** The token this far from the one at which the parser stopped; that one itself before the text's start. */
+    private Token token(int shift) {
+        Token token = tokens.LT(shift < 0 ? shift : shift + 1);
+        return token == null ? found : token;
+    }
+
+    private String word(int shift) {
+        return found.getTokenIndex() + shift < 0 ? "" : upperCase(token(shift));
+    }
+
+    private Span span(int shift) {
+        return Span.of(source, token(shift), token(shift));
+    }
+
+    private static String upperCase(Token token) {
+        return token.getType() == Token.EOF ? "" : token.getText().toUpperCase(Locale.ROOT);
+    }
+}
