@@ -1,9 +1,11 @@
 package io.millrace.connectors.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.row.FieldType;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -37,6 +39,8 @@ class CsvTypesTest {
             1.5 & 1,5                             => STRING  => 1.5 & 1,5
             192.168.100.200                       => STRING  => 192.168.100.200
             555 123 456                           => STRING  => 555 123 456
+            (25.5) & 3- & 4                       => DOUBLE  => -25.5 & -3.0 & 4.0
+            (1) & (2)                             => STRING  => (1) & (2)
             1.2.24                                => STRING  => 1.2.24
             0.10000000000000001 & 1.000000000000000056e-01 => DOUBLE => 0.1 & 0.1
             """)
@@ -119,6 +123,32 @@ class CsvTypesTest {
                 .singleElement()
                 .asString()
                 .contains("t.csv line 10002, column 2 (my v): '" + odd + "'", mend);
+    }
+
+    @Test
+    void aCurrencySignIsDroppedOnlyFromADeclaredNumber() throws IOException {
+        Reading inferred = column(ReadOptions.defaults(), "$1,810.52", "€2");
+        assertThat(inferred.rows()).containsExactly("x|$1,810.52", "x|€2");
+        assertThat(inferred.warnings()).singleElement().asString().contains("currency signs", "--schema 'v DOUBLE'");
+        Reading declared =
+                column(Reading.declaring("v", FieldType.decimal(9, 2)), "$1,810.52", "-$2", "($3.50)", "4 €", "5$6");
+        assertThat(declared.rows()).containsExactly("x|1810.52", "x|-2.00", "x|-3.50", "x|4.00");
+        assertThat(declared.problems()).singleElement().asString().contains("'5$6'");
+    }
+
+    @Test
+    void emptyQuotesAreNullOnlyWhereNumbersAreQuotedToo() throws IOException {
+        assertThat(read("s,n\n\"\",1\n,2\n").rows()).containsExactly("|1.0", "<null>|2.0");
+        assertThat(read("s,n\n\"\",\"1\"\n\"\",\"\"\n").rows()).containsExactly("<null>|1.0");
+    }
+
+    @Test
+    void aLiveStreamTakesTypesFromItsFirstSoundRow() throws IOException {
+        Reading reading =
+                Reading.live(new ByteArrayInputStream("a,b\n1\n2,3\nx,4\n".getBytes(UTF_8)), ReadOptions.defaults());
+        assertThat(reading.schema()).isEqualTo("a DOUBLE, b DOUBLE");
+        assertThat(reading.rows()).containsExactly("2.0|3.0");
+        assertThat(reading.problems()).hasSize(2);
     }
 
     @Test

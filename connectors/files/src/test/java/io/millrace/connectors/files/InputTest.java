@@ -189,6 +189,9 @@ class InputTest {
             "\\ud800",
             "NaN",
             "#",
+            "$",
+            "(",
+            ")",
             "99999999999"
         };
         List<FieldType> types = List.of(

@@ -2,6 +2,7 @@ package io.millrace.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
@@ -21,6 +22,7 @@ class JsonSourceTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "{\"s\": \"a}\",\n \"d\": {\"x\": [1.50, \"é\"]}}\n{\"s\": \"b\"}\n",
                 "{\"s\":\"a}\",\"d\":{\"x\":[1.50,\"é\"]}}\n{\"s\":\"b\",\"d\":null}\n",
                 "\uFEFF\r\n{\"s\": \"a}\", \"d\": {\"x\": [1.50, \"\\u00e9\"]}}\r\n \r\n{\"s\": \"b\"}",
                 "[{\"s\":\"a}\",\"d\":{\"x\":[1.50,\"é\"]}},{\"d\":null,\"s\":\"b\"}]",
@@ -65,6 +67,19 @@ class JsonSourceTest {
                         two -> assertThat(two).contains("line 4", "a line of its own"),
                         twice -> assertThat(twice).contains("line 5, column 1 (a)", "twice"),
                         nested -> assertThat(nested).contains("line 6", "500 levels"));
+    }
+
+    @Test
+    void aFirstLineThatIsCutShortIsNotAnIndentedObject() throws IOException {
+        Reading reading = read("{\"a\":0,\n{\"a\":1}\n");
+        assertThat(reading.rows()).containsExactly("1.0");
+        assertThat(reading.bad()).hasSize(1);
+    }
+
+    @Test
+    void jsonInAFileNamedCsvIsRefused() {
+        assertThatThrownBy(() -> Reading.of(folder.resolve("t.csv"), "{\"a\":1}\n"))
+                .hasMessageContaining("--format jsonl");
     }
 
     @Test

@@ -33,9 +33,13 @@ public final class CellNumber {
     private int start;
     private int length;
     private char groupMark;
+    private boolean accounting;
+    private boolean currency;
 
     public boolean parse(Cells cells, int cell, char decimalMark) {
         groupMark = NO_GROUPS;
+        accounting = false;
+        currency = false;
         if (cells.length(cell) > JsonText.MAX_NUMBER_CHARS) {
             return false;
         }
@@ -44,12 +48,17 @@ public final class CellNumber {
             return true;
         }
         // Most words stop here. Bytes past ASCII are negative.
-        return cells.byteAt(cell, 0) <= '9' && respell(cells.text(cell).strip(), decimalMark);
+        return cells.byteAt(cell, 0) <= '9' && respell(undecorated(cells.text(cell)), decimalMark);
     }
 
-    /** Whether it has thousands marks that phone numbers and network addresses also have: spaces or points. */
-    public boolean hasDoubtfulGroups() {
-        return groupMark == ' ' || groupMark == '.';
+    /** Whether text that is no number may look like it: 555 123 456, 192.168.100.200, or a footnote's (1). */
+    public boolean isDoubtful() {
+        return groupMark == ' ' || groupMark == '.' || accounting;
+    }
+
+    /** Whether it has a currency sign, which the number alone would lose. */
+    public boolean hasCurrency() {
+        return currency;
     }
 
     /** Whether it is written with no decimal mark or exponent. */
@@ -139,6 +148,26 @@ public final class CellNumber {
         start = offset;
         length = byteCount;
         return number.parse(bytes, offset, byteCount);
+    }
+
+    /** Takes off a currency sign, and gives (5) and 5- the usual minus. */
+    private String undecorated(String written) {
+        String text = written.strip();
+        for (int i = 0; i < text.length() && !currency; i++) {
+            boolean amongDigits =
+                    i > 0 && i + 1 < text.length() && isDigit(text.charAt(i - 1)) && isDigit(text.charAt(i + 1));
+            currency = Character.getType(text.charAt(i)) == Character.CURRENCY_SYMBOL && !amongDigits;
+            if (currency) {
+                text = withoutEndSpaces(text.substring(0, i)) + withoutEndSpaces(text.substring(i + 1));
+            }
+        }
+        boolean brackets = text.startsWith("(") && text.endsWith(")");
+        accounting = brackets || text.endsWith("-");
+        return accounting ? "-" + text.substring(brackets ? 1 : 0, text.length() - 1) : text;
+    }
+
+    private static String withoutEndSpaces(String text) {
+        return text.replace('\u00A0', ' ').strip();
     }
 
     /** Drops thousands marks where they stand as in 1,234,567 or 12,34,567, and makes the decimal mark a point. */

@@ -114,6 +114,9 @@ public final class FieldReader {
             return misfit(
                     cells, cell, " has a leading zero, which a " + field.type() + " would lose", FieldType.STRING);
         }
+        if (!declared && number.hasCurrency()) {
+            return misfit(cells, cell, " has a currency sign, which only a declared number drops", field.type());
+        }
         boolean held = kind == FieldType.Kind.DOUBLE ? setDouble(row) : setExact(row);
         return held
                 ? null
@@ -121,6 +124,9 @@ public final class FieldReader {
     }
 
     private @Nullable String readNumberWord(Cells cells, int cell, RowWriter row) {
+        if (Words.isNull(cells, cell)) {
+            return null;
+        }
         double nonFinite = Words.nonFinite(cells, cell);
         if (nonFinite != 0) {
             if (kind != FieldType.Kind.DOUBLE) {
@@ -130,7 +136,7 @@ public final class FieldReader {
             return null;
         }
         for (char mark : new char[] {'.', ','}) {
-            if (cells.length(cell) > 1 && number.parse(cells, cell, mark)) {
+            if (number.parse(cells, cell, mark)) {
                 return Messages.quote(cells.text(cell)) + " is a number only if '" + mark
                         + "' is the decimal mark: correct it, or read the file with --decimal " + mark;
             }

@@ -31,6 +31,7 @@ final class ColumnSample {
     private int dayFirst;
     private int monthFirst;
     private boolean leadingZero;
+    private boolean currency;
     private @Nullable Example twoNumbers;
     private @Nullable Example twoDates;
 
@@ -90,6 +91,10 @@ final class ColumnSample {
         return mayBeTimes() && allows(DateOrder.DAY_FIRST) && allows(DateOrder.MONTH_FIRST) ? twoDates : null;
     }
 
+    boolean hasValues() {
+        return total() > 0;
+    }
+
     FieldType type(Notation notation) {
         if (declared != null) {
             return declared;
@@ -97,7 +102,7 @@ final class ColumnSample {
         if (mayBeNumbers()) {
             char mark = Objects.requireNonNullElse(notation.decimalMark(), '.');
             Numbers read = mark == '.' ? withPoint : withComma;
-            if (allows(mark) && (!read.doubtfulGroups || read.fraction || mark == ',')) {
+            if (allows(mark) && (!read.allDoubtful || read.fraction || mark == ',')) {
                 return read.large && read.allIntegers && nonFinite == 0 ? FieldType.BIGINT : FieldType.DOUBLE;
             }
         }
@@ -110,8 +115,11 @@ final class ColumnSample {
     /** Why a column that is mostly numbers, times or booleans is text; null if it is plainly text. */
     @Nullable
     String whyText() {
+        if (currency && isAll(numbers.count + nonFinite)) {
+            return "its numbers have currency signs, which a declared number drops";
+        }
         if (mayBeNumbers()) {
-            return allows('.') && allows(',') ? null : "its numbers don't all fit one decimal mark (--decimal)";
+            return allows('.') && allows(',') ? null : "the decimal mark of its numbers is unclear (see --decimal)";
         }
         if (mayBeTimes()) {
             return "some of its dates have the day first and some the month";
@@ -160,7 +168,8 @@ final class ColumnSample {
         read.allIntegers &= number.isInteger();
         read.large |= number.isLargeInteger();
         read.fraction |= number.hasFraction();
-        read.doubtfulGroups |= number.hasDoubtfulGroups();
+        read.allDoubtful &= number.isDoubtful();
+        currency |= number.hasCurrency();
         leadingZero |= number.hasLeadingZero();
         return true;
     }
@@ -182,7 +191,7 @@ final class ColumnSample {
 
     private boolean mayBeNumbers() {
         if (declared == null) {
-            return !leadingZero && isAll(numbers.count + nonFinite);
+            return !leadingZero && !currency && isAll(numbers.count + nonFinite);
         }
         return declared.equals(FieldType.DOUBLE)
                 || declared.equals(FieldType.BIGINT)
@@ -215,7 +224,7 @@ final class ColumnSample {
         boolean allIntegers = true;
         boolean large;
         boolean fraction;
-        boolean doubtfulGroups;
+        boolean allDoubtful = true;
     }
 
     private static final class Tally {

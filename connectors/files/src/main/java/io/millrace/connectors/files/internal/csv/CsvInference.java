@@ -11,6 +11,7 @@ import io.millrace.connectors.files.internal.cell.Parsers;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ final class CsvInference {
     private final Map<String, Field> declared;
     private final List<ColumnSample> samples = new ArrayList<>();
     private int width;
+    private boolean allQuoted = true;
 
     CsvInference(ReadSettings settings, Header header, char delimiter, Parsers parsers) {
         this.settings = settings;
@@ -46,34 +48,37 @@ final class CsvInference {
         }
     }
 
-    /** Reads the sample, and leaves the input at its first row again. */
+    /** Reads the sample, and leaves the input at its first row again. A broken record is not one of the sample's rows. */
     void sample(TextInput input) throws IOException {
         TextInput.Mark firstRow = input.mark();
         CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         records.limitOpenRecords(samples.size());
         Cells cells = records.cells();
         int rows = 0;
-        while (rows < settings.sampleRows() && records.next()) {
-            rows++;
+        int broken = 0;
+        while (rows < settings.sampleRows() && broken < ReadSettings.FILE_SAMPLE_ROWS && records.next()) {
             boolean sound = records.problem() == null
                     && cells.count() >= header.namedWidth()
                     && records.usedWidth() <= samples.size();
+            rows += sound ? 1 : 0;
+            broken += sound ? 0 : 1;
             if (sound && !header.isRepeatedBy(input)) {
-                for (int i = 0; i < records.usedWidth(); i++) {
+                for (int i = 0; i < Math.max(header.namedWidth(), records.usedWidth()); i++) {
+                    allQuoted &= cells.kind(i) == Cells.Kind.QUOTED;
                     samples.get(i).observe(cells, i, input.line());
                     width = cells.length(i) == 0 ? width : Math.max(width, i + 1);
                 }
             }
         }
-        input.endSample(firstRow, rows);
+        input.endSample(firstRow, rows + broken);
     }
 
-    /** The schema, and a reader for each of its fields. */
-    record Columns(Schema schema, List<FieldReader> readers) {}
+    /** The schema, a reader for each of its fields, and whether the file quotes every cell, numbers too. */
+    record Columns(Schema schema, List<FieldReader> readers, boolean quotesAll) {}
 
     Columns columns() throws IOException {
         if (samples.isEmpty()) {
-            return new Columns(settings.schemaOfNothing(FieldType.STRING), List.of());
+            return new Columns(settings.schemaOfNothing(FieldType.STRING), List.of(), false);
         }
         checkDeclared();
         Character fileMark = agreed(ColumnSample::provenMark);
@@ -98,7 +103,11 @@ final class CsvInference {
                         notations.get(field.index()),
                         parsers))
                 .toList();
-        return new Columns(schema, readers);
+        boolean quotesAll = allQuoted
+                && schema.fields().stream()
+                        .anyMatch(field -> !Column.of(field).isVariable()
+                                && samples.get(field.index()).hasValues());
+        return new Columns(schema, readers, quotesAll);
     }
 
     private void checkDeclared() throws IOException {

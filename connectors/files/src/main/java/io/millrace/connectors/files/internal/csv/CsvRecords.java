@@ -32,6 +32,7 @@ final class CsvRecords {
     private final LineFeed feed = new LineFeed();
     private Iterator<Cells> parser;
     private int maxOpenCells = Schema.MAX_FIELDS;
+    private boolean emptyQuotesAreNull;
     private int usedWidth;
     private int restoredTo;
     private long blankLines;
@@ -48,6 +49,11 @@ final class CsvRecords {
     /** A record with this many cells goes on to no further line; 0 keeps every record to one line. */
     void limitOpenRecords(int cellCount) {
         maxOpenCells = cellCount;
+    }
+
+    /** For a file that quotes every cell, and so has no other way to write NULL. */
+    void takeEmptyQuotesForNull() {
+        emptyQuotesAreNull = true;
     }
 
     /** Moves to the next record that holds anything, sound or not. */
@@ -193,7 +199,7 @@ final class CsvRecords {
     private final class CellHandler extends AbstractBaseCsvCallbackHandler<Cells> {
         @Override
         protected void handleField(int index, char[] chars, int offset, int length, boolean quoted) {
-            if (quoted) {
+            if (quoted && (length > 0 || !emptyQuotesAreNull)) {
                 addQuoted(chars, offset, length);
             } else {
                 addBare(chars, offset, length);

@@ -36,6 +36,9 @@ public final class CsvSource extends TextSource {
                 .allMatch(field -> Column.of(field).isVariable());
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         records.limitOpenRecords(header.names().size());
+        if (columns.quotesAll()) {
+            records.takeEmptyQuotesForNull();
+        }
     }
 
     public static Source open(TextInput input, ReadSettings settings) throws IOException {

@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
  * @param namedWidth the columns up to the last that the file names
  */
 record Header(List<String> names, String text, int namedWidth) {
+    private static final Pattern JSON_START = Pattern.compile("\\[? *\\{ *\"[^\"]*\" *:");
     private static final Pattern SPACES = Pattern.compile("[\\u00A0\\u202F\\uFEFF]|\\r\\n|[\\r\\n]");
 
     /** Reads the header, and leaves the input at the first row. An empty input gives no names. */
@@ -66,6 +67,9 @@ record Header(List<String> names, String text, int namedWidth) {
         if (input.text().contains("\0")) {
             throw new IOException(where + ": the header holds NUL bytes, so it is not text in this encoding:"
                     + " save the file as CSV in UTF-8, or name its encoding, such as --encoding UTF-16LE");
+        }
+        if (JSON_START.matcher(input.text()).lookingAt()) {
+            throw new IOException(where + ": this looks like JSON, not like a CSV header: read it with --format jsonl");
         }
         if (records.problem() != null) {
             throw new IOException(where + ", the header: " + records.problem());

@@ -31,18 +31,25 @@ public final class JsonRecords {
         return first == '{' || first == '[';
     }
 
-    /** Whether the input starts with neither an array nor a brace that stands alone on its line. */
+    /** Whether the input starts with neither an array nor an object that goes on over further lines. */
     static boolean isByLine(TextInput input) throws IOException {
         TextInput.Mark start = input.mark();
         int first = skipBlanks(input);
         input.rewind(start);
-        boolean found = first == '{' && input.nextLine();
+        boolean indented = first == '{' && spansLines(input);
+        input.rewind(start);
+        return first != '[' && !indented;
+    }
+
+    /** A first line that was merely cut short has the next object below it, at the line's start. */
+    private static boolean spansLines(TextInput input) throws IOException {
+        boolean found = input.nextLine();
         while (found && input.isBlank()) {
             found = input.nextLine();
         }
-        boolean indented = found && input.text().strip().equals("{");
-        input.rewind(start);
-        return first != '[' && !indented;
+        String line = found ? input.text().strip() : "";
+        boolean open = line.endsWith("{") || line.endsWith("[") || (line.endsWith(",") && !line.endsWith("},"));
+        return open && input.nextLine() && !input.isBlank() && !input.text().startsWith("{");
     }
 
     /** Makes the next record the input's. */
