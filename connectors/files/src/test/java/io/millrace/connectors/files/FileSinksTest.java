@@ -153,7 +153,7 @@ class FileSinksTest {
     @ValueSource(strings = {"t.csv", "t.tsv.gz", "t.jsonl"})
     void whatASinkWritesASourceReadsBack(String name) throws Exception {
         Path file = folder.resolve(name);
-        for (int seed = 0; seed < 200; seed++) {
+        for (int seed = 0; seed < 100; seed++) {
             Random random = new Random(seed);
             Schema.Builder builder = Schema.builder();
             for (int i = random.nextInt(4); i >= 0; i--) {

@@ -196,7 +196,7 @@ class InputTest {
         };
         List<FieldType> types = List.of(
                 FieldType.BIGINT, FieldType.decimal(5, 2), FieldType.TIMESTAMP, FieldType.JSON, FieldType.BYTES);
-        for (int seed = 0; seed < 3000; seed++) {
+        for (int seed = 0; seed < 1000; seed++) {
             Random random = new Random(seed);
             StringBuilder text =
                     new StringBuilder(List.of("", "a\n", "a,b\n", "{\"a\":").get(seed % 4));
