@@ -20,17 +20,17 @@ public final class EventTime {
 
     /** Takes the time from a TIMESTAMP, from date-time text (UTC unless it says otherwise), or from a number {@link #in} a unit. */
     public static EventTime of(String field) {
-        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW));
+        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW, null));
     }
 
     /** Gives the unit of a time that is a number since 1970. It is never guessed. */
     public EventTime in(TimeUnit unit) {
-        return new EventTime(new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew()));
+        return new EventTime(new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew(), spec.idleTimeout()));
     }
 
     /** Holds the watermark back by this much, so that rows this far out of order still count. The default is 0. */
     public EventTime outOfOrderBy(Duration disorder) {
-        return new EventTime(new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew()));
+        return new EventTime(new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew(), spec.idleTimeout()));
     }
 
     /**
@@ -38,7 +38,15 @@ public final class EventTime {
      * time is trusted only if the next row is no further behind it than this. The default is 30 minutes.
      */
     public EventTime maxSkew(Duration maxSkew) {
-        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew));
+        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew, spec.idleTimeout()));
+    }
+
+    /**
+     * Makes the input idle after this much silence, so that it holds no other input back. While all of a step's inputs are idle, its watermark is
+     * the highest of theirs plus the silence. Time in which a row waits to get in is no silence. By default an input is never idle.
+     */
+    public EventTime idleAfter(Duration silence) {
+        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), silence));
     }
 
     TimeSpec spec() {

@@ -6,14 +6,14 @@ import io.millrace.row.Schema;
 /**
  * What becomes of a bad row: one that can't be read, has no time, or makes a function throw an exception. It is counted
  * either way, and leaves the failing operator's state unchanged. An {@link Error}, a failing sink and the state limit always
- * fail the job. Immutable.
+ * fail the job. Immutable. Only Millrace implements this interface.
  */
-public final class FailurePolicy {
+public interface FailurePolicy {
     /**
      * The schema of dead letters: {@code input}, {@code operator}, {@code sequence}, {@code place} (such as a file and line, or NULL),
      * {@code reason}, and {@code row}, which is the row as JSON or the record as it was read, cut after 1,048,576 characters.
      */
-    public static final Schema DEAD_LETTER = Schema.builder()
+    Schema DEAD_LETTER = Schema.builder()
             .string("input")
             .string("operator")
             .int64("sequence")
@@ -22,28 +22,18 @@ public final class FailurePolicy {
             .string("row")
             .build();
 
-    private final BadRowSpec spec;
-
-    private FailurePolicy(BadRowSpec spec) {
-        this.spec = spec;
-    }
-
     /** Fails the job. Results from before the bad row still reach their sinks. */
-    public static FailurePolicy fail() {
-        return new FailurePolicy(BadRowSpec.FAIL);
+    static FailurePolicy fail() {
+        return BadRowSpec.FAIL;
     }
 
     /** Goes on without the row. */
-    public static FailurePolicy drop() {
-        return new FailurePolicy(new BadRowSpec(false, null));
+    static FailurePolicy drop() {
+        return new BadRowSpec(false, null);
     }
 
     /** Goes on without the row, and sends a {@link #DEAD_LETTER} about it to a sink. */
-    public static FailurePolicy deadLetter(Sink sink) {
-        return new FailurePolicy(new BadRowSpec(false, sink));
-    }
-
-    BadRowSpec spec() {
-        return spec;
+    static FailurePolicy deadLetter(Sink sink) {
+        return new BadRowSpec(false, sink);
     }
 }

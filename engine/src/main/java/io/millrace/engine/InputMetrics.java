@@ -17,9 +17,9 @@ public interface InputMetrics {
     /** The rows that could not be read, had no time, or made a function fail. */
     long bad();
 
-    /** The rows whose window had already fired. */
+    /** The rows that no window could take any more. */
     long late();
 
-    /** The rows that were dropped at a full ring. */
+    /** The rows that were dropped at a full ring, or came after {@link RowStream#take} had ended the inputs. */
     long shed();
 }

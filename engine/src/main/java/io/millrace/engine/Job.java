@@ -13,6 +13,14 @@ public interface Job extends AutoCloseable {
     /** The job's counters as they are now. Reading them doesn't disturb the job. */
     JobMetrics metrics();
 
+    /**
+     * Lets time move in an inline job that gets no rows, so that processing-time windows and idle timeouts fire. A staged job does this by
+     * itself, and one that has stopped has no need to.
+     *
+     * @throws JobFailedException if the job has failed
+     */
+    void poll();
+
     /** Why the job failed, if it has. */
     Optional<JobFailedException> failure();
 

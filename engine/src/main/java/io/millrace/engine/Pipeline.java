@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.job.RunningJob;
@@ -26,7 +27,7 @@ public final class Pipeline {
         return new Pipeline(name);
     }
 
-    /** Adds an input that {@link Publisher}s feed. Its rows have no event time, so it can't feed a window. */
+    /** Adds an input that {@link Publisher}s feed. A row's time is that of its arrival. */
     public RowStream input(String name, Schema schema) {
         return addInput(name, schema, null, null);
     }
@@ -36,7 +37,7 @@ public final class Pipeline {
         return addInput(name, schema, time.spec(), null);
     }
 
-    /** Adds an input with no event time, which the job reads from a source. */
+    /** Adds an input that the job reads from a source. A row's time is that of its arrival. */
     public RowStream input(String name, Source source) {
         return addInput(name, source.schema(), null, source);
     }
@@ -48,13 +49,13 @@ public final class Pipeline {
 
     /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job. */
     public Pipeline onBadRow(FailurePolicy policy) {
-        graph.onBadRow(policy.spec());
+        graph.onBadRow((BadRowSpec) policy);
         return this;
     }
 
     /** Describes the stages and threads that {@link #start} would use, and each step's schema. It starts nothing. */
     public String explain(JobOptions options) {
-        return PlanText.of(Planner.plan(graph, options.settings()));
+        return PlanText.of(plan(options));
     }
 
     /**
@@ -64,9 +65,13 @@ public final class Pipeline {
      * @throws JobFailedException if a sink can't be opened
      */
     public Job start(JobOptions options) {
-        Plan plan = Planner.plan(graph, options.settings());
+        Plan plan = plan(options);
         graph.takeSources();
         return RunningJob.start(plan);
+    }
+
+    Plan plan(JobOptions options) {
+        return Planner.plan(graph, options.settings());
     }
 
     private RowStream addInput(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {

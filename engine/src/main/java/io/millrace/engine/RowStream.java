@@ -1,9 +1,13 @@
 package io.millrace.engine;
 
+import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** The rows at one point of a {@link Pipeline}. Several steps may read one stream. Only Millrace implements this interface. */
 public interface RowStream {
@@ -18,6 +22,32 @@ public interface RowStream {
 
     /** Turns each row into a row of another schema, or drops it. The new row keeps the old one's time. */
     RowStream map(Schema output, RowMapper mapper);
+
+    /** Turns each row into any number of rows, which keep its time. */
+    RowStream flatMap(Schema output, RowFlatMapper mapper);
+
+    /** Like {@link #flatMap}, for work that is expected to fail now and then: its bad rows follow a policy of its own. */
+    RowStream process(Schema output, RowFlatMapper function, FailurePolicy policy);
+
+    /** Shows each row to an observer, and passes it on. The row is valid until the call returns. */
+    RowStream peek(Consumer<Row> observer);
+
+    /**
+     * Passes on this many rows, and then ends every input of the job, which fires its windows and stops it. Rows that were already published
+     * by then are counted as shed.
+     */
+    RowStream take(long rows);
+
+    /**
+     * These rows and those of other streams with the same schema, in the order that they come. The watermark is the least of theirs,
+     * leaving out those that have ended or are idle.
+     */
+    RowStream union(RowStream... others);
+
+    /** Adds a reusable run of steps: {@code trades.through(Rules::largeOnly)}. */
+    default RowStream through(UnaryOperator<RowStream> fragment) {
+        return fragment.apply(this);
+    }
 
     /** Groups rows by these fields. NULL is a key like any other. */
     KeyedStream keyBy(String... fields);

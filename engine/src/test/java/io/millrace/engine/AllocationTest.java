@@ -7,13 +7,20 @@ import static io.millrace.operators.Aggregates.lastValue;
 import static io.millrace.operators.Aggregates.max;
 import static io.millrace.operators.Aggregates.min;
 import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Windows.counting;
+import static io.millrace.operators.Windows.session;
+import static io.millrace.operators.Windows.sliding;
 import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.millrace.operators.Window;
 import io.millrace.row.RowWriter;
 import java.lang.management.ManagementFactory;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -63,6 +70,34 @@ class AllocationTest {
                     .isZero();
         }
         assertThat(results).hasValueGreaterThan(10_000);
+    }
+
+    @Test
+    void theOtherOperatorsAllocateNothing() {
+        RowStream doubled = in.flatMap(Events.SCHEMA, (row, out) -> {
+                    out.add().setFrom(Events.KEY, row, Events.KEY).set(Events.VALUE, 1);
+                    out.add().setFrom(Events.KEY, row, Events.KEY).set(Events.VALUE, 2);
+                })
+                .union(pipeline.input("quiet", Events.SCHEMA, Events.TIME.idleAfter(ofMillis(1))));
+        for (Window window : List.of(
+                sliding(ofSeconds(5), ofSeconds(2)),
+                tumbling(ofSeconds(7)).inZone(ZoneId.of("Europe/London")),
+                session(ofMillis(50)),
+                counting(5))) {
+            doubled.keyBy("key")
+                    .window(window)
+                    .aggregate(sum("value"), lastValue("key"))
+                    .to(row -> results.incrementAndGet());
+        }
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish();
+                    }))
+                    .isZero();
+            assertThat(results).hasValueGreaterThan(200_000);
+        }
     }
 
     @Test

@@ -1,17 +1,51 @@
 package io.millrace.operators;
 
-import io.millrace.operators.internal.window.TumblingSpec;
+import io.millrace.operators.internal.window.GridSpec;
+import io.millrace.operators.internal.window.SessionSpec;
+import io.millrace.operators.internal.window.TriggeredSpec;
+import io.millrace.row.Schema;
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Objects;
+import java.util.function.Function;
 
 /**
- * The kinds of window. A window is [start, end), fires once the watermark reaches its end, and gives nothing when empty.
- * Results come in order of window end, then of each key's first row, and carry the time end - 1 ns.
+ * The kinds of window. A window of time is [start, end), fires once the watermark reaches its end, and gives nothing when empty. Results
+ * come in order of window end, then of each key's first row in that window, and carry the time end - 1 ns.
  */
 public final class Windows {
     private Windows() {}
 
     /** Windows of one size, end to end, aligned to the epoch. */
-    public static Window tumbling(Duration size) {
-        return new TumblingSpec(size);
+    public static TimeWindow tumbling(Duration size) {
+        return sliding(size, size);
+    }
+
+    /**
+     * Windows of one size, one starting every {@code slide}, aligned to the epoch. The size need not be a multiple of the slide. A row
+     * costs the same however many windows hold it.
+     */
+    public static TimeWindow sliding(Duration size, Duration slide) {
+        return new GridSpec(size, slide, Duration.ZERO, ZoneOffset.UTC);
+    }
+
+    /** Runs of a key's rows that are less than {@code gap} apart. A session ends that long after its last row. */
+    public static Window session(Duration gap) {
+        return new SessionSpec(gap);
+    }
+
+    /** Windows that fire at each key's n-th row. A remainder never fires. Start and end span the rows' times. */
+    public static Window counting(long rows) {
+        return new TriggeredSpec(rows, null);
+    }
+
+    /**
+     * One window for each key, which fires and starts again whenever its result so far meets a condition. Start and end span the rows'
+     * times.
+     *
+     * @param trigger given the result's schema, from which to take field handles, it gives the condition
+     */
+    public static Window global(Function<Schema, RowPredicate> trigger) {
+        return new TriggeredSpec(Long.MAX_VALUE, Objects.requireNonNull(trigger, "trigger"));
     }
 }

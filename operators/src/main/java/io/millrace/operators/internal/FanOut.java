@@ -24,9 +24,9 @@ public final class FanOut implements Operator {
     }
 
     @Override
-    public void onWatermark(long watermarkNs) {
+    public void onWatermark(long watermarkNs, long silenceNs) {
         for (Operator branch : branches) {
-            branch.onWatermark(watermarkNs);
+            branch.onWatermark(watermarkNs, silenceNs);
         }
     }
 }

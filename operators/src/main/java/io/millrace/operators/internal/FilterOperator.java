@@ -21,7 +21,7 @@ public record FilterOperator(OperatorContext context, RowPredicate predicate, Op
     }
 
     @Override
-    public void onWatermark(long watermarkNs) {
-        next.onWatermark(watermarkNs);
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        next.onWatermark(watermarkNs, silenceNs);
     }
 }

@@ -31,7 +31,7 @@ public final class MapOperator implements Operator {
     }
 
     @Override
-    public void onWatermark(long watermarkNs) {
-        next.onWatermark(watermarkNs);
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        next.onWatermark(watermarkNs, silenceNs);
     }
 }

@@ -16,6 +16,14 @@ public interface Operator {
     /** Takes a row, which is valid until the call returns. */
     void onRow(FlatRow row, long timeNs);
 
-    /** Takes a watermark that is higher than the last. */
-    void onWatermark(long watermarkNs);
+    /**
+     * Takes a watermark, which never falls, and the silence of a stream that is idle; 0 for one that is not. They travel apart since an idle stream's
+     * silence counts only where no other stream is active: see {@link #reachedNs}.
+     */
+    void onWatermark(long watermarkNs, long silenceNs);
+
+    /** The time that an operator has reached after this watermark, given where it stood before. */
+    static long reachedNs(long beforeNs, long watermarkNs, long silenceNs) {
+        return watermarkNs == NO_TIME ? beforeNs : Math.max(beforeNs, Durations.plus(watermarkNs, silenceNs));
+    }
 }

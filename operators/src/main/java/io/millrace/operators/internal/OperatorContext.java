@@ -20,4 +20,7 @@ public interface OperatorContext {
 
     /** Reports a row that came too late to count. */
     void late(FlatRow row, long timeNs);
+
+    /** Ends every input after the entry at hand. */
+    void endInputs();
 }

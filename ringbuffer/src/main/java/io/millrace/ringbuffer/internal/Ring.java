@@ -89,7 +89,8 @@ public final class Ring {
         return Math.min(slotCount, claimed() - read);
     }
 
-    long claimed() {
+    /** The last slot that has been claimed. */
+    public long claimed() {
         return manyProducers ? sequencer.getCursor() : claimedBySingleProducer.get();
     }
 

@@ -19,19 +19,23 @@ public final class RingReader {
     private final Ring ring;
     private final IdleStrategy idleStrategy;
     private final int releaseEverySlots;
+    private final long maxParkNs;
 
     private UnsafeBuffer unwrapped = new UnsafeBuffer(new byte[0]);
     private UnsafeBuffer buffer;
     private int offset;
     private int nextOffset;
     private int frameEnd;
+    private long frameSlot;
     private long nextSlot;
     private long availableSlot = -1;
     private long releasedSlot = -1;
     private int idleRounds;
 
-    public RingReader(Ring ring) {
+    /** {@code maxParkNs} bounds each blocking wait. */
+    public RingReader(Ring ring, long maxParkNs) {
         this.ring = ring;
+        this.maxParkNs = maxParkNs;
         this.buffer = ring.slots;
         this.releaseEverySlots = Math.max(1, ring.slotCount / 8);
         this.idleStrategy = switch (ring.waitStrategy) {
@@ -61,6 +65,11 @@ public final class RingReader {
         return offset;
     }
 
+    /** Whether every entry up to this slot has been read. */
+    public boolean hasRead(long slot) {
+        return nextOffset == frameEnd ? slot < nextSlot : slot < frameSlot;
+    }
+
     /** Whether the ring is closed and every entry that it accepted has been read. */
     public boolean isDrained() {
         return nextOffset == frameEnd && ring.isClosed() && ring.claimed() < nextSlot;
@@ -88,7 +97,7 @@ public final class RingReader {
         if (ring.claimed() < nextSlot && !ring.isClosed()) {
             // A callback may have left the flag set, and park would then return at once for ever.
             Thread.interrupted();
-            LockSupport.park(ring);
+            LockSupport.parkNanos(ring, maxParkNs);
         } else {
             idleStrategy.idle(); // A writer is between its claim and its publish.
         }
@@ -114,6 +123,7 @@ public final class RingReader {
         } else {
             openFrame(ring.isOversized(entryBytes) ? ring.oversized : unwrap(start, entryBytes), 0, entryBytes);
         }
+        frameSlot = nextSlot;
         nextSlot = lastSlot + 1;
         idleRounds = 0;
         return true;

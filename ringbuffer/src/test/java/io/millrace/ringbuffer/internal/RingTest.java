@@ -56,7 +56,7 @@ class RingTest {
         assertThat(ring.usedSlots()).isEqualTo(8);
         assertThat(writer.offer(0, 0, 0, null, 1_000_000)).isEqualTo(Offer.FULL);
 
-        RingReader reader = new RingReader(ring);
+        RingReader reader = new RingReader(ring, RingWriter.FOREVER_NS);
         int read = 0;
         while (reader.next()) {
             read++;
@@ -107,7 +107,7 @@ class RingTest {
         reading.start();
         RingWriter writer = new RingWriter(ring);
         for (int i = 0; i < 2000; i++) {
-            while (i % 10 == 0 && reading.getState() != Thread.State.WAITING) {
+            while (i % 10 == 0 && reading.getState() != Thread.State.TIMED_WAITING) {
                 Thread.yield();
             }
             assertThat(writer.offer(0, 0, i, null, 0)).isEqualTo(Offer.ACCEPTED);
@@ -159,7 +159,7 @@ class RingTest {
     }
 
     private static void readAll(Ring ring, Consumer<RingReader> onEntry) {
-        RingReader reader = new RingReader(ring);
+        RingReader reader = new RingReader(ring, RingWriter.FOREVER_NS);
         while (!reader.isDrained()) {
             if (reader.next()) {
                 onEntry.accept(reader);

@@ -168,7 +168,8 @@ public final class StateStore implements AutoCloseable {
         return (long) pageId << 32 | offset;
     }
 
-    static void zero(UnsafeBuffer buffer, int offset, int bytes) {
+    /** Zeroes whole words. */
+    public static void zero(UnsafeBuffer buffer, int offset, int bytes) {
         // setMemory leaves compiled code, which costs more than a few stores do.
         if (bytes > 256) {
             buffer.setMemory(offset, bytes, (byte) 0);

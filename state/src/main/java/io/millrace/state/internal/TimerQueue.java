@@ -74,6 +74,11 @@ public final class TimerQueue {
         return store.getLong(nodes.address(indexOf(handle)) + TIME);
     }
 
+    /** Whether a timer is set for this time or earlier. */
+    public boolean isDue(long timeNs) {
+        return nextTimeNs() <= timeNs && !isEmpty();
+    }
+
     public boolean isEmpty() {
         return size == 0;
     }

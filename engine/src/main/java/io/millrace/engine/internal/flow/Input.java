@@ -2,6 +2,7 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.time.InputWatermark;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
@@ -9,6 +10,7 @@ import io.millrace.operators.internal.Specializer;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One input of a running job, as the sequencer sees it. */
@@ -17,14 +19,16 @@ public final class Input {
     final FlatRow view;
 
     final InputWatermark watermark;
+    final @Nullable InputClock clock;
 
     private final int index;
     private final InputNode node;
     private final RowPath path;
     private final InputCounters counters;
+    private final AtomicInteger waitingRows = new AtomicInteger();
     private volatile @Nullable Throwable sourceFailure;
 
-    Input(int index, InputNode node, Operator head, Trace trace, BadRows badRows) {
+    Input(int index, InputNode node, Operator head, Trace trace, BadRows badRows, @Nullable JobClock jobClock) {
         TimeSpec spec = node.time();
         this.index = index;
         this.node = node;
@@ -34,12 +38,13 @@ public final class Input {
         this.watermark =
                 spec == null ? new InputWatermark(0, 0) : new InputWatermark(spec.disorderNs(), spec.maxSkewNs());
         this.counters = new InputCounters(node.name());
+        this.clock = jobClock == null ? null : new InputClock(jobClock, node.idleTimeoutNs(), watermark, head);
         TimeReader time = spec == null ? null : TimeReader.of(node.schema(), spec);
         this.path = Specializer.copyOf(
                 MethodHandles.lookup(),
                 RowPathTemplate.class,
                 RowPath.class,
-                new RowPathTemplate.Constants(index, counters, trace, badRows, time, watermark, head));
+                new RowPathTemplate.Constants(index, counters, trace, badRows, time, clock, watermark, head));
     }
 
     public RowPath path() {
@@ -60,6 +65,11 @@ public final class Input {
 
     public InputCounters counters() {
         return counters;
+    }
+
+    /** The rows that producers hold and can't get in yet. They keep count only for an input that can go idle. */
+    public AtomicInteger waitingRows() {
+        return waitingRows;
     }
 
     /** Leaves the cause for the {@link EntryKind#SOURCE_FAILED} entry that follows. */

@@ -24,4 +24,9 @@ record NodeContext(String name, StateStore store, int maxRowBytes, Trace trace, 
         trace.markLate();
         lateRows.onRow(row, timeNs);
     }
+
+    @Override
+    public void endInputs() {
+        trace.endInputs();
+    }
 }

@@ -13,29 +13,37 @@ import org.jspecify.annotations.Nullable;
 final class RowPathTemplate implements RowPath {
     private static final Constants FIXED = Specializer.constants(MethodHandles.lookup(), Constants.class);
 
+    // The JIT won't inline an accessor whose type has never been loaded, as these may not be.
+    private static final @Nullable TimeReader TIME = FIXED.time();
+    private static final @Nullable InputClock CLOCK = FIXED.clock();
+
     record Constants(
             int index,
             InputCounters counters,
             Trace trace,
             BadRows badRows,
             @Nullable TimeReader time,
+            @Nullable InputClock clock,
             InputWatermark watermark,
             Operator head) {}
 
     @Override
     public void onRow(FlatRow row) {
         FIXED.trace().beginRow(FIXED.index(), FIXED.counters());
+        long arrivalNs = CLOCK == null ? Operator.NO_TIME : CLOCK.onArrival();
         long timeNs;
         try {
-            timeNs = FIXED.time() == null ? Operator.NO_TIME : FIXED.time().read(row);
+            timeNs = TIME == null ? arrivalNs : TIME.read(row);
         } catch (BadRowException noTime) {
             FIXED.badRows().reject(FIXED.counters().name(), row, noTime);
             return;
         }
         FIXED.head().onRow(row, timeNs);
-        if (FIXED.watermark().onRow(timeNs)) {
+        if (TIME == null
+                ? FIXED.watermark().advanceTo(timeNs)
+                : FIXED.watermark().onRow(timeNs)) {
             FIXED.trace().beginFiring();
-            FIXED.head().onWatermark(FIXED.watermark().watermarkNs());
+            FIXED.head().onWatermark(FIXED.watermark().watermarkNs(), 0);
         }
     }
 }

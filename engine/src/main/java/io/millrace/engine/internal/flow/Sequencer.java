@@ -2,6 +2,7 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.row.BadRowException;
@@ -23,10 +24,16 @@ public final class Sequencer implements AutoCloseable {
     private final List<StateStore> stores;
     private final Trace trace;
     private final BadRows badRows;
+    private final @Nullable Ticker ticker;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
 
-    public Sequencer(Plan plan, PagePool pool, Function<SinkNode, RowTarget> targets) {
-        Wiring wiring = new Wiring(plan, pool, targets);
+    /** {@code onEnding} runs, in the middle of an entry, when an operator ends the inputs. */
+    public Sequencer(
+            Plan plan, PagePool pool, JobClock clock, Function<SinkNode, RowTarget> targets, Runnable onEnding) {
+        Wiring wiring = new Wiring(plan, pool, clock, targets, onEnding);
+        List<Input> clocked =
+                wiring.inputs.stream().filter(input -> input.clock != null).toList();
+        this.ticker = clocked.isEmpty() ? null : new Ticker(clock, wiring.trace, clocked);
         this.inputs = wiring.inputs.toArray(Input[]::new);
         this.stores = wiring.stores;
         this.trace = wiring.trace;
@@ -48,6 +55,11 @@ public final class Sequencer implements AutoCloseable {
         return trace;
     }
 
+    /** Null for a job that has no use for a clock. */
+    public @Nullable Ticker ticker() {
+        return ticker;
+    }
+
     /** Takes an entry laid out as {@link Entries} says. */
     public void onEntry(UnsafeBuffer bytes, int offset) {
         Input input = inputs[Entries.channel(bytes, offset)];
@@ -57,6 +69,13 @@ public final class Sequencer implements AutoCloseable {
     }
 
     public void onEntry(int kind, Input input, long value, @Nullable FlatRow row) {
+        if (trace.isEnding()) {
+            input.counters().shed().add(kind == EntryKind.ROW || kind == EntryKind.UNREADABLE ? 1 : 0);
+            return;
+        }
+        if (kind != EntryKind.ROW && input.clock != null) {
+            input.clock.onArrival();
+        }
         switch (kind) {
             case EntryKind.ROW -> {
                 trace.position(value);
@@ -86,7 +105,7 @@ public final class Sequencer implements AutoCloseable {
     private void onWatermark(Input input, long watermarkNs) {
         trace.beginSignal(input);
         if (input.watermark.advanceTo(watermarkNs)) {
-            input.head.onWatermark(watermarkNs);
+            input.head.onWatermark(watermarkNs, 0);
         }
     }
 

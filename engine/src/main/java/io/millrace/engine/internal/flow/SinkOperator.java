@@ -11,5 +11,5 @@ record SinkOperator(RowTarget target, Trace trace) implements Operator {
     }
 
     @Override
-    public void onWatermark(long watermarkNs) {}
+    public void onWatermark(long watermarkNs, long silenceNs) {}
 }

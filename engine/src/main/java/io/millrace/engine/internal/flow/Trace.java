@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Which entry a stage is working on, and what has come of it so far. It names failures and counts each row once. */
 public final class Trace {
     private final List<Input> inputs;
+    private final Runnable onEnding;
     private final Counter badResults = new Counter();
 
     // A good row costs two stores here. The rest is written only when something else happens, and says for which entry.
@@ -16,10 +17,22 @@ public final class Trace {
     private long position;
     private long firingSequence;
     private long markedSequence;
+    private boolean ending;
     private Verdict mark = Verdict.FILTERED;
 
-    Trace(List<Input> inputs) {
+    Trace(List<Input> inputs, Runnable onEnding) {
         this.inputs = inputs;
+        this.onEnding = onEnding;
+    }
+
+    /** Whether an operator has ended the inputs, so that no further entry counts. */
+    public boolean isEnding() {
+        return ending;
+    }
+
+    void endInputs() {
+        ending = true;
+        onEnding.run();
     }
 
     public long sequence() {
@@ -53,8 +66,12 @@ public final class Trace {
 
     void beginSignal(Input input) {
         sequence++;
-        inputIndex = input.index();
+        attributeTo(input);
         beginFiring();
+    }
+
+    void attributeTo(Input input) {
+        inputIndex = input.index();
     }
 
     void markBad() {

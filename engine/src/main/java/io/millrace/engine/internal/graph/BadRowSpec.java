@@ -4,7 +4,7 @@ import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link FailurePolicy}'s content. */
-public record BadRowSpec(boolean failsJob, @Nullable Sink deadLetters) {
+/** The one {@link FailurePolicy}. */
+public record BadRowSpec(boolean failsJob, @Nullable Sink deadLetters) implements FailurePolicy {
     public static final BadRowSpec FAIL = new BadRowSpec(true, null);
 }

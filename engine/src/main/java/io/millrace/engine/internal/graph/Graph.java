@@ -44,7 +44,7 @@ public final class Graph {
         List<Node> all = new ArrayList<>(nodes);
         Sink deadLetters = badRows.deadLetters();
         if (deadLetters != null) {
-            SideNode side = new SideNode(freeName("bad"), FailurePolicy.DEAD_LETTER, null);
+            SideNode side = new SideNode(freeName("bad"), FailurePolicy.DEAD_LETTER, SideNode.Kind.BAD, null);
             all.add(side);
             all.add(new SinkNode(freeName("dead-letters"), side, deadLetters));
         }
@@ -67,7 +67,25 @@ public final class Graph {
     /** Adds an operator. An {@link IllegalArgumentException} from the step becomes a refusal that names it. */
     public OperatorNode addOperator(String kind, Node upstream, Supplier<OperatorNode.Step> step) {
         String nodeName = freeName(kind);
-        return add(new OperatorNode(nodeName, upstream, checked(nodeName, step)));
+        OperatorNode operator = add(new OperatorNode(nodeName, upstream, checked(nodeName, step)));
+        BadRowSpec ownPolicy = operator.badRows();
+        Sink deadLetters = ownPolicy == null ? null : ownPolicy.deadLetters();
+        if (deadLetters != null) {
+            addSink(
+                    freeName("dead-letters"),
+                    add(new SideNode(freeName("bad"), FailurePolicy.DEAD_LETTER, SideNode.Kind.BAD, operator)),
+                    deadLetters);
+        }
+        return operator;
+    }
+
+    public UnionNode addUnion(List<Node> streams) {
+        String nodeName = freeName("union");
+        if (!nodes.containsAll(streams)) {
+            throw new InvalidPipelineException(
+                    "'" + nodeName + "': a stream comes from another pipeline than '" + name + "': build all in one");
+        }
+        return add(checked(nodeName, () -> new UnionNode(nodeName, streams)));
     }
 
     public void addSink(String sinkName, Node upstream, Sink sink) {
@@ -76,12 +94,16 @@ public final class Graph {
 
     public void addLateSink(OperatorNode operator, Sink sink) {
         SideNode side =
-                add(new SideNode(freeName("late"), operator.upstream().get(0).schema(), operator));
+                add(new SideNode(freeName("late"), operator.upstream().get(0).schema(), SideNode.Kind.LATE, operator));
         addSink(freeName("late-rows"), side, sink);
     }
 
     public void addReply(Node upstream) {
-        if (upstream.isDelayed()) {
+        if (upstream.has(Node.Trait.MULTIPLIED)) {
+            throw new InvalidPipelineException("'" + upstream.name()
+                    + "' can't reply, because one row can give it several, and a check has one answer: use to()");
+        }
+        if (upstream.has(Node.Trait.DELAYED)) {
             throw new InvalidPipelineException(
                     "'" + upstream.name()
                             + "' can't reply, because its rows come later than the row being checked: reply before the window, or use to()");

@@ -1,19 +1,28 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.KeyedStream;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
+import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.FilterOperator;
+import io.millrace.operators.internal.FlatMapOperator;
 import io.millrace.operators.internal.MapOperator;
+import io.millrace.operators.internal.RowBuffer;
+import io.millrace.operators.internal.TakeOperator;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fluent API over a {@link Graph}. Other front ends use the further methods here, which take suppliers: compiled code has
@@ -46,10 +55,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return then(
                 kind,
                 () -> new OperatorNode.Step(
-                        schema(),
-                        detail,
-                        false,
-                        (context, next) -> new FilterOperator(context, predicate.get(), next)));
+                        schema(), detail, (context, next) -> new FilterOperator(context, predicate.get(), next)));
     }
 
     @Override
@@ -63,21 +69,57 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return then(
                 kind,
                 () -> new OperatorNode.Step(
-                        output,
-                        detail,
-                        false,
-                        (context, next) -> new MapOperator(context, output, mapper.get(), next)));
+                        output, detail, (context, next) -> new MapOperator(context, output, mapper.get(), next)));
+    }
+
+    @Override
+    public GraphStream flatMap(Schema output, RowFlatMapper mapper) {
+        return flatMap("flat-map", output, mapper, null);
+    }
+
+    @Override
+    public GraphStream process(Schema output, RowFlatMapper function, FailurePolicy policy) {
+        return flatMap("process", output, function, (BadRowSpec) policy);
+    }
+
+    @Override
+    public GraphStream peek(Consumer<Row> observer) {
+        Objects.requireNonNull(observer, "observer");
+        return filter("peek", "peek", () -> row -> {
+            observer.accept(row);
+            return true;
+        });
+    }
+
+    @Override
+    public GraphStream take(long rows) {
+        return then("take", () -> {
+            if (rows < 1) {
+                throw new IllegalArgumentException("the number of rows is " + rows + ": give at least 1");
+            }
+            return new OperatorNode.Step(
+                    schema(), "take " + rows, (context, next) -> new TakeOperator(context, rows, next));
+        });
+    }
+
+    @Override
+    public GraphStream union(RowStream... others) {
+        return new GraphStream(
+                graph,
+                graph.addUnion(Stream.concat(Stream.of(this), Arrays.stream(others))
+                        .map(stream -> of(stream).node)
+                        .toList()));
     }
 
     @Override
     public KeyedStream keyBy(String... fields) {
         List<String> keys = Graph.checked("keyBy", () -> keyNames(fields));
-        return window -> new GraphWindow(this, window, keys, null);
+        return window -> new GraphWindow(this, window, keys);
     }
 
     @Override
     public GraphWindow window(Window window) {
-        return new GraphWindow(this, window, List.of(), null);
+        return new GraphWindow(this, window, List.of());
     }
 
     @Override
@@ -97,6 +139,19 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     GraphStream then(String kind, Supplier<OperatorNode.Step> step) {
         return new GraphStream(graph, graph.addOperator(kind, node, step));
+    }
+
+    private GraphStream flatMap(String kind, Schema output, RowFlatMapper mapper, @Nullable BadRowSpec policy) {
+        Objects.requireNonNull(mapper, "mapper");
+        return then(
+                kind,
+                () -> new OperatorNode.Step(
+                        output,
+                        kind,
+                        Set.of(Node.Trait.MULTIPLIED),
+                        policy,
+                        (context, next) ->
+                                new FlatMapOperator(context, mapper, new RowBuffer(context.newRow(output)), next)));
     }
 
     private List<String> keyNames(String... fields) {

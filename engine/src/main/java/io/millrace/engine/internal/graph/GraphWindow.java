@@ -4,12 +4,14 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.WindowedStream;
 import io.millrace.operators.Aggregate;
 import io.millrace.operators.Window;
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.TumblingAggregate;
-import io.millrace.operators.internal.window.TumblingSpec;
+import io.millrace.operators.internal.window.WindowSpec;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,20 @@ public record GraphWindow(
         GraphStream stream,
         Window window,
         List<String> keys,
-        @Nullable Sink lateRows) implements WindowedStream {
+        @Nullable Sink lateRows,
+        Duration lateness) implements WindowedStream {
+    GraphWindow(GraphStream stream, Window window, List<String> keys) {
+        this(stream, window, keys, null, Duration.ZERO);
+    }
+
+    @Override
+    public GraphWindow allowedLateness(Duration allowed) {
+        return new GraphWindow(stream, window, keys, lateRows, allowed);
+    }
+
     @Override
     public GraphWindow lateRowsTo(Sink sink) {
-        return new GraphWindow(stream, window, keys, sink);
+        return new GraphWindow(stream, window, keys, sink, lateness);
     }
 
     @Override
@@ -43,20 +55,23 @@ public record GraphWindow(
     }
 
     private OperatorNode.Step step(Grouping grouping) {
-        long sizeNs = ((TumblingSpec) window).sizeNs();
-        if (!stream.node().isTimed()) {
+        if (stream.node().has(Node.Trait.REVISED)) {
             throw new IllegalArgumentException(
-                    "the rows of '" + stream.node().name() + "' have no event time: give their input an EventTime");
+                    "the rows of '" + stream.node().name()
+                            + "' come from a window that may fire again, and would be counted twice: leave out that window's allowed lateness");
         }
+        WindowSpec spec = (WindowSpec) window;
+        long latenessNs = Durations.nonNegativeNs("the allowed lateness", lateness);
         String detail = window
+                + (stream.node().isTimed() ? "" : " on processing time")
                 + (grouping.keys().isEmpty() ? "" : " by " + String.join(", ", grouping.keys()))
+                + (latenessNs == 0 ? "" : ", late by up to " + Durations.spell(lateness))
                 + grouping.aggregates().stream()
                         .map(aggregate -> ", " + aggregate)
                         .collect(Collectors.joining());
-        return new OperatorNode.Step(
-                grouping.output(),
-                detail,
-                true,
-                (context, next) -> new TumblingAggregate(context, sizeNs, grouping, next));
+        Set<Node.Trait> traits = spec.firesAgain(latenessNs)
+                ? Set.of(Node.Trait.DELAYED, Node.Trait.REVISED)
+                : Set.of(Node.Trait.DELAYED);
+        return new OperatorNode.Step(grouping.output(), detail, traits, null, spec.aggregating(grouping, latenessNs));
     }
 }

@@ -4,6 +4,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where rows enter, from publishers or from a source. */
@@ -12,7 +13,7 @@ public final class InputNode extends Node {
     private final @Nullable Source source;
 
     InputNode(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
-        super(name, List.of(), schema);
+        super(name, List.of(), schema, time == null ? Set.of() : Set.of(Trait.EVENT_TIME));
         this.time = time;
         this.source = source;
     }
@@ -25,13 +26,13 @@ public final class InputNode extends Node {
         return source;
     }
 
-    @Override
-    public String detail() {
-        return (source == null ? "input from publishers" : "input from a source") + (time == null ? "" : ", " + time);
+    /** 0 for an input that is never idle. */
+    public long idleTimeoutNs() {
+        return time == null ? 0 : time.idleTimeoutNs();
     }
 
     @Override
-    public boolean isTimed() {
-        return time != null;
+    public String detail() {
+        return (source == null ? "input from publishers" : "input from a source") + (time == null ? "" : ", " + time);
     }
 }

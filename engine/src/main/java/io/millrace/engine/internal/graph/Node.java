@@ -1,18 +1,44 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.row.Schema;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** One step of a {@link Graph}. */
-public abstract sealed class Node permits InputNode, OperatorNode, SideNode, SinkNode {
+public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
+    /** What later steps have to know about a stream. A stream has every trait of those that it is made from. */
+    public enum Trait {
+        /** Its rows carry an event time, and not the time of their arrival. */
+        EVENT_TIME,
+        /** Its rows can come later than the input rows that cause them. */
+        DELAYED,
+        /** A result can come again, updated, and behind the watermark. */
+        REVISED,
+        /** One input row can give several of its rows. */
+        MULTIPLIED
+    }
+
     private final List<Node> upstream;
     private final Schema schema;
+    private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    private final Set<Node> roots = new HashSet<>();
     private String name;
 
-    Node(String name, List<Node> upstream, Schema schema) {
+    Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this.name = name;
         this.upstream = upstream;
         this.schema = schema;
+        traits.addAll(ownTraits);
+        for (Node node : upstream) {
+            traits.addAll(node.traits);
+            if (!Collections.disjoint(roots, node.roots())) {
+                traits.add(Trait.MULTIPLIED);
+            }
+            roots.addAll(node.roots());
+        }
     }
 
     public final String name() {
@@ -32,14 +58,18 @@ public abstract sealed class Node permits InputNode, OperatorNode, SideNode, Sin
     /** What it does, in a few words. */
     public abstract String detail();
 
-    /** Whether its rows carry an event time. */
-    public boolean isTimed() {
-        return !upstream.isEmpty() && upstream.stream().allMatch(Node::isTimed);
+    public final boolean has(Trait trait) {
+        return traits.contains(trait);
     }
 
-    /** Whether its rows can come later than the input rows that cause them. */
-    public boolean isDelayed() {
-        return upstream.stream().anyMatch(Node::isDelayed);
+    /** Whether its rows carry an event time. */
+    public final boolean isTimed() {
+        return has(Trait.EVENT_TIME);
+    }
+
+    /** The inputs that its rows come from. */
+    public final Set<Node> roots() {
+        return upstream.isEmpty() ? Set.of(this) : roots;
     }
 
     final void rename(String newName) {

@@ -3,20 +3,32 @@ package io.millrace.engine.internal.graph;
 import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A step that turns rows into rows. */
 public final class OperatorNode extends Node {
     /**
      * A checked step.
      *
-     * @param delays whether it holds rows back, as a window does
+     * @param traits those that it gives its stream; a step that delays rows is one that uses their time
+     * @param badRows its own failure policy, if it has one
      */
-    public record Step(Schema output, String detail, boolean delays, OperatorFactory factory) {}
+    public record Step(
+            Schema output,
+            String detail,
+            Set<Trait> traits,
+            @Nullable BadRowSpec badRows,
+            OperatorFactory factory) {
+        Step(Schema output, String detail, OperatorFactory factory) {
+            this(output, detail, Set.of(), null, factory);
+        }
+    }
 
     private final Step step;
 
     OperatorNode(String name, Node upstream, Step step) {
-        super(name, List.of(upstream), step.output());
+        super(name, List.of(upstream), step.output(), step.traits());
         this.step = step;
     }
 
@@ -24,13 +36,12 @@ public final class OperatorNode extends Node {
         return step.factory();
     }
 
-    @Override
-    public String detail() {
-        return step.detail();
+    public @Nullable BadRowSpec badRows() {
+        return step.badRows();
     }
 
     @Override
-    public boolean isDelayed() {
-        return step.delays() || super.isDelayed();
+    public String detail() {
+        return step.detail();
     }
 }

@@ -2,24 +2,34 @@ package io.millrace.engine.internal.graph;
 
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where rows that left the main flow come back out: one operator's late rows, or the pipeline's dead letters. */
+/** Where rows that left the main flow come back out. */
 public final class SideNode extends Node {
-    private final @Nullable OperatorNode lateOf;
-
-    SideNode(String name, Schema schema, @Nullable OperatorNode lateOf) {
-        super(name, List.of(), schema);
-        this.lateOf = lateOf;
+    /** Why the rows left. */
+    public enum Kind {
+        LATE,
+        BAD
     }
 
-    /** The operator whose late rows these are; null for dead letters. */
-    public @Nullable OperatorNode lateOf() {
-        return lateOf;
+    private final Kind kind;
+    private final @Nullable OperatorNode operator;
+
+    SideNode(String name, Schema schema, Kind kind, @Nullable OperatorNode operator) {
+        super(name, List.of(), schema, Set.of());
+        this.kind = kind;
+        this.operator = operator;
+    }
+
+    /** Whether it carries this kind of row for this operator; null stands for the whole pipeline. */
+    public boolean carries(Kind wanted, @Nullable OperatorNode of) {
+        return kind == wanted && operator == of;
     }
 
     @Override
     public String detail() {
-        return lateOf == null ? "bad rows" : "late rows of " + lateOf.name();
+        return kind.name().toLowerCase(Locale.ROOT) + " rows" + (operator == null ? "" : " of " + operator.name());
     }
 }

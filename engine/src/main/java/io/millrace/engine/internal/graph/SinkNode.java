@@ -2,6 +2,7 @@ package io.millrace.engine.internal.graph;
 
 import io.millrace.engine.Sink;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where rows leave: to a sink, or as the answer to a check. */
@@ -9,7 +10,7 @@ public final class SinkNode extends Node {
     private final @Nullable Sink sink;
 
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
-        super(name, List.of(upstream), upstream.schema());
+        super(name, List.of(upstream), upstream.schema(), Set.of());
         this.sink = sink;
     }
 

@@ -14,6 +14,9 @@ interface Driver {
     /** A way in for one producer thread. */
     Intake newIntake(Input input);
 
+    /** Lets time move, if no thread of the job's own does. */
+    default void poll() {}
+
     /** Whether the calling thread is inside one of the job's callbacks. */
     boolean isInCallback();
 

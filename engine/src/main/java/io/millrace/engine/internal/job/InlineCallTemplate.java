@@ -25,7 +25,7 @@ final class InlineCallTemplate implements RowIntake, InlineDriver.Calls {
         FIXED.turn().take(backOff);
         try {
             FIXED.path().onRow(row);
-            FIXED.driver().flush();
+            FIXED.driver().finishCall();
             return true;
         } catch (Throwable cause) {
             throw FIXED.driver().fail(cause);

@@ -8,8 +8,10 @@ import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Reply;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.Ticker;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
@@ -36,6 +38,7 @@ final class InlineDriver implements Driver {
     private final Sequencer sequencer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final Turn turn;
+    private final @Nullable Ticker ticker;
     private final Calls[] calls;
     private boolean unflushed;
 
@@ -44,13 +47,14 @@ final class InlineDriver implements Driver {
         RowIntake forNewCaller();
     }
 
-    InlineDriver(Plan plan, Lifecycle lifecycle, PagePool pool, Outlets outlets) {
+    InlineDriver(Plan plan, Lifecycle lifecycle, PagePool pool, JobClock clock, Outlets outlets) {
         this.name = plan.name();
         this.lifecycle = lifecycle;
         this.pool = pool;
         this.outlets = outlets;
         this.sinks = outlets.of(plan.stages().get(0));
-        this.sequencer = new Sequencer(plan, pool, this::targetOf);
+        this.sequencer = new Sequencer(plan, pool, clock, this::targetOf, () -> unflushed = true);
+        this.ticker = sequencer.ticker();
         this.turn = new Turn(lifecycle);
         this.calls = sequencer.inputs().stream()
                 .map(input -> Specializer.copyOf(
@@ -81,7 +85,25 @@ final class InlineDriver implements Driver {
         } catch (JobFailedException e) {
             throw fail(e);
         }
+        if (ticker != null) {
+            ticker.start();
+        }
         lifecycle.advanceTo(JobState.RUNNING);
+    }
+
+    @Override
+    public void poll() {
+        if (ticker == null || !turn.tryTake()) {
+            return;
+        }
+        try {
+            tick(ticker, true);
+            finishCall();
+        } catch (Throwable cause) {
+            throw fail(cause);
+        } finally {
+            turn.release();
+        }
     }
 
     @Override
@@ -137,12 +159,33 @@ final class InlineDriver implements Driver {
         return true;
     }
 
-    void flush() {
+    /** What ends every caller's turn. Time moves after the row, so that a feed that was held up doesn't find itself idle. */
+    void finishCall() {
+        if (ticker != null) {
+            tick(ticker, false);
+        }
         if (unflushed) {
-            unflushed = false;
-            for (Outlet sink : sinks) {
-                sink.flush();
-            }
+            flush();
+        }
+    }
+
+    private static void tick(Ticker ticker, boolean eager) {
+        long nowNs = ticker.begin(eager);
+        if (nowNs != Ticker.NOT_DUE) {
+            ticker.tick(nowNs);
+        }
+    }
+
+    private void flush() {
+        unflushed = false;
+        if (sequencer.trace().isEnding()) {
+            lifecycle.advanceTo(JobState.STOPPING);
+            sequencer.endInputs();
+            release();
+            return;
+        }
+        for (Outlet sink : sinks) {
+            sink.flush();
         }
     }
 
@@ -174,7 +217,7 @@ final class InlineDriver implements Driver {
             turn.take(backOff);
             try {
                 sequencer.onEntry(kind, input, value, row);
-                flush();
+                finishCall();
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -196,7 +239,7 @@ final class InlineDriver implements Driver {
                 for (int at = 0; at < batch.lengthBytes(); at += Entries.sizeBytes(Entries.rowLength(bytes, at))) {
                     sequencer.onEntry(bytes, at);
                 }
-                flush();
+                finishCall();
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -213,8 +256,10 @@ final class InlineDriver implements Driver {
                 answer.reset();
                 reply.expect(answer);
                 input.path().onRow(row);
-                flush();
-                return reply.finish() ? Verdict.ANSWERED : sequencer.trace().verdict();
+                Verdict verdict =
+                        reply.finish() ? Verdict.ANSWERED : sequencer.trace().verdict();
+                finishCall();
+                return verdict;
             } catch (Throwable cause) {
                 throw fail(cause);
             } finally {

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.plan.Plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A job's sinks and its reply. */
@@ -18,10 +19,11 @@ final class Outlets {
     private final Map<SinkNode, Outlet> byNode = new LinkedHashMap<>();
     private @Nullable Reply reply;
 
-    Outlets(Plan plan) {
+    /** {@code sinkOf} gives each node's sink, and null for a reply. */
+    Outlets(Plan plan, Function<SinkNode, @Nullable Sink> sinkOf) {
         for (Node node : plan.nodes()) {
             if (node instanceof SinkNode end) {
-                Sink sink = end.sink();
+                Sink sink = sinkOf.apply(end);
                 if (sink == null) {
                     reply = new Reply(end.schema());
                 } else {

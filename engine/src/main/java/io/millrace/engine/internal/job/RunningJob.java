@@ -5,12 +5,16 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.Publisher;
+import io.millrace.engine.Sink;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.state.internal.PagePool;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Job}: a plan, the driver that runs it, and the thread that reads its sources. */
@@ -26,23 +30,29 @@ public final class RunningJob implements Job {
     private final Outlets outlets;
     private final Driver driver;
     private final List<Input> inputs;
+    private final boolean readsSources;
     private volatile @Nullable Thread feeder;
 
-    private RunningJob(Plan plan) {
+    private RunningJob(Plan plan, JobClock clock, Outlets outlets, boolean readsSources) {
+        this.readsSources = readsSources;
         this.plan = plan;
         this.lifecycle = new Lifecycle(plan.name());
         this.pool = new PagePool(plan.settings().stateLimitBytes());
-        this.outlets = new Outlets(plan);
+        this.outlets = outlets;
         this.driver = plan.settings().rings() == null
-                ? new InlineDriver(plan, lifecycle, pool, outlets)
-                : new StagedDriver(plan, lifecycle, pool, outlets);
+                ? new InlineDriver(plan, lifecycle, pool, clock, outlets)
+                : new StagedDriver(plan, lifecycle, pool, clock, outlets);
         this.inputs = driver.sequencer().inputs();
     }
 
     public static Job start(Plan plan) {
+        return start(plan, JobClock.system());
+    }
+
+    public static Job start(Plan plan, JobClock clock) {
         plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
         try {
-            RunningJob job = new RunningJob(plan);
+            RunningJob job = new RunningJob(plan, clock, new Outlets(plan, SinkNode::sink), true);
             job.driver.start();
             job.startFeeder();
             return job;
@@ -50,6 +60,17 @@ public final class RunningJob implements Job {
             plan.inputs().forEach(SourceFeeder::closeQuietly);
             throw e;
         }
+    }
+
+    /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
+    public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
+        RunningJob job = new RunningJob(
+                plan,
+                clock,
+                new Outlets(plan, node -> node.sink() == null ? null : standIns.apply(node.name())),
+                false);
+        job.driver.start();
+        return job;
     }
 
     @Override
@@ -60,11 +81,11 @@ public final class RunningJob implements Job {
     @Override
     public Publisher publisher(String name) {
         Input input = Metrics.named(name, inputs, Input::name);
-        if (input.node().source() != null) {
+        if (readsSources && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        return new InputPublisher(input, driver.newIntake(input), plan.settings());
+        return new InputPublisher(input, CountedIntake.of(input, driver.newIntake(input)), plan.settings());
     }
 
     @Override
@@ -74,6 +95,12 @@ public final class RunningJob implements Job {
                 outlets.rowsOut(),
                 driver.sequencer().trace().badResults(),
                 pool.usedBytes());
+    }
+
+    @Override
+    public void poll() {
+        driver.poll();
+        lifecycle.throwIfFailed();
     }
 
     @Override

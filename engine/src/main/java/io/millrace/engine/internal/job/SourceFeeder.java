@@ -92,6 +92,7 @@ final class SourceFeeder {
 
         Feed(Input input, Intake intake, int maxRowBytes, boolean merged) {
             TimeSpec spec = input.node().time();
+            input.waitingRows().set(1);
             this.input = input;
             this.intake = intake;
             this.source = Objects.requireNonNull(input.node().source());
@@ -104,7 +105,7 @@ final class SourceFeeder {
             while (true) {
                 boolean hasRow;
                 try {
-                    hasRow = source.next(row.clear());
+                    hasRow = read();
                 } catch (BadRowException unreadable) {
                     offer(EntryKind.UNREADABLE, source.position(), Sequencer.unreadableRow(unreadable));
                     continue;
@@ -119,6 +120,16 @@ final class SourceFeeder {
                     offer(EntryKind.WATERMARK, Operator.END_OF_TIME, null);
                 }
                 return hasRow;
+            }
+        }
+
+        /** The input is silent only while its source has nothing to give. At other times a row waits here, or may. */
+        private boolean read() throws IOException {
+            input.waitingRows().lazySet(0);
+            try {
+                return source.next(row.clear());
+            } finally {
+                input.waitingRows().lazySet(1);
             }
         }
 

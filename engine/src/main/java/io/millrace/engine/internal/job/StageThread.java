@@ -95,9 +95,12 @@ final class StageThread extends Thread {
     }
 
     private void readRing() {
-        RingReader reader = new RingReader(ring);
+        RingReader reader = new RingReader(ring, work.maxParkNs());
         while (!work.mustHalt()) {
             int entries = readSome(reader);
+            if (!work.mustHalt()) {
+                work.betweenEntries(reader);
+            }
             for (Outlet sink : sinks) {
                 sink.flush();
             }

@@ -7,14 +7,17 @@ import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.Ticker;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Durations;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.Offer;
 import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
@@ -24,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -52,7 +56,7 @@ final class StagedDriver implements Driver {
     private final AtomicReference<@Nullable Thread> soleProducer = new AtomicReference<>();
     private volatile boolean abandoned;
 
-    StagedDriver(Plan plan, Lifecycle lifecycle, PagePool pool, Outlets outlets) {
+    StagedDriver(Plan plan, Lifecycle lifecycle, PagePool pool, JobClock clock, Outlets outlets) {
         Plan.Stage first = plan.stages().get(0);
         List<Plan.Stage> sinkStages = plan.stages().subList(1, plan.stages().size());
         this.name = plan.name();
@@ -62,7 +66,7 @@ final class StagedDriver implements Driver {
         this.inputRing = newRing(first);
         this.singleProducer = !Objects.requireNonNull(first.thread()).manyProducers();
         sinkStages.forEach(stage -> sinkRings.put(stage.nodes().get(0), newRing(stage)));
-        this.sequencer = new Sequencer(plan, pool, this::targetOf);
+        this.sequencer = new Sequencer(plan, pool, clock, this::targetOf, this::refuseRows);
         addThread(first, inputRing, new SequencerWork());
         for (Plan.Stage stage : sinkStages) {
             SinkNode sink = (SinkNode) stage.nodes().get(0);
@@ -90,6 +94,7 @@ final class StagedDriver implements Driver {
             lifecycle.awaitEnd(Long.MAX_VALUE);
             throw e;
         }
+        Optional.ofNullable(sequencer.ticker()).ifPresent(Ticker::start);
         lifecycle.advanceTo(JobState.RUNNING);
         begin.complete(true);
     }
@@ -106,8 +111,7 @@ final class StagedDriver implements Driver {
 
     @Override
     public void stop(Duration timeout) {
-        lifecycle.advanceTo(JobState.STOPPING);
-        inputRing.close();
+        refuseRows();
         if (lifecycle.awaitEnd(TimeUnit.NANOSECONDS.convert(timeout))) {
             return;
         }
@@ -126,6 +130,11 @@ final class StagedDriver implements Driver {
         sinkRings.values().forEach(Ring::close);
         threads.forEach(Thread::interrupt);
         lifecycle.end();
+    }
+
+    private void refuseRows() {
+        lifecycle.advanceTo(JobState.STOPPING);
+        inputRing.close();
     }
 
     private static Ring newRing(Plan.Stage stage) {
@@ -167,6 +176,32 @@ final class StagedDriver implements Driver {
     }
 
     private final class SequencerWork implements StageWork {
+        private final @Nullable Ticker ticker = sequencer.ticker();
+
+        // A tick waits until the rows that were published before it have been read.
+        private long tickNs = Ticker.NOT_DUE;
+        private long tickAfterSlot;
+
+        @Override
+        public void betweenEntries(RingReader reader) {
+            if (ticker == null) {
+                return;
+            }
+            if (tickNs == Ticker.NOT_DUE) {
+                tickNs = ticker.begin(false);
+                tickAfterSlot = inputRing.claimed();
+            }
+            if (tickNs != Ticker.NOT_DUE && reader.hasRead(tickAfterSlot)) {
+                ticker.tick(tickNs);
+                tickNs = Ticker.NOT_DUE;
+            }
+        }
+
+        @Override
+        public long maxParkNs() {
+            return ticker == null ? RingWriter.FOREVER_NS : Ticker.MAX_PARK_NS;
+        }
+
         @Override
         public void onEntry(UnsafeBuffer bytes, int offset) {
             sequencer.onEntry(bytes, offset);

@@ -27,6 +27,16 @@ record Turn(Lifecycle lifecycle, AtomicLong holder) {
         }
     }
 
+    /** Takes the turn if it is free and the job runs. */
+    boolean tryTake() {
+        boolean taken = holder.compareAndSet(NOBODY, threadId());
+        if (taken && !lifecycle.isRunning()) {
+            release();
+            return false;
+        }
+        return taken;
+    }
+
     /** Takes the turn whatever the job's state, and says whether it did so in time. */
     boolean takeWithin(long timeoutNs) {
         long startNs = System.nanoTime();

@@ -39,6 +39,15 @@ public record Plan(
                 .toList();
     }
 
+    /** The clock is read only for an input that can go idle, or whose rows' time of arrival matters. */
+    public boolean needsClock(InputNode input) {
+        return input.isTimed()
+                ? input.idleTimeoutNs() > 0
+                : nodes.stream()
+                        .anyMatch(node ->
+                                node.has(Node.Trait.DELAYED) && node.roots().contains(input));
+    }
+
     public List<Node> readersOf(Node node) {
         return nodes.stream().filter(reader -> reader.upstream().contains(node)).toList();
     }

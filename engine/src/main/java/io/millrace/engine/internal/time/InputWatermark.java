@@ -48,6 +48,15 @@ public final class InputWatermark {
         return raiseTo(timeNs);
     }
 
+    /** No next row is coming to bear a first one out. A later suspect stays one. */
+    public void trustFirstRow() {
+        if (trustedNs == Operator.NO_TIME) {
+            trustedNs = suspectNs;
+            suspectNs = Operator.NO_TIME;
+            raiseTo(Durations.plus(trustedNs, -disorderNs));
+        }
+    }
+
     private boolean raiseTo(long timeNs) {
         boolean rises = timeNs > watermarkNs;
         watermarkNs = Math.max(watermarkNs, timeNs);

@@ -11,7 +11,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link EventTime}'s content. */
-public record TimeSpec(String field, @Nullable TimeUnit unit, Duration disorder, Duration maxSkew) {
+public record TimeSpec(
+        String field,
+        @Nullable TimeUnit unit,
+        Duration disorder,
+        Duration maxSkew,
+        @Nullable Duration idleTimeout) {
     /** Throws {@link IllegalArgumentException} unless rows of this schema can give a time this way. */
     public void check(Schema schema) {
         Field time = schema.field(field);
@@ -27,6 +32,12 @@ public record TimeSpec(String field, @Nullable TimeUnit unit, Duration disorder,
         }
         disorderNs();
         maxSkewNs();
+        idleTimeoutNs();
+    }
+
+    /** 0 for an input that is never idle. */
+    public long idleTimeoutNs() {
+        return idleTimeout == null ? 0 : Durations.positiveNs("the idle timeout", idleTimeout);
     }
 
     public long disorderNs() {
@@ -40,6 +51,7 @@ public record TimeSpec(String field, @Nullable TimeUnit unit, Duration disorder,
     @Override
     public String toString() {
         return "event time " + field + (unit == null ? "" : " in " + unit.name().toLowerCase(Locale.ROOT))
-                + ", out of order by " + Durations.spell(disorder);
+                + ", out of order by " + Durations.spell(disorder)
+                + (idleTimeout == null ? "" : ", idle after " + Durations.spell(idleTimeout));
     }
 }

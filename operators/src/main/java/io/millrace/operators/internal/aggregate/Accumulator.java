@@ -16,6 +16,9 @@ interface Accumulator {
     /** Takes a row in. It returns false, and changes nothing, if the result would overflow. */
     boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address);
 
+    /** Adds another state to this one, and leaves that as it is. It returns false if the result would overflow. */
+    boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other);
+
     /** Writes the result to a column that is NULL so far. */
     void write(UnsafeBuffer page, long address, FlatRow out, Column target);
 

@@ -33,10 +33,19 @@ public final class Aggregator {
     private final Part[] partsWithBlocks;
     private final TextArgument[] textArguments;
     private final int sizeBytes;
+    private final boolean partial;
 
-    /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. */
-    public Aggregator(StateStore store, Schema input, List<Column> keys, List<AggregateSpec> specs, Schema output) {
+    /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a state
+     * covers only part of a result, so that its BIGINT sums may pass 64 bits on the way. */
+    public Aggregator(
+            StateStore store,
+            Schema input,
+            List<Column> keys,
+            List<AggregateSpec> specs,
+            Schema output,
+            boolean partial) {
         this.store = store;
+        this.partial = partial;
         this.keys = keys;
         List<Part> all = new ArrayList<>();
         int offset = 0;
@@ -88,7 +97,7 @@ public final class Aggregator {
     }
 
     /** Reads text arguments before the row's group is looked up, so that a bad row leaves no empty group. */
-    void prepare(FlatRow row) {
+    public void prepare(FlatRow row) {
         for (TextArgument argument : textArguments) {
             argument.parse(row);
         }
@@ -104,6 +113,29 @@ public final class Aggregator {
         for (Part part : parts) {
             part.accumulator.write(page, group + part.offset, out, part.target);
         }
+    }
+
+    /** Adds one state to another. It throws {@link BadRowException} on overflow, and the target is then only to be cleared. */
+    public void merge(long target, long source) {
+        UnsafeBuffer page = store.write(target);
+        UnsafeBuffer sourcePage = store.read(source);
+        for (Part part : parts) {
+            if (!part.accumulator.merge(page, target + part.offset, sourcePage, source + part.offset)) {
+                throw new BadRowException(
+                        "'" + part.spec.name() + "' overflows " + part.target.type() + ": declare the field as DOUBLE");
+            }
+        }
+    }
+
+    /** Whether {@link #release} has anything to do. */
+    public boolean ownsBlocks() {
+        return partsWithBlocks.length > 0;
+    }
+
+    /** Makes a state that of no rows. */
+    public void clear(long group) {
+        release(group);
+        StateStore.zero(store.write(group), StateStore.offset(group), sizeBytes);
     }
 
     /** Frees what a group's state points at, before the state itself goes. */
@@ -139,7 +171,7 @@ public final class Aggregator {
     private Accumulator create(AggregateFunction function, Column column) {
         return switch (function) {
             case COUNT -> new Count(column);
-            case SUM -> column.is(FieldType.Kind.BIGINT) ? new LongSum(column) : sum(column, false);
+            case SUM -> column.is(FieldType.Kind.BIGINT) && !partial ? new LongSum(column) : sum(column, false);
             case AVG -> sum(column, true);
             case MIN -> new Extreme(column, false);
             case MAX -> new Extreme(column, true);

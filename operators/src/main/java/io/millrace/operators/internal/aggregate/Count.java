@@ -24,6 +24,13 @@ record Count(@Nullable Column column) implements Accumulator {
     }
 
     @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int at = StateStore.offset(address);
+        page.putLong(at, page.getLong(at) + otherPage.getLong(StateStore.offset(other)));
+        return true;
+    }
+
+    @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         out.putSlot(target, page.getLong(StateStore.offset(address)));
     }

@@ -25,6 +25,15 @@ record DoubleSum(Column column, boolean mean) implements Accumulator {
     }
 
     @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int at = StateStore.offset(address);
+        int from = StateStore.offset(other);
+        page.putLong(at, page.getLong(at) + otherPage.getLong(from));
+        page.putDouble(at + SUM, page.getDouble(at + SUM) + otherPage.getDouble(from + SUM));
+        return true;
+    }
+
+    @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         long count = page.getLong(at);

@@ -26,7 +26,7 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
     @Override
     public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         int at = StateStore.offset(address);
-        if (page.getLong(at) != EMPTY && (timeNs >= page.getLong(at + TIME)) != last) {
+        if (!isReplacedAt(timeNs, page, at)) {
             return true;
         }
         page.putLong(at, row.has(column) ? HOLDS_VALUE : HOLDS_NULL);
@@ -46,6 +46,27 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
             if (column.isWide()) {
                 page.putLong(at + HIGH, row.highBits(column));
             }
+        }
+        return true;
+    }
+
+    @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int at = StateStore.offset(address);
+        int from = StateStore.offset(other);
+        long status = otherPage.getLong(from);
+        if (status == EMPTY || !isReplacedAt(otherPage.getLong(from + TIME), page, at)) {
+            return true;
+        }
+        page.putBytes(at, otherPage, from, column.isVariable() ? LOW : sizeBytes());
+        if (column.isVariable() && status == HOLDS_VALUE) {
+            long bytes = Blobs.address(store, other + LOW);
+            Blobs.set(
+                    store,
+                    address + LOW,
+                    store.read(bytes),
+                    StateStore.offset(bytes),
+                    Blobs.length(store, other + LOW));
         }
         return true;
     }
@@ -72,5 +93,10 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
     @Override
     public void release(long address) {
         Blobs.clear(store, address + LOW);
+    }
+
+    /** States that are merged cover different times, so ties never lie across two. */
+    private boolean isReplacedAt(long timeNs, UnsafeBuffer page, int at) {
+        return page.getLong(at) == EMPTY || (timeNs >= page.getLong(at + TIME)) == last;
     }
 }

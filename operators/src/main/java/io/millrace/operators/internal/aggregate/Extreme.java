@@ -23,13 +23,17 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
 
     @Override
     public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
-        int at = StateStore.offset(address);
-        if (row.has(column) && (page.getLong(at) == 0 || compareWithKept(row, page, at) * direction > 0)) {
-            page.putLong(at, 1);
-            page.putLong(at + LOW, row.slot(column));
-            if (column.isWide()) {
-                page.putLong(at + HIGH, row.highBits(column));
-            }
+        if (row.has(column)) {
+            offer(row.highBits(column), row.slot(column), page, StateStore.offset(address));
+        }
+        return true;
+    }
+
+    @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int from = StateStore.offset(other);
+        if (otherPage.getLong(from) != 0) {
+            offer(high(otherPage, from), otherPage.getLong(from + LOW), page, StateStore.offset(address));
         }
         return true;
     }
@@ -38,18 +42,28 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         if (page.getLong(at) != 0) {
-            out.putDecimal(target, column.isWide() ? page.getLong(at + HIGH) : 0, page.getLong(at + LOW));
+            out.putDecimal(target, high(page, at), page.getLong(at + LOW));
         }
     }
 
-    private int compareWithKept(FlatRow row, UnsafeBuffer page, int at) {
+    private void offer(long high, long low, UnsafeBuffer page, int at) {
+        if (page.getLong(at) == 0 || compareWithKept(high, low, page, at) * direction > 0) {
+            page.putLong(at, 1);
+            page.putLong(at + LOW, low);
+            if (column.isWide()) {
+                page.putLong(at + HIGH, high);
+            }
+        }
+    }
+
+    private int compareWithKept(long high, long low, UnsafeBuffer page, int at) {
         if (isDouble) {
-            return Double.compare(row.doubleAt(column.offset()), page.getDouble(at + LOW));
+            return Double.compare(Double.longBitsToDouble(low), page.getDouble(at + LOW));
         }
-        if (column.isWide()) {
-            return Int128.compare(
-                    row.highBits(column), row.slot(column), page.getLong(at + HIGH), page.getLong(at + LOW));
-        }
-        return Long.compare(row.slot(column), page.getLong(at + LOW));
+        return Int128.compare(high, low, high(page, at), page.getLong(at + LOW));
+    }
+
+    private long high(UnsafeBuffer page, int at) {
+        return column.isWide() ? page.getLong(at + HIGH) : page.getLong(at + LOW) >> 63;
     }
 }

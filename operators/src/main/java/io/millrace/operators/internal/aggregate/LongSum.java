@@ -25,17 +25,27 @@ record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
             int at = StateStore.offset(address);
             long value = row.slot(column);
             long before = page.getLong(at + SUM);
-            long sum = before + value;
-            if (((before ^ sum) & (value ^ sum)) < 0) {
+            if (overflows(before, value)) {
                 return false;
             }
-            page.putLong(at + SUM, sum);
+            page.putLong(at + SUM, before + value);
             if (before == 0) { // Any other sum has seen a value.
                 seenBefore.set(page.getLong(at));
                 page.putLong(at, 1);
             }
         }
         return true;
+    }
+
+    @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int at = StateStore.offset(address);
+        int from = StateStore.offset(other);
+        long before = page.getLong(at + SUM);
+        long value = otherPage.getLong(from + SUM);
+        page.putLong(at, page.getLong(at) | otherPage.getLong(from));
+        page.putLong(at + SUM, before + value);
+        return !overflows(before, value);
     }
 
     @Override
@@ -60,5 +70,9 @@ record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
                 page.putLong(at, seenBefore.get());
             }
         }
+    }
+
+    private static boolean overflows(long a, long b) {
+        return ((a ^ (a + b)) & (b ^ (a + b))) < 0;
     }
 }

@@ -50,6 +50,11 @@ final class TextArgument implements Accumulator {
     }
 
     @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        return numeric.merge(page, address, otherPage, other);
+    }
+
+    @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         numeric.write(page, address, out, target);
     }

@@ -1,5 +1,7 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
@@ -33,6 +35,15 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
     }
 
     @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        int at = StateStore.offset(address);
+        int from = StateStore.offset(other);
+        boolean fits = load(page, at).add(otherPage.getLong(from + HIGH), otherPage.getLong(from + LOW));
+        save(page, at, otherPage.getLong(from));
+        return fits;
+    }
+
+    @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int at = StateStore.offset(address);
         long count = page.getLong(at);
@@ -45,6 +56,9 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
                     target,
                     Double.doubleToLongBits(
                             Int128.toDouble(sum.high(), sum.low(), column.type().scale()) / count));
+        } else if (target.is(FieldType.Kind.BIGINT) && sum.high() != sum.low() >> 63) {
+            throw new BadRowException(
+                    "'" + target.name() + "' overflows BIGINT: declare the field as DECIMAL or DOUBLE");
         } else {
             out.putDecimal(target, sum.high(), sum.low());
         }
@@ -68,7 +82,7 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
         return sum.set(page.getLong(at + HIGH), page.getLong(at + LOW));
     }
 
-    private void save(UnsafeBuffer page, int at, int countChange) {
+    private void save(UnsafeBuffer page, int at, long countChange) {
         page.putLong(at, page.getLong(at) + countChange);
         page.putLong(at + LOW, sum.low());
         page.putLong(at + HIGH, sum.high());

@@ -2,51 +2,41 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
 import java.util.ArrayDeque;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** The windows that hold rows, each with its own map of groups, by their end. Maps are used again, so this makes no garbage. */
+/** The windows that hold rows, each with its own map of groups, by their number. Maps are used again, so this makes no garbage. */
 final class OpenWindows {
-    private final Long2ObjectHashMap<OffHeapMap> byEndNs = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<OffHeapMap> byNumber = new Long2ObjectHashMap<>();
     private final ArrayDeque<OffHeapMap> spare = new ArrayDeque<>();
-    private final Supplier<OffHeapMap> newMap;
-    private final TimerQueue ends;
+    private final Groups groups;
 
-    OpenWindows(StateStore store, Supplier<OffHeapMap> newMap) {
-        this.newMap = newMap;
-        this.ends = new TimerQueue(store);
+    OpenWindows(Groups groups) {
+        this.groups = groups;
     }
 
-    OffHeapMap open(long endNs) {
-        OffHeapMap groups = byEndNs.get(endNs);
-        if (groups == null) {
-            groups = spare.isEmpty() ? newMap.get() : spare.removeLast();
-            ends.add(endNs, 0, 0);
-            byEndNs.put(endNs, groups);
+    @Nullable
+    OffHeapMap find(long window) {
+        return byNumber.get(window);
+    }
+
+    OffHeapMap open(long window) {
+        OffHeapMap map =
+                spare.isEmpty() ? groups.keys.newMap(groups.store, groups.aggregator.sizeBytes()) : spare.removeLast();
+        byNumber.put(window, map);
+        return map;
+    }
+
+    void close(long window) {
+        OffHeapMap map = Objects.requireNonNull(byNumber.remove(window));
+        if (groups.aggregator.ownsBlocks()) {
+            for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
+                groups.aggregator.release(group);
+            }
         }
-        return groups;
-    }
-
-    boolean hasEndUpTo(long timeNs) {
-        return ends.nextTimeNs() <= timeNs && !ends.isEmpty();
-    }
-
-    long firstEndNs() {
-        return ends.nextTimeNs();
-    }
-
-    OffHeapMap first() {
-        return Objects.requireNonNull(byEndNs.get(firstEndNs()));
-    }
-
-    void closeFirst() {
-        OffHeapMap groups = first();
-        groups.recycle();
-        spare.addLast(groups);
-        byEndNs.remove(firstEndNs());
-        ends.removeNext();
+        map.recycle();
+        spare.addLast(map);
     }
 }

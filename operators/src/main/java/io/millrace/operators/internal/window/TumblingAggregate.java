@@ -1,64 +1,50 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.RowMapper;
-import io.millrace.operators.Window;
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.aggregate.Adder;
-import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.row.BadRowException;
-import io.millrace.row.Schema;
-import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
-import java.time.Instant;
-import java.util.function.Supplier;
+import io.millrace.state.internal.TimerQueue;
+import java.util.Objects;
 
 /**
- * Aggregates tumbling event-time windows as rows arrive. Each open window has a map of its own, so a row costs one lookup,
- * and firing is one pass over that window's groups in the order in which they began.
+ * Aggregates tumbling windows as rows arrive. Each open window has a map of its own, so a row costs one lookup, and firing is one pass over
+ * that window's groups in the order in which they began.
  */
-public final class TumblingAggregate implements Operator {
+final class TumblingAggregate implements Operator {
+    // A timer's order says what it is for, and its payload is the window.
+    private static final long FIRE = 0;
+    private static final long FORGET = 1;
+
     private final OperatorContext context;
     private final Operator next;
-    private final long sizeNs;
+    private final Grid grid;
+    private final long latenessNs;
+    private final Groups groups;
     private final Adder adder;
-    private final KeyCodec keys;
-    private final Aggregator aggregator;
     private final OpenWindows windows;
-    private final FlatRow result;
-    private final Column[] resultColumns;
-    private final Column startColumn;
-    private final Column endColumn;
+    private final TimerQueue timers;
 
-    private long watermarkNs = NO_TIME;
+    private long reachedNs = NO_TIME;
 
-    // The window of the last row, which is nearly always the next row's too.
+    // The unfired window of the last row, which is nearly always the next row's too.
     private OffHeapMap current;
     private long currentStartNs;
     private long currentEndNs;
 
-    public TumblingAggregate(OperatorContext context, long sizeNs, Grouping grouping, Operator next) {
-        Schema output = grouping.output();
-        Supplier<RowMapper> mapper = grouping.arguments();
+    TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
         this.next = next;
-        this.sizeNs = sizeNs;
-
-        this.keys = KeyCodec.of(grouping.keyColumns());
-        this.aggregator =
-                new Aggregator(context.store(), grouping.input(), grouping.keyColumns(), grouping.aggregates(), output);
-        this.adder = aggregator.adder(
-                keys, mapper == null ? null : new Projection(context.newRow(grouping.input()), mapper.get()));
-        this.windows = new OpenWindows(context.store(), () -> keys.newMap(context.store(), aggregator.sizeBytes()));
-        this.result = context.newRow(output);
-        this.resultColumns = Column.allOf(output);
-        this.startColumn = Column.of(output.field(Window.START));
-        this.endColumn = Column.of(output.field(Window.END));
-        this.current = keys.newMap(context.store(), aggregator.sizeBytes());
+        this.grid = grid;
+        this.latenessNs = latenessNs;
+        this.groups = new Groups(context, grouping, false);
+        this.adder = groups.adder;
+        this.windows = new OpenWindows(groups);
+        this.timers = new TimerQueue(context.store());
+        this.current = groups.keys.newMap(context.store(), 0);
     }
 
     @Override
@@ -72,58 +58,82 @@ public final class TumblingAggregate implements Operator {
             context.reject(row, cause);
             return;
         }
-        context.late(row, timeNs);
+        onRowOfFiredWindow(row, timeNs);
     }
 
     @Override
-    public void onWatermark(long newWatermarkNs) {
-        watermarkNs = newWatermarkNs;
-        while (windows.hasEndUpTo(newWatermarkNs)) {
-            fire(windows.first(), windows.firstEndNs());
-            windows.closeFirst();
-            currentEndNs = currentStartNs;
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        while (timers.isDue(reachedNs)) {
+            long window = timers.nextPayload();
+            boolean fires = timers.nextOrder() == FIRE;
+            timers.removeNext();
+            if (fires) {
+                fire(window);
+            } else {
+                windows.close(window);
+            }
         }
-        next.onWatermark(newWatermarkNs);
+        next.onWatermark(watermarkNs, silenceNs);
     }
 
     /** Returns false if that window has fired. */
     private boolean moveToWindowOf(long timeNs) {
-        long startNs = timeNs - Math.floorMod(timeNs, sizeNs);
-        long endNs = startNs + sizeNs;
-        if (startNs > timeNs || endNs < startNs) {
-            throw new BadRowException("the window of " + Instant.ofEpochSecond(0, timeNs)
-                    + " reaches past the range of a TIMESTAMP: check the row's time and its unit");
-        }
-        if (endNs <= watermarkNs) {
+        grid.check(timeNs);
+        long window = grid.lastStartingBy(timeNs);
+        long endNs = grid.endNs(window);
+        if (endNs <= reachedNs) {
             return false;
         }
-        current = windows.open(endNs);
-        currentStartNs = startNs;
+        current = open(window, endNs);
+        currentStartNs = grid.startNs(window);
         currentEndNs = endNs;
         return true;
     }
 
-    private void fire(OffHeapMap groups, long endNs) {
-        for (long group = groups.first(); group != StateStore.NONE; group = groups.next(group)) {
-            boolean written = writeResult(groups, group, endNs);
-            aggregator.release(group);
-            if (written) {
-                next.onRow(result, endNs - 1);
-            }
+    private OffHeapMap open(long window, long endNs) {
+        OffHeapMap map = windows.find(window);
+        if (map != null) {
+            return map;
         }
+        if (endNs > reachedNs) {
+            timers.add(endNs, FIRE, window);
+        }
+        timers.add(Durations.plus(endNs, latenessNs), FORGET, window);
+        return windows.open(window);
     }
 
-    private boolean writeResult(OffHeapMap groups, long group, long endNs) {
-        result.reset();
-        result.putSlot(startColumn, endNs - sizeNs);
-        result.putSlot(endColumn, endNs);
+    private void onRowOfFiredWindow(FlatRow row, long timeNs) {
+        long window = grid.lastStartingBy(timeNs);
+        long endNs = grid.endNs(window);
+        if (Durations.plus(endNs, latenessNs) <= reachedNs) {
+            context.late(row, timeNs);
+            return;
+        }
+        OffHeapMap map;
+        long group;
         try {
-            keys.writeKey(context.store(), groups, group, result, resultColumns);
-            aggregator.write(group, result);
-            return true;
-        } catch (BadRowException tooLarge) {
-            context.reject(result, tooLarge);
-            return false;
+            FlatRow values = groups.valuesOf(row);
+            if (values == null) {
+                return;
+            }
+            map = open(window, endNs);
+            group = groups.keys.findOrInsert(map, values);
+            groups.add(values, timeNs, group);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        groups.emit(map, group, group, grid.startNs(window), endNs, next);
+    }
+
+    private void fire(long window) {
+        OffHeapMap map = Objects.requireNonNull(windows.find(window));
+        long startNs = grid.startNs(window);
+        long endNs = grid.endNs(window);
+        currentEndNs = currentStartNs;
+        for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
+            groups.emit(map, group, group, startNs, endNs, next);
         }
     }
 }

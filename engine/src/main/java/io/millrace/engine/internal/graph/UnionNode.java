@@ -1,0 +1,27 @@
+package io.millrace.engine.internal.graph;
+
+import java.util.List;
+import java.util.Set;
+
+/** Several streams of one schema, as one. */
+public final class UnionNode extends Node {
+    UnionNode(String name, List<Node> streams) {
+        super(name, streams, streams.get(0).schema(), Set.of());
+        Node first = streams.get(0);
+        for (Node other : streams) {
+            if (!other.schema().equals(first.schema())) {
+                throw new IllegalArgumentException("'" + first.name() + "' has (" + first.schema() + ") but '"
+                        + other.name() + "' has (" + other.schema() + "): map them to one schema first");
+            }
+            if (other.isTimed() != first.isTimed()) {
+                throw new IllegalArgumentException("only one of '" + first.name() + "' and '" + other.name()
+                        + "' has event time: give both inputs an EventTime, or neither");
+            }
+        }
+    }
+
+    @Override
+    public String detail() {
+        return "union";
+    }
+}

@@ -1,0 +1,35 @@
+package io.millrace.operators.internal;
+
+import io.millrace.row.internal.FlatRow;
+
+/** Passes on the first rows, and then ends the job's reading. */
+public final class TakeOperator implements Operator {
+    private final OperatorContext context;
+    private final long limit;
+    private final Operator next;
+    private final long takenAddress;
+
+    public TakeOperator(OperatorContext context, long limit, Operator next) {
+        this.context = context;
+        this.limit = limit;
+        this.next = next;
+        this.takenAddress = context.store().allocate(Long.BYTES);
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        long taken = context.store().getLong(takenAddress);
+        if (taken < limit) {
+            context.store().putLong(takenAddress, ++taken);
+            next.onRow(row, timeNs);
+        }
+        if (taken == limit) {
+            context.endInputs();
+        }
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+}

@@ -1,0 +1,46 @@
+package io.millrace.operators.internal.window;
+
+import io.millrace.operators.TimeWindow;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.OperatorFactory;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/** Tumbling or sliding windows. */
+public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zone) implements WindowSpec, TimeWindow {
+    @Override
+    public GridSpec offsetBy(Duration newOffset) {
+        return new GridSpec(size, slide, newOffset, zone);
+    }
+
+    @Override
+    public GridSpec inZone(ZoneId newZone) {
+        return new GridSpec(size, slide, offset, newZone);
+    }
+
+    @Override
+    public OperatorFactory aggregating(Grouping grouping, long latenessNs) {
+        long sizeNs = Durations.positiveNs("the window's size", size);
+        long slideNs = Durations.positiveNs("the window's slide", slide);
+        long offsetNs = Durations.nonNegativeNs("the window's offset", offset.abs());
+        Grid grid = new Grid(sizeNs, slideNs, offset.isNegative() ? -offsetNs : offsetNs, WallClock.of(zone, slideNs));
+        return (context, next) -> sizeNs == slideNs
+                ? new TumblingAggregate(context, grid, latenessNs, grouping, next)
+                : new SlidingAggregate(context, grid, latenessNs, grouping, next);
+    }
+
+    @Override
+    public boolean firesAgain(long latenessNs) {
+        return latenessNs > 0;
+    }
+
+    @Override
+    public String toString() {
+        return (size.equals(slide)
+                        ? "tumbling " + Durations.spell(size)
+                        : "sliding " + Durations.spell(size) + " every " + Durations.spell(slide))
+                + (offset.isZero() ? "" : " offset by " + Durations.spell(offset))
+                + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone);
+    }
+}

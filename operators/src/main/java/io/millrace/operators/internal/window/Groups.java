@@ -1,0 +1,109 @@
+package io.millrace.operators.internal.window;
+
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.aggregate.Adder;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateStore;
+import java.time.Instant;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What every window operator does with a group: find it by key, add rows to it, and write its result. One thread owns it. */
+final class Groups {
+    private static final int MAX_SHOWN_CHARS = 200;
+
+    final StateStore store;
+    final KeyCodec keys;
+    final Aggregator aggregator;
+    final Adder adder;
+
+    private final OperatorContext context;
+    private final @Nullable Projection arguments;
+    private final FlatRow result;
+    private final Column[] resultColumns;
+    private final int keyCount;
+
+    /** {@code partial} says that results are merged from states that each cover part of a window. */
+    Groups(OperatorContext context, Grouping grouping, boolean partial) {
+        Schema output = grouping.output();
+        Supplier<RowMapper> mapper = grouping.arguments();
+        this.context = context;
+        this.store = context.store();
+        this.keys = KeyCodec.of(grouping.keyColumns());
+        this.aggregator =
+                new Aggregator(store, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, partial);
+        this.arguments = mapper == null ? null : new Projection(context.newRow(grouping.input()), mapper.get());
+        this.adder = aggregator.adder(keys, arguments);
+        this.result = context.newRow(output);
+        this.resultColumns = Column.allOf(output);
+        this.keyCount = grouping.keys().size();
+    }
+
+    static BadRowException outOfRange(long timeNs) {
+        return new BadRowException("the window of " + Instant.ofEpochSecond(0, timeNs)
+                + " reaches past the range of a TIMESTAMP: check the row's time and its unit");
+    }
+
+    /** The row's keys and arguments, checked so that adding them to an empty group can't fail; null if it has none. */
+    @Nullable
+    FlatRow valuesOf(FlatRow row) {
+        FlatRow values = arguments == null ? row : arguments.apply(row);
+        if (values != null) {
+            aggregator.prepare(values);
+        }
+        return values;
+    }
+
+    /** Adds the last {@link #valuesOf} to a state, or throws {@link BadRowException} and leaves it as it was. */
+    void add(FlatRow values, long timeNs, long state) {
+        adder.accumulate(values, timeNs, store.write(state), state);
+    }
+
+    /** A result with the key of this entry, valid until the next. It throws {@link BadRowException} for one that can't be written. */
+    FlatRow result(OffHeapMap map, long entry, long state, long startNs, long endNs) {
+        beginResult(map, entry, startNs, endNs);
+        aggregator.write(state, result);
+        return result;
+    }
+
+    /** Sends a result on, or reports it as bad. */
+    void emit(OffHeapMap map, long entry, long state, long startNs, long endNs, Operator next) {
+        try {
+            result(map, entry, state, startNs, endNs);
+        } catch (BadRowException unwritable) {
+            reject(map, entry, startNs, endNs, unwritable);
+            return;
+        }
+        next.onRow(result, endNs - 1);
+    }
+
+    /** Reports a result that can't be computed. */
+    void reject(OffHeapMap map, long entry, long startNs, long endNs, BadRowException problem) {
+        String window;
+        try {
+            beginResult(map, entry, startNs, endNs);
+            window = RowText.shorten(
+                    RowText.of(result, result.schema().fields().subList(0, keyCount + 1)), MAX_SHOWN_CHARS);
+        } catch (BadRowException keyTooLarge) {
+            window = "the window from " + Instant.ofEpochSecond(0, startNs);
+        }
+        context.reject(result, new BadRowException("in " + window + ", " + problem.getMessage()));
+    }
+
+    private void beginResult(OffHeapMap map, long entry, long startNs, long endNs) {
+        result.reset();
+        result.putSlot(resultColumns[keyCount], startNs);
+        result.putSlot(resultColumns[keyCount + 1], endNs);
+        keys.writeKey(store, map, entry, result, resultColumns);
+    }
+}

@@ -1,0 +1,163 @@
+package io.millrace.operators.internal.window;
+
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * The rows of each key of a sliding window, aggregated by pane: a stretch of time in which no window starts or ends.
+ *
+ * <p>A window's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
+ * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands in a pane that is already in a total, the
+ * totals are made afresh. Nothing is ever subtracted, so a value that has left leaves no trace.
+ *
+ * <pre>
+ * key     | chain holder | pivot | totalled up to | total since the pivot | result |
+ * pane    | chain header | own total | total up to the pivot |
+ * total   | number of its first row, or 0 | aggregates |
+ * </pre>
+ */
+final class Panes {
+    private static final int PIVOT = Chain.HOLDER_BYTES;
+    private static final int TOTALLED_UP_TO = PIVOT + Long.BYTES;
+    private static final int SINCE_PIVOT = TOTALLED_UP_TO + Long.BYTES;
+    private static final int OWN = Chain.HEADER_BYTES;
+    private static final int AGGREGATES = Long.BYTES;
+
+    private final Groups groups;
+    private final StateStore store;
+    private final Chain chain;
+    private final int totalBytes;
+    private final int result;
+    private final int upToPivot;
+
+    Panes(Groups groups) {
+        this.groups = groups;
+        this.store = groups.store;
+        this.chain = new Chain(store);
+        this.totalBytes = AGGREGATES + groups.aggregator.sizeBytes();
+        this.result = SINCE_PIVOT + totalBytes;
+        this.upToPivot = OWN + totalBytes;
+    }
+
+    /** The bytes that this needs at the start of each key's value. */
+    int keyBytes() {
+        return result + totalBytes;
+    }
+
+    /** Adds a row, whose number is above 0 and above all before it. */
+    void add(long key, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
+        boolean newKey = isEmpty(key);
+        long pane = chain.lastBefore(key, paneStartNs + 1);
+        if (pane == StateStore.NONE || chain.startNs(pane) != paneStartNs) {
+            long previous = pane;
+            pane = store.allocate(upToPivot + totalBytes);
+            chain.insert(key, previous, pane, paneStartNs);
+            store.putLong(pane + OWN, rowNumber);
+        }
+        groups.add(values, timeNs, pane + OWN + AGGREGATES);
+        if (newKey || paneStartNs < store.getLong(key + TOTALLED_UP_TO)) {
+            store.putLong(key + PIVOT, Operator.NO_TIME);
+        }
+    }
+
+    /** Makes the key's result that of its next window, which holds a pane and is later than the one before. */
+    void totalNext(long key, long startNs, long endNs) {
+        long pivotNs = store.getLong(key + PIVOT);
+        store.putLong(key + PIVOT, Operator.NO_TIME); // In case a sum overflows on the way.
+        if (startNs >= pivotNs) {
+            totalUpTo(key, startNs, endNs);
+            pivotNs = endNs;
+        } else {
+            mergePanes(key + SINCE_PIVOT, key, store.getLong(key + TOTALLED_UP_TO), endNs);
+        }
+        store.putLong(key + TOTALLED_UP_TO, endNs);
+        store.putLong(key + PIVOT, pivotNs);
+        clear(key + result);
+        long first = chain.firstFrom(key, startNs);
+        if (chain.startNs(first) < pivotNs) {
+            merge(key + result, first + upToPivot);
+        }
+        merge(key + result, key + SINCE_PIVOT);
+    }
+
+    /** Makes the key's result that of any window, pane by pane. */
+    void totalAfresh(long key, long startNs, long endNs) {
+        clear(key + result);
+        mergePanes(key + result, key, startNs, endNs);
+    }
+
+    long resultState(long key) {
+        return key + result + AGGREGATES;
+    }
+
+    long resultFirstRow(long key) {
+        return store.getLong(key + result);
+    }
+
+    boolean isEmpty(long key) {
+        return chain.first(key) == StateStore.NONE;
+    }
+
+    long lastStartNs(long key) {
+        return chain.startNs(chain.last(key));
+    }
+
+    /** The start of the first pane from this time on; the end of time if there is none. */
+    long firstStartFromNs(long key, long timeNs) {
+        long pane = chain.firstFrom(key, timeNs);
+        return pane == StateStore.NONE ? Operator.END_OF_TIME : chain.startNs(pane);
+    }
+
+    /** Frees the panes that start before this time and, if that is all, whatever the key's value points at. */
+    void dropBefore(long key, long timeNs) {
+        for (long pane = chain.first(key);
+                pane != StateStore.NONE && chain.startNs(pane) < timeNs;
+                pane = chain.first(key)) {
+            groups.aggregator.release(pane + OWN + AGGREGATES);
+            groups.aggregator.release(pane + upToPivot + AGGREGATES);
+            chain.remove(key, pane);
+        }
+        if (isEmpty(key)) {
+            clear(key + SINCE_PIVOT);
+            clear(key + result);
+        }
+    }
+
+    private void totalUpTo(long key, long startNs, long pivotNs) {
+        clear(key + SINCE_PIVOT);
+        long later = StateStore.NONE;
+        for (long pane = chain.lastBefore(key, pivotNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
+            clear(pane + upToPivot);
+            merge(pane + upToPivot, pane + OWN);
+            if (later != StateStore.NONE) {
+                merge(pane + upToPivot, later + upToPivot);
+            }
+            later = pane;
+        }
+    }
+
+    private void mergePanes(long total, long key, long startNs, long endNs) {
+        for (long pane = chain.lastBefore(key, endNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
+            merge(total, pane + OWN);
+        }
+    }
+
+    private boolean startsFrom(long pane, long timeNs) {
+        return pane != StateStore.NONE && chain.startNs(pane) >= timeNs;
+    }
+
+    private void merge(long total, long other) {
+        long firstRow = store.getLong(total);
+        long otherFirstRow = store.getLong(other);
+        if (otherFirstRow != 0) {
+            store.putLong(total, firstRow == 0 ? otherFirstRow : Math.min(firstRow, otherFirstRow));
+            groups.aggregator.merge(total + AGGREGATES, other + AGGREGATES);
+        }
+    }
+
+    private void clear(long total) {
+        store.putLong(total, 0);
+        groups.aggregator.clear(total + AGGREGATES);
+    }
+}

@@ -1,0 +1,183 @@
+package io.millrace.operators.internal.window;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.TimerQueue;
+
+/**
+ * Aggregates sliding windows. A row goes into one of its key's {@link Panes}, and each key has one timer: for its next window that holds a
+ * row or, after the last, for forgetting the key.
+ *
+ * <pre>
+ * key   | the panes' fields | timer | next window |
+ * </pre>
+ */
+final class SlidingAggregate implements Operator {
+    private static final long NO_WINDOW = Long.MAX_VALUE;
+
+    private final OperatorContext context;
+    private final Operator next;
+    private final Grid grid;
+    private final long latenessNs;
+    private final Groups groups;
+    private final StateStore store;
+    private final Panes panes;
+    private final int timerOffset;
+    private final int nextWindowOffset;
+    private final OffHeapMap keys;
+    private final TimerQueue timers;
+
+    /** The keys of the window that is firing, by their first row. */
+    private final TimerQueue firing;
+
+    private long reachedNs = NO_TIME;
+    private long rowNumber;
+
+    SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
+        this.context = context;
+        this.next = next;
+        this.grid = grid;
+        this.latenessNs = latenessNs;
+        this.groups = new Groups(context, grouping, true);
+        this.store = groups.store;
+        this.panes = new Panes(groups);
+        this.timerOffset = panes.keyBytes();
+        this.nextWindowOffset = timerOffset + Long.BYTES;
+        this.keys = groups.keys.newMap(store, nextWindowOffset + Long.BYTES);
+        this.timers = new TimerQueue(store);
+        this.firing = new TimerQueue(store);
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        long first = grid.firstEndingAfter(timeNs);
+        long last = grid.lastStartingBy(timeNs);
+        boolean late = first <= last && Durations.plus(grid.endNs(last), latenessNs) <= reachedNs;
+        long key;
+        try {
+            grid.check(timeNs);
+            // With a slide longer than the size, a row can lie between windows.
+            key = late || first > last ? StateStore.NONE : add(row, timeNs, first, last);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        if (late) {
+            context.late(row, timeNs);
+        } else if (key != StateStore.NONE && latenessNs > 0) {
+            for (long window = Math.max(first, firstKeptAt(reachedNs));
+                    window <= last && grid.endNs(window) <= reachedNs;
+                    window++) {
+                fireAgain(key, window);
+            }
+        }
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        while (timers.isDue(reachedNs)) {
+            fireAt(timers.nextTimeNs());
+        }
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    private long add(FlatRow row, long timeNs, long first, long last) {
+        FlatRow values = groups.valuesOf(row);
+        if (values == null) {
+            return StateStore.NONE;
+        }
+        long key = groups.keys.findOrInsert(keys, values);
+        boolean newKey = panes.isEmpty(key);
+        panes.add(key, Math.max(grid.startNs(last), grid.endNs(first - 1)), values, timeNs, ++rowNumber);
+        long firstOpen = grid.endNs(first) > reachedNs ? first : grid.firstEndingAfter(reachedNs);
+        long window = firstOpen <= last ? firstOpen : NO_WINDOW;
+        if (newKey) {
+            schedule(key, window);
+        } else if (window < store.getLong(key + nextWindowOffset)) {
+            timers.cancel(store.getLong(key + timerOffset));
+            schedule(key, window);
+        }
+        return key;
+    }
+
+    private void schedule(long key, long window) {
+        long timeNs = window != NO_WINDOW
+                ? grid.endNs(window)
+                : Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs);
+        store.putLong(key + nextWindowOffset, window);
+        store.putLong(key + timerOffset, timers.add(timeNs, 0, key));
+    }
+
+    private void fireAt(long timeNs) {
+        while (timers.isDue(timeNs)) {
+            long key = timers.nextPayload();
+            timers.removeNext();
+            if (total(key, store.getLong(key + nextWindowOffset))) {
+                firing.add(timeNs, panes.resultFirstRow(key), key);
+            } else {
+                moveOn(key, timeNs);
+            }
+        }
+        while (!firing.isEmpty()) {
+            long key = firing.nextPayload();
+            firing.removeNext();
+            groups.emit(
+                    keys,
+                    key,
+                    panes.resultState(key),
+                    grid.startNs(store.getLong(key + nextWindowOffset)),
+                    timeNs,
+                    next);
+            moveOn(key, timeNs);
+        }
+    }
+
+    private boolean total(long key, long window) {
+        if (window == NO_WINDOW) {
+            return false;
+        }
+        try {
+            panes.totalNext(key, grid.startNs(window), grid.endNs(window));
+            return true;
+        } catch (BadRowException overflow) {
+            groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
+            return false;
+        }
+    }
+
+    private void fireAgain(long key, long window) {
+        try {
+            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
+        } catch (BadRowException overflow) {
+            groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
+            return;
+        }
+        groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+    }
+
+    private void moveOn(long key, long timeNs) {
+        long fired = store.getLong(key + nextWindowOffset);
+        long nextPaneNs = fired == NO_WINDOW ? END_OF_TIME : panes.firstStartFromNs(key, grid.startNs(fired + 1));
+        if (nextPaneNs != END_OF_TIME) {
+            panes.dropBefore(key, grid.startNs(Math.min(fired + 1, firstKeptAt(timeNs))));
+            schedule(key, Math.max(fired + 1, grid.firstEndingAfter(nextPaneNs)));
+        } else if (Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs) > timeNs) {
+            panes.dropBefore(key, grid.startNs(firstKeptAt(timeNs)));
+            schedule(key, NO_WINDOW);
+        } else {
+            panes.dropBefore(key, END_OF_TIME);
+            keys.removeAt(key);
+        }
+    }
+
+    /** The first window that can still take a row. */
+    private long firstKeptAt(long timeNs) {
+        return grid.firstEndingAfter(Durations.plus(timeNs, -latenessNs));
+    }
+}
