@@ -20,6 +20,6 @@ public interface InputMetrics {
     /** The rows that no window could take any more. */
     long late();
 
-    /** The rows that were dropped at a full ring, or came after {@link RowStream#take} had ended the inputs. */
+    /** The rows that were dropped at a full ring, or were still waiting when the job failed or {@link RowStream#take} ended it. */
     long shed();
 }

@@ -22,13 +22,14 @@ public interface Publisher {
      */
     void publish();
 
-    /** Publishes the row if the ring has room now, and says whether it did. The row stays, for another try. */
+    /** Publishes the row if the ring has room now, or inline if no other caller is in the job, and says whether it did. The row stays, for another try. */
     boolean tryPublish();
 
     /** A new batch for up to this many rows. */
     RowBatch newBatch(int capacity);
 
-    /** Publishes a batch's rows together, on one claim of the ring, and empties it. Back pressure applies to it as a whole. */
+    /** Publishes a batch's rows together, on one claim of the ring, and empties it. Back pressure applies to it as a whole,
+     * so keep batches well below the ring's size. */
     void publish(RowBatch batch);
 
     /** Publishes a batch if the ring has room for all of it now, and says whether it did. If not, the batch keeps its rows. */

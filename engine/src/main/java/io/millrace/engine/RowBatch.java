@@ -12,4 +12,10 @@ public interface RowBatch {
 
     /** Whether it has to be published before another row is added. */
     boolean isFull();
+
+    /** Takes back the row that {@link #add} just gave, as after a setter has refused a value. Left in, it would be published half filled. */
+    void removeLast();
+
+    /** Takes back every row. */
+    void clear();
 }

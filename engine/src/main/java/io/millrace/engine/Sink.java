@@ -18,7 +18,7 @@ public interface Sink {
     /** Called after some rows, at the latest when no more are waiting. */
     default void flush() throws Exception {}
 
-    /** Called once after a successful {@link #open}, whether the job ended well or not. */
+    /** Called once for each successful {@link #open}, whether the job ended well or not. */
     default void close() throws Exception {}
 
     /** Whether a call may wait, as on a disk or a network. A staged job gives such a sink a thread of its own. */

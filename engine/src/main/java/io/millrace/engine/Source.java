@@ -8,7 +8,7 @@ import java.io.IOException;
 
 /**
  * Rows that a job pulls, such as a file's. The job reads them on a thread of its own, waits when its ring is full, and closes the
- * source.
+ * source. If the job ends during a {@link #next} that an interrupt doesn't stop, {@link #close} comes from another thread.
  */
 public interface Source extends Closeable {
     /** The schema of every row. */

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -182,5 +183,17 @@ class FailureTest {
             publisher.row().set(Events.TS, 0).set(Events.VALUE, value);
             publisher.publish();
         }
+    }
+
+    @Test
+    void rowsThatAFailureLeavesInTheRingAreCounted() {
+        in.filter(this::throwOnThree).to(new Collected());
+        Job job = pipeline.start(JobOptions.staged());
+        Publisher publisher = job.publisher("in");
+        RowBatch batch = publisher.newBatch(10);
+        IntStream.rangeClosed(1, 10).forEach(value -> Events.fill(batch.add(), "a@1=" + value));
+        publisher.publish(batch);
+        assertThatThrownBy(job::close).isInstanceOf(JobFailedException.class);
+        assertThat(job.metrics().input("in")).hasToString("in: 10 read, 2 processed, 1 bad, 0 late, 7 shed");
     }
 }

@@ -12,9 +12,11 @@ import io.millrace.row.Row;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -147,5 +149,34 @@ class LifecycleTest {
         } catch (IllegalStateException closed) {
             return published;
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void closingOnAnInterruptedThreadStillDeliversAndKeepsTheFlag(Mode mode) {
+        BlockingQueue<Row> results = new LinkedBlockingQueue<>();
+        in.window(tumbling(ofSeconds(1))).aggregate(count()).to(row -> results.put(row.copy()));
+        try (Job job = pipeline.start(mode.options())) {
+            Events.publish(job.publisher("in"), "a@1");
+            Thread.currentThread().interrupt();
+        }
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(results).hasSize(1);
+    }
+
+    @Test
+    void noResultLeavesAfterACloseThatTimedOut() throws InterruptedException {
+        Gate gate = new Gate(false);
+        Collected out = new Collected();
+        RowStream counts = in.keyBy("key").window(tumbling(ofSeconds(1))).aggregate(count());
+        counts.to(out);
+        counts.to(gate);
+        Job job = pipeline.start(JobOptions.staged().closeTimeout(ofMillis(50)));
+        Events.publish(job.publisher("in"), "a@1 b@1 c@1 d@5");
+        gate.awaitEntered();
+        assertThatThrownBy(job::close).hasMessageContaining("not drained");
+        gate.openWide();
+        gate.awaitClosed();
+        assertThat(out.column("key")).containsExactly("a");
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.lastValue;
 import static io.millrace.operators.Aggregates.sum;
 import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofMinutes;
@@ -8,9 +9,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.operators.Aggregate;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.row.Schema;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +67,8 @@ class PipelineTest {
     void refusesAWholeThatMakesNoSenseBeforeOpeningASink() {
         in.to(out);
         assertRefused(() -> pipeline.start(JobOptions.staged().pinnedTo(1000)), "CPU 1000");
+        assertRefused(() -> pipeline.start(JobOptions.staged().pinnedTo(0, 999)), "CPU 999");
+        assertRefused(() -> JobOptions.staged().pinnedTo(-5), "numbered from 0");
         RowStream loose = in.filter(row -> true);
         assertRefused(() -> pipeline.start(JobOptions.inline()), "the rows of 'filter' go nowhere");
         loose.reply();
@@ -111,5 +116,23 @@ class PipelineTest {
         assertThatThrownBy(step::run)
                 .isInstanceOf(InvalidPipelineException.class)
                 .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void runsUpToItsLimitsAndRefusesMore(Mode mode) {
+        RowStream last = in;
+        for (int step = 0; step < 497; step++) {
+            last = last.filter(row -> true);
+        }
+        WindowedStream window = last.window(tumbling(ofSeconds(1)));
+        Aggregate[] tooMany = IntStream.range(0, 1001)
+                .mapToObj(i -> lastValue("value").as("v" + i))
+                .toArray(Aggregate[]::new);
+        assertRefused(() -> window.aggregate(tooMany), "1001 aggregates, past its limit of 1000");
+        window.aggregate(Arrays.copyOf(tooMany, 1000)).to(out);
+        assertRefused(() -> in.to(out), "limit of 500 steps");
+        Events.run(pipeline, mode, "a@1=7");
+        assertThat(out.column("v999")).containsExactly(7L);
     }
 }

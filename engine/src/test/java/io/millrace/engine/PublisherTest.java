@@ -13,6 +13,7 @@ import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.RingFullException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -144,5 +145,59 @@ class PublisherTest {
             gate.openWide();
         }
         return job.metrics();
+    }
+
+    @Test
+    void aBatchTakesBackARowThatWasRefused() {
+        in.to(out);
+        try (Job job = pipeline.start(JobOptions.inline().maxRowBytes(64))) {
+            Publisher publisher = job.publisher("in");
+            RowBatch batch = publisher.newBatch(2);
+            Events.fill(batch.add(), "discarded@1");
+            batch.clear();
+            Events.fill(batch.add(), "a@1");
+            assertThatThrownBy(() -> batch.add().set(Events.TS, 0).set(Events.KEY, "k".repeat(99)))
+                    .isInstanceOf(BadRowException.class);
+            batch.removeLast();
+            publisher.publish(batch);
+        }
+        assertThat(out.column("key")).containsExactly("a");
+    }
+
+    @Test
+    void anInlineCallerThatHasWaitedLongGoesBeforeABusyOne() throws InterruptedException {
+        Gate gate = new Gate(false);
+        in.to(gate);
+        in.to(out);
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            CompletableFuture<Boolean> busy = Events.inThread(() -> {
+                Events.publish(job.publisher("in"), "busy@1 busy@1 busy@1");
+                return true;
+            });
+            gate.awaitEntered();
+            assertThat(job.publisher("in").tryPublish()).isFalse();
+            Thread waiting = new Thread(() -> Events.publish(job.publisher("in"), "waiting@1"));
+            waiting.start();
+            while (ManagementFactory.getThreadMXBean()
+                            .getThreadInfo(waiting.getId())
+                            .getWaitedCount()
+                    < 30) {
+                Thread.yield();
+            }
+            gate.openWide();
+            busy.join();
+            waiting.join();
+        }
+        assertThat(out.column("key")).containsExactly("busy", "waiting", "busy", "busy");
+    }
+
+    @Test
+    void aCheckThatCanReachNoReplyIsRefused() {
+        in.to(out);
+        pipeline.input("other", Events.SCHEMA).reply();
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            assertThatThrownBy(() -> job.publisher("in").check(Events.SCHEMA.newRow()))
+                    .hasMessageContaining("no row of 'in' can reach an answer");
+        }
     }
 }

@@ -11,7 +11,9 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,7 +34,7 @@ class SourceTest {
             assertThat(job.state()).isEqualTo(JobState.STOPPED);
         }
         assertThat(seen).containsExactly("a", "b", "c", "d", "e", "f");
-        assertThat(left.closed).isTrue();
+        assertThat(left.closed).isDone();
         assertThatThrownBy(() -> pipeline.start(mode.options())).hasMessageContaining("already used its sources");
     }
 
@@ -66,10 +68,22 @@ class SourceTest {
         assertThat(job.metrics().input("in")).hasToString("in: 3 read, 1 processed, 2 bad, 0 late, 0 shed");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aSourceThatIsDeafToInterruptsIsStillClosed(Mode mode) throws InterruptedException {
+        ListSource source = new ListSource("a@1 stuck");
+        CountDownLatch read = new CountDownLatch(1);
+        pipeline.input("in", source).to(row -> read.countDown());
+        try (Job job = pipeline.start(mode.options())) {
+            read.await();
+        }
+        assertThat(source.closed.join()).isTrue();
+    }
+
     private static final class ListSource implements Source {
         private final String[] events;
         private int line;
-        private volatile boolean closed;
+        private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
         ListSource(String events) {
             this.events = events.split(" ", -1);
@@ -89,6 +103,7 @@ class SourceTest {
             switch (event) {
                 case "garbled" -> throw new BadRowException(describe(line) + " is garbled", event);
                 case "broken" -> throw new IOException("the disk broke");
+                case "stuck" -> closed.join();
                 default -> Events.fill(row, event);
             }
             return true;
@@ -106,7 +121,7 @@ class SourceTest {
 
         @Override
         public void close() {
-            closed = true;
+            closed.complete(true);
         }
     }
 }

@@ -166,4 +166,18 @@ class RowTest {
         random.ints(random.nextInt(40), 0, edges.length).forEach(i -> text.appendCodePoint(edges[i]));
         return text.toString();
     }
+
+    @Test
+    void aRowThatIsFilledAgainAndAgainDoesNotGrow() {
+        Schema texts = Schema.builder().string("a").string("b").build();
+        StringField a = texts.stringField("a");
+        StringField b = texts.stringField("b");
+        FlatRow small = FlatRow.allocate(texts, Column.fixedBytes(texts) + 10);
+        for (int i = 0; i < 100; i++) {
+            small.set(a, "x".repeat(i % 5) + "y").set(b, "12345").setFrom(a, small, a);
+            assertThat(small.toMap().values()).containsExactly("x".repeat(i % 5) + "y", "12345");
+            assertThat(small.setFrom(a, small, b).setNull(b).get(a)).isEqualTo("12345");
+        }
+        assertThat(small.length()).isEqualTo(Column.fixedBytes(texts) + 5);
+    }
 }

@@ -50,7 +50,15 @@ public final class Cpus {
     public static void unpinCurrentThread() {
         Optional<String> ofProcess = allowedList(PROCESS_STATUS);
         if (ofProcess.isPresent() && !ofProcess.equals(allowedToCurrentThread())) {
-            setMask(parse(ofProcess.get()));
+            try {
+                setMask(parse(ofProcess.get()));
+            } catch (RuntimeException | LinkageError e) {
+                System.getLogger("io.millrace.ringbuffer")
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "thread " + Thread.currentThread().getName() + " keeps the pin that it inherited (" + e
+                                        + "): start the job from a thread that is not pinned");
+            }
         }
     }
 

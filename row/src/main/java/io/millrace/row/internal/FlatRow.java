@@ -319,6 +319,8 @@ public final class FlatRow extends RowBytes {
 
     private int copyOut(Column column, byte[] target, int targetOffset) {
         int byteCount = bytesLength(column.offset());
+        Objects.checkFromIndexSize(
+                targetOffset, byteCount, target.length); // A host may have turned Agrona's checks off.
         buffer().getBytes(bytesStart(column.offset()), target, targetOffset, byteCount);
         return byteCount;
     }

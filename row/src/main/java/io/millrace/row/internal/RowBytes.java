@@ -29,6 +29,7 @@ public abstract class RowBytes extends RowWriter {
     private final int fixedBytes;
     private final int maxBytes;
     private final long[] words;
+    private final Column[] variableColumns;
     private UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
 
     /** Where in the buffer the row would start, which is before the buffer's start for a row that owns it. */
@@ -41,6 +42,8 @@ public abstract class RowBytes extends RowWriter {
         this.fixedBytes = Column.fixedBytes(schema);
         this.maxBytes = maxBytes;
         this.words = new long[BitUtil.align(fixedBytes >> WORD_SHIFT, RESET_STEP_WORDS)];
+        this.variableColumns =
+                Arrays.stream(Column.allOf(schema)).filter(Column::isVariable).toArray(Column[]::new);
         this.base = -fixedBytes;
         this.length = fixedBytes;
     }
@@ -158,6 +161,9 @@ public abstract class RowBytes extends RowWriter {
     }
 
     public final void putNull(Column column) {
+        if (column.isVariable() && has(column)) {
+            cutOut(column);
+        }
         putDecimal(column, 0, 0);
         words[column.presenceOffset() >> WORD_SHIFT] &= ~column.presenceMask();
     }
@@ -171,26 +177,48 @@ public abstract class RowBytes extends RowWriter {
     public final void putFrom(Column column, RowBytes source, Column sourceColumn) {
         if (!source.has(sourceColumn)) {
             putNull(column);
-        } else if (column.isVariable()) {
-            int slotOffset = sourceColumn.offset();
-            putBytes(column, source.buffer, source.bytesStart(slotOffset), source.bytesLength(slotOffset));
-        } else {
+        } else if (!column.isVariable()) {
             putDecimal(column, source.highBits(sourceColumn), source.slot(sourceColumn));
+        } else if (source.words != words || column.index() != sourceColumn.index()) {
+            int byteCount = source.bytesLength(sourceColumn.offset());
+            int start = reserve(column, byteCount); // First, since it may move a source in this very row.
+            buffer.putBytes(start, source.buffer, source.bytesStart(sourceColumn.offset()), byteCount);
         }
     }
 
     /** Gives a variable-length column room, and returns where in {@link #buffer} its bytes go. */
     public final int reserve(Column column, long byteCount) {
-        int start = length;
-        if (start + byteCount > maxBytes) {
+        if (length - bytesLength(column.offset()) + byteCount > maxBytes) {
             throw new BadRowException(
                     "field '" + column.name() + "' of " + byteCount + " bytes takes the row past its limit of "
                             + maxBytes + " bytes: shorten it, or raise the row limit");
         }
+        if (has(column)) {
+            cutOut(column);
+        }
+        int start = length;
         length = start + (int) byteCount;
         makeRoom();
         putSlot(column, byteCount << 32 | start);
         return base + start;
+    }
+
+    /** Closes the gap that a replaced value would leave, so that a row that is filled again and again doesn't grow. */
+    private void cutOut(Column column) {
+        int start = (int) slot(column);
+        int byteCount = bytesLength(column.offset());
+        System.arraycopy(
+                buffer.byteArray(),
+                base + start + byteCount,
+                buffer.byteArray(),
+                base + start,
+                length - start - byteCount);
+        length -= byteCount;
+        for (Column other : variableColumns) {
+            if ((int) slot(other) > start) {
+                words[other.offset() >> WORD_SHIFT] -= byteCount;
+            }
+        }
     }
 
     private void makeRoom() {

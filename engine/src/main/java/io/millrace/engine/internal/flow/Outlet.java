@@ -14,6 +14,7 @@ public final class Outlet {
     private long lastSequence;
     private boolean open;
     private boolean unflushed;
+    private volatile boolean abandoned;
 
     public Outlet(String name, Schema schema, Sink sink) {
         this.name = name;
@@ -34,7 +35,15 @@ public final class Outlet {
         }
     }
 
+    /** Keeps all further rows from the sink, once the host has been told that the job is over. Any thread may call it. */
+    public void abandon() {
+        abandoned = true;
+    }
+
     public void accept(FlatRow row, long sequence) {
+        if (abandoned) {
+            return;
+        }
         lastSequence = sequence;
         unflushed = true;
         try {

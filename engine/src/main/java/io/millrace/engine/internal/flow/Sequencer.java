@@ -70,7 +70,7 @@ public final class Sequencer implements AutoCloseable {
 
     public void onEntry(int kind, Input input, long value, @Nullable FlatRow row) {
         if (trace.isEnding()) {
-            input.counters().shed().add(kind == EntryKind.ROW || kind == EntryKind.UNREADABLE ? 1 : 0);
+            skip(kind, input);
             return;
         }
         if (kind != EntryKind.ROW && input.clock != null) {
@@ -84,6 +84,17 @@ public final class Sequencer implements AutoCloseable {
             case EntryKind.UNREADABLE -> onUnreadable(input, Objects.requireNonNull(row), value);
             case EntryKind.WATERMARK -> onWatermark(input, value);
             default -> throw Failures.of(input.name(), trace.sequence() + 1, null, input.sourceFailure());
+        }
+    }
+
+    /** Counts an entry that will never be processed. */
+    public void skip(UnsafeBuffer bytes, int offset) {
+        skip(Entries.kind(bytes, offset), inputs[Entries.channel(bytes, offset)]);
+    }
+
+    private static void skip(int kind, Input input) {
+        if (kind == EntryKind.ROW || kind == EntryKind.UNREADABLE) {
+            input.counters().shed().increment();
         }
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Graph {
     /** Fused operators call each other, so this also bounds the depth of the stack. */
-    public static final int MAX_NODES = 1000;
+    public static final int MAX_NODES = 500;
 
     private final String name;
     private final List<Node> nodes = new ArrayList<>();

@@ -22,7 +22,9 @@ final class InlineCallTemplate implements RowIntake, InlineDriver.Calls {
 
     @Override
     public boolean offer(FlatRow row, long timeoutNs) {
-        FIXED.turn().take(backOff);
+        if (!FIXED.turn().take(backOff, timeoutNs)) {
+            return false;
+        }
         try {
             FIXED.path().onRow(row);
             FIXED.driver().finishCall();

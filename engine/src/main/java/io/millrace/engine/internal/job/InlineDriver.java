@@ -16,6 +16,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import java.lang.invoke.MethodHandles;
@@ -133,6 +134,7 @@ final class InlineDriver implements Driver {
     }
 
     private void timeOut(Duration timeout) {
+        outlets.abandonAll();
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout)
                         + ", because a caller is still inside a callback; its open windows are not drained: unblock the sink, or raise closeTimeout",
@@ -146,6 +148,8 @@ final class InlineDriver implements Driver {
         if (!turn.takeWithin(timeoutNs)) {
             return false;
         }
+        // A pending interrupt would fail the sinks that take the last windows. It is kept for the caller.
+        boolean interrupted = Thread.interrupted();
         try {
             if (!lifecycle.hasFailed()) {
                 sequencer.endInputs();
@@ -155,6 +159,9 @@ final class InlineDriver implements Driver {
         } finally {
             release();
             turn.release();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
         return true;
     }
@@ -192,6 +199,9 @@ final class InlineDriver implements Driver {
     RuntimeException fail(Throwable cause) {
         lifecycle.fail(name, sequencer.trace().sequence(), cause);
         release();
+        if (cause.getCause() instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
         return lifecycle.refusal();
     }
 
@@ -207,14 +217,18 @@ final class InlineDriver implements Driver {
     private final class Caller implements Intake {
         private final IdleStrategy backOff = new BackoffIdleStrategy();
         private final Input input;
+        private final boolean replies;
 
         Caller(Input input) {
             this.input = input;
+            this.replies = outlets.repliesTo(input.node());
         }
 
         @Override
         public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
-            turn.take(backOff);
+            if (!turn.take(backOff, timeoutNs)) {
+                return false;
+            }
             try {
                 sequencer.onEntry(kind, input, value, row);
                 finishCall();
@@ -233,7 +247,9 @@ final class InlineDriver implements Driver {
 
         @Override
         public boolean offer(EntryBatch batch, long timeoutNs) {
-            turn.take(backOff);
+            if (!turn.take(backOff, timeoutNs)) {
+                return false;
+            }
             try {
                 UnsafeBuffer bytes = batch.buffer();
                 for (int at = 0; at < batch.lengthBytes(); at += Entries.sizeBytes(Entries.rowLength(bytes, at))) {
@@ -251,7 +267,7 @@ final class InlineDriver implements Driver {
         @Override
         public Verdict check(FlatRow row, FlatRow answer) {
             Reply reply = replyFor(answer);
-            turn.take(backOff);
+            turn.take(backOff, RingWriter.FOREVER_NS);
             try {
                 answer.reset();
                 reply.expect(answer);
@@ -269,9 +285,9 @@ final class InlineDriver implements Driver {
 
         private Reply replyFor(FlatRow answer) {
             Reply reply = outlets.reply();
-            if (reply == null) {
+            if (reply == null || !replies) {
                 throw new IllegalStateException(
-                        "job '" + name + "' has no answer for a check: end one of its streams with reply()");
+                        "no row of '" + input.name() + "' can reach an answer: end one of its streams with reply()");
             }
             if (!reply.schema().equals(answer.schema())) {
                 throw new IllegalArgumentException("the answer row has (" + answer.schema() + ") but the reply has ("

@@ -123,7 +123,7 @@ final class InputPublisher implements Publisher {
         try {
             boolean taken = batch.size == 0 || intake.offer(batch.entries, waitNs);
             if (taken) {
-                batch.clear();
+                batch.discard();
             }
             return taken;
         } finally {
@@ -206,8 +206,25 @@ final class InputPublisher implements Publisher {
             }
         }
 
-        void clear() {
+        @Override
+        public void removeLast() {
+            if (!lastIsOpen) {
+                throw new IllegalStateException(
+                        "the batch has no row to take back: call removeLast() once, straight after add()");
+            }
+            lastIsOpen = false;
+            size--;
+        }
+
+        @Override
+        public void clear() {
+            refuseCallback();
+            discard();
+        }
+
+        void discard() {
             entries.clear();
+            lastIsOpen = false;
             size = 0;
         }
     }

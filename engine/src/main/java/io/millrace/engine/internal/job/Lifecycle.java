@@ -6,12 +6,14 @@ import io.millrace.engine.internal.flow.Failures;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A job's state and its first failure. Any thread may use it. */
 final class Lifecycle {
     private final String name;
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final AtomicReference<@Nullable Runnable> onEnd = new AtomicReference<>();
     private volatile JobState state = JobState.STARTING;
     private volatile @Nullable JobFailedException failure;
 
@@ -64,6 +66,19 @@ final class Lifecycle {
     void end() {
         advanceTo(JobState.STOPPED);
         ended.countDown();
+        runOnEnd();
+    }
+
+    /** Sets the one action to run once the job has ended. */
+    void whenEnded(Runnable action) {
+        onEnd.set(action);
+        if (ended.getCount() == 0) {
+            runOnEnd();
+        }
+    }
+
+    private void runOnEnd() {
+        Optional.ofNullable(onEnd.getAndSet(null)).ifPresent(Runnable::run);
     }
 
     void awaitEnd() throws InterruptedException {

@@ -5,12 +5,14 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Reply;
 import io.millrace.engine.internal.flow.RowTarget;
+import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Outlets {
     private final Map<SinkNode, Outlet> byNode = new LinkedHashMap<>();
     private @Nullable Reply reply;
+    private Set<Node> repliedTo = Set.of();
 
     /** {@code sinkOf} gives each node's sink, and null for a reply. */
     Outlets(Plan plan, Function<SinkNode, @Nullable Sink> sinkOf) {
@@ -26,6 +29,7 @@ final class Outlets {
                 Sink sink = sinkOf.apply(end);
                 if (sink == null) {
                     reply = new Reply(end.schema());
+                    repliedTo = end.roots();
                 } else {
                     byNode.put(end, new Outlet(end.name(), end.schema(), sink));
                 }
@@ -48,8 +52,16 @@ final class Outlets {
         return stage.nodes().stream().map(byNode::get).filter(Objects::nonNull).toArray(Outlet[]::new);
     }
 
+    boolean repliesTo(InputNode input) {
+        return repliedTo.contains(input);
+    }
+
     void openAll() {
         byNode.values().forEach(Outlet::open);
+    }
+
+    void abandonAll() {
+        byNode.values().forEach(Outlet::abandon);
     }
 
     long rowsOut() {

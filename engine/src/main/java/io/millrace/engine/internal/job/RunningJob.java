@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunningJob implements Job {
     static final System.Logger LOG = System.getLogger("io.millrace.engine");
 
-    /** Long enough for a source that can be interrupted to be closed. One stuck on standard input is left behind. */
+    /** Long enough for a source that can be interrupted to be closed by its own thread. */
     private static final long FEEDER_EXIT_MS = 200;
 
     private final Plan plan;
@@ -119,7 +119,7 @@ public final class RunningJob implements Job {
     public void close() {
         refuseCallback("close");
         driver.stop(plan.settings().closeTimeout());
-        stopFeeder();
+        awaitFeeder();
         lifecycle.throwIfFailed();
     }
 
@@ -141,6 +141,17 @@ public final class RunningJob implements Job {
                 "millrace-" + plan.name() + "-sources", () -> feed(sources, sourced.size() == inputs.size()));
         feeder = thread;
         thread.start();
+        lifecycle.whenEnded(() -> {
+            if (!sources.isClosed()) {
+                // On a thread of its own, since closing a reader can wait for the very read that is stuck.
+                Threads.helper(thread.getName() + "-closer", () -> {
+                            thread.interrupt();
+                            awaitFeeder();
+                            sources.closeSources();
+                        })
+                        .start();
+            }
+        });
     }
 
     private void feed(SourceFeeder sources, boolean onlySources) {
@@ -155,12 +166,11 @@ public final class RunningJob implements Job {
         }
     }
 
-    private void stopFeeder() {
+    private void awaitFeeder() {
         Thread thread = feeder;
         if (thread == null) {
             return;
         }
-        thread.interrupt();
         try {
             thread.join(FEEDER_EXIT_MS);
         } catch (InterruptedException e) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
@@ -23,6 +24,7 @@ final class SourceFeeder {
     private final List<Feed> feeds;
 
     private final Lifecycle lifecycle;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     SourceFeeder(List<Input> inputs, Driver driver, Lifecycle lifecycle, int maxRowBytes) {
         this.feeds = inputs.stream()
@@ -55,6 +57,17 @@ final class SourceFeeder {
             }
             return false;
         } finally {
+            closeSources();
+        }
+    }
+
+    boolean isClosed() {
+        return closed.get();
+    }
+
+    /** Closes each source once. Any thread may call it. */
+    void closeSources() {
+        if (!closed.getAndSet(true)) {
             feeds.forEach(feed -> closeQuietly(feed.input.node()));
         }
     }

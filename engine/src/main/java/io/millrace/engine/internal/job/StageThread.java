@@ -1,15 +1,12 @@
 package io.millrace.engine.internal.job;
 
-import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.ringbuffer.internal.Cpus;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
-import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** The thread of one stage: it takes its CPU, reads its ring until that is closed and empty, and closes the stage's sinks. */
 final class StageThread extends Thread {
@@ -18,6 +15,7 @@ final class StageThread extends Thread {
 
     private final OptionalInt cpu;
     private final Ring ring;
+    private final RingReader reader;
     private final Outlet[] sinks;
     private final StageWork work;
     private final Lifecycle lifecycle;
@@ -38,6 +36,7 @@ final class StageThread extends Thread {
         setDaemon(true);
         this.cpu = spec.cpu();
         this.ring = ring;
+        this.reader = new RingReader(ring, work.maxParkNs());
         this.sinks = sinks;
         this.work = work;
         this.lifecycle = lifecycle;
@@ -55,16 +54,7 @@ final class StageThread extends Thread {
 
     /** Waits until the started thread is on its CPU. */
     void awaitPlaced() {
-        try {
-            placed.join();
-        } catch (CompletionException e) {
-            Throwable cause = Objects.requireNonNull(e.getCause());
-            throw new InvalidPipelineException(
-                    cause instanceof IllegalArgumentException
-                            ? String.valueOf(cause.getMessage())
-                            : "can't pin thread " + getName() + " (" + cause + "): run without pinning",
-                    cause);
-        }
+        Threads.awaitPin(placed);
     }
 
     @Override
@@ -79,6 +69,7 @@ final class StageThread extends Thread {
             onFailure.run();
         } finally {
             ring.close();
+            skipRest();
             Thread.interrupted(); // A pending interrupt would make a file channel drop its last bytes.
             Outlets.close(sinks, lifecycle);
             work.release();
@@ -95,9 +86,9 @@ final class StageThread extends Thread {
     }
 
     private void readRing() {
-        RingReader reader = new RingReader(ring, work.maxParkNs());
+
         while (!work.mustHalt()) {
-            int entries = readSome(reader);
+            int entries = readSome();
             if (!work.mustHalt()) {
                 work.betweenEntries(reader);
             }
@@ -115,12 +106,22 @@ final class StageThread extends Thread {
         }
     }
 
-    private int readSome(RingReader reader) {
+    private int readSome() {
         int entries = 0;
         while (entries < ENTRIES_PER_FLUSH && !work.mustHalt() && reader.next()) {
             work.onEntry(reader.buffer(), reader.offset());
             entries++;
         }
         return entries;
+    }
+
+    private void skipRest() {
+        while (!reader.isDrained()) {
+            if (reader.next()) {
+                work.onSkipped(reader.buffer(), reader.offset());
+            } else {
+                reader.idle();
+            }
+        }
     }
 }

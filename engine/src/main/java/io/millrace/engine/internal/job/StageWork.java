@@ -25,6 +25,9 @@ interface StageWork {
     /** Called after the last entry, unless the stage halted or failed. */
     void onDrained();
 
+    /** Called for each entry that the ring had accepted, and that a halt or a failure left unread. */
+    default void onSkipped(UnsafeBuffer bytes, int offset) {}
+
     /** Called last, whatever happened. */
     void release();
 }

@@ -48,6 +48,7 @@ final class StagedDriver implements Driver {
     private final Outlets outlets;
     private final Ring inputRing;
     private final boolean singleProducer;
+    private final List<Integer> unusedCpus;
     private final Map<Node, Ring> sinkRings = new HashMap<>();
     private final Sequencer sequencer;
     private final List<StageThread> threads = new ArrayList<>();
@@ -63,6 +64,9 @@ final class StagedDriver implements Driver {
         this.lifecycle = lifecycle;
         this.pool = pool;
         this.outlets = outlets;
+        this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
+                .skip(plan.stages().size())
+                .toList();
         this.inputRing = newRing(first);
         this.singleProducer = !Objects.requireNonNull(first.thread()).manyProducers();
         sinkStages.forEach(stage -> sinkRings.put(stage.nodes().get(0), newRing(stage)));
@@ -85,6 +89,7 @@ final class StagedDriver implements Driver {
             unfinishedStages.set(threads.size());
             threads.forEach(Thread::start);
             threads.forEach(StageThread::awaitPlaced);
+            unusedCpus.forEach(Threads::checkCpu);
             outlets.openAll();
         } catch (RuntimeException | Error e) {
             begin.complete(false);
@@ -117,8 +122,11 @@ final class StagedDriver implements Driver {
         }
         String left = threads.stream()
                 .filter(Thread::isAlive)
-                .map(thread -> thread.getName() + " is still busy, with "
-                        + thread.ring().usedSlots() + " ring slots not drained")
+                .map(thread -> thread.getName() + " is still busy, and "
+                        + (thread.ring().usedSlots() == 0
+                                ? "its last windows are"
+                                : thread.ring().usedSlots() + " ring slots are")
+                        + " not drained")
                 .collect(Collectors.joining("; "));
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout) + " (" + left
@@ -127,6 +135,7 @@ final class StagedDriver implements Driver {
                 0,
                 null));
         abandoned = true;
+        outlets.abandonAll();
         sinkRings.values().forEach(Ring::close);
         threads.forEach(Thread::interrupt);
         lifecycle.end();
@@ -220,6 +229,11 @@ final class StagedDriver implements Driver {
         @Override
         public void onDrained() {
             sequencer.endInputs();
+        }
+
+        @Override
+        public void onSkipped(UnsafeBuffer bytes, int offset) {
+            sequencer.skip(bytes, offset);
         }
 
         @Override

@@ -1,6 +1,10 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.InvalidPipelineException;
 import io.millrace.ringbuffer.internal.Cpus;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** Makes a job's threads. They are daemons, so that a stuck sink can't keep the host's JVM alive. */
 final class Threads {
@@ -16,5 +20,26 @@ final class Threads {
                 name);
         thread.setDaemon(true);
         return thread;
+    }
+
+    /** Refuses a CPU that no thread can be pinned to. */
+    static void checkCpu(int cpu) {
+        awaitPin(CompletableFuture.runAsync(
+                () -> Cpus.pinCurrentThread(cpu),
+                trial -> helper("millrace-cpu-check", trial).start()));
+    }
+
+    /** Waits for another thread to pin itself, and words its failure. */
+    static void awaitPin(CompletableFuture<?> pinned) {
+        try {
+            pinned.join();
+        } catch (CompletionException e) {
+            Throwable cause = Objects.requireNonNull(e.getCause());
+            throw new InvalidPipelineException(
+                    cause instanceof IllegalArgumentException
+                            ? String.valueOf(cause.getMessage())
+                            : "can't pin a thread (" + cause + "): run without pinning",
+                    cause);
+        }
     }
 }

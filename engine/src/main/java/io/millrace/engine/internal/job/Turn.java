@@ -8,23 +8,26 @@ import org.agrona.concurrent.IdleStrategy;
  * Lets one thread at a time into an inline job. A caller that finds it taken backs off, and notices a close or a failure while it waits.
  *
  * @param holder the id of the thread inside, or 0
+ * @param starving the id of a thread that has waited long, and goes next; or 0. Without it a busy caller would win every time.
  */
-record Turn(Lifecycle lifecycle, AtomicLong holder) {
+record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving) {
     private static final long NOBODY = 0;
+    private static final long PATIENCE_NS = 20_000;
 
     Turn(Lifecycle lifecycle) {
-        this(lifecycle, new AtomicLong(NOBODY));
+        this(lifecycle, new AtomicLong(NOBODY), new AtomicLong(NOBODY));
     }
 
-    /** Takes the turn for a producer, or throws if the job takes no more rows. */
-    void take(IdleStrategy backOff) {
-        if (!holder.compareAndSet(NOBODY, threadId())) {
-            await(backOff);
+    /** Takes the turn for a producer, and says whether it did so in time. It throws if the job takes no more rows. */
+    boolean take(IdleStrategy backOff, long timeoutNs) {
+        if ((starving.get() != NOBODY || !holder.compareAndSet(NOBODY, threadId())) && !await(backOff, timeoutNs)) {
+            return false;
         }
         if (!lifecycle.isRunning()) {
             release();
             throw lifecycle.refusal();
         }
+        return true;
     }
 
     /** Takes the turn if it is free and the job runs. */
@@ -58,20 +61,39 @@ record Turn(Lifecycle lifecycle, AtomicLong holder) {
         return holder.get() == threadId();
     }
 
-    private void await(IdleStrategy backOff) {
+    private boolean await(IdleStrategy backOff, long timeoutNs) {
         if (isMine()) {
             throw lifecycle.fromCallback("publish to");
         }
+        long me = threadId();
+        long startNs = System.nanoTime();
         backOff.reset();
-        while (holder.get() != NOBODY || !holder.compareAndSet(NOBODY, threadId())) {
-            if (!lifecycle.isRunning()) {
-                throw lifecycle.refusal();
+        try {
+            while (!isFreeFor(me) || !holder.compareAndSet(NOBODY, me)) {
+                long waitedNs = System.nanoTime() - startNs;
+                if (!lifecycle.isRunning()) {
+                    throw lifecycle.refusal();
+                }
+                if (waitedNs >= timeoutNs) {
+                    return false;
+                }
+                if (Thread.currentThread().isInterrupted()) {
+                    throw lifecycle.interrupted();
+                }
+                if (waitedNs > PATIENCE_NS && starving.compareAndSet(NOBODY, me)) {
+                    backOff.reset();
+                }
+                backOff.idle();
             }
-            if (Thread.currentThread().isInterrupted()) {
-                throw lifecycle.interrupted();
-            }
-            backOff.idle();
+            return true;
+        } finally {
+            starving.compareAndSet(me, NOBODY);
         }
+    }
+
+    private boolean isFreeFor(long thread) {
+        long next = starving.get();
+        return holder.get() == NOBODY && (next == NOBODY || next == thread);
     }
 
     @SuppressWarnings("deprecation") // Its successor needs Java 19.

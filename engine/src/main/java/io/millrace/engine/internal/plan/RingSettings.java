@@ -14,6 +14,9 @@ public record RingSettings(
     private static final int MAX_SLOTS = 1 << 22;
 
     public RingSettings {
+        if (cpus.stream().anyMatch(cpu -> cpu < 0)) {
+            throw new InvalidPipelineException("can't pin threads to CPUs " + cpus + ": CPUs are numbered from 0");
+        }
         if (slots < 1 || slots > MAX_SLOTS || Integer.bitCount(slots) != 1) {
             throw new InvalidPipelineException(
                     "a ring of " + slots + " slots won't do: give a power of two up to " + MAX_SLOTS);

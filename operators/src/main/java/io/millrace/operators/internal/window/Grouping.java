@@ -19,12 +19,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record Grouping(
         Schema input, @Nullable Supplier<RowMapper> arguments, List<String> keys, List<AggregateSpec> aggregates) {
+    /** So many of the widest states fit one fixed-size value of a map. */
+    private static final int MAX_AGGREGATES = 1000;
+
+    /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */
+    void checkRoomFor(int copies) {
+        if (aggregates.size() * copies > MAX_AGGREGATES) {
+            throw new IllegalArgumentException("the window has " + aggregates.size() + " aggregates, past its limit of "
+                    + MAX_AGGREGATES / copies + ": share them out among several windows");
+        }
+    }
+
     public List<Column> keyColumns() {
         return keys.stream().map(input::field).map(Column::of).toList();
     }
 
     /** The result's schema. It throws {@link IllegalArgumentException} for an unknown field, a wrong type or a repeated name. */
     public Schema output() {
+        checkRoomFor(1);
         Schema.Builder output = Schema.builder();
         keyColumns().forEach(key -> output.field(key.name(), key.type()));
         output.timestamp(Window.START).timestamp(Window.END);

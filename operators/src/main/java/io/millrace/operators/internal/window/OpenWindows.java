@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The windows that hold rows, each with its own map of groups, by their number. Maps are used again, so this makes no garbage. */
 final class OpenWindows {
+    private static final int MAX_SPARE_MAPS = 1024;
+
     private final Long2ObjectHashMap<OffHeapMap> byNumber = new Long2ObjectHashMap<>();
     private final ArrayDeque<OffHeapMap> spare = new ArrayDeque<>();
     private final Groups groups;
@@ -37,6 +39,8 @@ final class OpenWindows {
             }
         }
         map.recycle();
-        spare.addLast(map);
+        if (spare.size() < MAX_SPARE_MAPS) {
+            spare.addLast(map);
+        }
     }
 }
