@@ -9,7 +9,7 @@ statement
     ;
 
 selectItem : (qualifier=name '.')? star='*' | expression alias? ;
-alias      : AS label | bare=(NAME | BACKTICKED | TIMESTAMP) ;
+alias      : AS label | bare=(NAME | BACKTICKED | DOUBLE_QUOTED | TIMESTAMP) ;
 where      : WHERE expression ;
 groupBy    : GROUP BY expression (',' expression)* ;
 window     : WINDOW_NAME arguments ;

@@ -33,6 +33,20 @@ final class ClassSource {
     private int inlineNumbers;
     private int names;
 
+    /** The rows that a generated method takes. */
+    enum Rows {
+        IN("(RowBytes in)", "(in);\n"),
+        IN_AND_OUT("(RowBytes in, RowBytes out)", "(in, out);\n");
+
+        private final String parameters;
+        private final String call;
+
+        Rows(String parameters, String call) {
+            this.parameters = parameters;
+            this.call = call;
+        }
+    }
+
     /** A number for names that no other variable or method bears. */
     int nextId() {
         return names++;
@@ -40,6 +54,31 @@ final class ClassSource {
 
     void addMethod(String signature, String body) {
         methods.append(signature).append(" {\n").append(body).append("}\n");
+    }
+
+    /** Makes a method of statements, and gives the statement that calls it. */
+    String outline(String body, Rows rows) {
+        String method = "part" + nextId();
+        addMethod("final void " + method + rows.parameters, body);
+        return method + rows.call;
+    }
+
+    /** Statements that run the blocks in order, through as many levels of methods as their length needs. */
+    String sequence(List<String> blocks, Rows rows) {
+        List<String> calls = new ArrayList<>();
+        StringBuilder body = new StringBuilder();
+        for (String block : blocks) {
+            if (body.length() > MAX_PART_CHARS) {
+                calls.add(outline(body.toString(), rows));
+                body.setLength(0);
+            }
+            body.append(block);
+        }
+        if (calls.isEmpty()) {
+            return body.toString();
+        }
+        calls.add(outline(body.toString(), rows));
+        return sequence(calls, rows);
     }
 
     String site(String sql) {

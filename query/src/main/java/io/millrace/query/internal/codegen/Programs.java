@@ -38,8 +38,8 @@ public final class Programs {
             }
             source.addMethod(
                     "public io.millrace.row.Row map(io.millrace.row.Row row, io.millrace.row.RowWriter writer)",
-                    "RowBytes in = (RowBytes) row; RowBytes out = (RowBytes) writer;\n" + sequence(source, blocks)
-                            + "return writer;\n");
+                    "RowBytes in = (RowBytes) row; RowBytes out = (RowBytes) writer;\n"
+                            + source.sequence(blocks, ClassSource.Rows.IN_AND_OUT) + "return writer;\n");
         });
     }
 
@@ -58,29 +58,5 @@ public final class Programs {
     private static String putSlot(Column column, int shiftBytes, String bits) {
         return "out.putSlot(" + (column.offset() + shiftBytes) + ", " + column.presenceOffset() + ", "
                 + ClassSource.hex(column.presenceMask()) + ", " + bits + ");";
-    }
-
-    /** Statements that run the blocks in order, through as many levels of methods as their length needs. */
-    private static String sequence(ClassSource source, List<String> blocks) {
-        List<String> calls = new ArrayList<>();
-        StringBuilder body = new StringBuilder();
-        for (String block : blocks) {
-            if (body.length() > ClassSource.MAX_PART_CHARS) {
-                calls.add(outline(source, body.toString()));
-                body.setLength(0);
-            }
-            body.append(block);
-        }
-        if (calls.isEmpty()) {
-            return body.toString();
-        }
-        calls.add(outline(source, body.toString()));
-        return sequence(source, calls);
-    }
-
-    private static String outline(ClassSource source, String body) {
-        String method = "fill" + source.nextId();
-        source.addMethod("final void " + method + "(RowBytes in, RowBytes out)", body);
-        return method + "(in, out);\n";
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.query.internal.codegen;
 
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.codegen.ClassSource.Rows;
 import io.millrace.query.internal.codegen.Code.Holder;
 import io.millrace.query.internal.runtime.Text;
 import io.millrace.row.FieldType;
@@ -34,6 +35,8 @@ final class TermWriter {
             term = term.arguments().get(0);
         }
         Code code = leaf(term);
+        // A long chain's parts run one after another, and not one inside another, which would fill the stack.
+        List<String> parts = new ArrayList<>();
         for (Term parent : above) {
             List<Code> arguments = new ArrayList<>(List.of(code));
             for (int i = 1; i < parent.arguments().size(); i++) {
@@ -41,10 +44,15 @@ final class TermWriter {
             }
             code = apply(parent, arguments);
             if (code.statements().length() > ClassSource.MAX_PART_CHARS) {
-                code = outline(code);
+                parts.add(source.outline(saved(code), Rows.IN));
+                code = declare(code.type(), "", "resultIsNull", Holder.of(code.type()).resultField, "resultHigh");
             }
         }
-        return code;
+        if (parts.isEmpty()) {
+            return code;
+        }
+        String calls = parts.size() == 1 ? parts.get(0) : source.outline(source.sequence(parts, Rows.IN), Rows.IN);
+        return new Code(code.type(), calls + code.statements(), code.isNull(), code.value(), code.high());
     }
 
     private Code leaf(Term term) {
@@ -173,16 +181,10 @@ final class TermWriter {
         return new Code(FieldType.BOOLEAN, statements, isNull, value, "");
     }
 
-    /** Moves code into a method, and gives the call. */
-    private Code outline(Code code) {
-        String method = "part" + source.nextId();
-        String field = Holder.of(code.type()).resultField;
-        source.addMethod(
-                "final boolean " + method + "(RowBytes in)",
-                code.statements() + field + " = " + code.value() + ";\n"
-                        + (Code.isWide(code.type()) ? "resultHigh = " + code.high() + ";\n" : "")
-                        + "return " + code.isNull() + ";\n");
-        return declare(code.type(), "", method + "(in)", field, "resultHigh");
+    /** The code, and then statements that leave its value where the next method finds it. */
+    private static String saved(Code code) {
+        return code.statements() + "resultIsNull = " + code.isNull() + "; " + Holder.of(code.type()).resultField + " = "
+                + code.value() + (Code.isWide(code.type()) ? "; resultHigh = " + code.high() : "") + ";\n";
     }
 
     /** Puts the three parts of a value into new variables, in this order. */

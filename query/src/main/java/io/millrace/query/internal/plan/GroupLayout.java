@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class GroupLayout {
     private static final List<String> BOUNDS = List.of(Window.START, Window.END);
 
+    /** A group's state is one value of at most 32 KiB, and an aggregate takes up to 32 bytes of it. */
+    private static final int MAX_AGGREGATES = 1024;
+
     private final Grouping grouping;
     private final Schema result;
     private final Map<Term, Column> given = new HashMap<>();
@@ -138,6 +141,12 @@ final class GroupLayout {
                         AggregateSpec.of(aggregate.function, argument == null ? null : nameOf(argument, readNames));
                 return call.as(freeName(call.name(), taken));
             });
+            if (specs.size() > MAX_AGGREGATES) {
+                throw new Refusal(
+                        term.span(),
+                        "the window has more than " + MAX_AGGREGATES
+                                + " aggregates and ungrouped fields: select fewer");
+            }
             resultNames.put(term, spec.name());
         });
         return new ArrayList<>(specs.values());

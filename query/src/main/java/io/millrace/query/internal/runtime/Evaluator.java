@@ -12,7 +12,8 @@ public abstract class Evaluator {
     protected final long[] numbers;
     protected final Column[] outputs;
 
-    // A generated method returns whether its value is NULL, and leaves the value in these.
+    // A generated method leaves its value in these.
+    protected boolean resultIsNull;
     protected boolean resultBoolean;
     protected long resultLong;
     protected long resultHigh;

@@ -146,7 +146,11 @@ final class SyntaxErrors {
         if (context instanceof SqlParser.OptionContext && !word(-1).equals("(") && !word(-1).equals(",")) {
             return expected.contains(SqlParser.NUMBER) ? "the option's value" : "=";
         }
-        if (expected.contains(SqlParser.NUMBER)) {
+        if (word(-1).equals("IS")) {
+            return "NULL or NOT NULL";
+        }
+        if (expected.contains(SqlParser.NUMBER)
+                || (context instanceof SqlParser.ArgumentsContext && word(-1).equals("("))) {
             return "a field, a value or a function";
         }
         if (expected.contains(SqlParser.NAME)) {
