@@ -49,15 +49,15 @@ class LargeQueryTest {
 
     @Test
     void runsTheMostAggregatesOfTheLargestKindAndRefusesOneMore() {
-        String list = joined(1024, ", ", i -> "last_value(n + " + i + ".5)");
+        String list = joined(1000, ", ", i -> "last_value(n + " + i + ".5)");
         Row result = run("SELECT " + list + WINDOW, SCHEMA, row(1, second(0)), row(2, second(1)))
                 .get(0);
         assertThat(result.toMap().values())
-                .containsExactlyElementsOf(IntStream.range(0, 1024)
+                .containsExactlyElementsOf(IntStream.range(0, 1000)
                         .mapToObj(i -> new BigDecimal(i + 2 + ".5"))
                         .toList());
         assertThat(refusal("SELECT " + list + ", count(*)" + WINDOW, SCHEMA))
-                .hasMessageContaining("more than 1024 aggregates");
+                .hasMessageContaining("more than 1000 aggregates");
     }
 
     @Test

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class GroupLayout {
     private static final List<String> BOUNDS = List.of(Window.START, Window.END);
 
-    /** A group's state is one value of at most 32 KiB, and an aggregate takes up to 32 bytes of it. */
-    private static final int MAX_AGGREGATES = 1024;
+    /** The limit of {@link Grouping}, checked here so that the refusal has a position and comes before any step. */
+    private static final int MAX_AGGREGATES = 1000;
 
     private final Grouping grouping;
     private final Schema result;
