@@ -17,7 +17,9 @@
     <module>engine</module>
     <module>query</module>
     <module>connectors/files</module>
+    <module>cli</module>
     <module>bench</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -230,7 +232,18 @@
                 <artifact>*:*</artifact>
                 <excludes>
                   <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/*.SF</exclude>
+                  <exclude>META-INF/*.DSA</exclude>
                   <exclude>**/module-info.class</exclude>
+                </excludes>
+              </filter>
+              <filter>
+                <!-- Its licence texts are the same as JNA's own. -->
+                <artifact>net.java.dev.jna:jna-platform</artifact>
+                <excludes>
+                  <exclude>META-INF/AL2.0</exclude>
+                  <exclude>META-INF/LGPL2.1</exclude>
+                  <exclude>META-INF/LICENSE</exclude>
                 </excludes>
               </filter>
             </filters>

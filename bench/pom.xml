@@ -53,6 +53,9 @@
             <configuration>
               <outputFile>${project.build.directory}/benchmarks.jar</outputFile>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>io.millrace.bench.Report</mainClass>
                 </transformer>

@@ -1,0 +1,61 @@
+package io.millrace.cli.internal;
+
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Turns the values of options into what they stand for, or says what they should have been. */
+final class Choices {
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,9}) ?(?:([kmg])i?)?b?", Pattern.CASE_INSENSITIVE);
+
+    private Choices() {}
+
+    /** The constant of this name, in any letter case. */
+    static <E extends Enum<E>> E oneOf(String option, String value, Class<E> type) {
+        Map<String, E> known = new LinkedHashMap<>();
+        EnumSet.allOf(type).forEach(constant -> known.put(constant.name().toLowerCase(Locale.ROOT), constant));
+        return oneOf(option, value, known);
+    }
+
+    static <T> T oneOf(String option, String value, Map<String, T> known) {
+        T chosen = known.get(value.toLowerCase(Locale.ROOT));
+        if (chosen == null) {
+            throw new UsageException(option + " can't be '" + value + "': give one of "
+                    + String.join(", ", new TreeSet<>(known.keySet())));
+        }
+        return chosen;
+    }
+
+    /** A size such as 512k, 64MB or 2GiB, in powers of 1024. */
+    static long bytes(String option, String value) {
+        Matcher size = SIZE.matcher(value);
+        if (!size.matches()) {
+            throw new UsageException(option + " can't be '" + value + "': give a size such as 512k, 64m or 2g");
+        }
+        int power = size.group(2) == null ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+        return Long.parseLong(size.group(1)) << (10 * power);
+    }
+
+    /** CPUs as Linux lists them, such as 1 or 2,4-6. */
+    static int[] cpus(String value) {
+        return Arrays.stream(value.split(",", -1))
+                .flatMapToInt(range -> {
+                    int[] ends = range.matches("\\d{1,4}(-\\d{1,4})?")
+                            ? Arrays.stream(range.split("-", -1))
+                                    .mapToInt(Integer::parseInt)
+                                    .toArray()
+                            : new int[0];
+                    if (ends.length == 0 || ends[0] > ends[ends.length - 1]) {
+                        throw new UsageException("--pin can't be '" + value + "': give CPU numbers such as 1 or 2,4-6");
+                    }
+                    return IntStream.rangeClosed(ends[0], ends[ends.length - 1]);
+                })
+                .toArray();
+    }
+}

@@ -1,0 +1,90 @@
+package io.millrace.cli.internal;
+
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobFailedException;
+import io.millrace.query.QueryException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point: it parses the arguments, runs a verb, and turns what comes of it into a message and an exit code. */
+@Command(
+        name = "millrace",
+        description = "Streaming SQL over CSV and JSON Lines, on event time.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 110)
+public final class Main {
+    static final int SUCCESS = 0;
+    static final int FAILED = 1;
+    static final int MISUSED = 2;
+
+    @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")
+    private boolean debug;
+
+    private final Terminal terminal;
+
+    private Main(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    public static void main(String[] args) {
+        System.setProperty("java.util.logging.SimpleFormatter.format", "millrace: warning: %5$s%n");
+        System.exit(run(Terminal.ofProcess(), args));
+    }
+
+    static int run(Terminal terminal, String... args) {
+        Main main = new Main(terminal);
+        return new CommandLine(main)
+                .addSubcommand(new RunCommand(terminal))
+                .addSubcommand(new ExplainCommand(terminal))
+                .setExpandAtFiles(false)
+                .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
+                .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
+                .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
+                .setExecutionExceptionHandler((problem, command, parsed) -> main.failed(problem))
+                .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
+    }
+
+    /** A query that opens with a SQL comment would pass for an option. */
+    private static String shieldComment(String argument) {
+        return argument.startsWith("-- ") ? " " + argument : argument;
+    }
+
+    private int misused(ParameterException problem) {
+        CommandLine command = problem.getCommandLine();
+        terminal.say("millrace: " + problem.getMessage());
+        CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+        terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        return MISUSED;
+    }
+
+    private int failed(Exception problem) {
+        boolean misuse = problem instanceof UsageException
+                || problem instanceof QueryException
+                || problem instanceof InvalidPipelineException;
+        boolean worded = misuse || problem instanceof JobFailedException || problem instanceof IOException;
+        terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
+        if (debug) {
+            problem.printStackTrace(terminal.err());
+        }
+        return misuse ? MISUSED : FAILED;
+    }
+
+    /** Reads the version from the jar's manifest. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"millrace " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

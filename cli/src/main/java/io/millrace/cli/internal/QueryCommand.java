@@ -1,0 +1,61 @@
+package io.millrace.cli.internal;
+
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.query.Query;
+import io.millrace.ringbuffer.WaitStrategy;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What the verbs that take a query share: their options, and the pipeline that those describe. */
+abstract class QueryCommand implements Callable<Integer> {
+    final Terminal terminal;
+
+    @Mixin
+    final InputOptions input = new InputOptions();
+
+    @Mixin
+    final OutputOptions output = new OutputOptions();
+
+    @Option(
+            names = "--pin",
+            paramLabel = "CPUS",
+            description = "Pin the stages' threads to these CPUs, in order: 1, or 2,4-6.")
+    private @Nullable String cpus;
+
+    @Option(
+            names = "--wait",
+            paramLabel = "STRATEGY",
+            description = "How an idle stage waits: blocking (default), sleeping, yielding or spinning.")
+    private String waitStrategy = "blocking";
+
+    @Option(
+            names = "--state-limit",
+            paramLabel = "SIZE",
+            description = "The most off-heap memory for state. Default: 1g.")
+    private String stateLimit = "1g";
+
+    QueryCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    final JobOptions jobOptions() {
+        JobOptions options = JobOptions.staged()
+                .waitStrategy(Choices.oneOf("--wait", waitStrategy, WaitStrategy.class))
+                .stateLimitBytes(Choices.bytes("--state-limit", stateLimit))
+                .maxRowBytes(input.maxRowBytes());
+        return cpus == null ? options : options.pinnedTo(Choices.cpus(cpus));
+    }
+
+    /** The pipeline around the query, which {@code addQuery} adds over its input. */
+    final Pipeline pipeline(Query query, BiFunction<Query, Pipeline, RowStream> addQuery) {
+        Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy());
+        addQuery.apply(output.lateRows().map(query::lateRowsTo).orElse(query), pipeline)
+                .to(query.inputName().equals("output") ? "results" : "output", output.results(terminal));
+        return pipeline;
+    }
+}

@@ -1,0 +1,107 @@
+package io.millrace.cli.internal;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.GeneralCodingRules;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/test-classes/"))
+            .importPackages("io.millrace");
+
+    /** What each module may use, directly or through what it uses. */
+    private static final Map<String, Set<String>> USES = Map.of(
+            "row", Set.of(),
+            "ringbuffer", Set.of("row"),
+            "state", Set.of(),
+            "operators", Set.of("row", "state"),
+            "engine", Set.of("row", "ringbuffer", "state", "operators"),
+            "query", Set.of("engine", "row", "operators"),
+            "connectors", Set.of("engine", "row"),
+            "cli", Set.of("query", "connectors", "engine", "operators", "ringbuffer", "row"));
+
+    @Test
+    void modulesUseOnlyWhatLiesBelowThem() {
+        assertThat(CLASSES.stream()
+                        .map(type -> type.getPackageName().split("\\.", -1)[2])
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(USES.keySet());
+        USES.forEach((module, used) -> noClasses()
+                .that()
+                .resideInAPackage(packagesOf(module))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(USES.keySet().stream()
+                        .filter(other -> !other.equals(module) && !used.contains(other))
+                        .map(ArchitectureTest::packagesOf)
+                        .toArray(String[]::new))
+                .check(CLASSES));
+    }
+
+    @Test
+    void theLibraryNeitherPrintsNorExitsNorOpensSockets() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(packagesOf("cli"))
+                .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
+                .orShould()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(System.class, "setProperty", String.class, String.class)
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAPackage("java.net..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void operatorsReadNoClockAndKnowNoThreads() {
+        noClasses()
+                .that()
+                .resideInAPackage(packagesOf("operators"))
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Thread.class, Random.class)
+                .check(CLASSES);
+    }
+
+    @Test
+    void thePublicApiShowsNoInternalType() {
+        List<JavaMember> promised = CLASSES.stream()
+                .filter(type -> !isInternal(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatMap(type -> type.getMembers().stream())
+                .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .toList();
+        assertThat(promised)
+                .isNotEmpty()
+                .noneMatch(member -> member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal));
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().contains(".internal");
+    }
+
+    private static String packagesOf(String module) {
+        return "io.millrace." + module + "..";
+    }
+}

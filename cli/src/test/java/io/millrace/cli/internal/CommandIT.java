@@ -1,0 +1,79 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the packaged jar, and the launcher, as processes of their own. */
+class CommandIT {
+    private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String COUNTS =
+            "SELECT count(*) AS n FROM t GROUP BY TumblingWindow('10s') WITH (TIMESTAMP='ts', TIMEUNIT='s')";
+
+    @TempDir
+    Path folder;
+
+    private final List<Process> started = new ArrayList<>();
+
+    @AfterEach
+    void endProcesses() {
+        started.forEach(Process::destroyForcibly);
+    }
+
+    @Test
+    void theLauncherWorksThroughALinkFromAnyFolder() throws Exception {
+        Path link = Files.createSymbolicLink(folder.resolve("millrace"), ROOT.resolve("millrace"));
+        Files.copy(ROOT.resolve("examples/trades.csv"), folder.resolve("my trades.csv"));
+        Process process = start(link.toString(), "run", "SELECT size FROM t WHERE size > 500", "my trades.csv");
+        assertThat(process.inputReader().lines()).containsExactly("{\"size\":600}");
+        assertThat(process.errorReader().lines()).containsExactly("12 rows in, 1 out, 0 late, 0 bad");
+        assertThat(process.waitFor()).isZero();
+    }
+
+    @Test
+    void theJarAnswersALiveInputAtOnceAndFinishesItsWindowsOnASignal() throws Exception {
+        Process process = start(
+                JAVA,
+                "-jar",
+                Files.copy(Path.of(System.getProperty("millrace.jar")), folder.resolve("m.jar"))
+                        .toString(),
+                "run",
+                COUNTS);
+        BufferedReader results = process.inputReader();
+        process.outputWriter().append("ts\n1\n2\n11\n").flush();
+        assertThat(results.readLine()).isEqualTo("{\"n\":2}");
+        process.toHandle().destroy();
+        assertThat(results.lines()).containsExactly("{\"n\":1}");
+        assertThat(process.errorReader().lines()).endsWith("3 rows in, 2 out, 0 late, 0 bad");
+    }
+
+    @Test
+    void aReaderThatLeavesEndsTheRunQuietly() throws Exception {
+        Path input = Files.writeString(folder.resolve("many.csv"), "a\n" + "12345\n".repeat(300_000));
+        Process process =
+                start(JAVA, "-jar", System.getProperty("millrace.jar"), "run", "SELECT a FROM t", input.toString());
+        assertThat(process.inputReader().readLine()).isEqualTo("{\"a\":12345}");
+        process.getInputStream().close();
+        assertThat(process.waitFor()).isZero();
+    }
+
+    private Process start(String... command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+        Process process = builder.start();
+        started.add(process);
+        return process;
+    }
+}
