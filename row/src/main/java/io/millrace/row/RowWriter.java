@@ -45,7 +45,7 @@ public abstract class RowWriter extends Row {
     /** Sets the field. */
     public abstract RowWriter set(BytesField field, byte @Nullable [] value);
 
-    /** Sets the field to JSON text, which is checked only where it is used. */
+    /** Sets the field to JSON text, which is checked only where it is used. JSON's own {@code null} is NULL. */
     public abstract RowWriter set(JsonField field, @Nullable CharSequence json);
 
     /** Sets the field from its digits without the point: 1815200 at scale 4 is 181.52. */

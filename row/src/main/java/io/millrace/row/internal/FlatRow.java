@@ -225,7 +225,7 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public FlatRow set(JsonField field, @Nullable CharSequence json) {
-        return setText(((Handle.OfJson) field).column(), json);
+        return setText(((Handle.OfJson) field).column(), json != null && "null".contentEquals(json) ? null : json);
     }
 
     @Override

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Grouping(
         Schema input, @Nullable Supplier<RowMapper> arguments, List<String> keys, List<AggregateSpec> aggregates) {
     /** So many of the widest states fit one fixed-size value of a map. */
-    private static final int MAX_AGGREGATES = 1000;
+    public static final int MAX_AGGREGATES = 1000;
 
     /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */
     void checkRoomFor(int copies) {

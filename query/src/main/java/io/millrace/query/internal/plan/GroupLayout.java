@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class GroupLayout {
     private static final List<String> BOUNDS = List.of(Window.START, Window.END);
 
-    /** The limit of {@link Grouping}, checked here so that the refusal has a position and comes before any step. */
-    private static final int MAX_AGGREGATES = 1000;
 
     private final Grouping grouping;
     private final Schema result;
@@ -141,10 +139,10 @@ final class GroupLayout {
                         AggregateSpec.of(aggregate.function, argument == null ? null : nameOf(argument, readNames));
                 return call.as(freeName(call.name(), taken));
             });
-            if (specs.size() > MAX_AGGREGATES) {
+            if (specs.size() > Grouping.MAX_AGGREGATES) {
                 throw new Refusal(
                         term.span(),
-                        "the window has more than " + MAX_AGGREGATES
+                        "the window has more than " + Grouping.MAX_AGGREGATES
                                 + " aggregates and ungrouped fields: select fewer");
             }
             resultNames.put(term, spec.name());
