@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>millrace-operators</artifactId>
-  <description>Transforms, windows and aggregates.</description>
+  <description>Transforms, windows, aggregates and joins.</description>
 
   <properties>
     <module.name>io.millrace.operators</module.name>

@@ -47,6 +47,11 @@ public final class Pipeline {
         return addInput(name, source.schema(), time.spec(), source);
     }
 
+    /** Adds an input for a {@link KeyedStream#lookupJoin}, which is read to its end before {@link #start} returns and before any other input's first row. */
+    public RowStream table(String name, Source source) {
+        return new GraphStream(graph, graph.addInput(name, source.schema(), null, source, true));
+    }
+
     /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job. */
     public Pipeline onBadRow(FailurePolicy policy) {
         graph.onBadRow((BadRowSpec) policy);
@@ -75,6 +80,6 @@ public final class Pipeline {
     }
 
     private RowStream addInput(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
-        return new GraphStream(graph, graph.addInput(name, schema, time, source));
+        return new GraphStream(graph, graph.addInput(name, schema, time, source, false));
     }
 }

@@ -49,7 +49,7 @@ public interface RowStream {
         return fragment.apply(this);
     }
 
-    /** Groups rows by these fields. NULL is a key like any other. */
+    /** Groups rows by these fields. With none, all rows have one key. In a window, NULL is a key like any other. */
     KeyedStream keyBy(String... fields);
 
     /** Puts all rows into windows, as one group. */

@@ -89,6 +89,13 @@ class AllocationTest {
                     .aggregate(sum("value"), lastValue("key"))
                     .to(row -> results.incrementAndGet());
         }
+        KeyedStream keyed = in.keyBy("key");
+        for (Join<?> join : List.of(
+                keyed.intervalJoin(keyed, ofMillis(-150), ofMillis(150)),
+                keyed.asOfJoin(keyed),
+                keyed.lookupJoin(keyed).keepLastValues())) {
+            join.combine().to(row -> results.incrementAndGet());
+        }
         try (Job job = pipeline.start(JobOptions.inline())) {
             Publisher publisher = job.publisher("in");
             assertThat(leastBytesOfARound(() -> {

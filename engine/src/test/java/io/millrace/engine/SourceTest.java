@@ -5,6 +5,7 @@ import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
@@ -78,6 +79,22 @@ class SourceTest {
             read.await();
         }
         assertThat(source.closed.join()).isTrue();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aTableLoadsBeforeTheFirstRowOfAnyOtherInput(Mode mode) {
+        RowStream rows = pipeline.input("file", new ListSource("z@1")).union(pipeline.input("in", Events.SCHEMA));
+        rows.keyBy("key")
+                .lookupJoin(pipeline.table("limits", new ListSource("a@9=1 ".repeat(20_000) + "z@9=7"))
+                        .keyBy("key"))
+                .combine()
+                .take(2)
+                .to(out);
+        Job job = pipeline.start(mode.options());
+        Events.publish(job.publisher("in"), "z@2");
+        assertThat(catchThrowable(job::awaitEnd)).isNull();
+        assertThat(out.column("right_value")).containsExactly(7L, 7L);
     }
 
     private static final class ListSource implements Source {

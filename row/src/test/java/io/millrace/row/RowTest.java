@@ -181,10 +181,12 @@ class RowTest {
         assertThat(small.length()).isEqualTo(Column.fixedBytes(texts) + 5);
     }
 
-@Test
-void jsonsOwnNullIsNull() {
-Schema json = Schema.builder().json("a").build();
-assertThat(json.newRow().set(json.jsonField("a"), "null").isNull(json.field("a"))).isTrue();
-assertThat(json.newRow().set(json.jsonField("a"), "\"null\"").isNull(json.field("a"))).isFalse();
-}
+    @Test
+    void jsonsOwnNullIsNull() {
+        Schema json = Schema.builder().json("a").build();
+        assertThat(json.newRow().set(json.jsonField("a"), "null").isNull(json.field("a")))
+                .isTrue();
+        assertThat(json.newRow().set(json.jsonField("a"), "\"null\"").isNull(json.field("a")))
+                .isFalse();
+    }
 }

@@ -2,25 +2,17 @@ package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Instant;
-import java.util.Iterator;
-import java.util.Map;
-import java.util.Properties;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the command's candles on real trades to DuckDB's. */
 class MarketDataTest {
-    private static final Path DATA = Path.of(System.getProperty("millrace.data", "data"));
 
     private static final String CANDLES = """
             SELECT symbol, window_start() AS start, first_value(price) AS open, max(price) AS high, min(price) AS low,
@@ -30,7 +22,7 @@ class MarketDataTest {
     private static final String DUCKDB_CANDLES = """
             SELECT symbol, epoch_ms(time_bucket(INTERVAL 1 MINUTE, t, TIMESTAMP '1970-01-01')) AS start,
               first(price ORDER BY t, n), max(price), min(price), last(price ORDER BY t, n), sum({size}), sum(price*{size})/sum({size})
-            FROM (SELECT *, {time} AS t, row_number() OVER () AS n FROM read_csv('{file}'))
+            FROM (SELECT *, {time} AS t FROM {trades})
             WHERE {size} > 0 GROUP BY 1, 2 ORDER BY start, min(n)""";
 
     @ParameterizedTest
@@ -41,8 +33,7 @@ class MarketDataTest {
             """)
     void candlesEqualDuckDbs(String name, String size, String time, String duckTime, String schema)
             throws SQLException {
-        Path file = DATA.resolve(name);
-        assumeTrue(Files.exists(file), "no market data at " + file + "; set -Dmillrace.data=FOLDER");
+        Path file = MarketData.file(name);
         Ran ran = Ran.command(
                 "run",
                 CANDLES.replace("{size}", size).replace("{time}", time),
@@ -52,34 +43,25 @@ class MarketDataTest {
                 "--output-format",
                 "csv");
         assertThat(ran.err()).endsWith("0 late, 0 bad\n");
-        Iterator<String> candles = ran.out().lines().skip(1).iterator();
-
-        Properties settings = new Properties();
-        settings.putAll(
-                Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false", "threads", "1"));
-        try (Connection duck = DriverManager.getConnection("jdbc:duckdb:", settings);
-                Statement statement = duck.createStatement()) {
-            statement.execute("SET TimeZone = 'UTC'");
-            ResultSet expected = statement.executeQuery(DUCKDB_CANDLES
-                    .replace("{size}", size)
-                    .replace("{time}", duckTime)
-                    .replace("{file}", file.toString().replace("'", "''")));
-            int compared = 0;
-            while (expected.next()) {
-                assertSameCandle(candles.next().split(",", -1), expected);
-                compared++;
-            }
-            assertThat(candles).isExhausted();
-            assertThat(compared).isGreaterThanOrEqualTo(60);
-        }
+        List<String> candles = ran.out().lines().skip(1).toList();
+        List<List<Object>> expected = MarketData.duckDb(DUCKDB_CANDLES
+                .replace("{size}", size)
+                .replace("{time}", duckTime)
+                .replace("{trades}", MarketData.numbered(name)));
+        assertThat(candles).hasSameSizeAs(expected).hasSizeGreaterThanOrEqualTo(60);
+        IntStream.range(0, candles.size())
+                .forEach(i -> assertSameCandle(candles.get(i).split(",", -1), expected.get(i)));
     }
 
-    private static void assertSameCandle(String[] candle, ResultSet expected) throws SQLException {
-        assertThat(candle[0]).isEqualTo(expected.getString(1));
-        assertThat(Instant.parse(candle[1])).isEqualTo(Instant.ofEpochMilli(expected.getLong(2)));
+    private static void assertSameCandle(String[] candle, List<Object> expected) {
+        assertThat(candle)
+                .hasSameSizeAs(expected)
+                .startsWith(
+                        (String) expected.get(0),
+                        Instant.ofEpochMilli((Long) expected.get(1)).toString());
         for (int column = 2; column < candle.length; column++) {
             // Prices are picked, so they are equal. Sums of DOUBLEs depend a little on their order.
-            double value = expected.getDouble(column + 1);
+            double value = ((Number) expected.get(column)).doubleValue();
             assertThat(Double.parseDouble(candle[column]))
                     .as("column %d at %s", column, candle[1])
                     .isCloseTo(value, within(column < 6 ? 0 : 1e-12 * value));

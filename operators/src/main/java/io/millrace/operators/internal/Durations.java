@@ -25,6 +25,10 @@ public final class Durations {
         return length.toNanos();
     }
 
+    public static long signedNs(String what, Duration length) {
+        return (length.isNegative() ? -1 : 1) * nonNegativeNs(what, length.abs());
+    }
+
     /** Such as {@code 1h30m} or {@code 0.2s}. */
     public static String spell(Duration length) {
         return length.toString().substring(2).toLowerCase(Locale.ROOT);

@@ -8,14 +8,14 @@ public record FlatMapOperator(OperatorContext context, RowFlatMapper mapper, Row
         implements Operator {
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        rows.clear();
+        rows.clear(timeNs);
         try {
             mapper.flatMap(row, rows);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
-        rows.sendTo(next, timeNs);
+        rows.sendTo(next);
     }
 
     @Override

@@ -26,4 +26,9 @@ public interface Operator {
     static long reachedNs(long beforeNs, long watermarkNs, long silenceNs) {
         return watermarkNs == NO_TIME ? beforeNs : Math.max(beforeNs, Durations.plus(watermarkNs, silenceNs));
     }
+
+    /** A watermark moved back by a length. The end of time stays where it is. */
+    static long heldBackNs(long watermarkNs, long lengthNs) {
+        return watermarkNs == END_OF_TIME ? END_OF_TIME : Durations.plus(watermarkNs, -lengthNs);
+    }
 }

@@ -21,6 +21,9 @@ public interface OperatorContext {
     /** Reports a row that came too late to count. */
     void late(FlatRow row, long timeNs);
 
+    /** The same, for a join's right stream. */
+    void lateOnRight(FlatRow row, long timeNs);
+
     /** Ends every input after the entry at hand. */
     void endInputs();
 }

@@ -79,6 +79,11 @@ public final class TimerQueue {
         return nextTimeNs() <= timeNs && !isEmpty();
     }
 
+    /** Whether a timer is set for before this time. At the end of time, every timer is. */
+    public boolean isDueBefore(long timeNs) {
+        return nextTimeNs() < timeNs || (timeNs == Long.MAX_VALUE && !isEmpty());
+    }
+
     public boolean isEmpty() {
         return size == 0;
     }

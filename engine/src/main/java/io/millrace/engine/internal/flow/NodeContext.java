@@ -7,7 +7,14 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
 /** What one operator gets from its stage. */
-record NodeContext(String name, StateStore store, int maxRowBytes, Trace trace, BadRows badRows, Operator lateRows)
+record NodeContext(
+        String name,
+        StateStore store,
+        int maxRowBytes,
+        Trace trace,
+        BadRows badRows,
+        Operator lateRows,
+        Operator lateRightRows)
         implements OperatorContext {
     @Override
     public FlatRow newRow(Schema schema) {
@@ -28,5 +35,11 @@ record NodeContext(String name, StateStore store, int maxRowBytes, Trace trace, 
     @Override
     public void endInputs() {
         trace.endInputs();
+    }
+
+    @Override
+    public void lateOnRight(FlatRow row, long timeNs) {
+        trace.markLate();
+        lateRightRows.onRow(row, timeNs);
     }
 }

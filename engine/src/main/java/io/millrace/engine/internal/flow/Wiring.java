@@ -10,6 +10,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
 import io.millrace.state.internal.PagePool;
 import io.millrace.state.internal.StateStore;
@@ -77,8 +78,10 @@ final class Wiring {
                 plan.settings().maxRowBytes(),
                 trace,
                 ownPolicy == null ? badRows : badRows(ownPolicy, operator),
-                sideOutput(SideNode.Kind.LATE, operator));
-        return List.of(operator.factory().create(context, readersOf(operator)));
+                sideOutput(SideNode.Kind.LATE, operator),
+                sideOutput(SideNode.Kind.LATE_RIGHT, operator));
+        Operator created = operator.factory().create(context, readersOf(operator));
+        return created instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(created);
     }
 
     private BadRows badRows(BadRowSpec policy, @Nullable OperatorNode operator) {

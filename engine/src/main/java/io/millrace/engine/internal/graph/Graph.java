@@ -55,18 +55,20 @@ public final class Graph {
         badRows = spec;
     }
 
-    public InputNode addInput(String inputName, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
+    public InputNode addInput(
+            String inputName, Schema schema, @Nullable TimeSpec time, @Nullable Source source, boolean loadsFirst) {
         return add(checked(inputName, () -> {
             if (time != null) {
                 time.check(schema);
             }
-            return new InputNode(inputName, schema, time, source);
+            return new InputNode(inputName, schema, time, source, loadsFirst);
         }));
     }
 
     /** Adds an operator. An {@link IllegalArgumentException} from the step becomes a refusal that names it. */
-    public OperatorNode addOperator(String kind, Node upstream, Supplier<OperatorNode.Step> step) {
+    public OperatorNode addOperator(String kind, List<Node> upstream, Supplier<OperatorNode.Step> step) {
         String nodeName = freeName(kind);
+        requireOwn(nodeName, upstream);
         OperatorNode operator = add(new OperatorNode(nodeName, upstream, checked(nodeName, step)));
         BadRowSpec ownPolicy = operator.badRows();
         Sink deadLetters = ownPolicy == null ? null : ownPolicy.deadLetters();
@@ -81,10 +83,7 @@ public final class Graph {
 
     public UnionNode addUnion(List<Node> streams) {
         String nodeName = freeName("union");
-        if (!nodes.containsAll(streams)) {
-            throw new InvalidPipelineException(
-                    "'" + nodeName + "': a stream comes from another pipeline than '" + name + "': build all in one");
-        }
+        requireOwn(nodeName, streams);
         return add(checked(nodeName, () -> new UnionNode(nodeName, streams)));
     }
 
@@ -92,9 +91,13 @@ public final class Graph {
         add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));
     }
 
-    public void addLateSink(OperatorNode operator, Sink sink) {
-        SideNode side =
-                add(new SideNode(freeName("late"), operator.upstream().get(0).schema(), SideNode.Kind.LATE, operator));
+    /** {@code input} is 1 for a join's right stream, and else 0. */
+    public void addLateSink(OperatorNode operator, int input, Sink sink) {
+        SideNode side = add(new SideNode(
+                freeName("late"),
+                operator.upstream().get(input).schema(),
+                input == 0 ? SideNode.Kind.LATE : SideNode.Kind.LATE_RIGHT,
+                operator));
         addSink(freeName("late-rows"), side, sink);
     }
 
@@ -106,7 +109,7 @@ public final class Graph {
         if (upstream.has(Node.Trait.DELAYED)) {
             throw new InvalidPipelineException(
                     "'" + upstream.name()
-                            + "' can't reply, because its rows come later than the row being checked: reply before the window, or use to()");
+                            + "' can't reply, because its rows come later than the row being checked: reply before the window or timed join, or use to()");
         }
         add(new SinkNode(freeName("reply"), upstream, null));
     }
@@ -153,6 +156,13 @@ public final class Graph {
         }
         nodes.add(node);
         return node;
+    }
+
+    private void requireOwn(String nodeName, List<Node> streams) {
+        if (!nodes.containsAll(streams)) {
+            throw new InvalidPipelineException(
+                    "'" + nodeName + "': a stream comes from another pipeline than '" + name + "': build all in one");
+        }
     }
 
     private void requireFree(String nodeName) {

@@ -113,8 +113,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public KeyedStream keyBy(String... fields) {
-        List<String> keys = Graph.checked("keyBy", () -> keyNames(fields));
-        return window -> new GraphWindow(this, window, keys);
+        return new GraphKeys(this, Graph.checked("keyBy", () -> keyNames(fields)));
     }
 
     @Override
@@ -138,7 +137,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     }
 
     GraphStream then(String kind, Supplier<OperatorNode.Step> step) {
-        return new GraphStream(graph, graph.addOperator(kind, node, step));
+        return new GraphStream(graph, graph.addOperator(kind, List.of(node), step));
     }
 
     private GraphStream flatMap(String kind, Schema output, RowFlatMapper mapper, @Nullable BadRowSpec policy) {
@@ -157,8 +156,8 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     private List<String> keyNames(String... fields) {
         List<String> names =
                 Arrays.stream(fields).map(field -> schema().field(field).name()).toList();
-        if (names.isEmpty() || Set.copyOf(names).size() < names.size()) {
-            throw new IllegalArgumentException("the key fields are " + names + ": name at least one, and each once");
+        if (Set.copyOf(names).size() < names.size()) {
+            throw new IllegalArgumentException("the key fields are " + names + ": name each once");
         }
         return names;
     }

@@ -49,17 +49,13 @@ public record GraphWindow(
     public GraphStream aggregate(Grouping grouping) {
         GraphStream results = stream.then("window", () -> step(grouping));
         if (lateRows != null) {
-            stream.graph().addLateSink((OperatorNode) results.node(), lateRows);
+            stream.graph().addLateSink((OperatorNode) results.node(), 0, lateRows);
         }
         return results;
     }
 
     private OperatorNode.Step step(Grouping grouping) {
-        if (stream.node().has(Node.Trait.REVISED)) {
-            throw new IllegalArgumentException(
-                    "the rows of '" + stream.node().name()
-                            + "' come from a window that may fire again, and would be counted twice: leave out that window's allowed lateness");
-        }
+        stream.node().requireNotRevised();
         WindowSpec spec = (WindowSpec) window;
         long latenessNs = Durations.nonNegativeNs("the allowed lateness", lateness);
         String detail = window

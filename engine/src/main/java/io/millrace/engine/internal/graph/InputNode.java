@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 public final class InputNode extends Node {
     private final @Nullable TimeSpec time;
     private final @Nullable Source source;
+    private final boolean loadsFirst;
 
-    InputNode(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
+    InputNode(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source, boolean loadsFirst) {
         super(name, List.of(), schema, time == null ? Set.of() : Set.of(Trait.EVENT_TIME));
         this.time = time;
         this.source = source;
+        this.loadsFirst = loadsFirst;
     }
 
     public @Nullable TimeSpec time() {
@@ -26,6 +28,11 @@ public final class InputNode extends Node {
         return source;
     }
 
+    /** Whether its source is read to the end before any other input's first row. */
+    public boolean loadsFirst() {
+        return loadsFirst;
+    }
+
     /** 0 for an input that is never idle. */
     public long idleTimeoutNs() {
         return time == null ? 0 : time.idleTimeoutNs();
@@ -33,6 +40,7 @@ public final class InputNode extends Node {
 
     @Override
     public String detail() {
-        return (source == null ? "input from publishers" : "input from a source") + (time == null ? "" : ", " + time);
+        return (source == null ? "input from publishers" : loadsFirst ? "table from a source" : "input from a source")
+                + (time == null ? "" : ", " + time);
     }
 }

@@ -28,11 +28,16 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private String name;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
+        this(name, upstream, upstream, schema, ownTraits);
+    }
+
+    /** {@code givers} are those of the upstream nodes whose rows give this one's, unlike a lookup's table. */
+    Node(String name, List<Node> upstream, List<Node> givers, Schema schema, Set<Trait> ownTraits) {
         this.name = name;
         this.upstream = upstream;
         this.schema = schema;
         traits.addAll(ownTraits);
-        for (Node node : upstream) {
+        for (Node node : givers) {
             traits.addAll(node.traits);
             if (!Collections.disjoint(roots, node.roots())) {
                 traits.add(Trait.MULTIPLIED);
@@ -70,6 +75,21 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     /** The inputs that its rows come from. */
     public final Set<Node> roots() {
         return upstream.isEmpty() ? Set.of(this) : roots;
+    }
+
+    static void requireOneKindOfTime(Node one, Node other) {
+        if (one.isTimed() != other.isTimed()) {
+            throw new IllegalArgumentException("only one of '" + one.name() + "' and '" + other.name()
+                    + "' has event time: give both inputs an EventTime, or neither");
+        }
+    }
+
+    final void requireNotRevised() {
+        if (has(Trait.REVISED)) {
+            throw new IllegalArgumentException(
+                    "the rows of '" + name
+                            + "' come from a window that may fire again, and would be counted twice: leave out that window's allowed lateness");
+        }
     }
 
     final void rename(String newName) {

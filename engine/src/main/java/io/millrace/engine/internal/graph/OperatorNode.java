@@ -27,8 +27,14 @@ public final class OperatorNode extends Node {
 
     private final Step step;
 
-    OperatorNode(String name, Node upstream, Step step) {
-        super(name, List.of(upstream), step.output(), step.traits());
+    OperatorNode(String name, List<Node> upstream, Step step) {
+        // A step that never waits gives rows for its first stream alone.
+        super(
+                name,
+                upstream,
+                step.traits().contains(Trait.DELAYED) ? upstream : upstream.subList(0, 1),
+                step.output(),
+                step.traits());
         this.step = step;
     }
 

@@ -11,6 +11,7 @@ public final class SideNode extends Node {
     /** Why the rows left. */
     public enum Kind {
         LATE,
+        LATE_RIGHT,
         BAD
     }
 
@@ -30,6 +31,7 @@ public final class SideNode extends Node {
 
     @Override
     public String detail() {
-        return kind.name().toLowerCase(Locale.ROOT) + " rows" + (operator == null ? "" : " of " + operator.name());
+        return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " rows"
+                + (operator == null ? "" : " of " + operator.name());
     }
 }

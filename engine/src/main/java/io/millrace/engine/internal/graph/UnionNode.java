@@ -13,10 +13,7 @@ public final class UnionNode extends Node {
                 throw new IllegalArgumentException("'" + first.name() + "' has (" + first.schema() + ") but '"
                         + other.name() + "' has (" + other.schema() + "): map them to one schema first");
             }
-            if (other.isTimed() != first.isTimed()) {
-                throw new IllegalArgumentException("only one of '" + first.name() + "' and '" + other.name()
-                        + "' has event time: give both inputs an EventTime, or neither");
-            }
+            requireOneKindOfTime(first, other);
         }
     }
 

@@ -152,6 +152,7 @@ public final class RunningJob implements Job {
                         .start();
             }
         });
+        sources.awaitTables();
     }
 
     private void feed(SourceFeeder sources, boolean onlySources) {

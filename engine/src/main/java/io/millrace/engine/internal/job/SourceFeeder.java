@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class SourceFeeder {
     private final List<Feed> feeds;
 
     private final Lifecycle lifecycle;
+    private final CompletableFuture<Boolean> tablesLoaded = new CompletableFuture<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     SourceFeeder(List<Input> inputs, Driver driver, Lifecycle lifecycle, int maxRowBytes) {
@@ -37,19 +39,9 @@ final class SourceFeeder {
     /** Reads until every source has ended or the job has, and says whether it was the former. It closes the sources. */
     boolean feed() {
         try {
-            List<Feed> open = new ArrayList<>();
-            for (Feed feed : feeds) {
-                if (feed.advance()) {
-                    open.add(feed);
-                }
-            }
-            while (!open.isEmpty()) {
-                Feed earliest = earliest(open);
-                earliest.offer(EntryKind.ROW, earliest.source.position(), earliest.row);
-                if (!earliest.advance()) {
-                    open.remove(earliest);
-                }
-            }
+            readMerged(true);
+            tablesLoaded.complete(true);
+            readMerged(false);
             return true;
         } catch (JobFailedException | IllegalStateException refused) {
             if (lifecycle.isRunning()) {
@@ -57,7 +49,29 @@ final class SourceFeeder {
             }
             return false;
         } finally {
+            tablesLoaded.complete(false);
             closeSources();
+        }
+    }
+
+    /** Waits until every table's rows are ahead of any that can be published, or the job has ended. */
+    void awaitTables() {
+        tablesLoaded.join();
+    }
+
+    private void readMerged(boolean tables) {
+        List<Feed> open = new ArrayList<>();
+        for (Feed feed : feeds) {
+            if (feed.input.node().loadsFirst() == tables && feed.advance()) {
+                open.add(feed);
+            }
+        }
+        while (!open.isEmpty()) {
+            Feed earliest = earliest(open);
+            earliest.offer(EntryKind.ROW, earliest.source.position(), earliest.row);
+            if (!earliest.advance()) {
+                open.remove(earliest);
+            }
         }
     }
 

@@ -41,6 +41,12 @@ final class CompositeKey implements KeyCodec {
     }
 
     @Override
+    public long find(OffHeapMap map, FlatRow row) {
+        int length = encode(row);
+        return ((BytesKeyMap) map).find(encoded, 0, length);
+    }
+
+    @Override
     public void writeKey(StateStore store, OffHeapMap map, long valueAddress, FlatRow out, Column[] targets) {
         long keyAddress = ((BytesKeyMap) map).keyAddress(valueAddress);
         UnsafeBuffer key = store.read(keyAddress);

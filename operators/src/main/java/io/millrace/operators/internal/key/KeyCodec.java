@@ -34,6 +34,9 @@ public interface KeyCodec {
     /** The address of the value for the row's key; a new value is zeroed. */
     long findOrInsert(OffHeapMap map, FlatRow row);
 
+    /** The address of the value for the row's key, or NONE. */
+    long find(OffHeapMap map, FlatRow row);
+
     /** Writes the key of the value at this address into the first of the target columns, which are NULL so far. */
     void writeKey(StateStore store, OffHeapMap map, long valueAddress, FlatRow out, Column[] targets);
 

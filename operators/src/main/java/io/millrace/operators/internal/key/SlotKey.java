@@ -29,8 +29,14 @@ record SlotKey(@Nullable Column column, boolean isDouble) implements KeyCodec {
         if (column == null || !row.has(column)) {
             return ((LongKeyMap) map).findOrInsertNullKey();
         }
-        long bits = row.slot(column);
-        return ((LongKeyMap) map).findOrInsert(isDouble ? KeyCodec.canonical(bits) : bits);
+        return ((LongKeyMap) map).findOrInsert(key(row.slot(column)));
+    }
+
+    @Override
+    public long find(OffHeapMap map, FlatRow row) {
+        return column == null || !row.has(column)
+                ? ((LongKeyMap) map).findNullKey()
+                : ((LongKeyMap) map).find(key(row.slot(column)));
     }
 
     @Override
@@ -38,5 +44,9 @@ record SlotKey(@Nullable Column column, boolean isDouble) implements KeyCodec {
         if (!((LongKeyMap) map).isNullKey(valueAddress)) {
             out.putSlot(targets[0], ((LongKeyMap) map).keyAt(valueAddress));
         }
+    }
+
+    private long key(long bits) {
+        return isDouble ? KeyCodec.canonical(bits) : bits;
     }
 }

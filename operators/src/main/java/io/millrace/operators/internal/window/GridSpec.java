@@ -23,9 +23,9 @@ public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zo
     public OperatorFactory aggregating(Grouping grouping, long latenessNs) {
         long sizeNs = Durations.positiveNs("the window's size", size);
         long slideNs = Durations.positiveNs("the window's slide", slide);
-        long offsetNs = Durations.nonNegativeNs("the window's offset", offset.abs());
+        long offsetNs = Durations.signedNs("the window's offset", offset);
         grouping.checkRoomFor(sizeNs == slideNs ? 1 : 2);
-        Grid grid = new Grid(sizeNs, slideNs, offset.isNegative() ? -offsetNs : offsetNs, WallClock.of(zone, slideNs));
+        Grid grid = new Grid(sizeNs, slideNs, offsetNs, WallClock.of(zone, slideNs));
         return (context, next) -> sizeNs == slideNs
                 ? new TumblingAggregate(context, grid, latenessNs, grouping, next)
                 : new SlidingAggregate(context, grid, latenessNs, grouping, next);

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.key.Chain;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 

@@ -1,8 +1,8 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.Chain;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
@@ -73,7 +73,7 @@ final class SessionAggregate implements Operator {
     /** The watermark is held back by the lateness, so that no result is behind it. */
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        long heldBackNs = watermarkNs == END_OF_TIME ? END_OF_TIME : Durations.plus(watermarkNs, -latenessNs);
+        long heldBackNs = Operator.heldBackNs(watermarkNs, latenessNs);
         closedNs = Operator.reachedNs(closedNs, heldBackNs, silenceNs);
         while (timers.isDue(closedNs)) {
             long session = timers.nextPayload();

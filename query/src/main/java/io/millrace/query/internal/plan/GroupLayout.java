@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class GroupLayout {
     private static final List<String> BOUNDS = List.of(Window.START, Window.END);
 
-
     private final Grouping grouping;
     private final Schema result;
     private final Map<Term, Column> given = new HashMap<>();

@@ -1,4 +1,4 @@
-package io.millrace.operators.internal.window;
+package io.millrace.operators.internal.key;
 
 import io.millrace.state.internal.StateStore;
 
@@ -10,42 +10,42 @@ import io.millrace.state.internal.StateStore;
  * block                        | previous | next | start time | the operator's own fields ...
  * </pre>
  */
-record Chain(StateStore store) {
-    static final int HOLDER_BYTES = 16;
-    static final int HEADER_BYTES = 24;
+public record Chain(StateStore store) {
+    public static final int HOLDER_BYTES = 16;
+    public static final int HEADER_BYTES = 24;
 
     // In a holder, the block "before" is the first and the one "after" is the last.
     private static final int BEFORE = 0;
     private static final int AFTER = 8;
     private static final int START = 16;
 
-    long first(long holder) {
+    public long first(long holder) {
         return store.getLong(holder + BEFORE);
     }
 
-    long last(long holder) {
+    public long last(long holder) {
         return store.getLong(holder + AFTER);
     }
 
-    long previous(long block) {
+    public long previous(long block) {
         return store.getLong(block + BEFORE);
     }
 
-    long next(long block) {
+    public long next(long block) {
         return store.getLong(block + AFTER);
     }
 
-    long startNs(long block) {
+    public long startNs(long block) {
         return store.getLong(block + START);
     }
 
     /** The new start must keep the order. */
-    void moveStart(long block, long startNs) {
+    public void moveStart(long block, long startNs) {
         store.putLong(block + START, startNs);
     }
 
     /** The last block that starts before this time, or NONE. */
-    long lastBefore(long holder, long timeNs) {
+    public long lastBefore(long holder, long timeNs) {
         long block = last(holder);
         while (block != StateStore.NONE && startNs(block) >= timeNs) {
             block = previous(block);
@@ -54,7 +54,7 @@ record Chain(StateStore store) {
     }
 
     /** The first block that starts at this time or later, or NONE. It searches from the beginning. */
-    long firstFrom(long holder, long timeNs) {
+    public long firstFrom(long holder, long timeNs) {
         long block = first(holder);
         while (block != StateStore.NONE && startNs(block) < timeNs) {
             block = next(block);
@@ -63,7 +63,7 @@ record Chain(StateStore store) {
     }
 
     /** Links a block in after another, or first if that is NONE. */
-    void insert(long holder, long previous, long block, long startNs) {
+    public void insert(long holder, long previous, long block, long startNs) {
         long next = previous == StateStore.NONE ? first(holder) : next(previous);
         moveStart(block, startNs);
         link(holder, previous, block);
@@ -71,7 +71,7 @@ record Chain(StateStore store) {
     }
 
     /** Unlinks a block and frees it. */
-    void remove(long holder, long block) {
+    public void remove(long holder, long block) {
         link(holder, previous(block), next(block));
         store.free(block);
     }

@@ -1,0 +1,93 @@
+package io.millrace.engine.internal.graph;
+
+import io.millrace.engine.Join;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.OperatorFactory;
+import io.millrace.operators.internal.join.Pairing;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * What all kinds of join have in common, until they are added to the graph.
+ *
+ * @param lateSinks none, or the left's and the right's
+ */
+record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Duration lateness, List<Sink> lateSinks) {
+    JoinParts keepingUnmatched() {
+        return new JoinParts(left, right, true, lateness, lateSinks);
+    }
+
+    JoinParts withLateness(Duration allowed) {
+        return new JoinParts(left, right, keepsUnmatched, allowed, lateSinks);
+    }
+
+    JoinParts withLateSinks(Sink ofLeft, Sink ofRight) {
+        return new JoinParts(left, right, keepsUnmatched, lateness, List.of(ofLeft, ofRight));
+    }
+
+    /** The lateness, once the two streams have been found fit to join by time. */
+    long checkTimed() {
+        Node.requireOneKindOfTime(left.stream().node(), right.stream().node());
+        return Durations.nonNegativeNs("the allowed lateness", lateness);
+    }
+
+    /** Adds the join. The traits and the operators are the kind's own. */
+    GraphStream add(
+            String kind,
+            String detail,
+            Set<Node.Trait> traits,
+            Schema output,
+            RowCombiner combiner,
+            Function<Pairing, OperatorFactory> operators) {
+        Graph graph = left.stream().graph();
+        List<Node> sides = List.of(left.stream().node(), right.stream().node());
+        OperatorNode node = graph.addOperator(kind, sides, () -> {
+            sides.forEach(Node::requireNotRevised);
+            Pairing pairing = new Pairing(
+                    left.side(), right.side(), keepsUnmatched, output, Objects.requireNonNull(combiner, "combiner"));
+            String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
+            return new OperatorNode.Step(
+                    output, (keepsUnmatched ? "left " : "") + detail + on, traits, null, operators.apply(pairing));
+        });
+        for (int side = 0; side < lateSinks.size(); side++) {
+            graph.addLateSink(node, side, lateSinks.get(side));
+        }
+        return new GraphStream(graph, node);
+    }
+
+    /** Both rows side by side. */
+    RowStream combineWhole(Join<?> join) {
+        Column[] ofLeft = Column.allOf(left.stream().schema());
+        Column[] ofRight = Column.allOf(right.stream().schema());
+        Schema output = Graph.checked("join", () -> {
+            Schema.Builder both = Schema.builder();
+            Arrays.stream(ofLeft).forEach(column -> both.field(column.name(), column.type()));
+            Arrays.stream(ofRight)
+                    .forEach(column -> both.field(
+                            (left.stream().schema().find(column.name()).isPresent() ? "right_" : "") + column.name(),
+                            column.type()));
+            return both.build();
+        });
+        Column[] targets = Column.allOf(output);
+        return join.combine(output, (leftRow, rightRow, out) -> {
+            for (int i = 0; i < targets.length; i++) {
+                boolean isLeft = i < ofLeft.length;
+                FlatRow.of(out)
+                        .putFrom(
+                                targets[i],
+                                FlatRow.of(isLeft ? leftRow : rightRow),
+                                isLeft ? ofLeft[i] : ofRight[i - ofLeft.length]);
+            }
+        });
+    }
+}

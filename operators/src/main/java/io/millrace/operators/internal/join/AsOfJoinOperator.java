@@ -1,0 +1,137 @@
+package io.millrace.operators.internal.join;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.Chain;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.TimerQueue;
+
+/**
+ * Pairs each left row with its key's latest right row at or before its time. A left row waits until the right stream has passed it. A right
+ * row stays until a later one has taken its place for every left row to come, or its time to live is over.
+ *
+ * <pre>
+ * key                | timeline of right rows |
+ * right row header   | chain header | key's address | timer |
+ * </pre>
+ */
+public final class AsOfJoinOperator extends TimedJoinOperator {
+    /** A time to live that never ends. */
+    public static final long FOREVER_NS = Long.MAX_VALUE;
+
+    private static final int KEY = Chain.HEADER_BYTES;
+    private static final int TIMER = KEY + Long.BYTES;
+
+    // A right row's timer first drops the rows before it, and then the row itself. Its order says which.
+    private static final long SUPERSEDE = 0;
+    private static final long EXPIRE = 1;
+
+    private final long ttlNs;
+    private final StateStore store;
+    private final JoinSide left;
+    private final JoinSide right;
+    private final OffHeapMap keys;
+    private final Timeline timeline;
+    private final TimerQueue waitingLeft;
+    private final TimerQueue rightTimers;
+    private final Results results;
+
+    /** Left rows before this time have their answer. */
+    private long answeredNs = NO_TIME;
+
+    public AsOfJoinOperator(OperatorContext context, Pairing pairing, long ttlNs, long latenessNs, Operator next) {
+        super(context, latenessNs, 0, next);
+        this.ttlNs = ttlNs;
+        this.store = context.store();
+        this.left = new JoinSide(store, pairing.left(), 0);
+        this.right = new JoinSide(store, pairing.right(), TIMER + Long.BYTES);
+        this.keys = right.keys.newMap(store, Timeline.HOLDER_BYTES);
+        this.timeline = new Timeline(store);
+        this.waitingLeft = new TimerQueue(store);
+        this.rightTimers = new TimerQueue(store);
+        this.results = new Results(context, pairing, next);
+    }
+
+    @Override
+    void onLeft(FlatRow row, long timeNs) {
+        if (timeNs < answeredNs) {
+            answer(row, timeNs);
+            return;
+        }
+        try {
+            waitingLeft.add(timeNs, 0, left.keep(row));
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+        }
+    }
+
+    @Override
+    void onRight(FlatRow row, long timeNs) {
+        if (!right.canMatch(row)) {
+            return;
+        }
+        try {
+            long key = right.keys.findOrInsert(keys, row);
+            long block = right.keep(row);
+            store.putLong(block + KEY, key);
+            store.putLong(block + TIMER, rightTimers.add(timeNs, SUPERSEDE, block));
+            timeline.add(key, block, timeNs);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+        }
+    }
+
+    @Override
+    void onRightClosed(long rightClosedNs) {
+        answeredNs = Math.max(answeredNs, rightClosedNs);
+        while (waitingLeft.isDueBefore(answeredNs)) {
+            long block = waitingLeft.nextPayload();
+            long timeNs = waitingLeft.nextTimeNs();
+            waitingLeft.removeNext();
+            answer(left.row(block), timeNs);
+            store.free(block);
+        }
+    }
+
+    @Override
+    void onClosed() {
+        onRightClosed(closedNs); // The join is ahead of its right stream while that is idle.
+        while (rightTimers.isDueBefore(closedNs)) {
+            long block = rightTimers.nextPayload();
+            long key = store.getLong(block + KEY);
+            if (rightTimers.nextOrder() == EXPIRE) {
+                drop(key, block);
+                continue;
+            }
+            rightTimers.removeNext();
+            store.putLong(
+                    block + TIMER,
+                    rightTimers.add(Durations.plus(timeline.chain().startNs(block), ttlNs), EXPIRE, block));
+            while (timeline.chain().previous(block) != StateStore.NONE) {
+                drop(key, timeline.chain().previous(block));
+            }
+        }
+    }
+
+    private void answer(FlatRow row, long timeNs) {
+        long key = left.find(keys, row);
+        long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);
+        // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
+        boolean alive = block != StateStore.NONE
+                && (ttlNs == FOREVER_NS
+                        || timeNs <= Durations.plus(timeline.chain().startNs(block), ttlNs));
+        results.emit(row, alive ? right.row(block) : null, timeNs);
+    }
+
+    private void drop(long key, long block) {
+        rightTimers.cancel(store.getLong(block + TIMER));
+        timeline.remove(key, block);
+        if (timeline.isEmpty(key)) {
+            keys.removeAt(key);
+        }
+    }
+}

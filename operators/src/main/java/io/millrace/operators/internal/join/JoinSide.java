@@ -1,0 +1,61 @@
+package io.millrace.operators.internal.join;
+
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * Reads one side's keys, and keeps its rows off the heap. Both sides' keys fit one map.
+ *
+ * <pre>
+ * stored row   | the join's own header | length: 8 | row |
+ * </pre>
+ */
+final class JoinSide {
+    final KeyCodec keys;
+
+    private final StateStore store;
+    private final int headerBytes;
+    private final Column[] keyColumns;
+    private final FlatRow view;
+
+    JoinSide(StateStore store, Pairing.Side side, int headerBytes) {
+        this.store = store;
+        this.headerBytes = headerBytes;
+        this.keys = KeyCodec.of(side.keyColumns());
+        this.keyColumns = side.keyColumns().toArray(Column[]::new);
+        this.view = FlatRow.view(side.schema());
+    }
+
+    /** A key with a NULL in it matches nothing. */
+    boolean canMatch(FlatRow row) {
+        for (Column column : keyColumns) {
+            if (!row.has(column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The address of the value for the row's key, or NONE. */
+    long find(OffHeapMap map, FlatRow row) {
+        return canMatch(row) ? keys.find(map, row) : StateStore.NONE;
+    }
+
+    /** A new block that holds the row, with a zeroed header. */
+    long keep(FlatRow row) {
+        long block = store.allocate(headerBytes + Long.BYTES + row.length());
+        store.putLong(block + headerBytes, row.length());
+        row.store(store.write(block), StateStore.offset(block) + headerBytes + Long.BYTES);
+        return block;
+    }
+
+    /** The block's row, valid until the next call or until the block is freed. */
+    FlatRow row(long block) {
+        view.wrap(store.read(block), StateStore.offset(block) + headerBytes + Long.BYTES, (int)
+                store.getLong(block + headerBytes));
+        return view;
+    }
+}

@@ -1,0 +1,36 @@
+package io.millrace.operators.internal.join;
+
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.row.internal.FlatRow;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a left row's one result, with or without a match. */
+final class Results {
+    private final OperatorContext context;
+    private final Pairing pairing;
+    private final Operator next;
+    private final FlatRow nulls;
+    private final FlatRow out;
+
+    Results(OperatorContext context, Pairing pairing, Operator next) {
+        this.context = context;
+        this.pairing = pairing;
+        this.next = next;
+        this.nulls = context.newRow(pairing.right().schema());
+        this.out = context.newRow(pairing.output());
+    }
+
+    void emit(FlatRow left, @Nullable FlatRow right, long timeNs) {
+        if (right == null && !pairing.keepsUnmatched()) {
+            return;
+        }
+        try {
+            pairing.combiner().combine(left, right == null ? nulls : right, out.clear());
+        } catch (Throwable cause) {
+            context.reject(left, cause);
+            return;
+        }
+        next.onRow(out, timeNs);
+    }
+}

@@ -1,0 +1,89 @@
+package io.millrace.operators.internal.join;
+
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.Union;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+
+/** A join by time. Its watermark is its two streams' as a {@link Union} has it, and a row more than the lateness behind that is late. */
+abstract class TimedJoinOperator implements TwoInputOperator {
+    final OperatorContext context;
+    final long latenessNs;
+
+    /** No row that is still to come has a time before this. */
+    long closedNs = NO_TIME;
+
+    private final Operator next;
+    private final long holdBackNs;
+    private final List<Operator> watermarks = Union.of(2, new Both());
+
+    /** {@code holdBackNs} is how far before {@link #closedNs} a result's time can lie. */
+    TimedJoinOperator(OperatorContext context, long latenessNs, long holdBackNs, Operator next) {
+        this.context = context;
+        this.latenessNs = latenessNs;
+        this.holdBackNs = holdBackNs;
+        this.next = next;
+    }
+
+    abstract void onLeft(FlatRow row, long timeNs);
+
+    abstract void onRight(FlatRow row, long timeNs);
+
+    /** Gives the results, and frees the rows, that {@link #closedNs} has settled. */
+    abstract void onClosed();
+
+    /** Takes the right stream's own watermark, less the lateness. */
+    void onRightClosed(long rightClosedNs) {}
+
+    @Override
+    public final void onRow(FlatRow row, long timeNs) {
+        if (timeNs < closedNs) {
+            context.late(row, timeNs);
+        } else {
+            onLeft(row, timeNs);
+        }
+    }
+
+    @Override
+    public final void onWatermark(long watermarkNs, long silenceNs) {
+        watermarks.get(0).onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final Operator right() {
+        return new Right();
+    }
+
+    private final class Right implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            if (timeNs < closedNs) {
+                context.lateOnRight(row, timeNs);
+            } else {
+                onRight(row, timeNs);
+            }
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            onRightClosed(Operator.heldBackNs(watermarkNs, latenessNs));
+            watermarks.get(1).onWatermark(watermarkNs, silenceNs);
+        }
+    }
+
+    private final class Both implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            throw new IllegalStateException("only watermarks come this way");
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            closedNs = Operator.reachedNs(closedNs, Operator.heldBackNs(watermarkNs, latenessNs), silenceNs);
+            onClosed();
+            next.onWatermark(Operator.heldBackNs(watermarkNs, latenessNs + holdBackNs), silenceNs);
+        }
+    }
+}

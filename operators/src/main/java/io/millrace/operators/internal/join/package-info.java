@@ -1,0 +1,5 @@
+/** Interval, as-of and lookup joins. Not public API. */
+@NullMarked
+package io.millrace.operators.internal.join;
+
+import org.jspecify.annotations.NullMarked;
