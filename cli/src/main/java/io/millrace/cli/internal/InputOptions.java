@@ -7,6 +7,7 @@ import io.millrace.connectors.files.ReadOptions;
 import io.millrace.engine.Source;
 import io.millrace.query.Query;
 import io.millrace.row.Schema;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -77,6 +78,11 @@ final class InputOptions {
             if (arguments.isEmpty()) {
                 throw new UsageException("there is no query: give one in quotes, or -f FILE");
             }
+            if (new File(arguments.get(0)).isFile()) {
+                throw new UsageException(
+                        arguments.get(0) + " is a file, where the query should be: give the SQL first, or -f "
+                                + arguments.get(0) + " if the file holds it");
+            }
             return Query.parse(arguments.get(0));
         }
         try {
@@ -91,9 +97,10 @@ final class InputOptions {
         }
     }
 
-    /** The files that a run reads. */
+    /** The files that a run reads. Standard input may be one. */
     List<Path> files(Query query) {
-        return Stream.concat(file(query).stream(), Stream.ofNullable(queryFile)).toList();
+        return Stream.concat(Stream.of(file(query).orElse(Path.of("/dev/stdin"))), Stream.ofNullable(queryFile))
+                .toList();
     }
 
     /** The input's file; empty for standard input. */

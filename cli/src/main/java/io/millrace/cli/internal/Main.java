@@ -43,6 +43,12 @@ public final class Main {
     }
 
     static int run(Terminal terminal, String... args) {
+        // The JVM decodes arguments by the locale, and puts this mark for what it can't.
+        if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
+            terminal.say(
+                    "millrace: an argument has text that this locale can't spell: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
+            return MISUSED;
+        }
         Main main = new Main(terminal);
         return new CommandLine(main)
                 .addSubcommand(new RunCommand(terminal))
@@ -57,7 +63,7 @@ public final class Main {
 
     /** A query that opens with a SQL comment would pass for an option. */
     private static String shieldComment(String argument) {
-        return argument.startsWith("-- ") ? " " + argument : argument;
+        return argument.matches("(?s)--(?![\\w-]+=).*\\s.*") ? " " + argument : argument;
     }
 
     private int misused(ParameterException problem) {

@@ -10,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -55,7 +55,7 @@ final class OutputOptions {
 
     Sink results(Terminal terminal) {
         Format chosen = format == null ? null : Choices.oneOf("--output-format", format, Format.class);
-        if (output == null || output.toString().equals("-")) {
+        if (output == null || isStandardOutput(output)) {
             boolean table = chosen == null ? terminal.outIsTerminal() : chosen == Format.TABLE;
             return table
                     ? new TableSink(terminal.out())
@@ -66,6 +66,12 @@ final class OutputOptions {
             throw new UsageException(
                     "a table goes to standard output only: leave --output out, and redirect with > " + output);
         }
+        if (chosen == null
+                && FileFormat.of(output).isEmpty()
+                && String.valueOf(output.getFileName()).contains(".")) {
+            throw new UsageException("the extension of " + output
+                    + " names no format: end it in .csv, .tsv or .jsonl, or give --output-format");
+        }
         return chosen == null ? file(output) : FileSinks.to(output, FileFormat.valueOf(chosen.name()), writeOptions());
     }
 
@@ -73,10 +79,10 @@ final class OutputOptions {
         return Optional.ofNullable(late).map(this::file);
     }
 
-    FailurePolicy failurePolicy() {
+    FailurePolicy failurePolicy(Terminal terminal) {
         OnError chosen = onError == null ? null : Choices.oneOf("--on-error", onError, OnError.class);
         if (deadLetters == null) {
-            return chosen == OnError.DROP ? FailurePolicy.drop() : FailurePolicy.fail();
+            return chosen == OnError.DROP ? dropping(terminal) : FailurePolicy.fail();
         }
         if (chosen == OnError.FAIL) {
             throw new UsageException(
@@ -85,11 +91,27 @@ final class OutputOptions {
         return FailurePolicy.deadLetter(file(deadLetters));
     }
 
+    /** Drops bad rows, and says why for the first. */
+    private static FailurePolicy dropping(Terminal terminal) {
+        AtomicBoolean told = new AtomicBoolean();
+        return FailurePolicy.deadLetter(letter -> {
+            if (!told.getAndSet(true)) {
+                terminal.warn("dropping bad rows; --dead-letter FILE keeps them. The first: "
+                        + letter.toMap().get("reason"));
+            }
+        });
+    }
+
+    boolean keepsLateRows() {
+        return late != null;
+    }
+
     /** Opening an output empties it, so it must be no input and no other output. */
     void checkApartFrom(List<Path> inputs) throws IOException {
         List<Path> seen = new ArrayList<>(inputs);
-        for (Path target :
-                Stream.of(output, deadLetters, late).filter(Objects::nonNull).toList()) {
+        for (Path target : Stream.of(output, deadLetters, late)
+                .filter(path -> path != null && !isStandardOutput(path))
+                .toList()) {
             for (Path other : seen) {
                 if (isSameFile(target, other)) {
                     throw new UsageException("writing " + target + " would overwrite " + other
@@ -107,7 +129,15 @@ final class OutputOptions {
         return target.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
     }
 
+    private static boolean isStandardOutput(Path path) {
+        return path.toString().equals("-") || path.toString().equals("/dev/stdout");
+    }
+
     private Sink file(Path path) {
+        if (isStandardOutput(path)) {
+            throw new UsageException(
+                    "standard output is for the results: give late or bad rows a file, or /dev/stderr");
+        }
         return FileSinks.to(path, FileFormat.of(path).orElse(FileFormat.JSONL), writeOptions());
     }
 

@@ -53,7 +53,7 @@ abstract class QueryCommand implements Callable<Integer> {
 
     /** The pipeline around the query, which {@code addQuery} adds over its input. */
     final Pipeline pipeline(Query query, BiFunction<Query, Pipeline, RowStream> addQuery) {
-        Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy());
+        Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal));
         addQuery.apply(output.lateRows().map(query::lateRowsTo).orElse(query), pipeline)
                 .to(query.inputName().equals("output") ? "results" : "output", output.results(terminal));
         return pipeline;

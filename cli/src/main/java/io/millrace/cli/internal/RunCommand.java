@@ -44,7 +44,12 @@ final class RunCommand extends QueryCommand {
                 throw e;
             }
         } finally {
-            terminal.say(summary(job.metrics()));
+            JobMetrics metrics = job.metrics();
+            if (!output.keepsLateRows() && metrics.inputs().stream().anyMatch(counts -> counts.late() > 0)) {
+                terminal.warn(
+                        "rows that came after their window had fired are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
+            }
+            terminal.say(summary(metrics));
             reported.complete(true);
         }
         return Main.SUCCESS;

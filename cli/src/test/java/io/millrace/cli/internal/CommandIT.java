@@ -68,6 +68,18 @@ class CommandIT {
         assertThat(process.waitFor()).isZero();
     }
 
+    @Test
+    void aFileOnStandardInputIsNotOverwritten() throws Exception {
+        Path input = Files.writeString(folder.resolve("in.csv"), "a\n1\n");
+        Process process = start(
+                "sh",
+                "-c",
+                "exec \"$0\" run 'SELECT * FROM t' --output in.csv < in.csv",
+                ROOT.resolve("millrace").toString());
+        assertThat(process.waitFor()).isEqualTo(2);
+        assertThat(input).hasContent("a\n1");
+    }
+
     private Process start(String... command) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));

@@ -131,6 +131,8 @@ class RunCommandTest {
             --schema        ; size       ; can't read 'size'
             --input         ; u=x.csv    ; reads FROM t
             --state-limit   ; lots       ; give a size such as
+            --output        ; out.xlsx   ; names no format
+            --dead-letter   ; -          ; standard output is for the results
             --ouptut        ; x          ; --output
             """)
     void aBadOptionExitsWith2(String option, String value, String message) {
@@ -162,5 +164,61 @@ class RunCommandTest {
                         "tumbling 10s by k",
                         "stage 2",
                         "(k STRING, n BIGINT)");
+    }
+
+    @Test
+    void oneOddCellSpoilsOnlyItsOwnRowInAnyNotation() throws IOException {
+        Path input = Files.writeString(
+                folder.resolve("in.csv"),
+                "ts;p\n13.01.2024 10:00;1.234\n13.01.2024 10:00;2.500,5\n#VALUE!;1\n13.01.2024 10:00;k.A.\n13.01.2024 10:00;750\n");
+        Ran ran = Ran.command(
+                "run",
+                "SELECT window_start() t, sum(p) s FROM t GROUP BY TumblingWindow('1m') WITH (TIMESTAMP='ts')",
+                input,
+                "--on-error",
+                "drop");
+        assertThat(ran.out()).isEqualTo("{\"t\":\"2024-01-13T10:00:00Z\",\"s\":4484.5}\n");
+        assertThat(ran.err())
+                .contains("The first: the time field 'ts' holds \"#VALUE!\"")
+                .endsWith("5 rows in, 1 out, 0 late, 2 bad\n");
+    }
+
+    @Test
+    void aColumnThatStartsEmptyKeepsItsNotationAndGetsAWarning() {
+        Ran ran = Ran.withInput("s;p\nA;\nB;1.234\n", "run", "SELECT p + 0 AS v FROM t", "--decimal", ",");
+        assertThat(ran.out()).isEqualTo("{\"v\":null}\n{\"v\":1234}\n");
+        assertThat(ran.err()).contains("has no value in the first 1 row", "--schema 'p DOUBLE'");
+    }
+
+    @Test
+    void columnsThatTheQueryLeavesAloneDoNotStopIt() throws IOException {
+        Path input =
+                Files.writeString(folder.resolve("in.csv"), "price,id,born\n1,12345678901234567890123,03/04/1990\n");
+        assertThat(Ran.command("run", "SELECT price, id FROM t", input).out())
+                .isEqualTo("{\"price\":1,\"id\":12345678901234567890123}\n");
+        assertThat(Ran.command("run", "SELECT born FROM t", input).exit()).isEqualTo(1);
+    }
+
+    @Test
+    void aHeaderWithAnUnnamedColumnIsNoTitle() throws IOException {
+        Path input = Files.writeString(folder.resolve("in.csv"), ",bid,ask\nIBM,NA,NA\nMSFT,1,2\nX,3,4\n");
+        assertThat(Ran.command("run", "SELECT column1, bid FROM t", input, "--output-format", "csv")
+                        .out())
+                .isEqualTo("column1,bid\nIBM,\nMSFT,1\nX,3\n");
+    }
+
+    @Test
+    void lateRowsThatNobodyKeepsGetAWarning() {
+        assertThat(Ran.withInput("ts,k\n30,a\n20,a\n10,a\n", "run", "--newest first\n" + COUNTS)
+                        .err())
+                .contains("sort the input by time", "1 late");
+    }
+
+    @Test
+    void refusesAQueryThatIsAFileOrThatTheLocaleGarbled() {
+        assertThat(Ran.command("run", "../examples/candles.sql").err()).contains("-f ../examples/candles.sql");
+        assertThat(Ran.command("run", "SELECT * FROM t WHERE city = 'Z\uFFFDrich'")
+                        .err())
+                .contains("set a UTF-8 one");
     }
 }

@@ -50,7 +50,8 @@ public final class ReadOptions {
         return with(copy -> copy.schema = Objects.requireNonNull(value, "schema"));
     }
 
-    /** Names that a query uses. Those that a JSON sample lacks become JSON fields, NULL until they appear, with a warning. */
+    /** Names that a query uses. Those that a JSON sample lacks become JSON fields, NULL until they appear, with a warning.
+     * An ambiguous CSV column that is not among them stays text, where otherwise the file is refused. */
     public ReadOptions alsoRead(Collection<String> names) {
         return with(copy -> copy.alsoRead =
                 names.stream().filter(name -> !name.isEmpty()).distinct().toList());

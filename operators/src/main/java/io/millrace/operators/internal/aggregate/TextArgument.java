@@ -6,6 +6,7 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.RowText;
+import io.millrace.row.internal.TimestampText;
 import java.util.function.Function;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -34,7 +35,7 @@ final class TextArgument implements Accumulator {
         }
         if (!text.parse(row, column)) {
             throw new BadRowException("'" + spec.name() + "' needs a number, but field '" + column.name() + "' holds "
-                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": filter such rows out first");
+                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": " + mend(row));
         }
         parsed.putSlot(NUMBER, Double.doubleToRawLongBits(text.toDouble()));
     }
@@ -57,5 +58,11 @@ final class TextArgument implements Accumulator {
     @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         numeric.write(page, address, out, target);
+    }
+
+    private String mend(FlatRow row) {
+        return new TimestampText().parse(row, column) == TimestampText.INVALID
+                ? "give it a numeric field, or filter such rows out first"
+                : "declare the field as TIMESTAMP";
     }
 }

@@ -88,7 +88,19 @@ public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Te
     public static Refusal noField(Word name, List<String> known) {
         return new Refusal(
                 name.span(),
-                "there is no field " + name.quoted() + ". " + Suggestions.hint(name.text(), known, "fields"));
+                "there is no field " + name.quoted() + ". " + Suggestions.hint(name.text(), known, "fields")
+                        + quotingHint(name, known));
+    }
+
+    private static String quotingHint(Word name, List<String> known) {
+        if (Suggestions.closest(name.text(), known).isPresent()) {
+            return "";
+        }
+        return known.stream()
+                .filter(field -> field.startsWith(name.text() + " "))
+                .findFirst()
+                .map(field -> " A name with spaces goes in backticks: `" + field + "`.")
+                .orElse(" Text goes in single quotes.");
     }
 
     private boolean seesAliases() {

@@ -39,6 +39,11 @@ public record ReadSettings(
         return name + " line " + line;
     }
 
+    /** Whether the query names this column. */
+    public boolean uses(String column) {
+        return alsoRead.stream().anyMatch(column::equalsIgnoreCase);
+    }
+
     public void warn(String warning) {
         onWarning.accept(warning);
     }

@@ -84,6 +84,12 @@ public final class CellNumber {
         return number.exponent() > 0 || Math.abs(number.digits()) > MAX_EXACT_INTEGER;
     }
 
+    /** The digits of an integer that no long holds; 0 for any other number. */
+    public int digitsPastLong() {
+        BigDecimal exact = isLargeInteger() ? toBigDecimal() : null;
+        return exact == null || exact.toBigInteger().bitLength() < Long.SIZE ? 0 : exact.precision();
+    }
+
     boolean isGrouped() {
         return groupMark != NO_GROUPS;
     }

@@ -33,9 +33,17 @@ public final class FieldReader {
     private final Notation notation;
     private final CellNumber number;
     private final CellTime time;
+    private final @Nullable Respeller respeller;
 
     /** A declared field converts whatever it can; an inferred one takes only values like those of its sample. */
     public FieldReader(Field field, boolean declared, Notation notation, Parsers parsers) {
+        this(field, declared, notation, parsers, null);
+    }
+
+    /** With a respeller, a STRING field holds its numbers or times in their plain spelling. */
+    public FieldReader(
+            Field field, boolean declared, Notation notation, Parsers parsers, @Nullable Respeller respeller) {
+        this.respeller = respeller;
         this.field = field;
         this.kind = field.type().kind();
         this.declared = declared;
@@ -88,7 +96,12 @@ public final class FieldReader {
     }
 
     private @Nullable String readString(Cells cells, int cell, RowWriter row) {
-        row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
+        String plain = respeller == null ? null : respeller.plain(cells, cell);
+        if (plain == null) {
+            row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
+        } else {
+            row.set((StringField) field, plain);
+        }
         return null;
     }
 

@@ -61,7 +61,7 @@ final class ColumnSample {
     /** The decimal mark that this column's numbers prove; null if they allow both, or neither. */
     @Nullable
     Character provenMark() {
-        if (!mayBeNumbers() || allows('.') == allows(',')) {
+        if (!hasNumbers() || allows('.') == allows(',')) {
             return null;
         }
         if (allows('.')) {
@@ -73,7 +73,7 @@ final class ColumnSample {
     /** The order that this column's dates prove; null if they allow both, or neither. */
     @Nullable
     DateOrder provenOrder() {
-        if (!mayBeTimes() || allows(DateOrder.DAY_FIRST) == allows(DateOrder.MONTH_FIRST)) {
+        if (!hasTimes() || allows(DateOrder.DAY_FIRST) == allows(DateOrder.MONTH_FIRST)) {
             return null;
         }
         return allows(DateOrder.DAY_FIRST) ? DateOrder.DAY_FIRST : DateOrder.MONTH_FIRST;
@@ -82,13 +82,23 @@ final class ColumnSample {
     /** A number that the two decimal marks read differently, if all of the column's numbers allow both. */
     @Nullable
     Example twoNumbers() {
-        return mayBeNumbers() && allows('.') && allows(',') ? twoNumbers : null;
+        return hasNumbers() && allows('.') && allows(',') ? twoNumbers : null;
     }
 
     /** A date that the two orders read differently, if all of the column's dates allow both. */
     @Nullable
     Example twoDates() {
-        return mayBeTimes() && allows(DateOrder.DAY_FIRST) && allows(DateOrder.MONTH_FIRST) ? twoDates : null;
+        return hasTimes() && allows(DateOrder.DAY_FIRST) && allows(DateOrder.MONTH_FIRST) ? twoDates : null;
+    }
+
+    /** Whether the column is numbers, or would be but for some odd cells. */
+    boolean hasNumbers() {
+        return mayBeNumbers() || (declared == null && !leadingZero && !currency && isMost(numbers.count));
+    }
+
+    /** Whether the column is times, or would be but for some odd cells. */
+    boolean hasTimes() {
+        return mayBeTimes() || (declared == null && isMost(times.count));
     }
 
     boolean hasValues() {
@@ -103,7 +113,7 @@ final class ColumnSample {
             char mark = Objects.requireNonNullElse(notation.decimalMark(), '.');
             Numbers read = mark == '.' ? withPoint : withComma;
             if (allows(mark) && (!read.allDoubtful || read.fraction || mark == ',')) {
-                return read.large && read.allIntegers && nonFinite == 0 ? FieldType.BIGINT : FieldType.DOUBLE;
+                return read.large && read.allIntegers && nonFinite == 0 ? read.integerType() : FieldType.DOUBLE;
             }
         }
         if (mayBeTimes() && (allows(DateOrder.DAY_FIRST) || allows(DateOrder.MONTH_FIRST))) {
@@ -167,6 +177,7 @@ final class ColumnSample {
         read.count++;
         read.allIntegers &= number.isInteger();
         read.large |= number.isLargeInteger();
+        read.hugeDigits = Math.max(read.hugeDigits, number.digitsPastLong());
         read.fraction |= number.hasFraction();
         read.allDoubtful &= number.isDoubtful();
         currency |= number.hasCurrency();
@@ -210,6 +221,10 @@ final class ColumnSample {
         return (order == DateOrder.DAY_FIRST ? dayFirst : monthFirst) == times.count;
     }
 
+    private boolean isMost(int count) {
+        return count > 0 && 2 * count >= total();
+    }
+
     private boolean isAll(int count) {
         return count > 0 && count == total();
     }
@@ -225,6 +240,15 @@ final class ColumnSample {
         boolean large;
         boolean fraction;
         boolean allDoubtful = true;
+        int hugeDigits;
+
+        FieldType integerType() {
+            return hugeDigits == 0
+                    ? FieldType.BIGINT
+                    : hugeDigits <= FieldType.MAX_PRECISION
+                            ? FieldType.decimal(FieldType.MAX_PRECISION, 0)
+                            : FieldType.STRING;
+        }
     }
 
     private static final class Tally {

@@ -8,6 +8,7 @@ import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
 import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.cell.Respeller;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -32,6 +33,7 @@ final class CsvInference {
     private final Map<String, Field> declared;
     private final List<ColumnSample> samples = new ArrayList<>();
     private int width;
+    private int sampledRows;
     private boolean allQuoted = true;
 
     CsvInference(ReadSettings settings, Header header, char delimiter, Parsers parsers) {
@@ -70,6 +72,7 @@ final class CsvInference {
                 }
             }
         }
+        sampledRows = rows;
         input.endSample(firstRow, rows + broken);
     }
 
@@ -86,28 +89,53 @@ final class CsvInference {
         List<Notation> notations = new ArrayList<>();
         Schema.Builder builder = Schema.builder();
         for (int i = 0; i < width; i++) {
-            Notation notation = new Notation(decimalMark(i, fileMark), delimiter == ';', dateOrder(i, fileOrder));
-            notations.add(notation);
-            Field field = declared.get(header.names().get(i));
-            FieldType type = samples.get(i).type(notation);
-            builder.field(field == null ? header.names().get(i) : field.name(), type);
-            if (field == null && type.equals(FieldType.STRING)) {
+            String name = header.names().get(i);
+            Field field = declared.get(name);
+            Notation notation = notation(i, fileMark, fileOrder);
+            notations.add(notation == null ? new Notation(null, false, null) : notation);
+            FieldType type =
+                    notation == null ? FieldType.STRING : samples.get(i).type(notation);
+            builder.field(field == null ? name : field.name(), type);
+            if (field == null && notation != null && type.equals(FieldType.STRING)) {
                 warnIfMixed(i);
             }
         }
         Schema schema = builder.build();
         List<FieldReader> readers = schema.fields().stream()
-                .map(field -> new FieldReader(
-                        field,
-                        declared.containsKey(header.names().get(field.index())),
-                        notations.get(field.index()),
-                        parsers))
+                .map(field -> reader(field, notations.get(field.index())))
                 .toList();
         boolean quotesAll = allQuoted
                 && schema.fields().stream()
                         .anyMatch(field -> !Column.of(field).isVariable()
                                 && samples.get(field.index()).hasValues());
         return new Columns(schema, readers, quotesAll);
+    }
+
+    /** Null for an ambiguous column that nothing depends on, which stays text. */
+    private @Nullable Notation notation(int column, @Nullable Character fileMark, @Nullable DateOrder fileOrder)
+            throws IOException {
+        String name = header.names().get(column);
+        try {
+            return new Notation(decimalMark(column, fileMark), delimiter == ';', dateOrder(column, fileOrder));
+        } catch (IOException ambiguous) {
+            if (settings.alsoRead().isEmpty() || settings.uses(name) || declared.containsKey(name)) {
+                throw ambiguous;
+            }
+            settings.warn(ambiguous.getMessage() + ". Until then it is read as text");
+            return null;
+        }
+    }
+
+    private FieldReader reader(Field field, Notation notation) {
+        ColumnSample sample = samples.get(field.index());
+        boolean isDeclared = declared.containsKey(header.names().get(field.index()));
+        boolean textByDefault = !isDeclared && (sample.hasNumbers() || sample.hasTimes() || !sample.hasValues());
+        return new FieldReader(
+                field,
+                isDeclared,
+                notation,
+                parsers,
+                textByDefault ? new Respeller(notation, sample.hasTimes(), parsers) : null);
     }
 
     private void checkDeclared() throws IOException {
@@ -172,6 +200,14 @@ final class CsvInference {
             settings.warn(settings.name() + ": " + describe(column) + " is read as text, since " + why + ". With "
                     + Messages.schemaFlag(header.names().get(column), sample.usualType())
                     + ", odd values are bad rows");
+        } else if (!sample.hasValues()
+                && sampledRows > 0
+                && settings.uses(header.names().get(column))) {
+            settings.warn(
+                    settings.name() + ": " + describe(column) + " is read as text, since it has no value in the first "
+                            + Messages.count(sampledRows, "row") + ". If it holds numbers, say so with "
+                            + Messages.schemaFlag(header.names().get(column), FieldType.DOUBLE)
+                            + ", or '9' will compare as greater than '10'");
         }
     }
 

@@ -115,6 +115,7 @@ final class CsvRecords {
         } catch (CsvParseException e) {
             problem = quoteProblem();
             input.keepFirstLine();
+            problem += ". The line is " + Messages.quote(input.text());
             parser = newParser();
         }
     }

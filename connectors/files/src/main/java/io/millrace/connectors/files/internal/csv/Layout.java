@@ -115,8 +115,11 @@ record Layout(char delimiter, List<Shape> shapes, int top) {
         if (above.isComment() && (valuesBelow || !above.linesUpWith(header))) {
             return true;
         }
+        // Such a line is the header itself, as when an index column has no name.
+        boolean lacksFewNames =
+                above.width() == header.width() && !above.hasValues() && 2 * above.filled() > header.filled();
         return valuesBelow
-                ? !above.isBroken() && above.filled() < header.filled()
+                ? !above.isBroken() && above.filled() < header.filled() && !lacksFewNames
                 : above.startsFilled() && 2 * above.filled() <= header.filled();
     }
 
