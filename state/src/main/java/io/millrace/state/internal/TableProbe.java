@@ -19,21 +19,27 @@ public final class TableProbe {
         this.store = store;
     }
 
-    /** The buffer in which to read and write what {@link #find} gives. It is always the same object. */
+    /** The buffer in which to read and write what {@link #firstChoice} gives. It is always the same object. */
     public UnsafeBuffer page() {
         return page;
     }
 
+    /** Whether {@link #firstChoice} can be asked about this map and key. If not, ask the map, and {@link #aimAt} it. */
+    public boolean serves(OffHeapMap wanted, long key) {
+        return map == wanted && key != 0;
+    }
+
+    /** Where the key's value lies if {@link #holds} says so. The caller gives the map's value size, a multiple of 8, so that it can be a constant. */
+    public long firstChoice(long key, int valueBytes) {
+        return block + ((key * multiplier) >>> shift) * (valueBytes + Long.BYTES);
+    }
+
     /**
-     * The address of the key's value, or NONE, which says nothing: ask the map then, and {@link #aimAt} it. The caller gives the map's
-     * value size, a multiple of 8, and {@link #page}, so that they can be constants.
+     * Whether that is the key's entry. It is a step of its own, to be branched on: were it folded into the address, the writes that follow would
+     * wait for this read's cache miss before they even knew where to go.
      */
-    public long find(OffHeapMap wanted, long key, int valueBytes, UnsafeBuffer samePage) {
-        if (map != wanted || key == 0) {
-            return StateStore.NONE;
-        }
-        long entry = block + ((key * multiplier) >>> shift) * (valueBytes + Long.BYTES);
-        return samePage.getLong(StateStore.offset(entry) + valueBytes) == key ? entry : StateStore.NONE;
+    public static boolean holds(UnsafeBuffer page, long entry, long key, int valueBytes) {
+        return page.getLong(StateStore.offset(entry) + valueBytes) == key;
     }
 
     /** Serves this map from now on, if it has a table. */

@@ -64,6 +64,9 @@ class TableProbeTest {
     }
 
     private long find(long key) {
-        return probe.find(map, key, Long.BYTES, probe.page());
+        long entry = probe.firstChoice(key, Long.BYTES);
+        return probe.serves(map, key) && TableProbe.holds(probe.page(), entry, key, Long.BYTES)
+                ? entry
+                : StateStore.NONE;
     }
 }

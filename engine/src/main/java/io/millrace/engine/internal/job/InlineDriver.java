@@ -41,7 +41,9 @@ final class InlineDriver implements Driver {
     private final Turn turn;
     private final @Nullable Ticker ticker;
     private final Calls[] calls;
-    private boolean unflushed;
+
+    /** Whether a call has more to do than its row: results to flush, inputs to end, or a clock to read. */
+    private boolean unfinished;
 
     /** The compiled path of one input. */
     interface Calls {
@@ -54,7 +56,7 @@ final class InlineDriver implements Driver {
         this.pool = pool;
         this.outlets = outlets;
         this.sinks = outlets.of(plan.stages().get(0));
-        this.sequencer = new Sequencer(plan, pool, clock, this::targetOf, () -> unflushed = true);
+        this.sequencer = new Sequencer(plan, pool, clock, this::targetOf, () -> unfinished = true);
         this.ticker = sequencer.ticker();
         this.turn = new Turn(lifecycle);
         this.calls = sequencer.inputs().stream()
@@ -69,7 +71,7 @@ final class InlineDriver implements Driver {
     private RowTarget targetOf(SinkNode node) {
         RowTarget target = outlets.direct(node);
         return (row, sequence) -> {
-            unflushed = true;
+            unfinished = true;
             target.accept(row, sequence);
         };
     }
@@ -88,6 +90,7 @@ final class InlineDriver implements Driver {
         }
         if (ticker != null) {
             ticker.start();
+            unfinished = true;
         }
         lifecycle.advanceTo(JobState.RUNNING);
     }
@@ -168,11 +171,8 @@ final class InlineDriver implements Driver {
 
     /** What ends every caller's turn. Time moves after the row, so that a feed that was held up doesn't find itself idle. */
     void finishCall() {
-        if (ticker != null) {
-            tick(ticker, false);
-        }
-        if (unflushed) {
-            flush();
+        if (unfinished) {
+            finishSlowly();
         }
     }
 
@@ -183,8 +183,11 @@ final class InlineDriver implements Driver {
         }
     }
 
-    private void flush() {
-        unflushed = false;
+    private void finishSlowly() {
+        if (ticker != null) {
+            tick(ticker, false);
+        }
+        unfinished = ticker != null;
         if (sequencer.trace().isEnding()) {
             lifecycle.advanceTo(JobState.STOPPING);
             sequencer.endInputs();

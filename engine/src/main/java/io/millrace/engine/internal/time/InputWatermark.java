@@ -15,6 +15,9 @@ public final class InputWatermark {
     private long suspectNs = Operator.NO_TIME;
     private long watermarkNs = Operator.NO_TIME;
 
+    /** An earlier time changes nothing, so that most rows cost one comparison. */
+    private long mattersFromNs = Operator.NO_TIME;
+
     public InputWatermark(long disorderNs, long maxSkewNs) {
         this.disorderNs = disorderNs;
         this.maxSkewNs = maxSkewNs;
@@ -26,7 +29,7 @@ public final class InputWatermark {
 
     /** Takes a row's time, and says whether the watermark rose. */
     public boolean onRow(long timeNs) {
-        return (timeNs > trustedNs || suspectNs != Operator.NO_TIME) && weigh(timeNs);
+        return timeNs >= mattersFromNs && weigh(timeNs);
     }
 
     private boolean weigh(long timeNs) {
@@ -58,6 +61,7 @@ public final class InputWatermark {
     }
 
     private boolean raiseTo(long timeNs) {
+        mattersFromNs = suspectNs == Operator.NO_TIME ? Durations.plus(trustedNs, 1) : Operator.NO_TIME;
         boolean rises = timeNs > watermarkNs;
         watermarkNs = Math.max(watermarkNs, timeNs);
         return rises;

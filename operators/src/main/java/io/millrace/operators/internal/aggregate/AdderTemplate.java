@@ -48,15 +48,16 @@ final class AdderTemplate implements Adder {
         if (FIXED.readsText()) {
             FIXED.aggregator().prepare(values);
         }
-        long group = LONG_KEY != null && values.has(LONG_KEY)
-                ? PROBE.find(groups, values.slot(LONG_KEY), VALUE_BYTES, PROBE_PAGE)
-                : StateStore.NONE;
-        if (group != StateStore.NONE) {
-            accumulate(values, timeNs, PROBE_PAGE, group);
-        } else if (LONG_KEY != null) {
-            OutOfLine.lookUpAndAdd(this, groups, values, timeNs);
-        } else {
+        if (LONG_KEY == null) {
             lookUpAndAdd(groups, values, timeNs);
+            return;
+        }
+        long key = values.slot(LONG_KEY); // 0 for NULL, which the probe never serves.
+        long group = PROBE.firstChoice(key, VALUE_BYTES);
+        if (PROBE.serves(groups, key) && TableProbe.holds(PROBE_PAGE, group, key, VALUE_BYTES)) {
+            accumulate(values, timeNs, PROBE_PAGE, group);
+        } else {
+            OutOfLine.lookUpAndAdd(this, groups, values, timeNs);
         }
     }
 
