@@ -31,15 +31,16 @@ public final class Report {
         }
         int rounds = args.length == 0 ? DEFAULT_ROUNDS : Integer.parseInt(args[0]);
         Map<String, List<Sample>> samples = new LinkedHashMap<>();
+        List<Double> alternatingRatios = new ArrayList<>();
         for (int round = 1; round <= rounds; round++) {
+            RunResult alternating = run("alternating");
+            alternatingRatios.add(score(alternating, "inlineNs") / score(alternating, "handWrittenNs"));
             double floorNs = Double.NaN;
             for (String contender : CONTENDERS) {
                 RunResult result = run(contender);
                 double ns = result.getPrimaryResult().getScore();
                 floorNs = Double.isNaN(floorNs) ? ns : floorNs;
-                double bytes = Objects.requireNonNull(
-                                result.getSecondaryResults().get("gc.alloc.rate.norm"))
-                        .getScore();
+                double bytes = score(result, "gc.alloc.rate.norm");
                 samples.computeIfAbsent(contender, name -> new ArrayList<>()).add(new Sample(ns, ns / floorNs, bytes));
                 System.err.printf(Locale.ROOT, "round %d of %d: %s takes %.1f ns%n", round, rounds, contender, ns);
             }
@@ -59,6 +60,12 @@ public final class Report {
                         spread(runs, Sample::ratio, "%.2f"),
                         spread(runs, Sample::bytes, "%.4f"))
                 + " |"));
+        System.out.println("\nAlternating in one JVM, inline takes " + spread(alternatingRatios, ratio -> ratio, "%.2f")
+                + " times the hand-written loop's time.");
+    }
+
+    private static double score(RunResult result, String name) {
+        return Objects.requireNonNull(result.getSecondaryResults().get(name)).getScore();
     }
 
     private static RunResult run(String contender) throws RunnerException {
@@ -71,7 +78,7 @@ public final class Report {
                 .runSingle();
     }
 
-    private static String spread(List<Sample> runs, Function<Sample, Double> figure, String format) {
+    private static <T> String spread(List<T> runs, Function<T, Double> figure, String format) {
         List<Double> sorted = runs.stream().map(figure).sorted().toList();
         double median = (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
         return String.format(

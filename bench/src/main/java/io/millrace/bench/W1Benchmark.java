@@ -3,14 +3,17 @@ package io.millrace.bench;
 import io.millrace.engine.JobOptions;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
@@ -23,7 +26,14 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3, time = 1)
 @Fork(
         value = 1,
-        jvmArgsAppend = {"-Xms1g", "-Xmx1g", "-XX:+UseParallelGC"})
+        jvmArgsAppend = {
+            "-Xms1g",
+            "-Xmx1g",
+            "-XX:+UseParallelGC",
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "--sun-misc-unsafe-memory-access=allow",
+            "--enable-native-access=ALL-UNNAMED"
+        })
 public class W1Benchmark {
     /** The events, and how many windows of them have been sent. */
     public abstract static class Run {
@@ -84,6 +94,31 @@ public class W1Benchmark {
                     .waitStrategy(WaitStrategy.SPINNING)
                     .pinnedTo(Runtime.getRuntime().availableProcessors() - 1));
         }
+    }
+
+    /** The time that each side of {@link #alternating} took. */
+    @State(Scope.Thread)
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    public static class Split {
+        public long handWrittenNs;
+        public long inlineNs;
+
+        @Setup(Level.Iteration)
+        public void reset() {
+            handWrittenNs = 0;
+            inlineNs = 0;
+        }
+    }
+
+    /** A window by hand and a window inline, in turn. A shared machine changes speed from second to second, and this way both feel it alike. */
+    @Benchmark
+    public void alternating(Loop loop, Inline job, Split split) {
+        long startNs = System.nanoTime();
+        handWritten(loop);
+        long middleNs = System.nanoTime();
+        inline(job);
+        split.handWrittenNs += middleNs - startNs;
+        split.inlineNs += System.nanoTime() - middleNs;
     }
 
     @Benchmark
