@@ -152,7 +152,12 @@ class ClockTest {
         in.window(tumbling(ofSeconds(10))).aggregate(count()).to(out);
         try (Job job = RunningJob.start(pipeline.plan(mode.options()), new JobClock(nowNs::get))) {
             CompletableFuture<Boolean> sent = Events.inThread(() -> {
-                Events.publish(job.publisher("in"), "a@1 ".repeat(9999) + "a@2");
+                Publisher publisher = job.publisher("in");
+                RowBatch firstTwo = publisher.newBatch(2); // So that a row surely waits behind the one that is held up.
+                Events.fill(firstTwo.add(), "a@1");
+                Events.fill(firstTwo.add(), "a@1");
+                publisher.publish(firstTwo);
+                Events.publish(publisher, "a@1 ".repeat(9997) + "a@2");
                 return true;
             });
             gate.awaitEntered();
