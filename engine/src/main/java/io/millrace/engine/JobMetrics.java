@@ -16,6 +16,9 @@ public interface JobMetrics {
     /** The window results that a function failed on. These belong to no one input row. */
     long badResults();
 
+    /** The results of windows and joins that came too late for a later step, as after their input has come back from idleness. */
+    long lateResults();
+
     /** The off-heap memory that holds state. */
     long stateBytes();
 }

@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.sum;
 import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -19,6 +20,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -182,5 +185,42 @@ class ClockTest {
             job.poll();
         }
         assertThat(reads).hasValue(0);
+    }
+
+    @Test
+    void idleInputsLoseNoResultOfTheWindowsBeforeAUnion() {
+        RowStream[] counts = Stream.of("a", "b")
+                .map(name -> pipeline.input(name, Events.SCHEMA, IDLING)
+                        .window(tumbling(ofSeconds(10)))
+                        .aggregate(count().as("n")))
+                .toArray(RowStream[]::new);
+        counts[0]
+                .union(counts[1])
+                .window(tumbling(ofSeconds(10)))
+                .aggregate(sum("n"))
+                .to(row -> {});
+        try (TestJob job = TestJob.start(pipeline)) {
+            Events.publish(job.publisher("a"), "a@1 a@4");
+            Events.publish(job.publisher("b"), "b@1 b@2 b@3");
+            IntStream.range(0, 8).forEach(second -> job.advanceClock(ofSeconds(1)));
+            assertThat(fired(job)).containsExactly("0 10 5");
+
+            // Its silence counts once, so time stands at 12. Then b runs on alone, and a comes back too late.
+            Events.publish(job.publisher("b"), "b@13 b@30");
+            assertThat(fired(job)).containsExactly("10 20 1");
+            Events.publish(job.publisher("a"), "a@15 a@20");
+            assertThat(job.metrics().lateResults()).isOne();
+        }
+    }
+
+    @Test
+    void anEndedInputAndOneThatNeverSpokeStillFireTheirWindows() {
+        countBy10s(pipeline.input("a", Events.SCHEMA, Events.TIME).union(pipeline.input("b", Events.SCHEMA, IDLING)));
+        try (TestJob job = TestJob.start(pipeline)) {
+            Events.publish(job.publisher("a"), "a@1 a@24");
+            job.publisher("a").advanceWatermark(Long.MAX_VALUE);
+            assertThat(fired(job.advanceClock(ofSeconds(5)))).containsExactly("0 10 1");
+            assertThat(fired(job.advanceClock(ofSeconds(1)))).containsExactly("20 30 1");
+        }
     }
 }

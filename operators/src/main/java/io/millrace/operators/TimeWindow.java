@@ -10,7 +10,7 @@ public interface TimeWindow extends Window {
 
     /**
      * Lays the grid on this zone's wall clock, so that a day can have 23 or 25 hours. Windows that start at least hourly, at the same
-     * minutes of each hour, keep their length, and follow the zone's standard offset.
+     * minutes of each hour, keep their length, and follow the zone's latest standard offset.
      */
     TimeWindow inZone(ZoneId zone);
 }

@@ -17,7 +17,7 @@ public interface Operator {
     void onRow(FlatRow row, long timeNs);
 
     /**
-     * Takes a watermark, which never falls, and the silence of a stream that is idle; 0 for one that is not. They travel apart since an idle stream's
+     * Takes a watermark, which may be lower than the last where a stream has come back from idleness, and the silence of a stream that is idle; 0 for one that is not. They travel apart since an idle stream's
      * silence counts only where no other stream is active: see {@link #reachedNs}.
      */
     void onWatermark(long watermarkNs, long silenceNs);
@@ -30,5 +30,14 @@ public interface Operator {
     /** A watermark moved back by a length. The end of time stays where it is. */
     static long heldBackNs(long watermarkNs, long lengthNs) {
         return watermarkNs == END_OF_TIME ? END_OF_TIME : Durations.plus(watermarkNs, -lengthNs);
+    }
+
+    /** Passes a watermark on. A step that still holds results is not idle, or a union would run on without them: it gives the time that it has reached. */
+    static void passOn(Operator next, long watermarkNs, long silenceNs, boolean holdsResults) {
+        if (holdsResults) {
+            next.onWatermark(reachedNs(NO_TIME, watermarkNs, silenceNs), 0);
+        } else {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * Joins streams into one, in the order that their rows come. Its watermark is the least of those that have not ended and are not idle. While all
- * are idle, it is the highest, with the shortest silence. It never falls.
+ * are idle, it is the highest, with the shortest silence.
  */
 public final class Union {
     private final Operator next;
@@ -27,18 +27,19 @@ public final class Union {
 
     private void combine() {
         long leastActiveNs = Operator.END_OF_TIME;
-        long highestIdleNs = Operator.NO_TIME;
+        long highestNs = Operator.NO_TIME;
         long shortestSilenceNs = Long.MAX_VALUE;
         for (Side side : sides) {
+            highestNs = Math.max(highestNs, side.beforeEndNs);
             if (side.silenceNs == 0) {
                 leastActiveNs = Math.min(leastActiveNs, side.watermarkNs);
             } else {
-                highestIdleNs = Math.max(highestIdleNs, side.watermarkNs);
+
                 shortestSilenceNs = Math.min(shortestSilenceNs, side.silenceNs);
             }
         }
         boolean allIdle = leastActiveNs == Operator.END_OF_TIME && shortestSilenceNs != Long.MAX_VALUE;
-        long newWatermarkNs = Math.max(watermarkNs, allIdle ? highestIdleNs : leastActiveNs);
+        long newWatermarkNs = allIdle ? highestNs : leastActiveNs;
         long newSilenceNs = allIdle ? shortestSilenceNs : 0;
         if (newWatermarkNs != watermarkNs || newSilenceNs != silenceNs) {
             watermarkNs = newWatermarkNs;
@@ -49,6 +50,7 @@ public final class Union {
 
     private final class Side implements Operator {
         private long watermarkNs = NO_TIME;
+        private long beforeEndNs = NO_TIME;
         private long silenceNs;
 
         @Override
@@ -59,6 +61,7 @@ public final class Union {
         @Override
         public void onWatermark(long newWatermarkNs, long newSilenceNs) {
             watermarkNs = newWatermarkNs;
+            beforeEndNs = newWatermarkNs == END_OF_TIME ? beforeEndNs : newWatermarkNs;
             silenceNs = newSilenceNs;
             combine();
         }

@@ -10,6 +10,7 @@ public final class Trace {
     private final List<Input> inputs;
     private final Runnable onEnding;
     private final Counter badResults = new Counter();
+    private final Counter lateResults = new Counter();
 
     // A good row costs two stores here. The rest is written only when something else happens, and says for which entry.
     private long sequence;
@@ -37,6 +38,10 @@ public final class Trace {
 
     public long sequence() {
         return sequence;
+    }
+
+    public long lateResults() {
+        return lateResults.get();
     }
 
     public long badResults() {
@@ -83,7 +88,9 @@ public final class Trace {
     }
 
     void markLate() {
-        if (firingSequence != sequence) {
+        if (firingSequence == sequence) {
+            lateResults.increment();
+        } else {
             mark(Verdict.LATE, input().counters().late());
         }
     }

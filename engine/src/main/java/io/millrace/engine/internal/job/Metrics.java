@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /** A {@link JobMetrics}. */
-record Metrics(List<InputMetrics> inputs, long rowsOut, long badResults, long stateBytes) implements JobMetrics {
+record Metrics(List<InputMetrics> inputs, long rowsOut, long badResults, long lateResults, long stateBytes)
+        implements JobMetrics {
     @Override
     public InputMetrics input(String name) {
         return named(name, inputs, InputMetrics::name);

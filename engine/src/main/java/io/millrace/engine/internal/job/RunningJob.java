@@ -94,6 +94,7 @@ public final class RunningJob implements Job {
                 inputs.stream().map(input -> input.counters().snapshot()).toList(),
                 outlets.rowsOut(),
                 driver.sequencer().trace().badResults(),
+                driver.sequencer().trace().lateResults(),
                 pool.usedBytes());
     }
 

@@ -117,6 +117,11 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         }
     }
 
+    @Override
+    boolean holdsResults() {
+        return !waitingLeft.isEmpty();
+    }
+
     private void answer(FlatRow row, long timeNs) {
         long key = left.find(keys, row);
         long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);

@@ -117,6 +117,11 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         }
     }
 
+    @Override
+    boolean holdsResults() {
+        return !lastChances.isEmpty();
+    }
+
     private void match(FlatRow row, long timeNs, boolean isLeft, long fromNs, long toNs) {
         matches.clear(timeNs);
         matchedBlocks.clear();
@@ -126,8 +131,8 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         }
         long others = isLeft ? key + RIGHT_TIMELINE : key;
         Chain chain = timeline.chain();
-        long block = timeline.after(others, timeline.lastBy(others, Durations.plus(fromNs, -1)));
-        for (; block != StateStore.NONE && chain.startNs(block) <= toNs; block = chain.next(block)) {
+        long block = timeline.firstFrom(others, fromNs);
+        for (; block != StateStore.NONE && chain.startNs(block) <= toNs; block = chain.after(others, block)) {
             FlatRow leftRow = isLeft ? row : left.row(block);
             FlatRow rightRow = isLeft ? right.row(block) : row;
             if (bounds.condition().test(leftRow, rightRow)) {

@@ -34,6 +34,9 @@ abstract class TimedJoinOperator implements TwoInputOperator {
     /** Gives the results, and frees the rows, that {@link #closedNs} has settled. */
     abstract void onClosed();
 
+    /** Whether a row that it keeps may still give a result. */
+    abstract boolean holdsResults();
+
     /** Takes the right stream's own watermark, less the lateness. */
     void onRightClosed(long rightClosedNs) {}
 
@@ -83,7 +86,7 @@ abstract class TimedJoinOperator implements TwoInputOperator {
         public void onWatermark(long watermarkNs, long silenceNs) {
             closedNs = Operator.reachedNs(closedNs, Operator.heldBackNs(watermarkNs, latenessNs), silenceNs);
             onClosed();
-            next.onWatermark(Operator.heldBackNs(watermarkNs, latenessNs + holdBackNs), silenceNs);
+            Operator.passOn(next, Operator.heldBackNs(watermarkNs, latenessNs + holdBackNs), silenceNs, holdsResults());
         }
     }
 }

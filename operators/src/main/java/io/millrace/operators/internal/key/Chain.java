@@ -1,23 +1,33 @@
 package io.millrace.operators.internal.key;
 
+import io.millrace.operators.internal.Durations;
 import io.millrace.state.internal.StateStore;
 
 /**
- * A key's off-heap blocks in order of their start time, linked both ways. Rows mostly come in order, so searches begin at the end.
+ * A key's off-heap blocks in order of their start time, linked both ways. A search starts where the last one with the same finger ended, so
+ * a finger that moves along with time costs nothing for the blocks that it doesn't pass.
  *
  * <pre>
- * holder, in the key's value   | first | last |
+ * holder, in the key's value   | first | last | finger 0 | finger 1 | ...
  * block                        | previous | next | start time | the operator's own fields ...
  * </pre>
  */
-public record Chain(StateStore store) {
-    public static final int HOLDER_BYTES = 16;
+public record Chain(StateStore store, int fingers) {
     public static final int HEADER_BYTES = 24;
 
     // In a holder, the block "before" is the first and the one "after" is the last.
     private static final int BEFORE = 0;
     private static final int AFTER = 8;
     private static final int START = 16;
+    private static final int FINGERS = 16;
+
+    public static int holderBytes(int fingers) {
+        return FINGERS + fingers * Long.BYTES;
+    }
+
+    public boolean isEmpty(long holder) {
+        return first(holder) == StateStore.NONE;
+    }
 
     public long first(long holder) {
         return store.getLong(holder + BEFORE);
@@ -31,8 +41,9 @@ public record Chain(StateStore store) {
         return store.getLong(block + BEFORE);
     }
 
-    public long next(long block) {
-        return store.getLong(block + AFTER);
+    /** The block after this one; after NONE, the first. */
+    public long after(long holder, long block) {
+        return block == StateStore.NONE ? first(holder) : store.getLong(block + AFTER);
     }
 
     public long startNs(long block) {
@@ -45,26 +56,37 @@ public record Chain(StateStore store) {
     }
 
     /** The last block that starts before this time, or NONE. */
-    public long lastBefore(long holder, long timeNs) {
+    public long lastBefore(long holder, int finger, long timeNs) {
         long block = last(holder);
+        if (block != StateStore.NONE && startNs(block) < timeNs) {
+            return block; // The usual case, which leaves the finger to a stream that lags.
+        }
+        block = store.getLong(holder + holderBytes(finger));
         while (block != StateStore.NONE && startNs(block) >= timeNs) {
             block = previous(block);
         }
+        for (long next = after(holder, block);
+                next != StateStore.NONE && startNs(next) < timeNs;
+                next = after(holder, next)) {
+            block = next;
+        }
+        store.putLong(holder + holderBytes(finger), block);
         return block;
     }
 
-    /** The first block that starts at this time or later, or NONE. It searches from the beginning. */
-    public long firstFrom(long holder, long timeNs) {
-        long block = first(holder);
-        while (block != StateStore.NONE && startNs(block) < timeNs) {
-            block = next(block);
-        }
-        return block;
+    /** The last block that starts at this time or before, or NONE. */
+    public long lastBy(long holder, int finger, long timeNs) {
+        return lastBefore(holder, finger, Durations.plus(timeNs, 1));
+    }
+
+    /** The first block that starts at this time or later, or NONE. */
+    public long firstFrom(long holder, int finger, long timeNs) {
+        return after(holder, lastBefore(holder, finger, timeNs));
     }
 
     /** Links a block in after another, or first if that is NONE. */
     public void insert(long holder, long previous, long block, long startNs) {
-        long next = previous == StateStore.NONE ? first(holder) : next(previous);
+        long next = after(holder, previous);
         moveStart(block, startNs);
         link(holder, previous, block);
         link(holder, block, next);
@@ -72,7 +94,12 @@ public record Chain(StateStore store) {
 
     /** Unlinks a block and frees it. */
     public void remove(long holder, long block) {
-        link(holder, previous(block), next(block));
+        for (int finger = 0; finger < fingers; finger++) {
+            if (store.getLong(holder + holderBytes(finger)) == block) {
+                store.putLong(holder + holderBytes(finger), previous(block));
+            }
+        }
+        link(holder, previous(block), after(holder, block));
         store.free(block);
     }
 

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
@@ -9,8 +10,8 @@ import io.millrace.state.internal.StateStore;
  * The rows of each key of a sliding window, aggregated by pane: a stretch of time in which no window starts or ends.
  *
  * <p>A window's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
- * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands in a pane that is already in a total, the
- * totals are made afresh. Nothing is ever subtracted, so a value that has left leaves no trace.
+ * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands before it, the
+ * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so a value that has left leaves no trace.
  *
  * <pre>
  * key     | chain holder | pivot | totalled up to | total since the pivot | result |
@@ -19,7 +20,12 @@ import io.millrace.state.internal.StateStore;
  * </pre>
  */
 final class Panes {
-    private static final int PIVOT = Chain.HOLDER_BYTES;
+    private static final int ADDING = 0;
+    private static final int AT_START = 1;
+    private static final int AT_END = 2;
+    private static final int FINGERS = 3;
+
+    private static final int PIVOT = Chain.holderBytes(FINGERS);
     private static final int TOTALLED_UP_TO = PIVOT + Long.BYTES;
     private static final int SINCE_PIVOT = TOTALLED_UP_TO + Long.BYTES;
     private static final int OWN = Chain.HEADER_BYTES;
@@ -35,7 +41,7 @@ final class Panes {
     Panes(Groups groups) {
         this.groups = groups;
         this.store = groups.store;
-        this.chain = new Chain(store);
+        this.chain = new Chain(store, FINGERS);
         this.totalBytes = AGGREGATES + groups.aggregator.sizeBytes();
         this.result = SINCE_PIVOT + totalBytes;
         this.upToPivot = OWN + totalBytes;
@@ -49,7 +55,7 @@ final class Panes {
     /** Adds a row, whose number is above 0 and above all before it. */
     void add(long key, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
         boolean newKey = isEmpty(key);
-        long pane = chain.lastBefore(key, paneStartNs + 1);
+        long pane = chain.lastBy(key, ADDING, paneStartNs);
         if (pane == StateStore.NONE || chain.startNs(pane) != paneStartNs) {
             long previous = pane;
             pane = store.allocate(upToPivot + totalBytes);
@@ -57,7 +63,12 @@ final class Panes {
             store.putLong(pane + OWN, rowNumber);
         }
         groups.add(values, timeNs, pane + OWN + AGGREGATES);
-        if (newKey || paneStartNs < store.getLong(key + TOTALLED_UP_TO)) {
+        long pivotNs = store.getLong(key + PIVOT);
+        if (newKey
+                || paneStartNs < pivotNs
+                || (pivotNs != Operator.NO_TIME
+                        && paneStartNs < store.getLong(key + TOTALLED_UP_TO)
+                        && !addTo(key + SINCE_PIVOT, values, timeNs, rowNumber))) {
             store.putLong(key + PIVOT, Operator.NO_TIME);
         }
     }
@@ -67,15 +78,16 @@ final class Panes {
         long pivotNs = store.getLong(key + PIVOT);
         store.putLong(key + PIVOT, Operator.NO_TIME); // In case a sum overflows on the way.
         if (startNs >= pivotNs) {
-            totalUpTo(key, startNs, endNs);
-            pivotNs = endNs;
+            pivotNs = endNs - (endNs - startNs) / 2;
+            totalUpTo(key, startNs, pivotNs);
+            mergePanes(key + SINCE_PIVOT, key, pivotNs, endNs);
         } else {
             mergePanes(key + SINCE_PIVOT, key, store.getLong(key + TOTALLED_UP_TO), endNs);
         }
         store.putLong(key + TOTALLED_UP_TO, endNs);
         store.putLong(key + PIVOT, pivotNs);
         clear(key + result);
-        long first = chain.firstFrom(key, startNs);
+        long first = chain.firstFrom(key, AT_START, startNs);
         if (chain.startNs(first) < pivotNs) {
             merge(key + result, first + upToPivot);
         }
@@ -97,7 +109,7 @@ final class Panes {
     }
 
     boolean isEmpty(long key) {
-        return chain.first(key) == StateStore.NONE;
+        return chain.isEmpty(key);
     }
 
     long lastStartNs(long key) {
@@ -106,7 +118,7 @@ final class Panes {
 
     /** The start of the first pane from this time on; the end of time if there is none. */
     long firstStartFromNs(long key, long timeNs) {
-        long pane = chain.firstFrom(key, timeNs);
+        long pane = chain.firstFrom(key, AT_START, timeNs);
         return pane == StateStore.NONE ? Operator.END_OF_TIME : chain.startNs(pane);
     }
 
@@ -125,10 +137,25 @@ final class Panes {
         }
     }
 
+    /** Returns false if the total would overflow, which its window will report. */
+    private boolean addTo(long total, FlatRow values, long timeNs, long rowNumber) {
+        try {
+            groups.add(values, timeNs, total + AGGREGATES);
+        } catch (BadRowException overflow) {
+            return false;
+        }
+        if (store.getLong(total) == 0) {
+            store.putLong(total, rowNumber);
+        }
+        return true;
+    }
+
     private void totalUpTo(long key, long startNs, long pivotNs) {
         clear(key + SINCE_PIVOT);
         long later = StateStore.NONE;
-        for (long pane = chain.lastBefore(key, pivotNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
+        for (long pane = chain.lastBefore(key, AT_END, pivotNs);
+                startsFrom(pane, startNs);
+                pane = chain.previous(pane)) {
             clear(pane + upToPivot);
             merge(pane + upToPivot, pane + OWN);
             if (later != StateStore.NONE) {
@@ -139,7 +166,7 @@ final class Panes {
     }
 
     private void mergePanes(long total, long key, long startNs, long endNs) {
-        for (long pane = chain.lastBefore(key, endNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
+        for (long pane = chain.lastBefore(key, AT_END, endNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
             merge(total, pane + OWN);
         }
     }

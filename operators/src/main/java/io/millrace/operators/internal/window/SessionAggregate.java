@@ -46,8 +46,8 @@ final class SessionAggregate implements Operator {
         this.latenessNs = latenessNs;
         this.groups = new Groups(context, grouping, false);
         this.store = groups.store;
-        this.chain = new Chain(store);
-        this.keys = groups.keys.newMap(store, Chain.HOLDER_BYTES);
+        this.chain = new Chain(store, 1);
+        this.keys = groups.keys.newMap(store, Chain.holderBytes(1));
         this.timers = new TimerQueue(store);
     }
 
@@ -83,12 +83,12 @@ final class SessionAggregate implements Operator {
                 fire(session);
             }
         }
-        next.onWatermark(heldBackNs, silenceNs);
+        Operator.passOn(next, heldBackNs, silenceNs, !timers.isEmpty());
     }
 
     /** A row reaches one gap ahead and sessions are at least that long, so it touches at most two. */
     private void add(long key, FlatRow values, long timeNs) {
-        long later = chain.lastBefore(key, timeNs + gapNs);
+        long later = chain.lastBefore(key, 0, timeNs + gapNs);
         if (!reachesPast(later, timeNs)) {
             long session = newSession();
             groups.add(values, timeNs, session + AGGREGATES);
@@ -141,7 +141,7 @@ final class SessionAggregate implements Operator {
         long key = store.getLong(session + KEY);
         groups.emit(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session), next);
         remove(key, session);
-        if (chain.first(key) == StateStore.NONE) {
+        if (chain.isEmpty(key)) {
             keys.removeAt(key);
         }
     }

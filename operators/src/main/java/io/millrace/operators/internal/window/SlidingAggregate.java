@@ -84,7 +84,7 @@ final class SlidingAggregate implements Operator {
         while (timers.isDue(reachedNs)) {
             fireAt(timers.nextTimeNs());
         }
-        next.onWatermark(watermarkNs, silenceNs);
+        Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
     }
 
     private long add(FlatRow row, long timeNs, long first, long last) {

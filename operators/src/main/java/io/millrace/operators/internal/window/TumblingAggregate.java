@@ -74,7 +74,7 @@ final class TumblingAggregate implements Operator {
                 windows.close(window);
             }
         }
-        next.onWatermark(watermarkNs, silenceNs);
+        Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
     }
 
     /** Returns false if that window has fired. */
