@@ -6,23 +6,23 @@ import org.agrona.DirectBuffer;
  * Keyed hashes, whose high bits are the good ones. The secret seed enters every multiplication, so that colliding keys
  * cannot be worked out in advance. They are not cryptographic.
  */
-final class Hashes {
+public final class Hashes {
     /** 2^64 divided by the golden ratio. */
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
     private Hashes() {}
 
     /** Turns any seed, even 0 or 1, into an odd multiplier with well-mixed bits. */
-    static long expandSeed(long seed) {
+    public static long expandSeed(long seed) {
         return ofLong(ofLong(seed, GOLDEN) + 1, GOLDEN) | 1;
     }
 
     /** A scramble that breaks up strides, then multiply-shift hashing with the seed as the multiplier. */
-    static long ofLong(long key, long seed) {
+    public static long ofLong(long key, long seed) {
         return fold(key ^ seed, GOLDEN) * seed;
     }
 
-    static long ofBytes(DirectBuffer key, int offset, int length, long seed) {
+    public static long ofBytes(DirectBuffer key, int offset, int length, long seed) {
         long state = seed * GOLDEN;
         long head = 0;
         long tail = 0;
