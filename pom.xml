@@ -40,6 +40,7 @@
     <duckdb.version>2.0.0.1</duckdb.version>
     <errorprone.version>2.42.0</errorprone.version>
     <fastcsv.version>4.4.0</fastcsv.version>
+    <hdrhistogram.version>2.2.2</hdrhistogram.version>
     <jackson.version>2.23.0</jackson.version>
     <janino.version>3.1.12</janino.version>
     <jmh.version>1.37</jmh.version>
@@ -122,6 +123,11 @@
         <groupId>de.siegmar</groupId>
         <artifactId>fastcsv</artifactId>
         <version>${fastcsv.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.hdrhistogram</groupId>
+        <artifactId>HdrHistogram</artifactId>
+        <version>${hdrhistogram.version}</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>

@@ -32,5 +32,9 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-operators</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,9 @@
 package io.millrace.engine;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
 /**
  * What became of one input's rows. At any time, {@code read = processed + bad + late + shed}. Immutable. Only Millrace
  * implements this interface.
@@ -22,4 +26,10 @@ public interface InputMetrics {
 
     /** The rows that were dropped at a full ring, or were still waiting when the job failed or {@link RowStream#take} ended it. */
     long shed();
+
+    /** The input's watermark; empty before it has one and after it has ended. */
+    Optional<Instant> watermark();
+
+    /** How far the watermark is behind the job's clock. */
+    Optional<Duration> lag();
 }

@@ -1,6 +1,8 @@
 package io.millrace.engine;
 
+import io.millrace.row.RowWriter;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A running {@link Pipeline}. Any thread may use it. Only Millrace implements this interface. */
 public interface Job extends AutoCloseable {
@@ -14,7 +16,16 @@ public interface Job extends AutoCloseable {
     JobMetrics metrics();
 
     /**
-     * Lets time move in an inline job that gets no rows, so that processing-time windows and idle timeouts fire. A staged job does this by
+     * Copies what a keyed step holds for a key, once it has taken every row that was published before this call. The copy is made
+     * between two rows on the step's own thread, which it holds up for that long.
+     *
+     * @param key a value or null for each key field, as {@link RowWriter#setValue} takes them
+     * @throws IllegalStateException if the job has stopped, or from one of its callbacks
+     */
+    KeyState readState(String step, @Nullable Object... key);
+
+    /**
+     * Lets time move in an inline job that gets no rows, so that processing-time windows, clock timers and idle timeouts fire, and the replies of calls go on. A staged job does this by
      * itself, and one that has stopped has no need to.
      *
      * @throws JobFailedException if the job has failed

@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import java.util.List;
+import org.HdrHistogram.Histogram;
 
 /** A job's counters at one moment. Immutable. Only Millrace implements this interface. */
 public interface JobMetrics {
@@ -21,4 +22,19 @@ public interface JobMetrics {
 
     /** The off-heap memory that holds state. */
     long stateBytes();
+
+    /** The counters of the named input, operator or sink. */
+    StepMetrics step(String name);
+
+    /** The counters of every input, operator and sink, in the order that they were added. */
+    List<StepMetrics> steps();
+
+    /** Every thread that reads a ring, in the order that {@link Pipeline#explain} shows. */
+    List<StageMetrics> stages();
+
+    /**
+     * The nanoseconds from the publishing of a row until a sink or the reply got a result of it, since the job started, to two
+     * digits. Each producer samples about one row a millisecond. The histogram is the caller's own copy.
+     */
+    Histogram latencyNs();
 }

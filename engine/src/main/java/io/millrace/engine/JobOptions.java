@@ -66,6 +66,11 @@ public final class JobOptions {
         return new JobOptions(settings.withCloseTimeout(timeout));
     }
 
+    /** Shows the job's metrics in the platform's MBean server while it runs, under {@code io.millrace:job=NAME}. */
+    public JobOptions jmx() {
+        return new JobOptions(settings.withJmx());
+    }
+
     Settings settings() {
         return settings;
     }

@@ -67,7 +67,7 @@ public final class Pipeline {
      * Starts a job, and returns once it takes rows. A pipeline with sources starts once; others start any number of times.
      *
      * @throws InvalidPipelineException if the pipeline or the options make no sense; no sink has been opened then
-     * @throws JobFailedException if a sink can't be opened
+     * @throws JobFailedException if a source or a sink can't be opened
      */
     public Job start(JobOptions options) {
         Plan plan = plan(options);

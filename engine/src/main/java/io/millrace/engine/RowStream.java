@@ -1,11 +1,15 @@
 package io.millrace.engine;
 
+import io.millrace.operators.AsyncMapper;
 import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import java.time.Duration;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -29,6 +33,28 @@ public interface RowStream {
     /** Like {@link #flatMap}, for work that is expected to fail now and then: its bad rows follow a policy of its own. */
     RowStream process(Schema output, RowFlatMapper function, FailurePolicy policy);
 
+    /**
+     * Like {@link #map}, for a function that calls out. Rows and watermarks keep their order, and the stream waits while
+     * {@code maxInFlight} rows, up to 4,096, are unanswered. A call that outlasts the timeout is cancelled, and makes a bad row. In
+     * an inline job, replies go on during a later publish, {@link Job#poll} or {@link Job#close}.
+     */
+    RowStream mapAsync(Schema output, AsyncMapper mapper, int maxInFlight, Duration timeout);
+
+    /**
+     * Delays rows so that they pass evenly, no faster than this. It drops none. As the only step after an input it holds the
+     * producers back; elsewhere it starts a stage, and holds back the rows of that stage and later ones.
+     */
+    RowStream rateLimit(double rowsPerSecond);
+
+    /**
+     * Spreads the stateless step that gives this stream over this many threads, up to 64, which all call its function. Rows keep
+     * their order. Neighbours with the same number share their threads. An inline job ignores it.
+     */
+    RowStream parallelism(int threads);
+
+    /** Runs the steps that follow on another thread. An inline job ignores it. */
+    RowStream stage();
+
     /** Shows each row to an observer, and passes it on. The row is valid until the call returns. */
     RowStream peek(Consumer<Row> observer);
 
@@ -51,6 +77,9 @@ public interface RowStream {
 
     /** Groups rows by these fields. With none, all rows have one key. In a window, NULL is a key like any other. */
     KeyedStream keyBy(String... fields);
+
+    /** Groups rows by a key that a function fills, starting from all NULL. The key's fields are added to the end of each row. */
+    KeyedStream keyBy(Schema key, BiConsumer<Row, RowWriter> function);
 
     /** Puts all rows into windows, as one group. */
     WindowedStream window(Window window);

@@ -18,6 +18,9 @@ public interface Sink {
     /** Called after some rows, at the latest when no more are waiting. */
     default void flush() throws Exception {}
 
+    /** Called before {@link #close} if the job has failed by then, so that a sink can tell a cut-off stream from a whole one. */
+    default void abort(JobFailedException cause) throws Exception {}
+
     /** Called once for each successful {@link #open}, whether the job ended well or not. */
     default void close() throws Exception {}
 

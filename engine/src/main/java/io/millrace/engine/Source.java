@@ -28,4 +28,15 @@ public interface Source extends Closeable {
 
     /** Spells a {@link #position} for an error message, such as {@code trades.csv line 17}. Any thread may call it. */
     String describe(long position);
+
+    /**
+     * Whether its rows come as things happen. The job reads such a source on a thread of its own, so that its silence holds no other
+     * back, and merges only the others by event time.
+     */
+    default boolean isLive() {
+        return false;
+    }
+
+    /** Called once, on the thread that starts the job, when the pipeline has passed every check and before any sink is opened. */
+    default void open() throws IOException {}
 }

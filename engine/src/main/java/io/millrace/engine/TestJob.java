@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a real {@link Pipeline} in a test: on the test's thread, with a clock that only the test moves. The test feeds every input, so sources are
- * not read, and it collects every sink's rows, so sinks are not called. One thread owns it.
+ * not read, and it collects every sink's rows, so sinks are not called. Rate limits are left out. Asynchronous calls start on the test's thread, and those that are still open at the close time out. One thread owns it.
  */
 public final class TestJob implements AutoCloseable {
     private final Map<String, List<Row>> outputs = new LinkedHashMap<>();
@@ -82,6 +82,11 @@ public final class TestJob implements AutoCloseable {
         List<Row> taken = List.copyOf(rows);
         rows.clear();
         return taken;
+    }
+
+    /** What a keyed step holds for a key: see {@link Job#readState}. */
+    public KeyState state(String step, @Nullable Object... key) {
+        return job.readState(step, key);
     }
 
     /** The job's counters. */

@@ -1,7 +1,10 @@
 package io.millrace.engine;
 
 import io.millrace.operators.Aggregate;
+import io.millrace.operators.Reducer;
 import io.millrace.operators.Window;
+import io.millrace.operators.WindowFunction;
+import io.millrace.row.Schema;
 import java.time.Duration;
 
 /** A stream cut into windows, waiting for what to compute. Only Millrace implements this interface. */
@@ -17,4 +20,13 @@ public interface WindowedStream {
 
     /** Gives one row for each key and window: the key fields, {@link Window#START}, {@link Window#END}, then the aggregates. */
     RowStream aggregate(Aggregate... aggregates);
+
+    /**
+     * Gives one row for each key and window: the key fields, {@link Window#START}, {@link Window#END}, then the accumulator's. Sliding
+     * and session windows keep their rows and fold them when they fire, since two accumulators can't be merged.
+     */
+    RowStream reduce(Schema accumulator, Reducer reducer);
+
+    /** Keeps each window's rows, and gives whatever a function makes of them. A global window's trigger sees their number as {@code window_rows}. */
+    RowStream apply(Schema output, WindowFunction function);
 }

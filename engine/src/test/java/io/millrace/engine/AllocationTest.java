@@ -1,12 +1,17 @@
 package io.millrace.engine;
 
 import static io.millrace.operators.Aggregates.avg;
+import static io.millrace.operators.Aggregates.collect;
 import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.countDistinct;
 import static io.millrace.operators.Aggregates.firstValue;
 import static io.millrace.operators.Aggregates.lastValue;
 import static io.millrace.operators.Aggregates.max;
 import static io.millrace.operators.Aggregates.min;
+import static io.millrace.operators.Aggregates.percentile;
 import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Aggregates.topN;
+import static io.millrace.operators.Aggregates.varPop;
 import static io.millrace.operators.Windows.counting;
 import static io.millrace.operators.Windows.session;
 import static io.millrace.operators.Windows.sliding;
@@ -16,14 +21,23 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.millrace.operators.Aggregate;
+import io.millrace.operators.ListState;
+import io.millrace.operators.MapState;
+import io.millrace.operators.State;
 import io.millrace.operators.Window;
+import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -31,6 +45,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Counts the bytes that the producer and the job's threads allocate, from publish to sink. */
 class AllocationTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final Schema TOTAL = Schema.builder().int64("sum").build();
+    private static final LongField SUM = TOTAL.longField("sum");
     private static final int ROWS_PER_ROUND = 200_000;
     private static final int MAX_ROUNDS = 10;
     private static final String[] KEYS = IntStream.range(0, 1000)
@@ -105,6 +121,56 @@ class AllocationTest {
                     .isZero();
             assertThat(results).hasValueGreaterThan(200_000);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void keyedStateAndPartitionsAllocateNothing(Mode mode) {
+        State<ListState> recent = State.list("recent", Events.SCHEMA);
+        State<MapState> seen = State.map("seen", Events.SCHEMA, Events.SCHEMA);
+        KeyedStream keyed = in.filter(row -> true).parallelism(2).keyBy("key").partitions(2);
+        Aggregate[] growing = {
+            countDistinct("value"),
+            percentile("value", 0.9),
+            varPop("value"),
+            topN("value", 2),
+            collect("value"),
+            max("value")
+        };
+        Stream.of(
+                        keyed.lookBack()
+                                .allowedLateness(Duration.ZERO)
+                                .aggregate(Arrays.stream(growing)
+                                        .map(each -> each.over(ofSeconds(1)))
+                                        .toArray(Aggregate[]::new)),
+                        keyed.window(tumbling(ofSeconds(1))).aggregate(growing),
+                        keyed.window(session(ofMillis(50)))
+                                .apply(Events.SCHEMA, (startNs, endNs, all, out) -> out.add(all.get(0))),
+                        keyed.stateTtl(ofMillis(50))
+                                .reduce(TOTAL, (previous, row, next) -> next.set(SUM, next.getOr(SUM, 0) + 1)),
+                        keyed.deduplicate(ofMillis(150)),
+                        keyed.stateTtl(ofMillis(50))
+                                .process(
+                                        Events.SCHEMA,
+                                        (row, key, out) -> {
+                                            key.state(recent).add(row);
+                                            key.state(seen).put(row, row);
+                                            key.setTimer(key.timeNs() + 1_000_000);
+                                            out.add(key.state(recent).get(0));
+                                        },
+                                        recent,
+                                        seen))
+                .forEach(stream -> stream.to(row -> results.incrementAndGet()));
+
+        try (Job job = pipeline.start(mode.options())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish();
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasValueGreaterThan(800_000);
     }
 
     @Test

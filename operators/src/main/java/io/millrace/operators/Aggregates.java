@@ -2,6 +2,8 @@ package io.millrace.operators;
 
 import io.millrace.operators.internal.aggregate.AggregateFunction;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.Computations;
+import io.millrace.operators.internal.aggregate.UserComputations;
 
 /**
  * The built-in aggregates. All but {@link #firstValue} and {@link #lastValue} skip NULLs, and all but the counts give NULL
@@ -52,5 +54,70 @@ public final class Aggregates {
     /** The value, NULL included, of the latest row by event time; of tied rows, the last to arrive. */
     public static Aggregate lastValue(String field) {
         return AggregateSpec.of(AggregateFunction.LAST_VALUE, field);
+    }
+
+    /** The number of distinct values, as a BIGINT. */
+    public static Aggregate countDistinct(String field) {
+        return AggregateSpec.of(AggregateFunction.COUNT_DISTINCT, field);
+    }
+
+    /** The variance of a population, as a DOUBLE. */
+    public static Aggregate varPop(String field) {
+        return AggregateSpec.of(AggregateFunction.VAR_POP, field);
+    }
+
+    /** The variance of a sample, as a DOUBLE; NULL for one value. */
+    public static Aggregate varSamp(String field) {
+        return AggregateSpec.of(AggregateFunction.VAR_SAMP, field);
+    }
+
+    /** The standard deviation of a population, as a DOUBLE. */
+    public static Aggregate stddevPop(String field) {
+        return AggregateSpec.of(AggregateFunction.STDDEV_POP, field);
+    }
+
+    /** The standard deviation of a sample, as a DOUBLE; NULL for one value. */
+    public static Aggregate stddevSamp(String field) {
+        return AggregateSpec.of(AggregateFunction.STDDEV_SAMP, field);
+    }
+
+    /** The middle value, or the mean of the middle two, as a DOUBLE. It keeps every distinct value. */
+    public static Aggregate median(String field) {
+        return AggregateSpec.of(AggregateFunction.MEDIAN, field);
+    }
+
+    /** The exact percentile for a fraction from 0 to 1, as a DOUBLE, interpolated between its two neighbours like SQL's {@code percentile_cont}. */
+    public static Aggregate percentile(String field, double fraction) {
+        return AggregateSpec.of(new Computations.Percentile(Computations.Method.INTERPOLATED, field, fraction));
+    }
+
+    /** The least number or TIMESTAMP that this fraction of the values are at or below, in the field's own type, like SQL's {@code percentile_disc}. */
+    public static Aggregate nearestRank(String field, double fraction) {
+        return AggregateSpec.of(new Computations.Percentile(Computations.Method.NEAREST_RANK, field, fraction));
+    }
+
+    /** A DOUBLE within 0.8% of {@link #nearestRank}. It keeps at most 64 counts for each power of two that the values span, however many they are. */
+    public static Aggregate approxPercentile(String field, double fraction) {
+        return AggregateSpec.of(new Computations.Percentile(Computations.Method.APPROXIMATE, field, fraction));
+    }
+
+    /** Every value, by event time and then by arrival, as a JSON array. */
+    public static Aggregate collect(String field) {
+        return AggregateSpec.of(AggregateFunction.COLLECT, field);
+    }
+
+    /** Up to 1,000 of the greatest numbers or TIMESTAMPs, greatest first, as a JSON array. */
+    public static Aggregate topN(String field, int count) {
+        return topN(field, field, count);
+    }
+
+    /** The field's values in the rows that are greatest by another, as a JSON array. Ties go to the earlier row, and a row with either NULL is skipped. */
+    public static Aggregate topN(String field, String by, int count) {
+        return AggregateSpec.of(new Computations.Top(field, by, count));
+    }
+
+    /** An aggregate of the user's own, named as its result's field is. */
+    public static Aggregate custom(CustomAggregate function) {
+        return AggregateSpec.of(new UserComputations.Custom(function));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.operators;
 
+import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 
 /**
@@ -9,4 +10,7 @@ import io.millrace.row.RowWriter;
 public interface RowEmitter {
     /** Adds a row of NULLs to fill. It is valid until the next call of this method. */
     RowWriter add();
+
+    /** Adds a copy of a row of the output's schema. */
+    void add(Row row);
 }

@@ -2,6 +2,7 @@ package io.millrace.query;
 
 import io.millrace.engine.EventTime;
 import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.KeyedStream;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
@@ -35,18 +36,18 @@ import org.jspecify.annotations.Nullable;
 public final class Query {
     private final String sql;
     private final CheckedStatement statement;
-    private final @Nullable Sink lateRows;
+    private final EngineSteps steps;
 
-    private Query(String sql, CheckedStatement statement, @Nullable Sink lateRows) {
+    private Query(String sql, CheckedStatement statement, EngineSteps steps) {
         this.sql = sql;
         this.statement = statement;
-        this.lateRows = lateRows;
+        this.steps = steps;
     }
 
     /** Checks the syntax, the names of functions, the window and the options. Fields and types wait for a schema. */
     public static Query parse(String sql) {
-        return refusing(
-                () -> new Query(sql, new CheckedStatement(StatementParser.parse(sql), Functions.builtIn()), null));
+        return refusing(() -> new Query(
+                sql, new CheckedStatement(StatementParser.parse(sql), Functions.builtIn()), EngineSteps.PLAIN));
     }
 
     /** The name after FROM. */
@@ -76,13 +77,23 @@ public final class Query {
     public RowStream applyTo(RowStream input) {
         return refusing(() -> {
             statement.checkOverStream(EngineSteps.isTimed(input));
-            return EngineSteps.append(statement.plan(input.schema()), input, lateRows);
+            return steps.append(statement.plan(input.schema()), input);
         });
     }
 
     /** A copy that also sends its window's late rows to a sink, as they came in. With no window, the sink is never used. */
     public Query lateRowsTo(Sink sink) {
-        return new Query(sql, statement, Objects.requireNonNull(sink, "sink"));
+        return new Query(sql, statement, steps.withLateRows(Objects.requireNonNull(sink, "sink")));
+    }
+
+    /** A copy whose window shares its keys out among this many threads, as {@link KeyedStream#partitions} does. With no window, it changes nothing. */
+    public Query partitions(int count) {
+        return new Query(sql, statement, steps.withPartitions(count));
+    }
+
+    /** A copy whose first step is a {@link RowStream#rateLimit}. */
+    public Query rateLimit(double rowsPerSecond) {
+        return new Query(sql, statement, steps.withRate(rowsPerSecond));
     }
 
     /** The query's text. */
@@ -94,7 +105,7 @@ public final class Query {
     private RowStream add(Pipeline pipeline, Schema schema, @Nullable Source source) {
         QueryPlan plan = statement.plan(schema);
         EventTime time = statement.eventTime(schema);
-        return EngineSteps.append(plan, input(pipeline, schema, source, time), lateRows);
+        return steps.append(plan, input(pipeline, schema, source, time));
     }
 
     private RowStream input(Pipeline pipeline, Schema schema, @Nullable Source source, @Nullable EventTime time) {

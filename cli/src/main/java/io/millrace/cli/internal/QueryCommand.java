@@ -39,6 +39,15 @@ abstract class QueryCommand implements Callable<Integer> {
             description = "The most off-heap memory for state. Default: 1g.")
     private String stateLimit = "1g";
 
+    @Option(
+            names = "--partitions",
+            paramLabel = "N",
+            description = "Share a window's keys out among N threads. Default: 1.")
+    private int partitions = 1;
+
+    @Option(names = "--rate", paramLabel = "N", description = "Read at most N rows a second.")
+    private @Nullable Double rowsPerSecond;
+
     QueryCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -54,8 +63,17 @@ abstract class QueryCommand implements Callable<Integer> {
     /** The pipeline around the query, which {@code addQuery} adds over its input. */
     final Pipeline pipeline(Query query, BiFunction<Query, Pipeline, RowStream> addQuery) {
         Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal));
-        addQuery.apply(output.lateRows().map(query::lateRowsTo).orElse(query), pipeline)
+        Query tuned = tuned(query);
+        addQuery.apply(output.lateRows().map(tuned::lateRowsTo).orElse(tuned), pipeline)
                 .to(query.inputName().equals("output") ? "results" : "output", output.results(terminal));
         return pipeline;
+    }
+
+    private Query tuned(Query query) {
+        try {
+            return (rowsPerSecond == null ? query : query.rateLimit(rowsPerSecond)).partitions(partitions);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
     }
 }

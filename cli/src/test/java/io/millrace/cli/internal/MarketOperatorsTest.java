@@ -1,12 +1,20 @@
 package io.millrace.cli.internal;
 
 import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.countDistinct;
 import static io.millrace.operators.Aggregates.lastValue;
 import static io.millrace.operators.Aggregates.max;
+import static io.millrace.operators.Aggregates.median;
+import static io.millrace.operators.Aggregates.min;
+import static io.millrace.operators.Aggregates.nearestRank;
+import static io.millrace.operators.Aggregates.percentile;
+import static io.millrace.operators.Aggregates.stddevSamp;
 import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Aggregates.varPop;
 import static io.millrace.operators.Windows.session;
 import static io.millrace.operators.Windows.sliding;
 import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -23,7 +31,9 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +42,13 @@ import org.junit.jupiter.api.Test;
 /** Holds windows and joins over a day of IBM's trades and quotes to DuckDB's answers. */
 class MarketOperatorsTest {
     private static final Schema DECLARED = Schema.builder().int64("ts").build();
+
+    private static final Comparator<Object> ROUNDING = (ours, theirs) -> Objects.equals(ours, theirs)
+                    || (ours instanceof Double x
+                            && theirs instanceof Double y
+                            && Math.abs(x - y) <= 1e-9 * Math.max(1, Math.abs(y)))
+            ? 0
+            : 1;
 
     private final Pipeline pipeline = Pipeline.named("ibm");
 
@@ -53,6 +70,7 @@ class MarketOperatorsTest {
     void sessions() throws Exception {
         RowStream sessions = input("ibm-trades.csv")
                 .keyBy("exchange")
+                .partitions(3)
                 .window(session(ofSeconds(5)))
                 .aggregate(count().as("trades"));
         assertSame(run(sessions, "exchange", "window_start", "window_end", "trades"), """
@@ -63,9 +81,49 @@ class MarketOperatorsTest {
     }
 
     @Test
+    void lookBacks() throws Exception {
+        RowStream recent = input("ibm-trades.csv")
+                .keyBy("exchange")
+                .partitions(2)
+                .lookBack()
+                .aggregate(
+                        sum("size").over(ofMinutes(1)).as("volume"),
+                        countDistinct("price").over(ofMinutes(5)).as("prices"),
+                        min("price").over(ofHours(1)).as("low"),
+                        nearestRank("size", 0.9).overRows(50).as("p90"));
+
+        // DuckDB's ranges take later rows of the same time too, so the row's place breaks ties.
+        assertSame(run(recent, "ts", "volume", "prices", "low", "p90"), """
+                SELECT ts, (sum(size) OVER (k RANGE 60000 * 1000000::BIGINT + n PRECEDING))::DOUBLE,
+                    count(DISTINCT price) OVER (k RANGE 300000 * 1000000::BIGINT + n PRECEDING),
+                    min(price) OVER (k RANGE 3600000 * 1000000::BIGINT + n PRECEDING),
+                    (quantile_disc(size, 0.9) OVER (k ROWS 49 PRECEDING))::DOUBLE
+                FROM {trades} WINDOW k AS (PARTITION BY exchange ORDER BY ts * 1000000 + n) ORDER BY n""");
+    }
+
+    @Test
+    void statisticsOfWindows() throws Exception {
+        RowStream windows = input("ibm-trades.csv")
+                .keyBy("exchange")
+                .partitions(8)
+                .window(tumbling(ofMinutes(1)))
+                .aggregate(
+                        countDistinct("price").as("prices"),
+                        median("price").as("middle"),
+                        percentile("size", 0.95).as("p95"),
+                        stddevSamp("price").as("spread"),
+                        varPop("size").as("variance"));
+
+        assertSame(run(windows, "exchange", "prices", "middle", "p95", "spread", "variance"), """
+                SELECT exchange, count(DISTINCT price), median(price), quantile_cont(size, 0.95), stddev_samp(price), var_pop(size)
+                FROM {trades} GROUP BY exchange, ts // 60000 ORDER BY ts // 60000, min(n)""", ROUNDING);
+    }
+
+    @Test
     void asOfJoin() throws Exception {
         RowStream joined = input("ibm-trades.csv")
                 .keyBy("exchange")
+                .partitions(2)
                 .asOfJoin(input("ibm-quotes.csv.gz").keyBy("exchange"))
                 .keepUnmatched()
                 .combine();
@@ -107,10 +165,18 @@ class MarketOperatorsTest {
     }
 
     private static void assertSame(List<List<Object>> actual, String sql) throws SQLException {
+        assertSame(actual, sql, (ours, theirs) -> Objects.equals(ours, theirs) ? 0 : 1);
+    }
+
+    private static void assertSame(List<List<Object>> actual, String sql, Comparator<Object> values)
+            throws SQLException {
         List<List<Object>> expected = MarketData.duckDb(sql.replace("{trades}", MarketData.numbered("ibm-trades.csv"))
                 .replace("{quotes}", MarketData.numbered("ibm-quotes.csv.gz")));
         assertThat(actual.size()).isGreaterThan(1000).isEqualTo(expected.size());
         IntStream.range(0, actual.size())
-                .forEach(i -> assertThat(actual.get(i)).as("row %d", i).isEqualTo(expected.get(i)));
+                .forEach(i -> assertThat(actual.get(i))
+                        .as("row %d", i)
+                        .usingElementComparator(values)
+                        .isEqualTo(expected.get(i)));
     }
 }

@@ -32,6 +32,19 @@ class RunCommandTest {
     }
 
     @Test
+    void partitionsAndARateChangeThePlanAndNotTheOutput() {
+        String tuned = " -f ../examples/candles.sql ../examples/trades.csv --partitions 8 --rate 1e6";
+
+        assertThat(Ran.withInput("", (Object[]) ("run" + tuned).split(" ")))
+                .isEqualTo(Ran.withInput("", "run", "-f", "../examples/candles.sql", "../examples/trades.csv"));
+        assertThat(Ran.withInput("", (Object[]) ("explain" + tuned).split(" ")).out())
+                .contains("8 partitions", "at most 1000000 rows a second");
+        assertThat(Ran.withInput("", (Object[]) ("run" + tuned.replace("1e6", "0")).split(" "))
+                        .err())
+                .contains("the rate is 0.0 rows a second");
+    }
+
+    @Test
     void readsStandardInputAndWritesJsonLines() {
         Ran ran = Ran.withInput(
                 "{\"ts\":1,\"k\":\"a\"}\n{\"ts\":2,\"k\":\"a\"}\n{\"ts\":11,\"k\":\"b\"}\n",

@@ -26,4 +26,16 @@ public interface OperatorContext {
 
     /** Ends every input after the entry at hand. */
     void endInputs();
+
+    /** A number above 0 for the row at hand. Later rows have higher ones, across all of a step's partitions. */
+    long rowNumber();
+
+    /** Whether the operator sees only some of the keys. */
+    boolean isPartition();
+
+    /**
+     * Says where in order the results that follow belong, among those that all partitions give for the watermark or clock time at hand. The pair never falls within
+     * that call, and two keys never share one.
+     */
+    void firing(long timeNs, long rowNumber);
 }

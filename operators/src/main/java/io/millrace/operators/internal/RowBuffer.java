@@ -2,6 +2,7 @@ package io.millrace.operators.internal;
 
 import io.millrace.operators.RowEmitter;
 import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
@@ -36,6 +37,13 @@ public final class RowBuffer implements RowEmitter {
     @Override
     public RowWriter add() {
         return add(timeNs);
+    }
+
+    @Override
+    public void add(Row row) {
+        FlatRow given = RowPool.checked(row, last.schema());
+        add(timeNs);
+        last.load(given);
     }
 
     public RowWriter add(long rowTimeNs) {

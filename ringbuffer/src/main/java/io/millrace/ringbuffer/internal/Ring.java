@@ -7,6 +7,7 @@ import com.lmax.disruptor.Sequencer;
 import com.lmax.disruptor.SingleProducerSequencer;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -29,10 +30,19 @@ import org.jspecify.annotations.Nullable;
 public final class Ring {
     static final int FRAME_HEADER_BYTES = Long.BYTES;
 
+    /** The bit of a frame's header that says that its writer left a stamp. */
+    static final long STAMPED = Long.MIN_VALUE;
+
     final Sequencer sequencer;
     final Sequence consumed = new Sequence();
     final UnsafeBuffer slots;
     final int slotCount;
+
+    /** By a frame's first slot, for the frames that are {@link #STAMPED}. */
+    final long[] stamps;
+
+    final LongAdder blockedNs = new LongAdder();
+
     final WaitStrategy waitStrategy;
 
     /** The side buffer. Only the holder of every slot touches its bytes. */
@@ -62,6 +72,7 @@ public final class Ring {
         this.sequencer.addGatingSequences(consumed);
         this.slots = new UnsafeBuffer(new byte[Math.multiplyExact(slotCount, slotBytes)]);
         this.slotCount = slotCount;
+        this.stamps = new long[slotCount];
         this.slotShift = Integer.numberOfTrailingZeros(slotBytes);
         this.manyProducers = manyProducers;
         this.waitStrategy = waitStrategy;
@@ -89,6 +100,15 @@ public final class Ring {
         return Math.min(slotCount, claimed() - read);
     }
 
+    public int slotCount() {
+        return slotCount;
+    }
+
+    /** How long writers have waited for room, in all. Any thread may call it. */
+    public long blockedNs() {
+        return blockedNs.sum();
+    }
+
     /** The last slot that has been claimed. */
     public long claimed() {
         return manyProducers ? sequencer.getCursor() : claimedBySingleProducer.get();
@@ -114,8 +134,12 @@ public final class Ring {
         return Math.min(slotCount, ((FRAME_HEADER_BYTES + entryBytes - 1) >> slotShift) + 1);
     }
 
+    int indexOf(long slot) {
+        return (int) slot & (slotCount - 1);
+    }
+
     int offsetOf(long slot) {
-        return ((int) slot & (slotCount - 1)) << slotShift;
+        return indexOf(slot) << slotShift;
     }
 
     boolean isOversized(int entryBytes) {

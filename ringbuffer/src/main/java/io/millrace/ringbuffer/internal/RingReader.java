@@ -31,6 +31,7 @@ public final class RingReader {
     private long availableSlot = -1;
     private long releasedSlot = -1;
     private int idleRounds;
+    private long stampNs;
 
     /** {@code maxParkNs} bounds each blocking wait. */
     public RingReader(Ring ring, long maxParkNs) {
@@ -63,6 +64,11 @@ public final class RingReader {
 
     public int offset() {
         return offset;
+    }
+
+    /** What the entry's writer stamped it with, or 0. */
+    public long stampNs() {
+        return stampNs;
     }
 
     /** Whether every entry up to this slot has been read. */
@@ -112,7 +118,8 @@ public final class RingReader {
             }
         }
         int frameOffset = ring.offsetOf(nextSlot);
-        int entryBytes = (int) ring.slots.getLong(frameOffset);
+        long header = ring.slots.getLong(frameOffset);
+        int entryBytes = (int) header;
         long lastSlot = nextSlot + ring.slotsFor(entryBytes) - 1;
         if (!isAvailable(lastSlot)) { // Among many producers, a frame's slots appear one by one.
             return false;
@@ -123,6 +130,7 @@ public final class RingReader {
         } else {
             openFrame(ring.isOversized(entryBytes) ? ring.oversized : unwrap(start, entryBytes), 0, entryBytes);
         }
+        stampNs = (header & Ring.STAMPED) == 0 ? 0 : ring.stamps[ring.indexOf(nextSlot)];
         frameSlot = nextSlot;
         nextSlot = lastSlot + 1;
         idleRounds = 0;

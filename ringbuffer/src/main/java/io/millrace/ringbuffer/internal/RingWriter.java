@@ -19,9 +19,15 @@ public final class RingWriter {
     private final Ring ring;
     private final EntryBatch staging = new EntryBatch();
     private final IdleStrategy backOff = new BackoffIdleStrategy();
+    private long stampNs;
 
     public RingWriter(Ring ring) {
         this.ring = ring;
+    }
+
+    /** Gives the next offer a stamp other than 0, which the reader sees with its entries. */
+    public void stamp(long newStampNs) {
+        stampNs = newStampNs;
     }
 
     /** Offers one entry, and waits up to the timeout for room; 0 doesn't wait. */
@@ -37,7 +43,7 @@ public final class RingWriter {
             return refusal(slot);
         }
         int offset = ring.offsetOf(slot);
-        ring.slots.putLong(offset, entryBytes);
+        ring.slots.putLong(offset, header(slot, entryBytes));
         Entries.write(ring.slots, offset + Ring.FRAME_HEADER_BYTES, kind, channel, value, row);
         ring.sequencer.publish(slot);
         ring.wakeReader();
@@ -56,7 +62,7 @@ public final class RingWriter {
         }
         long first = last - slotCount + 1;
         int offset = ring.offsetOf(first);
-        ring.slots.putLong(offset, entryBytes);
+        ring.slots.putLong(offset, header(first, entryBytes));
         if (side != null) {
             side.putBytes(0, batch.buffer(), 0, entryBytes);
             ring.oversized = side;
@@ -69,6 +75,15 @@ public final class RingWriter {
         ring.sequencer.publish(first, last);
         ring.wakeReader();
         return Offer.ACCEPTED;
+    }
+
+    private long header(long firstSlot, int entryBytes) {
+        if (stampNs == 0) {
+            return entryBytes;
+        }
+        ring.stamps[ring.indexOf(firstSlot)] = stampNs;
+        stampNs = 0;
+        return Ring.STAMPED | entryBytes;
     }
 
     /** Returns the last slot claimed, or a negative refusal. */
@@ -106,7 +121,8 @@ public final class RingWriter {
         backOff.reset();
         try {
             long last = NO_ROOM;
-            while (last == NO_ROOM && System.nanoTime() - startNs < timeoutNs) {
+            long waitedNs = 0;
+            while (last == NO_ROOM && waitedNs < timeoutNs) {
                 if (Thread.currentThread().isInterrupted()) {
                     return WAIT_INTERRUPTED;
                 }
@@ -115,6 +131,9 @@ public final class RingWriter {
                 }
                 backOff.idle();
                 last = tryClaim(slotCount);
+                long stepNs = System.nanoTime() - startNs - waitedNs;
+                waitedNs += stepNs;
+                ring.blockedNs.add(stepNs);
             }
             return last;
         } finally {
@@ -130,7 +149,8 @@ public final class RingWriter {
         ring.sequencer.publish(first, last);
     }
 
-    private static Offer refusal(long code) {
+    private Offer refusal(long code) {
+        stampNs = 0;
         return code == NO_ROOM ? Offer.FULL : code == RING_CLOSED ? Offer.CLOSED : Offer.INTERRUPTED;
     }
 }

@@ -27,7 +27,8 @@ public final class JsonArray {
 
     /** The epoch day on which each month starts. */
     private static final int[] MONTH_STARTS = IntStream.range(0, 12 * (LAST_YEAR + 1 - FIRST_YEAR))
-            .map(month -> (int) LocalDate.of(FIRST_YEAR + month / 12, month % 12 + 1, 1).toEpochDay())
+            .map(month -> (int)
+                    LocalDate.of(FIRST_YEAR + month / 12, month % 12 + 1, 1).toEpochDay())
             .toArray();
 
     private final ExpandableArrayBuffer text = new ExpandableArrayBuffer();
@@ -42,7 +43,8 @@ public final class JsonArray {
     /** Adds a value, which is not NULL. */
     public void add(FlatRow row, Column column) {
         if (length > RowBytes.MAX_BYTES) {
-            throw new BadRowException("the list of '" + column.name() + "' is past the limit of " + RowBytes.MAX_BYTES + " bytes: collect fewer values");
+            throw new BadRowException("the list of '" + column.name() + "' is past the limit of " + RowBytes.MAX_BYTES
+                    + " bytes: collect fewer values");
         }
         if (length > 1) {
             put(',');
@@ -128,7 +130,8 @@ public final class JsonArray {
             }
             long low = mantissa * fives;
             long error = shift == 0 ? 0 : low << -shift >> -shift; // Negative where the digits round up.
-            long digits = (shift == 0 ? low : Math.multiplyHigh(mantissa, fives) << -shift | low >>> shift) + (error < 0 ? 1 : 0);
+            long digits = (shift == 0 ? low : Math.multiplyHigh(mantissa, fives) << -shift | low >>> shift)
+                    + (error < 0 ? 1 : 0);
             boolean nearerNeighbour = error > 0 && mantissa == 1L << FRACTION_BITS;
             if (Math.abs(error) <= fives / (nearerNeighbour ? 4 : 2)) {
                 int kept = places;

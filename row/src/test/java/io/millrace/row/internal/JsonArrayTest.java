@@ -21,8 +21,10 @@ class JsonArrayTest {
     void spellsEveryType() {
         assertThat(spell(FieldType.BOOLEAN, true, false)).isEqualTo("[true,false]");
         assertThat(spell(FieldType.BIGINT, 0, Long.MIN_VALUE)).isEqualTo("[0,-9223372036854775808]");
-        assertThat(spell(FieldType.decimal(30, 3), new BigDecimal("-0.05"), new BigDecimal("1e25"))).isEqualTo("[-0.050,10000000000000000000000000.000]");
-        assertThat(spell(FieldType.DOUBLE, 25.0, -0.0, 0.1 + 0.2, 1e23, 2e-9, Double.NaN)).isEqualTo("[25,-0,0.30000000000000004,1E+23,0.000000002,\"NaN\"]");
+        assertThat(spell(FieldType.decimal(30, 3), new BigDecimal("-0.05"), new BigDecimal("1e25")))
+                .isEqualTo("[-0.050,10000000000000000000000000.000]");
+        assertThat(spell(FieldType.DOUBLE, 25.0, -0.0, 0.1 + 0.2, 1e23, 2e-9, Double.NaN))
+                .isEqualTo("[25,-0,0.30000000000000004,1E+23,0.000000002,\"NaN\"]");
         assertThat(spell(FieldType.STRING, "\"é\\\n", "")).isEqualTo("[\"\\\"é\\\\\\u000a\",\"\"]");
         assertThat(spell(FieldType.BYTES, (Object) new byte[] {1, 2, 3})).isEqualTo("[\"AQID\"]");
         assertThat(spell(FieldType.JSON, "{\"a\":1}", "2")).isEqualTo("[{\"a\":1},2]");
@@ -41,14 +43,19 @@ class JsonArrayTest {
             BigDecimal spelt = new BigDecimal(text.substring(1, text.length() - 1)).stripTrailingZeros();
             assertThat(Double.parseDouble(spelt.toString())).isEqualTo(value);
             if (spelt.precision() > 1) {
-                assertThat(Double.parseDouble(new BigDecimal(value).round(new MathContext(spelt.precision() - 1)).toString())).isNotEqualTo(value);
+                assertThat(Double.parseDouble(new BigDecimal(value)
+                                .round(new MathContext(spelt.precision() - 1))
+                                .toString()))
+                        .isNotEqualTo(value);
             }
         }
     }
 
     @Test
     void aTimeIsSpeltAsTheJdkSpellsIt() {
-        LongStream.concat(LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE, 0, -1_000_000, 951_782_400_000_001_000L), new Random(2).longs(2000))
+        LongStream.concat(
+                        LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE, 0, -1_000_000, 951_782_400_000_001_000L),
+                        new Random(2).longs(2000))
                 .mapToObj(ns -> Instant.ofEpochSecond(0, ns))
                 .forEach(time -> assertThat(spell(FieldType.TIMESTAMP, time)).isEqualTo("[\"" + time + "\"]"));
     }

@@ -42,6 +42,18 @@ public final class Blobs {
         }
     }
 
+    /** Makes the blob this long, with any content, and returns the address of its first byte. */
+    public static long resize(StateStore store, long holderAddress, int length) {
+        long blob = store.getLong(holderAddress);
+        if (blob == NONE || !fitsWell(store.blockBytes(blob), length)) {
+            clear(store, holderAddress);
+            blob = store.allocateUnzeroed(BYTES + length);
+            store.putLong(holderAddress, blob);
+        }
+        store.putInt(blob, length);
+        return blob + BYTES;
+    }
+
     /** Frees the blob, if there is one. */
     public static void clear(StateStore store, long holderAddress) {
         long blob = store.getLong(holderAddress);

@@ -27,7 +27,10 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
 
     /** {@code elementBytes} is a multiple of 8. */
     public Deques(StateStore store, int elementBytes) {
-        this(store, elementBytes, 31 - Integer.numberOfLeadingZeros(Math.max(2 * MIN_CAPACITY, CHUNK_BYTES / Math.max(1, elementBytes))));
+        this(
+                store,
+                elementBytes,
+                31 - Integer.numberOfLeadingZeros(Math.max(2 * MIN_CAPACITY, CHUNK_BYTES / Math.max(1, elementBytes))));
     }
 
     public int size(long root) {
@@ -107,7 +110,8 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
             return;
         }
         if (capacity == MAX_CAPACITY) {
-            throw new StateLimitException("A list of '" + store.owner() + "' is full at " + size(root) + " elements. Keep fewer for one key.");
+            throw new StateLimitException("A list of '" + store.owner() + "' is full at " + size(root)
+                    + " elements. Keep fewer for one key.");
         }
         int chunks = capacity >> chunkShift;
         long directory = store.allocate(2 * chunks * Long.BYTES);
@@ -116,7 +120,9 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
             store.putLong(directory, store.getLong(root));
         } else {
             for (int i = 0; i < chunks; i++) {
-                store.putLong(directory + (long) i * Long.BYTES, store.getLong(chunkHolder(root, slot(root, i << chunkShift))));
+                store.putLong(
+                        directory + (long) i * Long.BYTES,
+                        store.getLong(chunkHolder(root, slot(root, i << chunkShift))));
             }
             store.free(store.getLong(root));
         }

@@ -22,6 +22,12 @@ public final class Hashes {
         return fold(key ^ seed, GOLDEN) * seed;
     }
 
+    /** Breaks up the even steps that neighbouring keys keep under one fixed seed, which would put a run of them into one of a few buckets. */
+    public static long stir(long hash) {
+        long once = (hash ^ hash >>> 32) * GOLDEN;
+        return (once ^ once >>> 29) * GOLDEN;
+    }
+
     public static long ofBytes(DirectBuffer key, int offset, int length, long seed) {
         long state = seed * GOLDEN;
         long head = 0;

@@ -124,15 +124,15 @@ public final class StateStore implements AutoCloseable {
     }
 
     /** Copies whole words from one place to another that doesn't overlap it. */
-public void copy(long from, long to, int bytes) {
-    UnsafeBuffer target = write(to);
-    UnsafeBuffer source = read(from);
-    for (int i = 0; i < bytes; i += Long.BYTES) {
-        target.putLong(offset(to) + i, source.getLong(offset(from) + i));
+    public void copy(long from, long to, int bytes) {
+        UnsafeBuffer target = write(to);
+        UnsafeBuffer source = read(from);
+        for (int i = 0; i < bytes; i += Long.BYTES) {
+            target.putLong(offset(to) + i, source.getLong(offset(from) + i));
+        }
     }
-}
 
-public int getInt(long address) {
+    public int getInt(long address) {
         return read(address).getInt(offset(address));
     }
 

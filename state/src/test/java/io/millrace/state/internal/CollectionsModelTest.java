@@ -44,7 +44,10 @@ class CollectionsModelTest extends StoreFixture {
                 model.remove(index);
             }
             if (step % 97 == 0) {
-                assertThat(IntStream.range(0, deques.size(root)).mapToObj(i -> store.getLong(deques.at(root, i) + elementBytes - Long.BYTES)).toList()).isEqualTo(model);
+                assertThat(IntStream.range(0, deques.size(root))
+                                .mapToObj(i -> store.getLong(deques.at(root, i) + elementBytes - Long.BYTES))
+                                .toList())
+                        .isEqualTo(model);
             }
         }
         IntStream.range(0, 3000).forEach(i -> deques.addLast(root));
@@ -61,7 +64,9 @@ class CollectionsModelTest extends StoreFixture {
         List<BigInteger> model = new ArrayList<>();
         for (int step = 0; step < 8000; step++) {
             boolean adds = model.isEmpty() || random.nextInt(10) < (step < 5000 ? 7 : 3);
-            BigInteger value = adds ? BigInteger.valueOf(random.nextInt(-500, 500)).shiftLeft(wide ? 61 : 0) : model.remove(random.nextInt(model.size()));
+            BigInteger value = adds
+                    ? BigInteger.valueOf(random.nextInt(-500, 500)).shiftLeft(wide ? 61 : 0)
+                    : model.remove(random.nextInt(model.size()));
             trees.add(holder, value.shiftRight(64).longValue(), value.longValue(), adds ? 1 : -1);
             if (adds) {
                 model.add(value);
@@ -69,7 +74,8 @@ class CollectionsModelTest extends StoreFixture {
                 int rank = random.nextInt(model.size());
                 long node = trees.nodeAt(holder, rank);
                 assertThat(trees.low(node)).isEqualTo(model.get(rank).longValue());
-                assertThat(trees.high(node)).isEqualTo(model.get(rank).shiftRight(64).longValue());
+                assertThat(trees.high(node))
+                        .isEqualTo(model.get(rank).shiftRight(64).longValue());
             }
             assertThat(trees.size(holder)).isEqualTo(model.size());
         }
@@ -95,7 +101,8 @@ class CollectionsModelTest extends StoreFixture {
         Random random = new Random(3);
         NestedMaps maps = new NestedMaps(store, Long.BYTES);
         long roots = store.allocate(4 * NestedMaps.ROOT_BYTES);
-        List<Map<String, Long>> models = Stream.<Map<String, Long>>generate(LinkedHashMap::new).limit(4).toList();
+        List<Map<String, Long>> models =
+                Stream.<Map<String, Long>>generate(LinkedHashMap::new).limit(4).toList();
         for (int step = 0; step < 5000; step++) {
             int which = random.nextInt(4);
             long root = roots + (long) which * NestedMaps.ROOT_BYTES;
@@ -111,7 +118,9 @@ class CollectionsModelTest extends StoreFixture {
             }
             Map<String, Long> walked = new LinkedHashMap<>();
             for (long value = maps.first(root); value != StateStore.NONE; value = maps.next(value)) {
-                walked.put(new String(bytesAt(maps.keyAddress(value), maps.keyLength(value)), StandardCharsets.UTF_8), store.getLong(value));
+                walked.put(
+                        new String(bytesAt(maps.keyAddress(value), maps.keyLength(value)), StandardCharsets.UTF_8),
+                        store.getLong(value));
             }
             assertThat(walked).containsExactlyEntriesOf(models.get(which));
         }

@@ -1,6 +1,8 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
@@ -26,25 +28,31 @@ final class BadRows {
         this.deadLetters = deadLetters;
     }
 
+    boolean isFatal(Throwable cause) {
+        return failsJob || cause instanceof Error || cause instanceof StateLimitException;
+    }
+
     /** A step failed on a row. */
-    void reject(String step, FlatRow row, Throwable cause) {
-        trace.markBad();
-        if (failsJob || cause instanceof Error || cause instanceof StateLimitException) {
-            throw Failures.of(step, trace.sequence(), trace.place(), cause);
+    void reject(StepCounters step, FlatRow row, Throwable cause) {
+        step.bad().increment();
+        trace.mark(Verdict.BAD);
+        if (isFatal(cause)) {
+            throw Failures.of(step.name(), trace.sequence(), trace.place(), cause);
         }
         if (deadLetters != null) {
-            send(deadLetters, step, Failures.reason(cause), row.toString());
+            send(deadLetters, step.name(), Failures.reason(cause), row.toString());
         }
     }
 
     /** A source could not read a record. Its reason already says where that is. */
-    void unreadable(String input, String reason, String text) {
-        trace.markBad();
+    void unreadable(StepCounters input, String reason, String text) {
+        input.bad().increment();
+        trace.mark(Verdict.BAD);
         if (failsJob) {
-            throw Failures.of(input, trace.sequence(), null, new BadRowException(reason, text));
+            throw Failures.of(input.name(), trace.sequence(), null, new BadRowException(reason, text));
         }
         if (deadLetters != null) {
-            send(deadLetters, input, reason, text);
+            send(deadLetters, input.name(), reason, text);
         }
     }
 
@@ -56,7 +64,7 @@ final class BadRows {
 
     private void send(Operator target, String step, String reason, String text) {
         letter.clear()
-                .set(LETTER.stringField("input"), trace.input().name())
+                .set(LETTER.stringField("input"), trace.inputName())
                 .set(LETTER.stringField("operator"), step)
                 .set(LETTER.longField("sequence"), trace.sequence())
                 .set(LETTER.stringField("place"), trace.place())

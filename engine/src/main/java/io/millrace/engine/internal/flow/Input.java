@@ -1,8 +1,12 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.time.InputWatermark;
-import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
@@ -25,26 +29,46 @@ public final class Input {
     private final InputNode node;
     private final RowPath path;
     private final InputCounters counters;
+    private final @Nullable Pacer pacer;
     private final AtomicInteger waitingRows = new AtomicInteger();
     private volatile @Nullable Throwable sourceFailure;
 
-    Input(int index, InputNode node, Operator head, Trace trace, BadRows badRows, @Nullable JobClock jobClock) {
-        TimeSpec spec = node.time();
+    Input(int index, Wiring wiring, @Nullable ClockFeed clockFeed) {
+        JobParts parts = wiring.parts;
         this.index = index;
-        this.node = node;
-        this.head = head;
+        this.node = parts.plan().inputs().get(index);
+        this.head = wiring.readersOf(node);
         this.view = FlatRow.view(node.schema());
-
-        this.watermark =
-                spec == null ? new InputWatermark(0, 0) : new InputWatermark(spec.disorderNs(), spec.maxSkewNs());
-        this.counters = new InputCounters(node.name());
-        this.clock = jobClock == null ? null : new InputClock(jobClock, node.idleTimeoutNs(), watermark, head);
-        TimeReader time = spec == null ? null : TimeReader.of(node.schema(), spec);
+        this.counters = parts.counters().input(index);
+        this.watermark = counters.watermark();
+        this.clock = parts.plan().needsClock(node)
+                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, head)
+                : null;
+        Node reader = parts.plan().readersOf(node).get(0);
+        this.pacer = parts.plan().pacesAnInput(reader) && !parts.isolated()
+                ? new Pacer(((Work.Pace) ((OperatorNode) reader).work()).intervalNs(), parts.clock())
+                : null;
+        TimeSpec spec = node.time();
         this.path = Specializer.copyOf(
                 MethodHandles.lookup(),
                 RowPathTemplate.class,
                 RowPath.class,
-                new RowPathTemplate.Constants(index, counters, trace, badRows, time, clock, watermark, head));
+                new RowPathTemplate.Constants(
+                        index,
+                        counters,
+                        parts.counters().step(node),
+                        wiring.trace,
+                        wiring.badRows,
+                        spec == null ? null : TimeReader.of(node.schema(), spec),
+                        clock,
+                        clockFeed,
+                        watermark,
+                        head));
+    }
+
+    /** The rate limit that its producers keep, if it has one. */
+    public @Nullable Pacer pacer() {
+        return pacer;
     }
 
     public RowPath path() {

@@ -1,20 +1,13 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
+import org.agrona.collections.MutableLong;
 
-/** What one operator gets from its stage. */
-record NodeContext(
-        String name,
-        StateStore store,
-        int maxRowBytes,
-        Trace trace,
-        BadRows badRows,
-        Operator lateRows,
-        Operator lateRightRows)
+/** What an operator that sees all its keys gets from its stage. */
+record NodeContext(StateStore store, int maxRowBytes, Reports reports, Runnable onEnding, MutableLong lastRowNumber)
         implements OperatorContext {
     @Override
     public FlatRow newRow(Schema schema) {
@@ -23,23 +16,34 @@ record NodeContext(
 
     @Override
     public void reject(FlatRow row, Throwable cause) {
-        badRows.reject(name, row, cause);
+        reports.reject(row, cause);
     }
 
     @Override
     public void late(FlatRow row, long timeNs) {
-        trace.markLate();
-        lateRows.onRow(row, timeNs);
-    }
-
-    @Override
-    public void endInputs() {
-        trace.endInputs();
+        reports.late(0, row, timeNs);
     }
 
     @Override
     public void lateOnRight(FlatRow row, long timeNs) {
-        trace.markLate();
-        lateRightRows.onRow(row, timeNs);
+        reports.late(1, row, timeNs);
     }
+
+    @Override
+    public void endInputs() {
+        onEnding.run();
+    }
+
+    @Override
+    public long rowNumber() {
+        return lastRowNumber.incrementAndGet();
+    }
+
+    @Override
+    public boolean isPartition() {
+        return false;
+    }
+
+    @Override
+    public void firing(long timeNs, long rowNumber) {}
 }

@@ -2,28 +2,32 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.metrics.Counter;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
 public final class Outlet {
     private final String name;
     private final Schema schema;
     private final Sink sink;
-    private final Counter taken = new Counter();
+    private final Counter taken;
+    private final @Nullable Latency latency;
     private long lastSequence;
     private boolean open;
     private boolean unflushed;
     private volatile boolean abandoned;
 
-    public Outlet(String name, Schema schema, Sink sink) {
-        this.name = name;
-        this.schema = schema;
+    public Outlet(SinkNode node, Sink sink, JobCounters counters) {
+        this.name = node.name();
+        this.schema = node.schema();
+        this.taken = counters.step(node).newOut();
+        this.latency = node.takesResults() ? counters.latency() : null;
         this.sink = sink;
-    }
-
-    public long rowsTaken() {
-        return taken.get();
     }
 
     public void open() {
@@ -40,9 +44,12 @@ public final class Outlet {
         abandoned = true;
     }
 
-    public void accept(FlatRow row, long sequence) {
+    public void accept(FlatRow row, long sequence, long stampNs) {
         if (abandoned) {
             return;
+        }
+        if (latency != null) {
+            latency.record(stampNs);
         }
         lastSequence = sequence;
         unflushed = true;
@@ -65,8 +72,8 @@ public final class Outlet {
         }
     }
 
-    /** Flushes and closes the sink, if it is open. */
-    public void close() {
+    /** Flushes and closes the sink, if it is open, and tells it of the job's failure, if there is one. */
+    public void close(@Nullable JobFailedException jobFailure) {
         if (!open) {
             return;
         }
@@ -74,6 +81,9 @@ public final class Outlet {
         try (AutoCloseable closing = sink::close) {
             if (unflushed) {
                 sink.flush();
+            }
+            if (jobFailure != null) {
+                sink.abort(jobFailure);
             }
         } catch (Throwable cause) {
             throw failure(cause);

@@ -1,5 +1,9 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.metrics.Counter;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
@@ -7,19 +11,18 @@ import org.jspecify.annotations.Nullable;
 /** Holds the answer to the check at hand. The thread whose turn it is owns it. */
 public final class Reply implements RowTarget {
     private final Schema schema;
-    private final Counter taken = new Counter();
+    private final Counter taken;
+    private final Latency latency;
     private @Nullable FlatRow answer;
 
-    public Reply(Schema schema) {
-        this.schema = schema;
+    public Reply(SinkNode node, JobCounters counters) {
+        this.schema = node.schema();
+        this.taken = counters.step(node).newOut();
+        this.latency = counters.latency();
     }
 
     public Schema schema() {
         return schema;
-    }
-
-    public long rowsTaken() {
-        return taken.get();
     }
 
     /** The next row that arrives goes into this one. */
@@ -35,11 +38,12 @@ public final class Reply implements RowTarget {
     }
 
     @Override
-    public void accept(FlatRow row, long sequence) {
+    public void accept(FlatRow row, long sequence, long stampNs) {
         if (answer != null) {
             answer.load(row);
             answer = null;
             taken.increment();
+            latency.record(stampNs);
         }
     }
 }

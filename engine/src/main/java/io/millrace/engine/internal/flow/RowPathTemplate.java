@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.operators.internal.Operator;
@@ -16,26 +18,32 @@ final class RowPathTemplate implements RowPath {
     // The JIT won't inline an accessor whose type has never been loaded, as these may not be.
     private static final @Nullable TimeReader TIME = FIXED.time();
     private static final @Nullable InputClock CLOCK = FIXED.clock();
+    private static final @Nullable ClockFeed CLOCK_FEED = FIXED.clockFeed();
 
     record Constants(
             int index,
             InputCounters counters,
+            StepCounters step,
             Trace trace,
             BadRows badRows,
             @Nullable TimeReader time,
             @Nullable InputClock clock,
+            @Nullable ClockFeed clockFeed,
             InputWatermark watermark,
             Operator head) {}
 
     @Override
     public void onRow(FlatRow row) {
+        if (CLOCK_FEED != null) {
+            CLOCK_FEED.beforeEntry(FIXED.index());
+        }
         FIXED.trace().beginRow(FIXED.index(), FIXED.counters());
         long arrivalNs = CLOCK == null ? Operator.NO_TIME : CLOCK.onArrival();
         long timeNs;
         try {
             timeNs = TIME == null ? arrivalNs : TIME.read(row);
         } catch (BadRowException noTime) {
-            FIXED.badRows().reject(FIXED.counters().name(), row, noTime);
+            FIXED.badRows().reject(FIXED.step(), row, noTime);
             return;
         }
         FIXED.head().onRow(row, timeNs);

@@ -1,43 +1,65 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.PagePool;
-import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers a job's entries and drives its operators with them. All that can change a result passes through here, one entry at a
- * time, so output is a function of the entries' order. One thread at a time owns it, and after it throws it is only closed.
+ * Numbers a job's entries and drives its first stage's operators with them. All that can change a result passes through here, one
+ * entry at a time, so output is a function of the entries' order. One thread at a time owns it, and after it throws it is only closed.
  */
 public final class Sequencer implements AutoCloseable {
-    private final Input[] inputs;
-    private final List<StateStore> stores;
+    private final Wiring wiring;
     private final Trace trace;
-    private final BadRows badRows;
+    private final Input[] inputs;
+    private final Map<Node, KeyedPort> keyed = new HashMap<>();
+    private final @Nullable ClockFeed clockFeed;
     private final @Nullable Ticker ticker;
+    private final @Nullable Replies replies;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
 
-    /** {@code onEnding} runs, in the middle of an entry, when an operator ends the inputs. */
-    public Sequencer(
-            Plan plan, PagePool pool, JobClock clock, Function<SinkNode, RowTarget> targets, Runnable onEnding) {
-        Wiring wiring = new Wiring(plan, pool, clock, targets, onEnding);
-        List<Input> clocked =
-                wiring.inputs.stream().filter(input -> input.clock != null).toList();
-        this.ticker = clocked.isEmpty() ? null : new Ticker(clock, wiring.trace, clocked);
-        this.inputs = wiring.inputs.toArray(Input[]::new);
-        this.stores = wiring.stores;
+    public Sequencer(Wiring wiring) {
+        Plan plan = wiring.parts.plan();
+        JobClock clock = wiring.parts.clock();
+        List<KeyedPort> followers = new ArrayList<>();
+        for (Node node : plan.nodes()) {
+            if (node instanceof OperatorNode step && step.work() instanceof Work.Keyed work) {
+                keyed.put(node, wiring.keyed(step));
+                if (work.usesClock()) {
+                    followers.add(keyed.get(node));
+                }
+            }
+        }
+        ClockFeed feed = followers.isEmpty() ? null : new ClockFeed(clock, wiring.trace, followers);
+        this.wiring = wiring;
         this.trace = wiring.trace;
-        this.badRows = wiring.badRows;
+        this.clockFeed = feed;
+        this.inputs = IntStream.range(0, plan.inputs().size())
+                .mapToObj(index -> new Input(index, wiring, feed))
+                .toArray(Input[]::new);
+        List<Input> clocked =
+                Arrays.stream(inputs).filter(input -> input.clock != null).toList();
+        this.ticker = clocked.isEmpty() && feed == null ? null : new Ticker(clock, trace, clocked, feed);
+        List<AsyncStep> asyncSteps = plan.nodes().stream()
+                .map(wiring.asyncSteps::get)
+                .filter(Objects::nonNull)
+                .toList();
+        this.replies = asyncSteps.isEmpty() ? null : new Replies(asyncSteps, wiring.parts, wiring.host());
     }
 
     /** The row of an {@link EntryKind#UNREADABLE} entry. */
@@ -58,6 +80,11 @@ public final class Sequencer implements AutoCloseable {
     /** Null for a job that has no use for a clock. */
     public @Nullable Ticker ticker() {
         return ticker;
+    }
+
+    /** Null for a job that makes no calls. */
+    public @Nullable Replies replies() {
+        return replies;
     }
 
     /** Takes an entry laid out as {@link Entries} says. */
@@ -87,6 +114,11 @@ public final class Sequencer implements AutoCloseable {
         }
     }
 
+    /** Sends a query after the last entry. It is no entry itself, since it changes no result. */
+    public void inspect(StateQuery query) {
+        Objects.requireNonNull(keyed.get(query.step())).inspect(query);
+    }
+
     /** Counts an entry that will never be processed. */
     public void skip(UnsafeBuffer bytes, int offset) {
         skip(Entries.kind(bytes, offset), inputs[Entries.channel(bytes, offset)]);
@@ -98,23 +130,29 @@ public final class Sequencer implements AutoCloseable {
         }
     }
 
-    /** Ends every input that has not ended, which fires all open windows. */
+    /** Ends every input that has not ended, which fires all open windows, and waits for the last calls. */
     public void endInputs() {
         for (Input input : inputs) {
             if (input.watermark.watermarkNs() != Operator.END_OF_TIME) {
                 onWatermark(input, Operator.END_OF_TIME);
             }
         }
+        if (replies != null) {
+            replies.awaitAll();
+        }
     }
 
     /** Frees the operators' state. */
     @Override
     public void close() {
-        stores.forEach(StateStore::close);
+        wiring.close();
     }
 
     private void onWatermark(Input input, long watermarkNs) {
-        trace.beginSignal(input);
+        if (clockFeed != null) {
+            clockFeed.beforeEntry(input.index());
+        }
+        trace.beginSignal(input.index());
         if (input.watermark.advanceTo(watermarkNs)) {
             input.head.onWatermark(watermarkNs, 0);
         }
@@ -123,6 +161,7 @@ public final class Sequencer implements AutoCloseable {
     private void onUnreadable(Input input, FlatRow record, long position) {
         trace.position(position);
         trace.beginRow(input.index(), input.counters());
-        badRows.unreadable(input.name(), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
+        wiring.badRows.unreadable(
+                wiring.parts.counters().step(input.node()), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
     }
 }

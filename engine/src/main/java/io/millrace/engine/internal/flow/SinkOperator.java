@@ -7,7 +7,7 @@ import io.millrace.row.internal.FlatRow;
 record SinkOperator(RowTarget target, Trace trace) implements Operator {
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        target.accept(row, trace.sequence());
+        target.accept(row, trace.sequence(), trace.stampNs());
     }
 
     @Override

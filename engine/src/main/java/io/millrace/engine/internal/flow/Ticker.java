@@ -4,6 +4,7 @@ import io.millrace.engine.internal.time.JobClock;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a job's clock into ticks of its sequence, at most one a millisecond. It belongs to the sequencer's thread. */
 public final class Ticker {
@@ -18,9 +19,11 @@ public final class Ticker {
     private final JobClock clock;
     private final Trace trace;
     private final Input[] inputs;
+    private final @Nullable ClockFeed clockFeed;
     private long lastTickNs;
 
-    Ticker(JobClock clock, Trace trace, List<Input> clocked) {
+    Ticker(JobClock clock, Trace trace, List<Input> clocked, @Nullable ClockFeed clockFeed) {
+        this.clockFeed = clockFeed;
         this.clock = clock;
         this.trace = trace;
         this.inputs = clocked.toArray(Input[]::new);
@@ -55,9 +58,12 @@ public final class Ticker {
         if (trace.isEnding()) {
             return;
         }
-        trace.beginSignal(inputs[0]);
+        trace.beginSignal(0);
+        if (clockFeed != null) {
+            clockFeed.onTick(nowNs);
+        }
         for (Input input : inputs) {
-            trace.attributeTo(input);
+            trace.attributeTo(input.index());
             Objects.requireNonNull(input.clock).onTick(nowNs);
         }
     }

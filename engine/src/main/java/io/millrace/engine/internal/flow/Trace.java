@@ -2,28 +2,32 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.Source;
 import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.Latency;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Which entry a stage is working on, and what has come of it so far. It names failures and counts each row once. */
 public final class Trace {
-    private final List<Input> inputs;
-    private final Runnable onEnding;
-    private final Counter badResults = new Counter();
-    private final Counter lateResults = new Counter();
+    private final List<InputNode> inputs;
+    private final JobCounters counters;
+    private @Nullable Onward onward;
 
     // A good row costs two stores here. The rest is written only when something else happens, and says for which entry.
     private long sequence;
     private int inputIndex;
     private long position;
+    private long stampNs;
     private long firingSequence;
     private long markedSequence;
     private boolean ending;
     private Verdict mark = Verdict.FILTERED;
 
-    Trace(List<Input> inputs, Runnable onEnding) {
-        this.inputs = inputs;
-        this.onEnding = onEnding;
+    public Trace(JobParts parts) {
+        this.inputs = parts.plan().inputs();
+        this.counters = parts.counters();
     }
 
     /** Whether an operator has ended the inputs, so that no further entry counts. */
@@ -31,21 +35,17 @@ public final class Trace {
         return ending;
     }
 
-    void endInputs() {
-        ending = true;
-        onEnding.run();
-    }
-
     public long sequence() {
         return sequence;
     }
 
-    public long lateResults() {
-        return lateResults.get();
+    public int inputIndex() {
+        return inputIndex;
     }
 
-    public long badResults() {
-        return badResults.get();
+    /** Whether what happens now is time's doing, and not one row's. */
+    public boolean isFiring() {
+        return firingSequence == sequence;
     }
 
     /** BAD or LATE if the last row was, and else FILTERED. */
@@ -53,64 +53,80 @@ public final class Trace {
         return markedSequence == sequence ? mark : Verdict.FILTERED;
     }
 
+    public long position() {
+        return position;
+    }
+
     /** Sets where the next row stood in its source. */
-    void position(long rowPosition) {
+    public void position(long rowPosition) {
         position = rowPosition;
     }
 
-    void beginRow(int index, InputCounters counters) {
-        sequence++;
+    public long stampNs() {
+        return stampNs;
+    }
+
+    /** Sets the {@link Latency} stamp of what follows. */
+    public void stamp(long newStampNs) {
+        stampNs = newStampNs;
+    }
+
+    /** Takes up an entry that is not a row's arrival, or that an earlier stage has numbered. */
+    public void resume(long entrySequence, int index, boolean firing) {
+        sequence = entrySequence;
         inputIndex = index;
-        counters.sequenced().increment();
+        firingSequence = firing ? entrySequence : 0;
+    }
+
+    /** Notes that the row or result at hand was BAD or LATE. */
+    public void mark(Verdict verdict) {
+        if (onward != null) {
+            onward.mark(verdict);
+        } else if (isFiring()) {
+            (verdict == Verdict.BAD ? counters.badResults() : counters.lateResults()).increment();
+        } else if (markedSequence != sequence) {
+            markedSequence = sequence;
+            mark = verdict;
+            InputCounters input = counters.input(inputIndex);
+            (verdict == Verdict.BAD ? input.bad() : input.late()).increment();
+        }
     }
 
     /** What follows, until the next entry, is the watermark's doing and not a row's. */
-    void beginFiring() {
+    public void beginFiring() {
         firingSequence = sequence;
     }
 
-    void beginSignal(Input input) {
+    void passMarksTo(@Nullable Onward laterStages) {
+        onward = laterStages;
+    }
+
+    void endInputs() {
+        ending = true;
+    }
+
+    void beginRow(int index, InputCounters input) {
         sequence++;
-        attributeTo(input);
-        beginFiring();
+        inputIndex = index;
+        input.sequenced().increment();
     }
 
-    void attributeTo(Input input) {
-        inputIndex = input.index();
+    void beginSignal(int index) {
+        resume(sequence + 1, index, true);
     }
 
-    void markBad() {
-        if (firingSequence == sequence) {
-            badResults.increment();
-        } else {
-            mark(Verdict.BAD, input().counters().bad());
-        }
+    void attributeTo(int index) {
+        inputIndex = index;
     }
 
-    void markLate() {
-        if (firingSequence == sequence) {
-            lateResults.increment();
-        } else {
-            mark(Verdict.LATE, input().counters().late());
-        }
-    }
-
-    Input input() {
-        return inputs.get(inputIndex);
+    String inputName() {
+        return counters.input(inputIndex).name();
     }
 
     /** Where the row at hand came from, if it is a source's. */
     @Nullable
     String place() {
-        Source source = input().node().source();
-        return source == null || firingSequence == sequence ? null : source.describe(position);
-    }
-
-    private void mark(Verdict verdict, Counter counter) {
-        if (markedSequence != sequence) {
-            markedSequence = sequence;
-            mark = verdict;
-            counter.increment();
-        }
+        Source source = inputs.get(inputIndex).source();
+        return source == null || isFiring() ? null : source.describe(position);
     }
 }

@@ -4,6 +4,7 @@ import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.ObjectSink;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
@@ -88,6 +89,9 @@ public final class Graph {
     }
 
     public void addSink(String sinkName, Node upstream, Sink sink) {
+        if (sink instanceof ObjectSink objects) {
+            checked(sinkName, () -> objects.codec().reader(upstream.schema()));
+        }
         add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));
     }
 
@@ -102,14 +106,14 @@ public final class Graph {
     }
 
     public void addReply(Node upstream) {
-        if (upstream.has(Node.Trait.MULTIPLIED)) {
+        if (upstream.has(Node.Trait.MULTIPLIED) && !upstream.has(Node.Trait.DELAYED)) {
             throw new InvalidPipelineException("'" + upstream.name()
                     + "' can't reply, because one row can give it several, and a check has one answer: use to()");
         }
-        if (upstream.has(Node.Trait.DELAYED)) {
+        if (upstream.has(Node.Trait.DELAYED) || upstream.has(Node.Trait.CALLED)) {
             throw new InvalidPipelineException(
                     "'" + upstream.name()
-                            + "' can't reply, because its rows come later than the row being checked: reply before the window or timed join, or use to()");
+                            + "' can't reply, because its rows come later than the row being checked: reply before the window, timed join, keyed process or mapAsync, or use to()");
         }
         add(new SinkNode(freeName("reply"), upstream, null));
     }

@@ -12,6 +12,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.join.AsOfJoinOperator;
 import io.millrace.operators.internal.join.IntervalJoinOperator;
 import io.millrace.operators.internal.join.LookupJoinOperator;
+import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.Set;
@@ -102,8 +103,7 @@ final class GraphJoins {
         public RowStream combine(Schema output, RowCombiner combiner) {
             return parts.add("as-of-join", "as-of join", Set.of(Node.Trait.DELAYED), output, combiner, pairing -> {
                 long latenessNs = parts.checkTimed();
-                long ttlNs =
-                        ttl == null ? AsOfJoinOperator.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+                long ttlNs = ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
                 return (context, next) -> new AsOfJoinOperator(context, pairing, ttlNs, latenessNs, next);
             });
         }

@@ -3,19 +3,133 @@ package io.millrace.engine.internal.graph;
 import io.millrace.engine.AsOfJoin;
 import io.millrace.engine.IntervalJoin;
 import io.millrace.engine.KeyedStream;
+import io.millrace.engine.LookBack;
 import io.millrace.engine.LookupJoin;
-import io.millrace.engine.WindowedStream;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
+import io.millrace.operators.Aggregate;
+import io.millrace.operators.KeyedFunction;
+import io.millrace.operators.Reducer;
+import io.millrace.operators.State;
 import io.millrace.operators.Window;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.OperatorFactory;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.join.LookupJoinOperator;
-import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.keyed.Deduplicator;
+import io.millrace.operators.internal.keyed.ProcessOperator;
+import io.millrace.operators.internal.keyed.RunningAggregate;
+import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A stream and its key fields. */
-record GraphKeys(GraphStream stream, List<String> keys) implements KeyedStream {
+public record GraphKeys(
+        GraphStream stream,
+        List<String> keys,
+        int partitions,
+        @Nullable Duration ttl) implements KeyedStream {
+    GraphKeys(GraphStream stream, List<String> keys) {
+        this(stream, keys, 1, null);
+    }
+
     @Override
-    public WindowedStream window(Window window) {
-        return new GraphWindow(stream, window, keys);
+    public Schema schema() {
+        return stream.schema();
+    }
+
+    @Override
+    public GraphKeys partitions(int count) {
+        return new GraphKeys(
+                stream, keys, Graph.checked("keyBy", () -> Work.checkLanes("the number of partitions", count)), ttl);
+    }
+
+    @Override
+    public GraphKeys stateTtl(Duration timeToLive) {
+        return new GraphKeys(stream, keys, partitions, Objects.requireNonNull(timeToLive, "timeToLive"));
+    }
+
+    @Override
+    public GraphWindow window(Window window) {
+        return new GraphWindow(this, window, null, Duration.ZERO);
+    }
+
+    @Override
+    public LookBack lookBack() {
+        return new GraphLookBack(this, null, GraphLookBack.DEFAULT_LATENESS);
+    }
+
+    @Override
+    public RowStream aggregate(Aggregate... aggregates) {
+        return running("aggregate", grouping(aggregates));
+    }
+
+    @Override
+    public RowStream reduce(Schema accumulator, Reducer reducer) {
+        Objects.requireNonNull(reducer, "reducer");
+        return running("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()));
+    }
+
+    @Override
+    public RowStream process(Schema output, KeyedFunction function, State<?>... states) {
+        Objects.requireNonNull(function, "function");
+        return stream.then("process", () -> {
+            stream.node().requireNotRevised();
+            List<String> names = Arrays.stream(states).map(State::name).toList();
+            if (Set.copyOf(names).size() < names.size()) {
+                throw new IllegalArgumentException("the states are named " + names + ": give each a name of its own");
+            }
+            ProcessOperator.Spec spec = new ProcessOperator.Spec(
+                    keying(),
+                    output,
+                    function,
+                    Arrays.stream(states)
+                            .<StateSpec<?>>map(state -> (StateSpec<?>) state)
+                            .toList(),
+                    ttlNs());
+            return new OperatorNode.Step(
+                    output,
+                    "keyed function" + describe(keys)
+                            + (names.isEmpty() ? "" : ", keeping " + String.join(", ", names)),
+                    Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
+                    null,
+                    new Work.Keyed(
+                            (context, next) -> new ProcessOperator(context, spec, next),
+                            List.of(keying()),
+                            partitions,
+                            true,
+                            function.usesClock()));
+        });
+    }
+
+    @Override
+    public GraphStream deduplicate(Duration within) {
+        return stream.then("deduplicate", () -> {
+            refuseTtl("it frees its own state: leave stateTtl out");
+            long withinNs = Durations.nonNegativeNs("the time within which a row is a duplicate", within);
+            OperatorFactory operators = (context, next) -> new Deduplicator(context, keying(), withinNs, next);
+            return new OperatorNode.Step(
+                    schema(),
+                    "deduplicate" + describe(keys) + " within " + Durations.spell(within),
+                    Set.of(Node.Trait.USES_TIME),
+                    null,
+                    new Work.Keyed(operators, List.of(keying()), partitions, false, false));
+        });
+    }
+
+    @Override
+    public RowStream deduplicate(Duration within, Sink lateRows) {
+        return deduplicate(within).withLateSink(Objects.requireNonNull(lateRows, "lateRows"));
     }
 
     @Override
@@ -33,8 +147,61 @@ record GraphKeys(GraphStream stream, List<String> keys) implements KeyedStream {
         return new GraphJoins.Lookup(join(table), new LookupJoinOperator.Updates(row -> false, false));
     }
 
-    Pairing.Side side() {
-        return new Pairing.Side(stream.schema(), keys);
+    Keying keying() {
+        return new Keying(schema(), keys);
+    }
+
+    Grouping grouping(Aggregate... aggregates) {
+        return new Grouping(
+                schema(),
+                null,
+                keys,
+                Arrays.stream(aggregates).map(AggregateSpec.class::cast).toList());
+    }
+
+    /** The work of a step that computes this grouping. */
+    Work work(Grouping grouping, OperatorFactory operators) {
+        return new Work.Keyed(operators, List.of(grouping.keying()), partitions, true, false);
+    }
+
+    long ttlNs() {
+        return ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+    }
+
+    void refuseTtl(String whyAndMend) {
+        if (ttl != null) {
+            throw new IllegalArgumentException(
+                    "it has a time to live of " + Durations.spell(ttl) + ", but " + whyAndMend);
+        }
+    }
+
+    /** The keys, the time to live and the aggregates, for a plan. */
+    String describe(Grouping grouping) {
+        return describe(grouping.keys())
+                + grouping.aggregates().stream()
+                        .map(aggregate -> ", " + aggregate)
+                        .collect(Collectors.joining());
+    }
+
+    private String describe(List<String> fields) {
+        return (fields.isEmpty() ? "" : " by " + String.join(", ", fields))
+                + (ttl == null ? "" : ", state lives " + Durations.spell(ttl));
+    }
+
+    private GraphStream running(String kind, Grouping grouping) {
+        return stream.then(kind, () -> {
+            stream.node().requireNotRevised();
+            if (grouping.aggregates().isEmpty()) {
+                throw new IllegalArgumentException("it has no aggregate: give one, such as count()");
+            }
+            long ttlNs = ttlNs();
+            return new OperatorNode.Step(
+                    grouping.runningOutput(),
+                    "running result" + describe(grouping),
+                    ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
+                    null,
+                    work(grouping, (context, next) -> new RunningAggregate(context, grouping, ttlNs, next)));
+        });
     }
 
     private JoinParts join(KeyedStream right) {

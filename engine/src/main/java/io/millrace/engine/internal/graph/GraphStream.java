@@ -4,21 +4,28 @@ import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.KeyedStream;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
+import io.millrace.operators.AsyncMapper;
 import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.FilterOperator;
 import io.millrace.operators.internal.FlatMapOperator;
 import io.millrace.operators.internal.MapOperator;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.TakeOperator;
+import io.millrace.row.Field;
 import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * scratch space, so each job and thread needs an instance of its own.
  */
 public record GraphStream(Graph graph, Node node) implements RowStream {
+
     public static GraphStream of(RowStream stream) {
         return (GraphStream) stream;
     }
@@ -55,7 +63,9 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return then(
                 kind,
                 () -> new OperatorNode.Step(
-                        schema(), detail, (context, next) -> new FilterOperator(context, predicate.get(), next)));
+                        schema(),
+                        detail,
+                        new Work.Stateless((context, next) -> new FilterOperator(context, predicate.get(), next))));
     }
 
     @Override
@@ -69,7 +79,9 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return then(
                 kind,
                 () -> new OperatorNode.Step(
-                        output, detail, (context, next) -> new MapOperator(context, output, mapper.get(), next)));
+                        output,
+                        detail,
+                        new Work.Stateless((context, next) -> new MapOperator(context, output, mapper.get(), next))));
     }
 
     @Override
@@ -80,6 +92,54 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     @Override
     public GraphStream process(Schema output, RowFlatMapper function, FailurePolicy policy) {
         return flatMap("process", output, function, (BadRowSpec) policy);
+    }
+
+    @Override
+    public RowStream mapAsync(Schema output, AsyncMapper mapper, int maxInFlight, Duration timeout) {
+        Objects.requireNonNull(mapper, "mapper");
+        return then("map-async", () -> {
+            if (maxInFlight < 1 || maxInFlight > Work.Async.MAX_IN_FLIGHT) {
+                throw new IllegalArgumentException(
+                        "the bound on calls in flight is " + maxInFlight + ": give 1 to " + Work.Async.MAX_IN_FLIGHT);
+            }
+            return new OperatorNode.Step(
+                    output,
+                    "up to " + maxInFlight + " calls at once, each within " + Durations.spell(timeout),
+                    Set.of(Node.Trait.CALLED),
+                    null,
+                    new Work.Async(mapper, maxInFlight, Durations.positiveNs("the timeout", timeout)));
+        });
+    }
+
+    @Override
+    public RowStream rateLimit(double rowsPerSecond) {
+        return then("rate-limit", () -> {
+            Work.Pace.checkRate(rowsPerSecond);
+            return new OperatorNode.Step(
+                    schema(),
+                    "at most "
+                            + BigDecimal.valueOf(rowsPerSecond)
+                                    .stripTrailingZeros()
+                                    .toPlainString() + " rows a second",
+                    new Work.Pace(rowsPerSecond));
+        });
+    }
+
+    @Override
+    public RowStream parallelism(int threads) {
+        return Graph.checked(node.name(), () -> {
+            if (!(node instanceof OperatorNode step && step.work() instanceof Work.Stateless)) {
+                throw new IllegalArgumentException(
+                        "parallelism is for a filter, map, flatMap, peek or process that has no key: put it after one, or use keyBy(...).partitions(n)");
+            }
+            step.spreadOver(threads);
+            return this;
+        });
+    }
+
+    @Override
+    public RowStream stage() {
+        return then("stage", () -> new OperatorNode.Step(schema(), "start of a stage", new Work.Cut()));
     }
 
     @Override
@@ -98,7 +158,9 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                 throw new IllegalArgumentException("the number of rows is " + rows + ": give at least 1");
             }
             return new OperatorNode.Step(
-                    schema(), "take " + rows, (context, next) -> new TakeOperator(context, rows, next));
+                    schema(),
+                    "take " + rows,
+                    new Work.Ending((context, next) -> new TakeOperator(context, rows, next)));
         });
     }
 
@@ -112,13 +174,21 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     }
 
     @Override
-    public KeyedStream keyBy(String... fields) {
+    public GraphKeys keyBy(String... fields) {
         return new GraphKeys(this, Graph.checked("keyBy", () -> keyNames(fields)));
     }
 
     @Override
+    public KeyedStream keyBy(Schema key, BiConsumer<Row, RowWriter> function) {
+        Objects.requireNonNull(function, "function");
+        Schema output = Graph.checked("keyBy", () -> KeyAppender.output(schema(), key));
+        return map("key", "key by a function", output, () -> new KeyAppender(schema(), key, function))
+                .keyBy(key.fields().stream().map(Field::name).toArray(String[]::new));
+    }
+
+    @Override
     public GraphWindow window(Window window) {
-        return new GraphWindow(this, window, List.of());
+        return keyBy().window(window);
     }
 
     @Override
@@ -140,6 +210,14 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return new GraphStream(graph, graph.addOperator(kind, List.of(node), step));
     }
 
+    /** Sends the late rows of the step that gives this stream to a sink, if there is one. */
+    GraphStream withLateSink(@Nullable Sink lateRows) {
+        if (lateRows != null) {
+            graph.addLateSink((OperatorNode) node, 0, lateRows);
+        }
+        return this;
+    }
+
     private GraphStream flatMap(String kind, Schema output, RowFlatMapper mapper, @Nullable BadRowSpec policy) {
         Objects.requireNonNull(mapper, "mapper");
         return then(
@@ -149,8 +227,8 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                         kind,
                         Set.of(Node.Trait.MULTIPLIED),
                         policy,
-                        (context, next) ->
-                                new FlatMapOperator(context, mapper, new RowBuffer(context.newRow(output)), next)));
+                        new Work.Stateless((context, next) ->
+                                new FlatMapOperator(context, mapper, new RowBuffer(context.newRow(output)), next))));
     }
 
     private List<String> keyNames(String... fields) {

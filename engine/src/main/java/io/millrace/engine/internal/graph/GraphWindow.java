@@ -1,73 +1,83 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.WindowedStream;
 import io.millrace.operators.Aggregate;
+import io.millrace.operators.Reducer;
 import io.millrace.operators.Window;
+import io.millrace.operators.WindowFunction;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.window.TriggeredSpec;
 import io.millrace.operators.internal.window.WindowSpec;
+import io.millrace.row.Schema;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A window step that still lacks its aggregates. */
+/** A window step that still lacks what to compute. */
 public record GraphWindow(
-        GraphStream stream,
-        Window window,
-        List<String> keys,
-        @Nullable Sink lateRows,
-        Duration lateness) implements WindowedStream {
-    GraphWindow(GraphStream stream, Window window, List<String> keys) {
-        this(stream, window, keys, null, Duration.ZERO);
-    }
-
+        GraphKeys keys, Window window, @Nullable Sink lateRows, Duration lateness) implements WindowedStream {
     @Override
     public GraphWindow allowedLateness(Duration allowed) {
-        return new GraphWindow(stream, window, keys, lateRows, allowed);
+        return new GraphWindow(keys, window, lateRows, allowed);
     }
 
     @Override
     public GraphWindow lateRowsTo(Sink sink) {
-        return new GraphWindow(stream, window, keys, sink, lateness);
+        return new GraphWindow(keys, window, sink, lateness);
     }
 
     @Override
     public GraphStream aggregate(Aggregate... aggregates) {
-        return aggregate(new Grouping(
-                stream.schema(),
-                null,
-                keys,
-                Arrays.stream(aggregates).map(AggregateSpec.class::cast).toList()));
+        return aggregate(keys.grouping(aggregates));
     }
 
     /** Aggregates as the grouping says, by the grouping's own keys. */
     public GraphStream aggregate(Grouping grouping) {
-        GraphStream results = stream.then("window", () -> step(grouping));
-        if (lateRows != null) {
-            stream.graph().addLateSink((OperatorNode) results.node(), 0, lateRows);
-        }
-        return results;
+        return add(grouping, null);
     }
 
-    private OperatorNode.Step step(Grouping grouping) {
-        stream.node().requireNotRevised();
+    @Override
+    public RowStream reduce(Schema accumulator, Reducer reducer) {
+        Objects.requireNonNull(reducer, "reducer");
+        return aggregate(new UserComputations.Reduce(accumulator, reducer, ((WindowSpec) window).merges()).spec());
+    }
+
+    @Override
+    public RowStream apply(Schema output, WindowFunction function) {
+        Objects.requireNonNull(function, "function");
+        return add(keys.grouping(new UserComputations.Apply(output, function).spec()), output);
+    }
+
+    private GraphStream add(Grouping grouping, @Nullable Schema applied) {
+        return keys.stream().then("window", () -> step(grouping, applied)).withLateSink(lateRows);
+    }
+
+    private OperatorNode.Step step(Grouping grouping, @Nullable Schema applied) {
+        Node from = keys.stream().node();
+        from.requireNotRevised();
         WindowSpec spec = (WindowSpec) window;
+        if (!(spec instanceof TriggeredSpec)) {
+            keys.refuseTtl("a window of time frees its own state: leave stateTtl out");
+        }
         long latenessNs = Durations.nonNegativeNs("the allowed lateness", lateness);
         String detail = window
-                + (stream.node().isTimed() ? "" : " on processing time")
-                + (grouping.keys().isEmpty() ? "" : " by " + String.join(", ", grouping.keys()))
-                + (latenessNs == 0 ? "" : ", late by up to " + Durations.spell(lateness))
-                + grouping.aggregates().stream()
-                        .map(aggregate -> ", " + aggregate)
-                        .collect(Collectors.joining());
+                + (from.isTimed() ? "" : " on processing time")
+                + keys.describe(grouping)
+                + (latenessNs == 0 ? "" : ", late by up to " + Durations.spell(lateness));
         Set<Node.Trait> traits = spec.firesAgain(latenessNs)
                 ? Set.of(Node.Trait.DELAYED, Node.Trait.REVISED)
                 : Set.of(Node.Trait.DELAYED);
-        return new OperatorNode.Step(grouping.output(), detail, traits, null, spec.aggregating(grouping, latenessNs));
+        Schema results = grouping.output();
+        return new OperatorNode.Step(
+                applied == null ? results : applied,
+                detail,
+                traits,
+                null,
+                keys.work(grouping, spec.aggregating(grouping, latenessNs, keys.ttlNs())));
     }
 }

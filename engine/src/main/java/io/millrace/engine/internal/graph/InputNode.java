@@ -33,6 +33,11 @@ public final class InputNode extends Node {
         return loadsFirst;
     }
 
+    /** Whether it is read on a thread of its own. */
+    public boolean isLive() {
+        return source != null && source.isLive() && !loadsFirst;
+    }
+
     /** 0 for an input that is never idle. */
     public long idleTimeoutNs() {
         return time == null ? 0 : time.idleTimeoutNs();

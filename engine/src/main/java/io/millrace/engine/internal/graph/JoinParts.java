@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * What all kinds of join have in common, until they are added to the graph.
@@ -53,11 +54,28 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
         List<Node> sides = List.of(left.stream().node(), right.stream().node());
         OperatorNode node = graph.addOperator(kind, sides, () -> {
             sides.forEach(Node::requireNotRevised);
+            Stream.of(left, right)
+                    .forEach(
+                            side -> side.refuseTtl(
+                                    "a join takes none from its streams: use stateTtl() of an as-of join, or deleteWhen() of a lookup"));
             Pairing pairing = new Pairing(
-                    left.side(), right.side(), keepsUnmatched, output, Objects.requireNonNull(combiner, "combiner"));
+                    left.keying(),
+                    right.keying(),
+                    keepsUnmatched,
+                    output,
+                    Objects.requireNonNull(combiner, "combiner"));
             String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
             return new OperatorNode.Step(
-                    output, (keepsUnmatched ? "left " : "") + detail + on, traits, null, operators.apply(pairing));
+                    output,
+                    (keepsUnmatched ? "left " : "") + detail + on,
+                    traits,
+                    null,
+                    new Work.Keyed(
+                            operators.apply(pairing),
+                            List.of(pairing.left(), pairing.right()),
+                            partitions(),
+                            !traits.contains(Node.Trait.DELAYED),
+                            false));
         });
         for (int side = 0; side < lateSinks.size(); side++) {
             graph.addLateSink(node, side, lateSinks.get(side));
@@ -89,5 +107,13 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
                                 isLeft ? ofLeft[i] : ofRight[i - ofLeft.length]);
             }
         });
+    }
+
+    private int partitions() {
+        if (Math.min(left.partitions(), right.partitions()) > 1 && left.partitions() != right.partitions()) {
+            throw new IllegalArgumentException("the left stream has " + left.partitions() + " partitions and the right "
+                    + right.partitions() + ": give the number on one side only");
+        }
+        return Math.max(left.partitions(), right.partitions());
     }
 }

@@ -18,7 +18,11 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         /** A result can come again, updated, and behind the watermark. */
         REVISED,
         /** One input row can give several of its rows. */
-        MULTIPLIED
+        MULTIPLIED,
+        /** A step that gives its rows at once reads their time. One that delays them always does. */
+        USES_TIME,
+        /** Its rows wait for a call. */
+        CALLED
     }
 
     private final List<Node> upstream;

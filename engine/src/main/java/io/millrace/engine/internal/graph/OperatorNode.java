@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.graph;
 
-import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Set;
@@ -11,7 +10,7 @@ public final class OperatorNode extends Node {
     /**
      * A checked step.
      *
-     * @param traits those that it gives its stream; a step that delays rows is one that uses their time
+     * @param traits those that it gives its stream
      * @param badRows its own failure policy, if it has one
      */
     public record Step(
@@ -19,13 +18,14 @@ public final class OperatorNode extends Node {
             String detail,
             Set<Trait> traits,
             @Nullable BadRowSpec badRows,
-            OperatorFactory factory) {
-        Step(Schema output, String detail, OperatorFactory factory) {
-            this(output, detail, Set.of(), null, factory);
+            Work work) {
+        Step(Schema output, String detail, Work work) {
+            this(output, detail, Set.of(), null, work);
         }
     }
 
     private final Step step;
+    private int lanes;
 
     OperatorNode(String name, List<Node> upstream, Step step) {
         // A step that never waits gives rows for its first stream alone.
@@ -36,10 +36,16 @@ public final class OperatorNode extends Node {
                 step.output(),
                 step.traits());
         this.step = step;
+        this.lanes = step.work() instanceof Work.Keyed keyed ? keyed.partitions() : 1;
     }
 
-    public OperatorFactory factory() {
-        return step.factory();
+    public Work work() {
+        return step.work();
+    }
+
+    /** The threads that the user wants it spread over. */
+    public int lanes() {
+        return lanes;
     }
 
     public @Nullable BadRowSpec badRows() {
@@ -49,5 +55,9 @@ public final class OperatorNode extends Node {
     @Override
     public String detail() {
         return step.detail();
+    }
+
+    void spreadOver(int threads) {
+        lanes = Work.checkLanes("the parallelism", threads);
     }
 }

@@ -34,4 +34,9 @@ public final class SideNode extends Node {
         return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " rows"
                 + (operator == null ? "" : " of " + operator.name());
     }
+
+    /** The step whose rows these are; null for the whole pipeline's dead letters. */
+    public @Nullable OperatorNode operator() {
+        return operator;
+    }
 }

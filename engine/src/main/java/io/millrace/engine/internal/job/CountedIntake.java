@@ -42,4 +42,9 @@ record CountedIntake(AtomicInteger waitingRows, Intake intake) implements Intake
             waitingRows.decrementAndGet();
         }
     }
+
+    @Override
+    public void stamp(long stampNs) {
+        intake.stamp(stampNs);
+    }
 }

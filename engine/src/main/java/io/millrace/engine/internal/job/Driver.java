@@ -1,8 +1,11 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.StateQuery;
 import java.time.Duration;
+import java.util.List;
 
 /** How a job's entries reach its sequencer, and on which threads: inline or staged. */
 interface Driver {
@@ -16,6 +19,14 @@ interface Driver {
 
     /** Lets time move, if no thread of the job's own does. */
     default void poll() {}
+
+    /** Sends a query on its way, after the rows that have been published. A job that is stopping may never answer. */
+    void ask(StateQuery query);
+
+    /** Makes the first stage look for queries. */
+    default void wake() {}
+
+    List<StageMetrics> stages();
 
     /** Whether the calling thread is inside one of the job's callbacks. */
     boolean isInCallback();

@@ -2,16 +2,25 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
+import io.millrace.engine.internal.flow.Replies;
 import io.millrace.engine.internal.flow.Reply;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.StageHost;
+import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.flow.Ticker;
+import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
@@ -21,6 +30,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import java.lang.invoke.MethodHandles;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.agrona.concurrent.BackoffIdleStrategy;
@@ -29,7 +39,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job on its callers' threads, one {@link Turn} at a time. */
-final class InlineDriver implements Driver {
+final class InlineDriver implements Driver, StageHost {
 
     private final String name;
     private final Lifecycle lifecycle;
@@ -40,9 +50,10 @@ final class InlineDriver implements Driver {
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final Turn turn;
     private final @Nullable Ticker ticker;
+    private final @Nullable Replies replies;
     private final Calls[] calls;
 
-    /** Whether a call has more to do than its row: results to flush, inputs to end, or a clock to read. */
+    /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
     private boolean unfinished;
 
     /** The compiled path of one input. */
@@ -50,14 +61,15 @@ final class InlineDriver implements Driver {
         RowIntake forNewCaller();
     }
 
-    InlineDriver(Plan plan, Lifecycle lifecycle, PagePool pool, JobClock clock, Outlets outlets) {
-        this.name = plan.name();
-        this.lifecycle = lifecycle;
-        this.pool = pool;
+    InlineDriver(JobParts parts, Outlets outlets) {
+        this.name = parts.plan().name();
+        this.lifecycle = parts.lifecycle();
+        this.pool = parts.pool();
         this.outlets = outlets;
-        this.sinks = outlets.of(plan.stages().get(0));
-        this.sequencer = new Sequencer(plan, pool, clock, this::targetOf, () -> unfinished = true);
+        this.sinks = outlets.of(parts.plan().stages().get(0));
+        this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), this, null));
         this.ticker = sequencer.ticker();
+        this.replies = sequencer.replies();
         this.turn = new Turn(lifecycle);
         this.calls = sequencer.inputs().stream()
                 .map(input -> Specializer.copyOf(
@@ -68,12 +80,43 @@ final class InlineDriver implements Driver {
                 .toArray(Calls[]::new);
     }
 
-    private RowTarget targetOf(SinkNode node) {
+    @Override
+    public RowTarget targetOf(SinkNode node) {
         RowTarget target = outlets.direct(node);
-        return (row, sequence) -> {
+        return (row, sequence, stampNs) -> {
             unfinished = true;
-            target.accept(row, sequence);
+            target.accept(row, sequence, stampNs);
         };
+    }
+
+    @Override
+    public void flush() {
+        for (Outlet sink : sinks) {
+            sink.flush();
+        }
+    }
+
+    @Override
+    public void onEnding() {
+        unfinished = true;
+    }
+
+    @Override
+    public void ask(StateQuery query) {
+        if (!turn.takeUnlessStopped()) {
+            return;
+        }
+        try {
+            sequencer.inspect(query);
+        } finally {
+            turn.release();
+        }
+    }
+
+    @Override
+    public List<StageMetrics> stages() {
+        return List.of(new Metrics.Stage(
+                "inline", 0, 0, Duration.ofNanos(turn.blockedNs().sum())));
     }
 
     @Override
@@ -90,18 +133,18 @@ final class InlineDriver implements Driver {
         }
         if (ticker != null) {
             ticker.start();
-            unfinished = true;
         }
+        unfinished = true;
         lifecycle.advanceTo(JobState.RUNNING);
     }
 
     @Override
     public void poll() {
-        if (ticker == null || !turn.tryTake()) {
+        if ((ticker == null && replies == null) || !turn.tryTake()) {
             return;
         }
         try {
-            tick(ticker, true);
+            tick(true);
             finishCall();
         } catch (Throwable cause) {
             throw fail(cause);
@@ -176,27 +219,26 @@ final class InlineDriver implements Driver {
         }
     }
 
-    private static void tick(Ticker ticker, boolean eager) {
-        long nowNs = ticker.begin(eager);
-        if (nowNs != Ticker.NOT_DUE) {
+    private void tick(boolean eager) {
+        long nowNs = ticker == null ? Ticker.NOT_DUE : ticker.begin(eager);
+        if (ticker != null && nowNs != Ticker.NOT_DUE) {
             ticker.tick(nowNs);
         }
     }
 
     private void finishSlowly() {
-        if (ticker != null) {
-            tick(ticker, false);
+        tick(false);
+        if (replies != null) {
+            replies.catchUp();
         }
-        unfinished = ticker != null;
+        unfinished = ticker != null || replies != null;
         if (sequencer.trace().isEnding()) {
             lifecycle.advanceTo(JobState.STOPPING);
             sequencer.endInputs();
             release();
             return;
         }
-        for (Outlet sink : sinks) {
-            sink.flush();
-        }
+        flush();
     }
 
     RuntimeException fail(Throwable cause) {
@@ -220,21 +262,22 @@ final class InlineDriver implements Driver {
     private final class Caller implements Intake {
         private final IdleStrategy backOff = new BackoffIdleStrategy();
         private final Input input;
-        private final boolean replies;
+        private final boolean answers;
+        private long stampNs;
 
         Caller(Input input) {
             this.input = input;
-            this.replies = outlets.repliesTo(input.node());
+            this.answers = outlets.repliesTo(input.node());
         }
 
         @Override
         public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
-            if (!turn.take(backOff, timeoutNs)) {
+            if (!begin(timeoutNs)) {
                 return false;
             }
             try {
                 sequencer.onEntry(kind, input, value, row);
-                finishCall();
+                finish();
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -250,7 +293,7 @@ final class InlineDriver implements Driver {
 
         @Override
         public boolean offer(EntryBatch batch, long timeoutNs) {
-            if (!turn.take(backOff, timeoutNs)) {
+            if (!begin(timeoutNs)) {
                 return false;
             }
             try {
@@ -258,7 +301,7 @@ final class InlineDriver implements Driver {
                 for (int at = 0; at < batch.lengthBytes(); at += Entries.sizeBytes(Entries.rowLength(bytes, at))) {
                     sequencer.onEntry(bytes, at);
                 }
-                finishCall();
+                finish();
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -270,14 +313,14 @@ final class InlineDriver implements Driver {
         @Override
         public Verdict check(FlatRow row, FlatRow answer) {
             Reply reply = replyFor(answer);
-            turn.take(backOff, RingWriter.FOREVER_NS);
+            begin(RingWriter.FOREVER_NS);
             try {
                 answer.reset();
                 reply.expect(answer);
                 input.path().onRow(row);
                 Verdict verdict =
                         reply.finish() ? Verdict.ANSWERED : sequencer.trace().verdict();
-                finishCall();
+                finish();
                 return verdict;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -286,9 +329,29 @@ final class InlineDriver implements Driver {
             }
         }
 
+        @Override
+        public void stamp(long newStampNs) {
+            stampNs = newStampNs;
+        }
+
+        private boolean begin(long timeoutNs) {
+            long ownStampNs = stampNs;
+            stampNs = Latency.NO_STAMP;
+            boolean taken = turn.take(backOff, timeoutNs);
+            if (taken) {
+                sequencer.trace().stamp(ownStampNs);
+            }
+            return taken;
+        }
+
+        private void finish() {
+            sequencer.trace().stamp(Latency.NO_STAMP);
+            finishCall();
+        }
+
         private Reply replyFor(FlatRow answer) {
             Reply reply = outlets.reply();
-            if (reply == null || !replies) {
+            if (reply == null || !answers) {
                 throw new IllegalStateException(
                         "no row of '" + input.name() + "' can reach an answer: end one of its streams with reply()");
             }

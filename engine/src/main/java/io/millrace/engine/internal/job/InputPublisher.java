@@ -5,6 +5,7 @@ import io.millrace.engine.RowBatch;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.metrics.Sampler;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.operators.internal.Durations;
@@ -26,6 +27,7 @@ final class InputPublisher implements Publisher {
     private final long timeoutNs;
     private final boolean sheds;
     private final FlatRow row;
+    private final Sampler sampler = new Sampler();
 
     /** An inline job reads the row in place, so a callback must not get at it. */
     private boolean publishing;
@@ -100,6 +102,7 @@ final class InputPublisher implements Publisher {
         refuseCallback();
         publishing = true;
         try {
+            sample();
             return intake.check(row, FlatRow.of(answer));
         } finally {
             publishing = false;
@@ -110,9 +113,20 @@ final class InputPublisher implements Publisher {
         refuseCallback();
         publishing = true;
         try {
-            return rows.offer(row, waitNs);
+            return sampler.isDue() ? offerSample(waitNs) : rows.offer(row, waitNs);
         } finally {
             publishing = false;
+        }
+    }
+
+    private boolean offerSample(long waitNs) {
+        intake.stamp(sampler.stampNs());
+        return intake.offer(EntryKind.ROW, 0, row, waitNs);
+    }
+
+    private void sample() {
+        if (sampler.isDue()) {
+            intake.stamp(sampler.stampNs());
         }
     }
 
@@ -121,7 +135,11 @@ final class InputPublisher implements Publisher {
         batch.seal();
         publishing = true;
         try {
-            boolean taken = batch.size == 0 || intake.offer(batch.entries, waitNs);
+            if (batch.size == 0) {
+                return true;
+            }
+            sample();
+            boolean taken = intake.offer(batch.entries, waitNs);
             if (taken) {
                 batch.discard();
             }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ interface Intake {
     }
 
     boolean offer(EntryBatch batch, long timeoutNs);
+
+    /** Gives the next offer or check a {@link Latency} stamp. It does not reach {@link #rows}. */
+    void stamp(long stampNs);
 
     Verdict check(FlatRow row, FlatRow answer);
 }

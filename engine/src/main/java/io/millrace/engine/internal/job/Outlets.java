@@ -2,6 +2,8 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Reply;
 import io.millrace.engine.internal.flow.RowTarget;
@@ -23,15 +25,15 @@ final class Outlets {
     private Set<Node> repliedTo = Set.of();
 
     /** {@code sinkOf} gives each node's sink, and null for a reply. */
-    Outlets(Plan plan, Function<SinkNode, @Nullable Sink> sinkOf) {
-        for (Node node : plan.nodes()) {
+    Outlets(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+        for (Node node : parts.plan().nodes()) {
             if (node instanceof SinkNode end) {
                 Sink sink = sinkOf.apply(end);
                 if (sink == null) {
-                    reply = new Reply(end.schema());
+                    reply = new Reply(end, parts.counters());
                     repliedTo = end.roots();
                 } else {
-                    byNode.put(end, new Outlet(end.name(), end.schema(), sink));
+                    byNode.put(end, new Outlet(end, sink, parts.counters()));
                 }
             }
         }
@@ -64,19 +66,11 @@ final class Outlets {
         byNode.values().forEach(Outlet::abandon);
     }
 
-    long rowsOut() {
-        long taken = byNode.entrySet().stream()
-                .filter(entry -> entry.getKey().takesResults())
-                .mapToLong(entry -> entry.getValue().rowsTaken())
-                .sum();
-        return reply == null ? taken : taken + reply.rowsTaken();
-    }
-
     /** Closes each, even if an earlier one fails. */
     static void close(Outlet[] outlets, Lifecycle lifecycle) {
         for (Outlet outlet : outlets) {
             try {
-                outlet.close();
+                outlet.close(lifecycle.failure().orElse(null));
             } catch (JobFailedException e) {
                 lifecycle.fail(e);
             }

@@ -1,48 +1,44 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
+import io.millrace.engine.KeyState;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.metrics.JobBeans;
+import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
-import io.millrace.state.internal.PagePool;
-import java.time.temporal.ChronoUnit;
-import java.util.List;
+import io.millrace.engine.internal.time.Pacer;
+import io.millrace.state.internal.StateLimitException;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Job}: a plan, the driver that runs it, and the thread that reads its sources. */
+/** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
     static final System.Logger LOG = System.getLogger("io.millrace.engine");
 
-    /** Long enough for a source that can be interrupted to be closed by its own thread. */
-    private static final long FEEDER_EXIT_MS = 200;
-
-    private final Plan plan;
+    private final JobParts parts;
     private final Lifecycle lifecycle;
-    private final PagePool pool;
-    private final Outlets outlets;
     private final Driver driver;
-    private final List<Input> inputs;
-    private final boolean readsSources;
-    private volatile @Nullable Thread feeder;
+    private final Feeders feeders;
 
-    private RunningJob(Plan plan, JobClock clock, Outlets outlets, boolean readsSources) {
-        this.readsSources = readsSources;
-        this.plan = plan;
-        this.lifecycle = new Lifecycle(plan.name());
-        this.pool = new PagePool(plan.settings().stateLimitBytes());
-        this.outlets = outlets;
-        this.driver = plan.settings().rings() == null
-                ? new InlineDriver(plan, lifecycle, pool, clock, outlets)
-                : new StagedDriver(plan, lifecycle, pool, clock, outlets);
-        this.inputs = driver.sequencer().inputs();
+    private RunningJob(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+        Outlets outlets = new Outlets(parts, sinkOf);
+        this.parts = parts;
+        this.lifecycle = parts.lifecycle();
+        this.driver = parts.plan().settings().rings() == null
+                ? new InlineDriver(parts, outlets)
+                : new StagedDriver(parts, outlets);
+        this.feeders = new Feeders(parts, driver);
     }
 
     public static Job start(Plan plan) {
@@ -51,10 +47,12 @@ public final class RunningJob implements Job {
 
     public static Job start(Plan plan, JobClock clock) {
         plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
+        JobParts parts = JobParts.of(plan, clock, false);
         try {
-            RunningJob job = new RunningJob(plan, clock, new Outlets(plan, SinkNode::sink), true);
+            plan.inputs().forEach(SourceFeeder::open);
+            RunningJob job = create(parts, SinkNode::sink);
             job.driver.start();
-            job.startFeeder();
+            job.feeders.start();
             return job;
         } catch (RuntimeException e) {
             plan.inputs().forEach(SourceFeeder::closeQuietly);
@@ -64,13 +62,26 @@ public final class RunningJob implements Job {
 
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
-        RunningJob job = new RunningJob(
-                plan,
-                clock,
-                new Outlets(plan, node -> node.sink() == null ? null : standIns.apply(node.name())),
-                false);
+        RunningJob job = create(
+                JobParts.of(plan, clock, true), node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;
+    }
+
+    private static RunningJob create(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+        try {
+            RunningJob job = new RunningJob(parts, sinkOf);
+            if (parts.plan().settings().jmx()) {
+                parts.lifecycle().whenEnded(JobBeans.register(parts.plan().name(), job)::close);
+            }
+            return job;
+        } catch (RuntimeException e) {
+            parts.counters().closeStores();
+            parts.pool().close();
+            throw e instanceof StateLimitException
+                    ? new InvalidPipelineException(String.valueOf(e.getMessage()), e)
+                    : e;
+        }
     }
 
     @Override
@@ -80,22 +91,28 @@ public final class RunningJob implements Job {
 
     @Override
     public Publisher publisher(String name) {
-        Input input = Metrics.named(name, inputs, Input::name);
-        if (readsSources && input.node().source() != null) {
+        Input input = Metrics.named("input", name, driver.sequencer().inputs(), Input::name);
+        if (!parts.isolated() && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        return new InputPublisher(input, CountedIntake.of(input, driver.newIntake(input)), plan.settings());
+        Publisher publisher = new InputPublisher(
+                input,
+                CountedIntake.of(input, driver.newIntake(input)),
+                parts.plan().settings());
+        Pacer pacer = input.pacer();
+        return pacer == null ? publisher : new PacedPublisher(publisher, pacer, input, lifecycle);
     }
 
     @Override
     public JobMetrics metrics() {
-        return new Metrics(
-                inputs.stream().map(input -> input.counters().snapshot()).toList(),
-                outlets.rowsOut(),
-                driver.sequencer().trace().badResults(),
-                driver.sequencer().trace().lateResults(),
-                pool.usedBytes());
+        return parts.counters().snapshot(parts.clock().peekNs(), parts.pool().usedBytes(), driver.stages());
+    }
+
+    @Override
+    public KeyState readState(String step, @Nullable Object... key) {
+        refuseCallback("read the state of");
+        return new StateReader(parts, driver).read(step, key);
     }
 
     @Override
@@ -119,64 +136,14 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(plan.settings().closeTimeout());
-        awaitFeeder();
+        driver.stop(parts.plan().settings().closeTimeout());
+        feeders.awaitExit();
         lifecycle.throwIfFailed();
     }
 
     private void refuseCallback(String action) {
         if (driver.isInCallback()) {
             throw lifecycle.fromCallback(action);
-        }
-    }
-
-    private void startFeeder() {
-        List<Input> sourced =
-                inputs.stream().filter(input -> input.node().source() != null).toList();
-        if (sourced.isEmpty()) {
-            return;
-        }
-        SourceFeeder sources =
-                new SourceFeeder(sourced, driver, lifecycle, plan.settings().maxRowBytes());
-        Thread thread = Threads.helper(
-                "millrace-" + plan.name() + "-sources", () -> feed(sources, sourced.size() == inputs.size()));
-        feeder = thread;
-        thread.start();
-        lifecycle.whenEnded(() -> {
-            if (!sources.isClosed()) {
-                // On a thread of its own, since closing a reader can wait for the very read that is stuck.
-                Threads.helper(thread.getName() + "-closer", () -> {
-                            thread.interrupt();
-                            awaitFeeder();
-                            sources.closeSources();
-                        })
-                        .start();
-            }
-        });
-        sources.awaitTables();
-    }
-
-    private void feed(SourceFeeder sources, boolean onlySources) {
-        try {
-            if (sources.feed() && onlySources) {
-                // No time limit: nobody asked to close, and a slow reader of the results is no failure.
-                driver.stop(ChronoUnit.FOREVER.getDuration());
-            }
-        } catch (Throwable cause) {
-            lifecycle.fail(Thread.currentThread().getName(), 0, cause);
-            driver.stop(plan.settings().closeTimeout());
-        }
-    }
-
-    private void awaitFeeder() {
-        Thread thread = feeder;
-        if (thread == null) {
-            return;
-        }
-        try {
-            thread.join(FEEDER_EXIT_MS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         }
     }
 }

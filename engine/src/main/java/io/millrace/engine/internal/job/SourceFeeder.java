@@ -3,9 +3,13 @@ package io.millrace.engine.internal.job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.metrics.Sampler;
+import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
@@ -18,13 +22,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
+/** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 final class SourceFeeder {
     private final List<Feed> feeds;
 
     private final Lifecycle lifecycle;
+    private final BooleanSupplier stopped;
     private final CompletableFuture<Boolean> tablesLoaded = new CompletableFuture<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -34,6 +40,7 @@ final class SourceFeeder {
                 .toList();
 
         this.lifecycle = lifecycle;
+        this.stopped = () -> !lifecycle.isRunning();
     }
 
     /** Reads until every source has ended or the job has, and says whether it was the former. It closes the sources. */
@@ -68,7 +75,7 @@ final class SourceFeeder {
         }
         while (!open.isEmpty()) {
             Feed earliest = earliest(open);
-            earliest.offer(EntryKind.ROW, earliest.source.position(), earliest.row);
+            earliest.offerRow(stopped);
             if (!earliest.advance()) {
                 open.remove(earliest);
             }
@@ -83,6 +90,17 @@ final class SourceFeeder {
     void closeSources() {
         if (!closed.getAndSet(true)) {
             feeds.forEach(feed -> closeQuietly(feed.input.node()));
+        }
+    }
+
+    static void open(InputNode node) {
+        Source source = node.source();
+        try {
+            if (source != null) {
+                source.open();
+            }
+        } catch (IOException | RuntimeException e) {
+            throw Failures.of(node.name(), 0, null, e);
         }
     }
 
@@ -115,6 +133,7 @@ final class SourceFeeder {
         private final Source source;
         private final FlatRow row;
         private final @Nullable TimeReader time;
+        private final Sampler sampler = new Sampler();
         private long timeNs;
 
         Feed(Input input, Intake intake, int maxRowBytes, boolean merged) {
@@ -158,6 +177,17 @@ final class SourceFeeder {
             } finally {
                 input.waitingRows().lazySet(1);
             }
+        }
+
+        void offerRow(BooleanSupplier stopped) {
+            Pacer pacer = input.pacer();
+            if (pacer != null) {
+                pacer.await(1, stopped);
+            }
+            if (sampler.isDue()) {
+                intake.stamp(sampler.stampNs());
+            }
+            offer(EntryKind.ROW, source.position(), row);
         }
 
         void offer(int kind, long value, @Nullable FlatRow entryRow) {

@@ -1,6 +1,8 @@
 package io.millrace.engine.internal.job;
 
-import io.millrace.engine.internal.flow.Outlet;
+import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.flow.StageWork;
+import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.ringbuffer.internal.Cpus;
 import io.millrace.ringbuffer.internal.Ring;
@@ -8,40 +10,33 @@ import io.millrace.ringbuffer.internal.RingReader;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
-/** The thread of one stage: it takes its CPU, reads its ring until that is closed and empty, and closes the stage's sinks. */
+/** One thread of a staged job: it takes its CPU, and reads its ring until that is closed and empty. */
 final class StageThread extends Thread {
-    /** A ring that is never empty still gets its sinks flushed this often. */
+    /** A ring that is never empty still gets its results sent on this often. */
     private static final int ENTRIES_PER_FLUSH = 4096;
 
     private final OptionalInt cpu;
     private final Ring ring;
     private final RingReader reader;
-    private final Outlet[] sinks;
     private final StageWork work;
-    private final Lifecycle lifecycle;
-    private final CompletableFuture<Boolean> begin;
-    private final Runnable onFailure;
+    private final Crew crew;
     private final CompletableFuture<Boolean> placed = new CompletableFuture<>();
 
-    /** The thread reads nothing until {@code begin} completes, which orders the opening of sinks before their use. */
-    StageThread(
-            Plan.ThreadSpec spec,
-            Ring ring,
-            Outlet[] sinks,
-            StageWork work,
-            Lifecycle lifecycle,
-            CompletableFuture<Boolean> begin,
-            Runnable onFailure) {
+    /**
+     * What the threads of one job share.
+     *
+     * @param begin they read nothing until it completes, which orders the opening of sinks before their use
+     */
+    record Crew(Lifecycle lifecycle, CompletableFuture<Boolean> begin, Runnable onFailure, Runnable onExit) {}
+
+    StageThread(Plan.ThreadSpec spec, Ring ring, StageWork work, Crew crew) {
         super(spec.name());
         setDaemon(true);
         this.cpu = spec.cpu();
         this.ring = ring;
         this.reader = new RingReader(ring, work.maxParkNs());
-        this.sinks = sinks;
         this.work = work;
-        this.lifecycle = lifecycle;
-        this.begin = begin;
-        this.onFailure = onFailure;
+        this.crew = crew;
     }
 
     Ring ring() {
@@ -49,7 +44,7 @@ final class StageThread extends Thread {
     }
 
     boolean serves(Lifecycle job) {
-        return lifecycle == job;
+        return crew.lifecycle == job;
     }
 
     /** Waits until the started thread is on its CPU. */
@@ -61,18 +56,18 @@ final class StageThread extends Thread {
     public void run() {
         try {
             place();
-            if (begin.join()) {
+            if (crew.begin.join()) {
                 readRing();
             }
         } catch (Throwable cause) {
-            lifecycle.fail(getName(), work.sequence(), cause);
-            onFailure.run();
+            work.onFailure(getName(), cause);
+            crew.onFailure.run();
         } finally {
-            ring.close();
+            work.onStopped(ring);
             skipRest();
             Thread.interrupted(); // A pending interrupt would make a file channel drop its last bytes.
-            Outlets.close(sinks, lifecycle);
             work.release();
+            crew.onExit.run();
         }
     }
 
@@ -86,15 +81,12 @@ final class StageThread extends Thread {
     }
 
     private void readRing() {
-
         while (!work.mustHalt()) {
             int entries = readSome();
-            if (!work.mustHalt()) {
-                work.betweenEntries(reader);
+            if (work.mustHalt()) {
+                return;
             }
-            for (Outlet sink : sinks) {
-                sink.flush();
-            }
+            work.betweenEntries(reader);
             if (entries > 0) {
                 continue;
             }
@@ -109,7 +101,7 @@ final class StageThread extends Thread {
     private int readSome() {
         int entries = 0;
         while (entries < ENTRIES_PER_FLUSH && !work.mustHalt() && reader.next()) {
-            work.onEntry(reader.buffer(), reader.offset());
+            work.onEntry(reader);
             entries++;
         }
         return entries;
@@ -118,7 +110,7 @@ final class StageThread extends Thread {
     private void skipRest() {
         while (!reader.isDrained()) {
             if (reader.next()) {
-                work.onSkipped(reader.buffer(), reader.offset());
+                work.onSkipped(reader);
             } else {
                 reader.idle();
             }

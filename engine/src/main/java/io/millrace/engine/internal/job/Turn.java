@@ -1,6 +1,9 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.internal.flow.Lifecycle;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 
@@ -9,13 +12,14 @@ import org.agrona.concurrent.IdleStrategy;
  *
  * @param holder the id of the thread inside, or 0
  * @param starving the id of a thread that has waited long, and goes next; or 0. Without it a busy caller would win every time.
+ * @param blockedNs how long producers have waited, in all
  */
-record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving) {
+record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving, LongAdder blockedNs) {
     private static final long NOBODY = 0;
     private static final long PATIENCE_NS = 20_000;
 
     Turn(Lifecycle lifecycle) {
-        this(lifecycle, new AtomicLong(NOBODY), new AtomicLong(NOBODY));
+        this(lifecycle, new AtomicLong(NOBODY), new AtomicLong(NOBODY), new LongAdder());
     }
 
     /** Takes the turn for a producer, and says whether it did so in time. It throws if the job takes no more rows. */
@@ -38,6 +42,15 @@ record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving) {
             return false;
         }
         return taken;
+    }
+
+    /** Waits for the turn as a producer does, and returns false if the job stops first. */
+    boolean takeUnlessStopped() {
+        try {
+            return take(new BackoffIdleStrategy(), Long.MAX_VALUE);
+        } catch (IllegalStateException | JobFailedException stoppedOrInterrupted) {
+            return false;
+        }
     }
 
     /** Takes the turn whatever the job's state, and says whether it did so in time. */
@@ -88,6 +101,7 @@ record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving) {
             return true;
         } finally {
             starving.compareAndSet(me, NOBODY);
+            blockedNs.add(System.nanoTime() - startNs);
         }
     }
 

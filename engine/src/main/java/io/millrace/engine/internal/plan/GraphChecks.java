@@ -66,15 +66,22 @@ final class GraphChecks {
         }
     }
 
+    /** One for each live source, and one for all the others. */
+    static long sourceThreads(List<Node> nodes) {
+        List<InputNode> sourced = nodes.stream()
+                .filter(node -> node instanceof InputNode input && input.source() != null)
+                .map(InputNode.class::cast)
+                .toList();
+        long live = sourced.stream().filter(InputNode::isLive).count();
+        return live + (live < sourced.size() ? 1 : 0);
+    }
+
     private static void checkSingleProducer(List<Node> nodes) {
-        if (nodes.stream()
-                        .filter(InputNode.class::isInstance)
-                        .map(node -> ((InputNode) node).source() == null)
-                        .distinct()
-                        .count()
-                > 1) {
+        boolean hasPublishers =
+                nodes.stream().anyMatch(node -> node instanceof InputNode input && input.source() == null);
+        if (sourceThreads(nodes) + (hasPublishers ? 1 : 0) > 1) {
             throw new InvalidPipelineException(
-                    "singleProducer can't hold, since the job reads its sources on a thread of its own and has publishers too: leave the option out");
+                    "singleProducer can't hold, since the job reads a source on a thread of its own and has publishers or live sources too: leave the option out");
         }
     }
 }

@@ -3,16 +3,23 @@ package io.millrace.engine.internal.plan;
 import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.ringbuffer.WaitStrategy;
+import io.millrace.ringbuffer.internal.Ring;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked graph, cut into stages.
  *
  * @param nodes every node, each after those that it reads
- * @param stages the first takes the inputs; each other runs one sink that may block
+ * @param stages a chain, whose first takes the inputs
+ * @param sinkStages each runs one sink that may block
+ * @param levels the index of the stage that runs a node, that merges its lanes, or that feeds its own thread
  */
 public record Plan(
         String name,
@@ -20,17 +27,37 @@ public record Plan(
         BadRowSpec badRows,
         List<Node> nodes,
         List<Stage> stages,
+        List<Stage> sinkStages,
+        Map<Node, Integer> levels,
         List<String> warnings) {
+
     /**
      * Nodes that call each other directly, on one thread.
      *
+     * @param lanes those between the stage before and this one
      * @param thread null in an inline job
      */
-    public record Stage(List<Node> nodes, @Nullable ThreadSpec thread) {}
+    public record Stage(
+            List<Lanes> lanes, List<Node> nodes, @Nullable ThreadSpec thread) {}
 
-    /** A stage's thread, and the ring that it reads. */
+    /** A run of nodes, each the only reader of the one before, of which each of several threads has a copy. */
+    public record Lanes(List<OperatorNode> nodes, List<ThreadSpec> threads) {
+        public OperatorNode head() {
+            return nodes.get(0);
+        }
+
+        public OperatorNode tail() {
+            return nodes.get(nodes.size() - 1);
+        }
+    }
+
+    /** A thread, and the ring that it reads. */
     public record ThreadSpec(
-            String name, OptionalInt cpu, WaitStrategy waitStrategy, int slots, int slotBytes, boolean manyProducers) {}
+            String name, OptionalInt cpu, WaitStrategy waitStrategy, int slots, int slotBytes, boolean manyProducers) {
+        public Ring newRing() {
+            return new Ring(slots, slotBytes, manyProducers, waitStrategy);
+        }
+    }
 
     public List<InputNode> inputs() {
         return nodes.stream()
@@ -39,16 +66,33 @@ public record Plan(
                 .toList();
     }
 
+    /** Every thread that reads a ring, in the order in which they take CPUs. */
+    public List<ThreadSpec> threads() {
+        return Stream.concat(stages.stream(), sinkStages.stream())
+                .flatMap(stage -> Stream.concat(
+                        stage.lanes.stream().flatMap(lanes -> lanes.threads.stream()), Stream.ofNullable(stage.thread)))
+                .toList();
+    }
+
+    public int levelOf(Node node) {
+        return Objects.requireNonNull(levels.get(node));
+    }
+
     /** The clock is read only for an input that can go idle, or whose rows' time of arrival matters. */
     public boolean needsClock(InputNode input) {
         return input.isTimed()
                 ? input.idleTimeoutNs() > 0
                 : nodes.stream()
-                        .anyMatch(node ->
-                                node.has(Node.Trait.DELAYED) && node.roots().contains(input));
+                        .anyMatch(node -> (node.has(Node.Trait.DELAYED) || node.has(Node.Trait.USES_TIME))
+                                && node.roots().contains(input));
     }
 
     public List<Node> readersOf(Node node) {
-        return nodes.stream().filter(reader -> reader.upstream().contains(node)).toList();
+        return Levels.readersOf(nodes, node);
+    }
+
+    /** Whether this is a rate limit that its input's producers keep. */
+    public boolean pacesAnInput(Node node) {
+        return Levels.pacesAnInput(nodes, node);
     }
 }

@@ -1,8 +1,10 @@
 package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.Work;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells a plan for people. */
@@ -12,36 +14,42 @@ public final class PlanText {
     public static String of(Plan plan) {
         StringBuilder text = new StringBuilder("pipeline " + plan.name() + "\n");
         int number = 1;
-        for (Plan.Stage stage : plan.stages()) {
-            text.append("\nstage ")
-                    .append(number++)
-                    .append(": ")
-                    .append(thread(stage.thread()))
-                    .append('\n');
-            for (Node node : stage.nodes()) {
-                String from = node.upstream().stream().map(Node::name).collect(Collectors.joining(", "));
-                text.append("  ")
-                        .append(node.name())
-                        .append(from.isEmpty() ? "" : " <- " + from)
-                        .append(": ")
-                        .append(node.detail())
-                        .append('\n');
-                text.append("      (").append(node.schema()).append(")\n");
-            }
+        for (Plan.Stage stage : Stream.concat(plan.stages().stream(), plan.sinkStages().stream())
+                .toList()) {
+            stage.lanes().forEach(lanes -> text.append(describe(lanes)));
+            text.append("\nstage " + number++ + ": " + thread(stage.thread()) + "\n");
+            stage.nodes().forEach(node -> text.append(describe(node)));
         }
-        plan.warnings()
-                .forEach(warning -> text.append("\nwarning: ").append(warning).append('\n'));
+        plan.warnings().forEach(warning -> text.append("\nwarning: " + warning + "\n"));
         return text.toString();
+    }
+
+    private static String describe(Plan.Lanes lanes) {
+        return "\n" + lanes.threads().size()
+                + (lanes.head().work() instanceof Work.Keyed ? " partitions:\n" : " parallel threads:\n")
+                + lanes.threads().stream()
+                        .map(thread -> "  " + placement(thread) + "\n")
+                        .collect(Collectors.joining())
+                + lanes.nodes().stream().map(PlanText::describe).collect(Collectors.joining());
+    }
+
+    private static String describe(Node node) {
+        String from = node.upstream().stream().map(Node::name).collect(Collectors.joining(", "));
+        return "  " + node.name() + (from.isEmpty() ? "" : " <- " + from) + ": " + node.detail() + "\n      ("
+                + node.schema() + ")\n";
     }
 
     private static String thread(Plan.@Nullable ThreadSpec thread) {
         if (thread == null) {
             return "inline, on the publishing thread";
         }
+        return placement(thread) + "\n  ring: " + thread.slots() + " slots of " + thread.slotBytes() + " bytes, "
+                + (thread.manyProducers() ? "many producers" : "one producer");
+    }
+
+    private static String placement(Plan.ThreadSpec thread) {
         return "thread " + thread.name()
                 + (thread.cpu().isPresent() ? ", pinned to CPU " + thread.cpu().getAsInt() : ", not pinned")
-                + ", " + thread.waitStrategy().name().toLowerCase(Locale.ROOT) + " wait"
-                + "\n  ring: " + thread.slots() + " slots of " + thread.slotBytes() + " bytes, "
-                + (thread.manyProducers() ? "many producers" : "one producer");
+                + ", " + thread.waitStrategy().name().toLowerCase(Locale.ROOT) + " wait";
     }
 }

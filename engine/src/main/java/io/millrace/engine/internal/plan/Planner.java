@@ -12,87 +12,120 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Checks a graph as a whole and cuts it into stages. A ring hop costs more than most operators, so it cuts only before a sink that may block. */
+/** Checks a graph as a whole and gives it threads. A ring hop costs more than most operators, so it cuts only where asked to, and before a sink that may block. */
 public final class Planner {
     /** A guess, to size slots by. A longer value only takes more slots. */
     private static final int USUAL_VARIABLE_BYTES = 16;
 
     private final String name;
     private final RingSettings rings;
-    private final List<Plan.Stage> stages = new ArrayList<>();
+    private final List<Node> nodes;
+    private final Levels levels;
+    private final List<Plan.ThreadSpec> threads = new ArrayList<>();
 
-    private Planner(String name, RingSettings rings) {
+    private Planner(String name, RingSettings rings, List<Node> nodes) {
         this.name = name;
         this.rings = rings;
+        this.nodes = nodes;
+        this.levels = new Levels(nodes);
     }
 
     public static Plan plan(Graph graph, Settings settings) {
-        return plan(graph, settings, Runtime.getRuntime().availableProcessors());
-    }
-
-    static Plan plan(Graph graph, Settings settings, int cores) {
         List<Node> nodes = graph.nodes();
         GraphChecks.check(graph.name(), nodes, settings);
         RingSettings rings = settings.rings();
         if (rings == null) {
             return new Plan(
-                    graph.name(), settings, graph.badRows(), nodes, List.of(new Plan.Stage(nodes, null)), List.of());
+                    graph.name(),
+                    settings,
+                    graph.badRows(),
+                    nodes,
+                    List.of(new Plan.Stage(List.of(), nodes, null)),
+                    List.of(),
+                    nodes.stream().collect(Collectors.toMap(node -> node, node -> 0)),
+                    List.of());
         }
-        Planner planner = new Planner(graph.name(), rings);
-        planner.cut(nodes);
+        Planner planner = new Planner(graph.name(), rings, nodes);
         return new Plan(
-                graph.name(), settings, graph.badRows(), nodes, List.copyOf(planner.stages), planner.warnings(cores));
-    }
-
-    private void cut(List<Node> nodes) {
-        List<Node> blocking = nodes.stream()
-                .filter(node -> node instanceof SinkNode sink && sink.mayBlock())
-                .toList();
-        List<Node> inputs = nodes.stream().filter(InputNode.class::isInstance).toList();
-        boolean hasPublishers = inputs.stream().anyMatch(input -> ((InputNode) input).source() == null);
-        addStage(
-                nodes.stream().filter(node -> !blocking.contains(node)).toList(),
-                inputs,
-                rings.waitStrategy(),
-                hasPublishers && !rings.singleProducer());
-        for (Node sink : blocking) {
-            addStage(List.of(sink), List.of(sink), sinkWaitStrategy(), false);
-        }
-    }
-
-    /** An unpinned sink never spins. Behind a stage that makes no system calls it naps, since waking it would be one. */
-    private WaitStrategy sinkWaitStrategy() {
-        boolean pinned = stages.size() < rings.cpus().size();
-        return pinned || rings.waitStrategy() == WaitStrategy.BLOCKING ? rings.waitStrategy() : WaitStrategy.SLEEPING;
-    }
-
-    private void addStage(List<Node> nodes, List<Node> carried, WaitStrategy waitStrategy, boolean manyProducers) {
-        int index = stages.size();
-        OptionalInt cpu =
-                index < rings.cpus().size() ? OptionalInt.of(rings.cpus().get(index)) : OptionalInt.empty();
-        int slotBytes = Ring.slotBytesFor(carried.stream()
-                .mapToInt(node -> usualRowBytes(node.schema()))
-                .max()
-                .orElseThrow());
-        stages.add(new Plan.Stage(
+                graph.name(),
+                settings,
+                graph.badRows(),
                 nodes,
-                new Plan.ThreadSpec(
-                        "millrace-" + name + "-" + (index + 1),
-                        cpu,
-                        waitStrategy,
-                        rings.slots(),
-                        slotBytes,
-                        manyProducers)));
+                IntStream.rangeClosed(0, planner.levels.last())
+                        .mapToObj(planner::stage)
+                        .toList(),
+                nodes.stream().filter(Planner::mayBlock).map(planner::sinkStage).toList(),
+                planner.levels.byNode,
+                planner.warnings(Runtime.getRuntime().availableProcessors()));
+    }
+
+    private static boolean mayBlock(Node node) {
+        return node instanceof SinkNode sink && sink.mayBlock();
+    }
+
+    private Plan.Stage stage(int level) {
+        List<Plan.Lanes> lanes = levels.runs.stream()
+                .filter(run -> levels.of(run.get(0)) == level)
+                .map(run -> new Plan.Lanes(
+                        List.copyOf(run),
+                        Stream.generate(() -> laterThread(0))
+                                .limit(run.get(0).lanes())
+                                .toList()))
+                .toList();
+        List<Node> own = nodes.stream()
+                .filter(node -> levels.of(node) == level && !mayBlock(node))
+                .filter(node -> lanes.stream().noneMatch(run -> run.nodes().contains(node)))
+                .toList();
+        return new Plan.Stage(lanes, own, level == 0 ? firstThread() : laterThread(0));
+    }
+
+    private Plan.Stage sinkStage(Node sink) {
+        return new Plan.Stage(List.of(), List.of(sink), laterThread(usualRowBytes(sink.schema())));
+    }
+
+    private Plan.ThreadSpec firstThread() {
+        List<InputNode> inputs = nodes.stream()
+                .filter(InputNode.class::isInstance)
+                .map(InputNode.class::cast)
+                .toList();
+        boolean hasPublishers = inputs.stream().anyMatch(input -> input.source() == null);
+        return addThread(
+                inputs.stream()
+                        .mapToInt(input -> usualRowBytes(input.schema()))
+                        .max()
+                        .orElseThrow(),
+                rings.waitStrategy(),
+                (hasPublishers && !rings.singleProducer()) || GraphChecks.sourceThreads(nodes) > 1);
+    }
+
+    /** An unpinned one never spins. Behind a stage that makes no system calls it naps, since waking it would be one. */
+    private Plan.ThreadSpec laterThread(int rowBytes) {
+        boolean pinned = threads.size() < rings.cpus().size();
+        boolean asAsked = pinned || rings.waitStrategy() == WaitStrategy.BLOCKING;
+        return addThread(rowBytes, asAsked ? rings.waitStrategy() : WaitStrategy.SLEEPING, false);
+    }
+
+    private Plan.ThreadSpec addThread(int rowBytes, WaitStrategy waitStrategy, boolean manyProducers) {
+        int index = threads.size();
+        threads.add(new Plan.ThreadSpec(
+                "millrace-" + name + "-" + (index + 1),
+                index < rings.cpus().size() ? OptionalInt.of(rings.cpus().get(index)) : OptionalInt.empty(),
+                waitStrategy,
+                rings.slots(),
+                Ring.slotBytesFor(rowBytes),
+                manyProducers));
+        return threads.get(index);
     }
 
     private List<String> warnings(int cores) {
-        List<String> warnings = new ArrayList<>();
-        List<Plan.ThreadSpec> spinners = stages.stream()
-                .map(stage -> Objects.requireNonNull(stage.thread()))
+        List<String> warnings = new ArrayList<>(levels.warnings);
+        List<Plan.ThreadSpec> spinners = threads.stream()
                 .filter(thread -> thread.waitStrategy() == WaitStrategy.SPINNING
                         || thread.waitStrategy() == WaitStrategy.YIELDING)
                 .toList();
@@ -107,10 +140,10 @@ public final class Planner {
                         + ", which costs milliseconds of latency: give each its own");
             }
         }));
-        if (rings.cpus().size() > stages.size()) {
+        if (rings.cpus().size() > threads.size()) {
             warnings.add("CPUs "
-                    + rings.cpus().subList(stages.size(), rings.cpus().size()) + " go unused, since the plan has "
-                    + stages.size() + " stages: name one CPU for each stage");
+                    + rings.cpus().subList(threads.size(), rings.cpus().size()) + " go unused, since the plan has "
+                    + threads.size() + (threads.size() == 1 ? " thread" : " threads") + ": name one CPU for each");
         }
         return warnings;
     }

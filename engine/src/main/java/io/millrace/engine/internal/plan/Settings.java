@@ -9,7 +9,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link JobOptions}' content. An inline job has no ring settings. */
-public record Settings(@Nullable RingSettings rings, long stateLimitBytes, int maxRowBytes, Duration closeTimeout) {
+public record Settings(
+        @Nullable RingSettings rings, long stateLimitBytes, int maxRowBytes, Duration closeTimeout, boolean jmx) {
     private static final int MIN_ROW_BYTES = 64;
 
     public Settings {
@@ -28,7 +29,11 @@ public record Settings(@Nullable RingSettings rings, long stateLimitBytes, int m
 
     public static Settings defaults(boolean staged) {
         return new Settings(
-                staged ? RingSettings.DEFAULTS : null, 1L << 30, RowBytes.DEFAULT_MAX_BYTES, Duration.ofSeconds(30));
+                staged ? RingSettings.DEFAULTS : null,
+                1L << 30,
+                RowBytes.DEFAULT_MAX_BYTES,
+                Duration.ofSeconds(30),
+                false);
     }
 
     public Settings withRings(String option, UnaryOperator<RingSettings> change) {
@@ -36,18 +41,22 @@ public record Settings(@Nullable RingSettings rings, long stateLimitBytes, int m
             throw new InvalidPipelineException(option
                     + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
         }
-        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout);
+        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout, jmx);
     }
 
     public Settings withStateLimitBytes(long bytes) {
-        return new Settings(rings, bytes, maxRowBytes, closeTimeout);
+        return new Settings(rings, bytes, maxRowBytes, closeTimeout, jmx);
     }
 
     public Settings withMaxRowBytes(int bytes) {
-        return new Settings(rings, stateLimitBytes, bytes, closeTimeout);
+        return new Settings(rings, stateLimitBytes, bytes, closeTimeout, jmx);
     }
 
     public Settings withCloseTimeout(Duration timeout) {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout);
+        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout, jmx);
+    }
+
+    public Settings withJmx() {
+        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, true);
     }
 }

@@ -77,25 +77,25 @@ final class AdderTemplate implements Adder {
                 && !FIXED.first()
                         .accumulator()
                         .add(values, timeNs, page, group + FIXED.first().offset())) {
-            throw FIXED.aggregator().overflow(FIXED.first(), values, page, group);
+            throw FIXED.aggregator().refusal(FIXED.first(), values, page, group);
         }
         if (FIXED.second() != null
                 && !FIXED.second()
                         .accumulator()
                         .add(values, timeNs, page, group + FIXED.second().offset())) {
-            throw FIXED.aggregator().overflow(FIXED.second(), values, page, group);
+            throw FIXED.aggregator().refusal(FIXED.second(), values, page, group);
         }
         if (FIXED.third() != null
                 && !FIXED.third()
                         .accumulator()
                         .add(values, timeNs, page, group + FIXED.third().offset())) {
-            throw FIXED.aggregator().overflow(FIXED.third(), values, page, group);
+            throw FIXED.aggregator().refusal(FIXED.third(), values, page, group);
         }
         if (FIXED.fourth() != null
                 && !FIXED.fourth()
                         .accumulator()
                         .add(values, timeNs, page, group + FIXED.fourth().offset())) {
-            throw FIXED.aggregator().overflow(FIXED.fourth(), values, page, group);
+            throw FIXED.aggregator().refusal(FIXED.fourth(), values, page, group);
         }
         if (FIXED.rest() != null) {
             FIXED.rest().accumulate(values, timeNs, page, group);

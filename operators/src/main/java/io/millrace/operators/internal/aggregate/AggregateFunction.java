@@ -3,7 +3,7 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.row.FieldType;
 import java.util.Locale;
 
-/** The built-in aggregates. */
+/** The built-in aggregates of one argument. */
 public enum AggregateFunction {
     COUNT,
     SUM,
@@ -11,7 +11,14 @@ public enum AggregateFunction {
     MIN,
     MAX,
     FIRST_VALUE,
-    LAST_VALUE;
+    LAST_VALUE,
+    COUNT_DISTINCT,
+    VAR_POP,
+    VAR_SAMP,
+    STDDEV_POP,
+    STDDEV_SAMP,
+    MEDIAN,
+    COLLECT;
 
     /** The name that SQL uses. */
     public String sqlName() {
@@ -24,31 +31,39 @@ public enum AggregateFunction {
      * @throws IllegalArgumentException if the function doesn't take it
      */
     public FieldType resultType(FieldType argument) {
-        FieldType.Kind kind = argument.kind();
-        boolean ordered = this == MIN || this == MAX;
-        if (wantsNumber()
-                && (kind == FieldType.Kind.BOOLEAN
-                        || kind == FieldType.Kind.BYTES
-                        || (kind == FieldType.Kind.TIMESTAMP && !ordered))) {
-            throw new IllegalArgumentException(sqlName() + " can't take a " + argument + ": give it a number"
-                    + (ordered ? " or a TIMESTAMP" : ""));
-        }
-        FieldType value = readsAsNumber(argument) ? FieldType.DOUBLE : argument;
+        FieldType value = wantsNumber() ? numberType(sqlName(), argument, this == MIN || this == MAX) : argument;
         return switch (this) {
-            case COUNT -> FieldType.BIGINT;
-            case AVG -> FieldType.DOUBLE;
+            case COUNT, COUNT_DISTINCT -> FieldType.BIGINT;
+            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, MEDIAN -> FieldType.DOUBLE;
             case SUM ->
-                kind == FieldType.Kind.DECIMAL ? FieldType.decimal(FieldType.MAX_PRECISION, argument.scale()) : value;
+                value.kind() == FieldType.Kind.DECIMAL
+                        ? FieldType.decimal(FieldType.MAX_PRECISION, value.scale())
+                        : value;
             case MIN, MAX, FIRST_VALUE, LAST_VALUE -> value;
+            case COLLECT -> FieldType.JSON;
         };
     }
 
-    /** Whether an argument of this type is text that has to be read as a number first. */
-    boolean readsAsNumber(FieldType argument) {
-        return wantsNumber() && (argument.kind() == FieldType.Kind.STRING || argument.kind() == FieldType.Kind.JSON);
+    /** The type that an argument has as a number. A function that only compares takes a TIMESTAMP too. */
+    static FieldType numberType(String function, FieldType argument, boolean compares) {
+        FieldType.Kind kind = argument.kind();
+        if (kind == FieldType.Kind.BOOLEAN
+                || kind == FieldType.Kind.BYTES
+                || (kind == FieldType.Kind.TIMESTAMP && !compares)) {
+            throw new IllegalArgumentException(function + " can't take a " + argument + ": give it a number"
+                    + (compares ? " or a TIMESTAMP" : ""));
+        }
+        return isText(argument) ? FieldType.DOUBLE : argument;
     }
 
-    private boolean wantsNumber() {
-        return this == SUM || this == AVG || this == MIN || this == MAX;
+    static boolean isText(FieldType argument) {
+        return argument.kind() == FieldType.Kind.STRING || argument.kind() == FieldType.Kind.JSON;
+    }
+
+    boolean wantsNumber() {
+        return switch (this) {
+            case COUNT, COUNT_DISTINCT, FIRST_VALUE, LAST_VALUE, COLLECT -> false;
+            default -> true;
+        };
     }
 }

@@ -1,10 +1,10 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.BadRowException;
-import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -25,50 +25,73 @@ import org.jspecify.annotations.Nullable;
 public final class Aggregator {
     private static final int MAX_SHOWN_CHARS = 200;
 
-    record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target) {}
+    record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {}
 
     private final StateStore store;
     private final List<Column> keys;
     private final Part[] parts;
     private final Part[] partsWithBlocks;
-    private final TextArgument[] textArguments;
+    private final NumberReader[] textArguments;
     private final int sizeBytes;
-    private final boolean partial;
+    private final boolean grows;
+    private final boolean runsUserCode;
 
     /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a state
      * covers only part of a result, so that its BIGINT sums may pass 64 bits on the way. */
     public Aggregator(
-            StateStore store,
+            OperatorContext context,
             Schema input,
             List<Column> keys,
             List<AggregateSpec> specs,
             Schema output,
             boolean partial) {
-        this.store = store;
-        this.partial = partial;
+        this.store = context.store();
         this.keys = keys;
         List<Part> all = new ArrayList<>();
         int offset = 0;
         for (AggregateSpec spec : specs) {
-            Accumulator accumulator = create(spec, input);
-            all.add(new Part(spec, accumulator, offset, Column.of(output.field(spec.name()))));
+            Accumulator accumulator =
+                    spec.computation().accumulator(new Computation.Site(context, input, spec.name(), partial));
+            all.add(new Part(
+                    spec,
+                    accumulator,
+                    offset,
+                    Column.of(output.field(spec.name())),
+                    spec.computation().footprint() != Computation.Footprint.BOUNDED));
             offset += accumulator.sizeBytes();
         }
         // Those that can refuse a row go first, since only they can take one back.
-        all.sort(Comparator.comparing(part -> !part.accumulator.canOverflow()));
+        all.sort(Comparator.comparing(part -> !part.accumulator.canRefuse()));
         sizeBytes = offset;
         parts = all.toArray(Part[]::new);
         partsWithBlocks =
                 all.stream().filter(part -> part.accumulator.ownsBlocks()).toArray(Part[]::new);
         textArguments = all.stream()
-                .map(Part::accumulator)
-                .filter(TextArgument.class::isInstance)
-                .toArray(TextArgument[]::new);
+                .map(part -> part.accumulator.text())
+                .filter(Objects::nonNull)
+                .toArray(NumberReader[]::new);
+        grows = all.stream().anyMatch(Part::grows);
+        runsUserCode = all.stream().anyMatch(part -> part.accumulator instanceof UserState);
     }
 
     /** The bytes of one group's state. */
     public int sizeBytes() {
         return sizeBytes;
+    }
+
+    /** Whether a state grows with its rows, so that merging it is not cheap. */
+    public boolean grows() {
+        return grows;
+    }
+
+    /** Whether even a group's first row can be refused. */
+    public boolean runsUserCode() {
+        return runsUserCode;
+    }
+
+    /** What keeps the rows for a window's function, if that is this aggregator's job. Its state ends the group's. */
+    public @Nullable WindowRows windowRows() {
+        return parts.length > 0 && parts[parts.length - 1].accumulator instanceof WindowRows rows ? rows : null;
     }
 
     /** An adder for maps that the codec made, with values of {@link #sizeBytes}. */
@@ -98,7 +121,7 @@ public final class Aggregator {
 
     /** Reads text arguments before the row's group is looked up, so that a bad row leaves no empty group. */
     public void prepare(FlatRow row) {
-        for (TextArgument argument : textArguments) {
+        for (NumberReader argument : textArguments) {
             argument.parse(row);
         }
     }
@@ -117,14 +140,52 @@ public final class Aggregator {
 
     /** Adds one state to another. It throws {@link BadRowException} on overflow, and the target is then only to be cleared. */
     public void merge(long target, long source) {
-        UnsafeBuffer page = store.write(target);
-        UnsafeBuffer sourcePage = store.read(source);
         for (Part part : parts) {
-            if (!part.accumulator.merge(page, target + part.offset, sourcePage, source + part.offset)) {
-                throw new BadRowException(
-                        "'" + part.spec.name() + "' overflows " + part.target.type() + ": declare the field as DOUBLE");
+            merge(part, target, source);
+        }
+    }
+
+    /** Like {@link #merge}, for only the parts that don't grow. Only those can fail. */
+    public void mergeBounded(long target, long source) {
+        for (Part part : parts) {
+            if (!part.grows) {
+                merge(part, target, source);
             }
         }
+    }
+
+    /** Completes a {@link #mergeBounded}, in time for the smaller of the two. The source is then only to be released. */
+    public void absorbGrowing(long target, long source) {
+        for (Part part : parts) {
+            if (part.grows) {
+                if (part.accumulator.weight(source + part.offset) > part.accumulator.weight(target + part.offset)) {
+                    swap(part, target, source);
+                }
+                merge(part, target, source);
+            }
+        }
+    }
+
+    /** Notes in a spare state what {@link #restore} needs to take the next row back out of a group. */
+    public void backUp(long spare, long group) {
+        clear(spare);
+        mergeBounded(spare, group);
+    }
+
+    /** Takes back the one row that was added since {@link #backUp}. */
+    public void restore(long group, long spare, FlatRow row) {
+        for (Part part : parts) {
+            if (part.grows) {
+                part.accumulator.undo(row, store.write(group), group + part.offset);
+            } else {
+                swap(part, group, spare);
+            }
+        }
+    }
+
+    /** Takes any row back out of a state of bags alone, after {@link #prepare}. */
+    public void remove(long group, FlatRow row) {
+        restore(group, StateStore.NONE, row);
     }
 
     /** Whether {@link #release} has anything to do. */
@@ -146,41 +207,36 @@ public final class Aggregator {
     }
 
     /** Takes the row back out of the parts before the one that refused it. */
-    BadRowException overflow(Part part, FlatRow row, UnsafeBuffer page, long group) {
+    RuntimeException refusal(Part part, FlatRow row, UnsafeBuffer page, long group) {
         for (int i = 0; !parts[i].equals(part); i++) {
             parts[i].accumulator.undo(row, page, group + parts[i].offset);
         }
 
+        RuntimeException own = part.accumulator.refusal();
+        if (own != null) {
+            return own;
+        }
+        String field = part.spec.computation().fields(row.schema()).get(0);
         boolean narrow = part.accumulator instanceof LongSum;
         return new BadRowException("'" + part.spec.name() + "' overflows " + (narrow ? "BIGINT" : "38 digits")
                 + (keys.isEmpty() ? "" : " for key " + RowText.shorten(RowText.of(row, keys), MAX_SHOWN_CHARS))
-                + " on adding " + RowText.value(row, row.schema().field(Objects.requireNonNull(part.spec.field())))
+                + " on adding " + RowText.value(row, row.schema().field(field))
                 + ": declare the field as " + (narrow ? "DECIMAL or DOUBLE" : "DOUBLE"));
     }
 
-    private Accumulator create(AggregateSpec spec, Schema input) {
-        if (spec.field() == null) {
-            return new Count(null);
+    private void merge(Part part, long target, long source) {
+        if (!part.accumulator.merge(
+                store.write(target), target + part.offset, store.read(source), source + part.offset)) {
+            throw new BadRowException(
+                    "'" + part.spec.name() + "' overflows " + part.target.type() + ": declare the field as DOUBLE");
         }
-        Column column = Column.of(input.field(spec.field()));
-        return spec.function().readsAsNumber(column.type())
-                ? new TextArgument(column, spec, number -> create(spec.function(), number))
-                : create(spec.function(), column);
     }
 
-    private Accumulator create(AggregateFunction function, Column column) {
-        return switch (function) {
-            case COUNT -> new Count(column);
-            case SUM -> column.is(FieldType.Kind.BIGINT) && !partial ? new LongSum(column) : sum(column, false);
-            case AVG -> sum(column, true);
-            case MIN -> new Extreme(column, false);
-            case MAX -> new Extreme(column, true);
-            case FIRST_VALUE -> new EdgeValue(store, column, false);
-            case LAST_VALUE -> new EdgeValue(store, column, true);
-        };
-    }
-
-    private static Accumulator sum(Column column, boolean mean) {
-        return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean);
+    private void swap(Part part, long one, long other) {
+        for (int at = part.offset; at < part.offset + part.accumulator.sizeBytes(); at += Long.BYTES) {
+            long word = store.getLong(one + at);
+            store.putLong(one + at, store.getLong(other + at));
+            store.putLong(other + at, word);
+        }
     }
 }

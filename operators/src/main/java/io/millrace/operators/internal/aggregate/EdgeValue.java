@@ -95,7 +95,7 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
         Blobs.clear(store, address + LOW);
     }
 
-    /** States that are merged cover different times, so ties never lie across two. */
+    /** Where a tie lies across two states, the one that arrived later is merged into the other. */
     private boolean isReplacedAt(long timeNs, UnsafeBuffer page, int at) {
         return page.getLong(at) == EMPTY || (timeNs >= page.getLong(at + TIME)) == last;
     }

@@ -57,7 +57,7 @@ record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
     }
 
     @Override
-    public boolean canOverflow() {
+    public boolean canRefuse() {
         return true;
     }
 

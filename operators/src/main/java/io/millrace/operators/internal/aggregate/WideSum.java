@@ -65,7 +65,7 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
     }
 
     @Override
-    public boolean canOverflow() {
+    public boolean canRefuse() {
         return true;
     }
 

@@ -4,6 +4,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
@@ -20,8 +21,6 @@ import io.millrace.state.internal.TimerQueue;
  * </pre>
  */
 public final class AsOfJoinOperator extends TimedJoinOperator {
-    /** A time to live that never ends. */
-    public static final long FOREVER_NS = Long.MAX_VALUE;
 
     private static final int KEY = Chain.HEADER_BYTES;
     private static final int TIMER = KEY + Long.BYTES;
@@ -63,7 +62,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
             return;
         }
         try {
-            waitingLeft.add(timeNs, 0, left.keep(row));
+            waitingLeft.add(timeNs, context.rowNumber(), left.keep(row));
         } catch (StateLimitException full) {
             context.reject(row, full);
         }
@@ -91,6 +90,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         while (waitingLeft.isDueBefore(answeredNs)) {
             long block = waitingLeft.nextPayload();
             long timeNs = waitingLeft.nextTimeNs();
+            context.firing(timeNs, waitingLeft.nextOrder());
             waitingLeft.removeNext();
             answer(left.row(block), timeNs);
             store.free(block);
@@ -127,7 +127,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);
         // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
         boolean alive = block != StateStore.NONE
-                && (ttlNs == FOREVER_NS
+                && (ttlNs == KeyTable.FOREVER_NS
                         || timeNs <= Durations.plus(timeline.chain().startNs(block), ttlNs));
         results.emit(row, alive ? right.row(block) : null, timeNs);
     }

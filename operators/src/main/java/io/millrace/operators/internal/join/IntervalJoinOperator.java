@@ -104,6 +104,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     void onClosed() {
         while (lastChances.isDueBefore(closedNs)) {
             long block = lastChances.nextPayload();
+            context.firing(lastChances.nextTimeNs(), lastChances.nextOrder());
             lastChances.removeNext();
             long key = store.getLong(block + KEY);
             long status = store.getLong(block + STATUS);
@@ -148,6 +149,6 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         store.putLong(block + KEY, key);
         store.putLong(block + STATUS, status);
         timeline.add(status == RIGHT ? key + RIGHT_TIMELINE : key, block, timeNs);
-        lastChances.add(lastChanceNs, 0, block);
+        lastChances.add(lastChanceNs, context.rowNumber(), block);
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
@@ -21,11 +22,11 @@ final class JoinSide {
     private final Column[] keyColumns;
     private final FlatRow view;
 
-    JoinSide(StateStore store, Pairing.Side side, int headerBytes) {
+    JoinSide(StateStore store, Keying side, int headerBytes) {
         this.store = store;
         this.headerBytes = headerBytes;
-        this.keys = KeyCodec.of(side.keyColumns());
-        this.keyColumns = side.keyColumns().toArray(Column[]::new);
+        this.keys = KeyCodec.of(side.columns());
+        this.keyColumns = side.columns().toArray(Column[]::new);
         this.view = FlatRow.view(side.schema());
     }
 

@@ -1,6 +1,8 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
@@ -10,7 +12,7 @@ import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is its row's address. */
-public final class LookupJoinOperator implements TwoInputOperator {
+public final class LookupJoinOperator implements TwoInputOperator, Inspectable {
     /**
      * How the right stream changes the table.
      *
@@ -69,6 +71,15 @@ public final class LookupJoinOperator implements TwoInputOperator {
             @Override
             public void onWatermark(long watermarkNs, long silenceNs) {}
         };
+    }
+
+    /** Takes a row of the left stream's schema, and shows the table's. */
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        long key = left.find(table, keyRow);
+        if (key != StateStore.NONE) {
+            copy.rows().add(right.row(store.getLong(key)).copy());
+        }
     }
 
     private void update(FlatRow row) {

@@ -1,34 +1,13 @@
 package io.millrace.operators.internal.key;
 
-import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.BytesKeyMap;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
-import java.util.List;
-import org.agrona.BitUtil;
-import org.agrona.concurrent.UnsafeBuffer;
 
-/**
- * A key of any fields, encoded one after another.
- *
- * <pre>
- * NULL      | 0 |
- * fixed     | 1 | the slot: 8 or 16 bytes |
- * variable  | 1 | length: 4 bytes | bytes |     the last field has no length, as the key's own gives it
- * </pre>
- */
-final class CompositeKey implements KeyCodec {
-    private static final int MAX_OVERHEAD_BYTES = 1 + 2 * Long.BYTES;
-
-    private final Column[] columns;
-    private UnsafeBuffer encoded = new UnsafeBuffer(new byte[0]);
-
-    CompositeKey(List<Column> columns) {
-        this.columns = columns.toArray(Column[]::new);
-    }
-
+/** A key of any fields. */
+record CompositeKey(KeyBytes bytes) implements KeyCodec {
     @Override
     public OffHeapMap newMap(StateStore store, int valueBytes) {
         return new BytesKeyMap(store, valueBytes);
@@ -36,71 +15,19 @@ final class CompositeKey implements KeyCodec {
 
     @Override
     public long findOrInsert(OffHeapMap map, FlatRow row) {
-        int length = encode(row);
-        return ((BytesKeyMap) map).findOrInsert(encoded, 0, length);
+        int length = bytes.encode(row);
+        return ((BytesKeyMap) map).findOrInsert(bytes.buffer(), 0, length);
     }
 
     @Override
     public long find(OffHeapMap map, FlatRow row) {
-        int length = encode(row);
-        return ((BytesKeyMap) map).find(encoded, 0, length);
+        int length = bytes.encode(row);
+        return ((BytesKeyMap) map).find(bytes.buffer(), 0, length);
     }
 
     @Override
     public void writeKey(StateStore store, OffHeapMap map, long valueAddress, FlatRow out, Column[] targets) {
-        long keyAddress = ((BytesKeyMap) map).keyAddress(valueAddress);
-        UnsafeBuffer key = store.read(keyAddress);
-        int at = StateStore.offset(keyAddress);
-        int end = at + ((BytesKeyMap) map).keyLength(valueAddress);
-        for (int i = 0; i < columns.length; i++) {
-            Column target = targets[i];
-            if (key.getByte(at++) == 0) {
-                continue;
-            }
-            if (target.isVariable()) {
-                boolean last = i == columns.length - 1;
-                int length = last ? end - at : key.getInt(at);
-                at += last ? 0 : Integer.BYTES;
-                out.putBytes(target, key, at, length);
-                at += length;
-            } else {
-                out.putDecimal(target, target.isWide() ? key.getLong(at + Long.BYTES) : 0, key.getLong(at));
-                at += target.slotBytes();
-            }
-        }
-    }
-
-    private int encode(FlatRow row) {
-        int mostBytes = row.length() + columns.length * MAX_OVERHEAD_BYTES;
-        if (mostBytes > encoded.capacity()) {
-            encoded = new UnsafeBuffer(new byte[BitUtil.findNextPositivePowerOfTwo(mostBytes)]);
-        }
-        int at = 0;
-        for (int i = 0; i < columns.length; i++) {
-            Column column = columns[i];
-            boolean present = row.has(column);
-            encoded.putByte(at++, (byte) (present ? 1 : 0));
-            if (present) {
-                at = column.isVariable()
-                        ? encodeBytes(row, column, at, i == columns.length - 1)
-                        : encodeSlot(row, column, at);
-            }
-        }
-        return at;
-    }
-
-    private int encodeBytes(FlatRow row, Column column, int at, boolean last) {
-        int length = row.bytesLength(column.offset());
-        int start = last ? at : at + Integer.BYTES;
-        encoded.putInt(at, length);
-        encoded.putBytes(start, row.buffer(), row.bytesStart(column.offset()), length);
-        return start + length;
-    }
-
-    private int encodeSlot(FlatRow row, Column column, int at) {
-        long bits = row.slot(column);
-        encoded.putLong(at, column.is(FieldType.Kind.DOUBLE) ? KeyCodec.canonical(bits) : bits);
-        encoded.putLong(at + Long.BYTES, row.highBits(column));
-        return at + column.slotBytes();
+        BytesKeyMap keys = (BytesKeyMap) map;
+        bytes.decode(store, keys.keyAddress(valueAddress), keys.keyLength(valueAddress), out, targets);
     }
 }

@@ -21,7 +21,7 @@ public interface KeyCodec {
         Column first = columns.get(0);
         return columns.size() == 1 && !first.isVariable() && !first.isWide()
                 ? new SlotKey(first)
-                : new CompositeKey(columns);
+                : new CompositeKey(new KeyBytes(columns));
     }
 
     /** The one column whose slot, where it is not NULL, is the very key of a {@link LongKeyMap}; else null. */

@@ -20,7 +20,7 @@ public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zo
     }
 
     @Override
-    public OperatorFactory aggregating(Grouping grouping, long latenessNs) {
+    public OperatorFactory aggregating(Grouping grouping, long latenessNs, long ttlNs) {
         long sizeNs = Durations.positiveNs("the window's size", size);
         long slideNs = Durations.positiveNs("the window's slide", slide);
         long offsetNs = Durations.signedNs("the window's offset", offset);
@@ -43,5 +43,10 @@ public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zo
                         : "sliding " + Durations.spell(size) + " every " + Durations.spell(slide))
                 + (offset.isZero() ? "" : " offset by " + Durations.spell(offset))
                 + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone);
+    }
+
+    @Override
+    public boolean merges() {
+        return !size.equals(slide);
     }
 }

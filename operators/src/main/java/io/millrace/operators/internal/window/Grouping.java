@@ -2,7 +2,10 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.Window;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
@@ -10,8 +13,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a window computes: its key fields and aggregates, and so its result's schema, which is the keys, the window's
- * start and end, and the aggregates.
+ * What a window or a running aggregate computes: its key fields and aggregates, and so its result's schema.
  *
  * @param input the schema that keys and aggregates name fields of
  * @param arguments if not null, makes rows of {@code input} from the window's own. SQL computes expressions this way, so that
@@ -23,24 +25,51 @@ public record Grouping(
     public static final int MAX_AGGREGATES = 1000;
 
     /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */
-    void checkRoomFor(int copies) {
+    public void checkRoomFor(int copies) {
         if (aggregates.size() * copies > MAX_AGGREGATES) {
-            throw new IllegalArgumentException("the window has " + aggregates.size() + " aggregates, past its limit of "
-                    + MAX_AGGREGATES / copies + ": share them out among several windows");
+            throw new IllegalArgumentException("the step has " + aggregates.size() + " aggregates, past its limit of "
+                    + MAX_AGGREGATES / copies + ": share them out among several steps");
         }
     }
 
-    public List<Column> keyColumns() {
-        return keys.stream().map(input::field).map(Column::of).toList();
+    public Keying keying() {
+        return new Keying(input, keys, arguments);
     }
 
-    /** The result's schema. It throws {@link IllegalArgumentException} for an unknown field, a wrong type or a repeated name. */
+    public List<Column> keyColumns() {
+        return keying().columns();
+    }
+
+    /** A window's result: the keys, its start and end, and the aggregates. It throws {@link IllegalArgumentException} for an unknown field, a wrong type or a repeated name. */
     public Schema output() {
-        checkRoomFor(1);
+        return withAggregates(keyFields().timestamp(Window.START).timestamp(Window.END));
+    }
+
+    /** The same with no window. */
+    public Schema runningOutput() {
+        return withAggregates(keyFields());
+    }
+
+    /** Null if the rows hold the keys and arguments as they are. */
+    public @Nullable Projection projection(OperatorContext context) {
+        return arguments == null ? null : new Projection(context.newRow(input), arguments.get());
+    }
+
+    private Schema.Builder keyFields() {
         Schema.Builder output = Schema.builder();
         keyColumns().forEach(key -> output.field(key.name(), key.type()));
-        output.timestamp(Window.START).timestamp(Window.END);
-        aggregates.forEach(aggregate -> output.field(aggregate.name(), aggregate.resultType(input)));
+        return output;
+    }
+
+    private Schema withAggregates(Schema.Builder output) {
+        checkRoomFor(1);
+        for (AggregateSpec aggregate : aggregates) {
+            if (aggregate.span() != null) {
+                throw new IllegalArgumentException(
+                        aggregate + " has a span, which only a look-back takes: leave it out, or use lookBack()");
+            }
+            aggregate.declare(input, output);
+        }
         return output.build();
     }
 }

@@ -1,21 +1,25 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.aggregate.Adder;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.WindowRows;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.time.Instant;
-import java.util.function.Supplier;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What every window operator does with a group: find it by key, add rows to it, and write its result. One thread owns it. */
@@ -32,17 +36,24 @@ final class Groups {
     private final FlatRow result;
     private final Column[] resultColumns;
     private final int keyCount;
+    private final @Nullable WindowRows windowRows;
 
     /** {@code partial} says that results are merged from states that each cover part of a window. */
     Groups(OperatorContext context, Grouping grouping, boolean partial) {
+        this(context, grouping, partial, List.of());
+    }
+
+    /** Each state starts with those of the {@code unwritten} aggregates, which are for the operator to read. */
+    Groups(OperatorContext context, Grouping grouping, boolean partial, List<AggregateSpec> unwritten) {
         Schema output = grouping.output();
-        Supplier<RowMapper> mapper = grouping.arguments();
+        List<AggregateSpec> specs = Stream.concat(unwritten.stream(), grouping.aggregates().stream())
+                .toList();
         this.context = context;
         this.store = context.store();
         this.keys = KeyCodec.of(grouping.keyColumns());
-        this.aggregator =
-                new Aggregator(store, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, partial);
-        this.arguments = mapper == null ? null : new Projection(context.newRow(grouping.input()), mapper.get());
+        this.aggregator = new Aggregator(context, grouping.input(), grouping.keyColumns(), specs, output, partial);
+        this.windowRows = aggregator.windowRows();
+        this.arguments = grouping.projection(context);
         this.adder = aggregator.adder(keys, arguments);
         this.result = context.newRow(output);
         this.resultColumns = Column.allOf(output);
@@ -54,7 +65,7 @@ final class Groups {
                 + " reaches past the range of a TIMESTAMP: check the row's time and its unit");
     }
 
-    /** The row's keys and arguments, checked so that adding them to an empty group can't fail; null if it has none. */
+    /** The row's keys and arguments, checked so that only a user's code can refuse to add them to an empty group; null if it has none. */
     @Nullable
     FlatRow valuesOf(FlatRow row) {
         FlatRow values = arguments == null ? row : arguments.apply(row);
@@ -64,7 +75,7 @@ final class Groups {
         return values;
     }
 
-    /** Adds the last {@link #valuesOf} to a state, or throws {@link BadRowException} and leaves it as it was. */
+    /** Adds the last {@link #valuesOf} to a state, or throws and leaves it as it was. */
     void add(FlatRow values, long timeNs, long state) {
         adder.accumulate(values, timeNs, store.write(state), state);
     }
@@ -78,13 +89,22 @@ final class Groups {
 
     /** Sends a result on, or reports it as bad. */
     void emit(OffHeapMap map, long entry, long state, long startNs, long endNs, Operator next) {
+        RowBuffer applied = null;
         try {
-            result(map, entry, state, startNs, endNs);
+            if (windowRows == null) {
+                result(map, entry, state, startNs, endNs);
+            } else {
+                applied = windowRows.apply(state + aggregator.sizeBytes() - Deques.ROOT_BYTES, startNs, endNs);
+            }
         } catch (BadRowException unwritable) {
             reject(map, entry, startNs, endNs, unwritable);
             return;
         }
-        next.onRow(result, endNs - 1);
+        if (applied == null) {
+            next.onRow(result, endNs - 1);
+        } else {
+            applied.sendTo(next);
+        }
     }
 
     /** Reports a result that can't be computed. */
@@ -97,7 +117,9 @@ final class Groups {
         } catch (BadRowException keyTooLarge) {
             window = "the window from " + Instant.ofEpochSecond(0, startNs);
         }
-        context.reject(result, new BadRowException("in " + window + ", " + problem.getMessage()));
+        BadRowException placed = new BadRowException("in " + window + ", " + problem.getMessage());
+        placed.initCause(problem.getCause());
+        context.reject(result, placed);
     }
 
     private void beginResult(OffHeapMap map, long entry, long startNs, long endNs) {

@@ -3,6 +3,7 @@ package io.millrace.operators.internal.window;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Objects;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,10 @@ final class OpenWindows {
     @Nullable
     OffHeapMap find(long window) {
         return byNumber.get(window);
+    }
+
+    List<Long> numbers() {
+        return byNumber.keySet().stream().sorted().toList();
     }
 
     OffHeapMap open(long window) {

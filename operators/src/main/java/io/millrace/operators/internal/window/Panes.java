@@ -2,8 +2,8 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 
 /**
@@ -11,7 +11,7 @@ import io.millrace.state.internal.StateStore;
  *
  * <p>A window's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
  * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands before it, the
- * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so a value that has left leaves no trace.
+ * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so a value that has left leaves no trace. States that grow with their rows are merged pane by pane instead, since totals of those would take memory by the square.
  *
  * <pre>
  * key     | chain holder | pivot | totalled up to | total since the pivot | result |
@@ -56,13 +56,21 @@ final class Panes {
     void add(long key, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
         boolean newKey = isEmpty(key);
         long pane = chain.lastBy(key, ADDING, paneStartNs);
-        if (pane == StateStore.NONE || chain.startNs(pane) != paneStartNs) {
+        boolean newPane = pane == StateStore.NONE || chain.startNs(pane) != paneStartNs;
+        if (newPane) {
             long previous = pane;
             pane = store.allocate(upToPivot + totalBytes);
             chain.insert(key, previous, pane, paneStartNs);
             store.putLong(pane + OWN, rowNumber);
         }
-        groups.add(values, timeNs, pane + OWN + AGGREGATES);
+        try {
+            groups.add(values, timeNs, pane + OWN + AGGREGATES);
+        } catch (RuntimeException refused) {
+            if (newPane) {
+                chain.remove(key, pane);
+            }
+            throw refused;
+        }
         long pivotNs = store.getLong(key + PIVOT);
         if (newKey
                 || paneStartNs < pivotNs
@@ -75,6 +83,10 @@ final class Panes {
 
     /** Makes the key's result that of its next window, which holds a pane and is later than the one before. */
     void totalNext(long key, long startNs, long endNs) {
+        if (groups.aggregator.grows()) {
+            totalAfresh(key, startNs, endNs);
+            return;
+        }
         long pivotNs = store.getLong(key + PIVOT);
         store.putLong(key + PIVOT, Operator.NO_TIME); // In case a sum overflows on the way.
         if (startNs >= pivotNs) {
@@ -98,6 +110,13 @@ final class Panes {
     void totalAfresh(long key, long startNs, long endNs) {
         clear(key + result);
         mergePanes(key + result, key, startNs, endNs);
+    }
+
+    /** Frees what the key's result points at, once it has been sent. */
+    void dropResult(long key) {
+        if (groups.aggregator.ownsBlocks()) {
+            clear(key + result);
+        }
     }
 
     long resultState(long key) {
@@ -137,11 +156,13 @@ final class Panes {
         }
     }
 
-    /** Returns false if the total would overflow, which its window will report. */
+    /** Returns false if the total refuses the row, which its window will report. */
     private boolean addTo(long total, FlatRow values, long timeNs, long rowNumber) {
         try {
             groups.add(values, timeNs, total + AGGREGATES);
-        } catch (BadRowException overflow) {
+        } catch (StateLimitException full) {
+            throw full;
+        } catch (RuntimeException refused) {
             return false;
         }
         if (store.getLong(total) == 0) {

@@ -1,9 +1,10 @@
 package io.millrace.operators.internal.window;
 
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
@@ -17,7 +18,7 @@ import io.millrace.state.internal.TimerQueue;
  * session   | chain header | end | number of its first row | timer | key's address | aggregates |
  * </pre>
  */
-final class SessionAggregate implements Operator {
+final class SessionAggregate implements Operator, Inspectable {
     private static final int END = Chain.HEADER_BYTES;
     private static final int FIRST_ROW = END + Long.BYTES;
     private static final int TIMER = FIRST_ROW + Long.BYTES;
@@ -36,8 +37,6 @@ final class SessionAggregate implements Operator {
 
     /** The watermark less the lateness: rows before it are late, and sessions that end by it have fired. */
     private long closedNs = NO_TIME;
-
-    private long rowNumber;
 
     SessionAggregate(OperatorContext context, long gapNs, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
@@ -86,13 +85,33 @@ final class SessionAggregate implements Operator {
         Operator.passOn(next, heldBackNs, silenceNs, !timers.isEmpty());
     }
 
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        long key = groups.keys.find(keys, keyRow);
+        for (long session = key == StateStore.NONE ? key : chain.first(key);
+                session != StateStore.NONE;
+                session = chain.after(key, session)) {
+            copy.rows()
+                    .add(groups.result(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
+                            .copy());
+        }
+    }
+
     /** A row reaches one gap ahead and sessions are at least that long, so it touches at most two. */
     private void add(long key, FlatRow values, long timeNs) {
         long later = chain.lastBefore(key, 0, timeNs + gapNs);
         if (!reachesPast(later, timeNs)) {
             long session = newSession();
-            groups.add(values, timeNs, session + AGGREGATES);
-            link(key, later, session, timeNs, timeNs + gapNs, ++rowNumber);
+            try {
+                groups.add(values, timeNs, session + AGGREGATES);
+            } catch (RuntimeException refused) {
+                store.free(session);
+                if (chain.isEmpty(key)) {
+                    keys.removeAt(key);
+                }
+                throw refused;
+            }
+            link(key, later, session, timeNs, timeNs + gapNs, context.rowNumber());
         } else if (reachesPast(chain.previous(later), timeNs)) {
             bridge(key, chain.previous(later), later, values, timeNs);
         } else {
@@ -106,14 +125,16 @@ final class SessionAggregate implements Operator {
     private void bridge(long key, long earlier, long later, FlatRow values, long timeNs) {
         long merged = newSession();
         try {
-            groups.aggregator.merge(merged + AGGREGATES, earlier + AGGREGATES);
-            groups.aggregator.merge(merged + AGGREGATES, later + AGGREGATES);
+            groups.aggregator.mergeBounded(merged + AGGREGATES, earlier + AGGREGATES);
+            groups.aggregator.mergeBounded(merged + AGGREGATES, later + AGGREGATES);
             groups.add(values, timeNs, merged + AGGREGATES);
-        } catch (BadRowException overflow) {
+        } catch (RuntimeException refused) {
             groups.aggregator.release(merged + AGGREGATES);
             store.free(merged);
-            throw overflow;
+            throw refused;
         }
+        groups.aggregator.absorbGrowing(merged + AGGREGATES, earlier + AGGREGATES);
+        groups.aggregator.absorbGrowing(merged + AGGREGATES, later + AGGREGATES);
         link(
                 key,
                 later,
@@ -139,6 +160,7 @@ final class SessionAggregate implements Operator {
 
     private void fire(long session) {
         long key = store.getLong(session + KEY);
+        context.firing(endNs(session), store.getLong(session + FIRST_ROW));
         groups.emit(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session), next);
         remove(key, session);
         if (chain.isEmpty(key)) {

@@ -1,6 +1,8 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.BadRowException;
@@ -14,10 +16,10 @@ import io.millrace.state.internal.TimerQueue;
  * row or, after the last, for forgetting the key.
  *
  * <pre>
- * key   | the panes' fields | timer | next window |
+ * key   | the panes' fields | timer | next window | number of the key's first row |
  * </pre>
  */
-final class SlidingAggregate implements Operator {
+final class SlidingAggregate implements Operator, Inspectable {
     private static final long NO_WINDOW = Long.MAX_VALUE;
 
     private final OperatorContext context;
@@ -29,6 +31,7 @@ final class SlidingAggregate implements Operator {
     private final Panes panes;
     private final int timerOffset;
     private final int nextWindowOffset;
+    private final int firstRowOffset;
     private final OffHeapMap keys;
     private final TimerQueue timers;
 
@@ -36,7 +39,6 @@ final class SlidingAggregate implements Operator {
     private final TimerQueue firing;
 
     private long reachedNs = NO_TIME;
-    private long rowNumber;
 
     SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
@@ -48,7 +50,8 @@ final class SlidingAggregate implements Operator {
         this.panes = new Panes(groups);
         this.timerOffset = panes.keyBytes();
         this.nextWindowOffset = timerOffset + Long.BYTES;
-        this.keys = groups.keys.newMap(store, nextWindowOffset + Long.BYTES);
+        this.firstRowOffset = nextWindowOffset + Long.BYTES;
+        this.keys = groups.keys.newMap(store, firstRowOffset + Long.BYTES);
         this.timers = new TimerQueue(store);
         this.firing = new TimerQueue(store);
     }
@@ -87,6 +90,20 @@ final class SlidingAggregate implements Operator {
         Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
     }
 
+    /** Shows the key's next window. */
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        long key = groups.keys.find(keys, keyRow);
+        long window = key == StateStore.NONE ? NO_WINDOW : store.getLong(key + nextWindowOffset);
+        if (window != NO_WINDOW) {
+            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
+            copy.rows()
+                    .add(groups.result(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window))
+                            .copy());
+            panes.dropResult(key);
+        }
+    }
+
     private long add(FlatRow row, long timeNs, long first, long last) {
         FlatRow values = groups.valuesOf(row);
         if (values == null) {
@@ -94,10 +111,19 @@ final class SlidingAggregate implements Operator {
         }
         long key = groups.keys.findOrInsert(keys, values);
         boolean newKey = panes.isEmpty(key);
-        panes.add(key, Math.max(grid.startNs(last), grid.endNs(first - 1)), values, timeNs, ++rowNumber);
+        long rowNumber = context.rowNumber();
+        try {
+            panes.add(key, Math.max(grid.startNs(last), grid.endNs(first - 1)), values, timeNs, rowNumber);
+        } catch (RuntimeException refused) {
+            if (newKey) {
+                keys.removeAt(key);
+            }
+            throw refused;
+        }
         long firstOpen = grid.endNs(first) > reachedNs ? first : grid.firstEndingAfter(reachedNs);
         long window = firstOpen <= last ? firstOpen : NO_WINDOW;
         if (newKey) {
+            store.putLong(key + firstRowOffset, rowNumber);
             schedule(key, window);
         } else if (window < store.getLong(key + nextWindowOffset)) {
             timers.cancel(store.getLong(key + timerOffset));
@@ -111,12 +137,13 @@ final class SlidingAggregate implements Operator {
                 ? grid.endNs(window)
                 : Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs);
         store.putLong(key + nextWindowOffset, window);
-        store.putLong(key + timerOffset, timers.add(timeNs, 0, key));
+        store.putLong(key + timerOffset, timers.add(timeNs, store.getLong(key + firstRowOffset), key));
     }
 
     private void fireAt(long timeNs) {
         while (timers.isDue(timeNs)) {
             long key = timers.nextPayload();
+            context.firing(timeNs, Long.MIN_VALUE + timers.nextOrder()); // Bad results come before all good ones.
             timers.removeNext();
             if (total(key, store.getLong(key + nextWindowOffset))) {
                 firing.add(timeNs, panes.resultFirstRow(key), key);
@@ -126,6 +153,7 @@ final class SlidingAggregate implements Operator {
         }
         while (!firing.isEmpty()) {
             long key = firing.nextPayload();
+            context.firing(timeNs, firing.nextOrder());
             firing.removeNext();
             groups.emit(
                     keys,
@@ -159,9 +187,11 @@ final class SlidingAggregate implements Operator {
             return;
         }
         groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+        panes.dropResult(key);
     }
 
     private void moveOn(long key, long timeNs) {
+        panes.dropResult(key);
         long fired = store.getLong(key + nextWindowOffset);
         long nextPaneNs = fired == NO_WINDOW ? END_OF_TIME : panes.firstStartFromNs(key, grid.startNs(fired + 1));
         if (nextPaneNs != END_OF_TIME) {

@@ -1,10 +1,12 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-final class TriggeredAggregate implements Operator {
+final class TriggeredAggregate implements Operator, Inspectable {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
@@ -26,16 +28,17 @@ final class TriggeredAggregate implements Operator {
     private final @Nullable RowPredicate trigger;
     private final Groups groups;
     private final StateStore store;
-    private final OffHeapMap keys;
+    private final KeyTable keys;
 
-    /** Where a row is tried first, so that a trigger that throws leaves its key as it was. */
-    private final long trial;
+    /** Lets a trigger that throws leave its key as it was. */
+    private final long backUp;
 
     TriggeredAggregate(
             OperatorContext context,
             long rowsToFire,
             @Nullable RowPredicate trigger,
             Grouping grouping,
+            long ttlNs,
             Operator next) {
         this.context = context;
         this.next = next;
@@ -43,8 +46,8 @@ final class TriggeredAggregate implements Operator {
         this.trigger = trigger;
         this.groups = new Groups(context, grouping, false);
         this.store = groups.store;
-        this.keys = groups.keys.newMap(store, AGGREGATES + groups.aggregator.sizeBytes());
-        this.trial = store.allocate(Long.BYTES + groups.aggregator.sizeBytes());
+        this.keys = new KeyTable(store, groups.keys, AGGREGATES + groups.aggregator.sizeBytes(), ttlNs, this::forget);
+        this.backUp = store.allocate(Long.BYTES + groups.aggregator.sizeBytes());
     }
 
     @Override
@@ -59,26 +62,55 @@ final class TriggeredAggregate implements Operator {
             if (values == null) {
                 return;
             }
-            key = groups.keys.findOrInsert(keys, values);
+            key = keys.findAlive(values, timeNs);
             fires = add(key, values, timeNs);
+            keys.use(key, timeNs);
         } catch (Throwable cause) {
             if (key != StateStore.NONE && store.getLong(key) == 0) {
-                keys.removeAt(key);
+                forget(key);
+                keys.remove(key);
             }
             context.reject(row, cause);
             return;
         }
         if (fires) {
             groups.emit(
-                    keys, key, key + AGGREGATES, store.getLong(key + EARLIEST), store.getLong(key + LATEST) + 1, next);
+                    keys.map(),
+                    key,
+                    key + AGGREGATES,
+                    store.getLong(key + EARLIEST),
+                    store.getLong(key + LATEST) + 1,
+                    next);
             groups.aggregator.release(key + AGGREGATES);
-            keys.removeAt(key);
+            keys.remove(key);
         }
     }
 
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
+        keys.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
         next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        long key = keys.find(keyRow);
+        if (key != StateStore.NONE) {
+            copy.rows()
+                    .add(groups.result(
+                                    keys.map(),
+                                    key,
+                                    key + AGGREGATES,
+                                    store.getLong(key + EARLIEST),
+                                    store.getLong(key + LATEST) + 1)
+                            .copy());
+        }
+    }
+
+    private boolean forget(long key) {
+        groups.aggregator.clear(key + AGGREGATES);
+        store.putLong(key, 0);
+        return true;
     }
 
     private boolean add(long key, FlatRow values, long timeNs) {
@@ -87,12 +119,18 @@ final class TriggeredAggregate implements Operator {
         long latestNs = rows == 1 ? timeNs : Math.max(store.getLong(key + LATEST), timeNs);
         boolean fires = rows == rowsToFire;
         if (trigger != null) {
-            groups.aggregator.clear(trial);
-            groups.aggregator.merge(trial, key + AGGREGATES);
-            groups.add(values, timeNs, trial);
-            fires = trigger.test(groups.result(keys, key, trial, earliestNs, latestNs + 1));
+            groups.aggregator.backUp(backUp, key + AGGREGATES);
         }
         groups.add(values, timeNs, key + AGGREGATES);
+        try {
+            fires = fires
+                    || (trigger != null
+                            && trigger.test(
+                                    groups.result(keys.map(), key, key + AGGREGATES, earliestNs, latestNs + 1)));
+        } catch (RuntimeException refused) {
+            groups.aggregator.restore(key + AGGREGATES, backUp, values);
+            throw refused;
+        }
         store.putLong(key, rows);
         store.putLong(key + EARLIEST, earliestNs);
         store.putLong(key + LATEST, latestNs);

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Windows that a row fires: the n-th, or one that meets a condition. */
 public record TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> trigger) implements WindowSpec {
     @Override
-    public OperatorFactory aggregating(Grouping grouping, long latenessNs) {
+    public OperatorFactory aggregating(Grouping grouping, long latenessNs, long ttlNs) {
         if (rows < 1) {
             throw new IllegalArgumentException("the window's count is " + rows + ": give at least 1");
         }
@@ -18,7 +18,7 @@ public record TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> 
                     "no row is late for a window that rows fire: leave the allowed lateness out");
         }
         RowPredicate condition = trigger == null ? null : trigger.apply(grouping.output());
-        return (context, next) -> new TriggeredAggregate(context, rows, condition, grouping, next);
+        return (context, next) -> new TriggeredAggregate(context, rows, condition, grouping, ttlNs, next);
     }
 
     @Override

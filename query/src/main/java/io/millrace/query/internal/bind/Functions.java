@@ -7,6 +7,7 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ public final class Functions {
 
     public static Functions builtIn() {
         Functions functions = new Functions();
-        for (AggregateFunction function : AggregateFunction.values()) {
+        for (AggregateFunction function : EnumSet.range(AggregateFunction.COUNT, AggregateFunction.LAST_VALUE)) {
             functions.byName.put(function.sqlName(), new AggregateCall(function));
         }
         functions.byName.put("window_start", new WindowBoundCall(Window.START));

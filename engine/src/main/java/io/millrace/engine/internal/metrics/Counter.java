@@ -1,4 +1,4 @@
-package io.millrace.engine.internal.flow;
+package io.millrace.engine.internal.metrics;
 
 import java.lang.invoke.VarHandle;
 

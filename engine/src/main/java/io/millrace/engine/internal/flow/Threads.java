@@ -1,4 +1,4 @@
-package io.millrace.engine.internal.job;
+package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.ringbuffer.internal.Cpus;
@@ -7,11 +7,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Makes a job's threads. They are daemons, so that a stuck sink can't keep the host's JVM alive. */
-final class Threads {
+public final class Threads {
     private Threads() {}
 
     /** A thread that runs wherever the process may, even if a pinned thread starts it. */
-    static Thread helper(String name, Runnable work) {
+    public static Thread helper(String name, Runnable work) {
         Thread thread = new Thread(
                 () -> {
                     Cpus.unpinCurrentThread();
@@ -23,14 +23,14 @@ final class Threads {
     }
 
     /** Refuses a CPU that no thread can be pinned to. */
-    static void checkCpu(int cpu) {
+    public static void checkCpu(int cpu) {
         awaitPin(CompletableFuture.runAsync(
                 () -> Cpus.pinCurrentThread(cpu),
                 trial -> helper("millrace-cpu-check", trial).start()));
     }
 
     /** Waits for another thread to pin itself, and words its failure. */
-    static void awaitPin(CompletableFuture<?> pinned) {
+    public static void awaitPin(CompletableFuture<?> pinned) {
         try {
             pinned.join();
         } catch (CompletionException e) {

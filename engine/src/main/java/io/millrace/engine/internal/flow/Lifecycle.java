@@ -1,19 +1,21 @@
-package io.millrace.engine.internal.job;
+package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
-import io.millrace.engine.internal.flow.Failures;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A job's state and its first failure. Any thread may use it. */
-final class Lifecycle {
+public final class Lifecycle {
     private final String name;
     private final CountDownLatch ended = new CountDownLatch(1);
-    private final AtomicReference<@Nullable Runnable> onEnd = new AtomicReference<>();
+    private final List<Runnable> onEnd = new ArrayList<>();
+    private boolean ending;
+    private int failedLevel;
     private volatile JobState state = JobState.STARTING;
     private volatile @Nullable JobFailedException failure;
 
@@ -21,31 +23,31 @@ final class Lifecycle {
         this.name = name;
     }
 
-    JobState state() {
+    public JobState state() {
         return state;
     }
 
-    boolean isRunning() {
+    public boolean isRunning() {
         return state == JobState.RUNNING;
     }
 
-    boolean hasFailed() {
+    public boolean hasFailed() {
         return state == JobState.FAILED;
     }
 
-    Optional<JobFailedException> failure() {
+    public Optional<JobFailedException> failure() {
         return Optional.ofNullable(failure).map(Failures::again);
     }
 
     /** Moves on to this state, unless the job is past it. */
-    synchronized void advanceTo(JobState next) {
+    public synchronized void advanceTo(JobState next) {
         if (next.compareTo(state) > 0) {
             state = next;
         }
     }
 
     /** Records a failure. Later ones hang on the first as suppressed. */
-    synchronized void fail(JobFailedException cause) {
+    public synchronized void fail(JobFailedException cause) {
         if (state == JobState.STOPPED) {
             return;
         }
@@ -58,35 +60,60 @@ final class Lifecycle {
     }
 
     /** Records whatever escaped from a stage. Steps name their own failures, and anything else goes under the stage's name. */
-    void fail(String stage, long sequence, Throwable cause) {
-        fail(cause instanceof JobFailedException named ? named : Failures.of(stage, sequence, null, cause));
+    public void fail(String stage, long sequence, Throwable cause) {
+        fail(named(stage, sequence, cause));
+    }
+
+    /** Records what escaped from a stage that lags behind the first. One thread would have stopped at the earliest entry that fails and, within an entry, at what it had already passed on to a later stage. */
+    public synchronized void failInOrder(String stage, int level, long sequence, Throwable cause) {
+        JobFailedException named = named(stage, sequence, cause);
+        boolean earlier = failure != null
+                && (named.sequence() < failure.sequence()
+                        || (named.sequence() == failure.sequence() && level > failedLevel));
+        if (earlier && !hasEnded()) {
+            named.addSuppressed(failure);
+            failure = named;
+        }
+        if (failure == null || earlier) {
+            failedLevel = level;
+        }
+        fail(named);
     }
 
     /** Notes that the job has finished, or that nobody is to wait for it any longer. */
-    void end() {
+    public void end() {
+        List<Runnable> actions;
+        synchronized (this) {
+            actions = List.copyOf(onEnd);
+            onEnd.clear();
+            ending = true;
+        }
+        actions.forEach(Runnable::run);
         advanceTo(JobState.STOPPED);
         ended.countDown();
-        runOnEnd();
     }
 
-    /** Sets the one action to run once the job has ended. */
-    void whenEnded(Runnable action) {
-        onEnd.set(action);
-        if (ended.getCount() == 0) {
-            runOnEnd();
+    public boolean hasEnded() {
+        return ended.getCount() == 0;
+    }
+
+    /** Adds an action to run as the job ends, or at once if it has. */
+    public void whenEnded(Runnable action) {
+        synchronized (this) {
+            if (!ending) {
+                onEnd.add(action);
+                return;
+            }
         }
+        action.run();
     }
 
-    private void runOnEnd() {
-        Optional.ofNullable(onEnd.getAndSet(null)).ifPresent(Runnable::run);
-    }
-
-    void awaitEnd() throws InterruptedException {
+    public void awaitEnd() throws InterruptedException {
         ended.await();
     }
 
     /** An interrupt doesn't cut this wait short, since that would lose accepted rows. It is kept for the caller. */
-    boolean awaitEnd(long timeoutNs) {
+    public boolean awaitEnd(long timeoutNs) {
         long startNs = System.nanoTime();
         boolean interrupted = false;
         try {
@@ -104,14 +131,14 @@ final class Lifecycle {
         }
     }
 
-    void throwIfFailed() {
+    public void throwIfFailed() {
         if (failure != null) {
             throw Failures.again(failure);
         }
     }
 
     /** What a producer gets from a job that takes no more rows. */
-    RuntimeException refusal() {
+    public RuntimeException refusal() {
         JobFailedException cause = failure;
         return cause != null
                 ? Failures.again(cause)
@@ -119,13 +146,17 @@ final class Lifecycle {
                         "job '" + name + "' is closed and takes no more rows: stop publishing before close()");
     }
 
-    IllegalStateException fromCallback(String action) {
+    public IllegalStateException fromCallback(String action) {
         return new IllegalStateException("a callback of job '" + name + "' tried to " + action
                 + " that job, which would then wait for itself: hand the work to another thread");
     }
 
-    IllegalStateException interrupted() {
+    public IllegalStateException interrupted() {
         return new IllegalStateException(
                 "the thread was interrupted while it waited to publish to job '" + name + "': nothing was published");
+    }
+
+    private static JobFailedException named(String stage, long sequence, Throwable cause) {
+        return cause instanceof JobFailedException named ? named : Failures.of(stage, sequence, null, cause);
     }
 }

@@ -1,0 +1,25 @@
+package io.millrace.engine;
+
+/** The counters of one input, operator or sink. Immutable. Only Millrace implements this interface. */
+public interface StepMetrics {
+    /** The step's name. */
+    String name();
+
+    /** The rows that were sent its way; for an input, those that were read. */
+    long rowsIn();
+
+    /** The rows that it gave; for a sink, those that it has taken. */
+    long rowsOut();
+
+    /** The rows that came too late for it. */
+    long late();
+
+    /** The rows and results that it failed on. */
+    long bad();
+
+    /** The rows that were dropped unprocessed, which happens only at an input. */
+    long shed();
+
+    /** The bytes that its keys, rows and timers take now. */
+    long stateBytes();
+}

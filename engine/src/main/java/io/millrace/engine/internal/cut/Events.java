@@ -1,0 +1,69 @@
+package io.millrace.engine.internal.cut;
+
+import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.row.internal.FlatRow;
+
+/** The kinds of entry that cross a cut, with what their channel and value mean. */
+final class Events {
+    /** A row. Channel: its port. Value: its time. */
+    static final int ROW = 0;
+
+    /** Channel: its port. Value: the watermark. */
+    static final int WATERMARK = 1;
+
+    /** Value: the silence of the watermark that follows, unless that is 0. */
+    static final int SILENCE = 2;
+
+    /** Channel: the keyed step. Value: the job's clock. */
+    static final int CLOCK = 3;
+
+    /** Channel: the keyed step. A {@link StateQuery} is attached. */
+    static final int INSPECT = 4;
+
+    // Only in a script.
+
+    /** What follows is this entry's doing. Channel: twice its input's index, plus 1 if it is firing. Value: its sequence number. */
+    static final int BEGIN = 5;
+
+    /** Value: where the rows stood in their source, from here on. */
+    static final int POSITION = 6;
+
+    /** Value: the latency stamp of the entry that has just begun. */
+    static final int STAMP = 7;
+
+    /** Value: 1 if the entry was bad, 0 if late. */
+    static final int MARK = 8;
+
+    /** Play the next step of one lane. Channel: the lanes. Value: the lane. */
+    static final int ONE_LANE = 9;
+
+    /** Merge the next step of every lane. Channel: the lanes. */
+    static final int ALL_LANES = 10;
+
+    /** A watermark that stateless lanes have no use for. Channel: the lanes. */
+    static final int BYPASS = 11;
+
+    // Only to and from a lane.
+
+    /** Value: to a lane, the number of the next row; from one, the second half of an order. */
+    static final int NUMBER = 12;
+
+    /** Value: the time by which the following results are merged. Their {@link #NUMBER} comes next. */
+    static final int ORDER = 13;
+
+    /** A late row. Channel: its port. Value: its time. */
+    static final int LATE = 14;
+
+    /** Channel: the step's place in the lane. A {@link Rejection} is attached. */
+    static final int REJECT = 15;
+
+    /** The lane broke down. The cause is attached. */
+    static final int FAILED = 16;
+
+    /** The end of one step's results. */
+    static final int DONE = 17;
+
+    record Rejection(FlatRow row, Throwable cause) {}
+
+    private Events() {}
+}

@@ -1,0 +1,233 @@
+package io.millrace.engine.internal.cut;
+
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.KeyedPort;
+import io.millrace.engine.internal.flow.Reports;
+import io.millrace.engine.internal.flow.StageWork;
+import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Wiring;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.Clocked;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.ringbuffer.internal.Entries;
+import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingReader;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One thread's copy of the steps that share lanes. It only reports what they give, and what they find bad or late: the stage that
+ * merges the lanes acts on that, in order.
+ */
+public final class Lane implements StageWork {
+    private final JobParts parts;
+    private final Link in;
+    private final Link out;
+    private final List<StateStore> stores = new ArrayList<>();
+    private final Operator[] ports;
+    private final FlatRow[] views;
+    private long silenceNs;
+    private long rowNumber;
+
+    // Where the next results belong in a step that all lanes take.
+    private boolean merged;
+    private boolean orderIsNew;
+    private long orderTimeNs;
+    private long orderNumber;
+
+    /** Ends a lane whose report will fail the job. */
+    private static final class Reported extends RuntimeException {
+        Reported() {
+            super(null, null, false, false);
+        }
+    }
+
+    Lane(JobParts parts, Plan.Lanes lanes, Reports[] reports, Link in, Link out) {
+        this.parts = parts;
+        this.in = in;
+        this.out = out;
+        Operator next = new Results();
+        for (int place = reports.length - 1; place >= 0; place--) {
+            OperatorNode node = lanes.nodes().get(place);
+            StepCounters counters = parts.counters().step(node);
+            StateStore store = counters.newStore(parts.pool());
+            stores.add(store);
+            next = ((Work.ByOperator) node.work())
+                    .factory()
+                    .create(new Context(place, store, reports[place]), counters.counting(next));
+        }
+        this.ports = Wiring.portsOf(next).toArray(Operator[]::new);
+        this.views = viewsOf(lanes);
+    }
+
+    /** A view for each stream that the lanes read. */
+    static FlatRow[] viewsOf(Plan.Lanes lanes) {
+        return lanes.head().upstream().stream()
+                .map(from -> FlatRow.view(from.schema()))
+                .toArray(FlatRow[]::new);
+    }
+
+    /** The ring that it reads. */
+    public Ring ring() {
+        return in.ring();
+    }
+
+    @Override
+    public void onEntry(RingReader entry) {
+        int port = Entries.channel(entry.buffer(), entry.offset());
+        long value = Entries.value(entry.buffer(), entry.offset());
+        switch (Entries.kind(entry.buffer(), entry.offset())) {
+            case Events.NUMBER -> rowNumber = value;
+            case Events.SILENCE -> silenceNs = value;
+            case Events.ROW -> {
+                ports[port].onRow(Entries.row(entry.buffer(), entry.offset(), views[port]), value);
+                endStep();
+            }
+            case Events.WATERMARK -> {
+                beginMerged();
+                ports[port].onWatermark(value, silenceNs);
+                silenceNs = 0;
+                endStep();
+            }
+            case Events.CLOCK -> {
+                beginMerged();
+                ((Clocked) ports[0]).onClock(value);
+                endStep();
+            }
+            default -> new KeyedPort.Direct(ports[0]).inspect(in.takeAttachment(StateQuery.class));
+        }
+    }
+
+    @Override
+    public void betweenEntries(RingReader reader) {
+        out.flush();
+    }
+
+    @Override
+    public boolean mustHalt() {
+        return out.ring().isClosed();
+    }
+
+    @Override
+    public void onFailure(String threadName, Throwable cause) {
+        if (!(cause instanceof Reported)) {
+            inOrder().addWith(Events.FAILED, 0, cause);
+        }
+    }
+
+    @Override
+    public void release() {
+        out.close();
+        stores.forEach(StateStore::close);
+    }
+
+    private void beginMerged() {
+        merged = true;
+        order(Long.MIN_VALUE, Long.MIN_VALUE);
+    }
+
+    private void order(long timeNs, long number) {
+        orderIsNew = merged;
+        orderTimeNs = timeNs;
+        orderNumber = number;
+    }
+
+    private void endStep() {
+        merged = false;
+        orderIsNew = false;
+        inOrder().add(Events.DONE, 0, 0);
+    }
+
+    /** The way out, once it says where the next result belongs. */
+    private Link inOrder() {
+        if (out.isBatchFull()) {
+            out.flush();
+        }
+        if (orderIsNew) {
+            orderIsNew = false;
+            out.add(Events.ORDER, 0, orderTimeNs);
+            out.add(Events.NUMBER, 0, orderNumber);
+        }
+        return out;
+    }
+
+    private final class Results implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            inOrder().addRow(Events.ROW, 0, row, timeNs);
+        }
+
+        /** It is the last thing that a step gives. */
+        @Override
+        public void onWatermark(long watermarkNs, long newSilenceNs) {
+            out.addWatermark(Events.WATERMARK, 0, watermarkNs, newSilenceNs);
+        }
+    }
+
+    private final class Context implements OperatorContext {
+        private final int place;
+        private final StateStore store;
+        private final Reports reports;
+
+        Context(int place, StateStore store, Reports reports) {
+            this.place = place;
+            this.store = store;
+            this.reports = reports;
+        }
+
+        @Override
+        public StateStore store() {
+            return store;
+        }
+
+        @Override
+        public FlatRow newRow(Schema schema) {
+            return FlatRow.allocate(schema, parts.plan().settings().maxRowBytes());
+        }
+
+        @Override
+        public void reject(FlatRow row, Throwable cause) {
+            inOrder().addWith(Events.REJECT, place, new Events.Rejection(row.copy(), cause));
+            if (reports.isFatal(cause)) {
+                throw new Reported();
+            }
+        }
+
+        @Override
+        public void late(FlatRow row, long timeNs) {
+            inOrder().addRow(Events.LATE, 0, row, timeNs);
+        }
+
+        @Override
+        public void lateOnRight(FlatRow row, long timeNs) {
+            inOrder().addRow(Events.LATE, 1, row, timeNs);
+        }
+
+        @Override
+        public void endInputs() {
+            throw new IllegalStateException("only the first stage can end the inputs");
+        }
+
+        @Override
+        public long rowNumber() {
+            return rowNumber;
+        }
+
+        @Override
+        public boolean isPartition() {
+            return true;
+        }
+
+        @Override
+        public void firing(long timeNs, long number) {
+            order(timeNs, number);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.operators.internal.Clocked;
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.Operator;
+
+/** What reaches a keyed step apart from its streams, in order with them. */
+public interface KeyedPort extends Clocked {
+    void inspect(StateQuery query);
+
+    /** The port of an operator on the calling thread. */
+    record Direct(Operator operator) implements KeyedPort {
+        @Override
+        public void onClock(long nowNs) {
+            ((Clocked) operator).onClock(nowNs);
+        }
+
+        @Override
+        public void inspect(StateQuery query) {
+            KeyCopy copy = new KeyCopy();
+            try {
+                ((Inspectable) operator).inspect(query.keyRow(), copy);
+                query.answer().complete(copy);
+            } catch (RuntimeException unreadable) {
+                query.answer().completeExceptionally(unreadable);
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.internal.time.Pacer;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.FlatRow;
+import java.util.function.BooleanSupplier;
+
+/** Holds its thread up so that rows pass at an even rate. */
+record PaceOperator(Pacer pacer, StageHost host, BooleanSupplier givesUp, Operator next) implements Operator {
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        if (!pacer.isFree()) {
+            host.flush();
+        }
+        pacer.await(1, givesUp);
+        next.onRow(row, timeNs);
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+}

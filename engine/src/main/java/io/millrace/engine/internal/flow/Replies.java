@@ -1,0 +1,79 @@
+package io.millrace.engine.internal.flow;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the replies of a job's calls into its sequence. It belongs to the sequencer's thread, which calls it between entries. */
+public final class Replies {
+    /** How often a waiting thread looks for calls that have timed out. */
+    private static final long PARK_NS = 1_000_000;
+
+    private final AsyncStep[] steps;
+    private final JobParts parts;
+    private final StageHost host;
+    private @Nullable Thread resident;
+
+    /** Earlier steps come first. */
+    Replies(List<AsyncStep> steps, JobParts parts, StageHost host) {
+        this.steps = steps.toArray(AsyncStep[]::new);
+        this.parts = parts;
+        this.host = host;
+    }
+
+    /** Makes every reply wake this thread. */
+    public void alwaysWake(Thread thread) {
+        resident = thread;
+        wake(thread);
+    }
+
+    /** Delivers the replies that are there, and then waits until every row has its call. */
+    public void catchUp() {
+        deliver(false);
+        if (!parts.isolated() && isBehind(false)) {
+            await(false);
+        }
+    }
+
+    /** Waits for every reply. A test's job would wait for ever, since its clock stands still. */
+    void awaitAll() {
+        deliver(parts.isolated());
+        await(true);
+    }
+
+    private void await(boolean all) {
+
+        wake(Thread.currentThread());
+        try {
+            for (deliver(false); isBehind(all) && !parts.lifecycle().hasFailed(); deliver(false)) {
+                host.flush();
+                parts.clock().park(PARK_NS);
+            }
+        } finally {
+            wake(resident);
+        }
+    }
+
+    private void deliver(boolean impatient) {
+        for (AsyncStep step : steps) {
+            boolean delivered = true;
+            while (delivered && !parts.lifecycle().hasFailed()) {
+                delivered = step.deliverNext(impatient);
+            }
+        }
+    }
+
+    private boolean isBehind(boolean all) {
+        for (AsyncStep step : steps) {
+            if (all ? !step.isEmpty() : step.isSaturated()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void wake(@Nullable Thread thread) {
+        for (AsyncStep step : steps) {
+            step.wakes(thread);
+        }
+    }
+}

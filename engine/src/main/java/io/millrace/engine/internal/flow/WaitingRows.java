@@ -1,0 +1,113 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.operators.internal.RowCells;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.StateStore;
+import org.agrona.collections.Int2IntCounterMap;
+import org.agrona.collections.IntIntConsumer;
+
+/**
+ * An off-heap queue of rows and of the watermarks between them. One thread owns it.
+ *
+ * <pre>
+ * row        | time | index of its input | position | latency stamp | cell |
+ * watermark  | time | -1                 | silence  |
+ * </pre>
+ */
+final class WaitingRows {
+    private static final int INPUT = 8;
+    private static final int POSITION = 16;
+    private static final int SILENCE = POSITION;
+    private static final int STAMP = 24;
+    private static final int CELL = 32;
+    private static final long WATERMARK = -1;
+
+    private final StateStore store;
+    private final RowCells cells;
+    private final Deques lists;
+    private final long root;
+    private final FlatRow view;
+
+    // Kept apart from the store, which can't be trusted once it has hit its limit.
+    private final Int2IntCounterMap rowsByInput = new Int2IntCounterMap(0);
+    private int rows;
+
+    WaitingRows(StateStore store, Schema schema) {
+        this.store = store;
+        this.cells = RowCells.of(store, schema);
+        this.lists = new Deques(store, CELL + cells.cellBytes());
+        this.root = store.allocate(Deques.ROOT_BYTES);
+        this.view = FlatRow.view(schema);
+    }
+
+    int size() {
+        return lists.size(root);
+    }
+
+    int rows() {
+        return rows;
+    }
+
+    void addRow(FlatRow row, long timeNs, Trace origin) {
+        long element = lists.addLast(root);
+        store.putLong(element, timeNs);
+        store.putLong(element + INPUT, origin.inputIndex());
+        store.putLong(element + POSITION, origin.position());
+        store.putLong(element + STAMP, origin.stampNs());
+        cells.put(element + CELL, row);
+        rowsByInput.incrementAndGet(origin.inputIndex());
+        rows++;
+    }
+
+    /** It replaces a watermark just before it that goes no further, so a long call doesn't pile up ticks. */
+    void addWatermark(long watermarkNs, long silenceNs) {
+        long last = lists.at(root, size() - 1);
+        boolean replaces =
+                !isRow(size() - 1) && store.getLong(last) <= watermarkNs && store.getLong(last + SILENCE) <= silenceNs;
+        long element = replaces ? last : lists.addLast(root);
+        store.putLong(element, watermarkNs);
+        store.putLong(element + INPUT, WATERMARK);
+        store.putLong(element + SILENCE, silenceNs);
+    }
+
+    boolean isRow(int index) {
+        return store.getLong(lists.at(root, index) + INPUT) != WATERMARK;
+    }
+
+    /** Valid until the queue changes. */
+    FlatRow row(int index) {
+        return cells.read(lists.at(root, index) + CELL, view);
+    }
+
+    long firstTimeNs() {
+        return store.getLong(lists.at(root, 0));
+    }
+
+    long firstSilenceNs() {
+        return store.getLong(lists.at(root, 0) + SILENCE);
+    }
+
+    /** Begins a new entry that has the first row's origin. */
+    void resumeFirst(Trace trace, boolean firing) {
+        long element = lists.at(root, 0);
+        trace.resume(trace.sequence() + 1, (int) store.getLong(element + INPUT), firing);
+        trace.position(store.getLong(element + POSITION));
+        trace.stamp(store.getLong(element + STAMP));
+    }
+
+    void removeFirst() {
+        if (isRow(0)) {
+            rowsByInput.decrementAndGet((int) store.getLong(lists.at(root, 0) + INPUT));
+            rows--;
+            cells.release(lists.at(root, 0) + CELL);
+        }
+        lists.removeFirst(root);
+    }
+
+    /** Shows the index of each input that has rows here, and their number. */
+    void forEachInput(IntIntConsumer action) {
+        rowsByInput.forEach(action);
+    }
+}

@@ -1,0 +1,47 @@
+package io.millrace.engine.internal.graph;
+
+import io.millrace.engine.LookBack;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
+import io.millrace.operators.Aggregate;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.lookback.LookBackOperator;
+import io.millrace.operators.internal.lookback.LookBackSpec;
+import io.millrace.operators.internal.window.Grouping;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A look-back that still lacks its aggregates. */
+record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration lateness) implements LookBack {
+    /** A payment that is a little out of order still needs its verdict. */
+    static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
+
+    @Override
+    public LookBack allowedLateness(Duration allowed) {
+        return new GraphLookBack(keys, lateRows, allowed);
+    }
+
+    @Override
+    public LookBack lateRowsTo(Sink sink) {
+        return new GraphLookBack(keys, sink, lateness);
+    }
+
+    @Override
+    public RowStream aggregate(Aggregate... aggregates) {
+        Grouping grouping = keys.grouping(aggregates);
+        return keys.stream().then("look-back", () -> step(grouping)).withLateSink(lateRows);
+    }
+
+    private OperatorNode.Step step(Grouping grouping) {
+        keys.stream().node().requireNotRevised();
+        LookBackSpec spec = LookBackSpec.of(
+                keys.schema(), grouping, Durations.nonNegativeNs("the allowed lateness", lateness), keys.ttlNs());
+        return new OperatorNode.Step(
+                spec.output(),
+                "look-back" + keys.describe(grouping) + ", late by up to " + Durations.spell(lateness),
+                Set.of(Node.Trait.USES_TIME),
+                null,
+                keys.work(grouping, (context, next) -> new LookBackOperator(context, keys.schema(), spec, next)));
+    }
+}

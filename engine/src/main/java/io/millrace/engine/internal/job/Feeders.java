@@ -1,0 +1,88 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Threads;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The threads that read a job's sources: one for each live source, and one for all the others. */
+final class Feeders {
+    /** Long enough for a source that can be interrupted to be closed by its own thread. */
+    private static final long EXIT_MS = 200;
+
+    private final JobParts parts;
+    private final Driver driver;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+    /** The inputs that have not ended. The job stops by itself once there are none. */
+    private final AtomicInteger openInputs;
+
+    Feeders(JobParts parts, Driver driver) {
+        this.parts = parts;
+        this.driver = driver;
+        this.openInputs = new AtomicInteger(parts.plan().inputs().size());
+    }
+
+    /** Returns once the tables are loaded. */
+    void start() {
+        List<Input> sourced = driver.sequencer().inputs().stream()
+                .filter(input -> input.node().source() != null)
+                .toList();
+        List<Input> merged =
+                sourced.stream().filter(input -> !input.node().isLive()).toList();
+        if (!merged.isEmpty()) {
+            start("sources", merged).awaitTables();
+        }
+        sourced.stream()
+                .filter(input -> input.node().isLive())
+                .forEach(input -> start("source-" + input.name(), List.of(input)));
+    }
+
+    void awaitExit() {
+        threads.forEach(Feeders::awaitExit);
+    }
+
+    private SourceFeeder start(String name, List<Input> inputs) {
+        SourceFeeder sources = new SourceFeeder(
+                inputs, driver, parts.lifecycle(), parts.plan().settings().maxRowBytes());
+        Thread thread =
+                Threads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
+        threads.add(thread);
+        thread.start();
+        parts.lifecycle().whenEnded(() -> {
+            if (!sources.isClosed()) {
+                // On a thread of its own, since closing a reader can wait for the very read that is stuck.
+                Threads.helper(thread.getName() + "-closer", () -> {
+                            thread.interrupt();
+                            awaitExit(thread);
+                            sources.closeSources();
+                        })
+                        .start();
+            }
+        });
+        return sources;
+    }
+
+    private void feed(SourceFeeder sources, int inputs) {
+        try {
+            if (sources.feed() && openInputs.addAndGet(-inputs) == 0) {
+                // No time limit: nobody asked to close, and a slow reader of the results is no failure.
+                driver.stop(ChronoUnit.FOREVER.getDuration());
+            }
+        } catch (Throwable cause) {
+            parts.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
+            driver.stop(parts.plan().settings().closeTimeout());
+        }
+    }
+
+    private static void awaitExit(Thread thread) {
+        try {
+            thread.join(EXIT_MS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.Publisher;
+import io.millrace.engine.RowBatch;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.time.Pacer;
+import io.millrace.row.RowWriter;
+import java.util.function.BooleanSupplier;
+
+/** A {@link Publisher} of an input that has a rate limit. Waiting for the limit is no back pressure, and so never sheds a row. */
+final class PacedPublisher implements Publisher {
+    private final Publisher unpaced;
+    private final Pacer pacer;
+    private final Input input;
+    private final Lifecycle lifecycle;
+    private final BooleanSupplier givesUp;
+
+    PacedPublisher(Publisher unpaced, Pacer pacer, Input input, Lifecycle lifecycle) {
+        this.unpaced = unpaced;
+        this.pacer = pacer;
+        this.input = input;
+        this.lifecycle = lifecycle;
+        this.givesUp = () -> !lifecycle.isRunning() || Thread.currentThread().isInterrupted();
+    }
+
+    @Override
+    public RowWriter row() {
+        return unpaced.row();
+    }
+
+    @Override
+    public void publish() {
+        await(1);
+        unpaced.publish();
+    }
+
+    @Override
+    public boolean tryPublish() {
+        return mayTry() && booked(1, unpaced.tryPublish());
+    }
+
+    @Override
+    public RowBatch newBatch(int capacity) {
+        return unpaced.newBatch(capacity);
+    }
+
+    @Override
+    public void publish(RowBatch batch) {
+        await(batch.size());
+        unpaced.publish(batch);
+    }
+
+    @Override
+    public boolean tryPublish(RowBatch batch) {
+        return mayTry() && booked(batch.size(), unpaced.tryPublish(batch));
+    }
+
+    @Override
+    public void advanceWatermark(long epochNs) {
+        unpaced.advanceWatermark(epochNs);
+    }
+
+    @Override
+    public Verdict check(RowWriter answer) {
+        await(1);
+        return unpaced.check(answer);
+    }
+
+    /** A job that has stopped gets to say so. */
+    private boolean mayTry() {
+        return pacer.isFree() || !lifecycle.isRunning();
+    }
+
+    private boolean booked(int rows, boolean published) {
+        if (published) {
+            pacer.book(rows);
+        }
+        return published;
+    }
+
+    private void await(int rows) {
+        input.waitingRows().incrementAndGet();
+        try {
+            if (!pacer.await(rows, givesUp) && lifecycle.isRunning()) {
+                throw lifecycle.interrupted();
+            }
+        } finally {
+            input.waitingRows().decrementAndGet();
+        }
+    }
+}

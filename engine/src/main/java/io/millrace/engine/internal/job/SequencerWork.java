@@ -1,0 +1,115 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.flow.Replies;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.StageWork;
+import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Ticker;
+import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingReader;
+import io.millrace.ringbuffer.internal.RingWriter;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The work of a staged job's first thread. */
+final class SequencerWork implements StageWork {
+    private final Sequencer sequencer;
+    private final Ring ring;
+    private final StageOutput output;
+    private final Lifecycle lifecycle;
+    private final Trace trace;
+    private final @Nullable Ticker ticker;
+    private final @Nullable Replies replies;
+
+    // A query, like a tick, waits until the rows that were published before it have been read.
+    private final Queue<Waiting> queries = new ConcurrentLinkedQueue<>();
+    private long tickNs = Ticker.NOT_DUE;
+    private long tickAfterSlot;
+
+    private record Waiting(StateQuery query, long afterSlot) {}
+
+    SequencerWork(Sequencer sequencer, Ring ring, StageOutput output, Lifecycle lifecycle) {
+        this.sequencer = sequencer;
+        this.ring = ring;
+        this.output = output;
+        this.lifecycle = lifecycle;
+        this.trace = sequencer.trace();
+        this.ticker = sequencer.ticker();
+        this.replies = sequencer.replies();
+    }
+
+    /** Any thread may call it, and then has to wake this one. */
+    void ask(StateQuery query) {
+        queries.add(new Waiting(query, ring.claimed()));
+    }
+
+    @Override
+    public void onEntry(RingReader entry) {
+        trace.stamp(entry.stampNs());
+        sequencer.onEntry(entry.buffer(), entry.offset());
+        if (replies != null) {
+            replies.catchUp();
+        }
+    }
+
+    @Override
+    public void betweenEntries(RingReader reader) {
+        trace.stamp(Latency.NO_STAMP);
+        if (ticker != null) {
+            tick(ticker, reader);
+        }
+        if (replies != null) {
+            replies.catchUp();
+        }
+        while (!queries.isEmpty() && reader.hasRead(queries.element().afterSlot)) {
+            sequencer.inspect(queries.remove().query);
+        }
+        output.flush();
+    }
+
+    @Override
+    public long maxParkNs() {
+        return ticker == null && replies == null ? RingWriter.FOREVER_NS : Ticker.MAX_PARK_NS;
+    }
+
+    @Override
+    public boolean mustHalt() {
+        return lifecycle.hasFailed();
+    }
+
+    @Override
+    public void onDrained() {
+        sequencer.endInputs();
+    }
+
+    @Override
+    public void onFailure(String threadName, Throwable cause) {
+        lifecycle.fail(threadName, trace.sequence(), cause);
+    }
+
+    @Override
+    public void onSkipped(RingReader entry) {
+        sequencer.skip(entry.buffer(), entry.offset());
+    }
+
+    @Override
+    public void release() {
+        output.close(lifecycle);
+        sequencer.close();
+    }
+
+    private void tick(Ticker clock, RingReader reader) {
+        if (tickNs == Ticker.NOT_DUE) {
+            tickNs = clock.begin(false);
+            tickAfterSlot = ring.claimed();
+        }
+        if (tickNs != Ticker.NOT_DUE && reader.hasRead(tickAfterSlot)) {
+            clock.tick(tickNs);
+            tickNs = Ticker.NOT_DUE;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.millrace.engine.internal.metrics;
+
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.time.InputWatermark;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Operator;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * The live counts of one input. The first stage raises {@code sequenced}, the last {@code bad} and {@code late}, and any thread the others.
+ *
+ * @param unfinished the sequenced rows that a failure caught between stages, or waiting for a call
+ */
+public record InputCounters(
+        String name,
+        InputWatermark watermark,
+        Counter sequenced,
+        Counter bad,
+        Counter late,
+        LongAdder shed,
+        LongAdder unfinished) {
+    static InputCounters of(InputNode node) {
+        TimeSpec time = node.time();
+        return new InputCounters(
+                node.name(),
+                time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs()),
+                new Counter(),
+                new Counter(),
+                new Counter(),
+                new LongAdder(),
+                new LongAdder());
+    }
+
+    InputMetrics snapshot(long nowNs) {
+        long shedNow = shed.sum();
+        long unfinishedNow = unfinished.sum();
+        long badNow = bad.get();
+        long lateNow = late.get();
+        long sequencedNow = sequenced.get(); // Read last, since it is raised first.
+        long watermarkNs = watermark.watermarkNs();
+        Optional<Instant> reached = watermarkNs == Operator.NO_TIME || watermarkNs == Operator.END_OF_TIME
+                ? Optional.empty()
+                : Optional.of(Instant.ofEpochSecond(0, watermarkNs));
+        return new Snapshot(
+                name,
+                sequencedNow + shedNow,
+                sequencedNow - badNow - lateNow - unfinishedNow,
+                badNow,
+                lateNow,
+                shedNow + unfinishedNow,
+                reached,
+                reached.map(time -> Duration.between(time, Instant.ofEpochSecond(0, nowNs))));
+    }
+
+    private record Snapshot(
+            String name,
+            long read,
+            long processed,
+            long bad,
+            long late,
+            long shed,
+            Optional<Instant> watermark,
+            Optional<Duration> lag)
+            implements InputMetrics {
+        @Override
+        public String toString() {
+            return name + ": " + read + " read, " + processed + " processed, " + bad + " bad, " + late + " late, "
+                    + shed + " shed";
+        }
+    }
+}

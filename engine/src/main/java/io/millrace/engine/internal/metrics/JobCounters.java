@@ -1,0 +1,101 @@
+package io.millrace.engine.internal.metrics;
+
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.StepMetrics;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SideNode;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** All that one job counts. */
+public final class JobCounters {
+    private final List<InputNode> inputNodes;
+    private final List<InputCounters> inputs;
+    private final Map<Node, StepCounters> steps = new LinkedHashMap<>();
+    private final Counter badResults = new Counter();
+    private final Counter lateResults = new Counter();
+    private final Latency latency = new Latency();
+
+    public JobCounters(Plan plan) {
+        inputNodes = plan.inputs();
+        inputs = inputNodes.stream().map(InputCounters::of).toList();
+        plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name())));
+    }
+
+    public InputCounters input(int index) {
+        return inputs.get(index);
+    }
+
+    public StepCounters step(Node node) {
+        return Objects.requireNonNull(steps.get(node));
+    }
+
+    public Counter badResults() {
+        return badResults;
+    }
+
+    public Counter lateResults() {
+        return lateResults;
+    }
+
+    public Latency latency() {
+        return latency;
+    }
+
+    /** Frees the state of a job that never started. */
+    public void closeStores() {
+        steps.values().forEach(StepCounters::closeStores);
+    }
+
+    /** Any thread may call it. */
+    public JobMetrics snapshot(long nowNs, long stateBytes, List<StageMetrics> stages) {
+        List<InputMetrics> ofInputs =
+                inputs.stream().map(input -> input.snapshot(nowNs)).toList();
+        return new Metrics(
+                ofInputs,
+                steps.keySet().stream()
+                        .filter(node -> !(node instanceof SideNode))
+                        .map(node -> snapshot(node, ofInputs))
+                        .toList(),
+                stages,
+                steps.keySet().stream()
+                        .filter(node -> node instanceof SinkNode sink && sink.takesResults())
+                        .mapToLong(this::rowsOut)
+                        .sum(),
+                badResults.get(),
+                lateResults.get(),
+                stateBytes,
+                latency.snapshot());
+    }
+
+    private StepMetrics snapshot(Node node, List<InputMetrics> ofInputs) {
+        StepCounters step = step(node);
+        InputMetrics input = node instanceof InputNode ? ofInputs.get(inputNodes.indexOf(node)) : null;
+        return new Metrics.Step(
+                step.name(),
+                input != null
+                        ? input.read()
+                        : node.upstream().stream().mapToLong(this::rowsOut).sum(),
+                rowsOut(node),
+                step.late().get(),
+                step.bad().get(),
+                input != null ? input.shed() : 0,
+                step.stateBytes());
+    }
+
+    /** What an input gave follows from its other counts, which saves every row a store. */
+    private long rowsOut(Node node) {
+        if (!(node instanceof InputNode)) {
+            return step(node).rowsOut();
+        }
+        long bad = step(node).bad().get();
+        return input(inputNodes.indexOf(node)).sequenced().get() - bad;
+    }
+}

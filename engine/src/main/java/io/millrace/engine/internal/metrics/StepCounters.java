@@ -1,0 +1,75 @@
+package io.millrace.engine.internal.metrics;
+
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PagePool;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The live counts of one step. Each thread that runs it adds a counter and a store of its own before the job starts. */
+public final class StepCounters {
+    private final String name;
+    private final Counter late = new Counter();
+    private final Counter bad = new Counter();
+    private final List<Counter> outs = new ArrayList<>();
+    private final List<StateStore> stores = new ArrayList<>();
+
+    StepCounters(String name) {
+        this.name = name;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Counter late() {
+        return late;
+    }
+
+    public Counter bad() {
+        return bad;
+    }
+
+    public Counter newOut() {
+        Counter out = new Counter();
+        outs.add(out);
+        return out;
+    }
+
+    /** Counts the rows on their way to the step's readers. */
+    public Operator counting(Operator readers) {
+        return new Counting(newOut(), readers);
+    }
+
+    public StateStore newStore(PagePool pool) {
+        StateStore store = new StateStore(name, pool);
+        stores.add(store);
+        return store;
+    }
+
+    void closeStores() {
+        stores.forEach(StateStore::close);
+    }
+
+    long rowsOut() {
+        return outs.stream().mapToLong(Counter::get).sum();
+    }
+
+    long stateBytes() {
+        return stores.stream().mapToLong(StateStore::liveBytes).sum();
+    }
+
+    private record Counting(Counter rows, Operator next) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            rows.increment();
+            next.onRow(row, timeNs);
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+package io.millrace.operators.internal;
+
+import io.millrace.row.internal.FlatRow;
+
+/** An operator that can show what it holds for a key. */
+public interface Inspectable {
+    /** Copies the state of this row's key, and changes nothing that a later result depends on. It is called between entries, and allocates. */
+    void inspect(FlatRow keyRow, KeyCopy copy);
+}

@@ -1,0 +1,201 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.function.Function;
+
+/** The built-in aggregates. */
+public final class Computations {
+    private Computations() {}
+
+    /** Feeds an accumulator from the field itself or, if that is text, from the number that it spells. */
+    private static Accumulator overNumbers(Computation.Site site, String field, Function<Column, Accumulator> maker) {
+        Column column = site.column(field);
+        return AggregateFunction.isText(column.type())
+                ? new TextArgument(column, site.name(), maker)
+                : maker.apply(column);
+    }
+
+    record CountAll() implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            output.int64(name);
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of();
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return new Count(null);
+        }
+
+        @Override
+        public String toString() {
+            return "count(*)";
+        }
+    }
+
+    record Simple(AggregateFunction function, String field) implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            output.field(name, function.resultType(input.field(field).type()));
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field);
+        }
+
+        @Override
+        public Footprint footprint() {
+            return switch (function) {
+                case COUNT_DISTINCT, MEDIAN -> Footprint.BAG;
+                case COLLECT -> Footprint.LIST;
+                default -> Footprint.BOUNDED;
+            };
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return function.wantsNumber()
+                    ? overNumbers(site, field, number -> over(site, number))
+                    : over(site, site.column(field));
+        }
+
+        @Override
+        public String toString() {
+            return function.sqlName() + "(" + field + ")";
+        }
+
+        private Accumulator over(Site site, Column column) {
+            return switch (function) {
+                case COUNT -> new Count(column);
+                case SUM ->
+                    column.is(FieldType.Kind.BIGINT) && !site.partial() ? new LongSum(column) : sum(column, false);
+                case AVG -> sum(column, true);
+                case MIN -> new Extreme(column, false);
+                case MAX -> new Extreme(column, true);
+                case FIRST_VALUE -> new EdgeValue(site.store(), column, false);
+                case LAST_VALUE -> new EdgeValue(site.store(), column, true);
+                case COUNT_DISTINCT -> new Distinct(site.store(), column);
+                case VAR_POP -> new Spread(column, 0, false);
+                case VAR_SAMP -> new Spread(column, 1, false);
+                case STDDEV_POP -> new Spread(column, 0, true);
+                case STDDEV_SAMP -> new Spread(column, 1, true);
+                case MEDIAN -> new Ranked(site.store(), column, 0.5, Method.INTERPOLATED);
+                case COLLECT -> new Collected(site, column);
+            };
+        }
+
+        private static Accumulator sum(Column column, boolean mean) {
+            return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean);
+        }
+    }
+
+    /** How a percentile is taken. */
+    public enum Method {
+        INTERPOLATED("percentile"),
+        NEAREST_RANK("nearest_rank"),
+        APPROXIMATE("approx_percentile");
+
+        private final String call;
+
+        Method(String call) {
+            this.call = call;
+        }
+    }
+
+    /** The value below which a fraction of the values lie. */
+    public record Percentile(Method method, String field, double fraction) implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            if (!(fraction >= 0 && fraction <= 1)) {
+                throw new IllegalArgumentException("the fraction is " + fraction + ": give 0 to 1, such as 0.95");
+            }
+            boolean picksOne = method == Method.NEAREST_RANK;
+            FieldType value =
+                    AggregateFunction.numberType(method.call, input.field(field).type(), picksOne);
+            output.field(name, picksOne ? value : FieldType.DOUBLE);
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field);
+        }
+
+        @Override
+        public Footprint footprint() {
+            return Footprint.BAG;
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return overNumbers(site, field, number -> new Ranked(site.store(), number, fraction, method));
+        }
+
+        @Override
+        public String toString() {
+            return method.call + "(" + field + ", "
+                    + (Double.isFinite(fraction)
+                            ? new BigDecimal(fraction, MathContext.DECIMAL64)
+                                    .stripTrailingZeros()
+                                    .toPlainString()
+                            : fraction)
+                    + ")";
+        }
+    }
+
+    /** The values of a field in the rows that are greatest by another. */
+    public record Top(String field, String by, int count) implements Computation {
+        private static final int MAX_COUNT = 1000;
+
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            if (count < 1 || count > MAX_COUNT) {
+                throw new IllegalArgumentException("the count is " + count + ": give 1 to " + MAX_COUNT);
+            }
+            input.field(field);
+            AggregateFunction.numberType("top_n", input.field(by).type(), true);
+            output.json(name);
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field, by);
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            Column rank = site.column(by);
+            return new Greatest(
+                    site,
+                    site.column(field),
+                    AggregateFunction.isText(rank.type()) ? new NumberReader(rank, site.name()) : null,
+                    rank,
+                    count);
+        }
+
+        @Override
+        public String toString() {
+            return "top_n(" + field + (field.equals(by) ? "" : " by " + by) + ", " + count + ")";
+        }
+    }
+
+    /** The number of a group's first row, for a step to read from the state. It adds no field to the result. */
+    public record FirstRow() implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {}
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return new FirstRowNumber(site.context());
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.Trimmer;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Int128;
+import io.millrace.row.internal.JsonArray;
+import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.StateStore;
+import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one field of the few rows that are greatest by another, ties going to the earlier row. State: the root of their list, greatest first.
+ *
+ * <pre>
+ * element   | rank: high | rank: low | time | cell |
+ * </pre>
+ */
+final class Greatest implements Accumulator {
+    private static final int LOW = 8;
+    private static final int TIME = 16;
+    private static final int CELL = 24;
+
+    private final StateStore store;
+    private final @Nullable NumberReader text;
+    private final Column rank;
+    private final int count;
+    private final Trimmer trimmer;
+    private final Column kept;
+    private final RowCells cells;
+    private final Deques lists;
+    private final FlatRow view;
+    private final JsonArray json = new JsonArray();
+
+    /** {@code text} reads a rank that is text. */
+    Greatest(Computation.Site site, Column value, @Nullable NumberReader text, Column rank, int count) {
+        this.store = site.store();
+        this.text = text;
+        this.rank = text == null ? rank : NumberReader.NUMBER;
+        this.count = count;
+        this.trimmer = new Trimmer(site.input(), List.of(value.name()));
+        this.kept = Column.allOf(trimmer.schema())[0];
+        this.cells = RowCells.of(store, trimmer.schema());
+        this.lists = new Deques(store, CELL + cells.cellBytes());
+        this.view = FlatRow.view(trimmer.schema());
+    }
+
+    @Override
+    public @Nullable NumberReader text() {
+        return text;
+    }
+
+    @Override
+    public int sizeBytes() {
+        return Deques.ROOT_BYTES;
+    }
+
+    @Override
+    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        FlatRow ranked = text == null ? row : text.number();
+        FlatRow value = trimmer.trim(row);
+        if (ranked.has(rank) && value.has(kept)) {
+            long low = Numbers.sortableLow(ranked, rank);
+            offer(address, rank.isWide() ? ranked.highBits(rank) : low >> 63, low, timeNs, value);
+        }
+        return true;
+    }
+
+    @Override
+    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        for (int i = 0; i < lists.size(other); i++) {
+            long from = lists.at(other, i);
+            offer(
+                    address,
+                    store.getLong(from),
+                    store.getLong(from + LOW),
+                    store.getLong(from + TIME),
+                    cells.read(from + CELL, view));
+        }
+        return true;
+    }
+
+    @Override
+    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        if (lists.size(address) > 0) {
+            json.begin();
+            for (int i = 0; i < lists.size(address); i++) {
+                json.add(cells.read(lists.at(address, i) + CELL, view), kept);
+            }
+            json.endInto(out, target);
+        }
+    }
+
+    @Override
+    public boolean ownsBlocks() {
+        return true;
+    }
+
+    @Override
+    public void release(long address) {
+        for (int i = 0; i < lists.size(address); i++) {
+            cells.release(lists.at(address, i) + CELL);
+        }
+        lists.clear(address);
+    }
+
+    private void offer(long list, long high, long low, long timeNs, FlatRow value) {
+        int index = lists.size(list);
+        while (index > 0 && beats(high, low, timeNs, lists.at(list, index - 1))) {
+            index--;
+        }
+        if (index == count) {
+            return;
+        }
+        if (lists.size(list) == count) {
+            cells.release(lists.at(list, count - 1) + CELL);
+            lists.removeLast(list);
+        }
+        long element = lists.insert(list, index);
+        store.putLong(element, high);
+        store.putLong(element + LOW, low);
+        store.putLong(element + TIME, timeNs);
+        cells.put(element + CELL, value);
+    }
+
+    private boolean beats(long high, long low, long timeNs, long element) {
+        int order = Int128.compare(high, low, store.getLong(element), store.getLong(element + LOW));
+        return order != 0 ? order > 0 : timeNs < store.getLong(element + TIME);
+    }
+}

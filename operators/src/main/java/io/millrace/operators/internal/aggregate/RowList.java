@@ -1,0 +1,146 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.Trimmer;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.TimerQueue;
+import java.util.List;
+import org.agrona.collections.LongArrayList;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * An accumulator that keeps its rows. State: the root of their list, which a merge leaves unsorted.
+ *
+ * <pre>
+ * element   | time | number in order of arrival | cell |
+ * </pre>
+ */
+abstract class RowList implements Accumulator {
+    private static final int NUMBER = 8;
+    private static final int CELL = 16;
+
+    private final OperatorContext context;
+    private final StateStore store;
+    private final Trimmer trimmer;
+    private final RowCells cells;
+    private final Deques lists;
+    private final FlatRow view;
+    private final TimerQueue sorter;
+    private final LongArrayList sorted = new LongArrayList();
+
+    RowList(Computation.Site site, List<String> fields) {
+        this.context = site.context();
+        this.store = site.store();
+        this.trimmer = new Trimmer(site.input(), fields);
+        this.cells = RowCells.of(store, trimmer.schema());
+        this.lists = new Deques(store, CELL + cells.cellBytes());
+        this.view = FlatRow.view(trimmer.schema());
+        this.sorter = new TimerQueue(store);
+    }
+
+    RowList(Computation.Site site) {
+        this(site, site.input().fields().stream().map(Field::name).toList());
+    }
+
+    boolean takes(FlatRow row) {
+        return true;
+    }
+
+    @Override
+    public final int sizeBytes() {
+        return Deques.ROOT_BYTES;
+    }
+
+    @Override
+    public final boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+        if (takes(row)) {
+            append(address, timeNs, context.rowNumber(), trimmer.trim(row));
+        }
+        return true;
+    }
+
+    @Override
+    public final void undo(FlatRow row, UnsafeBuffer page, long address) {
+        if (takes(row)) {
+            cells.release(lists.at(address, lists.size(address) - 1) + CELL);
+            lists.removeLast(address);
+        }
+    }
+
+    @Override
+    public final boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        for (int i = 0; i < lists.size(other); i++) {
+            long from = lists.at(other, i);
+            append(address, store.getLong(from), store.getLong(from + NUMBER), cells.read(from + CELL, view));
+        }
+        return true;
+    }
+
+    @Override
+    public final long weight(long address) {
+        return lists.size(address);
+    }
+
+    @Override
+    public final boolean ownsBlocks() {
+        return true;
+    }
+
+    @Override
+    public final void release(long address) {
+        for (int i = 0; !cells.inPlace() && i < lists.size(address); i++) {
+            cells.release(lists.at(address, i) + CELL);
+        }
+        lists.clear(address);
+    }
+
+    /** Puts a state's rows in order of arrival, or of time and then arrival, for {@link #row}. It returns their number. */
+    final int sort(long address, boolean byTime) {
+        sorted.clear();
+        boolean inOrder = true;
+        for (int i = 0; i < lists.size(address); i++) {
+            sorted.addLong(lists.at(address, i));
+            inOrder = inOrder && (i == 0 || !precedes(sorted.getLong(i), sorted.getLong(i - 1), byTime));
+        }
+        for (int i = 0; !inOrder && i < sorted.size(); i++) {
+            long element = sorted.getLong(i);
+            sorter.add(byTime ? store.getLong(element) : 0, store.getLong(element + NUMBER), element);
+        }
+        for (int i = 0; !sorter.isEmpty(); i++) {
+            sorted.setLong(i, sorter.nextPayload());
+            sorter.removeNext();
+        }
+        return sorted.size();
+    }
+
+    /** A row of the last {@link #sort}, valid until the next call. */
+    final FlatRow row(int index) {
+        return row(index, view);
+    }
+
+    final FlatRow row(int index, FlatRow into) {
+        return cells.read(sorted.getLong(index) + CELL, into);
+    }
+
+    final Schema keptSchema() {
+        return trimmer.schema();
+    }
+
+    private boolean precedes(long element, long other, boolean byTime) {
+        return (byTime && store.getLong(element) != store.getLong(other))
+                ? store.getLong(element) < store.getLong(other)
+                : store.getLong(element + NUMBER) < store.getLong(other + NUMBER);
+    }
+
+    private void append(long list, long timeNs, long number, FlatRow row) {
+        long element = lists.addLast(list);
+        store.putLong(element, timeNs);
+        store.putLong(element + NUMBER, number);
+        cells.put(element + CELL, row);
+    }
+}

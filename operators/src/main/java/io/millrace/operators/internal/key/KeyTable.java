@@ -1,0 +1,122 @@
+package io.millrace.operators.internal.key;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.TimerQueue;
+
+/**
+ * A map of keys that may have a time to live. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
+ *
+ * <pre>
+ * value   | the operator's own bytes | time of the last use | timer |      the last two only with a time to live
+ * </pre>
+ */
+public final class KeyTable {
+    /** A time to live that never ends. */
+    public static final long FOREVER_NS = Long.MAX_VALUE;
+
+    private final StateStore store;
+    private final KeyCodec codec;
+    private final OffHeapMap keys;
+    private final TimerQueue timers;
+    private final long ttlNs;
+    private final int lastUseOffset;
+    private final int timerOffset;
+    private final Owner owner;
+    private long reachedNs = Operator.NO_TIME;
+
+    /** The operator whose values the table holds. */
+    @FunctionalInterface
+    public interface Owner {
+        /** Empties a key's value, so that it is as new, and says whether nothing refers to the key any more. */
+        boolean forget(long key);
+    }
+
+    public KeyTable(StateStore store, KeyCodec codec, int valueBytes, long ttlNs, Owner owner) {
+        this.store = store;
+        this.codec = codec;
+        this.ttlNs = ttlNs;
+        this.owner = owner;
+        this.lastUseOffset = valueBytes;
+        this.timerOffset = valueBytes + Long.BYTES;
+        this.keys = codec.newMap(store, ttlNs == FOREVER_NS ? valueBytes : timerOffset + Long.BYTES);
+        this.timers = new TimerQueue(store);
+    }
+
+    public OffHeapMap map() {
+        return keys;
+    }
+
+    public long find(FlatRow row) {
+        return codec.find(keys, row);
+    }
+
+    public long findOrInsert(FlatRow row) {
+        return codec.findOrInsert(keys, row);
+    }
+
+    /** The row's key, emptied if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row. */
+    public long findAlive(FlatRow row, long timeNs) {
+        long key = findOrInsert(row);
+        if (hasTimer(key) && Math.max(timeNs, reachedNs) > lastAliveNs(key)) {
+            cancelTimer(key);
+            owner.forget(key);
+        }
+        return key;
+    }
+
+    /** Makes the key live on from this time. */
+    public void use(long key, long timeNs) {
+        if (hasTimer(key)) {
+            store.putLong(key + lastUseOffset, Math.max(store.getLong(key + lastUseOffset), timeNs));
+        } else if (ttlNs != FOREVER_NS) {
+            store.putLong(key + lastUseOffset, timeNs);
+            store.putLong(key + timerOffset, timers.add(lastAliveNs(key), 0, key));
+        }
+    }
+
+    /** Removes a key whose value points at nothing. */
+    public void remove(long key) {
+        if (hasTimer(key)) {
+            cancelTimer(key);
+        }
+        keys.removeAt(key);
+    }
+
+    /** Forgets the keys whose time to live ended before this. At the end of time they stay, since the whole store is about to go. */
+    public void expireBefore(long timeNs) {
+        reachedNs = timeNs == Operator.END_OF_TIME ? reachedNs : Math.max(reachedNs, timeNs);
+        while (timers.nextTimeNs() < timeNs && timeNs != Operator.END_OF_TIME) {
+            long key = timers.nextPayload();
+            if (lastAliveNs(key) >= timeNs) {
+                timers.reschedule(timers.nextHandle(), lastAliveNs(key));
+                continue;
+            }
+            cancelTimer(key);
+            if (owner.forget(key)) {
+                keys.removeAt(key);
+            }
+        }
+    }
+
+    public void writeKey(long key, FlatRow out, Column[] targets) {
+        codec.writeKey(store, keys, key, out, targets);
+    }
+
+    private boolean hasTimer(long key) {
+        return ttlNs != FOREVER_NS && store.getLong(key + timerOffset) != StateStore.NONE;
+    }
+
+    private void cancelTimer(long key) {
+        timers.cancel(store.getLong(key + timerOffset));
+        store.putLong(key + timerOffset, StateStore.NONE);
+    }
+
+    private long lastAliveNs(long key) {
+        return Durations.plus(store.getLong(key + lastUseOffset), ttlNs);
+    }
+}

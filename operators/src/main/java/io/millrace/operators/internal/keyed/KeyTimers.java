@@ -1,0 +1,103 @@
+package io.millrace.operators.internal.keyed;
+
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.state.internal.NestedMaps;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.TimerQueue;
+import java.time.Instant;
+import org.agrona.collections.LongArrayList;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * A keyed function's timers of one kind: one queue, and for each key a map from time to timer. A call's changes wait until it has returned.
+ *
+ * <pre>
+ * entry   | handle in the queue | key's address |
+ * </pre>
+ */
+final class KeyTimers {
+    static final int ROOT_BYTES = NestedMaps.ROOT_BYTES;
+
+    private static final int KEY = 8;
+    private static final long CANCEL = 0;
+    private static final long SET = 1;
+
+    private final StateStore store;
+    private final int offset;
+    private final TimerQueue queue;
+    private final NestedMaps byTime;
+    private final UnsafeBuffer time = new UnsafeBuffer(new byte[Long.BYTES]);
+
+    /** Pairs of what to do and the timer's time. */
+    private final LongArrayList changes = new LongArrayList();
+
+    /** The root of a key's map lies at this offset in its value. */
+    KeyTimers(StateStore store, int offset) {
+        this.store = store;
+        this.offset = offset;
+        this.queue = new TimerQueue(store);
+        this.byTime = new NestedMaps(store, KEY + Long.BYTES);
+    }
+
+    /** Read its first timer's time and order here, and take it with {@link #takeNext}. */
+    TimerQueue queue() {
+        return queue;
+    }
+
+    void set(long timeNs) {
+        changes.addLong(SET);
+        changes.addLong(timeNs);
+    }
+
+    void cancel(long timeNs) {
+        changes.addLong(CANCEL);
+        changes.addLong(timeNs);
+    }
+
+    /** Makes or drops the call's changes. A new timer gets this order, and comes due no earlier than this time. */
+    void settle(boolean keeps, long key, long order, long earliestNs) {
+        for (int i = 0; keeps && i < changes.size(); i += 2) {
+            time.putLong(0, changes.getLong(i + 1));
+            long entry = byTime.find(key + offset, time, 0, Long.BYTES);
+            if (changes.getLong(i) == SET && entry == StateStore.NONE) {
+                entry = byTime.findOrInsert(key + offset, time, 0, Long.BYTES);
+                store.putLong(entry, queue.add(Math.max(changes.getLong(i + 1), earliestNs), order, entry));
+                store.putLong(entry + KEY, key);
+            } else if (changes.getLong(i) == CANCEL && entry != StateStore.NONE) {
+                remove(entry);
+            }
+        }
+        changes.clear();
+    }
+
+    long nextKey() {
+        return store.getLong(queue.nextPayload() + KEY);
+    }
+
+    /** Removes the first timer, and returns the time that it was set for. */
+    long takeNext() {
+        long entry = queue.nextPayload();
+        long timeNs = timeOf(entry);
+        remove(entry);
+        return timeNs;
+    }
+
+    boolean isEmpty(long key) {
+        return byTime.size(key + offset) == 0;
+    }
+
+    void copyTo(long key, KeyCopy copy) {
+        for (long entry = byTime.first(key + offset); entry != StateStore.NONE; entry = byTime.next(entry)) {
+            copy.timers().add(Instant.ofEpochSecond(0, timeOf(entry)));
+        }
+    }
+
+    private long timeOf(long entry) {
+        return store.getLong(byTime.keyAddress(entry));
+    }
+
+    private void remove(long entry) {
+        queue.cancel(store.getLong(entry));
+        byTime.removeAt(store.getLong(entry + KEY) + offset, entry);
+    }
+}

@@ -1,0 +1,103 @@
+package io.millrace.operators.internal.keyed;
+
+import io.millrace.operators.ListState;
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.RowPool;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Deques;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** A {@link ListState}: the root of a list of cells. During a call, the list is the stored rows and then the added ones, less those removed from its start. */
+final class ListSlot extends Slot implements ListState {
+    private final RowCells cells;
+    private final Deques lists;
+    private final List<FlatRow> added = new ArrayList<>();
+    private int removed;
+
+    ListSlot(OperatorContext context, StateSpec<?> spec, int offset) {
+        super(context, spec, offset);
+        this.cells = RowCells.of(store, spec.values());
+        this.lists = new Deques(store, cells.cellBytes());
+    }
+
+    @Override
+    public int size() {
+        return lists.size(root()) + added.size() - removed;
+    }
+
+    @Override
+    public Row get(int index) {
+        int at = removed + Objects.checkIndex(index, size());
+        int stored = lists.size(root());
+        return at < stored ? cells.read(lists.at(root(), at), views.lend()) : added.get(at - stored);
+    }
+
+    @Override
+    public RowWriter add() {
+        return append(writers.lend().clear());
+    }
+
+    @Override
+    public void add(Row row) {
+        append(RowPool.copyInto(writers.lend(), row));
+    }
+
+    @Override
+    public void removeFirst() {
+        if (size() == 0) {
+            throw new NoSuchElementException(
+                    "the list '" + spec.name() + "' is empty: ask size() before removeFirst()");
+        }
+        removed++;
+    }
+
+    @Override
+    public void clear() {
+        removed += size();
+    }
+
+    @Override
+    int sizeBytes() {
+        return Deques.ROOT_BYTES;
+    }
+
+    @Override
+    void settle(boolean keeps) {
+        for (; keeps && removed > 0 && !isEmpty(); removed--) {
+            cells.release(lists.at(root(), 0));
+            lists.removeFirst(root());
+        }
+        for (int i = removed; keeps && i < added.size(); i++) {
+            cells.put(lists.addLast(root()), added.get(i));
+        }
+        added.clear();
+        removed = 0;
+    }
+
+    @Override
+    boolean isEmpty() {
+        return lists.size(root()) == 0;
+    }
+
+    @Override
+    void copyTo(KeyCopy copy) {
+        copy.lists()
+                .put(
+                        spec.name(),
+                        IntStream.range(0, size()).mapToObj(i -> get(i).copy()).toList());
+    }
+
+    private FlatRow append(FlatRow row) {
+        root();
+        added.add(row);
+        return row;
+    }
+}

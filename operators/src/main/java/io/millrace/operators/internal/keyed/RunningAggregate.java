@@ -1,0 +1,118 @@
+package io.millrace.operators.internal.keyed;
+
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.aggregate.Adder;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a key's result so far for every row. Key: {@code | whether it has a row | aggregates |}. */
+public final class RunningAggregate implements Operator, Inspectable {
+    private static final int AGGREGATES = 8;
+
+    private final OperatorContext context;
+    private final Operator next;
+    private final StateStore store;
+    private final @Nullable Projection arguments;
+    private final Aggregator aggregator;
+    private final Adder adder;
+    private final KeyTable keys;
+    private final FlatRow result;
+    private final Column[] resultColumns;
+
+    /** Lets a row whose result can't be written leave its key as it was. Only a state with blocks has such results. */
+    private final long backUp;
+
+    public RunningAggregate(OperatorContext context, Grouping grouping, long ttlNs, Operator next) {
+        Schema output = grouping.runningOutput();
+        KeyCodec codec = KeyCodec.of(grouping.keyColumns());
+        this.context = context;
+        this.next = next;
+        this.store = context.store();
+        this.arguments = grouping.projection(context);
+        this.aggregator =
+                new Aggregator(context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, false);
+        this.adder = aggregator.adder(codec, null);
+        this.keys = new KeyTable(store, codec, AGGREGATES + aggregator.sizeBytes(), ttlNs, this::forget);
+        this.result = context.newRow(output);
+        this.resultColumns = Column.allOf(output);
+        this.backUp = aggregator.ownsBlocks() ? store.allocate(aggregator.sizeBytes()) : StateStore.NONE;
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        long key = StateStore.NONE;
+        try {
+            FlatRow values = arguments == null ? row : arguments.apply(row);
+            if (values == null) {
+                return;
+            }
+            aggregator.prepare(values);
+            key = keys.findAlive(values, timeNs);
+            add(key, values, timeNs);
+        } catch (Throwable cause) {
+            if (key != StateStore.NONE && store.getLong(key) == 0) {
+                forget(key);
+                keys.remove(key);
+            }
+            context.reject(row, cause);
+            return;
+        }
+        next.onRow(result, timeNs);
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        keys.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        long key = keys.find(keyRow);
+        if (key != StateStore.NONE) {
+            writeResult(key);
+            copy.rows().add(result.copy());
+        }
+    }
+
+    private void add(long key, FlatRow values, long timeNs) {
+        if (backUp != StateStore.NONE) {
+            aggregator.backUp(backUp, key + AGGREGATES);
+        }
+        adder.accumulate(values, timeNs, store.write(key), key + AGGREGATES);
+        try {
+            writeResult(key);
+        } catch (BadRowException unwritable) {
+            if (backUp != StateStore.NONE) {
+                aggregator.restore(key + AGGREGATES, backUp, values);
+            }
+            throw unwritable;
+        }
+        store.putLong(key, 1);
+        keys.use(key, timeNs);
+    }
+
+    private void writeResult(long key) {
+        result.reset();
+        keys.writeKey(key, result, resultColumns);
+        aggregator.write(key + AGGREGATES, result);
+    }
+
+    private boolean forget(long key) {
+        aggregator.clear(key + AGGREGATES);
+        store.putLong(key, 0);
+        return true;
+    }
+}

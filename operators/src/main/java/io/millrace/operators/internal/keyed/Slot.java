@@ -1,0 +1,59 @@
+package io.millrace.operators.internal.keyed;
+
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowPool;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * One declared state inside each key's value. A call's changes wait on the heap until it has returned, so a failed call changes nothing, and no stored row moves
+ * while the function holds it.
+ */
+abstract class Slot {
+    final StateSpec<?> spec;
+    final StateStore store;
+    final RowPool views;
+    final RowPool writers;
+
+    private final int offset;
+
+    /** The state's place in the value of the key at hand; NONE between calls. */
+    private long root;
+
+    Slot(OperatorContext context, StateSpec<?> spec, int offset) {
+        this.spec = spec;
+        this.store = context.store();
+        this.offset = offset;
+        this.views = RowPool.ofViews(spec.values());
+        this.writers = new RowPool(() -> context.newRow(spec.values()));
+    }
+
+    abstract int sizeBytes();
+
+    /** Stores the call's changes, or drops them. */
+    abstract void settle(boolean keeps);
+
+    abstract boolean isEmpty();
+
+    public abstract void clear();
+
+    abstract void copyTo(KeyCopy copy);
+
+    final void begin(long key) {
+        root = key + offset;
+        views.takeAllBack();
+        writers.takeAllBack();
+    }
+
+    final void end() {
+        root = StateStore.NONE;
+    }
+
+    final long root() {
+        if (root == StateStore.NONE) {
+            throw new IllegalStateException("the state '" + spec.name()
+                    + "' was used after its call returned: take it from the KeyContext in each call");
+        }
+        return root;
+    }
+}

@@ -1,0 +1,182 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Trimmer;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Computation;
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. A row goes in by {@link #answer}, and then {@link #keep} or
+ * {@link #retract}.
+ *
+ * <pre>
+ * key    | row log | each span |
+ * span   | where its range last began | the notes of each of its range aggregators |
+ * </pre>
+ */
+final class History {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and a list would need an iterator for each row.
+    private record Span(long length, int offset, RangeAggregator[] aggregators) {}
+
+    private final StateStore store;
+    private final boolean byTime;
+    private final Trimmer trimmer;
+    private final RowLog log;
+    private final Span[] spans;
+    private final RangeAggregator[] aggregators;
+    private final long longest;
+    private final KeyTable keys;
+
+    private boolean holdsRow;
+    private long position;
+
+    /** {@code byLength} has the aggregates of each span, by its nanoseconds or its rows. */
+    History(OperatorContext context, LookBackSpec spec, boolean byTime, Map<Long, List<AggregateSpec>> byLength) {
+        Schema input = spec.grouping().input();
+        this.store = context.store();
+        this.byTime = byTime;
+        this.trimmer = new Trimmer(
+                input,
+                byLength.values().stream()
+                        .flatMap(List::stream)
+                        .flatMap(each -> each.computation().fields(input).stream())
+                        .toList());
+        this.log = new RowLog(store, trimmer.schema());
+        List<Span> all = new ArrayList<>();
+        int offset = RowLog.KEY_BYTES;
+        for (Map.Entry<Long, List<AggregateSpec>> span : byLength.entrySet()) {
+            RangeAggregator[] ofSpan = aggregators(context, span.getValue(), spec.output(), offset + Long.BYTES);
+            all.add(new Span(span.getKey(), offset, ofSpan));
+            offset += Long.BYTES
+                    + Arrays.stream(ofSpan).mapToInt(RangeAggregator::keyBytes).sum();
+        }
+        this.spans = all.toArray(Span[]::new);
+        this.aggregators =
+                all.stream().flatMap(span -> Arrays.stream(span.aggregators)).toArray(RangeAggregator[]::new);
+        this.longest = Collections.max(byLength.keySet());
+        this.keys = new KeyTable(
+                store,
+                KeyCodec.of(spec.grouping().keyColumns()),
+                offset,
+                byTime ? longest : spec.ttlNs(),
+                this::forget);
+    }
+
+    /** Puts a row in, and writes its answers. */
+    void answer(FlatRow values, long timeNs, FlatRow out) {
+        FlatRow row = trimmer.trim(values);
+        for (RangeAggregator each : aggregators) {
+            each.aggregator.prepare(row);
+        }
+        log.pointAt(byTime ? keys.findOrInsert(values) : keys.findAlive(values, timeNs));
+        position = byTime && timeNs != Operator.END_OF_TIME ? log.seek(log.end(), timeNs + 1) : log.end();
+        log.insert(position, timeNs, row);
+        holdsRow = true;
+        for (Span span : spans) {
+            long from = start(span, position);
+            store.putLong(log.key() + span.offset, from);
+            for (RangeAggregator each : span.aggregators) {
+                each.onInserted(position);
+                each.write(from, position + 1, out);
+            }
+        }
+    }
+
+    /** Lets the last row stay, and frees those of its key that no row from {@code closedNs} on can see. */
+    void keep(long timeNs, long closedNs) {
+        holdsRow = false;
+        long first = byTime ? log.seek(log.first(), Durations.plus(closedNs, -longest)) : log.end() - longest;
+        if (first > log.first()) {
+            for (RangeAggregator each : aggregators) {
+                each.onDropping(first);
+            }
+            log.dropBefore(first);
+        }
+        keys.use(log.key(), timeNs);
+    }
+
+    /** Takes the last row back out, if it got in. */
+    void retract() {
+        if (holdsRow) {
+            holdsRow = false;
+            forgetNotes();
+            log.remove(position);
+            if (log.first() == log.end()) {
+                keys.remove(log.key());
+            }
+        }
+    }
+
+    void expire(long reachedNs, long closedNs) {
+        keys.expireBefore(byTime ? closedNs : reachedNs);
+    }
+
+    /** Writes the answers as of the key's latest row, and says whether it has one. */
+    boolean inspect(FlatRow keyRow, FlatRow out) {
+        long key = keys.find(keyRow);
+        if (key == StateStore.NONE) {
+            return false;
+        }
+        log.pointAt(key);
+        for (Span span : spans) {
+            for (RangeAggregator each : span.aggregators) {
+                each.writeAfresh(start(span, log.end() - 1), log.end(), out);
+            }
+        }
+        return true;
+    }
+
+    private long start(Span span, long last) {
+        return byTime
+                ? log.seek(store.getLong(log.key() + span.offset), Durations.plus(log.timeNs(last), -span.length))
+                : Math.max(log.first(), last + 1 - span.length);
+    }
+
+    private boolean forget(long key) {
+        log.pointAt(key);
+        forgetNotes();
+        log.dropBefore(log.end());
+        return true;
+    }
+
+    private void forgetNotes() {
+        for (RangeAggregator each : aggregators) {
+            each.forget();
+        }
+    }
+
+    private RangeAggregator[] aggregators(
+            OperatorContext context, List<AggregateSpec> specs, Schema output, int firstOffset) {
+        List<RangeAggregator> made = new ArrayList<>();
+        int offset = firstOffset;
+        for (Computation.Footprint footprint : Computation.Footprint.values()) {
+            List<AggregateSpec> alike = specs.stream()
+                    .filter(spec -> spec.computation().footprint() == footprint)
+                    .toList();
+            if (!alike.isEmpty()) {
+                Aggregator aggregator = new Aggregator(context, trimmer.schema(), List.of(), alike, output, true);
+                RangeAggregator range = switch (footprint) {
+                    case BOUNDED -> new PivotTotals(store, log, aggregator, offset);
+                    case BAG -> new MovingBags(store, log, aggregator, offset);
+                    case LIST -> new RangeAggregator(store, log, aggregator);
+                };
+                made.add(range);
+                offset += range.keyBytes();
+            }
+        }
+        return made.toArray(RangeAggregator[]::new);
+    }
+}

@@ -1,0 +1,130 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.StateLimitException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each row, at once, with aggregates over its key's recent rows. */
+public final class LookBackOperator implements Operator, Inspectable {
+    private static final int MAX_SHOWN_CHARS = 200;
+
+    private final OperatorContext context;
+    private final LookBackSpec spec;
+    private final Operator next;
+    private final @Nullable Projection arguments;
+    private final History[] histories;
+    private final FlatRow result;
+    private final Column[] resultColumns;
+    private final Column[] streamColumns;
+
+    private long reachedNs = NO_TIME;
+
+    /** Rows before this time are late. */
+    private long closedNs = NO_TIME;
+
+    public LookBackOperator(OperatorContext context, Schema stream, LookBackSpec spec, Operator next) {
+        this.context = context;
+        this.spec = spec;
+        this.next = next;
+        this.arguments = spec.grouping().projection(context);
+        this.histories = Stream.of(true, false)
+                .filter(byTime -> !spec.byLength(byTime).isEmpty())
+                .map(byTime -> new History(context, spec, byTime, spec.byLength(byTime)))
+                .toArray(History[]::new);
+        this.result = context.newRow(spec.output());
+        this.resultColumns = Column.allOf(spec.output());
+        this.streamColumns = Column.allOf(stream);
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        if (timeNs < closedNs) {
+            context.late(row, timeNs);
+            return;
+        }
+        try {
+            FlatRow values = arguments == null ? row : arguments.apply(row);
+            if (values == null) {
+                return;
+            }
+            beginResult(row);
+            answer(values, timeNs);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        next.onRow(result, timeNs);
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        closedNs = Operator.heldBackNs(reachedNs, spec.latenessNs());
+        for (History history : histories) {
+            history.expire(reachedNs, closedNs);
+        }
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public void inspect(FlatRow keyRow, KeyCopy copy) {
+        result.reset();
+        if (arguments == null) {
+            beginResult(keyRow);
+        }
+        boolean known = false;
+        for (History history : histories) {
+            known |= history.inspect(keyRow, result);
+        }
+        if (known) {
+            copy.rows().add(result.copy());
+        }
+    }
+
+    private void beginResult(FlatRow row) {
+        result.reset();
+        for (int i = 0; i < streamColumns.length; i++) {
+            result.putFrom(resultColumns[i], row, streamColumns[i]);
+        }
+    }
+
+    private void answer(FlatRow values, long timeNs) {
+        try {
+            for (History history : histories) {
+                history.answer(values, timeNs, result);
+            }
+        } catch (StateLimitException full) {
+            throw full;
+        } catch (RuntimeException refused) {
+            for (History history : histories) {
+                history.retract();
+            }
+            throw refused instanceof BadRowException bad ? withKey(bad, values) : refused;
+        }
+        for (History history : histories) {
+            history.keep(timeNs, closedNs);
+        }
+    }
+
+    private BadRowException withKey(BadRowException problem, FlatRow values) {
+        List<Column> keys = spec.grouping().keyColumns();
+        if (keys.isEmpty()) {
+            return problem;
+        }
+        BadRowException placed = new BadRowException(
+                "for key " + RowText.shorten(RowText.of(values, keys), MAX_SHOWN_CHARS) + ", " + problem.getMessage());
+        placed.initCause(problem.getCause());
+        return placed;
+    }
+}

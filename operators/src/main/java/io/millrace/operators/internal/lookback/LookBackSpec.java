@@ -1,0 +1,58 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * A checked look-back.
+ *
+ * @param output the stream's fields, then the aggregates
+ * @param ttlNs for the spans that count rows
+ */
+public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) {
+    /** Throws {@link IllegalArgumentException} for a look-back that makes no sense. */
+    public static LookBackSpec of(Schema stream, Grouping grouping, long latenessNs, long ttlNs) {
+        if (grouping.aggregates().isEmpty()) {
+            throw new IllegalArgumentException("it has no aggregate: give one, such as count().over(ofMinutes(5))");
+        }
+        grouping.checkRoomFor(2);
+        Schema.Builder output = Schema.builder();
+        stream.fields().forEach(field -> output.field(field.name(), field.type()));
+        grouping.aggregates().forEach(aggregate -> aggregate.declare(grouping.input(), output));
+        LookBackSpec spec = new LookBackSpec(grouping, output.build(), latenessNs, ttlNs);
+        if (spec.byLength(false).isEmpty() && ttlNs != KeyTable.FOREVER_NS) {
+            throw new IllegalArgumentException("spans of time free their own state: leave stateTtl out");
+        }
+        return spec;
+    }
+
+    /** The aggregates over spans of time, by their nanoseconds, or those over rows, by their number. */
+    Map<Long, List<AggregateSpec>> byLength(boolean ofTime) {
+        Map<Long, List<AggregateSpec>> byLength = new TreeMap<>();
+        for (AggregateSpec aggregate : grouping.aggregates()) {
+            AggregateSpec.Span span = aggregate.span();
+            if (span == null) {
+                throw new IllegalArgumentException(aggregate + " has no span: add over(duration) or overRows(n)");
+            }
+            Duration time = span.time();
+            long length = time == null
+                    ? span.rows()
+                    : Durations.nonNegativeNs("the span of " + aggregate.computation(), time);
+            if (time == null && length < 1) {
+                throw new IllegalArgumentException(aggregate + " covers nothing: give at least 1 row");
+            }
+            if ((time != null) == ofTime) {
+                byLength.computeIfAbsent(length, unused -> new ArrayList<>()).add(aggregate);
+            }
+        }
+        return byLength;
+    }
+}

@@ -1,0 +1,98 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * Answers aggregates that a row can be taken back out of exactly, by moving the two ends of the range that one state covers.
+ *
+ * <pre>
+ * key   | from | to | aggregates |
+ * </pre>
+ */
+final class MovingBags extends RangeAggregator {
+    private static final int TO = 8;
+    private static final int STATE = 16;
+
+    private final int offset;
+
+    MovingBags(StateStore store, RowLog log, Aggregator aggregator, int offset) {
+        super(store, log, aggregator);
+        this.offset = offset;
+    }
+
+    @Override
+    int keyBytes() {
+        return STATE + aggregator.sizeBytes();
+    }
+
+    @Override
+    void write(long from, long to, FlatRow out) {
+        if (from >= to() || to <= from()) {
+            aggregator.clear(notes() + STATE);
+            cover(from, from);
+        }
+        addAll(from, from());
+        addAll(to(), to);
+        removeAll(from(), from);
+        removeAll(to, to());
+        cover(from, to);
+        aggregator.write(notes() + STATE, out);
+    }
+
+    @Override
+    void onInserted(long position) {
+        if (position <= from()) {
+            cover(from() + 1, to() + 1);
+        } else if (position < to()) {
+            add(position, notes() + STATE);
+            cover(from(), to() + 1);
+        }
+    }
+
+    @Override
+    void onDropping(long position) {
+        if (position > from()) {
+            removeAll(from(), Math.min(position, to()));
+            cover(position, Math.max(position, to()));
+        }
+    }
+
+    @Override
+    void forget() {
+        aggregator.clear(notes() + STATE);
+        cover(0, 0);
+    }
+
+    private void addAll(long from, long to) {
+        for (long position = from; position < to; position++) {
+            add(position, notes() + STATE);
+        }
+    }
+
+    private void removeAll(long from, long to) {
+        for (long position = from; position < to; position++) {
+            FlatRow row = log.row(position);
+            aggregator.prepare(row);
+            aggregator.remove(notes() + STATE, row);
+        }
+    }
+
+    private void cover(long from, long to) {
+        store.putLong(notes(), from);
+        store.putLong(notes() + TO, to);
+    }
+
+    private long from() {
+        return store.getLong(notes());
+    }
+
+    private long to() {
+        return store.getLong(notes() + TO);
+    }
+
+    private long notes() {
+        return log.key() + offset;
+    }
+}

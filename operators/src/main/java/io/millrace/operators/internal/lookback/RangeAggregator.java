@@ -1,0 +1,64 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.aggregate.Adder;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.List;
+
+/**
+ * Answers some aggregates over a range of a {@link RowLog}'s positions, [from, to). This one adds the range up afresh each time. Its subclasses keep notes in each
+ * key's value, so that a range costs only as much as it has moved.
+ */
+class RangeAggregator {
+    final StateStore store;
+    final RowLog log;
+    final Aggregator aggregator;
+    final long scratch;
+
+    private final Adder adder;
+
+    RangeAggregator(StateStore store, RowLog log, Aggregator aggregator) {
+        this.store = store;
+        this.log = log;
+        this.aggregator = aggregator;
+        this.adder = aggregator.adder(KeyCodec.of(List.of()), null);
+        this.scratch = store.allocate(aggregator.sizeBytes());
+    }
+
+    /** The size of its notes. */
+    int keyBytes() {
+        return 0;
+    }
+
+    void write(long from, long to, FlatRow out) {
+        writeAfresh(from, to, out);
+    }
+
+    /** Called once a row has been put in at this position. */
+    void onInserted(long position) {}
+
+    /** Called before the rows ahead of this position leave. */
+    void onDropping(long position) {}
+
+    /** Frees the key's notes. */
+    void forget() {}
+
+    final void writeAfresh(long from, long to, FlatRow out) {
+        try {
+            for (long position = from; position < to; position++) {
+                add(position, scratch);
+            }
+            aggregator.write(scratch, out);
+        } finally {
+            aggregator.clear(scratch);
+        }
+    }
+
+    final void add(long position, long state) {
+        FlatRow row = log.row(position);
+        aggregator.prepare(row);
+        adder.accumulate(row, log.timeNs(position), store.write(state), state);
+    }
+}

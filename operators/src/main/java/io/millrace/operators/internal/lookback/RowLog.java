@@ -1,0 +1,100 @@
+package io.millrace.operators.internal.lookback;
+
+import io.millrace.operators.internal.RowCells;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * The rows that one key keeps, at positions that stay the same when earlier rows leave. It is pointed at one key at a time.
+ *
+ * <pre>
+ * key       | list root | position of the first row |
+ * element   | time | cell |
+ * </pre>
+ */
+final class RowLog {
+    static final int KEY_BYTES = Deques.ROOT_BYTES + Long.BYTES;
+
+    private static final int FIRST = Deques.ROOT_BYTES;
+    private static final int CELL = 8;
+
+    private final StateStore store;
+    private final RowCells cells;
+    private final Deques lists;
+    private final FlatRow view;
+    private long key;
+    private long first;
+
+    RowLog(StateStore store, Schema schema) {
+        this.store = store;
+        this.cells = RowCells.of(store, schema);
+        this.lists = new Deques(store, CELL + cells.cellBytes());
+        this.view = FlatRow.view(schema);
+    }
+
+    void pointAt(long newKey) {
+        key = newKey;
+        first = store.getLong(key + FIRST);
+    }
+
+    long key() {
+        return key;
+    }
+
+    long first() {
+        return first;
+    }
+
+    /** The position after the last row. */
+    long end() {
+        return first + lists.size(key);
+    }
+
+    long timeNs(long position) {
+        return store.getLong(at(position));
+    }
+
+    /** Valid until the next call. */
+    FlatRow row(long position) {
+        return cells.read(at(position) + CELL, view);
+    }
+
+    /** The position of the first row at this time or later, sought from a position near it. The rows are in order of time. */
+    long seek(long near, long timeNs) {
+        long end = end();
+        long position = Math.max(first, Math.min(near, end));
+        while (position > first && timeNs(position - 1) >= timeNs) {
+            position--;
+        }
+        while (position < end && timeNs(position) < timeNs) {
+            position++;
+        }
+        return position;
+    }
+
+    /** Moves the rows from this position on up by one. */
+    void insert(long position, long timeNs, FlatRow row) {
+        long element = lists.insert(key, (int) (position - first));
+        store.putLong(element, timeNs);
+        cells.put(element + CELL, row);
+    }
+
+    void remove(long position) {
+        cells.release(at(position) + CELL);
+        lists.remove(key, (int) (position - first));
+    }
+
+    void dropBefore(long position) {
+        for (; first < position; first++) {
+            cells.release(at(first) + CELL);
+            lists.removeFirst(key);
+        }
+        store.putLong(key + FIRST, first);
+    }
+
+    private long at(long position) {
+        return lists.at(key, (int) (position - first));
+    }
+}
