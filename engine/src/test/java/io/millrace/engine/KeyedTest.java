@@ -252,8 +252,8 @@ class KeyedTest {
                         "timer c5",
                         "timer a9",
                         "row g",
-                        "timer e60",
                         "timer f50",
+                        "timer e60",
                         "timer g109");
     }
 

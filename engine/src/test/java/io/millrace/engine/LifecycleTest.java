@@ -100,11 +100,11 @@ class LifecycleTest {
         assertThatThrownBy(job::close)
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContainingAll("did not close within 0.1s", "not drained");
-        assertThat(second.handle((count, failure) -> true).join()).isTrue();
+        assertReleased(second);
         assertThat(job.state()).isEqualTo(JobState.FAILED);
         gate.openWide();
         gate.awaitClosed();
-        assertThat(first.handle((count, failure) -> true).join()).isTrue();
+        assertReleased(first);
     }
 
     @Test
@@ -136,6 +136,14 @@ class LifecycleTest {
             Events.publish(job.publisher("in"), "a@1");
         }
         assertThat(masks).isEqualTo(Map.of("millrace-life-1", String.valueOf(cpu), "millrace-life-2", all));
+    }
+
+    /** A producer learns of the close or, if it was slower than the timeout, of the failure. */
+    private static void assertReleased(CompletableFuture<Long> producer) {
+        Throwable failure = producer.handle((count, cause) -> cause).join();
+        if (failure != null) {
+            assertThat(failure).cause().isInstanceOf(JobFailedException.class).hasMessageContaining("did not close");
+        }
     }
 
     private static long publishUntilClosed(Publisher publisher) {

@@ -11,10 +11,11 @@ public final class Durations {
     private Durations() {}
 
     public static long positiveNs(String what, Duration length) {
-        if (length.isZero() || length.isNegative()) {
-            throw new IllegalArgumentException(what + " is " + spell(length) + ": give more than 0");
+        if (length.isZero() || length.isNegative() || length.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(what + " is " + spell(length) + ": give more than 0"
+                    + (length.compareTo(LONGEST) > 0 ? ", and at most " + LONGEST.toDays() + " days" : ""));
         }
-        return nonNegativeNs(what, length);
+        return length.toNanos();
     }
 
     public static long nonNegativeNs(String what, Duration length) {

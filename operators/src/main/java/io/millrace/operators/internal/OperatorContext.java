@@ -6,6 +6,9 @@ import io.millrace.state.internal.StateStore;
 
 /** What an operator gets from the job that runs it. It belongs to the operator's thread. */
 public interface OperatorContext {
+    /** Comes before every other round. */
+    long FIRST_ROUND = Long.MIN_VALUE;
+
     /** The operator's off-heap memory, which the job frees. */
     StateStore store();
 
@@ -37,5 +40,10 @@ public interface OperatorContext {
      * Says where in order the results that follow belong, among those that all partitions give for the watermark or clock time at hand. The pair never falls within
      * that call, and two keys never share one.
      */
-    void firing(long timeNs, long rowNumber);
+    default void firing(long timeNs, long rowNumber) {
+        firing(timeNs, FIRST_ROUND, rowNumber);
+    }
+
+    /** The same, where the keys take several rounds at one time. */
+    void firing(long timeNs, long round, long rowNumber);
 }

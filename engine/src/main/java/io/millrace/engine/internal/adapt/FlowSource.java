@@ -27,7 +27,9 @@ public final class FlowSource<T> implements Source {
     private final BlockingQueue<Signal<T>> signals = new LinkedBlockingQueue<>();
     private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
 
+    private final Signal<T> cutOff = new Signal<>(null, null);
     private long position;
+    private boolean wasCutOff;
 
     /** A value, an error, or with neither the end. */
     private record Signal<T>(@Nullable T value, @Nullable Throwable error) {}
@@ -54,6 +56,7 @@ public final class FlowSource<T> implements Source {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public boolean next(RowWriter row) throws IOException {
 
         Signal<T> signal = take();
@@ -61,6 +64,7 @@ public final class FlowSource<T> implements Source {
             throw new IOException("the publisher failed: " + signal.error, signal.error);
         }
         if (signal.value == null) {
+            wasCutOff = signal == cutOff;
             return false;
         }
         codec.writeAt(++position, signal.value, row);
@@ -81,6 +85,23 @@ public final class FlowSource<T> implements Source {
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling must not throw.
     public void close() {
         subscription.thenAccept(Flow.Subscription::cancel);
+    }
+
+    /** Makes {@link #next} return false after the values that have arrived so far. Any thread may call it. */
+    public void cutOff() {
+        close();
+        subscription.complete(new NoSubscription());
+        signals.add(cutOff);
+    }
+
+    /** Whether {@link #next} stopped at a {@link #cutOff}, and not at the publisher's end. */
+    public boolean wasCutOff() {
+        return wasCutOff;
+    }
+
+    /** The values that have arrived and were never read. */
+    public long unread() {
+        return signals.stream().filter(signal -> signal.value != null).count();
     }
 
     /** Demand comes from the reading thread alone, since a publisher may produce its values inside the request. */
@@ -125,5 +146,14 @@ public final class FlowSource<T> implements Source {
         public void onComplete() {
             signals.add(new Signal<>(null, null));
         }
+    }
+
+    /** Releases a reader that still waits for its subscription. */
+    private record NoSubscription() implements Flow.Subscription {
+        @Override
+        public void request(long values) {}
+
+        @Override
+        public void cancel() {}
     }
 }

@@ -63,6 +63,9 @@ final class Events {
     /** The end of one step's results. */
     static final int DONE = 17;
 
+    /** Value: the round of the {@link #ORDER} before it, unless that is the first. */
+    static final int ROUND = 18;
+
     record Rejection(FlatRow row, Throwable cause) {}
 
     private Events() {}

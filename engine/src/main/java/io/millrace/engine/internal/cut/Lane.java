@@ -40,6 +40,7 @@ public final class Lane implements StageWork {
     private boolean merged;
     private boolean orderIsNew;
     private long orderTimeNs;
+    private long orderRound;
     private long orderNumber;
 
     /** Ends a lane whose report will fail the job. */
@@ -130,10 +131,11 @@ public final class Lane implements StageWork {
 
     private void beginMerged() {
         merged = true;
-        order(Long.MIN_VALUE, Long.MIN_VALUE);
+        order(Long.MIN_VALUE, OperatorContext.FIRST_ROUND, Long.MIN_VALUE);
     }
 
-    private void order(long timeNs, long number) {
+    private void order(long timeNs, long round, long number) {
+        orderRound = round;
         orderIsNew = merged;
         orderTimeNs = timeNs;
         orderNumber = number;
@@ -153,6 +155,9 @@ public final class Lane implements StageWork {
         if (orderIsNew) {
             orderIsNew = false;
             out.add(Events.ORDER, 0, orderTimeNs);
+            if (orderRound != OperatorContext.FIRST_ROUND) {
+                out.add(Events.ROUND, 0, orderRound);
+            }
             out.add(Events.NUMBER, 0, orderNumber);
         }
         return out;
@@ -226,8 +231,8 @@ public final class Lane implements StageWork {
         }
 
         @Override
-        public void firing(long timeNs, long number) {
-            order(timeNs, number);
+        public void firing(long timeNs, long round, long number) {
+            order(timeNs, round, number);
         }
     }
 }

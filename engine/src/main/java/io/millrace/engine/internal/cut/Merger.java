@@ -6,6 +6,7 @@ import io.millrace.engine.internal.flow.StageHost;
 import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.Ring;
@@ -100,6 +101,7 @@ final class Merger {
         private final RingReader reader;
         private boolean hasResults;
         private long orderTimeNs;
+        private long orderRound;
         private long orderNumber;
 
         Cursor(Link link) {
@@ -108,7 +110,10 @@ final class Merger {
         }
 
         boolean precedes(Cursor other) {
-            return orderTimeNs != other.orderTimeNs ? orderTimeNs < other.orderTimeNs : orderNumber < other.orderNumber;
+            if (orderTimeNs != other.orderTimeNs) {
+                return orderTimeNs < other.orderTimeNs;
+            }
+            return orderRound != other.orderRound ? orderRound < other.orderRound : orderNumber < other.orderNumber;
         }
 
         /** Plays up to the end of the step, or up to results that have a new place in the order. */
@@ -131,7 +136,11 @@ final class Merger {
                     case Events.FAILED -> LangUtil.rethrowUnchecked(link.takeAttachment(Throwable.class));
                     case Events.SILENCE -> laneSilenceNs = value;
                     case Events.WATERMARK -> takeWatermark(value, laneSilenceNs);
-                    case Events.ORDER -> orderTimeNs = value;
+                    case Events.ORDER -> {
+                        orderTimeNs = value;
+                        orderRound = OperatorContext.FIRST_ROUND;
+                    }
+                    case Events.ROUND -> orderRound = value;
                     default -> {
                         hasResults = kind == Events.NUMBER;
                         orderNumber = value;

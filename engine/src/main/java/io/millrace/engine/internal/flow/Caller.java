@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes one step's calls, on threads that it starts as they are needed. The sequencer's thread owns it. */
 final class Caller implements AutoCloseable {
     private static final long IDLE_THREAD_SECONDS = 30;
+    private static final ThreadLocal<Lifecycle> SERVED = new ThreadLocal<>();
 
     private final Work.Async work;
     private final JobClock clock;
@@ -36,7 +37,12 @@ final class Caller implements AutoCloseable {
     Caller(String name, Work.Async work, JobParts parts) {
         this.work = work;
         this.clock = parts.clock();
-        this.threads = parts.isolated() ? null : newPool(name, work.maxInFlight());
+        this.threads = parts.isolated() ? null : newPool(name, work.maxInFlight(), parts.lifecycle());
+    }
+
+    /** Whether the calling thread makes calls for this job. */
+    static boolean serves(Lifecycle job) {
+        return SERVED.get() == job;
     }
 
     void wakes(@Nullable Thread thread) {
@@ -65,14 +71,17 @@ final class Caller implements AutoCloseable {
         }
     }
 
-    private static ThreadPoolExecutor newPool(String name, int maxThreads) {
+    private static ThreadPoolExecutor newPool(String name, int maxThreads, Lifecycle job) {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
                 1,
                 maxThreads,
                 IDLE_THREAD_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
-                task -> Threads.helper(name, task));
+                task -> Threads.helper(name, () -> {
+                    SERVED.set(job);
+                    task.run();
+                }));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
@@ -85,6 +94,7 @@ final class Caller implements AutoCloseable {
         private final FutureTask<Boolean> task = new FutureTask<>(this::invoke, true);
         private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
         private volatile @Nullable CompletionStage<?> stage;
+        private volatile boolean made;
 
         private Call(FlatRow row, FlatRow out) {
             this.row = row;
@@ -124,6 +134,7 @@ final class Caller implements AutoCloseable {
         }
 
         private void invoke() {
+            made = true;
             try {
                 CompletionStage<? extends @Nullable Row> started = Objects.requireNonNull(
                         work.mapper().call(row, out), "the function returned null: to drop a row, complete with null");
@@ -162,11 +173,15 @@ final class Caller implements AutoCloseable {
         }
 
         private Outcome timedOut() {
+            String timeout = Durations.spell(Duration.ofNanos(work.timeoutNs()));
             return new Outcome(
                     null,
                     new TimeoutException(
-                            "the call took longer than " + Durations.spell(Duration.ofNanos(work.timeoutNs()))
-                                    + ": raise the timeout, or let the failure policy take such rows"));
+                            made
+                                    ? "the call took longer than " + timeout
+                                            + ": raise the timeout, or let the failure policy take such rows"
+                                    : "no call was started within " + timeout
+                                            + ", as when earlier calls that timed out still hold every thread: give the calls a timeout of their own"));
         }
 
         private void cancelStage() {

@@ -18,6 +18,7 @@ public final class Lifecycle {
     private int failedLevel;
     private volatile JobState state = JobState.STARTING;
     private volatile @Nullable JobFailedException failure;
+    private volatile @Nullable String endedBy;
 
     Lifecycle(String name) {
         this.name = name;
@@ -44,6 +45,11 @@ public final class Lifecycle {
         if (next.compareTo(state) > 0) {
             state = next;
         }
+    }
+
+    /** Notes the step that has ended the inputs, for producers to be told. */
+    void endedBy(String step) {
+        endedBy = step;
     }
 
     /** Records a failure. Later ones hang on the first as suppressed. */
@@ -142,8 +148,16 @@ public final class Lifecycle {
         JobFailedException cause = failure;
         return cause != null
                 ? Failures.again(cause)
-                : new IllegalStateException(
-                        "job '" + name + "' is closed and takes no more rows: stop publishing before close()");
+                : new IllegalStateException("job '" + name
+                        + (endedBy == null
+                                ? "' is closed and takes no more rows: stop publishing before close()"
+                                : "' takes no more rows, since '" + endedBy
+                                        + "' has all that it asked for: stop publishing once state() is not RUNNING"));
+    }
+
+    /** Whether the calling thread is inside one of the job's asynchronous calls. */
+    public boolean isInCall() {
+        return Caller.serves(this);
     }
 
     public IllegalStateException fromCallback(String action) {

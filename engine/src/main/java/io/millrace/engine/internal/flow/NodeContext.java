@@ -45,5 +45,5 @@ record NodeContext(StateStore store, int maxRowBytes, Reports reports, Runnable 
     }
 
     @Override
-    public void firing(long timeNs, long rowNumber) {}
+    public void firing(long timeNs, long round, long rowNumber) {}
 }

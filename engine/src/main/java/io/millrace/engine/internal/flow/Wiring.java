@@ -141,6 +141,7 @@ public final class Wiring implements AutoCloseable {
         StateStore store = parts.counters().step(node).newStore(parts.pool());
         stores.add(store);
         Runnable onEnding = () -> {
+            parts.lifecycle().endedBy(node.name());
             trace.endInputs();
             host.onEnding();
         };

@@ -174,7 +174,8 @@ public final class Graph {
             throw new InvalidPipelineException("a step's name is blank: give it one");
         }
         if (nodes.stream().anyMatch(node -> node.name().equals(nodeName))) {
-            throw new InvalidPipelineException("two steps are named '" + nodeName + "': rename one");
+            throw new InvalidPipelineException("two steps are named '" + nodeName
+                    + "': rename one (a step with no name of its own is named after its kind)");
         }
     }
 }

@@ -61,7 +61,7 @@ public record GraphKeys(
 
     @Override
     public GraphWindow window(Window window) {
-        return new GraphWindow(this, window, null, Duration.ZERO);
+        return new GraphWindow(this, Objects.requireNonNull(window, "window"), null, Duration.ZERO);
     }
 
     @Override

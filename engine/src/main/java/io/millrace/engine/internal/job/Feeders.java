@@ -1,11 +1,15 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Threads;
+import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The threads that read a job's sources: one for each live source, and one for all the others. */
@@ -16,9 +20,12 @@ final class Feeders {
     private final JobParts parts;
     private final Driver driver;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final List<Flowing> flowing = new CopyOnWriteArrayList<>();
 
     /** The inputs that have not ended. The job stops by itself once there are none. */
     private final AtomicInteger openInputs;
+
+    private record Flowing(FlowSource<?> source, CompletableFuture<Boolean> fed) {}
 
     Feeders(JobParts parts, Driver driver) {
         this.parts = parts;
@@ -41,6 +48,20 @@ final class Feeders {
                 .forEach(input -> start("source-" + input.name(), List.of(input)));
     }
 
+    /** Lets the values that Flow publishers have handed over into the job, and returns what is left of the time. */
+    Duration drain(Duration timeout) {
+        if (flowing.isEmpty()) {
+            return timeout;
+        }
+        long startNs = System.nanoTime();
+        flowing.forEach(flow -> flow.source.cutOff());
+        CompletableFuture.allOf(flowing.stream().map(Flowing::fed).toArray(CompletableFuture[]::new))
+                .completeOnTimeout(null, TimeUnit.NANOSECONDS.convert(timeout) / 2, TimeUnit.NANOSECONDS)
+                .join();
+        Duration left = timeout.minusNanos(System.nanoTime() - startNs);
+        return left.isNegative() ? Duration.ZERO : left;
+    }
+
     void awaitExit() {
         threads.forEach(Feeders::awaitExit);
     }
@@ -51,6 +72,9 @@ final class Feeders {
         Thread thread =
                 Threads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
         threads.add(thread);
+        if (inputs.get(0).node().source() instanceof FlowSource<?> source) {
+            flowing.add(new Flowing(source, sources.fed));
+        }
         thread.start();
         parts.lifecycle().whenEnded(() -> {
             if (!sources.isClosed()) {

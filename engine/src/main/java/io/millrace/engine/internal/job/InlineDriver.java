@@ -56,6 +56,8 @@ final class InlineDriver implements Driver, StageHost {
     /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
     private boolean unfinished;
 
+    private boolean released;
+
     /** The compiled path of one input. */
     interface Calls {
         RowIntake forNewCaller();
@@ -251,6 +253,10 @@ final class InlineDriver implements Driver, StageHost {
     }
 
     private void release() {
+        if (released) {
+            return;
+        }
+        released = true;
         try (pool;
                 sequencer) {
             Outlets.close(sinks, lifecycle);

@@ -136,13 +136,13 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(parts.plan().settings().closeTimeout());
+        driver.stop(feeders.drain(parts.plan().settings().closeTimeout()));
         feeders.awaitExit();
         lifecycle.throwIfFailed();
     }
 
     private void refuseCallback(String action) {
-        if (driver.isInCallback()) {
+        if (driver.isInCallback() || lifecycle.isInCall()) {
             throw lifecycle.fromCallback(action);
         }
     }

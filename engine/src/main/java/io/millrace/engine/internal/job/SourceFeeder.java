@@ -2,6 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Input;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 final class SourceFeeder {
+    /** Completes once the feeder offers no more. */
+    final CompletableFuture<Boolean> fed = new CompletableFuture<>();
+
     private final List<Feed> feeds;
 
     private final Lifecycle lifecycle;
@@ -58,6 +62,7 @@ final class SourceFeeder {
         } finally {
             tablesLoaded.complete(false);
             closeSources();
+            fed.complete(true);
         }
     }
 
@@ -89,7 +94,12 @@ final class SourceFeeder {
     /** Closes each source once. Any thread may call it. */
     void closeSources() {
         if (!closed.getAndSet(true)) {
-            feeds.forEach(feed -> closeQuietly(feed.input.node()));
+            for (Feed feed : feeds) {
+                closeQuietly(feed.input.node());
+                if (feed.source instanceof FlowSource<?> flow) {
+                    feed.input.counters().shed().add(flow.unread());
+                }
+            }
         }
     }
 
@@ -162,7 +172,7 @@ final class SourceFeeder {
                 }
                 if (hasRow) {
                     timeNs = mergeTimeNs();
-                } else {
+                } else if (!(source instanceof FlowSource<?> flow && flow.wasCutOff())) {
                     offer(EntryKind.WATERMARK, Operator.END_OF_TIME, null);
                 }
                 return hasRow;
@@ -187,7 +197,14 @@ final class SourceFeeder {
             if (sampler.isDue()) {
                 intake.stamp(sampler.stampNs());
             }
-            offer(EntryKind.ROW, source.position(), row);
+            try {
+                offer(EntryKind.ROW, source.position(), row);
+            } catch (IllegalStateException closed) {
+                if (source instanceof FlowSource) {
+                    input.counters().shed().increment();
+                }
+                throw closed;
+            }
         }
 
         void offer(int kind, long value, @Nullable FlatRow entryRow) {

@@ -57,6 +57,9 @@ public record AggregateSpec(
     }
 
     private AggregateSpec spanning(Span newSpan) {
+        if (span != null) {
+            throw new IllegalArgumentException(this + " has a span already: give each span an aggregate of its own");
+        }
         return new AggregateSpec(
                 computation, name.equals(toString()) ? computation + newSpan.toString() : name, newSpan);
     }

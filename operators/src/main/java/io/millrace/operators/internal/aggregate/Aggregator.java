@@ -94,6 +94,11 @@ public final class Aggregator {
         return parts.length > 0 && parts[parts.length - 1].accumulator instanceof WindowRows rows ? rows : null;
     }
 
+    /** What folds a window's rows when it fires, if that is this aggregator's job. */
+    public @Nullable Folded folded() {
+        return parts.length > 0 && parts[parts.length - 1].accumulator instanceof Folded rows ? rows : null;
+    }
+
     /** An adder for maps that the codec made, with values of {@link #sizeBytes}. */
     public Adder adder(KeyCodec codec, @Nullable Projection arguments) {
         Adder rest = null;

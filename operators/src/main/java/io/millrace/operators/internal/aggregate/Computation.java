@@ -47,5 +47,10 @@ public interface Computation {
         return Footprint.BOUNDED;
     }
 
+    /** The most rows that a BOUNDED state keeps a part of. */
+    default int keptRows() {
+        return 1;
+    }
+
     Accumulator accumulator(Site site);
 }

@@ -172,6 +172,11 @@ public final class Computations {
         }
 
         @Override
+        public int keptRows() {
+            return count;
+        }
+
+        @Override
         public Accumulator accumulator(Site site) {
             Column rank = site.column(by);
             return new Greatest(

@@ -1,16 +1,23 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.Reducer;
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
+import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Runs a {@link Reducer} over a window's rows when it fires, since two accumulators can't be merged. */
-final class Folded extends RowList {
+public final class Folded extends RowList {
     private final Reducer reducer;
     private final FlatRow previous;
     private final FlatRow next;
+    private final List<Refusal> refusals = new ArrayList<>();
+    private boolean isEmpty;
+
+    private record Refusal(FlatRow row, RuntimeException cause) {}
 
     Folded(Computation.Site site, Schema schema, Reducer reducer) {
         super(site);
@@ -22,15 +29,27 @@ final class Folded extends RowList {
     @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         int size = sort(address, false);
+        refusals.clear();
         next.reset();
-        try {
-            for (int i = 0; i < size; i++) {
-                previous.load(next);
-                reducer.reduce(i == 0 ? null : previous, row(i), next);
+        isEmpty = true;
+        for (int i = 0; i < size; i++) {
+            previous.load(next);
+            try {
+                reducer.reduce(isEmpty ? null : previous, row(i), next);
+                isEmpty = false;
+            } catch (RuntimeException cause) {
+                next.load(previous);
+                refusals.add(new Refusal(row(i).copy(), cause));
             }
-        } catch (RuntimeException cause) {
-            throw UserComputations.failed("reduce", cause);
         }
         UserState.copyOut(next, out, target);
+    }
+
+    /** Reports the rows that the last result had to leave out, and says whether it has any others. */
+    public boolean reportRefusals(OperatorContext context) {
+        for (int i = 0; i < refusals.size(); i++) {
+            context.reject(refusals.get(i).row, refusals.get(i).cause);
+        }
+        return !isEmpty;
     }
 }

@@ -13,6 +13,10 @@ import io.millrace.row.internal.Column;
 public record Pairing(Keying left, Keying right, boolean keepsUnmatched, Schema output, RowCombiner combiner) {
     /** Throws {@link IllegalArgumentException} unless the keys are alike. */
     public Pairing {
+        if (left.keys().size() != right.keys().size()) {
+            throw new IllegalArgumentException("the left key is " + left.keys() + " and the right key " + right.keys()
+                    + ": key both sides by as many fields");
+        }
         if (!left.columns().stream()
                 .map(Column::type)
                 .toList()

@@ -61,7 +61,13 @@ public record Chain(StateStore store, int fingers) {
         if (block != StateStore.NONE && startNs(block) < timeNs) {
             return block; // The usual case, which leaves the finger to a stream that lags.
         }
-        block = store.getLong(holder + holderBytes(finger));
+        long fingered = store.getLong(holder + holderBytes(finger));
+        // In doubles, which can't overflow. Rows in order leave the finger far behind.
+        if (block == StateStore.NONE
+                || (double) startNs(block) - timeNs
+                        > (double) timeNs - startNs(fingered == StateStore.NONE ? first(holder) : fingered)) {
+            block = fingered;
+        }
         while (block != StateStore.NONE && startNs(block) >= timeNs) {
             block = previous(block);
         }

@@ -7,6 +7,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A map of keys that may have a time to live. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
@@ -19,6 +20,9 @@ public final class KeyTable {
     /** A time to live that never ends. */
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
+    /** A last use this much further ahead of a later row than the time to live was a wild timestamp. */
+    private static final long WILD_NS = TimeUnit.DAYS.toNanos(1);
+
     private final StateStore store;
     private final KeyCodec codec;
     private final OffHeapMap keys;
@@ -27,6 +31,12 @@ public final class KeyTable {
     private final int lastUseOffset;
     private final int timerOffset;
     private final Owner owner;
+    private final int keptBytes;
+
+    /** Holds an expired value until the row that found it so has proved good. */
+    private final long aside;
+
+    private boolean holdsAside;
     private long reachedNs = Operator.NO_TIME;
 
     /** The operator whose values the table holds. */
@@ -37,6 +47,13 @@ public final class KeyTable {
     }
 
     public KeyTable(StateStore store, KeyCodec codec, int valueBytes, long ttlNs, Owner owner) {
+        this(store, codec, 0, valueBytes, ttlNs, owner);
+    }
+
+    /** A value's first {@code keptBytes} outlive its time to live. The rest can be moved, and is empty when zeroed. */
+    public KeyTable(StateStore store, KeyCodec codec, int keptBytes, int valueBytes, long ttlNs, Owner owner) {
+        this.keptBytes = keptBytes;
+        this.aside = ttlNs == FOREVER_NS ? StateStore.NONE : store.allocate(valueBytes);
         this.store = store;
         this.codec = codec;
         this.ttlNs = ttlNs;
@@ -59,18 +76,35 @@ public final class KeyTable {
         return codec.findOrInsert(keys, row);
     }
 
-    /** The row's key, emptied if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row. */
+    /** The row's key, emptied if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row. Call {@link #use}, {@link #remove} or {@link #revive} next. */
     public long findAlive(FlatRow row, long timeNs) {
         long key = findOrInsert(row);
         if (hasTimer(key) && Math.max(timeNs, reachedNs) > lastAliveNs(key)) {
-            cancelTimer(key);
-            owner.forget(key);
+            store.copy(key + keptBytes, aside + keptBytes, lastUseOffset - keptBytes);
+            zeroMortalPart(key);
+            holdsAside = true;
         }
         return key;
     }
 
+    /** Undoes {@link #findAlive} for a row that turned out bad, and says whether that brought a value back. */
+    public boolean revive(long key) {
+        if (!holdsAside) {
+            return false;
+        }
+        holdsAside = false;
+        owner.forget(key);
+        store.copy(aside + keptBytes, key + keptBytes, lastUseOffset - keptBytes);
+        zeroMortalPart(aside);
+        return true;
+    }
+
     /** Makes the key live on from this time. */
     public void use(long key, long timeNs) {
+        if (dropAside()
+                || (hasTimer(key) && store.getLong(key + lastUseOffset) > Durations.plus(timeNs, ttlNs + WILD_NS))) {
+            cancelTimer(key);
+        }
         if (hasTimer(key)) {
             store.putLong(key + lastUseOffset, Math.max(store.getLong(key + lastUseOffset), timeNs));
         } else if (ttlNs != FOREVER_NS) {
@@ -81,10 +115,19 @@ public final class KeyTable {
 
     /** Removes a key whose value points at nothing. */
     public void remove(long key) {
+        dropAside();
         if (hasTimer(key)) {
             cancelTimer(key);
         }
         keys.removeAt(key);
+    }
+
+    /** Empties one key, which something else still refers to, if its time to live ended before this. */
+    public void expireBefore(long key, long timeNs) {
+        if (hasTimer(key) && lastAliveNs(key) < timeNs) {
+            cancelTimer(key);
+            owner.forget(key);
+        }
     }
 
     /** Forgets the keys whose time to live ended before this. At the end of time they stay, since the whole store is about to go. */
@@ -105,6 +148,20 @@ public final class KeyTable {
 
     public void writeKey(long key, FlatRow out, Column[] targets) {
         codec.writeKey(store, keys, key, out, targets);
+    }
+
+    private boolean dropAside() {
+        if (!holdsAside) {
+            return false;
+        }
+        holdsAside = false;
+        owner.forget(aside);
+        zeroMortalPart(aside);
+        return true;
+    }
+
+    private void zeroMortalPart(long value) {
+        StateStore.zero(store.write(value), StateStore.offset(value) + keptBytes, lastUseOffset - keptBytes);
     }
 
     private boolean hasTimer(long key) {

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProcessOperator implements Operator, Clocked, Inspectable {
     private static final int TIMERS = 8;
+    private static final int STATES = TIMERS + 2 * KeyTimers.ROOT_BYTES;
 
     private enum Cause {
         ROW,
@@ -69,12 +70,13 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable {
         this.timers = new KeyTimers(store, TIMERS);
         this.clockTimers = new KeyTimers(store, TIMERS + KeyTimers.ROOT_BYTES);
         this.slots = new Slot[spec.states().size()];
-        int offset = TIMERS + 2 * KeyTimers.ROOT_BYTES;
+        int offset = STATES;
         for (int i = 0; i < slots.length; i++) {
             slots[i] = spec.states().get(i).newSlot(context, offset);
             offset += slots[i].sizeBytes();
         }
-        this.keys = new KeyTable(store, KeyCodec.of(spec.keying().columns()), offset, spec.ttlNs(), this::forget);
+        this.keys =
+                new KeyTable(store, KeyCodec.of(spec.keying().columns()), STATES, offset, spec.ttlNs(), this::forget);
         this.results = new RowBuffer(context.newRow(spec.output()));
         this.call = new Call(spec.keying());
     }
@@ -139,7 +141,7 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable {
         while (queue.isDue(reachedNs)) {
             if (ofAllKeys) {
                 context.firing(queue.nextTimeNs(), queue.nextOrder());
-                keys.expireBefore(queue.nextTimeNs());
+                keys.expireBefore(timers.nextKey(), queue.nextTimeNs());
             }
             long key = timers.nextKey();
             long order = queue.nextOrder();
@@ -155,14 +157,11 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable {
         run(null, Math.max(store.getLong(key), passedNs));
     }
 
-    /** They follow every other timer, in order of the rows that led to them. */
+    /** They follow every other timer. */
     private void fireLastClockTimers() {
         TimerQueue queue = clockTimers.queue();
-        while (queue.nextTimeNs() != END_OF_TIME) {
-            queue.reschedule(queue.nextHandle(), END_OF_TIME);
-        }
         while (!queue.isEmpty()) {
-            context.firing(END_OF_TIME, Long.MAX_VALUE / 2 + queue.nextOrder());
+            context.firing(END_OF_TIME, queue.nextTimeNs(), queue.nextOrder());
             fireClockTimer();
         }
     }
@@ -204,6 +203,9 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable {
         timers.settle(keeps, key, call.order, NO_TIME);
         // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
         clockTimers.settle(keeps, key, call.order, call.cause == Cause.CLOCK_TIMER ? NO_TIME : clockNs + 1);
+        if (!keeps && keys.revive(key)) {
+            return;
+        }
         if (!holdsState && timers.isEmpty(key) && clockTimers.isEmpty(key)) {
             keys.remove(key);
         } else if (keeps) {

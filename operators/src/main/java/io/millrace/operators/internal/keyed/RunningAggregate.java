@@ -62,7 +62,7 @@ public final class RunningAggregate implements Operator, Inspectable {
             key = keys.findAlive(values, timeNs);
             add(key, values, timeNs);
         } catch (Throwable cause) {
-            if (key != StateStore.NONE && store.getLong(key) == 0) {
+            if (key != StateStore.NONE && !keys.revive(key) && store.getLong(key) == 0) {
                 forget(key);
                 keys.remove(key);
             }

@@ -85,11 +85,13 @@ final class History {
         position = byTime && timeNs != Operator.END_OF_TIME ? log.seek(log.end(), timeNs + 1) : log.end();
         log.insert(position, timeNs, row);
         holdsRow = true;
+        for (RangeAggregator each : aggregators) {
+            each.onInserted(position);
+        }
         for (Span span : spans) {
             long from = start(span, position);
             store.putLong(log.key() + span.offset, from);
             for (RangeAggregator each : span.aggregators) {
-                each.onInserted(position);
                 each.write(from, position + 1, out);
             }
         }
@@ -112,9 +114,12 @@ final class History {
     void retract() {
         if (holdsRow) {
             holdsRow = false;
-            forgetNotes();
+            for (RangeAggregator each : aggregators) {
+                each.onRemoving(position);
+            }
             log.remove(position);
-            if (log.first() == log.end()) {
+            if (!keys.revive(log.key()) && log.first() == log.end()) {
+                forgetNotes();
                 keys.remove(log.key());
             }
         }
@@ -169,7 +174,16 @@ final class History {
             if (!alike.isEmpty()) {
                 Aggregator aggregator = new Aggregator(context, trimmer.schema(), List.of(), alike, output, true);
                 RangeAggregator range = switch (footprint) {
-                    case BOUNDED -> new PivotTotals(store, log, aggregator, offset);
+                    case BOUNDED ->
+                        new PivotTotals(
+                                store,
+                                log,
+                                aggregator,
+                                offset,
+                                alike.stream()
+                                        .mapToInt(spec -> spec.computation().keptRows())
+                                        .max()
+                                        .orElseThrow());
                     case BAG -> new MovingBags(store, log, aggregator, offset);
                     case LIST -> new RangeAggregator(store, log, aggregator);
                 };

@@ -33,8 +33,8 @@ final class MovingBags extends RangeAggregator {
             aggregator.clear(notes() + STATE);
             cover(from, from);
         }
-        addAll(from, from());
-        addAll(to(), to);
+        addAll(from, from(), notes() + STATE);
+        addAll(to(), to, notes() + STATE);
         removeAll(from(), from);
         removeAll(to, to());
         cover(from, to);
@@ -52,6 +52,16 @@ final class MovingBags extends RangeAggregator {
     }
 
     @Override
+    void onRemoving(long position) {
+        if (position < from()) {
+            cover(from() - 1, to() - 1);
+        } else if (position < to()) {
+            removeAll(position, position + 1);
+            cover(from(), to() - 1);
+        }
+    }
+
+    @Override
     void onDropping(long position) {
         if (position > from()) {
             removeAll(from(), Math.min(position, to()));
@@ -63,12 +73,6 @@ final class MovingBags extends RangeAggregator {
     void forget() {
         aggregator.clear(notes() + STATE);
         cover(0, 0);
-    }
-
-    private void addAll(long from, long to) {
-        for (long position = from; position < to; position++) {
-            add(position, notes() + STATE);
-        }
     }
 
     private void removeAll(long from, long to) {

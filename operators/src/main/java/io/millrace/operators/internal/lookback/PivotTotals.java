@@ -26,8 +26,12 @@ final class PivotTotals extends RangeAggregator {
     private final int offset;
     private final Deques stacks;
 
-    PivotTotals(StateStore store, RowLog log, Aggregator aggregator, int offset) {
+    /** The rows from one total to the next. A total that keeps n rows is made for every n-th, which bounds the memory. */
+    private final int stride;
+
+    PivotTotals(StateStore store, RowLog log, Aggregator aggregator, int offset, int stride) {
         super(store, log, aggregator);
+        this.stride = stride;
         this.offset = offset;
         this.stacks = new Deques(store, aggregator.sizeBytes());
     }
@@ -53,8 +57,12 @@ final class PivotTotals extends RangeAggregator {
         }
         long pivot = store.getLong(notes);
         try {
-            aggregator.merge(scratch, totalBefore(notes + BEFORE, pivot, (int) (pivot - from)));
-            aggregator.merge(scratch, totalAfter(notes + AFTER, pivot, (int) (to - pivot)));
+            int before = (int) (pivot - from) / stride;
+            int after = (int) (to - pivot) / stride;
+            addAll(from, pivot - (long) before * stride, scratch);
+            mergeTotal(notes + BEFORE, pivot, before, false);
+            mergeTotal(notes + AFTER, pivot, after, true);
+            addAll(pivot + (long) after * stride, to, scratch);
             aggregator.write(scratch, out);
         } finally {
             aggregator.clear(scratch);
@@ -63,17 +71,12 @@ final class PivotTotals extends RangeAggregator {
 
     @Override
     void onInserted(long position) {
-        long notes = notes();
-        if (notes == StateStore.NONE) {
-            return;
-        }
-        long pivot = store.getLong(notes);
-        if (position >= pivot) {
-            truncate(notes + AFTER, position - pivot);
-        } else {
-            truncate(notes + BEFORE, pivot - position);
-            store.putLong(notes, pivot + 1);
-        }
+        shift(position, 1);
+    }
+
+    @Override
+    void onRemoving(long position) {
+        shift(position, -1);
     }
 
     @Override
@@ -87,26 +90,42 @@ final class PivotTotals extends RangeAggregator {
         }
     }
 
-    private long totalBefore(long stack, long pivot, int rows) {
-        for (int size = stacks.size(stack); size < rows; size++) {
-            long total = stacks.addLast(stack);
-            add(pivot - 1 - size, total);
-            if (size > 0) {
-                aggregator.merge(total, stacks.at(stack, size - 1));
-            }
+    /** Drops the totals that a row's coming or going at this position spoils. */
+    private void shift(long position, int rows) {
+        long notes = notes();
+        if (notes == StateStore.NONE) {
+            return;
         }
-        return stacks.at(stack, rows - 1);
+        long pivot = store.getLong(notes);
+        if (position >= pivot) {
+            truncate(notes + AFTER, (position - pivot) / stride);
+        } else {
+            truncate(notes + BEFORE, (Math.min(pivot, pivot + rows) - position) / stride);
+            store.putLong(notes, pivot + rows);
+        }
     }
 
-    private long totalAfter(long stack, long pivot, int rows) {
-        for (int size = stacks.size(stack); size < rows; size++) {
+    /** Adds to the scratch state the total of so many strides on one side of the pivot. */
+    private void mergeTotal(long stack, long pivot, int strides, boolean after) {
+        for (int size = stacks.size(stack); size < strides; size++) {
             long total = stacks.addLast(stack);
-            if (size > 0) {
-                aggregator.merge(total, stacks.at(stack, size - 1));
+            long from = after ? pivot + (long) size * stride : pivot - (size + 1L) * stride;
+            try {
+                if (after && size > 0) {
+                    aggregator.merge(total, stacks.at(stack, size - 1));
+                }
+                addAll(from, from + stride, total);
+                if (!after && size > 0) {
+                    aggregator.merge(total, stacks.at(stack, size - 1));
+                }
+            } catch (RuntimeException refused) {
+                truncate(stack, size);
+                throw refused;
             }
-            add(pivot + size, total);
         }
-        return stacks.at(stack, rows - 1);
+        if (strides > 0) {
+            aggregator.merge(scratch, stacks.at(stack, strides - 1));
+        }
     }
 
     private void truncate(long stack, long size) {

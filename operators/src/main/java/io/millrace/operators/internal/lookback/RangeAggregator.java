@@ -39,6 +39,9 @@ class RangeAggregator {
     /** Called once a row has been put in at this position. */
     void onInserted(long position) {}
 
+    /** Called before the row at this position is taken back out. */
+    void onRemoving(long position) {}
+
     /** Called before the rows ahead of this position leave. */
     void onDropping(long position) {}
 
@@ -47,12 +50,16 @@ class RangeAggregator {
 
     final void writeAfresh(long from, long to, FlatRow out) {
         try {
-            for (long position = from; position < to; position++) {
-                add(position, scratch);
-            }
+            addAll(from, to, scratch);
             aggregator.write(scratch, out);
         } finally {
             aggregator.clear(scratch);
+        }
+    }
+
+    final void addAll(long from, long to, long state) {
+        for (long position = from; position < to; position++) {
+            add(position, state);
         }
     }
 

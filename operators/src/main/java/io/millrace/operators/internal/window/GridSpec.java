@@ -9,6 +9,8 @@ import java.time.ZoneOffset;
 
 /** Tumbling or sliding windows. */
 public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zone) implements WindowSpec, TimeWindow {
+    private static final long MAX_OVERLAP = 1_000_000;
+
     @Override
     public GridSpec offsetBy(Duration newOffset) {
         return new GridSpec(size, slide, newOffset, zone);
@@ -24,6 +26,10 @@ public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zo
         long sizeNs = Durations.positiveNs("the window's size", size);
         long slideNs = Durations.positiveNs("the window's slide", slide);
         long offsetNs = Durations.signedNs("the window's offset", offset);
+        if (sizeNs / slideNs > MAX_OVERLAP) {
+            throw new IllegalArgumentException("each row would give " + sizeNs / slideNs
+                    + " results, past the limit of " + MAX_OVERLAP + ": lengthen the slide, or use lookBack()");
+        }
         grouping.checkRoomFor(sizeNs == slideNs ? 1 : 2);
         Grid grid = new Grid(sizeNs, slideNs, offsetNs, WallClock.of(zone, slideNs));
         return (context, next) -> sizeNs == slideNs

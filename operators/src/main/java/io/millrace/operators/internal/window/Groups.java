@@ -7,6 +7,7 @@ import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Folded;
 import io.millrace.operators.internal.aggregate.WindowRows;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.BadRowException;
@@ -37,6 +38,7 @@ final class Groups {
     private final Column[] resultColumns;
     private final int keyCount;
     private final @Nullable WindowRows windowRows;
+    private final @Nullable Folded folded;
 
     /** {@code partial} says that results are merged from states that each cover part of a window. */
     Groups(OperatorContext context, Grouping grouping, boolean partial) {
@@ -53,6 +55,7 @@ final class Groups {
         this.keys = KeyCodec.of(grouping.keyColumns());
         this.aggregator = new Aggregator(context, grouping.input(), grouping.keyColumns(), specs, output, partial);
         this.windowRows = aggregator.windowRows();
+        this.folded = aggregator.folded();
         this.arguments = grouping.projection(context);
         this.adder = aggregator.adder(keys, arguments);
         this.result = context.newRow(output);
@@ -100,10 +103,10 @@ final class Groups {
             reject(map, entry, startNs, endNs, unwritable);
             return;
         }
-        if (applied == null) {
-            next.onRow(result, endNs - 1);
-        } else {
+        if (applied != null) {
             applied.sendTo(next);
+        } else if (folded == null || folded.reportRefusals(context)) {
+            next.onRow(result, endNs - 1);
         }
     }
 

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
@@ -38,6 +39,11 @@ final class Panes {
     private final int result;
     private final int upToPivot;
 
+    // A total of the panes in a stretch of time, which several windows are about to use.
+    private final long shared;
+    private long sharedFromNs;
+    private long sharedToNs;
+
     Panes(Groups groups) {
         this.groups = groups;
         this.store = groups.store;
@@ -45,6 +51,7 @@ final class Panes {
         this.totalBytes = AGGREGATES + groups.aggregator.sizeBytes();
         this.result = SINCE_PIVOT + totalBytes;
         this.upToPivot = OWN + totalBytes;
+        this.shared = store.allocate(totalBytes);
     }
 
     /** The bytes that this needs at the start of each key's value. */
@@ -110,6 +117,35 @@ final class Panes {
     void totalAfresh(long key, long startNs, long endNs) {
         clear(key + result);
         mergePanes(key + result, key, startNs, endNs);
+    }
+
+    /** Adds up a stretch for {@link #totalAround}, until {@link #dropShared}. */
+    void share(long key, long fromNs, long toNs) {
+        sharedFromNs = fromNs;
+        sharedToNs = toNs;
+        try {
+            mergePanes(shared, key, fromNs, toNs);
+        } catch (BadRowException overflow) {
+            // Each window then meets it, or not, for itself.
+            clear(shared);
+            sharedToNs = fromNs;
+        }
+    }
+
+    /** Makes the key's result that of a window that holds the shared stretch. */
+    void totalAround(long key, long startNs, long endNs) {
+        clear(key + result);
+        mergePanes(key + result, key, sharedToNs, endNs);
+        merge(key + result, shared);
+        for (long pane = chain.lastBefore(key, AT_START, sharedFromNs);
+                startsFrom(pane, startNs);
+                pane = chain.previous(pane)) {
+            merge(key + result, pane + OWN);
+        }
+    }
+
+    void dropShared() {
+        clear(shared);
     }
 
     /** Frees what the key's result points at, once it has been sent. */

@@ -73,11 +73,8 @@ final class SlidingAggregate implements Operator, Inspectable {
         if (late) {
             context.late(row, timeNs);
         } else if (key != StateStore.NONE && latenessNs > 0) {
-            for (long window = Math.max(first, firstKeptAt(reachedNs));
-                    window <= last && grid.endNs(window) <= reachedNs;
-                    window++) {
-                fireAgain(key, window);
-            }
+            fireAgain(
+                    key, Math.max(first, firstKeptAt(reachedNs)), Math.min(last, grid.firstEndingAfter(reachedNs) - 1));
         }
     }
 
@@ -85,7 +82,11 @@ final class SlidingAggregate implements Operator, Inspectable {
     public void onWatermark(long watermarkNs, long silenceNs) {
         reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
         while (timers.isDue(reachedNs)) {
-            fireAt(timers.nextTimeNs());
+            // Where clocks go forward, several windows end at one instant.
+            long timeNs = timers.nextTimeNs();
+            for (long round = OperatorContext.FIRST_ROUND; timers.isDue(timeNs); round++) {
+                fireAt(timeNs, round);
+            }
         }
         Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
     }
@@ -140,10 +141,11 @@ final class SlidingAggregate implements Operator, Inspectable {
         store.putLong(key + timerOffset, timers.add(timeNs, store.getLong(key + firstRowOffset), key));
     }
 
-    private void fireAt(long timeNs) {
+    private void fireAt(long timeNs, long round) {
         while (timers.isDue(timeNs)) {
             long key = timers.nextPayload();
-            context.firing(timeNs, Long.MIN_VALUE + timers.nextOrder()); // Bad results come before all good ones.
+            context.firing(
+                    timeNs, round, Long.MIN_VALUE + timers.nextOrder()); // Bad results come before all good ones.
             timers.removeNext();
             if (total(key, store.getLong(key + nextWindowOffset))) {
                 firing.add(timeNs, panes.resultFirstRow(key), key);
@@ -153,7 +155,7 @@ final class SlidingAggregate implements Operator, Inspectable {
         }
         while (!firing.isEmpty()) {
             long key = firing.nextPayload();
-            context.firing(timeNs, firing.nextOrder());
+            context.firing(timeNs, round, firing.nextOrder());
             firing.removeNext();
             groups.emit(
                     keys,
@@ -179,15 +181,23 @@ final class SlidingAggregate implements Operator, Inspectable {
         }
     }
 
-    private void fireAgain(long key, long window) {
-        try {
-            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
-        } catch (BadRowException overflow) {
-            groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
+    /** The panes that all these windows hold are added up once. */
+    private void fireAgain(long key, long first, long last) {
+        if (first > last) {
             return;
         }
-        groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+        panes.share(key, grid.startNs(last), first < last ? grid.endNs(first) : grid.startNs(last));
+        for (long window = first; window <= last; window++) {
+            try {
+                panes.totalAround(key, grid.startNs(window), grid.endNs(window));
+            } catch (BadRowException overflow) {
+                groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
+                continue;
+            }
+            groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+        }
         panes.dropResult(key);
+        panes.dropShared();
     }
 
     private void moveOn(long key, long timeNs) {

@@ -66,7 +66,7 @@ final class TriggeredAggregate implements Operator, Inspectable {
             fires = add(key, values, timeNs);
             keys.use(key, timeNs);
         } catch (Throwable cause) {
-            if (key != StateStore.NONE && store.getLong(key) == 0) {
+            if (key != StateStore.NONE && !keys.revive(key) && store.getLong(key) == 0) {
                 forget(key);
                 keys.remove(key);
             }
