@@ -13,6 +13,7 @@
     <module>row</module>
     <module>ringbuffer</module>
     <module>state</module>
+    <module>journal</module>
     <module>operators</module>
     <module>engine</module>
     <module>query</module>
@@ -27,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <build.folder>target</build.folder>
+    <journal.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</journal.flags>
     <!-- Tests on real market data skip where this folder is absent. -->
     <millrace.data>${maven.multiModuleProjectDirectory}/../shared/data</millrace.data>
 
@@ -36,6 +38,7 @@
     <archunit.version>1.5.1</archunit.version>
     <assertj.version>3.27.7</assertj.version>
     <checkstyle.version>12.3.1</checkstyle.version>
+    <chronicle-queue.version>2026.4</chronicle-queue.version>
     <disruptor.version>4.0.0</disruptor.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <errorprone.version>2.42.0</errorprone.version>
@@ -67,6 +70,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-state</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-journal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -209,7 +217,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- An odd locale and zone, since no result may depend on either. -->
-            <argLine>-Duser.language=tr -Duser.country=TR -Duser.timezone=Asia/Kathmandu</argLine>
+            <argLine>-Duser.language=tr -Duser.country=TR -Duser.timezone=Asia/Kathmandu ${journal.flags}</argLine>
             <systemPropertyVariables>
               <millrace.data>${millrace.data}</millrace.data>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
@@ -219,6 +227,9 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <argLine>${journal.flags}</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -78,7 +78,7 @@ public final class Report {
                 .runSingle();
     }
 
-    private static <T> String spread(List<T> runs, Function<T, Double> figure, String format) {
+    static <T> String spread(List<T> runs, Function<T, Double> figure, String format) {
         List<Double> sorted = runs.stream().map(figure).sorted().toList();
         double median = (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
         return String.format(

@@ -18,7 +18,7 @@ import io.millrace.row.TimestampField;
 
 /** W1 as a Millrace job, written as a user would. */
 final class W1Job {
-    private static final int BATCH_ROWS = 64;
+    static final int BATCH_ROWS = 64;
     private static final Schema EVENT =
             Schema.builder().timestamp("ts").int64("key").int64("amount").build();
     private static final TimestampField TS = EVENT.timestampField("ts");
@@ -33,6 +33,13 @@ final class W1Job {
     private final long[] checksum = new long[32];
 
     W1Job(JobOptions options) {
+        job = pipeline(checksum).start(options);
+        publisher = job.publisher("events");
+        batch = publisher.newBatch(BATCH_ROWS);
+    }
+
+    /** Its sink adds to the middle of the array. */
+    static Pipeline pipeline(long[] checksum) {
         Pipeline pipeline = Pipeline.named("w1");
         RowStream totals = pipeline.input("events", EVENT, EventTime.of("ts"))
                 .filter(row -> row.get(AMOUNT) > W1Events.MIN_AMOUNT)
@@ -43,9 +50,7 @@ final class W1Job {
         LongField count = totals.schema().longField("count");
         LongField sum = totals.schema().longField("sum");
         totals.to(row -> checksum[checksum.length / 2] += W1Events.digest(row.get(key), row.get(count), row.get(sum)));
-        job = pipeline.start(options);
-        publisher = job.publisher("events");
-        batch = publisher.newBatch(BATCH_ROWS);
+        return pipeline;
     }
 
     void onEvent(long timeNs, long key, long amount) {
@@ -63,7 +68,7 @@ final class W1Job {
     /** Closes the job, and returns the checksum of all windows. */
     long finish() {
         publisher.publish(batch);
-        job.close();
+        job.finish();
         return checksum[checksum.length / 2];
     }
 }

@@ -32,6 +32,20 @@ public interface Job extends AutoCloseable {
      */
     void poll();
 
+    /** The sequence of the last entry in the journal. This method and the next two throw {@link IllegalStateException} without one. */
+    long acceptedSequence();
+
+    /** Waits until every row that was published before this call is in the journal, and returns {@link #acceptedSequence}. */
+    long awaitAccepted() throws InterruptedException;
+
+    /**
+     * Takes a checkpoint after every row that was published before this call, waits until it is on disk, and returns its sequence.
+     * Rows flow meanwhile.
+     *
+     * @throws JournalException if it can't be written; the job goes on
+     */
+    long checkpoint() throws InterruptedException;
+
     /** Why the job failed, if it has. */
     Optional<JobFailedException> failure();
 
@@ -44,7 +58,7 @@ public interface Job extends AutoCloseable {
 
     /**
      * Ends the inputs, which fires every open window; waits for all rows to reach their sinks; closes the sinks; and frees the
-     * state. Waiting producers are released at once. It may be called again, but not from a callback.
+     * state. Waiting producers are released at once. It may be called again, but not from a callback. A job with a journal ends no input: it takes a checkpoint, and its windows go on after the restart.
      *
      * <p>It waits no longer than {@link JobOptions#closeTimeout}. An inline job fires its last windows on the closing thread, so there the limit
      * bounds only the wait for other callers.
@@ -53,4 +67,7 @@ public interface Job extends AutoCloseable {
      */
     @Override
     void close();
+
+    /** Closes the job and, even if it has a journal, ends its inputs for good. */
+    void finish();
 }

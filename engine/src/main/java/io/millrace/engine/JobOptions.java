@@ -4,6 +4,7 @@ import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.WaitStrategy;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -69,6 +70,16 @@ public final class JobOptions {
     /** Shows the job's metrics in the platform's MBean server while it runs, under {@code io.millrace:job=NAME}. */
     public JobOptions jmx() {
         return new JobOptions(settings.withJmx());
+    }
+
+    /** Journals the job in this folder, with the default {@link JournalOptions}. */
+    public JobOptions journal(Path folder) {
+        return journal(JournalOptions.in(folder));
+    }
+
+    /** Journals the job, and first recovers whatever the journal holds. */
+    public JobOptions journal(JournalOptions journal) {
+        return new JobOptions(settings.withJournal(journal.settings()));
     }
 
     Settings settings() {

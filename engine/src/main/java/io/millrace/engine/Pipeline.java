@@ -9,6 +9,7 @@ import io.millrace.engine.internal.plan.PlanText;
 import io.millrace.engine.internal.plan.Planner;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.Schema;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,16 +59,26 @@ public final class Pipeline {
         return this;
     }
 
+    /**
+     * Names this version of the pipeline in its journal. The graph, its queries and the class files of its functions already tell
+     * versions apart; change the label where something else that they use has changed.
+     */
+    public Pipeline version(String label) {
+        graph.label(Objects.requireNonNull(label, "label"));
+        return this;
+    }
+
     /** Describes the stages and threads that {@link #start} would use, and each step's schema. It starts nothing. */
     public String explain(JobOptions options) {
         return PlanText.of(plan(options));
     }
 
     /**
-     * Starts a job, and returns once it takes rows. A pipeline with sources starts once; others start any number of times.
+     * Starts a job, and returns once it takes rows; with a journal, once it has recovered. A pipeline with sources starts once; others start any number of times.
      *
      * @throws InvalidPipelineException if the pipeline or the options make no sense; no sink has been opened then
-     * @throws JobFailedException if a source or a sink can't be opened
+     * @throws JobFailedException if a source or a sink can't be opened, or recovery fails
+     * @throws JournalException if the journal is in use or damaged, or doesn't fit the pipeline
      */
     public Job start(JobOptions options) {
         Plan plan = plan(options);

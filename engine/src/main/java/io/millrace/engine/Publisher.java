@@ -3,6 +3,7 @@ package io.millrace.engine;
 import io.millrace.ringbuffer.RingFullException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import java.util.OptionalLong;
 
 /**
  * Feeds one input of a {@link Job}. One thread at a time owns it. Only Millrace implements this interface.
@@ -24,6 +25,18 @@ public interface Publisher {
 
     /** Publishes the row if the ring has room now, or inline if no other caller is in the job, and says whether it did. The row stays, for another try. */
     boolean tryPublish();
+
+    /** Publishes the row with its place in the caller's own feed, such as a message number, for {@link #lastPosition}. */
+    void publish(long position);
+
+    /** The same as {@link #tryPublish()}, with a position. */
+    boolean tryPublish(long position);
+
+    /**
+     * The position of the input's last accepted row that had one, from any publisher and before a restart too. Resume the feed after
+     * it. It is empty for a job with no journal.
+     */
+    OptionalLong lastPosition();
 
     /** A new batch for up to this many rows. */
     RowBatch newBatch(int capacity);

@@ -7,6 +7,9 @@ public interface RowBatch {
     /** Adds a row of NULLs to fill. It is valid until the next call of this method, or until the batch is published. */
     RowWriter add();
 
+    /** The same, for a row with a {@linkplain Publisher#publish(long) position}. */
+    RowWriter add(long position);
+
     /** The rows added since the batch was last published. */
     int size();
 

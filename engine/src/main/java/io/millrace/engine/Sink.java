@@ -1,7 +1,9 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.graph.FirstTimeSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import java.util.Objects;
 
 /**
  * Takes a stream's rows. A job calls it from one thread at a time, and anything that it throws fails the job. Give each
@@ -11,6 +13,11 @@ import io.millrace.row.Schema;
 public interface Sink {
     /** Takes a row, which is valid until the call returns; {@link Row#copy()} keeps it. */
     void accept(Row row) throws Exception;
+
+    /** What the job calls for each row. By default it leaves the delivery out. */
+    default void accept(Row row, Delivery delivery) throws Exception {
+        accept(row);
+    }
 
     /** Called before the first row, on the thread that starts the job, once the pipeline has passed every check. */
     default void open(Schema schema) throws Exception {}
@@ -27,5 +34,35 @@ public interface Sink {
     /** Whether a call may wait, as on a disk or a network. A staged job gives such a sink a thread of its own. */
     default boolean mayBlock() {
         return false;
+    }
+
+    /** A sink whose callback also learns each row's {@link Delivery}. */
+    static Sink of(Callback callback) {
+        return new Sink() {
+            @Override
+            public void accept(Row row) {
+                throw new IllegalStateException("this sink needs each row's delivery: call accept(row, delivery)");
+            }
+
+            @Override
+            public void accept(Row row, Delivery delivery) throws Exception {
+                callback.accept(row, delivery);
+            }
+        };
+    }
+
+    /**
+     * The sink, without the rows that recovery makes again. It then gets each row at most once, as a sender of orders must. The rows
+     * that are kept from it count as its step's shed.
+     */
+    static Sink withoutRepeats(Sink sink) {
+        return new FirstTimeSink(Objects.requireNonNull(sink, "sink"));
+    }
+
+    /** Takes rows with their deliveries. Both are valid until the call returns. */
+    @FunctionalInterface
+    interface Callback {
+        /** Takes a row. */
+        void accept(Row row, Delivery delivery) throws Exception;
     }
 }

@@ -39,4 +39,13 @@ public interface Source extends Closeable {
 
     /** Called once, on the thread that starts the job, when the pipeline has passed every check and before any sink is opened. */
     default void open() throws IOException {}
+
+    /**
+     * Called after {@link #open} where a journal already has some of its records. A source that returns true goes on after the one at
+     * this {@link #position} or, like a live one by default, from wherever it is. One that returns false is read from its start: the
+     * job passes over the records that it has had, and refuses to start if they have changed.
+     */
+    default boolean resumeAfter(long position) throws IOException {
+        return isLive();
+    }
 }

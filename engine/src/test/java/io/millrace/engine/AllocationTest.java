@@ -30,6 +30,7 @@ import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -39,10 +40,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Counts the bytes that the producer and the job's threads allocate, from publish to sink. */
+/** Counts the bytes that the producer and the stages' threads allocate, from publish to sink. */
 class AllocationTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final Schema TOTAL = Schema.builder().int64("sum").build();
@@ -125,6 +127,21 @@ class AllocationTest {
 
     @ParameterizedTest
     @EnumSource(names = {"INLINE", "STAGED"})
+    void journalingAllocatesNothing(Mode mode, @TempDir Path journal) {
+        in.keyBy("key").window(tumbling(ofSeconds(1))).aggregate(count()).to(row -> results.incrementAndGet());
+        try (Job job = pipeline.start(mode.options().journal(journal))) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish(rows);
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasValueGreaterThan(10_000);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
     void keyedStateAndPartitionsAllocateNothing(Mode mode) {
         State<ListState> recent = State.list("recent", Events.SCHEMA);
         State<MapState> seen = State.map("seen", Events.SCHEMA, Events.SCHEMA);
@@ -198,7 +215,7 @@ class AllocationTest {
     /** Class loading and the JIT allocate a little in the first rounds. Garbage for each row or window would show in all. */
     private static long leastBytesOfARound(Runnable publishOne) {
         long[] threads = Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> thread.getName().startsWith("millrace-garbage"))
+                .filter(thread -> thread.getName().matches("millrace-garbage-\\d+"))
                 .mapToLong(Thread::getId)
                 .toArray();
         long least = Long.MAX_VALUE;

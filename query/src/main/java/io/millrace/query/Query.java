@@ -77,7 +77,7 @@ public final class Query {
     public RowStream applyTo(RowStream input) {
         return refusing(() -> {
             statement.checkOverStream(EngineSteps.isTimed(input));
-            return steps.append(statement.plan(input.schema()), input);
+            return steps.append(sql, statement.plan(input.schema()), input);
         });
     }
 
@@ -105,7 +105,7 @@ public final class Query {
     private RowStream add(Pipeline pipeline, Schema schema, @Nullable Source source) {
         QueryPlan plan = statement.plan(schema);
         EventTime time = statement.eventTime(schema);
-        return steps.append(plan, input(pipeline, schema, source, time));
+        return steps.append(sql, plan, input(pipeline, schema, source, time));
     }
 
     private RowStream input(Pipeline pipeline, Schema schema, @Nullable Source source, @Nullable EventTime time) {

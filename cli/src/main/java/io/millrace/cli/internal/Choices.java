@@ -1,14 +1,22 @@
 package io.millrace.cli.internal;
 
+import io.millrace.query.internal.plan.DurationText;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.row.internal.TimestampText;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** Turns the values of options into what they stand for, or says what they should have been. */
 final class Choices {
@@ -40,6 +48,33 @@ final class Choices {
         }
         int power = size.group(2) == null ? 0 : "kmg".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
         return Long.parseLong(size.group(1)) << (10 * power);
+    }
+
+    /** A length of time as a query spells it, such as 30s or 1h30m. */
+    static Duration duration(String option, String value) {
+        try {
+            return DurationText.parse(value, option);
+        } catch (Refusal refusal) {
+            throw new UsageException(String.valueOf(refusal.getMessage()));
+        }
+    }
+
+    /** A time with its year first, which is UTC unless it says otherwise. */
+    static Optional<Instant> time(String value) {
+        byte[] text = value.getBytes(StandardCharsets.UTF_8);
+        long timeNs = new TimestampText().parse(new UnsafeBuffer(text), 0, text.length);
+        return timeNs == TimestampText.INVALID ? Optional.empty() : Optional.of(Instant.ofEpochSecond(0, timeNs));
+    }
+
+    /** A factor above 0, such as 10x or 0.5. */
+    static double factor(String option, String value) {
+        double factor = value.matches("(\\d{1,9}\\.?\\d{0,9}|\\.\\d{1,9})[xX]?")
+                ? Double.parseDouble(value.replaceFirst("[xX]", ""))
+                : 0;
+        if (factor == 0) {
+            throw new UsageException(option + " can't be '" + value + "': give a factor above 0, such as 10x or 0.5x");
+        }
+        return factor;
     }
 
     /** CPUs as Linux lists them, such as 1 or 2,4-6. */

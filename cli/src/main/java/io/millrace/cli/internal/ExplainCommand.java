@@ -5,9 +5,7 @@ import io.millrace.engine.Source;
 import io.millrace.query.Query;
 import io.millrace.row.Schema;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
 /** {@code millrace explain}. */
@@ -25,22 +23,14 @@ final class ExplainCommand extends QueryCommand {
         JobOptions options = jobOptions();
         Optional<Schema> schema = input.schema(query);
         if (input.file(query).isEmpty() && schema.isPresent()) {
-            print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, schema.get()))
+            terminal.print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, schema.get()))
                     .explain(options.singleProducer()));
         } else {
-            try (Source source = input.open(query, terminal)) {
-                print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, source))
+            try (Source source = input.open(query, terminal, Optional.empty())) {
+                terminal.print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, source))
                         .explain(options));
             }
         }
         return Main.SUCCESS;
-    }
-
-    private void print(String plan) throws IOException {
-        terminal.out()
-                .write(plan.lines()
-                        .map(line -> Terminal.printable(line) + "\n")
-                        .collect(Collectors.joining())
-                        .getBytes(StandardCharsets.UTF_8));
     }
 }

@@ -5,7 +5,9 @@ import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
 import io.millrace.engine.Source;
+import io.millrace.operators.internal.RowWidener;
 import io.millrace.query.Query;
+import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.io.File;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -141,8 +144,41 @@ final class InputOptions {
         return (int) Math.min(Choices.bytes("--max-row-size", maxRowSize), Integer.MAX_VALUE);
     }
 
-    Source open(Query query, Terminal terminal) throws IOException {
+    /** Whether the input can be read only once. */
+    boolean isStream(Query query) {
+        return file(query).filter(Files::isRegularFile).isEmpty();
+    }
+
+    /** Where a journal has the input's schema, its types hold, whatever the first rows look like now. */
+    Source open(Query query, Terminal terminal, Optional<Schema> recorded) throws IOException {
         ReadOptions options = readOptions(query, terminal);
+        if (recorded.isPresent() && !isStream(query)) {
+            try (Source inferred = FileSources.open(file(query).orElseThrow(), options.onWarning(warning -> {}))) {
+                if (RowWidener.clash(recorded.get(), inferred.schema(), false).isEmpty()) {
+                    return open(query, terminal, options);
+                }
+            }
+        }
+        return open(
+                query,
+                terminal,
+                recorded.map(schema -> options.schema(withDeclared(schema, query)))
+                        .orElse(options));
+    }
+
+    private Schema withDeclared(Schema recorded, Query query) {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        recorded.fields().forEach(field -> types.put(field.name(), field.type()));
+        schema(query)
+                .ifPresent(declared -> declared.fields()
+                        .forEach(field -> types.put(
+                                recorded.find(field.name()).orElse(field).name(), field.type())));
+        Schema.Builder merged = Schema.builder();
+        types.forEach(merged::field);
+        return merged.build();
+    }
+
+    private Source open(Query query, Terminal terminal, ReadOptions options) throws IOException {
         Optional<Path> file = file(query);
         if (file.isPresent()) {
             return FileSources.open(file.get(), options);

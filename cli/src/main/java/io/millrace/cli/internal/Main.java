@@ -2,6 +2,7 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JournalException;
 import io.millrace.query.QueryException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -53,6 +54,8 @@ public final class Main {
         return new CommandLine(main)
                 .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new ExplainCommand(terminal))
+                .addSubcommand(new ReplayCommand(terminal))
+                .addSubcommand(JournalCommand.withVerbs(terminal))
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
@@ -74,11 +77,25 @@ public final class Main {
         return MISUSED;
     }
 
+    /** As with {@code | head}: the reader has what it wanted. */
+    static boolean readerLeft(Throwable failure) {
+        return (failure instanceof IOException
+                        && String.valueOf(failure.getMessage()).contains("Broken pipe"))
+                || (failure.getCause() != null && readerLeft(failure.getCause()));
+    }
+
     private int failed(Exception problem) {
+        if (readerLeft(problem)) {
+            return SUCCESS;
+        }
         boolean misuse = problem instanceof UsageException
                 || problem instanceof QueryException
-                || problem instanceof InvalidPipelineException;
-        boolean worded = misuse || problem instanceof JobFailedException || problem instanceof IOException;
+                || problem instanceof InvalidPipelineException
+                || (problem instanceof JournalException && problem.getCause() == null);
+        boolean worded = misuse
+                || problem instanceof JobFailedException
+                || problem instanceof JournalException
+                || problem instanceof IOException;
         terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
         if (debug) {
             problem.printStackTrace(terminal.err());

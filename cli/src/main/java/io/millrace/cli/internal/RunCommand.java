@@ -10,11 +10,16 @@ import io.millrace.query.Query;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** {@code millrace run}. */
 @Command(name = "run", description = "Run a query over a file or standard input.")
 final class RunCommand extends QueryCommand {
+    @Mixin
+    private final JournalFlags journal = new JournalFlags();
+
     RunCommand(Terminal terminal) {
         super(terminal);
     }
@@ -22,15 +27,24 @@ final class RunCommand extends QueryCommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Query query = input.query();
-        JobOptions options = jobOptions();
+        JobOptions options = journal.addTo(jobOptions());
         output.checkApartFrom(input.files(query));
-        Source source = input.open(query, terminal);
+        Source source = input.open(query, terminal, journal.recordedSchema(query.inputName()));
+        long resumedAfter = journal.lastSequence();
         Job job =
                 pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, source)).start(options);
+        if (resumedAfter > 0) {
+            terminal.say("millrace: going on after sequence " + resumedAfter + "; the counts take in the earlier runs"
+                    + (input.isStream(query)
+                            ? ". A stream can't be read again, so what it gives now is taken to follow"
+                            : ""));
+        }
         CompletableFuture<Boolean> reported = new CompletableFuture<>();
+        AtomicBoolean signalled = new AtomicBoolean();
         Thread onSignal = new Thread(
                 () -> {
                     if (!reported.isDone()) {
+                        signalled.set(true);
                         stop(job);
                         reported.join();
                     }
@@ -40,7 +54,7 @@ final class RunCommand extends QueryCommand {
         try {
             job.awaitEnd();
         } catch (JobFailedException e) {
-            if (!readerLeft(e)) {
+            if (!Main.readerLeft(e)) {
                 throw e;
             }
         } finally {
@@ -50,24 +64,22 @@ final class RunCommand extends QueryCommand {
                         "rows that came after their window had fired are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
             terminal.say(summary(metrics));
+            if (signalled.get() && journal.folder().isPresent() && job.failure().isEmpty()) {
+                terminal.say("millrace: stopped after sequence " + job.acceptedSequence()
+                        + "; the same command goes on from there");
+            }
             reported.complete(true);
         }
         return Main.SUCCESS;
     }
 
-    /** Ctrl-C ends the input, so open windows fire and the outputs are closed whole. */
+    /** Ctrl-C closes the outputs whole. Open windows fire, or with a journal are kept for the next run. */
     private void stop(Job job) {
         try {
             job.close();
         } catch (JobFailedException e) {
             terminal.warn("the job did not stop cleanly: " + e.getMessage());
         }
-    }
-
-    /** As with {@code | head}: the reader has what it wanted. */
-    private static boolean readerLeft(JobFailedException failure) {
-        return failure.getCause() instanceof IOException cause
-                && String.valueOf(cause.getMessage()).contains("Broken pipe");
     }
 
     private static String summary(JobMetrics metrics) {

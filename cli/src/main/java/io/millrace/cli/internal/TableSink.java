@@ -1,7 +1,7 @@
 package io.millrace.cli.internal;
 
 import io.millrace.connectors.files.internal.ValueText;
-import io.millrace.engine.Sink;
+import io.millrace.engine.DurableSink;
 import io.millrace.row.DecimalField;
 import io.millrace.row.DoubleField;
 import io.millrace.row.Field;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Shows rows as a table for a person. It holds them for a moment, so that columns can be sized to fit; if a later row needs
  * more room, the heading is shown again.
  */
-final class TableSink implements Sink {
+final class TableSink implements DurableSink {
     private static final long HOLD_MS = 100;
     private static final int MAX_HELD_ROWS = 1000;
 
@@ -59,6 +59,25 @@ final class TableSink implements Sink {
                 .map(field -> Terminal.printable(Objects.requireNonNullElse(ValueText.of(row, field), "NULL")))
                 .toArray(String[]::new));
         if (held.size() == MAX_HELD_ROWS) {
+            show();
+        }
+        throwIfFailed();
+    }
+
+    /** A terminal can't go back. It only has to show the rows that it holds before a checkpoint passes them. */
+    @Override
+    public void openAt(Schema schema, byte @Nullable [] position) {
+        open(schema);
+    }
+
+    @Override
+    public byte[] position() {
+        return new byte[0];
+    }
+
+    @Override
+    public synchronized void force() throws IOException {
+        if (!held.isEmpty()) {
             show();
         }
         throwIfFailed();

@@ -14,7 +14,13 @@ import java.util.HexFormat;
 import java.util.stream.Collectors;
 
 /** The command's standard streams, and whether a person is at them. */
-record Terminal(InputStream in, OutputStream out, PrintStream err, boolean inIsTerminal, boolean outIsTerminal) {
+record Terminal(
+        InputStream in,
+        OutputStream out,
+        PrintStream err,
+        boolean inIsTerminal,
+        boolean outIsTerminal,
+        boolean errIsTerminal) {
     /** Not System.out, which would hide a full disk or a closed pipe. */
     static Terminal ofProcess() {
         return new Terminal(
@@ -22,12 +28,21 @@ record Terminal(InputStream in, OutputStream out, PrintStream err, boolean inIsT
                 new FileOutputStream(FileDescriptor.out),
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
                 isTerminal(0),
-                isTerminal(1));
+                isTerminal(1),
+                isTerminal(2));
     }
 
     /** Writes lines to standard error. They may quote a file's text, so control characters are spelt out. */
     void say(String message) {
         err.println(message.lines().map(Terminal::printable).collect(Collectors.joining("\n")));
+    }
+
+    /** The same, to standard output. */
+    void print(String text) throws IOException {
+        out.write(text.lines()
+                .map(line -> printable(line) + "\n")
+                .collect(Collectors.joining())
+                .getBytes(StandardCharsets.UTF_8));
     }
 
     void warn(String message) {

@@ -25,14 +25,24 @@ class ArchitectureTest {
 
     /** What each module may use, directly or through what it uses. */
     private static final Map<String, Set<String>> USES = Map.of(
-            "row", Set.of(),
-            "ringbuffer", Set.of("row"),
-            "state", Set.of(),
-            "operators", Set.of("row", "state"),
-            "engine", Set.of("row", "ringbuffer", "state", "operators"),
-            "query", Set.of("engine", "row", "operators"),
-            "connectors", Set.of("engine", "row"),
-            "cli", Set.of("query", "connectors", "engine", "operators", "ringbuffer", "row"));
+            "row",
+            Set.of(),
+            "ringbuffer",
+            Set.of("row"),
+            "state",
+            Set.of(),
+            "journal",
+            Set.of(),
+            "operators",
+            Set.of("row", "state"),
+            "engine",
+            Set.of("row", "ringbuffer", "state", "journal", "operators"),
+            "query",
+            Set.of("engine", "row", "operators"),
+            "connectors",
+            Set.of("engine", "row"),
+            "cli",
+            Set.of("query", "connectors", "engine", "operators", "journal", "ringbuffer", "row"));
 
     @Test
     void modulesUseOnlyWhatLiesBelowThem() {
@@ -65,6 +75,29 @@ class ArchitectureTest {
                 .orShould()
                 .dependOnClassesThat()
                 .resideInAPackage("java.net..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheDurablePackageOfTheEngineNeedsTheOptionalJournal() {
+        noClasses()
+                .that()
+                .resideInAPackage(packagesOf("engine"))
+                .and()
+                .resideOutsideOfPackage("io.millrace.engine.internal.durable")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(packagesOf("journal"))
+                .check(CLASSES);
+    }
+
+    @Test
+    void theOnlySystemPropertiesThatTheLibrarySetsSilenceChronicle() {
+        noClasses()
+                .that()
+                .doNotHaveFullyQualifiedName("io.millrace.journal.internal.Chronicle")
+                .should()
+                .callMethod(System.class, "getProperties")
                 .check(CLASSES);
     }
 

@@ -25,6 +25,7 @@ record Ran(int exit, String out, String err) {
                         out,
                         new PrintStream(err, true, StandardCharsets.UTF_8),
                         false,
+                        terminal,
                         terminal),
                 Arrays.stream(args).map(String::valueOf).toArray(String[]::new));
         return new Ran(exit, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));

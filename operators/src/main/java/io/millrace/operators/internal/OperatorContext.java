@@ -9,8 +9,17 @@ public interface OperatorContext {
     /** Comes before every other round. */
     long FIRST_ROUND = Long.MIN_VALUE;
 
+    /** It fits an entry's channel. */
+    int MAX_REVISION = (1 << 24) - 1;
+
     /** The operator's off-heap memory, which the job frees. */
     StateStore store();
+
+    /**
+     * Declares, from a constructor, that the store will hold rows of this schema, and returns the schema that they have there. That is
+     * the same one, except in an operator that is restored only to be {@linkplain Stateful#takeOver taken over}.
+     */
+    Schema stored(Schema schema);
 
     /** A row of the operator's own, under the job's size limit. */
     FlatRow newRow(Schema schema);
@@ -26,6 +35,9 @@ public interface OperatorContext {
 
     /** The same, for a join's right stream. */
     void lateOnRight(FlatRow row, long timeNs);
+
+    /** Says how often the window whose result follows has fired before. Set it back to 0 after that. */
+    void revision(int firings);
 
     /** Ends every input after the entry at hand. */
     void endInputs();

@@ -1,9 +1,12 @@
 package io.millrace.operators.internal;
 
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import java.util.List;
 
 /** Passes on the first rows, and then ends the job's reading. */
-public final class TakeOperator implements Operator {
+public final class TakeOperator implements Operator, Stateful {
     private final OperatorContext context;
     private final long limit;
     private final Operator next;
@@ -31,5 +34,14 @@ public final class TakeOperator implements Operator {
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public void persist(Fields fields) {}
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        TakeOperator old = (TakeOperator) olds.get(0);
+        context.store().copy(old.context.store(), old.takenAddress, takenAddress, Long.BYTES);
     }
 }

@@ -1,6 +1,8 @@
 package io.millrace.operators.internal;
 
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Persistent;
 import java.util.Arrays;
 import java.util.List;
 
@@ -8,21 +10,32 @@ import java.util.List;
  * Joins streams into one, in the order that their rows come. Its watermark is the least of those that have not ended and are not idle. While all
  * are idle, it is the highest, with the shortest silence.
  */
-public final class Union {
+public final class Union implements Persistent {
     private final Operator next;
     private final Side[] sides;
     private long watermarkNs = Operator.NO_TIME;
     private long silenceNs;
 
-    private Union(int streams, Operator next) {
+    public Union(int streams, Operator next) {
         this.next = next;
         this.sides = new Side[streams];
         Arrays.setAll(sides, i -> new Side());
     }
 
     /** One operator for each stream to feed. */
-    public static List<Operator> of(int streams, Operator next) {
-        return List.of(new Union(streams, next).sides);
+    public List<Operator> sides() {
+        return List.of(sides);
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        watermarkNs = fields.keep(watermarkNs);
+        silenceNs = fields.keep(silenceNs);
+        for (Side side : sides) {
+            side.watermarkNs = fields.keep(side.watermarkNs);
+            side.beforeEndNs = fields.keep(side.beforeEndNs);
+            side.silenceNs = fields.keep(side.silenceNs);
+        }
     }
 
     private void combine() {

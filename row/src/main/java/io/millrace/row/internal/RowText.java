@@ -8,7 +8,9 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Spells rows and values as JSON, for error messages and dead letters. It allocates. */
 public final class RowText {
@@ -21,8 +23,18 @@ public final class RowText {
                 .collect(Collectors.joining(",", "{", "}"));
     }
 
+    /** Values as {@link Row#value} gives them, as one JSON object. */
+    public static String of(Map<String, @Nullable Object> values) {
+        return values.entrySet().stream()
+                .map(entry -> quote(entry.getKey()) + ":" + value(entry.getValue(), false))
+                .collect(Collectors.joining(",", "{", "}"));
+    }
+
     public static String value(Row row, Field field) {
-        Object value = row.value(field);
+        return value(row.value(field), field.type().kind() == FieldType.Kind.JSON);
+    }
+
+    private static String value(@Nullable Object value, boolean isJson) {
         if (value instanceof BigDecimal decimal) {
             return decimal.toPlainString();
         }
@@ -30,7 +42,7 @@ public final class RowText {
             return quote(Base64.getEncoder().encodeToString(bytes));
         }
         boolean isText = value instanceof Instant
-                || (value instanceof String && field.type().kind() != FieldType.Kind.JSON)
+                || (value instanceof String && !isJson)
                 || (value instanceof Double number && !Double.isFinite(number));
         return isText ? quote(String.valueOf(value)) : String.valueOf(value);
     }

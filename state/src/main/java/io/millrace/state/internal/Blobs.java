@@ -42,6 +42,14 @@ public final class Blobs {
         }
     }
 
+    /** Fills an empty holder with a copy of another store's blob, if there is one. */
+    public static void copy(StateStore from, long fromHolder, StateStore store, long holderAddress) {
+        long bytes = address(from, fromHolder);
+        if (bytes != NONE) {
+            set(store, holderAddress, from.read(bytes), StateStore.offset(bytes), length(from, fromHolder));
+        }
+    }
+
     /** Makes the blob this long, with any content, and returns the address of its first byte. */
     public static long resize(StateStore store, long holderAddress, int length) {
         long blob = store.getLong(holderAddress);

@@ -37,6 +37,18 @@ final class BlockAllocator {
         return page.getInt(trailer(page) + BLOCK_BYTES);
     }
 
+    /** How far into a page blocks have ever been handed out. */
+    static int usedBytes(UnsafeBuffer page) {
+        return page.getInt(trailer(page) + FRESH);
+    }
+
+    void persist(Fields fields) {
+        liveBytes = fields.keep(liveBytes);
+        for (int sizeClass = 0; sizeClass < pageWithRoom.length; sizeClass++) {
+            pageWithRoom[sizeClass] = fields.keep(pageWithRoom[sizeClass]);
+        }
+    }
+
     long liveBytes() {
         return liveBytes;
     }

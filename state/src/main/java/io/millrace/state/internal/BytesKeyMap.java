@@ -62,6 +62,12 @@ public final class BytesKeyMap extends OffHeapMap {
     }
 
     @Override
+    public void persist(Fields fields) {
+        super.persist(fields);
+        spilledKeys = fields.keep(spilledKeys);
+    }
+
+    @Override
     boolean removeKey(long entry) {
         long key = keyAddress(entry);
         int length = keyLength(entry);

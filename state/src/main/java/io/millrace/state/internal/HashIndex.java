@@ -49,6 +49,14 @@ final class HashIndex {
         this.store = store;
     }
 
+    void persist(Fields fields) {
+        root = fields.keep(root);
+        rowMask = fields.keep(rowMask);
+        bucketMask = fields.keep(bucketMask);
+        size = fields.keep(size);
+        onlySegment = root == NONE || rowMask != 0 ? null : store.read(root);
+    }
+
     /** The entry that most likely has this hash, or NONE. Either answer may be wrong. */
     long guess(long hash) {
         UnsafeBuffer page = onlySegment;

@@ -90,6 +90,22 @@ final class InPlaceTable {
         totalSteps = 0;
     }
 
+    void persist(Fields fields) {
+        slots = fields.keep(slots);
+        shift = fields.keep(shift);
+        block = fields.keep(block);
+        size = fields.keep(size);
+        firstSlot = fields.keep(firstSlot);
+        lastSlot = fields.keep(lastSlot);
+        zeroKeyEntry = fields.keep(zeroKeyEntry);
+        keyed = fields.keep(keyed);
+        multiplier = fields.keep(multiplier);
+        crowded = fields.keep(crowded);
+        longestWalk = fields.keep(longestWalk);
+        totalSteps = fields.keep(totalSteps);
+        page = block == NONE ? null : store.read(block);
+    }
+
     long block() {
         return block;
     }

@@ -85,6 +85,16 @@ public final class LongKeyMap extends OffHeapMap {
         return next != NONE ? next : super.first();
     }
 
+    @Override
+    public void persist(Fields fields) {
+        super.persist(fields);
+        nullKeyEntry = fields.keep(nullKeyEntry);
+        if (fields.keep(table != null)) {
+            table = table == null ? new InPlaceTable(store, keyOffset) : table;
+            table.persist(fields);
+        }
+    }
+
     @Nullable
     InPlaceTable table() {
         return table;

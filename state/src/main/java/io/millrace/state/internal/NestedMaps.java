@@ -2,6 +2,7 @@ package io.millrace.state.internal;
 
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
+import org.agrona.collections.LongLongConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -13,7 +14,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * entry   | next | previous | value |      under the shared key   | id | the map's own key |
  * </pre>
  */
-public final class NestedMaps {
+public final class NestedMaps implements Persistent {
     public static final int ROOT_BYTES = 32;
 
     private static final int SIZE = BlockList.ROOT_BYTES;
@@ -87,6 +88,21 @@ public final class NestedMaps {
 
     public int keyLength(long value) {
         return entries.keyLength(value - VALUE) - Long.BYTES;
+    }
+
+    /** Fills an empty map with the keys of one in another store. {@code values} gets the addresses of each old value and its zeroed copy. */
+    public void copyFrom(NestedMaps from, long fromRoot, long root, LongLongConsumer values) {
+        for (long value = from.first(fromRoot); value != StateStore.NONE; value = from.next(value)) {
+            long key = from.keyAddress(value);
+            values.accept(
+                    value, findOrInsert(root, from.store.read(key), StateStore.offset(key), from.keyLength(value)));
+        }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        entries.persist(fields);
+        lastId = fields.keep(lastId);
     }
 
     private void share(long root, DirectBuffer key, int offset, int length) {

@@ -15,7 +15,7 @@ import org.agrona.BitUtil;
  *         [ value, padded to 8 bytes ][ key ]
  * </pre>
  */
-public abstract sealed class OffHeapMap permits LongKeyMap, BytesKeyMap {
+public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap, BytesKeyMap {
     /** The size of the largest fixed value. */
     public static final int MAX_VALUE_BYTES = Page.BYTES / 2;
 
@@ -40,6 +40,18 @@ public abstract sealed class OffHeapMap permits LongKeyMap, BytesKeyMap {
         index = new HashIndex(store);
         keyOffset = BitUtil.align(valueBytes, Long.BYTES);
         entryBytes = keyOffset + keyBytes;
+    }
+
+    public final StateStore store() {
+        return store;
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        entries = fields.keep(entries);
+        size = fields.keep(size);
+        recycled = fields.keep(recycled);
+        index.persist(fields);
     }
 
     public final int size() {

@@ -25,11 +25,12 @@ final class Page {
     Page next;
 
     private final ByteBuffer memory;
+    private final int padding;
 
     Page(int roomBytes) {
         this.roomBytes = roomBytes;
         memory = ByteBuffer.allocateDirect(footprintBytes(roomBytes));
-        int padding = (int) -BufferUtil.address(memory) & (CACHE_LINE_LENGTH - 1);
+        padding = (int) -BufferUtil.address(memory) & (CACHE_LINE_LENGTH - 1);
         buffer = new UnsafeBuffer(memory, padding, roomBytes + TRAILER_BYTES);
     }
 
@@ -39,6 +40,11 @@ final class Page {
 
     int footprintBytes() {
         return footprintBytes(roomBytes);
+    }
+
+    /** A window on some of its bytes, for input and output. */
+    ByteBuffer bytes(int offset, int length) {
+        return memory.slice(padding + offset, length);
     }
 
     void free() {

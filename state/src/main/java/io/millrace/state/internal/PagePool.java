@@ -14,10 +14,14 @@ public final class PagePool implements AutoCloseable {
     private final @Nullable Page[] idleBySizeClass = new Page[SizeClasses.COUNT];
     private long reservedBytes;
     private long usedBytes;
+
+    /** The used bytes that only snapshots hold. They don't count against the limit, or saving a full store would fail its job. */
+    private long frozenBytes;
+
     private long peakUsedBytes;
     private boolean closed;
 
-    /** Creates a pool that holds no memory yet, and never more than {@code limitBytes}. */
+    /** Creates a pool that holds no memory yet, and whose stores never hold more than {@code limitBytes}. */
     public PagePool(long limitBytes) {
         if (limitBytes <= 0) {
             throw new IllegalArgumentException("The state memory limit must be above 0 bytes, but is " + limitBytes);
@@ -57,14 +61,38 @@ public final class PagePool implements AutoCloseable {
 
     /** Hands out a page with any content. {@code roomBytes} is the size of a size class. */
     Page take(String owner, int roomBytes) {
+        return take(owner, roomBytes, true);
+    }
+
+    /** A page to stand in for one that is about to be {@link #freeze frozen}. */
+    Page takeCopy(String owner, int roomBytes) {
+        return take(owner, roomBytes, false);
+    }
+
+    /** What stores can still take. */
+    long freeBytes() {
+        synchronized (lock) {
+            return limitBytes - (usedBytes - frozenBytes);
+        }
+    }
+
+    /** Notes that a snapshot alone now holds these bytes or, for a negative number, is about to give them back. */
+    void freeze(long bytes) {
+        synchronized (lock) {
+            frozenBytes += bytes;
+        }
+    }
+
+    private Page take(String owner, int roomBytes, boolean limited) {
         int footprintBytes = Page.footprintBytes(roomBytes);
         synchronized (lock) {
             if (closed) {
                 throw new IllegalStateException("The state of '" + owner + "' cannot grow: its page pool is closed");
             }
-            if (footprintBytes > limitBytes - usedBytes) {
+            if (limited && footprintBytes > freeBytes()) {
                 throw new StateLimitException("The state of '" + owner + "' needs " + footprintBytes
-                        + " more bytes, but the job already holds " + usedBytes + " of its state memory limit of "
+                        + " more bytes, but the job already holds " + (usedBytes - frozenBytes)
+                        + " of its state memory limit of "
                         + limitBytes + " bytes. Raise the limit, or keep less state: fewer keys or shorter windows.");
             }
             usedBytes += footprintBytes;

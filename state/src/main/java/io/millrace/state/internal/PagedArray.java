@@ -17,6 +17,11 @@ final class PagedArray {
         pageShift = Integer.numberOfTrailingZeros(Page.BYTES) - elementShift;
     }
 
+    void persist(Fields fields) {
+        directory = fields.keep(directory);
+        pageCount = fields.keep(pageCount);
+    }
+
     long address(int index) {
         return store.getLong(row(index >>> pageShift)) + ((index << elementShift) & (Page.BYTES - 1));
     }

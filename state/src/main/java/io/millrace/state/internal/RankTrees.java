@@ -50,13 +50,13 @@ public record RankTrees(StateStore store, boolean wide) {
         balance(holder);
     }
 
-    /** Adds another bag's values, and leaves that as it is. */
-    public void addAll(long holder, long otherHolder) {
-        long node = store.getLong(otherHolder);
+    /** Adds the values of another bag, of this store or any other, and leaves that as it is. */
+    public void addAll(long holder, RankTrees others, long otherHolder) {
+        long node = others.store.getLong(otherHolder);
         if (node != StateStore.NONE) {
-            add(holder, high(node), low(node), copies(node));
-            addAll(holder, node + LEFT);
-            addAll(holder, node + RIGHT);
+            add(holder, others.high(node), others.low(node), others.copies(node));
+            addAll(holder, others, node + LEFT);
+            addAll(holder, others, node + RIGHT);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.millrace.state.internal;
 
+import java.io.IOException;
+import java.nio.channels.WritableByteChannel;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,8 @@ public final class StateSnapshot implements AutoCloseable {
 
     /** The pages that the store has since copied or freed, and so are this snapshot's to give back. */
     private @Nullable Page adopted;
+
+    private long adoptedBytes;
 
     private volatile boolean open = true;
 
@@ -45,16 +49,25 @@ public final class StateSnapshot implements AutoCloseable {
         return page;
     }
 
+    /** Writes the pages, for {@link StateStore#restore}. */
+    public void writeTo(WritableByteChannel image) throws IOException {
+        StoreImage.write(pages, image);
+    }
+
     /** Releases the pages: the store stops copying, and those that only this snapshot held return to the pool. */
     @Override
     public void close() {
         Page first;
+        long bytes;
         synchronized (lock) {
             open = false;
             first = adopted;
+            bytes = adoptedBytes;
             adopted = null;
+            adoptedBytes = 0;
         }
         pool.giveAll(first);
+        pool.freeze(-bytes);
     }
 
     boolean isOpen() {
@@ -72,6 +85,8 @@ public final class StateSnapshot implements AutoCloseable {
             if (open) {
                 page.next = adopted;
                 adopted = page;
+                adoptedBytes += page.footprintBytes();
+                pool.freeze(page.footprintBytes());
                 return;
             }
         }

@@ -1,5 +1,7 @@
 package io.millrace.state.internal;
 
+import java.io.IOException;
+import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import org.agrona.collections.IntArrayList;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A buffer from {@link #read} shows the block's current bytes until the block is freed, even when its page is copied.
  * A buffer from {@link #write} may be written until the block is freed or the next {@link #snapshot}.
  */
-public final class StateStore implements AutoCloseable {
+public final class StateStore implements Persistent, AutoCloseable {
     /** Never a valid address, so zeroed memory reads as "no block". */
     public static final long NONE = 0;
 
@@ -34,7 +36,7 @@ public final class StateStore implements AutoCloseable {
     private static final byte[] NO_BYTES = {};
 
     /** Odd and secret; it keys the hashes of this store's maps. */
-    final long hashSeed;
+    long hashSeed;
 
     private final String owner;
     private final PagePool pool;
@@ -125,8 +127,13 @@ public final class StateStore implements AutoCloseable {
 
     /** Copies whole words from one place to another that doesn't overlap it. */
     public void copy(long from, long to, int bytes) {
+        copy(this, from, to, bytes);
+    }
+
+    /** The same, from any store. */
+    public void copy(StateStore other, long from, long to, int bytes) {
         UnsafeBuffer target = write(to);
-        UnsafeBuffer source = read(from);
+        UnsafeBuffer source = other.read(from);
         for (int i = 0; i < bytes; i += Long.BYTES) {
             target.putLong(offset(to) + i, source.getLong(offset(from) + i));
         }
@@ -155,16 +162,32 @@ public final class StateStore implements AutoCloseable {
         return snapshot;
     }
 
+    /**
+     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. Then load the {@link Fields} of the store and of all that
+     * lies in it. A block that a constructor allocated has the address that it had then.
+     */
+    public void restore(ReadableByteChannel image) throws IOException {
+        unmapAll();
+        StoreImage.read(image, this);
+        freePageIds.clear();
+        for (int id = pageIdLimit - 1; id > 0; id--) {
+            if (pages[id] == null) {
+                freePageIds.pushInt(id);
+            }
+        }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        hashSeed = fields.keep(hashSeed);
+        allocator.persist(fields);
+    }
+
     /** Gives every page back. It reads none of them, so it works after any failure. An open snapshot stays readable. */
     @Override
     public void close() {
         closed = true;
-        probe.forget();
-        for (int id = 1; id < pageIdLimit; id++) {
-            if (pages[id] != null) {
-                unmapPage(id);
-            }
-        }
+        unmapAll();
         releaseSpares();
         allocator.reset();
     }
@@ -200,12 +223,20 @@ public final class StateStore implements AutoCloseable {
         if (freePageIds.isEmpty()) {
             addPageId();
         }
-        Page page = takePage(roomBytes);
+        Page page = takePage(roomBytes, false);
         int id = freePageIds.popInt();
-        pages[id] = page;
-        views[id].wrap(page.buffer);
-        writableViews[id] = views[id];
+        install(id, page);
         return id;
+    }
+
+    /** Adds a page under an id that is free, and leaves the list of free ids to be made afresh. */
+    Page mapPageAt(int id, int roomBytes) {
+        while (id >= pageIdLimit) {
+            addPageId();
+        }
+        Page page = takePage(roomBytes, false);
+        install(id, page);
+        return page;
     }
 
     void unmapPage(int id) {
@@ -225,10 +256,25 @@ public final class StateStore implements AutoCloseable {
         }
     }
 
+    private void install(int id, Page page) {
+        pages[id] = page;
+        views[id].wrap(page.buffer);
+        writableViews[id] = views[id];
+    }
+
+    private void unmapAll() {
+        probe.forget();
+        for (int id = 1; id < pageIdLimit; id++) {
+            if (pages[id] != null) {
+                unmapPage(id);
+            }
+        }
+    }
+
     private UnsafeBuffer thaw(int id) {
         Page page = mappedPage(id);
         if (snapshot != null && snapshot.needs(id, page)) {
-            Page copy = takePage(page.roomBytes);
+            Page copy = takePage(page.roomBytes, true);
             copy.buffer.putBytes(0, page.buffer, 0, page.buffer.capacity());
             pages[id] = copy;
             views[id].wrap(copy.buffer);
@@ -238,17 +284,17 @@ public final class StateStore implements AutoCloseable {
         return views[id];
     }
 
-    private Page takePage(int roomBytes) {
+    private Page takePage(int roomBytes, boolean isCopy) {
         Page page = spare;
         if (page != null && roomBytes == Page.BYTES) {
             spare = page.next;
             spareCount--;
             return page;
         }
-        if (page != null && Page.footprintBytes(roomBytes) > pool.limitBytes() - pool.usedBytes()) {
+        if (page != null && Page.footprintBytes(roomBytes) > pool.freeBytes()) {
             releaseSpares();
         }
-        return pool.take(owner, roomBytes);
+        return isCopy ? pool.takeCopy(owner, roomBytes) : pool.take(owner, roomBytes);
     }
 
     private void releaseSpares() {

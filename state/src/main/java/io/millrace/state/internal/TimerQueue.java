@@ -1,6 +1,7 @@
 package io.millrace.state.internal;
 
 import java.util.NoSuchElementException;
+import org.agrona.collections.LongLongConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -16,7 +17,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  *          [ payload ][ index of the node ]
  * </pre>
  */
-public final class TimerQueue {
+public final class TimerQueue implements Persistent {
     private static final int TIME = 0;
     private static final int ORDER = 8;
     private static final int SEQUENCE = 16;
@@ -46,6 +47,37 @@ public final class TimerQueue {
 
     /** Adds a timer. Its handle is never NONE, and is valid until the timer is removed or cancelled. */
     public long add(long timeNs, long order, long payload) {
+        return add(timeNs, order, nextSequence++, payload);
+    }
+
+    /** Adds a copy of another queue's timer, which keeps its place among that queue's timers. */
+    public long adopt(TimerQueue from, long handle, long payload) {
+        long node = from.nodes.address(from.indexOf(handle));
+        nextSequence = Math.max(nextSequence, from.nextSequence);
+        return add(
+                from.store.getLong(node + TIME),
+                from.store.getLong(node + ORDER),
+                from.store.getLong(node + SEQUENCE),
+                payload);
+    }
+
+    /** Shows the handle and the payload of every timer, in no order. */
+    public void forEach(LongLongConsumer action) {
+        for (int index = ROOT; index < ROOT + size; index++) {
+            long handle = store.getLong(nodes.address(index) + HANDLE);
+            action.accept(handle, store.getLong(handle + PAYLOAD));
+        }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        nodes.persist(fields);
+        size = fields.keep(size);
+        nextSequence = fields.keep(nextSequence);
+        nextTimeNs = fields.keep(nextTimeNs);
+    }
+
+    private long add(long timeNs, long order, long sequence, long payload) {
         if (size == MAX_SIZE) {
             throw new StateLimitException("The timer queue of '" + store.owner() + "' is full at " + size
                     + " timers. Split the operator into more partitions.");
@@ -53,7 +85,7 @@ public final class TimerQueue {
         nodes.resize(ROOT + size + 1);
         long handle = store.allocateUnzeroed(TICKET_BYTES);
         store.putLong(handle + PAYLOAD, payload);
-        settle(ROOT + size++, timeNs, order, nextSequence++, handle);
+        settle(ROOT + size++, timeNs, order, sequence, handle);
         return handle;
     }
 

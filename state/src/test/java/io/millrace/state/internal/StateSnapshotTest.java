@@ -3,7 +3,9 @@ package io.millrace.state.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import org.agrona.DirectBuffer;
 import org.junit.jupiter.api.Test;
@@ -77,22 +79,22 @@ class StateSnapshotTest extends StoreFixture {
     }
 
     @Test
-    void meetingTheLimitWhileCopyingSpoilsNeitherTheSnapshotNorClosing() {
-        new Workload(store, 1, 5000).run(5000);
-        for (int pages = 0; pages < 15; pages++) {
-            PagePool small = new PagePool(pool.reservedBytes() + pages * PAGE_FOOTPRINT);
-            StateStore limited = new StateStore("limited", small, 1);
-            Workload workload = new Workload(limited, 1, 5000);
-            workload.run(5000);
-            try (StateSnapshot snapshot = limited.snapshot()) {
-                long checksum = checksum(snapshot);
-                assertThatThrownBy(() -> workload.run(5000)).isInstanceOf(StateLimitException.class);
-                limited.close();
-                small.close();
-                assertThat(checksum(snapshot)).isEqualTo(checksum);
-            }
-            assertThat(small.reservedBytes()).isZero();
+    void copiesForASnapshotDoNotCountAgainstTheLimit() {
+        PagePool small = new PagePool(4 * PAGE_FOOTPRINT);
+        StateStore limited = new StateStore("limited", small, 1);
+        long[] blocks = LongStream.range(0, 4)
+                .map(unused -> limited.allocate(Page.BYTES))
+                .toArray();
+        try (StateSnapshot snapshot = limited.snapshot()) {
+            long checksum = checksum(snapshot);
+            Arrays.stream(blocks).forEach(block -> limited.putLong(block, 1));
+            assertThat(small.usedBytes()).isEqualTo(8 * PAGE_FOOTPRINT);
+            assertThatThrownBy(() -> limited.allocate(8)).isInstanceOf(StateLimitException.class);
+            limited.close();
+            small.close();
+            assertThat(checksum(snapshot)).isEqualTo(checksum);
         }
+        assertThat(small.reservedBytes()).isZero();
     }
 
     @Test

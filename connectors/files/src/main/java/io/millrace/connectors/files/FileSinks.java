@@ -2,16 +2,15 @@ package io.millrace.connectors.files;
 
 import io.millrace.connectors.files.internal.BorrowedStream;
 import io.millrace.connectors.files.internal.FileNames;
+import io.millrace.connectors.files.internal.FileSink;
 import io.millrace.connectors.files.internal.RowSpeller;
 import io.millrace.connectors.files.internal.TextSink;
 import io.millrace.connectors.files.internal.csv.CsvSpeller;
 import io.millrace.connectors.files.internal.json.JsonSpeller;
+import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
-import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * Makes a {@link Sink} that writes CSV or JSON Lines in UTF-8. Only whole rows reach the target, so what was written
@@ -20,26 +19,15 @@ import java.util.zip.GZIPOutputStream;
 public final class FileSinks {
     private FileSinks() {}
 
-    /** Creates or replaces a file once the sink is opened. A name that ends in .gz is compressed, and .tsv uses tabs. */
+    /** Creates or replaces a file once the sink is opened. A name that ends in .gz is compressed, and .tsv uses tabs. A journaled job writes it exactly once: it is a {@link DurableSink}. */
     public static Sink to(Path path, FileFormat format, WriteOptions options) {
         char delimiter = FileNames.isTsv(path) ? '\t' : ',';
-        return new TextSink(path.toString(), () -> create(path), speller(format, delimiter, options));
+        return new FileSink(path, speller(format, delimiter, options));
     }
 
     /** Writes to a stream, which is flushed but never closed. */
     public static Sink to(OutputStream stream, FileFormat format, WriteOptions options) {
         return new TextSink("the output", () -> new BorrowedStream(stream), speller(format, ',', options));
-    }
-
-    private static OutputStream create(Path path) throws IOException {
-        OutputStream file = Files.newOutputStream(path);
-        try {
-            return FileNames.isGzip(path) ? new GZIPOutputStream(file, TextSink.BATCH_CHARS, true) : file;
-        } catch (IOException e) {
-            try (file) {
-                throw e;
-            }
-        }
     }
 
     private static RowSpeller.Factory speller(FileFormat format, char delimiter, WriteOptions options) {

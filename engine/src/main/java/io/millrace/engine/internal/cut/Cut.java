@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.cut;
 
 import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.KeyedPort;
 import io.millrace.engine.internal.flow.Onward;
 import io.millrace.engine.internal.flow.StateQuery;
@@ -32,14 +33,15 @@ public final class Cut implements Onward {
     private long sentSequence;
     private int sentOrigin;
     private long sentPosition;
+    private int sentRevision;
 
     record Port(Node reader, int index) {}
 
     /** {@code trace} is the earlier stage's. */
-    public Cut(Plan.Stage later, Trace trace, int maxRowBytes) {
+    public Cut(Plan.Stage later, Trace trace, Holding holding, int maxRowBytes) {
         this.trace = trace;
         this.script = new Link(Objects.requireNonNull(later.thread()).newRing());
-        later.lanes().forEach(lanes -> routers.add(new Router(this, routers.size(), lanes, maxRowBytes)));
+        later.lanes().forEach(lanes -> routers.add(new Router(this, routers.size(), lanes, holding, maxRowBytes)));
         this.toLanes =
                 routers.stream().flatMap(router -> Arrays.stream(router.links)).toArray(Link[]::new);
     }
@@ -64,6 +66,15 @@ public final class Cut implements Onward {
     public void mark(Verdict verdict) {
         begin().add(Events.MARK, 0, verdict == Verdict.BAD ? 1 : 0);
         flushIfFull(script);
+    }
+
+    @Override
+    public void checkpoint() {
+        for (Link lane : toLanes) {
+            lane.add(Events.CHECKPOINT, 0, 0);
+        }
+        script.add(Events.CHECKPOINT, 0, 0);
+        flush();
     }
 
     /**
@@ -96,6 +107,10 @@ public final class Cut implements Onward {
             if (trace.stampNs() != Latency.NO_STAMP) {
                 script.add(Events.STAMP, 0, trace.stampNs());
             }
+        }
+        if (trace.revision() != sentRevision) {
+            sentRevision = trace.revision();
+            script.add(Events.REVISION, 0, sentRevision);
         }
         return script;
     }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.cut;
 
+import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.row.internal.FlatRow;
 
@@ -65,6 +66,14 @@ final class Events {
 
     /** Value: the round of the {@link #ORDER} before it, unless that is the first. */
     static final int ROUND = 18;
+
+    // In a script, and to or from a lane.
+
+    /** Value: the revision of the results from here on. */
+    static final int REVISION = 19;
+
+    /** The job's {@link Barrier} has got this far. */
+    static final int CHECKPOINT = 20;
 
     record Rejection(FlatRow row, Throwable cause) {}
 

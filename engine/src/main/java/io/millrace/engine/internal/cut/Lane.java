@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.cut;
 
+import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.KeyedPort;
 import io.millrace.engine.internal.flow.Reports;
@@ -21,6 +22,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * One thread's copy of the steps that share lanes. It only reports what they give, and what they find bad or late: the stage that
@@ -28,6 +30,7 @@ import java.util.List;
  */
 public final class Lane implements StageWork {
     private final JobParts parts;
+    private final Holding holding;
     private final Link in;
     private final Link out;
     private final List<StateStore> stores = new ArrayList<>();
@@ -50,8 +53,9 @@ public final class Lane implements StageWork {
         }
     }
 
-    Lane(JobParts parts, Plan.Lanes lanes, Reports[] reports, Link in, Link out) {
+    Lane(JobParts parts, Plan.Lanes lanes, int partition, Reports[] reports, Link in, Link out) {
         this.parts = parts;
+        this.holding = parts.newHolding();
         this.in = in;
         this.out = out;
         Operator next = new Results();
@@ -60,9 +64,9 @@ public final class Lane implements StageWork {
             StepCounters counters = parts.counters().step(node);
             StateStore store = counters.newStore(parts.pool());
             stores.add(store);
-            next = ((Work.ByOperator) node.work())
-                    .factory()
-                    .create(new Context(place, store, reports[place]), counters.counting(next));
+            Context context = new Context(place, store, reports[place]);
+            next = ((Work.ByOperator) node.work()).factory().create(context, counters.counting(next, holding.counts));
+            holding.hold(node, partition, context, context.storedSchemas, next);
         }
         this.ports = Wiring.portsOf(next).toArray(Operator[]::new);
         this.views = viewsOf(lanes);
@@ -86,6 +90,10 @@ public final class Lane implements StageWork {
         long value = Entries.value(entry.buffer(), entry.offset());
         switch (Entries.kind(entry.buffer(), entry.offset())) {
             case Events.NUMBER -> rowNumber = value;
+            case Events.CHECKPOINT -> {
+                holding.saveTo(Objects.requireNonNull(parts.barrier().get()));
+                endStep();
+            }
             case Events.SILENCE -> silenceNs = value;
             case Events.ROW -> {
                 ports[port].onRow(Entries.row(entry.buffer(), entry.offset(), views[port]), value);
@@ -180,6 +188,7 @@ public final class Lane implements StageWork {
         private final int place;
         private final StateStore store;
         private final Reports reports;
+        private final List<Schema> storedSchemas = new ArrayList<>();
 
         Context(int place, StateStore store, Reports reports) {
             this.place = place;
@@ -213,6 +222,17 @@ public final class Lane implements StageWork {
         @Override
         public void lateOnRight(FlatRow row, long timeNs) {
             inOrder().addRow(Events.LATE, 1, row, timeNs);
+        }
+
+        @Override
+        public Schema stored(Schema schema) {
+            storedSchemas.add(schema);
+            return schema;
+        }
+
+        @Override
+        public void revision(int firings) {
+            inOrder().add(Events.REVISION, 0, firings);
         }
 
         @Override

@@ -50,7 +50,7 @@ final class Merger {
         for (int i = 0; i < cursors.length; i++) {
             Plan.ThreadSpec thread = plan.threads().get(i);
             cursors[i] = new Cursor(new Link(new Ring(thread.slots(), thread.slotBytes(), false, waitStrategy)));
-            lanes.add(new Lane(parts, plan, reports, router.links[i], cursors[i].link));
+            lanes.add(new Lane(parts, plan, i, reports, router.links[i], cursors[i].link));
         }
     }
 
@@ -134,6 +134,7 @@ final class Merger {
                         reports[channel].reject(rejection.row(), rejection.cause());
                     }
                     case Events.FAILED -> LangUtil.rethrowUnchecked(link.takeAttachment(Throwable.class));
+                    case Events.REVISION -> reports[0].revision((int) value);
                     case Events.SILENCE -> laneSilenceNs = value;
                     case Events.WATERMARK -> takeWatermark(value, laneSilenceNs);
                     case Events.ORDER -> {

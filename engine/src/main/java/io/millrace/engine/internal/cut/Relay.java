@@ -16,11 +16,13 @@ import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** The later stage's side of a cut: it plays the script back into that stage's operators. */
 public final class Relay {
     private final Link script;
+    private final Wiring wiring;
     private final Trace trace;
     private final JobCounters counters;
     private final Operator[] ports;
@@ -32,6 +34,7 @@ public final class Relay {
     /** The earlier stage has been wired, so the cut knows all that crosses it. */
     public Relay(JobParts parts, Cut cut, Wiring wiring, StageHost host, WaitStrategy waitStrategy) {
         this.script = cut.script;
+        this.wiring = wiring;
         this.trace = wiring.trace();
         this.counters = parts.counters();
         this.ports = cut.ports.stream()
@@ -66,6 +69,15 @@ public final class Relay {
                 trace.stamp(Latency.NO_STAMP);
             }
             case Events.POSITION -> trace.position(value);
+            case Events.REVISION -> trace.revision((int) value);
+            case Events.CHECKPOINT -> {
+                // The lanes come first, or this stage could end and stop them before they have had their turn.
+                for (Merger merger : mergers) {
+                    merger.playAll();
+                }
+                wiring.checkpoint(
+                        Objects.requireNonNull(wiring.parts().barrier().get()));
+            }
             case Events.STAMP -> trace.stamp(value);
             case Events.MARK -> trace.mark(value == 1 ? Verdict.BAD : Verdict.LATE);
             case Events.ROW -> ports[channel].onRow(Entries.row(bytes, offset, views[channel]), value);

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.cut;
 
+import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.KeyedPort;
 import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.graph.Work;
@@ -9,6 +10,7 @@ import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.function.ToIntFunction;
+import org.agrona.collections.MutableLong;
 
 /** Shares one step's rows out among its lanes: by key, or in turn. Every lane of a keyed step gets every watermark. */
 final class Router implements KeyedPort {
@@ -19,9 +21,9 @@ final class Router implements KeyedPort {
     private final int channel;
     private final List<Keying> keyings;
     private final int maxRowBytes;
-    private long rowNumber;
+    private final MutableLong rowNumber = new MutableLong();
 
-    Router(Cut cut, int channel, Plan.Lanes lanes, int maxRowBytes) {
+    Router(Cut cut, int channel, Plan.Lanes lanes, Holding holding, int maxRowBytes) {
         this.cut = cut;
         this.channel = channel;
         this.lanes = lanes;
@@ -30,6 +32,9 @@ final class Router implements KeyedPort {
         this.links = lanes.threads().stream()
                 .map(thread -> new Link(thread.newRing()))
                 .toArray(Link[]::new);
+        if (!keyings.isEmpty()) {
+            holding.holdRowNumber(lanes.head(), rowNumber);
+        }
     }
 
     Operator port(int index) {
@@ -92,7 +97,7 @@ final class Router implements KeyedPort {
         @Override
         public void onRow(FlatRow row, long timeNs) {
             int lane = partitioner.applyAsInt(row);
-            links[lane].add(Events.NUMBER, 0, ++rowNumber);
+            links[lane].add(Events.NUMBER, 0, rowNumber.incrementAndGet());
             send(lane, port, row, timeNs);
         }
 

@@ -1,17 +1,22 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +27,8 @@ final class AsyncStep implements Operator, AutoCloseable {
     private final Work.Async work;
     private final Schema output;
     private final JobCounters counters;
+    private final StepCounters step;
+    private final Column[] columns;
     private final OperatorContext context;
     private final Trace trace;
     private final Operator next;
@@ -35,14 +42,22 @@ final class AsyncStep implements Operator, AutoCloseable {
     /** The place in the queue of the first element that has not been looked at for a call. */
     private int uncalled;
 
-    AsyncStep(OperatorNode node, JobParts parts, OperatorContext context, Trace trace, Operator next) {
+    /** Not while replies come from a journal. */
+    private boolean calling;
+
+    AsyncStep(OperatorNode node, JobParts parts, NodeContext context, Holding holding, Operator next) {
+        Schema input = node.upstream().get(0).schema();
         this.work = (Work.Async) node.work();
         this.output = node.schema();
         this.counters = parts.counters();
         this.context = context;
-        this.trace = trace;
+        this.trace = context.trace();
+        this.step = counters.step(node);
+        this.columns = Column.allOf(input);
         this.next = next;
-        this.waiting = new WaitingRows(context.store(), node.upstream().get(0).schema());
+        this.waiting = new WaitingRows(context, input, parts.plan().inputs().size());
+        holding.steps.add(new Holding.StepState(
+                node, 0, context.store(), context.storedSchemas(), waiting, other -> new WaitingRows(other, input, 1)));
         this.caller = new Caller("millrace-" + parts.plan().name() + "-" + node.name(), work, parts);
         this.soleHeir =
                 !node.has(Node.Trait.DELAYED) && !node.has(Node.Trait.MULTIPLIED) && isUnforked(parts.plan(), node);
@@ -82,30 +97,50 @@ final class AsyncStep implements Operator, AutoCloseable {
     }
 
     /** Makes an entry of the first row's reply, and says whether it had one. {@code impatient} takes an open call for timed out. */
-    boolean deliverNext(boolean impatient) {
+    void beginCalling() {
+        calling = true;
+        startCalls();
+    }
+
+    /** Makes an entry of the first row's reply, and says whether it had one. {@code impatient} takes an open call for timed out. */
+    boolean offerNext(Sequencer sequencer, int channel, boolean impatient) {
         Caller.Call call = calls.peekFirst();
         if (call == null || !call.settle(impatient)) {
             return false;
         }
-        calls.removeFirst();
-        waiting.resumeFirst(trace, !soleHeir);
-        long timeNs = waiting.firstTimeNs();
-        removeFirst();
         Throwable failure = call.failure();
-        FlatRow result = call.result();
-        if (failure != null) {
-            context.reject(call.row(), failure);
-        } else if (result != null) {
-            next.onRow(result, timeNs);
-        }
-        while (waiting.size() > 0 && !waiting.isRow(0)) {
-            trace.beginFiring();
-            next.onWatermark(waiting.firstTimeNs(), waiting.firstSilenceNs());
-            removeFirst();
-        }
-        trace.stamp(Latency.NO_STAMP);
-        startCalls();
+        sequencer.offer(
+                failure == null ? EntryKind.REPLY : EntryKind.FAILED_REPLY,
+                channel,
+                requestDigest(),
+                failure == null ? call.result() : Sequencer.unreadableRow(failure));
+        sequencer.commit();
         return true;
+    }
+
+    void onReply(int kind, long requestDigest, @Nullable FlatRow reply) {
+        Caller.Call call = beginReply(requestDigest);
+        long timeNs = waiting.firstTimeNs();
+        FlatRow request = kind == EntryKind.FAILED_REPLY ? waiting.row(0).copy() : null;
+        removeFirst();
+        if (request != null) {
+            context.reject(
+                    request,
+                    call != null
+                            ? Objects.requireNonNull(call.failure())
+                            : new BadRowException(Objects.requireNonNull(reply).get(EntryKind.REASON)));
+        } else if (reply != null) {
+            next.onRow(reply, timeNs);
+        }
+        endReply();
+    }
+
+    void skipReply(long requestDigest, BadRows badRows) {
+        beginReply(requestDigest);
+        String text = waiting.row(0).toString();
+        removeFirst();
+        badRows.skipped(step, text);
+        endReply();
     }
 
     /** Cancels the calls that a failure has left open. */
@@ -119,13 +154,43 @@ final class AsyncStep implements Operator, AutoCloseable {
         }
     }
 
+    private long requestDigest() {
+        return RowDigest.of(0, waiting.row(0), columns);
+    }
+
+    /** Returns the call, unless the reply comes from a journal. */
+    private Caller.@Nullable Call beginReply(long requestDigest) {
+        if (isEmpty() || requestDigest != requestDigest()) {
+            throw Failures.of(
+                    step.name(),
+                    trace.sequence() + 1,
+                    null,
+                    new JournalException(
+                            "the journal's reply is for another row than the one that waits: the steps before this one must give the rows that they gave then",
+                            null));
+        }
+        waiting.resumeFirst(trace, !soleHeir);
+        return calls.pollFirst();
+    }
+
+    private void endReply() {
+        trace.revision(0);
+        while (waiting.size() > 0 && !waiting.isRow(0)) {
+            trace.beginFiring();
+            next.onWatermark(waiting.firstTimeNs(), waiting.firstSilenceNs());
+            removeFirst();
+        }
+        trace.stamp(Latency.NO_STAMP);
+        startCalls();
+    }
+
     private void removeFirst() {
         waiting.removeFirst();
         uncalled = Math.max(0, uncalled - 1);
     }
 
     private void startCalls() {
-        for (; calls.size() < work.maxInFlight() && uncalled < waiting.size(); uncalled++) {
+        for (; calling && calls.size() < work.maxInFlight() && uncalled < waiting.size(); uncalled++) {
             if (waiting.isRow(uncalled)) {
                 calls.addLast(caller.start(waiting.row(uncalled).copy(), context.newRow(output)));
             }

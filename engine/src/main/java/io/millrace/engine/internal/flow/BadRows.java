@@ -19,12 +19,14 @@ final class BadRows {
 
     private final Trace trace;
     private final boolean failsJob;
+    private final boolean journaled;
     private final @Nullable Operator deadLetters;
     private final FlatRow letter = FlatRow.allocate(LETTER, FlatRow.MAX_BYTES);
 
-    BadRows(Trace trace, boolean failsJob, @Nullable Operator deadLetters) {
+    BadRows(Trace trace, boolean failsJob, boolean journaled, @Nullable Operator deadLetters) {
         this.trace = trace;
         this.failsJob = failsJob;
+        this.journaled = journaled;
         this.deadLetters = deadLetters;
     }
 
@@ -37,7 +39,7 @@ final class BadRows {
         step.bad().increment();
         trace.mark(Verdict.BAD);
         if (isFatal(cause)) {
-            throw Failures.of(step.name(), trace.sequence(), trace.place(), cause);
+            throw Failures.of(step.name(), trace.sequence(), trace.place(), cause, mend(cause));
         }
         if (deadLetters != null) {
             send(deadLetters, step.name(), Failures.reason(cause), row.toString());
@@ -49,10 +51,19 @@ final class BadRows {
         input.bad().increment();
         trace.mark(Verdict.BAD);
         if (failsJob) {
-            throw Failures.of(input.name(), trace.sequence(), null, new BadRowException(reason, text));
+            throw Failures.of(input.name(), trace.sequence(), null, new BadRowException(reason, text), mend(null));
         }
         if (deadLetters != null) {
             send(deadLetters, input.name(), reason, text);
+        }
+    }
+
+    /** The user has had a row passed over. */
+    void skipped(StepCounters step, String text) {
+        step.bad().increment();
+        trace.mark(Verdict.BAD);
+        if (deadLetters != null) {
+            send(deadLetters, step.name(), "it was skipped on request", text);
         }
     }
 
@@ -60,6 +71,15 @@ final class BadRows {
     static String storable(String text) {
         return new String(
                 RowText.shorten(text, MAX_TEXT_CHARS).getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
+    }
+
+    private String mend(@Nullable Throwable cause) {
+        if (!journaled || cause instanceof StateLimitException || cause instanceof OutOfMemoryError) {
+            return "";
+        }
+        return trace.isFiring()
+                ? ". A restart will meet this result again: go past it with a failure policy that drops it (--on-error drop)"
+                : Failures.skipHint(trace.sequence());
     }
 
     private void send(Operator target, String step, String reason, String text) {

@@ -101,10 +101,6 @@ final class Caller implements AutoCloseable {
             this.out = out;
         }
 
-        FlatRow row() {
-            return row;
-        }
-
         /** Times the call out if it is overdue, or if asked to, and says whether it has an outcome. */
         boolean settle(boolean impatient) {
             if (!outcome.isDone() && (impatient || clock.peekNs() > deadlineNs) && outcome.complete(timedOut())) {

@@ -1,23 +1,65 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 
-/** The kinds of entry in a job's sequence. An entry's channel is its input's index. */
+/** The kinds of entry in a job's sequence. Their numbers are part of the journal's format. A channel is an input's index, unless said otherwise. */
 public final class EntryKind {
-    /** A row; the value is its source's position. */
+    /** A row; the value is its source's or publisher's position. */
     public static final int ROW = 0;
+
     /** A record that a source could not read, as a row of {@link #UNREADABLE_SCHEMA}; the value is its position. */
     public static final int UNREADABLE = 1;
-    /** A heartbeat or the input's end; the value is the watermark. */
+
+    /** A heartbeat or a source's end; the value is the watermark. */
     public static final int WATERMARK = 2;
-    /** A source can't go on. It travels in order, so that the rows before it count. */
+
+    /** A source can't go on. It travels in order, so that the rows before it count, and is never journaled. */
     public static final int SOURCE_FAILED = 3;
+
+    /** The value is the job's clock. */
+    public static final int TICK = 4;
+
+    /** A call's result, or with no row that it dropped its own. Channel: the calling step. Value: the digest of the row that it was for. */
+    public static final int REPLY = 5;
+
+    /** The same for a call that failed, with a row of {@link #UNREADABLE_SCHEMA}. */
+    public static final int FAILED_REPLY = 6;
+
+    /** The job ends an input. */
+    public static final int END = 7;
+
+    /** Kinds from here on are notes, which have no sequence number, so that a restart shifts no number. */
+    public static final int FIRST_NOTE = 16;
+
+    /** An input's silence counts from the time in the value. */
+    public static final int HEARD = 16;
+
+    /** A {@link Tally}, as a row of {@link #DIGEST_SCHEMA}. Channel: the sink. Value: its count. */
+    public static final int DIGEST = 17;
+
+    /** The value of a row that has no position. */
+    public static final long NO_POSITION = Long.MIN_VALUE;
 
     public static final Schema UNREADABLE_SCHEMA =
             Schema.builder().string("reason").string("text").build();
     public static final StringField REASON = UNREADABLE_SCHEMA.stringField("reason");
     public static final StringField TEXT = UNREADABLE_SCHEMA.stringField("text");
 
+    public static final Schema DIGEST_SCHEMA =
+            Schema.builder().int64("sequence").int64("digest").build();
+    public static final LongField LAST_SEQUENCE = DIGEST_SCHEMA.longField("sequence");
+    public static final LongField DIGEST_VALUE = DIGEST_SCHEMA.longField("digest");
+
     private EntryKind() {}
+
+    /** Whether an entry is one of the rows that its input has read. */
+    public static boolean isRecord(int kind) {
+        return kind == ROW || kind == UNREADABLE;
+    }
+
+    public static boolean isReply(int kind) {
+        return kind == REPLY || kind == FAILED_REPLY;
+    }
 }

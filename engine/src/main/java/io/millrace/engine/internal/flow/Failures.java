@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JournalException;
 import io.millrace.row.BadRowException;
 import io.millrace.state.internal.StateLimitException;
 import java.io.IOException;
@@ -12,18 +13,28 @@ public final class Failures {
     private Failures() {}
 
     public static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause) {
+        return of(step, sequence, place, cause, "");
+    }
+
+    static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause, String mend) {
         return new JobFailedException(
                 "'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
-                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause),
+                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause) + mend,
                 step,
                 sequence,
                 cause);
+    }
+
+    static String skipHint(long sequence) {
+        return ". The row is in the journal, so a restart will meet it again: go past it with --skip " + sequence
+                + " (JournalOptions.skip)";
     }
 
     /** Millrace's own messages stand alone. Others may mean nothing without their class, as with "/ by zero" or a bare path. */
     static String reason(Throwable cause) {
         boolean worded = cause instanceof BadRowException
                 || cause instanceof StateLimitException
+                || cause instanceof JournalException
                 || cause.getClass() == IOException.class;
         return worded && cause.getMessage() != null ? cause.getMessage() : cause.toString();
     }

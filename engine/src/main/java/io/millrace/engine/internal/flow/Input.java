@@ -44,6 +44,11 @@ public final class Input {
         this.clock = parts.plan().needsClock(node)
                 ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, head)
                 : null;
+        wiring.holding.fields.put("watermark/" + node.name(), watermark);
+        wiring.holding.counts.put("read/" + node.name(), counters.sequenced());
+        if (clock != null) {
+            wiring.holding.fields.put("silence/" + node.name(), clock);
+        }
         Node reader = parts.plan().readersOf(node).get(0);
         this.pacer = parts.plan().pacesAnInput(reader) && !parts.isolated()
                 ? new Pacer(((Work.Pace) ((OperatorNode) reader).work()).intervalNs(), parts.clock())
@@ -99,6 +104,22 @@ public final class Input {
     /** Leaves the cause for the {@link EntryKind#SOURCE_FAILED} entry that follows. */
     public void sourceFailed(Throwable cause) {
         sourceFailure = cause;
+    }
+
+    public boolean hasEnded() {
+        return watermark.watermarkNs() == Operator.END_OF_TIME;
+    }
+
+    void onArrival() {
+        if (clock != null) {
+            clock.onArrival();
+        }
+    }
+
+    void heard(long timeNs) {
+        if (clock != null) {
+            clock.heard(timeNs);
+        }
     }
 
     Throwable sourceFailure() {

@@ -2,10 +2,13 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Persistent;
 
 /** How the job's clock moves one input's watermark: as its processing time, or once it has been silent for its idle timeout. */
-final class InputClock {
+final class InputClock implements Persistent {
     private final JobClock clock;
     private final InputWatermark watermark;
     private final Operator head;
@@ -13,7 +16,7 @@ final class InputClock {
     /** 0 for processing time. */
     private final long idleTimeoutNs;
 
-    private long heardNs;
+    private long heardNs = Operator.NO_TIME;
     private boolean idle;
 
     InputClock(JobClock clock, long idleTimeoutNs, InputWatermark watermark, Operator head) {
@@ -25,7 +28,7 @@ final class InputClock {
 
     /** Notes that an entry of this input arrives now, and returns that time. */
     long onArrival() {
-        heard(clock.readNs());
+        heard(clock.arrivalNs());
         if (idle) {
             idle = false;
             head.onWatermark(watermark.watermarkNs(), 0);
@@ -38,12 +41,35 @@ final class InputClock {
         heardNs = nowNs;
     }
 
+    /** Where its silence begins for a job that starts now, after so long a stop. */
+    long heardAfter(long downtimeNs, long nowNs) {
+        return heardNs == Operator.NO_TIME ? nowNs : heardNs + downtimeNs;
+    }
+
+    boolean isSilentAt(long nowNs) {
+        return idleTimeoutNs > 0
+                && nowNs >= Durations.plus(heardNs, idleTimeoutNs)
+                && watermark.watermarkNs() != Operator.END_OF_TIME;
+    }
+
+    /** Whether a tick would change anything. */
+    boolean heeds(long nowNs) {
+        return idleTimeoutNs == 0 || isSilentAt(nowNs);
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        heardNs = fields.keep(heardNs);
+        idle = fields.keep(idle);
+    }
+
     void onTick(long nowNs) {
+        heardNs = heardNs == Operator.NO_TIME ? nowNs : heardNs;
         if (idleTimeoutNs == 0) {
             if (watermark.advanceTo(nowNs)) {
                 head.onWatermark(nowNs, 0);
             }
-        } else if (nowNs - heardNs >= idleTimeoutNs && watermark.watermarkNs() != Operator.END_OF_TIME) {
+        } else if (isSilentAt(nowNs)) {
             idle = true;
             watermark.trustFirstRow();
             head.onWatermark(watermark.watermarkNs(), nowNs - heardNs);

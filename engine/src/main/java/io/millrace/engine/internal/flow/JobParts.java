@@ -4,21 +4,65 @@ import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.state.internal.PagePool;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What all the threads of one job share.
+ * What all the threads of one job share. The collections are filled as the job is built.
  *
- * @param isolated whether it is a test's job, which has no threads and never waits
+ * @param barrier the checkpoint on its way, of which there is one at a time
  */
 public record JobParts(
-        Plan plan, PagePool pool, JobClock clock, JobCounters counters, Lifecycle lifecycle, boolean isolated) {
-    public static JobParts of(Plan plan, JobClock clock, boolean isolated) {
+        Plan plan,
+        Purpose purpose,
+        PagePool pool,
+        JobClock clock,
+        JobCounters counters,
+        Lifecycle lifecycle,
+        @Nullable Journaling journaling,
+        List<Holding> holdings,
+        Map<String, Tally> tallies,
+        AtomicReference<@Nullable Barrier> barrier) {
+    /** What a job is run for. */
+    public enum Purpose {
+        LIVE,
+        TEST,
+        REPLAY
+    }
+
+    public static JobParts of(Plan plan, Purpose purpose, JobClock clock, @Nullable Journaling journaling) {
         return new JobParts(
                 plan,
+                purpose,
                 new PagePool(plan.settings().stateLimitBytes()),
                 clock,
                 new JobCounters(plan),
                 new Lifecycle(plan.name()),
-                isolated);
+                journaling,
+                new ArrayList<>(),
+                new HashMap<>(),
+                new AtomicReference<>());
+    }
+
+    /** Whether the job has no threads, and never waits. */
+    public boolean isolated() {
+        return purpose != Purpose.LIVE;
+    }
+
+    /** For one more thread. */
+    public Holding newHolding() {
+        Holding holding = new Holding();
+        holdings.add(holding);
+        return holding;
+    }
+
+    /** Frees the state of a job that never started. */
+    public void discard() {
+        counters.closeStores();
+        pool.close();
     }
 }

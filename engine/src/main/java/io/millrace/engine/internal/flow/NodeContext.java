@@ -4,10 +4,18 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 import org.agrona.collections.MutableLong;
 
 /** What an operator that sees all its keys gets from its stage. */
-record NodeContext(StateStore store, int maxRowBytes, Reports reports, Runnable onEnding, MutableLong lastRowNumber)
+record NodeContext(
+        StateStore store,
+        int maxRowBytes,
+        Reports reports,
+        Trace trace,
+        Runnable onEnding,
+        MutableLong lastRowNumber,
+        List<Schema> storedSchemas)
         implements OperatorContext {
     @Override
     public FlatRow newRow(Schema schema) {
@@ -46,4 +54,15 @@ record NodeContext(StateStore store, int maxRowBytes, Reports reports, Runnable 
 
     @Override
     public void firing(long timeNs, long round, long rowNumber) {}
+
+    @Override
+    public Schema stored(Schema schema) {
+        storedSchemas.add(schema);
+        return schema;
+    }
+
+    @Override
+    public void revision(int firings) {
+        trace.revision(firings);
+    }
 }

@@ -14,4 +14,7 @@ public interface Onward {
 
     /** Passes on that the entry at hand was bad or late. Only the last stage counts, so that a row counts once. */
     void mark(Verdict verdict);
+
+    /** Sends a checkpoint after all that has been passed on. */
+    void checkpoint();
 }

@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.Delivery;
+import io.millrace.engine.DurableSink;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.SinkNode;
@@ -8,16 +10,24 @@ import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
-public final class Outlet {
+public final class Outlet implements Delivery {
     private final String name;
     private final Schema schema;
     private final Sink sink;
     private final Counter taken;
+    private final Counter spared;
+    private final boolean takesRepeats;
     private final @Nullable Latency latency;
     private long lastSequence;
+    private long id;
+    private int revision;
+    private boolean journaled;
+    private long repeatsUpTo;
+    private byte @Nullable [] position;
     private boolean open;
     private boolean unflushed;
     private volatile boolean abandoned;
@@ -28,11 +38,50 @@ public final class Outlet {
         this.taken = counters.step(node).newOut();
         this.latency = node.takesResults() ? counters.latency() : null;
         this.sink = sink;
+        this.spared = counters.step(node).shed();
+        this.takesRepeats = node.takesRepeats();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** For a journaled job, before it opens: the rows that it had by the checkpoint, its position then, and the journal's last sequence. */
+    public void resume(long rows, byte @Nullable [] saved, long journaledUpTo) {
+        journaled = true;
+        id = rows;
+        taken.restore(rows);
+        position = saved;
+        repeatsUpTo = journaledUpTo;
+    }
+
+    @Override
+    public long id() {
+        return id;
+    }
+
+    @Override
+    public long sequence() {
+        return lastSequence;
+    }
+
+    @Override
+    public int revision() {
+        return revision;
+    }
+
+    @Override
+    public boolean mayBeRepeat() {
+        return lastSequence <= repeatsUpTo;
     }
 
     public void open() {
         try {
-            sink.open(schema);
+            if (journaled && sink instanceof DurableSink durable) {
+                durable.openAt(schema, position);
+            } else {
+                sink.open(schema);
+            }
             open = true;
         } catch (Throwable cause) {
             throw failure(cause);
@@ -44,19 +93,31 @@ public final class Outlet {
         abandoned = true;
     }
 
-    public void accept(FlatRow row, long sequence, long stampNs) {
+    public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
         if (abandoned) {
             return;
         }
         if (latency != null) {
             latency.record(stampNs);
         }
+        id++;
         lastSequence = sequence;
+        revision = rowRevision;
+        if (!takesRepeats && mayBeRepeat()) {
+            spared.increment();
+            return;
+        }
         unflushed = true;
         try {
-            sink.accept(row);
+            sink.accept(row, this);
         } catch (Throwable cause) {
-            throw failure(cause);
+            unflushed = false;
+            throw Failures.of(
+                    name,
+                    sequence,
+                    null,
+                    cause,
+                    journaled && !(cause instanceof IOException) ? Failures.skipHint(sequence) : "");
         }
         taken.increment();
     }
@@ -87,6 +148,21 @@ public final class Outlet {
             }
         } catch (Throwable cause) {
             throw failure(cause);
+        }
+    }
+
+    /** No row from before a checkpoint is given again, so none may stay in a buffer. */
+    void saveTo(Barrier barrier) {
+        if (abandoned) {
+            throw failure(new IllegalStateException("the job is over"));
+        }
+        flush();
+        if (sink instanceof DurableSink durable) {
+            try {
+                barrier.put(new Barrier.Position(name, durable, durable.position()));
+            } catch (Throwable cause) {
+                throw failure(cause);
+            }
         }
     }
 

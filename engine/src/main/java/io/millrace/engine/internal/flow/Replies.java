@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.flow;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the replies of a job's calls into its sequence. It belongs to the sequencer's thread, which calls it between entries. */
@@ -8,14 +7,16 @@ public final class Replies {
     /** How often a waiting thread looks for calls that have timed out. */
     private static final long PARK_NS = 1_000_000;
 
+    private final Sequencer sequencer;
     private final AsyncStep[] steps;
     private final JobParts parts;
     private final StageHost host;
     private @Nullable Thread resident;
 
     /** Earlier steps come first. */
-    Replies(List<AsyncStep> steps, JobParts parts, StageHost host) {
-        this.steps = steps.toArray(AsyncStep[]::new);
+    Replies(Sequencer sequencer, AsyncStep[] steps, JobParts parts, StageHost host) {
+        this.sequencer = sequencer;
+        this.steps = steps;
         this.parts = parts;
         this.host = host;
     }
@@ -54,10 +55,10 @@ public final class Replies {
     }
 
     private void deliver(boolean impatient) {
-        for (AsyncStep step : steps) {
+        for (int channel = 0; channel < steps.length; channel++) {
             boolean delivered = true;
             while (delivered && !parts.lifecycle().hasFailed()) {
-                delivered = step.deliverNext(impatient);
+                delivered = steps[channel].offerNext(sequencer, channel, impatient);
             }
         }
     }

@@ -38,7 +38,7 @@ public final class Reply implements RowTarget {
     }
 
     @Override
-    public void accept(FlatRow row, long sequence, long stampNs) {
+    public void accept(FlatRow row, long sequence, int revision, long stampNs) {
         if (answer != null) {
             answer.load(row);
             answer = null;

@@ -35,4 +35,8 @@ public final class Reports {
         trace.mark(Verdict.LATE);
         lateRows.get(input).onRow(row, timeNs);
     }
+
+    public void revision(int firings) {
+        trace.revision(firings);
+    }
 }

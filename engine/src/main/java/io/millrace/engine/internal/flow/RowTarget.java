@@ -7,5 +7,5 @@ import io.millrace.row.internal.FlatRow;
 @FunctionalInterface
 public interface RowTarget {
     /** The stamp is as {@link Latency} has it. */
-    void accept(FlatRow row, long sequence, long stampNs);
+    void accept(FlatRow row, long sequence, int revision, long stampNs);
 }

@@ -3,12 +3,15 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -27,11 +30,16 @@ public final class Sequencer implements AutoCloseable {
     private final Wiring wiring;
     private final Trace trace;
     private final Input[] inputs;
+    private final AsyncStep[] callers;
     private final Map<Node, KeyedPort> keyed = new HashMap<>();
     private final @Nullable ClockFeed clockFeed;
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
+    private @Nullable EntryLog log;
+
+    /** Whether the pipeline has changed, so that its new steps have yet to hear the inputs' watermarks. */
+    private boolean owesWatermarks;
 
     public Sequencer(Wiring wiring) {
         Plan plan = wiring.parts.plan();
@@ -52,21 +60,25 @@ public final class Sequencer implements AutoCloseable {
         this.inputs = IntStream.range(0, plan.inputs().size())
                 .mapToObj(index -> new Input(index, wiring, feed))
                 .toArray(Input[]::new);
-        List<Input> clocked =
-                Arrays.stream(inputs).filter(input -> input.clock != null).toList();
-        this.ticker = clocked.isEmpty() && feed == null ? null : new Ticker(clock, trace, clocked, feed);
-        List<AsyncStep> asyncSteps = plan.nodes().stream()
+        this.ticker = feed == null && Arrays.stream(inputs).allMatch(input -> input.clock == null)
+                ? null
+                : new Ticker(this, clock, feed);
+        this.callers = plan.nodes().stream()
                 .map(wiring.asyncSteps::get)
                 .filter(Objects::nonNull)
-                .toList();
-        this.replies = asyncSteps.isEmpty() ? null : new Replies(asyncSteps, wiring.parts, wiring.host());
+                .toArray(AsyncStep[]::new);
+        this.replies = callers.length == 0 ? null : new Replies(this, callers, wiring.parts, wiring.host());
+        wiring.holding.fields.put("sequencer", this::persist);
+        if (feed != null) {
+            wiring.holding.fields.put("clock", feed);
+        }
     }
 
-    /** The row of an {@link EntryKind#UNREADABLE} entry. */
-    public static FlatRow unreadableRow(BadRowException problem) {
+    /** The row of an {@link EntryKind#UNREADABLE} or {@link EntryKind#FAILED_REPLY} entry. */
+    public static FlatRow unreadableRow(Throwable problem) {
         return FlatRow.allocate(EntryKind.UNREADABLE_SCHEMA, FlatRow.MAX_BYTES)
                 .set(EntryKind.REASON, BadRows.storable(Failures.reason(problem)))
-                .set(EntryKind.TEXT, BadRows.storable(problem.rowText()));
+                .set(EntryKind.TEXT, problem instanceof BadRowException bad ? BadRows.storable(bad.rowText()) : "");
     }
 
     public List<Input> inputs() {
@@ -87,58 +99,127 @@ public final class Sequencer implements AutoCloseable {
         return replies;
     }
 
-    /** Takes an entry laid out as {@link Entries} says. */
-    public void onEntry(UnsafeBuffer bytes, int offset) {
-        Input input = inputs[Entries.channel(bytes, offset)];
-        int kind = Entries.kind(bytes, offset);
-        FlatRow view = kind == EntryKind.ROW ? input.view : unreadable;
-        onEntry(kind, input, Entries.value(bytes, offset), Entries.row(bytes, offset, view));
+    /** Has every entry that is offered from now on go through a journal. */
+    public void journalTo(EntryLog newLog) {
+        log = newLog;
     }
 
-    public void onEntry(int kind, Input input, long value, @Nullable FlatRow row) {
+    /** Notes that the restored state is that of another pipeline. */
+    public void pipelineChanged() {
+        owesWatermarks = true;
+    }
+
+    /** Catches up with the journal, if there is one, and then lets the clock and the calls in. */
+    public void begin() {
+        Journaling journaling = wiring.parts.journaling();
+        long downtimeNs = 0;
+        if (journaling != null) {
+            journaling.recover();
+            downtimeNs = wiring.parts.clock().downtimeNs();
+        }
+        if (ticker != null) {
+            ticker.start(downtimeNs);
+        }
+        Arrays.stream(callers).forEach(AsyncStep::beginCalling);
         if (trace.isEnding()) {
-            skip(kind, input);
-            return;
+            wiring.host().onEnding();
         }
-        if (kind != EntryKind.ROW && input.clock != null) {
-            input.clock.onArrival();
-        }
-        switch (kind) {
-            case EntryKind.ROW -> {
-                trace.position(value);
-                input.path().onRow(Objects.requireNonNull(row));
+    }
+
+    /** Takes a producer's entry, laid out as {@link Entries} says. */
+    public void offer(UnsafeBuffer bytes, int offset) {
+        int channel = Entries.channel(bytes, offset);
+        int kind = Entries.kind(bytes, offset);
+        FlatRow row = EntryKind.isRecord(kind)
+                ? Entries.row(bytes, offset, kind == EntryKind.ROW ? inputs[channel].view : unreadable)
+                : null;
+        offer(kind, channel, Entries.value(bytes, offset), row);
+    }
+
+    /** Takes an entry. With a journal, it may wait for the next {@link #commit}. */
+    public void offer(int kind, int channel, long value, @Nullable FlatRow row) {
+        if (kind == EntryKind.SOURCE_FAILED) {
+            commit();
+            if (!trace.isEnding()) {
+                throw Failures.of(inputs[channel].name(), trace.sequence() + 1, null, inputs[channel].sourceFailure());
             }
-            case EntryKind.UNREADABLE -> onUnreadable(input, Objects.requireNonNull(row), value);
-            case EntryKind.WATERMARK -> onWatermark(input, value);
-            default -> throw Failures.of(input.name(), trace.sequence() + 1, null, input.sourceFailure());
+        } else if (log == null) {
+            process(kind, channel, value, row);
+        } else {
+            log.add(kind, channel, value, row);
         }
+    }
+
+    /** Sets the {@link Latency} stamp of the entries that are offered next. */
+    public void stamp(long stampNs) {
+        if (log == null) {
+            trace.stamp(stampNs);
+        } else {
+            log.stamp(stampNs);
+        }
+    }
+
+    /** Processes the entries that wait. */
+    public void commit() {
+        if (log != null) {
+            log.commit();
+        }
+    }
+
+    /** Processes an entry that has its number from a journal. One that is {@code skipped} is a bad row, whatever the policy. */
+    public void play(long sequence, int kind, int channel, long value, @Nullable FlatRow row, boolean skipped) {
+        trace.standAt(sequence - 1);
+        if (skipped && !(trace.isEnding() && EntryKind.isRecord(kind))) {
+            passOver(kind, channel, value, row);
+        } else {
+            process(kind, channel, value, row);
+        }
+        trace.standAt(sequence);
+        if (owesWatermarks) {
+            repeatWatermarks();
+        }
+    }
+
+    /** Processes a note from a journal. */
+    public void note(int kind, int channel, long value) {
+        process(kind, channel, value, null);
     }
 
     /** Sends a query after the last entry. It is no entry itself, since it changes no result. */
     public void inspect(StateQuery query) {
+        commit();
         Objects.requireNonNull(keyed.get(query.step())).inspect(query);
+    }
+
+    /** Sends a checkpoint after the last entry that was processed. */
+    public void checkpoint(Barrier barrier) {
+        wiring.parts.barrier().set(barrier);
+        wiring.checkpoint(barrier);
     }
 
     /** Counts an entry that will never be processed. */
     public void skip(UnsafeBuffer bytes, int offset) {
-        skip(Entries.kind(bytes, offset), inputs[Entries.channel(bytes, offset)]);
+        skip(Entries.kind(bytes, offset), Entries.channel(bytes, offset));
     }
 
-    private static void skip(int kind, Input input) {
-        if (kind == EntryKind.ROW || kind == EntryKind.UNREADABLE) {
-            input.counters().shed().increment();
+    /** Waits for the last calls. Before that it ends every input, which fires all open windows, unless a journal keeps them open. */
+    public void stop(boolean endsInputs) {
+        commit();
+        Journaling journaling = wiring.parts.journaling();
+        if (journaling != null && !endsInputs && replies != null) {
+            replies.awaitAll();
         }
-    }
-
-    /** Ends every input that has not ended, which fires all open windows, and waits for the last calls. */
-    public void endInputs() {
         for (Input input : inputs) {
-            if (input.watermark.watermarkNs() != Operator.END_OF_TIME) {
-                onWatermark(input, Operator.END_OF_TIME);
+            if ((journaling == null || endsInputs || trace.isEnding()) && !input.hasEnded()) {
+                offer(EntryKind.END, input.index(), 0, null);
             }
         }
+        commit();
         if (replies != null) {
             replies.awaitAll();
+        }
+        if (journaling != null) {
+            journaling.finish();
         }
     }
 
@@ -146,6 +227,61 @@ public final class Sequencer implements AutoCloseable {
     @Override
     public void close() {
         wiring.close();
+    }
+
+    private void process(int kind, int channel, long value, @Nullable FlatRow row) {
+        if (trace.isEnding() && kind <= EntryKind.TICK) {
+            skip(kind, channel);
+            return;
+        }
+        switch (kind) {
+            case EntryKind.ROW -> {
+                trace.position(value);
+                inputs[channel].path().onRow(Objects.requireNonNull(row));
+            }
+            case EntryKind.UNREADABLE -> {
+                FlatRow record = Objects.requireNonNull(row);
+                wiring.badRows.unreadable(
+                        beginBadRow(inputs[channel], value), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
+            }
+            case EntryKind.WATERMARK -> {
+                inputs[channel].onArrival();
+                onWatermark(inputs[channel], value);
+            }
+            case EntryKind.END -> onWatermark(inputs[channel], Operator.END_OF_TIME);
+            case EntryKind.TICK -> {
+                if (ticker != null) {
+                    ticker.onTick(value);
+                }
+            }
+            case EntryKind.REPLY, EntryKind.FAILED_REPLY -> callers[channel].onReply(kind, value, row);
+            case EntryKind.HEARD -> inputs[channel].heard(value);
+            default -> throw new IllegalStateException("there is no entry of kind " + kind);
+        }
+    }
+
+    private void passOver(int kind, int channel, long value, @Nullable FlatRow row) {
+        if (EntryKind.isReply(kind)) {
+            callers[channel].skipReply(value, wiring.badRows);
+        } else {
+            FlatRow record = Objects.requireNonNull(row);
+            wiring.badRows.skipped(
+                    beginBadRow(inputs[channel], value),
+                    kind == EntryKind.ROW ? record.toString() : record.get(EntryKind.TEXT));
+        }
+    }
+
+    private void skip(int kind, int channel) {
+        if (EntryKind.isRecord(kind)) {
+            inputs[channel].counters().shed().increment();
+        }
+    }
+
+    private StepCounters beginBadRow(Input input, long position) {
+        input.onArrival();
+        trace.position(position);
+        trace.beginRow(input.index(), input.counters());
+        return wiring.parts.counters().step(input.node());
     }
 
     private void onWatermark(Input input, long watermarkNs) {
@@ -158,10 +294,19 @@ public final class Sequencer implements AutoCloseable {
         }
     }
 
-    private void onUnreadable(Input input, FlatRow record, long position) {
-        trace.position(position);
-        trace.beginRow(input.index(), input.counters());
-        wiring.badRows.unreadable(
-                wiring.parts.counters().step(input.node()), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
+    private void repeatWatermarks() {
+        owesWatermarks = false;
+        for (Input input : inputs) {
+            trace.resume(trace.sequence(), input.index(), true);
+            input.head.onWatermark(input.watermark.watermarkNs(), 0);
+        }
+    }
+
+    private void persist(Fields fields) {
+        trace.standAt(fields.keep(trace.sequence()));
+        owesWatermarks = fields.keep(owesWatermarks);
+        if (fields.keep(trace.isEnding())) {
+            trace.endInputs();
+        }
     }
 }

@@ -11,4 +11,7 @@ public interface StageHost {
 
     /** Called, in the middle of an entry, when an operator ends the inputs. */
     void onEnding();
+
+    /** Sends a checkpoint to the threads of the stage's sinks that may block. */
+    default void checkpoint() {}
 }

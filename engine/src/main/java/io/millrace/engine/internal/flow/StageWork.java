@@ -6,6 +6,9 @@ import io.millrace.ringbuffer.internal.RingWriter;
 
 /** What a thread does with the entries of its ring. Only that thread calls it. */
 public interface StageWork {
+    /** Called before the first entry. */
+    default void onBegin() {}
+
     /** Takes the reader's current entry. */
     void onEntry(RingReader entry);
 

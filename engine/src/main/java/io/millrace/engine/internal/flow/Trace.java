@@ -20,6 +20,7 @@ public final class Trace {
     private int inputIndex;
     private long position;
     private long stampNs;
+    private int revision;
     private long firingSequence;
     private long markedSequence;
     private boolean ending;
@@ -69,6 +70,20 @@ public final class Trace {
     /** Sets the {@link Latency} stamp of what follows. */
     public void stamp(long newStampNs) {
         stampNs = newStampNs;
+    }
+
+    /** How often the window of the result at hand has fired before. */
+    public int revision() {
+        return revision;
+    }
+
+    public void revision(int firings) {
+        revision = firings;
+    }
+
+    /** Makes this the sequence of the last entry. */
+    public void standAt(long entrySequence) {
+        sequence = entrySequence;
     }
 
     /** Takes up an entry that is not a row's arrival, or that an earlier stage has numbered. */
@@ -127,6 +142,6 @@ public final class Trace {
     @Nullable
     String place() {
         Source source = inputs.get(inputIndex).source();
-        return source == null || isFiring() ? null : source.describe(position);
+        return source == null || isFiring() || position == EntryKind.NO_POSITION ? null : source.describe(position);
     }
 }

@@ -1,10 +1,16 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 import org.agrona.collections.Int2IntCounterMap;
 import org.agrona.collections.IntIntConsumer;
 
@@ -12,16 +18,17 @@ import org.agrona.collections.IntIntConsumer;
  * An off-heap queue of rows and of the watermarks between them. One thread owns it.
  *
  * <pre>
- * row        | time | index of its input | position | latency stamp | cell |
+ * row        | time | index of its input | position | latency stamp | revision | cell |
  * watermark  | time | -1                 | silence  |
  * </pre>
  */
-final class WaitingRows {
+final class WaitingRows implements Stateful {
     private static final int INPUT = 8;
     private static final int POSITION = 16;
     private static final int SILENCE = POSITION;
     private static final int STAMP = 24;
-    private static final int CELL = 32;
+    private static final int REVISION = 32;
+    private static final int CELL = 40;
     private static final long WATERMARK = -1;
 
     private final StateStore store;
@@ -29,13 +36,16 @@ final class WaitingRows {
     private final Deques lists;
     private final long root;
     private final FlatRow view;
+    private final int inputs;
 
     // Kept apart from the store, which can't be trusted once it has hit its limit.
     private final Int2IntCounterMap rowsByInput = new Int2IntCounterMap(0);
     private int rows;
 
-    WaitingRows(StateStore store, Schema schema) {
-        this.store = store;
+    WaitingRows(OperatorContext context, Schema input, int inputs) {
+        Schema schema = context.stored(input);
+        this.inputs = inputs;
+        this.store = context.store();
         this.cells = RowCells.of(store, schema);
         this.lists = new Deques(store, CELL + cells.cellBytes());
         this.root = store.allocate(Deques.ROOT_BYTES);
@@ -56,6 +66,7 @@ final class WaitingRows {
         store.putLong(element + INPUT, origin.inputIndex());
         store.putLong(element + POSITION, origin.position());
         store.putLong(element + STAMP, origin.stampNs());
+        store.putLong(element + REVISION, origin.revision());
         cells.put(element + CELL, row);
         rowsByInput.incrementAndGet(origin.inputIndex());
         rows++;
@@ -95,6 +106,7 @@ final class WaitingRows {
         trace.resume(trace.sequence() + 1, (int) store.getLong(element + INPUT), firing);
         trace.position(store.getLong(element + POSITION));
         trace.stamp(store.getLong(element + STAMP));
+        trace.revision((int) store.getLong(element + REVISION));
     }
 
     void removeFirst() {
@@ -109,5 +121,39 @@ final class WaitingRows {
     /** Shows the index of each input that has rows here, and their number. */
     void forEachInput(IntIntConsumer action) {
         rowsByInput.forEach(action);
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        if (fields.isLoading()) {
+            countAfresh();
+        }
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        WaitingRows old = (WaitingRows) olds.get(0);
+        for (int i = 0; i < old.size(); i++) {
+            long from = old.lists.at(old.root, i);
+            long element = lists.addLast(root);
+            store.copy(old.store, from, element, CELL);
+            if (old.isRow(i)) {
+                cells.copyFrom(old.cells, from + CELL, old.view, element + CELL, view.schema(), share);
+            }
+        }
+        countAfresh();
+    }
+
+    /** Another process's stamps mean nothing here, and another version may have had more inputs. */
+    private void countAfresh() {
+        for (int i = 0; i < size(); i++) {
+            if (isRow(i)) {
+                long element = lists.at(root, i);
+                store.putLong(element + STAMP, Latency.NO_STAMP);
+                store.putLong(element + INPUT, Math.min(store.getLong(element + INPUT), inputs - 1));
+                rowsByInput.incrementAndGet((int) store.getLong(element + INPUT));
+                rows++;
+            }
+        }
     }
 }

@@ -6,11 +6,12 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
 import io.millrace.state.internal.StateStore;
@@ -27,6 +28,7 @@ public final class Wiring implements AutoCloseable {
     final JobParts parts;
     final Trace trace;
     final BadRows badRows;
+    final Holding holding;
     final Map<Node, AsyncStep> asyncSteps = new HashMap<>();
 
     private final Plan plan;
@@ -37,15 +39,21 @@ public final class Wiring implements AutoCloseable {
     private final Map<Node, List<Operator>> ports = new HashMap<>();
 
     /** Only the last stage has no way onward. */
-    public Wiring(JobParts parts, int level, Trace trace, StageHost host, @Nullable Onward onward) {
+    public Wiring(JobParts parts, int level, Trace trace, Holding holding, StageHost host, @Nullable Onward onward) {
         this.parts = parts;
         this.plan = parts.plan();
         this.level = level;
         this.trace = trace;
         this.host = host;
         this.onward = onward;
+        this.holding = holding;
         this.badRows = badRows(plan.badRows(), null);
         trace.passMarksTo(onward);
+        holdCounts();
+    }
+
+    public JobParts parts() {
+        return parts;
     }
 
     public int level() {
@@ -100,6 +108,15 @@ public final class Wiring implements AutoCloseable {
         return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
     }
 
+    /** Adds this stage to a checkpoint, and sends that on. */
+    public void checkpoint(Barrier barrier) {
+        holding.saveTo(barrier);
+        host.checkpoint();
+        if (onward != null) {
+            onward.checkpoint();
+        }
+    }
+
     @Override
     public void close() {
         asyncSteps.values().forEach(AsyncStep::close);
@@ -112,17 +129,25 @@ public final class Wiring implements AutoCloseable {
 
     private List<Operator> create(Node node) {
         if (node instanceof SinkNode sink) {
-            return List.of(new SinkOperator(host.targetOf(sink), trace));
+            return List.of(new SinkOperator(host.targetOf(sink), trace, tallyOf(sink)));
         }
         Operator next = outputOf(node);
         if (!(node instanceof OperatorNode step)) {
-            return Union.of(node.upstream().size(), next);
+            Union union = new Union(node.upstream().size(), next);
+            holding.fields.put(
+                    "union/" + node.name()
+                            + node.upstream().stream().map(Node::name).toList(),
+                    union);
+            return union.sides();
         }
         if (step.work() instanceof Work.ByOperator work) {
-            return portsOf(work.factory().create(contextOf(step), next));
+            NodeContext context = contextOf(step);
+            Operator operator = work.factory().create(context, next);
+            holding.hold(step, 0, context, context.storedSchemas(), operator);
+            return portsOf(operator);
         }
         if (step.work() instanceof Work.Async) {
-            AsyncStep async = new AsyncStep(step, parts, contextOf(step), trace, next);
+            AsyncStep async = new AsyncStep(step, parts, contextOf(step), holding, next);
             asyncSteps.put(step, async);
             return List.of(async);
         }
@@ -134,10 +159,40 @@ public final class Wiring implements AutoCloseable {
     }
 
     private Operator outputOf(Node node) {
-        return parts.counters().step(node).counting(readersOf(node));
+        return parts.counters().step(node).counting(readersOf(node), holding.counts);
     }
 
-    private OperatorContext contextOf(OperatorNode node) {
+    private @Nullable Tally tallyOf(SinkNode sink) {
+        if (parts.journaling() == null && parts.purpose() != JobParts.Purpose.REPLAY) {
+            return null;
+        }
+        Tally tally = new Tally(sink);
+        parts.tallies().put(sink.name(), tally);
+        holding.fields.put(Tally.keyOf(sink.name()), tally);
+        return tally;
+    }
+
+    /** The counts that this stage raises. */
+    private void holdCounts() {
+        JobCounters counters = parts.counters();
+        for (Node node : plan.nodes()) {
+            if (plan.levelOf(node) == level) {
+                holding.counts.put("bad/" + node.name(), counters.step(node).bad());
+                holding.counts.put("late/" + node.name(), counters.step(node).late());
+            }
+        }
+        if (onward == null) {
+            holding.counts.put("bad-results", counters.badResults());
+            holding.counts.put("late-results", counters.lateResults());
+            for (int index = 0; index < plan.inputs().size(); index++) {
+                InputCounters input = counters.input(index);
+                holding.counts.put("bad-rows/" + input.name(), input.bad());
+                holding.counts.put("late-rows/" + input.name(), input.late());
+            }
+        }
+    }
+
+    private NodeContext contextOf(OperatorNode node) {
         StateStore store = parts.counters().step(node).newStore(parts.pool());
         stores.add(store);
         Runnable onEnding = () -> {
@@ -145,13 +200,19 @@ public final class Wiring implements AutoCloseable {
             trace.endInputs();
             host.onEnding();
         };
-        return new NodeContext(store, plan.settings().maxRowBytes(), reportsOf(node), onEnding, new MutableLong());
+        MutableLong rowNumber = new MutableLong();
+        if (node.work() instanceof Work.Keyed) {
+            holding.holdRowNumber(node, rowNumber);
+        }
+        return new NodeContext(
+                store, plan.settings().maxRowBytes(), reportsOf(node), trace, onEnding, rowNumber, new ArrayList<>());
     }
 
     private BadRows badRows(BadRowSpec policy, @Nullable OperatorNode operator) {
         return new BadRows(
                 trace,
-                policy.failsJob(),
+                policy.failsJob() && parts.purpose() != JobParts.Purpose.REPLAY,
+                parts.journaling() != null,
                 policy.deadLetters() == null ? null : sideOutput(SideNode.Kind.BAD, operator));
     }
 

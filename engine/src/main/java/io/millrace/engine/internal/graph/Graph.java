@@ -25,6 +25,9 @@ public final class Graph {
 
     private final String name;
     private final List<Node> nodes = new ArrayList<>();
+    private final List<String> queries = new ArrayList<>();
+    private final List<Class<?>> functions = new ArrayList<>();
+    private String label = "";
     private BadRowSpec badRows = BadRowSpec.FAIL;
     private boolean sourcesTaken;
 
@@ -50,6 +53,23 @@ public final class Graph {
             all.add(new SinkNode(freeName("dead-letters"), side, deadLetters));
         }
         return all;
+    }
+
+    public Code code() {
+        return new Code(label, List.copyOf(queries), List.copyOf(functions));
+    }
+
+    public void label(String newLabel) {
+        label = newLabel;
+    }
+
+    public void noteQuery(String sql) {
+        queries.add(sql);
+    }
+
+    /** Notes a user's function, which is not null, as part of the pipeline's code. */
+    void note(Object function, String parameter) {
+        functions.add(Objects.requireNonNull(function, parameter).getClass());
     }
 
     public void onBadRow(BadRowSpec spec) {
@@ -89,7 +109,7 @@ public final class Graph {
     }
 
     public void addSink(String sinkName, Node upstream, Sink sink) {
-        if (sink instanceof ObjectSink objects) {
+        if ((sink instanceof FirstTimeSink marked ? marked.sink() : sink) instanceof ObjectSink objects) {
             checked(sinkName, () -> objects.codec().reader(upstream.schema()));
         }
         add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));

@@ -40,6 +40,7 @@ final class GraphJoins {
 
         @Override
         public IntervalJoin where(PairPredicate further) {
+            parts.left().stream().graph().note(further, "condition");
             return new Interval(
                     parts, from, to, (left, right) -> condition.test(left, right) && further.test(left, right));
         }
@@ -101,11 +102,18 @@ final class GraphJoins {
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
-            return parts.add("as-of-join", "as-of join", Set.of(Node.Trait.DELAYED), output, combiner, pairing -> {
-                long latenessNs = parts.checkTimed();
-                long ttlNs = ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
-                return (context, next) -> new AsOfJoinOperator(context, pairing, ttlNs, latenessNs, next);
-            });
+            return parts.add(
+                    "as-of-join",
+                    "as-of join" + (ttl == null ? "" : ", state lives " + Durations.spell(ttl) + ","),
+                    Set.of(Node.Trait.DELAYED),
+                    output,
+                    combiner,
+                    pairing -> {
+                        long latenessNs = parts.checkTimed();
+                        long ttlNs =
+                                ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+                        return (context, next) -> new AsOfJoinOperator(context, pairing, ttlNs, latenessNs, next);
+                    });
         }
     }
 
@@ -117,6 +125,7 @@ final class GraphJoins {
 
         @Override
         public LookupJoin deleteWhen(RowPredicate condition) {
+            parts.left().stream().graph().note(condition, "condition");
             return new Lookup(parts, new LookupJoinOperator.Updates(condition, updates.keepsLastValues()));
         }
 
@@ -134,7 +143,7 @@ final class GraphJoins {
         public RowStream combine(Schema output, RowCombiner combiner) {
             return parts.add(
                     "lookup-join",
-                    "lookup join",
+                    "lookup join" + (updates.keepsLastValues() ? " of last values" : ""),
                     Set.of(),
                     output,
                     combiner,

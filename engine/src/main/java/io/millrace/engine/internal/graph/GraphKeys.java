@@ -76,13 +76,13 @@ public record GraphKeys(
 
     @Override
     public RowStream reduce(Schema accumulator, Reducer reducer) {
-        Objects.requireNonNull(reducer, "reducer");
+        stream.graph().note(reducer, "reducer");
         return running("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()));
     }
 
     @Override
     public RowStream process(Schema output, KeyedFunction function, State<?>... states) {
-        Objects.requireNonNull(function, "function");
+        stream.graph().note(function, "function");
         return stream.then("process", () -> {
             stream.node().requireNotRevised();
             List<String> names = Arrays.stream(states).map(State::name).toList();
@@ -108,7 +108,11 @@ public record GraphKeys(
                             List.of(keying()),
                             partitions,
                             true,
-                            function.usesClock()));
+                            function.usesClock(),
+                            keying().columns()
+                                    + spec.states().stream()
+                                            .map(StateSpec::shape)
+                                            .collect(Collectors.joining())));
         });
     }
 
@@ -123,7 +127,13 @@ public record GraphKeys(
                     "deduplicate" + describe(keys) + " within " + Durations.spell(within),
                     Set.of(Node.Trait.USES_TIME),
                     null,
-                    new Work.Keyed(operators, List.of(keying()), partitions, false, false));
+                    new Work.Keyed(
+                            operators,
+                            List.of(keying()),
+                            partitions,
+                            false,
+                            false,
+                            keying().columns().toString()));
         });
     }
 
@@ -152,16 +162,20 @@ public record GraphKeys(
     }
 
     Grouping grouping(Aggregate... aggregates) {
+        for (Aggregate aggregate : aggregates) {
+            if (((AggregateSpec) aggregate).computation() instanceof UserComputations.Custom custom) {
+                stream.graph().note(custom.function(), "aggregate");
+            }
+        }
         return new Grouping(
                 schema(),
-                null,
                 keys,
                 Arrays.stream(aggregates).map(AggregateSpec.class::cast).toList());
     }
 
     /** The work of a step that computes this grouping. */
     Work work(Grouping grouping, OperatorFactory operators) {
-        return new Work.Keyed(operators, List.of(grouping.keying()), partitions, true, false);
+        return new Work.Keyed(operators, List.of(grouping.keying()), partitions, true, false, grouping.shape());
     }
 
     long ttlNs() {

@@ -23,7 +23,6 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -54,7 +53,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public GraphStream filter(RowPredicate predicate) {
-        Objects.requireNonNull(predicate, "predicate");
+        graph.note(predicate, "predicate");
         return filter("filter", "filter", () -> predicate);
     }
 
@@ -70,7 +69,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public GraphStream map(Schema output, RowMapper mapper) {
-        Objects.requireNonNull(mapper, "mapper");
+        graph.note(mapper, "mapper");
         return map("map", "map", output, () -> mapper);
     }
 
@@ -96,7 +95,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public RowStream mapAsync(Schema output, AsyncMapper mapper, int maxInFlight, Duration timeout) {
-        Objects.requireNonNull(mapper, "mapper");
+        graph.note(mapper, "mapper");
         return then("map-async", () -> {
             if (maxInFlight < 1 || maxInFlight > Work.Async.MAX_IN_FLIGHT) {
                 throw new IllegalArgumentException(
@@ -144,7 +143,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public GraphStream peek(Consumer<Row> observer) {
-        Objects.requireNonNull(observer, "observer");
+        graph.note(observer, "observer");
         return filter("peek", "peek", () -> row -> {
             observer.accept(row);
             return true;
@@ -180,7 +179,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public KeyedStream keyBy(Schema key, BiConsumer<Row, RowWriter> function) {
-        Objects.requireNonNull(function, "function");
+        graph.note(function, "function");
         Schema output = Graph.checked("keyBy", () -> KeyAppender.output(schema(), key));
         return map("key", "key by a function", output, () -> new KeyAppender(schema(), key, function))
                 .keyBy(key.fields().stream().map(Field::name).toArray(String[]::new));
@@ -219,7 +218,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     }
 
     private GraphStream flatMap(String kind, Schema output, RowFlatMapper mapper, @Nullable BadRowSpec policy) {
-        Objects.requireNonNull(mapper, "mapper");
+        graph.note(mapper, "mapper");
         return then(
                 kind,
                 () -> new OperatorNode.Step(

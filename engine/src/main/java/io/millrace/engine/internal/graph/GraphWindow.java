@@ -14,7 +14,6 @@ import io.millrace.operators.internal.window.TriggeredSpec;
 import io.millrace.operators.internal.window.WindowSpec;
 import io.millrace.row.Schema;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,13 +42,13 @@ public record GraphWindow(
 
     @Override
     public RowStream reduce(Schema accumulator, Reducer reducer) {
-        Objects.requireNonNull(reducer, "reducer");
+        keys.stream().graph().note(reducer, "reducer");
         return aggregate(new UserComputations.Reduce(accumulator, reducer, ((WindowSpec) window).merges()).spec());
     }
 
     @Override
     public RowStream apply(Schema output, WindowFunction function) {
-        Objects.requireNonNull(function, "function");
+        keys.stream().graph().note(function, "function");
         return add(keys.grouping(new UserComputations.Apply(output, function).spec()), output);
     }
 
@@ -61,7 +60,9 @@ public record GraphWindow(
         Node from = keys.stream().node();
         from.requireNotRevised();
         WindowSpec spec = (WindowSpec) window;
-        if (!(spec instanceof TriggeredSpec)) {
+        if (spec instanceof TriggeredSpec triggered && triggered.trigger() != null) {
+            keys.stream().graph().note(triggered.trigger(), "trigger");
+        } else if (!(spec instanceof TriggeredSpec)) {
             keys.refuseTtl("a window of time frees its own state: leave stateTtl out");
         }
         long latenessNs = Durations.nonNegativeNs("the allowed lateness", lateness);

@@ -13,7 +13,6 @@ import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -51,6 +50,7 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
             RowCombiner combiner,
             Function<Pairing, OperatorFactory> operators) {
         Graph graph = left.stream().graph();
+        graph.note(combiner, "combiner");
         List<Node> sides = List.of(left.stream().node(), right.stream().node());
         OperatorNode node = graph.addOperator(kind, sides, () -> {
             sides.forEach(Node::requireNotRevised);
@@ -58,16 +58,14 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
                     .forEach(
                             side -> side.refuseTtl(
                                     "a join takes none from its streams: use stateTtl() of an as-of join, or deleteWhen() of a lookup"));
-            Pairing pairing = new Pairing(
-                    left.keying(),
-                    right.keying(),
-                    keepsUnmatched,
-                    output,
-                    Objects.requireNonNull(combiner, "combiner"));
+            Pairing pairing = new Pairing(left.keying(), right.keying(), keepsUnmatched, output, combiner);
             String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
             return new OperatorNode.Step(
                     output,
-                    (keepsUnmatched ? "left " : "") + detail + on,
+                    (keepsUnmatched ? "left " : "")
+                            + detail
+                            + on
+                            + (lateness.isZero() ? "" : ", late by up to " + Durations.spell(lateness)),
                     traits,
                     null,
                     new Work.Keyed(
@@ -75,7 +73,8 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
                             List.of(pairing.left(), pairing.right()),
                             partitions(),
                             !traits.contains(Node.Trait.DELAYED),
-                            false));
+                            false,
+                            pairing.left().columns().toString()));
         });
         for (int side = 0; side < lateSinks.size(); side++) {
             graph.addLateSink(node, side, lateSinks.get(side));

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
 import java.util.List;
 import java.util.Set;
@@ -8,15 +9,26 @@ import org.jspecify.annotations.Nullable;
 /** Where rows leave: to a sink, or as the answer to a check. */
 public final class SinkNode extends Node {
     private final @Nullable Sink sink;
+    private final boolean takesRepeats;
 
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
         super(name, List.of(upstream), upstream.schema(), Set.of());
-        this.sink = sink;
+        this.takesRepeats = !(sink instanceof FirstTimeSink);
+        Sink own = sink;
+        while (own instanceof FirstTimeSink marked) {
+            own = marked.sink();
+        }
+        this.sink = own;
     }
 
     /** The sink; null for a reply. */
     public @Nullable Sink sink() {
         return sink;
+    }
+
+    /** A sink that goes back to its position needs them. */
+    public boolean takesRepeats() {
+        return takesRepeats || sink instanceof DurableSink;
     }
 
     public boolean mayBlock() {

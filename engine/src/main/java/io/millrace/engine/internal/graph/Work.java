@@ -30,9 +30,16 @@ public sealed interface Work {
      * It remembers each key apart.
      *
      * @param keyings one for each stream that it reads
+     * @param holds what its state depends on, beside its node's detail and the schemas of its stored rows
      * @param shows whether its operator is {@link Inspectable}
      */
-    record Keyed(OperatorFactory factory, List<Keying> keyings, int partitions, boolean shows, boolean usesClock)
+    record Keyed(
+            OperatorFactory factory,
+            List<Keying> keyings,
+            int partitions,
+            boolean shows,
+            boolean usesClock,
+            String holds)
             implements ByOperator {}
 
     /** It ends the inputs, which only the stage that reads them can do at an exact row. */

@@ -2,13 +2,13 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.StateQuery;
 import java.time.Duration;
 import java.util.List;
 
 /** How a job's entries reach its sequencer, and on which threads: inline or staged. */
-interface Driver {
+interface Driver extends Journaling.Requests {
     Sequencer sequencer();
 
     /** Opens the sinks and sets the job running. If it throws, it has released everything. */
@@ -20,12 +20,6 @@ interface Driver {
     /** Lets time move, if no thread of the job's own does. */
     default void poll() {}
 
-    /** Sends a query on its way, after the rows that have been published. A job that is stopping may never answer. */
-    void ask(StateQuery query);
-
-    /** Makes the first stage look for queries. */
-    default void wake() {}
-
     List<StageMetrics> stages();
 
     /** Whether the calling thread is inside one of the job's callbacks. */
@@ -33,4 +27,7 @@ interface Driver {
 
     /** Takes no more rows, and ends the job once it has drained or, as a failure, once the time is up. */
     void stop(Duration timeout);
+
+    /** Makes the stop end the inputs, even of a job with a journal. */
+    void endInputsAtStop();
 }

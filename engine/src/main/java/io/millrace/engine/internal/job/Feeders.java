@@ -3,6 +3,7 @@ package io.millrace.engine.internal.job;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Threads;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -35,8 +36,16 @@ final class Feeders {
 
     /** Returns once the tables are loaded. */
     void start() {
+        Journaling journaling = parts.journaling();
+        List<Input> ended = driver.sequencer().inputs().stream()
+                .filter(input -> journaling != null && journaling.hadEnded(input.index()))
+                .toList();
+        ended.forEach(input -> SourceFeeder.closeQuietly(input.node()));
+        if (openInputs.addAndGet(-ended.size()) == 0) {
+            driver.stop(ChronoUnit.FOREVER.getDuration());
+        }
         List<Input> sourced = driver.sequencer().inputs().stream()
-                .filter(input -> input.node().source() != null)
+                .filter(input -> input.node().source() != null && !ended.contains(input))
                 .toList();
         List<Input> merged =
                 sourced.stream().filter(input -> !input.node().isLive()).toList();

@@ -4,8 +4,11 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Replies;
@@ -13,7 +16,6 @@ import io.millrace.engine.internal.flow.Reply;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageHost;
-import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.flow.Ticker;
 import io.millrace.engine.internal.flow.Trace;
@@ -33,6 +35,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -49,6 +52,7 @@ final class InlineDriver implements Driver, StageHost {
     private final Sequencer sequencer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final Turn turn;
+    private final @Nullable Journaling journaling;
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
     private final Calls[] calls;
@@ -57,6 +61,7 @@ final class InlineDriver implements Driver, StageHost {
     private boolean unfinished;
 
     private boolean released;
+    private volatile boolean endsInputs;
 
     /** The compiled path of one input. */
     interface Calls {
@@ -69,7 +74,10 @@ final class InlineDriver implements Driver, StageHost {
         this.pool = parts.pool();
         this.outlets = outlets;
         this.sinks = outlets.of(parts.plan().stages().get(0));
-        this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), this, null));
+        this.journaling = parts.journaling();
+        Holding holding = parts.newHolding();
+        holding.outlets.addAll(List.of(sinks));
+        this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), holding, this, null));
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
         this.turn = new Turn(lifecycle);
@@ -85,9 +93,9 @@ final class InlineDriver implements Driver, StageHost {
     @Override
     public RowTarget targetOf(SinkNode node) {
         RowTarget target = outlets.direct(node);
-        return (row, sequence, stampNs) -> {
+        return (row, sequence, revision, stampNs) -> {
             unfinished = true;
-            target.accept(row, sequence, stampNs);
+            target.accept(row, sequence, revision, stampNs);
         };
     }
 
@@ -104,12 +112,19 @@ final class InlineDriver implements Driver, StageHost {
     }
 
     @Override
-    public void ask(StateQuery query) {
+    public void endInputsAtStop() {
+        endsInputs = true;
+    }
+
+    @Override
+    public void ask(Consumer<Sequencer> request) {
         if (!turn.takeUnlessStopped()) {
             return;
         }
         try {
-            sequencer.inspect(query);
+            request.accept(sequencer);
+        } catch (Throwable cause) {
+            throw fail(cause);
         } finally {
             turn.release();
         }
@@ -130,14 +145,16 @@ final class InlineDriver implements Driver, StageHost {
     public void start() {
         try {
             outlets.openAll();
-        } catch (JobFailedException e) {
-            throw fail(e);
+            sequencer.begin();
+            flush();
+            unfinished = true;
+            lifecycle.advanceTo(JobState.RUNNING);
+            if (sequencer.trace().isEnding()) {
+                finishSlowly();
+            }
+        } catch (Throwable cause) {
+            throw fail(cause);
         }
-        if (ticker != null) {
-            ticker.start();
-        }
-        unfinished = true;
-        lifecycle.advanceTo(JobState.RUNNING);
     }
 
     @Override
@@ -199,8 +216,8 @@ final class InlineDriver implements Driver, StageHost {
         // A pending interrupt would fail the sinks that take the last windows. It is kept for the caller.
         boolean interrupted = Thread.interrupted();
         try {
-            if (!lifecycle.hasFailed()) {
-                sequencer.endInputs();
+            if (!lifecycle.hasFailed() && !released) {
+                sequencer.stop(endsInputs);
             }
         } catch (Throwable cause) {
             lifecycle.fail(name, sequencer.trace().sequence(), cause);
@@ -236,7 +253,7 @@ final class InlineDriver implements Driver, StageHost {
         unfinished = ticker != null || replies != null;
         if (sequencer.trace().isEnding()) {
             lifecycle.advanceTo(JobState.STOPPING);
-            sequencer.endInputs();
+            sequencer.stop(true);
             release();
             return;
         }
@@ -261,6 +278,9 @@ final class InlineDriver implements Driver, StageHost {
                 sequencer) {
             Outlets.close(sinks, lifecycle);
         } finally {
+            if (journaling != null) {
+                journaling.close();
+            }
             lifecycle.end();
         }
     }
@@ -282,7 +302,7 @@ final class InlineDriver implements Driver, StageHost {
                 return false;
             }
             try {
-                sequencer.onEntry(kind, input, value, row);
+                sequencer.offer(kind, input.index(), value, row);
                 finish();
                 return true;
             } catch (Throwable cause) {
@@ -294,7 +314,7 @@ final class InlineDriver implements Driver, StageHost {
 
         @Override
         public RowIntake rows() {
-            return calls[input.index()].forNewCaller();
+            return journaling == null ? calls[input.index()].forNewCaller() : Intake.super.rows();
         }
 
         @Override
@@ -305,7 +325,7 @@ final class InlineDriver implements Driver, StageHost {
             try {
                 UnsafeBuffer bytes = batch.buffer();
                 for (int at = 0; at < batch.lengthBytes(); at += Entries.sizeBytes(Entries.rowLength(bytes, at))) {
-                    sequencer.onEntry(bytes, at);
+                    sequencer.offer(bytes, at);
                 }
                 finish();
                 return true;
@@ -323,7 +343,8 @@ final class InlineDriver implements Driver, StageHost {
             try {
                 answer.reset();
                 reply.expect(answer);
-                input.path().onRow(row);
+                sequencer.offer(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, row);
+                sequencer.commit();
                 Verdict verdict =
                         reply.finish() ? Verdict.ANSWERED : sequencer.trace().verdict();
                 finish();
@@ -345,13 +366,14 @@ final class InlineDriver implements Driver, StageHost {
             stampNs = Latency.NO_STAMP;
             boolean taken = turn.take(backOff, timeoutNs);
             if (taken) {
-                sequencer.trace().stamp(ownStampNs);
+                sequencer.stamp(ownStampNs);
             }
             return taken;
         }
 
         private void finish() {
-            sequencer.trace().stamp(Latency.NO_STAMP);
+            sequencer.commit();
+            sequencer.stamp(Latency.NO_STAMP);
             finishCall();
         }
 

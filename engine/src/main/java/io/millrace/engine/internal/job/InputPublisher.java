@@ -5,6 +5,7 @@ import io.millrace.engine.RowBatch;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.metrics.Sampler;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
@@ -16,12 +17,15 @@ import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link Intake}. */
 final class InputPublisher implements Publisher {
     private final Input input;
     private final Intake intake;
+    private final @Nullable Journaling journaling;
     private final RowIntake rows;
     private final int maxRowBytes;
     private final long timeoutNs;
@@ -32,10 +36,11 @@ final class InputPublisher implements Publisher {
     /** An inline job reads the row in place, so a callback must not get at it. */
     private boolean publishing;
 
-    InputPublisher(Input input, Intake intake, Settings settings) {
+    InputPublisher(Input input, Intake intake, Settings settings, @Nullable Journaling journaling) {
         RingSettings rings = settings.rings();
         BackPressure pressure = rings == null ? BackPressure.block() : rings.backPressure();
         this.input = input;
+        this.journaling = journaling;
         this.intake = intake;
         this.rows = intake.rows();
         this.maxRowBytes = settings.maxRowBytes();
@@ -62,6 +67,23 @@ final class InputPublisher implements Publisher {
     @Override
     public boolean tryPublish() {
         return offerRow(0);
+    }
+
+    @Override
+    public void publish(long position) {
+        if (!offerRow(position, timeoutNs)) {
+            onFullRing(1);
+        }
+    }
+
+    @Override
+    public boolean tryPublish(long position) {
+        return offerRow(position, 0);
+    }
+
+    @Override
+    public OptionalLong lastPosition() {
+        return journaling == null ? OptionalLong.empty() : journaling.lastPosition(input.index());
     }
 
     @Override
@@ -121,7 +143,26 @@ final class InputPublisher implements Publisher {
 
     private boolean offerSample(long waitNs) {
         intake.stamp(sampler.stampNs());
-        return intake.offer(EntryKind.ROW, 0, row, waitNs);
+        return intake.offer(EntryKind.ROW, EntryKind.NO_POSITION, row, waitNs);
+    }
+
+    private boolean offerRow(long position, long waitNs) {
+        refuseCallback();
+        checkPosition(position);
+        publishing = true;
+        try {
+            sample();
+            return intake.offer(EntryKind.ROW, position, row, waitNs);
+        } finally {
+            publishing = false;
+        }
+    }
+
+    private static void checkPosition(long position) {
+        if (position == EntryKind.NO_POSITION) {
+            throw new IllegalArgumentException(
+                    "a row's position is Long.MIN_VALUE, which stands for none: give any other");
+        }
     }
 
     private void sample() {
@@ -184,6 +225,7 @@ final class InputPublisher implements Publisher {
         private final EntryBatch entries = new EntryBatch();
         private final FlatRow last = FlatRow.allocate(row.schema(), maxRowBytes);
         private boolean lastIsOpen;
+        private long lastPosition;
         private int size;
 
         Batch(int capacity) {
@@ -199,8 +241,17 @@ final class InputPublisher implements Publisher {
             }
             seal();
             lastIsOpen = true;
+            lastPosition = EntryKind.NO_POSITION;
             size++;
             return last.clear();
+        }
+
+        @Override
+        public RowWriter add(long position) {
+            checkPosition(position);
+            RowWriter added = add();
+            lastPosition = position;
+            return added;
         }
 
         @Override
@@ -219,7 +270,7 @@ final class InputPublisher implements Publisher {
 
         void seal() {
             if (lastIsOpen) {
-                entries.add(EntryKind.ROW, input.index(), 0, last);
+                entries.add(EntryKind.ROW, input.index(), lastPosition, last);
                 lastIsOpen = false;
             }
         }

@@ -13,7 +13,7 @@ interface Intake {
 
     /** The way in for a publisher's rows, which have no position. */
     default RowIntake rows() {
-        return (row, timeoutNs) -> offer(EntryKind.ROW, 0, row, timeoutNs);
+        return (row, timeoutNs) -> offer(EntryKind.ROW, EntryKind.NO_POSITION, row, timeoutNs);
     }
 
     boolean offer(EntryBatch batch, long timeoutNs);

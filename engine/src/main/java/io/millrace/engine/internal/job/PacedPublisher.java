@@ -7,6 +7,7 @@ import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.row.RowWriter;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 
 /** A {@link Publisher} of an input that has a rate limit. Waiting for the limit is no back pressure, and so never sheds a row. */
@@ -39,6 +40,22 @@ final class PacedPublisher implements Publisher {
     @Override
     public boolean tryPublish() {
         return mayTry() && booked(1, unpaced.tryPublish());
+    }
+
+    @Override
+    public void publish(long position) {
+        await(1);
+        unpaced.publish(position);
+    }
+
+    @Override
+    public boolean tryPublish(long position) {
+        return mayTry() && booked(1, unpaced.tryPublish(position));
+    }
+
+    @Override
+    public OptionalLong lastPosition() {
+        return unpaced.lastPosition();
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.metrics.JobBeans;
@@ -19,6 +20,8 @@ import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.state.internal.StateLimitException;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -47,11 +50,10 @@ public final class RunningJob implements Job {
 
     public static Job start(Plan plan, JobClock clock) {
         plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
-        JobParts parts = JobParts.of(plan, clock, false);
         try {
-            plan.inputs().forEach(SourceFeeder::open);
-            RunningJob job = create(parts, SinkNode::sink);
+            RunningJob job = prepare(plan, clock);
             job.driver.start();
+            job.awaitRecovery();
             job.feeders.start();
             return job;
         } catch (RuntimeException e) {
@@ -63,9 +65,42 @@ public final class RunningJob implements Job {
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
         RunningJob job = create(
-                JobParts.of(plan, clock, true), node -> node.sink() == null ? null : standIns.apply(node.name()));
+                JobParts.of(plan, JobParts.Purpose.TEST, clock, null),
+                node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;
+    }
+
+    /** Does all that can be refused before a sink is opened. */
+    private static RunningJob prepare(Plan plan, JobClock clock) {
+        Journaling journaling = plan.settings().journal() == null ? null : Journals.open(plan);
+        JobParts parts = JobParts.of(plan, JobParts.Purpose.LIVE, clock, journaling);
+        try {
+            plan.inputs().forEach(SourceFeeder::open);
+            RunningJob job = create(parts, SinkNode::sink);
+            if (journaling != null) {
+                journaling.restore(parts, job.driver.sequencer(), job.driver);
+            }
+            return job;
+        } catch (RuntimeException | Error e) {
+            parts.discard();
+            if (journaling != null) {
+                journaling.close();
+            }
+            parts.lifecycle().end();
+            throw e;
+        }
+    }
+
+    private void awaitRecovery() {
+        Journaling journaling = parts.journaling();
+        if (journaling != null) {
+            journaling.awaitRecovery();
+        }
+        if (lifecycle.hasFailed()) {
+            driver.stop(parts.plan().settings().closeTimeout());
+            lifecycle.throwIfFailed();
+        }
     }
 
     private static RunningJob create(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
@@ -76,8 +111,7 @@ public final class RunningJob implements Job {
             }
             return job;
         } catch (RuntimeException e) {
-            parts.counters().closeStores();
-            parts.pool().close();
+            parts.discard();
             throw e instanceof StateLimitException
                     ? new InvalidPipelineException(String.valueOf(e.getMessage()), e)
                     : e;
@@ -96,10 +130,16 @@ public final class RunningJob implements Job {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
+        Journaling journaling = parts.journaling();
+        if (journaling != null && journaling.hadEnded(input.index())) {
+            throw new IllegalStateException("input '" + name
+                    + "' ended for good before this start, and takes no more rows: start with a new journal folder");
+        }
         Publisher publisher = new InputPublisher(
                 input,
                 CountedIntake.of(input, driver.newIntake(input)),
-                parts.plan().settings());
+                parts.plan().settings(),
+                journaling);
         Pacer pacer = input.pacer();
         return pacer == null ? publisher : new PacedPublisher(publisher, pacer, input, lifecycle);
     }
@@ -122,6 +162,43 @@ public final class RunningJob implements Job {
     }
 
     @Override
+    public long acceptedSequence() {
+        return journaling().acceptedSequence();
+    }
+
+    @Override
+    public long awaitAccepted() throws InterruptedException {
+        Journaling journaling = journaling();
+        refuseCallback("wait for");
+        CountDownLatch reached = new CountDownLatch(1);
+        driver.ask(sequencer -> {
+            sequencer.commit();
+            reached.countDown();
+        });
+        while (!reached.await(StateReader.PATIENCE_MS, TimeUnit.MILLISECONDS) && !lifecycle.hasEnded()) {
+            driver.wake();
+        }
+        if (reached.getCount() > 0) {
+            lifecycle.throwIfFailed();
+        }
+        return journaling.acceptedSequence();
+    }
+
+    @Override
+    public long checkpoint() throws InterruptedException {
+        Journaling journaling = journaling();
+        refuseCallback("checkpoint");
+        return journaling.checkpoint();
+    }
+
+    @Override
+    public void finish() {
+        refuseCallback("close");
+        driver.endInputsAtStop();
+        close();
+    }
+
+    @Override
     public Optional<JobFailedException> failure() {
         return lifecycle.failure();
     }
@@ -139,6 +216,15 @@ public final class RunningJob implements Job {
         driver.stop(feeders.drain(parts.plan().settings().closeTimeout()));
         feeders.awaitExit();
         lifecycle.throwIfFailed();
+    }
+
+    private Journaling journaling() {
+        Journaling journaling = parts.journaling();
+        if (journaling == null) {
+            throw new IllegalStateException(
+                    "job '" + parts.plan().name() + "' has no journal: start it with JobOptions.journal()");
+        }
+        return journaling;
     }
 
     private void refuseCallback(String action) {

@@ -4,7 +4,6 @@ import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Replies;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageWork;
-import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Ticker;
 import io.millrace.engine.internal.flow.Trace;
 import io.millrace.engine.internal.metrics.Latency;
@@ -12,11 +11,18 @@ import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.ringbuffer.internal.RingWriter;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The work of a staged job's first thread. */
 final class SequencerWork implements StageWork {
+    /** Completes once the sequencer has begun, or the thread has given up. */
+    final CompletableFuture<Boolean> begun = new CompletableFuture<>();
+
+    volatile boolean endsInputs;
+
     private final Sequencer sequencer;
     private final Ring ring;
     private final StageOutput output;
@@ -25,12 +31,12 @@ final class SequencerWork implements StageWork {
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
 
-    // A query, like a tick, waits until the rows that were published before it have been read.
-    private final Queue<Waiting> queries = new ConcurrentLinkedQueue<>();
+    // A request, like a tick, waits until the rows that were published before it have been read.
+    private final Queue<Waiting> requests = new ConcurrentLinkedQueue<>();
     private long tickNs = Ticker.NOT_DUE;
     private long tickAfterSlot;
 
-    private record Waiting(StateQuery query, long afterSlot) {}
+    private record Waiting(Consumer<Sequencer> request, long afterSlot) {}
 
     SequencerWork(Sequencer sequencer, Ring ring, StageOutput output, Lifecycle lifecycle) {
         this.sequencer = sequencer;
@@ -43,14 +49,20 @@ final class SequencerWork implements StageWork {
     }
 
     /** Any thread may call it, and then has to wake this one. */
-    void ask(StateQuery query) {
-        queries.add(new Waiting(query, ring.claimed()));
+    void ask(Consumer<Sequencer> request) {
+        requests.add(new Waiting(request, ring.claimed()));
+    }
+
+    @Override
+    public void onBegin() {
+        sequencer.begin();
+        begun.complete(true);
     }
 
     @Override
     public void onEntry(RingReader entry) {
-        trace.stamp(entry.stampNs());
-        sequencer.onEntry(entry.buffer(), entry.offset());
+        sequencer.stamp(entry.stampNs());
+        sequencer.offer(entry.buffer(), entry.offset());
         if (replies != null) {
             replies.catchUp();
         }
@@ -58,15 +70,16 @@ final class SequencerWork implements StageWork {
 
     @Override
     public void betweenEntries(RingReader reader) {
-        trace.stamp(Latency.NO_STAMP);
+        sequencer.commit();
+        sequencer.stamp(Latency.NO_STAMP);
         if (ticker != null) {
             tick(ticker, reader);
         }
         if (replies != null) {
             replies.catchUp();
         }
-        while (!queries.isEmpty() && reader.hasRead(queries.element().afterSlot)) {
-            sequencer.inspect(queries.remove().query);
+        while (!requests.isEmpty() && reader.hasRead(requests.element().afterSlot)) {
+            requests.remove().request.accept(sequencer);
         }
         output.flush();
     }
@@ -83,7 +96,7 @@ final class SequencerWork implements StageWork {
 
     @Override
     public void onDrained() {
-        sequencer.endInputs();
+        sequencer.stop(endsInputs);
     }
 
     @Override
@@ -98,6 +111,7 @@ final class SequencerWork implements StageWork {
 
     @Override
     public void release() {
+        begun.complete(false);
         output.close(lifecycle);
         sequencer.close();
     }

@@ -1,7 +1,6 @@
 package io.millrace.engine.internal.job;
 
 import io.millrace.engine.internal.cut.Cut;
-import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.RowTarget;
@@ -12,6 +11,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.ringbuffer.internal.Offer;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +23,7 @@ final class StageOutput implements StageHost {
     private final Outlet[] sinks;
     private final Map<Node, Ring> sinkRings;
     private final List<Ring> fedRings = new ArrayList<>();
+    private final List<RingWriter> writers = new ArrayList<>();
     private final @Nullable Cut cut;
     private final Runnable onEnding;
 
@@ -42,13 +43,18 @@ final class StageOutput implements StageHost {
         }
         fedRings.add(ring);
         RingWriter writer = new RingWriter(ring);
-        return (row, sequence, stampNs) -> {
+        writers.add(writer);
+        return (row, sequence, revision, stampNs) -> {
             writer.stamp(stampNs);
-            // A ring closes early only on a failure. An interrupt is no reason to lose the row.
-            while (writer.offer(EntryKind.ROW, 0, sequence, row, RingWriter.FOREVER_NS) == Offer.INTERRUPTED) {
-                Thread.interrupted();
-            }
+            send(writer, SinkWork.ROW, revision, sequence, row);
         };
+    }
+
+    @Override
+    public void checkpoint() {
+        for (RingWriter writer : writers) {
+            send(writer, SinkWork.CHECKPOINT, 0, 0, null);
+        }
     }
 
     @Override
@@ -73,5 +79,12 @@ final class StageOutput implements StageHost {
             cut.close();
         }
         fedRings.forEach(Ring::close);
+    }
+
+    /** A ring closes early only on a failure. An interrupt is no reason to lose the entry. */
+    private static void send(RingWriter writer, int kind, int channel, long value, @Nullable FlatRow row) {
+        while (writer.offer(kind, channel, value, row, RingWriter.FOREVER_NS) == Offer.INTERRUPTED) {
+            Thread.interrupted();
+        }
     }
 }

@@ -57,6 +57,7 @@ final class StageThread extends Thread {
         try {
             place();
             if (crew.begin.join()) {
+                work.onBegin();
                 readRing();
             }
         } catch (Throwable cause) {

@@ -6,11 +6,10 @@ import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Threads;
-import io.millrace.engine.internal.flow.Ticker;
 import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Durations;
@@ -29,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +40,7 @@ final class StagedDriver implements Driver {
     private final String name;
     private final Lifecycle lifecycle;
     private final PagePool pool;
+    private final @Nullable Journaling journaling;
     private final Outlets outlets;
     private final Ring inputRing;
     private final boolean singleProducer;
@@ -56,6 +57,7 @@ final class StagedDriver implements Driver {
         this.name = plan.name();
         this.lifecycle = parts.lifecycle();
         this.pool = parts.pool();
+        this.journaling = parts.journaling();
         this.outlets = outlets;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
                 .skip(plan.threads().size())
@@ -93,16 +95,22 @@ final class StagedDriver implements Driver {
             lifecycle.awaitEnd(Long.MAX_VALUE);
             throw e;
         }
-        Optional.ofNullable(sequencer().ticker()).ifPresent(Ticker::start);
+
         Optional.ofNullable(sequencer().replies()).ifPresent(replies -> replies.alwaysWake(threads.get(0)));
-        lifecycle.advanceTo(JobState.RUNNING);
         begin.complete(true);
+        stages.first.begun.join();
+        lifecycle.advanceTo(JobState.RUNNING);
     }
 
     @Override
-    public void ask(StateQuery query) {
+    public void endInputsAtStop() {
+        stages.first.endsInputs = true;
+    }
+
+    @Override
+    public void ask(Consumer<Sequencer> request) {
         if (!lifecycle.hasEnded()) {
-            stages.first.ask(query);
+            stages.first.ask(request);
             wake();
         }
     }
@@ -175,6 +183,9 @@ final class StagedDriver implements Driver {
     private void finishStage() {
         if (unfinishedStages.decrementAndGet() == 0) {
             pool.close();
+            if (journaling != null) {
+                journaling.close();
+            }
             lifecycle.end();
         }
     }

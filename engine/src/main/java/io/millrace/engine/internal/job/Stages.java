@@ -2,6 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.internal.cut.Cut;
 import io.millrace.engine.internal.cut.Relay;
+import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageWork;
@@ -65,7 +66,7 @@ final class Stages {
             Node sink = stage.nodes().get(0);
             addThread(
                     Objects.requireNonNull(sinkRings.get(sink)),
-                    new SinkWork(outlets.of(stage)[0], sink.schema(), parts.lifecycle()));
+                    new SinkWork(outlets.of(stage)[0], sink.schema(), parts));
         }
     }
 
@@ -82,11 +83,17 @@ final class Stages {
     private Wired wire(int level) {
         List<Plan.Stage> stages = parts.plan().stages();
         Trace trace = new Trace(parts);
+        Holding holding = parts.newHolding();
+        holding.outlets.addAll(List.of(outlets.of(stages.get(level))));
         Cut cut = level + 1 == stages.size()
                 ? null
-                : new Cut(stages.get(level + 1), trace, parts.plan().settings().maxRowBytes());
+                : new Cut(
+                        stages.get(level + 1),
+                        trace,
+                        holding,
+                        parts.plan().settings().maxRowBytes());
         StageOutput output = new StageOutput(stages.get(level), outlets, sinkRings, cut, onEnding);
-        return new Wired(new Wiring(parts, level, trace, output, cut), output, cut);
+        return new Wired(new Wiring(parts, level, trace, holding, output, cut), output, cut);
     }
 
     private void addThread(Ring ring, StageWork work) {

@@ -2,25 +2,17 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.KeyState;
+import io.millrace.engine.internal.flow.CopiedState;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.Metrics;
-import io.millrace.operators.ListState;
-import io.millrace.operators.MapState;
-import io.millrace.operators.State;
-import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.BadRowException;
-import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Answers {@link Job#readState}. Any thread may use it. */
 record StateReader(JobParts parts, Driver driver) {
     /** How often a waiting reader looks whether the job is still there. */
-    private static final long PATIENCE_MS = 10;
+    static final long PATIENCE_MS = 10;
 
     KeyState read(String name, @Nullable Object[] key) {
         Node node = Metrics.named(
@@ -44,8 +36,8 @@ record StateReader(JobParts parts, Driver driver) {
                             + "' has no state to read: name a running aggregate, reduce, window, look-back, keyed process or lookup join");
         }
         StateQuery query = new StateQuery(step, keyRow(name, work.keyings().get(0), key), new CompletableFuture<>());
-        driver.ask(query);
-        return new Copy(name, await(name, query.answer()));
+        driver.ask(sequencer -> sequencer.inspect(query));
+        return new CopiedState(name, await(name, query.answer()));
     }
 
     private static FlatRow keyRow(String name, Keying keying, @Nullable Object[] key) {
@@ -82,37 +74,5 @@ record StateReader(JobParts parts, Driver driver) {
         parts.lifecycle().throwIfFailed();
         throw new IllegalStateException(
                 "job '" + parts.plan().name() + "' has stopped and freed its state: read it before close()");
-    }
-
-    private record Copy(String step, KeyCopy copy) implements KeyState {
-        @Override
-        public List<Row> rows() {
-            return List.copyOf(copy.rows());
-        }
-
-        @Override
-        public Optional<Row> value(State<ValueState> state) {
-            return copy.lists().getOrDefault(state.name(), List.of()).stream().findFirst();
-        }
-
-        @Override
-        public List<Row> list(State<ListState> state) {
-            return copy.lists().getOrDefault(state.name(), List.of());
-        }
-
-        @Override
-        public Map<Row, Row> map(State<MapState> state) {
-            return copy.maps().getOrDefault(state.name(), Map.of());
-        }
-
-        @Override
-        public List<Instant> timers() {
-            return List.copyOf(copy.timers());
-        }
-
-        @Override
-        public String toString() {
-            return step + ": " + copy;
-        }
     }
 }

@@ -10,6 +10,11 @@ public final class Counter {
         count++;
     }
 
+    /** Before the job starts. */
+    public void restore(long saved) {
+        count = saved;
+    }
+
     public long get() {
         VarHandle.acquireFence(); // Keeps a polling reader from holding on to an old value.
         return count;

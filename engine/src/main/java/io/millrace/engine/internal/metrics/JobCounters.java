@@ -86,7 +86,7 @@ public final class JobCounters {
                 rowsOut(node),
                 step.late().get(),
                 step.bad().get(),
-                input != null ? input.shed() : 0,
+                input != null ? input.shed() : step.shed().get(),
                 step.stateBytes());
     }
 

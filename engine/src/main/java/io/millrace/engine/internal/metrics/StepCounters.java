@@ -6,12 +6,14 @@ import io.millrace.state.internal.PagePool;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The live counts of one step. Each thread that runs it adds a counter and a store of its own before the job starts. */
 public final class StepCounters {
     private final String name;
     private final Counter late = new Counter();
     private final Counter bad = new Counter();
+    private final Counter shed = new Counter();
     private final List<Counter> outs = new ArrayList<>();
     private final List<StateStore> stores = new ArrayList<>();
 
@@ -31,6 +33,11 @@ public final class StepCounters {
         return bad;
     }
 
+    /** The possible repeats that a sink was spared. */
+    public Counter shed() {
+        return shed;
+    }
+
     public Counter newOut() {
         Counter out = new Counter();
         outs.add(out);
@@ -38,8 +45,10 @@ public final class StepCounters {
     }
 
     /** Counts the rows on their way to the step's readers. */
-    public Operator counting(Operator readers) {
-        return new Counting(newOut(), readers);
+    public Operator counting(Operator readers, Map<String, Counter> saved) {
+        Counter out = newOut();
+        saved.put("out/" + name, out);
+        return new Counting(out, readers);
     }
 
     public StateStore newStore(PagePool pool) {

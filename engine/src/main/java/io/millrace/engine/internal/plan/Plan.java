@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.internal.graph.BadRowSpec;
+import io.millrace.engine.internal.graph.Code;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ public record Plan(
         String name,
         Settings settings,
         BadRowSpec badRows,
+        Code code,
         List<Node> nodes,
         List<Stage> stages,
         List<Stage> sinkStages,
@@ -57,6 +60,24 @@ public record Plan(
         public Ring newRing() {
             return new Ring(slots, slotBytes, manyProducers, waitStrategy);
         }
+    }
+
+    /** The same graph on one thread. */
+    public Plan inline(Settings newSettings) {
+        return inline(name, newSettings, badRows, code, nodes);
+    }
+
+    static Plan inline(String name, Settings settings, BadRowSpec badRows, Code code, List<Node> nodes) {
+        return new Plan(
+                name,
+                settings,
+                badRows,
+                code,
+                nodes,
+                List.of(new Stage(List.of(), nodes, null)),
+                List.of(),
+                nodes.stream().collect(Collectors.toMap(node -> node, node -> 0)),
+                List.of());
     }
 
     public List<InputNode> inputs() {

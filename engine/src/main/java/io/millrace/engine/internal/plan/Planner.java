@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -41,21 +40,14 @@ public final class Planner {
         GraphChecks.check(graph.name(), nodes, settings);
         RingSettings rings = settings.rings();
         if (rings == null) {
-            return new Plan(
-                    graph.name(),
-                    settings,
-                    graph.badRows(),
-                    nodes,
-                    List.of(new Plan.Stage(List.of(), nodes, null)),
-                    List.of(),
-                    nodes.stream().collect(Collectors.toMap(node -> node, node -> 0)),
-                    List.of());
+            return Plan.inline(graph.name(), settings, graph.badRows(), graph.code(), nodes);
         }
         Planner planner = new Planner(graph.name(), rings, nodes);
         return new Plan(
                 graph.name(),
                 settings,
                 graph.badRows(),
+                graph.code(),
                 nodes,
                 IntStream.rangeClosed(0, planner.levels.last())
                         .mapToObj(planner::stage)

@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link JobOptions}' content. An inline job has no ring settings. */
 public record Settings(
-        @Nullable RingSettings rings, long stateLimitBytes, int maxRowBytes, Duration closeTimeout, boolean jmx) {
+        @Nullable RingSettings rings,
+        long stateLimitBytes,
+        int maxRowBytes,
+        Duration closeTimeout,
+        boolean jmx,
+        @Nullable JournalSettings journal) {
     private static final int MIN_ROW_BYTES = 64;
 
     public Settings {
@@ -33,7 +38,8 @@ public record Settings(
                 1L << 30,
                 RowBytes.DEFAULT_MAX_BYTES,
                 Duration.ofSeconds(30),
-                false);
+                false,
+                null);
     }
 
     public Settings withRings(String option, UnaryOperator<RingSettings> change) {
@@ -41,22 +47,26 @@ public record Settings(
             throw new InvalidPipelineException(option
                     + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
         }
-        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout, jmx);
+        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
     }
 
     public Settings withStateLimitBytes(long bytes) {
-        return new Settings(rings, bytes, maxRowBytes, closeTimeout, jmx);
+        return new Settings(rings, bytes, maxRowBytes, closeTimeout, jmx, journal);
     }
 
     public Settings withMaxRowBytes(int bytes) {
-        return new Settings(rings, stateLimitBytes, bytes, closeTimeout, jmx);
+        return new Settings(rings, stateLimitBytes, bytes, closeTimeout, jmx, journal);
     }
 
     public Settings withCloseTimeout(Duration timeout) {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout, jmx);
+        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout, jmx, journal);
     }
 
     public Settings withJmx() {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, true);
+        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, true, journal);
+    }
+
+    public Settings withJournal(JournalSettings settings) {
+        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, jmx, settings);
     }
 }

@@ -2,12 +2,14 @@ package io.millrace.engine.internal.time;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Persistent;
 
 /**
  * One input's watermark: its highest trusted event time, less the allowed disorder. A time far ahead of the trusted one is a
  * suspect until the next row bears it out, so that one wild timestamp can't make all later rows late.
  */
-public final class InputWatermark {
+public final class InputWatermark implements Persistent {
     private final long disorderNs;
     private final long maxSkewNs;
 
@@ -58,6 +60,14 @@ public final class InputWatermark {
             suspectNs = Operator.NO_TIME;
             raiseTo(Durations.plus(trustedNs, -disorderNs));
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        trustedNs = fields.keep(trustedNs);
+        suspectNs = fields.keep(suspectNs);
+        watermarkNs = fields.keep(watermarkNs);
+        mattersFromNs = fields.keep(mattersFromNs);
     }
 
     private boolean raiseTo(long timeNs) {

@@ -11,6 +11,8 @@ public final class JobClock {
     private final LongSupplier source;
     private final LongConsumer parker;
     private long nowNs = Long.MIN_VALUE;
+    private boolean journaled;
+    private long frameNs = Long.MIN_VALUE;
 
     public JobClock(LongSupplier source) {
         this(source, LockSupport::parkNanos);
@@ -32,6 +34,23 @@ public final class JobClock {
     public long readNs() {
         nowNs = Math.max(nowNs, source.getAsLong());
         return nowNs;
+    }
+
+    /** When the entry at hand arrived: now or, with a journal, the time of its frame. */
+    public long arrivalNs() {
+        return journaled ? frameNs : readNs();
+    }
+
+    /** Takes the time of the journal's frame at hand. The clock never falls behind it, even if the system's has. */
+    public void enterFrame(long timeNs) {
+        journaled = true;
+        frameNs = timeNs;
+        nowNs = Math.max(nowNs, timeNs);
+    }
+
+    /** The time since the last frame; 0 if there has been none. */
+    public long downtimeNs() {
+        return frameNs == Long.MIN_VALUE ? 0 : readNs() - frameNs;
     }
 
     /** The time for any thread. */

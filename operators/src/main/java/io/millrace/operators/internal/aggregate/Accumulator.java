@@ -1,7 +1,9 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,13 @@ public interface Accumulator {
     }
 
     default void release(long address) {}
+
+    /** Fills a zeroed state from that of the same aggregate in another store. Only for one that {@link #ownsBlocks}. */
+    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        throw new IllegalStateException(this + " has no blocks to copy");
+    }
+
+    default void persist(Fields fields) {}
 
     /** Why the last {@link #add} returned false, unless it was an overflow. */
     default @Nullable RuntimeException refusal() {

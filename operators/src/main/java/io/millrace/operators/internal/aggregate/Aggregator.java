@@ -4,11 +4,14 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Runs several aggregates over groups whose state lies side by side at one off-heap address. A row goes into all of them or
  * into none. One thread owns it.
  */
-public final class Aggregator {
+public final class Aggregator implements Persistent {
     private static final int MAX_SHOWN_CHARS = 200;
 
     record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {}
@@ -30,6 +33,7 @@ public final class Aggregator {
     private final StateStore store;
     private final List<Column> keys;
     private final Part[] parts;
+    private final List<Part> declared;
     private final Part[] partsWithBlocks;
     private final NumberReader[] textArguments;
     private final int sizeBytes;
@@ -60,6 +64,7 @@ public final class Aggregator {
                     spec.computation().footprint() != Computation.Footprint.BOUNDED));
             offset += accumulator.sizeBytes();
         }
+        declared = List.copyOf(all);
         // Those that can refuse a row go first, since only they can take one back.
         all.sort(Comparator.comparing(part -> !part.accumulator.canRefuse()));
         sizeBytes = offset;
@@ -208,6 +213,26 @@ public final class Aggregator {
     public void release(long group) {
         for (Part part : partsWithBlocks) {
             part.accumulator.release(group + part.offset);
+        }
+    }
+
+    /** Fills a zeroed state from that of a like aggregator in another store. Either may have parts of its own at the start. */
+    public void copyFrom(Aggregator old, long from, long to, KeyShare share) {
+        for (int back = 1; back <= Math.min(declared.size(), old.declared.size()); back++) {
+            Part part = declared.get(declared.size() - back);
+            Part oldPart = old.declared.get(old.declared.size() - back);
+            if (part.accumulator.ownsBlocks()) {
+                part.accumulator.copyFrom(oldPart.accumulator, from + oldPart.offset, to + part.offset, share);
+            } else {
+                store.copy(old.store, from + oldPart.offset, to + part.offset, part.accumulator.sizeBytes());
+            }
+        }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        for (Part part : partsWithBlocks) {
+            part.accumulator.persist(fields);
         }
     }
 

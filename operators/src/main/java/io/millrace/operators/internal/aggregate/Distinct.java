@@ -1,8 +1,10 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.key.KeyBytes;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
@@ -58,6 +60,17 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     @Override
     public void release(long address) {
         values.clear(address);
+    }
+
+    @Override
+    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        Distinct old = (Distinct) other;
+        values.copyFrom(old.values, from, to, (copies, target) -> store.copy(old.store, copies, target, Long.BYTES));
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        values.persist(fields);
     }
 
     private void change(FlatRow row, long address, int by) {

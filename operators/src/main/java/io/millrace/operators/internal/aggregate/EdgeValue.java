@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
@@ -93,6 +94,13 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
     @Override
     public void release(long address) {
         Blobs.clear(store, address + LOW);
+    }
+
+    @Override
+    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        StateStore old = ((EdgeValue) other).store;
+        store.copy(old, from, to, LOW);
+        Blobs.copy(old, from + LOW, store, to + LOW);
     }
 
     /** Where a tie lies across two states, the one that arrived later is merged into the other. */

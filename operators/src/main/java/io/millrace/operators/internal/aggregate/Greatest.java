@@ -2,6 +2,8 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.Trimmer;
+import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
@@ -43,9 +45,10 @@ final class Greatest implements Accumulator {
         this.count = count;
         this.trimmer = new Trimmer(site.input(), List.of(value.name()));
         this.kept = Column.allOf(trimmer.schema())[0];
-        this.cells = RowCells.of(store, trimmer.schema());
+        Schema stored = site.context().stored(trimmer.schema());
+        this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, CELL + cells.cellBytes());
-        this.view = FlatRow.view(trimmer.schema());
+        this.view = FlatRow.view(stored);
     }
 
     @Override
@@ -105,6 +108,17 @@ final class Greatest implements Accumulator {
             cells.release(lists.at(address, i) + CELL);
         }
         lists.clear(address);
+    }
+
+    @Override
+    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        Greatest old = (Greatest) other;
+        for (int i = 0; i < old.lists.size(from); i++) {
+            long source = old.lists.at(from, i);
+            long element = lists.addLast(to);
+            store.copy(old.store, source, element, CELL);
+            cells.copyFrom(old.cells, source + CELL, old.view, element + CELL, view.schema(), share);
+        }
     }
 
     private void offer(long list, long high, long low, long timeNs, FlatRow value) {

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -40,7 +41,7 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
 
     @Override
     public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        trees.addAll(address, other);
+        trees.addAll(address, trees, other);
         return true;
     }
 
@@ -75,6 +76,11 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
     @Override
     public void release(long address) {
         trees.clear(address);
+    }
+
+    @Override
+    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        trees.addAll(to, ((Ranked) other).trees, from);
     }
 
     private double interpolate(long address, long lastRank) {

@@ -3,6 +3,7 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.Trimmer;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -37,9 +38,10 @@ abstract class RowList implements Accumulator {
         this.context = site.context();
         this.store = site.store();
         this.trimmer = new Trimmer(site.input(), fields);
-        this.cells = RowCells.of(store, trimmer.schema());
+        Schema stored = site.context().stored(trimmer.schema());
+        this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, CELL + cells.cellBytes());
-        this.view = FlatRow.view(trimmer.schema());
+        this.view = FlatRow.view(stored);
         this.sorter = new TimerQueue(store);
     }
 
@@ -97,6 +99,17 @@ abstract class RowList implements Accumulator {
             cells.release(lists.at(address, i) + CELL);
         }
         lists.clear(address);
+    }
+
+    @Override
+    public final void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        RowList old = (RowList) other;
+        for (int i = 0; i < old.lists.size(from); i++) {
+            long source = old.lists.at(from, i);
+            long element = lists.addLast(to);
+            store.copy(old.store, source, element, CELL);
+            cells.copyFrom(old.cells, source + CELL, old.view, element + CELL, view.schema(), share);
+        }
     }
 
     /** Puts a state's rows in order of arrival, or of time and then arrival, for {@link #row}. It returns their number. */

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.util.function.Function;
@@ -49,5 +50,10 @@ record TextArgument(NumberReader text, Accumulator numeric) implements Accumulat
     @Override
     public void release(long address) {
         numeric.release(address);
+    }
+
+    @Override
+    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        numeric.copyFrom(((TextArgument) other).numeric, from, to, share);
     }
 }

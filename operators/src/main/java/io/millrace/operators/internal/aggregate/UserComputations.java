@@ -93,6 +93,10 @@ public final class UserComputations {
         }
     }
 
+    public static boolean isOne(Computation computation) {
+        return computation instanceof Custom || computation instanceof Reduce || computation instanceof Apply;
+    }
+
     /** Words what a user's code threw while it made a result. */
     static BadRowException failed(String name, Exception cause) {
         BadRowException failure = new BadRowException(

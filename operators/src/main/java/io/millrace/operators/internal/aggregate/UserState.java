@@ -3,6 +3,7 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
 import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -29,7 +30,7 @@ abstract class UserState implements Accumulator {
         this.name = site.name();
         this.store = site.store();
         this.cells = RowCells.blobs(store);
-        this.view = FlatRow.view(schema);
+        this.view = FlatRow.view(site.context().stored(schema));
         this.before = site.context().newRow(schema);
         this.after = site.context().newRow(schema);
     }
@@ -125,6 +126,12 @@ abstract class UserState implements Accumulator {
     @Override
     public final void release(long address) {
         cells.release(address);
+    }
+
+    @Override
+    public final void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        UserState old = (UserState) other;
+        cells.copyFrom(old.cells, from, old.view, to, view.schema(), share);
     }
 
     static final class OfCustom extends UserState {

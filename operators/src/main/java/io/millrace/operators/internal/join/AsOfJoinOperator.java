@@ -4,8 +4,10 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
@@ -46,8 +48,8 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         super(context, latenessNs, 0, next);
         this.ttlNs = ttlNs;
         this.store = context.store();
-        this.left = new JoinSide(store, pairing.left(), 0);
-        this.right = new JoinSide(store, pairing.right(), TIMER + Long.BYTES);
+        this.left = new JoinSide(context, pairing.left(), 0);
+        this.right = new JoinSide(context, pairing.right(), TIMER + Long.BYTES);
         this.keys = right.keys.newMap(store, Timeline.HOLDER_BYTES);
         this.timeline = new Timeline(store);
         this.waitingLeft = new TimerQueue(store);
@@ -120,6 +122,37 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     @Override
     boolean holdsResults() {
         return !waitingLeft.isEmpty();
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        super.persist(fields);
+        keys.persist(fields);
+        waitingLeft.persist(fields);
+        rightTimers.persist(fields);
+        answeredNs = fields.keep(answeredNs);
+    }
+
+    @Override
+    void takeRows(TimedJoinOperator other, KeyShare share) {
+        AsOfJoinOperator old = (AsOfJoinOperator) other;
+        answeredNs = old.answeredNs;
+        old.waitingLeft.forEach((timer, block) -> {
+            FlatRow row = left.rowOf(old.left, block, share);
+            if (share.holds(row)) {
+                waitingLeft.adopt(old.waitingLeft, timer, left.keep(row));
+            }
+        });
+        share.move(
+                old.keys,
+                keys,
+                (oldKey, key) -> timeline.chain().copyFrom(old.timeline.chain(), oldKey, key, from -> {
+                    long block = right.keep(right.rowOf(old.right, from, share));
+                    store.putLong(block + KEY, key);
+                    store.putLong(
+                            block + TIMER, rightTimers.adopt(old.rightTimers, old.store.getLong(from + TIMER), block));
+                    return block;
+                }));
     }
 
     private void answer(FlatRow row, long timeNs) {

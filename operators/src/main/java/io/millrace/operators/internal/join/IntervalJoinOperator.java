@@ -6,10 +6,13 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongArrayList;
 
 /**
@@ -54,8 +57,8 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         this.bounds = bounds;
         this.next = next;
         this.store = context.store();
-        this.left = new JoinSide(store, pairing.left(), STATUS + Long.BYTES);
-        this.right = new JoinSide(store, pairing.right(), STATUS + Long.BYTES);
+        this.left = new JoinSide(context, pairing.left(), STATUS + Long.BYTES);
+        this.right = new JoinSide(context, pairing.right(), STATUS + Long.BYTES);
         this.keys = left.keys.newMap(store, 2 * Timeline.HOLDER_BYTES);
         this.timeline = new Timeline(store);
         this.lastChances = new TimerQueue(store);
@@ -121,6 +124,32 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     @Override
     boolean holdsResults() {
         return !lastChances.isEmpty();
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        super.persist(fields);
+        keys.persist(fields);
+        lastChances.persist(fields);
+    }
+
+    @Override
+    void takeRows(TimedJoinOperator other, KeyShare share) {
+        IntervalJoinOperator old = (IntervalJoinOperator) other;
+        Long2LongHashMap timerByBlock = new Long2LongHashMap(StateStore.NONE);
+        old.lastChances.forEach((timer, block) -> timerByBlock.put(block, timer));
+        share.move(old.keys, keys, (oldKey, key) -> {
+            for (int offset : new int[] {0, RIGHT_TIMELINE}) {
+                JoinSide side = offset == 0 ? left : right;
+                timeline.chain().copyFrom(old.timeline.chain(), oldKey + offset, key + offset, from -> {
+                    long block = side.keep(side.rowOf(offset == 0 ? old.left : old.right, from, share));
+                    store.putLong(block + KEY, key);
+                    store.putLong(block + STATUS, old.store.getLong(from + STATUS));
+                    lastChances.adopt(old.lastChances, timerByBlock.get(from), block);
+                    return block;
+                });
+            }
+        });
     }
 
     private void match(FlatRow row, long timeNs, boolean isLeft, long fromNs, long toNs) {

@@ -1,6 +1,8 @@
 package io.millrace.operators.internal.join;
 
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -22,12 +24,12 @@ final class JoinSide {
     private final Column[] keyColumns;
     private final FlatRow view;
 
-    JoinSide(StateStore store, Keying side, int headerBytes) {
-        this.store = store;
+    JoinSide(OperatorContext context, Keying side, int headerBytes) {
+        this.store = context.store();
         this.headerBytes = headerBytes;
         this.keys = KeyCodec.of(side.columns());
         this.keyColumns = side.columns().toArray(Column[]::new);
-        this.view = FlatRow.view(side.schema());
+        this.view = FlatRow.view(context.stored(side.schema()));
     }
 
     /** A key with a NULL in it matches nothing. */
@@ -58,5 +60,10 @@ final class JoinSide {
         view.wrap(store.read(block), StateStore.offset(block) + headerBytes + Long.BYTES, (int)
                 store.getLong(block + headerBytes));
         return view;
+    }
+
+    /** A row that the same side keeps in another store, valid until the next call. */
+    FlatRow rowOf(JoinSide old, long block, KeyShare share) {
+        return share.widen(old.row(block), view.schema());
     }
 }

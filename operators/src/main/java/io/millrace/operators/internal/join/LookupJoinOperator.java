@@ -5,14 +5,18 @@ import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is its row's address. */
-public final class LookupJoinOperator implements TwoInputOperator, Inspectable {
+public final class LookupJoinOperator implements TwoInputOperator, Inspectable, Stateful {
     /**
      * How the right stream changes the table.
      *
@@ -37,8 +41,8 @@ public final class LookupJoinOperator implements TwoInputOperator, Inspectable {
         this.updates = updates;
         this.next = next;
         this.store = context.store();
-        this.left = new JoinSide(store, pairing.left(), 0);
-        this.right = new JoinSide(store, pairing.right(), 0);
+        this.left = new JoinSide(context, pairing.left(), 0);
+        this.right = new JoinSide(context, pairing.right(), 0);
         this.table = right.keys.newMap(store, Long.BYTES);
         this.results = new Results(context, pairing, next);
         this.merged = context.newRow(pairing.right().schema());
@@ -80,6 +84,28 @@ public final class LookupJoinOperator implements TwoInputOperator, Inspectable {
         if (key != StateStore.NONE) {
             copy.rows().add(right.row(store.getLong(key)).copy());
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        table.persist(fields);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            LookupJoinOperator old = (LookupJoinOperator) each;
+            share.move(
+                    old.table,
+                    table,
+                    (from, key) ->
+                            store.putLong(key, right.keep(right.rowOf(old.right, old.store.getLong(from), share))));
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(table);
     }
 
     private void update(FlatRow row) {

@@ -2,13 +2,16 @@ package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import java.util.List;
 
 /** A join by time. Its watermark is its two streams' as a {@link Union} has it, and a row more than the lateness behind that is late. */
-abstract class TimedJoinOperator implements TwoInputOperator {
+abstract class TimedJoinOperator implements TwoInputOperator, Stateful {
     final OperatorContext context;
     final long latenessNs;
 
@@ -17,7 +20,8 @@ abstract class TimedJoinOperator implements TwoInputOperator {
 
     private final Operator next;
     private final long holdBackNs;
-    private final List<Operator> watermarks = Union.of(2, new Both());
+    private final Union union = new Union(2, new Both());
+    private final List<Operator> watermarks = union.sides();
 
     /** {@code holdBackNs} is how far before {@link #closedNs} a result's time can lie. */
     TimedJoinOperator(OperatorContext context, long latenessNs, long holdBackNs, Operator next) {
@@ -36,6 +40,9 @@ abstract class TimedJoinOperator implements TwoInputOperator {
 
     /** Whether a row that it keeps may still give a result. */
     abstract boolean holdsResults();
+
+    /** Copies its share of another's rows. */
+    abstract void takeRows(TimedJoinOperator other, KeyShare share);
 
     /** Takes the right stream's own watermark, less the lateness. */
     void onRightClosed(long rightClosedNs) {}
@@ -57,6 +64,22 @@ abstract class TimedJoinOperator implements TwoInputOperator {
     @Override
     public final Operator right() {
         return new Right();
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        union.persist(fields);
+        closedNs = fields.keep(closedNs);
+    }
+
+    @Override
+    public final void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            TimedJoinOperator old = (TimedJoinOperator) each;
+            Fields.load(union, Fields.save(old.union));
+            closedNs = old.closedNs;
+            takeRows(old, share);
+        }
     }
 
     private final class Right implements Operator {

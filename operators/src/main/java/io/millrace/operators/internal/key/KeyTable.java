@@ -4,10 +4,13 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.concurrent.TimeUnit;
+import org.agrona.collections.LongLongConsumer;
 
 /**
  * A map of keys that may have a time to live. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
@@ -16,7 +19,7 @@ import java.util.concurrent.TimeUnit;
  * value   | the operator's own bytes | time of the last use | timer |      the last two only with a time to live
  * </pre>
  */
-public final class KeyTable {
+public final class KeyTable implements Persistent {
     /** A time to live that never ends. */
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
@@ -144,6 +147,24 @@ public final class KeyTable {
                 keys.removeAt(key);
             }
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        timers.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+    }
+
+    /** Takes its share of another table's keys. {@code values} gets the addresses of each old value and its zeroed copy. */
+    public void takeOver(KeyTable old, KeyShare share, LongLongConsumer values) {
+        reachedNs = old.reachedNs;
+        share.move(old.keys, keys, (from, to) -> {
+            values.accept(from, to);
+            if (old.hasTimer(from)) {
+                use(to, old.store.getLong(from + lastUseOffset));
+            }
+        });
     }
 
     public void writeKey(long key, FlatRow out, Column[] targets) {

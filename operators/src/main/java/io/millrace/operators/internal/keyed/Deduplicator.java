@@ -3,14 +3,18 @@ package io.millrace.operators.internal.keyed;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.Chain;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.List;
 
 /**
  * Drops a row if one of its key has passed within a span of its time. A row more than that span behind the watermark is late, so the time of one that passed is
@@ -20,7 +24,7 @@ import io.millrace.state.internal.TimerQueue;
  * passed row   | chain header | key's address |
  * </pre>
  */
-public final class Deduplicator implements Operator {
+public final class Deduplicator implements Operator, Stateful {
     private static final int KEY = Chain.HEADER_BYTES;
 
     private final OperatorContext context;
@@ -58,10 +62,7 @@ public final class Deduplicator implements Operator {
             if (nearest != StateStore.NONE && passed.startNs(nearest) >= Durations.plus(timeNs, -withinNs)) {
                 return;
             }
-            long block = store.allocate(KEY + Long.BYTES);
-            store.putLong(block + KEY, key);
-            passed.insert(key, nearest, block, timeNs);
-            timers.add(Durations.plus(timeNs, withinNs), 0, block);
+            passed.insert(key, nearest, newBlock(key, timeNs), timeNs);
         } catch (StateLimitException full) {
             context.reject(row, full);
             return;
@@ -82,5 +83,32 @@ public final class Deduplicator implements Operator {
             }
         }
         next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        timers.persist(fields);
+        closedNs = fields.keep(closedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            Deduplicator old = (Deduplicator) each;
+            closedNs = old.closedNs;
+            share.move(
+                    old.keys,
+                    keys,
+                    (oldKey, key) ->
+                            passed.copyFrom(old.passed, oldKey, key, from -> newBlock(key, old.passed.startNs(from))));
+        }
+    }
+
+    private long newBlock(long key, long timeNs) {
+        long block = store.allocate(KEY + Long.BYTES);
+        store.putLong(block + KEY, key);
+        timers.add(Durations.plus(timeNs, withinNs), 0, block);
+        return block;
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.internal.KeyCopy;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
@@ -90,6 +91,18 @@ final class KeyTimers {
         for (long entry = byTime.first(key + offset); entry != StateStore.NONE; entry = byTime.next(entry)) {
             copy.timers().add(Instant.ofEpochSecond(0, timeOf(entry)));
         }
+    }
+
+    void copyFrom(KeyTimers old, long oldKey, long key) {
+        byTime.copyFrom(old.byTime, oldKey + offset, key + offset, (from, entry) -> {
+            store.putLong(entry, queue.adopt(old.queue, old.store.getLong(from), entry));
+            store.putLong(entry + KEY, key);
+        });
+    }
+
+    void persist(Fields fields) {
+        queue.persist(fields);
+        byTime.persist(fields);
     }
 
     private long timeOf(long entry) {

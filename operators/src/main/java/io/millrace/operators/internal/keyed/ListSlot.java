@@ -5,6 +5,7 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
@@ -24,7 +25,7 @@ final class ListSlot extends Slot implements ListState {
 
     ListSlot(OperatorContext context, StateSpec<?> spec, int offset) {
         super(context, spec, offset);
-        this.cells = RowCells.of(store, spec.values());
+        this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, cells.cellBytes());
     }
 
@@ -93,6 +94,15 @@ final class ListSlot extends Slot implements ListState {
                 .put(
                         spec.name(),
                         IntStream.range(0, size()).mapToObj(i -> get(i).copy()).toList());
+    }
+
+    @Override
+    void copyFrom(Slot other, KeyShare share) {
+        ListSlot old = (ListSlot) other;
+        FlatRow view = old.views.lend();
+        for (int i = 0; i < old.lists.size(old.root()); i++) {
+            cells.copyFrom(old.cells, old.lists.at(old.root(), i), view, lists.addLast(root()), stored, share);
+        }
     }
 
     private FlatRow append(FlatRow row) {

@@ -6,11 +6,13 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
 import io.millrace.operators.internal.key.KeyBytes;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -152,6 +154,19 @@ final class MapSlot extends Slot implements MapState {
         Map<Row, Row> entries = new LinkedHashMap<>();
         forEach((key, value) -> entries.put(key.copy(), value.copy()));
         copy.maps().put(spec.name(), Collections.unmodifiableMap(entries));
+    }
+
+    @Override
+    void copyFrom(Slot other, KeyShare share) {
+        MapSlot old = (MapSlot) other;
+        FlatRow view = old.views.lend();
+        maps.copyFrom(
+                old.maps, old.root(), root(), (from, to) -> cells.copyFrom(old.cells, from, view, to, stored, share));
+    }
+
+    @Override
+    void persist(Fields fields) {
+        maps.persist(fields);
     }
 
     private long find(Row key) {

@@ -9,12 +9,16 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * key   | time of its last row | timers | clock timers | each state |
  * </pre>
  */
-public final class ProcessOperator implements Operator, Clocked, Inspectable {
+public final class ProcessOperator implements Operator, Clocked, Inspectable, Stateful {
     private static final int TIMERS = 8;
     private static final int STATES = TIMERS + 2 * KeyTimers.ROOT_BYTES;
 
@@ -133,6 +137,45 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable {
         timers.copyTo(key, copy);
         clockTimers.copyTo(key, copy);
         Collections.sort(copy.timers());
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        timers.persist(fields);
+        clockTimers.persist(fields);
+        for (Slot slot : slots) {
+            slot.persist(fields);
+        }
+        reachedNs = fields.keep(reachedNs);
+        clockNs = fields.keep(clockNs);
+        passedNs = fields.keep(passedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            ProcessOperator old = (ProcessOperator) each;
+            reachedNs = old.reachedNs;
+            clockNs = old.clockNs;
+            passedNs = old.passedNs;
+            keys.takeOver(old.keys, share, (from, key) -> {
+                store.copy(old.store, from, key, TIMERS);
+                timers.copyFrom(old.timers, from, key);
+                clockTimers.copyFrom(old.clockTimers, from, key);
+                for (int i = 0; i < slots.length; i++) {
+                    old.slots[i].begin(from);
+                    slots[i].begin(key);
+                    slots[i].copyFrom(old.slots[i], share);
+                    slots[i].end();
+                }
+            });
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(keys.map());
     }
 
     /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */

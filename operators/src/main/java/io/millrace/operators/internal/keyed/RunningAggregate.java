@@ -5,20 +5,25 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a key's result so far for every row. Key: {@code | whether it has a row | aggregates |}. */
-public final class RunningAggregate implements Operator, Inspectable {
+public final class RunningAggregate implements Operator, Inspectable, Stateful {
     private static final int AGGREGATES = 8;
 
     private final OperatorContext context;
@@ -85,6 +90,28 @@ public final class RunningAggregate implements Operator, Inspectable {
             writeResult(key);
             copy.rows().add(result.copy());
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        aggregator.persist(fields);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            RunningAggregate old = (RunningAggregate) each;
+            keys.takeOver(old.keys, share, (from, to) -> {
+                store.copy(old.store, from, to, AGGREGATES);
+                aggregator.copyFrom(old.aggregator, from + AGGREGATES, to + AGGREGATES, share);
+            });
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(keys.map());
     }
 
     private void add(long key, FlatRow values, long timeNs) {

@@ -3,6 +3,9 @@ package io.millrace.operators.internal.keyed;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.row.Schema;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.StateStore;
 
 /**
@@ -12,6 +15,7 @@ import io.millrace.state.internal.StateStore;
 abstract class Slot {
     final StateSpec<?> spec;
     final StateStore store;
+    final Schema stored;
     final RowPool views;
     final RowPool writers;
 
@@ -24,7 +28,8 @@ abstract class Slot {
         this.spec = spec;
         this.store = context.store();
         this.offset = offset;
-        this.views = RowPool.ofViews(spec.values());
+        this.stored = context.stored(spec.values());
+        this.views = RowPool.ofViews(stored);
         this.writers = new RowPool(() -> context.newRow(spec.values()));
     }
 
@@ -38,6 +43,11 @@ abstract class Slot {
     public abstract void clear();
 
     abstract void copyTo(KeyCopy copy);
+
+    /** Fills the empty state of the key at hand from that of the other slot's. */
+    abstract void copyFrom(Slot other, KeyShare share);
+
+    void persist(Fields fields) {}
 
     final void begin(long key) {
         root = key + offset;

@@ -5,6 +5,7 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
@@ -77,6 +78,11 @@ final class ValueSlot extends Slot implements ValueState {
     void copyTo(KeyCopy copy) {
         Row value = get();
         copy.lists().put(spec.name(), value == null ? List.of() : List.of(value.copy()));
+    }
+
+    @Override
+    void copyFrom(Slot other, KeyShare share) {
+        cells.copyFrom(((ValueSlot) other).cells, other.root(), other.views.lend(), root(), stored, share);
     }
 
     private FlatRow change(FlatRow row) {

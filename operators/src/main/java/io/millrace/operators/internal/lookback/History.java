@@ -8,9 +8,12 @@ import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Computation;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,7 +57,7 @@ final class History {
                         .flatMap(List::stream)
                         .flatMap(each -> each.computation().fields(input).stream())
                         .toList());
-        this.log = new RowLog(store, trimmer.schema());
+        this.log = new RowLog(store, context.stored(trimmer.schema()));
         List<Span> all = new ArrayList<>();
         int offset = RowLog.KEY_BYTES;
         for (Map.Entry<Long, List<AggregateSpec>> span : byLength.entrySet()) {
@@ -142,6 +145,28 @@ final class History {
             }
         }
         return true;
+    }
+
+    OffHeapMap keyMap() {
+        return keys.map();
+    }
+
+    void persist(Fields fields) {
+        keys.persist(fields);
+        for (RangeAggregator each : aggregators) {
+            each.aggregator.persist(fields);
+        }
+    }
+
+    void takeOver(History old, KeyShare share) {
+        keys.takeOver(old.keys, share, (from, key) -> {
+            old.log.pointAt(from);
+            log.pointAt(key);
+            log.copyFrom(old.log, share);
+            for (int i = 0; i < aggregators.length; i++) {
+                aggregators[i].copyFrom(old.aggregators[i], share);
+            }
+        });
     }
 
     private long start(Span span, long last) {

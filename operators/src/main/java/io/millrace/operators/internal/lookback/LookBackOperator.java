@@ -5,18 +5,23 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each row, at once, with aggregates over its key's recent rows. */
-public final class LookBackOperator implements Operator, Inspectable {
+public final class LookBackOperator implements Operator, Inspectable, Stateful {
     private static final int MAX_SHOWN_CHARS = 200;
 
     private final OperatorContext context;
@@ -90,6 +95,32 @@ public final class LookBackOperator implements Operator, Inspectable {
         if (known) {
             copy.rows().add(result.copy());
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        for (History history : histories) {
+            history.persist(fields);
+        }
+        reachedNs = fields.keep(reachedNs);
+        closedNs = fields.keep(closedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            LookBackOperator old = (LookBackOperator) each;
+            reachedNs = old.reachedNs;
+            closedNs = old.closedNs;
+            for (int i = 0; i < histories.length; i++) {
+                histories[i].takeOver(old.histories[i], share);
+            }
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return Arrays.stream(histories).map(History::keyMap).toList();
     }
 
     private void beginResult(FlatRow row) {

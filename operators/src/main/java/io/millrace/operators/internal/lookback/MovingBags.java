@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
@@ -73,6 +74,13 @@ final class MovingBags extends RangeAggregator {
     void forget() {
         aggregator.clear(notes() + STATE);
         cover(0, 0);
+    }
+
+    @Override
+    void copyFrom(RangeAggregator other, KeyShare share) {
+        MovingBags old = (MovingBags) other;
+        cover(old.from(), old.to());
+        aggregator.copyFrom(old.aggregator, old.notes() + STATE, notes() + STATE, share);
     }
 
     private void removeAll(long from, long to) {

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.StateStore;
@@ -51,9 +52,7 @@ final class PivotTotals extends RangeAggregator {
         long notes = notes();
         if (notes == StateStore.NONE || store.getLong(notes) <= from || store.getLong(notes) >= to) {
             forget();
-            notes = store.allocate(AFTER + Deques.ROOT_BYTES);
-            store.putLong(log.key() + offset, notes);
-            store.putLong(notes, from + (to - from) / 2);
+            notes = newNotes(from + (to - from) / 2);
         }
         long pivot = store.getLong(notes);
         try {
@@ -88,6 +87,29 @@ final class PivotTotals extends RangeAggregator {
             store.free(notes);
             store.putLong(log.key() + offset, StateStore.NONE);
         }
+    }
+
+    /** Totals are copied and not made afresh, which could round another way. */
+    @Override
+    void copyFrom(RangeAggregator other, KeyShare share) {
+        PivotTotals old = (PivotTotals) other;
+        if (old.notes() == StateStore.NONE) {
+            return;
+        }
+        long notes = newNotes(old.store.getLong(old.notes()));
+        for (int stack : new int[] {BEFORE, AFTER}) {
+            for (int i = 0; i < old.stacks.size(old.notes() + stack); i++) {
+                aggregator.copyFrom(
+                        old.aggregator, old.stacks.at(old.notes() + stack, i), stacks.addLast(notes + stack), share);
+            }
+        }
+    }
+
+    private long newNotes(long pivot) {
+        long notes = store.allocate(AFTER + Deques.ROOT_BYTES);
+        store.putLong(log.key() + offset, notes);
+        store.putLong(notes, pivot);
+        return notes;
     }
 
     /** Drops the totals that a row's coming or going at this position spoils. */

@@ -3,6 +3,7 @@ package io.millrace.operators.internal.lookback;
 import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
@@ -44,6 +45,9 @@ class RangeAggregator {
 
     /** Called before the rows ahead of this position leave. */
     void onDropping(long position) {}
+
+    /** Fills the key's empty notes from those of the other's key. */
+    void copyFrom(RangeAggregator other, KeyShare share) {}
 
     /** Frees the key's notes. */
     void forget() {}

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
@@ -92,6 +93,15 @@ final class RowLog {
             lists.removeFirst(key);
         }
         store.putLong(key + FIRST, first);
+    }
+
+    /** Fills the empty log of the key at hand from the other's. */
+    void copyFrom(RowLog old, KeyShare share) {
+        first = old.first;
+        store.putLong(key + FIRST, first);
+        for (long position = first; position < old.end(); position++) {
+            insert(position, old.timeNs(position), share.widen(old.row(position), view.schema()));
+        }
     }
 
     private long at(long position) {

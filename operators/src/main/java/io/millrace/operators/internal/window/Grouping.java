@@ -5,11 +5,13 @@ import io.millrace.operators.Window;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +20,33 @@ import org.jspecify.annotations.Nullable;
  * @param input the schema that keys and aggregates name fields of
  * @param arguments if not null, makes rows of {@code input} from the window's own. SQL computes expressions this way, so that
  *     a late or bad row is still reported as it arrived.
+ * @param formulas the text of what {@code arguments} computes
  */
 public record Grouping(
-        Schema input, @Nullable Supplier<RowMapper> arguments, List<String> keys, List<AggregateSpec> aggregates) {
+        Schema input,
+        @Nullable Supplier<RowMapper> arguments,
+        List<String> keys,
+        List<AggregateSpec> aggregates,
+        List<String> formulas) {
     /** So many of the widest states fit one fixed-size value of a map. */
     public static final int MAX_AGGREGATES = 1000;
+
+    public Grouping(Schema input, List<String> keys, List<AggregateSpec> aggregates) {
+        this(input, null, keys, aggregates, List.of());
+    }
+
+    /** The typed fields that its state is made from. A user's code reads whole rows, and says nothing of which fields. */
+    public String shape() {
+        Stream<String> read = aggregates.stream()
+                .map(AggregateSpec::computation)
+                .filter(computation -> !UserComputations.isOne(computation))
+                .flatMap(computation -> computation.fields(input).stream());
+        return Stream.concat(keys.stream(), read)
+                        .distinct()
+                        .map(name -> Column.of(input.field(name)))
+                        .toList()
+                + (formulas.isEmpty() ? "" : " from " + formulas);
+    }
 
     /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */
     public void checkRoomFor(int copies) {

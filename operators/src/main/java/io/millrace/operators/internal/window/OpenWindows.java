@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.window;
 
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayDeque;
@@ -34,6 +35,15 @@ final class OpenWindows {
                 spare.isEmpty() ? groups.keys.newMap(groups.store, groups.aggregator.sizeBytes()) : spare.removeLast();
         byNumber.put(window, map);
         return map;
+    }
+
+    void persist(Fields fields) {
+        List<Long> numbers = numbers();
+        int count = fields.keep(numbers.size());
+        for (int i = 0; i < count; i++) {
+            long window = fields.keep(fields.isLoading() ? 0L : numbers.get(i));
+            (fields.isLoading() ? open(window) : Objects.requireNonNull(find(window))).persist(fields);
+        }
     }
 
     void close(long window) {

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
@@ -190,6 +191,23 @@ final class Panes {
             clear(key + SINCE_PIVOT);
             clear(key + result);
         }
+    }
+
+    /** Fills a zeroed key from one in another store. Totals are copied and not made afresh, which could round another way. */
+    void copyFrom(Panes old, long oldKey, long key, KeyShare share) {
+        store.copy(old.store, oldKey + PIVOT, key + PIVOT, SINCE_PIVOT - PIVOT);
+        copyTotal(old, oldKey + SINCE_PIVOT, key + SINCE_PIVOT, share);
+        chain.copyFrom(old.chain, oldKey, key, from -> {
+            long pane = store.allocate(upToPivot + totalBytes);
+            copyTotal(old, from + OWN, pane + OWN, share);
+            copyTotal(old, from + upToPivot, pane + upToPivot, share);
+            return pane;
+        });
+    }
+
+    private void copyTotal(Panes old, long from, long to, KeyShare share) {
+        store.copy(old.store, from, to, AGGREGATES);
+        groups.aggregator.copyFrom(old.groups.aggregator, from + AGGREGATES, to + AGGREGATES, share);
     }
 
     /** Returns false if the total refuses the row, which its window will report. */

@@ -4,11 +4,15 @@ import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.List;
 
 /**
  * Aggregates sessions. Each key has a {@link Chain} of them, and each has a timer. A row that extends a session leaves its timer alone: one
@@ -18,7 +22,7 @@ import io.millrace.state.internal.TimerQueue;
  * session   | chain header | end | number of its first row | timer | key's address | aggregates |
  * </pre>
  */
-final class SessionAggregate implements Operator, Inspectable {
+final class SessionAggregate implements Operator, Inspectable, Stateful {
     private static final int END = Chain.HEADER_BYTES;
     private static final int FIRST_ROW = END + Long.BYTES;
     private static final int TIMER = FIRST_ROW + Long.BYTES;
@@ -95,6 +99,40 @@ final class SessionAggregate implements Operator, Inspectable {
                     .add(groups.result(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
                             .copy());
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        timers.persist(fields);
+        groups.aggregator.persist(fields);
+        closedNs = fields.keep(closedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            SessionAggregate old = (SessionAggregate) each;
+            closedNs = old.closedNs;
+            share.move(
+                    old.keys,
+                    keys,
+                    (oldKey, key) -> chain.copyFrom(old.chain, oldKey, key, from -> {
+                        long session = newSession();
+                        store.copy(old.store, from + END, session + END, TIMER - END);
+                        store.putLong(
+                                session + TIMER, timers.adopt(old.timers, old.store.getLong(from + TIMER), session));
+                        store.putLong(session + KEY, key);
+                        groups.aggregator.copyFrom(
+                                old.groups.aggregator, from + AGGREGATES, session + AGGREGATES, share);
+                        return session;
+                    }));
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(keys);
     }
 
     /** A row reaches one gap ahead and sessions are at least that long, so it touches at most two. */

@@ -5,21 +5,25 @@ import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.List;
 
 /**
  * Aggregates sliding windows. A row goes into one of its key's {@link Panes}, and each key has one timer: for its next window that holds a
  * row or, after the last, for forgetting the key.
  *
  * <pre>
- * key   | the panes' fields | timer | next window | number of the key's first row |
+ * key   | the panes' fields | timer | next window | number of the key's first row | with a lateness, its windows' firings |
  * </pre>
  */
-final class SlidingAggregate implements Operator, Inspectable {
+final class SlidingAggregate implements Operator, Inspectable, Stateful {
     private static final long NO_WINDOW = Long.MAX_VALUE;
 
     private final OperatorContext context;
@@ -32,6 +36,8 @@ final class SlidingAggregate implements Operator, Inspectable {
     private final int timerOffset;
     private final int nextWindowOffset;
     private final int firstRowOffset;
+    private final int firingsOffset;
+    private final Firings firings;
     private final OffHeapMap keys;
     private final TimerQueue timers;
 
@@ -39,6 +45,7 @@ final class SlidingAggregate implements Operator, Inspectable {
     private final TimerQueue firing;
 
     private long reachedNs = NO_TIME;
+    private long lastRowNumber;
 
     SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
@@ -51,7 +58,9 @@ final class SlidingAggregate implements Operator, Inspectable {
         this.timerOffset = panes.keyBytes();
         this.nextWindowOffset = timerOffset + Long.BYTES;
         this.firstRowOffset = nextWindowOffset + Long.BYTES;
-        this.keys = groups.keys.newMap(store, firstRowOffset + Long.BYTES);
+        this.firingsOffset = firstRowOffset + Long.BYTES;
+        this.firings = new Firings(store);
+        this.keys = groups.keys.newMap(store, firingsOffset + (latenessNs > 0 ? Firings.ROOT_BYTES : 0));
         this.timers = new TimerQueue(store);
         this.firing = new TimerQueue(store);
     }
@@ -105,6 +114,36 @@ final class SlidingAggregate implements Operator, Inspectable {
         }
     }
 
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        timers.persist(fields);
+        groups.aggregator.persist(fields);
+        firings.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            SlidingAggregate old = (SlidingAggregate) each;
+            reachedNs = old.reachedNs;
+            share.move(old.keys, keys, (from, key) -> {
+                panes.copyFrom(old.panes, from, key, share);
+                store.copy(old.store, from + nextWindowOffset, key + nextWindowOffset, 2 * Long.BYTES);
+                store.putLong(key + timerOffset, timers.adopt(old.timers, old.store.getLong(from + timerOffset), key));
+                if (latenessNs > 0) {
+                    firings.copyFrom(old.firings, from + firingsOffset, key + firingsOffset);
+                }
+            });
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(keys);
+    }
+
     private long add(FlatRow row, long timeNs, long first, long last) {
         FlatRow values = groups.valuesOf(row);
         if (values == null) {
@@ -113,6 +152,7 @@ final class SlidingAggregate implements Operator, Inspectable {
         long key = groups.keys.findOrInsert(keys, values);
         boolean newKey = panes.isEmpty(key);
         long rowNumber = context.rowNumber();
+        lastRowNumber = rowNumber;
         try {
             panes.add(key, Math.max(grid.startNs(last), grid.endNs(first - 1)), values, timeNs, rowNumber);
         } catch (RuntimeException refused) {
@@ -186,6 +226,7 @@ final class SlidingAggregate implements Operator, Inspectable {
         if (first > last) {
             return;
         }
+        firings.forgetBefore(key + firingsOffset, firstKeptAt(reachedNs));
         panes.share(key, grid.startNs(last), first < last ? grid.endNs(first) : grid.startNs(last));
         for (long window = first; window <= last; window++) {
             try {
@@ -194,7 +235,9 @@ final class SlidingAggregate implements Operator, Inspectable {
                 groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
                 continue;
             }
+            context.revision(firings.count(key + firingsOffset, window, panes.resultFirstRow(key) != lastRowNumber));
             groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+            context.revision(0);
         }
         panes.dropResult(key);
         panes.dropShared();
@@ -212,6 +255,9 @@ final class SlidingAggregate implements Operator, Inspectable {
             schedule(key, NO_WINDOW);
         } else {
             panes.dropBefore(key, END_OF_TIME);
+            if (latenessNs > 0) {
+                firings.forgetBefore(key + firingsOffset, NO_WINDOW);
+            }
             keys.removeAt(key);
         }
     }

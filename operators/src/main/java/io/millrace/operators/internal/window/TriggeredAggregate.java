@@ -5,9 +5,14 @@ import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-final class TriggeredAggregate implements Operator, Inspectable {
+final class TriggeredAggregate implements Operator, Inspectable, Stateful {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
@@ -105,6 +110,28 @@ final class TriggeredAggregate implements Operator, Inspectable {
                                     store.getLong(key + LATEST) + 1)
                             .copy());
         }
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        keys.persist(fields);
+        groups.aggregator.persist(fields);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        for (Stateful each : olds) {
+            TriggeredAggregate old = (TriggeredAggregate) each;
+            keys.takeOver(old.keys, share, (from, to) -> {
+                store.copy(old.store, from, to, AGGREGATES);
+                groups.aggregator.copyFrom(old.groups.aggregator, from + AGGREGATES, to + AGGREGATES, share);
+            });
+        }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return List.of(keys.map());
     }
 
     private boolean forget(long key) {

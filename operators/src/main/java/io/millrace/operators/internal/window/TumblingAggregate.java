@@ -6,13 +6,19 @@ import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Computations;
+import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.LongKeyMap;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 
@@ -20,7 +26,7 @@ import java.util.Objects;
  * Aggregates tumbling windows as rows arrive. Each open window has a map of its own, so a row costs one lookup, and firing is one pass over
  * that window's groups in the order in which they began.
  */
-final class TumblingAggregate implements Operator, Inspectable {
+final class TumblingAggregate implements Operator, Inspectable, Stateful {
     // A timer's order says what it is for, and its payload is the window.
     private static final long FIRE = 0;
     private static final long FORGET = 1;
@@ -33,6 +39,9 @@ final class TumblingAggregate implements Operator, Inspectable {
     private final Adder adder;
     private final OpenWindows windows;
     private final TimerQueue timers;
+
+    /** How often each group that has fired late has fired in all, by its address. */
+    private final LongKeyMap firings;
 
     /** Where a group's first row is tried, if a user's code may refuse it; else NONE. */
     private final long trial;
@@ -56,12 +65,14 @@ final class TumblingAggregate implements Operator, Inspectable {
                 context.isPartition()
                         ? List.of(AggregateSpec.of(new Computations.FirstRow()).as(Window.START))
                         : List.of());
+
         this.trial = groups.aggregator.runsUserCode()
                 ? context.store().allocate(groups.aggregator.sizeBytes())
                 : StateStore.NONE;
         this.adder = groups.adder;
         this.windows = new OpenWindows(groups);
         this.timers = new TimerQueue(context.store());
+        this.firings = new LongKeyMap(context.store(), Long.BYTES);
         this.current = groups.keys.newMap(context.store(), 0);
     }
 
@@ -93,7 +104,7 @@ final class TumblingAggregate implements Operator, Inspectable {
             if (fires) {
                 fire(window);
             } else {
-                windows.close(window);
+                forget(window);
             }
         }
         Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
@@ -110,6 +121,75 @@ final class TumblingAggregate implements Operator, Inspectable {
                                 .copy());
             }
         }
+    }
+
+    @Override
+    public List<OffHeapMap> keyMaps() {
+        return windows.numbers().stream()
+                .map(window -> Objects.requireNonNull(windows.find(window)))
+                .toList();
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        windows.persist(fields);
+        timers.persist(fields);
+        firings.persist(fields);
+        groups.aggregator.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+    }
+
+    @Override
+    public void takeOver(List<Stateful> olds, KeyShare share) {
+        List<TumblingAggregate> all =
+                olds.stream().map(TumblingAggregate.class::cast).toList();
+        reachedNs = all.get(0).reachedNs;
+        all.stream()
+                .flatMap(old -> old.windows.numbers().stream())
+                .distinct()
+                .forEach(window -> takeOver(all, window, share));
+    }
+
+    /** Groups go in by their first rows. Those that had no number get one below every real row's. */
+    private void takeOver(List<TumblingAggregate> olds, long window, KeyShare share) {
+        record Group(TumblingAggregate owner, OffHeapMap map, long address, long firstRow) {}
+        List<Group> taken = new ArrayList<>();
+        for (TumblingAggregate old : olds) {
+            OffHeapMap map = old.windows.find(window);
+            long place = map == null ? 0 : -map.size();
+            for (long group = map == null ? StateStore.NONE : map.first();
+                    map != null && group != StateStore.NONE;
+                    group = map.next(group), place++) {
+                if (share.holds(share.keyOf(map, group))) {
+                    taken.add(new Group(
+                            old,
+                            map,
+                            group,
+                            old.context.isPartition() ? map.store().getLong(group) : place));
+                }
+            }
+        }
+        taken.sort(Comparator.comparingLong(Group::firstRow));
+        OffHeapMap map = open(window, grid.endNs(window));
+        for (Group from : taken) {
+            long group = share.insert(from.map, from.address, map);
+            groups.aggregator.copyFrom(from.owner.groups.aggregator, from.address, group, share);
+            if (context.isPartition()) {
+                groups.store.putLong(group, from.firstRow);
+            }
+            long fired = from.owner.firings.find(from.address);
+            if (fired != StateStore.NONE) {
+                groups.store.copy(from.map.store(), fired, firings.findOrInsert(group), Long.BYTES);
+            }
+        }
+    }
+
+    private void forget(long window) {
+        OffHeapMap map = Objects.requireNonNull(windows.find(window));
+        for (long group = map.first(); !firings.isEmpty() && group != StateStore.NONE; group = map.next(group)) {
+            firings.remove(group);
+        }
+        windows.close(window);
     }
 
     /** Returns false if that window has fired. */
@@ -147,15 +227,22 @@ final class TumblingAggregate implements Operator, Inspectable {
         }
         OffHeapMap map;
         long group;
+        int revision;
         try {
             map = open(window, endNs);
+            int groupsBefore = map.size();
             group = addWarily(map, row, timeNs);
+            revision = group == StateStore.NONE
+                    ? 0
+                    : Firings.count(groups.store, firings.findOrInsert(group), map.size() == groupsBefore);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
         if (group != StateStore.NONE) {
+            context.revision(revision);
             groups.emit(map, group, group, grid.startNs(window), endNs, next);
+            context.revision(0);
         }
     }
 

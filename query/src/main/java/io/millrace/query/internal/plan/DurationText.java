@@ -2,6 +2,7 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.internal.Suggestions;
 import java.math.BigDecimal;
@@ -13,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
-final class DurationText {
+public final class DurationText {
     private static final int MAX_CHARS = 100;
     private static final Pattern PART = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+) *(\\p{L}+) *");
     private static final List<String> UNITS = List.of("ns", "us", "ms", "s", "m", "h", "d");
@@ -21,6 +22,11 @@ final class DurationText {
             List.of("nanoseconds", "microseconds", "milliseconds", "seconds", "minutes", "hours", "days");
 
     private DurationText() {}
+
+    /** The same outside a query. It throws {@link Refusal}. */
+    public static Duration parse(String text, String what) {
+        return parse(new Word(text, Span.whole(text)), what);
+    }
 
     /** A length of 0 or more, which messages call {@code what}. */
     static Duration parse(Word word, String what) {

@@ -28,7 +28,8 @@ public record EngineSteps(
         return GraphStream.of(stream).node().isTimed();
     }
 
-    public RowStream append(QueryPlan plan, RowStream input) {
+    public RowStream append(String sql, QueryPlan plan, RowStream input) {
+        GraphStream.of(input).graph().noteQuery(sql);
         GraphStream stream = GraphStream.of(rowsPerSecond == null ? input : input.rateLimit(rowsPerSecond));
         for (QueryPlan.Step step : plan.steps()) {
             if (step instanceof QueryPlan.Filter filter) {

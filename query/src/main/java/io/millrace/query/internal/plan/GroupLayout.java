@@ -61,9 +61,16 @@ final class GroupLayout {
             readNames.forEach((term, name) -> builder.field(name, term.type()));
             Schema arguments = builder.build();
             grouping = new Grouping(
-                    arguments, Programs.mapper(List.copyOf(read), arguments, Map.of()), keyNames, aggregates);
+                    arguments,
+                    Programs.mapper(List.copyOf(read), arguments, Map.of()),
+                    keyNames,
+                    aggregates,
+                    read.stream()
+                            .filter(term -> !(term.operation() instanceof Operation.Input))
+                            .map(term -> term.span().text())
+                            .toList());
         } else {
-            grouping = new Grouping(input, null, keyNames, aggregates);
+            grouping = new Grouping(input, keyNames, aggregates);
         }
         result = grouping.output();
         resultNames.forEach((term, name) -> given.put(term, Column.of(result.field(name))));

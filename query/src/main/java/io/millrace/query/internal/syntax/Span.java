@@ -17,6 +17,12 @@ public final class Span {
         this.end = end;
     }
 
+    /** All of a text that is no part of a query. */
+    public static Span whole(String text) {
+        SourceText source = new SourceText(text);
+        return new Span(source, 0, source.length());
+    }
+
     static Span of(SourceText source, Token first, Token last) {
         return new Span(source, first.getStartIndex(), last.getStopIndex() + 1);
     }

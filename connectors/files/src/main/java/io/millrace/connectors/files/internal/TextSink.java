@@ -91,6 +91,11 @@ public final class TextSink implements Sink {
         return true;
     }
 
+    /** Call it straight after opening a target that has its header already. */
+    void dropHeader() {
+        text.setLength(0);
+    }
+
     private void closeStream() throws IOException {
         try (OutputStream closing = stream) {
             stream = null;

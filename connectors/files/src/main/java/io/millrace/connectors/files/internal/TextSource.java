@@ -33,6 +33,12 @@ public abstract class TextSource implements Source {
         return settings.where(position);
     }
 
+    /** A stream can't be read again, so what it gives now is taken to follow. */
+    @Override
+    public final boolean resumeAfter(long position) {
+        return settings.live();
+    }
+
     @Override
     public final void close() throws IOException {
         input.close();

@@ -1,0 +1,110 @@
+package io.millrace.cli.internal;
+
+import io.millrace.engine.internal.durable.History;
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.LogReader;
+import io.millrace.journal.internal.SealedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace journal check}. */
+@Command(name = "check", description = "Read every file of a journal, and exit 1 if one is damaged or missing.")
+final class CheckCommand implements Callable<Integer> {
+    private final Terminal terminal;
+    private final List<String> faults = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    @Parameters(paramLabel = "DIR", description = "The journal's folder.")
+    private Path path = Path.of("");
+
+    CheckCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        Folder folder = Folder.open(path);
+        List<Folder.CheckpointName> checkpoints = folder.checkpoints();
+        Log log = Log.of(folder);
+        try {
+            History history = History.read(folder);
+            if (log.end().sequence() > 0) {
+                history.writerOf(log.end().sequence());
+            }
+        } catch (DamageException e) {
+            faults.add(String.valueOf(e.getMessage()));
+        }
+        long forced = log.forcedSequence();
+        for (Folder.CheckpointName name : checkpoints) {
+            try (SealedReader sound = folder.readCheckpoint(name)) {
+                forced = Math.max(forced, sound.place().sequence());
+            } catch (DamageException e) {
+                // A running job removes old ones.
+                if (Files.exists(folder.checkpointFile(name))) {
+                    faults.add(e.getMessage() + ": recovery falls back to an older checkpoint, or to the journal");
+                }
+            }
+        }
+        checkLog(log, forced);
+        notes.forEach(terminal::warn);
+        faults.forEach(fault -> terminal.say("millrace: " + fault));
+        if (faults.isEmpty()) {
+            terminal.print(path + " is sound: "
+                    + (log.end().sequence() == 0
+                            ? "no entries"
+                            : "sequences " + log.firstSequence() + " to "
+                                    + log.end().sequence())
+                    + ", " + checkpoints.size() + (checkpoints.size() == 1 ? " checkpoint" : " checkpoints"));
+        }
+        return faults.isEmpty() ? Main.SUCCESS : Main.FAILED;
+    }
+
+    /** After damage it goes on with the next segment that can be read. */
+    private void checkLog(Log log, long forced) throws IOException {
+        Folder folder = log.folder();
+        try (ProgressLine progress = new ProgressLine(terminal, false, System::nanoTime)) {
+            for (long next = 0; next >= 0; ) {
+                LogReader reader = LogReader.ofSegment(folder, next, forced);
+                try (reader) {
+                    for (long frames = 0; reader.next(); frames++) {
+                        if (frames % 1024 == 0) {
+                            progress.at(reader.lastSequence(), log.end().sequence());
+                        }
+                        if (reader.lastSequence() > Math.max(forced, log.end().sequence())) {
+                            return;
+                        }
+                    }
+                    reader.tear()
+                            .ifPresent(tear ->
+                                    notes.add("the log ends in a torn tail, which the next start cuts after sequence "
+                                            + reader.lastSequence() + ": " + tear));
+                    return;
+                } catch (DamageException e) {
+                    faults.add(String.valueOf(e.getMessage()));
+                    next = nextReadable(
+                            folder, Math.max(Math.max(1, next), reader.place().segment()), reader.lastSequence());
+                }
+            }
+        }
+    }
+
+    private static long nextReadable(Folder folder, long afterSegment, long afterSequence) throws IOException {
+        for (long number : folder.segments()) {
+            if (number > afterSegment
+                    && Log.startOf(folder, number)
+                            .filter(start -> start.sequence() > afterSequence)
+                            .isPresent()) {
+                return number;
+            }
+        }
+        return -1;
+    }
+}

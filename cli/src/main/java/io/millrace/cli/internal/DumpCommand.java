@@ -1,0 +1,126 @@
+package io.millrace.cli.internal;
+
+import io.millrace.engine.internal.durable.Description;
+import io.millrace.engine.internal.durable.EntryCursor;
+import io.millrace.engine.internal.durable.History;
+import io.millrace.engine.internal.durable.Range;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.Log;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace journal dump}. */
+@Command(name = "dump", description = "Print a journal's entries.")
+final class DumpCommand implements Callable<Integer> {
+    private static final Schema LINE = Schema.builder()
+            .int64("sequence")
+            .timestamp("journaled")
+            .string("kind")
+            .string("of")
+            .int64("position")
+            .timestamp("time")
+            .json("row")
+            .build();
+    private static final Map<Integer, String> KINDS = Map.of(
+            EntryKind.ROW,
+            "row",
+            EntryKind.UNREADABLE,
+            "unreadable",
+            EntryKind.WATERMARK,
+            "watermark",
+            EntryKind.TICK,
+            "tick",
+            EntryKind.REPLY,
+            "reply",
+            EntryKind.FAILED_REPLY,
+            "failed reply",
+            EntryKind.END,
+            "end");
+
+    private final Terminal terminal;
+    private final Map<Schema, FlatRow> views = new HashMap<>();
+
+    @Parameters(paramLabel = "DIR", description = "The journal's folder.")
+    private Path path = Path.of("");
+
+    @Mixin
+    private final RangeOptions range = new RangeOptions();
+
+    @Mixin
+    private final ResultOptions output = new ResultOptions();
+
+    DumpCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Folder folder = Folder.open(path);
+        Log log = Log.of(folder);
+        History history = History.read(folder);
+        Range wanted = range.within(history, log);
+        long[] skips = history.skips();
+        RowWriter line = LINE.newRow();
+        try (Printer printer = new Printer(output, terminal, Map.of(), path);
+                ProgressLine progress = new ProgressLine(terminal, output.file().isEmpty(), System::nanoTime);
+                EntryCursor entry = new EntryCursor(
+                        history, log.readerNear(start -> start.sequence() < wanted.first()), wanted.last())) {
+            printer.openIfEmpty(LINE);
+            while (entry.sequence() < wanted.last() && entry.next()) {
+                if (!entry.isNote() && entry.sequence() >= wanted.first()) {
+                    progress.at(entry.sequence(), wanted.last());
+                    printer.print(
+                            fill(line.clear(), entry, Arrays.binarySearch(skips, entry.sequence()) >= 0), List.of());
+                }
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    private Row fill(RowWriter line, EntryCursor entry, boolean skipped) {
+        int kind = entry.kind() == EntryKind.WATERMARK && entry.value() == Operator.END_OF_TIME
+                ? EntryKind.END
+                : entry.kind();
+        Description pipeline = entry.writer().pipeline();
+        line.set(LINE.longField("sequence"), entry.sequence())
+                .set(LINE.timestampField("journaled"), entry.timeNs())
+                .set(LINE.stringField("kind"), (skipped ? "skipped " : "") + KINDS.get(kind));
+        if (kind == EntryKind.TICK || kind == EntryKind.WATERMARK) {
+            line.set(LINE.timestampField("time"), entry.value());
+        }
+        if (EntryKind.isRecord(kind) && entry.value() != EntryKind.NO_POSITION) {
+            line.set(LINE.longField("position"), entry.value());
+        }
+        if (kind != EntryKind.TICK) {
+            line.set(
+                    LINE.stringField("of"),
+                    EntryKind.isReply(kind)
+                            ? pipeline.callers().get(entry.channel()).name()
+                            : pipeline.inputs().get(entry.channel()).name());
+        }
+        if (entry.hasRow()) {
+            Schema schema = kind == EntryKind.ROW
+                    ? pipeline.inputs().get(entry.channel()).schema()
+                    : kind == EntryKind.REPLY
+                            ? pipeline.callers().get(entry.channel()).schema()
+                            : EntryKind.UNREADABLE_SCHEMA;
+            line.set(
+                    LINE.jsonField("row"),
+                    entry.row(views.computeIfAbsent(schema, FlatRow::view)).toString());
+        }
+        return line;
+    }
+}

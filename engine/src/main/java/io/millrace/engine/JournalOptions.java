@@ -1,0 +1,78 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.plan.JournalSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+
+/**
+ * Where and how a job keeps its journal. Starting again on the same folder is recovery. It needs the {@code millrace-journal}
+ * artifact, and JVM flags that the first start names. Immutable.
+ */
+public final class JournalOptions {
+    private final JournalSettings settings;
+
+    private JournalOptions(JournalSettings settings) {
+        this.settings = settings;
+    }
+
+    /** A journal in this folder, which is made if it is not there. One job at a time writes to it. */
+    public static JournalOptions in(Path folder) {
+        return new JournalOptions(JournalSettings.defaults(folder));
+    }
+
+    /** Sets what an accepted row survives. The default is {@link Durability#PROCESS_CRASH}. */
+    public JournalOptions durability(Durability level) {
+        return new JournalOptions(
+                settings.withForcing(Objects.requireNonNull(level, "level") == Durability.POWER_LOSS));
+    }
+
+    /** Sets the time from one checkpoint to the next. The default is 30 seconds. */
+    public JournalOptions checkpointEvery(Duration period) {
+        return new JournalOptions(settings.withPeriod(period));
+    }
+
+    /** Sets how many of the newest checkpoints stay. The default is 3. */
+    public JournalOptions keepCheckpoints(int count) {
+        return new JournalOptions(settings.with(settings.keeping().withCheckpoints(count)));
+    }
+
+    /** Lets entries go once they are this old, unless recovery needs them. By default all stay. */
+    public JournalOptions retainFor(Duration age) {
+        return new JournalOptions(settings.with(settings.keeping().withAge(age)));
+    }
+
+    /** Lets the oldest entries go once the log is this large, unless recovery needs them. By default all stay. */
+    public JournalOptions retainBytes(long bytes) {
+        return new JournalOptions(settings.with(settings.keeping().withBytes(bytes)));
+    }
+
+    /** Sets the free space that the log leaves on its disk; the job fails rather than take it. The default is 128 MiB. */
+    public JournalOptions reserveBytes(long bytes) {
+        return new JournalOptions(settings.with(settings.keeping().withReserve(bytes)));
+    }
+
+    /** Records the row of this sequence, which failed the job, as bad. Recovery and replay then pass over it. */
+    public JournalOptions skip(long sequence) {
+        return new JournalOptions(settings.with(settings.mends().withSkip(sequence)));
+    }
+
+    /** Computes the pipeline's state afresh from the whole journal. No output from before the last checkpoint is given again. */
+    public JournalOptions rebuild() {
+        return new JournalOptions(settings.with(settings.mends().withRebuild()));
+    }
+
+    /** Lets changed code process the entries after a crashed job's last checkpoint. Its outputs for them may differ. */
+    public JournalOptions recomputeTail() {
+        return new JournalOptions(settings.with(settings.mends().withRecompute()));
+    }
+
+    /** Lets go of the saved state of a step that has been removed or no longer fits it. State that fits is still restored. */
+    public JournalOptions dropStateOf(String step) {
+        return new JournalOptions(settings.with(settings.mends().withDropped(step)));
+    }
+
+    JournalSettings settings() {
+        return settings;
+    }
+}

@@ -1,0 +1,161 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.durable.Range;
+import io.millrace.engine.internal.durable.Replayer;
+import io.millrace.engine.internal.job.Journals;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.row.Row;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs pipelines over a journal, on the calling thread. It only reads the folder, even while its job runs, up to the last entry
+ * that is there when a run begins. It reads no source, makes no asynchronous call, and calls none of a pipeline's own sinks; a bad
+ * row never fails it. It needs the {@code millrace-journal} artifact and no JVM flag. Immutable.
+ *
+ * <p>A journal that has outlived a deploy holds several versions. {@code recorded} gives the pipeline of each one in the range, in
+ * any order. Each run throws {@link JournalException} for damage, or for a pipeline that doesn't fit.
+ */
+public final class Replay {
+    private final Replayer replayer;
+
+    private Replay(Replayer replayer) {
+        this.replayer = replayer;
+    }
+
+    /** Takes the rows that reach a pipeline's sinks and its reply, without late rows and dead letters. */
+    @FunctionalInterface
+    public interface Listener {
+        /** Takes a row of the named sink. The row and its delivery are valid until the call returns. */
+        void accept(String sink, Row row, Delivery delivery) throws Exception;
+    }
+
+    /** Takes what steps hold. */
+    @FunctionalInterface
+    public interface StateListener {
+        /** Takes what the named step holds for a key, which is given by its fields. */
+        void accept(String step, Map<String, @Nullable Object> key, KeyState state);
+    }
+
+    /** Hears how far a run has got. */
+    @FunctionalInterface
+    public interface Progress {
+        /** Called now and then, and before each wait for the recorded pacing. */
+        void at(long sequence, long lastSequence);
+    }
+
+    /** A replay of all that this journal keeps, at full speed. */
+    public static Replay of(Path folder) {
+        Journals.requireModule();
+        return new Replay(new Replayer(
+                Objects.requireNonNull(folder, "folder"),
+                Range.Bound.NONE,
+                Range.Bound.NONE,
+                false,
+                0,
+                (sequence, last) -> {}));
+    }
+
+    /** Gives only the outputs of this entry and later ones. The recorded pipeline starts from the nearest checkpoint before it. */
+    public Replay from(long sequence) {
+        return between(bound(sequence), replayer.until());
+    }
+
+    /** The same, from the first entry that was journaled at this time or later. */
+    public Replay from(Instant time) {
+        return between(new Range.Bound(0, Objects.requireNonNull(time, "time")), replayer.until());
+    }
+
+    /** Stops after this entry. */
+    public Replay until(long sequence) {
+        return between(replayer.from(), bound(sequence));
+    }
+
+    /** Stops after the last entry that was journaled by this time. */
+    public Replay until(Instant time) {
+        return between(replayer.from(), new Range.Bound(0, Objects.requireNonNull(time, "time")));
+    }
+
+    /** Makes times those of the rows: the range runs from the first row at its start or later, up to the first row past its end. */
+    public Replay byEventTime() {
+        return new Replay(new Replayer(
+                replayer.path(), replayer.from(), replayer.until(), true, replayer.speed(), replayer.progress()));
+    }
+
+    /** Keeps the recorded pacing, this many times as fast. */
+    public Replay speed(double factor) {
+        if (!(factor > 0 && Double.isFinite(factor))) {
+            throw new IllegalArgumentException("the speed is " + factor + ": give more than 0, such as 10");
+        }
+        return new Replay(new Replayer(
+                replayer.path(),
+                replayer.from(),
+                replayer.until(),
+                replayer.byEventTime(),
+                factor,
+                replayer.progress()));
+    }
+
+    /** Reports progress, on the running thread. */
+    public Replay onProgress(Progress progress) {
+        return new Replay(new Replayer(
+                replayer.path(),
+                replayer.from(),
+                replayer.until(),
+                replayer.byEventTime(),
+                replayer.speed(),
+                Objects.requireNonNull(progress, "progress")));
+    }
+
+    /** Gives the recorded outputs again. */
+    public ReplayResult run(Listener listener, Pipeline... recorded) {
+        return replayer.run(plansOf(recorded), false, listener);
+    }
+
+    /** Holds the outputs to the digests that the live run stored, and stops at the first {@link ReplayResult#difference}. */
+    public ReplayResult verify(Pipeline... recorded) {
+        return replayer.run(plansOf(recorded), true, (sink, row, delivery) -> {});
+    }
+
+    /** Runs another pipeline on the recorded input, from the first entry that is kept. Inputs and their fields meet by name. */
+    public ReplayResult backTest(Pipeline other, Listener listener) {
+        return replayer.backTest(other.plan(JobOptions.inline()), listener);
+    }
+
+    /** Back-tests a pipeline, and gives only the rows that it gains and loses against the recorded ones, sink by sink. */
+    public ReplayResult diff(Pipeline other, Listener gained, Listener lost, Pipeline... recorded) {
+        return replayer.diff(other.plan(JobOptions.inline()), plansOf(recorded), gained, lost);
+    }
+
+    /**
+     * Shows what each step that {@link Job#readState} can read held after the range's last entry, for the keys that pass a test. It
+     * returns that entry's sequence.
+     */
+    public long state(Predicate<Map<String, @Nullable Object>> keys, StateListener listener, Pipeline... recorded) {
+        return replayer.state(plansOf(recorded), keys, listener);
+    }
+
+    private static Range.Bound bound(long sequence) {
+        if (sequence < 1) {
+            throw new IllegalArgumentException("the sequence is " + sequence + ": entries are numbered from 1");
+        }
+        return new Range.Bound(sequence, null);
+    }
+
+    private static List<Plan> plansOf(Pipeline[] pipelines) {
+        return Arrays.stream(pipelines)
+                .map(pipeline -> pipeline.plan(JobOptions.inline()))
+                .toList();
+    }
+
+    private Replay between(Range.Bound from, Range.Bound until) {
+        return new Replay(new Replayer(
+                replayer.path(), from, until, replayer.byEventTime(), replayer.speed(), replayer.progress()));
+    }
+}

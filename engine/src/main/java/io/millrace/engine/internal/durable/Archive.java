@@ -1,0 +1,60 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.internal.flow.Barrier;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.LogWriter;
+import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.Retention;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Puts a job's checkpoints on disk, and removes what they make needless. The checkpoints' thread owns it. */
+final class Archive {
+    private final History history;
+    private final Retention retention;
+    private final Set<Folder.CheckpointName> damaged;
+
+    /** A sink that this start lacks keeps its position, or a later start would empty its file. */
+    private final Map<String, byte[]> positions;
+
+    private boolean sinkFailed;
+
+    Archive(History history, Retention retention, Set<Folder.CheckpointName> damaged, Map<String, byte[]> positions) {
+        this.history = history;
+        this.retention = retention;
+        this.damaged = damaged;
+        this.positions = new HashMap<>(positions);
+    }
+
+    /** Neither a sink nor the checkpoint gets to disk ahead of the log. */
+    void add(LogWriter log, Place place, Barrier barrier, long nowNs) throws IOException {
+        log.force();
+        // After one failure the system may have dropped the bytes, so a later success would prove nothing.
+        if (sinkFailed) {
+            throw new IOException(
+                    "a sink could not be forced to disk earlier: start the job again, to write its rows anew");
+        }
+        for (Barrier.Position position : barrier.positions()) {
+            try {
+                position.sink().force();
+            } catch (Exception e) {
+                sinkFailed = true;
+                throw new IOException("can't force '" + position.name() + "' to disk: " + e, e);
+            }
+            if (position.bytes().length > 0) {
+                positions.put(position.name(), position.bytes());
+            }
+        }
+        int version = history.versions().size();
+        Manifest.write(history.folder(), version, place, barrier, positions);
+        damaged.remove(new Folder.CheckpointName(place.sequence(), version));
+        Set<Folder.CheckpointName> bases = history.spans().stream()
+                .flatMap(span -> Stream.ofNullable(span.version().base()))
+                .collect(Collectors.toSet());
+        retention.apply(log, nowNs, bases, name -> damaged.contains(name) || history.isVoid(name));
+    }
+}

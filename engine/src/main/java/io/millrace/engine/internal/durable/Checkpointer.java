@@ -1,0 +1,224 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.flow.Barrier;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.Threads;
+import io.millrace.journal.internal.LogWriter;
+import io.millrace.journal.internal.Place;
+import io.millrace.operators.internal.Durations;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a job's checkpoints one at a time, and writes them on a thread of its own. */
+final class Checkpointer {
+    /** How often a waiting thread looks whether the job has failed, and the idle one at the job's clock. */
+    private static final long PATIENCE_MS = 10;
+
+    private static final long CLOCK_PERIOD_MS = 100;
+
+    private final JobParts parts;
+    private final Journaling.Requests requests;
+    private final LogWriter log;
+    private final Feeds feeds;
+    private final Archive archive;
+    private final long periodNs;
+    private final ScheduledExecutorService thread;
+
+    /** Held from a barrier's start until its pages are released, since a store has one snapshot at a time. */
+    private final Semaphore slot = new Semaphore(1);
+
+    private volatile @Nullable Thread own;
+    private volatile long savedSequence;
+    private volatile boolean finishing;
+    private volatile @Nullable Pending last;
+    private long dueNs;
+
+    /** A checkpoint on its way; with no barrier, one that is on disk already. */
+    private record Pending(Place place, @Nullable Barrier barrier, long heldNs) {}
+
+    Checkpointer(
+            JobParts parts,
+            Journaling.Requests requests,
+            LogWriter log,
+            Feeds feeds,
+            Archive archive,
+            long savedSequence,
+            long periodNs) {
+        this.parts = parts;
+        this.requests = requests;
+        this.log = log;
+        this.feeds = feeds;
+        this.archive = archive;
+        this.savedSequence = savedSequence;
+        this.periodNs = periodNs;
+        this.thread = Executors.newSingleThreadScheduledExecutor(work -> {
+            Thread made = Threads.helper("millrace-" + parts.plan().name() + "-checkpoints", work);
+            own = made;
+            return made;
+        });
+    }
+
+    /** Starts the periodic checkpoints. After a recovery it takes one first, and waits until that has passed every stage. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
+    void start(boolean recovered) {
+        CompletableFuture<Boolean> passed = new CompletableFuture<>();
+        dueNs = Durations.plus(parts.clock().peekNs(), periodNs);
+        try {
+            if (recovered) {
+                thread.execute(() -> takeQuietly(passed));
+                passed.join();
+            }
+            long everyMs = Math.max(1, Math.min(CLOCK_PERIOD_MS, TimeUnit.NANOSECONDS.toMillis(periodNs)));
+            thread.scheduleWithFixedDelay(this::takeIfDue, everyMs, everyMs, TimeUnit.MILLISECONDS);
+        } catch (RejectedExecutionException ended) {
+            // The job has failed or finished, which its caller finds out for itself.
+        }
+    }
+
+    long takeNow() throws InterruptedException {
+        try {
+            return thread.submit(() -> take(new CompletableFuture<>())).get();
+        } catch (RejectedExecutionException | CancellationException ended) {
+            throw parts.lifecycle().refusal();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof RuntimeException cause
+                    ? cause
+                    : new JournalException("the checkpoint failed: " + e.getCause(), e.getCause());
+        }
+    }
+
+    /** For the sequencer's owner, after the last entry. */
+    void finish(Sequencer sequencer) {
+        finishing = true;
+        last = begin(sequencer);
+    }
+
+    /** Writes the last checkpoint, unless the job has failed, and ends the thread. */
+    void close() {
+        finishing = true;
+        CompletableFuture<Void> written = CompletableFuture.runAsync(
+                () -> {
+                    Pending pending = last;
+                    if (pending != null) {
+                        write(pending, new CompletableFuture<>());
+                    }
+                },
+                thread);
+        thread.shutdown();
+        // An inline job that fails during a request is closed by this very thread.
+        if (Thread.currentThread() != own) {
+            try {
+                written.join();
+            } catch (CompletionException e) {
+                if (!parts.lifecycle().hasFailed()) {
+                    parts.lifecycle().fail("journal", 0, Objects.requireNonNull(e.getCause()));
+                }
+            }
+        }
+        Optional.ofNullable(parts.barrier().get()).ifPresent(Barrier::close);
+    }
+
+    private void takeIfDue() {
+        if (parts.clock().peekNs() >= dueNs) {
+            takeQuietly(new CompletableFuture<>());
+            dueNs = Durations.plus(parts.clock().peekNs(), periodNs);
+        }
+    }
+
+    private void takeQuietly(CompletableFuture<Boolean> passed) {
+        try {
+            take(passed);
+        } catch (RuntimeException e) {
+            if (!finishing && !parts.lifecycle().hasFailed()) {
+                Problems.warn("job '" + parts.plan().name() + "' missed a checkpoint, and goes on: " + e.getMessage());
+            }
+        } finally {
+            passed.complete(false);
+        }
+    }
+
+    private long take(CompletableFuture<Boolean> passed) {
+        BlockingQueue<Pending> begun = new ArrayBlockingQueue<>(1);
+        AtomicBoolean claimed = new AtomicBoolean();
+        requests.ask(sequencer -> {
+            if (claimed.compareAndSet(false, true)) {
+                begun.add(begin(sequencer));
+            }
+        });
+        try {
+            for (Pending pending = begun.poll(); ; pending = begun.poll(PATIENCE_MS, TimeUnit.MILLISECONDS)) {
+                if (pending != null) {
+                    return write(pending, passed);
+                }
+                if ((finishing || parts.lifecycle().hasFailed()) && claimed.compareAndSet(false, true)) {
+                    throw parts.lifecycle().refusal();
+                }
+                if (parts.lifecycle().hasFailed()) {
+                    slot.release();
+                    throw parts.lifecycle().refusal();
+                }
+                requests.wake();
+            }
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("nothing interrupts the checkpoints' thread", e);
+        }
+    }
+
+    /** For the sequencer's owner. If it throws, the job fails, and {@link #close} releases the barrier. */
+    private Pending begin(Sequencer sequencer) {
+        sequencer.commit();
+        slot.acquireUninterruptibly();
+        long startNs = System.nanoTime();
+        Place place = log.end();
+        if (place.sequence() == savedSequence) {
+            return new Pending(place, null, 0);
+        }
+        Barrier barrier = new Barrier(parts.holdings().size());
+        feeds.saveTo(barrier);
+        sequencer.checkpoint(barrier);
+        return new Pending(place, barrier, System.nanoTime() - startNs);
+    }
+
+    private long write(Pending pending, CompletableFuture<Boolean> passed) {
+        try (Barrier barrier = pending.barrier) {
+            if (barrier != null) {
+                while (!barrier.await(PATIENCE_MS)) {
+                    parts.lifecycle().throwIfFailed();
+                }
+                passed.complete(true);
+                parts.lifecycle().throwIfFailed();
+                archive.add(log, pending.place, barrier, parts.clock().peekNs());
+                savedSequence = pending.place.sequence();
+                Problems.LOG.log(
+                        System.Logger.Level.DEBUG,
+                        "the checkpoint at sequence {0} held the first stage for {1} ns",
+                        savedSequence,
+                        pending.heldNs);
+            }
+            return pending.place.sequence();
+        } catch (IOException e) {
+            throw Problems.of(e);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("nothing interrupts the checkpoints' thread", e);
+        } finally {
+            slot.release();
+        }
+    }
+}

@@ -1,0 +1,197 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.graph.Code;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.UnionNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Durations;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * A pipeline as its journal records it. Whatever changes no result is left out: threads, rate limits, the failure policy, and where
+ * late and bad rows go.
+ *
+ * @param functions a hash of the class files of the user's functions; empty if there are none
+ * @param inputs by their channels
+ * @param callers the steps that call out, by their channels
+ * @param sinks those that take results, by their channels
+ */
+public record Description(
+        String name,
+        String label,
+        List<String> queries,
+        String functions,
+        int maxRowBytes,
+        List<Feed> inputs,
+        List<Step> steps,
+        List<Port> callers,
+        List<Port> sinks) {
+    private static final int HASH_CHARS = 16;
+
+    /** An input. Its time's field and unit are empty where it has none. */
+    public record Feed(String name, Schema schema, String timeField, String timeUnit, String detail) {}
+
+    /** An operator. Its shape is all that its state depends on, beside the rows that it stores; empty if it has no state. */
+    public record Step(String name, List<String> upstream, String detail, String shape, Schema schema) {}
+
+    /** Where rows of one schema enter or leave. */
+    public record Port(String name, String upstream, Schema schema) {}
+
+    public static Description of(Plan plan) {
+        List<Step> steps = new ArrayList<>();
+        List<Port> callers = new ArrayList<>();
+        List<Port> sinks = new ArrayList<>();
+        for (Node node : plan.nodes()) {
+            List<String> upstream =
+                    node.upstream().stream().map(Description::nameOf).toList();
+            if (node instanceof SinkNode sink && sink.takesResults()) {
+                sinks.add(new Port(node.name(), upstream.get(0), node.schema()));
+            } else if (node instanceof UnionNode || (node instanceof OperatorNode && !passesThrough(node))) {
+                steps.add(new Step(node.name(), upstream, node.detail(), shapeOf(node), node.schema()));
+            }
+            if (node instanceof OperatorNode step && step.work() instanceof Work.Async) {
+                callers.add(new Port(node.name(), upstream.get(0), node.schema()));
+            }
+        }
+        Code code = plan.code();
+        return new Description(
+                plan.name(),
+                code.label(),
+                code.queries().stream().map(String::strip).toList(),
+                hashOf(code.functions()),
+                plan.settings().maxRowBytes(),
+                plan.inputs().stream().map(Description::feedOf).toList(),
+                steps,
+                callers,
+                sinks);
+    }
+
+    static Description read(Decoder in) {
+        Supplier<Port> port = () -> new Port(in.text(), in.text(), in.schema());
+        return new Description(
+                in.text(),
+                in.text(),
+                in.list(in::text),
+                in.text(),
+                in.count(),
+                in.list(() -> new Feed(in.text(), in.schema(), in.text(), in.text(), in.text())),
+                in.list(() -> new Step(in.text(), in.list(in::text), in.text(), in.text(), in.schema())),
+                in.list(port),
+                in.list(port));
+    }
+
+    /** Equal for pipelines that can be taken for the same. Neither the pipeline's name nor its row limit counts. */
+    public String fingerprint() {
+        Encoder out = new Encoder();
+        new Description("", label, queries, functions, 0, inputs, steps, callers, sinks).write(out);
+        return hash(out.toBytes());
+    }
+
+    public Optional<Feed> input(String wanted) {
+        return inputs.stream().filter(input -> input.name.equals(wanted)).findFirst();
+    }
+
+    Optional<Step> step(String wanted) {
+        return steps.stream().filter(step -> step.name.equals(wanted)).findFirst();
+    }
+
+    void write(Encoder out) {
+        Consumer<Port> port = each -> out.text(each.name).text(each.upstream).schema(each.schema);
+        out.text(name)
+                .text(label)
+                .list(queries, out::text)
+                .text(functions)
+                .count(maxRowBytes)
+                .list(
+                        inputs,
+                        input -> out.text(input.name)
+                                .schema(input.schema)
+                                .text(input.timeField)
+                                .text(input.timeUnit)
+                                .text(input.detail))
+                .list(
+                        steps,
+                        step -> out.text(step.name)
+                                .list(step.upstream, out::text)
+                                .text(step.detail)
+                                .text(step.shape)
+                                .schema(step.schema))
+                .list(callers, port)
+                .list(sinks, port);
+    }
+
+    private static Feed feedOf(InputNode input) {
+        TimeSpec time = input.time();
+        return time == null
+                ? new Feed(input.name(), input.schema(), "", "", "processing time")
+                : new Feed(
+                        input.name(),
+                        input.schema(),
+                        input.schema().field(time.field()).name(),
+                        time.unit() == null ? "" : time.unit().name(),
+                        time + ", skew up to " + Durations.spell(time.maxSkew()));
+    }
+
+    private static boolean passesThrough(Node node) {
+        return node instanceof OperatorNode step
+                && (step.work() instanceof Work.Cut || step.work() instanceof Work.Pace);
+    }
+
+    private static String nameOf(Node node) {
+        return passesThrough(node) ? nameOf(node.upstream().get(0)) : node.name();
+    }
+
+    private static String shapeOf(Node node) {
+        Work work = node instanceof OperatorNode step ? step.work() : null;
+        if (work instanceof Work.Keyed keyed) {
+            return node.detail() + " of " + keyed.holds();
+        }
+        return work instanceof Work.Async ? "calls" : work instanceof Work.Ending ? node.detail() : "";
+    }
+
+    /** A lambda's code lies in the class that it is written in. Millrace's own and the JDK's say nothing of the user's version. */
+    private static String hashOf(List<Class<?>> functions) {
+        Map<String, byte[]> files = new TreeMap<>();
+        for (Class<?> function : functions) {
+            String name = function.getName().replaceFirst("\\$\\$Lambda.*", "");
+            ClassLoader loader = function.getClassLoader();
+            if (loader != null && !name.startsWith("io.millrace.engine.internal.") && !files.containsKey(name)) {
+                try (InputStream file = loader.getResourceAsStream(name.replace('.', '/') + ".class")) {
+                    files.put(name, file == null ? new byte[0] : file.readAllBytes());
+                } catch (IOException e) {
+                    throw new JournalException("can't read the class file of " + name + ": " + e, e);
+                }
+            }
+        }
+        Encoder out = new Encoder();
+        return files.isEmpty() ? "" : hash(out.map(files, out::bytes).toBytes());
+    }
+
+    private static String hash(byte[] bytes) {
+        try {
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(bytes))
+                    .substring(0, HASH_CHARS);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.journal.internal.Folder;
+import io.millrace.operators.internal.RowWidener;
+import io.millrace.row.Schema;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Says what keeps one pipeline's saved state or entries from serving another. */
+final class Differences {
+    private Differences() {}
+
+    /** By the name of each step or input that doesn't fit. */
+    static Map<String, String> ofState(Description saved, Description now) {
+        Map<String, String> found = new LinkedHashMap<>();
+        for (Description.Step old : saved.steps()) {
+            String shape = now.step(old.name()).map(Description.Step::shape).orElse("");
+            if (!old.shape().isEmpty() && !old.shape().equals(shape)) {
+                found.put(
+                        old.name(),
+                        "'" + old.name() + "' was \"" + old.shape() + "\" and "
+                                + (shape.isEmpty() ? "is gone" : "is now \"" + shape + "\""));
+            }
+        }
+        for (Description.Feed old : saved.inputs()) {
+            now.input(old.name())
+                    .filter(input -> !timeOf(input).equals(timeOf(old)))
+                    .ifPresent(input -> found.put(
+                            old.name(),
+                            "input '" + old.name() + "' was on " + timeOf(old) + " and is now on " + timeOf(input)));
+        }
+        return found;
+    }
+
+    /** Throws unless the entries that one pipeline journaled can be read by another. */
+    static void requireReadable(Description writer, Description reader) {
+        for (Description.Feed old : writer.inputs()) {
+            reader.input(old.name())
+                    .ifPresent(input -> requireNoClash("input '" + old.name() + "'", old.schema(), input.schema()));
+        }
+    }
+
+    static void requireNoClash(String what, Schema recorded, Schema now) {
+        RowWidener.clash(recorded, now, false).ifPresent(clash -> {
+            throw Problems.refusal("the journal's rows of " + what + " don't fit, since " + clash
+                    + ": keep the recorded type and add a field for the new one, or start with a new journal folder");
+        });
+    }
+
+    static JournalException refusal(Folder folder, Collection<String> differences) {
+        return Problems.refusal(
+                "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences)
+                        + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with JournalOptions.dropStateOf, or undo the change");
+    }
+
+    private static String timeOf(Description.Feed input) {
+        return input.timeField().isEmpty()
+                ? "processing time"
+                : ("event time " + input.timeField() + " " + input.timeUnit().toLowerCase(Locale.ROOT)).strip();
+    }
+}

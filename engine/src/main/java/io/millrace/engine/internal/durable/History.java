@@ -1,0 +1,114 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.Folder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The versions of a journal's pipeline, and which entries and checkpoints belong to each. Immutable. */
+public record History(Folder folder, List<Version> versions) {
+    /**
+     * The entries whose outputs are one pipeline's.
+     *
+     * @param nextNumber that of the version that takes over after it
+     */
+    public record Span(Version version, long from, long to, int nextNumber) {}
+
+    public static History read(Folder folder) throws IOException {
+        List<Version> versions = new ArrayList<>();
+        int last = folder.versions().stream().reduce(0, Math::max);
+        for (int number = 1;
+                number
+                        <= Math.max(
+                                last,
+                                folder.checkpoints().isEmpty()
+                                                && folder.segments().size() < 2
+                                        ? 0
+                                        : 1);
+                number++) {
+            versions.add(Version.read(folder, number));
+        }
+        return new History(folder, List.copyOf(versions));
+    }
+
+    History with(Version next) {
+        return new History(
+                folder, Stream.concat(versions.stream(), Stream.of(next)).toList());
+    }
+
+    public Version version(int number) {
+        return versions.get(number - 1);
+    }
+
+    /** The version that journaled an entry, and so gives its channel and its row a meaning. */
+    public Version writerOf(long sequence) throws DamageException {
+        for (int i = versions.size() - 1; i >= 0; i--) {
+            if (versions.get(i).firstSequence() <= sequence) {
+                return versions.get(i);
+            }
+        }
+        throw new DamageException(folder.versionFile(1)
+                + " is missing, and the entries can't be read without it: restore it from a copy");
+    }
+
+    /** In order. Only the last can be empty, and it has no end. */
+    public List<Span> spans() {
+        List<Span> spans = new ArrayList<>();
+        long end = Long.MAX_VALUE;
+        int nextNumber = Integer.MAX_VALUE;
+        for (int i = versions.size() - 1; i >= 0; i--) {
+            Version version = versions.get(i);
+            if (version.takesOverAt() > 0) {
+                if (version.takesOverAt() <= end) {
+                    spans.add(0, new Span(version, version.takesOverAt(), end, nextNumber));
+                    end = version.takesOverAt() - 1;
+                }
+                nextNumber = version.number();
+            }
+        }
+        return spans;
+    }
+
+    /** Rising. */
+    public long[] skips() {
+        return versions.stream()
+                .flatMap(version -> version.skips().stream())
+                .mapToLong(Long::longValue)
+                .sorted()
+                .toArray();
+    }
+
+    /** The first sequence for which what a version recorded of its outputs and its state no longer holds. */
+    long voidFrom(int number) {
+        return versions.stream()
+                .skip(number)
+                .mapToLong(Version::voidsFrom)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Whether it was overruled, or is a rebuild's that never started. */
+    boolean isVoid(Folder.CheckpointName name) {
+        return name.version() > versions.size() || name.sequence() >= voidFrom(name.version());
+    }
+
+    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone. */
+    List<Folder.CheckpointName> checkpointsOf(Span span) throws IOException {
+        List<Folder.CheckpointName> names = new ArrayList<>();
+        Folder.CheckpointName base = span.version.base();
+        if (base != null) {
+            names.add(base);
+        }
+        for (Folder.CheckpointName name : folder.checkpoints()) {
+            if (name.version() >= span.version.number()
+                    && name.version() < span.nextNumber
+                    && !isVoid(name)
+                    && !name.equals(base)) {
+                names.add(0, name);
+            }
+        }
+        return names;
+    }
+}

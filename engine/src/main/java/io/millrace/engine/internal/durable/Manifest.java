@@ -1,0 +1,68 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.internal.flow.Barrier;
+import io.millrace.engine.internal.flow.Tally;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.SealedWriter;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All of a checkpoint but its pages, which lie in a section for each partition of each step. */
+record Manifest(
+        Map<String, long[]> fields, Map<String, Long> counts, Map<String, byte[]> positions, Map<String, Step> steps) {
+    static final String SECTION = "manifest";
+    static final Manifest EMPTY = new Manifest(Map.of(), Map.of(), Map.of(), Map.of());
+
+    /** The schemas of a step's stored rows, and the fields of each of its partitions. */
+    record Step(List<Schema> stored, List<long[]> partitions) {}
+
+    static String pagesOf(String step, int partition) {
+        return "pages/" + partition + "/" + step;
+    }
+
+    static Manifest read(Decoder in) {
+        return new Manifest(
+                in.map(in::numbers),
+                in.map(in::number),
+                in.map(in::bytes),
+                in.map(() -> new Step(in.list(in::schema), in.list(in::numbers))));
+    }
+
+    /** Writes a checkpoint that every thread has added to, with these positions of sinks. */
+    static void write(Folder folder, int version, Place place, Barrier barrier, Map<String, byte[]> positions)
+            throws IOException {
+        Map<String, Step> steps = new HashMap<>();
+        try (SealedWriter file = folder.writeCheckpoint(version, place)) {
+            for (Barrier.Frozen frozen : barrier.stores().stream()
+                    .sorted(Comparator.comparingInt(each -> each.step().partition()))
+                    .toList()) {
+                String name = frozen.step().node().name();
+                steps.computeIfAbsent(name, unused -> new Step(frozen.step().stored(), new ArrayList<>()))
+                        .partitions
+                        .add(frozen.fields());
+                frozen.pages().writeTo(file.section(pagesOf(name, frozen.step().partition())));
+                frozen.pages().close();
+            }
+            Encoder out = new Encoder();
+            out.map(barrier.fields(), out::numbers)
+                    .map(barrier.counts(), out::number)
+                    .map(positions, out::bytes)
+                    .map(steps, step -> out.list(step.stored, out::schema).list(step.partitions, out::numbers));
+            file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            file.seal();
+        }
+    }
+
+    /** The rows that a sink had taken. */
+    long rowsOf(String sink) {
+        long[] tally = fields.get(Tally.keyOf(sink));
+        return tally == null ? 0 : tally[0];
+    }
+}

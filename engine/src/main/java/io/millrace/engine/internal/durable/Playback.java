@@ -1,0 +1,189 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.Delivery;
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.Replay;
+import io.millrace.engine.internal.flow.Barrier;
+import io.millrace.engine.internal.flow.Failures;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.RowTarget;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.StageHost;
+import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.flow.Wiring;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
+import io.millrace.journal.internal.Log;
+import io.millrace.row.internal.FlatRow;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
+final class Playback implements StageHost, Closeable {
+    final JobParts parts;
+
+    private final History history;
+    private final Description own;
+    private final Replay.Listener listener;
+    private final Sequencer sequencer;
+    private final Player player;
+    private final EntryCursor cursor;
+    private long firstShown;
+
+    /**
+     * How to play.
+     *
+     * @param from the checkpoint to start from; null for the start of what is kept
+     * @param anyName whether a lone input may have another name than the recorded one
+     */
+    record Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName) {}
+
+    /** Hears of each entry before it is played. */
+    @FunctionalInterface
+    interface Watcher {
+        void before(long sequence, long timeNs);
+    }
+
+    Playback(Plan plan, History history, Log log, Start start, Replay.Listener listener) throws IOException {
+        this.parts = JobParts.of(plan, JobParts.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
+        this.history = history;
+        this.own = Description.of(plan);
+        this.listener = listener;
+        try {
+            this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), parts.newHolding(), this, null));
+            this.player = new Player(sequencer, parts.clock(), own, history.skips(), start.anyName);
+            if (start.from != null) {
+                new Restorer(history.folder(), start.from, parts)
+                        .restore(
+                                history.version(start.from.name().version()).pipeline(),
+                                own,
+                                start.droppable,
+                                sequencer);
+            }
+            this.cursor = new EntryCursor(
+                    history,
+                    log.reader(Checkpoint.placeOf(start.from)),
+                    log.end().sequence());
+        } catch (IOException | RuntimeException e) {
+            parts.discard();
+            throw e;
+        }
+    }
+
+    /** Keeps the outputs of earlier entries from the listener. */
+    void showFrom(long sequence) {
+        firstShown = sequence;
+    }
+
+    /** Throws unless every version up to a sequence has journaled the replies of this pipeline's calls. */
+    void requireReplies(long lastSequence) {
+        for (Version version : history.versions()) {
+            for (Description.Port caller : own.callers()) {
+                if (version.firstSequence() <= lastSequence
+                        && version.pipeline().callers().stream()
+                                .noneMatch(other -> other.name().equals(caller.name()))) {
+                    throw Problems.refusal(
+                            "'" + caller.name() + "' calls out, and the journal has no replies for it from sequence "
+                                    + version.firstSequence()
+                                    + " on: leave the step out, since playing a journal makes no calls");
+                }
+            }
+        }
+    }
+
+    /** Plays up to a sequence, or to the log's end. */
+    void advanceTo(long lastSequence, Watcher watcher) throws IOException {
+        while (cursor.sequence() < lastSequence && cursor.next()) {
+            watcher.before(cursor.sequence(), cursor.timeNs());
+            player.play(cursor);
+        }
+    }
+
+    long badRows() {
+        return metrics().inputs().stream().mapToLong(InputMetrics::bad).sum()
+                + parts.counters().badResults().get();
+    }
+
+    long lateRows() {
+        return metrics().inputs().stream().mapToLong(InputMetrics::late).sum();
+    }
+
+    /** The caller closes it. */
+    Barrier freeze() {
+        Barrier barrier = new Barrier(1);
+        sequencer.checkpoint(barrier);
+        return barrier;
+    }
+
+    @Override
+    public RowTarget targetOf(SinkNode sink) {
+        return sink.takesResults() ? new Shown(sink.name()) : (row, sequence, revision, stampNs) -> {};
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void onEnding() {}
+
+    @Override
+    public void close() throws IOException {
+        try (cursor;
+                sequencer) {
+            parts.pool().close();
+        }
+    }
+
+    private JobMetrics metrics() {
+        return parts.counters().snapshot(0, 0, List.of());
+    }
+
+    private final class Shown implements RowTarget, Delivery {
+        private final String sink;
+        private long sequence;
+        private int revision;
+
+        Shown(String sink) {
+            this.sink = sink;
+        }
+
+        @Override
+        public void accept(FlatRow row, long rowSequence, int rowRevision, long stampNs) {
+            sequence = rowSequence;
+            revision = rowRevision;
+            try {
+                if (sequence >= firstShown) {
+                    listener.accept(sink, row, this);
+                }
+            } catch (Exception cause) {
+                throw Failures.of(sink, sequence, null, cause);
+            }
+        }
+
+        @Override
+        public long id() {
+            return Objects.requireNonNull(parts.tallies().get(sink)).count();
+        }
+
+        @Override
+        public long sequence() {
+            return sequence;
+        }
+
+        @Override
+        public int revision() {
+            return revision;
+        }
+
+        @Override
+        public boolean mayBeRepeat() {
+            return true;
+        }
+    }
+}

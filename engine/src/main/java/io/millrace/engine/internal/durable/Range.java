@@ -1,0 +1,112 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.time.TimeReader;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.Place;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.FlatRow;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.IdentityHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The sequences that a replay is asked for, ends included. */
+public record Range(long first, long last) {
+    /** A sequence or a time; with neither, the journal's own start or end. */
+    public record Bound(long sequence, @Nullable Instant time) {
+        public static final Bound NONE = new Bound(0, null);
+
+        boolean isSet() {
+            return !equals(NONE);
+        }
+    }
+
+    /** With {@code byEventTime}, a time is met by the first row that has it, and not by the job's clock. */
+    public static Range of(History history, Log log, Bound from, Bound until, boolean byEventTime) throws IOException {
+        long end = log.end().sequence();
+        long first = from.time != null
+                ? firstAfter(history, log, nsOf(from.time) - 1, byEventTime)
+                : from.isSet() ? from.sequence : log.firstSequence();
+        long last = until.time != null
+                ? firstAfter(history, log, nsOf(until.time), byEventTime) - 1
+                : until.isSet() ? Math.min(until.sequence, end) : end;
+        if ((from.isSet() || until.isSet()) && (first > last || first < log.firstSequence())) {
+            throw Problems.refusal(log.folder().path()
+                    + (end < log.firstSequence()
+                            ? " has no entries"
+                            : " holds sequences " + log.firstSequence() + " to " + end + ", journaled from "
+                                    + Instant.ofEpochSecond(0, log.firstTimeNs()) + " to "
+                                    + Instant.ofEpochSecond(0, log.end().timeNs()))
+                    + ": give a range within that"
+                    + (byEventTime || (from.time == null && until.time == null)
+                            ? ""
+                            : ", or add --event-time (Replay.byEventTime) for the rows' own times"));
+        }
+        return new Range(first, last);
+    }
+
+    private static long nsOf(Instant time) {
+        return Math.max(Long.MIN_VALUE + 1, TimeUnit.NANOSECONDS.convert(Duration.between(Instant.EPOCH, time)));
+    }
+
+    /** The first sequence that is later than a time; one past the end if there is none. */
+    private static long firstAfter(History history, Log log, long timeNs, boolean byEventTime) throws IOException {
+        if (byEventTime
+                && history.versions().stream()
+                        .flatMap(version -> version.pipeline().inputs().stream())
+                        .allMatch(input -> input.timeField().isEmpty())) {
+            throw Problems.refusal("no input of " + log.folder().path()
+                    + " has event time: give times of the job's clock, or sequences");
+        }
+        IdentityHashMap<Description.Feed, ToLongFunction<EntryCursor>> clocks = new IdentityHashMap<>();
+        try (EntryCursor entry = new EntryCursor(
+                history,
+                byEventTime ? log.reader(Place.START) : log.readerNear(start -> start.timeNs() <= timeNs),
+                log.end().sequence())) {
+            while (entry.next()) {
+                long entryNs = !byEventTime
+                        ? entry.timeNs()
+                        : entry.kind() != EntryKind.ROW
+                                ? Long.MIN_VALUE
+                                : clocks.computeIfAbsent(
+                                                entry.writer()
+                                                        .pipeline()
+                                                        .inputs()
+                                                        .get(entry.channel()),
+                                                Range::eventTimeOf)
+                                        .applyAsLong(entry);
+                if (!entry.isNote() && entryNs > timeNs) {
+                    return entry.sequence();
+                }
+            }
+        }
+        return log.end().sequence() + 1;
+    }
+
+    private static ToLongFunction<EntryCursor> eventTimeOf(Description.Feed input) {
+        if (input.timeField().isEmpty()) {
+            return entry -> Long.MIN_VALUE;
+        }
+        FlatRow view = FlatRow.view(input.schema());
+        TimeReader time = TimeReader.of(
+                input.schema(),
+                new TimeSpec(
+                        input.timeField(),
+                        input.timeUnit().isEmpty() ? null : TimeUnit.valueOf(input.timeUnit()),
+                        Duration.ZERO,
+                        Duration.ZERO,
+                        null));
+        return entry -> {
+            try {
+                return time.read(entry.row(view));
+            } catch (BadRowException noTime) {
+                return Long.MIN_VALUE;
+            }
+        };
+    }
+}

@@ -1,0 +1,303 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.flow.Barrier;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.Tally;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.ForcedMark;
+import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.LogReader;
+import io.millrace.journal.internal.Place;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a start has to do with a journal as it finds it. Making one refuses what can be refused before the job is built. */
+final class Recovery implements Closeable {
+    final Description own;
+    final Place end;
+    final Feeds feeds;
+    final Set<Folder.CheckpointName> damaged = new HashSet<>();
+
+    private final Folder folder;
+    private final Plan plan;
+    private final JournalSettings.Mends mends;
+    private final History history;
+    private final History.@Nullable Span span;
+    private final List<Long> newSkips;
+    private final boolean takesOver;
+    private @Nullable Checkpoint checkpoint;
+
+    Recovery(Folder folder, Plan plan, JournalSettings.Mends mends) throws IOException {
+        this.folder = folder;
+        this.plan = plan;
+        this.mends = mends;
+        this.own = Description.of(plan);
+        this.history = History.read(folder);
+        this.span = history.spans().stream().reduce((earlier, later) -> later).orElse(null);
+        Set<Long> skipped = Arrays.stream(history.skips()).boxed().collect(Collectors.toSet());
+        this.newSkips = mends.skips().stream()
+                .filter(skip -> !skipped.contains(skip))
+                .sorted()
+                .toList();
+        Log.requireNoGap(folder);
+        this.checkpoint = span == null ? null : Checkpoint.firstSound(folder, history.checkpointsOf(span), damaged);
+        try {
+            requireHistory();
+            requireFit();
+            this.feeds = new Feeds(plan, history, Checkpoint.manifestOf(checkpoint));
+            this.end = scanTail();
+            boolean changed =
+                    span == null || !span.version().pipeline().fingerprint().equals(own.fingerprint());
+            if (changed && hasTail() && !mends.rebuilds() && !mends.recomputesTail()) {
+                throw changedUnderTail();
+            }
+            this.takesOver = changed || mends.rebuilds() || (mends.recomputesTail() && hasTail());
+        } catch (IOException | RuntimeException e) {
+            try (Recovery closing = this) {
+                throw e;
+            }
+        }
+    }
+
+    Place from() {
+        return Checkpoint.placeOf(checkpoint);
+    }
+
+    Manifest saved() {
+        return Checkpoint.manifestOf(checkpoint);
+    }
+
+    boolean hasTail() {
+        return end.sequence() > from().sequence();
+    }
+
+    /** Gives the built job its state. It returns the history, with this start's version last if it needs one, which is not yet written. */
+    History restore(JobParts parts, Sequencer sequencer) throws IOException {
+        int number = history.versions().size() + 1;
+        folder.removeUnfinished(number - 1);
+        Set<String> dropped = Set.of();
+        if (checkpoint != null) {
+            Description saved = history.version(checkpoint.name().version()).pipeline();
+            checkpoint = mends.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
+            dropped = new Restorer(folder, checkpoint, parts)
+                    .restore(mends.rebuilds() ? own : saved, own, droppable(), sequencer);
+            if (takesOver && !mends.rebuilds()) {
+                warnOfEmptySteps(saved, dropped);
+            }
+        }
+        boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
+        return !begins && newSkips.isEmpty()
+                ? history
+                : history.with(new Version(
+                        number,
+                        parts.clock().peekNs(),
+                        end.sequence() + 1,
+                        begins ? from().sequence() + 1 : 0,
+                        begins && checkpoint != null ? checkpoint.name() : null,
+                        dropped,
+                        newSkips,
+                        own));
+    }
+
+    int recordedVersions() {
+        return history.versions().size();
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (checkpoint != null) {
+            checkpoint.close();
+        }
+    }
+
+    private Set<String> alreadyDropped() {
+        return span != null
+                        && checkpoint != null
+                        && checkpoint.name().equals(span.version().base())
+                ? span.version().dropped()
+                : Set.of();
+    }
+
+    private Set<String> droppable() {
+        return Stream.concat(mends.droppable().stream(), alreadyDropped().stream())
+                .collect(Collectors.toSet());
+    }
+
+    private void requireHistory() throws IOException {
+        if (checkpoint == null
+                && span != null
+                && span.version().base() != null
+                && !mends.rebuilds()
+                && !mends.recomputesTail()) {
+            throw Problems.refusal(
+                    "no checkpoint in " + folder.path() + " is sound, and the entries before sequence " + span.from()
+                            + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
+        }
+        if (checkpoint == null || mends.rebuilds()) {
+            List<Long> segments = folder.segments();
+            if (!segments.isEmpty() && segments.get(0) > 1) {
+                throw Problems.refusal(
+                        (mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                                + " every entry, and " + folder.path() + " keeps them only from sequence "
+                                + Log.of(folder).firstSequence() + " on: "
+                                + (mends.rebuilds()
+                                        ? "undo the change, let the old state go with JournalOptions.dropStateOf,"
+                                        : "restore a checkpoint from a copy,")
+                                + " or start with a new journal folder");
+            }
+        }
+    }
+
+    private void requireFit() {
+        if (span == null) {
+            return;
+        }
+        Description last = span.version().pipeline();
+        Differences.requireReadable(last, own);
+        for (Description.Feed input : last.inputs()) {
+            if (own.input(input.name()).isEmpty() && !mends.droppable().contains(input.name())) {
+                throw Problems.refusal(
+                        "the journal " + folder.path() + " has an input '" + input.name()
+                                + "', which this pipeline lacks: keep that name, or let the input go with JournalOptions.dropStateOf");
+            }
+        }
+        if (checkpoint != null && !mends.rebuilds()) {
+            Map<String, String> misfits = Differences.ofState(
+                    history.version(checkpoint.name().version()).pipeline(), own);
+            misfits.keySet().removeAll(droppable());
+            if (!misfits.isEmpty()) {
+                throw Differences.refusal(folder, misfits.values());
+            }
+        }
+    }
+
+    /** Finds the log's end, and how far the inputs have got there. */
+    private Place scanTail() throws IOException {
+        Place from = from();
+        long forced = Math.max(ForcedMark.read(folder), from.sequence());
+        checkBehind(from, forced);
+        Set<Long> unmet = new TreeSet<>(newSkips);
+        LogReader reader = new LogReader(folder, from, forced);
+        try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
+            Map<Integer, Translation> translations = new HashMap<>();
+            while (entry.next()) {
+                Translation translation = translations.computeIfAbsent(
+                        entry.writer().number(),
+                        number -> new Translation(entry.writer().pipeline(), own, false));
+                int channel = translation.channel(entry.kind(), entry.channel());
+                if (channel != Translation.UNUSED) {
+                    feeds.take(
+                            entry.kind(),
+                            channel,
+                            entry.value(),
+                            translation.row(entry.kind(), entry.channel(), entry.bytes(), entry.at()));
+                }
+                if (!unmet.isEmpty() && (EntryKind.isRecord(entry.kind()) || EntryKind.isReply(entry.kind()))) {
+                    unmet.remove(entry.sequence());
+                }
+            }
+        }
+        Place last = reader.place();
+        if (!unmet.isEmpty()) {
+            long skip = unmet.iterator().next();
+            throw Problems.refusal("can't skip sequence " + skip + ", since "
+                    + (skip <= from.sequence()
+                            ? "the job is past it, with a checkpoint at " + from.sequence()
+                            : skip > last.sequence() ? "the journal ends at " + last.sequence() : "it is no row")
+                    + ": give the sequence that the failure named");
+        }
+        reader.tear()
+                .ifPresent(tear -> Problems.warn("the journal ends in a torn tail, which is cut after sequence "
+                        + last.sequence() + ": " + tear));
+        feeds.onAccepted();
+        return last;
+    }
+
+    /** The checkpoint's segment has to reach it. Damage on the way there costs recovery nothing, but replay can't pass it. */
+    private void checkBehind(Place from, long forced) throws IOException {
+        if (from.segment() == 0) {
+            return;
+        }
+        boolean reaches = folder.segmentFile(from.segment()).toFile().length() >= from.offset();
+        try (LogReader reader = reaches
+                ? LogReader.ofSegment(folder, from.segment(), forced)
+                : new LogReader(folder, Place.START, forced)) {
+            boolean more = true;
+            while (more && reader.lastSequence() < from.sequence()) {
+                more = reader.next();
+            }
+        } catch (DamageException e) {
+            if (!reaches) {
+                throw e;
+            }
+            Problems.warn(e.getMessage() + ". Recovery goes on, since the checkpoint at sequence " + from.sequence()
+                    + " lies past the damage");
+        }
+    }
+
+    private JournalException changedUnderTail() {
+        return Problems.refusal(
+                "the job in " + folder.path() + " did not stop cleanly, and its entries " + (from().sequence() + 1)
+                        + " to " + end.sequence()
+                        + " were processed by another version of the pipeline: start that version once more and stop it, or let this one compute their outputs again with --recompute-tail or --rebuild (JournalOptions.recomputeTail, rebuild)");
+    }
+
+    private void warnOfEmptySteps(Description saved, Set<String> dropped) {
+        for (Description.Step step : own.steps()) {
+            if (!step.shape().isEmpty()
+                    && (dropped.contains(step.name())
+                            || saved.step(step.name())
+                                    .filter(old -> !old.shape().isEmpty())
+                                    .isEmpty())) {
+                Problems.warn(
+                        "'" + step.name() + "' starts with no state: a rebuild would compute it from the journal");
+            }
+        }
+    }
+
+    /** Makes the checkpoint that this pipeline would have had in the old one's place. Sinks and sources stand where they stood. */
+    private Checkpoint rebuild(Checkpoint old, int number) throws IOException {
+        Playback.Start start = new Playback.Start(null, Set.of(), false);
+        try (old;
+                Playback playback = new Playback(
+                        plan.inline(plan.settings()), history, Log.of(folder), start, (sink, row, delivery) -> {})) {
+            playback.requireReplies(old.name().sequence());
+            playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {});
+            if (playback.badRows() > 0) {
+                Problems.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
+            }
+            try (Barrier barrier = playback.freeze()) {
+                Predicate<String> isOutside =
+                        name -> name.startsWith(Tally.keyOf("")) || name.startsWith(Feeds.KEY_PREFIX);
+                barrier.fields().keySet().removeIf(isOutside);
+                old.manifest().fields().entrySet().stream()
+                        .filter(field -> isOutside.test(field.getKey()))
+                        .forEach(field -> barrier.put(field.getKey(), field.getValue()));
+                Manifest.write(
+                        folder,
+                        number,
+                        old.file().place(),
+                        barrier,
+                        old.manifest().positions());
+            }
+        }
+        return Checkpoint.open(folder, new Folder.CheckpointName(old.name().sequence(), number));
+    }
+}

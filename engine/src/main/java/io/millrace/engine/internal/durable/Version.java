@@ -1,0 +1,77 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.SealedReader;
+import io.millrace.journal.internal.SealedWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a start recorded, because it differed from the one before.
+ *
+ * @param firstSequence the first entry that was journaled under it
+ * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if it only skips entries
+ * @param base the checkpoint that it took over from, unless that was from the journal's start
+ * @param dropped the steps whose state it let go
+ */
+public record Version(
+        int number,
+        long timeNs,
+        long firstSequence,
+        long takesOverAt,
+        Folder.@Nullable CheckpointName base,
+        Set<String> dropped,
+        List<Long> skips,
+        Description pipeline) {
+    private static final String SECTION = "version";
+
+    static Version read(Folder folder, int number) throws IOException {
+        try (SealedReader file = folder.readVersion(number)) {
+            Decoder in = new Decoder(file.read(SECTION));
+            long takesOverAt = in.number();
+            Folder.CheckpointName base = new Folder.CheckpointName(in.number(), in.count());
+            return new Version(
+                    number,
+                    file.place().timeNs(),
+                    file.place().sequence() + 1,
+                    takesOverAt,
+                    base.version() == 0 ? null : base,
+                    Set.copyOf(in.list(in::text)),
+                    in.list(in::number),
+                    Description.read(in));
+        } catch (DamageException e) {
+            throw new DamageException(
+                    e.getMessage() + ", and the entries can't be read without it: restore it from a copy");
+        }
+    }
+
+    /** From here on, the digests and checkpoints of earlier versions no longer hold. */
+    long voidsFrom() {
+        return LongStream.concat(
+                        LongStream.of(takesOverAt == 0 ? Long.MAX_VALUE : takesOverAt),
+                        skips.stream().mapToLong(Long::longValue))
+                .min()
+                .orElseThrow();
+    }
+
+    void write(Folder folder) throws IOException {
+        Encoder out = new Encoder();
+        out.number(takesOverAt)
+                .number(base == null ? 0 : base.sequence())
+                .count(base == null ? 0 : base.version())
+                .list(new TreeSet<>(dropped), out::text)
+                .list(skips, out::number);
+        pipeline.write(out);
+        try (SealedWriter file = folder.writeVersion(number, new Place(firstSequence - 1, timeNs, 0, 0))) {
+            file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            file.seal();
+        }
+    }
+}

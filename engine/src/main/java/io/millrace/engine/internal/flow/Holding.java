@@ -1,0 +1,95 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.metrics.Counter;
+import io.millrace.operators.internal.FanOut;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.OperatorFactory;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.row.Schema;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.agrona.collections.MutableLong;
+
+/** All that one of a job's threads remembers, under the names that a checkpoint gives it. It is filled as the job is built. */
+public final class Holding {
+    public final Map<String, Persistent> fields = new LinkedHashMap<>();
+
+    /** A checkpoint adds up those of one name over all threads. */
+    public final Map<String, Counter> counts = new LinkedHashMap<>();
+
+    public final List<StepState> steps = new ArrayList<>();
+    public final List<Outlet> outlets = new ArrayList<>();
+
+    /**
+     * One partition of a step's state.
+     *
+     * @param stored the schemas of the rows in the store
+     * @param maker makes another such operator, that sends nothing on
+     */
+    public record StepState(
+            OperatorNode node,
+            int partition,
+            StateStore store,
+            List<Schema> stored,
+            Stateful operator,
+            Function<OperatorContext, Stateful> maker)
+            implements Persistent {
+        @Override
+        public void persist(Fields saved) {
+            store.persist(saved);
+            operator.persist(saved);
+        }
+    }
+
+    /** Takes in an operator of a factory, if it remembers anything. */
+    public void hold(
+            OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
+        if (operator instanceof Stateful stateful) {
+            OperatorFactory factory = ((Work.ByOperator) node.work()).factory();
+            steps.add(new StepState(node, partition, context.store(), stored, stateful, other ->
+                    (Stateful) factory.create(other, FanOut.of(List.of()))));
+        }
+    }
+
+    /** Takes in the count of the rows that have been numbered for a step. */
+    public void holdRowNumber(OperatorNode node, MutableLong number) {
+        fields.put("rows/" + node.name(), saved -> number.set(saved.keep(number.get())));
+    }
+
+    /** Goes through a checkpoint before the job begins, so that the first real one finds its code loaded. */
+    public void rehearse() {
+        try (Barrier barrier = new Barrier(1)) {
+            saveOwnTo(barrier);
+        }
+    }
+
+    /** For the thread itself, between two entries. It copies no page. */
+    public void saveTo(Barrier barrier) {
+        for (Outlet outlet : outlets) {
+            outlet.saveTo(barrier);
+        }
+        saveOwnTo(barrier);
+        barrier.arrive();
+    }
+
+    private void saveOwnTo(Barrier barrier) {
+        for (Map.Entry<String, Persistent> entry : fields.entrySet()) {
+            barrier.put(entry.getKey(), Fields.save(entry.getValue()));
+        }
+        for (Map.Entry<String, Counter> entry : counts.entrySet()) {
+            barrier.add(entry.getKey(), entry.getValue().get());
+        }
+        for (StepState step : steps) {
+            barrier.put(new Barrier.Frozen(step, Fields.save(step), step.store.snapshot()));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.millrace.engine.internal.flow;
+
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+
+/** A job's journal, as its threads see it. No type of the journal module shows here, since that is optional. */
+public interface Journaling {
+    /** The way to a job's sequencer, for any thread. */
+    interface Requests {
+        /** Runs a request between two entries, after the rows that have been published. A job that is stopping may never run it. */
+        void ask(Consumer<Sequencer> request);
+
+        /** Makes the first stage look for requests. */
+        default void wake() {}
+    }
+
+    /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
+    void restore(JobParts parts, Sequencer sequencer, Requests requests);
+
+    /** For the sequencer's owner, once the sinks are open: processes the entries after the checkpoint. */
+    void recover();
+
+    /** Waits until every stage has caught up with the recovery, and starts the periodic checkpoints. */
+    void awaitRecovery();
+
+    /** For the sequencer's owner, after the last entry: begins the last checkpoint. */
+    void finish();
+
+    /** Called once every stage is done, or in place of a start: writes that checkpoint, and lets go of the folder. */
+    void close();
+
+    /** Takes a checkpoint, waits until it is on disk, and returns its sequence. */
+    long checkpoint() throws InterruptedException;
+
+    long acceptedSequence();
+
+    OptionalLong lastPosition(int input);
+
+    /** Whether an input had ended before this start. */
+    boolean hadEnded(int input);
+}

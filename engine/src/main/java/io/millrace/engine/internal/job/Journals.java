@@ -1,0 +1,24 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.durable.JobJournal;
+import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.plan.Plan;
+
+/** The way to a job's journal. It names no class of the optional journal module before it has found that to be there. */
+public final class Journals {
+    private Journals() {}
+
+    public static void requireModule() {
+        try {
+            Class.forName("io.millrace.journal.internal.Folder", false, Journals.class.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new JournalException("a journal needs a further dependency: add io.millrace:millrace-journal", e);
+        }
+    }
+
+    static Journaling open(Plan plan) {
+        requireModule();
+        return JobJournal.open(plan);
+    }
+}

@@ -1,0 +1,100 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JournalOptions;
+import io.millrace.operators.internal.Durations;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A {@link JournalOptions}' content. */
+public record JournalSettings(Path folder, boolean forcesEachFrame, long periodNs, Keeping keeping, Mends mends) {
+    /** What stays on disk. {@link Long#MAX_VALUE} is no limit. */
+    public record Keeping(int checkpoints, long ageNs, long bytes, long reserveBytes) {
+        public Keeping withCheckpoints(int count) {
+            return new Keeping(
+                    (int) atLeast(1, count, "the number of checkpoints to keep"), ageNs, bytes, reserveBytes);
+        }
+
+        public Keeping withAge(Duration age) {
+            return new Keeping(checkpoints, positiveNs("the journal's retention", age), bytes, reserveBytes);
+        }
+
+        public Keeping withBytes(long limit) {
+            return new Keeping(checkpoints, ageNs, atLeast(1, limit, "the journal's size in bytes"), reserveBytes);
+        }
+
+        public Keeping withReserve(long reserve) {
+            return new Keeping(checkpoints, ageNs, bytes, atLeast(0, reserve, "the journal's reserve in bytes"));
+        }
+    }
+
+    /** What the user allows, to get past a start that was refused or failed. */
+    public record Mends(Set<Long> skips, boolean rebuilds, boolean recomputesTail, Set<String> droppable) {
+        public Mends withSkip(long sequence) {
+            return new Mends(
+                    plus(skips, atLeast(1, sequence, "the sequence to skip")), rebuilds, recomputesTail, droppable);
+        }
+
+        public Mends withRebuild() {
+            return new Mends(skips, true, recomputesTail, droppable);
+        }
+
+        public Mends withRecompute() {
+            return new Mends(skips, rebuilds, true, droppable);
+        }
+
+        public Mends withDropped(String step) {
+            return new Mends(skips, rebuilds, recomputesTail, plus(droppable, step));
+        }
+
+        private static <T> Set<T> plus(Set<T> set, T more) {
+            return Stream.concat(set.stream(), Stream.of(more)).collect(Collectors.toUnmodifiableSet());
+        }
+    }
+
+    public static JournalSettings defaults(Path folder) {
+        return new JournalSettings(
+                Objects.requireNonNull(folder, "folder"),
+                false,
+                TimeUnit.SECONDS.toNanos(30),
+                new Keeping(3, Long.MAX_VALUE, Long.MAX_VALUE, 128L << 20),
+                new Mends(Set.of(), false, false, Set.of()));
+    }
+
+    public JournalSettings withForcing(boolean forces) {
+        return new JournalSettings(folder, forces, periodNs, keeping, mends);
+    }
+
+    public JournalSettings withPeriod(Duration period) {
+        return new JournalSettings(
+                folder, forcesEachFrame, positiveNs("the time between checkpoints", period), keeping, mends);
+    }
+
+    public JournalSettings with(Keeping newKeeping) {
+        return new JournalSettings(folder, forcesEachFrame, periodNs, newKeeping, mends);
+    }
+
+    public JournalSettings with(Mends newMends) {
+        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, newMends);
+    }
+
+    private static long atLeast(long least, long value, String what) {
+        if (value < least) {
+            throw new InvalidPipelineException(what + " is " + value + ": give at least " + least);
+        }
+        return value;
+    }
+
+    private static long positiveNs(String what, Duration length) {
+        try {
+            return Durations.positiveNs(what, length);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,301 @@
+package io.millrace.journal.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+import net.openhft.chronicle.bytes.Bytes;
+import org.agrona.BitUtil;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Appends frames to a journal's log. One thread at a time appends, and makes no system call or garbage unless each frame is forced. */
+public final class LogWriter implements Closeable {
+    private static final long WAIT_NS = 50_000;
+    private static final long FORCE_PERIOD_NS = 1_000_000_000;
+
+    private final Folder folder;
+    private final LogOptions options;
+    private final ForcedMark mark;
+    private final Pager pager;
+    private final Thread pagerThread;
+    private final Thread forcerThread;
+    private final CRC32C crc = new CRC32C();
+    private final AtomicLong lastSequence;
+    private final Object forcing = new Object();
+    private final UnsafeBuffer frame = new UnsafeBuffer(new byte[0]);
+    private Bytes<?> frameBytes = Bytes.wrapForRead(frame.byteArray());
+    private Segment segment;
+    private Place before;
+    private long lastTimeNs;
+    private long rollAtNs = Long.MAX_VALUE;
+    private volatile @Nullable IOException forceFailure;
+    private volatile boolean closed;
+
+    private LogWriter(Folder folder, LogOptions options, Place end, ForcedMark mark) throws IOException {
+        this.folder = folder;
+        this.options = options;
+        this.mark = mark;
+        this.before = end;
+        this.lastSequence = new AtomicLong(end.sequence());
+        this.pager = new Pager(folder, options, end.segment() + 1);
+        this.pagerThread = options.threads().apply("pager", pager);
+        this.forcerThread = options.threads().apply("forcer", this::forcePeriodically);
+        pagerThread.start();
+        try {
+            this.segment = awaitSpare();
+        } catch (IOException e) {
+            pager.stop();
+            throw e;
+        }
+        forcerThread.start();
+    }
+
+    /**
+     * Cuts off whatever follows the log's end, forces it from one place on, and begins a new segment.
+     *
+     * @param end where a {@link LogReader} stopped
+     */
+    public static LogWriter open(Folder folder, LogOptions options, Place forced, Place end) throws IOException {
+        List<Long> numbers = folder.segments();
+        for (int i = numbers.size() - 1; i >= 0 && numbers.get(i) >= forced.segment(); i--) {
+            if (numbers.get(i) > end.segment()) {
+                OwnFiles.deleteFolder(folder.segmentFolder(numbers.get(i)));
+            } else {
+                try (FileChannel file = OwnFiles.open(folder.segmentFile(numbers.get(i)))) {
+                    if (numbers.get(i) == end.segment() && file.size() != end.offset() + Frames.END_BYTES) {
+                        OwnFiles.write(
+                                file.truncate(end.offset()), ByteBuffer.allocate(Frames.END_BYTES), end.offset());
+                    }
+                    file.force(true);
+                }
+            }
+        }
+        ForcedMark mark = ForcedMark.open(folder, end.sequence());
+        try {
+            return new LogWriter(folder, options, end, mark);
+        } catch (IOException e) {
+            try (mark) {
+                throw e;
+            }
+        }
+    }
+
+    /** The sequence of the last entry. Any thread may ask. */
+    public long lastSequence() {
+        return lastSequence.get();
+    }
+
+    /** For the appending thread. */
+    public Place end() {
+        return segment.usedBytes() == 0
+                ? before
+                : new Place(lastSequence(), lastTimeNs, segment.number, segment.endBytes());
+    }
+
+    /** Appends a payload of this many entries, at least one, whole or not at all. The time never falls. */
+    public void append(DirectBuffer payload, int length, int entries, long timeNs) throws IOException {
+        int frameLength = Frames.HEADER_BYTES + length;
+        if (frameLength > frame.capacity()) {
+            grow(frameLength);
+        }
+        if (isDue(timeNs) || !fits(frameLength) || forceFailure != null) {
+            makeRoom(frameLength, timeNs);
+        }
+        if (segment.usedBytes() == 0) {
+            rollAtNs = timeNs + Math.min(options.segmentNs(), Long.MAX_VALUE - Math.max(0, timeNs));
+        }
+        long sequence = lastSequence();
+        frame.putInt(Frames.COUNT, entries);
+        frame.putLong(Frames.FIRST_SEQUENCE, sequence + 1);
+        frame.putLong(Frames.TIME, timeNs);
+        frame.putBytes(Frames.HEADER_BYTES, payload, 0, length);
+        crc.reset();
+        crc.update(frame.byteArray(), Integer.BYTES, frameLength - Integer.BYTES);
+        frame.putInt(0, (int) crc.getValue());
+        segment.append(frameBytes.readPositionRemaining(0, frameLength));
+        lastTimeNs = timeNs;
+        if (options.forcesEachFrame()) {
+            try {
+                segment.force();
+            } catch (UncheckedIOException e) {
+                throw failedToForce(e);
+            }
+            mark.raiseTo(sequence + entries);
+        }
+        lastSequence.lazySet(sequence + entries);
+    }
+
+    /** The bytes in use of each segment that is still open, whose file also holds prepared room. Any thread may ask. */
+    Map<Long, Long> openSizes() {
+        return pager.open.stream().collect(Collectors.toMap(each -> each.number, Segment::endBytes));
+    }
+
+    Folder folder() {
+        return folder;
+    }
+
+    /** Puts every frame so far on disk. Any thread may call it, until the close. */
+    public void force() throws IOException {
+        synchronized (forcing) {
+            requireSound();
+            long sequence = lastSequence();
+            try {
+                for (Iterator<Segment> open = pager.open.iterator(); open.hasNext(); ) {
+                    Segment each = open.next();
+                    boolean done = each.isRetired() && pager.hasLeft(each);
+                    if (!options.forcesEachFrame()) {
+                        each.force();
+                    }
+                    if (done) {
+                        open.remove();
+                        each.close();
+                    }
+                }
+                if (!options.forcesEachFrame()) {
+                    mark.raiseTo(sequence);
+                }
+                mark.save();
+            } catch (IOException | UncheckedIOException e) {
+                throw failedToForce(e);
+            }
+        }
+    }
+
+    /** Call it once nobody appends or forces. */
+    @Override
+    public void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        pager.stop();
+        for (Thread helper : List.of(pagerThread, forcerThread)) {
+            while (helper.isAlive()) {
+                LockSupport.unpark(helper);
+                LockSupport.parkNanos(WAIT_NS);
+            }
+        }
+        // An interrupt would close the channels under it.
+        boolean interrupted = Thread.interrupted();
+        try (mark;
+                Closeable segments = this::closeSegments) {
+            force();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void closeSegments() throws IOException {
+        for (Segment each : pager.open) {
+            each.close();
+        }
+    }
+
+    private boolean fits(int frameLength) {
+        return segment.endBytes() + frameLength + Segment.MARGIN_BYTES <= segment.readyBytes();
+    }
+
+    /** Moves on to the next segment if that is due and ready, and waits only where it must. */
+    private void makeRoom(int frameLength, long timeNs) throws IOException {
+        requireSound();
+        if (segment.usedBytes() > 0
+                && (pager.spare.get() != null || segment.usedBytes() >= 2 * options.segmentBytes())
+                && isDue(timeNs)) {
+            Segment next = awaitSpare();
+            before = end();
+            segment.retire();
+            segment = next;
+            rollAtNs = Long.MAX_VALUE;
+        } else if (segment.usedBytes() > 0 && isDue(timeNs)) {
+            pager.wantsSpare = true;
+        }
+        pager.problem = fits(frameLength) ? pager.problem : null;
+        while (!fits(frameLength)) {
+            pager.wantedBytes = segment.endBytes() + frameLength + Segment.MARGIN_BYTES;
+            awaitPager(frameLength);
+        }
+        pager.wantedBytes = 0;
+    }
+
+    private boolean isDue(long timeNs) {
+        return timeNs >= rollAtNs || segment.usedBytes() >= options.segmentBytes();
+    }
+
+    private Segment awaitSpare() throws IOException {
+        pager.wantsSpare = true;
+        for (Segment next = pager.spare.get(); ; next = pager.spare.get()) {
+            if (next != null) {
+                pager.wantsSpare = false;
+                pager.spare.set(null);
+                return next;
+            }
+            IOException problem = pager.problem;
+            if (problem != null && pager.spare.get() == null) {
+                throw problem;
+            }
+            nudgePager();
+        }
+    }
+
+    private void awaitPager(int frameLength) throws IOException {
+        IOException problem = pager.problem;
+        if (problem != null && !fits(frameLength)) {
+            throw problem;
+        }
+        nudgePager();
+    }
+
+    private void nudgePager() {
+        LockSupport.unpark(pagerThread);
+        LockSupport.parkNanos(WAIT_NS);
+    }
+
+    private void grow(int frameLength) throws IOException {
+        if (frameLength > Frames.MAX_BYTES) {
+            throw new IOException("a frame of " + frameLength + " bytes is past the journal's limit of "
+                    + Frames.MAX_BYTES + ": publish smaller rows");
+        }
+        frame.wrap(new byte[Math.min(BitUtil.findNextPositivePowerOfTwo(frameLength), Frames.MAX_BYTES)]);
+        frameBytes = Bytes.wrapForRead(frame.byteArray());
+        frameBytes.singleThreadedCheckDisabled(true);
+    }
+
+    private void forcePeriodically() {
+        try {
+            for (LockSupport.parkNanos(FORCE_PERIOD_NS); !closed; LockSupport.parkNanos(FORCE_PERIOD_NS)) {
+                force();
+            }
+        } catch (IOException e) {
+            forceFailure = e;
+        }
+    }
+
+    /** After one failure the system may have dropped the pages, so a later success would prove nothing. */
+    private IOException failedToForce(Exception cause) {
+        IOException failure = new IOException(
+                "can't force the journal " + folder.path() + " to disk (" + cause
+                        + "): check the disk, and start the job again",
+                cause);
+        forceFailure = failure;
+        return failure;
+    }
+
+    private void requireSound() throws IOException {
+        IOException failure = forceFailure;
+        if (failure != null) {
+            throw new IOException(failure.getMessage(), failure);
+        }
+    }
+}

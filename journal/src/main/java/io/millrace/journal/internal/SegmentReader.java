@@ -1,0 +1,193 @@
+package io.millrace.journal.internal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.agrona.BitUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Walks one segment's documents with plain reads. Chronicle's own tailer trusts the file that it maps, so damage can make it wait,
+ * crash or skip. A document is a little-endian length of 30 bits under two flags, then its bytes, padded to 4. One thread owns it.
+ */
+final class SegmentReader implements Closeable {
+    private static final int BUFFER_BYTES = 1 << 18;
+    private static final int METADATA = 1 << 30;
+
+    final long number;
+    final Path path;
+    final UnsafeBuffer buffer = new UnsafeBuffer(new byte[BUFFER_BYTES]);
+
+    private final RandomAccessFile file;
+    private final CRC32C crc = new CRC32C();
+    private long bufferStart;
+    private int bufferLength;
+    private long nextOffset;
+    private int frameAt;
+    private int frameLength;
+    private boolean broken;
+
+    private SegmentReader(long number, Path path) throws IOException {
+        this.number = number;
+        this.path = path;
+        this.file = new RandomAccessFile(path.toFile(), "r");
+    }
+
+    /** Stands before the segment's first frame or, for an offset above 0, there. */
+    static SegmentReader open(Folder folder, long number, long offset) throws IOException {
+        Path path = folder.segmentFile(number);
+        if (!Files.exists(path)) {
+            throw new DamageException(path + " is missing");
+        }
+        SegmentReader reader = new SegmentReader(number, path);
+        try {
+            reader.readHeader(folder);
+            reader.nextOffset = Math.max(offset, reader.nextOffset);
+            return reader;
+        } catch (IOException e) {
+            try (reader) {
+                throw e;
+            }
+        }
+    }
+
+    /** Moves to the next frame. If there is none, or none that is sound, it stays where it is. */
+    boolean next() throws IOException {
+        if (!nextDocument()) {
+            return false;
+        }
+        broken = !isSound();
+        nextOffset += broken ? 0 : Integer.BYTES + BitUtil.align(frameLength, Integer.BYTES);
+        return !broken;
+    }
+
+    /** Whether {@link #next} stopped at something other than a clean end. */
+    boolean isBroken() {
+        return broken;
+    }
+
+    /** Searches on for a sound frame after this sequence, and moves to it. */
+    boolean findFrameAfter(long sequence) throws IOException {
+        for (nextOffset += Integer.BYTES;
+                load(nextOffset, Integer.BYTES + Frames.HEADER_BYTES);
+                nextOffset += Integer.BYTES) {
+            int at = (int) (nextOffset - bufferStart);
+            int length = buffer.getInt(at);
+            long ahead = buffer.getLong(at + Integer.BYTES + Frames.FIRST_SEQUENCE) - sequence;
+            if (length > Frames.HEADER_BYTES
+                    && length <= Frames.MAX_BYTES
+                    && length % Long.BYTES == 0
+                    && ahead > 0
+                    && (sequence == 0 || ahead < Integer.MAX_VALUE)
+                    && next()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Where the frame at hand ends, or where it stopped. */
+    long offset() {
+        return nextOffset;
+    }
+
+    int payloadAt() {
+        return frameAt + Frames.HEADER_BYTES;
+    }
+
+    int payloadLength() {
+        return frameLength - Frames.HEADER_BYTES;
+    }
+
+    int entries() {
+        return buffer.getInt(frameAt + Frames.COUNT);
+    }
+
+    long firstSequence() {
+        return buffer.getLong(frameAt + Frames.FIRST_SEQUENCE);
+    }
+
+    long timeNs() {
+        return buffer.getLong(frameAt + Frames.TIME);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    private void readHeader(Folder folder) throws IOException {
+        byte[] bytes = new byte[nextDocument() && frameLength == Header.BYTES ? Header.BYTES : 0];
+        buffer.getBytes(bytes.length == 0 ? 0 : frameAt, bytes);
+        long own = Header.parse(bytes, Header.Kind.SEGMENT, path)
+                .requireJournal(folder.id(), path)
+                .place()
+                .segment();
+        if (own != number) {
+            throw new DamageException(path + " is segment " + own + " under another number");
+        }
+        nextOffset += Integer.BYTES + Header.BYTES;
+    }
+
+    /** Loads the next document that is not the queue's own. */
+    private boolean nextDocument() throws IOException {
+        while (load(nextOffset, Integer.BYTES)) {
+            int header = buffer.getInt((int) (nextOffset - bufferStart));
+            int length = header & (METADATA - 1);
+            broken = header != 0;
+            if (header <= 0 || length > Frames.MAX_BYTES || !load(nextOffset, Integer.BYTES + length)) {
+                return false;
+            }
+            if ((header & METADATA) == 0) {
+                frameAt = (int) (nextOffset - bufferStart) + Integer.BYTES;
+                frameLength = length;
+                return true;
+            }
+            if (nextOffset > 0 && length >= Frames.HEADER_BYTES && isFrame(length)) {
+                return false;
+            }
+            nextOffset += Integer.BYTES + BitUtil.align(length, Integer.BYTES);
+        }
+        broken = false;
+        return false;
+    }
+
+    /** One flipped flag would make a frame pass for the queue's own. */
+    private boolean isFrame(int length) {
+        frameAt = (int) (nextOffset - bufferStart) + Integer.BYTES;
+        frameLength = length;
+        return isSound();
+    }
+
+    private boolean isSound() {
+        if (frameLength < Frames.HEADER_BYTES) {
+            return false;
+        }
+        crc.reset();
+        crc.update(buffer.byteArray(), frameAt + Integer.BYTES, frameLength - Integer.BYTES);
+        return (int) crc.getValue() == buffer.getInt(frameAt) && entries() > 0;
+    }
+
+    /** Brings these bytes into the buffer, and says whether the file has them. */
+    private boolean load(long offset, int length) throws IOException {
+        if (offset >= bufferStart && offset + length <= bufferStart + bufferLength) {
+            return true;
+        }
+        if (offset + length > file.length()) {
+            return false;
+        }
+        if (length > buffer.capacity()) {
+            buffer.wrap(new byte[length + BUFFER_BYTES]);
+        }
+        file.seek(offset);
+        bufferStart = offset;
+        bufferLength = 0;
+        for (int count = 0; count >= 0 && bufferLength < length; bufferLength += Math.max(0, count)) {
+            count = file.read(buffer.byteArray(), bufferLength, buffer.capacity() - bufferLength);
+        }
+        return bufferLength >= length;
+    }
+}
