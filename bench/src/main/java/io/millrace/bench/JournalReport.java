@@ -4,6 +4,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Replay;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -110,7 +111,7 @@ public final class JournalReport {
     }
 
     private double bareAppendNs(int rowsPerCall) {
-        Bytes<?> frame = Bytes.wrapForRead(new byte[FRAME_BYTES + rowsPerCall * ENTRY_BYTES]);
+        Bytes<?> frame = Bytes.wrapForRead(ByteBuffer.allocateDirect(FRAME_BYTES + rowsPerCall * ENTRY_BYTES));
         try (ChronicleQueue queue = ChronicleQueue.single(folder.toString());
                 ExcerptAppender appender = queue.createAppender()) {
             appendWindow(appender, frame, rowsPerCall);

@@ -24,6 +24,8 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -295,5 +297,22 @@ class JournalCommandsTest {
         }
         assertThat(err.toString(StandardCharsets.UTF_8).replace("\r\u001b[K", "|"))
                 .isEqualTo("|sequence 50 of 200 (25%)|");
+    }
+
+    /** A run of format version 1 that was killed after its fifth row, one past a checkpoint. Never make it anew. */
+    @Test
+    void aStoredRunOfTheFirstFormatGoesOn() throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("run-v1.zip"))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                Files.copy(
+                        zip,
+                        Files.createDirectories(folder.resolve(entry.getName()).getParent())
+                                .resolve(Path.of(entry.getName()).getFileName()));
+            }
+        }
+        Ran ran = run(totals("sum(amount * 2)", 0), "--output", folder.resolve("out.csv"));
+        assertThat(ran.err()).contains("going on after sequence 5").endsWith("6 rows in, 5 out, 0 late, 0 bad\n");
+        assertThat(folder.resolve("out.csv")).hasContent("card,x\na,120\nb,140\na,10\nb,180\nb,2\n");
+        assertThat(Ran.command("replay", journal, "--verify").err()).endsWith("5 rows match the live run\n");
     }
 }

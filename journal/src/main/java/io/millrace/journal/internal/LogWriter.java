@@ -13,6 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.bytes.PointerBytesStore;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -32,8 +34,12 @@ public final class LogWriter implements Closeable {
     private final CRC32C crc = new CRC32C();
     private final AtomicLong lastSequence;
     private final Object forcing = new Object();
-    private final UnsafeBuffer frame = new UnsafeBuffer(new byte[0]);
-    private Bytes<?> frameBytes = Bytes.wrapForRead(frame.byteArray());
+
+    // Three views of one frame. It lies off the heap, from where the queue copies it in one go.
+    private ByteBuffer frameMemory = ByteBuffer.allocateDirect(0);
+    private final UnsafeBuffer frame = new UnsafeBuffer(frameMemory);
+    private Bytes<?> frameBytes = Bytes.wrapForRead(new byte[0]);
+
     private Segment segment;
     private Place before;
     private long lastTimeNs;
@@ -120,7 +126,7 @@ public final class LogWriter implements Closeable {
         frame.putLong(Frames.TIME, timeNs);
         frame.putBytes(Frames.HEADER_BYTES, payload, 0, length);
         crc.reset();
-        crc.update(frame.byteArray(), Integer.BYTES, frameLength - Integer.BYTES);
+        crc.update(frameMemory.limit(frameLength).position(Integer.BYTES));
         frame.putInt(0, (int) crc.getValue());
         segment.append(frameBytes.readPositionRemaining(0, frameLength));
         lastTimeNs = timeNs;
@@ -154,6 +160,7 @@ public final class LogWriter implements Closeable {
                     Segment each = open.next();
                     boolean done = each.isRetired() && pager.hasLeft(each);
                     if (!options.forcesEachFrame()) {
+                        each.unmapFilled();
                         each.force();
                     }
                     if (done) {
@@ -267,8 +274,12 @@ public final class LogWriter implements Closeable {
             throw new IOException("a frame of " + frameLength + " bytes is past the journal's limit of "
                     + Frames.MAX_BYTES + ": publish smaller rows");
         }
-        frame.wrap(new byte[Math.min(BitUtil.findNextPositivePowerOfTwo(frameLength), Frames.MAX_BYTES)]);
-        frameBytes = Bytes.wrapForRead(frame.byteArray());
+        frameMemory =
+                ByteBuffer.allocateDirect(Math.min(BitUtil.findNextPositivePowerOfTwo(frameLength), Frames.MAX_BYTES));
+        frame.wrap(frameMemory);
+        PointerBytesStore pointer = BytesStore.nativePointer();
+        pointer.set(frame.addressOffset(), frame.capacity());
+        frameBytes = pointer.bytesForRead();
         frameBytes.singleThreadedCheckDisabled(true);
     }
 

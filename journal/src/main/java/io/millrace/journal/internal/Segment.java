@@ -13,6 +13,8 @@ import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+import net.openhft.posix.MAdviseFlag;
+import net.openhft.posix.PosixAPI;
 import org.agrona.BitUtil;
 import org.agrona.IoUtil;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -135,6 +137,18 @@ final class Segment {
     /** For the pager: pages that the system has written back fault again on their next write. */
     void warm() {
         touch(endBytes(), Math.min(readyBytes, endBytes() + WARM_BYTES));
+    }
+
+    /**
+     * For the forcer: lets go of the writer's mapping of the pages that it has filled, which stay in the page cache. Writing back a
+     * mapped page interrupts the writer's CPU, page by page; this does so once.
+     */
+    void unmapFilled() {
+        long from = forcedBytes & -PAGE_BYTES;
+        long length = (endBytes() & -PAGE_BYTES) - from;
+        if (length >= WARM_BYTES) {
+            PosixAPI.posix().madvise(memory.addressOffset() + from, length, MAdviseFlag.MADV_DONTNEED);
+        }
     }
 
     /** One thread at a time calls it. */

@@ -3,6 +3,9 @@ package io.millrace.journal.internal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
@@ -14,8 +17,12 @@ import org.agrona.concurrent.UnsafeBuffer;
  * crash or skip. A document is a little-endian length of 30 bits under two flags, then its bytes, padded to 4. One thread owns it.
  */
 final class SegmentReader implements Closeable {
-    private static final int BUFFER_BYTES = 1 << 18;
+    private static final int BUFFER_BYTES = 1 << 16;
     private static final int METADATA = 1 << 30;
+
+    // Unlike the buffer's accessors, these let the JIT keep fields in registers.
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     final long number;
     final Path path;
@@ -23,6 +30,7 @@ final class SegmentReader implements Closeable {
 
     private final RandomAccessFile file;
     private final CRC32C crc = new CRC32C();
+    private byte[] array = buffer.byteArray();
     private long bufferStart;
     private int bufferLength;
     private long nextOffset;
@@ -75,8 +83,8 @@ final class SegmentReader implements Closeable {
                 load(nextOffset, Integer.BYTES + Frames.HEADER_BYTES);
                 nextOffset += Integer.BYTES) {
             int at = (int) (nextOffset - bufferStart);
-            int length = buffer.getInt(at);
-            long ahead = buffer.getLong(at + Integer.BYTES + Frames.FIRST_SEQUENCE) - sequence;
+            int length = intAt(at);
+            long ahead = longAt(at + Integer.BYTES + Frames.FIRST_SEQUENCE) - sequence;
             if (length > Frames.HEADER_BYTES
                     && length <= Frames.MAX_BYTES
                     && length % Long.BYTES == 0
@@ -103,15 +111,15 @@ final class SegmentReader implements Closeable {
     }
 
     int entries() {
-        return buffer.getInt(frameAt + Frames.COUNT);
+        return intAt(frameAt + Frames.COUNT);
     }
 
     long firstSequence() {
-        return buffer.getLong(frameAt + Frames.FIRST_SEQUENCE);
+        return longAt(frameAt + Frames.FIRST_SEQUENCE);
     }
 
     long timeNs() {
-        return buffer.getLong(frameAt + Frames.TIME);
+        return longAt(frameAt + Frames.TIME);
     }
 
     @Override
@@ -135,7 +143,7 @@ final class SegmentReader implements Closeable {
     /** Loads the next document that is not the queue's own. */
     private boolean nextDocument() throws IOException {
         while (load(nextOffset, Integer.BYTES)) {
-            int header = buffer.getInt((int) (nextOffset - bufferStart));
+            int header = intAt((int) (nextOffset - bufferStart));
             int length = header & (METADATA - 1);
             broken = header != 0;
             if (header <= 0 || length > Frames.MAX_BYTES || !load(nextOffset, Integer.BYTES + length)) {
@@ -167,27 +175,37 @@ final class SegmentReader implements Closeable {
             return false;
         }
         crc.reset();
-        crc.update(buffer.byteArray(), frameAt + Integer.BYTES, frameLength - Integer.BYTES);
-        return (int) crc.getValue() == buffer.getInt(frameAt) && entries() > 0;
+        crc.update(array, frameAt + Integer.BYTES, frameLength - Integer.BYTES);
+        return (int) crc.getValue() == intAt(frameAt) && entries() > 0;
     }
 
     /** Brings these bytes into the buffer, and says whether the file has them. */
     private boolean load(long offset, int length) throws IOException {
-        if (offset >= bufferStart && offset + length <= bufferStart + bufferLength) {
-            return true;
-        }
+        return (offset >= bufferStart && offset + length <= bufferStart + bufferLength) || refill(offset, length);
+    }
+
+    private boolean refill(long offset, int length) throws IOException {
         if (offset + length > file.length()) {
             return false;
         }
         if (length > buffer.capacity()) {
-            buffer.wrap(new byte[length + BUFFER_BYTES]);
+            array = new byte[length + BUFFER_BYTES];
+            buffer.wrap(array);
         }
         file.seek(offset);
         bufferStart = offset;
         bufferLength = 0;
         for (int count = 0; count >= 0 && bufferLength < length; bufferLength += Math.max(0, count)) {
-            count = file.read(buffer.byteArray(), bufferLength, buffer.capacity() - bufferLength);
+            count = file.read(array, bufferLength, buffer.capacity() - bufferLength);
         }
         return bufferLength >= length;
+    }
+
+    private int intAt(int at) {
+        return (int) INTS.get(array, at);
+    }
+
+    private long longAt(int at) {
+        return (long) LONGS.get(array, at);
     }
 }

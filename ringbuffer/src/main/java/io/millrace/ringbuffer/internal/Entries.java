@@ -2,12 +2,13 @@ package io.millrace.ringbuffer.internal;
 
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowBytes;
+import io.millrace.row.internal.Words;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of an entry, the unit that rings carry. Kinds, channels and values mean what the ring's users agree on.
+ * The layout of an entry, the unit that rings carry. Kinds, channels and values mean what the ring's users agree on. Its buffer is a whole array.
  *
  * <pre>
  *  0            4        5           8               16
@@ -34,32 +35,32 @@ public final class Entries {
 
     static void write(UnsafeBuffer target, int offset, int kind, int channel, long value, @Nullable RowBytes row) {
         int rowLength = row == null ? 0 : row.length();
-        target.putLong(offset, (long) channel << CHANNEL_SHIFT | (long) kind << KIND_SHIFT | rowLength);
-        target.putLong(offset + VALUE_OFFSET, value);
+        Words.put(target.byteArray(), offset, (long) channel << CHANNEL_SHIFT | (long) kind << KIND_SHIFT | rowLength);
+        Words.put(target.byteArray(), offset + VALUE_OFFSET, value);
         if (row != null) {
-            row.store(target, offset + HEADER_BYTES);
+            row.storeInArray(target, offset + HEADER_BYTES);
         }
     }
 
     public static int rowLength(UnsafeBuffer bytes, int offset) {
-        return (int) bytes.getLong(offset);
+        return (int) Words.get(bytes.byteArray(), offset);
     }
 
     public static int kind(UnsafeBuffer bytes, int offset) {
-        return (int) (bytes.getLong(offset) >>> KIND_SHIFT) & 0xFF;
+        return (int) (Words.get(bytes.byteArray(), offset) >>> KIND_SHIFT) & 0xFF;
     }
 
     public static int channel(UnsafeBuffer bytes, int offset) {
-        return (int) (bytes.getLong(offset) >>> CHANNEL_SHIFT);
+        return (int) (Words.get(bytes.byteArray(), offset) >>> CHANNEL_SHIFT);
     }
 
     public static long value(UnsafeBuffer bytes, int offset) {
-        return bytes.getLong(offset + VALUE_OFFSET);
+        return Words.get(bytes.byteArray(), offset + VALUE_OFFSET);
     }
 
     /** Points a view at the entry's row, and returns it. */
     public static FlatRow row(UnsafeBuffer bytes, int offset, FlatRow view) {
-        view.wrap(bytes, offset + HEADER_BYTES, rowLength(bytes, offset));
+        view.wrapArray(bytes, offset + HEADER_BYTES, rowLength(bytes, offset));
         return view;
     }
 }

@@ -64,11 +64,21 @@ public abstract class RowBytes extends RowWriter {
     }
 
     /** Points a view at a stored row. */
-    @SuppressWarnings("ReferenceEquality")
     public final void wrap(UnsafeBuffer bytes, int offset, int rowLength) {
         for (int at = 0; at < fixedBytes; at += Long.BYTES) {
             words[at >> WORD_SHIFT] = bytes.getLong(offset + at);
         }
+        point(bytes, offset, rowLength);
+    }
+
+    /** The same, faster, for a buffer that is a whole array. */
+    public final void wrapArray(UnsafeBuffer bytes, int offset, int rowLength) {
+        Words.load(bytes.byteArray(), offset, words, fixedBytes >> WORD_SHIFT);
+        point(bytes, offset, rowLength);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void point(UnsafeBuffer bytes, int offset, int rowLength) {
         if (buffer != bytes) { // Storing a reference costs a collector barrier.
             buffer = bytes;
         }
@@ -81,6 +91,16 @@ public abstract class RowBytes extends RowWriter {
         for (int at = 0; at < fixedBytes; at += Long.BYTES) {
             target.putLong(offset + at, words[at >> WORD_SHIFT]);
         }
+        storeVariable(target, offset);
+    }
+
+    /** The same, faster, for a buffer that is a whole array. */
+    public final void storeInArray(UnsafeBuffer target, int offset) {
+        Words.store(words, fixedBytes >> WORD_SHIFT, target.byteArray(), offset);
+        storeVariable(target, offset);
+    }
+
+    private void storeVariable(UnsafeBuffer target, int offset) {
         if (length > fixedBytes) {
             target.putBytes(offset + fixedBytes, buffer, base + fixedBytes, length - fixedBytes);
         }

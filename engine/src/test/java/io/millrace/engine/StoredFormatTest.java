@@ -1,0 +1,69 @@
+package io.millrace.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.engine.internal.durable.History;
+import io.millrace.journal.internal.Folder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Opens a journal of format version 1, which every later build has to. It was left by a crash of {@link EveryOperator} with two
+ * partitions, 50 rows after a checkpoint at the 250th. Never make it anew.
+ */
+class StoredFormatTest {
+    private final List<Payment> payments = Payment.stream(new Random(41), 400, 6);
+
+    @TempDir
+    Path journal;
+
+    @BeforeEach
+    void unpack() throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("journal-v1.zip"))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                Path file = journal.resolve(entry.getName());
+                Files.createDirectories(file.getParent());
+                Files.copy(zip, file);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void itsCheckpointAndItsTailAreRecovered(int partitions) throws IOException {
+        Map<String, List<String>> expected = EveryOperator.uninterrupted(payments);
+        Map<String, Ledger> ledgers = new HashMap<>();
+        // The pipeline's class files, and so its fingerprint, change with the compiler.
+        Job job = EveryOperator.of(
+                        partitions,
+                        false,
+                        name -> ledgers.computeIfAbsent(name, unused -> new Ledger(expected.get(name))))
+                .start(JobOptions.staged().journal(JournalOptions.in(journal).recomputeTail()));
+        assertThat(job.publisher("right").lastPosition()).hasValue(299);
+        EveryOperator.feed(job, payments, payments.size());
+        job.finish();
+        assertThat(EveryOperator.linesOf(ledgers)).isEqualTo(expected);
+        assertThat(History.read(Folder.open(journal)).version(2).base())
+                .as("the checkpoint that it started from")
+                .isNotNull();
+    }
+
+    @Test
+    void itsEntriesStillGiveItsDigests() {
+        ReplayResult result = Replay.of(journal).verify(EveryOperator.of(1, false, name -> new Ledger()));
+        assertThat(result.difference()).isEmpty();
+        assertThat(result.rows() - result.uncheckedRows()).isGreaterThan(1000);
+    }
+}
