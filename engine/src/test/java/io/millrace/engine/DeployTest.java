@@ -13,6 +13,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -215,6 +217,8 @@ class DeployTest {
                 .hasMessageContaining("--skip 2");
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(3))))
                 .hasMessageContaining("the journal ends at 2");
+        assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(1))))
+                .hasMessageContaining("took that row well and failed at sequence 2");
         for (String events : List.of("a@3=3", "b@11")) {
             try (Job job = sums().start(mode.options().journal(journal.skip(2)))) {
                 Events.publish(job.publisher("in"), events);
@@ -229,5 +233,48 @@ class DeployTest {
         all.input("in", Events.SCHEMA).to(row -> {});
         Replay.of(journal()).backTest(all, (sink, row, delivery) -> counted.add(row.get(Events.VALUE)));
         assertThat(counted).containsExactly(2L, 3L, 1L);
+    }
+
+    @Test
+    void theReplyToASkippedRowIsPassedOverToo() throws InterruptedException {
+        Function<Sink, Pipeline> calling = audit -> {
+            Pipeline pipeline = Pipeline.named("deploy");
+            RowStream in = pipeline.input("in", Events.SCHEMA);
+            in.to("audit", audit);
+            in.mapAsync(Events.SCHEMA, (row, out) -> CompletableFuture.completedFuture(row), 1, ofSeconds(100))
+                    .keyBy("key")
+                    .aggregate(Aggregates.count().as("x"))
+                    .to("counts", ledger);
+            return pipeline;
+        };
+        AtomicLong second = new AtomicLong();
+        Path crashed;
+        try (Job job = calling.apply(Sink.of(
+                        (row, delivery) -> second.compareAndSet(0, delivery.id() == 2 ? delivery.sequence() : 0)))
+                .start(JobOptions.inline().journal(journal()))) {
+            Events.publish(job.publisher("in"), "a@1 b@2 c@3 d@4");
+            crashed = Disks.image(journal(), root.resolve("crashed"));
+        }
+        run(calling.apply(row -> {}), JournalOptions.in(crashed).skip(second.get()), "e@5");
+        assertThat(results()).containsExactly("a1", "c1", "d1", "e1");
+        assertThat(Replay.of(crashed).verify(calling.apply(row -> {})).difference())
+                .isEmpty();
+    }
+
+    @Test
+    void aRaisedRowLimitIsAVersionOfItsOwn() {
+        Pipeline pipeline = Pipeline.named("deploy").onBadRow(FailurePolicy.drop());
+        pipeline.input("in", Events.SCHEMA)
+                .map(Events.SCHEMA, (row, out) -> out.set(Events.KEY, "x".repeat(5000)))
+                .to(row -> {});
+        for (int limit : new int[] {1024, 65_536}) {
+            try (Job job = pipeline.start(JobOptions.inline().maxRowBytes(limit).journal(journal()))) {
+                Events.publish(job.publisher("in"), "a@1");
+            }
+        }
+        assertThat(Replay.of(journal()).verify(pipeline)).satisfies(result -> {
+            assertThat(result.difference()).isEmpty();
+            assertThat(result.rows()).isEqualTo(1);
+        });
     }
 }

@@ -388,7 +388,10 @@ class JournalTest {
                 .isTrue();
         ReplayResult result = Replay.of(journal()).verify(counts(Events.TIME, out));
         assertThat(result.difference()).isEmpty();
-        assertThat(result.firstSequence()).isBetween(log.firstSequence(), 35_001L);
+        assertThat(bytes).as("it is cut about each quarter of the limit").isGreaterThan(400_000);
+        assertThat(result.firstSequence())
+                .isEqualTo(log.folder().checkpoints().get(0).sequence() + 1)
+                .isBetween(log.firstSequence(), log.firstSequence() + 2500);
         JournalOptions kept = options;
         assertThatThrownBy(() -> startByHand(counts(Events.TIME, out), kept.rebuild()))
                 .hasMessageContaining("keeps them only from sequence " + log.firstSequence());

@@ -57,7 +57,13 @@ final class Ledger implements DurableSink {
 
     @Override
     public synchronized void openAt(Schema schema, byte[] position) {
-        lines.subList(position == null ? 0 : ByteBuffer.wrap(position).getInt(), lines.size())
+        lines.subList(
+                        position == null
+                                ? 0
+                                : position.length == 0
+                                        ? lines.size()
+                                        : ByteBuffer.wrap(position).getInt(),
+                        lines.size())
                 .clear();
     }
 

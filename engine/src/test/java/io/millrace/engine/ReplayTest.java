@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,5 +180,18 @@ class ReplayTest {
             playedMs.add(nowNs.get() / 1_000_000);
         }
         assertThat(playedMs).containsExactly(0L, 0L, 500L, 2500L);
+    }
+
+    @Test
+    void verifyingARangeGoesOnToTheDigestThatCoversIt() {
+        try (Job job = alerts(0).start(JobOptions.inline().journal(journal))) {
+            Publisher in = job.publisher("in");
+            RowBatch batch = in.newBatch(6);
+            Stream.of(EVENTS.split(" ", -1)).forEach(event -> Events.fill(batch.add(), event));
+            in.publish(batch);
+        }
+        ReplayResult result = Replay.of(journal).from(3).until(4).verify(alerts(0));
+        assertThat(List.of(result.rows(), result.uncheckedRows())).containsExactly(2L, 0L);
+        assertThat(Replay.of(journal).until(2).verify(alerts(5)).difference()).isPresent();
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.cli.internal;
 import io.millrace.engine.internal.durable.History;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.ForcedMark;
 import io.millrace.journal.internal.Log;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.SealedReader;
@@ -45,7 +46,9 @@ final class CheckCommand implements Callable<Integer> {
         long forced = log.forcedSequence();
         for (Folder.CheckpointName name : checkpoints) {
             try (SealedReader sound = folder.readCheckpoint(name)) {
-                forced = Math.max(forced, sound.place().sequence());
+                forced = forced == ForcedMark.NONE
+                        ? forced
+                        : Math.max(forced, sound.place().sequence());
             } catch (DamageException e) {
                 // A running job removes old ones.
                 if (Files.exists(folder.checkpointFile(name))) {

@@ -39,7 +39,7 @@ final class InfoCommand implements Callable<Integer> {
                         : "  sequences " + log.firstSequence() + " to "
                                 + log.end().sequence() + ", journaled from " + JournalCommand.spell(log.firstTimeNs())
                                 + " to " + JournalCommand.spell(log.end().timeNs()));
-        lines.add("  on disk up to sequence " + log.forcedSequence());
+        lines.add("  known to be on disk up to sequence " + Math.max(0, log.forcedSequence()));
         lines.add("  " + segments.size() + (segments.size() == 1 ? " segment of " : " segments of ")
                 + segments.stream()
                         .mapToLong(number -> folder.segmentFile(number).toFile().length())
@@ -60,6 +60,11 @@ final class InfoCommand implements Callable<Integer> {
                 + (pipeline.label().isEmpty() ? "" : " (" + pipeline.label() + ")") + ", fingerprint "
                 + pipeline.fingerprint() + ", started " + JournalCommand.spell(version.timeNs()));
         version.skips().forEach(skip -> lines.add("  skips sequence " + skip));
+        version.openings()
+                .positions()
+                .keySet()
+                .forEach(sink -> lines.add("  opened the output of " + sink + " after sequence "
+                        + version.openings().sequence()));
         if (version.takesOverAt() == 0) {
             return;
         }

@@ -88,12 +88,16 @@ final class InputOptions {
             }
             return Query.parse(arguments.get(0));
         }
+        return Query.parse(readQuery(queryFile));
+    }
+
+    static String readQuery(Path queryFile) {
         try {
             if (Files.size(queryFile) > MAX_QUERY_FILE_BYTES) {
                 throw new UsageException("the query file " + queryFile + " is over " + MAX_QUERY_FILE_BYTES
                         + " bytes: is it the input?");
             }
-            return Query.parse(Files.readString(queryFile).replaceFirst("^\uFEFF", ""));
+            return Files.readString(queryFile).replaceFirst("^\uFEFF", "");
         } catch (IOException e) {
             throw new UsageException("can't read the query file " + queryFile
                     + (e instanceof NoSuchFileException ? ": there is no such file" : " as UTF-8 text (" + e + ")"));

@@ -15,9 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options of a run that has a journal. */
 final class JournalFlags {
@@ -72,17 +74,25 @@ final class JournalFlags {
             description = "Let a changed query process what followed a crashed run's last checkpoint.")
     private boolean recomputes;
 
+    @Option(
+            names = "--drop-state",
+            paramLabel = "STEP",
+            description = "Let go of the state of a step that no longer fits it.")
+    private List<String> dropped = new ArrayList<>();
+
+    @Spec
+    private @Nullable CommandSpec own;
+
     Optional<Path> folder() {
         return Optional.ofNullable(folder);
     }
 
     JobOptions addTo(JobOptions options) {
         if (folder == null) {
-            if (Stream.of(period, durability, age, size, reserve).anyMatch(Objects::nonNull)
-                    || !skips.isEmpty()
-                    || rebuilds
-                    || recomputes) {
-                throw new UsageException("an option is for a run with a journal: add --journal DIR");
+            for (OptionSpec option : Objects.requireNonNull(own).options()) {
+                if (!option.originalStringValues().isEmpty() || Boolean.TRUE.equals(option.getValue())) {
+                    throw new UsageException(option.longestName() + " is for a run with a journal: add --journal DIR");
+                }
             }
             return options;
         }
@@ -99,6 +109,9 @@ final class JournalFlags {
         journal = reserve == null ? journal : journal.reserveBytes(Choices.bytes("--reserve", reserve));
         for (long skip : skips) {
             journal = journal.skip(skip);
+        }
+        for (String step : dropped) {
+            journal = journal.dropStateOf(step);
         }
         journal = rebuilds ? journal.rebuild() : journal;
         return options.journal(recomputes ? journal.recomputeTail() : journal);

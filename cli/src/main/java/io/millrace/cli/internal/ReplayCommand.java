@@ -57,6 +57,12 @@ final class ReplayCommand implements Callable<Integer> {
     private @Nullable String query;
 
     @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "Back-test the query in this UTF-8 file.")
+    private @Nullable Path queryFile;
+
+    @Option(
             names = "--back-test",
             paramLabel = "CLASS",
             description = "Back-test this Java pipeline, named as for --pipeline.")
@@ -83,6 +89,10 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        if (queryFile != null && query != null) {
+            throw new UsageException("--query and -f each give the query: give one of them");
+        }
+        query = queryFile == null ? query : InputOptions.readQuery(queryFile);
         checkUsage();
         History history = History.read(Folder.open(folder));
         Replay replay = range.narrow(Replay.of(folder));

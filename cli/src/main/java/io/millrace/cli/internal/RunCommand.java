@@ -63,6 +63,13 @@ final class RunCommand extends QueryCommand {
                 terminal.warn(
                         "rows that came after their window had fired are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
+            if (resumedAfter > 0
+                    && !signalled.get()
+                    && job.failure().isEmpty()
+                    && job.acceptedSequence() == resumedAfter) {
+                terminal.say(
+                        "millrace: the input had ended, so this run read nothing new; 'millrace replay DIR --query SQL' runs a query over the recorded input");
+            }
             terminal.say(summary(metrics));
             if (signalled.get() && journal.folder().isPresent() && job.failure().isEmpty()) {
                 terminal.say("millrace: stopped after sequence " + job.acceptedSequence()

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.durable.History;
 import io.millrace.engine.internal.durable.Range;
 import io.millrace.engine.internal.flow.CopiedState;
 import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.Log;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowText;
@@ -71,6 +72,11 @@ final class StateCommand implements Callable<Integer> {
         Pipeline[] recorded = pipelines.recorded(History.read(Folder.open(path)));
         Replay replay =
                 RangeOptions.narrow(Replay.of(path), Range.Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
+        long end = Log.of(Folder.open(path)).end().sequence();
+        if (RangeOptions.bound("--at", at).sequence() > end) {
+            throw new UsageException(
+                    "--at is " + at + ", but the journal ends at sequence " + end + ": give at most that");
+        }
         MutableLong keys = new MutableLong();
         long sequence;
         try (Printer printer = new Printer(output, terminal, Map.of(), path);

@@ -1,9 +1,16 @@
 package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.files.FileSinks;
+import io.millrace.connectors.files.WriteOptions;
+import io.millrace.engine.EventTime;
+import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.RowStream;
@@ -23,6 +30,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -266,7 +275,10 @@ class JournalCommandsTest {
                 "replay J --sink nope|has no sink",
                 "replay J/log|is no journal",
                 "journal info J/none|no journal folder",
-                "journal|subcommand"
+                "journal|subcommand",
+                "replay J --from 5 --until 2|earlier bound first",
+                "journal state J --at 99|ends at sequence 7",
+                "replay J -f J/none|no such file"
             })
     void misuseNamesItsMend(String arguments, String mend) {
         run(totals("sum(amount)", 0));
@@ -314,5 +326,75 @@ class JournalCommandsTest {
         assertThat(ran.err()).contains("going on after sequence 5").endsWith("6 rows in, 5 out, 0 late, 0 bad\n");
         assertThat(folder.resolve("out.csv")).hasContent("card,x\na,120\nb,140\na,10\nb,180\nb,2\n");
         assertThat(Ran.command("replay", journal, "--verify").err()).endsWith("5 rows match the live run\n");
+    }
+
+    @Test
+    void aRecordPastTheRowLimitDoesNotLookLikeAChange() throws IOException {
+        Files.writeString(input, "a,b\n1,x\n2," + "y".repeat(1010) + "\n");
+        for (int runs = 0; runs < 2; runs++) {
+            assertThat(run("SELECT a FROM t", "--max-row-size", "1k", "--on-error", "drop")
+                            .err())
+                    .endsWith("2 rows in, 1 out, 0 late, 1 bad\n");
+        }
+    }
+
+    @Test
+    void aStartThatItsOutputRefusesLeavesTheOldQueryInCharge() {
+        Path output = folder.resolve("out.csv");
+        run(totals("sum(amount)", 0), "--output", output);
+        assertThat(run(totals("max(amount)", 0).replace("AS x", "AS y"), "--output", output, "--rebuild")
+                        .err())
+                .contains("other columns");
+        assertThat(run(totals("sum(amount)", 0), "--output", output).exit()).isZero();
+    }
+
+    @Test
+    void aNewFileGoesOnAfterAFailureAndARenamedSinkEmptiesNone() throws IOException {
+        Function<String, Function<String, Job>> start = sink -> file -> {
+            Pipeline pipeline = Pipeline.named("files");
+            pipeline.input("in", Doubling.SCHEMA, EventTime.of("amount").in(TimeUnit.SECONDS))
+                    .to(sink, FileSinks.to(folder.resolve(file), FileFormat.CSV, WriteOptions.defaults()));
+            return pipeline.onBadRow(FailurePolicy.fail())
+                    .start(JobOptions.inline()
+                            .journal(
+                                    Files.exists(folder.resolve("skip"))
+                                            ? JournalOptions.in(journal).skip(3)
+                                            : JournalOptions.in(journal)));
+        };
+        BiConsumer<Job, Long> publish = (job, amount) -> {
+            Publisher in = job.publisher("in");
+            in.row().setValue(Doubling.SCHEMA.field("amount"), amount);
+            in.publish();
+        };
+        try (Job job = start.apply("out").apply("first.csv")) {
+            publish.accept(job, 1L);
+        }
+        Job failing = start.apply("out").apply("second.csv");
+        publish.accept(failing, 2L);
+        assertThatThrownBy(() -> publish.accept(failing, null)).hasMessageContaining("--skip 3");
+        Files.createFile(folder.resolve("skip"));
+        try (Job job = start.apply("out").apply("second.csv")) {
+            publish.accept(job, 4L);
+        }
+        assertThatThrownBy(() -> start.apply("renamed").apply("second.csv"))
+                .hasMessageContaining("give it its old name");
+        assertThat(folder.resolve("first.csv")).hasContent("card,amount\n,1\n");
+        assertThat(folder.resolve("second.csv")).hasContent("card,amount\n,2\n,4\n");
+    }
+
+    @Test
+    void aJournalsOptionNeedsAJournal() {
+        assertThat(Ran.command("run", "SELECT * FROM t", input, "--retain", "1h")
+                        .err())
+                .contains("--retain is for a run with a journal");
+        assertThat(Ran.command("run", "SELECT * FROM t", input, "--rebuild").err())
+                .contains("--rebuild is for a run with a journal");
+    }
+
+    @Test
+    void aChangedQueryOnAFinishedJournalSaysThatItReadNothing() {
+        run(totals("sum(amount)", 0));
+        assertThat(run(totals("max(amount)", 0), "--drop-state", "window").err())
+                .contains("this run read nothing new");
     }
 }

@@ -68,6 +68,9 @@ class KillIT {
             assertThat(Ran.command("run", QUERY, input, "--journal", stopped.resolve("journal"))
                             .err())
                     .contains("is in use by a running job");
+            assertThat(Ran.command("replay", stopped.resolve("journal"), "--output", stopped.resolve("out.csv"))
+                            .err())
+                    .contains("a running job is writing");
         } finally {
             process.destroy();
             process.waitFor();

@@ -23,6 +23,9 @@ import org.agrona.IoUtil;
  * </pre>
  */
 public final class ForcedMark implements AutoCloseable {
+    /** With no mark, only the very end of the log can be a torn tail. */
+    public static final long NONE = -1;
+
     private static final int SLOT_BYTES = 16;
     private static final int BYTES = Header.BYTES + 2 * SLOT_BYTES;
 
@@ -40,14 +43,14 @@ public final class ForcedMark implements AutoCloseable {
         this.savedSequence = sequence;
     }
 
-    /** 0 if there is no mark. */
+    /** {@link #NONE} if there is no mark. */
     public static long read(Folder folder) throws IOException {
         Path file = folder.forcedFile();
         byte[] content;
         try (InputStream in = Files.newInputStream(file)) {
             content = in.readNBytes(BYTES);
         } catch (NoSuchFileException none) {
-            return 0;
+            return NONE;
         }
         ByteBuffer slots = ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN);
         try {

@@ -28,7 +28,8 @@ record Header(Kind kind, long journalId, Place place) {
         FORCED(2),
         SEGMENT(3),
         VERSION(4),
-        CHECKPOINT(5);
+        CHECKPOINT(5),
+        FAILED(6);
 
         private final int code;
 

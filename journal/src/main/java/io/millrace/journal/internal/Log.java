@@ -20,7 +20,7 @@ public record Log(Folder folder, long firstSequence, long firstTimeNs, long forc
         List<Long> numbers = folder.segments();
         Place end = Place.START;
         for (int i = numbers.size() - 1; i >= 0 && end.offset() == 0; i--) {
-            try (LogReader reader = LogReader.ofSegment(folder, numbers.get(i), -1)) {
+            try (LogReader reader = LogReader.ofSegment(folder, numbers.get(i), LogReader.NO_PROMISE)) {
                 end = reader.skipToEnd();
             }
         }

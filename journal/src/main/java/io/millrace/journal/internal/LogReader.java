@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * sequence it throws; after that sequence it has met the log's end. One thread owns it, and a frame is valid until the next.
  */
 public final class LogReader implements Closeable {
+    /** As a forced sequence: whatever can't be read is the end, and nobody asks why. */
+    static final long NO_PROMISE = -2;
+
     /** For a reader that may begin at any sequence. */
     private static final long UNKNOWN = -1;
 
@@ -133,7 +136,11 @@ public final class LogReader implements Closeable {
             }
             String here = segment.path + " is damaged at byte " + segment.offset();
             boolean broken = !found && segment.isBroken();
-            if (found || ((broken || sequence < forcedSequence) && segment.findFrameAfter(Math.max(0, sequence)))) {
+            if (found
+                    || (forcedSequence != NO_PROMISE
+                            && fault == null
+                            && (broken || sequence < forcedSequence || forcedSequence == ForcedMark.NONE)
+                            && segment.findFrameAfter(Math.max(0, sequence)))) {
                 return stop(fault != null ? fault : found ? cutShort() : here, segment.firstSequence() - 1);
             }
             fault = fault == null && broken ? here : fault;
@@ -163,7 +170,7 @@ public final class LogReader implements Closeable {
                 : sequence + 1 >= lastLost
                         ? "sequence " + (sequence + 1) + " is"
                         : "sequences " + (sequence + 1) + " to " + lastLost + " are";
-        if (sequence < forcedSequence) {
+        if (sequence < forcedSequence || forcedSequence == ForcedMark.NONE) {
             throw new DamageException(fault + ", and " + lost + " lost: restore the file from a copy");
         }
         tear = fault + ", and " + lost + " lost";

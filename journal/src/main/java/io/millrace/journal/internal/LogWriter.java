@@ -61,6 +61,8 @@ public final class LogWriter implements Closeable {
             this.segment = awaitSpare();
         } catch (IOException e) {
             pager.stop();
+            awaitEnd(pagerThread);
+            closeSegments();
             throw e;
         }
         forcerThread.start();
@@ -99,6 +101,11 @@ public final class LogWriter implements Closeable {
     /** The sequence of the last entry. Any thread may ask. */
     public long lastSequence() {
         return lastSequence.get();
+    }
+
+    /** A number that changes at least every 64 ms, and is far cheaper to read than a clock. */
+    public int pulse() {
+        return pager.passes.get();
     }
 
     /** For the appending thread. */
@@ -143,7 +150,9 @@ public final class LogWriter implements Closeable {
 
     /** The bytes in use of each segment that is still open, whose file also holds prepared room. Any thread may ask. */
     Map<Long, Long> openSizes() {
-        return pager.open.stream().collect(Collectors.toMap(each -> each.number, Segment::endBytes));
+        synchronized (forcing) {
+            return pager.open.stream().collect(Collectors.toMap(each -> each.number, Segment::endBytes));
+        }
     }
 
     Folder folder() {
@@ -186,12 +195,8 @@ public final class LogWriter implements Closeable {
         }
         closed = true;
         pager.stop();
-        for (Thread helper : List.of(pagerThread, forcerThread)) {
-            while (helper.isAlive()) {
-                LockSupport.unpark(helper);
-                LockSupport.parkNanos(WAIT_NS);
-            }
-        }
+        awaitEnd(pagerThread);
+        awaitEnd(forcerThread);
         // An interrupt would close the channels under it.
         boolean interrupted = Thread.interrupted();
         try (mark;
@@ -201,6 +206,13 @@ public final class LogWriter implements Closeable {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    private static void awaitEnd(Thread helper) {
+        while (helper.isAlive()) {
+            LockSupport.unpark(helper);
+            LockSupport.parkNanos(WAIT_NS);
         }
     }
 
@@ -218,7 +230,7 @@ public final class LogWriter implements Closeable {
     private void makeRoom(int frameLength, long timeNs) throws IOException {
         requireSound();
         if (segment.usedBytes() > 0
-                && (pager.spare.get() != null || segment.usedBytes() >= 2 * options.segmentBytes())
+                && (pager.spare.get() != null || segment.usedBytes() >= options.segmentBytes() * 5 / 4)
                 && isDue(timeNs)) {
             Segment next = awaitSpare();
             before = end();

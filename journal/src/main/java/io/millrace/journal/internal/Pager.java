@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ final class Pager implements Runnable {
 
     /** Why the last pass fell short, if it did. */
     volatile @Nullable IOException problem;
+
+    /** Goes up at least every 64 ms, and each millisecond while frames come. */
+    final AtomicInteger passes = new AtomicInteger();
 
     private final Folder folder;
     private final LogOptions options;
@@ -80,6 +84,7 @@ final class Pager implements Runnable {
             long usedBytes = usedBytes();
             parkNs = usedBytes != seenBytes && problem == null ? MIN_PARK_NS : Math.min(2 * parkNs, MAX_PARK_NS);
             seenBytes = usedBytes;
+            passes.incrementAndGet();
             LockSupport.parkNanos(parkNs);
         }
     }
@@ -140,7 +145,8 @@ final class Pager implements Runnable {
         long freeBytes = disk.getUsableSpace();
         if (freeBytes - bytes < options.reserveBytes()) {
             throw new IOException("its disk has " + freeBytes + " bytes free, which is down to the reserve of "
-                    + options.reserveBytes() + ": free some space, set a retention, or lower the reserve");
+                    + options.reserveBytes()
+                    + ": free some space, or lower the reserve; a retention keeps it from filling up again");
         }
     }
 }

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -101,7 +102,10 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
     /** The size of the log from each segment on.  */
     private static NavigableMap<Long, Long> bytesFrom(Folder folder, Map<Long, Long> openSizes) throws IOException {
         NavigableMap<Long, Long> sizes = new TreeMap<>();
-        List<Long> numbers = folder.segments();
+        // A later one is still being made, and is for now as long as its whole mapping.
+        long newest = Collections.max(openSizes.keySet());
+        List<Long> numbers =
+                folder.segments().stream().filter(number -> number <= newest).toList();
         long total = 0;
         for (int i = numbers.size() - 1; i >= 0; i--) {
             total += openSizes.getOrDefault(

@@ -19,6 +19,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 final class SegmentReader implements Closeable {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final int METADATA = 1 << 30;
+    private static final long MAX_SEARCH_BYTES = 4L * Frames.MAX_BYTES;
 
     // Unlike the buffer's accessors, these let the JIT keep fields in registers.
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -77,21 +78,25 @@ final class SegmentReader implements Closeable {
         return broken;
     }
 
-    /** Searches on for a sound frame after this sequence, and moves to it. */
+    /** Searches on for a sound frame after this sequence, and moves to it. It only sharpens a message, and so gives up after a while. */
     boolean findFrameAfter(long sequence) throws IOException {
+        long checkedBytes = 0;
         for (nextOffset += Integer.BYTES;
-                load(nextOffset, Integer.BYTES + Frames.HEADER_BYTES);
+                checkedBytes < MAX_SEARCH_BYTES && load(nextOffset, Integer.BYTES + Frames.HEADER_BYTES);
                 nextOffset += Integer.BYTES) {
             int at = (int) (nextOffset - bufferStart);
             int length = intAt(at);
-            long ahead = longAt(at + Integer.BYTES + Frames.FIRST_SEQUENCE) - sequence;
+            int count = intAt(at + Integer.BYTES + Frames.COUNT);
             if (length > Frames.HEADER_BYTES
                     && length <= Frames.MAX_BYTES
                     && length % Long.BYTES == 0
-                    && ahead > 0
-                    && (sequence == 0 || ahead < Integer.MAX_VALUE)
-                    && next()) {
-                return true;
+                    && count > 0
+                    && count < length
+                    && longAt(at + Integer.BYTES + Frames.FIRST_SEQUENCE) > sequence) {
+                if (next()) {
+                    return true;
+                }
+                checkedBytes += length;
             }
         }
         return false;

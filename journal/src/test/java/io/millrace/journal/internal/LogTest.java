@@ -149,6 +149,19 @@ class LogTest {
     }
 
     @Test
+    void aSegmentFullOfLookalikesIsRefusedWithoutTryingEach() throws IOException {
+        Place end = write(3, LogOptions.MAX_SEGMENT_BYTES);
+        ByteBuffer lookalikes = Header.allocate(32 << 20);
+        while (lookalikes.hasRemaining()) {
+            lookalikes.putInt(16 << 20).putInt(0).putInt(1).putInt(9);
+        }
+        try (FileChannel file = OwnFiles.open(folder.segmentFile(1))) {
+            OwnFiles.write(file, lookalikes.flip(), end.offset() - 120);
+        }
+        assertThatThrownBy(this::readAll).hasMessageContaining("sequences 3 to 6 are lost");
+    }
+
+    @Test
     void aZeroedLengthIsNotTakenForTheEnd() throws IOException {
         Place end = write(3, LogOptions.MAX_SEGMENT_BYTES);
         try (FileChannel file = OwnFiles.open(folder.segmentFile(1))) {
@@ -192,6 +205,17 @@ class LogTest {
         }
         assertThatThrownBy(this::readAll)
                 .hasMessageContainingAll(folder.segmentFile(3).toString(), "sequences 15 to 18 are lost");
+    }
+
+    @Test
+    void withNoMarkDamageThatFramesFollowIsNoTornTail() throws IOException {
+        Place end = write(3, LogOptions.MAX_SEGMENT_BYTES);
+        Files.delete(folder.forcedFile());
+        assertThat(readAll()).isEqualTo(3);
+        try (FileChannel file = OwnFiles.open(folder.segmentFile(1))) {
+            file.write(ByteBuffer.allocate(4), end.offset() - 120);
+        }
+        assertThatThrownBy(this::readAll).hasMessageContaining("sequences 3 to 4 are lost");
     }
 
     @Test

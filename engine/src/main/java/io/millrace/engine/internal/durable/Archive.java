@@ -40,10 +40,10 @@ final class Archive {
         }
         for (Barrier.Position position : barrier.positions()) {
             try {
-                position.sink().force();
-            } catch (Exception e) {
+                force(position);
+            } catch (IOException e) {
                 sinkFailed = true;
-                throw new IOException("can't force '" + position.name() + "' to disk: " + e, e);
+                throw e;
             }
             if (position.bytes().length > 0) {
                 positions.put(position.name(), position.bytes());
@@ -56,5 +56,13 @@ final class Archive {
                 .flatMap(span -> Stream.ofNullable(span.version().base()))
                 .collect(Collectors.toSet());
         retention.apply(log, nowNs, bases, name -> damaged.contains(name) || history.isVoid(name));
+    }
+
+    static void force(Barrier.Position position) throws IOException {
+        try {
+            position.sink().force();
+        } catch (Exception e) {
+            throw new IOException("can't force '" + position.name() + "' to disk: " + e, e);
+        }
     }
 }

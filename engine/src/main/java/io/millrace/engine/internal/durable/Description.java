@@ -98,10 +98,10 @@ public record Description(
                 in.list(port));
     }
 
-    /** Equal for pipelines that can be taken for the same. Neither the pipeline's name nor its row limit counts. */
+    /** Equal for pipelines that can be taken for the same. The pipeline's name doesn't count. */
     public String fingerprint() {
         Encoder out = new Encoder();
-        new Description("", label, queries, functions, 0, inputs, steps, callers, sinks).write(out);
+        new Description("", label, queries, functions, maxRowBytes, inputs, steps, callers, sinks).write(out);
         return hash(out.toBytes());
     }
 

@@ -53,7 +53,7 @@ final class Differences {
     static JournalException refusal(Folder folder, Collection<String> differences) {
         return Problems.refusal(
                 "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences)
-                        + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with JournalOptions.dropStateOf, or undo the change");
+                        + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with --drop-state NAME (JournalOptions.dropStateOf), or undo the change");
     }
 
     private static String timeOf(Description.Feed input) {

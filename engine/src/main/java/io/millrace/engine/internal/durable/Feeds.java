@@ -77,12 +77,12 @@ final class Feeds {
     }
 
     /** Takes each open source to just after its last record in the journal. */
-    void resumeSources() {
+    void resumeSources(int maxRowBytes) {
         for (Feed feed : feeds) {
             Source source = feed.input.source();
             try {
                 if (source != null && (feed.records > 0 || feed.ended)) {
-                    feed.resume(source);
+                    feed.resume(source, maxRowBytes);
                 }
             } catch (IOException e) {
                 throw Failures.of(feed.input.name(), 0, null, e);
@@ -124,7 +124,7 @@ final class Feeds {
             exhausted = fields.keep(exhausted);
         }
 
-        void resume(Source source) throws IOException {
+        void resume(Source source, int maxRowBytes) throws IOException {
             if (source.resumeAfter(position)) {
                 if (ended) {
                     Problems.warn(
@@ -133,7 +133,7 @@ final class Feeds {
                 }
                 return;
             }
-            FlatRow row = FlatRow.allocate(input.schema(), FlatRow.MAX_BYTES);
+            FlatRow row = FlatRow.allocate(input.schema(), maxRowBytes);
             long read = 0;
             long again = 0;
             for (; read < records; read++) {
@@ -147,13 +147,13 @@ final class Feeds {
                 }
             }
             if (read < records || again != digest) {
-                throw Problems.of(new IOException(
-                        "the source of '" + input.name() + "' has changed in the part that the journal has read: "
-                                + (read < records
-                                        ? "it has only " + read + " of those " + records + " records"
-                                        : "its first " + records + " records, up to " + source.describe(position)
-                                                + ", are not what they were")
-                                + ". Put it back as it was, or give a new journal folder"));
+                throw Problems.of(new IOException("the source of '" + input.name()
+                        + "' has changed in the part that the journal has read: "
+                        + (read < records
+                                ? "it has only " + read + " of those " + records + " records"
+                                : "its first " + records + " records, up to " + source.describe(position)
+                                        + ", are not what they were")
+                        + ". Put it back as it was, read it with the same options, or give a new journal folder"));
             }
             if (exhausted && hasMore(source, row)) {
                 Problems.warn("input '" + input.name() + "' ended before this start, so what has been added from "

@@ -4,8 +4,11 @@ import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.Folder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The versions of a journal's pipeline, and which entries and checkpoints belong to each. Immutable. */
 public record History(Folder folder, List<Version> versions) {
@@ -87,6 +90,24 @@ public record History(Folder folder, List<Version> versions) {
                 .mapToLong(Version::voidsFrom)
                 .min()
                 .orElse(Long.MAX_VALUE);
+    }
+
+    /** Whether an entry was journaled after a point from which a later start changed the outputs. */
+    boolean isOverruled(long sequence) {
+        return versions.stream()
+                .anyMatch(version -> version.voidsFrom() <= sequence && sequence < version.firstSequence());
+    }
+
+    /** Where the sinks stand at a checkpoint, or with none at the journal's start. */
+    Map<String, byte[]> positionsAt(@Nullable Checkpoint checkpoint) {
+        Map<String, byte[]> positions =
+                new HashMap<>(Checkpoint.manifestOf(checkpoint).positions());
+        versions.stream()
+                .map(Version::openings)
+                .filter(opened ->
+                        opened.sequence() == Checkpoint.placeOf(checkpoint).sequence())
+                .forEach(opened -> positions.putAll(opened.positions()));
+        return positions;
     }
 
     /** Whether it was overruled, or is a rebuild's that never started. */

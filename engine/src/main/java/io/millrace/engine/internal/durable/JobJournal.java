@@ -1,6 +1,8 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.JobParts;
@@ -10,6 +12,7 @@ import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.FolderLock;
 import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
@@ -20,9 +23,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** One job's hold on its journal, from its recovery to its last checkpoint. */
@@ -35,13 +43,16 @@ public final class JobJournal implements Journaling {
     private @Nullable Running running;
     private boolean closed;
 
+    private @Nullable Checkpointer checkpointer;
+
     private record Running(
             JobParts parts,
             Sequencer sequencer,
-            History history,
+            Requests requests,
+            Version version,
+            Retention retention,
             LogWriter log,
-            Recorder recorder,
-            Checkpointer checkpointer) {}
+            Recorder recorder) {}
 
     private JobJournal(Plan plan, JournalSettings settings, FolderLock lock) throws IOException {
         this.settings = settings;
@@ -71,8 +82,8 @@ public final class JobJournal implements Journaling {
     @Override
     public void restore(JobParts parts, Sequencer sequencer, Requests requests) {
         try (recovery) {
-            recovery.feeds.resumeSources();
-            History history = recovery.restore(parts, sequencer);
+            recovery.feeds.resumeSources(parts.plan().settings().maxRowBytes());
+            Version version = recovery.restore(parts, sequencer);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -82,26 +93,15 @@ public final class JobJournal implements Journaling {
                     keeping.reserveBytes(),
                     (name, work) -> Threads.helper("millrace-" + parts.plan().name() + "-" + name, work));
             LogWriter log = LogWriter.open(lock.folder(), options, recovery.from(), recovery.end);
-            Archive archive = new Archive(
-                    history, retention, recovery.damaged, recovery.saved().positions());
             running = new Running(
                     parts,
                     sequencer,
-                    history,
+                    requests,
+                    version,
+                    retention,
                     log,
-                    new Recorder(log, parts, sequencer, recovery.own, recovery.feeds),
-                    new Checkpointer(
-                            parts,
-                            requests,
-                            log,
-                            recovery.feeds,
-                            archive,
-                            recovery.from().sequence(),
-                            settings.periodNs()));
-            if (history.versions().size() > recovery.recordedVersions()) {
-                history.version(history.versions().size()).write(lock.folder());
-            }
-            prepareOutputs(parts, history);
+                    new Recorder(log, parts, sequencer, recovery.own, recovery.history, recovery.feeds));
+            prepareOutputs(parts, recovery.history.with(version));
         } catch (IOException e) {
             throw Problems.of(e);
         } catch (StateLimitException e) {
@@ -112,8 +112,18 @@ public final class JobJournal implements Journaling {
     @Override
     public void recover() {
         Running job = running();
-        Player player = new Player(job.sequencer, job.parts.clock(), recovery.own, job.history.skips(), false);
-        try (EntryCursor entry = tail(job.history)) {
+        History history = Problems.wording(() -> record(job));
+        Archive archive = new Archive(history, job.retention, recovery.damaged, recovery.positions());
+        checkpointer = new Checkpointer(
+                job.parts,
+                job.requests,
+                job.log,
+                recovery.feeds,
+                archive,
+                recovery.from().sequence(),
+                settings.periodNs());
+        Player player = new Player(job.sequencer, job.parts.clock(), recovery.own, history, false);
+        try (EntryCursor entry = tail(history)) {
             while (entry.next()) {
                 job.parts.lifecycle().throwIfFailed();
                 player.play(entry);
@@ -127,12 +137,14 @@ public final class JobJournal implements Journaling {
 
     @Override
     public void awaitRecovery() {
-        running().checkpointer.start(recovery.hasTail());
+        if (checkpointer != null) {
+            checkpointer.start(recovery.hasTail());
+        }
     }
 
     @Override
     public void finish() {
-        running().checkpointer.finish(running().sequencer);
+        Objects.requireNonNull(checkpointer).finish(running().sequencer);
     }
 
     @Override
@@ -145,11 +157,21 @@ public final class JobJournal implements Journaling {
         try (lock;
                 recovery;
                 LogWriter log = job == null ? null : job.log) {
-            if (job != null) {
-                job.checkpointer.close();
+            if (checkpointer != null) {
+                checkpointer.close();
             }
             for (Closeable reader : readers) {
                 reader.close();
+            }
+            long failedAt = job == null
+                    ? 0
+                    : job.parts
+                            .lifecycle()
+                            .failure()
+                            .map(JobFailedException::sequence)
+                            .orElse(0L);
+            if (failedAt > 0 && failedAt <= acceptedSequence()) {
+                FailureMark.write(lock.folder(), failedAt);
             }
         } catch (IOException | UncheckedIOException e) {
             if (job != null) {
@@ -160,7 +182,7 @@ public final class JobJournal implements Journaling {
 
     @Override
     public long checkpoint() throws InterruptedException {
-        return running().checkpointer.takeNow();
+        return Objects.requireNonNull(checkpointer).takeNow();
     }
 
     @Override
@@ -182,6 +204,51 @@ public final class JobJournal implements Journaling {
         return Objects.requireNonNull(running);
     }
 
+    /** Only a start whose sinks have all opened counts, and it is on disk before any of them gets a row. */
+    private History record(Running job) throws IOException {
+        Map<String, byte[]> saved = recovery.positions();
+        Map<String, byte[]> moved = new HashMap<>();
+        for (Barrier.Position opening : job.parts.holdings().stream()
+                .flatMap(holding -> holding.outlets.stream())
+                .flatMap(outlet -> outlet.opening().stream())
+                .toList()) {
+            if (opening.bytes().length > 0 && !Arrays.equals(opening.bytes(), saved.get(opening.name()))) {
+                Archive.force(opening);
+                moved.put(opening.name(), opening.bytes());
+            }
+        }
+        warnOfGaps(job.parts, moved.keySet());
+        Version version = job.version.with(new Version.Openings(recovery.from().sequence(), moved));
+        if (!version.saysAnything()) {
+            return recovery.history;
+        }
+        version.write(lock.folder());
+        return recovery.history.with(version);
+    }
+
+    private void warnOfGaps(JobParts parts, Set<String> moved) {
+        long sequence = recovery.from().sequence();
+        for (String sink : sequence == 0 ? Set.<String>of() : moved) {
+            Problems.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
+                    + sequence + " on. After a crash, the old one may end with some of those too");
+        }
+        Set<String> left = new TreeSet<>(recovery.positions().keySet());
+        recovery.history.versions().stream()
+                .flatMap(version -> version.pipeline().sinks().stream())
+                .map(Description.Port::name)
+                .filter(name -> !parts.tallies().containsKey(name))
+                .forEach(left::remove);
+        parts.holdings().stream()
+                .flatMap(holding -> holding.outlets.stream())
+                .flatMap(outlet -> outlet.opening().stream())
+                .filter(opening -> opening.bytes().length > 0)
+                .map(Barrier.Position::name)
+                .forEach(left::remove);
+        left.forEach(sink -> Problems.warn("'" + sink
+                + "' wrote to a file that this start lacks, so that file will miss the rows from after sequence "
+                + sequence + " on"));
+    }
+
     private EntryCursor tail(History history) throws IOException {
         return new EntryCursor(
                 history,
@@ -191,10 +258,14 @@ public final class JobJournal implements Journaling {
 
     private void prepareOutputs(JobParts parts, History history) throws IOException {
         Manifest saved = recovery.saved();
+        Map<String, byte[]> positions = recovery.positions();
+        byte[] unknown = recovery.end.sequence() == 0 ? null : new byte[0];
         for (Holding holding : parts.holdings()) {
             holding.rehearse();
             holding.outlets.forEach(outlet -> outlet.resume(
-                    saved.rowsOf(outlet.name()), saved.positions().get(outlet.name()), recovery.end.sequence()));
+                    saved.rowsOf(outlet.name()),
+                    positions.getOrDefault(outlet.name(), unknown),
+                    recovery.end.sequence()));
         }
         for (Tally tally : recovery.hasTail() ? parts.tallies().values() : List.<Tally>of()) {
             if (tally.sink().takesResults()) {

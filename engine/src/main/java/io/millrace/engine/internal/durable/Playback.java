@@ -57,7 +57,7 @@ final class Playback implements StageHost, Closeable {
         this.listener = listener;
         try {
             this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), parts.newHolding(), this, null));
-            this.player = new Player(sequencer, parts.clock(), own, history.skips(), start.anyName);
+            this.player = new Player(sequencer, parts.clock(), own, history, start.anyName);
             if (start.from != null) {
                 new Restorer(history.folder(), start.from, parts)
                         .restore(

@@ -13,16 +13,18 @@ final class Player {
     private final Description own;
     private final boolean anyName;
     private final long[] skips;
+    private final History history;
     private int nextSkip;
     private Description writer;
     private Translation translation;
 
-    Player(Sequencer sequencer, JobClock clock, Description own, long[] skips, boolean anyName) {
+    Player(Sequencer sequencer, JobClock clock, Description own, History history, boolean anyName) {
         this.sequencer = sequencer;
         this.clock = clock;
         this.own = own;
         this.anyName = anyName;
-        this.skips = skips;
+        this.history = history;
+        this.skips = history.skips();
         this.writer = own;
         this.translation = new Translation(own, own, false);
     }
@@ -42,7 +44,8 @@ final class Player {
         int kind = Entries.kind(bytes, at);
         int recorded = Entries.channel(bytes, at);
         int channel = translation.channel(kind, recorded);
-        if (channel == Translation.UNUSED) {
+        if (channel == Translation.UNUSED
+                || (EntryKind.isReply(kind) && isOrphan(sequence, channel, Entries.value(bytes, at)))) {
             sequencer.trace().standAt(sequence);
         } else if (kind >= EntryKind.FIRST_NOTE) {
             sequencer.note(kind, channel, Entries.value(bytes, at));
@@ -55,6 +58,11 @@ final class Player {
                     translation.row(kind, recorded, bytes, at),
                     isSkipped(sequence));
         }
+    }
+
+    /** A reply to a row that a later skip or other code has taken away. Whatever waits instead gets a call of its own. */
+    private boolean isOrphan(long sequence, int channel, long requestDigest) {
+        return !sequencer.awaitsReply(channel, requestDigest) && history.isOverruled(sequence);
     }
 
     private boolean isSkipped(long sequence) {

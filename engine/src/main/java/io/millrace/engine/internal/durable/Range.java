@@ -35,6 +35,10 @@ public record Range(long first, long last) {
         long last = until.time != null
                 ? firstAfter(history, log, nsOf(until.time), byEventTime) - 1
                 : until.isSet() ? Math.min(until.sequence, end) : end;
+        if (from.isSet() && until.isSet() && last < first - 1 && first <= end) {
+            throw Problems.refusal("the range begins at sequence " + first + " and ends at " + last
+                    + ": give the earlier bound first");
+        }
         if ((from.isSet() || until.isSet()) && (first > last || first < log.firstSequence())) {
             throw Problems.refusal(log.folder().path()
                     + (end < log.firstSequence()

@@ -24,6 +24,11 @@ final class Recorder implements EntryLog {
 
     private static final int NO_ENTRY = -1;
 
+    /** So many frames share a reading of the clock, while they come this close together and no result depends on their time. */
+    private static final int FRAMES_PER_READING = 16;
+
+    private static final long BURST_FRAME_NS = 1000;
+
     private final LogWriter log;
     private final Sequencer sequencer;
     private final JobClock clock;
@@ -37,12 +42,16 @@ final class Recorder implements EntryLog {
     private long nextStampNs;
     private long stampNs;
     private int stampedAt = NO_ENTRY;
+    private long readNs;
+    private int readPulse;
+    private int sharers;
+    private int maxSharers;
 
-    Recorder(LogWriter log, JobParts parts, Sequencer sequencer, Description own, Feeds feeds) {
+    Recorder(LogWriter log, JobParts parts, Sequencer sequencer, Description own, History history, Feeds feeds) {
         this.log = log;
         this.sequencer = sequencer;
         this.clock = parts.clock();
-        this.player = new Player(sequencer, clock, own, new long[0], false);
+        this.player = new Player(sequencer, clock, own, history, false);
         this.feeds = feeds;
         this.tallies = own.sinks().stream()
                 .map(sink -> parts.tallies().get(sink.name()))
@@ -106,7 +115,7 @@ final class Recorder implements EntryLog {
                                 .set(EntryKind.DIGEST_VALUE, noted[i].digest));
             }
         }
-        long nowNs = clock.readNs();
+        long nowNs = frameTimeNs();
         int count = entries;
         entries = 0;
         try {
@@ -119,5 +128,19 @@ final class Recorder implements EntryLog {
         }
         clock.enterFrame(nowNs);
         feeds.onAccepted();
+    }
+
+    private long frameTimeNs() {
+        int pulse = log.pulse();
+        if (++sharers >= maxSharers || pulse != readPulse) {
+            long nowNs = clock.readNs();
+            maxSharers = sequencer.ticker() == null && nowNs > readNs && nowNs - readNs < sharers * BURST_FRAME_NS
+                    ? FRAMES_PER_READING
+                    : 1;
+            sharers = 0;
+            readNs = nowNs;
+            readPulse = pulse;
+        }
+        return readNs;
     }
 }

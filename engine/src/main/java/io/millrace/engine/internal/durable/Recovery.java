@@ -9,6 +9,7 @@ import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
 import io.millrace.journal.internal.Log;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** What a start has to do with a journal as it finds it. Making one refuses what can be refused before the job is built. */
 final class Recovery implements Closeable {
     final Description own;
+    final History history;
     final Place end;
     final Feeds feeds;
     final Set<Folder.CheckpointName> damaged = new HashSet<>();
@@ -38,7 +40,7 @@ final class Recovery implements Closeable {
     private final Folder folder;
     private final Plan plan;
     private final JournalSettings.Mends mends;
-    private final History history;
+
     private final History.@Nullable Span span;
     private final List<Long> newSkips;
     private final boolean takesOver;
@@ -88,8 +90,8 @@ final class Recovery implements Closeable {
         return end.sequence() > from().sequence();
     }
 
-    /** Gives the built job its state. It returns the history, with this start's version last if it needs one, which is not yet written. */
-    History restore(JobParts parts, Sequencer sequencer) throws IOException {
+    /** Gives the built job its state, and returns what this start has to record so far. */
+    Version restore(JobParts parts, Sequencer sequencer) throws IOException {
         int number = history.versions().size() + 1;
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
@@ -103,21 +105,20 @@ final class Recovery implements Closeable {
             }
         }
         boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
-        return !begins && newSkips.isEmpty()
-                ? history
-                : history.with(new Version(
-                        number,
-                        parts.clock().peekNs(),
-                        end.sequence() + 1,
-                        begins ? from().sequence() + 1 : 0,
-                        begins && checkpoint != null ? checkpoint.name() : null,
-                        dropped,
-                        newSkips,
-                        own));
+        return new Version(
+                number,
+                parts.clock().peekNs(),
+                end.sequence() + 1,
+                begins ? from().sequence() + 1 : 0,
+                begins && checkpoint != null ? checkpoint.name() : null,
+                dropped,
+                newSkips,
+                own,
+                Version.Openings.NONE);
     }
 
-    int recordedVersions() {
-        return history.versions().size();
+    Map<String, byte[]> positions() {
+        return history.positionsAt(checkpoint);
     }
 
     @Override
@@ -158,7 +159,7 @@ final class Recovery implements Closeable {
                                 + " every entry, and " + folder.path() + " keeps them only from sequence "
                                 + Log.of(folder).firstSequence() + " on: "
                                 + (mends.rebuilds()
-                                        ? "undo the change, let the old state go with JournalOptions.dropStateOf,"
+                                        ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
                                         : "restore a checkpoint from a copy,")
                                 + " or start with a new journal folder");
             }
@@ -175,7 +176,7 @@ final class Recovery implements Closeable {
             if (own.input(input.name()).isEmpty() && !mends.droppable().contains(input.name())) {
                 throw Problems.refusal(
                         "the journal " + folder.path() + " has an input '" + input.name()
-                                + "', which this pipeline lacks: keep that name, or let the input go with JournalOptions.dropStateOf");
+                                + "', which this pipeline lacks: keep that name, or let the input go with --drop-state NAME (JournalOptions.dropStateOf)");
             }
         }
         if (checkpoint != null && !mends.rebuilds()) {
@@ -191,8 +192,8 @@ final class Recovery implements Closeable {
     /** Finds the log's end, and how far the inputs have got there. */
     private Place scanTail() throws IOException {
         Place from = from();
-        long forced = Math.max(ForcedMark.read(folder), from.sequence());
-        checkBehind(from, forced);
+        long forced = ForcedMark.read(folder);
+        checkBehind(from, Math.max(forced, from.sequence()));
         Set<Long> unmet = new TreeSet<>(newSkips);
         LogReader reader = new LogReader(folder, from, forced);
         try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
@@ -223,9 +224,15 @@ final class Recovery implements Closeable {
                             : skip > last.sequence() ? "the journal ends at " + last.sequence() : "it is no row")
                     + ": give the sequence that the failure named");
         }
+        long failedAt = newSkips.isEmpty() ? 0 : FailureMark.read(folder);
+        if (failedAt > 0 && newSkips.get(0) < failedAt) {
+            throw Problems.refusal("can't skip sequence " + newSkips.get(0)
+                    + ", since the job took that row well and failed at sequence " + failedAt
+                    + ": give that or, to skip the earlier row for good, first delete " + FailureMark.fileOf(folder));
+        }
         reader.tear()
-                .ifPresent(tear -> Problems.warn("the journal ends in a torn tail, which is cut after sequence "
-                        + last.sequence() + ": " + tear));
+                .ifPresent(tear -> Problems.warn("the journal ends in a torn tail, and all after sequence "
+                        + last.sequence() + " is cut: " + tear));
         feeds.onAccepted();
         return last;
     }

@@ -10,6 +10,8 @@ import io.millrace.state.internal.Fields;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,9 @@ final class Rerun implements Closeable {
     private long partEnd;
     private @Nullable Checkpoint witness;
     private long uncheckedRows;
+    private long spanEnd;
+    private List<Folder.CheckpointName> witnesses = List.of();
+    private final Map<String, Long> shownRows = new HashMap<>();
 
     private record Part(History.Span span, Plan plan) {}
 
@@ -93,11 +99,8 @@ final class Rerun implements Closeable {
             if (witness != null && playedTo == witness.name().sequence()) {
                 compareWithWitness(witness);
             }
-            if (playedTo == partEnd) {
-                checks.forEach((tally, check) -> {
-                    check.onEnd(tally);
-                    uncheckedRows += tally.count() - check.agreedRows();
-                });
+            if (playedTo == partEnd && verifies) {
+                settle(current);
             }
         }
     }
@@ -121,7 +124,7 @@ final class Rerun implements Closeable {
         Settings settings =
                 Settings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(recorded.maxRowBytes());
         for (Plan plan : plans) {
-            if (Description.of(plan).fingerprint().equals(recorded.fingerprint())) {
+            if (Description.of(plan.inline(settings)).fingerprint().equals(recorded.fingerprint())) {
                 return plan.inline(settings);
             }
         }
@@ -153,6 +156,8 @@ final class Rerun implements Closeable {
         close();
         long first = Math.max(range.first(), part.span.from());
         partEnd = Math.min(range.last(), part.span.to());
+        spanEnd = Math.min(log.end().sequence(), part.span.to());
+        shownRows.clear();
         List<Folder.CheckpointName> names = history.checkpointsOf(part.span);
         try (Checkpoint from = Checkpoint.firstSound(
                 history.folder(),
@@ -170,7 +175,12 @@ final class Rerun implements Closeable {
                     history,
                     log,
                     new Playback.Start(from, isBase ? part.span.version().dropped() : Set.of(), false),
-                    listener);
+                    !verifies
+                            ? listener
+                            : (sink, row, delivery) -> {
+                                shownRows.merge(sink, 1L, Long::sum);
+                                listener.accept(sink, row, delivery);
+                            });
             playback.showFrom(first);
             for (Tally tally : verifies ? playback.parts.tallies().values() : List.<Tally>of()) {
                 if (tally.sink().takesResults()) {
@@ -183,7 +193,7 @@ final class Rerun implements Closeable {
                                             log.reader(Checkpoint.placeOf(from)),
                                             log.end().sequence()),
                                     tally,
-                                    partEnd,
+                                    spanEnd,
                                     Parting::new));
                     tally.checkWith(Objects.requireNonNull(checks.get(tally)));
                 }
@@ -193,15 +203,50 @@ final class Rerun implements Closeable {
         Stream<Folder.CheckpointName> nextBase = history.spans().stream()
                 .filter(next -> next.from() - 1 == part.span.to())
                 .flatMap(next -> Stream.ofNullable(next.version().base()));
-        witness = !verifies
+        witnesses = !verifies
+                ? List.of()
+                : Stream.concat(nextBase, names.stream()).distinct().toList();
+        witness = Checkpoint.firstSound(
+                history.folder(),
+                witnesses.stream()
+                        .filter(name -> name.sequence() >= first && name.sequence() <= partEnd)
+                        .toList(),
+                new HashSet<>());
+    }
+
+    /** The digest of the range's last rows may lie past it, so this plays on until it has met one. */
+    private void settle(Playback current) throws IOException {
+        Map<Tally, Long> given = new HashMap<>();
+        checks.forEach((tally, check) -> {
+            check.requireNoneMissing(tally, partEnd);
+            given.put(tally, tally.count());
+        });
+        LongSupplier inDoubt = () -> checks.entrySet().stream()
+                .mapToLong(each -> Math.min(
+                        shownRows.getOrDefault(each.getKey().sink().name(), 0L),
+                        Math.max(
+                                0,
+                                given.getOrDefault(each.getKey(), 0L)
+                                        - each.getValue().agreedRows())))
+                .sum();
+        witness = inDoubt.getAsLong() == 0
                 ? null
                 : Checkpoint.firstSound(
                         history.folder(),
-                        Stream.concat(nextBase, names.stream())
-                                .distinct()
-                                .filter(name -> name.sequence() >= first && name.sequence() <= partEnd)
+                        witnesses.stream()
+                                .filter(name -> name.sequence() > partEnd && name.sequence() <= spanEnd)
+                                .sorted(Comparator.comparingLong(Folder.CheckpointName::sequence))
                                 .toList(),
                         new HashSet<>());
+        long limit = witness != null ? witness.name().sequence() : spanEnd;
+        current.showFrom(Long.MAX_VALUE);
+        for (long at = partEnd + 1; at <= limit && inDoubt.getAsLong() > 0; at++) {
+            current.advanceTo(at, (sequence, timeNs) -> {});
+        }
+        if (witness != null && inDoubt.getAsLong() > 0) {
+            compareWithWitness(witness);
+        }
+        uncheckedRows += inDoubt.getAsLong();
     }
 
     /** Digests in the log say nothing of the rows after the last of them. A checkpoint says that there were none. */

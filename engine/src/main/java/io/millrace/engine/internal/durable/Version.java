@@ -8,6 +8,7 @@ import io.millrace.journal.internal.SealedWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.LongStream;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What a start recorded, because it differed from the one before.
  *
  * @param firstSequence the first entry that was journaled under it
- * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if it only skips entries
+ * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if the last one's go on
  * @param base the checkpoint that it took over from, unless that was from the journal's start
  * @param dropped the steps whose state it let go
  */
@@ -29,12 +30,29 @@ public record Version(
         Folder.@Nullable CheckpointName base,
         Set<String> dropped,
         List<Long> skips,
-        Description pipeline) {
+        Description pipeline,
+        Openings openings) {
     private static final String SECTION = "version";
+    private static final String OPENINGS = "openings";
+
+    /** Where the sinks stood that did not go on from the positions of the checkpoint at this sequence, such as a new file. */
+    public record Openings(long sequence, Map<String, byte[]> positions) {
+        static final Openings NONE = new Openings(0, Map.of());
+    }
+
+    Version with(Openings newOpenings) {
+        return new Version(number, timeNs, firstSequence, takesOverAt, base, dropped, skips, pipeline, newOpenings);
+    }
+
+    /** Whether a start has anything to record. */
+    boolean saysAnything() {
+        return takesOverAt > 0 || !skips.isEmpty() || !openings.positions.isEmpty();
+    }
 
     static Version read(Folder folder, int number) throws IOException {
         try (SealedReader file = folder.readVersion(number)) {
             Decoder in = new Decoder(file.read(SECTION));
+            Decoder opened = file.has(OPENINGS) ? new Decoder(file.read(OPENINGS)) : null;
             long takesOverAt = in.number();
             Folder.CheckpointName base = new Folder.CheckpointName(in.number(), in.count());
             return new Version(
@@ -45,7 +63,8 @@ public record Version(
                     base.version() == 0 ? null : base,
                     Set.copyOf(in.list(in::text)),
                     in.list(in::number),
-                    Description.read(in));
+                    Description.read(in),
+                    opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)));
         } catch (DamageException e) {
             throw new DamageException(
                     e.getMessage() + ", and the entries can't be read without it: restore it from a copy");
@@ -71,6 +90,13 @@ public record Version(
         pipeline.write(out);
         try (SealedWriter file = folder.writeVersion(number, new Place(firstSequence - 1, timeNs, 0, 0))) {
             file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            if (!openings.positions.isEmpty()) {
+                Encoder opened = new Encoder();
+                file.section(OPENINGS)
+                        .write(ByteBuffer.wrap(opened.number(openings.sequence)
+                                .map(openings.positions, opened::bytes)
+                                .toBytes()));
+            }
             file.seal();
         }
     }

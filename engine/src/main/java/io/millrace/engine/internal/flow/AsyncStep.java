@@ -135,6 +135,10 @@ final class AsyncStep implements Operator, AutoCloseable {
         endReply();
     }
 
+    boolean awaits(long requestDigest) {
+        return !isEmpty() && requestDigest == requestDigest();
+    }
+
     void skipReply(long requestDigest, BadRows badRows) {
         beginReply(requestDigest);
         String text = waiting.row(0).toString();
@@ -160,7 +164,7 @@ final class AsyncStep implements Operator, AutoCloseable {
 
     /** Returns the call, unless the reply comes from a journal. */
     private Caller.@Nullable Call beginReply(long requestDigest) {
-        if (isEmpty() || requestDigest != requestDigest()) {
+        if (!awaits(requestDigest)) {
             throw Failures.of(
                     step.name(),
                     trace.sequence() + 1,

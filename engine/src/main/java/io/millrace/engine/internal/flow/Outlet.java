@@ -11,6 +11,7 @@ import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
@@ -28,6 +29,7 @@ public final class Outlet implements Delivery {
     private boolean journaled;
     private long repeatsUpTo;
     private byte @Nullable [] position;
+    private Barrier.@Nullable Position opening;
     private boolean open;
     private boolean unflushed;
     private volatile boolean abandoned;
@@ -55,6 +57,11 @@ public final class Outlet implements Delivery {
         repeatsUpTo = journaledUpTo;
     }
 
+    /** Where a durable sink stood once it was open. */
+    public Optional<Barrier.Position> opening() {
+        return Optional.ofNullable(opening);
+    }
+
     @Override
     public long id() {
         return id;
@@ -79,6 +86,8 @@ public final class Outlet implements Delivery {
         try {
             if (journaled && sink instanceof DurableSink durable) {
                 durable.openAt(schema, position);
+                open = true;
+                opening = new Barrier.Position(name, durable, durable.position());
             } else {
                 sink.open(schema);
             }
@@ -117,7 +126,10 @@ public final class Outlet implements Delivery {
                     sequence,
                     null,
                     cause,
-                    journaled && !(cause instanceof IOException) ? Failures.skipHint(sequence) : "");
+                    journaled && !(cause instanceof IOException)
+                            ? ". A restart gives the sink this row again: mend the sink or, if that entry is a row, go past it with --skip "
+                                    + sequence + " (JournalOptions.skip)"
+                            : "");
         }
         taken.increment();
     }

@@ -180,6 +180,11 @@ public final class Sequencer implements AutoCloseable {
         }
     }
 
+    /** Whether a step's next reply is for the row of this digest. */
+    public boolean awaitsReply(int channel, long requestDigest) {
+        return callers[channel].awaits(requestDigest);
+    }
+
     /** Processes a note from a journal. */
     public void note(int kind, int channel, long value) {
         process(kind, channel, value, null);

@@ -91,6 +91,7 @@ public final class FileSink implements DurableSink {
     }
 
     private OutputStream create() throws IOException {
+        ResumableFile.requireFree(path);
         OutputStream plain = Files.newOutputStream(path);
         try {
             return FileNames.isGzip(path) ? new GZIPOutputStream(plain, TextSink.BATCH_CHARS, true) : plain;

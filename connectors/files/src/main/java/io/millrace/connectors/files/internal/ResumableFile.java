@@ -6,9 +6,11 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 import java.util.zip.GZIPOutputStream;
@@ -31,6 +33,7 @@ final class ResumableFile extends OutputStream {
 
     private final RandomAccessFile file;
     private final boolean gzip;
+    private final byte[] heading;
     private final int headerCrc;
     private final int pathCrc;
     private final CRC32C crc = new CRC32C();
@@ -41,6 +44,7 @@ final class ResumableFile extends OutputStream {
 
     private ResumableFile(Path path, String header) throws IOException {
         this.gzip = FileNames.isGzip(path);
+        this.heading = header.getBytes(StandardCharsets.UTF_8);
         this.headerCrc = crcOf(header + gzip);
         this.pathCrc = crcOf(path.toAbsolutePath().normalize().toString());
         this.file = new RandomAccessFile(path.toFile(), "rw");
@@ -51,8 +55,13 @@ final class ResumableFile extends OutputStream {
         boolean existed = Files.exists(path);
         ResumableFile opened = new ResumableFile(path, header);
         try {
+            lock(opened.file, path);
             if (position != null && position.length > 0) {
                 opened.resume(path, ByteBuffer.wrap(position));
+            } else if (position != null && !opened.holdsNoRow()) {
+                throw new IOException(
+                        "can't write " + path
+                                + ": it is not empty, and the journal has no position in it for this sink; if the sink has been renamed, give it its old name, and else name a new file");
             }
             if (opened.file.length() != opened.length) {
                 opened.file.setLength(opened.length);
@@ -68,6 +77,30 @@ final class ResumableFile extends OutputStream {
                 Files.delete(path);
             }
             throw e;
+        }
+    }
+
+    /** Throws if a journaled job is writing this file. */
+    static void requireFree(Path path) throws IOException {
+        if (Files.isRegularFile(path) && Files.isWritable(path) && Files.isReadable(path)) {
+            try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+                lock(file, path);
+            }
+        }
+    }
+
+    /** The lock lasts until the file is closed. */
+    private static void lock(RandomAccessFile file, Path path) throws IOException {
+        boolean taken;
+        try {
+            taken = file.getChannel().tryLock() == null;
+        } catch (OverlappingFileLockException inThisJvm) {
+            taken = true;
+        } catch (IOException noLocksHere) {
+            taken = false;
+        }
+        if (taken) {
+            throw new IOException("a running job is writing " + path + ": name another file");
         }
     }
 
@@ -132,7 +165,7 @@ final class ResumableFile extends OutputStream {
         long savedLength = position.getLong();
         int savedCrc = position.getInt();
         int savedHeaderCrc = position.getInt();
-        if (position.getInt() != pathCrc && file.length() == 0) {
+        if (position.getInt() != pathCrc && holdsNoRow()) {
             return;
         }
         if (savedHeaderCrc != headerCrc) {
@@ -146,13 +179,28 @@ final class ResumableFile extends OutputStream {
         }
         if (length < savedLength || (int) crc.getValue() != savedCrc) {
             throw new IOException(
-                    "can't go on with " + path + ": it doesn't start with the " + savedLength
+                    "can't go on with " + path
+                            + (file.length() == 0
+                                    ? ": it is missing or empty, and should hold the "
+                                    : ": it doesn't start with the ")
+                            + savedLength
                             + " bytes that the job has written so far; put that file back, or name a new one ('millrace replay' gives the earlier rows again)");
         }
         byte[] text = new byte[position.remaining()];
         position.get(text);
         member.writeBytes(text);
         resumed = true;
+    }
+
+    /** A start that died before it was recorded leaves at most the heading. */
+    private boolean holdsNoRow() throws IOException {
+        if (file.length() != heading.length) {
+            return file.length() == 0;
+        }
+        byte[] content = new byte[heading.length];
+        file.readFully(content);
+        file.seek(0);
+        return Arrays.equals(content, heading);
     }
 
     private void endMember() throws IOException {
