@@ -208,16 +208,18 @@ public final class JobJournal implements Journaling {
     private History record(Running job) throws IOException {
         Map<String, byte[]> saved = recovery.positions();
         Map<String, byte[]> moved = new HashMap<>();
-        for (Barrier.Position opening : job.parts.holdings().stream()
+        List<Barrier.Position> openings = job.parts.holdings().stream()
                 .flatMap(holding -> holding.outlets.stream())
                 .flatMap(outlet -> outlet.opening().stream())
-                .toList()) {
-            if (opening.bytes().length > 0 && !Arrays.equals(opening.bytes(), saved.get(opening.name()))) {
+                .filter(opening -> opening.bytes().length > 0)
+                .toList();
+        for (Barrier.Position opening : openings) {
+            if (!Arrays.equals(opening.bytes(), saved.get(opening.name()))) {
                 Archive.force(opening);
                 moved.put(opening.name(), opening.bytes());
             }
         }
-        warnOfGaps(job.parts, moved.keySet());
+        warnOfGaps(job.parts, openings, moved.keySet());
         Version version = job.version.with(new Version.Openings(recovery.from().sequence(), moved));
         if (!version.saysAnything()) {
             return recovery.history;
@@ -226,7 +228,7 @@ public final class JobJournal implements Journaling {
         return recovery.history.with(version);
     }
 
-    private void warnOfGaps(JobParts parts, Set<String> moved) {
+    private void warnOfGaps(JobParts parts, List<Barrier.Position> openings, Set<String> moved) {
         long sequence = recovery.from().sequence();
         for (String sink : sequence == 0 ? Set.<String>of() : moved) {
             Problems.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
@@ -238,12 +240,7 @@ public final class JobJournal implements Journaling {
                 .map(Description.Port::name)
                 .filter(name -> !parts.tallies().containsKey(name))
                 .forEach(left::remove);
-        parts.holdings().stream()
-                .flatMap(holding -> holding.outlets.stream())
-                .flatMap(outlet -> outlet.opening().stream())
-                .filter(opening -> opening.bytes().length > 0)
-                .map(Barrier.Position::name)
-                .forEach(left::remove);
+        openings.forEach(opening -> left.remove(opening.name()));
         left.forEach(sink -> Problems.warn("'" + sink
                 + "' wrote to a file that this start lacks, so that file will miss the rows from after sequence "
                 + sequence + " on"));

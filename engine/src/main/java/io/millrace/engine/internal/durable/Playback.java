@@ -14,6 +14,7 @@ import io.millrace.engine.internal.flow.Trace;
 import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.Settings;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Log;
 import io.millrace.row.internal.FlatRow;
@@ -74,6 +75,12 @@ final class Playback implements StageHost, Closeable {
             parts.discard();
             throw e;
         }
+    }
+
+    /** A plan as a replay runs it: on one thread, under the recorded row limit, and with no limit on its state. */
+    static Plan planOf(Plan plan, int maxRowBytes) {
+        return plan.inline(
+                Settings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(maxRowBytes));
     }
 
     /** Keeps the outputs of earlier entries from the listener. */

@@ -8,7 +8,6 @@ import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.Settings;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
@@ -179,14 +178,10 @@ public record Replayer(
             Problems.warn(journal.log.folder().path() + " keeps entries only from sequence "
                     + journal.log.firstSequence() + " on, so the back-test starts there with no state");
         }
-        Settings settings = Settings.defaults(false)
-                .withStateLimitBytes(Long.MAX_VALUE)
-                .withMaxRowBytes(recorded.stream()
-                        .mapToInt(Description::maxRowBytes)
-                        .max()
-                        .orElse(FlatRow.DEFAULT_MAX_BYTES));
+        int maxRowBytes =
+                recorded.stream().mapToInt(Description::maxRowBytes).max().orElse(FlatRow.DEFAULT_MAX_BYTES);
         Playback playback = new Playback(
-                other.inline(settings),
+                Playback.planOf(other, maxRowBytes),
                 journal.history,
                 journal.log,
                 new Playback.Start(null, Set.of(), names.size() == 1),

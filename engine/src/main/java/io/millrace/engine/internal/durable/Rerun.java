@@ -3,7 +3,6 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.Settings;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
 import io.millrace.state.internal.Fields;
@@ -121,11 +120,12 @@ final class Rerun implements Closeable {
 
     private Plan planOf(History.Span span, List<Plan> plans, boolean isAlone) {
         Description recorded = span.version().pipeline();
-        Settings settings =
-                Settings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(recorded.maxRowBytes());
-        for (Plan plan : plans) {
-            if (Description.of(plan.inline(settings)).fingerprint().equals(recorded.fingerprint())) {
-                return plan.inline(settings);
+        List<Plan> playable = plans.stream()
+                .map(plan -> Playback.planOf(plan, recorded.maxRowBytes()))
+                .toList();
+        for (Plan plan : playable) {
+            if (Description.of(plan).fingerprint().equals(recorded.fingerprint())) {
+                return plan;
             }
         }
         String stretch = "sequences " + span.from() + " to "
@@ -149,7 +149,7 @@ final class Rerun implements Closeable {
                     + String.join("; ", misfits.values()) + ". Give the recorded pipeline, or back-test this one");
         }
         Problems.warn(stretch + ", whose code differs from this pipeline's: its outputs may differ too");
-        return plans.get(0).inline(settings);
+        return playable.get(0);
     }
 
     private void begin(Part part) throws IOException {
