@@ -2,6 +2,8 @@ package io.millrace.row.internal;
 
 import java.time.Month;
 import java.time.Year;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -13,7 +15,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * 2024-03-10   2024/3/10 14:05   2024-03-10T14:05:09.123456789+01:00   2024-03-10 14:05:09,5 UTC   20240310-14:05:09.123
  * </pre>
  *
- * <p>A time with no offset is UTC.
+ * <p>A time with no offset is on the wall clock of a zone, which by default is UTC.
  */
 public final class TimestampText {
     /** What {@link #parse} gives for other text, and for a time outside the years 1678 to 2261. */
@@ -29,6 +31,15 @@ public final class TimestampText {
     private int at;
     private int end;
     private boolean valid;
+    private final Zone zone;
+
+    public TimestampText() {
+        this(ZoneOffset.UTC);
+    }
+
+    public TimestampText(ZoneId zoneId) {
+        zone = new Zone(zoneId);
+    }
 
     /** Reads a STRING field, or a JSON field that holds a string. The field is not NULL. */
     public long parse(RowBytes row, Column column) {
@@ -55,10 +66,9 @@ public final class TimestampText {
         long days = daysBefore(year) - DAYS_BEFORE_1970 + Month.of(month).firstDayOfYear(Year.isLeap(year)) + day - 2;
         long timeNs = days * 86_400 * NS_PER_SECOND;
         boolean timeFollows = take('T') || take('t') || (separator == 0 && take('-')) || (skipSpaces() && at < end);
-        if (timeFollows) {
-            timeNs += timeOfDayNs();
-            timeNs -= offsetSeconds() * NS_PER_SECOND;
-        }
+        timeNs += timeFollows ? timeOfDayNs() : 0;
+        skipSpaces();
+        timeNs = at < end ? timeNs - offsetSeconds() * NS_PER_SECOND : zone.toEpochNs(timeNs);
         skipSpaces();
         // Eight bare digits are a number.
         return valid && at == end && (timeFollows || separator != 0) ? timeNs : INVALID;
@@ -90,7 +100,6 @@ public final class TimestampText {
     }
 
     private int offsetSeconds() {
-        skipSpaces();
         if (take('Z') || take('z')) {
             return 0;
         }
