@@ -46,6 +46,7 @@
     <hdrhistogram.version>2.2.2</hdrhistogram.version>
     <jackson.version>2.23.0</jackson.version>
     <janino.version>3.1.12</janino.version>
+    <re2j.version>1.8</re2j.version>
     <jmh.version>1.37</jmh.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>6.1.3</junit.version>
@@ -141,6 +142,11 @@
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
         <version>${jackson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.re2j</groupId>
+        <artifactId>re2j</artifactId>
+        <version>${re2j.version}</version>
       </dependency>
       <dependency>
         <groupId>org.codehaus.janino</groupId>

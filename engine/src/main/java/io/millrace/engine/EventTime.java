@@ -2,6 +2,8 @@ package io.millrace.engine;
 
 import io.millrace.engine.internal.time.TimeSpec;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -18,19 +20,30 @@ public final class EventTime {
         this.spec = spec;
     }
 
-    /** Takes the time from a TIMESTAMP, from date-time text (UTC unless it says otherwise), or from a number {@link #in} a unit. */
+    /**
+     * Takes the time from a TIMESTAMP, from date-time text (UTC unless it says otherwise), or from a number {@link #in} a unit.
+     * A name such as {@code data.T} leads into a JSON field.
+     */
     public static EventTime of(String field) {
-        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW, null));
+        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW, null, ZoneOffset.UTC));
     }
 
     /** Gives the unit of a time that is a number since 1970. It is never guessed. */
     public EventTime in(TimeUnit unit) {
-        return new EventTime(new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew(), spec.idleTimeout()));
+        return new EventTime(
+                new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew(), spec.idleTimeout(), spec.zone()));
+    }
+
+    /** Reads date-time text that has no offset on this zone's wall clock. */
+    public EventTime inZone(ZoneId zone) {
+        return new EventTime(new TimeSpec(
+                spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), spec.idleTimeout(), zone.normalized()));
     }
 
     /** Holds the watermark back by this much, so that rows this far out of order still count. The default is 0. */
     public EventTime outOfOrderBy(Duration disorder) {
-        return new EventTime(new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew(), spec.idleTimeout()));
+        return new EventTime(
+                new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew(), spec.idleTimeout(), spec.zone()));
     }
 
     /**
@@ -38,7 +51,8 @@ public final class EventTime {
      * time is trusted only if the next row is no further behind it than this. The default is 30 minutes.
      */
     public EventTime maxSkew(Duration maxSkew) {
-        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew, spec.idleTimeout()));
+        return new EventTime(
+                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew, spec.idleTimeout(), spec.zone()));
     }
 
     /**
@@ -46,7 +60,8 @@ public final class EventTime {
      * the highest of theirs plus the silence. Time in which a row waits to get in is no silence. By default an input is never idle.
      */
     public EventTime idleAfter(Duration silence) {
-        return new EventTime(new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), silence));
+        return new EventTime(
+                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), silence, spec.zone()));
     }
 
     TimeSpec spec() {

@@ -7,7 +7,7 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.plan.CheckedStatement;
 import io.millrace.query.internal.plan.EngineSteps;
 import io.millrace.query.internal.plan.QueryPlan;
@@ -47,7 +47,7 @@ public final class Query {
     /** Checks the syntax, the names of functions, the window and the options. Fields and types wait for a schema. */
     public static Query parse(String sql) {
         return refusing(() -> new Query(
-                sql, new CheckedStatement(StatementParser.parse(sql), Functions.builtIn()), EngineSteps.PLAIN));
+                sql, new CheckedStatement(StatementParser.parse(sql), BuiltIns.FUNCTIONS), EngineSteps.PLAIN));
     }
 
     /** The name after FROM. */

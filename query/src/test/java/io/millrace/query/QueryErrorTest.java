@@ -100,7 +100,7 @@ class QueryErrorTest {
                 SELECT max(^'abc') FROM t W => 'abc' is not one
                 SELECT ^sum(*) FROM t W => sum takes one argument
                 SELECT ^count() FROM t W => write count(*) or count(x)
-                SELECT ^window_end(n) FROM t W => takes no argument
+                SELECT ^window_end(n) FROM t W => can't take 1 argument: write window_end()
                 SELECT sum(^max(n)) FROM t W => can't stand inside an aggregate
                 SELECT n FROM t WHERE ^sum(n) > 1 W => use HAVING
                 SELECT n FROM t GROUP BY ^sum(n), W => can't stand in GROUP BY
@@ -157,12 +157,9 @@ class QueryErrorTest {
                 SELECT ^extract(hour FROM ts) FROM t => EXTRACT is not supported
                 SELECT n^::DOUBLE FROM t => CAST is not supported
                 SELECT side ^|| 'x' FROM t => || is not supported
-                SELECT side + ^'x' FROM t => joining text is not supported
-                SELECT ^ts - 1 FROM t => arithmetic on times is not supported
                 SELECT ^side.name FROM t => nested path is not supported
                 SELECT t.side^.name FROM t => nested path is not supported
                 SELECT side^[0] FROM t => nested path is not supported
-                SELECT ^Upper(side) FROM t => the function upper is not supported
                 SELECT sum(n) ^OVER (PARTITION BY side) FROM t => OVER is not supported
                 SELECT sum(n) ^FILTER (WHERE ok) FROM t W => FILTER is not supported
                 SELECT n FROM t WITH (TIMESTAMP='ts', ^IDLETIMEOUT='1s') => IDLETIMEOUT is not supported

@@ -16,12 +16,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -47,7 +51,21 @@ public record Description(
     private static final int HASH_CHARS = 16;
 
     /** An input. Its time's field and unit are empty where it has none. */
-    public record Feed(String name, Schema schema, String timeField, String timeUnit, String detail) {}
+    public record Feed(String name, Schema schema, String timeField, String timeNotation, String detail) {
+        private static final String BEFORE_ZONE = " in ";
+
+        /** How to read a row's time. The notation is the unit, if there is one, and then any zone but UTC. */
+        TimeSpec time() {
+            String[] parts = timeNotation.split(BEFORE_ZONE, 2);
+            return new TimeSpec(
+                    timeField,
+                    parts[0].isEmpty() ? null : TimeUnit.valueOf(parts[0]),
+                    Duration.ZERO,
+                    Duration.ZERO,
+                    null,
+                    parts.length == 1 ? ZoneOffset.UTC : ZoneId.of(parts[1]));
+        }
+    }
 
     /** An operator. Its shape is all that its state depends on, beside the rows that it stores; empty if it has no state. */
     public record Step(String name, List<String> upstream, String detail, String shape, Schema schema) {}
@@ -125,7 +143,7 @@ public record Description(
                         input -> out.text(input.name)
                                 .schema(input.schema)
                                 .text(input.timeField)
-                                .text(input.timeUnit)
+                                .text(input.timeNotation)
                                 .text(input.detail))
                 .list(
                         steps,
@@ -145,8 +163,11 @@ public record Description(
                 : new Feed(
                         input.name(),
                         input.schema(),
-                        input.schema().field(time.field()).name(),
-                        time.unit() == null ? "" : time.unit().name(),
+                        time.path(input.schema()).isEmpty()
+                                ? time.root(input.schema()).name()
+                                : time.field(),
+                        (time.unit() == null ? "" : time.unit().name())
+                                + (time.zone().equals(ZoneOffset.UTC) ? "" : Feed.BEFORE_ZONE + time.zone()),
                         time + ", skew up to " + Durations.spell(time.maxSkew()));
     }
 

@@ -59,6 +59,8 @@ final class Differences {
     private static String timeOf(Description.Feed input) {
         return input.timeField().isEmpty()
                 ? "processing time"
-                : ("event time " + input.timeField() + " " + input.timeUnit().toLowerCase(Locale.ROOT)).strip();
+                : ("event time " + input.timeField() + " "
+                                + input.timeNotation().strip().toLowerCase(Locale.ROOT))
+                        .strip();
     }
 }

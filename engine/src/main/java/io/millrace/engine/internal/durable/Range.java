@@ -2,7 +2,6 @@ package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.time.TimeReader;
-import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.journal.internal.Log;
 import io.millrace.journal.internal.Place;
 import io.millrace.row.BadRowException;
@@ -97,14 +96,7 @@ public record Range(long first, long last) {
             return entry -> Long.MIN_VALUE;
         }
         FlatRow view = FlatRow.view(input.schema());
-        TimeReader time = TimeReader.of(
-                input.schema(),
-                new TimeSpec(
-                        input.timeField(),
-                        input.timeUnit().isEmpty() ? null : TimeUnit.valueOf(input.timeUnit()),
-                        Duration.ZERO,
-                        Duration.ZERO,
-                        null));
+        TimeReader time = TimeReader.of(input.schema(), input.time());
         return entry -> {
             try {
                 return time.read(entry.row(view));

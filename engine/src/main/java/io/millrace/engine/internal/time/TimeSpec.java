@@ -6,6 +6,10 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +20,28 @@ public record TimeSpec(
         @Nullable TimeUnit unit,
         Duration disorder,
         Duration maxSkew,
-        @Nullable Duration idleTimeout) {
+        @Nullable Duration idleTimeout,
+        ZoneId zone) {
+
+    /** The field that holds the time. A name with dots that no field has may lead into a JSON field, or a STRING that holds JSON. */
+    public Field root(Schema schema) {
+        return schema.find(field)
+                .or(() -> schema.find(field.split("\\.", -1)[0])
+                        .filter(found -> found.type().equals(FieldType.JSON)
+                                || found.type().equals(FieldType.STRING)))
+                .orElseGet(() -> schema.field(field));
+    }
+
+    /** The keys that lead from the {@link #root} to the time. */
+    public List<String> path(Schema schema) {
+        return schema.find(field).isPresent()
+                ? List.of()
+                : Arrays.stream(field.split("\\.", -1)).skip(1).toList();
+    }
+
     /** Throws {@link IllegalArgumentException} unless rows of this schema can give a time this way. */
     public void check(Schema schema) {
-        Field time = schema.field(field);
+        Field time = root(schema);
         FieldType.Kind kind = time.type().kind();
         if (kind == FieldType.Kind.BOOLEAN || kind == FieldType.Kind.BYTES) {
             throw new IllegalArgumentException("the time field '" + time.name() + "' is " + kind
@@ -51,7 +73,7 @@ public record TimeSpec(
     @Override
     public String toString() {
         return "event time " + field + (unit == null ? "" : " in " + unit.name().toLowerCase(Locale.ROOT))
-                + ", out of order by " + Durations.spell(disorder)
+                + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone) + ", out of order by " + Durations.spell(disorder)
                 + (idleTimeout == null ? "" : ", idle after " + Durations.spell(idleTimeout));
     }
 }

@@ -6,17 +6,15 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.FieldType;
 
 /** One of the operators' aggregates, as SQL calls it. */
-record AggregateCall(AggregateFunction function) implements SqlFunction {
-    @Override
-    public boolean isAggregate() {
-        return true;
-    }
+public record AggregateCall(AggregateFunction function) implements SqlFunction {
 
     @Override
-    public Term bind(Expr.Call call, Binder binder) {
+    public Term bind(Call made) {
+        Expr.Call call = made.syntax();
+        Binder binder = made.binder();
         binder.scope().requireWindow(call);
         boolean counts = function == AggregateFunction.COUNT;
-        Operation operation = new Operation.Aggregation(function);
+        Operation operation = new Operation.Aggregation(new Recipe.Plain(function));
         if (counts && call.star()) {
             return binder.terms().of(operation, FieldType.BIGINT, call.span());
         }

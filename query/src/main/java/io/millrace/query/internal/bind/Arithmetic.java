@@ -1,14 +1,13 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.BinaryOperator;
-import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 
 /** The types and formulas of {@code + - * / %} and the signs. */
-final class Arithmetic {
+public final class Arithmetic {
     private final Terms terms;
     private final Conversions conversions;
 
@@ -17,7 +16,7 @@ final class Arithmetic {
         this.conversions = conversions;
     }
 
-    Term negate(Operand operand, Span span) {
+    public Term negate(Operand operand, Span span) {
         Term number = conversions.toNumber(operand, "-", span);
         String java = switch (number.kind()) {
             case BIGINT -> "exact.subtractLongs(@, 0L, $0)";
@@ -27,10 +26,9 @@ final class Arithmetic {
         return terms.formula(java, number.type(), span, number);
     }
 
-    Term apply(Operand left, Expr.Link link, Operand right) {
-        BinaryOperator operator = link.operator();
-        String symbol = link.operatorSpan().text();
-        Span span = link.soFar();
+    /** The operator is one of {@code + - * / %}, which messages call by the text of its span. */
+    public Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
+        String symbol = operatorSpan.brief();
         Term a = conversions.toNumber(left, symbol, span);
         Term b = conversions.toNumber(right, symbol, span);
         String nullIf = operator == BinaryOperator.DIVIDE || operator == BinaryOperator.REMAINDER ? "?1" : "";
@@ -44,16 +42,21 @@ final class Arithmetic {
         if (a.kind() == FieldType.Kind.BIGINT && b.kind() == FieldType.Kind.BIGINT) {
             return terms.of(new Operation.Formula(onLongs(operator), nullIf), FieldType.BIGINT, span, a, b);
         }
-        return terms.of(new Operation.Formula(onDecimals(operator), nullIf), decimalType(a, link, b), span, a, b);
+        return terms.of(
+                new Operation.Formula(onDecimals(operator), nullIf),
+                decimalType(a, operator, operatorSpan, b),
+                span,
+                a,
+                b);
     }
 
-    private static FieldType decimalType(Term a, Expr.Link link, Term b) {
-        int scale = link.operator() == BinaryOperator.MULTIPLY
+    private static FieldType decimalType(Term a, BinaryOperator operator, Span operatorSpan, Term b) {
+        int scale = operator == BinaryOperator.MULTIPLY
                 ? a.type().scale() + b.type().scale()
                 : Math.max(a.type().scale(), b.type().scale());
         if (scale > FieldType.MAX_PRECISION) {
             throw new Refusal(
-                    link.operatorSpan(),
+                    operatorSpan,
                     "this product has " + scale + " digits after the point, and a DECIMAL holds 38:"
                             + " start it with 1e0 * to compute in DOUBLE");
         }

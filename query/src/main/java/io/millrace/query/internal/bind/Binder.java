@@ -41,7 +41,7 @@ public final class Binder {
             return unary(unary);
         }
         if (expression instanceof Expr.Call call) {
-            return functions.find(call).bind(call, this);
+            return functions.find(call).function().bind(new Call(call, this));
         }
         return chain((Expr.Chain) expression);
     }
@@ -51,24 +51,32 @@ public final class Binder {
         return conversions.toBoolean(operand(expression), user);
     }
 
-    Operand operand(Expr expression) {
+    public Operand operand(Expr expression) {
         return new Operand(value(expression), expression.span());
     }
 
-    Binder within(Scope inner) {
+    public Binder within(Scope inner) {
         return new Binder(terms, functions, inner);
     }
 
-    Scope scope() {
+    public Scope scope() {
         return scope;
     }
 
-    Terms terms() {
+    public Terms terms() {
         return terms;
     }
 
-    Conversions conversions() {
+    public Conversions conversions() {
         return conversions;
+    }
+
+    public Arithmetic arithmetic() {
+        return arithmetic;
+    }
+
+    public Comparisons comparisons() {
+        return comparisons;
     }
 
     private Term unary(Expr.Unary unary) {
@@ -104,8 +112,9 @@ public final class Binder {
         for (Expr.Link link : chain.links()) {
             Operand right = operand(link.operand());
             Term result = switch (link.operator()) {
-                case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER -> arithmetic.apply(left, link, right);
-                default -> comparisons.apply(left, link, right);
+                case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->
+                    arithmetic.apply(left, link.operator(), link.operatorSpan(), right, link.soFar());
+                default -> comparisons.apply(left, link.operator(), link.operatorSpan(), right, link.soFar());
             };
             left = new Operand(result, link.soFar());
         }

@@ -1,16 +1,16 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.BinaryOperator;
-import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import io.millrace.row.internal.Column;
 import java.math.BigDecimal;
+import java.util.List;
 
 /** Which types compare with which, and how. */
-final class Comparisons {
+public final class Comparisons {
     private final Terms terms;
     private final Literals literals;
     private final Conversions conversions;
@@ -24,13 +24,32 @@ final class Comparisons {
         this.conversions = conversions;
     }
 
-    Term apply(Operand left, Expr.Link link, Operand right) {
-        Span span = link.soFar();
+    /** The operator is one of the six comparisons. */
+    public Term apply(Operand left, BinaryOperator operator, Operand right, Span span) {
+        return apply(left, operator, span, right, span);
+    }
+
+    /** Whether two values differ, where NULL equals NULL alone, and JSON of unlike types differs. It is never NULL. */
+    public Term distinct(Operand left, Operand right, Span span) {
+        Term a = left.term();
+        Term b = right.term();
+        Term differ = a.kind() == Kind.JSON && b.kind() == Kind.JSON
+                ? terms.formula("!scalars.sameJson(@, $0, $1)", FieldType.BOOLEAN, span, a, b)
+                : apply(left, BinaryOperator.NOT_EQUAL, right, span);
+        return terms.coalesce(
+                List.of(
+                        differ,
+                        terms.formula(
+                                "$0 != $1", FieldType.BOOLEAN, span, terms.isNull(a, span), terms.isNull(b, span))),
+                span);
+    }
+
+    Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
         if (left.term().isNullConstant() || right.term().isNullConstant()) {
             return terms.constant(null, FieldType.BOOLEAN, span);
         }
-        Order order = order(left, link, right);
-        String test = test(link.operator());
+        Order order = order(left, operatorSpan, right, span);
+        String test = test(operator);
         String java = switch (order.java + test) {
             case "$0.compareBytes($1) == 0" -> "$0.sameBytes($1)";
             case "$0.compareBytes($1) != 0" -> "!$0.sameBytes($1)";
@@ -39,22 +58,26 @@ final class Comparisons {
         return terms.formula(java, FieldType.BOOLEAN, span, order.a, order.b);
     }
 
-    private Order order(Operand left, Expr.Link link, Operand right) {
+    private Order order(Operand left, Span operatorSpan, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
-        Span span = link.soFar();
         if (a.kind() == b.kind() && (a.kind() == Kind.STRING || a.kind() == Kind.BYTES)) {
             return new Order("$0.compareBytes($1)", a, b);
         }
         if (a.isText() && b.isText()) {
             return new Order("scalars.compareJson(@, $0, $1)", a, b);
         }
-        if ((a.isNumber() || a.isText()) && (b.isNumber() || b.isText())) {
+        if ((a.isNumber() || a.isText())
+                && (b.isNumber() || b.isText())
+                && !isEpochAndDate(a, b)
+                && !isEpochAndDate(b, a)) {
             return numbers(comparable(left, right, span), comparable(right, left, span));
         }
-        if ((a.kind() == Kind.TIMESTAMP || a.isText()) && (b.kind() == Kind.TIMESTAMP || b.isText())) {
+        if (conversions.canBeTime(a) && conversions.canBeTime(b)) {
             return new Order(
-                    "Long.compare($0, $1)", conversions.toTimestamp(left, span), conversions.toTimestamp(right, span));
+                    "Long.compare($0, $1)",
+                    conversions.toTimestamp(left, "the comparison", span),
+                    conversions.toTimestamp(right, "the comparison", span));
         }
         if ((a.kind() == Kind.BOOLEAN || a.kind() == Kind.JSON)
                 && (b.kind() == Kind.BOOLEAN || b.kind() == Kind.JSON)) {
@@ -64,8 +87,12 @@ final class Comparisons {
                     conversions.toBoolean(right, "the comparison"));
         }
         throw new Refusal(
-                link.operatorSpan(),
-                left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
+                operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
+    }
+
+    /** The stream's time as a number compares with a date that is written out. */
+    private boolean isEpochAndDate(Term number, Term text) {
+        return terms.epochUnit(number) != null && text.constant() instanceof String date && literals.spellsTime(date);
     }
 
     /** A number, or text that must keep all its digits since the other side is exact. */

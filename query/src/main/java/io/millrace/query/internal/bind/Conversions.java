@@ -1,14 +1,28 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.Casts;
+import io.millrace.query.internal.runtime.Joiner;
+import io.millrace.query.internal.runtime.Site;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
+import io.millrace.row.FieldType.Kind;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The conversions that SQL makes unasked. A literal converts now, so that a wrong one is refused with its position. Other
- * text converts for each row, and a failure then names {@code site}.
+ * values convert for each row, and a failure then names {@code site}. Messages call the operator or function {@code user}.
  */
-final class Conversions {
+public final class Conversions {
+    static final Site.Maker CASTS = Site.Maker.of(Casts.class, Casts::new);
+
+    private static final Site.Maker JOINER = Site.Maker.of(Joiner.class, Joiner::new);
+    private static final String JOIN = "~.join($0, $1)";
+    private static final int BIGINT_DIGITS = 19;
+
     private final Terms terms;
     private final Literals literals;
 
@@ -17,8 +31,8 @@ final class Conversions {
         this.literals = literals;
     }
 
-    /** A BIGINT, DOUBLE or DECIMAL, for an operator or function that the message calls {@code user}. */
-    Term toNumber(Operand operand, String user, Span site) {
+    /** A BIGINT, DOUBLE or DECIMAL. */
+    public Term toNumber(Operand operand, String user, Span site) {
         Term term = operand.term();
         if (term.isNumber()) {
             return term;
@@ -30,10 +44,8 @@ final class Conversions {
             if (!Literals.spellsNumber(text)) {
                 throw new Refusal(
                         operand.span(),
-                        user + " needs a number, but " + Span.quote(text) + " is not one: "
-                                + (user.equals("+")
-                                        ? "joining text is not supported"
-                                        : "write a number or, for a field, its name in `backticks`"));
+                        user + " needs a number, but " + Span.quote(text)
+                                + " is not one: write a number or, for a field, its name in `backticks`");
             }
             return literals.number(text, operand.span());
         }
@@ -43,33 +55,55 @@ final class Conversions {
         throw new Refusal(
                 operand.span(),
                 user + " needs a number, but " + operand.described() + ": "
-                        + (term.kind() == FieldType.Kind.TIMESTAMP
-                                ? "arithmetic on times is not supported"
+                        + (term.kind() == Kind.TIMESTAMP
+                                ? "move a time with + INTERVAL '5' MINUTE, or CAST it AS BIGINT for its nanoseconds"
                                 : "give it a number, or text that spells one"));
     }
 
     /** The nearest DOUBLE to a number. */
-    Term toDouble(Term number) {
-        if (number.kind() == FieldType.Kind.DOUBLE) {
+    public Term toDouble(Term number) {
+        if (number.kind() == Kind.DOUBLE) {
             return number;
         }
         Object constant = number.constant();
         if (constant != null) {
             return terms.constant(Double.parseDouble(constant.toString()), FieldType.DOUBLE, number.span());
         }
-        String java = number.kind() == FieldType.Kind.BIGINT ? "(double) $0" : "exact.toDouble(#0)";
+        String java = number.kind() == Kind.BIGINT ? "(double) $0" : "exact.toDouble(#0)";
         return terms.formula(java, FieldType.DOUBLE, number.span(), number);
     }
 
-    Term toBoolean(Operand operand, String user) {
+    /** A BIGINT. Any other number must be whole. */
+    public Term toWhole(Operand operand, String user, Span site) {
+        return toExact(operand, FieldType.BIGINT, RoundingMode.UNNECESSARY, user, site);
+    }
+
+    /** A BIGINT or a DECIMAL, from a number or from text, which keeps all its digits. */
+    public Term toExact(Operand operand, FieldType type, RoundingMode mode, String user, Span site) {
+        Term given = operand.term();
+        Term term = given.isText() && !given.isConstant() ? given : toNumber(operand, user, site);
+        if (term.type().equals(type)) {
+            return term;
+        }
+        if (term.isNullConstant()) {
+            return terms.constant(null, type, operand.span());
+        }
+        if (term.constant() != null) {
+            return literals.rescaled(term, type, mode, user, operand.span());
+        }
+        String target = type.precision() + ", " + type.scale() + ", " + mode.ordinal();
+        return terms.formula(CASTS, "~.rescale(" + (term.isExact() ? "#0, " : "$0, ") + target + ")", type, site, term);
+    }
+
+    public Term toBoolean(Operand operand, String user) {
         Term term = operand.term();
-        if (term.kind() == FieldType.Kind.BOOLEAN) {
+        if (term.kind() == Kind.BOOLEAN) {
             return term;
         }
         if (term.isNullConstant()) {
             return terms.constant(null, FieldType.BOOLEAN, operand.span());
         }
-        if (term.kind() == FieldType.Kind.JSON) {
+        if (term.kind() == Kind.JSON) {
             return terms.formula("scalars.toBoolean(@, $0)", FieldType.BOOLEAN, operand.span(), term);
         }
         throw new Refusal(
@@ -77,12 +111,152 @@ final class Conversions {
                 user + " needs a condition, but " + operand.described() + ": compare it with something");
     }
 
-    /** The operand is a TIMESTAMP or text. */
-    Term toTimestamp(Operand operand, Span site) {
+    /** Whether {@link #toTimestamp} takes it: a TIMESTAMP, text, or the stream's time as a number. */
+    public boolean canBeTime(Term term) {
+        return term.kind() == Kind.TIMESTAMP || term.isText() || terms.epochUnit(term) != null;
+    }
+
+    public Term toTimestamp(Operand operand, String user, Span site) {
         Term term = operand.term();
-        if (term.constant() instanceof String text) {
-            return literals.timestamp(text, operand.span());
+        TimeUnit unit = terms.epochUnit(term);
+        if (!canBeTime(term)) {
+            throw new Refusal(
+                    operand.span(),
+                    user + " needs a time, but " + operand.described()
+                            + ": give a TIMESTAMP or date-time text, or convert seconds with to_timestamp()");
         }
-        return term.isText() ? terms.formula("scalars.toTimestamp(@, $0)", FieldType.TIMESTAMP, site, term) : term;
+        if (term.kind() == Kind.TIMESTAMP) {
+            return term;
+        }
+        if (term.isConstant()) {
+            return term.constant() instanceof String text
+                    ? literals.timestamp(text, operand.span())
+                    : terms.constant(null, FieldType.TIMESTAMP, operand.span());
+        }
+        return unit == null
+                ? terms.formula("scalars.toTimestamp(@, $0)", FieldType.TIMESTAMP, site, term)
+                : fromEpoch(term, unit, site);
+    }
+
+    /** A TIMESTAMP from a number of units since 1970. Text may spell such a number, or a date and time. */
+    public Term fromEpoch(Term number, TimeUnit unit, Span site) {
+        String java = "~.epochNs(" + (number.isExact() ? "#0, " : "$0, ") + unit.toNanos(1) + "L)";
+        return terms.formula(CASTS, java, FieldType.TIMESTAMP, site, number);
+    }
+
+    /** A STRING that spells any value as results do. A JSON string gives its content. */
+    public Term toText(Term term, Span site) {
+        return term.kind() == Kind.STRING ? term : spelt(term, FieldType.STRING, site);
+    }
+
+    /** Any value as JSON. A STRING becomes a JSON string. */
+    public Term toJson(Term term, Span site) {
+        return term.kind() == Kind.JSON ? term : spelt(term, FieldType.JSON, site);
+    }
+
+    /** The same, but a STRING is taken to hold JSON, as a CSV cell may. That is not checked. */
+    public Term asJson(Term term, Span site) {
+        return term.kind() == Kind.STRING
+                ? terms.formula(CASTS, "~.asJson($0)", FieldType.JSON, site, term)
+                : toJson(term, site);
+    }
+
+    /** The JSON that a STRING spells. Other text fails its row. */
+    public Term parseJson(Term string, Span site) {
+        return terms.formula(CASTS, "~.parsed($0)", FieldType.JSON, site, string);
+    }
+
+    /** Two STRINGs end to end; NULL if either is. */
+    public Term join(Term first, Term second, Span site) {
+        return terms.formula(JOINER, JOIN, FieldType.STRING, site, first, second);
+    }
+
+    static boolean isJoined(Term term) {
+        return term.operation() instanceof Operation.Formula formula
+                && formula.java().equals(JOIN);
+    }
+
+    /** The sum of two texts where both spell numbers, and else the two joined. */
+    Term addOrJoin(Term first, Term second, Span site) {
+        return terms.formula(JOINER, "~.plus($0, $1)", FieldType.JSON, site, first, second);
+    }
+
+    /**
+     * The values in one type: their own, the widest of their numbers, TIMESTAMP for times among literals that spell some, or else JSON,
+     * which holds any value.
+     */
+    public List<Term> toOneType(List<Operand> operands, String user, Span site) {
+        FieldType type = commonType(operands.stream().map(Operand::term).toList());
+        return operands.stream().map(operand -> to(type, operand, user, site)).toList();
+    }
+
+    /** Converts to a type with no loss, but for a DOUBLE's rounding. */
+    public Term to(FieldType type, Operand operand, String user, Span site) {
+        Term term = operand.term();
+        if (term.type().equals(type)) {
+            return term;
+        }
+        if (term.isNullConstant()) {
+            return terms.constant(null, type, operand.span());
+        }
+        return switch (type.kind()) {
+            case BOOLEAN -> toBoolean(operand, user);
+            case BIGINT, DECIMAL -> toExact(operand, type, RoundingMode.UNNECESSARY, user, site);
+            case DOUBLE -> toDouble(toNumber(operand, user, site));
+            case TIMESTAMP -> toTimestamp(operand, user, site);
+            case STRING -> toText(term, site);
+            case JSON -> toJson(term, site);
+            case BYTES -> terms.formula("$0", type, site, toText(term, site));
+        };
+    }
+
+    public FieldType commonType(List<Term> values) {
+        List<Term> known =
+                values.stream().filter(term -> !term.isNullConstant()).toList();
+        if (known.isEmpty()) {
+            return values.get(0).type();
+        }
+        if (known.stream().map(Term::type).distinct().count() == 1) {
+            return known.get(0).type();
+        }
+        if (known.stream().allMatch(Term::isExact)) {
+            int scale =
+                    known.stream().mapToInt(term -> term.type().scale()).max().orElseThrow();
+            int whole = known.stream().mapToInt(Conversions::wholeDigits).max().orElseThrow();
+            return FieldType.decimal(Math.min(FieldType.MAX_PRECISION, Math.max(1, whole + scale)), scale);
+        }
+        if (known.stream().allMatch(Term::isNumber)) {
+            return FieldType.DOUBLE;
+        }
+        boolean times = known.stream()
+                .allMatch(term -> term.kind() == Kind.TIMESTAMP
+                        || (term.constant() instanceof String text && literals.spellsTime(text)));
+        return times ? FieldType.TIMESTAMP : FieldType.JSON;
+    }
+
+    private static int wholeDigits(Term term) {
+        if (term.constant() instanceof Long value) {
+            return BigDecimal.valueOf(value).precision();
+        }
+        return term.kind() == Kind.BIGINT
+                ? BIGINT_DIGITS
+                : term.type().precision() - term.type().scale();
+    }
+
+    private Term spelt(Term term, FieldType type, Span site) {
+        if (term.isNullConstant()) {
+            return terms.constant(null, type, term.span());
+        }
+        String asJson = ", " + type.equals(FieldType.JSON) + ")";
+        String java = switch (term.kind()) {
+            case BOOLEAN -> "~.booleanText($0" + asJson;
+            case BIGINT, DECIMAL -> "~.decimalText(#0" + asJson;
+            case DOUBLE -> "~.doubleText($0" + asJson;
+            case TIMESTAMP -> "~.timeText($0" + asJson;
+            case BYTES -> "~.bytesText($0" + asJson;
+            case STRING -> "~.quoted($0)";
+            case JSON -> "~.unquoted($0)";
+        };
+        return terms.formula(CASTS, java, type, site, term);
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.ExactMath;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
@@ -7,6 +8,7 @@ import io.millrace.row.FieldType;
 import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -61,13 +63,31 @@ final class Literals {
                 : terms.constant(value, FieldType.decimal(digits(value), value.scale()), span);
     }
 
+    /** A constant number in a BIGINT or DECIMAL type. */
+    Term rescaled(Term number, FieldType type, RoundingMode mode, String user, Span span) {
+        BigDecimal value = ExactMath.fitted(
+                new BigDecimal(String.valueOf(number.constant())), type.precision(), type.scale(), mode);
+        if (value == null) {
+            throw new Refusal(
+                    span,
+                    user + " needs " + ExactMath.wanted(type.precision(), type.scale()) + ", but got " + span.brief()
+                            + ": change the number");
+        }
+        return type.kind() == FieldType.Kind.BIGINT ? exact(value, span) : terms.constant(value, type, span);
+    }
+
+    boolean spellsTime(String text) {
+        UnsafeBuffer bytes = utf8(text);
+        return new TimestampText().parse(bytes, 0, bytes.capacity()) != TimestampText.INVALID;
+    }
+
     static int digits(BigDecimal value) {
         return Math.max(value.precision(), value.scale());
     }
 
     Term timestamp(String text, Span span) {
         UnsafeBuffer bytes = utf8(text);
-        long timeNs = new TimestampText().parse(bytes, 0, bytes.capacity());
+        long timeNs = new TimestampText(terms.zone()).parse(bytes, 0, bytes.capacity());
         if (timeNs == TimestampText.INVALID) {
             throw new Refusal(
                     span,

@@ -3,9 +3,9 @@ package io.millrace.query.internal.bind;
 import io.millrace.query.internal.syntax.Span;
 
 /** One use of a term. A refusal points here, and not at the term's first use. */
-record Operand(Term term, Span span) {
+public record Operand(Term term, Span span) {
     /** Such as {@code side is STRING}. */
-    String described() {
+    public String described() {
         return span.brief() + " is " + term.type();
     }
 }

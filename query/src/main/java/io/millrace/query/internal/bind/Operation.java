@@ -1,32 +1,50 @@
 package io.millrace.query.internal.bind;
 
-import io.millrace.operators.internal.aggregate.AggregateFunction;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.UserCall;
 import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link Term} does with its arguments. Equal operations on the same arguments give the same value. */
 public sealed interface Operation {
+
     /** Reads a field of the input. */
     record Input(Field field) implements Operation {}
+
+    /** Reads a field of a join's right row. */
+    record RightInput(Field field) implements Operation {}
 
     /** A Boolean, Long (a TIMESTAMP's too), Double, BigDecimal or String; null for NULL. */
     record Constant(@Nullable Object value) implements Operation {}
 
     /**
-     * A Java expression over the arguments, and NULL if any of them is. It holds none of the user's text.
+     * A Java expression over up to ten arguments, and NULL if any of them is. It holds none of the user's text.
      *
      * <pre>
      * $0   the first argument: a boolean, long, double or Text
      * #0   the first argument, a BIGINT or DECIMAL, as "high bits, low bits, scale"
      * ?0   whether the first argument, a number, is zero
      * &#64;    the index of this term's SQL, for an error message
+     * ~    this term's own {@link Site}, which can also make the result NULL
      * </pre>
      *
-     * A wide DECIMAL's formula gives its low bits, and leaves the rest in {@code exact.high()}.
+     * A wide DECIMAL's formula gives its low bits, and leaves the rest in {@code exact.high()}. The Text of a JSON result must
+     * say that it is JSON, and that of a STRING that it is not.
      *
      * @param nullIf a further condition under which it is NULL, or an empty string
+     * @param forgiving whether a failure gives NULL
      */
-    record Formula(String java, String nullIf) implements Operation {}
+    record Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving) implements Operation {
+        public Formula(String java, String nullIf) {
+            this(java, nullIf, null, false);
+        }
+    }
+
+    /** A user's function, which sees NULLs too. Its site is a {@link UserCall}. */
+    record UserFunction(Site.Maker site, Schema arguments, Schema result) implements Operation {}
 
     /** AND or OR of two arguments. The second is not evaluated if the first is {@code decisive}: false for AND. */
     record Logic(boolean decisive) implements Operation {}
@@ -34,9 +52,51 @@ public sealed interface Operation {
     /** Whether the argument is NULL. */
     record IsNull() implements Operation {}
 
-    /** An aggregate of the argument over a group; {@code count(*)} has none. */
-    record Aggregation(AggregateFunction function) implements Operation {}
+    /** The parts of a choice, each of two arguments, of which the second is evaluated only if it is needed. */
+    enum Choice implements Operation {
+        /** A branch, which is taken if its condition is TRUE, and then has the second's value. */
+        WHEN,
+        /** The first of two groups of branches in which one is taken. */
+        BRANCHES,
+        /** The branches' value or, if none is taken, the second's. */
+        CASE,
+        /** The first's value or, if that is NULL, the second's. */
+        COALESCE
+    }
+
+    /** An aggregate of its arguments over a group. */
+    record Aggregation(Recipe recipe) implements Operation {}
 
     /** The start or the end of the window, by its field in the window's result. */
     record WindowBound(String field) implements Operation {}
+
+    /** What no expression can compute from one row: a step before it adds it to the row. */
+    sealed interface Supplied extends Operation {
+        /** What it is kept apart by. These are among its term's arguments. */
+        default List<Term> keys() {
+            return List.of();
+        }
+    }
+
+    /** What derives from a row's entry in the sequence: the job's clock, and a number to seed {@code rand()}. */
+    enum Stamp implements Supplied {
+        CLOCK,
+        SEED
+    }
+
+    /** An aggregate over a key's rows so far: those in a span, or else all. */
+    record Over(Recipe recipe, List<Term> values, List<Term> keys, AggregateSpec.@Nullable Span span)
+            implements Supplied {}
+
+    /** The value that was remembered this many times before. A row's own is remembered if it meets the condition. */
+    record Lag(Term value, Term remembers, int rows, List<Term> keys) implements Supplied {}
+
+    /** Values that each row of a key computes anew from its {@link Previous} ones. The first is the result. */
+    record Recurrence(List<Term> previous, List<Term> next, List<Term> keys) implements Supplied {}
+
+    /** One of a {@link Recurrence}'s values as the key's last row left it; NULL at first. */
+    record Previous(Object owner, int slot) implements Operation {}
+
+    /** Each element of an array in turn, in a row of its own. */
+    record Unnest() implements Supplied {}
 }

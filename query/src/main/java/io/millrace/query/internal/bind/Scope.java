@@ -120,7 +120,7 @@ public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Te
                     name.span(),
                     name.quoted() + " is an alias, and only the input's fields can stand here: repeat its expression");
         }
-        if (name.lowerCase().startsWith("window_") && functions.has(name.lowerCase())) {
+        if (name.lowerCase().equals("window_start")) {
             return new Refusal(
                     name.span(), "there is no field " + name.quoted() + ". Did you mean " + name.lowerCase() + "()?");
         }

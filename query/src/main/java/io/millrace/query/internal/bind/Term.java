@@ -2,7 +2,10 @@ package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,16 @@ public final class Term {
     private final List<Term> arguments;
     private final Span span;
     private final long size;
-    private final boolean needsWindow;
+    private final Set<Source> sources = EnumSet.noneOf(Source.class);
+
+    /** What a term can be computed from. */
+    public enum Source {
+        INPUT,
+        RIGHT_INPUT,
+        AGGREGATE,
+        WINDOW,
+        SUPPLIED
+    }
 
     Term(Operation operation, FieldType type, List<Term> arguments, Span span) {
         this.operation = operation;
@@ -25,13 +37,12 @@ public final class Term {
         this.arguments = arguments;
         this.span = span;
         long total = 1;
-        boolean windowed = operation instanceof Operation.Aggregation || operation instanceof Operation.WindowBound;
         for (Term argument : arguments) {
             total += argument.size;
-            windowed |= argument.needsWindow;
+            sources.addAll(argument.sources);
         }
         this.size = total;
-        this.needsWindow = windowed;
+        sourceOf(operation).ifPresent(sources::add);
     }
 
     public Operation operation() {
@@ -60,31 +71,50 @@ public final class Term {
         return size;
     }
 
-    /** Whether it holds an aggregate or a bound of the window. */
-    public boolean needsWindow() {
-        return needsWindow;
+    /** Whether it or any term inside it is of this kind. */
+    public boolean uses(Source source) {
+        return sources.contains(source);
+    }
+
+    public boolean isConstant() {
+        return operation instanceof Operation.Constant;
     }
 
     /** A constant's value; null for NULL and for any other term. */
-    @Nullable
-    Object constant() {
+    public @Nullable Object constant() {
         return operation instanceof Operation.Constant constant ? constant.value() : null;
     }
 
-    boolean isNullConstant() {
+    public boolean isNullConstant() {
         return operation instanceof Operation.Constant constant && constant.value() == null;
     }
 
-    boolean isExact() {
+    public boolean isExact() {
         return kind() == FieldType.Kind.BIGINT || kind() == FieldType.Kind.DECIMAL;
     }
 
-    boolean isNumber() {
+    public boolean isNumber() {
         return isExact() || kind() == FieldType.Kind.DOUBLE;
     }
 
     /** Whether it is STRING or JSON, which convert where they are used. */
-    boolean isText() {
+    public boolean isText() {
         return kind() == FieldType.Kind.STRING || kind() == FieldType.Kind.JSON;
+    }
+
+    private static Optional<Source> sourceOf(Operation operation) {
+        if (operation instanceof Operation.Input) {
+            return Optional.of(Source.INPUT);
+        }
+        if (operation instanceof Operation.RightInput) {
+            return Optional.of(Source.RIGHT_INPUT);
+        }
+        if (operation instanceof Operation.Aggregation) {
+            return Optional.of(Source.AGGREGATE);
+        }
+        if (operation instanceof Operation.WindowBound) {
+            return Optional.of(Source.WINDOW);
+        }
+        return operation instanceof Operation.Supplied ? Optional.of(Source.SUPPLIED) : Optional.empty();
     }
 }

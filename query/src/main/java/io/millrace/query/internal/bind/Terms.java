@@ -1,33 +1,151 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the terms of one query, each once. */
+/** Makes the terms of one SELECT, each once. */
 public final class Terms {
+    /** An alias, a star or a BETWEEN multiplies what the parser counted, so the total has a limit of its own. */
+    public static final int MAX_OPERATIONS = 100_000;
+
     private final Map<List<@Nullable Object>, Term> known = new HashMap<>();
+    private final Map<Term, TimeUnit> epochUnits = new HashMap<>();
+    private final ZoneId zone;
+
+    public Terms(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    /** The zone of times that are spelt with no offset, and of the parts of a date. */
+    public ZoneId zone() {
+        return zone;
+    }
 
     public Term input(Field field, Span span) {
         return of(new Operation.Input(field), field.type(), span);
     }
 
-    Term constant(@Nullable Object value, FieldType type, Span span) {
+    /** Notes that a term is the stream's time as a number of these units, so that it works as a TIMESTAMP too. */
+    public void noteEpoch(Term term, TimeUnit unit) {
+        epochUnits.put(term, unit);
+    }
+
+    public @Nullable TimeUnit epochUnit(Term term) {
+        return epochUnits.get(term);
+    }
+
+    public Term constant(@Nullable Object value, FieldType type, Span span) {
         return of(new Operation.Constant(value), type, span);
     }
 
-    Term formula(String java, FieldType type, Span span, Term... arguments) {
+    public Term truth(boolean value, Span span) {
+        return constant(value, FieldType.BOOLEAN, span);
+    }
+
+    public Term formula(String java, FieldType type, Span span, Term... arguments) {
         return of(new Operation.Formula(java, ""), type, span, arguments);
     }
 
-    Term of(Operation operation, FieldType type, Span span, Term... arguments) {
-        List<Term> list = List.of(arguments);
-        return known.computeIfAbsent(
+    /** A formula in which {@code ~} is a site of its own. */
+    public Term formula(Site.Maker site, String java, FieldType type, Span span, Term... arguments) {
+        return of(new Operation.Formula(java, "", site, false), type, span, arguments);
+    }
+
+    public Term isNull(Term term, Span span) {
+        return of(new Operation.IsNull(), FieldType.BOOLEAN, span, term);
+    }
+
+    public Term isPresent(Term term, Span span) {
+        return not(isNull(term, span), span);
+    }
+
+    public Term not(Term condition, Span span) {
+        return formula("!$0", FieldType.BOOLEAN, span, condition);
+    }
+
+    /** FALSE where the condition is NULL. */
+    public Term isTrue(Term condition, Span span) {
+        return coalesce(List.of(condition, truth(false, span)), span);
+    }
+
+    public Term all(List<Term> conditions, Span span) {
+        return conditions.isEmpty() ? truth(true, span) : balanced(new Operation.Logic(false), conditions, span);
+    }
+
+    public Term any(List<Term> conditions, Span span) {
+        return conditions.isEmpty() ? truth(false, span) : balanced(new Operation.Logic(true), conditions, span);
+    }
+
+    /** The first that is not NULL, of values of one type. */
+    public Term coalesce(List<Term> values, Span span) {
+        return balanced(Operation.Choice.COALESCE, values, span);
+    }
+
+    /** The value of the first condition that is TRUE. The values are of one type, and there is one more of them for ELSE. */
+    public Term choice(List<Term> conditions, List<Term> values, Span span) {
+        Term otherwise = values.get(conditions.size());
+        List<Term> branches = IntStream.range(0, conditions.size())
+                .mapToObj(i -> of(Operation.Choice.WHEN, otherwise.type(), span, conditions.get(i), values.get(i)))
+                .toList();
+        return of(
+                Operation.Choice.CASE,
+                otherwise.type(),
+                span,
+                balanced(Operation.Choice.BRANCHES, branches, span),
+                otherwise);
+    }
+
+    public Term choice(Term condition, Term then, Term otherwise, Span span) {
+        return choice(List.of(condition), List.of(then, otherwise), span);
+    }
+
+    /** The value where the condition is TRUE, and else NULL. */
+    public Term onlyIf(Term condition, Term value, Span span) {
+        return choice(condition, value, constant(null, value.type(), span), span);
+    }
+
+    public Term of(Operation operation, FieldType type, Span span, Term... arguments) {
+        return of(operation, type, span, List.of(arguments));
+    }
+
+    public Term of(Operation operation, FieldType type, Span span, List<Term> arguments) {
+        List<Term> list = List.copyOf(arguments);
+        Term term = known.computeIfAbsent(
                 Arrays.asList(operation, type, list), key -> new Term(operation, type, list, span));
+        checkSize(term.size(), span);
+        return term;
+    }
+
+    public static void checkSize(long operations, Span span) {
+        if (operations > MAX_OPERATIONS) {
+            throw new Refusal(
+                    span,
+                    "with its aliases written out, the query has more than " + MAX_OPERATIONS
+                            + " operations: split it");
+        }
+    }
+
+    /** A tree in which a row that is decided early skips the rest in a few jumps. */
+    private Term balanced(Operation operation, List<Term> parts, Span span) {
+        int count = parts.size();
+        return count == 1
+                ? parts.get(0)
+                : of(
+                        operation,
+                        parts.get(0).type(),
+                        span,
+                        balanced(operation, parts.subList(0, count / 2), span),
+                        balanced(operation, parts.subList(count / 2, count), span));
     }
 }

@@ -5,14 +5,12 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.FieldType;
 
 /** {@code window_start()} or {@code window_end()}, which read the field of that name in a window's result. */
-record WindowBoundCall(String field) implements SqlFunction {
-    @Override
-    public boolean isAggregate() {
-        return false;
-    }
+public record WindowBoundCall(String field) implements SqlFunction {
 
     @Override
-    public Term bind(Expr.Call call, Binder binder) {
+    public Term bind(Call made) {
+        Expr.Call call = made.syntax();
+        Binder binder = made.binder();
         binder.scope().requireWindow(call);
         if (call.star() || !call.arguments().isEmpty()) {
             throw new Refusal(call.span(), field + " takes no argument: write " + field + "()");

@@ -1,9 +1,11 @@
 package io.millrace.query.internal.codegen;
 
 import io.millrace.query.internal.runtime.Evaluator;
-import io.millrace.query.internal.runtime.Text;
+import io.millrace.query.internal.runtime.Site;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.RowBytes;
+import io.millrace.row.internal.Text;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +32,7 @@ final class ClassSource {
     private final Map<Object, Integer> textIndexes = new HashMap<>();
     private final List<Long> numbers = new ArrayList<>();
     private final List<Column> outputs = new ArrayList<>();
+    private final List<Evaluator.Placed> makers = new ArrayList<>();
     private int inlineNumbers;
     private int names;
 
@@ -88,6 +91,12 @@ final class ClassSource {
         return String.valueOf(siteIndexes.get(sql));
     }
 
+    /** A new site, which no other place in the code shares. */
+    String newSite(Site.Maker maker, String sql) {
+        makers.add(new Evaluator.Placed(maker, Integer.parseInt(site(sql))));
+        return "((" + maker.type().getCanonicalName() + ") sites[" + (makers.size() - 1) + "])";
+    }
+
     /** The one view that serves a column or a constant. */
     String text(Object owner, Supplier<Text> text) {
         if (textIndexes.putIfAbsent(owner, texts.size()) == null) {
@@ -121,7 +130,13 @@ final class ClassSource {
                 + methods + "}\n";
     }
 
-    Evaluator.Data data() {
-        return new Evaluator.Data(List.copyOf(sites), List.copyOf(texts), List.copyOf(numbers), List.copyOf(outputs));
+    Evaluator.Data data(ZoneId zone) {
+        return new Evaluator.Data(
+                List.copyOf(sites),
+                List.copyOf(texts),
+                List.copyOf(numbers),
+                List.copyOf(outputs),
+                List.copyOf(makers),
+                zone);
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.query.internal.codegen;
 
 import io.millrace.query.internal.runtime.Evaluator;
 import java.lang.reflect.Constructor;
+import java.time.ZoneId;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.codehaus.commons.compiler.CompileException;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Program<T> implements Supplier<T> {
     private final Class<T> type;
+    private final ZoneId zone;
     private final Consumer<ClassSource> writer;
     private @Nullable Compiled compiled;
 
     private record Compiled(Constructor<?> constructor, Evaluator.Data data) {}
 
-    Program(Class<T> type, Consumer<ClassSource> writer) {
+    Program(Class<T> type, ZoneId zone, Consumer<ClassSource> writer) {
+        this.zone = zone;
         this.type = type;
         this.writer = writer;
     }
@@ -30,7 +33,7 @@ public final class Program<T> implements Supplier<T> {
             if (compiled == null) {
                 ClassSource source = write();
                 Class<?> loaded = compile(source).getClassLoader().loadClass(ClassSource.CLASS_NAME);
-                compiled = new Compiled(loaded.getConstructor(Evaluator.Data.class), source.data());
+                compiled = new Compiled(loaded.getConstructor(Evaluator.Data.class), source.data(zone));
             }
             return type.cast(compiled.constructor.newInstance(compiled.data));
         } catch (CompileException | ReflectiveOperationException e) {

@@ -4,33 +4,33 @@ import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.codegen.ClassSource.Rows;
 import io.millrace.query.internal.codegen.Code.Holder;
-import io.millrace.query.internal.runtime.Text;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
+import io.millrace.row.internal.Text;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the Java that computes terms from a row called {@code in}. */
 final class TermWriter {
     private final ClassSource source;
-    private final Map<Term, Column> given;
+    private final Layout layout;
 
-    /** The row holds the {@code given} terms ready made, as a window's result holds its keys and aggregates. */
-    TermWriter(ClassSource source, Map<Term, Column> given) {
+    TermWriter(ClassSource source, Layout layout) {
         this.source = source;
-        this.given = given;
+        this.layout = layout;
     }
 
     Code write(Term root) {
         Deque<Term> above = new ArrayDeque<>();
         Term term = root;
-        while (!given.containsKey(term) && !term.arguments().isEmpty()) {
+        while (layout.find(term) == null && !term.arguments().isEmpty()) {
             above.push(term);
             term = term.arguments().get(0);
         }
@@ -45,23 +45,24 @@ final class TermWriter {
             code = apply(parent, arguments);
             if (code.statements().length() > ClassSource.MAX_PART_CHARS) {
                 parts.add(source.outline(saved(code), Rows.IN));
-                code = declare(code.type(), "", "resultIsNull", Holder.of(code.type()).resultField, "resultHigh");
+                code = restored(code);
             }
         }
         if (parts.isEmpty()) {
             return code;
         }
         String calls = parts.size() == 1 ? parts.get(0) : source.outline(source.sequence(parts, Rows.IN), Rows.IN);
-        return new Code(code.type(), calls + code.statements(), code.isNull(), code.value(), code.high());
+        return code.withStatements(calls + code.statements());
     }
 
     private Code leaf(Term term) {
-        Column column = given.get(term);
+        Column column = layout.find(term);
         if (column != null) {
-            return read(column);
+            return read("in", column);
         }
-        if (term.operation() instanceof Operation.Input input) {
-            return read(Column.of(input.field()));
+        column = layout.findInOther(term);
+        if (column != null) {
+            return read("other", column);
         }
         if (term.operation() instanceof Operation.Constant constant) {
             return constant(term.type(), constant.value());
@@ -81,24 +82,69 @@ final class TermWriter {
             Code tested = arguments.get(0);
             return declare(FieldType.BOOLEAN, tested.statements(), Code.NEVER, tested.isNull(), "");
         }
-        throw new IllegalStateException(term.span().brief() + " has no value outside its window");
+        if (operation instanceof Operation.Choice choice) {
+            return choice(choice, arguments.get(0), arguments.get(1));
+        }
+        if (operation instanceof Operation.UserFunction function) {
+            return userCall(term, function, arguments);
+        }
+        throw new IllegalStateException(term.span().brief() + " is in no row at this step");
+    }
+
+    private Code choice(Operation.Choice choice, Code first, Code second) {
+        FieldType type = second.type();
+        String taken = "t" + source.nextId();
+        if (choice == Operation.Choice.WHEN) {
+            Code code = variables(type, first.statements() + "boolean " + taken + " = " + first.isTrue() + ";\n");
+            return code.then("if (" + taken + ") {\n" + second.assignedTo(code) + "}\n")
+                    .takenIf(taken);
+        }
+        boolean branches = choice == Operation.Choice.BRANCHES;
+        Code code = variables(type, "");
+        return code.then(first.assignedTo(code)
+                        + "boolean " + taken + " = "
+                        + (choice == Operation.Choice.COALESCE ? "!" + code.isNull() : first.taken()) + ";\n"
+                        + "if (!" + taken + ") {\n" + second.assignedTo(code)
+                        + (branches ? taken + " = " + second.taken() + ";\n" : "") + "}\n")
+                .takenIf(branches ? taken : "");
+    }
+
+    private Code userCall(Term term, Operation.UserFunction function, List<Code> arguments) {
+        String site = source.newSite(function.site(), term.span().brief());
+        Column[] columns = Column.allOf(function.arguments());
+        List<String> blocks = new ArrayList<>(List.of(site + ".arguments().reset();\n"));
+        for (int i = 0; i < columns.length; i++) {
+            blocks.add(arguments.get(i).storedIn(site + ".arguments()", columns[i], source));
+        }
+        String row = "r" + source.nextId();
+        Code result = read(row, Column.allOf(function.result())[0]);
+        return result.withStatements(source.sequence(blocks, Rows.IN) + "RowBytes " + row + " = " + site + ".call();\n"
+                + result.statements());
     }
 
     /** The slot of a NULL is zero, so it is safe to read. */
-    private Code read(Column column) {
+    private Code read(String row, Column column) {
         FieldType type = column.type();
-        String slot = "in.longAt(" + column.offset() + ")";
+        String slot = row + ".longAt(" + column.offset() + ")";
         boolean json = type.kind() == FieldType.Kind.JSON;
         String value = switch (Holder.of(type)) {
             case BOOLEAN -> slot + " != 0L";
             case LONG -> slot;
-            case DOUBLE -> "in.doubleAt(" + column.offset() + ")";
-            case TEXT -> source.text(column, () -> Text.view(json)) + ".at(in, " + column.offset() + ")";
+            case DOUBLE -> row + ".doubleAt(" + column.offset() + ")";
+            case TEXT ->
+                source.text(List.of(row, column), () -> Text.view(json)) + ".at(" + row + ", " + column.offset() + ")";
         };
-        String absent =
-                "(in.longAt(" + column.presenceOffset() + ") & " + ClassSource.hex(column.presenceMask()) + ") == 0L";
-        Code code = declare(type, "", absent, value, "in.longAt(" + (column.offset() + Long.BYTES) + ")");
-        return json ? then(code, code.isNull() + " |= " + code.value() + ".isJsonNull();\n") : code;
+        String absent = "(" + row + ".longAt(" + column.presenceOffset() + ") & "
+                + ClassSource.hex(column.presenceMask()) + ") == 0L";
+        Code code = declare(type, "", absent, value, row + ".longAt(" + (column.offset() + Long.BYTES) + ")");
+        return code.then(jsonNull(code));
+    }
+
+    /** JSON's own {@code null} is NULL. */
+    private static String jsonNull(Code code) {
+        return code.type().kind() == FieldType.Kind.JSON
+                ? code.isNull() + " |= " + code.value() + ".isJsonNull();\n"
+                : "";
     }
 
     private Code constant(FieldType type, @Nullable Object value) {
@@ -134,26 +180,40 @@ final class TermWriter {
                 nullIf.add(argument.isNull());
             }
         }
+        Site.Maker maker = formula.site();
+        String site = maker == null ? "" : source.newSite(maker, term.span().brief());
         if (!formula.nullIf().isEmpty()) {
-            nullIf.add(fill(formula.nullIf(), term, arguments));
+            nullIf.add(fill(formula.nullIf(), term, arguments, site));
         }
         FieldType type = term.type();
-        String value = fill(formula.java(), term, arguments);
-        if (nullIf.isEmpty()) {
+        String value = fill(formula.java(), term, arguments, site);
+        if (nullIf.isEmpty() && maker == null && !formula.forgiving()) {
             return declare(type, before.toString(), Code.NEVER, value, "exact.high()");
         }
-        Code code = declare(type, before.toString(), String.join(" || ", nullIf), Holder.of(type).placeholder, "0L");
-        String high = Code.isWide(type) ? code.high() + " = exact.high(); " : "";
-        return then(code, "if (!" + code.isNull() + ") { " + code.value() + " = " + value + "; " + high + "}\n");
+        Code code = declare(
+                type,
+                before.toString(),
+                nullIf.isEmpty() ? "!true" : String.join(" || ", nullIf),
+                Holder.of(type).placeholder,
+                "0L");
+        String work = code.value() + " = " + value + "; "
+                + (Code.isWide(type) ? code.high() + " = exact.high(); " : "")
+                + (maker == null ? "" : code.isNull() + " = " + site + ".gaveNull(); ") + jsonNull(code);
+        if (formula.forgiving()) {
+            work = "try { " + work + "} catch (" + BadRowException.class.getName() + " misfit) { " + code.isNull()
+                    + " = true; } ";
+        }
+        return code.then("if (!" + code.isNull() + ") { " + work + "}\n");
     }
 
-    private String fill(String template, Term term, List<Code> arguments) {
+    private String fill(String template, Term term, List<Code> arguments, String site) {
         StringBuilder java = new StringBuilder();
         int at = 0;
         while (at < template.length()) {
             char mark = template.charAt(at++);
             switch (mark) {
                 case '@' -> java.append(source.site(term.span().brief()));
+                case '~' -> java.append(site);
                 case '$' ->
                     java.append(arguments.get(template.charAt(at++) - '0').value());
                 case '#' ->
@@ -178,13 +238,27 @@ final class TermWriter {
                 + "boolean " + secondIsNull + " = " + second.isNull() + ";\n"
                 + "if (" + secondIsNull + ") " + isNull + " = true; else if (" + (decisive ? "" : "!") + second.value()
                 + ") { " + isNull + " = false; " + value + " = " + decisive + "; }\n}\n";
-        return new Code(FieldType.BOOLEAN, statements, isNull, value, "");
+        return new Code(FieldType.BOOLEAN, statements, isNull, value, "", "");
     }
 
     /** The code, and then statements that leave its value where the next method finds it. */
     private static String saved(Code code) {
         return code.statements() + "resultIsNull = " + code.isNull() + "; " + Holder.of(code.type()).resultField + " = "
-                + code.value() + (Code.isWide(code.type()) ? "; resultHigh = " + code.high() : "") + ";\n";
+                + code.value() + (Code.isWide(code.type()) ? "; resultHigh = " + code.high() : "")
+                + (code.taken().isEmpty() ? "" : "; resultTaken = " + code.taken()) + ";\n";
+    }
+
+    private Code restored(Code saved) {
+        Code code = declare(saved.type(), "", "resultIsNull", Holder.of(saved.type()).resultField, "resultHigh");
+        String taken = "t" + source.nextId();
+        return saved.taken().isEmpty()
+                ? code
+                : code.then("boolean " + taken + " = resultTaken;\n").takenIf(taken);
+    }
+
+    /** New variables that hold NULL. */
+    private Code variables(FieldType type, String before) {
+        return declare(type, before, "true", Holder.of(type).placeholder, "0L");
     }
 
     /** Puts the three parts of a value into new variables, in this order. */
@@ -195,10 +269,6 @@ final class TermWriter {
                 + (nullable ? "boolean n" + id + " = " + isNull + "; " : "")
                 + Holder.of(type).javaType + " v" + id + " = " + value + ";"
                 + (Code.isWide(type) ? " long h" + id + " = " + high + ";\n" : "\n");
-        return new Code(type, statements, nullable ? "n" + id : Code.NEVER, "v" + id, "h" + id);
-    }
-
-    private static Code then(Code code, String statement) {
-        return new Code(code.type(), code.statements() + statement, code.isNull(), code.value(), code.high());
+        return new Code(type, statements, nullable ? "n" + id : Code.NEVER, "v" + id, "h" + id, "");
     }
 }

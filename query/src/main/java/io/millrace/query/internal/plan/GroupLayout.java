@@ -5,13 +5,16 @@ import io.millrace.operators.internal.aggregate.AggregateFunction;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Recipe;
 import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -62,7 +65,7 @@ final class GroupLayout {
             Schema arguments = builder.build();
             grouping = new Grouping(
                     arguments,
-                    Programs.mapper(List.copyOf(read), arguments, Map.of()),
+                    Programs.mapper(List.copyOf(read), arguments, Layout.of(input, ZoneOffset.UTC)),
                     keyNames,
                     aggregates,
                     read.stream()
@@ -100,7 +103,11 @@ final class GroupLayout {
                 continue;
             }
             if (term.operation() instanceof Operation.Aggregation aggregation) {
-                kept.put(term, new Kept(aggregation.function(), arguments.isEmpty() ? null : arguments.get(0)));
+                kept.put(
+                        term,
+                        new Kept(
+                                ((Recipe.Plain) aggregation.recipe()).function(),
+                                arguments.isEmpty() ? null : arguments.get(0)));
             } else if (term.operation() instanceof Operation.Input) {
                 kept.put(term, new Kept(AggregateFunction.LAST_VALUE, term));
             } else if (term.operation() instanceof Operation.WindowBound bound) {

@@ -1,5 +1,6 @@
 package io.millrace.query.internal.plan;
 
+import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.bind.Functions;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
@@ -54,7 +55,8 @@ final class Mentions {
                 fields.add(name.name().text());
             }
         } else if (expression != null) {
-            boolean aggregates = expression instanceof Expr.Call call && functions.isAggregate(call);
+            boolean aggregates =
+                    expression instanceof Expr.Call call && functions.find(call).group() == Definition.Group.AGGREGATE;
             for (Expr child : expression.children()) {
                 visit(child, seesAliases && !aggregates);
             }

@@ -7,6 +7,7 @@ import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Scope.Place;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
@@ -17,7 +18,9 @@ import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.RowText;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,7 +39,7 @@ final class QueryPlanner {
     private final @Nullable WindowClause window;
     private final Functions functions;
     private final Schema input;
-    private final Terms terms = new Terms();
+    private final Terms terms = new Terms(ZoneOffset.UTC);
     private final Map<String, Term> columns = new LinkedHashMap<>();
     private final Map<String, Term> aliases = new LinkedHashMap<>();
     private final Set<Term> keys = new LinkedHashSet<>();
@@ -58,7 +61,7 @@ final class QueryPlanner {
             steps.add(new QueryPlan.Filter(
                     "where",
                     detail("WHERE", where.span()),
-                    Programs.predicate(condition(where, Place.WHERE), Map.of())));
+                    Programs.predicate(condition(where, Place.WHERE), Layout.of(input, ZoneOffset.UTC))));
         }
         Schema source = input;
         Map<Term, Column> given = Map.of();
@@ -77,7 +80,7 @@ final class QueryPlanner {
                 steps.add(new QueryPlan.Filter(
                         "having",
                         detail("HAVING", having.span()),
-                        Programs.predicate(wanted.get(values.size()), given)));
+                        Programs.predicate(wanted.get(values.size()), laid(source, given))));
             }
         }
         Schema.Builder builder = Schema.builder();
@@ -86,7 +89,8 @@ final class QueryPlanner {
         if (!output.equals(source) || !keepsOrder(values, given)) {
             List<Statement.Item> items = statement.items();
             Span list = items.get(0).span().through(items.get(items.size() - 1).span());
-            steps.add(new QueryPlan.Select(detail("SELECT", list), output, Programs.mapper(values, output, given)));
+            steps.add(new QueryPlan.Select(
+                    detail("SELECT", list), output, Programs.mapper(values, output, laid(source, given))));
         }
         return new QueryPlan(List.copyOf(steps));
     }
@@ -125,7 +129,7 @@ final class QueryPlanner {
                     key.span().brief()
                             + " is a constant, which groups nothing: write a field's name bare or in `backticks`");
         }
-        if (term.needsWindow()) {
+        if (term.uses(Term.Source.AGGREGATE) || term.uses(Term.Source.WINDOW)) {
             throw new Refusal(
                     key.span(),
                     key.span().brief() + " is a result of the window, so it can't be a key: remove it from GROUP BY");
@@ -178,5 +182,11 @@ final class QueryPlanner {
 
     private static String detail(String clause, Span span) {
         return clause + " " + Span.printable(RowText.shorten(span.text(), MAX_DETAIL_CHARS));
+    }
+
+    private static Layout laid(Schema schema, Map<Term, Column> given) {
+        Map<Term, Integer> at = new HashMap<>();
+        given.forEach((term, column) -> at.put(term, column.index()));
+        return new Layout(schema, at, null, ZoneOffset.UTC);
     }
 }

@@ -1,8 +1,12 @@
 package io.millrace.query.internal.runtime;
 
 import io.millrace.row.internal.Column;
+import io.millrace.row.internal.RowBytes;
+import io.millrace.row.internal.Text;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The base of every generated class: its data and its scratch space. One thread owns it. */
 public abstract class Evaluator {
@@ -11,9 +15,14 @@ public abstract class Evaluator {
     protected final Text[] texts;
     protected final long[] numbers;
     protected final Column[] outputs;
+    protected final Site[] sites;
+
+    /** The second of two rows, during a call that has one. */
+    protected @Nullable RowBytes other;
 
     // A generated method leaves its value in these.
     protected boolean resultIsNull;
+    protected boolean resultTaken;
     protected boolean resultBoolean;
     protected long resultLong;
     protected long resultHigh;
@@ -25,11 +34,25 @@ public abstract class Evaluator {
      *
      * @param sites the SQL of each expression that can fail, for error messages
      */
-    public record Data(List<String> sites, List<Supplier<Text>> texts, List<Long> numbers, List<Column> outputs) {}
+    public record Data(
+            List<String> sites,
+            List<Supplier<Text>> texts,
+            List<Long> numbers,
+            List<Column> outputs,
+            List<Placed> makers,
+            ZoneId zone) {}
+
+    /** A site to make, and the index of its SQL. */
+    public record Placed(Site.Maker maker, int site) {}
 
     protected Evaluator(Data data) {
         exact = new ExactMath(data.sites());
-        scalars = new TextValues(data.sites(), exact);
+        scalars = new TextValues(data.sites(), exact, data.zone());
+        sites = new Site[data.makers().size()];
+        for (int i = 0; i < sites.length; i++) {
+            Placed placed = data.makers().get(i);
+            sites[i] = placed.maker().maker().apply(new Site.Context(placed.site(), exact, scalars, data.zone()));
+        }
         texts = new Text[data.texts().size()];
         for (int i = 0; i < texts.length; i++) {
             texts[i] = data.texts().get(i).get();

@@ -3,9 +3,13 @@ package io.millrace.query.internal.runtime;
 import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Int128;
+import io.millrace.row.internal.RowText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Arithmetic on BIGINTs and DECIMALs that never wraps or rounds. One thread owns it.
@@ -16,6 +20,9 @@ import java.util.List;
 public final class ExactMath {
     private static final int MAX_EXACT_POWER = 22;
     private static final int FRACTION_BITS = 52;
+    private static final RoundingMode[] MODES = RoundingMode.values();
+    private static final long[] POWERS =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     private final List<String> sites;
     private final Int128 left = new Int128();
@@ -107,6 +114,69 @@ public final class ExactMath {
         return align(aHigh, aLow, aScale, bHigh, bLow, bScale)
                 ? division.quotient(left.high(), left.low(), right.high(), right.low())
                 : toDouble(aHigh, aLow, aScale) / toDouble(bHigh, bLow, bScale) + 0.0;
+    }
+
+    /**
+     * Brings a decimal to a type, or throws if it doesn't fit. A precision of 0 stands for BIGINT. It allocates to round one past 18 digits.
+     *
+     * @param mode the ordinal of HALF_UP, DOWN, FLOOR, CEILING or UNNECESSARY among {@link RoundingMode}'s
+     */
+    public long rescale(int site, long high, long low, int scale, int precision, int newScale, int mode) {
+        boolean done = false;
+        if (newScale >= scale) {
+            done = left.set(high, low).scaleUp(newScale - scale);
+        } else if (high == low >> 63 && scale - newScale < POWERS.length) {
+            long unit = POWERS[scale - newScale];
+            long rest = low % unit;
+            boolean away = switch (MODES[mode]) {
+                case HALF_UP -> 2 * Math.abs(rest) >= unit;
+                case FLOOR -> rest < 0;
+                case CEILING -> rest > 0;
+                default -> false;
+            };
+            left.set(low / unit + (away ? Long.signum(rest) : 0));
+            done = rest == 0 || MODES[mode] != RoundingMode.UNNECESSARY;
+        }
+        return done
+                        && (precision == 0
+                                ? left.high() == left.low() >> 63
+                                : Int128.hasAtMostDigits(left.high(), left.low(), precision))
+                ? left.low()
+                : rescale(site, Int128.toBigDecimal(high, low, scale), precision, newScale, mode);
+    }
+
+    public long rescale(int site, BigDecimal value, int precision, int newScale, int mode) {
+        BigDecimal fitted = fitted(value, precision, newScale, MODES[mode]);
+        if (fitted == null) {
+            throw new BadRowException("'" + sites.get(site) + "' needs " + wanted(precision, newScale) + ", but got "
+                    + RowText.shorten(value.toString(), TextValues.MAX_SHOWN_CHARS)
+                    + ": round the value, or filter such rows out first");
+        }
+        BigInteger unscaled = fitted.unscaledValue();
+        return left.set(unscaled.shiftRight(Long.SIZE).longValue(), unscaled.longValue())
+                .low();
+    }
+
+    /** The value in a type, as {@link #rescale} takes one; null if it doesn't fit. */
+    public static @Nullable BigDecimal fitted(BigDecimal value, int precision, int scale, RoundingMode mode) {
+        // Sizes come first, since rescaling 1E+99999999 would take minutes.
+        long wholeDigits = value.signum() == 0 ? 0 : (long) value.precision() - value.scale();
+        if (wholeDigits > FieldType.MAX_PRECISION) {
+            return null;
+        }
+        BigDecimal tame = value.signum() == 0 || wholeDigits < -2 * FieldType.MAX_PRECISION
+                ? BigDecimal.valueOf(value.signum(), 2 * FieldType.MAX_PRECISION)
+                : value;
+        BigDecimal scaled = tame.setScale(scale, mode == RoundingMode.UNNECESSARY ? RoundingMode.DOWN : mode);
+        boolean fits =
+                precision == 0 ? scaled.unscaledValue().bitLength() < Long.SIZE : scaled.precision() <= precision;
+        return fits && (mode != RoundingMode.UNNECESSARY || scaled.compareTo(tame) == 0) ? scaled : null;
+    }
+
+    public static String wanted(int precision, int scale) {
+        return precision == 0
+                ? "a whole number that a BIGINT holds"
+                : "a number that a " + FieldType.decimal(precision, scale) + " holds";
     }
 
     /** The nearest double. */

@@ -3,10 +3,13 @@ package io.millrace.query.internal.runtime;
 import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Int128;
+import io.millrace.row.internal.JsonStrings;
 import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.RowText;
+import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
+import java.time.ZoneId;
 import java.util.List;
 
 /**
@@ -14,7 +17,7 @@ import java.util.List;
  * number whose digits don't fit a long or whose exponent is extreme.
  */
 public final class TextValues {
-    private static final int MAX_SHOWN_CHARS = 80;
+    static final int MAX_SHOWN_CHARS = 80;
     private static final int MAX_NUMBER_BYTES = 1000;
     private static final int LONG_DIGITS = 19;
     private static final Text TRUE = Text.of("true");
@@ -23,13 +26,14 @@ public final class TextValues {
     private final List<String> sites;
     private final ExactMath exact;
     private final NumberText number = new NumberText();
-    private final TimestampText dateTime = new TimestampText();
+    private final TimestampText dateTime;
     private final JsonStrings strings = new JsonStrings();
     private final JsonStrings otherStrings = new JsonStrings();
     private final Int128 digits = new Int128();
     private int scale;
 
-    TextValues(List<String> sites, ExactMath exact) {
+    TextValues(List<String> sites, ExactMath exact, ZoneId zone) {
+        this.dateTime = new TimestampText(zone);
         this.sites = sites;
         this.exact = exact;
     }
@@ -80,7 +84,34 @@ public final class TextValues {
                 : toBigDecimal(site, a).compareTo(toBigDecimal(site, b));
     }
 
-    private boolean spellsNumber(int site, Text value) {
+    /** Whether two JSON values are the same string, the same number, or else the same text. It fails for none that is well formed. */
+    public boolean sameJson(int site, Text a, Text b) {
+        if (a.sameBytes(b)) {
+            return true;
+        }
+        boolean texts = a.isJsonString() && b.isJsonString();
+        boolean numbers = !a.isJsonString() && !b.isJsonString() && spellsNumber(site, a) && spellsNumber(site, b);
+        return (texts || numbers) && compareJson(site, a, b) == 0;
+    }
+
+    /** The number that a text spells, at another scale: see {@link ExactMath#rescale}. */
+    public long rescale(int site, Text value, int precision, int newScale, int mode) {
+        return readNumber(site, value)
+                ? exact.rescale(site, digits.high(), digits.low(), scale, precision, newScale, mode)
+                : exact.rescale(site, toBigDecimal(site, value), precision, newScale, mode);
+    }
+
+    /** What the last {@link #spellsNumber} read. */
+    public NumberText number() {
+        return number;
+    }
+
+    /** A JSON string's content, and any other text as it is. It is valid until the next call of any method here. */
+    public Text content(int site, Text value) {
+        return content(site, value, strings);
+    }
+
+    public boolean spellsNumber(int site, Text value) {
         Text text = content(site, value, strings);
         return number.parse(text.bytes(), text.offset(), text.length());
     }
@@ -109,7 +140,7 @@ public final class TextValues {
         }
     }
 
-    private Text content(int site, Text value, JsonStrings reader) {
+    public Text content(int site, Text value, JsonStrings reader) {
         Text text = value.isJsonString() ? reader.content(value) : value;
         if (text == null) {
             throw misfit(site, "well-formed JSON", value);
@@ -125,13 +156,13 @@ public final class TextValues {
         return value.isJson() && (value.sameBytes(TRUE) || value.sameBytes(FALSE));
     }
 
-    private BadRowException misfit(int site, String wanted, Text value) {
+    BadRowException misfit(int site, String wanted, Object value) {
         return new BadRowException("'" + sites.get(site) + "' needs " + wanted + ", but got " + shown(value)
                 + ": mend the value, or filter such rows out first");
     }
 
-    private static String shown(Text value) {
+    private static String shown(Object value) {
         String text = RowText.shorten(value.toString(), MAX_SHOWN_CHARS).replaceAll("\\p{Cc}", " ");
-        return value.isJson() ? text : "'" + text + "'";
+        return value instanceof Text spelt && !spelt.isJson() ? "'" + text + "'" : text;
     }
 }

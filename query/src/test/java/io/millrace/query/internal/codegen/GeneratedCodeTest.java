@@ -3,7 +3,7 @@ package io.millrace.query.internal.codegen;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.operators.RowMapper;
-import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.plan.CheckedStatement;
 import io.millrace.query.internal.plan.QueryPlan;
 import io.millrace.query.internal.syntax.StatementParser;
@@ -25,7 +25,7 @@ class GeneratedCodeTest {
             Schema.builder().int64("n").decimal("w", 38, 2).json("j").build();
 
     private static List<QueryPlan.Step> steps(String sql, Schema schema) {
-        return new CheckedStatement(StatementParser.parse(sql), Functions.builtIn())
+        return new CheckedStatement(StatementParser.parse(sql), BuiltIns.FUNCTIONS)
                 .plan(schema)
                 .steps();
     }

@@ -1,20 +1,18 @@
-package io.millrace.query.internal.runtime;
+package io.millrace.row.internal;
 
-import io.millrace.row.internal.Column;
-import io.millrace.row.internal.RowBytes;
 import java.nio.charset.StandardCharsets;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A view of a STRING, BYTES or JSON value. One thread owns it, and it is valid while the bytes that it points at are. */
-public final class Text {
+public sealed class Text permits TextBuffer {
     private static final Text NULL = of("null");
 
     private final boolean json;
-    private UnsafeBuffer bytes;
-    private int offset;
-    private int length;
+    UnsafeBuffer bytes;
+    int offset;
+    int length;
 
-    private Text(boolean json, byte[] content) {
+    Text(boolean json, byte[] content) {
         this.json = json;
         this.bytes = new UnsafeBuffer(content);
         this.length = content.length;
@@ -30,8 +28,18 @@ public final class Text {
     }
 
     /** Points at a row's field, leaving out the white space around JSON. */
-    public Text at(RowBytes row, int slotOffset) {
+    public final Text at(RowBytes row, int slotOffset) {
         wrap(row.buffer(), row.bytesStart(slotOffset), row.bytesLength(slotOffset));
+        return trimmed();
+    }
+
+    /** Points at the bytes of another text from one index up to another, leaving out the white space around JSON. */
+    public final Text slice(Text whole, int from, int to) {
+        wrap(whole.bytes, whole.offset + from, to - from);
+        return trimmed();
+    }
+
+    private Text trimmed() {
         while (json && length > 0 && byteAt(length - 1) <= ' ') {
             length--;
         }
@@ -42,20 +50,20 @@ public final class Text {
         return this;
     }
 
-    public boolean isJsonNull() {
+    public final boolean isJsonNull() {
         return sameBytes(NULL);
     }
 
-    public void copyTo(RowBytes row, Column column) {
+    public final void copyTo(RowBytes row, Column column) {
         row.putBytes(column, bytes, offset, length);
     }
 
-    public boolean sameBytes(Text other) {
+    public final boolean sameBytes(Text other) {
         return length == other.length && compareBytes(other) == 0;
     }
 
     /** Orders by unsigned bytes, which for UTF-8 is by code points. */
-    public int compareBytes(Text other) {
+    public final int compareBytes(Text other) {
         int shared = Math.min(length, other.length);
         for (int i = 0; i < shared; i++) {
             int difference = byteAt(i) - other.byteAt(i);
@@ -72,7 +80,7 @@ public final class Text {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    Text wrap(UnsafeBuffer newBytes, int newOffset, int newLength) {
+    public final Text wrap(UnsafeBuffer newBytes, int newOffset, int newLength) {
         if (bytes != newBytes) { // Storing a reference costs a collector barrier.
             bytes = newBytes;
         }
@@ -81,27 +89,33 @@ public final class Text {
         return this;
     }
 
-    boolean isJson() {
+    public final boolean isJson() {
         return json;
     }
 
-    boolean isJsonString() {
+    public final boolean isJsonString() {
         return json && length >= 2 && byteAt(0) == '"' && byteAt(length - 1) == '"';
     }
 
-    int byteAt(int index) {
+    public final int byteAt(int index) {
         return bytes.getByte(offset + index) & 0xFF;
     }
 
-    UnsafeBuffer bytes() {
+    public final UnsafeBuffer bytes() {
         return bytes;
     }
 
-    int offset() {
+    public final int offset() {
         return offset;
     }
 
-    int length() {
+    public final int length() {
         return length;
+    }
+
+    public final byte[] toArray() {
+        byte[] copy = new byte[length];
+        bytes.getBytes(offset, copy);
+        return copy;
     }
 }

@@ -1,13 +1,12 @@
-package io.millrace.query.internal.runtime;
+package io.millrace.row.internal;
 
-import io.millrace.row.internal.Utf8;
 import java.util.HexFormat;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the text inside a JSON string with no garbage, which a JSON parser can't promise. One thread owns it. */
-final class JsonStrings {
+public final class JsonStrings {
     private static final String ESCAPES = "\"\\/bfnrt";
     private static final String ESCAPED = "\"\\/\b\f\n\r\t";
     private static final int HEX_ESCAPE_BYTES = 6;
@@ -17,8 +16,7 @@ final class JsonStrings {
     private UnsafeBuffer decoded = new UnsafeBuffer(new byte[0]);
 
     /** The string's text, valid until the next call; null if it is not well formed. */
-    @Nullable
-    Text content(Text string) {
+    public @Nullable Text content(Text string) {
         int end = string.length() - 1;
         for (int at = 1; at < end; at++) {
             if (string.byteAt(at) == '\\' || string.byteAt(at) == '"') {

@@ -1,0 +1,47 @@
+package io.millrace.query.internal.codegen;
+
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.time.ZoneId;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where generated code finds its terms. A field of the input lies at its own position, which it keeps as a row is widened.
+ *
+ * @param given the position of each term that the row holds ready made, as a window's result holds its keys and aggregates
+ * @param other a second row: a join's right one, or the state that a key had so far
+ * @param zone the zone of times that are spelt with no offset
+ */
+public record Layout(
+        Schema schema, Map<Term, Integer> given, @Nullable Layout other, ZoneId zone) {
+
+    public static Layout of(Schema schema, ZoneId zone) {
+        return new Layout(schema, Map.of(), null, zone);
+    }
+
+    public Layout with(Layout second) {
+        return new Layout(schema, given, second, zone);
+    }
+
+    /** The field of this row that holds a term, if one does. */
+    public @Nullable Column find(Term term) {
+        Integer index = given.get(term);
+        if (index == null && term.operation() instanceof Operation.Input input) {
+            index = input.field().index();
+        }
+        return index == null ? null : Column.of(schema.fields().get(index));
+    }
+
+    @Nullable
+    Column findInOther(Term term) {
+        if (other == null || term.operation() instanceof Operation.Input) {
+            return null;
+        }
+        return term.operation() instanceof Operation.RightInput input
+                ? Column.of(other.schema.fields().get(input.field().index()))
+                : other.find(term);
+    }
+}

@@ -1,0 +1,170 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.EpochNumbers;
+import io.millrace.row.internal.Int128;
+import io.millrace.row.internal.JsonStrings;
+import io.millrace.row.internal.Text;
+import io.millrace.row.internal.TextBuffer;
+import io.millrace.row.internal.Zone;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Base64;
+
+/** Converts values from one type to another. It allocates for BYTES, to check JSON, and for numbers past 18 digits. */
+public final class Casts extends Site {
+    private static final long NS_PER_DAY = 86_400_000_000_000L;
+    private static final Text[] TRUE = words("true", "t", "yes", "y", "1");
+    private static final Text[] FALSE = words("false", "f", "no", "n", "0");
+
+    private final TextBuffer text = new TextBuffer(false);
+    private final TextBuffer json = new TextBuffer(true);
+    private final Text textView = Text.view(false);
+    private final Text jsonView = Text.view(true);
+    private final JsonStrings strings = new JsonStrings();
+    private final Zone zone = new Zone(zoneId);
+
+    public Casts(Context context) {
+        super(context);
+    }
+
+    public Text booleanText(boolean value, boolean asJson) {
+        return buffer(asJson).put(value ? "true" : "false");
+    }
+
+    public Text decimalText(long high, long low, int scale, boolean asJson) {
+        TextBuffer out = buffer(asJson);
+        out.putDecimal(high, low, scale);
+        return out;
+    }
+
+    public Text doubleText(double value, boolean asJson) {
+        TextBuffer out = buffer(asJson);
+        if (asJson) {
+            out.putJsonDouble(value);
+        } else {
+            out.putDouble(value);
+        }
+        return out;
+    }
+
+    public Text timeText(long epochNs, boolean asJson) {
+        text.clear().putTime(epochNs);
+        return asJson ? quoted(text) : text;
+    }
+
+    /** As base64, which is how results spell BYTES. */
+    public Text bytesText(Text bytes, boolean asJson) {
+        text.clear().put(Base64.getEncoder().encodeToString(bytes.toArray()));
+        return asJson ? quoted(text) : text;
+    }
+
+    public Text quoted(Text string) {
+        return json.clear().putQuoted(string);
+    }
+
+    /** A JSON string's content, and other JSON as it is written. */
+    public Text unquoted(Text value) {
+        return value.isJsonString() ? scalars.content(site, value, strings) : textView.slice(value, 0, value.length());
+    }
+
+    /** Takes a text for JSON, unchecked. */
+    public Text asJson(Text value) {
+        return jsonView.slice(value, 0, value.length());
+    }
+
+    /** Takes a text for JSON, which it must be. */
+    public Text parsed(Text value) {
+        String compact = JsonValues.compact(value.toString());
+        if (compact == null) {
+            throw misfit("well-formed JSON, nested at most " + JsonValues.MAX_DEPTH + " deep", value);
+        }
+        return json.clear().put(compact);
+    }
+
+    public boolean toBoolean(Text value) {
+        Text word = unquoted(value);
+        if (isAny(word, TRUE) || isAny(word, FALSE)) {
+            return isAny(word, TRUE);
+        }
+        throw misfit("true or false", value);
+    }
+
+    /** The mode is the ordinal of a {@link RoundingMode}. A precision of 0 stands for BIGINT. */
+    public long rescale(long high, long low, int scale, int precision, int newScale, int mode) {
+        return exact.rescale(site, high, low, scale, precision, newScale, mode);
+    }
+
+    /** The same for a DOUBLE, which counts as the digits that spell it. */
+    public long rescale(double value, int precision, int newScale, int mode) {
+        if (Math.abs(value) < 0x1p63 && value == Math.rint(value)) {
+            return rescale((long) value >> 63, (long) value, 0, precision, newScale, mode);
+        }
+        return rescale(doubleText(value, false), precision, newScale, mode);
+    }
+
+    public long rescale(Text value, int precision, int newScale, int mode) {
+        return scalars.rescale(site, value, precision, newScale, mode);
+    }
+
+    public long epochNs(long high, long low, int scale, long unitNs) {
+        try {
+            return EpochNumbers.fromDecimal(high, low, scale, unitNs);
+        } catch (ArithmeticException e) {
+            throw outOfRange(Int128.toBigDecimal(high, low, scale));
+        }
+    }
+
+    public long epochNs(double units, long unitNs) {
+        try {
+            return EpochNumbers.fromDouble(units, unitNs);
+        } catch (ArithmeticException e) {
+            throw outOfRange(units);
+        }
+    }
+
+    /** The text spells a number of units, or a date and time. */
+    public long epochNs(Text value, long unitNs) {
+        if (!scalars.spellsNumber(site, value)) {
+            return scalars.toTimestamp(site, value);
+        }
+        try {
+            return EpochNumbers.fromDigits(
+                    scalars.number().digits(), scalars.number().exponent(), unitNs);
+        } catch (ArithmeticException e) {
+            throw outOfRange(value);
+        }
+    }
+
+    public long startOfDay(long epochNs) {
+        long localNs = zone.toLocalNs(epochNs);
+        return zone.toEpochNs(localNs - Math.floorMod(localNs, NS_PER_DAY));
+    }
+
+    private BadRowException outOfRange(Object value) {
+        return misfit("a time in the years 1678 to 2261", value);
+    }
+
+    private TextBuffer buffer(boolean asJson) {
+        return (asJson ? json : text).clear();
+    }
+
+    private static boolean isAny(Text word, Text[] words) {
+        for (Text each : words) {
+            int same = 0;
+            while (each.length() == word.length()
+                    && same < word.length()
+                    && Character.toLowerCase(word.byteAt(same)) == each.byteAt(same)) {
+                same++;
+            }
+            if (same == each.length()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Text[] words(String... words) {
+        return Arrays.stream(words).map(Text::of).toArray(Text[]::new);
+    }
+}

@@ -1,0 +1,225 @@
+package io.millrace.row.internal;
+
+import io.millrace.row.BadRowException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.agrona.BitUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * A text that grows as values are spelt into it, the same on every JDK. It allocates only to grow, for a DECIMAL past 18
+ * digits, and for a DOUBLE outside 1e-10 to 9e15. One thread owns it.
+ */
+public final class TextBuffer extends Text {
+    private static final int FRACTION_BITS = 52;
+    private static final int EXPONENT_BIAS = 1075;
+
+    /** 5 to this power still fits a long. */
+    private static final int MAX_PLACES = 27;
+
+    private static final long NS_PER_SECOND = 1_000_000_000L;
+    private static final int SECONDS_PER_DAY = 86_400;
+    private static final int FIRST_YEAR = 1677;
+    private static final int LAST_YEAR = 2262;
+
+    /** The epoch day on which each month starts. */
+    private static final int[] MONTH_STARTS = IntStream.range(0, 12 * (LAST_YEAR + 1 - FIRST_YEAR))
+            .map(month -> (int)
+                    LocalDate.of(FIRST_YEAR + month / 12, month % 12 + 1, 1).toEpochDay())
+            .toArray();
+
+    public TextBuffer(boolean json) {
+        super(json, new byte[0]);
+    }
+
+    public TextBuffer clear() {
+        length = 0;
+        return this;
+    }
+
+    /** Adds one byte. */
+    public TextBuffer put(int unit) {
+        int at = grow(1);
+        bytes.putByte(at, (byte) unit);
+        return this;
+    }
+
+    public TextBuffer put(CharSequence text) {
+        long byteCount = Utf8.length(text);
+        if (byteCount == Utf8.MALFORMED) {
+            throw new BadRowException(
+                    "a text holds half of a surrogate pair, which UTF-8 can't spell: cut it between whole characters");
+        }
+        int at = grow(byteCount);
+        Utf8.encode(text, bytes, at);
+        return this;
+    }
+
+    public TextBuffer put(Text text) {
+        return put(text, 0, text.length);
+    }
+
+    public TextBuffer put(Text text, int from, int to) {
+        int at = grow(to - from);
+        bytes.putBytes(at, text.bytes, text.offset + from, to - from);
+        return this;
+    }
+
+    /** Adds a text as a JSON string. */
+    public TextBuffer putQuoted(Text text) {
+        put('"');
+        for (int at = 0; at < text.length; at++) {
+            int unit = text.byteAt(at);
+            if (unit < ' ') {
+                put("\\u00").put(Character.forDigit(unit >> 4, 16)).put(Character.forDigit(unit & 0xF, 16));
+            } else if (unit == '"' || unit == '\\') {
+                put('\\').put(unit);
+            } else {
+                put(unit);
+            }
+        }
+        return put('"');
+    }
+
+    /** A number that is not negative, with zeros before it to fill this many digits. */
+    public void putPadded(int value, int digits) {
+        int at = grow(digits);
+        bytes.putNaturalPaddedIntAscii(at, digits, value);
+    }
+
+    /** A BIGINT or DECIMAL, with every place of its scale. */
+    public void putDecimal(long high, long low, int scale) {
+        if (high == low >> 63) {
+            putDigits(low, scale);
+        } else {
+            put(Int128.toBigDecimal(high, low, scale).toPlainString());
+        }
+    }
+
+    /** JSON has no number for NaN and the infinities, so those become strings. */
+    public void putJsonDouble(double value) {
+        if (Double.isFinite(value)) {
+            putDouble(value);
+        } else {
+            put('"').putDouble(value);
+            put('"');
+        }
+    }
+
+    private void putDigits(long digits, int places) {
+        if (digits < 0) {
+            put('-');
+        }
+        int count = 1;
+        for (long rest = digits / 10; rest != 0; rest /= 10) {
+            count++;
+        }
+        count = Math.max(count, places + 1);
+        grow(places == 0 ? count : count + 1);
+        int at = length;
+        long rest = digits;
+        for (int i = 0; i < count; i++, rest /= 10) {
+            if (i == places && i > 0) {
+                bytes.putByte(--at, (byte) '.');
+            }
+            bytes.putByte(--at, (byte) ('0' + Math.abs(rest % 10)));
+        }
+    }
+
+    /** The fewest digits that read back as this double, and no point for a whole one. */
+    public void putDouble(double value) {
+        if (!Double.isFinite(value)) {
+            put(Double.isNaN(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+            return;
+        }
+        if (Double.doubleToRawLongBits(value) < 0) {
+            put('-');
+        }
+        double size = Math.abs(value);
+        if (size < 0x1p53 && size == Math.rint(size)) {
+            putDigits((long) size, 0);
+        } else if (size < 1e-10 || size >= 0x1p53 || !putFraction(Double.doubleToRawLongBits(size))) {
+            BigDecimal exact = new BigDecimal(size);
+            int digits = 1;
+            while (Double.parseDouble(exact.round(new MathContext(digits)).toString()) != size) {
+                digits++;
+            }
+            put(exact.round(new MathContext(digits)).toString());
+        }
+    }
+
+    /**
+     * Finds the fewest places that read back as this double. It is m / 2^e, so moving the point k places gives m * 5^k / 2^(e - k), which 128 bits hold exactly.
+     */
+    private boolean putFraction(long bits) {
+        long mantissa = (bits & ((1L << FRACTION_BITS) - 1)) | 1L << FRACTION_BITS;
+        int shift = EXPONENT_BIAS - (int) (bits >>> FRACTION_BITS);
+        long fives = 1;
+        for (int places = 0; places <= MAX_PLACES && shift >= 0; places++, shift--, fives *= 5) {
+            if (shift >= Long.SIZE - 1) {
+                continue;
+            }
+            long low = mantissa * fives;
+            long error = shift == 0 ? 0 : low << -shift >> -shift; // Negative where the digits round up.
+            long digits = (shift == 0 ? low : Math.multiplyHigh(mantissa, fives) << -shift | low >>> shift)
+                    + (error < 0 ? 1 : 0);
+            boolean nearerNeighbour = error > 0 && mantissa == 1L << FRACTION_BITS;
+            if (Math.abs(error) <= fives / (nearerNeighbour ? 4 : 2)) {
+                int kept = places;
+                for (; digits % 10 == 0; digits /= 10) {
+                    kept--;
+                }
+                putDigits(digits, kept);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** As {@link java.time.Instant} spells it. */
+    public void putTime(long epochNs) {
+        long seconds = Math.floorDiv(epochNs, NS_PER_SECOND);
+        int day = (int) Math.floorDiv(seconds, SECONDS_PER_DAY);
+        int second = Math.floorMod(seconds, SECONDS_PER_DAY);
+        int found = Arrays.binarySearch(MONTH_STARTS, day);
+        int month = found >= 0 ? found : -found - 2;
+        putPadded(FIRST_YEAR + month / 12, 4);
+        putPart('-', month % 12 + 1, 2);
+        putPart('-', day - MONTH_STARTS[month] + 1, 2);
+        putPart('T', second / 3600, 2);
+        putPart(':', second / 60 % 60, 2);
+        putPart(':', second % 60, 2);
+        int fraction = (int) Math.floorMod(epochNs, NS_PER_SECOND);
+        if (fraction != 0) {
+            int digits = 9;
+            for (; fraction % 1000 == 0; fraction /= 1000) {
+                digits -= 3;
+            }
+            putPart('.', fraction, digits);
+        }
+        put('Z');
+    }
+
+    private void putPart(char lead, int value, int digits) {
+        put(lead);
+        putPadded(value, digits);
+    }
+
+    /** Makes the text longer, and returns where the new part starts. */
+    private int grow(long byteCount) {
+        if (length + byteCount > RowBytes.MAX_BYTES) {
+            throw new BadRowException(
+                    "a value is past the limit of " + RowBytes.MAX_BYTES + " bytes: make it of fewer or shorter parts");
+        }
+        int start = length;
+        length += (int) byteCount;
+        if (length > bytes.capacity()) {
+            bytes = new UnsafeBuffer(
+                    Arrays.copyOf(bytes.byteArray(), BitUtil.findNextPositivePowerOfTwo(Math.max(32, length))));
+        }
+        return start;
+    }
+}
