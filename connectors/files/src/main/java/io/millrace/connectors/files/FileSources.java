@@ -1,9 +1,12 @@
 package io.millrace.connectors.files;
 
 import io.millrace.connectors.files.internal.FileNames;
+import io.millrace.connectors.files.internal.FollowedSource;
+import io.millrace.connectors.files.internal.GrowingFile;
 import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.csv.CsvSource;
 import io.millrace.connectors.files.internal.json.JsonRecords;
 import io.millrace.connectors.files.internal.json.JsonSource;
@@ -23,7 +26,8 @@ public final class FileSources {
     private FileSources() {}
 
     /**
-     * Opens a file, and takes types from its first 10,000 rows. A named pipe is read as a live stream.
+     * Opens a file, and takes types from its first 10,000 rows. A named pipe is read as a live stream. With
+     * {@link ReadOptions#follow}, an interrupt or {@code close()} from another thread makes a waiting read throw.
      *
      * @throws IOException if the file can't be read or is ambiguous; the message is fit to show to a user
      */
@@ -31,19 +35,19 @@ public final class FileSources {
         if (Files.isDirectory(path)) {
             throw new IOException("can't read " + path + ": it is a folder; name a file in it");
         }
+        FileFormat given = options.givenFormat();
+        FileFormat format = given != null ? given : FileFormat.of(path).orElse(null);
+        boolean regular = Files.isRegularFile(path);
+        if (regular && options.follows()) {
+            return follow(path, format, options);
+        }
         InputStream bytes;
         try {
             bytes = Files.newInputStream(path);
-        } catch (NoSuchFileException e) {
-            throw new IOException("can't read " + path + ": there is no such file", e);
         } catch (IOException e) {
-            throw new IOException("can't read " + path + ": " + Messages.reason(e), e);
+            throw unreadable(path, e);
         }
-        FileFormat given = options.givenFormat();
-        return open(
-                bytes,
-                given != null ? given : FileFormat.of(path).orElse(null),
-                options.settings(path.toString(), !Files.isRegularFile(path), FileNames.isTsv(path)));
+        return open(bytes, format, settings(path, !regular, options));
     }
 
     /**
@@ -57,7 +61,51 @@ public final class FileSources {
         return open(stream, options.givenFormat(), options.settings(name, true, false));
     }
 
-    private static Source open(InputStream bytes, @Nullable FileFormat format, ReadSettings settings)
+    private static Source follow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {
+        if (FileNames.isGzip(path)) {
+            throw new IOException("can't read " + path + ": " + GrowingFile.NO_GZIP);
+        }
+        awaitFirstRow(path, format, options);
+        GrowingFile file = openGrowing(path, false);
+        TextSource first = open(file, format, settings(path, false, options));
+        return new FollowedSource(file, first, settings(path, true, options));
+    }
+
+    /** Reading the file as a stream waits until there is a row to sample. */
+    private static void awaitFirstRow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {
+        ReadSettings quiet = settings(path, true, options.onWarning(warning -> {}));
+        GrowingFile file;
+        do {
+            file = openGrowing(path, true);
+            try {
+                open(file, format, quiet).close();
+            } catch (IOException e) {
+                // The whole sample may settle what one row can't, and fails again for any other cause.
+                if (Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+            }
+        } while (file.wasSuperseded());
+    }
+
+    private static GrowingFile openGrowing(Path path, boolean waits) throws IOException {
+        try {
+            return new GrowingFile(path, waits);
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
+    }
+
+    private static ReadSettings settings(Path path, boolean live, ReadOptions options) {
+        return options.settings(path.toString(), live, FileNames.isTsv(path));
+    }
+
+    private static IOException unreadable(Path path, IOException cause) {
+        String reason = cause instanceof NoSuchFileException ? "there is no such file" : Messages.reason(cause);
+        return new IOException("can't read " + path + ": " + reason, cause);
+    }
+
+    private static TextSource open(InputStream bytes, @Nullable FileFormat format, ReadSettings settings)
             throws IOException {
         try {
             TextInput input = new TextInput(bytes, settings);

@@ -7,6 +7,8 @@ import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowBytes;
 import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +25,10 @@ public final class ReadOptions {
     private @Nullable FileFormat format;
     private @Nullable Schema schema;
     private List<String> alsoRead = List.of();
+    private List<List<String>> expectedPaths = List.of();
+    private @Nullable String timeField;
+    private ZoneId timeZone = ZoneOffset.UTC;
+    private boolean follow;
     private @Nullable Character delimiter;
     private @Nullable Character decimalMark;
     private @Nullable DateOrder dateOrder;
@@ -55,6 +61,40 @@ public final class ReadOptions {
     public ReadOptions alsoRead(Collection<String> names) {
         return with(copy -> copy.alsoRead =
                 names.stream().filter(name -> !name.isEmpty()).distinct().toList());
+    }
+
+    /**
+     * Nested keys that a query uses, such as {@code [data, p]}; a path stops before any array index. One whose first key
+     * a JSON sample has, but which no sampled row holds, gets a warning. Keys match exactly.
+     */
+    public ReadOptions expectPaths(Collection<List<String>> paths) {
+        return with(copy ->
+                copy.expectedPaths = paths.stream().map(List::copyOf).distinct().toList());
+    }
+
+    /**
+     * The field that holds event time. If a JSON sample spells it in a way that a job can't read from text, such as
+     * {@code 20/03/2024 14:05}, it is read as a TIMESTAMP, as it would be in CSV.
+     */
+    public ReadOptions timeField(String name) {
+        return with(copy -> copy.timeField = Objects.requireNonNull(name, "timeField"));
+    }
+
+    /**
+     * The zone whose wall clock shows the times that have no offset; by default UTC. A time that the clock showed twice
+     * is the earlier one, and one that it skipped moves on by the gap.
+     */
+    public ReadOptions timeZone(ZoneId value) {
+        return with(copy -> copy.timeZone = Objects.requireNonNull(value, "timeZone"));
+    }
+
+    /**
+     * Reads a regular file from its start and then as it grows ({@code --follow}), as a live source that never ends.
+     * Opening waits for a first row. A file that takes its name is read next, and truncation fails the source. For a
+     * stream or a pipe this changes nothing.
+     */
+    public ReadOptions follow() {
+        return with(copy -> copy.follow = true);
     }
 
     /** What separates CSV values ({@code --delimiter}). By default a comma, semicolon, tab or pipe is detected. */
@@ -103,6 +143,10 @@ public final class ReadOptions {
         return format;
     }
 
+    boolean follows() {
+        return follow;
+    }
+
     ReadSettings settings(String name, boolean live, boolean tabsLikely) {
         List<Field> declared = schema == null ? List.of() : schema.fields();
         return new ReadSettings(
@@ -111,6 +155,9 @@ public final class ReadOptions {
                 tabsLikely,
                 declared,
                 alsoRead,
+                expectedPaths,
+                timeField,
+                timeZone,
                 delimiter,
                 decimalMark,
                 dateOrder,
@@ -124,6 +171,10 @@ public final class ReadOptions {
         copy.format = format;
         copy.schema = schema;
         copy.alsoRead = alsoRead;
+        copy.expectedPaths = expectedPaths;
+        copy.timeField = timeField;
+        copy.timeZone = timeZone;
+        copy.follow = follow;
         copy.delimiter = delimiter;
         copy.decimalMark = decimalMark;
         copy.dateOrder = dateOrder;

@@ -128,6 +128,31 @@ class CsvLayoutTest {
     }
 
     @Test
+    void aStreamsTitleIsFoundAboveAFirstRowOfTwoLines() throws IOException {
+        byte[] text = "Trades\nn;note;price\n1;\"a\nb\";1,5\n2;c;2\n".getBytes(UTF_8);
+        assertThat(Reading.live(new ByteArrayInputStream(text), ReadOptions.defaults())
+                        .rows())
+                .containsExactly("1.0|a\nb|1.5", "2.0|c|2.0");
+    }
+
+    @Test
+    void aLongHeaderIsShortenedInAHint() {
+        ReadOptions options = Reading.declaring("a", FieldType.DOUBLE);
+        assertThatThrownBy(() -> Reading.of(folder.resolve("t.csv"), "x".repeat(50_000) + "\n1\n", options))
+                .message()
+                .contains("no column 'a'")
+                .hasSizeLessThan(1000);
+    }
+
+    @Test
+    void aCodeFenceIsNamed() throws IOException {
+        assertThat(read("```csv\n" + CLEAN + "```\n").problems())
+                .singleElement()
+                .asString()
+                .contains("line 5", "Markdown code fence");
+    }
+
+    @Test
     void emptyAndHeaderOnlyFilesHaveNoRows() throws IOException {
         ReadOptions options = Reading.declaring("ts", FieldType.TIMESTAMP).alsoRead(List.of("price", "TS"));
         Reading empty = Reading.of(folder.resolve("t.csv"), "", options);

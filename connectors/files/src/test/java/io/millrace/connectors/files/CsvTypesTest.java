@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,8 @@ class CsvTypesTest {
             1.234,5 & 1.234 & 1 234,5             => DOUBLE  => 1234.5 & 1234.0 & 1234.5
             1'234.5 & \u22122                     => DOUBLE  => 1234.5 & -2.0
             0,125 & 1,125                         => DOUBLE  => 0.125 & 1.125
+            \uFF11\uFF12\uFF0E\uFF15 & \uFF0D\uFF13 => DOUBLE => 12.5 & -3.0
+            \uFF10\uFF17 & 1 => STRING => \uFF10\uFF17 & 1
             1.5 & 1,5                             => STRING  => 1.5 & 1,5
             192.168.100.200                       => STRING  => 192.168.100.200
             555 123 456                           => STRING  => 555 123 456
@@ -53,11 +56,25 @@ class CsvTypesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "2024-03-20T14:05:00Z", "2024-03-20 19:35+05:30", "20240320-14:05:00.000", "20/03/2024 14:05",
-                        "3/20/2024 2:05:00 PM",
-                "3/20/24 2:05pm", "20.03.2024, 14:05", "20-Mar-2024 14:05:00", "Wed, 20 Mar 2024 14:05:00 GMT",
-                        "March 20, 2024 2:05 PM",
-                "2024-03-20 02:05 PM", "20/Mar/2024:15:05:00 +0100"
+                "2024-03-20T14:05:00Z",
+                "2024-03-20 19:35+05:30",
+                "20240320-14:05:00.000",
+                "20/03/2024 14:05",
+                "3/20/2024 2:05:00 PM",
+                "3/20/24 2:05pm",
+                "20.03.2024, 14:05",
+                "20-Mar-2024 14:05:00",
+                "Wed, 20 Mar 2024 14:05:00 GMT",
+                "March 20, 2024 2:05 PM",
+                "2024-03-20 02:05 PM",
+                "20/Mar/2024:15:05:00 +0100",
+                "Wed Mar 20 14:05:00 2024",
+                "Wed Mar 20 14:05:00 UTC 2024",
+                "Wed Mar 20 15:05:00 +0100 2024",
+                "2024-03-20T15:05+01:00[Europe/Paris]",
+                "2024-03-20T14:05Z[UTC]",
+                "2024-03-20 15:05:00 +0100 CET",
+                "Wed Mar 20 2024 15:05:00 GMT+0100 (Central European Standard Time)"
             })
     void theUsualSpellingsOfATimeAgree(String time) throws IOException {
         assertThat(column(ReadOptions.defaults(), time).rows()).containsExactly("x|2024-03-20T14:05:00Z");
@@ -149,6 +166,24 @@ class CsvTypesTest {
         assertThat(reading.schema()).isEqualTo("a DOUBLE, b DOUBLE");
         assertThat(reading.rows()).containsExactly("2.0|3.0");
         assertThat(reading.problems()).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = "=>", textBlock = """
+            $ & 1.5 & 2 & 3                           => --schema 'v DOUBLE'
+            NaN & 1.5 & 2                             => --schema 'v DOUBLE'
+            N/A & 2024-03-10 & 2024-03-11             => --schema 'v TIMESTAMP'
+            A & 7 & B & C                             =>
+            007 & 12 & 13                             =>
+            555 123 456 & 555 123 457 & 555 123 458   =>
+            """)
+    void aStreamWhoseFirstRowWasTheOddOneGetsAWarning(String values, @Nullable String mend) throws IOException {
+        String text = "k,v\nx," + values.replace(" & ", "\nx,") + "\n";
+        Reading reading = Reading.live(new ByteArrayInputStream(text.getBytes(UTF_8)), ReadOptions.defaults());
+        assertThat(reading.schema()).isEqualTo("k STRING, v STRING");
+        assertThat(reading.warnings())
+                .hasSize(mend == null ? 0 : 1)
+                .allSatisfy(warning -> assertThat(warning).contains("column 2 (v) is read as text", mend));
     }
 
     @Test

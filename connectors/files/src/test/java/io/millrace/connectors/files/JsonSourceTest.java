@@ -1,6 +1,7 @@
 package io.millrace.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +11,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +28,7 @@ class JsonSourceTest {
                 "{\"s\": \"a}\",\n \"d\": {\"x\": [1.50, \"é\"]}}\n{\"s\": \"b\"}\n",
                 "{\"s\":\"a}\",\"d\":{\"x\":[1.50,\"é\"]}}\n{\"s\":\"b\",\"d\":null}\n",
                 "\uFEFF\r\n{\"s\": \"a}\", \"d\": {\"x\": [1.50, \"\\u00e9\"]}}\r\n \r\n{\"s\": \"b\"}",
+                "{\"s\":\"a}\",\"d\":{\"x\":[1.50,\"é\"]}},\n{\"s\":\"b\"},\n",
                 "[{\"s\":\"a}\",\"d\":{\"x\":[1.50,\"é\"]}},{\"d\":null,\"s\":\"b\"}]",
                 " [\n {\n  \"s\": \"a}\",\n  \"d\": {\"x\": [\n1.50, \"é\"]}\n },\n {\"s\": \"b\"},\n]\n",
                 "{\n  \"s\": \"a}\",\n  \"d\": {\"x\": [1.50, \"é\"]}\n}\n{\n  \"s\": \"b\"\n}\n"
@@ -74,6 +78,76 @@ class JsonSourceTest {
         Reading reading = read("{\"a\":0,\n{\"a\":1}\n");
         assertThat(reading.rows()).containsExactly("1.0");
         assertThat(reading.bad()).hasSize(1);
+    }
+
+    @Test
+    void whatJsonForbidsIsNamed() throws IOException {
+        Reading reading = read("```json\n// exported\n{\"a\":1, }\n{\"a\":[1,]}\n{\"a\":x,\"b\":1}\n{\"a\":2}\n");
+        assertThat(reading.rows()).containsExactly("2.0");
+        assertThat(reading.problems())
+                .satisfiesExactly(
+                        fence -> assertThat(fence).contains("Markdown code fence"),
+                        comment -> assertThat(comment).contains("'// exported' is a comment"),
+                        object -> assertThat(object).contains("nothing follows a comma"),
+                        array -> assertThat(array).contains("nothing follows a comma"),
+                        other -> assertThat(other).contains("Unrecognized token 'x'"));
+    }
+
+    @Test
+    void theParsersAdviceToProgrammersIsLeftOut() throws IOException {
+        assertThat(read("{\u001E\"a\":1}\n").problems())
+                .singleElement()
+                .asString()
+                .contains("code 30")
+                .doesNotContain("Feature");
+    }
+
+    @Test
+    void aNestedKeyThatTheSampleLacksGetsOneWarning() throws IOException {
+        List<List<String>> paths = Stream.of(
+                        "d.price",
+                        "d.late",
+                        "d.none",
+                        "d.in.x",
+                        "d.prise",
+                        "d.prise",
+                        "d.Price",
+                        "d.in.volume",
+                        "d.volume.x",
+                        "n.x",
+                        "list.x",
+                        "absent.x",
+                        "d")
+                .map(path -> List.of(path.split("\\.")))
+                .toList();
+        Reading reading = Reading.of(
+                folder.resolve("t.jsonl"), """
+                {"d":{"skipped":{"prise":1},"price":{"volume":1},"none":null,"in":{"x":[1]}},"n":1,"list":[{"x":1}]}
+                {"d":{"late":2}}
+                """, ReadOptions.defaults().expectPaths(paths));
+        assertThat(reading.rows()).hasSize(2);
+        assertThat(reading.warnings())
+                .map(warning -> warning.substring(warning.indexOf("t.jsonl: the first rows have no key ") + 36))
+                .containsExactly(
+                        "'d.prise', so it is NULL until it appears. Did you mean 'price'?",
+                        "'d.Price', so it is NULL until it appears. Did you mean 'price'?",
+                        "'d.in.volume', so it is NULL until it appears. The keys in 'd.in' are x.",
+                        "'d.volume.x', so it is NULL until it appears. The keys in 'd' are skipped, price, none, in, late.",
+                        "'n.x', so it is NULL until it appears. There are no keys in 'n'.",
+                        "'list.x', so it is NULL until it appears. There are no keys in 'list'.");
+    }
+
+    @Test
+    void aNestedKeyIsFoundAmongMoreSiblingsThanAreKept() throws IOException {
+        String rows = IntStream.range(0, 5000)
+                .mapToObj("{\"d\":{\"k%s\":1}}\n"::formatted)
+                .collect(joining());
+        ReadOptions options = ReadOptions.defaults().expectPaths(List.of(List.of("d", "k4999"), List.of("d", "other")));
+        assertThat(Reading.of(folder.resolve("t.jsonl"), rows, options).warnings())
+                .singleElement()
+                .asString()
+                .contains("'d.other'")
+                .endsWith("k19 and more.");
     }
 
     @Test

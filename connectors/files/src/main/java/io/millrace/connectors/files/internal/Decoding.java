@@ -16,7 +16,8 @@ final class Decoding {
     /** Stands for bytes that can't be decoded. Sound text never has this half of a surrogate pair by itself. */
     static final char UNDECODABLE = (char) 0xDC00;
 
-    private static final int GZIP_FIRST_BYTE = 0x1F;
+    static final int GZIP_FIRST_BYTE = 0x1F;
+
     private static final int GZIP_BUFFER_BYTES = 1 << 16;
 
     private Decoding() {}

@@ -2,16 +2,20 @@ package io.millrace.connectors.files.internal;
 
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.RowText;
+import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The parts that errors and warnings share. */
 public final class Messages {
     private static final int MAX_VALUE_CHARS = 60;
+    private static final int MAX_HINT_CHARS = 500;
     private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
@@ -31,6 +35,11 @@ public final class Messages {
         });
     }
 
+    /** A sentence with the known name that is closest, or with the known names. */
+    public static String hint(String name, Collection<String> known, String plural) {
+        return RowText.shorten(printable(Suggestions.hint(name, known, plural)), MAX_HINT_CHARS);
+    }
+
     /** The flag that declares one column, ready to paste into a shell. */
     public static String schemaFlag(String name, FieldType type) {
         String spelled = PLAIN_NAME.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
@@ -47,6 +56,11 @@ public final class Messages {
 
     public static String tooLong(int maxRowBytes) {
         return "the row is longer than the limit of " + maxRowBytes + " bytes: shorten it, or raise --max-row-size";
+    }
+
+    /** What is wrong with a line that came along when the data was copied from a page; null for any other. */
+    public static @Nullable String codeFence(String line) {
+        return line.startsWith("```") ? quote(line) + " is a Markdown code fence, not a row: remove the line" : null;
     }
 
     /** Why a file operation failed, without the path that the JDK puts in its messages. */

@@ -5,6 +5,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.nio.charset.Charset;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,6 +24,9 @@ public record ReadSettings(
         boolean tabsLikely,
         List<Field> declared,
         List<String> alsoRead,
+        List<List<String>> expectedPaths,
+        @Nullable String timeField,
+        ZoneId timeZone,
         @Nullable Character delimiter,
         @Nullable Character decimalMark,
         @Nullable DateOrder dateOrder,

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * next is asked for.
  *
  * <p>It starts out sampling: it keeps all that it reads, so that it can {@link #rewind}, and it seems to end at the
- * sample's size limit or where the input breaks. After {@link #endSample} that break is thrown when it is reached.
+ * sample's size limit or where the input breaks. After {@link #endSample} that break is thrown when it is reached. The
+ * sample of a {@link GrowingFile} also seems to end where the file does for now.
  */
 public final class TextInput implements Closeable {
     private static final int SAMPLE_CHARS = 16 << 20;
@@ -40,6 +41,7 @@ public final class TextInput implements Closeable {
     private boolean inLongLine;
     private boolean sampling = true;
     private boolean sampleCut;
+    private boolean caughtUp;
     private boolean ended;
     private @Nullable String breakReason;
 
@@ -76,6 +78,7 @@ public final class TextInput implements Closeable {
         rewind(firstRow);
         sampling = false;
         sampleCut = false;
+        caughtUp = false;
     }
 
     public char[] chars() {
@@ -183,6 +186,11 @@ public final class TextInput implements Closeable {
         return sampling;
     }
 
+    /** Whether it has reached the end of what a growing file holds so far, and may not wait. */
+    public boolean isCaughtUp() {
+        return caughtUp;
+    }
+
     @Override
     public void close() throws IOException {
         // Not the reader, whose lock a thread that waits for input holds.
@@ -215,6 +223,12 @@ public final class TextInput implements Closeable {
                 return true;
             }
             if (!fill()) {
+                if (ended && length() > offset && bytes instanceof GrowingFile) {
+                    throw new IOException(
+                            settings.where(nextLine) + ": another file took this one's place before the line "
+                                    + Messages.quote(text()) + " had its line break, so it may be cut short:"
+                                    + " check the old file's end, and start again for the new one");
+                }
                 return !sampleCut && length() > offset;
             }
         }
@@ -233,12 +247,15 @@ public final class TextInput implements Closeable {
     private boolean fill() throws IOException {
         int before = limit - next;
         while (!ended && limit - next == before) {
-            if (sampling && (breakReason != null || limit > Math.max(SAMPLE_CHARS, 2 * maxRowBytes))) {
+            if (sampling && (caughtUp || breakReason != null || limit > Math.max(SAMPLE_CHARS, 2 * maxRowBytes))) {
                 sampleCut = true;
                 return false;
             }
             if (breakReason != null) {
                 throw broken();
+            }
+            if (caughtUp) {
+                throw new GrowingFile.CaughtUp();
             }
             makeRoom();
             readMore();
@@ -257,6 +274,8 @@ public final class TextInput implements Closeable {
                         + " text: save the file as CSV or JSON in UTF-8,"
                         + " or name its encoding, such as --encoding windows-1252";
             }
+        } catch (GrowingFile.CaughtUp e) {
+            caughtUp = true;
         } catch (IOException e) {
             breakReason = reason(e);
         }
@@ -292,6 +311,9 @@ public final class TextInput implements Closeable {
     }
 
     private static String reason(IOException failure) {
+        if (failure instanceof GrowingFile.Stop) {
+            return Messages.reason(failure);
+        }
         if (failure instanceof EOFException) {
             return "the gzip data is cut short: copy or download the file again";
         }

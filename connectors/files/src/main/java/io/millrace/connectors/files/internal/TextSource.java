@@ -44,6 +44,12 @@ public abstract class TextSource implements Source {
         input.close();
     }
 
+    /** A source of the same schema for the file that took this one's place. */
+    protected abstract TextSource continuedIn(TextInput next, ReadSettings live) throws IOException;
+
+    /** Warns of what has been passed over, once reading is at an end. */
+    protected abstract void reportSkipped();
+
     protected final BadRowException badRow(String problem) {
         return new BadRowException(describe(position()) + ": " + problem, input.text());
     }

@@ -183,9 +183,9 @@ public final class CellNumber {
         int run = 0;
         boolean whole = true;
         for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
+            char c = narrow(text.charAt(i));
             if (c == otherMark || GROUP_MARKS.indexOf(c) >= 0) {
-                boolean fits = isGrouped() ? c == groupMark && run > 1 : run > 0 && text.charAt(i - run) != '0';
+                boolean fits = isGrouped() ? c == groupMark && run > 1 : run > 0 && narrow(text.charAt(i - run)) != '0';
                 if (!whole || !fits || run > GROUP_DIGITS) {
                     return false;
                 }
@@ -203,6 +203,11 @@ public final class CellNumber {
             respelled.putByte(size++, (byte) (c == decimalMark ? '.' : c == MINUS_SIGN ? '-' : c));
         }
         return (!isGrouped() || run == GROUP_DIGITS) && parsePlain(respelled, 0, size);
+    }
+
+    /** East Asian keyboards type full-width digits, points and signs. */
+    private static char narrow(char c) {
+        return c >= '\uFF0D' && c <= '\uFF19' ? (char) (c - '\uFF10' + '0') : c;
     }
 
     private boolean has(char wanted) {

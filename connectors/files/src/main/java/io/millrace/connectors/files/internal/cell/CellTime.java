@@ -3,6 +3,7 @@ package io.millrace.connectors.files.internal.cell;
 import io.millrace.connectors.files.DateOrder;
 import io.millrace.row.internal.TimestampText;
 import java.time.Month;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,26 +11,41 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Reads a cell as a time. Spellings that {@link TimestampText} lacks are rewritten into its own: 31/01/2024,
- * 1/31/24 2:05 PM, 31.01.2024, 31-Jan-2024, and "Wed, January 31, 2024 14:05:09 GMT". One thread owns it.
+ * 1/31/24 2:05 PM, 31.01.2024, 31-Jan-2024, "Wed, January 31, 2024 14:05:09 GMT" and
+ * "Wed Jan 31 14:05:09 UTC 2024". One thread owns it.
  */
 public final class CellTime {
     public static final long INVALID = TimestampText.INVALID;
 
     private static final int MIN_CHARS = 6;
-    private static final int MAX_CHARS = 64;
+    private static final int MAX_CHARS = 80;
     private static final int FIRST_SHORT_YEAR = 69;
     private static final String TIME = "(?:(?:,? +|[T:])(?<hour>\\d{1,2})(?<rest>:\\d\\d(?::\\d\\d(?:[.,]\\d+)?)?)"
             + "(?:[ \\u00A0\\u202F]?(?<half>[AP])M)?(?<zone>.*))?";
     private static final String WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
     private static final String YEAR = "(?<year>\\d{4}|\\d\\d)";
 
-    private final TimestampText yearFirst = new TimestampText();
+    private final TimestampText yearFirst;
     private final UnsafeBuffer respelled = new UnsafeBuffer(new byte[2 * MAX_CHARS]);
     private final Matcher numeric = matcher("(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>" + YEAR);
     private final List<Matcher> unmistakable = List.of(
             matcher(WEEKDAY + "(?<day>\\d\\d?)\\.?[-/ ]?(?<month>[a-z]{3,9})[.,]?[-/ ]?" + YEAR),
             matcher(WEEKDAY + "(?<month>[a-z]{3,9})\\.?[- ](?<day>\\d\\d?)(?:st|nd|rd|th)?,?[- ](?<year>\\d{4})"),
-            matcher("(?<year>\\d{4})[-/.](?<month>\\d\\d?|[a-z]{3})[-/.](?<day>\\d\\d?)"));
+            matcher("(?<year>\\d{4})[-/.](?<month>\\d\\d?|[a-z]{3})[-/.](?<day>\\d\\d?)"),
+            Pattern.compile(
+                            WEEKDAY + "(?<month>[a-z]{3}) +(?<day>\\d\\d?)" + TIME + " (?<year>\\d{4})",
+                            Pattern.CASE_INSENSITIVE)
+                    .matcher(""));
+
+    /** Java, Go and JavaScript put the zone's name after its offset, which says all. */
+    private final Matcher namedOffset = Pattern.compile(
+                    "( ?(?:GMT)?[-+]\\d\\d:?\\d\\d|Z)(?:\\[[^\\]]+]| [A-Z]{3,5}| \\([^)]+\\))")
+            .matcher("");
+
+    /** Times with no offset are on this zone's wall clock. */
+    public CellTime(ZoneId zone) {
+        yearFirst = new TimestampText(zone);
+    }
 
     /** Epoch nanoseconds, or {@link #INVALID}. The order matters only to dates such as 03/04/2024. */
     public long parse(Cells cells, int cell, DateOrder order) {
@@ -74,6 +90,11 @@ public final class CellTime {
                 || parse(cells, cell, DateOrder.MONTH_FIRST) != INVALID;
     }
 
+    /** Whether the cell is a time that a job also reads from text. */
+    public boolean isYearFirst(Cells cells, int cell) {
+        return parseYearFirst(cells, cell) != INVALID;
+    }
+
     private long parseYearFirst(Cells cells, int cell) {
         return yearFirst.parse(cells.buffer(), cells.start(cell), cells.length(cell));
     }
@@ -94,7 +115,8 @@ public final class CellTime {
                 }
                 hour = hour % 12 + (half.equalsIgnoreCase("P") ? 12 : 0);
             }
-            text += " " + hour + date.group("rest") + date.group("zone");
+            String zone = date.group("zone");
+            text += " " + hour + date.group("rest") + (namedOffset.reset(zone).matches() ? namedOffset.group(1) : zone);
         }
         return yearFirst.parse(respelled, 0, respelled.putStringWithoutLengthUtf8(0, text));
     }

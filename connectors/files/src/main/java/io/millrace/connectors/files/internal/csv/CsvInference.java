@@ -5,6 +5,7 @@ import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.ColumnSample;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
 import io.millrace.connectors.files.internal.cell.Parsers;
@@ -13,10 +14,10 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
-import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,13 +27,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Samples a table's rows, and settles each column's type and notation. */
 final class CsvInference {
+    private static final int FIRST_REVIEWED_ROW = 3;
+    private static final int LAST_REVIEWED_ROW = 100;
+
     private final ReadSettings settings;
     private final Header header;
     private final char delimiter;
     private final Parsers parsers;
     private final Map<String, Field> declared;
     private final List<ColumnSample> samples = new ArrayList<>();
+    private final List<Integer> plainText = new ArrayList<>();
     private int width;
+    private int rowsRead;
     private int sampledRows;
     private boolean allQuoted = true;
 
@@ -111,6 +117,28 @@ final class CsvInference {
         return new Columns(schema, readers, quotesAll);
     }
 
+    /** A sample of a row or two can't show that it was the odd one, so the rows that follow are looked at too. */
+    void review(Cells cells, long line) {
+        if (rowsRead == LAST_REVIEWED_ROW || ++rowsRead <= sampledRows) {
+            return;
+        }
+        for (Iterator<Integer> columns = plainText.iterator(); columns.hasNext(); ) {
+            int column = columns.next();
+            ColumnSample sample = samples.get(column);
+            if (column < cells.count()) {
+                sample.observe(cells, column, line);
+            }
+            if (rowsRead >= FIRST_REVIEWED_ROW && sample.looksTyped()) {
+                columns.remove();
+                settings.warn(settings.name() + ": " + describe(column) + " is read as text, going by the first "
+                        + Messages.count(sampledRows, "row") + ", but goes on with "
+                        + (sample.hasTimes() ? "times" : "numbers") + ". With "
+                        + Messages.schemaFlag(header.names().get(column), sample.usualType())
+                        + ", odd values are bad rows");
+            }
+        }
+    }
+
     /** Null for an ambiguous column that nothing depends on, which stays text. */
     private @Nullable Notation notation(int column, @Nullable Character fileMark, @Nullable DateOrder fileOrder)
             throws IOException {
@@ -144,7 +172,7 @@ final class CsvInference {
             if (!found.contains(field)) {
                 throw new IOException(settings.name() + " has no column " + Messages.quote(field.name())
                         + ", which --schema declares. "
-                        + Messages.printable(Suggestions.hint(field.name(), header.names(), "columns")));
+                        + Messages.hint(field.name(), header.names(), "columns"));
             }
         }
     }
@@ -208,6 +236,8 @@ final class CsvInference {
                             + Messages.count(sampledRows, "row") + ". If it holds numbers, say so with "
                             + Messages.schemaFlag(header.names().get(column), FieldType.DOUBLE)
                             + ", or '9' will compare as greater than '10'");
+        } else {
+            plainText.add(column);
         }
     }
 

@@ -33,6 +33,7 @@ final class CsvRecords {
     private Iterator<Cells> parser;
     private int maxOpenCells = Schema.MAX_FIELDS;
     private boolean emptyQuotesAreNull;
+    private boolean unfinished;
     private int usedWidth;
     private int restoredTo;
     private long blankLines;
@@ -69,6 +70,9 @@ final class CsvRecords {
                 continue;
             }
             parse();
+            if (unfinished) {
+                return false;
+            }
             if (problem != null || usedWidth > 0) {
                 return true;
             }
@@ -113,6 +117,8 @@ final class CsvRecords {
         } catch (UncheckedIOException e) {
             throw e.getCause();
         } catch (CsvParseException e) {
+            // The lines of a value that is still being written are not rows.
+            unfinished = feed.outOfLines && input.isCaughtUp();
             problem = quoteProblem();
             input.keepFirstLine();
             problem += ". The line is " + Messages.quote(input.text());
@@ -218,11 +224,13 @@ final class CsvRecords {
         private int offset;
         private boolean addedLines;
         private boolean ranOut;
+        private boolean outOfLines;
 
         void startRecord() {
             offset = 0;
             addedLines = false;
             ranOut = false;
+            outOfLines = false;
         }
 
         @Override
@@ -231,7 +239,9 @@ final class CsvRecords {
                 return -1;
             }
             if (offset > input.length()) {
-                offset = cells.count() < maxOpenCells ? input.addLine() : -1;
+                boolean mayGoOn = cells.count() < maxOpenCells;
+                offset = mayGoOn ? input.addLine() : -1;
+                outOfLines = mayGoOn && offset < 0;
                 ranOut = offset < 0 || input.length() > maxRowBytes;
                 if (ranOut) {
                     return -1;

@@ -8,10 +8,10 @@ import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Parsers;
 import io.millrace.connectors.files.internal.cell.Words;
-import io.millrace.engine.Source;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
+import java.util.List;
 
 /** The rows of a CSV input. */
 public final class CsvSource extends TextSource {
@@ -19,6 +19,8 @@ public final class CsvSource extends TextSource {
 
     private final Header header;
     private final char delimiter;
+    private final CsvInference inference;
+    private final CsvInference.Columns columns;
     private final CsvRecords records;
     private final FieldReader[] readers;
     private final boolean allText;
@@ -27,10 +29,17 @@ public final class CsvSource extends TextSource {
     private boolean ended;
 
     private CsvSource(
-            TextInput input, ReadSettings settings, Header header, char delimiter, CsvInference.Columns columns) {
+            TextInput input,
+            ReadSettings settings,
+            Header header,
+            char delimiter,
+            CsvInference inference,
+            CsvInference.Columns columns) {
         super(input, settings, columns.schema());
         this.header = header;
         this.delimiter = delimiter;
+        this.inference = inference;
+        this.columns = columns;
         this.readers = columns.readers().toArray(FieldReader[]::new);
         this.allText = columns.schema().fields().stream()
                 .allMatch(field -> Column.of(field).isVariable());
@@ -41,13 +50,30 @@ public final class CsvSource extends TextSource {
         }
     }
 
-    public static Source open(TextInput input, ReadSettings settings) throws IOException {
-        Parsers parsers = new Parsers();
+    public static TextSource open(TextInput input, ReadSettings settings) throws IOException {
+        Parsers parsers = new Parsers(settings.timeZone());
         Layout layout = Layout.find(input, settings, parsers);
         Header header = Header.read(input, layout, settings);
         CsvInference inference = new CsvInference(settings, header, layout.delimiter(), parsers);
         inference.sample(input);
-        return new CsvSource(input, settings, header, layout.delimiter(), inference.columns());
+        return new CsvSource(input, settings, header, layout.delimiter(), inference, inference.columns());
+    }
+
+    /** The next file has the same header, or none. */
+    @Override
+    protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
+        Parsers parsers = new Parsers(live.timeZone());
+        if (!Layout.startsWithRow(next, live, parsers, delimiter, header.names().size())) {
+            List<String> names = Header.read(next, Layout.find(next, live, parsers, delimiter), live)
+                    .names();
+            if (!names.equals(header.names())) {
+                throw new IOException(live.name() + ": the new file has the columns "
+                        + Messages.quote(String.join(", ", names)) + ", where the old one had "
+                        + Messages.quote(String.join(", ", header.names())) + ": start again to read it");
+            }
+        }
+        next.endSample(next.mark(), 0);
+        return new CsvSource(next, settings, header, delimiter, inference, columns);
     }
 
     @Override
@@ -60,10 +86,7 @@ public final class CsvSource extends TextSource {
             }
             repeatedHeaders++;
         }
-        if (!ended) {
-            ended = true;
-            reportEnd();
-        }
+        reportSkipped();
         return false;
     }
 
@@ -77,6 +100,7 @@ public final class CsvSource extends TextSource {
         if (cells.count() != readers.length) {
             checkWidth(cells);
         }
+        inference.review(cells, position());
         int count = Math.min(cells.count(), readers.length);
         for (int i = 0; i < count; i++) {
             String problem = readers[i].read(cells, i, row);
@@ -91,6 +115,10 @@ public final class CsvSource extends TextSource {
 
     private void checkWidth(Cells cells) {
         if (cells.count() < header.namedWidth()) {
+            String fence = Messages.codeFence(input.text());
+            if (fence != null) {
+                throw badRow(fence);
+            }
             throw badValue(
                     readers[cells.count()].field(),
                     "the row " + Messages.quote(input.text()) + " ends after " + cells.count() + " of its "
@@ -106,7 +134,12 @@ public final class CsvSource extends TextSource {
         }
     }
 
-    private void reportEnd() {
+    @Override
+    protected void reportSkipped() {
+        if (ended) {
+            return;
+        }
+        ended = true;
         // In a table of one column, a blank line may have meant NULL.
         long emptyRows = records.separatorRows() + (readers.length == 1 ? records.blankLines() : 0);
         if (emptyRows > 0) {

@@ -26,7 +26,26 @@ record Layout(char delimiter, List<Shape> shapes, int top) {
 
     /** Tries each delimiter on the first records, and leaves the input at the table's first. */
     static Layout find(TextInput input, ReadSettings settings, Parsers parsers) throws IOException {
-        String candidates = candidates(input, settings);
+        return find(input, settings, parsers, candidates(input, settings));
+    }
+
+    /** The same for a known delimiter, passing over any {@code sep=} line. */
+    static Layout find(TextInput input, ReadSettings settings, Parsers parsers, char delimiter) throws IOException {
+        candidates(input, settings);
+        return find(input, settings, parsers, String.valueOf(delimiter));
+    }
+
+    /** Whether the input starts with a row of this many cells. It waits for no second line, and stays where it is. */
+    static boolean startsWithRow(TextInput input, ReadSettings settings, Parsers parsers, char delimiter, int width)
+            throws IOException {
+        TextInput.Mark start = input.mark();
+        List<Shape> shapes = shapes(input, settings, parsers, delimiter, 1);
+        input.rewind(start);
+        return shapes.stream().allMatch(first -> first.hasValues() && first.width() == width && !first.isComment());
+    }
+
+    private static Layout find(TextInput input, ReadSettings settings, Parsers parsers, String candidates)
+            throws IOException {
         TextInput.Mark start = input.mark();
         // A live stream is read no further than the row below its header.
         int wanted = settings.live() ? 2 : FILE_RECORDS;
@@ -97,7 +116,9 @@ record Layout(char delimiter, List<Shape> shapes, int top) {
         for (int top = Math.min(MAX_TITLE_RECORDS, shapes.size() - 1); top > 0; top--) {
             Shape header = shapes.get(top);
             List<Shape> below = shapes.subList(top + 1, shapes.size());
-            boolean heads = below.isEmpty()
+            // A stream's row with a quoted line break seems broken here, and shows nothing.
+            boolean unseenRow = live && below.size() == 1 && below.get(0).isBroken();
+            boolean heads = (below.isEmpty() || unseenRow)
                     ? live || top == 1 || shapes.get(top - 1).isComment()
                     : 2 * below.stream().filter(header::linesUpWith).count() > below.size();
             boolean valuesBelow = !below.isEmpty() && below.get(0).hasValues();

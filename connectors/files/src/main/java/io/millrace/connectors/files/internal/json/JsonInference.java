@@ -1,28 +1,31 @@
 package io.millrace.connectors.files.internal.json;
 
+import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.cell.CellNumber;
 import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.ColumnSample;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
 import io.millrace.connectors.files.internal.cell.Parsers;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Samples JSON objects, and settles the field that each key fills. */
 final class JsonInference {
     private final ReadSettings settings;
-    private final Parsers parsers = new Parsers();
+    private final Parsers parsers;
+    private final ExpectedPaths paths;
     private final Map<String, KeySample> samples = new LinkedHashMap<>();
 
     /** The schema, and the reader for each key. */
@@ -30,6 +33,8 @@ final class JsonInference {
 
     JsonInference(ReadSettings settings) {
         this.settings = settings;
+        this.parsers = new Parsers(settings.timeZone());
+        this.paths = new ExpectedPaths(settings.expectedPaths());
     }
 
     /** Reads the sample, and leaves the input where it was. A broken record is not one of the sample's rows. */
@@ -46,8 +51,9 @@ final class JsonInference {
             }
             rows++;
             for (int i = 0; i < objects.keys().size(); i++) {
-                samples.computeIfAbsent(objects.keys().get(i), key -> new KeySample())
-                        .observe(objects.cells(), i, parsers.number());
+                String key = objects.keys().get(i);
+                samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, input.line(), parsers);
+                paths.observe(key, objects.cells(), i);
             }
             if (samples.size()
                             + settings.declared().size()
@@ -61,7 +67,7 @@ final class JsonInference {
         input.endSample(start, rows + broken);
     }
 
-    Keys keys() {
+    Keys keys() throws IOException {
         Map<String, Field> declared = settings.declaredAmong(samples.keySet());
         Map<String, String> namesByKey = new LinkedHashMap<>();
         Map<String, FieldType> types = new LinkedHashMap<>();
@@ -78,19 +84,50 @@ final class JsonInference {
             if (wanted && !types.containsKey(field.name()) && !namesByKey.containsKey(field.name())) {
                 namesByKey.put(field.name(), field.name());
                 types.put(field.name(), field.type());
-                warnOfAbsence(field.name());
+                warnOfAbsence(field.name(), Messages.hint(field.name(), samples.keySet(), "keys"));
             }
         }
+        paths.forEachAbsent(this::warnOfAbsence);
         Schema.Builder builder = Schema.builder();
         types.forEach(builder::field);
         Schema schema = builder.build();
         Set<String> declaredNames =
                 settings.declared().stream().map(Field::name).collect(Collectors.toSet());
-        Notation notation = new Notation(settings.decimalMark(), false, settings.dateOrder());
         Map<String, FieldReader> readers = new HashMap<>();
-        namesByKey.forEach((key, name) ->
-                readers.put(key, new FieldReader(schema.field(name), declaredNames.contains(name), notation, parsers)));
+        for (Map.Entry<String, String> named : namesByKey.entrySet()) {
+            Field field = schema.field(named.getValue());
+            boolean isTime = field.type().equals(FieldType.TIMESTAMP);
+            DateOrder order = isTime ? dateOrder(field, samples.get(named.getKey())) : null;
+            Notation notation = new Notation(settings.decimalMark(), false, order);
+            readers.put(
+                    named.getKey(),
+                    new FieldReader(field, isTime || declaredNames.contains(field.name()), notation, parsers));
+        }
         return new Keys(schema, readers);
+    }
+
+    private KeySample newSample(String key) {
+        boolean declaredTime = settings.declared().stream()
+                .anyMatch(field -> field.type().equals(FieldType.TIMESTAMP) && key.equalsIgnoreCase(field.name()));
+        boolean isTimeField = key.equals(settings.timeField());
+        return new KeySample(
+                declaredTime || isTimeField
+                        ? new ColumnSample(declaredTime ? FieldType.TIMESTAMP : null, parsers)
+                        : null,
+                isTimeField);
+    }
+
+    private @Nullable DateOrder dateOrder(Field field, @Nullable KeySample sample) throws IOException {
+        ColumnSample times = sample == null ? null : sample.times;
+        if (settings.dateOrder() != null || times == null) {
+            return settings.dateOrder();
+        }
+        ColumnSample.Example doubt = times.twoDates();
+        if (doubt != null) {
+            throw new IOException(settings.where(doubt.line()) + ", " + Messages.column(field.index(), field.name())
+                    + ": " + Messages.quote(doubt.text()) + Notation.TWO_DATES);
+        }
+        return times.provenOrder();
     }
 
     private String nameForEmptyKey() {
@@ -101,28 +138,44 @@ final class JsonInference {
         return name;
     }
 
-    private void warnOfAbsence(String name) {
+    private void warnOfAbsence(String name, String hint) {
         if (!samples.isEmpty()) {
             settings.warn(settings.name() + ": the first " + (settings.live() ? "row has" : "rows have") + " no key "
                     + Messages.quote(name) + ", so it is NULL until it appears. "
-                    + Messages.printable(Suggestions.hint(name, samples.keySet(), "keys")));
+                    + hint);
         }
     }
 
     private static final class KeySample {
+        /** Kept only for a key that may be read as times. */
+        private final @Nullable ColumnSample times;
+
+        private final boolean isTimeField;
         private Cells.Kind kind = Cells.Kind.NULL;
         private boolean allIntegers = true;
         private boolean large;
+        private boolean needsRespelling;
 
-        void observe(Cells cells, int cell, CellNumber number) {
+        KeySample(@Nullable ColumnSample times, boolean isTimeField) {
+            this.times = times;
+            this.isTimeField = isTimeField;
+        }
+
+        void observe(Cells cells, int cell, long line, Parsers parsers) {
             Cells.Kind seen = cells.kind(cell);
             if (seen == Cells.Kind.NULL) {
                 return;
             }
             kind = kind == Cells.Kind.NULL || kind == seen ? seen : Cells.Kind.NESTED;
             if (seen == Cells.Kind.NUMBER) {
+                CellNumber number = parsers.number();
                 allIntegers &= number.parse(cells, cell, '.') && number.isInteger();
                 large |= number.isLargeInteger();
+            } else if (seen == Cells.Kind.STRING && times != null) {
+                times.observe(cells, cell, line);
+                needsRespelling |= isTimeField
+                        && !parsers.time().isYearFirst(cells, cell)
+                        && parsers.time().isTime(cells, cell);
             }
         }
 
@@ -130,7 +183,7 @@ final class JsonInference {
             return switch (kind) {
                 case NUMBER -> allIntegers && large ? FieldType.BIGINT : FieldType.DOUBLE;
                 case BOOLEAN -> FieldType.BOOLEAN;
-                case STRING -> FieldType.STRING;
+                case STRING -> needsRespelling ? FieldType.TIMESTAMP : FieldType.STRING;
                 default -> FieldType.JSON;
             };
         }

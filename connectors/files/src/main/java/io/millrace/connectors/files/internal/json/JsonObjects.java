@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses an input's record as one JSON object, into its keys and a cell for each. */
 final class JsonObjects {
+    private static final Pattern COMMENT = Pattern.compile("\\s*(?://|/\\*|#)");
     private static final Pattern PARSER_ADVICE = Pattern.compile(
-            " \\((?:start marker|for \\w+ starting|not recognized as one).*|: enable `.*", Pattern.DOTALL);
+            " \\((?:start marker|for \\w+ starting|not recognized as one|consider enabling).*|: enable `.*",
+            Pattern.DOTALL);
+    private static final Pattern LAST_COMMA = Pattern.compile(",\\s*[}\\]]");
 
     private final TextInput input;
     private final int maxRowBytes;
@@ -45,7 +48,7 @@ final class JsonObjects {
         }
         cells.clear();
         keys.clear();
-        try (JsonParser parser = JsonText.FACTORY.createParser(input.chars(), input.start(), input.length())) {
+        try (JsonParser parser = JsonText.FACTORY.createParser(input.chars(), input.start(), objectChars())) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 return Messages.quote(input.text()) + " is not a JSON object: write each row as {\"name\": value, ...}";
             }
@@ -65,6 +68,14 @@ final class JsonObjects {
         } catch (JsonProcessingException e) {
             return invalid(e);
         }
+    }
+
+    /** Lines that were cut from an array keep its comma. */
+    private int objectChars() {
+        char[] chars = input.chars();
+        int last = input.start() + input.length() - 1;
+        boolean comma = input.length() > 1 && chars[last] == ',' && chars[last - 1] == '}';
+        return input.length() - (comma ? 1 : 0);
     }
 
     private boolean addValue(JsonParser parser) throws IOException {
@@ -102,12 +113,25 @@ final class JsonObjects {
 
     private String invalid(JsonProcessingException failure) {
         String text = input.text();
+        String fence = Messages.codeFence(text);
+        if (fence != null) {
+            return fence;
+        }
+        if (COMMENT.matcher(text).lookingAt()) {
+            return Messages.quote(text) + " is a comment, and JSON has none: remove the line";
+        }
         if (text.contains("\0")) {
             return "the row holds NUL bytes: remove them, or name the file's encoding, such as --encoding UTF-16LE";
         }
         int at = failure.getLocation() == null ? 0 : (int) failure.getLocation().getCharOffset();
         int shownFrom = Math.max(0, Math.min(text.length(), at) - 20);
         String reason = PARSER_ADVICE.matcher(failure.getOriginalMessage()).replaceFirst("");
+        if (LAST_COMMA
+                .matcher(text)
+                .region(Math.max(0, text.lastIndexOf(',', at)), text.length())
+                .lookingAt()) {
+            reason = "nothing follows a comma";
+        }
         return "the JSON is not valid at character " + (at + 1) + ", near " + Messages.quote(text.substring(shownFrom))
                 + ": " + Messages.printable(reason) + ". Correct the row, or remove it";
     }

@@ -5,7 +5,6 @@ import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.cell.FieldReader;
-import io.millrace.engine.Source;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
@@ -35,7 +34,7 @@ public final class JsonSource extends TextSource {
         this.lastRowByField = new long[keys.schema().fields().size()];
     }
 
-    public static Source open(TextInput input, ReadSettings settings) throws IOException {
+    public static TextSource open(TextInput input, ReadSettings settings) throws IOException {
         boolean byLine = JsonRecords.isByLine(input);
         JsonInference inference = new JsonInference(settings);
         inference.sample(input, byLine);
@@ -45,11 +44,7 @@ public final class JsonSource extends TextSource {
     @Override
     public boolean next(RowWriter row) throws IOException {
         if (!records.next()) {
-            if (unreadValues > 0) {
-                settings.warn(settings.name() + ": left out " + Messages.count(unreadValues, "value")
-                        + " under keys that the sample lacked");
-                unreadValues = 0;
-            }
+            reportSkipped();
             return false;
         }
         String broken = objects.parse();
@@ -67,6 +62,22 @@ public final class JsonSource extends TextSource {
             }
         }
         return true;
+    }
+
+    @Override
+    protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
+        boolean byLine = JsonRecords.isByLine(next);
+        next.endSample(next.mark(), 0);
+        return new JsonSource(next, settings, byLine, new JsonInference.Keys(schema(), readers));
+    }
+
+    @Override
+    protected void reportSkipped() {
+        if (unreadValues > 0) {
+            settings.warn(settings.name() + ": left out " + Messages.count(unreadValues, "value")
+                    + " under keys that the sample lacked");
+            unreadValues = 0;
+        }
     }
 
     private void read(FieldReader reader, int cell, RowWriter row) {

@@ -1,13 +1,7 @@
-package io.millrace.connectors.files.internal.csv;
+package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.Messages;
-import io.millrace.connectors.files.internal.cell.CellNumber;
-import io.millrace.connectors.files.internal.cell.CellTime;
-import io.millrace.connectors.files.internal.cell.Cells;
-import io.millrace.connectors.files.internal.cell.Notation;
-import io.millrace.connectors.files.internal.cell.Parsers;
-import io.millrace.connectors.files.internal.cell.Words;
 import io.millrace.row.FieldType;
 import java.util.Comparator;
 import java.util.Objects;
@@ -15,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the sample shows of one column: how many of its values each type and notation can read. */
-final class ColumnSample {
+public final class ColumnSample {
     /** A column with this many more words than other values is text, whatever follows. */
     private static final int CLEARLY_TEXT = 100;
 
@@ -36,14 +30,14 @@ final class ColumnSample {
     private @Nullable Example twoDates;
 
     /** A value to show in a message. */
-    record Example(long line, String text) {}
+    public record Example(long line, String text) {}
 
-    ColumnSample(@Nullable FieldType declared, Parsers parsers) {
+    public ColumnSample(@Nullable FieldType declared, Parsers parsers) {
         this.declared = declared;
         this.parsers = parsers;
     }
 
-    void observe(Cells cells, int cell, long line) {
+    public void observe(Cells cells, int cell, long line) {
         if (words.count > CLEARLY_TEXT + numbers.count + times.count + booleans.count || Words.isNull(cells, cell)) {
             return;
         }
@@ -59,8 +53,7 @@ final class ColumnSample {
     }
 
     /** The decimal mark that this column's numbers prove; null if they allow both, or neither. */
-    @Nullable
-    Character provenMark() {
+    public @Nullable Character provenMark() {
         if (!hasNumbers() || allows('.') == allows(',')) {
             return null;
         }
@@ -71,8 +64,7 @@ final class ColumnSample {
     }
 
     /** The order that this column's dates prove; null if they allow both, or neither. */
-    @Nullable
-    DateOrder provenOrder() {
+    public @Nullable DateOrder provenOrder() {
         if (!hasTimes() || allows(DateOrder.DAY_FIRST) == allows(DateOrder.MONTH_FIRST)) {
             return null;
         }
@@ -80,32 +72,37 @@ final class ColumnSample {
     }
 
     /** A number that the two decimal marks read differently, if all of the column's numbers allow both. */
-    @Nullable
-    Example twoNumbers() {
+    public @Nullable Example twoNumbers() {
         return hasNumbers() && allows('.') && allows(',') ? twoNumbers : null;
     }
 
     /** A date that the two orders read differently, if all of the column's dates allow both. */
-    @Nullable
-    Example twoDates() {
+    public @Nullable Example twoDates() {
         return hasTimes() && allows(DateOrder.DAY_FIRST) && allows(DateOrder.MONTH_FIRST) ? twoDates : null;
     }
 
     /** Whether the column is numbers, or would be but for some odd cells. */
-    boolean hasNumbers() {
+    public boolean hasNumbers() {
         return mayBeNumbers() || (declared == null && !leadingZero && !currency && isMost(numbers.count));
     }
 
     /** Whether the column is times, or would be but for some odd cells. */
-    boolean hasTimes() {
+    public boolean hasTimes() {
         return mayBeTimes() || (declared == null && isMost(times.count));
     }
 
-    boolean hasValues() {
+    /** Whether most of its values are numbers or times, and not codes that only resemble them. */
+    public boolean looksTyped() {
+        return (hasNumbers() || hasTimes())
+                && (whyText() != null
+                        || !type(new Notation(provenMark(), false, null)).equals(FieldType.STRING));
+    }
+
+    public boolean hasValues() {
         return total() > 0;
     }
 
-    FieldType type(Notation notation) {
+    public FieldType type(Notation notation) {
         if (declared != null) {
             return declared;
         }
@@ -123,8 +120,7 @@ final class ColumnSample {
     }
 
     /** Why a column that is mostly numbers, times or booleans is text; null if it is plainly text. */
-    @Nullable
-    String whyText() {
+    public @Nullable String whyText() {
         if (currency && isAll(numbers.count + nonFinite)) {
             return "its numbers have currency signs, which a declared number drops";
         }
@@ -150,7 +146,7 @@ final class ColumnSample {
     }
 
     /** The type that most of the column's values have. */
-    FieldType usualType() {
+    public FieldType usualType() {
         if (numbers.count >= Math.max(times.count, booleans.count)) {
             return withPoint.large && withPoint.allIntegers ? FieldType.BIGINT : FieldType.DOUBLE;
         }

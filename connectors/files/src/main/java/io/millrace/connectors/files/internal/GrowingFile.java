@@ -1,0 +1,183 @@
+package io.millrace.connectors.files.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The bytes of a file that is still being written. They end only when another file has taken its name. One thread reads,
+ * and any may close.
+ *
+ * <p>It polls, since change notices miss writes over a network, and come seconds late on macOS.
+ */
+public final class GrowingFile extends InputStream {
+    public static final String NO_GZIP =
+            "gzip data can't be followed as it grows: follow the file that is not yet compressed, or leave out --follow";
+
+    private static final long MAX_PAUSE_MS = 50;
+    private static final int CHECKED_BYTES = 4096;
+    private static final int READ_BYTES = 8192;
+
+    private final Path path;
+    private final FileChannel channel;
+    private final Object identity;
+    private final CountDownLatch closed = new CountDownLatch(1);
+    private final ByteBuffer window = ByteBuffer.allocate(CHECKED_BYTES + READ_BYTES);
+    private final byte[] lastRead = new byte[CHECKED_BYTES];
+    private long offset;
+    private boolean waits;
+    private boolean superseded;
+
+    /** Unless it waits, a read that would have to throws {@link CaughtUp}. */
+    public GrowingFile(Path path, boolean waits) throws IOException {
+        Object named = identity(attributes(path));
+        FileChannel opened;
+        // An open channel can't tell which file it has, so the name must mean the same one before and after.
+        while (true) {
+            opened = FileChannel.open(path);
+            if (!isOther(path, named, 0)) {
+                break;
+            }
+            opened.close();
+            named = identity(attributes(path));
+        }
+        this.path = path;
+        this.channel = opened;
+        this.identity = named;
+        this.waits = waits;
+    }
+
+    /** There are no more bytes for now. Reading may go on later. */
+    static final class CaughtUp extends IOException {
+        private static final long serialVersionUID = 1;
+
+        CaughtUp() {
+            super("the file has no more for now");
+        }
+    }
+
+    /** Following can't go on. The message gives the cause and the mend. */
+    static final class Stop extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Stop(String message) {
+            super(message);
+        }
+    }
+
+    /** Whether it was replaced or truncated. */
+    public boolean wasSuperseded() {
+        return superseded;
+    }
+
+    void waitAtEnd(boolean value) {
+        waits = value;
+    }
+
+    /** The file that has the name now. */
+    GrowingFile successor() throws IOException {
+        return new GrowingFile(path, true);
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] target, int targetOffset, int length) throws IOException {
+        if (superseded || length == 0) {
+            return length == 0 ? 0 : -1;
+        }
+        try {
+            boolean replaced = false;
+            for (long pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
+                int count = readNew(target, targetOffset, Math.min(length, READ_BYTES));
+                if (count > 0) {
+                    return count;
+                }
+                if (replaced) {
+                    superseded = true;
+                    return -1;
+                }
+                if (!waits) {
+                    throw new CaughtUp();
+                }
+                // A writer keeps to the old file until it starts on the new, so one more read then has all.
+                replaced = isOther(path, identity, 1);
+                if (!replaced && closed.await(pauseMs, TimeUnit.MILLISECONDS)) {
+                    throw stopped();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw stopped();
+        } catch (ClosedChannelException e) {
+            throw stopped();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        closed.countDown();
+        channel.close();
+    }
+
+    /** Reads the last bytes again with the new ones: a file that was truncated may have outgrown its old size since. */
+    private int readNew(byte[] target, int targetOffset, int length) throws IOException {
+        int known = (int) Math.min(offset, CHECKED_BYTES);
+        window.clear().limit(known + length);
+        int count;
+        do {
+            count = channel.read(window, offset - known + window.position());
+        } while (count > 0 && window.position() <= known);
+        int size = window.position();
+        byte[] bytes = window.array();
+        if (size < known || !Arrays.equals(bytes, 0, known, lastRead, 0, known)) {
+            superseded = true;
+            throw new Stop("the file was truncated or rewritten while it was followed, so rows may have been missed:"
+                    + " start again to read what it holds now, and rotate it by renaming, not by truncating");
+        }
+        if (offset == 0 && size > 0 && bytes[0] == Decoding.GZIP_FIRST_BYTE) {
+            throw new Stop(NO_GZIP);
+        }
+        System.arraycopy(bytes, known, target, targetOffset, size - known);
+        System.arraycopy(bytes, Math.max(0, size - CHECKED_BYTES), lastRead, 0, Math.min(size, CHECKED_BYTES));
+        offset += size - known;
+        return size - known;
+    }
+
+    private static Stop stopped() {
+        return new Stop(
+                Thread.currentThread().isInterrupted() ? "following was interrupted" : "the source has been closed");
+    }
+
+    private static boolean isOther(Path path, Object identity, long minBytes) throws IOException {
+        try {
+            BasicFileAttributes now = attributes(path);
+            return now.size() >= minBytes && !identity(now).equals(identity);
+        } catch (NoSuchFileException movedAway) {
+            return false;
+        }
+    }
+
+    private static BasicFileAttributes attributes(Path path) throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class);
+    }
+
+    /** Not every file system has keys. */
+    private static Object identity(BasicFileAttributes file) {
+        return Objects.requireNonNullElse(file.fileKey(), file.creationTime());
+    }
+}
