@@ -1,17 +1,24 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.query.internal.bind.Definition;
-import io.millrace.row.FieldType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The functions of one row. */
 final class ScalarFunctions {
     private ScalarFunctions() {}
 
     static List<Definition> all() {
-        return List.of(Definition.Group.MATH.define(
-                "exp(x)",
-                "e to the power of x.",
-                call -> call.formula("StrictMath.exp($0)", FieldType.DOUBLE, call.real(0))));
+        return Stream.of(
+                        MathFunctions.all(),
+                        TextFunctions.all(),
+                        PatternFunctions.all(),
+                        ConversionFunctions.all(),
+                        TimeFunctions.all(),
+                        ConditionalFunctions.all(),
+                        JsonFunctions.all(),
+                        ArrayFunctions.all())
+                .flatMap(List::stream)
+                .toList();
     }
 }

@@ -32,6 +32,10 @@ public final class Span {
         return new Span(source, start, last.end);
     }
 
+    public int start() {
+        return start;
+    }
+
     /** The text, with one space for each run of spaces and comments. */
     public String text() {
         return source.text(start, end);

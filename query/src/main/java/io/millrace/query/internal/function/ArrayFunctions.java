@@ -1,0 +1,83 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.scalar.JsonArrays;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import java.util.List;
+
+/** Functions of JSON arrays, and of text that holds one. */
+public final class ArrayFunctions {
+    private static final Definition.Group ARRAY = Definition.Group.ARRAY;
+    private static final Site.Maker ARRAYS = Site.Maker.of(JsonArrays.class, JsonArrays::new);
+
+    private ArrayFunctions() {}
+
+    /** A STRING of a JSON array's elements but its nulls, with a STRING between them; '' if there are none. */
+    public static Term joined(Terms terms, Term jsonArray, Term separator, Span span) {
+        return terms.formula(ARRAYS, "~.join($0, $1)", FieldType.STRING, span, jsonArray, separator);
+    }
+
+    static List<Definition> all() {
+        return List.of(
+                ARRAY.define(
+                        "array_length(array)",
+                        "The number of elements. Here and below an array is JSON, or text that holds it, and any other"
+                                + " value fails the row.",
+                        call -> call.formula(ARRAYS, "~.length($0)", FieldType.BIGINT, array(call, 0))),
+                ARRAY.define(
+                        "array_contains(array, x)",
+                        "Whether an element equals x; NULL if x is. Elements compare by value: 7 equals 7.0, but not '7'.",
+                        call -> call.formula(
+                                ARRAYS,
+                                "~.position($0, $1) > 0L",
+                                FieldType.BOOLEAN,
+                                array(call, 0),
+                                Arguments.jsonValue(call, 1))),
+                ARRAY.define(
+                        "array_position(array, x)",
+                        "The place of the first element that equals x, from 1; 0 if there is none. NULL finds a null.",
+                        call -> call.formula(ARRAYS, "~.position($0, $1)", FieldType.BIGINT, array(call, 0), sought(call))),
+                ARRAY.define(
+                        "array_remove(array, x)",
+                        "The array without the elements that equal x. NULL removes nulls.",
+                        call -> call.formula(ARRAYS, "~.remove($0, $1)", FieldType.JSON, array(call, 0), sought(call))),
+                ARRAY.define(
+                        "array_distinct(array)",
+                        "The first of each set of equal elements, in order. Allocates.",
+                        call -> call.formula(ARRAYS, "~.distinct($0)", FieldType.JSON, array(call, 0))),
+                ofSets("union", "The distinct elements of a, and then the further ones of b."),
+                ofSets("intersect", "The distinct elements of a that are in b, in order."),
+                ofSets("except", "The distinct elements of a that are not in b, in order."),
+                ARRAY.define(
+                        "array_to_string(array, separator)",
+                        "The elements as text, with the separator between them. It skips nulls.",
+                        call -> joined(call.terms(), array(call, 0), call.text(1), call.span())));
+    }
+
+    private static Definition ofSets(String operation, String description) {
+        return ARRAY.define(
+                "array_" + operation + "(a, b)",
+                description + " Allocates.",
+                call -> call.formula(
+                        ARRAYS, "~." + operation + "($0, $1)", FieldType.JSON, array(call, 0), array(call, 1)));
+    }
+
+    private static Term array(Call call, int index) {
+        Term array = JsonFunctions.document(call, index, "an array");
+        if (call.value(index).constant() instanceof String literal && !literal.strip().startsWith("[")) {
+            throw SettingReader.unfit(call, index, "an array like '[1, 2]'");
+        }
+        return array;
+    }
+
+    /** A NULL would make the result NULL, so it goes as an empty text. */
+    private static Term sought(Call call) {
+        Term empty = call.conversions().asJson(Arguments.constant(call, ""), call.span());
+        return Arguments.orElse(call, Arguments.jsonValue(call, 1), empty);
+    }
+}

@@ -1,0 +1,78 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.scalar.Encoding;
+import io.millrace.query.internal.runtime.scalar.Encodings;
+import io.millrace.query.internal.runtime.scalar.Hashes;
+import io.millrace.query.internal.runtime.scalar.HexNumbers;
+import io.millrace.row.FieldType;
+import java.util.List;
+
+/** Encodings and hashes. */
+final class ConversionFunctions {
+    private static final Definition.Group CONVERSION = Definition.Group.CONVERSION;
+    private static final Site.Maker HEX = Site.Maker.of(HexNumbers.class, HexNumbers::new);
+    private static final SettingReader<Encoding, Encodings> ENCODINGS =
+            new SettingReader<>(Encodings.class, Encodings::new, Encoding::named);
+    private static final String ENCODE = "~.encode($0, $1)";
+    private static final String DECODE = "~.decode($0, $1)";
+
+    private ConversionFunctions() {}
+
+    static List<Definition> all() {
+        return List.of(
+                CONVERSION.define(
+                        "hex2dec(text)",
+                        "The BIGINT that hexadecimal digits spell, with an optional sign and no 0x. Allocates.",
+                        call -> call.formula(HEX, "~.parse($0)", FieldType.BIGINT, call.text(0))),
+                CONVERSION.define(
+                        "dec2hex(n)",
+                        "A whole number in lower-case hexadecimal digits; -255 is '-ff'. Allocates.",
+                        call -> call.formula(HEX, "~.spell($0)", FieldType.STRING, call.whole(0))),
+                CONVERSION.define(
+                        "chr(n)",
+                        "The character with this Unicode code point.",
+                        call -> call.formula(TextFunctions.REWRITES, "~.character($0)", FieldType.STRING, call.whole(0))),
+                CONVERSION.define(
+                        "encode(x, encoding)",
+                        "BYTES, or a text's UTF-8, spelt in 'base64', 'hex' or 'url'. Allocates.",
+                        call -> coded(call, ENCODE)),
+                CONVERSION.define(
+                        "decode(text, encoding)",
+                        "The text that 'base64', 'hex' or 'url' spells. Bytes that are not UTF-8 fail the row. Allocates.",
+                        call -> coded(call, DECODE)),
+                CONVERSION.define(
+                        "url_encode(text)",
+                        "The text for a URL's query: + for a space, and %XX for each byte but letters, digits and -_.~."
+                                + " Allocates.",
+                        call -> asUrl(call, ENCODE)),
+                CONVERSION.define(
+                        "url_decode(text)",
+                        "The text that a URL's query spells, in which + is a space. Allocates.",
+                        call -> asUrl(call, DECODE)),
+                hash("md5", "MD5"),
+                hash("sha1", "SHA-1"),
+                hash("sha256", "SHA-256"),
+                hash("sha512", "SHA-512"));
+    }
+
+    private static Term coded(Call call, String java) {
+        return call.formula(ENCODINGS.at(call, 1), java, FieldType.STRING, Arguments.bytes(call, 0), call.text(1));
+    }
+
+    private static Term asUrl(Call call, String java) {
+        return call.formula(
+                ENCODINGS.of("url"), java, FieldType.STRING, Arguments.bytes(call, 0), Arguments.constant(call, "url"));
+    }
+
+    private static Definition hash(String name, String algorithm) {
+        Site.Maker site = new Site.Maker(Hashes.class, algorithm, context -> new Hashes(context, algorithm));
+        return CONVERSION.define(
+                name + "(x)",
+                "The " + algorithm + " hash of BYTES, or of a text's UTF-8, in lower-case hexadecimal digits. Allocates.",
+                call -> call.formula(site, "~.hash($0)", FieldType.STRING, Arguments.bytes(call, 0)));
+    }
+}

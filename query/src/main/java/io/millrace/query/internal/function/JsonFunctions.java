@@ -1,0 +1,106 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.runtime.JsonValues;
+import io.millrace.query.internal.runtime.PathStep;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.scalar.JsonDocuments;
+import io.millrace.query.internal.runtime.scalar.JsonPath;
+import io.millrace.query.internal.runtime.scalar.JsonPaths;
+import io.millrace.query.internal.runtime.scalar.JsonSyntax;
+import io.millrace.row.FieldType;
+import io.millrace.row.FieldType.Kind;
+import io.millrace.row.internal.Text;
+import java.util.List;
+
+/** Functions of JSON, and of text that holds it. */
+final class JsonFunctions {
+    static final Site.Maker DOCUMENTS = Site.Maker.of(JsonDocuments.class, JsonDocuments::new);
+
+    private static final Definition.Group JSON = Definition.Group.JSON;
+    private static final Site.Maker STEP = Site.Maker.of(PathStep.class, PathStep::new);
+    private static final SettingReader<JsonPath, JsonPaths> PATHS =
+            new SettingReader<>(JsonPaths.class, JsonPaths::new, JsonPath::parse);
+
+    private JsonFunctions() {}
+
+    static List<Definition> all() {
+        return List.of(
+                JSON.define(
+                        "json_extract(json, path)",
+                        "The JSON at a path like '$.a[0].b', 'a[-1]' or '$[''x y'']', or at an index from 0; NULL if it is"
+                                + " missing. Text is read as JSON, and fails the row if it is none.",
+                        JsonFunctions::extract),
+                JSON.define(
+                        "json_extract_string(json, path)",
+                        "As json_extract, but as a STRING: a JSON string's content, and other JSON as it is written.",
+                        call -> call.conversions().toText(extract(call), call.span())),
+                JSON.define(
+                        "to_json(x)",
+                        "A STRING that spells x as JSON, with no white space. NULL gives 'null'.",
+                        JsonFunctions::toJson),
+                JSON.define(
+                        "from_json(text)",
+                        "The JSON value that a text spells. Other text, and nesting past " + JsonValues.MAX_DEPTH
+                                + " levels, fail the row.",
+                        call -> parsed(call, 0)),
+                JSON.define(
+                        "json_valid(text)",
+                        "Whether from_json takes the text. NULL gives FALSE.",
+                        call -> Arguments.orFalse(
+                                call, call.formula(DOCUMENTS, "~.isValid($0)", FieldType.BOOLEAN, call.text(0)))),
+                JSON.define(
+                        "json_type(json)",
+                        "'object', 'array', 'string', 'number' or 'boolean'; NULL for NULL. A STRING is read as JSON, and"
+                                + " may also give 'null' or 'invalid'.",
+                        call -> call.formula(
+                                DOCUMENTS,
+                                "~.type($0)",
+                                FieldType.STRING,
+                                call.value(0).isText() ? call.value(0) : Arguments.jsonValue(call, 0))),
+                JSON.define(
+                        "json_length(json)",
+                        "The number of an array's elements or an object's keys. Any other value fails the row.",
+                        call -> call.formula(
+                                DOCUMENTS, "~.members($0)", FieldType.BIGINT, document(call, 0, "JSON"))));
+    }
+
+    /** JSON, or the JSON that a STRING or a JSON string holds. Text is checked, so that no part of it passes for JSON unless it is. */
+    static Term document(Call call, int index, String wanted) {
+        Term term = call.value(index);
+        if (!term.isText()) {
+            throw call.refusal(
+                    index,
+                    "needs " + wanted + ", but " + call.operand(index).described()
+                            + ": give it a JSON field, or text that holds JSON");
+        }
+        return term.kind() == Kind.JSON
+                ? call.formula(DOCUMENTS, "~.unwrap($0)", FieldType.JSON, term)
+                : parsed(call, index);
+    }
+
+    private static Term parsed(Call call, int index) {
+        if (!(call.value(index).constant() instanceof String literal)) {
+            return call.formula(DOCUMENTS, "~.parse($0)", FieldType.JSON, call.text(index));
+        }
+        Text json = new JsonSyntax().compact(Text.of(literal));
+        if (json == null) {
+            throw SettingReader.unfit(call, index, JsonSyntax.WANTED);
+        }
+        return call.conversions().asJson(Arguments.constant(call, json.toString()), call.span());
+    }
+
+    private static Term extract(Call call) {
+        Term json = document(call, 0, "JSON");
+        return call.value(1).isText()
+                ? call.formula(PATHS.at(call, 1), "~.extract($0, $1)", FieldType.JSON, json, call.value(1))
+                : call.formula(STEP, "~.element($0, $1)", FieldType.JSON, json, call.whole(1));
+    }
+
+    private static Term toJson(Call call) {
+        Term text = call.formula(DOCUMENTS, "~.spell($0)", FieldType.STRING, Arguments.jsonValue(call, 0));
+        return Arguments.orElse(call, text, Arguments.constant(call, "null"));
+    }
+}

@@ -1,0 +1,247 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.runtime.scalar.DateFormats;
+import io.millrace.query.internal.runtime.scalar.DatePart;
+import io.millrace.query.internal.runtime.scalar.DatePattern;
+import io.millrace.query.internal.runtime.scalar.DateUnit;
+import io.millrace.query.internal.runtime.scalar.TimeArithmetic;
+import io.millrace.query.internal.runtime.scalar.TimeParts;
+import io.millrace.query.internal.runtime.scalar.WallClocks;
+import io.millrace.row.FieldType;
+import io.millrace.row.FieldType.Kind;
+import io.millrace.row.internal.NumberText;
+import io.millrace.row.internal.Text;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Functions of a TIMESTAMP, of date-time text, or of the stream's time as a number, on the wall clock of the query's zone. */
+final class TimeFunctions {
+    private static final Definition.Group TIME = Definition.Group.TIME;
+    private static final SettingReader<DatePart, TimeParts> PARTS =
+            new SettingReader<>(TimeParts.class, TimeParts::new, DatePart::named);
+    private static final SettingReader<DateUnit, TimeArithmetic> UNITS =
+            new SettingReader<>(TimeArithmetic.class, TimeArithmetic::new, DateUnit::named);
+    private static final SettingReader<ZoneId, WallClocks> ZONES =
+            new SettingReader<>(WallClocks.class, WallClocks::new, WallClocks::zoneNamed);
+    private static final SettingReader<DateTimeFormatter, DateFormats> PATTERNS =
+            new SettingReader<>(DateFormats.class, DateFormats::new, DatePattern::compile);
+    private static final String SPELL = "~.spell($0, $1)";
+    private static final String PART = "~.part($0, $1)";
+
+    private TimeFunctions() {}
+
+    static List<Definition> all() {
+        return Stream.of(clock(), arithmetic(), parts(), conversions())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<Definition> clock() {
+        return List.of(
+                TIME.define(
+                                "now()",
+                                "The job's clock as the row came in, as a TIMESTAMP. A replay repeats it.",
+                                TimeFunctions::now)
+                        .alsoNamed("current_timestamp"),
+                TIME.define(
+                        "current_date()",
+                        "The date of now() in the query's TIMEZONE, as text like '2024-03-10'.",
+                        call -> partOfNow(call, "~.date($0)")),
+                TIME.define(
+                        "current_time()",
+                        "The time of day of now() in the query's TIMEZONE, as text like '14:05:09'.",
+                        call -> partOfNow(call, "~.timeOfDay($0)")));
+    }
+
+    private static List<Definition> arithmetic() {
+        return List.of(
+                TIME.define(
+                        "date_add(time, n, unit)",
+                        "The time n units later, from 'year' down to 'nanosecond': text for text, and else a TIMESTAMP."
+                                + " Days and longer follow the wall clock, and a day that the month lacks runs over:"
+                                + " a month after 2024-01-31 is 2024-03-02.",
+                        call -> moved(call, 1)),
+                TIME.define("date_sub(time, n, unit)", "As date_add, n units earlier.", call -> moved(call, -1)),
+                TIME.define(
+                        "date_diff(a, b, unit)",
+                        "a minus b in whole units, cut towards zero. Days are the wall clock's; a month counts as 30 of"
+                                + " them, a quarter as 90 and a year as 365.",
+                        call -> call.formula(
+                                UNITS.at(call, 2),
+                                "~.difference($0, $1, $2)",
+                                FieldType.BIGINT,
+                                call.time(0),
+                                call.time(1),
+                                call.text(2))),
+                TIME.define(
+                        "date_trunc(unit, time)",
+                        "The start of the year, quarter, month, week (a Monday), day or smaller unit that the time lies in:"
+                                + " text for text, and else a TIMESTAMP.",
+                        TimeFunctions::truncated));
+    }
+
+    private static List<Definition> parts() {
+        return List.of(
+                TIME.define(
+                                "extract(part, time)",
+                                "A BIGINT: 'year', 'quarter', 'month', 'week', 'day', 'hour', 'minute', 'second', 'dow' or"
+                                        + " 'weekday' (Sunday is 0), 'isodow' (7), 'doy' or 'yearday', 'epoch' (whole"
+                                        + " seconds), or the 'millisecond', 'microsecond' or 'nanosecond' of the minute."
+                                        + " A number other than the stream's time gives NULL.",
+                                call -> call.formula(
+                                        PARTS.at(call, 0), PART, FieldType.BIGINT, timeOrNull(call, 1), call.text(0)))
+                        .alsoNamed("date_part"),
+                part("year", "The year"),
+                part("quarter", "The quarter, from 1 to 4"),
+                part("month", "The month, from 1 to 12"),
+                part("day", "The day of the month"),
+                part("hour", "The hour, from 0 to 23"),
+                part("minute", "The minute, from 0 to 59"),
+                part("second", "The whole second, from 0 to 59"),
+                part("dayofweek", "The day of the week, from 0 for Sunday to 6"),
+                part("dayofyear", "The day of the year, from 1"),
+                part("weekofyear", "The ISO 8601 week, from 1 to 53"));
+    }
+
+    private static List<Definition> conversions() {
+        return List.of(
+                TIME.define(
+                        "date_format(time, pattern)",
+                        "The time as text, by a pattern of yyyy, yy, MM, MMM, MMMM, dd, EEE, EEEE, HH, mm, ss, SSS, a and"
+                                + " XXX, with other letters but T and Z in quotes. hh runs to 23 too, unless the pattern"
+                                + " has a. Allocates.",
+                        call -> call.formula(
+                                PATTERNS.at(call, 1), "~.format($0, $1)", FieldType.STRING, call.time(0), call.text(1))),
+                TIME.define(
+                        "date_parse(text, pattern)",
+                        "The time that a text spells in a pattern of date_format, as text like '2024-03-10 14:05:09'."
+                                + " Parts that the pattern lacks are those of 1970-01-01 00:00:00. Allocates.",
+                        call -> spelt(call, parsed(call))),
+                TIME.define(
+                        "convert_tz(time, zone)",
+                        "What the wall clock of a zone such as 'Asia/Tokyo' shows at that time, as text like"
+                                + " '2024-03-10 23:05:09', which names no zone.",
+                        call -> call.formula(ZONES.at(call, 1), SPELL, FieldType.STRING, call.time(0), call.text(1))),
+                TIME.define(
+                        "unix_timestamp([time])",
+                        "The whole seconds from 1970 to the time, or to now(). A number other than the stream's time is"
+                                + " taken for seconds.",
+                        call -> seconds(call, call.count() == 0 ? now(call) : timeOrEpoch(call, TimeUnit.SECONDS))),
+                TIME.define(
+                        "to_seconds(time)",
+                        "The same as unix_timestamp(time).",
+                        call -> seconds(call, timeOrEpoch(call, TimeUnit.SECONDS))),
+                TIME.define(
+                        "from_unixtime(seconds)",
+                        "As to_timestamp, but as text like '2024-03-10 14:05:09', with a fraction if there is one.",
+                        call -> spelt(call, timeOrEpoch(call, TimeUnit.SECONDS))),
+                TIME.define(
+                        "to_timestamp(x)",
+                        "The TIMESTAMP for date-time text, or for seconds since 1970."
+                                + " The stream's time counts in its own TIMEUNIT.",
+                        call -> timeOrEpoch(call, TimeUnit.SECONDS)),
+                TIME.define(
+                        "epoch_ms(x)",
+                        "The TIMESTAMP for milliseconds since 1970, or the whole milliseconds for a TIMESTAMP."
+                                + " The stream's time counts in its own TIMEUNIT.",
+                        TimeFunctions::epochMilliseconds));
+    }
+
+    private static Term now(Call call) {
+        return call.terms().of(Operation.Stamp.CLOCK, FieldType.TIMESTAMP, call.span());
+    }
+
+    private static Term partOfNow(Call call, String java) {
+        return call.formula(ZONES.of(call.terms().zone().getId()), java, FieldType.STRING, now(call));
+    }
+
+    private static Definition part(String name, String description) {
+        return TIME.define(
+                name + "(time)",
+                description + "; NULL for a number other than the stream's time.",
+                call -> call.formula(
+                        PARTS.of(name), PART, FieldType.BIGINT, timeOrNull(call, 0), Arguments.constant(call, name)));
+    }
+
+    private static Term moved(Call call, int direction) {
+        String java = "~.add($0, $1, $2, " + direction + ")";
+        Term time = call.formula(UNITS.at(call, 2), java, FieldType.TIMESTAMP, call.time(0), call.whole(1), call.text(2));
+        return inFormOf(call, 0, time);
+    }
+
+    private static Term truncated(Call call) {
+        Term time = call.formula(UNITS.at(call, 0), "~.truncate($0, $1)", FieldType.TIMESTAMP, call.time(1), call.text(0));
+        return inFormOf(call, 1, time);
+    }
+
+    private static Term parsed(Call call) {
+        return call.formula(PATTERNS.at(call, 1), "~.parse($0, $1)", FieldType.TIMESTAMP, call.text(0), call.text(1));
+    }
+
+    private static Term seconds(Call call, Term time) {
+        return call.formula("Math.floorDiv($0, 1000000000L)", FieldType.BIGINT, time);
+    }
+
+    private static Term epochMilliseconds(Call call) {
+        Term x = call.value(0);
+        if (x.kind() == Kind.TIMESTAMP || isDateLiteral(x)) {
+            return call.formula("Math.floorDiv($0, 1000000L)", FieldType.BIGINT, call.time(0));
+        }
+        // The result's type can't wait for the row, so text from a column has to spell a number.
+        return isStreamTime(call, x)
+                ? call.time(0)
+                : call.conversions().fromEpoch(call.number(0), TimeUnit.MILLISECONDS, call.span());
+    }
+
+    private static Term timeOrEpoch(Call call, TimeUnit unit) {
+        Term x = call.value(0);
+        if (x.kind() == Kind.TIMESTAMP || isDateLiteral(x) || isStreamTime(call, x)) {
+            return call.time(0);
+        }
+        return call.conversions().fromEpoch(x.isText() ? x : call.number(0), unit, call.span());
+    }
+
+    private static Term timeOrNull(Call call, int index) {
+        Term x = call.value(index);
+        if (isStreamTime(call, x) || !(x.isNumber() || x.kind() == Kind.JSON)) {
+            return call.time(index);
+        }
+        if (x.isNumber()) {
+            return call.terms().constant(null, FieldType.TIMESTAMP, call.span());
+        }
+        Term other = call.formula(JsonFunctions.DOCUMENTS, "~.unlessNumber($0)", FieldType.JSON, x);
+        return call.conversions()
+                .toTimestamp(new Operand(other, call.operand(index).span()), call.name(), call.span());
+    }
+
+    private static Term inFormOf(Call call, int index, Term time) {
+        Term given = call.value(index);
+        return given.isText() && !isStreamTime(call, given) ? spelt(call, time) : time;
+    }
+
+    private static Term spelt(Call call, Term time) {
+        String zone = call.terms().zone().getId();
+        return call.formula(ZONES.of(zone), SPELL, FieldType.STRING, time, Arguments.constant(call, zone));
+    }
+
+    private static boolean isStreamTime(Call call, Term term) {
+        return call.terms().epochUnit(term) != null;
+    }
+
+    /** Whether it is a string that is written out and spells no number. */
+    private static boolean isDateLiteral(Term term) {
+        if (term.constant() instanceof String literal) {
+            Text text = Text.of(literal);
+            return !new NumberText().parse(text.bytes(), 0, text.length());
+        }
+        return false;
+    }
+}

@@ -1,0 +1,23 @@
+package io.millrace.query.internal.runtime.scalar;
+
+import io.millrace.row.internal.JsonCursor;
+import io.millrace.row.internal.Text;
+import java.math.RoundingMode;
+
+/** Follows a path into JSON. A missing step gives NULL. */
+public final class JsonPaths extends SettingSite<JsonPath> {
+    private final JsonCursor cursor = new JsonCursor();
+
+    public JsonPaths(Context context, Setting<JsonPath> setting) {
+        super(context, setting);
+    }
+
+    /** A path that is JSON may turn out to be an index. */
+    @SuppressWarnings("EnumOrdinal")
+    public Text extract(Text json, Text path) {
+        return orNull(
+                path.isJson() && !path.isJsonString()
+                        ? cursor.element(json, scalars.rescale(site, path, 0, 0, RoundingMode.UNNECESSARY.ordinal()))
+                        : read(scalars.content(site, path)).follow(json, cursor));
+    }
+}
