@@ -41,7 +41,8 @@ public final class ArrayFunctions {
                 ARRAY.define(
                         "array_position(array, x)",
                         "The place of the first element that equals x, from 1; 0 if there is none. NULL finds a null.",
-                        call -> call.formula(ARRAYS, "~.position($0, $1)", FieldType.BIGINT, array(call, 0), sought(call))),
+                        call -> call.formula(
+                                ARRAYS, "~.position($0, $1)", FieldType.BIGINT, array(call, 0), sought(call))),
                 ARRAY.define(
                         "array_remove(array, x)",
                         "The array without the elements that equal x. NULL removes nulls.",
@@ -69,7 +70,8 @@ public final class ArrayFunctions {
 
     private static Term array(Call call, int index) {
         Term array = JsonFunctions.document(call, index, "an array");
-        if (call.value(index).constant() instanceof String literal && !literal.strip().startsWith("[")) {
+        if (call.value(index).constant() instanceof String literal
+                && !literal.strip().startsWith("[")) {
             throw SettingReader.unfit(call, index, "an array like '[1, 2]'");
         }
         return array;

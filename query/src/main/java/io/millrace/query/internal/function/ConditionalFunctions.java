@@ -34,7 +34,10 @@ final class ConditionalFunctions {
                         "The first value that is not NULL; later ones are not computed. Values of unlike types give JSON.",
                         ConditionalFunctions::coalesce),
                 CONDITIONAL
-                        .define("if_null(x, default)", "The same as coalesce(x, default).", ConditionalFunctions::coalesce)
+                        .define(
+                                "if_null(x, default)",
+                                "The same as coalesce(x, default).",
+                                ConditionalFunctions::coalesce)
                         .alsoNamed("ifnull", "nvl"),
                 CONDITIONAL
                         .define(
@@ -105,7 +108,9 @@ final class ConditionalFunctions {
                         FieldType.BOOLEAN,
                         Arguments.jsonValue(call, 0),
                         Arguments.jsonValue(call, 1))
-                : call.binder().comparisons().apply(call.operand(0), BinaryOperator.EQUAL, call.operand(1), call.span());
+                : call.binder()
+                        .comparisons()
+                        .apply(call.operand(0), BinaryOperator.EQUAL, call.operand(1), call.span());
         return call.terms().choice(equal, call.terms().constant(null, x.type(), call.span()), x, call.span());
     }
 
@@ -135,7 +140,10 @@ final class ConditionalFunctions {
                     call.formula(greatest ? "Math.max($0, $1)" : "Math.min($0, $1)", type, best, next);
                 case DOUBLE ->
                     call.formula(
-                            MathFunctions.DOUBLES + (greatest ? ".greatest($0, $1)" : ".least($0, $1)"), type, best, next);
+                            MathFunctions.DOUBLES + (greatest ? ".greatest($0, $1)" : ".least($0, $1)"),
+                            type,
+                            best,
+                            next);
                 case DECIMAL -> call.formula(MathFunctions.EXACT, "~.extreme(#0, #1, " + direction, type, best, next);
                 case STRING, JSON -> call.formula(LOOSE, "~.extreme($0, $1, " + direction, type, best, next);
                 case BYTES -> call.formula(LOOSE, "~.extremeBytes($0, $1, " + direction, type, best, next);

@@ -35,7 +35,8 @@ final class ConversionFunctions {
                 CONVERSION.define(
                         "chr(n)",
                         "The character with this Unicode code point.",
-                        call -> call.formula(TextFunctions.REWRITES, "~.character($0)", FieldType.STRING, call.whole(0))),
+                        call -> call.formula(
+                                TextFunctions.REWRITES, "~.character($0)", FieldType.STRING, call.whole(0))),
                 CONVERSION.define(
                         "encode(x, encoding)",
                         "BYTES, or a text's UTF-8, spelt in 'base64', 'hex' or 'url'. Allocates.",
@@ -72,7 +73,8 @@ final class ConversionFunctions {
         Site.Maker site = new Site.Maker(Hashes.class, algorithm, context -> new Hashes(context, algorithm));
         return CONVERSION.define(
                 name + "(x)",
-                "The " + algorithm + " hash of BYTES, or of a text's UTF-8, in lower-case hexadecimal digits. Allocates.",
+                "The " + algorithm
+                        + " hash of BYTES, or of a text's UTF-8, in lower-case hexadecimal digits. Allocates.",
                 call -> call.formula(site, "~.hash($0)", FieldType.STRING, Arguments.bytes(call, 0)));
     }
 }

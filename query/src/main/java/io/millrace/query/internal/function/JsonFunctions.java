@@ -63,8 +63,7 @@ final class JsonFunctions {
                 JSON.define(
                         "json_length(json)",
                         "The number of an array's elements or an object's keys. Any other value fails the row.",
-                        call -> call.formula(
-                                DOCUMENTS, "~.members($0)", FieldType.BIGINT, document(call, 0, "JSON"))));
+                        call -> call.formula(DOCUMENTS, "~.members($0)", FieldType.BIGINT, document(call, 0, "JSON"))));
     }
 
     /** JSON, or the JSON that a STRING or a JSON string holds. Text is checked, so that no part of it passes for JSON unless it is. */

@@ -88,7 +88,11 @@ final class MathFunctions {
                                 "StrictMath.log10($0)",
                                 "$0 <= 0")
                         .alsoNamed("log"),
-                real("log2(x)", "The logarithm to base 2; NULL unless x is above 0.", DOUBLES + ".log2($0)", "$0 <= 0"));
+                real(
+                        "log2(x)",
+                        "The logarithm to base 2; NULL unless x is above 0.",
+                        DOUBLES + ".log2($0)",
+                        "$0 <= 0"));
     }
 
     private static List<Definition> angles() {
@@ -128,7 +132,9 @@ final class MathFunctions {
                                 new Operation.Formula(java, nullIf),
                                 FieldType.DOUBLE,
                                 call.span(),
-                                IntStream.range(0, call.count()).mapToObj(call::real).toList()));
+                                IntStream.range(0, call.count())
+                                        .mapToObj(call::real)
+                                        .toList()));
     }
 
     private static Definition bitwise(String usage, String description, String java) {

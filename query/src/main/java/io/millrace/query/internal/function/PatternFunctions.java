@@ -1,5 +1,6 @@
 package io.millrace.query.internal.function;
 
+import com.google.re2j.Pattern;
 import io.millrace.query.internal.bind.Call;
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.bind.Term;
@@ -11,7 +12,6 @@ import io.millrace.query.internal.runtime.scalar.Replacement;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Text;
 import java.util.List;
-import com.google.re2j.Pattern;
 
 /** LIKE and regular expressions. */
 final class PatternFunctions {
@@ -37,7 +37,11 @@ final class PatternFunctions {
                                 + " deep, and " + RegexLimits.MAX_STEPS
                                 + " steps (about one a character) with its repeats written out. Allocates.",
                         call -> call.formula(
-                                REGEXES.at(call, 1), "~.matches($0, $1)", FieldType.BOOLEAN, call.text(0), call.text(1))),
+                                REGEXES.at(call, 1),
+                                "~.matches($0, $1)",
+                                FieldType.BOOLEAN,
+                                call.text(0),
+                                call.text(1))),
                 TEXT.define(
                                 "regexp_extract(text, regex[, group])",
                                 "The first match or, given a number from 1, that group of it; '' if there is none. Allocates.",
@@ -68,7 +72,9 @@ final class PatternFunctions {
     private static Term extract(Call call) {
         Site.Maker site = REGEXES.at(call, 1);
         Term group = Arguments.wholeOr(call, 2, 0);
-        if (call.count() > 2 && call.value(1).constant() instanceof String regex && group.constant() instanceof Long n) {
+        if (call.count() > 2
+                && call.value(1).constant() instanceof String regex
+                && group.constant() instanceof Long n) {
             SettingReader.checked(call, 2, () -> Regexes.group(Regexes.compile(regex), n));
         }
         return call.formula(site, "~.extract($0, $1, $2)", FieldType.STRING, call.text(0), call.text(1), group);

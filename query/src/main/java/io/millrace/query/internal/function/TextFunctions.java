@@ -172,7 +172,12 @@ final class TextFunctions {
 
     private static Term part(Call call, String java) {
         return call.formula(
-                SLICES, java, FieldType.STRING, call.text(0), call.whole(1), Arguments.wholeOr(call, 2, Long.MAX_VALUE));
+                SLICES,
+                java,
+                FieldType.STRING,
+                call.text(0),
+                call.whole(1),
+                Arguments.wholeOr(call, 2, Long.MAX_VALUE));
     }
 
     private static Definition trimming(String name, String where, String ends) {
@@ -184,7 +189,8 @@ final class TextFunctions {
                     Term text = Arguments.textOrEmpty(call, 0);
                     return call.count() == 1
                             ? call.formula(SLICES, "~.trim($0, " + ends + ")", FieldType.STRING, text)
-                            : call.formula(SLICES, "~.trim($0, $1, " + ends + ")", FieldType.STRING, text, call.text(1));
+                            : call.formula(
+                                    SLICES, "~.trim($0, $1, " + ends + ")", FieldType.STRING, text, call.text(1));
                 });
     }
 
@@ -219,12 +225,11 @@ final class TextFunctions {
     }
 
     private static Term separated(Call call) {
-        String parts = SeparatedParts.class.getName();
-        Term absent = call.formula(parts + ".ABSENT", FieldType.STRING);
         Term draft = call.formula(SEPARATED, "~.start($0)", FieldType.STRING, call.text(0));
         for (int i = 1; i < call.count(); i++) {
-            Term part = Arguments.orElse(call, call.text(i), absent);
-            draft = call.formula(parts + ".add($0, $1)", FieldType.STRING, draft, part);
+            Term marked = call.conversions().join(Arguments.constant(call, "+"), call.text(i), call.span());
+            Term part = Arguments.orElse(call, marked, Arguments.constant(call, ""));
+            draft = call.formula(SEPARATED, "~.add($0, $1)", FieldType.STRING, draft, part);
         }
         return call.formula(SEPARATED, "~.finish($0)", FieldType.STRING, draft);
     }

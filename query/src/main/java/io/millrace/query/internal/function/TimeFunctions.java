@@ -119,7 +119,11 @@ final class TimeFunctions {
                                 + " XXX, with other letters but T and Z in quotes. hh runs to 23 too, unless the pattern"
                                 + " has a. Allocates.",
                         call -> call.formula(
-                                PATTERNS.at(call, 1), "~.format($0, $1)", FieldType.STRING, call.time(0), call.text(1))),
+                                PATTERNS.at(call, 1),
+                                "~.format($0, $1)",
+                                FieldType.STRING,
+                                call.time(0),
+                                call.text(1))),
                 TIME.define(
                         "date_parse(text, pattern)",
                         "The time that a text spells in a pattern of date_format, as text like '2024-03-10 14:05:09'."
@@ -173,12 +177,14 @@ final class TimeFunctions {
 
     private static Term moved(Call call, int direction) {
         String java = "~.add($0, $1, $2, " + direction + ")";
-        Term time = call.formula(UNITS.at(call, 2), java, FieldType.TIMESTAMP, call.time(0), call.whole(1), call.text(2));
+        Term time =
+                call.formula(UNITS.at(call, 2), java, FieldType.TIMESTAMP, call.time(0), call.whole(1), call.text(2));
         return inFormOf(call, 0, time);
     }
 
     private static Term truncated(Call call) {
-        Term time = call.formula(UNITS.at(call, 0), "~.truncate($0, $1)", FieldType.TIMESTAMP, call.time(1), call.text(0));
+        Term time =
+                call.formula(UNITS.at(call, 0), "~.truncate($0, $1)", FieldType.TIMESTAMP, call.time(1), call.text(0));
         return inFormOf(call, 1, time);
     }
 

@@ -21,7 +21,8 @@ public final class DateFormats extends TimeSite<DateTimeFormatter> {
     }
 
     public Text format(long epochNs, Text pattern) {
-        return out.clear().put(read(pattern).format(Instant.ofEpochSecond(0, epochNs).atZone(zoneId)));
+        return out.clear()
+                .put(read(pattern).format(Instant.ofEpochSecond(0, epochNs).atZone(zoneId)));
     }
 
     public long parse(Text text, Text pattern) {

@@ -36,7 +36,8 @@ public final class ExactNumbers extends Site {
         int kept = (int) Math.max(-WIDEST - 1, Math.min(places, scale));
         long digits = exact.rescale(site, high, low, scale - kept, WIDEST, 0, mode);
         long digitsHigh = exact.high();
-        return exact.rescale(site, digitsHigh, digits, (digitsHigh | digits) == 0 ? 0 : kept, precision, newScale, mode);
+        return exact.rescale(
+                site, digitsHigh, digits, (digitsHigh | digits) == 0 ? 0 : kept, precision, newScale, mode);
     }
 
     private long result(long high, long low, int scale) {

@@ -62,7 +62,9 @@ public final class JsonDocuments extends Site {
 
     /** The members of an array or object, and the bytes of any other value's text. */
     public long length(Text json) {
-        return JsonType.of(json).hasMembers() ? cursor.count(json) : scalars.content(site, json).length();
+        return JsonType.of(json).hasMembers()
+                ? cursor.count(json)
+                : scalars.content(site, json).length();
     }
 
     public Text unlessNumber(Text json) {

@@ -1,11 +1,11 @@
 package io.millrace.query.internal.runtime.scalar;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.millrace.row.internal.JsonCursor;
 import io.millrace.row.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of a path such as {@code $.a[0]['x y']}. Immutable. */
@@ -41,7 +41,8 @@ public final class JsonPath {
         return new JsonPath(steps);
     }
 
-    @Nullable Text follow(Text json, JsonCursor cursor) {
+    @Nullable
+    Text follow(Text json, JsonCursor cursor) {
         Text value = json;
         for (int i = 0; i < steps.size() && value != null; i++) {
             Step step = steps.get(i);

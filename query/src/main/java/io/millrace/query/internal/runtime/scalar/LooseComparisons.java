@@ -28,7 +28,7 @@ public final class LooseComparisons extends Site {
 
     /** Whether two JSON values are equal. A string equals the number that it spells, and other unlike values just differ. */
     public boolean equal(Text a, Text b) {
-        if (a.isJsonString() != b.isJsonString()) {
+        if (JsonType.of(a) != JsonType.of(b)) {
             return areNumbers(a, b) && compareNumbers(a, b) == 0;
         }
         keys.seek(a);

@@ -1,9 +1,9 @@
 package io.millrace.query.internal.runtime.scalar;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Keeps from RE2/J the patterns that would exhaust it. It has no limits of its own: it writes counted repeats out, and recurses
@@ -12,7 +12,12 @@ import java.util.Deque;
 public final class RegexLimits {
     public static final int MAX_CHARS = 10_000;
     public static final int MAX_NESTING = 100;
-    public static final int MAX_STEPS = 2500;
+
+    /**
+     * A character, class or bar is 1 step, a group 3, and each repeat that may be left out 2 more. The weights follow the stack
+     * that RE2/J needs for each: the worst pattern takes about 300 KiB.
+     */
+    public static final int MAX_STEPS = 1000;
 
     private static final Pattern COUNT = Pattern.compile("\\{(\\d{1,9})(,(\\d{0,9}))?}");
     private static final Pattern FLAGS = Pattern.compile("\\(\\?([imsU-]*)([:)])");
@@ -61,7 +66,7 @@ public final class RegexLimits {
             long least = Long.parseLong(matcher.group(1));
             String upTo = matcher.group(3);
             long most = upTo == null ? least : upTo.isEmpty() ? least + 1 : Long.parseLong(upTo);
-            repeat(Math.max(1, most), Math.max(0, most - least));
+            repeat(Math.max(1, most), 2 * Math.max(0, most - least));
         } else if (take("*") || take("+") || take("?")) {
             repeat(1, 2);
         } else if (take(FLAGS)) {
@@ -75,7 +80,7 @@ public final class RegexLimits {
             steps += 3;
             lastSteps = steps - groups.pop();
         } else if (take("|")) {
-            steps += 2;
+            steps++;
         } else if (take("\\Q")) {
             while (at < pattern.length() && !take("\\E")) {
                 atom(plain());

@@ -1,10 +1,10 @@
 package io.millrace.query.internal.runtime.scalar;
 
-import io.millrace.row.internal.Text;
-import io.millrace.row.internal.TextBuffer;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
+import io.millrace.row.internal.Text;
+import io.millrace.row.internal.TextBuffer;
 
 /** Regular expressions, by RE2/J. It allocates. */
 public final class Regexes extends SettingSite<Pattern> {

@@ -1,10 +1,10 @@
 package io.millrace.query.internal.runtime.scalar;
 
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
 import io.millrace.row.internal.TextBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
 
 /** What takes the place of each match: texts, with a group of the match between each two. Immutable. */
 public final class Replacement {

@@ -6,13 +6,12 @@ import io.millrace.row.internal.TextBuffer;
 
 /**
  * Joins any number of parts with a separator that is computed once. A draft passes along a chain of calls: the separator's
- * length, the separator, and then each part with the separator before it.
+ * length in digits, the separator, and then each part with the separator before it. It is plain text, so a row may hold it.
  */
 public final class SeparatedParts extends Site {
-    /** Stands for a NULL part, by its identity. */
-    public static final Text ABSENT = Text.of("");
+    private static final int LENGTH_DIGITS = 8;
 
-    private final TextBuffer draft = new TextBuffer(false);
+    private final TextBuffer own = new TextBuffer(false);
     private final Text joined = Text.view(false);
 
     public SeparatedParts(Context context) {
@@ -20,25 +19,27 @@ public final class SeparatedParts extends Site {
     }
 
     public Text start(Text separator) {
-        draft.clear().put("\0\0\0\0").put(separator).bytes().putInt(0, separator.length());
-        return draft;
+        own.clear().putPadded(separator.length(), LENGTH_DIGITS);
+        return own.put(separator);
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    public static Text add(Text draft, Text part) {
-        return part == ABSENT
-                ? draft
-                : ((TextBuffer) draft)
-                        .put(draft, Integer.BYTES, Integer.BYTES + separatorBytes(draft))
-                        .put(part);
+    /** The part is empty for NULL, and else has one byte before it. A draft that another site has built grows in place. */
+    public Text add(Text draft, Text marked) {
+        if (marked.length() == 0) {
+            return draft;
+        }
+        TextBuffer grown =
+                draft instanceof TextBuffer built ? built : own.clear().put(draft);
+        return grown.put(draft, LENGTH_DIGITS, LENGTH_DIGITS + separatorBytes(draft))
+                .put(marked, 1, marked.length());
     }
 
-    public Text finish(Text whole) {
-        int start = Integer.BYTES + 2 * separatorBytes(whole);
-        return joined.slice(whole, Math.min(start, whole.length()), whole.length());
+    public Text finish(Text draft) {
+        int start = LENGTH_DIGITS + 2 * separatorBytes(draft);
+        return joined.slice(draft, Math.min(start, draft.length()), draft.length());
     }
 
     private static int separatorBytes(Text draft) {
-        return draft.bytes().getInt(0);
+        return draft.bytes().parseNaturalIntAscii(draft.offset(), LENGTH_DIGITS);
     }
 }

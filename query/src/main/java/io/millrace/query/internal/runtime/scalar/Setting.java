@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param reader throws {@link Unfit} for text that it can't read
  * @param literal what it read, where the argument is written out
  */
-public record Setting<T>(Function<String, T> reader, @Nullable T literal) {}
+public record Setting<T>(
+        Function<String, T> reader, @Nullable T literal) {}

@@ -1,6 +1,5 @@
 package io.millrace.query.internal.runtime.scalar;
 
-
 /** Says what an argument should have been. It refuses the query if that is a literal, and else fails the row. */
 public final class Unfit extends RuntimeException {
     private final String wanted;
