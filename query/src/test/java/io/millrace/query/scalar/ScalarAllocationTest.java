@@ -48,7 +48,7 @@ class ScalarAllocationTest {
     @ValueSource(
             strings = {
                 "abs(m), abs(n), sign(m), floor(m), ceil(d), round(m, 2), round(d, 1), round(n, -1), trunc(d, 2), mod(n, 7),"
-                        + " sqrt(d), power(d, 2), exp(d), ln(d), log(d), log2(d), sin(d), atan2(d, n), tanh(d), bitand(n, 5),"
+                        + " sqrt(d), power(d, 2), exp(d), ln(d), log(d), log2(d), atan(d), atan2(d, n), tanh(d), bitand(n, 5),"
                         + " greatest(m, n), least(d, 1), greatest(s, p), nullif(j, 3), if(isnan(d), 1, 2), is_numeric(j)",
                 "like(s, p), ilike(s, '%B!_', '!'), substring(s, 1, 3), substr(s, -2), left(s, 2), right(s, 2), indexof(s, 'b'),"
                         + " contains(body, '[1, 2.5, {\"b\": \"x\"}]'), startswith(s, p), concat(s, n, m), concat_ws(',', s, p),"

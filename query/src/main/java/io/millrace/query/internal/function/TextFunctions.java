@@ -198,7 +198,7 @@ final class TextFunctions {
         return TEXT.define(
                 name + "(text, length[, pad])",
                 "The text with spaces, or the pad repeated, " + where
-                        + " it, up to this many characters. It never shortens the text.",
+                        + " it, up to this many characters. It never shortens the text, and an empty pad is a space.",
                 call -> rewrite(
                         call,
                         "~.pad($0, $1, $2, " + before + ")",
