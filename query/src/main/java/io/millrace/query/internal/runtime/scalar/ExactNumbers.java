@@ -40,6 +40,7 @@ public final class ExactNumbers extends Site {
                 site, digitsHigh, digits, (digitsHigh | digits) == 0 ? 0 : kept, precision, newScale, mode);
     }
 
+    @SuppressWarnings("EnumOrdinal")
     private long result(long high, long low, int scale) {
         return exact.rescale(site, high, low, scale, WIDEST, scale, RoundingMode.UNNECESSARY.ordinal());
     }
