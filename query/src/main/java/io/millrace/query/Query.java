@@ -1,123 +1,127 @@
 package io.millrace.query;
 
-import io.millrace.engine.EventTime;
-import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.KeyedStream;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.plan.CheckedStatement;
-import io.millrace.query.internal.plan.EngineSteps;
-import io.millrace.query.internal.plan.QueryPlan;
+import io.millrace.query.internal.plan.CheckedScript;
+import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.plan.Tuning;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.StatementParser;
 import io.millrace.row.Schema;
+import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A streaming SQL query, which adds its steps to any number of pipelines. Immutable; any thread may use it.
+ * A streaming SQL query, which runs by itself or adds its steps to any number of pipelines. Immutable; any thread may use it.
  *
  * <pre>{@code
  * Query.parse("SELECT symbol, max(price) AS high FROM trades"
- *                 + " GROUP BY symbol, TumblingWindow('1m') WITH (TIMESTAMP='ts')")
- *         .addTo(pipeline, schema)
- *         .to(sink);
+ *         + " GROUP BY symbol, TumblingWindow('1m') WITH (TIMESTAMP='ts')")
+ *     .addTo(pipeline, schema)
+ *     .to(sink);
  * }</pre>
  *
- * <p>A fault in the text throws {@link QueryException}, and leaves the pipeline as it was. Expressions are compiled when a
- * job starts.
+ * <p>A fault in the text throws {@link QueryException}, and leaves the pipeline as it was. Expressions are compiled when a job starts.
  */
 public final class Query {
-    private final String sql;
-    private final CheckedStatement statement;
-    private final EngineSteps steps;
+    private final CheckedScript script;
+    private final Tuning tuning;
 
-    private Query(String sql, CheckedStatement statement, EngineSteps steps) {
-        this.sql = sql;
-        this.statement = statement;
-        this.steps = steps;
+    private Query(CheckedScript script, Tuning tuning) {
+        this.script = script;
+        this.tuning = tuning;
     }
 
-    /** Checks the syntax, the names of functions, the window and the options. Fields and types wait for a schema. */
+    /** Checks the syntax, the names of functions, the windows and the options. Fields and types wait for a schema. */
     public static Query parse(String sql) {
-        return refusing(() -> new Query(
-                sql, new CheckedStatement(StatementParser.parse(sql), BuiltIns.FUNCTIONS), EngineSteps.PLAIN));
+        return parse(sql, SqlFunctions.builtIn());
     }
 
-    /** The name after FROM. */
-    public String inputName() {
-        return statement.input().text();
+    /** The same, for a query that may call a program's own functions. */
+    public static Query parse(String sql, SqlFunctions functions) {
+        return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), Tuning.PLAIN));
     }
 
-    /** The input fields that the query names, as it spells them, the time field among them. A star names none. */
-    public Set<String> fieldNames() {
-        return statement.fieldNames();
+    /** What it reads, beginning with the input of its first FROM. */
+    public List<QueryInput> inputs() {
+        return script.reads().stream().map(QueryInput::new).toList();
     }
 
-    /** Adds an input called {@link #inputName}, which publishers feed and whose time WITH sets, and then the query's steps. */
+    /** Runs it by itself, on objects whose types come from CREATE STREAM, or else from each input's first row. */
+    public QueryRun start() {
+        return start(Inputs.none());
+    }
+
+    /** The same, with what is known of some inputs. None may be a stream of a pipeline. */
+    public QueryRun start(Inputs inputs) {
+        return new QueryRun(this, inputs);
+    }
+
+    /** Adds its first input, which publishers feed and whose time WITH sets, and then its steps. */
     public RowStream addTo(Pipeline pipeline, Schema schema) {
-        return refusing(() -> add(pipeline, schema, null));
+        return addTo(pipeline, Inputs.none().stream(firstName(), schema));
     }
 
-    /** Adds an input called {@link #inputName}, which is read from a source and whose time WITH sets, and then the query's steps. */
+    /** Adds its first input, which is read from a source and whose time WITH sets, and then its steps. */
     public RowStream addTo(Pipeline pipeline, Source source) {
-        return refusing(() -> add(pipeline, source.schema(), source));
+        return addTo(pipeline, Inputs.none().stream(firstName(), source));
+    }
+
+    /** Adds each input that is not a stream of the pipeline already, and then its steps. One that CREATE gives columns may be left out. */
+    public RowStream addTo(Pipeline pipeline, Inputs inputs) {
+        return refusing(() -> ScriptPlanner.plan(script, tuning, pipeline, inputs.feeds(script.reads())));
     }
 
     /**
-     * Adds the query's steps after a stream, whatever name FROM uses. The stream has its time already, so WITH is refused. A
-     * query that changes nothing returns the stream itself.
+     * Adds its steps after a stream, whatever name FROM uses. The stream has its time already, so options that set one are refused.
+     * A query that changes nothing returns the stream itself.
      */
     public RowStream applyTo(RowStream input) {
         return refusing(() -> {
-            statement.checkOverStream(EngineSteps.isTimed(input));
-            return steps.append(sql, statement.plan(input.schema()), input);
+            for (Read other : script.reads().subList(1, script.reads().size())) {
+                throw new Refusal(
+                        other.name().span(),
+                        other.name().quoted() + " is a second input: give each one in addTo(pipeline, inputs)");
+            }
+            return ScriptPlanner.plan(
+                    script,
+                    tuning,
+                    null,
+                    Inputs.none().stream(firstName(), input).feeds(script.reads()));
         });
     }
 
-    /** A copy that also sends its window's late rows to a sink, as they came in. With no window, the sink is never used. */
+    /**
+     * A copy that also sends late rows to a sink, as they came in. Where they can be late at several places, they have the columns of
+     * all, after {@code late_input}, which names their input. Where none can be, the sink is never used.
+     */
     public Query lateRowsTo(Sink sink) {
-        return new Query(sql, statement, steps.withLateRows(Objects.requireNonNull(sink, "sink")));
+        return new Query(script, tuning.withLateRows(Objects.requireNonNull(sink, "sink")));
     }
 
-    /** A copy whose window shares its keys out among this many threads, as {@link KeyedStream#partitions} does. With no window, it changes nothing. */
+    /** A copy whose keyed steps each share their keys out among this many threads, as {@link KeyedStream#partitions} does. */
     public Query partitions(int count) {
-        return new Query(sql, statement, steps.withPartitions(count));
+        return new Query(script, tuning.withPartitions(count));
     }
 
-    /** A copy whose first step is a {@link RowStream#rateLimit}. */
+    /** A copy with a {@link RowStream#rateLimit} after each input but a table. */
     public Query rateLimit(double rowsPerSecond) {
-        return new Query(sql, statement, steps.withRate(rowsPerSecond));
+        return new Query(script, tuning.withRate(rowsPerSecond));
     }
 
     /** The query's text. */
     @Override
     public String toString() {
-        return sql;
+        return script.sql();
     }
 
-    private RowStream add(Pipeline pipeline, Schema schema, @Nullable Source source) {
-        QueryPlan plan = statement.plan(schema);
-        EventTime time = statement.eventTime(schema);
-        return steps.append(sql, plan, input(pipeline, schema, source, time));
-    }
-
-    private RowStream input(Pipeline pipeline, Schema schema, @Nullable Source source, @Nullable EventTime time) {
-        String name = inputName();
-        try {
-            if (source == null) {
-                return time == null ? pipeline.input(name, schema) : pipeline.input(name, schema, time);
-            }
-            return time == null ? pipeline.input(name, source) : pipeline.input(name, source, time);
-        } catch (InvalidPipelineException e) {
-            throw new Refusal(statement.input().span(), "the input can't be added, since " + e.getMessage());
-        }
+    private String firstName() {
+        return script.reads().get(0).name().text();
     }
 
     private static <T> T refusing(Supplier<T> work) {

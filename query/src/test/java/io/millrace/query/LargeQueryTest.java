@@ -78,8 +78,8 @@ class LargeQueryTest {
 
     @Test
     void refusesWhatIsTooLong() {
-        assertThat(refusal("SELECT n FROM t" + " ".repeat(1_000_000), SCHEMA))
-                .hasMessageContaining("1000015 characters, past the limit of 1000000");
+        assertThat(refusal("SELECT n FROM t" + " ".repeat(4_000_000), SCHEMA))
+                .hasMessageContaining("4000015 characters, past the limit of 4000000");
         assertThat(refusal("SELECT " + "n+".repeat(400_000) + "n FROM t", SCHEMA))
                 .hasMessageContaining("more than 20000 operands");
         assertThat(refusal("SELECT " + "9".repeat(900_000) + " FROM t", SCHEMA))

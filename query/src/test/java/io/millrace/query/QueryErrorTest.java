@@ -73,7 +73,7 @@ class QueryErrorTest {
         return """
                 SELECT ^prise FROM t => there is no field 'prise'. Did you mean 'price'?
                 SELECT t.^quantity FROM t => The fields are ts, side, price
-                SELECT ^window_start FROM t W => Did you mean window_start()?
+                SELECT ^window_start FROM t => and no window
                 SELECT n FROM t WHERE ok = ^TRU => Did you mean 'TRUE'?
                 SELECT n + 1 AS m FROM t WHERE ^m > 1 => 'm' is an alias
                 SELECT sum(n) AS total FROM t W HAVING ^totl > 1 => Did you mean 'total'?
@@ -98,8 +98,8 @@ class QueryErrorTest {
                 SELECT ^0.000000000000000000000000000000000000001 FROM t => more than the 38 digits
                 SELECT sum(^ts) FROM t W => sum can't take a TIMESTAMP
                 SELECT max(^'abc') FROM t W => 'abc' is not one
-                SELECT ^sum(*) FROM t W => sum takes one argument
-                SELECT ^count() FROM t W => write count(*) or count(x)
+                SELECT sum(^*) FROM t W => * is not a value
+                SELECT ^count(n, ok) FROM t W => can't take 2 arguments
                 SELECT ^window_end(n) FROM t W => can't take 1 argument: write window_end()
                 SELECT sum(^max(n)) FROM t W => can't stand inside an aggregate
                 SELECT n FROM t WHERE ^sum(n) > 1 W => use HAVING
@@ -111,8 +111,8 @@ class QueryErrorTest {
                 SELECT n FROM t GROUP BY TumblingWindow('1h'), ^W => two windows
                 SELECT n FROM t TumblingWindow(^'0s') => the window's size is 0
                 SELECT n FROM t TumblingWindow(^-5) => not negative
-                SELECT n FROM t TumblingWindow(^n) => needs its size as a literal
-                SELECT n FROM t TumblingWindow(^'5 minutes') => Did you mean 'm'?
+                SELECT n FROM t TumblingWindow(^n) => has to be written out
+                SELECT n FROM t TumblingWindow(^'5 minuts') => Did you mean 'm'?
                 SELECT n FROM t TumblingWindow(^'5sec') => Did you mean 's'?
                 SELECT n FROM t TumblingWindow(^'5min') => Did you mean 'm'?
                 SELECT n FROM t TumblingWindow(^'1M') => The units are ns, us, ms, s, m, h, d
@@ -132,49 +132,85 @@ class QueryErrorTest {
 
     static Stream<String> unsupported() {
         return """
-                SELECT n FROM t ^SlidingWindow('1m', '5s') => SlidingWindow is not supported
-                SELECT n FROM t GROUP BY n, ^SessionWindow('1m') => SessionWindow is not supported
-                SELECT n FROM t GROUP BY n, ^GLOBAL WINDOW TRIGGER WHEN ok => GLOBAL WINDOW is not supported
-                SELECT n FROM t ^TumblingWindow('1m') => processing time is not supported
-                SELECT n FROM t TumblingWindow('1m', ^'5s') => offset is not supported
-                SELECT n FROM t TumblingWindow(^INTERVAL '5' MINUTE) => INTERVAL is not supported
-                SELECT ^sum(n) FROM t => sum with no window is not supported
-                SELECT n FROM t GROUP BY ^n => GROUP BY with no window is not supported
-                SELECT n FROM t HAVING ^ok => HAVING with no window is not supported
-                SELECT n FROM t ^JOIN u ON ok => JOIN is not supported
-                SELECT n FROM t a ^LEFT JOIN u ON ok => JOIN is not supported
-                SELECT n FROM t^, u => JOIN is not supported
-                SELECT n FROM t W ^ORDER BY n => ORDER BY is not supported
-                SELECT n FROM t ^LIMIT 5 => LIMIT is not supported
-                SELECT ^DISTINCT n FROM t => DISTINCT is not supported
-                SELECT count(^DISTINCT n) FROM t W => DISTINCT is not supported
-                SELECT ^CASE WHEN ok THEN 1 END FROM t => CASE is not supported
-                SELECT n ^IN (1, 2) FROM t => IN is not supported
-                SELECT n FROM t WHERE n ^NOT BETWEEN 1 AND 2 => NOT BETWEEN is not supported
-                SELECT n FROM t WHERE side ^like 'b%' => LIKE is not supported
-                SELECT n FROM t WHERE ok IS ^TRUE => IS TRUE is not supported
-                SELECT ^CAST(n AS DOUBLE) FROM t => CAST is not supported
-                SELECT ^extract(hour FROM ts) FROM t => EXTRACT is not supported
-                SELECT n^::DOUBLE FROM t => CAST is not supported
-                SELECT side ^|| 'x' FROM t => || is not supported
-                SELECT ^side.name FROM t => nested path is not supported
-                SELECT t.side^.name FROM t => nested path is not supported
-                SELECT side^[0] FROM t => nested path is not supported
-                SELECT sum(n) ^OVER (PARTITION BY side) FROM t => OVER is not supported
-                SELECT sum(n) ^FILTER (WHERE ok) FROM t W => FILTER is not supported
-                SELECT n FROM t WITH (TIMESTAMP='ts', ^IDLETIMEOUT='1s') => IDLETIMEOUT is not supported
-                SELECT n FROM t ^MATCH_RECOGNIZE (PATTERN (a)) => MATCH_RECOGNIZE is not supported
-                SELECT n FROM (^SELECT n FROM t) => a subquery is not supported
-                SELECT n FROM t WHERE n > (^SELECT 1) => a subquery is not supported
-                SELECT n FROM t ^UNION ALL SELECT n FROM t => UNION is not supported
-                ^WITH u AS (SELECT n FROM t) SELECT n FROM u => WITH before SELECT is not supported
-                ^CREATE STREAM t (n BIGINT) => CREATE is not supported
-                SELECT n FROM t; ^SELECT n FROM t => more than one statement is not supported
-                """.lines();
+            SELECT n FROM t ^MATCH_RECOGNIZE (PATTERN (a)) => MATCH_RECOGNIZE is not supported
+            SELECT * FROM t u ^match_recognize (ORDER BY ts PATTERN (a)) WHERE ok => MATCH_RECOGNIZE is not supported
+            SELECT ^expr('n + 1') FROM t => the function expr is not supported
+            SELECT ^lead(n) OVER () FROM t => use lag
+            SELECT n FROM t GROUP BY ^TUMBLE(ts, INTERVAL '1' MINUTE) => write GROUP BY TumblingWindow
+            SELECT n FROM ^TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' MINUTE)) => a table function is not supported
+            SELECT n FROM t^, u => use JOIN with ON
+            SELECT n FROM t ^CROSS JOIN u => use JOIN with ON
+            SELECT n FROM t a ^RIGHT JOIN u ON ok => swap the two sides
+            SELECT n FROM t ^FULL OUTER JOIN u ON ok => FULL JOIN is not supported
+            SELECT n FROM t WHERE n > (^SELECT 1) => a subquery outside FROM is not supported
+            SELECT n FROM t WHERE n IN (^SELECT n FROM u) => a subquery outside FROM is not supported
+            SELECT n FROM t ^UNION SELECT n FROM t => UNION without ALL is not supported
+            SELECT n FROM t ^EXCEPT SELECT n FROM t => EXCEPT is not supported
+            SELECT n FROM t LIMIT 5 ^OFFSET 2 => OFFSET is not supported
+            SELECT ^sum(DISTINCT n) FROM t W => DISTINCT in sum is not supported
+            SELECT sum(n) OVER (ROWS BETWEEN 1 PRECEDING AND ^1 FOLLOWING) FROM t => does not end at the current row
+            SELECT n FROM t UNION ALL SELECT n FROM t ORDER BY ^n => ORDER BY over a UNION
+            ^INSERT INTO u SELECT n FROM t => INSERT is not supported
+            """.lines();
+    }
+
+    static Stream<String> clauses() {
+        return """
+            SELECT n FROM t; ^SELECT n FROM t => a statement follows the SELECT
+            ^CREATE STREAM t (n BIGINT) => no SELECT follows
+            CREATE STREAM t (n ^BIGNT); SELECT n FROM t => Did you mean 'BIGINT'?
+            CREATE STREAM t (n INT, ^n INT); SELECT n FROM t => two fields are named 'n'
+            CREATE STREAM ^t (n DOUBLE); SELECT n FROM t => declares 'n' as DOUBLE, but its rows have BIGINT
+            CREATE TABLE ^t (n BIGINT); SELECT n FROM t => can only be joined to
+            CREATE TABLE u WITH (^TIMESTAMP='ts'); SELECT n FROM t => has no time
+            WITH a AS (SELECT n FROM t), ^A AS (SELECT n FROM t) SELECT n FROM a => declared twice
+            SELECT n FROM ^'trades.csv' => give the file after the query
+            SELECT n FROM t JOIN ^u ON ok => nothing says what 'u' holds
+            SELECT a.n FROM t a JOIN t b ^WHERE ok => expected ON
+            SELECT 1 FROM t JOIN ^t ON TRUE => give one an alias
+            SELECT a.n FROM t a ^JOIN t b ON a.n = b.n WITH (TIMESTAMP='ts') => would keep their rows for ever
+            SELECT a.n FROM t a ^JOIN t b ON a.ts <= b.ts WITH (TIMESTAMP='ts') => would keep their rows for ever
+            SELECT a.n FROM t a ^JOIN t b ON a.ts = b.ts => TIMESTAMP option
+            SELECT a.n FROM t a ^ASOF JOIN t b ON a.ts <= b.ts WITH (TIMESTAMP='ts') => needs the condition a.ts >= b.ts
+            SELECT a.n FROM t a ^ASOF JOIN t b ON a.ts > b.ts WITH (TIMESTAMP='ts') => needs the condition a.ts >= b.ts
+            SELECT ^n FROM t a LOOKUP JOIN t b ON a.n = b.n => write a.n or b.n
+            SELECT b.^nn FROM t a LOOKUP JOIN t b ON a.n = b.n => Did you mean 'n'?
+            SELECT 1 FROM t a LOOKUP JOIN t b ON ^lag(a.n) = b.n => can't stand in ON
+            SELECT n FROM t UNION ALL ^SELECT n, ok FROM t => has 1 columns and this one 2
+            SELECT n FROM t ORDER BY ^n => this SELECT has none
+            SELECT n FROM t W LIMIT ^1.5 => give a whole number
+            SELECT n FROM t LIMIT 1 ^LIMIT 2 => LIMIT is given twice
+            SELECT n FROM t ^SlidingWindow('1m') => for its size and its slide
+            SELECT n FROM t CountingWindow(^'5s') => counts rows
+            SELECT n FROM t TumblingWindow(^INTERVAL '1' MONTH) => has no fixed length
+            SELECT n FROM t ^SlidingWindow('1000d', '1ms') => past the limit of 1000000
+            SELECT n FROM t W HAVING ^unnest(side) = 1 => unnest gives rows
+            SELECT unnest(^n) FROM t => unnest needs an array
+            SELECT n FROM t GLOBAL WINDOW TRIGGER WHEN ^now() > ts => a trigger sees only
+            SELECT n FROM t WITH (TIMEZONE=^'America/New_Yrok') => Did you mean 'America/New_York'?
+            SELECT sum(n) OVER ^w FROM t => there is no window 'w'
+            SELECT sum(n) OVER (ORDER BY ^ts RANGE INTERVAL '5' MINUTE PRECEDING) FROM t => name the time field
+            SELECT sum(n) OVER (ORDER BY ts RANGE ^5 PRECEDING) FROM t WITH (TIMESTAMP='ts') => 5 has no unit
+            SELECT ^latest(n) OVER (ROWS 2 PRECEDING) FROM t => takes no frame
+            SELECT ^abs(n) OVER () FROM t => abs is no aggregate
+            SELECT lag(n, ^0) FROM t => a whole number from 1 to 1000000
+            SELECT percentile(n, ^95) FROM t W => a fraction from 0 to 1
+            SELECT 1 + ^changed_cols('', TRUE, n) FROM t => gives several columns
+            SELECT ^window_end() FROM t => needs a window
+            SELECT ^n.x FROM t => n is BIGINT, which has no parts
+            SELECT ^ts - 1 FROM t => move a time with + INTERVAL
+            SELECT ts + ^INTERVAL '5' FROM t => has no unit
+            SELECT ^INTERVAL '5' MINUTE FROM t => an INTERVAL is not a value
+            SELECT CAST(n AS ^DECIMAL) FROM t => needs its digits and its scale
+            SELECT CAST(^n AS TIMESTAMP) FROM t => to_timestamp()
+            SELECT CASE WHEN ok THEN 1 ^FROM t => END
+            SELECT n FROM t WHERE n NOT ^5 => expected IN, BETWEEN or LIKE
+            SELECT count(*) FROM (SELECT n FROM t W) ^TumblingWindow('1h') WITH (ALLOWEDLATENESS='1s') => may fire again
+            """.lines();
     }
 
     @ParameterizedTest
-    @MethodSource({"syntax", "meaning", "unsupported"})
+    @MethodSource({"syntax", "meaning", "unsupported", "clauses"})
     void refusesAtTheSpot(String line) {
         String[] parts = line.split(" => ");
         String marked = parts[0].replaceAll("\\bW\\b", "TumblingWindow('1m') WITH (TIMESTAMP='ts')");

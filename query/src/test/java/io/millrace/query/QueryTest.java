@@ -33,10 +33,16 @@ class QueryTest {
     void namesItsInputAndFieldsButNotAliasesOrStrings() {
         Query query = Query.parse("SELECT a + 1 AS k, sum(x.b) AS total FROM `my trades` x WHERE `c d` = \"e\""
                 + " GROUP BY k, f, TumblingWindow('1m') HAVING total > g AND max(k) > 0 WITH (TIMESTAMP='ts')");
-        assertThat(query.inputName()).isEqualTo("my trades");
-        assertThat(query.fieldNames()).containsExactly("a", "b", "c d", "f", "g", "k", "ts");
-        assertThat(Query.parse("SELECT a k FROM t GROUP BY k," + WINDOW).fieldNames())
-                .containsExactly("a", "ts");
+        QueryInput input = query.inputs().get(0);
+        assertThat(input.name()).isEqualTo("my trades");
+        assertThat(input.paths().stream().map(path -> String.join("/", path)))
+                .containsExactly("a", "b", "c d", "f", "g", "k");
+        assertThat(input.timePath()).contains(List.of("ts"));
+        assertThat(Query.parse("SELECT a.b[0].c k FROM t GROUP BY k," + WINDOW)
+                        .inputs()
+                        .get(0)
+                        .paths())
+                .containsExactly(List.of("a", "b"));
     }
 
     @Test
@@ -101,10 +107,6 @@ class QueryTest {
         assertThatThrownBy(() -> Query.parse("SELECT a FROM t" + WINDOW).applyTo(untimed))
                 .isInstanceOf(QueryException.class)
                 .hasMessageContaining("WITH can't set the time");
-        assertThatThrownBy(
-                        () -> Query.parse("SELECT a FROM t TumblingWindow(1)").applyTo(untimed))
-                .isInstanceOf(QueryException.class)
-                .hasMessageContaining("give the stream's input an EventTime");
     }
 
     @Test

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal;
 
-import io.millrace.query.internal.plan.DurationText;
+import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.internal.TimestampText;
 import java.nio.charset.StandardCharsets;

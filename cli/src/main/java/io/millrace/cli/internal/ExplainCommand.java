@@ -2,9 +2,11 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Source;
+import io.millrace.query.Inputs;
 import io.millrace.query.Query;
-import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -21,14 +23,22 @@ final class ExplainCommand extends QueryCommand {
     public Integer call() throws IOException {
         Query query = input.query();
         JobOptions options = jobOptions();
-        Optional<Schema> schema = input.schema(query);
-        if (input.file(query).isEmpty() && schema.isPresent()) {
-            terminal.print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, schema.get()))
-                    .explain(options.singleProducer()));
-        } else {
-            try (Source source = input.open(query, terminal, Optional.empty())) {
-                terminal.print(pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, source))
-                        .explain(options));
+        List<NamedInput> named = input.inputs(query, true);
+        List<Source> sources = new ArrayList<>();
+        try {
+            Inputs inputs = Inputs.none();
+            for (NamedInput each : named) {
+                if (each.file().isEmpty() && each.declared().isPresent()) {
+                    inputs = each.addTo(inputs, each.declared().get());
+                } else {
+                    sources.add(reading.open(each, named.size() == 1, terminal, Optional.empty()));
+                    inputs = each.addTo(inputs, sources.get(sources.size() - 1));
+                }
+            }
+            terminal.print(pipeline(query, inputs).explain(sources.isEmpty() ? options.singleProducer() : options));
+        } finally {
+            for (Source source : sources) {
+                source.close();
             }
         }
         return Main.SUCCESS;

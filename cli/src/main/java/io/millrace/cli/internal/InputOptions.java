@@ -1,33 +1,28 @@
 package io.millrace.cli.internal;
 
-import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.FileFormat;
-import io.millrace.connectors.files.FileSources;
-import io.millrace.connectors.files.ReadOptions;
-import io.millrace.engine.Source;
-import io.millrace.operators.internal.RowWidener;
 import io.millrace.query.Query;
-import io.millrace.row.FieldType;
+import io.millrace.query.QueryInput;
 import io.millrace.row.Schema;
 import java.io.File;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The options that say which query runs, on which input, read how. */
+/** The options that say which query runs, and on which inputs. */
 final class InputOptions {
     private static final Pattern NAMED_SCHEMA = Pattern.compile("([^\\s`=]+)=(.*)", Pattern.DOTALL);
     private static final long MAX_QUERY_FILE_BYTES = 16 << 20;
@@ -46,35 +41,20 @@ final class InputOptions {
             description = "Read the query from a UTF-8 file.")
     private @Nullable Path queryFile;
 
-    @Option(names = "--input", paramLabel = "NAME=SOURCE", description = "The file for a name in FROM.")
+    @Option(names = "--input", paramLabel = "NAME=SOURCE", description = "The file for a name after FROM or JOIN.")
     private List<String> namedInputs = new ArrayList<>();
+
+    @Option(
+            names = "--table",
+            paramLabel = "NAME=SOURCE",
+            description = "The file of a table that a JOIN looks rows up in. It is read first.")
+    private List<String> namedTables = new ArrayList<>();
 
     @Option(
             names = "--schema",
             paramLabel = "[NAME=]COLUMNS",
             description = "Types for some or all columns: 'ts TIMESTAMP, price DECIMAL(18, 4)'. Others are inferred.")
     private List<String> schemas = new ArrayList<>();
-
-    @Option(
-            names = "--format",
-            paramLabel = "csv|jsonl",
-            description = "The input's format, if its extension doesn't say.")
-    private @Nullable String format;
-
-    @Option(names = "--delimiter", paramLabel = "CHAR", description = "The CSV separator, or 'tab'.")
-    private @Nullable String delimiter;
-
-    @Option(names = "--decimal", paramLabel = ".|,", description = "The decimal mark in CSV numbers.")
-    private @Nullable String decimalMark;
-
-    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read a date such as 03/04/2024.")
-    private @Nullable String dateOrder;
-
-    @Option(names = "--encoding", paramLabel = "NAME", description = "The input's encoding. Default: UTF-8.")
-    private @Nullable Charset encoding;
-
-    @Option(names = "--max-row-size", paramLabel = "SIZE", description = "The largest row. Default: 1m.")
-    private String maxRowSize = "1m";
 
     Query query() throws IOException {
         if (queryFile == null) {
@@ -105,132 +85,108 @@ final class InputOptions {
     }
 
     /** The files that a run reads. Standard input may be one. */
-    List<Path> files(Query query) {
-        return Stream.concat(Stream.of(file(query).orElse(Path.of("/dev/stdin"))), Stream.ofNullable(queryFile))
+    List<Path> files(List<NamedInput> inputs) {
+        return Stream.concat(
+                        inputs.stream().map(input -> input.file().orElse(Path.of("/dev/stdin"))),
+                        Stream.ofNullable(queryFile))
                 .toList();
     }
 
-    /** The input's file; empty for standard input. */
-    Optional<Path> file(Query query) {
-        List<String> given = new ArrayList<>(arguments.subList(queryFile == null ? 1 : 0, arguments.size()));
-        for (String named : namedInputs) {
-            String[] parts = named.split("=", 2);
-            if (parts.length < 2) {
-                throw new UsageException(
-                        "--input can't be '" + named + "': give NAME=SOURCE, like " + query.inputName() + "=" + named);
+    /**
+     * Each input of the query. A lone INPUT is the first that no option names, and the first FROM reads standard input if it has nothing
+     * else. Where {@code schemasWillDo}, an input that has a schema needs no file.
+     */
+    List<NamedInput> inputs(Query query, boolean schemasWillDo) {
+        Map<String, String> sources = new HashMap<>();
+        namedInputs.forEach(named -> addSource("--input", named, query, sources));
+        Set<String> tables = namedTables.stream()
+                .map(named -> addSource("--table", named, query, sources))
+                .collect(Collectors.toSet());
+        String first = query.inputs().get(0).name();
+        for (String lone : arguments.subList(queryFile == null ? 1 : 0, arguments.size())) {
+            String name = query.inputs().stream()
+                    .map(QueryInput::name)
+                    .filter(each -> !sources.containsKey(each))
+                    .findFirst()
+                    .orElse(first);
+            put(name, lone, sources);
+        }
+        sources.putIfAbsent(first, "-");
+        if (sources.values().stream().filter("-"::equals).count() > 1) {
+            throw new UsageException("two inputs would read standard input: give '" + first + "' a file with --input "
+                    + first + "=FILE");
+        }
+        List<NamedInput> inputs = new ArrayList<>();
+        for (QueryInput read : query.inputs()) {
+            String source = sources.get(read.name());
+            Optional<Schema> schema = schema(query, read);
+            if (source == null && !(schemasWillDo && schema.isPresent())) {
+                throw new UsageException("the query reads '" + read.name() + "', which has no file: give --input "
+                        + read.name() + "=FILE"
+                        + (read.canBeTable()
+                                ? " for a stream, or --table " + read.name() + "=FILE to look rows up in it"
+                                : ""));
             }
-            checkName("--input", parts[0], query);
-            given.add(parts[1]);
+            inputs.add(new NamedInput(
+                    read,
+                    Optional.ofNullable(source)
+                            .filter(each -> !each.equals("-"))
+                            .map(Path::of),
+                    tables.contains(read.name()) || read.isDeclaredTable(),
+                    schema));
         }
-        if (given.size() > 1) {
-            throw new UsageException("'" + query.inputName() + "' has " + given.size() + " inputs ("
-                    + String.join(", ", given) + "): give one");
-        }
-        return given.stream()
-                .filter(source -> !source.equals("-"))
-                .map(Path::of)
-                .findFirst();
+        return inputs;
     }
 
-    Optional<Schema> schema(Query query) {
+    private Optional<Schema> schema(Query query, QueryInput read) {
         List<String> columns = new ArrayList<>();
         for (String schema : schemas) {
             Matcher named = NAMED_SCHEMA.matcher(schema);
-            if (named.matches()) {
-                checkName("--schema", named.group(1), query);
-            }
-            columns.add(named.matches() ? named.group(2) : schema);
-        }
-        return columns.isEmpty() ? Optional.empty() : Optional.of(SchemaText.parse(String.join(", ", columns)));
-    }
-
-    int maxRowBytes() {
-        return (int) Math.min(Choices.bytes("--max-row-size", maxRowSize), Integer.MAX_VALUE);
-    }
-
-    /** Whether the input can be read only once. */
-    boolean isStream(Query query) {
-        return file(query).filter(Files::isRegularFile).isEmpty();
-    }
-
-    /** Where a journal has the input's schema, its types hold, whatever the first rows look like now. */
-    Source open(Query query, Terminal terminal, Optional<Schema> recorded) throws IOException {
-        ReadOptions options = readOptions(query, terminal);
-        if (recorded.isPresent() && !isStream(query)) {
-            try (Source inferred = FileSources.open(file(query).orElseThrow(), options.onWarning(warning -> {}))) {
-                if (RowWidener.clash(recorded.get(), inferred.schema(), false).isEmpty()) {
-                    return open(query, terminal, options);
-                }
+            String name = named.matches()
+                    ? inputName("--schema", named.group(1), query)
+                    : query.inputs().get(0).name();
+            if (name.equals(read.name())) {
+                columns.add(named.matches() ? named.group(2) : schema);
             }
         }
-        return open(
-                query,
-                terminal,
-                recorded.map(schema -> options.schema(withDeclared(schema, query)))
-                        .orElse(options));
-    }
-
-    private Schema withDeclared(Schema recorded, Query query) {
-        Map<String, FieldType> types = new LinkedHashMap<>();
-        recorded.fields().forEach(field -> types.put(field.name(), field.type()));
-        schema(query)
-                .ifPresent(declared -> declared.fields()
-                        .forEach(field -> types.put(
-                                recorded.find(field.name()).orElse(field).name(), field.type())));
-        Schema.Builder merged = Schema.builder();
-        types.forEach(merged::field);
-        return merged.build();
-    }
-
-    private Source open(Query query, Terminal terminal, ReadOptions options) throws IOException {
-        Optional<Path> file = file(query);
-        if (file.isPresent()) {
-            return FileSources.open(file.get(), options);
+        if (columns.isEmpty()) {
+            return read.declaredSchema();
         }
-        if (terminal.inIsTerminal()) {
-            terminal.say("millrace: reading rows from the keyboard; Ctrl-D ends them");
-        }
-        return FileSources.open(terminal.in(), "standard input", options);
+        Schema given = SchemaText.parse(String.join(", ", columns));
+        return Optional.of(read.declaredSchema()
+                .map(declared -> NamedInput.overlaid(declared, given))
+                .orElse(given));
     }
 
-    private ReadOptions readOptions(Query query, Terminal terminal) {
-        try {
-            ReadOptions options = ReadOptions.defaults()
-                    .alsoRead(query.fieldNames())
-                    .maxRowBytes(maxRowBytes())
-                    .onWarning(terminal::warn);
-            options = schema(query).map(options::schema).orElse(options);
-            options = format == null ? options : options.format(Choices.oneOf("--format", format, FileFormat.class));
-            options = delimiter == null ? options : options.delimiter(separator(delimiter));
-            options = decimalMark == null
-                    ? options
-                    : options.decimalMark(Choices.oneOf("--decimal", decimalMark, Map.of(".", '.', ",", ',')));
-            options = dateOrder == null
-                    ? options
-                    : options.dateOrder(Choices.oneOf(
-                            "--date-order",
-                            dateOrder,
-                            Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
-            return encoding == null ? options : options.encoding(encoding);
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+    /** Returns the input's name, as the query spells it. */
+    private static String addSource(String option, String named, Query query, Map<String, String> sources) {
+        String[] parts = named.split("=", 2);
+        if (parts.length < 2) {
+            String example = query.inputs()
+                    .get(option.equals("--table") ? query.inputs().size() - 1 : 0)
+                    .name();
+            throw new UsageException(
+                    option + " can't be '" + named + "': give NAME=SOURCE, like " + example + "=" + named);
+        }
+        String name = inputName(option, parts[0], query);
+        put(name, parts[1], sources);
+        return name;
+    }
+
+    private static void put(String name, String source, Map<String, String> sources) {
+        String earlier = sources.put(name, source);
+        if (earlier != null) {
+            throw new UsageException("'" + name + "' has 2 inputs (" + earlier + ", " + source + "): give one");
         }
     }
 
-    private static char separator(String value) {
-        if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
-            return '\t';
-        }
-        if (value.length() != 1) {
-            throw new UsageException("--delimiter can't be '" + value + "': give one character, or tab");
-        }
-        return value.charAt(0);
-    }
-
-    private static void checkName(String option, String name, Query query) {
-        if (!name.equalsIgnoreCase(query.inputName())) {
-            throw new UsageException(option + " names '" + name + "', but the query reads FROM " + query.inputName()
-                    + ": use that name");
-        }
+    private static String inputName(String option, String name, Query query) {
+        List<String> names = query.inputs().stream().map(QueryInput::name).toList();
+        return names.stream()
+                .filter(name::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> new UsageException(
+                        option + " names '" + name + "', but the query reads FROM " + String.join(" and ", names)
+                                + ": use " + (names.size() == 1 ? "that name" : "one of those names")));
     }
 }

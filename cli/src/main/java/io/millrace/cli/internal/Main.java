@@ -54,6 +54,7 @@ public final class Main {
         return new CommandLine(main)
                 .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new ExplainCommand(terminal))
+                .addSubcommand(new FunctionsCommand(terminal))
                 .addSubcommand(new ReplayCommand(terminal))
                 .addSubcommand(JournalCommand.withVerbs(terminal))
                 .setExpandAtFiles(false)

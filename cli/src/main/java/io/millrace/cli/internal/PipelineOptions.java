@@ -3,8 +3,10 @@ package io.millrace.cli.internal;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.History;
+import io.millrace.query.Inputs;
 import io.millrace.query.Query;
-import io.millrace.row.Schema;
+import io.millrace.query.QueryInput;
+import io.millrace.row.internal.Suggestions;
 import java.io.File;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
@@ -14,6 +16,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
@@ -33,11 +36,42 @@ final class PipelineOptions {
             description = "Where the classes are. Give one for all, or one for each in order.")
     private List<String> classpaths = new ArrayList<>();
 
-    /** A query over the journal's input, with one sink. */
-    static Pipeline ofQuery(Query query, Schema input, String sink) {
+    /** A query over a journal's inputs, with one sink. */
+    static Pipeline ofQuery(Query query, Collection<Description.Feed> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.addTo(pipeline, input).to(sink, row -> {});
+        query.addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
+    }
+
+    /**
+     * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
+     * tables: they are those with no time that the query only joins to.
+     */
+    static Inputs inputs(Query query, Collection<Description.Feed> recorded) {
+        Inputs inputs = Inputs.none();
+        for (QueryInput read : query.inputs()) {
+            Description.Feed feed = recorded.stream()
+                    .filter(each -> each.name().equalsIgnoreCase(read.name())
+                            || (recorded.size() == 1 && query.inputs().size() == 1))
+                    .findFirst()
+                    .orElseThrow(() -> new UsageException("the journal has no input '" + read.name() + "'. "
+                            + Suggestions.hint(
+                                    read.name(),
+                                    recorded.stream()
+                                            .map(Description.Feed::name)
+                                            .toList(),
+                                    "inputs")));
+            inputs = read.canBeTable() && feed.timeField().isEmpty()
+                    ? inputs.table(read.name(), feed.schema())
+                    : inputs.stream(read.name(), feed.schema());
+        }
+        return inputs;
+    }
+
+    /** A name for the results' sink that none of the query's inputs has. */
+    static String sinkName(Query query, String wanted) {
+        boolean taken = query.inputs().stream().anyMatch(input -> input.name().equals(wanted));
+        return taken ? sinkName(query, wanted.equals("output") ? "results" : wanted + "-results") : wanted;
     }
 
     /** Those that were given, and those that the journal's own queries make. */
@@ -50,11 +84,12 @@ final class PipelineOptions {
             Description recorded = span.version().pipeline();
             if (recorded.functions().isEmpty()
                     && recorded.queries().size() == 1
-                    && recorded.inputs().size() == 1
+                    && recorded.inputs().size()
+                            == Query.parse(recorded.queries().get(0)).inputs().size()
                     && recorded.sinks().size() == 1) {
                 Pipeline pipeline = ofQuery(
                                 Query.parse(recorded.queries().get(0)),
-                                recorded.inputs().get(0).schema(),
+                                recorded.inputs(),
                                 recorded.sinks().get(0).name())
                         .version(recorded.label());
                 if (classes.isEmpty() || history.spans().size() > 1) {

@@ -2,11 +2,10 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.RowStream;
+import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,6 +16,9 @@ abstract class QueryCommand implements Callable<Integer> {
 
     @Mixin
     final InputOptions input = new InputOptions();
+
+    @Mixin
+    final ReadFlags reading = new ReadFlags();
 
     @Mixin
     final OutputOptions output = new OutputOptions();
@@ -42,7 +44,7 @@ abstract class QueryCommand implements Callable<Integer> {
     @Option(
             names = "--partitions",
             paramLabel = "N",
-            description = "Share a window's keys out among N threads. Default: 1.")
+            description = "Share each keyed step's keys out among N threads. Default: 1.")
     private int partitions = 1;
 
     @Option(names = "--rate", paramLabel = "N", description = "Read at most N rows a second.")
@@ -56,16 +58,19 @@ abstract class QueryCommand implements Callable<Integer> {
         JobOptions options = JobOptions.staged()
                 .waitStrategy(Choices.oneOf("--wait", waitStrategy, WaitStrategy.class))
                 .stateLimitBytes(Choices.bytes("--state-limit", stateLimit))
-                .maxRowBytes(input.maxRowBytes());
+                .maxRowBytes(reading.maxRowBytes());
         return cpus == null ? options : options.pinnedTo(Choices.cpus(cpus));
     }
 
-    /** The pipeline around the query, which {@code addQuery} adds over its input. */
-    final Pipeline pipeline(Query query, BiFunction<Query, Pipeline, RowStream> addQuery) {
+    /** The pipeline around the query. */
+    final Pipeline pipeline(Query query, Inputs inputs) {
         Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal));
         Query tuned = tuned(query);
-        addQuery.apply(output.lateRows().map(tuned::lateRowsTo).orElse(tuned), pipeline)
-                .to(query.inputName().equals("output") ? "results" : "output", output.results(terminal));
+        output.lateRows()
+                .map(tuned::lateRowsTo)
+                .orElse(tuned)
+                .addTo(pipeline, inputs)
+                .to(PipelineOptions.sinkName(query, "output"), output.results(terminal));
         return pipeline;
     }
 

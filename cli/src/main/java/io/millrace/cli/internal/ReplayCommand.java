@@ -13,6 +13,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,8 +137,9 @@ final class ReplayCommand implements Callable<Integer> {
                                     pipelines.recorded(history))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
-                    ? Optional.of(sql().addTo(Pipeline.named("heading"), inputOf(history))
-                            .schema())
+                    ? Optional.of(
+                            sql().addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
+                                    .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(Description.Port::schema)
@@ -197,27 +199,25 @@ final class ReplayCommand implements Callable<Integer> {
         }
         return PipelineOptions.ofQuery(
                 sql(),
-                inputOf(history),
-                onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().inputName() + "-results");
+                inputsOf(history),
+                onlySink != null
+                        ? onlySink
+                        : sinks.size() == 1
+                                ? sinks.get(0)
+                                : PipelineOptions.sinkName(
+                                        sql(), sql().inputs().get(0).name()));
     }
 
     private Query sql() {
         return Query.parse(Objects.requireNonNull(query));
     }
 
-    /** The latest schema of the input that the query reads. A lone input is whatever name FROM uses. */
-    private Schema inputOf(History history) {
-        Map<String, Schema> inputs = new LinkedHashMap<>();
+    /** Each input as it was last. */
+    private static Collection<Description.Feed> inputsOf(History history) {
+        Map<String, Description.Feed> inputs = new LinkedHashMap<>();
         history.versions()
-                .forEach(version ->
-                        version.pipeline().inputs().forEach(input -> inputs.put(input.name(), input.schema())));
-        String name = sql().inputName();
-        Schema schema = inputs.size() == 1 ? inputs.values().iterator().next() : inputs.get(name);
-        if (schema == null) {
-            throw new UsageException(
-                    "the journal has no input '" + name + "'. " + Suggestions.hint(name, inputs.keySet(), "inputs"));
-        }
-        return schema;
+                .forEach(version -> version.pipeline().inputs().forEach(input -> inputs.put(input.name(), input)));
+        return inputs.values();
     }
 
     private Map<String, FieldType> columns(boolean namesSinks) {

@@ -5,7 +5,7 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
-import io.millrace.engine.Source;
+import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code millrace run}. */
-@Command(name = "run", description = "Run a query over a file or standard input.")
+@Command(name = "run", description = "Run a query over files or standard input.")
 final class RunCommand extends QueryCommand {
     @Mixin
     private final JournalFlags journal = new JournalFlags();
@@ -28,14 +28,18 @@ final class RunCommand extends QueryCommand {
     public Integer call() throws IOException, InterruptedException {
         Query query = input.query();
         JobOptions options = journal.addTo(jobOptions());
-        output.checkApartFrom(input.files(query));
-        Source source = input.open(query, terminal, journal.recordedSchema(query.inputName()));
+        List<NamedInput> named = input.inputs(query, false);
+        output.checkApartFrom(input.files(named));
+        Inputs inputs = Inputs.none();
+        for (NamedInput each : named) {
+            inputs = each.addTo(
+                    inputs, reading.open(each, named.size() == 1, terminal, journal.recordedSchema(each.name())));
+        }
         long resumedAfter = journal.lastSequence();
-        Job job =
-                pipeline(query, (sql, pipeline) -> sql.addTo(pipeline, source)).start(options);
+        Job job = pipeline(query, inputs).start(options);
         if (resumedAfter > 0) {
             terminal.say("millrace: going on after sequence " + resumedAfter + "; the counts take in the earlier runs"
-                    + (input.isStream(query)
+                    + (named.stream().anyMatch(NamedInput::isStream)
                             ? ". A stream can't be read again, so what it gives now is taken to follow"
                             : ""));
         }
@@ -61,7 +65,7 @@ final class RunCommand extends QueryCommand {
             JobMetrics metrics = job.metrics();
             if (!output.keepsLateRows() && metrics.inputs().stream().anyMatch(counts -> counts.late() > 0)) {
                 terminal.warn(
-                        "rows that came after their window had fired are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
+                        "rows that came too far behind later ones are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
             if (resumedAfter > 0
                     && !signalled.get()
@@ -91,7 +95,7 @@ final class RunCommand extends QueryCommand {
 
     private static String summary(JobMetrics metrics) {
         List<InputMetrics> inputs = metrics.inputs();
-        // The command sheds only the rows that it had read ahead of a failure.
+        // The command sheds only the rows that it had read ahead of a failure or a LIMIT.
         long unprocessed = inputs.stream().mapToLong(InputMetrics::shed).sum();
         long read = inputs.stream().mapToLong(InputMetrics::read).sum() - unprocessed;
         return read + (read == 1 ? " row in, " : " rows in, ") + metrics.rowsOut() + " out, "

@@ -1,30 +1,18 @@
 package io.millrace.cli.internal;
 
+import io.millrace.query.internal.syntax.TypeName;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.Suggestions;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.Map;
+import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the columns of {@code --schema}, such as {@code ts TIMESTAMP, `unit price` DECIMAL(18, 4)}. */
 final class SchemaText {
     private static final Pattern COLUMN = Pattern.compile(
             "\\G\\s*+(?:`((?:[^`]|``)++)`|([^\\s,`]++))\\s++(\\w++)\\s*+(?:\\(\\s*+(\\d{1,4})\\s*+(?:,\\s*+(\\d{1,4})\\s*+)?\\))?\\s*+(?:,\\s*+|$)");
-    private static final Map<String, FieldType> TYPES = Map.ofEntries(
-            Map.entry("BOOLEAN", FieldType.BOOLEAN),
-            Map.entry("BIGINT", FieldType.BIGINT),
-            Map.entry("INT", FieldType.BIGINT),
-            Map.entry("INTEGER", FieldType.BIGINT),
-            Map.entry("DOUBLE", FieldType.DOUBLE),
-            Map.entry("TIMESTAMP", FieldType.TIMESTAMP),
-            Map.entry("STRING", FieldType.STRING),
-            Map.entry("VARCHAR", FieldType.STRING),
-            Map.entry("TEXT", FieldType.STRING),
-            Map.entry("BYTES", FieldType.BYTES),
-            Map.entry("JSON", FieldType.JSON));
 
     private SchemaText() {}
 
@@ -53,28 +41,10 @@ final class SchemaText {
     }
 
     private static FieldType type(Matcher column) {
-        String name = column.group(3).toUpperCase(Locale.ROOT);
-        boolean sized = column.group(4) != null;
-        if (name.equals("DECIMAL")) {
-            if (!sized) {
-                throw new IllegalArgumentException("DECIMAL needs its digits and its scale, like DECIMAL(18, 4)");
-            }
-            return FieldType.decimal(
-                    Integer.parseInt(column.group(4)), column.group(5) == null ? 0 : Integer.parseInt(column.group(5)));
-        }
-        FieldType type = TYPES.get(name);
-        if (type == null) {
-            throw new IllegalArgumentException("there is no type '" + column.group(3) + "'. "
-                    + Suggestions.hint(
-                            name,
-                            Arrays.stream(FieldType.Kind.values())
-                                    .map(Enum::name)
-                                    .toList(),
-                            "types"));
-        }
-        if (sized) {
-            throw new IllegalArgumentException(name + " takes no size: leave out what is in brackets");
-        }
-        return type;
+        List<Integer> sizes = Stream.of(column.group(4), column.group(5))
+                .filter(Objects::nonNull)
+                .map(Integer::valueOf)
+                .toList();
+        return TypeName.of(column.group(3), sizes).type();
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.cli.internal;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMember;
@@ -10,6 +11,8 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +76,10 @@ class ArchitectureTest {
                 .orShould()
                 .callMethod(System.class, "setProperty", String.class, String.class)
                 .orShould()
-                .dependOnClassesThat()
-                .resideInAPackage("java.net..")
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("java.net..")
+                        .and(DescribedPredicate.not(
+                                JavaClass.Predicates.belongToAnyOf(URLEncoder.class, URLDecoder.class)))
+                        .as("open connections, as the codecs of URL text don't"))
                 .check(CLASSES);
     }
 

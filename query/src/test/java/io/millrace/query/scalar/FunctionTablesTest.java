@@ -7,6 +7,7 @@ import io.millrace.query.QueryException;
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,8 +37,9 @@ class FunctionTablesTest {
             .map(Case::of)
             .toList();
 
-    /** These derive from a row's entry in the sequence, and so have no one value. */
-    private static final Set<String> STAMPED = Set.of("now", "current_date", "current_time", "rand");
+    /** The first four derive from a row's entry in the sequence, and the last two are CAST. */
+    private static final Set<String> TESTED_APART =
+            Set.of("now", "current_date", "current_time", "rand", "cast", "try_cast");
 
     /** The tables spell out what these do with NULL. */
     private static final Set<String> SEE_NULLS = Set.of(("coalesce if_null ifnull nvl null_if nullif if iif case_when"
@@ -157,7 +159,7 @@ class FunctionTablesTest {
         Set<Definition.Group> others =
                 Set.of(Definition.Group.AGGREGATE, Definition.Group.WINDOW, Definition.Group.ANALYTIC);
         List<String> names = BuiltIns.FUNCTIONS.definitions().stream()
-                .filter(definition -> !others.contains(definition.group()) && !STAMPED.contains(definition.name()))
+                .filter(definition -> !others.contains(definition.group()) && !TESTED_APART.contains(definition.name()))
                 .flatMap(definition -> Stream.concat(Stream.of(definition.name()), definition.aliases().stream()))
                 .toList();
         assertThat(names).doesNotHaveDuplicates();
@@ -179,5 +181,20 @@ class FunctionTablesTest {
             }
         }
         assertThat(wrong).isEmpty();
+    }
+
+    @Test
+    void theStreamsTimeAsANumberIsATime() {
+        String sql = """
+                SELECT year(ms), date_add(ms, 1, 'day'), unix_timestamp(ms), from_unixtime(ms), date_trunc('day', ms)
+                FROM t WITH (TIMESTAMP='ms', TIMEUNIT='ms')
+                """;
+        assertThat(Expressions.run(sql, Schema.builder().int64("ms").build(), List.of(List.of(1_710_079_509_120L))))
+                .containsExactly(List.of(
+                        "2024",
+                        "2024-03-11T14:05:09.120Z",
+                        "1710079509",
+                        "'2024-03-10 14:05:09.120'",
+                        "2024-03-10T00:00:00Z"));
     }
 }

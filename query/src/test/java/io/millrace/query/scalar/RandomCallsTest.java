@@ -2,9 +2,13 @@ package io.millrace.query.scalar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import io.millrace.query.internal.runtime.JsonValues;
 import io.millrace.query.internal.runtime.scalar.Doubles;
 import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -66,7 +70,7 @@ class RandomCallsTest {
         check(
                 "json_valid(a)",
                 () -> List.of(random.nextBoolean() ? text(6, parts) : "[" + text(3, parts) + "]", ""),
-                (a, b) -> JsonValues.compact(a) != null);
+                (a, b) -> compact(a) != null);
     }
 
     @Test
@@ -131,5 +135,27 @@ class RandomCallsTest {
         return random.ints(random.nextInt(mostParts + 1), 0, parts.length)
                 .mapToObj(i -> parts[i])
                 .collect(Collectors.joining());
+    }
+
+    /** What Jackson makes of a text that holds one JSON value; null for any other. */
+    private static String compact(String text) {
+        StringWriter json = new StringWriter();
+        try (JsonParser parser = JsonValues.FACTORY.createParser(text);
+                JsonGenerator generator = JsonValues.FACTORY.createGenerator(json)) {
+            do {
+                if (parser.nextToken() == null) {
+                    return null;
+                }
+                if (parser.currentToken().isNumeric()) {
+                    generator.writeNumber(parser.getText());
+                } else {
+                    generator.copyCurrentEvent(parser);
+                }
+            } while (!generator.getOutputContext().inRoot());
+            generator.flush();
+            return parser.nextToken() == null ? json.toString() : null;
+        } catch (IOException notJson) {
+            return null;
+        }
     }
 }

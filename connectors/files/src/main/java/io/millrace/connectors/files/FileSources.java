@@ -47,7 +47,7 @@ public final class FileSources {
         } catch (IOException e) {
             throw unreadable(path, e);
         }
-        return open(bytes, format, settings(path, !regular, options));
+        return open(bytes, format, settings(path, !regular, options)).followed(options.follows());
     }
 
     /**
@@ -58,7 +58,8 @@ public final class FileSources {
      * @throws IOException if the stream can't be read or is ambiguous; the message is fit to show to a user
      */
     public static Source open(InputStream stream, String name, ReadOptions options) throws IOException {
-        return open(stream, options.givenFormat(), options.settings(name, true, false));
+        return open(stream, options.givenFormat(), options.settings(name, true, false))
+                .followed(options.follows());
     }
 
     private static Source follow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {

@@ -155,7 +155,7 @@ final class Feeds {
                                         + ", are not what they were")
                         + ". Put it back as it was, read it with the same options, or give a new journal folder"));
             }
-            if (exhausted && hasMore(source, row)) {
+            if (exhausted && !source.isLive() && hasMore(source, row)) {
                 Problems.warn("input '" + input.name() + "' ended before this start, so what has been added from "
                         + source.describe(source.position())
                         + " on is not read: for new input, give a new journal folder");

@@ -10,16 +10,20 @@ import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.Pacer;
+import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
+import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -217,9 +221,35 @@ public final class Wiring implements AutoCloseable {
     }
 
     private Operator sideOutput(SideNode.Kind kind, @Nullable OperatorNode operator) {
-        return FanOut.of(plan.nodes().stream()
-                .filter(node -> node instanceof SideNode side && side.carries(kind, operator))
-                .map(this::outputOf)
-                .toList());
+        List<Operator> outputs = new ArrayList<>();
+        for (Node node : plan.nodes()) {
+            for (SideNode.Tap tap : node instanceof SideNode side ? side.taps() : List.<SideNode.Tap>of()) {
+                if (tap.kind() == kind && tap.operator() == operator) {
+                    Supplier<RowMapper> converter = tap.converter();
+                    outputs.add(
+                            converter == null
+                                    ? outputOf(node)
+                                    : new Converting(
+                                            new Projection(
+                                                    FlatRow.allocate(node.schema(), FlatRow.MAX_BYTES),
+                                                    converter.get()),
+                                            outputOf(node)));
+                }
+            }
+        }
+        return FanOut.of(outputs);
+    }
+
+    /** Gives rows that left the main flow the schema of a side that several steps share. */
+    private record Converting(Projection projection, Operator next) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            next.onRow(Objects.requireNonNull(projection.apply(row)), timeNs);
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
     }
 }

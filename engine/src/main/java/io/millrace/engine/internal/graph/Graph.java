@@ -68,7 +68,7 @@ public final class Graph {
     }
 
     /** Notes a user's function, which is not null, as part of the pipeline's code. */
-    void note(Object function, String parameter) {
+    public void note(Object function, String parameter) {
         functions.add(Objects.requireNonNull(function, parameter).getClass());
     }
 
@@ -117,12 +117,29 @@ public final class Graph {
 
     /** {@code input} is 1 for a join's right stream, and else 0. */
     public void addLateSink(OperatorNode operator, int input, Sink sink) {
-        SideNode side = add(new SideNode(
-                freeName("late"),
+        addLateSink(
                 operator.upstream().get(input).schema(),
-                input == 0 ? SideNode.Kind.LATE : SideNode.Kind.LATE_RIGHT,
-                operator));
-        addSink(freeName("late-rows"), side, sink);
+                List.of(new SideNode.Tap(input == 0 ? SideNode.Kind.LATE : SideNode.Kind.LATE_RIGHT, operator, null)),
+                sink);
+    }
+
+    /** One sink for the late rows of several steps. */
+    public void addLateSink(Schema schema, List<SideNode.Tap> taps, Sink sink) {
+        addSink(freeName("late-rows"), add(new SideNode(freeName("late"), schema, taps)), sink);
+    }
+
+    /** Adds several steps or, if that throws, none; and then takes back the last {@code begun} nodes too. */
+    public <T> T addAll(int begun, Supplier<T> steps) {
+        List<List<?>> lists = List.of(nodes, queries, functions);
+        List<Integer> sizes = List.of(nodes.size() - begun, queries.size(), functions.size());
+        try {
+            return steps.get();
+        } catch (RuntimeException e) {
+            for (int i = 0; i < lists.size(); i++) {
+                lists.get(i).subList(sizes.get(i), lists.get(i).size()).clear();
+            }
+            throw e;
+        }
     }
 
     public void addReply(Node upstream) {

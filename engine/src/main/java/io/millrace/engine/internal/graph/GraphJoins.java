@@ -16,33 +16,49 @@ import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The kinds of join, each with its own options. */
-final class GraphJoins {
+public final class GraphJoins {
     private GraphJoins() {}
 
-    record Interval(JoinParts parts, Duration from, Duration to, PairPredicate condition) implements IntervalJoin {
+    /** A join for a front end, whose compiled code has an instance for each thread. */
+    public interface Compiled {
+        Compiled keepUnmatched();
+
+        GraphStream compile(Schema output, Supplier<RowCombiner> combiners);
+    }
+
+    /** See {@link IntervalJoin}. */
+    public record Interval(
+            JoinParts parts, Duration from, Duration to, Supplier<PairPredicate> condition, String conditionText)
+            implements IntervalJoin, Compiled {
         @Override
-        public IntervalJoin keepUnmatched() {
-            return new Interval(parts.keepingUnmatched(), from, to, condition);
+        public Interval keepUnmatched() {
+            return new Interval(parts.keepingUnmatched(), from, to, condition, conditionText);
         }
 
         @Override
-        public IntervalJoin allowedLateness(Duration lateness) {
-            return new Interval(parts.withLateness(lateness), from, to, condition);
+        public Interval allowedLateness(Duration lateness) {
+            return new Interval(parts.withLateness(lateness), from, to, condition, conditionText);
         }
 
         @Override
-        public IntervalJoin lateRowsTo(Sink left, Sink right) {
-            return new Interval(parts.withLateSinks(left, right), from, to, condition);
+        public Interval lateRowsTo(Sink left, Sink right) {
+            return new Interval(parts.withLateSinks(left, right), from, to, condition, conditionText);
         }
 
         @Override
-        public IntervalJoin where(PairPredicate further) {
+        public Interval where(PairPredicate further) {
             parts.left().stream().graph().note(further, "condition");
-            return new Interval(
-                    parts, from, to, (left, right) -> condition.test(left, right) && further.test(left, right));
+            PairPredicate earlier = condition.get();
+            return where(() -> (left, right) -> earlier.test(left, right) && further.test(left, right), "");
+        }
+
+        /** Sets the whole condition, which a plan describes by its text. */
+        public Interval where(Supplier<PairPredicate> conditions, String text) {
+            return new Interval(parts, from, to, conditions, text);
         }
 
         @Override
@@ -52,10 +68,15 @@ final class GraphJoins {
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
             String span = "from " + Durations.spell(from) + " to " + Durations.spell(to);
             return parts.add(
                     "interval-join",
-                    "interval join " + span,
+                    "interval join " + span + conditionText,
                     Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
                     output,
                     combiner,
@@ -65,33 +86,37 @@ final class GraphJoins {
                                     "the interval " + span + " is empty: give the earlier bound first");
                         }
                         long latenessNs = parts.checkTimed();
-                        IntervalJoinOperator.Bounds bounds = new IntervalJoinOperator.Bounds(
-                                Durations.signedNs("the interval's start", from),
-                                Durations.signedNs("the interval's end", to),
-                                condition);
-                        return (context, next) -> new IntervalJoinOperator(context, pairing, bounds, latenessNs, next);
+                        long fromNs = Durations.signedNs("the interval's start", from);
+                        long toNs = Durations.signedNs("the interval's end", to);
+                        return (context, next) -> new IntervalJoinOperator(
+                                context,
+                                pairing,
+                                new IntervalJoinOperator.Bounds(fromNs, toNs, condition.get()),
+                                latenessNs,
+                                next);
                     });
         }
     }
 
-    record AsOf(JoinParts parts, @Nullable Duration ttl) implements AsOfJoin {
+    /** See {@link AsOfJoin}. */
+    public record AsOf(JoinParts parts, @Nullable Duration ttl) implements AsOfJoin, Compiled {
         @Override
-        public AsOfJoin keepUnmatched() {
+        public AsOf keepUnmatched() {
             return new AsOf(parts.keepingUnmatched(), ttl);
         }
 
         @Override
-        public AsOfJoin allowedLateness(Duration lateness) {
+        public AsOf allowedLateness(Duration lateness) {
             return new AsOf(parts.withLateness(lateness), ttl);
         }
 
         @Override
-        public AsOfJoin lateRowsTo(Sink left, Sink right) {
+        public AsOf lateRowsTo(Sink left, Sink right) {
             return new AsOf(parts.withLateSinks(left, right), ttl);
         }
 
         @Override
-        public AsOfJoin stateTtl(Duration timeToLive) {
+        public AsOf stateTtl(Duration timeToLive) {
             return new AsOf(parts, timeToLive);
         }
 
@@ -102,6 +127,11 @@ final class GraphJoins {
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
             return parts.add(
                     "as-of-join",
                     "as-of join" + (ttl == null ? "" : ", state lives " + Durations.spell(ttl) + ","),
@@ -117,20 +147,21 @@ final class GraphJoins {
         }
     }
 
-    record Lookup(JoinParts parts, LookupJoinOperator.Updates updates) implements LookupJoin {
+    /** See {@link LookupJoin}. */
+    public record Lookup(JoinParts parts, LookupJoinOperator.Updates updates) implements LookupJoin, Compiled {
         @Override
-        public LookupJoin keepUnmatched() {
+        public Lookup keepUnmatched() {
             return new Lookup(parts.keepingUnmatched(), updates);
         }
 
         @Override
-        public LookupJoin deleteWhen(RowPredicate condition) {
+        public Lookup deleteWhen(RowPredicate condition) {
             parts.left().stream().graph().note(condition, "condition");
             return new Lookup(parts, new LookupJoinOperator.Updates(condition, updates.keepsLastValues()));
         }
 
         @Override
-        public LookupJoin keepLastValues() {
+        public Lookup keepLastValues() {
             return new Lookup(parts, new LookupJoinOperator.Updates(updates.deletes(), true));
         }
 
@@ -141,6 +172,11 @@ final class GraphJoins {
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
             return parts.add(
                     "lookup-join",
                     "lookup join" + (updates.keepsLastValues() ? " of last values" : ""),

@@ -1,10 +1,6 @@
 package io.millrace.engine.internal.graph;
 
-import io.millrace.engine.AsOfJoin;
-import io.millrace.engine.IntervalJoin;
 import io.millrace.engine.KeyedStream;
-import io.millrace.engine.LookBack;
-import io.millrace.engine.LookupJoin;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.operators.Aggregate;
@@ -30,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -65,19 +62,19 @@ public record GraphKeys(
     }
 
     @Override
-    public LookBack lookBack() {
+    public GraphLookBack lookBack() {
         return new GraphLookBack(this, null, GraphLookBack.DEFAULT_LATENESS);
     }
 
     @Override
     public RowStream aggregate(Aggregate... aggregates) {
-        return running("aggregate", grouping(aggregates));
+        return running("aggregate", grouping(aggregates), false);
     }
 
     @Override
     public RowStream reduce(Schema accumulator, Reducer reducer) {
         stream.graph().note(reducer, "reducer");
-        return running("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()));
+        return running("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()), false);
     }
 
     @Override
@@ -89,30 +86,27 @@ public record GraphKeys(
             if (Set.copyOf(names).size() < names.size()) {
                 throw new IllegalArgumentException("the states are named " + names + ": give each a name of its own");
             }
-            ProcessOperator.Spec spec = new ProcessOperator.Spec(
-                    keying(),
-                    output,
-                    function,
-                    Arrays.stream(states)
-                            .<StateSpec<?>>map(state -> (StateSpec<?>) state)
-                            .toList(),
-                    ttlNs());
             return new OperatorNode.Step(
                     output,
                     "keyed function" + describe(keys)
                             + (names.isEmpty() ? "" : ", keeping " + String.join(", ", names)),
                     Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
                     null,
-                    new Work.Keyed(
-                            (context, next) -> new ProcessOperator(context, spec, next),
-                            List.of(keying()),
-                            partitions,
-                            true,
-                            function.usesClock(),
-                            keying().columns()
-                                    + spec.states().stream()
-                                            .map(StateSpec::shape)
-                                            .collect(Collectors.joining())));
+                    processing(output, () -> function, List.of(states), function.usesClock(), ""));
+        });
+    }
+
+    public GraphStream process(CompiledProcess step, String detail) {
+        return stream.then(step.kind(), () -> {
+            if (step.counts()) {
+                stream.node().requireNotRevised();
+            }
+            return new OperatorNode.Step(
+                    step.output(),
+                    detail + describe(keys),
+                    ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
+                    null,
+                    processing(step.output(), step.functions(), step.states(), step.usesClock(), step.holds()));
         });
     }
 
@@ -143,17 +137,17 @@ public record GraphKeys(
     }
 
     @Override
-    public IntervalJoin intervalJoin(KeyedStream right, Duration from, Duration to) {
-        return new GraphJoins.Interval(join(right), from, to, (leftRow, rightRow) -> true);
+    public GraphJoins.Interval intervalJoin(KeyedStream right, Duration from, Duration to) {
+        return new GraphJoins.Interval(join(right), from, to, () -> (leftRow, rightRow) -> true, "");
     }
 
     @Override
-    public AsOfJoin asOfJoin(KeyedStream right) {
+    public GraphJoins.AsOf asOfJoin(KeyedStream right) {
         return new GraphJoins.AsOf(join(right), null);
     }
 
     @Override
-    public LookupJoin lookupJoin(KeyedStream table) {
+    public GraphJoins.Lookup lookupJoin(KeyedStream table) {
         return new GraphJoins.Lookup(join(table), new LookupJoinOperator.Updates(row -> false, false));
     }
 
@@ -202,7 +196,8 @@ public record GraphKeys(
                 + (ttl == null ? "" : ", state lives " + Durations.spell(ttl));
     }
 
-    private GraphStream running(String kind, Grouping grouping) {
+    /** A running result by the grouping's own keys. If it keeps rows, each goes on with the aggregates added. */
+    public GraphStream running(String kind, Grouping grouping, boolean keepsRows) {
         return stream.then(kind, () -> {
             stream.node().requireNotRevised();
             if (grouping.aggregates().isEmpty()) {
@@ -210,12 +205,30 @@ public record GraphKeys(
             }
             long ttlNs = ttlNs();
             return new OperatorNode.Step(
-                    grouping.runningOutput(),
+                    keepsRows ? grouping.outputAfter(schema()) : grouping.runningOutput(),
                     "running result" + describe(grouping),
                     ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
                     null,
-                    work(grouping, (context, next) -> new RunningAggregate(context, grouping, ttlNs, next)));
+                    work(
+                            grouping,
+                            (context, next) ->
+                                    new RunningAggregate(context, grouping, keepsRows ? schema() : null, ttlNs, next)));
         });
+    }
+
+    private Work processing(
+            Schema output, Supplier<KeyedFunction> functions, List<State<?>> states, boolean usesClock, String holds) {
+        List<StateSpec<?>> specs =
+                states.stream().<StateSpec<?>>map(state -> (StateSpec<?>) state).toList();
+        long ttlNs = ttlNs();
+        return new Work.Keyed(
+                (context, next) -> new ProcessOperator(
+                        context, new ProcessOperator.Spec(keying(), output, functions.get(), specs, ttlNs), next),
+                List.of(keying()),
+                partitions,
+                true,
+                usesClock,
+                keying().columns() + specs.stream().map(StateSpec::shape).collect(Collectors.joining()) + holds);
     }
 
     private JoinParts join(KeyedStream right) {

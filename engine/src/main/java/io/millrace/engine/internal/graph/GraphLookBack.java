@@ -13,12 +13,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A look-back that still lacks its aggregates. */
-record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration lateness) implements LookBack {
+public record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration lateness) implements LookBack {
     /** A payment that is a little out of order still needs its verdict. */
     static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
 
     @Override
-    public LookBack allowedLateness(Duration allowed) {
+    public GraphLookBack allowedLateness(Duration allowed) {
         return new GraphLookBack(keys, lateRows, allowed);
     }
 
@@ -29,7 +29,11 @@ record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration lateness)
 
     @Override
     public RowStream aggregate(Aggregate... aggregates) {
-        Grouping grouping = keys.grouping(aggregates);
+        return aggregate(keys.grouping(aggregates));
+    }
+
+    /** Aggregates as the grouping says, by the grouping's own keys. */
+    public GraphStream aggregate(Grouping grouping) {
         return keys.stream().then("look-back", () -> step(grouping)).withLateSink(lateRows);
     }
 

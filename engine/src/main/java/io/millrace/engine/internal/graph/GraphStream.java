@@ -205,6 +205,19 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         graph.addReply(node);
     }
 
+    public GraphStream flatMap(
+            String kind, String detail, Schema output, Supplier<RowFlatMapper> mapper, @Nullable BadRowSpec policy) {
+        return then(
+                kind,
+                () -> new OperatorNode.Step(
+                        output,
+                        detail,
+                        Set.of(Node.Trait.MULTIPLIED),
+                        policy,
+                        new Work.Stateless((context, next) -> new FlatMapOperator(
+                                context, mapper.get(), new RowBuffer(context.newRow(output)), next))));
+    }
+
     GraphStream then(String kind, Supplier<OperatorNode.Step> step) {
         return new GraphStream(graph, graph.addOperator(kind, List.of(node), step));
     }
@@ -219,15 +232,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     private GraphStream flatMap(String kind, Schema output, RowFlatMapper mapper, @Nullable BadRowSpec policy) {
         graph.note(mapper, "mapper");
-        return then(
-                kind,
-                () -> new OperatorNode.Step(
-                        output,
-                        kind,
-                        Set.of(Node.Trait.MULTIPLIED),
-                        policy,
-                        new Work.Stateless((context, next) ->
-                                new FlatMapOperator(context, mapper, new RowBuffer(context.newRow(output)), next))));
+        return flatMap(kind, kind, output, () -> mapper, policy);
     }
 
     private List<String> keyNames(String... fields) {

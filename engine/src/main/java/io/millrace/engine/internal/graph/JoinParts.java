@@ -13,8 +13,10 @@ import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +24,8 @@ import java.util.stream.Stream;
  *
  * @param lateSinks none, or the left's and the right's
  */
-record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Duration lateness, List<Sink> lateSinks) {
+public record JoinParts(
+        GraphKeys left, GraphKeys right, boolean keepsUnmatched, Duration lateness, List<Sink> lateSinks) {
     JoinParts keepingUnmatched() {
         return new JoinParts(left, right, true, lateness, lateSinks);
     }
@@ -47,10 +50,10 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
             String detail,
             Set<Node.Trait> traits,
             Schema output,
-            RowCombiner combiner,
+            Supplier<RowCombiner> combiners,
             Function<Pairing, OperatorFactory> operators) {
         Graph graph = left.stream().graph();
-        graph.note(combiner, "combiner");
+
         List<Node> sides = List.of(left.stream().node(), right.stream().node());
         OperatorNode node = graph.addOperator(kind, sides, () -> {
             sides.forEach(Node::requireNotRevised);
@@ -58,7 +61,11 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
                     .forEach(
                             side -> side.refuseTtl(
                                     "a join takes none from its streams: use stateTtl() of an as-of join, or deleteWhen() of a lookup"));
-            Pairing pairing = new Pairing(left.keying(), right.keying(), keepsUnmatched, output, combiner);
+            Function<RowCombiner, Pairing> pairings =
+                    combiner -> new Pairing(left.keying(), right.keying(), keepsUnmatched, output, combiner);
+            Pairing pairing = pairings.apply((leftRow, rightRow, out) -> {});
+            // Made once now, so that a join that makes no sense is refused here.
+            Objects.requireNonNull(operators.apply(pairing));
             String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
             return new OperatorNode.Step(
                     output,
@@ -69,7 +76,9 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
                     traits,
                     null,
                     new Work.Keyed(
-                            operators.apply(pairing),
+                            (context, next) -> operators
+                                    .apply(pairings.apply(combiners.get()))
+                                    .create(context, next),
                             List.of(pairing.left(), pairing.right()),
                             partitions(),
                             !traits.contains(Node.Trait.DELAYED),
@@ -80,6 +89,11 @@ record JoinParts(GraphKeys left, GraphKeys right, boolean keepsUnmatched, Durati
             graph.addLateSink(node, side, lateSinks.get(side));
         }
         return new GraphStream(graph, node);
+    }
+
+    Supplier<RowCombiner> noted(RowCombiner combiner) {
+        left.stream().graph().note(combiner, "combiner");
+        return () -> combiner;
     }
 
     /** Both rows side by side. */

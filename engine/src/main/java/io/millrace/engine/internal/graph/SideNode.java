@@ -1,9 +1,12 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.operators.RowMapper;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Where rows that left the main flow come back out. */
@@ -15,28 +18,37 @@ public final class SideNode extends Node {
         BAD
     }
 
-    private final Kind kind;
-    private final @Nullable OperatorNode operator;
+    /**
+     * One place at which rows leave.
+     *
+     * @param operator null stands for the whole pipeline
+     * @param converter if not null, makes rows of the node's schema from them; it never fails
+     */
+    public record Tap(
+            Kind kind,
+            @Nullable OperatorNode operator,
+            @Nullable Supplier<RowMapper> converter) {}
+
+    private final List<Tap> taps;
 
     SideNode(String name, Schema schema, Kind kind, @Nullable OperatorNode operator) {
-        super(name, List.of(), schema, Set.of());
-        this.kind = kind;
-        this.operator = operator;
+        this(name, schema, List.of(new Tap(kind, operator, null)));
     }
 
-    /** Whether it carries this kind of row for this operator; null stands for the whole pipeline. */
-    public boolean carries(Kind wanted, @Nullable OperatorNode of) {
-        return kind == wanted && operator == of;
+    SideNode(String name, Schema schema, List<Tap> taps) {
+        super(name, List.of(), schema, Set.of());
+        this.taps = taps;
+    }
+
+    public List<Tap> taps() {
+        return taps;
     }
 
     @Override
     public String detail() {
-        return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " rows"
-                + (operator == null ? "" : " of " + operator.name());
-    }
-
-    /** The step whose rows these are; null for the whole pipeline's dead letters. */
-    public @Nullable OperatorNode operator() {
-        return operator;
+        return taps.stream()
+                .map(tap -> tap.kind.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " rows"
+                        + (tap.operator == null ? "" : " of " + tap.operator.name()))
+                .collect(Collectors.joining(", "));
     }
 }

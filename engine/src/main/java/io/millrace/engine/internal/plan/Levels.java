@@ -72,8 +72,11 @@ final class Levels {
     private int place(Node node) {
         if (node instanceof SideNode side) {
             // The pipeline's own dead letters can come from any stage, and are the last nodes of all.
-            OperatorNode operator = side.operator();
-            return operator == null ? last() : of(operator);
+            return side.taps().stream()
+                    .map(SideNode.Tap::operator)
+                    .mapToInt(operator -> operator == null ? last() : of(operator))
+                    .max()
+                    .orElseThrow();
         }
         int level = node.upstream().stream().mapToInt(this::of).max().orElse(0);
         if (!(node instanceof OperatorNode step) || !wantsCut(step)) {

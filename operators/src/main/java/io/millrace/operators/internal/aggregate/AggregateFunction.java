@@ -45,7 +45,7 @@ public enum AggregateFunction {
     }
 
     /** The type that an argument has as a number. A function that only compares takes a TIMESTAMP too. */
-    static FieldType numberType(String function, FieldType argument, boolean compares) {
+    public static FieldType numberType(String function, FieldType argument, boolean compares) {
         FieldType.Kind kind = argument.kind();
         if (kind == FieldType.Kind.BOOLEAN
                 || kind == FieldType.Kind.BYTES

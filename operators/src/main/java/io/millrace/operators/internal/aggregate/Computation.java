@@ -30,7 +30,7 @@ public interface Computation {
             return context.store();
         }
 
-        Column column(String field) {
+        public Column column(String field) {
             return Column.of(input.field(field));
         }
     }

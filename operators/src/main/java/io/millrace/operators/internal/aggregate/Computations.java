@@ -103,6 +103,7 @@ public final class Computations {
     public enum Method {
         INTERPOLATED("percentile"),
         NEAREST_RANK("nearest_rank"),
+        LOWER("lower_percentile"),
         APPROXIMATE("approx_percentile");
 
         private final String call;
@@ -119,7 +120,7 @@ public final class Computations {
             if (!(fraction >= 0 && fraction <= 1)) {
                 throw new IllegalArgumentException("the fraction is " + fraction + ": give 0 to 1, such as 0.95");
             }
-            boolean picksOne = method == Method.NEAREST_RANK;
+            boolean picksOne = method == Method.NEAREST_RANK || method == Method.LOWER;
             FieldType value =
                     AggregateFunction.numberType(method.call, input.field(field).type(), picksOne);
             output.field(name, picksOne ? value : FieldType.DOUBLE);
@@ -154,7 +155,7 @@ public final class Computations {
 
     /** The values of a field in the rows that are greatest by another. */
     public record Top(String field, String by, int count) implements Computation {
-        private static final int MAX_COUNT = 1000;
+        public static final int MAX_COUNT = 1000;
 
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
@@ -190,6 +191,85 @@ public final class Computations {
         @Override
         public String toString() {
             return "top_n(" + field + (field.equals(by) ? "" : " by " + by) + ", " + count + ")";
+        }
+    }
+
+    /** The n-th value that is not NULL, by event time and then by arrival. */
+    public record Nth(String field, int position) implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            output.field(name, input.field(field).type());
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field);
+        }
+
+        @Override
+        public int keptRows() {
+            return position;
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return new Greatest(site, site.column(field), null, null, position);
+        }
+
+        @Override
+        public String toString() {
+            return "nth_value(" + field + ", " + position + ")";
+        }
+    }
+
+    /** The different values of a JSON field, in order of arrival. */
+    public record Different(String field) implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            output.json(name);
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field);
+        }
+
+        @Override
+        public Footprint footprint() {
+            return Footprint.LIST;
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return new DistinctList(site, site.column(field));
+        }
+
+        @Override
+        public String toString() {
+            return "deduplicate(" + field + ")";
+        }
+    }
+
+    /** The first or the last value of the rows in which a BOOLEAN field is true. */
+    public record EdgeWhere(AggregateFunction function, String field, String condition) implements Computation {
+        @Override
+        public void declare(Schema input, String name, Schema.Builder output) {
+            output.field(name, input.field(field).type());
+        }
+
+        @Override
+        public List<String> fields(Schema input) {
+            return List.of(field, condition);
+        }
+
+        @Override
+        public Accumulator accumulator(Site site) {
+            return new Conditional(site.column(condition), new Simple(function, field).accumulator(site));
+        }
+
+        @Override
+        public String toString() {
+            return function.sqlName() + "(" + field + " where " + condition + ")";
         }
     }
 

@@ -15,7 +15,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one field of the few rows that are greatest by another, ties going to the earlier row. State: the root of their list, greatest first.
+ * Keeps one field of the few rows that are greatest by another, ties going to the earlier row. With no rank, it keeps the earliest rows, and gives the last of them alone. State: the root of their list, greatest first.
  *
  * <pre>
  * element   | rank: high | rank: low | time | cell |
@@ -28,7 +28,7 @@ final class Greatest implements Accumulator {
 
     private final StateStore store;
     private final @Nullable NumberReader text;
-    private final Column rank;
+    private final @Nullable Column rank;
     private final int count;
     private final Trimmer trimmer;
     private final Column kept;
@@ -38,7 +38,7 @@ final class Greatest implements Accumulator {
     private final JsonArray json = new JsonArray();
 
     /** {@code text} reads a rank that is text. */
-    Greatest(Computation.Site site, Column value, @Nullable NumberReader text, Column rank, int count) {
+    Greatest(Computation.Site site, Column value, @Nullable NumberReader text, @Nullable Column rank, int count) {
         this.store = site.store();
         this.text = text;
         this.rank = text == null ? rank : NumberReader.NUMBER;
@@ -65,7 +65,9 @@ final class Greatest implements Accumulator {
     public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         FlatRow ranked = text == null ? row : text.number();
         FlatRow value = trimmer.trim(row);
-        if (ranked.has(rank) && value.has(kept)) {
+        if (rank == null && value.has(kept)) {
+            offer(address, 0, 0, timeNs, value);
+        } else if (rank != null && ranked.has(rank) && value.has(kept)) {
             long low = Numbers.sortableLow(ranked, rank);
             offer(address, rank.isWide() ? ranked.highBits(rank) : low >> 63, low, timeNs, value);
         }
@@ -88,7 +90,9 @@ final class Greatest implements Accumulator {
 
     @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        if (lists.size(address) > 0) {
+        if (rank == null && lists.size(address) == count) {
+            out.putFrom(target, cells.read(lists.at(address, count - 1) + CELL, view), kept);
+        } else if (rank != null && lists.size(address) > 0) {
             json.begin();
             for (int i = 0; i < lists.size(address); i++) {
                 json.add(cells.read(lists.at(address, i) + CELL, view), kept);

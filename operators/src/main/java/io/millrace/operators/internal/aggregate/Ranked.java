@@ -55,7 +55,11 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
             out.putSlot(target, Double.doubleToLongBits(interpolate(address, size - 1)));
             return;
         }
-        long node = trees.nodeAt(address, Math.max(0, whole(size) - (rest(size) == 0 ? 1 : 0)));
+        long node = trees.nodeAt(
+                address,
+                method == Computations.Method.LOWER
+                        ? whole(size - 1)
+                        : Math.max(0, whole(size) - (rest(size) == 0 ? 1 : 0)));
         if (holdsDoubles()) {
             out.putSlot(target, Double.doubleToLongBits(toDouble(node)));
         } else {

@@ -22,7 +22,7 @@ import io.millrace.state.internal.StateStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a key's result so far for every row. Key: {@code | whether it has a row | aggregates |}. */
+/** Gives a key's result so far for every row, alone or after that row's own fields. Key: {@code | whether it has a row | aggregates |}. */
 public final class RunningAggregate implements Operator, Inspectable, Stateful {
     private static final int AGGREGATES = 8;
 
@@ -35,11 +35,19 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
     private final KeyTable keys;
     private final FlatRow result;
     private final Column[] resultColumns;
+    private final @Nullable FlatRow widened;
+    private final Column[] keptColumns;
+    private final Column[] widenedColumns;
 
     /** Lets a row whose result can't be written leave its key as it was. Only a state with blocks has such results. */
     private final long backUp;
 
-    public RunningAggregate(OperatorContext context, Grouping grouping, long ttlNs, Operator next) {
+    /** {@code kept} is the stream's schema where each row goes on with the aggregates added, and else null. */
+    public RunningAggregate(
+            OperatorContext context, Grouping grouping, @Nullable Schema kept, long ttlNs, Operator next) {
+        this.widened = kept == null ? null : context.newRow(grouping.outputAfter(kept));
+        this.keptColumns = kept == null ? new Column[0] : Column.allOf(kept);
+        this.widenedColumns = widened == null ? keptColumns : Column.allOf(widened.schema());
         Schema output = grouping.runningOutput();
         KeyCodec codec = KeyCodec.of(grouping.keyColumns());
         this.context = context;
@@ -65,7 +73,7 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
             }
             aggregator.prepare(values);
             key = keys.findAlive(values, timeNs);
-            add(key, values, timeNs);
+            add(key, row, values, timeNs);
         } catch (Throwable cause) {
             if (key != StateStore.NONE && !keys.revive(key) && store.getLong(key) == 0) {
                 forget(key);
@@ -74,7 +82,7 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
             context.reject(row, cause);
             return;
         }
-        next.onRow(result, timeNs);
+        next.onRow(widened == null ? result : widened, timeNs);
     }
 
     @Override
@@ -114,13 +122,16 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         return List.of(keys.map());
     }
 
-    private void add(long key, FlatRow values, long timeNs) {
+    private void add(long key, FlatRow row, FlatRow values, long timeNs) {
         if (backUp != StateStore.NONE) {
             aggregator.backUp(backUp, key + AGGREGATES);
         }
         adder.accumulate(values, timeNs, store.write(key), key + AGGREGATES);
         try {
             writeResult(key);
+            if (widened != null) {
+                widen(row, widened);
+            }
         } catch (BadRowException unwritable) {
             if (backUp != StateStore.NONE) {
                 aggregator.restore(key + AGGREGATES, backUp, values);
@@ -135,6 +146,17 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         result.reset();
         keys.writeKey(key, result, resultColumns);
         aggregator.write(key + AGGREGATES, result);
+    }
+
+    private void widen(FlatRow row, FlatRow out) {
+        out.reset();
+        for (int i = 0; i < keptColumns.length; i++) {
+            out.putFrom(widenedColumns[i], row, keptColumns[i]);
+        }
+        int shift = resultColumns.length - widenedColumns.length;
+        for (int i = keptColumns.length; i < widenedColumns.length; i++) {
+            out.putFrom(widenedColumns[i], result, resultColumns[i + shift]);
+        }
     }
 
     private boolean forget(long key) {

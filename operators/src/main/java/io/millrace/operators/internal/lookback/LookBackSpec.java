@@ -24,10 +24,7 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
             throw new IllegalArgumentException("it has no aggregate: give one, such as count().over(ofMinutes(5))");
         }
         grouping.checkRoomFor(2);
-        Schema.Builder output = Schema.builder();
-        stream.fields().forEach(field -> output.field(field.name(), field.type()));
-        grouping.aggregates().forEach(aggregate -> aggregate.declare(grouping.input(), output));
-        LookBackSpec spec = new LookBackSpec(grouping, output.build(), latenessNs, ttlNs);
+        LookBackSpec spec = new LookBackSpec(grouping, grouping.outputAfter(stream), latenessNs, ttlNs);
         if (spec.byLength(false).isEmpty() && ttlNs != KeyTable.FOREVER_NS) {
             throw new IllegalArgumentException("spans of time free their own state: leave stateTtl out");
         }

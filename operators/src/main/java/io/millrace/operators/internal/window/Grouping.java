@@ -74,6 +74,14 @@ public record Grouping(
         return withAggregates(keyFields());
     }
 
+    /** A stream's own fields, and then the aggregates. */
+    public Schema outputAfter(Schema stream) {
+        Schema.Builder output = Schema.builder();
+        stream.fields().forEach(field -> output.field(field.name(), field.type()));
+        aggregates.forEach(aggregate -> aggregate.declare(input, output));
+        return output.build();
+    }
+
     /** Null if the rows hold the keys and arguments as they are. */
     public @Nullable Projection projection(OperatorContext context) {
         return arguments == null ? null : new Projection(context.newRow(input), arguments.get());

@@ -4,10 +4,25 @@ import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.row.Schema;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Windows that a row fires: the n-th, or one that meets a condition. */
-public record TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> trigger) implements WindowSpec {
+/** Windows that a row fires: the n-th, or one that meets a condition.
+ *
+ * @param trigger a user's condition
+ * @param compiled the same from a front end, with an instance for each thread, and its text
+ */
+public record TriggeredSpec(
+        long rows,
+        @Nullable Function<Schema, RowPredicate> trigger,
+        @Nullable Supplier<RowPredicate> compiled,
+        String text)
+        implements WindowSpec {
+
+    public TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> trigger) {
+        this(rows, trigger, null, "");
+    }
+
     @Override
     public OperatorFactory aggregating(Grouping grouping, long latenessNs, long ttlNs) {
         if (rows < 1) {
@@ -18,11 +33,15 @@ public record TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> 
                     "no row is late for a window that rows fire: leave the allowed lateness out");
         }
         RowPredicate condition = trigger == null ? null : trigger.apply(grouping.output());
-        return (context, next) -> new TriggeredAggregate(context, rows, condition, grouping, ttlNs, next);
+        return (context, next) -> new TriggeredAggregate(
+                context, rows, compiled == null ? condition : compiled.get(), grouping, ttlNs, next);
     }
 
     @Override
     public String toString() {
+        if (compiled != null) {
+            return "global, firing when " + text;
+        }
         return trigger == null ? "every " + rows + " rows" : "global, with a trigger";
     }
 }

@@ -3,69 +3,200 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
+script : statement (';'+ statement)* ';'* EOF ;
+
 statement
-    : SELECT selectItem (',' selectItem)* FROM input=label alias? where? groupBy? window?
-      (having with? | with having?)? ';'? EOF
+    : query
+    | CREATE kind=(STREAM | TABLE | VIEW) label (AS query | ('(' member (',' member)* ')')? with?)
     ;
 
-selectItem : (qualifier=name '.')? star='*' | expression alias? ;
-alias      : AS label | bare=(NAME | BACKTICKED | DOUBLE_QUOTED | TIMESTAMP) ;
-where      : WHERE expression ;
-groupBy    : GROUP BY expression (',' expression)* ;
-window     : WINDOW_NAME arguments ;
-having     : HAVING expression ;
-with       : WITH '(' option (',' option)* ')' ;
-option     : key=name '=' (sign='-'? NUMBER | STRING | label) ;
+member : WATERMARK FOR time=label AS expression | column=label type (NOT? NULL)? ;
+type   : name PRECISION? ('(' sizes+=NUMBER (',' sizes+=NUMBER)? ')')? ;
+
+query  : (WITH view (',' view)*)? branch (UNION ALL branch)* ;
+view   : label AS '(' query ')' ;
+branch : (select | '(' query ')') tail* ;
+select : SELECT (DISTINCT | ALL)? selectItem (',' selectItem)* FROM source join* where? groupBy? window? ;
+
+selectItem : star | expression alias? ;
+star       : (qualifier=label '.')? '*' ;
+alias      : AS label | bare ;
+source     : (label | '(' query ')') alias? ;
+
+join
+    : (',' | CROSS JOIN) UNNEST '(' expression ')' alias? ('(' column=label ')')?
+    | manner=(ASOF | LOOKUP)? (INNER | LEFT OUTER?)? JOIN source (ON expression | USING '(' using+=label (',' using+=label)* ')')
+    ;
+
+where    : WHERE expression ;
+groupBy  : GROUP BY groupKey (',' groupKey)* ;
+groupKey : ALL | global | expression ;
+window   : WINDOW_NAME arguments | global ;
+global   : GLOBAL WINDOW TRIGGER WHEN expression ;
+
+// StreamSQL and standard SQL put these in different orders.
+tail
+    : HAVING expression
+    | QUALIFY expression
+    | WINDOW namedWindow (',' namedWindow)*
+    | orderBy
+    | LIMIT NUMBER
+    | with
+    ;
+
+namedWindow : label AS over ;
+orderBy     : ORDER BY ordering (',' ordering)* ;
+ordering    : expression (ASC | DESC)? (NULLS (FIRST | LAST))? ;
+with        : WITH '(' option (',' option)* ')' ;
+option      : key=optionKey '=' (sign='-'? NUMBER | STRING | interval | label ('.' label)*) ;
+optionKey   : name | STRING ;
 
 expression  : conjunction (operators+=OR conjunction)* ;
 conjunction : negation (operators+=AND negation)* ;
-negation    : NOT negation | predicate ;
-predicate   : sum (operators+=('=' | '==' | '!=' | '<>' | '<' | '<=' | '>' | '>=') sum)? (IS NOT? NULL)? ;
-sum         : product (operators+=('+' | '-') product)* ;
-product     : signed (operators+=('*' | '/' | '%') signed)* ;
-signed      : sign=('+' | '-') signed | primary ;
+negation    : NOT negation | sum (comparison | membership)? test? ;
+comparison  : operator=('=' | '==' | '!=' | '<>' | '<' | '<=' | '>' | '>=') sum ;
+test        : IS NOT? (NULL | TRUE | FALSE | DISTINCT FROM sum) ;
+
+membership
+    : NOT? (IN ('(' elements ')' | '[' elements? ']' | reference)
+           | BETWEEN sum AND sum
+           | matcher=(LIKE | ILIKE | CONTAINS | MATCHES) sum (ESCAPE sum)?)
+    ;
+
+// A list of many values takes the short way for each.
+elements : element (',' element)* ;
+element  : sign='-'? NUMBER | STRING | expression ;
+
+sum     : product (operators+=('+' | '-' | '||') product)* ;
+product : signed (operators+=('*' | '/' | '%') signed)* ;
+signed  : sign=('+' | '-') signed | primary step* ;
+step    : '.' label | '[' expression ']' | arrow=('->' | '->>') sign='-'? (STRING | NUMBER) | '::' type ;
 
 primary
     : literal=(NUMBER | STRING | DOUBLE_QUOTED | TRUE | FALSE | NULL)
-    | TIMESTAMP time=STRING
+    | (TIMESTAMP | DATE) time=STRING
+    | interval
+    | choice
     | call
-    | name ('.' label)?
+    | name
+    | '[' elements? ']'
     | '(' expression ')'
     ;
 
-call      : (name | WINDOW_NAME) arguments ;
-arguments : '(' (star='*' | expression (',' expression)*)? ')' ;
+reference : name ('.' label)* ;
+interval  : INTERVAL amount=(STRING | NUMBER) TIME_UNIT? ;
+choice    : CASE subject=expression? (WHEN tests+=expression THEN results+=expression)+ (ELSE otherwise=expression)? END ;
+call      : (name | WINDOW_NAME) arguments after=nulls? (FILTER '(' where ')')? (OVER (label | over))? ;
+nulls     : (IGNORE | RESPECT) NULLS ;
+argument  : star | expression ;
 
-name  : NAME | BACKTICKED | TIMESTAMP | BY | CLAUSE_WORD ;
+arguments
+    : '(' ((DISTINCT | ALL)? argument (',' argument)* (AS type | FROM from=expression (FOR length=expression)?)? nulls?)? ')'
+    ;
+
+over  : '(' base=label? (PARTITION BY keys+=expression (',' keys+=expression)*)? orderBy? frame? (WHEN condition=expression)? ')' ;
+frame : (ROWS | RANGE) (BETWEEN bound AND bound | bound) ;
+bound : CURRENT ROW | (UNBOUNDED | NUMBER | STRING | interval) (PRECEDING | FOLLOWING) ;
+
 // Where no string can stand, "x" is a name.
 label : name | DOUBLE_QUOTED ;
+name  : word | clauseWord ;
+bare  : word | DOUBLE_QUOTED ;
 
+word
+    : NAME | BACKTICKED | TIME_UNIT | ASC | CREATE | CURRENT | DATE | DESC | END | FIRST | FOLLOWING | INTERVAL | LAST
+    | NULLS | OUTER | PARTITION | PRECEDING | PRECISION | RANGE | ROW | ROWS | STREAM | TABLE | TIMESTAMP | TRIGGER
+    | UNBOUNDED | UNNEST | VIEW | WATERMARK
+    ;
+
+// These may name a field, but are never taken for an alias that has no AS.
+clauseWord
+    : UNSUPPORTED_WORD | ASOF | BETWEEN | BY | CONTAINS | CROSS | ELSE | ESCAPE | FILTER | FOR | GLOBAL | IGNORE
+    | ILIKE | IN | INNER | JOIN | LEFT | LIKE | LIMIT | LOOKUP | MATCHES | ON | ORDER | OVER | QUALIFY | RESPECT
+    | THEN | UNION | USING | WINDOW
+    ;
+
+ALL       : 'ALL' ;
 AND       : 'AND' ;
 AS        : 'AS' ;
+ASC       : 'ASC' ;
+ASOF      : 'ASOF' ;
+BETWEEN   : 'BETWEEN' ;
 BY        : 'BY' ;
+CASE      : 'CASE' ;
+CONTAINS  : 'CONTAINS' ;
+CREATE    : 'CREATE' ;
+CROSS     : 'CROSS' ;
+CURRENT   : 'CURRENT' ;
+DATE      : 'DATE' ;
+DESC      : 'DESC' ;
+DISTINCT  : 'DISTINCT' ;
+ELSE      : 'ELSE' ;
+END       : 'END' ;
+ESCAPE    : 'ESCAPE' ;
 FALSE     : 'FALSE' ;
+FILTER    : 'FILTER' ;
+FIRST     : 'FIRST' ;
+FOLLOWING : 'FOLLOWING' ;
+FOR       : 'FOR' ;
 FROM      : 'FROM' ;
+GLOBAL    : 'GLOBAL' ;
 GROUP     : 'GROUP' ;
 HAVING    : 'HAVING' ;
+IGNORE    : 'IGNORE' ;
+ILIKE     : 'ILIKE' ;
+IN        : 'IN' ;
+INNER     : 'INNER' ;
+INTERVAL  : 'INTERVAL' ;
 IS        : 'IS' ;
+JOIN      : 'JOIN' ;
+LAST      : 'LAST' ;
+LEFT      : 'LEFT' ;
+LIKE      : 'LIKE' ;
+LIMIT     : 'LIMIT' ;
+LOOKUP    : 'LOOKUP' ;
+MATCHES   : 'MATCHES' ;
 NOT       : 'NOT' ;
 NULL      : 'NULL' ;
+NULLS     : 'NULLS' ;
+ON        : 'ON' ;
 OR        : 'OR' ;
+ORDER     : 'ORDER' ;
+OUTER     : 'OUTER' ;
+OVER      : 'OVER' ;
+PARTITION : 'PARTITION' ;
+PRECEDING : 'PRECEDING' ;
+PRECISION : 'PRECISION' ;
+QUALIFY   : 'QUALIFY' ;
+RANGE     : 'RANGE' ;
+RESPECT   : 'RESPECT' ;
+ROW       : 'ROW' ;
+ROWS      : 'ROWS' ;
 SELECT    : 'SELECT' ;
+STREAM    : 'STREAM' ;
+TABLE     : 'TABLE' ;
+THEN      : 'THEN' ;
 TIMESTAMP : 'TIMESTAMP' ;
+TRIGGER   : 'TRIGGER' ;
 TRUE      : 'TRUE' ;
+UNBOUNDED : 'UNBOUNDED' ;
+UNION     : 'UNION' ;
+UNNEST    : 'UNNEST' ;
+USING     : 'USING' ;
+VIEW      : 'VIEW' ;
+WATERMARK : 'WATERMARK' ;
+WHEN      : 'WHEN' ;
 WHERE     : 'WHERE' ;
+WINDOW    : 'WINDOW' ;
 WITH      : 'WITH' ;
 
 WINDOW_NAME : ('TUMBLING' | 'SLIDING' | 'COUNTING' | 'SESSION') 'WINDOW' ;
+TIME_UNIT   : (('NANO' | 'MICRO' | 'MILLI')? 'SECOND' | 'MINUTE' | 'HOUR' | 'DAY' | 'WEEK' | 'MONTH' | 'YEAR') 'S'? ;
 
 // Words of SQL that no rule takes. UnsupportedSyntax refuses them by name.
-RESERVED_WORD : 'ALL' | 'CASE' | 'DISTINCT' ;
-// These may name a field, but are never taken for an alias that has no AS.
-CLAUSE_WORD
-    : 'ASOF' | 'BETWEEN' | 'CONTAINS' | 'CROSS' | 'EXCEPT' | 'FILTER' | 'FULL' | 'GLOBAL' | 'ILIKE' | 'IN' | 'INNER'
-    | 'INTERSECT' | 'ISNULL' | 'JOIN' | 'LEFT' | 'LIKE' | 'LIMIT' | 'MATCHES' | 'MATCH_RECOGNIZE' | 'NOTNULL' | 'ORDER'
-    | 'OVER' | 'RIGHT' | 'UNION' | 'WINDOW'
+UNSUPPORTED_WORD
+    : 'EXCEPT' | 'EXCLUDE' | 'FETCH' | 'FULL' | 'INTERSECT' | 'ISNULL' | 'MATCH_RECOGNIZE' | 'NATURAL' | 'NOTNULL' | 'OFFSET'
+    | 'RIGHT' | 'WITHIN'
     ;
 
 NUMBER : (DIGIT+ ('.' DIGIT*)? | '.' DIGIT+) ('E' [+-]? DIGIT+)? ;
@@ -82,7 +213,7 @@ LINE_COMMENT  : '--' ~[\r\n]* -> skip ;
 BLOCK_COMMENT : '/*' .*? '*/' -> skip ;
 
 // The lexer never fails: the parser meets what is left, and the error is worded there.
-STRAY : '/*' | '||' | '&&' | '::' | '->' | . ;
+STRAY : '/*' | '&&' | . ;
 
 fragment DIGIT : [0-9] ;
 // Beyond ASCII, all but the blocks of punctuation and symbols. Unicode's own letter class is slow to load.

@@ -26,9 +26,46 @@ public final class Arithmetic {
         return terms.formula(java, number.type(), span, number);
     }
 
+    /** {@code +} joins texts too, as it does in StreamSQL: unless both spell numbers, which may be known only for each row. */
+    Term plus(Operand left, Span operatorSpan, Operand right, Span span) {
+        Term a = left.term();
+        Term b = right.term();
+        if (isWords(a) || isWords(b)) {
+            return conversions.join(conversions.toText(a, span), conversions.toText(b, span), span);
+        }
+        boolean undecided = a.isText() && b.isText() && !a.isConstant() && !b.isConstant();
+        return undecided
+                ? conversions.addOrJoin(a, b, span)
+                : apply(left, BinaryOperator.ADD, operatorSpan, right, span);
+    }
+
+    /** A time, this much later. */
+    Term shift(Operand time, long lengthNs, Span span) {
+        Term start = conversions.toTimestamp(time, "an INTERVAL", span);
+        return terms.formula(
+                Binder.CHECKS,
+                "~.shift($0, $1)",
+                FieldType.TIMESTAMP,
+                span,
+                start,
+                terms.constant(lengthNs, FieldType.BIGINT, span));
+    }
+
     /** The operator is one of {@code + - * / %}, which messages call by the text of its span. */
     public Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
         String symbol = operatorSpan.brief();
+        if (operator == BinaryOperator.SUBTRACT
+                && (left.term().kind() == FieldType.Kind.TIMESTAMP
+                        || right.term().kind() == FieldType.Kind.TIMESTAMP)
+                && conversions.canBeTime(left.term())
+                && conversions.canBeTime(right.term())) {
+            return terms.formula(
+                    onLongs(operator),
+                    FieldType.BIGINT,
+                    span,
+                    conversions.toTimestamp(left, symbol, span),
+                    conversions.toTimestamp(right, symbol, span));
+        }
         Term a = conversions.toNumber(left, symbol, span);
         Term b = conversions.toNumber(right, symbol, span);
         String nullIf = operator == BinaryOperator.DIVIDE || operator == BinaryOperator.REMAINDER ? "?1" : "";
@@ -48,6 +85,10 @@ public final class Arithmetic {
                 span,
                 a,
                 b);
+    }
+
+    private static boolean isWords(Term term) {
+        return Conversions.isJoined(term) || (term.constant() instanceof String text && !Literals.spellsNumber(text));
     }
 
     private static FieldType decimalType(Term a, BinaryOperator operator, Span operatorSpan, Term b) {

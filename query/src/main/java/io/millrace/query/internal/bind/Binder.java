@@ -1,14 +1,26 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.Checks;
+import io.millrace.query.internal.runtime.PathStep;
+import io.millrace.query.internal.runtime.Site;
 import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.TypeName;
+import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.FieldType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Turns the expressions at one place in a query into terms, or refuses them. */
 public final class Binder {
+    public static final Site.Maker CHECKS = Site.Maker.of(Checks.class, Checks::new);
+
+    private static final Site.Maker PATH_STEP = Site.Maker.of(PathStep.class, PathStep::new);
+
     private final Terms terms;
     private final Functions functions;
     private final Scope scope;
@@ -35,15 +47,18 @@ public final class Binder {
             return literals.of(literal);
         }
         if (expression instanceof Expr.Name name) {
-            return scope.resolve(name, terms, functions);
+            return name(name);
         }
         if (expression instanceof Expr.Unary unary) {
             return unary(unary);
         }
-        if (expression instanceof Expr.Call call) {
-            return functions.find(call).function().bind(new Call(call, this));
+        if (expression instanceof Expr.Chain chain) {
+            return chain(chain);
         }
-        return chain((Expr.Chain) expression);
+        if (expression instanceof Expr.Call call) {
+            return functions.find(call).function().bind(call(call));
+        }
+        return expression instanceof Expr.Postfix postfix ? postfix(postfix) : compound(expression);
     }
 
     /** A BOOLEAN, for the clause or operator that the message calls {@code user}. */
@@ -55,8 +70,80 @@ public final class Binder {
         return new Operand(value(expression), expression.span());
     }
 
-    public Binder within(Scope inner) {
-        return new Binder(terms, functions, inner);
+    /** A call, ready for its function. The arguments of an aggregate with no OVER see single rows. */
+    public Call call(Expr.Call call) {
+        Definition.Group group = functions.find(call).group();
+        Expr.Modifiers modifiers = call.modifiers();
+        if (group == Definition.Group.AGGREGATE && modifiers.over() == null) {
+            scope.requireGroup(call.name().lowerCase(), call.span());
+            return new Call(call, new Binder(terms, functions, scope.insideAggregate()));
+        }
+        boolean aggregates = modifiers.distinct() || modifiers.filter() != null;
+        if (group != Definition.Group.AGGREGATE
+                && (group == Definition.Group.ANALYTIC ? aggregates : !modifiers.equals(Expr.Modifiers.NONE))) {
+            throw new Refusal(
+                    call.span(),
+                    call.name().lowerCase() + " is no aggregate: leave out "
+                            + (aggregates ? "DISTINCT and FILTER" : "OVER and NULLS"));
+        }
+        return new Call(call, this);
+    }
+
+    public boolean isAnalytic(Expr.Call call) {
+        return functions.find(call).group() == Definition.Group.ANALYTIC;
+    }
+
+    /** Whether a term is a step of a path whose key or index is written out. */
+    public static boolean isPlainStep(Term term) {
+        return term.operation() instanceof Operation.Formula formula
+                && PATH_STEP.equals(formula.site())
+                && term.arguments().get(1).isConstant();
+    }
+
+    /** The value that some keys lead to. */
+    public Term path(Operand root, List<String> keys) {
+        Term term = root.term();
+        for (String key : keys) {
+            term = index(
+                    new Operand(term, root.span()),
+                    new Operand(terms.constant(key, FieldType.STRING, root.span()), root.span()),
+                    root.span());
+        }
+        return term;
+    }
+
+    /** Each element of an array in turn. */
+    public Term unnest(Operand array, int number, Span span) {
+        if (!array.term().isText()) {
+            throw new Refusal(array.span(), "unnest needs an array, but " + array.described() + ": give it JSON");
+        }
+        Term checked = terms.formula(
+                CHECKS,
+                "~.array($0)",
+                FieldType.JSON,
+                span,
+                array.term().kind() == FieldType.Kind.JSON ? array.term() : conversions.parseJson(array.term(), span));
+        return terms.of(new Operation.Unnest(number), FieldType.JSON, span, checked);
+    }
+
+    /** What a column with no alias is called: a field as the query spells it, without its qualifier, and all else by its text. */
+    public String columnName(Expr expression) {
+        Scope.Resolved resolved = expression instanceof Expr.Name name ? scope.resolve(name, terms) : null;
+        if (resolved == null || !(expression instanceof Expr.Name name)) {
+            return expression.span().text();
+        }
+        int count = name.parts().size();
+        long dots = resolved.field() == null
+                ? 0
+                : resolved.field().name().chars().filter(unit -> unit == '.').count();
+        return name.parts().subList((int) Math.max(0, count - resolved.keys().size() - 1 - dots), count).stream()
+                .map(Word::text)
+                .collect(Collectors.joining("."));
+    }
+
+    /** As CAST does. If it is {@code forgiving}, a value that doesn't convert gives NULL. */
+    public Term cast(Operand operand, TypeName type, boolean forgiving, Span span) {
+        return new Casting(terms, conversions).apply(operand, type, forgiving, span);
     }
 
     public Scope scope() {
@@ -79,59 +166,174 @@ public final class Binder {
         return comparisons;
     }
 
+    private Term name(Expr.Name name) {
+        Scope.Resolved resolved = scope.resolve(name, terms);
+        if (resolved == null) {
+            return value(new Expr.Call(name.parts().get(0), List.of(), Expr.Modifiers.NONE, name.span()));
+        }
+        Term term = resolved.term();
+        Span soFar = name.span()
+                .through(name.parts()
+                        .get(name.parts().size() - resolved.keys().size() - 1)
+                        .span());
+        for (Word key : resolved.keys()) {
+            Operand step = new Operand(terms.constant(key.text(), FieldType.STRING, key.span()), key.span());
+            Operand parent = new Operand(term, soFar);
+            soFar = name.span().through(key.span());
+            term = index(parent, step, soFar);
+        }
+        return term;
+    }
+
+    private Term postfix(Expr.Postfix postfix) {
+        Operand value = operand(postfix.base());
+        for (Expr.Step step : postfix.steps()) {
+            Term next = step instanceof Expr.Cast cast
+                    ? cast(value, cast.type(), cast.forgiving(), step.soFar())
+                    : index(value, operand(((Expr.Index) step).index()), step.soFar());
+            value = new Operand(next, step.soFar());
+        }
+        return value.term();
+    }
+
+    private Term index(Operand parent, Operand step, Span span) {
+        if (!parent.term().isText()) {
+            throw new Refusal(
+                    parent.span(), parent.described() + ", which has no parts: only JSON has keys and elements");
+        }
+
+        Term json = parent.term().kind() == FieldType.Kind.JSON
+                ? parent.term()
+                : terms.forgiving(conversions.parseJson(parent.term(), span));
+        return step.term().isText()
+                ? terms.formula(
+                        PATH_STEP,
+                        step.term().kind() == FieldType.Kind.JSON ? "~.either($0, $1)" : "~.member($0, $1)",
+                        FieldType.JSON,
+                        span,
+                        json,
+                        step.term())
+                : terms.formula(
+                        PATH_STEP,
+                        "~.element($0, $1)",
+                        FieldType.JSON,
+                        span,
+                        json,
+                        conversions.toWhole(step, "an index", span));
+    }
+
+    private Term compound(Expr expression) {
+        Span span = expression.span();
+        if (expression instanceof Expr.Case choice) {
+            return choice(choice);
+        }
+        if (expression instanceof Expr.In in) {
+            return new Membership(this).apply(operand(in.operand()), in.elements(), span);
+        }
+        if (expression instanceof Expr.Between between) {
+            Operand value = operand(between.operand());
+            return terms.all(
+                    List.of(
+                            comparisons.apply(value, BinaryOperator.GREATER_OR_EQUAL, operand(between.least()), span),
+                            comparisons.apply(value, BinaryOperator.LESS_OR_EQUAL, operand(between.most()), span)),
+                    span);
+        }
+        if (expression instanceof Expr.Array array) {
+            return array(array);
+        }
+        throw new Refusal(
+                span,
+                expression instanceof Expr.Star
+                        ? "* is not a value: name a field"
+                        : "an INTERVAL is not a value: add it to a time, or take it from one");
+    }
+
+    private Term choice(Expr.Case choice) {
+        Operand subject = choice.subject() == null ? null : operand(choice.subject());
+        List<Term> conditions = new ArrayList<>();
+        List<Operand> results = new ArrayList<>();
+        for (int i = 0; i < choice.tests().size(); i++) {
+            Expr test = choice.tests().get(i);
+            conditions.add(
+                    subject == null
+                            ? condition(test, "WHEN")
+                            : comparisons.apply(subject, BinaryOperator.EQUAL, operand(test), test.span()));
+            results.add(operand(choice.results().get(i)));
+        }
+        Span span = choice.span();
+        results.add(
+                choice.otherwise() == null
+                        ? new Operand(terms.constant(null, FieldType.JSON, span), span)
+                        : operand(choice.otherwise()));
+        return terms.choice(conditions, conversions.toOneType(results, "CASE", span), span);
+    }
+
+    private Term array(Expr.Array array) {
+        Span span = array.span();
+        Term text = terms.constant("[", FieldType.STRING, span);
+        for (int i = 0; i < array.children().size(); i++) {
+            Term json = terms.formula(
+                    "$0",
+                    FieldType.STRING,
+                    span,
+                    conversions.toJson(value(array.children().get(i)), span));
+            text = i == 0 ? text : conversions.join(text, terms.constant(",", FieldType.STRING, span), span);
+            text = conversions.join(
+                    text, terms.coalesce(List.of(json, terms.constant("null", FieldType.STRING, span)), span), span);
+        }
+        return conversions.asJson(conversions.join(text, terms.constant("]", FieldType.STRING, span), span), span);
+    }
+
     private Term unary(Expr.Unary unary) {
         Operand operand = operand(unary.operand());
         Span span = unary.span();
         return switch (unary.operator()) {
             case PLUS -> conversions.toNumber(operand, "+", span);
             case MINUS -> arithmetic.negate(operand, span);
-            case NOT -> not(conversions.toBoolean(operand, "NOT"), span);
-            case IS_NULL -> isNull(operand.term(), span);
-            case IS_NOT_NULL -> not(isNull(operand.term(), span), span);
+            case NOT -> terms.not(conversions.toBoolean(operand, "NOT"), span);
+            case IS_NULL -> terms.isNull(operand.term(), span);
+            case IS_TRUE -> terms.isTrue(conversions.toBoolean(operand, "IS TRUE"), span);
+            case IS_FALSE -> terms.isTrue(terms.not(conversions.toBoolean(operand, "IS FALSE"), span), span);
         };
     }
 
-    private Term not(Term condition, Span span) {
-        return terms.formula("!$0", FieldType.BOOLEAN, span, condition);
-    }
-
-    private Term isNull(Term term, Span span) {
-        return terms.of(new Operation.IsNull(), FieldType.BOOLEAN, span, term);
-    }
-
     private Term chain(Expr.Chain chain) {
-        BinaryOperator first = chain.links().get(0).operator();
-        if (first == BinaryOperator.AND || first == BinaryOperator.OR) {
-            List<Operand> conditions = new ArrayList<>();
+        Expr.Link first = chain.links().get(0);
+        if (first.operator() == BinaryOperator.AND || first.operator() == BinaryOperator.OR) {
+            List<Term> conditions = new ArrayList<>();
             for (Expr child : chain.children()) {
-                conditions.add(new Operand(condition(child, first.name()), child.span()));
+                conditions.add(condition(child, first.operator().name()));
             }
-            return logic(new Operation.Logic(first == BinaryOperator.OR), conditions);
+            return first.operator() == BinaryOperator.OR
+                    ? terms.any(conditions, chain.span())
+                    : terms.all(conditions, chain.span());
         }
-        Operand left = operand(chain.first());
-        for (Expr.Link link : chain.links()) {
-            Operand right = operand(link.operand());
-            Term result = switch (link.operator()) {
-                case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->
-                    arithmetic.apply(left, link.operator(), link.operatorSpan(), right, link.soFar());
-                default -> comparisons.apply(left, link.operator(), link.operatorSpan(), right, link.soFar());
-            };
-            left = new Operand(result, link.soFar());
+        boolean swaps = chain.first() instanceof Expr.Interval && first.operator() == BinaryOperator.ADD;
+        Operand left = operand(swaps ? first.operand() : chain.first());
+        for (int i = 0; i < chain.links().size(); i++) {
+            Expr.Link link = chain.links().get(i);
+            left = new Operand(apply(left, link, swaps && i == 0 ? chain.first() : link.operand()), link.soFar());
         }
         return left.term();
     }
 
-    /** A balanced tree, so that a row which is decided early skips the rest in a few jumps. */
-    private Term logic(Operation operation, List<Operand> conditions) {
-        int count = conditions.size();
-        if (count == 1) {
-            return conditions.get(0).term();
+    private Term apply(Operand left, Expr.Link link, Expr second) {
+        BinaryOperator operator = link.operator();
+        Span span = link.soFar();
+        if (second instanceof Expr.Interval interval
+                && (operator == BinaryOperator.ADD || operator == BinaryOperator.SUBTRACT)) {
+            long lengthNs = DurationText.interval(interval.text()).toNanos();
+            return arithmetic.shift(left, operator == BinaryOperator.ADD ? lengthNs : -lengthNs, span);
         }
-        return terms.of(
-                operation,
-                FieldType.BOOLEAN,
-                conditions.get(0).span().through(conditions.get(count - 1).span()),
-                logic(operation, conditions.subList(0, count / 2)),
-                logic(operation, conditions.subList(count / 2, count)));
+        Operand right = operand(second);
+        return switch (operator) {
+            case ADD -> arithmetic.plus(left, link.operatorSpan(), right, span);
+            case SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->
+                arithmetic.apply(left, operator, link.operatorSpan(), right, span);
+            case CONCATENATE ->
+                conversions.join(conversions.toText(left.term(), span), conversions.toText(right.term(), span), span);
+            case DISTINCT -> comparisons.distinct(left, right, span);
+            default -> comparisons.apply(left, operator, link.operatorSpan(), right, span);
+        };
     }
 }

@@ -89,11 +89,6 @@ public final class Call {
         return conversions().toTimestamp(operand(index), name(), span());
     }
 
-    /** JSON, which a STRING is taken to hold. */
-    public Term json(int index) {
-        return conversions().asJson(value(index), span());
-    }
-
     /** A BOOLEAN. */
     public Term condition(int index) {
         return conversions().toBoolean(operand(index), name());

@@ -64,13 +64,11 @@ public final class Comparisons {
         if (a.kind() == b.kind() && (a.kind() == Kind.STRING || a.kind() == Kind.BYTES)) {
             return new Order("$0.compareBytes($1)", a, b);
         }
-        if (a.isText() && b.isText()) {
+        boolean dated = isEpochAndDate(a, b) || isEpochAndDate(b, a);
+        if (a.isText() && b.isText() && !dated) {
             return new Order("scalars.compareJson(@, $0, $1)", a, b);
         }
-        if ((a.isNumber() || a.isText())
-                && (b.isNumber() || b.isText())
-                && !isEpochAndDate(a, b)
-                && !isEpochAndDate(b, a)) {
+        if ((a.isNumber() || a.isText()) && (b.isNumber() || b.isText()) && !dated) {
             return numbers(comparable(left, right, span), comparable(right, left, span));
         }
         if (conversions.canBeTime(a) && conversions.canBeTime(b)) {

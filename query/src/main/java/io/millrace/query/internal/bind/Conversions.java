@@ -3,6 +3,7 @@ package io.millrace.query.internal.bind;
 import io.millrace.query.internal.runtime.Casts;
 import io.millrace.query.internal.runtime.Joiner;
 import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.scalar.JsonDocuments;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
@@ -91,7 +92,7 @@ public final class Conversions {
         if (term.constant() != null) {
             return literals.rescaled(term, type, mode, user, operand.span());
         }
-        String target = type.precision() + ", " + type.scale() + ", " + mode.ordinal();
+        String target = type.precision() + ", " + type.scale() + ", java.math.RoundingMode." + mode.name();
         return terms.formula(CASTS, "~.rescale(" + (term.isExact() ? "#0, " : "$0, ") + target + ")", type, site, term);
     }
 
@@ -154,16 +155,15 @@ public final class Conversions {
         return term.kind() == Kind.JSON ? term : spelt(term, FieldType.JSON, site);
     }
 
-    /** The same, but a STRING is taken to hold JSON, as a CSV cell may. That is not checked. */
+    /** A STRING that is known to spell JSON, as that. */
     public Term asJson(Term term, Span site) {
-        return term.kind() == Kind.STRING
-                ? terms.formula(CASTS, "~.asJson($0)", FieldType.JSON, site, term)
-                : toJson(term, site);
+        return terms.formula(CASTS, "~.asJson($0)", FieldType.JSON, site, term);
     }
 
     /** The JSON that a STRING spells. Other text fails its row. */
     public Term parseJson(Term string, Span site) {
-        return terms.formula(CASTS, "~.parsed($0)", FieldType.JSON, site, string);
+        return terms.formula(
+                Site.Maker.of(JsonDocuments.class, JsonDocuments::new), "~.parse($0)", FieldType.JSON, site, string);
     }
 
     /** Two STRINGs end to end; NULL if either is. */

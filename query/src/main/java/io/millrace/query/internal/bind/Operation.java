@@ -14,6 +14,9 @@ public sealed interface Operation {
     /** Reads a field of the input. */
     record Input(Field field) implements Operation {}
 
+    /** Reads a field of the row at hand, whatever that holds. */
+    record Position(int index) implements Operation {}
+
     /** Reads a field of a join's right row. */
     record RightInput(Field field) implements Operation {}
 
@@ -97,6 +100,6 @@ public sealed interface Operation {
     /** One of a {@link Recurrence}'s values as the key's last row left it; NULL at first. */
     record Previous(Object owner, int slot) implements Operation {}
 
-    /** Each element of an array in turn, in a row of its own. */
-    record Unnest() implements Supplied {}
+    /** Each element of an array in turn, in a row of its own. Arrays of one number go side by side. */
+    record Unnest(int number) implements Supplied {}
 }

@@ -1,10 +1,12 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.operators.Window;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
+import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
@@ -12,75 +14,85 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What names mean at one place in a query.
  *
  * @param aliases the select list's, which only some places see
- * @param keys what the query groups by; known only to HAVING
+ * @param keys what the query groups by; known only to the places after GROUP BY
  */
-public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Term> keys) {
+public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<Term> keys, boolean windowed) {
+
+    /** What a window's result has, by Flink's and StreamSQL's bare names. */
+    public static final Set<String> WINDOW_NAMES = Set.of(Window.START, Window.END, "window_id");
+
     /** The places whose rules differ. */
     public enum Place {
+        FROM,
         WHERE,
         GROUP_BY,
         AGGREGATE,
-        PLAIN_SELECT,
-        WINDOWED_SELECT,
-        HAVING
+        SELECT,
+        /** A global window's trigger too. */
+        HAVING,
+        /** QUALIFY too. */
+        ORDER_BY
+    }
+
+    /**
+     * What the first parts of a name stand for.
+     *
+     * @param field null for an alias
+     * @param keys the parts that are left, which lead into the value
+     */
+    public record Resolved(Term term, Fields.@Nullable Found field, List<Word> keys) {}
+
+    public static Scope of(Place place, Fields fields) {
+        return new Scope(place, fields, Map.of(), Set.of(), false);
     }
 
     Scope insideAggregate() {
-        return new Scope(Place.AGGREGATE, input, aliases, keys);
+        return new Scope(Place.AGGREGATE, fields, aliases, keys, windowed);
     }
 
-    /** Refuses an aggregate or a bound of the window, unless this place comes after one. */
-    void requireWindow(Expr.Call call) {
-        String name = call.name().lowerCase();
+    /** Refuses an aggregate or a bound of the window, unless this place comes after the grouping. */
+    public void requireGroup(String name, Span span) {
         String problem = switch (place) {
-            case WINDOWED_SELECT, HAVING -> "";
+            case SELECT, HAVING, ORDER_BY -> "";
+            case FROM -> name + " can't stand in FROM: compute it in a subquery";
             case WHERE -> name + " can't stand in WHERE, which sees single rows: use HAVING";
             case GROUP_BY -> name + " can't stand in GROUP BY: group by fields of the input";
             case AGGREGATE -> name + " can't stand inside an aggregate: move it outside";
-            case PLAIN_SELECT -> name + " with no window is not supported: add GROUP BY TumblingWindow('1m')";
         };
         if (!problem.isEmpty()) {
-            throw new Refusal(call.span(), problem);
+            throw new Refusal(span, problem);
         }
     }
 
-    /** An exact name beats another letter case. Then a field beats an alias, except in HAVING if it is not a key. */
-    Term resolve(Expr.Name reference, Terms terms, Functions functions) {
-        Word name = reference.name();
-        boolean seesAliases = seesAliases() && reference.qualifier() == null;
-        Optional<Field> field = input.find(name.text());
-        Term column = field.isEmpty() ? null : terms.input(field.get(), reference.span());
-        Term alias = seesAliases ? aliases.get(name.text()) : null;
-        boolean fieldWins = field.isPresent()
-                && field.get().name().equals(name.text())
-                && (place != Place.HAVING || keys.contains(column));
-        if (alias != null && !fieldWins) {
-            return alias;
+    /** Null for one of the {@link #WINDOW_NAMES} that no field or alias has. */
+    public @Nullable Resolved resolve(Expr.Name reference, Terms terms) {
+        List<Word> parts = reference.parts();
+        Word first = parts.get(0);
+        Resolved resolved = parts.size() == 1 ? null : dotted(reference, terms);
+        resolved = resolved == null ? bare(first, parts.subList(1, parts.size()), terms) : resolved;
+        if (resolved == null && !(windowed && parts.size() == 1 && WINDOW_NAMES.contains(first.lowerCase()))) {
+            throw unknown(first, parts.size() > 1);
         }
-        if (column != null) {
-            return column;
-        }
-        List<Term> alike = seesAliases ? aliasesLike(name.text()) : List.of();
-        if (alike.size() == 1) {
-            return alike.get(0);
-        }
-        throw unknown(name, functions);
+        return resolved;
     }
 
     /** Refuses {@code "x"} where it could as well be a name. */
     void checkString(Expr.Literal quoted) {
         String text = quoted.text();
-        if (input.find(text).isPresent() || (seesAliases() && !aliasesLike(text).isEmpty())) {
+        if (fields.has(text)
+                || (seesAliases() && place != Place.SELECT && !aliasesLike(text).isEmpty())) {
             throw new Refusal(
                     quoted.span(),
                     quoted.span().brief() + " is ambiguous, since a column has that name: write `"
-                            + text.replace("`", "``") + "` for the column, or "
-                            + Span.quote(text.replace("'", "''")) + " for the text");
+                            + text.replace("`", "``") + "` for the column, or " + Span.quote(text.replace("'", "''"))
+                            + " for the text");
         }
     }
 
@@ -90,6 +102,66 @@ public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Te
                 name.span(),
                 "there is no field " + name.quoted() + ". " + Suggestions.hint(name.text(), known, "fields")
                         + quotingHint(name, known));
+    }
+
+    /** A field whose own name holds the dots comes first. A JSON field beats an input's name, but not its alias. */
+    private @Nullable Resolved dotted(Expr.Name reference, Terms terms) {
+        List<Word> parts = reference.parts();
+        Word first = parts.get(0);
+        Optional<Fields.Origin> origin = fields.origin(first);
+        Optional<Fields.Found> whole = origin.isPresent()
+                ? origin.get()
+                        .names()
+                        .find(joined(parts.subList(1, parts.size())))
+                        .filter(field -> parts.size() > 2)
+                        .map(field -> new Fields.Found(origin.get(), field))
+                : Optional.empty();
+        whole = whole.or(() -> fields.find(new Word(joined(parts), reference.span())));
+        if (whole.isPresent()) {
+            return new Resolved(fields.term(whole.get(), terms, reference.span()), whole.get(), List.of());
+        }
+        if (origin.isEmpty()) {
+            return null;
+        }
+        Schema names = origin.get().names();
+        Optional<Field> field = names.find(parts.get(1).text());
+        boolean nests = names.find(first.text())
+                .filter(found -> found.type().equals(FieldType.JSON))
+                .isPresent();
+        if (nests && (field.isEmpty() || !origin.get().hasAlias())) {
+            return null;
+        }
+        Fields.Found found = new Fields.Found(
+                origin.get(),
+                field.orElseThrow(() -> noField(
+                        parts.get(1), names.fields().stream().map(Field::name).toList())));
+        Span span = first.span().through(parts.get(1).span());
+        return new Resolved(fields.term(found, terms, span), found, parts.subList(2, parts.size()));
+    }
+
+    /** An exact name beats another letter case. Then a field beats an alias, except in ORDER BY, and in HAVING if it is not a key. */
+    private @Nullable Resolved bare(Word name, List<Word> rest, Terms terms) {
+        Term alias = seesAliases() ? aliases.get(name.text()) : null;
+        if (alias != null && place == Place.ORDER_BY) {
+            return new Resolved(alias, null, rest);
+        }
+        Fields.Found field = fields.find(name).orElse(null);
+        Term column = field == null ? null : fields.term(field, terms, name.span());
+        boolean fieldWins = field != null
+                && (place == Place.SELECT
+                        || (field.name().equals(name.text()) && (place != Place.HAVING || keys.contains(column))));
+        if (alias != null && !fieldWins) {
+            return new Resolved(alias, null, rest);
+        }
+        if (column != null) {
+            return new Resolved(column, field, rest);
+        }
+        List<Term> alike = seesAliases() ? aliasesLike(name.text()) : List.of();
+        return alike.size() == 1 ? new Resolved(alike.get(0), null, rest) : null;
+    }
+
+    private static String joined(List<Word> parts) {
+        return parts.stream().map(Word::text).collect(Collectors.joining("."));
     }
 
     private static String quotingHint(Word name, List<String> known) {
@@ -104,7 +176,7 @@ public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Te
     }
 
     private boolean seesAliases() {
-        return place == Place.GROUP_BY || place == Place.HAVING;
+        return place != Place.FROM && place != Place.WHERE && place != Place.AGGREGATE;
     }
 
     private List<Term> aliasesLike(String name) {
@@ -114,23 +186,27 @@ public record Scope(Place place, Schema input, Map<String, Term> aliases, Set<Te
                 .toList();
     }
 
-    private Refusal unknown(Word name, Functions functions) {
+    private Refusal unknown(Word name, boolean qualifies) {
         if (aliases.containsKey(name.text())) {
             return new Refusal(
                     name.span(),
                     name.quoted() + " is an alias, and only the input's fields can stand here: repeat its expression");
         }
-        if (name.lowerCase().equals("window_start")) {
+        if (WINDOW_NAMES.contains(name.lowerCase())) {
             return new Refusal(
-                    name.span(), "there is no field " + name.quoted() + ". Did you mean " + name.lowerCase() + "()?");
+                    name.span(),
+                    "there is no field " + name.quoted() + ", and no window: add one, or select " + name.lowerCase()
+                            + "() under that name in the subquery that has it");
         }
-        List<String> known =
-                new ArrayList<>(input.fields().stream().map(Field::name).toList());
-        if (seesAliases()) {
-            known.addAll(aliases.keySet());
-        }
+        List<String> known = new ArrayList<>(fields.names());
+        known.addAll(seesAliases() ? aliases.keySet() : List.of());
+        known.addAll(qualifies ? fields.labels() : List.of());
         if (Suggestions.closest(name.text(), known).isEmpty()) {
-            Suggestions.closest(name.text(), List.of("TRUE", "FALSE", "NULL")).ifPresent(known::add);
+            Suggestions.closest(
+                            name.text(), List.of("TRUE", "FALSE", "NULL", "now()", "current_date()", "current_time()"))
+                    .or(() -> Optional.of("now()")
+                            .filter(unused -> name.lowerCase().equals("current_timestamp")))
+                    .ifPresent(known::add);
         }
         return noField(name, known);
     }

@@ -8,8 +8,10 @@ import io.millrace.row.FieldType;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,8 @@ public final class Terms {
 
     private final Map<List<@Nullable Object>, Term> known = new HashMap<>();
     private final Map<Term, TimeUnit> epochUnits = new HashMap<>();
+    private final Map<Term, Long> timeOffsetsNs = new HashMap<>();
+    private final Set<Object> usersCode = new LinkedHashSet<>();
     private final ZoneId zone;
 
     public Terms(ZoneId zone) {
@@ -39,6 +43,32 @@ public final class Terms {
     /** Notes that a term is the stream's time as a number of these units, so that it works as a TIMESTAMP too. */
     public void noteEpoch(Term term, TimeUnit unit) {
         epochUnits.put(term, unit);
+    }
+
+    /** Notes that a term is the time of its row, plus an offset. */
+    public void noteTime(Term term, long offsetNs) {
+        timeOffsetsNs.put(term, offsetNs);
+    }
+
+    /** Null for a term that is not the time of its row. */
+    public @Nullable Long timeOffsetNs(Term term) {
+        return timeOffsetsNs.get(term);
+    }
+
+    /** Whether rows come in this term's order, but for the disorder that their stream is known to have. */
+    public boolean isTime(Term term) {
+        return timeOffsetsNs.containsKey(term)
+                || term.operation() instanceof Operation.WindowBound
+                || term.operation() == Operation.Stamp.CLOCK;
+    }
+
+    /** Notes a function of the user's, whose class tells one version of a pipeline from another. */
+    public void noteUsersCode(Object function) {
+        usersCode.add(function);
+    }
+
+    public Set<Object> usersCode() {
+        return usersCode;
     }
 
     public @Nullable TimeUnit epochUnit(Term term) {
@@ -60,6 +90,17 @@ public final class Terms {
     /** A formula in which {@code ~} is a site of its own. */
     public Term formula(Site.Maker site, String java, FieldType type, Span span, Term... arguments) {
         return of(new Operation.Formula(java, "", site, false), type, span, arguments);
+    }
+
+    /** The same conversion, giving NULL where it would fail. */
+    public Term forgiving(Term term) {
+        return term.operation() instanceof Operation.Formula formula
+                ? of(
+                        new Operation.Formula(formula.java(), formula.nullIf(), formula.site(), true),
+                        term.type(),
+                        term.span(),
+                        term.arguments())
+                : term;
     }
 
     public Term isNull(Term term, Span span) {

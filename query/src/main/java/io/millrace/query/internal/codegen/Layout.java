@@ -9,28 +9,39 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where generated code finds its terms. A field of the input lies at its own position, which it keeps as a row is widened.
+ * Where generated code finds its terms.
  *
+ * @param hasInput whether the row starts with the fields of the input, as it does until a step makes rows of its own
  * @param given the position of each term that the row holds ready made, as a window's result holds its keys and aggregates
  * @param other a second row: a join's right one, or the state that a key had so far
  * @param zone the zone of times that are spelt with no offset
  */
 public record Layout(
-        Schema schema, Map<Term, Integer> given, @Nullable Layout other, ZoneId zone) {
+        Schema schema,
+        boolean hasInput,
+        Map<Term, Integer> given,
+        @Nullable Layout other,
+        ZoneId zone) {
 
     public static Layout of(Schema schema, ZoneId zone) {
-        return new Layout(schema, Map.of(), null, zone);
+        return new Layout(schema, true, Map.of(), null, zone);
+    }
+
+    public static Layout of(Schema schema, Map<Term, Integer> given, ZoneId zone) {
+        return new Layout(schema, false, given, null, zone);
     }
 
     public Layout with(Layout second) {
-        return new Layout(schema, given, second, zone);
+        return new Layout(schema, hasInput, given, second, zone);
     }
 
     /** The field of this row that holds a term, if one does. */
     public @Nullable Column find(Term term) {
         Integer index = given.get(term);
-        if (index == null && term.operation() instanceof Operation.Input input) {
+        if (index == null && hasInput && term.operation() instanceof Operation.Input input) {
             index = input.field().index();
+        } else if (term.operation() instanceof Operation.Position position) {
+            index = position.index();
         }
         return index == null ? null : Column.of(schema.fields().get(index));
     }

@@ -1,24 +1,90 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.operators.Window;
-import io.millrace.operators.internal.aggregate.AggregateFunction;
-import io.millrace.query.internal.bind.AggregateCall;
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Conversions;
 import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.WindowBoundCall;
-import java.util.ArrayList;
-import java.util.EnumSet;
+import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.TypeName;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.FieldType;
 import java.util.List;
+import java.util.stream.Stream;
 
+/** The functions of more than one row's values, and those that change the rows or their types. */
 final class GroupFunctions {
     private GroupFunctions() {}
 
     static List<Definition> all() {
-        List<Definition> all = new ArrayList<>();
-        for (AggregateFunction function : EnumSet.range(AggregateFunction.COUNT, AggregateFunction.LAST_VALUE)) {
-            all.add(Definition.Group.AGGREGATE.define(function.sqlName() + "([x])", "", new AggregateCall(function)));
+        return Stream.of(AggregateFunctions.all(), AnalyticFunctions.all(), others())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<Definition> others() {
+        return List.of(
+                Group.WINDOW.define(
+                        "window_start()",
+                        "The TIMESTAMP at which the window starts.",
+                        call -> bound(call, Window.START)),
+                Group.WINDOW.define(
+                        "window_end()", "The TIMESTAMP just after the window.", call -> bound(call, Window.END)),
+                Group.WINDOW.define(
+                        "window_id()",
+                        "The window's start and end in nanoseconds since 1970, with an underscore between.",
+                        GroupFunctions::windowId),
+                Group.WINDOW.define(
+                        "unnest(array)",
+                        "A row for each element, as JSON; none for NULL or an empty array. Several in one select list go side by side.",
+                        GroupFunctions::unnest),
+                Group.CONVERSION.define(
+                        "cast(x, type)",
+                        "CAST(x AS type), with the type's name as text: cast(x, 'int').",
+                        call -> cast(call, false)),
+                Group.CONVERSION.define(
+                        "try_cast(x, type)",
+                        "The same, but NULL for a value that doesn't convert.",
+                        call -> cast(call, true)));
+    }
+
+    private static Term bound(Call call, String field) {
+        Scope scope = call.binder().scope();
+        if (scope.place() != Scope.Place.GROUP_BY) {
+            scope.requireGroup(call.name(), call.span());
         }
-        all.add(Definition.Group.WINDOW.define("window_start()", "", new WindowBoundCall(Window.START)));
-        all.add(Definition.Group.WINDOW.define("window_end()", "", new WindowBoundCall(Window.END)));
-        return all;
+        if (!scope.windowed()) {
+            throw new Refusal(
+                    call.span(), call.name() + " needs a window: add one, such as GROUP BY TumblingWindow('1m')");
+        }
+        return call.terms().of(new Operation.WindowBound(field), FieldType.TIMESTAMP, call.span());
+    }
+
+    private static Term windowId(Call call) {
+        Conversions conversions = call.conversions();
+        Term start = conversions.toText(call.formula("$0", FieldType.BIGINT, bound(call, Window.START)), call.span());
+        Term end = conversions.toText(call.formula("$0", FieldType.BIGINT, bound(call, Window.END)), call.span());
+        Term mark = call.terms().constant("_", FieldType.STRING, call.span());
+        return conversions.join(conversions.join(start, mark, call.span()), end, call.span());
+    }
+
+    private static Term unnest(Call call) {
+        Scope.Place place = call.binder().scope().place();
+        if (place != Scope.Place.SELECT) {
+            throw new Refusal(
+                    call.span(),
+                    "unnest gives rows, so it can't stand here: write FROM name, unnest(array) AS element");
+        }
+        return call.binder().unnest(call.operand(0), 0, call.span());
+    }
+
+    private static Term cast(Call call, boolean forgiving) {
+        Word type = new Word(
+                call.literal(1, String.class, "a type's name in quotes"),
+                call.operand(1).span());
+        return call.binder().cast(call.operand(0), TypeName.of(type, List.of()), forgiving, call.span());
     }
 }

@@ -184,7 +184,6 @@ final class MathFunctions {
         return call.formula(DOUBLES + ".random($0, $1)", FieldType.DOUBLE, seed, place);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     private static Term rounded(Call call, RoundingMode mode, String onDouble) {
         Term x = call.number(0);
         Term places = Arguments.wholeOr(call, 1, 0);
@@ -200,7 +199,8 @@ final class MathFunctions {
             int precision = type.precision() - type.scale() + 1 + scale;
             type = FieldType.decimal(Math.min(FieldType.MAX_PRECISION, precision), scale);
         }
-        String java = "~.round(#0, $1, " + type.precision() + ", " + type.scale() + ", " + mode.ordinal() + ")";
+        String java = "~.round(#0, $1, " + type.precision() + ", " + type.scale() + ", java.math.RoundingMode."
+                + mode.name() + ")";
         return call.formula(EXACT, java, type, x, places);
     }
 }

@@ -2,77 +2,122 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
-import io.millrace.query.internal.syntax.Statement;
+import io.millrace.query.internal.syntax.Over;
+import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Word;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the fields that a statement names, and refuses the functions and qualifiers that no schema could mend. */
+/** Collects the fields that one SELECT names of each of its sources, and refuses the calls that no schema could mend. */
 final class Mentions {
-    private final Statement statement;
     private final Functions functions;
+    private final List<Select.Source> sources = new ArrayList<>();
+    private final IdentityHashMap<Select.Source, Set<List<String>>> paths = new IdentityHashMap<>();
     private final Set<String> aliases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    private final Set<String> fields = new LinkedHashSet<>();
+    private final Set<Over> visited = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private Mentions(Statement statement, Functions functions) {
-        this.statement = statement;
+    /** Names that stand for no field: those of a window's bounds, and those that {@code unnest} gives. */
+    private final Set<String> made = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    private final Set<Select.Source> starred = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    Mentions(Select select, Functions functions) {
         this.functions = functions;
+        sources.add(select.source());
+        for (Select.Addition addition : select.additions()) {
+            if (addition instanceof Select.Join join) {
+                sources.add(join.source());
+            } else if (addition instanceof Select.Unnest unnest) {
+                Stream.of(unnest.column(), unnest.qualifier())
+                        .filter(Objects::nonNull)
+                        .forEach(name -> made.add(name.text()));
+            }
+        }
+        sources.forEach(source -> paths.put(source, new LinkedHashSet<>()));
+        made.addAll(select.grouping().hasWindow() ? Scope.WINDOW_NAMES : Set.of());
+        for (Select.Item item : select.items()) {
+            if (item.expression() instanceof Expr.Star star) {
+                starred.addAll(
+                        star.qualifier() == null
+                                ? sources
+                                : called(star.qualifier().text()).stream().toList());
+            }
+            visit(item.expression(), true);
+            Stream.ofNullable(item.alias()).forEach(alias -> aliases.add(alias.text()));
+        }
+        select.additions()
+                .forEach(addition -> visit(
+                        addition instanceof Select.Join join ? join.condition() : ((Select.Unnest) addition).array(),
+                        false));
+        visit(select.where(), false);
+        select.grouping().keys().forEach(key -> visit(key, true));
+        Stream.of(
+                        select.grouping().trigger(),
+                        select.tail().having(),
+                        select.tail().qualify())
+                .forEach(condition -> visit(condition, true));
+        select.tail().order().forEach(entry -> visit(entry.expression(), true));
     }
 
-    /** The fields, in order of first mention. */
-    static Set<String> fields(Statement statement, Functions functions) {
-        Mentions mentions = new Mentions(statement, functions);
-        for (Statement.Item item : statement.items()) {
-            if (item instanceof Statement.Selected selected) {
-                mentions.visit(selected.expression(), false);
-                if (selected.aliased()) {
-                    mentions.aliases.add(selected.name().text());
-                }
-            } else {
-                mentions.checkQualifier(((Statement.Star) item).qualifier());
-            }
-        }
-        mentions.visit(statement.where(), false);
-        for (Expr entry : statement.groupBy()) {
-            if (!(entry instanceof Expr.Call call && Functions.isWindow(call))) {
-                mentions.visit(entry, true);
-            }
-        }
-        mentions.visit(statement.having(), true);
-        return mentions.fields;
+    List<Select.Source> sources() {
+        return sources;
+    }
+
+    /** Each is a field's name, and then the keys that lead into it. In a join, a name with no qualifier could be of any source, and is in none. */
+    Set<List<String>> pathsOf(Select.Source source) {
+        return Objects.requireNonNull(paths.get(source));
+    }
+
+    /** The one source that a column of this name can come from by a star, if there is just one. */
+    Optional<Select.Source> behindStar(String column) {
+        return starred.size() == 1 && !aliases.contains(column) && !made.contains(column)
+                ? starred.stream().findFirst()
+                : Optional.empty();
     }
 
     private void visit(@Nullable Expr expression, boolean seesAliases) {
         if (expression instanceof Expr.Name name) {
-            checkQualifier(name.qualifier());
-            if (!seesAliases
-                    || name.qualifier() != null
-                    || !aliases.contains(name.name().text())) {
-                fields.add(name.name().text());
+            note(name.parts().stream().map(Word::text).toList(), seesAliases);
+        } else if (expression instanceof Expr.Call call) {
+            Over over = call.modifiers().over();
+            boolean aggregates = functions.find(call).group() == Definition.Group.AGGREGATE && over == null;
+            call.children().forEach(child -> visit(child, seesAliases && !aggregates));
+            if (over != null && visited.add(over)) {
+                over.expressions().forEach(child -> visit(child, seesAliases));
             }
         } else if (expression != null) {
-            boolean aggregates =
-                    expression instanceof Expr.Call call && functions.find(call).group() == Definition.Group.AGGREGATE;
             for (Expr child : expression.children()) {
-                visit(child, seesAliases && !aggregates);
+                visit(child, seesAliases);
             }
         }
     }
 
-    private void checkQualifier(@Nullable Word qualifier) {
-        Word input = statement.inputAlias() == null ? statement.input() : statement.inputAlias();
-        if (qualifier != null
-                && !qualifier.text().equalsIgnoreCase(input.text())
-                && !qualifier.text().equalsIgnoreCase(statement.input().text())) {
-            throw new Refusal(
-                    qualifier.span(),
-                    qualifier.quoted()
-                            + " is not the input's name, and a nested path is not supported: qualify a field with "
-                            + input.quoted() + ", or put a name that holds a dot in `backticks`");
+    private void note(List<String> parts, boolean seesAliases) {
+        Optional<Select.Source> qualified = parts.size() > 1 ? called(parts.get(0)) : Optional.empty();
+        if (qualified.isPresent()) {
+            pathsOf(qualified.get()).add(parts.subList(1, parts.size()));
+        } else if (sources.size() == 1
+                && !made.contains(parts.get(0))
+                && !(seesAliases && aliases.contains(parts.get(0)))) {
+            pathsOf(sources.get(0)).add(parts);
         }
+    }
+
+    private Optional<Select.Source> called(String qualifier) {
+        return sources.stream()
+                .filter(source -> source.qualifiers().stream().anyMatch(qualifier::equalsIgnoreCase))
+                .min(Comparator.comparing(source -> !source.qualifiers().get(0).equalsIgnoreCase(qualifier)));
     }
 }

@@ -2,59 +2,76 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.operators.Window;
 import io.millrace.operators.Windows;
-import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
-import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.Word;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
- * GROUP BY, taken apart into its window and its keys.
+ * A window that a call describes.
  *
- * @param span the window's
+ * @param size the length of every window, where they all have one; else null
+ * @param ofTime whether the watermark fires it, and not a row
  */
-record WindowClause(Window window, Span span, List<Expr> keys) {
-    /** There is at least one entry. */
-    static WindowClause of(List<Expr> groupBy) {
-        List<Expr> keys = new ArrayList<>();
-        Expr.Call window = null;
-        for (Expr entry : groupBy) {
-            if (!(entry instanceof Expr.Call call && Functions.isWindow(call))) {
-                keys.add(entry);
-            } else if (window == null) {
-                window = call;
-            } else {
-                throw new Refusal(call.span(), "the query has two windows: keep one");
+record WindowClause(Window window, @Nullable Duration size, boolean ofTime) {
+
+    static WindowClause of(Expr.Call call, Options options) {
+        if (!call.modifiers().equals(Expr.Modifiers.NONE)) {
+            throw new Refusal(call.span(), call.name().text() + " takes only its arguments: leave out the rest");
+        }
+        return switch (call.name().lowerCase()) {
+            case "tumblingwindow" ->
+                grid(call, 1, options, "TumblingWindow('1m'), with an offset after it if you need one");
+            case "slidingwindow" -> grid(call, 2, options, "SlidingWindow('1m', '10s') for its size and its slide");
+            case "sessionwindow" -> {
+                check(call, 1, 1, "SessionWindow('30s') for its gap");
+                yield new WindowClause(Windows.session(length(call, 0, "the session's gap")), null, true);
             }
-        }
-        if (window == null) {
-            throw Refusal.unsupported(
-                    groupBy.get(0).span(), "GROUP BY with no window", "add one, such as TumblingWindow('1m')");
-        }
-        return new WindowClause(window(window), window.span(), List.copyOf(keys));
+            default -> counting(call);
+        };
     }
 
-    private static Window window(Expr.Call call) {
-        if (!call.name().lowerCase().equals("tumblingwindow")) {
-            throw Refusal.unsupported(call.span(), call.name().text(), "use TumblingWindow");
+    private static WindowClause grid(Expr.Call call, int lengths, Options options, String example) {
+        check(call, lengths, lengths + 1, example);
+        Duration size = length(call, 0, "the window's size");
+        Duration offset = call.arguments().size() > lengths
+                ? DurationText.signed(
+                        DurationText.word(call.arguments().get(lengths), "the window's offset"), "the window's offset")
+                : options.length(Options.Key.OFFSET).orElse(Duration.ZERO);
+        Window window = Windows.sliding(size, lengths == 1 ? size : length(call, 1, "the window's slide"))
+                .offsetBy(offset)
+                .inZone(options.zone());
+        return new WindowClause(window, options.zone() instanceof ZoneOffset ? size : null, true);
+    }
+
+    private static WindowClause counting(Expr.Call call) {
+        check(call, 1, 1, "CountingWindow(100) for its rows");
+        Expr argument = call.arguments().get(0);
+        String rows = argument instanceof Expr.Literal literal ? literal.text().strip() : "";
+        if (!rows.matches("\\d{1,18}") || Long.parseLong(rows) == 0) {
+            throw new Refusal(argument.span(), "CountingWindow counts rows: give a whole number above 0, such as 100");
         }
-        List<Expr> arguments = call.arguments();
-        if (arguments.size() > 1) {
-            throw Refusal.unsupported(
-                    arguments.get(1).span(), "a window's offset", "give TumblingWindow its size alone");
-        }
-        if (arguments.isEmpty() || !(arguments.get(0) instanceof Expr.Literal literal)) {
+        return new WindowClause(Windows.counting(Long.parseLong(rows)), null, false);
+    }
+
+    private static void check(Expr.Call call, int least, int most, String example) {
+        int count = call.arguments().size();
+        if (count < least || count > most) {
             throw new Refusal(
-                    arguments.isEmpty() ? call.span() : arguments.get(0).span(),
-                    "TumblingWindow needs its size as a literal: write TumblingWindow('1m')");
+                    call.span(),
+                    call.name().text() + " can't take " + count + (count == 1 ? " argument" : " arguments") + ": write "
+                            + example);
         }
-        Duration size = DurationText.parse(new Word(literal.text(), literal.span()), "the window's size");
-        if (size.isZero()) {
-            throw new Refusal(literal.span(), "the window's size is 0: give more than that, such as '1m'");
+    }
+
+    private static Duration length(Expr.Call call, int index, String what) {
+        Expr argument = call.arguments().get(index);
+        Duration length = DurationText.of(argument, what);
+        if (length.isZero()) {
+            throw new Refusal(argument.span(), what + " is 0: give more than that, such as '1m'");
         }
-        return Windows.tumbling(size);
+        return length;
     }
 }

@@ -1,4 +1,4 @@
-/** Turns a statement into steps of a pipeline. */
+/** Checks a script, and turns it into the engine's steps. No other package of this module knows the engine's internals. */
 @NullMarked
 package io.millrace.query.internal.plan;
 

@@ -73,15 +73,6 @@ public final class Casts extends Site {
         return jsonView.slice(value, 0, value.length());
     }
 
-    /** Takes a text for JSON, which it must be. */
-    public Text parsed(Text value) {
-        String compact = JsonValues.compact(value.toString());
-        if (compact == null) {
-            throw misfit("well-formed JSON, nested at most " + JsonValues.MAX_DEPTH + " deep", value);
-        }
-        return json.clear().put(compact);
-    }
-
     public boolean toBoolean(Text value) {
         Text word = unquoted(value);
         if (isAny(word, TRUE) || isAny(word, FALSE)) {
@@ -90,20 +81,20 @@ public final class Casts extends Site {
         throw misfit("true or false", value);
     }
 
-    /** The mode is the ordinal of a {@link RoundingMode}. A precision of 0 stands for BIGINT. */
-    public long rescale(long high, long low, int scale, int precision, int newScale, int mode) {
+    /**  A precision of 0 stands for BIGINT. */
+    public long rescale(long high, long low, int scale, int precision, int newScale, RoundingMode mode) {
         return exact.rescale(site, high, low, scale, precision, newScale, mode);
     }
 
     /** The same for a DOUBLE, which counts as the digits that spell it. */
-    public long rescale(double value, int precision, int newScale, int mode) {
+    public long rescale(double value, int precision, int newScale, RoundingMode mode) {
         if (Math.abs(value) < 0x1p63 && value == Math.rint(value)) {
             return rescale((long) value >> 63, (long) value, 0, precision, newScale, mode);
         }
         return rescale(doubleText(value, false), precision, newScale, mode);
     }
 
-    public long rescale(Text value, int precision, int newScale, int mode) {
+    public long rescale(Text value, int precision, int newScale, RoundingMode mode) {
         return scalars.rescale(site, value, precision, newScale, mode);
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class ExactMath {
     private static final int MAX_EXACT_POWER = 22;
     private static final int FRACTION_BITS = 52;
-    private static final RoundingMode[] MODES = RoundingMode.values();
+
     private static final long[] POWERS =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
@@ -119,23 +119,23 @@ public final class ExactMath {
     /**
      * Brings a decimal to a type, or throws if it doesn't fit. A precision of 0 stands for BIGINT. It allocates to round one past 18 digits.
      *
-     * @param mode the ordinal of HALF_UP, DOWN, FLOOR, CEILING or UNNECESSARY among {@link RoundingMode}'s
+     * @param mode HALF_UP, DOWN, FLOOR, CEILING or UNNECESSARY
      */
-    public long rescale(int site, long high, long low, int scale, int precision, int newScale, int mode) {
+    public long rescale(int site, long high, long low, int scale, int precision, int newScale, RoundingMode mode) {
         boolean done = false;
         if (newScale >= scale) {
             done = left.set(high, low).scaleUp(newScale - scale);
         } else if (high == low >> 63 && scale - newScale < POWERS.length) {
             long unit = POWERS[scale - newScale];
             long rest = low % unit;
-            boolean away = switch (MODES[mode]) {
+            boolean away = switch (mode) {
                 case HALF_UP -> 2 * Math.abs(rest) >= unit;
                 case FLOOR -> rest < 0;
                 case CEILING -> rest > 0;
                 default -> false;
             };
             left.set(low / unit + (away ? Long.signum(rest) : 0));
-            done = rest == 0 || MODES[mode] != RoundingMode.UNNECESSARY;
+            done = rest == 0 || mode != RoundingMode.UNNECESSARY;
         }
         return done
                         && (precision == 0
@@ -145,8 +145,8 @@ public final class ExactMath {
                 : rescale(site, Int128.toBigDecimal(high, low, scale), precision, newScale, mode);
     }
 
-    public long rescale(int site, BigDecimal value, int precision, int newScale, int mode) {
-        BigDecimal fitted = fitted(value, precision, newScale, MODES[mode]);
+    public long rescale(int site, BigDecimal value, int precision, int newScale, RoundingMode mode) {
+        BigDecimal fitted = fitted(value, precision, newScale, mode);
         if (fitted == null) {
             throw new BadRowException("'" + sites.get(site) + "' needs " + wanted(precision, newScale) + ", but got "
                     + RowText.shorten(value.toString(), TextValues.MAX_SHOWN_CHARS)

@@ -26,6 +26,6 @@ public final class PathStep extends Site {
     public Text either(Text json, Text step) {
         return step.isJsonString()
                 ? member(json, scalars.content(site, step, strings))
-                : element(json, scalars.rescale(site, step, 0, 0, RoundingMode.UNNECESSARY.ordinal()));
+                : element(json, scalars.rescale(site, step, 0, 0, RoundingMode.UNNECESSARY));
     }
 }

@@ -9,6 +9,7 @@ import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.List;
 
@@ -95,10 +96,14 @@ public final class TextValues {
     }
 
     /** The number that a text spells, at another scale: see {@link ExactMath#rescale}. */
-    public long rescale(int site, Text value, int precision, int newScale, int mode) {
+    public long rescale(int site, Text value, int precision, int newScale, RoundingMode mode) {
         return readNumber(site, value)
                 ? exact.rescale(site, digits.high(), digits.low(), scale, precision, newScale, mode)
                 : exact.rescale(site, toBigDecimal(site, value), precision, newScale, mode);
+    }
+
+    String sql(int site) {
+        return sites.get(site);
     }
 
     /** What the last {@link #spellsNumber} read. */

@@ -16,7 +16,9 @@ public enum BinaryOperator {
     SUBTRACT,
     MULTIPLY,
     DIVIDE,
-    REMAINDER;
+    REMAINDER,
+    CONCATENATE,
+    DISTINCT;
 
     static BinaryOperator of(String spelling) {
         return switch (spelling) {
@@ -31,6 +33,7 @@ public enum BinaryOperator {
             case "*" -> MULTIPLY;
             case "/" -> DIVIDE;
             case "%" -> REMAINDER;
+            case "||" -> CONCATENATE;
             default -> valueOf(spelling.toUpperCase(Locale.ROOT));
         };
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Expr {
     Span span();
 
-    /** The expressions directly inside this one. */
+    /** The expressions directly inside this one, but for those of an OVER. */
     default List<Expr> children() {
         return List.of();
     }
@@ -30,14 +30,21 @@ public sealed interface Expr {
         MINUS,
         NOT,
         IS_NULL,
-        IS_NOT_NULL
+        IS_TRUE,
+        IS_FALSE
     }
 
     /** A literal, whose text has lost its quotes. A number includes its sign. */
     record Literal(LiteralKind kind, String text, Span span) implements Expr {}
 
-    /** A field or an alias. */
-    record Name(@Nullable Word qualifier, Word name, Span span) implements Expr {}
+    /** {@code INTERVAL '5' MINUTE}, whose text is then {@code 5 MINUTE}. */
+    record Interval(Word text, Span span) implements Expr {}
+
+    /** Names with dots between them: perhaps a qualifier, then a field or an alias, then keys that lead into it. */
+    record Name(List<Word> parts, Span span) implements Expr {}
+
+    /** All fields, as a select list or a function's argument has them. */
+    record Star(@Nullable Word qualifier, Span span) implements Expr {}
 
     /** An operator and its one operand. */
     record Unary(UnaryOperator operator, Expr operand, Span span) implements Expr {
@@ -59,11 +66,83 @@ public sealed interface Expr {
     /** One further step of a chain, which ends where {@code soFar} does. */
     record Link(BinaryOperator operator, Span operatorSpan, Expr operand, Span soFar) {}
 
-    /** A function, aggregate or window. {@code star} is true for {@code f(*)}. */
-    record Call(Word name, List<Expr> arguments, boolean star, Span span) implements Expr {
+    /** A value, and the indexes, keys and casts that follow it. */
+    record Postfix(Expr base, List<Step> steps, Span span) implements Expr {
         @Override
         public List<Expr> children() {
-            return arguments;
+            return Stream.concat(
+                            Stream.of(base),
+                            steps.stream()
+                                    .flatMap(
+                                            step -> step instanceof Index index ? Stream.of(index.index) : Stream.of()))
+                    .toList();
         }
+    }
+
+    /** One step of a {@link Postfix}, which ends where {@code soFar} does. */
+    sealed interface Step {
+        Span soFar();
+    }
+
+    /** An object's key, or an array's index. */
+    record Index(Expr index, Span soFar) implements Step {}
+
+    /** A conversion. One that is {@code forgiving} gives NULL for a value that doesn't convert. */
+    record Cast(TypeName type, boolean forgiving, Span soFar) implements Step {}
+
+    /** CASE, whose tests are conditions or, if it has a subject, values to compare that with. */
+    record Case(
+            @Nullable Expr subject,
+            List<Expr> tests,
+            List<Expr> results,
+            @Nullable Expr otherwise,
+            Span span) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return Stream.of(Stream.ofNullable(subject), tests.stream(), results.stream(), Stream.ofNullable(otherwise))
+                    .flatMap(part -> part)
+                    .toList();
+        }
+    }
+
+    /** IN with a list. */
+    record In(Expr operand, List<Expr> elements, Span span) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return Stream.concat(Stream.of(operand), elements.stream()).toList();
+        }
+    }
+
+    /** BETWEEN. */
+    record Between(Expr operand, Expr least, Expr most, Span span) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return List.of(operand, least, most);
+        }
+    }
+
+    /** {@code [a, b]}. */
+    record Array(List<Expr> children, Span span) implements Expr {}
+
+    /** A function, aggregate or window. */
+    record Call(Word name, List<Expr> arguments, Modifiers modifiers, Span span) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return Stream.concat(arguments.stream(), Stream.ofNullable(modifiers.filter))
+                    .toList();
+        }
+    }
+
+    /**
+     * What a call can have beside its arguments.
+     *
+     * @param ignoresNulls null if it has neither IGNORE NULLS nor RESPECT NULLS
+     */
+    record Modifiers(
+            boolean distinct,
+            @Nullable Expr filter,
+            @Nullable Boolean ignoresNulls,
+            @Nullable Over over) {
+        public static final Modifiers NONE = new Modifiers(false, null, null, null);
     }
 }

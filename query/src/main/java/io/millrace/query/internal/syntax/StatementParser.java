@@ -11,14 +11,18 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 
-/** Parses one statement, within the limits on its size. */
+/** Parses a query's text, within the limits on its size. */
 public final class StatementParser extends SqlParser {
-    public static final int MAX_CHARS = 1_000_000;
+    public static final int MAX_CHARS = 4_000_000;
     public static final int MAX_NESTING = 100;
     public static final int MAX_OPERANDS = 20_000;
+    public static final int MAX_LISTED_VALUES = 200_000;
+    public static final int MAX_SOURCES = 200;
 
     private final SourceText source;
     private int operands;
+    private int listedValues;
+    private int sources;
 
     private StatementParser(SourceText source, CommonTokenStream tokens) {
         super(tokens);
@@ -28,15 +32,15 @@ public final class StatementParser extends SqlParser {
         getInterpreter().setPredictionMode(PredictionMode.SLL);
     }
 
-    /** Gives the statement, or throws a {@link Refusal}. */
-    public static Statement parse(String sql) {
+    /** Gives the script, or throws a {@link Refusal}. */
+    public static Script parse(String sql) {
         SourceText source = checkedText(sql);
         SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
         lexer.removeErrorListeners();
         CommonTokenStream tokens = new CommonTokenStream(lexer);
         try {
-            StatementContext tree = new StatementParser(source, tokens).statement();
-            return new TreeBuilder(source.withGaps(gaps(tokens.getTokens(), source.length()))).statement(tree);
+            ScriptContext tree = new StatementParser(source, tokens).script();
+            return new TreeBuilder(source.withGaps(gaps(tokens.getTokens(), source.length()))).script(tree);
         } catch (ParseCancellationException e) {
             if (e.getCause() instanceof RecognitionException cause) {
                 throw new SyntaxErrors(source, tokens, cause).refusal();
@@ -48,20 +52,45 @@ public final class StatementParser extends SqlParser {
     @Override
     public void enterRule(ParserRuleContext context, int state, int rule) {
         super.enterRule(context, state, rule);
-        if ((rule == RULE_primary || isAfterPrefix(context)) && ++operands > MAX_OPERANDS) {
-            throw new Refusal(
-                    Span.of(source, context.start, context.start),
-                    "the query has more than " + MAX_OPERANDS + " operands: split it");
+        switch (rule) {
+            case RULE_element ->
+                check(++listedValues, MAX_LISTED_VALUES, "values in lists: join a table of them instead", context);
+            case RULE_source, RULE_statement ->
+                check(
+                        ++sources,
+                        MAX_SOURCES,
+                        "statements, and names and subqueries after FROM and JOIN: split it",
+                        context);
+            case RULE_primary, RULE_step, RULE_star, RULE_member, RULE_option, RULE_tail, RULE_namedWindow ->
+                countOperand(context);
+            default -> {
+                if (isAfterPrefix(context)) {
+                    countOperand(context);
+                }
+            }
         }
         if (nests(context) && nesting(context) > MAX_NESTING) {
             throw new Refusal(
                     Span.of(source, context.start, context.start),
-                    "the expression is nested more than " + MAX_NESTING + " deep: write it with fewer parentheses");
+                    "the query is nested more than " + MAX_NESTING + " deep: write it with fewer parentheses");
         }
     }
 
+    private void countOperand(ParserRuleContext context) {
+        check(++operands, MAX_OPERANDS, "operands: split it", context);
+    }
+
+    private void check(int count, int limit, String whatAndMend, ParserRuleContext context) {
+        if (count > limit) {
+            throw new Refusal(
+                    Span.of(source, context.start, context.start),
+                    "the query has more than " + limit + " " + whatAndMend);
+        }
+    }
+
+    /** The outermost query and its expressions are not nested. */
     private static int nesting(ParserRuleContext context) {
-        int depth = -1;
+        int depth = -2;
         for (ParserRuleContext outer = context; outer != null; outer = outer.getParent()) {
             depth += nests(outer) ? 1 : 0;
         }
@@ -69,7 +98,7 @@ public final class StatementParser extends SqlParser {
     }
 
     private static boolean nests(ParserRuleContext context) {
-        return context instanceof ExpressionContext || isAfterPrefix(context);
+        return context instanceof ExpressionContext || context instanceof QueryContext || isAfterPrefix(context);
     }
 
     /** Only NOT and the signs make a rule call itself. */

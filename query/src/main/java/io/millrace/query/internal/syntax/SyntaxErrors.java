@@ -3,6 +3,7 @@ package io.millrace.query.internal.syntax;
 import io.millrace.row.internal.Suggestions;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -11,15 +12,43 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.RuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.IntervalSet;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
 
 /** Words the place at which the parser stopped as a problem and its mend. */
 final class SyntaxErrors {
-    private static final List<String> KEYWORDS =
-            List.of("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WITH", "AND", "TumblingWindow", "TIMESTAMP");
-    private static final List<String> SHORT_KEYWORDS = List.of("BY", "NULL", "NOT", "AS", "OR", "IS");
+    private static final int MAX_LISTED = 3;
+    private static final List<String> KEYWORDS = List.of(
+            "SELECT",
+            "FROM",
+            "WHERE",
+            "GROUP",
+            "HAVING",
+            "WITH",
+            "AND",
+            "TumblingWindow",
+            "SlidingWindow",
+            "CountingWindow",
+            "SessionWindow",
+            "TIMESTAMP",
+            "CREATE",
+            "STREAM",
+            "JOIN",
+            "ORDER",
+            "LIMIT",
+            "UNION",
+            "BETWEEN",
+            "LIKE",
+            "PARTITION",
+            "PRECEDING",
+            "INTERVAL",
+            "TRIGGER",
+            "THEN",
+            "ELSE",
+            "OVER");
+    private static final List<String> SHORT_KEYWORDS =
+            List.of("BY", "NULL", "NOT", "AS", "OR", "IS", "IN", "ON", "END");
     private static final Set<String> CLAUSES = Set.of("SELECT", "FROM", "WHERE", "GROUP", "HAVING", "WITH");
-    private static final Set<String> CALLS_WITH_KEYWORDS =
-            Set.of("CAST", "TRY_CAST", "EXTRACT", "SUBSTRING", "TRIM", "POSITION");
     private static final Set<String> COMPARISONS = Set.of("=", "==", "!=", "<>", "<", "<=", ">", ">=");
 
     private final SourceText source;
@@ -38,11 +67,7 @@ final class SyntaxErrors {
     }
 
     Refusal refusal() {
-        return strayText()
-                .or(this::unsupportedCall)
-                .or(this::unsupported)
-                .or(this::misspeltKeyword)
-                .orElseGet(this::unexpected);
+        return strayText().or(this::unsupported).or(this::misspeltKeyword).orElseGet(this::unexpected);
     }
 
     private Optional<Refusal> strayText() {
@@ -63,49 +88,55 @@ final class SyntaxErrors {
         return problem.isEmpty() ? Optional.empty() : Optional.of(new Refusal(span(0), problem));
     }
 
-    private Optional<Refusal> unsupportedCall() {
-        for (RuleContext outer = context; outer != null; outer = outer.parent) {
-            if (outer instanceof SqlParser.CallContext call && CALLS_WITH_KEYWORDS.contains(upperCase(call.start))) {
-                return Optional.of(
-                        Refusal.unsupported(Span.of(source, call.start, call.start), upperCase(call.start), ""));
-            }
-        }
-        return Optional.empty();
-    }
-
     private Optional<Refusal> unsupported() {
-        if (word(0).equals(",") && context instanceof SqlParser.StatementContext statement && endsFrom(statement)) {
-            return Optional.of(Refusal.unsupported(span(0), "JOIN", "name one input"));
+        if (context instanceof SqlParser.JoinContext join
+                && join.UNNEST() == null
+                && (word(-1).equals(",") || word(-2).equals("CROSS"))) {
+            return Optional.of(Refusal.unsupported(
+                    span(word(-1).equals(",") ? -1 : -2), "a join of every row with every row", "use JOIN with ON"));
         }
-        if (word(0).equals(".") && context instanceof SqlParser.StatementContext statement && endsFrom(statement)) {
+        if (word(0).equals(".") && last(SqlParser.SourceContext.class) != null) {
             return Optional.of(new Refusal(span(0), "an input's name can't hold a dot: put it in `backticks`"));
+        }
+        if (word(0).startsWith("'") && context instanceof SqlParser.SourceContext) {
+            return Optional.of(new Refusal(
+                    span(0), "FROM takes a name, and not a file: write FROM t, and give the file after the query"));
         }
         return UnsupportedSyntax.at(word(-1), word(0), word(1))
                 .filter(feature -> found.getType() != Token.EOF)
                 .map(feature -> Refusal.unsupported(span(feature.shift()), feature.name(), feature.instead()));
     }
 
-    private boolean endsFrom(SqlParser.StatementContext statement) {
-        ParserRuleContext last = statement.alias() == null ? statement.input : statement.alias();
-        return last != null && last.stop != null && last.stop.getTokenIndex() == found.getTokenIndex() - 1;
+    /** The part of this kind that ends at the token before the stop, if there is one. */
+    private <T extends ParserRuleContext> @Nullable T last(Class<T> kind) {
+        ParseTree part = context;
+        while (part != null && part.getParent() != null) {
+            part = part.getParent();
+        }
+        return part == null ? null : last(kind, part);
+    }
+
+    private <T extends ParserRuleContext> @Nullable T last(Class<T> kind, ParseTree part) {
+        if (kind.isInstance(part)
+                && part.getChildCount() > 0
+                && part.getSourceInterval().b == found.getTokenIndex() - 1) {
+            return kind.cast(part);
+        }
+        for (int i = part.getChildCount() - 1; i >= 0; i--) {
+            int first = part.getChild(i).getSourceInterval().a;
+            if (first < found.getTokenIndex()) {
+                return last(kind, part.getChild(i));
+            }
+        }
+        return null;
     }
 
     /** A misspelt keyword is often taken for an alias, and the parser then stops one token later. */
     private Optional<Refusal> misspeltKeyword() {
-        return misspelt(-1, followsBareAlias() ? KEYWORDS : List.of())
+        return misspelt(-1, last(SqlParser.BareContext.class) != null ? KEYWORDS : List.of())
                 .or(() -> misspelt(0, KEYWORDS))
                 .or(() -> misspelt(0, word(0).length() > 1 ? SHORT_KEYWORDS : List.of()))
                 .or(() -> misspelt(-1, word(0).startsWith("'") ? List.of("TIMESTAMP") : List.of()));
-    }
-
-    private boolean followsBareAlias() {
-        return context instanceof SqlParser.StatementContext statement
-                && (isLastToken(statement.alias())
-                        || statement.selectItem().stream().anyMatch(item -> isLastToken(item.alias())));
-    }
-
-    private boolean isLastToken(SqlParser.AliasContext alias) {
-        return alias != null && alias.bare != null && alias.bare.getTokenIndex() == found.getTokenIndex() - 1;
     }
 
     private Optional<Refusal> misspelt(int shift, List<String> keywords) {
@@ -149,6 +180,21 @@ final class SyntaxErrors {
         if (word(-1).equals("IS")) {
             return "NULL or NOT NULL";
         }
+        if (word(-1).equals("NOT") && !expected.contains(SqlParser.NUMBER)) {
+            return context instanceof SqlParser.TestContext ? "NULL" : "IN, BETWEEN or LIKE";
+        }
+        if (context instanceof SqlParser.BoundContext || context instanceof SqlParser.FrameContext) {
+            return "a frame such as ROWS 3 PRECEDING or RANGE INTERVAL '5' MINUTE PRECEDING";
+        }
+        if (word(-1).equals("LIMIT")) {
+            return "a number of rows";
+        }
+        if (word(-1).equals("(") && context instanceof SqlParser.OverContext) {
+            return "PARTITION BY, ORDER BY, ROWS, RANGE or WHEN";
+        }
+        if (expected.contains(SqlParser.ON) && !expected.contains(SqlParser.NAME)) {
+            return "ON and the join's condition";
+        }
         if (expected.contains(SqlParser.NUMBER)
                 || (context instanceof SqlParser.ArgumentsContext && word(-1).equals("("))) {
             return "a field, a value or a function";
@@ -162,7 +208,13 @@ final class SyntaxErrors {
         if (expected.contains(Token.EOF)) {
             return "the next clause or the end of the query";
         }
-        return SqlParser.VOCABULARY.getDisplayName(expected.getMinElement()).replace("'", "");
+        return expected.toList().stream()
+                .map(SqlParser.VOCABULARY::getLiteralName)
+                .filter(Objects::nonNull)
+                .limit(MAX_LISTED)
+                .map(name -> name.replace("'", ""))
+                .reduce((one, other) -> one + " or " + other)
+                .orElse("a value");
     }
 
     private String advice() {
@@ -177,7 +229,7 @@ final class SyntaxErrors {
             return ": quote a name with `backticks`";
         }
         if (expected.contains(Token.EOF) && CLAUSES.contains(word(0))) {
-            return ": the order is SELECT, FROM, WHERE, GROUP BY, HAVING, WITH, each at most once";
+            return ": the order is SELECT, FROM, WHERE, GROUP BY, HAVING, ORDER BY, LIMIT, WITH, each at most once";
         }
         if (!wantsName && COMPARISONS.contains(word(0))) {
             return ": a comparison has two sides and stands in an expression; join several with AND";

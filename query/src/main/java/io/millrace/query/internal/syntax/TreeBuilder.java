@@ -1,184 +1,292 @@
 package io.millrace.query.internal.syntax;
 
-import io.millrace.query.internal.syntax.Expr.LiteralKind;
-import io.millrace.query.internal.syntax.Expr.UnaryOperator;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Function;
-import org.antlr.v4.runtime.ParserRuleContext;
-import org.antlr.v4.runtime.Token;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Turns ANTLR's parse tree into a {@link Statement}, so that nothing else depends on the grammar's shape. */
+/** Turns ANTLR's parse tree into a {@link Script}, so that nothing else depends on the grammar's shape. */
 final class TreeBuilder {
-    private final SourceText source;
+    private final Tokens tokens;
 
     TreeBuilder(SourceText source) {
-        this.source = source;
+        this.tokens = new Tokens(source);
     }
 
-    Statement statement(SqlParser.StatementContext tree) {
-        List<Expr> groupBy = new ArrayList<>();
-        if (tree.groupBy() != null) {
-            groupBy.addAll(expressions(tree.groupBy().expression()));
+    Script script(SqlParser.ScriptContext tree) {
+        List<Script.Declared> declared = new ArrayList<>();
+        List<Script.View> views = new ArrayList<>();
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Script.Union result = null;
+        for (SqlParser.StatementContext statement : tree.statement()) {
+            if (result != null) {
+                throw new Refusal(
+                        tokens.span(statement),
+                        "a statement follows the SELECT that gives the results: put each CREATE first, and either join"
+                                + " SELECTs with UNION ALL or name the earlier ones with CREATE VIEW name AS");
+            }
+            if (statement.kind == null) {
+                result = union(statement.query());
+            } else if (statement.query() != null) {
+                views.add(new Script.View(newName(statement.label(), names), union(statement.query())));
+            } else {
+                declared.add(declared(statement, newName(statement.label(), names)));
+            }
         }
-        if (tree.window() != null) {
-            groupBy.add(call(tree.window(), tree.window().arguments()));
+        if (result == null) {
+            throw new Refusal(
+                    tokens.span(tree.statement(tree.statement().size() - 1)), "no SELECT follows this CREATE: add one");
         }
-        return new Statement(
-                tree.selectItem().stream().map(this::item).toList(),
-                name(tree.input.start),
-                tree.alias() == null ? null : name(tree.alias().stop),
-                tree.where() == null ? null : expression(tree.where().expression()),
-                List.copyOf(groupBy),
-                tree.having() == null ? null : expression(tree.having().expression()),
-                tree.with() == null
-                        ? List.of()
-                        : tree.with().option().stream().map(this::option).toList());
+        return new Script(List.copyOf(declared), List.copyOf(views), result);
     }
 
-    private Statement.Item item(SqlParser.SelectItemContext item) {
-        if (item.star != null) {
-            return new Statement.Star(item.qualifier == null ? null : name(item.qualifier.start), span(item));
+    private Word newName(SqlParser.LabelContext label, Set<String> names) {
+        Word name = tokens.name(label);
+        if (!names.add(name.text())) {
+            throw new Refusal(name.span(), name.quoted() + " is declared twice: rename one");
         }
-        Expr expression = expression(item.expression());
-        if (item.alias() != null) {
-            return new Statement.Selected(expression, name(item.alias().stop), true, span(item));
+        return name;
+    }
+
+    private Script.Declared declared(SqlParser.StatementContext tree, Word name) {
+        if (tree.kind.getType() == SqlParser.VIEW) {
+            throw new Refusal(name.span(), "the view " + name.quoted() + " has no query: add AS SELECT ...");
         }
-        Word name = expression instanceof Expr.Name field
-                ? field.name()
-                : new Word(span(item).text(), span(item));
-        return new Statement.Selected(expression, name, false, span(item));
-    }
-
-    private Statement.Option option(SqlParser.OptionContext option) {
-        Word value = option.sign == null
-                ? new Word(unquoted(option.stop), span(option.stop))
-                : new Word("-" + option.stop.getText(), Span.of(source, option.sign, option.stop));
-        return new Statement.Option(name(option.key.start), value);
-    }
-
-    private List<Expr> expressions(List<SqlParser.ExpressionContext> trees) {
-        List<Expr> expressions = new ArrayList<>();
-        for (SqlParser.ExpressionContext tree : trees) {
-            expressions.add(expression(tree));
+        List<Script.Option> options = new ArrayList<>(options(tree.with()));
+        Schema.Builder columns = null;
+        for (SqlParser.MemberContext member : tree.member()) {
+            if (member.time != null) {
+                options.addAll(watermark(member));
+                continue;
+            }
+            Word column = tokens.name(member.column);
+            FieldType type = tokens.type(member.type()).type();
+            try {
+                columns = (columns == null ? Schema.builder() : columns).field(column.text(), type);
+            } catch (IllegalArgumentException e) {
+                throw new Refusal(column.span(), String.valueOf(e.getMessage()));
+            }
         }
-        return List.copyOf(expressions);
+        return new Script.Declared(
+                name,
+                tree.kind.getType() == SqlParser.TABLE,
+                columns == null ? null : columns.build(),
+                List.copyOf(options));
     }
 
-    private Expr expression(SqlParser.ExpressionContext tree) {
-        return chain(tree.conjunction(), tree.operators, this::conjunction);
-    }
-
-    private Expr conjunction(SqlParser.ConjunctionContext tree) {
-        return chain(tree.negation(), tree.operators, this::negation);
-    }
-
-    private Expr negation(SqlParser.NegationContext tree) {
-        if (tree.NOT() != null) {
-            return new Expr.Unary(UnaryOperator.NOT, negation(tree.negation()), span(tree));
+    /** Flink's {@code WATERMARK FOR ts AS ts - INTERVAL '5' SECOND}, as the options that say the same. */
+    private List<Script.Option> watermark(SqlParser.MemberContext member) {
+        Word field = tokens.name(member.time);
+        Expr rule = new ExprBuilder(tokens).expression(member.expression());
+        Expr base = rule;
+        Word disorder = new Word("0", rule.span());
+        if (rule instanceof Expr.Chain chain
+                && chain.links().size() == 1
+                && chain.links().get(0).operator() == BinaryOperator.SUBTRACT
+                && chain.links().get(0).operand() instanceof Expr.Interval interval) {
+            base = chain.first();
+            disorder = interval.text();
         }
-        SqlParser.PredicateContext predicate = tree.predicate();
-        Expr compared = chain(predicate.sum(), predicate.operators, this::sum);
-        if (predicate.IS() == null) {
-            return compared;
+        if (!(base instanceof Expr.Name name && name.parts().get(0).text().equalsIgnoreCase(field.text()))) {
+            throw new Refusal(
+                    rule.span(), "a watermark trails its own field: write " + field.text() + " - INTERVAL '5' SECOND");
         }
-        return new Expr.Unary(
-                predicate.NOT() == null ? UnaryOperator.IS_NULL : UnaryOperator.IS_NOT_NULL, compared, span(tree));
+        return List.of(
+                new Script.Option(new Word("TIMESTAMP", field.span()), field),
+                new Script.Option(new Word("MAXOUTOFORDERNESS", disorder.span()), disorder));
     }
 
-    private Expr sum(SqlParser.SumContext tree) {
-        return chain(tree.product(), tree.operators, this::product);
+    private Script.Union union(SqlParser.QueryContext tree) {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        List<Script.View> views = new ArrayList<>();
+        for (SqlParser.ViewContext view : tree.view()) {
+            views.add(new Script.View(newName(view.label(), names), union(view.query())));
+        }
+        List<Select> branches = new ArrayList<>();
+        Select.Limit limit = null;
+        int count = tree.branch().size();
+        for (SqlParser.BranchContext branch : tree.branch()) {
+            ExprBuilder expressions = new ExprBuilder(tokens, branch.tail());
+            Select.Tail tail = tail(branch.tail(), expressions);
+            if (count > 1 && branches.size() == count - 1) {
+                if (!tail.order().isEmpty()) {
+                    throw Refusal.unsupported(
+                            tail.order().get(0).expression().span(),
+                            "ORDER BY over a UNION",
+                            "put a SELECT that has a window in parentheses with its own ORDER BY");
+                }
+                limit = tail.limit();
+                tail = new Select.Tail(tail.having(), tail.qualify(), tail.order(), null, tail.options());
+            }
+            branches.add(branch.select() == null ? enclosed(branch, tail) : select(branch.select(), tail, expressions));
+        }
+        return new Script.Union(List.copyOf(views), List.copyOf(branches), limit);
     }
 
-    private Expr product(SqlParser.ProductContext tree) {
-        return chain(tree.signed(), tree.operators, this::signed);
+    private Select enclosed(SqlParser.BranchContext branch, Select.Tail tail) {
+        Span span = tokens.span(branch.query());
+        return new Select(
+                null,
+                List.of(new Select.Item(new Expr.Star(null, span), null, span)),
+                new Select.Source(null, union(branch.query()), null, span),
+                List.of(),
+                null,
+                Select.Grouping.NONE,
+                tail,
+                span);
     }
 
-    private Expr signed(SqlParser.SignedContext tree) {
-        if (tree.sign == null) {
-            return primary(tree.primary());
+    private Select select(SqlParser.SelectContext tree, Select.Tail tail, ExprBuilder expressions) {
+        List<Select.Item> items = new ArrayList<>();
+        for (SqlParser.SelectItemContext item : tree.selectItem()) {
+            items.add(new Select.Item(
+                    item.star() == null ? expressions.expression(item.expression()) : expressions.star(item.star()),
+                    item.alias() == null ? null : tokens.name(item.alias()),
+                    tokens.span(item)));
         }
-        Token next = tree.signed().start;
-        if (next.getType() == SqlParser.NUMBER) {
-            // One literal, since the least BIGINT has no positive twin.
-            return new Expr.Literal(LiteralKind.NUMBER, tree.sign.getText() + next.getText(), span(tree));
+        Select.Source source = source(tree.source());
+        List<Select.Addition> additions = new ArrayList<>();
+        for (SqlParser.JoinContext join : tree.join()) {
+            additions.add(join.UNNEST() == null ? join(join, expressions) : unnest(join, expressions));
         }
-        UnaryOperator sign = tree.sign.getText().equals("-") ? UnaryOperator.MINUS : UnaryOperator.PLUS;
-        return new Expr.Unary(sign, signed(tree.signed()), span(tree));
+        return new Select(
+                tree.DISTINCT() == null ? null : tokens.span(tree.DISTINCT().getSymbol()),
+                List.copyOf(items),
+                source,
+                List.copyOf(additions),
+                tree.where() == null
+                        ? null
+                        : expressions.expression(tree.where().expression()),
+                grouping(tree, expressions),
+                tail,
+                tokens.span(tree));
     }
 
-    private Expr primary(SqlParser.PrimaryContext tree) {
-        if (tree.literal != null) {
-            return new Expr.Literal(literalKind(tree.literal), unquoted(tree.literal), span(tree));
+    private Select.Source source(SqlParser.SourceContext tree) {
+        Word name = tree.label() == null ? null : tokens.name(tree.label());
+        if (name != null && name.text().isBlank()) {
+            throw new Refusal(name.span(), "the input's name is blank: give it one");
         }
-        if (tree.time != null) {
-            return new Expr.Literal(LiteralKind.TIMESTAMP, unquoted(tree.time), span(tree));
-        }
-        if (tree.call() != null) {
-            return call(tree, tree.call().arguments());
-        }
-        if (tree.name() != null) {
-            return new Expr.Name(tree.label() == null ? null : name(tree.start), name(tree.stop), span(tree));
-        }
-        return expression(tree.expression());
+        return new Select.Source(
+                name,
+                name == null ? union(tree.query()) : null,
+                tree.alias() == null ? null : tokens.name(tree.alias()),
+                tokens.span(tree));
     }
 
-    private Expr call(ParserRuleContext call, SqlParser.ArgumentsContext arguments) {
-        return new Expr.Call(name(call.start), expressions(arguments.expression()), arguments.star != null, span(call));
+    private Select.Join join(SqlParser.JoinContext tree, ExprBuilder expressions) {
+        return new Select.Join(
+                tree.manner == null
+                        ? Select.Mode.PLAIN
+                        : Select.Mode.valueOf(tree.manner.getText().toUpperCase(Locale.ROOT)),
+                tree.LEFT() != null,
+                source(tree.source()),
+                tree.expression() == null ? null : expressions.expression(tree.expression()),
+                tree.using.stream().map(tokens::name).toList(),
+                tokens.span(tree));
     }
 
-    private <T extends ParserRuleContext> Expr chain(List<T> operands, List<Token> operators, Function<T, Expr> build) {
-        Expr first = build.apply(operands.get(0));
-        if (operators.isEmpty()) {
-            return first;
+    private Select.Unnest unnest(SqlParser.JoinContext tree, ExprBuilder expressions) {
+        Span span = tokens.span(tree.UNNEST().getSymbol(), tree.stop);
+        Word alias = tree.alias() == null ? null : tokens.name(tree.alias());
+        Expr array = expressions.expression(tree.expression());
+        return tree.column != null
+                ? new Select.Unnest(array, alias, tokens.name(tree.column), span)
+                : new Select.Unnest(array, null, alias == null ? new Word("unnest", span) : alias, span);
+    }
+
+    private Select.Grouping grouping(SqlParser.SelectContext tree, ExprBuilder expressions) {
+        List<Expr> keys = new ArrayList<>();
+        List<Expr.Call> windows = new ArrayList<>();
+        List<SqlParser.GlobalContext> globals = new ArrayList<>();
+        boolean byAll = false;
+        for (SqlParser.GroupKeyContext key : tree.groupBy() == null
+                ? List.<SqlParser.GroupKeyContext>of()
+                : tree.groupBy().groupKey()) {
+            byAll |= key.ALL() != null;
+            Expr entry = key.expression() == null ? null : expressions.expression(key.expression());
+            if (key.global() != null) {
+                globals.add(key.global());
+            } else if (entry instanceof Expr.Call call && key.start.getType() == SqlParser.WINDOW_NAME) {
+                windows.add(call);
+            } else if (entry != null) {
+                keys.add(entry);
+            }
         }
-        List<Expr.Link> links = new ArrayList<>();
-        for (int i = 0; i < operators.size(); i++) {
-            T operand = operands.get(i + 1);
-            links.add(new Expr.Link(
-                    BinaryOperator.of(operators.get(i).getText()),
-                    span(operators.get(i)),
-                    build.apply(operand),
-                    Span.of(source, operands.get(0).start, operand.stop)));
+        SqlParser.WindowContext window = tree.window();
+        if (window != null && window.global() != null) {
+            globals.add(window.global());
+        } else if (window != null) {
+            windows.add(expressions.window(window));
         }
-        return new Expr.Chain(
-                first, List.copyOf(links), links.get(links.size() - 1).soFar());
-    }
-
-    private static LiteralKind literalKind(Token token) {
-        return switch (token.getType()) {
-            case SqlParser.NUMBER -> LiteralKind.NUMBER;
-            case SqlParser.STRING -> LiteralKind.STRING;
-            case SqlParser.DOUBLE_QUOTED -> LiteralKind.DOUBLE_QUOTED;
-            case SqlParser.TRUE -> LiteralKind.TRUE;
-            case SqlParser.FALSE -> LiteralKind.FALSE;
-            default -> LiteralKind.NULL;
-        };
-    }
-
-    private Word name(Token token) {
-        String name = unquoted(token);
-        if (name.isEmpty()) {
-            throw new Refusal(span(token), "this name is empty: write one between the quotes");
+        if (windows.size() + globals.size() > 1) {
+            throw new Refusal(
+                    windows.isEmpty()
+                            ? tokens.span(globals.get(1))
+                            : windows.get(windows.size() - 1).span(),
+                    "the query has two windows: keep one");
         }
-        return new Word(name, span(token));
+        return new Select.Grouping(
+                List.copyOf(keys),
+                byAll,
+                windows.isEmpty() ? null : windows.get(0),
+                globals.isEmpty() ? null : expressions.expression(globals.get(0).expression()));
     }
 
-    private static String unquoted(Token token) {
-        String text = token.getText();
-        int type = token.getType();
-        if (type != SqlParser.STRING && type != SqlParser.DOUBLE_QUOTED && type != SqlParser.BACKTICKED) {
-            return text;
+    private Select.Tail tail(List<SqlParser.TailContext> clauses, ExprBuilder expressions) {
+        Map<Integer, SqlParser.TailContext> byWord = new HashMap<>();
+        for (SqlParser.TailContext clause : clauses) {
+            if (byWord.put(clause.start.getType(), clause) != null) {
+                throw new Refusal(
+                        tokens.span(clause),
+                        clause.start.getText().toUpperCase(Locale.ROOT) + " is given twice: keep one");
+            }
         }
-        String quote = text.substring(0, 1);
-        return text.substring(1, text.length() - 1).replace(quote.repeat(2), quote);
+        SqlParser.TailContext having = byWord.get(SqlParser.HAVING);
+        SqlParser.TailContext qualify = byWord.get(SqlParser.QUALIFY);
+        SqlParser.TailContext order = byWord.get(SqlParser.ORDER);
+        SqlParser.TailContext limit = byWord.get(SqlParser.LIMIT);
+        SqlParser.TailContext with = byWord.get(SqlParser.WITH);
+        if (limit != null && !limit.stop.getText().matches("\\d{1,18}")) {
+            throw new Refusal(tokens.span(limit.stop), "LIMIT counts rows: give a whole number of up to 18 digits");
+        }
+        return new Select.Tail(
+                having == null ? null : expressions.expression(having.expression()),
+                qualify == null ? null : expressions.expression(qualify.expression()),
+                expressions.order(order == null ? null : order.orderBy()),
+                limit == null ? null : new Select.Limit(Long.parseLong(limit.stop.getText()), tokens.span(limit)),
+                options(with == null ? null : with.with()));
     }
 
-    private Span span(ParserRuleContext tree) {
-        return Span.of(source, tree.start, tree.stop);
+    private List<Script.Option> options(SqlParser.@Nullable WithContext with) {
+        return with == null
+                ? List.of()
+                : with.option().stream()
+                        .map(option -> new Script.Option(tokens.name(option.key), value(option)))
+                        .toList();
     }
 
-    private Span span(Token token) {
-        return Span.of(source, token, token);
+    private Word value(SqlParser.OptionContext option) {
+        if (option.interval() != null) {
+            return tokens.interval(option.interval());
+        }
+        if (option.sign != null) {
+            return new Word("-" + option.stop.getText(), tokens.span(option.sign, option.stop));
+        }
+        if (option.label().isEmpty()) {
+            return new Word(Tokens.unquoted(option.stop), tokens.span(option.stop));
+        }
+        return new Word(
+                option.label().stream()
+                        .map(label -> Tokens.unquoted(label.stop))
+                        .collect(Collectors.joining(".")),
+                tokens.span(option.label(0).start, option.stop));
     }
 }

@@ -3,14 +3,19 @@ package io.millrace.query.internal.codegen;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.operators.RowMapper;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.plan.CheckedStatement;
-import io.millrace.query.internal.plan.QueryPlan;
 import io.millrace.query.internal.syntax.StatementParser;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.codehaus.commons.compiler.CompileException;
@@ -24,36 +29,44 @@ class GeneratedCodeTest {
     private static final Schema SCHEMA =
             Schema.builder().int64("n").decimal("w", 38, 2).json("j").build();
 
-    private static List<QueryPlan.Step> steps(String sql, Schema schema) {
-        return new CheckedStatement(StatementParser.parse(sql), BuiltIns.FUNCTIONS)
-                .plan(schema)
-                .steps();
+    private static Program<RowMapper> mapper(String list, Schema schema, List<String> names) {
+        Fields fields =
+                new Fields(List.of(new Fields.Origin(List.of("t"), false, schema, 0, Set.of(), null)), schema, null);
+        Binder binder = new Binder(new Terms(ZoneOffset.UTC), BuiltIns.FUNCTIONS, Scope.of(Scope.Place.SELECT, fields));
+        List<Term> values =
+                StatementParser.parse("SELECT " + list + " FROM t").result().branches().get(0).items().stream()
+                        .map(item -> binder.value(item.expression()))
+                        .toList();
+        Schema.Builder output = Schema.builder();
+        for (int i = 0; i < values.size(); i++) {
+            output.field(
+                    i < names.size() ? names.get(i) : "column" + i,
+                    values.get(i).type());
+        }
+        return Programs.mapper(values, output.build(), Layout.of(schema, ZoneOffset.UTC));
     }
 
-    private static QueryPlan.Select select(String list, Schema schema) {
-        return (QueryPlan.Select) steps("SELECT " + list + " FROM t", schema).get(0);
-    }
-
-    private static QueryPlan.Select echo(String text) {
+    private static Program<RowMapper> echo(String text) {
         String name = "`" + text.replace("`", "``") + "`";
         String literal = "'" + text.replace("'", "''") + "'";
-        return select(
-                literal + " AS " + name + ", " + name + " = " + literal + " AS same",
-                Schema.builder().string(text).build());
+        return mapper(
+                literal + ", " + name + " = " + literal + " AND " + name + " IN (" + literal + ") AND contains(" + name
+                        + " || 1, " + literal + ") AND " + name + "[" + literal + "] IS NULL",
+                Schema.builder().string(text).build(),
+                List.of(text, "same"));
     }
 
     @Test
     void usersTextNeverReachesTheSource() {
-        String harmless = echo("x").mapper().write().java(RowMapper.class);
+        String harmless = echo("x").write().java(RowMapper.class);
         for (String text : List.of("\"); throw new Error(\"", "*/ } // \\u0022 \\", "$0 #1 ?0 @ %s", "'`\n\0😀")) {
-            QueryPlan.Select select = echo(text);
-            assertThat(select.mapper().write().java(RowMapper.class)).isEqualTo(harmless);
+            Program<RowMapper> select = echo(text);
+            assertThat(select.write().java(RowMapper.class)).isEqualTo(harmless);
             Schema input = Schema.builder().string(text).build();
-            Row result = select.mapper()
-                    .get()
+            Row result = select.get()
                     .map(
                             input.newRow().set(input.stringField(text), text),
-                            select.output().newRow());
+                            Schema.builder().string(text).bool("same").build().newRow());
             assertThat(result.toMap()).containsEntry(text, text).containsEntry("same", true);
         }
     }
@@ -66,30 +79,32 @@ class GeneratedCodeTest {
         String list = IntStream.range(0, 500)
                 .mapToObj(i -> part.replace("%", Integer.toString(i)))
                 .collect(Collectors.joining(" " + separator + " "));
-        Program<RowMapper> mapper = select(list, SCHEMA).mapper();
-        ClassFile compiled = mapper.compile(mapper.write()).getClassFiles()[0];
-        assertThat(compiled.methodInfos.stream()
-                        .flatMap(method -> Arrays.stream(method.getAttributes()))
-                        .filter(ClassFile.CodeAttribute.class::isInstance)
-                        .map(attribute -> ((ClassFile.CodeAttribute) attribute).code.length))
+        assertThat(methodBytes(mapper(list, SCHEMA, List.of())))
                 .hasSizeGreaterThan(5)
                 .allMatch(bytes -> bytes < HOTSPOT_LIMIT_BYTES);
     }
 
     @Test
     void compilesOnceAndGivesEachJobItsOwnInstance() {
-        Program<RowMapper> mapper = select("n + 1", SCHEMA).mapper();
+        Program<RowMapper> mapper = mapper("n + 1", SCHEMA, List.of());
         assertThat(mapper.get()).isNotSameAs(mapper.get()).hasSameClassAs(mapper.get());
     }
 
     @Test
-    void projectsAWindowsRowsOnlyForExpressions() {
-        String window = " FROM t GROUP BY n, TumblingWindow(1)";
-        QueryPlan.Aggregate plain = (QueryPlan.Aggregate)
-                steps("SELECT sum(w) * 2, count(*)" + window, SCHEMA).get(0);
-        QueryPlan.Aggregate computed = (QueryPlan.Aggregate)
-                steps("SELECT sum(w * 2)" + window, SCHEMA).get(0);
-        assertThat(plain.grouping().arguments()).isNull();
-        assertThat(computed.grouping().arguments()).isNotNull();
+    void splitsALongCase() throws CompileException {
+        String branches = IntStream.range(0, 1000)
+                .mapToObj(i -> "WHEN n = " + i + " THEN w + " + i)
+                .collect(Collectors.joining(" "));
+        assertThat(methodBytes(mapper("CASE " + branches + " END", SCHEMA, List.of())))
+                .hasSizeGreaterThan(5)
+                .allMatch(bytes -> bytes < HOTSPOT_LIMIT_BYTES);
+    }
+
+    private static List<Integer> methodBytes(Program<RowMapper> mapper) throws CompileException {
+        return mapper.compile(mapper.write()).getClassFiles()[0].methodInfos.stream()
+                .flatMap(method -> Arrays.stream(method.getAttributes()))
+                .filter(ClassFile.CodeAttribute.class::isInstance)
+                .map(attribute -> ((ClassFile.CodeAttribute) attribute).code.length)
+                .toList();
     }
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The options for one input. What is null is taken from the sample. */
@@ -45,7 +46,8 @@ public record ReadSettings(
 
     /** Whether the query names this column. */
     public boolean uses(String column) {
-        return alsoRead.stream().anyMatch(column::equalsIgnoreCase);
+        return Stream.concat(alsoRead.stream(), expectedPaths.stream().map(path -> String.join(".", path)))
+                .anyMatch(column::equalsIgnoreCase);
     }
 
     public void warn(String warning) {

@@ -11,6 +11,7 @@ public abstract class TextSource implements Source {
     protected final TextInput input;
     protected final ReadSettings settings;
     private final Schema schema;
+    private boolean followed;
 
     protected TextSource(TextInput input, ReadSettings settings, Schema schema) {
         this.input = input;
@@ -31,6 +32,17 @@ public abstract class TextSource implements Source {
     @Override
     public final String describe(long position) {
         return settings.where(position);
+    }
+
+    /** Says that its rows come as things happen, so that its silence must hold no other input back. */
+    public final TextSource followed(boolean value) {
+        followed = value;
+        return this;
+    }
+
+    @Override
+    public final boolean isLive() {
+        return followed;
     }
 
     /** A stream can't be read again, so what it gives now is taken to follow. */

@@ -1,5 +1,6 @@
 package io.millrace.query.internal.runtime.scalar;
 
+import java.net.URL;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;

@@ -32,7 +32,7 @@ public final class ExactNumbers extends Site {
     }
 
     /** Keeps this many places. The last three arguments are those of {@code exact.rescale}. */
-    public long round(long high, long low, int scale, long places, int precision, int newScale, int mode) {
+    public long round(long high, long low, int scale, long places, int precision, int newScale, RoundingMode mode) {
         int kept = (int) Math.max(-WIDEST - 1, Math.min(places, scale));
         long digits = exact.rescale(site, high, low, scale - kept, WIDEST, 0, mode);
         long digitsHigh = exact.high();
@@ -40,8 +40,7 @@ public final class ExactNumbers extends Site {
                 site, digitsHigh, digits, (digitsHigh | digits) == 0 ? 0 : kept, precision, newScale, mode);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     private long result(long high, long low, int scale) {
-        return exact.rescale(site, high, low, scale, WIDEST, scale, RoundingMode.UNNECESSARY.ordinal());
+        return exact.rescale(site, high, low, scale, WIDEST, scale, RoundingMode.UNNECESSARY);
     }
 }

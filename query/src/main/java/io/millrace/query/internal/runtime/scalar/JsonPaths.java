@@ -13,11 +13,10 @@ public final class JsonPaths extends SettingSite<JsonPath> {
     }
 
     /** A path that is JSON may turn out to be an index. */
-    @SuppressWarnings("EnumOrdinal")
     public Text extract(Text json, Text path) {
         return orNull(
                 path.isJson() && !path.isJsonString()
-                        ? cursor.element(json, scalars.rescale(site, path, 0, 0, RoundingMode.UNNECESSARY.ordinal()))
+                        ? cursor.element(json, scalars.rescale(site, path, 0, 0, RoundingMode.UNNECESSARY))
                         : read(scalars.content(site, path)).follow(json, cursor));
     }
 }

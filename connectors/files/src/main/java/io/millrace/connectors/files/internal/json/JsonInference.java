@@ -77,11 +77,19 @@ final class JsonInference {
             namesByKey.put(key, name);
             types.put(name, field != null ? field.type() : sample.type());
         });
+        Map<String, Boolean> flatRoots = new HashMap<>();
+        settings.expectedPaths().stream()
+                .filter(path -> !path.isEmpty())
+                .forEach(path ->
+                        flatRoots.merge(path.get(0), samples.containsKey(String.join(".", path)), Boolean::logicalAnd));
         for (Field field : settings.schemaOfNothing(FieldType.JSON).fields()) {
             boolean wanted = samples.isEmpty()
                     || !settings.declared().isEmpty()
                     || !settings.alsoRead().isEmpty();
-            if (wanted && !types.containsKey(field.name()) && !namesByKey.containsKey(field.name())) {
+            if (wanted
+                    && !isPartOfFlatKeys(field.name(), flatRoots)
+                    && !types.containsKey(field.name())
+                    && !namesByKey.containsKey(field.name())) {
                 namesByKey.put(field.name(), field.name());
                 types.put(field.name(), field.type());
                 warnOfAbsence(field.name(), Messages.hint(field.name(), samples.keySet(), "keys"));
@@ -128,6 +136,12 @@ final class JsonInference {
                     + ": " + Messages.quote(doubt.text()) + Notation.TWO_DATES);
         }
         return times.provenOrder();
+    }
+
+    /** Whether the query names {@code a} only as in {@code a.b}, where that is a key by itself. */
+    private boolean isPartOfFlatKeys(String name, Map<String, Boolean> flatRoots) {
+        return flatRoots.getOrDefault(name, false)
+                && settings.declared().stream().noneMatch(field -> field.name().equals(name));
     }
 
     private String nameForEmptyKey() {

@@ -1,9 +1,6 @@
-package io.millrace.query.internal.plan;
+package io.millrace.query.internal.syntax;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.query.internal.syntax.Refusal;
-import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.internal.Suggestions;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -16,6 +13,8 @@ import java.util.regex.Pattern;
 /** Reads lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
 public final class DurationText {
     private static final int MAX_CHARS = 100;
+    private static final Pattern UNIT_WORD =
+            Pattern.compile("(?i)(?<!\\p{L})((?:nano|micro|milli)?second|minute|hour|day|week|month|year)s?(?!\\p{L})");
     private static final Pattern PART = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+) *(\\p{L}+) *");
     private static final List<String> UNITS = List.of("ns", "us", "ms", "s", "m", "h", "d");
     private static final List<String> UNIT_WORDS =
@@ -29,8 +28,8 @@ public final class DurationText {
     }
 
     /** A length of 0 or more, which messages call {@code what}. */
-    static Duration parse(Word word, String what) {
-        String text = word.text().strip();
+    public static Duration parse(Word word, String what) {
+        String text = shortened(word);
         if (text.startsWith("-")) {
             throw new Refusal(
                     word.span(), what + " is " + word.quoted() + ": give a length of time that is not negative");
@@ -44,7 +43,10 @@ public final class DurationText {
             if (!part.lookingAt()) {
                 throw malformed(word, what);
             }
-            BigDecimal unitNs = BigDecimal.valueOf(unit(part.group(2), word).toNanos(1));
+            BigDecimal unitNs = BigDecimal.valueOf(
+                    part.group(2).equals("w")
+                            ? TimeUnit.DAYS.toNanos(7)
+                            : unit(part.group(2), word).toNanos(1));
             totalNs = totalNs.add(new BigDecimal(part.group(1)).multiply(unitNs));
             part.region(part.end(), part.regionEnd());
         }
@@ -61,8 +63,68 @@ public final class DurationText {
         return length;
     }
 
+    /** The same for a literal or an INTERVAL. */
+    public static Duration of(Expr length, String what) {
+        return parse(word(length, what), what);
+    }
+
+    /** The same where it may be negative. */
+    public static Duration signed(Word word, String what) {
+        String text = word.text().strip();
+        return text.startsWith("-")
+                ? parse(new Word(text.substring(1), word.span()), what).negated()
+                : parse(word, what);
+    }
+
+    public static Duration interval(Word word) {
+        if (word.text().strip().matches("-?[\\d.]+")) {
+            throw new Refusal(word.span(), "this INTERVAL has no unit: write INTERVAL '5' MINUTE");
+        }
+        return signed(word, "the interval");
+    }
+
+    /** A literal number of the units in which a stream gives its time. */
+    public static Duration inUnits(Expr number, TimeUnit unit) {
+        Word count = word(number, "the length");
+        if (count.text().length() > MAX_CHARS || !count.text().matches("-?\\d+\\.?\\d*")) {
+            throw new Refusal(count.span(), count.quoted() + " is not a plain number: write INTERVAL '5' MINUTE");
+        }
+        return signed(
+                new Word(
+                        new BigDecimal(count.text())
+                                        .multiply(BigDecimal.valueOf(unit.toNanos(1)))
+                                        .toPlainString() + "ns",
+                        count.span()),
+                "the length");
+    }
+
+    public static Word word(Expr length, String what) {
+        if (length instanceof Expr.Interval interval) {
+            return interval.text();
+        }
+        if (length instanceof Expr.Literal literal) {
+            return new Word(literal.text(), literal.span());
+        }
+        throw new Refusal(length.span(), what + " has to be written out, like '1m' or INTERVAL '1' MINUTE");
+    }
+
+    /** With SQL's words for units, such as MINUTE, in their short forms. */
+    private static String shortened(Word word) {
+        return word.text().length() > MAX_CHARS
+                ? word.text()
+                : UNIT_WORD.matcher(word.text().strip()).replaceAll(found -> {
+                    String unit = found.group(1).toLowerCase(Locale.ROOT) + "s";
+                    if (unit.equals("months") || unit.equals("years")) {
+                        throw new Refusal(
+                                word.span(),
+                                word.quoted() + " has no fixed length: give days, or use date_add(t, 1, 'month')");
+                    }
+                    return unit.equals("weeks") ? "w" : UNITS.get(UNIT_WORDS.indexOf(unit));
+                });
+    }
+
     /** The short form of a unit that was spelt out, cut short or mistyped, as a sentence. */
-    static String unitHint(String unit, List<String> units) {
+    public static String unitHint(String unit, List<String> units) {
         String typed = unit.toLowerCase(Locale.ROOT);
         String stem = typed.length() > 2 && typed.endsWith("s") ? typed.substring(0, typed.length() - 1) : typed;
         return UNIT_WORDS.stream()

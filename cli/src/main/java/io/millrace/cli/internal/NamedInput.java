@@ -1,0 +1,50 @@
+package io.millrace.cli.internal;
+
+import io.millrace.engine.Source;
+import io.millrace.query.Inputs;
+import io.millrace.query.QueryInput;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One input of a query, and what the command line gives for it.
+ *
+ * @param file empty for standard input
+ * @param declared the types from CREATE and from {@code --schema}
+ */
+record NamedInput(QueryInput read, Optional<Path> file, boolean isTable, Optional<Schema> declared) {
+
+    String name() {
+        return read.name();
+    }
+
+    /** Whether it can be read only once. */
+    boolean isStream() {
+        return file.filter(Files::isRegularFile).isEmpty();
+    }
+
+    Inputs addTo(Inputs inputs, Source source) {
+        return isTable ? inputs.table(name(), source) : inputs.stream(name(), source);
+    }
+
+    Inputs addTo(Inputs inputs, Schema schema) {
+        return isTable ? inputs.table(name(), schema) : inputs.stream(name(), schema);
+    }
+
+    /** The fields of one schema, with the types and the further fields of another. */
+    static Schema overlaid(Schema base, Schema over) {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        base.fields().forEach(field -> types.put(field.name(), field.type()));
+        over.fields()
+                .forEach(
+                        field -> types.put(base.find(field.name()).orElse(field).name(), field.type()));
+        Schema.Builder merged = Schema.builder();
+        types.forEach(merged::field);
+        return merged.build();
+    }
+}

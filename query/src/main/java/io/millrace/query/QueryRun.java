@@ -1,0 +1,256 @@
+package io.millrace.query;
+
+import io.millrace.engine.Adapter;
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.JobState;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
+import io.millrace.query.internal.embed.ObjectInput;
+import io.millrace.query.internal.embed.ObjectValues;
+import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
+import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Query} that runs by itself, on the threads that emit its rows. Any thread may use it, and they take turns. Unlike rows, its
+ * objects make garbage.
+ *
+ * <pre>{@code
+ * try (QueryRun run = Query.parse("SELECT device.id, temp FROM stream WHERE temp > 30").start()) {
+ *     run.addSink(System.out::println);
+ *     run.emit(Map.of("device", Map.of("id", "a"), "temp", 31.5));
+ * }
+ * }</pre>
+ *
+ * <p>A row is a Map with String keys, a record, or the text of a JSON object. Its values may nest Maps, records, lists and arrays. A
+ * result is a Map of values as {@link Row#value} has them, with JSON as Maps, Lists, Strings, Longs, Doubles and Booleans.
+ *
+ * <p>The job starts with the first row of a stream. An input with no schema takes its types from its first row or, if it has had none
+ * by then, holds what the query names of it as JSON. Results that the clock brings come on a thread of the run's own.
+ */
+public final class QueryRun implements AutoCloseable {
+    private static final long POLL_NS = 5_000_000;
+    private static final System.Logger LOG = System.getLogger(QueryRun.class.getName());
+
+    private final Query query;
+    private final Inputs given;
+    private final Map<String, ObjectInput> inputs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final List<Consumer<? super Map<String, @Nullable Object>>> sinks = new CopyOnWriteArrayList<>();
+    private final List<Sink> rowSinks = new ArrayList<>();
+    private final String firstInput;
+    private final Object turn = new Object();
+    private final ThreadLocal<Boolean> inSink = new ThreadLocal<>();
+    private FailurePolicy policy = FailurePolicy.fail();
+    private @Nullable Job job;
+    private @Nullable Thread clock;
+    private @Nullable List<Map<String, @Nullable Object>> collected;
+    private volatile boolean closed;
+
+    QueryRun(Query query, Inputs given) {
+        this.query = query;
+        this.given = given;
+        this.firstInput = query.inputs().get(0).name();
+        given.checkNames(query.inputs().stream().map(QueryInput::name).toList());
+        for (QueryInput input : query.inputs()) {
+            Stream<List<String>> time = given.isTable(input) ? Stream.of() : input.timePath().stream();
+            List<String> named = Stream.concat(input.paths().stream(), time)
+                    .map(path -> path.get(0))
+                    .distinct()
+                    .toList();
+            inputs.put(
+                    input.name(),
+                    new ObjectInput(
+                            input.name(),
+                            given.schemaOf(input).orElse(null),
+                            named,
+                            input.timeZone(),
+                            given.isTable(input)));
+        }
+        if (inputs.values().stream().allMatch(ObjectInput::isDeclared)) {
+            query.addTo(Pipeline.named("check"), given);
+        }
+    }
+
+    /** Hands each further result to a consumer, in order. An exception from it fails the run. */
+    public QueryRun addSink(Consumer<? super Map<String, @Nullable Object>> sink) {
+        sinks.add(Objects.requireNonNull(sink, "sink"));
+        return this;
+    }
+
+    /** Sends the results as rows to a sink, such as an {@link Adapter}'s of records. Call it before the first row. */
+    public QueryRun to(Sink sink) {
+        return beforeStart("a sink of rows", () -> rowSinks.add(Objects.requireNonNull(sink, "sink")));
+    }
+
+    /** Sets what becomes of a row that a function fails on. By default it fails the run. Call it before the first row. */
+    public QueryRun onBadRow(FailurePolicy badRows) {
+        return beforeStart("the failure policy", () -> policy = badRows);
+    }
+
+    /**
+     * Gives a row to the input of the first FROM. Its results have reached the sinks when this returns.
+     *
+     * @throws BadRowException if a value doesn't fit its field; the run goes on without the row
+     * @throws QueryException if the query doesn't fit the types of a first row
+     * @throws JobFailedException if the run has failed
+     */
+    public void emit(Object row) {
+        emit(firstInput, row);
+    }
+
+    /** The same for a named input. A table's row replaces the one of its key. */
+    public void emit(String input, Object row) {
+        publish(input, row, null);
+    }
+
+    /** Emits a row, and also returns its results: none if it was filtered out, and those of any windows that it made fire. */
+    public List<Map<String, @Nullable Object>> emitSync(Object row) {
+        return emitSync(firstInput, row);
+    }
+
+    /** The same for a named input. */
+    public List<Map<String, @Nullable Object>> emitSync(String input, Object row) {
+        List<Map<String, @Nullable Object>> results = new ArrayList<>();
+        publish(input, row, results);
+        return results;
+    }
+
+    /** The job's counters; empty until it has started. */
+    public Optional<JobMetrics> metrics() {
+        synchronized (turn) {
+            return Optional.ofNullable(job).map(Job::metrics);
+        }
+    }
+
+    /** How many values were under keys that their input's schema lacks. */
+    public long valuesLeftOut() {
+        synchronized (turn) {
+            return inputs.values().stream()
+                    .mapToLong(ObjectInput::valuesLeftOut)
+                    .sum();
+        }
+    }
+
+    /** Ends the inputs, which fires every open window. See {@link Job#close}. */
+    @Override
+    public void close() {
+        refuseCallback();
+        synchronized (turn) {
+            closed = true;
+            LockSupport.unpark(clock);
+            if (job != null) {
+                job.close();
+            }
+        }
+    }
+
+    private QueryRun beforeStart(String what, Runnable change) {
+        synchronized (turn) {
+            if (job != null) {
+                throw new IllegalStateException("the query is running already: give " + what + " before the first row");
+            }
+            change.run();
+            return this;
+        }
+    }
+
+    private void publish(String name, Object row, @Nullable List<Map<String, @Nullable Object>> results) {
+        ObjectInput input = inputs.get(name);
+        if (input == null) {
+            throw new IllegalArgumentException(
+                    "the query reads no input '" + name + "'. " + Suggestions.hint(name, inputs.keySet(), "inputs"));
+        }
+        refuseCallback();
+        synchronized (turn) {
+            if (closed) {
+                throw new IllegalStateException("the query has been closed: start it again");
+            }
+            if (job == null && input.isTable()) {
+                input.hold(row);
+                return;
+            }
+            if (job == null) {
+                input.sample(row);
+                start();
+            }
+            collected = results;
+            try {
+                input.publish(row);
+            } finally {
+                collected = null;
+            }
+        }
+    }
+
+    private void start() {
+        Inputs all = given;
+        for (ObjectInput input : inputs.values()) {
+            if (!input.isDeclared()) {
+                all = input.isTable()
+                        ? all.table(input.name(), input.schema())
+                        : all.stream(input.name(), input.schema());
+            }
+        }
+        Pipeline pipeline = Pipeline.named("query").onBadRow(policy);
+        RowStream results = query.addTo(pipeline, all);
+        results.to(this::deliver);
+        rowSinks.forEach(results::to);
+        Job started = pipeline.start(JobOptions.inline());
+        job = started;
+        inputs.values().forEach(input -> input.connect(started));
+        if (ScriptPlanner.followsClock(results)) {
+            clock = new Thread(() -> poll(started), "millrace-query-clock");
+            clock.setDaemon(true);
+            clock.start();
+        }
+    }
+
+    private void poll(Job running) {
+        try {
+            while (!closed && running.state() == JobState.RUNNING) {
+                running.poll();
+                LockSupport.parkNanos(POLL_NS);
+            }
+        } catch (JobFailedException e) {
+            // The next emit, or the close, throws it too.
+            LOG.log(System.Logger.Level.WARNING, e.getMessage());
+        }
+    }
+
+    private void deliver(Row row) {
+        List<Map<String, @Nullable Object>> results = Thread.holdsLock(turn) ? collected : null;
+        if (results != null) {
+            results.add(ObjectValues.toMap(row));
+        }
+        inSink.set(true);
+        try {
+            sinks.forEach(sink -> sink.accept(ObjectValues.toMap(row)));
+        } finally {
+            inSink.remove();
+        }
+    }
+
+    private void refuseCallback() {
+        if (Thread.holdsLock(turn) || inSink.get() != null) {
+            throw new IllegalStateException(
+                    "a query's own sink can't emit to it or close it: hand the work to another thread");
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.millrace.query.internal.bind;
+
+import io.millrace.query.internal.runtime.NumberSet;
+import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.TextSet;
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** IN. The literals of a list are searched by halves, and whatever else it has is compared in turn. */
+final class Membership {
+    private final Binder binder;
+    private final Terms terms;
+    private final SortedSet<BigDecimal> numbers = new TreeSet<>();
+    private final Set<String> texts = new LinkedHashSet<>();
+    private final List<Term> others = new ArrayList<>();
+
+    Membership(Binder binder) {
+        this.binder = binder;
+        this.terms = binder.terms();
+    }
+
+    Term apply(Operand value, List<Expr> elements, Span span) {
+        for (Expr element : elements) {
+            Operand operand = binder.operand(element);
+            if (!keep(value.term(), operand)) {
+                others.add(binder.comparisons().apply(value, BinaryOperator.EQUAL, operand, element.span()));
+                Terms.checkSize(others.size(), span);
+            }
+        }
+        List<Term> tests = new ArrayList<>();
+        Term term = value.term();
+        if (!texts.isEmpty()) {
+            TextSet.Values sorted = TextSet.Values.of(texts);
+            Site.Maker site = new Site.Maker(TextSet.class, texts, context -> new TextSet(context, sorted));
+            tests.add(terms.formula(
+                    site,
+                    "~.has($0)",
+                    FieldType.BOOLEAN,
+                    span,
+                    binder.conversions().toText(term, span)));
+        }
+        if (!numbers.isEmpty()) {
+            List<BigDecimal> list = List.copyOf(numbers);
+            NumberSet.Values sorted = NumberSet.Values.of(list);
+            Site.Maker site = new Site.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
+            boolean exact = term.isExact() || term.kind() == FieldType.Kind.TIMESTAMP;
+            tests.add(terms.formula(site, exact ? "~.has(#0)" : "~.has($0)", FieldType.BOOLEAN, span, term));
+        }
+        tests.addAll(others);
+        return terms.any(tests, span);
+    }
+
+    /** Adds a literal to the set in which a value is looked up, and says whether there is one. */
+    private boolean keep(Term value, Operand element) {
+        Term literal = element.term();
+        if (literal.constant() instanceof String text && value.isText()) {
+            texts.add(text);
+            return true;
+        }
+        if (literal.constant() instanceof String text && value.isNumber() && Literals.spellsNumber(text)) {
+            literal = binder.conversions().toNumber(element, "IN", element.span());
+        } else if (literal.constant() instanceof String && value.kind() == FieldType.Kind.TIMESTAMP) {
+            literal = binder.conversions().toTimestamp(element, "IN", element.span());
+        }
+        boolean fits = value.kind() == FieldType.Kind.TIMESTAMP
+                ? literal.kind() == FieldType.Kind.TIMESTAMP
+                : (literal.isExact() && (value.isNumber() || value.isText()));
+        if (fits && literal.constant() != null) {
+            numbers.add(new BigDecimal(literal.constant().toString()));
+            return true;
+        }
+        return false;
+    }
+}

@@ -1,0 +1,327 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.operators.internal.aggregate.AggregateFunction;
+import io.millrace.operators.internal.aggregate.Computations;
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Recipe;
+import io.millrace.query.internal.bind.SqlFunction;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.row.FieldType;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The aggregates. Each works over a window, over all rows so far, and over a frame. */
+final class AggregateFunctions {
+    private static final Set<AggregateFunction> SAME_FOR_DISTINCT =
+            EnumSet.of(AggregateFunction.MIN, AggregateFunction.MAX);
+
+    private AggregateFunctions() {}
+
+    static List<Definition> all() {
+        return Stream.concat(totals().stream(), values().stream()).toList();
+    }
+
+    private static List<Definition> totals() {
+        return List.of(
+                define(
+                        "count([x])",
+                        "The number of values that are not NULL. count(*) counts rows, and count(DISTINCT x) different values.",
+                        AggregateFunctions::count),
+                define(
+                        "count_if(condition)",
+                        "The number of rows that meet the condition.",
+                        call -> counted(call, List.of(call.condition(0)))),
+                plain("sum(x)", "The sum, in the type of x; a DECIMAL has 38 digits.", AggregateFunction.SUM),
+                plain("avg(x)", "The mean, as a DOUBLE.", AggregateFunction.AVG).alsoNamed("mean"),
+                plain("min(x)", "The least number or TIMESTAMP.", AggregateFunction.MIN),
+                plain("max(x)", "The greatest number or TIMESTAMP.", AggregateFunction.MAX),
+                plain("var(x)", "The variance of a population.", AggregateFunction.VAR_POP)
+                        .alsoNamed("var_pop"),
+                plain("vars(x)", "The variance of a sample; NULL for one value.", AggregateFunction.VAR_SAMP)
+                        .alsoNamed("var_samp", "variance"),
+                plain(
+                                "stddev(x)",
+                                "The standard deviation of a sample; NULL for one value.",
+                                AggregateFunction.STDDEV_SAMP)
+                        .alsoNamed("stddevs", "stddev_samp"),
+                plain("stddev_pop(x)", "The standard deviation of a population.", AggregateFunction.STDDEV_POP),
+                plain(
+                        "median(x)",
+                        "The middle value, or the mean of the middle two, as a DOUBLE.",
+                        AggregateFunction.MEDIAN),
+                percentile(
+                        "percentile(x, p)",
+                        "Of n sorted values, the one at floor(p * (n - 1)), counted from 0. p is from 0 to 1.",
+                        Computations.Method.LOWER),
+                percentile(
+                                "percentile_cont(x, p)",
+                                "The percentile between its two neighbours, as a DOUBLE.",
+                                Computations.Method.INTERPOLATED)
+                        .alsoNamed("quantile_cont"),
+                percentile(
+                                "percentile_disc(x, p)",
+                                "The least value that a share p of the values are at or below.",
+                                Computations.Method.NEAREST_RANK)
+                        .alsoNamed("quantile_disc"),
+                percentile(
+                                "approx_percentile(x, p)",
+                                "A DOUBLE within 0.8% of percentile_disc, in bounded memory.",
+                                Computations.Method.APPROXIMATE)
+                        .alsoNamed("approx_quantile"),
+                define(
+                        "bool_and(condition)",
+                        "Whether every value is TRUE.",
+                        call -> logic(call, AggregateFunction.MIN)),
+                define("bool_or(condition)", "Whether any value is TRUE.", call -> logic(call, AggregateFunction.MAX)));
+    }
+
+    private static List<Definition> values() {
+        return List.of(
+                define(
+                                "first_value(x)",
+                                "The value, NULL included, of the earliest row by event time; ties go by arrival.",
+                                call -> edge(call, AggregateFunction.FIRST_VALUE))
+                        .alsoNamed("first"),
+                define(
+                                "last_value(x)",
+                                "The same for the latest row. Both take IGNORE NULLS.",
+                                call -> edge(call, AggregateFunction.LAST_VALUE))
+                        .alsoNamed("last"),
+                define(
+                        "nth_value(x, n)",
+                        "The n-th value that is not NULL, by event time. n is from 1 to 1,000.",
+                        call -> skippingNulls(
+                                call,
+                                new Recipes.Nth(size(call, 1)),
+                                call.value(0).type(),
+                                call.value(0))),
+                define(
+                                "collect(x)",
+                                "The values by event time, as a JSON array. With DISTINCT, it is deduplicate.",
+                                AggregateFunctions::list)
+                        .alsoNamed("array_agg", "list"),
+                define(
+                        "deduplicate(x)",
+                        "The different values in order of arrival, as a JSON array.",
+                        call -> different(call)),
+                define(
+                                "merge_agg(x[, separator])",
+                                "The values by event time as one text, with commas or the separator between.",
+                                AggregateFunctions::joined)
+                        .alsoNamed("string_agg", "listagg"),
+                define(
+                        "top_n(x, n[, by])",
+                        "Up to 1,000 of the greatest values, or the values of the rows that are greatest by another, as a JSON array.",
+                        AggregateFunctions::top));
+    }
+
+    static Term rowNumber(Call call) {
+        Partition partition = Partition.of(call);
+        List<Term> values = Stream.ofNullable(partition.when())
+                .map(when -> call.terms().onlyIf(when, when, call.span()))
+                .toList();
+        Operation.Over over =
+                new Operation.Over(new Recipe.Plain(AggregateFunction.COUNT), values, partition.keys(), null);
+        return call.terms().of(over, FieldType.BIGINT, call.span(), partition.reads(values));
+    }
+
+    /** The term of an aggregate that sees each row's condition for itself, as the last of its values. */
+    static Term conditional(Call call, Recipe recipe, FieldType type, List<Term> values) {
+        refuseDistinct(call);
+        Partition partition = Partition.of(call);
+        List<Term> all = new ArrayList<>(values);
+        all.add(call.terms().all(conditions(call, partition), call.span()));
+        return term(call, partition, recipe, type, all);
+    }
+
+    private static Definition define(String usage, String description, SqlFunction function) {
+        return Group.AGGREGATE.define(usage, description, function);
+    }
+
+    private static Definition plain(String usage, String description, AggregateFunction function) {
+        return define(usage, description, call -> {
+            Term value = numeric(call, 0, function::resultType);
+            Recipe recipe = new Recipe.Plain(function);
+            FieldType type = function.resultType(value.type());
+            return SAME_FOR_DISTINCT.contains(function)
+                    ? masked(call, recipe, type, List.of(value))
+                    : skippingNulls(call, recipe, type, value);
+        });
+    }
+
+    private static Definition percentile(String usage, String description, Computations.Method method) {
+        boolean picksOne = method == Computations.Method.LOWER || method == Computations.Method.NEAREST_RANK;
+        return define(usage, description, call -> {
+            UnaryOperator<FieldType> asNumber = type -> AggregateFunction.numberType(call.name(), type, picksOne);
+            Term value = numeric(call, 0, asNumber);
+            double fraction =
+                    call.literal(1, Number.class, "a fraction such as 0.95").doubleValue();
+            if (fraction < 0 || fraction > 1) {
+                throw call.refusal(
+                        1,
+                        "needs a fraction from 0 to 1, such as 0.95, but got "
+                                + call.operand(1).span().brief());
+            }
+            return skippingNulls(
+                    call,
+                    new Recipes.Percentile(method, fraction),
+                    picksOne ? asNumber.apply(value.type()) : FieldType.DOUBLE,
+                    value);
+        });
+    }
+
+    /** An argument that the check takes. The operators read text as numbers themselves. */
+    private static Term numeric(Call call, int index, UnaryOperator<FieldType> check) {
+        Operand operand = call.operand(index);
+        try {
+            Objects.requireNonNull(check.apply(operand.term().type()));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(operand.span(), operand.described() + ", and " + e.getMessage());
+        }
+        return operand.term().constant() instanceof String ? call.number(index) : operand.term();
+    }
+
+    private static Term count(Call call) {
+        boolean star = call.count() == 0 || call.syntax().arguments().get(0) instanceof Expr.Star;
+        if (call.syntax().modifiers().distinct()) {
+            return masked(
+                    call, new Recipe.Plain(AggregateFunction.COUNT_DISTINCT), FieldType.BIGINT, List.of(call.value(0)));
+        }
+        return star || call.value(0).constant() != null
+                ? counted(call, List.of())
+                : masked(call, new Recipe.Plain(AggregateFunction.COUNT), FieldType.BIGINT, List.of(call.value(0)));
+    }
+
+    private static Term counted(Call call, List<Term> own) {
+        refuseDistinct(call);
+        Terms terms = call.terms();
+        Partition partition = Partition.of(call);
+        List<Term> conditions = Stream.concat(conditions(call, partition).stream(), own.stream())
+                .toList();
+        List<Term> values = conditions.isEmpty()
+                ? List.of()
+                : List.of(
+                        terms.onlyIf(terms.all(conditions, call.span()), terms.truth(true, call.span()), call.span()));
+        return term(call, partition, new Recipe.Plain(AggregateFunction.COUNT), FieldType.BIGINT, values);
+    }
+
+    private static Term logic(Call call, AggregateFunction function) {
+        Term bit = call.formula("(long) Boolean.compare($0, false)", FieldType.BIGINT, call.condition(0));
+        return call.formula(
+                "$0 != 0L",
+                FieldType.BOOLEAN,
+                masked(call, new Recipe.Plain(function), FieldType.BIGINT, List.of(bit)));
+    }
+
+    private static Term edge(Call call, AggregateFunction function) {
+        refuseDistinct(call);
+        Term value = call.value(0);
+        Partition partition = Partition.of(call);
+        List<Term> conditions = conditions(call, partition);
+        if (Boolean.TRUE.equals(call.syntax().modifiers().ignoresNulls())) {
+            conditions.add(call.terms().isPresent(value, call.span()));
+        }
+        if (conditions.isEmpty()) {
+            return term(call, partition, new Recipe.Plain(function), value.type(), List.of(value));
+        }
+        Term counts = call.terms().all(conditions, call.span());
+        return term(
+                call,
+                partition,
+                new Recipes.EdgeWhere(function),
+                value.type(),
+                List.of(call.terms().onlyIf(counts, value, call.span()), counts));
+    }
+
+    private static Term list(Call call) {
+        return call.syntax().modifiers().distinct()
+                ? different(call)
+                : masked(call, new Recipe.Plain(AggregateFunction.COLLECT), FieldType.JSON, List.of(call.value(0)));
+    }
+
+    private static Term different(Call call) {
+        return masked(
+                call,
+                new Recipes.Different(),
+                FieldType.JSON,
+                List.of(call.conversions().toJson(call.value(0), call.span())));
+    }
+
+    private static Term joined(Call call) {
+        String separator = call.count() > 1 ? call.literal(1, String.class, "a separator in quotes") : ",";
+        return ArrayFunctions.joined(
+                call.terms(), list(call), call.terms().constant(separator, FieldType.STRING, call.span()), call.span());
+    }
+
+    private static Term top(Call call) {
+        refuseDistinct(call);
+        Term rank =
+                numeric(call, call.count() > 2 ? 2 : 0, type -> AggregateFunction.numberType(call.name(), type, true));
+        return masked(call, new Recipes.Top(size(call, 1)), FieldType.JSON, List.of(call.value(0), rank));
+    }
+
+    private static int size(Call call, int index) {
+        return call.literalBetween(index, 1, Computations.Top.MAX_COUNT);
+    }
+
+    private static Term skippingNulls(Call call, Recipe recipe, FieldType type, Term value) {
+        refuseDistinct(call);
+        return masked(call, recipe, type, List.of(value));
+    }
+
+    /** An aggregate that skips NULLs needs no condition of its own: a row that doesn't count gives it NULLs. */
+    private static Term masked(Call call, Recipe recipe, FieldType type, List<Term> values) {
+        Partition partition = Partition.of(call);
+        List<Term> conditions = conditions(call, partition);
+        Term counts = call.terms().all(conditions, call.span());
+        return term(
+                call,
+                partition,
+                recipe,
+                type,
+                values.stream()
+                        .map(value ->
+                                conditions.isEmpty() ? value : call.terms().onlyIf(counts, value, call.span()))
+                        .toList());
+    }
+
+    private static Term term(Call call, Partition partition, Recipe recipe, FieldType type, List<Term> values) {
+        return call.syntax().modifiers().over() == null
+                ? call.terms().of(new Operation.Aggregation(recipe), type, call.span(), values)
+                : call.terms()
+                        .of(
+                                new Operation.Over(recipe, values, partition.keys(), partition.span()),
+                                type,
+                                call.span(),
+                                partition.reads(values));
+    }
+
+    private static List<Term> conditions(Call call, Partition partition) {
+        List<Term> conditions =
+                new ArrayList<>(Stream.ofNullable(partition.when()).toList());
+        Expr filter = call.syntax().modifiers().filter();
+        if (filter != null) {
+            conditions.add(call.binder().condition(filter, "FILTER"));
+        }
+        return conditions;
+    }
+
+    private static void refuseDistinct(Call call) {
+        if (call.syntax().modifiers().distinct()) {
+            throw Refusal.unsupported(
+                    call.span(), "DISTINCT in " + call.name(), "group by the value too in a subquery");
+        }
+    }
+}

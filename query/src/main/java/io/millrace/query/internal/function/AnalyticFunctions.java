@@ -1,0 +1,273 @@
+package io.millrace.query.internal.function;
+
+import io.millrace.operators.internal.aggregate.AggregateFunction;
+import io.millrace.query.internal.bind.Call;
+import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The functions that answer each row from those of its key before it. */
+public final class AnalyticFunctions {
+    private static final int MAX_LAG_ROWS = 1_000_000;
+    private static final String BOUNDED =
+            " With start, from the first row that meets it. A row that meets reset clears it, and is not counted.";
+
+    /** A column of {@code changed_col} or {@code changed_cols}, and whether the row has changed it. */
+    public record Change(String name, Term value, Term changed) {}
+
+    private AnalyticFunctions() {}
+
+    static List<Definition> all() {
+        return List.of(
+                Group.ANALYTIC.define(
+                        "lag(x[, n[, default[, ignore_null]]])",
+                        "The value of x n rows before; n is 1 unless given. It passes over NULLs, unless OVER has an ORDER BY or ignore_null is FALSE.",
+                        AnalyticFunctions::lag),
+                Group.ANALYTIC.define(
+                        "latest(x[, default])",
+                        "The last value of x that is not NULL, this row's included.",
+                        AnalyticFunctions::latest),
+                Group.ANALYTIC.define(
+                        "had_changed(ignore_null, x, ...)",
+                        "Whether any of the values, or of * for all fields, differs from the row before; TRUE for the first row.",
+                        AnalyticFunctions::hadChanged),
+                Group.ANALYTIC.define(
+                        "changed_col(ignore_null, x)",
+                        "x if it differs from the row before, and else NULL. A query that selects only changes leaves out the rows with none.",
+                        call -> changes(call).get(0).value()),
+                Group.ANALYTIC.define(
+                        "changed_cols(prefix, ignore_null, x, ...)",
+                        "A changed_col column for each of the values, or for all fields of *, with the prefix before its name.",
+                        call -> {
+                            throw new Refusal(
+                                    call.span(),
+                                    "changed_cols gives several columns: put it by itself in the select list, with no alias");
+                        }),
+                Group.ANALYTIC.define(
+                        "row_number()", "The number of rows so far, this one included.", AggregateFunctions::rowNumber),
+                Group.ANALYTIC.define(
+                        "acc_sum(x[, start[, reset]])",
+                        "The sum so far; 0 for no values." + BOUNDED,
+                        call -> orZero(call, sum(call))),
+                Group.ANALYTIC.define(
+                        "acc_count(x[, start[, reset]])",
+                        "The same for the number of values that are not NULL.",
+                        call -> orZero(call, count(call))),
+                Group.ANALYTIC.define(
+                        "acc_avg(x[, start[, reset]])",
+                        "The same for the mean; NULL for no values.",
+                        call -> arithmetic(call, sum(call), BinaryOperator.DIVIDE, count(call))),
+                Group.ANALYTIC.define(
+                        "acc_min(x[, start[, reset]])",
+                        "The same for the least number.",
+                        call -> extreme(call, BinaryOperator.LESS)),
+                Group.ANALYTIC.define(
+                        "acc_max(x[, start[, reset]])",
+                        "The same for the greatest number.",
+                        call -> extreme(call, BinaryOperator.GREATER)));
+    }
+
+    /** The columns of a call of {@code changed_col} or {@code changed_cols}. */
+    public static List<Change> changes(Call call) {
+        boolean several = call.name().equals("changed_cols");
+        String prefix = several ? call.literal(0, String.class, "a prefix in quotes") : "";
+        boolean ignoresNulls = call.literal(several ? 1 : 0, Boolean.class, "TRUE or FALSE");
+        Partition partition = unframed(call);
+        List<Change> changes = new ArrayList<>();
+        for (Map.Entry<String, Term> value : several ? named(call, 2) : List.of(Map.entry("", call.value(1)))) {
+            Term term = value.getValue();
+            Memory kept = new Memory(call, partition, List.of("changed_col", ignoresNulls), List.of(term));
+            Term result = kept.slot(term.type());
+            kept.set(result, call.terms().onlyIf(differs(call, kept, List.of(term), ignoresNulls), term, call.span()));
+            Term column = kept.result();
+            changes.add(new Change(
+                    prefix + value.getKey(),
+                    column,
+                    ignoresNulls
+                            ? call.terms().isPresent(column, call.span())
+                            : changed(call, partition, List.of(term), false)));
+        }
+        return changes;
+    }
+
+    private static Term lag(Call call) {
+        Terms terms = call.terms();
+        Span span = call.span();
+        Partition partition = Partition.of(call);
+        int rows = call.count() > 1 ? call.literalBetween(1, 1, MAX_LAG_ROWS) : 1;
+        Boolean stated = call.count() > 3
+                ? call.literal(3, Boolean.class, "TRUE or FALSE")
+                : call.syntax().modifiers().ignoresNulls();
+        List<Term> values = call.conversions()
+                .toOneType(
+                        call.count() > 2 ? List.of(call.operand(0), call.operand(2)) : List.of(call.operand(0)),
+                        call.name(),
+                        span);
+        List<Term> conditions =
+                new ArrayList<>(Stream.ofNullable(partition.when()).toList());
+        if (stated == null ? !partition.ordered() : stated) {
+            conditions.add(terms.isPresent(values.get(0), span));
+        }
+        Term remembers = terms.all(conditions, span);
+        Function<Term, Term> lagged = value -> terms.of(
+                new Operation.Lag(value, remembers, rows, partition.keys()),
+                value.type(),
+                span,
+                partition.reads(List.of(value, remembers)));
+        Term result = lagged.apply(values.get(0));
+        if (values.size() > 1 && !values.get(1).isNullConstant()) {
+            result = terms.choice(lagged.apply(terms.truth(true, span)), result, values.get(1), span);
+        }
+        if (partition.when() == null) {
+            return result;
+        }
+        Memory held = new Memory(call, partition, "held", List.of(result));
+        held.set(held.slot(result.type()), result);
+        return held.result();
+    }
+
+    private static Term latest(Call call) {
+        List<Term> values = call.conversions().toOneType(call.operands(), call.name(), call.span());
+        Memory memory = new Memory(call, unframed(call), "latest", List.of(values.get(0)));
+        Term last = memory.slot(values.get(0).type());
+        memory.set(last, call.terms().coalesce(List.of(values.get(0), last), call.span()));
+        return values.size() == 1
+                ? memory.result()
+                : call.terms().coalesce(List.of(memory.result(), values.get(1)), call.span());
+    }
+
+    private static Term hadChanged(Call call) {
+        List<Term> values = named(call, 1).stream().map(Map.Entry::getValue).toList();
+        return changed(call, unframed(call), values, call.literal(0, Boolean.class, "TRUE or FALSE"));
+    }
+
+    private static Term changed(Call call, Partition partition, List<Term> values, boolean ignoresNulls) {
+        Memory memory = new Memory(call, partition, List.of("had_changed", ignoresNulls), values);
+        Term result = memory.slot(FieldType.BOOLEAN);
+        memory.set(result, differs(call, memory, values, ignoresNulls));
+        return memory.result();
+    }
+
+    /** Remembers the values, and gives whether this row is the first or has another. */
+    private static Term differs(Call call, Memory memory, List<Term> values, boolean ignoresNulls) {
+        Terms terms = call.terms();
+        Span span = call.span();
+        Term seen = memory.slot(FieldType.BOOLEAN);
+        memory.set(seen, terms.truth(true, span));
+        List<Term> reasons = new ArrayList<>(List.of(terms.isNull(seen, span)));
+        for (Term value : values) {
+            Term last = memory.slot(value.type());
+            memory.set(last, ignoresNulls ? terms.coalesce(List.of(value, last), span) : value);
+            Term differs =
+                    call.binder().comparisons().distinct(new Operand(value, span), new Operand(last, span), span);
+            reasons.add(ignoresNulls ? terms.all(List.of(terms.isPresent(value, span), differs), span) : differs);
+        }
+        return terms.any(reasons, span);
+    }
+
+    /** The arguments from one on, with each star written out. */
+    private static List<Map.Entry<String, Term>> named(Call call, int from) {
+        List<Map.Entry<String, Term>> values = new ArrayList<>();
+        Fields fields = call.binder().scope().fields();
+        for (int i = from; i < call.count(); i++) {
+            Expr argument = call.syntax().arguments().get(i);
+            if (argument instanceof Expr.Star star) {
+                fields.all(star.qualifier())
+                        .forEach(field ->
+                                values.add(Map.entry(field.name(), fields.term(field, call.terms(), star.span()))));
+            } else {
+                values.add(Map.entry(call.binder().columnName(argument), call.value(i)));
+            }
+            Terms.checkSize(values.size(), call.span());
+        }
+        return values;
+    }
+
+    private static Term sum(Call call) {
+        Term value = call.number(0);
+        FieldType type = AggregateFunction.SUM.resultType(value.type());
+        Term widened = call.conversions().to(type, new Operand(value, call.span()), call.name(), call.span());
+        return fold(call, "sum", widened, (total, more) -> arithmetic(call, total, BinaryOperator.ADD, more));
+    }
+
+    private static Term count(Call call) {
+        Terms terms = call.terms();
+        Term one = terms.constant(1L, FieldType.BIGINT, call.span());
+        Term value = call.syntax().arguments().get(0) instanceof Expr.Star
+                ? one
+                : terms.onlyIf(terms.isPresent(call.value(0), call.span()), one, call.span());
+        return fold(call, "sum", value, (total, more) -> arithmetic(call, total, BinaryOperator.ADD, more));
+    }
+
+    private static Term extreme(Call call, BinaryOperator beats) {
+        Span span = call.span();
+        Term value = call.value(0).kind() == FieldType.Kind.TIMESTAMP ? call.value(0) : call.number(0);
+        return fold(
+                call,
+                beats,
+                value,
+                (best, other) -> call.terms()
+                        .onlyIf(
+                                call.binder()
+                                        .comparisons()
+                                        .apply(new Operand(other, span), beats, new Operand(best, span), span),
+                                other,
+                                span));
+    }
+
+    /** {@code combine} gives NULL to keep what there is. */
+    private static Term fold(Call call, Object kind, Term value, BiFunction<Term, Term, Term> combine) {
+        Terms terms = call.terms();
+        Span span = call.span();
+        Term starts = call.count() > 1 ? call.condition(1) : terms.truth(true, span);
+        Term resets = call.count() > 2 ? terms.isTrue(call.condition(2), span) : terms.truth(false, span);
+        Memory memory = new Memory(call, unframed(call), kind, List.of(value, starts, resets));
+        Term total = memory.slot(value.type());
+        Term started = memory.slot(FieldType.BOOLEAN);
+        Term counts = terms.all(List.of(terms.not(resets, span), terms.any(List.of(started, starts), span)), span);
+        memory.set(started, counts);
+        memory.set(
+                total,
+                terms.onlyIf(counts, terms.coalesce(List.of(combine.apply(total, value), total, value), span), span));
+        return memory.result();
+    }
+
+    private static Term orZero(Call call, Term total) {
+        Operand zero = new Operand(call.terms().constant(0L, FieldType.BIGINT, call.span()), call.span());
+        return call.terms()
+                .coalesce(
+                        List.of(total, call.conversions().to(total.type(), zero, call.name(), call.span())),
+                        call.span());
+    }
+
+    private static Term arithmetic(Call call, Term left, BinaryOperator operator, Term right) {
+        Span span = call.span();
+        return call.binder()
+                .arithmetic()
+                .apply(new Operand(left, span), operator, span, new Operand(right, span), span);
+    }
+
+    private static Partition unframed(Call call) {
+        Partition partition = Partition.of(call);
+        if (partition.span() != null) {
+            throw new Refusal(
+                    call.span(), call.name() + " takes no frame: leave it out, or use an aggregate such as sum");
+        }
+        return partition;
+    }
+}

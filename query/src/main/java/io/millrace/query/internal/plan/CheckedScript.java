@@ -1,0 +1,179 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Script;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.StatementParser;
+import io.millrace.query.internal.syntax.Word;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A script that has passed every check that needs no schema, and whose names are resolved. Immutable. */
+public final class CheckedScript {
+    private final String sql;
+    private final Script script;
+    private final Functions functions;
+    private final Map<String, Script.Declared> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, Read> reads = new LinkedHashMap<>();
+    private final IdentityHashMap<Select.Source, Script.Union> queries = new IdentityHashMap<>();
+    private final IdentityHashMap<Select.Source, Read> inputs = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, Options> options = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, Mentions> mentions = new IdentityHashMap<>();
+
+    /** For each query that the result needs, the paths that have been asked of it. */
+    private final IdentityHashMap<Script.Union, Set<List<String>>> needed = new IdentityHashMap<>();
+
+    private final Set<Script.Union> leading = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    public CheckedScript(String sql, Functions functions) {
+        this.sql = sql;
+        this.script = StatementParser.parse(sql);
+        this.functions = functions;
+        for (Script.Declared declaration : script.declared()) {
+            declared.put(declaration.name().text(), declaration);
+            Optional<Word> time = Options.of(declaration.options()).firstOfEventTime();
+            if (declaration.isTable() && time.isPresent()) {
+                throw new Refusal(time.get().span(), "a table is looked up, and has no time: write CREATE STREAM");
+            }
+        }
+        resolve(script.result(), named(script.views(), Map.of(), optionsOf(script.result())), Options.NONE);
+        need(script.result());
+        lead(script.result());
+        for (Read read : reads.values()) {
+            Optional<Word> option = read.options().firstOfEventTime();
+            if (option.isPresent() && read.options().timeField() == null && !read.canBeTable()) {
+                throw new Refusal(
+                        option.get().span(), option.get().text() + " needs a time field: add TIMESTAMP='name'");
+            }
+        }
+    }
+
+    public String sql() {
+        return sql;
+    }
+
+    /** The inputs that the result needs, that of the first FROM first. */
+    public List<Read> reads() {
+        return List.copyOf(reads.values());
+    }
+
+    Script.Union result() {
+        return script.result();
+    }
+
+    Functions functions() {
+        return functions;
+    }
+
+    /** The subquery or view that a source stands for; null for an input. */
+    Script.@Nullable Union queryOf(Select.Source source) {
+        return queries.get(source);
+    }
+
+    Read inputOf(Select.Source source) {
+        return Objects.requireNonNull(inputs.get(source));
+    }
+
+    /** Its own, over those of the queries around it. */
+    Options optionsOf(Select select) {
+        return Objects.requireNonNull(options.get(select));
+    }
+
+    /** WITH after one branch of a union holds for the others too. */
+    private static Options optionsOf(Script.Union union) {
+        return union.branches().stream()
+                .map(select -> Options.of(select.tail().options()))
+                .reduce(Options.NONE, Options::over);
+    }
+
+    private Map<String, Script.Union> named(List<Script.View> views, Map<String, Script.Union> outer, Options around) {
+        Map<String, Script.Union> visible = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        visible.putAll(outer);
+        for (Script.View view : views) {
+            resolve(view.query(), visible, around);
+            visible.put(view.name().text(), view.query());
+        }
+        return visible;
+    }
+
+    private void resolve(Script.Union union, Map<String, Script.Union> outer, Options around) {
+        Options shared = optionsOf(union).over(around);
+        Map<String, Script.Union> visible = named(union.views(), outer, shared);
+        for (Select select : union.branches()) {
+            Options own = Options.of(select.tail().options()).over(shared);
+            options.put(select, own);
+            mentions.put(select, new Mentions(select, functions));
+            Stream.ofNullable(select.grouping().window()).forEach(window -> WindowClause.of(window, own));
+            for (Select.Source source : mentionsOf(select).sources()) {
+                if (source.subquery() != null) {
+                    resolve(source.subquery(), visible, own);
+                }
+                Script.Union query = source.name() == null
+                        ? source.subquery()
+                        : visible.get(source.name().text());
+                if (query != null) {
+                    queries.put(source, query);
+                }
+            }
+        }
+    }
+
+    private void need(Script.Union union) {
+        if (needed.putIfAbsent(union, new HashSet<>()) != null) {
+            return;
+        }
+        for (Select select : union.branches()) {
+            for (Select.Source source : mentionsOf(select).sources()) {
+                Script.Union query = queryOf(source);
+                if (query == null) {
+                    Word name = Objects.requireNonNull(source.name());
+                    Read read = reads.computeIfAbsent(
+                            name.lowerCase(), unused -> new Read(name, declared.get(name.text())));
+                    read.readUnder(optionsOf(select));
+                    inputs.put(source, read);
+                } else {
+                    need(query);
+                }
+                mentionsOf(select).pathsOf(source).forEach(path -> want(source, path));
+            }
+        }
+    }
+
+    /** A path that is asked of a query reaches its input through a star. */
+    private void want(Select.Source source, List<String> path) {
+        Script.Union query = queryOf(source);
+        if (query == null) {
+            inputOf(source).want(path);
+        } else if (Objects.requireNonNull(needed.get(query)).add(path)) {
+            query.branches()
+                    .forEach(
+                            select -> mentionsOf(select).behindStar(path.get(0)).ifPresent(inner -> want(inner, path)));
+        }
+    }
+
+    private void lead(Script.Union union) {
+        for (Select select : leading.add(union) ? union.branches() : List.<Select>of()) {
+            Script.Union query = queryOf(select.source());
+            if (query == null) {
+                inputOf(select.source()).lead();
+            } else {
+                lead(query);
+            }
+        }
+    }
+
+    private Mentions mentionsOf(Select select) {
+        return Objects.requireNonNull(mentions.get(select));
+    }
+}

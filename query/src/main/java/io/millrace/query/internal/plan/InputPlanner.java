@@ -1,0 +1,102 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.EventTime;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.Window;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Adds a script's inputs to a pipeline, or finds them there. */
+final class InputPlanner {
+    private InputPlanner() {}
+
+    static Relation plan(@Nullable Pipeline pipeline, Read read, Feed feed) {
+        read.columns().ifPresent(columns -> checkColumns(read, columns, feed.schema()));
+        boolean isTable = feed.isTable() || read.isDeclaredTable();
+        if (isTable && !read.canBeTable()) {
+            throw new Refusal(
+                    read.name().span(),
+                    read.name().quoted()
+                            + " is a table, which can only be joined to: give it as a stream, with CREATE STREAM or --input");
+        }
+        RowStream given = feed.stream();
+        Optional<Word> option = isTable ? Optional.empty() : read.options().firstOfEventTime();
+        if (given != null && option.isPresent()) {
+            throw new Refusal(
+                    option.get().span(),
+                    "WITH can't set the time of a stream that exists already: remove it, and give the stream's input an EventTime");
+        }
+        GraphStream stream =
+                GraphStream.of(given != null ? given : add(Objects.requireNonNull(pipeline), read, feed, isTable));
+        return new Relation(stream, timesOf(stream.node()), isTable, read.own(), Set.of());
+    }
+
+    private static RowStream add(Pipeline pipeline, Read read, Feed feed, boolean isTable) {
+        String name = read.name().text();
+        EventTime time = isTable ? null : read.options().eventTime(name, feed.schema());
+        Source source = feed.source();
+        try {
+            if (source == null) {
+                return time == null ? pipeline.input(name, feed.schema()) : pipeline.input(name, feed.schema(), time);
+            }
+            return isTable
+                    ? pipeline.table(name, source)
+                    : time == null ? pipeline.input(name, source) : pipeline.input(name, source, time);
+        } catch (InvalidPipelineException e) {
+            throw new Refusal(read.name().span(), "the input can't be added, since " + e.getMessage());
+        }
+    }
+
+    private static void checkColumns(Read read, Schema columns, Schema actual) {
+        for (Field column : columns.fields()) {
+            Optional<FieldType> type = actual.find(column.name()).map(Field::type);
+            if (!type.equals(Optional.of(column.type()))) {
+                throw new Refusal(
+                        read.name().span(),
+                        read.name().quoted() + " declares " + Span.quote(column.name()) + " as " + column.type()
+                                + ", but its rows have "
+                                + type.map(FieldType::toString).orElse("no such field") + ": make the two agree");
+            }
+        }
+    }
+
+    /** Steps of a program's own are taken to leave a field of the time's name and type as it is, unless they delay rows. */
+    private static List<Relation.TimeColumn> timesOf(Node node) {
+        for (Node root : node.has(Node.Trait.DELAYED) || node.roots().size() > 1 ? Set.<Node>of() : node.roots()) {
+            TimeSpec time = root instanceof InputNode input ? input.time() : null;
+            if (time != null) {
+                Field field = time.root(root.schema());
+                return node
+                        .schema()
+                        .find(field.name())
+                        .filter(kept -> kept.type().equals(field.type()))
+                        .stream()
+                        .map(kept -> new Relation.TimeColumn(kept.index(), time.path(root.schema()), 0, time.unit()))
+                        .toList();
+            }
+        }
+        return node
+                .schema()
+                .find(Window.END)
+                .filter(end -> node.has(Node.Trait.DELAYED) && end.type().equals(FieldType.TIMESTAMP))
+                .stream()
+                .map(end -> new Relation.TimeColumn(end.index(), List.of(), 1, null))
+                .toList();
+    }
+}

@@ -1,0 +1,190 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.DurationText;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.row.FieldType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A join's ON, taken apart into keys, bounds of time, conditions on the right rows alone, and the rest. */
+final class JoinCondition {
+    final List<Term> leftKeys = new ArrayList<>();
+    final List<Term> rightKeys = new ArrayList<>();
+
+    /** In the right rows' own terms. */
+    final List<Term> ofRight = new ArrayList<>();
+
+    final List<Term> rest = new ArrayList<>();
+
+    /** How much later than the left row the right one is, at least and at most. */
+    @Nullable
+    Long leastNs;
+
+    @Nullable
+    Long mostNs;
+
+    private final Binder both;
+    private final Binder right;
+    private final boolean timed;
+
+    /** A time of one side, plus an offset. */
+    private record Moment(boolean ofRight, long offsetNs) {}
+
+    /** Only a {@code timed} join takes comparisons of the two sides' times as bounds. */
+    JoinCondition(Expr condition, Binder both, Binder right, boolean timed) {
+        this.both = both;
+        this.right = right;
+        this.timed = timed;
+        add(condition);
+    }
+
+    private void add(Expr condition) {
+        if (condition instanceof Expr.Chain chain && chain.links().get(0).operator() == BinaryOperator.AND) {
+            chain.children().forEach(this::add);
+        } else if (!(timed && bounds(condition))) {
+            addUntimed(condition);
+        }
+    }
+
+    private void addUntimed(Expr condition) {
+        Term term = both.condition(condition, "ON");
+        for (Term supplied : Walk.outermost(
+                List.of(term),
+                each -> each.operation() instanceof Operation.Unnest,
+                each -> each.operation() instanceof Operation.Supplied)) {
+            throw new Refusal(
+                    supplied.span(),
+                    supplied.span().brief() + " can't stand in ON: compute it in a subquery, or in WHERE");
+        }
+        if (term.uses(Term.Source.RIGHT_INPUT) && !term.uses(Term.Source.INPUT)) {
+            ofRight.add(right.condition(condition, "ON"));
+        } else if (!(condition instanceof Expr.Chain chain
+                && chain.links().get(0).operator() == BinaryOperator.EQUAL
+                && (key(chain.first(), chain.links().get(0).operand())
+                        || key(chain.links().get(0).operand(), chain.first())))) {
+            rest.add(term);
+        }
+    }
+
+    private boolean key(Expr ofLeft, Expr other) {
+        Operand left = both.operand(ofLeft);
+        Term second = both.value(other);
+        if (left.term().uses(Term.Source.RIGHT_INPUT)
+                || second.uses(Term.Source.INPUT)
+                || !second.uses(Term.Source.RIGHT_INPUT)) {
+            return false;
+        }
+        FieldType type = keyType(left.term(), second);
+        leftKeys.add(asKey(both, left, type));
+        rightKeys.add(asKey(right, right.operand(other), type));
+        return true;
+    }
+
+    /** The type in which two values that {@code =} compares are the same just if it says so. */
+    private FieldType keyType(Term a, Term b) {
+        if (a.isText() && b.isText()) {
+            return FieldType.STRING;
+        }
+        if (a.isText() || b.isText()) {
+            return a.isText() ? b.type() : a.type();
+        }
+        if (a.kind() == FieldType.Kind.TIMESTAMP || b.kind() == FieldType.Kind.TIMESTAMP) {
+            return FieldType.TIMESTAMP;
+        }
+        FieldType common = both.conversions().commonType(List.of(a, b));
+        boolean whole = a.kind() == FieldType.Kind.BIGINT || b.kind() == FieldType.Kind.BIGINT;
+        return common.equals(FieldType.DOUBLE) && whole ? FieldType.BIGINT : common;
+    }
+
+    /** A value that the type doesn't hold equals none that it does, and so becomes NULL, which matches nothing. */
+    private static Term asKey(Binder binder, Operand value, FieldType type) {
+        Term key = binder.conversions().to(type, value, "ON", value.span());
+        return key.equals(value.term()) || type.equals(FieldType.TIMESTAMP)
+                ? key
+                : binder.terms().forgiving(key);
+    }
+
+    private boolean bounds(Expr condition) {
+        if (condition instanceof Expr.Between between) {
+            Moment value = moment(between.operand());
+            Moment least = moment(between.least());
+            Moment most = moment(between.most());
+            return areOfBothSides(value, most)
+                    && bound(value, BinaryOperator.GREATER_OR_EQUAL, least)
+                    && bound(value, BinaryOperator.LESS_OR_EQUAL, most);
+        }
+        return condition instanceof Expr.Chain chain
+                && chain.links().size() == 1
+                && EnumSet.range(BinaryOperator.EQUAL, BinaryOperator.GREATER_OR_EQUAL)
+                        .contains(chain.links().get(0).operator())
+                && bound(
+                        moment(chain.first()),
+                        chain.links().get(0).operator(),
+                        moment(chain.links().get(0).operand()));
+    }
+
+    private static boolean areOfBothSides(@Nullable Moment one, @Nullable Moment other) {
+        return one != null && other != null && one.ofRight != other.ofRight;
+    }
+
+    private boolean bound(@Nullable Moment first, BinaryOperator operator, @Nullable Moment second) {
+        if (first == null
+                || second == null
+                || first.ofRight == second.ofRight
+                || operator == BinaryOperator.NOT_EQUAL) {
+            return false;
+        }
+        long gapNs = first.ofRight ? second.offsetNs - first.offsetNs : first.offsetNs - second.offsetNs;
+        boolean firstIsLater = operator == BinaryOperator.GREATER || operator == BinaryOperator.GREATER_OR_EQUAL;
+        long stepNs = operator == BinaryOperator.GREATER || operator == BinaryOperator.LESS ? 1 : 0;
+        if (operator == BinaryOperator.EQUAL || firstIsLater == first.ofRight) {
+            leastNs = Math.max(leastNs == null ? Long.MIN_VALUE : leastNs, gapNs + stepNs);
+        }
+        if (operator == BinaryOperator.EQUAL || firstIsLater != first.ofRight) {
+            mostNs = Math.min(mostNs == null ? Long.MAX_VALUE : mostNs, gapNs - stepNs);
+        }
+        return true;
+    }
+
+    /** Reads {@code ts - INTERVAL '5' MINUTE}, or {@code ts - 300} where the time is a number. */
+    private @Nullable Moment moment(Expr expression) {
+        List<Expr.Link> links = expression instanceof Expr.Chain chain ? chain.links() : List.of();
+        if (expression instanceof Expr.Interval
+                || (expression instanceof Expr.Chain chain && chain.first() instanceof Expr.Interval)) {
+            return null;
+        }
+        Term time = both.value(expression instanceof Expr.Chain chain ? chain.first() : expression);
+        Long ownNs = both.terms().timeOffsetNs(time);
+        TimeUnit unit = both.terms().epochUnit(time);
+        if (ownNs == null) {
+            return null;
+        }
+        Duration offset = Duration.ofNanos(ownNs);
+        for (Expr.Link link : links) {
+            boolean counts = unit != null
+                    && link.operand() instanceof Expr.Literal literal
+                    && literal.kind() == Expr.LiteralKind.NUMBER;
+            if ((link.operator() != BinaryOperator.ADD && link.operator() != BinaryOperator.SUBTRACT)
+                    || !(counts || link.operand() instanceof Expr.Interval)) {
+                return null;
+            }
+            Duration length = link.operand() instanceof Expr.Interval interval
+                    ? DurationText.interval(interval.text())
+                    : DurationText.inUnits(link.operand(), Objects.requireNonNull(unit));
+            offset = link.operator() == BinaryOperator.ADD ? offset.plus(length) : offset.minus(length);
+        }
+        return new Moment(time.uses(Term.Source.RIGHT_INPUT), Durations.signedNs("the bound", offset));
+    }
+}

@@ -1,0 +1,259 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.graph.GraphJoins;
+import io.millrace.engine.internal.graph.GraphKeys;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.codegen.Layout;
+import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds one join: an interval join, an as-of join or a lookup, by its words and its condition. */
+final class JoinPlanner {
+    private static final String NAME_THE_TIME = "where ts is the field that each stream's TIMESTAMP option names";
+
+    private final From from;
+    private final Select.Join join;
+    private final Rows left;
+    private final Rows right;
+    private final Relation joined;
+    private final Fields.Origin origin;
+    private final Fields both;
+
+    JoinPlanner(From from, Select.Join join) {
+        this.from = from;
+        this.join = join;
+        this.left = from.rows();
+        this.joined = left.planner().relationOf(join.source());
+        this.origin = From.origin(join.source(), joined, left.fields().origins().size() + 1);
+        this.right = Rows.of(
+                left.planner(),
+                joined,
+                origin,
+                left.options().over(joined.declared()),
+                join.source().span());
+        this.both = new Fields(left.fields().origins(), left.fields().row(), origin);
+    }
+
+    From plan() {
+        if (left.fields().origins().stream().anyMatch(other -> other.label().equalsIgnoreCase(origin.label()))) {
+            throw new Refusal(
+                    join.source().span(),
+                    "two sources are called " + Span.quote(origin.label()) + ": give one an alias");
+        }
+        for (Relation.TimeColumn time : joined.times()) {
+            left.noteTime(
+                    time,
+                    both.term(
+                            new Fields.Found(origin, origin.names().fields().get(time.index())),
+                            left.terms(),
+                            join.span()));
+        }
+        boolean looksUp = join.mode() == Select.Mode.LOOKUP || (join.mode() == Select.Mode.PLAIN && joined.isTable());
+        Expr written = join.condition() == null ? using() : join.condition();
+        JoinCondition on = new JoinCondition(
+                written, left.binder(Scope.of(Scope.Place.FROM, both)), right.binder(Scope.Place.FROM), !looksUp);
+        Term rest = on.rest.isEmpty() ? null : left.terms().all(on.rest, written.span());
+        List<Fields.Found> columns = both.everyField();
+        List<Term> values = columns.stream()
+                .map(column -> both.term(column, left.terms(), join.span()))
+                .toList();
+        left.willNeed(Stream.of(from.unnests(), values, on.leftKeys, on.rest)
+                .flatMap(List::stream)
+                .toList());
+        from.unnest();
+        if (!on.ofRight.isEmpty()) {
+            right.filter("on", written.span(), right.terms().all(on.ofRight, written.span()));
+        }
+        GraphKeys leftKeys = left.keyByEach(on.leftKeys);
+        GraphKeys rightKeys = right.keyByEach(on.rightKeys);
+        Layout layout = left.layout().with(right.layout());
+        GraphJoins.Compiled step = looksUp
+                ? leftKeys.lookupJoin(rightKeys)
+                : join.mode() == Select.Mode.ASOF
+                        ? asOf(on, leftKeys, rightKeys)
+                        : interval(on, leftKeys, rightKeys, rest, layout);
+        boolean testsAfter = rest != null && !(step instanceof GraphJoins.Interval);
+        GraphStream stream = combined(
+                join.isLeft() ? step.keepUnmatched() : step, columns, values, testsAfter ? rest : null, layout);
+        if (!looksUp) {
+            left.planner().lateRows.add(stream, 0, left.ownFields(), join.span());
+            left.planner().lateRows.add(stream, 1, right.ownFields(), join.span());
+        }
+        Stream.of(left, right)
+                .forEach(side ->
+                        side.terms().usersCode().forEach(code -> stream.graph().note(code, "function")));
+        return next(stream, columns, testsAfter && !join.isLeft() ? written.span() : null);
+    }
+
+    /** A pair that fails the condition has NULLs on its right in a left join. An inner one gives the outcome as a last field. */
+    private GraphStream combined(
+            GraphJoins.Compiled step,
+            List<Fields.Found> columns,
+            List<Term> values,
+            @Nullable Term condition,
+            Layout layout) {
+        Names names = new Names(List.of());
+        Set<String> seen = new HashSet<>();
+        Schema.Builder builder = Schema.builder();
+        List<Term> results = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            Fields.Found column = columns.get(i);
+            builder.field(
+                    names.free(seen.add(column.name()) ? column.name() : column.longName()),
+                    column.field().type());
+            boolean masked = join.isLeft() && column.origin().equals(origin);
+            results.add(
+                    masked && condition != null
+                            ? left.terms().onlyIf(condition, values.get(i), join.span())
+                            : values.get(i));
+        }
+        if (condition != null && !join.isLeft()) {
+            builder.bool(names.free("matches"));
+            results.add(condition);
+        }
+        Terms.checkSize(results.stream().mapToLong(Term::size).sum(), join.span());
+        Schema output = builder.build();
+        return step.compile(output, Programs.combiner(results, output, layout));
+    }
+
+    private From next(GraphStream stream, List<Fields.Found> columns, @Nullable Span toTest) {
+        Schema schema = stream.schema();
+        Set<String> merged = join.using().stream()
+                .map(name -> origin.names().field(name.text()).name())
+                .collect(Collectors.toSet());
+        List<Fields.Origin> origins = new ArrayList<>();
+        for (int i = 0;
+                i < columns.size();
+                i += columns.get(i).origin().names().fields().size()) {
+            Fields.Origin old = columns.get(i).origin();
+            origins.add(new Fields.Origin(
+                    old.qualifiers(),
+                    old.hasAlias(),
+                    old.names(),
+                    i,
+                    old.equals(origin) ? merged : old.merged(),
+                    null));
+        }
+        Rows rows = new Rows(left.planner(), stream, new Fields(origins, schema, null), left.options());
+        from.times()
+                .forEach(time ->
+                        rows.noteTime(time, rows.terms().input(schema.fields().get(time.index()), join.span())));
+        // A right row's time is not the result's, but it is still a time.
+        for (Relation.TimeColumn time : joined.times()) {
+            Term column = rows.terms()
+                    .input(schema.fields().get(origins.get(origins.size() - 1).offset() + time.index()), join.span());
+            if (time.unit() != null && column.kind() != FieldType.Kind.TIMESTAMP) {
+                rows.terms()
+                        .noteEpoch(
+                                rows.binder(Scope.Place.FROM).path(new Operand(column, join.span()), time.path()),
+                                time.unit());
+            }
+        }
+        if (toTest != null) {
+            rows.filter("on", toTest, rows.terms().input(schema.fields().get(columns.size()), toTest));
+        }
+        return new From(rows, from.times(), from.isTable(), from.declared(), List.of());
+    }
+
+    private GraphJoins.Compiled asOf(JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys) {
+        if (on.leastNs != null || on.mostNs == null || on.mostNs != 0) {
+            throw new Refusal(
+                    join.span(),
+                    joined.isTable()
+                            ? Span.quote(origin.label())
+                                    + " is a table, which has no time: give it as a stream, with --input"
+                            : "ASOF JOIN needs the condition " + leftLabel() + ".ts >= " + origin.label()
+                                    + ".ts and no other on time, " + NAME_THE_TIME
+                                    + ". STATETTL limits how old a match can be.");
+        }
+        GraphJoins.AsOf asOf = leftKeys.asOfJoin(rightKeys).allowedLateness(lateness());
+        return right.options()
+                .positive(Options.Key.STATETTL)
+                .map(asOf::stateTtl)
+                .orElse(asOf);
+    }
+
+    private GraphJoins.Compiled interval(
+            JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys, @Nullable Term rest, Layout layout) {
+        if (on.leastNs == null || on.mostNs == null) {
+            String time = leftLabel() + ".ts";
+            throw new Refusal(
+                    join.span(),
+                    "this join of two streams would keep their rows for ever: add " + origin.label() + ".ts BETWEEN "
+                            + time
+                            + " - INTERVAL '5' MINUTE AND " + time + " + INTERVAL '5' MINUTE, " + NAME_THE_TIME
+                            + ". Or use ASOF JOIN, LOOKUP JOIN"
+                            + " for each key's latest row, or give " + Span.quote(origin.label())
+                            + " as a table, with --table.");
+        }
+        GraphJoins.Interval interval = leftKeys.intervalJoin(
+                        rightKeys, Duration.ofNanos(on.leastNs), Duration.ofNanos(on.mostNs))
+                .allowedLateness(lateness());
+        return rest == null
+                ? interval
+                : interval.where(Programs.pairPredicate(rest, layout), " where " + Names.detail(Names.text(on.rest)));
+    }
+
+    private Duration lateness() {
+        return left.options()
+                .over(right.options())
+                .length(Options.Key.ALLOWEDLATENESS)
+                .orElse(Duration.ZERO);
+    }
+
+    private String leftLabel() {
+        return left.fields().origins().get(0).label();
+    }
+
+    /** USING as a condition. As in DuckDB, an as-of join's last name is its time. */
+    private Expr using() {
+        List<Expr> parts = new ArrayList<>();
+        for (Word name : join.using()) {
+            Fields.Found field = left.fields()
+                    .find(name)
+                    .orElseThrow(() -> Scope.noField(name, left.fields().names()));
+            boolean isTime = join.mode() == Select.Mode.ASOF
+                    && parts.size() == join.using().size() - 1;
+            Expr.Link link = new Expr.Link(
+                    isTime ? BinaryOperator.GREATER_OR_EQUAL : BinaryOperator.EQUAL,
+                    name.span(),
+                    qualified(origin, name),
+                    name.span());
+            parts.add(new Expr.Chain(qualified(field.origin(), name), List.of(link), name.span()));
+        }
+        Span span = parts.get(0).span().through(parts.get(parts.size() - 1).span());
+        return parts.size() == 1
+                ? parts.get(0)
+                : new Expr.Chain(
+                        parts.get(0),
+                        parts.stream()
+                                .skip(1)
+                                .map(part -> new Expr.Link(BinaryOperator.AND, span, part, span))
+                                .toList(),
+                        span);
+    }
+
+    private static Expr qualified(Fields.Origin source, Word name) {
+        return new Expr.Name(List.of(new Word(source.label(), name.span()), name), name.span());
+    }
+}

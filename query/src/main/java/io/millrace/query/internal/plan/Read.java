@@ -1,0 +1,81 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.query.internal.syntax.Script;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.Schema;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a script says about one of its inputs. It is filled while the script is checked, and only read after that. */
+public final class Read {
+    private final Word name;
+    private final Script.@Nullable Declared declaration;
+    private final Options own;
+    private final Set<List<String>> paths = new LinkedHashSet<>();
+    private Options options;
+    private boolean leads;
+
+    Read(Word name, Script.@Nullable Declared declaration) {
+        this.name = declaration == null ? name : declaration.name();
+        this.declaration = declaration;
+        this.own = declaration == null ? Options.NONE : Options.of(declaration.options());
+        this.options = own;
+    }
+
+    public Word name() {
+        return name;
+    }
+
+    public boolean isDeclaredTable() {
+        return declaration != null && declaration.isTable();
+    }
+
+    /** Whether it is only ever looked up, or joined to from the left. */
+    public boolean canBeTable() {
+        return !leads;
+    }
+
+    public Optional<Schema> columns() {
+        return Optional.ofNullable(declaration).map(Script.Declared::columns);
+    }
+
+    /** Each is a field's name, and then the keys that lead into it. The time field is not among them. */
+    public Set<List<String>> paths() {
+        return Collections.unmodifiableSet(paths);
+    }
+
+    public Optional<List<String>> timePath() {
+        return Optional.ofNullable(options.timeField())
+                .map(field -> List.of(field.text().split("\\.", -1)));
+    }
+
+    public ZoneId zone() {
+        return options.zone();
+    }
+
+    Options options() {
+        return options;
+    }
+
+    /** Those of its declaration. */
+    Options own() {
+        return own;
+    }
+
+    void readUnder(Options outer) {
+        options = options.and(own.over(outer), name.text());
+    }
+
+    void lead() {
+        leads = true;
+    }
+
+    void want(List<String> path) {
+        paths.add(path);
+    }
+}

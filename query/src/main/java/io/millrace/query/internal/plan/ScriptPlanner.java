@@ -1,0 +1,106 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Script;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Span;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds one script's steps to one pipeline: all of them or, if it refuses, none. */
+public final class ScriptPlanner {
+    final CheckedScript script;
+    final Tuning tuning;
+    final LateRows lateRows = new LateRows();
+
+    private final Map<Read, Relation> inputs = new LinkedHashMap<>();
+    private final IdentityHashMap<Script.Union, Relation> planned = new IdentityHashMap<>();
+
+    private ScriptPlanner(CheckedScript script, Tuning tuning) {
+        this.script = script;
+        this.tuning = tuning;
+    }
+
+    /** There is a feed for each of the script's reads. Without a pipeline, each is a stream. */
+    public static RowStream plan(
+            CheckedScript script, Tuning tuning, @Nullable Pipeline pipeline, Map<Read, Feed> feeds) {
+        ScriptPlanner planner = new ScriptPlanner(script, tuning);
+        Read first = script.reads().get(0);
+        Feed feed = Objects.requireNonNull(feeds.get(first));
+        planner.inputs.put(first, InputPlanner.plan(pipeline, first, feed));
+        Graph graph = Objects.requireNonNull(planner.inputs.get(first)).stream().graph();
+        return graph.addAll(feed.stream() == null ? 1 : 0, () -> {
+            for (Read read : script.reads()) {
+                planner.inputs.computeIfAbsent(
+                        read, unused -> InputPlanner.plan(pipeline, read, Objects.requireNonNull(feeds.get(read))));
+            }
+            return at(first.name().span(), () -> planner.results(graph));
+        });
+    }
+
+    /** Whether a stream's rows can come when no row does, so that an inline job has to be polled. */
+    public static boolean followsClock(RowStream stream) {
+        Node node = GraphStream.of(stream).node();
+        return node.has(Node.Trait.DELAYED)
+                && node.roots().stream()
+                        .anyMatch(root ->
+                                root instanceof InputNode input && (!input.isTimed() || input.idleTimeoutNs() > 0));
+    }
+
+    /** Runs some planning, and places what the engine refuses at a part of the query. */
+    static <T> T at(Span span, Supplier<T> planning) {
+        try {
+            return planning.get();
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(span, String.valueOf(e.getMessage()));
+        }
+    }
+
+    Relation relationOf(Select.Source source) {
+        Script.Union query = script.queryOf(source);
+        if (query == null) {
+            return Objects.requireNonNull(inputs.get(script.inputOf(source)));
+        }
+        if (!planned.containsKey(query)) {
+            planned.put(query, union(query, false));
+        }
+        return Objects.requireNonNull(planned.get(query));
+    }
+
+    private GraphStream results(Graph graph) {
+        graph.noteQuery(script.sql());
+        Double rate = tuning.rowsPerSecond();
+        inputs.replaceAll((read, input) -> rate == null || input.isTable()
+                ? input
+                : input.with(GraphStream.of(input.stream().rateLimit(rate))));
+        GraphStream results = union(script.result(), true).stream();
+        Stream.ofNullable(tuning.lateRows()).forEach(sink -> lateRows.sendTo(graph, sink));
+        return results;
+    }
+
+    private Relation union(Script.Union union, boolean isResult) {
+        List<Select> selects = union.branches();
+        List<Relation> branches = new ArrayList<>();
+        for (Select select : selects) {
+            branches.add(at(select.span(), () -> SelectPlanner.plan(this, select, isResult && selects.size() == 1)));
+        }
+        if (selects.size() == 1) {
+            return branches.get(0);
+        }
+        Relation all = Unions.of(this, selects, branches);
+        return union.limit() == null ? all : all.with(Limits.firstRows(all.stream(), union.limit(), isResult));
+    }
+}

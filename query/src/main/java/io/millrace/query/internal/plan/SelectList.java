@@ -1,0 +1,136 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.function.AnalyticFunctions;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.Schema;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A SELECT's columns, bound. */
+final class SelectList {
+    private final Map<String, Term> columns = new LinkedHashMap<>();
+    private final Map<String, Term> aliases = new LinkedHashMap<>();
+    private final List<Term> changes = new ArrayList<>();
+    private boolean onlyChanges = true;
+
+    SelectList(Select select, Rows rows) {
+        Binder binder = rows.binder(new Scope(
+                Scope.Place.SELECT,
+                rows.fields(),
+                aliases,
+                Set.of(),
+                select.grouping().hasWindow()));
+        long operations = 0;
+        for (Select.Item item : select.items()) {
+            for (Term term : add(item, binder)) {
+                operations += term.size();
+            }
+            Terms.checkSize(operations, item.span());
+        }
+    }
+
+    List<Term> values() {
+        return List.copyOf(columns.values());
+    }
+
+    Map<String, Term> aliases() {
+        return aliases;
+    }
+
+    /** For a list of nothing but changed columns, whether each has changed; else none. */
+    List<Term> changes() {
+        return onlyChanges ? changes : List.of();
+    }
+
+    Schema schema() {
+        Schema.Builder builder = Schema.builder();
+        columns.forEach((name, term) -> builder.field(name, term.type()));
+        return builder.build();
+    }
+
+    /** An entry of GROUP BY or ORDER BY, where a number is a column's position. */
+    Term entry(Expr expression, Binder binder, String verb) {
+        if (!(expression instanceof Expr.Literal literal)) {
+            return binder.value(expression);
+        }
+        if (literal.kind() != Expr.LiteralKind.NUMBER) {
+            binder.value(expression);
+            throw new Refusal(
+                    literal.span(),
+                    literal.span().brief() + " is a constant, which " + verb
+                            + "s nothing: write a field's name bare or in `backticks`");
+        }
+        int number = literal.text().matches("\\d{1,9}") ? Integer.parseInt(literal.text()) : 0;
+        if (number < 1 || number > columns.size()) {
+            throw new Refusal(
+                    literal.span(),
+                    "there is no column " + literal.span().brief() + " to " + verb
+                            + " by: give a name, or a position from 1 to " + columns.size());
+        }
+        return values().get(number - 1);
+    }
+
+    private List<Term> add(Select.Item item, Binder binder) {
+        Expr expression = item.expression();
+        Word alias = item.alias();
+        String function = expression instanceof Expr.Call call && binder.isAnalytic(call)
+                ? call.name().lowerCase()
+                : "";
+        if (function.equals("changed_col") || (function.equals("changed_cols") && alias == null)) {
+            List<AnalyticFunctions.Change> all = AnalyticFunctions.changes(binder.call((Expr.Call) expression));
+            for (AnalyticFunctions.Change change : all) {
+                put(item, function.equals("changed_col") ? item.span().text() : change.name(), change.value());
+                changes.add(change.changed());
+            }
+            return all.stream().map(AnalyticFunctions.Change::value).toList();
+        }
+        onlyChanges = false;
+        Fields fields = binder.scope().fields();
+        if (expression instanceof Expr.Star star) {
+            return fields.all(star.qualifier()).stream()
+                    .map(field -> put(
+                            item, name(field, field.name(), fields), fields.term(field, binder.terms(), star.span())))
+                    .toList();
+        }
+        Term term = binder.value(expression);
+        String name = alias == null ? binder.columnName(expression) : alias.text();
+        Scope.Resolved field =
+                expression instanceof Expr.Name reference ? binder.scope().resolve(reference, binder.terms()) : null;
+        return List.of(put(
+                item,
+                field == null || field.field() == null || !field.keys().isEmpty()
+                        ? name
+                        : name(field.field(), name, fields),
+                term));
+    }
+
+    /** In a join, a field whose name an earlier column has takes its source's name before its own. */
+    private String name(Fields.Found field, String wanted, Fields fields) {
+        return columns.containsKey(wanted) && fields.origins().size() > 1 ? field.longName() : wanted;
+    }
+
+    private Term put(Select.Item item, String otherwise, Term term) {
+        Word name = item.alias() == null ? new Word(otherwise, item.span()) : item.alias();
+        if (columns.put(name.text(), term) != null) {
+            throw new Refusal(name.span(), "two columns are named " + name.quoted() + ": rename one with AS");
+        }
+        if (columns.size() > Schema.MAX_FIELDS) {
+            throw new Refusal(name.span(), "the query has more than " + Schema.MAX_FIELDS + " columns: select fewer");
+        }
+        if (item.alias() != null) {
+            aliases.put(name.text(), term);
+        }
+        return term;
+    }
+}

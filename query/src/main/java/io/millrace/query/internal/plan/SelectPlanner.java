@@ -1,0 +1,344 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.graph.CompiledProcess;
+import io.millrace.engine.internal.graph.GraphKeys;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.graph.GraphWindow;
+import io.millrace.operators.KeyedFunction;
+import io.millrace.operators.ListState;
+import io.millrace.operators.State;
+import io.millrace.operators.Window;
+import io.millrace.operators.internal.window.TriggeredSpec;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Scope.Place;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.codegen.Layout;
+import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.step.FiringOrder;
+import io.millrace.query.internal.step.RowOrder;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Binds one SELECT's clauses, and adds their steps in the order in which they act. */
+final class SelectPlanner {
+    private final Select select;
+    private final From from;
+    private final Rows rows;
+    private final Terms terms;
+    private final boolean windowed;
+    private final @Nullable WindowClause window;
+    private final SelectList list;
+    private final Set<Term> keys = new LinkedHashSet<>();
+    private long operations;
+
+    private SelectPlanner(Select select, From from) {
+        Expr.Call call = select.grouping().window();
+        this.select = select;
+        this.from = from;
+        this.rows = from.rows();
+        this.terms = rows.terms();
+        this.windowed = select.grouping().hasWindow();
+        this.window = call == null ? null : WindowClause.of(call, rows.options());
+        if (windowed) {
+            terms.noteTime(bound(Window.END), 1);
+        }
+        if (window != null && window.size() != null) {
+            terms.noteTime(bound(Window.START), 1 - window.size().toNanos());
+        }
+        this.list = new SelectList(select, rows);
+    }
+
+    /** The limit of the SELECT that gives the results ends the job. */
+    static Relation plan(ScriptPlanner planner, Select select, boolean isResult) {
+        return new SelectPlanner(select, From.of(planner, select)).plan(isResult);
+    }
+
+    private Relation plan(boolean isResult) {
+        Select.Tail tail = select.tail();
+        List<Term> values = list.values();
+        values.forEach(value -> counted(value, select.span()));
+        Term where = condition(select.where(), Place.WHERE, "WHERE");
+        bindKeys(values);
+        Term trigger = condition(select.grouping().trigger(), Place.HAVING, "TRIGGER WHEN");
+        Term having = condition(tail.having(), Place.HAVING, "HAVING");
+        Term qualify = condition(tail.qualify(), Place.ORDER_BY, "QUALIFY");
+        Term changed = list.changes().isEmpty() ? null : terms.any(list.changes(), select.span());
+        List<Term> order = tail.order().stream()
+                .map(entry -> counted(
+                        list.entry(entry.expression(), binder(Place.ORDER_BY), "order"),
+                        entry.expression().span()))
+                .toList();
+        List<Term> results = Stream.of(values.stream(), Stream.of(having, qualify, changed, trigger), order.stream())
+                .flatMap(part -> part)
+                .filter(Objects::nonNull)
+                .toList();
+        rows.willNeed(Stream.of(from.unnests().stream(), Stream.ofNullable(where), keys.stream(), results.stream())
+                .flatMap(part -> part)
+                .toList());
+        from.unnest();
+        if (where != null) {
+            where(where, results);
+        }
+        if (windowed) {
+            window(results, trigger);
+        } else {
+            running(results);
+        }
+        filter("having", tail.having(), having);
+        filter("qualify", tail.qualify(), qualify);
+        if (changed != null) {
+            rows.filter("changed", listSpan(), changed);
+        }
+        GraphStream stream = windowed ? firings(values, order) : unwindowed(values, isResult);
+        Set<Integer> nulls = IntStream.range(0, values.size())
+                .filter(i -> values.get(i).isNullConstant())
+                .boxed()
+                .collect(Collectors.toSet());
+        return new Relation(stream, times(values), from.isTable(), from.declared(), nulls);
+    }
+
+    private void bindKeys(List<Term> values) {
+        for (Expr key : select.grouping().keys()) {
+            Term term = counted(list.entry(key, binder(Place.GROUP_BY), "group"), key.span());
+            if (term.uses(Term.Source.AGGREGATE) || (term.uses(Term.Source.WINDOW) && term.uses(Term.Source.INPUT))) {
+                throw new Refusal(
+                        key.span(),
+                        key.span().brief()
+                                + " is a result of the group, so it can't be a key: remove it from GROUP BY");
+            }
+            // Each window is a group of its own already.
+            if (!term.uses(Term.Source.WINDOW)) {
+                keys.add(term);
+            }
+        }
+        if (select.grouping().byAll()) {
+            values.stream()
+                    .filter(value -> value.uses(Term.Source.INPUT)
+                            && !value.uses(Term.Source.AGGREGATE)
+                            && !value.uses(Term.Source.WINDOW))
+                    .forEach(keys::add);
+        }
+    }
+
+    /** Where the condition has an analytic function, they all see the rows that it turns away too. */
+    private void where(Term condition, List<Term> results) {
+        Predicate<Term> analytic = term -> term.operation() instanceof Operation.Supplied
+                && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
+                && !term.uses(Term.Source.AGGREGATE);
+        if (!Walk.outermost(List.of(condition), rows::has, analytic).isEmpty()) {
+            List<Term> ofRows = Stream.of(
+                            List.of(condition), keys, windowed ? Walk.argumentsOf(aggregates(results)) : results)
+                    .flatMap(Collection::stream)
+                    .toList();
+            Suppliers.supply(rows, Walk.outermost(ofRows, rows::has, analytic));
+        }
+        rows.filter("where", Objects.requireNonNull(select.where()).span(), condition);
+    }
+
+    private void window(List<Term> results, @Nullable Term trigger) {
+        Suppliers.supply(
+                rows,
+                Stream.concat(keys.stream(), Walk.argumentsOf(aggregates(results)).stream())
+                        .toList());
+        List<Term> kept = Walk.outermost(
+                results,
+                keys::contains,
+                term -> term.operation() instanceof Operation.Aggregation
+                        || term.operation() instanceof Operation.Input
+                        || from.unnests().contains(term)
+                        || (Binder.isPlainStep(term) && term.uses(Term.Source.INPUT) && rows.has(term)));
+        GroupLayout layout = new GroupLayout(rows.layout(), keys, kept, List.of());
+        Schema output = layout.grouping().output();
+        Map<Term, Integer> given = layout.positions(
+                output, Stream.concat(keys.stream(), kept.stream()).toList());
+        Stream.of(Window.START, Window.END)
+                .forEach(name -> given.put(bound(name), output.field(name).index()));
+        GraphKeys keyed = rows.stream().keyBy().partitions(rows.planner().tuning.partitions());
+        boolean ofTime = window != null && window.ofTime();
+        Window kind = window != null ? window.window() : global(Objects.requireNonNull(trigger), output, given);
+        GraphWindow step = ofTime
+                ? keyed.window(kind)
+                        .allowedLateness(rows.options()
+                                .length(Options.Key.ALLOWEDLATENESS)
+                                .orElse(Duration.ZERO))
+                : rows.expiring(keyed).window(kind);
+        Expr place = Objects.requireNonNull(
+                window == null ? select.grouping().trigger() : select.grouping().window());
+        GraphStream next = ScriptPlanner.at(place.span(), () -> step.aggregate(layout.grouping()));
+        if (ofTime) {
+            rows.planner().lateRows.add(next, 0, rows.ownFields(), place.span());
+        }
+        rows.replace(next, given);
+        rows.willNeed(
+                Stream.concat(results.stream(), Stream.of(bound(Window.END))).toList());
+    }
+
+    private Window global(Term trigger, Schema output, Map<Term, Integer> given) {
+        Span span = Objects.requireNonNull(select.grouping().trigger()).span();
+        for (Term term : Walk.outermost(
+                List.of(trigger), given::containsKey, each -> each.operation() instanceof Operation.Supplied)) {
+            throw new Refusal(
+                    term.span(),
+                    "a trigger sees only its window's result: compute "
+                            + term.span().brief() + " inside an aggregate");
+        }
+        Layout layout = Layout.of(output, given, terms.zone());
+        return new TriggeredSpec(Long.MAX_VALUE, null, Programs.predicate(trigger, layout), Names.detail(span.text()));
+    }
+
+    /** Each row goes on with its key's results so far. With keys and no aggregate, only each key's first row does. */
+    private void running(List<Term> results) {
+        List<Term> aggregates = aggregates(results);
+        Suppliers.supply(
+                rows,
+                Stream.concat(keys.stream(), Walk.argumentsOf(aggregates).stream())
+                        .toList());
+        if (!aggregates.isEmpty()) {
+            ScriptPlanner.at(aggregates.get(0).span(), () -> Suppliers.running(rows, keys, aggregates));
+        } else if (!keys.isEmpty()) {
+            rows.widen(Limits.firstOfEach(rows.expiring(rows.keyBy(List.copyOf(keys)))), List.of());
+        }
+    }
+
+    private GraphStream unwindowed(List<Term> values, boolean isResult) {
+        Select.Tail tail = select.tail();
+        if (!tail.order().isEmpty()) {
+            throw new Refusal(
+                    tail.order().get(0).expression().span(),
+                    "ORDER BY sorts the results of one window, and this SELECT has none: add one, such as GROUP BY TumblingWindow('1m'), or leave it out");
+        }
+        GraphStream stream = selected(values, list.schema());
+        if (select.distinct() != null) {
+            GraphKeys all = stream.keyBy(
+                    stream.schema().fields().stream().map(Field::name).toArray(String[]::new));
+            stream = Limits.firstOfEach(rows.expiring(rows.spread(all, true)));
+        }
+        return tail.limit() == null ? stream : Limits.firstRows(stream, tail.limit(), isResult);
+    }
+
+    private GraphStream firings(List<Term> values, List<Term> order) {
+        Select.Limit limit = select.tail().limit();
+        Schema output = list.schema();
+        boolean arranges = select.distinct() != null || !order.isEmpty() || limit != null;
+        boolean oneRow = (window == null || !window.ofTime())
+                && Walk.outermost(values, rows::has, term -> term.operation() instanceof Operation.Unnest)
+                        .isEmpty();
+        if (!arranges || (oneRow && (limit == null || limit.rows() > 0))) {
+            return selected(values, output);
+        }
+        if (!oneRow && (window == null || !window.ofTime())) {
+            throw Refusal.unsupported(
+                    select.span(),
+                    "DISTINCT, ORDER BY or LIMIT over unnest in a window that rows fire",
+                    "use a window of time");
+        }
+        List<Term> hidden =
+                Stream.concat(order.stream(), Stream.of(bound(Window.END))).toList();
+        Schema wider = Names.widened(output, hidden);
+        Column[] columns = Column.allOf(wider);
+        List<RowOrder.Key> by = IntStream.range(0, order.size())
+                .mapToObj(i -> new RowOrder.Key(
+                        columns[values.size() + i],
+                        select.tail().order().get(i).descending(),
+                        select.tail().order().get(i).nullsFirst()))
+                .toList();
+        State<ListState> state = State.list("firing", wider);
+        long most = limit == null ? Long.MAX_VALUE : limit.rows();
+        Supplier<KeyedFunction> functions =
+                () -> new FiringOrder(state, wider, output, select.distinct() != null, by, most);
+        String detail = Stream.of(
+                        select.distinct() == null ? "" : "DISTINCT",
+                        order.isEmpty() ? "" : "ORDER BY " + Names.detail(Names.text(order)),
+                        limit == null ? "" : "LIMIT " + most)
+                .filter(part -> !part.isEmpty())
+                .collect(Collectors.joining(" "));
+        return selected(Stream.concat(values.stream(), hidden.stream()).toList(), wider)
+                .keyBy(columns[columns.length - 1].name())
+                .process(new CompiledProcess("order", "", output, functions, List.of(state), false, false), detail);
+    }
+
+    /** The columns that hold their row's time. A window's result has another time than the rows that it took. */
+    private List<Relation.TimeColumn> times(List<Term> values) {
+        List<Relation.TimeColumn> times = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+            Term value = values.get(i);
+            Long offsetNs = terms.timeOffsetNs(value);
+            if (offsetNs != null && windowed == value.uses(Term.Source.WINDOW)) {
+                times.add(new Relation.TimeColumn(i, List.of(), offsetNs, terms.epochUnit(value)));
+            }
+            for (Relation.TimeColumn time : windowed ? List.<Relation.TimeColumn>of() : from.times()) {
+                if (!time.path().isEmpty()
+                        && value.operation() instanceof Operation.Input input
+                        && input.field().index() == time.index()) {
+                    times.add(new Relation.TimeColumn(i, time.path(), time.offsetNs(), time.unit()));
+                }
+            }
+        }
+        return times;
+    }
+
+    private GraphStream selected(List<Term> values, Schema output) {
+        return rows.select(Names.detail("SELECT", listSpan()), values, output);
+    }
+
+    private Span listSpan() {
+        return select.items()
+                .get(0)
+                .span()
+                .through(select.items().get(select.items().size() - 1).span());
+    }
+
+    private void filter(String kind, @Nullable Expr written, @Nullable Term condition) {
+        if (written != null && condition != null) {
+            rows.filter(kind, written.span(), condition);
+        }
+    }
+
+    private static List<Term> aggregates(List<Term> results) {
+        return Walk.outermost(
+                results,
+                term -> !term.uses(Term.Source.AGGREGATE),
+                term -> term.operation() instanceof Operation.Aggregation);
+    }
+
+    private Term bound(String name) {
+        return terms.of(new Operation.WindowBound(name), FieldType.TIMESTAMP, Span.whole(name + "()"));
+    }
+
+    private @Nullable Term condition(@Nullable Expr expression, Place place, String clause) {
+        return expression == null ? null : counted(binder(place).condition(expression, clause), expression.span());
+    }
+
+    private Binder binder(Place place) {
+        return rows.binder(new Scope(place, rows.fields(), list.aliases(), keys, windowed));
+    }
+
+    private Term counted(Term term, Span span) {
+        operations += term.size();
+        Terms.checkSize(operations, span);
+        return term;
+    }
+}

@@ -1,0 +1,249 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.graph.CompiledProcess;
+import io.millrace.engine.internal.graph.GraphKeys;
+import io.millrace.engine.internal.graph.GraphLookBack;
+import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.operators.KeyedFunction;
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.State;
+import io.millrace.operators.ValueState;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.codegen.Layout;
+import io.millrace.query.internal.codegen.Program;
+import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.step.Lags;
+import io.millrace.query.internal.step.Recurrences;
+import io.millrace.query.internal.step.Stamper;
+import io.millrace.query.internal.step.Unnester;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Adds the steps that give a row the terms which no expression can compute from that row alone. */
+final class Suppliers {
+    private final Rows rows;
+
+    /** The kinds of step, in the order in which they are added. A look-back comes early, since it leaves out late rows. */
+    private enum Kind {
+        STAMP,
+        LOOK_BACK,
+        RUNNING,
+        LAG,
+        RECURRENCE,
+        UNNEST
+    }
+
+    private Suppliers(Rows rows) {
+        this.rows = rows;
+    }
+
+    /** Afterwards the terms can be computed from each row. Terms of one kind and with the same keys share a step. */
+    static void supply(Rows rows, Collection<Term> terms) {
+        for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
+            Term first =
+                    ready.stream().min(Comparator.comparing(Suppliers::kindOf)).orElseThrow();
+            List<Term> alike = ready.stream()
+                    .filter(term ->
+                            kindOf(term) == kindOf(first) && keysOf(term).equals(keysOf(first)))
+                    .filter(term ->
+                            kindOf(term) != Kind.UNNEST || term.operation().equals(first.operation()))
+                    .toList();
+            ScriptPlanner.at(first.span(), () -> new Suppliers(rows).add(kindOf(first), alike, keysOf(first)));
+        }
+    }
+
+    /** Adds a key's results so far, of aggregates that have no frame. */
+    static Rows running(Rows rows, Collection<Term> keys, List<Term> aggregates) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+                .running("aggregate", layout.grouping(), true);
+        rows.widen(next, layout.positions(next.schema(), aggregates));
+        return rows;
+    }
+
+    /** The missing terms whose own arguments are not. */
+    private static List<Term> ready(Rows rows, Collection<Term> terms) {
+        Predicate<Term> settled = term -> !term.uses(Term.Source.SUPPLIED) || rows.has(term);
+        Predicate<Term> missing = term -> term.operation() instanceof Operation.Supplied;
+        return Walk.outermost(
+                terms,
+                settled,
+                term -> missing.test(term)
+                        && Walk.outermost(term.arguments(), settled, missing).isEmpty());
+    }
+
+    private static Kind kindOf(Term term) {
+        Operation operation = term.operation();
+        if (operation instanceof Operation.Over over) {
+            return over.span() == null ? Kind.RUNNING : Kind.LOOK_BACK;
+        }
+        if (operation instanceof Operation.Stamp) {
+            return Kind.STAMP;
+        }
+        return operation instanceof Operation.Lag
+                ? Kind.LAG
+                : operation instanceof Operation.Recurrence ? Kind.RECURRENCE : Kind.UNNEST;
+    }
+
+    private static List<Term> keysOf(Term term) {
+        return ((Operation.Supplied) term.operation()).keys();
+    }
+
+    private static GroupLayout layout(Rows rows, Collection<Term> keys, List<Term> aggregates) {
+        return new GroupLayout(
+                rows.layout(),
+                keys,
+                aggregates,
+                rows.stream().schema().fields().stream().map(Field::name).toList());
+    }
+
+    private Rows add(Kind kind, List<Term> terms, List<Term> keys) {
+        switch (kind) {
+            case STAMP -> stamp(terms.get(0).span());
+            case LOOK_BACK -> lookBack(terms, keys);
+            case RUNNING -> running(rows, keys, terms);
+            case LAG -> lag(terms, rows.expiring(rows.keyBy(keys)));
+            case RECURRENCE -> recur(terms, rows.expiring(rows.keyBy(keys)));
+            case UNNEST -> unnest(terms);
+        }
+        return rows;
+    }
+
+    private void stamp(Span span) {
+        List<Term> stamps = List.of(
+                rows.terms().of(Operation.Stamp.CLOCK, FieldType.TIMESTAMP, span),
+                rows.terms().of(Operation.Stamp.SEED, FieldType.BIGINT, span));
+        Schema input = rows.stream().schema();
+        Schema output = Names.widened(input, stamps);
+        CompiledProcess step = new CompiledProcess(
+                "clock", "", output, () -> new Stamper(input, output), List.of(Stamper.STATE), true, false);
+        rows.widen(rows.stream().keyBy().process(step, "the clock and a seed"), stamps);
+    }
+
+    private void lookBack(List<Term> aggregates, List<Term> keys) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        boolean countsRows = layout.grouping().aggregates().stream()
+                .anyMatch(each -> Objects.requireNonNull(each.span()).time() == null);
+        GraphKeys keyed = rows.spread(rows.stream().keyBy(), !keys.isEmpty());
+        GraphLookBack lookBack = (countsRows ? rows.expiring(keyed) : keyed).lookBack();
+        GraphStream next = rows.options()
+                .length(Options.Key.ALLOWEDLATENESS)
+                .map(lookBack::allowedLateness)
+                .orElse(lookBack)
+                .aggregate(layout.grouping());
+        rows.planner().lateRows.add(next, 0, rows.ownFields(), aggregates.get(0).span());
+        rows.widen(next, layout.positions(next.schema(), aggregates));
+    }
+
+    private void lag(List<Term> lags, GraphKeys keys) {
+        List<Term> arguments = new ArrayList<>();
+        List<Lags.Queue> queues = new ArrayList<>();
+        for (Term term : lags) {
+            Operation.Lag lag = (Operation.Lag) term.operation();
+            Schema kept = Schema.builder().field("value", term.type()).build();
+            arguments.addAll(List.of(lag.value(), lag.remembers()));
+            queues.add(
+                    new Lags.Queue(State.list("lag " + (queues.size() + 1), kept), Column.allOf(kept)[0], lag.rows()));
+        }
+        Schema input = keys.schema();
+        Schema output = Names.widened(input, lags);
+        Schema values = Names.schemaOf(arguments);
+        Program<RowMapper> mapper = Programs.mapper(arguments, values, rows.layout());
+        List<State<?>> states = queues.stream().<State<?>>map(Lags.Queue::state).toList();
+        process("lag", lags, keys, output, () -> new Lags(input, output, mapper.get(), values, queues), states);
+    }
+
+    private void recur(List<Term> recurrences, GraphKeys keys) {
+        Map<Term, Integer> slots = new HashMap<>();
+        List<Term> next = new ArrayList<>();
+        List<Integer> results = new ArrayList<>();
+        Schema.Builder builder = Schema.builder();
+        Names names = new Names(List.of());
+        for (Term term : recurrences) {
+            Operation.Recurrence recurrence = (Operation.Recurrence) term.operation();
+            results.add(next.size());
+            for (int i = 0; i < recurrence.next().size(); i++) {
+                slots.put(recurrence.previous().get(i), next.size());
+                next.add(recurrence.next().get(i));
+                builder.field(
+                        names.free(term.span().brief()),
+                        recurrence.previous().get(i).type());
+            }
+        }
+        Schema kept = builder.build();
+        Schema input = keys.schema();
+        Schema output = Names.widened(input, recurrences);
+        State<ValueState> state = State.value("last", kept);
+        Program<RowCombiner> combiner = Programs.combiner(
+                next,
+                kept,
+                rows.layout().with(Layout.of(kept, slots, rows.layout().zone())));
+        process(
+                "analytic",
+                recurrences,
+                keys,
+                output,
+                () -> new Recurrences(input, output, state, kept, combiner.get(), results),
+                List.of(state));
+    }
+
+    private void process(
+            String kind,
+            List<Term> terms,
+            GraphKeys keys,
+            Schema output,
+            Supplier<KeyedFunction> functions,
+            List<State<?>> states) {
+        String text = Names.text(terms);
+        rows.widen(
+                keys.process(
+                        new CompiledProcess(kind, text, output, functions, states, false, true), Names.detail(text)),
+                terms);
+    }
+
+    /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */
+    private void unnest(List<Term> elements) {
+        List<Term> kept = Walk.outermost(rows.later(), elements::contains, this::isAtHand);
+        List<Term> values = Stream.concat(kept.stream(), Walk.argumentsOf(elements).stream())
+                .toList();
+        List<Term> columns = Stream.concat(kept.stream(), elements.stream()).toList();
+        Schema output = Names.schemaOf(columns);
+        Program<RowMapper> mapper = Programs.mapper(values, output, rows.layout());
+        Map<Term, Integer> given = new HashMap<>();
+        columns.forEach(term -> given.put(term, given.size()));
+        rows.replace(
+                rows.stream()
+                        .flatMap(
+                                "unnest",
+                                Names.detail(Names.text(elements)),
+                                output,
+                                () -> new Unnester(mapper.get(), output, elements.size()),
+                                null),
+                given);
+    }
+
+    /** A field, or a written-out path into one, which can't fail and so may be taken early. */
+    private boolean isAtHand(Term term) {
+        Term root = term;
+        while (!rows.has(root) && Binder.isPlainStep(root)) {
+            root = root.arguments().get(0);
+        }
+        return rows.has(root);
+    }
+}

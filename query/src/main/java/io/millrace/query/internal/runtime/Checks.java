@@ -1,0 +1,38 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.JsonCursor;
+import io.millrace.row.internal.Text;
+import java.time.Instant;
+
+/** Fails the rows that break what a query takes for granted. */
+public final class Checks extends Site {
+
+    public Checks(Context context) {
+        super(context);
+    }
+
+    public boolean inOrder(boolean goesBack) {
+        if (goesBack) {
+            throw new BadRowException(
+                    "'" + scalars.sql(site) + "' got a row that belongs before its key's last one, and a stream's"
+                            + " rows are taken as they come: sort the input, or order by the field that WITH (TIMESTAMP=...) names");
+        }
+        return true;
+    }
+
+    public Text array(Text json) {
+        if (!JsonCursor.isArray(json)) {
+            throw misfit("an array", json);
+        }
+        return json;
+    }
+
+    public long shift(long epochNs, long lengthNs) {
+        long shiftedNs = epochNs + lengthNs;
+        if (((epochNs ^ shiftedNs) & (lengthNs ^ shiftedNs)) < 0) {
+            throw misfit("a time that stays in the years 1678 to 2261", Instant.ofEpochSecond(0, epochNs));
+        }
+        return shiftedNs;
+    }
+}

@@ -1,0 +1,95 @@
+package io.millrace.query.internal.syntax;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SELECT as it was written.
+ *
+ * @param distinct where that word stands, if it does
+ */
+public record Select(
+        @Nullable Span distinct,
+        List<Item> items,
+        Source source,
+        List<Addition> additions,
+        @Nullable Expr where,
+        Grouping grouping,
+        Tail tail,
+        Span span) {
+
+    /** One entry of the select list. */
+    public record Item(Expr expression, @Nullable Word alias, Span span) {}
+
+    /** What FROM or JOIN reads: a name or, if that is null, a subquery. */
+    public record Source(
+            @Nullable Word name,
+            Script.@Nullable Union subquery,
+            @Nullable Word alias,
+            Span span) {
+        /** What qualifies its fields. */
+        public List<String> qualifiers() {
+            return Stream.of(alias, name)
+                    .filter(Objects::nonNull)
+                    .map(Word::text)
+                    .toList();
+        }
+    }
+
+    /** What follows the first source of FROM. */
+    public sealed interface Addition {}
+
+    /** The word before JOIN. */
+    public enum Mode {
+        PLAIN,
+        ASOF,
+        LOOKUP
+    }
+
+    /** A join, with a condition or else the names of USING. */
+    public record Join(
+            Mode mode,
+            boolean isLeft,
+            Source source,
+            @Nullable Expr condition,
+            List<Word> using,
+            Span span) implements Addition {}
+
+    /** {@code , unnest(array) AS column}. */
+    public record Unnest(Expr array, @Nullable Word qualifier, Word column, Span span) implements Addition {}
+
+    /**
+     * GROUP BY and the window.
+     *
+     * @param byAll whether the keys include every selected value that is no result of the group
+     * @param window a call such as {@code TumblingWindow('1m')}
+     * @param trigger the condition of a global window
+     */
+    public record Grouping(
+            List<Expr> keys,
+            boolean byAll,
+            Expr.@Nullable Call window,
+            @Nullable Expr trigger) {
+        static final Grouping NONE = new Grouping(List.of(), false, null, null);
+
+        public boolean hasWindow() {
+            return window != null || trigger != null;
+        }
+    }
+
+    /** The clauses that can come in any order. */
+    public record Tail(
+            @Nullable Expr having,
+            @Nullable Expr qualify,
+            List<Ordering> order,
+            @Nullable Limit limit,
+            List<Script.Option> options) {}
+
+    /** One entry of ORDER BY. */
+    public record Ordering(Expr expression, boolean descending, boolean nullsFirst) {}
+
+    /** LIMIT. */
+    public record Limit(long rows, Span span) {}
+}

@@ -1,0 +1,62 @@
+package io.millrace.query.internal.syntax;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+
+/** Reads the spans, names and types of one text's parse tree. */
+record Tokens(SourceText source) {
+
+    Span span(ParserRuleContext tree) {
+        return Span.of(source, tree.start, tree.stop);
+    }
+
+    Span span(Token first, Token last) {
+        return Span.of(source, first, last);
+    }
+
+    Span span(Token token) {
+        return span(token, token);
+    }
+
+    Word name(Token token) {
+        String name = unquoted(token);
+        if (name.isEmpty()) {
+            throw new Refusal(span(token), "this name is empty: write one between the quotes");
+        }
+        return new Word(name, span(token));
+    }
+
+    /** The last token of a label or an alias. */
+    Word name(ParserRuleContext tree) {
+        return name(tree.stop);
+    }
+
+    TypeName type(SqlParser.TypeContext tree) {
+        List<Integer> sizes = new ArrayList<>();
+        for (Token size : tree.sizes) {
+            if (!size.getText().matches("\\d{1,9}")) {
+                throw new Refusal(span(size), span(size).brief() + " is not the size of a type: give a whole number");
+            }
+            sizes.add(Integer.valueOf(size.getText()));
+        }
+        return TypeName.of(name(tree.start), sizes);
+    }
+
+    /** The amount and the unit, with a space between. */
+    Word interval(SqlParser.IntervalContext tree) {
+        return new Word(
+                unquoted(tree.amount) + (tree.TIME_UNIT() == null ? "" : " " + tree.stop.getText()), span(tree));
+    }
+
+    static String unquoted(Token token) {
+        String text = token.getText();
+        int type = token.getType();
+        if (type != SqlParser.STRING && type != SqlParser.DOUBLE_QUOTED && type != SqlParser.BACKTICKED) {
+            return text;
+        }
+        String quote = text.substring(0, 1);
+        return text.substring(1, text.length() - 1).replace(quote.repeat(2), quote);
+    }
+}
