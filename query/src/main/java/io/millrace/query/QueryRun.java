@@ -107,17 +107,18 @@ public final class QueryRun implements AutoCloseable {
     /**
      * Gives a row to the input of the first FROM. Its results have reached the sinks when this returns.
      *
+     * @return false, and takes no row, once the query has ended at its LIMIT
      * @throws BadRowException if a value doesn't fit its field; the run goes on without the row
      * @throws QueryException if the query doesn't fit the types of a first row
      * @throws JobFailedException if the run has failed
      */
-    public void emit(Object row) {
-        emit(firstInput, row);
+    public boolean emit(Object row) {
+        return emit(firstInput, row);
     }
 
     /** The same for a named input. A table's row replaces the one of its key. */
-    public void emit(String input, Object row) {
-        publish(input, row, null);
+    public boolean emit(String input, Object row) {
+        return publish(input, row, null);
     }
 
     /** Emits a row, and also returns its results: none if it was filtered out, and those of any windows that it made fire. */
@@ -171,7 +172,7 @@ public final class QueryRun implements AutoCloseable {
         }
     }
 
-    private void publish(String name, Object row, @Nullable List<Map<String, @Nullable Object>> results) {
+    private boolean publish(String name, Object row, @Nullable List<Map<String, @Nullable Object>> results) {
         ObjectInput input = inputs.get(name);
         if (input == null) {
             throw new IllegalArgumentException(
@@ -184,7 +185,10 @@ public final class QueryRun implements AutoCloseable {
             }
             if (job == null && input.isTable()) {
                 input.hold(row);
-                return;
+                return true;
+            }
+            if (job != null && (job.state() == JobState.STOPPING || job.state() == JobState.STOPPED)) {
+                return false;
             }
             if (job == null) {
                 input.sample(row);
@@ -193,6 +197,7 @@ public final class QueryRun implements AutoCloseable {
             collected = results;
             try {
                 input.publish(row);
+                return true;
             } finally {
                 collected = null;
             }

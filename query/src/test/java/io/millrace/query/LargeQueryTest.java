@@ -11,6 +11,7 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
@@ -65,6 +66,54 @@ class LargeQueryTest {
         String sql = "SELECT " + "n < 0 OR n > 0 AND TRUE = (".repeat(100) + "n = 1" + ")".repeat(100) + " AS v FROM t";
         assertThat(onStackOf(512, () -> texts(sql, SCHEMA, row(1), row(2))))
                 .containsExactly("{'v':true}", "{'v':false}");
+    }
+
+    @Test
+    void looksValuesUpInAListOfFiftyThousand() {
+        String numbers = joined(50_000, ", ", i -> Integer.toString(-3 * i));
+        String texts = joined(50_000, ", ", i -> "'" + new UUID(i, i) + "-" + 2 * i + "'");
+        String sql = "SELECT n IN (" + numbers + ") a, '00000000-0000-0003-0000-000000000003-' || n IN (" + texts
+                + ") b FROM t";
+        assertThat(texts(sql, SCHEMA, row(6), row(-149_997), row(-149_998), row()))
+                .containsExactly(
+                        "{'a':false,'b':true}", "{'a':true,'b':false}", "{'a':false,'b':false}", "{'a':null,'b':null}");
+        assertThat(refusal("SELECT n IN (" + "1,".repeat(300_000) + "1) FROM t", SCHEMA))
+                .hasMessageContaining("more than 200000 values in lists");
+    }
+
+    @Test
+    void runsLongCasesPathsAndJoinedTextsOnASmallStack() throws Exception {
+        String sql = "SELECT CASE n " + joined(3000, " ", i -> "WHEN " + i + " THEN " + 2 * i) + " END a, [n]"
+                + "[0]".repeat(3000) + " b, length(" + "n || ".repeat(3000) + "n) c FROM t";
+        assertThat(onStackOf(512, () -> texts(sql, SCHEMA, row(2999), row(-1))))
+                .containsExactly("{'a':5998,'b':null,'c':12004}", "{'a':null,'b':null,'c':6002}");
+    }
+
+    @Test
+    void runsTheDeepestSubqueriesAndViewsThatDouble() throws Exception {
+        String nested = "SELECT n + 1 n FROM (".repeat(100) + "SELECT n FROM t" + ")".repeat(100);
+        assertThat(onStackOf(512, () -> texts(nested, SCHEMA, row(0)))).containsExactly("{'n':100}");
+        String doubling = "WITH v0 AS (SELECT * FROM t), "
+                + joined(
+                        60,
+                        ", ",
+                        i -> "v" + (i + 1) + " AS (SELECT * FROM v" + i + " UNION ALL SELECT * FROM v" + i + ")")
+                + " SELECT n FROM v60";
+        assertThat(Query.parse(doubling).inputs().get(0).paths()).containsExactly(List.of("n"));
+        assertThat(refusal("SELECT n FROM t" + " UNION ALL SELECT n FROM t".repeat(200), SCHEMA))
+                .hasMessageContaining("more than 200 statements");
+        assertThat(refusal(
+                        "SELECT " + "(".repeat(40) + "n > 0" + ") BETWEEN FALSE AND TRUE".repeat(40) + " FROM t",
+                        SCHEMA))
+                .hasMessageContaining("more than 100000 operations");
+    }
+
+    @Test
+    void unnestsALongArrayWithoutCopyingItForEachElement() {
+        Schema schema = Schema.builder().json("j").build();
+        Object[] row = row("{\"id\":7,\"a\":[" + joined(100_000, ",", Integer::toString) + "]}");
+        assertThat(texts("SELECT j.id, sum(x) s FROM t, unnest(j.a) x CountingWindow(100000)", schema, row))
+                .containsExactly("{'j.id':7,'s':4.99995E9}");
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
+import io.millrace.engine.TestJob;
 import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -169,5 +170,39 @@ class QueryTest {
 
         @Override
         public void close() {}
+    }
+
+    @Test
+    void joinsStreamsOfAPipelineAndAnswersACheck() {
+        RowStream payments = pipeline.input("payments", Scenario.EVENT, EventTime.of("ts"))
+                .filter(row -> !row.isNull(Scenario.EVENT.field("v")));
+        RowStream answers = Query.parse(
+                        "SELECT sum(p.v) OVER (PARTITION BY p.k ORDER BY p.ts RANGE '5s' PRECEDING) > l.v AS blocked FROM p JOIN limits l USING (k)")
+                .addTo(pipeline, Inputs.none().stream("p", payments).table("limits", Scenario.EVENT));
+        answers.reply();
+        RowWriter answer = answers.schema().newRow();
+        try (TestJob job = TestJob.start(pipeline).send("limits", null, "a", 10)) {
+            for (long time : new long[] {0, 5, 11}) {
+                Queries.fill(job.publisher("payments").row(), second(time), "a", 6);
+                results.add(job.publisher("payments").check(answer) + " " + answer);
+            }
+        }
+        assertThat(results)
+                .containsExactly(
+                        "ANSWERED {\"blocked\":false}", "ANSWERED {\"blocked\":true}", "ANSWERED {\"blocked\":false}");
+    }
+
+    @Test
+    void aRefusalAfterSomeStepsTakesThemAllBack() {
+        Inputs inputs = Inputs.none().stream("a", SCHEMA).table("b", SCHEMA);
+        assertThatThrownBy(() -> Query.parse("SELECT nope FROM (SELECT a + 1 a FROM a) x JOIN b ON x.a = b.a")
+                        .addTo(pipeline, inputs))
+                .isInstanceOf(QueryException.class);
+        Query.parse("SELECT b.a FROM a JOIN b USING (a)")
+                .addTo(pipeline, inputs)
+                .to(row -> {});
+        assertThat(pipeline.explain(JobOptions.inline()))
+                .contains("lookup-join")
+                .doesNotContain("a + 1", "-2");
     }
 }

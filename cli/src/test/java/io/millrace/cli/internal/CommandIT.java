@@ -6,6 +6,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +57,23 @@ class CommandIT {
         process.toHandle().destroy();
         assertThat(results.lines()).containsExactly("{\"n\":1}");
         assertThat(process.errorReader().lines()).endsWith("3 rows in, 2 out, 0 late, 0 bad");
+    }
+
+    @Test
+    void followsAFileAsItGrowsUntilItsLimit() throws Exception {
+        Path input = Files.writeString(folder.resolve("log.csv"), "a\n1\n2");
+        Process process = start(
+                JAVA,
+                "-jar",
+                System.getProperty("millrace.jar"),
+                "run",
+                "SELECT a FROM t LIMIT 2",
+                input.toString(),
+                "--follow");
+        assertThat(process.inputReader().readLine()).isEqualTo("{\"a\":1}");
+        Files.writeString(input, "3\n", StandardOpenOption.APPEND);
+        assertThat(process.inputReader().lines()).containsExactly("{\"a\":23}");
+        assertThat(process.waitFor()).isZero();
     }
 
     @Test

@@ -33,8 +33,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -314,14 +312,7 @@ class JournalCommandsTest {
     /** A run of format version 1 that was killed after its fifth row, one past a checkpoint. Never make it anew. */
     @Test
     void aStoredRunOfTheFirstFormatGoesOn() throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("run-v1.zip"))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Files.copy(
-                        zip,
-                        Files.createDirectories(folder.resolve(entry.getName()).getParent())
-                                .resolve(Path.of(entry.getName()).getFileName()));
-            }
-        }
+        Zips.unpack("run-v1.zip", folder);
         Ran ran = run(totals("sum(amount * 2)", 0), "--output", folder.resolve("out.csv"));
         assertThat(ran.err()).contains("going on after sequence 5").endsWith("6 rows in, 5 out, 0 late, 0 bad\n");
         assertThat(folder.resolve("out.csv")).hasContent("card,x\na,120\nb,140\na,10\nb,180\nb,2\n");

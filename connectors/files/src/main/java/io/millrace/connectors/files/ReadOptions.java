@@ -91,7 +91,7 @@ public final class ReadOptions {
     /**
      * Reads a regular file from its start and then as it grows ({@code --follow}), as a live source that never ends.
      * Opening waits for a first row. A file that takes its name is read next, and truncation fails the source. For a
-     * stream or a pipe this only makes it {@linkplain Source#isLive live}.
+     * stream or a pipe this only makes it a live source.
      */
     public ReadOptions follow() {
         return with(copy -> copy.follow = true);

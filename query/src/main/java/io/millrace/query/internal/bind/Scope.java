@@ -28,6 +28,9 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
     /** What a window's result has, by Flink's and StreamSQL's bare names. */
     public static final Set<String> WINDOW_NAMES = Set.of(Window.START, Window.END, "window_id");
 
+    /** The functions that standard SQL calls with no parentheses. */
+    public static final Set<String> CLOCK_NAMES = Set.of("current_timestamp", "current_date", "current_time");
+
     /** The places whose rules differ. */
     public enum Place {
         FROM,
@@ -71,13 +74,15 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
         }
     }
 
-    /** Null for one of the {@link #WINDOW_NAMES} that no field or alias has. */
+    /** Null for the name of a function that needs no parentheses, if no field or alias has it. */
     public @Nullable Resolved resolve(Expr.Name reference, Terms terms) {
         List<Word> parts = reference.parts();
         Word first = parts.get(0);
         Resolved resolved = parts.size() == 1 ? null : dotted(reference, terms);
         resolved = resolved == null ? bare(first, parts.subList(1, parts.size()), terms) : resolved;
-        if (resolved == null && !(windowed && parts.size() == 1 && WINDOW_NAMES.contains(first.lowerCase()))) {
+        boolean isCall =
+                CLOCK_NAMES.contains(first.lowerCase()) || (windowed && WINDOW_NAMES.contains(first.lowerCase()));
+        if (resolved == null && !(isCall && parts.size() == 1)) {
             throw unknown(first, parts.size() > 1);
         }
         return resolved;
@@ -202,11 +207,7 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
         known.addAll(seesAliases() ? aliases.keySet() : List.of());
         known.addAll(qualifies ? fields.labels() : List.of());
         if (Suggestions.closest(name.text(), known).isEmpty()) {
-            Suggestions.closest(
-                            name.text(), List.of("TRUE", "FALSE", "NULL", "now()", "current_date()", "current_time()"))
-                    .or(() -> Optional.of("now()")
-                            .filter(unused -> name.lowerCase().equals("current_timestamp")))
-                    .ifPresent(known::add);
+            Suggestions.closest(name.text(), List.of("TRUE", "FALSE", "NULL")).ifPresent(known::add);
         }
         return noField(name, known);
     }

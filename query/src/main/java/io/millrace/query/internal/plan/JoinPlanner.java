@@ -203,7 +203,9 @@ final class JoinPlanner {
                             + time
                             + " - INTERVAL '5' MINUTE AND " + time + " + INTERVAL '5' MINUTE, " + NAME_THE_TIME
                             + ". Or use ASOF JOIN, LOOKUP JOIN"
-                            + " for each key's latest row, or give " + Span.quote(origin.label())
+                            + " for each key's latest row, or give "
+                            + Span.quote(
+                                    origin.qualifiers().get(origin.qualifiers().size() - 1))
                             + " as a table, with --table.");
         }
         GraphJoins.Interval interval = leftKeys.intervalJoin(

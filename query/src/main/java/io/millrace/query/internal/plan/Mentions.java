@@ -28,7 +28,7 @@ final class Mentions {
     private final Set<String> aliases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<Over> visited = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    /** Names that stand for no field: those of a window's bounds, and those that {@code unnest} gives. */
+    /** Names that stand for no field: those of the clock and of a window's bounds, and those that {@code unnest} gives. */
     private final Set<String> made = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     private final Set<Select.Source> starred = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -46,6 +46,7 @@ final class Mentions {
             }
         }
         sources.forEach(source -> paths.put(source, new LinkedHashSet<>()));
+        made.addAll(Scope.CLOCK_NAMES);
         made.addAll(select.grouping().hasWindow() ? Scope.WINDOW_NAMES : Set.of());
         for (Select.Item item : select.items()) {
             if (item.expression() instanceof Expr.Star star) {

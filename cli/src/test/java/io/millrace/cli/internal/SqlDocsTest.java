@@ -1,0 +1,75 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.query.Query;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs each query in the manual over the SQL page's own files, and expects the block that follows it. */
+class SqlDocsTest {
+    private static final Path DOCS = Path.of("../docs");
+    private static final Pattern FILE =
+            Pattern.compile("(?s)`((\\w+)\\.\\w+)`([^`\n]*`--table`)?:\n\n```\\w+\n(.*?\n)```");
+    private static final Pattern EXAMPLE = Pattern.compile("(?s)```sql\n(.*?)\n```\n(?:```(\\w+)\n(.*?\n)```)?");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void everyExampleGivesWhatThePageShows() throws IOException {
+        Map<String, List<String>> flags = new HashMap<>();
+        for (MatchResult file :
+                FILE.matcher(Files.readString(DOCS.resolve("sql.md"))).results().toList()) {
+            Path path = Files.writeString(folder.resolve(file.group(1)), file.group(4));
+            flags.put(
+                    file.group(2), List.of(file.group(3) == null ? "--input" : "--table", file.group(2) + "=" + path));
+        }
+        List<MatchResult> examples = new ArrayList<>();
+        try (Stream<Path> pages = Files.list(DOCS)) {
+            for (Path page :
+                    Stream.concat(pages, Stream.of(Path.of("../README.md"))).toList()) {
+                EXAMPLE.matcher(Files.readString(page)).results().forEach(examples::add);
+            }
+        }
+
+        assertThat(examples).hasSizeGreaterThan(10).allSatisfy(example -> {
+            List<String> command = new ArrayList<>(List.of("run", example.group(1)));
+            Query.parse(example.group(1)).inputs().forEach(input -> command.addAll(flags.get(input.name())));
+            Ran ran = Ran.command(command.toArray());
+            if ("text".equals(example.group(2))) {
+                assertThat(ran.err()).isEqualTo("millrace: " + example.group(3));
+            } else {
+                assertThat(ran.out()).as(ran.err()).isEqualTo(example.group(3));
+            }
+        });
+    }
+
+    @Test
+    void thePageOfFunctionsIsTheRegistrys() throws IOException {
+        String page = Files.readString(DOCS.resolve("functions.md"));
+        assertThat(page.substring(page.indexOf("## ")))
+                .isEqualTo(Ran.command("functions", "--markdown").out());
+    }
+
+    @Test
+    void listsTheFunctionsThatHoldAText() {
+        assertThat(Ran.command("functions", "STDDEV_S").out())
+                .isEqualTo(
+                        "Aggregates\n  stddev(x)\n      The standard deviation of a sample; NULL for one value. Also stddevs, stddev_samp.\n");
+        assertThat(Ran.command("functions", "uper")).satisfies(ran -> {
+            assertThat(ran.exit()).isEqualTo(2);
+            assertThat(ran.err()).contains("Did you mean 'upper'?");
+        });
+    }
+}
