@@ -17,6 +17,7 @@ final class AggregateForms {
             count_if({B}) @ => coalesce(count_if($1) @, 0)
             sum({X}) @
             sum({D}) @
+            {sum|min|max}(w * 1234567890123456789012.5) @
             avg({N}) @
             {min|max}({N}) @
             {min|max}({T}) @
@@ -52,7 +53,10 @@ final class AggregateForms {
             """);
 
     /** DuckDB's list_distinct keeps no order. */
-    static final String MACROS = "CREATE MACRO firsts(xs) AS list_filter(xs, lambda x, place: list_position(xs, x) = place)";
+    static final String MACROS =
+            "CREATE MACRO firsts(xs) AS list_filter(xs, lambda x, place: list_position(xs, x) = place)";
+
+    private static final int PER_QUERY = 7;
 
     private final Dice dice;
     private final RandomSql sql;
@@ -67,7 +71,7 @@ final class AggregateForms {
     /** The next few as a select list. Millrace's have this after them: an OVER, or nothing. */
     TwoDialects columns(String over) {
         List<TwoDialects> columns = new ArrayList<>();
-        for (int i = Integer.getInteger("perGroup", 7); i > 0; i--) {
+        for (int i = PER_QUERY; i > 0; i--) {
             columns.add(call(FORMS.get(next++ % FORMS.size()), over).as("a" + i));
         }
         return TwoDialects.list(columns);
@@ -79,6 +83,8 @@ final class AggregateForms {
         TwoDialects filter = filters ? sql.expression('B', 1) : TwoDialects.same("TRUE");
         return new TwoDialects(
                 call.ours().replace("@", (filters ? "FILTER (WHERE " + filter.ours() + ") " : "") + over),
-                call.theirs().replace("WHERE # ", "WHERE " + filter.theirs() + " ").replace("@", "FILTER (WHERE " + filter.theirs() + ")"));
+                call.theirs()
+                        .replace("WHERE # ", "WHERE " + filter.theirs() + " ")
+                        .replace("@", "FILTER (WHERE " + filter.theirs() + ")"));
     }
 }

@@ -23,6 +23,22 @@ final class ExpressionForms {
             power(abs({n}) + 1, {d|i})
             """);
 
+    /** Numbers past the 53 bits of a DOUBLE and the 64 of a long, which would overflow inside other forms. */
+    static final List<String> LARGE = RandomSql.forms("""
+            {i} * 90071992547409931 {+|-} {i}
+            (i * 90071992547409931 + j) % {7|-1000003|4294967297}
+            i * 90071992547409931 + g {=} i * 90071992547409931
+            i + 9007199254740992 {|NOT} IN (9007199254740993, 9007199254740990.0, {9007199254740995|NULL})
+            w * 1234567890123456789012.5 {+|-} {m}
+            (w * 1234567890123456789012.5) % {0.7|-98765432109876543210.25|3}
+            w * 1234567890123456789012.5 {=} m * 1234567890123456789012.5
+            {round|trunc}(w * 1234567890123456789012.5, {0|2|-3})
+            {floor|ceil|abs}(w * 1234567890123456789012.5)
+            CAST(w * 1234567890123456789012.5 AS {VARCHAR|DOUBLE|DECIMAL(30, 1)})
+            TRY_CAST(w * 1234567890123456789012.5 AS DECIMAL(22, 0))
+            TRY_CAST(i * 3074457345618258602.0 AS BIGINT)
+            """);
+
     private static final List<String> OF_ANY_TYPE = RandomSql.forms("""
             CASE WHEN {B} THEN {?} ELSE {?} END
             CASE WHEN {B} THEN {?} WHEN {B} THEN NULL WHEN {B} THEN {?} END

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds random expressions to DuckDB's values. */
 class ExpressionsAgainstDuckDbTest {
     private static final int ROWS = 60;
-    private static final int PER_QUERY = Integer.getInteger("perQuery", 20);
+    private static final int PER_QUERY = 20;
 
     @ParameterizedTest
     @ValueSource(chars = {'I', 'D', 'M', 'S', 'B', 'T'})
@@ -22,6 +22,11 @@ class ExpressionsAgainstDuckDbTest {
     @Test
     void functionsThatRound() throws SQLException {
         compare(new Dice("rounded"), ExpressionForms.ROUNDED);
+    }
+
+    @Test
+    void largeNumbers() throws SQLException {
+        compare(new Dice("large"), ExpressionForms.LARGE);
     }
 
     @Test
@@ -40,7 +45,8 @@ class ExpressionsAgainstDuckDbTest {
     private static void compare(Dice dice, List<String> forms) throws SQLException {
         RandomSql sql = new RandomSql(dice);
         List<TwoDialects> columns = IntStream.range(0, 6 * forms.size())
-                .mapToObj(i -> sql.fill(forms.get(i % forms.size()), i / forms.size() / 2).as("c" + i))
+                .mapToObj(i -> sql.fill(forms.get(i % forms.size()), i / forms.size() / 2)
+                        .as("c" + i))
                 .toList();
         try (SideBySide both = open(dice)) {
             for (int from = 0; from < columns.size(); from += PER_QUERY) {

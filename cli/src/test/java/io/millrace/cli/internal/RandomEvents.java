@@ -34,12 +34,18 @@ final class RandomEvents {
             .build();
 
     static final List<String> TEXTS = List.of(
-            "", "a", "ab", "Ab", "abab", "b", " a b ", "é", "École", "naïve", "Жук", "日本語", "a😀b", "ｚ", "it's", "50%", "a_b",
-            "a,b,,c", "a\\b", "I");
+            "", "a", "ab", "Ab", "abab", "b", " a b ", "é", "École", "naïve", "Жук", "日本語", "a😀b", "ｚ", "it's", "50%",
+            "a_b", "a,b,,c", "a\\b", "I");
 
     private static final List<String> TIMES = List.of(
-            "2024-02-29T23:59:59.999Z", "2024-03-10T07:00:00Z", "2023-12-31T12:30:45.123456Z", "2021-01-03T00:00:00Z",
-            "1969-12-31T23:59:58.500Z", "1970-01-01T00:00:00Z", "1931-07-15T04:05:06Z", "2100-03-01T00:00:01Z");
+            "2024-02-29T23:59:59.999Z",
+            "2024-03-10T07:00:00Z",
+            "2023-12-31T12:30:45.123456Z",
+            "2021-01-03T00:00:00Z",
+            "1969-12-31T23:59:58.500Z",
+            "1970-01-01T00:00:00Z",
+            "1931-07-15T04:05:06Z",
+            "2100-03-01T00:00:01Z");
 
     /** A row, and the input that it goes to. */
     record Event(String input, Row row) {}
@@ -48,7 +54,8 @@ final class RandomEvents {
     record Pace(Instant start, long stepMs, int stepsBehind) {
         /** Across 1970 at times, where division must round down. */
         static Pace seconds(Dice dice) {
-            return new Pace(Instant.parse(dice.pick("2024-03-10T14:05:00Z", "1969-12-31T23:59:30Z")), 250, dice.pick(0, 3, 12));
+            return new Pace(
+                    Instant.parse(dice.pick("2024-03-10T14:05:00Z", "1969-12-31T23:59:30Z")), 250, dice.pick(0, 3, 12));
         }
 
         String options() {
@@ -102,7 +109,12 @@ final class RandomEvents {
         List<String> numbers = dice.several(0, 4, i -> dice.oneIn(8) ? "null" : String.valueOf(dice.between(-3, 3)));
         List<String> items = dice.several(0, 2, i -> "{\"q\":" + dice.between(1, 9) + "}");
         return "{\"xs\":[" + String.join(",", numbers) + "],\"items\":[" + String.join(",", items) + "]"
-                + dice.pick("", ",\"a\":null", ",\"a\":{\"v\":-2.5,\"V\":1}", ",\"a\":{\"V\":3,\"v\":4,\"ok\":true}", ",\"a\":{\"ok\":false}")
+                + dice.pick(
+                        "",
+                        ",\"a\":null",
+                        ",\"a\":{\"v\":-2.5,\"V\":1}",
+                        ",\"a\":{\"V\":3,\"v\":4,\"ok\":true}",
+                        ",\"a\":{\"ok\":false}")
                 + dice.pick("", ",\"x y\":\"é\"", ",\"x y\":\"\\u00e9\\\"\\ud83d\\ude00\"", ",\"x y\":\"ab\"")
                 + "}";
     }

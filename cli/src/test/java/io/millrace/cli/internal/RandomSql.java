@@ -40,7 +40,8 @@ final class RandomSql {
             return "\\$" + parts.size();
         });
         parts.addAll(List.of(further));
-        return new TwoDialects(ours, form.contains("=>") ? sides.theirs() : ours).with(parts.toArray(TwoDialects[]::new));
+        return new TwoDialects(ours, form.contains("=>") ? sides.theirs() : ours)
+                .with(parts.toArray(TwoDialects[]::new));
     }
 
     private TwoDialects part(String hole, int depth) {
@@ -76,9 +77,12 @@ final class RandomSql {
             // DuckDB would take a small whole number for 32 bits.
             case 'I' -> TwoDialects.of("$1 => ($1)::BIGINT").with(number(dice.between(-4, 6) + ""));
             case 'D' -> number(dice.between(-25, 25) + "e-1");
-            case 'M' -> number(BigDecimal.valueOf(dice.between(-12, 12) * 25L, dice.between(1, 3)).toPlainString());
+            case 'M' ->
+                number(BigDecimal.valueOf(dice.between(-12, 12) * 25L, dice.between(1, 3))
+                        .toPlainString());
             case 'S' -> TwoDialects.same("'" + dice.among(RandomEvents.TEXTS).replace("'", "''") + "'");
-            case 'T' -> TwoDialects.same("TIMESTAMP '" + dice.pick("2024-03-10 07:00:00", "1969-12-31 23:59:58.5") + "'");
+            case 'T' ->
+                TwoDialects.same("TIMESTAMP '" + dice.pick("2024-03-10 07:00:00", "1969-12-31 23:59:58.5") + "'");
             default -> TwoDialects.same(dice.pick("TRUE", "FALSE"));
         };
     }

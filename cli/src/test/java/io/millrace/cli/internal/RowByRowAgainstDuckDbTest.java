@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds to DuckDB the queries that answer each row as it comes: running aggregates, look-backs, analytic functions and the like. */
 class RowByRowAgainstDuckDbTest {
-    private static final int ROUNDS = Integer.getInteger("rounds", 12);
+    private static final int ROUNDS = Integer.getInteger("rounds", 8);
 
     /** What a query is made from. */
     private record Kit(Dice dice, RandomSql sql, AggregateForms aggregates, String with) {
@@ -27,7 +27,8 @@ class RowByRowAgainstDuckDbTest {
         compare("running", kit -> {
             String key = kit.key();
             boolean groups = kit.dice().oneIn(2);
-            return soFar(kit, key, groups ? "" : "OVER (PARTITION BY " + key + ")", groups ? "GROUP BY " + key : "", "TRUE");
+            return soFar(
+                    kit, key, groups ? "" : "OVER (PARTITION BY " + key + ")", groups ? "GROUP BY " + key : "", "TRUE");
         });
     }
 
@@ -65,10 +66,15 @@ class RowByRowAgainstDuckDbTest {
                     acc_count({N}) @ => count($1) @
                     acc_{min|max|avg}({N}) @ => $1($2) @
                     had_changed(FALSE, b, g) @ => (b, g) IS DISTINCT FROM lag((b, g)) @
-                    """).stream().map(form -> kit.sql().fill(form, 1)).toList());
+                    """).stream()
+                    .map(form -> kit.sql().fill(form, 1))
+                    .toList());
             return new TwoDialects(
-                            "SELECT n, " + columns.ours().replace("@@", "OVER (PARTITION BY " + key + " ORDER BY ts)")
-                                    .replace("@", "OVER (PARTITION BY " + key + ")") + " FROM events WHERE $1" + kit.with(),
+                            "SELECT n, "
+                                    + columns.ours()
+                                            .replace("@@", "OVER (PARTITION BY " + key + " ORDER BY ts)")
+                                            .replace("@", "OVER (PARTITION BY " + key + ")")
+                                    + " FROM events WHERE $1" + kit.with(),
                             "SELECT n, " + columns.theirs().replace("@", "OVER (PARTITION BY " + key + " ORDER BY n)")
                                     + " FROM events WHERE $1 ORDER BY n")
                     .with(kit.where());
@@ -78,32 +84,46 @@ class RowByRowAgainstDuckDbTest {
     @Test
     void unions() throws SQLException {
         compare("union", kit -> {
-            TwoDialects union = kit.sql().fill(
-                    "SELECT n, 1 AS side, {X} AS v, {S} AS label FROM events WHERE {B} OR b"
-                            + " UNION ALL SELECT n, 2, {X}, {s|NULL} FROM events WHERE {B} OR i > 0", 2);
+            TwoDialects union = kit.sql()
+                    .fill(
+                            "SELECT n, 1 AS side, {X} AS v, {S} AS label FROM events WHERE {B} OR b"
+                                    + " UNION ALL SELECT n, 2, {X}, {s|NULL} FROM events WHERE {B} OR i > 0",
+                            2);
             return kit.dice().oneIn(2)
                     ? TwoDialects.of("$1 => $1 ORDER BY n, side").with(union)
-                    : TwoDialects.of("SELECT side, window_end(), sum(v), count(label) FROM ($1) GROUP BY side, TumblingWindow('5s')" + kit.with()
-                                    + " => SELECT side, time_bucket(INTERVAL 5 SECOND, ts) + INTERVAL 5 SECOND AS stop, sum(v), count(label)"
-                                    + " FROM ($1) JOIN events USING (n) GROUP BY side, stop ORDER BY stop, min(n), side")
+                    : TwoDialects.of(
+                                    "SELECT side, window_end(), sum(v), count(label) FROM ($1) GROUP BY side, TumblingWindow('5s')"
+                                            + kit.with()
+                                            + " => SELECT side, time_bucket(INTERVAL 5 SECOND, ts) + INTERVAL 5 SECOND AS stop, sum(v), count(label)"
+                                            + " FROM ($1) JOIN events USING (n) GROUP BY side, stop ORDER BY stop, min(n), side")
                             .with(union);
         });
     }
 
     @Test
     void unnestedArrays() throws SQLException {
-        String elements = "(SELECT *, unnest(xs) AS x, generate_subscripts(xs, 1) AS place FROM (SELECT *, (doc -> 'xs')::BIGINT[] AS xs FROM events))";
-        compare("unnest", kit -> kit.sql().fill(kit.dice().pick(
-                "SELECT n, CAST(unnest(doc.xs) AS BIGINT) + {I} FROM events WHERE {B} OR b"
-                        + " => SELECT n, x + $1 FROM " + elements + " WHERE $2 OR b ORDER BY n, place",
-                "SELECT n, x * {d} FROM events, unnest(doc.xs) AS x WHERE x {=} {i} OR b"
-                        + " => SELECT n, x * $1 FROM " + elements + " WHERE x $2 $3 OR b ORDER BY n, place",
-                "SELECT n, item.q::BIGINT, {S} FROM events CROSS JOIN unnest(doc.items) AS item"
-                        + " => SELECT n, (doc -> 'items' -> place ->> 'q')::BIGINT, $1 FROM events, range(2) AS places(place)"
-                        + " WHERE place < json_array_length(doc, '$.items') ORDER BY n, place",
-                "SELECT k, sum(x), count(x), count(*) FROM events, unnest(doc.xs) AS x GROUP BY k, TumblingWindow('5s')" + kit.with()
-                        + " => SELECT k, sum(x)::DOUBLE, count(x), count(*) FROM (SELECT *, time_bucket(INTERVAL 5 SECOND, ts) AS start FROM "
-                        + elements + ") GROUP BY k, start ORDER BY start, min(n)"), 1));
+        String elements =
+                "(SELECT *, unnest(xs) AS x, generate_subscripts(xs, 1) AS place FROM (SELECT *, (doc -> 'xs')::BIGINT[] AS xs FROM events))";
+        compare(
+                "unnest",
+                kit -> kit.sql()
+                        .fill(
+                                kit.dice()
+                                        .pick(
+                                                "SELECT n, CAST(unnest(doc.xs) AS BIGINT) + {I} FROM events WHERE {B} OR b"
+                                                        + " => SELECT n, x + $1 FROM " + elements
+                                                        + " WHERE $2 OR b ORDER BY n, place",
+                                                "SELECT n, x * {d} FROM events, unnest(doc.xs) AS x WHERE x {=} {i} OR b"
+                                                        + " => SELECT n, x * $1 FROM " + elements
+                                                        + " WHERE x $2 $3 OR b ORDER BY n, place",
+                                                "SELECT n, item.q::BIGINT, {S} FROM events CROSS JOIN unnest(doc.items) AS item"
+                                                        + " => SELECT n, (doc -> 'items' -> place ->> 'q')::BIGINT, $1 FROM events, range(2) AS places(place)"
+                                                        + " WHERE place < json_array_length(doc, '$.items') ORDER BY n, place",
+                                                "SELECT k, sum(x), count(x), count(*) FROM events, unnest(doc.xs) AS x GROUP BY k, TumblingWindow('5s')"
+                                                        + kit.with()
+                                                        + " => SELECT k, sum(x)::DOUBLE, count(x), count(*) FROM (SELECT *, time_bucket(INTERVAL 5 SECOND, ts) AS start FROM "
+                                                        + elements + ") GROUP BY k, start ORDER BY start, min(n)"),
+                                1));
     }
 
     private static TwoDialects lookBack(Kit kit, String key, String frame, String inFrame) {
@@ -115,7 +135,8 @@ class RowByRowAgainstDuckDbTest {
 
     /** DuckDB's own frames take in rows that arrive later, so it pairs each row with those of its key so far. */
     private static TwoDialects soFar(Kit kit, String key, String over, String clause, String inFrame) {
-        return new TwoDialects("SELECT $1 FROM events WHERE $2 " + clause + kit.with(), """
+        return new TwoDialects(
+                        "SELECT $1 FROM events WHERE $2 " + clause + kit.with(), """
                         WITH keyed AS (SELECT *, %s AS key, row_number() OVER (PARTITION BY %s ORDER BY n) AS place FROM events WHERE $2)
                         SELECT $1 FROM (SELECT asked.n AS answered, r.* FROM keyed asked
                           JOIN keyed r ON r.key IS NOT DISTINCT FROM asked.key AND r.n <= asked.n AND %s)

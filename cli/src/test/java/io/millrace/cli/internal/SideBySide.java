@@ -42,7 +42,8 @@ final class SideBySide implements AutoCloseable {
 
     SideBySide() throws SQLException {
         Properties settings = new Properties();
-        settings.putAll(Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false", "threads", "1"));
+        settings.putAll(
+                Map.of("autoinstall_known_extensions", "false", "autoload_known_extensions", "false", "threads", "1"));
         duck = DriverManager.getConnection("jdbc:duckdb:", settings);
         execute("SET TimeZone = 'UTC'");
     }
@@ -59,7 +60,8 @@ final class SideBySide implements AutoCloseable {
                 .map(field -> field.name() + " " + field.type())
                 .collect(Collectors.joining(", "));
         Map<String, String> rows = next.stream()
-                .collect(Collectors.groupingBy(Event::input, Collectors.mapping(event -> tuple(event.row()), Collectors.joining(","))));
+                .collect(Collectors.groupingBy(
+                        Event::input, Collectors.mapping(event -> tuple(event.row()), Collectors.joining(","))));
         for (Map.Entry<String, String> input : rows.entrySet()) {
             execute("CREATE OR REPLACE TABLE " + input.getKey() + " (" + columns + ")");
             execute("INSERT INTO " + input.getKey() + " VALUES " + input.getValue());
@@ -81,16 +83,23 @@ final class SideBySide implements AutoCloseable {
         compare(sql, order);
     }
 
-    /** Fails on any difference so far, and if so few values were compared that the queries must have lost their rows. */
+    /** Fails on any difference since the last call, and if so few values were compared that the queries must have lost their rows. */
     void assertAgreed(long leastValues) {
         if (Boolean.getBoolean("counts")) {
             System.out.println("COUNTS " + queries + " queries " + values + " values, least " + leastValues);
         }
-        assertThat(faults.size())
+        List<String> found = List.copyOf(faults);
+        long compared = values;
+        faults.clear();
+        values = 0;
+        assertThat(found.size())
                 .as(() -> "differences with -Dseed=" + Dice.SEED + ", the shortest first:\n"
-                        + faults.stream().sorted(Comparator.comparing(String::length)).limit(5).collect(Collectors.joining("\n\n")))
+                        + found.stream()
+                                .sorted(Comparator.comparing(String::length))
+                                .limit(3)
+                                .collect(Collectors.joining("\n\n")))
                 .isZero();
-        assertThat(values).as("values compared that are not NULL").isGreaterThan(leastValues);
+        assertThat(compared).as("values compared that are not NULL").isGreaterThan(leastValues);
     }
 
     @Override
@@ -102,7 +111,8 @@ final class SideBySide implements AutoCloseable {
         try {
             Query query = Query.parse(sql.ours());
             List<Row> ours = run(query, JobOptions.inline());
-            if (queries++ % 3 == 0 && !run(query.partitions(3), JobOptions.staged()).equals(ours)) {
+            if (queries++ % 3 == 0
+                    && !run(query.partitions(3), JobOptions.staged()).equals(ours)) {
                 faults.add("three partitions change the output of " + sql.ours());
             }
             compareRows(sql, ours.stream().sorted(order).toList(), duckDb(sql.theirs()));
@@ -110,7 +120,8 @@ final class SideBySide implements AutoCloseable {
         } catch (RuntimeException e) {
             faults.add("Millrace threw " + e + "\n  on " + sql.ours());
         } catch (SQLException e) {
-            faults.add("DuckDB threw " + String.valueOf(e.getMessage()).lines().findFirst().orElse("") + "\n  on " + sql.theirs());
+            faults.add("DuckDB threw "
+                    + String.valueOf(e.getMessage()).lines().findFirst().orElse("") + "\n  on " + sql.theirs());
         }
         return List.of();
     }
@@ -129,8 +140,8 @@ final class SideBySide implements AutoCloseable {
                 Object expected = theirs.get(i).get(column);
                 values += value == null ? 0 : 1;
                 if (!agree(value, expected)) {
-                    faults.add(fields.get(column).name() + " is " + value + ", but DuckDB has " + expected + ", in row " + i + ": "
-                            + ours.get(i) + both);
+                    faults.add(fields.get(column).name() + " is " + value + ", but DuckDB has " + expected + ", in row "
+                            + i + ": " + ours.get(i) + both);
                     return;
                 }
             }
@@ -152,23 +163,36 @@ final class SideBySide implements AutoCloseable {
         List<String> names = query.inputs().stream().map(QueryInput::name).toList();
         Inputs inputs = Inputs.none();
         for (String name : names) {
-            inputs = name.endsWith("_table") ? inputs.table(name, RandomEvents.SCHEMA) : inputs.stream(name, RandomEvents.SCHEMA);
+            inputs = name.endsWith("_table")
+                    ? inputs.table(name, RandomEvents.SCHEMA)
+                    : inputs.stream(name, RandomEvents.SCHEMA);
         }
         Pipeline pipeline = Pipeline.named("compared");
         List<Row> results = new ArrayList<>();
         query.addTo(pipeline, inputs).to(row -> results.add(row.copy()));
         try (Job job = pipeline.start(options)) {
-            Map<String, Publisher> publishers = new HashMap<>();
+            publish(job, names);
+        }
+        return results;
+    }
+
+    private void publish(Job job, List<String> inputs) {
+        Map<String, Publisher> publishers = new HashMap<>();
+        try {
             for (Event event : events) {
-                if (names.contains(event.input())) {
+                if (inputs.contains(event.input())) {
                     Publisher publisher = publishers.computeIfAbsent(event.input(), job::publisher);
                     RowWriter row = publisher.row();
                     row.schema().fields().forEach(field -> row.setFrom(field, event.row(), field));
                     publisher.publish();
                 }
             }
+        } catch (IllegalStateException e) {
+            // A LIMIT ends the job before its input does.
+            if (!String.valueOf(e.getMessage()).contains("has all that it asked for")) {
+                throw e;
+            }
         }
-        return results;
     }
 
     private List<List<@Nullable Object>> duckDb(String sql) throws SQLException {
@@ -180,7 +204,11 @@ final class SideBySide implements AutoCloseable {
                 List<@Nullable Object> row = new ArrayList<>();
                 for (int column = 1; column <= columns; column++) {
                     Object value = results.getObject(column);
-                    row.add(value instanceof Timestamp ? results.getObject(column, LocalDateTime.class).toInstant(ZoneOffset.UTC) : value);
+                    row.add(
+                            value instanceof Timestamp
+                                    ? results.getObject(column, LocalDateTime.class)
+                                            .toInstant(ZoneOffset.UTC)
+                                    : value);
                 }
                 rows.add(row);
             }
