@@ -102,7 +102,7 @@ class CompositionsAgainstDuckDbTest {
             """;
 
     private final Dice dice = new Dice("compositions");
-    private final Pace pace = Pace.seconds(dice);
+    private final Pace pace = Pace.seconds(dice, 0);
     private final SideBySide both = new SideBySide();
 
     CompositionsAgainstDuckDbTest() throws SQLException {}

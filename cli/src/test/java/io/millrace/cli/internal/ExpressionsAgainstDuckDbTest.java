@@ -59,7 +59,7 @@ class ExpressionsAgainstDuckDbTest {
 
     private static SideBySide open(Dice dice) throws SQLException {
         SideBySide both = new SideBySide();
-        both.load(RandomEvents.of(dice, ROWS, Pace.seconds(dice), n -> "events"));
+        both.load(RandomEvents.of(dice, ROWS, Pace.seconds(dice, 0), n -> "events"));
         return both;
     }
 }

@@ -137,7 +137,7 @@ class JoinsAgainstDuckDbTest {
         dice = new Dice(name);
         try (SideBySide both = new SideBySide()) {
             for (int round = 0; round < ROUNDS; round += 4) {
-                Pace pace = Pace.seconds(dice);
+                Pace pace = Pace.seconds(dice, round / 4);
                 both.load(RandomEvents.of(
                         dice,
                         300,

@@ -52,10 +52,12 @@ final class RandomEvents {
 
     /** A clock starts here and takes up to three steps a row, with some longer pauses. A row is up to some steps behind it. */
     record Pace(Instant start, long stepMs, int stepsBehind) {
-        /** Across 1970 at times, where division must round down. */
-        static Pace seconds(Dice dice) {
+        /** Across 1970 at times, where division must round down. Batches have much, little and no disorder in turn. */
+        static Pace seconds(Dice dice, int batch) {
             return new Pace(
-                    Instant.parse(dice.pick("2024-03-10T14:05:00Z", "1969-12-31T23:59:30Z")), 250, dice.pick(0, 3, 12));
+                    Instant.parse(dice.pick("2024-03-10T14:05:00Z", "1969-12-31T23:59:30Z")),
+                    250,
+                    List.of(12, 3, 0).get(batch % 3));
         }
 
         String options() {

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds to DuckDB the queries that answer each row as it comes: running aggregates, look-backs, analytic functions and the like. */
 class RowByRowAgainstDuckDbTest {
-    private static final int ROUNDS = Integer.getInteger("rounds", 8);
+    private static final int ROUNDS = Integer.getInteger("rounds", 12);
 
     /** What a query is made from. */
     private record Kit(Dice dice, RandomSql sql, AggregateForms aggregates, String with) {
@@ -150,7 +150,7 @@ class RowByRowAgainstDuckDbTest {
         try (SideBySide both = new SideBySide()) {
             both.execute(AggregateForms.MACROS);
             for (int round = 0; round < ROUNDS; round += 4) {
-                Pace pace = Pace.seconds(dice);
+                Pace pace = Pace.seconds(dice, round / 4);
                 both.load(RandomEvents.of(dice, 120, pace, n -> "events"));
                 Kit kit = new Kit(dice, new RandomSql(dice), aggregates, " WITH (" + pace.options() + ")");
                 for (int i = 0; i < 4; i++) {

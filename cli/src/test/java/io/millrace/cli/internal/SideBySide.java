@@ -85,9 +85,6 @@ final class SideBySide implements AutoCloseable {
 
     /** Fails on any difference since the last call, and if so few values were compared that the queries must have lost their rows. */
     void assertAgreed(long leastValues) {
-        if (Boolean.getBoolean("counts")) {
-            System.out.println("COUNTS " + queries + " queries " + values + " values, least " + leastValues);
-        }
         List<String> found = List.copyOf(faults);
         long compared = values;
         faults.clear();

@@ -283,7 +283,7 @@ class WindowsAgainstDuckDbTest {
 
     private void reload(int round) throws SQLException {
         if (round % 4 == 0) {
-            load(Pace.seconds(dice));
+            load(Pace.seconds(dice, round / 4));
         }
     }
 
