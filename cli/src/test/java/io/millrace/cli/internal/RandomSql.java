@@ -25,9 +25,12 @@ final class RandomSql {
     }
 
     TwoDialects expression(char type, int depth) {
+        // Where a DECIMAL's type reaches 38 digits, DuckDB rounds places away. This type holds every value here, and
+        // leaves it room.
+        TwoDialects enclosed = TwoDialects.of(type == 'M' ? "($1) => (($1)::DECIMAL(24, 6))" : "($1)");
         return depth == 0 || dice.oneIn(6)
                 ? leaf(type)
-                : TwoDialects.same("($1)").with(fill(dice.among(ExpressionForms.of(type)), depth - 1));
+                : enclosed.with(fill(dice.among(ExpressionForms.of(type)), depth - 1));
     }
 
     /** The form with expressions of up to this depth in its braces. Any further parts take the places after those. */
