@@ -37,6 +37,7 @@ final class ExpressionForms {
             CAST(w * 1234567890123456789012.5 AS {VARCHAR|DOUBLE|DECIMAL(30, 1)})
             TRY_CAST(w * 1234567890123456789012.5 AS DECIMAL(22, 0))
             TRY_CAST(i * 3074457345618258602.0 AS BIGINT)
+            {CAST|TRY_CAST}(12345678901234567890.5 AS {VARCHAR|DOUBLE|DECIMAL(30, 2)})
             """);
 
     private static final List<String> OF_ANY_TYPE = RandomSql.forms("""
