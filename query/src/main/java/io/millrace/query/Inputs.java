@@ -5,6 +5,7 @@ import io.millrace.engine.Source;
 import io.millrace.query.internal.plan.Feed;
 import io.millrace.query.internal.plan.Read;
 import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.util.HashMap;
@@ -74,33 +75,43 @@ public final class Inputs {
         return with(name, new Feed(stream.schema(), null, stream, true)).table(name);
     }
 
-    boolean isTable(QueryInput input) {
+    boolean isTable(Read input) {
         return input.isDeclaredTable() || tables.contains(key(input.name()));
     }
 
-    Optional<Schema> schemaOf(QueryInput input) {
+    Optional<Schema> schemaOf(Read input) {
         return Optional.ofNullable(feeds.get(key(input.name())))
                 .map(Feed::schema)
-                .or(input::declaredSchema);
+                .or(input::columns);
     }
 
     Map<Read, Feed> feeds(List<Read> reads) {
-        List<String> names = reads.stream().map(read -> read.name().text()).toList();
+        List<String> names = reads.stream().map(read -> read.name()).toList();
         checkNames(names);
         Map<Read, Feed> byRead = new HashMap<>();
         for (Read read : reads) {
-            String key = key(read.name().text());
+            String key = key(read.name());
             byRead.put(
                     read,
                     Optional.ofNullable(feeds.get(key))
                             .or(() ->
                                     read.columns().map(columns -> new Feed(columns, null, null, tables.contains(key))))
                             .orElseThrow(() -> new Refusal(
-                                    read.name().span(),
-                                    "nothing says what " + read.name().quoted()
+                                    read.span(),
+                                    "nothing says what " + Span.quote(read.name())
                                             + " holds: give it in Inputs, or list its columns with CREATE STREAM")));
         }
         return byRead;
+    }
+
+    /** Refuses what a query that runs by itself would never read. */
+    void checkAlone() {
+        feeds.forEach((name, feed) -> {
+            if (feed.stream() != null || (feed.source() != null && !feed.isTable())) {
+                throw new IllegalArgumentException("the rows of '" + name
+                        + "' would have to come from emit: give its schema, or use addTo(pipeline, inputs)");
+            }
+        });
     }
 
     void checkNames(List<String> names) {

@@ -47,9 +47,9 @@ public final class Query {
         return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), Tuning.PLAIN));
     }
 
-    /** What it reads, beginning with the input of its first FROM. */
-    public List<QueryInput> inputs() {
-        return script.reads().stream().map(QueryInput::new).toList();
+    /** The names that it reads, beginning with that of its first FROM. */
+    public List<String> inputNames() {
+        return script.reads().stream().map(Read::name).toList();
     }
 
     /** Runs it by itself, on objects whose types come from CREATE STREAM, or else from each input's first row. */
@@ -57,7 +57,7 @@ public final class Query {
         return start(Inputs.none());
     }
 
-    /** The same, with what is known of some inputs. None may be a stream of a pipeline. */
+    /** The same, with what is known of some inputs. Only a table may have a source, and none be a stream of a pipeline. */
     public QueryRun start(Inputs inputs) {
         return new QueryRun(this, inputs);
     }
@@ -85,8 +85,8 @@ public final class Query {
         return refusing(() -> {
             for (Read other : script.reads().subList(1, script.reads().size())) {
                 throw new Refusal(
-                        other.name().span(),
-                        other.name().quoted() + " is a second input: give each one in addTo(pipeline, inputs)");
+                        other.span(),
+                        Span.quote(other.name()) + " is a second input: give each one in addTo(pipeline, inputs)");
             }
             return ScriptPlanner.plan(
                     script,
@@ -120,8 +120,16 @@ public final class Query {
         return script.sql();
     }
 
+    boolean waitsForEveryStream() {
+        return script.waitsForEveryStream();
+    }
+
+    List<Read> reads() {
+        return script.reads();
+    }
+
     private String firstName() {
-        return script.reads().get(0).name().text();
+        return script.reads().get(0).name();
     }
 
     private static <T> T refusing(Supplier<T> work) {

@@ -12,9 +12,11 @@ import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.query.internal.embed.ObjectInput;
 import io.millrace.query.internal.embed.ObjectValues;
+import io.millrace.query.internal.plan.Read;
 import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,11 +44,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A row is a Map with String keys, a record, or the text of a JSON object. Its values may nest Maps, records, lists and arrays. A
  * result is a Map of values as {@link Row#value} has them, with JSON as Maps, Lists, Strings, Longs, Doubles and Booleans.
  *
- * <p>The job starts with the first row of a stream. An input with no schema takes its types from its first row or, if it has had none
+ * <p>The job starts with the first row of a stream or, for a join by time, once each stream has had one. An input with no schema takes its types from its first row or, if it has had none
  * by then, holds what the query names of it as JSON. Results that the clock brings come on a thread of the run's own.
  */
 public final class QueryRun implements AutoCloseable {
     private static final long POLL_NS = 5_000_000;
+    private static final int MAX_HELD_ROWS = 100_000;
     private static final System.Logger LOG = System.getLogger(QueryRun.class.getName());
 
     private final Query query;
@@ -54,9 +57,10 @@ public final class QueryRun implements AutoCloseable {
     private final Map<String, ObjectInput> inputs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Consumer<? super Map<String, @Nullable Object>>> sinks = new CopyOnWriteArrayList<>();
     private final List<Sink> rowSinks = new ArrayList<>();
+    private final List<Map.Entry<ObjectInput, Row>> held = new ArrayList<>();
     private final String firstInput;
     private final Object turn = new Object();
-    private final ThreadLocal<Boolean> inSink = new ThreadLocal<>();
+
     private FailurePolicy policy = FailurePolicy.fail();
     private @Nullable Job job;
     private @Nullable Thread clock;
@@ -66,9 +70,10 @@ public final class QueryRun implements AutoCloseable {
     QueryRun(Query query, Inputs given) {
         this.query = query;
         this.given = given;
-        this.firstInput = query.inputs().get(0).name();
-        given.checkNames(query.inputs().stream().map(QueryInput::name).toList());
-        for (QueryInput input : query.inputs()) {
+        this.firstInput = query.inputNames().get(0);
+        given.checkNames(query.inputNames());
+        given.checkAlone();
+        for (Read input : query.reads()) {
             Stream<List<String>> time = given.isTable(input) ? Stream.of() : input.timePath().stream();
             List<String> named = Stream.concat(input.paths().stream(), time)
                     .map(path -> path.get(0))
@@ -80,7 +85,7 @@ public final class QueryRun implements AutoCloseable {
                             input.name(),
                             given.schemaOf(input).orElse(null),
                             named,
-                            input.timeZone(),
+                            input.zone(),
                             given.isTable(input)));
         }
         if (inputs.values().stream().allMatch(ObjectInput::isDeclared)) {
@@ -154,7 +159,12 @@ public final class QueryRun implements AutoCloseable {
     public void close() {
         refuseCallback();
         synchronized (turn) {
+            boolean owesRows =
+                    !closed && held.stream().anyMatch(entry -> !entry.getKey().isTable());
             closed = true;
+            if (job == null && owesRows) {
+                start();
+            }
             LockSupport.unpark(clock);
             if (job != null) {
                 job.close();
@@ -173,29 +183,24 @@ public final class QueryRun implements AutoCloseable {
     }
 
     private boolean publish(String name, Object row, @Nullable List<Map<String, @Nullable Object>> results) {
-        ObjectInput input = inputs.get(name);
-        if (input == null) {
-            throw new IllegalArgumentException(
-                    "the query reads no input '" + name + "'. " + Suggestions.hint(name, inputs.keySet(), "inputs"));
-        }
+        ObjectInput input = input(name);
         refuseCallback();
         synchronized (turn) {
             if (closed) {
                 throw new IllegalStateException("the query has been closed: start it again");
             }
-            if (job == null && input.isTable()) {
-                input.hold(row);
+            if (job == null && (input.isTable() || waitsForAnother(input))) {
+                held.add(Map.entry(input, input.hold(row)));
                 return true;
             }
             if (job != null && (job.state() == JobState.STOPPING || job.state() == JobState.STOPPED)) {
                 return false;
             }
-            if (job == null) {
-                input.sample(row);
-                start();
-            }
             collected = results;
             try {
+                if (job == null) {
+                    startWith(input, row);
+                }
                 input.publish(row);
                 return true;
             } finally {
@@ -204,7 +209,56 @@ public final class QueryRun implements AutoCloseable {
         }
     }
 
+    /** A join by time can wait for its other side's first row, and so for that side's types. */
+    private boolean waitsForAnother(ObjectInput input) {
+        return held.size() < MAX_HELD_ROWS
+                && query.waitsForEveryStream()
+                && inputs.values().stream()
+                        .anyMatch(other -> !other.equals(input) && !other.isTable() && !other.hasShownTypes());
+    }
+
+    /** Where just one input has shown no row, a name in a join that none of the others has must be its. */
+    private void guessUnqualified() {
+        List<Read> unseen = query.reads().stream()
+                .filter(read -> !input(read.name()).hasShownTypes())
+                .toList();
+        if (unseen.size() == 1) {
+            List<Schema> known = inputs.values().stream()
+                    .filter(ObjectInput::hasShownTypes)
+                    .map(ObjectInput::schema)
+                    .toList();
+            input(unseen.get(0).name())
+                    .assume(unseen.get(0).unqualified().stream()
+                            .filter(name -> known.stream()
+                                    .noneMatch(schema -> schema.find(name).isPresent()))
+                            .toList());
+        }
+    }
+
+    private ObjectInput input(String name) {
+        ObjectInput input = inputs.get(name);
+        if (input == null) {
+            throw new IllegalArgumentException(
+                    "the query reads no input '" + name + "'. " + Suggestions.hint(name, inputs.keySet(), "inputs"));
+        }
+        return input;
+    }
+
+    private void startWith(ObjectInput input, Object row) {
+        boolean wasKnown = input.hasShownTypes();
+        input.sample(row);
+        try {
+            start();
+        } catch (QueryException e) {
+            if (!wasKnown) {
+                input.forgetTypes();
+            }
+            throw e;
+        }
+    }
+
     private void start() {
+        guessUnqualified();
         Inputs all = given;
         for (ObjectInput input : inputs.values()) {
             if (!input.isDeclared()) {
@@ -220,6 +274,8 @@ public final class QueryRun implements AutoCloseable {
         Job started = pipeline.start(JobOptions.inline());
         job = started;
         inputs.values().forEach(input -> input.connect(started));
+        held.forEach(entry -> entry.getKey().publishHeld(entry.getValue()));
+        held.clear();
         if (ScriptPlanner.followsClock(results)) {
             clock = new Thread(() -> poll(started), "millrace-query-clock");
             clock.setDaemon(true);
@@ -230,7 +286,10 @@ public final class QueryRun implements AutoCloseable {
     private void poll(Job running) {
         try {
             while (!closed && running.state() == JobState.RUNNING) {
-                running.poll();
+                // In turn, since a sink may ask for the metrics while an emitter waits.
+                synchronized (turn) {
+                    running.poll();
+                }
                 LockSupport.parkNanos(POLL_NS);
             }
         } catch (JobFailedException e) {
@@ -240,20 +299,16 @@ public final class QueryRun implements AutoCloseable {
     }
 
     private void deliver(Row row) {
-        List<Map<String, @Nullable Object>> results = Thread.holdsLock(turn) ? collected : null;
+        List<Map<String, @Nullable Object>> results = collected;
         if (results != null) {
             results.add(ObjectValues.toMap(row));
         }
-        inSink.set(true);
-        try {
-            sinks.forEach(sink -> sink.accept(ObjectValues.toMap(row)));
-        } finally {
-            inSink.remove();
-        }
+
+        sinks.forEach(sink -> sink.accept(ObjectValues.toMap(row)));
     }
 
     private void refuseCallback() {
-        if (Thread.holdsLock(turn) || inSink.get() != null) {
+        if (Thread.holdsLock(turn)) {
             throw new IllegalStateException(
                     "a query's own sink can't emit to it or close it: hand the work to another thread");
         }

@@ -45,7 +45,7 @@ class ClausesTest {
             SELECT median(v), var(v), stddev(v), percentile(v, 1), collect(v), merge_agg(v), deduplicate(v), top_n(v, 1) FROM t W | 0,a,- | -,-,-,-,-,-,-,-
             SELECT percentile(v, 0.5), percentile_cont(v, 0.5), quantile_cont(v, 1), percentile(v, 0.99) FROM t W | 0,a,40 0,a,10 0,a,30 0,a,20 | 20,25.0,40.0,30
             SELECT percentile_disc(v, 0.51), quantile_disc(v, 0), approx_percentile(v, 1), approx_quantile(v, 0) FROM t W | 0,a,4 0,a,1 0,a,3 0,a,2 | 3,1,4.0,1.0
-            SELECT collect(k), array_agg(v), list(DISTINCT k), deduplicate(v) FROM t W | 2,é,2 1,😀,1 3,-,2 4,é,- | ["😀","é","é"],[1,2,2],["é","😀"],[2,1]
+            SELECT collect(k), array_agg(v), list(DISTINCT k), deduplicate(v) FROM t W | 2,é,2 1,😀,1 3,-,2 4,é,- | ["😀","é","é"],[1,2,2],["😀","é"],[1,2]
             SELECT merge_agg(k), string_agg(v, '·'), listagg(DISTINCT k, '') FROM t W | 1,é,1 2,-,2 3,é,- | é,é,1·2,é
             SELECT first(k), last(k), nth_value(k, 2), nth_value(v, 3) FROM t W | 3,é,- 1,-,1 2,b,2 | -,é,é,-
             SELECT first_value(k IGNORE NULLS), last_value(v) IGNORE NULLS, first_value(k) FILTER (WHERE v > 0) FROM t W | 0,z,0 1,-,1 2,é,- | z,1,-
@@ -69,6 +69,8 @@ class ClausesTest {
             WITH t AS (SELECT v + 1 v FROM t), unused AS (SELECT 1 FROM nowhere) SELECT * FROM t UNION ALL SELECT -v FROM t | 0,a,1 | -2 2
             CREATE VIEW big AS SELECT * FROM t WHERE v > 1; SELECT big.k FROM big; | 0,a,1 0,b,2 | b
             SELECT x, y FROM t, unnest([v, 2]) x CROSS JOIN UNNEST([k, 'z']) AS u(y) WHERE x < 2 | 0,é,1 | 1,"é" 1,"z"
+            SELECT unnest([1, 2]) x, unnest(ARRAY[3, v]) y FROM t QUALIFY x > 0 | 0,a,4 | 1,3 2,4
+            SELECT unnest([1, 2]) x, unnest([3, v]) y, count(*) FROM t GROUP BY x, TumblingWindow(9) T | 0,a,4 | 1,3,1 2,4,1
             SELECT unnest([1, NULL]), unnest([k, k, v]) FROM t | 0,a,7 | 1,"a" -,"a" -,7
             SELECT x, sum(v) FROM t, unnest(split(k, '/')) x GROUP BY x, TumblingWindow(9) T | 0,a/b,1 0,b,2 0,-,4 | "a",1 "b",3
             """.lines();
@@ -87,6 +89,16 @@ class ClausesTest {
             SELECT acc_sum(v), acc_count(k), acc_avg(v), acc_min(v), acc_max(v) FROM t | 0,-,- 0,é,3 0,b,1 | 0,0,-,-,- 3,1,3.0,3,3 4,2,2.0,1,3
             SELECT acc_sum(v, k = 'go', k = 'stop') FROM t | 0,a,1 0,go,2 0,a,4 0,stop,8 0,a,16 0,go,32 | 0 2 6 0 0 32
             SELECT acc_sum(v * 0.5) OVER (PARTITION BY k), row_number() OVER (PARTITION BY k) FROM t | 0,a,1 0,b,2 0,a,4 | 0.5,1 1.0,1 2.5,2
+            SELECT k, acc_sum(sum(v)), sum(sum(v)) OVER () FROM t GROUP BY k, CountingWindow(1) | 0,a,1 0,b,2 0,a,4 | a,1,1 b,2,3 a,5,7
+            SELECT k || '' AS g, lag(sum(v)) AS l FROM t GROUP BY g, CountingWindow(1) HAVING had_changed(max(v)) | 0,a,1 0,b,1 0,a,1 0,a,2 | a,- b,- a,1
+            SELECT c_k, c_abs FROM (SELECT changed_cols("c_", FALSE, "*", abs(v)) FROM t) WHERE c_k != nil | 0,a,-1 0,a,2 | a,1
+            SELECT v FROM t WHERE changed_col(TRUE, k) OR k == nil | 0,a,1 0,a,2 0,-,3 0,b,4 | 1 3 4
+            SELECT ts - lag(ts) > INTERVAL '1' MINUTE, extract(epoch FROM ts - lag(ts)) FROM t | 0,a,1 60,a,1 121,a,1 | -,- false,60.0 true,61.0
+            SELECT v - lag(v) >= INTERVAL '1.5' SECOND, second(lag(v)), second(max(v)) FROM t WITH (TIMESTAMP='v', TIMEUNIT='ms') | 0,a,1000 0,a,2500 0,a,3999 | -,-,1 true,1,2 false,2,3
+            SELECT k BETWEEN '2024-03-10 14:00' AND '2024-03-10 14:30', k - lag(k), minute(max(k)) FROM t WITH (TIMESTAMP='k') | 0,2024-03-10T1405Z,1 0,2024-03-10T1431Z,1 | true,-,5 false,1560000000000,31
+            SELECT count(DISTINCT from_json(k)), count(*) OVER (PARTITION BY from_json(k)) FROM t | 0,1,0 0,1.0,0 0,"1",0 | 1,1 1,2 2,1
+            SELECT from_json(k), count(*) FROM t GROUP BY 1, CountingWindow(2) | 0,10.0,0 0,1e1,0 | 10,2
+            SELECT ts || '', substr(CAST(ts AS DATE), 1, 10) FROM t WITH (TIMEZONE='Asia/Kolkata') | 72000,a,1 | 1970-01-02T01:30:00+05:30,1970-01-02
             SELECT v, lag(v) FROM t WHERE v > 1 | 0,a,2 0,a,1 0,a,3 | 2,- 3,2
             SELECT v, lag(v) FROM t WHERE had_changed(TRUE, k) | 0,a,1 0,a,2 0,b,3 | 1,- 3,2
             SELECT v FROM t QUALIFY row_number() OVER (PARTITION BY k ORDER BY ts) = 1 T | 0,a,1 1,a,2 2,b,3 | 1 3
@@ -104,6 +116,12 @@ class ClausesTest {
             SELECT a.v, b.v FROM a ASOF LEFT JOIN b USING (k, ts) T | b:1,x,100 b:5,x,101 3,x,1 3,y,2 5,x,3 | 1,100 2,- 3,101
             SELECT b.v FROM a ASOF JOIN b ON b.ts <= a.ts AND b.v IS NOT NULL T | b:1,x,100 b:2,x,- 3,x,1 | 100
             SELECT b.v FROM a ASOF LEFT JOIN b ON a.ts >= b.ts WITH (TIMESTAMP='ts', STATETTL='2s') | b:1,x,100 3,x,1 4,x,1 | 100 -
+            SELECT b.v FROM a ASOF JOIN b ON a.ts > b.ts T | b:1,x,100 b:3,x,101 3,x,1 4,x,1 | 100 101
+            SELECT b.v FROM a ASOF JOIN b ON b.ts <= a.ts + INTERVAL '2' SECOND T | 1,x,1 b:1,x,100 2,x,1 b:3,x,101 b:5,x,102 | 101 101
+            SELECT v, m.n FROM t ASOF LEFT JOIN (SELECT window_end e, sum(v) n FROM t TumblingWindow(2)) m ON t.ts >= m.e T | 0,x,1 1,x,2 2,x,4 4,x,8 | 1,- 2,- 4,3 8,4
+            SELECT a.v FROM a JOIN dim d ON a.k = d.k AND d.v = 1 | dim:0,x,1 0,x,1 dim:0,x,0 0,x,2 | 1
+            SELECT a.v FROM a JOIN dim d ON from_json(a.k) = from_json(d.k) | dim:0,1.50,0 dim:0,2e1,0 0,1.5,1 0,20.0,2 0,"20",3 0,15,4 | 1 2 3
+            SELECT v, d.v FROM a JOIN dim d ON k = d.k | dim:0,x,7 0,x,1 | 1,7
             SELECT a.v, dim.v FROM a LEFT JOIN dim ON a.k = dim.k T | 0,x,1 dim:0,x,7 0,x,2 dim:0,x,8 0,x,3 | 1,- 2,7 3,8
             SELECT a.v, dim.v FROM a LEFT JOIN dim ON a.k = dim.k AND a.v < dim.v | dim:0,x,2 0,x,1 0,x,3 | 1,2 3,-
             SELECT a.v FROM a JOIN dim ON a.k = dim.k AND a.v < dim.v | dim:0,x,2 0,x,1 0,x,3 | 1

@@ -66,6 +66,7 @@ class FormsTest {
             ts IN ('2024-03-10 14:05:09') AND j.T IN (2) AND j.a.b[1].c IN ('é') AND 10 IN j.a.b => true
             n IN (1, NULL) => null
             n NOT IN (1, 2) AND NOT digits IN ('10.0') AND n NOT IN [] => true
+            j.T IN ('2.0') AND j.T IN ('a', '2') AND j.T NOT IN ('20') AND d IN (25e-1) AND n NOT IN (7.5e0) => true
             none IN (1) => null
             n BETWEEN 7 AND 7 AND d NOT BETWEEN 3 AND 4 AND NOT n BETWEEN 8 AND none => true
             s LIKE 'n__' AND s NOT LIKE 'N%' AND s ILIKE 'NÉ%' AND s contains 'é' AND s matches '^n.' AND '%' LIKE '!%' ESCAPE '!' => true

@@ -77,6 +77,12 @@ class LargeQueryTest {
         assertThat(texts(sql, SCHEMA, row(6), row(-149_997), row(-149_998), row()))
                 .containsExactly(
                         "{'a':false,'b':true}", "{'a':true,'b':false}", "{'a':false,'b':false}", "{'a':null,'b':null}");
+        assertThat(texts(
+                        "SELECT ts IN (" + joined(30_000, ",", i -> "TIMESTAMP '" + second(i) + "'")
+                                + ") a, n || '' IN (" + joined(30_000, ",", i -> "\"" + i + "\"") + ") b FROM t",
+                        SCHEMA,
+                        row(5, second(-1))))
+                .containsExactly("{'a':false,'b':true}");
         assertThat(refusal("SELECT n IN (" + "1,".repeat(300_000) + "1) FROM t", SCHEMA))
                 .hasMessageContaining("more than 200000 values in lists");
     }
@@ -90,7 +96,7 @@ class LargeQueryTest {
     }
 
     @Test
-    void runsTheDeepestSubqueriesAndViewsThatDouble() throws Exception {
+    void runsTheDeepestSubqueriesAndRefusesWhatDoubles() throws Exception {
         String nested = "SELECT n + 1 n FROM (".repeat(100) + "SELECT n FROM t" + ")".repeat(100);
         assertThat(onStackOf(512, () -> texts(nested, SCHEMA, row(0)))).containsExactly("{'n':100}");
         String doubling = "WITH v0 AS (SELECT * FROM t), "
@@ -99,7 +105,7 @@ class LargeQueryTest {
                         ", ",
                         i -> "v" + (i + 1) + " AS (SELECT * FROM v" + i + " UNION ALL SELECT * FROM v" + i + ")")
                 + " SELECT n FROM v60";
-        assertThat(Query.parse(doubling).inputs().get(0).paths()).containsExactly(List.of("n"));
+        assertThat(refusal(doubling, SCHEMA)).hasMessageContaining("more than 10000 times");
         assertThat(refusal("SELECT n FROM t" + " UNION ALL SELECT n FROM t".repeat(200), SCHEMA))
                 .hasMessageContaining("more than 200 statements");
         assertThat(refusal(
@@ -114,6 +120,34 @@ class LargeQueryTest {
         Object[] row = row("{\"id\":7,\"a\":[" + joined(100_000, ",", Integer::toString) + "]}");
         assertThat(texts("SELECT j.id, sum(x) s FROM t, unnest(j.a) x CountingWindow(100000)", schema, row))
                 .containsExactly("{'j.id':7,'s':4.99995E9}");
+        assertThat(texts("SELECT max(array_length(j.a)) n FROM t, unnest(j.a) x CountingWindow(100000)", schema, row))
+                .containsExactly("{'n':100000}");
+        assertThat(texts(
+                        "SELECT count(*) n FROM t, unnest(j.a) x LOOKUP JOIN (SELECT 1 one FROM t) u ON TRUE CountingWindow(100000)",
+                        schema,
+                        row,
+                        row))
+                .contains("{'n':100000}");
+    }
+
+    @Test
+    void refusesAliasesThatNestTooDeepAndRunsManyLags() {
+        String aliases = joined(
+                30,
+                ", ",
+                i -> "TRUE AND (".repeat(90) + (i == 0 ? "n > 0" : "a" + (i - 1)) + ")".repeat(90) + " AS a" + i);
+        assertThat(refusal("SELECT " + aliases + " FROM t", SCHEMA))
+                .hasMessageContaining("more than 1000 operations deep");
+        assertThat(run(
+                                "SELECT " + joined(1400, ", ", i -> "lag(n, " + (i + 1) + ")") + " FROM t",
+                                SCHEMA,
+                                row(1),
+                                row(2))
+                        .get(1)
+                        .toMap()
+                        .values())
+                .startsWith(1L, null)
+                .hasSize(1400);
     }
 
     @Test

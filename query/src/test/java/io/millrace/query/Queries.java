@@ -30,7 +30,7 @@ final class Queries {
         Pipeline pipeline = Pipeline.named("test");
         List<Row> results = new ArrayList<>();
         query.addTo(pipeline, schema).to(result -> results.add(result.copy()));
-        feed(pipeline, query.inputs().get(0).name(), rows);
+        feed(pipeline, query.inputNames().get(0), rows);
         return results;
     }
 

@@ -150,6 +150,19 @@ class QueryErrorTest {
             SELECT ^sum(DISTINCT n) FROM t W => DISTINCT in sum is not supported
             SELECT sum(n) OVER (ROWS BETWEEN 1 PRECEDING AND ^1 FOLLOWING) FROM t => does not end at the current row
             SELECT n FROM t UNION ALL SELECT n FROM t ORDER BY ^n => ORDER BY over a UNION
+            SELECT n FROM t ^ANTI JOIN u USING (n) => write LEFT JOIN, and WHERE its key IS NULL
+            SELECT n FROM t ^SEMI JOIN u USING (n) => SEMI JOIN is not supported
+            SELECT n FROM t ^OUTER JOIN u USING (n) => OUTER JOIN is not supported
+            SELECT n FROM t LEFT JOIN ^unnest(side) x ON TRUE => CROSS JOIN unnest(array)
+            SELECT DISTINCT ^ON (n) FROM t => write QUALIFY
+            SELECT n FROM ^read_csv('a.csv') => give the file after the query
+            SELECT trim(^BOTH 'x' FROM side) FROM t => write trim(text, characters)
+            SELECT string_agg(side, ',' ^ORDER BY n) FROM t => takes its values by event time
+            SELECT n FROM t QUALIFY row_number() OVER (ORDER BY ^ts DESC) = 1 => DESC in OVER is not supported
+            SELECT format(^'{} x', side) FROM t => join texts with ||
+            SELECT date_diff(^'second', ts, ts) FROM t => the unit comes last
+            WITH big AS (SELECT n FROM t) SELECT n FROM ^bigg => defines 'big' and never reads it
+            CREATE STREAM trades WITH (TIMESTAMP='ts'); SELECT n FROM ^trade => defines 'trades' and never reads it
             ^INSERT INTO u SELECT n FROM t => INSERT is not supported
             """.lines();
     }
@@ -172,7 +185,7 @@ class QueryErrorTest {
             SELECT a.n FROM t a ^JOIN t b ON a.ts <= b.ts WITH (TIMESTAMP='ts') => would keep their rows for ever
             SELECT a.n FROM t a ^JOIN t b ON a.ts = b.ts => TIMESTAMP option
             SELECT a.n FROM t a ^ASOF JOIN t b ON a.ts <= b.ts WITH (TIMESTAMP='ts') => needs the condition a.ts >= b.ts
-            SELECT a.n FROM t a ^ASOF JOIN t b ON a.ts > b.ts WITH (TIMESTAMP='ts') => needs the condition a.ts >= b.ts
+            SELECT sum(sum(n)) OVER (ORDER BY ^ts RANGE '5s' PRECEDING) FROM t W => order a window's results by its end
             SELECT ^n FROM t a LOOKUP JOIN t b ON a.n = b.n => write a.n or b.n
             SELECT b.^nn FROM t a LOOKUP JOIN t b ON a.n = b.n => Did you mean 'n'?
             SELECT 1 FROM t a LOOKUP JOIN t b ON ^lag(a.n) = b.n => can't stand in ON

@@ -85,7 +85,7 @@ class QueryFuzzTest {
                         letter -> reasons.add(letter.toMap().get("reason"))));
         query.lateRowsTo(row -> {}).addTo(pipeline, SCHEMA).to(row -> {});
         try (Job job = pipeline.start(JobOptions.inline())) {
-            Publisher publisher = job.publisher(query.inputs().get(0).name());
+            Publisher publisher = job.publisher(query.inputNames().get(0));
             for (int i = 0; i < 3 && job.state() == JobState.RUNNING; i++) {
                 Queries.fill(
                         publisher.row(),

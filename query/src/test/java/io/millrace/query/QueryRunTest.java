@@ -13,7 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
@@ -157,5 +159,61 @@ class QueryRunTest {
             assertThat(run.emitSync(Map.of("n", "2"))).containsExactly(Map.of("v", 4.0));
             assertThat(run.metrics().orElseThrow().inputs().get(0).bad()).isEqualTo(1);
         }
+    }
+
+    @Test
+    void aSinkOnTheClocksThreadCanAskForTheMetrics() throws Exception {
+        CountDownLatch fired = new CountDownLatch(20);
+        QueryRun run =
+                Query.parse("SELECT count(*) FROM s TumblingWindow('2ms')").start();
+        run.addSink(result -> {
+            if (Thread.currentThread().getName().endsWith("clock")
+                    && run.metrics().isPresent()) {
+                fired.countDown();
+            }
+        });
+        CompletableFuture.runAsync(() -> {
+                    try (run) {
+                        while (!fired.await(4, TimeUnit.MILLISECONDS)) {
+                            run.emit(Map.of());
+                        }
+                    } catch (InterruptedException e) {
+                        throw new IllegalStateException(e);
+                    }
+                })
+                .get(60, TimeUnit.SECONDS);
+        assertThat(run.metrics().orElseThrow().rowsOut()).isGreaterThanOrEqualTo(20);
+    }
+
+    @Test
+    void aJoinsOtherSideNeedNotHaveHadARow() {
+        try (QueryRun run = Query.parse("CREATE TABLE d; SELECT px, city FROM s JOIN d USING (id)")
+                .start()) {
+            assertThat(run.emitSync(Map.of("id", 1, "px", new java.sql.Date(5))))
+                    .isEmpty();
+            run.emit("d", Map.of("id", 1, "city", "Oslo"));
+            assertThat(run.emitSync(Map.of("id", 1, "px", new java.sql.Date(5))))
+                    .containsExactly(Map.of("px", Instant.ofEpochMilli(5), "city", "Oslo"));
+        }
+        Inputs fromSource =
+                Inputs.none().stream("s", Adapter.ofRows(Scenario.EVENT).source(List.of()));
+        assertThatThrownBy(() -> Query.parse("SELECT k FROM s").start(fromSource))
+                .hasMessageContaining("would have to come from emit");
+    }
+
+    @Test
+    void aJoinByTimeWaitsForTheTypesOfBothSides() {
+        Query query = Query.parse("SELECT px + bid AS v FROM a ASOF JOIN b ON a.ts >= b.ts WITH (TIMESTAMP='ts')");
+        try (QueryRun run = query.start().addSink(results::add)) {
+            run.emit("b", Map.of("ts", Instant.EPOCH, "bid", new BigDecimal("0.1")));
+            run.emit(Map.of("ts", Instant.EPOCH, "px", Optional.of(new BigDecimal("0.2"))));
+        }
+        try (QueryRun run = Query.parse(
+                        query.toString().replace("px + bid", "px").replace("ASOF", "ASOF LEFT"))
+                .start()
+                .addSink(results::add)) {
+            run.emit(Map.of("ts", Instant.EPOCH, "px", 1));
+        }
+        assertThat(results).containsExactly(Map.of("v", new BigDecimal("0.300000000")), Map.of("v", 1.0));
     }
 }

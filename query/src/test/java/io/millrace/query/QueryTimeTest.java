@@ -104,7 +104,7 @@ class QueryTimeTest {
     void aRowOutOfAStatedOrderIsBadAndChangesNothing() {
         Pipeline pipeline = Pipeline.named("test").onBadRow(FailurePolicy.drop());
         List<Object> sums = new ArrayList<>();
-        Query.parse("SELECT sum(v) OVER (ORDER BY v DESC) s FROM t")
+        Query.parse("SELECT sum(v) OVER (ORDER BY -v) s FROM t")
                 .addTo(pipeline, Scenario.EVENT)
                 .to(row -> sums.add(row.toMap().get("s")));
         Queries.feed(pipeline, "t", row(null, "a", 5), row(null, "a", 6), row(null, "a", 5));

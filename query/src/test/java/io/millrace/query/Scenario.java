@@ -18,14 +18,12 @@ final class Scenario implements AutoCloseable {
     Scenario(String sql) {
         Query query = Query.parse(sql).lateRowsTo(row -> {});
         Inputs inputs = Inputs.none();
-        for (QueryInput input : query.inputs()) {
-            inputs = input.name().startsWith("dim")
-                    ? inputs.table(input.name(), EVENT)
-                    : inputs.stream(input.name(), EVENT);
+        for (String input : query.inputNames()) {
+            inputs = input.startsWith("dim") ? inputs.table(input, EVENT) : inputs.stream(input, EVENT);
         }
         Pipeline pipeline = Pipeline.named("test");
         query.addTo(pipeline, inputs).to("out", row -> {});
-        first = query.inputs().get(0).name();
+        first = query.inputNames().get(0);
         job = TestJob.start(pipeline);
     }
 

@@ -3,7 +3,6 @@ package io.millrace.cli.internal;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
-import io.millrace.query.Query;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ final class ExplainCommand extends QueryCommand {
 
     @Override
     public Integer call() throws IOException {
-        Query query = input.query();
+        Sql query = input.sql();
         JobOptions options = jobOptions();
         List<NamedInput> named = input.inputs(query, true);
         List<Source> sources = new ArrayList<>();

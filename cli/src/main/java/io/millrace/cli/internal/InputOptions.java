@@ -1,7 +1,6 @@
 package io.millrace.cli.internal;
 
-import io.millrace.query.Query;
-import io.millrace.query.QueryInput;
+import io.millrace.query.internal.plan.Read;
 import io.millrace.row.Schema;
 import java.io.File;
 import java.io.IOException;
@@ -56,7 +55,7 @@ final class InputOptions {
             description = "Types for some or all columns: 'ts TIMESTAMP, price DECIMAL(18, 4)'. Others are inferred.")
     private List<String> schemas = new ArrayList<>();
 
-    Query query() throws IOException {
+    Sql sql() throws IOException {
         if (queryFile == null) {
             if (arguments.isEmpty()) {
                 throw new UsageException("there is no query: give one in quotes, or -f FILE");
@@ -66,9 +65,9 @@ final class InputOptions {
                         arguments.get(0) + " is a file, where the query should be: give the SQL first, or -f "
                                 + arguments.get(0) + " if the file holds it");
             }
-            return Query.parse(arguments.get(0));
+            return Sql.parse(arguments.get(0));
         }
-        return Query.parse(readQuery(queryFile));
+        return Sql.parse(readQuery(queryFile));
     }
 
     static String readQuery(Path queryFile) {
@@ -96,16 +95,16 @@ final class InputOptions {
      * Each input of the query. A lone INPUT is the first that no option names, and the first FROM reads standard input if it has nothing
      * else. Where {@code schemasWillDo}, an input that has a schema needs no file.
      */
-    List<NamedInput> inputs(Query query, boolean schemasWillDo) {
+    List<NamedInput> inputs(Sql query, boolean schemasWillDo) {
         Map<String, String> sources = new HashMap<>();
         namedInputs.forEach(named -> addSource("--input", named, query, sources));
         Set<String> tables = namedTables.stream()
                 .map(named -> addSource("--table", named, query, sources))
                 .collect(Collectors.toSet());
-        String first = query.inputs().get(0).name();
+        String first = query.first();
         for (String lone : arguments.subList(queryFile == null ? 1 : 0, arguments.size())) {
             String name = query.inputs().stream()
-                    .map(QueryInput::name)
+                    .map(Read::name)
                     .filter(each -> !sources.containsKey(each))
                     .findFirst()
                     .orElse(first);
@@ -117,7 +116,7 @@ final class InputOptions {
                     + first + "=FILE");
         }
         List<NamedInput> inputs = new ArrayList<>();
-        for (QueryInput read : query.inputs()) {
+        for (Read read : query.inputs()) {
             String source = sources.get(read.name());
             Optional<Schema> schema = schema(query, read);
             if (source == null && !(schemasWillDo && schema.isPresent())) {
@@ -138,28 +137,26 @@ final class InputOptions {
         return inputs;
     }
 
-    private Optional<Schema> schema(Query query, QueryInput read) {
+    private Optional<Schema> schema(Sql query, Read read) {
         List<String> columns = new ArrayList<>();
         for (String schema : schemas) {
             Matcher named = NAMED_SCHEMA.matcher(schema);
-            String name = named.matches()
-                    ? inputName("--schema", named.group(1), query)
-                    : query.inputs().get(0).name();
+            String name = named.matches() ? inputName("--schema", named.group(1), query) : query.first();
             if (name.equals(read.name())) {
                 columns.add(named.matches() ? named.group(2) : schema);
             }
         }
         if (columns.isEmpty()) {
-            return read.declaredSchema();
+            return read.columns();
         }
         Schema given = SchemaText.parse(String.join(", ", columns));
-        return Optional.of(read.declaredSchema()
+        return Optional.of(read.columns()
                 .map(declared -> NamedInput.overlaid(declared, given))
                 .orElse(given));
     }
 
     /** Returns the input's name, as the query spells it. */
-    private static String addSource(String option, String named, Query query, Map<String, String> sources) {
+    private static String addSource(String option, String named, Sql query, Map<String, String> sources) {
         String[] parts = named.split("=", 2);
         if (parts.length < 2) {
             String example = query.inputs()
@@ -180,8 +177,8 @@ final class InputOptions {
         }
     }
 
-    private static String inputName(String option, String name, Query query) {
-        List<String> names = query.inputs().stream().map(QueryInput::name).toList();
+    private static String inputName(String option, String name, Sql query) {
+        List<String> names = query.inputs().stream().map(Read::name).toList();
         return names.stream()
                 .filter(name::equalsIgnoreCase)
                 .findFirst()

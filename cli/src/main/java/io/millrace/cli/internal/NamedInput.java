@@ -2,7 +2,7 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
-import io.millrace.query.QueryInput;
+import io.millrace.query.internal.plan.Read;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.nio.file.Files;
@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param file empty for standard input
  * @param declared the types from CREATE and from {@code --schema}
  */
-record NamedInput(QueryInput read, Optional<Path> file, boolean isTable, Optional<Schema> declared) {
+record NamedInput(Read read, Optional<Path> file, boolean isTable, Optional<Schema> declared) {
 
     String name() {
         return read.name();

@@ -1,11 +1,11 @@
 package io.millrace.cli.internal;
 
+import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.History;
 import io.millrace.query.Inputs;
-import io.millrace.query.Query;
-import io.millrace.query.QueryInput;
+import io.millrace.query.internal.plan.Read;
 import io.millrace.row.internal.Suggestions;
 import java.io.File;
 import java.lang.reflect.Constructor;
@@ -37,19 +37,19 @@ final class PipelineOptions {
     private List<String> classpaths = new ArrayList<>();
 
     /** A query over a journal's inputs, with one sink. */
-    static Pipeline ofQuery(Query query, Collection<Description.Feed> recorded, String sink) {
+    static Pipeline ofQuery(Sql query, Collection<Description.Feed> recorded, boolean loaded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
+        query.query().addTo(pipeline, inputs(query, recorded, loaded)).to(sink, row -> {});
         return pipeline;
     }
 
     /**
      * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
-     * tables: they are those with no time that the query only joins to.
+     * tables: they are those with no time that the query only joins to. Nor does it say whether they were {@code loaded}, as from files.
      */
-    static Inputs inputs(Query query, Collection<Description.Feed> recorded) {
+    static Inputs inputs(Sql query, Collection<Description.Feed> recorded, boolean loaded) {
         Inputs inputs = Inputs.none();
-        for (QueryInput read : query.inputs()) {
+        for (Read read : query.inputs()) {
             Description.Feed feed = recorded.stream()
                     .filter(each -> each.name().equalsIgnoreCase(read.name())
                             || (recorded.size() == 1 && query.inputs().size() == 1))
@@ -61,17 +61,16 @@ final class PipelineOptions {
                                             .map(Description.Feed::name)
                                             .toList(),
                                     "inputs")));
-            inputs = read.canBeTable() && feed.timeField().isEmpty()
-                    ? inputs.table(read.name(), feed.schema())
-                    : inputs.stream(read.name(), feed.schema());
+            if (!read.canBeTable() || !feed.timeField().isEmpty()) {
+                inputs = inputs.stream(read.name(), feed.schema());
+            } else {
+                inputs = loaded
+                        ? inputs.table(
+                                read.name(), Adapter.ofRows(feed.schema()).source(List.of()))
+                        : inputs.table(read.name(), feed.schema());
+            }
         }
         return inputs;
-    }
-
-    /** A name for the results' sink that none of the query's inputs has. */
-    static String sinkName(Query query, String wanted) {
-        boolean taken = query.inputs().stream().anyMatch(input -> input.name().equals(wanted));
-        return taken ? sinkName(query, wanted.equals("output") ? "results" : wanted + "-results") : wanted;
     }
 
     /** Those that were given, and those that the journal's own queries make. */
@@ -82,18 +81,21 @@ final class PipelineOptions {
         }
         for (History.Span span : history.spans()) {
             Description recorded = span.version().pipeline();
-            if (recorded.functions().isEmpty()
+            boolean isQuery = recorded.functions().isEmpty()
                     && recorded.queries().size() == 1
-                    && recorded.inputs().size()
-                            == Query.parse(recorded.queries().get(0)).inputs().size()
-                    && recorded.sinks().size() == 1) {
-                Pipeline pipeline = ofQuery(
-                                Query.parse(recorded.queries().get(0)),
-                                recorded.inputs(),
-                                recorded.sinks().get(0).name())
-                        .version(recorded.label());
-                if (classes.isEmpty() || history.spans().size() > 1) {
-                    pipelines.add(pipeline);
+                    && recorded.sinks().size() == 1;
+            Sql query = isQuery && (classes.isEmpty() || history.spans().size() > 1)
+                    ? Sql.parse(recorded.queries().get(0))
+                    : null;
+            if (query != null && query.inputs().size() == recorded.inputs().size()) {
+                // A replay takes the one whose steps are the recorded ones.
+                for (boolean loaded : query.inputs().size() == 1 ? List.of(true) : List.of(true, false)) {
+                    pipelines.add(ofQuery(
+                                    query,
+                                    recorded.inputs(),
+                                    loaded,
+                                    recorded.sinks().get(0).name())
+                            .version(recorded.label()));
                 }
             }
         }

@@ -63,14 +63,14 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     /** The pipeline around the query. */
-    final Pipeline pipeline(Query query, Inputs inputs) {
+    final Pipeline pipeline(Sql query, Inputs inputs) {
         Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal));
-        Query tuned = tuned(query);
+        Query tuned = tuned(query.query());
         output.lateRows()
                 .map(tuned::lateRowsTo)
                 .orElse(tuned)
                 .addTo(pipeline, inputs)
-                .to(PipelineOptions.sinkName(query, "output"), output.results(terminal));
+                .to(query.sinkName("output"), output.results(terminal));
         return pipeline;
     }
 

@@ -88,7 +88,7 @@ final class ReadFlags {
             ReadOptions options = ReadOptions.defaults()
                     .alsoRead(paths.stream().map(path -> path.get(0)).toList())
                     .expectPaths(paths)
-                    .timeZone(input.read().timeZone())
+                    .timeZone(input.read().zone())
                     .maxRowBytes(maxRowBytes())
                     .onWarning(terminal::warn);
             options = time.map(path -> String.join(".", path))

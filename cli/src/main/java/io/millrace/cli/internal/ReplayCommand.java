@@ -7,7 +7,6 @@ import io.millrace.engine.ReplayResult;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.History;
 import io.millrace.journal.internal.Folder;
-import io.millrace.query.Query;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
@@ -137,9 +136,9 @@ final class ReplayCommand implements Callable<Integer> {
                                     pipelines.recorded(history))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
-                    ? Optional.of(
-                            sql().addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
-                                    .schema())
+                    ? Optional.of(sql().query()
+                            .addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history), true))
+                            .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(Description.Port::schema)
@@ -200,16 +199,12 @@ final class ReplayCommand implements Callable<Integer> {
         return PipelineOptions.ofQuery(
                 sql(),
                 inputsOf(history),
-                onlySink != null
-                        ? onlySink
-                        : sinks.size() == 1
-                                ? sinks.get(0)
-                                : PipelineOptions.sinkName(
-                                        sql(), sql().inputs().get(0).name()));
+                true,
+                onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().sinkName(sql().first()));
     }
 
-    private Query sql() {
-        return Query.parse(Objects.requireNonNull(query));
+    private Sql sql() {
+        return Sql.parse(Objects.requireNonNull(query));
     }
 
     /** Each input as it was last. */

@@ -6,7 +6,6 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
 import io.millrace.query.Inputs;
-import io.millrace.query.Query;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +25,7 @@ final class RunCommand extends QueryCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Query query = input.query();
+        Sql query = input.sql();
         JobOptions options = journal.addTo(jobOptions());
         List<NamedInput> named = input.inputs(query, false);
         output.checkApartFrom(input.files(named));

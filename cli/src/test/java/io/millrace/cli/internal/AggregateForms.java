@@ -41,8 +41,8 @@ final class AggregateForms {
             nth_value({S}, {1|2|5}) @ => (list($1 ORDER BY ts, n) @@)[$2]
             collect({I}) @ => to_json(list($1 ORDER BY ts, n) @@)::VARCHAR
             collect({S}) @ => to_json(list($1 ORDER BY ts, n) @@)::VARCHAR
-            deduplicate({I}) @ => to_json(firsts(list($1 ORDER BY n) @@))::VARCHAR
-            array_agg(DISTINCT {S}) @ => to_json(firsts(list($1 ORDER BY n) @@))::VARCHAR
+            deduplicate({I}) @ => to_json(firsts(list($1 ORDER BY ts, n) @@))::VARCHAR
+            array_agg(DISTINCT {S}) @ => to_json(firsts(list($1 ORDER BY ts, n) @@))::VARCHAR
             merge_agg({S}) @ => string_agg($1, ',' ORDER BY ts, n) @
             string_agg({I}, '{;| é }') @ => string_agg($1, '$2' ORDER BY ts, n) @
             top_n({I}, {1|3}) @ => to_json((list($1 ORDER BY $1 DESC) @@)[1:$2])::VARCHAR

@@ -143,4 +143,29 @@ class SeveralInputsTest {
         assertThat(ran.out()).isEqualTo("{\"data.prise\":null,\"a.b\":2}\n");
         assertThat(ran.err()).contains("prise", "Did you mean 'price'?").hasLineCount(2);
     }
+
+    @Test
+    void aFilesRowsAreChosenAsInADatabaseOrElseRefused() throws IOException {
+        Path rates = Files.writeString(folder.resolve("rates.csv"), "k,kind,least,rate\n1,spot,0,10\n1,forward,9,11\n");
+        Path journal = folder.resolve("journal");
+        String join = "SELECT rate FROM t JOIN r ON t.k = r.k AND ";
+
+        assertThat(Ran.command(
+                                "run",
+                                join + "kind = 'spot' AND v > least",
+                                events,
+                                "--table",
+                                "r=" + rates,
+                                "--journal",
+                                journal)
+                        .out())
+                .isEqualTo("{\"rate\":10}\n");
+        assertThat(Ran.command("replay", journal, "--verify").err()).endsWith(" the live run\n");
+        assertThat(Ran.command("replay", journal, "--query", join + "kind = 'forward'", "--diff")
+                        .out())
+                .contains("10", "11");
+        assertThat(Ran.command("run", join + "v > least", events, "--table", "r=" + rates)
+                        .err())
+                .contains("has several rows for {\"k\":1", "line 3");
+    }
 }

@@ -9,7 +9,6 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
-import io.millrace.query.QueryInput;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
@@ -157,7 +156,7 @@ final class SideBySide implements AutoCloseable {
     }
 
     private List<Row> run(Query query, JobOptions options) {
-        List<String> names = query.inputs().stream().map(QueryInput::name).toList();
+        List<String> names = query.inputNames();
         Inputs inputs = Inputs.none();
         for (String name : names) {
             inputs = name.endsWith("_table")

@@ -45,7 +45,7 @@ class SqlDocsTest {
 
         assertThat(examples).hasSizeGreaterThan(10).allSatisfy(example -> {
             List<String> command = new ArrayList<>(List.of("run", example.group(1)));
-            Query.parse(example.group(1)).inputs().forEach(input -> command.addAll(flags.get(input.name())));
+            Query.parse(example.group(1)).inputNames().forEach(input -> command.addAll(flags.get(input)));
             Ran ran = Ran.command(command.toArray());
             if ("text".equals(example.group(2))) {
                 assertThat(ran.err()).isEqualTo("millrace: " + example.group(3));

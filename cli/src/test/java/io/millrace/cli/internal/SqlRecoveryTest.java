@@ -1,9 +1,11 @@
 package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalException;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.query.Inputs;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +111,45 @@ class SqlRecoveryTest {
                     .set(EVENT.longField("v"), i * 37 % 101);
             publisher.publish();
         }
+        return job;
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "v AS x, acc_sum(x) AS s FROM t | -v AS x, acc_sum(x) AS s FROM t",
+                "sum(v) OVER w FROM t WINDOW w AS (WHEN k = 'a') | sum(v) OVER w FROM t WINDOW w AS (WHEN k = 'b')",
+                "count(*) FROM t GROUP BY hour(ts) | count(*) FROM t GROUP BY hour(ts) WITH (TIMEZONE='Asia/Tokyo')"
+            })
+    void stateIsNotTakenOverWhereItsTextMeansSomethingElse(String before, String after) {
+        start("SELECT " + before).close();
+        start("SELECT 1 AS more, " + before).close();
+        assertThatThrownBy(() -> start("SELECT " + after)).isInstanceOf(JournalException.class);
+    }
+
+    @Test
+    void theClockAndChanceAreReplayedAcrossARestartAndALiveTable() {
+        String sql = "SELECT now(), rand() FROM t LEFT JOIN dim d ON t.k = d.k AND d.v > 0";
+        start(sql).close();
+        start(sql).close();
+        assertThat(Set.copyOf(results)).hasSize(2);
+        assertThat(Ran.command("replay", folder.resolve("journal")).out().lines())
+                .hasSize(2);
+        assertThat(Ran.command("replay", folder.resolve("journal"), "--verify").err())
+                .endsWith("2 rows match the live run\n");
+    }
+
+    private Job start(String sql) {
+        Pipeline pipeline = Pipeline.named("changing");
+        Inputs inputs = Inputs.none().stream("t", EVENT);
+        Query.parse(sql)
+                .addTo(pipeline, sql.contains("dim") ? inputs.table("dim", EVENT) : inputs)
+                .to(row -> results.add(row.toString()));
+        Job job = pipeline.start(JobOptions.inline().journal(folder.resolve("journal")));
+        Publisher publisher = job.publisher("t");
+        publisher.row().set(EVENT.longField("v"), 1);
+        publisher.publish();
         return job;
     }
 }

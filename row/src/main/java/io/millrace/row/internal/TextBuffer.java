@@ -181,7 +181,12 @@ public final class TextBuffer extends Text {
 
     /** As {@link java.time.Instant} spells it. */
     public void putTime(long epochNs) {
-        long seconds = Math.floorDiv(epochNs, NS_PER_SECOND);
+        putTime(epochNs, 0);
+    }
+
+    /** The same for a wall clock that is this far ahead of UTC. */
+    public void putTime(long localNs, int offsetSeconds) {
+        long seconds = Math.floorDiv(localNs, NS_PER_SECOND);
         int day = (int) Math.floorDiv(seconds, SECONDS_PER_DAY);
         int second = Math.floorMod(seconds, SECONDS_PER_DAY);
         int found = Arrays.binarySearch(MONTH_STARTS, day);
@@ -192,7 +197,7 @@ public final class TextBuffer extends Text {
         putPart('T', second / 3600, 2);
         putPart(':', second / 60 % 60, 2);
         putPart(':', second % 60, 2);
-        int fraction = (int) Math.floorMod(epochNs, NS_PER_SECOND);
+        int fraction = (int) Math.floorMod(localNs, NS_PER_SECOND);
         if (fraction != 0) {
             int digits = 9;
             for (; fraction % 1000 == 0; fraction /= 1000) {
@@ -200,7 +205,15 @@ public final class TextBuffer extends Text {
             }
             putPart('.', fraction, digits);
         }
-        put('Z');
+        if (offsetSeconds == 0) {
+            put('Z');
+        } else {
+            putPart(offsetSeconds < 0 ? '-' : '+', Math.abs(offsetSeconds) / 3600, 2);
+            putPart(':', Math.abs(offsetSeconds) / 60 % 60, 2);
+            if (offsetSeconds % 60 != 0) {
+                putPart(':', Math.abs(offsetSeconds) % 60, 2);
+            }
+        }
     }
 
     private void putPart(char lead, int value, int digits) {

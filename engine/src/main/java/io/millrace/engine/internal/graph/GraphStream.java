@@ -15,6 +15,7 @@ import io.millrace.operators.internal.FlatMapOperator;
 import io.millrace.operators.internal.MapOperator;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.TakeOperator;
+import io.millrace.operators.internal.TimeShift;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
@@ -216,6 +217,17 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                         policy,
                         new Work.Stateless((context, next) -> new FlatMapOperator(
                                 context, mapper.get(), new RowBuffer(context.newRow(output)), next))));
+    }
+
+    /** The same rows, later by a length that may be negative. */
+    public GraphStream shift(Duration by) {
+        return then("shift", () -> {
+            long byNs = Durations.signedNs("the shift", by);
+            return new OperatorNode.Step(
+                    schema(),
+                    "later by " + Durations.spell(by),
+                    new Work.Stateless((context, next) -> new TimeShift(byNs, next)));
+        });
     }
 
     GraphStream then(String kind, Supplier<OperatorNode.Step> step) {

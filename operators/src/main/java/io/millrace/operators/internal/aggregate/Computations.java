@@ -222,7 +222,7 @@ public final class Computations {
         }
     }
 
-    /** The different values of a JSON field, in order of arrival. */
+    /** The different values of a JSON field, by event time and then by arrival. */
     public record Different(String field) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {

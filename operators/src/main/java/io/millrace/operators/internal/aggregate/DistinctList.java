@@ -12,12 +12,13 @@ import io.millrace.state.internal.TimerQueue;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Lists the different values of a JSON column, in the order in which they first arrived. State: the root of a map from each value's
- * text to {@code | copies | number of its first row |}.
+ * Lists the different values of a JSON column, by the event time and then the arrival of their first rows. State: the root of a map from each value's
+ * text to {@code | copies | time | number |}.
  */
 final class DistinctList implements Accumulator {
-    private static final int FIRST = 8;
-    private static final int ENTRY_BYTES = 16;
+    private static final int TIME = 8;
+    private static final int NUMBER = 16;
+    private static final int ENTRY_BYTES = 24;
 
     private final OperatorContext context;
     private final StateStore store;
@@ -25,6 +26,10 @@ final class DistinctList implements Accumulator {
     private final NestedMaps values;
     private final TimerQueue sorter;
     private final JsonArray json = new JsonArray();
+
+    // What the last row's value had before it, for undo.
+    private long lastTimeNs;
+    private long lastNumber;
 
     DistinctList(Computation.Site site, Column column) {
         this.context = site.context();
@@ -42,7 +47,10 @@ final class DistinctList implements Accumulator {
     @Override
     public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
         if (row.has(column)) {
-            count(entryOf(row, address), 1, context.rowNumber());
+            long entry = entryOf(row, address);
+            lastTimeNs = store.getLong(entry + TIME);
+            lastNumber = store.getLong(entry + NUMBER);
+            count(entry, 1, timeNs, context.rowNumber());
         }
         return true;
     }
@@ -52,6 +60,8 @@ final class DistinctList implements Accumulator {
         if (row.has(column)) {
             long entry = entryOf(row, address);
             store.putLong(entry, store.getLong(entry) - 1);
+            store.putLong(entry + TIME, lastTimeNs);
+            store.putLong(entry + NUMBER, lastNumber);
             if (store.getLong(entry) == 0) {
                 values.removeAt(address, entry);
             }
@@ -63,7 +73,7 @@ final class DistinctList implements Accumulator {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
             long key = values.keyAddress(from);
             long entry = values.findOrInsert(address, store.read(key), StateStore.offset(key), values.keyLength(from));
-            count(entry, store.getLong(from), store.getLong(from + FIRST));
+            count(entry, store.getLong(from), store.getLong(from + TIME), store.getLong(from + NUMBER));
         }
         return true;
     }
@@ -78,7 +88,7 @@ final class DistinctList implements Accumulator {
             return;
         }
         for (long entry = values.first(address); entry != StateStore.NONE; entry = values.next(entry)) {
-            sorter.add(0, store.getLong(entry + FIRST), entry);
+            sorter.add(store.getLong(entry + TIME), store.getLong(entry + NUMBER), entry);
         }
         json.begin();
         for (; !sorter.isEmpty(); sorter.removeNext()) {
@@ -119,9 +129,14 @@ final class DistinctList implements Accumulator {
                 address, row.buffer(), row.bytesStart(column.offset()), row.bytesLength(column.offset()));
     }
 
-    private void count(long entry, long copies, long firstRow) {
-        boolean isNew = store.getLong(entry) == 0;
-        store.putLong(entry + FIRST, isNew ? firstRow : Math.min(firstRow, store.getLong(entry + FIRST)));
+    private void count(long entry, long copies, long timeNs, long number) {
+        long firstNs = store.getLong(entry + TIME);
+        if (store.getLong(entry) == 0
+                || timeNs < firstNs
+                || (timeNs == firstNs && number < store.getLong(entry + NUMBER))) {
+            store.putLong(entry + TIME, timeNs);
+            store.putLong(entry + NUMBER, number);
+        }
         store.putLong(entry, store.getLong(entry) + copies);
     }
 }

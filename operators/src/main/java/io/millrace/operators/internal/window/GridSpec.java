@@ -28,7 +28,7 @@ public record GridSpec(Duration size, Duration slide, Duration offset, ZoneId zo
         long offsetNs = Durations.signedNs("the window's offset", offset);
         if (sizeNs / slideNs > MAX_OVERLAP) {
             throw new IllegalArgumentException("each row would give " + sizeNs / slideNs
-                    + " results, past the limit of " + MAX_OVERLAP + ": lengthen the slide, or use lookBack()");
+                    + " results, past the limit of " + MAX_OVERLAP + ": lengthen the slide, or use a look-back");
         }
         grouping.checkRoomFor(sizeNs == slideNs ? 1 : 2);
         Grid grid = new Grid(sizeNs, slideNs, offsetNs, WallClock.of(zone, slideNs));

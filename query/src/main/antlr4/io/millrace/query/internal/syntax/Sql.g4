@@ -65,7 +65,7 @@ membership
 
 // A list of many values takes the short way for each.
 elements : element (',' element)* ;
-element  : sign='-'? NUMBER | STRING | expression ;
+element  : sign='-'? NUMBER | (TIMESTAMP | DATE)? STRING | DOUBLE_QUOTED | expression ;
 
 sum     : product (operators+=('+' | '-' | '||') product)* ;
 product : signed (operators+=('*' | '/' | '%') signed)* ;
@@ -78,8 +78,8 @@ primary
     | interval
     | choice
     | call
+    | ARRAY? '[' elements? ']'
     | name
-    | '[' elements? ']'
     | '(' expression ')'
     ;
 
@@ -104,8 +104,8 @@ name  : word | clauseWord ;
 bare  : word | DOUBLE_QUOTED ;
 
 word
-    : NAME | BACKTICKED | TIME_UNIT | ASC | CREATE | CURRENT | DATE | DESC | END | FIRST | FOLLOWING | INTERVAL | LAST
-    | NULLS | OUTER | PARTITION | PRECEDING | PRECISION | RANGE | ROW | ROWS | STREAM | TABLE | TIMESTAMP | TRIGGER
+    : NAME | BACKTICKED | TIME_UNIT | ARRAY | ASC | CREATE | CURRENT | DATE | DESC | END | FIRST | FOLLOWING | INTERVAL | LAST
+    | NULLS | PARTITION | PRECEDING | PRECISION | RANGE | ROW | ROWS | STREAM | TABLE | TIMESTAMP | TRIGGER
     | UNBOUNDED | UNNEST | VIEW | WATERMARK
     ;
 
@@ -113,11 +113,12 @@ word
 clauseWord
     : UNSUPPORTED_WORD | ASOF | BETWEEN | BY | CONTAINS | CROSS | ELSE | ESCAPE | FILTER | FOR | GLOBAL | IGNORE
     | ILIKE | IN | INNER | JOIN | LEFT | LIKE | LIMIT | LOOKUP | MATCHES | ON | ORDER | OVER | QUALIFY | RESPECT
-    | THEN | UNION | USING | WINDOW
+    | OUTER | THEN | UNION | USING | WINDOW
     ;
 
 ALL       : 'ALL' ;
 AND       : 'AND' ;
+ARRAY     : 'ARRAY' ;
 AS        : 'AS' ;
 ASC       : 'ASC' ;
 ASOF      : 'ASOF' ;
@@ -195,8 +196,8 @@ TIME_UNIT   : (('NANO' | 'MICRO' | 'MILLI')? 'SECOND' | 'MINUTE' | 'HOUR' | 'DAY
 
 // Words of SQL that no rule takes. UnsupportedSyntax refuses them by name.
 UNSUPPORTED_WORD
-    : 'EXCEPT' | 'EXCLUDE' | 'FETCH' | 'FULL' | 'INTERSECT' | 'ISNULL' | 'MATCH_RECOGNIZE' | 'NATURAL' | 'NOTNULL' | 'OFFSET'
-    | 'RIGHT' | 'WITHIN'
+    : 'ANTI' | 'EXCEPT' | 'EXCLUDE' | 'FETCH' | 'FULL' | 'INTERSECT' | 'ISNULL' | 'MATCH_RECOGNIZE' | 'NATURAL' | 'NOTNULL'
+    | 'OFFSET' | 'POSITIONAL' | 'RIGHT' | 'SEMI' | 'WITHIN'
     ;
 
 NUMBER : (DIGIT+ ('.' DIGIT*)? | '.' DIGIT+) ('E' [+-]? DIGIT+)? ;

@@ -5,6 +5,7 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
+import java.util.concurrent.TimeUnit;
 
 /** The types and formulas of {@code + - * / %} and the signs. */
 public final class Arithmetic {
@@ -53,19 +54,31 @@ public final class Arithmetic {
 
     /** The operator is one of {@code + - * / %}, which messages call by the text of its span. */
     public Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
-        String symbol = operatorSpan.brief();
-        if (operator == BinaryOperator.SUBTRACT
-                && (left.term().kind() == FieldType.Kind.TIMESTAMP
-                        || right.term().kind() == FieldType.Kind.TIMESTAMP)
+        if (operator != BinaryOperator.SUBTRACT) {
+            return onNumbers(left, operator, operatorSpan, right, span);
+        }
+        if ((isTime(left.term()) || isTime(right.term()))
                 && conversions.canBeTime(left.term())
                 && conversions.canBeTime(right.term())) {
-            return terms.formula(
+            Term length = terms.formula(
                     onLongs(operator),
                     FieldType.BIGINT,
                     span,
-                    conversions.toTimestamp(left, symbol, span),
-                    conversions.toTimestamp(right, symbol, span));
+                    conversions.toTimestamp(left, "-", span),
+                    conversions.toTimestamp(right, "-", span));
+            return terms.noteLength(length, TimeUnit.NANOSECONDS);
         }
+        Term difference = onNumbers(left, operator, operatorSpan, right, span);
+        TimeUnit unit = terms.epochUnit(left.term());
+        return unit != null && unit == terms.epochUnit(right.term()) ? terms.noteLength(difference, unit) : difference;
+    }
+
+    private boolean isTime(Term term) {
+        return term.kind() == FieldType.Kind.TIMESTAMP || terms.spellsTime(term);
+    }
+
+    private Term onNumbers(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
+        String symbol = operatorSpan.brief();
         Term a = conversions.toNumber(left, symbol, span);
         Term b = conversions.toNumber(right, symbol, span);
         String nullIf = operator == BinaryOperator.DIVIDE || operator == BinaryOperator.REMAINDER ? "?1" : "";

@@ -11,8 +11,11 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.TypeName;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.FieldType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** Turns the expressions at one place in a query into terms, or refuses them. */
@@ -63,7 +66,12 @@ public final class Binder {
 
     /** A BOOLEAN, for the clause or operator that the message calls {@code user}. */
     public Term condition(Expr expression, String user) {
-        return conversions.toBoolean(operand(expression), user);
+        Operand operand = operand(expression);
+        // StreamSQL's way to keep the rows that change a value.
+        boolean changes = expression instanceof Expr.Call call
+                && call.name().lowerCase().equals("changed_col")
+                && isAnalytic(call);
+        return changes ? terms.isPresent(operand.term(), operand.span()) : conversions.toBoolean(operand, user);
     }
 
     public Operand operand(Expr expression) {
@@ -172,6 +180,9 @@ public final class Binder {
             return value(new Expr.Call(name.parts().get(0), List.of(), Expr.Modifiers.NONE, name.span()));
         }
         Term term = resolved.term();
+        if (resolved.field() == null) {
+            terms.noteBorrowing(name.span(), List.of(term.span()));
+        }
         Span soFar = name.span()
                 .through(name.parts()
                         .get(name.parts().size() - resolved.keys().size() - 1)
@@ -245,7 +256,7 @@ public final class Binder {
                 span,
                 expression instanceof Expr.Star
                         ? "* is not a value: name a field"
-                        : "an INTERVAL is not a value: add it to a time, or take it from one");
+                        : "an INTERVAL is not a value: add it to a time, take it from one, or compare the difference of two with it");
     }
 
     private Term choice(Expr.Case choice) {
@@ -325,7 +336,16 @@ public final class Binder {
             long lengthNs = DurationText.interval(interval.text()).toNanos();
             return arithmetic.shift(left, operator == BinaryOperator.ADD ? lengthNs : -lengthNs, span);
         }
-        Operand right = operand(second);
+        TimeUnit unit = terms.lengthUnit(left.term());
+        Operand right = unit != null && second instanceof Expr.Interval interval
+                ? new Operand(
+                        literals.exact(
+                                BigDecimal.valueOf(DurationText.interval(interval.text())
+                                                .toNanos())
+                                        .divide(BigDecimal.valueOf(unit.toNanos(1)), 15, RoundingMode.HALF_UP),
+                                second.span()),
+                        second.span())
+                : operand(second);
         return switch (operator) {
             case ADD -> arithmetic.plus(left, link.operatorSpan(), right, span);
             case SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->

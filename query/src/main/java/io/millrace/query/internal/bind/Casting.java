@@ -4,6 +4,7 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.TypeName;
 import io.millrace.row.FieldType;
 import java.math.RoundingMode;
+import java.util.List;
 
 /** What CAST does beyond the conversions that SQL makes unasked. A whole number is cut towards zero, and a DECIMAL rounds half away from it. */
 record Casting(Terms terms, Conversions conversions) {
@@ -11,7 +12,7 @@ record Casting(Terms terms, Conversions conversions) {
     Term apply(Operand operand, TypeName name, boolean forgiving, Span span) {
         Term given = operand.term();
         // A literal that may fail quietly has to do so in its row.
-        Term source = forgiving && given.constant() != null ? terms.formula("$0", given.type(), span, given) : given;
+        Term source = forgiving && given.constant() != null ? terms.coalesce(List.of(given, given), span) : given;
         Term cast = convert(new Operand(source, operand.span()), name.type(), span);
         cast = forgiving && !cast.equals(source) ? terms.forgiving(cast) : cast;
         return name.isDate()

@@ -61,7 +61,17 @@ public final class Comparisons {
     private Order order(Operand left, Span operatorSpan, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
-        if (a.kind() == b.kind() && (a.kind() == Kind.STRING || a.kind() == Kind.BYTES)) {
+        if (a.isText()
+                && b.isText()
+                && terms.epochUnit(a) == null
+                && terms.epochUnit(b) == null
+                && (isDated(a, b) || isDated(b, a))) {
+            return new Order("scalars.compareTimes(@, $0, $1)", a, b);
+        }
+        if (a.kind() == b.kind()
+                && terms.epochUnit(a) == null
+                && terms.epochUnit(b) == null
+                && (a.kind() == Kind.STRING || a.kind() == Kind.BYTES)) {
             return new Order("$0.compareBytes($1)", a, b);
         }
         boolean dated = isEpochAndDate(a, b) || isEpochAndDate(b, a);
@@ -86,6 +96,12 @@ public final class Comparisons {
         }
         throw new Refusal(
                 operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
+    }
+
+    /** Whether text stands beside a time: the stream's own, or one that is written out. A file may spell times in other ways than the query. */
+    private boolean isDated(Term text, Term other) {
+        return !text.isConstant()
+                && (terms.spellsTime(other) || (other.constant() instanceof String date && literals.spellsTime(date)));
     }
 
     /** The stream's time as a number compares with a date that is written out. */

@@ -150,6 +150,11 @@ public final class Conversions {
         return term.kind() == Kind.STRING ? term : spelt(term, FieldType.STRING, site);
     }
 
+    /** A STRING or JSON value as text to look up, in which a JSON number has one spelling: 1.0 is 1. */
+    public Term toKeyText(Term text, Span site) {
+        return text.kind() == Kind.STRING ? text : terms.formula(CASTS, "~.keyText($0)", FieldType.STRING, site, text);
+    }
+
     /** Any value as JSON. A STRING becomes a JSON string. */
     public Term toJson(Term term, Span site) {
         return term.kind() == Kind.JSON ? term : spelt(term, FieldType.JSON, site);

@@ -26,6 +26,7 @@ public record Fields(
      * @param qualifiers its alias and its name, or one of them
      * @param offset the position in the row of its first field
      * @param merged those that USING has merged with an earlier source's, so that only a qualified name finds them
+     * @param isTable whether it is a joined table, whose field a bare name means only if no stream has one of that name
      * @param element for an array's elements, the term of its one field; else null
      */
     public record Origin(
@@ -34,6 +35,7 @@ public record Fields(
             Schema names,
             int offset,
             Set<String> merged,
+            boolean isTable,
             @Nullable Term element) {
         boolean isCalled(Word qualifier) {
             return qualifiers.stream().anyMatch(qualifier.text()::equalsIgnoreCase);
@@ -92,7 +94,10 @@ public record Fields(
                 .toList();
         List<Found> exact =
                 alike.stream().filter(found -> found.name().equals(name.text())).toList();
-        List<Found> best = exact.isEmpty() ? alike : exact;
+        List<Found> named = exact.isEmpty() ? alike : exact;
+        List<Found> ofStreams =
+                named.stream().filter(found -> !found.origin.isTable).toList();
+        List<Found> best = ofStreams.isEmpty() ? named : ofStreams;
         if (best.size() > 1) {
             throw new Refusal(
                     name.span(),

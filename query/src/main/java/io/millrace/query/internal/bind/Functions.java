@@ -13,14 +13,24 @@ import java.util.stream.Stream;
 /** Finds functions by name, in any letter case. Immutable. */
 public final class Functions {
     private static final Map<String, String> INSTEAD = Map.of(
-            "expr", "write the expression itself",
-            "expression", "write the expression itself",
-            "lead", "a stream's later rows have not come yet; use lag",
-            "rank", "use ORDER BY and LIMIT within a window",
-            "dense_rank", "use ORDER BY and LIMIT within a window",
-            "tumble", "write GROUP BY TumblingWindow('1m') WITH (TIMESTAMP='ts')",
-            "hop", "write GROUP BY SlidingWindow('1m', '10s') WITH (TIMESTAMP='ts')",
-            "session", "write GROUP BY SessionWindow('1m') WITH (TIMESTAMP='ts')");
+            "on",
+            "for DISTINCT ON, write QUALIFY row_number() OVER (PARTITION BY key) = 1",
+            "expr",
+            "write the expression itself",
+            "expression",
+            "write the expression itself",
+            "lead",
+            "a stream's later rows have not come yet; use lag",
+            "rank",
+            "use ORDER BY and LIMIT within a window",
+            "dense_rank",
+            "use ORDER BY and LIMIT within a window",
+            "tumble",
+            "write GROUP BY TumblingWindow('1m') WITH (TIMESTAMP='ts')",
+            "hop",
+            "write GROUP BY SlidingWindow('1m', '10s') WITH (TIMESTAMP='ts')",
+            "session",
+            "write GROUP BY SessionWindow('1m') WITH (TIMESTAMP='ts')");
 
     private static final List<String> WINDOWS =
             List.of("TumblingWindow", "SlidingWindow", "CountingWindow", "SessionWindow");

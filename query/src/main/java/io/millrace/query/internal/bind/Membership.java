@@ -46,7 +46,7 @@ final class Membership {
                     "~.has($0)",
                     FieldType.BOOLEAN,
                     span,
-                    binder.conversions().toText(term, span)));
+                    binder.conversions().toKeyText(term, span)));
         }
         if (!numbers.isEmpty()) {
             List<BigDecimal> list = List.copyOf(numbers);
@@ -62,8 +62,25 @@ final class Membership {
     /** Adds a literal to the set in which a value is looked up, and says whether there is one. */
     private boolean keep(Term value, Operand element) {
         Term literal = element.term();
+        if (literal.constant() instanceof String && terms.spellsTime(value)) {
+            return false;
+        }
         if (literal.constant() instanceof String text && value.isText()) {
-            texts.add(text);
+            // A JSON number is looked up in its plain spelling.
+            boolean plain = value.kind() == FieldType.Kind.STRING
+                    || !Literals.spellsNumber(text)
+                    || text.matches("0|-?[1-9]\\d*|-?(0|[1-9]\\d*)\\.\\d*[1-9]");
+            if (plain) {
+                texts.add(text);
+            }
+            return plain;
+        }
+        if (literal.constant() instanceof Double number
+                && Math.abs(number) < 0x1p53
+                && (value.kind() == FieldType.Kind.DOUBLE || value.kind() == FieldType.Kind.BIGINT)
+                && Literals.digits(BigDecimal.valueOf(number)) <= FieldType.MAX_PRECISION) {
+            BigDecimal exact = BigDecimal.valueOf(number);
+            numbers.add(exact.setScale(Math.max(0, exact.scale())));
             return true;
         }
         if (literal.constant() instanceof String text && value.isNumber() && Literals.spellsNumber(text)) {

@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public final class Term {
     private final List<Term> arguments;
     private final Span span;
     private final long size;
+    private final int depth;
     private final Set<Source> sources = EnumSet.noneOf(Source.class);
 
     /** What a term can be computed from. */
@@ -42,6 +44,10 @@ public final class Term {
             sources.addAll(argument.sources);
         }
         this.size = total;
+        this.depth = IntStream.range(0, arguments.size())
+                .map(i -> arguments.get(i).depth + (i == 0 ? 0 : 1))
+                .max()
+                .orElse(0);
         sourceOf(operation).ifPresent(sources::add);
     }
 
@@ -69,6 +75,11 @@ public final class Term {
     /** How many terms it comes to, with every repeat counted. */
     public long size() {
         return size;
+    }
+
+    /** How deep a recursion goes that follows first arguments in a loop. */
+    int depth() {
+        return depth;
     }
 
     /** Whether it or any term inside it is of this kind. */

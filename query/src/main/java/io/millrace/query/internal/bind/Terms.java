@@ -6,13 +6,20 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +28,15 @@ public final class Terms {
     /** An alias, a star or a BETWEEN multiplies what the parser counted, so the total has a limit of its own. */
     public static final int MAX_OPERATIONS = 100_000;
 
+    private static final int MAX_DEPTH = 1000;
+
     private final Map<List<@Nullable Object>, Term> known = new HashMap<>();
     private final Map<Term, TimeUnit> epochUnits = new HashMap<>();
     private final Map<Term, Long> timeOffsetsNs = new HashMap<>();
     private final Set<Object> usersCode = new LinkedHashSet<>();
+    private final Set<Term> timeTexts = new HashSet<>();
+    private final Map<Term, TimeUnit> lengthUnits = new HashMap<>();
+    private final NavigableMap<Integer, List<Span>> borrowings = new TreeMap<>();
     private final ZoneId zone;
 
     public Terms(ZoneId zone) {
@@ -48,6 +60,40 @@ public final class Terms {
     /** Notes that a term is the time of its row, plus an offset. */
     public void noteTime(Term term, long offsetNs) {
         timeOffsetsNs.put(term, offsetNs);
+        if (term.isText() && !epochUnits.containsKey(term)) {
+            timeTexts.add(term);
+        }
+    }
+
+    /** Whether a term is date-time text from the stream's time field. */
+    public boolean spellsTime(Term term) {
+        return timeTexts.contains(term);
+    }
+
+    /** Notes that a result is one of another term's values, and so a time if those are. It returns the result. */
+    public Term sameKind(Term result, Term values) {
+        Optional.ofNullable(epochUnits.get(values)).ifPresent(unit -> epochUnits.put(result, unit));
+        if (timeTexts.contains(values) && result.isText()) {
+            timeTexts.add(result);
+        }
+        return result;
+    }
+
+    /** Notes that a term is the time between two others, as a number of these units. It returns the term. */
+    Term noteLength(Term term, TimeUnit unit) {
+        lengthUnits.put(term, unit);
+        return term;
+    }
+
+    public @Nullable TimeUnit lengthUnit(Term term) {
+        return lengthUnits.get(term);
+    }
+
+    /** The value as keys hold it: a JSON number has one spelling, so that 1.0 is 1. */
+    public Term asKey(Term term) {
+        return term.kind() == FieldType.Kind.JSON && !term.isConstant()
+                ? formula(Conversions.CASTS, "~.keyJson($0)", FieldType.JSON, term.span(), term)
+                : term;
     }
 
     /** Null for a term that is not the time of its row. */
@@ -60,6 +106,25 @@ public final class Terms {
         return timeOffsetsNs.containsKey(term)
                 || term.operation() instanceof Operation.WindowBound
                 || term.operation() == Operation.Stamp.CLOCK;
+    }
+
+    /** Notes that a part of the query stands for others: an alias for its expression, or a window's name for its definition. */
+    public void noteBorrowing(Span place, List<Span> definitions) {
+        borrowings.put(place.start(), definitions);
+    }
+
+    /** A term's text, with all outside it that bears on its value. State that was made under one meaning fits no other. */
+    public String meaning(Term term) {
+        List<Span> parts = new ArrayList<>(List.of(term.span()));
+        Set<Span> seen = new HashSet<>(parts);
+        for (int i = 0; i < parts.size(); i++) {
+            borrowings.subMap(parts.get(i).start(), parts.get(i).end()).values().stream()
+                    .flatMap(List::stream)
+                    .filter(seen::add)
+                    .forEach(parts::add);
+        }
+        return parts.stream().map(Span::text).collect(Collectors.joining(" with "))
+                + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone);
     }
 
     /** Notes a function of the user's, whose class tells one version of a pipeline from another. */
@@ -165,6 +230,12 @@ public final class Terms {
         Term term = known.computeIfAbsent(
                 Arrays.asList(operation, type, list), key -> new Term(operation, type, list, span));
         checkSize(term.size(), span);
+        if (term.depth() > MAX_DEPTH) {
+            throw new Refusal(
+                    span,
+                    "with its aliases written out, the query is nested more than " + MAX_DEPTH
+                            + " operations deep: compute a part in a subquery");
+        }
         return term;
     }
 
@@ -172,8 +243,8 @@ public final class Terms {
         if (operations > MAX_OPERATIONS) {
             throw new Refusal(
                     span,
-                    "with its aliases written out, the query has more than " + MAX_OPERATIONS
-                            + " operations: split it");
+                    "the query has more than " + MAX_OPERATIONS
+                            + " operations once it is written out, since an alias, and what BETWEEN, nullif or a CASE with a subject tests, counts at each use: compute parts in a subquery");
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between JSON text and nested Java objects. */
@@ -78,7 +79,7 @@ final class JsonObjects {
     static @Nullable Map<String, @Nullable Object> membersOf(Object value) {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
         if (value instanceof Map<?, ?> map) {
-            map.forEach((key, member) -> members.put(String.valueOf(key), member));
+            map.forEach((key, member) -> members.put(String.valueOf(key), unwrapped(member)));
             return members;
         }
         if (!(value instanceof Record)) {
@@ -88,7 +89,7 @@ final class JsonObjects {
             try {
                 Method accessor = component.getAccessor();
                 accessor.setAccessible(true);
-                members.put(component.getName(), accessor.invoke(value));
+                members.put(component.getName(), unwrapped(accessor.invoke(value)));
             } catch (ReflectiveOperationException | InaccessibleObjectException e) {
                 throw new IllegalArgumentException(
                         "can't read '" + component.getName() + "' of "
@@ -97,6 +98,10 @@ final class JsonObjects {
             }
         }
         return members;
+    }
+
+    private static @Nullable Object unwrapped(@Nullable Object value) {
+        return value instanceof Optional<?> optional ? optional.orElse(null) : value;
     }
 
     private static @Nullable Object read(JsonParser parser, boolean keepsDigits) throws IOException {

@@ -10,7 +10,6 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,12 +26,14 @@ public final class ObjectInput {
     private final List<String> named;
     private final boolean isTable;
     private final ObjectValues values;
-    private final List<Row> held = new ArrayList<>();
+
     private final Map<String, Field> byKey = new HashMap<>();
     private @Nullable Schema inferred;
     private @Nullable Job job;
     private @Nullable Publisher publisher;
     private long valuesLeftOut;
+    private boolean sampled;
+    private List<String> absent = List.of();
 
     /** {@code named} are the fields that the query names, which an inferred schema has whether or not its first row does. */
     public ObjectInput(String name, @Nullable Schema declared, List<String> named, ZoneId zone, boolean isTable) {
@@ -66,26 +67,48 @@ public final class ObjectInput {
         return Objects.requireNonNull(declared == null ? inferred : declared);
     }
 
-    /** Takes the types from this row, unless they are declared. */
+    /** Takes the types from this row, unless they are known. */
     public void sample(Object row) {
-        infer(ObjectValues.typesOf(row));
+        if (!hasShownTypes()) {
+            Map<String, FieldType> types = ObjectValues.typesOf(row);
+            infer(types);
+            absent = named.stream().filter(field -> !types.containsKey(field)).toList();
+            sampled = true;
+        }
     }
 
-    /** Keeps a table's row until there is a job. */
-    public void hold(Object row) {
-        if (held.isEmpty()) {
-            sample(row);
-        }
-        held.add(fill(schema().newRow(), row));
+    /** Lets the next row give the types, after the query has refused the last one's. */
+    public void forgetTypes() {
+        sampled = false;
+    }
+
+    public boolean hasShownTypes() {
+        return sampled || declared != null;
+    }
+
+    /** Gives an input that has had no row these fields too. */
+    public void assume(List<String> fields) {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        fields.forEach(field -> types.put(field, FieldType.JSON));
+        infer(types);
+    }
+
+    /** The row, to keep until there is a job. */
+    public Row hold(Object row) {
+        sample(row);
+        return fill(schema().newRow(), row);
     }
 
     public void connect(Job started) {
         job = started;
-        for (Row row : held) {
-            FlatRow.of(publisher().row()).load(FlatRow.of(row));
-            publisher().publish();
+        if (!absent.isEmpty()) {
+            warn("has none of the keys " + absent + " in its first row, so they are NULL until they appear");
         }
-        held.clear();
+    }
+
+    public void publishHeld(Row row) {
+        FlatRow.of(publisher().row()).load(FlatRow.of(row));
+        publisher().publish();
     }
 
     public void publish(Object row) {
@@ -121,13 +144,15 @@ public final class ObjectInput {
             if (field != null) {
                 values.write(target, field, value, declared != null);
             } else if (valuesLeftOut++ == 0 && declared == null) {
-                LOG.log(
-                        System.Logger.Level.WARNING,
-                        "the key " + Span.printable(Span.quote(key)) + " of '" + name
-                                + "' is not in its first row, and is left out, as are"
-                                + " others like it: name it in the query, or declare it with CREATE STREAM");
+                warn(
+                        "has no field " + Span.quote(key)
+                                + ", whose values are left out, as are others like them: name it in the query, or declare it with CREATE STREAM");
             }
         });
         return target;
+    }
+
+    private void warn(String problem) {
+        LOG.log(System.Logger.Level.WARNING, Span.printable("the input " + Span.quote(name) + " " + problem));
     }
 }

@@ -119,6 +119,7 @@ public final class ObjectValues {
     }
 
     /** Times as Instants, and other values that are one word as Strings. */
+    @SuppressWarnings("JavaUtilDate")
     static Object plain(Object value) {
         if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
             return Instant.from((TemporalAccessor) value);
@@ -127,7 +128,11 @@ public final class ObjectValues {
             return constant.name();
         }
         if (value instanceof Date date) {
-            return date.toInstant();
+            // The subclasses in java.sql have no toInstant that works, but for Timestamp, whose own keeps its
+            // nanoseconds.
+            return date.getClass().getName().equals("java.sql.Timestamp")
+                    ? date.toInstant()
+                    : Instant.ofEpochMilli(date.getTime());
         }
         return typeOfClass(value.getClass()).equals(FieldType.STRING) ? value.toString() : value;
     }

@@ -113,9 +113,9 @@ final class AggregateFunctions {
                                 AggregateFunctions::list)
                         .alsoNamed("array_agg", "list"),
                 define(
-                        "deduplicate(x)",
-                        "The different values in order of arrival, as a JSON array.",
-                        call -> different(call)),
+                        "deduplicate(x[, TRUE])",
+                        "The different values by event time, as a JSON array.",
+                        AggregateFunctions::different),
                 define(
                                 "merge_agg(x[, separator])",
                                 "The values by event time as one text, with commas or the separator between.",
@@ -152,11 +152,12 @@ final class AggregateFunctions {
 
     private static Definition plain(String usage, String description, AggregateFunction function) {
         return define(usage, description, call -> {
-            Term value = numeric(call, 0, function::resultType);
+            Term given = numeric(call, 0, function::resultType);
+            Term value = SAME_FOR_DISTINCT.contains(function) && call.terms().spellsTime(given) ? call.time(0) : given;
             Recipe recipe = new Recipe.Plain(function);
             FieldType type = function.resultType(value.type());
             return SAME_FOR_DISTINCT.contains(function)
-                    ? masked(call, recipe, type, List.of(value))
+                    ? call.terms().sameKind(masked(call, recipe, type, List.of(value)), value)
                     : skippingNulls(call, recipe, type, value);
         });
     }
@@ -197,7 +198,10 @@ final class AggregateFunctions {
         boolean star = call.count() == 0 || call.syntax().arguments().get(0) instanceof Expr.Star;
         if (call.syntax().modifiers().distinct()) {
             return masked(
-                    call, new Recipe.Plain(AggregateFunction.COUNT_DISTINCT), FieldType.BIGINT, List.of(call.value(0)));
+                    call,
+                    new Recipe.Plain(AggregateFunction.COUNT_DISTINCT),
+                    FieldType.BIGINT,
+                    List.of(call.terms().asKey(call.value(0))));
         }
         return star || call.value(0).constant() != null
                 ? counted(call, List.of())
@@ -234,15 +238,19 @@ final class AggregateFunctions {
             conditions.add(call.terms().isPresent(value, call.span()));
         }
         if (conditions.isEmpty()) {
-            return term(call, partition, new Recipe.Plain(function), value.type(), List.of(value));
+            return call.terms()
+                    .sameKind(term(call, partition, new Recipe.Plain(function), value.type(), List.of(value)), value);
         }
         Term counts = call.terms().all(conditions, call.span());
-        return term(
-                call,
-                partition,
-                new Recipes.EdgeWhere(function),
-                value.type(),
-                List.of(call.terms().onlyIf(counts, value, call.span()), counts));
+        return call.terms()
+                .sameKind(
+                        term(
+                                call,
+                                partition,
+                                new Recipes.EdgeWhere(function),
+                                value.type(),
+                                List.of(call.terms().onlyIf(counts, value, call.span()), counts)),
+                        value);
     }
 
     private static Term list(Call call) {
@@ -252,11 +260,14 @@ final class AggregateFunctions {
     }
 
     private static Term different(Call call) {
+        if (call.name().equals("deduplicate") && call.count() > 1 && !call.literal(1, Boolean.class, "TRUE")) {
+            throw call.refusal(1, "gives all the different values: leave FALSE out");
+        }
         return masked(
                 call,
                 new Recipes.Different(),
                 FieldType.JSON,
-                List.of(call.conversions().toJson(call.value(0), call.span())));
+                List.of(call.conversions().toJson(call.terms().asKey(call.value(0)), call.span())));
     }
 
     private static Term joined(Call call) {

@@ -15,8 +15,10 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -43,8 +45,8 @@ public final class AnalyticFunctions {
                         "The last value of x that is not NULL, this row's included.",
                         AnalyticFunctions::latest),
                 Group.ANALYTIC.define(
-                        "had_changed(ignore_null, x, ...)",
-                        "Whether any of the values, or of * for all fields, differs from the row before; TRUE for the first row.",
+                        "had_changed(x, ...)",
+                        "Whether any of the values, or of * for all fields, differs from the row before; TRUE for the first row. A first argument TRUE or FALSE says whether it passes over NULLs.",
                         AnalyticFunctions::hadChanged),
                 Group.ANALYTIC.define(
                         "changed_col(ignore_null, x)",
@@ -134,11 +136,11 @@ public final class AnalyticFunctions {
             result = terms.choice(lagged.apply(terms.truth(true, span)), result, values.get(1), span);
         }
         if (partition.when() == null) {
-            return result;
+            return terms.sameKind(result, values.get(0));
         }
         Memory held = new Memory(call, partition, "held", List.of(result));
         held.set(held.slot(result.type()), result);
-        return held.result();
+        return terms.sameKind(held.result(), values.get(0));
     }
 
     private static Term latest(Call call) {
@@ -147,13 +149,15 @@ public final class AnalyticFunctions {
         Term last = memory.slot(values.get(0).type());
         memory.set(last, call.terms().coalesce(List.of(values.get(0), last), call.span()));
         return values.size() == 1
-                ? memory.result()
+                ? call.terms().sameKind(memory.result(), values.get(0))
                 : call.terms().coalesce(List.of(memory.result(), values.get(1)), call.span());
     }
 
     private static Term hadChanged(Call call) {
-        List<Term> values = named(call, 1).stream().map(Map.Entry::getValue).toList();
-        return changed(call, unframed(call), values, call.literal(0, Boolean.class, "TRUE or FALSE"));
+        boolean says = call.count() > 1 && call.syntax().arguments().get(0) instanceof Expr.Literal;
+        List<Term> values =
+                named(call, says ? 1 : 0).stream().map(Map.Entry::getValue).toList();
+        return changed(call, unframed(call), values, says && call.literal(0, Boolean.class, "TRUE or FALSE"));
     }
 
     private static Term changed(Call call, Partition partition, List<Term> values, boolean ignoresNulls) {
@@ -184,14 +188,24 @@ public final class AnalyticFunctions {
     private static List<Map.Entry<String, Term>> named(Call call, int from) {
         List<Map.Entry<String, Term>> values = new ArrayList<>();
         Fields fields = call.binder().scope().fields();
+        Set<String> names = new HashSet<>();
         for (int i = from; i < call.count(); i++) {
-            Expr argument = call.syntax().arguments().get(i);
+            Expr written = call.syntax().arguments().get(i);
+            Expr argument =
+                    written instanceof Expr.Literal quoted && quoted.text().equals("*")
+                            ? new Expr.Star(null, written.span())
+                            : written;
             if (argument instanceof Expr.Star star) {
                 fields.all(star.qualifier())
                         .forEach(field ->
                                 values.add(Map.entry(field.name(), fields.term(field, call.terms(), star.span()))));
             } else {
-                values.add(Map.entry(call.binder().columnName(argument), call.value(i)));
+                // StreamSQL names a call by its function.
+                String name = argument instanceof Expr.Call inner
+                                && names.add(inner.name().text())
+                        ? inner.name().text()
+                        : call.binder().columnName(argument);
+                values.add(Map.entry(name, call.value(i)));
             }
             Terms.checkSize(values.size(), call.span());
         }

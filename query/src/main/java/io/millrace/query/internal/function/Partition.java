@@ -5,6 +5,7 @@ import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Call;
 import io.millrace.query.internal.bind.Comparisons;
 import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.syntax.BinaryOperator;
@@ -16,6 +17,7 @@ import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -33,18 +35,31 @@ record Partition(
 
     static Partition of(Call call) {
         Over over = call.syntax().modifiers().over();
-        if (over == null) {
-            return new Partition(List.of(), null, null, false, List.of());
-        }
         Binder binder = call.binder();
-        List<Term> keys = over.keys().stream().map(binder::value).distinct().toList();
+        if (over == null) {
+            return new Partition(groupKeys(call), null, null, false, List.of());
+        }
+        call.terms()
+                .noteBorrowing(
+                        call.span(),
+                        over.texts().stream()
+                                .filter(text -> text.start() < call.span().start()
+                                        || text.start() >= call.span().end())
+                                .toList());
+        if (!over.order().isEmpty() && over.order().get(0).descending()) {
+            throw Refusal.unsupported(
+                    over.order().get(0).expression().span(),
+                    "DESC in OVER",
+                    "each row is answered as it comes; for the greatest or the latest rows, use a window with ORDER BY and LIMIT, or last_value");
+        }
+        List<Term> keys = over.keys().isEmpty() && over.order().isEmpty() && over.condition() != null
+                ? groupKeys(call)
+                : over.keys().stream().map(binder::value).distinct().toList();
         Term when = over.condition() == null ? null : binder.condition(over.condition(), "WHEN");
         List<Operand> order = over.order().stream()
                 .map(entry -> binder.operand(entry.expression()))
                 .toList();
-        boolean byTime = !order.isEmpty()
-                && !over.order().get(0).descending()
-                && call.terms().isTime(order.get(0).term());
+        boolean byTime = !order.isEmpty() && isTime(order.get(0).term(), binder);
         AggregateSpec.Span span = over.frame() == null ? null : span(call, over.frame(), order, byTime);
         if (span != null && over.condition() != null) {
             throw new Refusal(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
@@ -63,6 +78,29 @@ record Partition(
         return Stream.of(values.stream(), keys.stream(), Stream.ofNullable(when), checks.stream())
                 .flatMap(part -> part)
                 .toList();
+    }
+
+    /** As in StreamSQL, an analytic function over a group's results goes by the group's keys, unless it has a standard OVER. */
+    private static List<Term> groupKeys(Call call) {
+        Scope scope = call.binder().scope();
+        boolean applies = seesResults(scope)
+                && call.binder().isAnalytic(call.syntax())
+                && scope.keys().stream()
+                        .noneMatch(key -> key.uses(Term.Source.SUPPLIED)
+                                && key.span().start() <= call.span().start()
+                                && call.span().start() < key.span().end());
+        return applies ? List.copyOf(scope.keys()) : List.of();
+    }
+
+    private static boolean seesResults(Scope scope) {
+        return EnumSet.range(Scope.Place.SELECT, Scope.Place.ORDER_BY).contains(scope.place());
+    }
+
+    /** A window's results have another time than the rows that it took. */
+    private static boolean isTime(Term term, Binder binder) {
+        Scope scope = binder.scope();
+        boolean ofResults = scope.windowed() && seesResults(scope);
+        return binder.terms().isTime(term) && !(ofResults && term.uses(Term.Source.INPUT));
     }
 
     private static AggregateSpec.@Nullable Span span(Call call, Over.Frame frame, List<Operand> order, boolean byTime) {

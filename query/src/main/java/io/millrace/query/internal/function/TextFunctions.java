@@ -211,6 +211,9 @@ final class TextFunctions {
         if (call.count() == 1) {
             return call.text(0);
         }
+        if (call.value(0).constant() instanceof String text && (text.contains("{}") || text.contains("%"))) {
+            throw call.refusal(0, "spells a number by a pattern, as in format(price, '0.00'): join texts with ||");
+        }
         Term x = call.value(0).isNumber() ? call.value(0) : call.text(0);
         String java = x.isExact() ? "~.format(#0, $1)" : "~.format($0, $1)";
         return call.formula(FORMATS.at(call, 1), java, FieldType.STRING, x, call.text(1));

@@ -74,13 +74,7 @@ final class TimeFunctions {
                         "date_diff(a, b, unit)",
                         "a minus b in whole units, cut towards zero. Days are the wall clock's; a month counts as 30 of"
                                 + " them, a quarter as 90 and a year as 365.",
-                        call -> call.formula(
-                                UNITS.at(call, 2),
-                                "~.difference($0, $1, $2)",
-                                FieldType.BIGINT,
-                                call.time(0),
-                                call.time(1),
-                                call.text(2))),
+                        TimeFunctions::difference),
                 TIME.define(
                         "date_trunc(unit, time)",
                         "The start of the year, quarter, month, week (a Monday), day or smaller unit that the time lies in:"
@@ -96,8 +90,7 @@ final class TimeFunctions {
                                         + " 'weekday' (Sunday is 0), 'isodow' (7), 'doy' or 'yearday', 'epoch' (whole"
                                         + " seconds), or the 'millisecond', 'microsecond' or 'nanosecond' of the minute."
                                         + " A number other than the stream's time gives NULL.",
-                                call -> call.formula(
-                                        PARTS.at(call, 0), PART, FieldType.BIGINT, timeOrNull(call, 1), call.text(0)))
+                                TimeFunctions::extracted)
                         .alsoNamed("date_part"),
                 part("year", "The year"),
                 part("quarter", "The quarter, from 1 to 4"),
@@ -173,6 +166,34 @@ final class TimeFunctions {
                 description + "; NULL for a number other than the stream's time.",
                 call -> call.formula(
                         PARTS.of(name), PART, FieldType.BIGINT, timeOrNull(call, 0), Arguments.constant(call, name)));
+    }
+
+    private static Term difference(Call call) {
+        if (call.value(0).constant() instanceof String first && first.matches("\\p{Alpha}+")) {
+            throw call.refusal(
+                    0,
+                    "takes the later time first, and the unit comes last: write date_diff(later, earlier, 'second')");
+        }
+        return call.formula(
+                UNITS.at(call, 2),
+                "~.difference($0, $1, $2)",
+                FieldType.BIGINT,
+                call.time(0),
+                call.time(1),
+                call.text(2));
+    }
+
+    private static Term extracted(Call call) {
+        TimeUnit unit = call.terms().lengthUnit(call.value(1));
+        if (unit == null) {
+            return call.formula(PARTS.at(call, 0), PART, FieldType.BIGINT, timeOrNull(call, 1), call.text(0));
+        }
+        if (!call.literal(0, String.class, "'epoch'").equalsIgnoreCase("epoch")) {
+            throw call.refusal(
+                    0,
+                    "gives only the 'epoch' of a length of time, which is its seconds: ask for that, or use date_diff");
+        }
+        return call.formula("$0 * " + unit.toNanos(1) + "L / 1e9", FieldType.DOUBLE, call.real(1));
     }
 
     private static Term moved(Call call, int direction) {

@@ -4,13 +4,17 @@ import io.millrace.query.internal.bind.Functions;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.StatementParser;
 import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,9 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A script that has passed every check that needs no schema, and whose names are resolved. Immutable. */
 public final class CheckedScript {
+    private static final int MAX_COPIES = 10_000;
+
     private final String sql;
     private final Script script;
     private final Functions functions;
+    private final List<Script.View> allViews = new ArrayList<>();
     private final Map<String, Script.Declared> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Map<String, Read> reads = new LinkedHashMap<>();
     private final IdentityHashMap<Select.Source, Script.Union> queries = new IdentityHashMap<>();
@@ -50,6 +57,8 @@ public final class CheckedScript {
         resolve(script.result(), named(script.views(), Map.of(), optionsOf(script.result())), Options.NONE);
         need(script.result());
         lead(script.result());
+        checkNames();
+        copies(script.result(), new IdentityHashMap<>());
         for (Read read : reads.values()) {
             Optional<Word> option = read.options().firstOfEventTime();
             if (option.isPresent() && read.options().timeField() == null && !read.canBeTable()) {
@@ -66,6 +75,18 @@ public final class CheckedScript {
     /** The inputs that the result needs, that of the first FROM first. */
     public List<Read> reads() {
         return List.copyOf(reads.values());
+    }
+
+    /** Whether each stream but the first is joined by time and is never idle, so that no result can come before all have had a row. */
+    public boolean waitsForEveryStream() {
+        return needed.keySet().stream()
+                        .allMatch(union -> union.branches().size() == 1
+                                && union.branches().get(0).additions().stream()
+                                        .noneMatch(addition -> addition instanceof Select.Join join
+                                                && join.mode() == Select.Mode.LOOKUP))
+                && reads.values().stream()
+                        .allMatch(read ->
+                                read.options().positive(Options.Key.IDLETIMEOUT).isEmpty());
     }
 
     Script.Union result() {
@@ -103,6 +124,7 @@ public final class CheckedScript {
         for (Script.View view : views) {
             resolve(view.query(), visible, around);
             visible.put(view.name().text(), view.query());
+            allViews.add(view);
         }
         return visible;
     }
@@ -141,6 +163,7 @@ public final class CheckedScript {
                     Read read = reads.computeIfAbsent(
                             name.lowerCase(), unused -> new Read(name, declared.get(name.text())));
                     read.readUnder(optionsOf(select));
+                    read.mayHave(mentionsOf(select).unqualified());
                     inputs.put(source, read);
                 } else {
                     need(query);
@@ -162,6 +185,47 @@ public final class CheckedScript {
         }
     }
 
+    /** Any name will do for an input, so a slip in that of a view or a declared stream would read the wrong rows. */
+    private void checkNames() {
+        List<String> unused = Stream.concat(
+                        allViews.stream()
+                                .filter(view -> !needed.containsKey(view.query()))
+                                .map(view -> view.name().text()),
+                        declared.keySet().stream().filter(name -> !reads.containsKey(name.toLowerCase(Locale.ROOT))))
+                .toList();
+        for (Read read : reads.values()) {
+            Optional<String> meant =
+                    declared.containsKey(read.name()) ? Optional.empty() : Suggestions.closest(read.name(), unused);
+            if (meant.isPresent()) {
+                throw new Refusal(
+                        read.span(),
+                        "the query defines " + Span.quote(meant.get()) + " and never reads it, but reads "
+                                + Span.quote(read.name()) + ": correct the name, or remove the definition");
+            }
+        }
+    }
+
+    /** How many ways one row has through a query. Views that read each other twice double them. */
+    private long copies(Script.Union union, IdentityHashMap<Script.Union, Long> known) {
+        if (!known.containsKey(union)) {
+            long total = 0;
+            for (Select select : union.branches()) {
+                for (Select.Source source : mentionsOf(select).sources()) {
+                    Script.Union query = queryOf(source);
+                    long ways = query == null ? 1 : copies(query, known);
+                    total += source.equals(select.source()) ? ways : 0;
+                }
+                if (total > MAX_COPIES) {
+                    throw new Refusal(
+                            select.span(),
+                            "one row would pass here more than " + MAX_COPIES + " times: read each view fewer times");
+                }
+            }
+            known.put(union, total);
+        }
+        return Objects.requireNonNull(known.get(union));
+    }
+
     private void lead(Script.Union union) {
         for (Select select : leading.add(union) ? union.branches() : List.<Select>of()) {
             Script.Union query = queryOf(select.source());
@@ -173,7 +237,7 @@ public final class CheckedScript {
         }
     }
 
-    private Mentions mentionsOf(Select select) {
+    Mentions mentionsOf(Select select) {
         return Objects.requireNonNull(mentions.get(select));
     }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param unnests the elements of the arrays after the last join. Their steps wait until it is known what later ones read.
  */
-record From(Rows rows, List<Relation.TimeColumn> times, boolean isTable, Options declared, List<Term> unnests) {
+record From(Rows rows, List<Relation.TimeColumn> times, Relation.Kind kind, Options declared, List<Term> unnests) {
 
     static From of(ScriptPlanner planner, Select select) {
         Relation first = planner.relationOf(select.source());
@@ -27,11 +27,12 @@ record From(Rows rows, List<Relation.TimeColumn> times, boolean isTable, Options
                 origin(select.source(), first, 1),
                 options,
                 select.source().span());
-        From from = new From(rows, first.times(), first.isTable(), first.declared(), List.of());
+        From from = new From(rows, first.times(), first.kind(), first.declared(), List.of());
         for (Select.Addition addition : select.additions()) {
             From left = from;
             from = addition instanceof Select.Join join
-                    ? ScriptPlanner.at(join.span(), () -> new JoinPlanner(left, join).plan())
+                    ? ScriptPlanner.at(
+                            join.span(), () -> new JoinPlanner(left, join, planner.script.mentionsOf(select)).plan())
                     : left.with((Select.Unnest) addition);
         }
         return from;
@@ -41,7 +42,7 @@ record From(Rows rows, List<Relation.TimeColumn> times, boolean isTable, Options
     static Fields.Origin origin(Select.Source source, Relation relation, int position) {
         List<String> qualifiers = source.qualifiers().isEmpty() ? List.of("subquery" + position) : source.qualifiers();
         return new Fields.Origin(
-                qualifiers, source.alias() != null, relation.stream().schema(), 0, Set.of(), null);
+                qualifiers, source.alias() != null, relation.stream().schema(), 0, Set.of(), relation.isTable(), null);
     }
 
     void unnest() {
@@ -59,11 +60,12 @@ record From(Rows rows, List<Relation.TimeColumn> times, boolean isTable, Options
                 names,
                 0,
                 Set.of(),
+                false,
                 element));
         return new From(
                 rows,
                 times,
-                isTable,
+                kind,
                 declared,
                 Stream.concat(unnests.stream(), Stream.of(element)).toList());
     }

@@ -47,7 +47,8 @@ final class GroupLayout {
     }
 
     /** The results get names that none of the {@code reserved} has. */
-    GroupLayout(Layout input, Collection<Term> keys, List<Term> results, List<String> reserved) {
+    GroupLayout(Rows rows, Collection<Term> keys, List<Term> results, List<String> reserved) {
+        Layout input = rows.layout();
         Set<Term> read = new LinkedHashSet<>(keys);
         results.forEach(term -> read.addAll(Kept.of(term).values));
         boolean projects = read.stream().anyMatch(term -> needsProjection(term, input, keys));
@@ -72,10 +73,20 @@ final class GroupLayout {
             Schema arguments = builder.build();
             List<String> formulas = read.stream()
                     .filter(term -> !(term.operation() instanceof Operation.Input))
-                    .map(term -> term.span().text())
+                    .map(rows.terms()::meaning)
                     .toList();
             grouping = new Grouping(
-                    arguments, Programs.mapper(List.copyOf(read), arguments, input), keyNames, aggregates, formulas);
+                    arguments,
+                    Programs.mapper(
+                            read.stream()
+                                    .map(term ->
+                                            keys.contains(term) ? rows.terms().asKey(term) : term)
+                                    .toList(),
+                            arguments,
+                            input),
+                    keyNames,
+                    aggregates,
+                    formulas);
         } else {
             grouping = new Grouping(input.schema(), keyNames, aggregates);
         }

@@ -31,8 +31,8 @@ final class InputPlanner {
         boolean isTable = feed.isTable() || read.isDeclaredTable();
         if (isTable && !read.canBeTable()) {
             throw new Refusal(
-                    read.name().span(),
-                    read.name().quoted()
+                    read.span(),
+                    Span.quote(read.name())
                             + " is a table, which can only be joined to: give it as a stream, with CREATE STREAM or --input");
         }
         RowStream given = feed.stream();
@@ -44,11 +44,14 @@ final class InputPlanner {
         }
         GraphStream stream =
                 GraphStream.of(given != null ? given : add(Objects.requireNonNull(pipeline), read, feed, isTable));
-        return new Relation(stream, timesOf(stream.node()), isTable, read.own(), Set.of());
+        Relation.Kind kind = !isTable
+                ? Relation.Kind.STREAM
+                : feed.source() == null ? Relation.Kind.TABLE : Relation.Kind.LOADED_TABLE;
+        return new Relation(stream, timesOf(stream.node()), kind, read.own(), Set.of());
     }
 
     private static RowStream add(Pipeline pipeline, Read read, Feed feed, boolean isTable) {
-        String name = read.name().text();
+        String name = read.name();
         EventTime time = isTable ? null : read.options().eventTime(name, feed.schema());
         Source source = feed.source();
         try {
@@ -59,7 +62,7 @@ final class InputPlanner {
                     ? pipeline.table(name, source)
                     : time == null ? pipeline.input(name, source) : pipeline.input(name, source, time);
         } catch (InvalidPipelineException e) {
-            throw new Refusal(read.name().span(), "the input can't be added, since " + e.getMessage());
+            throw new Refusal(read.span(), "the input can't be added, since " + e.getMessage());
         }
     }
 
@@ -68,8 +71,8 @@ final class InputPlanner {
             Optional<FieldType> type = actual.find(column.name()).map(Field::type);
             if (!type.equals(Optional.of(column.type()))) {
                 throw new Refusal(
-                        read.name().span(),
-                        read.name().quoted() + " declares " + Span.quote(column.name()) + " as " + column.type()
+                        read.span(),
+                        Span.quote(read.name()) + " declares " + Span.quote(column.name()) + " as " + column.type()
                                 + ", but its rows have "
                                 + type.map(FieldType::toString).orElse("no such field") + ": make the two agree");
             }

@@ -38,12 +38,17 @@ final class JoinCondition {
     private final Binder both;
     private final Binder right;
     private final boolean timed;
+    private final boolean sifts;
 
     /** A time of one side, plus an offset. */
     private record Moment(boolean ofRight, long offsetNs) {}
 
-    /** Only a {@code timed} join takes comparisons of the two sides' times as bounds. */
-    JoinCondition(Expr condition, Binder both, Binder right, boolean timed) {
+    /**
+     * Only a {@code timed} join takes comparisons of the two sides' times as bounds. Only one that {@code sifts} keeps right rows out by
+     * a condition on them alone: in a table that changes, a row that fails it still has to replace its key's last one.
+     */
+    JoinCondition(Expr condition, Binder both, Binder right, boolean timed, boolean sifts) {
+        this.sifts = sifts;
         this.both = both;
         this.right = right;
         this.timed = timed;
@@ -69,7 +74,11 @@ final class JoinCondition {
                     supplied.span().brief() + " can't stand in ON: compute it in a subquery, or in WHERE");
         }
         if (term.uses(Term.Source.RIGHT_INPUT) && !term.uses(Term.Source.INPUT)) {
-            ofRight.add(right.condition(condition, "ON"));
+            if (sifts) {
+                ofRight.add(right.condition(condition, "ON"));
+            } else {
+                rest.add(term);
+            }
         } else if (!(condition instanceof Expr.Chain chain
                 && chain.links().get(0).operator() == BinaryOperator.EQUAL
                 && (key(chain.first(), chain.links().get(0).operand())
@@ -92,7 +101,7 @@ final class JoinCondition {
         return true;
     }
 
-    /** The type in which two values that {@code =} compares are the same just if it says so. */
+    /** The type in which two values that {@code =} compares are the same where it says so. */
     private FieldType keyType(Term a, Term b) {
         if (a.isText() && b.isText()) {
             return FieldType.STRING;
@@ -110,6 +119,9 @@ final class JoinCondition {
 
     /** A value that the type doesn't hold equals none that it does, and so becomes NULL, which matches nothing. */
     private static Term asKey(Binder binder, Operand value, FieldType type) {
+        if (type.equals(FieldType.STRING)) {
+            return binder.conversions().toKeyText(value.term(), value.span());
+        }
         Term key = binder.conversions().to(type, value, "ON", value.span());
         return key.equals(value.term()) || type.equals(FieldType.TIMESTAMP)
                 ? key

@@ -1,21 +1,25 @@
 package io.millrace.query.internal.plan;
 
+import io.millrace.engine.internal.graph.CompiledProcess;
 import io.millrace.engine.internal.graph.GraphJoins;
 import io.millrace.engine.internal.graph.GraphKeys;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.query.internal.bind.Fields;
 import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.step.UniqueKeys;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
+import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.time.Duration;
@@ -29,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds one join: an interval join, an as-of join or a lookup, by its words and its condition. */
 final class JoinPlanner {
-    private static final String NAME_THE_TIME = "where ts is the field that each stream's TIMESTAMP option names";
 
     private final From from;
     private final Select.Join join;
@@ -38,8 +41,10 @@ final class JoinPlanner {
     private final Relation joined;
     private final Fields.Origin origin;
     private final Fields both;
+    private final Mentions mentions;
 
-    JoinPlanner(From from, Select.Join join) {
+    JoinPlanner(From from, Select.Join join, Mentions mentions) {
+        this.mentions = mentions;
         this.from = from;
         this.join = join;
         this.left = from.rows();
@@ -71,12 +76,14 @@ final class JoinPlanner {
         boolean looksUp = join.mode() == Select.Mode.LOOKUP || (join.mode() == Select.Mode.PLAIN && joined.isTable());
         Expr written = join.condition() == null ? using() : join.condition();
         JoinCondition on = new JoinCondition(
-                written, left.binder(Scope.of(Scope.Place.FROM, both)), right.binder(Scope.Place.FROM), !looksUp);
+                written,
+                left.binder(Scope.of(Scope.Place.FROM, both)),
+                right.binder(Scope.Place.FROM),
+                !looksUp,
+                !looksUp || isLoaded());
         Term rest = on.rest.isEmpty() ? null : left.terms().all(on.rest, written.span());
         List<Fields.Found> columns = both.everyField();
-        List<Term> values = columns.stream()
-                .map(column -> both.term(column, left.terms(), join.span()))
-                .toList();
+        List<Term> values = columns.stream().map(column -> carried(column)).toList();
         left.willNeed(Stream.of(from.unnests(), values, on.leftKeys, on.rest)
                 .flatMap(List::stream)
                 .toList());
@@ -86,6 +93,9 @@ final class JoinPlanner {
         }
         GraphKeys leftKeys = left.keyByEach(on.leftKeys);
         GraphKeys rightKeys = right.keyByEach(on.rightKeys);
+        if (isLoaded() && (on.rightKeys.isEmpty() || (rest != null && rest.uses(Term.Source.RIGHT_INPUT)))) {
+            rightKeys = unique(rightKeys);
+        }
         Layout layout = left.layout().with(right.layout());
         GraphJoins.Compiled step = looksUp
                 ? leftKeys.lookupJoin(rightKeys)
@@ -103,6 +113,38 @@ final class JoinPlanner {
                 .forEach(side ->
                         side.terms().usersCode().forEach(code -> stream.graph().note(code, "function")));
         return next(stream, columns, testsAfter && !join.isLeft() ? written.span() : null);
+    }
+
+    /** Whether the right side is a table in which no row is news of a change, so that each counts as it would in a database. */
+    private boolean isLoaded() {
+        return join.mode() == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_TABLE;
+    }
+
+    /** An array that only its {@code unnest} names stays behind, or it would be copied once for each of its elements. */
+    private Term carried(Fields.Found column) {
+        Term value = both.term(column, left.terms(), join.span());
+        boolean unnested = Walk.argumentsOf(from.unnests()).stream()
+                .anyMatch(array -> !Walk.outermost(List.of(array), term -> false, value::equals)
+                        .isEmpty());
+        boolean holdsTime = value.operation() instanceof Operation.Input input
+                && from.times().stream()
+                        .anyMatch(time -> time.index() == input.field().index());
+        return unnested && !holdsTime && mentions.namesOnce(column.name())
+                ? left.terms().constant(null, value.type(), join.span())
+                : value;
+    }
+
+    private GraphKeys unique(GraphKeys table) {
+        List<Field> keys = table.keys().stream().map(table.schema()::field).toList();
+        CompiledProcess check = new CompiledProcess(
+                "unique",
+                "",
+                table.schema(),
+                () -> new UniqueKeys(rightName(), keys),
+                List.of(UniqueKeys.STATE),
+                false,
+                false);
+        return table.process(check, "one row").keyBy(table.keys().toArray(String[]::new));
     }
 
     /** A pair that fails the condition has NULLs on its right in a left join. An inner one gives the outcome as a last field. */
@@ -152,6 +194,7 @@ final class JoinPlanner {
                     old.names(),
                     i,
                     old.equals(origin) ? merged : old.merged(),
+                    old.isTable(),
                     null));
         }
         Rows rows = new Rows(left.planner(), stream, new Fields(origins, schema, null), left.options());
@@ -172,21 +215,26 @@ final class JoinPlanner {
         if (toTest != null) {
             rows.filter("on", toTest, rows.terms().input(schema.fields().get(columns.size()), toTest));
         }
-        return new From(rows, from.times(), from.isTable(), from.declared(), List.of());
+        return new From(rows, from.times(), from.kind(), from.declared(), List.of());
     }
 
     private GraphJoins.Compiled asOf(JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys) {
-        if (on.leastNs != null || on.mostNs == null || on.mostNs != 0) {
+        if (joined.isTable()) {
+            throw new Refusal(
+                    join.span(), rightName() + " is a table, which has no time: give it as a stream, with --input");
+        }
+        if (on.leastNs != null || on.mostNs == null) {
             throw new Refusal(
                     join.span(),
-                    joined.isTable()
-                            ? Span.quote(origin.label())
-                                    + " is a table, which has no time: give it as a stream, with --input"
-                            : "ASOF JOIN needs the condition " + leftLabel() + ".ts >= " + origin.label()
-                                    + ".ts and no other on time, " + NAME_THE_TIME
-                                    + ". STATETTL limits how old a match can be.");
+                    "ASOF JOIN needs the condition " + leftTime() + " >= " + rightTime() + " and no other on time."
+                            + timeHint() + " STATETTL limits how old a match can be.");
         }
-        GraphJoins.AsOf asOf = leftKeys.asOfJoin(rightKeys).allowedLateness(lateness());
+        GraphKeys shifted = on.mostNs == 0
+                ? rightKeys
+                : rightKeys.stream()
+                        .shift(Duration.ofNanos(-on.mostNs))
+                        .keyBy(rightKeys.keys().toArray(String[]::new));
+        GraphJoins.AsOf asOf = leftKeys.asOfJoin(shifted).allowedLateness(lateness());
         return right.options()
                 .positive(Options.Key.STATETTL)
                 .map(asOf::stateTtl)
@@ -196,17 +244,13 @@ final class JoinPlanner {
     private GraphJoins.Compiled interval(
             JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys, @Nullable Term rest, Layout layout) {
         if (on.leastNs == null || on.mostNs == null) {
-            String time = leftLabel() + ".ts";
             throw new Refusal(
                     join.span(),
-                    "this join of two streams would keep their rows for ever: add " + origin.label() + ".ts BETWEEN "
-                            + time
-                            + " - INTERVAL '5' MINUTE AND " + time + " + INTERVAL '5' MINUTE, " + NAME_THE_TIME
-                            + ". Or use ASOF JOIN, LOOKUP JOIN"
-                            + " for each key's latest row, or give "
-                            + Span.quote(
-                                    origin.qualifiers().get(origin.qualifiers().size() - 1))
-                            + " as a table, with --table.");
+                    "this join of two streams would keep their rows for ever: give ON the bound " + rightTime()
+                            + " BETWEEN " + leftTime() + " - INTERVAL '5' MINUTE AND " + leftTime()
+                            + " + INTERVAL '5' MINUTE." + timeHint()
+                            + " Or use ASOF JOIN, LOOKUP JOIN for each key's latest row, or give " + rightName()
+                            + " as a table, with --table or CREATE TABLE.");
         }
         GraphJoins.Interval interval = leftKeys.intervalJoin(
                         rightKeys, Duration.ofNanos(on.leastNs), Duration.ofNanos(on.mostNs))
@@ -223,8 +267,36 @@ final class JoinPlanner {
                 .orElse(Duration.ZERO);
     }
 
-    private String leftLabel() {
-        return left.fields().origins().get(0).label();
+    private String leftTime() {
+        return timeOf(left.fields().origins().get(0), from.times());
+    }
+
+    private String rightTime() {
+        return timeOf(origin, joined.times());
+    }
+
+    private static String timeOf(Fields.Origin source, List<Relation.TimeColumn> times) {
+        return source.label() + "."
+                + times.stream()
+                        .findFirst()
+                        .map(time -> Stream.concat(
+                                        Stream.of(source.names()
+                                                .fields()
+                                                .get(time.index())
+                                                .name()),
+                                        time.path().stream())
+                                .collect(Collectors.joining(".")))
+                        .orElse("ts");
+    }
+
+    private String timeHint() {
+        return from.times().isEmpty() || joined.times().isEmpty()
+                ? " Here ts is a stream's time: name it in the TIMESTAMP option, and in a subquery select it, or the window's end."
+                : "";
+    }
+
+    private String rightName() {
+        return Span.quote(origin.qualifiers().get(origin.qualifiers().size() - 1));
     }
 
     /** USING as a condition. As in DuckDB, an as-of join's last name is its time. */

@@ -13,9 +13,11 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ final class Mentions {
     private final Set<String> made = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
     private final Set<Select.Source> starred = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<String> unqualified = new LinkedHashSet<>();
+    private final Map<String, Integer> uses = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private boolean hasStar;
 
     Mentions(Select select, Functions functions) {
         this.functions = functions;
@@ -46,6 +51,10 @@ final class Mentions {
             }
         }
         sources.forEach(source -> paths.put(source, new LinkedHashSet<>()));
+        select.additions().stream()
+                .filter(Select.Join.class::isInstance)
+                .map(Select.Join.class::cast)
+                .forEach(this::noteUsing);
         made.addAll(Scope.CLOCK_NAMES);
         made.addAll(select.grouping().hasWindow() ? Scope.WINDOW_NAMES : Set.of());
         for (Select.Item item : select.items()) {
@@ -81,6 +90,16 @@ final class Mentions {
         return Objects.requireNonNull(paths.get(source));
     }
 
+    /** The names in a join that have no qualifier. */
+    Set<String> unqualified() {
+        return unqualified;
+    }
+
+    /** Whether a field can be left behind after the one place that names it. */
+    boolean namesOnce(String field) {
+        return !hasStar && uses.getOrDefault(field, 0) == 1;
+    }
+
     /** The one source that a column of this name can come from by a star, if there is just one. */
     Optional<Select.Source> behindStar(String column) {
         return starred.size() == 1 && !aliases.contains(column) && !made.contains(column)
@@ -88,13 +107,27 @@ final class Mentions {
                 : Optional.empty();
     }
 
+    private void noteUsing(Select.Join join) {
+        for (Word name : join.using()) {
+            uses.merge(name.text(), 1, Integer::sum);
+            pathsOf(join.source()).add(List.of(name.text()));
+            if (join.source().equals(sources.get(1))) {
+                pathsOf(sources.get(0)).add(List.of(name.text()));
+            }
+        }
+    }
+
     private void visit(@Nullable Expr expression, boolean seesAliases) {
+        hasStar |= expression instanceof Expr.Star;
         if (expression instanceof Expr.Name name) {
+            name.parts().forEach(part -> uses.merge(part.text(), 1, Integer::sum));
             note(name.parts().stream().map(Word::text).toList(), seesAliases);
         } else if (expression instanceof Expr.Call call) {
             Over over = call.modifiers().over();
             boolean aggregates = functions.find(call).group() == Definition.Group.AGGREGATE && over == null;
-            call.children().forEach(child -> visit(child, seesAliases && !aggregates));
+            call.children().stream()
+                    .filter(child -> !(aggregates && child instanceof Expr.Star))
+                    .forEach(child -> visit(child, seesAliases && !aggregates));
             if (over != null && visited.add(over)) {
                 over.expressions().forEach(child -> visit(child, seesAliases));
             }
@@ -109,10 +142,12 @@ final class Mentions {
         Optional<Select.Source> qualified = parts.size() > 1 ? called(parts.get(0)) : Optional.empty();
         if (qualified.isPresent()) {
             pathsOf(qualified.get()).add(parts.subList(1, parts.size()));
-        } else if (sources.size() == 1
-                && !made.contains(parts.get(0))
-                && !(seesAliases && aliases.contains(parts.get(0)))) {
-            pathsOf(sources.get(0)).add(parts);
+        } else if (!made.contains(parts.get(0)) && !(seesAliases && aliases.contains(parts.get(0)))) {
+            if (sources.size() == 1) {
+                pathsOf(sources.get(0)).add(parts);
+            } else {
+                unqualified.add(parts.get(0));
+            }
         }
     }
 

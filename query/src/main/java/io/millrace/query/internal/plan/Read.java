@@ -1,6 +1,7 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.query.internal.syntax.Script;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Schema;
 import java.time.ZoneId;
@@ -17,6 +18,7 @@ public final class Read {
     private final Script.@Nullable Declared declaration;
     private final Options own;
     private final Set<List<String>> paths = new LinkedHashSet<>();
+    private final Set<String> unqualified = new LinkedHashSet<>();
     private Options options;
     private boolean leads;
 
@@ -27,8 +29,13 @@ public final class Read {
         this.options = own;
     }
 
-    public Word name() {
-        return name;
+    public String name() {
+        return name.text();
+    }
+
+    /** Where it is declared, or else first named. */
+    public Span span() {
+        return name.span();
     }
 
     public boolean isDeclaredTable() {
@@ -47,6 +54,11 @@ public final class Read {
     /** Each is a field's name, and then the keys that lead into it. The time field is not among them. */
     public Set<List<String>> paths() {
         return Collections.unmodifiableSet(paths);
+    }
+
+    /** The names in its joins that could be of any side. */
+    public Set<String> unqualified() {
+        return Collections.unmodifiableSet(unqualified);
     }
 
     public Optional<List<String>> timePath() {
@@ -77,5 +89,9 @@ public final class Read {
 
     void want(List<String> path) {
         paths.add(path);
+    }
+
+    void mayHave(Set<String> names) {
+        unqualified.addAll(names);
     }
 }

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows of an input or of a query, whose fields are its columns.
  *
- * @param isTable whether they all come from tables
+ * @param kind what they all come from
  * @param declared the options of its first input's declaration, which hold where a query has none of its own
  * @param nulls the positions of the columns that are a bare NULL, and so fit any type
  */
-record Relation(GraphStream stream, List<TimeColumn> times, boolean isTable, Options declared, Set<Integer> nulls) {
+record Relation(GraphStream stream, List<TimeColumn> times, Kind kind, Options declared, Set<Integer> nulls) {
 
     /**
      * A column that holds the row's time.
@@ -28,7 +28,19 @@ record Relation(GraphStream stream, List<TimeColumn> times, boolean isTable, Opt
             long offsetNs,
             @Nullable TimeUnit unit) {}
 
+    /** From the least settled to the most. */
+    enum Kind {
+        STREAM,
+        TABLE,
+        /** A table that is loaded before any other row, and never changes after. */
+        LOADED_TABLE
+    }
+
+    boolean isTable() {
+        return kind != Kind.STREAM;
+    }
+
     Relation with(GraphStream next) {
-        return new Relation(next, times, isTable, declared, nulls);
+        return new Relation(next, times, kind, declared, nulls);
     }
 }

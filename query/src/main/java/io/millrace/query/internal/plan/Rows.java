@@ -154,7 +154,7 @@ final class Rows {
                 .filter(key -> !has(key) || key.kind() == FieldType.Kind.JSON)
                 .toList();
         if (!missing.isEmpty()) {
-            addFields("key", missing);
+            addKeys(missing);
         }
         return spread(
                 stream.keyBy(keys.stream()
@@ -169,7 +169,7 @@ final class Rows {
         if (Set.copyOf(keys).size() == keys.size()) {
             return keyBy(keys);
         }
-        addFields("key", keys);
+        addKeys(keys);
         List<Field> all = stream.schema().fields();
         return spread(
                 stream.keyBy(all.subList(all.size() - keys.size(), all.size()).stream()
@@ -211,7 +211,7 @@ final class Rows {
         ownFields = next.schema().fields().size();
     }
 
-    private void addFields(String kind, List<Term> added) {
+    private void addKeys(List<Term> added) {
         Schema output = Names.widened(stream.schema(), added);
         List<Term> values = new ArrayList<>();
         stream.schema()
@@ -220,9 +220,9 @@ final class Rows {
                         new Operation.Position(field.index()),
                         field.type(),
                         added.get(0).span())));
-        values.addAll(added);
+        added.forEach(key -> values.add(terms.asKey(key)));
         widen(
-                stream.map(kind, Names.detail(Names.text(added)), output, Programs.mapper(values, output, layout)),
+                stream.map("key", Names.detail(Names.text(added)), output, Programs.mapper(values, output, layout)),
                 added);
     }
 }

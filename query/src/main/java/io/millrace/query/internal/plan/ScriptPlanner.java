@@ -47,7 +47,7 @@ public final class ScriptPlanner {
                 planner.inputs.computeIfAbsent(
                         read, unused -> InputPlanner.plan(pipeline, read, Objects.requireNonNull(feeds.get(read))));
             }
-            return at(first.name().span(), () -> planner.results(graph));
+            return at(first.span(), () -> planner.results(graph));
         });
     }
 

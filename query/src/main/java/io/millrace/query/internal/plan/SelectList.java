@@ -24,12 +24,12 @@ final class SelectList {
     private final List<Term> changes = new ArrayList<>();
     private boolean onlyChanges = true;
 
-    SelectList(Select select, Rows rows) {
+    SelectList(Select select, Rows rows, Set<Term> keys) {
         Binder binder = rows.binder(new Scope(
                 Scope.Place.SELECT,
                 rows.fields(),
                 aliases,
-                Set.of(),
+                keys,
                 select.grouping().hasWindow()));
         long operations = 0;
         for (Select.Item item : select.items()) {

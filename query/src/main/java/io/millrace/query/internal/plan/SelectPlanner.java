@@ -50,7 +50,7 @@ final class SelectPlanner {
     private final Terms terms;
     private final boolean windowed;
     private final @Nullable WindowClause window;
-    private final SelectList list;
+    private SelectList list;
     private final Set<Term> keys = new LinkedHashSet<>();
     private long operations;
 
@@ -68,7 +68,7 @@ final class SelectPlanner {
         if (window != null && window.size() != null) {
             terms.noteTime(bound(Window.START), 1 - window.size().toNanos());
         }
-        this.list = new SelectList(select, rows);
+        this.list = new SelectList(select, rows, Set.of());
     }
 
     /** The limit of the SELECT that gives the results ends the job. */
@@ -78,10 +78,14 @@ final class SelectPlanner {
 
     private Relation plan(boolean isResult) {
         Select.Tail tail = select.tail();
+        Term where = condition(select.where(), Place.WHERE, "WHERE");
+        bindKeys(list.values());
+        // Keys can name the select list's values, and the list's analytic functions go by the keys.
+        if (!keys.isEmpty() && list.values().stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED))) {
+            list = new SelectList(select, rows, keys);
+        }
         List<Term> values = list.values();
         values.forEach(value -> counted(value, select.span()));
-        Term where = condition(select.where(), Place.WHERE, "WHERE");
-        bindKeys(values);
         Term trigger = condition(select.grouping().trigger(), Place.HAVING, "TRIGGER WHEN");
         Term having = condition(tail.having(), Place.HAVING, "HAVING");
         Term qualify = condition(tail.qualify(), Place.ORDER_BY, "QUALIFY");
@@ -117,7 +121,7 @@ final class SelectPlanner {
                 .filter(i -> values.get(i).isNullConstant())
                 .boxed()
                 .collect(Collectors.toSet());
-        return new Relation(stream, times(values), from.isTable(), from.declared(), nulls);
+        return new Relation(stream, times(values), from.kind(), from.declared(), nulls);
     }
 
     private void bindKeys(List<Term> values) {
@@ -168,9 +172,9 @@ final class SelectPlanner {
                 keys::contains,
                 term -> term.operation() instanceof Operation.Aggregation
                         || term.operation() instanceof Operation.Input
-                        || from.unnests().contains(term)
-                        || (Binder.isPlainStep(term) && term.uses(Term.Source.INPUT) && rows.has(term)));
-        GroupLayout layout = new GroupLayout(rows.layout(), keys, kept, List.of());
+                        || (rows.has(term)
+                                && (term.operation() instanceof Operation.Unnest || !term.uses(Term.Source.SUPPLIED))));
+        GroupLayout layout = new GroupLayout(rows, keys, kept, List.of());
         Schema output = layout.grouping().output();
         Map<Term, Integer> given = layout.positions(
                 output, Stream.concat(keys.stream(), kept.stream()).toList());
@@ -230,7 +234,11 @@ final class SelectPlanner {
                     tail.order().get(0).expression().span(),
                     "ORDER BY sorts the results of one window, and this SELECT has none: add one, such as GROUP BY TumblingWindow('1m'), or leave it out");
         }
-        GraphStream stream = selected(values, list.schema());
+        GraphStream stream = selected(
+                select.distinct() == null
+                        ? values
+                        : values.stream().map(terms::asKey).toList(),
+                list.schema());
         if (select.distinct() != null) {
             GraphKeys all = stream.keyBy(
                     stream.schema().fields().stream().map(Field::name).toArray(String[]::new));

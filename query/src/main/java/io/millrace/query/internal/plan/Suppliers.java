@@ -33,10 +33,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Adds the steps that give a row the terms which no expression can compute from that row alone. */
 final class Suppliers {
+    /** So many lists fit one key's state. Further ones go to another step. */
+    private static final int MAX_LAGS = 1000;
+
+    private static final int MAX_EARLY_OPERATIONS = 20;
+    private static final Operation SIDE_BY_SIDE = new Operation.Unnest(0);
+
     private final Rows rows;
 
     /** The kinds of step, in the order in which they are added. A look-back comes early, since it leaves out late rows. */
@@ -54,7 +61,8 @@ final class Suppliers {
     }
 
     /** Afterwards the terms can be computed from each row. Terms of one kind and with the same keys share a step. */
-    static void supply(Rows rows, Collection<Term> terms) {
+    static void supply(Rows rows, Collection<Term> wanted) {
+        List<Term> terms = withSiblings(rows, wanted);
         for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
             Term first =
                     ready.stream().min(Comparator.comparing(Suppliers::kindOf)).orElseThrow();
@@ -63,6 +71,7 @@ final class Suppliers {
                             kindOf(term) == kindOf(first) && keysOf(term).equals(keysOf(first)))
                     .filter(term ->
                             kindOf(term) != Kind.UNNEST || term.operation().equals(first.operation()))
+                    .limit(kindOf(first) == Kind.LAG ? MAX_LAGS : Long.MAX_VALUE)
                     .toList();
             ScriptPlanner.at(first.span(), () -> new Suppliers(rows).add(kindOf(first), alike, keysOf(first)));
         }
@@ -75,6 +84,22 @@ final class Suppliers {
                 .running("aggregate", layout.grouping(), true);
         rows.widen(next, layout.positions(next.schema(), aggregates));
         return rows;
+    }
+
+    /** The arrays of a select list go side by side, so a clause that needs one brings all that the row can give by now. */
+    private static List<Term> withSiblings(Rows rows, Collection<Term> wanted) {
+        Predicate<Term> unnests = term -> term.operation().equals(SIDE_BY_SIDE);
+        Predicate<Term> ofGroup = term ->
+                term.operation() instanceof Operation.Aggregation || term.operation() instanceof Operation.WindowBound;
+        List<Term> terms = new ArrayList<>(wanted);
+        if (!Walk.outermost(wanted, rows::has, unnests).isEmpty()) {
+            terms.addAll(Walk.outermost(
+                    rows.later(),
+                    rows::has,
+                    term -> unnests.test(term)
+                            && Walk.outermost(List.of(term), rows::has, ofGroup).isEmpty()));
+        }
+        return terms;
     }
 
     /** The missing terms whose own arguments are not. */
@@ -107,7 +132,7 @@ final class Suppliers {
 
     private static GroupLayout layout(Rows rows, Collection<Term> keys, List<Term> aggregates) {
         return new GroupLayout(
-                rows.layout(),
+                rows,
                 keys,
                 aggregates,
                 rows.stream().schema().fields().stream().map(Field::name).toList());
@@ -210,16 +235,19 @@ final class Suppliers {
             Schema output,
             Supplier<KeyedFunction> functions,
             List<State<?>> states) {
-        String text = Names.text(terms);
+        String holds = terms.stream().map(rows.terms()::meaning).distinct().collect(Collectors.joining(", "));
         rows.widen(
                 keys.process(
-                        new CompiledProcess(kind, text, output, functions, states, false, true), Names.detail(text)),
+                        new CompiledProcess(kind, holds, output, functions, states, false, true),
+                        Names.detail(Names.text(terms))),
                 terms);
     }
 
     /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */
     private void unnest(List<Term> elements) {
-        List<Term> kept = Walk.outermost(rows.later(), elements::contains, this::isAtHand);
+        List<Term> arrays = Walk.argumentsOf(Walk.argumentsOf(elements));
+        List<Term> kept =
+                Walk.outermost(rows.later(), elements::contains, term -> isAtHand(term) || sumsUp(term, arrays));
         List<Term> values = Stream.concat(kept.stream(), Walk.argumentsOf(elements).stream())
                 .toList();
         List<Term> columns = Stream.concat(kept.stream(), elements.stream()).toList();
@@ -245,5 +273,16 @@ final class Suppliers {
             root = root.arguments().get(0);
         }
         return rows.has(root);
+    }
+
+    /** Whether a term is a number or the like of nothing but those arrays, such as their length. */
+    private boolean sumsUp(Term term, List<Term> arrays) {
+        return !term.isText()
+                && term.size() <= MAX_EARLY_OPERATIONS
+                && term.uses(Term.Source.INPUT)
+                && !term.uses(Term.Source.AGGREGATE)
+                && !term.uses(Term.Source.WINDOW)
+                && !term.uses(Term.Source.SUPPLIED)
+                && Walk.outermost(List.of(term), arrays::contains, rows::has).isEmpty();
     }
 }

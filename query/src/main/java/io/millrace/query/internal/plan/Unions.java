@@ -13,6 +13,7 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -55,7 +56,10 @@ final class Unions {
                         .filter(time ->
                                 branches.stream().allMatch(each -> each.times().contains(time)))
                         .toList(),
-                branches.stream().allMatch(Relation::isTable),
+                branches.stream()
+                        .map(Relation::kind)
+                        .min(Comparator.naturalOrder())
+                        .orElseThrow(),
                 first.declared(),
                 Set.of());
     }

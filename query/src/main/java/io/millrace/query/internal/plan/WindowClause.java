@@ -40,10 +40,11 @@ record WindowClause(Window window, @Nullable Duration size, boolean ofTime) {
                 ? DurationText.signed(
                         DurationText.word(call.arguments().get(lengths), "the window's offset"), "the window's offset")
                 : options.length(Options.Key.OFFSET).orElse(Duration.ZERO);
-        Window window = Windows.sliding(size, lengths == 1 ? size : length(call, 1, "the window's slide"))
-                .offsetBy(offset)
-                .inZone(options.zone());
-        return new WindowClause(window, options.zone() instanceof ZoneOffset ? size : null, true);
+        Duration slide = lengths == 1 ? size : length(call, 1, "the window's slide");
+        Window window = Windows.sliding(size, slide).offsetBy(offset).inZone(options.zone());
+        boolean keepsSize =
+                options.zone() instanceof ZoneOffset || Duration.ofHours(1).toNanos() % slide.toNanos() == 0;
+        return new WindowClause(window, keepsSize ? size : null, true);
     }
 
     private static WindowClause counting(Expr.Call call) {

@@ -1,15 +1,18 @@
 package io.millrace.query.internal.runtime;
 
 import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.EpochNumbers;
 import io.millrace.row.internal.Int128;
 import io.millrace.row.internal.JsonStrings;
+import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import io.millrace.row.internal.Zone;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.concurrent.TimeUnit;
 
 /** Converts values from one type to another. It allocates for BYTES, to check JSON, and for numbers past 18 digits. */
 public final class Casts extends Site {
@@ -48,8 +51,10 @@ public final class Casts extends Site {
         return out;
     }
 
+    /** On the zone's wall clock, with its offset. */
     public Text timeText(long epochNs, boolean asJson) {
-        text.clear().putTime(epochNs);
+        long localNs = zone.toLocalNs(epochNs);
+        text.clear().putTime(localNs, (int) TimeUnit.NANOSECONDS.toSeconds(localNs - epochNs));
         return asJson ? quoted(text) : text;
     }
 
@@ -66,6 +71,31 @@ public final class Casts extends Site {
     /** A JSON string's content, and other JSON as it is written. */
     public Text unquoted(Text value) {
         return value.isJsonString() ? scalars.content(site, value, strings) : textView.slice(value, 0, value.length());
+    }
+
+    /** The same, but a number has no exponent, and no zeros at the end of its fraction. */
+    public Text keyText(Text value) {
+        if (value.isJsonString() || !scalars.spellsNumber(site, value)) {
+            return unquoted(value);
+        }
+        NumberText number = scalars.number();
+        long digits = number.digits();
+        int exponent = digits == 0 ? 0 : number.exponent();
+        for (; exponent < 0 && digits % 10 == 0; exponent++) {
+            digits /= 10;
+        }
+        if (number.isTruncated() || Math.abs(exponent) > FieldType.MAX_PRECISION) {
+            return unquoted(value);
+        }
+        text.clear().putDecimal(digits >> 63, digits, Math.max(0, -exponent));
+        for (; exponent > 0; exponent--) {
+            text.put('0');
+        }
+        return text;
+    }
+
+    public Text keyJson(Text value) {
+        return value.isJsonString() ? value : asJson(keyText(value));
     }
 
     /** Takes a text for JSON, unchecked. */

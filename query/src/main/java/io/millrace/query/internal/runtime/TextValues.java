@@ -85,6 +85,17 @@ public final class TextValues {
                 : toBigDecimal(site, a).compareTo(toBigDecimal(site, b));
     }
 
+    /** Compares two texts as the times that they spell or, unless both spell one, as {@link #compareJson} does. */
+    public int compareTimes(int site, Text a, Text b) {
+        Text first = content(site, a, strings);
+        long firstNs = dateTime.parse(first.bytes(), first.offset(), first.length());
+        Text second = content(site, b, strings);
+        long secondNs = dateTime.parse(second.bytes(), second.offset(), second.length());
+        return firstNs == TimestampText.INVALID || secondNs == TimestampText.INVALID
+                ? compareJson(site, a, b)
+                : Long.compare(firstNs, secondNs);
+    }
+
     /** Whether two JSON values are the same string, the same number, or else the same text. It fails for none that is well formed. */
     public boolean sameJson(int site, Text a, Text b) {
         if (a.sameBytes(b)) {

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
 public final class DurationText {
@@ -144,7 +145,14 @@ public final class DurationText {
             case "m" -> TimeUnit.MINUTES;
             case "h" -> TimeUnit.HOURS;
             case "d" -> TimeUnit.DAYS;
-            default -> throw new Refusal(word.span(), "'" + unit + "' is not a unit of time. " + unitHint(unit, UNITS));
+            default ->
+                throw new Refusal(
+                        word.span(),
+                        "'" + unit + "' is not a unit of time. "
+                                + unitHint(
+                                        unit,
+                                        Stream.concat(UNITS.stream(), Stream.of("w"))
+                                                .toList()));
         };
     }
 

@@ -71,10 +71,18 @@ final class ExprBuilder {
         }
         Expr value = sum(tree.sum());
         SqlParser.ComparisonContext comparison = tree.comparison();
-        if (comparison != null) {
+        BinaryOperator operator = comparison == null ? null : BinaryOperator.of(comparison.operator.getText());
+        if ((operator == BinaryOperator.EQUAL || operator == BinaryOperator.NOT_EQUAL)
+                && comparison.sum().start == comparison.stop
+                && comparison.stop.getText().equals("nil")) {
+            // StreamSQL's spelling of IS NULL.
+            value = negatedIf(
+                    operator == BinaryOperator.NOT_EQUAL,
+                    new Expr.Unary(UnaryOperator.IS_NULL, value, tokens.span(tree.start, comparison.stop)));
+        } else if (operator != null) {
             value = pair(
                     value,
-                    BinaryOperator.of(comparison.operator.getText()),
+                    operator,
                     comparison.operator,
                     sum(comparison.sum()),
                     tokens.span(tree.start, comparison.stop));
@@ -120,10 +128,15 @@ final class ExprBuilder {
     private List<Expr> elements(SqlParser.@Nullable ElementsContext tree) {
         List<Expr> elements = new ArrayList<>();
         for (SqlParser.ElementContext element : tree == null ? List.<SqlParser.ElementContext>of() : tree.element()) {
-            elements.add(
-                    element.expression() != null
-                            ? expression(element.expression())
-                            : literal(element.sign, element.stop));
+            if (element.TIMESTAMP() != null || element.DATE() != null) {
+                elements.add(
+                        new Expr.Literal(LiteralKind.TIMESTAMP, Tokens.unquoted(element.stop), tokens.span(element)));
+            } else {
+                elements.add(
+                        element.expression() != null
+                                ? expression(element.expression())
+                                : literal(element.sign, element.stop));
+            }
         }
         return List.copyOf(elements);
     }
@@ -299,12 +312,14 @@ final class ExprBuilder {
     }
 
     private Over over(SqlParser.OverContext tree) {
-        Over base = tree.base == null ? new Over(List.of(), List.of(), null, null) : named(tree.base);
+        Over base = tree.base == null ? new Over(List.of(), List.of(), null, null, List.of()) : named(tree.base);
         return new Over(
                 tree.keys.isEmpty() ? base.keys() : all(tree.keys),
                 tree.orderBy() == null ? base.order() : order(tree.orderBy()),
                 tree.frame() == null ? base.frame() : frame(tree.frame()),
-                tree.condition == null ? base.condition() : expression(tree.condition));
+                tree.condition == null ? base.condition() : expression(tree.condition),
+                Stream.concat(Stream.of(tokens.span(tree)), base.texts().stream())
+                        .toList());
     }
 
     private Over.Frame frame(SqlParser.FrameContext tree) {

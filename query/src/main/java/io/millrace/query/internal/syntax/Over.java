@@ -4,12 +4,16 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What follows OVER, with any named window written out. */
+/** What follows OVER, with any named window written out.
+ *
+ * @param texts where it and those windows are written
+ */
 public record Over(
         List<Expr> keys,
         List<Select.Ordering> order,
         @Nullable Frame frame,
-        @Nullable Expr condition) {
+        @Nullable Expr condition,
+        List<Span> texts) {
 
     /**
      * The rows from some way back up to the current one.

@@ -36,6 +36,11 @@ public final class Span {
         return start;
     }
 
+    /** The index just past its last code point. */
+    public int end() {
+        return end;
+    }
+
     /** The text, with one space for each run of spaces and comments. */
     public String text() {
         return source.text(start, end);

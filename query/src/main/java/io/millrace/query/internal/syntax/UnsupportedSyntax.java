@@ -21,8 +21,15 @@ final class UnsupportedSyntax {
             return Optional.of(
                     new Feature("UNION without ALL", "write SELECT DISTINCT * FROM (... UNION ALL ...)", -1));
         }
-        if (previous.equals("CROSS") || (previous.equals("JOIN") && token.equals("UNNEST") && next.equals("("))) {
+        if (previous.equals("CROSS") || (previous.equals("UNNEST") && token.equals("("))) {
             return Optional.of(new Feature("this join", OTHER_JOINS + ", or CROSS JOIN unnest(array)", -1));
+        }
+        if (previous.startsWith("READ_") && token.equals("(")) {
+            return Optional.of(
+                    new Feature("a function in FROM", "write FROM t, and give the file after the query", -1));
+        }
+        if (List.of("BOTH", "LEADING", "TRAILING").contains(previous)) {
+            return Optional.of(new Feature("this form of TRIM", "write trim(text, characters), ltrim or rtrim", -1));
         }
         if (previous.equals("RECURSIVE")) {
             return Optional.of(new Feature("WITH RECURSIVE", "", -1));
@@ -37,10 +44,12 @@ final class UnsupportedSyntax {
         }
         return switch (token) {
             case "RIGHT" -> here("RIGHT JOIN", "swap the two sides, and use LEFT JOIN");
-            case "FULL", "NATURAL" -> here(token + " JOIN", OTHER_JOINS);
+            case "ANTI" -> here("ANTI JOIN", "write LEFT JOIN, and WHERE its key IS NULL");
+            case "FULL", "NATURAL", "OUTER", "POSITIONAL", "SEMI" -> here(token + " JOIN", OTHER_JOINS);
             case "ISNULL", "NOTNULL" -> here(token, "write IS NULL or IS NOT NULL");
             case "FETCH" -> here(token, "write LIMIT n");
             case "WITHIN" -> here("WITHIN GROUP", "write percentile_cont(x, 0.95)");
+            case "ORDER" -> here("ORDER BY here", "an aggregate takes its values by event time");
             case "EXCLUDE" -> here(token, "list the columns");
             case "FOR" ->
                 next.equals("SYSTEM_TIME") ? here("FOR SYSTEM_TIME", "use ASOF JOIN or LOOKUP JOIN") : Optional.empty();

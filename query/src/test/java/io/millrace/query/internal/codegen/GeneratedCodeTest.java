@@ -30,8 +30,8 @@ class GeneratedCodeTest {
             Schema.builder().int64("n").decimal("w", 38, 2).json("j").build();
 
     private static Program<RowMapper> mapper(String list, Schema schema, List<String> names) {
-        Fields fields =
-                new Fields(List.of(new Fields.Origin(List.of("t"), false, schema, 0, Set.of(), null)), schema, null);
+        Fields fields = new Fields(
+                List.of(new Fields.Origin(List.of("t"), false, schema, 0, Set.of(), false, null)), schema, null);
         Binder binder = new Binder(new Terms(ZoneOffset.UTC), BuiltIns.FUNCTIONS, Scope.of(Scope.Place.SELECT, fields));
         List<Term> values =
                 StatementParser.parse("SELECT " + list + " FROM t").result().branches().get(0).items().stream()

@@ -171,7 +171,7 @@ final class CsvInference {
         for (Field field : settings.declared()) {
             if (!found.contains(field)) {
                 throw new IOException(settings.name() + " has no column " + Messages.quote(field.name())
-                        + ", which --schema declares. "
+                        + ", which its schema declares. "
                         + Messages.hint(field.name(), header.names(), "columns"));
             }
         }
