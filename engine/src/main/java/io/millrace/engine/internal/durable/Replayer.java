@@ -55,7 +55,7 @@ public record Replayer(
                         rows.get(),
                         rerun.uncheckedRows(),
                         Optional.empty());
-            } catch (Rerun.Parting parting) {
+            } catch (Verification.Parting parting) {
                 return new Result(
                         journal.range.first(),
                         journal.range.last(),

@@ -1,26 +1,19 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.Replay;
-import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
-import io.millrace.state.internal.Fields;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plays a range of a journal as it was recorded: each span by its own pipeline, from its nearest checkpoint. One thread owns it. */
@@ -31,24 +24,13 @@ final class Rerun implements Closeable {
     private final Replay.Listener listener;
     private final boolean verifies;
     private final Queue<Part> parts = new ArrayDeque<>();
-    private final Map<Tally, DigestCheck> checks = new LinkedHashMap<>();
     private @Nullable Playback playback;
     private long playedTo;
     private long partEnd;
-    private @Nullable Checkpoint witness;
+    private @Nullable Verification verification;
     private long uncheckedRows;
-    private long spanEnd;
-    private List<Folder.CheckpointName> witnesses = List.of();
-    private final Map<String, Long> shownRows = new HashMap<>();
 
     private record Part(History.Span span, Plan plan) {}
-
-    /** Thrown where a verified replay parts from the recording. */
-    static final class Parting extends RuntimeException {
-        Parting(String where) {
-            super(where);
-        }
-    }
 
     Rerun(History history, Log log, Range range, List<Plan> plans, boolean verifies, Replay.Listener listener) {
         this.history = history;
@@ -93,28 +75,18 @@ final class Rerun implements Closeable {
                 begin(parts.remove());
             }
             Playback current = Objects.requireNonNull(playback);
-            playedTo = Math.min(sequence, witness != null ? witness.name().sequence() : partEnd);
+            playedTo = Math.min(sequence, verification == null ? partEnd : verification.nextStop());
             current.advanceTo(playedTo, watcher);
-            if (witness != null && playedTo == witness.name().sequence()) {
-                compareWithWitness(witness);
-            }
-            if (playedTo == partEnd && verifies) {
-                settle(current);
-            }
+            uncheckedRows += verification == null ? 0 : verification.reached(playedTo, current);
         }
     }
 
     @Override
     public void close() throws IOException {
         try (Playback old = playback;
-                Checkpoint unused = witness) {
-            for (DigestCheck check : checks.values()) {
-                check.close();
-            }
-        } finally {
-            checks.clear();
+                Verification unused = verification) {
             playback = null;
-            witness = null;
+            verification = null;
         }
     }
 
@@ -156,8 +128,8 @@ final class Rerun implements Closeable {
         close();
         long first = Math.max(range.first(), part.span.from());
         partEnd = Math.min(range.last(), part.span.to());
-        spanEnd = Math.min(log.end().sequence(), part.span.to());
-        shownRows.clear();
+        Verification checks = verifies ? new Verification(history, log, part.span, partEnd) : null;
+        verification = checks;
         List<Folder.CheckpointName> names = history.checkpointsOf(part.span);
         try (Checkpoint from = Checkpoint.firstSound(
                 history.folder(),
@@ -175,94 +147,11 @@ final class Rerun implements Closeable {
                     history,
                     log,
                     new Playback.Start(from, isBase ? part.span.version().dropped() : Set.of(), false),
-                    !verifies
-                            ? listener
-                            : (sink, row, delivery) -> {
-                                shownRows.merge(sink, 1L, Long::sum);
-                                listener.accept(sink, row, delivery);
-                            });
+                    checks == null ? listener : checks.counting(listener));
             playback.showFrom(first);
-            for (Tally tally : verifies ? playback.parts.tallies().values() : List.<Tally>of()) {
-                if (tally.sink().takesResults()) {
-                    checks.put(
-                            tally,
-                            new DigestCheck(
-                                    history,
-                                    new EntryCursor(
-                                            history,
-                                            log.reader(Checkpoint.placeOf(from)),
-                                            log.end().sequence()),
-                                    tally,
-                                    spanEnd,
-                                    Parting::new));
-                    tally.checkWith(Objects.requireNonNull(checks.get(tally)));
-                }
+            if (checks != null) {
+                checks.watch(playback, from, first);
             }
-        }
-        // The next version's base ends this span, and stays longer than the span's own checkpoints.
-        Stream<Folder.CheckpointName> nextBase = history.spans().stream()
-                .filter(next -> next.from() - 1 == part.span.to())
-                .flatMap(next -> Stream.ofNullable(next.version().base()));
-        witnesses = !verifies
-                ? List.of()
-                : Stream.concat(nextBase, names.stream()).distinct().toList();
-        witness = Checkpoint.firstSound(
-                history.folder(),
-                witnesses.stream()
-                        .filter(name -> name.sequence() >= first && name.sequence() <= partEnd)
-                        .toList(),
-                new HashSet<>());
-    }
-
-    /** The digest of the range's last rows may lie past it, so this plays on until it has met one. */
-    private void settle(Playback current) throws IOException {
-        Map<Tally, Long> given = new HashMap<>();
-        checks.forEach((tally, check) -> {
-            check.requireNoneMissing(tally, partEnd);
-            given.put(tally, tally.count());
-        });
-        LongSupplier inDoubt = () -> checks.entrySet().stream()
-                .mapToLong(each -> Math.min(
-                        shownRows.getOrDefault(each.getKey().sink().name(), 0L),
-                        Math.max(
-                                0,
-                                given.getOrDefault(each.getKey(), 0L)
-                                        - each.getValue().agreedRows())))
-                .sum();
-        witness = inDoubt.getAsLong() == 0
-                ? null
-                : Checkpoint.firstSound(
-                        history.folder(),
-                        witnesses.stream()
-                                .filter(name -> name.sequence() > partEnd && name.sequence() <= spanEnd)
-                                .sorted(Comparator.comparingLong(Folder.CheckpointName::sequence))
-                                .toList(),
-                        new HashSet<>());
-        long limit = witness != null ? witness.name().sequence() : spanEnd;
-        current.showFrom(Long.MAX_VALUE);
-        for (long at = partEnd + 1; at <= limit && inDoubt.getAsLong() > 0; at++) {
-            current.advanceTo(at, (sequence, timeNs) -> {});
-        }
-        if (witness != null && inDoubt.getAsLong() > 0) {
-            compareWithWitness(witness);
-        }
-        uncheckedRows += inDoubt.getAsLong();
-    }
-
-    /** Digests in the log say nothing of the rows after the last of them. A checkpoint says that there were none. */
-    private void compareWithWitness(Checkpoint checkpoint) throws IOException {
-        try (checkpoint) {
-            witness = null;
-            checks.forEach((tally, check) -> {
-                Tally.Copy recorded = new Tally.Copy();
-                Optional.ofNullable(checkpoint
-                                .manifest()
-                                .fields()
-                                .get(Tally.keyOf(tally.sink().name())))
-                        .ifPresent(values -> Fields.load(recorded, values));
-                check.requireNoneMissing(tally, checkpoint.name().sequence());
-                check.require(tally, recorded);
-            });
         }
     }
 }
