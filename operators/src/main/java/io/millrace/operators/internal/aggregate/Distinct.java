@@ -1,24 +1,22 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.key.KeyBytes;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Counts distinct values, which are told apart as keys are. State: the root of a map from each value to its copies. */
-record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps values) implements Accumulator {
+record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps values) implements ValueMap {
     Distinct(StateStore store, Column column) {
         this(store, column, new KeyBytes(List.of(column)), new NestedMaps(store, Long.BYTES));
     }
 
     @Override
-    public int sizeBytes() {
-        return NestedMaps.ROOT_BYTES;
+    public int entryBytes() {
+        return Long.BYTES;
     }
 
     @Override
@@ -35,8 +33,7 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     @Override
     public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
-            long key = values.keyAddress(from);
-            long copies = values.findOrInsert(address, store.read(key), StateStore.offset(key), values.keyLength(from));
+            long copies = twinOf(address, from);
             store.putLong(copies, store.getLong(copies) + store.getLong(from));
         }
         return true;
@@ -45,32 +42,6 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     @Override
     public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
         out.putSlot(target, values.size(address));
-    }
-
-    @Override
-    public long weight(long address) {
-        return values.size(address);
-    }
-
-    @Override
-    public boolean ownsBlocks() {
-        return true;
-    }
-
-    @Override
-    public void release(long address) {
-        values.clear(address);
-    }
-
-    @Override
-    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        Distinct old = (Distinct) other;
-        values.copyFrom(old.values, from, to, (copies, target) -> store.copy(old.store, copies, target, Long.BYTES));
-    }
-
-    @Override
-    public void persist(Fields fields) {
-        values.persist(fields);
     }
 
     private void change(FlatRow row, long address, int by) {

@@ -1,11 +1,9 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.JsonArray;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
@@ -15,7 +13,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * Lists the different values of a JSON column, by the event time and then the arrival of their first rows. State: the root of a map from each value's
  * text to {@code | copies | time | number |}.
  */
-final class DistinctList implements Accumulator {
+final class DistinctList implements ValueMap {
     private static final int TIME = 8;
     private static final int NUMBER = 16;
     private static final int ENTRY_BYTES = 24;
@@ -40,8 +38,18 @@ final class DistinctList implements Accumulator {
     }
 
     @Override
-    public int sizeBytes() {
-        return NestedMaps.ROOT_BYTES;
+    public int entryBytes() {
+        return ENTRY_BYTES;
+    }
+
+    @Override
+    public StateStore store() {
+        return store;
+    }
+
+    @Override
+    public NestedMaps values() {
+        return values;
     }
 
     @Override
@@ -71,8 +79,7 @@ final class DistinctList implements Accumulator {
     @Override
     public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
-            long key = values.keyAddress(from);
-            long entry = values.findOrInsert(address, store.read(key), StateStore.offset(key), values.keyLength(from));
+            long entry = twinOf(address, from);
             count(entry, store.getLong(from), store.getLong(from + TIME), store.getLong(from + NUMBER));
         }
         return true;
@@ -96,32 +103,6 @@ final class DistinctList implements Accumulator {
             json.addJson(store.read(key), StateStore.offset(key), values.keyLength(sorter.nextPayload()));
         }
         json.endInto(out, target);
-    }
-
-    @Override
-    public long weight(long address) {
-        return values.size(address);
-    }
-
-    @Override
-    public boolean ownsBlocks() {
-        return true;
-    }
-
-    @Override
-    public void release(long address) {
-        values.clear(address);
-    }
-
-    @Override
-    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        DistinctList old = (DistinctList) other;
-        values.copyFrom(old.values, from, to, (entry, target) -> store.copy(old.store, entry, target, ENTRY_BYTES));
-    }
-
-    @Override
-    public void persist(Fields fields) {
-        values.persist(fields);
     }
 
     private long entryOf(FlatRow row, long address) {

@@ -1,0 +1,56 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.NestedMaps;
+import io.millrace.state.internal.StateStore;
+
+/** An accumulator whose state is the root of a map from each different value to an entry of a fixed size. */
+interface ValueMap extends Accumulator {
+    StateStore store();
+
+    NestedMaps values();
+
+    int entryBytes();
+
+    @Override
+    default int sizeBytes() {
+        return NestedMaps.ROOT_BYTES;
+    }
+
+    @Override
+    default long weight(long address) {
+        return values().size(address);
+    }
+
+    @Override
+    default boolean ownsBlocks() {
+        return true;
+    }
+
+    @Override
+    default void release(long address) {
+        values().clear(address);
+    }
+
+    @Override
+    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        ValueMap old = (ValueMap) other;
+        values().copyFrom(
+                        old.values(),
+                        from,
+                        to,
+                        (entry, target) -> store().copy(old.store(), entry, target, entryBytes()));
+    }
+
+    @Override
+    default void persist(Fields fields) {
+        values().persist(fields);
+    }
+
+    /** This state's entry for the value of another state's. */
+    default long twinOf(long address, long entry) {
+        long key = values().keyAddress(entry);
+        return values().findOrInsert(address, store().read(key), StateStore.offset(key), values().keyLength(entry));
+    }
+}
