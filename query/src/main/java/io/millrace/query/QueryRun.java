@@ -217,18 +217,19 @@ public final class QueryRun implements AutoCloseable {
                         .anyMatch(other -> !other.equals(input) && !other.isTable() && !other.hasShownTypes());
     }
 
-    /** Where just one input has shown no row, a name in a join that none of the others has must be its. */
+    /** A bare name in a join that no input has shown belongs to the one that has had no row, or else to the first. */
     private void guessUnqualified() {
         List<Read> unseen = query.reads().stream()
                 .filter(read -> !input(read.name()).hasShownTypes())
                 .toList();
-        if (unseen.size() == 1) {
+        Read owner = unseen.isEmpty() ? query.reads().get(0) : unseen.get(0);
+        if (unseen.size() <= 1) {
             List<Schema> known = inputs.values().stream()
                     .filter(ObjectInput::hasShownTypes)
                     .map(ObjectInput::schema)
                     .toList();
-            input(unseen.get(0).name())
-                    .assume(unseen.get(0).unqualified().stream()
+            input(owner.name())
+                    .assume(owner.unqualified().stream()
                             .filter(name -> known.stream()
                                     .noneMatch(schema -> schema.find(name).isPresent()))
                             .toList());

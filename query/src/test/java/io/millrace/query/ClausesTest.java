@@ -99,6 +99,12 @@ class ClausesTest {
             SELECT count(DISTINCT from_json(k)), count(*) OVER (PARTITION BY from_json(k)) FROM t | 0,1,0 0,1.0,0 0,"1",0 | 1,1 1,2 2,1
             SELECT from_json(k), count(*) FROM t GROUP BY 1, CountingWindow(2) | 0,10.0,0 0,1e1,0 | 10,2
             SELECT ts || '', substr(CAST(ts AS DATE), 1, 10) FROM t WITH (TIMEZONE='Asia/Kolkata') | 72000,a,1 | 1970-01-02T01:30:00+05:30,1970-01-02
+            SELECT v - lag(v) AS d, d > 0 AS up, count(*) FROM t GROUP BY d, up, TumblingWindow(9) T | 0,a,1 0,a,2 0,a,3 | -,-,1 1,true,2
+            SELECT sum(lag(v)), lag(v) p FROM t GROUP BY p, TumblingWindow(9) HAVING lag(v) > 0 T | 0,a,1 0,a,2 0,a,3 | 1,1 2,2
+            SELECT x, acc_sum(sum(v)) FROM t, unnest([1, 2]) x GROUP BY x, CountingWindow(1) WITH (IDLETIMEOUT='1s') | 0,a,1 0,a,2 | 1,1 2,1 1,3 2,3
+            SELECT ts - lag(ts) BETWEEN INTERVAL '1' SECOND AND INTERVAL '2' SECOND, INTERVAL '2' SECOND < ts - lag(ts) FROM t WHERE lag(v) | 0,a,1 2,a,1 5,a,1 | true,false false,true
+            SELECT x, CASE WHEN v = 1 THEN from_json(k)[0] * 2 END FROM t, unnest(from_json(k)) x WHERE v < 3 | 0,[4],1 0,["n/a"],2 0,7,3 | 4,8.0 "n/a",-
+            SELECT k = '2024-03-10', k IN ('x', '2024-03-10') FROM t | 0,2024-03-10T0000Z,1 0,x,1 0,y,1 | true,true false,true false,false
             SELECT v, lag(v) FROM t WHERE v > 1 | 0,a,2 0,a,1 0,a,3 | 2,- 3,2
             SELECT v, lag(v) FROM t WHERE had_changed(TRUE, k) | 0,a,1 0,a,2 0,b,3 | 1,- 3,2
             SELECT v FROM t QUALIFY row_number() OVER (PARTITION BY k ORDER BY ts) = 1 T | 0,a,1 1,a,2 2,b,3 | 1 3

@@ -163,6 +163,8 @@ class QueryErrorTest {
             SELECT date_diff(^'second', ts, ts) FROM t => the unit comes last
             WITH big AS (SELECT n FROM t) SELECT n FROM ^bigg => defines 'big' and never reads it
             CREATE STREAM trades WITH (TIMESTAMP='ts'); SELECT n FROM ^trade => defines 'trades' and never reads it
+            SELECT 1 FROM t a JOIN t b ^WITHIN 30 SECONDS ON a.n = b.n => give ON the bound
+            SELECT 1 FROM t a LOOKUP JOIN t b ON ^a.n = a.n => are the same field
             ^INSERT INTO u SELECT n FROM t => INSERT is not supported
             """.lines();
     }

@@ -216,4 +216,17 @@ class QueryRunTest {
         }
         assertThat(results).containsExactly(Map.of("v", new BigDecimal("0.300000000")), Map.of("v", 1.0));
     }
+
+    @Test
+    void aBareNameInAJoinIsTheStreamsThoughItsFirstRowLacksIt() {
+        try (QueryRun run = Query.parse("CREATE TABLE m; SELECT temp, m.site FROM s JOIN m ON id = m.id")
+                .start()
+                .addSink(results::add)) {
+            run.emit("m", Map.of("id", "a", "site", "A"));
+            run.emit("m", Map.of("id", "b", "site", "B"));
+            List.of(Map.of("x", 1), Map.of("id", "a", "temp", 2), Map.of("id", "z", "temp", 3))
+                    .forEach(run::emit);
+        }
+        assertThat(results).containsExactly(Map.of("temp", 2L, "site", "A"));
+    }
 }

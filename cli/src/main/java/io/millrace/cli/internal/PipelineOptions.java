@@ -37,17 +37,17 @@ final class PipelineOptions {
     private List<String> classpaths = new ArrayList<>();
 
     /** A query over a journal's inputs, with one sink. */
-    static Pipeline ofQuery(Sql query, Collection<Description.Feed> recorded, boolean loaded, String sink) {
+    static Pipeline ofQuery(Sql query, Collection<Description.Feed> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.query().addTo(pipeline, inputs(query, recorded, loaded)).to(sink, row -> {});
+        query.query().addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
     }
 
     /**
      * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
-     * tables: they are those with no time that the query only joins to. Nor does it say whether they were {@code loaded}, as from files.
+     * tables: they are those with no time that the query only joins to.
      */
-    static Inputs inputs(Sql query, Collection<Description.Feed> recorded, boolean loaded) {
+    static Inputs inputs(Sql query, Collection<Description.Feed> recorded) {
         Inputs inputs = Inputs.none();
         for (Read read : query.inputs()) {
             Description.Feed feed = recorded.stream()
@@ -64,7 +64,7 @@ final class PipelineOptions {
             if (!read.canBeTable() || !feed.timeField().isEmpty()) {
                 inputs = inputs.stream(read.name(), feed.schema());
             } else {
-                inputs = loaded
+                inputs = feed.wasLoaded()
                         ? inputs.table(
                                 read.name(), Adapter.ofRows(feed.schema()).source(List.of()))
                         : inputs.table(read.name(), feed.schema());
@@ -88,15 +88,11 @@ final class PipelineOptions {
                     ? Sql.parse(recorded.queries().get(0))
                     : null;
             if (query != null && query.inputs().size() == recorded.inputs().size()) {
-                // A replay takes the one whose steps are the recorded ones.
-                for (boolean loaded : query.inputs().size() == 1 ? List.of(true) : List.of(true, false)) {
-                    pipelines.add(ofQuery(
-                                    query,
-                                    recorded.inputs(),
-                                    loaded,
-                                    recorded.sinks().get(0).name())
-                            .version(recorded.label()));
-                }
+                pipelines.add(ofQuery(
+                                query,
+                                recorded.inputs(),
+                                recorded.sinks().get(0).name())
+                        .version(recorded.label()));
             }
         }
         if (pipelines.isEmpty() && !history.versions().isEmpty()) {

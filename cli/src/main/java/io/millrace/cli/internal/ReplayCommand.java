@@ -137,7 +137,7 @@ final class ReplayCommand implements Callable<Integer> {
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
                     ? Optional.of(sql().query()
-                            .addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history), true))
+                            .addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
                             .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
@@ -199,7 +199,6 @@ final class ReplayCommand implements Callable<Integer> {
         return PipelineOptions.ofQuery(
                 sql(),
                 inputsOf(history),
-                true,
                 onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().sinkName(sql().first()));
     }
 

@@ -164,6 +164,14 @@ class SeveralInputsTest {
         assertThat(Ran.command("replay", journal, "--query", join + "kind = 'forward'", "--diff")
                         .out())
                 .contains("10", "11");
+        assertThat(Ran.command(
+                                "run",
+                                "SELECT n FROM t JOIN (SELECT count(*) n FROM r) c ON v > n AND n > 0",
+                                events,
+                                "--table",
+                                "r=" + rates)
+                        .out())
+                .isEqualTo("{\"n\":2}\n{\"n\":2}\n");
         assertThat(Ran.command("run", join + "v > least", events, "--table", "r=" + rates)
                         .err())
                 .contains("has several rows for {\"k\":1", "line 3");

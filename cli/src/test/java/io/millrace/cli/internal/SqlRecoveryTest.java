@@ -152,4 +152,22 @@ class SqlRecoveryTest {
         publisher.publish();
         return job;
     }
+
+    @Test
+    void aBackTestKeepsALiveTablesUpdates() {
+        String sql = "SELECT d.v FROM t LEFT JOIN dim d ON d.v < 2";
+        try (Job job = start(sql)) {
+            for (long value : new long[] {1, 3}) {
+                for (String input : List.of("dim", "t")) {
+                    Publisher publisher = job.publisher(input);
+                    publisher.row().set(EVENT.longField("v"), value);
+                    publisher.publish();
+                }
+            }
+        }
+        assertThat(Ran.command("replay", folder.resolve("journal"), "--query", sql)
+                        .out()
+                        .lines())
+                .containsExactly("{\"v\":null}", "{\"v\":1}", "{\"v\":null}");
+    }
 }

@@ -53,6 +53,18 @@ public record Description(
     /** An input. Its time's field and unit are empty where it has none. */
     public record Feed(String name, Schema schema, String timeField, String timeNotation, String detail) {
         private static final String BEFORE_ZONE = " in ";
+        private static final String UNTIMED = "processing time";
+        private static final String LOADED = "loaded first";
+
+        /** Whether it was a table that was read to its end before any other row. */
+        public boolean wasLoaded() {
+            return detail.equals(LOADED);
+        }
+
+        /** Where the rows come from is no part of a pipeline. */
+        private Feed withoutSource() {
+            return wasLoaded() ? new Feed(name, schema, timeField, timeNotation, UNTIMED) : this;
+        }
 
         /** How to read a row's time. The notation is the unit, if there is one, and then any zone but UTC. */
         TimeSpec time() {
@@ -119,7 +131,17 @@ public record Description(
     /** Equal for pipelines that can be taken for the same. The pipeline's name doesn't count. */
     public String fingerprint() {
         Encoder out = new Encoder();
-        new Description("", label, queries, functions, maxRowBytes, inputs, steps, callers, sinks).write(out);
+        new Description(
+                        "",
+                        label,
+                        queries,
+                        functions,
+                        maxRowBytes,
+                        inputs.stream().map(Feed::withoutSource).toList(),
+                        steps,
+                        callers,
+                        sinks)
+                .write(out);
         return hash(out.toBytes());
     }
 
@@ -159,7 +181,7 @@ public record Description(
     private static Feed feedOf(InputNode input) {
         TimeSpec time = input.time();
         return time == null
-                ? new Feed(input.name(), input.schema(), "", "", "processing time")
+                ? new Feed(input.name(), input.schema(), "", "", input.loadsFirst() ? Feed.LOADED : Feed.UNTIMED)
                 : new Feed(
                         input.name(),
                         input.schema(),

@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
@@ -67,10 +68,12 @@ public final class Binder {
     /** A BOOLEAN, for the clause or operator that the message calls {@code user}. */
     public Term condition(Expr expression, String user) {
         Operand operand = operand(expression);
-        // StreamSQL's way to keep the rows that change a value.
+        // StreamSQL's way to keep the rows for which such a function has a value.
         boolean changes = expression instanceof Expr.Call call
-                && call.name().lowerCase().equals("changed_col")
-                && isAnalytic(call);
+                && isAnalytic(call)
+                && (call.name().lowerCase().equals("changed_col")
+                        || (Set.of("lag", "latest").contains(call.name().lowerCase())
+                                && operand.term().kind() != FieldType.Kind.BOOLEAN));
         return changes ? terms.isPresent(operand.term(), operand.span()) : conversions.toBoolean(operand, user);
     }
 
@@ -245,8 +248,10 @@ public final class Binder {
             Operand value = operand(between.operand());
             return terms.all(
                     List.of(
-                            comparisons.apply(value, BinaryOperator.GREATER_OR_EQUAL, operand(between.least()), span),
-                            comparisons.apply(value, BinaryOperator.LESS_OR_EQUAL, operand(between.most()), span)),
+                            comparisons.apply(
+                                    value, BinaryOperator.GREATER_OR_EQUAL, beside(value, between.least()), span),
+                            comparisons.apply(
+                                    value, BinaryOperator.LESS_OR_EQUAL, beside(value, between.most()), span)),
                     span);
         }
         if (expression instanceof Expr.Array array) {
@@ -256,7 +261,7 @@ public final class Binder {
                 span,
                 expression instanceof Expr.Star
                         ? "* is not a value: name a field"
-                        : "an INTERVAL is not a value: add it to a time, take it from one, or compare the difference of two with it");
+                        : "an INTERVAL is not a value: add it to a time, take it from one, or compare it with a - b of two times in the same SELECT");
     }
 
     private Term choice(Expr.Case choice) {
@@ -320,7 +325,11 @@ public final class Binder {
                     : terms.all(conditions, chain.span());
         }
         boolean swaps = chain.first() instanceof Expr.Interval && first.operator() == BinaryOperator.ADD;
-        Operand left = operand(swaps ? first.operand() : chain.first());
+        Operand left = swaps
+                ? operand(first.operand())
+                : chain.first() instanceof Expr.Interval
+                        ? beside(operand(first.operand()), chain.first())
+                        : operand(chain.first());
         for (int i = 0; i < chain.links().size(); i++) {
             Expr.Link link = chain.links().get(i);
             left = new Operand(apply(left, link, swaps && i == 0 ? chain.first() : link.operand()), link.soFar());
@@ -336,16 +345,7 @@ public final class Binder {
             long lengthNs = DurationText.interval(interval.text()).toNanos();
             return arithmetic.shift(left, operator == BinaryOperator.ADD ? lengthNs : -lengthNs, span);
         }
-        TimeUnit unit = terms.lengthUnit(left.term());
-        Operand right = unit != null && second instanceof Expr.Interval interval
-                ? new Operand(
-                        literals.exact(
-                                BigDecimal.valueOf(DurationText.interval(interval.text())
-                                                .toNanos())
-                                        .divide(BigDecimal.valueOf(unit.toNanos(1)), 15, RoundingMode.HALF_UP),
-                                second.span()),
-                        second.span())
-                : operand(second);
+        Operand right = beside(left, second);
         return switch (operator) {
             case ADD -> arithmetic.plus(left, link.operatorSpan(), right, span);
             case SUBTRACT, MULTIPLY, DIVIDE, REMAINDER ->
@@ -355,5 +355,17 @@ public final class Binder {
             case DISTINCT -> comparisons.distinct(left, right, span);
             default -> comparisons.apply(left, operator, link.operatorSpan(), right, span);
         };
+    }
+
+    /** Beside the difference of two times, an INTERVAL is a number of that one's units. */
+    private Operand beside(Operand other, Expr expression) {
+        TimeUnit unit = terms.lengthUnit(other.term());
+        if (unit == null || !(expression instanceof Expr.Interval interval)) {
+            return operand(expression);
+        }
+        BigDecimal units = BigDecimal.valueOf(
+                        DurationText.interval(interval.text()).toNanos())
+                .divide(BigDecimal.valueOf(unit.toNanos(1)), 15, RoundingMode.HALF_UP);
+        return new Operand(literals.exact(units, interval.span()), interval.span());
     }
 }

@@ -20,6 +20,7 @@ final class Membership {
     private final Binder binder;
     private final Terms terms;
     private final SortedSet<BigDecimal> numbers = new TreeSet<>();
+    private final SortedSet<BigDecimal> times = new TreeSet<>();
     private final Set<String> texts = new LinkedHashSet<>();
     private final List<Term> others = new ArrayList<>();
 
@@ -49,21 +50,30 @@ final class Membership {
                     binder.conversions().toKeyText(term, span)));
         }
         if (!numbers.isEmpty()) {
-            List<BigDecimal> list = List.copyOf(numbers);
-            NumberSet.Values sorted = NumberSet.Values.of(list);
-            Site.Maker site = new Site.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
             boolean exact = term.isExact() || term.kind() == FieldType.Kind.TIMESTAMP;
-            tests.add(terms.formula(site, exact ? "~.has(#0)" : "~.has($0)", FieldType.BOOLEAN, span, term));
+            tests.add(terms.formula(siteOf(numbers), exact ? "~.has(#0)" : "~.has($0)", FieldType.BOOLEAN, span, term));
+        }
+        if (!times.isEmpty()) {
+            tests.add(terms.formula(siteOf(times), "~.hasTime($0)", FieldType.BOOLEAN, span, term));
         }
         tests.addAll(others);
         return terms.any(tests, span);
     }
 
+    private static Site.Maker siteOf(SortedSet<BigDecimal> values) {
+        List<BigDecimal> list = List.copyOf(values);
+        NumberSet.Values sorted = NumberSet.Values.of(list);
+        return new Site.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
+    }
+
     /** Adds a literal to the set in which a value is looked up, and says whether there is one. */
     private boolean keep(Term value, Operand element) {
         Term literal = element.term();
-        if (literal.constant() instanceof String && terms.spellsTime(value)) {
-            return false;
+        if (literal.constant() instanceof String text && value.isText() && new Literals(terms).spellsTime(text)) {
+            times.add(new BigDecimal(String.valueOf(binder.conversions()
+                    .toTimestamp(element, "IN", element.span())
+                    .constant())));
+            return true;
         }
         if (literal.constant() instanceof String text && value.isText()) {
             // A JSON number is looked up in its plain spelling.

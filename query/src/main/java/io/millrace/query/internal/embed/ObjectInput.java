@@ -8,13 +8,13 @@ import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.FlatRow;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One input that is fed with objects. One thread at a time owns it. */
@@ -86,9 +86,13 @@ public final class ObjectInput {
         return sampled || declared != null;
     }
 
-    /** Gives an input that has had no row these fields too. */
+    /** Gives an input whose types are not declared these fields too. */
     public void assume(List<String> fields) {
         Map<String, FieldType> types = new LinkedHashMap<>();
+        if (sampled) {
+            schema().fields().forEach(field -> types.put(field.name(), field.type()));
+            absent = Stream.concat(absent.stream(), fields.stream()).toList();
+        }
         fields.forEach(field -> types.put(field, FieldType.JSON));
         infer(types);
     }
@@ -107,7 +111,8 @@ public final class ObjectInput {
     }
 
     public void publishHeld(Row row) {
-        FlatRow.of(publisher().row()).load(FlatRow.of(row));
+        RowWriter target = publisher().row();
+        row.schema().fields().forEach(field -> target.setFrom(schema().fields().get(field.index()), row, field));
         publisher().publish();
     }
 

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,12 +84,14 @@ record Partition(
     /** As in StreamSQL, an analytic function over a group's results goes by the group's keys, unless it has a standard OVER. */
     private static List<Term> groupKeys(Call call) {
         Scope scope = call.binder().scope();
-        boolean applies = seesResults(scope)
-                && call.binder().isAnalytic(call.syntax())
-                && scope.keys().stream()
-                        .noneMatch(key -> key.uses(Term.Source.SUPPLIED)
-                                && key.span().start() <= call.span().start()
-                                && call.span().start() < key.span().end());
+        if (!seesResults(scope) || !call.binder().isAnalytic(call.syntax())) {
+            return List.of();
+        }
+        // A call that could be part of a key itself has to stay as the key has it.
+        boolean applies = scope.keys().stream().noneMatch(key -> key.uses(Term.Source.SUPPLIED))
+                || IntStream.range(0, call.count())
+                        .anyMatch(i -> !(call.syntax().arguments().get(i) instanceof Expr.Star)
+                                && call.value(i).uses(Term.Source.AGGREGATE));
         return applies ? List.copyOf(scope.keys()) : List.of();
     }
 

@@ -60,7 +60,8 @@ public final class CheckedScript {
         checkNames();
         copies(script.result(), new IdentityHashMap<>());
         for (Read read : reads.values()) {
-            Optional<Word> option = read.options().firstOfEventTime();
+            // StreamSQL lets IDLETIMEOUT stand alone, where it changes nothing.
+            Optional<Word> option = read.options().firstOfEventTime(Options.Key.IDLETIMEOUT);
             if (option.isPresent() && read.options().timeField() == null && !read.canBeTable()) {
                 throw new Refusal(
                         option.get().span(), option.get().text() + " needs a time field: add TIMESTAMP='name'");

@@ -65,6 +65,16 @@ final class JoinCondition {
 
     private void addUntimed(Expr condition) {
         Term term = both.condition(condition, "ON");
+        if (condition instanceof Expr.Chain chain
+                && chain.links().get(0).operator() == BinaryOperator.EQUAL
+                && chain.first() instanceof Expr.Name
+                && both.value(chain.first())
+                        .equals(both.value(chain.links().get(0).operand()))) {
+            throw new Refusal(
+                    condition.span(),
+                    "both sides of " + condition.span().brief()
+                            + " are the same field: put each one's source before it, as in a.id = b.id");
+        }
         for (Term supplied : Walk.outermost(
                 List.of(term),
                 each -> each.operation() instanceof Operation.Unnest,

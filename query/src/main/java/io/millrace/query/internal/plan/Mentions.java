@@ -3,6 +3,7 @@ package io.millrace.query.internal.plan;
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.bind.Functions;
 import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Over;
 import io.millrace.query.internal.syntax.Select;
@@ -107,7 +108,29 @@ final class Mentions {
                 : Optional.empty();
     }
 
+    /** In {@code ON id = t.id} the bare name is the first source's, even where its first rows lack it. */
+    private void noteKeys(@Nullable Expr condition) {
+        if (condition instanceof Expr.Chain chain && chain.links().get(0).operator() == BinaryOperator.AND) {
+            chain.children().forEach(this::noteKeys);
+        } else if (condition instanceof Expr.Chain chain && chain.links().get(0).operator() == BinaryOperator.EQUAL) {
+            List<List<String>> names = chain.children().stream()
+                    .filter(Expr.Name.class::isInstance)
+                    .map(name ->
+                            ((Expr.Name) name).parts().stream().map(Word::text).toList())
+                    .toList();
+            if (names.stream()
+                    .anyMatch(parts -> parts.size() > 1 && called(parts.get(0)).equals(Optional.of(sources.get(1))))) {
+                names.stream()
+                        .filter(parts -> called(parts.get(0)).isEmpty() && !made.contains(parts.get(0)))
+                        .forEach(pathsOf(sources.get(0))::add);
+            }
+        }
+    }
+
     private void noteUsing(Select.Join join) {
+        if (join.source().equals(sources.get(1))) {
+            noteKeys(join.condition());
+        }
         for (Word name : join.using()) {
             uses.merge(name.text(), 1, Integer::sum);
             pathsOf(join.source()).add(List.of(name.text()));

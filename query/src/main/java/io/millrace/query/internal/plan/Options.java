@@ -101,10 +101,11 @@ final class Options {
         return over(others);
     }
 
-    /** The first option that bears on event time, if there is one. */
-    Optional<Word> firstOfEventTime() {
+    /** The first option that bears on event time, if there is one but for those that are let pass. */
+    Optional<Word> firstOfEventTime(Key... passing) {
         return settings.entrySet().stream()
-                .filter(entry -> OF_EVENT_TIME.contains(entry.getKey()))
+                .filter(entry -> OF_EVENT_TIME.contains(entry.getKey())
+                        && !List.of(passing).contains(entry.getKey()))
                 .map(entry -> entry.getValue().written.key())
                 .findFirst();
     }

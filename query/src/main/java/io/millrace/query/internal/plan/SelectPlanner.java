@@ -102,8 +102,13 @@ final class SelectPlanner {
         rows.willNeed(Stream.of(from.unnests().stream(), Stream.ofNullable(where), keys.stream(), results.stream())
                 .flatMap(part -> part)
                 .toList());
+        // A condition that reads no element can keep a row's array from being read at all.
+        boolean early = where != null && !where.uses(Term.Source.SUPPLIED);
+        if (early) {
+            where(Objects.requireNonNull(where), results);
+        }
         from.unnest();
-        if (where != null) {
+        if (where != null && !early) {
             where(where, results);
         }
         if (windowed) {
@@ -121,7 +126,11 @@ final class SelectPlanner {
                 .filter(i -> values.get(i).isNullConstant())
                 .boxed()
                 .collect(Collectors.toSet());
-        return new Relation(stream, times(values), from.kind(), from.declared(), nulls);
+        // A running result is news of a change, even where its rows come from a file.
+        boolean updates = from.kind() == Relation.Kind.LOADED_TABLE
+                && !windowed
+                && !aggregates(results).isEmpty();
+        return new Relation(stream, times(values), updates ? Relation.Kind.TABLE : from.kind(), from.declared(), nulls);
     }
 
     private void bindKeys(List<Term> values) {

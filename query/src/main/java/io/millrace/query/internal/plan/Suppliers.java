@@ -275,7 +275,7 @@ final class Suppliers {
         return rows.has(root);
     }
 
-    /** Whether a term is a number or the like of nothing but those arrays, such as their length. */
+    /** Whether a term is a number or the like of nothing but those arrays as wholes, such as their length. */
     private boolean sumsUp(Term term, List<Term> arrays) {
         return !term.isText()
                 && term.size() <= MAX_EARLY_OPERATIONS
@@ -283,6 +283,7 @@ final class Suppliers {
                 && !term.uses(Term.Source.AGGREGATE)
                 && !term.uses(Term.Source.WINDOW)
                 && !term.uses(Term.Source.SUPPLIED)
-                && Walk.outermost(List.of(term), arrays::contains, rows::has).isEmpty();
+                && Walk.outermost(List.of(term), arrays::contains, part -> rows.has(part) || Binder.isPlainStep(part))
+                        .isEmpty();
     }
 }

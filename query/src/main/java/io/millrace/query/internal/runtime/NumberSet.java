@@ -1,6 +1,7 @@
 package io.millrace.query.internal.runtime;
 
 import io.millrace.row.internal.Text;
+import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -56,6 +57,12 @@ public final class NumberSet extends Site {
 
     public boolean has(Text value) {
         return search(0, value);
+    }
+
+    /** Where the literals are times, in nanoseconds. */
+    public boolean hasTime(Text value) {
+        long timeNs = scalars.timeOrInvalid(site, value);
+        return timeNs != TimestampText.INVALID && has(timeNs >> 63, timeNs, 0);
     }
 
     private boolean search(double number, @Nullable Text text) {

@@ -46,8 +46,7 @@ public final class TextValues {
     }
 
     public long toTimestamp(int site, Text value) {
-        Text text = content(site, value, strings);
-        long timeNs = dateTime.parse(text.bytes(), text.offset(), text.length());
+        long timeNs = timeOrInvalid(site, value);
         if (timeNs == TimestampText.INVALID) {
             throw misfit(site, "a time like 2024-03-10T14:05:09Z", value);
         }
@@ -87,10 +86,8 @@ public final class TextValues {
 
     /** Compares two texts as the times that they spell or, unless both spell one, as {@link #compareJson} does. */
     public int compareTimes(int site, Text a, Text b) {
-        Text first = content(site, a, strings);
-        long firstNs = dateTime.parse(first.bytes(), first.offset(), first.length());
-        Text second = content(site, b, strings);
-        long secondNs = dateTime.parse(second.bytes(), second.offset(), second.length());
+        long firstNs = timeOrInvalid(site, a);
+        long secondNs = timeOrInvalid(site, b);
         return firstNs == TimestampText.INVALID || secondNs == TimestampText.INVALID
                 ? compareJson(site, a, b)
                 : Long.compare(firstNs, secondNs);
@@ -111,6 +108,11 @@ public final class TextValues {
         return readNumber(site, value)
                 ? exact.rescale(site, digits.high(), digits.low(), scale, precision, newScale, mode)
                 : exact.rescale(site, toBigDecimal(site, value), precision, newScale, mode);
+    }
+
+    long timeOrInvalid(int site, Text value) {
+        Text text = content(site, value, strings);
+        return dateTime.parse(text.bytes(), text.offset(), text.length());
     }
 
     String sql(int site) {

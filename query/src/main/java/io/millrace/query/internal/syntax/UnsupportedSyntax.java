@@ -48,7 +48,12 @@ final class UnsupportedSyntax {
             case "FULL", "NATURAL", "OUTER", "POSITIONAL", "SEMI" -> here(token + " JOIN", OTHER_JOINS);
             case "ISNULL", "NOTNULL" -> here(token, "write IS NULL or IS NOT NULL");
             case "FETCH" -> here(token, "write LIMIT n");
-            case "WITHIN" -> here("WITHIN GROUP", "write percentile_cont(x, 0.95)");
+            case "WITHIN" ->
+                next.equals("GROUP")
+                        ? here("WITHIN GROUP", "write percentile_cont(x, 0.95)")
+                        : here(
+                                "JOIN ... WITHIN",
+                                "give ON the bound b.ts BETWEEN a.ts - INTERVAL '30' SECOND AND a.ts + INTERVAL '30' SECOND");
             case "ORDER" -> here("ORDER BY here", "an aggregate takes its values by event time");
             case "EXCLUDE" -> here(token, "list the columns");
             case "FOR" ->
