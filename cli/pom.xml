@@ -101,6 +101,30 @@
       <build>
         <plugins>
           <plugin>
+            <!-- Shading keeps the date of a jar whose bytes are the same, and the launcher would take that jar for stale. -->
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>remove-old-jar</id>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <phase>prepare-package</phase>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}</directory>
+                      <includes>
+                        <include>millrace.jar</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <configuration>
               <excludePackageNames>none</excludePackageNames>
