@@ -8,6 +8,7 @@ import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -118,10 +119,14 @@ public final class Inputs {
         for (String given :
                 Stream.concat(feeds.keySet().stream(), tables.stream()).toList()) {
             if (names.stream().noneMatch(name -> key(name).equals(given))) {
-                throw new IllegalArgumentException(
-                        "the query reads no input '" + given + "'. " + Suggestions.hint(given, names, "inputs"));
+                throw unknown(given, names);
             }
         }
+    }
+
+    static IllegalArgumentException unknown(String name, Collection<String> known) {
+        return new IllegalArgumentException(
+                "the query reads no input '" + name + "'. " + Suggestions.hint(name, known, "inputs"));
     }
 
     private Inputs with(String name, Feed feed) {

@@ -17,7 +17,6 @@ import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -239,8 +238,7 @@ public final class QueryRun implements AutoCloseable {
     private ObjectInput input(String name) {
         ObjectInput input = inputs.get(name);
         if (input == null) {
-            throw new IllegalArgumentException(
-                    "the query reads no input '" + name + "'. " + Suggestions.hint(name, inputs.keySet(), "inputs"));
+            throw Inputs.unknown(name, inputs.keySet());
         }
         return input;
     }

@@ -3,9 +3,7 @@ package io.millrace.row.internal;
 import io.millrace.row.BadRowException;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.time.LocalDate;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -22,14 +20,6 @@ public final class TextBuffer extends Text {
 
     private static final long NS_PER_SECOND = 1_000_000_000L;
     private static final int SECONDS_PER_DAY = 86_400;
-    private static final int FIRST_YEAR = 1677;
-    private static final int LAST_YEAR = 2262;
-
-    /** The epoch day on which each month starts. */
-    private static final int[] MONTH_STARTS = IntStream.range(0, 12 * (LAST_YEAR + 1 - FIRST_YEAR))
-            .map(month -> (int)
-                    LocalDate.of(FIRST_YEAR + month / 12, month % 12 + 1, 1).toEpochDay())
-            .toArray();
 
     public TextBuffer(boolean json) {
         super(json, new byte[0]);
@@ -45,6 +35,13 @@ public final class TextBuffer extends Text {
         int at = grow(1);
         bytes.putByte(at, (byte) unit);
         return this;
+    }
+
+    public void putCodePoint(int codePoint) {
+        int width = Utf8.width(codePoint);
+        for (int part = 0; part < width; part++) {
+            put(Utf8.byteOf(codePoint, width, part));
+        }
     }
 
     public TextBuffer put(CharSequence text) {
@@ -189,11 +186,10 @@ public final class TextBuffer extends Text {
         long seconds = Math.floorDiv(localNs, NS_PER_SECOND);
         int day = (int) Math.floorDiv(seconds, SECONDS_PER_DAY);
         int second = Math.floorMod(seconds, SECONDS_PER_DAY);
-        int found = Arrays.binarySearch(MONTH_STARTS, day);
-        int month = found >= 0 ? found : -found - 2;
-        putPadded(FIRST_YEAR + month / 12, 4);
+        int month = Months.of(day);
+        putPadded(month / 12, 4);
         putPart('-', month % 12 + 1, 2);
-        putPart('-', day - MONTH_STARTS[month] + 1, 2);
+        putPart('-', (int) (day - Months.firstDay(month)) + 1, 2);
         putPart('T', second / 3600, 2);
         putPart(':', second / 60 % 60, 2);
         putPart(':', second % 60, 2);

@@ -53,11 +53,11 @@ public final class Utf8 {
         return at == end;
     }
 
-    private static int width(int codePoint) {
+    static int width(int codePoint) {
         return codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
     }
 
-    private static byte byteOf(int codePoint, int width, int part) {
+    static byte byteOf(int codePoint, int width, int part) {
         if (width == 1) {
             return (byte) codePoint;
         }

@@ -11,6 +11,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +24,16 @@ public record TimeSpec(
         @Nullable Duration idleTimeout,
         ZoneId zone) {
 
-    /** The field that holds the time. A name with dots that no field has may lead into a JSON field, or a STRING that holds JSON. */
-    public Field root(Schema schema) {
+    /** The field that holds a time. A name with dots that no field has may lead into a JSON field, or a STRING that holds JSON. */
+    public static Optional<Field> rootOf(String field, Schema schema) {
         return schema.find(field)
                 .or(() -> schema.find(field.split("\\.", -1)[0])
                         .filter(found -> found.type().equals(FieldType.JSON)
-                                || found.type().equals(FieldType.STRING)))
-                .orElseGet(() -> schema.field(field));
+                                || found.type().equals(FieldType.STRING)));
+    }
+
+    public Field root(Schema schema) {
+        return rootOf(field, schema).orElseGet(() -> schema.field(field));
     }
 
     /** The keys that lead from the {@link #root} to the time. */

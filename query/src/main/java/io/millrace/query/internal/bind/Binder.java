@@ -3,6 +3,7 @@ package io.millrace.query.internal.bind;
 import io.millrace.query.internal.runtime.Checks;
 import io.millrace.query.internal.runtime.PathStep;
 import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.scalar.JsonArrays;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
@@ -23,7 +24,7 @@ import java.util.stream.Collectors;
 public final class Binder {
     public static final Site.Maker CHECKS = Site.Maker.of(Checks.class, Checks::new);
 
-    private static final Site.Maker PATH_STEP = Site.Maker.of(PathStep.class, PathStep::new);
+    public static final Site.Maker PATH_STEP = Site.Maker.of(PathStep.class, PathStep::new);
 
     private final Terms terms;
     private final Functions functions;
@@ -129,8 +130,8 @@ public final class Binder {
             throw new Refusal(array.span(), "unnest needs an array, but " + array.described() + ": give it JSON");
         }
         Term checked = terms.formula(
-                CHECKS,
-                "~.array($0)",
+                Site.Maker.of(JsonArrays.class, JsonArrays::new),
+                "~.checked($0)",
                 FieldType.JSON,
                 span,
                 array.term().kind() == FieldType.Kind.JSON ? array.term() : conversions.parseJson(array.term(), span));

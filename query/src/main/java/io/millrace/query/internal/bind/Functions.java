@@ -52,7 +52,7 @@ public final class Functions {
     }
 
     /** Whether a call names a kind of window, which only GROUP BY takes. */
-    public static boolean isWindow(Expr.Call call) {
+    private static boolean isWindow(Expr.Call call) {
         return WINDOWS.stream().anyMatch(call.name().text()::equalsIgnoreCase);
     }
 

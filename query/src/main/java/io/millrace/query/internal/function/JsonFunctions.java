@@ -1,10 +1,10 @@
 package io.millrace.query.internal.function;
 
+import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Call;
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.runtime.JsonValues;
-import io.millrace.query.internal.runtime.PathStep;
 import io.millrace.query.internal.runtime.Site;
 import io.millrace.query.internal.runtime.scalar.JsonDocuments;
 import io.millrace.query.internal.runtime.scalar.JsonPath;
@@ -20,7 +20,7 @@ final class JsonFunctions {
     static final Site.Maker DOCUMENTS = Site.Maker.of(JsonDocuments.class, JsonDocuments::new);
 
     private static final Definition.Group JSON = Definition.Group.JSON;
-    private static final Site.Maker STEP = Site.Maker.of(PathStep.class, PathStep::new);
+
     private static final SettingReader<JsonPath, JsonPaths> PATHS =
             new SettingReader<>(JsonPaths.class, JsonPaths::new, JsonPath::parse);
 
@@ -82,7 +82,7 @@ final class JsonFunctions {
 
     private static Term parsed(Call call, int index) {
         if (!(call.value(index).constant() instanceof String literal)) {
-            return call.formula(DOCUMENTS, "~.parse($0)", FieldType.JSON, call.text(index));
+            return call.conversions().parseJson(call.text(index), call.span());
         }
         Text json = new JsonSyntax().compact(Text.of(literal));
         if (json == null) {
@@ -95,7 +95,7 @@ final class JsonFunctions {
         Term json = document(call, 0, "JSON");
         return call.value(1).isText()
                 ? call.formula(PATHS.at(call, 1), "~.extract($0, $1)", FieldType.JSON, json, call.value(1))
-                : call.formula(STEP, "~.element($0, $1)", FieldType.JSON, json, call.whole(1));
+                : call.formula(Binder.PATH_STEP, "~.element($0, $1)", FieldType.JSON, json, call.whole(1));
     }
 
     private static Term toJson(Call call) {

@@ -1,6 +1,7 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.engine.EventTime;
+import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Refusal;
@@ -8,7 +9,6 @@ import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
-import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
@@ -133,11 +133,7 @@ final class Options {
         }
         Optional<TimeUnit> unit = get(Key.TIMEUNIT, TimeUnit.class);
         Optional<Field> found = schema.find(field.text());
-        Optional<Field> root = schema.find(field.text().split("\\.", -1)[0]);
-        if (found.isEmpty()
-                && root.filter(each -> each.type().equals(FieldType.JSON)
-                                || each.type().equals(FieldType.STRING))
-                        .isEmpty()) {
+        if (TimeSpec.rootOf(field.text(), schema).isEmpty()) {
             Refusal missing = Scope.noField(
                     field, schema.fields().stream().map(Field::name).toList());
             throw new Refusal(field.span(), "for the time of " + Span.quote(input) + ", " + missing.getMessage());

@@ -1,8 +1,6 @@
 package io.millrace.query.internal.runtime;
 
 import io.millrace.row.BadRowException;
-import io.millrace.row.internal.JsonCursor;
-import io.millrace.row.internal.Text;
 import java.time.Instant;
 
 /** Fails the rows that break what a query takes for granted. */
@@ -19,13 +17,6 @@ public final class Checks extends Site {
                             + " rows are taken as they come: sort the input, or order by the field that WITH (TIMESTAMP=...) names");
         }
         return true;
-    }
-
-    public Text array(Text json) {
-        if (!JsonCursor.isArray(json)) {
-            throw misfit("an array", json);
-        }
-        return json;
     }
 
     public long shift(long epochNs, long lengthNs) {

@@ -60,17 +60,7 @@ public abstract class Site {
         return was;
     }
 
-    /** Return this for NULL, from a method that gives a number. */
-    protected final long nullNumber() {
-        gaveNull = true;
-        return 0;
-    }
-
-    protected final boolean nullBoolean() {
-        gaveNull = true;
-        return false;
-    }
-
+    /** Return this for a result that may be NULL. */
     protected final Text orNull(@Nullable Text text) {
         gaveNull = text == null;
         return text == null ? NO_TEXT : text;

@@ -1,7 +1,6 @@
 package io.millrace.query.internal.runtime.scalar;
 
 import io.millrace.row.internal.Text;
-import io.millrace.row.internal.TextBuffer;
 
 /** Steps through UTF-8 by code points. Indexes count bytes. Bytes that are not UTF-8 are never read past. */
 public final class CodePoints {
@@ -60,18 +59,6 @@ public final class CodePoints {
             codePoint = (codePoint << 6) | (text.byteAt(index + i) & 0x3F);
         }
         return codePoint > Character.MAX_CODE_POINT ? REPLACEMENT : codePoint;
-    }
-
-    static void put(TextBuffer out, int codePoint) {
-        if (codePoint < 0x80) {
-            out.put(codePoint);
-            return;
-        }
-        int following = codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
-        out.put((0xFF80 >> following) | (codePoint >> (6 * following)));
-        for (int shift = 6 * (following - 1); shift >= 0; shift -= 6) {
-            out.put(0x80 | ((codePoint >> shift) & 0x3F));
-        }
     }
 
     private static boolean isContinuation(int unit) {

@@ -106,7 +106,7 @@ public final class JsonArrays extends Site {
         json.put(element);
     }
 
-    private Text checked(Text array) {
+    public Text checked(Text array) {
         if (!JsonCursor.isArray(array)) {
             throw misfit("an array", array);
         }

@@ -23,7 +23,7 @@ public final class Rewrites extends Site {
         out.clear();
         for (int at = 0; at < text.length(); at = CodePoints.next(text, at)) {
             int codePoint = CodePoints.at(text, at);
-            CodePoints.put(out, upper ? Character.toUpperCase(codePoint) : Character.toLowerCase(codePoint));
+            out.putCodePoint(upper ? Character.toUpperCase(codePoint) : Character.toLowerCase(codePoint));
         }
         return out;
     }
@@ -73,7 +73,7 @@ public final class Rewrites extends Site {
         if (codePoint < 0 || codePoint > Character.MAX_CODE_POINT || surrogate) {
             throw misfit("a code point from 0 to " + Character.MAX_CODE_POINT + " that is no surrogate", codePoint);
         }
-        CodePoints.put(out.clear(), (int) codePoint);
+        out.clear().putCodePoint((int) codePoint);
         return out;
     }
 

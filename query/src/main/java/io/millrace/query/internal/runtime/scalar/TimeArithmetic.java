@@ -1,6 +1,7 @@
 package io.millrace.query.internal.runtime.scalar;
 
 import io.millrace.row.BadRowException;
+import io.millrace.row.internal.Months;
 import io.millrace.row.internal.Text;
 import java.time.Instant;
 
@@ -50,8 +51,8 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
         }
         long day = Dates.day(localNs);
         if (unit.months > 0) {
-            int month = Dates.month(day);
-            day = Dates.firstDay(month - month % unit.months);
+            int month = Months.of(day);
+            day = Months.firstDay(month - month % unit.months);
         } else if (unit == DateUnit.WEEK) {
             day -= Dates.daysSinceMonday(day);
         }
@@ -67,9 +68,9 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
             long halfwayNs = Math.addExact(fromNs, Math.multiplyExact(count / 2, unit.lengthNs));
             return Math.addExact(halfwayNs, Math.multiplyExact(count - count / 2, unit.lengthNs));
         }
-        long month = Dates.month(Dates.day(fromNs));
+        long month = Months.of(Dates.day(fromNs));
         long target = Math.addExact(month, Math.multiplyExact(count, unit.months));
-        return moved(fromNs, Dates.firstDay(target) - Dates.firstDay(month), DateUnit.DAY);
+        return moved(fromNs, Months.firstDay(target) - Months.firstDay(month), DateUnit.DAY);
     }
 
     private BadRowException tooFar(long count) {

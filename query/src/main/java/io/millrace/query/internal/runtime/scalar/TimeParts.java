@@ -1,5 +1,6 @@
 package io.millrace.query.internal.runtime.scalar;
 
+import io.millrace.row.internal.Months;
 import io.millrace.row.internal.Text;
 
 /** Reads the parts of a time. */
@@ -13,11 +14,11 @@ public final class TimeParts extends TimeSite<DatePart> {
         long day = Dates.day(localNs);
         long ofDayNs = localNs - day * Dates.NS_PER_DAY;
         return switch (read(name)) {
-            case YEAR -> Dates.month(day) / 12;
-            case QUARTER -> Dates.month(day) % 12 / 3 + 1;
-            case MONTH -> Dates.month(day) % 12 + 1;
+            case YEAR -> Months.of(day) / 12;
+            case QUARTER -> Months.of(day) % 12 / 3 + 1;
+            case MONTH -> Months.of(day) % 12 + 1;
             case WEEK -> Dates.week(day);
-            case DAY -> day - Dates.firstDay(Dates.month(day)) + 1;
+            case DAY -> day - Months.firstDay(Months.of(day)) + 1;
             case HOUR -> ofDayNs / DateUnit.HOUR.lengthNs;
             case MINUTE -> ofDayNs / DateUnit.MINUTE.lengthNs % 60;
             case SECOND -> ofDayNs / Dates.NS_PER_SECOND % 60;

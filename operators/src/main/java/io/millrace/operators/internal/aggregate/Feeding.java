@@ -1,0 +1,46 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** An accumulator that only decides what another one is fed. The state is that one's. */
+interface Feeding extends Accumulator {
+    Accumulator inner();
+
+    @Override
+    default int sizeBytes() {
+        return inner().sizeBytes();
+    }
+
+    @Override
+    default boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+        return inner().merge(page, address, otherPage, other);
+    }
+
+    @Override
+    default void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+        inner().write(page, address, out, target);
+    }
+
+    @Override
+    default long weight(long address) {
+        return inner().weight(address);
+    }
+
+    @Override
+    default boolean ownsBlocks() {
+        return inner().ownsBlocks();
+    }
+
+    @Override
+    default void release(long address) {
+        inner().release(address);
+    }
+
+    @Override
+    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
+        inner().copyFrom(((Feeding) other).inner(), from, to, share);
+    }
+}
