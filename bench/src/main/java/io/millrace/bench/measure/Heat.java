@@ -1,0 +1,59 @@
+package io.millrace.bench.measure;
+
+import io.millrace.bench.contest.Contender;
+import io.millrace.bench.contest.Entry;
+import io.millrace.bench.contest.Pace;
+import io.millrace.bench.contest.Results;
+import io.millrace.bench.contest.Track;
+import io.millrace.bench.workload.Checksum;
+import io.millrace.bench.workload.Workload;
+import java.nio.file.Files;
+import org.agrona.IoUtil;
+
+/** A contender whose laps are counted, and whose output is checked at the end. One thread owns it. */
+public final class Heat implements AutoCloseable {
+    private static final int EVENTS_PER_STRIDE = 900_000;
+
+    private final String who;
+    private final Track track;
+    private final Checksum expected;
+    private final Contender contender;
+    private final int lapsPerStride;
+    private long laps;
+
+    public Heat(Entry entry, Workload workload, Checksum expected, Results results, Pace pace) throws Exception {
+        this.who = entry.name() + " on " + entry.workload();
+        this.track = new Track(workload, results, pace, Files.createTempDirectory("millrace-bench"));
+        this.expected = expected;
+        this.lapsPerStride = lapsPerStride(workload);
+        this.contender = entry.starter().start(track);
+    }
+
+    /** The laps that are timed as one: about a million events, or one lap that has more. */
+    public static int lapsPerStride(Workload workload) {
+        return (EVENTS_PER_STRIDE - 1) / workload.eventsPerLap() + 1;
+    }
+
+    public Contender contender() {
+        return contender;
+    }
+
+    public void stride() throws Exception {
+        run(lapsPerStride);
+    }
+
+    public void run(int moreLaps) throws Exception {
+        contender.run(moreLaps);
+        laps += moreLaps;
+    }
+
+    @Override
+    public void close() throws Exception {
+        try {
+            contender.finish();
+        } finally {
+            IoUtil.delete(track.folder().toFile(), true);
+        }
+        expected.check(who, laps, track.results().checksum());
+    }
+}
