@@ -52,6 +52,15 @@ public final class JobOptions {
         return new JobOptions(settings.withRings("singleProducer", RingSettings::withSingleProducer));
     }
 
+    /**
+     * Promises that one thread has an inline job to itself, so that a publish takes no lock. It is the first thread to publish; while that
+     * lives, another that publishes, polls, reads state or closes the job is refused. Any thread may still read the metrics. The job can have
+     * no journal and no source, since those have threads of their own.
+     */
+    public JobOptions singleThreaded() {
+        return new JobOptions(settings.withSingleThread());
+    }
+
     /** Limits the job's off-heap state; needing more fails the job. The default is 1 GiB, taken as it is needed. */
     public JobOptions stateLimitBytes(long bytes) {
         return new JobOptions(settings.withStateLimitBytes(bytes));

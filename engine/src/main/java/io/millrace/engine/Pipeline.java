@@ -4,12 +4,14 @@ import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.internal.job.WarmUp;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.PlanText;
 import io.millrace.engine.internal.plan.Planner;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.Schema;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,23 @@ public final class Pipeline {
         Plan plan = plan(options);
         graph.takeSources();
         return RunningJob.start(plan);
+    }
+
+    /**
+     * Gets the pipeline's code through the JIT, so that a job which {@link #start}s afterwards is fast from its first row. It starts a
+     * stand-in job, hands it to {@code feed} and closes it, again and again, until the JIT falls quiet or ten seconds have passed.
+     *
+     * <p>A stand-in has state of its own and, where the options name a journal, a temporary one. It opens no source or sink: publishers feed
+     * every input, with no rate limit, and results go nowhere. The pipeline's functions do run, those of {@link RowStream#peek} and
+     * {@link RowStream#mapAsync} too.
+     *
+     * @param options those that the real job will have
+     * @param feed publishes a sample of realistic rows, best by the code that will publish the real ones. A path that the sample never takes stays cold.
+     * @throws JobFailedException if a stand-in fails
+     */
+    public void warmUp(JobOptions options, Consumer<Job> feed) {
+        new WarmUp(settings -> Planner.plan(graph, settings), options.settings(), Objects.requireNonNull(feed, "feed"))
+                .run();
     }
 
     Plan plan(JobOptions options) {

@@ -124,8 +124,10 @@ public final class Schema {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Schema schema
-                && Column.of(fields.get(0)).fits(Column.of(schema.fields.get(0)).layoutId());
+        return this == other
+                || (other instanceof Schema schema
+                        && Column.of(fields.get(0))
+                                .fits(Column.of(schema.fields.get(0)).layoutId()));
     }
 
     @Override

@@ -66,6 +66,34 @@ class RowTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 9, 62, 63, 64, 200})
+    void aWiderRowTakesAnothersFieldsAsItsFirst(int fieldCount) {
+        Random random = new Random(fieldCount);
+        Schema.Builder builder = Schema.builder();
+        for (int i = 0; i < fieldCount; i++) {
+            builder.field("f" + i, TYPES.get(i % TYPES.size()));
+        }
+        Schema narrow = builder.build();
+        Schema wide = builder.string("note").int64("n").build();
+        FlatRow target = FlatRow.of(wide.newRow());
+        for (int round = 0; round < 50; round++) {
+            RowWriter source = narrow.newRow();
+            Object[] expected = new Object[fieldCount + 2];
+            for (Field field : narrow.fields()) {
+                expected[field.index()] = random.nextInt(5) == 0 ? null : randomValue(field.type(), random);
+                source.setValue(field, expected[field.index()]);
+            }
+            target.loadFirstFields(FlatRow.of(source));
+            assertThat(target.toMap().values().toArray()).isEqualTo(expected);
+
+            expected[fieldCount] = "added";
+            expected[fieldCount + 1] = 7L;
+            target.set(wide.stringField("note"), "added").set(wide.longField("n"), 7);
+            assertThat(target.copy().toMap().values().toArray()).isEqualTo(expected);
+        }
+    }
+
     @Test
     void textMatchesTheJdksUtf8() {
         Random random = new Random(7);

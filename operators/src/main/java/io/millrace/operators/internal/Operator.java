@@ -40,4 +40,9 @@ public interface Operator {
             next.onWatermark(watermarkNs, silenceNs);
         }
     }
+
+    /** What takes its rows and watermarks: itself, or a quicker way in. */
+    default Operator front() {
+        return this;
+    }
 }

@@ -21,6 +21,9 @@ public interface OperatorContext {
      */
     Schema stored(Schema schema);
 
+    /** Makes the classes that are this step's own. */
+    Specializer specializer();
+
     /** A row of the operator's own, under the job's size limit. */
     FlatRow newRow(Schema schema);
 

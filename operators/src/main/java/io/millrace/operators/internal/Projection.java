@@ -15,14 +15,27 @@ public final class Projection {
         this.mapper = mapper;
     }
 
+    public FlatRow out() {
+        return out;
+    }
+
+    public RowMapper mapper() {
+        return mapper;
+    }
+
     /** The mapped row, valid until the next call; null if the mapper dropped it. */
-    @SuppressWarnings("ReferenceEquality")
     public @Nullable FlatRow apply(FlatRow in) {
-        Row mapped = mapper.map(in, out.clear());
-        if (mapped == null) {
-            return null;
-        }
-        if (mapped != out && !mapped.schema().equals(out.schema())) {
+        return checked(mapper.map(in, out.clear()), out);
+    }
+
+    /** What a mapper returned, having been given {@code out} to fill. */
+    @SuppressWarnings("ReferenceEquality")
+    public static @Nullable FlatRow checked(@Nullable Row mapped, FlatRow out) {
+        return mapped == out ? out : mapped == null ? null : other(mapped, out);
+    }
+
+    private static FlatRow other(Row mapped, FlatRow out) {
+        if (!mapped.schema().equals(out.schema())) {
             throw new IllegalArgumentException("the mapper returned a row of (" + mapped.schema() + "), not of ("
                     + out.schema() + "): fill and return its second argument");
         }

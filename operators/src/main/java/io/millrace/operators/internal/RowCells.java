@@ -5,6 +5,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import java.util.Arrays;
 
@@ -30,14 +31,13 @@ public record RowCells(StateStore store, boolean inPlace, int cellBytes) {
     /** The row must not be a view of this very cell. */
     public void put(long cell, FlatRow row) {
         long address = inPlace ? cell : Blobs.resize(store, cell, row.length());
-        row.store(store.write(address), StateStore.offset(address));
+        write(store, address, row);
     }
 
     /** Points a view at the cell's row, and returns it. */
     public FlatRow read(long cell, FlatRow view) {
         long address = inPlace ? cell : Blobs.address(store, cell);
-        view.wrap(store.read(address), StateStore.offset(address), inPlace ? cellBytes : Blobs.length(store, cell));
-        return view;
+        return read(store, address, inPlace ? cellBytes : Blobs.length(store, cell), view);
     }
 
     /** Fills a zeroed cell with the row of another store's. */
@@ -51,5 +51,22 @@ public record RowCells(StateStore store, boolean inPlace, int cellBytes) {
         if (!inPlace) {
             Blobs.clear(store, cell);
         }
+    }
+
+    /** Writes a row at any address. */
+    public static void write(StateStore store, long address, FlatRow row) {
+        Memory.putWords(store.writePointer(address, row.length()), row.words(), row.fixedWords());
+        if (row.hasVariablePart()) {
+            row.storeVariable(store.write(address).bytes(), StateStore.offset(address));
+        }
+    }
+
+    /** Points a view at the row at any address, and returns it. */
+    public static FlatRow read(StateStore store, long address, int length, FlatRow view) {
+        Memory.getWords(store.readPointer(address, view.fixedWords() * Long.BYTES), view.words(), view.fixedWords());
+        if (view.hasVariablePart()) {
+            view.point(store.read(address).bytes(), StateStore.offset(address), length);
+        }
+        return view;
     }
 }

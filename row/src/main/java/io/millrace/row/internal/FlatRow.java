@@ -313,7 +313,7 @@ public final class FlatRow extends RowBytes {
     private FlatRow copyIn(Column column, byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         int start = reserve(own(column), length);
-        buffer().putBytes(start, bytes, offset, length);
+        System.arraycopy(bytes, offset, buffer().byteArray(), start, length);
         return this;
     }
 

@@ -52,7 +52,7 @@ public final class Int128 {
     public boolean add(long otherHigh, long otherLow) {
         long sumLow = low + otherLow;
         // Two 38-digit values can wrap, but only to a value of more than 38 digits.
-        set(high + otherHigh + (Long.compareUnsigned(sumLow, low) < 0 ? 1 : 0), sumLow);
+        set(high + otherHigh + carry(sumLow, low), sumLow);
         return hasAtMostDigits(high, low, MAX_DIGITS);
     }
 
@@ -130,7 +130,12 @@ public final class Int128 {
                 scale);
     }
 
-    private static long negatedHigh(long high, long low) {
+    /** What a sum of low halves carries into the high ones, given either of the two. */
+    public static long carry(long sumLow, long low) {
+        return Long.compareUnsigned(sumLow, low) < 0 ? 1 : 0;
+    }
+
+    public static long negatedHigh(long high, long low) {
         return low == 0 ? -high : ~high;
     }
 

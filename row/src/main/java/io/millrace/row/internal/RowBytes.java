@@ -29,6 +29,7 @@ public abstract class RowBytes extends RowWriter {
     private final int fixedBytes;
     private final int maxBytes;
     private final long[] words;
+    private final Column[] columns;
     private final Column[] variableColumns;
     private UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
 
@@ -37,13 +38,16 @@ public abstract class RowBytes extends RowWriter {
 
     private int length;
 
+    /** The length up to which a row that owns its buffer needs no larger one, and is within its limit. */
+    private int roomBytes;
+
     RowBytes(Schema schema, int maxBytes) {
         this.schema = schema;
         this.fixedBytes = Column.fixedBytes(schema);
         this.maxBytes = maxBytes;
         this.words = new long[BitUtil.align(fixedBytes >> WORD_SHIFT, RESET_STEP_WORDS)];
-        this.variableColumns =
-                Arrays.stream(Column.allOf(schema)).filter(Column::isVariable).toArray(Column[]::new);
+        this.columns = Column.allOf(schema);
+        this.variableColumns = Arrays.stream(columns).filter(Column::isVariable).toArray(Column[]::new);
         this.base = -fixedBytes;
         this.length = fixedBytes;
     }
@@ -77,8 +81,23 @@ public abstract class RowBytes extends RowWriter {
         point(bytes, offset, rowLength);
     }
 
+    /** The fixed part, for a caller that moves it by means of its own. The array may be longer. */
+    public final long[] words() {
+        return words;
+    }
+
+    /** Whether its schema has one. */
+    public final boolean hasVariablePart() {
+        return variableColumns.length > 0;
+    }
+
+    public final int fixedWords() {
+        return fixedBytes >> WORD_SHIFT;
+    }
+
+    /** Does the rest of {@link #wrap}, once the {@link #words} are in. */
     @SuppressWarnings("ReferenceEquality")
-    private void point(UnsafeBuffer bytes, int offset, int rowLength) {
+    public final void point(UnsafeBuffer bytes, int offset, int rowLength) {
         if (buffer != bytes) { // Storing a reference costs a collector barrier.
             buffer = bytes;
         }
@@ -100,7 +119,8 @@ public abstract class RowBytes extends RowWriter {
         storeVariable(target, offset);
     }
 
-    private void storeVariable(UnsafeBuffer target, int offset) {
+    /** Does the rest of {@link #store}, once the {@link #words} are out. */
+    public final void storeVariable(UnsafeBuffer target, int offset) {
         if (length > fixedBytes) {
             target.putBytes(offset + fixedBytes, buffer, base + fixedBytes, length - fixedBytes);
         }
@@ -108,27 +128,67 @@ public abstract class RowBytes extends RowWriter {
 
     /** Replaces this row's content with a copy of another's, of the same schema. */
     public final void load(RowBytes row) {
-        System.arraycopy(row.words, 0, words, 0, words.length);
+        Words.copy(row.words, words, fixedWords());
         length = row.length;
         if (length > fixedBytes) {
-            makeRoom();
-            buffer.putBytes(0, row.buffer, row.base + fixedBytes, length - fixedBytes);
+            makeRoom(length);
+            copyIn(0, row.buffer, row.base + fixedBytes, length - fixedBytes);
+        }
+    }
+
+    /** Replaces this row's content with a copy of one whose fields are its first ones. The others become NULL. */
+    public final void loadFirstFields(RowBytes row) {
+        reset();
+        int shiftBytes = fixedBytes - row.fixedBytes;
+        if (columns.length > Long.SIZE || row.length + shiftBytes > maxBytes) {
+            for (int i = 0; i < row.columns.length; i++) {
+                putFrom(columns[i], row, row.columns[i]);
+            }
+            return;
+        }
+        Words.copy(row.words, words, row.fixedWords());
+        if (row.hasVariablePart()) {
+            loadVariable(row, shiftBytes);
+        }
+    }
+
+    private void loadVariable(RowBytes row, int shiftBytes) {
+        length = row.length + shiftBytes;
+        makeRoom(length);
+        copyIn(0, row.buffer, row.base + row.fixedBytes, length - fixedBytes);
+        for (Column column : row.variableColumns) {
+            words[column.offset() >> WORD_SHIFT] += row.has(column) ? shiftBytes : 0;
+        }
+    }
+
+    /** Between two arrays, the JDK's copy is the quicker. */
+    private void copyIn(int start, DirectBuffer source, int offset, int byteCount) {
+        if (source.byteArray() == null) {
+            buffer.putBytes(start, source, offset, byteCount);
+        } else {
+            System.arraycopy(
+                    source.byteArray(), source.wrapAdjustment() + offset, buffer.byteArray(), start, byteCount);
         }
     }
 
     /** Sets every field to NULL. */
     public final void reset() {
-        if (words.length > RESET_STEP_WORDS) {
-            Arrays.fill(words, 0);
+        // A few plain stores cost less than entering a loop, and the JIT merges them with the sets that follow.
+        long[] all = words;
+        if (all.length > 2 * RESET_STEP_WORDS) {
+            Arrays.fill(all, 0);
+        } else if (all.length > RESET_STEP_WORDS) {
+            zeroStep(all, RESET_STEP_WORDS);
         }
-        // For a small row, four plain stores cost less than entering a loop, and the JIT merges them with the sets that
-        // follow.
-        words[3] = 0;
-        words[2] = 0;
-        words[1] = 0;
-        words[0] = 0;
-
+        zeroStep(all, 0);
         length = fixedBytes;
+    }
+
+    private static void zeroStep(long[] all, int from) {
+        all[from + 3] = 0;
+        all[from + 2] = 0;
+        all[from + 1] = 0;
+        all[from] = 0;
     }
 
     /** The eight bytes at an offset from the row's start: a presence word or a slot. */
@@ -141,7 +201,8 @@ public abstract class RowBytes extends RowWriter {
     }
 
     public final boolean has(Column column) {
-        return (longAt(column.presenceOffset()) & column.presenceMask()) != 0;
+        // As an int, since the JIT spells a test of longs out in full wherever it may have to give up on this code.
+        return ((int) (longAt(column.presenceOffset()) >>> column.index()) & 1) != 0;
     }
 
     public final long slot(Column column) {
@@ -189,8 +250,7 @@ public abstract class RowBytes extends RowWriter {
     }
 
     public final void putBytes(Column column, DirectBuffer source, int offset, int byteCount) {
-        int start = reserve(column, byteCount);
-        buffer.putBytes(start, source, offset, byteCount);
+        copyIn(reserve(column, byteCount), source, offset, byteCount);
     }
 
     /** Copies a value or NULL between columns of one type. */
@@ -202,12 +262,22 @@ public abstract class RowBytes extends RowWriter {
         } else if (source.words != words || column.index() != sourceColumn.index()) {
             int byteCount = source.bytesLength(sourceColumn.offset());
             int start = reserve(column, byteCount); // First, since it may move a source in this very row.
-            buffer.putBytes(start, source.buffer, source.bytesStart(sourceColumn.offset()), byteCount);
+            copyIn(start, source.buffer, source.bytesStart(sourceColumn.offset()), byteCount);
         }
     }
 
     /** Gives a variable-length column room, and returns where in {@link #buffer} its bytes go. */
     public final int reserve(Column column, long byteCount) {
+        if (has(column) || length + byteCount > roomBytes) {
+            prepare(column, byteCount);
+        }
+        int start = length;
+        length = start + (int) byteCount;
+        putSlot(column, byteCount << 32 | start);
+        return start - fixedBytes;
+    }
+
+    private void prepare(Column column, long byteCount) {
         if (length - bytesLength(column.offset()) + byteCount > maxBytes) {
             throw new BadRowException(
                     "field '" + column.name() + "' of " + byteCount + " bytes takes the row past its limit of "
@@ -216,11 +286,7 @@ public abstract class RowBytes extends RowWriter {
         if (has(column)) {
             cutOut(column);
         }
-        int start = length;
-        length = start + (int) byteCount;
-        makeRoom();
-        putSlot(column, byteCount << 32 | start);
-        return base + start;
+        makeRoom(length + (int) byteCount);
     }
 
     /** Closes the gap that a replaced value would leave, so that a row that is filled again and again doesn't grow. */
@@ -241,10 +307,11 @@ public abstract class RowBytes extends RowWriter {
         }
     }
 
-    private void makeRoom() {
-        if (base + length > buffer.capacity()) {
+    private void makeRoom(int rowLength) {
+        if (base + rowLength > buffer.capacity()) {
             buffer = new UnsafeBuffer(
-                    Arrays.copyOf(buffer.byteArray(), BitUtil.findNextPositivePowerOfTwo(base + length)));
+                    Arrays.copyOf(buffer.byteArray(), BitUtil.findNextPositivePowerOfTwo(base + rowLength)));
+            roomBytes = Math.min(maxBytes, buffer.capacity() - base);
         }
     }
 }

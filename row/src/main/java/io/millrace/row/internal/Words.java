@@ -47,4 +47,19 @@ public final class Words {
             put(bytes, offset + word * Long.BYTES, words[word]);
         }
     }
+
+    /** Copies at least two. */
+    static void copy(long[] from, long[] to, int count) {
+        to[0] = from[0];
+        to[1] = from[1];
+        if (count > 2) {
+            to[2] = from[2];
+        }
+        if (count > 3) {
+            to[3] = from[3];
+        }
+        if (count > 4) {
+            System.arraycopy(from, 4, to, 4, count - 4);
+        }
+    }
 }

@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Values of any size, for the store's thread. A holder is 8 bytes anywhere in the store that point at a blob, or are 0
@@ -31,7 +30,7 @@ public final class Blobs {
         long old = store.getLong(holderAddress);
         long blob =
                 old != NONE && fitsWell(store.blockBytes(old), length) ? old : store.allocateUnzeroed(BYTES + length);
-        UnsafeBuffer page = store.write(blob);
+        PageView page = store.write(blob);
         page.putBytes(StateStore.offset(blob) + BYTES, source, offset, length);
         page.putInt(StateStore.offset(blob), length);
         if (blob != old) {
@@ -42,11 +41,11 @@ public final class Blobs {
         }
     }
 
-    /** Fills an empty holder with a copy of another store's blob, if there is one. */
+    /** Sets the blob to a copy of one in any store, if that is there. */
     public static void copy(StateStore from, long fromHolder, StateStore store, long holderAddress) {
         long bytes = address(from, fromHolder);
         if (bytes != NONE) {
-            set(store, holderAddress, from.read(bytes), StateStore.offset(bytes), length(from, fromHolder));
+            set(store, holderAddress, from.read(bytes).bytes(), StateStore.offset(bytes), length(from, fromHolder));
         }
     }
 

@@ -1,7 +1,6 @@
 package io.millrace.state.internal;
 
 import java.util.Arrays;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Cuts a store's pages into blocks. A page holds blocks of one size class, and leaves the store with its last block.
@@ -33,13 +32,13 @@ final class BlockAllocator {
         this.store = store;
     }
 
-    static int blockBytes(UnsafeBuffer page) {
+    static int blockBytes(PageView page) {
         return page.getInt(trailer(page) + BLOCK_BYTES);
     }
 
     /** How far into a page blocks have ever been handed out. */
-    static int usedBytes(UnsafeBuffer page) {
-        return page.getInt(trailer(page) + FRESH);
+    static int usedBytes(Page page) {
+        return page.buffer.getInt(page.roomBytes + FRESH);
     }
 
     void persist(Fields fields) {
@@ -69,7 +68,7 @@ final class BlockAllocator {
             link(sizeClass, newPage(blockBytes));
         }
         int id = pageWithRoom[sizeClass];
-        UnsafeBuffer page = writePage(id);
+        PageView page = writePage(id);
         int trailer = trailer(page);
         int offset = page.getInt(trailer + FIRST_FREE);
         if (offset == NO_BLOCK) {
@@ -88,7 +87,7 @@ final class BlockAllocator {
 
     void free(long address) {
         int id = StateStore.pageId(address);
-        UnsafeBuffer page = store.read(address);
+        PageView page = store.read(address);
         int trailer = trailer(page);
         int blockBytes = blockBytes(page);
         int sizeClass = SizeClasses.classOf(blockBytes);
@@ -114,7 +113,7 @@ final class BlockAllocator {
 
     private int newPage(int blockBytes) {
         int id = store.mapPage(Math.max(blockBytes, Page.BYTES));
-        UnsafeBuffer page = writePage(id);
+        PageView page = writePage(id);
         int trailer = trailer(page);
         page.putInt(trailer + BLOCK_BYTES, blockBytes);
         page.putInt(trailer + LIVE, 0);
@@ -131,7 +130,7 @@ final class BlockAllocator {
         pageWithRoom[sizeClass] = id;
     }
 
-    private void unlink(int sizeClass, UnsafeBuffer page) {
+    private void unlink(int sizeClass, PageView page) {
         int next = page.getInt(trailer(page) + NEXT_PAGE);
         int previous = page.getInt(trailer(page) + PREVIOUS_PAGE);
         setLink(next, PREVIOUS_PAGE, previous);
@@ -143,22 +142,22 @@ final class BlockAllocator {
 
     private void setLink(int id, int field, int target) {
         if (id != NO_PAGE) {
-            UnsafeBuffer page = writePage(id);
+            PageView page = writePage(id);
             page.putInt(trailer(page) + field, target);
         }
     }
 
-    private UnsafeBuffer writePage(int id) {
+    private PageView writePage(int id) {
         return store.write(StateStore.address(id, 0));
     }
 
-    private static boolean isFull(UnsafeBuffer page) {
+    private static boolean isFull(PageView page) {
         int trailer = trailer(page);
         return page.getInt(trailer + FIRST_FREE) == NO_BLOCK
                 && blockBytes(page) > trailer - page.getInt(trailer + FRESH);
     }
 
-    private static int trailer(UnsafeBuffer page) {
+    private static int trailer(PageView page) {
         return page.capacity() - Page.TRAILER_BYTES;
     }
 }

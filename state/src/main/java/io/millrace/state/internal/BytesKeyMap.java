@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * An {@link OffHeapMap} whose keys are runs of bytes, the empty one included. It keeps its own copy of each key.
@@ -71,7 +70,7 @@ public final class BytesKeyMap extends OffHeapMap {
     boolean removeKey(long entry) {
         long key = keyAddress(entry);
         int length = keyLength(entry);
-        if (!index.remove(hash(store.read(key), StateStore.offset(key), length), entry)) {
+        if (!index.remove(hash(store.read(key).bytes(), StateStore.offset(key), length), entry)) {
             return false;
         }
         if (length > MAX_INLINE_BYTES) {
@@ -125,7 +124,7 @@ public final class BytesKeyMap extends OffHeapMap {
     }
 
     private boolean hasKey(long entry, DirectBuffer key, int offset, int length) {
-        UnsafeBuffer page = store.read(entry);
+        PageView page = store.read(entry);
         int at = StateStore.offset(entry) + keyOffset;
         if (page.getInt(at) != length) {
             return false;
@@ -137,7 +136,7 @@ public final class BytesKeyMap extends OffHeapMap {
         return sameBytes(store.read(spilled), StateStore.offset(spilled), key, offset, length);
     }
 
-    private static boolean sameBytes(UnsafeBuffer page, int at, DirectBuffer key, int offset, int length) {
+    private static boolean sameBytes(PageView page, int at, DirectBuffer key, int offset, int length) {
         // The last word overlaps the one before it rather than read past the key.
         if (length >= Long.BYTES) {
             int last = length - Long.BYTES;

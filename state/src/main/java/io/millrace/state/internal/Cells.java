@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.BitUtil;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Cells of one size, packed into chunks that double up to a page. Cells never move, can be walked in order, and can all
@@ -39,7 +38,7 @@ final class Cells {
     static long allocate(StateStore store, long root, int cellBytes) {
         long node = BlockList.first(store, root + CHUNKS_WITH_ROOM);
         long chunk = node == NONE ? addChunk(store, root, cellBytes) : node - ROOM_NODE;
-        UnsafeBuffer page = store.write(chunk);
+        PageView page = store.write(chunk);
         int base = StateStore.offset(chunk);
         int cell = page.getInt(base + FIRST_FREE);
         if (cell == NO_CELL) {
@@ -57,7 +56,7 @@ final class Cells {
     }
 
     static void free(StateStore store, long root, int cellBytes, long address) {
-        UnsafeBuffer page = store.write(address);
+        PageView page = store.write(address);
         long chunk = chunkOf(page, address);
         int base = StateStore.offset(chunk);
         int cell = (int) (address - chunk);
@@ -94,7 +93,7 @@ final class Cells {
     /** The first live cell at or after byte {@code from} of the chunk, or in a later chunk. */
     private static long firstFrom(StateStore store, long chunk, int from) {
         while (chunk != NONE) {
-            UnsafeBuffer page = store.read(chunk);
+            PageView page = store.read(chunk);
             int base = StateStore.offset(chunk);
             int fresh = page.getInt(base + FRESH);
             for (int cell = from; cell < fresh; cell = (cell | 511) + 1) {
@@ -116,7 +115,7 @@ final class Cells {
             chunkBytes *= 2;
         }
         long chunk = store.allocateUnzeroed(chunkBytes);
-        StateStore.zero(store.write(chunk), StateStore.offset(chunk), headerBytes(chunkBytes));
+        store.zero(chunk, headerBytes(chunkBytes));
         store.putInt(chunk + FRESH, headerBytes(chunkBytes));
         BlockList.append(store, root, chunk);
         BlockList.append(store, root + CHUNKS_WITH_ROOM, chunk + ROOM_NODE);
@@ -127,16 +126,16 @@ final class Cells {
         return BitUtil.align(BITMAP + chunkBytes / 64, BitUtil.CACHE_LINE_LENGTH);
     }
 
-    private static long chunkOf(UnsafeBuffer page, long address) {
+    private static long chunkOf(PageView page, long address) {
         return address & -BlockAllocator.blockBytes(page);
     }
 
-    private static boolean isFull(UnsafeBuffer page, int base, int cellBytes) {
+    private static boolean isFull(PageView page, int base, int cellBytes) {
         return page.getInt(base + FIRST_FREE) == NO_CELL
                 && page.getInt(base + FRESH) + cellBytes > BlockAllocator.blockBytes(page);
     }
 
-    private static void flip(UnsafeBuffer page, int base, int cell) {
+    private static void flip(PageView page, int base, int cell) {
         int word = bitmapWord(base, cell);
         page.putLong(word, page.getLong(word) ^ (1L << (cell >>> 3)));
     }

@@ -1,7 +1,5 @@
 package io.millrace.state.internal;
 
-import org.agrona.concurrent.UnsafeBuffer;
-
 /**
  * Lists of fixed-size elements that grow at their end and shrink at either, for the store's thread. Each is known by a root, which may lie anywhere in the
  * store and be moved; a zeroed root is an empty list. An element's address is valid until its list changes.
@@ -39,11 +37,10 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
 
     /** The address of an element, counted from 0. */
     public long at(long root, int index) {
-        UnsafeBuffer page = store.read(root);
-        int at = StateStore.offset(root);
-        int capacity = page.getInt(at + CAPACITY);
-        int slot = (page.getInt(at + HEAD) + index) & (capacity - 1);
-        long block = capacity > chunk() ? store.getLong(chunkHolder(root, slot)) : page.getLong(at);
+        long at = store.readPointer(root, ROOT_BYTES);
+        int capacity = Memory.getInt(at + CAPACITY);
+        int slot = (Memory.getInt(at + HEAD) + index) & (capacity - 1);
+        long block = capacity > chunk() ? store.getLong(chunkHolder(root, slot)) : Memory.getLong(at);
         return block + (long) (slot & (chunk() - 1)) * elementBytes;
     }
 
@@ -99,7 +96,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     public void clear(long root) {
         if (capacity(root) > 0) {
             freeBlocks(root);
-            StateStore.zero(store.write(root), StateStore.offset(root), ROOT_BYTES);
+            store.zero(root, ROOT_BYTES);
         }
     }
 
@@ -173,7 +170,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     }
 
     private long zeroed(long element) {
-        StateStore.zero(store.write(element), StateStore.offset(element), elementBytes);
+        store.zero(element, elementBytes);
         return element;
     }
 

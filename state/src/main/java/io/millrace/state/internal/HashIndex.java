@@ -2,9 +2,6 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
-import org.agrona.concurrent.UnsafeBuffer;
-import org.jspecify.annotations.Nullable;
-
 /**
  * Leads from hashes to entries, by extendible hashing. A small map has one {@link Segment}, which doubles up to four
  * pages. Past that a directory picks among page-sized segments, which split when full and merge when nearly empty.
@@ -38,9 +35,6 @@ final class HashIndex {
     /** The only segment while {@link #rowMask} is 0, and then the directory. */
     private long root;
 
-    /** The buffer of the only segment, or null. Having it at hand takes two dependent loads off each look-up. */
-    private @Nullable UnsafeBuffer onlySegment;
-
     private int rowMask;
     private int bucketMask;
     private int size;
@@ -54,21 +48,11 @@ final class HashIndex {
         rowMask = fields.keep(rowMask);
         bucketMask = fields.keep(bucketMask);
         size = fields.keep(size);
-        onlySegment = root == NONE || rowMask != 0 ? null : store.read(root);
     }
 
     /** The entry that most likely has this hash, or NONE. Either answer may be wrong. */
     long guess(long hash) {
-        UnsafeBuffer page = onlySegment;
-        int base = StateStore.offset(root);
-        if (page == null) {
-            if (rowMask == 0) {
-                return NONE;
-            }
-            page = store.read(segmentAt(row(hash)));
-            base = 0;
-        }
-        return Segment.guess(page, base, bucketMask, hash);
+        return root == NONE ? NONE : Segment.guess(store, segment(hash), bucketMask, hash);
     }
 
     /** The entry that has this hash, after skipping {@code skip} of them, or NONE. */
@@ -83,7 +67,6 @@ final class HashIndex {
     void makeRoom(long hash) {
         if (root == NONE) {
             root = store.allocate(Segment.BUCKET_BYTES);
-            onlySegment = store.read(root);
         } else if (rowMask == 0 && size == (bucketMask + 1) * SMALL_KEYS_PER_BUCKET) {
             if (bucketMask == MAX_ONLY_MASK) {
                 startDirectory();
@@ -134,7 +117,6 @@ final class HashIndex {
             store.free(root);
         }
         root = NONE;
-        onlySegment = null;
         rowMask = 0;
         bucketMask = 0;
         size = 0;
@@ -156,7 +138,6 @@ final class HashIndex {
     private void doubleOnlySegment() {
         long old = root;
         root = store.allocate(2 * (bucketMask + 1) * Segment.BUCKET_BYTES);
-        onlySegment = store.read(root);
         bucketMask = 2 * bucketMask + 1;
         drain(old, bucketMask / 2, size);
     }
@@ -165,7 +146,6 @@ final class HashIndex {
         long old = root;
         int keys = size;
         root = store.allocate(ROW_BYTES << FIRST_DEPTH);
-        onlySegment = null;
         rowMask = (1 << FIRST_DEPTH) - 1;
         bucketMask = PAGE_MASK;
         try {
@@ -176,7 +156,6 @@ final class HashIndex {
         } catch (StateLimitException e) {
             clear();
             root = old;
-            onlySegment = store.read(old);
             bucketMask = MAX_ONLY_MASK;
             size = keys;
             throw e;
@@ -186,7 +165,7 @@ final class HashIndex {
     private void doubleDirectory() {
         int bytes = (rowMask + 1) * ROW_BYTES;
         long directory = store.allocateUnzeroed(2 * bytes);
-        UnsafeBuffer page = store.write(directory);
+        PageView page = store.write(directory);
         page.putBytes(StateStore.offset(directory), store.read(root), StateStore.offset(root), bytes);
         page.putBytes(StateStore.offset(directory) + bytes, store.read(root), StateStore.offset(root), bytes);
         store.free(root);
@@ -232,7 +211,7 @@ final class HashIndex {
     }
 
     private void assign(int firstRow, int depth, long segment, int keys) {
-        UnsafeBuffer page = store.write(root);
+        PageView page = store.write(root);
         for (int row = firstRow; row <= rowMask; row += 1 << depth) {
             page.putInt(rowOffset(row), StateStore.pageId(segment));
             page.putShort(rowOffset(row) + DEPTH, (short) depth);
@@ -245,7 +224,7 @@ final class HashIndex {
     }
 
     private long segmentAt(int row) {
-        return StateStore.address(store.read(root).getInt(rowOffset(row)), 0);
+        return StateStore.address(store.getInt(root + (long) row * ROW_BYTES), 0);
     }
 
     private int row(long hash) {

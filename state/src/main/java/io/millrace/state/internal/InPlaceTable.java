@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.BitUtil;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +42,7 @@ final class InPlaceTable {
 
     private int shift;
     private long block;
-    private @Nullable UnsafeBuffer page;
+    private @Nullable PageView page;
     private int size;
     private int firstSlot;
     private int lastSlot;
@@ -127,7 +126,7 @@ final class InPlaceTable {
     }
 
     long find(long key) {
-        UnsafeBuffer entries = page;
+        PageView entries = page;
         if (entries == null || key == 0) {
             return zeroKeyEntry;
         }

@@ -2,19 +2,12 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link OffHeapMap} whose keys are longs, and SQL's NULL. */
 public final class LongKeyMap extends OffHeapMap {
-    /**
-     * Not final, so that the JIT cannot see through it. Otherwise it inlines all of inserting into the look-up, finds the
-     * result too large to inline into its callers, and every hit pays for that.
-     */
-    private static MethodHandle searchOrInsertHandle = lookUpSearchOrInsert();
+    /** HotSpot inlines a method into itself once, and then makes a plain call. */
+    private static final int RECURSIONS = 2;
 
     /** The NULL key has an entry like any other, but is not in the index. */
     private long nullKeyEntry;
@@ -36,7 +29,7 @@ public final class LongKeyMap extends OffHeapMap {
     /** The address of the key's value, which is zeroed if the key is new. */
     public long findOrInsert(long key) {
         long entry = quickFind(key);
-        return entry != NONE ? entry : searchOrInsertOutOfLine(key, hash(key));
+        return entry != NONE ? entry : searchOrInsertOutOfLine(key, RECURSIONS);
     }
 
     /** Removes the key, and says whether it was there. */
@@ -50,7 +43,7 @@ public final class LongKeyMap extends OffHeapMap {
 
     /** The key of the value at this address; 0 for the NULL key. */
     public long keyAt(long valueAddress) {
-        return store.read(valueAddress).getLong(StateStore.offset(valueAddress) + keyOffset);
+        return store.getLong(valueAddress + keyOffset);
     }
 
     /** The address of the NULL key's value, or NONE. */
@@ -146,25 +139,12 @@ public final class LongKeyMap extends OffHeapMap {
         }
     }
 
-    private long searchOrInsertOutOfLine(long key, long hash) {
-        try {
-            return (long) searchOrInsertHandle.invokeExact(this, key, hash);
-        } catch (Throwable e) {
-            LangUtil.rethrowUnchecked(e);
-            return NONE;
-        }
+    /** Inlined, all of inserting would make the look-up too large to inline into its callers, and every hit would pay for that. */
+    private long searchOrInsertOutOfLine(long key, int recursions) {
+        return recursions > 0 ? searchOrInsertOutOfLine(key, recursions - 1) : searchOrInsert(key, hash(key));
     }
 
-    private static MethodHandle lookUpSearchOrInsert() {
-        try {
-            MethodType type = MethodType.methodType(long.class, long.class, long.class);
-            return MethodHandles.lookup().findVirtual(LongKeyMap.class, "searchOrInsert", type);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("LongKeyMap.searchOrInsert is missing", e);
-        }
-    }
-
-    long searchOrInsert(long key, long hash) {
+    private long searchOrInsert(long key, long hash) {
         long inPlace = table != null && table.hasRoom() ? table.add(key) : NONE;
         if (inPlace != NONE) {
             return counted(inPlace);

@@ -95,7 +95,8 @@ public final class NestedMaps implements Persistent {
         for (long value = from.first(fromRoot); value != StateStore.NONE; value = from.next(value)) {
             long key = from.keyAddress(value);
             values.accept(
-                    value, findOrInsert(root, from.store.read(key), StateStore.offset(key), from.keyLength(value)));
+                    value,
+                    findOrInsert(root, from.store.read(key).bytes(), StateStore.offset(key), from.keyLength(value)));
         }
     }
 

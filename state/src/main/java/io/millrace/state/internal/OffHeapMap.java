@@ -122,7 +122,7 @@ public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap
             entries = store.allocate(Cells.ROOT_BYTES);
         }
         long entry = Cells.allocate(store, entries, entryBytes);
-        StateStore.zero(store.write(entry), StateStore.offset(entry), keyOffset);
+        store.zero(entry, keyOffset);
         return counted(entry);
     }
 

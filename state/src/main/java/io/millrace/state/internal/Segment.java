@@ -2,8 +2,6 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
-import org.agrona.concurrent.UnsafeBuffer;
-
 /**
  * One open-addressed table of an index: a power of two of buckets, each a cache line. All of a bucket's tags are
  * compared at once, so finding a key takes no branch that depends on where in the bucket it lies.
@@ -43,14 +41,14 @@ final class Segment {
     private Segment() {}
 
     /** The first entry with this hash's tag in its own bucket, or NONE. */
-    static long guess(UnsafeBuffer page, int base, int mask, long hash) {
-        int bucket = bucket(base, mask, home(hash));
-        long matches = matches(page.getLong(bucket), tag(hash));
-        return matches == 0 ? NONE : entry(page.getLong(slot(bucket, matches)));
+    static long guess(StateStore store, long segment, int mask, long hash) {
+        long bucket = store.readPointer(segment + bucket(0, mask, home(hash)), BUCKET_BYTES);
+        long matches = matches(Memory.getLong(bucket), tag(hash));
+        return matches == 0 ? NONE : entry(Memory.getLong(bucket + slot(0, matches)));
     }
 
     /** The entry that has this hash, after skipping {@code skip} of them, or NONE. */
-    static long find(UnsafeBuffer page, int base, int mask, long hash, int skip) {
+    static long find(PageView page, int base, int mask, long hash, int skip) {
         for (int step = 0; step <= mask; step++) {
             int bucket = bucket(base, mask, home(hash) + step);
             long control = page.getLong(bucket);
@@ -68,7 +66,7 @@ final class Segment {
     }
 
     /** Removes an entry, and says whether it was there. */
-    static boolean remove(UnsafeBuffer page, int base, int mask, long hash, long entry) {
+    static boolean remove(PageView page, int base, int mask, long hash, long entry) {
         long slot = pack(hash, entry);
         for (int step = 0; step <= mask; step++) {
             int bucket = bucket(base, mask, home(hash) + step);
@@ -87,7 +85,7 @@ final class Segment {
     }
 
     /** Hands each of a segment's entries to {@link HashIndex#addMoved}. */
-    static void moveAll(UnsafeBuffer page, int base, int mask, HashIndex index) {
+    static void moveAll(PageView page, int base, int mask, HashIndex index) {
         for (int i = 0; i <= mask; i++) {
             int bucket = bucket(base, mask, i);
             long control = page.getLong(bucket);
@@ -99,7 +97,7 @@ final class Segment {
         }
     }
 
-    static void add(UnsafeBuffer page, int base, int mask, long hash, long entry) {
+    static void add(PageView page, int base, int mask, long hash, long entry) {
         for (int i = home(hash); ; i++) {
             int bucket = bucket(base, mask, i);
             long control = page.getLong(bucket);
@@ -113,7 +111,7 @@ final class Segment {
         }
     }
 
-    private static void countPassed(UnsafeBuffer page, int bucket, long change) {
+    private static void countPassed(PageView page, int bucket, long change) {
         long control = page.getLong(bucket);
         if (control >>> PASSED_SHIFT != MAX_PASSED) {
             page.putLong(bucket, control + (change << PASSED_SHIFT));

@@ -3,9 +3,9 @@ package io.millrace.state.internal;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.agrona.collections.IntArrayList;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,6 @@ public final class StateStore implements Persistent, AutoCloseable {
     static final int MAX_SPARE_PAGES = 8;
 
     private static final int INITIAL_PAGE_IDS = 16;
-    private static final byte[] NO_BYTES = {};
 
     /** Odd and secret; it keys the hashes of this store's maps. */
     long hashSeed;
@@ -46,8 +45,13 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     // By page id. A view keeps its identity when its page is copied, and is empty while its id is free.
     private @Nullable Page[] pages = new Page[INITIAL_PAGE_IDS];
-    private UnsafeBuffer[] views = new UnsafeBuffer[INITIAL_PAGE_IDS];
-    private @Nullable UnsafeBuffer[] writableViews = new UnsafeBuffer[INITIAL_PAGE_IDS];
+    private PageView[] views = new PageView[INITIAL_PAGE_IDS];
+
+    /**
+     * Two words for each page id, since a view would be one more cache miss: its place in {@link Memory}, then its length for reading in the
+     * high half and for writing in the low. Both are 0 for a free id, and the second is for a page that a snapshot may need.
+     */
+    private long[] places = new long[2 * INITIAL_PAGE_IDS];
 
     private int pageIdLimit = 1;
     private @Nullable Page spare;
@@ -65,7 +69,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         this.owner = owner;
         this.pool = pool;
         this.hashSeed = Hashes.expandSeed(hashSeed);
-        views[0] = new UnsafeBuffer(NO_BYTES);
+        views[0] = new PageView();
     }
 
     public TableProbe probe() {
@@ -79,7 +83,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     /** Returns the address of a new block of zeroed bytes, aligned to 8. */
     public long allocate(int bytes) {
         long address = allocator.allocate(bytes);
-        zero(write(address), offset(address), bytes);
+        zero(address, bytes);
         return address;
     }
 
@@ -99,7 +103,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** The buffer in which to read {@code address}, at {@link #offset}. Never write to it. */
-    public UnsafeBuffer read(long address) {
+    public PageView read(long address) {
         return views[pageId(address)];
     }
 
@@ -107,9 +111,29 @@ public final class StateStore implements Persistent, AutoCloseable {
      * The buffer in which to read and write {@code address}, at {@link #offset}. It copies a page that a snapshot still
      * needs, and so may throw {@link StateLimitException}.
      */
-    public UnsafeBuffer write(long address) {
-        UnsafeBuffer view = writableViews[pageId(address)];
-        return view != null ? view : thaw(pageId(address));
+    public PageView write(long address) {
+        if ((int) places[2 * pageId(address) + 1] == 0) {
+            thaw(pageId(address));
+        }
+        return read(address);
+    }
+
+    /** Where in {@link Memory} to read so many bytes, until their block is freed or their page is next written after a {@link #snapshot}. */
+    public long readPointer(long address, int length) {
+        int at = 2 * pageId(address);
+        int limit = (int) (places[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask spares a test of the sign.
+        return places[at] + Objects.checkIndex(offset(address) + length, limit) - length;
+    }
+
+    /** Where in {@link Memory} to read and write so many bytes, for as long as {@link #write} says. */
+    public long writePointer(long address, int length) {
+        int at = 2 * pageId(address);
+        int end = offset(address) + length;
+        if (end < 0 || end >= ((int) places[at + 1] & Integer.MAX_VALUE)) {
+            thaw(pageId(address));
+            return readPointer(address, length);
+        }
+        return places[at] + offset(address);
     }
 
     /** Where {@code address} lies in its buffer. */
@@ -118,11 +142,11 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     public long getLong(long address) {
-        return read(address).getLong(offset(address));
+        return Memory.getLong(readPointer(address, Long.BYTES));
     }
 
     public void putLong(long address, long value) {
-        write(address).putLong(offset(address), value);
+        Memory.putLong(writePointer(address, Long.BYTES), value);
     }
 
     /** Copies whole words from one place to another that doesn't overlap it. */
@@ -132,19 +156,19 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     /** The same, from any store. */
     public void copy(StateStore other, long from, long to, int bytes) {
-        UnsafeBuffer target = write(to);
-        UnsafeBuffer source = other.read(from);
+        long target = writePointer(to, bytes);
+        long source = other.readPointer(from, bytes);
         for (int i = 0; i < bytes; i += Long.BYTES) {
-            target.putLong(offset(to) + i, source.getLong(offset(from) + i));
+            Memory.putLong(target + i, Memory.getLong(source + i));
         }
     }
 
     public int getInt(long address) {
-        return read(address).getInt(offset(address));
+        return Memory.getInt(readPointer(address, Integer.BYTES));
     }
 
     public void putInt(long address, int value) {
-        write(address).putInt(offset(address), value);
+        Memory.putInt(writePointer(address, Integer.BYTES), value);
     }
 
     /**
@@ -156,7 +180,9 @@ public final class StateStore implements Persistent, AutoCloseable {
         if (snapshot != null && snapshot.isOpen()) {
             throw new IllegalStateException("The state of '" + owner + "' has an open snapshot: close that one first");
         }
-        Arrays.fill(writableViews, null);
+        for (int id = 1; id < pageIdLimit; id++) {
+            places[2 * id + 1] &= -1L << Integer.SIZE;
+        }
         probe.forget();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
         return snapshot;
@@ -201,14 +227,15 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** Zeroes whole words. */
-    public static void zero(UnsafeBuffer buffer, int offset, int bytes) {
+    public void zero(long address, int bytes) {
         // setMemory leaves compiled code, which costs more than a few stores do.
         if (bytes > 256) {
-            buffer.setMemory(offset, bytes, (byte) 0);
-        } else {
-            for (int i = 0; i < bytes; i += Long.BYTES) {
-                buffer.putLong(offset + i, 0);
-            }
+            write(address).bytes().setMemory(offset(address), bytes, (byte) 0);
+            return;
+        }
+        long pointer = writePointer(address, bytes);
+        for (int i = 0; i < bytes; i += Long.BYTES) {
+            Memory.putLong(pointer + i, 0);
         }
     }
 
@@ -242,8 +269,8 @@ public final class StateStore implements Persistent, AutoCloseable {
     void unmapPage(int id) {
         Page page = mappedPage(id);
         pages[id] = null;
-        views[id].wrap(NO_BYTES);
-        writableViews[id] = null;
+        views[id].showNothing();
+        places[2 * id + 1] = 0;
         freePageIds.pushInt(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             snapshot.adopt(page);
@@ -258,8 +285,9 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     private void install(int id, Page page) {
         pages[id] = page;
-        views[id].wrap(page.buffer);
-        writableViews[id] = views[id];
+        views[id].show(page.buffer);
+        places[2 * id] = page.buffer.addressOffset();
+        places[2 * id + 1] = (long) page.buffer.capacity() << Integer.SIZE | page.buffer.capacity();
     }
 
     private void unmapAll() {
@@ -271,17 +299,16 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
-    private UnsafeBuffer thaw(int id) {
+    private void thaw(int id) {
         Page page = mappedPage(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             Page copy = takePage(page.roomBytes, true);
             copy.buffer.putBytes(0, page.buffer, 0, page.buffer.capacity());
-            pages[id] = copy;
-            views[id].wrap(copy.buffer);
+            install(id, copy);
             snapshot.adopt(page);
+        } else {
+            install(id, page);
         }
-        writableViews[id] = views[id];
-        return views[id];
     }
 
     private Page takePage(int roomBytes, boolean isCopy) {
@@ -311,9 +338,9 @@ public final class StateStore implements Persistent, AutoCloseable {
         if (pageIdLimit == pages.length) {
             pages = Arrays.copyOf(pages, 2 * pageIdLimit);
             views = Arrays.copyOf(views, 2 * pageIdLimit);
-            writableViews = Arrays.copyOf(writableViews, 2 * pageIdLimit);
+            places = Arrays.copyOf(places, 4 * pageIdLimit);
         }
-        views[pageIdLimit] = new UnsafeBuffer(NO_BYTES);
+        views[pageIdLimit] = new PageView();
         freePageIds.pushInt(pageIdLimit++);
     }
 

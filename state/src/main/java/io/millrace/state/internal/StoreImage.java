@@ -26,7 +26,7 @@ final class StoreImage {
         for (int id = 1; id < pages.length; id++) {
             Page page = pages[id];
             if (page != null) {
-                int usedBytes = BlockAllocator.usedBytes(page.buffer);
+                int usedBytes = BlockAllocator.usedBytes(page);
                 writeAll(
                         out,
                         header.clear()

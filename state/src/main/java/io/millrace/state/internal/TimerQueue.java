@@ -1,48 +1,56 @@
 package io.millrace.state.internal;
 
-import java.util.NoSuchElementException;
+import static io.millrace.state.internal.StateStore.NONE;
+
+import java.util.Arrays;
 import org.agrona.collections.LongLongConsumer;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Timers in order of time, then of the caller's {@code order}, then of when they were added. It is owned by its store's
- * thread, and holds no off-heap memory while empty.
+ * Timers in order of time, then of the caller's {@code order}, then of when they were added. It is owned by its store's thread, and holds no
+ * off-heap memory while empty.
  *
- * <p>It is a heap with four children to a node. A handle is the address of a ticket, which tracks its timer's node.
+ * <p>Most timers are added in the order in which they fire, or in a few such streams. Those are linked into runs, of which only the first
+ * timer is in the {@link TimerHeap}, so adding and removing them takes constant time. Any other has a node of its own.
  *
  * <pre>
- * node     0          8         16          24
- *          [ timeNs ][ order ][ sequence ][ handle ]
- * ticket   0           8
- *          [ payload ][ index of the node ]
+ * ticket        0          8
+ *               [ payload ][ index of the node ]
+ * in a run      ... 16         24       32          40       48
+ *               ... [ timeNs ][ order ][ sequence ][ next ][ previous ]
  * </pre>
+ *
+ * A handle is its ticket's address, plus 1 for the longer kind.
  */
 public final class TimerQueue implements Persistent {
-    private static final int TIME = 0;
-    private static final int ORDER = 8;
-    private static final int SEQUENCE = 16;
-    private static final int HANDLE = 24;
-    private static final int NODE_BYTES = 32;
-
     private static final int PAYLOAD = 0;
     private static final int INDEX = 8;
     private static final int TICKET_BYTES = 16;
+    private static final int RANK = 16;
+    private static final int NEXT = 40;
+    private static final int PREVIOUS = 48;
+    private static final int RUN_TICKET_BYTES = 56;
 
-    /** With the root here, siblings start at a multiple of four: two whole cache lines, in one page. */
-    private static final int ROOT = 3;
+    private static final long IN_RUN = 1;
+    private static final int OPEN_RUNS = 4;
+    private static final int NO_RUN = -1;
 
-    private static final int MAX_SIZE = 1 << 30;
+    // In place of an index.
+    private static final int FOLLOWS = 0;
+    private static final int GONE = -1;
 
     private final StateStore store;
-    private final PagedArray nodes;
-    private int size;
+    private final TimerHeap heap;
+
+    /** The last timer of each run that takes more, or NONE. They are not saved: which runs there are changes no order. */
+    private final long[] tails = new long[OPEN_RUNS];
+
+    private final long[] tailTimesNs = new long[OPEN_RUNS];
     private long nextSequence;
-    private long nextTimeNs = Long.MAX_VALUE;
 
     /** Creates an empty queue, which takes no memory from the store yet. */
     public TimerQueue(StateStore store) {
         this.store = store;
-        nodes = new PagedArray(store, NODE_BYTES);
+        this.heap = new TimerHeap(store);
     }
 
     /** Adds a timer. Its handle is never NONE, and is valid until the timer is removed or cancelled. */
@@ -52,58 +60,54 @@ public final class TimerQueue implements Persistent {
 
     /** Adds a copy of another queue's timer, which keeps its place among that queue's timers. */
     public long adopt(TimerQueue from, long handle, long payload) {
-        long node = from.nodes.address(from.indexOf(handle));
+        long rank = from.rankOf(handle);
         nextSequence = Math.max(nextSequence, from.nextSequence);
         return add(
-                from.store.getLong(node + TIME),
-                from.store.getLong(node + ORDER),
-                from.store.getLong(node + SEQUENCE),
+                from.store.getLong(rank + TimerHeap.TIME),
+                from.store.getLong(rank + TimerHeap.ORDER),
+                from.store.getLong(rank + TimerHeap.SEQUENCE),
                 payload);
     }
 
     /** Shows the handle and the payload of every timer, in no order. */
     public void forEach(LongLongConsumer action) {
-        for (int index = ROOT; index < ROOT + size; index++) {
-            long handle = store.getLong(nodes.address(index) + HANDLE);
-            action.accept(handle, store.getLong(handle + PAYLOAD));
-        }
+        heap.forEach(first -> {
+            for (long handle = first; handle != NONE; handle = isInRun(handle) ? field(handle, NEXT) : NONE) {
+                action.accept(handle, field(handle, PAYLOAD));
+            }
+        });
     }
 
     @Override
     public void persist(Fields fields) {
-        nodes.persist(fields);
-        size = fields.keep(size);
-        nextSequence = fields.keep(nextSequence);
-        nextTimeNs = fields.keep(nextTimeNs);
-    }
-
-    private long add(long timeNs, long order, long sequence, long payload) {
-        if (size == MAX_SIZE) {
-            throw new StateLimitException("The timer queue of '" + store.owner() + "' is full at " + size
-                    + " timers. Split the operator into more partitions.");
+        nextSequence = heap.persist(fields, nextSequence);
+        if (fields.isLoading()) {
+            Arrays.fill(tails, NONE);
         }
-        nodes.resize(ROOT + size + 1);
-        long handle = store.allocateUnzeroed(TICKET_BYTES);
-        store.putLong(handle + PAYLOAD, payload);
-        settle(ROOT + size++, timeNs, order, sequence, handle);
-        return handle;
     }
 
     /** Removes a timer that is still waiting. */
     public void cancel(long handle) {
-        remove(indexOf(handle), handle);
+        remove(handle, indexOf(handle));
     }
 
     /** Moves a timer to another time. It keeps its handle, its order and its place among those added before and after. */
     public void reschedule(long handle, long timeNs) {
         int index = indexOf(handle);
-        long node = nodes.address(index);
-        settle(index, timeNs, store.getLong(node + ORDER), store.getLong(node + SEQUENCE), handle);
+        long rank = rankOf(handle, index);
+        long order = store.getLong(rank + TimerHeap.ORDER);
+        long sequence = store.getLong(rank + TimerHeap.SEQUENCE);
+        if (isInRun(handle)) {
+            unlink(handle, index);
+            link(handle, runFor(timeNs, order, sequence), timeNs, order, sequence);
+        } else {
+            heap.settle(index, timeNs, order, sequence, handle);
+        }
     }
 
     /** The time of a timer that is still waiting. */
     public long timeNs(long handle) {
-        return store.getLong(nodes.address(indexOf(handle)) + TIME);
+        return store.getLong(rankOf(handle) + TimerHeap.TIME);
     }
 
     /** Whether a timer is set for this time or earlier. */
@@ -117,147 +121,164 @@ public final class TimerQueue implements Persistent {
     }
 
     public boolean isEmpty() {
-        return size == 0;
-    }
-
-    public int size() {
-        return size;
+        return heap.isEmpty();
     }
 
     /** The first timer's time, or {@code Long.MAX_VALUE} when there is none. */
     public long nextTimeNs() {
-        return nextTimeNs;
+        return heap.nextTimeNs();
     }
 
     public long nextOrder() {
-        return store.getLong(firstNode() + ORDER);
+        return heap.nextOrder();
     }
 
     public long nextPayload() {
-        return store.getLong(nextHandle() + PAYLOAD);
+        return field(nextHandle(), PAYLOAD);
     }
 
     public long nextHandle() {
-        return store.getLong(firstNode() + HANDLE);
+        return heap.nextHandle();
     }
 
     /** Removes the first timer. */
     public void removeNext() {
-        remove(ROOT, nextHandle());
+        remove(nextHandle(), TimerHeap.ROOT);
     }
 
-    private long firstNode() {
-        if (size == 0) {
-            throw new NoSuchElementException("'" + store.owner() + "' has no timers");
+    static long indexField(long handle) {
+        return ticket(handle) + INDEX;
+    }
+
+    private long add(long timeNs, long order, long sequence, long payload) {
+        int run = runFor(timeNs, order, sequence);
+        if (run == NO_RUN || tails[run] == NONE) {
+            heap.makeRoom();
         }
-        return nodes.address(ROOT);
+        long handle = run == NO_RUN
+                ? store.allocateUnzeroed(TICKET_BYTES)
+                : store.allocateUnzeroed(RUN_TICKET_BYTES) | IN_RUN;
+        store.putLong(ticket(handle) + PAYLOAD, payload);
+        if (run == NO_RUN) {
+            heap.add(timeNs, order, sequence, handle);
+        } else {
+            link(handle, run, timeNs, order, sequence);
+        }
+        return handle;
+    }
+
+    /** The run that ends closest before this timer, or else one that is yet to begin. */
+    private int runFor(long timeNs, long order, long sequence) {
+        int best = NO_RUN;
+        int free = NO_RUN;
+        for (int run = 0; run < OPEN_RUNS; run++) {
+            if (tails[run] == NONE) {
+                free = run;
+            } else if (tailTimesNs[run] <= timeNs
+                    && (best == NO_RUN || tailTimesNs[run] > tailTimesNs[best])
+                    && (tailTimesNs[run] < timeNs || precedes(tails[run], order, sequence))) {
+                best = run;
+            }
+        }
+        return best == NO_RUN ? free : best;
+    }
+
+    private boolean precedes(long handle, long order, long sequence) {
+        long ownOrder = field(handle, RANK + TimerHeap.ORDER);
+        return ownOrder != order ? ownOrder < order : field(handle, RANK + TimerHeap.SEQUENCE) < sequence;
+    }
+
+    /** With no run to join, the timer is one by itself. */
+    private void link(long handle, int run, long timeNs, long order, long sequence) {
+        long previous = run == NO_RUN ? NONE : tails[run];
+        long at = store.writePointer(ticket(handle), RUN_TICKET_BYTES);
+        Memory.putInt(at + INDEX, FOLLOWS);
+        Memory.putLong(at + RANK + TimerHeap.TIME, timeNs);
+        Memory.putLong(at + RANK + TimerHeap.ORDER, order);
+        Memory.putLong(at + RANK + TimerHeap.SEQUENCE, sequence);
+        Memory.putLong(at + NEXT, NONE);
+        Memory.putLong(at + PREVIOUS, previous);
+        if (previous == NONE) {
+            heap.makeRoom();
+            heap.add(timeNs, order, sequence, handle);
+        } else {
+            store.putLong(ticket(previous) + NEXT, handle);
+        }
+        if (run != NO_RUN) {
+            tails[run] = handle;
+            tailTimesNs[run] = timeNs;
+        }
+    }
+
+    private void unlink(long handle, int index) {
+        long next = field(handle, NEXT);
+        long previous = field(handle, PREVIOUS);
+        if (next == NONE) {
+            endRunAt(previous, handle);
+        } else {
+            store.putLong(ticket(next) + PREVIOUS, previous);
+        }
+        if (previous != NONE) {
+            store.putLong(ticket(previous) + NEXT, next);
+        } else if (next == NONE) {
+            heap.remove(index);
+        } else {
+            long rank = store.readPointer(ticket(next), RUN_TICKET_BYTES) + RANK;
+            heap.settle(
+                    index,
+                    Memory.getLong(rank + TimerHeap.TIME),
+                    Memory.getLong(rank + TimerHeap.ORDER),
+                    Memory.getLong(rank + TimerHeap.SEQUENCE),
+                    next);
+        }
+    }
+
+    private void endRunAt(long newTail, long oldTail) {
+        for (int run = 0; run < OPEN_RUNS; run++) {
+            if (tails[run] == oldTail) {
+                tails[run] = newTail;
+                tailTimesNs[run] = newTail == NONE ? 0 : field(newTail, RANK + TimerHeap.TIME);
+            }
+        }
+    }
+
+    private void remove(long handle, int index) {
+        if (isInRun(handle)) {
+            unlink(handle, index);
+            store.putInt(indexField(handle), GONE);
+        } else {
+            heap.remove(index);
+        }
+        store.free(ticket(handle));
     }
 
     private int indexOf(long handle) {
-        int index = store.getInt(handle + INDEX);
-        if (index < ROOT || index >= ROOT + size || store.getLong(nodes.address(index) + HANDLE) != handle) {
+        int index = store.getInt(indexField(handle));
+        if (!(isInRun(handle) && index == FOLLOWS) && !heap.holds(index, handle)) {
             throw new IllegalArgumentException(
                     "'" + store.owner() + "' has no waiting timer with the handle 0x" + Long.toHexString(handle));
         }
         return index;
     }
 
-    private void remove(int index, long handle) {
-        store.free(handle);
-        int last = ROOT + --size;
-        if (index != last) {
-            long node = nodes.address(last);
-            UnsafeBuffer page = store.read(node);
-            int at = StateStore.offset(node);
-            settle(
-                    index,
-                    page.getLong(at + TIME),
-                    page.getLong(at + ORDER),
-                    page.getLong(at + SEQUENCE),
-                    page.getLong(at + HANDLE));
-        }
-        nodes.resize(size == 0 ? 0 : last);
-        if (size == 0) {
-            nextTimeNs = Long.MAX_VALUE;
-        }
+    /** Where the timer's time, order and sequence lie. */
+    private long rankOf(long handle) {
+        return rankOf(handle, indexOf(handle));
     }
 
-    /** Moves the hole at {@code start} up or down to where this timer belongs, and puts the timer there. */
-    private void settle(int start, long timeNs, long order, long sequence, long handle) {
-        int index = start;
-        long hole = nodes.address(index);
-        while (index > ROOT) {
-            int parentIndex = index / 4 + 2;
-            long parent = nodes.address(parentIndex);
-            if (precedes(store.read(parent), StateStore.offset(parent), timeNs, order, sequence)) {
-                break;
-            }
-            move(parent, hole, index);
-            index = parentIndex;
-            hole = parent;
-        }
-        int end = ROOT + size;
-        while (index >= start && 4L * (index - 2) < end) {
-            int firstIndex = 4 * (index - 2);
-            long first = nodes.address(firstIndex);
-            UnsafeBuffer page = store.read(first);
-            int least = least(page, StateStore.offset(first), Math.min(4, end - firstIndex));
-            long child = first + (long) least * NODE_BYTES;
-            if (!precedes(page, StateStore.offset(child), timeNs, order, sequence)) {
-                break;
-            }
-            move(child, hole, index);
-            index = firstIndex + least;
-            hole = child;
-        }
-        put(hole, index, timeNs, order, sequence, handle);
+    private long rankOf(long handle, int index) {
+        return isInRun(handle) ? ticket(handle) + RANK : heap.node(index);
     }
 
-    /** Which of {@code count} neighbouring nodes comes first. */
-    private static int least(UnsafeBuffer page, int first, int count) {
-        int least = 0;
-        for (int i = 1; i < count; i++) {
-            int best = first + least * NODE_BYTES;
-            long timeNs = page.getLong(best + TIME);
-            if (precedes(
-                    page, first + i * NODE_BYTES, timeNs, page.getLong(best + ORDER), page.getLong(best + SEQUENCE))) {
-                least = i;
-            }
-        }
-        return least;
+    private long field(long handle, int offset) {
+        return store.getLong(ticket(handle) + offset);
     }
 
-    private static boolean precedes(UnsafeBuffer page, int node, long timeNs, long order, long sequence) {
-        long nodeTimeNs = page.getLong(node + TIME);
-        if (nodeTimeNs != timeNs) {
-            return nodeTimeNs < timeNs;
-        }
-        long nodeOrder = page.getLong(node + ORDER);
-        return nodeOrder != order ? nodeOrder < order : page.getLong(node + SEQUENCE) < sequence;
+    private static boolean isInRun(long handle) {
+        return (handle & IN_RUN) != 0;
     }
 
-    private void move(long from, long to, int toIndex) {
-        UnsafeBuffer page = store.read(from);
-        int at = StateStore.offset(from);
-        put(
-                to,
-                toIndex,
-                page.getLong(at + TIME),
-                page.getLong(at + ORDER),
-                page.getLong(at + SEQUENCE),
-                page.getLong(at + HANDLE));
-    }
-
-    private void put(long node, int index, long timeNs, long order, long sequence, long handle) {
-        UnsafeBuffer page = store.write(node);
-        int at = StateStore.offset(node);
-        page.putLong(at + TIME, timeNs);
-        page.putLong(at + ORDER, order);
-        page.putLong(at + SEQUENCE, sequence);
-        page.putLong(at + HANDLE, handle);
-        store.putInt(handle + INDEX, index);
-        if (index == ROOT) {
-            nextTimeNs = timeNs;
-        }
+    private static long ticket(long handle) {
+        return handle & ~IN_RUN;
     }
 }

@@ -39,7 +39,7 @@ class BlobsTest extends StoreFixture {
         setBlob(holder, bytes);
         for (int length : new int[] {190, 3}) {
             long address = Blobs.address(store, holder);
-            Blobs.set(store, holder, store.read(address), StateStore.offset(address) + 10, length);
+            Blobs.set(store, holder, store.read(address).bytes(), StateStore.offset(address) + 10, length);
         }
         assertThat(blob(holder)).containsExactly(20, 21, 22);
     }

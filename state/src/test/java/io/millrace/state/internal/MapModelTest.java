@@ -127,7 +127,7 @@ abstract class MapModelTest<M extends OffHeapMap> extends StoreFixture {
             for (int id = 0; id < 100; id++) {
                 long address = findOrInsert(map, id);
                 assertArrayEquals(new byte[valueBytes], bytesAt(address, valueBytes));
-                store.write(address).setMemory(StateStore.offset(address), valueBytes, (byte) -1);
+                store.write(address).bytes().setMemory(StateStore.offset(address), valueBytes, (byte) -1);
             }
             List<Long> addresses = addresses(map);
             assertThat(addresses).hasSize(100);

@@ -64,7 +64,7 @@ class StateSnapshotTest extends StoreFixture {
         long written = store.allocate(8);
         long untouched = store.allocate(16);
         store.putLong(written, 1);
-        DirectBuffer earlierRead = store.read(written);
+        DirectBuffer earlierRead = store.read(written).bytes();
         try (StateSnapshot snapshot = store.snapshot()) {
             assertThat(pool.usedBytes()).isEqualTo(2 * PAGE_FOOTPRINT);
             store.putLong(written, 2);

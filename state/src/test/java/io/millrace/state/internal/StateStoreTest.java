@@ -30,7 +30,7 @@ class StateStoreTest extends StoreFixture {
                     assertEquals(0, address % 8);
                     assertArrayEquals(bytes, bytesAt(address, bytes.length));
                     random.nextBytes(bytes);
-                    store.write(address).putBytes(StateStore.offset(address), bytes);
+                    store.write(address).bytes().putBytes(StateStore.offset(address), bytes);
                     model.add(new Block(address, bytes));
                 } else if (!model.isEmpty()) {
                     Collections.swap(model, random.nextInt(model.size()), model.size() - 1);

@@ -19,7 +19,7 @@ abstract class StoreFixture {
 
     byte[] bytesAt(long address, int length) {
         byte[] bytes = new byte[length];
-        store.read(address).getBytes(StateStore.offset(address), bytes);
+        store.read(address).bytes().getBytes(StateStore.offset(address), bytes);
         return bytes;
     }
 

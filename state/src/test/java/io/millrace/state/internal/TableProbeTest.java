@@ -46,11 +46,12 @@ class TableProbeTest {
         fill(1);
         probe.aimAt(map);
         long address = find(7);
-        probe.page().putLong(StateStore.offset(address), 70);
+        Memory.putLong(probe.firstChoice(7, Long.BYTES), 70);
         try (StateSnapshot snapshot = store.snapshot()) {
             assertThat(find(7)).isEqualTo(StateStore.NONE);
             probe.aimAt(map);
-            probe.page().putLong(StateStore.offset(find(7)), 71);
+            assertThat(find(7)).isEqualTo(address);
+            Memory.putLong(probe.firstChoice(7, Long.BYTES), 71);
             assertThat(snapshot.read(address).getLong(StateStore.offset(address)))
                     .isEqualTo(70);
             assertThat(store.getLong(address)).isEqualTo(71);
@@ -64,9 +65,7 @@ class TableProbeTest {
     }
 
     private long find(long key) {
-        long entry = probe.firstChoice(key, Long.BYTES);
-        return probe.serves(map, key) && TableProbe.holds(probe.page(), entry, key, Long.BYTES)
-                ? entry
-                : StateStore.NONE;
+        long pointer = probe.firstChoice(key, Long.BYTES);
+        return probe.holds(pointer, key, Long.BYTES) ? probe.addressOf(pointer) : StateStore.NONE;
     }
 }

@@ -7,11 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,16 +27,23 @@ class TimerQueueTest extends StoreFixture {
             .thenComparingLong(Timer::order)
             .thenComparingInt(Timer::id));
 
-    @ParameterizedTest(name = "seed {0}, {1} steps, {2} times")
-    @CsvSource({"1, 20, 3", "2, 300, 2", "3, 30000, 50", "4, 30000, 1000000000"})
-    void behavesLikeATreeSet(long seed, int steps, int times) {
+    @ParameterizedTest(name = "seed {0}, {1} steps, {2} times, moving on by {3}")
+    @CsvSource({
+        "1, 20, 3, 0",
+        "2, 300, 2, 0",
+        "3, 30000, 50, 0",
+        "4, 30000, 1000000000, 0",
+        "5, 10000, 1, 1",
+        "6, 10000, 8, 1"
+    })
+    void behavesLikeATreeSet(long seed, int steps, int times, int drift) {
         Random random = new Random(seed);
         Map<Integer, Timer> waiting = new HashMap<>();
         List<Integer> ids = new ArrayList<>();
         for (int addPercent : new int[] {90, 40, 10, 70, 5, 60}) {
             for (int step = 0; step < steps; step++) {
                 if (model.isEmpty() || random.nextInt(100) < addPercent) {
-                    long timeNs = pick(random, times);
+                    long timeNs = drift == 0 ? pick(random, times) : ids.size() / 3 + random.nextInt(times);
                     long order = pick(random, 3);
                     Timer timer = new Timer(timeNs, order, ids.size(), timers.add(timeNs, order, -ids.size()));
                     ids.add(timer.id);
@@ -55,9 +65,12 @@ class TimerQueueTest extends StoreFixture {
                         waiting.put(moved.id, moved);
                     }
                 }
-                assertEquals(model.size(), timers.size());
+                assertEquals(model.isEmpty(), timers.isEmpty());
                 assertEquals(model.isEmpty() ? Long.MAX_VALUE : model.first().timeNs, timers.nextTimeNs());
             }
+            Set<Long> handles = new HashSet<>();
+            timers.forEach((handle, payload) -> handles.add(handle));
+            assertEquals(model.stream().map(Timer::handle).collect(Collectors.toSet()), handles);
         }
         while (!model.isEmpty()) {
             removeNext();

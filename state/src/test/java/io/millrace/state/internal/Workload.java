@@ -43,7 +43,7 @@ final class Workload {
                 count(strings.findOrInsert(bytes, 0, length));
             }
             touch(key);
-            if (timers.size() > keys * 3 / 4) {
+            if (longs.size() > keys * 3 / 4) { // Each has one timer.
                 expireNext();
             }
         }
@@ -59,7 +59,7 @@ final class Workload {
 
     /** Sums up all content, in the maps' own order. */
     long digest() {
-        long digest = timers.nextTimeNs() + timers.size();
+        long digest = timers.nextTimeNs() + timerCount();
         for (OffHeapMap map : new OffHeapMap[] {window, longs, strings}) {
             for (long value = map.first(); value != NONE; value = map.next(value)) {
                 digest = 31 * digest + store.getLong(value + COUNT);
@@ -96,5 +96,11 @@ final class Workload {
 
     private void count(long value) {
         store.putLong(value + COUNT, store.getLong(value + COUNT) + 1);
+    }
+
+    private long timerCount() {
+        long[] count = {0};
+        timers.forEach((handle, payload) -> count[0]++);
+        return count[0];
     }
 }

@@ -11,9 +11,9 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.operators.internal.Clocked;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
@@ -34,6 +34,7 @@ public final class Lane implements StageWork {
     private final Link in;
     private final Link out;
     private final List<StateStore> stores = new ArrayList<>();
+    private final KeyedPort head;
     private final Operator[] ports;
     private final FlatRow[] views;
     private long silenceNs;
@@ -64,10 +65,13 @@ public final class Lane implements StageWork {
             StepCounters counters = parts.counters().step(node);
             StateStore store = counters.newStore(parts.pool());
             stores.add(store);
-            Context context = new Context(place, store, reports[place]);
-            next = ((Work.ByOperator) node.work()).factory().create(context, counters.counting(next, holding.counts));
+            Context context = new Context(place, store, node.specializer(), reports[place]);
+            next = ((Work.ByOperator) node.work())
+                    .factory()
+                    .create(context, counters.counting(node, next, holding.counts));
             holding.hold(node, partition, context, context.storedSchemas, next);
         }
+        this.head = new KeyedPort.Direct(next);
         this.ports = Wiring.portsOf(next).toArray(Operator[]::new);
         this.views = viewsOf(lanes);
     }
@@ -107,10 +111,10 @@ public final class Lane implements StageWork {
             }
             case Events.CLOCK -> {
                 beginMerged();
-                ((Clocked) ports[0]).onClock(value);
+                head.onClock(value);
                 endStep();
             }
-            default -> new KeyedPort.Direct(ports[0]).inspect(in.takeAttachment(StateQuery.class));
+            default -> head.inspect(in.takeAttachment(StateQuery.class));
         }
     }
 
@@ -187,10 +191,12 @@ public final class Lane implements StageWork {
     private final class Context implements OperatorContext {
         private final int place;
         private final StateStore store;
+        private final Specializer specializer;
         private final Reports reports;
         private final List<Schema> storedSchemas = new ArrayList<>();
 
-        Context(int place, StateStore store, Reports reports) {
+        Context(int place, StateStore store, Specializer specializer, Reports reports) {
+            this.specializer = specializer;
             this.place = place;
             this.store = store;
             this.reports = reports;
@@ -199,6 +205,11 @@ public final class Lane implements StageWork {
         @Override
         public StateStore store() {
             return store;
+        }
+
+        @Override
+        public Specializer specializer() {
+            return specializer;
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.millrace.engine.internal.graph.Work;
 import io.millrace.journal.internal.Folder;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowWidener;
+import io.millrace.operators.internal.Specializer;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -140,6 +141,11 @@ final class Restorer {
     /** For an operator that is only read. */
     private record OldContext(StateStore store, Iterator<Schema> schemas, boolean isPartition)
             implements OperatorContext {
+        @Override
+        public Specializer specializer() {
+            return new Specializer();
+        }
+
         @Override
         public FlatRow newRow(Schema schema) {
             return FlatRow.allocate(schema, FlatRow.MAX_BYTES);

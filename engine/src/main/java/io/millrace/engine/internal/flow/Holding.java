@@ -2,7 +2,8 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
-import io.millrace.engine.internal.metrics.Counter;
+import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
@@ -55,8 +56,8 @@ public final class Holding {
             OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
         if (operator instanceof Stateful stateful) {
             OperatorFactory factory = ((Work.ByOperator) node.work()).factory();
-            steps.add(new StepState(node, partition, context.store(), stored, stateful, other ->
-                    (Stateful) factory.create(other, FanOut.of(List.of()))));
+            steps.add(new StepState(node, partition, context.store(), stored, stateful, other -> (Stateful)
+                    factory.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
         }
     }
 

@@ -5,12 +5,14 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.Specializer;
+import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import java.util.Objects;
@@ -24,11 +26,16 @@ public final class Input {
 
     final InputWatermark watermark;
     final @Nullable InputClock clock;
+    final @Nullable TimeReader time;
+    final @Nullable ClockFeed clockFeed;
 
     private final int index;
     private final InputNode node;
     private final RowPath path;
     private final InputCounters counters;
+    private final StepCounters step;
+    private final Trace trace;
+    private final BadRows badRows;
     private final @Nullable Pacer pacer;
     private final AtomicInteger waitingRows = new AtomicInteger();
     private volatile @Nullable Throwable sourceFailure;
@@ -51,24 +58,27 @@ public final class Input {
         }
         Node reader = parts.plan().readersOf(node).get(0);
         this.pacer = parts.plan().pacesAnInput(reader) && !parts.isolated()
-                ? new Pacer(((Work.Pace) ((OperatorNode) reader).work()).intervalNs(), parts.clock())
+                ? parts.newPacer((Work.Pace) ((OperatorNode) reader).work())
                 : null;
         TimeSpec spec = node.time();
-        this.path = Specializer.copyOf(
-                MethodHandles.lookup(),
-                RowPathTemplate.class,
-                RowPath.class,
-                new RowPathTemplate.Constants(
-                        index,
-                        counters,
-                        parts.counters().step(node),
-                        wiring.trace,
-                        wiring.badRows,
-                        spec == null ? null : TimeReader.of(node.schema(), spec),
-                        clock,
-                        clockFeed,
-                        watermark,
-                        head));
+        this.time = spec == null ? null : TimeReader.of(node.schema(), spec);
+        this.clockFeed = clockFeed;
+        this.trace = wiring.trace;
+        this.badRows = wiring.badRows;
+        this.step = parts.counters().step(node);
+        this.path = node.specializer()
+                .newInstance(
+                        MethodHandles.lookup(),
+                        RowPathTemplate.class,
+                        RowPath.class,
+                        new RowPath.Shape(
+                                index,
+                                time != null && time.kind() == FieldType.Kind.TIMESTAMP ? time.column() : null,
+                                time != null,
+                                clock != null,
+                                clockFeed != null),
+                        new RowPath.Live(
+                                trace, counters.sequenced(), watermark, head, (row, timeNs) -> moveTime(timeNs), this));
     }
 
     /** The rate limit that its producers keep, if it has one. */
@@ -124,5 +134,16 @@ public final class Input {
 
     Throwable sourceFailure() {
         return Objects.requireNonNull(sourceFailure);
+    }
+
+    void reject(FlatRow row, BadRowException noTime) {
+        badRows.reject(step, row, noTime);
+    }
+
+    private void moveTime(long rowTimeNs) {
+        if (time == null ? watermark.advanceTo(rowTimeNs) : watermark.onRow(rowTimeNs)) {
+            trace.beginFiring();
+            head.onWatermark(watermark.watermarkNs(), 0);
+        }
     }
 }

@@ -1,8 +1,10 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.internal.time.Pacer;
 import io.millrace.state.internal.PagePool;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,6 +32,7 @@ public record JobParts(
     /** What a job is run for. */
     public enum Purpose {
         LIVE,
+        WARM_UP,
         TEST,
         REPLAY
     }
@@ -50,7 +53,12 @@ public record JobParts(
 
     /** Whether the job has no threads, and never waits. */
     public boolean isolated() {
-        return purpose != Purpose.LIVE;
+        return purpose == Purpose.TEST || purpose == Purpose.REPLAY;
+    }
+
+    /** Keeps rows this far apart. A warm-up runs the same code, and never waits. */
+    public Pacer newPacer(Work.Pace pace) {
+        return new Pacer(purpose == Purpose.WARM_UP ? 0 : pace.intervalNs(), clock);
     }
 
     /** For one more thread. */

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Specializer;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -10,6 +11,7 @@ import org.agrona.collections.MutableLong;
 /** What an operator that sees all its keys gets from its stage. */
 record NodeContext(
         StateStore store,
+        Specializer specializer,
         int maxRowBytes,
         Reports reports,
         Trace trace,

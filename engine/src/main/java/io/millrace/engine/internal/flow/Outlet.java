@@ -5,9 +5,9 @@ import io.millrace.engine.DurableSink;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.engine.internal.metrics.Counter;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.operators.internal.Counter;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
-public final class Outlet implements Delivery {
+public final class Outlet implements RowTarget, Delivery {
     private final String name;
     private final Schema schema;
     private final Sink sink;
@@ -102,6 +102,7 @@ public final class Outlet implements Delivery {
         abandoned = true;
     }
 
+    @Override
     public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
         if (abandoned) {
             return;

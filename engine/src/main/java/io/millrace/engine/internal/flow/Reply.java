@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.engine.internal.metrics.Counter;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.operators.internal.Counter;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;

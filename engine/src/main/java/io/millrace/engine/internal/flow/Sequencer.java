@@ -285,7 +285,7 @@ public final class Sequencer implements AutoCloseable {
     private StepCounters beginBadRow(Input input, long position) {
         input.onArrival();
         trace.position(position);
-        trace.beginRow(input.index(), input.counters());
+        trace.beginRow(input.index(), input.counters().sequenced());
         return wiring.parts.counters().step(input.node());
     }
 

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
+import io.millrace.operators.internal.Counter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -120,10 +121,10 @@ public final class Trace {
         ending = true;
     }
 
-    void beginRow(int index, InputCounters input) {
+    void beginRow(int index, Counter sequenced) {
         sequence++;
         inputIndex = index;
-        input.sequenced().increment();
+        sequenced.increment();
     }
 
     void beginSignal(int index) {

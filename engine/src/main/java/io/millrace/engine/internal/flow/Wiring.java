@@ -9,8 +9,8 @@ import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.time.Pacer;
 import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.Projection;
@@ -41,6 +41,7 @@ public final class Wiring implements AutoCloseable {
     private final @Nullable Onward onward;
     private final List<StateStore> stores = new ArrayList<>();
     private final Map<Node, List<Operator>> ports = new HashMap<>();
+    private final Map<Node, Operator> operators = new HashMap<>();
 
     /** Only the last stage has no way onward. */
     public Wiring(JobParts parts, int level, Trace trace, Holding holding, StageHost host, @Nullable Onward onward) {
@@ -95,7 +96,7 @@ public final class Wiring implements AutoCloseable {
     public KeyedPort keyed(OperatorNode node) {
         return plan.levelOf(node) > level
                 ? Objects.requireNonNull(onward).keyed(node)
-                : new KeyedPort.Direct(port(node, 0));
+                : new KeyedPort.Direct(operatorOf(node));
     }
 
     public Reports reportsOf(OperatorNode node) {
@@ -109,7 +110,7 @@ public final class Wiring implements AutoCloseable {
 
     /** One operator for each stream that this one reads. */
     public static List<Operator> portsOf(Operator operator) {
-        return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
+        return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator.front());
     }
 
     /** Adds this stage to a checkpoint, and sends that on. */
@@ -131,11 +132,16 @@ public final class Wiring implements AutoCloseable {
         return host;
     }
 
+    private Operator operatorOf(OperatorNode node) {
+        port(node, 0); // Builds it, if need be.
+        return Objects.requireNonNull(operators.get(node));
+    }
+
     private List<Operator> create(Node node) {
         if (node instanceof SinkNode sink) {
             return List.of(new SinkOperator(host.targetOf(sink), trace, tallyOf(sink)));
         }
-        Operator next = outputOf(node);
+        Edge next = outputOf(node);
         if (!(node instanceof OperatorNode step)) {
             Union union = new Union(node.upstream().size(), next);
             holding.fields.put(
@@ -148,6 +154,7 @@ public final class Wiring implements AutoCloseable {
             NodeContext context = contextOf(step);
             Operator operator = work.factory().create(context, next);
             holding.hold(step, 0, context, context.storedSchemas(), operator);
+            operators.put(step, operator);
             return portsOf(operator);
         }
         if (step.work() instanceof Work.Async) {
@@ -156,14 +163,13 @@ public final class Wiring implements AutoCloseable {
             return List.of(async);
         }
         if (step.work() instanceof Work.Pace pace && !parts.isolated() && !plan.pacesAnInput(step)) {
-            return List.of(new PaceOperator(
-                    new Pacer(pace.intervalNs(), parts.clock()), host, parts.lifecycle()::hasEnded, next));
+            return List.of(new PaceOperator(parts.newPacer(pace), host, parts.lifecycle()::hasEnded, next));
         }
         return List.of(next);
     }
 
-    private Operator outputOf(Node node) {
-        return parts.counters().step(node).counting(readersOf(node), holding.counts);
+    private Edge outputOf(Node node) {
+        return parts.counters().step(node).counting(node, readersOf(node), holding.counts);
     }
 
     private @Nullable Tally tallyOf(SinkNode sink) {
@@ -209,7 +215,14 @@ public final class Wiring implements AutoCloseable {
             holding.holdRowNumber(node, rowNumber);
         }
         return new NodeContext(
-                store, plan.settings().maxRowBytes(), reportsOf(node), trace, onEnding, rowNumber, new ArrayList<>());
+                store,
+                node.specializer(),
+                plan.settings().maxRowBytes(),
+                reportsOf(node),
+                trace,
+                onEnding,
+                rowNumber,
+                new ArrayList<>());
     }
 
     private BadRows badRows(BadRowSpec policy, @Nullable OperatorNode operator) {

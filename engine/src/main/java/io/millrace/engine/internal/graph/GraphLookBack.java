@@ -46,6 +46,6 @@ public record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration la
                 "look-back" + keys.describe(grouping) + ", late by up to " + Durations.spell(lateness),
                 Set.of(Node.Trait.USES_TIME),
                 null,
-                keys.work(grouping, (context, next) -> new LookBackOperator(context, keys.schema(), spec, next)));
+                keys.work(grouping, (context, next) -> new LookBackOperator(context, spec, next)));
     }
 }

@@ -10,12 +10,11 @@ import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.FilterOperator;
 import io.millrace.operators.internal.FlatMapOperator;
-import io.millrace.operators.internal.MapOperator;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.TakeOperator;
 import io.millrace.operators.internal.TimeShift;
+import io.millrace.operators.internal.Transforms;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
@@ -65,7 +64,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                 () -> new OperatorNode.Step(
                         schema(),
                         detail,
-                        new Work.Stateless((context, next) -> new FilterOperator(context, predicate.get(), next))));
+                        new Work.Stateless((context, next) -> Transforms.filter(context, predicate.get(), next))));
     }
 
     @Override
@@ -81,7 +80,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                 () -> new OperatorNode.Step(
                         output,
                         detail,
-                        new Work.Stateless((context, next) -> new MapOperator(context, output, mapper.get(), next))));
+                        new Work.Stateless((context, next) -> Transforms.map(context, output, mapper.get(), next))));
     }
 
     @Override

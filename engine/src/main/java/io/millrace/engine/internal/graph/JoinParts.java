@@ -111,13 +111,9 @@ public record JoinParts(
         });
         Column[] targets = Column.allOf(output);
         return join.combine(output, (leftRow, rightRow, out) -> {
-            for (int i = 0; i < targets.length; i++) {
-                boolean isLeft = i < ofLeft.length;
-                FlatRow.of(out)
-                        .putFrom(
-                                targets[i],
-                                FlatRow.of(isLeft ? leftRow : rightRow),
-                                isLeft ? ofLeft[i] : ofRight[i - ofLeft.length]);
+            FlatRow.of(out).loadFirstFields(FlatRow.of(leftRow));
+            for (int i = 0; i < ofRight.length; i++) {
+                FlatRow.of(out).putFrom(targets[ofLeft.length + i], FlatRow.of(rightRow), ofRight[i]);
             }
         });
     }

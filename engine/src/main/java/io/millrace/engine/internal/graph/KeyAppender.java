@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 final class KeyAppender implements RowMapper {
     private final BiConsumer<Row, RowWriter> function;
     private final FlatRow key;
-    private final Column[] ofRow;
+
     private final Column[] ofKey;
     private final Column[] targets;
 
     KeyAppender(Schema input, Schema keySchema, BiConsumer<Row, RowWriter> function) {
         this.function = function;
         this.key = FlatRow.allocate(keySchema, FlatRow.MAX_BYTES);
-        this.ofRow = Column.allOf(input);
+
         this.ofKey = Column.allOf(keySchema);
         this.targets = Column.allOf(output(input, keySchema));
     }
@@ -35,11 +35,9 @@ final class KeyAppender implements RowMapper {
     @Override
     public Row map(Row in, RowWriter out) {
         function.accept(in, key.clear());
-        for (int i = 0; i < ofRow.length; i++) {
-            FlatRow.of(out).putFrom(targets[i], FlatRow.of(in), ofRow[i]);
-        }
+        FlatRow.of(out).loadFirstFields(FlatRow.of(in));
         for (int i = 0; i < ofKey.length; i++) {
-            FlatRow.of(out).putFrom(targets[ofRow.length + i], key, ofKey[i]);
+            FlatRow.of(out).putFrom(targets[targets.length - ofKey.length + i], key, ofKey[i]);
         }
         return out;
     }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.operators.internal.Specializer;
 import io.millrace.row.Schema;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -29,6 +30,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private final Schema schema;
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     private final Set<Node> roots = new HashSet<>();
+    private final Specializer specializer = new Specializer();
     private String name;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
@@ -62,6 +64,11 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     /** The schema of the rows that it gives or, for a sink, takes. */
     public final Schema schema() {
         return schema;
+    }
+
+    /** Makes the classes of its hot path. */
+    public final Specializer specializer() {
+        return specializer;
     }
 
     /** What it does, in a few words. */

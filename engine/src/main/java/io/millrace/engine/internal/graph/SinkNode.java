@@ -31,6 +31,15 @@ public final class SinkNode extends Node {
         return takesRepeats || sink instanceof DurableSink;
     }
 
+    /** Whether the sink has a {@link Sink#flush} of its own. */
+    public boolean flushes() {
+        try {
+            return sink != null && sink.getClass().getMethod("flush").getDeclaringClass() != Sink.class;
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("Sink.flush is missing", e);
+        }
+    }
+
     public boolean mayBlock() {
         return sink != null && sink.mayBlock();
     }

@@ -1,38 +1,40 @@
 package io.millrace.engine.internal.job;
 
-import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.operators.internal.Specializer;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
-import org.agrona.concurrent.BackoffIdleStrategy;
-import org.agrona.concurrent.IdleStrategy;
 
-/** The hot path of an inline publish, as a {@link Specializer} template, so that it follows no chain of references. */
-final class InlineCallTemplate implements RowIntake, InlineDriver.Calls {
-    private static final Constants FIXED = Specializer.constants(MethodHandles.lookup(), Constants.class);
+/** The hot path of an inline publish, as a {@link Specializer} template. */
+@SuppressWarnings("NullAway") // A field is null exactly where the shape says so.
+final class InlineCallTemplate implements RowIntake {
+    private static final boolean LOCKS = Specializer.shape(MethodHandles.lookup(), InlineDriver.Locking.class)
+            .locks();
+    private static final InlineDriver.Call FIXED = Specializer.fixed(MethodHandles.lookup(), InlineDriver.Call.class);
 
-    private final IdleStrategy backOff = new BackoffIdleStrategy();
+    private final InlineDriver.Call own;
 
-    record Constants(InlineDriver driver, Turn turn, RowPath path) {}
-
-    @Override
-    public RowIntake forNewCaller() {
-        return new InlineCallTemplate();
+    InlineCallTemplate(InlineDriver.Call own) {
+        this.own = own;
     }
 
     @Override
-    public boolean offer(FlatRow row, long timeoutNs) {
-        if (!FIXED.turn().take(backOff, timeoutNs)) {
+    public boolean tryOffer(FlatRow row) {
+        InlineDriver.Call call = FIXED == null ? own : FIXED;
+        if (!(LOCKS ? call.turn().tryTake() : call.sole().tryEnter())) {
             return false;
         }
         try {
-            FIXED.path().onRow(row);
-            FIXED.driver().finishCall();
+            call.path().onRow(row);
+            call.driver().finishCall();
             return true;
         } catch (Throwable cause) {
-            throw FIXED.driver().fail(cause);
+            throw call.driver().fail(cause);
         } finally {
-            FIXED.turn().release();
+            if (LOCKS) {
+                call.turn().release();
+            } else {
+                call.sole().leave();
+            }
         }
     }
 }

@@ -13,6 +13,7 @@ import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Replies;
 import io.millrace.engine.internal.flow.Reply;
+import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageHost;
@@ -24,7 +25,6 @@ import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Specializer;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
@@ -55,7 +55,7 @@ final class InlineDriver implements Driver, StageHost {
     private final @Nullable Journaling journaling;
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
-    private final Calls[] calls;
+    private final RowIntake[] calls;
 
     /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
     private boolean unfinished;
@@ -63,10 +63,11 @@ final class InlineDriver implements Driver, StageHost {
     private boolean released;
     private volatile boolean endsInputs;
 
-    /** The compiled path of one input. */
-    interface Calls {
-        RowIntake forNewCaller();
-    }
+    /** What an {@link InlineCallTemplate} works with. */
+    record Call(InlineDriver driver, Turn turn, @Nullable SoleCaller sole, RowPath path) {}
+
+    /** Its shape. */
+    record Locking(boolean locks) {}
 
     InlineDriver(JobParts parts, Outlets outlets) {
         this.name = parts.plan().name();
@@ -80,19 +81,25 @@ final class InlineDriver implements Driver, StageHost {
         this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), holding, this, null));
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
-        this.turn = new Turn(lifecycle);
+        this.turn = new Turn(lifecycle, parts.plan().settings().singleThreaded());
         this.calls = sequencer.inputs().stream()
-                .map(input -> Specializer.copyOf(
-                        MethodHandles.lookup(),
-                        InlineCallTemplate.class,
-                        Calls.class,
-                        new InlineCallTemplate.Constants(this, turn, input.path())))
-                .toArray(Calls[]::new);
+                .map(input -> input.node()
+                        .specializer()
+                        .newInstance(
+                                MethodHandles.lookup(),
+                                InlineCallTemplate.class,
+                                RowIntake.class,
+                                new Locking(turn.sole() == null),
+                                new Call(this, turn, turn.sole(), input.path())))
+                .toArray(RowIntake[]::new);
     }
 
     @Override
     public RowTarget targetOf(SinkNode node) {
         RowTarget target = outlets.direct(node);
+        if (!node.flushes()) {
+            return target;
+        }
         return (row, sequence, revision, stampNs) -> {
             unfinished = true;
             target.accept(row, sequence, revision, stampNs);
@@ -185,6 +192,7 @@ final class InlineDriver implements Driver, StageHost {
     @Override
     public void stop(Duration timeout) {
         long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
+        turn.beginStop();
         lifecycle.advanceTo(JobState.STOPPING);
         if (stopping.getAndSet(true)) {
             if (!lifecycle.awaitEnd(timeoutNs)) {
@@ -274,6 +282,7 @@ final class InlineDriver implements Driver, StageHost {
             return;
         }
         released = true;
+        turn.beginStop();
         try (pool;
                 sequencer) {
             Outlets.close(sinks, lifecycle);
@@ -314,7 +323,7 @@ final class InlineDriver implements Driver, StageHost {
 
         @Override
         public RowIntake rows() {
-            return journaling == null ? calls[input.index()].forNewCaller() : Intake.super.rows();
+            return journaling == null ? calls[input.index()] : Intake.super.rows();
         }
 
         @Override

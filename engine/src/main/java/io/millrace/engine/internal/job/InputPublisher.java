@@ -10,6 +10,7 @@ import io.millrace.engine.internal.metrics.Sampler;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.OutOfLine;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.RingFullException;
 import io.millrace.ringbuffer.internal.EntryBatch;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link Intake}. */
 final class InputPublisher implements Publisher {
+    /** An inline job reads the row in place, so a callback must not get at it. */
+    private static final int PUBLISHING = -1;
+
     private final Input input;
     private final Intake intake;
     private final @Nullable Journaling journaling;
@@ -32,9 +36,10 @@ final class InputPublisher implements Publisher {
     private final boolean sheds;
     private final FlatRow row;
     private final Sampler sampler = new Sampler();
+    private final OutOfLine.Step publishSlowly = (unusedRow, unusedNs) -> publishAt(EntryKind.NO_POSITION);
 
-    /** An inline job reads the row in place, so a callback must not get at it. */
-    private boolean publishing;
+    /** How many rows may pass before one is a latency sample, or {@link #PUBLISHING}. One field for both keeps the quick path short. */
+    private int plainRows;
 
     InputPublisher(Input input, Intake intake, Settings settings, @Nullable Journaling journaling) {
         RingSettings rings = settings.rings();
@@ -59,25 +64,25 @@ final class InputPublisher implements Publisher {
 
     @Override
     public void publish() {
-        if (!offerRow(timeoutNs)) {
-            onFullRing(1);
+        if (!offerQuickly()) {
+            OutOfLine.call(publishSlowly, row, 0);
         }
     }
 
     @Override
     public boolean tryPublish() {
-        return offerRow(0);
+        return offerQuickly() || offerRow(EntryKind.NO_POSITION, 0);
     }
 
     @Override
     public void publish(long position) {
-        if (!offerRow(position, timeoutNs)) {
-            onFullRing(1);
-        }
+        checkPosition(position);
+        publishAt(position);
     }
 
     @Override
     public boolean tryPublish(long position) {
+        checkPosition(position);
         return offerRow(position, 0);
     }
 
@@ -121,40 +126,39 @@ final class InputPublisher implements Publisher {
             throw new IllegalArgumentException(
                     "the answer row is the row being checked: make another with the replying stream's schema().newRow()");
         }
-        refuseCallback();
-        publishing = true;
+        int left = begin();
         try {
-            sample();
             return intake.check(row, FlatRow.of(answer));
         } finally {
-            publishing = false;
+            plainRows = left;
         }
     }
 
-    private boolean offerRow(long waitNs) {
-        refuseCallback();
-        publishing = true;
+    private void publishAt(long position) {
+        if (!offerRow(position, timeoutNs)) {
+            onFullRing(1);
+        }
+    }
+
+    private boolean offerQuickly() {
+        int left = plainRows;
+        if (left <= 0) {
+            return false;
+        }
+        plainRows = PUBLISHING;
         try {
-            return sampler.isDue() ? offerSample(waitNs) : rows.offer(row, waitNs);
+            return rows.tryOffer(row);
         } finally {
-            publishing = false;
+            plainRows = left - 1;
         }
-    }
-
-    private boolean offerSample(long waitNs) {
-        intake.stamp(sampler.stampNs());
-        return intake.offer(EntryKind.ROW, EntryKind.NO_POSITION, row, waitNs);
     }
 
     private boolean offerRow(long position, long waitNs) {
-        refuseCallback();
-        checkPosition(position);
-        publishing = true;
+        int left = begin();
         try {
-            sample();
             return intake.offer(EntryKind.ROW, position, row, waitNs);
         } finally {
-            publishing = false;
+            plainRows = left;
         }
     }
 
@@ -165,33 +169,38 @@ final class InputPublisher implements Publisher {
         }
     }
 
-    private void sample() {
-        if (sampler.isDue()) {
+    /** Begins an offer, and stamps it if a sample is due. It returns what {@link #plainRows} is to be afterwards. */
+    private int begin() {
+        refuseCallback();
+        int left = plainRows - 1;
+        if (left < 0) {
             intake.stamp(sampler.stampNs());
+            left = sampler.stride() - 1;
         }
+        plainRows = PUBLISHING;
+        return left;
     }
 
     private boolean offerBatch(Batch batch, long waitNs) {
         refuseCallback();
         batch.seal();
-        publishing = true;
+        if (batch.size == 0) {
+            return true;
+        }
+        int left = begin();
         try {
-            if (batch.size == 0) {
-                return true;
-            }
-            sample();
             boolean taken = intake.offer(batch.entries, waitNs);
             if (taken) {
                 batch.discard();
             }
             return taken;
         } finally {
-            publishing = false;
+            plainRows = left;
         }
     }
 
     private void refuseCallback() {
-        if (publishing) {
+        if (plainRows < 0) {
             throw new IllegalStateException(
                     "a publisher of '" + input.name()
                             + "' was used in the middle of its own publish: don't publish from a callback, and give each thread its own publisher");

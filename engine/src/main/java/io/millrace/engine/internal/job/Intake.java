@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 interface Intake {
     boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs);
 
-    /** The way in for a publisher's rows, which have no position. */
+    /** The quick way in for a publisher's rows, which have no position. */
     default RowIntake rows() {
-        return (row, timeoutNs) -> offer(EntryKind.ROW, EntryKind.NO_POSITION, row, timeoutNs);
+        return row -> offer(EntryKind.ROW, EntryKind.NO_POSITION, row, 0);
     }
 
     boolean offer(EntryBatch batch, long timeoutNs);

@@ -47,7 +47,7 @@ final class Outlets {
     /** Calls the node's sink, or fills the reply, on the calling thread. */
     RowTarget direct(SinkNode node) {
         Outlet outlet = byNode.get(node);
-        return outlet == null ? Objects.requireNonNull(reply) : outlet::accept;
+        return outlet == null ? Objects.requireNonNull(reply) : outlet;
     }
 
     Outlet[] of(Plan.Stage stage) {

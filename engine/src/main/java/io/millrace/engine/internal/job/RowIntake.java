@@ -2,7 +2,8 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.row.internal.FlatRow;
 
-/** The part of an {@link Intake} that takes a publisher's single rows. One producer thread owns it. */
+/** The quick way for a publisher's single rows. */
 interface RowIntake {
-    boolean offer(FlatRow row, long timeoutNs);
+    /** Takes the row if that needs no waiting. After a false, the {@link Intake} waits, or says what is wrong. */
+    boolean tryOffer(FlatRow row);
 }

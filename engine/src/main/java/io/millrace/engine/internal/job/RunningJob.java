@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
@@ -51,7 +52,7 @@ public final class RunningJob implements Job {
     public static Job start(Plan plan, JobClock clock) {
         plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
         try {
-            RunningJob job = prepare(plan, clock);
+            RunningJob job = prepare(plan, JobParts.Purpose.LIVE, clock, SinkNode::sink);
             job.driver.start();
             job.awaitRecovery();
             job.feeders.start();
@@ -71,13 +72,25 @@ public final class RunningJob implements Job {
         return job;
     }
 
+    /** Like {@link #startIsolated}, but with the threads and the journal that the plan calls for. */
+    static Job startStandIn(Plan plan, Supplier<Sink> sinks) {
+        RunningJob job = prepare(
+                plan, JobParts.Purpose.WARM_UP, JobClock.system(), node -> node.sink() == null ? null : sinks.get());
+        job.driver.start();
+        job.awaitRecovery();
+        return job;
+    }
+
     /** Does all that can be refused before a sink is opened. */
-    private static RunningJob prepare(Plan plan, JobClock clock) {
+    private static RunningJob prepare(
+            Plan plan, JobParts.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
         Journaling journaling = plan.settings().journal() == null ? null : Journals.open(plan);
-        JobParts parts = JobParts.of(plan, JobParts.Purpose.LIVE, clock, journaling);
+        JobParts parts = JobParts.of(plan, purpose, clock, journaling);
         try {
-            plan.inputs().forEach(SourceFeeder::open);
-            RunningJob job = create(parts, SinkNode::sink);
+            if (purpose == JobParts.Purpose.LIVE) {
+                plan.inputs().forEach(SourceFeeder::open);
+            }
+            RunningJob job = create(parts, sinkOf);
             if (journaling != null) {
                 journaling.restore(parts, job.driver.sequencer(), job.driver);
             }
@@ -126,7 +139,7 @@ public final class RunningJob implements Job {
     @Override
     public Publisher publisher(String name) {
         Input input = Metrics.named("input", name, driver.sequencer().inputs(), Input::name);
-        if (!parts.isolated() && input.node().source() != null) {
+        if (parts.purpose() == JobParts.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }

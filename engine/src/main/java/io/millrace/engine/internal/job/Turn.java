@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one thread at a time into an inline job. A caller that finds it taken backs off, and notices a close or a failure while it waits.
@@ -13,22 +14,35 @@ import org.agrona.concurrent.IdleStrategy;
  * @param holder the id of the thread inside, or 0
  * @param starving the id of a thread that has waited long, and goes next; or 0. Without it a busy caller would win every time.
  * @param blockedNs how long producers have waited, in all
+ * @param sole null unless the job is single-threaded
  */
-record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving, LongAdder blockedNs) {
+record Turn(
+        Lifecycle lifecycle,
+        AtomicLong holder,
+        AtomicLong starving,
+        LongAdder blockedNs,
+        @Nullable SoleCaller sole) {
     private static final long NOBODY = 0;
     private static final long PATIENCE_NS = 20_000;
 
-    Turn(Lifecycle lifecycle) {
-        this(lifecycle, new AtomicLong(NOBODY), new AtomicLong(NOBODY), new LongAdder());
+    Turn(Lifecycle lifecycle, boolean singleThreaded) {
+        this(
+                lifecycle,
+                new AtomicLong(NOBODY),
+                new AtomicLong(NOBODY),
+                new LongAdder(),
+                singleThreaded ? new SoleCaller(lifecycle) : null);
     }
 
     /** Takes the turn for a producer, and says whether it did so in time. It throws if the job takes no more rows. */
     boolean take(IdleStrategy backOff, long timeoutNs) {
-        if ((starving.get() != NOBODY || !holder.compareAndSet(NOBODY, threadId())) && !await(backOff, timeoutNs)) {
+        if (isMine()) {
+            throw lifecycle.fromCallback("publish to");
+        }
+        if (!tryLock() && !await(backOff, timeoutNs)) {
             return false;
         }
-        if (!lifecycle.isRunning()) {
-            release();
+        if (!admit(true)) {
             throw lifecycle.refusal();
         }
         return true;
@@ -36,21 +50,17 @@ record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving, LongAdd
 
     /** Takes the turn if it is free and the job runs. */
     boolean tryTake() {
-        boolean taken = holder.compareAndSet(NOBODY, threadId());
-        if (taken && !lifecycle.isRunning()) {
-            release();
-            return false;
-        }
-        return taken;
+        return (sole == null || !sole.isInside()) && tryLock() && admit(false);
     }
 
     /** Waits for the turn as a producer does, and returns false if the job stops first. */
     boolean takeUnlessStopped() {
         try {
-            return take(new BackoffIdleStrategy(), Long.MAX_VALUE);
+            await(new BackoffIdleStrategy(), Long.MAX_VALUE);
         } catch (IllegalStateException | JobFailedException stoppedOrInterrupted) {
             return false;
         }
+        return admit(false);
     }
 
     /** Takes the turn whatever the job's state, and says whether it did so in time. */
@@ -66,12 +76,39 @@ record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving, LongAdd
         return true;
     }
 
+    /** Call it before the job stops or fails. It throws for a thread that may not stop the job. */
+    void beginStop() {
+        if (sole != null) {
+            sole.shut();
+        }
+    }
+
     void release() {
+        if (sole != null) {
+            sole.afterLocking();
+        }
         holder.setRelease(NOBODY);
     }
 
     boolean isMine() {
-        return holder.get() == threadId();
+        return holder.get() == threadId() || (sole != null && sole.isInside());
+    }
+
+    private boolean tryLock() {
+        return starving.get() == NOBODY && holder.compareAndSet(NOBODY, threadId());
+    }
+
+    /** Keeps the lock if the job runs. */
+    private boolean admit(boolean publishes) {
+        if (!lifecycle.isRunning()) {
+            holder.setRelease(NOBODY);
+            return false;
+        }
+        if (sole != null && !sole.onLocking(publishes)) {
+            holder.setRelease(NOBODY);
+            throw sole.refusal();
+        }
+        return true;
     }
 
     private boolean await(IdleStrategy backOff, long timeoutNs) {
@@ -111,7 +148,7 @@ record Turn(Lifecycle lifecycle, AtomicLong holder, AtomicLong starving, LongAdd
     }
 
     @SuppressWarnings("deprecation") // Its successor needs Java 19.
-    private static long threadId() {
+    static long threadId() {
         return Thread.currentThread().getId();
     }
 }

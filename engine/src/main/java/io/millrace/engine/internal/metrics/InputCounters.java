@@ -4,6 +4,7 @@ import io.millrace.engine.InputMetrics;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
 import java.time.Duration;
 import java.time.Instant;

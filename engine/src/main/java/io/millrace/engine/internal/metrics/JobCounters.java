@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

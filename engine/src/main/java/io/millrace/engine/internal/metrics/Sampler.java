@@ -16,6 +16,11 @@ public final class Sampler {
         return --rowsLeft <= 0;
     }
 
+    /** How many rows after a stamped one the next is due, for a caller that keeps the count itself. */
+    public int stride() {
+        return stride;
+    }
+
     /** The stamp for a row that is due. */
     public long stampNs() {
         long nowNs = System.nanoTime();

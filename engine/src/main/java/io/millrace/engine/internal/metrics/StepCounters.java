@@ -1,7 +1,9 @@
 package io.millrace.engine.internal.metrics;
 
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
-import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -45,10 +47,10 @@ public final class StepCounters {
     }
 
     /** Counts the rows on their way to the step's readers. */
-    public Operator counting(Operator readers, Map<String, Counter> saved) {
+    public Edge counting(Node node, Operator readers, Map<String, Counter> saved) {
         Counter out = newOut();
         saved.put("out/" + name, out);
-        return new Counting(out, readers);
+        return Edge.of(node.specializer(), out, readers);
     }
 
     public StateStore newStore(PagePool pool) {
@@ -67,18 +69,5 @@ public final class StepCounters {
 
     long stateBytes() {
         return stores.stream().mapToLong(StateStore::liveBytes).sum();
-    }
-
-    private record Counting(Counter rows, Operator next) implements Operator {
-        @Override
-        public void onRow(FlatRow row, long timeNs) {
-            rows.increment();
-            next.onRow(row, timeNs);
-        }
-
-        @Override
-        public void onWatermark(long watermarkNs, long silenceNs) {
-            next.onWatermark(watermarkNs, silenceNs);
-        }
     }
 }

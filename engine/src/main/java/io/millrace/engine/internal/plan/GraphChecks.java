@@ -38,6 +38,11 @@ final class GraphChecks {
                         .map(SinkNode.class::cast)
                         .toList(),
                 settings);
+        if (settings.singleThreaded() && (settings.journal() != null || sourceThreads(nodes) > 0)) {
+            throw new InvalidPipelineException("singleThreaded can't hold, since "
+                    + (settings.journal() != null ? "a journal takes checkpoints" : "a source is read")
+                    + " on a thread of its own: leave the option out");
+        }
         RingSettings rings = settings.rings();
         if (rings != null && rings.singleProducer()) {
             checkSingleProducer(nodes);

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link JobOptions}' content. An inline job has no ring settings. */
 public record Settings(
         @Nullable RingSettings rings,
+        boolean singleThreaded,
         long stateLimitBytes,
         int maxRowBytes,
         Duration closeTimeout,
@@ -35,6 +36,7 @@ public record Settings(
     public static Settings defaults(boolean staged) {
         return new Settings(
                 staged ? RingSettings.DEFAULTS : null,
+                false,
                 1L << 30,
                 RowBytes.DEFAULT_MAX_BYTES,
                 Duration.ofSeconds(30),
@@ -47,26 +49,40 @@ public record Settings(
             throw new InvalidPipelineException(option
                     + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
         }
-        return new Settings(change.apply(rings), stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
+        return new Settings(
+                change.apply(rings), singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
+    }
+
+    public Settings withSingleThread() {
+        if (rings != null) {
+            throw new InvalidPipelineException(
+                    "singleThreaded is for inline jobs, since a staged job has threads of its own: use singleProducer()");
+        }
+        return new Settings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
     }
 
     public Settings withStateLimitBytes(long bytes) {
-        return new Settings(rings, bytes, maxRowBytes, closeTimeout, jmx, journal);
+        return new Settings(rings, singleThreaded, bytes, maxRowBytes, closeTimeout, jmx, journal);
     }
 
     public Settings withMaxRowBytes(int bytes) {
-        return new Settings(rings, stateLimitBytes, bytes, closeTimeout, jmx, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, jmx, journal);
     }
 
     public Settings withCloseTimeout(Duration timeout) {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, timeout, jmx, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, jmx, journal);
     }
 
     public Settings withJmx() {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, true, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, true, journal);
+    }
+
+    /** For a job that the host is not to see. */
+    public Settings forStandIn(@Nullable JournalSettings ownJournal) {
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, false, ownJournal);
     }
 
     public Settings withJournal(JournalSettings settings) {
-        return new Settings(rings, stateLimitBytes, maxRowBytes, closeTimeout, jmx, settings);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, jmx, settings);
     }
 }

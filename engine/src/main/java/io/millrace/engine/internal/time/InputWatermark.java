@@ -31,7 +31,12 @@ public final class InputWatermark implements Persistent {
 
     /** Takes a row's time, and says whether the watermark rose. */
     public boolean onRow(long timeNs) {
-        return timeNs >= mattersFromNs && weigh(timeNs);
+        return matters(timeNs) && weigh(timeNs);
+    }
+
+    /** Whether {@link #onRow} has anything to do. */
+    public boolean matters(long timeNs) {
+        return timeNs >= mattersFromNs;
     }
 
     private boolean weigh(long timeNs) {

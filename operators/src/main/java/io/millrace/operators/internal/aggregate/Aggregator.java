@@ -1,9 +1,7 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Specializer;
-import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
@@ -18,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +36,7 @@ public final class Aggregator implements Persistent {
     private final int sizeBytes;
     private final boolean grows;
     private final boolean runsUserCode;
+    private final Parts unrolled;
 
     /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a state
      * covers only part of a result, so that its BIGINT sums may pass 64 bits on the way. */
@@ -77,6 +75,7 @@ public final class Aggregator implements Persistent {
                 .toArray(NumberReader[]::new);
         grows = all.stream().anyMatch(Part::grows);
         runsUserCode = all.stream().anyMatch(part -> part.accumulator instanceof UserState);
+        unrolled = unroll(context.specializer(), output);
     }
 
     /** The bytes of one group's state. */
@@ -104,27 +103,42 @@ public final class Aggregator implements Persistent {
         return parts.length > 0 && parts[parts.length - 1].accumulator instanceof Folded rows ? rows : null;
     }
 
-    /** An adder for maps that the codec made, with values of {@link #sizeBytes}. */
-    public Adder adder(KeyCodec codec, @Nullable Projection arguments) {
-        Adder rest = null;
-        for (int from = Math.max(0, parts.length - 1) / AdderTemplate.PARTS * AdderTemplate.PARTS;
+    /** Adds a row of arguments, after {@link #prepare}, to all parts of a state, or throws and adds it to none. */
+    public void add(FlatRow values, long timeNs, long group) {
+        unrolled.add(values, timeNs, store.writePointer(group, sizeBytes), group);
+    }
+
+    /** Whether every part is {@link Accumulator.Pure}. */
+    public boolean isPure() {
+        return declared.stream().allMatch(part -> part.accumulator instanceof Accumulator.Pure);
+    }
+
+    /** Whether {@link #prepare} has anything to do. */
+    public boolean readsText() {
+        return textArguments.length > 0;
+    }
+
+    /** For a template, which calls it from a site of its own. */
+    public Parts unrolled() {
+        return unrolled;
+    }
+
+    /** The same, for results that go to the fields of their names in another schema. */
+    public Parts unroll(Specializer specializer, Schema output) {
+        Parts rest = null;
+        for (int from = Math.max(0, parts.length - 1) / PartsTemplate.WIDTH * PartsTemplate.WIDTH;
                 from >= 0;
-                from -= AdderTemplate.PARTS) {
-            rest = Specializer.copyOf(
+                from -= PartsTemplate.WIDTH) {
+            List<Part> own = List.of(parts).subList(from, Math.min(parts.length, from + PartsTemplate.WIDTH));
+            rest = specializer.newInstance(
                     MethodHandles.lookup(),
-                    AdderTemplate.class,
-                    Adder.class,
-                    new AdderTemplate.Constants(
-                            this,
-                            store,
-                            codec,
-                            arguments,
-                            textArguments.length > 0,
-                            part(from),
-                            part(from + 1),
-                            part(from + 2),
-                            part(from + 3),
-                            rest));
+                    PartsTemplate.class,
+                    Parts.class,
+                    Parts.Shape.of(own, output, from, rest != null),
+                    this,
+                    store,
+                    own,
+                    rest);
         }
         return Objects.requireNonNull(rest);
     }
@@ -136,23 +150,14 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    private @Nullable Part part(int index) {
-        return index < parts.length ? parts[index] : null;
-    }
-
     /** Writes a group's results to a row in which they are NULL so far. */
     public void write(long group, FlatRow out) {
-        UnsafeBuffer page = store.read(group);
-        for (Part part : parts) {
-            part.accumulator.write(page, group + part.offset, out, part.target);
-        }
+        unrolled.write(store.readPointer(group, sizeBytes), group, out);
     }
 
     /** Adds one state to another. It throws {@link BadRowException} on overflow, and the target is then only to be cleared. */
     public void merge(long target, long source) {
-        for (Part part : parts) {
-            merge(part, target, source);
-        }
+        unrolled.merge(store.writePointer(target, sizeBytes), target, store.readPointer(source, sizeBytes), source);
     }
 
     /** Like {@link #merge}, for only the parts that don't grow. Only those can fail. */
@@ -206,7 +211,7 @@ public final class Aggregator implements Persistent {
     /** Makes a state that of no rows. */
     public void clear(long group) {
         release(group);
-        StateStore.zero(store.write(group), StateStore.offset(group), sizeBytes);
+        store.zero(group, sizeBytes);
     }
 
     /** Frees what a group's state points at, before the state itself goes. */
@@ -237,9 +242,10 @@ public final class Aggregator implements Persistent {
     }
 
     /** Takes the row back out of the parts before the one that refused it. */
-    RuntimeException refusal(Part part, FlatRow row, UnsafeBuffer page, long group) {
-        for (int i = 0; !parts[i].equals(part); i++) {
-            parts[i].accumulator.undo(row, page, group + parts[i].offset);
+    RuntimeException refusal(int index, FlatRow row, long group) {
+        Part part = parts[index];
+        for (int i = 0; i < index; i++) {
+            parts[i].accumulator.undo(row, store.write(group), group + parts[i].offset);
         }
 
         RuntimeException own = part.accumulator.refusal();
@@ -254,11 +260,19 @@ public final class Aggregator implements Persistent {
                 + ": declare the field as " + (narrow ? "DECIMAL or DOUBLE" : "DOUBLE"));
     }
 
+    BadRowException overflow(int index) {
+        return overflow(parts[index]);
+    }
+
+    private static BadRowException overflow(Part part) {
+        return new BadRowException(
+                "'" + part.spec.name() + "' overflows " + part.target.type() + ": declare the field as DOUBLE");
+    }
+
     private void merge(Part part, long target, long source) {
         if (!part.accumulator.merge(
                 store.write(target), target + part.offset, store.read(source), source + part.offset)) {
-            throw new BadRowException(
-                    "'" + part.spec.name() + "' overflows " + part.target.type() + ": declare the field as DOUBLE");
+            throw overflow(part);
         }
     }
 

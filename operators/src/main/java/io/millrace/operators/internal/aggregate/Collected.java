@@ -3,8 +3,8 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.JsonArray;
+import io.millrace.state.internal.PageView;
 import java.util.List;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Lists a field's values as JSON, by event time and then by arrival. */
 final class Collected extends RowList {
@@ -24,7 +24,7 @@ final class Collected extends RowList {
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         int size = sort(address, true);
         if (size > 0) {
             json.begin();

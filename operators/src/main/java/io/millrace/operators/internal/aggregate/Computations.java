@@ -82,8 +82,8 @@ public final class Computations {
                 case AVG -> sum(column, true);
                 case MIN -> new Extreme(column, false);
                 case MAX -> new Extreme(column, true);
-                case FIRST_VALUE -> new EdgeValue(site.store(), column, false);
-                case LAST_VALUE -> new EdgeValue(site.store(), column, true);
+                case FIRST_VALUE -> EdgeSlot.of(site.store(), column, false);
+                case LAST_VALUE -> EdgeSlot.of(site.store(), column, true);
                 case COUNT_DISTINCT -> new Distinct(site.store(), column);
                 case VAR_POP -> new Spread(column, 0, false);
                 case VAR_SAMP -> new Spread(column, 1, false);

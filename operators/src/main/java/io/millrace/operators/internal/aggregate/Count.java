@@ -2,12 +2,11 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** Counts rows, or a column's values. State: {@code | count |}. */
-record Count(@Nullable Column column) implements Accumulator {
+record Count(@Nullable Column column) implements Accumulator.Pure {
 
     @Override
     public int sizeBytes() {
@@ -15,23 +14,21 @@ record Count(@Nullable Column column) implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean addAt(FlatRow row, long timeNs, long at) {
         if (column == null || row.has(column)) {
-            int at = StateStore.offset(address);
-            page.putLong(at, page.getLong(at) + 1);
+            Memory.putLong(at, Memory.getLong(at) + 1);
         }
         return true;
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int at = StateStore.offset(address);
-        page.putLong(at, page.getLong(at) + otherPage.getLong(StateStore.offset(other)));
+    public boolean mergeAt(long at, long from) {
+        Memory.putLong(at, Memory.getLong(at) + Memory.getLong(from));
         return true;
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        out.putSlot(target, page.getLong(StateStore.offset(address)));
+    public void writeAt(long at, FlatRow out, Column target) {
+        out.putSlot(target, Memory.getLong(at));
     }
 }

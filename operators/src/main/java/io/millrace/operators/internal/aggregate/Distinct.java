@@ -4,9 +4,9 @@ import io.millrace.operators.internal.key.KeyBytes;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.NestedMaps;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Counts distinct values, which are told apart as keys are. State: the root of a map from each value to its copies. */
 record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps values) implements ValueMap {
@@ -20,18 +20,18 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         change(row, address, 1);
         return true;
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, PageView page, long address) {
         change(row, address, -1);
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
             long copies = twinOf(address, from);
             store.putLong(copies, store.getLong(copies) + store.getLong(from));
@@ -40,7 +40,7 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         out.putSlot(target, values.size(address));
     }
 

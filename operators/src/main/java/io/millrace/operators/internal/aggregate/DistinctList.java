@@ -5,9 +5,9 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.JsonArray;
 import io.millrace.state.internal.NestedMaps;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Lists the different values of a JSON column, by the event time and then the arrival of their first rows. State: the root of a map from each value's
@@ -53,7 +53,7 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         if (row.has(column)) {
             long entry = entryOf(row, address);
             lastTimeNs = store.getLong(entry + TIME);
@@ -64,7 +64,7 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, PageView page, long address) {
         if (row.has(column)) {
             long entry = entryOf(row, address);
             store.putLong(entry, store.getLong(entry) - 1);
@@ -77,7 +77,7 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
             long entry = twinOf(address, from);
             count(entry, store.getLong(from), store.getLong(from + TIME), store.getLong(from + NUMBER));
@@ -86,7 +86,7 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         // A list that grew too long for its row has left some.
         while (!sorter.isEmpty()) {
             sorter.removeNext();
@@ -100,7 +100,7 @@ final class DistinctList implements ValueMap {
         json.begin();
         for (; !sorter.isEmpty(); sorter.removeNext()) {
             long key = values.keyAddress(sorter.nextPayload());
-            json.addJson(store.read(key), StateStore.offset(key), values.keyLength(sorter.nextPayload()));
+            json.addJson(store.read(key).bytes(), StateStore.offset(key), values.keyLength(sorter.nextPayload()));
         }
         json.endInto(out, target);
     }

@@ -2,11 +2,10 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 
 /** Sums DOUBLEs in order of arrival, for their sum or their mean. State: {@code | count | sum |}. */
-record DoubleSum(Column column, boolean mean) implements Accumulator {
+record DoubleSum(Column column, boolean mean) implements Accumulator.Pure {
     private static final int SUM = 8;
 
     @Override
@@ -15,30 +14,26 @@ record DoubleSum(Column column, boolean mean) implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean addAt(FlatRow row, long timeNs, long at) {
         if (row.has(column)) {
-            int at = StateStore.offset(address);
-            page.putDouble(at + SUM, page.getDouble(at + SUM) + row.doubleAt(column.offset()));
-            page.putLong(at, page.getLong(at) + 1);
+            Memory.putDouble(at + SUM, Memory.getDouble(at + SUM) + row.doubleAt(column.offset()));
+            Memory.putLong(at, Memory.getLong(at) + 1);
         }
         return true;
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int at = StateStore.offset(address);
-        int from = StateStore.offset(other);
-        page.putLong(at, page.getLong(at) + otherPage.getLong(from));
-        page.putDouble(at + SUM, page.getDouble(at + SUM) + otherPage.getDouble(from + SUM));
+    public boolean mergeAt(long at, long from) {
+        Memory.putLong(at, Memory.getLong(at) + Memory.getLong(from));
+        Memory.putDouble(at + SUM, Memory.getDouble(at + SUM) + Memory.getDouble(from + SUM));
         return true;
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        int at = StateStore.offset(address);
-        long count = page.getLong(at);
+    public void writeAt(long at, FlatRow out, Column target) {
+        long count = Memory.getLong(at);
         if (count > 0) {
-            double sum = page.getDouble(at + SUM);
+            double sum = Memory.getDouble(at + SUM);
             out.putSlot(target, Double.doubleToLongBits(mean ? sum / count : sum));
         }
     }

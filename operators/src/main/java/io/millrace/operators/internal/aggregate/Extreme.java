@@ -4,11 +4,10 @@ import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
-import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 
 /** Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}. */
-record Extreme(Column column, boolean isDouble, int direction) implements Accumulator {
+record Extreme(Column column, boolean isDouble, int direction) implements Accumulator.Pure {
     private static final int LOW = 8;
     private static final int HIGH = 16;
 
@@ -22,48 +21,46 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean addAt(FlatRow row, long timeNs, long at) {
         if (row.has(column)) {
-            offer(row.highBits(column), row.slot(column), page, StateStore.offset(address));
+            offer(row.highBits(column), row.slot(column), at);
         }
         return true;
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int from = StateStore.offset(other);
-        if (otherPage.getLong(from) != 0) {
-            offer(high(otherPage, from), otherPage.getLong(from + LOW), page, StateStore.offset(address));
+    public boolean mergeAt(long at, long from) {
+        if (Memory.getLong(from) != 0) {
+            offer(high(from), Memory.getLong(from + LOW), at);
         }
         return true;
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        int at = StateStore.offset(address);
-        if (page.getLong(at) != 0) {
-            out.putDecimal(target, high(page, at), page.getLong(at + LOW));
+    public void writeAt(long at, FlatRow out, Column target) {
+        if (Memory.getLong(at) != 0) {
+            out.putDecimal(target, high(at), Memory.getLong(at + LOW));
         }
     }
 
-    private void offer(long high, long low, UnsafeBuffer page, int at) {
-        if (page.getLong(at) == 0 || compareWithKept(high, low, page, at) * direction > 0) {
-            page.putLong(at, 1);
-            page.putLong(at + LOW, low);
+    private void offer(long high, long low, long at) {
+        if (Memory.getLong(at) == 0 || compareWithKept(high, low, at) * direction > 0) {
+            Memory.putLong(at, 1);
+            Memory.putLong(at + LOW, low);
             if (column.isWide()) {
-                page.putLong(at + HIGH, high);
+                Memory.putLong(at + HIGH, high);
             }
         }
     }
 
-    private int compareWithKept(long high, long low, UnsafeBuffer page, int at) {
+    private int compareWithKept(long high, long low, long at) {
         if (isDouble) {
-            return Double.compare(Double.longBitsToDouble(low), page.getDouble(at + LOW));
+            return Double.compare(Double.longBitsToDouble(low), Memory.getDouble(at + LOW));
         }
-        return Int128.compare(high, low, high(page, at), page.getLong(at + LOW));
+        return Int128.compare(high, low, high(at), Memory.getLong(at + LOW));
     }
 
-    private long high(UnsafeBuffer page, int at) {
-        return column.isWide() ? page.getLong(at + HIGH) : page.getLong(at + LOW) >> 63;
+    private long high(long at) {
+        return column.isWide() ? Memory.getLong(at + HIGH) : Memory.getLong(at + LOW) >> 63;
     }
 }

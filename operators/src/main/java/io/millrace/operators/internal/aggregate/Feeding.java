@@ -3,7 +3,7 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.PageView;
 
 /** An accumulator that only decides what another one is fed. The state is that one's. */
 interface Feeding extends Accumulator {
@@ -15,12 +15,12 @@ interface Feeding extends Accumulator {
     }
 
     @Override
-    default boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    default boolean merge(PageView page, long address, PageView otherPage, long other) {
         return inner().merge(page, address, otherPage, other);
     }
 
     @Override
-    default void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    default void write(PageView page, long address, FlatRow out, Column target) {
         inner().write(page, address, out, target);
     }
 

@@ -3,8 +3,8 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Notes when a group began. State: {@code | number of its first row |}. */
 record FirstRowNumber(OperatorContext context) implements Accumulator {
@@ -14,7 +14,7 @@ record FirstRowNumber(OperatorContext context) implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         if (page.getLong(StateStore.offset(address)) == 0) {
             page.putLong(StateStore.offset(address), context.rowNumber());
         }
@@ -22,10 +22,10 @@ record FirstRowNumber(OperatorContext context) implements Accumulator {
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public boolean merge(PageView page, long address, PageView otherPage, long other) {
         throw new IllegalStateException("only tumbling windows number their groups, and those are never merged");
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {}
+    public void write(PageView page, long address, FlatRow out, Column target) {}
 }

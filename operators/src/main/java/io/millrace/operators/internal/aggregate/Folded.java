@@ -5,9 +5,9 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PageView;
 import java.util.ArrayList;
 import java.util.List;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Runs a {@link Reducer} over a window's rows when it fires, since two accumulators can't be merged. */
 public final class Folded extends RowList {
@@ -27,7 +27,7 @@ public final class Folded extends RowList {
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         int size = sort(address, false);
         refusals.clear();
         next.reset();

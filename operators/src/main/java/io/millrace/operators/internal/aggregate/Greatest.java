@@ -9,9 +9,9 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
 import io.millrace.row.internal.JsonArray;
 import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +62,7 @@ final class Greatest implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         FlatRow ranked = text == null ? row : text.number();
         FlatRow value = trimmer.trim(row);
         if (rank == null && value.has(kept)) {
@@ -75,7 +75,7 @@ final class Greatest implements Accumulator {
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (int i = 0; i < lists.size(other); i++) {
             long from = lists.at(other, i);
             offer(
@@ -89,7 +89,7 @@ final class Greatest implements Accumulator {
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         if (rank == null && lists.size(address) == count) {
             out.putFrom(target, cells.read(lists.at(address, count - 1) + CELL, view), kept);
         } else if (rank != null && lists.size(address) > 0) {

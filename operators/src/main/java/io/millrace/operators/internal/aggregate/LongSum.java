@@ -2,17 +2,11 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.StateStore;
-import org.agrona.collections.MutableLong;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 
 /** Sums BIGINTs. State: {@code | seen | sum |}. */
-record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
+record LongSum(Column column) implements Accumulator.Pure {
     private static final int SUM = 8;
-
-    LongSum(Column column) {
-        this(column, new MutableLong());
-    }
 
     @Override
     public int sizeBytes() {
@@ -20,39 +14,35 @@ record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean addAt(FlatRow row, long timeNs, long at) {
         if (row.has(column)) {
-            int at = StateStore.offset(address);
             long value = row.slot(column);
-            long before = page.getLong(at + SUM);
-            if (overflows(before, value)) {
+            long before = Memory.getLong(at + SUM);
+            try {
+                Memory.putLong(at + SUM, Math.addExact(before, value));
+            } catch (ArithmeticException overflow) {
                 return false;
             }
-            page.putLong(at + SUM, before + value);
-            if (before == 0) { // Any other sum has seen a value.
-                seenBefore.set(page.getLong(at));
-                page.putLong(at, 1);
+            if (before == 0) { // Any other sum has seen a value. Counted, so that it can be undone.
+                Memory.putLong(at, Memory.getLong(at) + 1);
             }
         }
         return true;
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int at = StateStore.offset(address);
-        int from = StateStore.offset(other);
-        long before = page.getLong(at + SUM);
-        long value = otherPage.getLong(from + SUM);
-        page.putLong(at, page.getLong(at) | otherPage.getLong(from));
-        page.putLong(at + SUM, before + value);
+    public boolean mergeAt(long at, long from) {
+        long before = Memory.getLong(at + SUM);
+        long value = Memory.getLong(from + SUM);
+        Memory.putLong(at, Memory.getLong(at) | Memory.getLong(from));
+        Memory.putLong(at + SUM, before + value);
         return !overflows(before, value);
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        int at = StateStore.offset(address);
-        if (page.getLong(at) > 0) {
-            out.putSlot(target, page.getLong(at + SUM));
+    public void writeAt(long at, FlatRow out, Column target) {
+        if (Memory.getLong(at) > 0) {
+            out.putSlot(target, Memory.getLong(at + SUM));
         }
     }
 
@@ -62,12 +52,11 @@ record LongSum(Column column, MutableLong seenBefore) implements Accumulator {
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undoAt(FlatRow row, long at) {
         if (row.has(column)) {
-            int at = StateStore.offset(address);
-            page.putLong(at + SUM, page.getLong(at + SUM) - row.slot(column));
-            if (page.getLong(at + SUM) == 0) {
-                page.putLong(at, seenBefore.get());
+            Memory.putLong(at + SUM, Memory.getLong(at + SUM) - row.slot(column));
+            if (Memory.getLong(at + SUM) == 0) {
+                Memory.putLong(at, Memory.getLong(at) - 1);
             }
         }
     }

@@ -5,9 +5,9 @@ import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.RankTrees;
 import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Percentiles. State: the holder of a sorted bag. An approximate one first rounds each value to one of 64 in its power of two, which bounds the bag and
@@ -29,24 +29,24 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         change(row, address, 1);
         return true;
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, PageView page, long address) {
         change(row, address, -1);
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public boolean merge(PageView page, long address, PageView otherPage, long other) {
         trees.addAll(address, trees, other);
         return true;
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         long size = trees.size(address);
         if (size == 0) {
             return;

@@ -8,11 +8,11 @@ import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.List;
 import org.agrona.collections.LongArrayList;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * An accumulator that keeps its rows. State: the root of their list, which a merge leaves unsorted.
@@ -59,7 +59,7 @@ abstract class RowList implements Accumulator {
     }
 
     @Override
-    public final boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public final boolean add(FlatRow row, long timeNs, PageView page, long address) {
         if (takes(row)) {
             append(address, timeNs, context.rowNumber(), trimmer.trim(row));
         }
@@ -67,7 +67,7 @@ abstract class RowList implements Accumulator {
     }
 
     @Override
-    public final void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public final void undo(FlatRow row, PageView page, long address) {
         if (takes(row)) {
             cells.release(lists.at(address, lists.size(address) - 1) + CELL);
             lists.removeLast(address);
@@ -75,7 +75,7 @@ abstract class RowList implements Accumulator {
     }
 
     @Override
-    public final boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public final boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (int i = 0; i < lists.size(other); i++) {
             long from = lists.at(other, i);
             append(address, store.getLong(from), store.getLong(from + NUMBER), cells.read(from + CELL, view));

@@ -2,8 +2,7 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 
 /**
  * Variance or standard deviation, by Welford's and Chan's updates, which stay accurate where the values lie close together. State:
@@ -11,7 +10,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  *
  * @param lostDegrees 1 for a sample, 0 for a population
  */
-record Spread(Column column, int lostDegrees, boolean root) implements Accumulator {
+record Spread(Column column, int lostDegrees, boolean root) implements Accumulator.Pure {
     private static final int MEAN = 8;
     private static final int SQUARES = 16;
 
@@ -21,44 +20,38 @@ record Spread(Column column, int lostDegrees, boolean root) implements Accumulat
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean addAt(FlatRow row, long timeNs, long at) {
         if (row.has(column)) {
             double value = Numbers.toDouble(row, column);
-            include(page, StateStore.offset(address), 1, value, Double.isFinite(value) ? 0 : Double.NaN);
+            include(at, 1, value, Double.isFinite(value) ? 0 : Double.NaN);
         }
         return true;
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int from = StateStore.offset(other);
-        if (otherPage.getLong(from) > 0) {
-            include(
-                    page,
-                    StateStore.offset(address),
-                    otherPage.getLong(from),
-                    otherPage.getDouble(from + MEAN),
-                    otherPage.getDouble(from + SQUARES));
+    public boolean mergeAt(long at, long from) {
+        if (Memory.getLong(from) > 0) {
+            include(at, Memory.getLong(from), Memory.getDouble(from + MEAN), Memory.getDouble(from + SQUARES));
         }
         return true;
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        int at = StateStore.offset(address);
-        long degrees = page.getLong(at) - lostDegrees;
+    public void writeAt(long at, FlatRow out, Column target) {
+        long degrees = Memory.getLong(at) - lostDegrees;
         if (degrees > 0) {
-            double variance = page.getDouble(at + SQUARES) / degrees;
+            double variance = Memory.getDouble(at + SQUARES) / degrees;
             out.putSlot(target, Double.doubleToLongBits(root ? Math.sqrt(variance) : variance));
         }
     }
 
-    private static void include(UnsafeBuffer page, int at, long count, double mean, double squares) {
-        long before = page.getLong(at);
+    private static void include(long at, long count, double mean, double squares) {
+        long before = Memory.getLong(at);
         double share = (double) count / (before + count);
-        double distance = mean - page.getDouble(at + MEAN);
-        page.putLong(at, before + count);
-        page.putDouble(at + MEAN, page.getDouble(at + MEAN) + distance * share);
-        page.putDouble(at + SQUARES, page.getDouble(at + SQUARES) + squares + distance * (before * share) * distance);
+        double distance = mean - Memory.getDouble(at + MEAN);
+        Memory.putLong(at, before + count);
+        Memory.putDouble(at + MEAN, Memory.getDouble(at + MEAN) + distance * share);
+        Memory.putDouble(
+                at + SQUARES, Memory.getDouble(at + SQUARES) + squares + distance * (before * share) * distance);
     }
 }

@@ -2,8 +2,8 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PageView;
 import java.util.function.Function;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Feeds a numeric accumulator from a STRING or JSON column. */
 record TextArgument(NumberReader text, Accumulator inner) implements Feeding {
@@ -12,12 +12,12 @@ record TextArgument(NumberReader text, Accumulator inner) implements Feeding {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public boolean add(FlatRow row, long timeNs, PageView page, long address) {
         return inner.add(text.number(), timeNs, page, address);
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undo(FlatRow row, PageView page, long address) {
         inner.undo(text.number(), page, address);
     }
 }

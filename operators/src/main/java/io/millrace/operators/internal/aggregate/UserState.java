@@ -9,9 +9,9 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** An accumulator whose state is a row that a user's code changes. The code works on a copy, so that its failure changes nothing. State: a blob's holder. */
@@ -55,7 +55,7 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
+    public final boolean add(FlatRow row, long timeNs, PageView page, long address) {
         hadState = Blobs.isSet(store, address);
         after.reset();
         if (hadState) {
@@ -73,7 +73,7 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public final void undo(FlatRow row, PageView page, long address) {
         if (hadState) {
             cells.put(address, before);
         } else {
@@ -82,7 +82,7 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
+    public final boolean merge(PageView page, long address, PageView otherPage, long other) {
         if (!Blobs.isSet(store, other)) {
             return true;
         }
@@ -100,7 +100,7 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public final void write(PageView page, long address, FlatRow out, Column target) {
         try {
             copyOut(result(cells.read(address, view)), out, target);
         } catch (RuntimeException cause) {

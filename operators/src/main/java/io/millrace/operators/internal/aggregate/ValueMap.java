@@ -51,6 +51,7 @@ interface ValueMap extends Accumulator {
     /** This state's entry for the value of another state's. */
     default long twinOf(long address, long entry) {
         long key = values().keyAddress(entry);
-        return values().findOrInsert(address, store().read(key), StateStore.offset(key), values().keyLength(entry));
+        return values().findOrInsert(
+                        address, store().read(key).bytes(), StateStore.offset(key), values().keyLength(entry));
     }
 }

@@ -5,17 +5,12 @@ import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
-import io.millrace.state.internal.StateStore;
-import org.agrona.concurrent.UnsafeBuffer;
+import io.millrace.state.internal.Memory;
 
 /** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
-record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
+record WideSum(Column column, boolean mean) implements Accumulator.Pure {
     private static final int LOW = 8;
     private static final int HIGH = 16;
-
-    WideSum(Column column, boolean mean) {
-        this(column, mean, new Int128());
-    }
 
     @Override
     public int sizeBytes() {
@@ -23,44 +18,33 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
     }
 
     @Override
-    public boolean add(FlatRow row, long timeNs, UnsafeBuffer page, long address) {
-        if (row.has(column)) {
-            int at = StateStore.offset(address);
-            if (!load(page, at).add(row.highBits(column), row.slot(column))) {
-                return false;
-            }
-            save(page, at, 1);
-        }
-        return true;
+    public boolean addAt(FlatRow row, long timeNs, long at) {
+        return !row.has(column) || addTo(at, 1, row.highBits(column), row.slot(column));
     }
 
     @Override
-    public boolean merge(UnsafeBuffer page, long address, UnsafeBuffer otherPage, long other) {
-        int at = StateStore.offset(address);
-        int from = StateStore.offset(other);
-        boolean fits = load(page, at).add(otherPage.getLong(from + HIGH), otherPage.getLong(from + LOW));
-        save(page, at, otherPage.getLong(from));
-        return fits;
+    public boolean mergeAt(long at, long from) {
+        return addTo(at, Memory.getLong(from), Memory.getLong(from + HIGH), Memory.getLong(from + LOW));
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
-        int at = StateStore.offset(address);
-        long count = page.getLong(at);
+    public void writeAt(long at, FlatRow out, Column target) {
+        long count = Memory.getLong(at);
         if (count == 0) {
             return;
         }
-        load(page, at);
+        long high = Memory.getLong(at + HIGH);
+        long low = Memory.getLong(at + LOW);
         if (mean) {
             out.putSlot(
                     target,
                     Double.doubleToLongBits(
-                            Int128.toDouble(sum.high(), sum.low(), column.type().scale()) / count));
-        } else if (target.is(FieldType.Kind.BIGINT) && sum.high() != sum.low() >> 63) {
+                            Int128.toDouble(high, low, column.type().scale()) / count));
+        } else if (target.is(FieldType.Kind.BIGINT) && high != low >> 63) {
             throw new BadRowException(
                     "'" + target.name() + "' overflows BIGINT: declare the field as DECIMAL or DOUBLE");
         } else {
-            out.putDecimal(target, sum.high(), sum.low());
+            out.putDecimal(target, high, low);
         }
     }
 
@@ -70,21 +54,23 @@ record WideSum(Column column, boolean mean, Int128 sum) implements Accumulator {
     }
 
     @Override
-    public void undo(FlatRow row, UnsafeBuffer page, long address) {
+    public void undoAt(FlatRow row, long at) {
         if (row.has(column)) {
-            int at = StateStore.offset(address);
-            load(page, at).subtract(row.highBits(column), row.slot(column));
-            save(page, at, -1);
+            long low = row.slot(column);
+            addTo(at, -1, Int128.negatedHigh(row.highBits(column), low), -low);
         }
     }
 
-    private Int128 load(UnsafeBuffer page, int at) {
-        return sum.set(page.getLong(at + HIGH), page.getLong(at + LOW));
-    }
-
-    private void save(UnsafeBuffer page, int at, long countChange) {
-        page.putLong(at, page.getLong(at) + countChange);
-        page.putLong(at + LOW, sum.low());
-        page.putLong(at + HIGH, sum.high());
+    /** Returns false, and changes nothing, if the sum would have more than 38 digits. */
+    private static boolean addTo(long at, long count, long high, long low) {
+        long sumLow = Memory.getLong(at + LOW) + low;
+        long sumHigh = Memory.getLong(at + HIGH) + high + Int128.carry(sumLow, low);
+        if (sumHigh != sumLow >> 63 && !Int128.hasAtMostDigits(sumHigh, sumLow, FieldType.MAX_PRECISION)) {
+            return false;
+        }
+        Memory.putLong(at, Memory.getLong(at) + count);
+        Memory.putLong(at + LOW, sumLow);
+        Memory.putLong(at + HIGH, sumHigh);
+        return true;
     }
 }

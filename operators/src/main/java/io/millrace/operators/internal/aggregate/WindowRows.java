@@ -7,10 +7,10 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PageView;
 import java.util.AbstractList;
 import java.util.Objects;
 import java.util.RandomAccess;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Hands a window's rows to a {@link WindowFunction}. */
 public final class WindowRows extends RowList {
@@ -27,7 +27,7 @@ public final class WindowRows extends RowList {
     }
 
     @Override
-    public void write(UnsafeBuffer page, long address, FlatRow out, Column target) {
+    public void write(PageView page, long address, FlatRow out, Column target) {
         out.putSlot(target, weight(address));
     }
 

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
@@ -51,15 +52,13 @@ final class JoinSide {
     long keep(FlatRow row) {
         long block = store.allocate(headerBytes + Long.BYTES + row.length());
         store.putLong(block + headerBytes, row.length());
-        row.store(store.write(block), StateStore.offset(block) + headerBytes + Long.BYTES);
+        RowCells.write(store, block + headerBytes + Long.BYTES, row);
         return block;
     }
 
     /** The block's row, valid until the next call or until the block is freed. */
     FlatRow row(long block) {
-        view.wrap(store.read(block), StateStore.offset(block) + headerBytes + Long.BYTES, (int)
-                store.getLong(block + headerBytes));
-        return view;
+        return RowCells.read(store, block + headerBytes + Long.BYTES, (int) store.getLong(block + headerBytes), view);
     }
 
     /** A row that the same side keeps in another store, valid until the next call. */

@@ -3,6 +3,7 @@ package io.millrace.operators.internal.key;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import org.agrona.BitUtil;
@@ -54,7 +55,7 @@ public final class KeyBytes {
 
     /** Writes a stored key into the first of the target columns, which are NULL so far. */
     public void decode(StateStore store, long address, int keyLength, FlatRow out, Column[] targets) {
-        UnsafeBuffer key = store.read(address);
+        PageView key = store.read(address);
         int at = StateStore.offset(address);
         int end = at + keyLength;
         for (int i = 0; i < columns.length; i++) {
@@ -66,7 +67,7 @@ public final class KeyBytes {
                 boolean last = i == columns.length - 1;
                 int length = last ? end - at : key.getInt(at);
                 at += last ? 0 : Integer.BYTES;
-                out.putBytes(target, key, at, length);
+                out.putBytes(target, key.bytes(), at, length);
                 at += length;
             } else {
                 out.putDecimal(target, target.isWide() ? key.getLong(at + Long.BYTES) : 0, key.getLong(at));

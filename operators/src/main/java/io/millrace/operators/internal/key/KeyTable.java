@@ -182,7 +182,7 @@ public final class KeyTable implements Persistent {
     }
 
     private void zeroMortalPart(long value) {
-        StateStore.zero(store.write(value), StateStore.offset(value) + keptBytes, lastUseOffset - keptBytes);
+        store.zero(value + keptBytes, lastUseOffset - keptBytes);
     }
 
     private boolean hasTimer(long key) {

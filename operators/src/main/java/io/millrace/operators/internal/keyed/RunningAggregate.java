@@ -1,13 +1,16 @@
 package io.millrace.operators.internal.keyed;
 
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Parts;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
@@ -17,37 +20,55 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.LongKeyMap;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a key's result so far for every row, alone or after that row's own fields. Key: {@code | whether it has a row | aggregates |}. */
 public final class RunningAggregate implements Operator, Inspectable, Stateful {
-    private static final int AGGREGATES = 8;
+    static final int AGGREGATES = 8;
 
     private final OperatorContext context;
     private final Operator next;
     private final StateStore store;
     private final @Nullable Projection arguments;
     private final Aggregator aggregator;
-    private final Adder adder;
+
     private final KeyTable keys;
     private final FlatRow result;
     private final Column[] resultColumns;
     private final @Nullable FlatRow widened;
-    private final Column[] keptColumns;
-    private final Column[] widenedColumns;
+
+    /** Writes to the row that goes on. */
+    private final Parts parts;
 
     /** Lets a row whose result can't be written leave its key as it was. Only a state with blocks has such results. */
     private final long backUp;
 
+    private final Operator front;
+
+    /** What a {@link RunningTemplate} has in every job. The result has no key of its own where it keeps the row's fields. */
+    record Shape(boolean projects, Column key, @Nullable Column resultKey, int valueBytes) {}
+
+    /** Its objects in one job. The last two are null unless the shape projects. */
+    record Live(
+            StateStore store,
+            LongKeyMap keys,
+            Parts parts,
+            FlatRow result,
+            OperatorContext context,
+            Operator operator,
+            Counter passed,
+            Operator next,
+            @Nullable RowMapper mapper,
+            @Nullable FlatRow arguments) {}
+
     /** {@code kept} is the stream's schema where each row goes on with the aggregates added, and else null. */
-    public RunningAggregate(
-            OperatorContext context, Grouping grouping, @Nullable Schema kept, long ttlNs, Operator next) {
+    public RunningAggregate(OperatorContext context, Grouping grouping, @Nullable Schema kept, long ttlNs, Edge next) {
         this.widened = kept == null ? null : context.newRow(grouping.outputAfter(kept));
-        this.keptColumns = kept == null ? new Column[0] : Column.allOf(kept);
-        this.widenedColumns = widened == null ? keptColumns : Column.allOf(widened.schema());
         Schema output = grouping.runningOutput();
         KeyCodec codec = KeyCodec.of(grouping.keyColumns());
         this.context = context;
@@ -56,11 +77,41 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         this.arguments = grouping.projection(context);
         this.aggregator =
                 new Aggregator(context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, false);
-        this.adder = aggregator.adder(codec, null);
         this.keys = new KeyTable(store, codec, AGGREGATES + aggregator.sizeBytes(), ttlNs, this::forget);
         this.result = context.newRow(output);
         this.resultColumns = Column.allOf(output);
+        this.parts =
+                widened == null ? aggregator.unrolled() : aggregator.unroll(context.specializer(), widened.schema());
         this.backUp = aggregator.ownsBlocks() ? store.allocate(aggregator.sizeBytes()) : StateStore.NONE;
+        Column longKey = codec.longKey();
+        this.front = longKey == null || ttlNs != KeyTable.FOREVER_NS || !aggregator.isPure()
+                ? this
+                : context.specializer()
+                        .newInstance(
+                                MethodHandles.lookup(),
+                                RunningTemplate.class,
+                                Operator.class,
+                                new Shape(
+                                        arguments != null,
+                                        longKey,
+                                        kept == null ? resultColumns[0] : null,
+                                        AGGREGATES + aggregator.sizeBytes()),
+                                new Live(
+                                        store,
+                                        (LongKeyMap) keys.map(),
+                                        parts,
+                                        widened == null ? result : widened,
+                                        context,
+                                        this,
+                                        next.rows(),
+                                        next.readers(),
+                                        arguments == null ? null : arguments.mapper(),
+                                        arguments == null ? null : arguments.out()));
+    }
+
+    @Override
+    public Operator front() {
+        return front;
     }
 
     @Override
@@ -126,11 +177,13 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         if (backUp != StateStore.NONE) {
             aggregator.backUp(backUp, key + AGGREGATES);
         }
-        adder.accumulate(values, timeNs, store.write(key), key + AGGREGATES);
+        aggregator.add(values, timeNs, key + AGGREGATES);
         try {
-            writeResult(key);
-            if (widened != null) {
-                widen(row, widened);
+            if (widened == null) {
+                writeResult(key);
+            } else {
+                widened.loadFirstFields(row);
+                parts.write(store.readPointer(key + AGGREGATES, aggregator.sizeBytes()), key + AGGREGATES, widened);
             }
         } catch (BadRowException unwritable) {
             if (backUp != StateStore.NONE) {
@@ -146,17 +199,6 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         result.reset();
         keys.writeKey(key, result, resultColumns);
         aggregator.write(key + AGGREGATES, result);
-    }
-
-    private void widen(FlatRow row, FlatRow out) {
-        out.reset();
-        for (int i = 0; i < keptColumns.length; i++) {
-            out.putFrom(widenedColumns[i], row, keptColumns[i]);
-        }
-        int shift = resultColumns.length - widenedColumns.length;
-        for (int i = keptColumns.length; i < widenedColumns.length; i++) {
-            out.putFrom(widenedColumns[i], result, resultColumns[i + shift]);
-        }
     }
 
     private boolean forget(long key) {

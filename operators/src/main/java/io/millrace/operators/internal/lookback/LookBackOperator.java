@@ -8,7 +8,6 @@ import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.BadRowException;
-import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
@@ -30,15 +29,13 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
     private final @Nullable Projection arguments;
     private final History[] histories;
     private final FlatRow result;
-    private final Column[] resultColumns;
-    private final Column[] streamColumns;
 
     private long reachedNs = NO_TIME;
 
     /** Rows before this time are late. */
     private long closedNs = NO_TIME;
 
-    public LookBackOperator(OperatorContext context, Schema stream, LookBackSpec spec, Operator next) {
+    public LookBackOperator(OperatorContext context, LookBackSpec spec, Operator next) {
         this.context = context;
         this.spec = spec;
         this.next = next;
@@ -48,8 +45,6 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
                 .map(byTime -> new History(context, spec, byTime, spec.byLength(byTime)))
                 .toArray(History[]::new);
         this.result = context.newRow(spec.output());
-        this.resultColumns = Column.allOf(spec.output());
-        this.streamColumns = Column.allOf(stream);
     }
 
     @Override
@@ -63,7 +58,7 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
             if (values == null) {
                 return;
             }
-            beginResult(row);
+            result.loadFirstFields(row);
             answer(values, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
@@ -86,7 +81,7 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
     public void inspect(FlatRow keyRow, KeyCopy copy) {
         result.reset();
         if (arguments == null) {
-            beginResult(keyRow);
+            result.loadFirstFields(keyRow);
         }
         boolean known = false;
         for (History history : histories) {
@@ -121,13 +116,6 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
     @Override
     public List<OffHeapMap> keyMaps() {
         return Arrays.stream(histories).map(History::keyMap).toList();
-    }
-
-    private void beginResult(FlatRow row) {
-        result.reset();
-        for (int i = 0; i < streamColumns.length; i++) {
-            result.putFrom(resultColumns[i], row, streamColumns[i]);
-        }
     }
 
     private void answer(FlatRow values, long timeNs) {

@@ -1,12 +1,9 @@
 package io.millrace.operators.internal.lookback;
 
-import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
-import java.util.List;
 
 /**
  * Answers some aggregates over a range of a {@link RowLog}'s positions, [from, to). This one adds the range up afresh each time. Its subclasses keep notes in each
@@ -18,13 +15,10 @@ class RangeAggregator {
     final Aggregator aggregator;
     final long scratch;
 
-    private final Adder adder;
-
     RangeAggregator(StateStore store, RowLog log, Aggregator aggregator) {
         this.store = store;
         this.log = log;
         this.aggregator = aggregator;
-        this.adder = aggregator.adder(KeyCodec.of(List.of()), null);
         this.scratch = store.allocate(aggregator.sizeBytes());
     }
 
@@ -70,6 +64,6 @@ class RangeAggregator {
     final void add(long position, long state) {
         FlatRow row = log.row(position);
         aggregator.prepare(row);
-        adder.accumulate(row, log.timeNs(position), store.write(state), state);
+        aggregator.add(row, log.timeNs(position), state);
     }
 }

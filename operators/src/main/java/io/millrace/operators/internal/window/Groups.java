@@ -4,7 +4,6 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.RowBuffer;
-import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Folded;
@@ -30,10 +29,10 @@ final class Groups {
     final StateStore store;
     final KeyCodec keys;
     final Aggregator aggregator;
-    final Adder adder;
+    final @Nullable Projection arguments;
 
     private final OperatorContext context;
-    private final @Nullable Projection arguments;
+
     private final FlatRow result;
     private final Column[] resultColumns;
     private final int keyCount;
@@ -57,7 +56,7 @@ final class Groups {
         this.windowRows = aggregator.windowRows();
         this.folded = aggregator.folded();
         this.arguments = grouping.projection(context);
-        this.adder = aggregator.adder(keys, arguments);
+
         this.result = context.newRow(output);
         this.resultColumns = Column.allOf(output);
         this.keyCount = grouping.keys().size();
@@ -80,7 +79,7 @@ final class Groups {
 
     /** Adds the last {@link #valuesOf} to a state, or throws and leaves it as it was. */
     void add(FlatRow values, long timeNs, long state) {
-        adder.accumulate(values, timeNs, store.write(state), state);
+        aggregator.add(values, timeNs, state);
     }
 
     /** A result with the key of this entry, valid until the next. It throws {@link BadRowException} for one that can't be written. */

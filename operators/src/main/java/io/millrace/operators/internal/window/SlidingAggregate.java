@@ -44,8 +44,19 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
     /** The keys of the window that is firing, by their first row. */
     private final TimerQueue firing;
 
+    /** The same keys in the order of their timers, in which the next ones are cheapest to set. */
+    private final TimerQueue fired;
+
     private long reachedNs = NO_TIME;
     private long lastRowNumber;
+
+    // The last row's pane, which is nearly always the next row's too: its times, and its first and last window.
+    private long paneStartNs;
+    private long paneEndNs;
+    private long first;
+    private long last;
+    private long firstEndNs;
+    private long lateFromNs;
 
     SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
@@ -63,18 +74,20 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
         this.keys = groups.keys.newMap(store, firingsOffset + (latenessNs > 0 ? Firings.ROOT_BYTES : 0));
         this.timers = new TimerQueue(store);
         this.firing = new TimerQueue(store);
+        this.fired = new TimerQueue(store);
     }
 
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        long first = grid.firstEndingAfter(timeNs);
-        long last = grid.lastStartingBy(timeNs);
-        boolean late = first <= last && Durations.plus(grid.endNs(last), latenessNs) <= reachedNs;
+        if (timeNs < paneStartNs || timeNs >= paneEndNs) {
+            moveToPaneOf(timeNs);
+        }
+        boolean late = first <= last && lateFromNs <= reachedNs;
         long key;
         try {
             grid.check(timeNs);
             // With a slide longer than the size, a row can lie between windows.
-            key = late || first > last ? StateStore.NONE : add(row, timeNs, first, last);
+            key = late || first > last ? StateStore.NONE : add(row, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
@@ -144,7 +157,16 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
         return List.of(keys);
     }
 
-    private long add(FlatRow row, long timeNs, long first, long last) {
+    private void moveToPaneOf(long timeNs) {
+        first = grid.firstEndingAfter(timeNs);
+        last = grid.lastStartingBy(timeNs);
+        firstEndNs = grid.endNs(first);
+        lateFromNs = Durations.plus(grid.endNs(last), latenessNs);
+        paneStartNs = Math.max(grid.startNs(last), grid.endNs(first - 1));
+        paneEndNs = Math.min(grid.startNs(last + 1), firstEndNs);
+    }
+
+    private long add(FlatRow row, long timeNs) {
         FlatRow values = groups.valuesOf(row);
         if (values == null) {
             return StateStore.NONE;
@@ -154,14 +176,14 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
         long rowNumber = context.rowNumber();
         lastRowNumber = rowNumber;
         try {
-            panes.add(key, Math.max(grid.startNs(last), grid.endNs(first - 1)), values, timeNs, rowNumber);
+            panes.add(key, paneStartNs, values, timeNs, rowNumber);
         } catch (RuntimeException refused) {
             if (newKey) {
                 keys.removeAt(key);
             }
             throw refused;
         }
-        long firstOpen = grid.endNs(first) > reachedNs ? first : grid.firstEndingAfter(reachedNs);
+        long firstOpen = firstEndNs > reachedNs ? first : grid.firstEndingAfter(reachedNs);
         long window = firstOpen <= last ? firstOpen : NO_WINDOW;
         if (newKey) {
             store.putLong(key + firstRowOffset, rowNumber);
@@ -187,10 +209,9 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
             context.firing(
                     timeNs, round, Long.MIN_VALUE + timers.nextOrder()); // Bad results come before all good ones.
             timers.removeNext();
+            fired.add(timeNs, 0, key);
             if (total(key, store.getLong(key + nextWindowOffset))) {
                 firing.add(timeNs, panes.resultFirstRow(key), key);
-            } else {
-                moveOn(key, timeNs);
             }
         }
         while (!firing.isEmpty()) {
@@ -204,6 +225,11 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
                     grid.startNs(store.getLong(key + nextWindowOffset)),
                     timeNs,
                     next);
+            panes.dropResult(key);
+        }
+        while (!fired.isEmpty()) {
+            long key = fired.nextPayload();
+            fired.removeNext();
             moveOn(key, timeNs);
         }
     }
@@ -222,13 +248,13 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
     }
 
     /** The panes that all these windows hold are added up once. */
-    private void fireAgain(long key, long first, long last) {
-        if (first > last) {
+    private void fireAgain(long key, long from, long to) {
+        if (from > to) {
             return;
         }
         firings.forgetBefore(key + firingsOffset, firstKeptAt(reachedNs));
-        panes.share(key, grid.startNs(last), first < last ? grid.endNs(first) : grid.startNs(last));
-        for (long window = first; window <= last; window++) {
+        panes.share(key, grid.startNs(to), from < to ? grid.endNs(from) : grid.startNs(to));
+        for (long window = from; window <= to; window++) {
             try {
                 panes.totalAround(key, grid.startNs(window), grid.endNs(window));
             } catch (BadRowException overflow) {
@@ -245,11 +271,11 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
 
     private void moveOn(long key, long timeNs) {
         panes.dropResult(key);
-        long fired = store.getLong(key + nextWindowOffset);
-        long nextPaneNs = fired == NO_WINDOW ? END_OF_TIME : panes.firstStartFromNs(key, grid.startNs(fired + 1));
+        long window = store.getLong(key + nextWindowOffset);
+        long nextPaneNs = window == NO_WINDOW ? END_OF_TIME : panes.firstStartFromNs(key, grid.startNs(window + 1));
         if (nextPaneNs != END_OF_TIME) {
-            panes.dropBefore(key, grid.startNs(Math.min(fired + 1, firstKeptAt(timeNs))));
-            schedule(key, Math.max(fired + 1, grid.firstEndingAfter(nextPaneNs)));
+            panes.dropBefore(key, grid.startNs(Math.min(window + 1, firstKeptAt(timeNs))));
+            schedule(key, Math.max(window + 1, grid.firstEndingAfter(nextPaneNs)));
         } else if (Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs) > timeNs) {
             panes.dropBefore(key, grid.startNs(firstKeptAt(timeNs)));
             schedule(key, NO_WINDOW);

@@ -7,7 +7,6 @@ import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.aggregate.Adder;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Computations;
 import io.millrace.operators.internal.key.KeyShare;
@@ -36,7 +35,8 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
     private final Grid grid;
     private final long latenessNs;
     private final Groups groups;
-    private final Adder adder;
+    private final CurrentWindow current;
+    private final Operator front;
     private final OpenWindows windows;
     private final TimerQueue timers;
 
@@ -47,11 +47,6 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
     private final long trial;
 
     private long reachedNs = NO_TIME;
-
-    // The unfired window of the last row, which is nearly always the next row's too.
-    private OffHeapMap current;
-    private long currentStartNs;
-    private long currentEndNs;
 
     TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
@@ -69,22 +64,24 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         this.trial = groups.aggregator.runsUserCode()
                 ? context.store().allocate(groups.aggregator.sizeBytes())
                 : StateStore.NONE;
-        this.adder = groups.adder;
+
         this.windows = new OpenWindows(groups);
         this.timers = new TimerQueue(context.store());
         this.firings = new LongKeyMap(context.store(), Long.BYTES);
-        this.current = groups.keys.newMap(context.store(), 0);
+        this.current = new CurrentWindow(groups);
+        this.front = trial == StateStore.NONE ? current.front(context, this) : this;
+    }
+
+    @Override
+    public Operator front() {
+        return front;
     }
 
     @Override
     public void onRow(FlatRow row, long timeNs) {
         try {
-            if ((timeNs >= currentStartNs && timeNs < currentEndNs) || moveToWindowOf(timeNs)) {
-                if (trial == StateStore.NONE) {
-                    adder.add(current, row, timeNs);
-                } else {
-                    addWarily(current, row, timeNs);
-                }
+            if (current.holds(timeNs) || moveToWindowOf(timeNs)) {
+                addWarily(current.map(), row, timeNs);
                 return;
             }
         } catch (Throwable cause) {
@@ -200,9 +197,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         if (endNs <= reachedNs) {
             return false;
         }
-        current = open(window, endNs);
-        currentStartNs = grid.startNs(window);
-        currentEndNs = endNs;
+        current.moveTo(open(window, endNs), grid.startNs(window), endNs);
         return true;
     }
 
@@ -257,7 +252,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         if (group == StateStore.NONE) {
             group = groups.keys.findOrInsert(map, values);
             groups.store.copy(trial, group, groups.aggregator.sizeBytes());
-            StateStore.zero(groups.store.write(trial), StateStore.offset(trial), groups.aggregator.sizeBytes());
+            groups.store.zero(trial, groups.aggregator.sizeBytes());
         }
         return group;
     }
@@ -266,7 +261,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         OffHeapMap map = Objects.requireNonNull(windows.find(window));
         long startNs = grid.startNs(window);
         long endNs = grid.endNs(window);
-        currentEndNs = currentStartNs;
+        current.leave();
         for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
             if (context.isPartition()) {
                 context.firing(endNs, groups.store.getLong(group));

@@ -134,8 +134,8 @@ final class TermWriter {
             case TEXT ->
                 source.text(List.of(row, column), () -> Text.view(json)) + ".at(" + row + ", " + column.offset() + ")";
         };
-        String absent = "(" + row + ".longAt(" + column.presenceOffset() + ") & "
-                + ClassSource.hex(column.presenceMask()) + ") == 0L";
+        String absent = "((int) (" + row + ".longAt(" + column.presenceOffset() + ") >>> " + column.index() % Long.SIZE
+                + ") & 1) == 0";
         Code code = declare(type, "", absent, value, row + ".longAt(" + (column.offset() + Long.BYTES) + ")");
         return code.then(jsonNull(code));
     }

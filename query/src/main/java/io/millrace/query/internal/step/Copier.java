@@ -24,6 +24,10 @@ final class Copier {
 
     FlatRow add(Row row, RowEmitter out) {
         FlatRow wider = FlatRow.of(out.add());
+        if (sources.length == row.schema().fields().size()) {
+            wider.loadFirstFields(FlatRow.of(row));
+            return wider;
+        }
         for (int i = 0; i < sources.length; i++) {
             wider.putFrom(targets[i], FlatRow.of(row), sources[i]);
         }

@@ -3,8 +3,19 @@ package io.millrace.operators.internal;
 import io.millrace.operators.RowPredicate;
 import io.millrace.row.internal.FlatRow;
 
-/** Passes on the rows that a predicate accepts. */
-public record FilterOperator(OperatorContext context, RowPredicate predicate, Operator next) implements Operator {
+/** {@link Transforms#filter}, as a {@link Specializer} template. */
+final class FilterTemplate implements Operator {
+    private final OperatorContext context;
+    private final RowPredicate predicate;
+    private final Counter passed;
+    private final Operator next;
+
+    FilterTemplate(OperatorContext context, RowPredicate predicate, Edge next) {
+        this.context = context;
+        this.predicate = predicate;
+        this.passed = next.rows();
+        this.next = next.readers();
+    }
 
     @Override
     public void onRow(FlatRow row, long timeNs) {
@@ -16,6 +27,7 @@ public record FilterOperator(OperatorContext context, RowPredicate predicate, Op
             return;
         }
         if (passes) {
+            passed.increment();
             next.onRow(row, timeNs);
         }
     }

@@ -1,4 +1,4 @@
-package io.millrace.engine.internal.metrics;
+package io.millrace.operators.internal;
 
 import java.lang.invoke.VarHandle;
 

@@ -1,31 +1,35 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.RowMapper;
-import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 
-/** Passes on what a mapper makes of each row, at that row's time. */
-public final class MapOperator implements Operator {
+/** {@link Transforms#map}, as a {@link Specializer} template. */
+final class MapTemplate implements Operator {
     private final OperatorContext context;
-    private final Projection projection;
+    private final FlatRow out;
+    private final RowMapper mapper;
+    private final Counter passed;
     private final Operator next;
 
-    public MapOperator(OperatorContext context, Schema output, RowMapper mapper, Operator next) {
+    MapTemplate(OperatorContext context, FlatRow out, RowMapper mapper, Edge next) {
         this.context = context;
-        this.projection = new Projection(context.newRow(output), mapper);
-        this.next = next;
+        this.out = out;
+        this.mapper = mapper;
+        this.passed = next.rows();
+        this.next = next.readers();
     }
 
     @Override
     public void onRow(FlatRow row, long timeNs) {
         FlatRow mapped;
         try {
-            mapped = projection.apply(row);
+            mapped = Projection.checked(mapper.map(row, out.clear()), out);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
         if (mapped != null) {
+            passed.increment();
             next.onRow(mapped, timeNs);
         }
     }

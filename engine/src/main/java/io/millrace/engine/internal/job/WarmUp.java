@@ -1,0 +1,113 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.Job;
+import io.millrace.engine.JournalException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.Settings;
+import io.millrace.operators.internal.Specializer;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.agrona.IoUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs stand-ins for a job until the JIT has compiled its code. Each round is a new job, so that the paths of a first row and of an empty
+ * state are compiled too, and the real job's first rows don't throw compiled code away.
+ */
+public final class WarmUp {
+    /** Enough for the optimising compiler to take up each method that a row passes through. */
+    private static final long MIN_ROWS = 200_000;
+
+    /** A call that has met this many classes is compiled to take any other, such as the real sink's. */
+    private static final int SINK_CLASSES = 3;
+
+    private static final int MIN_ROUNDS = 2 * SINK_CLASSES;
+    private static final Duration QUIET = Duration.ofMillis(500);
+    private static final Duration LIMIT = Duration.ofSeconds(10);
+
+    private final Function<Settings, Plan> planner;
+    private final Settings settings;
+    private final Consumer<Job> feed;
+    private final Specializer sinkClasses = new Specializer();
+
+    private record SinkClass(int number) {}
+
+    public WarmUp(Function<Settings, Plan> planner, Settings settings, Consumer<Job> feed) {
+        this.planner = planner;
+        this.settings = settings;
+        this.feed = feed;
+    }
+
+    public void run() {
+        sinkClasses.share();
+        planner.apply(settings).nodes().forEach(node -> node.specializer().share());
+        long startNs = System.nanoTime();
+        long busyNs = startNs;
+        long compiledMs = -1;
+        long rows = 0;
+        for (int round = 0; System.nanoTime() - startNs < LIMIT.toNanos(); round++) {
+            if (round >= MIN_ROUNDS && rows >= MIN_ROWS && System.nanoTime() - busyNs > QUIET.toNanos()) {
+                return;
+            }
+            rows += runRound(round);
+            if (compiledMs != compiledMs()) {
+                compiledMs = compiledMs();
+                busyNs = System.nanoTime();
+            }
+        }
+    }
+
+    private long runRound(int round) {
+        JournalSettings journal = settings.journal();
+        if (journal == null) {
+            return runJob(round, null);
+        }
+        Path folder;
+        try {
+            folder = Files.createTempDirectory("millrace-warm-up");
+        } catch (IOException e) {
+            throw new JournalException(
+                    "can't make a temporary folder for the warm-up's journal (" + e
+                            + "): set java.io.tmpdir to one that can be written",
+                    e);
+        }
+        try {
+            return runJob(round, JournalSettings.defaults(folder).withForcing(journal.forcesEachFrame()));
+        } finally {
+            IoUtil.delete(folder.toFile(), true);
+        }
+    }
+
+    private long runJob(int round, @Nullable JournalSettings journal) {
+        Plan plan = planner.apply(settings.forStandIn(journal));
+        SinkClass sinkClass = new SinkClass(round % SINK_CLASSES);
+        Job job = RunningJob.startStandIn(
+                plan,
+                () -> sinkClasses.newInstance(MethodHandles.lookup(), IdleSinkTemplate.class, Sink.class, sinkClass));
+        try (job) {
+            feed.accept(job);
+        }
+        long rows =
+                job.metrics().inputs().stream().mapToLong(InputMetrics::read).sum();
+        if (rows == 0) {
+            throw new IllegalArgumentException("the feed for warming up '" + plan.name()
+                    + "' published no row: have it publish a sample of real ones each time it is called");
+        }
+        return rows;
+    }
+
+    private static long compiledMs() {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        return jit == null || !jit.isCompilationTimeMonitoringSupported() ? 0 : jit.getTotalCompilationTime();
+    }
+}
