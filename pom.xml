@@ -46,6 +46,7 @@
     <hdrhistogram.version>2.2.2</hdrhistogram.version>
     <jackson.version>2.23.0</jackson.version>
     <janino.version>3.1.12</janino.version>
+    <jfreechart.version>1.5.6</jfreechart.version>
     <re2j.version>1.8</re2j.version>
     <jmh.version>1.37</jmh.version>
     <jspecify.version>1.0.1</jspecify.version>
@@ -308,6 +309,13 @@
   </build>
 
   <profiles>
+    <!-- The engines that the benchmarks compare with. Their licences keep them out of every other build. -->
+    <profile>
+      <id>peers</id>
+      <modules>
+        <module>bench/peers</module>
+      </modules>
+    </profile>
     <!-- -Dquick leaves the checks out. It builds in a folder of its own, so that a later full build never takes
          unchecked classes for up to date. -->
     <profile>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>millrace-bench</artifactId>
-  <description>JMH benchmarks of the public API, beside hand-written loops.</description>
+  <description>The benchmark harness: workloads on the public API, hand-written floors, and the report.</description>
 
   <properties>
     <module.name>io.millrace.bench</module.name>
@@ -30,6 +30,15 @@
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>${jfreechart.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
     </dependency>
   </dependencies>
 
@@ -64,7 +73,7 @@
                   <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.millrace.bench.Report</mainClass>
+                  <mainClass>io.millrace.bench.report.Main</mainClass>
                 </transformer>
               </transformers>
             </configuration>

@@ -7,8 +7,6 @@ import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workload;
-import java.nio.file.Files;
-import org.agrona.IoUtil;
 
 /** A contender whose laps are counted, and whose output is checked at the end. One thread owns it. */
 public final class Heat implements AutoCloseable {
@@ -16,6 +14,7 @@ public final class Heat implements AutoCloseable {
 
     private final String who;
     private final Track track;
+    private final Scratch scratch = Scratch.create();
     private final Checksum expected;
     private final Contender contender;
     private final int lapsPerStride;
@@ -23,7 +22,7 @@ public final class Heat implements AutoCloseable {
 
     public Heat(Entry entry, Workload workload, Checksum expected, Results results, Pace pace) throws Exception {
         this.who = entry.name() + " on " + entry.workload();
-        this.track = new Track(workload, results, pace, Files.createTempDirectory("millrace-bench"));
+        this.track = new Track(workload, results, pace, scratch.folder());
         this.expected = expected;
         this.lapsPerStride = lapsPerStride(workload);
         this.contender = entry.starter().start(track);
@@ -32,6 +31,10 @@ public final class Heat implements AutoCloseable {
     /** The laps that are timed as one: about a million events, or one lap that has more. */
     public static int lapsPerStride(Workload workload) {
         return (EVENTS_PER_STRIDE - 1) / workload.eventsPerLap() + 1;
+    }
+
+    public static int eventsPerStride(Workload workload) {
+        return lapsPerStride(workload) * workload.eventsPerLap();
     }
 
     public Contender contender() {
@@ -49,10 +52,8 @@ public final class Heat implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        try {
+        try (scratch) {
             contender.finish();
-        } finally {
-            IoUtil.delete(track.folder().toFile(), true);
         }
         expected.check(who, laps, track.results().checksum());
     }

@@ -1,9 +1,27 @@
 package io.millrace.bench.workload;
 
+import java.util.List;
 import java.util.Locale;
 
 /** The workloads by name. */
 public final class Workloads {
+    public static final List<String> NAMES = List.of(
+            "w1",
+            "w1-strings",
+            "w1-10m",
+            "w2",
+            "sliding-2",
+            "sliding-20",
+            "fraud",
+            "as-of",
+            "q0",
+            "q1",
+            "q2",
+            "q5",
+            "q7",
+            "q8",
+            "q11");
+
     private Workloads() {}
 
     /** Makes a workload's events, which takes up to a second. */

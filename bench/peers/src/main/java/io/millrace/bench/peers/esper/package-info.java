@@ -1,0 +1,5 @@
+/** Esper's entries. */
+@NullMarked
+package io.millrace.bench.peers.esper;
+
+import org.jspecify.annotations.NullMarked;

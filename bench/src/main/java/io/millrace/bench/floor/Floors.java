@@ -1,0 +1,38 @@
+package io.millrace.bench.floor;
+
+import io.millrace.bench.contest.Entry;
+import io.millrace.bench.contest.Roster;
+import java.util.List;
+
+/** The hand-written entries. */
+public final class Floors implements Roster {
+    public static final String LOOP = "Hand-written loop";
+    public static final String RING = "Bare ring";
+    public static final String RING_AND_APPEND = "Bare ring and append";
+    public static final List<String> NAMES = List.of(LOOP, RING, RING_AND_APPEND);
+
+    @Override
+    public List<Entry> entries() {
+        return List.of(
+                loop("w1", Entry.Use.THROUGHPUT, track -> new W1Loop(track, 15)),
+                loop("w1-strings", Entry.Use.THROUGHPUT, W1StringsLoop::new),
+                loop("w1-10m", Entry.Use.THROUGHPUT, track -> new W1Loop(track, 21)),
+                loop("w2", Entry.Use.BOTH, W2Loop::new),
+                ring(RING, false),
+                ring(RING_AND_APPEND, true));
+    }
+
+    private static Entry loop(String workload, Entry.Use use, Entry.Starter starter) {
+        return new Entry(workload, LOOP, Entry.Threads.ONE, use, List.of(), starter);
+    }
+
+    private static Entry ring(String name, boolean appends) {
+        return new Entry(
+                "w2",
+                name,
+                Entry.Threads.CROSSING,
+                Entry.Use.LATENCY,
+                List.of(),
+                track -> new BareRing(track, appends));
+    }
+}

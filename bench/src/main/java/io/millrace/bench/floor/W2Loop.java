@@ -1,0 +1,30 @@
+package io.millrace.bench.floor;
+
+import io.millrace.bench.contest.Laps;
+import io.millrace.bench.contest.Track;
+import io.millrace.bench.workload.W2;
+
+/** W2 by hand. */
+final class W2Loop extends Laps {
+    static final int SLOT_BITS = 15;
+
+    private final Totals totals = new Totals(SLOT_BITS);
+    private final W2 events;
+    private final Track track;
+
+    W2Loop(Track track) {
+        this.events = (W2) track.workload();
+        this.track = track;
+    }
+
+    @Override
+    protected void send(long lap) {
+        for (int i = 0; i < events.keys.length; i++) {
+            track.pace().awaitNext();
+            track.results().add(totals.digest(totals.add(events.keys[i], events.amounts[i])));
+        }
+    }
+
+    @Override
+    public void finish() {}
+}

@@ -1,0 +1,144 @@
+package io.millrace.bench.measure;
+
+import io.millrace.bench.contest.Results;
+import io.millrace.bench.floor.Totals;
+import io.millrace.bench.own.AmountPipelines;
+import io.millrace.bench.own.Language;
+import io.millrace.bench.own.Way;
+import io.millrace.bench.workload.Amounts;
+import io.millrace.bench.workload.W1;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
+import java.util.SplittableRandom;
+import java.util.concurrent.FutureTask;
+import java.util.function.LongConsumer;
+
+/** Grows one window of W1 to ten million keys, and fires it. With a journal it also takes a checkpoint while rows of random keys flow, and recovers from that. */
+public final class Growth {
+    /** Stands for the hand-written loop, in place of a {@link Way}. */
+    public static final String BY_HAND = "BY_HAND";
+
+    public static final String GROWING = "growing";
+    public static final String CHECKPOINT = "checkpoint";
+    public static final String LONGEST = ": longest stall, ms";
+    public static final String LONGEST_ON_CPU = ": longest on the CPU, ms";
+    public static final String FIRING = "firing, ms";
+    public static final String BYTES_PER_KEY = "bytes per key";
+
+    private static final int KEYS = W1.MANY_KEYS;
+    private static final int WARM_KEYS = 200_000;
+    private static final int FLOOR_SLOT_BITS = 24;
+    private static final long AMOUNT = 50;
+
+    /** Shares no factor with the number of keys, so that its multiples visit each once. */
+    private static final long KEY_STEP = 6_180_339;
+
+    private final Results results = new Results();
+    private long expected;
+
+    private Growth() {}
+
+    /** The argument is a {@link Way}, or {@link #BY_HAND}. */
+    public static void main(String[] args) throws Exception {
+        Growth growth = new Growth();
+        if (args[0].equals(BY_HAND)) {
+            growth.byHand();
+        } else {
+            try (Scratch scratch = Scratch.create()) {
+                Way way = Way.valueOf(args[0]);
+                growth.inJob(way.options(scratch.folder()), way == Way.INLINE_JOURNALED);
+            }
+        }
+        if (growth.results.checksum() != growth.expected) {
+            throw new IllegalStateException(
+                    "the checksum is " + growth.results.checksum() + ", not " + growth.expected);
+        }
+    }
+
+    private void byHand() {
+        Totals totals = new Totals(FLOOR_SLOT_BITS);
+        for (int round = 0; round < 3; round++) {
+            grow(WARM_KEYS, key -> totals.add(key, AMOUNT));
+            totals.fire(results);
+        }
+        grow(KEYS, key -> totals.add(key, AMOUNT)).say(GROWING);
+        Said.say(BYTES_PER_KEY, (double) totals.sizeBytes() / KEYS);
+        Said.say(FIRING, ms(() -> totals.fire(results)));
+    }
+
+    private void inJob(JobOptions options, boolean journaled) throws Exception {
+        Pipeline pipeline = AmountPipelines.w1(Language.JAVA, results);
+        long timeNs = 0;
+        Job job = pipeline.start(options);
+        Publisher publisher = job.publisher(AmountPipelines.INPUT);
+        for (int round = 0; round < 10; round++) {
+            grow(WARM_KEYS, adder(publisher, timeNs));
+            if (journaled) {
+                whileCheckpointing(job, WARM_KEYS, adder(publisher, timeNs));
+            }
+            timeNs += W1.WINDOW_NS;
+            publisher.advanceWatermark(timeNs);
+        }
+        grow(KEYS, adder(publisher, timeNs)).say(GROWING);
+        Said.say(BYTES_PER_KEY, (double) job.metrics().stateBytes() / KEYS);
+        if (journaled) {
+            long startNs = System.nanoTime();
+            whileCheckpointing(job, KEYS, adder(publisher, timeNs)).say(CHECKPOINT);
+            Said.say("checkpoint: until on disk, ms", (System.nanoTime() - startNs) / 1e6);
+            job.close();
+            startNs = System.nanoTime();
+            job = pipeline.start(options);
+            Said.say("recovery, ms", (System.nanoTime() - startNs) / 1e6);
+        }
+        Publisher closer = job.publisher(AmountPipelines.INPUT);
+        long endNs = timeNs + W1.WINDOW_NS;
+        Said.say(FIRING, ms(() -> closer.advanceWatermark(endNs)));
+        job.close();
+    }
+
+    private static LongConsumer adder(Publisher publisher, long timeNs) {
+        return key -> {
+            publisher
+                    .row()
+                    .set(AmountPipelines.TS, timeNs)
+                    .set(AmountPipelines.KEY, key)
+                    .set(AmountPipelines.AMOUNT, AMOUNT);
+            publisher.publish();
+        };
+    }
+
+    private Stalls grow(int keys, LongConsumer adder) {
+        Stalls stalls = new Stalls();
+        for (long i = 0; i < keys; i++) {
+            add(i * KEY_STEP % keys, adder, stalls);
+        }
+        return stalls;
+    }
+
+    private Stalls whileCheckpointing(Job job, int keys, LongConsumer adder) throws Exception {
+        FutureTask<Long> checkpoint = new FutureTask<>(job::checkpoint);
+        SplittableRandom random = new SplittableRandom(1);
+        new Thread(checkpoint).start();
+        Stalls stalls = new Stalls();
+        while (!checkpoint.isDone()) {
+            add(random.nextLong(keys), adder, stalls);
+        }
+        checkpoint.get();
+        return stalls;
+    }
+
+    /** A digest is linear in the count and the sum, so each row has a share of its own. */
+    private void add(long key, LongConsumer adder, Stalls stalls) {
+        adder.accept(key);
+        expected += Amounts.digest(key, 1, AMOUNT);
+        stalls.step();
+    }
+
+    private static double ms(Runnable work) {
+        long startNs = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - startNs) / 1e6;
+    }
+}

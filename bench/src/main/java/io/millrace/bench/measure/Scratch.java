@@ -1,0 +1,18 @@
+package io.millrace.bench.measure;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.agrona.IoUtil;
+
+/** A temporary folder, for a journal. */
+record Scratch(Path folder) implements AutoCloseable {
+    static Scratch create() throws IOException {
+        return new Scratch(Files.createTempDirectory("millrace-bench"));
+    }
+
+    @Override
+    public void close() {
+        IoUtil.delete(folder.toFile(), true);
+    }
+}

@@ -1,0 +1,139 @@
+package io.millrace.bench.own;
+
+import io.millrace.bench.workload.Nexmark;
+import io.millrace.engine.EventTime;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.operators.Aggregates;
+import io.millrace.operators.KeyContext;
+import io.millrace.operators.KeyedFunction;
+import io.millrace.operators.ListState;
+import io.millrace.operators.MapState;
+import io.millrace.operators.RowEmitter;
+import io.millrace.operators.State;
+import io.millrace.operators.Windows;
+import io.millrace.row.DecimalField;
+import io.millrace.row.LongField;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import io.millrace.row.StringField;
+import io.millrace.row.TimestampField;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** Nexmark's queries in Java. Their results' fields have the names that {@link NexmarkSql} gives them. */
+final class NexmarkJava {
+    private static final Duration WINDOW = Duration.ofMillis(Nexmark.WINDOW_MS);
+    private static final Duration SLIDE = Duration.ofMillis(Nexmark.SLIDE_MS);
+
+    private static final Schema EUROS = Schema.builder()
+            .int64("auction")
+            .int64("bidder")
+            .decimal("price", 3)
+            .timestamp("ts")
+            .string("extra")
+            .build();
+    private static final LongField EURO_AUCTION = EUROS.longField("auction");
+    private static final LongField EURO_BIDDER = EUROS.longField("bidder");
+    private static final DecimalField EURO_PRICE = EUROS.decimalField("price");
+    private static final TimestampField EURO_TS = EUROS.timestampField("ts");
+    private static final StringField EURO_EXTRA = EUROS.stringField("extra");
+
+    private NexmarkJava() {}
+
+    static RowStream addTo(Pipeline pipeline, Nexmark.Question question) {
+        Supplier<RowStream> bids = () -> pipeline.input("bids", BidLaps.BID, EventTime.of("ts"));
+        return switch (question) {
+            case Q0 -> bids.get();
+            case Q1 -> bids.get().map(EUROS, NexmarkJava::inEuros);
+            case Q2 -> bids.get().filter(bid -> bid.get(BidLaps.AUCTION) % 123 == 0);
+            case Q5 -> hotAuctions(bids.get());
+            case Q7 ->
+                bids.get().keyBy().process(BidLaps.BID, new HighestBids(), HighestBids.PRICES, HighestBids.LEADERS);
+            case Q8 -> newSellers(pipeline);
+            case Q11 ->
+                bids.get()
+                        .keyBy("bidder")
+                        .window(Windows.session(WINDOW))
+                        .aggregate(Aggregates.count().as("n"));
+        };
+    }
+
+    private static Row inEuros(Row bid, RowWriter out) {
+        return out.set(EURO_AUCTION, bid.get(BidLaps.AUCTION))
+                .set(EURO_BIDDER, bid.get(BidLaps.BIDDER))
+                .setUnscaled(EURO_PRICE, Math.multiplyExact(bid.get(BidLaps.PRICE), 908))
+                .set(EURO_TS, bid.get(BidLaps.TS))
+                .setFrom(EURO_EXTRA, bid, BidLaps.EXTRA);
+    }
+
+    private static RowStream hotAuctions(RowStream bids) {
+        RowStream counts = bids.keyBy("auction")
+                .window(Windows.sliding(WINDOW, SLIDE))
+                .aggregate(Aggregates.count().as("n"));
+        RowStream most = counts.window(Windows.tumbling(SLIDE))
+                .aggregate(Aggregates.max("n").as("n"));
+        return counts.keyBy("n")
+                .intervalJoin(most.keyBy("n"), Duration.ZERO, Duration.ZERO)
+                .combine();
+    }
+
+    private static RowStream newSellers(Pipeline pipeline) {
+        RowStream joined = pipeline.input("people", SellerLaps.PERSON, EventTime.of("ts"))
+                .keyBy("id", "name")
+                .window(Windows.tumbling(WINDOW))
+                .aggregate(Aggregates.count());
+        RowStream selling = pipeline.input("auctions", SellerLaps.AUCTION, EventTime.of("ts"))
+                .keyBy("seller")
+                .window(Windows.tumbling(WINDOW))
+                .aggregate(Aggregates.count());
+        return joined.keyBy("id")
+                .intervalJoin(selling.keyBy("seller"), Duration.ZERO, Duration.ZERO)
+                .combine();
+    }
+
+    /** Keeps each window's highest price, and the bids that were the highest when they came. */
+    private static final class HighestBids implements KeyedFunction {
+        private static final long WINDOW_NS = WINDOW.toNanos();
+        private static final Schema NUMBER = Schema.builder().int64("value").build();
+        private static final LongField VALUE = NUMBER.longField("value");
+        static final State<MapState> PRICES = State.map("prices", NUMBER, NUMBER);
+        static final State<ListState> LEADERS = State.list("leaders", BidLaps.BID);
+
+        @Override
+        public void onRow(Row bid, KeyContext key, RowEmitter out) {
+            long endNs = endOf(bid);
+            MapState prices = key.state(PRICES);
+            Row window = prices.newKey().set(VALUE, endNs);
+            Row highest = prices.get(window);
+            if (highest == null || bid.get(BidLaps.PRICE) >= highest.get(VALUE)) {
+                prices.edit(window).set(VALUE, bid.get(BidLaps.PRICE));
+                key.state(LEADERS).add(bid);
+                key.setTimer(endNs);
+            }
+        }
+
+        @Override
+        public void onTimer(KeyContext key, RowEmitter out) {
+            MapState prices = key.state(PRICES);
+            Row window = prices.newKey().set(VALUE, key.timeNs());
+            long highest = prices.edit(window).get(VALUE);
+            prices.remove(window);
+            ListState leaders = key.state(LEADERS);
+            for (int left = leaders.size(); left > 0; left--) {
+                Row bid = leaders.get(0);
+                if (endOf(bid) != key.timeNs()) {
+                    leaders.add(bid);
+                } else if (bid.get(BidLaps.PRICE) == highest) {
+                    out.add(bid);
+                }
+                leaders.removeFirst();
+            }
+        }
+
+        private static long endOf(Row bid) {
+            return (Math.floorDiv(bid.get(BidLaps.TS), WINDOW_NS) + 1) * WINDOW_NS;
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package io.millrace.bench.report;
+
+import io.millrace.bench.measure.Percentiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Writes the report and its charts, from the raw results in a folder. */
+final class Report {
+    private static final Pattern RAW = Pattern.compile("raw-jdk(\\d+)\\.tsv");
+
+    private Report() {}
+
+    static Path rawFile(Path folder, int jdk) {
+        return folder.resolve("raw-jdk" + jdk + ".tsv");
+    }
+
+    static void write(Path folder) throws IOException {
+        SortedMap<Integer, Figures> runs = new TreeMap<>();
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.toList()) {
+                Matcher name = RAW.matcher(file.getFileName().toString());
+                if (name.matches()) {
+                    runs.put(Integer.valueOf(name.group(1)), Figures.read(file));
+                }
+            }
+        }
+        if (runs.isEmpty()) {
+            throw new IOException(folder + " holds no raw results: make some with bench/run full");
+        }
+        StringBuilder text = new StringBuilder(
+                "# Performance\n\n`bench/run full` writes this page. [The method](../docs/benchmarks.md) says what each"
+                        + " workload is and how it is measured. A figure is the median of its rounds, with the least and the greatest in brackets.\n\n");
+        text.append(setUps(runs)).append("\n## Targets\n\n").append(targets(runs));
+        for (Map.Entry<Integer, Figures> run : runs.entrySet()) {
+            text.append("\n## JDK ").append(run.getKey()).append("\n\n");
+            for (int rate : LatencyRounds.RATES) {
+                if (run.getValue().subjects(LatencyRounds.topic(rate)).isEmpty()) {
+                    continue;
+                }
+                String chart = "latency-jdk" + run.getKey() + "-" + rate + ".png";
+                LatencyChart.write(
+                        run.getValue(), LatencyRounds.topic(rate), "JDK " + run.getKey(), folder.resolve(chart));
+                text.append("![Latency by percentile of ")
+                        .append(LatencyRounds.topic(rate))
+                        .append("](")
+                        .append(chart)
+                        .append(")\n\n");
+            }
+            text.append(tables(run.getValue()));
+        }
+        Files.writeString(folder.resolve("README.md"), text);
+    }
+
+    /** A table for each topic. */
+    static String tables(Figures figures) {
+        List<String> latencies = Stream.concat(
+                        Percentiles.USUAL.stream().map(Percentiles::metric), Stream.of(LatencyRounds.VS_RING))
+                .toList();
+        List<String> paced =
+                LatencyRounds.RATES.stream().map(LatencyRounds::topic).toList();
+        return figures.topics().stream()
+                .map(topic -> Markdown.table(
+                        figures,
+                        topic,
+                        paced.contains(topic) ? latencies : figures.metrics(topic),
+                        Set.of(
+                                ThroughputRounds.NS,
+                                ThroughputRounds.VS_FLOOR,
+                                CommandRounds.RATE,
+                                CommandRounds.FIRST_RESULT)::contains))
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static String setUps(SortedMap<Integer, Figures> runs) {
+        List<List<String>> rows = new ArrayList<>();
+        for (String note : Main.SET_UP) {
+            rows.add(Stream.concat(Stream.of(note), runs.values().stream().map(run -> run.notes.getOrDefault(note, "")))
+                    .toList());
+        }
+        rows.add(Stream.concat(
+                        Stream.of("Raw results"),
+                        runs.keySet().stream()
+                                .map(jdk -> rawFile(Path.of(""), jdk))
+                                .map(file -> "[" + file + "](" + file + ")"))
+                .toList());
+        return Markdown.table(header(runs, "Run"), rows);
+    }
+
+    private static String targets(SortedMap<Integer, Figures> runs) {
+        List<List<Targets.Target>> byJdk =
+                runs.values().stream().map(run -> new Targets(run).all()).toList();
+        List<List<String>> rows = new ArrayList<>();
+        for (int i = 0; i < byJdk.get(0).size(); i++) {
+            Targets.Target first = byJdk.get(0).get(i);
+            List<String> row = new ArrayList<>(List.of(
+                    first.what(), (first.isCeiling() ? "at most " : "at least ") + Markdown.number(first.bound())));
+            for (List<Targets.Target> targets : byJdk) {
+                Targets.Target target = targets.get(i);
+                row.add(
+                        Double.isNaN(target.figure())
+                                ? "not measured"
+                                : Markdown.number(target.figure()) + (target.isMet() ? "" : " **missed**"));
+            }
+            rows.add(row);
+        }
+        return Markdown.table(header(runs, "What", "Target"), rows);
+    }
+
+    private static List<String> header(SortedMap<Integer, Figures> runs, String... first) {
+        return Stream.concat(Stream.of(first), runs.keySet().stream().map(jdk -> "JDK " + jdk))
+                .toList();
+    }
+}

@@ -1,0 +1,71 @@
+package io.millrace.bench.report;
+
+import io.millrace.bench.contest.Entry;
+import io.millrace.bench.measure.Throughput;
+import java.util.Objects;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** Measures entries under JMH, each in a new JVM. A figure's topic is its workload, and its subject the entry's name. */
+record ThroughputRounds(Figures figures, Jvms jvms, References references) {
+    static final String NS = "ns per event";
+    static final String BYTES = "bytes per event";
+    static final String VS_FLOOR = "times the loop, in one JVM";
+
+    /** The warm-up is two iterations, so that JMH has loaded all that it needs before it counts bytes. */
+    record Timing(long warmUpMs, long measuredMs) {}
+
+    void alone(Entry entry, int round, Timing timing) throws RunnerException {
+        RunResult result = run("alone", entry, timing);
+        note(entry, NS, round, result.getPrimaryResult().getScore());
+        note(entry, BYTES, round, score(result, "gc.alloc.rate.norm"));
+    }
+
+    /** With {@code alsoAlone}, the entry's share of the run stands for one of its own. */
+    void besideFloor(Entry entry, int round, Timing timing, boolean alsoAlone) throws RunnerException {
+        RunResult result = run("besideFloor", entry, timing);
+        double ratio = score(result, "entryNs") / score(result, "floorNs");
+        if (alsoAlone) {
+            note(entry, NS, round, result.getPrimaryResult().getScore() * ratio / (1 + ratio));
+            note(entry, BYTES, round, score(result, "gc.alloc.rate.norm"));
+        }
+        note(entry, VS_FLOOR, round, ratio);
+    }
+
+    private void note(Entry entry, String metric, int round, double value) {
+        figures.add(entry.workload(), entry.name(), metric, round, value);
+        System.err.println("round " + round + ", " + entry.workload() + ", " + entry.name() + ": "
+                + Markdown.number(value) + " " + metric);
+    }
+
+    private RunResult run(String benchmark, Entry entry, Timing timing) throws RunnerException {
+        References.Reference reference = references.of(entry.workload());
+        System.setProperty("java.class.path", jvms.classPathOf(entry)); // JMH gives it to the JVM that it starts.
+        return new Runner(new OptionsBuilder()
+                        .include(Throughput.class.getName() + "." + benchmark + "$")
+                        .param("workload", entry.workload())
+                        .param("entry", entry.name())
+                        .param("checksum", reference.checksum().toString())
+                        .operationsPerInvocation(reference.eventsPerStride())
+                        .forks(1)
+                        .jvmArgs(Jvms.flags(Jvms.HEAP_MB, entry.jvmFlags()).toArray(String[]::new))
+                        .warmupIterations(2)
+                        .warmupTime(TimeValue.milliseconds(timing.warmUpMs / 2))
+                        .measurementIterations(1)
+                        .measurementTime(TimeValue.milliseconds(timing.measuredMs))
+                        .addProfiler(GCProfiler.class)
+                        .shouldFailOnError(true)
+                        .verbosity(VerboseMode.SILENT)
+                        .build())
+                .runSingle();
+    }
+
+    private static double score(RunResult result, String name) {
+        return Objects.requireNonNull(result.getSecondaryResults().get(name)).getScore();
+    }
+}

@@ -1,0 +1,62 @@
+package io.millrace.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.bench.contest.Contender;
+import io.millrace.bench.contest.Entry;
+import io.millrace.bench.contest.Pace;
+import io.millrace.bench.contest.Results;
+import io.millrace.bench.contest.Roster;
+import io.millrace.bench.contest.Track;
+import io.millrace.bench.workload.Checksum;
+import io.millrace.bench.workload.Workload;
+import io.millrace.bench.workload.Workloads;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EntriesTest {
+    @TempDir
+    Path folder;
+
+    static List<String> workloads() {
+        return Workloads.NAMES;
+    }
+
+    /** Two laps, since the second is the first to meet state that is left over. */
+    @ParameterizedTest
+    @MethodSource("workloads")
+    void everyEntryGivesTheSlowAnswer(String name) throws Exception {
+        Workload workload = Workloads.named(name);
+        int laps = name.equals("fraud") || name.equals("w1-10m") ? 1 : 2;
+        long expected = workload.slowChecksum(laps);
+        List<Entry> entries = Roster.all().stream()
+                .filter(entry -> entry.workload().equals(name))
+                .toList();
+        assertThat(entries).hasSizeGreaterThanOrEqualTo(2);
+        for (Entry entry : entries) {
+            Results results = new Results();
+            Contender contender = entry.starter()
+                    .start(new Track(workload, results, Pace.FLAT_OUT, Files.createTempDirectory(folder, name)));
+            contender.run(laps);
+            contender.finish();
+            assertThat(results.checksum()).as(entry.name()).isNotZero().isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"w2", "as-of", "q8", "q11"})
+    void threeLapsTellTheChecksumOfMore(String name) {
+        Workload workload = Workloads.named(name);
+        Checksum checksum = Checksum.parse(Checksum.of(workload).toString());
+        long ofFive = workload.slowChecksum(5);
+        checksum.check("the slow way", 5, ofFive);
+        assertThatThrownBy(() -> checksum.check("a shirker", 6, ofFive))
+                .hasMessageContaining("a shirker has the checksum " + ofFive + " after 6 laps");
+    }
+}

@@ -1,0 +1,79 @@
+package io.millrace.bench.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.bench.floor.Floors;
+import io.millrace.bench.own.Language;
+import io.millrace.bench.own.Own;
+import io.millrace.bench.own.Way;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReportTest {
+    private static final String JAVA = Own.name(Language.JAVA, Way.INLINE);
+
+    private final Figures figures = new Figures();
+
+    @Test
+    void aRatioIsTheMedianOfThoseWithinEachRound() {
+        add("w1", "Esper", ThroughputRounds.NS, 100, 300, 400);
+        add("w1", JAVA, ThroughputRounds.NS, 10, 100, 20);
+        // 10, 3 and 20, where the two medians would give 15.
+        assertThat(figures.ratio("w1", "Esper", JAVA, ThroughputRounds.NS)).isEqualTo(10);
+    }
+
+    @Test
+    void aLeadIsOverTheFastestPeerAndNoFloor() {
+        add("w1", "Esper", ThroughputRounds.NS, 100);
+        add("w1", "Fluxtion", ThroughputRounds.NS, 24);
+        add("w1", Floors.LOOP, ThroughputRounds.NS, 5);
+        add("w1", JAVA, ThroughputRounds.NS, 10);
+        Targets.Target lead = new Targets(figures)
+                .all().stream()
+                        .filter(target -> target.what().startsWith("W1 inline in Java: throughput"))
+                        .findFirst()
+                        .orElseThrow();
+        assertThat(lead.figure()).isEqualTo(2.4);
+        assertThat(lead.isMet()).isFalse();
+    }
+
+    @Test
+    void theSummaryHasTheWorstOfEachKind() {
+        String sql = Own.name(Language.SQL, Way.INLINE);
+        add("w1", JAVA, ThroughputRounds.VS_FLOOR, 1.5);
+        add("w1", sql, ThroughputRounds.VS_FLOOR, 1.625);
+        add("w1", JAVA, ThroughputRounds.BYTES, 0.00002);
+        add("w1", sql, ThroughputRounds.BYTES, 0.00001);
+        String topic = LatencyRounds.topic(100_000);
+        add(topic, Floors.RING, LatencyRounds.TURN_P50, 0.2);
+        add(topic, Targets.STAGED, LatencyRounds.TURN_P50, 0.25);
+        add(topic, Floors.RING_AND_APPEND, LatencyRounds.TURN_P50, 0.5);
+        add(topic, Targets.STAGED_JOURNALED, LatencyRounds.TURN_P50, 1);
+        assertThat(Quick.summary(figures))
+                .isEqualTo(
+                        "{\"w1_vs_floor\":1.63,\"staged_p50_vs_ring\":1.25,\"journaled_p50_vs_floor\":2,\"bytes_per_event\":0.00002}");
+    }
+
+    @Test
+    void theReportComesFromTheRawResultsAlone(@TempDir Path folder) throws IOException {
+        figures.notes.put("Machine", "2 cores");
+        add("w1", JAVA, ThroughputRounds.VS_FLOOR, 1.9, 1.7, 2.25);
+        figures.write(Report.rawFile(folder, 17));
+        Report.write(folder);
+        assertThat(Files.readAllLines(folder.resolve("README.md")))
+                .contains(
+                        "| Machine | 2 cores |",
+                        "| W1 inline in Java: time, in hand-written loops | at most 1.75 | 1.9 **missed** |",
+                        "| W1 inline in SQL: time, in hand-written loops | at most 1.75 | not measured |",
+                        "| Millrace Java inline | 1.9 (1.7 to 2.25) |");
+    }
+
+    private void add(String topic, String subject, String metric, double... byRound) {
+        for (int round = 0; round < byRound.length; round++) {
+            figures.add(topic, subject, metric, round + 1, byRound[round]);
+        }
+    }
+}
