@@ -3,6 +3,7 @@ package io.millrace.engine.internal.job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.adapt.FlowSource;
+import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Input;
@@ -14,6 +15,7 @@ import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
+import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 final class SourceFeeder {
+    /** Enough rows that waking the stage for them costs each next to nothing. */
+    private static final int BATCH_BYTES = 32 << 10;
+
     /** Completes once the feeder offers no more. */
     final CompletableFuture<Boolean> fed = new CompletableFuture<>();
 
@@ -39,12 +44,19 @@ final class SourceFeeder {
     private final AtomicBoolean closed = new AtomicBoolean();
 
     SourceFeeder(List<Input> inputs, Driver driver, Lifecycle lifecycle, int maxRowBytes) {
+        EntryBatch batch = driver instanceof StagedDriver && inputs.stream().allMatch(SourceFeeder::neverWaits)
+                ? new EntryBatch()
+                : null;
         this.feeds = inputs.stream()
-                .map(input -> new Feed(input, driver.newIntake(input), maxRowBytes, inputs.size() > 1))
+                .map(input -> new Feed(input, driver.newIntake(input), batch, maxRowBytes, inputs.size() > 1))
                 .toList();
 
         this.lifecycle = lifecycle;
         this.stopped = () -> !lifecycle.isRunning();
+    }
+
+    private static boolean neverWaits(Input input) {
+        return input.pacer() == null && input.node().source() instanceof StoredSource source && source.isStored();
     }
 
     /** Reads until every source has ended or the job has, and says whether it was the former. It closes the sources. */
@@ -144,13 +156,18 @@ final class SourceFeeder {
         private final FlatRow row;
         private final @Nullable TimeReader time;
         private final Sampler sampler = new Sampler();
+
+        /** The rows of all feeds that have yet to be offered, in order. Null where a row could be left waiting in it. */
+        private final @Nullable EntryBatch batch;
+
         private long timeNs;
 
-        Feed(Input input, Intake intake, int maxRowBytes, boolean merged) {
+        Feed(Input input, Intake intake, @Nullable EntryBatch batch, int maxRowBytes, boolean merged) {
             TimeSpec spec = input.node().time();
             input.waitingRows().set(1);
             this.input = input;
             this.intake = intake;
+            this.batch = batch;
             this.source = Objects.requireNonNull(input.node().source());
             this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
             this.time = merged && spec != null ? TimeReader.of(input.node().schema(), spec) : null;
@@ -181,6 +198,9 @@ final class SourceFeeder {
 
         /** The input is silent only while its source has nothing to give. At other times a row waits here, or may. */
         private boolean read() throws IOException {
+            if (batch != null) {
+                return source.next(row.clear());
+            }
             input.waitingRows().lazySet(0);
             try {
                 return source.next(row.clear());
@@ -190,13 +210,18 @@ final class SourceFeeder {
         }
 
         void offerRow(BooleanSupplier stopped) {
+            if (batch != null) {
+                batch.add(EntryKind.ROW, input.index(), source.position(), row);
+                if (batch.lengthBytes() >= BATCH_BYTES) {
+                    offerBatch();
+                }
+                return;
+            }
             Pacer pacer = input.pacer();
             if (pacer != null) {
                 pacer.await(1, stopped);
             }
-            if (sampler.isDue()) {
-                intake.stamp(sampler.stampNs());
-            }
+            sample();
             try {
                 offer(EntryKind.ROW, source.position(), row);
             } catch (IllegalStateException closed) {
@@ -208,7 +233,22 @@ final class SourceFeeder {
         }
 
         void offer(int kind, long value, @Nullable FlatRow entryRow) {
+            offerBatch();
             intake.offer(kind, value, entryRow, RingWriter.FOREVER_NS);
+        }
+
+        private void offerBatch() {
+            if (batch != null && batch.lengthBytes() > 0) {
+                sample();
+                intake.offer(batch, RingWriter.FOREVER_NS);
+                batch.clear();
+            }
+        }
+
+        private void sample() {
+            if (sampler.isDue()) {
+                intake.stamp(sampler.stampNs());
+            }
         }
 
         /** A row with no time goes first, and the sequencer finds it bad. */

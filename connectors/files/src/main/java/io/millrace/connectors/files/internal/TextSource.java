@@ -1,13 +1,13 @@
 package io.millrace.connectors.files.internal;
 
-import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.io.IOException;
 
 /** What the sources of every format share: their input, their place in it, and the form of a bad row. */
-public abstract class TextSource implements Source {
+public abstract class TextSource implements StoredSource {
     protected final TextInput input;
     protected final ReadSettings settings;
     private final Schema schema;
@@ -43,6 +43,11 @@ public abstract class TextSource implements Source {
     @Override
     public final boolean isLive() {
         return followed;
+    }
+
+    @Override
+    public final boolean isStored() {
+        return !followed && !settings.live();
     }
 
     /** A stream can't be read again, so what it gives now is taken to follow. */

@@ -17,11 +17,12 @@ public final class CellNumber {
     /** What {@link #unscaled} gives where it can't tell quickly. */
     static final long UNKNOWN = Long.MIN_VALUE;
 
+    static final int GROUP_DIGITS = 3;
+
     private static final long MAX_EXACT_INTEGER = 1L << 53;
     private static final long PAST_DOUBLE_DIGITS = 100_000_000_000_000_000L;
     private static final int MAX_EXPONENT = 2000;
     private static final int LONG_DIGITS = 18;
-    private static final int GROUP_DIGITS = 3;
     private static final char MINUS_SIGN = 0x2212;
     private static final char NO_GROUPS = 0;
     /** Apostrophes and the plain, no-break, thin and narrow spaces. */

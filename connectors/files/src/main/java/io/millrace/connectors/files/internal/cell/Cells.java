@@ -64,6 +64,30 @@ public final class Cells {
         return true;
     }
 
+    /**
+     * Adds the CSV cell that starts here, if it is bare ASCII with no space, quote or backslash, and gives its end: the next
+     * delimiter, or {@code to}. For any other cell it gives -1.
+     */
+    public int addPlain(char[] chars, int from, int to, char delimiter) {
+        int start = starts[count];
+        reserve(start + to - from);
+        byte[] target = bytes;
+        int shift = start - from;
+        int at = from;
+        for (; at < to; at++) {
+            char c = chars[at];
+            if (c == delimiter) {
+                break;
+            }
+            if (c <= '"' || c >= 0x80 || c == '\\') {
+                return -1;
+            }
+            target[at + shift] = (byte) c;
+        }
+        finish(at == from ? Kind.NULL : Kind.BARE, at + shift);
+        return at;
+    }
+
     public int count() {
         return count;
     }
@@ -132,7 +156,9 @@ public final class Cells {
             kinds = Arrays.copyOf(kinds, 2 * count);
             starts = Arrays.copyOf(starts, 2 * count + 1);
         }
-        kinds[count++] = kind;
-        starts[count] = end;
+        if (kinds[count] != kind) { // Storing a reference costs a collector barrier.
+            kinds[count] = kind;
+        }
+        starts[++count] = end;
     }
 }

@@ -15,6 +15,7 @@ public final class ColumnSample {
 
     private final @Nullable FieldType declared;
     private final Parsers parsers;
+    private final PlainNumber plain = new PlainNumber();
     private final Numbers withPoint = new Numbers();
     private final Numbers withComma = new Numbers();
     private final Tally numbers = new Tally();
@@ -38,7 +39,9 @@ public final class ColumnSample {
     }
 
     public void observe(Cells cells, int cell, long line) {
-        if (words.count > CLEARLY_TEXT + numbers.count + times.count + booleans.count || Words.isNull(cells, cell)) {
+        if (words.count > CLEARLY_TEXT + numbers.count + times.count + booleans.count
+                || observePlain(cells, cell, line)
+                || Words.isNull(cells, cell)) {
             return;
         }
         if (Words.nonFinite(cells, cell) != 0) {
@@ -153,6 +156,19 @@ public final class ColumnSample {
         return times.count >= booleans.count ? FieldType.TIMESTAMP : FieldType.BOOLEAN;
     }
 
+    /** The short way for a plain number, unless its point may be a thousands mark. */
+    private boolean observePlain(Cells cells, int cell, long line) {
+        if (!plain.parse(cells, cell) || !plain.isShort() || plain.places() == CellNumber.GROUP_DIGITS) {
+            return false;
+        }
+        withPoint.addPlain(plain.places() > 0);
+        if (plain.places() == 0) {
+            withComma.addPlain(false);
+        }
+        numbers.add(cells, cell, line);
+        return true;
+    }
+
     private boolean observeNumber(Cells cells, int cell, long line) {
         boolean point = observeNumber(cells, cell, '.', withPoint);
         boolean comma = observeNumber(cells, cell, ',', withComma);
@@ -237,6 +253,13 @@ public final class ColumnSample {
         boolean fraction;
         boolean allDoubtful = true;
         int hugeDigits;
+
+        void addPlain(boolean hasFraction) {
+            count++;
+            allIntegers &= !hasFraction;
+            fraction |= hasFraction;
+            allDoubtful = false;
+        }
 
         FieldType integerType() {
             return hugeDigits == 0

@@ -31,6 +31,8 @@ public final class FieldReader {
     private final FieldType.Kind kind;
     private final boolean declared;
     private final Notation notation;
+    private final boolean pointIsDecimal;
+    private final PlainNumber plain = new PlainNumber();
     private final CellNumber number;
     private final CellTime time;
     private final @Nullable Respeller respeller;
@@ -48,6 +50,8 @@ public final class FieldReader {
         this.kind = field.type().kind();
         this.declared = declared;
         this.notation = notation;
+        Character mark = notation.decimalMark();
+        this.pointIsDecimal = mark == null ? !notation.commasLikely() : mark == '.';
         this.number = parsers.number();
         this.time = parsers.time();
     }
@@ -72,7 +76,7 @@ public final class FieldReader {
         try {
             return switch (kind) {
                 case STRING -> readString(cells, cell, row);
-                case DOUBLE, BIGINT, DECIMAL -> readNumber(cells, cell, row);
+                case DOUBLE, BIGINT, DECIMAL -> readPlain(cells, cell, row) ? null : readNumber(cells, cell, row);
                 case TIMESTAMP -> readTime(cells, cell, row);
                 case BOOLEAN -> readBoolean(cells, cell, row);
                 case BYTES -> readBytes(cells, cell, row);
@@ -96,13 +100,39 @@ public final class FieldReader {
     }
 
     private @Nullable String readString(Cells cells, int cell, RowWriter row) {
-        String plain = respeller == null ? null : respeller.plain(cells, cell);
-        if (plain == null) {
+        String respelled = respeller == null ? null : respeller.plain(cells, cell);
+        if (respelled == null) {
             row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
         } else {
-            row.set((StringField) field, plain);
+            row.set((StringField) field, respelled);
         }
         return null;
+    }
+
+    /** Sets the field if the cell is a plain number that clearly fits it. */
+    private boolean readPlain(Cells cells, int cell, RowWriter row) {
+        if (!plain.parse(cells, cell) || (plain.places() > 0 && !pointIsDecimal)) {
+            return false;
+        }
+        if (kind == FieldType.Kind.DOUBLE) {
+            if (plain.isShort()) {
+                row.set((DoubleField) field, plain.toDouble());
+            }
+            return plain.isShort();
+        }
+        int scale = field.type().scale();
+        if (plain.places() > scale) {
+            return false;
+        }
+        if (kind == FieldType.Kind.BIGINT) {
+            row.set((LongField) field, plain.unscaled(0));
+            return true;
+        }
+        if (plain.wholeDigits() + scale > Math.min(field.type().precision(), Column.MAX_NARROW_PRECISION)) {
+            return false;
+        }
+        row.setUnscaled((DecimalField) field, plain.unscaled(scale));
+        return true;
     }
 
     private @Nullable String readNumber(Cells cells, int cell, RowWriter row) {

@@ -16,8 +16,9 @@ import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits an input into records and cells. The parser is fed one line at a time, so that it never waits for more than a
- * record, and so that a broken record costs only its first line.
+ * Splits an input into records and cells. A line whose only quotes enclose whole cells is split in place. Any other goes to
+ * the parser, which is fed one line at a time, so that it never waits for more than a record, and so that a broken record
+ * costs only its first line.
  */
 final class CsvRecords {
     /** What stands for NULL where an empty cell can't, as in the dumps of PostgreSQL and MySQL. */
@@ -69,7 +70,9 @@ final class CsvRecords {
                 blankLines++;
                 continue;
             }
-            parse();
+            if (!split()) {
+                parse();
+            }
             if (unfinished) {
                 return false;
             }
@@ -104,11 +107,52 @@ final class CsvRecords {
         return separatorRows;
     }
 
-    private void parse() throws IOException {
+    private void startRecord() {
         cells.clear();
         usedWidth = 0;
         restoredTo = 0;
         feed.startRecord();
+    }
+
+    /** Gives the cells that {@link #parse} would, or false if the line's quotes need that. */
+    boolean split() {
+        startRecord();
+        char[] chars = input.chars();
+        int to = input.start() + input.length();
+        for (int from = input.start(); from <= to; ) {
+            int end = cells.addPlain(chars, from, to, delimiter);
+            if (end > from) {
+                usedWidth = cells.count();
+            } else if (end < 0) {
+                end = splitOff(chars, from, to);
+                if (end < 0) {
+                    return false;
+                }
+            }
+            from = end + 1;
+        }
+        return true;
+    }
+
+    /** Adds the cell that starts here and gives its end; -1 if it has a quote other than as its first and last char. */
+    private int splitOff(char[] chars, int from, int to) {
+        boolean quoted = chars[from] == '"';
+        char last = quoted ? '"' : delimiter;
+        int at = quoted ? from + 1 : from;
+        while (at < to && chars[at] != last && chars[at] != '"') {
+            at++;
+        }
+        int end = quoted ? at + 1 : at;
+        if (end > to || (end < to && chars[end] != delimiter)) {
+            return -1;
+        }
+        int first = quoted ? from + 1 : from;
+        add(chars, first, at - first, quoted);
+        return end;
+    }
+
+    void parse() throws IOException {
+        startRecord();
         try {
             parser.next();
             if (feed.addedLines && input.isTooLong()) {
@@ -148,6 +192,14 @@ final class CsvRecords {
                 .maxBufferSize(Integer.MAX_VALUE)
                 .build(new CellHandler(), feed)
                 .iterator();
+    }
+
+    private void add(char[] chars, int offset, int length, boolean quoted) {
+        if (quoted && (length > 0 || !emptyQuotesAreNull)) {
+            addQuoted(chars, offset, length);
+        } else {
+            addBare(chars, offset, length);
+        }
     }
 
     private void addBare(char[] chars, int offset, int length) {
@@ -206,11 +258,7 @@ final class CsvRecords {
     private final class CellHandler extends AbstractBaseCsvCallbackHandler<Cells> {
         @Override
         protected void handleField(int index, char[] chars, int offset, int length, boolean quoted) {
-            if (quoted && (length > 0 || !emptyQuotesAreNull)) {
-                addQuoted(chars, offset, length);
-            } else {
-                addBare(chars, offset, length);
-            }
+            add(chars, offset, length, quoted);
         }
 
         @Override
