@@ -1,5 +1,6 @@
 package io.millrace.cli.internal;
 
+import io.millrace.engine.Durability;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.internal.TimestampText;
@@ -38,6 +39,10 @@ final class Choices {
                     + String.join(", ", new TreeSet<>(known.keySet())));
         }
         return chosen;
+    }
+
+    static Durability durability(String value) {
+        return oneOf("--durability", value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
     }
 
     /** A size such as 512k, 64MB or 2GiB, in powers of 1024. */

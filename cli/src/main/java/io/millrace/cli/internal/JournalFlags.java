@@ -1,6 +1,5 @@
 package io.millrace.cli.internal;
 
-import io.millrace.engine.Durability;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.Description;
@@ -12,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -98,12 +96,7 @@ final class JournalFlags {
         }
         JournalOptions journal = JournalOptions.in(folder);
         journal = period == null ? journal : journal.checkpointEvery(Choices.duration("--checkpoint-every", period));
-        journal = durability == null
-                ? journal
-                : journal.durability(Choices.oneOf(
-                        "--durability",
-                        durability,
-                        Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS)));
+        journal = durability == null ? journal : journal.durability(Choices.durability(durability));
         journal = age == null ? journal : journal.retainFor(Choices.duration("--retain", age));
         journal = size == null ? journal : journal.retainBytes(Choices.bytes("--retain-size", size));
         journal = reserve == null ? journal : journal.reserveBytes(Choices.bytes("--reserve", reserve));

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,6 +30,9 @@ public final class Main {
     static final int FAILED = 1;
     static final int MISUSED = 2;
 
+    private static final List<String> VERBS = List.of("run", "explain", "bench", "functions", "replay", "journal");
+    private static final String REHEARSE = "rehearse";
+
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")
     private boolean debug;
 
@@ -40,6 +44,8 @@ public final class Main {
 
     public static void main(String[] args) {
         System.setProperty("java.util.logging.SimpleFormatter.format", "millrace: warning: %5$s%n");
+        // Else picocli looks these up by reflection, for options of types that the command has none of.
+        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         System.exit(run(Terminal.ofProcess(), args));
     }
 
@@ -51,18 +57,30 @@ public final class Main {
             return MISUSED;
         }
         Main main = new Main(terminal);
-        return new CommandLine(main)
-                .addSubcommand(new RunCommand(terminal))
-                .addSubcommand(new ExplainCommand(terminal))
-                .addSubcommand(new FunctionsCommand(terminal))
-                .addSubcommand(new ReplayCommand(terminal))
-                .addSubcommand(JournalCommand.withVerbs(terminal))
-                .setExpandAtFiles(false)
+        CommandLine command = new CommandLine(main);
+        // Reading a verb's annotations is much of a short run, so the others' are read only where no verb is named.
+        List<String> verbs = args.length > 0 && (VERBS.contains(args[0]) || args[0].equals(REHEARSE))
+                ? List.of(args[0])
+                : VERBS;
+        verbs.forEach(verb -> command.addSubcommand(main.verb(verb)));
+        return command.setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
                 .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
-                .setExecutionExceptionHandler((problem, command, parsed) -> main.failed(problem))
+                .setExecutionExceptionHandler((problem, verb, parsed) -> main.failed(problem))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
+    }
+
+    private Object verb(String name) {
+        return switch (name) {
+            case "run" -> new RunCommand(terminal);
+            case "explain" -> new ExplainCommand(terminal);
+            case "bench" -> new BenchCommand(terminal);
+            case "functions" -> new FunctionsCommand(terminal);
+            case "replay" -> new ReplayCommand(terminal);
+            case "journal" -> JournalCommand.withVerbs(terminal);
+            default -> new RehearseCommand(terminal);
+        };
     }
 
     /** A query that opens with a SQL comment would pass for an option. */

@@ -4,7 +4,6 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
-import io.millrace.ringbuffer.WaitStrategy;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -23,23 +22,8 @@ abstract class QueryCommand implements Callable<Integer> {
     @Mixin
     final OutputOptions output = new OutputOptions();
 
-    @Option(
-            names = "--pin",
-            paramLabel = "CPUS",
-            description = "Pin the stages' threads to these CPUs, in order: 1, or 2,4-6.")
-    private @Nullable String cpus;
-
-    @Option(
-            names = "--wait",
-            paramLabel = "STRATEGY",
-            description = "How an idle stage waits: blocking (default), sleeping, yielding or spinning.")
-    private String waitStrategy = "blocking";
-
-    @Option(
-            names = "--state-limit",
-            paramLabel = "SIZE",
-            description = "The most off-heap memory for state. Default: 1g.")
-    private String stateLimit = "1g";
+    @Mixin
+    private final JobFlags threads = new JobFlags();
 
     @Option(
             names = "--partitions",
@@ -55,11 +39,7 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     final JobOptions jobOptions() {
-        JobOptions options = JobOptions.staged()
-                .waitStrategy(Choices.oneOf("--wait", waitStrategy, WaitStrategy.class))
-                .stateLimitBytes(Choices.bytes("--state-limit", stateLimit))
-                .maxRowBytes(reading.maxRowBytes());
-        return cpus == null ? options : options.pinnedTo(Choices.cpus(cpus));
+        return threads.staged().maxRowBytes(reading.maxRowBytes());
     }
 
     /** The pipeline around the query. */

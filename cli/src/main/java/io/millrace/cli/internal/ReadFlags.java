@@ -42,6 +42,10 @@ final class ReadFlags {
     @Option(names = "--max-row-size", paramLabel = "SIZE", description = "The largest row. Default: 1m.")
     private String maxRowSize = "1m";
 
+    boolean follows() {
+        return follows;
+    }
+
     int maxRowBytes() {
         return (int) Math.min(Choices.bytes("--max-row-size", maxRowSize), Integer.MAX_VALUE);
     }

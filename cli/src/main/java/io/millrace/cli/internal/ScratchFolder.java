@@ -1,0 +1,43 @@
+package io.millrace.cli.internal;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A new folder that goes, with all in it, when it is closed or the process is told to end. */
+final class ScratchFolder implements AutoCloseable {
+    private final Path path;
+    private volatile Runnable stopWriter = () -> {};
+
+    ScratchFolder(Path parent, String prefix) throws IOException {
+        this.path = Files.createTempDirectory(parent, prefix);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "millrace-scratch"));
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** Says how to stop what writes here, which would else make new files. */
+    void beforeRemoval(Runnable stop) {
+        stopWriter = stop;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (Files.notExists(path)) {
+            return;
+        }
+        stopWriter.run();
+        try (Stream<Path> files = Files.walk(path)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("can't remove the temporary folder " + path, e);
+        }
+    }
+}

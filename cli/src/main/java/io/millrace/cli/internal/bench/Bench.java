@@ -1,0 +1,118 @@
+package io.millrace.cli.internal.bench;
+
+import com.sun.management.ThreadMXBean;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.JobState;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.ringbuffer.WaitStrategy;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** One benchmark: a job warmed up and measured, and then a bare ring. It is all one job, since each has its own code to warm. */
+public final class Bench {
+    /** Fewer rows would leave the parts too few to time. */
+    public static final int MIN_ROWS = 10_000;
+
+    // Shares of the time. The job's three also share out its rows, where those are limited.
+    private static final double WARM_UP = 0.3;
+    private static final double THROUGHPUT = 0.2;
+    private static final double LATENCY = 0.25;
+    private static final double RING_WARM_UP = 0.05;
+    private static final double RING_LATENCY = 0.2;
+
+    private static final int WARM_UP_ROUNDS = 4;
+
+    private final Stopwatch stopwatch = new Stopwatch(System::nanoTime);
+    private final List<Long> rates;
+    private final long durationNs;
+
+    public Bench(List<Long> rates, Duration duration) {
+        this.rates = List.copyOf(rates);
+        this.durationNs = duration.toNanos();
+    }
+
+    /** Call it for each stream, once the query's steps are in the graph. */
+    public void watch(Graph graph, InputNode stream) {
+        JobTarget.addProbe(graph, stream, stopwatch);
+    }
+
+    /**
+     * Sends the job up to {@code maxRows} rows, closes it, and measures a ring that waits and is pinned as given. It is empty if the
+     * job ended by itself.
+     */
+    public Optional<Report> run(Job job, Tape tape, long maxRows, WaitStrategy waitStrategy, OptionalInt cpu) {
+        Report.Throughput throughput;
+        List<Report.Paced> ofJob;
+        JobMetrics metrics;
+        try (job) {
+            try {
+                Sender sender = new Sender(tape, new JobTarget(job, tape), stopwatch, System::nanoTime);
+                warmUp(sender, share(durationNs, WARM_UP), share(maxRows, WARM_UP));
+                throughput = throughput(sender, job, share(maxRows, THROUGHPUT));
+                ofJob = latencies(sender, share(durationNs, LATENCY), share(maxRows, 1 - WARM_UP - THROUGHPUT));
+            } catch (IllegalStateException stopped) {
+                if (job.state() == JobState.RUNNING && job.failure().isEmpty()) {
+                    throw stopped;
+                }
+                return Optional.empty(); // Closing throws the failure, if there was one.
+            }
+            metrics = job.metrics();
+        }
+        // After the job, whose thread may have been spinning.
+        List<Report.Paced> ofRing;
+        Stopwatch ringWatch = new Stopwatch(System::nanoTime);
+        tape.rewind();
+        try (BareRing ring = new BareRing(tape, waitStrategy, cpu, ringWatch)) {
+            Sender sender = new Sender(tape, ring, ringWatch, System::nanoTime);
+            warmUp(sender, share(durationNs, RING_WARM_UP), share(maxRows, WARM_UP));
+            ofRing = latencies(sender, share(durationNs, RING_LATENCY), share(maxRows, 1 - WARM_UP - THROUGHPUT));
+        }
+        List<Report.Latency> latencies = new ArrayList<>();
+        for (int i = 0; i < rates.size(); i++) {
+            latencies.add(new Report.Latency(rates.get(i), ofJob.get(i), ofRing.get(i)));
+        }
+        return Optional.of(new Report(throughput, latencies, metrics));
+    }
+
+    /** Both ways of sending take turns, since the JIT leaves out any path that it has not seen taken. */
+    private void warmUp(Sender sender, long timeNs, long maxRows) {
+        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+            latencies(sender, timeNs / WARM_UP_ROUNDS / 2, maxRows / WARM_UP_ROUNDS / 2);
+            sender.flatOut(timeNs / WARM_UP_ROUNDS / 2, maxRows / WARM_UP_ROUNDS / 2);
+        }
+    }
+
+    private Report.Throughput throughput(Sender sender, Job job, long maxRows) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long[] ids = threads.getAllThreadIds();
+        long outBefore = job.metrics().rowsOut();
+        long[] before = threads.getThreadAllocatedBytes(ids);
+        Sender.Sent sent = sender.flatOut(share(durationNs, THROUGHPUT), maxRows);
+        long[] allocated = threads.getThreadAllocatedBytes(ids);
+        // A thread that has ended gives -1.
+        Arrays.setAll(allocated, i -> Math.max(0, allocated[i] - before[i]));
+        return new Report.Throughput(
+                sent.rows(),
+                sent.elapsedNs(),
+                Arrays.stream(allocated).sum(),
+                job.metrics().rowsOut() - outBefore,
+                sent.rows() == maxRows);
+    }
+
+    private List<Report.Paced> latencies(Sender sender, long timeNs, long maxRows) {
+        return rates.stream()
+                .map(rate -> sender.paced(rate, timeNs / rates.size(), maxRows / rates.size()))
+                .toList();
+    }
+
+    private static long share(long whole, double part) {
+        return (long) (whole * part);
+    }
+}

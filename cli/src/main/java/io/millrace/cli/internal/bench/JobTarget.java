@@ -1,0 +1,74 @@
+package io.millrace.cli.internal.bench;
+
+import io.millrace.engine.Job;
+import io.millrace.engine.JobState;
+import io.millrace.engine.Publisher;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.Set;
+
+/** A running job whose inputs each have a probe. One thread sends to it. */
+final class JobTarget implements Target {
+    private final Job job;
+    private final Publisher[] publishers;
+
+    JobTarget(Job job, Tape tape) {
+        this.job = job;
+        this.publishers = tape.streams().stream()
+                .map(stream -> job.publisher(stream.name()))
+                .toArray(Publisher[]::new);
+    }
+
+    /** An input hands a row, and then its watermark, to its readers in order. So the last hears of each when the query is done with it. */
+    static void addProbe(Graph graph, InputNode input, Stopwatch stopwatch) {
+        Work work = new Work.Stateless((context, next) -> new Probe(input.time() != null, stopwatch));
+        OperatorNode probe =
+                graph.addOperator("probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
+        graph.addSink(graph.freeName("probe-end"), probe, row -> {});
+    }
+
+    @Override
+    public void send(Tape tape) {
+        Publisher publisher = publishers[tape.nextStream()];
+        tape.play(FlatRow.of(publisher.row()));
+        publisher.publish();
+    }
+
+    @Override
+    public void check() {
+        if (job.state() != JobState.RUNNING || job.failure().isPresent()) {
+            throw new IllegalStateException("the job has stopped");
+        }
+    }
+
+    /** Only a watermark straight after a row with an event time is that row's doing. Others come of the clock. */
+    private static final class Probe implements Operator {
+        private final boolean hasEventTime;
+        private final Stopwatch stopwatch;
+        private boolean afterTimedRow;
+
+        Probe(boolean hasEventTime, Stopwatch stopwatch) {
+            this.hasEventTime = hasEventTime;
+            this.stopwatch = stopwatch;
+        }
+
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            afterTimedRow = hasEventTime;
+            stopwatch.onRow();
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            if (afterTimedRow && silenceNs == 0) {
+                stopwatch.onMoreWork();
+            }
+            afterTimedRow = false;
+        }
+    }
+}
