@@ -6,10 +6,12 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +42,34 @@ class CommandIT {
         assertThat(process.inputReader().lines()).containsExactly("{\"size\":600}");
         assertThat(process.errorReader().lines()).containsExactly("12 rows in, 1 out, 0 late, 0 bad");
         assertThat(process.waitFor()).isZero();
+    }
+
+    @Test
+    void theLauncherArchivesClassesAndQuietlyDoesWithoutAnArchiveThatDoesNotFit() throws Exception {
+        Files.copy(ROOT.resolve("millrace"), folder.resolve("millrace"), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.copy(Path.of(System.getProperty("millrace.jar")), folder.resolve("built.jar"));
+        Files.writeString(folder.resolve("in.csv"), "a\n1\n");
+        Path maven = Files.writeString(
+                folder.resolve("mvn"), "#!/bin/sh\nmkdir -p cli/target/quick && cp built.jar cli/target/quick/millrace.jar\n");
+        assertThat(maven.toFile().setExecutable(true)).isTrue();
+
+        assertThat(launch("-Xlog:class+load:file=loaded.log")).endsWith("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
+        assertThat(Files.readString(folder.resolve("loaded.log"))).contains("RunCommand source: shared objects file");
+        assertThat(launch("-XX:+UseParallelGC")).containsExactly("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
+
+        try (Stream<Path> files = Files.walk(folder.resolve("cli/target/archives"))) {
+            Path archive = files.filter(file -> file.endsWith("classes.jsa")).findFirst().orElseThrow();
+            Files.delete(archive);
+            Files.writeString(archive, "of another JDK".repeat(1000));
+        }
+        assertThat(launch("")).containsExactly("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
+    }
+
+    private List<String> launch(String javaOptions) throws IOException {
+        return start("sh", "-c", "PATH=$PWD:$PATH MILLRACE_JAVA_OPTS=$0 ./millrace run 'SELECT a FROM t' in.csv 2>&1", javaOptions)
+                .inputReader()
+                .lines()
+                .toList();
     }
 
     @Test
