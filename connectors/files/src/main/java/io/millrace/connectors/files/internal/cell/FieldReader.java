@@ -29,6 +29,7 @@ public final class FieldReader {
 
     private final Field field;
     private final FieldType.Kind kind;
+    private final boolean isNumber;
     private final boolean declared;
     private final Notation notation;
     private final boolean pointIsDecimal;
@@ -48,6 +49,7 @@ public final class FieldReader {
         this.respeller = respeller;
         this.field = field;
         this.kind = field.type().kind();
+        this.isNumber = kind == FieldType.Kind.DOUBLE || kind == FieldType.Kind.BIGINT || kind == FieldType.Kind.DECIMAL;
         this.declared = declared;
         this.notation = notation;
         Character mark = notation.decimalMark();
@@ -76,7 +78,7 @@ public final class FieldReader {
         try {
             return switch (kind) {
                 case STRING -> readString(cells, cell, row);
-                case DOUBLE, BIGINT, DECIMAL -> readPlain(cells, cell, row) ? null : readNumber(cells, cell, row);
+                case DOUBLE, BIGINT, DECIMAL -> plain.parse(cells, cell) && setPlain(row) ? null : readNumber(cells, cell, row);
                 case TIMESTAMP -> readTime(cells, cell, row);
                 case BOOLEAN -> readBoolean(cells, cell, row);
                 case BYTES -> readBytes(cells, cell, row);
@@ -86,6 +88,12 @@ public final class FieldReader {
             return "the value of " + cells.length(cell)
                     + " bytes takes the row past its size limit: shorten it, or raise --max-row-size";
         }
+    }
+
+    /** Sets a number field from the CSV cell that starts here, if that is a plain number, and gives the cell's end; else -1. */
+    public int readPlain(char[] chars, int from, int to, char delimiter, RowWriter row) {
+        int end = isNumber ? plain.scan(chars, from, to) : -1;
+        return end >= 0 && (end == to || chars[end] == delimiter) && setPlain(row) ? end : -1;
     }
 
     private boolean isLikeSample(Cells.Kind written) {
@@ -109,9 +117,9 @@ public final class FieldReader {
         return null;
     }
 
-    /** Sets the field if the cell is a plain number that clearly fits it. */
-    private boolean readPlain(Cells cells, int cell, RowWriter row) {
-        if (!plain.parse(cells, cell) || (plain.places() > 0 && !pointIsDecimal)) {
+    /** Sets the field if the plain number clearly fits it. */
+    private boolean setPlain(RowWriter row) {
+        if (plain.places() > 0 && !pointIsDecimal) {
             return false;
         }
         if (kind == FieldType.Kind.DOUBLE) {

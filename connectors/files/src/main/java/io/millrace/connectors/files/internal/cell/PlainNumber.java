@@ -12,36 +12,51 @@ final class PlainNumber {
 
     private static final long MAX_EXACT_INTEGER = 1L << 53;
 
+    private final char[] text = new char[MAX_DIGITS + "-.".length()];
     private boolean negative;
     private long digits;
     private int wholeDigits;
     private int places;
 
+    /** Whether the whole cell is such a number. */
     boolean parse(Cells cells, int cell) {
-        byte[] bytes = cells.bytes();
-        int at = cells.start(cell);
-        int end = at + cells.length(cell);
-        negative = at < end && bytes[at] == '-';
-        int first = negative ? at + 1 : at;
-        int point = end;
+        int length = cells.length(cell);
+        if (length > text.length) {
+            return false;
+        }
+        for (int at = 0; at < length; at++) {
+            text[at] = (char) cells.byteAt(cell, at);
+        }
+        return scan(text, 0, length) == length;
+    }
+
+    /** Reads the number that starts here, and gives its end; -1 if there is none. */
+    int scan(char[] chars, int from, int to) {
+        negative = from < to && chars[from] == '-';
+        int first = negative ? from + 1 : from;
+        int at = first;
+        int point = -1;
         long value = 0;
-        for (at = first; at < end; at++) {
-            int digit = bytes[at] - '0';
-            if (digit >= 0 && digit <= 9) {
+        while (at < to) {
+            char digit = (char) (chars[at] - '0');
+            if (digit <= 9) {
                 value = value * 10 + digit;
-            } else if (bytes[at] == '.' && point == end && at + 1 < end) {
+            } else if (chars[at] == '.' && point < 0) {
                 point = at;
             } else {
-                return false;
+                break;
             }
+            at++;
         }
         digits = value;
-        wholeDigits = point - first;
-        places = Math.max(0, end - point - 1);
-        return wholeDigits > 0
+        wholeDigits = (point < 0 ? at : point) - first;
+        places = point < 0 ? 0 : at - point - 1;
+        boolean isPlain = wholeDigits > 0
+                && point != at - 1
                 && wholeDigits + places <= MAX_DIGITS
                 && value >= 0
-                && (bytes[first] != '0' || wholeDigits == 1);
+                && (chars[first] != '0' || wholeDigits == 1);
+        return isPlain ? at : -1;
     }
 
     /** The digits before the point. */

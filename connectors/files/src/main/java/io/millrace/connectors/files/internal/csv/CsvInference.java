@@ -117,6 +117,11 @@ final class CsvInference {
         return new Columns(schema, readers, quotesAll);
     }
 
+    /** Whether {@link #review} has yet to see all the rows that it wants. */
+    boolean isReviewing() {
+        return rowsRead < LAST_REVIEWED_ROW && sampledRows < LAST_REVIEWED_ROW;
+    }
+
     /** A sample of a row or two can't show that it was the odd one, so the rows that follow are looked at too. */
     void review(Cells cells, long line) {
         if (rowsRead == LAST_REVIEWED_ROW || ++rowsRead <= sampledRows) {

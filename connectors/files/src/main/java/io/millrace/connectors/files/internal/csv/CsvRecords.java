@@ -61,27 +61,37 @@ final class CsvRecords {
     /** Moves to the next record that holds anything, sound or not. */
     boolean next() throws IOException {
         while (input.nextLine()) {
-            problem = null;
-            if (input.isTooLong()) {
-                problem = Messages.tooLong(maxRowBytes);
-                return true;
+            if (take()) {
+                return !unfinished;
             }
-            if (input.isBlank()) {
-                blankLines++;
-                continue;
-            }
-            if (!split()) {
-                parse();
-            }
-            if (unfinished) {
-                return false;
-            }
-            if (problem != null || usedWidth > 0) {
-                return true;
-            }
-            separatorRows++;
         }
         return false;
+    }
+
+    /** Makes a record of the input's line, or counts the line as empty and gives false. */
+    boolean take() throws IOException {
+        problem = null;
+        if (input.isTooLong()) {
+            problem = Messages.tooLong(maxRowBytes);
+            return true;
+        }
+        if (input.isBlank()) {
+            blankLines++;
+            return false;
+        }
+        if (!split()) {
+            parse();
+        }
+        if (problem != null || usedWidth > 0) {
+            return true;
+        }
+        separatorRows++;
+        return false;
+    }
+
+    /** Whether the record ends in a quoted value that a growing file has yet to close. */
+    boolean isUnfinished() {
+        return unfinished;
     }
 
     Cells cells() {
@@ -107,7 +117,7 @@ final class CsvRecords {
         return separatorRows;
     }
 
-    private void startRecord() {
+    void startRecord() {
         cells.clear();
         usedWidth = 0;
         restoredTo = 0;
@@ -120,14 +130,9 @@ final class CsvRecords {
         char[] chars = input.chars();
         int to = input.start() + input.length();
         for (int from = input.start(); from <= to; ) {
-            int end = cells.addPlain(chars, from, to, delimiter);
-            if (end > from) {
-                usedWidth = cells.count();
-            } else if (end < 0) {
-                end = splitOff(chars, from, to);
-                if (end < 0) {
-                    return false;
-                }
+            int end = addCell(chars, from, to);
+            if (end < 0) {
+                return false;
             }
             from = end + 1;
         }
@@ -135,7 +140,15 @@ final class CsvRecords {
     }
 
     /** Adds the cell that starts here and gives its end; -1 if it has a quote other than as its first and last char. */
-    private int splitOff(char[] chars, int from, int to) {
+    int addCell(char[] chars, int from, int to) {
+        int end = cells.addPlain(chars, from, to, delimiter);
+        if (end > from) {
+            usedWidth = cells.count();
+        }
+        return end < 0 ? addOtherCell(chars, from, to) : end;
+    }
+
+    private int addOtherCell(char[] chars, int from, int to) {
         boolean quoted = chars[from] == '"';
         char last = quoted ? '"' : delimiter;
         int at = quoted ? from + 1 : from;

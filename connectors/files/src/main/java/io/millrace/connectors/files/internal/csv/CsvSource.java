@@ -7,7 +7,6 @@ import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Parsers;
-import io.millrace.connectors.files.internal.cell.Words;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
@@ -15,14 +14,13 @@ import java.util.List;
 
 /** The rows of a CSV input. */
 public final class CsvSource extends TextSource {
-    private static final String[] TOTALS = {"total", "totals", "total:", "grand total", "sum"};
-
     private final Header header;
     private final char delimiter;
     private final CsvInference inference;
     private final CsvInference.Columns columns;
     private final CsvRecords records;
     private final FieldReader[] readers;
+    private final CleanLines cleanLines;
     private final boolean allText;
     private long repeatedHeaders;
     private long totalsLine;
@@ -44,6 +42,7 @@ public final class CsvSource extends TextSource {
         this.allText = columns.schema().fields().stream()
                 .allMatch(field -> Column.of(field).isVariable());
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        this.cleanLines = new CleanLines(input, records, readers, delimiter);
         records.limitOpenRecords(header.names().size());
         if (columns.quotesAll()) {
             records.takeEmptyQuotesForNull();
@@ -78,7 +77,17 @@ public final class CsvSource extends TextSource {
 
     @Override
     public boolean next(RowWriter row) throws IOException {
-        while (records.next()) {
+        while (input.nextLine()) {
+            if (!inference.isReviewing() && !header.isRepeatedBy(input) && cleanLines.read(row)) {
+                totalsLine = 0;
+                return true;
+            }
+            if (!records.take()) {
+                continue;
+            }
+            if (records.isUnfinished()) {
+                break;
+            }
             // Where every column is text, a row may well hold the header's words.
             if (allText || !header.isRepeatedBy(input)) {
                 fill(row);
@@ -108,7 +117,7 @@ public final class CsvSource extends TextSource {
                 throw badValue(readers[i].field(), problem);
             }
         }
-        if (cells.byteAt(0, 0) > '9' && Words.isAny(cells, 0, TOTALS)) {
+        if (CleanLines.startsWithTotals(cells)) {
             totalsLine = position();
         }
     }
