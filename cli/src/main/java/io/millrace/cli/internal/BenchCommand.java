@@ -137,10 +137,13 @@ final class BenchCommand implements Callable<Integer> {
 
     private JobOptions jobOptions(boolean hasTables) {
         if (reading.follows()) {
-            throw new UsageException("bench reads its input before it starts, so it can't follow one: leave --follow out");
+            throw new UsageException(
+                    "bench reads its input before it starts, so it can't follow one: leave --follow out");
         }
         // A table is read by a thread of its own.
-        JobOptions options = inline ? threads.inline() : hasTables ? threads.staged() : threads.staged().singleProducer();
+        JobOptions options = inline
+                ? threads.inline()
+                : hasTables ? threads.staged() : threads.staged().singleProducer();
         return options.maxRowBytes(reading.maxRowBytes());
     }
 
@@ -209,7 +212,8 @@ final class BenchCommand implements Callable<Integer> {
                     + " allow for the input's disorder with MAXOUTOFORDERNESS");
         }
         if (report.total(InputMetrics::bad) + report.metrics().badResults() > 0) {
-            terminal.warn("bad rows were dropped, and their cost is in the figures: 'millrace run' says why they are bad");
+            terminal.warn(
+                    "bad rows were dropped, and their cost is in the figures: 'millrace run' says why they are bad");
         }
         ReportText text = new ReportText(report, tape, describeJob());
         terminal.print(json ? text.json() : text.table());

@@ -42,7 +42,8 @@ final class Choices {
     }
 
     static Durability durability(String value) {
-        return oneOf("--durability", value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
+        return oneOf(
+                "--durability", value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
     }
 
     /** A size such as 512k, 64MB or 2GiB, in powers of 1024. */

@@ -59,9 +59,8 @@ public final class Main {
         Main main = new Main(terminal);
         CommandLine command = new CommandLine(main);
         // Reading a verb's annotations is much of a short run, so the others' are read only where no verb is named.
-        List<String> verbs = args.length > 0 && (VERBS.contains(args[0]) || args[0].equals(REHEARSE))
-                ? List.of(args[0])
-                : VERBS;
+        List<String> verbs =
+                args.length > 0 && (VERBS.contains(args[0]) || args[0].equals(REHEARSE)) ? List.of(args[0]) : VERBS;
         verbs.forEach(verb -> command.addSubcommand(main.verb(verb)));
         return command.setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))

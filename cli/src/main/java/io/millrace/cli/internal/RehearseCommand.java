@@ -12,7 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** Runs a few usual queries on made-up rows, so that the launcher can see which classes to put in its archive. */
-@Command(name = "rehearse", hidden = true, description = "Load the classes that usual runs need. It is for the launcher.")
+@Command(
+        name = "rehearse",
+        hidden = true,
+        description = "Load the classes that usual runs need. It is for the launcher.")
 final class RehearseCommand implements Callable<Integer> {
     private static final String CSV = """
             ts,ms,name,price,size

@@ -45,7 +45,8 @@ class BenchCommandTest {
         assertThat(ran.out())
                 .contains("all 4 rows", "4s later each time", "due to be sent", "bytes allocated per event")
                 .containsPattern("p50 +p90 +p99 +p99.9 +p99.99 +max")
-                .containsPattern("\n +1,000  query .*\n +bare ring .*\n1,000,000,000  query .*NOT SUSTAINED.*\n +bare ring")
+                .containsPattern(
+                        "\n +1,000  query .*\n +bare ring .*\n1,000,000,000  query .*NOT SUSTAINED.*\n +bare ring")
                 .doesNotContain(" 100,000  query");
     }
 
@@ -54,7 +55,10 @@ class BenchCommandTest {
         Files.writeString(input, "ts,v\n0,1\n4,x\n1,1\n7,1\n,1\n");
         Ran ran = bench(
                 "SELECT count(*) FROM t WHERE cast(v AS BIGINT) > 0 GROUP BY TumblingWindow('2s')" + TIME,
-                input, "--json", "--schema", "v STRING");
+                input,
+                "--json",
+                "--schema",
+                "v STRING");
         long rows = number(ran, "rows_in");
         assertThat(number(ran, "bad")).isEqualTo((rows + 2) / 4);
         assertThat(number(ran, "late")).isEqualTo((rows + 1) / 4);
@@ -105,7 +109,8 @@ class BenchCommandTest {
     }
 
     private static Ran bench(Object... args) {
-        return Ran.command(Stream.concat(Stream.of("bench", "--duration", "100ms"), Stream.of(args)).toArray());
+        return Ran.command(Stream.concat(Stream.of("bench", "--duration", "100ms"), Stream.of(args))
+                .toArray());
     }
 
     private static long number(Ran ran, String key) {

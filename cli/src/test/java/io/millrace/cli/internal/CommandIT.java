@@ -50,7 +50,8 @@ class CommandIT {
         Files.copy(Path.of(System.getProperty("millrace.jar")), folder.resolve("built.jar"));
         Files.writeString(folder.resolve("in.csv"), "a\n1\n");
         Path maven = Files.writeString(
-                folder.resolve("mvn"), "#!/bin/sh\nmkdir -p cli/target/quick && cp built.jar cli/target/quick/millrace.jar\n");
+                folder.resolve("mvn"),
+                "#!/bin/sh\nmkdir -p cli/target/quick && cp built.jar cli/target/quick/millrace.jar\n");
         assertThat(maven.toFile().setExecutable(true)).isTrue();
 
         assertThat(launch("-Xlog:class+load:file=loaded.log")).endsWith("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
@@ -58,7 +59,9 @@ class CommandIT {
         assertThat(launch("-XX:+UseParallelGC")).containsExactly("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
 
         try (Stream<Path> files = Files.walk(folder.resolve("cli/target/archives"))) {
-            Path archive = files.filter(file -> file.endsWith("classes.jsa")).findFirst().orElseThrow();
+            Path archive = files.filter(file -> file.endsWith("classes.jsa"))
+                    .findFirst()
+                    .orElseThrow();
             Files.delete(archive);
             Files.writeString(archive, "of another JDK".repeat(1000));
         }
@@ -66,7 +69,11 @@ class CommandIT {
     }
 
     private List<String> launch(String javaOptions) throws IOException {
-        return start("sh", "-c", "PATH=$PWD:$PATH MILLRACE_JAVA_OPTS=$0 ./millrace run 'SELECT a FROM t' in.csv 2>&1", javaOptions)
+        return start(
+                        "sh",
+                        "-c",
+                        "PATH=$PWD:$PATH MILLRACE_JAVA_OPTS=$0 ./millrace run 'SELECT a FROM t' in.csv 2>&1",
+                        javaOptions)
                 .inputReader()
                 .lines()
                 .toList();

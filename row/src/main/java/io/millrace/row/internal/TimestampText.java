@@ -23,6 +23,7 @@ public final class TimestampText {
 
     private static final long NS_PER_SECOND = 1_000_000_000L;
     private static final int FRACTION_DIGITS = 9;
+    private static final int MINUTE_BYTES = "2024-03-10T14:05".length();
     private static final int FIRST_YEAR = 1678;
     private static final int LAST_YEAR = 2261;
     private static final long DAYS_BEFORE_1970 = daysBefore(1970);
@@ -32,6 +33,12 @@ public final class TimestampText {
     private int end;
     private boolean valid;
     private final Zone zone;
+
+    // The last 16 bytes that spelt a time up to its minute, and that local time. Neighbouring rows mostly start with
+    // the same.
+    private long minuteHead;
+    private long minuteTail;
+    private long minuteNs = INVALID;
 
     public TimestampText() {
         this(ZoneOffset.UTC);
@@ -54,6 +61,18 @@ public final class TimestampText {
         at = offset;
         end = offset + length;
         valid = true;
+        if (length >= MINUTE_BYTES
+                && minuteNs != INVALID
+                && bytes.getLong(offset) == minuteHead
+                && bytes.getLong(offset + Long.BYTES) == minuteTail) {
+            at += MINUTE_BYTES;
+            return inZone(minuteNs + secondsNs(true));
+        }
+        return parseAnew();
+    }
+
+    private long parseAnew() {
+        int start = at;
         skipSpaces();
         int year = number(4, 4, FIRST_YEAR, LAST_YEAR);
         int separator = peek() == '-' || peek() == '/' || peek() == '.' ? text.getByte(at++) : 0;
@@ -66,32 +85,41 @@ public final class TimestampText {
         long days = daysBefore(year) - DAYS_BEFORE_1970 + Month.of(month).firstDayOfYear(Year.isLeap(year)) + day - 2;
         long timeNs = days * 86_400 * NS_PER_SECOND;
         boolean timeFollows = take('T') || take('t') || (separator == 0 && take('-')) || (skipSpaces() && at < end);
-        timeNs += timeFollows ? timeOfDayNs() : 0;
-        skipSpaces();
-        timeNs = at < end ? timeNs - offsetSeconds() * NS_PER_SECOND : zone.toEpochNs(timeNs);
-        skipSpaces();
-        // Eight bare digits are a number.
-        return valid && at == end && (timeFollows || separator != 0) ? timeNs : INVALID;
-    }
-
-    private long timeOfDayNs() {
+        if (!timeFollows) {
+            // Eight bare digits are a number.
+            return separator == 0 ? INVALID : inZone(timeNs);
+        }
         int hour = number(1, 2, 0, 23);
         boolean colons = take(':');
-        int minute = number(2, 2, 0, 59);
-        int second = 0;
-        long fractionNs = 0;
-        if (colons ? take(':') : atDigit()) {
-            second = number(2, 2, 0, 59);
-            fractionNs = take('.') || take(',') ? fractionNs() : 0;
+        timeNs += (hour * 60L + number(2, 2, 0, 59)) * 60 * NS_PER_SECOND;
+        if (valid && colons && at - start == MINUTE_BYTES) {
+            minuteHead = text.getLong(start);
+            minuteTail = text.getLong(start + Long.BYTES);
+            minuteNs = timeNs;
         }
-        return ((hour * 60L + minute) * 60 + second) * NS_PER_SECOND + fractionNs;
+        return inZone(timeNs + secondsNs(colons));
+    }
+
+    private long secondsNs(boolean colons) {
+        if (!(colons ? take(':') : atDigit())) {
+            return 0;
+        }
+        return number(2, 2, 0, 59) * NS_PER_SECOND + (take('.') || take(',') ? fractionNs() : 0);
+    }
+
+    /** Reads the rest, which may give an offset. */
+    private long inZone(long localNs) {
+        skipSpaces();
+        long timeNs = at < end ? localNs - offsetSeconds() * NS_PER_SECOND : zone.toEpochNs(localNs);
+        skipSpaces();
+        return valid && at == end ? timeNs : INVALID;
     }
 
     private long fractionNs() {
-        valid &= atDigit();
-        long fractionNs = 0;
-        for (int place = 0; place < FRACTION_DIGITS; place++) {
-            fractionNs = fractionNs * 10 + (atDigit() ? text.getByte(at++) - '0' : 0);
+        int first = at;
+        long fractionNs = number(1, FRACTION_DIGITS, 0, Integer.MAX_VALUE);
+        for (int place = at - first; place < FRACTION_DIGITS; place++) {
+            fractionNs *= 10;
         }
         while (peek() == '0') {
             at++;
@@ -119,9 +147,14 @@ public final class TimestampText {
 
     private int number(int minDigits, int maxDigits, int min, int max) {
         int first = at;
+        int last = Math.min(end, first + maxDigits);
         int value = 0;
-        while (at - first < maxDigits && atDigit()) {
-            value = value * 10 + text.getByte(at++) - '0';
+        for (; at < last; at++) {
+            int digit = text.getByte(at) - '0';
+            if (digit < 0 || digit > 9) {
+                break;
+            }
+            value = value * 10 + digit;
         }
         valid &= at - first >= minDigits && value >= min && value <= max;
         return value;

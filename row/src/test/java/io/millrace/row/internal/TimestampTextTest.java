@@ -25,6 +25,28 @@ class TimestampTextTest {
         }
     }
 
+    @Test
+    void whatItReadBeforeChangesNoAnswer() {
+        String[] minutes = {
+            "2024-03-10T14:05",
+            "2024-03-10T14:06",
+            "2023-03-10T14:05",
+            "2024-03-10 24:05",
+            "  2024/3/10 4:05",
+            "20240310T140509Z"
+        };
+        String[] rests = {"", ":09", ":09.5Z", ":60", "9", ":09.", "+01:00", ":09,123456789 UTC", " PM"};
+        Random random = new Random(6);
+        TimestampText reused = new TimestampText();
+        for (int i = 0; i < 5000; i++) {
+            String text = minutes[random.nextInt(minutes.length)] + rests[random.nextInt(rests.length)];
+            byte[] bytes = ("x" + text).getBytes(StandardCharsets.UTF_8);
+            assertThat(reused.parse(new UnsafeBuffer(bytes), 1, bytes.length - 1))
+                    .as(text)
+                    .isEqualTo(parse(text));
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             2024-03-10                    | 2024-03-10T00:00:00Z

@@ -27,8 +27,8 @@ final class JobTarget implements Target {
     /** An input hands a row, and then its watermark, to its readers in order. So the last hears of each when the query is done with it. */
     static void addProbe(Graph graph, InputNode input, Stopwatch stopwatch) {
         Work work = new Work.Stateless((context, next) -> new Probe(input.time() != null, stopwatch));
-        OperatorNode probe =
-                graph.addOperator("probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
+        OperatorNode probe = graph.addOperator(
+                "probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
         graph.addSink(graph.freeName("probe-end"), probe, row -> {});
     }
 

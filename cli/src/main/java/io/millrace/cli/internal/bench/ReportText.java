@@ -41,7 +41,8 @@ public record ReportText(Report report, Tape tape, String job) {
         text.append(format(
                 "throughput  %,.0f events/s, %,.1f ns and %,.3f bytes allocated per event (%,d events, %,d rows out)\n\n",
                 flat.eventsPerSecond(), flat.nsPerEvent(), flat.bytesPerEvent(), flat.events(), flat.rowsOut()));
-        text.append("latency     in microseconds, from when a row was due to be sent until the job had processed it and\n")
+        text.append(
+                        "latency     in microseconds, from when a row was due to be sent until the job had processed it and\n")
                 .append("            made any results. The bare ring only hands the same rows to another thread.\n\n")
                 .append(format("%13s  %-9s", "events/s", ""));
         PERCENTILES.forEach(percentile -> text.append(format(" %10s", percentile.name)));
@@ -118,7 +119,10 @@ public record ReportText(Report report, Tape tape, String job) {
             line.append(format(micros < 100 ? " %,10.2f" : " %,10.0f", micros));
         }
         return line.append(format(" %,11d", paced.latencyNs().getTotalCount()))
-                .append(paced.wasSustained() ? "" : format("  NOT SUSTAINED: reached %,.0f/s", paced.reachedRowsPerSecond()))
+                .append(
+                        paced.wasSustained()
+                                ? ""
+                                : format("  NOT SUSTAINED: reached %,.0f/s", paced.reachedRowsPerSecond()))
                 .append('\n')
                 .toString();
     }

@@ -52,7 +52,8 @@ public final class Tape {
     private int at;
 
     /** One of the query's streams; with no time, its rows take that of their arrival. */
-    public record Stream(String name, Source source, @Nullable TimeSpec time) {}
+    public record Stream(
+            String name, Source source, @Nullable TimeSpec time) {}
 
     private Tape(List<Stream> streams, int maxRowBytes) {
         this.tracks =

@@ -56,6 +56,10 @@ class SenderTest {
             @Override
             public void check() {}
         };
-        return new Sender(TapeTest.tape(TapeTest.stream("t\n1\n", FieldType.BIGINT, TimeUnit.SECONDS)), target, stopwatch, () -> ++nowNs);
+        return new Sender(
+                TapeTest.tape(TapeTest.stream("t\n1\n", FieldType.BIGINT, TimeUnit.SECONDS)),
+                target,
+                stopwatch,
+                () -> ++nowNs);
     }
 }

@@ -24,18 +24,22 @@ class TapeTest {
     @Test
     void eachLapFollowsTheLastByTheMeanGap() throws IOException {
         Tape tape = tape(stream("t,v\n10,a\n14,b\n12,c\n", FieldType.BIGINT, TimeUnit.SECONDS));
-        assertThat(play(tape, 7)).containsExactly("[10, a]", "[14, b]", "[12, c]", "[16, a]", "[20, b]", "[18, c]", "[22, a]");
+        assertThat(play(tape, 7))
+                .containsExactly("[10, a]", "[14, b]", "[12, c]", "[16, a]", "[20, b]", "[18, c]", "[22, a]");
     }
 
     @Test
     void aTimeOfAnyTypeMovesOn() throws IOException {
-        assertThat(secondLap("t\n1.5\n2.25\n", FieldType.DOUBLE, TimeUnit.SECONDS)).containsExactly("[3.5]", "[4.25]");
-        assertThat(secondLap("t\n1.5\n2.25\n", FieldType.decimal(9, 2), TimeUnit.SECONDS)).containsExactly("[3.50]", "[4.25]");
+        assertThat(secondLap("t\n1.5\n2.25\n", FieldType.DOUBLE, TimeUnit.SECONDS))
+                .containsExactly("[3.5]", "[4.25]");
+        assertThat(secondLap("t\n1.5\n2.25\n", FieldType.decimal(9, 2), TimeUnit.SECONDS))
+                .containsExactly("[3.50]", "[4.25]");
         assertThat(secondLap("t\n1\n31\n", FieldType.decimal(38, 18), TimeUnit.SECONDS))
                 .containsExactly("[61.000000000000000000]", "[91.000000000000000000]");
         assertThat(secondLap("t\n2024-02-28T12:00Z\n2024-02-29T00:00Z\n", FieldType.TIMESTAMP, null))
                 .containsExactly("[2024-02-29T12:00:00Z]", "[2024-03-01T00:00:00Z]");
-        assertThat(secondLap("t,v\n8.5,a\n9.25,b\n", FieldType.STRING, TimeUnit.SECONDS)).containsExactly("[10.5, a]", "[11.25, b]");
+        assertThat(secondLap("t,v\n8.5,a\n9.25,b\n", FieldType.STRING, TimeUnit.SECONDS))
+                .containsExactly("[10.5, a]", "[11.25, b]");
         assertThat(secondLap("t\n2024-01-01 01:00:00.5+01:00\n2024-01-01 00:00:01\n", FieldType.STRING, null))
                 .containsExactly("[2024-01-01T00:00:01.500Z]", "[2024-01-01T00:00:02Z]");
     }
@@ -44,7 +48,8 @@ class TapeTest {
     void aNestedTimeMovesOnAndItsNeighboursStay() throws IOException {
         String json = "{\"d\":{\"t\":1,\"T\":998,\"s\":\"é\"}}\n{\"d\":{\"T\":\"999\"}}\n";
         Tape tape = tape(stream(json, ReadOptions.defaults(), "d.T", TimeUnit.MILLISECONDS));
-        assertThat(play(tape, 4).subList(2, 4)).containsExactly("[{\"t\":1,\"T\":1000,\"s\":\"é\"}]", "[{\"T\":\"1001\"}]");
+        assertThat(play(tape, 4).subList(2, 4))
+                .containsExactly("[{\"t\":1,\"T\":1000,\"s\":\"é\"}]", "[{\"T\":\"1001\"}]");
     }
 
     @Test
@@ -66,13 +71,18 @@ class TapeTest {
     @Test
     void itStopsShortOfTheLastYear() throws IOException {
         // Laps of 100 years end in 2050, 2150 and 2250.
-        assertThat(tape(stream("t\n2000-01-01\n2050-01-01\n", FieldType.TIMESTAMP, null)).playableRows()).isEqualTo(6);
-        assertThat(tape(stream("t\n1700-01-01\n2250-01-01\n", FieldType.TIMESTAMP, null)).playableRows()).isEqualTo(2);
+        assertThat(tape(stream("t\n2000-01-01\n2050-01-01\n", FieldType.TIMESTAMP, null))
+                        .playableRows())
+                .isEqualTo(6);
+        assertThat(tape(stream("t\n1700-01-01\n2250-01-01\n", FieldType.TIMESTAMP, null))
+                        .playableRows())
+                .isEqualTo(2);
     }
 
     @Test
     void aTimeThatItCannotRespellIsRefused() {
-        assertThatThrownBy(() -> tape(stream("t\n1e3\n", FieldType.STRING, TimeUnit.SECONDS))).hasMessageContaining("holds 1e3");
+        assertThatThrownBy(() -> tape(stream("t\n1e3\n", FieldType.STRING, TimeUnit.SECONDS)))
+                .hasMessageContaining("holds 1e3");
     }
 
     private static List<String> secondLap(String text, FieldType type, @Nullable TimeUnit unit) throws IOException {
@@ -84,10 +94,15 @@ class TapeTest {
     }
 
     static Tape.Stream stream(String text, FieldType type, @Nullable TimeUnit unit) throws IOException {
-        return stream(text, ReadOptions.defaults().schema(Schema.builder().field("t", type).build()), "t", unit);
+        return stream(
+                text,
+                ReadOptions.defaults().schema(Schema.builder().field("t", type).build()),
+                "t",
+                unit);
     }
 
-    private static Tape.Stream stream(String text, ReadOptions options, String field, @Nullable TimeUnit unit) throws IOException {
+    private static Tape.Stream stream(String text, ReadOptions options, String field, @Nullable TimeUnit unit)
+            throws IOException {
         return new Tape.Stream(
                 "s",
                 FileSources.open(new ByteArrayInputStream(text.getBytes(UTF_8)), "text", options),
@@ -97,7 +112,8 @@ class TapeTest {
     private static List<String> play(Tape tape, int count) {
         List<String> rows = new ArrayList<>();
         while (rows.size() < count) {
-            FlatRow row = FlatRow.allocate(tape.streams().get(tape.nextStream()).source().schema(), 1 << 20);
+            FlatRow row = FlatRow.allocate(
+                    tape.streams().get(tape.nextStream()).source().schema(), 1 << 20);
             tape.play(row);
             rows.add(row.toMap().values().toString());
         }

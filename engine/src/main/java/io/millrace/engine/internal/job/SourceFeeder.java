@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 final class SourceFeeder {
     /** Enough rows that waking the stage for them costs each next to nothing. */
-    private static final int BATCH_BYTES = 32 << 10;
+    private static final int BATCH_BYTES = 128 << 10;
 
     /** Completes once the feeder offers no more. */
     final CompletableFuture<Boolean> fed = new CompletableFuture<>();

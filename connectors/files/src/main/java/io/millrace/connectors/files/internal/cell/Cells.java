@@ -65,10 +65,10 @@ public final class Cells {
     }
 
     /**
-     * Adds the CSV cell that starts here, if it is bare ASCII with no space, quote or backslash, and gives its end: the next
-     * delimiter, or {@code to}. For any other cell it gives -1.
+     * Adds the text up to the next {@code stop}, or else to {@code to}, and gives its end. Empty text is NULL. It adds nothing, and
+     * gives -1, unless the text is ASCII with no space, quote or backslash.
      */
-    public int addPlain(char[] chars, int from, int to, char delimiter) {
+    public int addPlain(Kind kind, char[] chars, int from, int to, char stop) {
         int start = starts[count];
         reserve(start + to - from);
         byte[] target = bytes;
@@ -76,7 +76,7 @@ public final class Cells {
         int at = from;
         for (; at < to; at++) {
             char c = chars[at];
-            if (c == delimiter) {
+            if (c == stop) {
                 break;
             }
             if (c <= '"' || c >= 0x80 || c == '\\') {
@@ -84,7 +84,7 @@ public final class Cells {
             }
             target[at + shift] = (byte) c;
         }
-        finish(at == from ? Kind.NULL : Kind.BARE, at + shift);
+        finish(at == from ? Kind.NULL : kind, at + shift);
         return at;
     }
 

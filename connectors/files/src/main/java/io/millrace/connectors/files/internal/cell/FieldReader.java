@@ -49,7 +49,8 @@ public final class FieldReader {
         this.respeller = respeller;
         this.field = field;
         this.kind = field.type().kind();
-        this.isNumber = kind == FieldType.Kind.DOUBLE || kind == FieldType.Kind.BIGINT || kind == FieldType.Kind.DECIMAL;
+        this.isNumber =
+                kind == FieldType.Kind.DOUBLE || kind == FieldType.Kind.BIGINT || kind == FieldType.Kind.DECIMAL;
         this.declared = declared;
         this.notation = notation;
         Character mark = notation.decimalMark();
@@ -78,7 +79,8 @@ public final class FieldReader {
         try {
             return switch (kind) {
                 case STRING -> readString(cells, cell, row);
-                case DOUBLE, BIGINT, DECIMAL -> plain.parse(cells, cell) && setPlain(row) ? null : readNumber(cells, cell, row);
+                case DOUBLE, BIGINT, DECIMAL ->
+                    plain.parse(cells, cell) && setPlain(row) ? null : readNumber(cells, cell, row);
                 case TIMESTAMP -> readTime(cells, cell, row);
                 case BOOLEAN -> readBoolean(cells, cell, row);
                 case BYTES -> readBytes(cells, cell, row);

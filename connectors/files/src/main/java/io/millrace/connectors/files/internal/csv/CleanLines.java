@@ -53,7 +53,9 @@ final class CleanLines {
             int end = readers[i].readPlain(chars, from, to, delimiter, row);
             if (end < 0) {
                 end = records.addCell(chars, from, to);
-                if (end < 0 || readers[i].read(cells, cells.count() - 1, row) != null || (i == 0 && startsWithTotals(cells))) {
+                if (end < 0
+                        || readers[i].read(cells, cells.count() - 1, row) != null
+                        || (i == 0 && startsWithTotals(cells))) {
                     return false;
                 }
             }

@@ -141,11 +141,18 @@ final class CsvRecords {
 
     /** Adds the cell that starts here and gives its end; -1 if it has a quote other than as its first and last char. */
     int addCell(char[] chars, int from, int to) {
-        int end = cells.addPlain(chars, from, to, delimiter);
+        boolean quoted =
+                from + 1 < to && chars[from] == '"' && chars[from + 1] != '"' && chars[from + 1] != Formulas.GUARD;
+        int end = quoted
+                ? cells.addPlain(Cells.Kind.QUOTED, chars, from + 1, to, '"')
+                : cells.addPlain(Cells.Kind.BARE, chars, from, to, delimiter);
+        if (end < 0) {
+            return addOtherCell(chars, from, to);
+        }
         if (end > from) {
             usedWidth = cells.count();
         }
-        return end < 0 ? addOtherCell(chars, from, to) : end;
+        return !quoted ? end : endsCell(chars, end + 1, to) ? end + 1 : -1;
     }
 
     private int addOtherCell(char[] chars, int from, int to) {
@@ -156,12 +163,16 @@ final class CsvRecords {
             at++;
         }
         int end = quoted ? at + 1 : at;
-        if (end > to || (end < to && chars[end] != delimiter)) {
+        if (!endsCell(chars, end, to)) {
             return -1;
         }
         int first = quoted ? from + 1 : from;
         add(chars, first, at - first, quoted);
         return end;
+    }
+
+    private boolean endsCell(char[] chars, int at, int to) {
+        return at == to || (at < to && chars[at] == delimiter);
     }
 
     void parse() throws IOException {

@@ -38,7 +38,7 @@ final class ExpectedPaths {
             return;
         }
         step.seen = true;
-        if (cells.kind(cell) == Cells.Kind.NESTED) {
+        if (cells.kind(cell) == Cells.Kind.NESTED && !isAllSeenBelow(step)) {
             try (JsonParser parser = JsonText.FACTORY.createParser(cells.text(cell))) {
                 walk(step, parser);
             }
@@ -62,6 +62,15 @@ final class ExpectedPaths {
                                 : Messages.hint(path.get(depth), found.keys, "keys in " + parent));
             }
         }
+    }
+
+    private static boolean isAllSeenBelow(Step step) {
+        for (Step next : step.next.values()) {
+            if (!next.seen || !isAllSeenBelow(next)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Takes the parser's next value, which stands at this step. */

@@ -17,7 +17,23 @@ import org.junit.jupiter.api.Test;
 class CsvRecordsTest {
     private static final int MAX_ROW_BYTES = 1 << 20;
     private static final String[] PIECES = {
-        "a", "12", " ", "\t", "\"", "\"\"", "\"x\"", "\" y,;| \"", "\"'=1\"", "\\N", "\\", "é", "😀", "\u00A0", "\0", "#", "!"
+        "a",
+        "12",
+        " ",
+        "\t",
+        "\"",
+        "\"\"",
+        "\"x\"",
+        "\" y,;| \"",
+        "\"'=1\"",
+        "\\N",
+        "\\",
+        "é",
+        "😀",
+        "\u00A0",
+        "\0",
+        "#",
+        "!"
     };
 
     @Test
@@ -27,7 +43,8 @@ class CsvRecordsTest {
             StringBuilder text = new StringBuilder();
             for (int line = 0; line < 10_000; line++) {
                 for (int piece = random.nextInt(8); piece >= 0; piece--) {
-                    text.append(random.nextInt(5) < 2 ? String.valueOf(delimiter) : PIECES[random.nextInt(PIECES.length)]);
+                    text.append(
+                            random.nextInt(5) < 2 ? String.valueOf(delimiter) : PIECES[random.nextInt(PIECES.length)]);
                 }
                 text.append('\n');
             }
@@ -39,7 +56,20 @@ class CsvRecordsTest {
     /** Gives how many lines were split in place. */
     private static int compare(String text, char delimiter, boolean emptyQuotesAreNull) throws IOException {
         ReadSettings settings = new ReadSettings(
-                "text", false, false, List.of(), List.of(), List.of(), null, ZoneOffset.UTC, null, null, null, UTF_8, MAX_ROW_BYTES, warning -> {});
+                "text",
+                false,
+                false,
+                List.of(),
+                List.of(),
+                List.of(),
+                null,
+                ZoneOffset.UTC,
+                null,
+                null,
+                null,
+                UTF_8,
+                MAX_ROW_BYTES,
+                warning -> {});
         int split = 0;
         try (TextInput input = new TextInput(new ByteArrayInputStream(text.getBytes(UTF_8)), settings)) {
             CsvRecords records = new CsvRecords(input, delimiter, MAX_ROW_BYTES);
@@ -52,7 +82,9 @@ class CsvRecordsTest {
                     split++;
                     String inPlace = spell(records);
                     records.parse();
-                    assertThat(inPlace).as("[%s] split at [%s]", input.text(), delimiter).isEqualTo(spell(records));
+                    assertThat(inPlace)
+                            .as("[%s] split at [%s]", input.text(), delimiter)
+                            .isEqualTo(spell(records));
                 }
             }
         }
