@@ -7,6 +7,7 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.ringbuffer.WaitStrategy;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.TimeUnit;
 
 /** One benchmark: a job warmed up and measured, and then a bare ring. It is all one job, since each has its own code to warm. */
 public final class Bench {
@@ -28,6 +30,10 @@ public final class Bench {
     private static final double RING_LATENCY = 0.2;
 
     private static final int WARM_UP_ROUNDS = 4;
+    private static final int MAX_WARM_UP_ROUNDS = 10;
+
+    /** The JIT counts as busy if it has worked for more than this share of some time. */
+    private static final double BUSY_JIT = 0.1;
 
     private final Stopwatch stopwatch = new Stopwatch(System::nanoTime);
     private final List<Long> rates;
@@ -81,18 +87,32 @@ public final class Bench {
         return Optional.of(new Report(throughput, latencies, metrics));
     }
 
-    /** Both ways of sending take turns, since the JIT leaves out any path that it has not seen taken. */
+    /** Both ways of sending take turns, since the JIT leaves out any path that it has not seen taken. A busy JIT gets more rounds. */
     private void warmUp(Sender sender, long timeNs, long maxRows) {
-        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-            latencies(sender, timeNs / WARM_UP_ROUNDS / 2, maxRows / WARM_UP_ROUNDS / 2);
-            sender.flatOut(timeNs / WARM_UP_ROUNDS / 2, maxRows / WARM_UP_ROUNDS / 2);
+        long roundNs = timeNs / WARM_UP_ROUNDS;
+        int quietRounds = 0;
+        // A compilation counts only once it is over, and can outlast a round. So one quiet round proves little.
+        for (int round = 0; round < (quietRounds < 2 ? MAX_WARM_UP_ROUNDS : WARM_UP_ROUNDS); round++) {
+            long compiledNs = compilingNs();
+            latencies(sender, roundNs / 2, maxRows / MAX_WARM_UP_ROUNDS / 2);
+            sender.flatOut(roundNs / 2, maxRows / MAX_WARM_UP_ROUNDS / 2);
+            quietRounds = compilingNs() - compiledNs > BUSY_JIT * roundNs ? 0 : quietRounds + 1;
         }
+    }
+
+    /** The time that the JIT has spent so far; 0 where the JVM can't tell. */
+    private static long compilingNs() {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        return jit == null || !jit.isCompilationTimeMonitoringSupported()
+                ? 0
+                : TimeUnit.MILLISECONDS.toNanos(jit.getTotalCompilationTime());
     }
 
     private Report.Throughput throughput(Sender sender, Job job, long maxRows) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long[] ids = threads.getAllThreadIds();
         long outBefore = job.metrics().rowsOut();
+        long compiledNs = compilingNs();
         long[] before = threads.getThreadAllocatedBytes(ids);
         Sender.Sent sent = sender.flatOut(share(durationNs, THROUGHPUT), maxRows);
         long[] allocated = threads.getThreadAllocatedBytes(ids);
@@ -103,7 +123,8 @@ public final class Bench {
                 sent.elapsedNs(),
                 Arrays.stream(allocated).sum(),
                 job.metrics().rowsOut() - outBefore,
-                sent.rows() == maxRows);
+                sent.rows() == maxRows,
+                compilingNs() - compiledNs <= BUSY_JIT * sent.elapsedNs());
     }
 
     private List<Report.Paced> latencies(Sender sender, long timeNs, long maxRows) {

@@ -13,8 +13,9 @@ import org.HdrHistogram.Histogram;
  */
 public record Report(Throughput throughput, List<Latency> latencies, JobMetrics metrics) {
 
-    /** The part with rows sent flat out, and whether it ran out of rows before its time was up. */
-    public record Throughput(long events, long elapsedNs, long allocatedBytes, long rowsOut, boolean wasCutShort) {
+    /** The part with rows sent flat out, whether it ran out of rows before its time was up, and whether the JIT was at rest. */
+    public record Throughput(
+            long events, long elapsedNs, long allocatedBytes, long rowsOut, boolean wasCutShort, boolean wasWarm) {
         public double eventsPerSecond() {
             return 1e9 / nsPerEvent();
         }

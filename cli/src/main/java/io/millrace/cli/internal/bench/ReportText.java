@@ -39,8 +39,15 @@ public record ReportText(Report report, Tape tape, String job) {
                 "counts      %,d rows in, %,d out, %,d late, %,d bad, warm-up included\n\n",
                 report.total(InputMetrics::read), report.metrics().rowsOut(), late(), bad()));
         text.append(format(
-                "throughput  %,.0f events/s, %,.1f ns and %,.3f bytes allocated per event (%,d events, %,d rows out)\n\n",
-                flat.eventsPerSecond(), flat.nsPerEvent(), flat.bytesPerEvent(), flat.events(), flat.rowsOut()));
+                "throughput  %,.0f events/s, %,.1f ns and %,.3f bytes allocated per event (%,d events, %,d rows out)\n%s\n",
+                flat.eventsPerSecond(),
+                flat.nsPerEvent(),
+                flat.bytesPerEvent(),
+                flat.events(),
+                flat.rowsOut(),
+                flat.wasWarm()
+                        ? ""
+                        : "            NOT WARM: the JIT was still compiling, so try a longer --duration\n"));
         text.append(
                         "latency     in microseconds, from when a row was due to be sent until the job had processed it and\n")
                 .append("            made any results. The bare ring only hands the same rows to another thread.\n\n")
@@ -76,6 +83,7 @@ public record ReportText(Report report, Tape tape, String job) {
             json.writeNumberField("ns_per_event", flat.nsPerEvent());
             json.writeNumberField("bytes_per_event", flat.bytesPerEvent());
             json.writeBooleanField("cut_short", flat.wasCutShort());
+            json.writeBooleanField("warm", flat.wasWarm());
             json.writeEndObject();
             json.writeArrayFieldStart("latency");
             for (Report.Latency latency : report.latencies()) {

@@ -75,6 +75,7 @@ final class Sender {
         sent += rows;
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // The thread that is waited for may need this core.
     private void drain() {
         while (stopwatch.rowsSeen() < sent) {
             target.check();
