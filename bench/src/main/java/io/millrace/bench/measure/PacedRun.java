@@ -1,5 +1,7 @@
 package io.millrace.bench.measure;
 
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.bench.contest.Roster;
@@ -25,6 +27,11 @@ public final class PacedRun {
     /** Begins an answer. */
     public static final String MARK = "histogram ";
 
+    /** Longer than a tick of the process's CPU clock. */
+    private static final long REST_MS = 25;
+
+    private static final int MAX_RESTS = 80;
+
     private PacedRun() {}
 
     /** The argument is the entry's name. */
@@ -42,7 +49,9 @@ public final class PacedRun {
             int laps = Integer.parseInt(words[1]);
             slice.begin(TimeUnit.SECONDS.toNanos(1) / Long.parseLong(words[0]), (long) laps * events.eventsPerLap());
             sender.execute(() -> runOrExit(heat, laps));
-            System.out.println(MARK + encode(slice.awaitEnd()));
+            String answer = MARK + encode(slice.awaitEnd());
+            awaitRest();
+            System.out.println(answer);
         }
         slice.wakeSink();
         sender.submit(() -> {
@@ -62,6 +71,16 @@ public final class PacedRun {
         ByteBuffer bytes = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
         return Base64.getEncoder()
                 .encodeToString(Arrays.copyOf(bytes.array(), histogram.encodeIntoCompressedByteBuffer(bytes)));
+    }
+
+    /** Lets the JIT finish what a turn has begun, which would else take a core from the next JVM's turn. */
+    private static void awaitRest() throws InterruptedException {
+        OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        long lastCpuNs = -1;
+        for (int rests = 0; rests < MAX_RESTS && lastCpuNs != system.getProcessCpuTime(); rests++) {
+            lastCpuNs = system.getProcessCpuTime();
+            Thread.sleep(REST_MS);
+        }
     }
 
     /** The main thread would wait for the last result for ever. */

@@ -29,7 +29,7 @@ final class LatencyRounds implements AutoCloseable {
     static final List<Double> LADDER =
             List.of(10.0, 50.0, 75.0, 90.0, 95.0, 98.0, 99.0, 99.5, 99.8, 99.9, 99.95, 99.98, 99.99, 99.999, 100.0);
 
-    private static final int FAST_LAPS = 4;
+    private static final int FAST_LAPS = 2;
     private static final int WARM_UP_RATE = 1_000_000;
 
     private final Map<Entry, Process> runs = new LinkedHashMap<>();
@@ -55,10 +55,10 @@ final class LatencyRounds implements AutoCloseable {
         return String.format(Locale.ROOT, "W2 at %,d a second", rate);
     }
 
-    /** Short turns, so that the code that ends one gets compiled too. */
+    /** Short turns, so that the code that ends one gets compiled too, and a slow one, which takes other branches. */
     void warmUp(Entry entry, int turns) throws IOException, DataFormatException {
         for (int i = 0; i < turns; i++) {
-            turn(entry, WARM_UP_RATE, 2);
+            turn(entry, i == 1 ? RATES.get(0) : WARM_UP_RATE, 1);
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** Millrace against the floors, in about half a minute. The last line is JSON. */
 final class Quick {
     private static final ThroughputRounds.Timing TIMING = new ThroughputRounds.Timing(1200, 1300);
-    private static final int LATENCY_ROUNDS = 4;
+    private static final int LATENCY_ROUNDS = 5;
 
     private Quick() {}
 

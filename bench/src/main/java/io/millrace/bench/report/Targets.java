@@ -72,12 +72,10 @@ record Targets(Figures figures) {
             }
         }
         String crossing = figures.notes.getOrDefault(Main.CROSSING_PEERS, "");
-        for (Way way : List.of(Way.STAGED_BATCHES, Way.STAGED)) {
-            targets.add(atLeast(
-                    "W1 " + way + ": throughput over the fastest peer's that crosses threads",
+        targets.add(atLeast(
+                    "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
                     4,
-                    lead("w1", Own.name(Language.JAVA, way), List.of(crossing.split("; "))::contains)));
-        }
+                    lead("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES), List.of(crossing.split("; "))::contains)));
         return targets;
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.bench.report;
 
+import org.openjdk.jmh.results.IterationResult;
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.measure.Throughput;
 import java.util.Objects;
@@ -17,13 +18,13 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
     static final String BYTES = "bytes per event";
     static final String VS_FLOOR = "times the loop, in one JVM";
 
-    /** The warm-up is two iterations, so that JMH has loaded all that it needs before it counts bytes. */
+    /** Each is two iterations. Bytes are counted in the third, since JMH loads its classes in the first and stops the job in the last. */
     record Timing(long warmUpMs, long measuredMs) {}
 
     void alone(Entry entry, int round, Timing timing) throws RunnerException {
         RunResult result = run("alone", entry, timing);
         note(entry, NS, round, result.getPrimaryResult().getScore());
-        note(entry, BYTES, round, score(result, "gc.alloc.rate.norm"));
+        note(entry, BYTES, round, bytes(result));
     }
 
     /** With {@code alsoAlone}, the entry's share of the run stands for one of its own. */
@@ -32,7 +33,7 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
         double ratio = score(result, "entryNs") / score(result, "floorNs");
         if (alsoAlone) {
             note(entry, NS, round, result.getPrimaryResult().getScore() * ratio / (1 + ratio));
-            note(entry, BYTES, round, score(result, "gc.alloc.rate.norm"));
+            note(entry, BYTES, round, bytes(result));
         }
         note(entry, VS_FLOOR, round, ratio);
     }
@@ -56,13 +57,18 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
                         .jvmArgs(Jvms.flags(Jvms.HEAP_MB, entry.jvmFlags()).toArray(String[]::new))
                         .warmupIterations(2)
                         .warmupTime(TimeValue.milliseconds(timing.warmUpMs / 2))
-                        .measurementIterations(1)
-                        .measurementTime(TimeValue.milliseconds(timing.measuredMs))
+                        .measurementIterations(2)
+                        .measurementTime(TimeValue.milliseconds(timing.measuredMs / 2))
                         .addProfiler(GCProfiler.class)
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)
                         .build())
                 .runSingle();
+    }
+
+    private static double bytes(RunResult result) {
+        IterationResult third = result.getAggregatedResult().getIterationResults().iterator().next();
+        return Objects.requireNonNull(third.getSecondaryResults().get("gc.alloc.rate.norm")).getScore();
     }
 
     private static double score(RunResult result, String name) {

@@ -43,15 +43,15 @@ public final class Entries {
     }
 
     public static int rowLength(UnsafeBuffer bytes, int offset) {
-        return (int) Words.get(bytes.byteArray(), offset);
+        return (int) head(bytes, offset);
     }
 
     public static int kind(UnsafeBuffer bytes, int offset) {
-        return (int) (Words.get(bytes.byteArray(), offset) >>> KIND_SHIFT) & 0xFF;
+        return kindOf(head(bytes, offset));
     }
 
     public static int channel(UnsafeBuffer bytes, int offset) {
-        return (int) (Words.get(bytes.byteArray(), offset) >>> CHANNEL_SHIFT);
+        return channelOf(head(bytes, offset));
     }
 
     public static long value(UnsafeBuffer bytes, int offset) {
@@ -62,5 +62,22 @@ public final class Entries {
     public static FlatRow row(UnsafeBuffer bytes, int offset, FlatRow view) {
         view.wrapArray(bytes, offset + HEADER_BYTES, rowLength(bytes, offset));
         return view;
+    }
+
+    /** The first eight bytes. */
+    static long head(UnsafeBuffer bytes, int offset) {
+        return Words.get(bytes.byteArray(), offset);
+    }
+
+    static int kindOf(long head) {
+        return (int) (head >>> KIND_SHIFT) & 0xFF;
+    }
+
+    static int channelOf(long head) {
+        return (int) (head >>> CHANNEL_SHIFT);
+    }
+
+    static boolean areAlike(long head, long otherHead) {
+        return (head ^ otherHead) >>> KIND_SHIFT == 0;
     }
 }

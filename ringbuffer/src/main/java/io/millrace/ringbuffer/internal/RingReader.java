@@ -1,5 +1,7 @@
 package io.millrace.ringbuffer.internal;
 
+import io.millrace.row.internal.Words;
+import io.millrace.row.internal.FlatRow;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
@@ -24,6 +26,7 @@ public final class RingReader {
     private UnsafeBuffer unwrapped = new UnsafeBuffer(new byte[0]);
     private UnsafeBuffer buffer;
     private int offset;
+    private long head;
     private int nextOffset;
     private int frameEnd;
     private long frameSlot;
@@ -53,9 +56,36 @@ public final class RingReader {
                 return false;
             }
         }
-        offset = nextOffset;
-        nextOffset += Entries.sizeBytes(Entries.rowLength(buffer, offset));
+        advance(Entries.head(buffer, nextOffset));
         return true;
+    }
+
+    /** Moves to the next entry if that came on the same claim, and has the same kind and channel. */
+    public boolean nextAlike() {
+        if (nextOffset == frameEnd) {
+            return false;
+        }
+        long nextHead = Entries.head(buffer, nextOffset);
+        if (!Entries.areAlike(head, nextHead)) {
+            return false;
+        }
+        advance(nextHead);
+        return true;
+    }
+
+    public int kind() {
+        return Entries.kindOf(head);
+    }
+
+    public int channel() {
+        return Entries.channelOf(head);
+    }
+
+    /** Like {@link Entries#row}, for a caller that has the view's {@code fixedWords()} as a constant. */
+    public FlatRow row(FlatRow view, int fixedWords) {
+        Words.load(buffer.byteArray(), offset + Entries.HEADER_BYTES, view.words(), fixedWords);
+        view.point(buffer, offset + Entries.HEADER_BYTES, (int) head);
+        return view;
     }
 
     public UnsafeBuffer buffer() {
@@ -95,6 +125,12 @@ public final class RingReader {
             park();
         }
         idleRounds = Math.min(idleRounds, SPINS_BEFORE_PARKING);
+    }
+
+    private void advance(long nextHead) {
+        head = nextHead;
+        offset = nextOffset;
+        nextOffset += Entries.sizeBytes((int) nextHead);
     }
 
     private void park() {

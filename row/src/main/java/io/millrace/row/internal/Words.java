@@ -19,7 +19,7 @@ public final class Words {
     }
 
     /** Reads at least two. Entering a loop costs more than a small row's few words do. */
-    static void load(byte[] bytes, int offset, long[] words, int count) {
+    public static void load(byte[] bytes, int offset, long[] words, int count) {
         words[0] = get(bytes, offset);
         words[1] = get(bytes, offset + Long.BYTES);
         if (count > 2) {

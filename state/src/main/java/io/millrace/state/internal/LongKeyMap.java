@@ -78,6 +78,13 @@ public final class LongKeyMap extends OffHeapMap {
         return next != NONE ? next : super.first();
     }
 
+    /** The end of a stretch of entries that lie side by side from this one on, in the order of {@link #next}. It may be this one. */
+    public long lastNeighbour(long valueAddress) {
+        return table != null && table.contains(valueAddress)
+                ? valueAddress
+                : Cells.lastNeighbour(store, keyOffset + Long.BYTES, valueAddress);
+    }
+
     @Override
     public void persist(Fields fields) {
         super.persist(fields);

@@ -73,12 +73,13 @@ public final class Input {
                         RowPath.class,
                         new RowPath.Shape(
                                 index,
+                                view.fixedWords(),
                                 time != null && time.kind() == FieldType.Kind.TIMESTAMP ? time.column() : null,
                                 time != null,
                                 clock != null,
                                 clockFeed != null),
                         new RowPath.Live(
-                                trace, counters.sequenced(), watermark, head, (row, timeNs) -> moveTime(timeNs), this));
+                                trace, counters.sequenced(), watermark, head, (row, timeNs) -> moveTime(timeNs), view, this));
     }
 
     /** The rate limit that its producers keep, if it has one. */

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
@@ -12,12 +13,15 @@ import org.jspecify.annotations.Nullable;
 public interface RowPath {
     void onRow(FlatRow row);
 
+    /** Takes the reader's entry, which is a row of this input, and some of those that follow it in its batch. It returns their number. */
+    int onRows(RingReader reader);
+
     /**
      * What is the same in every job.
      *
      * @param timestamp the column of the event time, if that is a plain TIMESTAMP
      */
-    record Shape(int index, @Nullable Column timestamp, boolean isTimed, boolean hasClock, boolean feedsClock) {}
+    record Shape(int index, int fixedWords, @Nullable Column timestamp, boolean isTimed, boolean hasClock, boolean feedsClock) {}
 
     /** One job's objects. */
     record Live(
@@ -26,5 +30,5 @@ public interface RowPath {
             InputWatermark watermark,
             Operator head,
             OutOfLine.Step moveTime,
-            Input input) {}
+            FlatRow view, Input input) {}
 }

@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.ringbuffer.internal.RingReader;
+import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OutOfLine;
 import io.millrace.operators.internal.Specializer;
@@ -15,10 +17,24 @@ final class RowPathTemplate implements RowPath {
     private static final Live FIXED = Specializer.fixed(MethodHandles.lookup(), Live.class);
     private static final Column TIMESTAMP = SHAPE.timestamp();
 
+    /** After so many the stage looks for a halt again. */
+    private static final int MAX_ROWS = 64;
+
     private final Live own;
 
     RowPathTemplate(Live own) {
         this.own = own;
+    }
+
+    @Override
+    public int onRows(RingReader reader) {
+        Live live = FIXED == null ? own : FIXED;
+        int rows = 0;
+        do {
+            live.trace().position(Entries.value(reader.buffer(), reader.offset()));
+            onRow(reader.row(live.view(), SHAPE.fixedWords()));
+        } while (++rows < MAX_ROWS && !live.trace().isEnding() && reader.nextAlike());
+        return rows;
     }
 
     @Override

@@ -136,6 +136,13 @@ public final class Sequencer implements AutoCloseable {
         offer(kind, channel, Entries.value(bytes, offset), row);
     }
 
+    /** Where a producer's entry may go in place of {@link #offer}, if it is a row and nothing has to come before or after it; else null. */
+    public @Nullable RowPath shortCutFor(int kind, int channel) {
+        return kind == EntryKind.ROW && log == null && replies == null && !trace.isEnding()
+                ? inputs[channel].path()
+                : null;
+    }
+
     /** Takes an entry. With a journal, it may wait for the next {@link #commit}. */
     public void offer(int kind, int channel, long value, @Nullable FlatRow row) {
         if (kind == EntryKind.SOURCE_FAILED) {

@@ -12,6 +12,12 @@ public interface StageWork {
     /** Takes the reader's current entry. */
     void onEntry(RingReader entry);
 
+    /** The same, and it may move the reader on and take more. It returns how many it took. */
+    default int onEntries(RingReader reader) {
+        onEntry(reader);
+        return 1;
+    }
+
     /** Called whenever the ring is empty, and now and then while it isn't. It sends on all that was held back. */
     void betweenEntries(RingReader reader);
 

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Replies;
 import io.millrace.engine.internal.flow.Sequencer;
@@ -66,6 +67,17 @@ final class SequencerWork implements StageWork {
         if (replies != null) {
             replies.catchUp();
         }
+    }
+
+    @Override
+    public int onEntries(RingReader reader) {
+        RowPath path = sequencer.shortCutFor(reader.kind(), reader.channel());
+        if (path == null) {
+            onEntry(reader);
+            return 1;
+        }
+        trace.stamp(reader.stampNs());
+        return path.onRows(reader);
     }
 
     @Override

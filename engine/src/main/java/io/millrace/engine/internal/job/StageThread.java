@@ -102,8 +102,7 @@ final class StageThread extends Thread {
     private int readSome() {
         int entries = 0;
         while (entries < ENTRIES_PER_FLUSH && !work.mustHalt() && reader.next()) {
-            work.onEntry(reader);
-            entries++;
+            entries += work.onEntries(reader);
         }
         return entries;
     }

@@ -1,5 +1,7 @@
 package io.millrace.operators.internal.window;
 
+import java.lang.invoke.MethodHandles;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
@@ -87,6 +89,20 @@ final class Groups {
         beginResult(map, entry, startNs, endNs);
         aggregator.write(state, result);
         return result;
+    }
+
+    /** A quicker way to {@link #emit} a whole map, or null where the keys or the aggregates allow none. */
+    @Nullable
+    Sweep sweep(Edge next) {
+        return keys.longKey() == null || !aggregator.isPure()
+                ? null
+                : context.specializer()
+                        .newInstance(
+                                MethodHandles.lookup(),
+                                SweepTemplate.class,
+                                Sweep.class,
+                                new Sweep.Shape(resultColumns[0], resultColumns[1], resultColumns[2], aggregator.sizeBytes()),
+                                new Sweep.Live(this, aggregator.unrolled(), result, next.rows(), next.readers()));
     }
 
     /** Sends a result on, or reports it as bad. */

@@ -1,5 +1,7 @@
 package io.millrace.operators.internal.window;
 
+import org.jspecify.annotations.Nullable;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Inspectable;
@@ -37,6 +39,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
     private final Groups groups;
     private final CurrentWindow current;
     private final Operator front;
+    private final @Nullable Sweep sweep;
     private final OpenWindows windows;
     private final TimerQueue timers;
 
@@ -48,7 +51,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
 
     private long reachedNs = NO_TIME;
 
-    TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
+    TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Edge next) {
         this.context = context;
         this.next = next;
         this.grid = grid;
@@ -70,6 +73,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         this.firings = new LongKeyMap(context.store(), Long.BYTES);
         this.current = new CurrentWindow(groups);
         this.front = trial == StateStore.NONE ? current.front(context, this) : this;
+        this.sweep = context.isPartition() ? null : groups.sweep(next);
     }
 
     @Override
@@ -263,6 +267,10 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
         long endNs = grid.endNs(window);
         current.leave();
         for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
+            if (sweep != null) {
+                group = sweep.emitFrom((LongKeyMap) map, group, startNs, endNs);
+                continue;
+            }
             if (context.isPartition()) {
                 context.firing(endNs, groups.store.getLong(group));
             }
