@@ -11,36 +11,51 @@ import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.W2;
 import net.openhft.affinity.Affinity;
-import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One hop through a Disruptor between two pinned, spinning threads, with or without a bare append to a Chronicle queue after it. Each
- * result of W2 is worked out before its event is due, so the hop is all that is timed.
+ * One hop through a Disruptor between two pinned, spinning threads. Unless the reader adds up, each result of W2 is worked out before its
+ * event is due, and so is not timed.
  */
 final class BareRing extends Laps {
     private static final int SLOTS = 16_384;
 
+    /** What the ring's reader does with an event. */
+    enum Reader {
+        HANDS_ON,
+        APPENDS,
+        ADDS_UP
+    }
+
+    private static final class Slot {
+        long key;
+
+        /** The amount for a reader that adds up, and else the result's digest. */
+        long value;
+    }
+
     private final Totals totals = new Totals(W2Loop.SLOT_BITS);
     private final W2 events;
     private final Pace pace;
+    private final boolean readerAddsUp;
     private final @Nullable BareQueue queue;
-    private final RingBuffer<MutableLong> ring;
-    private final BatchEventProcessor<MutableLong> processor;
+    private final RingBuffer<Slot> ring;
+    private final BatchEventProcessor<Slot> processor;
     private final Thread reader;
 
-    BareRing(Track track, boolean appends) {
+    BareRing(Track track, Reader work) {
         Results results = track.results();
-        BareQueue log = appends ? new BareQueue(track.folder()) : null;
+        BareQueue log = work == Reader.APPENDS ? new BareQueue(track.folder()) : null;
         events = (W2) track.workload();
         pace = track.pace();
         queue = log;
-        ring = RingBuffer.createSingleProducer(MutableLong::new, SLOTS, new BusySpinWaitStrategy());
-        processor = new BatchEventProcessorBuilder().build(ring, ring.newBarrier(), (digest, sequence, endOfBatch) -> {
+        readerAddsUp = work == Reader.ADDS_UP;
+        ring = RingBuffer.createSingleProducer(Slot::new, SLOTS, new BusySpinWaitStrategy());
+        processor = new BatchEventProcessorBuilder().build(ring, ring.newBarrier(), (slot, sequence, endOfBatch) -> {
             if (log != null) {
                 log.append();
             }
-            results.add(digest.value);
+            results.add(readerAddsUp ? totals.digest(totals.add(slot.key, slot.value)) : slot.value);
         });
         ring.addGatingSequences(processor.getSequence());
         reader = new Thread(() -> {
@@ -54,10 +69,13 @@ final class BareRing extends Laps {
     @Override
     protected void send(long lap) {
         for (int i = 0; i < events.keys.length; i++) {
-            long digest = totals.digest(totals.add(events.keys[i], events.amounts[i]));
+            long key = events.keys[i];
+            long value = readerAddsUp ? events.amounts[i] : totals.digest(totals.add(key, events.amounts[i]));
             pace.awaitNext();
             long sequence = ring.next();
-            ring.get(sequence).value = digest;
+            Slot slot = ring.get(sequence);
+            slot.key = key;
+            slot.value = value;
             ring.publish(sequence);
         }
     }

@@ -9,7 +9,8 @@ public final class Floors implements Roster {
     public static final String LOOP = "Hand-written loop";
     public static final String RING = "Bare ring";
     public static final String RING_AND_APPEND = "Bare ring and append";
-    public static final List<String> NAMES = List.of(LOOP, RING, RING_AND_APPEND);
+    private static final String RING_AND_LOOP = "Bare ring, then the loop";
+    public static final List<String> NAMES = List.of(LOOP, RING, RING_AND_APPEND, RING_AND_LOOP);
 
     @Override
     public List<Entry> entries() {
@@ -18,21 +19,17 @@ public final class Floors implements Roster {
                 loop("w1-strings", Entry.Use.THROUGHPUT, W1StringsLoop::new),
                 loop("w1-10m", Entry.Use.THROUGHPUT, track -> new W1Loop(track, 21)),
                 loop("w2", Entry.Use.BOTH, W2Loop::new),
-                ring(RING, false),
-                ring(RING_AND_APPEND, true));
+                ring(RING, BareRing.Reader.HANDS_ON),
+                ring(RING_AND_APPEND, BareRing.Reader.APPENDS),
+                ring(RING_AND_LOOP, BareRing.Reader.ADDS_UP));
     }
 
     private static Entry loop(String workload, Entry.Use use, Entry.Starter starter) {
         return new Entry(workload, LOOP, Entry.Threads.ONE, use, List.of(), starter);
     }
 
-    private static Entry ring(String name, boolean appends) {
+    private static Entry ring(String name, BareRing.Reader reader) {
         return new Entry(
-                "w2",
-                name,
-                Entry.Threads.CROSSING,
-                Entry.Use.LATENCY,
-                List.of(),
-                track -> new BareRing(track, appends));
+                "w2", name, Entry.Threads.CROSSING, Entry.Use.LATENCY, List.of(), track -> new BareRing(track, reader));
     }
 }

@@ -1,15 +1,15 @@
 package io.millrace.bench.measure;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workload;
 import io.millrace.bench.workload.Workloads;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;

@@ -22,12 +22,16 @@ final class AmountBatches extends JobLaps {
         send(publisher, batch, lap * events.lapNs, events.offsetsNs, events.keys, events.amounts);
     }
 
-    private static void send(Publisher publisher, RowBatch batch, long startNs, long[] offsetsNs, long[] keys, long[] amounts) {
+    private static void send(
+            Publisher publisher, RowBatch batch, long startNs, long[] offsetsNs, long[] keys, long[] amounts) {
         for (int i = 0; i < keys.length; i++) {
             long timeNs = startNs + offsetsNs[i];
             long key = keys[i];
             long amount = amounts[i];
-            batch.add().set(AmountPipelines.TS, timeNs).set(AmountPipelines.KEY, key).set(AmountPipelines.AMOUNT, amount);
+            batch.add()
+                    .set(AmountPipelines.TS, timeNs)
+                    .set(AmountPipelines.KEY, key)
+                    .set(AmountPipelines.AMOUNT, amount);
             if (batch.isFull()) {
                 publisher.publish(batch);
             }

@@ -73,9 +73,9 @@ record Targets(Figures figures) {
         }
         String crossing = figures.notes.getOrDefault(Main.CROSSING_PEERS, "");
         targets.add(atLeast(
-                    "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
-                    4,
-                    lead("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES), List.of(crossing.split("; "))::contains)));
+                "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
+                4,
+                lead("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES), List.of(crossing.split("; "))::contains)));
         return targets;
     }
 

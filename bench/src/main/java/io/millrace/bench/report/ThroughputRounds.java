@@ -1,10 +1,10 @@
 package io.millrace.bench.report;
 
-import org.openjdk.jmh.results.IterationResult;
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.measure.Throughput;
 import java.util.Objects;
 import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -67,8 +67,10 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
     }
 
     private static double bytes(RunResult result) {
-        IterationResult third = result.getAggregatedResult().getIterationResults().iterator().next();
-        return Objects.requireNonNull(third.getSecondaryResults().get("gc.alloc.rate.norm")).getScore();
+        IterationResult third =
+                result.getAggregatedResult().getIterationResults().iterator().next();
+        return Objects.requireNonNull(third.getSecondaryResults().get("gc.alloc.rate.norm"))
+                .getScore();
     }
 
     private static double score(RunResult result, String name) {

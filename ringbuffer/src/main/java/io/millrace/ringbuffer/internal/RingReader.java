@@ -1,8 +1,8 @@
 package io.millrace.ringbuffer.internal;
 
-import io.millrace.row.internal.Words;
-import io.millrace.row.internal.FlatRow;
 import io.millrace.ringbuffer.WaitStrategy;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Words;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.BackoffIdleStrategy;

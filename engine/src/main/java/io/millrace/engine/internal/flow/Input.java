@@ -79,7 +79,13 @@ public final class Input {
                                 clock != null,
                                 clockFeed != null),
                         new RowPath.Live(
-                                trace, counters.sequenced(), watermark, head, (row, timeNs) -> moveTime(timeNs), view, this));
+                                trace,
+                                counters.sequenced(),
+                                watermark,
+                                head,
+                                (row, timeNs) -> moveTime(timeNs),
+                                view,
+                                this));
     }
 
     /** The rate limit that its producers keep, if it has one. */

@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OutOfLine;
+import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,13 @@ public interface RowPath {
      *
      * @param timestamp the column of the event time, if that is a plain TIMESTAMP
      */
-    record Shape(int index, int fixedWords, @Nullable Column timestamp, boolean isTimed, boolean hasClock, boolean feedsClock) {}
+    record Shape(
+            int index,
+            int fixedWords,
+            @Nullable Column timestamp,
+            boolean isTimed,
+            boolean hasClock,
+            boolean feedsClock) {}
 
     /** One job's objects. */
     record Live(
@@ -30,5 +36,6 @@ public interface RowPath {
             InputWatermark watermark,
             Operator head,
             OutOfLine.Step moveTime,
-            FlatRow view, Input input) {}
+            FlatRow view,
+            Input input) {}
 }

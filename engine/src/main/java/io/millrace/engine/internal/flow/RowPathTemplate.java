@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.ringbuffer.internal.RingReader;
-import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OutOfLine;
 import io.millrace.operators.internal.Specializer;
+import io.millrace.ringbuffer.internal.Entries;
+import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;

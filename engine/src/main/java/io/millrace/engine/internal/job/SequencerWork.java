@@ -1,8 +1,8 @@
 package io.millrace.engine.internal.job;
 
-import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Replies;
+import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageWork;
 import io.millrace.engine.internal.flow.Ticker;

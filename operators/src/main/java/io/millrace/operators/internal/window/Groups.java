@@ -1,6 +1,5 @@
 package io.millrace.operators.internal.window;
 
-import java.lang.invoke.MethodHandles;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
@@ -19,6 +18,7 @@ import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -101,7 +101,8 @@ final class Groups {
                                 MethodHandles.lookup(),
                                 SweepTemplate.class,
                                 Sweep.class,
-                                new Sweep.Shape(resultColumns[0], resultColumns[1], resultColumns[2], aggregator.sizeBytes()),
+                                new Sweep.Shape(
+                                        resultColumns[0], resultColumns[1], resultColumns[2], aggregator.sizeBytes()),
                                 new Sweep.Live(this, aggregator.unrolled(), result, next.rows(), next.readers()));
     }
 
