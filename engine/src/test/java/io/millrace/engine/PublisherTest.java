@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -98,6 +99,24 @@ class PublisherTest {
                     .forEach(CompletableFuture::join);
         }
         assertThat(out.lines()).containsExactly("0 1 200000 5000100000");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void badAndLateRowsInABatchCostOnlyThemselves(Mode mode) {
+        pipeline.onBadRow(FailurePolicy.drop());
+        in.window(tumbling(ofSeconds(10))).aggregate(sum("value")).to(out);
+        Job job = pipeline.start(mode.options());
+        try (job) {
+            Publisher publisher = job.publisher("in");
+            RowBatch batch = publisher.newBatch(6);
+            Events.fill(batch.add(), "a@1=1");
+            batch.add().set(Events.VALUE, 2);
+            Stream.of("a@2=4", "a@11=8", "late@3=16", "a@12=32").forEach(event -> Events.fill(batch.add(), event));
+            publisher.publish(batch);
+        }
+        assertThat(out.lines()).containsExactly("0 10 5", "10 20 40");
+        assertThat(job.metrics().input("in")).hasToString("in: 6 read, 4 processed, 1 bad, 1 late, 0 shed");
     }
 
     @Test

@@ -13,6 +13,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.row.Schema;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -172,6 +177,36 @@ class TumblingWindowTest {
                         .bad())
                 .isEqualTo(2);
         assertThat(out.lines()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void manyLongKeysAndNullFireInTheOrderOfTheirFirstRows(Mode mode) {
+        Schema schema =
+                Schema.builder().timestamp("ts").int64("key").int64("value").build();
+        pipeline.input("in", schema, Events.TIME)
+                .keyBy("key")
+                .window(tumbling(ofSeconds(1)))
+                .aggregate(sum("value"))
+                .to(out);
+        List<String> expected = new ArrayList<>();
+        Random random = new Random(1);
+        try (Job job = pipeline.start(mode.options())) {
+            Publisher in = job.publisher("in");
+            int second = 0;
+            for (int keys : List.of(5000, 300, 9000, 9000, 2)) {
+                Map<Long, Long> sums = new LinkedHashMap<>();
+                for (int row = 0; row < 2 * keys; row++) {
+                    Long key = random.nextInt(100) == 0 ? null : Long.valueOf(random.nextInt(keys));
+                    long value = random.nextInt(1000);
+                    sums.merge(key, value, Long::sum);
+                    Events.publishValues(in, Instant.ofEpochSecond(second), key, value);
+                }
+                String window = " " + second + " " + ++second + " ";
+                sums.forEach((key, sum) -> expected.add(key + window + sum));
+            }
+        }
+        assertThat(out.lines()).isEqualTo(expected);
     }
 
     @Test

@@ -74,6 +74,7 @@ public final class PacedRun {
     }
 
     /** Lets the JIT finish what a turn has begun, which would else take a core from the next JVM's turn. */
+    @SuppressWarnings("checkstyle:RegexpSinglelineJava") // The JIT gives no signal to wait on, and runs in real time.
     private static void awaitRest() throws InterruptedException {
         OperatingSystemMXBean system = (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         long lastCpuNs = -1;
