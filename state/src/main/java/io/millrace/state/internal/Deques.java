@@ -16,9 +16,10 @@ package io.millrace.state.internal;
 public record Deques(StateStore store, int elementBytes, int chunkShift) {
     public static final int ROOT_BYTES = 24;
 
-    private static final int SIZE = 8;
-    private static final int HEAD = 12;
-    private static final int CAPACITY = 16;
+    static final int SIZE = 8;
+    static final int HEAD = 12;
+    static final int CAPACITY = 16;
+
     private static final int CHUNK_BYTES = 8192;
     private static final int MIN_CAPACITY = 2;
     private static final int MAX_CAPACITY = 1 << 30;
@@ -46,14 +47,13 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
 
     /** Adds a zeroed element at the end, and returns its address. */
     public long addLast(long root) {
-        int size = size(root);
-        if (size + (isLong(root) ? head(root) & (chunk() - 1) : 0) == capacity(root)) {
-            grow(root);
+        long at = store.writePointer(root, ROOT_BYTES);
+        int size = Memory.getInt(at + SIZE);
+        int capacity = Memory.getInt(at + CAPACITY);
+        if (size == capacity || capacity > chunk()) {
+            makeRoom(root, size);
         }
-        if (isLong(root) && store.getLong(chunkHolder(root, slot(root, size))) == StateStore.NONE) {
-            store.putLong(chunkHolder(root, slot(root, size)), store.allocateUnzeroed(chunk() * elementBytes));
-        }
-        store.putInt(root + SIZE, size + 1);
+        Memory.putInt(at + SIZE, size + 1);
         return zeroed(at(root, size));
     }
 
@@ -77,10 +77,13 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     }
 
     public void removeFirst(long root) {
-        if (isLong(root) && (slot(root, 1) & (chunk() - 1)) == 0) {
+        long at = store.writePointer(root, ROOT_BYTES);
+        int capacity = Memory.getInt(at + CAPACITY);
+        int next = (Memory.getInt(at + HEAD) + 1) & (capacity - 1);
+        if (capacity > chunk() && (next & (chunk() - 1)) == 0) {
             freeChunk(chunkHolder(root, head(root)));
         }
-        store.putInt(root + HEAD, slot(root, 1));
+        Memory.putInt(at + HEAD, next);
         shrinkByOne(root);
     }
 
@@ -97,6 +100,15 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         if (capacity(root) > 0) {
             freeBlocks(root);
             store.zero(root, ROOT_BYTES);
+        }
+    }
+
+    private void makeRoom(long root, int size) {
+        if (size + (isLong(root) ? head(root) & (chunk() - 1) : 0) == capacity(root)) {
+            grow(root);
+        }
+        if (isLong(root) && store.getLong(chunkHolder(root, slot(root, size))) == StateStore.NONE) {
+            store.putLong(chunkHolder(root, slot(root, size)), store.allocateUnzeroed(chunk() * elementBytes));
         }
     }
 
@@ -194,7 +206,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         return store.getInt(root + CAPACITY);
     }
 
-    private int chunk() {
+    int chunk() {
         return 1 << chunkShift;
     }
 }

@@ -24,6 +24,7 @@ class CollectionsModelTest extends StoreFixture {
     void aDequeIsAList(int elementBytes) {
         Random random = new Random(elementBytes);
         Deques deques = new Deques(store, elementBytes);
+        DequeView view = new DequeView(deques);
         long root = store.allocate(Deques.ROOT_BYTES);
         List<Long> model = new ArrayList<>();
         for (int step = 0; step < 60_000; step++) {
@@ -46,6 +47,11 @@ class CollectionsModelTest extends StoreFixture {
             if (step % 97 == 0) {
                 assertThat(IntStream.range(0, deques.size(root))
                                 .mapToObj(i -> store.getLong(deques.at(root, i) + elementBytes - Long.BYTES))
+                                .toList())
+                        .isEqualTo(model);
+                view.pointAt(root);
+                assertThat(IntStream.range(0, view.size())
+                                .mapToObj(i -> store.getLong(view.at(i) + elementBytes - Long.BYTES))
                                 .toList())
                         .isEqualTo(model);
             }

@@ -4,6 +4,7 @@ import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.DequeView;
 import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.StateStore;
 
@@ -24,6 +25,7 @@ final class RowLog {
     private final StateStore store;
     private final RowCells cells;
     private final Deques lists;
+    private final DequeView list;
     private final FlatRow view;
     private long key;
     private long first;
@@ -32,12 +34,14 @@ final class RowLog {
         this.store = store;
         this.cells = RowCells.of(store, schema);
         this.lists = new Deques(store, CELL + cells.cellBytes());
+        this.list = new DequeView(lists);
         this.view = FlatRow.view(schema);
     }
 
     void pointAt(long newKey) {
         key = newKey;
         first = store.getLong(key + FIRST);
+        list.pointAt(key);
     }
 
     long key() {
@@ -50,7 +54,7 @@ final class RowLog {
 
     /** The position after the last row. */
     long end() {
-        return first + lists.size(key);
+        return first + list.size();
     }
 
     long timeNs(long position) {
@@ -78,6 +82,7 @@ final class RowLog {
     /** Moves the rows from this position on up by one. */
     void insert(long position, long timeNs, FlatRow row) {
         long element = lists.insert(key, (int) (position - first));
+        list.pointAt(key);
         store.putLong(element, timeNs);
         cells.put(element + CELL, row);
     }
@@ -85,12 +90,14 @@ final class RowLog {
     void remove(long position) {
         cells.release(at(position) + CELL);
         lists.remove(key, (int) (position - first));
+        list.pointAt(key);
     }
 
     void dropBefore(long position) {
         for (; first < position; first++) {
             cells.release(at(first) + CELL);
             lists.removeFirst(key);
+            list.pointAt(key);
         }
         store.putLong(key + FIRST, first);
     }
@@ -105,6 +112,6 @@ final class RowLog {
     }
 
     private long at(long position) {
-        return lists.at(key, (int) (position - first));
+        return list.at((int) (position - first));
     }
 }
