@@ -98,10 +98,14 @@ public final class Pipeline {
      *
      * @param options those that the real job will have
      * @param feed publishes a sample of realistic rows, best by the code that will publish the real ones. A path that the sample never takes stays cold.
+     * @return false if the time ran out first, with the JIT still busy or under 200,000 rows sent; it may then be called again
      * @throws JobFailedException if a stand-in fails
      */
-    public void warmUp(JobOptions options, Consumer<Job> feed) {
-        new WarmUp(settings -> Planner.plan(graph, settings), options.settings(), Objects.requireNonNull(feed, "feed"))
+    public boolean warmUp(JobOptions options, Consumer<Job> feed) {
+        return new WarmUp(
+                        settings -> Planner.plan(graph, settings),
+                        options.settings(),
+                        Objects.requireNonNull(feed, "feed"))
                 .run();
     }
 

@@ -93,12 +93,20 @@ class WarmUpTest {
         assertThat(out.calls()).isEmpty();
     }
 
+    @Test
+    void aStandInThatHasTakenItsRowsEndsItsRound() {
+        pipeline.input("in", Events.SCHEMA).take(40_000).to(out);
+        pipeline.warmUp(JobOptions.inline(), WarmUpTest::feed);
+        Events.run(pipeline, Mode.INLINE, "b@1");
+        assertThat(out.column("key")).containsExactly("b");
+    }
+
     /** Its first value is 0. */
     private static void feed(Job job) {
         Publisher publisher = job.publisher("in");
         for (long i = 0; i < 50_000; i++) {
             publisher.row().set(Events.TS, i * 1_000_000).set(Events.KEY, "a").set(Events.VALUE, i % 20_000);
-            publisher.publish();
+            publisher.publish(i);
         }
     }
 
@@ -130,6 +138,7 @@ class WarmUpTest {
 
         @Override
         public String describe(long position) {
+            calls.add("describe");
             return "row " + position;
         }
 

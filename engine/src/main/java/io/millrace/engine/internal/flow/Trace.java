@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Trace {
     private final List<InputNode> inputs;
     private final JobCounters counters;
+    private final boolean isStandIn;
     private @Nullable Onward onward;
 
     // A good row costs two stores here. The rest is written only when something else happens, and says for which entry.
@@ -30,6 +31,7 @@ public final class Trace {
     public Trace(JobParts parts) {
         this.inputs = parts.plan().inputs();
         this.counters = parts.counters();
+        this.isStandIn = parts.purpose() == JobParts.Purpose.WARM_UP;
     }
 
     /** Whether an operator has ended the inputs, so that no further entry counts. */
@@ -142,7 +144,7 @@ public final class Trace {
     /** Where the row at hand came from, if it is a source's. */
     @Nullable
     String place() {
-        Source source = inputs.get(inputIndex).source();
+        Source source = isStandIn ? null : inputs.get(inputIndex).source();
         return source == null || isFiring() || position == EntryKind.NO_POSITION ? null : source.describe(position);
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.Job;
+import io.millrace.engine.JobState;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.plan.JournalSettings;
@@ -32,7 +33,14 @@ public final class WarmUp {
     private static final int SINK_CLASSES = 3;
 
     private static final int MIN_ROUNDS = 2 * SINK_CLASSES;
-    private static final Duration QUIET = Duration.ofMillis(500);
+    private static final Duration STRETCH = Duration.ofMillis(500);
+
+    /** The JIT never quite rests, since starting and closing the stand-ins gives it more to do. */
+    private static final long QUIET_MS_PER_STRETCH = 25;
+
+    /** A compilation counts only once it is over, so one quiet stretch proves little. */
+    private static final int QUIET_STRETCHES = 2;
+
     private static final Duration LIMIT = Duration.ofSeconds(10);
 
     private final Function<Settings, Plan> planner;
@@ -48,23 +56,26 @@ public final class WarmUp {
         this.feed = feed;
     }
 
-    public void run() {
+    /** Says whether the JIT fell quiet in time. */
+    public boolean run() {
         sinkClasses.share();
         planner.apply(settings).nodes().forEach(node -> node.specializer().share());
         long startNs = System.nanoTime();
-        long busyNs = startNs;
-        long compiledMs = -1;
         long rows = 0;
-        for (int round = 0; System.nanoTime() - startNs < LIMIT.toNanos(); round++) {
-            if (round >= MIN_ROUNDS && rows >= MIN_ROWS && System.nanoTime() - busyNs > QUIET.toNanos()) {
-                return;
-            }
-            rows += runRound(round);
-            if (compiledMs != compiledMs()) {
-                compiledMs = compiledMs();
-                busyNs = System.nanoTime();
+        int round = 0;
+        int quietStretches = 0;
+        while (System.nanoTime() - startNs < LIMIT.toNanos()) {
+            long stretchStartNs = System.nanoTime();
+            long compiledMs = compiledMs();
+            do {
+                rows += runRound(round++);
+            } while (System.nanoTime() - stretchStartNs < STRETCH.toNanos());
+            quietStretches = compiledMs() - compiledMs <= QUIET_MS_PER_STRETCH ? quietStretches + 1 : 0;
+            if (round >= MIN_ROUNDS && rows >= MIN_ROWS && quietStretches >= QUIET_STRETCHES) {
+                return true;
             }
         }
+        return false;
     }
 
     private long runRound(int round) {
@@ -95,7 +106,7 @@ public final class WarmUp {
                 plan,
                 () -> sinkClasses.newInstance(MethodHandles.lookup(), IdleSinkTemplate.class, Sink.class, sinkClass));
         try (job) {
-            feed.accept(job);
+            feed(job);
         }
         long rows =
                 job.metrics().inputs().stream().mapToLong(InputMetrics::read).sum();
@@ -104,6 +115,18 @@ public final class WarmUp {
                     + "' published no row: have it publish a sample of real ones each time it is called");
         }
         return rows;
+    }
+
+    private void feed(Job job) {
+        try {
+            feed.accept(job);
+        } catch (IllegalStateException refused) {
+            // A job that has taken all the rows it wants has had its round. Closing one that has failed throws the
+            // cause.
+            if (job.state() == JobState.RUNNING) {
+                throw refused;
+            }
+        }
     }
 
     private static long compiledMs() {
