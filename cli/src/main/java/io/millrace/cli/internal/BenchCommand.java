@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -100,7 +101,7 @@ final class BenchCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Sql query = input.sql();
-        Bench bench = new Bench(checkedRates(), checkedDuration());
+        Bench bench = new Bench(checkedRates(checkedDuration()), checkedDuration());
         int memoryBytes = checkedMemory();
         checkJournal();
         List<NamedInput> named = input.inputs(query, false);
@@ -207,6 +208,10 @@ final class BenchCommand implements Callable<Integer> {
             terminal.warn("event time would have passed the year 2261, so at most " + tape.playableRows()
                     + " rows were sent. Under some millions, the figures are those of a job that is not yet warm");
         }
+        if (report.throughput().events() < tape.rows()) {
+            terminal.warn("the throughput is of only " + report.throughput().events() + " of the " + tape.rows()
+                    + " rows: a longer --duration takes in all");
+        }
         if (report.total(InputMetrics::late) > 0) {
             terminal.warn("late rows cost less than others, so the figures flatter the query by their share:"
                     + " allow for the input's disorder with MAXOUTOFORDERNESS");
@@ -230,7 +235,7 @@ final class BenchCommand implements Callable<Integer> {
                                 + (durability == null ? "process" : durability.toLowerCase(Locale.ROOT)));
     }
 
-    private List<Long> checkedRates() {
+    private List<Long> checkedRates(Duration length) {
         for (long rate : rates) {
             if (rate < 1 || rate > MAX_RATE) {
                 throw new UsageException("--rate can't be " + rate + ": give 1 to " + MAX_RATE + " rows a second");
@@ -238,6 +243,11 @@ final class BenchCommand implements Callable<Integer> {
         }
         if (rates.isEmpty() || rates.size() > MAX_RATES) {
             throw new UsageException("--rate has " + rates.size() + " rates: give 1 to " + MAX_RATES);
+        }
+        long minRate = Bench.minRate(length, rates.size());
+        if (Collections.min(rates) < minRate) {
+            throw new UsageException("a rate of " + Collections.min(rates) + " gives too few rows to time in "
+                    + duration + ": give a --rate of at least " + minRate + ", or a longer --duration");
         }
         return rates;
     }

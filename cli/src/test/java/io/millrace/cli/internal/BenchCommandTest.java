@@ -40,13 +40,13 @@ class BenchCommandTest {
 
     @Test
     void theTableSaysWhatWasMeasuredAndWhichRateWasTooHigh() {
-        Ran ran = bench(PAIRS, input, "--rate", "1000,1000000000");
+        Ran ran = bench(PAIRS, input, "--rate", "20000,1000000000");
         assertThat(ran.exit()).isZero();
         assertThat(ran.out())
                 .contains("all 4 rows", "4s later each time", "due to be sent", "bytes allocated per event")
                 .containsPattern("p50 +p90 +p99 +p99.9 +p99.99 +max")
                 .containsPattern(
-                        "\n +1,000  query .*\n +bare ring .*\n1,000,000,000  query .*NOT SUSTAINED.*\n +bare ring")
+                        "\n +20,000  query .*\n +bare ring .*\n1,000,000,000  query .*NOT SUSTAINED.*\n +bare ring")
                 .doesNotContain(" 100,000  query");
     }
 
@@ -93,6 +93,8 @@ class BenchCommandTest {
         assertRefused(2, "leave LIMIT out", "SELECT v FROM t LIMIT 3", input);
         assertRefused(2, "leave LIMIT out", "SELECT v FROM t LIMIT 3", input, "--inline");
         assertRefused(2, "--rate can't be 0", PAIRS, input, "--rate", "0");
+        assertRefused(
+                2, "too few rows to time in 100ms: give a --rate of at least 10000,", PAIRS, input, "--rate", "1,2");
         assertRefused(2, "--inline has none", PAIRS, input, "--inline", "--pin", "0");
         assertRefused(2, "leave --follow out", PAIRS, input, "--follow");
         assertRefused(2, "--memory can't be '2g'", PAIRS, input, "--memory", "2g");

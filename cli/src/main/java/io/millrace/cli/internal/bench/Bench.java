@@ -29,6 +29,9 @@ public final class Bench {
     private static final double RING_WARM_UP = 0.05;
     private static final double RING_LATENCY = 0.2;
 
+    /** With fewer, percentiles say little, and the gaps between rows outlast the rounds of the warm-up. */
+    private static final int MIN_TIMED_ROWS = 100;
+
     private static final int WARM_UP_ROUNDS = 4;
     private static final int MAX_WARM_UP_ROUNDS = 10;
 
@@ -42,6 +45,11 @@ public final class Bench {
     public Bench(List<Long> rates, Duration duration) {
         this.rates = List.copyOf(rates);
         this.durationNs = duration.toNanos();
+    }
+
+    /** The lowest rate that can be measured in this time, as one of so many. */
+    public static long minRate(Duration duration, int rateCount) {
+        return (long) Math.ceil(MIN_TIMED_ROWS * rateCount * 1e9 / (RING_LATENCY * duration.toNanos()));
     }
 
     /** Call it for each stream, once the query's steps are in the graph. */
