@@ -9,12 +9,16 @@ import io.millrace.bench.contest.Pace;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.contest.Track;
+import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.Checksum;
+import io.millrace.bench.workload.W1;
 import io.millrace.bench.workload.Workload;
 import io.millrace.bench.workload.Workloads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -49,8 +53,18 @@ class EntriesTest {
         }
     }
 
+    @Test
+    void aResultForEachRowDoesNotPassForAWindow() {
+        W1 events = (W1) Workloads.named("w1");
+        long ungrouped = IntStream.range(0, events.eventsPerLap())
+                .filter(i -> events.amounts[i] > W1.MIN_AMOUNT)
+                .mapToLong(i -> Amounts.windowDigest(events.keys[i], 1, events.amounts[i]))
+                .sum();
+        assertThat(ungrouped).isNotEqualTo(events.slowChecksum(1));
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"w2", "as-of", "q8", "q11"})
+    @ValueSource(strings = {"w2", "sliding-20", "as-of", "q8", "q11"})
     void threeLapsTellTheChecksumOfMore(String name) {
         Workload workload = Workloads.named(name);
         Checksum checksum = Checksum.parse(Checksum.of(workload).toString());

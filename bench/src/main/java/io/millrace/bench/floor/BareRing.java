@@ -34,7 +34,7 @@ final class BareRing extends Laps {
         long value;
     }
 
-    private final Totals totals = new Totals(W2Loop.SLOT_BITS);
+    private final Totals totals = new Totals();
     private final W2 events;
     private final Pace pace;
     private final boolean readerAddsUp;

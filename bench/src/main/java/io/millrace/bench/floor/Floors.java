@@ -15,9 +15,9 @@ public final class Floors implements Roster {
     @Override
     public List<Entry> entries() {
         return List.of(
-                loop("w1", Entry.Use.THROUGHPUT, track -> new W1Loop(track, 15)),
+                loop("w1", Entry.Use.THROUGHPUT, W1Loop::new),
                 loop("w1-strings", Entry.Use.THROUGHPUT, W1StringsLoop::new),
-                loop("w1-10m", Entry.Use.THROUGHPUT, track -> new W1Loop(track, 21)),
+                loop("w1-10m", Entry.Use.THROUGHPUT, W1ManyLoop::new),
                 loop("w2", Entry.Use.BOTH, W2Loop::new),
                 ring(RING, BareRing.Reader.HANDS_ON),
                 ring(RING_AND_APPEND, BareRing.Reader.APPENDS),

@@ -9,13 +9,12 @@ import io.millrace.bench.workload.W1;
 final class W1Loop extends Laps {
     private final W1 events;
     private final Results results;
-    private final Totals totals;
+    private final Totals totals = new Totals();
     private long windowEndNs = W1.WINDOW_NS;
 
-    W1Loop(Track track, int slotBits) {
+    W1Loop(Track track) {
         events = (W1) track.workload();
         results = track.results();
-        totals = new Totals(slotBits);
     }
 
     @Override

@@ -6,11 +6,10 @@ import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.W1;
 import io.millrace.bench.workload.W1Strings;
+import io.millrace.state.internal.Memory;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** W1 with text keys by hand. It knows that each has from 8 to 16 bytes, and keeps it as its length and two words that overlap. */
 final class W1StringsLoop extends Laps {
@@ -24,7 +23,8 @@ final class W1StringsLoop extends Laps {
     private static final int TABLE_BYTES = SLOT_BYTES << SLOT_BITS;
     private static final long FIBONACCI = 0x9E3779B97F4A7C15L;
 
-    private final UnsafeBuffer table = new UnsafeBuffer(ByteBuffer.allocateDirect(TABLE_BYTES));
+    private final Block table = new Block(TABLE_BYTES);
+    private final long start = table.address();
     private final byte[] name = new byte[2 * Long.BYTES];
     private final W1Strings events;
     private final Results results;
@@ -45,16 +45,16 @@ final class W1StringsLoop extends Laps {
 
     @Override
     public void finish() {
-        for (int slot = 0; slot < TABLE_BYTES; slot += SLOT_BYTES) {
-            int length = table.getInt(slot + LENGTH);
+        for (long slot = start; slot < start + TABLE_BYTES; slot += SLOT_BYTES) {
+            int length = Memory.getInt(slot + LENGTH);
             if (length != 0) {
-                WORDS.set(name, 0, table.getLong(slot));
-                WORDS.set(name, length - Long.BYTES, table.getLong(slot + TAIL));
-                results.add(
-                        Amounts.digest(W1Strings.keyOf(name), table.getInt(slot + COUNT), table.getLong(slot + SUM)));
+                WORDS.set(name, 0, Memory.getLong(slot));
+                WORDS.set(name, length - Long.BYTES, Memory.getLong(slot + TAIL));
+                results.add(Amounts.windowDigest(
+                        W1Strings.keyOf(name), Memory.getInt(slot + COUNT), Memory.getLong(slot + SUM)));
             }
         }
-        table.setMemory(0, TABLE_BYTES, (byte) 0);
+        table.clear();
     }
 
     private void onEvent(long timeNs, byte[] key, long amount) {
@@ -68,19 +68,19 @@ final class W1StringsLoop extends Laps {
         long head = (long) WORDS.get(key, 0);
         long tail = (long) WORDS.get(key, key.length - Long.BYTES);
         long mixed = (head * FIBONACCI + tail) * FIBONACCI;
-        int slot = (int) (((mixed ^ mixed >>> 32) * FIBONACCI) >>> (Long.SIZE - SLOT_BITS)) * SLOT_BYTES;
-        while (table.getLong(slot) != head
-                || table.getLong(slot + TAIL) != tail
-                || table.getInt(slot + LENGTH) != key.length) {
-            if (table.getInt(slot + LENGTH) == 0) {
-                table.putLong(slot, head);
-                table.putLong(slot + TAIL, tail);
-                table.putInt(slot + LENGTH, key.length);
+        long slot = start + (((mixed ^ mixed >>> 32) * FIBONACCI) >>> (Long.SIZE - SLOT_BITS)) * SLOT_BYTES;
+        while (Memory.getLong(slot) != head
+                || Memory.getLong(slot + TAIL) != tail
+                || Memory.getInt(slot + LENGTH) != key.length) {
+            if (Memory.getInt(slot + LENGTH) == 0) {
+                Memory.putLong(slot, head);
+                Memory.putLong(slot + TAIL, tail);
+                Memory.putInt(slot + LENGTH, key.length);
             } else {
-                slot = (slot + SLOT_BYTES) & (TABLE_BYTES - 1);
+                slot = start + ((slot - start + SLOT_BYTES) & (TABLE_BYTES - 1));
             }
         }
-        table.putInt(slot + COUNT, table.getInt(slot + COUNT) + 1);
-        table.putLong(slot + SUM, table.getLong(slot + SUM) + amount);
+        Memory.putInt(slot + COUNT, Memory.getInt(slot + COUNT) + 1);
+        Memory.putLong(slot + SUM, Memory.getLong(slot + SUM) + amount);
     }
 }

@@ -6,9 +6,7 @@ import io.millrace.bench.workload.W2;
 
 /** W2 by hand. */
 final class W2Loop extends Laps {
-    static final int SLOT_BITS = 15;
-
-    private final Totals totals = new Totals(SLOT_BITS);
+    private final Totals totals = new Totals();
     private final W2 events;
     private final Track track;
 

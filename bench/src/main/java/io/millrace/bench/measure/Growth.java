@@ -1,7 +1,7 @@
 package io.millrace.bench.measure;
 
 import io.millrace.bench.contest.Results;
-import io.millrace.bench.floor.Totals;
+import io.millrace.bench.floor.ManyTotals;
 import io.millrace.bench.own.AmountPipelines;
 import io.millrace.bench.own.Language;
 import io.millrace.bench.own.Way;
@@ -11,9 +11,12 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.FutureTask;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 
 /** Grows one window of W1 to ten million keys, and fires it. With a journal it also takes a checkpoint while rows of random keys flow, and recovers from that. */
 public final class Growth {
@@ -29,6 +32,7 @@ public final class Growth {
 
     private static final int KEYS = W1.MANY_KEYS;
     private static final int WARM_KEYS = 200_000;
+    private static final int WARM_ROUNDS = 10;
     private static final int FLOOR_SLOT_BITS = 24;
     private static final long AMOUNT = 50;
 
@@ -36,7 +40,9 @@ public final class Growth {
     private static final long KEY_STEP = 6_180_339;
 
     private final Results results = new Results();
-    private long expected;
+
+    /** For each window, how many rows each of its keys got. */
+    private final List<int[]> windows = new ArrayList<>();
 
     private Growth() {}
 
@@ -51,15 +57,22 @@ public final class Growth {
                 growth.inJob(way.options(scratch.folder()), way == Way.INLINE_JOURNALED);
             }
         }
-        if (growth.results.checksum() != growth.expected) {
-            throw new IllegalStateException(
-                    "the checksum is " + growth.results.checksum() + ", not " + growth.expected);
+        growth.check();
+    }
+
+    private void check() {
+        long expected = windows.stream()
+                .flatMapToLong(rows -> IntStream.range(0, rows.length)
+                        .mapToLong(key -> Amounts.windowDigest(key, rows[key], rows[key] * AMOUNT)))
+                .sum();
+        if (results.checksum() != expected) {
+            throw new IllegalStateException("the checksum is " + results.checksum() + ", not " + expected);
         }
     }
 
     private void byHand() {
-        Totals totals = new Totals(FLOOR_SLOT_BITS);
-        for (int round = 0; round < 3; round++) {
+        ManyTotals totals = new ManyTotals(FLOOR_SLOT_BITS, KEYS);
+        for (int round = 0; round < WARM_ROUNDS; round++) {
             grow(WARM_KEYS, key -> totals.add(key, AMOUNT));
             totals.fire(results);
         }
@@ -73,7 +86,7 @@ public final class Growth {
         long timeNs = 0;
         Job job = pipeline.start(options);
         Publisher publisher = job.publisher(AmountPipelines.INPUT);
-        for (int round = 0; round < 10; round++) {
+        for (int round = 0; round < WARM_ROUNDS; round++) {
             grow(WARM_KEYS, adder(publisher, timeNs));
             if (journaled) {
                 whileCheckpointing(job, WARM_KEYS, adder(publisher, timeNs));
@@ -109,10 +122,13 @@ public final class Growth {
         };
     }
 
+    /** Begins a window, with one row for each key. */
     private Stalls grow(int keys, LongConsumer adder) {
+        windows.add(IntStream.range(0, keys).map(key -> 1).toArray());
         Stalls stalls = new Stalls();
         for (long i = 0; i < keys; i++) {
-            add(i * KEY_STEP % keys, adder, stalls);
+            adder.accept(i * KEY_STEP % keys);
+            stalls.step();
         }
         return stalls;
     }
@@ -120,20 +136,17 @@ public final class Growth {
     private Stalls whileCheckpointing(Job job, int keys, LongConsumer adder) throws Exception {
         FutureTask<Long> checkpoint = new FutureTask<>(job::checkpoint);
         SplittableRandom random = new SplittableRandom(1);
+        int[] rows = windows.get(windows.size() - 1);
         new Thread(checkpoint).start();
         Stalls stalls = new Stalls();
         while (!checkpoint.isDone()) {
-            add(random.nextLong(keys), adder, stalls);
+            int key = random.nextInt(keys);
+            adder.accept(key);
+            rows[key]++;
+            stalls.step();
         }
         checkpoint.get();
         return stalls;
-    }
-
-    /** A digest is linear in the count and the sum, so each row has a share of its own. */
-    private void add(long key, LongConsumer adder, Stalls stalls) {
-        adder.accept(key);
-        expected += Amounts.digest(key, 1, AMOUNT);
-        stalls.step();
     }
 
     private static double ms(Runnable work) {

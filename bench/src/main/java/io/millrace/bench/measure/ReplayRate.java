@@ -34,7 +34,7 @@ public final class ReplayRate {
             long startNs = System.nanoTime();
             Replay.of(scratch.folder())
                     .run(
-                            (sink, row, delivery) -> replayed.add(Amounts.digest(
+                            (sink, row, delivery) -> replayed.add(Amounts.windowDigest(
                                     row.get(row.schema().longField("key")),
                                     row.get(row.schema().longField("n")),
                                     row.get(row.schema().longField("total")))),

@@ -2,6 +2,7 @@ package io.millrace.bench.own;
 
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.Amounts;
+import io.millrace.engine.Job;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 
@@ -14,6 +15,13 @@ final class AmountLaps extends JobLaps {
     AmountLaps(Pipeline pipeline, Way way, Track track) {
         super(pipeline, way, track);
         events = (Amounts) track.workload();
+    }
+
+    /** The first two laps, since a window's second fill takes another path than its first. */
+    static void sendTwo(Job job, Amounts events) {
+        Publisher publisher = job.publisher(AmountPipelines.INPUT);
+        send(publisher, 0, events.offsetsNs, events.keys, events.amounts);
+        send(publisher, events.lapNs, events.offsetsNs, events.keys, events.amounts);
     }
 
     @Override

@@ -61,7 +61,7 @@ public final class AmountPipelines {
         byte[] name = new byte[W1Strings.NAME_BYTES];
         totals.to(row -> {
             row.getUtf8(key, name, 0);
-            results.add(Amounts.digest(W1Strings.keyOf(name), row.get(count), row.get(sum)));
+            results.add(Amounts.windowDigest(W1Strings.keyOf(name), row.get(count), row.get(sum)));
         });
         return pipeline;
     }
@@ -113,7 +113,7 @@ public final class AmountPipelines {
         LongField key = totals.schema().longField("key");
         LongField count = totals.schema().longField("n");
         LongField sum = totals.schema().longField("total");
-        totals.to(row -> results.add(Amounts.digest(row.get(key), row.get(count), row.get(sum))));
+        totals.to(row -> results.add(Amounts.windowDigest(row.get(key), row.get(count), row.get(sum))));
         return pipeline;
     }
 }

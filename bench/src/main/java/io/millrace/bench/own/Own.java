@@ -4,6 +4,7 @@ import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.contest.Track;
+import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.Fraud;
 import io.millrace.bench.workload.Nexmark;
 import io.millrace.bench.workload.Sliding;
@@ -30,7 +31,13 @@ public final class Own implements Roster {
         List<Entry> entries = new ArrayList<>();
         for (String workload : Workloads.NAMES) {
             List<Way> more = switch (workload) {
-                case "w1" -> List.of(Way.INLINE_LOCKING, Way.STAGED, Way.STAGED_BATCHES, Way.INLINE_JOURNALED);
+                case "w1" ->
+                    List.of(
+                            Way.INLINE_LOCKING,
+                            Way.INLINE_WARMED,
+                            Way.STAGED,
+                            Way.STAGED_BATCHES,
+                            Way.INLINE_JOURNALED);
                 case "w2" -> List.of(Way.STAGED, Way.STAGED_JOURNALED);
                 case "fraud" -> List.of(Way.INLINE_JOURNALED);
                 default -> List.of();
@@ -67,6 +74,9 @@ public final class Own implements Roster {
         Pipeline pipeline = workload instanceof Sliding sliding
                 ? AmountPipelines.sliding(language, sliding.overlap, track.results())
                 : AmountPipelines.w1(language, track.results());
+        if (way == Way.INLINE_WARMED) {
+            pipeline.warmUp(way.options(track.folder()), standIn -> AmountLaps.sendTwo(standIn, (Amounts) workload));
+        }
         return way == Way.STAGED_BATCHES
                 ? new AmountBatches(pipeline, way, track)
                 : new AmountLaps(pipeline, way, track);

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 public enum Way {
     INLINE("inline", false, false),
     INLINE_LOCKING("inline, any thread", false, false),
+    INLINE_WARMED("inline, after warmUp", false, false),
     INLINE_JOURNALED("inline, journaled", false, true),
     STAGED("staged", true, false),
     STAGED_BATCHES("staged, batches of 64", true, false),
@@ -37,7 +38,7 @@ public enum Way {
                         .singleProducer()
                         .waitStrategy(WaitStrategy.SPINNING)
                         .pinnedTo(Cores.reader())
-                : this == INLINE ? JobOptions.inline().singleThreaded() : JobOptions.inline();
+                : this == INLINE || this == INLINE_WARMED ? JobOptions.inline().singleThreaded() : JobOptions.inline();
         return journaled ? options.journal(JournalOptions.in(folder).retainBytes(1L << 30)) : options;
     }
 

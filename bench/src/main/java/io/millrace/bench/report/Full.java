@@ -33,8 +33,8 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
     private static final ThroughputRounds.Timing OWN = new ThroughputRounds.Timing(2000, 1500);
     private static final ThroughputRounds.Timing PEER = new ThroughputRounds.Timing(5000, 2000);
 
-    /** Its state is full after two laps. */
-    private static final ThroughputRounds.Timing FRAUD_TIMING = new ThroughputRounds.Timing(4000, 3000);
+    /** Its state is full after three laps. */
+    private static final ThroughputRounds.Timing FRAUD_TIMING = new ThroughputRounds.Timing(3, 3000, 2000);
 
     private static final int TURNS_PER_ROUND = 3;
     private static final String ENDURANCE_SECONDS = "60";

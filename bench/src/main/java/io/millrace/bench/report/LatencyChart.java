@@ -26,10 +26,11 @@ import org.jfree.data.xy.XYSeriesCollection;
 /** Draws latency by percentile: Millrace in thick lines, the floors dashed, and the peers thin. */
 final class LatencyChart {
     private static final List<Color> COLOURS = Stream.of(
-                    0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x8C564B, 0x7B3FBF)
+                    0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x8C564B, 0x7B3FBF, 0xD6000F)
             .map(Color::new)
             .toList();
-    private static final List<Color> GREYS = List.of(Color.LIGHT_GRAY, Color.BLACK, Color.GRAY);
+    private static final List<Color> GREYS =
+            List.of(new Color(0xCCCCCC), Color.BLACK, new Color(0x555555), new Color(0x999999));
     private static final String[] NINES = {"0", "90", "99", "99.9", "99.99", "99.999", "max"};
 
     private LatencyChart() {}

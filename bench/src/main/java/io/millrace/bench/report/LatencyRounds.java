@@ -29,6 +29,9 @@ final class LatencyRounds implements AutoCloseable {
     static final List<Double> LADDER =
             List.of(10.0, 50.0, 75.0, 90.0, 95.0, 98.0, 99.0, 99.5, 99.8, 99.9, 99.95, 99.98, 99.99, 99.999, 100.0);
 
+    /** A bare ring that is slower than this has been waiting for a core. */
+    private static final double MAX_RING_US = 10;
+
     private static final int FAST_LAPS = 2;
     private static final int WARM_UP_RATE = 1_000_000;
 
@@ -53,6 +56,11 @@ final class LatencyRounds implements AutoCloseable {
 
     static String topic(int rate) {
         return String.format(Locale.ROOT, "W2 at %,d a second", rate);
+    }
+
+    /** Whether other work took the cores, which makes every ratio at this rate about 1. */
+    static boolean wasCrowded(Figures figures, int rate) {
+        return figures.median(topic(rate), Floors.RING, TURN_P50) > MAX_RING_US;
     }
 
     /** Short turns, so that the code that ends one gets compiled too, and a slow one, which takes other branches. */
@@ -83,6 +91,11 @@ final class LatencyRounds implements AutoCloseable {
                     0,
                     figures.ratio(topic(rate), entry.name(), Floors.RING, TURN_P50));
         });
+        if (wasCrowded(figures, rate)) {
+            System.err.println("warning: in " + topic(rate) + ", the bare ring's p50 is over "
+                    + Markdown.number(MAX_RING_US)
+                    + " µs, so these latencies and their ratios mean nothing: run it again with two idle cores");
+        }
     }
 
     /** Has each JVM check its output and end. */

@@ -82,12 +82,15 @@ record Targets(Figures figures) {
     private List<Target> latency() {
         List<Target> targets = new ArrayList<>();
         for (int rate : LatencyRounds.RATES) {
-            targets.add(
-                    atMost(LatencyRounds.topic(rate) + ", staged: p50 over the bare ring's", 1.5, stagedVsRing(rate)));
+            boolean crowded = LatencyRounds.wasCrowded(figures, rate);
+            targets.add(atMost(
+                    LatencyRounds.topic(rate) + ", staged: p50 over the bare ring's",
+                    1.5,
+                    crowded ? Double.NaN : stagedVsRing(rate)));
             targets.add(atMost(
                     LatencyRounds.topic(rate) + ", journaled: p50 over the bare ring and append's",
                     1.5,
-                    journaledVsFloor(rate)));
+                    crowded ? Double.NaN : journaledVsFloor(rate)));
         }
         String journaled = Way.INLINE_JOURNALED.toString();
         targets.add(atMost(
@@ -131,6 +134,10 @@ record Targets(Figures figures) {
                         "Growing to 10 M keys: longest stall on the CPU, ms",
                         1,
                         figures.median(Full.GROWTH, inline, Growth.GROWING + Growth.LONGEST_ON_CPU)),
+                atMost(
+                        "The same by the wall clock, ms",
+                        1,
+                        figures.median(Full.GROWTH, inline, Growth.GROWING + Growth.LONGEST)),
                 atMost(
                         "Checkpointing them: longest stall on the CPU, ms",
                         1,

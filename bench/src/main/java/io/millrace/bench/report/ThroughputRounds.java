@@ -18,8 +18,13 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
     static final String BYTES = "bytes per event";
     static final String VS_FLOOR = "times the loop, in one JVM";
 
-    /** Each is two iterations. Bytes are counted in the third, since JMH loads its classes in the first and stops the job in the last. */
-    record Timing(long warmUpMs, long measuredMs) {}
+    /** An iteration is at least one lap. Two are measured, and bytes are counted in the first, since JMH stops the job in the last. */
+    record Timing(int warmUpIterations, long warmUpMs, long measuredMs) {
+        /** JMH loads its classes in the first. */
+        Timing(long warmUpMs, long measuredMs) {
+            this(2, warmUpMs, measuredMs);
+        }
+    }
 
     void alone(Entry entry, int round, Timing timing) throws RunnerException {
         RunResult result = run("alone", entry, timing);
@@ -55,8 +60,8 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
                         .operationsPerInvocation(reference.eventsPerStride())
                         .forks(1)
                         .jvmArgs(Jvms.flags(Jvms.HEAP_MB, entry.jvmFlags()).toArray(String[]::new))
-                        .warmupIterations(2)
-                        .warmupTime(TimeValue.milliseconds(timing.warmUpMs / 2))
+                        .warmupIterations(timing.warmUpIterations)
+                        .warmupTime(TimeValue.milliseconds(timing.warmUpMs / timing.warmUpIterations))
                         .measurementIterations(2)
                         .measurementTime(TimeValue.milliseconds(timing.measuredMs / 2))
                         .addProfiler(GCProfiler.class)
@@ -67,9 +72,9 @@ record ThroughputRounds(Figures figures, Jvms jvms, References references) {
     }
 
     private static double bytes(RunResult result) {
-        IterationResult third =
+        IterationResult first =
                 result.getAggregatedResult().getIterationResults().iterator().next();
-        return Objects.requireNonNull(third.getSecondaryResults().get("gc.alloc.rate.norm"))
+        return Objects.requireNonNull(first.getSecondaryResults().get("gc.alloc.rate.norm"))
                 .getScore();
     }
 

@@ -26,7 +26,12 @@ public abstract class Amounts implements Workload {
         lapNs = events / eventsPerMs * NS_PER_MS;
     }
 
-    /** The digest of a key's count and sum. */
+    /** The digest of a key's count and sum in a window. It is not linear, so rows that are grouped wrongly add up to another. */
+    public static long windowDigest(long key, long count, long sum) {
+        return digest(key, count, sum * (count + 1));
+    }
+
+    /** The digest of a key's running count and sum. */
     public static long digest(long key, long count, long sum) {
         return (key * 31 + 7) * (count * 1009 + sum);
     }

@@ -29,7 +29,7 @@ public final class Sliding extends Amounts {
         long checksum = 0;
         for (int window = 0; window < windows; window++) {
             for (int key = 0; key < W1.KEYS; key++) {
-                checksum += digest(key, counts[window][key], sums[window][key]);
+                checksum += windowDigest(key, counts[window][key], sums[window][key]);
             }
         }
         return checksum;

@@ -27,7 +27,7 @@ public class W1 extends Amounts {
                 }
             }
             checksum += groups.entrySet().stream()
-                    .mapToLong(group -> digest(group.getKey(), group.getValue()[0], group.getValue()[1]))
+                    .mapToLong(group -> windowDigest(group.getKey(), group.getValue()[0], group.getValue()[1]))
                     .sum();
         }
         return checksum;

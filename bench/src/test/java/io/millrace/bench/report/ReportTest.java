@@ -58,6 +58,18 @@ class ReportTest {
     }
 
     @Test
+    void latenciesBesideAStarvedRingAreNotMeasured() {
+        add(LatencyRounds.topic(100_000), Floors.RING, LatencyRounds.TURN_P50, 1600);
+        add(LatencyRounds.topic(100_000), Targets.STAGED, LatencyRounds.TURN_P50, 1700);
+        add(LatencyRounds.topic(1_000_000), Floors.RING, LatencyRounds.TURN_P50, 0.25);
+        add(LatencyRounds.topic(1_000_000), Targets.STAGED, LatencyRounds.TURN_P50, 0.5);
+        assertThat(new Targets(figures).all())
+                .filteredOn(target -> target.what().contains("staged: p50"))
+                .map(Targets.Target::figure)
+                .containsExactly(Double.NaN, 2.0);
+    }
+
+    @Test
     void theReportComesFromTheRawResultsAlone(@TempDir Path folder) throws IOException {
         figures.notes.put("Machine", "2 cores");
         add("w1", JAVA, ThroughputRounds.VS_FLOOR, 1.9, 1.7, 2.25);

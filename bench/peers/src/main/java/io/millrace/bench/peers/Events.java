@@ -6,6 +6,8 @@ import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.W1;
 import io.millrace.bench.workload.W1Strings;
 import io.millrace.bench.workload.Workload;
+import java.util.Arrays;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The events of W1 or W2, as engines that work on objects take them. Immutable. */
@@ -14,18 +16,24 @@ public final class Events {
 
     private final Amounts workload;
     private final long lapMs;
-    private final String @Nullable [] names;
+
+    /** By number. There are none for millions of keys, where boxing one costs less than fetching it. */
+    private final Object @Nullable [] keys;
 
     public Events(Workload workload) {
         this.workload = (Amounts) workload;
         this.lapMs = this.workload.lapNs / Amounts.NS_PER_MS;
-        this.names = workload instanceof W1Strings strings ? strings.names : null;
+        this.keys = workload instanceof W1Strings strings
+                ? strings.names
+                : Arrays.stream(this.workload.keys).allMatch(key -> key < W1.KEYS)
+                        ? LongStream.range(0, W1.KEYS).boxed().toArray()
+                        : null;
     }
 
     /** The digest of a result whose key came from {@link #key}. */
-    public static long digest(Object key, long count, long sum) {
-        return Amounts.digest(
-                key instanceof String name ? W1Strings.keyOf(name.getBytes(UTF_8)) : (Long) key, count, sum);
+    public static long digest(boolean windowed, Object key, long count, long sum) {
+        long number = key instanceof String name ? W1Strings.keyOf(name.getBytes(UTF_8)) : (Long) key;
+        return windowed ? Amounts.windowDigest(number, count, sum) : Amounts.digest(number, count, sum);
     }
 
     /** True for W1, false for W2. */
@@ -34,17 +42,17 @@ public final class Events {
     }
 
     public Class<?> keyType() {
-        return names == null ? Long.class : String.class;
+        return workload instanceof W1Strings ? String.class : Long.class;
     }
 
     public int perLap() {
         return workload.eventsPerLap();
     }
 
-    /** Boxed here once, since each of these engines keeps its keys as objects. */
+    /** An object, since each of these engines keeps its keys as such. */
     public Object key(int index) {
         long key = workload.keys[index];
-        return names == null ? (Object) key : names[(int) key];
+        return keys == null ? (Object) key : keys[(int) key];
     }
 
     public long amount(int index) {

@@ -38,7 +38,7 @@ public class Total {
         return count == 0;
     }
 
-    public final long digest() {
-        return Events.digest(requireNonNull(key), count, sum);
+    public final long digest(boolean windowed) {
+        return Events.digest(windowed, requireNonNull(key), count, sum);
     }
 }

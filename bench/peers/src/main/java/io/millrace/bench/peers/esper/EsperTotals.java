@@ -50,17 +50,19 @@ public final class EsperTotals extends Caller {
     /** Takes a result's columns as arguments, which spares Esper an event for it. */
     public static final class Subscriber {
         private final Results results;
+        private final boolean windowed;
 
         /** Esper only logs what a subscriber throws. */
         private @Nullable RuntimeException failure;
 
-        Subscriber(Results results) {
+        Subscriber(Results results, boolean windowed) {
+            this.windowed = windowed;
             this.results = results;
         }
 
         public void update(Object key, long count, long sum) {
             try {
-                results.add(Events.digest(key, count, sum));
+                results.add(Events.digest(windowed, key, count, sum));
             } catch (RuntimeException e) {
                 failure = e;
             }
@@ -83,7 +85,7 @@ public final class EsperTotals extends Caller {
 
     public EsperTotals(Track track) throws EPCompileException, EPDeployException {
         super(track);
-        subscriber = new Subscriber(track.results());
+        subscriber = new Subscriber(track.results(), events.windowed());
         Configuration config = configuration();
         EPCompiled compiled = EPCompilerProvider.getCompiler()
                 .compile(events.windowed() ? TUMBLING : RUNNING, new CompilerArguments(config));

@@ -61,7 +61,8 @@ public final class FlinkTotals {
                 ? keyed.window(TumblingEventTimeWindows.of(Duration.ofMillis(Events.WINDOW_MS)))
                         .aggregate(new CountAndSum(), TOTAL, TOTAL)
                 : keyed.map(new Running(), TOTAL);
-        totals.sinkTo(new ResultsSink<>(Total::digest));
+        boolean windowed = events.windowed();
+        totals.sinkTo(new ResultsSink<>(total -> total.digest(windowed)));
     }
 
     private static final class Tuples implements Maker<Tuple2<Object, Long>> {

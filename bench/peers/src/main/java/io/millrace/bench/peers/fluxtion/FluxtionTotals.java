@@ -66,8 +66,8 @@ public final class FluxtionTotals extends Caller {
         // W2 needs this too, or each event would read the system's clock.
         processor.setClockStrategy(() -> clockMs);
         Consumer<GroupBy<Object, Total>> sink = events.windowed()
-                ? window -> window.values().forEach(total -> results.add(total.digest()))
-                : groups -> results.add(groups.lastValue().digest());
+                ? window -> window.values().forEach(total -> results.add(total.digest(true)))
+                : groups -> results.add(groups.lastValue().digest(false));
         processor.addSink(SINK, sink);
     }
 

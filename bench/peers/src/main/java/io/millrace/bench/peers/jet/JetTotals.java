@@ -99,10 +99,11 @@ public final class JetTotals {
     /** Jet's ready-made sinks are not cooperative, and would take a thread of their own. */
     private static final class ResultsProcessor extends AbstractProcessor {
         private final Results results = Feed.current().track().results();
+        private final boolean windowed = Feed.current().track().workload() instanceof W1;
 
         @Override
         protected boolean tryProcess(int ordinal, Object total) {
-            results.add(((Total) total).digest());
+            results.add(((Total) total).digest(windowed));
             return true;
         }
     }
