@@ -5,7 +5,7 @@ import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.W1;
 
-/** W1 over millions of keys by hand. */
+/** W1 over millions of keys by hand. It shares no code with {@link W1Loop}, so that neither pays for a virtual call. */
 final class W1ManyLoop extends Laps {
     private static final int SLOT_BITS = 21;
 
