@@ -76,6 +76,11 @@ public final class JobOptions {
         return new JobOptions(settings.withCloseTimeout(timeout));
     }
 
+    /** Limits how long an input or a sink tries to reach a server that has {@linkplain UnavailableException gone away}; then the job fails. The default is 5 minutes. */
+    public JobOptions retryFor(Duration limit) {
+        return new JobOptions(settings.withRetryFor(limit));
+    }
+
     /** Shows the job's metrics in the platform's MBean server while it runs, under {@code io.millrace:job=NAME}. */
     public JobOptions jmx() {
         return new JobOptions(settings.withJmx());

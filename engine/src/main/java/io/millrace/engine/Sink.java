@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.commit.CommittingSink;
 import io.millrace.engine.internal.graph.FirstTimeSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -57,6 +58,14 @@ public interface Sink {
      */
     static Sink withoutRepeats(Sink sink) {
         return new FirstTimeSink(Objects.requireNonNull(sink, "sink"));
+    }
+
+    /**
+     * A sink that writes to a server in transactions, on a thread of its own: each row exactly once if the job has a journal, and else at
+     * least once. While the server is away it tries again, and holds the job back once 4 MiB of rows wait.
+     */
+    static Sink committingTo(Destination destination) {
+        return new CommittingSink(Objects.requireNonNull(destination, "destination"));
     }
 
     /** Takes rows with their deliveries. Both are valid until the call returns. */

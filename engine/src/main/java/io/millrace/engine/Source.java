@@ -19,6 +19,7 @@ public interface Source extends Closeable {
      *
      * @return false at the end of the input
      * @throws BadRowException for a record that can't be read; its message says where the record is, and the next call goes on after it
+     * @throws UnavailableException if its server is away; the job calls again after a while
      * @throws IOException if reading can't go on, which fails the job
      */
     boolean next(RowWriter row) throws IOException;

@@ -1,5 +1,7 @@
 package io.millrace.engine;
 
+import java.time.Duration;
+
 /** The counters of one input, operator or sink. Immutable. Only Millrace implements this interface. */
 public interface StepMetrics {
     /** The step's name. */
@@ -22,4 +24,10 @@ public interface StepMetrics {
 
     /** The bytes that its keys, rows and timers take now. */
     long stateBytes();
+
+    /** How often an input or a sink has found its server {@linkplain UnavailableException away}, since the job started. */
+    long retries();
+
+    /** How long that server has been away; zero while it is there. */
+    Duration outage();
 }

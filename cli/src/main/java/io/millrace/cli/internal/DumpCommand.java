@@ -34,21 +34,18 @@ final class DumpCommand implements Callable<Integer> {
             .timestamp("time")
             .json("row")
             .build();
-    private static final Map<Integer, String> KINDS = Map.of(
-            EntryKind.ROW,
-            "row",
-            EntryKind.UNREADABLE,
-            "unreadable",
-            EntryKind.WATERMARK,
-            "watermark",
-            EntryKind.TICK,
-            "tick",
-            EntryKind.REPLY,
-            "reply",
-            EntryKind.FAILED_REPLY,
-            "failed reply",
-            EntryKind.END,
-            "end");
+    private static final Map<Integer, String> KINDS = Map.ofEntries(
+            Map.entry(EntryKind.ROW, "row"),
+            Map.entry(EntryKind.UNREADABLE, "unreadable"),
+            Map.entry(EntryKind.WATERMARK, "watermark"),
+            Map.entry(EntryKind.TICK, "tick"),
+            Map.entry(EntryKind.REPLY, "reply"),
+            Map.entry(EntryKind.FAILED_REPLY, "failed reply"),
+            Map.entry(EntryKind.END, "end"),
+            Map.entry(EntryKind.PARTITION_OPEN, "partition open"),
+            Map.entry(EntryKind.PARTITION_IDLE, "partition idle"),
+            Map.entry(EntryKind.PARTITION_END, "partition end"),
+            Map.entry(EntryKind.IDENTITY, "source identity"));
 
     private final Terminal terminal;
     private final Map<Schema, FlatRow> views = new HashMap<>();
@@ -101,7 +98,7 @@ final class DumpCommand implements Callable<Integer> {
         if (kind == EntryKind.TICK || kind == EntryKind.WATERMARK) {
             line.set(LINE.timestampField("time"), entry.value());
         }
-        if (EntryKind.isRecord(kind) && entry.value() != EntryKind.NO_POSITION) {
+        if ((EntryKind.isRecord(kind) || EntryKind.isOfPartition(kind)) && entry.value() != EntryKind.NO_POSITION) {
             line.set(LINE.longField("position"), entry.value());
         }
         if (kind != EntryKind.TICK) {

@@ -187,6 +187,19 @@ public final class LogWriter implements Closeable {
         }
     }
 
+    /** The same, but at no cost where all is on disk, and safe during and after the close. */
+    public void forceIfBehind() throws IOException {
+        synchronized (forcing) {
+            if (mark.sequence() >= lastSequence()) {
+                return;
+            }
+            if (closed) {
+                throw new IOException("the journal " + folder.path() + " is closed");
+            }
+            force();
+        }
+    }
+
     /** Call it once nobody appends or forces. */
     @Override
     public void close() throws IOException {

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.EntryKind;
@@ -44,7 +45,7 @@ final class Feeds {
             Feed feed = feeds[channel];
             feed.records++;
             feed.position = value == EntryKind.NO_POSITION ? feed.position : value;
-            if (feed.input.source() != null) {
+            if (feed.input.source() != null && !(feed.input.source() instanceof PartitionedSource)) {
                 feed.digest = RowDigest.of(
                         feed.digest, Objects.requireNonNull(row), kind == EntryKind.ROW ? feed.columns : TEXT);
             }

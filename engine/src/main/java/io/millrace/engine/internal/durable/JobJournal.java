@@ -22,9 +22,12 @@ import io.millrace.state.internal.StateLimitException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -191,6 +194,17 @@ public final class JobJournal implements Journaling {
     }
 
     @Override
+    public void force() throws IOException {
+        running().log.forceIfBehind();
+    }
+
+    @Override
+    public String nameFor(String step) {
+        return "millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
+                + HexFormat.of().toHexDigits(lock.folder().id());
+    }
+
+    @Override
     public OptionalLong lastPosition(int input) {
         return recovery.feeds.lastPosition(input);
     }
@@ -242,7 +256,7 @@ public final class JobJournal implements Journaling {
                 .forEach(left::remove);
         openings.forEach(opening -> left.remove(opening.name()));
         left.forEach(sink -> Problems.warn("'" + sink
-                + "' wrote to a file that this start lacks, so that file will miss the rows from after sequence "
+                + "' wrote to an output that this start lacks, so that will miss the rows from after sequence "
                 + sequence + " on"));
     }
 

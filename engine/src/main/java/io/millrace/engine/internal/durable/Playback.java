@@ -6,6 +6,8 @@ import io.millrace.engine.JobMetrics;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.Failures;
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.InputPartitions;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
@@ -18,8 +20,10 @@ import io.millrace.engine.internal.plan.Settings;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Log;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -66,6 +70,8 @@ final class Playback implements StageHost, Closeable {
                                 own,
                                 start.droppable,
                                 sequencer);
+            } else if (log.firstSequence() > 1) {
+                learnPartitions(start.anyName);
             }
             this.cursor = new EntryCursor(
                     history,
@@ -81,6 +87,22 @@ final class Playback implements StageHost, Closeable {
     static Plan planOf(Plan plan, int maxRowBytes) {
         return plan.inline(
                 Settings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(maxRowBytes));
+    }
+
+    /** The entries that named them are gone, and without them the fastest partition would make the others late. */
+    private void learnPartitions(boolean anyName) throws IOException {
+        try (Checkpoint oldest =
+                Checkpoint.firstSound(history.folder(), history.folder().checkpoints(), new HashSet<>())) {
+            Checkpoint.manifestOf(oldest).fields().forEach((key, values) -> {
+                for (Input input : sequencer.inputs()) {
+                    if (anyName
+                            ? key.startsWith(InputPartitions.keyOf(""))
+                            : key.equals(InputPartitions.keyOf(input.name()))) {
+                        Fields.load(input.partitions()::persistOffsets, values);
+                    }
+                }
+            });
+        }
     }
 
     /** Keeps the outputs of earlier entries from the listener. */

@@ -30,6 +30,15 @@ public final class EntryKind {
     /** The job ends an input. */
     public static final int END = 7;
 
+    /** A partition holds the input's watermark back. The value of this and the next two is the {@link Positions position} of its next record. */
+    public static final int PARTITION_OPEN = 8;
+
+    public static final int PARTITION_IDLE = 9;
+    public static final int PARTITION_END = 10;
+
+    /** A source has named all its first partitions. The value is a hash of its identity. */
+    public static final int IDENTITY = 11;
+
     /** Kinds from here on are notes, which have no sequence number, so that a restart shifts no number. */
     public static final int FIRST_NOTE = 16;
 
@@ -57,6 +66,10 @@ public final class EntryKind {
     /** Whether an entry is one of the rows that its input has read. */
     public static boolean isRecord(int kind) {
         return kind == ROW || kind == UNREADABLE;
+    }
+
+    public static boolean isOfPartition(int kind) {
+        return kind >= PARTITION_OPEN && kind <= PARTITION_END;
     }
 
     public static boolean isReply(int kind) {

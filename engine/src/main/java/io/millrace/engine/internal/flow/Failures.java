@@ -2,6 +2,7 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
+import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.state.internal.StateLimitException;
 import java.io.IOException;
@@ -16,7 +17,8 @@ public final class Failures {
         return of(step, sequence, place, cause, "");
     }
 
-    static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause, String mend) {
+    public static JobFailedException of(
+            String step, long sequence, @Nullable String place, Throwable cause, String mend) {
         return new JobFailedException(
                 "'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
                         + (place == null ? "" : " (" + place + ")") + ": " + reason(cause) + mend,
@@ -30,11 +32,17 @@ public final class Failures {
                 + " (JournalOptions.skip)";
     }
 
+    public static String sinkHint(long sequence) {
+        return ". A restart gives the sink this row again: mend the sink or, if that entry is a row, go past it with --skip "
+                + sequence + " (JournalOptions.skip)";
+    }
+
     /** Millrace's own messages stand alone. Others may mean nothing without their class, as with "/ by zero" or a bare path. */
-    static String reason(Throwable cause) {
+    public static String reason(Throwable cause) {
         boolean worded = cause instanceof BadRowException
                 || cause instanceof StateLimitException
                 || cause instanceof JournalException
+                || cause instanceof UnavailableException
                 || cause.getClass() == IOException.class;
         return worded && cause.getMessage() != null ? cause.getMessage() : cause.toString();
     }

@@ -31,6 +31,7 @@ public final class Input {
 
     private final int index;
     private final InputNode node;
+    private final InputPartitions partitions;
     private final RowPath path;
     private final InputCounters counters;
     private final StepCounters step;
@@ -48,10 +49,13 @@ public final class Input {
         this.view = FlatRow.view(node.schema());
         this.counters = parts.counters().input(index);
         this.watermark = counters.watermark();
+        this.partitions = new InputPartitions(node.time());
         this.clock = parts.plan().needsClock(node)
-                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, head)
+                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, partitions, head)
                 : null;
         wiring.holding.fields.put("watermark/" + node.name(), watermark);
+        wiring.holding.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
+        wiring.holding.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
         wiring.holding.counts.put("read/" + node.name(), counters.sequenced());
         if (clock != null) {
             wiring.holding.fields.put("silence/" + node.name(), clock);
@@ -97,6 +101,10 @@ public final class Input {
         return path;
     }
 
+    public InputPartitions partitions() {
+        return partitions;
+    }
+
     public int index() {
         return index;
     }
@@ -139,6 +147,22 @@ public final class Input {
         }
     }
 
+    /** Notes where a record stood, before it is processed. */
+    void onRecord(long position) {
+        trace.position(position);
+        if (partitions.isInUse()) {
+            partitions.onRecord(position);
+        }
+    }
+
+    /** Takes an entry that says how a partition stands. */
+    void onPartition(int kind, long position) {
+        long reachedNs = partitions.onReport(kind, position);
+        if (time != null && watermark.follow(reachedNs)) {
+            head.onWatermark(watermark.watermarkNs(), 0);
+        }
+    }
+
     Throwable sourceFailure() {
         return Objects.requireNonNull(sourceFailure);
     }
@@ -148,7 +172,12 @@ public final class Input {
     }
 
     private void moveTime(long rowTimeNs) {
-        if (time == null ? watermark.advanceTo(rowTimeNs) : watermark.onRow(rowTimeNs)) {
+        boolean rises = time == null
+                ? watermark.advanceTo(rowTimeNs)
+                : partitions.isInUse()
+                        ? watermark.follow(partitions.onTime(trace.position(), rowTimeNs))
+                        : watermark.onRow(rowTimeNs);
+        if (rises) {
             trace.beginFiring();
             head.onWatermark(watermark.watermarkNs(), 0);
         }

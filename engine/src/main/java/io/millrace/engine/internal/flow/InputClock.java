@@ -11,6 +11,7 @@ import io.millrace.state.internal.Persistent;
 final class InputClock implements Persistent {
     private final JobClock clock;
     private final InputWatermark watermark;
+    private final InputPartitions partitions;
     private final Operator head;
 
     /** 0 for processing time. */
@@ -19,7 +20,9 @@ final class InputClock implements Persistent {
     private long heardNs = Operator.NO_TIME;
     private boolean idle;
 
-    InputClock(JobClock clock, long idleTimeoutNs, InputWatermark watermark, Operator head) {
+    InputClock(
+            JobClock clock, long idleTimeoutNs, InputWatermark watermark, InputPartitions partitions, Operator head) {
+        this.partitions = partitions;
         this.clock = clock;
         this.idleTimeoutNs = idleTimeoutNs;
         this.watermark = watermark;
@@ -49,7 +52,8 @@ final class InputClock implements Persistent {
     boolean isSilentAt(long nowNs) {
         return idleTimeoutNs > 0
                 && nowNs >= Durations.plus(heardNs, idleTimeoutNs)
-                && watermark.watermarkNs() != Operator.END_OF_TIME;
+                && watermark.watermarkNs() != Operator.END_OF_TIME
+                && partitions.noneIsOpen();
     }
 
     /** Whether a tick would change anything. */
@@ -71,7 +75,9 @@ final class InputClock implements Persistent {
             }
         } else if (isSilentAt(nowNs)) {
             idle = true;
-            watermark.trustFirstRow();
+            if (!partitions.isInUse()) {
+                watermark.trustFirstRow();
+            }
             head.onWatermark(watermark.watermarkNs(), nowNs - heardNs);
         }
     }

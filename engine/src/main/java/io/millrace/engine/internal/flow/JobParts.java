@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.Plan;
@@ -59,6 +60,15 @@ public record JobParts(
     /** Keeps rows this far apart. A warm-up runs the same code, and never waits. */
     public Pacer newPacer(Work.Pace pace) {
         return new Pacer(purpose == Purpose.WARM_UP ? 0 : pace.intervalNs(), clock);
+    }
+
+    /** For a step that talks to a server. */
+    public Retries newRetries(Node node) {
+        return new Retries(
+                node.name(),
+                counters.step(node).outage(),
+                clock,
+                plan.settings().retryFor());
     }
 
     /** For one more thread. */

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -33,6 +34,12 @@ public interface Journaling {
     long checkpoint() throws InterruptedException;
 
     long acceptedSequence();
+
+    /** Returns once every accepted entry is on disk. Any thread may call it, after the close too. */
+    void force() throws IOException;
+
+    /** A name for one of the job's steps that no other journal's has, and that any server takes. Servers store it, so it must not change. */
+    String nameFor(String step);
 
     OptionalLong lastPosition(int input);
 

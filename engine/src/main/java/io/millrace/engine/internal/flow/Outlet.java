@@ -127,10 +127,7 @@ public final class Outlet implements RowTarget, Delivery {
                     sequence,
                     null,
                     cause,
-                    journaled && !(cause instanceof IOException)
-                            ? ". A restart gives the sink this row again: mend the sink or, if that entry is a row, go past it with --skip "
-                                    + sequence + " (JournalOptions.skip)"
-                            : "");
+                    journaled && !(cause instanceof IOException) ? Failures.sinkHint(sequence) : "");
         }
         taken.increment();
     }

@@ -138,7 +138,11 @@ public final class Sequencer implements AutoCloseable {
 
     /** Where a producer's entry may go in place of {@link #offer}, if it is a row and nothing has to come before or after it; else null. */
     public @Nullable RowPath shortCutFor(int kind, int channel) {
-        return kind == EntryKind.ROW && log == null && replies == null && !trace.isEnding()
+        return kind == EntryKind.ROW
+                        && log == null
+                        && replies == null
+                        && !trace.isEnding()
+                        && !inputs[channel].partitions().isInUse()
                 ? inputs[channel].path()
                 : null;
     }
@@ -242,13 +246,13 @@ public final class Sequencer implements AutoCloseable {
     }
 
     private void process(int kind, int channel, long value, @Nullable FlatRow row) {
-        if (trace.isEnding() && kind <= EntryKind.TICK) {
+        if (trace.isEnding() && (kind <= EntryKind.TICK || EntryKind.isOfPartition(kind))) {
             skip(kind, channel);
             return;
         }
         switch (kind) {
             case EntryKind.ROW -> {
-                trace.position(value);
+                inputs[channel].onRecord(value);
                 inputs[channel].path().onRow(Objects.requireNonNull(row));
             }
             case EntryKind.UNREADABLE -> {
@@ -267,6 +271,17 @@ public final class Sequencer implements AutoCloseable {
                 }
             }
             case EntryKind.REPLY, EntryKind.FAILED_REPLY -> callers[channel].onReply(kind, value, row);
+            case EntryKind.PARTITION_OPEN, EntryKind.PARTITION_IDLE, EntryKind.PARTITION_END -> {
+                if (kind == EntryKind.PARTITION_OPEN) {
+                    inputs[channel].onArrival();
+                }
+                beginSignal(inputs[channel]);
+                inputs[channel].onPartition(kind, value);
+            }
+            case EntryKind.IDENTITY -> {
+                beginSignal(inputs[channel]);
+                inputs[channel].partitions().identify(value);
+            }
             case EntryKind.HEARD -> inputs[channel].heard(value);
             default -> throw new IllegalStateException("there is no entry of kind " + kind);
         }
@@ -291,16 +306,20 @@ public final class Sequencer implements AutoCloseable {
 
     private StepCounters beginBadRow(Input input, long position) {
         input.onArrival();
-        trace.position(position);
+        input.onRecord(position);
         trace.beginRow(input.index(), input.counters().sequenced());
         return wiring.parts.counters().step(input.node());
     }
 
-    private void onWatermark(Input input, long watermarkNs) {
+    private void beginSignal(Input input) {
         if (clockFeed != null) {
             clockFeed.beforeEntry(input.index());
         }
         trace.beginSignal(input.index());
+    }
+
+    private void onWatermark(Input input, long watermarkNs) {
+        beginSignal(input);
         if (input.watermark.advanceTo(watermarkNs)) {
             input.head.onWatermark(watermarkNs, 0);
         }

@@ -1,10 +1,13 @@
 package io.millrace.engine.internal.job;
 
+import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.InputPartitions;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Threads;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -32,6 +35,24 @@ final class Feeders {
         this.parts = parts;
         this.driver = driver;
         this.openInputs = new AtomicInteger(parts.plan().inputs().size());
+    }
+
+    /** Fails the job where its journal's offsets are those of other logs than it now reads. */
+    void checkIdentities() {
+        for (Input input : driver.sequencer().inputs()) {
+            long journaled = input.partitions().identity();
+            boolean fits = input.node().source() instanceof PartitionedSource source
+                    ? journaled == InputPartitions.NO_IDENTITY || journaled == PartitionReports.identityOf(source)
+                    : !input.partitions().isInUse();
+            if (!fits) {
+                parts.lifecycle()
+                        .fail(
+                                input.name(),
+                                0,
+                                new IOException(
+                                        "the journal's offsets are those of another source, or of a topic that has been deleted and made again: read the same as before, or give a new journal folder"));
+            }
+        }
     }
 
     /** Returns once the tables are loaded. */
@@ -76,8 +97,12 @@ final class Feeders {
     }
 
     private SourceFeeder start(String name, List<Input> inputs) {
-        SourceFeeder sources = new SourceFeeder(
-                inputs, driver, parts.lifecycle(), parts.plan().settings().maxRowBytes());
+        SourceFeeder sources = new SourceFeeder(inputs, driver, parts);
+        for (Input input : inputs) {
+            if (input.node().source() instanceof PartitionedSource source) {
+                OffsetCommitter.start(source, input, parts);
+            }
+        }
         Thread thread =
                 Threads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
         threads.add(thread);

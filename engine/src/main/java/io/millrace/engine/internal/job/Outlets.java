@@ -2,6 +2,8 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.commit.CommittingSink;
+import io.millrace.engine.internal.commit.SinkHost;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
@@ -15,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +28,7 @@ final class Outlets {
     private Set<Node> repliedTo = Set.of();
 
     /** {@code sinkOf} gives each node's sink, and null for a reply. */
-    Outlets(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+    Outlets(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
         for (Node node : parts.plan().nodes()) {
             if (node instanceof SinkNode end) {
                 Sink sink = sinkOf.apply(end);
@@ -33,6 +36,15 @@ final class Outlets {
                     reply = new Reply(end, parts.counters());
                     repliedTo = end.roots();
                 } else {
+                    if (sink instanceof CommittingSink committing) {
+                        committing.attach(new SinkHost(
+                                parts.plan().name(),
+                                end.name(),
+                                parts.journaling(),
+                                parts.newRetries(end),
+                                parts.lifecycle()::hasEnded,
+                                failJob));
+                    }
                     byNode.put(end, new Outlet(end, sink, parts.counters()));
                 }
             }

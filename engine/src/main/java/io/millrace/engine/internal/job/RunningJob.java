@@ -12,6 +12,7 @@ import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.Metrics;
@@ -19,7 +20,9 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.state.internal.StateLimitException;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -35,8 +38,11 @@ public final class RunningJob implements Job {
     private final Driver driver;
     private final Feeders feeders;
 
+    /** Completes once the starting thread has let go of the job. */
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
+
     private RunningJob(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
-        Outlets outlets = new Outlets(parts, sinkOf);
+        Outlets outlets = new Outlets(parts, sinkOf, this::failAndStop);
         this.parts = parts;
         this.lifecycle = parts.lifecycle();
         this.driver = parts.plan().settings().rings() == null
@@ -53,9 +59,13 @@ public final class RunningJob implements Job {
         plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
         try {
             RunningJob job = prepare(plan, JobParts.Purpose.LIVE, clock, SinkNode::sink);
-            job.driver.start();
-            job.awaitRecovery();
-            job.feeders.start();
+            try {
+                job.driver.start();
+                job.awaitRecovery();
+                job.feeders.start();
+            } finally {
+                job.started.complete(true);
+            }
             return job;
         } catch (RuntimeException e) {
             plan.inputs().forEach(SourceFeeder::closeQuietly);
@@ -109,11 +119,27 @@ public final class RunningJob implements Job {
         Journaling journaling = parts.journaling();
         if (journaling != null) {
             journaling.awaitRecovery();
+            if (parts.purpose() == JobParts.Purpose.LIVE) {
+                feeders.checkIdentities();
+            }
         }
         if (lifecycle.hasFailed()) {
             driver.stop(parts.plan().settings().closeTimeout());
             lifecycle.throwIfFailed();
         }
+    }
+
+    /** For a sink's own thread, which the stop waits for. */
+    private void failAndStop(JobFailedException cause) {
+        lifecycle.fail(cause);
+        if (parts.plan().settings().singleThreaded()) {
+            return; // Only its one thread may stop it, which the sink's next row does.
+        }
+        Threads.helper("millrace-" + parts.plan().name() + "-closer", () -> {
+                    started.join();
+                    driver.stop(ChronoUnit.FOREVER.getDuration());
+                })
+                .start();
     }
 
     private static RunningJob create(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {

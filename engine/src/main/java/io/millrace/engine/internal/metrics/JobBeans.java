@@ -105,12 +105,22 @@ public final class JobBeans implements AutoCloseable {
 
     private static Map<String, Object> ofStep(StepMetrics step) {
         return Map.of(
-                "RowsIn", step.rowsIn(),
-                "RowsOut", step.rowsOut(),
-                "Late", step.late(),
-                "Bad", step.bad(),
-                "Shed", step.shed(),
-                "StateBytes", step.stateBytes());
+                "RowsIn",
+                step.rowsIn(),
+                "RowsOut",
+                step.rowsOut(),
+                "Late",
+                step.late(),
+                "Bad",
+                step.bad(),
+                "Shed",
+                step.shed(),
+                "StateBytes",
+                step.stateBytes(),
+                "Retries",
+                step.retries(),
+                "OutageMs",
+                step.outage().toMillis());
     }
 
     private static Map<String, Object> ofStage(StageMetrics stage) {

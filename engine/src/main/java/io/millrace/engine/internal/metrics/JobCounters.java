@@ -63,7 +63,7 @@ public final class JobCounters {
                 ofInputs,
                 steps.keySet().stream()
                         .filter(node -> !(node instanceof SideNode))
-                        .map(node -> snapshot(node, ofInputs))
+                        .map(node -> snapshot(node, ofInputs, nowNs))
                         .toList(),
                 stages,
                 steps.keySet().stream()
@@ -76,7 +76,7 @@ public final class JobCounters {
                 latency.snapshot());
     }
 
-    private StepMetrics snapshot(Node node, List<InputMetrics> ofInputs) {
+    private StepMetrics snapshot(Node node, List<InputMetrics> ofInputs, long nowNs) {
         StepCounters step = step(node);
         InputMetrics input = node instanceof InputNode ? ofInputs.get(inputNodes.indexOf(node)) : null;
         return new Metrics.Step(
@@ -88,7 +88,9 @@ public final class JobCounters {
                 step.late().get(),
                 step.bad().get(),
                 input != null ? input.shed() : step.shed().get(),
-                step.stateBytes());
+                step.stateBytes(),
+                step.outage().failures(),
+                step.outage().length(nowNs));
     }
 
     /** What an input gave follows from its other counts, which saves every row a store. */

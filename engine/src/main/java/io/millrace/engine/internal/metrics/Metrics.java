@@ -22,7 +22,16 @@ public record Metrics(
         Histogram latencyNs)
         implements JobMetrics {
 
-    record Step(String name, long rowsIn, long rowsOut, long late, long bad, long shed, long stateBytes)
+    record Step(
+            String name,
+            long rowsIn,
+            long rowsOut,
+            long late,
+            long bad,
+            long shed,
+            long stateBytes,
+            long retries,
+            Duration outage)
             implements StepMetrics {}
 
     /** A {@link StageMetrics}. */

@@ -16,6 +16,7 @@ public final class StepCounters {
     private final Counter late = new Counter();
     private final Counter bad = new Counter();
     private final Counter shed = new Counter();
+    private final Outage outage = new Outage();
     private final List<Counter> outs = new ArrayList<>();
     private final List<StateStore> stores = new ArrayList<>();
 
@@ -38,6 +39,10 @@ public final class StepCounters {
     /** The possible repeats that a sink was spared. */
     public Counter shed() {
         return shed;
+    }
+
+    public Outage outage() {
+        return outage;
     }
 
     public Counter newOut() {

@@ -15,8 +15,11 @@ public record Settings(
         long stateLimitBytes,
         int maxRowBytes,
         Duration closeTimeout,
+        Duration retryFor,
         boolean jmx,
         @Nullable JournalSettings journal) {
+    public static final Duration DEFAULT_RETRY_FOR = Duration.ofMinutes(5);
+
     private static final int MIN_ROW_BYTES = 64;
 
     public Settings {
@@ -26,6 +29,10 @@ public record Settings(
         if (maxRowBytes < MIN_ROW_BYTES || maxRowBytes > RowBytes.MAX_BYTES) {
             throw new InvalidPipelineException(
                     "the row limit is " + maxRowBytes + " bytes: give " + MIN_ROW_BYTES + " to " + RowBytes.MAX_BYTES);
+        }
+        if (retryFor.isNegative()) {
+            throw new InvalidPipelineException(
+                    "the time for retries is " + Durations.spell(retryFor) + ": give 0 or more");
         }
         if (closeTimeout.isNegative() || closeTimeout.isZero()) {
             throw new InvalidPipelineException(
@@ -40,6 +47,7 @@ public record Settings(
                 1L << 30,
                 RowBytes.DEFAULT_MAX_BYTES,
                 Duration.ofSeconds(30),
+                DEFAULT_RETRY_FOR,
                 false,
                 null);
     }
@@ -50,7 +58,14 @@ public record Settings(
                     + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
         }
         return new Settings(
-                change.apply(rings), singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
+                change.apply(rings),
+                singleThreaded,
+                stateLimitBytes,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                jmx,
+                journal);
     }
 
     public Settings withSingleThread() {
@@ -58,31 +73,36 @@ public record Settings(
             throw new InvalidPipelineException(
                     "singleThreaded is for inline jobs, since a staged job has threads of its own: use singleProducer()");
         }
-        return new Settings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, jmx, journal);
+        return new Settings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, journal);
     }
 
     public Settings withStateLimitBytes(long bytes) {
-        return new Settings(rings, singleThreaded, bytes, maxRowBytes, closeTimeout, jmx, journal);
+        return new Settings(rings, singleThreaded, bytes, maxRowBytes, closeTimeout, retryFor, jmx, journal);
     }
 
     public Settings withMaxRowBytes(int bytes) {
-        return new Settings(rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, jmx, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, retryFor, jmx, journal);
     }
 
     public Settings withCloseTimeout(Duration timeout) {
-        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, jmx, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, retryFor, jmx, journal);
+    }
+
+    public Settings withRetryFor(Duration limit) {
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, limit, jmx, journal);
     }
 
     public Settings withJmx() {
-        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, true, journal);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, true, journal);
     }
 
     /** For a job that the host is not to see. */
     public Settings forStandIn(@Nullable JournalSettings ownJournal) {
-        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, false, ownJournal);
+        return new Settings(
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, false, ownJournal);
     }
 
     public Settings withJournal(JournalSettings settings) {
-        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, jmx, settings);
+        return new Settings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, settings);
     }
 }

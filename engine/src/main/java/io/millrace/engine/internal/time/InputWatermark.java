@@ -58,6 +58,13 @@ public final class InputWatermark implements Persistent {
         return raiseTo(timeNs);
     }
 
+    /** Takes the watermark of an input's partitions, to which every row matters, and says whether it rose. */
+    public boolean follow(long partitionsNs) {
+        boolean rises = raiseTo(partitionsNs);
+        mattersFromNs = Operator.NO_TIME;
+        return rises;
+    }
+
     /** No next row is coming to bear a first one out. A later suspect stays one. */
     public void trustFirstRow() {
         if (trustedNs == Operator.NO_TIME) {

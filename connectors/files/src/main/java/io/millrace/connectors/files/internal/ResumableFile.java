@@ -159,8 +159,11 @@ final class ResumableFile extends OutputStream {
 
     private void resume(Path path, ByteBuffer position) throws IOException {
         if (position.getInt() != FORMAT) {
+            if (holdsNoRow()) {
+                return;
+            }
             throw new IOException("can't go on with " + path
-                    + ": the journal's position is another kind of sink's; give this one another name");
+                    + ": it is not empty, and the job has last written to something else than a file; name a new file");
         }
         long savedLength = position.getLong();
         int savedCrc = position.getInt();

@@ -1,0 +1,36 @@
+package io.millrace.engine;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server that takes rows in transactions, for {@link Sink#committingTo}. It stores a position with them, from which a journaled job
+ * knows what it has. One thread at a time calls it, and never one that runs operators.
+ */
+public interface Destination {
+    /**
+     * Connects, and checks that the rows will fit. It is called as the job starts, and again after each failed {@link #write}.
+     *
+     * @param writer what the position is stored under, which is the same at each start. Null for a job with no journal, which stores none.
+     * @return the writer's stored position, once none of its earlier transactions can commit any more; null if there is none
+     * @throws UnavailableException if the server is away
+     */
+    @Nullable
+    String connect(Schema schema, @Nullable String writer) throws IOException;
+
+    /**
+     * Stores the rows and the position, all or none. With no position, a failure may leave some rows stored.
+     *
+     * @param rows at least one; each is valid until the next is taken
+     * @param position up to 64 ASCII characters; null if the writer was
+     * @throws UnavailableException if the server is away, whether or not the rows got there
+     * @throws BadRowException if it won't take one of the rows. The job finds which, writes those before it, and fails.
+     */
+    void write(Iterable<Row> rows, @Nullable String position) throws IOException;
+
+    /** Lets go of all that {@link #connect} took. It follows each, even one that failed. */
+    void disconnect();
+}

@@ -1,0 +1,71 @@
+package io.millrace.engine;
+
+import io.millrace.engine.internal.flow.Positions;
+import java.io.IOException;
+import java.util.Map;
+
+/**
+ * A source of several logs, such as a Kafka topic, in each of which records have rising offsets. The job keeps a watermark for each
+ * partition, and journals its offset. A record's {@link #position} has to be {@link #positionOf} its partition and offset.
+ */
+public interface PartitionedSource extends Source {
+    /** What a source tells its job of the partitions. It does so from within {@link #next}. Only Millrace implements this interface. */
+    interface Reports {
+        /** The partition, which may be new, has records waiting from this offset on. It holds the watermark back again, if it was idle. */
+        void behind(int partition, long nextOffset);
+
+        /**
+         * The server has just confirmed that nothing waits in the partition. Only such reports count as silence, so repeat them several
+         * times a second.
+         */
+        void caughtUp(int partition, long nextOffset);
+
+        /** The partition has given all that it will. */
+        void ended(int partition, long nextOffset);
+    }
+
+    /** The position of a record, in a partition from 0 to 32,767 and at an offset below 2<sup>48</sup>. */
+    static long positionOf(int partition, long offset) {
+        return Positions.of(partition, offset);
+    }
+
+    /** The partition of a {@link #positionOf position}. */
+    static int partitionOf(long position) {
+        return Positions.partition(position);
+    }
+
+    /** The offset of a {@link #positionOf position}. */
+    static long offsetOf(long position) {
+        return Positions.offset(position);
+    }
+
+    /** Tells these logs from any others, in which the offsets would mean something else. A journal refuses a change. It is called after {@link #open}. */
+    String identity();
+
+    /**
+     * Called once before the first {@link #next}, on that thread.
+     *
+     * @param journaled the offset to go on from in each partition that the journal knows; empty at a first start
+     * @return the offset that reading starts from in every partition that there is now
+     */
+    Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException;
+
+    /** Whether the following {@link #next} has its record at hand. The job passes such records on together. */
+    default boolean hasRecordAtHand() {
+        return false;
+    }
+
+    /**
+     * Shows the world how far the job has got: about once a second, and before {@link #close}. Another thread calls it while records
+     * are read. A failure gives a warning, and the job goes on.
+     *
+     * @param reader a name for this input of this job, which is the same at each start
+     * @param nextOffsets all before them has been processed and, where there is a journal, is on its disk
+     */
+    default void commit(String reader, Map<Integer, Long> nextOffsets) throws IOException {}
+
+    @Override
+    default boolean isLive() {
+        return true;
+    }
+}

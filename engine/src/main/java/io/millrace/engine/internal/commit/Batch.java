@@ -1,0 +1,61 @@
+package io.millrace.engine.internal.commit;
+
+import io.millrace.ringbuffer.internal.Entries;
+import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import java.util.stream.IntStream;
+import org.agrona.collections.IntArrayList;
+import org.agrona.collections.LongArrayList;
+
+/** Rows that wait for one transaction. It allocates nothing once it has grown. One thread at a time owns it. */
+final class Batch {
+    private final EntryBatch entries = new EntryBatch();
+    private final IntArrayList starts = new IntArrayList();
+    private final LongArrayList ids = new LongArrayList();
+    private final LongArrayList highestSequences = new LongArrayList();
+    private final FlatRow view;
+
+    Batch(Schema schema) {
+        view = FlatRow.view(schema);
+    }
+
+    void add(Row row, long id, long sequence, long highestSequence) {
+        starts.addInt(entries.lengthBytes());
+        ids.addLong(id);
+        highestSequences.addLong(highestSequence);
+        entries.add(0, 0, sequence, FlatRow.of(row));
+    }
+
+    int size() {
+        return starts.size();
+    }
+
+    int lengthBytes() {
+        return entries.lengthBytes();
+    }
+
+    long sequenceOf(int index) {
+        return Entries.value(entries.buffer(), starts.getInt(index));
+    }
+
+    /** Where the sink stands once it has so many of the rows. */
+    Mark markAfter(int count) {
+        return new Mark(ids.getLong(count - 1), highestSequences.getLong(count - 1));
+    }
+
+    /** Each is valid until the next is taken. */
+    Iterable<Row> rows(int from, int to) {
+        return () -> IntStream.range(from, to)
+                .<Row>mapToObj(index -> Entries.row(entries.buffer(), starts.getInt(index), view))
+                .iterator();
+    }
+
+    void clear() {
+        entries.clear();
+        starts.clear();
+        ids.clear();
+        highestSequences.clear();
+    }
+}

@@ -1,0 +1,148 @@
+package io.millrace.engine.internal.commit;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.internal.flow.Failures;
+import io.millrace.engine.internal.flow.Threads;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A thread that writes one batch while the next fills. A full batch makes the sink wait, which is the back pressure. */
+final class Courier {
+    private static final int FULL_BYTES = 4 << 20;
+
+    /** Each transaction forces the journal, and a journal that is forced all the time slows its writer. */
+    private static final long JOURNALED_PERIOD_NS = 100_000_000;
+
+    private final Transactions transactions;
+    private final SinkHost host;
+    private final long periodNs;
+    private Batch filling;
+    private Batch writing;
+    private long added;
+    private long written;
+    private long awaited;
+    private long dueNs = System.nanoTime();
+    private boolean finishing;
+    private boolean over;
+    private @Nullable JobFailedException failure;
+    private volatile boolean abandoned;
+
+    private Courier(Transactions transactions, Schema schema, SinkHost host, long periodNs) {
+        this.transactions = transactions;
+        this.host = host;
+        this.periodNs = periodNs;
+        this.filling = new Batch(schema);
+        this.writing = new Batch(schema);
+    }
+
+    static Courier start(Transactions transactions, Schema schema, SinkHost host, boolean journaled) {
+        Courier courier = new Courier(transactions, schema, host, journaled ? JOURNALED_PERIOD_NS : 0);
+        Threads.helper("millrace-" + host.job() + "-writer-" + host.sink(), courier::run)
+                .start();
+        return courier;
+    }
+
+    synchronized void add(Row row, long id, long sequence, long highestSequence)
+            throws IOException, InterruptedException {
+        while (filling.lengthBytes() >= FULL_BYTES && !over) {
+            wait();
+        }
+        requireSound();
+        filling.add(row, id, sequence, highestSequence);
+        added++;
+        if (filling.size() == 1 || filling.lengthBytes() >= FULL_BYTES) {
+            notifyAll();
+        }
+    }
+
+    synchronized long rowsAdded() {
+        return added;
+    }
+
+    synchronized void awaitWritten(long rows) throws IOException, InterruptedException {
+        awaited = rows;
+        notifyAll();
+        while (written < rows) {
+            requireSound();
+            wait();
+        }
+    }
+
+    /** Waits until all is written and the destination has let go. An interrupt gives up on the rest. */
+    synchronized void finish() throws IOException, InterruptedException {
+        finishing = true;
+        notifyAll();
+        try {
+            while (!over && !host.hasEnded().getAsBoolean()) {
+                wait();
+            }
+        } finally {
+            abandoned = true;
+        }
+        requireSound();
+    }
+
+    private void requireSound() throws IOException {
+        if (failure != null) {
+            throw new IOException(failure.getMessage(), failure.getCause());
+        }
+    }
+
+    private void run() {
+        JobFailedException cause = null;
+        try {
+            for (Batch batch = take(); batch != null; batch = take()) {
+                transactions.write(batch, this::isUnwanted);
+            }
+        } catch (Throwable e) {
+            cause = e instanceof JobFailedException named ? named : Failures.of(host.sink(), 0, null, e);
+            // The job hears it first, or it would blame the row that the sink was being given.
+            host.fail().accept(cause);
+        } finally {
+            try {
+                transactions.disconnect();
+            } finally {
+                end(cause);
+            }
+        }
+    }
+
+    private boolean isUnwanted() {
+        return abandoned || host.hasEnded().getAsBoolean();
+    }
+
+    /** Notes the last batch as written, and waits for the next. Null if there will be none. */
+    private synchronized @Nullable Batch take() throws IOException, InterruptedException {
+        written += writing.size();
+        writing.clear();
+        notifyAll();
+        while (!finishing && (filling.size() == 0 || !isDue())) {
+            TimeUnit.NANOSECONDS.timedWait(this, filling.size() == 0 ? Long.MAX_VALUE : dueNs - System.nanoTime());
+        }
+        if (filling.size() == 0) {
+            return null;
+        }
+        if (isUnwanted()) {
+            throw new IOException("the job ended with " + filling.size() + " rows not written");
+        }
+        Batch full = filling;
+        filling = writing;
+        writing = full;
+        dueNs = System.nanoTime() + periodNs;
+        notifyAll();
+        return full;
+    }
+
+    private boolean isDue() {
+        return filling.lengthBytes() >= FULL_BYTES || awaited > written || System.nanoTime() - dueNs >= 0;
+    }
+
+    private synchronized void end(@Nullable JobFailedException cause) {
+        failure = cause;
+        over = true;
+        notifyAll();
+    }
+}

@@ -1,0 +1,166 @@
+package io.millrace.engine.internal.flow;
+
+import io.millrace.engine.internal.time.InputWatermark;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Operator;
+import io.millrace.state.internal.Fields;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the entries so far say of one input's partitions: each one's offset, state and watermark. It needs no source, so a replay has
+ * the same. The sequencer's thread owns it, and any may read the offsets.
+ */
+public final class InputPartitions {
+    /** The identity of an input whose source has yet to name all its partitions. */
+    public static final long NO_IDENTITY = 0;
+
+    private static final int UNKNOWN = 0;
+
+    private final @Nullable TimeSpec time;
+    private volatile Partition[] partitions = new Partition[0];
+    private volatile long identity = NO_IDENTITY;
+
+    // Kept so that most rows need no pass over all partitions.
+    private @Nullable Partition slowest;
+    private long othersFromNs;
+
+    private final class Partition {
+        final InputWatermark watermark =
+                time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs());
+        final AtomicLong nextOffset = new AtomicLong(-1);
+
+        /** The kind of entry that last set it, or {@link #UNKNOWN}. */
+        int state = UNKNOWN;
+    }
+
+    InputPartitions(@Nullable TimeSpec time) {
+        this.time = time;
+    }
+
+    /** The name of the offsets in a checkpoint. It has no slash, so that they outlive a step's state that is let go. */
+    public static String keyOf(String input) {
+        return "offsets of " + input;
+    }
+
+    public boolean isInUse() {
+        return partitions.length > 0;
+    }
+
+    public long identity() {
+        return identity;
+    }
+
+    public Map<Integer, Long> nextOffsets() {
+        Map<Integer, Long> offsets = new TreeMap<>();
+        Partition[] all = partitions;
+        for (int i = 0; i < all.length; i++) {
+            long offset = all[i].nextOffset.get();
+            if (offset >= 0) {
+                offsets.put(i, offset);
+            }
+        }
+        return offsets;
+    }
+
+    void identify(long newIdentity) {
+        identity = newIdentity;
+    }
+
+    /** Takes a record, good or bad, before it is processed. */
+    void onRecord(long position) {
+        Partition partition = at(Positions.partition(position));
+        partition.nextOffset.lazySet(Positions.offset(position) + 1);
+        if (partition.state != EntryKind.PARTITION_OPEN) {
+            partition.state = EntryKind.PARTITION_OPEN;
+            slowest = null;
+        }
+    }
+
+    /** Takes a row's time, and returns a time that the input's watermark has reached. */
+    @SuppressWarnings("ReferenceEquality") // Partitions have no other equality.
+    long onTime(long position, long timeNs) {
+        Partition partition = at(Positions.partition(position));
+        if (!partition.watermark.onRow(timeNs) || (slowest != null && slowest != partition)) {
+            return Operator.NO_TIME;
+        }
+        long watermarkNs = partition.watermark.watermarkNs();
+        return slowest != null && watermarkNs <= othersFromNs ? watermarkNs : combine();
+    }
+
+    /** Takes an entry that says how a partition stands, and returns a time that the input's watermark has reached. */
+    long onReport(int kind, long position) {
+        Partition partition = at(Positions.partition(position));
+        partition.nextOffset.lazySet(Positions.offset(position));
+        partition.state = kind;
+        if (kind == EntryKind.PARTITION_OPEN) {
+            slowest = null;
+            return Operator.NO_TIME;
+        }
+        partition.watermark.trustFirstRow();
+        return combine();
+    }
+
+    boolean noneIsOpen() {
+        for (Partition partition : partitions) {
+            if (partition.state == EntryKind.PARTITION_OPEN) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public void persistOffsets(Fields fields) {
+        identity = fields.keep(identity);
+        int count = fields.keep(partitions.length);
+        for (int i = 0; i < count; i++) {
+            Partition partition = at(i);
+            partition.state = fields.keep(partition.state);
+            partition.nextOffset.set(fields.keep(partition.nextOffset.get()));
+        }
+    }
+
+    void persistWatermarks(Fields fields) {
+        int count = fields.keep(partitions.length);
+        for (int i = 0; i < count; i++) {
+            at(i).watermark.persist(fields);
+        }
+    }
+
+    /** The least watermark of the open partitions or, while none is, the highest of all. */
+    private long combine() {
+        long leastNs = Operator.END_OF_TIME;
+        long highestNs = Operator.NO_TIME;
+        slowest = null;
+        othersFromNs = Operator.END_OF_TIME;
+        for (Partition partition : partitions) {
+            long watermarkNs = partition.watermark.watermarkNs();
+            highestNs = Math.max(highestNs, watermarkNs);
+            if (partition.state == EntryKind.PARTITION_OPEN) {
+                othersFromNs = Math.min(othersFromNs, Math.max(leastNs, watermarkNs));
+                if (slowest == null || watermarkNs < leastNs) {
+                    slowest = partition;
+                    leastNs = watermarkNs;
+                }
+            }
+        }
+        return slowest == null ? highestNs : leastNs;
+    }
+
+    private Partition at(int index) {
+        Partition[] all = partitions;
+        return index < all.length ? all[index] : grow(index);
+    }
+
+    private Partition grow(int index) {
+        Partition[] all = Arrays.copyOf(partitions, index + 1);
+        for (int i = partitions.length; i <= index; i++) {
+            all[i] = new Partition();
+        }
+        partitions = all;
+        return all[index];
+    }
+}

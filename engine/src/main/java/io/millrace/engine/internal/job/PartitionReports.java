@@ -1,0 +1,137 @@
+package io.millrace.engine.internal.job;
+
+import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Input;
+import io.millrace.engine.internal.flow.InputPartitions;
+import io.millrace.engine.internal.flow.Positions;
+import io.millrace.engine.internal.flow.Retries;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.agrona.collections.Int2ObjectHashMap;
+
+/** Turns what a source says of its partitions into entries, and judges which are idle. The source's thread owns it. */
+final class PartitionReports implements PartitionedSource.Reports {
+    /** So long may an empty partition hold all windows back before the user is told. */
+    private static final long PATIENCE_NS = 10_000_000_000L;
+
+    private static final long NOT_SILENT = Long.MIN_VALUE;
+
+    private final PartitionedSource source;
+    private final Input input;
+    private final Retries retries;
+    private final Entries entries;
+    private final Int2ObjectHashMap<Partition> partitions = new Int2ObjectHashMap<>();
+    private long records;
+    private boolean warned;
+
+    /** The way into the job. */
+    interface Entries {
+        void offer(int kind, long value);
+    }
+
+    private static final class Partition {
+        int state;
+        long nextOffset;
+        long silentSinceNs = NOT_SILENT;
+        long recordsAtSilence;
+    }
+
+    PartitionReports(PartitionedSource source, Input input, Retries retries, Entries entries) {
+        this.source = source;
+        this.input = input;
+        this.retries = retries;
+        this.entries = entries;
+    }
+
+    static long identityOf(PartitionedSource source) {
+        // Its variant bits are never 0, so this is never NO_IDENTITY.
+        return UUID.nameUUIDFromBytes(source.identity().getBytes(StandardCharsets.UTF_8))
+                .getLeastSignificantBits();
+    }
+
+    /** The identity comes last, so that a crash on the way leaves a first start, and no partition passes for one added since. */
+    void begin() throws IOException {
+        InputPartitions known = input.partitions();
+        boolean isFirst = known.identity() == InputPartitions.NO_IDENTITY;
+        new TreeMap<>(source.begin(isFirst ? Map.of() : known.nextOffsets(), this)).forEach(this::behind);
+        if (isFirst) {
+            entries.offer(EntryKind.IDENTITY, identityOf(source));
+        }
+    }
+
+    void onRecord(long position) {
+        Partition partition = at(Positions.partition(position));
+        partition.state = EntryKind.PARTITION_OPEN;
+        partition.nextOffset = Positions.offset(position) + 1;
+        partition.silentSinceNs = NOT_SILENT;
+        records++;
+    }
+
+    /** Nobody knows what waits on a server that is away, so that time is no silence. */
+    void onOutage() {
+        new TreeMap<>(partitions).forEach((index, partition) -> {
+            if (partition.state != EntryKind.PARTITION_END) {
+                behind(index, partition.nextOffset);
+            }
+        });
+    }
+
+    @Override
+    public void behind(int index, long nextOffset) {
+        at(index).silentSinceNs = NOT_SILENT;
+        if (at(index).state != EntryKind.PARTITION_OPEN) {
+            set(index, EntryKind.PARTITION_OPEN, nextOffset);
+        }
+    }
+
+    @Override
+    public void caughtUp(int index, long nextOffset) {
+        retries.succeeded();
+        Partition partition = at(index);
+        if (partition.silentSinceNs == NOT_SILENT) {
+            partition.silentSinceNs = retries.nowNs();
+            partition.recordsAtSilence = records;
+        }
+        long silenceNs = retries.nowNs() - partition.silentSinceNs;
+        long timeoutNs = input.node().idleTimeoutNs();
+        set(
+                index,
+                timeoutNs > 0 && silenceNs >= timeoutNs ? EntryKind.PARTITION_IDLE : EntryKind.PARTITION_OPEN,
+                nextOffset);
+        if (timeoutNs == 0 && silenceNs >= PATIENCE_NS && records > partition.recordsAtSilence) {
+            warnOfSilence(index);
+        }
+    }
+
+    @Override
+    public void ended(int index, long nextOffset) {
+        set(index, EntryKind.PARTITION_END, nextOffset);
+    }
+
+    private void warnOfSilence(int index) {
+        if (!warned && input.node().time() != null) {
+            warned = true;
+            RunningJob.LOG.log(
+                    System.Logger.Level.WARNING,
+                    "partition " + index + " of '" + input.name()
+                            + "' is silent while others have rows, and the watermark waits for it: to go on without it, set IDLETIMEOUT (EventTime.idleAfter)");
+        }
+    }
+
+    private void set(int index, int state, long nextOffset) {
+        Partition partition = at(index);
+        if (partition.state != state || partition.nextOffset != nextOffset) {
+            partition.state = state;
+            partition.nextOffset = nextOffset;
+            entries.offer(state, Positions.of(index, nextOffset));
+        }
+    }
+
+    private Partition at(int index) {
+        return partitions.computeIfAbsent(index, (int unused) -> new Partition());
+    }
+}
