@@ -18,6 +18,9 @@
     <module>engine</module>
     <module>query</module>
     <module>connectors/files</module>
+    <module>connectors/kafka</module>
+    <module>connectors/jdbc</module>
+    <module>connectors/test-servers</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>
@@ -37,6 +40,7 @@
     <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>
     <assertj.version>3.27.7</assertj.version>
+    <avro.version>1.12.2</avro.version>
     <checkstyle.version>12.3.1</checkstyle.version>
     <chronicle-queue.version>2026.4</chronicle-queue.version>
     <disruptor.version>4.0.0</disruptor.version>
@@ -51,9 +55,11 @@
     <jmh.version>1.37</jmh.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>6.1.3</junit.version>
+    <kafka.version>4.4.0</kafka.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-format.version>2.103.0</palantir-format.version>
     <picocli.version>4.7.7</picocli.version>
+    <postgresql.version>42.7.15</postgresql.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -98,6 +104,36 @@
         <groupId>io.millrace</groupId>
         <artifactId>millrace-connectors-files</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-test-servers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>${postgresql.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-databind</artifactId>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>net.openhft</groupId>

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +41,21 @@ public record ReadSettings(
         return live ? 1 : FILE_SAMPLE_ROWS;
     }
 
+    /** Messages have no lines, and give 0. */
     public String where(long line) {
-        return name + " line " + line;
+        return line == 0 ? name : name + " line " + line;
+    }
+
+    /** These settings, for those of the declared and used names that pass a test. */
+    public ReadSettings onlyFor(Predicate<String> names) {
+        return with(
+                declared.stream().filter(field -> names.test(field.name())).toList(),
+                alsoRead.stream().filter(names).toList(),
+                onWarning);
+    }
+
+    public ReadSettings withoutWarnings() {
+        return with(declared, alsoRead, warning -> {});
     }
 
     /** Whether the query names this column. */
@@ -91,5 +105,23 @@ public record ReadSettings(
         Schema.Builder schema = Schema.builder();
         types.forEach(schema::field);
         return schema.build();
+    }
+
+    private ReadSettings with(List<Field> newDeclared, List<String> newAlsoRead, Consumer<String> newOnWarning) {
+        return new ReadSettings(
+                name,
+                live,
+                tabsLikely,
+                newDeclared,
+                newAlsoRead,
+                expectedPaths,
+                timeField,
+                timeZone,
+                delimiter,
+                decimalMark,
+                dateOrder,
+                encoding,
+                maxRowBytes,
+                newOnWarning);
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * sample's size limit or where the input breaks. After {@link #endSample} that break is thrown when it is reached. The
  * sample of a {@link GrowingFile} also seems to end where the file does for now.
  */
-public final class TextInput implements Closeable {
+public final class TextInput implements Closeable, RecordText {
     private static final int SAMPLE_CHARS = 16 << 20;
     private static final int READ_CHARS = 8192;
     private static final int USUAL_CHARS = 8 * READ_CHARS;
@@ -81,16 +81,19 @@ public final class TextInput implements Closeable {
         caughtUp = false;
     }
 
+    @Override
     public char[] chars() {
         return chars;
     }
 
     /** Where the record starts in {@link #chars}. */
+    @Override
     public int start() {
         return start;
     }
 
     /** The record's chars, without its last line break. */
+    @Override
     public int length() {
         return end - start;
     }
@@ -100,10 +103,12 @@ public final class TextInput implements Closeable {
         return line;
     }
 
+    @Override
     public String text() {
         return new String(chars, start, length());
     }
 
+    @Override
     public boolean isTooLong() {
         return length() > maxRowBytes
                 || (length() > maxRowBytes / 3 && Utf8.length(CharBuffer.wrap(chars, start, length())) > maxRowBytes);

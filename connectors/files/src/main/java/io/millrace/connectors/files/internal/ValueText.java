@@ -41,7 +41,7 @@ public final class ValueText {
         };
     }
 
-    private static String of(double value) {
+    public static String of(double value) {
         double size = Math.abs(value);
         if (size < PAST_LONG && value == Math.rint(value)) {
             return Double.compare(value, -0.0) == 0 ? "-0" : Long.toString((long) value);

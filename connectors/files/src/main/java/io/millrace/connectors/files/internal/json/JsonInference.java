@@ -50,21 +50,23 @@ final class JsonInference {
                 continue;
             }
             rows++;
-            for (int i = 0; i < objects.keys().size(); i++) {
-                String key = objects.keys().get(i);
-                samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, input.line(), parsers);
-                paths.observe(key, objects.cells(), i);
-            }
-            if (samples.size()
-                            + settings.declared().size()
-                            + settings.alsoRead().size()
-                    > Schema.MAX_FIELDS) {
-                throw new IOException(settings.where(input.line()) + ": the objects so far have " + samples.size()
-                        + " different keys, past the limit of " + Schema.MAX_FIELDS
-                        + " columns: nest them under one key");
-            }
+            observe(objects, input.line());
         }
         input.endSample(start, rows + broken);
+    }
+
+    /** Takes the object that has just been parsed. */
+    void observe(JsonObjects objects, long line) throws IOException {
+        for (int i = 0; i < objects.keys().size(); i++) {
+            String key = objects.keys().get(i);
+            samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, line, parsers);
+            paths.observe(key, objects.cells(), i);
+        }
+        if (samples.size() + settings.declared().size() + settings.alsoRead().size() > Schema.MAX_FIELDS) {
+            throw new IOException(settings.where(line) + ": the objects so far have " + samples.size()
+                    + " different keys, past the limit of " + Schema.MAX_FIELDS
+                    + " columns: nest them under one key");
+        }
     }
 
     Keys keys() throws IOException {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.millrace.connectors.files.internal.JsonText;
 import io.millrace.connectors.files.internal.Messages;
-import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.RecordText;
 import io.millrace.connectors.files.internal.cell.Cells;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,12 +22,12 @@ final class JsonObjects {
             Pattern.DOTALL);
     private static final Pattern LAST_COMMA = Pattern.compile(",\\s*[}\\]]");
 
-    private final TextInput input;
+    private final RecordText input;
     private final int maxRowBytes;
     private final Cells cells = new Cells();
     private final List<String> keys = new ArrayList<>();
 
-    JsonObjects(TextInput input, int maxRowBytes) {
+    JsonObjects(RecordText input, int maxRowBytes) {
         this.input = input;
         this.maxRowBytes = maxRowBytes;
     }

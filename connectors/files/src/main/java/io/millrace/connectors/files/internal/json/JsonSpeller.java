@@ -17,9 +17,15 @@ public final class JsonSpeller implements RowSpeller {
     private final StringBuilder text;
 
     public JsonSpeller(Schema schema, StringBuilder text) {
-        this.fields = schema.fields();
+        this(schema.fields(), text);
+    }
+
+    /** For some of a row's fields. */
+    public JsonSpeller(List<Field> fields, StringBuilder text) {
+        this.fields = fields;
         this.keys = fields.stream()
-                .map(field -> (field.index() == 0 ? "{" : ",") + JsonText.string(field.name()) + ":")
+                .map(field ->
+                        (field.index() == fields.get(0).index() ? "{" : ",") + JsonText.string(field.name()) + ":")
                 .toList();
         this.text = text;
     }

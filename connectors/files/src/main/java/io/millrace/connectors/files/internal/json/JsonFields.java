@@ -1,0 +1,77 @@
+package io.millrace.connectors.files.internal.json;
+
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.cell.FieldReader;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.RowWriter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Fills rows from parsed objects, and counts the values that no field takes. One thread owns it. */
+final class JsonFields {
+    private static final int MAX_KEY_WARNINGS = 10;
+
+    private final Map<String, FieldReader> readers;
+    private final ReadSettings settings;
+    private final Supplier<String> place;
+    private final long[] lastRowByField;
+    private final Set<String> warnedKeys = new HashSet<>();
+    private long rowNumber;
+    private long unreadValues;
+
+    /** A value that its field can't take. */
+    record Misfit(Field field, String problem) {}
+
+    JsonFields(JsonInference.Keys keys, ReadSettings settings, Supplier<String> place) {
+        this.readers = keys.readers();
+        this.settings = settings;
+        this.place = place;
+        this.lastRowByField = new long[keys.schema().fields().size()];
+    }
+
+    @Nullable
+    Misfit fill(JsonObjects objects, RowWriter row) {
+        rowNumber++;
+        List<String> keys = objects.keys();
+        for (int i = 0; i < keys.size(); i++) {
+            FieldReader reader = readers.get(keys.get(i));
+            if (reader == null) {
+                countUnread(keys.get(i));
+                continue;
+            }
+            Field field = reader.field();
+            String problem = lastRowByField[field.index()] == rowNumber
+                    ? "the object has this key twice, the second time with "
+                            + Messages.quote(objects.cells().text(i)) + ": remove one"
+                    : reader.read(objects.cells(), i, row);
+            if (problem != null) {
+                return new Misfit(field, problem);
+            }
+            lastRowByField[field.index()] = rowNumber;
+        }
+        return null;
+    }
+
+    void reportUnread() {
+        if (unreadValues > 0) {
+            settings.warn(settings.name() + ": left out " + Messages.count(unreadValues, "value")
+                    + " under keys that the sample lacked");
+            unreadValues = 0;
+        }
+    }
+
+    private void countUnread(String key) {
+        unreadValues++;
+        if (warnedKeys.size() < MAX_KEY_WARNINGS && warnedKeys.add(key)) {
+            settings.warn(place.get() + ": the key " + Messages.quote(key)
+                    + " first appears after the sample, and is left out: read it with "
+                    + Messages.schemaFlag(key, FieldType.JSON));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.millrace.connectors.jdbc.internal;
+
+import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Row;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A field, and the column that its values are bound for. A database rounds what doesn't fit, so that is refused here. */
+record Binding(Field field, Column column, Column.Family family) {
+    /** PostgreSQL keeps no finer time, and would round into the next second, and so into the next window. */
+    private static final ChronoUnit FINEST = ChronoUnit.MICROS;
+
+    Binding(Field field, Column column) {
+        this(field, column, column.family());
+    }
+
+    /** What is wrong whatever the values are. */
+    Optional<String> misfit() {
+        FieldType type = field.type();
+        boolean fits = switch (type.kind()) {
+            case BOOLEAN -> family == Column.Family.BOOLEAN;
+            case BIGINT, DOUBLE -> isNumber();
+            case DECIMAL -> isNumber() && (family == Column.Family.FLOAT || scale() >= type.scale());
+            case TIMESTAMP -> isTime();
+            case BYTES -> family == Column.Family.BYTES;
+            case STRING -> !isNumber() && family != Column.Family.BOOLEAN && family != Column.Family.BYTES;
+            case JSON -> family == Column.Family.JSON || family == Column.Family.TEXT;
+        };
+        return column.isGenerated()
+                ? Optional.of("its column '" + column.name() + "' is generated, and takes no value")
+                : fits
+                        ? Optional.empty()
+                        : Optional.of("its column '" + column.name() + "' is " + column.spelledType()
+                                + ", which can't hold a " + type);
+    }
+
+    /** The value as the driver is to get it. */
+    @Nullable
+    Object valueOf(Row row) {
+        Object value = row.value(field);
+        if (value instanceof Instant time) {
+            return time(time);
+        }
+        return value instanceof Number number ? number(number) : value;
+    }
+
+    /** PostgreSQL reads text of no stated type as its column's type, be that JSON, a time or an enum. */
+    void bind(PreparedStatement statement, int index, @Nullable Object value, boolean isPostgres) throws SQLException {
+        if (value == null) {
+            statement.setNull(index, isPostgres ? Types.OTHER : column.jdbcType());
+        } else if (isPostgres && value instanceof String) {
+            statement.setObject(index, value, Types.OTHER);
+        } else {
+            statement.setObject(index, value);
+        }
+    }
+
+    private Object time(Instant time) {
+        if (family == Column.Family.DATE) {
+            if (!time.truncatedTo(ChronoUnit.DAYS).equals(time)) {
+                throw unfit(time);
+            }
+            return LocalDate.ofInstant(time, ZoneOffset.UTC);
+        }
+        LocalDateTime local = LocalDateTime.ofInstant(time.truncatedTo(FINEST), ZoneOffset.UTC);
+        return family == Column.Family.TIMESTAMP ? local : local.atOffset(ZoneOffset.UTC);
+    }
+
+    /** A DOUBLE is inexact already, so a column with places may round it. */
+    private Object number(Number value) {
+        if (value instanceof Double real) {
+            if (family == Column.Family.FLOAT || (scale() > 0 && !Double.isFinite(real))) {
+                return real;
+            }
+            if (scale() <= 0 && (!Double.isFinite(real) || real != Math.rint(real))) {
+                throw unfit(value);
+            }
+            return scale() > 0 ? BigDecimal.valueOf(real) : new BigDecimal(real);
+        }
+        if (family != Column.Family.FLOAT) {
+            return value;
+        }
+        String held = column.jdbcType() == Types.REAL
+                ? Float.toString(value.floatValue())
+                : Double.toString(value.doubleValue());
+        if (new BigDecimal(held).compareTo(new BigDecimal(value.toString())) != 0) {
+            throw unfit(value);
+        }
+        return value.doubleValue();
+    }
+
+    private int scale() {
+        return family == Column.Family.INTEGER ? 0 : column.isBounded() ? column.scale() : Integer.MAX_VALUE;
+    }
+
+    private boolean isNumber() {
+        return family == Column.Family.INTEGER || family == Column.Family.DECIMAL || family == Column.Family.FLOAT;
+    }
+
+    private boolean isTime() {
+        return family == Column.Family.DATE
+                || family == Column.Family.TIMESTAMP
+                || family == Column.Family.ZONED_TIMESTAMP;
+    }
+
+    private BadRowException unfit(Object value) {
+        return new BadRowException("its column '" + column.name() + "' is " + column.spelledType()
+                + ", which can't hold " + value + " exactly: round it in the query, or change the column's type");
+    }
+}

@@ -1,0 +1,96 @@
+package io.millrace.connectors.jdbc.internal;
+
+import io.millrace.engine.Destination;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows to a table, and their position in the same transaction. */
+public final class TableDestination implements Destination {
+    /** What PostgreSQL says to the loser where two make one table at once, as jobs that start together do. */
+    private static final Set<String> MADE_MEANWHILE = Set.of("23505", "42P07", "42710");
+
+    /** Two different keys may be one to the database, as where a column rounds them. */
+    private static final String ROW_CHANGED_TWICE = "21000";
+
+    private final Database database;
+    private final TableName table;
+    private final List<String> key;
+    private @Nullable Connection connection;
+    private @Nullable Inserts inserts;
+    private @Nullable StoredPosition stored;
+
+    public TableDestination(Database database, TableName table, List<String> key) {
+        this.database = database;
+        this.table = table;
+        this.key = key;
+    }
+
+    @Override
+    public @Nullable String connect(Schema schema, @Nullable String writer) throws IOException {
+        List<Field> keyFields;
+        try {
+            keyFields = key.stream().map(schema::field).distinct().toList();
+        } catch (IllegalArgumentException e) {
+            throw new IOException("can't key the table " + table + ": " + e.getMessage(), e);
+        }
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return prepare(schema, keyFields, writer);
+            } catch (SQLException e) {
+                disconnect();
+                if (attempt == 3 || !MADE_MEANWHILE.contains(String.valueOf(e.getSQLState()))) {
+                    throw database.failure("open the table " + table, e);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void write(Iterable<Row> rows, @Nullable String position) throws IOException {
+        try {
+            if (position != null) {
+                Objects.requireNonNull(stored).moveTo(position);
+            }
+            Objects.requireNonNull(inserts).execute(rows);
+            Objects.requireNonNull(connection).commit();
+        } catch (BadRowException unfit) {
+            throw refusal(String.valueOf(unfit.getMessage()));
+        } catch (SQLException e) {
+            if (Database.isOfARow(e) || ROW_CHANGED_TWICE.equals(e.getSQLState())) {
+                throw refusal(database.reason(e));
+            }
+            throw database.failure("write the table " + table, e);
+        }
+    }
+
+    @Override
+    public void disconnect() {
+        Database.close(connection);
+        connection = null;
+    }
+
+    private @Nullable String prepare(Schema schema, List<Field> keyFields, @Nullable String writer)
+            throws SQLException, IOException {
+        Connection open = database.connect();
+        connection = open;
+        Table prepared = Table.prepare(open, database.isPostgres(), table, schema, keyFields);
+        inserts = new Inserts(open, database.isPostgres(), prepared);
+        stored = writer == null ? null : new StoredPosition(open, prepared, writer);
+        String position = stored == null ? null : stored.read();
+        open.commit();
+        return position;
+    }
+
+    private BadRowException refusal(String reason) {
+        return new BadRowException("the table " + table + " won't take the row: " + reason);
+    }
+}

@@ -1,0 +1,49 @@
+package io.millrace.connectors.kafka;
+
+import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.TopicDestination;
+import io.millrace.engine.ClientSettings;
+import io.millrace.engine.Sink;
+import java.util.List;
+import java.util.Objects;
+
+/** How to write rows to a topic, one message each. Immutable: each method gives a changed copy, and any thread may use it. */
+public final class KafkaOutput {
+    private final Topic topic;
+    private final List<String> key;
+    private final KafkaFormat format;
+
+    private KafkaOutput(Topic topic, List<String> key, KafkaFormat format) {
+        this.topic = topic;
+        this.key = key;
+        this.format = format;
+    }
+
+    /** JSON objects with no key. {@code servers} is one {@code host:port}, or several with commas between. */
+    public static KafkaOutput of(String servers, String topic) {
+        return new KafkaOutput(new Topic(servers, topic, ClientSettings.none()), List.of(), KafkaFormat.JSON);
+    }
+
+    /** Passes settings to Kafka's clients, such as those of SASL and TLS. */
+    public KafkaOutput settings(ClientSettings settings) {
+        return new KafkaOutput(topic.with(settings), key, format);
+    }
+
+    /** Keys each message: by one field's text or bytes, or by a JSON object of several. */
+    public KafkaOutput key(String... fields) {
+        return new KafkaOutput(topic, List.of(fields), format);
+    }
+
+    /** JSON, or RAW for rows that have one field beside those of the key. */
+    public KafkaOutput format(KafkaFormat value) {
+        if (Objects.requireNonNull(value, "format") == KafkaFormat.AVRO) {
+            throw new IllegalArgumentException("Avro is only read: write " + topic + " as json or raw");
+        }
+        return new KafkaOutput(topic, key, value);
+    }
+
+    /** A sink for one stream. It writes exactly once, in transactions, if its job has a journal, and else at least once. It connects as the job starts. */
+    public Sink sink() {
+        return Sink.committingTo(new TopicDestination(topic, key, format == KafkaFormat.RAW));
+    }
+}

@@ -1,0 +1,118 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.connectors.kafka.internal.avro.Registry;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Kafka's clients from a user's settings. One file may serve other programs too, so what is Millrace's to decide is overridden, not refused. */
+final class Clients {
+    private static final Map<String, String> FOR_READING = Map.of(
+            "isolation.level", "read_committed",
+            "enable.auto.commit", "false",
+            "auto.offset.reset", "none",
+            "allow.auto.create.topics", "false");
+
+    private static final Map<String, String> FOR_WRITING = Map.of("acks", "all", "enable.idempotence", "true");
+
+    private static final Set<String> NEVER_PASSED = Set.of(
+            Topic.GROUP,
+            "group.instance.id",
+            "group.protocol",
+            "transactional.id",
+            "key.serializer",
+            "value.serializer",
+            "key.deserializer",
+            "value.deserializer");
+
+    /** Kafka's own are up to two minutes, for which an outage would go unseen. They have to fit each other, so a user who sets one gets none of these. */
+    private static final Map<String, String> TIMEOUTS = Map.of(
+            "request.timeout.ms", "10000",
+            "default.api.timeout.ms", "10000",
+            "delivery.timeout.ms", "15000",
+            "max.block.ms", "15000");
+
+    private static final Map<String, String> DEFAULTS =
+            Map.of("enable.metrics.push", "false", "max.poll.records", "10000", "batch.size", "65536");
+
+    private Clients() {}
+
+    static Admin admin(Topic topic) {
+        return Admin.create(settings(topic, Map.of()));
+    }
+
+    /** With no group it is no member of any, and so has no session to lose. */
+    static KafkaConsumer<byte[], byte[]> consumer(Topic topic, @Nullable String group) {
+        Map<String, Object> settings = settings(topic, FOR_READING);
+        if (group != null) {
+            settings.put(Topic.GROUP, group);
+        }
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    static KafkaProducer<byte[], byte[]> producer(Topic topic, @Nullable String transactionalId) {
+        Map<String, Object> settings = settings(topic, FOR_WRITING);
+        if (transactionalId != null) {
+            settings.put("transactional.id", transactionalId);
+        }
+        return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    static void warnOfOverrides(Topic topic, boolean reads) {
+        (reads ? FOR_READING : FOR_WRITING).forEach((name, value) -> {
+            String given = topic.settings().values().getOrDefault(name, value);
+            if (!given.equalsIgnoreCase(value) && !(name.equals("acks") && given.equals("-1"))) {
+                Topic.LOG.log(
+                        System.Logger.Level.WARNING,
+                        topic + " is " + (reads ? "read" : "written") + " with " + name + "=" + value + ", not "
+                                + given);
+            }
+        });
+    }
+
+    /** Without waiting for the server. An interrupt would leave the client half closed, and is kept for the caller. */
+    static void close(
+            @Nullable Admin admin, @Nullable KafkaConsumer<?, ?> consumer, @Nullable KafkaProducer<?, ?> producer) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (admin != null) {
+                admin.close(Duration.ZERO);
+            }
+            if (producer != null) {
+                producer.close(Duration.ZERO);
+            }
+            if (consumer != null) {
+                consumer.close(CloseOptions.timeout(Duration.ZERO));
+            }
+        } catch (InterruptException meanwhile) {
+            interrupted = true;
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private static Map<String, Object> settings(Topic topic, Map<String, String> fixed) {
+        Map<String, String> given = topic.settings().values();
+        Map<String, Object> settings = new HashMap<>(DEFAULTS);
+        if (Collections.disjoint(given.keySet(), TIMEOUTS.keySet())) {
+            settings.putAll(TIMEOUTS);
+        }
+        settings.putAll(given);
+        settings.keySet().removeIf(name -> NEVER_PASSED.contains(name) || Registry.isItsSetting(name));
+        settings.putAll(fixed);
+        settings.put("bootstrap.servers", topic.servers());
+        return settings;
+    }
+}

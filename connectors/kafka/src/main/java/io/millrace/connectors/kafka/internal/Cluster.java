@@ -1,0 +1,134 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.engine.UnavailableException;
+import io.millrace.row.internal.Suggestions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Asks a cluster about one topic, beside the reading of it. Any thread may use it. */
+final class Cluster implements Closeable {
+    private final Topic topic;
+    private final Admin admin;
+
+    /**
+     * The topic at one moment.
+     *
+     * @param identity differs for a topic that was deleted and made again
+     * @param ends by partition, the offset after the last committed message
+     */
+    record Extent(String identity, Map<Integer, Long> ends) {}
+
+    Cluster(Topic topic) throws IOException {
+        this.topic = topic;
+        try {
+            this.admin = Clients.admin(topic);
+        } catch (KafkaException e) {
+            throw Errors.of(topic, e);
+        }
+    }
+
+    /** For a start, where a missing topic is more likely misspelt than away. */
+    Extent firstExtent() throws IOException {
+        try {
+            return extent();
+        } catch (UnavailableException e) {
+            if (String.valueOf(e.getCause()).contains(UnknownTopicOrPartitionException.class.getName())) {
+                throw new IOException(
+                        e.getMessage() + ". "
+                                + Suggestions.hint(
+                                        topic.name(),
+                                        new TreeSet<>(get(admin.listTopics().names())),
+                                        "topics"),
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    Extent extent() throws IOException {
+        TopicDescription found = Objects.requireNonNull(
+                get(admin.describeTopics(Set.of(topic.name())).allTopicNames()).get(topic.name()));
+        return new Extent(
+                topic.name() + " " + found.topicId(), offsets(found.partitions().size(), OffsetSpec.latest()));
+    }
+
+    Map<Integer, Long> beginnings(int partitions) throws IOException {
+        return offsets(partitions, OffsetSpec.earliest());
+    }
+
+    Map<Integer, Long> starts(Instant start, Extent extent) throws IOException {
+        if (start.equals(Reading.LATEST)) {
+            return extent.ends;
+        }
+        if (!start.isAfter(Instant.EPOCH)) {
+            return beginnings(extent.ends.size());
+        }
+        // Rounded up, since timestamps are whole milliseconds.
+        Map<Integer, Long> starts = offsets(
+                extent.ends.size(),
+                OffsetSpec.forTimestamp(start.plusNanos(999_999).toEpochMilli()));
+        extent.ends.forEach((partition, end) ->
+                starts.compute(partition, (key, found) -> found == null || found < 0 ? end : found));
+        return starts;
+    }
+
+    void commit(String group, Map<Integer, Long> offsets) throws IOException {
+        Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
+        offsets.forEach((partition, offset) ->
+                committed.put(new TopicPartition(topic.name(), partition), new OffsetAndMetadata(offset)));
+        try {
+            admin.alterConsumerGroupOffsets(group, committed).all().get();
+        } catch (ExecutionException | InterruptedException e) {
+            throw Errors.has(e, List.of(UnknownMemberIdException.class))
+                    ? new IOException("other consumers are at work in the group '" + group
+                            + "': give this input a group of its own")
+                    : Errors.of(topic, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        Clients.close(admin, null, null);
+    }
+
+    private Map<Integer, Long> offsets(int partitions, OffsetSpec spec) throws IOException {
+        Map<TopicPartition, OffsetSpec> wanted = IntStream.range(0, partitions)
+                .boxed()
+                .collect(Collectors.toMap(partition -> new TopicPartition(topic.name(), partition), partition -> spec));
+        Map<Integer, Long> offsets = new TreeMap<>();
+        get(admin.listOffsets(wanted, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
+        return offsets;
+    }
+
+    private <T> T get(Future<T> answer) throws IOException {
+        try {
+            return answer.get();
+        } catch (ExecutionException | InterruptedException e) {
+            throw Errors.of(topic, e);
+        }
+    }
+}

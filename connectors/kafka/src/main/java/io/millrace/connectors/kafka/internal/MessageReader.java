@@ -1,0 +1,93 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.json.JsonMessages;
+import io.millrace.connectors.kafka.KafkaFormat;
+import io.millrace.connectors.kafka.internal.avro.AvroFields;
+import io.millrace.connectors.kafka.internal.avro.AvroMessages;
+import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a row from a message. The source's thread owns it. */
+final class MessageReader {
+    static final String LOOKS_LIKE_AVRO =
+            "the value starts like Avro in the Confluent wire format: give --schema-registry URL, and format=avro in the address";
+
+    private final Schema schema;
+    private final List<Field> valueFields;
+    private final List<Part> parts = new ArrayList<>();
+    private final Supplier<String> place;
+    private final @Nullable JsonMessages json;
+    private final @Nullable AvroMessages avro;
+
+    private record Part(Envelope envelope, Field field) {}
+
+    MessageReader(Layout layout, Supplier<String> place) {
+        ReadSettings read = layout.columns().read();
+        AvroFields avroFields = layout.avro();
+        this.schema = layout.schema();
+        this.valueFields = layout.valueFields();
+        this.place = place;
+        this.json = layout.format() == KafkaFormat.JSON && !valueFields.isEmpty()
+                ? new JsonMessages(
+                        layout.columns().isExact() ? read.withoutWarnings() : read, schema, valueFields, place)
+                : null;
+        this.avro = avroFields == null ? null : new AvroMessages(avroFields, valueFields, read.maxRowBytes());
+        schema.fields()
+                .forEach(field -> Envelope.named(field.name()).ifPresent(part -> parts.add(new Part(part, field))));
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    /** A message with no value leaves the value's fields NULL. */
+    void read(ConsumerRecord<byte[], byte[]> message, RowWriter row) throws IOException {
+        byte[] value = message.value();
+        try {
+            if (value != null) {
+                readValue(value, row);
+            }
+            for (int i = 0; i < parts.size(); i++) {
+                parts.get(i).envelope.read(message, parts.get(i).field, row);
+            }
+        } catch (BadRowException unreadable) {
+            throw new BadRowException(
+                    place.get() + ": " + unreadable.getMessage(),
+                    value == null
+                            ? ""
+                            : Registry.isWireFormat(value)
+                                    ? Base64.getEncoder().encodeToString(value)
+                                    : Envelope.textOrBase64(value));
+        }
+    }
+
+    void reportSkipped() {
+        if (json != null) {
+            json.reportSkipped();
+        }
+    }
+
+    private void readValue(byte[] value, RowWriter row) throws IOException {
+        if (json != null) {
+            if (Registry.isWireFormat(value)) {
+                throw new BadRowException(LOOKS_LIKE_AVRO);
+            }
+            json.read(value, row);
+        } else if (avro != null) {
+            avro.read(value, row);
+        } else {
+            valueFields.forEach(field -> Envelope.setBytes(value, field, row));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.connectors.files.internal.ValueText;
+import io.millrace.connectors.files.internal.json.JsonSpeller;
+import io.millrace.row.BytesField;
+import io.millrace.row.Field;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a message of a row. One thread owns it. */
+final class MessageWriter {
+    private final String topic;
+    private final StringBuilder text = new StringBuilder();
+    private final Part key;
+    private final Part value;
+
+    private interface Part {
+        byte @Nullable [] of(Row row);
+    }
+
+    MessageWriter(Topic topic, Schema schema, List<String> keyNames, boolean raw) throws IOException {
+        List<Field> keys = new ArrayList<>();
+        for (String name : keyNames) {
+            try {
+                keys.add(schema.field(name));
+            } catch (IllegalArgumentException e) {
+                throw new IOException("can't key the messages of " + topic + ": " + e.getMessage(), e);
+            }
+        }
+        List<Field> others =
+                schema.fields().stream().filter(field -> !keys.contains(field)).toList();
+        if (raw && others.size() != 1) {
+            throw new IOException("a raw message of " + topic + " is one field, and beside its key a row has "
+                    + others.size() + ": select one, or write json");
+        }
+        this.topic = topic.name();
+        this.key = keys.isEmpty()
+                ? row -> null
+                : keys.size() == 1
+                        ? plain(keys.get(0))
+                        : json(keys.stream().distinct().toList());
+        this.value = raw ? plain(others.get(0)) : json(schema.fields());
+    }
+
+    ProducerRecord<byte[], byte[]> write(Row row) {
+        return new ProducerRecord<>(topic, key.of(row), value.of(row));
+    }
+
+    private static Part plain(Field field) {
+        return row -> {
+            if (field instanceof BytesField bytes && !row.isNull(field)) {
+                return row.get(bytes);
+            }
+            String spelled = ValueText.of(row, field);
+            return spelled == null ? null : spelled.getBytes(StandardCharsets.UTF_8);
+        };
+    }
+
+    private Part json(List<Field> fields) {
+        JsonSpeller speller = new JsonSpeller(fields, text);
+        return row -> {
+            text.setLength(0);
+            speller.append(row);
+            return text.substring(0, text.length() - 1).getBytes(StandardCharsets.UTF_8);
+        };
+    }
+}

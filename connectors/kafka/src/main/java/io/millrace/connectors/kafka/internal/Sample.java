@@ -1,0 +1,106 @@
+package io.millrace.connectors.kafka.internal;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a message to take types from: the first that will be read or, failing that, one of the last that won't. */
+final class Sample {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final int POLLS_PER_CHECK = 10;
+    private static final int LOOK_BACK_OFFSETS = 100;
+    private static final int MAX_UNREADABLE = 10_000;
+
+    private final Topic topic;
+    private final Cluster cluster;
+    private final Map<Integer, Long> starts;
+    private final Map<Integer, Long> ends;
+    private final boolean isEndless;
+    private int unreadable;
+
+    /** Gives nothing for a value that it can't read. */
+    interface Reader<T> {
+        Optional<T> read(byte[] value) throws IOException;
+    }
+
+    Sample(Topic topic, Cluster cluster, Map<Integer, Long> starts, Map<Integer, Long> ends, boolean isEndless) {
+        this.topic = topic;
+        this.cluster = cluster;
+        this.starts = starts;
+        this.ends = ends;
+        this.isEndless = isEndless;
+    }
+
+    /** If it {@code waits}, a topic that has no message at all is watched until one comes. */
+    <T> Optional<T> first(Reader<T> reader, boolean waits) throws IOException {
+        KafkaConsumer<byte[], byte[]> consumer = null;
+        try {
+            consumer = Clients.consumer(topic, null);
+            Optional<T> found = scan(consumer, starts, ends, reader);
+            if (found.isEmpty()) {
+                Map<Integer, Long> earlier = cluster.beginnings(starts.size());
+                earlier.replaceAll(
+                        (partition, first) -> Math.max(first, starts.getOrDefault(partition, 0L) - LOOK_BACK_OFFSETS));
+                found = scan(consumer, earlier, starts, reader);
+            }
+            return found.isEmpty() && waits && isEndless && unreadable == 0 ? await(consumer, reader) : found;
+        } catch (KafkaException e) {
+            throw Errors.of(topic, e);
+        } finally {
+            Clients.close(null, consumer, null);
+        }
+    }
+
+    private <T> Optional<T> await(KafkaConsumer<byte[], byte[]> consumer, Reader<T> reader) throws IOException {
+        Topic.LOG.log(
+                System.Logger.Level.WARNING,
+                topic + " is empty: waiting for a message to take the types from, which a schema would give at once");
+        Map<Integer, Long> from = ends;
+        Optional<T> found = Optional.empty();
+        while (found.isEmpty() && unreadable == 0) {
+            LockSupport.parkNanos(POLL.toNanos());
+            Map<Integer, Long> to = cluster.extent().ends();
+            found = scan(consumer, from, to, reader);
+            from = to;
+        }
+        return found;
+    }
+
+    /** One partition after another, so that the same topic always gives the same message. */
+    private <T> Optional<T> scan(
+            KafkaConsumer<byte[], byte[]> consumer, Map<Integer, Long> from, Map<Integer, Long> to, Reader<T> reader)
+            throws IOException {
+        for (Map.Entry<Integer, Long> end : new TreeMap<>(to).entrySet()) {
+            TopicPartition partition = new TopicPartition(topic.name(), end.getKey());
+            consumer.assign(List.of(partition));
+            consumer.seek(partition, from.getOrDefault(end.getKey(), 0L));
+            for (int polls = 1; consumer.position(partition) < end.getValue() && unreadable < MAX_UNREADABLE; polls++) {
+                for (ConsumerRecord<byte[], byte[]> message : consumer.poll(POLL)) {
+                    Optional<T> found = read(message.value(), reader);
+                    if (found.isPresent()) {
+                        return found;
+                    }
+                }
+                if (polls % POLLS_PER_CHECK == 0) {
+                    cluster.extent(); // It fails where the broker is away, which a poll never does.
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private <T> Optional<T> read(byte @Nullable [] value, Reader<T> reader) throws IOException {
+        Optional<T> found = value == null ? Optional.empty() : reader.read(value);
+        unreadable += found.isEmpty() && value != null ? 1 : 0;
+        return found;
+    }
+}

@@ -1,0 +1,141 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.engine.Destination;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to a topic. The writer's name is the transactional id and a consumer group's too: the position is the metadata of that group's
+ * offset in the topic's first partition, which is the one place that a transaction can write to without a further topic.
+ */
+public final class TopicDestination implements Destination {
+    private final Topic topic;
+    private final List<String> key;
+    private final boolean raw;
+    private final TopicPartition first;
+
+    /** Stored as the group's offset, so that lag tools see no lag there. */
+    private final AtomicLong firstEnd = new AtomicLong();
+
+    private @Nullable MessageWriter messages;
+    private @Nullable KafkaProducer<byte[], byte[]> producer;
+    private @Nullable ConsumerGroupMetadata group;
+
+    public TopicDestination(Topic topic, List<String> key, boolean raw) {
+        this.topic = topic;
+        this.key = key;
+        this.raw = raw;
+        this.first = new TopicPartition(topic.name(), 0);
+    }
+
+    @Override
+    public @Nullable String connect(Schema schema, @Nullable String writer) throws IOException {
+        if (messages == null) {
+            Clients.warnOfOverrides(topic, false);
+        }
+        messages = new MessageWriter(topic, schema, key, raw);
+        String prefix = topic.settings().values().get("transactional.id");
+        String id = writer == null || prefix == null ? writer : prefix + "-" + writer;
+        KafkaConsumer<byte[], byte[]> consumer = null;
+        try {
+            producer = Clients.producer(topic, id);
+            producer.partitionsFor(topic.name());
+            if (id == null) {
+                return null;
+            }
+            // This settles whatever transaction an earlier producer of the id left open, and fences that producer.
+            producer.initTransactions();
+            consumer = Clients.consumer(topic, id);
+            group = consumer.groupMetadata();
+            OffsetAndMetadata stored = consumer.committed(Set.of(first)).get(first);
+            if (stored == null) {
+                return null;
+            }
+            firstEnd.set(stored.offset());
+            return stored.metadata();
+        } catch (KafkaException e) {
+            throw Errors.of(topic, e);
+        } finally {
+            Clients.close(null, consumer, null);
+        }
+    }
+
+    @Override
+    public void write(Iterable<Row> rows, @Nullable String position) throws IOException {
+        KafkaProducer<byte[], byte[]> open = Objects.requireNonNull(producer);
+        AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+        try {
+            if (position != null) {
+                open.beginTransaction();
+            }
+            send(open, rows, failure);
+            if (failure.get() == null && position != null) {
+                open.sendOffsetsToTransaction(Map.of(first, new OffsetAndMetadata(firstEnd.get(), position)), group);
+                open.commitTransaction();
+            }
+        } catch (KafkaException | IllegalStateException e) {
+            failure.compareAndSet(null, e);
+        }
+        Exception cause = failure.get();
+        if (cause != null && Errors.isOfARecord(cause)) {
+            abort(open, position != null);
+            throw new BadRowException(topic + " won't take the row: " + Errors.reason(topic, cause));
+        }
+        if (cause != null) {
+            throw Errors.of(topic, cause);
+        }
+    }
+
+    @Override
+    public void disconnect() {
+        Clients.close(null, null, producer);
+        producer = null;
+    }
+
+    /** It stops at a failure, since each further send could wait for the broker anew. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback hears the same.
+    private void send(
+            KafkaProducer<byte[], byte[]> open, Iterable<Row> rows, AtomicReference<@Nullable Exception> failure) {
+        Callback onSent = (sent, problem) -> {
+            if (problem != null) {
+                failure.compareAndSet(null, problem);
+            } else if (sent.partition() == 0) {
+                firstEnd.lazySet(sent.offset() + 1);
+            }
+        };
+        for (Row row : rows) {
+            open.send(Objects.requireNonNull(messages).write(row), onSent);
+            if (failure.get() != null) {
+                return;
+            }
+        }
+        open.flush();
+    }
+
+    /** An open transaction holds the topic's readers up until it times out. */
+    private void abort(KafkaProducer<byte[], byte[]> open, boolean inTransaction) throws IOException {
+        try {
+            if (inTransaction) {
+                open.abortTransaction();
+            }
+        } catch (KafkaException e) {
+            throw Errors.of(topic, e);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.millrace.connectors.kafka.internal;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that keeps asking where a topic ends. A consumer gives nothing alike when the topic is quiet and when its broker is away, and
+ * this tells the two apart. It also finds new partitions.
+ */
+final class Watcher {
+    private static final long PERIOD_MS = 250;
+
+    private final BlockingQueue<Answer> newest = new ArrayBlockingQueue<>(1);
+    private final CountDownLatch stopped = new CountDownLatch(1);
+
+    /** For the reading thread. */
+    private boolean isAway;
+
+    private record Answer(
+            Cluster.@Nullable Extent extent, @Nullable IOException failure) {}
+
+    void start(Cluster cluster, Topic topic) {
+        Thread thread = new Thread(() -> watch(cluster, topic), "millrace-kafka-watcher-" + topic.name());
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** The answer that has come since the last call, if any. After a failure it waits for the next. */
+    Cluster.@Nullable Extent take() throws IOException {
+        try {
+            Answer answer = isAway ? newest.take() : newest.poll();
+            if (answer == null) {
+                return null;
+            }
+            isAway = answer.failure != null;
+            if (answer.failure != null) {
+                throw answer.failure;
+            }
+            return answer.extent;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the wait for Kafka was interrupted");
+        }
+    }
+
+    void stop() {
+        stopped.countDown();
+    }
+
+    private void watch(Cluster cluster, Topic topic) {
+        try {
+            do {
+                try {
+                    give(new Answer(cluster.extent(), null));
+                } catch (IOException e) {
+                    give(new Answer(null, e));
+                } catch (RuntimeException e) {
+                    give(new Answer(null, Errors.of(topic, e)));
+                }
+            } while (!stopped.await(PERIOD_MS, TimeUnit.MILLISECONDS));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        give(new Answer(null, new IOException("the source of " + topic + " is closed")));
+    }
+
+    private void give(Answer answer) {
+        newest.clear();
+        newest.add(answer);
+    }
+}

@@ -1,0 +1,89 @@
+package io.millrace.connectors.kafka.internal.avro;
+
+import io.millrace.connectors.files.internal.Messages;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.avro.LogicalType;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+
+/** The fields that a topic's Avro schema gives its rows. */
+public record AvroFields(Schema schema, Registry registry) {
+    private static final Set<FieldType.Kind> NUMBERS =
+            EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL);
+
+    /** A value that is no record is the one field {@code value}. */
+    static List<Schema.Field> fieldsOf(Schema schema) {
+        return schema.getType() == Schema.Type.RECORD ? schema.getFields() : List.of(new Schema.Field("value", schema));
+    }
+
+    static FieldType typeOf(Schema schema) {
+        LogicalType logical = schema.getLogicalType();
+        if (logical instanceof LogicalTypes.Decimal decimal) {
+            return decimal.getPrecision() > FieldType.MAX_PRECISION
+                    ? FieldType.JSON
+                    : FieldType.decimal(decimal.getPrecision(), decimal.getScale());
+        }
+        return switch (schema.getType()) {
+            case BOOLEAN -> FieldType.BOOLEAN;
+            case INT, LONG -> AvroValues.timeUnitOf(schema) == null ? FieldType.BIGINT : FieldType.TIMESTAMP;
+            case FLOAT, DOUBLE -> FieldType.DOUBLE;
+            case STRING, ENUM -> FieldType.STRING;
+            case BYTES, FIXED -> FieldType.BYTES;
+            case UNION -> {
+                List<FieldType> types = schema.getTypes().stream()
+                        .filter(branch -> branch.getType() != Schema.Type.NULL)
+                        .map(AvroFields::typeOf)
+                        .distinct()
+                        .toList();
+                yield types.size() == 1 ? types.get(0) : FieldType.JSON;
+            }
+            case RECORD, ARRAY, MAP, NULL -> FieldType.JSON;
+        };
+    }
+
+    public Map<String, FieldType> types() {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        fieldsOf(schema).forEach(field -> types.put(field.name(), typeOf(field.schema())));
+        return types;
+    }
+
+    /** Refuses a field that the schema can't fill. One that only a journal asks for {@code mayBeGone} from the schema. */
+    public void check(Field field, boolean mayBeGone) throws IOException {
+        Optional<Schema.Field> own = find(field.name());
+        if (own.isEmpty() && !mayBeGone) {
+            throw new IOException("the Avro schema " + schema.getFullName() + " has no field "
+                    + Messages.quote(field.name()) + ". " + Messages.hint(field.name(), types().keySet(), "fields"));
+        }
+        FieldType type = own.map(each -> typeOf(each.schema())).orElse(field.type());
+        FieldType.Kind wanted = field.type().kind();
+        if (wanted != type.kind()
+                && wanted != FieldType.Kind.JSON
+                && !NUMBERS.containsAll(List.of(wanted, type.kind()))) {
+            throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
+                    + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
+        }
+    }
+
+    /** By its name, by a former one, or by another letter case where just one fits. */
+    Optional<Schema.Field> find(String name) {
+        List<Schema.Field> fields = fieldsOf(schema);
+        List<Schema.Field> alike = fields.stream()
+                .filter(field -> field.name().equalsIgnoreCase(name))
+                .toList();
+        return alike.stream()
+                .filter(field -> field.name().equals(name))
+                .findFirst()
+                .or(() -> fields.stream()
+                        .filter(field -> field.aliases().contains(name))
+                        .findFirst())
+                .or(() -> alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty());
+    }
+}

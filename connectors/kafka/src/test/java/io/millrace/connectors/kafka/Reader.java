@@ -1,0 +1,51 @@
+package io.millrace.connectors.kafka;
+
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.row.Row;
+import io.millrace.testservers.Servers;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+
+/** A job that keeps an input's rows, as their values with bars between, and the reasons of its bad ones. */
+final class Reader implements AutoCloseable {
+    final List<String> rows = new CopyOnWriteArrayList<>();
+    final List<String> bad = new CopyOnWriteArrayList<>();
+    final Job job;
+
+    Reader(KafkaInput input, JobOptions options) throws IOException {
+        Pipeline pipeline = Pipeline.named("reader")
+                .onBadRow(FailurePolicy.deadLetter(
+                        letter -> bad.add((String) letter.toMap().get("reason"))));
+        pipeline.input("in", input.open()).to(row -> rows.add(line(row)));
+        job = pipeline.start(options);
+    }
+
+    static Reader toEnd(KafkaInput input) throws Exception {
+        Reader reader = new Reader(input.stopAtEnd(), JobOptions.staged());
+        reader.job.awaitEnd();
+        return reader;
+    }
+
+    static String line(Row row) {
+        return row.toMap().values().stream()
+                .map(value -> value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : String.valueOf(value))
+                .collect(Collectors.joining("|"));
+    }
+
+    void awaitRows(int count) throws Exception {
+        Servers.await(
+                count + " rows have come",
+                () -> rows.size() >= count || job.failure().isPresent());
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+}
