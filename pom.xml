@@ -340,6 +340,42 @@
             </java>
           </configuration>
         </plugin>
+        <plugin>
+          <!-- This and the next write the class path of a benchmark that is not bundled. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <outputProperty>peers.libraries</outputProperty>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <!-- The list above lacks this module's own jar. -->
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <target>
+                  <echo file="${project.build.directory}/classpath.txt" encoding="UTF-8"
+                        message="${project.build.directory}/${project.build.finalName}.jar${path.separator}${peers.libraries}"/>
+                </target>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>
@@ -350,6 +386,7 @@
       <id>peers</id>
       <modules>
         <module>bench/peers</module>
+        <module>bench/kafka</module>
       </modules>
     </profile>
     <!-- -Dquick leaves the checks out. It builds in a folder of its own, so that a later full build never takes

@@ -122,38 +122,9 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <outputProperty>peers.libraries</outputProperty>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
-        <!-- The list above lacks this module's own jar. -->
         <artifactId>maven-antrun-plugin</artifactId>
-        <version>3.1.0</version>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <target>
-                <echo file="${project.build.directory}/classpath.txt" encoding="UTF-8"
-                      message="${project.build.directory}/${project.build.finalName}.jar${path.separator}${peers.libraries}"/>
-              </target>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -23,14 +23,17 @@ final class ExplainCommand extends QueryCommand {
         Sql query = input.sql();
         JobOptions options = jobOptions();
         List<NamedInput> named = input.inputs(query, true);
+        output.checkServers(servers, named);
         List<Source> sources = new ArrayList<>();
         try {
             Inputs inputs = Inputs.none();
             for (NamedInput each : named) {
-                if (each.file().isEmpty() && each.declared().isPresent()) {
+                if (each.file().isEmpty()
+                        && each.address().isEmpty()
+                        && each.declared().isPresent()) {
                     inputs = each.addTo(inputs, each.declared().get());
                 } else {
-                    sources.add(reading.open(each, named.size() == 1, terminal, Optional.empty()));
+                    sources.add(open(each, named.size() == 1, Optional.empty()));
                     inputs = each.addTo(inputs, sources.get(sources.size() - 1));
                 }
             }

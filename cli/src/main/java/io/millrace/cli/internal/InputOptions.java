@@ -40,13 +40,16 @@ final class InputOptions {
             description = "Read the query from a UTF-8 file.")
     private @Nullable Path queryFile;
 
-    @Option(names = "--input", paramLabel = "NAME=SOURCE", description = "The file for a name after FROM or JOIN.")
+    @Option(
+            names = "--input",
+            paramLabel = "NAME=SOURCE",
+            description = "The file, or kafka://HOST:PORT/TOPIC, for a name after FROM or JOIN.")
     private List<String> namedInputs = new ArrayList<>();
 
     @Option(
             names = "--table",
             paramLabel = "NAME=SOURCE",
-            description = "The file of a table that a JOIN looks rows up in. It is read first.")
+            description = "The file, topic or jdbc: address of a table that a JOIN looks rows up in. It is read first.")
     private List<String> namedTables = new ArrayList<>();
 
     @Option(
@@ -86,7 +89,9 @@ final class InputOptions {
     /** The files that a run reads. Standard input may be one. */
     List<Path> files(List<NamedInput> inputs) {
         return Stream.concat(
-                        inputs.stream().map(input -> input.file().orElse(Path.of("/dev/stdin"))),
+                        inputs.stream()
+                                .filter(input -> input.address().isEmpty())
+                                .map(input -> input.file().orElse(Path.of("/dev/stdin"))),
                         Stream.ofNullable(queryFile))
                 .toList();
     }
@@ -129,8 +134,9 @@ final class InputOptions {
             inputs.add(new NamedInput(
                     read,
                     Optional.ofNullable(source)
-                            .filter(each -> !each.equals("-"))
+                            .filter(each -> !each.equals("-") && !Addresses.isServer(each))
                             .map(Path::of),
+                    Optional.ofNullable(source).filter(Addresses::isServer),
                     tables.contains(read.name()) || read.isDeclaredTable(),
                     schema));
         }
@@ -158,7 +164,7 @@ final class InputOptions {
     /** Returns the input's name, as the query spells it. */
     private static String addSource(String option, String named, Sql query, Map<String, String> sources) {
         String[] parts = named.split("=", 2);
-        if (parts.length < 2) {
+        if (parts.length < 2 || parts[0].contains(":/")) {
             String example = query.inputs()
                     .get(option.equals("--table") ? query.inputs().size() - 1 : 0)
                     .name();

@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
 /** The entry point: it parses the arguments, runs a verb, and turns what comes of it into a message and an exit code. */
 @Command(
         name = "millrace",
-        description = "Streaming SQL over CSV and JSON Lines, on event time.",
+        description = "Streaming SQL over CSV, JSON Lines and Kafka, on event time.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
@@ -89,7 +89,7 @@ public final class Main {
 
     private int misused(ParameterException problem) {
         CommandLine command = problem.getCommandLine();
-        terminal.say("millrace: " + problem.getMessage());
+        terminal.say("millrace: " + Addresses.shown(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return MISUSED;

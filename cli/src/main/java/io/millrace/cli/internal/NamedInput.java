@@ -8,24 +8,37 @@ import io.millrace.row.Schema;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One input of a query, and what the command line gives for it.
  *
- * @param file empty for standard input
+ * @param file empty for standard input, and for a server
+ * @param address that of a topic or a database
  * @param declared the types from CREATE and from {@code --schema}
  */
-record NamedInput(Read read, Optional<Path> file, boolean isTable, Optional<Schema> declared) {
+record NamedInput(
+        Read read, Optional<Path> file, Optional<String> address, boolean isTable, Optional<Schema> declared) {
 
     String name() {
         return read.name();
     }
 
+    Optional<List<String>> timePath() {
+        return read.timePath().filter(path -> !isTable);
+    }
+
+    /** All that the query reads of it: each a field's name, and then the keys that lead into that. */
+    List<List<String>> paths() {
+        return Stream.concat(read.paths().stream(), timePath().stream()).toList();
+    }
+
     /** Whether it can be read only once. */
     boolean isStream() {
-        return file.filter(Files::isRegularFile).isEmpty();
+        return address.isEmpty() && file.filter(Files::isRegularFile).isEmpty();
     }
 
     Inputs addTo(Inputs inputs, Source source) {

@@ -2,11 +2,13 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
+import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -30,22 +32,27 @@ final class OutputOptions {
 
     @Option(
             names = "--dead-letter",
-            paramLabel = "FILE",
-            description = "Write bad rows here, with the reason, and go on.")
-    private @Nullable Path deadLetters;
+            paramLabel = "TARGET",
+            description = "Write bad rows to this file or topic, with the reason, and go on.")
+    private @Nullable String deadLetters;
 
-    @Option(names = "--late", paramLabel = "FILE", description = "Write rows that came too late for their window here.")
-    private @Nullable Path late;
+    @Option(
+            names = "--late",
+            paramLabel = "TARGET",
+            description = "Write rows that came too late for their window to this file or topic.")
+    private @Nullable String late;
 
-    Sink results(Terminal terminal) {
-        return results.sink(terminal);
+    Sink results(Terminal terminal, ServerFlags servers, Schema schema) {
+        return results.address()
+                .map(address -> servers.results(address, schema))
+                .orElseGet(() -> results.sink(terminal));
     }
 
-    Optional<Sink> lateRows() {
-        return Optional.ofNullable(late).map(this::file);
+    Optional<Sink> lateRows(ServerFlags servers) {
+        return Optional.ofNullable(late).map(target -> aside(target, servers));
     }
 
-    FailurePolicy failurePolicy(Terminal terminal) {
+    FailurePolicy failurePolicy(Terminal terminal, ServerFlags servers) {
         OnError chosen = onError == null ? null : Choices.oneOf("--on-error", onError, OnError.class);
         if (deadLetters == null) {
             return chosen == OnError.DROP ? dropping(terminal) : FailurePolicy.fail();
@@ -54,7 +61,7 @@ final class OutputOptions {
             throw new UsageException(
                     "--dead-letter goes on after a bad row, and --on-error fail stops at it: give one of them");
         }
-        return FailurePolicy.deadLetter(file(deadLetters));
+        return FailurePolicy.deadLetter(aside(deadLetters, servers));
     }
 
     /** Drops bad rows, and says why for the first. */
@@ -72,11 +79,20 @@ final class OutputOptions {
         return late != null;
     }
 
+    void checkServers(ServerFlags servers, List<NamedInput> inputs) {
+        servers.check(
+                inputs,
+                results.address(),
+                Stream.of(results.address().orElse(null), deadLetters, late)
+                        .filter(Objects::nonNull)
+                        .toList());
+    }
+
     /** Opening an output empties it, so it must be no input and no other output. */
     void checkApartFrom(List<Path> inputs) throws IOException {
         List<Path> seen = new ArrayList<>(inputs);
-        for (Path target : Stream.of(results.file().orElse(null), deadLetters, late)
-                .filter(path -> path != null && !ResultOptions.isStandardOutput(path))
+        for (Path target : Stream.of(results.file(), ResultOptions.fileOf(deadLetters), ResultOptions.fileOf(late))
+                .flatMap(Optional::stream)
                 .toList()) {
             for (Path other : seen) {
                 if (isSameFile(target, other)) {
@@ -95,11 +111,11 @@ final class OutputOptions {
         return target.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
     }
 
-    private Sink file(Path path) {
-        if (ResultOptions.isStandardOutput(path)) {
-            throw new UsageException(
-                    "standard output is for the results: give late or bad rows a file, or /dev/stderr");
-        }
-        return results.fileSink(path);
+    private Sink aside(String target, ServerFlags servers) {
+        return Addresses.isServer(target)
+                ? servers.aside(target)
+                : results.fileSink(ResultOptions.fileOf(target)
+                        .orElseThrow(() -> new UsageException(
+                                "standard output is for the results: give late or bad rows a file, or /dev/stderr")));
     }
 }

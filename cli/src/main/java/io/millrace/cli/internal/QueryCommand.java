@@ -2,8 +2,13 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -23,6 +28,9 @@ abstract class QueryCommand implements Callable<Integer> {
     final OutputOptions output = new OutputOptions();
 
     @Mixin
+    final ServerFlags servers = new ServerFlags();
+
+    @Mixin
     private final JobFlags threads = new JobFlags();
 
     @Option(
@@ -39,18 +47,26 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     final JobOptions jobOptions() {
-        return threads.staged().maxRowBytes(reading.maxRowBytes());
+        return servers.addTo(threads.staged().maxRowBytes(reading.maxRowBytes()));
+    }
+
+    final Source open(NamedInput named, boolean alone, Optional<Schema> recorded) throws IOException {
+        if (named.address().isEmpty()) {
+            return reading.open(named, alone, terminal, recorded);
+        }
+        if (alone) {
+            reading.checkForTopic();
+        }
+        return servers.open(named, reading, terminal, recorded);
     }
 
     /** The pipeline around the query. */
     final Pipeline pipeline(Sql query, Inputs inputs) {
-        Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal));
+        Pipeline pipeline = Pipeline.named("query").onBadRow(output.failurePolicy(terminal, servers));
         Query tuned = tuned(query.query());
-        output.lateRows()
-                .map(tuned::lateRowsTo)
-                .orElse(tuned)
-                .addTo(pipeline, inputs)
-                .to(query.sinkName("output"), output.results(terminal));
+        RowStream results =
+                output.lateRows(servers).map(tuned::lateRowsTo).orElse(tuned).addTo(pipeline, inputs);
+        results.to(query.sinkName("output"), output.results(terminal, servers, results.schema()));
         return pipeline;
     }
 

@@ -4,15 +4,16 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
+import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.engine.Source;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -55,6 +56,10 @@ final class ReadFlags {
      * {@code --format} is for those whose extension names none.
      */
     Source open(NamedInput input, boolean alone, Terminal terminal, Optional<Schema> recorded) throws IOException {
+        if (input.address().isPresent()) {
+            throw new UsageException(
+                    "this verb reads files: save '" + input.name() + "' to one with 'millrace run' first");
+        }
         ReadOptions options =
                 options(input, alone || input.file().flatMap(FileFormat::of).isEmpty(), terminal);
         ReadOptions reading = follows && !input.isTable() ? options.follow() : options;
@@ -84,10 +89,45 @@ final class ReadFlags {
         return FileSources.open(terminal.in(), "standard input", options);
     }
 
+    /** How the JSON of a topic's messages is read. */
+    ReadSettings ofMessages(NamedInput input, String name, Terminal terminal) {
+        return new ReadSettings(
+                name,
+                true,
+                false,
+                input.declared().map(Schema::fields).orElse(List.of()),
+                input.paths().stream().map(path -> path.get(0)).distinct().toList(),
+                input.paths(),
+                input.timePath().map(path -> String.join(".", path)).orElse(null),
+                input.read().zone(),
+                null,
+                decimalMark(),
+                dateOrder(),
+                StandardCharsets.UTF_8,
+                maxRowBytes(),
+                terminal::warn);
+    }
+
+    /** A topic's address has its format, so with no other input a format can only be a mistake. */
+    void checkForTopic() {
+        if (format != null && !format.matches("(?i)jsonl?")) {
+            throw new UsageException("--format is for files: end the topic's address in ?format=json, avro or raw");
+        }
+    }
+
+    private @Nullable Character decimalMark() {
+        return decimalMark == null ? null : Choices.oneOf("--decimal", decimalMark, Map.of(".", '.', ",", ','));
+    }
+
+    private @Nullable DateOrder dateOrder() {
+        return dateOrder == null
+                ? null
+                : Choices.oneOf(
+                        "--date-order", dateOrder, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST));
+    }
+
     private ReadOptions options(NamedInput input, boolean takesFormat, Terminal terminal) {
-        Optional<List<String>> time = input.read().timePath().filter(path -> !input.isTable());
-        List<List<String>> paths =
-                Stream.concat(input.read().paths().stream(), time.stream()).toList();
+        List<List<String>> paths = input.paths();
         try {
             ReadOptions options = ReadOptions.defaults()
                     .alsoRead(paths.stream().map(path -> path.get(0)).toList())
@@ -95,7 +135,8 @@ final class ReadFlags {
                     .timeZone(input.read().zone())
                     .maxRowBytes(maxRowBytes())
                     .onWarning(terminal::warn);
-            options = time.map(path -> String.join(".", path))
+            options = input.timePath()
+                    .map(path -> String.join(".", path))
                     .map(options::timeField)
                     .orElse(options);
             options = input.declared().map(options::schema).orElse(options);
@@ -103,15 +144,9 @@ final class ReadFlags {
                     ? options
                     : options.format(Choices.oneOf("--format", format, FileFormat.class));
             options = delimiter == null ? options : options.delimiter(separator(delimiter));
-            options = decimalMark == null
-                    ? options
-                    : options.decimalMark(Choices.oneOf("--decimal", decimalMark, Map.of(".", '.', ",", ',')));
-            options = dateOrder == null
-                    ? options
-                    : options.dateOrder(Choices.oneOf(
-                            "--date-order",
-                            dateOrder,
-                            Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
+            options =
+                    Optional.ofNullable(decimalMark()).map(options::decimalMark).orElse(options);
+            options = Optional.ofNullable(dateOrder()).map(options::dateOrder).orElse(options);
             return encoding == null ? options : options.encoding(encoding);
         } catch (IllegalArgumentException e) {
             throw new UsageException(String.valueOf(e.getMessage()));

@@ -17,8 +17,11 @@ final class ResultOptions {
         JSONL
     }
 
-    @Option(names = "--output", paramLabel = "FILE", description = "Write the results here, not to standard output.")
-    private @Nullable Path output;
+    @Option(
+            names = "--output",
+            paramLabel = "TARGET",
+            description = "Write the results to a file or, in a run, to kafka://HOST:PORT/TOPIC or jdbc:...")
+    private @Nullable String target;
 
     @Option(
             names = "--output-format",
@@ -29,18 +32,37 @@ final class ResultOptions {
     @Option(names = "--no-formula-guard", description = "In CSV, leave text that a spreadsheet would run as it is.")
     private boolean unguarded;
 
-    static boolean isStandardOutput(Path path) {
+    private static boolean isStandardOutput(Path path) {
         return path.toString().equals("-") || path.toString().equals("/dev/stdout");
     }
 
-    /** Empty for standard output. */
+    /** Empty for standard output, and for a server. */
     Optional<Path> file() {
-        return Optional.ofNullable(output).filter(path -> !isStandardOutput(path));
+        return fileOf(target);
+    }
+
+    static Optional<Path> fileOf(@Nullable String target) {
+        return Optional.ofNullable(target)
+                .filter(text -> !Addresses.isServer(text))
+                .map(Path::of)
+                .filter(path -> !isStandardOutput(path));
+    }
+
+    Optional<String> address() {
+        Optional<String> address = Optional.ofNullable(target).filter(Addresses::isServer);
+        if (address.isPresent() && format != null && !format.equalsIgnoreCase("jsonl")) {
+            throw new UsageException("--output-format is for files and standard output: leave it out");
+        }
+        return address;
     }
 
     Sink sink(Terminal terminal) {
+        if (address().isPresent()) {
+            throw new UsageException("only 'millrace run' writes to a server: give --output a file");
+        }
+        Path output = file().orElse(null);
         Format chosen = format == null ? null : Choices.oneOf("--output-format", format, Format.class);
-        if (output == null || isStandardOutput(output)) {
+        if (output == null) {
             boolean table = chosen == null ? terminal.outIsTerminal() : chosen == Format.TABLE;
             return table
                     ? new TableSink(terminal.out())

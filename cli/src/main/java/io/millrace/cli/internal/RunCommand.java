@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code millrace run}. */
-@Command(name = "run", description = "Run a query over files or standard input.")
+@Command(name = "run", description = "Run a query over files, standard input or Kafka topics.")
 final class RunCommand extends QueryCommand {
     @Mixin
     private final JournalFlags journal = new JournalFlags();
@@ -29,10 +29,10 @@ final class RunCommand extends QueryCommand {
         JobOptions options = journal.addTo(jobOptions());
         List<NamedInput> named = input.inputs(query, false);
         output.checkApartFrom(input.files(named));
+        output.checkServers(servers, named);
         Inputs inputs = Inputs.none();
         for (NamedInput each : named) {
-            inputs = each.addTo(
-                    inputs, reading.open(each, named.size() == 1, terminal, journal.recordedSchema(each.name())));
+            inputs = each.addTo(inputs, open(each, named.size() == 1, journal.recordedSchema(each.name())));
         }
         long resumedAfter = journal.lastSequence();
         Job job = pipeline(query, inputs).start(options);

@@ -1,8 +1,19 @@
 package io.millrace.cli.internal;
 
+import java.util.function.Supplier;
+
 /** Says that the arguments make no sense together. */
 final class UsageException extends RuntimeException {
     UsageException(String message) {
-        super(message);
+        super(Addresses.shown(message));
+    }
+
+    /** Makes something of an argument, by a library call whose refusal is worded for users. */
+    static <T> T wording(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
     }
 }

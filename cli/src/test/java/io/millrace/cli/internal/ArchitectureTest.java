@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/test-classes/"))
+            .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("/testservers/"))
             .importPackages("io.millrace");
 
     /** What each module may use, directly or through what it uses. */
@@ -70,6 +70,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(packagesOf("cli"))
+                .and()
+                .doNotHaveSimpleName("RegistryClient")
                 .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
                 .orShould()
                 .callMethod(System.class, "exit", int.class)
@@ -80,6 +82,17 @@ class ArchitectureTest {
                         .and(DescribedPredicate.not(
                                 JavaClass.Predicates.belongToAnyOf(URLEncoder.class, URLDecoder.class)))
                         .as("open connections, as the codecs of URL text don't"))
+                .check(CLASSES);
+    }
+
+    @Test
+    void kafkaAndJdbcNeedNoMoreOfTheEngineThanAUsersConnectorHas() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packagesOf("connectors.kafka"), packagesOf("connectors.jdbc"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(packagesOf("engine.internal"))
                 .check(CLASSES);
     }
 

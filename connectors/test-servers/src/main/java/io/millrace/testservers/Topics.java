@@ -70,16 +70,21 @@ public final class Topics implements AutoCloseable {
         }
     }
 
-    /** Gives every committed record so far, in order within each partition. */
-    public void read(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
-        try (KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
+    /** It reads committed records from the earliest on. The broker holds each of its fetches for up to so long. */
+    public KafkaConsumer<byte[], byte[]> consumer(int fetchWaitMs) {
+        return new KafkaConsumer<>(
                 with(Map.of(
                         "isolation.level", "read_committed",
                         "allow.auto.create.topics", "false",
                         "auto.offset.reset", "earliest",
-                        "fetch.max.wait.ms", "10")),
+                        "fetch.max.wait.ms", fetchWaitMs)),
                 new ByteArrayDeserializer(),
-                new ByteArrayDeserializer())) {
+                new ByteArrayDeserializer());
+    }
+
+    /** Gives every committed record so far, in order within each partition. */
+    public void read(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        try (KafkaConsumer<byte[], byte[]> consumer = consumer(10)) {
             consumer.assign(consumer.partitionsFor(topic).stream()
                     .map(partition -> new TopicPartition(topic, partition.partition()))
                     .toList());

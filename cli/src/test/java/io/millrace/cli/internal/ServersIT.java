@@ -1,0 +1,201 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.millrace.testservers.Broker;
+import io.millrace.testservers.Database;
+import io.millrace.testservers.RegistryStandIn;
+import io.millrace.testservers.Topics;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The command's options for topics and databases. */
+class ServersIT {
+    private static Broker broker;
+    private static Topics topics;
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void startBroker() throws Exception {
+        broker = Broker.start();
+        topics = broker.topics();
+        topics.create("payments", 1);
+        topics.send(
+                "payments",
+                0,
+                "{\"ts\":1000,\"card\":\"a\",\"amount\":5}",
+                "{\"ts\":2000,\"card\":\"b\",\"amount\":7.5}",
+                "{\"ts\":12000,\"card\":\"a\",\"amount\":1}",
+                "{\"ts\":3000,\"card\":\"a\",\"amount\":9}",
+                "oops");
+    }
+
+    @AfterAll
+    static void stopBroker() throws Exception {
+        topics.close();
+        broker.close();
+    }
+
+    @Test
+    void resultsLateRowsAndBadRowsEachGoToATopic() throws Exception {
+        Ran ran = Ran.command(
+                "run",
+                "SELECT card, sum(amount) AS total, max(kafka_offset) AS last FROM payments GROUP BY card, TumblingWindow('10s') WITH (TIMESTAMP='ts', TIMEUNIT='ms')",
+                "--input",
+                "payments=" + address("payments?stop=end&group=totals"),
+                "--output",
+                address("totals"),
+                "--key",
+                "card",
+                "--late",
+                address("late"),
+                "--dead-letter",
+                address("bad"));
+        assertThat(ran.err()).isEqualTo("5 rows in, 3 out, 1 late, 1 bad\n");
+        assertThat(topics.lines("totals"))
+                .containsExactly(
+                        "a {\"card\":\"a\",\"total\":5,\"last\":0}",
+                        "b {\"card\":\"b\",\"total\":7.5,\"last\":1}",
+                        "a {\"card\":\"a\",\"total\":1,\"last\":2}");
+        assertThat(topics.lines("late"))
+                .containsExactly("{\"ts\":3000,\"card\":\"a\",\"amount\":9,\"kafka_offset\":3}");
+        assertThat(topics.lines("bad"))
+                .singleElement()
+                .asString()
+                .contains("\"place\":\"topic payments partition 0 offset 4\"", "\"row\":\"oops\"");
+        assertThat(topics.offsetsOf("totals")).isEqualTo(Map.of(0, 5L));
+    }
+
+    @Test
+    void anUnreadableMessageFailsTheJobAndCanBeSkipped() {
+        Object[] command = {"run", "SELECT card FROM p", address("payments?stop=end"), "--journal", folder};
+        Ran failed = Ran.command(command);
+        assertThat(failed.exit()).isEqualTo(1);
+        assertThat(failed.out().lines()).hasSize(4);
+        assertThat(failed.err()).contains("topic payments partition 0 offset 4: the JSON is not valid", "--skip 7");
+        assertThat(Ran.command(command[0], command[1], command[2], "--journal", folder, "--skip", 7)
+                        .exit())
+                .isZero();
+        assertThat(Ran.command("journal", "dump", folder).out())
+                .contains("partition open", "skipped unreadable", "partition end");
+    }
+
+    @Test
+    void aWrongAvroFieldIsAQueryError() throws Exception {
+        try (RegistryStandIn registry = RegistryStandIn.start()) {
+            registry.register(
+                    "avro-value",
+                    "{\"type\":\"record\",\"name\":\"P\",\"fields\":[{\"name\":\"amount\",\"type\":\"long\"}]}");
+            topics.create("avro", 1);
+            topics.send(List.of(new ProducerRecord<>("avro", new byte[] {0, 0, 0, 0, 1, 84})));
+            String input = address("avro?stop=end");
+            assertThat(Ran.command("run", "SELECT * FROM p", input, "--schema-registry", registry.url())
+                            .out())
+                    .isEqualTo("{\"amount\":42}\n");
+            Ran wrong = Ran.command("run", "SELECT amont FROM p", input, "--schema-registry", registry.url());
+            assertThat(wrong.exit()).isEqualTo(2);
+            assertThat(wrong.err()).contains("'amont'", "'amount'");
+        }
+    }
+
+    @Test
+    void tablesComeFromADatabaseOrATopicAndResultsAreUpserted() throws Exception {
+        assumeTrue(Database.isInstalled(), Database.MISSING);
+        try (Database database = Database.start()) {
+            database.execute("CREATE TABLE cards AS SELECT 'a' AS card, 'Lisbon' AS city");
+            topics.create("limits", 1);
+            topics.send("limits", 0, "{\"card\":\"a\",\"most\":1}", "{\"card\":\"a\",\"most\":2}");
+            Path login = Files.writeString(
+                    folder.resolve("db.properties"), "user=" + Database.USER + "\npassword=" + Database.PASSWORD);
+            Ran ran = Ran.command(
+                    "run",
+                    "SELECT city, most, rate, sum(amount) AS total FROM p JOIN Cards c ON p.card = c.card JOIN limits l ON p.card = l.card "
+                            + "JOIN rates r ON p.card = r.card GROUP BY city",
+                    address("payments?stop=end"),
+                    "--table=cards=" + database.url(),
+                    "--table=limits=" + address("limits"),
+                    "--table=rates=" + database.url(),
+                    "--table-query=rates=SELECT card, 1.5::numeric(2, 1) AS rate FROM cards WHERE card = 'a'",
+                    "--jdbc-config=" + login,
+                    "--on-error=drop",
+                    "--output=" + database.url(),
+                    "--output-table=spend",
+                    "--key=city");
+            assertThat(ran.exit()).as(ran.err()).isZero();
+            assertThat(database.lines("SELECT * FROM spend")).containsExactly("Lisbon|2|1.5|15");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "KAFKA/payments?strat=latest | has no parameter 'strat'",
+                "KAFKA/payments?start=yesterday | start can't be 'yesterday'",
+                "KAFKA | write kafka://HOST:PORT/TOPIC",
+                "KAFKA/pay*ments | is no Kafka topic",
+                "kafka://ann:hunter2@127.0.0.1/t | takes no user or password",
+                "KAFKA/payments --format csv | --format is for files",
+                "KAFKA/payments --output KAFKA/payments | would read what the job writes",
+                "KAFKA/payments --output KAFKA/out --key crd | there is no field 'crd'",
+                "KAFKA/payments --output KAFKA/out?format=avro | give one of json, raw",
+                "KAFKA/payments --key card | --key is for an --output",
+                "KAFKA/payments --output jdbc:postgresql://127.0.0.1/db | add --output-table NAME",
+                "KAFKA/payments --output-table t | --output-table is for a database",
+                "KAFKA/payments --output postgres://ann:hunter2@127.0.0.1/db | give a file, kafka://",
+                "KAFKA/payments --late jdbc:postgresql://127.0.0.1/db | a database is for the results",
+                "KAFKA/payments --table-query x=y | --table-query can't be",
+                "KAFKA/payments --kafka-config none.properties | there is no such file",
+                "jdbc:postgresql://127.0.0.1/db?password=hunter2 | give it with --table",
+                "--input jdbc:postgresql://127.0.0.1/db?password=hunter2 | give NAME=SOURCE",
+                "KAFKA/payments --outptu=jdbc:postgresql://127.0.0.1/db?password=hunter2 | Unknown option"
+            })
+    void aMisuseIsNamedWithoutItsSecrets(String arguments, String reason) {
+        Ran ran = Ran.command((Object[]) ("run|SELECT card FROM p|"
+                        + arguments
+                                .replace("KAFKA", "kafka://" + broker.address())
+                                .replace(' ', '|'))
+                .split("\\|"));
+        assertThat(ran.err()).contains(reason).doesNotContain("hunter2");
+        assertThat(ran.exit()).isEqualTo(2);
+    }
+
+    @Test
+    void aJournalKeepsItsSchemaWhateverTheTopicsFirstMessageIsNow() throws Exception {
+        topics.create("changing", 2);
+        topics.send("changing", 1, "{\"n\":1}");
+        Path journal = folder.resolve("journal");
+        Path out = folder.resolve("out.jsonl");
+        assertThat(Ran.command(
+                                "run",
+                                "SELECT * FROM p LIMIT 1",
+                                address("changing"),
+                                "--journal",
+                                journal,
+                                "--output",
+                                out)
+                        .exit())
+                .isZero();
+        topics.send("changing", 0, "{\"other\":true,\"n\":\"text\"}");
+        Ran again = Ran.command(
+                "run", "SELECT * FROM p LIMIT 1", address("changing"), "--journal", journal, "--output", out);
+        assertThat(again.exit()).as(again.err()).isZero();
+        assertThat(out).hasContent("{\"n\":1}");
+    }
+
+    private static String address(String topic) {
+        return "kafka://" + broker.address() + "/" + topic;
+    }
+}
