@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -122,6 +123,21 @@ class PartitionedSourceTest {
             logs.caughtUp(0).caughtUp(1).then(() -> pass(1)).await();
             job.poll();
             assertThat(counts.lines()).containsExactly("0 10 2");
+        }
+    }
+
+    @Test
+    void aSourceIsNotSilentBeforeItHasNamedItsPartitions() {
+        ScriptedLogs quick = new ScriptedLogs("t", 1);
+        ScriptedLogs slow = new ScriptedLogs("u", 1);
+        slow.mayBegin = new CompletableFuture<>();
+        Pipeline pipeline = Pipeline.named("logs");
+        countIn(pipeline.input("quick", quick, IDLING).union(pipeline.input("slow", slow, IDLING)));
+        try (Job job = RunningJob.start(pipeline.plan(JobOptions.inline()), new JobClock(nowNs::get))) {
+            quick.then(() -> pass(60)).rows(0, 1, 2, 50).await();
+            slow.mayBegin.complete(true);
+            slow.rows(0, 3).await();
+            assertThat(job.metrics().input("slow").late()).isZero();
         }
     }
 

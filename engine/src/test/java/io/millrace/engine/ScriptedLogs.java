@@ -21,6 +21,7 @@ final class ScriptedLogs implements PartitionedSource {
     final CompletableFuture<Map<Integer, Long>> resumedAt = new CompletableFuture<>();
     final List<Map<Integer, Long>> commits = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    volatile CompletableFuture<Boolean> mayBegin = CompletableFuture.completedFuture(true);
 
     private final BlockingQueue<Step> steps = new LinkedBlockingQueue<>();
     private final Map<Integer, Long> offsets = new HashMap<>();
@@ -111,6 +112,7 @@ final class ScriptedLogs implements PartitionedSource {
 
     @Override
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports newReports) {
+        mayBegin.join();
         reports = newReports;
         for (int i = 0; i < partitions; i++) {
             offsets.put(i, journaled.getOrDefault(i, 0L));

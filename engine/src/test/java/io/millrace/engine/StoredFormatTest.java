@@ -1,5 +1,8 @@
 package io.millrace.engine;
 
+import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.internal.durable.History;
@@ -13,7 +16,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Opens a journal of format version 1, which every later build has to. It was left by a crash of {@link EveryOperator} with two
- * partitions, 50 rows after a checkpoint at the 250th. Never make it anew.
+ * partitions, 50 rows after a checkpoint at the 250th. Never make it anew, nor the one of an input with partitions.
  */
 class StoredFormatTest {
     private final List<Payment> payments = Payment.stream(new Random(41), 400, 6);
@@ -29,9 +31,8 @@ class StoredFormatTest {
     @TempDir
     Path journal;
 
-    @BeforeEach
-    void unpack() throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("journal-v1.zip"))) {
+    private void unpack(String name) throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream(name))) {
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 Path file = journal.resolve(entry.getName());
                 Files.createDirectories(file.getParent());
@@ -43,6 +44,7 @@ class StoredFormatTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void itsCheckpointAndItsTailAreRecovered(int partitions) throws IOException {
+        unpack("journal-v1.zip");
         Map<String, List<String>> expected = EveryOperator.uninterrupted(payments);
         Map<String, Ledger> ledgers = new HashMap<>();
         // The pipeline's class files, and so its fingerprint, change with the compiler.
@@ -61,9 +63,35 @@ class StoredFormatTest {
     }
 
     @Test
-    void itsEntriesStillGiveItsDigests() {
+    void itsEntriesStillGiveItsDigests() throws IOException {
+        unpack("journal-v1.zip");
         ReplayResult result = Replay.of(journal).verify(EveryOperator.of(1, false, name -> new Ledger()));
         assertThat(result.difference()).isEmpty();
         assertThat(result.rows() - result.uncheckedRows()).isGreaterThan(1000);
+    }
+
+    /** Its two partitions had given 1, 2, 11 and 3, 4, 12 by its checkpoint, and then 13, 35 and 21. Its server had both windows' counts. */
+    @Test
+    void theOffsetsOfPartitionsAndAServersPositionStillHold() throws Exception {
+        unpack("partitions-v1.zip");
+        ScriptedLogs logs = new ScriptedLogs("t", 2);
+        Vault vault = new Vault();
+        vault.setPosition("millrace-out+put-934cdb864e48af76", "v1 row 2 sequence 12");
+        logs.rows(1, 22).end();
+        counting(logs, vault)
+                .start(JobOptions.staged().journal(JournalOptions.in(journal).recomputeTail()))
+                .awaitEnd();
+        assertThat(logs.resumedAt).isCompletedWithValue(Map.of(0, 5L, 1, 4L));
+        assertThat(vault.column("n")).containsExactly(2L, 1L);
+    }
+
+    private static Pipeline counting(ScriptedLogs logs, Vault vault) {
+        Pipeline pipeline = Pipeline.named("logs");
+        pipeline.input("in", logs, EventTime.of("ts"))
+                .keyBy()
+                .window(tumbling(ofSeconds(10)))
+                .aggregate(count().as("n"))
+                .to("out put", Sink.committingTo(vault));
+        return pipeline;
     }
 }

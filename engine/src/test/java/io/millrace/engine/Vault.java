@@ -39,6 +39,10 @@ final class Vault implements Destination {
         return copy;
     }
 
+    synchronized void setPosition(String name, String position) {
+        positions.put(name, position);
+    }
+
     synchronized void restore(Vault backup) {
         rows.clear();
         rows.addAll(backup.rows);

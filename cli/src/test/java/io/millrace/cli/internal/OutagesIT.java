@@ -58,6 +58,7 @@ class OutagesIT {
             topics.create("payments", 3);
             topics.create("totals", 2);
             Files.writeString(folder.resolve("db.properties"), "user=" + Database.USER + "\npassword=${DB_PASSWORD}");
+            Files.writeString(folder.resolve("kafka.properties"), "compression.type=zstd");
             try {
                 disturb();
                 for (Process job : jobs) {
@@ -157,7 +158,17 @@ class OutagesIT {
     }
 
     private void startJobs(String parameters) throws IOException {
-        start("topic", parameters, "--output", address("totals"), "--key", "card", "--dead-letter", address("bad"));
+        start(
+                "topic",
+                parameters,
+                "--output",
+                address("totals"),
+                "--key",
+                "card",
+                "--dead-letter",
+                address("bad"),
+                "--kafka-config",
+                "kafka.properties");
         start(
                 "table",
                 parameters,

@@ -114,8 +114,8 @@ class JdbcOutputTest extends WithDatabase {
     @Test
     void aTableOfTheUsersOwnMayHaveOtherTypesAndMoreColumns() throws Exception {
         database.execute(
-                "CREATE TYPE side AS ENUM ('buy'); CREATE TABLE t (id serial, seen date NOT NULL DEFAULT '2020-01-01', "
-                        + "volume int, vwap numeric(8, 2), at timestamp, said timestamptz, side side, ref uuid, day date, exact numeric)");
+                "CREATE TYPE side AS ENUM ('buy'); CREATE DOMAIN shares AS int; CREATE TABLE t (id serial, seen date NOT NULL DEFAULT '2020-01-01', "
+                        + "volume shares, vwap numeric(8, 2), at timestamp, said timestamptz, side side, ref uuid, day date, exact numeric)");
         Schema schema = Schema.builder()
                 .float64("Volume")
                 .float64("vwap")
@@ -166,7 +166,8 @@ class JdbcOutputTest extends WithDatabase {
 
     @Test
     void aValueThatWouldBeRoundedOrBreaksAConstraintNamesItsRow() throws Exception {
-        database.execute("CREATE TABLE t (k varchar(2), v int CHECK (v > 0)); CREATE TABLE u (n real)");
+        database.execute(
+                "CREATE TABLE t (k varchar(2), v int CHECK (v > 0)); CREATE TABLE u (n real, at timestamptz(3))");
         assertThatThrownBy(() -> write(into("t"), PAIR, "a", 1, "b", 2.5))
                 .hasMessageContaining(
                         "at sequence 2: the table t won't take the row: its column 'v' is int4, which can't hold 2.5 exactly");
@@ -175,6 +176,9 @@ class JdbcOutputTest extends WithDatabase {
                 .hasMessageNotContaining("INSERT INTO");
         assertThatThrownBy(() -> write(into("t"), PAIR, "long", 1)).hasMessageContaining("too long");
         assertThatThrownBy(() -> write(into("u"), N, 16_777_217)).hasMessageContaining("can't hold 16777217 exactly");
+        Schema time = Schema.builder().timestamp("at").build();
+        assertThatThrownBy(() -> write(into("u"), time, Instant.ofEpochMilli(1), Instant.ofEpochSecond(0, 999_999_000)))
+                .hasMessageContainingAll("at sequence 2", "can't hold 1970-01-01T00:00:00.999999Z exactly");
         assertThat(database.lines("SELECT k FROM t")).containsExactly("a", "c", "d");
     }
 

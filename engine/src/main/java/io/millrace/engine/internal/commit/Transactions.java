@@ -116,6 +116,12 @@ final class Transactions {
     /** Says whether the write that failed had got through. A position may expire, but not that of a write just made. */
     private boolean reconnect() throws IOException {
         Mark found = connect();
+        if (found == null && writer != null && !stored.equals(Mark.START)) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "'" + host.sink() + "' had written its rows up to sequence " + stored.sequence()
+                            + ", but its server no longer has a record of that. It gets the rows from there on");
+        }
         if (found == null || found.equals(stored) || found.equals(inDoubt)) {
             return found != null && !found.equals(stored);
         }

@@ -64,6 +64,8 @@ public final class Input {
         this.pacer = parts.plan().pacesAnInput(reader) && !parts.isolated()
                 ? parts.newPacer((Work.Pace) ((OperatorNode) reader).work())
                 : null;
+        // A source that has yet to be read, as while tables load, is not silent.
+        waitingRows.set(parts.purpose() == JobParts.Purpose.LIVE && node.source() != null ? 1 : 0);
         TimeSpec spec = node.time();
         this.time = spec == null ? null : TimeReader.of(node.schema(), spec);
         this.clockFeed = clockFeed;

@@ -61,7 +61,6 @@ final class Feed {
         this.partitions = source instanceof PartitionedSource partitioned
                 ? new PartitionReports(partitioned, input, retries, (kind, value) -> offer(kind, value, null))
                 : null;
-        input.waitingRows().set(partitions == null ? 1 : 0);
     }
 
     /** Reads the next good row, passing bad records on as it meets them. It returns false once the source has no more. */
@@ -133,6 +132,7 @@ final class Feed {
         if (partitions != null && !begun) {
             partitions.begin();
             begun = true;
+            input.waitingRows().set(0);
         }
         if (batch != null || partitions != null || retries.isRetrying()) {
             return source.next(row.clear());

@@ -4,6 +4,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Row;
+import io.millrace.row.TimestampField;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -55,6 +56,13 @@ record Binding(Field field, Column column, Column.Family family) {
         return value instanceof Number number ? number(number) : value;
     }
 
+    /** Whether the row has a time that loses digits. */
+    boolean cuts(Row row) {
+        return field instanceof TimestampField time
+                && !row.isNull(time)
+                && row.get(time) % FINEST.getDuration().toNanos() != 0;
+    }
+
     /** PostgreSQL reads text of no stated type as its column's type, be that JSON, a time or an enum. */
     void bind(PreparedStatement statement, int index, @Nullable Object value, boolean isPostgres) throws SQLException {
         if (value == null) {
@@ -74,6 +82,9 @@ record Binding(Field field, Column column, Column.Family family) {
             return LocalDate.ofInstant(time, ZoneOffset.UTC);
         }
         LocalDateTime local = LocalDateTime.ofInstant(time.truncatedTo(FINEST), ZoneOffset.UTC);
+        if (column.scale() < 6 && local.getNano() % (long) Math.pow(10, 9 - column.scale()) != 0) {
+            throw unfit(time);
+        }
         return family == Column.Family.TIMESTAMP ? local : local.atOffset(ZoneOffset.UTC);
     }
 

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -99,7 +100,7 @@ final class Catalog {
                         || rows.getString("COLUMN_DEF") != null;
                 columns.add(new Column(
                         rows.getString("COLUMN_NAME"),
-                        rows.getInt("DATA_TYPE"),
+                        rows.getInt(rows.getInt("DATA_TYPE") == Types.DISTINCT ? "SOURCE_DATA_TYPE" : "DATA_TYPE"),
                         rows.getString("TYPE_NAME"),
                         rows.getInt("COLUMN_SIZE"),
                         rows.getInt("DECIMAL_DIGITS"),

@@ -21,6 +21,7 @@ final class Inserts {
     private final Table table;
     private final boolean isPostgres;
     private final PreparedStatement statement;
+    private boolean warnedOfTimes;
 
     Inserts(Connection connection, boolean isPostgres, Table table) throws SQLException {
         this.table = table;
@@ -45,7 +46,16 @@ final class Inserts {
         Map<Object, List<@Nullable Object>> byKey = new LinkedHashMap<>();
         for (Row row : rows) {
             List<@Nullable Object> values = new ArrayList<>();
-            table.bindings().forEach(binding -> values.add(binding.valueOf(row)));
+            for (Binding binding : table.bindings()) {
+                values.add(binding.valueOf(row));
+                if (!warnedOfTimes && binding.cuts(row)) {
+                    warnedOfTimes = true;
+                    Database.LOG.log(
+                            System.Logger.Level.WARNING,
+                            "the times in '" + binding.column().name() + "' of " + table.name()
+                                    + " are cut to microseconds: to keep nanoseconds, write them as numbers");
+                }
+            }
             byKey.put(table.key().isEmpty() ? byKey.size() : keyOf(values), values);
         }
         return byKey.values();

@@ -69,7 +69,10 @@ final class Errors {
                     cause);
         }
         if (has(failure, List.of(UnknownTopicOrPartitionException.class))) {
-            return new UnavailableException("there is no topic '" + topic.name() + "' at " + topic.servers(), cause);
+            return new UnavailableException(
+                    "there is no topic '" + topic.name() + "' at " + topic.servers()
+                            + ": create it, or correct its name",
+                    cause);
         }
         boolean isUnresolved = causes(failure)
                 .anyMatch(each -> each instanceof ConfigException

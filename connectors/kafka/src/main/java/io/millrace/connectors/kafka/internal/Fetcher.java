@@ -71,6 +71,11 @@ final class Fetcher {
             Cluster.Extent extent = watcher.take();
             if (extent != null) {
                 report(extent);
+            } else if (watcher.isOverdue()) {
+                // Producers are held up too, and their messages would be late if this time counted as silence.
+                nextOffsets.keySet().stream()
+                        .filter(partition -> !ended.contains(partition))
+                        .forEach(partition -> reports.behind(partition, nextOffsetOf(partition)));
             }
             return take(consumer.poll(POLL));
         } catch (OffsetOutOfRangeException e) {
