@@ -57,6 +57,11 @@ public final class JournalOptions {
         return new JournalOptions(settings.with(settings.mends().withSkip(sequence)));
     }
 
+    /** Keeps the row of this {@linkplain Delivery#id id} from a {@link Destination} that has refused it. It is counted as the sink's shed, and replay still gives it. */
+    public JournalOptions skipOutput(String sink, long id) {
+        return new JournalOptions(settings.with(settings.mends().withSkippedOutput(sink, id)));
+    }
+
     /** Computes the pipeline's state afresh from the whole journal. No output from before the last checkpoint is given again. */
     public JournalOptions rebuild() {
         return new JournalOptions(settings.with(settings.mends().withRebuild()));

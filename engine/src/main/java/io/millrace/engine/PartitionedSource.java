@@ -16,7 +16,7 @@ public interface PartitionedSource extends Source {
 
         /**
          * The server has just confirmed that nothing waits in the partition. Only such reports count as silence, so repeat them several
-         * times a second.
+         * times a second, each time after those of the partitions that are behind. After two seconds with no word, silence starts anew.
          */
         void caughtUp(int partition, long nextOffset);
 

@@ -19,7 +19,7 @@ public interface StepMetrics {
     /** The rows and results that it failed on. */
     long bad();
 
-    /** The rows that were dropped unprocessed, which happens only at an input. */
+    /** The rows that an input dropped unprocessed, or that were kept from a sink or never reached its server. */
     long shed();
 
     /** The bytes that its keys, rows and timers take now. */

@@ -1,5 +1,7 @@
 package io.millrace.engine;
 
+import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -70,7 +73,7 @@ class DestinationTest {
         Path journal = root.resolve("journal");
         Vault vault = new Vault();
         List<Long> leads = new CopyOnWriteArrayList<>();
-        vault.onCommit = position -> leads.add(Long.parseLong(position.replaceAll(".* ", "")) - forced(journal));
+        vault.onCommit = position -> leads.add(Long.parseLong(position.split(" ")[2]) - forced(journal));
         try (Job job = start(vault, mode.options().journal(journal))) {
             feed(job, 5000);
         }
@@ -82,7 +85,7 @@ class DestinationTest {
     @Test
     void withNoJournalARowInDoubtIsWrittenAgain() {
         Vault vault = new Vault();
-        vault.faults = List.of(Vault.Fault.AFTER_COMMIT, Vault.Fault.NONE).iterator()::next;
+        vault.failOnce(Vault.Fault.AFTER_COMMIT);
         try (Job job = start(vault, JobOptions.inline())) {
             feed(job, 1);
         }
@@ -150,14 +153,53 @@ class DestinationTest {
                     }
                 })
                 .hasMessageStartingWith("'out' failed at sequence 77: the vault won't take it")
-                .hasMessageContaining("--skip 77");
+                .hasMessageContaining("--skip-output out=77");
         assertThat(vault.column("n")).isEqualTo(upTo(76));
 
-        try (Job job = start(vault, JobOptions.staged().journal(journal.skip(77)))) {
+        try (Job job = start(vault, JobOptions.staged().journal(journal.skipOutput("out", 77)))) {
             feed(job, 100);
+            assertThat(job.metrics().step("out").shed()).isEqualTo(1);
         }
         assertThat(vault.column("n"))
                 .isEqualTo(upTo(100).stream().filter(n -> n != 77).toList());
+    }
+
+    @Test
+    void skippingAWindowsResultKeepsItsNeighboursAndEveryInputRow() {
+        Vault vault = new Vault();
+        vault.refuses = row -> row.toMap().get("n").equals(2L);
+        Pipeline pipeline = Pipeline.named("job");
+        pipeline.input("in", SCHEMA, EventTime.of("n").in(TimeUnit.SECONDS))
+                .keyBy("n")
+                .window(tumbling(ofSeconds(4)))
+                .aggregate(count())
+                .to("out", Sink.committingTo(vault));
+        JournalOptions journal = JournalOptions.in(root.resolve("journal"));
+        Job failed = pipeline.start(JobOptions.inline().journal(journal));
+        feed(failed, 4);
+        assertThatThrownBy(failed::awaitEnd).hasMessageContaining("--skip-output out=2");
+        assertThat(failed.metrics().step("out").shed()).isEqualTo(2);
+        assertThatThrownBy(() -> pipeline.start(JobOptions.inline().journal(journal.skipOutput("in", 2))))
+                .isInstanceOf(InvalidPipelineException.class);
+
+        pipeline.start(JobOptions.inline().journal(journal.skipOutput("out", 2)))
+                .finish();
+        assertThat(vault.column("n")).containsExactly(1L, 3L, 4L);
+    }
+
+    @Test
+    void aSkippedEntryShiftsNoLaterRowOfASinkThatIsAhead() {
+        Vault vault = new Vault();
+        Path image;
+        try (Job job = start(vault, JobOptions.inline().journal(root.resolve("journal")))) {
+            feed(job, 5);
+            image = Disks.image(root.resolve("journal"), root.resolve("image"));
+        }
+        try (Job job = start(
+                vault, JobOptions.inline().journal(JournalOptions.in(image).skip(2)))) {
+            feed(job, 7);
+        }
+        assertThat(vault.column("n")).isEqualTo(upTo(7));
     }
 
     @Test
@@ -192,6 +234,22 @@ class DestinationTest {
     }
 
     @Test
+    void aPositionThatVanishesFailsTheJobUnlessItMayHaveExpired() throws Exception {
+        Vault vault = new Vault();
+        Job job = start(vault, JobOptions.inline().journal(root.resolve("journal")));
+        for (int last = 1; last <= 2; last++) {
+            feed(job, last);
+            job.checkpoint();
+            nowNs.addAndGet(last == 1 ? TimeUnit.DAYS.toNanos(8) : 0);
+            vault.restore(new Vault());
+            vault.failOnce(Vault.Fault.BEFORE_COMMIT);
+        }
+        feed(job, 3);
+        assertThatThrownBy(job::awaitEnd)
+                .hasMessageContaining("no record of its rows, and the job has written them up to sequence 2");
+    }
+
+    @Test
     void aServerThatLosesCommittedRowsFailsTheJobAndARestartMendsIt() throws Exception {
         Vault vault = new Vault();
         JobOptions options = JobOptions.inline().journal(root.resolve("journal"));
@@ -204,7 +262,7 @@ class DestinationTest {
         feed(job, 6);
         committed.join();
         vault.restore(backup);
-        vault.faults = List.of(Vault.Fault.BEFORE_COMMIT, Vault.Fault.NONE).iterator()::next;
+        vault.failOnce(Vault.Fault.BEFORE_COMMIT);
         feed(job, 7);
         assertThatThrownBy(job::awaitEnd).hasMessageContaining("the server has lost some");
 

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -96,12 +97,11 @@ class PartitionedSourceTest {
     void aPartitionIsIdleOnlyAfterSilenceThatItsServerConfirms() {
         ScriptedLogs logs = new ScriptedLogs("t", 2);
         try (Job job = start(logs, IDLING, JobOptions.inline())) {
-            logs.rows(0, 1, 2, 25).then(() -> pass(60)).caughtUp(1).then(() -> pass(4));
-            logs.caughtUp(1).await();
+            quiet(logs.rows(0, 1, 2, 25).then(() -> pass(60)), 4, 1);
             job.poll();
             assertThat(counts.lines()).isEmpty();
 
-            logs.then(() -> pass(1)).caughtUp(1).await();
+            quiet(logs, 1, 1);
             assertThat(counts.lines()).containsExactly("0 10 2");
 
             logs.behind(1).rows(0, 45).rows(1, 5, 26, 27).await();
@@ -110,30 +110,39 @@ class PartitionedSourceTest {
         }
     }
 
-    @Test
-    void aQuietTopicClosesItsWindowsButOneThatIsAwayDoesNot() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aQuietTopicClosesItsWindowsButNotWhileItIsAwayOrTheJobIsPaused(int failedAttempts) {
         ScriptedLogs logs = new ScriptedLogs("t", 2);
         try (Job job = start(logs, IDLING, JobOptions.inline())) {
-            logs.rows(0, 1).caughtUp(0).caughtUp(1).then(() -> pass(5));
-            logs.caughtUp(0).caughtUp(1).away(1).then(() -> pass(100)).await();
+            quiet(logs.rows(0, 1), 6, 0, 1);
+            logs.away(failedAttempts).then(() -> pass(100)).await();
             job.poll();
+            quiet(logs, 4, 0, 1);
             assertThat(counts.lines()).isEmpty();
 
-            logs.rows(1, 2).caughtUp(0).caughtUp(1).then(() -> pass(15));
-            logs.caughtUp(0).caughtUp(1).then(() -> pass(1)).await();
-            job.poll();
+            // The watermark is 2 s and the silence.
+            quiet(logs.rows(1, 2), 7, 0, 1);
+            assertThat(counts.lines()).isEmpty();
+            quiet(logs, 1, 0, 1);
             assertThat(counts.lines()).containsExactly("0 10 2");
         }
     }
 
-    @Test
-    void aSourceIsNotSilentBeforeItHasNamedItsPartitions() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSourceThatIsSlowToBeginIsNotIdleEvenIfItWasBeforeTheRestart(boolean restarts) {
+        JobOptions options = JobOptions.inline().journal(root.resolve("journal"));
+        if (restarts) {
+            ScriptedLogs idle = new ScriptedLogs("u", 1);
+            try (Job job = startBoth(new ScriptedLogs("t", 1), idle, options)) {
+                quiet(idle, 6, 0);
+            }
+        }
         ScriptedLogs quick = new ScriptedLogs("t", 1);
         ScriptedLogs slow = new ScriptedLogs("u", 1);
         slow.mayBegin = new CompletableFuture<>();
-        Pipeline pipeline = Pipeline.named("logs");
-        countIn(pipeline.input("quick", quick, IDLING).union(pipeline.input("slow", slow, IDLING)));
-        try (Job job = RunningJob.start(pipeline.plan(JobOptions.inline()), new JobClock(nowNs::get))) {
+        try (Job job = startBoth(quick, slow, options)) {
             quick.then(() -> pass(60)).rows(0, 1, 2, 50).await();
             slow.mayBegin.complete(true);
             slow.rows(0, 3).await();
@@ -224,6 +233,21 @@ class PartitionedSourceTest {
                 .hasMessageContaining("the server is away. It has been away for 21.3s")
                 .hasMessageContaining("--retry-for");
         assertThat(job.metrics().input("in").processed()).isEqualTo(2);
+    }
+
+    /** Reports some partitions as caught up, now and after each of so many seconds. */
+    private void quiet(ScriptedLogs logs, int seconds, int... partitions) {
+        for (int second = 0; second <= seconds; second++) {
+            logs.then(second == 0 ? () -> {} : () -> pass(1));
+            Arrays.stream(partitions).forEach(logs::caughtUp);
+        }
+        logs.await();
+    }
+
+    private Job startBoth(ScriptedLogs quick, ScriptedLogs slow, JobOptions options) {
+        Pipeline pipeline = Pipeline.named("logs");
+        countIn(pipeline.input("quick", quick, IDLING).union(pipeline.input("slow", slow, IDLING)));
+        return RunningJob.start(pipeline.plan(options), new JobClock(nowNs::get));
     }
 
     private void pass(long seconds) {

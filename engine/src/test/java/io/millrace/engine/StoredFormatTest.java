@@ -76,7 +76,7 @@ class StoredFormatTest {
         unpack("partitions-v1.zip");
         ScriptedLogs logs = new ScriptedLogs("t", 2);
         Vault vault = new Vault();
-        vault.setPosition("millrace-out+put-934cdb864e48af76", "v1 row 2 sequence 12");
+        vault.setPosition("millrace-out+put-f6137a3452f225b7", "v1 sequence 12 row 1");
         logs.rows(1, 22).end();
         counting(logs, vault)
                 .start(JobOptions.staged().journal(JournalOptions.in(journal).recomputeTail()))

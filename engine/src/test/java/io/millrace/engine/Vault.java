@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -31,6 +32,11 @@ final class Vault implements Destination {
     private final Map<String, String> positions = new HashMap<>();
     private String writer;
     private int connections;
+
+    void failOnce(Fault fault) {
+        AtomicReference<Fault> next = new AtomicReference<>(fault);
+        faults = () -> next.getAndSet(Fault.NONE);
+    }
 
     synchronized Vault copy() {
         Vault copy = new Vault();

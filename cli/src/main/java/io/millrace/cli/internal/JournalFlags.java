@@ -64,6 +64,12 @@ final class JournalFlags {
             description = "Record the row that failed the job as bad, and go on.")
     private List<Long> skips = new ArrayList<>();
 
+    @Option(
+            names = "--skip-output",
+            paramLabel = "SINK=ID",
+            description = "Leave out the row that a topic or a table has refused.")
+    private List<String> skippedOutputs = new ArrayList<>();
+
     @Option(names = "--rebuild", description = "Compute a changed query's state from the journal.")
     private boolean rebuilds;
 
@@ -102,6 +108,13 @@ final class JournalFlags {
         journal = reserve == null ? journal : journal.reserveBytes(Choices.bytes("--reserve", reserve));
         for (long skip : skips) {
             journal = journal.skip(skip);
+        }
+        for (String output : skippedOutputs) {
+            if (!output.matches(".+=\\d{1,18}")) {
+                throw new UsageException("--skip-output can't be '" + output + "': give SINK=ID, as the failure did");
+            }
+            int split = output.lastIndexOf('=');
+            journal = journal.skipOutput(output.substring(0, split), Long.parseLong(output.substring(split + 1)));
         }
         for (String step : dropped) {
             journal = journal.dropStateOf(step);

@@ -5,6 +5,7 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.StepMetrics;
 import io.millrace.query.Inputs;
 import java.io.IOException;
 import java.util.List;
@@ -97,10 +98,12 @@ final class RunCommand extends QueryCommand {
         // The command sheds only the rows that it had read ahead of a failure or a LIMIT.
         long unprocessed = inputs.stream().mapToLong(InputMetrics::shed).sum();
         long read = inputs.stream().mapToLong(InputMetrics::read).sum() - unprocessed;
+        long unwritten = metrics.steps().stream().mapToLong(StepMetrics::shed).sum() - unprocessed;
         return read + (read == 1 ? " row in, " : " rows in, ") + metrics.rowsOut() + " out, "
                 + inputs.stream().mapToLong(InputMetrics::late).sum() + " late, "
                 + inputs.stream().mapToLong(InputMetrics::bad).sum() + " bad"
                 + (metrics.badResults() == 0 ? "" : ", " + metrics.badResults() + " bad window results")
-                + (unprocessed == 0 ? "" : "; " + unprocessed + " more read and not processed");
+                + (unprocessed == 0 ? "" : "; " + unprocessed + " more read and not processed")
+                + (unwritten <= 0 ? "" : "; " + unwritten + " not written to a server");
     }
 }

@@ -107,6 +107,13 @@ class ServersIT {
             Ran wrong = Ran.command("run", "SELECT amont FROM p", input, "--schema-registry", registry.url());
             assertThat(wrong.exit()).isEqualTo(2);
             assertThat(wrong.err()).contains("'amont'", "'amount'");
+            registry.register(
+                    "avro-value",
+                    "{'type':'record','name':'P','fields':[{'name':'shop','type':['null',{'type':'record','name':'S','fields':[{'name':'country','type':'string'}]}]}]}"
+                            .replace('\'', '"'));
+            assertThat(Ran.command("run", "SELECT shop.contry FROM p", input, "--schema-registry", registry.url())
+                            .err())
+                    .contains("has no field 'shop.contry'", "'country'");
         }
     }
 

@@ -10,6 +10,10 @@ public final class Counter {
         count++;
     }
 
+    public void add(long more) {
+        count += more;
+    }
+
     /** Before the job starts. */
     public void restore(long saved) {
         count = saved;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.millrace.connectors.jdbc.internal.TableDestination;
 import io.millrace.connectors.jdbc.internal.TableName;
+import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Destination;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
@@ -155,10 +156,11 @@ class JdbcOutputTest extends WithDatabase {
                 "k text PRIMARY KEY, price bigint | is int8, which can't hold a DECIMAL(18, 4)",
                 "k text PRIMARY KEY, price numeric, who text NOT NULL | its column 'who' needs a value",
                 "k text PRIMARY KEY, price numeric GENERATED ALWAYS AS (1) STORED | is generated",
+                "k text PRIMARY KEY, price cents | is cents(9, 2), which can't hold a DECIMAL(18, 4)",
                 "k text, price numeric, UNIQUE (k, price) | no primary key or unique index on just (k)"
             })
     void aTableThatDoesNotFitIsRefusedAtTheStart(String columns, String reason) throws Exception {
-        database.execute("CREATE TABLE t (" + columns + ")");
+        database.execute("CREATE DOMAIN cents AS numeric(9, 2); CREATE TABLE t (" + columns + ")");
         Schema schema = Schema.builder().string("k").decimal("price", 4).build();
         assertThatThrownBy(() -> start(into("t").key("k"), schema, JobOptions.inline()))
                 .hasMessageContaining(reason);
@@ -180,6 +182,25 @@ class JdbcOutputTest extends WithDatabase {
         assertThatThrownBy(() -> write(into("u"), time, Instant.ofEpochMilli(1), Instant.ofEpochSecond(0, 999_999_000)))
                 .hasMessageContainingAll("at sequence 2", "can't hold 1970-01-01T00:00:00.999999Z exactly");
         assertThat(database.lines("SELECT k FROM t")).containsExactly("a", "c", "d");
+    }
+
+    @Test
+    void textKeepsItsOffsetAndItsTimeOfDayOrIsRefused() throws Exception {
+        database.execute("CREATE TABLE t (at timestamp); CREATE TABLE u (at date)");
+        Schema text = Schema.builder().string("at").build();
+        write(into("t"), text, "2025-01-01T10:00:00+02:00");
+        assertThatThrownBy(() -> write(into("u"), text, "2025-01-01", "2025-01-01T23:30:00-05:00"))
+                .hasMessageContaining("at sequence 2");
+        assertThat(database.lines("SELECT * FROM t, u")).containsExactly("2025-01-01 08:00:00|2025-01-01");
+    }
+
+    @Test
+    void aTableIsFoundAlongTheSearchPathAndTheDatabaseHasTheLastWordOnIt() throws Exception {
+        database.execute(
+                "CREATE SCHEMA IF NOT EXISTS app; CREATE TABLE t (n int); CREATE TABLE u (n int GENERATED ALWAYS AS IDENTITY)");
+        write(into("t").settings(ClientSettings.none().with("currentSchema", "app,public")), N, 1);
+        assertThat(database.lines("SELECT * FROM public.t")).containsExactly("1");
+        assertThatThrownBy(() -> start(into("u"), N, JobOptions.inline())).hasMessageContaining("identity column");
     }
 
     @Test
@@ -245,6 +266,7 @@ class JdbcOutputTest extends WithDatabase {
                 database.url() + login + "hunter2",
                 database.url() + login + "hunter2%",
                 database.url().replace("//", "//ann:hunter2@"),
+                database.url() + login.replace('?', '&') + "hunter2",
                 "jdbc:postgresql://127.0.0.1:none/db" + login + "hunter2",
                 "jdbc:unheard-of://127.0.0.1/db;password=hunter2")) {
             StringWriter trace = new StringWriter();

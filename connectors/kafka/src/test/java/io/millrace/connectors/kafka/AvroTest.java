@@ -112,6 +112,33 @@ class AvroTest {
     }
 
     @Test
+    void nestedRecordsAndLogicalTypesResolveToo() throws Exception {
+        String older = record(
+                "{'name':'at','type':'long'}",
+                "{'name':'shops','type':{'type':'array','items':{'type':'record','name':'Shop','fields':[{'name':'cc','type':'string'},{'name':'old','type':'int'}]}}}");
+        String latest = record(
+                "{'name':'at','type':['null',{'type':'long','logicalType':'timestamp-millis'}]}",
+                "{'name':'shops','type':{'type':'array','items':['null',{'type':'record','name':'Shop','fields':["
+                        + "{'name':'risk','type':'int','default':5},{'name':'country','type':'string','aliases':['cc']}]}]}}");
+        send(message(register(older), older, "{'at':1000,'shops':[{'cc':'PT','old':1}]}"));
+        register(latest);
+        assertThat(Reader.toEnd(input).rows)
+                .containsExactly("1970-01-01T00:00:01Z|[{\"country\":\"PT\",\"old\":1,\"risk\":5}]");
+    }
+
+    @Test
+    void anIdThatTheRegistryLackedIsAskedForAgain() throws Exception {
+        int next = register(ONLY_ID) + 1;
+        try (Reader reader = new Reader(input, JobOptions.staged())) {
+            send(message(next, ONLY_ID, "{'id':1}"));
+            Servers.await("it is found bad", () -> !reader.bad.isEmpty());
+            send(message(register(ONLY_ID), ONLY_ID, "{'id':2}"));
+            Servers.await("the next is read", () -> reader.rows.size() + reader.bad.size() == 2);
+            assertThat(reader.rows).containsExactly("2");
+        }
+    }
+
+    @Test
     void aWrongFieldOrTypeIsRefusedBeforeAnyMessage() {
         register(ONLY_ID);
         assertThatThrownBy(() -> input.schema(

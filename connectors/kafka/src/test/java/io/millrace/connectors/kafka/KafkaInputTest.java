@@ -12,7 +12,6 @@ import io.millrace.engine.ClientSettings;
 import io.millrace.engine.EventTime;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
-import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Source;
 import io.millrace.row.Schema;
@@ -20,7 +19,6 @@ import io.millrace.testservers.Broker;
 import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -308,32 +306,6 @@ class KafkaInputTest {
                     () -> counts.size() == 2 || job.failure().isPresent());
             assertThat(counts).containsExactly("2", "1");
         }
-    }
-
-    @Test
-    void aBrokerThatStopsAnsweringEndsTheSilenceLongBeforeItsClientGivesUp() throws Exception {
-        List<String> reports = new CopyOnWriteArrayList<>();
-        PartitionedSource.Reports noting = (PartitionedSource.Reports) Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {PartitionedSource.Reports.class},
-                (proxy, method, arguments) -> reports.add(method.getName() + " " + arguments[0]));
-        ClientSettings patient = ClientSettings.of(Map.of("default.api.timeout.ms", "600000"));
-        CompletableFuture<Void> reading;
-        try (PartitionedSource source =
-                (PartitionedSource) input.schema(N).settings(patient).open()) {
-            source.open();
-            source.begin(Map.of(), noting);
-            reading = CompletableFuture.runAsync(
-                    () -> assertThatThrownBy(() -> source.next(N.newRow())).isInstanceOf(IOException.class));
-            Servers.await("it is caught up", () -> reports.contains("caughtUp 1"));
-            assertThat(reports).startsWith("caughtUp 0", "caughtUp 1");
-            broker.kill();
-            reports.clear();
-            Servers.await("it no longer says so", () -> reports.containsAll(List.of("behind 0", "behind 1")));
-        } finally {
-            broker.restart();
-        }
-        reading.join();
     }
 
     @Test

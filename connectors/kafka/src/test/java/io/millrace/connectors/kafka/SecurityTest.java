@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
@@ -81,6 +82,8 @@ class SecurityTest {
                 input.settings(settings(broker, JAAS, Broker.PASSWORD).with("ssl.truststore.password", "hunter2"))
                         ::open,
                 "keystore password was incorrect");
+        assertThatThrownBy(() -> new Registry(ClientSettings.none().with(Registry.URL, "ann:hunter2@127.0.0.1:1")))
+                .hasMessageStartingWith("'127.0.0.1:1' is no address");
         assertThatThrownBy(() -> KafkaInput.of("ann:hunter2@127.0.0.1:1", "any"))
                 .hasMessageNotContaining("hunter2");
     }

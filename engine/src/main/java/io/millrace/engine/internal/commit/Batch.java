@@ -14,17 +14,19 @@ final class Batch {
     private final EntryBatch entries = new EntryBatch();
     private final IntArrayList starts = new IntArrayList();
     private final LongArrayList ids = new LongArrayList();
-    private final LongArrayList highestSequences = new LongArrayList();
+    private final LongArrayList markSequences = new LongArrayList();
+    private final LongArrayList markRows = new LongArrayList();
     private final FlatRow view;
 
     Batch(Schema schema) {
         view = FlatRow.view(schema);
     }
 
-    void add(Row row, long id, long sequence, long highestSequence) {
+    void add(Row row, long id, long sequence, long markSequence, long rowsOfMark) {
         starts.addInt(entries.lengthBytes());
         ids.addLong(id);
-        highestSequences.addLong(highestSequence);
+        markSequences.addLong(markSequence);
+        markRows.addLong(rowsOfMark);
         entries.add(0, 0, sequence, FlatRow.of(row));
     }
 
@@ -36,13 +38,17 @@ final class Batch {
         return entries.lengthBytes();
     }
 
+    long idOf(int index) {
+        return ids.getLong(index);
+    }
+
     long sequenceOf(int index) {
         return Entries.value(entries.buffer(), starts.getInt(index));
     }
 
     /** Where the sink stands once it has so many of the rows. */
     Mark markAfter(int count) {
-        return new Mark(ids.getLong(count - 1), highestSequences.getLong(count - 1));
+        return new Mark(markSequences.getLong(count - 1), markRows.getLong(count - 1));
     }
 
     /** Each is valid until the next is taken. */
@@ -56,6 +62,7 @@ final class Batch {
         entries.clear();
         starts.clear();
         ids.clear();
-        highestSequences.clear();
+        markSequences.clear();
+        markRows.clear();
     }
 }

@@ -6,19 +6,24 @@ import io.millrace.engine.DurableSink;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.RowText;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link Courier}. */
 public final class CommittingSink implements DurableSink {
+    private static final int MAX_SHOWN_CHARS = 1000;
+
     private final Destination destination;
     private SinkHost host = SinkHost.none();
     private volatile @Nullable Courier courier;
     private volatile long rowsAtPosition;
     private Mark delivered = Mark.START;
-    private long lastId;
-    private long highestSequence;
+
+    // The parts of its own mark.
+    private long sequence;
+    private long rows;
 
     public CommittingSink(Destination destination) {
         this.destination = destination;
@@ -45,22 +50,31 @@ public final class CommittingSink implements DurableSink {
 
     @Override
     public void accept(Row row) throws IOException, InterruptedException {
-        courier().add(row, 0, 0, 0);
+        courier().add(row, 0, 0, 0, 0);
     }
 
     @Override
     public void accept(Row row, Delivery delivery) throws IOException, InterruptedException {
-        lastId = delivery.id();
-        highestSequence = Math.max(highestSequence, delivery.sequence());
-        if (!delivered.covers(lastId, delivery.sequence())) {
-            courier().add(row, lastId, delivery.sequence(), highestSequence);
+        rows = delivery.sequence() > sequence ? 1 : rows + 1;
+        sequence = Math.max(sequence, delivery.sequence());
+        if (delivered.covers(sequence, rows)) {
+            return;
+        }
+        if (host.skips().test(delivery.id())) {
+            host.unwritten().increment();
+            Transactions.LOG.log(
+                    System.Logger.Level.WARNING,
+                    "'" + host.sink() + "' leaves out its row " + delivery.id() + " on request: "
+                            + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
+        } else {
+            courier().add(row, delivery.id(), delivery.sequence(), sequence, rows);
         }
     }
 
     @Override
     public byte[] position() {
         rowsAtPosition = courier().rowsAdded();
-        return new Mark(lastId, highestSequence).bytes();
+        return new Mark(sequence, rows).bytes();
     }
 
     @Override
@@ -81,8 +95,8 @@ public final class CommittingSink implements DurableSink {
     private void start(Schema schema, @Nullable Journaling journaling, Mark checkpointed) throws IOException {
         Transactions transactions = new Transactions(destination, schema, host, journaling);
         delivered = transactions.open(checkpointed);
-        lastId = checkpointed.id();
-        highestSequence = checkpointed.sequence();
+        sequence = checkpointed.sequence();
+        rows = checkpointed.rows();
         courier = Courier.start(transactions, schema, host, journaling != null);
     }
 

@@ -45,13 +45,13 @@ final class Courier {
         return courier;
     }
 
-    synchronized void add(Row row, long id, long sequence, long highestSequence)
+    synchronized void add(Row row, long id, long sequence, long markSequence, long markRows)
             throws IOException, InterruptedException {
         while (filling.lengthBytes() >= FULL_BYTES && !over) {
             wait();
         }
         requireSound();
-        filling.add(row, id, sequence, highestSequence);
+        filling.add(row, id, sequence, markSequence, markRows);
         added++;
         if (filling.size() == 1 || filling.lengthBytes() >= FULL_BYTES) {
             notifyAll();
@@ -81,6 +81,7 @@ final class Courier {
             }
         } finally {
             abandoned = true;
+            host.unwritten().add(added - transactions.rowsWritten());
         }
         requireSound();
     }

@@ -7,19 +7,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a sink's rows reach. Its text is stored in servers, and its bytes in checkpoints.
+ * How far a sink's rows reach. Its text is stored in servers, and its bytes in checkpoints. Unlike a row's id, it doesn't shift for later
+ * entries where a skip or changed code gives an earlier one more rows or fewer.
  *
- * @param id the last row's
- * @param sequence the highest of any row so far
+ * @param sequence the highest of any row so far; the replies of calls can give lower ones later
+ * @param rows how many have come since that was reached
  */
-record Mark(long id, long sequence) {
+record Mark(long sequence, long rows) {
     static final Mark START = new Mark(0, 0);
 
     /** A file's position starts with 1. */
     private static final int FORMAT = 2;
 
     private static final int BYTES = Integer.BYTES + 2 * Long.BYTES;
-    private static final Pattern TEXT = Pattern.compile("v1 row (\\d{1,18}) sequence (\\d{1,18})");
+    private static final Pattern TEXT = Pattern.compile("v1 sequence (\\d{1,18}) row (\\d{1,18})");
 
     static Mark parse(String text) throws IOException {
         Matcher parts = TEXT.matcher(text);
@@ -38,20 +39,19 @@ record Mark(long id, long sequence) {
                 : START;
     }
 
-    /** Changed code may give a journal's tail fewer rows than before. The sequence keeps the new rows that reuse those ids from being taken for old. */
-    boolean covers(long rowId, long rowSequence) {
-        return rowId <= id && rowSequence <= sequence;
+    boolean covers(long otherSequence, long otherRows) {
+        return otherSequence < sequence || (otherSequence == sequence && otherRows <= rows);
     }
 
     byte[] bytes() {
         return ByteBuffer.allocate(BYTES)
                 .putInt(FORMAT)
-                .putLong(id)
                 .putLong(sequence)
+                .putLong(rows)
                 .array();
     }
 
     String text() {
-        return "v1 row " + id + " sequence " + sequence;
+        return "v1 sequence " + sequence + " row " + rows;
     }
 }

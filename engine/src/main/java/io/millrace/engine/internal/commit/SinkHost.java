@@ -6,13 +6,17 @@ import io.millrace.engine.internal.flow.Retries;
 import io.millrace.engine.internal.metrics.Outage;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.operators.internal.Counter;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a sink with a thread of its own needs of its job.
  *
+ * @param skips the ids of the rows that the user has asked to leave out
+ * @param unwritten counts those, and the rows that a failure leaves behind
  * @param hasEnded whether nobody waits for the sink any more
  * @param fail fails the job, and doesn't wait for it to stop
  */
@@ -21,6 +25,8 @@ public record SinkHost(
         String sink,
         @Nullable Journaling journaling,
         Retries retries,
+        LongPredicate skips,
+        Counter unwritten,
         BooleanSupplier hasEnded,
         Consumer<JobFailedException> fail) {
 
@@ -31,6 +37,8 @@ public record SinkHost(
                 "sink",
                 null,
                 new Retries("sink", new Outage(), JobClock.system(), Settings.DEFAULT_RETRY_FOR),
+                id -> false,
+                new Counter(),
                 () -> false,
                 failure -> {});
     }

@@ -7,19 +7,27 @@ import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gets batches into a destination whatever its server does, each row once where there is a journal. One thread at a time owns it. */
 final class Transactions {
-    private static final System.Logger LOG = System.getLogger("io.millrace.engine");
+    static final System.Logger LOG = System.getLogger("io.millrace.engine");
+
+    /** A server may let an older position expire, as Kafka does after a week. */
+    private static final long SURELY_KEPT_NS = TimeUnit.HOURS.toNanos(1);
 
     private final Destination destination;
     private final Schema schema;
     private final SinkHost host;
     private final @Nullable Journaling journaling;
     private final @Nullable String writer;
+    private final AtomicLong rowsWritten = new AtomicLong();
     private boolean connected;
+    private long storedAtNs;
 
     /** What the server is known to have. */
     private Mark stored = Mark.START;
@@ -39,6 +47,7 @@ final class Transactions {
     Mark open(Mark checkpointed) throws IOException {
         Mark found = connect();
         stored = found == null ? Mark.START : found;
+        storedAtNs = host.retries().nowNs();
         if (journaling != null && stored.sequence() > journaling.acceptedSequence()) {
             disconnect();
             throw new IOException("its server has the rows up to sequence " + stored.sequence()
@@ -66,21 +75,26 @@ final class Transactions {
             int to = Math.min(from + step, batch.size());
             try {
                 write(batch, from, to, stopped);
+                rowsWritten.addAndGet(to - from);
                 from = to;
             } catch (BadRowException refused) {
                 disconnect();
                 if (to - from == 1) {
-                    long sequence = batch.sequenceOf(from);
                     throw Failures.of(
                             host.sink(),
-                            sequence,
+                            batch.sequenceOf(from),
                             null,
                             refused,
-                            journaling == null ? "" : Failures.sinkHint(sequence));
+                            journaling == null ? "" : hint(batch.idOf(from)));
                 }
                 step = (to - from + 1) / 2;
             }
         }
+    }
+
+    /** Any thread may ask. */
+    long rowsWritten() {
+        return rowsWritten.get();
     }
 
     void disconnect() {
@@ -100,6 +114,7 @@ final class Transactions {
                     destination.write(batch.rows(from, to), writer == null ? null : mark.text());
                 }
                 stored = mark;
+                storedAtNs = beganNs;
                 inDoubt = null;
                 host.retries().succeeded();
                 return;
@@ -113,23 +128,30 @@ final class Transactions {
         }
     }
 
-    /** Says whether the write that failed had got through. A position may expire, but not that of a write just made. */
+    /** Says whether the write that failed had got through. */
     private boolean reconnect() throws IOException {
-        Mark found = connect();
-        if (found == null && writer != null && !stored.equals(Mark.START)) {
-            LOG.log(
-                    System.Logger.Level.WARNING,
-                    "'" + host.sink() + "' had written its rows up to sequence " + stored.sequence()
-                            + ", but its server no longer has a record of that. It gets the rows from there on");
+        Mark found = Objects.requireNonNullElse(connect(), Mark.START);
+        if (writer == null || found.equals(stored) || found.equals(inDoubt)) {
+            return writer != null && !found.equals(stored);
         }
-        if (found == null || found.equals(stored) || found.equals(inDoubt)) {
-            return found != null && !found.equals(stored);
+        String state = "its server has "
+                + (found.equals(Mark.START) ? "no record of its rows" : "its rows up to sequence " + found.sequence())
+                + ", and the job has written them up to sequence " + stored.sequence();
+        if (found.equals(Mark.START) && host.retries().nowNs() - storedAtNs > SURELY_KEPT_NS) {
+            LOG.log(System.Logger.Level.WARNING, "'" + host.sink() + "' goes on from there, though " + state);
+            stored = Mark.START;
+            return false;
         }
-        throw new IOException("its server has the rows up to number " + found.id() + ", where this job has written "
-                + stored.id()
-                + (found.id() < stored.id()
+        throw new IOException(state
+                + (stored.covers(found.sequence(), found.rows())
                         ? ", so the server has lost some: start the job again, to write those since the last checkpoint anew"
                         : ", so another job writes from a copy of this journal: run only one of them"));
+    }
+
+    /** Skipping its entry would be no mend, since the next entry would fire the same window. */
+    private String hint(long id) {
+        return ". A restart gives the sink this row again: mend the server's side, or leave the row out with --skip-output "
+                + host.sink() + "=" + id + " (JournalOptions.skipOutput)";
     }
 
     private @Nullable Mark connect() throws IOException {

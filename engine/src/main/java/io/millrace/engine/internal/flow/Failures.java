@@ -32,7 +32,7 @@ public final class Failures {
                 + " (JournalOptions.skip)";
     }
 
-    public static String sinkHint(long sequence) {
+    static String sinkHint(long sequence) {
         return ". A restart gives the sink this row again: mend the sink or, if that entry is a row, go past it with --skip "
                 + sequence + " (JournalOptions.skip)";
     }

@@ -163,6 +163,9 @@ public final class Input {
         if (time != null && watermark.follow(reachedNs)) {
             head.onWatermark(watermark.watermarkNs(), 0);
         }
+        if (clock != null && kind == EntryKind.PARTITION_IDLE && partitions.noneIsOpen()) {
+            clock.onAllIdle();
+        }
     }
 
     Throwable sourceFailure() {

@@ -49,11 +49,12 @@ final class InputClock implements Persistent {
         return heardNs == Operator.NO_TIME ? nowNs : heardNs + downtimeNs;
     }
 
+    /** The clock alone never makes partitions silent: {@link #onAllIdle} does. */
     boolean isSilentAt(long nowNs) {
         return idleTimeoutNs > 0
                 && nowNs >= Durations.plus(heardNs, idleTimeoutNs)
                 && watermark.watermarkNs() != Operator.END_OF_TIME
-                && partitions.noneIsOpen();
+                && !partitions.isInUse();
     }
 
     /** Whether a tick would change anything. */
@@ -67,6 +68,15 @@ final class InputClock implements Persistent {
         idle = fields.keep(idle);
     }
 
+    /** The source has just confirmed that nothing waits in any partition. */
+    void onAllIdle() {
+        long silenceNs = clock.arrivalNs() - heardNs;
+        if (idleTimeoutNs > 0 && heardNs != Operator.NO_TIME && silenceNs >= idleTimeoutNs) {
+            idle = true;
+            head.onWatermark(watermark.watermarkNs(), silenceNs);
+        }
+    }
+
     void onTick(long nowNs) {
         heardNs = heardNs == Operator.NO_TIME ? nowNs : heardNs;
         if (idleTimeoutNs == 0) {
@@ -75,9 +85,7 @@ final class InputClock implements Persistent {
             }
         } else if (isSilentAt(nowNs)) {
             idle = true;
-            if (!partitions.isInUse()) {
-                watermark.trustFirstRow();
-            }
+            watermark.trustFirstRow();
             head.onWatermark(watermark.watermarkNs(), nowNs - heardNs);
         }
     }

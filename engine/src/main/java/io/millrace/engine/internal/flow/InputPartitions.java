@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,15 @@ public final class InputPartitions {
         }
         partition.watermark.trustFirstRow();
         return combine();
+    }
+
+    /** Where each partition stands that is idle or has ended. */
+    long[] positionsNotOpen() {
+        Partition[] all = partitions;
+        return IntStream.range(0, all.length)
+                .filter(i -> all[i].state != UNKNOWN && all[i].state != EntryKind.PARTITION_OPEN)
+                .mapToLong(i -> Positions.of(i, all[i].nextOffset.get()))
+                .toArray();
     }
 
     boolean noneIsOpen() {

@@ -116,6 +116,7 @@ public final class Sequencer implements AutoCloseable {
         if (journaling != null) {
             journaling.recover();
             downtimeNs = wiring.parts.clock().downtimeNs();
+            reopenPartitions();
         }
         if (ticker != null) {
             ticker.start(downtimeNs);
@@ -285,6 +286,18 @@ public final class Sequencer implements AutoCloseable {
             case EntryKind.HEARD -> inputs[channel].heard(value);
             default -> throw new IllegalStateException("there is no entry of kind " + kind);
         }
+    }
+
+    /** Any may have filled while the job was stopped, and another input must not take the watermark past that before its source has looked. */
+    private void reopenPartitions() {
+        for (Input input : inputs) {
+            if (!input.hasEnded() && !trace.isEnding()) {
+                for (long position : input.partitions().positionsNotOpen()) {
+                    offer(EntryKind.PARTITION_OPEN, input.index(), position, null);
+                }
+            }
+        }
+        commit();
     }
 
     private void passOver(int kind, int channel, long value, @Nullable FlatRow row) {

@@ -132,7 +132,6 @@ final class Feed {
         if (partitions != null && !begun) {
             partitions.begin();
             begun = true;
-            input.waitingRows().set(0);
         }
         if (batch != null || partitions != null || retries.isRetrying()) {
             return source.next(row.clear());

@@ -12,13 +12,16 @@ import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job's sinks and its reply. */
@@ -37,18 +40,31 @@ final class Outlets {
                     repliedTo = end.roots();
                 } else {
                     if (sink instanceof CommittingSink committing) {
-                        committing.attach(new SinkHost(
-                                parts.plan().name(),
-                                end.name(),
-                                parts.journaling(),
-                                parts.newRetries(end),
-                                parts.lifecycle()::hasEnded,
-                                failJob));
+                        committing.attach(hostOf(end, parts, failJob));
                     }
                     byNode.put(end, new Outlet(end, sink, parts.counters()));
                 }
             }
         }
+    }
+
+    private static SinkHost hostOf(SinkNode sink, JobParts parts, Consumer<JobFailedException> failJob) {
+        JournalSettings journal = parts.plan().settings().journal();
+        long[] skips = Stream.ofNullable(journal)
+                .flatMap(settings -> settings.mends().skippedOutputs().stream())
+                .filter(output -> output.sink().equals(sink.name()))
+                .mapToLong(JournalSettings.Output::id)
+                .sorted()
+                .toArray();
+        return new SinkHost(
+                parts.plan().name(),
+                sink.name(),
+                parts.journaling(),
+                parts.newRetries(sink),
+                id -> Arrays.binarySearch(skips, id) >= 0,
+                parts.counters().step(sink).shed(),
+                parts.lifecycle()::hasEnded,
+                failJob);
     }
 
     @Nullable

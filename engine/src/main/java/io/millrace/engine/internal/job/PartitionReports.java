@@ -18,6 +18,12 @@ final class PartitionReports implements PartitionedSource.Reports {
     /** So long may an empty partition hold all windows back before the user is told. */
     private static final long PATIENCE_NS = 10_000_000_000L;
 
+    /** A source that says nothing for longer was cut off from its server, and so were the producers, or the job was paused. */
+    private static final long MAX_GAP_NS = 2_000_000_000L;
+
+    /** While all partitions are idle, their silence goes into the sequence this often. */
+    private static final long SILENCE_PERIOD_NS = 100_000_000;
+
     private static final long NOT_SILENT = Long.MIN_VALUE;
 
     private final PartitionedSource source;
@@ -26,6 +32,9 @@ final class PartitionReports implements PartitionedSource.Reports {
     private final Entries entries;
     private final Int2ObjectHashMap<Partition> partitions = new Int2ObjectHashMap<>();
     private long records;
+    private int openPartitions;
+    private long heardNs;
+    private long silenceToldNs;
     private boolean warned;
 
     /** The way into the job. */
@@ -65,7 +74,8 @@ final class PartitionReports implements PartitionedSource.Reports {
 
     void onRecord(long position) {
         Partition partition = at(Positions.partition(position));
-        partition.state = EntryKind.PARTITION_OPEN;
+        setState(partition, EntryKind.PARTITION_OPEN);
+        heardNs = retries.nowNs();
         partition.nextOffset = Positions.offset(position) + 1;
         partition.silentSinceNs = NOT_SILENT;
         records++;
@@ -91,17 +101,25 @@ final class PartitionReports implements PartitionedSource.Reports {
     @Override
     public void caughtUp(int index, long nextOffset) {
         retries.succeeded();
+        long nowNs = retries.nowNs();
+        if (nowNs - heardNs > MAX_GAP_NS) {
+            onOutage();
+        }
+        heardNs = nowNs;
         Partition partition = at(index);
         if (partition.silentSinceNs == NOT_SILENT) {
-            partition.silentSinceNs = retries.nowNs();
+            partition.silentSinceNs = nowNs;
             partition.recordsAtSilence = records;
         }
-        long silenceNs = retries.nowNs() - partition.silentSinceNs;
+        long silenceNs = nowNs - partition.silentSinceNs;
         long timeoutNs = input.node().idleTimeoutNs();
-        set(
-                index,
-                timeoutNs > 0 && silenceNs >= timeoutNs ? EntryKind.PARTITION_IDLE : EntryKind.PARTITION_OPEN,
-                nextOffset);
+        boolean isIdle = timeoutNs > 0 && silenceNs >= timeoutNs;
+        if (set(index, isIdle ? EntryKind.PARTITION_IDLE : EntryKind.PARTITION_OPEN, nextOffset)) {
+            silenceToldNs = nowNs;
+        } else if (openPartitions == 0 && nowNs - silenceToldNs >= SILENCE_PERIOD_NS) {
+            silenceToldNs = nowNs;
+            entries.offer(EntryKind.PARTITION_IDLE, Positions.of(index, nextOffset));
+        }
         if (timeoutNs == 0 && silenceNs >= PATIENCE_NS && records > partition.recordsAtSilence) {
             warnOfSilence(index);
         }
@@ -122,13 +140,22 @@ final class PartitionReports implements PartitionedSource.Reports {
         }
     }
 
-    private void set(int index, int state, long nextOffset) {
+    /** Says whether that was news. */
+    private boolean set(int index, int state, long nextOffset) {
         Partition partition = at(index);
-        if (partition.state != state || partition.nextOffset != nextOffset) {
-            partition.state = state;
-            partition.nextOffset = nextOffset;
-            entries.offer(state, Positions.of(index, nextOffset));
+        if (partition.state == state && partition.nextOffset == nextOffset) {
+            return false;
         }
+        setState(partition, state);
+        partition.nextOffset = nextOffset;
+        entries.offer(state, Positions.of(index, nextOffset));
+        return true;
+    }
+
+    private void setState(Partition partition, int state) {
+        openPartitions +=
+                (state == EntryKind.PARTITION_OPEN ? 1 : 0) - (partition.state == EntryKind.PARTITION_OPEN ? 1 : 0);
+        partition.state = state;
     }
 
     private Partition at(int index) {

@@ -10,6 +10,7 @@ import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Durations;
@@ -40,6 +41,7 @@ final class StagedDriver implements Driver {
     private final String name;
     private final Lifecycle lifecycle;
     private final PagePool pool;
+    private final JobCounters counters;
     private final @Nullable Journaling journaling;
     private final Outlets outlets;
     private final Ring inputRing;
@@ -57,6 +59,7 @@ final class StagedDriver implements Driver {
         this.name = plan.name();
         this.lifecycle = parts.lifecycle();
         this.pool = parts.pool();
+        this.counters = parts.counters();
         this.journaling = parts.journaling();
         this.outlets = outlets;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
@@ -156,8 +159,13 @@ final class StagedDriver implements Driver {
                         + " not drained")
                 .collect(Collectors.joining("; "));
         lifecycle.fail(new JobFailedException(
-                "job '" + name + "' did not close within " + Durations.spell(timeout) + " (" + left
-                        + "): unblock the sink, or raise closeTimeout",
+                "job '" + name + "' did not close within " + Durations.spell(timeout)
+                        + counters.sinkInOutage()
+                                .map(sink -> ", since the server of '" + sink + "' is away: "
+                                        + (journaling == null
+                                                ? "the rows that waited for it are lost"
+                                                : "the next start writes the rows that waited for it"))
+                                .orElse(" (" + left + "): unblock the sink, or raise closeTimeout"),
                 name,
                 0,
                 null));

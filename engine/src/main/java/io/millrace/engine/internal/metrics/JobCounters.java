@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** All that one job counts. */
 public final class JobCounters {
@@ -48,6 +49,14 @@ public final class JobCounters {
 
     public Latency latency() {
         return latency;
+    }
+
+    /** The name of a sink whose server is away. */
+    public Optional<String> sinkInOutage() {
+        return steps.keySet().stream()
+                .filter(node -> node instanceof SinkNode && step(node).outage().isOn())
+                .map(Node::name)
+                .findFirst();
     }
 
     /** Frees the state of a job that never started. */

@@ -36,7 +36,7 @@ public final class StepCounters {
         return bad;
     }
 
-    /** The possible repeats that a sink was spared. */
+    /** The possible repeats that a sink was spared, or the rows that never reached its server. */
     public Counter shed() {
         return shed;
     }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.commit.CommittingSink;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
@@ -60,6 +61,16 @@ final class GraphChecks {
         if (replies.size() > 1) {
             throw new InvalidPipelineException("'" + replies.get(0).name() + "' and '"
                     + replies.get(1).name() + "' both reply, and a check has one answer: keep one");
+        }
+        JournalSettings journal = settings.journal();
+        for (JournalSettings.Output output : journal == null
+                ? Set.<JournalSettings.Output>of()
+                : journal.mends().skippedOutputs()) {
+            if (sinks.stream()
+                    .noneMatch(sink -> sink.name().equals(output.sink()) && sink.sink() instanceof CommittingSink)) {
+                throw new InvalidPipelineException("can't skip an output of '" + output.sink()
+                        + "', which is no sink of a server: give the name that the failure gave");
+            }
         }
         IdentityHashMap<Sink, SinkNode> blocking = new IdentityHashMap<>();
         for (SinkNode sink : sinks) {

@@ -33,23 +33,44 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
         }
     }
 
+    /** One of a sink's rows. */
+    public record Output(String sink, long id) {}
+
     /** What the user allows, to get past a start that was refused or failed. */
-    public record Mends(Set<Long> skips, boolean rebuilds, boolean recomputesTail, Set<String> droppable) {
+    public record Mends(
+            Set<Long> skips,
+            boolean rebuilds,
+            boolean recomputesTail,
+            Set<String> droppable,
+            Set<Output> skippedOutputs) {
         public Mends withSkip(long sequence) {
             return new Mends(
-                    plus(skips, atLeast(1, sequence, "the sequence to skip")), rebuilds, recomputesTail, droppable);
+                    plus(skips, atLeast(1, sequence, "the sequence to skip")),
+                    rebuilds,
+                    recomputesTail,
+                    droppable,
+                    skippedOutputs);
+        }
+
+        public Mends withSkippedOutput(String sink, long id) {
+            return new Mends(
+                    skips,
+                    rebuilds,
+                    recomputesTail,
+                    droppable,
+                    plus(skippedOutputs, new Output(sink, atLeast(1, id, "the id of the output to skip"))));
         }
 
         public Mends withRebuild() {
-            return new Mends(skips, true, recomputesTail, droppable);
+            return new Mends(skips, true, recomputesTail, droppable, skippedOutputs);
         }
 
         public Mends withRecompute() {
-            return new Mends(skips, rebuilds, true, droppable);
+            return new Mends(skips, rebuilds, true, droppable, skippedOutputs);
         }
 
         public Mends withDropped(String step) {
-            return new Mends(skips, rebuilds, recomputesTail, plus(droppable, step));
+            return new Mends(skips, rebuilds, recomputesTail, plus(droppable, step), skippedOutputs);
         }
 
         private static <T> Set<T> plus(Set<T> set, T more) {
@@ -63,7 +84,7 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                 false,
                 TimeUnit.SECONDS.toNanos(30),
                 new Keeping(3, Long.MAX_VALUE, Long.MAX_VALUE, 128L << 20),
-                new Mends(Set.of(), false, false, Set.of()));
+                new Mends(Set.of(), false, false, Set.of(), Set.of()));
     }
 
     public JournalSettings withForcing(boolean forces) {

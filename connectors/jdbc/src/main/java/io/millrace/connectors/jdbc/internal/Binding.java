@@ -5,7 +5,10 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import io.millrace.row.TimestampField;
+import io.millrace.row.internal.RowText;
+import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -13,8 +16,10 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A field, and the column that its values are bound for. A database rounds what doesn't fit, so that is refused here. */
@@ -53,6 +58,17 @@ record Binding(Field field, Column column, Column.Family family) {
         if (value instanceof Instant time) {
             return time(time);
         }
+        if (value instanceof String text && isTime()) {
+            // PostgreSQL would drop an offset, or the time of day, that the column has no room for.
+            byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+            long timeNs = new TimestampText().parse(new UnsafeBuffer(bytes), 0, bytes.length);
+            if (timeNs == TimestampText.INVALID) {
+                throw new BadRowException("its column '" + column.name() + "' is " + column.spelledType() + ", and '"
+                        + RowText.shorten(text, 60)
+                        + "' is no time from 1678 to 2261 with its year first: convert it in the query");
+            }
+            return time(Instant.ofEpochSecond(0, timeNs));
+        }
         return value instanceof Number number ? number(number) : value;
     }
 
@@ -63,7 +79,7 @@ record Binding(Field field, Column column, Column.Family family) {
                 && row.get(time) % FINEST.getDuration().toNanos() != 0;
     }
 
-    /** PostgreSQL reads text of no stated type as its column's type, be that JSON, a time or an enum. */
+    /** PostgreSQL reads text of no stated type as its column's type, be that JSON, a UUID or an enum. */
     void bind(PreparedStatement statement, int index, @Nullable Object value, boolean isPostgres) throws SQLException {
         if (value == null) {
             statement.setNull(index, isPostgres ? Types.OTHER : column.jdbcType());
@@ -82,7 +98,8 @@ record Binding(Field field, Column column, Column.Family family) {
             return LocalDate.ofInstant(time, ZoneOffset.UTC);
         }
         LocalDateTime local = LocalDateTime.ofInstant(time.truncatedTo(FINEST), ZoneOffset.UTC);
-        if (column.scale() < 6 && local.getNano() % (long) Math.pow(10, 9 - column.scale()) != 0) {
+        if (column.scale() < 6
+                && local.get(ChronoField.NANO_OF_SECOND) % (long) Math.pow(10, 9 - column.scale()) != 0) {
             throw unfit(time);
         }
         return family == Column.Family.TIMESTAMP ? local : local.atOffset(ZoneOffset.UTC);

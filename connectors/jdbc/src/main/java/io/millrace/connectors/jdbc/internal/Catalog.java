@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -61,10 +62,15 @@ final class Catalog {
         }
     }
 
-    /** The name with its schema, as the database spells that. */
-    TableName placed(TableName table) throws SQLException {
+    /** The name with its schema, as the database spells that. PostgreSQL looks along a path of them. */
+    TableName placed(TableName table, boolean isPostgres) throws SQLException {
         String given = table.schema();
         if (given == null) {
+            for (String schema : isPostgres ? searchPath() : List.<String>of()) {
+                if (find(new TableName(schema, table.name())).isPresent()) {
+                    return new TableName(schema, table.name());
+                }
+            }
             return new TableName(connection.getSchema(), table.name());
         }
         List<String> schemas = new ArrayList<>();
@@ -123,6 +129,17 @@ final class Catalog {
             }
         }
         return keys.values();
+    }
+
+    private List<String> searchPath() throws SQLException {
+        List<String> schemas = new ArrayList<>();
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT unnest(current_schemas(false))")) {
+            while (rows.next()) {
+                schemas.add(rows.getString(1));
+            }
+        }
+        return schemas;
     }
 
     private @Nullable String pattern(@Nullable String name) throws SQLException {

@@ -65,6 +65,10 @@ public final class Database {
             throw new IllegalArgumentException(
                     "a PostgreSQL address takes no user or password before its host: put them in the driver's settings (--jdbc-config)");
         }
+        if (parts[0].matches("(?s).*[&;].*=.*")) {
+            throw new IllegalArgumentException(
+                    "the parameters of a PostgreSQL address start with a question mark: write /database?name=value&name=value");
+        }
         Map<String, String> parameters = new HashMap<>();
         for (String parameter : parts.length == 1 ? new String[0] : parts[1].split("&", -1)) {
             String[] named = parameter.split("=", 2);
@@ -149,7 +153,7 @@ public final class Database {
     /** Without parameters or a user, since any of them may be a secret. */
     @Override
     public String toString() {
-        return url.replaceFirst("[?;].*", "").replaceFirst("(?<=//|thin:).*@", "");
+        return url.replaceFirst("[?;&].*", "").replaceFirst("(?<=//|thin:).*@", "");
     }
 
     /** A batch's failure quotes the whole statement, and the next one says what went wrong. */

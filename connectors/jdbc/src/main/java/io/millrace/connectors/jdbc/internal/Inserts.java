@@ -26,7 +26,12 @@ final class Inserts {
     Inserts(Connection connection, boolean isPostgres, Table table) throws SQLException {
         this.table = table;
         this.isPostgres = isPostgres;
-        this.statement = connection.prepareStatement(sql(new Catalog(connection)));
+        Catalog catalog = new Catalog(connection);
+        this.statement = connection.prepareStatement(sql(catalog, "VALUES (" + repeated("?") + ")"));
+        if (isPostgres) {
+            // This runs nothing, and finds what no list of columns shows, such as a missing right.
+            Database.execute(connection, "EXPLAIN " + sql(catalog, "SELECT " + repeated("NULL") + " WHERE false"));
+        }
     }
 
     /** It commits nothing. */
@@ -74,13 +79,16 @@ final class Inserts {
         return key;
     }
 
-    private String sql(Catalog catalog) {
+    private String repeated(String value) {
+        return String.join(", ", Collections.nCopies(table.bindings().size(), value));
+    }
+
+    private String sql(Catalog catalog, String values) {
         List<String> all = names(catalog, table.bindings());
         List<String> key = names(catalog, table.key());
         List<String> others = all.stream().filter(name -> !key.contains(name)).toList();
         String target = catalog.quoted(table.name());
         String columns = " (" + String.join(", ", all) + ")";
-        String values = "VALUES (" + String.join(", ", Collections.nCopies(all.size(), "?")) + ")";
         if (key.isEmpty()) {
             return "INSERT INTO " + target + columns + " " + values;
         }

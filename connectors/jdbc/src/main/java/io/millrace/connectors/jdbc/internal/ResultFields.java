@@ -82,7 +82,8 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
             for (int i = 1; i <= columns.size(); i++) {
                 text.add(rows.getString(i));
             }
-            throw new BadRowException(String.valueOf(unfit.getMessage()), text.toString());
+            throw new BadRowException(
+                    unfit.getMessage() + "; or leave the column out of the table's query", text.toString());
         }
     }
 

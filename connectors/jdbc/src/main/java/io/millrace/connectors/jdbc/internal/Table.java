@@ -19,7 +19,7 @@ record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean 
     static Table prepare(Connection connection, boolean isPostgres, TableName given, Schema schema, List<Field> key)
             throws SQLException, IOException {
         Catalog catalog = new Catalog(connection);
-        TableName placed = catalog.placed(given);
+        TableName placed = catalog.placed(given, isPostgres);
         Optional<TableName> found = catalog.find(placed);
         if (found.isEmpty()) {
             Database.execute(connection, definition(catalog, isPostgres, placed, schema, key));

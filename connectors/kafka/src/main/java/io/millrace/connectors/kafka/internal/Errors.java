@@ -100,7 +100,8 @@ final class Errors {
                         .filter(cause -> !(cause instanceof ExecutionException))
                         .map(cause -> Objects.requireNonNullElse(
                                 cause.getMessage(), cause.getClass().getSimpleName()))
-                        .map(message -> message.replaceFirst("\\.$", ""))
+                        .filter(message -> !message.startsWith("Call(callName="))
+                        .map(message -> message.replaceFirst("\\.( Call: \\w+)?$", ""))
                         .distinct()
                         .collect(Collectors.joining(": ")));
     }

@@ -70,14 +70,16 @@ final class Fetcher {
             }
             Cluster.Extent extent = watcher.take();
             if (extent != null) {
-                report(extent);
-            } else if (watcher.isOverdue()) {
-                // Producers are held up too, and their messages would be late if this time counted as silence.
-                nextOffsets.keySet().stream()
-                        .filter(partition -> !ended.contains(partition))
-                        .forEach(partition -> reports.behind(partition, nextOffsetOf(partition)));
+                requireSame(extent);
+                addPartitions(extent);
             }
-            return take(consumer.poll(POLL));
+            // The answer may be old by now, and messages that have come since overrule it.
+            ConsumerRecords<byte[], byte[]> fetched = consumer.poll(POLL);
+            List<ConsumerRecord<byte[], byte[]>> messages = take(fetched);
+            if (extent != null) {
+                report(extent, fetched.partitions());
+            }
+            return messages;
         } catch (OffsetOutOfRangeException e) {
             mend(e.offsetOutOfRangePartitions());
             return List.of();
@@ -107,18 +109,20 @@ final class Fetcher {
         return messages;
     }
 
-    /** All that are behind first, or one going idle could take the watermark past them. */
-    private void report(Cluster.Extent extent) throws IOException {
-        requireSame(extent);
+    private void addPartitions(Cluster.Extent extent) throws IOException {
         if (!reading.stopsAtEnd() && extent.ends().size() > nextOffsets.size()) {
             Map<Integer, Long> added = cluster.beginnings(extent.ends().size());
             added.keySet().removeAll(nextOffsets.keySet());
             assign(added);
             added.forEach(reports::behind);
         }
+    }
+
+    /** All that are behind first, or one going idle could take the watermark past them. Nothing is said of those whose messages have yet to be passed on. */
+    private void report(Cluster.Extent extent, Set<TopicPartition> fetched) {
         Map<Integer, Long> caughtUp = new HashMap<>();
         nextOffsets.forEach((partition, next) -> {
-            if (ended.contains(partition)) {
+            if (ended.contains(partition) || fetched.contains(new TopicPartition(topic.name(), partition))) {
                 return;
             }
             if (next < endOf(extent, partition)) {

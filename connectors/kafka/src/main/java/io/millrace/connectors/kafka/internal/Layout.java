@@ -70,6 +70,11 @@ record Layout(
     }
 
     private void check(Topic topic) throws IOException {
+        if (avro != null) {
+            for (List<String> path : columns.read().expectedPaths()) {
+                avro.check(path);
+            }
+        }
         for (Field field : schema.fields()) {
             Optional<List<FieldType>> allowed = Envelope.named(field.name()).map(part -> part.types);
             if (allowed.isEmpty() && format == KafkaFormat.RAW) {

@@ -14,12 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watcher {
     private static final long PERIOD_MS = 250;
-    private static final long OVERDUE_NS = 1_500_000_000;
 
     private final BlockingQueue<Answer> newest = new ArrayBlockingQueue<>(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
-
-    private volatile long answeredNs = System.nanoTime();
 
     /** For the reading thread. */
     private boolean isAway;
@@ -51,11 +48,6 @@ final class Watcher {
         }
     }
 
-    /** Whether the broker may be away, though the client has yet to give up on it. */
-    boolean isOverdue() {
-        return System.nanoTime() - answeredNs > OVERDUE_NS;
-    }
-
     void stop() {
         stopped.countDown();
     }
@@ -78,7 +70,6 @@ final class Watcher {
     }
 
     private void give(Answer answer) {
-        answeredNs = System.nanoTime();
         newest.clear();
         newest.add(answer);
     }

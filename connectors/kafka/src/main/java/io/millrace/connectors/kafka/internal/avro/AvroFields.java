@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -69,6 +70,34 @@ public record AvroFields(Schema schema, Registry registry) {
                 && !NUMBERS.containsAll(List.of(wanted, type.kind()))) {
             throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
                     + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
+        }
+    }
+
+    /** Refuses a path that leads to a field which a nested record lacks. Keys match exactly, as they do in a query. */
+    public void check(List<String> path) throws IOException {
+        List<Schema> reached =
+                find(path.get(0)).stream().map(Schema.Field::schema).toList();
+        for (int depth = 1; depth < path.size(); depth++) {
+            String key = path.get(depth);
+            List<Schema> branches = reached.stream()
+                    .flatMap(each -> each.isUnion() ? each.getTypes().stream() : Stream.of(each))
+                    .filter(each -> each.getType() != Schema.Type.NULL)
+                    .toList();
+            if (branches.isEmpty() || branches.stream().anyMatch(each -> each.getType() != Schema.Type.RECORD)) {
+                return;
+            }
+            List<Schema.Field> members =
+                    branches.stream().flatMap(each -> each.getFields().stream()).toList();
+            reached = members.stream()
+                    .filter(each -> each.name().equals(key))
+                    .map(Schema.Field::schema)
+                    .toList();
+            if (reached.isEmpty()) {
+                throw new IOException("the Avro schema " + schema.getFullName() + " has no field "
+                        + Messages.quote(String.join(".", path.subList(0, depth + 1))) + ". "
+                        + Messages.hint(
+                                key, members.stream().map(Schema.Field::name).toList(), "fields there"));
+            }
         }
     }
 

@@ -1,33 +1,27 @@
 package io.millrace.connectors.kafka.internal.avro;
 
+import io.millrace.connectors.files.internal.Messages;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
+import io.millrace.row.FieldType;
 import io.millrace.row.JsonField;
 import io.millrace.row.RowWriter;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericData;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.io.Encoder;
-import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Fills rows from Avro values, each written under the schema that it names. Fields match as Avro resolves them. One thread owns it. */
 public final class AvroMessages {
-    /** Damaged messages can name any id. */
-    private static final int MAX_PLANS = 10_000;
-
     private final AvroFields latest;
     private final List<Field> fields;
     private final AvroValues values;
@@ -40,7 +34,8 @@ public final class AvroMessages {
             @Nullable String problem) {}
 
     /** A written field, and the row's that it fills, if any. */
-    private record Step(Schema schema, @Nullable Field field) {}
+    private record Step(
+            Schema schema, Schema wanted, @Nullable Field field) {}
 
     private record Constant(Field field, @Nullable Object value) {}
 
@@ -64,9 +59,9 @@ public final class AvroMessages {
         try {
             values.start(value, Registry.HEADER_BYTES);
             for (Step step : plan.steps) {
-                Object read = read(step);
+                Object read = read(values, step);
                 if (step.field != null) {
-                    row.setValue(step.field, read);
+                    set(step.field, read, row);
                 }
             }
             if (!values.isAtEnd()) {
@@ -81,20 +76,30 @@ public final class AvroMessages {
         plan.absent.forEach(constant -> row.setValue(constant.field, constant.value));
     }
 
-    private @Nullable Object read(Step step) throws IOException {
-        return step.field instanceof JsonField ? values.readJson(step.schema) : values.read(step.schema);
+    private static @Nullable Object read(AvroValues from, Step step) throws IOException {
+        return step.field instanceof JsonField
+                ? from.readJson(step.schema, step.wanted)
+                : from.read(step.schema, step.wanted);
     }
 
+    private static void set(Field field, @Nullable Object value, RowWriter row) {
+        try {
+            row.setValue(field, value);
+        } catch (BadRowException unfit) {
+            throw new BadRowException(unfit.getMessage() + ", or take the field as it is with "
+                    + Messages.schemaFlag(field.name(), FieldType.JSON));
+        }
+    }
+
+    /** An id that the registry lacks is asked for anew each time, since it may only be on its way there. */
     private Plan planFor(int id) throws IOException {
         Plan plan = plans.get(id);
         if (plan == null) {
+            List<Schema.Field> written = AvroFields.fieldsOf(latest.registry().byId(id));
             try {
-                plan = plan(id, AvroFields.fieldsOf(latest.registry().byId(id)));
+                plan = plan(id, written);
             } catch (BadRowException unusable) {
                 plan = new Plan(List.of(), List.of(), String.valueOf(unusable.getMessage()));
-            }
-            if (plans.size() == MAX_PLANS) {
-                plans.clear();
             }
             plans.put(id, plan);
         }
@@ -102,48 +107,35 @@ public final class AvroMessages {
     }
 
     private Plan plan(int id, List<Schema.Field> written) throws IOException {
-        Map<String, Field> targets = new HashMap<>();
+        Map<String, Step> steps = new LinkedHashMap<>();
+        written.forEach(each -> steps.put(each.name(), new Step(each.schema(), each.schema(), null)));
         List<Constant> absent = new ArrayList<>();
         for (Field field : fields) {
             Optional<Schema.Field> own = latest.find(field.name());
-            Set<String> names =
-                    new LinkedHashSet<>(List.of(own.map(Schema.Field::name).orElse(field.name())));
-            own.ifPresent(each -> names.addAll(each.aliases()));
-            // A schema that is newer than the job may have renamed the field.
-            Optional<Schema.Field> source = names.stream()
-                    .flatMap(name -> written.stream().filter(each -> each.name().equals(name)))
-                    .findFirst()
-                    .or(() -> written.stream()
-                            .filter(each -> each.aliases().stream().anyMatch(names::contains))
-                            .findFirst());
+            Optional<Schema.Field> source = Resolution.sourceOf(
+                    own.map(Schema.Field::name).orElse(field.name()),
+                    own.map(Schema.Field::aliases).orElse(Set.of()),
+                    written);
             if (source.isPresent()) {
-                targets.put(source.get().name(), field);
+                steps.put(
+                        source.get().name(),
+                        new Step(source.get().schema(), own.orElse(source.get()).schema(), field));
             } else if (own.isPresent()) {
                 absent.add(new Constant(field, defaultOf(own.get(), field, id)));
             }
         }
-        return new Plan(
-                written.stream()
-                        .map(each -> new Step(each.schema(), targets.get(each.name())))
-                        .toList(),
-                absent,
-                null);
+        return new Plan(List.copyOf(steps.values()), absent, null);
     }
 
-    /** By way of its bytes, so that it is converted as a written value would be. */
     private @Nullable Object defaultOf(Schema.Field own, Field field, int id) throws IOException {
         if (!own.hasDefaultValue() && own.schema().isNullable()) {
             return null;
         }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
-            Encoder encoder = EncoderFactory.get().directBinaryEncoder(bytes, null);
-            new GenericDatumWriter<Object>(own.schema()).write(new GenericData().getDefaultValue(own), encoder);
+            return read(values.ofDefault(own), new Step(own.schema(), own.schema(), field));
         } catch (AvroRuntimeException noDefault) {
             throw new BadRowException("the value's Avro schema of id " + id + " has no field '" + own.name() + "', and "
                     + latest.schema().getFullName() + " gives it no default: register a schema that does");
         }
-        values.start(bytes.toByteArray(), 0);
-        return read(new Step(own.schema(), field));
     }
 }

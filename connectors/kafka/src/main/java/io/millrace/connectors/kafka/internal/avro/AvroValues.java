@@ -3,6 +3,7 @@ package io.millrace.connectors.kafka.internal.avro;
 import io.millrace.connectors.files.internal.JsonText;
 import io.millrace.connectors.files.internal.ValueText;
 import io.millrace.row.BadRowException;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -12,13 +13,20 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +39,13 @@ final class AvroValues {
 
     private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
     private final StringBuilder json = new StringBuilder();
+    private final IdentityHashMap<Schema, IdentityHashMap<Schema, Members>> members = new IdentityHashMap<>();
     private final int maxChars;
     private BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
     private int messageBytes;
+
+    /** The reader's field for each written one, and the JSON of the defaults that stand in for the rest. */
+    private record Members(List<Schema.Field> targets, String defaults) {}
 
     AvroValues(int maxChars) {
         this.maxChars = maxChars;
@@ -60,54 +72,102 @@ final class AvroValues {
         return in.isEnd();
     }
 
-    /** The next value, as a row's {@code setValue} takes it. What is nested is JSON text. */
+    /**
+     * The next value, as a row's {@code setValue} takes it. What is nested is JSON text.
+     *
+     * @param wanted what the reader's schema has in its place, or the written schema again
+     */
     @Nullable
-    Object read(Schema schema) throws IOException {
+    Object read(Schema schema, Schema wanted) throws IOException {
         return switch (schema.getType()) {
             case NULL -> null;
             case BOOLEAN -> in.readBoolean();
-            case INT -> number(schema, in.readInt());
-            case LONG -> number(schema, in.readLong());
+            case INT -> number(meaning(schema, wanted), in.readInt());
+            case LONG -> number(meaning(schema, wanted), in.readLong());
             case FLOAT -> (double) in.readFloat();
             case DOUBLE -> in.readDouble();
             case STRING -> string();
             case ENUM -> pick(schema.getEnumSymbols());
-            case BYTES -> binary(schema, bytes(in.readLong()));
-            case FIXED -> binary(schema, bytes(schema.getFixedSize()));
-            case UNION -> read(pick(schema.getTypes()));
-            case RECORD, ARRAY, MAP -> readJson(schema);
+            case BYTES -> binary(meaning(schema, wanted), bytes(in.readLong()));
+            case FIXED -> binary(meaning(schema, wanted), bytes(schema.getFixedSize()));
+            case UNION -> read(pick(schema.getTypes()), wanted);
+            case RECORD, ARRAY, MAP -> readJson(schema, wanted);
         };
     }
 
-    String readJson(Schema schema) throws IOException {
+    String readJson(Schema schema, Schema wanted) throws IOException {
         json.setLength(0);
-        append(schema, 0);
+        append(schema, wanted, 0);
         return json.toString();
     }
 
-    private void append(Schema schema, int depth) throws IOException {
+    /** A reader of a field's default, by way of its bytes, so that it is converted as a written value would be. */
+    AvroValues ofDefault(Schema.Field field) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        new GenericDatumWriter<Object>(field.schema())
+                .write(
+                        new GenericData().getDefaultValue(field),
+                        EncoderFactory.get().directBinaryEncoder(bytes, null));
+        AvroValues values = new AvroValues(maxChars);
+        values.start(bytes.toByteArray(), 0);
+        return values;
+    }
+
+    private void append(Schema schema, Schema wanted, int depth) throws IOException {
         if (depth > JsonText.MAX_DEPTH || json.length() > maxChars) {
             throw new BadRowException("a nested value is past the limit of " + JsonText.MAX_DEPTH + " levels, or of "
                     + maxChars + " bytes as JSON: flatten it, or raise --max-row-size");
         }
         switch (schema.getType()) {
-            case UNION -> append(pick(schema.getTypes()), depth);
-            case RECORD -> {
-                json.append('{');
-                for (Schema.Field field : schema.getFields()) {
-                    JsonText.appendString(field.name(), json.append(field.pos() == 0 ? "" : ","));
-                    json.append(':');
-                    append(field.schema(), depth + 1);
-                }
-                json.append('}');
-            }
-            case ARRAY, MAP -> appendItems(schema, depth);
-            default -> appendScalar(read(schema));
+            case UNION -> append(pick(schema.getTypes()), wanted, depth);
+            case RECORD -> appendRecord(schema, Resolution.branchFor(schema, wanted), depth);
+            case ARRAY, MAP -> appendItems(schema, Resolution.branchFor(schema, wanted), depth);
+            default -> appendScalar(read(schema, wanted));
         }
     }
 
+    /** Under the reader's names, and with its defaults. A field that it doesn't know stays as it was written. */
+    private void appendRecord(Schema schema, Schema wanted, int depth) throws IOException {
+        IdentityHashMap<Schema, Members> byWanted = members.computeIfAbsent(schema, unused -> new IdentityHashMap<>());
+        Members known = byWanted.get(wanted);
+        if (known == null) {
+            known = membersOf(schema, wanted);
+            byWanted.put(wanted, known);
+        }
+        json.append('{');
+        for (Schema.Field field : schema.getFields()) {
+            Schema.Field own = known.targets.get(field.pos());
+            JsonText.appendString(own.name(), json.append(field.pos() == 0 ? "" : ","));
+            json.append(':');
+            append(field.schema(), own.schema(), depth + 1);
+        }
+        json.append(schema.getFields().isEmpty() || known.defaults.isEmpty() ? "" : ",")
+                .append(known.defaults)
+                .append('}');
+    }
+
+    private Members membersOf(Schema schema, Schema wanted) throws IOException {
+        List<Schema.Field> targets = new ArrayList<>(schema.getFields());
+        StringJoiner defaults = new StringJoiner(",");
+        for (Schema.Field own : wanted.getFields()) {
+            Optional<Schema.Field> source = Resolution.sourceOf(own.name(), own.aliases(), schema.getFields());
+            if (source.isPresent()) {
+                targets.set(source.get().pos(), own);
+            } else if (own.hasDefaultValue()) {
+                defaults.add(JsonText.string(own.name()) + ":" + ofDefault(own).readJson(own.schema(), own.schema()));
+            }
+        }
+        return new Members(targets, defaults.toString());
+    }
+
+    /** Avro resolves by the underlying type, so a reader may add a logical type or drop one. Of two, the writer's has the unit. */
+    private static Schema meaning(Schema schema, Schema wanted) {
+        Schema own = Resolution.branchFor(schema, wanted);
+        return schema.getLogicalType() != null && own.getLogicalType() != null ? schema : own;
+    }
+
     /** Items come in blocks. One with a negative count has its size in bytes too. */
-    private void appendItems(Schema schema, int depth) throws IOException {
+    private void appendItems(Schema schema, Schema wanted, int depth) throws IOException {
         boolean isMap = schema.getType() == Schema.Type.MAP;
         json.append(isMap ? '{' : '[');
         String separator = "";
@@ -122,7 +182,10 @@ final class AvroValues {
                     JsonText.appendString(string(), json);
                     json.append(':');
                 }
-                append(isMap ? schema.getValueType() : schema.getElementType(), depth + 1);
+                append(
+                        isMap ? schema.getValueType() : schema.getElementType(),
+                        isMap ? wanted.getValueType() : wanted.getElementType(),
+                        depth + 1);
             }
         }
         json.append(isMap ? '}' : ']');

@@ -154,8 +154,8 @@ final class RegistryClient {
             throw new IOException("the Schema Registry's address is no URL (" + e.getReason()
                     + "): give one such as http://localhost:8081");
         }
-        throw new IOException(settings.hideIn(
-                "'" + text + "' is no address of a Schema Registry: give one such as http://localhost:8081"));
+        throw new IOException(settings.hideIn("'" + text.replaceFirst("(?s).*@", "")
+                + "' is no address of a Schema Registry: give one such as http://localhost:8081"));
     }
 
     private void logInAs(String userInfo) {
