@@ -10,6 +10,7 @@ import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
+import io.millrace.operators.AsyncMapper;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import java.io.IOException;
@@ -200,6 +201,27 @@ class DestinationTest {
             feed(job, 7);
         }
         assertThat(vault.column("n")).isEqualTo(upTo(7));
+    }
+
+    @Test
+    void theRepliesOfCallsAreWrittenOnceThoughTheyBearEarlierSequences() throws Exception {
+        Vault vault = new Vault();
+        CompletableFuture<Boolean> answered = new CompletableFuture<>();
+        Pipeline pipeline = Pipeline.named("job");
+        RowStream rows = pipeline.input("in", SCHEMA);
+        AsyncMapper negated = (row, out) -> answered.thenApply(unused -> out.set(N, -row.get(N)));
+        rows.union(rows.mapAsync(SCHEMA, negated, 10, ofSeconds(100))).to("out", Sink.committingTo(vault));
+        Vault backup;
+        try (Job job = pipeline.start(JobOptions.inline().journal(root.resolve("journal")))) {
+            feed(job, 3);
+            job.checkpoint();
+            backup = vault.copy();
+            Disks.image(root.resolve("journal"), root.resolve("image"));
+            answered.complete(true);
+        }
+        vault.restore(backup);
+        pipeline.start(JobOptions.inline().journal(root.resolve("image"))).close();
+        assertThat(vault.column("n")).containsExactly(1L, 2L, 3L, -1L, -2L, -3L);
     }
 
     @Test
