@@ -36,6 +36,14 @@ class ClientSettingsTest {
     }
 
     @Test
+    void quotesAroundAValueAreRefusedUnlessAVariableBringsThem() throws IOException {
+        assertThatThrownBy(() -> read("password=\"hunter2\"", ""))
+                .hasMessageContaining("the value of password is in quotes")
+                .hasMessageNotContaining("hunter2");
+        assertThat(read("password=${PW}", "'x'").values()).containsValue("'x'");
+    }
+
+    @Test
     void anUnsetVariableIsNamed() {
         assertThatThrownBy(() -> read("password=hunter2${OTHER}", ""))
                 .hasMessageEndingWith(

@@ -35,7 +35,13 @@ public final class SettingsFile {
         }
         Map<String, String> values = new HashMap<>();
         for (String name : written.stringPropertyNames()) {
-            values.put(name, expand(file, name, written.getProperty(name).strip(), variables));
+            String value = written.getProperty(name).strip();
+            if (Secrets.QUOTED.matcher(value).matches()) {
+                throw new IOException(
+                        "in " + file + ", the value of " + name
+                                + " is in quotes, which a properties file would take for part of it: remove them or, if they belong to it, give the value as ${VAR}");
+            }
+            values.put(name, expand(file, name, value, variables));
         }
         return values;
     }
