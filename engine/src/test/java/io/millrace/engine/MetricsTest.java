@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import javax.management.JMException;
+import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.HdrHistogram.Histogram;
@@ -122,7 +123,9 @@ class MetricsTest {
             assertThat(server.queryNames(all, null)).hasSize(6);
             assertThat(server.getAttributes(filter, new String[] {"RowsIn", "RowsOut"}))
                     .hasToString("[RowsIn = 2, RowsOut = 1]");
-            assertThat(server.getMBeanInfo(filter).getAttributes()).hasSize(6);
+            assertThat(server.getMBeanInfo(filter).getAttributes())
+                    .extracting(MBeanAttributeInfo::getName)
+                    .containsExactly("Bad", "Late", "OutageMs", "Retries", "RowsIn", "RowsOut", "Shed", "StateBytes");
             assertThat(server.getAttribute(new ObjectName("io.millrace:job=counted,type=Input,name=in"), "Watermark"))
                     .isEqualTo("1970-01-01T00:00:02Z");
         }
