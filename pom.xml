@@ -55,7 +55,8 @@
     <jmh.version>1.37</jmh.version>
     <jspecify.version>1.0.1</jspecify.version>
     <junit.version>6.1.3</junit.version>
-    <kafka.version>4.4.0</kafka.version>
+    <!-- The brokers of 4.3.0 to 4.4.0 lose transaction markers when they are killed (KAFKA-20734). -->
+    <kafka.version>4.2.2</kafka.version>
     <nullaway.version>0.14.4</nullaway.version>
     <palantir-format.version>2.103.0</palantir-format.version>
     <picocli.version>4.7.7</picocli.version>

@@ -24,6 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
@@ -104,6 +108,27 @@ class KafkaOutputTest {
         first.disconnect();
         Servers.await("the commit shows", () -> topics.lines(topic).size() > 1);
         assertThat(topics.lines(topic)).containsExactly(line(1), line(4));
+    }
+
+    @Test
+    @SuppressWarnings("removal") // Its successor needs a consumer.
+    void aPositionThatAHangingTransactionHidesIsNotGuessed() throws Exception {
+        topics.create(topic, 1);
+        Destination destination = new TopicDestination(new Topic(broker.address(), topic, IMPATIENT), List.of(), false);
+        try (KafkaProducer<byte[], byte[]> other = topics.producer(Map.of("transactional.id", topic))) {
+            other.initTransactions();
+            other.beginTransaction();
+            other.sendOffsetsToTransaction(
+                    Map.of(new TopicPartition(topic, 0), new OffsetAndMetadata(0, "pending")),
+                    new ConsumerGroupMetadata("hidden"));
+            assertThatThrownBy(() -> destination.connect(SCHEMA, "hidden"))
+                    .isInstanceOf(UnavailableException.class)
+                    .hasMessageContaining("find-hanging");
+            destination.disconnect();
+            other.commitTransaction();
+        }
+        assertThat(destination.connect(SCHEMA, "hidden")).isEqualTo("pending");
+        destination.disconnect();
     }
 
     @Test

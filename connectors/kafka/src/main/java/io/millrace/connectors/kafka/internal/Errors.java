@@ -14,7 +14,6 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.BootstrapResolutionException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
@@ -33,7 +32,6 @@ final class Errors {
     /** Beside the retriable ones, those that a new producer mends. A transaction that an outage has timed out is fenced, for one. */
     private static final List<Class<?>> PASSING = List.of(
             RetriableException.class,
-            BootstrapResolutionException.class,
             ApplicationRecoverableException.class,
             TransactionAbortableException.class,
             TransactionAbortedException.class,
@@ -101,7 +99,7 @@ final class Errors {
                         .map(cause -> Objects.requireNonNullElse(
                                 cause.getMessage(), cause.getClass().getSimpleName()))
                         .filter(message -> !message.startsWith("Call(callName="))
-                        .map(message -> message.replaceFirst("\\.( Call: \\w+)?$", ""))
+                        .map(message -> message.replaceFirst("\\.( Call: .*)?$", ""))
                         .distinct()
                         .collect(Collectors.joining(": ")));
     }

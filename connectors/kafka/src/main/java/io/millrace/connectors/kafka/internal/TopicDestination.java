@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.engine.Destination;
+import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -18,6 +19,7 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +65,7 @@ public final class TopicDestination implements Destination {
             producer.initTransactions();
             consumer = Clients.consumer(topic, id);
             group = consumer.groupMetadata();
-            OffsetAndMetadata stored = consumer.committed(Set.of(first)).get(first);
+            OffsetAndMetadata stored = storedOffset(consumer, id);
             if (stored == null) {
                 return null;
             }
@@ -106,6 +108,19 @@ public final class TopicDestination implements Destination {
     public void disconnect() {
         Clients.close(null, null, producer);
         producer = null;
+    }
+
+    /** The broker withholds it while a transaction has one pending. Whether such a one committed can't be told from here, so it is never guessed. */
+    private @Nullable OffsetAndMetadata storedOffset(KafkaConsumer<byte[], byte[]> consumer, String id)
+            throws IOException {
+        try {
+            return consumer.committed(Set.of(first)).get(first);
+        } catch (TimeoutException e) {
+            throw new UnavailableException(
+                    "can't read the position in " + topic + " from the group '" + id
+                            + "': if the broker is up, a transaction hangs in __consumer_offsets; look for it with kafka-transactions.sh find-hanging",
+                    topic.settings().hideIn(e));
+        }
     }
 
     /** It stops at a failure, since each further send could wait for the broker anew. */
