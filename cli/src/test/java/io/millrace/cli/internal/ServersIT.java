@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Database;
 import io.millrace.testservers.RegistryStandIn;
+import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +76,7 @@ class ServersIT {
                 .singleElement()
                 .asString()
                 .contains("\"place\":\"topic payments partition 0 offset 4\"", "\"row\":\"oops\"");
-        assertThat(topics.offsetsOf("totals")).isEqualTo(Map.of(0, 5L));
+        Servers.await("the group has no lag", () -> topics.offsetsOf("totals").equals(Map.of(0, 5L)));
     }
 
     @Test

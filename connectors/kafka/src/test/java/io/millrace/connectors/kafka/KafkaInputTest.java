@@ -183,7 +183,7 @@ class KafkaInputTest {
                             Map.of("isolation.level", "read_uncommitted", "value.deserializer", "no.Such")));
             assertThat(Reader.toEnd(careless).rows).containsExactly("1", "3");
             // Four messages and their four markers.
-            assertThat(topics.offsetsOf("lag")).isEqualTo(Map.of(0, 8L, 1, 0L));
+            Servers.await("the group has no lag", () -> topics.offsetsOf("lag").equals(Map.of(0, 8L, 1, 0L)));
             producer.abortTransaction();
         }
     }
