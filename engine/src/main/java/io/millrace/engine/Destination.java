@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A server that takes rows in transactions, for {@link Sink#committingTo}. It stores a position with them, from which a journaled job
- * knows what it has. One thread at a time calls it, and never one that runs operators.
+ * knows what it has. One thread at a time calls it: the one that starts the job, and once rows flow, never one that runs operators.
  */
 public interface Destination {
     /**
