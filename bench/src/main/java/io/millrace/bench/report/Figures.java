@@ -1,10 +1,10 @@
 package io.millrace.bench.report;
 
+import io.millrace.bench.measure.Percentiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,12 +81,12 @@ final class Figures {
 
     /** NaN where nothing was measured, here and below. */
     double median(String topic, String subject, String metric) {
-        return median(byRound(topic, subject, metric).values());
+        return Percentiles.median(byRound(topic, subject, metric).values());
     }
 
     /** The median of the ratios within each round. */
     static double ratio(Map<Integer, Double> over, Map<Integer, Double> under) {
-        return median(over.keySet().stream()
+        return Percentiles.median(over.keySet().stream()
                 .filter(under::containsKey)
                 .map(round -> over.getOrDefault(round, 0.0) / under.getOrDefault(round, 0.0))
                 .toList());
@@ -94,12 +94,5 @@ final class Figures {
 
     double ratio(String topic, String over, String under, String metric) {
         return ratio(byRound(topic, over, metric), byRound(topic, under, metric));
-    }
-
-    static double median(Collection<Double> values) {
-        List<Double> sorted = values.stream().sorted().toList();
-        return sorted.isEmpty()
-                ? Double.NaN
-                : (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.bench.report;
 
+import io.millrace.bench.measure.Percentiles;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Collection;
@@ -47,7 +48,7 @@ final class Markdown {
     }
 
     private static String cell(Collection<Double> values, boolean ranged) {
-        return number(Figures.median(values))
+        return number(Percentiles.median(values))
                 + (ranged && values.size() > 1
                         ? " (" + number(Collections.min(values)) + " to " + number(Collections.max(values)) + ")"
                         : "");

@@ -71,10 +71,7 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     private Query tuned(Query query) {
-        try {
-            return (rowsPerSecond == null ? query : query.rateLimit(rowsPerSecond)).partitions(partitions);
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
-        }
+        return UsageException.wording(
+                () -> (rowsPerSecond == null ? query : query.rateLimit(rowsPerSecond)).partitions(partitions));
     }
 }

@@ -128,7 +128,7 @@ final class ReadFlags {
 
     private ReadOptions options(NamedInput input, boolean takesFormat, Terminal terminal) {
         List<List<String>> paths = input.paths();
-        try {
+        return UsageException.wording(() -> {
             ReadOptions options = ReadOptions.defaults()
                     .alsoRead(paths.stream().map(path -> path.get(0)).toList())
                     .expectPaths(paths)
@@ -148,9 +148,7 @@ final class ReadFlags {
                     Optional.ofNullable(decimalMark()).map(options::decimalMark).orElse(options);
             options = Optional.ofNullable(dateOrder()).map(options::dateOrder).orElse(options);
             return encoding == null ? options : options.encoding(encoding);
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
-        }
+        });
     }
 
     private static char separator(String value) {

@@ -14,8 +14,10 @@ import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -58,6 +60,8 @@ final class ServerFlags {
             paramLabel = "DURATION",
             description = "How long a server may be away before the job fails. Default: 5m.")
     private @Nullable String retryFor;
+
+    private final Map<Path, ClientSettings> settingsByFile = new HashMap<>();
 
     JobOptions addTo(JobOptions options) {
         return retryFor == null ? options : options.retryFor(Choices.duration("--retry-for", retryFor));
@@ -128,7 +132,7 @@ final class ServerFlags {
                         .key(fields)
                         .sink()
                 : UsageException.wording(() -> JdbcOutput.of(address, String.valueOf(outputTable)))
-                        .settings(read(jdbcFile))
+                        .settings(settingsIn(jdbcFile))
                         .key(fields)
                         .sink();
     }
@@ -153,7 +157,7 @@ final class ServerFlags {
                 .orElse("SELECT * FROM \""
                         + input.name().toLowerCase(Locale.ROOT).replace("\"", "\"\"") + '"');
         JdbcLookup lookup =
-                UsageException.wording(() -> JdbcLookup.of(address, query)).settings(read(jdbcFile));
+                UsageException.wording(() -> JdbcLookup.of(address, query)).settings(settingsIn(jdbcFile));
         return input.declared().map(lookup::schema).orElse(lookup);
     }
 
@@ -162,12 +166,17 @@ final class ServerFlags {
     }
 
     private ClientSettings kafkaSettings() {
-        return registry == null ? read(kafkaFile) : read(kafkaFile).with(Registry.URL, registry);
+        return registry == null ? settingsIn(kafkaFile) : settingsIn(kafkaFile).with(Registry.URL, registry);
     }
 
-    private static ClientSettings read(@Nullable Path file) {
+    /** Once for all inputs and outputs, since the file may be a pipe. */
+    private ClientSettings settingsIn(@Nullable Path file) {
+        return file == null ? ClientSettings.none() : settingsByFile.computeIfAbsent(file, ServerFlags::read);
+    }
+
+    private static ClientSettings read(Path file) {
         try {
-            return file == null ? ClientSettings.none() : ClientSettings.read(file);
+            return ClientSettings.read(file);
         } catch (IOException e) {
             throw new UsageException(String.valueOf(e.getMessage()));
         }

@@ -1,5 +1,6 @@
 package io.millrace.bench.kafka;
 
+import io.millrace.bench.measure.Percentiles;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -21,12 +22,12 @@ final class Report {
                         + ". [The method](../docs/benchmarks.md#kafka-to-kafka) says how W1 is run.\n\n"
                         + "| Guarantee | Engine | Million events a second, median | Each round |\n| --- | --- | --- | --- |\n");
         rates.forEach((contender, each) -> page.append("| " + guarantee(contender.exactlyOnce()) + " | "
-                + contender.name() + " | " + figure(median(each) / 1e6) + " | "
+                + contender.name() + " | " + figure(Percentiles.median(each) / 1e6) + " | "
                 + each.stream().map(rate -> figure(rate / 1e6)).collect(Collectors.joining(", ")) + " |\n"));
         page.append(
                 "\n| Guarantee | Target | Millrace over the faster Kafka Streams, median of rounds |\n| --- | --- | --- |\n");
         for (boolean exactlyOnce : List.of(true, false)) {
-            double ratio = median(IntStream.range(0, Integer.parseInt(rounds))
+            double ratio = Percentiles.median(IntStream.range(0, Integer.parseInt(rounds))
                     .mapToObj(round -> best(rates, exactlyOnce, true, round) / best(rates, exactlyOnce, false, round))
                     .toList());
             page.append("| " + guarantee(exactlyOnce) + " | at least 1 | " + figure(ratio)
@@ -42,11 +43,6 @@ final class Report {
                 .mapToDouble(entry -> entry.getValue().get(round))
                 .max()
                 .orElseThrow();
-    }
-
-    private static double median(List<Double> values) {
-        List<Double> sorted = values.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
     }
 
     private static String guarantee(boolean exactlyOnce) {

@@ -6,15 +6,14 @@ import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Kinds;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +35,6 @@ record Component(String name, Method accessor, Class<?> boxed, FieldType fieldTy
             Map.entry(Instant.class, FieldType.TIMESTAMP),
             Map.entry(String.class, FieldType.STRING),
             Map.entry(byte[].class, FieldType.BYTES));
-
-    private static final Set<FieldType.Kind> NUMBERS =
-            EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL);
 
     static Component of(RecordComponent declared) {
         Class<?> boxed = MethodType.methodType(declared.getType()).wrap().returnType();
@@ -65,7 +61,7 @@ record Component(String name, Method accessor, Class<?> boxed, FieldType fieldTy
                 .orElseGet(() -> schema.field(name));
         FieldType.Kind kind = field.type().kind();
         if (kind != fieldType.kind()
-                && !(NUMBERS.contains(kind) && NUMBERS.contains(fieldType.kind()))
+                && !Kinds.areNumbers(kind, fieldType.kind())
                 && !(kind == FieldType.Kind.JSON && boxed == String.class)) {
             throw new IllegalArgumentException(
                     "the field '" + field.name() + "' is " + field.type() + " but its component is a "

@@ -30,8 +30,7 @@ public final class InputPartitions {
     private long othersFromNs;
 
     private final class Partition {
-        final InputWatermark watermark =
-                time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs());
+        final InputWatermark watermark = InputWatermark.of(time);
         final AtomicLong nextOffset = new AtomicLong(-1);
 
         /** The kind of entry that last set it, or {@link #UNKNOWN}. */

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.metrics;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.time.InputWatermark;
-import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
 import java.time.Duration;
@@ -25,10 +24,9 @@ public record InputCounters(
         LongAdder shed,
         LongAdder unfinished) {
     static InputCounters of(InputNode node) {
-        TimeSpec time = node.time();
         return new InputCounters(
                 node.name(),
-                time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs()),
+                InputWatermark.of(node.time()),
                 new Counter(),
                 new Counter(),
                 new Counter(),

@@ -4,6 +4,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One input's watermark: its highest trusted event time, less the allowed disorder. A time far ahead of the trusted one is a
@@ -23,6 +24,11 @@ public final class InputWatermark implements Persistent {
     public InputWatermark(long disorderNs, long maxSkewNs) {
         this.disorderNs = disorderNs;
         this.maxSkewNs = maxSkewNs;
+    }
+
+    /** For an input with the given event time, or on processing time if that is null. */
+    public static InputWatermark of(@Nullable TimeSpec time) {
+        return time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs());
     }
 
     public long watermarkNs() {

@@ -5,6 +5,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Kinds;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -16,12 +17,10 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 record ResultFields(Schema schema, List<Column.Family> families, List<Column> columns) {
     /** For a NUMERIC with no scale of its own, such as a quotient. */
     private static final FieldType ANY_NUMBER = FieldType.decimal(FieldType.MAX_PRECISION, 18);
-
-    private static final Set<FieldType.Kind> NUMBERS =
-            EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL);
 
     static ResultFields of(@Nullable ResultSetMetaData meta, List<Field> declared) throws SQLException, IOException {
         if (meta == null || meta.getColumnCount() == 0) {
@@ -60,7 +56,7 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
                             + Suggestions.hint(field.name(), types.keySet(), "columns")));
             FieldType.Kind own = typeOf(column).kind();
             FieldType.Kind wanted = field.type().kind();
-            if (wanted != own && wanted != FieldType.Kind.STRING && !NUMBERS.containsAll(List.of(own, wanted))) {
+            if (wanted != own && wanted != FieldType.Kind.STRING && !Kinds.areNumbers(own, wanted)) {
                 throw new IOException("the column '" + column.name() + "' is " + column.spelledType()
                         + ", and can't be read as " + field.type() + ": cast it in the table's query");
             }

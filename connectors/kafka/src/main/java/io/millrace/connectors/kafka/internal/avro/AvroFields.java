@@ -3,13 +3,12 @@ package io.millrace.connectors.kafka.internal.avro;
 import io.millrace.connectors.files.internal.Messages;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.internal.Kinds;
 import java.io.IOException;
-import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
@@ -17,9 +16,6 @@ import org.apache.avro.Schema;
 
 /** The fields that a topic's Avro schema gives its rows. */
 public record AvroFields(Schema schema, Registry registry) {
-    private static final Set<FieldType.Kind> NUMBERS =
-            EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL);
-
     /** A value that is no record is the one field {@code value}. */
     static List<Schema.Field> fieldsOf(Schema schema) {
         return schema.getType() == Schema.Type.RECORD ? schema.getFields() : List.of(new Schema.Field("value", schema));
@@ -65,9 +61,7 @@ public record AvroFields(Schema schema, Registry registry) {
         }
         FieldType type = own.map(each -> typeOf(each.schema())).orElse(field.type());
         FieldType.Kind wanted = field.type().kind();
-        if (wanted != type.kind()
-                && wanted != FieldType.Kind.JSON
-                && !NUMBERS.containsAll(List.of(wanted, type.kind()))) {
+        if (wanted != type.kind() && wanted != FieldType.Kind.JSON && !Kinds.areNumbers(wanted, type.kind())) {
             throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
                     + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
         }
