@@ -21,6 +21,9 @@
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
     <module>connectors/test-servers</module>
+    <module>endpoints</module>
+    <module>console</module>
+    <module>server</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>
@@ -39,6 +42,7 @@
     <agrona.version>1.23.1</agrona.version>
     <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>
+    <armeria.version>1.35.0</armeria.version>
     <assertj.version>3.27.7</assertj.version>
     <avro.version>1.12.2</avro.version>
     <checkstyle.version>12.3.1</checkstyle.version>
@@ -51,6 +55,9 @@
     <jackson.version>2.23.0</jackson.version>
     <janino.version>3.1.12</janino.version>
     <jfreechart.version>1.5.6</jfreechart.version>
+    <prometheus.version>1.10.0</prometheus.version>
+    <!-- Armeria's own. What protoc 4 writes fails on it. -->
+    <protobuf.version>3.25.8</protobuf.version>
     <re2j.version>1.8</re2j.version>
     <jmh.version>1.37</jmh.version>
     <jspecify.version>1.0.1</jspecify.version>
@@ -114,6 +121,21 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-connectors-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-endpoints</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,19 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-query</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors-files</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors-kafka</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors-jdbc</artifactId>
+      <artifactId>millrace-server</artifactId>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -44,8 +44,10 @@ class ArchitectureTest {
             Set.of("engine", "row", "operators"),
             "connectors",
             Set.of("engine", "row"),
+            "server",
+            Set.of("query", "connectors", "engine", "operators", "journal", "row"),
             "cli",
-            Set.of("query", "connectors", "engine", "operators", "journal", "ringbuffer", "row"));
+            Set.of("server", "query", "connectors", "engine", "operators", "journal", "ringbuffer", "row"));
 
     @Test
     void modulesUseOnlyWhatLiesBelowThem() {
