@@ -3,12 +3,14 @@ package io.millrace.engine.internal.commit;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowText;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link Courier}. */
@@ -32,6 +34,11 @@ public final class CommittingSink implements DurableSink {
     /** Called by a job before it opens the sink. */
     public void attach(SinkHost newHost) {
         host = newHost;
+    }
+
+    /** How full the queue to its server is, once it is open. Any thread may ask. */
+    public Optional<StageMetrics> queue() {
+        return Optional.ofNullable(courier).map(Courier::queue);
     }
 
     @Override

@@ -1,11 +1,15 @@
 package io.millrace.engine.internal.commit;
 
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +23,13 @@ final class Courier {
     private final Transactions transactions;
     private final SinkHost host;
     private final long periodNs;
+    private final int leastRowBytes;
     private Batch filling;
     private Batch writing;
     private long added;
     private long written;
     private long awaited;
+    private long blockedNs;
     private long dueNs = System.nanoTime();
     private boolean finishing;
     private boolean over;
@@ -34,21 +40,23 @@ final class Courier {
         this.transactions = transactions;
         this.host = host;
         this.periodNs = periodNs;
+        this.leastRowBytes = Column.fixedBytes(schema);
         this.filling = new Batch(schema);
         this.writing = new Batch(schema);
     }
 
     static Courier start(Transactions transactions, Schema schema, SinkHost host, boolean journaled) {
         Courier courier = new Courier(transactions, schema, host, journaled ? JOURNALED_PERIOD_NS : 0);
-        Threads.helper("millrace-" + host.job() + "-writer-" + host.sink(), courier::run)
-                .start();
+        Threads.helper(courier.threadName(), courier::run).start();
         return courier;
     }
 
     synchronized void add(Row row, long id, long sequence, long markSequence, long markRows)
             throws IOException, InterruptedException {
         while (filling.lengthBytes() >= FULL_BYTES && !over) {
+            long sinceNs = System.nanoTime();
             wait();
+            blockedNs += System.nanoTime() - sinceNs;
         }
         requireSound();
         filling.add(row, id, sequence, markSequence, markRows);
@@ -56,6 +64,13 @@ final class Courier {
         if (filling.size() == 1 || filling.lengthBytes() >= FULL_BYTES) {
             notifyAll();
         }
+    }
+
+    /** The batch that fills, as if it were a ring with a slot for each row of the size of those in it. */
+    synchronized StageMetrics queue() {
+        long rows = filling.size();
+        long slots = rows == 0 ? FULL_BYTES / leastRowBytes : Math.max(rows, rows * FULL_BYTES / filling.lengthBytes());
+        return new Metrics.Stage(threadName(), (int) slots, rows, Duration.ofNanos(blockedNs));
     }
 
     synchronized long rowsAdded() {
@@ -84,6 +99,10 @@ final class Courier {
             host.unwritten().add(added - transactions.rowsWritten());
         }
         requireSound();
+    }
+
+    private String threadName() {
+        return "millrace-" + host.job() + "-writer-" + host.sink();
     }
 
     private void requireSound() throws IOException {

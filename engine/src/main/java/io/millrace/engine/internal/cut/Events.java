@@ -67,6 +67,9 @@ final class Events {
     /** Value: the round of the {@link #ORDER} before it, unless that is the first. */
     static final int ROUND = 18;
 
+    /** A row for a watcher, from a step that is not the lane's last. Channel: the step's place in the lane. */
+    static final int WATCHED = 21;
+
     // In a script, and to or from a lane.
 
     /** Value: the revision of the results from here on. */

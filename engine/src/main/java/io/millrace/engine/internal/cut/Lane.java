@@ -6,6 +6,7 @@ import io.millrace.engine.internal.flow.KeyedPort;
 import io.millrace.engine.internal.flow.Reports;
 import io.millrace.engine.internal.flow.StageWork;
 import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Watched;
 import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
@@ -62,6 +63,10 @@ public final class Lane implements StageWork {
         Operator next = new Results();
         for (int place = reports.length - 1; place >= 0; place--) {
             OperatorNode node = lanes.nodes().get(place);
+            if (place < reports.length - 1 && parts.watcherOf(node) != null) {
+                int channel = place;
+                next = new Watched(row -> inOrder().addRow(Events.WATCHED, channel, FlatRow.of(row), 0), next);
+            }
             StepCounters counters = parts.counters().step(node);
             StateStore store = counters.newStore(parts.pool());
             stores.add(store);

@@ -12,10 +12,13 @@ import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.agrona.LangUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,8 @@ final class Merger {
     private final Reports[] reports;
     private final Cursor[] cursors;
     private final FlatRow resultView;
+    private final FlatRow[] stepViews;
+    private final List<Consumer<Row>> watchers;
     private final FlatRow[] lateViews;
 
     // The watermark of the merged step at hand.
@@ -45,6 +50,11 @@ final class Merger {
         this.next = wiring.readersOf(plan.tail());
         this.reports = plan.nodes().stream().map(wiring::reportsOf).toArray(Reports[]::new);
         this.resultView = FlatRow.view(plan.tail().schema());
+        this.stepViews =
+                plan.nodes().stream().map(node -> FlatRow.view(node.schema())).toArray(FlatRow[]::new);
+        this.watchers = plan.nodes().stream()
+                .map(node -> Objects.<Consumer<Row>>requireNonNullElse(parts.watcherOf(node), row -> {}))
+                .toList();
         this.lateViews = Lane.viewsOf(plan);
         this.cursors = new Cursor[router.links.length];
         for (int i = 0; i < cursors.length; i++) {
@@ -127,6 +137,8 @@ final class Merger {
                 int kind = Entries.kind(bytes, reader.offset());
                 switch (kind) {
                     case Events.ROW -> next.onRow(Entries.row(bytes, reader.offset(), resultView), value);
+                    case Events.WATCHED ->
+                        watchers.get(channel).accept(Entries.row(bytes, reader.offset(), stepViews[channel]));
                     case Events.LATE ->
                         reports[0].late(channel, Entries.row(bytes, reader.offset(), lateViews[channel]), value);
                     case Events.REJECT -> {

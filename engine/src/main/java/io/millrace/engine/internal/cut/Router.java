@@ -9,6 +9,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToIntFunction;
 import org.agrona.collections.MutableLong;
 
@@ -54,7 +55,7 @@ final class Router implements KeyedPort {
     @Override
     public void inspect(StateQuery query) {
         Keying direct = new Keying(keyings.get(0).schema(), keyings.get(0).keys());
-        int lane = direct.partitioner(links.length, maxRowBytes).applyAsInt(query.keyRow());
+        int lane = direct.partitioner(links.length, maxRowBytes).applyAsInt(Objects.requireNonNull(query.keyRow()));
         links[lane].addWith(Events.INSPECT, 0, query);
     }
 

@@ -6,8 +6,10 @@ import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Says what keeps one pipeline's saved state or entries from serving another. */
 final class Differences {
@@ -35,11 +37,30 @@ final class Differences {
         return found;
     }
 
-    /** Throws unless the entries that one pipeline journaled can be read by another. */
-    static void requireReadable(Description writer, Description reader) {
+    /** The steps that have state, and get none from what was saved. */
+    static List<String> emptySteps(Description saved, Description now, Set<String> dropped) {
+        return now.steps().stream()
+                .filter(step -> !step.shape().isEmpty())
+                .map(Description.Step::name)
+                .filter(name -> dropped.contains(name)
+                        || saved.step(name)
+                                .filter(old -> !old.shape().isEmpty())
+                                .isEmpty())
+                .toList();
+    }
+
+    /** Throws unless the entries that one pipeline journaled can be read by another, which has every input that is not droppable. */
+    static void requireReadable(Folder folder, Description writer, Description reader, Set<String> droppable) {
         for (Description.Feed old : writer.inputs()) {
             reader.input(old.name())
                     .ifPresent(input -> requireNoClash("input '" + old.name() + "'", old.schema(), input.schema()));
+        }
+        for (Description.Feed old : writer.inputs()) {
+            if (reader.input(old.name()).isEmpty() && !droppable.contains(old.name())) {
+                throw Problems.refusal(
+                        "the journal " + folder.path() + " has an input '" + old.name()
+                                + "', which this pipeline lacks: keep that name, or let the input go with --drop-state NAME (JournalOptions.dropStateOf)");
+            }
         }
     }
 

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,12 @@ public record History(Folder folder, List<Version> versions) {
      *
      * @param nextNumber that of the version that takes over after it
      */
-    public record Span(Version version, long from, long to, int nextNumber) {}
+    public record Span(Version version, long from, long to, int nextNumber) {
+        /** The steps whose state in a checkpoint this pipeline let go. */
+        Set<String> droppedFrom(@Nullable Checkpoint checkpoint) {
+            return checkpoint != null && checkpoint.name().equals(version.base()) ? version.dropped() : Set.of();
+        }
+    }
 
     public static History read(Folder folder) throws IOException {
         List<Version> versions = new ArrayList<>();
@@ -72,6 +79,17 @@ public record History(Folder folder, List<Version> versions) {
             }
         }
         return spans;
+    }
+
+    /** That of the pipeline which ran last. */
+    Optional<Span> lastSpan() {
+        return spans().stream().reduce((earlier, later) -> later);
+    }
+
+    /** Whether the log still has its first entry. */
+    boolean isWhole() throws IOException {
+        List<Long> segments = folder.segments();
+        return segments.isEmpty() || segments.get(0) <= 1;
     }
 
     /** Rising. */

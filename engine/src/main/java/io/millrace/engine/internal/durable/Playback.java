@@ -3,6 +3,7 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
+import io.millrace.engine.KeyState;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.Failures;
@@ -12,10 +13,13 @@ import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageHost;
+import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Trace;
 import io.millrace.engine.internal.flow.Wiring;
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.Planner;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Log;
@@ -27,6 +31,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
@@ -46,8 +51,13 @@ final class Playback implements StageHost, Closeable {
      *
      * @param from the checkpoint to start from; null for the start of what is kept
      * @param anyName whether a lone input may have another name than the recorded one
+     * @param loads the steps whose state is needed
      */
-    record Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName) {}
+    record Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName, Predicate<String> loads) {
+        Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName) {
+            this(from, droppable, anyName, step -> true);
+        }
+    }
 
     /** Hears of each entry before it is played. */
     @FunctionalInterface
@@ -64,7 +74,7 @@ final class Playback implements StageHost, Closeable {
             this.sequencer = new Sequencer(new Wiring(parts, 0, new Trace(parts), parts.newHolding(), this, null));
             this.player = new Player(sequencer, parts.clock(), own, history, start.anyName);
             if (start.from != null) {
-                new Restorer(history.folder(), start.from, parts)
+                new Restorer(history.folder(), start.from, parts, start.loads)
                         .restore(
                                 history.version(start.from.name().version()).pipeline(),
                                 own,
@@ -87,6 +97,11 @@ final class Playback implements StageHost, Closeable {
     static Plan planOf(Plan plan, int maxRowBytes) {
         return plan.inline(
                 Settings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(maxRowBytes));
+    }
+
+    /** Under the default row limit. */
+    static Plan planOf(Graph graph) {
+        return Planner.plan(graph, Settings.defaults(false));
     }
 
     /** The entries that named them are gone, and without them the fastest partition would make the others late. */
@@ -141,6 +156,11 @@ final class Playback implements StageHost, Closeable {
 
     long lateRows() {
         return metrics().inputs().stream().mapToLong(InputMetrics::late).sum();
+    }
+
+    List<KeyState> read(StateQuery query) {
+        sequencer.inspect(query);
+        return query.answer().join();
     }
 
     /** The caller closes it. */

@@ -52,7 +52,7 @@ final class Recovery implements Closeable {
         this.mends = mends;
         this.own = Description.of(plan);
         this.history = History.read(folder);
-        this.span = history.spans().stream().reduce((earlier, later) -> later).orElse(null);
+        this.span = history.lastSpan().orElse(null);
         Set<Long> skipped = Arrays.stream(history.skips()).boxed().collect(Collectors.toSet());
         this.newSkips = mends.skips().stream()
                 .filter(skip -> !skipped.contains(skip))
@@ -98,7 +98,7 @@ final class Recovery implements Closeable {
         if (checkpoint != null) {
             Description saved = history.version(checkpoint.name().version()).pipeline();
             checkpoint = mends.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
-            dropped = new Restorer(folder, checkpoint, parts)
+            dropped = new Restorer(folder, checkpoint, parts, step -> true)
                     .restore(mends.rebuilds() ? own : saved, own, droppable(), sequencer);
             if (takesOver && !mends.rebuilds()) {
                 warnOfEmptySteps(saved, dropped);
@@ -129,11 +129,7 @@ final class Recovery implements Closeable {
     }
 
     private Set<String> alreadyDropped() {
-        return span != null
-                        && checkpoint != null
-                        && checkpoint.name().equals(span.version().base())
-                ? span.version().dropped()
-                : Set.of();
+        return span == null ? Set.of() : span.droppedFrom(checkpoint);
     }
 
     private Set<String> droppable() {
@@ -151,18 +147,14 @@ final class Recovery implements Closeable {
                     "no checkpoint in " + folder.path() + " is sound, and the entries before sequence " + span.from()
                             + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
         }
-        if (checkpoint == null || mends.rebuilds()) {
-            List<Long> segments = folder.segments();
-            if (!segments.isEmpty() && segments.get(0) > 1) {
-                throw Problems.refusal(
-                        (mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
-                                + " every entry, and " + folder.path() + " keeps them only from sequence "
-                                + Log.of(folder).firstSequence() + " on: "
-                                + (mends.rebuilds()
-                                        ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
-                                        : "restore a checkpoint from a copy,")
-                                + " or start with a new journal folder");
-            }
+        if ((checkpoint == null || mends.rebuilds()) && !history.isWhole()) {
+            throw Problems.refusal((mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                    + " every entry, and " + folder.path() + " keeps them only from sequence "
+                    + Log.of(folder).firstSequence() + " on: "
+                    + (mends.rebuilds()
+                            ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
+                            : "restore a checkpoint from a copy,")
+                    + " or start with a new journal folder");
         }
     }
 
@@ -170,15 +162,7 @@ final class Recovery implements Closeable {
         if (span == null) {
             return;
         }
-        Description last = span.version().pipeline();
-        Differences.requireReadable(last, own);
-        for (Description.Feed input : last.inputs()) {
-            if (own.input(input.name()).isEmpty() && !mends.droppable().contains(input.name())) {
-                throw Problems.refusal(
-                        "the journal " + folder.path() + " has an input '" + input.name()
-                                + "', which this pipeline lacks: keep that name, or let the input go with --drop-state NAME (JournalOptions.dropStateOf)");
-            }
-        }
+        Differences.requireReadable(folder, span.version().pipeline(), own, mends.droppable());
         if (checkpoint != null && !mends.rebuilds()) {
             Map<String, String> misfits = Differences.ofState(
                     history.version(checkpoint.name().version()).pipeline(), own);
@@ -267,15 +251,8 @@ final class Recovery implements Closeable {
     }
 
     private void warnOfEmptySteps(Description saved, Set<String> dropped) {
-        for (Description.Step step : own.steps()) {
-            if (!step.shape().isEmpty()
-                    && (dropped.contains(step.name())
-                            || saved.step(step.name())
-                                    .filter(old -> !old.shape().isEmpty())
-                                    .isEmpty())) {
-                Problems.warn(
-                        "'" + step.name() + "' starts with no state: a rebuild would compute it from the journal");
-            }
+        for (String step : Differences.emptySteps(saved, own, dropped)) {
+            Problems.warn("'" + step + "' starts with no state: a rebuild would compute it from the journal");
         }
     }
 

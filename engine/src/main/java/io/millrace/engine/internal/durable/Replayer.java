@@ -5,6 +5,7 @@ import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
 import io.millrace.engine.internal.flow.CopiedState;
 import io.millrace.engine.internal.flow.Holding;
+import io.millrace.engine.internal.flow.KeyWalk;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
@@ -12,13 +13,9 @@ import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
 import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Suggestions;
-import io.millrace.state.internal.OffHeapMap;
-import io.millrace.state.internal.StateStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -124,24 +121,17 @@ public record Replayer(
             return;
         }
         Keying keying = work.keyings().get(0);
-        KeyShare keys = new KeyShare(keying, 0, 1);
-        List<OffHeapMap> maps = operator.keyMaps();
-        for (int i = 0; i < maps.size(); i++) {
-            OffHeapMap map = maps.get(i);
-            for (long entry = map.first(); entry != StateStore.NONE; entry = map.next(entry)) {
-                FlatRow keyRow = keys.keyOf(map, entry);
-                Map<String, @Nullable Object> key = new LinkedHashMap<>();
-                keying.columns()
-                        .forEach(column -> key.put(
-                                column.name(), keyRow.value(keying.schema().field(column.name()))));
-                if (wanted.test(key) && maps.subList(0, i).stream().noneMatch(earlier -> keys.isIn(earlier, keyRow))) {
-                    KeyCopy copy = new KeyCopy();
-                    operator.inspect(keyRow, copy);
-                    listener.accept(
-                            step.node().name(), key, new CopiedState(step.node().name(), copy));
-                }
+        String name = step.node().name();
+        KeyWalk.walk(operator, keying, keyRow -> {
+            Map<String, @Nullable Object> key = new LinkedHashMap<>();
+            keying.columns()
+                    .forEach(column ->
+                            key.put(column.name(), keyRow.value(keying.schema().field(column.name()))));
+            if (wanted.test(key)) {
+                listener.accept(name, key, CopiedState.of(name, operator, keyRow));
             }
-        }
+            return true;
+        });
     }
 
     private Opened open(boolean needsState) throws IOException {

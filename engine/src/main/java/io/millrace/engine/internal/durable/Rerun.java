@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Plays a range of a journal as it was recorded: each span by its own pipeline, from its nearest checkpoint. One thread owns it. */
@@ -42,7 +41,7 @@ final class Rerun implements Closeable {
                 .filter(span ->
                         span.from() <= range.last() && span.to() >= range.first() && range.first() <= range.last())
                 .toList();
-        spans.forEach(span -> parts.add(new Part(span, planOf(span, plans, spans.size() == 1))));
+        spans.forEach(span -> parts.add(new Part(span, planOf(span, log, plans, spans.size() == 1, verifies))));
     }
 
     /** The first sequence from which what is kept can be replayed. */
@@ -90,7 +89,8 @@ final class Rerun implements Closeable {
         }
     }
 
-    private Plan planOf(History.Span span, List<Plan> plans, boolean isAlone) {
+    /** The one of the plans that plays a span. */
+    static Plan planOf(History.Span span, Log log, List<Plan> plans, boolean isAlone, boolean verifies) {
         Description recorded = span.version().pipeline();
         List<Plan> playable = plans.stream()
                 .map(plan -> Playback.planOf(plan, recorded.maxRowBytes()))
@@ -140,13 +140,11 @@ final class Rerun implements Closeable {
                         "no sound checkpoint in " + history.folder().path() + " lies before sequence " + first
                                 + ", and the entries that lead up to it are gone or another pipeline's: start after a later checkpoint, as 'millrace journal info' lists them");
             }
-            boolean isBase =
-                    from != null && from.name().equals(part.span.version().base());
             playback = new Playback(
                     part.plan,
                     history,
                     log,
-                    new Playback.Start(from, isBase ? part.span.version().dropped() : Set.of(), false),
+                    new Playback.Start(from, part.span.droppedFrom(from), false),
                     checks == null ? listener : checks.counting(listener));
             playback.showFrom(first);
             if (checks != null) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Loads a checkpoint into a job that has been built and has not begun. */
@@ -34,12 +35,13 @@ final class Restorer {
     private final JobParts parts;
     private final Map<String, List<Holding.StepState>> steps;
 
-    Restorer(Folder folder, Checkpoint checkpoint, JobParts parts) {
+    Restorer(Folder folder, Checkpoint checkpoint, JobParts parts, Predicate<String> loads) {
         this.folder = folder;
         this.checkpoint = checkpoint;
         this.parts = parts;
         this.steps = parts.holdings().stream()
                 .flatMap(holding -> holding.steps.stream())
+                .filter(step -> loads.test(step.node().name()))
                 .sorted(Comparator.comparingInt(Holding.StepState::partition))
                 .collect(Collectors.groupingBy(step -> step.node().name(), LinkedHashMap::new, Collectors.toList()));
     }
@@ -78,7 +80,8 @@ final class Restorer {
         return misfits.keySet();
     }
 
-    private Map<String, String> misfits(Description saved, Description now) {
+    /** By the name of each step or input whose saved state the job has no place for. */
+    Map<String, String> misfits(Description saved, Description now) {
         Map<String, String> misfits = Differences.ofState(saved, now);
         checkpoint.manifest().steps().forEach((name, old) -> {
             List<Holding.StepState> own = steps.get(name);

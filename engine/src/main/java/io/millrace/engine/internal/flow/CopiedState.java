@@ -5,8 +5,10 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.MapState;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
+import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
 import io.millrace.row.Row;
+import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,12 @@ import java.util.Optional;
 
 /** The one {@link KeyState}. */
 public record CopiedState(String step, KeyCopy copy) implements KeyState {
+    public static KeyState of(String step, Inspectable operator, FlatRow keyRow) {
+        KeyCopy copy = new KeyCopy();
+        operator.inspect(keyRow, copy);
+        return new CopiedState(step, copy);
+    }
+
     @Override
     public List<Row> rows() {
         return List.copyOf(copy.rows());

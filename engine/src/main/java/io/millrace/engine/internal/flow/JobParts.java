@@ -3,15 +3,18 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
+import io.millrace.row.Row;
 import io.millrace.state.internal.PagePool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +58,17 @@ public record JobParts(
     /** Whether the job has no threads, and never waits. */
     public boolean isolated() {
         return purpose == Purpose.TEST || purpose == Purpose.REPLAY;
+    }
+
+    /** By the name that it had when the job was built. It throws {@link IllegalArgumentException} if there is none. */
+    public Node node(String name) {
+        return Metrics.named(
+                "step", name, plan.nodes(), each -> counters.step(each).name());
+    }
+
+    /** Null for a node with none, and for a job whose rows are not the real ones. */
+    public @Nullable Consumer<Row> watcherOf(Node node) {
+        return purpose == Purpose.LIVE || purpose == Purpose.TEST ? node.watcher() : null;
     }
 
     /** Keeps rows this far apart. A warm-up runs the same code, and never waits. */

@@ -2,7 +2,6 @@ package io.millrace.engine.internal.flow;
 
 import io.millrace.operators.internal.Clocked;
 import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 
 /** What reaches a keyed step apart from its streams, in order with them. */
@@ -18,10 +17,8 @@ public interface KeyedPort extends Clocked {
 
         @Override
         public void inspect(StateQuery query) {
-            KeyCopy copy = new KeyCopy();
             try {
-                ((Inspectable) operator).inspect(query.keyRow(), copy);
-                query.answer().complete(copy);
+                query.answer().complete(query.read((Inspectable) operator));
             } catch (RuntimeException unreadable) {
                 query.answer().completeExceptionally(unreadable);
             }

@@ -1,9 +1,78 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.KeyState;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.operators.internal.KeyCopy;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** A request for one key's state, on its way to the thread that holds it. */
-public record StateQuery(OperatorNode step, FlatRow keyRow, CompletableFuture<KeyCopy> answer) {}
+/** A request for one key's state or, with no key, for that of up to {@code limit} keys, on its way to the thread that holds it. */
+public record StateQuery(
+        String name, OperatorNode step, @Nullable FlatRow keyRow, int limit, CompletableFuture<List<KeyState>> answer) {
+    public static StateQuery ofKey(JobParts parts, String name, @Nullable Object[] key) {
+        OperatorNode step = stepOf(parts, name);
+        return new StateQuery(name, step, keyRow(name, keyingOf(step), key), 1, new CompletableFuture<>());
+    }
+
+    public static StateQuery ofKeys(JobParts parts, String name, int limit) {
+        OperatorNode step = stepOf(parts, name);
+        if (limit < 0) {
+            throw new IllegalArgumentException("the limit is " + limit + " keys: give 0 or more");
+        }
+        if (parts.plan().lanesHeadedBy(step).isPresent()) {
+            throw new IllegalArgumentException("'" + name
+                    + "' is partitioned, so its keys can't be listed: ask for one key, or leave partitions() out");
+        }
+        return new StateQuery(name, step, null, limit, new CompletableFuture<>());
+    }
+
+    /** For the operator's thread, between entries. */
+    List<KeyState> read(Inspectable operator) {
+        if (keyRow != null) {
+            return List.of(CopiedState.of(name, operator, keyRow));
+        }
+        List<KeyState> states = new ArrayList<>();
+        if (limit > 0) {
+            KeyWalk.walk(operator, keyingOf(step), key -> {
+                states.add(CopiedState.of(name, operator, key));
+                return states.size() < limit;
+            });
+        }
+        return List.copyOf(states);
+    }
+
+    private static OperatorNode stepOf(JobParts parts, String name) {
+        if (parts.node(name) instanceof OperatorNode step && step.work() instanceof Work.Keyed work && work.shows()) {
+            return step;
+        }
+        throw new IllegalArgumentException(
+                "'" + name
+                        + "' has no state to read: name a running aggregate, reduce, window, look-back, keyed process or lookup join");
+    }
+
+    private static Keying keyingOf(OperatorNode step) {
+        return ((Work.Keyed) step.work()).keyings().get(0);
+    }
+
+    private static FlatRow keyRow(String name, Keying keying, @Nullable Object[] key) {
+        if (key.length != keying.keys().size()) {
+            throw new IllegalArgumentException("the key of '" + name + "' is " + keying.columns() + ": give "
+                    + keying.keys().size() + " values, not " + key.length);
+        }
+        FlatRow row = FlatRow.allocate(keying.schema(), FlatRow.MAX_BYTES);
+        try {
+            for (int i = 0; i < key.length; i++) {
+                row.setValue(keying.columns().get(i), key[i]);
+            }
+        } catch (BadRowException misfit) {
+            throw new IllegalArgumentException("in the key of '" + name + "', " + misfit.getMessage(), misfit);
+        }
+        return row;
+    }
+}

@@ -16,6 +16,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
+import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +81,8 @@ public final class Wiring implements AutoCloseable {
                 }
             }
         }
-        return FanOut.of(readers);
+        Consumer<Row> watcher = parts.watcherOf(node);
+        return watcher == null ? FanOut.of(readers) : new Watched(watcher, FanOut.of(readers));
     }
 
     /** Takes one of the streams that a node of this stage, or of a later one, reads. */

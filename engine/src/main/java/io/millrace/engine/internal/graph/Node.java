@@ -1,12 +1,15 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.operators.internal.Specializer;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link Graph}. */
 public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
@@ -32,6 +35,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private final Set<Node> roots = new HashSet<>();
     private final Specializer specializer = new Specializer();
     private String name;
+    private @Nullable Consumer<Row> watcher;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this(name, upstream, upstream, schema, ownTraits);
@@ -69,6 +73,19 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     /** Makes the classes of its hot path. */
     public final Specializer specializer() {
         return specializer;
+    }
+
+    /**
+     * Has jobs that start from now on show a watcher every row that this node gives, which is valid until the call returns. It is no
+     * step, and no part of a plan or a journal. One thread of a job calls it: for a step in lanes, the one that merges them. Recovery
+     * shows its rows; a replay, a rebuild and a warm-up don't.
+     */
+    public final void watch(Consumer<Row> added) {
+        watcher = watcher == null ? added : watcher.andThen(added);
+    }
+
+    public final @Nullable Consumer<Row> watcher() {
+        return watcher;
     }
 
     /** What it does, in a few words. */

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.commit.CommittingSink;
 import io.millrace.engine.internal.commit.SinkHost;
 import io.millrace.engine.internal.flow.JobParts;
@@ -15,9 +16,11 @@ import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** A job's sinks and its reply. */
 final class Outlets {
     private final Map<SinkNode, Outlet> byNode = new LinkedHashMap<>();
+    private final Map<Node, CommittingSink> queued = new HashMap<>();
     private @Nullable Reply reply;
     private Set<Node> repliedTo = Set.of();
 
@@ -41,6 +45,7 @@ final class Outlets {
                 } else {
                     if (sink instanceof CommittingSink committing) {
                         committing.attach(hostOf(end, parts, failJob));
+                        queued.put(end, committing);
                     }
                     byNode.put(end, new Outlet(end, sink, parts.counters()));
                 }
@@ -80,6 +85,10 @@ final class Outlets {
 
     Outlet[] of(Plan.Stage stage) {
         return stage.nodes().stream().map(byNode::get).filter(Objects::nonNull).toArray(Outlet[]::new);
+    }
+
+    Optional<StageMetrics> queueOf(Node node) {
+        return Optional.ofNullable(queued.get(node)).flatMap(CommittingSink::queue);
     }
 
     boolean repliesTo(InputNode input) {

@@ -8,11 +8,14 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.Metrics;
@@ -21,6 +24,8 @@ import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.state.internal.StateLimitException;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -35,6 +40,7 @@ public final class RunningJob implements Job {
 
     private final JobParts parts;
     private final Lifecycle lifecycle;
+    private final Outlets outlets;
     private final Driver driver;
     private final Feeders feeders;
 
@@ -42,7 +48,7 @@ public final class RunningJob implements Job {
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
     private RunningJob(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
-        Outlets outlets = new Outlets(parts, sinkOf, this::failAndStop);
+        this.outlets = new Outlets(parts, sinkOf, this::failAndStop);
         this.parts = parts;
         this.lifecycle = parts.lifecycle();
         this.driver = parts.plan().settings().rings() == null
@@ -191,7 +197,30 @@ public final class RunningJob implements Job {
     @Override
     public KeyState readState(String step, @Nullable Object... key) {
         refuseCallback("read the state of");
-        return new StateReader(parts, driver).read(step, key);
+        return new StateReader(parts, driver)
+                .read(StateQuery.ofKey(parts, step, key))
+                .get(0);
+    }
+
+    /** Like {@link #readState}, for up to {@code limit} keys of a step that is not partitioned. The job pauses for those keys alone. */
+    public List<KeyState> readKeys(String step, int limit) {
+        refuseCallback("read the state of");
+        return new StateReader(parts, driver).read(StateQuery.ofKeys(parts, step, limit));
+    }
+
+    /**
+     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its lanes' rings, or the queue of a sink
+     * that commits to a server. Empty for a step that is called directly. Any thread may ask.
+     */
+    public Optional<StageMetrics> backlogOf(String step) {
+        Node node = parts.node(step);
+        List<String> threads = parts.plan().threadsEnteredAt(node).stream()
+                .map(Plan.ThreadSpec::name)
+                .toList();
+        return outlets.queueOf(node)
+                .or(() -> driver.stages().stream()
+                        .filter(stage -> threads.contains(stage.name()))
+                        .max(Comparator.comparingLong(StageMetrics::ringDepth)));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.millrace.ringbuffer.internal.Ring;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -92,6 +93,26 @@ public record Plan(
         return Stream.concat(stages.stream(), sinkStages.stream())
                 .flatMap(stage -> Stream.concat(
                         stage.lanes.stream().flatMap(lanes -> lanes.threads.stream()), Stream.ofNullable(stage.thread)))
+                .toList();
+    }
+
+    public Optional<Lanes> lanesHeadedBy(Node node) {
+        return stages.stream()
+                .flatMap(stage -> stage.lanes.stream())
+                .filter(lanes -> lanes.head() == node)
+                .findFirst();
+    }
+
+    /** The threads whose rings rows pass just before they reach a node. None if a node of its own thread calls it. */
+    public List<ThreadSpec> threadsEnteredAt(Node node) {
+        Optional<Lanes> own = lanesHeadedBy(node);
+        if (own.isPresent()) {
+            return own.get().threads;
+        }
+        return Stream.concat(stages.stream(), sinkStages.stream())
+                .filter(stage -> stage.nodes.contains(node)
+                        && (node instanceof InputNode || !stage.nodes.containsAll(node.upstream())))
+                .flatMap(stage -> Stream.ofNullable(stage.thread))
                 .toList();
     }
 
