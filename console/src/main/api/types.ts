@@ -1,0 +1,153 @@
+// The messages of control.proto, in protobuf's JSON mapping: an int64 is a string.
+
+export interface PipelineText {
+  path: string;
+  text: string;
+}
+
+export interface Problem {
+  node: string;
+  setting: string;
+  message: string;
+  line: number;
+  column: number;
+  warning: boolean;
+}
+
+export interface Column {
+  name: string;
+  type: string;
+}
+
+export interface Row {
+  cells: { text?: string }[];
+}
+
+export interface NodeRows {
+  id: string;
+  columns: Column[];
+  rows: Row[];
+  rowCount: string;
+}
+
+export interface Validation {
+  valid: boolean;
+  problems: Problem[];
+  nodes: NodeRows[];
+}
+
+export interface Change {
+  name: string;
+  action: "CREATE" | "UPDATE" | "NO_CHANGE" | "DELETE";
+  state: "NONE" | "KEPT" | "REBUILT" | "PARTLY_KEPT" | "DISCARDED";
+  reason: string;
+  error: string;
+}
+
+export interface Changes {
+  changes: Change[];
+  problems: Problem[];
+}
+
+export type JobState = "STARTING" | "RUNNING" | "STOPPING" | "STOPPED" | "FINISHED" | "FAILED";
+
+export interface Sample {
+  timeMs: string;
+  rowsInPerSecond: number;
+  rowsOutPerSecond: number;
+  lagMs?: number;
+  queued: string;
+  latencyP50Us?: number;
+  latencyP99Us?: number;
+  latencyP999Us?: number;
+}
+
+export interface Job {
+  name: string;
+  description: string;
+  state: JobState;
+  error: string;
+  errorTimeMs: string;
+  rowsIn: string;
+  rowsOut: string;
+  late: string;
+  bad: string;
+  stateBytes: string;
+  views: string[];
+  samples: Sample[];
+}
+
+export interface JobNode {
+  id: string;
+  kind: string;
+  detail: string;
+  columns: Column[];
+  rowsOut: string;
+  late: string;
+  bad: string;
+  stateBytes: string;
+  outageMs: string;
+}
+
+export interface JobEdge {
+  from: string;
+  to: string;
+  rowsPerSecond: number;
+  ringDepth: string;
+  ringSlots: number;
+  bottleneck: boolean;
+}
+
+export interface JobDetail {
+  job: Job;
+  text: string;
+  nodes: JobNode[];
+  edges: JobEdge[];
+  warnings: string[];
+}
+
+export interface Tapped {
+  columns: Column[];
+  rows: Row[];
+  cursor: string;
+  skipped: string;
+}
+
+export interface Connection {
+  name: string;
+  kind: "KAFKA" | "DATABASE";
+  address: string;
+  settings: Record<string, string>;
+  secrets: string[];
+  fixed?: boolean;
+}
+
+export interface Health {
+  healthy: boolean;
+  message: string;
+  elapsedMs: number;
+}
+
+type Named = { name: string };
+type Files = { files: PipelineText[] };
+type Nothing = Record<string, never>;
+
+/** Each method's request and answer. */
+export interface Methods {
+  Validate: [Files, { files: Validation[] }];
+  Plan: [Files, Changes];
+  Apply: [Files, Changes];
+  Preview: [{ file: PipelineText; samples: Record<string, string> }, { result: Validation; sourceRows: number }];
+  ListJobs: [Nothing, { jobs: Job[] }];
+  GetJob: [Named, JobDetail];
+  StopJob: [Named, Job];
+  StartJob: [Named, Job];
+  DeleteJob: [Named, Job];
+  Tap: [{ name: string; node: string; cursor: string; limit: number }, Tapped];
+  GetView: [{ view: string; key?: string }, { columns: Column[]; rows: Row[]; more: boolean }];
+  ListConnections: [Nothing, { connections: Connection[] }];
+  SaveConnection: [Connection, Connection];
+  DeleteConnection: [Named, Connection];
+  CheckConnection: [Named, Health];
+  ListPaths: [{ prefix: string }, { paths: string[] }];
+}

@@ -1,0 +1,50 @@
+import { useState } from "react";
+import { call } from "../api/client";
+import { useAction } from "../api/hooks";
+import type { Job } from "../api/types";
+import { Dialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
+
+interface Props {
+  job: Job;
+  onChanged: () => unknown;
+  onDeleted: () => unknown;
+}
+
+export function JobActions({ job: { name, state }, onChanged, onDeleted }: Props) {
+  const [deleting, setDeleting] = useState(false);
+  const { busy, error, run, dismiss } = useAction();
+  const verb = state === "STOPPED" || state === "FAILED" ? "Start" : "Stop";
+  return (
+    <>
+      {state !== "FINISHED" && (
+        <button
+          type="button"
+          aria-label={`${verb} ${name}`}
+          disabled={state === "STOPPING"}
+          aria-busy={busy}
+          onClick={() => busy || run(() => call(`${verb}Job`, { name }).finally(onChanged))}
+        >
+          {verb}
+        </button>
+      )}
+      <button type="button" aria-label={`Delete ${name}`} onClick={() => setDeleting(true)}>
+        Delete…
+      </button>
+      {error && (
+        <Dialog title={`Can't ${verb.toLowerCase()} ${name}`} onClose={dismiss}>
+          <Notice>{error}</Notice>
+        </Dialog>
+      )}
+      {deleting && (
+        <Dialog
+          title={`Delete ${name}?`}
+          confirm={{ label: "Delete", danger: true, action: () => call("DeleteJob", { name }).then(onDeleted) }}
+          onClose={() => setDeleting(false)}
+        >
+          <p>The job stops, and its pipeline, state and journal are removed for good. What it has written stays.</p>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import { useRef, useState } from "react";
+import { usePolled } from "../api/hooks";
+import { go } from "../app/route";
+import { fileName } from "../pipeline/file";
+import { useOpener } from "../pipeline/useOpener";
+import { download } from "../ui/download";
+import { Notice } from "../ui/Notice";
+import { Tabs } from "../ui/Tabs";
+import { JobActions } from "./JobActions";
+import { JobCharts, JobTotals, LastError, StateBadge } from "./JobFacts";
+import { JobGraph } from "./JobGraph";
+import { TapPane } from "./TapPane";
+import { ViewsPane } from "./ViewsPane";
+
+export function JobPage({ name }: { name: string }) {
+  const { data, error, mutate } = usePolled("GetJob", { name });
+  const [tab, setTab] = useState("Live rows");
+  const [picked, setPicked] = useState<string>();
+  const details = useRef<HTMLDivElement>(null);
+  const opener = useOpener();
+  if (!data || error?.status === 404) {
+    return (
+      <div className="page">
+        <Notice>{error?.message}</Notice>
+        {error && <a href="#/jobs">All jobs</a>}
+      </div>
+    );
+  }
+
+  const { job, nodes, warnings, text } = data;
+  const tapped = (nodes.find((node) => node.id === picked) ?? nodes.at(-1))?.id;
+  function tap(node: string) {
+    setPicked(node);
+    setTab("Live rows");
+    details.current?.scrollIntoView({ block: "nearest" });
+  }
+  const tabs = [
+    {
+      name: "Live rows",
+      content:
+        tapped === undefined ? (
+          <p className="placeholder">The job has not started yet.</p>
+        ) : (
+          <TapPane job={name} nodes={nodes} node={tapped} onPick={tap} />
+        ),
+    },
+    ...(job.views.length > 0 ? [{ name: "Views", count: job.views.length, content: <ViewsPane job={job} /> }] : []),
+    {
+      name: "Warnings",
+      count: warnings.length,
+      content:
+        warnings.length > 0 ? (
+          <pre className="file">{[...warnings].reverse().join("\n")}</pre>
+        ) : (
+          <p className="placeholder">No warnings.</p>
+        ),
+    },
+    {
+      name: "File",
+      content: (
+        <div className="pane">
+          <div className="bar">
+            <code>{fileName(name)}</code>
+            <button type="button" onClick={() => download(fileName(name), text)}>
+              Export
+            </button>
+          </div>
+          <pre className="file">{text}</pre>
+        </div>
+      ),
+    },
+  ];
+  return (
+    <div className="page">
+      <div className="bar">
+        <h1>{job.name}</h1>
+        <StateBadge state={job.state} />
+        <span className="muted spacer clipped" title={job.description}>
+          {job.description}
+        </span>
+        <JobTotals job={job} />
+        <button type="button" onClick={() => opener.open(fileName(name), text)}>
+          Open in the {hasGraph(text) ? "builder" : "editor"}
+        </button>
+        <JobActions job={job} onChanged={() => mutate()} onDeleted={() => go("#/jobs")} />
+      </div>
+      <Notice>{error?.message}</Notice>
+      <LastError job={job} />
+      <div className={error ? "stack outdated" : "stack"}>
+        <JobCharts job={job} />
+        {nodes.length > 0 && <JobGraph detail={data} tapped={tapped} onTap={tap} />}
+        <div ref={details} className="card job-tabs">
+          <Tabs label="Details" tabs={tabs} active={tab} onPick={setTab} />
+        </div>
+      </div>
+      {opener.dialog}
+    </div>
+  );
+}
+
+const hasGraph = (text: string) => /(?<!\\)"graph"\s*:\s*\{\s*"(nodes|edges)"/.test(text);

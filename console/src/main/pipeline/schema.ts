@@ -1,0 +1,32 @@
+import json from "../../../../query/src/main/resources/io/millrace/query/millrace.schema.json";
+
+/** The part of JSON Schema that the schema of pipeline files uses. */
+export interface Schema {
+  $ref?: string;
+  title?: string;
+  description?: string;
+  type?: string | string[];
+  enum?: string[];
+  examples?: unknown[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+const definitions: Record<string, Schema> = json.$defs;
+
+/** Every kind of node that a file may have. */
+export const KINDS = json.$defs.node.oneOf.flatMap((choice) => choice.required);
+
+/** Those that the builder offers. TypeStream's come after the sink. */
+export const PALETTE = KINDS.slice(0, KINDS.indexOf("sink") + 1);
+
+export const schemaOf = (kind: string): Schema => (KINDS.includes(kind) && definitions[kind]) || {};
+
+const { description, onError, deadLetter, late } = json.properties;
+
+/** The settings of a whole pipeline, but for its name. */
+export const PIPELINE: Schema = { properties: { description, onError, deadLetter, late } };
+
+export const isSource = (kind: string) => /source$/i.test(kind);
+
+export const isSink = (kind: string) => /sink$/i.test(kind);

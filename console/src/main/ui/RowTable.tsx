@@ -1,0 +1,42 @@
+// biome-ignore-all lint/suspicious/noArrayIndexKey: rows and cells have no identity but their place.
+import type { Column, Row } from "../api/types";
+
+const isNumber = (column?: Column) => /^(BIGINT|DOUBLE|DECIMAL)/.test(column?.type ?? "");
+
+interface Props {
+  label: string;
+  columns: Column[];
+  rows: Row[];
+  empty: string;
+}
+
+/** Rows as the server spelled them, digit for digit. */
+export function RowTable({ label, columns, rows, empty }: Props) {
+  return (
+    <div className="rows">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {columns.map((column, at) => (
+              <th key={at} scope="col" className={isNumber(column) ? "number" : undefined}>
+                {column.name} <small>{column.type}</small>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <tr key={index}>
+              {row.cells.map((cell, at) => (
+                <td key={at} className={isNumber(columns[at]) ? "number" : undefined}>
+                  {cell.text ?? <i className="muted">NULL</i>}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {rows.length === 0 && <p className="placeholder">{empty}</p>}
+    </div>
+  );
+}

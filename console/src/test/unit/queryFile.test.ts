@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { placeInQuery, readQuery, writeQuery } from "../../main/editor/queryFile";
+
+test("a file comes back whole, with its query as lines", () => {
+  const file = {
+    name: "q",
+    inputs: { a: "a.csv", b: { path: "b.csv", table: true } },
+    output: "out.csv",
+    onError: "drop",
+  };
+  const text = writeQuery(readQuery({ ...file, query: "SELECT *\r\nFROM a" })).text;
+  expect(JSON.parse(text)).toEqual({ ...file, query: ["SELECT *", "FROM a"] });
+});
+
+test.each([
+  ["HERE", 1, 1, 0],
+  ["SELECT a,\n\n  HERE", 3, 3, 13],
+  ['grep [.a == "x\\y" &&\tHERE]', 1, 22, 21],
+  ["SELECT 'é😀', HERE", 1, 15, 14],
+])("a place in the file maps back into the query %j", (query, line, column, offset) => {
+  const lines = writeQuery(readQuery({ name: "q", description: "d", query })).text.split("\n");
+  const at = lines.findIndex((each) => each.includes("HERE"));
+  expect(placeInQuery(query, { line: at + 1, column: lines[at].indexOf("HERE") + 1 })).toEqual({
+    line,
+    column,
+    offset,
+  });
+});
+
+test("a place before or after the query is not in it", () => {
+  expect([0, 3, 4, 5].map((line) => placeInQuery("SELECT", { line, column: 99 })?.offset)).toEqual([
+    undefined,
+    undefined,
+    6,
+    undefined,
+  ]);
+});
