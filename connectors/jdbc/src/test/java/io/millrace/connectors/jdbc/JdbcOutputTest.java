@@ -1,5 +1,6 @@
 package io.millrace.connectors.jdbc;
 
+import static io.millrace.connectors.jdbc.internal.Database.at;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -14,19 +15,26 @@ import io.millrace.engine.Publisher;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
 import io.millrace.testservers.Database;
 import io.millrace.testservers.Servers;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -276,6 +284,66 @@ class JdbcOutputTest extends WithDatabase {
     }
 
     @Test
+    void anUpdateChangesWhatItsKeyFindsAndCountsTheRest() throws Exception {
+        database.execute(
+                "CREATE TABLE t (k text, v int, owner text NOT NULL); INSERT INTO t VALUES ('a', 1, 'x'), ('a', 1, 'y'), ('b', 2, 'z')");
+        TableDestination updates = updating("t", "v");
+        List<String> warnings = new ArrayList<>();
+        Logger log = Logger.getLogger("io.millrace.connectors.jdbc");
+        log.setFilter(warning -> !warnings.add(warning.getMessage()));
+        try {
+            updates.connect(PAIR, null);
+            updates.write(List.of(pair("old", 1), pair("none", 7), pair("new", 1), pair("none", 7)), null);
+            updates.write(List.of(pair("none", 8)), null);
+            assertThat(warnings).hasSize(1);
+        } finally {
+            updates.disconnect();
+            log.setFilter(null);
+        }
+
+        assertThat(database.lines("SELECT * FROM t ORDER BY owner")).containsExactly("new|1|x", "new|1|y", "b|2|z");
+        assertThat(updates.unmatchedRows()).isEqualTo(3);
+        assertThat(warnings)
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("nothing to update for 2 rows"),
+                        last -> assertThat(last).contains("nothing to update for 3 rows"));
+    }
+
+    @Test
+    void anUpdateNeedsItsTableAKeyAndSomethingToSet() {
+        Map.of(
+                        updating("t", "k"),
+                        "there is no table public.t",
+                        updating("t"),
+                        "with no key",
+                        updating("t", "k", "v"),
+                        "every field is in the key")
+                .forEach((updates, reason) -> {
+                    assertThatThrownBy(() -> updates.connect(PAIR, null)).hasMessageContaining(reason);
+                    updates.disconnect();
+                });
+    }
+
+    @Test
+    void aPingNamesTheProductOrTheCauseAndNoSecret() throws Exception {
+        assertThat(at(database.url()).with(LOGIN).ping()).matches("PostgreSQL \\d+.*");
+        assertThat(at("jdbc:h2:mem:pinged").ping()).startsWith("H2 ");
+        assertThatThrownBy(() -> at(database.url())
+                        .with(LOGIN.with("password", "hunter2"))
+                        .ping())
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("password authentication failed")
+                .hasMessageNotContaining("hunter2");
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            assertThatThrownBy(() -> at("jdbc:postgresql://127.0.0.1:" + silent.getLocalPort()
+                                    + "/db?sslmode=disable&user=ann&password=hunter2")
+                            .ping(Duration.ofMillis(100)))
+                    .hasMessageContaining("gave no answer within 100 ms")
+                    .hasMessageNotContaining("hunter2");
+        }
+    }
+
+    @Test
     void anotherDatabaseGetsStandardSql(@TempDir Path folder) throws Exception {
         String url = "jdbc:h2:mem:other";
         try (Connection keeper = DriverManager.getConnection(url)) {
@@ -292,6 +360,16 @@ class JdbcOutputTest extends WithDatabase {
             sums.next();
             assertThat(List.of(sums.getInt(1), sums.getInt(2))).containsExactly(15, 32);
         }
+    }
+
+    private TableDestination updating(String table, String... key) {
+        return new TableDestination(at(database.url()).with(LOGIN), TableName.parse(table), List.of(key), true);
+    }
+
+    private static Row pair(String k, double v) {
+        return FlatRow.allocate(PAIR, FlatRow.MAX_BYTES)
+                .set(PAIR.stringField("k"), k)
+                .set(PAIR.doubleField("v"), v);
     }
 
     private Destination destination() {

@@ -3,6 +3,8 @@ package io.millrace.connectors.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.RegistryStandIn;
@@ -109,6 +111,31 @@ class AvroTest {
                     .asString()
                     .contains("offset 1: the value's Avro schema of id 2 has no field 'id'");
         }
+    }
+
+    @Test
+    void debeziumsEventsGiveTheirAfterRecords(Broker broker) throws Exception {
+        Topic events =
+                new Topic(broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+        String event = record(
+                "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}%s]}]}",
+                "{'name':'after','type':['null','Value']}", "{'name':'op','type':'string'}");
+        String older = event.formatted("");
+        String latest = event.formatted(",{\"name\":\"city\",\"type\":\"string\",\"default\":\"Porto\"}");
+        send(message(register(ONLY_ID), ONLY_ID, "{'id':9}"));
+        assertThatThrownBy(() -> Reader.ofAfterImages(events)).hasMessageContaining("no Debezium event");
+        send(
+                message(register(older), older, "{'before':null,'after':{'Value':{'id':1}},'op':'c'}"),
+                message(register(older), older, "{'before':{'Value':{'id':1}},'after':null,'op':'d'}"),
+                message(
+                        register(latest),
+                        latest,
+                        "{'before':{'Value':{'id':2,'city':'Faro'}},'after':{'Value':{'id':2,'city':'Braga'}},'op':'u'}"));
+
+        Reader reader = Reader.ofAfterImages(events);
+
+        assertThat(reader.rows).containsExactly("1|Porto", "null|null", "2|Braga");
+        assertThat(reader.bad).singleElement().asString().contains("offset 0: the value is no Debezium event");
     }
 
     @Test

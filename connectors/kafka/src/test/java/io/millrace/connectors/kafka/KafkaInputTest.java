@@ -7,7 +7,12 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.millrace.connectors.kafka.internal.Columns;
+import io.millrace.connectors.kafka.internal.Reading;
+import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.TopicSource;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.EventTime;
 import io.millrace.engine.Job;
@@ -19,13 +24,19 @@ import io.millrace.testservers.Broker;
 import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -86,6 +97,75 @@ class KafkaInputTest {
                         "25.0|{\"id\":7}|null|k\u00e9|{\"a\":\"\\\"2\\\"\",\"b\":null,\"c\":\"/w==\"}|1|0|1970-01-01T00:00:01.500Z",
                         "25.5|null|\"x\"|null|{}|1|1|1970-01-01T00:00:02Z",
                         "null|null|null|gone|{}|1|2|1970-01-01T00:00:02.500Z");
+    }
+
+    @Test
+    void theAfterImagesOfDebeziumsEventsAreTheRows() throws Exception {
+        topics.send(
+                topic,
+                0,
+                "{\"before\":{\"gone\":1},\"after\":null,\"source\":{},\"op\":\"d\"}",
+                "\uFEFF{\"before\":null, \"after\": {\"id\":1,\"name\":\"z\u00f6e }\"} ,\"source\":{\"after\":{}},\"op\":\"c\"}",
+                "{\"schema\":{\"fields\":[{\"field\":\"after\"}]},\"payload\":{\"before\":{\"id\":1},\"after\":{\"id\":2,\"name\":\"b\"},\"op\":\"u\"}}",
+                "{\"schema\":null,\"payload\":null}",
+                "{\"after\":\"{\\\"id\\\":3}\",\"op\":\"r\"}",
+                "{\"id\":4,\"name\":\"plain\"}",
+                "{\"before\":null,\"after\":null,\"op\":\"u\"}",
+                "{\"op\":\"c\",\"after\":{");
+        topics.send(List.of(new ProducerRecord<byte[], byte[]>(topic, 0, bytes("tombstone"), null)));
+        Topic events = new Topic(broker.address(), topic, ClientSettings.none());
+
+        Reader reader = Reader.ofAfterImages(events);
+
+        assertThat(reader.rows)
+                .containsExactly("null|null", "1.0|z\u00f6e }", "2.0|b", "null|null", "3.0|null", "null|null");
+        assertThat(reader.bad).hasSize(3).allMatch(reason -> reason.contains("the value is no Debezium event"));
+        assertThatThrownBy(() -> TopicSource.of(
+                        events,
+                        Reading.DEFAULTS.withAfterImages().withFormat(KafkaFormat.RAW),
+                        Columns.inferred(events, List.of())))
+                .hasMessageContaining("can't be unwrapped");
+    }
+
+    /** A delete has no types to give, and so leaves the topic as good as empty. */
+    @Test
+    void anInterruptEndsTheWaitForAFirstMessage() throws Exception {
+        topics.send(topic, 0, "{\"before\":{\"id\":1},\"op\":\"d\"}");
+        Topic events = new Topic(broker.address(), topic, ClientSettings.none());
+        FutureTask<Throwable> opening = new FutureTask<>(() -> catchThrowable(
+                () -> TopicSource.of(events, Reading.DEFAULTS.withAfterImages(), Columns.inferred(events, List.of()))));
+        Thread thread = new Thread(opening);
+        thread.start();
+        Servers.await(
+                "it waits",
+                () -> opening.isDone()
+                        || Arrays.stream(thread.getStackTrace())
+                                .anyMatch(frame -> frame.getClassName().endsWith(".Sample")
+                                        && frame.getMethodName().equals("await")));
+
+        thread.interrupt();
+
+        assertThat(opening.get()).isInstanceOf(InterruptedIOException.class);
+    }
+
+    @Test
+    void aClustersTopicsAreListedWithoutItsOwn() throws Exception {
+        topics.offsetsOf(topic); // Makes the topic of offsets.
+        topics.create(topic + "Too", 1);
+
+        assertThat(listed(broker.address(), 20_000))
+                .isSorted()
+                .contains(topic, topic + "Too")
+                .noneMatch(name -> name.startsWith("__"));
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+            String address = "127.0.0.1:" + silent.getLocalPort();
+            assertThatThrownBy(() -> listed(address, 100))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("can't reach kafka://" + address);
+            assertThatThrownBy(() -> listed("ann:hunter2@" + address, 100))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageNotContaining("hunter2");
+        }
     }
 
     @Test
@@ -342,5 +422,10 @@ class KafkaInputTest {
 
     private static String json(int n) {
         return "{\"n\":" + n + "}";
+    }
+
+    private static List<String> listed(String servers, long timeoutMs) throws IOException {
+        return io.millrace.connectors.kafka.internal.Topics.list(
+                servers, ClientSettings.none(), Duration.ofMillis(timeoutMs));
     }
 }

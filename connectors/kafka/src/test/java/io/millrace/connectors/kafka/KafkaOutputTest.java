@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -85,6 +86,29 @@ class KafkaOutputTest {
                         "2 null");
         assertThatThrownBy(() -> write(output.key("txt"), JobOptions.inline()))
                 .hasMessageContaining("there is no field 'txt'");
+    }
+
+    @Test
+    void aFieldNamedKafkaKeyKeysTheMessageAndStaysOutOfItsValue() throws Exception {
+        String from = topic + "From";
+        topics.create(from, 1);
+        topics.send(List.of(
+                new ProducerRecord<>(from, Topics.bytes("k"), Topics.bytes("{\"n\":1}")),
+                new ProducerRecord<>(from, Topics.bytes("{\"n\":2}"))));
+        KafkaInput input = KafkaInput.of(broker.address(), from).stopAtEnd();
+
+        copy(input.alsoRead("kafka_key"), output);
+        copy(input.schema(Schema.builder().bytes("kafka_key").build()), output.key("kafka_key"));
+        copy(input.alsoRead("kafka_key"), output.key("n"));
+
+        assertThat(topics.lines(topic))
+                .containsExactly(
+                        "k {\"n\":1}",
+                        "{\"n\":2}",
+                        "k {}",
+                        "{}",
+                        "1 {\"n\":1,\"kafka_key\":\"k\"}",
+                        "2 {\"n\":2,\"kafka_key\":null}");
     }
 
     @Test
@@ -196,6 +220,12 @@ class KafkaOutputTest {
                         "out",
                         KafkaOutput.of(broker.address(), to).settings(IMPATIENT).sink());
         return pipeline.start(options);
+    }
+
+    private static void copy(KafkaInput from, KafkaOutput to) throws Exception {
+        Pipeline pipeline = Pipeline.named("copy");
+        pipeline.input("in", from.open()).to(to.sink());
+        pipeline.start(JobOptions.staged()).awaitEnd();
     }
 
     private Destination destination() {

@@ -1,9 +1,14 @@
 package io.millrace.connectors.kafka;
 
+import io.millrace.connectors.kafka.internal.Columns;
+import io.millrace.connectors.kafka.internal.Reading;
+import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.TopicSource;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Source;
 import io.millrace.row.Row;
 import io.millrace.testservers.Servers;
 import java.io.IOException;
@@ -19,15 +24,27 @@ final class Reader implements AutoCloseable {
     final Job job;
 
     Reader(KafkaInput input, JobOptions options) throws IOException {
+        this(input.open(), options);
+    }
+
+    private Reader(Source source, JobOptions options) {
         Pipeline pipeline = Pipeline.named("reader")
                 .onBadRow(FailurePolicy.deadLetter(
                         letter -> bad.add((String) letter.toMap().get("reason"))));
-        pipeline.input("in", input.open()).to(row -> rows.add(line(row)));
+        pipeline.input("in", source).to(row -> rows.add(line(row)));
         job = pipeline.start(options);
     }
 
     static Reader toEnd(KafkaInput input) throws Exception {
         Reader reader = new Reader(input.stopAtEnd(), JobOptions.staged());
+        reader.job.awaitEnd();
+        return reader;
+    }
+
+    static Reader ofAfterImages(Topic topic) throws Exception {
+        Source source =
+                TopicSource.of(topic, Reading.DEFAULTS.withAfterImages().withEnd(), Columns.inferred(topic, List.of()));
+        Reader reader = new Reader(source, JobOptions.staged());
         reader.job.awaitEnd();
         return reader;
     }

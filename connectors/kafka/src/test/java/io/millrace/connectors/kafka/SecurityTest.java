@@ -18,6 +18,7 @@ import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -75,6 +76,10 @@ class SecurityTest {
     void aWrongOrMistypedSecretIsRefusedAtOnceAndNotShown(Broker broker) throws Exception {
         KafkaInput input = KafkaInput.of(broker.secureAddress(), "any");
         assertRefused(input.settings(settings(broker, JAAS, "hunter2"))::open, "Invalid username or password");
+        assertRefused(
+                () -> io.millrace.connectors.kafka.internal.Topics.list(
+                        broker.secureAddress(), settings(broker, JAAS, "hunter2"), Duration.ofSeconds(20)),
+                "Invalid username or password");
         assertRefused(
                 input.settings(settings(broker, JAAS.replace("\"${PW}\"", "${PW}"), "my hunter2"))::open,
                 "can't be parsed");

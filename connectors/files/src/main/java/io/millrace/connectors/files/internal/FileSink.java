@@ -6,6 +6,7 @@ import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public final class FileSink implements DurableSink {
                 path.toString(),
                 () -> {
                     ResumableFile resumed = file;
-                    return resumed != null ? resumed : create();
+                    return resumed != null ? resumed : streamTo(path);
                 },
                 spellers);
     }
@@ -51,7 +52,7 @@ public final class FileSink implements DurableSink {
         file = opened;
         text.open(schema);
         if (opened.isResumed()) {
-            text.dropHeader();
+            text.startWith("");
         }
     }
 
@@ -90,9 +91,13 @@ public final class FileSink implements DurableSink {
         return true;
     }
 
-    private OutputStream create() throws IOException {
+    RowSpeller.Factory spellers() {
+        return spellers;
+    }
+
+    static OutputStream streamTo(Path path, OpenOption... options) throws IOException {
         ResumableFile.requireFree(path);
-        OutputStream plain = Files.newOutputStream(path);
+        OutputStream plain = Files.newOutputStream(path, options);
         try {
             return FileNames.isGzip(path) ? new GZIPOutputStream(plain, TextSink.BATCH_CHARS, true) : plain;
         } catch (IOException e) {

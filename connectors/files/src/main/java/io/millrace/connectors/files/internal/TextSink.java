@@ -91,9 +91,10 @@ public final class TextSink implements Sink {
         return true;
     }
 
-    /** Call it straight after opening a target that has its header already. */
-    void dropHeader() {
+    /** Replaces the header. Call it straight after opening a target that is not empty. */
+    void startWith(String start) {
         text.setLength(0);
+        text.append(start);
     }
 
     private void closeStream() throws IOException {

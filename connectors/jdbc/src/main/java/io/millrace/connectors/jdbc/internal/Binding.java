@@ -72,6 +72,16 @@ record Binding(Field field, Column column, Column.Family family) {
         return value instanceof Number number ? number(number) : value;
     }
 
+    /** A value of {@link #valueOf} for a comparison. PostgreSQL uses no index to compare an integer column with a NUMERIC. */
+    @Nullable
+    Object comparable(@Nullable Object value) {
+        return family == Column.Family.INTEGER
+                        && value instanceof BigDecimal whole
+                        && whole.toBigInteger().bitLength() < Long.SIZE
+                ? (Object) whole.longValueExact()
+                : value;
+    }
+
     /** Whether the row has a time that loses digits. */
     boolean cuts(Row row) {
         return field instanceof TimestampField time

@@ -2,20 +2,28 @@ package io.millrace.connectors.jdbc.internal;
 
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.UnavailableException;
+import io.millrace.engine.internal.flow.Threads;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +50,17 @@ public final class Database {
 
     /** Bad data, a broken constraint, a row too large for an index, and a trigger's own error. */
     private static final Pattern OF_A_ROW = Pattern.compile("2[23]...|44000|54000|P0001");
+
+    private static final int PING_SECONDS = 5;
+
+    /** So that a ping that nobody waits for any more soon ends too. */
+    private static final Map<String, String> POSTGRES_PING = Map.of(
+            "loginTimeout",
+            "0",
+            "connectTimeout",
+            String.valueOf(PING_SECONDS),
+            "socketTimeout",
+            String.valueOf(2 * PING_SECONDS));
 
     private final String url;
     private final ClientSettings settings;
@@ -89,15 +108,48 @@ public final class Database {
         return new Database(url, ClientSettings.of(all));
     }
 
+    /** Logs in, and gives the product's name and version within five seconds. A failure's message is fit to show to a user. */
+    public String ping() throws IOException {
+        return ping(Duration.ofSeconds(PING_SECONDS));
+    }
+
+    public String ping(Duration timeout) throws IOException {
+        // JDBC's own login timeout is one for the whole JVM.
+        FutureTask<String> asking = new FutureTask<>(this::product);
+        Threads.helper("millrace-database-ping", asking).start();
+        try {
+            return asking.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw failure(
+                    "open a session",
+                    e.getCause() instanceof SQLException own ? own : new SQLException(String.valueOf(e.getCause())));
+        } catch (TimeoutException e) {
+            throw new UnavailableException(
+                    this + " gave no answer within " + timeout.toMillis()
+                            + " ms: check that the server is up, and its address",
+                    e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the wait for " + this + " was interrupted");
+        } finally {
+            asking.cancel(true);
+        }
+    }
+
     boolean isPostgres() {
         return url.startsWith(POSTGRES);
     }
 
     /** A connection that commits nothing by itself. */
     Connection connect() throws SQLException {
+        return connect(Map.of());
+    }
+
+    private Connection connect(Map<String, String> fixed) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(isPostgres() ? POSTGRES_DEFAULTS : Map.of());
         properties.putAll(settings.values());
+        properties.putAll(fixed);
         Connection connection = driver().connect(url, properties);
         try {
             if (isPostgres()) {
@@ -159,6 +211,16 @@ public final class Database {
     /** A batch's failure quotes the whole statement, and the next one says what went wrong. */
     private static SQLException ownOf(SQLException failure) {
         return Objects.requireNonNullElse(failure.getNextException(), failure);
+    }
+
+    private String product() throws SQLException {
+        Connection connection = connect(isPostgres() ? POSTGRES_PING : Map.of());
+        try {
+            DatabaseMetaData meta = connection.getMetaData();
+            return meta.getDatabaseProductName() + " " + meta.getDatabaseProductVersion();
+        } finally {
+            close(connection);
+        }
     }
 
     private Driver driver() throws SQLException {

@@ -13,27 +13,41 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A table that has been found to fit a stream's rows, or made for them. */
-record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean isNew) {
+record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean isNew, boolean updatesOnly) {
 
     /** It commits nothing. */
-    static Table prepare(Connection connection, boolean isPostgres, TableName given, Schema schema, List<Field> key)
+    static Table prepare(
+            Connection connection,
+            boolean isPostgres,
+            TableName given,
+            Schema schema,
+            List<Field> key,
+            boolean updatesOnly)
             throws SQLException, IOException {
         Catalog catalog = new Catalog(connection);
         TableName placed = catalog.placed(given, isPostgres);
         Optional<TableName> found = catalog.find(placed);
+        if (found.isEmpty() && updatesOnly) {
+            throw new IOException(
+                    "there is no table " + placed + " to update: correct its name, or insert or upsert the rows");
+        }
         if (found.isEmpty()) {
             Database.execute(connection, definition(catalog, isPostgres, placed, schema, key));
         }
         TableName name = found.orElse(placed);
         List<Column> columns = catalog.columnsOf(name);
         List<String> problems = new ArrayList<>();
-        List<Binding> bindings = bind(schema, columns, problems);
+        List<Binding> bindings = bind(schema, columns, updatesOnly, problems);
         List<Binding> keyed = bindings.stream()
                 .filter(binding -> key.contains(binding.field()))
                 .toList();
         Set<String> keyNames =
                 keyed.stream().map(binding -> binding.column().name()).collect(Collectors.toSet());
-        if (problems.isEmpty() && found.isPresent() && !key.isEmpty() && !hasKey(catalog, name, keyNames)) {
+        if (problems.isEmpty()
+                && !updatesOnly
+                && found.isPresent()
+                && !key.isEmpty()
+                && !hasKey(catalog, name, keyNames)) {
             problems.add("it has no primary key or unique index on just ("
                     + key.stream().map(Field::name).collect(Collectors.joining(", ")) + "), which an upsert needs");
         }
@@ -41,7 +55,7 @@ record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean 
             throw new IOException("the table " + name + " doesn't fit the rows: " + String.join("; ", problems)
                     + ". Change the table or the query, or name a new table");
         }
-        return new Table(name, bindings, keyed, found.isEmpty());
+        return new Table(name, bindings, keyed, found.isEmpty(), updatesOnly);
     }
 
     /** PostgreSQL's driver gives the names in an index as SQL would spell them. */
@@ -52,7 +66,7 @@ record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean 
                                 .allMatch(name -> index.contains(name) || index.contains(name.replace("\"", "\"\""))));
     }
 
-    private static List<Binding> bind(Schema schema, List<Column> columns, List<String> problems) {
+    private static List<Binding> bind(Schema schema, List<Column> columns, boolean updatesOnly, List<String> problems) {
         List<Binding> bindings = new ArrayList<>();
         List<Column> free = new ArrayList<>(columns);
         for (Field field : schema.fields()) {
@@ -73,7 +87,7 @@ record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean 
             }
         }
         free.stream()
-                .filter(Column::isRequired)
+                .filter(column -> column.isRequired() && !updatesOnly)
                 .forEach(column ->
                         problems.add("its column '" + column.name() + "' needs a value, and no field gives one"));
         return bindings;

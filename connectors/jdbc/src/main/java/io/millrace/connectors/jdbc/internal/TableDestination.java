@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows to a table, and their position in the same transaction. */
@@ -21,17 +22,33 @@ public final class TableDestination implements Destination {
     /** Two different keys may be one to the database, as where a column rounds them. */
     private static final String ROW_CHANGED_TWICE = "21000";
 
+    private static final int WARNING_FACTOR = 10;
+
     private final Database database;
     private final TableName table;
     private final List<String> key;
+    private final boolean updatesOnly;
+    private final AtomicLong unmatchedRows = new AtomicLong();
+    private long warnedRows;
     private @Nullable Connection connection;
-    private @Nullable Inserts inserts;
+    private @Nullable Writes writes;
     private @Nullable StoredPosition stored;
 
     public TableDestination(Database database, TableName table, List<String> key) {
+        this(database, table, key, false);
+    }
+
+    /** With {@code updatesOnly}, it changes the rows that the key finds, and inserts none. */
+    public TableDestination(Database database, TableName table, List<String> key, boolean updatesOnly) {
         this.database = database;
         this.table = table;
         this.key = key;
+        this.updatesOnly = updatesOnly;
+    }
+
+    /** The rows that had nothing to update, since this start. Any thread may ask. */
+    public long unmatchedRows() {
+        return unmatchedRows.get();
     }
 
     @Override
@@ -41,6 +58,13 @@ public final class TableDestination implements Destination {
             keyFields = key.stream().map(schema::field).distinct().toList();
         } catch (IllegalArgumentException e) {
             throw new IOException("can't key the table " + table + ": " + e.getMessage(), e);
+        }
+        if (updatesOnly
+                && (keyFields.isEmpty() || keyFields.size() == schema.fields().size())) {
+            throw new IOException("can't update the table " + table
+                    + (keyFields.isEmpty()
+                            ? " with no key: name the fields that find a row"
+                            : ": every field is in the key, so select one to set too"));
         }
         for (int attempt = 1; ; attempt++) {
             try {
@@ -60,8 +84,11 @@ public final class TableDestination implements Destination {
             if (position != null) {
                 Objects.requireNonNull(stored).moveTo(position);
             }
-            Objects.requireNonNull(inserts).execute(rows);
+            long unmatched = Objects.requireNonNull(writes).execute(rows);
             Objects.requireNonNull(connection).commit();
+            if (unmatchedRows.addAndGet(unmatched) >= WARNING_FACTOR * warnedRows) {
+                warnOfUnmatched();
+            }
         } catch (BadRowException unfit) {
             throw refusal(String.valueOf(unfit.getMessage()));
         } catch (SQLException e) {
@@ -74,6 +101,7 @@ public final class TableDestination implements Destination {
 
     @Override
     public void disconnect() {
+        warnOfUnmatched();
         Database.close(connection);
         connection = null;
     }
@@ -82,12 +110,23 @@ public final class TableDestination implements Destination {
             throws SQLException, IOException {
         Connection open = database.connect();
         connection = open;
-        Table prepared = Table.prepare(open, database.isPostgres(), table, schema, keyFields);
-        inserts = new Inserts(open, database.isPostgres(), prepared);
+        Table prepared = Table.prepare(open, database.isPostgres(), table, schema, keyFields, updatesOnly);
+        writes = new Writes(open, database.isPostgres(), prepared);
         stored = writer == null ? null : new StoredPosition(open, prepared, writer);
         String position = stored == null ? null : stored.read();
         open.commit();
         return position;
+    }
+
+    private void warnOfUnmatched() {
+        if (unmatchedRows() > warnedRows) {
+            warnedRows = unmatchedRows();
+            Database.LOG.log(
+                    System.Logger.Level.WARNING,
+                    "the table " + table + " had nothing to update for " + warnedRows
+                            + (warnedRows == 1 ? " row" : " rows") + " so far, by the key (" + String.join(", ", key)
+                            + "): an upsert would insert such rows");
+        }
     }
 
     private BadRowException refusal(String reason) {

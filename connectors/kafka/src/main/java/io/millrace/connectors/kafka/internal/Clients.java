@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.engine.ClientSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -47,13 +48,13 @@ final class Clients {
 
     private Clients() {}
 
-    static Admin admin(Topic topic) {
-        return Admin.create(settings(topic, Map.of()));
+    static Admin admin(String servers, ClientSettings given) {
+        return Admin.create(settings(servers, given, Map.of()));
     }
 
     /** With no group it is no member of any, and so has no session to lose. */
     static KafkaConsumer<byte[], byte[]> consumer(Topic topic, @Nullable String group) {
-        Map<String, Object> settings = settings(topic, FOR_READING);
+        Map<String, Object> settings = settings(topic.servers(), topic.settings(), FOR_READING);
         if (group != null) {
             settings.put(Topic.GROUP, group);
         }
@@ -61,7 +62,7 @@ final class Clients {
     }
 
     static KafkaProducer<byte[], byte[]> producer(Topic topic, @Nullable String transactionalId) {
-        Map<String, Object> settings = settings(topic, FOR_WRITING);
+        Map<String, Object> settings = settings(topic.servers(), topic.settings(), FOR_WRITING);
         if (transactionalId != null) {
             settings.put("transactional.id", transactionalId);
         }
@@ -103,8 +104,8 @@ final class Clients {
         }
     }
 
-    private static Map<String, Object> settings(Topic topic, Map<String, String> fixed) {
-        Map<String, String> given = topic.settings().values();
+    private static Map<String, Object> settings(String servers, ClientSettings own, Map<String, String> fixed) {
+        Map<String, String> given = own.values();
         Map<String, Object> settings = new HashMap<>(DEFAULTS);
         if (Collections.disjoint(given.keySet(), TIMEOUTS.keySet())) {
             settings.putAll(TIMEOUTS);
@@ -112,7 +113,7 @@ final class Clients {
         settings.putAll(given);
         settings.keySet().removeIf(name -> NEVER_PASSED.contains(name) || Registry.isItsSetting(name));
         settings.putAll(fixed);
-        settings.put("bootstrap.servers", topic.servers());
+        settings.put("bootstrap.servers", servers);
         return settings;
     }
 }

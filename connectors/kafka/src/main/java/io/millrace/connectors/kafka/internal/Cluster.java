@@ -43,7 +43,7 @@ final class Cluster implements Closeable {
     Cluster(Topic topic) throws IOException {
         this.topic = topic;
         try {
-            this.admin = Clients.admin(topic);
+            this.admin = Clients.admin(topic.servers(), topic.settings());
         } catch (KafkaException e) {
             throw Errors.of(topic, e);
         }

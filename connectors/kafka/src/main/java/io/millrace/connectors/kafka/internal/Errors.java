@@ -1,5 +1,6 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.engine.ClientSettings;
 import io.millrace.engine.UnavailableException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -47,29 +48,33 @@ final class Errors {
     private Errors() {}
 
     static IOException of(Topic topic, Throwable failure) {
+        if (isOfAMissingTopic(failure)) {
+            return new UnavailableException(
+                    "there is no topic '" + topic.name() + "' at " + topic.servers()
+                            + ": create it, or correct its name",
+                    topic.settings().hideIn(failure));
+        }
+        return of(topic.toString(), topic.settings(), failure);
+    }
+
+    static IOException of(String target, ClientSettings settings, Throwable failure) {
         if (has(failure, List.of(InterruptedException.class, InterruptException.class))) {
             Thread.currentThread().interrupt();
-            return new InterruptedIOException("the wait for " + topic + " was interrupted");
+            return new InterruptedIOException("the wait for " + target + " was interrupted");
         }
         // Its parser quotes whatever word it stumbles on, which may be part of a password.
         if (causes(failure)
                 .flatMap(cause -> Arrays.stream(cause.getStackTrace()))
                 .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
             return new IOException(
-                    "can't use " + topic
+                    "can't use " + target
                             + ": sasl.jaas.config can't be parsed; write it as LoginModule required username=\"...\" password=\"${VAR}\";");
         }
-        Exception cause = topic.settings().hideIn(failure);
-        String reason = reason(topic, failure);
+        Exception cause = settings.hideIn(failure);
+        String reason = reason(settings, failure);
         if (has(failure, List.of(AuthenticationException.class, AuthorizationException.class))) {
             return new IOException(
-                    topic + " refuses this client (" + reason + "): check its credentials, certificates and rights",
-                    cause);
-        }
-        if (has(failure, List.of(UnknownTopicOrPartitionException.class))) {
-            return new UnavailableException(
-                    "there is no topic '" + topic.name() + "' at " + topic.servers()
-                            + ": create it, or correct its name",
+                    target + " refuses this client (" + reason + "): check its credentials, certificates and rights",
                     cause);
         }
         boolean isUnresolved = causes(failure)
@@ -77,11 +82,15 @@ final class Errors {
                         && String.valueOf(each.getMessage()).contains("No resolvable bootstrap urls"));
         if (isUnresolved || has(failure, PASSING)) {
             return new UnavailableException(
-                    "can't reach " + topic + " (" + reason
+                    "can't reach " + target + " (" + reason
                             + "): check that the broker is up, and its address and security.protocol",
                     cause);
         }
-        return new IOException("can't use " + topic + ": " + reason, cause);
+        return new IOException("can't use " + target + ": " + reason, cause);
+    }
+
+    static boolean isOfAMissingTopic(Throwable failure) {
+        return has(failure, List.of(UnknownTopicOrPartitionException.class));
     }
 
     static boolean isOfARecord(Throwable failure) {
@@ -93,15 +102,18 @@ final class Errors {
     }
 
     static String reason(Topic topic, Throwable failure) {
-        return topic.settings()
-                .hideIn(causes(failure)
-                        .filter(cause -> !(cause instanceof ExecutionException))
-                        .map(cause -> Objects.requireNonNullElse(
-                                cause.getMessage(), cause.getClass().getSimpleName()))
-                        .filter(message -> !message.startsWith("Call(callName="))
-                        .map(message -> message.replaceFirst("\\.( Call: .*)?$", ""))
-                        .distinct()
-                        .collect(Collectors.joining(": ")));
+        return reason(topic.settings(), failure);
+    }
+
+    private static String reason(ClientSettings settings, Throwable failure) {
+        return settings.hideIn(causes(failure)
+                .filter(cause -> !(cause instanceof ExecutionException))
+                .map(cause -> Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName()))
+                .filter(message -> !message.startsWith("Call(callName="))
+                .map(message -> message.replaceFirst("\\.( Call: .*)?$", ""))
+                .distinct()
+                .collect(Collectors.joining(": ")));
     }
 
     private static Stream<Throwable> causes(Throwable failure) {

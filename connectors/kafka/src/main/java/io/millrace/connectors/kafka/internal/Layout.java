@@ -6,6 +6,7 @@ import io.millrace.connectors.files.internal.json.JsonMessages;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -22,11 +23,19 @@ record Layout(
         KafkaFormat format,
         Schema schema,
         Columns columns,
-        @Nullable AvroFields avro) {
+        @Nullable AvroFields avro,
+        boolean takesAfterImages) {
     static final String RAW_FIELD = "value";
 
-    static Layout of(Topic topic, @Nullable KafkaFormat given, Columns columns, Sample sample) throws IOException {
+    static Layout of(Topic topic, Reading reading, Columns columns, Sample sample) throws IOException {
+        KafkaFormat given = reading.format();
+        boolean unwraps = reading.takesAfterImages();
+        if (unwraps && given == KafkaFormat.RAW) {
+            throw new IOException("the raw messages of " + topic
+                    + " can't be unwrapped: leave format=raw or unwrap=debezium out of the address");
+        }
         AvroFields avro = given == null || given == KafkaFormat.AVRO ? avro(topic, given != null, sample) : null;
+        avro = avro != null && unwraps ? avro.ofAfterImages() : avro;
         KafkaFormat format = avro != null ? KafkaFormat.AVRO : given == null ? KafkaFormat.JSON : given;
         Map<String, FieldType> offered =
                 avro != null ? avro.types() : format == KafkaFormat.RAW ? Map.of(RAW_FIELD, FieldType.BYTES) : Map.of();
@@ -36,7 +45,7 @@ record Layout(
         if (known != null) {
             known.fields().forEach(field -> types.put(field.name(), field.type()));
         } else {
-            types.putAll(format == KafkaFormat.JSON ? inferred(topic, read, sample) : offered);
+            types.putAll(format == KafkaFormat.JSON ? inferred(topic, read, unwraps, sample) : offered);
             types.keySet().removeIf(name -> isShadowed(name, read));
         }
         Map<String, Field> declared = read.declaredAmong(types.keySet());
@@ -57,7 +66,7 @@ record Layout(
         }
         Schema.Builder schema = Schema.builder();
         (types.isEmpty() ? Map.of(RAW_FIELD, FieldType.JSON) : types).forEach(schema::field);
-        Layout layout = new Layout(format, schema.build(), columns, avro);
+        Layout layout = new Layout(format, schema.build(), columns, avro, unwraps);
         layout.check(topic);
         return layout;
     }
@@ -123,16 +132,11 @@ record Layout(
         return schema.map(found -> new AvroFields(found, registry)).orElse(null);
     }
 
-    private static Map<String, FieldType> inferred(Topic topic, ReadSettings read, Sample sample) throws IOException {
+    private static Map<String, FieldType> inferred(Topic topic, ReadSettings read, boolean unwraps, Sample sample)
+            throws IOException {
         ReadSettings ofValue = read.onlyFor(name -> Envelope.named(name).isEmpty());
         Optional<Schema> found = sample.first(
-                value -> {
-                    if (Registry.isWireFormat(value)) {
-                        throw new IOException("can't read " + topic + " as JSON: " + MessageReader.LOOKS_LIKE_AVRO);
-                    }
-                    return JsonMessages.infer(value, ofValue);
-                },
-                read.declared().isEmpty());
+                new JsonTypes(topic, ofValue, unwraps), read.declared().isEmpty());
         Map<String, FieldType> types = new LinkedHashMap<>();
         found.map(schema -> schema.fields().stream())
                 .orElse(Stream.empty())
@@ -152,5 +156,25 @@ record Layout(
     /** A query's {@code a.b} may be one key. */
     private static boolean isPartOfAFlatKey(String name, Map<String, FieldType> types) {
         return types.keySet().stream().anyMatch(key -> key.startsWith(name + "."));
+    }
+
+    private record JsonTypes(Topic topic, ReadSettings read, boolean unwraps) implements Sample.Reader<Schema> {
+        @Override
+        public Optional<Schema> read(byte[] value) throws IOException {
+            if (Registry.isWireFormat(value)) {
+                throw new IOException("can't read " + topic + " as JSON: " + MessageReader.LOOKS_LIKE_AVRO);
+            }
+            try {
+                byte[] object = unwraps ? JsonEvents.afterOf(value) : value;
+                return object == null ? Optional.empty() : JsonMessages.infer(object, read);
+            } catch (BadRowException noEvent) {
+                return Optional.empty();
+            }
+        }
+
+        @Override
+        public boolean isEmpty(byte[] value) {
+            return unwraps && JsonEvents.isEmpty(value);
+        }
     }
 }

@@ -27,6 +27,7 @@ final class MessageReader {
     private final List<Field> valueFields;
     private final List<Part> parts = new ArrayList<>();
     private final Supplier<String> place;
+    private final boolean takesAfterImages;
     private final @Nullable JsonMessages json;
     private final @Nullable AvroMessages avro;
 
@@ -38,11 +39,14 @@ final class MessageReader {
         this.schema = layout.schema();
         this.valueFields = layout.valueFields();
         this.place = place;
+        this.takesAfterImages = layout.takesAfterImages();
         this.json = layout.format() == KafkaFormat.JSON && !valueFields.isEmpty()
                 ? new JsonMessages(
                         layout.columns().isExact() ? read.withoutWarnings() : read, schema, valueFields, place)
                 : null;
-        this.avro = avroFields == null ? null : new AvroMessages(avroFields, valueFields, read.maxRowBytes());
+        this.avro = avroFields == null
+                ? null
+                : new AvroMessages(avroFields, valueFields, read.maxRowBytes(), takesAfterImages);
         schema.fields()
                 .forEach(field -> Envelope.named(field.name()).ifPresent(part -> parts.add(new Part(part, field))));
     }
@@ -83,7 +87,10 @@ final class MessageReader {
             if (Registry.isWireFormat(value)) {
                 throw new BadRowException(LOOKS_LIKE_AVRO);
             }
-            json.read(value, row);
+            byte[] object = takesAfterImages ? JsonEvents.afterOf(value) : value;
+            if (object != null) {
+                json.read(object, row);
+            }
         } else if (avro != null) {
             avro.read(value, row);
         } else {

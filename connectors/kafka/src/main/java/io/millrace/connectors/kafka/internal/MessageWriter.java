@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,16 @@ final class MessageWriter {
                 throw new IOException("can't key the messages of " + topic + ": " + e.getMessage(), e);
             }
         }
+        // Reading would shadow the field in a value anyway.
+        Optional<Field> carried = schema.fields().stream()
+                .filter(field -> Envelope.named(field.name()).equals(Optional.of(Envelope.KAFKA_KEY))
+                        && Envelope.KAFKA_KEY.types.contains(field.type()))
+                .findFirst();
+        if (keys.isEmpty() && !(raw && schema.fields().size() == 1)) {
+            carried.ifPresent(keys::add);
+        }
+        List<Field> inValue = new ArrayList<>(schema.fields());
+        carried.filter(keys::contains).ifPresent(inValue::remove);
         List<Field> others =
                 schema.fields().stream().filter(field -> !keys.contains(field)).toList();
         if (raw && others.size() != 1) {
@@ -45,7 +56,7 @@ final class MessageWriter {
                 : keys.size() == 1
                         ? plain(keys.get(0))
                         : json(keys.stream().distinct().toList());
-        this.value = raw ? plain(others.get(0)) : json(schema.fields());
+        this.value = raw ? plain(others.get(0)) : json(inValue);
     }
 
     ProducerRecord<byte[], byte[]> write(Row row) {
@@ -63,6 +74,9 @@ final class MessageWriter {
     }
 
     private Part json(List<Field> fields) {
+        if (fields.isEmpty()) {
+            return row -> new byte[] {'{', '}'};
+        }
         JsonSpeller speller = new JsonSpeller(fields, text);
         return row -> {
             text.setLength(0);

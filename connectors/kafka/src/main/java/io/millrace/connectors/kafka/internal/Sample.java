@@ -30,6 +30,11 @@ final class Sample {
     /** Gives nothing for a value that it can't read. */
     interface Reader<T> {
         Optional<T> read(byte[] value) throws IOException;
+
+        /** Whether a value stands for no value, and so is passed over as a tombstone is. */
+        default boolean isEmpty(byte[] value) {
+            return false;
+        }
     }
 
     Sample(Topic topic, Cluster cluster, Map<Integer, Long> starts, Map<Integer, Long> ends, boolean isEndless) {
@@ -99,8 +104,11 @@ final class Sample {
     }
 
     private <T> Optional<T> read(byte @Nullable [] value, Reader<T> reader) throws IOException {
-        Optional<T> found = value == null ? Optional.empty() : reader.read(value);
-        unreadable += found.isEmpty() && value != null ? 1 : 0;
+        if (value == null || reader.isEmpty(value)) {
+            return Optional.empty();
+        }
+        Optional<T> found = reader.read(value);
+        unreadable += found.isEmpty() ? 1 : 0;
         return found;
     }
 }

@@ -15,6 +15,14 @@ public record Topic(String servers, String name, ClientSettings settings) {
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,249}");
 
     public Topic {
+        checkServers(servers);
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(
+                    "'" + name + "' is no Kafka topic: give up to 249 letters, digits, dots, underscores and hyphens");
+        }
+    }
+
+    static void checkServers(String servers) {
         if (servers.contains("@")) {
             throw new IllegalArgumentException(
                     "a Kafka address takes no user or password: put them in the client's settings (--kafka-config)");
@@ -24,10 +32,6 @@ public record Topic(String servers, String name, ClientSettings settings) {
                 throw new IllegalArgumentException(
                         "'" + server + "' is no Kafka server: give a host and a port, such as localhost:9092");
             }
-        }
-        if (!NAME.matcher(name).matches()) {
-            throw new IllegalArgumentException(
-                    "'" + name + "' is no Kafka topic: give up to 249 letters, digits, dots, underscores and hyphens");
         }
     }
 

@@ -42,7 +42,7 @@ public final class TopicSource implements PartitionedSource {
             Cluster.Extent extent = cluster.firstExtent();
             Map<Integer, Long> starts = cluster.starts(reading.start(), extent);
             Sample sample = new Sample(topic, cluster, starts, extent.ends(), !reading.stopsAtEnd());
-            return new TopicSource(topic, reading, starts, Layout.of(topic, reading.format(), columns, sample));
+            return new TopicSource(topic, reading, starts, Layout.of(topic, reading, columns, sample));
         }
     }
 

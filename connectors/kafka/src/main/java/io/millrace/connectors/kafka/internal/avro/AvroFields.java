@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal.avro;
 
 import io.millrace.connectors.files.internal.Messages;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Kinds;
@@ -44,6 +45,15 @@ public record AvroFields(Schema schema, Registry registry) {
             }
             case RECORD, ARRAY, MAP, NULL -> FieldType.JSON;
         };
+    }
+
+    /** The fields of the {@code after} record of Debezium's events. */
+    public AvroFields ofAfterImages() throws IOException {
+        try {
+            return new AvroFields(AvroEvent.of(schema).row(), registry);
+        } catch (BadRowException noEvent) {
+            throw new IOException(noEvent.getMessage(), noEvent);
+        }
     }
 
     public Map<String, FieldType> types() {

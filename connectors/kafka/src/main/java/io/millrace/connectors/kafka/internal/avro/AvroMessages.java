@@ -25,12 +25,14 @@ public final class AvroMessages {
     private final AvroFields latest;
     private final List<Field> fields;
     private final AvroValues values;
+    private final boolean takesAfterImages;
     private final Map<Integer, Plan> plans = new HashMap<>();
 
     /** How the messages of one schema are read, or why they can't be. */
     private record Plan(
             List<Step> steps,
             List<Constant> absent,
+            @Nullable AvroEvent event,
             @Nullable String problem) {}
 
     /** A written field, and the row's that it fills, if any. */
@@ -39,7 +41,8 @@ public final class AvroMessages {
 
     private record Constant(Field field, @Nullable Object value) {}
 
-    public AvroMessages(AvroFields latest, List<Field> fields, int maxRowBytes) {
+    public AvroMessages(AvroFields latest, List<Field> fields, int maxRowBytes, boolean takesAfterImages) {
+        this.takesAfterImages = takesAfterImages;
         this.latest = latest;
         this.fields = fields;
         this.values = new AvroValues(maxRowBytes);
@@ -56,14 +59,10 @@ public final class AvroMessages {
         if (plan.problem != null) {
             throw new BadRowException(plan.problem);
         }
+        boolean hasRow;
         try {
             values.start(value, Registry.HEADER_BYTES);
-            for (Step step : plan.steps) {
-                Object read = read(values, step);
-                if (step.field != null) {
-                    set(step.field, read, row);
-                }
-            }
+            hasRow = follow(plan, row);
             if (!values.isAtEnd()) {
                 throw new IOException("more bytes follow the last field");
             }
@@ -73,7 +72,40 @@ public final class AvroMessages {
                             ? "it ends too soon"
                             : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()));
         }
-        plan.absent.forEach(constant -> row.setValue(constant.field, constant.value));
+        if (hasRow) {
+            plan.absent.forEach(constant -> row.setValue(constant.field, constant.value));
+        }
+    }
+
+    /** False for an event that has no row. */
+    private boolean follow(Plan plan, RowWriter row) throws IOException {
+        AvroEvent event = plan.event;
+        if (event == null) {
+            fill(plan.steps, row);
+            return true;
+        }
+        passOver(event.leading());
+        boolean hasRow = values.branchOf(event.after()).getType() != Schema.Type.NULL;
+        if (hasRow) {
+            fill(plan.steps, row);
+        }
+        passOver(event.trailing());
+        return hasRow;
+    }
+
+    private void fill(List<Step> steps, RowWriter row) throws IOException {
+        for (Step step : steps) {
+            Object read = read(values, step);
+            if (step.field != null) {
+                set(step.field, read, row);
+            }
+        }
+    }
+
+    private void passOver(List<Schema> schemas) throws IOException {
+        for (Schema schema : schemas) {
+            values.read(schema, schema);
+        }
     }
 
     private static @Nullable Object read(AvroValues from, Step step) throws IOException {
@@ -95,18 +127,20 @@ public final class AvroMessages {
     private Plan planFor(int id) throws IOException {
         Plan plan = plans.get(id);
         if (plan == null) {
-            List<Schema.Field> written = AvroFields.fieldsOf(latest.registry().byId(id));
+            Schema written = latest.registry().byId(id);
             try {
                 plan = plan(id, written);
             } catch (BadRowException unusable) {
-                plan = new Plan(List.of(), List.of(), String.valueOf(unusable.getMessage()));
+                plan = new Plan(List.of(), List.of(), null, String.valueOf(unusable.getMessage()));
             }
             plans.put(id, plan);
         }
         return plan;
     }
 
-    private Plan plan(int id, List<Schema.Field> written) throws IOException {
+    private Plan plan(int id, Schema schema) throws IOException {
+        AvroEvent event = takesAfterImages ? AvroEvent.of(schema) : null;
+        List<Schema.Field> written = AvroFields.fieldsOf(event == null ? schema : event.row());
         Map<String, Step> steps = new LinkedHashMap<>();
         written.forEach(each -> steps.put(each.name(), new Step(each.schema(), each.schema(), null)));
         List<Constant> absent = new ArrayList<>();
@@ -124,7 +158,7 @@ public final class AvroMessages {
                 absent.add(new Constant(field, defaultOf(own.get(), field, id)));
             }
         }
-        return new Plan(List.copyOf(steps.values()), absent, null);
+        return new Plan(List.copyOf(steps.values()), absent, event, null);
     }
 
     private @Nullable Object defaultOf(Schema.Field own, Field field, int id) throws IOException {

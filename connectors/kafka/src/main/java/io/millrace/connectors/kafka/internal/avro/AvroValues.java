@@ -95,6 +95,11 @@ final class AvroValues {
         };
     }
 
+    /** Reads which branch the next value takes, if it is a union's. */
+    Schema branchOf(Schema schema) throws IOException {
+        return schema.isUnion() ? pick(schema.getTypes()) : schema;
+    }
+
     String readJson(Schema schema, Schema wanted) throws IOException {
         json.setLength(0);
         append(schema, wanted, 0);

@@ -7,48 +7,70 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The batched statement that puts rows into a table. The connection's thread owns it, and closing that closes it. */
-final class Inserts {
+/** The batched statement that puts rows into a table, or changes those that it has. The connection's thread owns it, and closing that closes it. */
+final class Writes {
     private final Table table;
     private final boolean isPostgres;
+    private final List<Binding> parameters;
     private final PreparedStatement statement;
     private boolean warnedOfTimes;
 
-    Inserts(Connection connection, boolean isPostgres, Table table) throws SQLException {
+    /** The values of a key's last row, and how many rows it had. */
+    private record Change(List<@Nullable Object> values, int rows) {}
+
+    Writes(Connection connection, boolean isPostgres, Table table) throws SQLException {
         this.table = table;
         this.isPostgres = isPostgres;
         Catalog catalog = new Catalog(connection);
-        this.statement = connection.prepareStatement(sql(catalog, "VALUES (" + repeated("?") + ")"));
+        boolean updates = table.updatesOnly();
+        this.parameters = updates
+                ? Stream.concat(besideKey().stream(), table.key().stream()).toList()
+                : table.bindings();
+        this.statement = connection.prepareStatement(
+                updates ? update(catalog, "?") : insert(catalog, "VALUES (" + repeated("?") + ")"));
         if (isPostgres) {
             // This runs nothing, and finds what no list of columns shows, such as a missing right.
-            Database.execute(connection, "EXPLAIN " + sql(catalog, "SELECT " + repeated("NULL") + " WHERE false"));
+            Database.execute(
+                    connection,
+                    "EXPLAIN "
+                            + (updates
+                                    ? update(catalog, "NULL")
+                                    : insert(catalog, "SELECT " + repeated("NULL") + " WHERE false")));
         }
     }
 
-    /** It commits nothing. */
-    void execute(Iterable<Row> rows) throws SQLException {
-        List<Binding> bindings = table.bindings();
-        for (List<@Nullable Object> values : valuesOf(rows)) {
-            for (int i = 0; i < bindings.size(); i++) {
-                bindings.get(i).bind(statement, i + 1, values.get(i), isPostgres);
+    /** It commits nothing, and gives the number of rows that an update found nothing for. */
+    long execute(Iterable<Row> rows) throws SQLException {
+        List<Change> changes = changesOf(rows);
+        for (Change change : changes) {
+            for (int i = 0; i < parameters.size(); i++) {
+                Binding binding = parameters.get(i);
+                Object value = change.values.get(binding.field().index());
+                binding.bind(statement, i + 1, table.updatesOnly() ? binding.comparable(value) : value, isPostgres);
             }
             statement.addBatch();
         }
-        statement.executeBatch();
+        int[] counts = statement.executeBatch();
+        return table.updatesOnly()
+                ? IntStream.range(0, counts.length)
+                        .mapToLong(i -> counts[i] == 0 ? changes.get(i).rows : 0)
+                        .sum()
+                : 0;
     }
 
     /** Of a key's rows only the last, since one statement may not change a row twice. */
-    private Collection<List<@Nullable Object>> valuesOf(Iterable<Row> rows) {
-        Map<Object, List<@Nullable Object>> byKey = new LinkedHashMap<>();
+    private List<Change> changesOf(Iterable<Row> rows) {
+        Map<Object, Change> byKey = new LinkedHashMap<>();
         for (Row row : rows) {
             List<@Nullable Object> values = new ArrayList<>();
             for (Binding binding : table.bindings()) {
@@ -61,9 +83,12 @@ final class Inserts {
                                     + " are cut to microseconds: to keep nanoseconds, write them as numbers");
                 }
             }
-            byKey.put(table.key().isEmpty() ? byKey.size() : keyOf(values), values);
+            byKey.merge(
+                    table.key().isEmpty() ? byKey.size() : keyOf(values),
+                    new Change(values, 1),
+                    (earlier, later) -> new Change(later.values, earlier.rows + 1));
         }
-        return byKey.values();
+        return List.copyOf(byKey.values());
     }
 
     private List<Object> keyOf(List<@Nullable Object> values) {
@@ -83,10 +108,22 @@ final class Inserts {
         return String.join(", ", Collections.nCopies(table.bindings().size(), value));
     }
 
-    private String sql(Catalog catalog, String values) {
+    private List<Binding> besideKey() {
+        return table.bindings().stream()
+                .filter(binding -> !table.key().contains(binding))
+                .toList();
+    }
+
+    private String update(Catalog catalog, String value) {
+        UnaryOperator<String> equation = name -> name + " = " + value;
+        return "UPDATE " + catalog.quoted(table.name()) + " SET " + each(names(catalog, besideKey()), equation, ", ")
+                + " WHERE " + each(names(catalog, table.key()), equation, " AND ");
+    }
+
+    private String insert(Catalog catalog, String values) {
         List<String> all = names(catalog, table.bindings());
         List<String> key = names(catalog, table.key());
-        List<String> others = all.stream().filter(name -> !key.contains(name)).toList();
+        List<String> others = names(catalog, besideKey());
         String target = catalog.quoted(table.name());
         String columns = " (" + String.join(", ", all) + ")";
         if (key.isEmpty()) {

@@ -1,0 +1,61 @@
+package io.millrace.connectors.files.internal;
+
+import io.millrace.connectors.files.FileFormat;
+import io.millrace.engine.Sink;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link TextSink} at the end of a file. A gzip file gets one more member. */
+final class AppendingSink implements Sink {
+    private final Path path;
+    private final @Nullable FileFormat format;
+    private final RowSpeller.Factory spellers;
+    private final TextSink text;
+    private final StringBuilder header = new StringBuilder();
+    private Ending ending = Ending.EMPTY;
+
+    AppendingSink(Path path, @Nullable FileFormat format, RowSpeller.Factory spellers) {
+        this.path = path;
+        this.format = format;
+        this.spellers = spellers;
+        this.text = new TextSink(path.toString(), this::openEnd, spellers);
+    }
+
+    @Override
+    public void open(Schema schema) throws IOException {
+        header.setLength(0);
+        spellers.start(schema, header);
+        text.open(schema);
+        text.startWith((ending.isMidLine() ? "\n" : "") + (ending.hasHeader() ? "" : header));
+    }
+
+    @Override
+    public void accept(Row row) throws IOException {
+        text.accept(row);
+    }
+
+    @Override
+    public void flush() throws IOException {
+        text.flush();
+    }
+
+    @Override
+    public void close() throws IOException {
+        text.close();
+    }
+
+    @Override
+    public boolean mayBlock() {
+        return true;
+    }
+
+    private OutputStream openEnd() throws IOException {
+        ending = Ending.of(path, format, header.toString());
+        return FileSink.streamTo(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+}
