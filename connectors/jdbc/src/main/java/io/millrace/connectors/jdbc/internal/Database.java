@@ -2,7 +2,6 @@ package io.millrace.connectors.jdbc.internal;
 
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.flow.Threads;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.URLDecoder;
@@ -116,7 +115,9 @@ public final class Database {
     public String ping(Duration timeout) throws IOException {
         // JDBC's own login timeout is one for the whole JVM.
         FutureTask<String> asking = new FutureTask<>(this::product);
-        Threads.helper("millrace-database-ping", asking).start();
+        Thread thread = new Thread(asking, "millrace-database-ping");
+        thread.setDaemon(true);
+        thread.start();
         try {
             return asking.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
