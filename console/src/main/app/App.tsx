@@ -6,6 +6,7 @@ import { EditorPage } from "../editor/EditorPage";
 import icon from "../icon.svg";
 import { JobPage } from "../jobs/JobPage";
 import { JobsPage } from "../jobs/JobsPage";
+import { Boundary } from "./Boundary";
 import { useRoute } from "./route";
 import { SignIn } from "./SignIn";
 
@@ -44,7 +45,9 @@ export function App() {
           Sign out
         </button>
       </header>
-      <main>{job ? <JobPage key={job} name={job} /> : <section.Page />}</main>
+      <main>
+        <Boundary key={`${section.path}/${job}`}>{job ? <JobPage name={job} /> : <section.Page />}</Boundary>
+      </main>
     </div>
   );
 }

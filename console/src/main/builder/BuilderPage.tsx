@@ -16,30 +16,30 @@ export function BuilderPage() {
   const selected = draft.nodes.find((node) => node.selected);
   return (
     <CheckedContext value={checked}>
-      <Workbench
-        title="Builder"
-        draft={draft}
-        store={builderStore}
-        file={writeGraph(draft, { positions: true })}
-        essence={essence}
-        checked={checked}
-        sources={draft.nodes.filter((node) => isSource(node.data.kind)).map((node) => node.data.name)}
-        selected={selected?.data.name}
-        onProblem={(problem) =>
-          builderStore.update((old) => select(old, old.nodes.find((node) => node.data.name === problem.node)?.id))
-        }
-        panel={
-          selected ? (
-            <NodePanel key={selected.id} draft={draft} node={selected} />
-          ) : (
-            <PipelineSettings settings={draft.settings} problems={checked.problems} onChange={builderStore.update} />
-          )
-        }
-      >
-        <ReactFlowProvider key={draft.key}>
+      <ReactFlowProvider key={draft.key}>
+        <Workbench
+          title="Builder"
+          draft={draft}
+          store={builderStore}
+          file={writeGraph(draft, { positions: true })}
+          essence={essence}
+          checked={checked}
+          sources={draft.nodes.filter((node) => isSource(node.data.kind)).map((node) => node.data.name)}
+          selected={selected?.data.name}
+          onProblem={(problem) =>
+            builderStore.update((old) => select(old, old.nodes.find((node) => node.data.name === problem.node)?.id))
+          }
+          panel={
+            selected ? (
+              <NodePanel key={selected.id} draft={draft} node={selected} />
+            ) : (
+              <PipelineSettings settings={draft.settings} problems={checked.problems} onChange={builderStore.update} />
+            )
+          }
+        >
           <Canvas draft={draft} />
-        </ReactFlowProvider>
-      </Workbench>
+        </Workbench>
+      </ReactFlowProvider>
     </CheckedContext>
   );
 }

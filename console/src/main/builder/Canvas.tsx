@@ -11,7 +11,7 @@ import {
 import { type DragEvent, useMemo, useState } from "react";
 import { PALETTE } from "../pipeline/schema";
 import { NODE_WIDTH } from "../ui/layout";
-import { addNode, builderStore, canConnect, connect, type GraphDraft } from "./draft";
+import { addNode, builderStore, canConnect, connect, type GraphDraft, type Removed, restore } from "./draft";
 import { arrange, COLUMN_GAP } from "./graphFile";
 import { KIND_TYPE, Palette } from "./Palette";
 import { StepNode } from "./StepNode";
@@ -46,6 +46,7 @@ export function Canvas({ draft }: { draft: GraphDraft }) {
   const flow = useReactFlow();
   // An empty canvas would fit its view to the first node dropped, and move it from under the pointer.
   const [fitAtFirst] = useState(draft.nodes.length > 0);
+  const [removed, setRemoved] = useState<Removed>();
   const nodes = useMemo(
     () => draft.nodes.map((node) => ({ ...node, ariaLabel: `Node ${node.data.name}` })),
     [draft.nodes],
@@ -88,9 +89,23 @@ export function Canvas({ draft }: { draft: GraphDraft }) {
           isValidConnection={({ source, target }) => canConnect(builderStore.get(), source, target)}
           onDragOver={(event) => event.preventDefault()}
           onDrop={onDrop}
+          onDelete={setRemoved}
         >
           <Background gap={20} />
           <Controls showInteractive={false} fitViewOptions={FIT} />
+          {removed && (
+            <Panel position="top-left">
+              <button
+                type="button"
+                onClick={() => {
+                  update((old) => restore(old, removed));
+                  setRemoved(undefined);
+                }}
+              >
+                Undo removal
+              </button>
+            </Panel>
+          )}
           {nodes.length > 1 && (
             <Panel position="top-right">
               <button type="button" onClick={() => updateAndFit((old) => ({ nodes: arrange(old.nodes, old.edges) }))}>

@@ -1,15 +1,17 @@
+import { useReactFlow } from "@xyflow/react";
 import { ColumnList } from "../pipeline/ColumnList";
 import { SettingsForm } from "../pipeline/SettingsForm";
 import { isSink, schemaOf } from "../pipeline/schema";
 import { Field } from "../ui/Field";
 import { KindIcon } from "../ui/KindIcon";
-import { builderStore, type DraftNode, editNode, type GraphDraft, removeNode } from "./draft";
+import { builderStore, type DraftNode, editNode, type GraphDraft } from "./draft";
 import { useFindings } from "./findings";
 import { NodeInputs } from "./NodeInputs";
 
 export function NodePanel({ draft, node }: { draft: GraphDraft; node: DraftNode }) {
   const { name, kind, settings } = node.data;
   const schema = schemaOf(kind);
+  const flow = useReactFlow();
   const findingsOf = useFindings();
   const { problems, columns } = findingsOf(name);
   const inputs = draft.nodes.filter(({ id }) =>
@@ -22,7 +24,7 @@ export function NodePanel({ draft, node }: { draft: GraphDraft; node: DraftNode 
         <KindIcon kind={kind} />
         <h2>{schema.title}</h2>
         <span className="spacer" />
-        <button type="button" onClick={() => builderStore.update((old) => removeNode(old, node.id))}>
+        <button type="button" onClick={() => flow.deleteElements({ nodes: [node] })}>
           Remove
         </button>
       </div>
@@ -48,7 +50,11 @@ export function NodePanel({ draft, node }: { draft: GraphDraft; node: DraftNode 
         upFront={kind === "source" ? 6 : undefined}
         onChange={(next) => edit({ settings: next })}
       />
-      {!isSink(kind) && <ColumnList title="Fields it gives" columns={columns} />}
+      {!isSink(kind) && columns && (
+        <footer>
+          <ColumnList title="Fields it gives" columns={columns} />
+        </footer>
+      )}
     </section>
   );
 }

@@ -44,10 +44,19 @@ export const editNode = (draft: GraphDraft, key: string, change: Partial<DraftNo
   nodes: draft.nodes.map((node) => (node.id === key ? { ...node, data: { ...node.data, ...change } } : node)),
 });
 
-export const removeNode = (draft: GraphDraft, key: string) => ({
-  nodes: draft.nodes.filter((node) => node.id !== key),
-  edges: draft.edges.filter((edge) => edge.source !== key && edge.target !== key),
-});
+export type Removed = Pick<GraphDraft, "nodes" | "edges">;
+
+/** Puts back what was removed, with those of its edges that still fit. */
+export function restore(draft: GraphDraft, removed: Removed): GraphDraft {
+  let restored: GraphDraft = {
+    ...draft,
+    ...select({ ...draft, nodes: [...draft.nodes, ...removed.nodes] }, removed.nodes[0]?.id),
+  };
+  for (const { source, target, targetHandle } of removed.edges) {
+    if (canConnect(restored, source, target)) restored = connect(restored, source, target, targetHandle);
+  }
+  return restored;
+}
 
 /** Whether an edge may lead from one node to another: never out of a sink, into a source, or round in a circle. */
 export function canConnect({ nodes, edges }: GraphDraft, source: string, target: string) {

@@ -4,6 +4,7 @@ import { useAction } from "../api/hooks";
 import type { Job } from "../api/types";
 import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
+import { SkipDialog } from "./SkipDialog";
 
 interface Props {
   job: Job;
@@ -11,8 +12,9 @@ interface Props {
   onDeleted: () => unknown;
 }
 
-export function JobActions({ job: { name, state }, onChanged, onDeleted }: Props) {
-  const [deleting, setDeleting] = useState(false);
+export function JobActions({ job, onChanged, onDeleted }: Props) {
+  const { name, state } = job;
+  const [dialog, setDialog] = useState<"skip" | "delete">();
   const { busy, error, run, dismiss } = useAction();
   const verb = state === "STOPPED" || state === "FAILED" ? "Start" : "Stop";
   return (
@@ -28,7 +30,12 @@ export function JobActions({ job: { name, state }, onChanged, onDeleted }: Props
           {verb}
         </button>
       )}
-      <button type="button" aria-label={`Delete ${name}`} onClick={() => setDeleting(true)}>
+      {state === "FAILED" && (
+        <button type="button" aria-label={`Skip rows of ${name}`} onClick={() => setDialog("skip")}>
+          Skip rows…
+        </button>
+      )}
+      <button type="button" aria-label={`Delete ${name}`} onClick={() => setDialog("delete")}>
         Delete…
       </button>
       {error && (
@@ -36,11 +43,12 @@ export function JobActions({ job: { name, state }, onChanged, onDeleted }: Props
           <Notice>{error}</Notice>
         </Dialog>
       )}
-      {deleting && (
+      {dialog === "skip" && <SkipDialog job={job} onStarted={onChanged} onClose={() => setDialog(undefined)} />}
+      {dialog === "delete" && (
         <Dialog
           title={`Delete ${name}?`}
           confirm={{ label: "Delete", danger: true, action: () => call("DeleteJob", { name }).then(onDeleted) }}
-          onClose={() => setDeleting(false)}
+          onClose={() => setDialog(undefined)}
         >
           <p>The job stops, and its pipeline, state and journal are removed for good. What it has written stays.</p>
         </Dialog>

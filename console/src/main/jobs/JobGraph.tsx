@@ -129,7 +129,7 @@ export function JobGraph(props: Props) {
       <div className="bar">
         <h3>Graph</h3>
         <span className="muted">Click a node to watch its rows.</span>
-        {slow.length > 0 && <span className="badge error">Bottleneck: {slow.join(", ")}</span>}
+        {slow.length > 0 && <span className="badge error">Bottleneck at or after {slow.join(", ")}</span>}
       </div>
       <div style={{ height }}>
         <Live value={props}>

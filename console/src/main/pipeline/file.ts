@@ -29,4 +29,4 @@ export function freeName(stem: string, taken: string[]) {
 }
 
 /** Tells apart the parts of a draft while their names change. */
-export const newKey = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+export const newKey = () => Math.random().toString(36).slice(2);

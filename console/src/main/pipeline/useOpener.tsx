@@ -16,7 +16,7 @@ interface Opening {
 }
 
 function prepare(text: string): Opening {
-  const file: unknown = JSON.parse(text);
+  const file: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
   if (!isObject(file) || "graph" in file === "query" in file) {
     throw new Error('A pipeline file is a JSON object with either a "graph" or a "query".');
   }

@@ -1,0 +1,39 @@
+import { useState } from "react";
+import { call } from "../api/client";
+import type { Job } from "../api/types";
+import { Dialog } from "../ui/Dialog";
+import { Field } from "../ui/Field";
+import { Notice } from "../ui/Notice";
+
+/** Starts a failed job past the rows that would fail it again. */
+export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: () => unknown; onClose: () => void }) {
+  const [text, setText] = useState("");
+  const entries = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  async function start() {
+    const skipOutput = entries.filter((entry) => entry.includes("="));
+    const skip = entries.filter((entry) => !entry.includes("="));
+    const wrong = skip.find((entry) => !/^\d+$/.test(entry));
+    if (wrong) throw new Error(`${wrong} is neither a sequence, such as 42, nor SINK=ID.`);
+    await call("StartJob", { name: job.name, skip, skipOutput }).finally(onStarted);
+  }
+  return (
+    <Dialog
+      title={`Skip rows of ${job.name}`}
+      confirm={{ label: "Skip and start", disabled: entries.length === 0, action: start }}
+      onClose={onClose}
+    >
+      <Notice tone="info">{job.error}</Notice>
+      <Field
+        label="Rows to skip"
+        hint="One to a line, as the error names it: the sequence of a row that failed the job, or SINK=ID for an output that a topic or a table refused."
+      >
+        {(control) => (
+          <textarea {...control} className="code" value={text} onChange={(event) => setText(event.target.value)} />
+        )}
+      </Field>
+    </Dialog>
+  );
+}
