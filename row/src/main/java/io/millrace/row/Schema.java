@@ -2,6 +2,7 @@ package io.millrace.row;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Names;
 import io.millrace.row.internal.Suggestions;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -43,13 +44,7 @@ public final class Schema {
     /** The field of this name, if there is one. */
     public Optional<Field> find(String name) {
         Field exact = byName.get(name);
-        if (exact != null) {
-            return Optional.of(exact);
-        }
-        List<Field> alike = fields.stream()
-                .filter(field -> field.name().equalsIgnoreCase(name))
-                .toList();
-        return alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
+        return exact != null ? Optional.of(exact) : Names.find(name, fields, Field::name);
     }
 
     /**

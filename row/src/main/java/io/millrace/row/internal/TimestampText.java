@@ -1,5 +1,6 @@
 package io.millrace.row.internal;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Month;
 import java.time.Year;
 import java.time.ZoneId;
@@ -46,6 +47,12 @@ public final class TimestampText {
 
     public TimestampText(ZoneId zoneId) {
         zone = new Zone(zoneId);
+    }
+
+    /** For text that is no part of a row. This one allocates. */
+    public long parse(String spelt) {
+        byte[] bytes = spelt.getBytes(StandardCharsets.UTF_8);
+        return parse(new UnsafeBuffer(bytes), 0, bytes.length);
     }
 
     /** Reads a STRING field, or a JSON field that holds a string. The field is not NULL. */

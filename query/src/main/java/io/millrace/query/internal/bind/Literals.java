@@ -35,7 +35,7 @@ final class Literals {
     }
 
     static boolean spellsNumber(String text) {
-        UnsafeBuffer bytes = utf8(text);
+        UnsafeBuffer bytes = new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
         return new NumberText().parse(bytes, 0, bytes.capacity());
     }
 
@@ -77,8 +77,7 @@ final class Literals {
     }
 
     boolean spellsTime(String text) {
-        UnsafeBuffer bytes = utf8(text);
-        return new TimestampText().parse(bytes, 0, bytes.capacity()) != TimestampText.INVALID;
+        return new TimestampText().parse(text) != TimestampText.INVALID;
     }
 
     static int digits(BigDecimal value) {
@@ -86,17 +85,12 @@ final class Literals {
     }
 
     Term timestamp(String text, Span span) {
-        UnsafeBuffer bytes = utf8(text);
-        long timeNs = new TimestampText(terms.zone()).parse(bytes, 0, bytes.capacity());
+        long timeNs = new TimestampText(terms.zone()).parse(text);
         if (timeNs == TimestampText.INVALID) {
             throw new Refusal(
                     span,
                     Span.quote(text) + " is not a time in the years 1678 to 2261: write it like '2024-03-10 14:05:09'");
         }
         return terms.constant(timeNs, FieldType.TIMESTAMP, span);
-    }
-
-    private static UnsafeBuffer utf8(String text) {
-        return new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
     }
 }

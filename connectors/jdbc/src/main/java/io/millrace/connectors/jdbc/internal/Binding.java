@@ -8,7 +8,6 @@ import io.millrace.row.TimestampField;
 import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.TimestampText;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -19,16 +18,15 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A field, and the column that its values are bound for. A database rounds what doesn't fit, so that is refused here. */
-record Binding(Field field, Column column, Column.Family family) {
+/** A field, and the column that its values are bound for. A database rounds what doesn't fit, so that is refused here. The connection's thread owns it. */
+record Binding(Field field, Column column, Column.Family family, TimestampText times) {
     /** PostgreSQL keeps no finer time, and would round into the next second, and so into the next window. */
     private static final ChronoUnit FINEST = ChronoUnit.MICROS;
 
     Binding(Field field, Column column) {
-        this(field, column, column.family());
+        this(field, column, column.family(), new TimestampText());
     }
 
     /** What is wrong whatever the values are. */
@@ -60,8 +58,7 @@ record Binding(Field field, Column column, Column.Family family) {
         }
         if (value instanceof String text && isTime()) {
             // PostgreSQL would drop an offset, or the time of day, that the column has no room for.
-            byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-            long timeNs = new TimestampText().parse(new UnsafeBuffer(bytes), 0, bytes.length);
+            long timeNs = times.parse(text);
             if (timeNs == TimestampText.INVALID) {
                 throw new BadRowException("its column '" + column.name() + "' is " + column.spelledType() + ", and '"
                         + RowText.shorten(text, 60)

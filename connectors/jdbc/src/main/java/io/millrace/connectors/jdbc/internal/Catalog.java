@@ -1,5 +1,6 @@
 package io.millrace.connectors.jdbc.internal;
 
+import io.millrace.row.internal.Names;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a database says of its tables, and how it quotes their names. The connection's thread owns it. */
@@ -33,16 +33,6 @@ final class Catalog {
         this.meta = connection.getMetaData();
         this.quote = meta.getIdentifierQuoteString();
         this.maxNameBytes = meta.getMaxColumnNameLength();
-    }
-
-    /** The one of this name or, where just one has it in another letter case, that. */
-    static <T> Optional<T> named(String name, Collection<T> all, Function<T, String> nameOf) {
-        List<T> alike = all.stream()
-                .filter(each -> nameOf.apply(each).equalsIgnoreCase(name))
-                .toList();
-        return alike.stream()
-                .filter(each -> alike.size() == 1 || nameOf.apply(each).equals(name))
-                .findFirst();
     }
 
     String quoted(String name) {
@@ -79,7 +69,7 @@ final class Catalog {
                 schemas.add(rows.getString("TABLE_SCHEM"));
             }
         }
-        return new TableName(named(given, schemas, name -> name).orElse(given), table.name());
+        return new TableName(Names.find(given, schemas, name -> name).orElse(given), table.name());
     }
 
     /** A {@link #placed} table as the database spells it, if it is there. */
@@ -92,7 +82,7 @@ final class Catalog {
                 }
             }
         }
-        return named(table.name(), tables, TableName::name);
+        return Names.find(table.name(), tables, TableName::name);
     }
 
     List<Column> columnsOf(TableName table) throws SQLException {

@@ -6,6 +6,7 @@ import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Kinds;
+import io.millrace.row.internal.Names;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -51,7 +52,7 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
             }
         }
         for (Field field : declared) {
-            Column column = Catalog.named(field.name(), columns, Column::name)
+            Column column = Names.find(field.name(), columns, Column::name)
                     .orElseThrow(() -> new IOException("the table's query has no column '" + field.name() + "'. "
                             + Suggestions.hint(field.name(), types.keySet(), "columns")));
             FieldType.Kind own = typeOf(column).kind();

@@ -2,6 +2,7 @@ package io.millrace.connectors.jdbc.internal;
 
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Names;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.Connection;
@@ -70,7 +71,7 @@ record Table(TableName name, List<Binding> bindings, List<Binding> key, boolean 
         List<Binding> bindings = new ArrayList<>();
         List<Column> free = new ArrayList<>(columns);
         for (Field field : schema.fields()) {
-            Optional<Column> column = Catalog.named(field.name(), columns, Column::name)
+            Optional<Column> column = Names.find(field.name(), columns, Column::name)
                     .filter(each -> each.name().equals(field.name()) || !hasExactly(schema, each.name()))
                     .filter(free::remove);
             if (column.isPresent()) {

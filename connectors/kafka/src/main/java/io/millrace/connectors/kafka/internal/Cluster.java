@@ -1,6 +1,5 @@
 package io.millrace.connectors.kafka.internal;
 
-import io.millrace.engine.UnavailableException;
 import io.millrace.row.internal.Suggestions;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +24,6 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Asks a cluster about one topic, beside the reading of it. Any thread may use it. */
 final class Cluster implements Closeable {
@@ -52,26 +50,23 @@ final class Cluster implements Closeable {
     /** For a start, where a missing topic is more likely misspelt than away. */
     Extent firstExtent() throws IOException {
         try {
-            return extent();
-        } catch (UnavailableException e) {
-            if (String.valueOf(e.getCause()).contains(UnknownTopicOrPartitionException.class.getName())) {
-                throw new IOException(
-                        e.getMessage() + ". "
-                                + Suggestions.hint(
-                                        topic.name(),
-                                        new TreeSet<>(get(admin.listTopics().names())),
-                                        "topics"),
-                        e);
+            return extentOf(description());
+        } catch (ExecutionException | InterruptedException e) {
+            IOException worded = Errors.of(topic, e);
+            if (!Errors.isOfAMissingTopic(e)) {
+                throw worded;
             }
-            throw e;
+            Set<String> known = new TreeSet<>(get(admin.listTopics().names()));
+            throw new IOException(worded.getMessage() + ". " + Suggestions.hint(topic.name(), known, "topics"), worded);
         }
     }
 
     Extent extent() throws IOException {
-        TopicDescription found = Objects.requireNonNull(
-                get(admin.describeTopics(Set.of(topic.name())).allTopicNames()).get(topic.name()));
-        return new Extent(
-                topic.name() + " " + found.topicId(), offsets(found.partitions().size(), OffsetSpec.latest()));
+        try {
+            return extentOf(description());
+        } catch (ExecutionException | InterruptedException e) {
+            throw Errors.of(topic, e);
+        }
     }
 
     Map<Integer, Long> beginnings(int partitions) throws IOException {
@@ -111,6 +106,16 @@ final class Cluster implements Closeable {
     @Override
     public void close() {
         Clients.close(admin, null, null);
+    }
+
+    private TopicDescription description() throws ExecutionException, InterruptedException {
+        return Objects.requireNonNull(
+                admin.describeTopics(Set.of(topic.name())).allTopicNames().get().get(topic.name()));
+    }
+
+    private Extent extentOf(TopicDescription found) throws IOException {
+        return new Extent(
+                topic.name() + " " + found.topicId(), offsets(found.partitions().size(), OffsetSpec.latest()));
     }
 
     private Map<Integer, Long> offsets(int partitions, OffsetSpec spec) throws IOException {

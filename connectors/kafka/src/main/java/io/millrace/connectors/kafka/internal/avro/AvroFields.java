@@ -5,6 +5,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Kinds;
+import io.millrace.row.internal.Names;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -108,15 +109,11 @@ public record AvroFields(Schema schema, Registry registry) {
     /** By its name, by a former one, or by another letter case where just one fits. */
     Optional<Schema.Field> find(String name) {
         List<Schema.Field> fields = fieldsOf(schema);
-        List<Schema.Field> alike = fields.stream()
-                .filter(field -> field.name().equalsIgnoreCase(name))
-                .toList();
-        return alike.stream()
-                .filter(field -> field.name().equals(name))
-                .findFirst()
+        Optional<Schema.Field> alike = Names.find(name, fields, Schema.Field::name);
+        return alike.filter(field -> field.name().equals(name))
                 .or(() -> fields.stream()
                         .filter(field -> field.aliases().contains(name))
                         .findFirst())
-                .or(() -> alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty());
+                .or(() -> alike);
     }
 }
