@@ -1,5 +1,6 @@
 package io.millrace.cli.internal;
 
+import io.millrace.cli.internal.remote.RemoteVerbs;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
@@ -26,11 +27,27 @@ import picocli.CommandLine.ScopeType;
         abbreviateSynopsis = true,
         usageHelpWidth = 110)
 public final class Main {
-    static final int SUCCESS = 0;
-    static final int FAILED = 1;
-    static final int MISUSED = 2;
+    public static final int SUCCESS = 0;
+    public static final int FAILED = 1;
+    public static final int MISUSED = 2;
 
-    private static final List<String> VERBS = List.of("run", "explain", "bench", "functions", "replay", "journal");
+    private static final List<String> VERBS = List.of(
+            "run",
+            "explain",
+            "bench",
+            "functions",
+            "replay",
+            "journal",
+            "validate",
+            "plan",
+            "apply",
+            "jobs",
+            "stop",
+            "start",
+            "delete",
+            "tail",
+            "get",
+            "connections");
     private static final String REHEARSE = "rehearse";
 
     @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")
@@ -49,7 +66,8 @@ public final class Main {
         System.exit(run(Terminal.ofProcess(), args));
     }
 
-    static int run(Terminal terminal, String... args) {
+    /** Runs the command on the caller's thread, and gives its exit code. */
+    public static int run(Terminal terminal, String... args) {
         // The JVM decodes arguments by the locale, and puts this mark for what it can't.
         if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
             terminal.say(
@@ -78,7 +96,8 @@ public final class Main {
             case "functions" -> new FunctionsCommand(terminal);
             case "replay" -> new ReplayCommand(terminal);
             case "journal" -> JournalCommand.withVerbs(terminal);
-            default -> new RehearseCommand(terminal);
+            case REHEARSE -> new RehearseCommand(terminal);
+            default -> RemoteVerbs.named(name, terminal);
         };
     }
 

@@ -11,16 +11,30 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The command's standard streams, and whether a person is at them. */
-record Terminal(
+/** The command's standard streams, whether a person is at them, and its environment variables. */
+public record Terminal(
         InputStream in,
         OutputStream out,
         PrintStream err,
         boolean inIsTerminal,
         boolean outIsTerminal,
-        boolean errIsTerminal) {
+        boolean errIsTerminal,
+        Map<String, String> environment) {
+    /** With no environment variables. */
+    public Terminal(
+            InputStream in,
+            OutputStream out,
+            PrintStream err,
+            boolean inIsTerminal,
+            boolean outIsTerminal,
+            boolean errIsTerminal) {
+        this(in, out, err, inIsTerminal, outIsTerminal, errIsTerminal, Map.of());
+    }
+
     /** Not System.out, which would hide a full disk or a closed pipe. */
     static Terminal ofProcess() {
         return new Terminal(
@@ -29,28 +43,34 @@ record Terminal(
                 new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8),
                 isTerminal(0),
                 isTerminal(1),
-                isTerminal(2));
+                isTerminal(2),
+                System.getenv());
+    }
+
+    /** A variable that is blank counts as not set. */
+    public Optional<String> variable(String name) {
+        return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
     /** Writes lines to standard error. They may quote a file's text, so control characters are spelt out. */
-    void say(String message) {
+    public void say(String message) {
         err.println(message.lines().map(Terminal::printable).collect(Collectors.joining("\n")));
     }
 
     /** The same, to standard output. */
-    void print(String text) throws IOException {
+    public void print(String text) throws IOException {
         out.write(text.lines()
                 .map(line -> printable(line) + "\n")
                 .collect(Collectors.joining())
                 .getBytes(StandardCharsets.UTF_8));
     }
 
-    void warn(String message) {
+    public void warn(String message) {
         say("millrace: warning: " + message);
     }
 
     /** Text that can't move the cursor, change colours or reorder a line. */
-    static String printable(String text) {
+    public static String printable(String text) {
         StringBuilder safe = new StringBuilder(text.length());
         text.codePoints().forEach(c -> {
             boolean reorders = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);

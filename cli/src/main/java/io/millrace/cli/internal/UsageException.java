@@ -3,8 +3,8 @@ package io.millrace.cli.internal;
 import java.util.function.Supplier;
 
 /** Says that the arguments make no sense together. */
-final class UsageException extends RuntimeException {
-    UsageException(String message) {
+public final class UsageException extends RuntimeException {
+    public UsageException(String message) {
         super(Addresses.shown(message));
     }
 

@@ -1,0 +1,119 @@
+package io.millrace.cli.internal.remote;
+
+import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.TextTable;
+import io.millrace.cli.internal.UsageException;
+import io.millrace.engine.ClientSettings;
+import io.millrace.server.internal.api.Connection;
+import io.millrace.server.internal.api.ConnectionHealth;
+import io.millrace.server.internal.api.ConnectionRequest;
+import io.millrace.server.internal.api.ListConnectionsRequest;
+import io.millrace.server.internal.api.ListConnectionsResponse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code millrace connections}, and its verbs. */
+@Command(
+        name = "connections",
+        description = "List a server's Kafka clusters and databases, or add, check or delete one.")
+final class ConnectionsCommand extends RemoteCommand {
+    ConnectionsCommand(Terminal terminal) {
+        super(terminal);
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        ListConnectionsResponse answer = client().call(
+                        "ListConnections",
+                        ListConnectionsRequest.getDefaultInstance(),
+                        ListConnectionsResponse.newBuilder(),
+                        ControlClient.SOON)
+                .build();
+        print(
+                answer,
+                () -> new TextTable(List.of("name", "kind", "address", "from", "settings"), column -> false)
+                        .lines(answer.getConnectionsList().stream()
+                                .map(ConnectionsCommand::cells)
+                                .toList()));
+        return Main.SUCCESS;
+    }
+
+    @Command(name = "add", description = "Save a connection, in place of any of that name.")
+    int add(
+            @Parameters(paramLabel = "NAME", description = "What pipelines call it.") String name,
+            @Parameters(
+                            paramLabel = "ADDRESS",
+                            description = "HOST:PORT[,HOST:PORT] for Kafka, or jdbc:postgresql://HOST:PORT/DATABASE.")
+                    String address,
+            @Option(
+                            names = "--config",
+                            paramLabel = "FILE",
+                            description =
+                                    "The client's properties, such as user and password. $${VAR} is an environment variable.")
+                    @Nullable
+                    Path config)
+            throws IOException {
+        Connection connection = Connection.newBuilder()
+                .setName(name)
+                .setKind(address.startsWith("jdbc:") ? Connection.Kind.DATABASE : Connection.Kind.KAFKA)
+                .setAddress(address.replaceFirst("(?i)^kafka://([^/]*)/?$", "$1"))
+                .putAllSettings(config == null ? Map.of() : settingsIn(config))
+                .build();
+        Connection saved = client().call("SaveConnection", connection, Connection.newBuilder(), ControlClient.SOON)
+                .build();
+        print(saved, () -> saved.getName() + ": saved");
+        return Main.SUCCESS;
+    }
+
+    @Command(name = "check", description = "Have the server try a connection.")
+    int check(@Parameters(paramLabel = "NAME", description = "The connection.") String name) throws IOException {
+        ConnectionHealth health = client().call(
+                        "CheckConnection", named(name), ConnectionHealth.newBuilder(), ControlClient.WHENEVER)
+                .build();
+        print(
+                health,
+                () -> name + ": " + (health.getHealthy() ? "healthy" : "not healthy") + ", after "
+                        + health.getElapsedMs() + " ms: " + health.getMessage());
+        return health.getHealthy() ? Main.SUCCESS : Main.FAILED;
+    }
+
+    @Command(name = "delete", description = "Remove a connection and its secrets.")
+    int delete(@Parameters(paramLabel = "NAME", description = "The connection.") String name) throws IOException {
+        Connection deleted = client().call("DeleteConnection", named(name), Connection.newBuilder(), ControlClient.SOON)
+                .build();
+        print(deleted, () -> name + ": deleted");
+        return Main.SUCCESS;
+    }
+
+    private Map<String, String> settingsIn(Path file) {
+        try {
+            return ClientSettings.read(file, terminal.environment()::get).values();
+        } catch (IOException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static ConnectionRequest named(String name) {
+        return ConnectionRequest.newBuilder().setName(name).build();
+    }
+
+    private static List<String> cells(Connection connection) {
+        Map<String, String> settings = new TreeMap<>(connection.getSettingsMap());
+        connection.getSecretsList().forEach(secret -> settings.put(secret, "[hidden]"));
+        return List.of(
+                connection.getName(),
+                Words.of(connection.getKind()),
+                connection.getAddress(),
+                connection.getFixed() ? "serve" : "saved",
+                settings.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));
+    }
+}

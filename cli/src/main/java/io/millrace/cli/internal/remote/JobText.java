@@ -1,0 +1,104 @@
+package io.millrace.cli.internal.remote;
+
+import io.millrace.cli.internal.TextTable;
+import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.JobEdge;
+import io.millrace.server.internal.api.JobNode;
+import io.millrace.server.internal.api.Sample;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Shows a server's jobs to a person. */
+public final class JobText {
+    private JobText() {}
+
+    /** A line for each job, below a heading. */
+    public static String table(List<Job> jobs) {
+        return new TextTable(
+                        List.of("name", "state", "in", "out", "in/s", "lag", "p99", "late", "bad", "error"),
+                        column -> column >= 2 && column <= 8)
+                .lines(jobs.stream().map(JobText::cells).toList());
+    }
+
+    static String detail(JobDetail detail) {
+        Job job = detail.getJob();
+        List<String> parts = new ArrayList<>();
+        if (!job.getDescription().isEmpty()) {
+            parts.add(job.getDescription() + "\n");
+        }
+        parts.add(table(List.of(job)));
+        if (detail.getNodesCount() > 0) {
+            parts.add(new TextTable(
+                            List.of("node", "kind", "out", "late", "bad", "state", "detail"),
+                            column -> column >= 2 && column <= 5)
+                    .lines(detail.getNodesList().stream().map(JobText::cells).toList()));
+        }
+        if (detail.getEdgesCount() > 0) {
+            parts.add(new TextTable(List.of("from", "to", "rows/s", "ring"), column -> column == 2)
+                    .lines(detail.getEdgesList().stream().map(JobText::cells).toList()));
+        }
+        if (job.getViewsCount() > 0) {
+            parts.add("views: " + String.join(", ", job.getViewsList()) + "\n");
+        }
+        if (!job.getError().isEmpty()) {
+            parts.add("last error, at " + Instant.ofEpochMilli(job.getErrorTimeMs()) + ":\n"
+                    + job.getError().indent(2));
+        }
+        if (detail.getWarningsCount() > 0) {
+            parts.add(
+                    "warnings:\n" + String.join("\n", detail.getWarningsList()).indent(2));
+        }
+        return String.join("\n", parts);
+    }
+
+    private static List<String> cells(Job job) {
+        // The last sample of a job that has stopped says nothing of now.
+        Optional<Sample> now = job.getState() == Job.State.RUNNING && job.getSamplesCount() > 0
+                ? Optional.of(job.getSamples(job.getSamplesCount() - 1))
+                : Optional.empty();
+        String error = job.getError().lines().findFirst().orElse("");
+        return List.of(
+                job.getName(),
+                Words.of(job.getState()),
+                String.valueOf(job.getRowsIn()),
+                String.valueOf(job.getRowsOut()),
+                now.map(sample -> Words.rate(sample.getRowsInPerSecond())).orElse(Words.NONE),
+                now.filter(Sample::hasLagMs)
+                        .map(sample -> Words.micros(sample.getLagMs() * 1000))
+                        .orElse(Words.NONE),
+                now.filter(Sample::hasLatencyP99Us)
+                        .map(sample -> Words.micros(sample.getLatencyP99Us()))
+                        .orElse(Words.NONE),
+                String.valueOf(job.getLate()),
+                String.valueOf(job.getBad()),
+                error.isEmpty() || job.getState() == Job.State.FAILED ? error : "earlier: " + error);
+    }
+
+    private static List<String> cells(JobNode node) {
+        return List.of(
+                node.getId(),
+                node.getKind(),
+                String.valueOf(node.getRowsOut()),
+                String.valueOf(node.getLate()),
+                String.valueOf(node.getBad()),
+                Words.bytes(node.getStateBytes()),
+                (node.getOutageMs() == 0
+                                ? ""
+                                : "(its server has been away for " + Words.micros(node.getOutageMs() * 1e3) + ") ")
+                        + node.getDetail().replaceAll("\\s+", " "));
+    }
+
+    private static List<String> cells(JobEdge edge) {
+        return List.of(
+                edge.getFrom(),
+                edge.getTo(),
+                Words.rate(edge.getRowsPerSecond()),
+                edge.getRingSlots() == 0
+                        ? ""
+                        : edge.getRingDepth() + " of " + edge.getRingSlots()
+                                + (edge.getBottleneck() ? ", the bottleneck" : ""));
+    }
+}

@@ -1,0 +1,130 @@
+package io.millrace.cli.internal.remote;
+
+import com.google.protobuf.Message;
+import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.UsageException;
+import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.api.JobRequest;
+import io.millrace.server.internal.api.ListJobsResponse;
+import io.millrace.server.internal.api.StartJobRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The verbs that do one thing to each job that they name. An unknown name doesn't keep them from the others. */
+abstract class LifecycleCommand extends RemoteCommand {
+    @Parameters(paramLabel = "NAME", arity = "1..*", description = "The jobs.")
+    List<String> names = new ArrayList<>();
+
+    private final String method;
+
+    /** {@code millrace stop}. */
+    @Command(name = "stop", description = "Stop jobs at a checkpoint, until they are started again.")
+    static final class Stop extends LifecycleCommand {
+        Stop(Terminal terminal) {
+            super(terminal, "StopJob");
+        }
+    }
+
+    /** {@code millrace start}. */
+    @Command(name = "start", description = "Start jobs that have stopped or failed, where they left off.")
+    static final class Start extends LifecycleCommand {
+        @Option(
+                names = "--skip",
+                paramLabel = "SEQ",
+                split = ",",
+                description = "Record the row that failed the job as bad, and go on.")
+        private List<Long> skip = new ArrayList<>();
+
+        @Option(
+                names = "--skip-output",
+                paramLabel = "SINK=ID",
+                description = "Leave out an output that a topic or a table has refused.")
+        private List<String> skipOutput = new ArrayList<>();
+
+        Start(Terminal terminal) {
+            super(terminal, "StartJob");
+        }
+
+        @Override
+        Message request(String name) {
+            if (names.size() > 1 && !(skip.isEmpty() && skipOutput.isEmpty())) {
+                throw new UsageException("--skip and --skip-output name rows of one job: start each job by itself");
+            }
+            return StartJobRequest.newBuilder()
+                    .setName(name)
+                    .addAllSkip(skip)
+                    .addAllSkipOutput(skipOutput)
+                    .build();
+        }
+
+        @Override
+        boolean fellShort(Job job) {
+            return job.getState() == Job.State.FAILED;
+        }
+    }
+
+    /** {@code millrace delete}. */
+    @Command(
+            name = "delete",
+            description = "Stop jobs, and remove their pipelines and their state. Their outputs stay.")
+    static final class Delete extends LifecycleCommand {
+        Delete(Terminal terminal) {
+            super(terminal, "DeleteJob");
+        }
+
+        @Override
+        String outcome(Job job) {
+            return "deleted";
+        }
+    }
+
+    private LifecycleCommand(Terminal terminal, String method) {
+        super(terminal);
+        this.method = method;
+    }
+
+    Message request(String name) {
+        return JobRequest.newBuilder().setName(name).build();
+    }
+
+    String outcome(Job job) {
+        return Words.of(job.getState());
+    }
+
+    boolean fellShort(Job job) {
+        return false;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        ControlClient client = client();
+        ListJobsResponse.Builder done = ListJobsResponse.newBuilder();
+        int exit = Main.SUCCESS;
+        for (String name : names.stream().distinct().toList()) {
+            try {
+                Job job = client.call(method, request(name), Job.newBuilder(), ControlClient.WHENEVER)
+                        .build();
+                done.addJobs(job);
+                if (!json) {
+                    terminal.print(job.getName() + ": " + outcome(job));
+                }
+                if (fellShort(job)) {
+                    terminal.say("millrace: '" + name + "' failed: " + job.getError());
+                    exit = Main.FAILED;
+                }
+            } catch (ControlClient.NotFoundException e) {
+                terminal.say("millrace: " + e.getMessage());
+                exit = Main.FAILED;
+            }
+        }
+        if (json) {
+            terminal.print(ScriptJson.of(done.build()));
+        }
+        return exit;
+    }
+}
