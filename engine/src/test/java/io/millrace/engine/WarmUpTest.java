@@ -7,6 +7,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.engine.internal.job.WarmUp;
+import io.millrace.engine.internal.plan.Plan;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.nio.file.Path;
@@ -47,7 +49,7 @@ class WarmUpTest {
         byValue.window(tumbling(ofSeconds(10))).aggregate(count()).to(out);
         byValue.aggregate(sum("value")).to(running);
         JobOptions options = JobOptions.inline().singleThreaded();
-        pipeline.warmUp(options, WarmUpTest::feed);
+        warmUpBriefly(options);
 
         try (Job first = pipeline.start(options);
                 Job second = pipeline.start(options)) {
@@ -71,7 +73,7 @@ class WarmUpTest {
                 .to(out);
         JobOptions options = JobOptions.inline().journal(folder.resolve("journal"));
 
-        pipeline.warmUp(options, WarmUpTest::feed);
+        warmUpBriefly(options);
         assertThat(source.calls).isEmpty();
         assertThat(List.of(out.calls(), out.rows(), dead.calls(), dead.rows())).allMatch(List::isEmpty);
         assertThat(folder).isEmptyDirectory();
@@ -96,9 +98,15 @@ class WarmUpTest {
     @Test
     void aStandInThatHasTakenItsRowsEndsItsRound() {
         pipeline.input("in", Events.SCHEMA).take(40_000).to(out);
-        pipeline.warmUp(JobOptions.inline(), WarmUpTest::feed);
+        warmUpBriefly(JobOptions.inline());
         Events.run(pipeline, Mode.INLINE, "b@1");
         assertThat(out.column("key")).containsExactly("b");
+    }
+
+    /** For what holds from the first rounds on, where waiting for the JIT to fall quiet would show no more. */
+    private void warmUpBriefly(JobOptions options) {
+        Plan plan = pipeline.plan(options);
+        new WarmUp(plan::inline, options.settings(), WarmUpTest::feed).run(ofSeconds(1));
     }
 
     /** Its first value is 0. */

@@ -58,13 +58,18 @@ public final class WarmUp {
 
     /** Says whether the JIT fell quiet in time. */
     public boolean run() {
+        return run(LIMIT);
+    }
+
+    /** It begins no stretch of rounds after the limit. */
+    public boolean run(Duration limit) {
         sinkClasses.share();
         planner.apply(settings).nodes().forEach(node -> node.specializer().share());
         long startNs = System.nanoTime();
         long rows = 0;
         int round = 0;
         int quietStretches = 0;
-        while (System.nanoTime() - startNs < LIMIT.toNanos()) {
+        while (System.nanoTime() - startNs < limit.toNanos()) {
             long stretchStartNs = System.nanoTime();
             long compiledMs = compiledMs();
             do {
