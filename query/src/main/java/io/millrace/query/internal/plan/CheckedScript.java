@@ -1,6 +1,7 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,11 @@ public final class CheckedScript {
     private final Set<Script.Union> leading = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public CheckedScript(String sql, Functions functions) {
+        this(sql, functions, Set.of());
+    }
+
+    /** For a script whose results are read further, for these paths. */
+    public CheckedScript(String sql, Functions functions, Set<List<String>> wanted) {
         this.sql = sql;
         this.script = StatementParser.parse(sql);
         this.functions = functions;
@@ -56,6 +63,7 @@ public final class CheckedScript {
         }
         resolve(script.result(), named(script.views(), Map.of(), optionsOf(script.result())), Options.NONE);
         need(script.result());
+        wanted.forEach(path -> want(script.result(), path));
         lead(script.result());
         checkNames();
         copies(script.result(), new IdentityHashMap<>());
@@ -88,6 +96,21 @@ public final class CheckedScript {
                 && reads.values().stream()
                         .allMatch(read ->
                                 read.options().positive(Options.Key.IDLETIMEOUT).isEmpty());
+    }
+
+    /** The names that the result's first branch gives its columns by an alias or a field's name, and {@code *} for a star. */
+    public Set<String> selectedNames() {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (Select.Item item : script.result().branches().get(0).items()) {
+            if (item.alias() != null) {
+                names.add(item.alias().text());
+            } else if (item.expression() instanceof Expr.Name name) {
+                names.add(name.parts().get(name.parts().size() - 1).text());
+            } else if (item.expression() instanceof Expr.Star) {
+                names.add("*");
+            }
+        }
+        return names;
     }
 
     Script.Union result() {
@@ -179,7 +202,13 @@ public final class CheckedScript {
         Script.Union query = queryOf(source);
         if (query == null) {
             inputOf(source).want(path);
-        } else if (Objects.requireNonNull(needed.get(query)).add(path)) {
+        } else {
+            want(query, path);
+        }
+    }
+
+    private void want(Script.Union query, List<String> path) {
+        if (Objects.requireNonNull(needed.get(query)).add(path)) {
             query.branches()
                     .forEach(
                             select -> mentionsOf(select).behindStar(path.get(0)).ifPresent(inner -> want(inner, path)));

@@ -66,7 +66,7 @@ final class InputPlanner {
         }
     }
 
-    private static void checkColumns(Read read, Schema columns, Schema actual) {
+    static void checkColumns(Read read, Schema columns, Schema actual) {
         for (Field column : columns.fields()) {
             Optional<FieldType> type = actual.find(column.name()).map(Field::type);
             if (!type.equals(Optional.of(column.type()))) {

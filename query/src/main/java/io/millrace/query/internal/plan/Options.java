@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -108,6 +109,17 @@ final class Options {
                         && !List.of(passing).contains(entry.getKey()))
                 .map(entry -> entry.getValue().written.key())
                 .findFirst();
+    }
+
+    /** Those that say how an input's time is read, by their names. */
+    Map<String, Word> ofTime() {
+        Map<String, Word> written = new TreeMap<>();
+        settings.forEach((key, setting) -> {
+            if (OF_EVENT_TIME.contains(key) || key == Key.TIMEZONE) {
+                written.put(key.name(), setting.written.value());
+            }
+        });
+        return written;
     }
 
     @Nullable

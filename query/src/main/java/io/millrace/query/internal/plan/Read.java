@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,11 @@ public final class Read {
 
     public ZoneId zone() {
         return options.zone();
+    }
+
+    /** The options that say how its time is read, by their names. */
+    public Map<String, Word> timeOptions() {
+        return options.ofTime();
     }
 
     Options options() {

@@ -24,12 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class ScriptPlanner {
     final CheckedScript script;
     final Tuning tuning;
-    final LateRows lateRows = new LateRows();
+    final LateRows lateRows;
 
     private final Map<Read, Relation> inputs = new LinkedHashMap<>();
     private final IdentityHashMap<Script.Union, Relation> planned = new IdentityHashMap<>();
 
-    private ScriptPlanner(CheckedScript script, Tuning tuning) {
+    private ScriptPlanner(CheckedScript script, Tuning tuning, LateRows lateRows) {
+        this.lateRows = lateRows;
         this.script = script;
         this.tuning = tuning;
     }
@@ -37,7 +38,7 @@ public final class ScriptPlanner {
     /** There is a feed for each of the script's reads. Without a pipeline, each is a stream. */
     public static RowStream plan(
             CheckedScript script, Tuning tuning, @Nullable Pipeline pipeline, Map<Read, Feed> feeds) {
-        ScriptPlanner planner = new ScriptPlanner(script, tuning);
+        ScriptPlanner planner = new ScriptPlanner(script, tuning, new LateRows());
         Read first = script.reads().get(0);
         Feed feed = Objects.requireNonNull(feeds.get(first));
         planner.inputs.put(first, InputPlanner.plan(pipeline, first, feed));
@@ -49,6 +50,14 @@ public final class ScriptPlanner {
             }
             return at(first.span(), () -> planner.results(graph));
         });
+    }
+
+    /** Adds a script that is one part of a pipeline. Its LIMIT may end the job only if no other part needs the inputs. */
+    static Relation part(
+            CheckedScript script, Tuning tuning, LateRows lateRows, Map<Read, Relation> reads, boolean endsJob) {
+        ScriptPlanner planner = new ScriptPlanner(script, tuning, lateRows);
+        planner.inputs.putAll(reads);
+        return at(script.reads().get(0).span(), () -> planner.union(script.result(), endsJob));
     }
 
     /** Whether a stream's rows can come when no row does, so that an inline job has to be polled. */

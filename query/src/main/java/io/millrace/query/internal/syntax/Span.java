@@ -23,6 +23,12 @@ public final class Span {
         return new Span(source, 0, source.length());
     }
 
+    /** The place before a char of any text. */
+    public static Span at(String text, int charIndex) {
+        int start = text.codePointCount(0, charIndex);
+        return new Span(new SourceText(text), start, start);
+    }
+
     static Span of(SourceText source, Token first, Token last) {
         return new Span(source, first.getStartIndex(), last.getStopIndex() + 1);
     }

@@ -2,6 +2,7 @@ package io.millrace.query.internal.syntax;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -34,13 +35,47 @@ public final class StatementParser extends SqlParser {
 
     /** Gives the script, or throws a {@link Refusal}. */
     public static Script parse(String sql) {
+        return parse(sql, parser -> {
+            ScriptContext tree = parser.script();
+            BitSet gaps = gaps(((CommonTokenStream) parser.getTokenStream()).getTokens(), parser.source.length());
+            return new TreeBuilder(parser.source.withGaps(gaps)).script(tree);
+        });
+    }
+
+    /** Refuses all but one whole expression, which is then safe to put into a query. */
+    public static void checkExpression(String sql) {
+        parse(sql, parser -> parser.ending(parser.expression(), "one expression"));
+    }
+
+    /** The same for entries of a select list. */
+    public static void checkItems(String sql) {
+        parse(sql, parser -> {
+            SelectItemContext last = parser.selectItem();
+            while (parser.getCurrentToken().getText().equals(",")) {
+                parser.consume();
+                last = parser.selectItem();
+            }
+            return parser.ending(last, "an expression, and AS with its name");
+        });
+    }
+
+    private <T> T ending(T parsed, String wanted) {
+        Token next = getCurrentToken();
+        if (next.getType() != Token.EOF) {
+            throw new Refusal(
+                    Span.of(source, next, next),
+                    "didn't expect " + Span.quote(next.getText()) + " here: write " + wanted);
+        }
+        return parsed;
+    }
+
+    private static <T> T parse(String sql, Function<StatementParser, T> rule) {
         SourceText source = checkedText(sql);
         SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
         lexer.removeErrorListeners();
         CommonTokenStream tokens = new CommonTokenStream(lexer);
         try {
-            ScriptContext tree = new StatementParser(source, tokens).script();
-            return new TreeBuilder(source.withGaps(gaps(tokens.getTokens(), source.length()))).script(tree);
+            return rule.apply(new StatementParser(source, tokens));
         } catch (ParseCancellationException e) {
             if (e.getCause() instanceof RecognitionException cause) {
                 throw new SyntaxErrors(source, tokens, cause).refusal();

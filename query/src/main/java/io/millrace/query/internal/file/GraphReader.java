@@ -1,0 +1,234 @@
+package io.millrace.query.internal.file;
+
+import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.FlowNode.Kind;
+import io.millrace.query.internal.flow.Problem;
+import io.millrace.query.internal.flow.Problems;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.Text;
+import io.millrace.query.internal.json.Json;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads a file's nodes and edges, and puts the nodes in an order that doesn't depend on the file's. One thread owns it. */
+final class GraphReader {
+    /** The setting of a sink that names only its topic, whose cluster is its source's. */
+    static final String TOPIC = "topicName";
+
+    private static final Pattern CLUSTER = Pattern.compile("/dev/kafka/[^/]+/topics/|kafka://[^/]+/");
+
+    private final boolean ofTypeStream;
+    private final Problems problems;
+
+    /** Of every node, also of one that has an error. */
+    private final Map<String, Text> ids = new TreeMap<>();
+
+    private final Map<String, FlowNode> sound = new HashMap<>();
+    private final List<Edge> edges = new ArrayList<>();
+
+    private record Edge(Text from, Text to, String side) {}
+
+    GraphReader(boolean ofTypeStream, Problems problems) {
+        this.ofTypeStream = ofTypeStream;
+        this.problems = problems;
+    }
+
+    List<FlowNode> read(Json graph) {
+        graph.get("nodes").ifPresent(all -> all.items().forEach(this::addNode));
+        graph.get("edges").ifPresent(all -> all.items().forEach(this::addEdge));
+        List<FlowNode> nodes = new ArrayList<>();
+        for (String id : ordered()) {
+            try {
+                Optional.ofNullable(sound.get(id))
+                        .map(node -> withDefaults(connected(node), nodes))
+                        .ifPresent(nodes::add);
+            } catch (Fault fault) {
+                problems.add(id, "", fault);
+            }
+        }
+        return nodes;
+    }
+
+    private void addNode(Json written) {
+        Optional<Text> id = written.members().stream()
+                .filter(member -> member.key().value().equalsIgnoreCase("id")
+                        && member.value().type() == Json.Type.STRING)
+                .map(member -> member.value().text())
+                .findFirst();
+        String name = id.map(Text::value).orElse("");
+        Optional<FlowNode> node = new NodeReader(name, ofTypeStream, problems).read(written);
+        if (ids.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
+            problems.add(
+                    name,
+                    "id",
+                    new Fault(id.orElseThrow(), "two nodes have the id " + Span.quote(name) + ": rename one"));
+        } else if (!name.isEmpty()) {
+            ids.put(name, id.orElseThrow());
+            node.ifPresent(read -> sound.put(name, read));
+        }
+    }
+
+    private void addEdge(Json written) {
+        Settings settings = PipelineFiles.settingsOf(written);
+        Optional<Text> from = settings.text("from").or(() -> settings.text("fromId"));
+        Optional<Text> to = settings.text("to").or(() -> settings.text("toId"));
+        if (from.isEmpty() || to.isEmpty()) {
+            problems.add(new Fault(written.text(), "an edge needs 'from' and 'to', each with a node's id"));
+            return;
+        }
+        Edge edge = new Edge(from.get(), to.get(), settings.value("side").orElse(""));
+        for (Text end : List.of(edge.from, edge.to)) {
+            if (!ids.containsKey(end.value())) {
+                String other = (end.equals(edge.from) ? edge.to : edge.from).value();
+                problems.add(
+                        ids.containsKey(other) ? other : "",
+                        "",
+                        new Fault(
+                                end,
+                                "the edge from " + Span.quote(edge.from.value()) + " to " + Span.quote(edge.to.value())
+                                        + " dangles, since there is no node " + Span.quote(end.value()) + ". "
+                                        + Suggestions.hint(end.value(), ids.keySet(), "nodes")));
+            }
+        }
+        if (into(edge.to.value()).stream()
+                .anyMatch(other -> other.from.value().equals(edge.from.value()) && other.side.equals(edge.side))) {
+            problems.add(
+                    edge.to.value(),
+                    "",
+                    new Fault(
+                            edge.from,
+                            "there are two edges from " + Span.quote(edge.from.value()) + " to here: keep one"));
+        } else {
+            edges.add(edge);
+        }
+    }
+
+    /** Each after its inputs. Those in a cycle are reported, and come last with those after them. */
+    private List<String> ordered() {
+        Set<String> done = new LinkedHashSet<>();
+        Map<String, List<String>> inputs = new TreeMap<>();
+        ids.keySet()
+                .forEach(id -> inputs.put(
+                        id,
+                        into(id).stream()
+                                .map(edge -> edge.from.value())
+                                .filter(ids::containsKey)
+                                .toList()));
+        while (done.size() < ids.size()) {
+            List<String> left =
+                    ids.keySet().stream().filter(id -> !done.contains(id)).toList();
+            List<String> ready = left.stream()
+                    .filter(id -> done.containsAll(inputs.getOrDefault(id, List.of())))
+                    .toList();
+            done.addAll(ready.isEmpty() ? cycleBefore(left.get(0), inputs, done) : ready);
+        }
+        return List.copyOf(done);
+    }
+
+    private List<String> cycleBefore(String start, Map<String, List<String>> inputs, Set<String> done) {
+        List<String> path = new ArrayList<>();
+        String id = start;
+        while (!path.contains(id)) {
+            path.add(0, id);
+            id = inputs.getOrDefault(id, List.of()).stream()
+                    .filter(input -> !done.contains(input))
+                    .findFirst()
+                    .orElseThrow();
+        }
+        List<String> cycle = path.subList(0, path.indexOf(id) + 1);
+        Edge closing = into(cycle.get(0)).stream()
+                .filter(edge -> edge.from.value().equals(cycle.get(cycle.size() - 1)))
+                .findFirst()
+                .orElseThrow();
+        problems.add(
+                id,
+                "",
+                new Fault(
+                        closing.from,
+                        "the edges make a cycle, " + id + " -> " + String.join(" -> ", cycle)
+                                + ": remove one of them"));
+        cycle.forEach(sound::remove);
+        return cycle;
+    }
+
+    private FlowNode connected(FlowNode node) {
+        List<Edge> in = new ArrayList<>(into(node.name()));
+        boolean leads = edges.stream().anyMatch(edge -> edge.from.value().equals(node.name()));
+        Kind kind = node.kind();
+        if (kind == Kind.SINK && leads) {
+            throw new Fault(
+                    node.id(), "a sink gives no rows, so no edge can leave it: start that edge at the node before");
+        } else if (in.isEmpty() != (kind == Kind.SOURCE)) {
+            throw new Fault(
+                    node.id(),
+                    in.isEmpty()
+                            ? "no edge leads to this " + kind.label() + ": add one"
+                            : "a source takes no rows, so no edge can lead to it");
+        } else if (kind == Kind.JOIN
+                && (in.size() != 2
+                        || (!in.get(0).side.isEmpty() && in.get(0).side.equals(in.get(1).side)))) {
+            throw new Fault(node.id(), "a join needs one edge to its left side and one to its right");
+        }
+        if (!leads && !Set.of(Kind.SINK, Kind.VIEW, Kind.INSPECTOR).contains(kind)) {
+            problems.add(
+                    Problem.Level.WARNING,
+                    node,
+                    "",
+                    "its rows go nowhere: add an edge to a sink, a view or an inspector");
+        }
+        in.sort(
+                kind == Kind.JOIN
+                        ? Comparator.comparing(
+                                edge -> List.of("left", "", "right").indexOf(edge.side))
+                        : Comparator.comparing(edge -> edge.from.value()));
+        return new FlowNode(
+                node.id(),
+                kind,
+                node.settings(),
+                in.stream().map(edge -> edge.from.value()).toList());
+    }
+
+    /** Fills in what a node takes from its sources. */
+    private static FlowNode withDefaults(FlowNode node, List<FlowNode> earlier) {
+        List<FlowNode> sources =
+                new Flow("", Stream.concat(earlier.stream(), Stream.of(node)).toList(), Settings.NONE).sourcesOf(node);
+        Settings settings = node.settings();
+        if (settings.has(TOPIC)) {
+            Text topic = settings.text(TOPIC).orElseThrow();
+            String cluster = sources.stream()
+                    .map(source ->
+                            CLUSTER.matcher(source.settings().value("path").orElse("")))
+                    .filter(Matcher::lookingAt)
+                    .map(Matcher::group)
+                    .findFirst()
+                    .orElse("/dev/kafka/local/topics/");
+            settings = Settings.NONE.with(
+                    "path", topic.value().startsWith("/dev/kafka/") ? topic : topic.with(cluster + topic));
+        } else if (node.kind() == Kind.JOIN && !settings.has("on")) {
+            if (!sources.stream().allMatch(source -> source.settings().isTopic())) {
+                throw new Fault(node.id(), "only topics have keys of their own: name the fields to join by in 'on'");
+            }
+            settings = settings.with("on", node.id().with(FieldNames.KEY));
+        }
+        return new FlowNode(node.id(), node.kind(), settings, node.inputs());
+    }
+
+    private List<Edge> into(String id) {
+        return edges.stream().filter(edge -> edge.to.value().equals(id)).toList();
+    }
+}

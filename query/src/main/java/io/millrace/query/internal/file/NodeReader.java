@@ -1,0 +1,204 @@
+package io.millrace.query.internal.file;
+
+import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.FlowNode.Kind;
+import io.millrace.query.internal.flow.Problems;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.Text;
+import io.millrace.query.internal.json.Json;
+import io.millrace.query.internal.json.Shape;
+import io.millrace.query.internal.pipe.Predicates;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Reads the settings of one node of a file's graph, and turns its expressions into SQL and TypeStream's kinds into Millrace's. */
+final class NodeReader {
+    private static final List<String> KINDS = PipelineFiles.SCHEMA
+            .get("$defs")
+            .flatMap(all -> all.get("node"))
+            .flatMap(node -> node.get("properties"))
+            .orElseThrow()
+            .members()
+            .stream()
+            .map(member -> member.key().value())
+            .filter(name -> !name.equals("id") && !name.equals("position"))
+            .toList();
+
+    private final String id;
+    private final boolean ofTypeStream;
+    private final Problems problems;
+
+    NodeReader(String id, boolean ofTypeStream, Problems problems) {
+        this.id = id;
+        this.ofTypeStream = ofTypeStream;
+        this.problems = problems;
+    }
+
+    /** With no inputs yet. Empty if it has an error. */
+    Optional<FlowNode> read(Json written) {
+        int errors = problems.errors();
+        List<Json.Member> kinds = written.members().stream()
+                .filter(member -> Shape.spelling(member.key().value(), List.of("id", "position"))
+                                .isEmpty()
+                        && member.value().type() != Json.Type.NULL)
+                .toList();
+        for (Json.Member member : kinds) {
+            String name = member.key().value();
+            if (Shape.spelling(name, KINDS).isEmpty()) {
+                problems.add(
+                        id,
+                        "",
+                        new Fault(
+                                member.key(),
+                                "Millrace has no node of the kind " + Span.quote(name) + ". "
+                                        + Suggestions.hint(name, KINDS, "kinds")));
+            }
+        }
+        if (problems.errors() == errors && written.type() == Json.Type.OBJECT && kinds.size() != 1) {
+            problems.add(
+                    id,
+                    "",
+                    new Fault(
+                            written.text(),
+                            "a node has one kind, and this has " + kinds.size()
+                                    + ": write {\"id\": \"big\", \"filter\": {...}}"));
+        }
+        if (problems.errors() > errors) {
+            return Optional.empty();
+        }
+        Shape shape = new Shape(PipelineFiles.SCHEMA, fault -> problems.add(id, settingAt(kinds, fault), fault));
+        Optional<Json> checked = shape.check(written, "the node", shape.definition("node"));
+        if (problems.errors() > errors) {
+            return Optional.empty();
+        }
+        Json node = checked.orElseThrow();
+        String kind = Shape.spelling(kinds.get(0).key().value(), KINDS).orElseThrow();
+        FlowNode read = translated(
+                node.get("id").orElseThrow().text(),
+                kind,
+                node.get(kind).map(PipelineFiles::settingsOf).orElse(Settings.NONE));
+        return problems.errors() > errors ? Optional.empty() : Optional.of(read);
+    }
+
+    private FlowNode translated(Text name, String kind, Settings given) {
+        Settings settings = switch (kind) {
+            case "filter" -> filter(name, given);
+            case "project" -> each(given, "fields", FieldNames::items);
+            case "window", "aggregate" ->
+                each(
+                        each(each(given, "by", FieldNames::expression), "aggregates", FieldNames::items),
+                        "having",
+                        NodeReader::condition);
+            case "sql" ->
+                given.with(
+                        "query",
+                        given.list("query").stream().findFirst().orElse(name).join("\n", given.list("query")));
+            case "kafkaSource" -> kafkaSource(given);
+            case "kafkaSink" -> Settings.NONE.with(GraphReader.TOPIC, given.list("topicName"));
+            case "dbSink" -> dbSink(given);
+            default -> given;
+        };
+        Kind own = switch (kind) {
+            case "kafkaSource" -> Kind.SOURCE;
+            case "kafkaSink", "dbSink" -> Kind.SINK;
+            default ->
+                Stream.of(Kind.values())
+                        .filter(each -> each.label().equals(kind))
+                        .findFirst()
+                        .orElseThrow();
+        };
+        if ((kind.equals("source") || kind.equals("sink")) && settings.has("path") == settings.has("connection")) {
+            problems.add(
+                    id,
+                    "path",
+                    new Fault(
+                            name,
+                            "a " + kind + " has either a 'path', to a file or a topic, or a database's 'connection'"));
+        }
+        return new FlowNode(name, own, settings, List.of());
+    }
+
+    /** TypeStream searches for whatever is no predicate. Here only text with no sign of one is searched for, so that a slip is an error. */
+    private Settings filter(Text name, Settings given) {
+        if (given.has("expression") == given.has("text")) {
+            problems.add(
+                    id,
+                    "expression",
+                    new Fault(
+                            name,
+                            "a filter has either an 'expression', such as .size >= 500, or a 'text' to look for"));
+        }
+        if (ofTypeStream
+                && given.value("expression")
+                        .filter(text -> !Predicates.isPredicate(text) && !text.matches("(?s).*([<>=]|&&|\\|\\|).*"))
+                        .isPresent()) {
+            return given.with("text", given.list("expression")).with("expression", List.of());
+        }
+        return each(given, "expression", NodeReader::condition);
+    }
+
+    private static Text condition(Text written) {
+        return Predicates.isPredicate(written.value()) ? Predicates.sql(written) : FieldNames.expression(written);
+    }
+
+    private static Settings kafkaSource(Settings given) {
+        Text path = given.text("topicPath").orElseThrow();
+        return Settings.NONE
+                .with(
+                        "path",
+                        given.flag("unwrapCdc")
+                                ? path.compose(path, path.value().contains("?") ? "&" : "?", "unwrap=debezium")
+                                : path)
+                .with(
+                        "format",
+                        given
+                                .text("encoding")
+                                .filter(name -> !name.value().equals("STRING"))
+                                .map(name -> name.with(name.value().toLowerCase(Locale.ROOT)))
+                                .stream()
+                                .toList());
+    }
+
+    private static Settings dbSink(Settings given) {
+        String mode = given.value("insertMode").orElse("insert");
+        List<Text> key = given.list("primaryKeyFields").stream()
+                .flatMap(fields -> Stream.of(fields.value().split(",", -1)).map(field -> fields.with(field.strip())))
+                .filter(field -> field.length() > 0 && !mode.equals("insert"))
+                .toList();
+        return Settings.NONE
+                .with("connection", given.list("connectionId"))
+                .with("table", given.list("tableName"))
+                .with("mode", mode)
+                .with("key", key);
+    }
+
+    private Settings each(Settings settings, String name, UnaryOperator<Text> toSql) {
+        List<Text> sql = new ArrayList<>();
+        for (Text written : settings.list(name)) {
+            try {
+                sql.add(toSql.apply(written));
+            } catch (Fault fault) {
+                problems.add(id, name, fault);
+            }
+        }
+        return settings.with(name, sql);
+    }
+
+    /** The setting in whose text a fault lies. */
+    private static String settingAt(List<Json.Member> kinds, Fault fault) {
+        return kinds.stream()
+                .flatMap(kind -> kind.value().members().stream())
+                .filter(member -> member.key().offsetAt(0) <= fault.offset())
+                .reduce((earlier, later) -> later)
+                .map(member -> member.key().value())
+                .orElse("");
+    }
+}

@@ -1,0 +1,22 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.internal.graph.Graph;
+import java.io.Closeable;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A flow on the engine's graph, as far as it has no errors. One thread owns it.
+ *
+ * @param graph that of the pipeline; empty if not even a source could be added
+ * @param rows what each node gives, by its id, in the flow's order; for a sink, what it takes
+ * @param sources open, for a job to take over; whoever starts none closes them
+ */
+public record CompiledFlow(
+        Flow flow, Pipeline pipeline, Optional<Graph> graph, Map<String, Rows> rows, Closeable sources) {
+    /** The id of the node that a step belongs to. Those for late and bad rows belong to none. */
+    public static String nodeOf(String step) {
+        return step.replaceFirst("/.*", "");
+    }
+}

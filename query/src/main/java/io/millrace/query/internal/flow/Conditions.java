@@ -1,0 +1,21 @@
+package io.millrace.query.internal.flow;
+
+/** The tests that pipes have and SQL spells at length. */
+public final class Conditions {
+    private Conditions() {}
+
+    /** Whether one value's text stands in another's, in any letter case. It is NULL for a NULL, like a comparison. */
+    public static Text contains(Text value, Text part) {
+        if (part.value().matches("'[^'%_\\\\]*+'")) {
+            return value.compose("CAST(", value, " AS STRING) ILIKE '%", part.slice(1, part.length() - 1), "%'");
+        }
+        return value.compose(
+                "(",
+                value,
+                " IS NOT NULL OR NULL) AND contains(lower(CAST(",
+                value,
+                " AS STRING)), lower(CAST(",
+                part,
+                " AS STRING)))");
+    }
+}

@@ -1,0 +1,88 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.query.internal.json.Json;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A pipeline as a pipe or a file describes it. Immutable.
+ *
+ * @param nodes each after those that it reads. A node that is wrong in itself is left out, and so an input may name none.
+ * @param settings those of the whole, such as {@code description} and {@code onError}
+ */
+public record Flow(String name, List<FlowNode> nodes, Settings settings) {
+    /** The setting of a flow that is one SQL query, whose steps then mean more to its author than its nodes. */
+    public static final String IS_SQL = "isSql";
+
+    /** The setting of a source that is {@link #bounded}. */
+    public static final String STOPS_AT_END = "stopsAtEnd";
+
+    public List<FlowNode> nodesOf(FlowNode.Kind kind) {
+        return nodes.stream().filter(node -> node.kind() == kind).toList();
+    }
+
+    public Optional<FlowNode> node(String id) {
+        return nodes.stream().filter(node -> node.name().equals(id)).findFirst();
+    }
+
+    public boolean isLeaf(FlowNode node) {
+        return nodes.stream().noneMatch(other -> other.inputs().contains(node.name()));
+    }
+
+    /** The same with sources that wait for nothing: each ends where its file or topic does now, and has no rate. */
+    public Flow bounded() {
+        return new Flow(
+                name,
+                nodes.stream()
+                        .map(node -> node.kind() != FlowNode.Kind.SOURCE
+                                ? node
+                                : new FlowNode(
+                                        node.id(),
+                                        node.kind(),
+                                        node.settings()
+                                                .withFlag(STOPS_AT_END, true)
+                                                .with("rate", List.of()),
+                                        node.inputs()))
+                        .toList(),
+                settings);
+    }
+
+    /** Equal for flows that run alike, however they were written. */
+    public String canonical() {
+        return settings.with("description", List.of()) + "\n"
+                + nodes.stream()
+                        .map(node -> Json.quote(node.name())
+                                + node.kind()
+                                + node.settings()
+                                + node.inputs().stream().map(Json::quote).toList())
+                        .collect(Collectors.joining("\n"));
+    }
+
+    /** The sources whose rows reach a node, which may be one itself. */
+    public List<FlowNode> sourcesOf(FlowNode node) {
+        Set<String> before = new HashSet<>(Set.of(node.name()));
+        for (int i = nodes.size() - 1; i >= 0; i--) {
+            if (before.contains(nodes.get(i).name())) {
+                before.addAll(nodes.get(i).inputs());
+            }
+        }
+        return nodesOf(FlowNode.Kind.SOURCE).stream()
+                .filter(source -> before.contains(source.name()))
+                .toList();
+    }
+
+    /** Whether every row that leaves the flow has passed through a node. */
+    boolean funnelsThrough(FlowNode node) {
+        Set<String> around = new HashSet<>();
+        for (FlowNode other : nodes) {
+            if (!other.equals(node)
+                    && (other.inputs().isEmpty() || other.inputs().stream().anyMatch(around::contains))) {
+                around.add(other.name());
+            }
+        }
+        return nodes.stream().noneMatch(other -> around.contains(other.name()) && isLeaf(other));
+    }
+}

@@ -1,0 +1,265 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.plan.Assembly;
+import io.millrace.query.internal.plan.CheckedScript;
+import io.millrace.query.internal.plan.Part;
+import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.plan.Tuning;
+import io.millrace.query.internal.step.View;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Adds a flow's nodes to a pipeline. It goes on past a node that has an error, so as to find those of every node that doesn't follow it. */
+public final class FlowCompiler {
+    private final Flow flow;
+    private final Ends ends;
+    private final Assembly assembly;
+    private final Sources sources;
+    private final Map<String, Rows> given = new LinkedHashMap<>();
+
+    private FlowCompiler(Flow flow, Ends ends, Assembly assembly, Problems problems) {
+        this.flow = flow;
+        this.ends = ends;
+        this.assembly = assembly;
+        this.sources = new Sources(assembly, ends, problems);
+    }
+
+    public static CompiledFlow compile(Flow flow, Ends ends, Tuning tuning, Problems problems) {
+        Pipeline pipeline = Pipeline.named(flow.name());
+        FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning), problems);
+        Map<String, Needs> needs = Needs.of(flow, problems);
+        for (FlowNode node : flow.nodes()) {
+            Needs own = needs.get(node.name());
+            try {
+                if (own != null && compiler.given.keySet().containsAll(node.inputs())) {
+                    compiler.add(node, own);
+                }
+            } catch (Fault fault) {
+                problems.add(node, fault);
+            } catch (IllegalArgumentException e) {
+                problems.add(Problem.Level.ERROR, node, addressOf(node), String.valueOf(e.getMessage()));
+            } catch (IOException e) {
+                problems.add(Problem.Level.UNREADABLE, node, addressOf(node), String.valueOf(e.getMessage()));
+            }
+        }
+        Optional<Graph> graph = compiler.given.isEmpty() ? Optional.empty() : Optional.of(compiler.assembly.finish());
+        return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.sources);
+    }
+
+    private static String addressOf(FlowNode node) {
+        return node.kind() != FlowNode.Kind.SOURCE && node.kind() != FlowNode.Kind.SINK
+                ? ""
+                : node.settings().has("connection") ? "connection" : "path";
+    }
+
+    private void add(FlowNode node, Needs needs) throws IOException {
+        List<Rows> inputs = node.inputs().stream()
+                .map(id -> Objects.requireNonNull(given.get(id)))
+                .toList();
+        Rows rows = switch (node.kind()) {
+            case SOURCE -> sources.add(node, needs);
+            case SQL -> query(node, inputs);
+            case JOIN -> join(node, inputs.get(0), inputs.get(1));
+            case ENRICH ->
+                inputs.size() == 1 ? extend(node, inputs.get(0)) : enrich(node, inputs.get(0), inputs.get(1));
+            default -> ofOneStream(node, union(node, inputs));
+        };
+        if (node.kind() != FlowNode.Kind.SINK && flow.isLeaf(node)) {
+            sink(node.id().with(node.name() + "/end"), Settings.NONE, rows);
+        }
+        given.put(node.name(), rows);
+    }
+
+    private Rows ofOneStream(FlowNode node, Rows input) throws IOException {
+        return switch (node.kind()) {
+            case FILTER ->
+                then(node, node.settings().has("text") ? NodeSql.search(node, input) : NodeSql.of(node), input);
+            case PROJECT -> project(node, input);
+            case WINDOW, AGGREGATE -> new Rows(part(node, NodeSql.of(node), List.of(input)), Set.of(), List.of());
+            case VIEW -> view(node, input);
+            case SINK -> sink(node.id(), node.settings(), input);
+            case HEAD -> then(node, NodeSql.of(node), input);
+            default -> input;
+        };
+    }
+
+    /** By the names of the first input's fields, which the others must have too. */
+    private Rows union(FlowNode node, List<Rows> inputs) {
+        if (inputs.size() == 1) {
+            return inputs.get(0);
+        }
+        Text id = node.id();
+        Rows first = inputs.get(0);
+        Set<String> hidden = first.hidden().stream()
+                .filter(name -> inputs.stream().allMatch(rows -> rows.hidden().contains(name)))
+                .collect(Collectors.toCollection(TreeSet::new));
+        Text columns = id.join(
+                ", ",
+                Stream.concat(
+                                first.columns(id, false).stream(),
+                                hidden.stream().map(name -> id.with(name).asName()))
+                        .toList());
+        List<Text> branches = new ArrayList<>();
+        for (Rows other : inputs) {
+            if (!namesOf(other).equals(namesOf(first))) {
+                throw new Fault(
+                        id,
+                        "the rows of " + Span.quote(node.inputs().get(0)) + " and "
+                                + Span.quote(node.inputs().get(branches.size()))
+                                + " can't go together, since their fields are " + namesOf(first) + " and "
+                                + namesOf(other) + ": give both the same");
+            }
+            branches.add(id.compose("SELECT ", columns, " FROM `input ", branches.size() + 1, "`"));
+        }
+        return new Rows(part(node, id.join(" UNION ALL ", branches), inputs), hidden, first.nests());
+    }
+
+    private Rows project(FlowNode node, Rows input) {
+        List<Text> items = node.settings().list("fields").stream()
+                .map(item -> input.nests().stream()
+                        .filter(nest -> item.with(nest).asName().value().equals(item.value()))
+                        .map(nest -> input.object(item.with(nest)))
+                        .findFirst()
+                        .orElse(item))
+                .collect(Collectors.toCollection(ArrayList::new));
+        Set<String> named = script(NodeSql.select(node.id(), items)).selectedNames();
+        Rows kept = input.showing(named);
+        if (!named.contains("*")) {
+            new TreeSet<>(kept.hidden())
+                    .forEach(name -> items.add(node.id().with(name).asName()));
+        }
+        return new Rows(
+                part(node, NodeSql.select(node.id(), items), List.of(input)),
+                kept.hidden(),
+                named.contains("*") ? input.nests() : List.of());
+    }
+
+    private Rows query(FlowNode node, List<Rows> inputs) {
+        Text sql = NodeSql.of(node);
+        List<Read> reads = script(sql).reads();
+        List<Rows> read = new ArrayList<>();
+        for (Read each : reads) {
+            int index = Needs.inputOf(node, each, sql, reads.size());
+            sources.checkTime(
+                    sql,
+                    each,
+                    inputs.get(index),
+                    flow.sourcesOf(flow.node(node.inputs().get(index)).orElseThrow()));
+            read.add(inputs.get(index));
+        }
+        Part part = part(node, sql, read);
+        Set<String> selected = script(sql).selectedNames();
+        List<String> named = Stream.concat(reads.get(0).paths().stream(), reads.get(0).timePath().stream())
+                .map(path -> path.get(0))
+                .toList();
+        return selected.contains("*")
+                ? read.get(0).showing(named).showing(selected).then(part)
+                : new Rows(part, Set.of(), List.of());
+    }
+
+    private Rows join(FlowNode node, Rows left, Rows right) {
+        JoinSql join = new JoinSql(node);
+        return new Rows(part(node, join.join(left, right), List.of(left, right)), left.hidden(), join.nests(left));
+    }
+
+    private Rows enrich(FlowNode node, Rows left, Rows table) {
+        JoinSql join = new JoinSql(node);
+        Rows first = new Rows(part(node, join.firstRows(table), List.of(table)), Set.of(), List.of());
+        return left.then(part(node, join.merge(left, first.part().schema()), List.of(left, first)));
+    }
+
+    /** Each value goes in the place of the field of its name, or else at the end. */
+    private Rows extend(FlowNode node, Rows input) {
+        Map<String, Text> items = new LinkedHashMap<>();
+        input.part()
+                .schema()
+                .fields()
+                .forEach(field ->
+                        items.put(field.name(), node.id().with(field.name()).asName()));
+        List<String> names = node.settings().strings("names");
+        IntStream.range(0, names.size())
+                .forEach(i ->
+                        items.put(names.get(i), node.settings().list("values").get(i)));
+        return then(node, NodeSql.select(node.id(), List.copyOf(items.values())), input)
+                .showing(names);
+    }
+
+    /** A key is never JSON, which would tell 1 from "1" and could not be asked for in plain text. */
+    private Rows view(FlowNode node, Rows input) {
+        Settings settings = node.settings();
+        Text field = node.required("groupByField");
+        boolean counts = settings.is("aggregationType", "count");
+        long windowS = settings.flag("enableWindowing")
+                ? Long.parseLong(node.required("windowSizeSeconds").value())
+                : 0;
+        if (settings.flag("enableWindowing") && (windowS == 0 || !counts)) {
+            throw new Fault(
+                    node.required("enableWindowing"),
+                    "a view in windows needs the aggregationType count, and windowSizeSeconds above 0");
+        }
+        Optional<Field> own = input.part().schema().find(FieldNames.name(field).value());
+        Text key = own.map(found -> field.with(found.name())).orElse(FieldNames.name(field));
+        Map<String, Text> items = new LinkedHashMap<>();
+        for (Text column : counts ? List.<Text>of() : input.columns(field, false)) {
+            items.put(column.value(), column);
+        }
+        boolean typed =
+                own.filter(found -> found.type().kind() != FieldType.Kind.JSON).isPresent();
+        items.put(
+                key.asName().value(),
+                typed ? key.asName() : field.compose("CAST(", FieldNames.sql(field), " AS STRING) AS ", key.asName()));
+        Part keyed = part(node, NodeSql.select(field, List.copyOf(items.values())), List.of(input));
+        View.Spec spec = new View.Spec(key.value(), counts, TimeUnit.SECONDS.toNanos(windowS));
+        return new Rows(assembly.view(node.name(), keyed, spec), Set.of(), List.of());
+    }
+
+    private Rows sink(Text id, Settings settings, Rows input) throws IOException {
+        boolean keepsKey =
+                settings.isTopic() && !settings.has("key") && input.hidden().contains(FieldNames.KEY);
+        Settings keyed = keepsKey ? settings.with("key", FieldNames.KEY) : settings;
+        Rows shown = input.showing(keyed.strings("key"));
+        boolean isFlat = settings.has("table")
+                || settings.is("format", "csv")
+                || settings.value("path").orElse("").matches("(?is).*\\.[ct]sv(\\.gz)?");
+        Text sql = NodeSql.select(id, shown.columns(id, !isFlat));
+        Part part = sql.asSql(unused -> assembly.query(id.value(), script(sql), List.of(input.part()), false));
+        assembly.sink(id.value(), part, ends.sink(id.value(), keyed, part.schema()));
+        return new Rows(part, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
+    }
+
+    private Rows then(FlowNode node, Text sql, Rows input) {
+        return input.then(part(node, sql, List.of(input)));
+    }
+
+    private Part part(FlowNode node, Text sql, List<Rows> inputs) {
+        return sql.asSql(unused -> assembly.query(
+                node.name(), script(sql), inputs.stream().map(Rows::part).toList(), flow.funnelsThrough(node)));
+    }
+
+    private static CheckedScript script(Text sql) {
+        return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
+    }
+
+    private static Set<String> namesOf(Rows rows) {
+        return rows.fields().stream()
+                .map(Field::name)
+                .collect(Collectors.toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));
+    }
+}

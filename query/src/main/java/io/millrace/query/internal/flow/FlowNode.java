@@ -1,0 +1,48 @@
+package io.millrace.query.internal.flow;
+
+import java.util.List;
+
+/**
+ * One node of a {@link Flow}. Its expressions are SQL, each of them whole.
+ *
+ * @param inputs the ids of the nodes that it reads; of a join, the left and then the right
+ */
+public record FlowNode(Text id, Kind kind, Settings settings, List<String> inputs) {
+    /** What it does. */
+    public enum Kind {
+        SOURCE("source"),
+        FILTER("filter"),
+        PROJECT("project"),
+        WINDOW("window"),
+        AGGREGATE("aggregate"),
+        JOIN("join"),
+        SQL("sql"),
+        VIEW("materializedView"),
+        INSPECTOR("inspector"),
+        SINK("sink"),
+        /** Only pipes have this and the next. */
+        HEAD("head"),
+        ENRICH("enrich");
+
+        private final String label;
+
+        Kind(String label) {
+            this.label = label;
+        }
+
+        /** Its name in a file. */
+        public String label() {
+            return label;
+        }
+    }
+
+    public String name() {
+        return id.value();
+    }
+
+    /** A setting that it can't do without. */
+    Text required(String setting) {
+        return settings.text(setting)
+                .orElseThrow(() -> new Fault(id, "this " + kind.label + " needs '" + setting + "'"));
+    }
+}

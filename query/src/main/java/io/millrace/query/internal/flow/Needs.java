@@ -1,0 +1,167 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.plan.CheckedScript;
+import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Suggestions;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What later nodes need of one node's rows. It is worked out from the sinks back, before any source is opened. */
+final class Needs {
+    private static final Set<List<String>> ENVELOPE = Set.of(List.of(FieldNames.KEY), List.of(FieldNames.TIMESTAMP));
+
+    final Set<List<String>> paths = new LinkedHashSet<>();
+
+    /** The options of time that a later query gives, which only a source can carry out. */
+    final Map<String, Text> time = new TreeMap<>();
+
+    Optional<Schema> declared = Optional.empty();
+
+    /** Whether some node does more than look rows up in it. */
+    boolean isStream;
+
+    boolean isDeclaredTable;
+
+    /** Whether its messages' keys go on to a topic. */
+    boolean carriesKey;
+
+    /** Whether some node goes by time. */
+    boolean usesTime;
+
+    /** Whether that time is the messages' own, if it is a topic that names none. */
+    boolean usesMessageTime;
+
+    /** The needs of every node. One whose own text is wrong gets a problem, and none. */
+    static Map<String, Needs> of(Flow flow, Problems problems) {
+        Map<String, Needs> all = new HashMap<>();
+        for (int i = flow.nodes().size() - 1; i >= 0; i--) {
+            FlowNode node = flow.nodes().get(i);
+            Needs own = all.computeIfAbsent(node.name(), unused -> new Needs());
+            own.isStream |= flow.isLeaf(node);
+            try {
+                own.passBack(
+                        node,
+                        node.inputs().stream()
+                                .map(id -> all.computeIfAbsent(id, unused -> new Needs()))
+                                .toList());
+            } catch (Fault fault) {
+                problems.add(node, fault);
+                all.remove(node.name());
+            }
+        }
+        return all;
+    }
+
+    /** The index among a query node's inputs of what the query reads by a name. */
+    static int inputOf(FlowNode node, Read read, Text sql, int reads) {
+        List<String> names = node.settings().has("reads") ? node.settings().strings("reads") : node.inputs();
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equalsIgnoreCase(read.name()) || (names.size() == 1 && reads == 1))
+                .findFirst()
+                .orElseThrow(() -> new Fault(
+                        sql.at(read.span()),
+                        "no edge leads here from " + Span.quote(read.name()) + ". "
+                                + Suggestions.hint(read.name(), names, "nodes that lead here")));
+    }
+
+    private void passBack(FlowNode node, List<Needs> inputs) {
+        if (node.kind() == FlowNode.Kind.SQL) {
+            ofQuery(node, inputs);
+        } else if (node.kind() == FlowNode.Kind.JOIN || (node.kind() == FlowNode.Kind.ENRICH && inputs.size() == 2)) {
+            ofJoin(node, inputs.get(0), inputs.get(1));
+        } else if (!inputs.isEmpty()) {
+            ofOneStream(node, inputs);
+        }
+    }
+
+    private void ofOneStream(FlowNode node, List<Needs> inputs) {
+        Settings settings = node.settings();
+        boolean counts = node.kind() == FlowNode.Kind.VIEW && settings.is("aggregationType", "count");
+        boolean groups = counts || node.kind() == FlowNode.Kind.WINDOW || node.kind() == FlowNode.Kind.AGGREGATE;
+        Read read = script(NodeSql.of(node), counts ? Set.of() : paths).reads().get(0);
+        boolean countsInWindow = counts && settings.flag("enableWindowing");
+        for (Needs input : inputs) {
+            input.paths.addAll(read.paths());
+            input.take(this, !groups);
+            input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
+            input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.isTopic() && !settings.has("key");
+            input.usesTime |= countsInWindow || (node.kind() == FlowNode.Kind.WINDOW && !settings.is("type", "count"));
+            input.usesMessageTime |= countsInWindow;
+        }
+    }
+
+    private void ofJoin(FlowNode node, Needs left, Needs right) {
+        JoinSql join = new JoinSql(node);
+        List<Read> reads = script(join.mentions(), Set.of()).reads();
+        left.paths.addAll(reads.get(0).paths());
+        right.paths.addAll(reads.get(1).paths());
+        left.take(this, true);
+        left.isStream = true;
+        right.isStream |= !join.looksUp();
+        right.isDeclaredTable |= node.kind() == FlowNode.Kind.ENRICH;
+        left.usesMessageTime |= !join.looksUp();
+        right.usesMessageTime |= !join.looksUp();
+    }
+
+    private void ofQuery(FlowNode node, List<Needs> inputs) {
+        Text sql = NodeSql.of(node);
+        List<Read> reads = script(sql, paths).reads();
+        Set<Integer> unread = IntStream.range(0, inputs.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
+        for (Read read : reads) {
+            int index = inputOf(node, read, sql, reads.size());
+            unread.remove(index);
+            Needs input = inputs.get(index);
+            input.paths.addAll(read.paths());
+            Map<String, Text> own = new TreeMap<>();
+            read.timeOptions()
+                    .forEach((name, word) -> own.put(name, sql.at(word.span()).with(word.text())));
+            input.takeTime(own.containsKey("TIMESTAMP") || read.canBeTable() ? own : merged(own));
+            input.declared = read.columns().or(() -> input.declared);
+            input.isStream |= !read.isDeclaredTable();
+            input.isDeclaredTable |= read.isDeclaredTable();
+        }
+        for (int index : unread) {
+            throw new Fault(
+                    sql,
+                    "the query doesn't read " + Span.quote(node.inputs().get(index))
+                            + ", which leads here: name it after FROM or JOIN, or remove the edge");
+        }
+    }
+
+    private Map<String, Text> merged(Map<String, Text> own) {
+        Map<String, Text> both = new TreeMap<>(time);
+        both.putAll(own);
+        return both;
+    }
+
+    /** Takes over what passes through a node whatever it selects. */
+    private void take(Needs later, boolean keepsMessages) {
+        takeTime(later.time);
+        usesTime |= later.usesTime;
+        usesMessageTime |= later.usesMessageTime;
+        if (keepsMessages) {
+            carriesKey |= later.carriesKey;
+            later.paths.stream().filter(ENVELOPE::contains).forEach(paths::add);
+        }
+    }
+
+    /** Where two disagree, the query whose options were not carried out is refused as it is compiled. */
+    private void takeTime(Map<String, Text> options) {
+        options.forEach(time::putIfAbsent);
+    }
+
+    private static CheckedScript script(Text sql, Set<List<String>> wanted) {
+        return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS, wanted));
+    }
+}

@@ -1,0 +1,99 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.query.internal.json.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A node's settings, under the names that pipeline files give them. Each is a list of texts, most of them of one. Immutable. */
+public record Settings(Map<String, List<Text>> values) {
+    public static final Settings NONE = new Settings(Map.of());
+
+    public Settings with(String name, List<Text> texts) {
+        Map<String, List<Text>> more = new TreeMap<>(values);
+        more.compute(name, (key, old) -> texts.isEmpty() ? null : List.copyOf(texts));
+        return new Settings(more);
+    }
+
+    public Settings with(String name, Text text) {
+        return with(name, List.of(text));
+    }
+
+    /** Null changes nothing. */
+    public Settings with(String name, @Nullable String value) {
+        return value == null ? this : with(name, Text.of(value));
+    }
+
+    public Settings withFlag(String name, boolean on) {
+        return on ? with(name, "true") : this;
+    }
+
+    /** These, and the others where these say nothing. */
+    public Settings over(Settings others) {
+        Map<String, List<Text>> merged = new TreeMap<>(others.values);
+        merged.putAll(values);
+        return new Settings(merged);
+    }
+
+    public boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    public List<Text> list(String name) {
+        return values.getOrDefault(name, List.of());
+    }
+
+    public List<String> strings(String name) {
+        return list(name).stream().map(Text::value).toList();
+    }
+
+    public Optional<Text> text(String name) {
+        return list(name).stream().findFirst();
+    }
+
+    public Optional<String> value(String name) {
+        return text(name).map(Text::value);
+    }
+
+    public boolean is(String name, String value) {
+        return value(name).filter(value::equals).isPresent();
+    }
+
+    public boolean flag(String name) {
+        return is(name, "true");
+    }
+
+    /** Whether its path is a Kafka topic's. */
+    public boolean isTopic() {
+        return value("path")
+                .filter(path -> path.matches("(?is)kafka:.*|/dev/kafka/.*"))
+                .isPresent();
+    }
+
+    /** The setting that stands at a place of the document, or empty. */
+    String nameAt(int offset) {
+        return values.entrySet().stream()
+                .filter(entry -> offset != Problem.NOWHERE
+                        && entry.getValue().stream()
+                                .anyMatch(text -> IntStream.rangeClosed(0, text.length())
+                                        .anyMatch(i -> text.offsetAt(i) == offset)))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse("");
+    }
+
+    /** Equal for settings that say the same. */
+    @Override
+    public String toString() {
+        return new TreeSet<>(values.keySet())
+                .stream()
+                        .map(name ->
+                                name + strings(name).stream().map(Json::quote).toList())
+                        .collect(Collectors.joining(" "));
+    }
+}

@@ -1,0 +1,156 @@
+package io.millrace.query.internal.flow;
+
+import io.millrace.engine.Adapter;
+import io.millrace.engine.Source;
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.plan.Assembly;
+import io.millrace.query.internal.plan.CheckedScript;
+import io.millrace.query.internal.plan.Feed;
+import io.millrace.query.internal.plan.Part;
+import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Opens a flow's sources with what later nodes need of them, and adds them to its pipeline. One thread owns it. */
+final class Sources implements Closeable {
+    private static final String TIME = "TIMESTAMP";
+
+    /** A partition that gets no messages would else keep a join's rows for ever. */
+    private static final String MESSAGE_IDLE_TIMEOUT = "1m";
+
+    private final Assembly assembly;
+    private final Ends ends;
+    private final Problems problems;
+    private final List<Source> opened = new ArrayList<>();
+    private final Map<String, Map<String, Text>> timeOptions = new HashMap<>();
+
+    Sources(Assembly assembly, Ends ends, Problems problems) {
+        this.assembly = assembly;
+        this.ends = ends;
+        this.problems = problems;
+    }
+
+    Rows add(FlowNode node, Needs needs) throws IOException {
+        Settings settings = node.settings();
+        boolean isLive = settings.isTopic() || settings.flag("follow") || settings.is("path", "-");
+        boolean isTable = settings.flag("table")
+                || settings.has("connection")
+                || needs.isDeclaredTable
+                || (!needs.isStream && !isLive);
+        Map<String, Text> options = isTable ? Map.of() : optionsOf(node, needs);
+        timeOptions.put(node.name(), options);
+        Text sql = node.id().compose("SELECT * FROM ", node.id().asName(), NodeSql.options(node.id(), options));
+        CheckedScript script = sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
+        Read read = script.reads().get(0);
+        if (needs.usesTime && !isTable && read.timePath().isEmpty() && !isLive) {
+            problems.add(
+                    Problem.Level.WARNING,
+                    node,
+                    "time",
+                    "this source names no time field, so windows go by when its rows happen to be read: set 'time'");
+        }
+        boolean onlyCarriesKey = settings.isTopic()
+                && needs.carriesKey
+                && needs.paths.stream().noneMatch(path -> path.get(0).equalsIgnoreCase(FieldNames.KEY));
+        Source source = settings.has("echo")
+                ? oneRow()
+                : ends.source(new Ends.Opening(
+                        node.name(),
+                        settings,
+                        Stream.concat(needs.paths.stream(), read.timePath().stream())
+                                .filter(path -> settings.isTopic() || !path.equals(List.of(FieldNames.KEY)))
+                                .distinct()
+                                .toList(),
+                        read.timePath(),
+                        read.zone(),
+                        onlyCarriesKey ? Optional.of(withKeyBytes(needs.declared)) : needs.declared,
+                        isTable,
+                        warning -> problems.add(Problem.Level.WARNING, node, "path", warning)));
+        opened.add(source);
+        Part part = isTable
+                ? assembly.table(node.name(), source)
+                : sql.asSql(unused -> assembly.stream(
+                        script,
+                        new Feed(source.schema(), source, null, false),
+                        settings.value("rate").map(Double::valueOf).orElse(null)));
+        Set<String> hidden = Stream.of(FieldNames.KEY, FieldNames.TIMESTAMP)
+                .filter(name -> settings.isTopic() && source.schema().find(name).isPresent())
+                .collect(Collectors.toSet());
+        return new Rows(part, hidden, List.of());
+    }
+
+    /** Refuses a query whose options of time are not those that its rows have. */
+    void checkTime(Text sql, Read read, Rows rows, List<FlowNode> sources) {
+        if (!rows.part().step().isTimed() && read.canBeTable()) {
+            return;
+        }
+        read.timeOptions().forEach((name, word) -> {
+            if (name.equals(TIME)
+                    && rows.part().times().stream()
+                            .noneMatch(path -> String.join(".", path).equalsIgnoreCase(word.text()))) {
+                throw new Fault(
+                        sql.at(word.span()),
+                        word.quoted()
+                                + " is not these rows' time, which is read at their source: name a field that comes from there unchanged, or leave TIMESTAMP out");
+            }
+            for (FlowNode source : name.equals(TIME) || name.equals("TIMEZONE") ? List.<FlowNode>of() : sources) {
+                Text used = timeOptions.getOrDefault(source.name(), Map.of()).get(name);
+                if (used != null && !used.value().equals(word.text())) {
+                    throw new Fault(
+                            sql.at(word.span()),
+                            name + " is " + word.quoted() + " here, but " + Span.quote(used.value()) + " for "
+                                    + Span.quote(source.name()) + ": give it once, at the source");
+                }
+            }
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Source source : opened) {
+            source.close();
+        }
+    }
+
+    private static Map<String, Text> optionsOf(FlowNode node, Needs needs) {
+        Map<String, Text> options = new TreeMap<>(needs.time);
+        options.putAll(NodeSql.optionsOf(
+                node.settings(), "time", "timeUnit", "timeZone", "maxOutOfOrderness", "maxSkew", "idleTimeout"));
+        node.settings()
+                .text("time")
+                .filter(FieldNames::isPath)
+                .ifPresent(path -> options.put(TIME, FieldNames.name(path)));
+        if (!options.containsKey(TIME)
+                && needs.usesMessageTime
+                && node.settings().isTopic()) {
+            options.put(TIME, node.id().with(FieldNames.TIMESTAMP));
+            options.putIfAbsent("IDLETIMEOUT", node.id().with(MESSAGE_IDLE_TIMEOUT));
+        }
+        return options;
+    }
+
+    /** A key that is only passed on need not be text. */
+    private static Schema withKeyBytes(Optional<Schema> declared) {
+        Schema.Builder all = Schema.builder();
+        declared.ifPresent(schema -> schema.fields().forEach(field -> all.field(field.name(), field.type())));
+        return (declared.flatMap(schema -> schema.find(FieldNames.KEY)).isPresent() ? all : all.bytes(FieldNames.KEY))
+                .build();
+    }
+
+    /** What a lone {@code echo} reads. */
+    private static Source oneRow() {
+        Schema schema = Schema.builder().bool("echo").build();
+        return Adapter.ofRows(schema).source(List.of(schema.newRow()));
+    }
+}

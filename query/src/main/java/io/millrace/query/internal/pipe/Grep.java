@@ -1,0 +1,65 @@
+package io.millrace.query.internal.pipe;
+
+import io.millrace.query.internal.flow.Conditions;
+import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.Text;
+import io.millrace.query.internal.pipe.Syntax.Argument;
+import io.millrace.query.internal.pipe.Syntax.Word;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** The arguments of grep: a predicate or some text, and perhaps a path, in either order. */
+record Grep(Settings flags, Argument test, Optional<Word> path) {
+    private static final Pattern LIKE_A_PATH =
+            Pattern.compile("(?is)/dev/kafka/.+|kafka://.+|.+\\.(csv|tsv|jsonl?|ndjson)(\\.gz)?");
+
+    /** Of two words the second is the path, as in a shell, unless only the first looks like one. */
+    static Grep of(Arguments arguments, Variables variables) {
+        List<Argument> rest = arguments.rest();
+        Optional<Argument> bracket =
+                rest.stream().filter(Syntax.Bracket.class::isInstance).findFirst();
+        List<Word> words = rest.stream()
+                .filter(Word.class::isInstance)
+                .map(Word.class::cast)
+                .toList();
+        if (rest.isEmpty() || rest.size() > 2 || words.size() + bracket.stream().count() < rest.size()) {
+            throw new Fault(
+                    rest.isEmpty()
+                            ? arguments.command()
+                            : rest.get(rest.size() - 1).text(),
+                    "grep takes one [.field > 1] or one text, and at most one path");
+        }
+        if (bracket.isPresent()) {
+            if (arguments.flags().has("key")) {
+                throw new Fault(
+                        bracket.get().text(),
+                        "grep -k looks for text in the key: in a predicate, test ." + FieldNames.KEY);
+            }
+            return new Grep(arguments.flags(), bracket.get(), words.stream().findFirst());
+        }
+        Predicate<Word> isPath =
+                word -> LIKE_A_PATH.matcher(variables.text(word).value()).matches();
+        int text = words.size() == 2 && isPath.test(words.get(0)) && !isPath.test(words.get(1)) ? 1 : 0;
+        return new Grep(
+                arguments.flags(),
+                words.get(text),
+                words.size() == 2 ? Optional.of(words.get(1 - text)) : Optional.empty());
+    }
+
+    /** Those of its filter. */
+    Settings settings(Variables variables) {
+        Settings settings = Settings.NONE.withFlag("invert", flags.has("invert"));
+        if (!(test instanceof Word word)) {
+            return settings.with(
+                    "expression", Predicates.parse(test.text(), variables, "").sql());
+        }
+        Text text = variables.text(word);
+        return flags.has("key")
+                ? settings.with("expression", Conditions.contains(text.with(FieldNames.KEY), text.asLiteral()))
+                : settings.with("text", text);
+    }
+}
