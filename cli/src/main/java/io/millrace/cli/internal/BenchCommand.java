@@ -4,6 +4,11 @@ import io.millrace.cli.internal.bench.Bench;
 import io.millrace.cli.internal.bench.Report;
 import io.millrace.cli.internal.bench.ReportText;
 import io.millrace.cli.internal.bench.Tape;
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.Places;
+import io.millrace.endpoints.internal.Servers;
+import io.millrace.endpoints.internal.SourceOpener;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.Job;
@@ -110,7 +115,15 @@ final class BenchCommand implements Callable<Integer> {
         try {
             Inputs inputs = Inputs.none();
             for (NamedInput each : named) {
-                Source source = reading.open(each, named.size() == 1, terminal, Optional.empty());
+                if (each.address().isPresent()) {
+                    throw new UsageException(
+                            "this verb reads files: save '" + each.name() + "' to one with 'millrace run' first");
+                }
+                Source source = ReadFlags.open(
+                        new SourceOpener(new Places(Path.of(""), Servers.NONE), reading.maxRowBytes()),
+                        each.opening(reading.settings(), named.size() == 1, terminal),
+                        terminal,
+                        Optional.empty());
                 sources.put(each.name(), source);
                 inputs = each.isTable() ? each.addTo(inputs, source) : each.addTo(inputs, source.schema());
             }

@@ -3,6 +3,7 @@ package io.millrace.cli.internal;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
+import io.millrace.query.internal.flow.CompiledFlow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,14 @@ final class ExplainCommand extends QueryCommand {
 
     @Override
     public Integer call() throws IOException {
+        if (input.isFlow()) {
+            FlowScript script = flows(false, name -> Optional.empty());
+            for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
+                next.get().sources().close();
+                terminal.print(next.get().pipeline().explain(jobOptions()));
+            }
+            return Main.SUCCESS;
+        }
         Sql query = input.sql();
         JobOptions options = jobOptions();
         List<NamedInput> named = input.inputs(query, true);

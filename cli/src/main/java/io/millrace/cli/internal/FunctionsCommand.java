@@ -1,5 +1,6 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.query.internal.bind.Definition;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.row.internal.Suggestions;

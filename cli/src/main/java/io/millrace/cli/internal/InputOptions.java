@@ -1,5 +1,13 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.SchemaText;
+import io.millrace.endpoints.internal.SourceOpener;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.Text;
+import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.query.internal.pipe.Surroundings;
 import io.millrace.query.internal.plan.Read;
 import io.millrace.row.Schema;
 import java.io.File;
@@ -10,9 +18,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -31,13 +41,13 @@ final class InputOptions {
             arity = "0..2",
             hideParamSyntax = true,
             description =
-                    "The SQL, unless -f gives it; then the file that FROM names. With no file, or -, it is standard input.")
+                    "The SQL or the pipes, unless -f gives them; then the file that FROM names. With no file, or -, it is standard input.")
     private List<String> arguments = new ArrayList<>();
 
     @Option(
             names = {"-f", "--file"},
             paramLabel = "FILE",
-            description = "Read the query from a UTF-8 file.")
+            description = "Read the query from a UTF-8 file, or run a NAME.millrace.json.")
     private @Nullable Path queryFile;
 
     @Option(
@@ -58,19 +68,95 @@ final class InputOptions {
             description = "Types for some or all columns: 'ts TIMESTAMP, price DECIMAL(18, 4)'. Others are inferred.")
     private List<String> schemas = new ArrayList<>();
 
-    Sql sql() throws IOException {
-        if (queryFile == null) {
-            if (arguments.isEmpty()) {
-                throw new UsageException("there is no query: give one in quotes, or -f FILE");
-            }
-            if (new File(arguments.get(0)).isFile()) {
-                throw new UsageException(
-                        arguments.get(0) + " is a file, where the query should be: give the SQL first, or -f "
-                                + arguments.get(0) + " if the file holds it");
-            }
-            return Sql.parse(arguments.get(0));
+    private @Nullable String text;
+
+    /** Read once, since the file may be a pipe. */
+    String text() {
+        if (text == null) {
+            text = queryFile().map(InputOptions::readQuery).orElseGet(this::textOfArgument);
         }
-        return Sql.parse(readQuery(queryFile));
+        return text;
+    }
+
+    /** Whether the text is pipes or a pipeline file, and not SQL. */
+    boolean isFlow() {
+        return pipelineFile().isPresent() || PipeParser.isPipe(text());
+    }
+
+    Optional<String> pipelineFile() {
+        return queryFile()
+                .map(Path::toString)
+                .filter(name -> name.toLowerCase(Locale.ROOT).endsWith(".json"));
+    }
+
+    Sql sql() {
+        if (isFlow()) {
+            throw new UsageException("this verb takes SQL, and neither pipes nor pipeline files");
+        }
+        return Sql.parse(text());
+    }
+
+    boolean namesSources() {
+        return !loneInputs().isEmpty() || !namedInputs.isEmpty() || !namedTables.isEmpty();
+    }
+
+    /** For pipes: the sources that the options name. A lone INPUT, and a schema with no name, are of the first source that the pipe reads. */
+    Map<String, Settings> sources() {
+        Map<String, Settings> sources = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        loneInputs().forEach(path -> sources.put(Surroundings.UNNAMED, Settings.NONE.with("path", path)));
+        for (String named :
+                Stream.concat(namedInputs.stream(), namedTables.stream()).toList()) {
+            String[] parts = named.split("=", 2);
+            if (parts.length < 2 || parts[0].isEmpty() || sources.containsKey(parts[0])) {
+                throw new UsageException(
+                        "an input can't be '" + named + "': give each a name of its own, as in trades=trades.csv");
+            }
+            sources.put(parts[0], Settings.NONE.with("path", parts[1]).withFlag("table", namedTables.contains(named)));
+        }
+        for (String schema : schemas) {
+            Matcher named = NAMED_SCHEMA.matcher(schema);
+            String name = named.matches() ? named.group(1) : Surroundings.UNNAMED;
+            if (named.matches() && !sources.containsKey(name)) {
+                throw new UsageException(
+                        "--schema names '" + name + "', which no --input does: give the flag to cat instead");
+            }
+            Settings own = sources.getOrDefault(name, Settings.NONE);
+            sources.put(
+                    name,
+                    own.with(
+                            "schema",
+                            Stream.concat(
+                                            own.list("schema").stream(),
+                                            Stream.of(Text.of(named.matches() ? named.group(2) : schema)))
+                                    .toList()));
+        }
+        return sources;
+    }
+
+    /** A pipeline file needs no flag, since it can be nothing else. */
+    private Optional<Path> queryFile() {
+        return Optional.ofNullable(queryFile)
+                .or(() -> arguments.stream()
+                        .limit(1)
+                        .filter(first -> first.matches("(?i)\\S*\\.(millrace|typestream)\\.json"))
+                        .map(Path::of)
+                        .findFirst());
+    }
+
+    private List<String> loneInputs() {
+        return arguments.subList(queryFile == null ? 1 : 0, arguments.size());
+    }
+
+    private String textOfArgument() {
+        if (arguments.isEmpty()) {
+            throw new UsageException("there is no query: give one in quotes, or -f FILE");
+        }
+        if (new File(arguments.get(0)).isFile()) {
+            throw new UsageException(
+                    arguments.get(0) + " is a file, where the query should be: give the SQL first, or -f "
+                            + arguments.get(0) + " if the file holds it");
+        }
+        return arguments.get(0);
     }
 
     static String readQuery(Path queryFile) {
@@ -107,7 +193,7 @@ final class InputOptions {
                 .map(named -> addSource("--table", named, query, sources))
                 .collect(Collectors.toSet());
         String first = query.first();
-        for (String lone : arguments.subList(queryFile == null ? 1 : 0, arguments.size())) {
+        for (String lone : loneInputs()) {
             String name = query.inputs().stream()
                     .map(Read::name)
                     .filter(each -> !sources.containsKey(each))
@@ -157,7 +243,7 @@ final class InputOptions {
         }
         Schema given = SchemaText.parse(String.join(", ", columns));
         return Optional.of(read.columns()
-                .map(declared -> NamedInput.overlaid(declared, given))
+                .map(declared -> SourceOpener.overlaid(declared, given))
                 .orElse(given));
     }
 

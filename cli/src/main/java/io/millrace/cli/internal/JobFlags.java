@@ -1,5 +1,7 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.util.OptionalInt;

@@ -1,9 +1,11 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.Description;
-import io.millrace.engine.internal.durable.History;
+import io.millrace.engine.internal.durable.Fit;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
 import io.millrace.row.Schema;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -27,35 +30,8 @@ final class JournalFlags {
             description = "Journal the run here. Running it again on the same folder goes on where it stopped.")
     private @Nullable Path folder;
 
-    @Option(
-            names = "--checkpoint-every",
-            paramLabel = "DURATION",
-            description = "The time between checkpoints. Default: 30s.")
-    private @Nullable String period;
-
-    @Option(
-            names = "--durability",
-            paramLabel = "process|power",
-            description = "Whether an accepted row survives a killed process (default), or a power loss too.")
-    private @Nullable String durability;
-
-    @Option(
-            names = "--retain",
-            paramLabel = "DURATION",
-            description = "Let journal entries go at this age. Default: never.")
-    private @Nullable String age;
-
-    @Option(
-            names = "--retain-size",
-            paramLabel = "SIZE",
-            description = "Let the oldest journal entries go past this size.")
-    private @Nullable String size;
-
-    @Option(
-            names = "--reserve",
-            paramLabel = "SIZE",
-            description = "The free disk space that the journal leaves. Default: 128m.")
-    private @Nullable String reserve;
+    @Mixin
+    private final KeepingFlags keeping = new KeepingFlags();
 
     @Option(
             names = "--skip",
@@ -100,21 +76,12 @@ final class JournalFlags {
             }
             return options;
         }
-        JournalOptions journal = JournalOptions.in(folder);
-        journal = period == null ? journal : journal.checkpointEvery(Choices.duration("--checkpoint-every", period));
-        journal = durability == null ? journal : journal.durability(Choices.durability(durability));
-        journal = age == null ? journal : journal.retainFor(Choices.duration("--retain", age));
-        journal = size == null ? journal : journal.retainBytes(Choices.bytes("--retain-size", size));
-        journal = reserve == null ? journal : journal.reserveBytes(Choices.bytes("--reserve", reserve));
+        JournalOptions journal = keeping.in(folder);
         for (long skip : skips) {
             journal = journal.skip(skip);
         }
         for (String output : skippedOutputs) {
-            if (!output.matches(".+=\\d{1,18}")) {
-                throw new UsageException("--skip-output can't be '" + output + "': give SINK=ID, as the failure did");
-            }
-            int split = output.lastIndexOf('=');
-            journal = journal.skipOutput(output.substring(0, split), Long.parseLong(output.substring(split + 1)));
+            journal = Choices.skippingOutput(journal, output);
         }
         for (String step : dropped) {
             journal = journal.dropStateOf(step);
@@ -123,15 +90,13 @@ final class JournalFlags {
         return options.journal(recomputes ? journal.recomputeTail() : journal);
     }
 
-    /** The schema that the journal has for an input, if there is a journal yet. */
-    Optional<Schema> recordedSchema(String input) throws IOException {
-        if (folder == null || !Folder.isJournal(folder)) {
-            return Optional.empty();
-        }
-        return History.read(Folder.open(folder)).versions().stream()
-                .reduce((earlier, later) -> later)
-                .flatMap(last -> last.pipeline().input(input))
-                .map(Description.Feed::schema);
+    /** The pipeline that the journal last had, if there is a journal yet. */
+    Optional<Description> lastVersion() {
+        return folder == null ? Optional.empty() : Fit.lastOf(folder);
+    }
+
+    static Optional<Schema> schemaOf(Optional<Description> recorded, String input) {
+        return recorded.flatMap(pipeline -> pipeline.input(input)).map(Description.Feed::schema);
     }
 
     /** 0 for a journal that has no entry, or is not there. */

@@ -1,6 +1,8 @@
 package io.millrace.cli.internal;
 
 import io.millrace.cli.internal.remote.RemoteVerbs;
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
@@ -38,6 +40,7 @@ public final class Main {
             "functions",
             "replay",
             "journal",
+            "serve",
             "validate",
             "plan",
             "apply",
@@ -94,6 +97,7 @@ public final class Main {
             case "explain" -> new ExplainCommand(terminal);
             case "bench" -> new BenchCommand(terminal);
             case "functions" -> new FunctionsCommand(terminal);
+            case "serve" -> new ServeCommand(terminal);
             case "replay" -> new ReplayCommand(terminal);
             case "journal" -> JournalCommand.withVerbs(terminal);
             case REHEARSE -> new RehearseCommand(terminal);

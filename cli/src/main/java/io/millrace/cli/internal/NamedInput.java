@@ -2,14 +2,13 @@ package io.millrace.cli.internal;
 
 import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
+import io.millrace.query.internal.flow.Ends;
+import io.millrace.query.internal.flow.Settings;
 import io.millrace.query.internal.plan.Read;
-import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -49,15 +48,18 @@ record NamedInput(
         return isTable ? inputs.table(name(), schema) : inputs.stream(name(), schema);
     }
 
-    /** The fields of one schema, with the types and the further fields of another. */
-    static Schema overlaid(Schema base, Schema over) {
-        Map<String, FieldType> types = new LinkedHashMap<>();
-        base.fields().forEach(field -> types.put(field.name(), field.type()));
-        over.fields()
-                .forEach(
-                        field -> types.put(base.find(field.name()).orElse(field).name(), field.type()));
-        Schema.Builder merged = Schema.builder();
-        types.forEach(merged::field);
-        return merged.build();
+    /** How to open it, with the settings that hold for every input. */
+    Ends.Opening opening(Settings common, boolean alone, Terminal terminal) {
+        Settings own = Settings.NONE.with(
+                "path", address.or(() -> file.map(Path::toString)).orElse("-"));
+        return new Ends.Opening(
+                name(),
+                own.over(ReadFlags.forSource(common, own, alone)),
+                paths(),
+                timePath(),
+                read.zone(),
+                declared,
+                isTable,
+                terminal::warn);
     }
 }

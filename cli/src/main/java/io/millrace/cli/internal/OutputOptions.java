@@ -1,16 +1,21 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
+import io.millrace.query.internal.flow.Settings;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -25,7 +30,7 @@ final class OutputOptions {
     }
 
     @Mixin
-    private final ResultOptions results = new ResultOptions();
+    final ResultOptions results = new ResultOptions();
 
     @Option(names = "--on-error", paramLabel = "fail|drop", description = "What a bad row does. Default: fail.")
     private @Nullable String onError;
@@ -42,47 +47,53 @@ final class OutputOptions {
             description = "Write rows that came too late for their window to this file or topic.")
     private @Nullable String late;
 
-    Sink results(Terminal terminal, ServerFlags servers, Schema schema) {
-        return results.address()
-                .map(address -> servers.results(address, schema))
-                .orElseGet(() -> results.sink(terminal));
+    /** The settings of the results' sink. */
+    Settings target(ServerFlags servers) {
+        return results.target().over(servers.ofResults(results.address()));
     }
 
-    Optional<Sink> lateRows(ServerFlags servers) {
-        return Optional.ofNullable(late).map(target -> aside(target, servers));
-    }
-
-    FailurePolicy failurePolicy(Terminal terminal, ServerFlags servers) {
+    /** What becomes of bad and late rows, as the settings of a flow. */
+    Settings policy() {
         OnError chosen = onError == null ? null : Choices.oneOf("--on-error", onError, OnError.class);
-        if (deadLetters == null) {
-            return chosen == OnError.DROP ? dropping(terminal) : FailurePolicy.fail();
-        }
-        if (chosen == OnError.FAIL) {
+        if (chosen == OnError.FAIL && deadLetters != null) {
             throw new UsageException(
                     "--dead-letter goes on after a bad row, and --on-error fail stops at it: give one of them");
         }
-        return FailurePolicy.deadLetter(aside(deadLetters, servers));
+        return Settings.NONE
+                .with("onError", chosen == null ? null : chosen.name().toLowerCase(Locale.ROOT))
+                .with("deadLetter", deadLetters)
+                .with("late", late);
+    }
+
+    Sink results(Terminal terminal, ServerFlags servers, Schema schema) {
+        return results.address().isPresent() ? sinks(servers).make(target(servers), schema) : results.sink(terminal);
+    }
+
+    Optional<Sink> lateRows(ServerFlags servers) {
+        return Optional.ofNullable(late).map(sinks(servers)::aside);
+    }
+
+    FailurePolicy failurePolicy(Terminal terminal, ServerFlags servers) {
+        Settings policy = policy();
+        return policy.value("deadLetter")
+                .map(target -> FailurePolicy.deadLetter(sinks(servers).aside(target)))
+                .orElseGet(() -> policy.is("onError", "drop") ? dropping(terminal) : FailurePolicy.fail());
     }
 
     /** Drops bad rows, and says why for the first. */
-    private static FailurePolicy dropping(Terminal terminal) {
-        AtomicBoolean told = new AtomicBoolean();
-        return FailurePolicy.deadLetter(letter -> {
-            if (!told.getAndSet(true)) {
-                terminal.warn("dropping bad rows; --dead-letter FILE keeps them. The first: "
-                        + letter.toMap().get("reason"));
-            }
-        });
+    static FailurePolicy dropping(Terminal terminal) {
+        return FlowEnds.droppingAfter(
+                reason -> terminal.warn("dropping bad rows; --dead-letter FILE keeps them. The first: " + reason));
     }
 
     boolean keepsLateRows() {
         return late != null;
     }
 
-    void checkServers(ServerFlags servers, List<NamedInput> inputs) {
+    void checkServers(ServerFlags servers, List<NamedInput> inputs) throws IOException {
+        servers.ofResults(results.address());
         servers.check(
                 inputs,
-                results.address(),
                 Stream.of(results.address().orElse(null), deadLetters, late)
                         .filter(Objects::nonNull)
                         .toList());
@@ -111,11 +122,7 @@ final class OutputOptions {
         return target.toAbsolutePath().normalize().equals(other.toAbsolutePath().normalize());
     }
 
-    private Sink aside(String target, ServerFlags servers) {
-        return Addresses.isServer(target)
-                ? servers.aside(target)
-                : results.fileSink(ResultOptions.fileOf(target)
-                        .orElseThrow(() -> new UsageException(
-                                "standard output is for the results: give late or bad rows a file, or /dev/stderr")));
+    private SinkMaker sinks(ServerFlags servers) {
+        return new SinkMaker(servers.places(), results.writeOptions());
     }
 }

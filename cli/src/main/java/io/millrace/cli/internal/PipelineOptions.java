@@ -1,5 +1,7 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.RecordedFlows;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.durable.Description;
@@ -81,6 +83,12 @@ final class PipelineOptions {
         }
         for (History.Span span : history.spans()) {
             Description recorded = span.version().pipeline();
+            if (RecordedFlows.isOne(recorded)) {
+                Pipeline pipeline = Pipeline.named(recorded.name());
+                RecordedFlows.rebuild(recorded, pipeline);
+                pipelines.add(pipeline);
+                continue;
+            }
             boolean isQuery = recorded.functions().isEmpty()
                     && recorded.queries().size() == 1
                     && recorded.sinks().size() == 1;

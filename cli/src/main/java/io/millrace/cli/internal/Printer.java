@@ -1,5 +1,6 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Sink;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;

@@ -1,15 +1,20 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.SourceOpener;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.plan.Tuning;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,13 +56,27 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     final Source open(NamedInput named, boolean alone, Optional<Schema> recorded) throws IOException {
-        if (named.address().isEmpty()) {
-            return reading.open(named, alone, terminal, recorded);
-        }
-        if (alone) {
-            reading.checkForTopic();
-        }
-        return servers.open(named, reading, terminal, recorded);
+        Settings common = reading.settings().over(servers.ofInput(named.name()));
+        return ReadFlags.open(
+                new SourceOpener(servers.places(), reading.maxRowBytes()),
+                named.opening(common, alone, terminal),
+                terminal,
+                recorded);
+    }
+
+    /** For pipes and pipeline files. */
+    final FlowScript flows(boolean isJournaled, Function<String, Optional<Schema>> recorded) {
+        Tuning tuning = UsageException.wording(
+                () -> (rowsPerSecond == null ? Tuning.PLAIN : Tuning.PLAIN.withRate(rowsPerSecond))
+                        .withPartitions(partitions));
+        TerminalEnds.Setup setup = new TerminalEnds.Setup(
+                reading.settings(), reading.maxRowBytes(), output.results, tuning, isJournaled, recorded);
+        return new FlowScript(
+                new Session(terminal, servers.places().servers(), setup),
+                input,
+                output.target(servers),
+                output.policy(),
+                isJournaled);
     }
 
     /** The pipeline around the query. */

@@ -3,8 +3,16 @@ package io.millrace.cli.internal;
 import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.FileSinks;
 import io.millrace.connectors.files.WriteOptions;
+import io.millrace.connectors.files.internal.PlainSinks;
+import io.millrace.connectors.files.internal.ValueText;
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Sink;
+import io.millrace.query.internal.flow.Settings;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -56,40 +64,48 @@ final class ResultOptions {
         return address;
     }
 
+    /** As the settings of a sink. */
+    Settings target() {
+        if (file().isPresent() && chosen() == Format.TABLE) {
+            throw new UsageException(
+                    "a table goes to standard output only: leave --output out, and redirect with > " + target);
+        }
+        return Settings.NONE
+                .with("path", target)
+                .with("format", format == null || file().isEmpty() ? null : format.toLowerCase(Locale.ROOT));
+    }
+
     Sink sink(Terminal terminal) {
         if (address().isPresent()) {
             throw new UsageException("only 'millrace run' writes to a server: give --output a file");
         }
-        Path output = file().orElse(null);
-        Format chosen = format == null ? null : Choices.oneOf("--output-format", format, Format.class);
-        if (output == null) {
-            boolean table = chosen == null ? terminal.outIsTerminal() : chosen == Format.TABLE;
-            return table
-                    ? new TableSink(terminal.out())
-                    : FileSinks.to(
-                            terminal.out(), chosen == Format.CSV ? FileFormat.CSV : FileFormat.JSONL, writeOptions());
-        }
-        if (chosen == Format.TABLE) {
-            throw new UsageException(
-                    "a table goes to standard output only: leave --output out, and redirect with > " + output);
-        }
-        if (chosen == null
-                && FileFormat.of(output).isEmpty()
-                && String.valueOf(output.getFileName()).contains(".")) {
-            throw new UsageException("the extension of " + output
-                    + " names no format: end it in .csv, .tsv or .jsonl, or give --output-format");
-        }
-        return chosen == null
-                ? fileSink(output)
-                : FileSinks.to(output, FileFormat.valueOf(chosen.name()), writeOptions());
+        return file().map(path -> SinkMaker.file(path, target(), writeOptions()))
+                .orElseGet(() -> standardOutput(terminal));
     }
 
-    /** In the format of its extension. */
-    Sink fileSink(Path path) {
-        return FileSinks.to(path, FileFormat.of(path).orElse(FileFormat.JSONL), writeOptions());
+    Sink standardOutput(Terminal terminal) {
+        Format chosen = chosen();
+        return (chosen == null ? terminal.outIsTerminal() : chosen == Format.TABLE)
+                ? new TableSink(terminal.out())
+                : FileSinks.to(
+                        terminal.out(), chosen == Format.CSV ? FileFormat.CSV : FileFormat.JSONL, writeOptions());
     }
 
-    private WriteOptions writeOptions() {
+    /** For the lines that echo gives, unless a format was chosen. */
+    Sink lines(Terminal terminal) {
+        if (format != null) {
+            return standardOutput(terminal);
+        }
+        return terminal.outIsTerminal()
+                ? row -> terminal.print(ValueText.of(row, row.schema().fields().get(0)) + "\n")
+                : PlainSinks.text(terminal.out());
+    }
+
+    WriteOptions writeOptions() {
         return WriteOptions.defaults().guardFormulas(!unguarded);
+    }
+
+    private @Nullable Format chosen() {
+        return format == null ? null : Choices.oneOf("--output-format", format, Format.class);
     }
 }

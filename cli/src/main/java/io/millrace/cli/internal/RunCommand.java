@@ -5,18 +5,24 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
 import io.millrace.engine.StepMetrics;
+import io.millrace.engine.internal.durable.Description;
 import io.millrace.query.Inputs;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code millrace run}. */
-@Command(name = "run", description = "Run a query over files, standard input or Kafka topics.")
-final class RunCommand extends QueryCommand {
+@Command(name = "run", description = "Run SQL, pipes or a pipeline file over files, standard input or Kafka topics.")
+public final class RunCommand extends QueryCommand {
     @Mixin
     private final JournalFlags journal = new JournalFlags();
 
@@ -26,22 +32,47 @@ final class RunCommand extends QueryCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (input.isFlow()) {
+            return runFlows();
+        }
         Sql query = input.sql();
         JobOptions options = journal.addTo(jobOptions());
         List<NamedInput> named = input.inputs(query, false);
         output.checkApartFrom(input.files(named));
         output.checkServers(servers, named);
+        Optional<Description> recorded = journal.lastVersion();
         Inputs inputs = Inputs.none();
         for (NamedInput each : named) {
-            inputs = each.addTo(inputs, open(each, named.size() == 1, journal.recordedSchema(each.name())));
+            inputs = each.addTo(inputs, open(each, named.size() == 1, JournalFlags.schemaOf(recorded, each.name())));
         }
+        run(pipeline(query, inputs), options, named.stream().anyMatch(NamedInput::isStream), output.keepsLateRows());
+        return Main.SUCCESS;
+    }
+
+    private int runFlows() throws IOException, InterruptedException {
+        JobOptions options = journal.addTo(jobOptions());
+        Optional<Description> recorded = journal.lastVersion();
+        FlowScript script = flows(journal.folder().isPresent(), name -> JournalFlags.schemaOf(recorded, name));
+        for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
+            Flow flow = next.get().flow();
+            boolean readsStream = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                    .anyMatch(source -> source.settings().is("path", "-"));
+            if (!run(
+                    next.get().pipeline(), options, readsStream, flow.settings().has("late"))) {
+                break;
+            }
+        }
+        return Main.SUCCESS;
+    }
+
+    /** Returns false if a signal stopped it. */
+    private boolean run(Pipeline pipeline, JobOptions options, boolean readsStream, boolean keepsLateRows)
+            throws IOException, InterruptedException {
         long resumedAfter = journal.lastSequence();
-        Job job = pipeline(query, inputs).start(options);
+        Job job = pipeline.start(options);
         if (resumedAfter > 0) {
             terminal.say("millrace: going on after sequence " + resumedAfter + "; the counts take in the earlier runs"
-                    + (named.stream().anyMatch(NamedInput::isStream)
-                            ? ". A stream can't be read again, so what it gives now is taken to follow"
-                            : ""));
+                    + (readsStream ? ". A stream can't be read again, so what it gives now is taken to follow" : ""));
         }
         CompletableFuture<Boolean> reported = new CompletableFuture<>();
         AtomicBoolean signalled = new AtomicBoolean();
@@ -63,7 +94,7 @@ final class RunCommand extends QueryCommand {
             }
         } finally {
             JobMetrics metrics = job.metrics();
-            if (!output.keepsLateRows() && metrics.inputs().stream().anyMatch(counts -> counts.late() > 0)) {
+            if (!keepsLateRows && metrics.inputs().stream().anyMatch(counts -> counts.late() > 0)) {
                 terminal.warn(
                         "rows that came too far behind later ones are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
@@ -81,7 +112,7 @@ final class RunCommand extends QueryCommand {
             }
             reported.complete(true);
         }
-        return Main.SUCCESS;
+        return !signalled.get();
     }
 
     /** Ctrl-C closes the outputs whole. Open windows fire, or with a journal are kept for the next run. */
@@ -93,7 +124,7 @@ final class RunCommand extends QueryCommand {
         }
     }
 
-    private static String summary(JobMetrics metrics) {
+    public static String summary(JobMetrics metrics) {
         List<InputMetrics> inputs = metrics.inputs();
         // The command sheds only the rows that it had read ahead of a failure or a LIMIT.
         long unprocessed = inputs.stream().mapToLong(InputMetrics::shed).sum();

@@ -1,11 +1,10 @@
 package io.millrace.cli.internal;
 
+import io.millrace.journal.internal.OwnFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A new folder that goes, with all in it, when it is closed or the process is told to end. */
 final class ScratchFolder implements AutoCloseable {
@@ -32,10 +31,8 @@ final class ScratchFolder implements AutoCloseable {
             return;
         }
         stopWriter.run();
-        try (Stream<Path> files = Files.walk(path)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
+        try {
+            OwnFiles.deleteFolder(path);
         } catch (IOException e) {
             throw new UncheckedIOException("can't remove the temporary folder " + path, e);
         }

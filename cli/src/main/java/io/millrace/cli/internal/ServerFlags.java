@@ -1,28 +1,22 @@
 package io.millrace.cli.internal;
 
-import io.millrace.connectors.jdbc.JdbcLookup;
-import io.millrace.connectors.jdbc.JdbcOutput;
-import io.millrace.connectors.kafka.internal.Columns;
-import io.millrace.connectors.kafka.internal.Reading;
-import io.millrace.connectors.kafka.internal.TopicSource;
-import io.millrace.connectors.kafka.internal.avro.Registry;
-import io.millrace.engine.ClientSettings;
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.Places;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
-import io.millrace.engine.Sink;
-import io.millrace.engine.Source;
-import io.millrace.row.Schema;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options for Kafka and for databases, and the sources and sinks that they make. */
+/** The options for Kafka and for databases. */
 final class ServerFlags {
     @Option(names = "--output-table", paramLabel = "NAME", description = "The table for an --output of jdbc:...")
     private @Nullable String outputTable;
@@ -40,20 +34,8 @@ final class ServerFlags {
             description = "The query for a --table of jdbc:... Default: all of the database's table NAME.")
     private List<String> tableQueries = new ArrayList<>();
 
-    @Option(names = "--schema-registry", paramLabel = "URL", description = "Where the schemas of Avro messages are.")
-    private @Nullable String registry;
-
-    @Option(
-            names = "--kafka-config",
-            paramLabel = "FILE",
-            description = "Properties for Kafka's clients, such as SASL and TLS. $${VAR} is an environment variable.")
-    private @Nullable Path kafkaFile;
-
-    @Option(
-            names = "--jdbc-config",
-            paramLabel = "FILE",
-            description = "The same for the database's driver, such as user and password.")
-    private @Nullable Path jdbcFile;
+    @Mixin
+    private final ClusterFlags clusters = new ClusterFlags();
 
     @Option(
             names = "--retry-for",
@@ -61,14 +43,16 @@ final class ServerFlags {
             description = "How long a server may be away before the job fails. Default: 5m.")
     private @Nullable String retryFor;
 
-    private final Map<Path, ClientSettings> settingsByFile = new HashMap<>();
-
     JobOptions addTo(JobOptions options) {
         return retryFor == null ? options : options.retryFor(Choices.duration("--retry-for", retryFor));
     }
 
-    /** Refuses what would be left unused, and an output that would feed an input. */
-    void check(List<NamedInput> inputs, Optional<String> results, List<String> outputs) {
+    Places places() {
+        return new Places(Path.of(""), clusters.servers());
+    }
+
+    /** What they add to the settings of the results' sink. It refuses what would be left unused. */
+    Settings ofResults(Optional<String> results) {
         if (results.filter(Addresses::isDatabase).isPresent() != (outputTable != null)) {
             throw new UsageException(
                     outputTable == null
@@ -79,10 +63,17 @@ final class ServerFlags {
             throw new UsageException(
                     "--key is for an --output that is a topic or a database: give one, or leave it out");
         }
+        return Settings.NONE
+                .with("table", outputTable)
+                .with("key", key.stream().map(field -> Text.of(field.strip())).toList());
+    }
+
+    /** Refuses a table's query that would be left unused, and an output that would feed an input. */
+    void check(List<NamedInput> inputs, List<String> outputs) throws IOException {
         for (String query : tableQueries) {
             if (inputs.stream()
                     .noneMatch(input ->
-                            input.address().filter(Addresses::isDatabase).isPresent() && isFor(query, input))) {
+                            input.address().filter(Addresses::isDatabase).isPresent() && isFor(query, input.name()))) {
                 throw new UsageException("--table-query can't be '" + query
                         + "': give NAME=SQL, with the name of a --table NAME=jdbc:...");
             }
@@ -90,11 +81,8 @@ final class ServerFlags {
         for (NamedInput input : inputs) {
             for (String output : outputs) {
                 if (Addresses.isKafka(output)
-                        && input.address()
-                                .filter(Addresses::isKafka)
-                                .filter(address ->
-                                        KafkaAddress.ofInput(address).isSameTopic(KafkaAddress.ofOutput(output)))
-                                .isPresent()) {
+                        && input.address().isPresent()
+                        && identity(output).equals(identity(input.address().get()))) {
                     throw new UsageException("'" + input.name() + "' would read what the job writes to " + output
                             + ": name another topic");
                 }
@@ -102,83 +90,22 @@ final class ServerFlags {
         }
     }
 
-    /** A journal's schema holds, whatever the topic's first message or its registry says now. */
-    Source open(NamedInput input, ReadFlags flags, Terminal terminal, Optional<Schema> recorded) throws IOException {
-        String address = input.address().orElseThrow();
-        if (Addresses.isDatabase(address)) {
-            return lookup(input, address).open();
-        }
-        KafkaAddress kafka = KafkaAddress.ofInput(address);
-        Reading reading = kafka.reading(input.isTable());
-        return TopicSource.of(
-                kafka.topic(kafkaSettings()),
-                reading,
-                new Columns(recorded.orElse(null), flags.ofMessages(input, "topic " + kafka.topic(), terminal)));
+    /** What they add to the settings of an input. */
+    Settings ofInput(String name) {
+        return Settings.NONE.with(
+                "query",
+                tableQueries.stream()
+                        .filter(each -> isFor(each, name))
+                        .map(each -> each.substring(each.indexOf('=') + 1))
+                        .reduce((earlier, later) -> later)
+                        .orElse(null));
     }
 
-    Sink results(String address, Schema schema) {
-        String[] fields = key.stream().map(String::strip).toArray(String[]::new);
-        for (String field : fields) {
-            try {
-                schema.field(field);
-            } catch (IllegalArgumentException e) {
-                throw new UsageException("--key names a field of the results, and " + e.getMessage());
-            }
-        }
-        return Addresses.isKafka(address)
-                ? KafkaAddress.ofOutput(address)
-                        .output()
-                        .settings(kafkaSettings())
-                        .key(fields)
-                        .sink()
-                : UsageException.wording(() -> JdbcOutput.of(address, String.valueOf(outputTable)))
-                        .settings(settingsIn(jdbcFile))
-                        .key(fields)
-                        .sink();
+    private Optional<String> identity(String address) throws IOException {
+        return places().identity(Settings.NONE.with("path", address));
     }
 
-    /** For late rows and dead letters. */
-    Sink aside(String address) {
-        if (!Addresses.isKafka(address)) {
-            throw new UsageException("a database is for the results: give late or bad rows a file or a topic");
-        }
-        return KafkaAddress.ofOutput(address).output().settings(kafkaSettings()).sink();
-    }
-
-    private JdbcLookup lookup(NamedInput input, String address) {
-        if (!input.isTable()) {
-            throw new UsageException("a database gives a table to look rows up in, and '" + input.name()
-                    + "' is a stream: JOIN to it, and give it with --table");
-        }
-        String query = tableQueries.stream()
-                .filter(each -> isFor(each, input))
-                .map(each -> each.substring(each.indexOf('=') + 1))
-                .reduce((earlier, later) -> later)
-                .orElse("SELECT * FROM \""
-                        + input.name().toLowerCase(Locale.ROOT).replace("\"", "\"\"") + '"');
-        JdbcLookup lookup =
-                UsageException.wording(() -> JdbcLookup.of(address, query)).settings(settingsIn(jdbcFile));
-        return input.declared().map(lookup::schema).orElse(lookup);
-    }
-
-    private static boolean isFor(String tableQuery, NamedInput input) {
-        return tableQuery.contains("=") && tableQuery.split("=", 2)[0].strip().equalsIgnoreCase(input.name());
-    }
-
-    private ClientSettings kafkaSettings() {
-        return registry == null ? settingsIn(kafkaFile) : settingsIn(kafkaFile).with(Registry.URL, registry);
-    }
-
-    /** Once for all inputs and outputs, since the file may be a pipe. */
-    private ClientSettings settingsIn(@Nullable Path file) {
-        return file == null ? ClientSettings.none() : settingsByFile.computeIfAbsent(file, ServerFlags::read);
-    }
-
-    private static ClientSettings read(Path file) {
-        try {
-            return ClientSettings.read(file);
-        } catch (IOException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
-        }
+    private static boolean isFor(String tableQuery, String input) {
+        return tableQuery.contains("=") && tableQuery.split("=", 2)[0].strip().equalsIgnoreCase(input);
     }
 }

@@ -27,27 +27,29 @@ class ArchitectureTest {
             .importPackages("io.millrace");
 
     /** What each module may use, directly or through what it uses. */
-    private static final Map<String, Set<String>> USES = Map.of(
-            "row",
-            Set.of(),
-            "ringbuffer",
-            Set.of("row"),
-            "state",
-            Set.of(),
-            "journal",
-            Set.of(),
-            "operators",
-            Set.of("row", "state"),
-            "engine",
-            Set.of("row", "ringbuffer", "state", "journal", "operators"),
-            "query",
-            Set.of("engine", "row", "operators"),
-            "connectors",
-            Set.of("engine", "row"),
-            "server",
-            Set.of("query", "connectors", "engine", "operators", "journal", "row"),
-            "cli",
-            Set.of("server", "query", "connectors", "engine", "operators", "journal", "ringbuffer", "row"));
+    private static final Map<String, Set<String>> USES = Map.ofEntries(
+            Map.entry("row", Set.of()),
+            Map.entry("ringbuffer", Set.of("row")),
+            Map.entry("state", Set.of()),
+            Map.entry("journal", Set.of()),
+            Map.entry("operators", Set.of("row", "state")),
+            Map.entry("engine", Set.of("row", "ringbuffer", "state", "journal", "operators")),
+            Map.entry("query", Set.of("engine", "row", "operators")),
+            Map.entry("connectors", Set.of("engine", "row")),
+            Map.entry("endpoints", Set.of("query", "connectors", "engine", "operators", "row")),
+            Map.entry("server", Set.of("endpoints", "query", "connectors", "engine", "operators", "journal", "row")),
+            Map.entry(
+                    "cli",
+                    Set.of(
+                            "server",
+                            "endpoints",
+                            "query",
+                            "connectors",
+                            "engine",
+                            "operators",
+                            "journal",
+                            "ringbuffer",
+                            "row")));
 
     @Test
     void modulesUseOnlyWhatLiesBelowThem() {
@@ -71,7 +73,7 @@ class ArchitectureTest {
     void theLibraryNeitherPrintsNorExitsNorOpensSockets() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(packagesOf("cli"))
+                .resideOutsideOfPackages(packagesOf("cli"), packagesOf("server"))
                 .and()
                 .doNotHaveSimpleName("RegistryClient")
                 .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)

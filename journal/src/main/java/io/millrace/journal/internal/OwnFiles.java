@@ -9,21 +9,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Makes files that only their owner can read, and makes changes to folders durable. */
-final class OwnFiles {
-    static final String UNFINISHED = ".tmp";
+public final class OwnFiles {
+    public static final String UNFINISHED = ".tmp";
 
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
     private static final Set<PosixFilePermission> FOLDER = PosixFilePermissions.fromString("rwx------");
 
     private OwnFiles() {}
 
-    static void createFolder(Path folder) throws IOException {
+    public static void createFolder(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             Path parent = Objects.requireNonNull(folder.toAbsolutePath().getParent());
             if (!Files.isDirectory(parent)) {
@@ -34,7 +35,7 @@ final class OwnFiles {
         }
     }
 
-    static FileChannel open(Path file) throws IOException {
+    public static FileChannel open(Path file) throws IOException {
         return FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
@@ -46,20 +47,20 @@ final class OwnFiles {
     }
 
     /** Forces a file, or a folder's list of names. */
-    static void force(Path path) throws IOException {
+    public static void force(Path path) throws IOException {
         try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }
     }
 
-    static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
+    public static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
         for (long at = offset; bytes.hasRemaining(); ) {
             at += file.write(bytes, at);
         }
     }
 
     /** In order of their names; none if the folder is not there. */
-    static List<Path> list(Path folder) throws IOException {
+    public static List<Path> list(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.sorted().toList();
         } catch (NoSuchFileException none) {
@@ -67,10 +68,12 @@ final class OwnFiles {
         }
     }
 
-    static void deleteFolder(Path folder) throws IOException {
-        for (Path file : list(folder)) {
-            Files.delete(file);
+    /** With all that is in it. */
+    public static void deleteFolder(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
         }
-        Files.delete(folder);
     }
 }

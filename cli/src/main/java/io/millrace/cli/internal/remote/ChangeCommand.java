@@ -3,7 +3,7 @@ package io.millrace.cli.internal.remote;
 import io.millrace.cli.internal.Main;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.TextTable;
-import io.millrace.cli.internal.UsageException;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Change;

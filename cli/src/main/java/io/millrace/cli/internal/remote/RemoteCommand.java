@@ -2,7 +2,7 @@ package io.millrace.cli.internal.remote;
 
 import com.google.protobuf.Message;
 import io.millrace.cli.internal.Terminal;
-import io.millrace.cli.internal.UsageException;
+import io.millrace.endpoints.internal.UsageException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;

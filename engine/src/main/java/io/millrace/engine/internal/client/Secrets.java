@@ -48,6 +48,10 @@ public final class Secrets {
                 .toList();
     }
 
+    public static boolean isSecret(String settingName) {
+        return SECRET_NAME.matcher(settingName).find();
+    }
+
     /** The text without the secrets that any addresses in it hold. */
     public static String hideInAddresses(String text) {
         return IN_ADDRESS.matcher(text).replaceAll(HIDDEN);

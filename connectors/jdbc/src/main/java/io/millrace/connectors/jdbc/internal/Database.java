@@ -137,6 +137,11 @@ public final class Database {
         }
     }
 
+    /** Those of its address too. */
+    public ClientSettings settings() {
+        return settings;
+    }
+
     boolean isPostgres() {
         return url.startsWith(POSTGRES);
     }

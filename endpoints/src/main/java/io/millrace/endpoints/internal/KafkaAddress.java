@@ -1,4 +1,4 @@
-package io.millrace.cli.internal;
+package io.millrace.endpoints.internal;
 
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
@@ -16,46 +16,53 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** {@code kafka://host:port/topic?name=value&...}, as the command line gives it. */
-record KafkaAddress(String servers, String topic, Map<String, String> parameters) {
+public record KafkaAddress(String servers, String topic, Map<String, String> parameters) {
     private static final Pattern FORM =
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
-    private static final List<String> OF_INPUTS = List.of("start", "stop", "format", "group", "deleted");
+    private static final List<String> OF_INPUTS = List.of("start", "stop", "format", "group", "deleted", "unwrap");
     private static final List<String> OF_OUTPUTS = List.of("format");
 
-    static KafkaAddress ofInput(String text) {
+    public static KafkaAddress ofInput(String text) {
         return parse(text, OF_INPUTS, "an input");
     }
 
-    static KafkaAddress ofOutput(String text) {
+    public static KafkaAddress ofOutput(String text) {
         return parse(text, OF_OUTPUTS, "an output");
     }
 
-    boolean isSameTopic(KafkaAddress other) {
-        return servers.equalsIgnoreCase(other.servers) && topic.equals(other.topic);
-    }
-
-    Topic topic(ClientSettings settings) {
+    public Topic topic(ClientSettings settings) {
         String group = parameters.get("group");
         return new Topic(servers, topic, group == null ? settings : settings.with(Topic.GROUP, group));
     }
 
     /** A table is read to its end, whatever the address says. */
-    Reading reading(boolean isTable) {
+    public Reading reading(boolean isTable) {
         String format = parameters.get("format");
         String stop = parameters.get("stop");
         String deleted = parameters.get("deleted");
-        return new Reading(
+        String unwrap = parameters.get("unwrap");
+        Reading reading = new Reading(
                 format == null ? null : Choices.oneOf("format", format, KafkaFormat.class),
                 start(parameters.getOrDefault("start", "earliest")),
                 (stop != null && Choices.oneOf("stop", stop, Map.of("end", true, "never", false))) || isTable,
                 deleted != null && Choices.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
+        return unwrap != null && Choices.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
+                ? reading.withAfterImages()
+                : reading;
     }
 
-    KafkaOutput output() {
+    /** Hosts with commas between, each with Kafka's usual port if it names none. */
+    public static String withPorts(String servers) {
+        return Arrays.stream(servers.split(",", -1))
+                .map(server -> server.matches("[^:]+|.*]") ? server + ":9092" : server)
+                .collect(Collectors.joining(","));
+    }
+
+    public KafkaOutput output(String defaultFormat) {
         return KafkaOutput.of(servers, topic)
                 .format(Choices.oneOf(
                         "format",
-                        parameters.getOrDefault("format", "json"),
+                        parameters.getOrDefault("format", defaultFormat),
                         Map.of("json", KafkaFormat.JSON, "raw", KafkaFormat.RAW)));
     }
 
@@ -89,10 +96,7 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
                 throw new UsageException("the address needs one value for " + name + ": write " + name + "=VALUE once");
             }
         }
-        String servers = Arrays.stream(parts.group(1).split(",", -1))
-                .map(server -> server.matches("[^:]+|.*]") ? server + ":9092" : server)
-                .collect(Collectors.joining(","));
-        KafkaAddress address = new KafkaAddress(servers, parts.group(2), parameters);
+        KafkaAddress address = new KafkaAddress(withPorts(parts.group(1)), parts.group(2), parameters);
         UsageException.wording(() -> address.topic(ClientSettings.none()));
         return address;
     }

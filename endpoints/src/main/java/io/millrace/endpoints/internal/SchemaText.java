@@ -1,4 +1,4 @@
-package io.millrace.cli.internal;
+package io.millrace.endpoints.internal;
 
 import io.millrace.query.internal.syntax.TypeName;
 import io.millrace.row.FieldType;
@@ -10,13 +10,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads the columns of {@code --schema}, such as {@code ts TIMESTAMP, `unit price` DECIMAL(18, 4)}. */
-final class SchemaText {
+public final class SchemaText {
     private static final Pattern COLUMN = Pattern.compile(
             "\\G\\s*+(?:`((?:[^`]|``)++)`|([^\\s,`]++))\\s++(\\w++)\\s*+(?:\\(\\s*+(\\d{1,4})\\s*+(?:,\\s*+(\\d{1,4})\\s*+)?\\))?\\s*+(?:,\\s*+|$)");
 
     private SchemaText() {}
 
-    static Schema parse(String text) {
+    public static Schema parse(String text) {
         try {
             Schema.Builder schema = Schema.builder();
             Matcher column = COLUMN.matcher(text);

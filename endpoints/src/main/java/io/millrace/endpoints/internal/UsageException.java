@@ -1,15 +1,15 @@
-package io.millrace.cli.internal;
+package io.millrace.endpoints.internal;
 
 import java.util.function.Supplier;
 
-/** Says that the arguments make no sense together. */
-public final class UsageException extends RuntimeException {
+/** Says that arguments or settings make no sense together. */
+public final class UsageException extends IllegalArgumentException {
     public UsageException(String message) {
         super(Addresses.shown(message));
     }
 
     /** Makes something of an argument, by a library call whose refusal is worded for users. */
-    static <T> T wording(Supplier<T> call) {
+    public static <T> T wording(Supplier<T> call) {
         try {
             return call.get();
         } catch (IllegalArgumentException e) {

@@ -1,21 +1,21 @@
-package io.millrace.cli.internal;
+package io.millrace.endpoints.internal;
 
 import io.millrace.engine.internal.client.Secrets;
 
 /** Tells the address of a server from the name of a file. */
-final class Addresses {
+public final class Addresses {
     private Addresses() {}
 
-    static boolean isKafka(String text) {
-        return text.regionMatches(true, 0, "kafka:", 0, 6);
+    public static boolean isKafka(String text) {
+        return text.regionMatches(true, 0, "kafka:", 0, 6) || text.startsWith(Servers.KAFKA_ROOT + "/");
     }
 
-    static boolean isDatabase(String text) {
+    public static boolean isDatabase(String text) {
         return text.startsWith("jdbc:");
     }
 
     /** It refuses an address of any other kind, which would only be a file that is not there. */
-    static boolean isServer(String text) {
+    public static boolean isServer(String text) {
         if (isKafka(text) || isDatabase(text)) {
             return true;
         }
@@ -27,7 +27,7 @@ final class Addresses {
     }
 
     /** A message that may quote arguments, without the passwords of any addresses. */
-    static String shown(String text) {
+    public static String shown(String text) {
         return Secrets.hideInAddresses(text);
     }
 }

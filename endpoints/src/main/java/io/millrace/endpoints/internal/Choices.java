@@ -1,10 +1,11 @@
-package io.millrace.cli.internal;
+package io.millrace.endpoints.internal;
 
+import io.millrace.connectors.files.FileFormat;
 import io.millrace.engine.Durability;
+import io.millrace.engine.JournalOptions;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.internal.TimestampText;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -17,22 +18,21 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Turns the values of options into what they stand for, or says what they should have been. */
-final class Choices {
+public final class Choices {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,9}) ?(?:([kmg])i?)?b?", Pattern.CASE_INSENSITIVE);
 
     private Choices() {}
 
     /** The constant of this name, in any letter case. */
-    static <E extends Enum<E>> E oneOf(String option, String value, Class<E> type) {
+    public static <E extends Enum<E>> E oneOf(String option, String value, Class<E> type) {
         Map<String, E> known = new LinkedHashMap<>();
         EnumSet.allOf(type).forEach(constant -> known.put(constant.name().toLowerCase(Locale.ROOT), constant));
         return oneOf(option, value, known);
     }
 
-    static <T> T oneOf(String option, String value, Map<String, T> known) {
+    public static <T> T oneOf(String option, String value, Map<String, T> known) {
         T chosen = known.get(value.toLowerCase(Locale.ROOT));
         if (chosen == null) {
             throw new UsageException(option + " can't be '" + value + "': give one of "
@@ -41,13 +41,26 @@ final class Choices {
         return chosen;
     }
 
-    static Durability durability(String value) {
+    public static FileFormat fileFormat(String value) {
+        return oneOf("--format", value.equalsIgnoreCase("json") ? "jsonl" : value, FileFormat.class);
+    }
+
+    /** Takes SINK=ID. */
+    public static JournalOptions skippingOutput(JournalOptions journal, String output) {
+        if (!output.matches(".+=\\d{1,18}")) {
+            throw new UsageException("--skip-output can't be '" + output + "': give SINK=ID, as the failure did");
+        }
+        int split = output.lastIndexOf('=');
+        return journal.skipOutput(output.substring(0, split), Long.parseLong(output.substring(split + 1)));
+    }
+
+    public static Durability durability(String value) {
         return oneOf(
                 "--durability", value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
     }
 
     /** A size such as 512k, 64MB or 2GiB, in powers of 1024. */
-    static long bytes(String option, String value) {
+    public static long bytes(String option, String value) {
         Matcher size = SIZE.matcher(value);
         if (!size.matches()) {
             throw new UsageException(option + " can't be '" + value + "': give a size such as 512k, 64m or 2g");
@@ -57,7 +70,7 @@ final class Choices {
     }
 
     /** A length of time as a query spells it, such as 30s or 1h30m. */
-    static Duration duration(String option, String value) {
+    public static Duration duration(String option, String value) {
         try {
             return DurationText.parse(value, option);
         } catch (Refusal refusal) {
@@ -66,14 +79,13 @@ final class Choices {
     }
 
     /** A time with its year first, which is UTC unless it says otherwise. */
-    static Optional<Instant> time(String value) {
-        byte[] text = value.getBytes(StandardCharsets.UTF_8);
-        long timeNs = new TimestampText().parse(new UnsafeBuffer(text), 0, text.length);
+    public static Optional<Instant> time(String value) {
+        long timeNs = new TimestampText().parse(value);
         return timeNs == TimestampText.INVALID ? Optional.empty() : Optional.of(Instant.ofEpochSecond(0, timeNs));
     }
 
     /** A factor above 0, such as 10x or 0.5. */
-    static double factor(String option, String value) {
+    public static double factor(String option, String value) {
         double factor = value.matches("(\\d{1,9}\\.?\\d{0,9}|\\.\\d{1,9})[xX]?")
                 ? Double.parseDouble(value.replaceFirst("[xX]", ""))
                 : 0;
@@ -84,7 +96,7 @@ final class Choices {
     }
 
     /** CPUs as Linux lists them, such as 1 or 2,4-6. */
-    static int[] cpus(String value) {
+    public static int[] cpus(String value) {
         return Arrays.stream(value.split(",", -1))
                 .flatMapToInt(range -> {
                     int[] ends = range.matches("\\d{1,4}(-\\d{1,4})?")

@@ -1,0 +1,89 @@
+package io.millrace.cli.internal;
+
+import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.endpoints.internal.Places;
+import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.endpoints.internal.SourceOpener;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.query.internal.flow.Ends.Opening;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.plan.Tuning;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The ends of a flow that the command runs: any file, standard input, and standard output for rows with no target. */
+final class TerminalEnds extends FlowEnds {
+    private final Terminal terminal;
+    private final Setup setup;
+
+    /**
+     * What the command's options say for every flow.
+     *
+     * @param reading the settings of a source that has none of its own
+     * @param recorded by an input's name, the schema that the run's journal has for it
+     */
+    record Setup(
+            Settings reading,
+            int maxRowBytes,
+            ResultOptions results,
+            Tuning tuning,
+            boolean isJournaled,
+            Function<String, Optional<Schema>> recorded) {
+        static final Setup PLAIN = new Setup(
+                Settings.NONE,
+                new ReadFlags().maxRowBytes(),
+                new ResultOptions(),
+                Tuning.PLAIN,
+                false,
+                input -> Optional.empty());
+    }
+
+    TerminalEnds(Flow flow, Terminal terminal, Places places, Setup setup) {
+        super(flow, new SourceOpener(places, setup.maxRowBytes), new SinkMaker(places, setup.results.writeOptions()));
+        this.terminal = terminal;
+        this.setup = setup;
+    }
+
+    @Override
+    public Source source(Opening opening) throws IOException {
+        Settings settings = opening.settings();
+        if (settings.is("path", "-")
+                && flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                                .filter(node -> node.settings().is("path", "-"))
+                                .count()
+                        > 1) {
+            throw new UsageException("two sources would read standard input: give one of them a file");
+        }
+        boolean alone = flow.nodesOf(FlowNode.Kind.SOURCE).size() == 1;
+        return ReadFlags.open(
+                sources,
+                opening.with(settings.over(ReadFlags.forSource(setup.reading, settings, alone))),
+                terminal,
+                setup.recorded.apply(opening.id()));
+    }
+
+    @Override
+    protected Sink shown(Settings settings) {
+        return settings.flag("plain") ? setup.results.lines(terminal) : setup.results.standardOutput(terminal);
+    }
+
+    @Override
+    protected void checkTarget(Settings settings) {
+        if (setup.isJournaled && settings.flag("append") && !settings.isTopic()) {
+            throw new UsageException(
+                    "a journaled run writes its file exactly once, and so from its start: write > for >>");
+        }
+    }
+
+    @Override
+    protected FailurePolicy dropping() {
+        return OutputOptions.dropping(terminal);
+    }
+}

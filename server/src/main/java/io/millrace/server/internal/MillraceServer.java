@@ -1,0 +1,91 @@
+package io.millrace.server.internal;
+
+import com.linecorp.armeria.server.Server;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.server.internal.check.Checker;
+import io.millrace.server.internal.http.ConsoleFiles;
+import io.millrace.server.internal.http.ControlService;
+import io.millrace.server.internal.http.Routes;
+import io.millrace.server.internal.jobs.Host;
+import io.millrace.server.internal.jobs.Scheduler;
+import io.millrace.server.internal.reach.Connections;
+import io.millrace.server.internal.reach.FileGuard;
+import io.millrace.server.internal.store.DataFolder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+
+/** A running server: its folder, its jobs and its port. Any thread may use it. */
+public final class MillraceServer implements Closeable {
+    private final DataFolder data;
+    private final Scheduler scheduler;
+    private final Server http;
+    private final String token;
+
+    private MillraceServer(DataFolder data, Scheduler scheduler, Server http, String token) {
+        this.data = data;
+        this.scheduler = scheduler;
+        this.http = http;
+        this.token = token;
+    }
+
+    /** Returns once it answers calls. Its jobs may still be recovering then. If it can't listen, it has started none. */
+    public static MillraceServer start(ServerSettings settings) throws IOException {
+        DataFolder data = DataFolder.open(settings.data());
+        try {
+            String token = settings.token().isPresent() ? settings.token().get() : data.token();
+            if (!token.matches("[!-~]+")) {
+                throw new UsageException(
+                        "the token is empty, or has spaces or other characters than ASCII's: give one that a header can carry");
+            }
+            FileGuard files = FileGuard.of(settings.allowedFolders(), data.path());
+            Connections connections = new Connections(data, settings.servers(), files);
+            Checker checker = new Checker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
+            Scheduler scheduler =
+                    new Scheduler(new Host(data, checker, settings.jobs(), settings.journal(), settings.log()));
+            Server http = Routes.build(settings, token, new ControlService(scheduler, checker, connections), scheduler);
+            listen(http, settings);
+            scheduler.resume();
+            return new MillraceServer(data, scheduler, http, token);
+        } catch (IOException | RuntimeException e) {
+            try (data) {
+                throw e;
+            }
+        }
+    }
+
+    public int port() {
+        return http.activeLocalPort();
+    }
+
+    public String token() {
+        return token;
+    }
+
+    /** Whether the build has put the web console into the jar. */
+    public static boolean hasConsole() {
+        return ConsoleFiles.areThere();
+    }
+
+    /** Stops every job at a checkpoint. The next start goes on from there. */
+    @Override
+    public void close() throws IOException {
+        try (data) {
+            http.stop().join();
+            scheduler.close();
+        }
+    }
+
+    private static void listen(Server http, ServerSettings settings) throws IOException {
+        try {
+            http.start().join();
+        } catch (CompletionException e) {
+            throw new IOException(
+                    "can't listen on " + settings.address().getHostString() + ":"
+                            + settings.address().getPort() + " ("
+                            + Objects.requireNonNull(e.getCause()).getMessage() + "): give another --port",
+                    e);
+        }
+    }
+}

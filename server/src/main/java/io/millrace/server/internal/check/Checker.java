@@ -1,0 +1,88 @@
+package io.millrace.server.internal.check;
+
+import io.millrace.endpoints.internal.Places;
+import io.millrace.endpoints.internal.Servers;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobOptions;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.plan.Tuning;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Schema;
+import io.millrace.server.internal.api.PipelineFile;
+import io.millrace.server.internal.api.ValidateRequest;
+import io.millrace.server.internal.api.ValidateResponse;
+import io.millrace.server.internal.reach.FileGuard;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Compiles pipeline files with what a server lets them reach. Any thread may use it.
+ *
+ * @param folder where relative paths start
+ */
+public record Checker(Path folder, Supplier<Servers> servers, FileGuard files) {
+    private static final int MAX_FILES = 1000;
+
+    public Checker in(Path other) {
+        return new Checker(other, servers, files);
+    }
+
+    public Places places() {
+        return new Places(folder, servers.get());
+    }
+
+    public ValidateResponse validate(ValidateRequest request) {
+        ValidateResponse.Builder response = ValidateResponse.newBuilder();
+        for (Checked file : readAll(request.getFilesList())) {
+            response.addFiles(file.validation(probe(file, ends(file.flow().bounded(), source -> Optional.empty()))));
+        }
+        return response.build();
+    }
+
+    /** Of two files with one name, the second gets an error. */
+    public static List<Checked> readAll(List<PipelineFile> files) {
+        if (files.size() > MAX_FILES) {
+            throw new UsageException("the request has " + files.size() + " files, past the limit of " + MAX_FILES
+                    + ": send them in parts");
+        }
+        Map<String, String> paths = new HashMap<>();
+        List<Checked> all = files.stream().map(Checked::read).toList();
+        for (Checked file : all) {
+            String other = file.flow().name().isEmpty()
+                    ? null
+                    : paths.putIfAbsent(file.flow().name(), file.file().getPath());
+            if (other != null) {
+                file.refuse(other + " has the name " + Span.quote(file.flow().name()) + " too: rename one");
+            }
+        }
+        return all;
+    }
+
+    /** The function gives the schema that a journal has for a source. */
+    public ServerEnds ends(Flow flow, Function<FlowNode, Optional<Schema>> recorded) {
+        return new ServerEnds(flow, places(), files, recorded);
+    }
+
+    /** Compiles a file for its problems and its graph, and closes its sources again. */
+    public static CompiledFlow probe(Checked file, ServerEnds ends) {
+        CompiledFlow compiled = ends.compile(Tuning.PLAIN, file.problems());
+        try (Closeable sources = compiled.sources()) {
+            if (file.isValid()) {
+                compiled.pipeline().explain(JobOptions.staged());
+            }
+        } catch (InvalidPipelineException | IOException e) {
+            file.refuse(String.valueOf(e.getMessage()));
+        }
+        return compiled;
+    }
+}

@@ -1,0 +1,188 @@
+package io.millrace.server.internal.check;
+
+import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.engine.StepMetrics;
+import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Ends.Opening;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.Problem;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.plan.Tuning;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import io.millrace.server.internal.api.NodeRows;
+import io.millrace.server.internal.api.PreviewRequest;
+import io.millrace.server.internal.api.PreviewResponse;
+import io.millrace.server.internal.api.Validation;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Runs as much of a pipeline as has no errors on the first rows of its sources, and keeps the first rows of each node. One thread owns it. */
+public final class Preview {
+    private static final int SOURCE_ROWS = 1000;
+    private static final int TABLE_ROWS = 100_000;
+    private static final int SHOWN_ROWS = 50;
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
+    private static final JobOptions OPTIONS =
+            JobOptions.staged().ringSlots(1024).stateLimitBytes(128 << 20).closeTimeout(Duration.ofSeconds(2));
+
+    private final Checked file;
+    private final Map<String, NodeRows.Builder> seen = new HashMap<>();
+
+    private Preview(Checked file) {
+        this.file = file;
+    }
+
+    public static PreviewResponse run(PreviewRequest request, Checker checker)
+            throws IOException, InterruptedException {
+        Preview preview = new Preview(Checked.read(request.getFile()));
+        Flow flow = preview.file.flow().bounded();
+        CompiledFlow compiled = new Sampled(
+                        new Flow(flow.name(), flow.nodes(), Settings.NONE), checker, request.getSamplesMap())
+                .compile(Tuning.PLAIN, preview.file.problems());
+        try (Closeable sources = compiled.sources()) {
+            if (compiled.graph().isPresent()) {
+                preview.watch(compiled, compiled.graph().get());
+                preview.runToEnd(compiled.pipeline());
+            }
+        } catch (JobFailedException | InvalidPipelineException e) {
+            preview.file.refuse(String.valueOf(e.getMessage()));
+        }
+        Validation.Builder result = preview.file.validation(compiled);
+        synchronized (preview.seen) {
+            result.getNodesBuilderList()
+                    .forEach(node -> node.mergeFrom(Objects.requireNonNull(preview.seen.get(node.getId()))
+                            .build()));
+        }
+        return PreviewResponse.newBuilder()
+                .setResult(result)
+                .setSourceRows(SOURCE_ROWS)
+                .build();
+    }
+
+    private void watch(CompiledFlow compiled, Graph graph) {
+        AtomicLong chars = new AtomicLong();
+        compiled.rows().forEach((id, rows) -> {
+            NodeRows.Builder node = NodeRows.newBuilder();
+            List<Field> fields = rows.fields();
+            seen.put(id, node);
+            rows.part().step().watch(row -> {
+                synchronized (seen) {
+                    node.setRowCount(node.getRowCount() + 1);
+                    if (node.getRowsCount() < SHOWN_ROWS && chars.get() < RowMessages.MAX_CHARS) {
+                        chars.addAndGet(node.addRows(RowMessages.row(row, fields))
+                                .getRows(node.getRowsCount() - 1)
+                                .getJson()
+                                .length());
+                    }
+                }
+            });
+        });
+        // Those before a node that has an error.
+        List<Node> steps = graph.nodes();
+        steps.stream()
+                .filter(step -> !(step instanceof SinkNode)
+                        && steps.stream().noneMatch(other -> other.upstream().contains(step)))
+                .forEach(step -> graph.addSink(graph.freeName("/end"), step, row -> {}));
+    }
+
+    private void runToEnd(Pipeline pipeline) throws InterruptedException {
+        AtomicReference<String> firstBad = new AtomicReference<>("");
+        try (io.millrace.engine.Job job =
+                pipeline.onBadRow(FlowEnds.droppingAfter(firstBad::set)).start(OPTIONS)) {
+            Thread waiter = Threads.helper("millrace-preview", () -> awaitQuietly(job));
+            waiter.start();
+            waiter.join(TIME_LIMIT.toMillis());
+            if (waiter.isAlive()) {
+                warn("", "the preview was cut off after " + TIME_LIMIT.toSeconds() + " s");
+            }
+            for (StepMetrics step : job.metrics().steps()) {
+                if (step.late() > 0) {
+                    warn(
+                            step.name(),
+                            "rows that came too late, and are in no result: " + step.late()
+                                    + ". Sort the input by time, or set its maxOutOfOrderness");
+                }
+                if (step.bad() > 0) {
+                    warn(
+                            step.name(),
+                            "bad rows, which fail a job unless onError is drop: " + step.bad()
+                                    + ". The first in the preview: " + firstBad.get());
+                }
+            }
+        }
+    }
+
+    private void warn(String step, String message) {
+        file.problems()
+                .add(new Problem(Problem.Level.WARNING, CompiledFlow.nodeOf(step), "", message, Problem.NOWHERE));
+    }
+
+    /** Closing the job throws its failure. */
+    private static void awaitQuietly(io.millrace.engine.Job job) {
+        try {
+            job.awaitEnd();
+        } catch (JobFailedException | InterruptedException e) {
+            System.getLogger("io.millrace.server").log(System.Logger.Level.DEBUG, "a preview failed", e);
+        }
+    }
+
+    /** Checks each sink's settings, and writes to none. */
+    private static final class Sampled extends ServerEnds {
+        private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+        Sampled(Flow flow, Checker checker, Map<String, String> samples) {
+            super(flow, checker.places(), checker.files(), source -> Optional.empty());
+            this.samples.putAll(samples);
+        }
+
+        @Override
+        public Source source(Opening opening) throws IOException {
+            String sample = samples.getOrDefault(opening.id(), "");
+            Opening ofSample = new Opening(
+                    opening.id(),
+                    opening.settings().with("format", List.of()).with("encoding", List.of()),
+                    opening.paths(),
+                    opening.timePath(),
+                    opening.zone(),
+                    opening.declared().filter(unused -> !opening.settings().isTopic()),
+                    opening.isTable(),
+                    opening.warnings());
+            Source source = sample.isBlank()
+                    ? super.source(opening)
+                    : sources.open(
+                            ofSample,
+                            Optional.empty(),
+                            new ByteArrayInputStream(sample.getBytes(StandardCharsets.UTF_8)),
+                            "the sample");
+            return Head.of(source, opening.isTable() ? TABLE_ROWS : SOURCE_ROWS);
+        }
+
+        @Override
+        public Sink sink(String id, Settings settings, Schema schema) throws IOException {
+            super.sink(id, settings, schema);
+            return shown(settings);
+        }
+    }
+}

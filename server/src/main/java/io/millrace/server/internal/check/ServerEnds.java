@@ -1,0 +1,89 @@
+package io.millrace.server.internal.check;
+
+import io.millrace.connectors.files.WriteOptions;
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.endpoints.internal.Places;
+import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.endpoints.internal.SourceOpener;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.engine.UnavailableException;
+import io.millrace.query.internal.flow.Ends.Opening;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.row.Schema;
+import io.millrace.server.internal.reach.FileGuard;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The ends of a flow on a server: only allowed files, and databases only through connections. */
+public class ServerEnds extends FlowEnds {
+    private static final int MAX_ROW_BYTES = 1 << 20;
+
+    private final FileGuard files;
+    private final Function<FlowNode, Optional<Schema>> recorded;
+    private boolean metOutage;
+
+    ServerEnds(Flow flow, Places places, FileGuard files, Function<FlowNode, Optional<Schema>> recorded) {
+        super(flow, new SourceOpener(places, MAX_ROW_BYTES), new SinkMaker(places, WriteOptions.defaults()));
+        this.files = files;
+        this.recorded = recorded;
+    }
+
+    @Override
+    public Source source(Opening opening) throws IOException {
+        if (opening.settings().is("path", "-")) {
+            throw new UsageException("a server has no standard input: name a file or a topic");
+        }
+        checkTarget(opening.settings());
+        try {
+            return sources.open(opening, recorded.apply(flow.node(opening.id()).orElseThrow()));
+        } catch (UnavailableException e) {
+            metOutage = true;
+            throw e;
+        }
+    }
+
+    /** Whether a source's server was away, so that a later attempt may do better. */
+    public final boolean metOutage() {
+        return metOutage;
+    }
+
+    @Override
+    protected final Sink shown(Settings settings) {
+        return row -> {};
+    }
+
+    @Override
+    protected final void checkTarget(Settings settings) throws IOException {
+        if (settings.has("connection")) {
+            return;
+        }
+        String path = sources.places()
+                .resolve(settings.value("path")
+                        .orElseThrow(() -> new UsageException("give it a 'path', to a file or a topic")));
+        if (Addresses.isDatabase(path)) {
+            throw new UsageException(
+                    "a server reaches a database through a named connection, which keeps its password out of the pipeline: give 'connection' and not an address");
+        }
+        if (!Addresses.isKafka(path)) {
+            files.check(Path.of(path));
+            if (settings.flag("append")) {
+                throw new UsageException("a job writes its file exactly once, and so from its start: write > for >>");
+            }
+        }
+    }
+
+    /** The count shows how many there are, and the first shows why. */
+    @Override
+    protected FailurePolicy dropping() {
+        return FlowEnds.droppingAfter(reason -> System.getLogger("io.millrace.server")
+                .log(System.Logger.Level.WARNING, "dropping bad rows; a deadLetter keeps them. The first: " + reason));
+    }
+}

@@ -1,0 +1,17 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
+import io.millrace.server.internal.check.Checker;
+import io.millrace.server.internal.store.DataFolder;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** What all of a server's jobs share. */
+public record Host(
+        DataFolder data,
+        Checker checker,
+        JobOptions options,
+        Function<Path, JournalOptions> journal,
+        Consumer<String> log) {}

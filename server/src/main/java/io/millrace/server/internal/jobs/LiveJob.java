@@ -1,0 +1,182 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.JobState;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.StepMetrics;
+import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.internal.metrics.RecentRows;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.JobEdge;
+import io.millrace.server.internal.api.Sample;
+import io.millrace.server.internal.api.TapRequest;
+import io.millrace.server.internal.api.TapResponse;
+import io.millrace.server.internal.check.RowMessages;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/** One run of a pipeline, as the API shows it. It can still be read once the job has ended. Any thread may use it. */
+final class LiveJob {
+    private static final int MAX_TAP_ROWS = 1000;
+    private static final int DEFAULT_TAP_ROWS = 100;
+    private static final double NS_PER_SECOND = 1e9;
+    private static final double NS_PER_US = 1e3;
+
+    final RunningJob job;
+
+    private final Boxes boxes;
+
+    /** Tells this run's cursors from an earlier one's, whose rows had other numbers. */
+    private final String run = Long.toHexString(ThreadLocalRandom.current().nextLong()) + ":";
+
+    private JobMetrics sampled;
+    private long sampledNs;
+    private Map<String, Double> rates = Map.of();
+
+    LiveJob(RunningJob job, Boxes boxes, long nowNs) {
+        this.job = job;
+        this.boxes = boxes;
+        this.sampled = job.metrics();
+        this.sampledNs = nowNs;
+    }
+
+    /** What has happened since the last sample. */
+    synchronized Sample sample(long nowNs, long timeMs) {
+        JobMetrics now = job.metrics();
+        JobMetrics before = sampled;
+        double seconds = Math.max(1, nowNs - sampledNs) / NS_PER_SECOND;
+        sampled = now;
+        sampledNs = nowNs;
+        rates = boxes.all().stream()
+                .collect(Collectors.toMap(
+                        Boxes.Box::id,
+                        box -> (now.step(box.output()).rowsOut()
+                                        - before.step(box.output()).rowsOut())
+                                / seconds));
+        Sample.Builder sample = Sample.newBuilder()
+                .setTimeMs(timeMs)
+                .setRowsInPerSecond((sum(now, InputMetrics::read) - sum(before, InputMetrics::read)) / seconds)
+                .setRowsOutPerSecond((now.rowsOut() - before.rowsOut()) / seconds)
+                .setQueued(
+                        now.stages().stream().mapToLong(StageMetrics::ringDepth).sum());
+        now.inputs().stream()
+                .flatMap(input -> input.lag().stream())
+                .max(Comparator.naturalOrder())
+                .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
+        Histogram latencyNs = now.latencyNs().copy();
+        latencyNs.subtract(before.latencyNs());
+        if (latencyNs.getTotalCount() > 0) {
+            sample.setLatencyP50Us(latencyNs.getValueAtPercentile(50) / NS_PER_US)
+                    .setLatencyP99Us(latencyNs.getValueAtPercentile(99) / NS_PER_US)
+                    .setLatencyP999Us(latencyNs.getValueAtPercentile(99.9) / NS_PER_US);
+        }
+        return sample.build();
+    }
+
+    /** Its counts, nodes and edges. Nothing flows or waits in one that has ended. */
+    synchronized JobDetail.Builder detail() {
+        JobMetrics now = job.metrics();
+        boolean flows = job.state() == JobState.RUNNING || job.state() == JobState.STOPPING;
+        JobDetail.Builder detail = JobDetail.newBuilder()
+                .setJob(Job.newBuilder()
+                        .setRowsIn(sum(now, InputMetrics::read) - sum(now, InputMetrics::shed))
+                        .setRowsOut(now.rowsOut())
+                        .setLate(sum(now, InputMetrics::late) + now.lateResults())
+                        .setBad(sum(now, InputMetrics::bad) + now.badResults())
+                        .setStateBytes(now.stateBytes()));
+        for (Boxes.Box box : boxes.all()) {
+            List<StepMetrics> steps = box.steps().stream()
+                    .flatMap(name ->
+                            now.steps().stream().filter(step -> step.name().equals(name)))
+                    .toList();
+            detail.addNodesBuilder()
+                    .setId(box.id())
+                    .setKind(box.kind())
+                    .setDetail(box.detail())
+                    .addAllColumns(RowMessages.columns(box.fields()))
+                    .setRowsOut(now.step(box.output()).rowsOut())
+                    .setLate(steps.stream().mapToLong(StepMetrics::late).sum())
+                    .setBad(steps.stream().mapToLong(StepMetrics::bad).sum())
+                    .setStateBytes(
+                            steps.stream().mapToLong(StepMetrics::stateBytes).sum())
+                    .setOutageMs(
+                            flows
+                                    ? steps.stream()
+                                            .mapToLong(step -> step.outage().toMillis())
+                                            .max()
+                                            .orElse(0)
+                                    : 0);
+            for (String input : box.inputs()) {
+                JobEdge.Builder edge = detail.addEdgesBuilder()
+                        .setFrom(input)
+                        .setTo(box.id())
+                        .setRowsPerSecond(flows ? rates.getOrDefault(input, 0.0) : 0);
+                ringOf(boxes.get(input), box)
+                        .ifPresent(
+                                ring -> edge.setRingSlots(ring.ringSlots()).setRingDepth(flows ? ring.ringDepth() : 0));
+            }
+        }
+        markBottlenecks(detail.getEdgesBuilderList());
+        return detail;
+    }
+
+    TapResponse.Builder tap(TapRequest request) {
+        Boxes.Box box = request.getNode().isEmpty() ? boxes.last() : boxes.get(request.getNode());
+        String cursor = request.getCursor();
+        if (!cursor.matches("|[0-9a-f]+:\\d{1,18}") || request.getLimit() < 0) {
+            throw new UsageException(
+                    "a tap takes the cursor of an earlier answer, and a limit of up to " + MAX_TAP_ROWS);
+        }
+        long after =
+                cursor.isEmpty() ? -1 : cursor.startsWith(run) ? Long.parseLong(cursor.substring(run.length())) : 0;
+        RecentRows.Page page = box.tap()
+                .after(after, request.getLimit() == 0 ? DEFAULT_TAP_ROWS : Math.min(request.getLimit(), MAX_TAP_ROWS));
+        return TapResponse.newBuilder()
+                .setNode(box.id())
+                .addAllColumns(RowMessages.columns(box.fields()))
+                .addAllRows(page.rows().stream()
+                        .map(row -> RowMessages.row(row, box.fields()))
+                        .toList())
+                .setCursor(run + page.cursor())
+                .setSkipped(page.skipped());
+    }
+
+    /** A full ring fills those before it, so only the last on a way says where the job is held back. Each edge comes after those that lead to it. */
+    static void markBottlenecks(List<JobEdge.Builder> edges) {
+        Set<String> heldBack = new HashSet<>();
+        for (int i = edges.size() - 1; i >= 0; i--) {
+            JobEdge.Builder edge = edges.get(i);
+            boolean isFull = edge.getRingDepth() * 2 > edge.getRingSlots();
+            edge.setBottleneck(isFull && !heldBack.contains(edge.getTo()));
+            if (isFull || heldBack.contains(edge.getTo())) {
+                heldBack.add(edge.getFrom());
+            }
+        }
+    }
+
+    /** Where a source leads straight to a sink that has a thread, the sink's ring is the one to show unless only the other is full. */
+    private Optional<StageMetrics> ringOf(Boxes.Box from, Boxes.Box to) {
+        return Stream.concat(
+                        Stream.of(to).filter(box -> box.kind().equals(FlowNode.Kind.SINK.label())),
+                        Stream.of(from).filter(box -> box.inputs().isEmpty()))
+                .flatMap(box -> job.backlogOf(box.id()).stream())
+                .max(Comparator.comparing(ring -> ring.ringDepth() * 2 > ring.ringSlots()));
+    }
+
+    private static long sum(JobMetrics metrics, ToLongFunction<InputMetrics> count) {
+        return metrics.inputs().stream().mapToLong(count).sum();
+    }
+}

@@ -1,0 +1,223 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.internal.flow.Threads;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.Settings;
+import io.millrace.server.internal.api.ApplyRequest;
+import io.millrace.server.internal.api.ApplyResponse;
+import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.StartJobRequest;
+import io.millrace.server.internal.api.StoredPipeline.Wanted;
+import io.millrace.server.internal.api.TapRequest;
+import io.millrace.server.internal.api.TapResponse;
+import io.millrace.server.internal.api.ViewRequest;
+import io.millrace.server.internal.api.ViewResponse;
+import io.millrace.server.internal.reach.NotFound;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A server's named pipelines. Each has threads of its own, so one's failure or slow stop holds up no other. Any thread may use it. */
+public final class Scheduler implements AutoCloseable {
+    private static final int LISTED_SAMPLES = 60;
+    private static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
+
+    /** A source that takes longer is waiting for its first row. */
+    private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
+
+    private static final Duration RECOVERY_WAIT = Duration.ofSeconds(60);
+
+    final Host host;
+    final ConcurrentSkipListMap<String, Supervised> pipelines = new ConcurrentSkipListMap<>();
+
+    private final ScheduledExecutorService sampler =
+            Executors.newSingleThreadScheduledExecutor(work -> Threads.helper("millrace-sampler", work));
+    private @Nullable Future<?> sampling;
+    private final Deployer deployer = new Deployer(this);
+    private final Views views = new Views(this);
+
+    /** Reads the pipelines, and starts none. */
+    public Scheduler(Host host) throws IOException {
+        this.host = host;
+        for (String name : host.data().pipelineNames()) {
+            pipelines.put(name, new Supervised(name, host, host.data().read(name)));
+        }
+    }
+
+    /** Starts those that were running. */
+    public void resume() {
+        for (Supervised pipeline : pipelines.values()) {
+            pipeline.turn.lock();
+            try {
+                if (pipeline.stored().getWanted() == Wanted.RUNNING
+                        && pipeline.launch().isEmpty()) {
+                    pipeline.start(StartJobRequest.getDefaultInstance());
+                }
+            } finally {
+                pipeline.turn.unlock();
+            }
+        }
+        sampling = sampler.scheduleAtFixedRate(
+                this::sample, SAMPLE_PERIOD.toMillis(), SAMPLE_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Adds a point to each running job's charts. */
+    public void sample() {
+        pipelines.values().forEach(Supervised::sample);
+    }
+
+    public ApplyResponse plan(ApplyRequest request) {
+        return deployer.plan(request);
+    }
+
+    public ApplyResponse apply(ApplyRequest request) throws IOException, InterruptedException {
+        return deployer.apply(request);
+    }
+
+    public List<JobDetail> list() {
+        return pipelines.values().stream()
+                .map(pipeline -> pipeline.detail(LISTED_SAMPLES))
+                .toList();
+    }
+
+    public JobDetail detail(String name) {
+        return named(name).detail(Integer.MAX_VALUE);
+    }
+
+    /** The names of the pipelines whose settings meet a test. */
+    public List<String> using(Predicate<Settings> end) {
+        return pipelines.values().stream()
+                .filter(pipeline ->
+                        pipeline.flow().nodes().stream().map(FlowNode::settings).anyMatch(end))
+                .map(pipeline -> pipeline.name)
+                .toList();
+    }
+
+    public Job stop(String name) throws IOException, InterruptedException {
+        return inTurn(named(name), pipeline -> {
+            pipeline.change(
+                    all -> all.setWanted(all.getWanted() == Wanted.FINISHED ? Wanted.FINISHED : Wanted.STOPPED));
+            pipeline.halt();
+        });
+    }
+
+    /** One that is running, or has read all its input, stays as it is. One that waits for a server tries at once. */
+    public Job start(StartJobRequest request) throws IOException, InterruptedException {
+        request.getSkipOutputList().forEach(output -> Choices.skippingOutput(JournalOptions.in(Path.of("")), output));
+        return inTurn(named(request.getName()), pipeline -> {
+            if (pipeline.state() == Job.State.RUNNING || pipeline.state() == Job.State.FINISHED) {
+                return;
+            }
+            pipeline.halt();
+            pipeline.change(all -> all.setWanted(Wanted.RUNNING));
+            outcomeOf(pipeline.start(request));
+        });
+    }
+
+    public Job delete(String name) throws IOException, InterruptedException {
+        return inTurn(named(name), this::remove);
+    }
+
+    /** A job that has not run in this process has no rows to show. */
+    public TapResponse tap(TapRequest request) {
+        Supervised pipeline = named(request.getName());
+        // Read first, so that an answer which says that the job has ended has its last rows.
+        Job.State state = pipeline.state();
+        return pipeline.live()
+                .map(live -> live.tap(request))
+                .orElseGet(() ->
+                        TapResponse.newBuilder().setNode(request.getNode()).setCursor("0:0"))
+                .setState(state)
+                .build();
+    }
+
+    public ViewResponse view(ViewRequest request) throws IOException, InterruptedException {
+        return views.get(request);
+    }
+
+    /** All jobs stop side by side, and come back at the next start. */
+    @Override
+    public void close() {
+        Optional.ofNullable(sampling).ifPresent(task -> task.cancel(false));
+        sampler.shutdown();
+        List<CompletableFuture<?>> stops = new ArrayList<>();
+        for (Supervised pipeline : pipelines.values()) {
+            stops.add(CompletableFuture.runAsync(
+                    () -> haltForGood(pipeline),
+                    work -> Threads.helper("millrace-" + pipeline.name + "-halt", work)
+                            .start()));
+        }
+        stops.forEach(CompletableFuture::join);
+    }
+
+    void remove(Supervised pipeline) throws IOException, InterruptedException {
+        pipeline.halt();
+        host.data().delete(pipeline.name);
+        pipelines.remove(pipeline.name);
+        host.log().accept(pipeline.name + ": deleted");
+    }
+
+    /** Why a job did not start. Empty if it did, or is still at it. */
+    static String outcomeOf(Launch launch) {
+        boolean isOpen = launch.opened
+                .copy()
+                .applyToEither(launch.started.thenApply(error -> true), open -> open)
+                .completeOnTimeout(false, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        return isOpen
+                ? launch.started
+                        .copy()
+                        .completeOnTimeout("", RECOVERY_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                        .join()
+                : "";
+    }
+
+    /** A change to one pipeline. */
+    interface Change {
+        void make(Supervised pipeline) throws IOException, InterruptedException;
+    }
+
+    Job inTurn(Supervised pipeline, Change change) throws IOException, InterruptedException {
+        pipeline.turn.lockInterruptibly();
+        try {
+            if (!pipeline.equals(pipelines.get(pipeline.name))) {
+                throw new NotFound("pipeline", pipeline.name, pipelines.keySet());
+            }
+            change.make(pipeline);
+            return pipeline.detail(LISTED_SAMPLES).getJob();
+        } finally {
+            pipeline.turn.unlock();
+        }
+    }
+
+    private Supervised named(String name) {
+        return Optional.ofNullable(pipelines.get(name))
+                .orElseThrow(() -> new NotFound("pipeline", name, pipelines.keySet()));
+    }
+
+    private void haltForGood(Supervised pipeline) {
+        pipeline.turn.lock();
+        try {
+            pipeline.halt();
+            pipelines.remove(pipeline.name);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            pipeline.turn.unlock();
+        }
+    }
+}
