@@ -19,7 +19,7 @@ final class Problems {
                     // A tab would be spelt with two characters, and the caret would miss.
                     + (problem.getExcerpt().isEmpty()
                             ? ""
-                            : "\n" + problem.getExcerpt().replace('\t', ' ').indent(4)));
+                            : "\n" + problem.getExcerpt().replace('\t', ' ')));
         }
     }
 

@@ -53,7 +53,7 @@ final class TailCommand extends RemoteCommand {
         long left = limit - print(printer, page, Math.min(last, limit));
         while (!noFollow && left > 0) {
             boolean hadEnded = ENDS.contains(page.getState());
-            if (!hadEnded && page.getRowsCount() < PAGE_ROWS) {
+            if (!hadEnded && page.getRowsCount() < PAGE_ROWS && page.getSkipped() == 0) {
                 TimeUnit.MILLISECONDS.sleep(POLL_MS);
             }
             page = tap(client, page.getCursor(), PAGE_ROWS);

@@ -1,7 +1,9 @@
 package io.millrace.cli.internal.remote;
 
+import io.millrace.cli.internal.ClusterFlags;
 import io.millrace.cli.internal.Main;
 import io.millrace.cli.internal.Terminal;
+import io.millrace.server.internal.Offline;
 import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
@@ -12,13 +14,18 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code millrace validate}. */
-@Command(name = "validate", description = "Check pipeline files against their sources. It changes nothing.")
+@Command(
+        name = "validate",
+        description = "Check pipeline files against their sources: on the server or, with none given, here.")
 final class ValidateCommand extends RemoteCommand {
     @Mixin
     private final PipelinePaths paths = new PipelinePaths();
 
     @Option(names = "--schemas", description = "Show each node's columns.")
     private boolean schemas;
+
+    @Mixin
+    private final ClusterFlags clusters = new ClusterFlags();
 
     ValidateCommand(Terminal terminal) {
         super(terminal);
@@ -28,9 +35,7 @@ final class ValidateCommand extends RemoteCommand {
     public Integer call() throws IOException {
         ValidateRequest request =
                 ValidateRequest.newBuilder().addAllFiles(paths.read()).build();
-        ValidateResponse answer = client().call(
-                        "Validate", request, ValidateResponse.newBuilder(), ControlClient.WHENEVER)
-                .build();
+        ValidateResponse answer = server.isGiven(terminal) ? onServer(request) : here(request);
         if (json) {
             terminal.print(ScriptJson.of(answer));
         } else {
@@ -39,6 +44,23 @@ final class ValidateCommand extends RemoteCommand {
             }
         }
         return answer.getFilesList().stream().allMatch(Validation::getValid) ? Main.SUCCESS : Main.MISUSED;
+    }
+
+    private ValidateResponse onServer(ValidateRequest request) throws IOException {
+        if (!clusters.servers().clusters().isEmpty()
+                || !clusters.servers().databases().isEmpty()) {
+            terminal.warn(
+                    "the server checks with its own connections, and not with --kafka or --database: to check here, name no server and unset "
+                            + ControlFlags.TOKEN_VARIABLE);
+        }
+        return client().call("Validate", request, ValidateResponse.newBuilder(), ControlClient.WHENEVER)
+                .build();
+    }
+
+    private ValidateResponse here(ValidateRequest request) {
+        terminal.say(
+                "millrace: no server or token is given, so the files are checked here, with paths from this folder");
+        return Offline.validate(request, clusters.servers());
     }
 
     private void show(Validation file) throws IOException {
