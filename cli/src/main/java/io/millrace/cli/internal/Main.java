@@ -1,6 +1,7 @@
 package io.millrace.cli.internal;
 
 import io.millrace.cli.internal.remote.RemoteVerbs;
+import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.endpoints.internal.Addresses;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InvalidPipelineException;
@@ -21,7 +22,7 @@ import picocli.CommandLine.ScopeType;
 /** The entry point: it parses the arguments, runs a verb, and turns what comes of it into a message and an exit code. */
 @Command(
         name = "millrace",
-        description = "Streaming SQL over CSV, JSON Lines and Kafka, on event time.",
+        description = "Streaming SQL and pipes over CSV, JSON Lines and Kafka, on event time.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
@@ -35,6 +36,7 @@ public final class Main {
 
     private static final List<String> VERBS = List.of(
             "run",
+            "shell",
             "explain",
             "bench",
             "functions",
@@ -87,13 +89,14 @@ public final class Main {
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
                 .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
-                .setExecutionExceptionHandler((problem, verb, parsed) -> main.failed(problem))
+                .setExecutionExceptionHandler((problem, verb, parsed) -> tell(terminal, problem, main.debug))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
     }
 
     private Object verb(String name) {
         return switch (name) {
             case "run" -> new RunCommand(terminal);
+            case "shell" -> new ShellCommand(terminal, () -> debug);
             case "explain" -> new ExplainCommand(terminal);
             case "bench" -> new BenchCommand(terminal);
             case "functions" -> new FunctionsCommand(terminal);
@@ -112,6 +115,11 @@ public final class Main {
 
     private int misused(ParameterException problem) {
         CommandLine command = problem.getCommandLine();
+        if (command.getParent() == null
+                && command.getParseResult().originalArgs().isEmpty()) {
+            command.usage(command.getErr());
+            return MISUSED;
+        }
         terminal.say("millrace: " + Addresses.shown(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
@@ -119,13 +127,14 @@ public final class Main {
     }
 
     /** As with {@code | head}: the reader has what it wanted. */
-    static boolean readerLeft(Throwable failure) {
+    public static boolean readerLeft(Throwable failure) {
         return (failure instanceof IOException
                         && String.valueOf(failure.getMessage()).contains("Broken pipe"))
                 || (failure.getCause() != null && readerLeft(failure.getCause()));
     }
 
-    private int failed(Exception problem) {
+    /** Says what went wrong, and gives the exit code for it. */
+    public static int tell(Terminal terminal, Throwable problem, boolean showsStack) {
         if (readerLeft(problem)) {
             return SUCCESS;
         }
@@ -138,7 +147,7 @@ public final class Main {
                 || problem instanceof JournalException
                 || problem instanceof IOException;
         terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
-        if (debug) {
+        if (showsStack) {
             problem.printStackTrace(terminal.err());
         }
         return misuse ? MISUSED : FAILED;

@@ -47,6 +47,22 @@ public record Terminal(
                 System.getenv());
     }
 
+    /** It has no input, and drops what is written to it. */
+    public static Terminal silent() {
+        return new Terminal(
+                InputStream.nullInputStream(),
+                OutputStream.nullOutputStream(),
+                new PrintStream(OutputStream.nullOutputStream(), true, StandardCharsets.UTF_8),
+                false,
+                false,
+                false);
+    }
+
+    /** The same, through streams that stand in for its own. */
+    public Terminal writingTo(OutputStream otherOut, PrintStream otherErr) {
+        return new Terminal(in, otherOut, otherErr, inIsTerminal, outIsTerminal, errIsTerminal, environment);
+    }
+
     /** A variable that is blank counts as not set. */
     public Optional<String> variable(String name) {
         return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());

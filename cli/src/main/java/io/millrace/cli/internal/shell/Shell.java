@@ -1,0 +1,118 @@
+package io.millrace.cli.internal.shell;
+
+import io.millrace.cli.internal.Session;
+import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.remote.ControlFlags;
+import io.millrace.endpoints.internal.Servers;
+import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.pipe.Syntax;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Carries statements out, one after another. One thread owns it, and an interrupt of that thread ends the statement at hand. */
+final class Shell {
+    private final Session session;
+    private final Failures failures;
+    private final Tasks tasks;
+    private final Commands commands;
+
+    /** What the command's options say. */
+    record Options(Servers servers, ControlFlags server, boolean showsStacks) {}
+
+    Shell(Terminal terminal, Options options, Supplier<List<String>> history) {
+        session = new Session(terminal, options.servers());
+        failures = new Failures(terminal, options.showsStacks());
+        tasks = new Tasks(terminal, options.servers(), failures);
+        commands = new Commands(terminal, session, tasks, options.server(), history);
+    }
+
+    Session session() {
+        return session;
+    }
+
+    Tasks tasks() {
+        return tasks;
+    }
+
+    /** That of the worst failure so far. */
+    int exitCode() {
+        return failures.exitCode();
+    }
+
+    boolean isOver() {
+        return commands.exited() || tasks.isClosed() || failures.readerLeft();
+    }
+
+    /** Waits for the jobs in the background, unless their rows could go nowhere. */
+    void awaitJobs() throws InterruptedException {
+        if (!failures.readerLeft()) {
+            tasks.awaitAll();
+        }
+    }
+
+    /** A statement that fails is told of, and the next one runs. */
+    void run(String text) throws InterruptedException {
+        int lines = 0;
+        int counted = 0;
+        for (Statement statement : Statements.split(text)) {
+            if (isOver()) {
+                return;
+            }
+            lines += (int) text.substring(counted, statement.start())
+                    .chars()
+                    .filter(c -> c == '\n')
+                    .count();
+            counted = statement.start();
+            try {
+                // With the line breaks, a message has the line's number in the whole text.
+                run("\n".repeat(lines) + statement.text(), statement);
+            } catch (IOException | RuntimeException e) {
+                if (!Thread.currentThread().isInterrupted()) {
+                    failures.tell(e);
+                }
+            }
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+        }
+    }
+
+    private void run(String document, Statement statement) throws IOException, InterruptedException {
+        boolean inBackground = statement.ending() == Statement.Ending.BACKGROUND;
+        if (statement.isSql()) {
+            start(document, session.flowOfSql(document), inBackground);
+            return;
+        }
+        for (Syntax.Pipe pipe : Session.parse(document)) {
+            if (!session.let(document, pipe) && !commands.run(document, pipe)) {
+                start(document, session.flowOf(document, pipe), inBackground);
+            }
+        }
+    }
+
+    private void start(String document, Flow flow, boolean inBackground) throws InterruptedException {
+        refuseStandardInput(flow);
+        boolean readsTopic = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                .anyMatch(source -> source.settings().isTopic());
+        boolean shows =
+                flow.nodesOf(FlowNode.Kind.SINK).stream().anyMatch(sink -> SinkMaker.hasNoTarget(sink.settings()));
+        if (inBackground || (readsTopic && !shows)) {
+            tasks.runInBackground(document, flow);
+        } else {
+            tasks.runInForeground(document, flow);
+        }
+    }
+
+    static void refuseStandardInput(Flow flow) {
+        if (flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                .anyMatch(source ->
+                        source.settings().is("path", "-") || source.settings().is("path", "/dev/stdin"))) {
+            throw new UsageException(
+                    "standard input holds the shell's statements, and no rows: name a file or a topic, as in cat trades.csv | head");
+        }
+    }
+}
