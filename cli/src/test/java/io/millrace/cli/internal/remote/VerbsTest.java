@@ -19,8 +19,9 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,20 +31,26 @@ class VerbsTest {
     private static final String ROWS = "{\"symbol\":\"B\",\"size\":700}\n{\"symbol\":\"A\",\"size\":900}\n";
 
     @TempDir
-    Path work;
+    static Path work;
 
-    private Path pipelines;
-    private MillraceServer server;
+    private static MillraceServer server;
 
-    @BeforeEach
-    void serve(@TempDir Path data) throws IOException {
+    @TempDir
+    Path pipelines;
+
+    @BeforeAll
+    static void serve(@TempDir Path data) throws IOException {
         Files.writeString(work.resolve("trades.csv"), "symbol,size\nA,100\nB,700\nA,900\n");
-        pipelines = Files.createDirectory(work.resolve("pipelines"));
         server = MillraceServer.start(ServerSettings.local(data, work, TOKEN));
     }
 
     @AfterEach
-    void stop() throws IOException {
+    void deleteJobs() throws IOException {
+        json("jobs").findValuesAsText("name").forEach(name -> text("delete", name));
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
         server.close();
     }
 

@@ -23,7 +23,7 @@ class ShellIT {
                 .start();
         try {
             try (OutputStream script = shell.getOutputStream()) {
-                script.write("cat in.csv --follow > out.csv &\ncat in.csv --follow\necho never"
+                script.write("cat in.csv --follow > out.csv &\ncat out.csv --follow\necho never"
                         .getBytes(StandardCharsets.UTF_8));
             }
             assertThat(shell.inputReader().readLine()).isEqualTo("{\"a\":1}");
