@@ -162,6 +162,21 @@
             </configuration>
           </plugin>
           <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <!-- The console's browser test needs this module's jar. It takes the place of the parent's execution. -->
+              <execution>
+                <id>default</id>
+                <phase>integration-test</phase>
+                <configuration>
+                  <target combine.self="override">
+                    <ant antfile="${project.basedir}/../console/build.xml" target="browser-test"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
               <systemPropertyVariables>

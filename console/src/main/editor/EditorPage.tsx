@@ -6,22 +6,25 @@ import { Workbench } from "../pipeline/Workbench";
 import { CodeEditor, type EditorHandle } from "./CodeEditor";
 import { editorStore } from "./draft";
 import { Endpoints } from "./Endpoints";
-import { placeInQuery, writeQuery } from "./queryFile";
+import { placeInQuery, writeInputs, writeQuery } from "./queryFile";
 
 export function EditorPage() {
   const draft = editorStore.useDraft();
   const editor = useRef<EditorHandle>(null);
   const file = writeQuery(draft);
   const checked = useValidation(draft.query.trim() ? file : undefined);
+  const inputsChecked = useValidation(writeInputs(draft));
   const placeOf = (problem: Problem) => placeInQuery(draft.query, problem);
   const marks = checked.problems.flatMap((problem) => {
     const place = placeOf(problem);
     return place ? [{ ...problem, offset: place.offset }] : [];
   });
   const inputs = draft.inputs.map((input) => input.name);
-  const fields = checked.nodes
-    .filter((node) => inputs.includes(node.id))
-    .flatMap((node) => node.columns.map((column) => column.name));
+  const fields = [...inputsChecked.nodes, ...checked.nodes.slice(0, 1)].flatMap((node) =>
+    node.columns.map((column) => column.name),
+  );
+  // A pipe may name its own source, which is then the first node.
+  const sources = [...new Set([...checked.nodes.slice(0, 1).map((node) => node.id), ...inputs])];
   return (
     <Workbench
       key={draft.key}
@@ -30,7 +33,7 @@ export function EditorPage() {
       store={editorStore}
       file={file}
       checked={checked}
-      sources={draft.inputs.filter((input) => Object.keys(input.settings).length > 0).map((input) => input.name)}
+      sources={sources}
       placeOf={(problem) => {
         const place = placeOf(problem);
         return place && `Line ${place.line}, column ${place.column}`;
@@ -42,7 +45,7 @@ export function EditorPage() {
       }}
       panel={
         <>
-          <Endpoints draft={draft} checked={checked} />
+          <Endpoints draft={draft} checked={checked} inputsChecked={inputsChecked} />
           <PipelineSettings settings={draft.settings} problems={checked.problems} onChange={editorStore.update} />
         </>
       }

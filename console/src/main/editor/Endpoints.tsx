@@ -42,7 +42,7 @@ function InputForm({ input, twice, checked }: { input: Input; twice: boolean; ch
       <SettingsForm
         schema={schemaOf("source")}
         settings={input.settings}
-        problems={checked.problems.filter((problem) => problem.node && problem.node === input.name)}
+        problems={checked.problems.filter((problem) => !problem.warning && problem.node === input.name)}
         upFront={2}
         onChange={(settings) => edit({ settings })}
       />
@@ -54,14 +54,21 @@ function InputForm({ input, twice, checked }: { input: Input; twice: boolean; ch
   );
 }
 
+interface Props {
+  draft: QueryDraft;
+  checked: Checked;
+  /** The verdict on the inputs alone. */
+  inputsChecked: Checked;
+}
+
 /** The forms for what a query reads and writes. */
-export function Endpoints({ draft, checked }: { draft: QueryDraft; checked: Checked }) {
+export function Endpoints({ draft, checked, inputsChecked }: Props) {
   const names = draft.inputs.map((input) => input.name);
   const added = () => ({ key: newKey(), name: freeName("input", names), settings: {} });
   return (
     <>
       {draft.inputs.map((input, at) => (
-        <InputForm key={input.key} input={input} twice={names.lastIndexOf(input.name) > at} checked={checked} />
+        <InputForm key={input.key} input={input} twice={names.lastIndexOf(input.name) > at} checked={inputsChecked} />
       ))}
       <button type="button" onClick={() => update({ inputs: [...draft.inputs, added()] })}>
         Add an input

@@ -21,17 +21,30 @@ function lengthen(value: unknown, what: string): Settings {
   throw new Error(`${what} must be a path, or an object of settings.`);
 }
 
-/** The file, with each line of the query on a line of its own. An input with no settings is left out. */
-export function writeQuery({ name, query, inputs, output, settings }: QueryDraft) {
-  const used = inputs.filter((input) => shorten(input.settings) !== undefined);
+/** The file, with each line of the query on a line of its own. An input with no settings and no pasted rows is left out. */
+export function writeQuery({ name, query, inputs, output, settings, samples }: QueryDraft) {
+  const used = inputs.filter(
+    (input) =>
+      shorten(input.settings) !== undefined || (Object.hasOwn(samples, input.name) && samples[input.name]?.trim()),
+  );
   return textOf({
     name,
     query: query.split("\n"),
     inputs:
-      used.length > 0 ? Object.fromEntries(used.map((input) => [input.name, shorten(input.settings)])) : undefined,
+      used.length > 0
+        ? Object.fromEntries(used.map((input) => [input.name, shorten(input.settings) ?? {}]))
+        : undefined,
     output: shorten(output),
     ...settings,
   });
+}
+
+/** A graph of the inputs alone, by which their fields are known while the query is not yet whole. */
+export function writeInputs({ inputs }: QueryDraft) {
+  const nodes = inputs
+    .filter((input) => shorten(input.settings) !== undefined)
+    .map((input) => ({ id: input.name, source: input.settings }));
+  return nodes.length > 0 ? textOf({ name: "inputs", graph: { nodes } }) : undefined;
 }
 
 export function readQuery({ name, query, inputs = {}, output = {}, ...settings }: Settings): QueryDraft {
@@ -62,7 +75,8 @@ export function placeInQuery(query: string, problem: Pick<Problem, "line" | "col
   let inFile = FIRST_COLUMN;
   let index = 0;
   for (const character of line) {
-    inFile += JSON.stringify(character).length - 2;
+    // The server counts code points, and the editor UTF-16 units.
+    inFile += [...JSON.stringify(character)].length - 2;
     if (inFile > problem.column) break;
     index += character.length;
   }

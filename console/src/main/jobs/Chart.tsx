@@ -17,11 +17,11 @@ function options(measure: Measure, small: boolean, onCursor: (at: number | undef
     width: 0,
     height: 0,
     ms: 1,
-    padding: small ? [4, 2, 2, 2] : [8, 24, 0, 0],
+    padding: small ? [4, 4, 2, 2] : [12, 24, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false } },
     scales: {
-      x: { range: (_plot, min, max) => [Math.min(min, max - LEAST_SPAN_MS), max] },
+      x: { range: (plot) => span(plot.data[0]) },
       y: { range: (_plot, min, max) => [Math.min(0, min * 1.1), Math.max(max * 1.15, 1)] },
     },
     axes: [
@@ -42,6 +42,11 @@ function options(measure: Measure, small: boolean, onCursor: (at: number | undef
     ],
     hooks: { setCursor: [(plot) => onCursor(plot.cursor.idx ?? undefined)] },
   };
+}
+
+function span(times: ArrayLike<number>): [number, number] {
+  const last = times[times.length - 1] ?? 0;
+  return [Math.min(times[0] ?? 0, last - LEAST_SPAN_MS), last];
 }
 
 const lone = (values: ArrayLike<number | null | undefined>) =>

@@ -102,7 +102,7 @@ const FIT = { maxZoom: 1, padding: 0.04 };
 
 function draw(shape: string) {
   const [ids, links]: [string[], { from: string; to: string }[]] = JSON.parse(shape);
-  const place = layout(ids, links, 130);
+  const place = layout(ids, links, 116);
   const key = (id: string) => String(ids.indexOf(id));
   const nodes = ids.map((id) => ({ id: key(id), type: "live", position: place(id), data: {} }));
   const edges = links.map(({ from, to }, at) => ({
@@ -112,7 +112,7 @@ function draw(shape: string) {
     target: key(to),
     ariaLabel: `Edge from ${from} to ${to}`,
   }));
-  return { nodes, edges, height: Math.min(480, 140 + Math.max(...nodes.map((node) => node.position.y))) };
+  return { nodes, edges, height: Math.min(480, 156 + Math.max(...nodes.map((node) => node.position.y))) };
 }
 
 /** A job's nodes, with the rate and the ring's depth on each edge. */

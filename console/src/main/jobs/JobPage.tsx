@@ -1,7 +1,7 @@
-import { useRef, useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import { usePolled } from "../api/hooks";
 import { go } from "../app/route";
-import { fileName } from "../pipeline/file";
+import { fileName, parseFile } from "../pipeline/file";
 import { useOpener } from "../pipeline/useOpener";
 import { download } from "../ui/download";
 import { Notice } from "../ui/Notice";
@@ -18,6 +18,7 @@ export function JobPage({ name }: { name: string }) {
   const [picked, setPicked] = useState<string>();
   const details = useRef<HTMLDivElement>(null);
   const opener = useOpener();
+  const hasGraph = useMemo(() => data?.text && "graph" in parseFile(data.text), [data?.text]);
   if (!data || error?.status === 404) {
     return (
       <div className="page">
@@ -80,7 +81,7 @@ export function JobPage({ name }: { name: string }) {
         </span>
         <JobTotals job={job} />
         <button type="button" onClick={() => opener.open(fileName(name), text)}>
-          Open in the {hasGraph(text) ? "builder" : "editor"}
+          Open in the {hasGraph ? "builder" : "editor"}
         </button>
         <JobActions job={job} onChanged={() => mutate()} onDeleted={() => go("#/jobs")} />
       </div>
@@ -97,5 +98,3 @@ export function JobPage({ name }: { name: string }) {
     </div>
   );
 }
-
-const hasGraph = (text: string) => /(?<!\\)"graph"\s*:\s*\{\s*"(nodes|edges)"/.test(text);

@@ -7,7 +7,7 @@ import { Notice } from "../ui/Notice";
 
 /** Starts a failed job past the rows that would fail it again. */
 export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: () => unknown; onClose: () => void }) {
-  const [text, setText] = useState("");
+  const [text, setText] = useState(job.error.match(/--skip(?:-output)? (\d+|\S+=\S+) \(JournalOptions/)?.[1] ?? "");
   const entries = text
     .split("\n")
     .map((line) => line.trim())

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useSettled } from "../api/hooks";
-import type { PipelineText } from "../api/types";
+import type { PipelineText, Problem } from "../api/types";
 import { rows } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { RowTable } from "../ui/RowTable";
@@ -9,24 +9,28 @@ import { ProblemList } from "./ProblemList";
 interface Props {
   file: PipelineText;
   samples: Record<string, string>;
+  /** The problems that are listed elsewhere. Their warnings are not repeated here. */
+  listed: Problem[];
   /** The node to show until another is picked here. Default: the last. */
   selected?: string;
 }
 
 /** The rows that each node gives on the sources' first rows. It runs again after each edit. */
-export function PreviewPane({ file, samples, selected }: Props) {
+export function PreviewPane({ file, samples, listed, selected }: Props) {
   const { answer, error, pending } = useSettled("Preview", { file, samples }, 400);
   const [picked, setPicked] = useState<{ id: string; during?: string }>();
   if (!answer) return error ? <Notice>{error}</Notice> : <p className="placeholder">Running the preview…</p>;
 
   const { nodes, problems } = answer.result;
-  const errors = problems.filter((problem) => !problem.warning);
+  const shown = problems.filter(
+    (problem) => !problem.warning || !listed.some(({ message }) => message === problem.message),
+  );
   const wanted = picked && picked.during === selected ? picked.id : selected;
   const node = nodes.find((each) => each.id === wanted) ?? nodes.at(-1);
   const pasted = Object.keys(samples);
   return (
     <div className="pane" aria-busy={pending}>
-      {errors.length > 0 && <ProblemList problems={errors} />}
+      {shown.length > 0 && <ProblemList problems={shown} />}
       {node && (
         <>
           <div className="bar">

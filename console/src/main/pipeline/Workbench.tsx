@@ -54,7 +54,10 @@ export function Workbench({
     );
   const tabs = [
     { name: "Problems", count: checked.problems.length, content: blank || problems },
-    { name: "Preview", content: blank || <PreviewPane file={essence} samples={samples} selected={selected} /> },
+    {
+      name: "Preview",
+      content: blank || <PreviewPane file={essence} samples={samples} listed={checked.problems} selected={selected} />,
+    },
     {
       name: "Sample rows",
       count: Object.keys(samples).length,

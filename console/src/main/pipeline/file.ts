@@ -1,3 +1,4 @@
+import JSON5 from "json5";
 import type { PipelineText } from "../api/types";
 
 export type Settings = Record<string, unknown>;
@@ -13,6 +14,13 @@ export interface Draft {
 
 export const isObject = (value: unknown): value is Settings =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Reads a pipeline file, which may have comments and trailing commas. */
+export function parseFile(text: string): Settings {
+  const file: unknown = JSON5.parse(text);
+  if (isObject(file) && "graph" in file !== "query" in file) return file;
+  throw new Error('A pipeline file is a JSON object with either a "graph" or a "query".');
+}
 
 export const fileName = (name: string) => `${name || "pipeline"}.millrace.json`;
 

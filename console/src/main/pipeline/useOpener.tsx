@@ -7,7 +7,7 @@ import { editorStore } from "../editor/draft";
 import { readQuery } from "../editor/queryFile";
 import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
-import { isObject } from "./file";
+import { parseFile } from "./file";
 
 interface Opening {
   /** The name of the draft that it would replace, if there is one. */
@@ -16,10 +16,7 @@ interface Opening {
 }
 
 function prepare(text: string): Opening {
-  const file: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
-  if (!isObject(file) || "graph" in file === "query" in file) {
-    throw new Error('A pipeline file is a JSON object with either a "graph" or a "query".');
-  }
+  const file = parseFile(text);
   if ("graph" in file) {
     const draft = readGraph(file);
     const old = builderStore.get();
@@ -53,7 +50,7 @@ export function useOpener() {
       if (prepared.replaces === undefined) prepared.finish();
       else setOpening(prepared);
     } catch (error) {
-      setRefusal({ name, message: (error instanceof SyntaxError ? "It is not JSON: " : "") + messageOf(error) });
+      setRefusal({ name, message: messageOf(error).replace(/^JSON5:/, "It is not JSON:") });
     }
   }
 

@@ -14,12 +14,19 @@ const PATHS = new Map([
   ["sink", "M10 3h3v10h-3M2 8h8M7 5l3 3-3 3"],
 ]);
 
+/** The steps of a query that do what a kind of node does. */
+const LIKE = new Map([
+  ["where", "filter"],
+  ["having", "filter"],
+  ["select", "project"],
+]);
+
 /** A kind's picture. Its colour tells sources, steps and sinks apart. */
 export function KindIcon({ kind }: { kind: string }) {
   const role = isSource(kind) ? "source" : isSink(kind) ? "sink" : "step";
   return (
     <svg className="kind-icon" data-role={role} viewBox="0 0 16 16" aria-hidden="true">
-      <path d={PATHS.get(kind) ?? PATHS.get(role) ?? STEP} />
+      <path d={PATHS.get(LIKE.get(kind) ?? kind) ?? PATHS.get(role) ?? STEP} />
     </svg>
   );
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { placeInQuery, readQuery, writeQuery } from "../../main/editor/queryFile";
+import { parseFile } from "../../main/pipeline/file";
 
 test("a file comes back whole, with its query as lines", () => {
   const file = {
@@ -20,11 +21,16 @@ test.each([
 ])("a place in the file maps back into the query %j", (query, line, column, offset) => {
   const lines = writeQuery(readQuery({ name: "q", description: "d", query })).text.split("\n");
   const at = lines.findIndex((each) => each.includes("HERE"));
-  expect(placeInQuery(query, { line: at + 1, column: lines[at].indexOf("HERE") + 1 })).toEqual({
+  expect(placeInQuery(query, { line: at + 1, column: [...lines[at].split("HERE")[0]].length + 1 })).toEqual({
     line,
     column,
     offset,
   });
+});
+
+test("a file may have a byte order mark, comments and trailing commas", () => {
+  expect(parseFile('\uFEFF// Mine\n{"query": "cat //a.csv", /* b */}')).toEqual({ query: "cat //a.csv" });
+  expect(() => parseFile('{"name": "a"}')).toThrow('either a "graph" or a "query"');
 });
 
 test("a place before or after the query is not in it", () => {
