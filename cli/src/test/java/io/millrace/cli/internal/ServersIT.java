@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -77,6 +78,60 @@ class ServersIT {
                 .asString()
                 .contains("\"place\":\"topic payments partition 0 offset 4\"", "\"row\":\"oops\"");
         Servers.await("the group has no lag", () -> topics.offsetsOf("totals").equals(Map.of(0, 5L)));
+    }
+
+    @Test
+    void aPipeFromTopicToTopicKeepsItsMessagesKeys() throws Exception {
+        keyed(
+                "web_visits",
+                0,
+                "ann {\"status_code\":200,\"page\":\"/\"}",
+                "bob {\"status_code\":404,\"page\":\"/x\"}",
+                "ann {\"status_code\":200,\"page\":\"/y\"}");
+        String visits = "/dev/kafka/local/topics/web_visits?stop=end";
+        assertThat(pipe("grep " + visits + " [.status_code == 200] > /dev/kafka/local/topics/ok_visits")
+                        .err())
+                .isEqualTo("3 rows in, 2 out, 0 late, 0 bad\n");
+        assertThat(topics.lines("ok_visits"))
+                .containsExactly(
+                        "ann {\"status_code\":200,\"page\":\"/\"}", "ann {\"status_code\":200,\"page\":\"/y\"}");
+        assertThat(pipe("cat " + visits + " | cut .page | wc").out())
+                .isEqualTo(
+                        "{\"key\":\"ann\",\"count\":1}\n{\"key\":\"bob\",\"count\":1}\n{\"key\":\"ann\",\"count\":2}\n");
+        assertThat(pipe("grep -k BO " + visits).out()).isEqualTo("{\"status_code\":404,\"page\":\"/x\"}\n");
+        assertThat(pipe("grep -k BO " + visits + " | cut .kafka_key").out()).isEqualTo("{\"kafka_key\":\"bob\"}\n");
+        assertThat(pipe("cat " + visits + " > /dev/kafka/local/topics/web_visits")
+                        .err())
+                .contains("would read what the job writes");
+        pipe("echo '{\"a\":1}' > /dev/kafka/local/topics/echoed");
+        assertThat(topics.lines("echoed")).containsExactly("{\"a\":1}");
+    }
+
+    @Test
+    void topicsAreJoinedByKeyWithinFiveMinutes() throws Exception {
+        keyed("orders", 0, "a {\"qty\":1}", "b {\"qty\":2}");
+        keyed("fills", 300_000, "a {\"px\":10}", "b {\"px\":20}");
+        assertThat(pipe("cat /dev/kafka/local/topics/orders?stop=end | join /dev/kafka/local/topics/fills?stop=end")
+                        .out())
+                .as("the second pair is a millisecond too far apart")
+                .isEqualTo("{\"orders\":{\"qty\":1},\"fills\":{\"px\":10}}\n");
+    }
+
+    private static Ran pipe(String text) {
+        return Ran.command("run", text, "--kafka", "local=" + broker.address());
+    }
+
+    /** Each is a key, a space and a value. Their times start this long after a fixed one, and spread out from there. */
+    private static void keyed(String topic, long afterMs, String... messages) throws Exception {
+        topics.create(topic, 1, Map.of("retention.ms", "-1"));
+        topics.send(IntStream.range(0, messages.length)
+                .mapToObj(i -> new ProducerRecord<>(
+                        topic,
+                        0,
+                        1_700_000_000_000L + afterMs + (afterMs > 0 ? 2L * i : i),
+                        Topics.bytes(messages[i].split(" ", 2)[0]),
+                        Topics.bytes(messages[i].split(" ", 2)[1])))
+                .toList());
     }
 
     @Test

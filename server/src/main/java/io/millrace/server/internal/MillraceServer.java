@@ -70,9 +70,11 @@ public final class MillraceServer implements Closeable {
 
     /** Stops every job at a checkpoint. The next start goes on from there. */
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
     public void close() throws IOException {
         try (data) {
-            http.stop().join();
+            // The port closes at once. Only the threads behind it take two seconds more, which no one need wait for.
+            http.stop();
             scheduler.close();
         }
     }

@@ -13,11 +13,13 @@ import io.millrace.query.internal.json.Json;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -41,6 +43,9 @@ final class GraphReader {
     private final Map<String, FlowNode> sound = new HashMap<>();
     private final List<Edge> edges = new ArrayList<>();
 
+    /** Those that dangle or close a cycle. Their ends get no further error for lacking them. */
+    private final List<Edge> lostEdges = new ArrayList<>();
+
     private record Edge(Text from, Text to, String side) {}
 
     GraphReader(boolean ofTypeStream, Problems problems) {
@@ -55,6 +60,7 @@ final class GraphReader {
         for (String id : ordered()) {
             try {
                 Optional.ofNullable(sound.get(id))
+                        .filter(this::hasEnoughEdges)
                         .map(node -> withDefaults(connected(node), nodes))
                         .ifPresent(nodes::add);
             } catch (Fault fault) {
@@ -114,63 +120,66 @@ final class GraphReader {
                             edge.from,
                             "there are two edges from " + Span.quote(edge.from.value()) + " to here: keep one"));
         } else {
-            edges.add(edge);
+            (ids.containsKey(edge.from.value()) && ids.containsKey(edge.to.value()) ? edges : lostEdges).add(edge);
         }
     }
 
-    /** Each after its inputs. Those in a cycle are reported, and come last with those after them. */
+    /** Each after its inputs. An edge that closes a cycle is reported, and then left out. */
     private List<String> ordered() {
         Set<String> done = new LinkedHashSet<>();
-        Map<String, List<String>> inputs = new TreeMap<>();
-        ids.keySet()
-                .forEach(id -> inputs.put(
-                        id,
-                        into(id).stream()
-                                .map(edge -> edge.from.value())
-                                .filter(ids::containsKey)
-                                .toList()));
         while (done.size() < ids.size()) {
-            List<String> left =
-                    ids.keySet().stream().filter(id -> !done.contains(id)).toList();
-            List<String> ready = left.stream()
-                    .filter(id -> done.containsAll(inputs.getOrDefault(id, List.of())))
-                    .toList();
-            done.addAll(ready.isEmpty() ? cycleBefore(left.get(0), inputs, done) : ready);
+            Map<String, Edge> waiting = new TreeMap<>();
+            edges.stream()
+                    .filter(edge -> !done.contains(edge.from.value()))
+                    .forEach(edge -> waiting.putIfAbsent(edge.to.value(), edge));
+            if (!done.addAll(
+                    ids.keySet().stream().filter(id -> !waiting.containsKey(id)).toList())) {
+                breakCycle(waiting, done);
+            }
         }
         return List.copyOf(done);
     }
 
-    private List<String> cycleBefore(String start, Map<String, List<String>> inputs, Set<String> done) {
+    /** Every node that is left waits for an edge, so following those back has to come round. */
+    private void breakCycle(Map<String, Edge> waiting, Set<String> done) {
         List<String> path = new ArrayList<>();
-        String id = start;
+        String id = waiting.keySet().iterator().next();
         while (!path.contains(id)) {
             path.add(0, id);
-            id = inputs.getOrDefault(id, List.of()).stream()
-                    .filter(input -> !done.contains(input))
-                    .findFirst()
-                    .orElseThrow();
+            id = Objects.requireNonNull(waiting.get(id)).from.value();
         }
-        List<String> cycle = path.subList(0, path.indexOf(id) + 1);
-        Edge closing = into(cycle.get(0)).stream()
-                .filter(edge -> edge.from.value().equals(cycle.get(cycle.size() - 1)))
+        List<String> cycle = new ArrayList<>(path.subList(0, path.indexOf(id) + 1));
+        String entry = cycle.stream()
+                .filter(each -> into(each).stream().anyMatch(edge -> done.contains(edge.from.value())))
                 .findFirst()
-                .orElseThrow();
+                .orElse(id);
+        Collections.rotate(cycle, -cycle.indexOf(entry));
+        Edge closing = Objects.requireNonNull(waiting.get(entry));
         problems.add(
-                id,
+                entry,
                 "",
                 new Fault(
                         closing.from,
-                        "the edges make a cycle, " + id + " -> " + String.join(" -> ", cycle)
+                        "the edges make a cycle, " + String.join(" -> ", cycle) + " -> " + entry
                                 + ": remove one of them"));
-        cycle.forEach(sound::remove);
-        return cycle;
+        edges.remove(closing);
+        lostEdges.add(closing);
+    }
+
+    private boolean hasEnoughEdges(FlowNode node) {
+        return lostEdges.stream().noneMatch(edge -> edge.to.value().equals(node.name()))
+                || (node.kind() != Kind.JOIN
+                        && node.kind() != Kind.SQL
+                        && into(node.name()).isEmpty() == (node.kind() == Kind.SOURCE));
     }
 
     private FlowNode connected(FlowNode node) {
         List<Edge> in = new ArrayList<>(into(node.name()));
-        boolean leads = edges.stream().anyMatch(edge -> edge.from.value().equals(node.name()));
+        boolean leads = Stream.concat(edges.stream(), lostEdges.stream())
+                .anyMatch(edge -> edge.from.value().equals(node.name()));
         Kind kind = node.kind();
-        if (kind == Kind.SINK && leads) {
+        if (kind == Kind.SINK
+                && edges.stream().anyMatch(edge -> edge.from.value().equals(node.name()))) {
             throw new Fault(
                     node.id(), "a sink gives no rows, so no edge can leave it: start that edge at the node before");
         } else if (in.isEmpty() != (kind == Kind.SOURCE)) {

@@ -42,7 +42,7 @@ final class NodeReader {
         this.problems = problems;
     }
 
-    /** With no inputs yet. Empty if it has an error. */
+    /** With no inputs yet. Empty if it has an error, unless it is a filter. */
     Optional<FlowNode> read(Json written) {
         int errors = problems.errors();
         List<Json.Member> kinds = written.members().stream()
@@ -76,8 +76,12 @@ final class NodeReader {
         }
         Shape shape = new Shape(PipelineFiles.SCHEMA, fault -> problems.add(id, settingAt(kinds, fault), fault));
         Optional<Json> checked = shape.check(written, "the node", shape.definition("node"));
+        Optional<FlowNode> standIn = checked.filter(node -> node.get("filter").isPresent())
+                .flatMap(node -> node.get("id"))
+                .map(name -> new FlowNode(
+                        name.text(), Kind.FILTER, Settings.NONE.withFlag(FlowNode.BROKEN, true), List.of()));
         if (problems.errors() > errors) {
-            return Optional.empty();
+            return standIn;
         }
         Json node = checked.orElseThrow();
         String kind = Shape.spelling(kinds.get(0).key().value(), KINDS).orElseThrow();
@@ -85,7 +89,7 @@ final class NodeReader {
                 node.get("id").orElseThrow().text(),
                 kind,
                 node.get(kind).map(PipelineFiles::settingsOf).orElse(Settings.NONE));
-        return problems.errors() > errors ? Optional.empty() : Optional.of(read);
+        return problems.errors() > errors ? standIn : Optional.of(read);
     }
 
     private FlowNode translated(Text name, String kind, Settings given) {
@@ -152,6 +156,7 @@ final class NodeReader {
     private static Settings kafkaSource(Settings given) {
         Text path = given.text("topicPath").orElseThrow();
         return Settings.NONE
+                .withFlag(FlowNode.SKIPS_DELETES, given.flag("unwrapCdc"))
                 .with(
                         "path",
                         given.flag("unwrapCdc")

@@ -14,6 +14,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,16 +26,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Adds a flow's nodes to a pipeline. It goes on past a node that has an error, so as to find those of every node that doesn't follow it. */
+/** Adds a flow's nodes to a pipeline. It goes on past an error, to find those of every node whose input's fields can still be known. */
 public final class FlowCompiler {
+    private static final int MAX_ERRORS_OF_NODE = 10;
+
     private final Flow flow;
     private final Ends ends;
     private final Assembly assembly;
     private final Sources sources;
     private final Map<String, Rows> given = new LinkedHashMap<>();
 
+    private final Set<String> unsound = new HashSet<>();
+    private final Problems problems;
+
     private FlowCompiler(Flow flow, Ends ends, Assembly assembly, Problems problems) {
+        this.problems = problems;
         this.flow = flow;
         this.ends = ends;
         this.assembly = assembly;
@@ -46,21 +54,66 @@ public final class FlowCompiler {
         FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning), problems);
         Map<String, Needs> needs = Needs.of(flow, problems);
         for (FlowNode node : flow.nodes()) {
-            Needs own = needs.get(node.name());
-            try {
-                if (own != null && compiler.given.keySet().containsAll(node.inputs())) {
-                    compiler.add(node, own);
-                }
-            } catch (Fault fault) {
-                problems.add(node, fault);
-            } catch (IllegalArgumentException e) {
-                problems.add(Problem.Level.ERROR, node, addressOf(node), String.valueOf(e.getMessage()));
-            } catch (IOException e) {
-                problems.add(Problem.Level.UNREADABLE, node, addressOf(node), String.valueOf(e.getMessage()));
+            if (compiler.given.keySet().containsAll(node.inputs())) {
+                compiler.addChecked(node, needs.get(node.name()));
             }
         }
         Optional<Graph> graph = compiler.given.isEmpty() ? Optional.empty() : Optional.of(compiler.assembly.finish());
-        return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.sources);
+        return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.unsound, compiler.sources);
+    }
+
+    /** A node with no needs has an error in its own text. A filter gives its input's fields, however wrong it is. */
+    private void addChecked(FlowNode node, @Nullable Needs needs) {
+        boolean added =
+                needs != null && !node.settings().has(FlowNode.BROKEN) && tryAdd(node, needs, MAX_ERRORS_OF_NODE);
+        if (!added && node.kind() == FlowNode.Kind.FILTER) {
+            given.put(
+                    node.name(), Objects.requireNonNull(given.get(node.inputs().get(0))));
+        }
+        if (!added || node.inputs().stream().anyMatch(unsound::contains)) {
+            unsound.add(node.name());
+        }
+    }
+
+    private boolean tryAdd(FlowNode node, Needs needs, int errorsLeft) {
+        try {
+            add(node, needs);
+            return true;
+        } catch (Fault fault) {
+            problems.add(node, fault);
+            withoutEntryAt(node, fault.offset())
+                    .filter(unused -> errorsLeft > 1)
+                    .ifPresent(rest -> tryAdd(rest, needs, errorsLeft - 1));
+            given.remove(node.name());
+        } catch (IllegalArgumentException e) {
+            problems.add(Problem.Level.ERROR, node, addressOf(node), String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            problems.add(Problem.Level.UNREADABLE, node, addressOf(node), String.valueOf(e.getMessage()));
+        }
+        return false;
+    }
+
+    /** The node without the entry of a list that is wrong, so that the others can be checked. Its names stay, since they may use those. */
+    private static Optional<FlowNode> withoutEntryAt(FlowNode node, int offset) {
+        String setting = node.settings().nameAt(offset);
+        if (!Set.of("fields", "aggregates", "by").contains(setting)) {
+            return Optional.empty();
+        }
+        List<Text> entries = new ArrayList<>();
+        for (Text entry : node.settings().list(setting)) {
+            if (!entry.covers(offset)) {
+                entries.add(entry);
+            } else if (!setting.equals("by")) {
+                script(NodeSql.select(entry, List.of(entry)))
+                        .selectedNames()
+                        .forEach(name -> entries.add(
+                                Text.of("NULL AS " + entry.with(name).asName())));
+            }
+        }
+        return Optional.of(new FlowNode(node.id(), node.kind(), node.settings().with(setting, entries), node.inputs()))
+                .filter(rest -> Stream.of("fields", "aggregates")
+                        .anyMatch(name -> rest.settings().list(name).stream()
+                                .anyMatch(entry -> entry.offsetAt(0) != Problem.NOWHERE)));
     }
 
     private static String addressOf(FlowNode node) {
@@ -74,7 +127,7 @@ public final class FlowCompiler {
                 .map(id -> Objects.requireNonNull(given.get(id)))
                 .toList();
         Rows rows = switch (node.kind()) {
-            case SOURCE -> sources.add(node, needs);
+            case SOURCE -> source(node, sources.add(node, needs));
             case SQL -> query(node, inputs);
             case JOIN -> join(node, inputs.get(0), inputs.get(1));
             case ENRICH ->
@@ -85,6 +138,10 @@ public final class FlowCompiler {
             sink(node.id().with(node.name() + "/end"), Settings.NONE, rows);
         }
         given.put(node.name(), rows);
+    }
+
+    private Rows source(FlowNode node, Rows read) {
+        return node.settings().has(FlowNode.SKIPS_DELETES) ? then(node, NodeSql.withAnyValue(node, read), read) : read;
     }
 
     private Rows ofOneStream(FlowNode node, Rows input) throws IOException {

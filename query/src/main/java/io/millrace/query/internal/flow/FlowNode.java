@@ -8,6 +8,12 @@ import java.util.List;
  * @param inputs the ids of the nodes that it reads; of a join, the left and then the right
  */
 public record FlowNode(Text id, Kind kind, Settings settings, List<String> inputs) {
+    /** The setting of a filter that has an error, and is kept for the sake of the nodes after it. */
+    public static final String BROKEN = "broken";
+
+    /** The setting of a source of change events that passes on no delete, which would be a row of NULLs. */
+    public static final String SKIPS_DELETES = "skipsDeletes";
+
     /** What it does. */
     public enum Kind {
         SOURCE("source"),

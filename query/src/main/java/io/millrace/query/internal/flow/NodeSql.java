@@ -49,6 +49,17 @@ final class NodeSql {
                                 .toList()));
     }
 
+    static Text withAnyValue(FlowNode node, Rows rows) {
+        Text id = node.id();
+        return where(
+                node,
+                id.join(
+                        " OR ",
+                        rows.columns(id, false).stream()
+                                .map(field -> id.compose(field, " IS NOT NULL"))
+                                .toList()));
+    }
+
     /** WITH and those of the options that have a value, or nothing. */
     static Text options(Text at, Map<String, Text> options) {
         return options.isEmpty()

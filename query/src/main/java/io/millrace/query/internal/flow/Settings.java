@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A node's settings, under the names that pipeline files give them. Each is a list of texts, most of them of one. Immutable. */
@@ -78,10 +77,7 @@ public record Settings(Map<String, List<Text>> values) {
     /** The setting that stands at a place of the document, or empty. */
     String nameAt(int offset) {
         return values.entrySet().stream()
-                .filter(entry -> offset != Problem.NOWHERE
-                        && entry.getValue().stream()
-                                .anyMatch(text -> IntStream.rangeClosed(0, text.length())
-                                        .anyMatch(i -> text.offsetAt(i) == offset)))
+                .filter(entry -> entry.getValue().stream().anyMatch(text -> text.covers(offset)))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse("");

@@ -46,6 +46,11 @@ public final class Text {
         return offsets[index];
     }
 
+    /** Whether one of its chars, or its end, stands at a place of the document. */
+    public boolean covers(int offset) {
+        return offset != Problem.NOWHERE && Arrays.stream(offsets).anyMatch(own -> own == offset);
+    }
+
     public Text slice(int from, int to) {
         return new Text(value.substring(from, to), Arrays.copyOfRange(offsets, from, to + 1));
     }

@@ -87,6 +87,9 @@ public final class Preview {
             NodeRows.Builder node = NodeRows.newBuilder();
             List<Field> fields = rows.fields();
             seen.put(id, node);
+            if (compiled.unsound().contains(id)) {
+                return;
+            }
             rows.part().step().watch(row -> {
                 synchronized (seen) {
                     node.setRowCount(node.getRowCount() + 1);

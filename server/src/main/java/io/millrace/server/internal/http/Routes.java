@@ -1,5 +1,7 @@
 package io.millrace.server.internal.http;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.linecorp.armeria.common.HttpHeaderNames;
 import com.linecorp.armeria.common.HttpRequest;
 import com.linecorp.armeria.common.HttpResponse;
@@ -8,12 +10,14 @@ import com.linecorp.armeria.common.MediaType;
 import com.linecorp.armeria.common.SessionProtocol;
 import com.linecorp.armeria.common.TlsKeyPair;
 import com.linecorp.armeria.common.grpc.GrpcJsonMarshaller;
+import com.linecorp.armeria.common.metric.NoopMeterRegistry;
 import com.linecorp.armeria.server.HttpService;
 import com.linecorp.armeria.server.Server;
 import com.linecorp.armeria.server.ServerBuilder;
 import com.linecorp.armeria.server.ServiceRequestContext;
 import com.linecorp.armeria.server.grpc.GrpcService;
 import com.linecorp.armeria.server.grpc.UnframedGrpcErrorHandler;
+import io.grpc.Status;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.server.internal.ServerSettings;
@@ -50,6 +54,13 @@ public final class Routes {
                         .jsonMarshallerCustomizer(
                                 json -> json.includingDefaultValueFields(true).ignoringUnknownFields(false))
                         .build(service))
+                .exceptionHandler((context, status, cause, metadata) ->
+                        cause instanceof InvalidProtocolBufferException || cause instanceof JsonProcessingException
+                                ? Status.INVALID_ARGUMENT.withDescription("the request is not this method's message: "
+                                        + (cause instanceof JsonProcessingException
+                                                ? "its JSON is not valid"
+                                                : cause.getMessage()))
+                                : null)
                 .useBlockingTaskExecutor(true)
                 .maxRequestMessageLength(MAX_REQUEST_BYTES)
                 .build();
@@ -61,6 +72,7 @@ public final class Routes {
                 .requestTimeout(CALL_TIMEOUT)
                 .blockingTaskExecutor(CALL_THREADS)
                 .disableServerHeader()
+                .meterRegistry(NoopMeterRegistry.get())
                 .setHeader(HttpHeaderNames.CONTENT_SECURITY_POLICY, POLICY)
                 .setHeader(HttpHeaderNames.X_CONTENT_TYPE_OPTIONS, "nosniff")
                 .setHeader("referrer-policy", "no-referrer")
@@ -73,9 +85,10 @@ public final class Routes {
                         (context, request) -> withToken(secret, new MetricsPage(scheduler), context, request))
                 .service(
                         grpc,
-                        calls -> (context, request) -> context.path().startsWith(GRPC_HEALTH)
-                                ? calls.serve(context, request)
-                                : withToken(secret, calls, context, request))
+                        open -> open.decorate(
+                                (calls, context, request) -> context.path().startsWith(GRPC_HEALTH)
+                                        ? calls.serve(context, request)
+                                        : withToken(secret, calls, context, request)))
                 .serviceUnder("/", ConsoleFiles.service());
         settings.tls().ifPresent(tls -> server.tls(keyPairOf(tls)));
         return server.build();

@@ -3,6 +3,7 @@ package io.millrace.server.internal.jobs;
 import io.millrace.endpoints.internal.Addresses;
 import io.millrace.endpoints.internal.Places;
 import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.Fit;
 import io.millrace.query.internal.flow.CompiledFlow;
@@ -34,6 +35,7 @@ final class Deployer {
     private static final int MAX_PIPELINES = 1000;
 
     private final Scheduler scheduler;
+    private boolean closed;
 
     /** A change, and the record that it stores. */
     private record Step(Change change, StoredPipeline next) {}
@@ -52,6 +54,9 @@ final class Deployer {
 
     /** One at a time, so that a plan still holds as it is carried out. Deletions go first, which frees their outputs. */
     synchronized ApplyResponse apply(ApplyRequest request) throws IOException, InterruptedException {
+        if (closed) {
+            throw new UnavailableException("the server is stopping: apply again once it is back", null);
+        }
         Plan plan = planOf(request);
         for (Step step : plan.steps) {
             Change.Builder change = step.change.toBuilder();
@@ -66,6 +71,11 @@ final class Deployer {
             plan.response.addChanges(change);
         }
         return plan.response.build();
+    }
+
+    /** Waits for an apply that is under way, and refuses any later one. */
+    synchronized void close() {
+        closed = true;
     }
 
     private Plan planOf(ApplyRequest request) {

@@ -154,6 +154,7 @@ public final class Scheduler implements AutoCloseable {
     public void close() {
         Optional.ofNullable(sampling).ifPresent(task -> task.cancel(false));
         sampler.shutdown();
+        deployer.close();
         List<CompletableFuture<?>> stops = new ArrayList<>();
         for (Supervised pipeline : pipelines.values()) {
             stops.add(CompletableFuture.runAsync(

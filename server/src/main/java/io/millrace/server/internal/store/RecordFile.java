@@ -36,7 +36,8 @@ final class RecordFile {
                     + ": run a newer one");
         }
         if (!header.lookingAt() || !checksum(text.substring(header.end())).equals(header.group(2))) {
-            throw new IOException(file + " is damaged, or has been edited: restore it from a copy");
+            throw new IOException(
+                    file + " is damaged, or has been edited: restore it from a copy, or move away what it belongs to");
         }
         JsonFormat.parser().merge(text.substring(header.end()), builder);
         return builder;

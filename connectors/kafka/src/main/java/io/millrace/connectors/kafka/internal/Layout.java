@@ -136,7 +136,7 @@ record Layout(
             throws IOException {
         ReadSettings ofValue = read.onlyFor(name -> Envelope.named(name).isEmpty());
         Optional<Schema> found = sample.first(
-                new JsonTypes(topic, ofValue, unwraps), read.declared().isEmpty());
+                new JsonTypes(topic, ofValue, unwraps), ofValue.declared().isEmpty());
         Map<String, FieldType> types = new LinkedHashMap<>();
         found.map(schema -> schema.fields().stream())
                 .orElse(Stream.empty())

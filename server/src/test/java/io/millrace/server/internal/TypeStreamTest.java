@@ -1,0 +1,196 @@
+package io.millrace.server.internal;
+
+import static io.millrace.testservers.Servers.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.millrace.server.internal.api.ApplyRequest;
+import io.millrace.server.internal.api.ApplyResponse;
+import io.millrace.server.internal.api.Connection;
+import io.millrace.server.internal.api.ConnectionHealth;
+import io.millrace.server.internal.api.ConnectionRequest;
+import io.millrace.server.internal.api.ListPathsRequest;
+import io.millrace.server.internal.api.PreviewRequest;
+import io.millrace.server.internal.api.ValidateRequest;
+import io.millrace.server.internal.api.Validation;
+import io.millrace.testservers.Broker;
+import io.millrace.testservers.Database;
+import io.millrace.testservers.Topics;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Files in TypeStream's form, on a real broker and a real database. */
+class TypeStreamTest extends ServerTest {
+    private static Broker broker;
+    private static Topics topics;
+
+    @BeforeAll
+    static void startBroker() throws Exception {
+        broker = Broker.start();
+        topics = broker.topics();
+    }
+
+    @AfterAll
+    static void stopBroker() throws Exception {
+        topics.close();
+        broker.close();
+    }
+
+    @BeforeEach
+    void nameTheCluster() {
+        served.api.saveConnection(Connection.newBuilder()
+                .setName("local")
+                .setKind(Connection.Kind.KAFKA)
+                .setAddress(broker.address())
+                .build());
+    }
+
+    @Test
+    void sourcesFiltersViewsInspectorsAndTopicsRunAsTheyAreAndComeBack() throws Exception {
+        topics.create("fills", 1, Map.of("retention.ms", "-1"));
+        send("fills", 1_000, "f1", "{'venue':'LSE','qty':700}");
+        send("fills", 2_000, "f2", "{'venue':'NYSE','qty':900}");
+        send("fills", 3_000, "f3", "{'venue':'LSE','qty':10}");
+        apply("""
+                {'name':'big','version':'1','description':'large fills','graph':{'nodes':[
+                  {'id':'in','kafkaSource':{'topicPath':'/dev/kafka/local/topics/fills','encoding':'JSON','unwrapCdc':false}},
+                  {'id':'f','filter':{'expression':'.qty >= 500'}}, {'id':'text','filter':{'expression':'lse'}},
+                  {'id':'look','inspector':{'label':'London'}}, {'id':'out','kafkaSink':{'topicName':'big'}},
+                  {'id':'latest','materializedView':{'groupByField':'venue','aggregationType':'latest','enableWindowing':false,'windowSizeSeconds':0}},
+                  {'id':'minute','materializedView':{'groupByField':'venue','aggregationType':'count','enableWindowing':true,'windowSizeSeconds':60}}],
+                 'edges':[{'fromId':'in','toId':'f'},{'fromId':'f','toId':'text'},{'fromId':'text','toId':'look'},{'fromId':'look','toId':'out'},
+                  {'fromId':'in','toId':'latest'},{'fromId':'in','toId':'minute'}]}}""");
+        served.awaitRowsIn("big", 3);
+        assertThat(served.view("minute"))
+                .containsExactly(
+                        "LSE,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,2",
+                        "NYSE,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,1");
+
+        served.restart();
+        send("fills", 61_000, "f4", "{'venue':'LSE','qty':800}");
+        served.awaitRowsIn("big", 4);
+        assertThat(served.view("latest")).containsExactly("LSE,800", "NYSE,900");
+        assertThat(served.view("minute")).first().isEqualTo("LSE,1970-01-01T00:01:00Z,1970-01-01T00:02:00Z,1");
+        served.api.stopJob(Served.named("big"));
+        assertThat(topics.lines("big"))
+                .containsExactly("f1 {\"venue\":\"LSE\",\"qty\":700}", "f4 {\"venue\":\"LSE\",\"qty\":800}");
+        assertThatThrownBy(() -> served.api.deleteConnection(
+                        ConnectionRequest.newBuilder().setName("local").build()))
+                .hasMessageContaining("is used by big");
+    }
+
+    @Test
+    void changeEventsAreUpsertedThroughAConnection() throws Exception {
+        assumeTrue(Database.isInstalled(), Database.MISSING);
+        topics.create("cdc", 1, Map.of("retention.ms", "-1"));
+        send("cdc", 1, "1", "{'before':null,'after':{'id':1,'city':'Oslo'},'op':'c'}");
+        send("cdc", 2, "1", "{'before':{'id':1},'after':{'id':1,'city':'Rome'},'op':'u'}");
+        send("cdc", 3, "2", "{'before':{'id':2},'after':null,'op':'d'}");
+        send("cdc", 4, "3", "{'before':null,'after':{'id':3,'city':'Bern'},'op':'c'}");
+        try (Database database = Database.start()) {
+            Connection.Builder connection = Connection.newBuilder()
+                    .setName("pg")
+                    .setKind(Connection.Kind.DATABASE)
+                    .setAddress(database.url())
+                    .putSettings("user", Database.USER);
+            served.api.saveConnection(
+                    connection.putSettings("password", "wrong-one").build());
+            assertThat(health("pg")).startsWith("false").doesNotContain("wrong-one");
+            served.api.saveConnection(
+                    connection.putSettings("password", Database.PASSWORD).build());
+            assertThat(health("pg")).startsWith("true PostgreSQL");
+            apply("""
+                    {'name':'cities','graph':{'nodes':[{'id':'in','kafkaSource':{'topicPath':'/dev/kafka/local/topics/cdc','unwrapCdc':true}},
+                      {'id':'db','dbSink':{'connectionId':'pg','tableName':'cities','insertMode':'upsert','primaryKeyFields':'id'}}],
+                     'edges':[{'fromId':'in','toId':'db'}]}}""");
+            await(
+                    "the last is there",
+                    () -> database.lines("SELECT city FROM cities WHERE id = 3").size() == 1);
+            assertThat(database.lines("SELECT city FROM cities ORDER BY id")).containsExactly("Rome", "Bern");
+            served.api.stopJob(Served.named("cities"));
+        }
+    }
+
+    @Test
+    void aPipeFromATopicThatIsStillEmptyLosesNoField() throws Exception {
+        topics.create("quiet", 1, Map.of("retention.ms", "-1"));
+        served.apply(
+                "{'name':'p','query':'grep /dev/kafka/local/topics/quiet [.size >= 500] > /dev/kafka/local/topics/loud'}");
+        send("quiet", 1, "k", "{'symbol':'IBM','size':500}");
+        served.awaitRowsIn("p", 1);
+        served.api.stopJob(Served.named("p"));
+        assertThat(topics.lines("loud")).containsExactly("k {\"symbol\":\"IBM\",\"size\":500}");
+    }
+
+    @Test
+    void aTopicCanBeListedAndPreviewed() throws Exception {
+        topics.create("seen", 1, Map.of("retention.ms", "-1"));
+        send("seen", 1, "k", "{'a':1}");
+        assertThat(health("local")).startsWith("true");
+        assertThat(served.api
+                        .listPaths(ListPathsRequest.newBuilder()
+                                .setPrefix("/dev/kafka/local/topics/se")
+                                .build())
+                        .getPathsList())
+                .containsExactly("/dev/kafka/local/topics/seen");
+        Validation result = served.api
+                .preview(PreviewRequest.newBuilder()
+                        .setFile(Served.file("{'name':'p','query':'cat /dev/kafka/local/topics/seen | wc'}"))
+                        .build())
+                .getResult();
+        assertThat(Served.textOf(result.getNodes(1).getRowsList())).containsExactly("k,1");
+    }
+
+    @Test
+    void everyOtherKindIsRefusedByNameAndASlipInAFilterIsNoSearch() {
+        for (String kind : List.of(
+                "postgresSource",
+                "geoIp",
+                "textExtractor",
+                "embeddingGenerator",
+                "openAiTransformer",
+                "elasticsearchSink",
+                "weaviateSink",
+                "qdrantSink")) {
+            assertThat(served.errorsOf(chain("p", "n '" + kind + "':{}")))
+                    .singleElement()
+                    .asString()
+                    .startsWith("n: Millrace has no node of the kind '" + kind + "'");
+        }
+        String slip = chain("p", "in 'source':{'path':'payments.csv'}", "f 'filter':{'expression':'.amount => 5'}");
+        assertThat(served.api
+                        .validate(ValidateRequest.newBuilder()
+                                .addFiles(Served.file("p.typestream.json", slip))
+                                .build())
+                        .getFiles(0)
+                        .getValid())
+                .isFalse();
+    }
+
+    private void apply(String json) {
+        ApplyResponse response = served.api.apply(ApplyRequest.newBuilder()
+                .addFiles(Served.file("p.typestream.json", json))
+                .build());
+        assertThat(response.getChangesList())
+                .as(response.toString())
+                .singleElement()
+                .satisfies(change -> assertThat(change.getError()).isEmpty());
+    }
+
+    private String health(String name) {
+        ConnectionHealth health = served.api.checkConnection(
+                ConnectionRequest.newBuilder().setName(name).build());
+        return health.getHealthy() + " " + health.getMessage();
+    }
+
+    private static void send(String topic, long timeMs, String key, String json) throws Exception {
+        topics.send(List.of(
+                new ProducerRecord<>(topic, 0, timeMs, Topics.bytes(key), Topics.bytes(json.replace('\'', '"')))));
+    }
+}
