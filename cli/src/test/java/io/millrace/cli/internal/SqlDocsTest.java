@@ -56,6 +56,34 @@ class SqlDocsTest {
     }
 
     @Test
+    void everyPipeGivesWhatItsPageShows() throws IOException {
+        for (MatchResult file :
+                FILE.matcher(Files.readString(DOCS.resolve("sql.md"))).results().toList()) {
+            Files.writeString(folder.resolve(file.group(1)), file.group(4));
+        }
+        assertThat(Pattern.compile(EXAMPLE.pattern().replace("```sql", "```pipe"))
+                        .matcher(Files.readString(DOCS.resolve("pipes.md")))
+                        .results()
+                        .toList())
+                .hasSizeGreaterThan(3)
+                .allSatisfy(example -> assertThat(
+                                Ran.command("run", example.group(1).replaceAll("\\w+\\.csv", folder + "/$0"))
+                                        .out())
+                        .isEqualTo(example.group(3)));
+    }
+
+    @Test
+    void theExampleFileGivesTheCandlesOfTheReadme() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("c.millrace.json"),
+                Files.readString(Path.of("../examples/candles.millrace.json")).replace("examples/", "../examples/"));
+        assertThat(Ran.command("run", file, "--output-format", "csv").out().lines())
+                .endsWith(
+                        "ACME,2025-03-03T14:31:00Z,2025-03-03T14:32:00Z,102,101.5,1000",
+                        "BOLT,2025-03-03T14:31:00Z,2025-03-03T14:32:00Z,48.25,47.75,1000");
+    }
+
+    @Test
     void thePageOfFunctionsIsTheRegistrys() throws IOException {
         String page = Files.readString(DOCS.resolve("functions.md"));
         assertThat(page.substring(page.indexOf("## ")))
