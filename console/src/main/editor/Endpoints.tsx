@@ -5,11 +5,21 @@ import { schemaOf } from "../pipeline/schema";
 import type { Checked } from "../pipeline/useValidation";
 import { Field } from "../ui/Field";
 import { KindIcon } from "../ui/KindIcon";
+import { Notice } from "../ui/Notice";
 import { editorStore, type Input, type QueryDraft } from "./draft";
 
 const { update } = editorStore;
 
-function InputForm({ input, twice, checked }: { input: Input; twice: boolean; checked: Checked }) {
+interface InputProps {
+  input: Input;
+  /** Whether a later input has its name. */
+  twice: boolean;
+  /** Whether an error of the query names it. */
+  missed: boolean;
+  checked: Checked;
+}
+
+function InputForm({ input, twice, missed, checked }: InputProps) {
   const edit = (change: Partial<Input>) =>
     update((old) => ({ inputs: old.inputs.map((each) => (each.key === input.key ? { ...each, ...change } : each)) }));
   const clash = twice
@@ -39,6 +49,9 @@ function InputForm({ input, twice, checked }: { input: Input; twice: boolean; ch
           />
         )}
       </Field>
+      <Notice>
+        {missed && Object.keys(input.settings).length === 0 && "Give this input a path, so that the query can read it."}
+      </Notice>
       <SettingsForm
         schema={schemaOf("source")}
         settings={input.settings}
@@ -68,7 +81,15 @@ export function Endpoints({ draft, checked, inputsChecked }: Props) {
   return (
     <>
       {draft.inputs.map((input, at) => (
-        <InputForm key={input.key} input={input} twice={names.lastIndexOf(input.name) > at} checked={inputsChecked} />
+        <InputForm
+          key={input.key}
+          input={input}
+          twice={names.lastIndexOf(input.name) > at}
+          missed={checked.problems.some(
+            ({ node, message }) => node === input.name || message.includes(`'${input.name}'`),
+          )}
+          checked={inputsChecked}
+        />
       ))}
       <button type="button" onClick={() => update({ inputs: [...draft.inputs, added()] })}>
         Add an input

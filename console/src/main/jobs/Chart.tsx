@@ -25,7 +25,7 @@ function options(measure: Measure, small: boolean, onCursor: (at: number | undef
       y: { range: (_plot, min, max) => [Math.min(0, min * 1.1), Math.max(max * 1.15, 1)] },
     },
     axes: [
-      { ...AXIS, show: !small, size: 24, space: 80, grid: { show: false }, values: (_plot, ticks) => ticks.map(clock) },
+      { ...AXIS, show: !small, size: 24, space: 60, grid: { show: false }, values: (_plot, ticks) => ticks.map(clock) },
       { ...AXIS, show: !small, size: 58, space: 28, values: (_plot, ticks) => ticks.map(measure.format) },
     ],
     series: [
