@@ -158,6 +158,9 @@ class PipesTest {
                                 inFolder("v=@venues.csv"))
                         .out())
                 .isEqualTo("{\"venue\":\"Second\"}\n");
+        assertThat(run("grep t 'aapl' | cut .size", "--input", inFolder("t=@trades.csv"))
+                        .out())
+                .isEqualTo("{\"size\":500}\n");
         assertThat(run("cat @trades.csv", folder.resolve("quotes.csv")).err()).contains("is given an input too");
     }
 

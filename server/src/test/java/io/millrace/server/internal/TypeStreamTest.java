@@ -106,7 +106,7 @@ class TypeStreamTest extends ServerTest {
                     connection.putSettings("password", Database.PASSWORD).build());
             assertThat(health("pg")).startsWith("true PostgreSQL");
             apply("""
-                    {'name':'cities','graph':{'nodes':[{'id':'in','kafkaSource':{'topicPath':'/dev/kafka/local/topics/cdc','unwrapCdc':true}},
+                    {'name':'cities','graph':{'nodes':[{'id':'in','kafkaSource':{'topicPath':'/local/topics/cdc','unwrapCdc':true}},
                       {'id':'db','dbSink':{'connectionId':'pg','tableName':'cities','insertMode':'upsert','primaryKeyFields':'id'}}],
                      'edges':[{'fromId':'in','toId':'db'}]}}""");
             await(

@@ -154,7 +154,9 @@ final class NodeReader {
     }
 
     private static Settings kafkaSource(Settings given) {
-        Text path = given.text("topicPath").orElseThrow();
+        Text written = given.text("topicPath").orElseThrow();
+        // TypeStream's manual also writes it from the cluster on.
+        Text path = written.value().matches("/[^/]+/topics/[^/]+") ? written.compose("/dev/kafka", written) : written;
         return Settings.NONE
                 .withFlag(FlowNode.SKIPS_DELETES, given.flag("unwrapCdc"))
                 .with(

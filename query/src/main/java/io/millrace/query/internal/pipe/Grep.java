@@ -9,7 +9,7 @@ import io.millrace.query.internal.pipe.Syntax.Argument;
 import io.millrace.query.internal.pipe.Syntax.Word;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 
 /** The arguments of grep: a predicate or some text, and perhaps a path, in either order. */
@@ -17,7 +17,7 @@ record Grep(Settings flags, Argument test, Optional<Word> path) {
     private static final Pattern LIKE_A_PATH =
             Pattern.compile("(?is)/dev/kafka/.+|kafka://.+|.+\\.(csv|tsv|jsonl?|ndjson)(\\.gz)?");
 
-    /** Of two words the second is the path, as in a shell, unless only the first looks like one. */
+    /** Of two words the second is the path, as in a shell, unless the first looks more like one: by its form, or else by having no quotes. */
     static Grep of(Arguments arguments, Variables variables) {
         List<Argument> rest = arguments.rest();
         Optional<Argument> bracket =
@@ -41,9 +41,9 @@ record Grep(Settings flags, Argument test, Optional<Word> path) {
             }
             return new Grep(arguments.flags(), bracket.get(), words.stream().findFirst());
         }
-        Predicate<Word> isPath =
-                word -> LIKE_A_PATH.matcher(variables.text(word).value()).matches();
-        int text = words.size() == 2 && isPath.test(words.get(0)) && !isPath.test(words.get(1)) ? 1 : 0;
+        ToIntFunction<Word> likeness =
+                word -> LIKE_A_PATH.matcher(variables.text(word).value()).matches() ? 2 : word.isQuoted() ? 0 : 1;
+        int text = words.size() == 2 && likeness.applyAsInt(words.get(0)) > likeness.applyAsInt(words.get(1)) ? 1 : 0;
         return new Grep(
                 arguments.flags(),
                 words.get(text),
