@@ -129,6 +129,20 @@ class TypeStreamTest extends ServerTest {
     }
 
     @Test
+    void aJobThatIsHeldBackShowsTheMessagesThatWait() throws Exception {
+        topics.create("slow", 1);
+        topics.send("slow", 0, "{\"a\":1}", "{\"a\":2}", "{\"a\":3}");
+        served.apply(
+                chain("p", "in 'source':{'path':'/dev/kafka/local/topics/slow','rate':0.001}", "i 'inspector':{}"));
+        served.awaitRowsIn("p", 1);
+        topics.send("slow", 0, "{\"a\":4}", "{\"a\":5}");
+        await(
+                "the first fetch and the two after it wait",
+                () -> served.detail("p").getJob().getSamplesList().stream()
+                        .anyMatch(sample -> sample.getUnread() == 5));
+    }
+
+    @Test
     void aTopicCanBeListedAndPreviewed() throws Exception {
         topics.create("seen", 1, Map.of("retention.ms", "-1"));
         send("seen", 1, "k", "{'a':1}");

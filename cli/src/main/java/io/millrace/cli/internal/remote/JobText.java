@@ -68,6 +68,7 @@ public final class JobText {
                 now.map(sample -> Words.rate(sample.getRowsInPerSecond())).orElse(Words.NONE),
                 now.filter(Sample::hasLagMs)
                         .map(sample -> Words.micros(sample.getLagMs() * 1000))
+                        .or(() -> now.filter(Sample::hasUnread).map(sample -> sample.getUnread() + " unread"))
                         .orElse(Words.NONE),
                 now.filter(Sample::hasLatencyP99Us)
                         .map(sample -> Words.micros(sample.getLatencyP99Us()))

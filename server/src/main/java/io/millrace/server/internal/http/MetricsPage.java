@@ -97,6 +97,13 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                                 .filter(Sample::hasLagMs)
                                 .map(sample -> point(sample.getLagMs() / MS_PER_SECOND))),
                 gauge(
+                        "unread_messages",
+                        "The offsets that wait in its topics.",
+                        jobs,
+                        detail -> latest(detail)
+                                .filter(Sample::hasUnread)
+                                .map(sample -> point((double) sample.getUnread()))),
+                gauge(
                         "latency_seconds",
                         "From a row's entry to a sink, in the last second.",
                         jobs,

@@ -1,5 +1,7 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
@@ -28,6 +30,8 @@ import java.util.stream.Stream;
 final class Boxes {
     private static final int MAX_DETAIL_CHARS = 300;
 
+    final List<TopicSource> topics;
+
     private final Map<String, Box> byId = new LinkedHashMap<>();
 
     /**
@@ -50,6 +54,11 @@ final class Boxes {
     Boxes(CompiledFlow compiled) {
         Flow flow = compiled.flow();
         List<Node> steps = compiled.graph().orElseThrow().nodes();
+        topics = steps.stream()
+                .flatMap(step -> step instanceof InputNode input && input.source() instanceof TopicSource topic
+                        ? Stream.of(topic)
+                        : Stream.empty())
+                .toList();
         Map<Node, RecentRows> taps = new HashMap<>();
         Function<Node, RecentRows> tapOf = step -> taps.computeIfAbsent(step, unused -> {
             RecentRows tap = new RecentRows(step.schema());

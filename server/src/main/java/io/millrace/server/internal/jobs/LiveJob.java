@@ -1,5 +1,6 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.kafka.internal.TopicSource;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
@@ -76,6 +77,10 @@ final class LiveJob {
                 .flatMap(input -> input.lag().stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
+        if (!boxes.topics.isEmpty()) {
+            sample.setUnread(
+                    boxes.topics.stream().mapToLong(TopicSource::unread).sum());
+        }
         Histogram latencyNs = now.latencyNs().copy();
         latencyNs.subtract(before.latencyNs());
         if (latencyNs.getTotalCount() > 0) {

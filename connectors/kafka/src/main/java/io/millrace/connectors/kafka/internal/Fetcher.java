@@ -36,6 +36,9 @@ final class Fetcher {
 
     private final Set<Integer> ended = new HashSet<>();
 
+    /** Past all that has been passed on, for any thread. */
+    private volatile Map<Integer, Long> passed = Map.of();
+
     Fetcher(Topic topic, Reading reading, Session session, PartitionedSource.Reports reports) {
         this.topic = topic;
         this.reading = reading;
@@ -64,6 +67,7 @@ final class Fetcher {
     /** The next messages, which may be none; null at the end. Call it once the last have all been passed on. */
     @Nullable
     List<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
+        passed = Map.copyOf(nextOffsets);
         try {
             if (reading.stopsAtEnd() && endPartitions()) {
                 return null;
@@ -86,6 +90,15 @@ final class Fetcher {
         } catch (KafkaException e) {
             throw Errors.of(topic, e);
         }
+    }
+
+    /** Any thread may ask. */
+    long unread() {
+        Map<Integer, Long> ends = watcher.ends();
+        return passed.entrySet().stream()
+                .mapToLong(next -> Math.max(
+                        0, Math.min(ends.getOrDefault(next.getKey(), 0L), stopOf(next.getKey())) - next.getValue()))
+                .sum();
     }
 
     private List<ConsumerRecord<byte[], byte[]>> take(ConsumerRecords<byte[], byte[]> fetched) {

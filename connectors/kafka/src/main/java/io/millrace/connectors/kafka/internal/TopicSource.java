@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.internal.flow.Reports;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -23,7 +24,7 @@ public final class TopicSource implements PartitionedSource {
 
     private volatile @Nullable Session session;
     private volatile boolean closed;
-    private @Nullable Fetcher fetcher;
+    private volatile @Nullable Fetcher fetcher;
     private List<ConsumerRecord<byte[], byte[]>> messages = List.of();
     private int next;
     private long position;
@@ -97,6 +98,12 @@ public final class TopicSource implements PartitionedSource {
         }
         next++;
         return true;
+    }
+
+    /** The offsets that wait to be read, to within one fetch. Any thread may ask. */
+    public long unread() {
+        Fetcher begun = fetcher;
+        return begun == null ? 0 : begun.unread();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.millrace.connectors.kafka.internal;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -20,6 +21,8 @@ final class Watcher {
 
     /** For the reading thread. */
     private boolean isAway;
+
+    private volatile Map<Integer, Long> ends = Map.of();
 
     private record Answer(
             Cluster.@Nullable Extent extent, @Nullable IOException failure) {}
@@ -48,6 +51,11 @@ final class Watcher {
         }
     }
 
+    /** Where each partition ended at the last answer. Any thread may ask. */
+    Map<Integer, Long> ends() {
+        return ends;
+    }
+
     void stop() {
         stopped.countDown();
     }
@@ -70,6 +78,7 @@ final class Watcher {
     }
 
     private void give(Answer answer) {
+        ends = answer.extent == null ? ends : answer.extent.ends();
         newest.clear();
         newest.add(answer);
     }
