@@ -56,6 +56,7 @@ export interface Sample {
   rowsInPerSecond: number;
   rowsOutPerSecond: number;
   lagMs?: number;
+  unread?: string;
   queued: string;
   latencyP50Us?: number;
   latencyP99Us?: number;

@@ -2,7 +2,7 @@ import type { Job, JobState } from "../api/types";
 import { bytes, count, words } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Chart } from "./Chart";
-import { MEASURES } from "./measures";
+import { measuresOf } from "./measures";
 
 const TONES: Record<JobState, string> = {
   STARTING: "info",
@@ -44,7 +44,7 @@ export function JobTotals({ job }: { job: Job }) {
 export function JobCharts({ job, small = false }: { job: Job; small?: boolean }) {
   return (
     <div className="charts">
-      {MEASURES.map((measure) => (
+      {measuresOf(job.samples).map((measure) => (
         <Chart
           key={measure.title}
           measure={measure}

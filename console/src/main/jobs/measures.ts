@@ -1,5 +1,5 @@
 import type { Sample } from "../api/types";
-import { micros, millis, rate } from "../ui/format";
+import { count, micros, millis, rate } from "../ui/format";
 
 export interface Measure {
   title: string;
@@ -40,6 +40,25 @@ export const MEASURES: Measure[] = [
     ],
   },
 ];
+
+const UNREAD: Measure = {
+  title: "Unread",
+  meaning: "The messages that wait in the job's topics.",
+  absent: "No samples",
+  format: (messages) => count(Math.round(messages)),
+  series: [
+    { label: "messages", color: "#0d7490", of: ({ unread }) => (unread === undefined ? undefined : Number(unread)) },
+  ],
+};
+
+/** A job that reads a topic also shows what waits there, in place of its lag if it has no watermark. */
+export function measuresOf(samples: Sample[]): Measure[] {
+  if (samples.every((sample) => sample.unread === undefined)) {
+    return MEASURES;
+  }
+  const lag = (measure: Measure) => (samples.some((sample) => sample.lagMs !== undefined) ? [measure] : []);
+  return MEASURES.flatMap((measure) => (measure.title === "Lag" ? [...lag(measure), UNREAD] : [measure]));
+}
 
 /** Samples come each second, so a longer silence means that the job did not run. */
 const GAP_MS = 3000;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MEASURES, plotOf } from "../../main/jobs/measures";
+import { MEASURES, measuresOf, plotOf } from "../../main/jobs/measures";
 import { extend, NO_TAIL } from "../../main/jobs/tail";
 import { bytes, count, micros, millis, rate } from "../../main/ui/format";
 
@@ -27,6 +27,13 @@ test("a line breaks where the job did not run or a value is absent, and zero is 
     [1000, 2000, 3000, 4000, 60_000],
     [0, null, 5, null, 7],
   ]);
+});
+
+test("a job that reads a topic shows its unread messages", () => {
+  const titles = (sample) => measuresOf([sample]).map((measure) => measure.title);
+  expect(titles({})).toEqual(["Throughput", "Lag", "Latency"]);
+  expect(titles({ unread: "0" })).toEqual(["Throughput", "Unread", "Latency"]);
+  expect(titles({ unread: "7", lagMs: 1 })).toEqual(["Throughput", "Lag", "Unread", "Latency"]);
 });
 
 const answer = (column, texts, skipped = "0") => ({

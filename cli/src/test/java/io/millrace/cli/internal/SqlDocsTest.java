@@ -37,8 +37,9 @@ class SqlDocsTest {
         }
         List<MatchResult> examples = new ArrayList<>();
         try (Stream<Path> pages = Files.list(DOCS)) {
-            for (Path page :
-                    Stream.concat(pages, Stream.of(Path.of("../README.md"))).toList()) {
+            for (Path page : Stream.concat(
+                            pages.filter(file -> file.toString().endsWith(".md")), Stream.of(Path.of("../README.md")))
+                    .toList()) {
                 EXAMPLE.matcher(Files.readString(page)).results().forEach(examples::add);
             }
         }

@@ -76,11 +76,7 @@ public abstract class FlowEnds implements Ends {
 
     @Override
     public Sink sink(String id, Settings settings, Schema schema) throws IOException {
-        if (SinkMaker.hasNoTarget(settings)) {
-            return shown(settings);
-        }
-        claim(id, settings);
-        return sinks.make(settings, schema);
+        return SinkMaker.hasNoTarget(settings) ? shown(settings) : sinks.make(settings, schema);
     }
 
     private Sink aside(String name, Settings target) throws IOException {
@@ -101,7 +97,11 @@ public abstract class FlowEnds implements Ends {
     }
 
     /** Opening a file empties it, and a job that read its own topic would never end. */
-    private void claim(String id, Settings settings) throws IOException {
+    @Override
+    public final void claim(String id, Settings settings) throws IOException {
+        if (SinkMaker.hasNoTarget(settings)) {
+            return;
+        }
         checkTarget(settings);
         String path = settings.value("path").orElse("");
         Optional<String> identity = sources.places().identity(settings);

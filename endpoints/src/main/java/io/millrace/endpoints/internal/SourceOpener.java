@@ -33,6 +33,10 @@ public record SourceOpener(Places places, int maxRowBytes) {
     /** Where a journal has recorded the source's schema, its types hold, whatever the first rows look like now. */
     public Source open(Opening opening, Optional<Schema> recorded) throws IOException {
         Settings settings = opening.settings();
+        if (!settings.has("path") && !settings.has("connection")) {
+            throw new UsageException(
+                    "a source has either a 'path', to a file or a topic, or a database's 'connection'");
+        }
         String path = places.resolve(settings.value("path").orElse("-"));
         if (settings.has("connection") || Addresses.isDatabase(path)) {
             return lookup(opening);

@@ -103,6 +103,18 @@ class GraphTest extends ServerTest {
                         "11:21 cut  the edge from 'cut' to 'otu' dangles, since there is no node 'otu'");
     }
 
+    @Test
+    void aQuerysInputsAndOutputHaveErrorsOfTheirOwn() {
+        assertThat(served.errorsOf(
+                        "{'name':'p','query':'SELECT * FROM t','inputs':{'t':'none.csv'},'output':'no/such.csv'}"))
+                .extracting(error -> error.replaceFirst(":.*", ""))
+                .containsExactly("t", "output");
+        assertThat(served.validate("{'query':'cat t','inputs':{'t':{'path':'payments.csv','rate':'x'}}}")
+                        .getProblemsList())
+                .extracting(problem -> problem.getNode() + "/" + problem.getSetting())
+                .containsExactly("/name", "t/rate");
+    }
+
     /** An independent validator refuses these too, so the shipped schema is as strict as the reader. */
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '¬', textBlock = """
@@ -222,7 +234,7 @@ class GraphTest extends ServerTest {
     void aPreviewTakesPastedRowsWritesNothingAndStopsAtAnError() {
         String json = chain(
                 "p",
-                "in 'source':{'path':'missing.csv'}",
+                "in 'source':{}",
                 "twice 'project':{'fields':['x * 2 AS y']}",
                 "f 'filter':{'expression':'.z > 1'}",
                 "out 'sink':{'path':'out.csv'}");

@@ -59,10 +59,10 @@ class WatchingTest extends ServerTest {
         JobDetail detail = served.detail("p");
         assertThat(detail.getNodesList())
                 .extracting(node -> node.getId() + " " + node.getRowsOut())
-                .containsExactly("t 4", "query.where 2", "query.select 2", "output 2");
+                .containsExactly("t 4", "query/where 2", "query/select 2", "output 2");
         assertThat(detail.getEdgesList())
                 .extracting(edge -> edge.getFrom() + ">" + edge.getTo() + " " + (edge.getRingSlots() > 0))
-                .containsExactly("t>query.where true", "query.where>query.select false", "query.select>output true");
+                .containsExactly("t>query/where true", "query/where>query/select false", "query/select>output true");
         io.millrace.testservers.Servers.await(
                 "there is a sample", () -> served.detail("p").getJob().getSamplesCount() > 0);
     }

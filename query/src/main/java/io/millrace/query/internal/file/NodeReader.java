@@ -74,7 +74,7 @@ final class NodeReader {
         if (problems.errors() > errors) {
             return Optional.empty();
         }
-        Shape shape = new Shape(PipelineFiles.SCHEMA, fault -> problems.add(id, settingAt(kinds, fault), fault));
+        Shape shape = new Shape(PipelineFiles.SCHEMA, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
         Optional<Json> checked = shape.check(written, "the node", shape.definition("node"));
         Optional<FlowNode> standIn = checked.filter(node -> node.get("filter").isPresent())
                 .flatMap(node -> node.get("id"))
@@ -119,7 +119,8 @@ final class NodeReader {
                         .findFirst()
                         .orElseThrow();
         };
-        if ((kind.equals("source") || kind.equals("sink")) && settings.has("path") == settings.has("connection")) {
+        // A source with neither can still be previewed on pasted rows.
+        if (settings.has("path") == settings.has("connection") && (kind.equals("sink") || settings.has("path"))) {
             problems.add(
                     id,
                     "path",
@@ -197,15 +198,5 @@ final class NodeReader {
             }
         }
         return settings.with(name, sql);
-    }
-
-    /** The setting in whose text a fault lies. */
-    private static String settingAt(List<Json.Member> kinds, Fault fault) {
-        return kinds.stream()
-                .flatMap(kind -> kind.value().members().stream())
-                .filter(member -> member.key().offsetAt(0) <= fault.offset())
-                .reduce((earlier, later) -> later)
-                .map(member -> member.key().value())
-                .orElse("");
     }
 }

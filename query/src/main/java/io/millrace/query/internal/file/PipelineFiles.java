@@ -59,12 +59,12 @@ public final class PipelineFiles {
             problems.add(fault);
             return new Flow("", List.of(), Settings.NONE);
         }
-        List<Fault> faults = new ArrayList<>();
-        Json checked = new Shape(SCHEMA, faults::add)
+        List<Shape.Misfit> misfits = new ArrayList<>();
+        Json checked = new Shape(SCHEMA, misfits::add)
                 .without("node")
                 .check(top, "the pipeline", SCHEMA)
                 .orElse(top);
-        faults.forEach(problems::add);
+        misfits.forEach(misfit -> problems.add(nodeOf(misfit), misfit.setting(), misfit.fault()));
         Settings settings = Settings.NONE;
         for (String name : List.of("description", "onError", "deadLetter", "late")) {
             settings = settings.with(
@@ -91,11 +91,13 @@ public final class PipelineFiles {
                             .read(graph.get()),
                     settings);
         }
-        if (query.isEmpty() && faults.isEmpty()) {
+        if (query.isEmpty() && misfits.isEmpty()) {
             problems.add(new Fault(top.text(), "the pipeline needs a 'query' or a 'graph'"));
         }
+        // A source that has lost a setting would only give further errors.
         Optional<Text> text = query.map(PipelineFiles::lines)
-                .filter(unused -> faults.stream().noneMatch(fault -> isInEnds(top, fault)));
+                .filter(unused ->
+                        misfits.stream().noneMatch(misfit -> misfit.keys().contains("inputs")));
         return new Flow(
                 name,
                 text.map(written -> nodesOf(written, checked, problems)).orElse(List.of()),
@@ -124,13 +126,12 @@ public final class PipelineFiles {
         return text.text().join("\n", text.asList().stream().map(Json::text).toList());
     }
 
-    /** A source that has lost a setting would only give further errors. */
-    private static boolean isInEnds(Json top, Fault fault) {
-        return top.members().stream()
-                .filter(member -> member.key().offsetAt(0) <= fault.offset())
-                .reduce((earlier, later) -> later)
-                .filter(member -> member.key().value().matches("(?i)inputs|output"))
-                .isPresent();
+    /** The id of the input or the output that it is about, or empty. */
+    private static String nodeOf(Shape.Misfit misfit) {
+        List<String> keys = misfit.keys();
+        return keys.size() < 2
+                ? ""
+                : keys.get(0).equals("inputs") ? keys.get(1) : keys.get(0).equals("output") ? "output" : "";
     }
 
     private static List<FlowNode> nodesOf(Text query, Json file, Problems problems) {

@@ -33,6 +33,9 @@ public interface Ends {
 
     Source source(Opening opening) throws IOException;
 
+    /** Refuses a sink's target that is wrong whatever its rows. It is called once for each sink, also for one that gets no {@link #sink}. */
+    void claim(String id, Settings settings) throws IOException;
+
     /** It opens nothing yet. Settings that name no target are for rows that leave the flow with no sink. */
     Sink sink(String id, Settings settings, Schema schema) throws IOException;
 }

@@ -54,7 +54,9 @@ public final class FlowCompiler {
         FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning), problems);
         Map<String, Needs> needs = Needs.of(flow, problems);
         for (FlowNode node : flow.nodes()) {
-            if (compiler.given.keySet().containsAll(node.inputs())) {
+            boolean hasTarget = node.kind() != FlowNode.Kind.SINK
+                    || compiler.reporting(node, () -> ends.claim(node.name(), node.settings()));
+            if (hasTarget && compiler.given.keySet().containsAll(node.inputs())) {
                 compiler.addChecked(node, needs.get(node.name()));
             }
         }
@@ -77,14 +79,27 @@ public final class FlowCompiler {
 
     private boolean tryAdd(FlowNode node, Needs needs, int errorsLeft) {
         try {
-            add(node, needs);
-            return true;
+            return reporting(node, () -> add(node, needs));
         } catch (Fault fault) {
             problems.add(node, fault);
             withoutEntryAt(node, fault.offset())
                     .filter(unused -> errorsLeft > 1)
                     .ifPresent(rest -> tryAdd(rest, needs, errorsLeft - 1));
             given.remove(node.name());
+            return false;
+        }
+    }
+
+    /** Work on a node. */
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    /** Whether the work went well. What its source or sink refuses is reported at the node's address. */
+    private boolean reporting(FlowNode node, Work work) {
+        try {
+            work.run();
+            return true;
         } catch (IllegalArgumentException e) {
             problems.add(Problem.Level.ERROR, node, addressOf(node), String.valueOf(e.getMessage()));
         } catch (IOException e) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Holds JSON to the part of JSON Schema that the schema of pipeline files uses, and words each misfit for people. It lets pass what can't be
@@ -21,17 +22,27 @@ import java.util.stream.Collectors;
  */
 public final class Shape {
     private final Json root;
-    private final Consumer<Fault> faults;
+    private final Consumer<Misfit> misfits;
     private final List<Json> unchecked;
+    private final List<String> keys;
 
-    public Shape(Json root, Consumer<Fault> faults) {
-        this(root, faults, List.of());
+    /** A fault, and the keys that lead to it. */
+    public record Misfit(List<String> keys, Fault fault) {
+        /** The innermost key, or empty. */
+        public String setting() {
+            return keys.isEmpty() ? "" : keys.get(keys.size() - 1);
+        }
     }
 
-    private Shape(Json root, Consumer<Fault> faults, List<Json> unchecked) {
-        this.unchecked = unchecked;
+    public Shape(Json root, Consumer<Misfit> misfits) {
+        this(root, misfits, List.of(), List.of());
+    }
+
+    private Shape(Json root, Consumer<Misfit> misfits, List<Json> unchecked, List<String> keys) {
         this.root = root;
-        this.faults = faults;
+        this.misfits = misfits;
+        this.unchecked = unchecked;
+        this.keys = keys;
     }
 
     /** The value with the schema's own spellings, and without the parts that don't fit. Empty if it doesn't fit itself. */
@@ -69,7 +80,7 @@ public final class Shape {
 
     /** One that leaves the values of a definition as they are, for the caller to check one by one. */
     public Shape without(String definition) {
-        return new Shape(root, faults, List.of(definition(definition)));
+        return new Shape(root, misfits, List.of(definition(definition)), keys);
     }
 
     /** One of the schema's definitions. */
@@ -82,6 +93,14 @@ public final class Shape {
         return known.stream()
                 .filter(each -> each.equalsIgnoreCase(name.replace("_", "")))
                 .findFirst();
+    }
+
+    private Shape within(String key) {
+        return new Shape(
+                root,
+                misfits,
+                unchecked,
+                Stream.concat(keys.stream(), Stream.of(key)).toList());
     }
 
     private Json resolved(Json schema) {
@@ -110,15 +129,16 @@ public final class Shape {
             String written = member.key().value();
             Text key = member.key().with(spelling(written, known).orElse(written));
             Optional<Json> own = properties.flatMap(all -> all.get(key.value())).or(() -> others);
+            Shape inner = within(key.value());
             if (own.isEmpty()) {
-                refuse(
+                inner.refuse(
                         key,
                         name + " has no setting " + Span.quote(written) + ". "
                                 + Suggestions.hint(written, known, "settings"));
             } else if (isGiven(member.value()) && !seen.add(key.value())) {
-                refuse(key, Span.quote(written) + " is given twice: keep one");
+                inner.refuse(key, Span.quote(written) + " is given twice: keep one");
             } else if (isGiven(member.value())) {
-                check(member.value(), Span.quote(key.value()), own.get())
+                inner.check(member.value(), Span.quote(key.value()), own.get())
                         .ifPresent(checked -> fitting.add(new Json.Member(key, checked)));
             }
         }
@@ -126,15 +146,16 @@ public final class Shape {
             if (!seen.contains(required)) {
                 Optional<Json> example =
                         properties.flatMap(all -> all.get(required)).flatMap(own -> own.get("examples"));
-                refuse(
-                        value.text(),
-                        name + " needs '" + required + "'"
-                                + example.map(all -> ", such as "
-                                                + spell(all.items()
-                                                        .get(0)
-                                                        .asList()
-                                                        .get(0)))
-                                        .orElse(""));
+                within(required)
+                        .refuse(
+                                value.text(),
+                                name + " needs '" + required + "'"
+                                        + example.map(all -> ", such as "
+                                                        + spell(all.items()
+                                                                .get(0)
+                                                                .asList()
+                                                                .get(0)))
+                                                .orElse(""));
             }
         }
         return new Json(Json.Type.OBJECT, value.text(), List.of(), fitting);
@@ -195,7 +216,7 @@ public final class Shape {
     }
 
     private Optional<Json> refuse(Text where, String problem) {
-        faults.accept(new Fault(where, problem));
+        misfits.accept(new Misfit(keys, new Fault(where, problem)));
         return Optional.empty();
     }
 

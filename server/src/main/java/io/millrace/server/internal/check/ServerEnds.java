@@ -62,12 +62,10 @@ public class ServerEnds extends FlowEnds {
 
     @Override
     protected final void checkTarget(Settings settings) throws IOException {
-        if (settings.has("connection")) {
+        if (!settings.has("path")) {
             return;
         }
-        String path = sources.places()
-                .resolve(settings.value("path")
-                        .orElseThrow(() -> new UsageException("give it a 'path', to a file or a topic")));
+        String path = sources.places().resolve(settings.value("path").orElseThrow());
         if (Addresses.isDatabase(path)) {
             throw new UsageException(
                     "a server reaches a database through a named connection, which keeps its password out of the pipeline: give 'connection' and not an address");

@@ -73,7 +73,7 @@ final class Boxes {
             boolean ofSql = flow.settings().flag(Flow.IS_SQL);
             if (ofSql && node.kind() == Kind.SQL) {
                 own.forEach(step -> add(new Box(
-                        step.name().replace('/', '.'),
+                        step.name(),
                         step.name().replaceFirst(".*/", "").replaceFirst("-\\d+$", ""),
                         step.detail(),
                         step.upstream().stream().map(this::idOf).toList(),
