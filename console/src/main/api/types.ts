@@ -69,6 +69,7 @@ export interface Job {
   state: JobState;
   error: string;
   errorTimeMs: string;
+  waitingFor: string[];
   rowsIn: string;
   rowsOut: string;
   late: string;

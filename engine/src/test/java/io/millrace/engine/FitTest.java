@@ -59,7 +59,7 @@ class FitTest {
     @Test
     void aFolderThatIsNoJournalFitsEverythingAndStaysEmpty() {
         assertThat(fit(totals(Aggregates.count())))
-                .isEqualTo(new Fit(false, Optional.empty(), Map.of(), List.of(), true, List.of(), false));
+                .isEqualTo(new Fit(false, Optional.empty(), Map.of(), List.of(), true, List.of(), List.of(), false));
         assertThat(Fit.lastOf(journal)).isEmpty();
         assertThat(journal).isEmptyDirectory();
     }

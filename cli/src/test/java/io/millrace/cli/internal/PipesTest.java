@@ -53,6 +53,7 @@ class PipesTest {
             grep aapl @trades.csv | cut .size                                           => 500
             grep @trades.csv aapl | cut size                                            => 500
             grep 181.7 @trades.csv | cut .size                                          => 700
+            grep 181.50 @trades.csv | cut .size                                         => 100
             grep -v ibm @trades.csv | cut .size,.exchange                               => 500,P
             grep -v [.exchange == "N"] @trades.csv | cut .size                          => 500/600
             grep [.exchange != "N"] @trades.csv | cut .size                             => 500
@@ -94,6 +95,11 @@ class PipesTest {
             cat @trades.csv | grep [.size & 5]                 => & 5    => the operators are
             cat @trades.csv | grep [.symbol == exchange]       => exchange] => exchange
             cat @trades.csv | grep [.size > 5                  => [      => no closing ]
+            cat @trades.csv | grep .price > @a.csv             => .price => goes in brackets
+            cat @trades.csv | grep ".price > 5"                => ".price => goes in brackets
+            cat @trades.csv | grep .symbol=="IBM"              => .symbol => goes in brackets
+            cat @trades.csv | grep [smbol != "IBM"]            => smbol  => write .smbol
+            cat @trades.csv | enrich { r -> cat @venues.csv | head 0 } => head => the block of enrich
             cat @trades.csv | gerp ibm                         => gerp   => Did you mean 'grep'?
             cat @trades.csv | grep -k ibm                      => grep   => these rows have none
             cat @trades.csv | grep -x ibm                      => -x     => no flag -x

@@ -121,18 +121,40 @@ class ApplyTest extends ServerTest {
     }
 
     @Test
-    void theOldVersionComesBackWhereTheNewOneDoesNotStart() throws Exception {
+    void aJobThatGoesOnOverwritesNoOtherFile() throws Exception {
         served.write("precious.csv", "keep\nme\n");
         served.apply(totals(".amount > 0", "sum(amount)"));
-        served.awaitRowsIn("totals", 4);
-        assertThat(served.apply(totals(".amount > 10", "sum(amount)", "out 'sink':{'path':'precious.csv'}"))
-                        .getError())
-                .contains("precious.csv")
-                .doesNotContain("either");
-        served.write("payments.csv", MORE);
-        served.awaitRowsIn("totals", 6);
-        assertThat(served.view("cards")).containsExactly("a,132", "b,120");
+        String update = totals(".amount > 10", "sum(amount)", "out 'sink':{'path':'precious.csv'}");
+        assertThat(served.api
+                        .apply(Served.request(update).build())
+                        .getProblems(0)
+                        .getMessage())
+                .contains("precious.csv is not empty");
+        assertThat(served.api
+                        .apply(Served.request("{'name':'other','query':'cat precious.csv > payments.csv'}")
+                                .build())
+                        .getProblems(0)
+                        .getMessage())
+                .startsWith("the pipeline 'totals' reads");
         assertThat(served.read("precious.csv")).isEqualTo("keep\nme\n");
+        assertThat(served.read("payments.csv")).isEqualTo(PAYMENTS);
+    }
+
+    @Test
+    void aCommandThatIsPutBeforeItsTwinDoesNotTakeThatOnesState() throws Exception {
+        String last = " | sql ^SELECT sum(n) AS n FROM t^ > out.csv";
+        served.apply("{'name':'p','query':'cat payments.csv --follow | enrich { r -> echo n=$r.amount } | cut .n" + last
+                + "'}");
+        served.awaitRowsIn("p", 4);
+        assertThat(served.apply(
+                                "{'name':'p','query':'cat payments.csv --follow | enrich { r -> echo n=1e0 } | cut .n | sql ^SELECT sum(n) AS n FROM t^"
+                                        + last + "'}")
+                        .getState())
+                .isEqualTo(Change.State.REBUILT);
+        served.write("payments.csv", MORE);
+        served.awaitRowsIn("p", 6);
+        served.api.stopJob(Served.named("p"));
+        assertThat(served.read("out.csv")).as("1 + 2 + ... + 5, and then + 6").endsWith("\n195\n15\n21\n");
     }
 
     @Test

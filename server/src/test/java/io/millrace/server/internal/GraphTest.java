@@ -75,6 +75,26 @@ class GraphTest extends ServerTest {
     }
 
     @Test
+    void aViewInWindowsCountsARowALittleOutOfOrderAndCallsAnOlderOneLate() throws IOException {
+        served.write("t.csv", "ts,k\n59,a\n60,a\n58,a\n130,a\n1,a\n61,a\n");
+        String json = chain(
+                "p",
+                "in 'source':{'path':'t.csv','time':'ts','timeUnit':'s'}",
+                "n 'materializedView':{'groupByField':'k','aggregationType':'count','enableWindowing':true,'windowSizeSeconds':60}");
+        assertThat(preview(json, "n"))
+                .extracting(row -> row.replaceAll("a,1970-01-01T00:0(.).*,", "$1 "))
+                .containsExactly("0 1", "1 1", "0 2", "2 1", "1 2");
+        assertThat(served.api
+                        .preview(PreviewRequest.newBuilder()
+                                .setFile(Served.file(json))
+                                .build())
+                        .getResult()
+                        .getProblems(0)
+                        .getMessage())
+                .contains("too late, and are in no result: 1");
+    }
+
+    @Test
     void everyErrorIsGivenWithItsNodeAndPlace() {
         Validation validation = served.validate("""
                 {'name':'p','graph':{'nodes':[

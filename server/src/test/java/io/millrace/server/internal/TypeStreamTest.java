@@ -114,7 +114,45 @@ class TypeStreamTest extends ServerTest {
                     () -> database.lines("SELECT city FROM cities WHERE id = 3").size() == 1);
             assertThat(database.lines("SELECT city FROM cities ORDER BY id")).containsExactly("Rome", "Bern");
             served.api.stopJob(Served.named("cities"));
+            aVersionThatATableRefusesLeavesTheOldOneAndItsFile();
         }
+    }
+
+    private void aVersionThatATableRefusesLeavesTheOldOneAndItsFile() throws Exception {
+        String old = chain(
+                "file",
+                "in 'source':{'path':'payments.csv','follow':true}",
+                "cut 'project':{'fields':['card']}",
+                "a 'sink':{'path':'out.csv'}");
+        served.apply(old);
+        served.awaitRowsIn("file", 4);
+        String wider = old.replace("['card']", "['card','amount']")
+                .replace("'nodes':[", "'nodes':[{'id':'z','sink':{'connection':'pg','table':'cities'}},")
+                .replace("'edges':[", "'edges':[{'from':'cut','to':'z'},");
+        assertThat(served.apply(wider).getError()).contains("cities").doesNotContain("either");
+        served.write("payments.csv", "2025-01-01T00:02:00Z,c,7\n");
+        served.awaitRowsIn("file", 5);
+        served.api.stopJob(Served.named("file"));
+        assertThat(served.read("out.csv")).isEqualTo("card\na\nb\na\na\nc\n");
+    }
+
+    @Test
+    void stateThatNeedsAFieldWhichWasNeverJournaledIsReadAgainFromTheTopic() throws Exception {
+        topics.create("fees", 1, Map.of("retention.ms", "-1"));
+        send("fees", 1, "a", "{'v':1}");
+        send("fees", 2, "b", "{'v':2,'fee':5}");
+        send("fees", 3, "a", "{'v':3,'fee':7}");
+        String sums = chain(
+                "p",
+                "in 'source':{'path':'/dev/kafka/local/topics/fees'}",
+                "sum 'aggregate':{'aggregates':['1 AS k','sum(v) AS n']}",
+                "all 'materializedView':{'groupByField':'k'}");
+        served.apply(sums);
+        served.awaitRowsIn("p", 3);
+        assertThat(served.apply(sums.replace("sum(v)", "sum(fee)")).getReason())
+                .endsWith("the journal lacks 'in.fee' for its earlier rows");
+        served.awaitRowsIn("p", 3);
+        assertThat(served.view("all")).containsExactly("1,12");
     }
 
     @Test

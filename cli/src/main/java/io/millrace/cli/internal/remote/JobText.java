@@ -75,7 +75,11 @@ public final class JobText {
                         .orElse(Words.NONE),
                 String.valueOf(job.getLate()),
                 String.valueOf(job.getBad()),
-                error.isEmpty() || job.getState() == Job.State.FAILED ? error : "earlier: " + error);
+                job.getWaitingForCount() > 0
+                        ? "waiting for the server of " + String.join(", ", job.getWaitingForList())
+                        : error.isEmpty() || job.getState() == Job.State.FAILED || job.getState() == Job.State.STARTING
+                                ? error
+                                : "earlier: " + error);
     }
 
     private static List<String> cells(JobNode node) {

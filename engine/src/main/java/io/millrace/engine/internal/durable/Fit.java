@@ -32,6 +32,7 @@ import java.util.Set;
  *     only once there is a checkpoint.
  * @param emptySteps those that have state, and are new
  * @param isWhole whether every entry is still there, as a rebuild needs
+ * @param unrecorded the fields of its inputs, each as {@code input.field}, that some version before it lacked, and that a rebuild would read as NULL
  * @param reshapedSinks those that keep their name, and get other columns
  * @param hasTail whether entries follow the last checkpoint. Unless a job is running, and so will write another, a changed pipeline
  *     starts only by computing their outputs again.
@@ -42,14 +43,21 @@ public record Fit(
         Map<String, String> misfits,
         List<String> emptySteps,
         boolean isWhole,
+        List<String> unrecorded,
         List<String> reshapedSinks,
         boolean hasTail) {
-    private static final Fit FRESH = new Fit(false, Optional.empty(), Map.of(), List.of(), true, List.of(), false);
+    private static final Fit FRESH =
+            new Fit(false, Optional.empty(), Map.of(), List.of(), true, List.of(), List.of(), false);
 
     /** For a start with the default row limit. It takes no lock and writes nothing. */
     public static Fit of(Path journal, Graph graph) {
+        return of(journal, graph, Set.of());
+    }
+
+    /** For a start that lets go of these inputs and steps. */
+    public static Fit of(Path journal, Graph graph, Set<String> dropped) {
         Plan plan = Playback.planOf(graph);
-        return Folder.isJournal(journal) ? Problems.wording(() -> of(Folder.open(journal), plan)) : FRESH;
+        return Folder.isJournal(journal) ? Problems.wording(() -> of(Folder.open(journal), plan, dropped)) : FRESH;
     }
 
     /** The pipeline that ran last, if one has. */
@@ -61,7 +69,7 @@ public record Fit(
                 : Optional.empty();
     }
 
-    private static Fit of(Folder folder, Plan plan) throws IOException {
+    private static Fit of(Folder folder, Plan plan, Set<String> dropped) throws IOException {
         Log log = Log.of(folder);
         History history = History.read(folder);
         History.Span span = history.lastSpan().orElse(null);
@@ -84,12 +92,14 @@ public record Fit(
             // The checkpoint that a stop writes will be the last pipeline's.
             misfits.putAll(Differences.ofState(last, own));
         }
+        misfits.keySet().removeAll(dropped);
         return new Fit(
                 isSame,
-                unreadable(folder, last, own),
+                unreadable(folder, last, own, dropped),
                 Collections.unmodifiableMap(misfits),
                 Differences.emptySteps(last, own, Set.of()),
                 history.isWhole(),
+                unrecorded(history, own),
                 reshapedSinks(last, own),
                 hasTail);
     }
@@ -106,13 +116,25 @@ public record Fit(
         }
     }
 
-    private static Optional<String> unreadable(Folder folder, Description last, Description own) {
+    private static Optional<String> unreadable(Folder folder, Description last, Description own, Set<String> dropped) {
         try {
-            Differences.requireReadable(folder, last, own, Set.of());
+            Differences.requireReadable(folder, last, own, dropped);
             return Optional.empty();
         } catch (JournalException refusal) {
             return Optional.ofNullable(refusal.getMessage());
         }
+    }
+
+    private static List<String> unrecorded(History history, Description own) {
+        return own.inputs().stream()
+                .flatMap(input -> input.schema().fields().stream()
+                        .filter(field -> history.versions().stream()
+                                .anyMatch(version -> version.pipeline()
+                                        .input(input.name())
+                                        .flatMap(old -> old.schema().find(field.name()))
+                                        .isEmpty()))
+                        .map(field -> input.name() + "." + field.name()))
+                .toList();
     }
 
     private static List<String> reshapedSinks(Description last, Description own) {

@@ -16,6 +16,7 @@ import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -95,8 +96,11 @@ final class Outlets {
         return repliedTo.contains(input);
     }
 
+    /** Those of servers first: they are the likeliest to refuse, and opening a file empties it. */
     void openAll() {
-        byNode.values().forEach(Outlet::open);
+        byNode.entrySet().stream()
+                .sorted(Comparator.comparing(each -> !queued.containsKey(each.getKey())))
+                .forEach(each -> each.getValue().open());
     }
 
     void abandonAll() {

@@ -14,6 +14,7 @@ import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -267,7 +268,7 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
         return timers.isEmpty(key) && clockTimers.isEmpty(key);
     }
 
-    private final class Call implements KeyContext {
+    private final class Call implements KeyContext, LateMarker {
         private final FlatRow keyRow;
         private final Column[] keyColumns;
         private Cause cause = Cause.ROW;
@@ -288,6 +289,11 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
             for (Slot slot : slots) {
                 slot.begin(key);
             }
+        }
+
+        @Override
+        public void late(Row row) {
+            context.late(FlatRow.of(row), timeNs);
         }
 
         @Override

@@ -89,7 +89,7 @@ public final class PipelineFiles {
                     name,
                     new GraphReader(fileName.toLowerCase(Locale.ROOT).endsWith(".typestream.json"), problems)
                             .read(graph.get()),
-                    settings);
+                    settings.withFlag(Flow.IS_GRAPH, true));
         }
         if (query.isEmpty() && misfits.isEmpty()) {
             problems.add(new Fault(top.text(), "the pipeline needs a 'query' or a 'graph'"));

@@ -1,10 +1,14 @@
 package io.millrace.query.internal.flow;
 
 import io.millrace.query.internal.json.Json;
+import io.millrace.query.internal.plan.Assembly;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -19,6 +23,32 @@ public record Flow(String name, List<FlowNode> nodes, Settings settings) {
 
     /** The setting of a source that is {@link #bounded}. */
     public static final String STOPS_AT_END = "stopsAtEnd";
+
+    /** The setting of a flow whose nodes have their ids from their author, and not from their places in a query. */
+    public static final String IS_GRAPH = "isGraph";
+
+    private static final String LOAD = "load";
+
+    /** The ids of the sources that are read to their end first. */
+    public Set<String> tables() {
+        Map<String, Needs> needs = Needs.of(this, new Problems());
+        return nodesOf(FlowNode.Kind.SOURCE).stream()
+                .filter(source ->
+                        Objects.requireNonNull(needs.get(source.name())).isTable(source.settings()))
+                .map(FlowNode::name)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The same for a journal that has loaded its tables this often before, and takes them for new inputs. */
+    public Flow atLoad(int earlierLoads) {
+        return new Flow(
+                name, nodes, settings.with(LOAD, earlierLoads == 0 ? null : "/" + Assembly.LOAD_MARK + earlierLoads));
+    }
+
+    /** The name of a table's input in the graph. */
+    public String inputOfTable(String id) {
+        return id + settings.value(LOAD).orElse("");
+    }
 
     public List<FlowNode> nodesOf(FlowNode.Kind kind) {
         return nodes.stream().filter(node -> node.kind() == kind).toList();

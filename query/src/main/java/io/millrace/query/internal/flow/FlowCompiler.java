@@ -46,7 +46,7 @@ public final class FlowCompiler {
         this.flow = flow;
         this.ends = ends;
         this.assembly = assembly;
-        this.sources = new Sources(assembly, ends, problems);
+        this.sources = new Sources(flow, assembly, ends, problems);
     }
 
     public static CompiledFlow compile(Flow flow, Ends ends, Tuning tuning, Problems problems) {

@@ -63,6 +63,11 @@ final class Needs {
         return all;
     }
 
+    /** For the needs of a source. A file that is only looked up in is a table, unless it is followed. */
+    boolean isTable(Settings source) {
+        return source.flag("table") || source.has("connection") || isDeclaredTable || (!isStream && !source.isLive());
+    }
+
     /** The index among a query node's inputs of what the query reads by a name. */
     static int inputOf(FlowNode node, Read read, Text sql, int reads) {
         List<String> names = node.settings().has("reads") ? node.settings().strings("reads") : node.inputs();

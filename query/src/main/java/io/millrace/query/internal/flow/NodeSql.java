@@ -1,5 +1,8 @@
 package io.millrace.query.internal.flow;
 
+import io.millrace.row.DecimalField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -37,16 +40,19 @@ final class NodeSql {
         return at.compose("SELECT ", at.join(", ", items), FROM);
     }
 
-    /** Looks for text in every field that a user sees. */
+    /** Looks for text in every field that a user sees, as results spell it. A number is also found by its value, since its own spelling is gone. */
     static Text search(FlowNode node, Rows rows) {
         Text text = node.required("text");
-        return where(
-                node,
-                text.join(
-                        " OR ",
-                        rows.columns(text, false).stream()
-                                .map(field -> Conditions.contains(field, text.asLiteral()))
-                                .toList()));
+        List<Text> tests = new ArrayList<>();
+        for (Field field : rows.fields()) {
+            Text name = text.with(field.name()).asName();
+            tests.add(Conditions.contains(name, text.asLiteral()));
+            if ((field instanceof DoubleField || field instanceof DecimalField)
+                    && text.value().matches("-?\\d{1,18}\\.\\d{0,17}0")) {
+                tests.add(text.compose(name, " = ", text));
+            }
+        }
+        return where(node, text.join(" OR ", tests));
     }
 
     static Text withAnyValue(FlowNode node, Rows rows) {

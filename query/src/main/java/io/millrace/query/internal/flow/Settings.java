@@ -74,6 +74,11 @@ public record Settings(Map<String, List<Text>> values) {
                 .isPresent();
     }
 
+    /** Whether a source's rows come as things happen. */
+    boolean isLive() {
+        return isTopic() || flag("follow") || is("path", "-");
+    }
+
     /** The setting that stands at a place of the document, or empty. */
     String nameAt(int offset) {
         return values.entrySet().stream()

@@ -29,13 +29,15 @@ final class Sources implements Closeable {
     /** A partition that gets no messages would else keep a join's rows for ever. */
     private static final String MESSAGE_IDLE_TIMEOUT = "1m";
 
+    private final Flow flow;
     private final Assembly assembly;
     private final Ends ends;
     private final Problems problems;
     private final List<Source> opened = new ArrayList<>();
     private final Map<String, Map<String, Text>> timeOptions = new HashMap<>();
 
-    Sources(Assembly assembly, Ends ends, Problems problems) {
+    Sources(Flow flow, Assembly assembly, Ends ends, Problems problems) {
+        this.flow = flow;
         this.assembly = assembly;
         this.ends = ends;
         this.problems = problems;
@@ -43,17 +45,13 @@ final class Sources implements Closeable {
 
     Rows add(FlowNode node, Needs needs) throws IOException {
         Settings settings = node.settings();
-        boolean isLive = settings.isTopic() || settings.flag("follow") || settings.is("path", "-");
-        boolean isTable = settings.flag("table")
-                || settings.has("connection")
-                || needs.isDeclaredTable
-                || (!needs.isStream && !isLive);
+        boolean isTable = needs.isTable(settings);
         Map<String, Text> options = isTable ? Map.of() : optionsOf(node, needs);
         timeOptions.put(node.name(), options);
         Text sql = node.id().compose("SELECT * FROM ", node.id().asName(), NodeSql.options(node.id(), options));
         CheckedScript script = sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
         Read read = script.reads().get(0);
-        if (needs.usesTime && !isTable && read.timePath().isEmpty() && !isLive) {
+        if (needs.usesTime && !isTable && read.timePath().isEmpty() && !settings.isLive()) {
             problems.add(
                     Problem.Level.WARNING,
                     node,
@@ -79,7 +77,7 @@ final class Sources implements Closeable {
                         warning -> problems.add(Problem.Level.WARNING, node, "path", warning)));
         opened.add(source);
         Part part = isTable
-                ? assembly.table(node.name(), source)
+                ? assembly.table(flow.inputOfTable(node.name()), source)
                 : sql.asSql(unused -> assembly.stream(
                         script,
                         new Feed(source.schema(), source, null, false),

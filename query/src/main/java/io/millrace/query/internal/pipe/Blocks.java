@@ -84,7 +84,11 @@ final class Blocks {
                 table = grep(Arguments.of(stage, scope, PipeFlow.GREP_FLAGS), scope, table);
             } else if (table != null && values.isEmpty() && name.equals("cut")) {
                 values = cutFields(stage, scope, "r.");
-            } else if (table == null || !stage.equals(stages.get(stages.size() - 1)) || !name.equals("head")) {
+            } else if (table == null
+                    || !stage.equals(stages.get(stages.size() - 1))
+                    || !name.equals("head")
+                    || !stage.arguments().stream()
+                            .allMatch(argument -> argument.text().value().matches("-n|-?1"))) {
                 throw new Fault(
                         stage.command(),
                         "the block of enrich is one echo, or looks a row up: { r -> cat venues.csv | grep [.code == $r.exchange] | cut .venue }");

@@ -108,7 +108,14 @@ final class Draft {
     }
 
     void sink(Text at, Settings target, FlowNode from) {
-        add(at.with("output"), FlowNode.Kind.SINK, resolved(target), from);
+        Settings whole = resolved(target);
+        if (whole.isTopic()
+                && !target.isTopic()
+                && Grep.LIKE_A_PATH.matcher(at.value()).matches()) {
+            throw new Fault(
+                    at, "here " + at + " would be a topic: give a file its whole path, or such a topic its own");
+        }
+        add(at.with("output"), FlowNode.Kind.SINK, whole, from);
     }
 
     FlowNode first() {

@@ -14,8 +14,11 @@ import java.util.regex.Pattern;
 
 /** The arguments of grep: a predicate or some text, and perhaps a path, in either order. */
 record Grep(Settings flags, Argument test, Optional<Word> path) {
-    private static final Pattern LIKE_A_PATH =
+    static final Pattern LIKE_A_PATH =
             Pattern.compile("(?is)/dev/kafka/.+|kafka://.+|.+\\.(csv|tsv|jsonl?|ndjson)(\\.gz)?");
+
+    private static final Pattern LIKE_A_PREDICATE =
+            Pattern.compile("[\\s\\[(!]*+\\.[\\p{L}_][\\w.]*+\\s*+([<>=]|[!~]=)");
 
     /** Of two words the second is the path, as in a shell, unless the first looks more like one: by its form, or else by having no quotes. */
     static Grep of(Arguments arguments, Variables variables) {
@@ -40,6 +43,16 @@ record Grep(Settings flags, Argument test, Optional<Word> path) {
                         "grep -k looks for text in the key: in a predicate, test ." + FieldNames.KEY);
             }
             return new Grep(arguments.flags(), bracket.get(), words.stream().findFirst());
+        }
+        for (Word word : words) {
+            if (LIKE_A_PREDICATE
+                            .matcher(word.text().value().replaceFirst("^[\"']", "") + (word.isQuoted() ? "" : "="))
+                            .lookingAt()
+                    && !LIKE_A_PATH.matcher(word.text().value()).matches()) {
+                throw new Fault(
+                        word.text(),
+                        "a predicate goes in brackets, as in grep [.price > 5]. To look for text that starts with a dot, put it in quotes");
+            }
         }
         ToIntFunction<Word> likeness =
                 word -> LIKE_A_PATH.matcher(variables.text(word).value()).matches() ? 2 : word.isQuoted() ? 0 : 1;

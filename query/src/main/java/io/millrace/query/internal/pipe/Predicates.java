@@ -107,6 +107,12 @@ public final class Predicates {
     }
 
     private static Term comparison(Term left, Text operator, Term right) {
+        if (left.sql.charAt(0) == '"' || (right.sql.charAt(0) == '"' && !left.usesFields && !left.usesRow)) {
+            Text word = left.sql.charAt(0) == '"' ? left.sql : right.sql;
+            throw new Fault(
+                    word,
+                    "a field starts with a dot: write ." + word.value().split("\"", -1)[1] + ", or put text in quotes");
+        }
         List<Term> both = List.of(left, right);
         String sign = operator.value().equals("==") ? "=" : operator.value();
         if (sign.equals("~=")) {

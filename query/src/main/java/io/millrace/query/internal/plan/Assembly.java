@@ -5,7 +5,10 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.query.internal.step.View;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * steps of a part are named {@code PART/KIND}, so that their state is found again whatever happens to other parts. One thread owns it.
  */
 public final class Assembly {
+    /** Stands before a number at the end of a table's name. Each step that takes that table's rows gets the same ending, and so has no state from another load. */
+    public static final String LOAD_MARK = "@";
+
     private final Pipeline pipeline;
     private final Tuning tuning;
     private final LateRows lateRows = new LateRows();
@@ -84,16 +90,18 @@ public final class Assembly {
 
     public Part view(String name, Part from, View.Spec spec) {
         Relation rows = from.relation;
-        return add(
-                new Blueprint.Line(Blueprint.Op.VIEW, name, spec.toText(), List.of(from.line)),
-                named(
-                        name,
-                        () -> new Relation(
-                                View.after(rows.stream(), spec),
-                                spec.counts() ? List.of() : rows.times(),
-                                Relation.Kind.STREAM,
-                                rows.declared(),
-                                Set.of())));
+        Relation view = named(
+                name,
+                () -> new Relation(
+                        View.after(rows.stream(), spec),
+                        spec.counts() ? List.of() : rows.times(),
+                        Relation.Kind.STREAM,
+                        rows.declared(),
+                        Set.of()));
+        if (spec.windowNs() > 0) {
+            lateRows.add(view.stream(), 0, from.schema().fields().size(), Span.whole(name));
+        }
+        return add(new Blueprint.Line(Blueprint.Op.VIEW, name, spec.toText(), List.of(from.line)), view);
     }
 
     public Part sink(String name, Part from, Sink sink) {
@@ -121,7 +129,18 @@ public final class Assembly {
         whole.nodes().stream()
                 .skip(before)
                 .forEach(step -> whole.rename(
-                        step, whole.freeName(part + "/" + step.name().replaceFirst("-\\d+$", ""))));
+                        step, whole.freeName(part + "/" + step.name().replaceFirst("-\\d+$", "") + loadOf(step))));
         return relation;
+    }
+
+    private static String loadOf(Node step) {
+        return step.upstream().stream()
+                .filter(rows ->
+                        rows.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst()))
+                .map(rows -> rows.roots().iterator().next().name().split("/", 2))
+                .filter(parts -> parts.length == 2)
+                .map(parts -> parts[1])
+                .findFirst()
+                .orElse("");
     }
 }

@@ -9,6 +9,7 @@ import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.keyed.LateMarker;
 import io.millrace.row.Field;
 import io.millrace.row.LongField;
 import io.millrace.row.Row;
@@ -17,6 +18,8 @@ import io.millrace.row.Schema;
 import io.millrace.row.TimestampField;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one row for each key, for others to read, and passes each change on. */
 public final class View implements KeyedFunction {
@@ -26,7 +29,8 @@ public final class View implements KeyedFunction {
     private static final String COUNT = "count";
 
     private final Spec spec;
-    private final State<ValueState> state;
+    private final State<ValueState> newest;
+    private final State<ValueState> previous;
     private final Field inputKey;
     private final List<Field> fields;
     private final boolean byArrival;
@@ -58,24 +62,28 @@ public final class View implements KeyedFunction {
         }
     }
 
-    private View(Spec spec, Schema input, Schema output, State<ValueState> state, boolean byArrival) {
-        this.byArrival = byArrival;
+    private View(Spec spec, Schema input, Schema output, List<State<ValueState>> states, boolean byArrival) {
         this.spec = spec;
-        this.state = state;
+        this.newest = states.get(0);
+        this.previous = states.get(states.size() - 1);
         this.inputKey = input.field(spec.key);
         this.fields = output.fields();
+        this.byArrival = byArrival;
     }
 
     public static GraphStream after(GraphStream rows, Spec spec) {
         Schema output = spec.output(rows.schema());
-        State<ValueState> state = State.value(STATE, output);
+        List<State<ValueState>> states = Stream.of(STATE, "previous")
+                .limit(spec.windowNs > 0 ? 2 : 1)
+                .map(name -> State.value(name, output))
+                .toList();
         boolean byArrival = spec.windowNs > 0 && !rows.node().isTimed();
         CompiledProcess step = new CompiledProcess(
                 "view",
                 "",
                 output,
-                () -> new View(spec, rows.schema(), output, state, byArrival),
-                List.of(state),
+                () -> new View(spec, rows.schema(), output, states, byArrival),
+                List.copyOf(states),
                 byArrival,
                 spec.counts);
         String window = spec.windowNs == 0 ? "" : " in the newest " + Durations.spell(Duration.ofNanos(spec.windowNs));
@@ -84,28 +92,47 @@ public final class View implements KeyedFunction {
 
     @Override
     public void onRow(Row row, KeyContext key, RowEmitter out) {
-        ValueState kept = key.state(state);
         if (!spec.counts) {
-            kept.set(row);
+            key.state(newest).set(row);
             out.add(row);
             return;
         }
-        Row before = kept.get();
-        LongField count = (LongField) fields.get(fields.size() - 1);
-        long rows = before == null ? 0 : before.get(count);
-        if (spec.windowNs > 0) {
-            TimestampField start = (TimestampField) fields.get(1);
-            long timeNs = byArrival ? key.clockNs() : key.timeNs();
-            long startNs = timeNs - Math.floorMod(timeNs, spec.windowNs);
-            long newestNs = before == null ? startNs : before.get(start);
-            if (startNs < newestNs) {
-                return;
-            }
-            rows = startNs == newestNs ? rows : 0;
-            kept.edit().set(start, startNs).set((TimestampField) fields.get(2), Math.addExact(startNs, spec.windowNs));
+        ValueState kept = spec.windowNs == 0 ? key.state(newest) : windowOf(key);
+        if (kept == null) {
+            ((LateMarker) key).late(row);
+            return;
         }
-        RowWriter next = kept.edit().set(count, rows + 1);
-        out.add(before == null ? next.setFrom(fields.get(0), row, inputKey) : next);
+        LongField count = (LongField) fields.get(fields.size() - 1);
+        RowWriter next = kept.edit();
+        if (next.isNull(count)) {
+            next.setFrom(fields.get(0), row, inputKey);
+        }
+        out.add(next.set(count, next.getOr(count, 0) + 1));
+    }
+
+    /** A key has its two newest windows, so that a row a little out of order still counts. Null for a row of an older one. */
+    private @Nullable ValueState windowOf(KeyContext key) {
+        long timeNs = byArrival ? key.clockNs() : key.timeNs();
+        long startNs = timeNs - Math.floorMod(timeNs, spec.windowNs);
+        ValueState first = key.state(newest);
+        ValueState second = key.state(previous);
+        ValueState own = startNs >= startOf(first) ? first : second;
+        if (startNs > startOf(own)) {
+            Row replaced = first.get();
+            if (startNs > startOf(first) && replaced != null) {
+                second.set(replaced);
+            }
+            own.edit()
+                    .clear()
+                    .set((TimestampField) fields.get(1), startNs)
+                    .set((TimestampField) fields.get(2), Math.addExact(startNs, spec.windowNs));
+        }
+        return startNs == startOf(own) ? own : null;
+    }
+
+    private long startOf(ValueState window) {
+        Row row = window.get();
+        return row == null ? Long.MIN_VALUE : row.get((TimestampField) fields.get(1));
     }
 
     @Override

@@ -7,10 +7,8 @@ import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobOptions;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.plan.Tuning;
 import io.millrace.query.internal.syntax.Span;
-import io.millrace.row.Schema;
 import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
@@ -21,8 +19,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -44,7 +41,7 @@ public record Checker(Path folder, Supplier<Servers> servers, FileGuard files) {
     public ValidateResponse validate(ValidateRequest request) {
         ValidateResponse.Builder response = ValidateResponse.newBuilder();
         for (Checked file : readAll(request.getFilesList())) {
-            response.addFiles(file.validation(probe(file, ends(file.flow().bounded(), source -> Optional.empty()))));
+            response.addFiles(file.validation(probe(file, ends(file.flow().bounded(), Past.NONE), open -> {})));
         }
         return response.build();
     }
@@ -68,17 +65,17 @@ public record Checker(Path folder, Supplier<Servers> servers, FileGuard files) {
         return all;
     }
 
-    /** The function gives the schema that a journal has for a source. */
-    public ServerEnds ends(Flow flow, Function<FlowNode, Optional<Schema>> recorded) {
-        return new ServerEnds(flow, places(), files, recorded);
+    public ServerEnds ends(Flow flow, Past past) {
+        return new ServerEnds(flow, places(), files, past);
     }
 
-    /** Compiles a file for its problems and its graph, and closes its sources again. */
-    public static CompiledFlow probe(Checked file, ServerEnds ends) {
+    /** Compiles a file for its problems and its graph, and closes its sources again. One that is valid gets a further check before that. */
+    public static CompiledFlow probe(Checked file, ServerEnds ends, Consumer<CompiledFlow> whileOpen) {
         CompiledFlow compiled = ends.compile(Tuning.PLAIN, file.problems());
         try (Closeable sources = compiled.sources()) {
             if (file.isValid()) {
                 compiled.pipeline().explain(JobOptions.staged());
+                whileOpen.accept(compiled);
             }
         } catch (InvalidPipelineException | IOException e) {
             file.refuse(String.valueOf(e.getMessage()));

@@ -156,7 +156,7 @@ public final class Preview {
         private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
         Sampled(Flow flow, Checker checker, Map<String, String> samples) {
-            super(flow, checker.places(), checker.files(), source -> Optional.empty());
+            super(flow, checker.places(), checker.files(), Past.NONE);
             this.samples.putAll(samples);
         }
 

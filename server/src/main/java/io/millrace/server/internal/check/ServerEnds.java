@@ -13,27 +13,26 @@ import io.millrace.engine.Source;
 import io.millrace.engine.UnavailableException;
 import io.millrace.query.internal.flow.Ends.Opening;
 import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.Settings;
-import io.millrace.row.Schema;
 import io.millrace.server.internal.reach.FileGuard;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The ends of a flow on a server: only allowed files, and databases only through connections. */
 public class ServerEnds extends FlowEnds {
     private static final int MAX_ROW_BYTES = 1 << 20;
 
     private final FileGuard files;
-    private final Function<FlowNode, Optional<Schema>> recorded;
+    private final Past past;
+    private final Set<String> read = new TreeSet<>();
     private boolean metOutage;
 
-    ServerEnds(Flow flow, Places places, FileGuard files, Function<FlowNode, Optional<Schema>> recorded) {
+    ServerEnds(Flow flow, Places places, FileGuard files, Past past) {
         super(flow, new SourceOpener(places, MAX_ROW_BYTES), new SinkMaker(places, WriteOptions.defaults()));
         this.files = files;
-        this.recorded = recorded;
+        this.past = past;
     }
 
     @Override
@@ -42,12 +41,24 @@ public class ServerEnds extends FlowEnds {
             throw new UsageException("a server has no standard input: name a file or a topic");
         }
         checkTarget(opening.settings());
+        Settings settings = opening.settings();
+        sources.places().identity(settings).ifPresent(read::add);
+        if (opening.isTable() && settings.has("path") && !settings.isTopic()) {
+            Path named = Path.of(sources.places().resolve(settings.value("path").orElseThrow()));
+            settings =
+                    settings.with("path", past.fileOfTable(opening.id(), named).toString());
+        }
         try {
-            return sources.open(opening, recorded.apply(flow.node(opening.id()).orElseThrow()));
+            return sources.open(opening.with(settings), past.schemaOf(opening.id()));
         } catch (UnavailableException e) {
             metOutage = true;
             throw e;
         }
+    }
+
+    /** Each file and topic that it has opened, by its {@linkplain Places#identity identity}. */
+    public final Set<String> read() {
+        return read;
     }
 
     /** Whether a source's server was away, so that a later attempt may do better. */

@@ -74,7 +74,7 @@ final class Boxes {
             if (ofSql && node.kind() == Kind.SQL) {
                 own.forEach(step -> add(new Box(
                         step.name(),
-                        step.name().replaceFirst(".*/", "").replaceFirst("-\\d+$", ""),
+                        step.name().replaceFirst(".*/", "").replaceFirst("[-@]\\d.*", ""),
                         step.detail(),
                         step.upstream().stream().map(this::idOf).toList(),
                         List.of(step.name()),

@@ -1,11 +1,17 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.endpoints.internal.Places;
+import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.Fit;
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.plan.Assembly;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Job;
 import java.io.IOException;
@@ -18,7 +24,7 @@ import java.util.stream.Stream;
 /**
  * What an update does with a pipeline's state.
  *
- * @param dropped the steps that start empty, since their state neither fits nor can be computed again
+ * @param dropped the tables that are loaded anew or gone, and the steps whose state neither fits nor can be computed again
  */
 record Fate(Change.State state, String reason, List<String> dropped) {
     /** The settings that say which rows a source has, and how their values are read. */
@@ -47,13 +53,22 @@ record Fate(Change.State state, String reason, List<String> dropped) {
         if (pipeline.state() == Job.State.FINISHED) {
             return discarded("it had read all its input, which the new version reads again");
         }
+        Optional<Description> recorded = Fit.lastOf(pipeline.journal());
+        Set<String> oldTables = pipeline.flow().tables();
+        Set<String> tables = next.flow().tables();
         for (FlowNode source : pipeline.flow().nodesOf(FlowNode.Kind.SOURCE)) {
-            if (!sameSources.contains(source.name())) {
-                return discarded("the source " + Span.quote(source.name())
-                        + (next.flow().node(source.name()).isEmpty() ? " is gone" : " reads something else"));
+            String id = source.name();
+            boolean isGone = next.flow().nodesOf(FlowNode.Kind.SOURCE).stream()
+                    .noneMatch(each -> each.name().equals(id));
+            if (oldTables.contains(id)
+                    ? !isGone && !tables.contains(id)
+                    : !sameSources.contains(id) || tables.contains(id)) {
+                return discarded("the source " + Span.quote(id) + (isGone ? " is gone" : " reads something else"));
             }
         }
-        Fit fit = Fit.of(pipeline.journal(), next.graph().orElseThrow());
+        Graph graph = next.graph().orElseThrow();
+        Set<String> unloaded = recorded.map(last -> Tables.gone(last, graph)).orElse(Set.of());
+        Fit fit = Fit.of(pipeline.journal(), graph, unloaded);
         if (fit.unreadable().isPresent()) {
             return discarded(fit.unreadable().get().replaceFirst("(?s): (keep|start) .*", ""));
         }
@@ -73,21 +88,65 @@ record Fate(Change.State state, String reason, List<String> dropped) {
                         + " gets other columns, and so is written anew; a new name for it would keep the state");
             }
         }
-        String changed = String.join("; ", fit.misfits().values());
-        if (!changed.isEmpty()) {
-            return fit.isWhole()
-                    ? new Fate(Change.State.REBUILT, changed, List.of())
-                    : new Fate(
-                            Change.State.PARTLY_KEPT,
-                            changed + "; the journal no longer has the rows to compute that again",
-                            List.copyOf(fit.misfits().keySet()));
+        return ofSteps(fit, next, unloaded);
+    }
+
+    /** A step that is numbered by its place may have taken the name, and so the state, of the one that it was put before. */
+    private static Fate ofSteps(Fit fit, CompiledFlow next, Set<String> unloaded) {
+        boolean isGraph = next.flow().settings().flag(Flow.IS_GRAPH);
+        List<String> empty = fit.emptySteps().stream()
+                .filter(step -> !step.matches(".*/.*" + Assembly.LOAD_MARK + "\\d+(-\\d+)?"))
+                .toList();
+        List<String> shifted = empty.stream()
+                .filter(step -> step.matches(isGraph ? ".*/.*-\\d+" : ".*-\\d+(/.*)?"))
+                .toList();
+        String changed = Stream.concat(
+                        fit.misfits().values().stream(),
+                        shifted.stream().map(step -> Span.quote(step) + " is new among others of its kind"))
+                .collect(Collectors.joining("; "));
+        if (changed.isEmpty()) {
+            Stream<String> loading = Stream.of("its tables are loaded anew")
+                    .filter(unused -> empty.size() < fit.emptySteps().size());
+            return new Fate(
+                    Change.State.KEPT,
+                    Stream.concat(loading, empty.stream().map(step -> Span.quote(step) + " is new, and starts empty"))
+                            .collect(Collectors.joining("; ")),
+                    List.copyOf(unloaded));
+        }
+        if (!fit.isWhole() && shifted.isEmpty()) {
+            return new Fate(
+                    Change.State.PARTLY_KEPT,
+                    changed
+                            + "; the journal no longer has the rows to compute that again, and a view after it keeps a key's old row until its next",
+                    Stream.concat(unloaded.stream(), fit.misfits().keySet().stream())
+                            .toList());
+        }
+        // A key that only rides along to a topic is in no state.
+        Optional<String> lacking = fit.unrecorded().stream()
+                .filter(field -> !onlyRides(field, next))
+                .findFirst();
+        if (!fit.isWhole() || lacking.isPresent()) {
+            return discarded(changed + "; the journal lacks "
+                    + lacking.map(field -> Span.quote(field.replaceFirst("/@\\d+", "")) + " for its earlier rows")
+                            .orElse("its first rows"));
         }
         return new Fate(
-                Change.State.KEPT,
-                fit.emptySteps().stream()
-                        .map(step -> Span.quote(step) + " is new, and starts empty")
-                        .collect(Collectors.joining("; ")),
-                List.of());
+                Change.State.REBUILT,
+                changed
+                        + "; neither what the old version still had open nor what the new one would have given by now is written",
+                List.copyOf(unloaded));
+    }
+
+    private static boolean onlyRides(String field, CompiledFlow flow) {
+        return flow.rows().entrySet().stream()
+                .anyMatch(node -> field.equals(node.getKey() + "." + FieldNames.KEY)
+                        && node.getValue()
+                                .part()
+                                .schema()
+                                .find(FieldNames.KEY)
+                                .filter(key -> key.type().equals(FieldType.BYTES))
+                                .isPresent()
+                        && node.getValue().hidden().contains(FieldNames.KEY));
     }
 
     /** Of a topic's parameters, those that say how a message becomes a row. */

@@ -6,12 +6,12 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.Fit;
 import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.Problem;
 import io.millrace.query.internal.plan.Tuning;
 import io.millrace.server.internal.api.StartJobRequest;
@@ -22,7 +22,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -108,13 +108,10 @@ final class Launch {
     private void attempt() throws IOException, InterruptedException {
         Path journal = host.data().journalOf(owner.name, stored.getJournal());
         Checked file = Checked.read(stored.getFile());
-        Optional<Description> recorded = Fit.lastOf(journal);
+        Flow flow = file.flow().atLoad(stored.getLoad());
         ServerEnds ends = host.checker()
                 .in(Path.of(stored.getFolder()))
-                .ends(
-                        file.flow(),
-                        source -> recorded.flatMap(last -> last.input(source.name()))
-                                .map(Description.Feed::schema));
+                .ends(flow, Tables.pastOf(Fit.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
         CompiledFlow compiled = whileOpening(() -> ends.compile(Tuning.PLAIN, file.problems()));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
@@ -165,7 +162,7 @@ final class Launch {
 
     /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
     private JournalOptions mended(Path journal, Graph graph) {
-        Fit fit = Fit.of(journal, graph);
+        Fit fit = Fit.of(journal, graph, Set.copyOf(stored.getDroppedList()));
         JournalOptions options = host.journal().apply(journal);
         for (String step : stored.getDroppedList()) {
             options = options.dropStateOf(step);
@@ -176,7 +173,7 @@ final class Launch {
         for (String output : skips.getSkipOutputList()) {
             options = Choices.skippingOutput(options, output);
         }
-        boolean rebuilds = !stored.getDroppedList().containsAll(fit.misfits().keySet());
+        boolean rebuilds = !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
         return rebuilds ? options.rebuild() : !fit.isSame() && fit.hasTail() ? options.recomputeTail() : options;
     }
 

@@ -177,7 +177,8 @@ final class LiveJob {
         return Stream.concat(
                         Stream.of(to).filter(box -> box.kind().equals(FlowNode.Kind.SINK.label())),
                         Stream.of(from).filter(box -> box.inputs().isEmpty()))
-                .flatMap(box -> job.backlogOf(box.id()).stream())
+                .flatMap(box ->
+                        job.backlogOf(box.inputs().isEmpty() ? box.steps().get(0) : box.id()).stream())
                 .max(Comparator.comparing(ring -> ring.ringDepth() * 2 > ring.ringSlots()));
     }
 

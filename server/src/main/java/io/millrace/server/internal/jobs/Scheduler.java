@@ -80,7 +80,7 @@ public final class Scheduler implements AutoCloseable {
         pipelines.values().forEach(Supervised::sample);
     }
 
-    public ApplyResponse plan(ApplyRequest request) {
+    public ApplyResponse plan(ApplyRequest request) throws IOException {
         return deployer.plan(request);
     }
 

@@ -4,6 +4,7 @@ import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.JobNode;
 import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** One named pipeline: what is stored of it, its job, and what has been seen of that. Any thread may look at it; whoever changes it holds its {@link #turn}. */
 final class Supervised {
     private static final int KEPT_SAMPLES = 300;
+    private static final int SAMPLES_PER_STORE = 60;
 
     final String name;
     final Warnings warnings;
@@ -33,6 +35,7 @@ final class Supervised {
     private final Deque<Sample> samples = new ArrayDeque<>();
     private StoredPipeline stored;
     private Flow flow;
+    private long sampled;
     private Job.State state;
     private @Nullable Launch launch;
     private @Nullable LiveJob live;
@@ -117,6 +120,9 @@ final class Supervised {
         live = job;
         state = state == Job.State.STARTING ? Job.State.RUNNING : state;
         log("running");
+        if (stored.getRebuilds()) {
+            store(all -> all.setRebuilds(false));
+        }
     }
 
     synchronized void finished() {
@@ -145,12 +151,19 @@ final class Supervised {
             if (samples.size() > KEPT_SAMPLES) {
                 samples.removeFirst();
             }
+            if (++sampled % SAMPLES_PER_STORE == 1) {
+                store(unchanged -> {});
+            }
         }
     }
 
     synchronized JobDetail detail(int sampleCount) {
         JobDetail.Builder detail = seen().setText(stored.getFile().getText()).addAllWarnings(warnings.latest());
         detail.getJobBuilder()
+                .addAllWaitingFor(detail.getNodesList().stream()
+                        .filter(node -> node.getOutageMs() > 0 && state == Job.State.RUNNING)
+                        .map(JobNode::getId)
+                        .toList())
                 .setName(name)
                 .setState(state)
                 .setDescription(flow.settings().value("description").orElse(""))
@@ -170,7 +183,6 @@ final class Supervised {
         return detail;
     }
 
-    /** A disk that is full may be why the job failed, so its end shows even if it can't be stored. */
     private void ended(Job.State next, Consumer<StoredPipeline.Builder> edit) {
         if (next != state) {
             log(
@@ -179,6 +191,11 @@ final class Supervised {
                             : next.name().toLowerCase(Locale.ROOT));
         }
         state = next;
+        store(edit);
+    }
+
+    /** A disk that is full may be why the job failed, so what has been seen shows even if it can't be stored. */
+    private void store(Consumer<StoredPipeline.Builder> edit) {
         StoredPipeline.Builder builder = stored.toBuilder().setLast(seen());
         edit.accept(builder);
         stored = builder.build();

@@ -67,23 +67,23 @@ final class Views {
         }
         Found view = find(request.getView());
         int limit = request.getLimit() == 0 ? DEFAULT_LIMIT : request.getLimit();
-        String step = view.node.name() + "/view";
         view.pipeline.launch().ifPresent(Scheduler::outcomeOf);
         ViewResponse.Builder response =
                 ViewResponse.newBuilder().setPipeline(view.pipeline.name).setView(view.node.name());
         Optional<Description> recorded = Fit.lastOf(view.pipeline.journal());
-        Optional<Schema> schema = recorded.stream()
+        Optional<Description.Step> held = recorded.stream()
                 .flatMap(last -> last.steps().stream())
-                .filter(each -> each.name().equals(step))
-                .map(Description.Step::schema)
+                .filter(each -> each.name().startsWith(view.node.name() + "/view"))
                 .findFirst();
-        if (schema.isEmpty()) {
+        if (held.isEmpty()) {
             return response.build();
         }
-        Field key = schema.get()
-                .find(FieldNames.name(view.node.settings().text("groupByField").orElseThrow())
+        String step = held.get().name();
+        Schema schema = held.get().schema();
+        Field key = schema.find(FieldNames.name(
+                                view.node.settings().text("groupByField").orElseThrow())
                         .value())
-                .orElse(schema.get().fields().get(0));
+                .orElse(schema.fields().get(0));
         Optional<Object> wanted = request.hasKey() ? Optional.of(valueOf(request.getKey(), key)) : Optional.empty();
         List<KeyState> states = ofJob(
                         view,
@@ -91,7 +91,7 @@ final class Views {
                                 .orElseGet(() -> job.readKeys(step, limit + 1)))
                 .orElseGet(() -> ofJournal(view.pipeline.journal(), recorded.orElseThrow(), step, wanted, limit + 1));
         List<Row> rows = states.stream()
-                .flatMap(state -> state.value(State.value(View.STATE, schema.get())).stream())
+                .flatMap(state -> state.value(State.value(View.STATE, schema)).stream())
                 .toList();
         long chars = 0;
         for (Iterator<Row> each =
@@ -103,7 +103,7 @@ final class Views {
                     .getJson()
                     .length();
         }
-        return response.addAllColumns(RowMessages.columns(schema.get().fields()))
+        return response.addAllColumns(RowMessages.columns(schema.fields()))
                 .setMore(response.getRowsCount() < rows.size())
                 .build();
     }
@@ -173,7 +173,8 @@ final class Views {
     private static Object valueOf(String text, Field key) {
         try {
             return switch (key.type().kind()) {
-                case BIGINT, DECIMAL -> new BigDecimal(text);
+                case BIGINT -> Long.valueOf(text);
+                case DECIMAL -> new BigDecimal(text);
                 case DOUBLE -> Double.valueOf(text);
                 case BOOLEAN -> Choices.oneOf("the key", text, Map.of("true", true, "false", false));
                 case TIMESTAMP -> Choices.time(text).orElseThrow(IllegalArgumentException::new);

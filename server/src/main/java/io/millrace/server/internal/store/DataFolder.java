@@ -101,9 +101,17 @@ public final class DataFolder implements Closeable {
         return folderOf(name).resolve("journal-" + number);
     }
 
-    public void keepOnlyJournal(String name, int number) throws IOException {
+    /** The folder for the copies of its tables' files. */
+    public Path tablesOf(String name, StoredPipeline pipeline) {
+        return folderOf(name).resolve("tables-" + pipeline.getJournal() + "-" + pipeline.getLoad());
+    }
+
+    /** Removes the journals and the copies of every other version. */
+    public void keepOnly(String name, StoredPipeline pipeline) throws IOException {
         for (Path entry : OwnFiles.list(folderOf(name))) {
-            if (entry.getFileName().toString().startsWith("journal-") && !entry.equals(journalOf(name, number))) {
+            if (entry.getFileName().toString().matches("(journal|tables)-.*")
+                    && !entry.equals(journalOf(name, pipeline.getJournal()))
+                    && !entry.equals(tablesOf(name, pipeline))) {
                 OwnFiles.deleteFolder(entry);
             }
         }
