@@ -15,9 +15,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 
 /** A running server: its folder, its jobs and its port. Any thread may use it. */
 public final class MillraceServer implements Closeable {
+    private static final long CLOSING_POLL_NANOS = 1_000_000;
+
     private final DataFolder data;
     private final Scheduler scheduler;
     private final Server http;
@@ -68,14 +72,16 @@ public final class MillraceServer implements Closeable {
         return ConsoleFiles.areThere();
     }
 
-    /** Stops every job at a checkpoint. The next start goes on from there. */
+    /** Stops every job at a checkpoint, and returns once no call is answered any more. The next start goes on from there. */
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
     public void close() throws IOException {
         try (data) {
-            // The port closes at once. Only the threads behind it take two seconds more, which no one need wait for.
-            http.stop();
+            Future<Void> stopped = http.stop();
             scheduler.close();
+            // The future waits for the threads behind the port too, which linger for two seconds.
+            while (!stopped.isDone() && (!http.activePorts().isEmpty() || http.numConnections() > 0)) {
+                LockSupport.parkNanos(CLOSING_POLL_NANOS);
+            }
         }
     }
 

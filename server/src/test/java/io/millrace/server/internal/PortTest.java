@@ -18,6 +18,10 @@ import io.grpc.health.v1.HealthGrpc;
 import io.millrace.server.internal.api.ControlGrpc;
 import io.millrace.server.internal.api.Job;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -106,6 +110,24 @@ class PortTest extends ServerTest {
         assertThatThrownBy(() -> MillraceServer.start(
                         other(java.net.URI.create(served.url()).getPort(), Optional.empty())))
                 .hasMessageContaining("give another --port");
+    }
+
+    @Test
+    void aClosedServerHasLetGoOfItsPortAndItsConnections() throws IOException {
+        // Several times, since a close that returns too soon does so by a moment.
+        for (int round = 0; round < 10; round++) {
+            MillraceServer server = MillraceServer.start(other(0, Optional.empty()));
+            int port = server.port();
+            try (Socket open = new Socket(InetAddress.getLoopbackAddress(), port)) {
+                open.getOutputStream()
+                        .write("GET /health HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+                assertThat(open.getInputStream().read()).isEqualTo('H');
+                server.close();
+                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                assertThat(new String(open.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                        .contains("SERVING");
+            }
+        }
     }
 
     @Test

@@ -70,6 +70,8 @@ public final class Routes {
                 .maxRequestLength(MAX_REQUEST_BYTES)
                 .maxNumConnections(MAX_CONNECTIONS)
                 .requestTimeout(CALL_TIMEOUT)
+                // Else HTTP/2 takes new calls for a second after the server was told to stop.
+                .connectionDrainDuration(Duration.ZERO)
                 .blockingTaskExecutor(CALL_THREADS)
                 .disableServerHeader()
                 .meterRegistry(NoopMeterRegistry.get())
