@@ -36,14 +36,14 @@ class KillIT {
     void filesEndUpAsThoseOfARunThatWasNeverKilled() throws Exception {
         Path input = writeInput();
         Path whole = Files.createDirectory(folder.resolve("whole"));
-        assertThat(start(input, whole, false).waitFor()).isZero();
+        assertThat(start(input, whole).waitFor()).isZero();
         int wanted = Integer.getInteger("millrace.kills", 4);
         for (int kills = 0, round = 0; kills < wanted; round++) {
             Path killed = Files.createDirectory(folder.resolve("round-" + round));
             for (int left = Math.min(8, wanted - kills); left > 0 && killOnce(input, killed); left--) {
                 kills++;
             }
-            assertThat(start(input, killed, false).waitFor())
+            assertThat(start(input, killed).waitFor())
                     .as(() -> contentOf(killed.resolve("log")))
                     .isZero();
             for (String file : FILES) {
@@ -62,7 +62,8 @@ class KillIT {
     void aSignalStopsCleanlyAndKeepsTheOpenWindowsWhileASecondWriterIsRefused() throws Exception {
         Path input = writeInput();
         Path stopped = Files.createDirectory(folder.resolve("stopped"));
-        Process process = start(input, stopped, true);
+        // Slowly, so that it is still running when the others have been refused.
+        Process process = start(input, stopped, "--rate", "1000");
         try {
             awaitSequence(process, stopped, 1000);
             assertThat(Ran.command("run", QUERY, input, "--journal", stopped.resolve("journal"))
@@ -80,7 +81,7 @@ class KillIT {
                 .last()
                 .extracting(Folder.CheckpointName::sequence)
                 .isEqualTo(lastSequence(stopped));
-        assertThat(start(input, stopped, false).waitFor()).isZero();
+        assertThat(start(input, stopped).waitFor()).isZero();
         assertThat(stopped.resolve("out.csv"))
                 .hasContent(Ran.command("run", QUERY, input, "--on-error", "drop", "--output-format", "csv")
                         .out());
@@ -109,7 +110,7 @@ class KillIT {
     /** Kills a run after some more rows or, one time in three, at any moment of its start. It returns false if the run finished first. */
     private boolean killOnce(Path input, Path run) throws Exception {
         long target = lastSequence(run) + 1 + random.nextInt(ROWS / 6);
-        Process process = start(input, run, true);
+        Process process = start(input, run, "--rate", "15000");
         try {
             if (random.nextInt(3) == 0) {
                 process.waitFor(500 + random.nextInt(2000), TimeUnit.MILLISECONDS);
@@ -136,7 +137,7 @@ class KillIT {
                 : 0;
     }
 
-    private Process start(Path input, Path run, boolean paced) throws IOException {
+    private Process start(Path input, Path run, String... more) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 JAVA,
                 "-XX:TieredStopAtLevel=1",
@@ -159,9 +160,7 @@ class KillIT {
                 (20 + random.nextInt(300)) + "ms",
                 "--durability",
                 random.nextInt(4) == 0 ? "power" : "process"));
-        if (paced) {
-            command.addAll(List.of("--rate", "15000"));
-        }
+        command.addAll(List.of(more));
         return new ProcessBuilder(command)
                 .directory(run.toFile())
                 .redirectErrorStream(true)
