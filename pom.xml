@@ -35,6 +35,9 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <build.folder>target</build.folder>
     <journal.flags>--add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-exports=java.base/sun.nio.ch=ALL-UNNAMED --add-exports=java.base/jdk.internal.ref=ALL-UNNAMED</journal.flags>
+    <!-- A module's own flags for its tests' JVM. Tests that load much and run little end sooner with the brief ones. -->
+    <test.flags/>
+    <brief.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</brief.flags>
     <!-- Tests on real market data skip where this folder is absent. -->
     <millrace.data>${maven.multiModuleProjectDirectory}/../shared/data</millrace.data>
 
@@ -280,7 +283,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- An odd locale and zone, since no result may depend on either. -->
-            <argLine>-Duser.language=tr -Duser.country=TR -Duser.timezone=Asia/Kathmandu ${journal.flags}</argLine>
+            <argLine>-Duser.language=tr -Duser.country=TR -Duser.timezone=Asia/Kathmandu ${journal.flags} ${test.flags}</argLine>
             <systemPropertyVariables>
               <millrace.data>${millrace.data}</millrace.data>
               <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
@@ -291,7 +294,7 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>${journal.flags}</argLine>
+            <argLine>${journal.flags} ${test.flags}</argLine>
           </configuration>
         </plugin>
         <plugin>

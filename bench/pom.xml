@@ -13,6 +13,8 @@
 
   <properties>
     <module.name>io.millrace.bench</module.name>
+    <!-- The slow answers fill maps with millions of objects. -->
+    <test.flags>-XX:+UseParallelGC -XX:InitialRAMPercentage=15</test.flags>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>

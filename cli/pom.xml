@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>io.millrace.cli</module.name>
+    <test.flags>${brief.flags}</test.flags>
     <jline.version>4.6.0</jline.version>
   </properties>
 

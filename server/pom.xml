@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>io.millrace.server</module.name>
+    <test.flags>${brief.flags}</test.flags>
     <!-- It has no public Java API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>

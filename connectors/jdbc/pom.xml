@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.millrace.connectors.jdbc</module.name>
+    <test.flags>${brief.flags}</test.flags>
     <h2.version>2.3.232</h2.version>
   </properties>
 

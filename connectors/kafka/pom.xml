@@ -14,6 +14,7 @@
 
   <properties>
     <module.name>io.millrace.connectors.kafka</module.name>
+    <test.flags>${brief.flags}</test.flags>
   </properties>
 
   <dependencies>
