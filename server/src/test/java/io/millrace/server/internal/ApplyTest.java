@@ -218,7 +218,8 @@ class ApplyTest extends ServerTest {
                 "last 'materializedView':{'groupByField':'card'}"));
         served.write("own.csv", "z,lots\nz,3\n");
         served.await("frail", Job.State.FAILED);
-        assertThat(served.detail("frail").getJob().getError()).contains("own.csv line 3", "lots", "--skip 2");
+        assertThat(served.detail("frail").getJob().getError())
+                .contains("own.csv line 3", "lots", "--skip 2", "--schema is the source's \"schema\"");
         assertThat(served.view("last")).containsExactly("z,1");
         served.write("payments.csv", MORE);
         served.awaitRowsIn("totals", 6);
@@ -230,6 +231,22 @@ class ApplyTest extends ServerTest {
         assertThat(served.detail("frail").getJob())
                 .extracting(Job::getState, Job::getBad)
                 .containsExactly(Job.State.RUNNING, 1L);
+    }
+
+    @Test
+    void aMendThatNamesAFlagAlsoNamesTheSettingWhichWorks() throws Exception {
+        served.write("days.csv", "day,n\n03/04/2025,1\n");
+        String file = chain(
+                "p",
+                "in 'source':{'path':'days.csv','time':'day','dateOrder':''}",
+                "v 'materializedView':{'groupByField':'n'}");
+        assertThat(served.errorsOf(file))
+                .singleElement()
+                .asString()
+                .endsWith("(in a pipeline file, --date-order is the source's \"dateOrder\")");
+        served.apply(file.replace("'dateOrder':''", "'dateOrder':'dmy'"));
+        served.await("p", Job.State.FINISHED);
+        assertThat(served.view("v")).containsExactly("2025-04-03T00:00:00Z,1");
     }
 
     @Test

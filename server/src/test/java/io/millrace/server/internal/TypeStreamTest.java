@@ -10,8 +10,10 @@ import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Connection;
 import io.millrace.server.internal.api.ConnectionHealth;
 import io.millrace.server.internal.api.ConnectionRequest;
+import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.ListPathsRequest;
 import io.millrace.server.internal.api.PreviewRequest;
+import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.Validation;
 import io.millrace.testservers.Broker;
@@ -223,6 +225,26 @@ class TypeStreamTest extends ServerTest {
                         .getFiles(0)
                         .getValid())
                 .isFalse();
+    }
+
+    @Test
+    void aRowThatATopicRefusesFailsTheJobUntilAStartLeavesItOut() throws Exception {
+        topics.create("notes", 1, Map.of("retention.ms", "-1"));
+        topics.create("short", 1, Map.of("max.message.bytes", "100000"));
+        send("notes", 1, "a", "{'text':'one'}");
+        apply("""
+                {'name':'copy','graph':{'nodes':[{'id':'in','kafkaSource':{'topicPath':'/local/topics/notes'}},
+                  {'id':'out','kafkaSink':{'topicName':'short'}}], 'edges':[{'fromId':'in','toId':'out'}]}}""");
+        send("notes", 2, "b", "{'text':'" + "x".repeat(200_000) + "'}");
+        send("notes", 3, "c", "{'text':'three'}");
+        served.await("copy", Job.State.FAILED);
+        String output = served.detail("copy").getJob().getError().replaceFirst("(?s).*--skip-output (\\S+) .*", "$1");
+        served.api.startJob(StartJobRequest.newBuilder()
+                .setName("copy")
+                .addSkipOutput(output)
+                .build());
+        await("the rest is written", () -> topics.lines("short").size() >= 2);
+        assertThat(topics.lines("short")).containsExactly("a {\"text\":\"one\"}", "c {\"text\":\"three\"}");
     }
 
     private void apply(String json) {

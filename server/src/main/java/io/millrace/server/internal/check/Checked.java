@@ -1,6 +1,5 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.Addresses;
 import io.millrace.query.internal.file.PipelineFiles;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.Fault;
@@ -50,7 +49,7 @@ public record Checked(PipelineFile file, Flow flow, Problems problems) {
                 .setFile(file.getPath())
                 .setNode(problem.node())
                 .setSetting(problem.setting())
-                .setMessage(Addresses.shown(problem.message()))
+                .setMessage(Mends.shown(problem.message()))
                 .setWarning(!problem.isError());
         problem.placeIn(file.getText())
                 .ifPresent(

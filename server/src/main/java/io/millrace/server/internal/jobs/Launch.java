@@ -1,6 +1,5 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.Addresses;
 import io.millrace.endpoints.internal.Choices;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
@@ -17,6 +16,7 @@ import io.millrace.query.internal.plan.Tuning;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.Checked;
+import io.millrace.server.internal.check.Mends;
 import io.millrace.server.internal.check.ServerEnds;
 import java.io.Closeable;
 import java.io.IOException;
@@ -206,6 +206,6 @@ final class Launch {
                 || failure instanceof JobFailedException
                 || failure instanceof JournalException
                 || failure instanceof IllegalArgumentException;
-        return Addresses.shown(worded ? String.valueOf(failure.getMessage()) : failure.toString());
+        return Mends.shown(worded ? String.valueOf(failure.getMessage()) : failure.toString());
     }
 }

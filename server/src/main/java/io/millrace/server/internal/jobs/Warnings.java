@@ -1,5 +1,6 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.server.internal.check.Mends;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -50,7 +51,8 @@ final class Warnings {
         OF_THREAD.set(this);
     }
 
-    synchronized void add(String warning) {
+    synchronized void add(String message) {
+        String warning = Mends.shown(message);
         log.accept("warning: " + warning);
         latest.addLast(warning);
         if (latest.size() > KEPT) {
