@@ -32,16 +32,21 @@ final class BidLaps extends JobLaps {
     private static final StringField CHANNEL = BID.stringField("channel");
     private static final StringField URL = BID.stringField("url");
 
+    private final Language language;
     private final Auctions.Bid[] bids;
     private final Publisher publisher = job().publisher("bids");
 
-    BidLaps(Pipeline pipeline, Way way, Track track) {
+    BidLaps(Language language, Pipeline pipeline, Way way, Track track) {
         super(pipeline, way, track);
+        this.language = language;
         bids = ((Nexmark) track.workload()).events().bids;
     }
 
-    static RowWriter setText(RowWriter row, StringField field, Auctions.Text text) {
-        return row.setUtf8(field, text.utf8(), 0, text.utf8().length);
+    /** Each language gets text as its rival does: Flink's DataStream has Strings, and its SQL has UTF-8. */
+    static RowWriter setText(Language language, RowWriter row, StringField field, Auctions.Text text) {
+        return language == Language.JAVA
+                ? row.set(field, text.string())
+                : row.setUtf8(field, text.utf8(), 0, text.utf8().length);
     }
 
     @Override
@@ -58,9 +63,9 @@ final class BidLaps extends JobLaps {
                 .set(AUCTION, bid.auction() + laterIds)
                 .set(BIDDER, bid.bidder() + laterIds)
                 .set(PRICE, bid.price());
-        setText(row, CHANNEL, bid.channel());
-        setText(row, URL, bid.url());
-        setText(row, EXTRA, bid.extra());
+        setText(language, row, CHANNEL, bid.channel());
+        setText(language, row, URL, bid.url());
+        setText(language, row, EXTRA, bid.extra());
         publisher.publish();
     }
 }

@@ -4,7 +4,7 @@ import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.W1Strings;
 import io.millrace.engine.Publisher;
 
-/** Publishes {@link W1Strings}. */
+/** Publishes {@link W1Strings}, with the Strings that the peers get. */
 final class NamedLaps extends JobLaps {
     private final W1Strings events;
     private final Publisher publisher = job().publisher(AmountPipelines.INPUT);
@@ -18,15 +18,15 @@ final class NamedLaps extends JobLaps {
     protected void send(long lap) {
         long startNs = lap * events.lapNs;
         for (int i = 0; i < events.keys.length; i++) {
-            onEvent(startNs + events.offsetsNs[i], events.utf8Names[(int) events.keys[i]], events.amounts[i]);
+            onEvent(startNs + events.offsetsNs[i], events.names[(int) events.keys[i]], events.amounts[i]);
         }
     }
 
-    private void onEvent(long timeNs, byte[] name, long amount) {
+    private void onEvent(long timeNs, String name, long amount) {
         publisher
                 .row()
                 .set(AmountPipelines.NAMED_TS, timeNs)
-                .setUtf8(AmountPipelines.NAMED_KEY, name, 0, name.length)
+                .set(AmountPipelines.NAMED_KEY, name)
                 .set(AmountPipelines.NAMED_AMOUNT, amount);
         publisher.publish();
     }

@@ -29,8 +29,8 @@ final class NexmarkJobs {
         Results results = track.results();
         stream.to(row -> results.add(digest.applyAsLong(row)));
         return question == Nexmark.Question.Q8
-                ? new SellerLaps(pipeline, way, track)
-                : new BidLaps(pipeline, way, track);
+                ? new SellerLaps(language, pipeline, way, track)
+                : new BidLaps(language, pipeline, way, track);
     }
 
     private static ToLongFunction<Row> digest(Nexmark.Question question, Schema result) {

@@ -42,12 +42,14 @@ final class SellerLaps extends JobLaps {
     private static final LongField CATEGORY = AUCTION.longField("category");
     private static final StringField ITEM = AUCTION.stringField("item");
 
+    private final Language language;
     private final Auctions events;
     private final Publisher people = job().publisher("people");
     private final Publisher auctions = job().publisher("auctions");
 
-    SellerLaps(Pipeline pipeline, Way way, Track track) {
+    SellerLaps(Language language, Pipeline pipeline, Way way, Track track) {
         super(pipeline, way, track);
+        this.language = language;
         events = ((Nexmark) track.workload()).events();
     }
 
@@ -66,9 +68,9 @@ final class SellerLaps extends JobLaps {
         RowWriter row = people.row()
                 .set(JOINED, (person.timeMs() + laterMs) * Amounts.NS_PER_MS)
                 .set(PERSON_ID, person.id() + laterIds);
-        BidLaps.setText(row, NAME, person.name());
-        BidLaps.setText(row, EMAIL, person.email());
-        BidLaps.setText(row, CITY, person.city());
+        BidLaps.setText(language, row, NAME, person.name());
+        BidLaps.setText(language, row, EMAIL, person.email());
+        BidLaps.setText(language, row, CITY, person.city());
         people.publish();
     }
 
@@ -79,7 +81,7 @@ final class SellerLaps extends JobLaps {
                 .set(SELLER, auction.seller() + laterIds)
                 .set(INITIAL_BID, auction.initialBid())
                 .set(CATEGORY, auction.category());
-        BidLaps.setText(row, ITEM, auction.item());
+        BidLaps.setText(language, row, ITEM, auction.item());
         auctions.publish();
     }
 }

@@ -27,13 +27,17 @@ public final class Main {
 
     private Main() {}
 
-    /** The arguments are {@code quick}, {@code report}, or {@code full} and the number of rounds. The script has checked them. */
+    /** The arguments are {@code quick}, {@code report}, {@code full} and the number of rounds, or {@code everyday} and its own. The script has checked all but the last. */
     public static void main(String[] args) throws Exception {
         String classPath = System.getProperty("java.class.path");
         Jvms jvms =
                 new Jvms(classPath.split(File.pathSeparator, 2)[0], System.getProperty("millrace.peers", classPath));
         if (args[0].equals("quick")) {
             Quick.run(jvms, new PrintStream(System.out, true, UTF_8));
+            return;
+        }
+        if (args[0].equals("everyday")) {
+            everyday(jvms, args);
             return;
         }
         if (args[0].equals("full")) {
@@ -47,6 +51,26 @@ public final class Main {
         }
         Report.write(REPORTS);
         System.err.println("wrote " + REPORTS.resolve("README.md"));
+    }
+
+    private static void everyday(Jvms jvms, String[] args) throws IOException, InterruptedException {
+        Everyday everyday;
+        try {
+            everyday = Everyday.parse(List.of(args).subList(1, args.length));
+        } catch (IllegalArgumentException e) {
+            System.err.println("bench/run: " + e.getMessage());
+            System.exit(2);
+            return;
+        }
+        Figures figures = new Figures();
+        describe(figures, args);
+        everyday.measure(figures, jvms);
+        System.out.print(EverydayRounds.table(figures, everyday.start()));
+        if (everyday.isReport()) {
+            Path page = Files.createDirectories(REPORTS).resolve("everyday.md");
+            Files.writeString(page, Everyday.page(figures));
+            System.err.println("wrote " + page);
+        }
     }
 
     private static void describe(Figures figures, String[] args) throws IOException {

@@ -47,7 +47,7 @@ final class Markdown {
                         .toList());
     }
 
-    private static String cell(Collection<Double> values, boolean ranged) {
+    static String cell(Collection<Double> values, boolean ranged) {
         return number(Percentiles.median(values))
                 + (ranged && values.size() > 1
                         ? " (" + number(Collections.min(values)) + " to " + number(Collections.max(values)) + ")"

@@ -2,6 +2,8 @@ package io.millrace.bench.report;
 
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
+import io.millrace.bench.everyday.Case;
+import io.millrace.bench.everyday.Duel;
 import io.millrace.bench.floor.Floors;
 import io.millrace.bench.own.Language;
 import io.millrace.bench.own.Own;
@@ -10,14 +12,21 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Millrace against the floors, in about half a minute. The last line is JSON. */
+/** Millrace against plain Java and the floors, in about a minute. The last line is JSON. */
 final class Quick {
     private static final ThroughputRounds.Timing TIMING = new ThroughputRounds.Timing(1200, 1300);
     private static final int LATENCY_ROUNDS = 5;
+    private static final int EVERYDAY_SECONDS = 3;
 
     private Quick() {}
 
     static void run(Jvms jvms, PrintStream out) throws Exception {
+        Figures everyday = new Figures();
+        for (Case each : Case.ALL) {
+            if (each.isHeadline()) {
+                new EverydayRounds(everyday, jvms).measure(each, Duel.Start.USUAL, 1, EVERYDAY_SECONDS);
+            }
+        }
         Figures figures = new Figures();
         ThroughputRounds throughput = new ThroughputRounds(figures, jvms, new References());
         for (Language language : Language.values()) {
@@ -36,18 +45,21 @@ final class Quick {
                 latency.measure(rate, LATENCY_ROUNDS);
             }
         }
+        out.println(EverydayRounds.table(everyday, Duel.Start.USUAL));
         out.println(Report.tables(figures));
-        out.println(summary(figures));
+        out.println(summary(figures, everyday));
     }
 
     /** Where there are several, each figure is the worst of its kind. The latencies are at W2's own rate. */
-    static String summary(Figures figures) {
+    static String summary(Figures figures, Figures everyday) {
         Targets targets = new Targets(figures);
         int rate = LatencyRounds.RATES.get(0);
         return "{\"w1_vs_floor\":"
                 + Markdown.number(Math.max(targets.w1VsFloor(Language.JAVA), targets.w1VsFloor(Language.SQL)))
                 + ",\"staged_p50_vs_ring\":" + Markdown.number(targets.stagedVsRing(rate))
                 + ",\"journaled_p50_vs_floor\":" + Markdown.number(targets.journaledVsFloor(rate))
-                + ",\"bytes_per_event\":" + Markdown.number(targets.mostBytes(false)) + "}";
+                + ",\"bytes_per_event\":"
+                + Markdown.number(Math.max(targets.mostBytes(false), EverydayRounds.mostBytes(everyday)))
+                + ",\"everyday_vs_target\":" + Markdown.number(EverydayRounds.worstVsTarget(everyday)) + "}";
     }
 }

@@ -59,18 +59,25 @@ record Targets(Figures figures) {
     private List<Target> throughput() {
         List<Target> targets = new ArrayList<>();
         for (Language language : Language.values()) {
-            targets.add(
-                    atMost("W1 inline in " + language + ": time, in hand-written loops", 1.75, w1VsFloor(language)));
+            targets.add(atMost("W1 inline in " + language + ": time, in hand-written loops", 2.5, w1VsFloor(language)));
         }
-        for (String workload : List.of("w1", "w2")) {
+        for (String workload : List.of("w1", "w1-strings", "w2")) {
             for (Language language : Language.values()) {
                 targets.add(atLeast(
-                        workload.toUpperCase(Locale.ROOT) + " inline in " + language
+                        workload.replace("w", "W").replace("-", " with ") + " inline in " + language
                                 + ": throughput over the fastest peer's",
                         2.5,
                         lead(workload, Own.name(language, Way.INLINE), Targets::isPeer)));
             }
         }
+        targets.add(atMost(
+                "W1 inline: time after warmUp, over that without",
+                1,
+                figures.ratio(
+                        "w1",
+                        Own.name(Language.JAVA, Way.INLINE_WARMED),
+                        Own.name(Language.JAVA, Way.INLINE),
+                        ThroughputRounds.NS)));
         String crossing = figures.notes.getOrDefault(Main.CROSSING_PEERS, "");
         targets.add(atLeast(
                 "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",

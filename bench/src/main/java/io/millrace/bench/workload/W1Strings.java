@@ -14,7 +14,7 @@ public final class W1Strings extends W1 {
     /** By key. */
     public final String[] names;
 
-    /** The same in UTF-8, as a feed would bring them. */
+    /** The same in UTF-8, for the hand-written loop. */
     public final byte[][] utf8Names;
 
     public W1Strings() {

@@ -3,6 +3,7 @@ package io.millrace.bench.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.bench.floor.Floors;
+import io.millrace.bench.measure.Turns;
 import io.millrace.bench.own.Language;
 import io.millrace.bench.own.Own;
 import io.millrace.bench.own.Way;
@@ -52,9 +53,14 @@ class ReportTest {
         add(topic, Targets.STAGED, LatencyRounds.TURN_P50, 0.25);
         add(topic, Floors.RING_AND_APPEND, LatencyRounds.TURN_P50, 0.5);
         add(topic, Targets.STAGED_JOURNALED, LatencyRounds.TURN_P50, 1);
-        assertThat(Quick.summary(figures))
+        Figures everyday = new Figures();
+        everyday.add("inline", "candles/sql", Turns.RATIO, 1, 2.2);
+        everyday.add("inline", "candles/sql", Turns.OWN_BYTES, 1, 0);
+        everyday.add("inline", "windows/java", Turns.RATIO, 1, 1.2);
+        everyday.add("inline", "windows/java", Turns.OWN_BYTES, 1, 0.00003);
+        assertThat(Quick.summary(figures, everyday))
                 .isEqualTo(
-                        "{\"w1_vs_floor\":1.63,\"staged_p50_vs_ring\":1.25,\"journaled_p50_vs_floor\":2,\"bytes_per_event\":0.00002}");
+                        "{\"w1_vs_floor\":1.63,\"staged_p50_vs_ring\":1.25,\"journaled_p50_vs_floor\":2,\"bytes_per_event\":0.00003,\"everyday_vs_target\":1.5}");
     }
 
     @Test
@@ -72,15 +78,15 @@ class ReportTest {
     @Test
     void theReportComesFromTheRawResultsAlone(@TempDir Path folder) throws IOException {
         figures.notes.put("Machine", "2 cores");
-        add("w1", JAVA, ThroughputRounds.VS_FLOOR, 1.9, 1.7, 2.25);
+        add("w1", JAVA, ThroughputRounds.VS_FLOOR, 2.9, 2.7, 3.25);
         figures.write(Report.rawFile(folder, 17));
         Report.write(folder);
         assertThat(Files.readAllLines(folder.resolve("README.md")))
                 .contains(
                         "| Machine | 2 cores |",
-                        "| W1 inline in Java: time, in hand-written loops | at most 1.75 | 1.9 **missed** |",
-                        "| W1 inline in SQL: time, in hand-written loops | at most 1.75 | not measured |",
-                        "| Millrace Java inline | 1.9 (1.7 to 2.25) |");
+                        "| W1 inline in Java: time, in hand-written loops | at most 2.5 | 2.9 **missed** |",
+                        "| W1 inline in SQL: time, in hand-written loops | at most 2.5 | not measured |",
+                        "| Millrace Java inline | 2.9 (2.7 to 3.25) |");
     }
 
     private void add(String topic, String subject, String metric, double... byRound) {

@@ -1,0 +1,81 @@
+package io.millrace.bench.everyday;
+
+import io.millrace.bench.contest.Contender;
+import io.millrace.bench.contest.Laps;
+import io.millrace.bench.contest.Results;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
+
+/** The two sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
+public final class Duel {
+    private final Case of;
+    private final Trades trades;
+    private final Results ownResults = new Results();
+    private final Results plainResults = new Results();
+    private final Contender own;
+    private final Contender plain;
+
+    /** How Millrace's job is started: with the default lock in place of {@code singleThreaded}, and after {@code warmUp}. */
+    public record Start(boolean locking, boolean warmedUp) {
+        public static final Start USUAL = new Start(false, false);
+
+        @Override
+        public String toString() {
+            return (locking ? "inline, any thread" : "inline") + (warmedUp ? ", after warmUp" : "");
+        }
+    }
+
+    public Duel(Case of, Start start, int rowsPerLap) {
+        this.of = of;
+        this.trades = new Trades(of, rowsPerLap);
+        this.plain = PlainJava.start(of.kind(), trades, plainResults);
+        Pipeline pipeline = Pipelines.of(of, ownResults);
+        JobOptions options =
+                start.locking ? JobOptions.inline() : JobOptions.inline().singleThreaded();
+        if (start.warmedUp) {
+            pipeline.warmUp(options, standIn -> Inputs.publish(of.kind(), standIn.publisher(Inputs.NAME), trades, 0));
+        }
+        this.own = new Publishing(pipeline.start(options));
+    }
+
+    public Contender own() {
+        return own;
+    }
+
+    public Contender plain() {
+        return plain;
+    }
+
+    /** Ends both inputs, and gives the checksum. It throws unless both sides have the same, so that neither wins by skipping work. */
+    public long finish() throws Exception {
+        own.finish();
+        plain.finish();
+        if (ownResults.checksum() != plainResults.checksum()) {
+            throw new IllegalStateException(of + " has the checksum " + ownResults.checksum() + " in Millrace, and "
+                    + plainResults.checksum() + " in plain Java");
+        }
+        return ownResults.checksum();
+    }
+
+    private final class Publishing extends Laps {
+        private final Job job;
+        private final Publisher publisher;
+
+        Publishing(Job job) {
+            this.job = job;
+            this.publisher = job.publisher(Inputs.NAME);
+        }
+
+        @Override
+        protected void send(long lap) {
+            Inputs.publish(of.kind(), publisher, trades, lap);
+        }
+
+        @Override
+        public void finish() {
+            job.finish();
+        }
+    }
+}

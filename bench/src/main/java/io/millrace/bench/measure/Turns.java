@@ -1,0 +1,88 @@
+package io.millrace.bench.measure;
+
+import com.sun.management.ThreadMXBean;
+import io.millrace.bench.contest.Contender;
+import io.millrace.bench.everyday.Case;
+import io.millrace.bench.everyday.Duel;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** Measures one everyday case: a lap in plain Java and a lap in Millrace, in turn, so that both feel the machine's moods alike. */
+public final class Turns {
+    public static final String OWN_NS = "Millrace, ns";
+    public static final String PLAIN_NS = "Plain Java, ns";
+    public static final String RATIO = "Times plain Java";
+    public static final String OWN_BYTES = "Millrace, bytes";
+    public static final String PLAIN_BYTES = "Plain Java, bytes";
+
+    private static final int ROWS_PER_LAP = 600_000;
+    private static final int FEWEST_TURNS = 3;
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    private final Side own;
+    private final Side plain;
+
+    private Turns(Duel duel, long forNs) throws Exception {
+        own = new Side(duel.own());
+        plain = new Side(duel.plain());
+        long startNs = System.nanoTime();
+        for (int turn = 0; turn < FEWEST_TURNS || System.nanoTime() - startNs < forNs; turn++) {
+            plain.lap();
+            own.lap();
+        }
+    }
+
+    /** The arguments are a case's name, the seconds to run, whether the job locks, and whether it is warmed up. */
+    public static void main(String[] args) throws Exception {
+        long totalNs = TimeUnit.SECONDS.toNanos(Long.parseLong(args[1]));
+        Duel duel = new Duel(
+                Case.named(args[0]),
+                new Duel.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])),
+                ROWS_PER_LAP);
+        // Both sides start with their rows where a long-lived program would have them, and the JIT gets the first two
+        // fifths.
+        System.gc();
+        new Turns(duel, totalNs * 2 / 5);
+        Turns measured = new Turns(duel, totalNs * 3 / 5);
+        duel.finish();
+        measured.say();
+    }
+
+    private void say() {
+        Said.say(OWN_NS, Percentiles.median(own.nsPerRow));
+        Said.say(PLAIN_NS, Percentiles.median(plain.nsPerRow));
+        Said.say(
+                RATIO,
+                Percentiles.median(IntStream.range(0, own.nsPerRow.size())
+                        .mapToObj(turn -> own.nsPerRow.get(turn) / plain.nsPerRow.get(turn))
+                        .toList()));
+        Said.say(OWN_BYTES, own.bytesPerRow());
+        Said.say(PLAIN_BYTES, plain.bytesPerRow());
+    }
+
+    private static final class Side {
+        private final Contender contender;
+        private final List<Double> nsPerRow = new ArrayList<>();
+        private long bytes;
+
+        Side(Contender contender) {
+            this.contender = contender;
+        }
+
+        void lap() throws Exception {
+            long bytesBefore = THREADS.getCurrentThreadAllocatedBytes();
+            long startNs = System.nanoTime();
+            contender.run(1);
+            long tookNs = System.nanoTime() - startNs;
+            bytes += THREADS.getCurrentThreadAllocatedBytes() - bytesBefore;
+            nsPerRow.add((double) tookNs / ROWS_PER_LAP);
+        }
+
+        double bytesPerRow() {
+            return (double) bytes / ROWS_PER_LAP / nsPerRow.size();
+        }
+    }
+}

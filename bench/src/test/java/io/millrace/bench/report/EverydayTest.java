@@ -1,0 +1,65 @@
+package io.millrace.bench.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.bench.everyday.Case;
+import io.millrace.bench.everyday.Duel;
+import io.millrace.bench.measure.Turns;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class EverydayTest {
+    private static final int ROWS_PER_LAP = 20_000;
+
+    static List<Case> cases() {
+        return Case.ALL;
+    }
+
+    /** Two laps, since the second is the first to meet state that is left over. */
+    @ParameterizedTest
+    @MethodSource("cases")
+    void bothSidesGiveTheSameResults(Case each) throws Exception {
+        Duel duel = new Duel(each, Duel.Start.USUAL, ROWS_PER_LAP);
+        duel.own().run(2);
+        duel.plain().run(2);
+        assertThat(duel.finish()).isNotZero();
+    }
+
+    @Test
+    void aSideThatSkipsWorkFailsTheRun() throws Exception {
+        Duel duel = new Duel(Case.named("lag/sql"), new Duel.Start(true, false), ROWS_PER_LAP);
+        duel.own().run(1);
+        duel.plain().run(2);
+        assertThatThrownBy(duel::finish).hasMessageStartingWith("lag/sql has the checksum");
+    }
+
+    @Test
+    void argumentsPickCasesAndHowTheyRun() {
+        assertThat(Everyday.parse(List.of("--headline", "(lag|totals).*sql", "3", "--warm-up", "--rounds=2")))
+                .isEqualTo(new Everyday(
+                        List.of(Case.named("lag/sql"), Case.named("totals/sql")),
+                        new Duel.Start(false, true),
+                        3,
+                        2,
+                        false));
+        assertThatThrownBy(() -> Everyday.parse(List.of("candels"))).hasMessageContaining("candles/sql");
+        assertThatThrownBy(() -> Everyday.parse(List.of("--warm"))).hasMessageContaining("can't use --warm");
+        assertThatThrownBy(() -> Everyday.parse(List.of("--report", "lag"))).hasMessageContaining("every case");
+    }
+
+    @Test
+    void thePageMarksAMissedTarget() {
+        Figures figures = new Figures();
+        figures.add("inline", "lag/sql", Turns.RATIO, 1, 1.6);
+        figures.add("inline", "candles/sql", Turns.RATIO, 1, 1.6);
+        figures.add("inline, any thread", "lag/java", Turns.RATIO, 1, 3);
+        assertThat(Everyday.page(figures).lines())
+                .contains(
+                        "| lag/sql | 3,000 tickers |  |  | 1.6 | 1.5 **missed** |  |  |",
+                        "| candles/sql | 3,000 tickers |  |  | 1.6 | 2 |  |  |",
+                        "| lag/java | 3,000 tickers |  |  | 3 |  |  |  |");
+    }
+}
