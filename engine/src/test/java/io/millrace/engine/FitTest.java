@@ -86,7 +86,8 @@ class FitTest {
         run(maxima, JournalOptions.in(journal).dropStateOf("total"));
         assertThat(fit(maxima).isSame()).isTrue();
         assertThat(fit(maxima).misfits()).isEmpty();
-        assertThat(Fit.lastOf(journal).orElseThrow().steps().get(0).detail()).contains("max(value)");
+        assertThat(Fit.lastOf(journal).orElseThrow().steps().get(0).definition())
+                .contains("max(value)");
     }
 
     @Test

@@ -1,8 +1,8 @@
 package io.millrace.operators;
 
-import io.millrace.operators.internal.window.GridSpec;
-import io.millrace.operators.internal.window.SessionSpec;
-import io.millrace.operators.internal.window.TriggeredSpec;
+import io.millrace.operators.internal.window.GridWindow;
+import io.millrace.operators.internal.window.SessionWindow;
+import io.millrace.operators.internal.window.TriggeredWindow;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -26,17 +26,17 @@ public final class Windows {
      * costs the same however many windows hold it.
      */
     public static TimeWindow sliding(Duration size, Duration slide) {
-        return new GridSpec(size, slide, Duration.ZERO, ZoneOffset.UTC);
+        return new GridWindow(size, slide, Duration.ZERO, ZoneOffset.UTC);
     }
 
     /** Runs of a key's rows that are less than {@code gap} apart. A session ends that long after its last row. */
     public static Window session(Duration gap) {
-        return new SessionSpec(gap);
+        return new SessionWindow(gap);
     }
 
     /** Windows that fire at each key's n-th row. A remainder never fires. Start and end span the rows' times. */
     public static Window counting(long rows) {
-        return new TriggeredSpec(rows, null);
+        return new TriggeredWindow(rows, null);
     }
 
     /**
@@ -46,6 +46,6 @@ public final class Windows {
      * @param trigger given the result's schema, from which to take field handles, it gives the condition
      */
     public static Window global(Function<Schema, RowPredicate> trigger) {
-        return new TriggeredSpec(Long.MAX_VALUE, Objects.requireNonNull(trigger, "trigger"));
+        return new TriggeredWindow(Long.MAX_VALUE, Objects.requireNonNull(trigger, "trigger"));
     }
 }

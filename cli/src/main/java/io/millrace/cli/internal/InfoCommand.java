@@ -80,8 +80,8 @@ final class InfoCommand implements Callable<Integer> {
                 .forEach(input -> lines.add(
                         "  input " + input.name() + ": " + input.detail() + "\n    (" + input.schema() + ")"));
         pipeline.steps()
-                .forEach(step -> lines.add(
-                        "  step " + step.name() + " <- " + String.join(", ", step.upstream()) + ": " + step.detail()));
+                .forEach(step -> lines.add("  step " + step.name() + " <- " + String.join(", ", step.upstream()) + ": "
+                        + step.definition()));
         pipeline.sinks()
                 .forEach(sink -> lines.add(
                         "  sink " + sink.name() + " <- " + sink.upstream() + "\n    (" + sink.schema() + ")"));

@@ -8,6 +8,7 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +27,7 @@ final class JobTarget implements Target {
 
     /** An input hands a row, and then its watermark, to its readers in order. So the last hears of each when the query is done with it. */
     static void addProbe(Graph graph, InputNode input, Stopwatch stopwatch) {
-        Work work = new Work.Stateless((context, next) -> new Probe(input.time() != null, stopwatch));
+        Work work = new Work.Stateless(new ProbeSpec(() -> new Probe(input.time() != null, stopwatch)));
         OperatorNode probe = graph.addOperator(
                 "probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
         graph.addSink(graph.freeName("probe-end"), probe, row -> {});

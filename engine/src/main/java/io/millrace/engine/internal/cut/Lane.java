@@ -72,7 +72,7 @@ public final class Lane implements StageWork {
             stores.add(store);
             Context context = new Context(place, store, node.specializer(), reports[place]);
             next = ((Work.ByOperator) node.work())
-                    .factory()
+                    .spec()
                     .create(context, counters.counting(node, next, holding.counts));
             holding.hold(node, partition, context, context.storedSchemas, next);
         }

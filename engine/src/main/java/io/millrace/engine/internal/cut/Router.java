@@ -29,7 +29,8 @@ final class Router implements KeyedPort {
         this.channel = channel;
         this.lanes = lanes;
         this.maxRowBytes = maxRowBytes;
-        this.keyings = lanes.head().work() instanceof Work.Keyed keyed ? keyed.keyings() : List.of();
+        this.keyings =
+                lanes.head().work() instanceof Work.Keyed keyed ? keyed.spec().keyings() : List.of();
         this.links = lanes.threads().stream()
                 .map(thread -> new Link(thread.newRing()))
                 .toArray(Link[]::new);

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.InputStream;
@@ -79,8 +80,8 @@ public record Description(
         }
     }
 
-    /** An operator. Its shape is all that its state depends on, beside the rows that it stores; empty if it has no state. */
-    public record Step(String name, List<String> upstream, String detail, String shape, Schema schema) {}
+    /** An operator. Its signature is all that its state depends on, beside the rows that it stores; empty if it has no state. */
+    public record Step(String name, List<String> upstream, String definition, String signature, Schema schema) {}
 
     /** Where rows of one schema enter or leave. */
     public record Port(String name, String upstream, Schema schema) {}
@@ -95,7 +96,7 @@ public record Description(
             if (node instanceof SinkNode sink && sink.takesResults()) {
                 sinks.add(new Port(node.name(), upstream.get(0), node.schema()));
             } else if (node instanceof UnionNode || (node instanceof OperatorNode && !passesThrough(node))) {
-                steps.add(new Step(node.name(), upstream, node.detail(), shapeOf(node), node.schema()));
+                steps.add(new Step(node.name(), upstream, definitionOf(node), signatureOf(node), node.schema()));
             }
             if (node instanceof OperatorNode step && step.work() instanceof Work.Async) {
                 callers.add(new Port(node.name(), upstream.get(0), node.schema()));
@@ -171,8 +172,8 @@ public record Description(
                         steps,
                         step -> out.text(step.name)
                                 .list(step.upstream, out::text)
-                                .text(step.detail)
-                                .text(step.shape)
+                                .text(step.definition)
+                                .text(step.signature)
                                 .schema(step.schema))
                 .list(callers, port)
                 .list(sinks, port);
@@ -202,12 +203,22 @@ public record Description(
         return passesThrough(node) ? nameOf(node.upstream().get(0)) : node.name();
     }
 
-    private static String shapeOf(Node node) {
+    /** Never the node's own wording, which is free to change. */
+    private static String definitionOf(Node node) {
         Work work = node instanceof OperatorNode step ? step.work() : null;
-        if (work instanceof Work.Keyed keyed) {
-            return node.detail() + " of " + keyed.holds();
+        if (work instanceof Work.Async async) {
+            return "up to " + async.maxInFlight() + " calls at once, each within "
+                    + Durations.spell(Duration.ofNanos(async.timeoutNs()));
         }
-        return work instanceof Work.Async ? "calls" : work instanceof Work.Ending ? node.detail() : "";
+        return work instanceof Work.ByOperator own ? own.spec().definition() : "union";
+    }
+
+    private static String signatureOf(Node node) {
+        Work work = node instanceof OperatorNode step ? step.work() : null;
+        if (work instanceof Work.ByOperator own && own.spec() instanceof StatefulSpec spec) {
+            return spec.signature();
+        }
+        return work instanceof Work.Async ? "calls" : "";
     }
 
     /** A lambda's code lies in the class that it is written in. Millrace's own and the JDK's say nothing of the user's version. */

@@ -19,12 +19,13 @@ final class Differences {
     static Map<String, String> ofState(Description saved, Description now) {
         Map<String, String> found = new LinkedHashMap<>();
         for (Description.Step old : saved.steps()) {
-            String shape = now.step(old.name()).map(Description.Step::shape).orElse("");
-            if (!old.shape().isEmpty() && !old.shape().equals(shape)) {
+            String signature =
+                    now.step(old.name()).map(Description.Step::signature).orElse("");
+            if (!old.signature().isEmpty() && !old.signature().equals(signature)) {
                 found.put(
                         old.name(),
-                        "'" + old.name() + "' was \"" + old.shape() + "\" and "
-                                + (shape.isEmpty() ? "is gone" : "is now \"" + shape + "\""));
+                        "'" + old.name() + "' was \"" + old.signature() + "\" and "
+                                + (signature.isEmpty() ? "is gone" : "is now \"" + signature + "\""));
             }
         }
         for (Description.Feed old : saved.inputs()) {
@@ -40,11 +41,11 @@ final class Differences {
     /** The steps that have state, and get none from what was saved. */
     static List<String> emptySteps(Description saved, Description now, Set<String> dropped) {
         return now.steps().stream()
-                .filter(step -> !step.shape().isEmpty())
+                .filter(step -> !step.signature().isEmpty())
                 .map(Description.Step::name)
                 .filter(name -> dropped.contains(name)
                         || saved.step(name)
-                                .filter(old -> !old.shape().isEmpty())
+                                .filter(old -> !old.signature().isEmpty())
                                 .isEmpty())
                 .toList();
     }

@@ -120,7 +120,7 @@ public record Replayer(
         if (!(step.operator() instanceof Inspectable operator && step.node().work() instanceof Work.Keyed work)) {
             return;
         }
-        Keying keying = work.keyings().get(0);
+        Keying keying = work.spec().keyings().get(0);
         String name = step.node().name();
         KeyWalk.walk(operator, keying, keyRow -> {
             Map<String, @Nullable Object> key = new LinkedHashMap<>();

@@ -127,7 +127,7 @@ final class Restorer {
             }
             for (Holding.StepState partition : partitions) {
                 KeyShare share = first.node().work() instanceof Work.Keyed keyed
-                        ? new KeyShare(keyed.keyings().get(0), partition.partition(), partitions.size())
+                        ? new KeyShare(keyed.spec().keyings().get(0), partition.partition(), partitions.size())
                         : KeyShare.whole(first.node().schema());
                 partition
                         .operator()

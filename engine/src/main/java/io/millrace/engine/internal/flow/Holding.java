@@ -7,8 +7,8 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.row.Schema;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
@@ -51,13 +51,13 @@ public final class Holding {
         }
     }
 
-    /** Takes in an operator of a factory, if it remembers anything. */
+    /** Takes in an operator, if it remembers anything. */
     public void hold(
             OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
         if (operator instanceof Stateful stateful) {
-            OperatorFactory factory = ((Work.ByOperator) node.work()).factory();
-            steps.add(new StepState(node, partition, context.store(), stored, stateful, other -> (Stateful)
-                    factory.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
+            OperatorSpec spec = ((Work.ByOperator) node.work()).spec();
+            steps.add(new StepState(node, partition, context.store(), stored, stateful, other ->
+                    (Stateful) spec.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
         }
     }
 

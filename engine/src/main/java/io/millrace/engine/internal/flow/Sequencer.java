@@ -48,7 +48,7 @@ public final class Sequencer implements AutoCloseable {
         for (Node node : plan.nodes()) {
             if (node instanceof OperatorNode step && step.work() instanceof Work.Keyed work) {
                 keyed.put(node, wiring.keyed(step));
-                if (work.usesClock()) {
+                if (work.spec().usesClock()) {
                     followers.add(keyed.get(node));
                 }
             }

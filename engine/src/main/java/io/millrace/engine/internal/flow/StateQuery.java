@@ -48,7 +48,9 @@ public record StateQuery(
     }
 
     private static OperatorNode stepOf(JobParts parts, String name) {
-        if (parts.node(name) instanceof OperatorNode step && step.work() instanceof Work.Keyed work && work.shows()) {
+        if (parts.node(name) instanceof OperatorNode step
+                && step.work() instanceof Work.Keyed work
+                && work.spec().showsState()) {
             return step;
         }
         throw new IllegalArgumentException(
@@ -57,7 +59,7 @@ public record StateQuery(
     }
 
     private static Keying keyingOf(OperatorNode step) {
-        return ((Work.Keyed) step.work()).keyings().get(0);
+        return ((Work.Keyed) step.work()).spec().keyings().get(0);
     }
 
     private static FlatRow keyRow(String name, Keying keying, @Nullable Object[] key) {

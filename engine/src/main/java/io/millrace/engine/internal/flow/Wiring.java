@@ -155,7 +155,7 @@ public final class Wiring implements AutoCloseable {
         }
         if (step.work() instanceof Work.ByOperator work) {
             NodeContext context = contextOf(step);
-            Operator operator = work.factory().create(context, next);
+            Operator operator = work.spec().create(context, next);
             holding.hold(step, 0, context, context.storedSchemas(), operator);
             operators.put(step, operator);
             return portsOf(operator);

@@ -9,10 +9,11 @@ import io.millrace.operators.PairPredicate;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.join.AsOfJoinOperator;
-import io.millrace.operators.internal.join.IntervalJoinOperator;
 import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.Set;
@@ -88,12 +89,7 @@ public final class GraphJoins {
                         long latenessNs = parts.checkTimed();
                         long fromNs = Durations.signedNs("the interval's start", from);
                         long toNs = Durations.signedNs("the interval's end", to);
-                        return (context, next) -> new IntervalJoinOperator(
-                                context,
-                                pairing,
-                                new IntervalJoinOperator.Bounds(fromNs, toNs, condition.get()),
-                                latenessNs,
-                                next);
+                        return new IntervalJoinSpec(pairing, fromNs, toNs, condition, conditionText, latenessNs);
                     });
         }
     }
@@ -142,7 +138,7 @@ public final class GraphJoins {
                         long latenessNs = parts.checkTimed();
                         long ttlNs =
                                 ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
-                        return (context, next) -> new AsOfJoinOperator(context, pairing, ttlNs, latenessNs, next);
+                        return new AsOfJoinSpec(pairing, ttlNs, latenessNs);
                     });
         }
     }
@@ -183,7 +179,7 @@ public final class GraphJoins {
                     Set.of(),
                     output,
                     combiner,
-                    pairing -> (context, next) -> new LookupJoinOperator(context, pairing, updates, next));
+                    pairing -> new LookupJoinSpec(pairing, updates));
         }
     }
 }

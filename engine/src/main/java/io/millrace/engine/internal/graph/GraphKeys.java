@@ -9,16 +9,16 @@ import io.millrace.operators.Reducer;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.Deduplicator;
-import io.millrace.operators.internal.keyed.ProcessOperator;
-import io.millrace.operators.internal.keyed.RunningAggregate;
 import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
 import java.time.Duration;
@@ -26,7 +26,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -92,21 +91,38 @@ public record GraphKeys(
                             + (names.isEmpty() ? "" : ", keeping " + String.join(", ", names)),
                     Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
                     null,
-                    processing(output, () -> function, List.of(states), function.usesClock(), ""));
+                    work(new ProcessSpec(
+                            keying(),
+                            output,
+                            () -> function,
+                            specsOf(List.of(states)),
+                            ttlNs(),
+                            function.usesClock(),
+                            null,
+                            "")));
         });
     }
 
-    public GraphStream process(CompiledProcess step, String detail) {
+    /** Journals store the text as part of the step's signature, so it is never reworded. */
+    public GraphStream process(CompiledProcess step, String text) {
         return stream.then(step.kind(), () -> {
             if (step.counts()) {
                 stream.node().requireNotRevised();
             }
             return new OperatorNode.Step(
                     step.output(),
-                    detail + describe(keys),
+                    text + describe(keys),
                     ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
                     null,
-                    processing(step.output(), step.functions(), step.states(), step.usesClock(), step.holds()));
+                    work(new ProcessSpec(
+                            keying(),
+                            step.output(),
+                            step.functions(),
+                            specsOf(step.states()),
+                            ttlNs(),
+                            step.usesClock(),
+                            text,
+                            step.holds())));
         });
     }
 
@@ -115,19 +131,12 @@ public record GraphKeys(
         return stream.then("deduplicate", () -> {
             refuseTtl("it frees its own state: leave stateTtl out");
             long withinNs = Durations.nonNegativeNs("the time within which a row is a duplicate", within);
-            OperatorFactory operators = (context, next) -> new Deduplicator(context, keying(), withinNs, next);
             return new OperatorNode.Step(
                     schema(),
                     "deduplicate" + describe(keys) + " within " + Durations.spell(within),
                     Set.of(Node.Trait.USES_TIME),
                     null,
-                    new Work.Keyed(
-                            operators,
-                            List.of(keying()),
-                            partitions,
-                            false,
-                            false,
-                            keying().columns().toString()));
+                    work(new DeduplicateSpec(keying(), withinNs)));
         });
     }
 
@@ -167,9 +176,8 @@ public record GraphKeys(
                 Arrays.stream(aggregates).map(AggregateSpec.class::cast).toList());
     }
 
-    /** The work of a step that computes this grouping. */
-    Work work(Grouping grouping, OperatorFactory operators) {
-        return new Work.Keyed(operators, List.of(grouping.keying()), partitions, true, false, grouping.shape());
+    Work work(KeyedSpec spec) {
+        return new Work.Keyed(spec, partitions);
     }
 
     long ttlNs() {
@@ -209,26 +217,12 @@ public record GraphKeys(
                     "running result" + describe(grouping),
                     ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
                     null,
-                    work(
-                            grouping,
-                            (context, next) ->
-                                    new RunningAggregate(context, grouping, keepsRows ? schema() : null, ttlNs, next)));
+                    work(new RunningSpec(grouping, keepsRows ? schema() : null, ttlNs)));
         });
     }
 
-    private Work processing(
-            Schema output, Supplier<KeyedFunction> functions, List<State<?>> states, boolean usesClock, String holds) {
-        List<StateSpec<?>> specs =
-                states.stream().<StateSpec<?>>map(state -> (StateSpec<?>) state).toList();
-        long ttlNs = ttlNs();
-        return new Work.Keyed(
-                (context, next) -> new ProcessOperator(
-                        context, new ProcessOperator.Spec(keying(), output, functions.get(), specs, ttlNs), next),
-                List.of(keying()),
-                partitions,
-                true,
-                usesClock,
-                keying().columns() + specs.stream().map(StateSpec::shape).collect(Collectors.joining()) + holds);
+    private static List<StateSpec<?>> specsOf(List<State<?>> states) {
+        return states.stream().<StateSpec<?>>map(state -> (StateSpec<?>) state).toList();
     }
 
     private JoinParts join(KeyedStream right) {

@@ -5,8 +5,7 @@ import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.operators.Aggregate;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.lookback.LookBackOperator;
-import io.millrace.operators.internal.lookback.LookBackSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.window.Grouping;
 import java.time.Duration;
 import java.util.Set;
@@ -46,6 +45,6 @@ public record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration la
                 "look-back" + keys.describe(grouping) + ", late by up to " + Durations.spell(lateness),
                 Set.of(Node.Trait.USES_TIME),
                 null,
-                keys.work(grouping, (context, next) -> new LookBackOperator(context, spec, next)));
+                keys.work(spec));
     }
 }

@@ -10,11 +10,11 @@ import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.FlatMapOperator;
-import io.millrace.operators.internal.RowBuffer;
-import io.millrace.operators.internal.TakeOperator;
-import io.millrace.operators.internal.TimeShift;
-import io.millrace.operators.internal.Transforms;
+import io.millrace.operators.internal.spec.FilterSpec;
+import io.millrace.operators.internal.spec.FlatMapSpec;
+import io.millrace.operators.internal.spec.MapSpec;
+import io.millrace.operators.internal.spec.TakeSpec;
+import io.millrace.operators.internal.spec.TimeShiftSpec;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
@@ -57,14 +57,11 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return filter("filter", "filter", () -> predicate);
     }
 
-    /** A filter whose name starts with {@code kind}, and that a plan describes as {@code detail}. */
+    /** A filter whose name starts with {@code kind}, and that plans and journals know as {@code detail}. */
     public GraphStream filter(String kind, String detail, Supplier<RowPredicate> predicate) {
         return then(
                 kind,
-                () -> new OperatorNode.Step(
-                        schema(),
-                        detail,
-                        new Work.Stateless((context, next) -> Transforms.filter(context, predicate.get(), next))));
+                () -> new OperatorNode.Step(schema(), detail, new Work.Stateless(new FilterSpec(detail, predicate))));
     }
 
     @Override
@@ -73,14 +70,11 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return map("map", "map", output, () -> mapper);
     }
 
-    /** A map whose name starts with {@code kind}, and that a plan describes as {@code detail}. */
+    /** A map whose name starts with {@code kind}, and that plans and journals know as {@code detail}. */
     public GraphStream map(String kind, String detail, Schema output, Supplier<RowMapper> mapper) {
         return then(
                 kind,
-                () -> new OperatorNode.Step(
-                        output,
-                        detail,
-                        new Work.Stateless((context, next) -> Transforms.map(context, output, mapper.get(), next))));
+                () -> new OperatorNode.Step(output, detail, new Work.Stateless(new MapSpec(detail, output, mapper))));
     }
 
     @Override
@@ -156,10 +150,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
             if (rows < 1) {
                 throw new IllegalArgumentException("the number of rows is " + rows + ": give at least 1");
             }
-            return new OperatorNode.Step(
-                    schema(),
-                    "take " + rows,
-                    new Work.Ending((context, next) -> new TakeOperator(context, rows, next)));
+            return new OperatorNode.Step(schema(), "take " + rows, new Work.Ending(new TakeSpec(rows)));
         });
     }
 
@@ -214,8 +205,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
                         detail,
                         Set.of(Node.Trait.MULTIPLIED),
                         policy,
-                        new Work.Stateless((context, next) -> new FlatMapOperator(
-                                context, mapper.get(), new RowBuffer(context.newRow(output)), next))));
+                        new Work.Stateless(new FlatMapSpec(detail, output, mapper))));
     }
 
     /** The same rows, later by a length that may be negative. */
@@ -223,9 +213,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
         return then("shift", () -> {
             long byNs = Durations.signedNs("the shift", by);
             return new OperatorNode.Step(
-                    schema(),
-                    "later by " + Durations.spell(by),
-                    new Work.Stateless((context, next) -> new TimeShift(byNs, next)));
+                    schema(), "later by " + Durations.spell(by), new Work.Stateless(new TimeShiftSpec(byNs)));
         });
     }
 

@@ -10,7 +10,7 @@ import io.millrace.operators.WindowFunction;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.TriggeredSpec;
+import io.millrace.operators.internal.window.TriggeredWindow;
 import io.millrace.operators.internal.window.WindowSpec;
 import io.millrace.row.Schema;
 import java.time.Duration;
@@ -60,9 +60,9 @@ public record GraphWindow(
         Node from = keys.stream().node();
         from.requireNotRevised();
         WindowSpec spec = (WindowSpec) window;
-        if (spec instanceof TriggeredSpec triggered && triggered.trigger() != null) {
+        if (spec instanceof TriggeredWindow triggered && triggered.trigger() != null) {
             keys.stream().graph().note(triggered.trigger(), "trigger");
-        } else if (!(spec instanceof TriggeredSpec)) {
+        } else if (!(spec instanceof TriggeredWindow)) {
             keys.refuseTtl("a window of time frees its own state: leave stateTtl out");
         }
         long latenessNs = Durations.nonNegativeNs("the allowed lateness", lateness);
@@ -79,6 +79,6 @@ public record GraphWindow(
                 detail,
                 traits,
                 null,
-                keys.work(grouping, spec.aggregating(grouping, latenessNs, keys.ttlNs())));
+                keys.work(spec.aggregating(grouping, from.isTimed(), latenessNs, keys.ttlNs())));
     }
 }

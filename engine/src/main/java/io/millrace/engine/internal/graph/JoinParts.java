@@ -5,15 +5,14 @@ import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.OperatorFactory;
 import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -44,14 +43,14 @@ public record JoinParts(
         return Durations.nonNegativeNs("the allowed lateness", lateness);
     }
 
-    /** Adds the join. The traits and the operators are the kind's own. */
+    /** Adds the join. The traits and the spec are the kind's own. */
     GraphStream add(
             String kind,
             String detail,
             Set<Node.Trait> traits,
             Schema output,
             Supplier<RowCombiner> combiners,
-            Function<Pairing, OperatorFactory> operators) {
+            Function<Pairing, JoinSpec> specs) {
         Graph graph = left.stream().graph();
 
         List<Node> sides = List.of(left.stream().node(), right.stream().node());
@@ -61,11 +60,7 @@ public record JoinParts(
                     .forEach(
                             side -> side.refuseTtl(
                                     "a join takes none from its streams: use stateTtl() of an as-of join, or deleteWhen() of a lookup"));
-            Function<RowCombiner, Pairing> pairings =
-                    combiner -> new Pairing(left.keying(), right.keying(), keepsUnmatched, output, combiner);
-            Pairing pairing = pairings.apply((leftRow, rightRow, out) -> {});
-            // Made once now, so that a join that makes no sense is refused here.
-            Objects.requireNonNull(operators.apply(pairing));
+            JoinSpec spec = specs.apply(new Pairing(left.keying(), right.keying(), keepsUnmatched, output, combiners));
             String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
             return new OperatorNode.Step(
                     output,
@@ -75,15 +70,7 @@ public record JoinParts(
                             + (lateness.isZero() ? "" : ", late by up to " + Durations.spell(lateness)),
                     traits,
                     null,
-                    new Work.Keyed(
-                            (context, next) -> operators
-                                    .apply(pairings.apply(combiners.get()))
-                                    .create(context, next),
-                            List.of(pairing.left(), pairing.right()),
-                            partitions(),
-                            !traits.contains(Node.Trait.DELAYED),
-                            false,
-                            pairing.left().columns().toString()));
+                    new Work.Keyed(spec, partitions()));
         });
         for (int side = 0; side < lateSinks.size(); side++) {
             graph.addLateSink(node, side, lateSinks.get(side));

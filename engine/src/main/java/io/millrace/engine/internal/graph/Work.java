@@ -1,10 +1,9 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.operators.AsyncMapper;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.OperatorFactory;
-import io.millrace.operators.internal.key.Keying;
-import java.util.List;
+import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.TakeSpec;
 
 /** What an {@link OperatorNode} does, as far as that decides where it can run. */
 public sealed interface Work {
@@ -20,30 +19,17 @@ public sealed interface Work {
 
     /** Work that an operator does by itself. */
     sealed interface ByOperator extends Work {
-        OperatorFactory factory();
+        OperatorSpec spec();
     }
 
     /** It remembers nothing, so any thread can take any row. */
-    record Stateless(OperatorFactory factory) implements ByOperator {}
+    record Stateless(OperatorSpec spec) implements ByOperator {}
 
-    /**
-     * It remembers each key apart.
-     *
-     * @param keyings one for each stream that it reads
-     * @param holds what its state depends on, beside its node's detail and the schemas of its stored rows
-     * @param shows whether its operator is {@link Inspectable}
-     */
-    record Keyed(
-            OperatorFactory factory,
-            List<Keying> keyings,
-            int partitions,
-            boolean shows,
-            boolean usesClock,
-            String holds)
-            implements ByOperator {}
+    /** It remembers each key apart. */
+    record Keyed(KeyedSpec spec, int partitions) implements ByOperator {}
 
     /** It ends the inputs, which only the stage that reads them can do at an exact row. */
-    record Ending(OperatorFactory factory) implements ByOperator {}
+    record Ending(TakeSpec spec) implements ByOperator {}
 
     /** It only starts a new stage. */
     record Cut() implements Work {}

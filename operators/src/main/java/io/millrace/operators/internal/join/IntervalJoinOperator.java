@@ -35,7 +35,6 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     /** A right row matches if its time less the left row's is from {@code fromNs} to {@code toNs}, and the condition holds. */
     public record Bounds(long fromNs, long toNs, PairPredicate condition) {}
 
-    private final Pairing pairing;
     private final Bounds bounds;
     private final Operator next;
     private final StateStore store;
@@ -53,7 +52,6 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     public IntervalJoinOperator(
             OperatorContext context, Pairing pairing, Bounds bounds, long latenessNs, Operator next) {
         super(context, latenessNs, Math.max(bounds.toNs(), 0), next);
-        this.pairing = pairing;
         this.bounds = bounds;
         this.next = next;
         this.store = context.store();
@@ -166,7 +164,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
             FlatRow leftRow = isLeft ? row : left.row(block);
             FlatRow rightRow = isLeft ? right.row(block) : row;
             if (bounds.condition().test(leftRow, rightRow)) {
-                pairing.combiner().combine(leftRow, rightRow, matches.add(isLeft ? timeNs : chain.startNs(block)));
+                results.combiner.combine(leftRow, rightRow, matches.add(isLeft ? timeNs : chain.startNs(block)));
                 matchedBlocks.addLong(block);
             }
         }

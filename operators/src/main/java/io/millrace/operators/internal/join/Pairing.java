@@ -4,13 +4,15 @@ import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.util.function.Supplier;
 
 /**
  * What every join is given: its two sides, and what to make of a pair.
  *
  * @param keepsUnmatched whether it is a left join
  */
-public record Pairing(Keying left, Keying right, boolean keepsUnmatched, Schema output, RowCombiner combiner) {
+public record Pairing(
+        Keying left, Keying right, boolean keepsUnmatched, Schema output, Supplier<RowCombiner> combiners) {
     /** Throws {@link IllegalArgumentException} unless the keys are alike. */
     public Pairing {
         if (left.keys().size() != right.keys().size()) {

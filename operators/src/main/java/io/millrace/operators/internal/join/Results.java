@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.join;
 
+import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.row.internal.FlatRow;
@@ -7,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a left row's one result, with or without a match. */
 final class Results {
+    final RowCombiner combiner;
+
     private final OperatorContext context;
     private final Pairing pairing;
     private final Operator next;
@@ -16,6 +19,7 @@ final class Results {
     Results(OperatorContext context, Pairing pairing, Operator next) {
         this.context = context;
         this.pairing = pairing;
+        this.combiner = pairing.combiners().get();
         this.next = next;
         this.nulls = context.newRow(pairing.right().schema());
         this.out = context.newRow(pairing.output());
@@ -26,7 +30,7 @@ final class Results {
             return;
         }
         try {
-            pairing.combiner().combine(left, right == null ? nulls : right, out.clear());
+            combiner.combine(left, right == null ? nulls : right, out.clear());
         } catch (Throwable cause) {
             context.reject(left, cause);
             return;

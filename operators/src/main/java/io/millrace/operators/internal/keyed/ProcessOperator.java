@@ -14,8 +14,8 @@ import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.row.Row;
-import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
@@ -63,12 +63,9 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
     /** No later result may lie before this: the last watermark that was passed on. */
     private long passedNs = NO_TIME;
 
-    /** What a keyed process step is made of. */
-    public record Spec(Keying keying, Schema output, KeyedFunction function, List<StateSpec<?>> states, long ttlNs) {}
-
-    public ProcessOperator(OperatorContext context, Spec spec, Operator next) {
+    public ProcessOperator(OperatorContext context, ProcessSpec spec, Operator next) {
         this.context = context;
-        this.function = spec.function();
+        this.function = spec.functions().get();
         this.usesClock = function.usesClock();
         this.next = next;
         this.store = context.store();

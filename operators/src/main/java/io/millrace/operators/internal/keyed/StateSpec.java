@@ -15,13 +15,4 @@ public record StateSpec<T>(String name, Class<T> access, Schema keys, Schema val
         }
         return access == ListState.class ? new ListSlot(context, this, offset) : new MapSlot(context, this, offset);
     }
-
-    /** What its stored form depends on, beside the schema of its values. */
-    public String shape() {
-        return ", "
-                + (access == ValueState.class
-                        ? "value "
-                        : access == ListState.class ? "list " : "map by (" + keys + ") ")
-                + name;
-    }
 }

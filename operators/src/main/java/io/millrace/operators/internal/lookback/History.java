@@ -10,6 +10,7 @@ import io.millrace.operators.internal.aggregate.Computation;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;

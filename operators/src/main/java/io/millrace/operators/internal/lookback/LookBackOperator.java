@@ -7,6 +7,7 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;

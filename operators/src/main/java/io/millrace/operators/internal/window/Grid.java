@@ -4,7 +4,7 @@ import io.millrace.row.BadRowException;
 import java.util.concurrent.TimeUnit;
 
 /** Numbered windows of one size, one starting every slide on a wall clock. Immutable. */
-final class Grid {
+public final class Grid {
     private static final long ZONE_MARGIN_NS = TimeUnit.DAYS.toNanos(2);
 
     private final long sizeNs;

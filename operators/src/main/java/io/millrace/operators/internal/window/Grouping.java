@@ -5,13 +5,11 @@ import io.millrace.operators.Window;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,19 +31,6 @@ public record Grouping(
 
     public Grouping(Schema input, List<String> keys, List<AggregateSpec> aggregates) {
         this(input, null, keys, aggregates, List.of());
-    }
-
-    /** The typed fields that its state is made from. A user's code reads whole rows, and says nothing of which fields. */
-    public String shape() {
-        Stream<String> read = aggregates.stream()
-                .map(AggregateSpec::computation)
-                .filter(computation -> !UserComputations.isOne(computation))
-                .flatMap(computation -> computation.fields(input).stream());
-        return Stream.concat(keys.stream(), read)
-                        .distinct()
-                        .map(name -> Column.of(input.field(name)))
-                        .toList()
-                + (formulas.isEmpty() ? "" : " from " + formulas);
     }
 
     /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */

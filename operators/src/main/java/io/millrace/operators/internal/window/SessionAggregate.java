@@ -22,7 +22,7 @@ import java.util.List;
  * session   | chain header | end | number of its first row | timer | key's address | aggregates |
  * </pre>
  */
-final class SessionAggregate implements Operator, Inspectable, Stateful {
+public final class SessionAggregate implements Operator, Inspectable, Stateful {
     private static final int END = Chain.HEADER_BYTES;
     private static final int FIRST_ROW = END + Long.BYTES;
     private static final int TIMER = FIRST_ROW + Long.BYTES;
@@ -42,7 +42,7 @@ final class SessionAggregate implements Operator, Inspectable, Stateful {
     /** The watermark less the lateness: rows before it are late, and sessions that end by it have fired. */
     private long closedNs = NO_TIME;
 
-    SessionAggregate(OperatorContext context, long gapNs, long latenessNs, Grouping grouping, Operator next) {
+    public SessionAggregate(OperatorContext context, long gapNs, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
         this.next = next;
         this.gapNs = gapNs;

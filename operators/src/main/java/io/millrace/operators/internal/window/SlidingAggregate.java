@@ -23,7 +23,7 @@ import java.util.List;
  * key   | the panes' fields | timer | next window | number of the key's first row | with a lateness, its windows' firings |
  * </pre>
  */
-final class SlidingAggregate implements Operator, Inspectable, Stateful {
+public final class SlidingAggregate implements Operator, Inspectable, Stateful {
     private static final long NO_WINDOW = Long.MAX_VALUE;
 
     private final OperatorContext context;
@@ -58,7 +58,7 @@ final class SlidingAggregate implements Operator, Inspectable, Stateful {
     private long firstEndNs;
     private long lateFromNs;
 
-    SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
+    public SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
         this.next = next;
         this.grid = grid;

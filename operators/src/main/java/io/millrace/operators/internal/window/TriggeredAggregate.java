@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-final class TriggeredAggregate implements Operator, Inspectable, Stateful {
+public final class TriggeredAggregate implements Operator, Inspectable, Stateful {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
@@ -38,7 +38,7 @@ final class TriggeredAggregate implements Operator, Inspectable, Stateful {
     /** Lets a trigger that throws leave its key as it was. */
     private final long backUp;
 
-    TriggeredAggregate(
+    public TriggeredAggregate(
             OperatorContext context,
             long rowsToFire,
             @Nullable RowPredicate trigger,

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Aggregates tumbling windows as rows arrive. Each open window has a map of its own, so a row costs one lookup, and firing is one pass over
  * that window's groups in the order in which they began.
  */
-final class TumblingAggregate implements Operator, Inspectable, Stateful {
+public final class TumblingAggregate implements Operator, Inspectable, Stateful {
     // A timer's order says what it is for, and its payload is the window.
     private static final long FIRE = 0;
     private static final long FORGET = 1;
@@ -51,7 +51,7 @@ final class TumblingAggregate implements Operator, Inspectable, Stateful {
 
     private long reachedNs = NO_TIME;
 
-    TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Edge next) {
+    public TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Edge next) {
         this.context = context;
         this.next = next;
         this.grid = grid;

@@ -8,7 +8,7 @@ import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.ListState;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
-import io.millrace.operators.internal.window.TriggeredSpec;
+import io.millrace.operators.internal.window.TriggeredWindow;
 import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
@@ -219,7 +219,8 @@ final class SelectPlanner {
                             + term.span().brief() + " inside an aggregate");
         }
         Layout layout = Layout.of(output, given, terms.zone());
-        return new TriggeredSpec(Long.MAX_VALUE, null, Programs.predicate(trigger, layout), Names.detail(span.text()));
+        return new TriggeredWindow(
+                Long.MAX_VALUE, null, Programs.predicate(trigger, layout), Names.detail(span.text()));
     }
 
     /** Each row goes on with its key's results so far. With keys and no aggregate, only each key's first row does. */

@@ -1,8 +1,12 @@
-package io.millrace.operators.internal.lookback;
+package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.lookback.LookBackOperator;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
 import java.time.Duration;
@@ -17,7 +21,7 @@ import java.util.TreeMap;
  * @param output the stream's fields, then the aggregates
  * @param ttlNs for the spans that count rows
  */
-public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) {
+public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) implements GroupingSpec {
     /** Throws {@link IllegalArgumentException} for a look-back that makes no sense. */
     public static LookBackSpec of(Schema stream, Grouping grouping, long latenessNs, long ttlNs) {
         if (grouping.aggregates().isEmpty()) {
@@ -32,7 +36,7 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
     }
 
     /** The aggregates over spans of time, by their nanoseconds, or those over rows, by their number. */
-    Map<Long, List<AggregateSpec>> byLength(boolean ofTime) {
+    public Map<Long, List<AggregateSpec>> byLength(boolean ofTime) {
         Map<Long, List<AggregateSpec>> byLength = new TreeMap<>();
         for (AggregateSpec aggregate : grouping.aggregates()) {
             AggregateSpec.Span span = aggregate.span();
@@ -51,5 +55,20 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
             }
         }
         return byLength;
+    }
+
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new LookBackOperator(context, this, next);
+    }
+
+    @Override
+    public String definition() {
+        return "look-back" + Signatures.grouping(grouping, ttlNs) + ", late by up to " + Signatures.length(latenessNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("look-back", 1);
     }
 }

@@ -1,15 +1,16 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.OperatorFactory;
+import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.SessionSpec;
 import java.time.Duration;
 
 /** Session windows. */
-public record SessionSpec(Duration gap) implements WindowSpec {
+public record SessionWindow(Duration gap) implements WindowSpec {
     @Override
-    public OperatorFactory aggregating(Grouping grouping, long latenessNs, long ttlNs) {
+    public GroupingSpec aggregating(Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
         long gapNs = Durations.positiveNs("the session's gap", gap);
-        return (context, next) -> new SessionAggregate(context, gapNs, latenessNs, grouping, next);
+        return new SessionSpec(gapNs, grouping, onEventTime, latenessNs);
     }
 
     @Override

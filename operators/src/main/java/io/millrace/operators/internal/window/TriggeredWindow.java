@@ -1,7 +1,8 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.OperatorFactory;
+import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.row.Schema;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -12,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  * @param trigger a user's condition
  * @param compiled the same from a front end, with an instance for each thread, and its text
  */
-public record TriggeredSpec(
+public record TriggeredWindow(
         long rows,
         @Nullable Function<Schema, RowPredicate> trigger,
         @Nullable Supplier<RowPredicate> compiled,
         String text)
         implements WindowSpec {
 
-    public TriggeredSpec(long rows, @Nullable Function<Schema, RowPredicate> trigger) {
+    public TriggeredWindow(long rows, @Nullable Function<Schema, RowPredicate> trigger) {
         this(rows, trigger, null, "");
     }
 
     @Override
-    public OperatorFactory aggregating(Grouping grouping, long latenessNs, long ttlNs) {
+    public GroupingSpec aggregating(Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
         if (rows < 1) {
             throw new IllegalArgumentException("the window's count is " + rows + ": give at least 1");
         }
@@ -32,9 +33,11 @@ public record TriggeredSpec(
             throw new IllegalArgumentException(
                     "no row is late for a window that rows fire: leave the allowed lateness out");
         }
+        if (compiled != null) {
+            return new TriggeredSpec(rows, compiled, text, grouping, onEventTime, ttlNs);
+        }
         RowPredicate condition = trigger == null ? null : trigger.apply(grouping.output());
-        return (context, next) -> new TriggeredAggregate(
-                context, rows, compiled == null ? condition : compiled.get(), grouping, ttlNs, next);
+        return new TriggeredSpec(rows, condition == null ? null : () -> condition, null, grouping, onEventTime, ttlNs);
     }
 
     @Override

@@ -1,0 +1,43 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.keyed.Deduplicator;
+import java.util.List;
+
+/** Drops a row if one of its key has passed within a span of its time. */
+public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new Deduplicator(context, keying, withinNs, next);
+    }
+
+    @Override
+    public String definition() {
+        return "deduplicate" + Signatures.keys(keying.keys(), KeyTable.FOREVER_NS) + " within "
+                + Signatures.length(withinNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("deduplicate", 1);
+    }
+
+    @Override
+    public String signature() {
+        return definition() + " of " + keying.columns();
+    }
+
+    @Override
+    public List<Keying> keyings() {
+        return List.of(keying);
+    }
+
+    @Override
+    public boolean showsState() {
+        return false;
+    }
+}

@@ -1,0 +1,18 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.RowFlatMapper;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.FlatMapOperator;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowBuffer;
+import io.millrace.row.Schema;
+import java.util.function.Supplier;
+
+/** Passes on the rows that a function makes of each row. */
+public record FlatMapSpec(String definition, Schema output, Supplier<RowFlatMapper> mappers) implements OperatorSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new FlatMapOperator(context, mappers.get(), new RowBuffer(context.newRow(output)), next);
+    }
+}

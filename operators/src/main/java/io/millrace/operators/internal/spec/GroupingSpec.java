@@ -1,0 +1,21 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.window.Grouping;
+import java.util.List;
+
+/** A step that computes aggregates for each key. */
+public sealed interface GroupingSpec extends KeyedSpec
+        permits RunningSpec, TumblingSpec, SlidingSpec, SessionSpec, TriggeredSpec, LookBackSpec {
+    Grouping grouping();
+
+    @Override
+    default List<Keying> keyings() {
+        return List.of(grouping().keying());
+    }
+
+    @Override
+    default String signature() {
+        return definition() + " of " + Signatures.fieldsRead(grouping());
+    }
+}

@@ -1,0 +1,47 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.PairPredicate;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.join.IntervalJoinOperator;
+import io.millrace.operators.internal.join.Pairing;
+import java.util.function.Supplier;
+
+/**
+ * Pairs rows of equal key where the right one's time less the left one's lies within bounds, and a condition holds.
+ *
+ * @param conditionText the condition as a front end spells it; empty for a user's function
+ */
+public record IntervalJoinSpec(
+        Pairing pairing,
+        long fromNs,
+        long toNs,
+        Supplier<PairPredicate> conditions,
+        String conditionText,
+        long latenessNs)
+        implements JoinSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new IntervalJoinOperator(
+                context, pairing, new IntervalJoinOperator.Bounds(fromNs, toNs, conditions.get()), latenessNs, next);
+    }
+
+    @Override
+    public String definition() {
+        return Signatures.join(
+                "interval join from " + Signatures.length(fromNs) + " to " + Signatures.length(toNs) + conditionText,
+                pairing,
+                latenessNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("interval-join", 1);
+    }
+
+    @Override
+    public boolean showsState() {
+        return false;
+    }
+}

@@ -1,0 +1,20 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.key.Keying;
+import java.util.List;
+
+/** A step that pairs the rows of two streams by key. */
+public sealed interface JoinSpec extends KeyedSpec permits LookupJoinSpec, AsOfJoinSpec, IntervalJoinSpec {
+    Pairing pairing();
+
+    @Override
+    default List<Keying> keyings() {
+        return List.of(pairing().left(), pairing().right());
+    }
+
+    @Override
+    default String signature() {
+        return definition() + " of " + pairing().left().columns();
+    }
+}

@@ -1,0 +1,73 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.KeyedFunction;
+import io.millrace.operators.MapState;
+import io.millrace.operators.ValueState;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.keyed.ProcessOperator;
+import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link KeyedFunction}.
+ *
+ * @param text a compiled function as its front end spells it; null for a user's
+ * @param holds all that a compiled function's state depends on, beside its keys and its states
+ */
+public record ProcessSpec(
+        Keying keying,
+        Schema output,
+        Supplier<KeyedFunction> functions,
+        List<StateSpec<?>> states,
+        long ttlNs,
+        boolean usesClock,
+        @Nullable String text,
+        String holds)
+        implements KeyedSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new ProcessOperator(context, this, next);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("process", 1);
+    }
+
+    @Override
+    public String definition() {
+        String keys = Signatures.keys(keying.keys(), ttlNs);
+        if (text != null) {
+            return text + keys;
+        }
+        return "keyed function" + keys
+                + (states.isEmpty()
+                        ? ""
+                        : states.stream().map(StateSpec::name).collect(Collectors.joining(", ", ", keeping ", "")));
+    }
+
+    @Override
+    public String signature() {
+        return definition() + " of " + keying.columns()
+                + states.stream().map(ProcessSpec::signatureOf).collect(Collectors.joining()) + holds;
+    }
+
+    @Override
+    public List<Keying> keyings() {
+        return List.of(keying);
+    }
+
+    private static String signatureOf(StateSpec<?> state) {
+        if (state.access() == MapState.class) {
+            return ", map by (" + state.keys() + ") " + state.name();
+        }
+        return (state.access() == ValueState.class ? ", value " : ", list ") + state.name();
+    }
+}

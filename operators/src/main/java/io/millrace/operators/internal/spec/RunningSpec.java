@@ -1,0 +1,31 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.keyed.RunningAggregate;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a key's result so far for every row.
+ *
+ * @param kept the stream's schema where each row goes on with the aggregates added, and else null
+ */
+public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) implements GroupingSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new RunningAggregate(context, grouping, kept, ttlNs, next);
+    }
+
+    @Override
+    public String definition() {
+        return "running result" + Signatures.grouping(grouping, ttlNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("running", 1);
+    }
+}

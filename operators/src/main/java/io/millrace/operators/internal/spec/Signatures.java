@@ -1,0 +1,77 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.window.GridWindow;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The phrases that definitions and signatures share. They are part of the stored format. */
+final class Signatures {
+    private Signatures() {}
+
+    static String length(long lengthNs) {
+        return Durations.spell(Duration.ofNanos(lengthNs));
+    }
+
+    static String keys(List<String> keys, long ttlNs) {
+        return (keys.isEmpty() ? "" : " by " + String.join(", ", keys))
+                + (ttlNs == KeyTable.FOREVER_NS ? "" : ", state lives " + length(ttlNs));
+    }
+
+    static String grouping(Grouping grouping, long ttlNs) {
+        return keys(grouping.keys(), ttlNs)
+                + grouping.aggregates().stream()
+                        .map(aggregate -> ", " + aggregate)
+                        .collect(Collectors.joining());
+    }
+
+    /** The typed fields that a grouping's state is made from. A user's code reads whole rows, and says nothing of which fields. */
+    static String fieldsRead(Grouping grouping) {
+        Schema input = grouping.input();
+        Stream<String> read = grouping.aggregates().stream()
+                .map(AggregateSpec::computation)
+                .filter(computation -> !UserComputations.isOne(computation))
+                .flatMap(computation -> computation.fields(input).stream());
+        return Stream.concat(grouping.keys().stream(), read)
+                        .distinct()
+                        .map(name -> Column.of(input.field(name)))
+                        .toList()
+                + (grouping.formulas().isEmpty() ? "" : " from " + grouping.formulas());
+    }
+
+    static String lateness(long latenessNs) {
+        return latenessNs == 0 ? "" : ", late by up to " + length(latenessNs);
+    }
+
+    static String time(boolean onEventTime) {
+        return onEventTime ? "" : " on processing time";
+    }
+
+    /** All that follows the lengths of a window of time. */
+    static String window(boolean onEventTime, Grouping grouping, long latenessNs) {
+        return time(onEventTime) + grouping(grouping, KeyTable.FOREVER_NS) + lateness(latenessNs);
+    }
+
+    static String alignment(GridWindow window) {
+        return (window.offset().isZero() ? "" : " offset by " + Durations.spell(window.offset()))
+                + (window.zone().equals(ZoneOffset.UTC) ? "" : " in " + window.zone());
+    }
+
+    static String join(String kind, Pairing pairing, long latenessNs) {
+        List<String> keys = pairing.left().keys();
+        return (pairing.keepsUnmatched() ? "left " : "")
+                + kind
+                + (keys.isEmpty() ? "" : " on " + keys + " = " + pairing.right().keys())
+                + lateness(latenessNs);
+    }
+}

@@ -1,0 +1,46 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.window.TriggeredAggregate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Aggregates windows that a row fires: a key's n-th, or the one with which its result meets a condition.
+ *
+ * @param triggerText the condition as a front end spells it; null for a user's function
+ */
+public record TriggeredSpec(
+        long rows,
+        @Nullable Supplier<RowPredicate> triggers,
+        @Nullable String triggerText,
+        Grouping grouping,
+        boolean onEventTime,
+        long ttlNs)
+        implements GroupingSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new TriggeredAggregate(context, rows, triggers == null ? null : triggers.get(), grouping, ttlNs, next);
+    }
+
+    @Override
+    public String definition() {
+        return firing() + Signatures.time(onEventTime) + Signatures.grouping(grouping, ttlNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("triggered", 1);
+    }
+
+    private String firing() {
+        if (triggerText != null) {
+            return "global, firing when " + triggerText;
+        }
+        return triggers == null ? "every " + rows + " rows" : "global, with a trigger";
+    }
+}

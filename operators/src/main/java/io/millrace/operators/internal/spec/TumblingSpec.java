@@ -1,0 +1,29 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.window.GridWindow;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.window.TumblingAggregate;
+
+/** Aggregates windows whose slide is their size. */
+public record TumblingSpec(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs)
+        implements GroupingSpec {
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new TumblingAggregate(context, window.grid(), latenessNs, grouping, next);
+    }
+
+    @Override
+    public String definition() {
+        return "tumbling " + Durations.spell(window.size()) + Signatures.alignment(window)
+                + Signatures.window(onEventTime, grouping, latenessNs);
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("tumbling", 1);
+    }
+}
