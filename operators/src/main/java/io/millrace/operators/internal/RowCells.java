@@ -1,6 +1,5 @@
 package io.millrace.operators.internal;
 
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -38,13 +37,6 @@ public record RowCells(StateStore store, boolean inPlace, int cellBytes) {
     public FlatRow read(long cell, FlatRow view) {
         long address = inPlace ? cell : Blobs.address(store, cell);
         return read(store, address, inPlace ? cellBytes : Blobs.length(store, cell), view);
-    }
-
-    /** Fills a zeroed cell with the row of another store's. */
-    public void copyFrom(RowCells from, long fromCell, FlatRow fromView, long cell, Schema schema, KeyShare share) {
-        if (from.inPlace || Blobs.isSet(from.store, fromCell)) {
-            put(cell, share.widen(from.read(fromCell, fromView), schema));
-        }
     }
 
     public void release(long cell) {

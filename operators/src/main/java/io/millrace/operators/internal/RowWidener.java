@@ -5,8 +5,10 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Turns rows that were stored under one schema into rows of a later one, field by field by name. One thread owns it. */
@@ -27,6 +29,15 @@ public final class RowWidener {
                 .toArray(Column[]::new);
         this.widened = FlatRow.allocate(to, FlatRow.MAX_BYTES);
         this.changesNothing = from.equals(to);
+    }
+
+    /** Widens rows of any earlier schema. Each is valid until the next call. */
+    public static UnaryOperator<FlatRow> to(Schema schema) {
+        Map<Schema, RowWidener> bySchema = new HashMap<>();
+        return row -> row.schema().equals(schema)
+                ? row
+                : bySchema.computeIfAbsent(row.schema(), from -> new RowWidener(from, schema))
+                        .widen(row);
     }
 
     /** Words the first field that has another type in {@code to} or, if all must stay, is not there. */

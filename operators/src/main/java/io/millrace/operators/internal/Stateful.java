@@ -1,14 +1,37 @@
 package io.millrace.operators.internal;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Values;
+import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Persistent;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** An operator whose store and fields go into checkpoints. */
-public interface Stateful extends Persistent {
+/** An operator whose store and fields go into checkpoints, and whose state can be read and loaded in the logical form. */
+public interface Stateful extends Persistent, StateSource {
+    /** What it holds for this row's key; null if nothing. */
+    default @Nullable Values find(long namespace, FlatRow key) {
+        return null;
+    }
+
     /**
-     * Fills this fresh operator with its share of the keys of others. They come from the same factory and one checkpoint, but were
-     * partitioned another way, or stored rows of fewer fields. They are only read. It allocates.
+     * Fills this fresh operator from all partitions of a step of the same signature, as they stood after one entry. They may have another
+     * layout, and may have stored rows of fewer fields.
+     *
+     * @param share says which keys are this operator's
      */
-    void takeOver(List<Stateful> olds, KeyShare share);
+    void load(List<? extends StateSource> sources, Predicate<FlatRow> share);
+
+    /** Each key once, whatever its namespaces. */
+    default Stream<FlatRow> keys() {
+        List<Long> all = namespaces();
+        return IntStream.range(0, all.size())
+                .boxed()
+                .flatMap(i -> entries(all.get(i))
+                        .map(Entry::key)
+                        .filter(key -> all.subList(0, i).stream().allMatch(earlier -> find(earlier, key) == null)));
+    }
 }

@@ -1,9 +1,11 @@
 package io.millrace.operators.internal;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Passes on the first rows, and then ends the job's reading. */
 public final class TakeOperator implements Operator, Stateful {
@@ -40,8 +42,12 @@ public final class TakeOperator implements Operator, Stateful {
     public void persist(Fields fields) {}
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        TakeOperator old = (TakeOperator) olds.get(0);
-        context.store().copy(old.context.store(), old.takenAddress, takenAddress, Long.BYTES);
+    public Values stepValues() {
+        return Values.NONE.with("taken", context.store().getLong(takenAddress));
+    }
+
+    @Override
+    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        context.store().putLong(takenAddress, sources.get(0).stepValues().number("taken"));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal;
 
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
@@ -35,6 +36,31 @@ public final class Union implements Persistent {
             side.watermarkNs = fields.keep(side.watermarkNs);
             side.beforeEndNs = fields.keep(side.beforeEndNs);
             side.silenceNs = fields.keep(side.silenceNs);
+        }
+    }
+
+    public Values values() {
+        return Values.NONE
+                .with("watermark", watermarkNs)
+                .with("silence", silenceNs)
+                .with(
+                        "sides",
+                        Arrays.stream(sides)
+                                .map(side -> Values.NONE
+                                        .with("watermark", side.watermarkNs)
+                                        .with("beforeEnd", side.beforeEndNs)
+                                        .with("silence", side.silenceNs))
+                                .toList());
+    }
+
+    public void load(Values values) {
+        watermarkNs = values.number("watermark");
+        silenceNs = values.number("silence");
+        for (int i = 0; i < sides.length; i++) {
+            Values side = values.list("sides").get(i);
+            sides[i].watermarkNs = side.number("watermark");
+            sides[i].beforeEndNs = side.number("beforeEnd");
+            sides[i].silenceNs = side.number("silence");
         }
     }
 

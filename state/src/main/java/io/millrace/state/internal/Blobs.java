@@ -41,11 +41,11 @@ public final class Blobs {
         }
     }
 
-    /** Sets the blob to a copy of one in any store, if that is there. */
-    public static void copy(StateStore from, long fromHolder, StateStore store, long holderAddress) {
-        long bytes = address(from, fromHolder);
+    /** Sets the blob to a copy of another, if that is there. */
+    public static void copy(StateStore store, long fromHolder, long holderAddress) {
+        long bytes = address(store, fromHolder);
         if (bytes != NONE) {
-            set(store, holderAddress, from.read(bytes).bytes(), StateStore.offset(bytes), length(from, fromHolder));
+            set(store, holderAddress, store.read(bytes).bytes(), StateStore.offset(bytes), length(store, fromHolder));
         }
     }
 

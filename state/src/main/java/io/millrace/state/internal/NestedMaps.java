@@ -2,7 +2,6 @@ package io.millrace.state.internal;
 
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
-import org.agrona.collections.LongLongConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -29,6 +28,10 @@ public final class NestedMaps implements Persistent {
     public NestedMaps(StateStore store, int valueBytes) {
         this.store = store;
         this.entries = new BytesKeyMap(store, VALUE + valueBytes);
+    }
+
+    public StateStore store() {
+        return store;
     }
 
     public long size(long root) {
@@ -88,16 +91,6 @@ public final class NestedMaps implements Persistent {
 
     public int keyLength(long value) {
         return entries.keyLength(value - VALUE) - Long.BYTES;
-    }
-
-    /** Fills an empty map with the keys of one in another store. {@code values} gets the addresses of each old value and its zeroed copy. */
-    public void copyFrom(NestedMaps from, long fromRoot, long root, LongLongConsumer values) {
-        for (long value = from.first(fromRoot); value != StateStore.NONE; value = from.next(value)) {
-            long key = from.keyAddress(value);
-            values.accept(
-                    value,
-                    findOrInsert(root, from.store.read(key).bytes(), StateStore.offset(key), from.keyLength(value)));
-        }
     }
 
     @Override

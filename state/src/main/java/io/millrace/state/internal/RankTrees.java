@@ -50,13 +50,13 @@ public record RankTrees(StateStore store, boolean wide) {
         balance(holder);
     }
 
-    /** Adds the values of another bag, of this store or any other, and leaves that as it is. */
-    public void addAll(long holder, RankTrees others, long otherHolder) {
-        long node = others.store.getLong(otherHolder);
+    /** Adds the values of another bag, and leaves that as it is. */
+    public void addAll(long holder, long otherHolder) {
+        long node = store.getLong(otherHolder);
         if (node != StateStore.NONE) {
-            add(holder, others.high(node), others.low(node), others.copies(node));
-            addAll(holder, others, node + LEFT);
-            addAll(holder, others, node + RIGHT);
+            add(holder, high(node), low(node), copies(node));
+            addAll(holder, node + LEFT);
+            addAll(holder, node + RIGHT);
         }
     }
 
@@ -68,6 +68,10 @@ public record RankTrees(StateStore store, boolean wide) {
             return nodeAt(node + LEFT, rank);
         }
         return rank < before + copies(node) ? node : nodeAt(node + RIGHT, rank - before - copies(node));
+    }
+
+    public long copies(long node) {
+        return store.getLong(node + COPIES);
     }
 
     public long low(long node) {
@@ -130,10 +134,6 @@ public record RankTrees(StateStore store, boolean wide) {
         if (wide) {
             store.putLong(node + HIGH, high);
         }
-    }
-
-    private long copies(long node) {
-        return store.getLong(node + COPIES);
     }
 
     private long child(long node, int side) {

@@ -151,13 +151,9 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     /** Copies whole words from one place to another that doesn't overlap it. */
     public void copy(long from, long to, int bytes) {
-        copy(this, from, to, bytes);
-    }
 
-    /** The same, from any store. */
-    public void copy(StateStore other, long from, long to, int bytes) {
         long target = writePointer(to, bytes);
-        long source = other.readPointer(from, bytes);
+        long source = readPointer(from, bytes);
         for (int i = 0; i < bytes; i += Long.BYTES) {
             Memory.putLong(target + i, Memory.getLong(source + i));
         }

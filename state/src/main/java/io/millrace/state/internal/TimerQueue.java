@@ -58,15 +58,10 @@ public final class TimerQueue implements Persistent {
         return add(timeNs, order, nextSequence++, payload);
     }
 
-    /** Adds a copy of another queue's timer, which keeps its place among that queue's timers. */
-    public long adopt(TimerQueue from, long handle, long payload) {
-        long rank = from.rankOf(handle);
-        nextSequence = Math.max(nextSequence, from.nextSequence);
-        return add(
-                from.store.getLong(rank + TimerHeap.TIME),
-                from.store.getLong(rank + TimerHeap.ORDER),
-                from.store.getLong(rank + TimerHeap.SEQUENCE),
-                payload);
+    /** Adds a timer that another queue had, which keeps its place among that queue's timers. */
+    public long restore(long timeNs, long order, long sequence, long payload) {
+        nextSequence = Math.max(nextSequence, sequence + 1);
+        return add(timeNs, order, sequence, payload);
     }
 
     /** Shows the handle and the payload of every timer, in no order. */
@@ -108,6 +103,15 @@ public final class TimerQueue implements Persistent {
     /** The time of a timer that is still waiting. */
     public long timeNs(long handle) {
         return store.getLong(rankOf(handle) + TimerHeap.TIME);
+    }
+
+    public long order(long handle) {
+        return store.getLong(rankOf(handle) + TimerHeap.ORDER);
+    }
+
+    /** A number that is higher for a timer that was added later. */
+    public long sequence(long handle) {
+        return store.getLong(rankOf(handle) + TimerHeap.SEQUENCE);
     }
 
     /** Whether a timer is set for this time or earlier. */

@@ -86,8 +86,8 @@ class CollectionsModelTest extends StoreFixture {
             assertThat(trees.size(holder)).isEqualTo(model.size());
         }
         long twice = holder + RankTrees.HOLDER_BYTES;
-        trees.addAll(twice, trees, holder);
-        trees.addAll(twice, trees, holder);
+        trees.addAll(twice, holder);
+        trees.addAll(twice, holder);
         assertThat(trees.low(trees.nodeAt(twice, 21))).isEqualTo(model.get(10).longValue());
         trees.clear(holder);
         trees.clear(twice);

@@ -5,14 +5,12 @@ import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
 import io.millrace.engine.internal.flow.CopiedState;
 import io.millrace.engine.internal.flow.Holding;
-import io.millrace.engine.internal.flow.KeyWalk;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Log;
-import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Suggestions;
@@ -117,20 +115,19 @@ public record Replayer(
 
     private static void show(
             Holding.StepState step, Predicate<Map<String, @Nullable Object>> wanted, Replay.StateListener listener) {
-        if (!(step.operator() instanceof Inspectable operator && step.node().work() instanceof Work.Keyed work)) {
+        if (!(step.node().work() instanceof Work.Keyed work && work.spec().showsState())) {
             return;
         }
         Keying keying = work.spec().keyings().get(0);
         String name = step.node().name();
-        KeyWalk.walk(operator, keying, keyRow -> {
+        step.operator().keys().forEach(keyRow -> {
             Map<String, @Nullable Object> key = new LinkedHashMap<>();
             keying.columns()
                     .forEach(column ->
                             key.put(column.name(), keyRow.value(keying.schema().field(column.name()))));
             if (wanted.test(key)) {
-                listener.accept(name, key, CopiedState.of(name, operator, keyRow));
+                listener.accept(name, key, CopiedState.of(name, step.operator(), keyRow));
             }
-            return true;
         });
     }
 

@@ -8,7 +8,6 @@ import io.millrace.journal.internal.Folder;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.Specializer;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
@@ -126,12 +125,12 @@ final class Restorer {
                 load(name, olds.get(i), old);
             }
             for (Holding.StepState partition : partitions) {
-                KeyShare share = first.node().work() instanceof Work.Keyed keyed
-                        ? new KeyShare(keyed.spec().keyings().get(0), partition.partition(), partitions.size())
-                        : KeyShare.whole(first.node().schema());
+                Predicate<FlatRow> share = first.node().work() instanceof Work.Keyed keyed
+                        ? keyed.spec().keyings().get(0).share(partition.partition(), partitions.size())
+                        : key -> true;
                 partition
                         .operator()
-                        .takeOver(olds.stream().map(Holding.StepState::operator).toList(), share);
+                        .load(olds.stream().map(Holding.StepState::operator).toList(), share);
             }
         }
     }
@@ -195,7 +194,7 @@ final class Restorer {
         }
 
         private static IllegalStateException unused() {
-            return new IllegalStateException("an operator that is being taken over takes no rows");
+            return new IllegalStateException("an operator that is only read takes no rows");
         }
     }
 }

@@ -5,8 +5,8 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.MapState;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
-import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
@@ -16,10 +16,8 @@ import java.util.Optional;
 
 /** The one {@link KeyState}. */
 public record CopiedState(String step, KeyCopy copy) implements KeyState {
-    public static KeyState of(String step, Inspectable operator, FlatRow keyRow) {
-        KeyCopy copy = new KeyCopy();
-        operator.inspect(keyRow, copy);
-        return new CopiedState(step, copy);
+    public static KeyState of(String step, Stateful operator, FlatRow keyRow) {
+        return new CopiedState(step, KeyCopy.of(operator, keyRow));
     }
 
     @Override

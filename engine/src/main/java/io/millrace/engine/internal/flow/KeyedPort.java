@@ -1,8 +1,8 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.operators.internal.Clocked;
-import io.millrace.operators.internal.Inspectable;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.Stateful;
 
 /** What reaches a keyed step apart from its streams, in order with them. */
 public interface KeyedPort extends Clocked {
@@ -18,7 +18,7 @@ public interface KeyedPort extends Clocked {
         @Override
         public void inspect(StateQuery query) {
             try {
-                query.answer().complete(query.read((Inspectable) operator));
+                query.answer().complete(query.read((Stateful) operator));
             } catch (RuntimeException unreadable) {
                 query.answer().completeExceptionally(unreadable);
             }

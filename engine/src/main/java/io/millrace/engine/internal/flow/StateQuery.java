@@ -3,13 +3,13 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
-import io.millrace.operators.internal.Inspectable;
+import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request for one key's state or, with no key, for that of up to {@code limit} keys, on its way to the thread that holds it. */
@@ -33,18 +33,10 @@ public record StateQuery(
     }
 
     /** For the operator's thread, between entries. */
-    List<KeyState> read(Inspectable operator) {
-        if (keyRow != null) {
-            return List.of(CopiedState.of(name, operator, keyRow));
-        }
-        List<KeyState> states = new ArrayList<>();
-        if (limit > 0) {
-            KeyWalk.walk(operator, keyingOf(step), key -> {
-                states.add(CopiedState.of(name, operator, key));
-                return states.size() < limit;
-            });
-        }
-        return List.copyOf(states);
+    List<KeyState> read(Stateful operator) {
+        return (keyRow == null ? operator.keys().limit(limit) : Stream.of(keyRow))
+                .map(key -> CopiedState.of(name, operator, key))
+                .toList();
     }
 
     private static OperatorNode stepOf(JobParts parts, String name) {

@@ -4,13 +4,18 @@ import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.function.Predicate;
 import org.agrona.collections.Int2IntCounterMap;
 import org.agrona.collections.IntIntConsumer;
 
@@ -131,17 +136,28 @@ final class WaitingRows implements Stateful {
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        WaitingRows old = (WaitingRows) olds.get(0);
-        for (int i = 0; i < old.size(); i++) {
-            long from = old.lists.at(old.root, i);
-            long element = lists.addLast(root);
-            store.copy(old.store, from, element, CELL);
-            if (old.isRow(i)) {
-                cells.copyFrom(old.cells, from + CELL, old.view, element + CELL, view.schema(), share);
-            }
-        }
+    public Values stepValues() {
+        return struct().read(root);
+    }
+
+    @Override
+    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        struct().load(sources.get(0).stepValues(), root, StateStore.NONE);
         countAfresh();
+    }
+
+    private Struct struct() {
+        Codec cell = Codecs.row(cells, view.schema());
+        Codec row = Codec.of(
+                element -> store.getLong(element + INPUT) == WATERMARK ? null : cell.read(element + CELL),
+                (value, element, key) -> cell.load(value, element + CELL, key));
+        Struct element = new Struct(store)
+                .word("time", 0)
+                .word("input", INPUT)
+                .word("positionOrSilence", POSITION)
+                .word("revision", REVISION)
+                .field("row", 0, row);
+        return new Struct(store).field("waiting", 0, Codecs.deque(lists, element));
     }
 
     /** Another process's stamps mean nothing here, and another version may have had more inputs. */

@@ -1,11 +1,12 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.PageView;
+import io.millrace.state.internal.StateStore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +41,8 @@ public interface Accumulator {
 
     default void release(long address) {}
 
-    /** Fills a zeroed state from that of the same aggregate in another store. Only for one that {@link #ownsBlocks}. */
-    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        throw new IllegalStateException(this + " has no blocks to copy");
-    }
+    /** Names the parts of a state in the accumulator's store. */
+    Struct struct(StateStore store);
 
     default void persist(Fields fields) {}
 

@@ -2,7 +2,7 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Specializer;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -221,17 +221,22 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Fills a zeroed state from that of a like aggregator in another store. Either may have parts of its own at the start. */
-    public void copyFrom(Aggregator old, long from, long to, KeyShare share) {
-        for (int back = 1; back <= Math.min(declared.size(), old.declared.size()); back++) {
-            Part part = declared.get(declared.size() - back);
-            Part oldPart = old.declared.get(old.declared.size() - back);
-            if (part.accumulator.ownsBlocks()) {
-                part.accumulator.copyFrom(oldPart.accumulator, from + oldPart.offset, to + part.offset, share);
-            } else {
-                store.copy(old.store, from + oldPart.offset, to + part.offset, part.accumulator.sizeBytes());
+    /**
+     * A group's state, with each aggregate under its call and not its result's name, which may change. A call that comes again is numbered.
+     * The number of a group's first row is no aggregate, and is left to the operator.
+     */
+    public Struct struct() {
+        Struct struct = new Struct(store);
+        for (Part part : declared) {
+            String name = part.spec.toString();
+            for (int copy = 2; struct.has(name); copy++) {
+                name = part.spec + " #" + copy;
+            }
+            if (!(part.accumulator instanceof FirstRowNumber)) {
+                struct.field(name, part.offset, part.accumulator.struct(store));
             }
         }
+        return struct;
     }
 
     @Override

@@ -1,12 +1,19 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 import org.jspecify.annotations.Nullable;
 
 /** Counts rows, or a column's values. State: {@code | count |}. */
 record Count(@Nullable Column column) implements Accumulator.Pure {
+
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("count", 0);
+    }
 
     @Override
     public int sizeBytes() {

@@ -1,6 +1,10 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.key.KeyBytes;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.NestedKey;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.NestedMaps;
@@ -15,8 +19,11 @@ record Distinct(StateStore store, Column column, KeyBytes bytes, NestedMaps valu
     }
 
     @Override
-    public int entryBytes() {
-        return Long.BYTES;
+    public Struct struct(StateStore store) {
+        NestedKey value = new NestedKey.OfRow(
+                Schema.builder().field("value", column.type()).build());
+        return new Struct(store)
+                .field("values", 0, Codecs.map(values, "value", value, new Struct(store).word("copies", 0)));
     }
 
     @Override

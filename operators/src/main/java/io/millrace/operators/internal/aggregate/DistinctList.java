@@ -1,6 +1,9 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.NestedKey;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.JsonArray;
@@ -38,8 +41,9 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public int entryBytes() {
-        return ENTRY_BYTES;
+    public Struct struct(StateStore store) {
+        Struct entry = new Struct(store).word("copies", 0).word("time", TIME).word("number", NUMBER);
+        return new Struct(store).field("values", 0, Codecs.map(values, "value", new NestedKey.OfBytes(), entry));
     }
 
     @Override

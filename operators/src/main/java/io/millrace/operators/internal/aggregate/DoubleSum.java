@@ -1,12 +1,19 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 
 /** Sums DOUBLEs in order of arrival, for their sum or their mean. State: {@code | count | sum |}. */
 record DoubleSum(Column column, boolean mean) implements Accumulator.Pure {
     private static final int SUM = 8;
+
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("count", 0).word("sum", SUM);
+    }
 
     @Override
     public int sizeBytes() {

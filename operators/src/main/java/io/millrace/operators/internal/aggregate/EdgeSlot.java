@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
@@ -23,6 +24,12 @@ record EdgeSlot(Column column, boolean last) implements Accumulator.Pure {
     /** Where a tie lies across two states, the one that arrived later is merged into the other. */
     static boolean isReplaced(long at, long timeNs, boolean last) {
         return Memory.getLong(at) == EMPTY || (timeNs >= Memory.getLong(at + TIME)) == last;
+    }
+
+    @Override
+    public Struct struct(StateStore store) {
+        Struct struct = new Struct(store).word("status", 0).word("time", TIME).word("low", LOW);
+        return column.isWide() ? struct.word("high", HIGH) : struct;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
@@ -35,7 +36,7 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
         int from = StateStore.offset(other);
         long status = otherPage.getLong(from);
         if (status != EdgeSlot.EMPTY && replaces(page, address, status, otherPage.getLong(from + EdgeSlot.TIME))) {
-            Blobs.copy(store, other + BLOB, store, address + BLOB);
+            Blobs.copy(store, other + BLOB, address + BLOB);
         }
         return true;
     }
@@ -60,10 +61,8 @@ record EdgeValue(StateStore store, Column column, boolean last) implements Accum
     }
 
     @Override
-    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        StateStore old = ((EdgeValue) other).store;
-        store.copy(old, from, to, BLOB);
-        Blobs.copy(old, from + BLOB, store, to + BLOB);
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("status", 0).word("time", EdgeSlot.TIME).field("bytes", BLOB, Codecs.blob(store));
     }
 
     /** Takes the status and the time of a value that wins, and says whether its bytes are to be kept too. */

@@ -1,10 +1,12 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 
 /** Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}. */
 record Extreme(Column column, boolean isDouble, int direction) implements Accumulator.Pure {
@@ -13,6 +15,12 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
 
     Extreme(Column column, boolean greatest) {
         this(column, column.is(FieldType.Kind.DOUBLE), greatest ? 1 : -1);
+    }
+
+    @Override
+    public Struct struct(StateStore store) {
+        Struct struct = new Struct(store).word("seen", 0).word("low", LOW);
+        return column.isWide() ? struct.word("high", HIGH) : struct;
     }
 
     @Override

@@ -1,9 +1,10 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PageView;
+import io.millrace.state.internal.StateStore;
 
 /** An accumulator that only decides what another one is fed. The state is that one's. */
 interface Feeding extends Accumulator {
@@ -40,7 +41,7 @@ interface Feeding extends Accumulator {
     }
 
     @Override
-    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        inner().copyFrom(((Feeding) other).inner(), from, to, share);
+    default Struct struct(StateStore store) {
+        return inner().struct(store);
     }
 }

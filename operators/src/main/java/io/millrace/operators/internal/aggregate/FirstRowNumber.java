@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PageView;
@@ -8,6 +9,11 @@ import io.millrace.state.internal.StateStore;
 
 /** Notes when a group began. State: {@code | number of its first row |}. */
 record FirstRowNumber(OperatorContext context) implements Accumulator {
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("number", 0);
+    }
+
     @Override
     public int sizeBytes() {
         return Long.BYTES;

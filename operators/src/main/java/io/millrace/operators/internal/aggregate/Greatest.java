@@ -2,7 +2,8 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.Trimmer;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -115,14 +116,13 @@ final class Greatest implements Accumulator {
     }
 
     @Override
-    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        Greatest old = (Greatest) other;
-        for (int i = 0; i < old.lists.size(from); i++) {
-            long source = old.lists.at(from, i);
-            long element = lists.addLast(to);
-            store.copy(old.store, source, element, CELL);
-            cells.copyFrom(old.cells, source + CELL, old.view, element + CELL, view.schema(), share);
-        }
+    public Struct struct(StateStore store) {
+        Struct element = new Struct(store)
+                .word("high", 0)
+                .word("low", LOW)
+                .word("time", TIME)
+                .field("row", CELL, Codecs.row(cells, view.schema()));
+        return new Struct(store).field("rows", 0, Codecs.deque(lists, element));
     }
 
     private void offer(long list, long high, long low, long timeNs, FlatRow value) {

@@ -1,12 +1,19 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 
 /** Sums BIGINTs. State: {@code | seen | sum |}. */
 record LongSum(Column column) implements Accumulator.Pure {
     private static final int SUM = 8;
+
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("seen", 0).word("sum", SUM);
+    }
 
     @Override
     public int sizeBytes() {

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -41,7 +42,7 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
 
     @Override
     public boolean merge(PageView page, long address, PageView otherPage, long other) {
-        trees.addAll(address, trees, other);
+        trees.addAll(address, other);
         return true;
     }
 
@@ -83,8 +84,8 @@ record Ranked(RankTrees trees, Column column, long billionths, Computations.Meth
     }
 
     @Override
-    public void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        trees.addAll(to, ((Ranked) other).trees, from);
+    public Struct struct(StateStore store) {
+        return new Struct(store).field("values", 0, Codecs.bag(trees));
     }
 
     private double interpolate(long address, long lastRank) {

@@ -3,7 +3,8 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.Trimmer;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -102,14 +103,12 @@ abstract class RowList implements Accumulator {
     }
 
     @Override
-    public final void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        RowList old = (RowList) other;
-        for (int i = 0; i < old.lists.size(from); i++) {
-            long source = old.lists.at(from, i);
-            long element = lists.addLast(to);
-            store.copy(old.store, source, element, CELL);
-            cells.copyFrom(old.cells, source + CELL, old.view, element + CELL, view.schema(), share);
-        }
+    public final Struct struct(StateStore store) {
+        Struct element = new Struct(store)
+                .word("time", 0)
+                .word("number", NUMBER)
+                .field("row", CELL, Codecs.row(cells, view.schema()));
+        return new Struct(store).field("rows", 0, Codecs.deque(lists, element));
     }
 
     /** Puts a state's rows in order of arrival, or of time and then arrival, for {@link #row}. It returns their number. */

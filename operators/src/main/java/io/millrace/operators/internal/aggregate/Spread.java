@@ -1,8 +1,10 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 
 /**
  * Variance or standard deviation, by Welford's and Chan's updates, which stay accurate where the values lie close together. State:
@@ -13,6 +15,11 @@ import io.millrace.state.internal.Memory;
 record Spread(Column column, int lostDegrees, boolean root) implements Accumulator.Pure {
     private static final int MEAN = 8;
     private static final int SQUARES = 16;
+
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("count", 0).word("mean", MEAN).word("squares", SQUARES);
+    }
 
     @Override
     public int sizeBytes() {

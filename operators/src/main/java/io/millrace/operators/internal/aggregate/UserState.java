@@ -3,7 +3,8 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -129,9 +130,8 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        UserState old = (UserState) other;
-        cells.copyFrom(old.cells, from, old.view, to, view.schema(), share);
+    public final Struct struct(StateStore store) {
+        return new Struct(store).field("row", 0, Codecs.row(cells, view.schema()));
     }
 
     static final class OfCustom extends UserState {

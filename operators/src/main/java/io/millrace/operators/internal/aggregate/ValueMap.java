@@ -1,6 +1,5 @@
 package io.millrace.operators.internal.aggregate;
 
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
@@ -10,8 +9,6 @@ interface ValueMap extends Accumulator {
     StateStore store();
 
     NestedMaps values();
-
-    int entryBytes();
 
     @Override
     default int sizeBytes() {
@@ -31,16 +28,6 @@ interface ValueMap extends Accumulator {
     @Override
     default void release(long address) {
         values().clear(address);
-    }
-
-    @Override
-    default void copyFrom(Accumulator other, long from, long to, KeyShare share) {
-        ValueMap old = (ValueMap) other;
-        values().copyFrom(
-                        old.values(),
-                        from,
-                        to,
-                        (entry, target) -> store().copy(old.store(), entry, target, entryBytes()));
     }
 
     @Override

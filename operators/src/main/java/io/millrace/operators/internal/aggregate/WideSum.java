@@ -1,16 +1,23 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 
 /** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
 record WideSum(Column column, boolean mean) implements Accumulator.Pure {
     private static final int LOW = 8;
     private static final int HIGH = 16;
+
+    @Override
+    public Struct struct(StateStore store) {
+        return new Struct(store).word("count", 0).word("low", LOW).word("high", HIGH);
+    }
 
     @Override
     public int sizeBytes() {

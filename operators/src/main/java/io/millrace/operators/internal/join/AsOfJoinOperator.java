@@ -4,14 +4,23 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Timers;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * Pairs each left row with its key's latest right row at or before its time. A left row waits until the right stream has passed it. A right
@@ -134,25 +143,39 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    void takeRows(TimedJoinOperator other, KeyShare share) {
-        AsOfJoinOperator old = (AsOfJoinOperator) other;
-        answeredNs = old.answeredNs;
-        old.waitingLeft.forEach((timer, block) -> {
-            FlatRow row = left.rowOf(old.left, block, share);
-            if (share.holds(row)) {
-                waitingLeft.adopt(old.waitingLeft, timer, left.keep(row));
+    public Values stepValues() {
+        return super.stepValues().with("answered", answeredNs).withLazy("waiting", this::waiting);
+    }
+
+    @Override
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        super.loadStep(step, share);
+        answeredNs = step.number("answered");
+        UnaryOperator<FlatRow> widener = left.widener();
+        for (Values waiting : step.list("waiting")) {
+            FlatRow row = widener.apply(waiting.row("row"));
+            if (share.test(row)) {
+                Timers.load(waitingLeft, waiting, left.keep(row));
             }
-        });
-        share.move(
-                old.keys,
-                keys,
-                (oldKey, key) -> timeline.chain().copyFrom(old.timeline.chain(), oldKey, key, from -> {
-                    long block = right.keep(right.rowOf(old.right, from, share));
-                    store.putLong(block + KEY, key);
-                    store.putLong(
-                            block + TIMER, rightTimers.adopt(old.rightTimers, old.store.getLong(from + TIMER), block));
-                    return block;
-                }));
+        }
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        Struct header = new Struct(store).keyAddress(KEY).timer("timer", TIMER, rightTimers);
+        return new KeyedValues(
+                left.keying,
+                KeyAccess.of(left.keys, keys),
+                new Struct(store).field("right", 0, right.timeline(timeline, header)));
+    }
+
+    /** The left rows that wait, in order of arrival. They are in no map, since their keys may have no right row. */
+    private List<Values> waiting() {
+        List<Values> rows = new ArrayList<>();
+        waitingLeft.forEach(
+                (timer, block) -> rows.add(Timers.read(waitingLeft, timer).withLazy("row", () -> left.viewOf(block))));
+        rows.sort(Comparator.comparingLong(row -> row.number("order")));
+        return rows;
     }
 
     private void answer(FlatRow row, long timeNs) {

@@ -6,12 +6,18 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Timers;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.util.function.Supplier;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongArrayList;
 
@@ -132,22 +138,20 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    void takeRows(TimedJoinOperator other, KeyShare share) {
-        IntervalJoinOperator old = (IntervalJoinOperator) other;
+    public KeyedValues keyedValues() {
         Long2LongHashMap timerByBlock = new Long2LongHashMap(StateStore.NONE);
-        old.lastChances.forEach((timer, block) -> timerByBlock.put(block, timer));
-        share.move(old.keys, keys, (oldKey, key) -> {
-            for (int offset : new int[] {0, RIGHT_TIMELINE}) {
-                JoinSide side = offset == 0 ? left : right;
-                timeline.chain().copyFrom(old.timeline.chain(), oldKey + offset, key + offset, from -> {
-                    long block = side.keep(side.rowOf(offset == 0 ? old.left : old.right, from, share));
-                    store.putLong(block + KEY, key);
-                    store.putLong(block + STATUS, old.store.getLong(from + STATUS));
-                    lastChances.adopt(old.lastChances, timerByBlock.get(from), block);
-                    return block;
-                });
-            }
-        });
+        lastChances.forEach((timer, block) -> timerByBlock.put(block, timer));
+        Codec lastChance = Codec.of(
+                block -> Timers.read(lastChances, timerByBlock.get(block)),
+                (timer, block, key) -> Timers.load(lastChances, (Values) timer, block));
+        Supplier<Struct> header =
+                () -> new Struct(store).keyAddress(KEY).word("status", STATUS).field("lastChance", 0, lastChance);
+        return new KeyedValues(
+                left.keying,
+                KeyAccess.of(left.keys, keys),
+                new Struct(store)
+                        .field("left", 0, left.timeline(timeline, header.get()))
+                        .field("right", RIGHT_TIMELINE, right.timeline(timeline, header.get())));
     }
 
     private void match(FlatRow row, long timeNs, boolean isLeft, long fromNs, long toNs) {

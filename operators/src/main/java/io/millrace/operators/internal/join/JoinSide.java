@@ -2,13 +2,17 @@ package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import java.util.function.UnaryOperator;
 
 /**
  * Reads one side's keys, and keeps its rows off the heap. Both sides' keys fit one map.
@@ -18,6 +22,7 @@ import io.millrace.state.internal.StateStore;
  * </pre>
  */
 final class JoinSide {
+    final Keying keying;
     final KeyCodec keys;
 
     private final StateStore store;
@@ -28,6 +33,7 @@ final class JoinSide {
     JoinSide(OperatorContext context, Keying side, int headerBytes) {
         this.store = context.store();
         this.headerBytes = headerBytes;
+        this.keying = side;
         this.keys = KeyCodec.of(side.columns());
         this.keyColumns = side.columns().toArray(Column[]::new);
         this.view = FlatRow.view(context.stored(side.schema()));
@@ -58,11 +64,29 @@ final class JoinSide {
 
     /** The block's row, valid until the next call or until the block is freed. */
     FlatRow row(long block) {
-        return RowCells.read(store, block + headerBytes + Long.BYTES, (int) store.getLong(block + headerBytes), view);
+        return row(block, view);
     }
 
-    /** A row that the same side keeps in another store, valid until the next call. */
-    FlatRow rowOf(JoinSide old, long block, KeyShare share) {
-        return share.widen(old.row(block), view.schema());
+    /** The block's row in a view of its own, for the logical form. */
+    FlatRow viewOf(long block) {
+        return row(block, FlatRow.view(view.schema()));
+    }
+
+    /** Gives this side's schema to rows that were stored under an earlier one. */
+    UnaryOperator<FlatRow> widener() {
+        return RowWidener.to(view.schema());
+    }
+
+    /** For a timeline's holder. It adds each block's row to the struct of its header. */
+    Codec timeline(Timeline timeline, Struct header) {
+        UnaryOperator<FlatRow> widener = widener();
+        return Codecs.chain(
+                timeline.chain(),
+                values -> keep(widener.apply(values.row("row"))),
+                header.readOnly("row", this::viewOf));
+    }
+
+    private FlatRow row(long block, FlatRow into) {
+        return RowCells.read(store, block + headerBytes + Long.BYTES, (int) store.getLong(block + headerBytes), into);
     }
 }

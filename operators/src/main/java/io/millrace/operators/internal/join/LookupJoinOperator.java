@@ -1,22 +1,26 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is its row's address. */
-public final class LookupJoinOperator implements TwoInputOperator, Inspectable, Stateful {
+public final class LookupJoinOperator implements TwoInputOperator, SingleKeyMap {
     /**
      * How the right stream changes the table.
      *
@@ -77,35 +81,33 @@ public final class LookupJoinOperator implements TwoInputOperator, Inspectable, 
         };
     }
 
-    /** Takes a row of the left stream's schema, and shows the table's. */
-    @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = left.find(table, keyRow);
-        if (key != StateStore.NONE) {
-            copy.rows().add(right.row(store.getLong(key)).copy());
-        }
-    }
-
     @Override
     public void persist(Fields fields) {
         table.persist(fields);
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            LookupJoinOperator old = (LookupJoinOperator) each;
-            share.move(
-                    old.table,
-                    table,
-                    (from, key) ->
-                            store.putLong(key, right.keep(right.rowOf(old.right, old.store.getLong(from), share))));
-        }
+    public Values stepValues() {
+        return Values.NONE;
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(table);
+    public void loadStep(Values step, Predicate<FlatRow> share) {}
+
+    @Override
+    public KeyedValues keyedValues() {
+        UnaryOperator<FlatRow> widener = right.widener();
+        Codec row = Codec.of(
+                key -> right.viewOf(store.getLong(key)),
+                (value, key, same) -> store.putLong(key, right.keep(widener.apply((FlatRow) value))));
+        return new KeyedValues(
+                left.keying,
+                KeyAccess.of(left.keys, table),
+                new Struct(store)
+                        .field("row", 0, row)
+                        .derived(
+                                Values.RESULTS,
+                                key -> List.of(right.row(store.getLong(key)).copy())));
     }
 
     private void update(FlatRow row) {

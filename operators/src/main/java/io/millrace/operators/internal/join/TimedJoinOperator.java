@@ -2,16 +2,17 @@ package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A join by time. Its watermark is its two streams' as a {@link Union} has it, and a row more than the lateness behind that is late. */
-abstract class TimedJoinOperator implements TwoInputOperator, Stateful {
+abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     final OperatorContext context;
     final long latenessNs;
 
@@ -40,9 +41,6 @@ abstract class TimedJoinOperator implements TwoInputOperator, Stateful {
 
     /** Whether a row that it keeps may still give a result. */
     abstract boolean holdsResults();
-
-    /** Copies its share of another's rows. */
-    abstract void takeRows(TimedJoinOperator other, KeyShare share);
 
     /** Takes the right stream's own watermark, less the lateness. */
     void onRightClosed(long rightClosedNs) {}
@@ -73,13 +71,14 @@ abstract class TimedJoinOperator implements TwoInputOperator, Stateful {
     }
 
     @Override
-    public final void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            TimedJoinOperator old = (TimedJoinOperator) each;
-            Fields.load(union, Fields.save(old.union));
-            closedNs = old.closedNs;
-            takeRows(old, share);
-        }
+    public Values stepValues() {
+        return Values.NONE.with("watermarks", union.values()).with("closed", closedNs);
+    }
+
+    @Override
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        union.load(step.values("watermarks"));
+        closedNs = step.number("closed");
     }
 
     private final class Right implements Operator {

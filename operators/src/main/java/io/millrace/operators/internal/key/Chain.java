@@ -2,7 +2,6 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.state.internal.StateStore;
-import java.util.function.LongUnaryOperator;
 
 /**
  * A key's off-heap blocks in order of their start time, linked both ways. A search starts where the last one with the same finger ended, so
@@ -97,13 +96,6 @@ public record Chain(StateStore store, int fingers) {
         moveStart(block, startNs);
         link(holder, previous, block);
         link(holder, block, next);
-    }
-
-    /** Fills an empty chain from one in another store. {@code blocks} makes the copy of each block, whose header is then filled. */
-    public void copyFrom(Chain old, long oldHolder, long holder, LongUnaryOperator blocks) {
-        for (long block = old.first(oldHolder); block != StateStore.NONE; block = old.after(oldHolder, block)) {
-            insert(holder, last(holder), blocks.applyAsLong(block), old.startNs(block));
-        }
     }
 
     /** Unlinks a block and frees it. */

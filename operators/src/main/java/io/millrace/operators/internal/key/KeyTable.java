@@ -2,6 +2,11 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
@@ -10,7 +15,6 @@ import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.concurrent.TimeUnit;
-import org.agrona.collections.LongLongConsumer;
 
 /**
  * A map of keys that may have a time to live. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
@@ -156,15 +160,20 @@ public final class KeyTable implements Persistent {
         reachedNs = fields.keep(reachedNs);
     }
 
-    /** Takes its share of another table's keys. {@code values} gets the addresses of each old value and its zeroed copy. */
-    public void takeOver(KeyTable old, KeyShare share, LongLongConsumer values) {
-        reachedNs = old.reachedNs;
-        share.move(old.keys, keys, (from, to) -> {
-            values.accept(from, to);
-            if (old.hasTimer(from)) {
-                use(to, old.store.getLong(from + lastUseOffset));
-            }
-        });
+    /** The table in the logical form. It adds each key's last use, which is null with no time to live, to the struct of the operator's bytes. */
+    public KeyedValues keyedValues(Keying keying, Struct own) {
+        Codec lastUse = Codec.of(
+                key -> hasTimer(key) ? store.getLong(key + lastUseOffset) : null,
+                (timeNs, key, same) -> use(key, (Long) timeNs));
+        return new KeyedValues(keying, KeyAccess.of(codec, keys), own.field("lastUse", 0, lastUse));
+    }
+
+    public Values stepValues() {
+        return Values.NONE.with("expiredBefore", reachedNs);
+    }
+
+    public void loadStep(Values step) {
+        reachedNs = step.number("expiredBefore");
     }
 
     public void writeKey(long key, FlatRow out, Column[] targets) {

@@ -7,6 +7,7 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Hashes;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -49,5 +50,11 @@ public record Keying(
                 return 0; // The step meets the same fault, and reports it.
             }
         };
+    }
+
+    /** Says whether a row of this keying's own schema has its key in a partition, for one thread. */
+    public Predicate<FlatRow> share(int partition, int partitions) {
+        ToIntFunction<FlatRow> partitioner = new Keying(schema, keys).partitioner(partitions, FlatRow.MAX_BYTES);
+        return row -> partitioner.applyAsInt(row) == partition;
     }
 }

@@ -3,18 +3,22 @@ package io.millrace.operators.internal.keyed;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.Chain;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
-import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Drops a row if one of its key has passed within a span of its time. A row more than that span behind the watermark is late, so the time of one that passed is
@@ -24,11 +28,13 @@ import java.util.List;
  * passed row   | chain header | key's address |
  * </pre>
  */
-public final class Deduplicator implements Operator, Stateful {
+public final class Deduplicator implements Operator, SingleKeyMap {
     private static final int KEY = Chain.HEADER_BYTES;
+    private static final int BLOCK_BYTES = KEY + Long.BYTES;
 
     private final OperatorContext context;
     private final Operator next;
+    private final Keying keying;
     private final long withinNs;
     private final StateStore store;
     private final KeyCodec codec;
@@ -42,6 +48,7 @@ public final class Deduplicator implements Operator, Stateful {
     public Deduplicator(OperatorContext context, Keying keying, long withinNs, Operator next) {
         this.context = context;
         this.next = next;
+        this.keying = keying;
         this.withinNs = withinNs;
         this.store = context.store();
         this.codec = KeyCodec.of(keying.columns());
@@ -93,22 +100,34 @@ public final class Deduplicator implements Operator, Stateful {
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            Deduplicator old = (Deduplicator) each;
-            closedNs = old.closedNs;
-            share.move(
-                    old.keys,
-                    keys,
-                    (oldKey, key) ->
-                            passed.copyFrom(old.passed, oldKey, key, from -> newBlock(key, old.passed.startNs(from))));
-        }
+    public Values stepValues() {
+        return Values.NONE.with("closed", closedNs);
+    }
+
+    @Override
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        closedNs = step.number("closed");
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        Struct block =
+                new Struct(store).onLoad((values, address, key) -> watch(address, key, values.number(Codecs.START)));
+        return new KeyedValues(
+                keying,
+                KeyAccess.of(codec, keys),
+                new Struct(store)
+                        .field("passed", 0, Codecs.chain(passed, values -> store.allocate(BLOCK_BYTES), block)));
     }
 
     private long newBlock(long key, long timeNs) {
-        long block = store.allocate(KEY + Long.BYTES);
+        long block = store.allocate(BLOCK_BYTES);
+        watch(block, key, timeNs);
+        return block;
+    }
+
+    private void watch(long block, long key, long timeNs) {
         store.putLong(block + KEY, key);
         timers.add(Durations.plus(timeNs, withinNs), 0, block);
-        return block;
     }
 }

@@ -1,11 +1,13 @@
 package io.millrace.operators.internal.keyed;
 
-import io.millrace.operators.internal.KeyCopy;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.NestedKey;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
-import java.time.Instant;
 import org.agrona.collections.LongArrayList;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -87,17 +89,13 @@ final class KeyTimers {
         return byTime.size(key + offset) == 0;
     }
 
-    void copyTo(long key, KeyCopy copy) {
-        for (long entry = byTime.first(key + offset); entry != StateStore.NONE; entry = byTime.next(entry)) {
-            copy.timers().add(Instant.ofEpochSecond(0, timeOf(entry)));
-        }
-    }
-
-    void copyFrom(KeyTimers old, long oldKey, long key) {
-        byTime.copyFrom(old.byTime, oldKey + offset, key + offset, (from, entry) -> {
-            store.putLong(entry, queue.adopt(old.queue, old.store.getLong(from), entry));
-            store.putLong(entry + KEY, key);
-        });
+    /** For a key's root. Each timer has the time that it was set for, and its place in the queue, which may be later. */
+    Codec codec() {
+        return Codecs.map(
+                byTime,
+                "time",
+                new NestedKey.OfNumber(),
+                new Struct(store).timer("due", 0, queue).keyAddress(KEY));
     }
 
     void persist(Fields fields) {

@@ -1,11 +1,11 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.ListState;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /** A {@link ListState}: the root of a list of cells. During a call, the list is the stored rows and then the added ones, less those removed from its start. */
 final class ListSlot extends Slot implements ListState {
@@ -89,20 +88,9 @@ final class ListSlot extends Slot implements ListState {
     }
 
     @Override
-    void copyTo(KeyCopy copy) {
-        copy.lists()
-                .put(
-                        spec.name(),
-                        IntStream.range(0, size()).mapToObj(i -> get(i).copy()).toList());
-    }
-
-    @Override
-    void copyFrom(Slot other, KeyShare share) {
-        ListSlot old = (ListSlot) other;
-        FlatRow view = old.views.lend();
-        for (int i = 0; i < old.lists.size(old.root()); i++) {
-            cells.copyFrom(old.cells, old.lists.at(old.root(), i), view, lists.addLast(root()), stored, share);
-        }
+    Struct struct() {
+        return new Struct(store)
+                .field("list", 0, Codecs.deque(lists, new Struct(store).field("row", 0, Codecs.row(cells, stored))));
     }
 
     private FlatRow append(FlatRow row) {

@@ -1,12 +1,13 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.MapState;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
 import io.millrace.operators.internal.key.KeyBytes;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.NestedKey;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
@@ -16,10 +17,7 @@ import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
@@ -150,18 +148,16 @@ final class MapSlot extends Slot implements MapState {
     }
 
     @Override
-    void copyTo(KeyCopy copy) {
-        Map<Row, Row> entries = new LinkedHashMap<>();
-        forEach((key, value) -> entries.put(key.copy(), value.copy()));
-        copy.maps().put(spec.name(), Collections.unmodifiableMap(entries));
-    }
-
-    @Override
-    void copyFrom(Slot other, KeyShare share) {
-        MapSlot old = (MapSlot) other;
-        FlatRow view = old.views.lend();
-        maps.copyFrom(
-                old.maps, old.root(), root(), (from, to) -> cells.copyFrom(old.cells, from, view, to, stored, share));
+    Struct struct() {
+        return new Struct(store)
+                .field(
+                        "map",
+                        0,
+                        Codecs.map(
+                                maps,
+                                "key",
+                                new NestedKey.OfRow(spec.keys()),
+                                new Struct(store).field("row", 0, Codecs.row(cells, stored))));
     }
 
     @Override

@@ -4,28 +4,26 @@ import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.State;
 import io.millrace.operators.internal.Clocked;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.row.Row;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +33,10 @@ import org.jspecify.annotations.Nullable;
  * key   | time of its last row | timers | clock timers | each state |
  * </pre>
  */
-public final class ProcessOperator implements Operator, Clocked, Inspectable, Stateful {
+public final class ProcessOperator implements Operator, Clocked, SingleKeyMap {
     private static final int TIMERS = 8;
-    private static final int STATES = TIMERS + 2 * KeyTimers.ROOT_BYTES;
+    private static final int CLOCK_TIMERS = TIMERS + KeyTimers.ROOT_BYTES;
+    private static final int STATES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
 
     private enum Cause {
         ROW,
@@ -49,6 +48,7 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
     private final KeyedFunction function;
     private final boolean usesClock;
     private final Operator next;
+    private final Keying keying;
     private final StateStore store;
     private final KeyTimers timers;
     private final KeyTimers clockTimers;
@@ -68,9 +68,10 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
         this.function = spec.functions().get();
         this.usesClock = function.usesClock();
         this.next = next;
+        this.keying = spec.keying();
         this.store = context.store();
         this.timers = new KeyTimers(store, TIMERS);
-        this.clockTimers = new KeyTimers(store, TIMERS + KeyTimers.ROOT_BYTES);
+        this.clockTimers = new KeyTimers(store, CLOCK_TIMERS);
         this.slots = new Slot[spec.states().size()];
         int offset = STATES;
         for (int i = 0; i < slots.length; i++) {
@@ -121,23 +122,6 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = keys.find(keyRow);
-        if (key == StateStore.NONE) {
-            return;
-        }
-        for (Slot slot : slots) {
-            slot.begin(key);
-            slot.copyTo(copy);
-            slot.settle(false);
-            slot.end();
-        }
-        timers.copyTo(key, copy);
-        clockTimers.copyTo(key, copy);
-        Collections.sort(copy.timers());
-    }
-
-    @Override
     public void persist(Fields fields) {
         keys.persist(fields);
         timers.persist(fields);
@@ -151,29 +135,34 @@ public final class ProcessOperator implements Operator, Clocked, Inspectable, St
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            ProcessOperator old = (ProcessOperator) each;
-            reachedNs = old.reachedNs;
-            clockNs = old.clockNs;
-            passedNs = old.passedNs;
-            keys.takeOver(old.keys, share, (from, key) -> {
-                store.copy(old.store, from, key, TIMERS);
-                timers.copyFrom(old.timers, from, key);
-                clockTimers.copyFrom(old.clockTimers, from, key);
-                for (int i = 0; i < slots.length; i++) {
-                    old.slots[i].begin(from);
-                    slots[i].begin(key);
-                    slots[i].copyFrom(old.slots[i], share);
-                    slots[i].end();
-                }
-            });
-        }
+    public Values stepValues() {
+        return keys.stepValues()
+                .with("reached", reachedNs)
+                .with("clock", clockNs)
+                .with("passed", passedNs);
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(keys.map());
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        keys.loadStep(step);
+        reachedNs = step.number("reached");
+        clockNs = step.number("clock");
+        passedNs = step.number("passed");
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        Struct states = new Struct(store);
+        for (Slot slot : slots) {
+            states.field(slot.spec.name(), slot.offset, slot.struct());
+        }
+        return keys.keyedValues(
+                keying,
+                new Struct(store)
+                        .word("lastRow", 0)
+                        .field("timers", TIMERS, timers.codec())
+                        .field("clockTimers", CLOCK_TIMERS, clockTimers.codec())
+                        .field("states", 0, states));
     }
 
     /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */

@@ -3,17 +3,18 @@ package io.millrace.operators.internal.keyed;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Parts;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
@@ -21,18 +22,19 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.LongKeyMap;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a key's result so far for every row, alone or after that row's own fields. Key: {@code | whether it has a row | aggregates |}. */
-public final class RunningAggregate implements Operator, Inspectable, Stateful {
+public final class RunningAggregate implements Operator, SingleKeyMap {
     static final int AGGREGATES = 8;
 
     private final OperatorContext context;
     private final Operator next;
+    private final Keying keying;
     private final StateStore store;
     private final @Nullable Projection arguments;
     private final Aggregator aggregator;
@@ -73,6 +75,7 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
         KeyCodec codec = KeyCodec.of(grouping.keyColumns());
         this.context = context;
         this.next = next;
+        this.keying = grouping.keying();
         this.store = context.store();
         this.arguments = grouping.projection(context);
         this.aggregator =
@@ -143,34 +146,32 @@ public final class RunningAggregate implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = keys.find(keyRow);
-        if (key != StateStore.NONE) {
-            writeResult(key);
-            copy.rows().add(result.copy());
-        }
-    }
-
-    @Override
     public void persist(Fields fields) {
         keys.persist(fields);
         aggregator.persist(fields);
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            RunningAggregate old = (RunningAggregate) each;
-            keys.takeOver(old.keys, share, (from, to) -> {
-                store.copy(old.store, from, to, AGGREGATES);
-                aggregator.copyFrom(old.aggregator, from + AGGREGATES, to + AGGREGATES, share);
-            });
-        }
+    public Values stepValues() {
+        return keys.stepValues();
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(keys.map());
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        keys.loadStep(step);
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        return keys.keyedValues(
+                keying,
+                new Struct(store)
+                        .field("aggregates", AGGREGATES, aggregator.struct())
+                        .onLoad((values, key, same) -> store.putLong(key, 1))
+                        .derived(Values.RESULTS, key -> {
+                            writeResult(key);
+                            return List.of(result.copy());
+                        }));
     }
 
     private void add(long key, FlatRow row, FlatRow values, long timeNs) {

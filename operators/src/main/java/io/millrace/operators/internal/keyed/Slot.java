@@ -1,9 +1,8 @@
 package io.millrace.operators.internal.keyed;
 
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Schema;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.StateStore;
@@ -19,7 +18,7 @@ abstract class Slot {
     final RowPool views;
     final RowPool writers;
 
-    private final int offset;
+    final int offset;
 
     /** The state's place in the value of the key at hand; NONE between calls. */
     private long root;
@@ -42,10 +41,8 @@ abstract class Slot {
 
     public abstract void clear();
 
-    abstract void copyTo(KeyCopy copy);
-
-    /** Fills the empty state of the key at hand from that of the other slot's. */
-    abstract void copyFrom(Slot other, KeyShare share);
+    /** Names what lies at its offset. */
+    abstract Struct struct();
 
     void persist(Fields fields) {}
 

@@ -1,16 +1,15 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.ValueState;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Blobs;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ValueState}: a blob's holder. */
@@ -75,14 +74,8 @@ final class ValueSlot extends Slot implements ValueState {
     }
 
     @Override
-    void copyTo(KeyCopy copy) {
-        Row value = get();
-        copy.lists().put(spec.name(), value == null ? List.of() : List.of(value.copy()));
-    }
-
-    @Override
-    void copyFrom(Slot other, KeyShare share) {
-        cells.copyFrom(((ValueSlot) other).cells, other.root(), other.views.lend(), root(), stored, share);
+    Struct struct() {
+        return new Struct(store).field("row", 0, Codecs.row(cells, stored));
     }
 
     private FlatRow change(FlatRow row) {

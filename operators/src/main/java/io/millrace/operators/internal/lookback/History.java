@@ -8,13 +8,15 @@ import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Computation;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -133,11 +135,11 @@ final class History {
         keys.expireBefore(byTime ? closedNs : reachedNs);
     }
 
-    /** Writes the answers as of the key's latest row, and says whether it has one. */
-    boolean inspect(FlatRow keyRow, FlatRow out) {
+    /** Writes the answers as of the key's latest row, if it has one. */
+    void writeLatest(FlatRow keyRow, FlatRow out) {
         long key = keys.find(keyRow);
         if (key == StateStore.NONE) {
-            return false;
+            return;
         }
         log.pointAt(key);
         for (Span span : spans) {
@@ -145,11 +147,6 @@ final class History {
                 each.writeAfresh(start(span, log.end() - 1), log.end(), out);
             }
         }
-        return true;
-    }
-
-    OffHeapMap keyMap() {
-        return keys.map();
     }
 
     void persist(Fields fields) {
@@ -159,15 +156,27 @@ final class History {
         }
     }
 
-    void takeOver(History old, KeyShare share) {
-        keys.takeOver(old.keys, share, (from, key) -> {
-            old.log.pointAt(from);
-            log.pointAt(key);
-            log.copyFrom(old.log, share);
-            for (int i = 0; i < aggregators.length; i++) {
-                aggregators[i].copyFrom(old.aggregators[i], share);
+    /** Its name in the logical form. */
+    String name() {
+        return byTime ? "byTime" : "byRows";
+    }
+
+    Values stepValues() {
+        return keys.stepValues();
+    }
+
+    void loadStep(Values step) {
+        keys.loadStep(step);
+    }
+
+    KeyedValues keyedValues(Keying keying) {
+        Struct key = log.struct();
+        for (Span span : spans) {
+            for (RangeAggregator each : span.aggregators) {
+                each.declare(Long.toString(span.length), key);
             }
-        });
+        }
+        return keys.keyedValues(keying, key);
     }
 
     private long start(Span span, long last) {

@@ -1,27 +1,27 @@
 package io.millrace.operators.internal.lookback;
 
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateLimitException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each row, at once, with aggregates over its key's recent rows. */
-public final class LookBackOperator implements Operator, Inspectable, Stateful {
+public final class LookBackOperator implements Operator, Stateful {
     private static final int MAX_SHOWN_CHARS = 200;
 
     private final OperatorContext context;
@@ -79,21 +79,6 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        result.reset();
-        if (arguments == null) {
-            result.loadFirstFields(keyRow);
-        }
-        boolean known = false;
-        for (History history : histories) {
-            known |= history.inspect(keyRow, result);
-        }
-        if (known) {
-            copy.rows().add(result.copy());
-        }
-    }
-
-    @Override
     public void persist(Fields fields) {
         for (History history : histories) {
             history.persist(fields);
@@ -103,20 +88,77 @@ public final class LookBackOperator implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            LookBackOperator old = (LookBackOperator) each;
-            reachedNs = old.reachedNs;
-            closedNs = old.closedNs;
-            for (int i = 0; i < histories.length; i++) {
-                histories[i].takeOver(old.histories[i], share);
-            }
+    public Values stepValues() {
+        Values step = Values.NONE.with("reached", reachedNs).with("closed", closedNs);
+        for (History history : histories) {
+            step = step.with(history.name(), history.stepValues());
         }
+        return step;
+    }
+
+    /** A key may be in either history, or in both. */
+    @Override
+    public Stream<Entry> entries(long namespace) {
+        List<KeyedValues> all = keyedValues();
+        Stream<Entry> entries = all.get(0).entries();
+        if (all.size() > 1) {
+            entries = Stream.concat(
+                    entries, all.get(1).entries().filter(entry -> all.get(0).find(entry.key()) == null));
+        }
+        return entries.map(entry -> new Entry(entry.key(), valuesOf(entry.key(), all)));
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return Arrays.stream(histories).map(History::keyMap).toList();
+    public @Nullable Values find(long namespace, FlatRow key) {
+        List<KeyedValues> all = keyedValues();
+        return all.stream().anyMatch(each -> each.find(key) != null) ? valuesOf(key, all) : null;
+    }
+
+    @Override
+    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        List<KeyedValues> all = keyedValues();
+        for (StateSource source : sources) {
+            Values step = source.stepValues();
+            reachedNs = step.number("reached");
+            closedNs = step.number("closed");
+            for (History history : histories) {
+                history.loadStep(step.values(history.name()));
+            }
+            source.entries(ONLY_NAMESPACE)
+                    .filter(entry -> share.test(entry.key()))
+                    .forEach(entry -> {
+                        for (int i = 0; i < histories.length; i++) {
+                            if (entry.values().get(histories[i].name()) instanceof Values own) {
+                                all.get(i).load(entry.key(), own);
+                            }
+                        }
+                    });
+        }
+    }
+
+    private List<KeyedValues> keyedValues() {
+        return Arrays.stream(histories)
+                .map(history -> history.keyedValues(spec.grouping().keying()))
+                .toList();
+    }
+
+    private Values valuesOf(FlatRow key, List<KeyedValues> all) {
+        Values values = Values.NONE.withDerived(Values.RESULTS, () -> List.of(latestResult(key)));
+        for (int i = 0; i < histories.length; i++) {
+            values = values.with(histories[i].name(), all.get(i).find(key));
+        }
+        return values;
+    }
+
+    private FlatRow latestResult(FlatRow key) {
+        result.reset();
+        if (arguments == null) {
+            result.loadFirstFields(key);
+        }
+        for (History history : histories) {
+            history.writeLatest(key, result);
+        }
+        return result.copy();
     }
 
     private void answer(FlatRow values, long timeNs) {

@@ -1,7 +1,9 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.StateStore;
@@ -23,6 +25,7 @@ final class PivotTotals extends RangeAggregator {
 
     private static final int BEFORE = 8;
     private static final int AFTER = BEFORE + Deques.ROOT_BYTES;
+    private static final int NOTES_BYTES = AFTER + Deques.ROOT_BYTES;
 
     private final int offset;
     private final Deques stacks;
@@ -89,24 +92,19 @@ final class PivotTotals extends RangeAggregator {
         }
     }
 
-    /** Totals are copied and not made afresh, which could round another way. */
+    /** The totals belong to the state, since making them afresh could round another way. */
     @Override
-    void copyFrom(RangeAggregator other, KeyShare share) {
-        PivotTotals old = (PivotTotals) other;
-        if (old.notes() == StateStore.NONE) {
-            return;
-        }
-        long notes = newNotes(old.store.getLong(old.notes()));
-        for (int stack : new int[] {BEFORE, AFTER}) {
-            for (int i = 0; i < old.stacks.size(old.notes() + stack); i++) {
-                aggregator.copyFrom(
-                        old.aggregator, old.stacks.at(old.notes() + stack, i), stacks.addLast(notes + stack), share);
-            }
-        }
+    void declare(String span, Struct key) {
+        Codec stack = Codecs.deque(stacks, aggregator.struct());
+        Struct notes = new Struct(store)
+                .word("pivot", 0)
+                .field("before", BEFORE, stack)
+                .field("after", AFTER, stack);
+        key.field("totals over " + span, offset, Codecs.pointer(store, NOTES_BYTES, notes));
     }
 
     private long newNotes(long pivot) {
-        long notes = store.allocate(AFTER + Deques.ROOT_BYTES);
+        long notes = store.allocate(NOTES_BYTES);
         store.putLong(log.key() + offset, notes);
         store.putLong(notes, pivot);
         return notes;

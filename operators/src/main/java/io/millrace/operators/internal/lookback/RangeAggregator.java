@@ -1,7 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
@@ -40,8 +40,8 @@ class RangeAggregator {
     /** Called before the rows ahead of this position leave. */
     void onDropping(long position) {}
 
-    /** Fills the key's empty notes from those of the other's key. */
-    void copyFrom(RangeAggregator other, KeyShare share) {}
+    /** Adds its notes, if it keeps any, to the struct of a key's value. The name is that of its span. */
+    void declare(String span, Struct key) {}
 
     /** Frees the key's notes. */
     void forget() {}

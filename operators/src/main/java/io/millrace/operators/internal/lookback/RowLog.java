@@ -1,7 +1,8 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.DequeView;
@@ -102,13 +103,10 @@ final class RowLog {
         store.putLong(key + FIRST, first);
     }
 
-    /** Fills the empty log of the key at hand from the other's. */
-    void copyFrom(RowLog old, KeyShare share) {
-        first = old.first;
-        store.putLong(key + FIRST, first);
-        for (long position = first; position < old.end(); position++) {
-            insert(position, old.timeNs(position), share.widen(old.row(position), view.schema()));
-        }
+    /** Names its part of a key's value. */
+    Struct struct() {
+        Struct element = new Struct(store).word("time", 0).field("row", CELL, Codecs.row(cells, view.schema()));
+        return new Struct(store).word("firstPosition", FIRST).field("rows", 0, Codecs.deque(lists, element));
     }
 
     private long at(long position) {

@@ -1,6 +1,10 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.NestedKey;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.Persistent;
@@ -41,8 +45,9 @@ final class Firings implements Persistent {
         }
     }
 
-    void copyFrom(Firings old, long oldRoot, long root) {
-        byWindow.copyFrom(old.byWindow, oldRoot, root, (from, to) -> store.copy(old.store, from, to, Long.BYTES));
+    /** For a key's root. */
+    Codec codec() {
+        return Codecs.map(byWindow, "window", new NestedKey.OfNumber(), new Struct(store).word("count", 0));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Folded;
 import io.millrace.operators.internal.aggregate.WindowRows;
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -29,6 +30,7 @@ final class Groups {
     private static final int MAX_SHOWN_CHARS = 200;
 
     final StateStore store;
+    final Keying keying;
     final KeyCodec keys;
     final Aggregator aggregator;
     final @Nullable Projection arguments;
@@ -53,6 +55,7 @@ final class Groups {
                 .toList();
         this.context = context;
         this.store = context.store();
+        this.keying = grouping.keying();
         this.keys = KeyCodec.of(grouping.keyColumns());
         this.aggregator = new Aggregator(context, grouping.input(), grouping.keyColumns(), specs, output, partial);
         this.windowRows = aggregator.windowRows();

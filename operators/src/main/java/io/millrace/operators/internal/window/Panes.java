@@ -2,7 +2,8 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
@@ -193,21 +194,16 @@ final class Panes {
         }
     }
 
-    /** Fills a zeroed key from one in another store. Totals are copied and not made afresh, which could round another way. */
-    void copyFrom(Panes old, long oldKey, long key, KeyShare share) {
-        store.copy(old.store, oldKey + PIVOT, key + PIVOT, SINCE_PIVOT - PIVOT);
-        copyTotal(old, oldKey + SINCE_PIVOT, key + SINCE_PIVOT, share);
-        chain.copyFrom(old.chain, oldKey, key, from -> {
-            long pane = store.allocate(upToPivot + totalBytes);
-            copyTotal(old, from + OWN, pane + OWN, share);
-            copyTotal(old, from + upToPivot, pane + upToPivot, share);
-            return pane;
-        });
-    }
-
-    private void copyTotal(Panes old, long from, long to, KeyShare share) {
-        store.copy(old.store, from, to, AGGREGATES);
-        groups.aggregator.copyFrom(old.groups.aggregator, from + AGGREGATES, to + AGGREGATES, share);
+    /** Names its part of a key's value. The totals belong to the state, since making them afresh could round another way. */
+    Struct struct() {
+        Struct total =
+                new Struct(store).word("firstRow", 0).field("aggregates", AGGREGATES, groups.aggregator.struct());
+        Struct pane = new Struct(store).field("own", OWN, total).field("upToPivot", upToPivot, total);
+        return new Struct(store)
+                .word("pivot", PIVOT)
+                .word("totalledUpTo", TOTALLED_UP_TO)
+                .field("sincePivot", SINCE_PIVOT, total)
+                .field("panes", 0, Codecs.chain(chain, values -> store.allocate(upToPivot + totalBytes), pane));
     }
 
     /** Returns false if the total refuses the row, which its window will report. */

@@ -1,18 +1,21 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Aggregates sessions. Each key has a {@link Chain} of them, and each has a timer. A row that extends a session leaves its timer alone: one
@@ -22,7 +25,7 @@ import java.util.List;
  * session   | chain header | end | number of its first row | timer | key's address | aggregates |
  * </pre>
  */
-public final class SessionAggregate implements Operator, Inspectable, Stateful {
+public final class SessionAggregate implements Operator, SingleKeyMap {
     private static final int END = Chain.HEADER_BYTES;
     private static final int FIRST_ROW = END + Long.BYTES;
     private static final int TIMER = FIRST_ROW + Long.BYTES;
@@ -90,18 +93,6 @@ public final class SessionAggregate implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = groups.keys.find(keys, keyRow);
-        for (long session = key == StateStore.NONE ? key : chain.first(key);
-                session != StateStore.NONE;
-                session = chain.after(key, session)) {
-            copy.rows()
-                    .add(groups.result(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
-                            .copy());
-        }
-    }
-
-    @Override
     public void persist(Fields fields) {
         keys.persist(fields);
         timers.persist(fields);
@@ -110,29 +101,37 @@ public final class SessionAggregate implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            SessionAggregate old = (SessionAggregate) each;
-            closedNs = old.closedNs;
-            share.move(
-                    old.keys,
-                    keys,
-                    (oldKey, key) -> chain.copyFrom(old.chain, oldKey, key, from -> {
-                        long session = newSession();
-                        store.copy(old.store, from + END, session + END, TIMER - END);
-                        store.putLong(
-                                session + TIMER, timers.adopt(old.timers, old.store.getLong(from + TIMER), session));
-                        store.putLong(session + KEY, key);
-                        groups.aggregator.copyFrom(
-                                old.groups.aggregator, from + AGGREGATES, session + AGGREGATES, share);
-                        return session;
-                    }));
-        }
+    public Values stepValues() {
+        return Values.NONE.with("closed", closedNs);
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(keys);
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        closedNs = step.number("closed");
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        Struct session = new Struct(store)
+                .word("end", END)
+                .word("firstRow", FIRST_ROW)
+                .timer("timer", TIMER, timers)
+                .keyAddress(KEY)
+                .field("aggregates", AGGREGATES, groups.aggregator.struct());
+        return new KeyedValues(
+                groups.keying,
+                KeyAccess.of(groups.keys, keys),
+                new Struct(store)
+                        .field("sessions", 0, Codecs.chain(chain, values -> newSession(), session))
+                        .derived(Values.RESULTS, this::results));
+    }
+
+    private List<FlatRow> results(long key) {
+        return Codecs.addresses(chain.first(key), session -> chain.after(key, session))
+                .mapToObj(session -> groups.result(
+                                keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
+                        .copy())
+                .toList();
     }
 
     /** A row reaches one gap ahead and sessions are at least that long, so it touches at most two. */

@@ -1,12 +1,13 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
@@ -14,6 +15,7 @@ import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Aggregates sliding windows. A row goes into one of its key's {@link Panes}, and each key has one timer: for its next window that holds a
@@ -23,7 +25,7 @@ import java.util.List;
  * key   | the panes' fields | timer | next window | number of the key's first row | with a lateness, its windows' firings |
  * </pre>
  */
-public final class SlidingAggregate implements Operator, Inspectable, Stateful {
+public final class SlidingAggregate implements Operator, SingleKeyMap {
     private static final long NO_WINDOW = Long.MAX_VALUE;
 
     private final OperatorContext context;
@@ -113,20 +115,6 @@ public final class SlidingAggregate implements Operator, Inspectable, Stateful {
         Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
     }
 
-    /** Shows the key's next window. */
-    @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = groups.keys.find(keys, keyRow);
-        long window = key == StateStore.NONE ? NO_WINDOW : store.getLong(key + nextWindowOffset);
-        if (window != NO_WINDOW) {
-            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
-            copy.rows()
-                    .add(groups.result(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window))
-                            .copy());
-            panes.dropResult(key);
-        }
-    }
-
     @Override
     public void persist(Fields fields) {
         keys.persist(fields);
@@ -137,24 +125,40 @@ public final class SlidingAggregate implements Operator, Inspectable, Stateful {
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            SlidingAggregate old = (SlidingAggregate) each;
-            reachedNs = old.reachedNs;
-            share.move(old.keys, keys, (from, key) -> {
-                panes.copyFrom(old.panes, from, key, share);
-                store.copy(old.store, from + nextWindowOffset, key + nextWindowOffset, 2 * Long.BYTES);
-                store.putLong(key + timerOffset, timers.adopt(old.timers, old.store.getLong(from + timerOffset), key));
-                if (latenessNs > 0) {
-                    firings.copyFrom(old.firings, from + firingsOffset, key + firingsOffset);
-                }
-            });
-        }
+    public Values stepValues() {
+        return Values.NONE.with("reached", reachedNs);
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(keys);
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        reachedNs = step.number("reached");
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        Struct struct = panes.struct()
+                .timer("timer", timerOffset, timers)
+                .word("nextWindow", nextWindowOffset)
+                .word("firstRow", firstRowOffset)
+                .derived(Values.RESULTS, this::nextResult);
+        return new KeyedValues(
+                groups.keying,
+                KeyAccess.of(groups.keys, keys),
+                latenessNs > 0 ? struct.field("firings", firingsOffset, firings.codec()) : struct);
+    }
+
+    private List<FlatRow> nextResult(long key) {
+        long window = store.getLong(key + nextWindowOffset);
+        if (window == NO_WINDOW) {
+            return List.of();
+        }
+        try {
+            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
+            return List.of(groups.result(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window))
+                    .copy());
+        } finally {
+            panes.dropResult(key);
+        }
     }
 
     private void moveToPaneOf(long timeNs) {

@@ -1,18 +1,18 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.key.KeyShare;
 import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-public final class TriggeredAggregate implements Operator, Inspectable, Stateful {
+public final class TriggeredAggregate implements Operator, SingleKeyMap {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
@@ -98,40 +98,37 @@ public final class TriggeredAggregate implements Operator, Inspectable, Stateful
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        long key = keys.find(keyRow);
-        if (key != StateStore.NONE) {
-            copy.rows()
-                    .add(groups.result(
-                                    keys.map(),
-                                    key,
-                                    key + AGGREGATES,
-                                    store.getLong(key + EARLIEST),
-                                    store.getLong(key + LATEST) + 1)
-                            .copy());
-        }
-    }
-
-    @Override
     public void persist(Fields fields) {
         keys.persist(fields);
         groups.aggregator.persist(fields);
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        for (Stateful each : olds) {
-            TriggeredAggregate old = (TriggeredAggregate) each;
-            keys.takeOver(old.keys, share, (from, to) -> {
-                store.copy(old.store, from, to, AGGREGATES);
-                groups.aggregator.copyFrom(old.groups.aggregator, from + AGGREGATES, to + AGGREGATES, share);
-            });
-        }
+    public Values stepValues() {
+        return keys.stepValues();
     }
 
     @Override
-    public List<OffHeapMap> keyMaps() {
-        return List.of(keys.map());
+    public void loadStep(Values step, Predicate<FlatRow> share) {
+        keys.loadStep(step);
+    }
+
+    @Override
+    public KeyedValues keyedValues() {
+        return keys.keyedValues(
+                groups.keying,
+                new Struct(store)
+                        .word("rows", 0)
+                        .word("earliest", EARLIEST)
+                        .word("latest", LATEST)
+                        .field("aggregates", AGGREGATES, groups.aggregator.struct())
+                        .derived(Values.RESULTS, this::results));
+    }
+
+    private List<FlatRow> results(long key) {
+        long endNs = store.getLong(key + LATEST) + 1;
+        return List.of(groups.result(keys.map(), key, key + AGGREGATES, store.getLong(key + EARLIEST), endNs)
+                .copy());
     }
 
     private boolean forget(long key) {

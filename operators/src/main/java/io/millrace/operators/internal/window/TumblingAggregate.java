@@ -3,31 +3,34 @@ package io.millrace.operators.internal.window;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Inspectable;
-import io.millrace.operators.internal.KeyCopy;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Computations;
-import io.millrace.operators.internal.key.KeyShare;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.LongKeyMap;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Aggregates tumbling windows as rows arrive. Each open window has a map of its own, so a row costs one lookup, and firing is one pass over
  * that window's groups in the order in which they began.
  */
-public final class TumblingAggregate implements Operator, Inspectable, Stateful {
+public final class TumblingAggregate implements Operator, Stateful {
     // A timer's order says what it is for, and its payload is the window.
     private static final long FIRE = 0;
     private static final long FORGET = 1;
@@ -112,26 +115,6 @@ public final class TumblingAggregate implements Operator, Inspectable, Stateful 
     }
 
     @Override
-    public void inspect(FlatRow keyRow, KeyCopy copy) {
-        for (long window : windows.numbers()) {
-            OffHeapMap map = Objects.requireNonNull(windows.find(window));
-            long group = groups.keys.find(map, keyRow);
-            if (group != StateStore.NONE) {
-                copy.rows()
-                        .add(groups.result(map, group, group, grid.startNs(window), grid.endNs(window))
-                                .copy());
-            }
-        }
-    }
-
-    @Override
-    public List<OffHeapMap> keyMaps() {
-        return windows.numbers().stream()
-                .map(window -> Objects.requireNonNull(windows.find(window)))
-                .toList();
-    }
-
-    @Override
     public void persist(Fields fields) {
         windows.persist(fields);
         timers.persist(fields);
@@ -141,48 +124,83 @@ public final class TumblingAggregate implements Operator, Inspectable, Stateful 
     }
 
     @Override
-    public void takeOver(List<Stateful> olds, KeyShare share) {
-        List<TumblingAggregate> all =
-                olds.stream().map(TumblingAggregate.class::cast).toList();
-        reachedNs = all.get(0).reachedNs;
-        all.stream()
-                .flatMap(old -> old.windows.numbers().stream())
-                .distinct()
-                .forEach(window -> takeOver(all, window, share));
+    public Values stepValues() {
+        return Values.NONE.with("reached", reachedNs);
     }
 
-    /** Groups go in by their first rows. Those that had no number get one below every real row's. */
-    private void takeOver(List<TumblingAggregate> olds, long window, KeyShare share) {
-        record Group(TumblingAggregate owner, OffHeapMap map, long address, long firstRow) {}
-        List<Group> taken = new ArrayList<>();
-        for (TumblingAggregate old : olds) {
-            OffHeapMap map = old.windows.find(window);
-            long place = map == null ? 0 : -map.size();
-            for (long group = map == null ? StateStore.NONE : map.first();
-                    map != null && group != StateStore.NONE;
-                    group = map.next(group), place++) {
-                if (share.holds(share.keyOf(map, group))) {
-                    taken.add(new Group(
-                            old,
-                            map,
-                            group,
-                            old.context.isPartition() ? map.store().getLong(group) : place));
+    @Override
+    public List<Long> namespaces() {
+        return windows.numbers();
+    }
+
+    @Override
+    public Stream<Entry> entries(long window) {
+        OffHeapMap map = windows.find(window);
+        if (map == null) {
+            return Stream.empty();
+        }
+        Stream<Entry> entries =
+                keyedValues(map, window, groups.aggregator.struct()).entries();
+        return context.isPartition() ? entries : GroupOrder.byPlace(entries, map.size());
+    }
+
+    @Override
+    public @Nullable Values find(long window, FlatRow key) {
+        OffHeapMap map = windows.find(window);
+        long group = map == null ? StateStore.NONE : groups.keys.find(map, key);
+        if (map == null || group == StateStore.NONE) {
+            return null;
+        }
+        KeyedValues keyed = keyedValues(map, window, groups.aggregator.struct());
+        Values values = keyed.struct().read(group);
+        return context.isPartition()
+                ? values
+                : values.withLazy(
+                        GroupOrder.FIRST_ROW,
+                        () -> keyed.keys()
+                                        .addresses()
+                                        .takeWhile(other -> other != group)
+                                        .count()
+                                - map.size());
+    }
+
+    @Override
+    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        reachedNs = sources.get(0).stepValues().number("reached");
+        Struct aggregates = groups.aggregator.struct();
+        for (long window : sources.stream()
+                .flatMap(source -> source.namespaces().stream())
+                .distinct()
+                .sorted()
+                .toList()) {
+            KeyedValues own = keyedValues(open(window, grid.endNs(window)), window, aggregates);
+            GroupOrder.merge(sources, window, group -> {
+                if (share.test(group.key())) {
+                    own.load(group.key(), group.values());
                 }
-            }
+            });
         }
-        taken.sort(Comparator.comparingLong(Group::firstRow));
-        OffHeapMap map = open(window, grid.endNs(window));
-        for (Group from : taken) {
-            long group = share.insert(from.map, from.address, map);
-            groups.aggregator.copyFrom(from.owner.groups.aggregator, from.address, group, share);
-            if (context.isPartition()) {
-                groups.store.putLong(group, from.firstRow);
-            }
-            long fired = from.owner.firings.find(from.address);
-            if (fired != StateStore.NONE) {
-                groups.store.copy(from.map.store(), fired, firings.findOrInsert(group), Long.BYTES);
-            }
-        }
+    }
+
+    private KeyedValues keyedValues(OffHeapMap map, long window, Struct aggregates) {
+        StateStore store = groups.store;
+        Codec lateFirings = Codec.of(
+                group -> {
+                    long count = firings.find(group);
+                    return count == StateStore.NONE ? null : store.getLong(count);
+                },
+                (count, group, same) -> store.putLong(firings.findOrInsert(group), (Long) count));
+        Struct struct = new Struct(store)
+                .field("aggregates", 0, aggregates)
+                .field("firings", 0, lateFirings)
+                .derived(
+                        Values.RESULTS,
+                        group -> List.of(groups.result(map, group, group, grid.startNs(window), grid.endNs(window))
+                                .copy()));
+        return new KeyedValues(
+                groups.keying,
+                KeyAccess.of(groups.keys, map),
+                context.isPartition() ? struct.word(GroupOrder.FIRST_ROW, 0) : struct);
     }
 
     private void forget(long window) {

@@ -1,0 +1,26 @@
+package io.millrace.operators.internal.logical;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Some {@link Values}, and one more. */
+record AddedValue(Values others, String name, Supplier<@Nullable Object> value, boolean isDerived) implements Values {
+    @Override
+    public List<String> names() {
+        return isDerived
+                ? others.names()
+                : Stream.concat(others.names().stream(), Stream.of(name)).toList();
+    }
+
+    @Override
+    public boolean has(String wanted) {
+        return name.equals(wanted) || others.has(wanted);
+    }
+
+    @Override
+    public @Nullable Object get(String wanted) {
+        return name.equals(wanted) ? value.get() : others.get(wanted);
+    }
+}

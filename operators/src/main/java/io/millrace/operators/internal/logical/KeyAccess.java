@@ -1,0 +1,46 @@
+package io.millrace.operators.internal.logical;
+
+import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.OffHeapMap;
+import java.util.stream.LongStream;
+
+/** All that the logical form needs of a map of keys. It uses a value's address only until the next key is inserted or removed. */
+public interface KeyAccess {
+    /** The address of the value for the row's key, or NONE. */
+    long find(FlatRow row);
+
+    /** The address of the value for the row's key; a new value is zeroed. */
+    long findOrInsert(FlatRow row);
+
+    /** The address of each value, in the map's order. */
+    LongStream addresses();
+
+    /** Writes a value's key into the first of the target columns, which are NULL so far. */
+    void writeKey(long address, FlatRow out, Column[] targets);
+
+    static KeyAccess of(KeyCodec codec, OffHeapMap map) {
+        return new KeyAccess() {
+            @Override
+            public long find(FlatRow row) {
+                return codec.find(map, row);
+            }
+
+            @Override
+            public long findOrInsert(FlatRow row) {
+                return codec.findOrInsert(map, row);
+            }
+
+            @Override
+            public LongStream addresses() {
+                return Codecs.addresses(map.first(), map::next);
+            }
+
+            @Override
+            public void writeKey(long address, FlatRow out, Column[] targets) {
+                codec.writeKey(map.store(), map, address, out, targets);
+            }
+        };
+    }
+}

@@ -1,0 +1,38 @@
+package io.millrace.operators.internal.logical;
+
+import io.millrace.operators.internal.Stateful;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A stateful operator that has all its keys in one map. */
+public interface SingleKeyMap extends Stateful {
+    /** Made afresh for each use, so that a job that never needs it doesn't pay for it. */
+    KeyedValues keyedValues();
+
+    /** Takes the {@link #stepValues} of each source in turn, before that source's keys. */
+    void loadStep(Values step, Predicate<FlatRow> share);
+
+    @Override
+    default Stream<Entry> entries(long namespace) {
+        return keyedValues().entries();
+    }
+
+    @Override
+    default @Nullable Values find(long namespace, FlatRow key) {
+        return keyedValues().find(key);
+    }
+
+    @Override
+    default void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        KeyedValues own = keyedValues();
+        for (StateSource source : sources) {
+            loadStep(source.stepValues(), share);
+            source.entries(ONLY_NAMESPACE)
+                    .filter(entry -> share.test(entry.key()))
+                    .forEach(entry -> own.load(entry.key(), entry.values()));
+        }
+    }
+}
