@@ -14,28 +14,37 @@ import java.util.zip.CRC32C;
  * | "MILLRACE" | kind: 4 | format version: 4 | journal's id: 8 | sequence: 8 | time: 8 | segment: 8 | offset: 8 | 0: 4 | CRC32C: 4 |
  * </pre>
  */
-record Header(Kind kind, long journalId, Place place) {
+record Header(Kind kind, int version, long journalId, Place place) {
     static final int BYTES = 64;
-    static final int FORMAT_VERSION = 1;
+
+    private static final int FIRST_VERSION = 1;
 
     private static final long MAGIC = ByteBuffer.wrap("MILLRACE".getBytes(StandardCharsets.US_ASCII))
             .order(ByteOrder.LITTLE_ENDIAN)
             .getLong();
     private static final int CRC = BYTES - Integer.BYTES;
 
+    /** Each kind is read in every format version from the first up to its newest, in which it is written. */
     enum Kind {
-        IDENTITY(1),
-        FORCED(2),
-        SEGMENT(3),
-        VERSION(4),
-        CHECKPOINT(5),
-        FAILED(6);
+        IDENTITY(1, 1),
+        FORCED(2, 1),
+        SEGMENT(3, 1),
+        VERSION(4, 1),
+        CHECKPOINT(5, 2),
+        FAILED(6, 1);
 
         private final int code;
+        private final int newestVersion;
 
-        Kind(int code) {
+        Kind(int code, int newestVersion) {
             this.code = code;
+            this.newestVersion = newestVersion;
         }
+    }
+
+    /** The header of a new file. */
+    Header(Kind kind, long journalId, Place place) {
+        this(kind, kind.newestVersion, journalId, place);
     }
 
     static ByteBuffer allocate(int bytes) {
@@ -58,11 +67,13 @@ record Header(Kind kind, long journalId, Place place) {
             throw new DamageException(file + " is damaged: its header is not as it was written");
         }
         int version = in.getInt();
-        if (version != FORMAT_VERSION) {
-            throw new IOException(file + " has format version " + version + ", and this release reads " + FORMAT_VERSION
+        if (version < FIRST_VERSION || version > kind.newestVersion) {
+            throw new IOException(file + " has format version " + version + ", and this release reads "
+                    + (kind.newestVersion == FIRST_VERSION ? "" : FIRST_VERSION + " to ") + kind.newestVersion
                     + ": open it with a later release");
         }
-        return new Header(kind, in.getLong(), new Place(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+        return new Header(
+                kind, version, in.getLong(), new Place(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
     }
 
     Header requireJournal(long id, Path file) throws DamageException {
@@ -78,7 +89,7 @@ record Header(Kind kind, long journalId, Place place) {
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .putLong(MAGIC)
                 .putInt(kind.code)
-                .putInt(FORMAT_VERSION)
+                .putInt(version)
                 .putLong(journalId)
                 .putLong(place.sequence())
                 .putLong(place.timeNs())

@@ -63,6 +63,11 @@ public final class SealedReader implements Closeable {
         return header.place();
     }
 
+    /** The format version that its sections were written in. */
+    public int formatVersion() {
+        return header.version();
+    }
+
     public boolean has(String section) {
         return sections.containsKey(section);
     }

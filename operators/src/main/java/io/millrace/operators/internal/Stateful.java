@@ -1,9 +1,9 @@
 package io.millrace.operators.internal;
 
+import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Values;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Persistent;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An operator whose store and fields go into checkpoints, and whose state can be read and loaded in the logical form. */
-public interface Stateful extends Persistent, StateSource {
+public interface Stateful extends SavedLayout {
     /** What it holds for this row's key; null if nothing. */
     default @Nullable Values find(long namespace, FlatRow key) {
         return null;

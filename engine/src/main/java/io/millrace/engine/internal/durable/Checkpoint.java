@@ -20,7 +20,8 @@ record Checkpoint(Folder.CheckpointName name, SealedReader file, Manifest manife
                         + file.place().sequence() + " under another name");
             }
         }
-        return new Checkpoint(name, file, Manifest.read(new Decoder(file.read(Manifest.SECTION))));
+        return new Checkpoint(
+                name, file, Manifest.read(new Decoder(file.read(Manifest.SECTION)), file.formatVersion()));
     }
 
     /** The first of these that is sound, or null. It warns of the others, and adds them to {@code damaged}. */

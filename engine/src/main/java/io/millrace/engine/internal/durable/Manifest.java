@@ -5,6 +5,7 @@ import io.millrace.engine.internal.flow.Tally;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.Place;
 import io.millrace.journal.internal.SealedWriter;
+import io.millrace.operators.internal.spec.StateLayout;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,6 +14,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** All of a checkpoint but its pages, which lie in a section for each partition of each step. */
 record Manifest(
@@ -20,19 +23,26 @@ record Manifest(
     static final String SECTION = "manifest";
     static final Manifest EMPTY = new Manifest(Map.of(), Map.of(), Map.of(), Map.of());
 
-    /** The schemas of a step's stored rows, and the fields of each of its partitions. */
-    record Step(List<Schema> stored, List<long[]> partitions) {}
+    /**
+     * The schemas of a step's stored rows, and the fields of each of its partitions.
+     *
+     * @param layout null in format version 1, where every step had version 1 of its layout
+     */
+    record Step(@Nullable StateLayout layout, List<Schema> stored, List<long[]> partitions) {}
 
     static String pagesOf(String step, int partition) {
         return "pages/" + partition + "/" + step;
     }
 
-    static Manifest read(Decoder in) {
+    static Manifest read(Decoder in, int formatVersion) {
         return new Manifest(
                 in.map(in::numbers),
                 in.map(in::number),
                 in.map(in::bytes),
-                in.map(() -> new Step(in.list(in::schema), in.list(in::numbers))));
+                in.map(() -> new Step(
+                        formatVersion == 1 ? null : new StateLayout(in.text(), in.count()),
+                        in.list(in::schema),
+                        in.list(in::numbers))));
     }
 
     /** Writes a checkpoint that every thread has added to, with these positions of sinks. */
@@ -44,7 +54,10 @@ record Manifest(
                     .sorted(Comparator.comparingInt(each -> each.step().partition()))
                     .toList()) {
                 String name = frozen.step().node().name();
-                steps.computeIfAbsent(name, unused -> new Step(frozen.step().stored(), new ArrayList<>()))
+                steps.computeIfAbsent(
+                                name,
+                                unused -> new Step(
+                                        frozen.step().layout(), frozen.step().stored(), new ArrayList<>()))
                         .partitions
                         .add(frozen.fields());
                 frozen.pages().writeTo(file.section(pagesOf(name, frozen.step().partition())));
@@ -54,7 +67,13 @@ record Manifest(
             out.map(barrier.fields(), out::numbers)
                     .map(barrier.counts(), out::number)
                     .map(positions, out::bytes)
-                    .map(steps, step -> out.list(step.stored, out::schema).list(step.partitions, out::numbers));
+                    .map(steps, step -> {
+                        StateLayout layout = Objects.requireNonNull(step.layout);
+                        out.text(layout.id())
+                                .count(layout.version())
+                                .list(step.stored, out::schema)
+                                .list(step.partitions, out::numbers);
+                    });
             file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
             file.seal();
         }

@@ -3,22 +3,12 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.graph.Work;
 import io.millrace.journal.internal.Folder;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowWidener;
-import io.millrace.operators.internal.Specializer;
-import io.millrace.row.Schema;
-import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.PagePool;
-import io.millrace.state.internal.StateStore;
-import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +59,7 @@ final class Restorer {
         for (Map.Entry<String, List<Holding.StepState>> step : steps.entrySet()) {
             Manifest.Step old = manifest.steps().get(step.getKey());
             if (old != null && !misfits.containsKey(step.getKey())) {
-                restore(step.getValue(), old);
+                new StepRestorer(folder, checkpoint, step.getValue(), old).restore();
             }
         }
         sequencer.trace().standAt(checkpoint.name().sequence());
@@ -94,107 +84,5 @@ final class Restorer {
             }
         });
         return misfits;
-    }
-
-    private void restore(List<Holding.StepState> partitions, Manifest.Step old) throws IOException {
-        Holding.StepState first = partitions.get(0);
-        String name = first.node().name();
-        if (partitions.size() == old.partitions().size() && first.stored().equals(old.stored())) {
-            for (Holding.StepState partition : partitions) {
-                load(name, partition, old);
-            }
-            return;
-        }
-        List<Holding.StepState> olds = new ArrayList<>();
-        // The old copy lives only until it has been read, and so has no part in the job's limit.
-        try (PagePool pool = new PagePool(Long.MAX_VALUE);
-                Closeable freeing = () -> olds.forEach(each -> each.store().close())) {
-            for (int i = 0; i < old.partitions().size(); i++) {
-                StateStore store = new StateStore(name, pool);
-                olds.add(new Holding.StepState(
-                        first.node(),
-                        i,
-                        store,
-                        old.stored(),
-                        first.maker()
-                                .apply(new OldContext(
-                                        store,
-                                        old.stored().iterator(),
-                                        old.partitions().size() > 1)),
-                        first.maker()));
-                load(name, olds.get(i), old);
-            }
-            for (Holding.StepState partition : partitions) {
-                Predicate<FlatRow> share = first.node().work() instanceof Work.Keyed keyed
-                        ? keyed.spec().keyings().get(0).share(partition.partition(), partitions.size())
-                        : key -> true;
-                partition
-                        .operator()
-                        .load(olds.stream().map(Holding.StepState::operator).toList(), share);
-            }
-        }
-    }
-
-    private void load(String name, Holding.StepState partition, Manifest.Step old) throws IOException {
-        partition.store().restore(checkpoint.file().stream(Manifest.pagesOf(name, partition.partition())));
-        Fields.load(partition, old.partitions().get(partition.partition()));
-    }
-
-    /** For an operator that is only read. */
-    private record OldContext(StateStore store, Iterator<Schema> schemas, boolean isPartition)
-            implements OperatorContext {
-        @Override
-        public Specializer specializer() {
-            return new Specializer();
-        }
-
-        @Override
-        public FlatRow newRow(Schema schema) {
-            return FlatRow.allocate(schema, FlatRow.MAX_BYTES);
-        }
-
-        @Override
-        public Schema stored(Schema schema) {
-            return schemas.next();
-        }
-
-        @Override
-        public void reject(FlatRow row, Throwable cause) {
-            throw unused();
-        }
-
-        @Override
-        public void late(FlatRow row, long timeNs) {
-            throw unused();
-        }
-
-        @Override
-        public void lateOnRight(FlatRow row, long timeNs) {
-            throw unused();
-        }
-
-        @Override
-        public void revision(int firings) {
-            throw unused();
-        }
-
-        @Override
-        public void endInputs() {
-            throw unused();
-        }
-
-        @Override
-        public long rowNumber() {
-            throw unused();
-        }
-
-        @Override
-        public void firing(long timeNs, long round, long rowNumber) {
-            throw unused();
-        }
-
-        private static IllegalStateException unused() {
-            return new IllegalStateException("an operator that is only read takes no rows");
-        }
     }
 }

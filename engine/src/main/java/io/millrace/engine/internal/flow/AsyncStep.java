@@ -57,7 +57,13 @@ final class AsyncStep implements Operator, AutoCloseable {
         this.next = next;
         this.waiting = new WaitingRows(context, input, parts.plan().inputs().size());
         holding.steps.add(new Holding.StepState(
-                node, 0, context.store(), context.storedSchemas(), waiting, other -> new WaitingRows(other, input, 1)));
+                node,
+                0,
+                context.store(),
+                WaitingRows.LAYOUT,
+                context.storedSchemas(),
+                waiting,
+                other -> new WaitingRows(other, input, 1)));
         this.caller = new Caller("millrace-" + parts.plan().name() + "-" + node.name(), work, parts);
         this.soleHeir =
                 !node.has(Node.Trait.DELAYED) && !node.has(Node.Trait.MULTIPLIED) && isUnforked(parts.plan(), node);

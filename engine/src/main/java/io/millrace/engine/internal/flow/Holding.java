@@ -8,7 +8,8 @@ import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.StateLayout;
+import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.row.Schema;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
@@ -40,6 +41,7 @@ public final class Holding {
             OperatorNode node,
             int partition,
             StateStore store,
+            StateLayout layout,
             List<Schema> stored,
             Stateful operator,
             Function<OperatorContext, Stateful> maker)
@@ -54,10 +56,10 @@ public final class Holding {
     /** Takes in an operator, if it remembers anything. */
     public void hold(
             OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
-        if (operator instanceof Stateful stateful) {
-            OperatorSpec spec = ((Work.ByOperator) node.work()).spec();
-            steps.add(new StepState(node, partition, context.store(), stored, stateful, other ->
-                    (Stateful) spec.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
+        if (node.work() instanceof Work.ByOperator work && work.spec() instanceof StatefulSpec spec) {
+            steps.add(new StepState(
+                    node, partition, context.store(), spec.layout(), stored, (Stateful) operator, other -> (Stateful)
+                            spec.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
         }
     }
 

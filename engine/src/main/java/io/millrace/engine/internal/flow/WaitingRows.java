@@ -9,6 +9,7 @@ import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.StateLayout;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Deques;
@@ -28,6 +29,8 @@ import org.agrona.collections.IntIntConsumer;
  * </pre>
  */
 final class WaitingRows implements Stateful {
+    static final StateLayout LAYOUT = new StateLayout("calls", 1);
+
     private static final int INPUT = 8;
     private static final int POSITION = 16;
     private static final int SILENCE = POSITION;

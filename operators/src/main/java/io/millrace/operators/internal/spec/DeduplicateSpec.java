@@ -23,7 +23,7 @@ public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("deduplicate", 1);
+        return new StateLayout("deduplicate", 2);
     }
 
     @Override

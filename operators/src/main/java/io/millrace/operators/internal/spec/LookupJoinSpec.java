@@ -20,6 +20,6 @@ public record LookupJoinSpec(Pairing pairing, LookupJoinOperator.Updates updates
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("lookup-join", 1);
+        return new StateLayout("lookup-join", 2);
     }
 }

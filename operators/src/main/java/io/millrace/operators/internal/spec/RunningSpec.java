@@ -26,6 +26,6 @@ public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) 
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("running", 1);
+        return new StateLayout("running", 2);
     }
 }

@@ -34,7 +34,7 @@ public record TriggeredSpec(
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("triggered", 1);
+        return new StateLayout("triggered", 2);
     }
 
     private String firing() {

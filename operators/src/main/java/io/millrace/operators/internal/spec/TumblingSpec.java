@@ -24,6 +24,6 @@ public record TumblingSpec(GridWindow window, Grouping grouping, boolean onEvent
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("tumbling", 1);
+        return new StateLayout("tumbling", 2);
     }
 }

@@ -1,0 +1,35 @@
+package io.millrace.operators.internal.v1;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.logical.SavedLayout;
+import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.operators.internal.spec.StatefulSpec;
+import io.millrace.operators.internal.spec.TriggeredSpec;
+import io.millrace.operators.internal.spec.TumblingSpec;
+import java.util.Optional;
+
+/** Finds the decoder for a step's state. */
+public final class Version1 {
+    private Version1() {}
+
+    /** Empty for a step that has none. */
+    public static Optional<SavedLayout> decoder(StatefulSpec spec, OperatorContext context) {
+        if (spec instanceof TumblingSpec tumbling) {
+            return Optional.of(new TumblingDecoder(context, tumbling.grouping()));
+        }
+        if (spec instanceof TriggeredSpec triggered) {
+            return Optional.of(KeyTableDecoder.triggered(context, triggered));
+        }
+        if (spec instanceof RunningSpec running) {
+            return Optional.of(KeyTableDecoder.running(context, running));
+        }
+        if (spec instanceof DeduplicateSpec deduplicate) {
+            return Optional.of(new DeduplicateDecoder(context, deduplicate.keying()));
+        }
+        return spec instanceof LookupJoinSpec lookup
+                ? Optional.of(new LookupJoinDecoder(context, lookup.pairing()))
+                : Optional.empty();
+    }
+}
