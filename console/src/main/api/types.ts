@@ -113,6 +113,9 @@ export interface Tapped {
   rows: Row[];
   cursor: string;
   skipped: string;
+  openedMs?: string;
+  gap: boolean;
+  closed: boolean;
 }
 
 export interface Connection {

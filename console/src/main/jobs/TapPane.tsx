@@ -4,7 +4,7 @@ import type { JobNode } from "../api/types";
 import { rows } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { RowTable } from "../ui/RowTable";
-import { extend, KEPT_ROWS, NO_TAIL } from "./tail";
+import { describe, extend, KEPT_ROWS, NO_TAIL } from "./tail";
 
 const POLL_MS = 500;
 const MOST_ROWS_IN_AN_ANSWER = 1000;
@@ -48,6 +48,7 @@ export function TapPane({ job, nodes, node, onPick }: Props) {
   if (pausedAt !== undefined && pausedAt !== node) setPausedAt(undefined);
   const paused = pausedAt === node;
   const { tail, error } = useTail(job, node, paused);
+  const { caption, empty } = describe(tail);
   return (
     <div className="pane">
       <div className="bar">
@@ -64,7 +65,7 @@ export function TapPane({ job, nodes, node, onPick }: Props) {
         <button type="button" onClick={() => setPausedAt(paused ? undefined : node)}>
           {paused ? "Resume" : "Pause"}
         </button>
-        <span className="muted">{paused ? "Paused. The job goes on." : `The last ${KEPT_ROWS}, newest first.`}</span>
+        <span className="muted">{paused ? "Paused. The job goes on." : caption}</span>
         {tail.skipped > 0n && (
           <span className="badge" title="The job never waits for a watcher. Its outputs have every row.">
             {rows(String(tail.skipped))} skipped by this tap
@@ -72,7 +73,7 @@ export function TapPane({ job, nodes, node, onPick }: Props) {
         )}
       </div>
       <Notice>{error}</Notice>
-      <RowTable label="Live rows" columns={tail.columns} rows={tail.rows} empty="No rows yet." />
+      <RowTable label="Live rows" columns={tail.columns} rows={tail.rows} empty={empty} />
     </div>
   );
 }

@@ -9,17 +9,38 @@ export interface Tail {
   rows: Row[];
   cursor: string;
   skipped: bigint;
+  /** Absent for a node that always keeps its rows. */
+  openedMs?: string;
+  /** The job ended with the tap closed. */
+  closed: boolean;
 }
 
-export const NO_TAIL: Tail = { columns: [], rows: [], cursor: "", skipped: 0n };
+export const NO_TAIL: Tail = { columns: [], rows: [], cursor: "", skipped: 0n, closed: false };
 
-export function extend(tail: Tail, { columns, rows, cursor, skipped }: Tapped): Tail {
+export function extend(tail: Tail, { columns, rows, cursor, skipped, openedMs, gap, closed }: Tapped): Tail {
   // A job that is not running may not know its columns. One that was updated may have others, which old rows don't fit.
   const changed = columns.length > 0 && JSON.stringify(columns) !== JSON.stringify(tail.columns);
+  // Rows from before the tap was closed would pass for those just before the new ones.
+  const earlier = gap || closed ? NO_TAIL : tail;
   return {
     columns: changed ? columns : tail.columns,
-    rows: [...[...rows].reverse(), ...(changed ? [] : tail.rows)].slice(0, KEPT_ROWS),
+    rows: [...[...rows].reverse(), ...(changed ? [] : earlier.rows)].slice(0, KEPT_ROWS),
     cursor,
-    skipped: tail.skipped + BigInt(skipped),
+    skipped: earlier.skipped + BigInt(skipped),
+    openedMs,
+    closed,
+  };
+}
+
+/** Which rows these are, and why there may be none. */
+export function describe({ openedMs, closed }: Tail): { caption: string; empty: string } {
+  if (closed) {
+    return { caption: "", empty: "This node keeps rows only while it is watched, and the job has ended." };
+  }
+  if (openedMs === undefined) return { caption: `The last ${KEPT_ROWS}, newest first.`, empty: "No rows yet." };
+  const time = new Date(Number(openedMs)).toLocaleTimeString();
+  return {
+    caption: `The last ${KEPT_ROWS} since ${time}, newest first.`,
+    empty: `No rows since ${time}. This node keeps rows only while it is watched.`,
   };
 }

@@ -155,6 +155,10 @@ test("a deployed job shows its state and its rows, with markup as text", async (
   await deploy("Creates the job");
   await textOf(field("State")).toBe("Running");
   await field("Graph")
+    .getByRole("button", { name: /^filter/ })
+    .click();
+  await page.getByText(/The last 100 since/).waitFor();
+  await field("Graph")
     .getByRole("button", { name: /^project/ })
     .click();
   await rowsOf("Live rows").toEqual([...NOTIONALS].reverse());

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MEASURES, measuresOf, plotOf } from "../../main/jobs/measures";
-import { extend, NO_TAIL } from "../../main/jobs/tail";
+import { describe, extend, NO_TAIL } from "../../main/jobs/tail";
 import { bytes, count, micros, millis, rate } from "../../main/ui/format";
 
 test("figures show in the unit that fits, and counts keep every digit", () => {
@@ -48,6 +48,17 @@ test("a tap keeps its newest rows, and adds up those skipped", () => {
   const many = Array.from({ length: 99 }, (_, at) => String(at + 3));
   const tail = extend(extend(NO_TAIL, answer("a", ["1", "2"], "4")), answer("a", many, "3"));
   expect([textsOf(tail).length, textsOf(tail)[0], textsOf(tail).at(-1), tail.skipped]).toEqual([100, "101", "2", 7n]);
+});
+
+test("a tap says since when it has rows, and starts anew after a gap", () => {
+  const timeOf = (ms) => new Date(ms).toLocaleTimeString();
+  const first = extend(NO_TAIL, { ...answer("a", ["1"], "4"), openedMs: "1000" });
+  expect(describe(first).caption).toBe(`The last 100 since ${timeOf(1000)}, newest first.`);
+  const again = extend(first, { ...answer("a", []), openedMs: "500000", gap: true });
+  expect([textsOf(again), again.skipped]).toEqual([[], 0n]);
+  expect(describe(again).empty).toContain(`No rows since ${timeOf(500000)}`);
+  expect(describe(extend(first, { ...answer("a", []), closed: true })).empty).toContain("the job has ended");
+  expect(describe(extend(NO_TAIL, answer("a", []))).empty).toBe("No rows yet.");
 });
 
 test("a tap drops rows that no longer fit its columns", () => {

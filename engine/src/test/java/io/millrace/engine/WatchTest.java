@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.Windows;
@@ -14,9 +15,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +89,26 @@ class WatchTest {
                 .isEqualTo(IntStream.range(0, 100).mapToObj(i -> 4L * i).toList());
         assertThat(totals).isEqualTo(fourths);
         assertThat(threads).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aWatcherThatIsOffSeesNothingInLanesOrOutOfThem(Mode mode) {
+        RowStream inLane = in.filter(row -> true).parallelism(2);
+        List<Long> results = new ArrayList<>();
+        inLane.filter(row -> true).parallelism(2).to(row -> results.add(row.get(Events.VALUE)));
+        List<Long> seen = new CopyOnWriteArrayList<>();
+        List<Watcher> watchers = Stream.of(in, inLane)
+                .map(stream -> GraphStream.of(stream).node().watch(row -> seen.add(row.get(Events.VALUE))))
+                .toList();
+
+        watchers.forEach(watcher -> watcher.turn(false));
+        Events.run(pipeline, mode, "a@1=1");
+        watchers.forEach(watcher -> watcher.turn(true));
+        Events.run(pipeline, mode, "a@2=2");
+
+        assertThat(results).containsExactly(1L, 2L);
+        assertThat(seen).containsExactly(2L, 2L);
     }
 
     @Test

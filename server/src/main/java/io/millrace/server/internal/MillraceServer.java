@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 
 /** A running server: its folder, its jobs and its port. Any thread may use it. */
 public final class MillraceServer implements Closeable {
@@ -36,6 +37,10 @@ public final class MillraceServer implements Closeable {
 
     /** Returns once it answers calls. Its jobs may still be recovering then. If it can't listen, it has started none. */
     public static MillraceServer start(ServerSettings settings) throws IOException {
+        return start(settings, System::nanoTime);
+    }
+
+    static MillraceServer start(ServerSettings settings, LongSupplier clockNs) throws IOException {
         DataFolder data = DataFolder.open(settings.data());
         try {
             String token = settings.token().isPresent() ? settings.token().get() : data.token();
@@ -46,8 +51,8 @@ public final class MillraceServer implements Closeable {
             FileGuard files = FileGuard.of(settings.allowedFolders(), data.path());
             Connections connections = new Connections(data, settings.servers(), files);
             Checker checker = new Checker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
-            Scheduler scheduler =
-                    new Scheduler(new Host(data, checker, settings.jobs(), settings.journal(), settings.log()));
+            Scheduler scheduler = new Scheduler(
+                    new Host(data, checker, settings.jobs(), settings.journal(), settings.log(), clockNs));
             Server http = Routes.build(settings, token, new ControlService(scheduler, checker, connections), scheduler);
             listen(http, settings);
             scheduler.resume();
@@ -61,6 +66,10 @@ public final class MillraceServer implements Closeable {
 
     public int port() {
         return http.activeLocalPort();
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
     }
 
     public String token() {

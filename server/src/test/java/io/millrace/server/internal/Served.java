@@ -20,7 +20,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,6 +34,7 @@ final class Served implements AutoCloseable {
     ControlGrpc.ControlBlockingStub api;
 
     private final ServerSettings settings;
+    private final AtomicLong clockNs = new AtomicLong();
     private MillraceServer server;
 
     Served(Path folder) throws IOException {
@@ -51,6 +54,12 @@ final class Served implements AutoCloseable {
     void restart() throws IOException {
         close();
         open();
+    }
+
+    /** Moves the clock of taps, and has the server look at it. */
+    void pass(Duration time) {
+        clockNs.addAndGet(time.toNanos());
+        server.scheduler().sample();
     }
 
     void write(String name, String text) throws IOException {
@@ -137,7 +146,7 @@ final class Served implements AutoCloseable {
     }
 
     private void open() throws IOException {
-        server = MillraceServer.start(settings);
+        server = MillraceServer.start(settings, clockNs::get);
         api = GrpcClients.builder(url())
                 .auth(AuthToken.ofOAuth2(server.token()))
                 .responseTimeoutMillis(0)

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,7 +21,7 @@ class WatchingTest extends ServerTest {
     private static final String FOLLOWED = "in 'source':{'path':'payments.csv','follow':true}";
 
     @Test
-    void aTapGivesEachNodesLatestRowsAndCountsThoseThatItMissed() throws Exception {
+    void aFinalNodesTapGivesItsLatestRowsAndCountsThoseThatItMissed() throws Exception {
         served.apply(chain(
                 "p",
                 FOLLOWED,
@@ -31,10 +33,8 @@ class WatchingTest extends ServerTest {
                 served.api.tap(TapRequest.newBuilder().setName("p").setLimit(2).build());
         assertThat(first.getNode()).isEqualTo("look");
         assertThat(Served.textOf(first.getRowsList())).containsExactly("20", "100");
-        assertThat(served.api
-                        .tap(TapRequest.newBuilder().setName("p").setNode("in").build())
-                        .getRowsCount())
-                .isEqualTo(4);
+        assertThat(first.hasOpenedMs()).isFalse();
+        served.pass(Duration.ofHours(1));
 
         served.write(
                 "payments.csv",
@@ -49,6 +49,63 @@ class WatchingTest extends ServerTest {
                 .build());
         assertThat(next.getSkipped()).isPositive();
         assertThat(Served.textOf(next.getRowsList())).containsExactly(String.valueOf(1000 + next.getSkipped()));
+    }
+
+    @Test
+    void anotherTapKeepsRowsFromItsOpeningUntilNobodyReadsIt() throws Exception {
+        served.apply(chain(
+                "p", FOLLOWED, "cut 'project':{'fields':['amount']}", "all 'filter':{'expression':'.amount > 0'}"));
+        awaitRowsOut("p", 4);
+        long beforeMs = System.currentTimeMillis();
+        TapResponse opened = tap("cut", "");
+        assertThat(opened.getRowsList()).isEmpty();
+        assertThat(opened.getOpenedMs()).isBetween(beforeMs, System.currentTimeMillis());
+        assertThat(spell(opened)).isEqualTo("[]");
+
+        // Each read starts the two minutes anew.
+        TapResponse last = opened;
+        for (int amount = 1; amount <= 2; amount++) {
+            served.pass(Duration.ofSeconds(119));
+            pay(amount);
+            last = tap("cut", last.getCursor());
+            assertThat(spell(last)).isEqualTo("[" + amount + "]");
+        }
+        assertThat(spell(tap("cut", ""))).isEqualTo("[1, 2]");
+        assertThat(last.getOpenedMs()).isEqualTo(opened.getOpenedMs());
+
+        served.pass(Duration.ofSeconds(120));
+        pay(7);
+        TapResponse reopened = tap("cut", last.getCursor());
+        assertThat(spell(reopened)).isEqualTo("[] after a gap");
+        pay(8);
+        assertThat(spell(tap("cut", reopened.getCursor()))).isEqualTo("[8]");
+        assertThat(spell(tap("cut", last.getCursor()))).isEqualTo("[8] after a gap");
+
+        served.api.stopJob(Served.named("p"));
+        served.pass(Duration.ofHours(1));
+        assertThat(spell(tap("cut", ""))).isEqualTo("[8]");
+        assertThat(spell(tap("in", ""))).isEqualTo("[] closed");
+
+        served.api.startJob(StartJobRequest.newBuilder().setName("p").build());
+        pay(9);
+        assertThat(spell(tap("cut", reopened.getCursor()))).isEqualTo("[] after a gap");
+    }
+
+    @Test
+    void anInspectorKeepsItsRowsWhereverItStands() throws Exception {
+        served.apply(chain(
+                "p",
+                "in 'source':{'path':'payments.csv'}",
+                "cut 'project':{'fields':['amount']}",
+                "look 'inspector':{}",
+                "large 'filter':{'expression':'.amount >= 70'}",
+                "out 'sink':{'path':'out.csv'}"));
+        served.await("p", Job.State.FINISHED);
+        assertThat(spell(tap("in", ""))).isEqualTo("[] closed");
+        assertThat(spell(tap("cut", ""))).isEqualTo("[5, 70, 20, 100]");
+        assertThat(spell(tap("look", ""))).isEqualTo("[5, 70, 20, 100]");
+        assertThat(spell(tap("large", ""))).isEqualTo("[70, 100]");
+        assertThat(spell(tap("out", ""))).isEqualTo("[70, 100]");
     }
 
     @Test
@@ -106,6 +163,28 @@ class WatchingTest extends ServerTest {
                 .singleElement()
                 .asString()
                 .startsWith("dropping bad rows");
+    }
+
+    private TapResponse tap(String node, String cursor) {
+        return served.api.tap(TapRequest.newBuilder()
+                .setName("p")
+                .setNode(node)
+                .setCursor(cursor)
+                .build());
+    }
+
+    private static String spell(TapResponse answer) {
+        return Served.textOf(answer.getRowsList())
+                + (answer.getGap() ? " after a gap" : "")
+                + (answer.getClosed() ? " closed" : "");
+    }
+
+    /** Adds a payment, and waits until it has come through. */
+    private void pay(int amount) throws Exception {
+        served.write("payments.csv", "2025-01-02T00:00:00Z,c," + amount + "\n");
+        io.millrace.testservers.Servers.await(
+                amount + " has come through",
+                () -> Served.textOf(tap("", "").getRowsList()).contains(String.valueOf(amount)));
     }
 
     private void awaitRowsOut(String name, long rows) throws Exception {

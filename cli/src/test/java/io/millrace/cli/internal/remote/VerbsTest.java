@@ -96,7 +96,8 @@ class VerbsTest {
 
         assertThat(call("tail", "big")).isEqualTo(new Called(0, ROWS, "millrace: 'big' has finished\n"));
         assertThat(text("tail", "big", "-n", 0)).isEmpty();
-        assertThat(text("tail", "big", "trades", "--limit", 1)).isEqualTo("{\"symbol\":\"A\",\"size\":100}\n");
+        assertThat(text("tail", "big", "grep", "--limit", 1)).isEqualTo(ROWS.substring(0, ROWS.indexOf('\n') + 1));
+        assertThat(text("tail", "big", "trades")).isEmpty();
         assertThat(Called.with(environment(), true, "", "tail", "big", "-n", 1, "--no-follow")
                         .out())
                 .isEqualTo("symbol  size\n------  ----\nA        900\n");

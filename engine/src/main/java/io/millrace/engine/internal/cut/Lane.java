@@ -9,6 +9,7 @@ import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Watched;
 import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
@@ -63,9 +64,11 @@ public final class Lane implements StageWork {
         Operator next = new Results();
         for (int place = reports.length - 1; place >= 0; place--) {
             OperatorNode node = lanes.nodes().get(place);
-            if (place < reports.length - 1 && parts.watcherOf(node) != null) {
+            Watcher watcher = parts.watcherOf(node);
+            if (place < reports.length - 1 && watcher != null) {
                 int channel = place;
-                next = new Watched(row -> inOrder().addRow(Events.WATCHED, channel, FlatRow.of(row), 0), next);
+                next = Watched.of(
+                        node, watcher, row -> inOrder().addRow(Events.WATCHED, channel, FlatRow.of(row), 0), next);
             }
             StepCounters counters = parts.counters().step(node);
             StateStore store = counters.newStore(parts.pool());

@@ -1,20 +1,19 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
-import io.millrace.row.Row;
 import io.millrace.state.internal.PagePool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +66,7 @@ public record JobParts(
     }
 
     /** Null for a node with none, and for a job whose rows are not the real ones. */
-    public @Nullable Consumer<Row> watcherOf(Node node) {
+    public @Nullable Watcher watcherOf(Node node) {
         return purpose == Purpose.LIVE || purpose == Purpose.TEST ? node.watcher() : null;
     }
 

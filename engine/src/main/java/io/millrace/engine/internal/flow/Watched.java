@@ -1,15 +1,39 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
 
-/** Shows rows to a watcher on their way to their readers. */
-public record Watched(Consumer<Row> watcher, Operator readers) implements Operator {
+/**
+ * Shows rows on their way to their readers, while a watcher is on. Each node has its own copy of this class, so that the JIT inlines
+ * the readers, and a watcher that is off costs only the test.
+ */
+public final class Watched implements Operator {
+    private final Watcher watcher;
+    private final Consumer<Row> show;
+    private final Operator readers;
+
+    Watched(Watcher watcher, Consumer<Row> show, Operator readers) {
+        this.watcher = watcher;
+        this.show = show;
+        this.readers = readers;
+    }
+
+    /** {@code show} is the watcher itself or, in a lane, what sends rows to the thread that calls it. */
+    public static Operator of(Node node, Watcher watcher, Consumer<Row> show, Operator readers) {
+        return node.specializer()
+                .newInstance(MethodHandles.lookup(), Watched.class, Operator.class, null, watcher, show, readers);
+    }
+
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        watcher.accept(row);
+        if (watcher.isOn()) {
+            show.accept(row);
+        }
         readers.onRow(row, timeNs);
     }
 

@@ -5,6 +5,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
@@ -16,7 +17,6 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
-import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -24,7 +24,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
@@ -81,8 +80,8 @@ public final class Wiring implements AutoCloseable {
                 }
             }
         }
-        Consumer<Row> watcher = parts.watcherOf(node);
-        return watcher == null ? FanOut.of(readers) : new Watched(watcher, FanOut.of(readers));
+        Watcher watcher = parts.watcherOf(node);
+        return watcher == null ? FanOut.of(readers) : Watched.of(node, watcher, watcher, FanOut.of(readers));
     }
 
     /** Takes one of the streams that a node of this stage, or of a later one, reads. */

@@ -35,7 +35,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private final Set<Node> roots = new HashSet<>();
     private final Specializer specializer = new Specializer();
     private String name;
-    private @Nullable Consumer<Row> watcher;
+    private @Nullable Watcher watcher;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this(name, upstream, upstream, schema, ownTraits);
@@ -78,13 +78,14 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     /**
      * Has jobs that start from now on show a watcher every row that this node gives, which is valid until the call returns. It is no
      * step, and no part of a plan or a journal. One thread of a job calls it: for a step in lanes, the one that merges them. Recovery
-     * shows its rows; a replay, a rebuild and a warm-up don't.
+     * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the node's watchers, until another is added.
      */
-    public final void watch(Consumer<Row> added) {
-        watcher = watcher == null ? added : watcher.andThen(added);
+    public final Watcher watch(Consumer<Row> added) {
+        watcher = new Watcher(watcher == null ? added : watcher.andThen(added));
+        return watcher;
     }
 
-    public final @Nullable Consumer<Row> watcher() {
+    public final @Nullable Watcher watcher() {
         return watcher;
     }
 

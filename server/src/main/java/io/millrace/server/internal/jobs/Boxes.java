@@ -5,7 +5,6 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
-import io.millrace.engine.internal.metrics.RecentRows;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
@@ -48,7 +47,7 @@ final class Boxes {
             List<String> steps,
             String output,
             List<Field> fields,
-            RecentRows tap) {}
+            Tap tap) {}
 
     /** It puts a tap on each box, so it comes before the job starts. */
     Boxes(CompiledFlow compiled) {
@@ -59,12 +58,8 @@ final class Boxes {
                         ? Stream.of(topic)
                         : Stream.empty())
                 .toList();
-        Map<Node, RecentRows> taps = new HashMap<>();
-        Function<Node, RecentRows> tapOf = step -> taps.computeIfAbsent(step, unused -> {
-            RecentRows tap = new RecentRows(step.schema());
-            step.watch(tap);
-            return tap;
-        });
+        Map<Node, Tap> taps = new HashMap<>();
+        Function<Node, Tap> tapOf = step -> taps.computeIfAbsent(step, Tap::new);
         for (FlowNode node : flow.nodes()) {
             Rows rows = Objects.requireNonNull(compiled.rows().get(node.name()));
             List<Node> own = steps.stream()
@@ -101,6 +96,7 @@ final class Boxes {
                     rows.fields(),
                     tapOf.apply(last)));
         }
+        all().stream().filter(this::keepsRows).forEach(box -> box.tap.openForGood());
     }
 
     List<Box> all() {
@@ -117,6 +113,13 @@ final class Boxes {
                 .reduce((earlier, later) ->
                         earlier.kind.equals(Kind.SINK.label()) && !later.kind.equals(earlier.kind) ? earlier : later)
                 .orElseThrow();
+    }
+
+    /** A job's results are what people ask for afterwards, and an inspector is there to be looked at. */
+    private boolean keepsRows(Box box) {
+        return box.kind.equals(Kind.SINK.label())
+                || box.kind.equals(Kind.INSPECTOR.label())
+                || byId.values().stream().noneMatch(reader -> reader.inputs.contains(box.id));
     }
 
     private void add(Box box) {

@@ -7,11 +7,17 @@ import io.millrace.server.internal.store.DataFolder;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
-/** What all of a server's jobs share. */
+/**
+ * What all of a server's jobs share.
+ *
+ * @param clockNs like {@link System#nanoTime}; it tells when a tap is idle
+ */
 public record Host(
         DataFolder data,
         Checker checker,
         JobOptions options,
         Function<Path, JournalOptions> journal,
-        Consumer<String> log) {}
+        Consumer<String> log,
+        LongSupplier clockNs) {}

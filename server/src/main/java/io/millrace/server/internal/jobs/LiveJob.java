@@ -1,14 +1,12 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.connectors.kafka.internal.TopicSource;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
 import io.millrace.engine.internal.job.RunningJob;
-import io.millrace.engine.internal.metrics.RecentRows;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
@@ -23,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,17 +28,12 @@ import org.HdrHistogram.Histogram;
 
 /** One run of a pipeline, as the API shows it. It can still be read once the job has ended. Any thread may use it. */
 final class LiveJob {
-    private static final int MAX_TAP_ROWS = 1000;
-    private static final int DEFAULT_TAP_ROWS = 100;
     private static final double NS_PER_SECOND = 1e9;
     private static final double NS_PER_US = 1e3;
 
     final RunningJob job;
 
     private final Boxes boxes;
-
-    /** Tells this run's cursors from an earlier one's, whose rows had other numbers. */
-    private final String run = Long.toHexString(ThreadLocalRandom.current().nextLong()) + ":";
 
     private JobMetrics sampled;
     private long sampledNs;
@@ -94,7 +86,7 @@ final class LiveJob {
     /** Its counts, nodes and edges. Nothing flows or waits in one that has ended. */
     synchronized JobDetail.Builder detail() {
         JobMetrics now = job.metrics();
-        boolean flows = job.state() == JobState.RUNNING || job.state() == JobState.STOPPING;
+        boolean flows = flows();
         JobDetail.Builder detail = JobDetail.newBuilder()
                 .setJob(Job.newBuilder()
                         .setRowsIn(sum(now, InputMetrics::read) - sum(now, InputMetrics::shed))
@@ -138,25 +130,13 @@ final class LiveJob {
         return detail;
     }
 
-    TapResponse.Builder tap(TapRequest request) {
+    TapResponse.Builder tap(TapRequest request, long nowNs) {
         Boxes.Box box = request.getNode().isEmpty() ? boxes.last() : boxes.get(request.getNode());
-        String cursor = request.getCursor();
-        if (!cursor.matches("|[0-9a-f]+:\\d{1,18}") || request.getLimit() < 0) {
-            throw new UsageException(
-                    "a tap takes the cursor of an earlier answer, and a limit of up to " + MAX_TAP_ROWS);
-        }
-        long after =
-                cursor.isEmpty() ? -1 : cursor.startsWith(run) ? Long.parseLong(cursor.substring(run.length())) : 0;
-        RecentRows.Page page = box.tap()
-                .after(after, request.getLimit() == 0 ? DEFAULT_TAP_ROWS : Math.min(request.getLimit(), MAX_TAP_ROWS));
-        return TapResponse.newBuilder()
-                .setNode(box.id())
-                .addAllColumns(RowMessages.columns(box.fields()))
-                .addAllRows(page.rows().stream()
-                        .map(row -> RowMessages.row(row, box.fields()))
-                        .toList())
-                .setCursor(run + page.cursor())
-                .setSkipped(page.skipped());
+        return box.tap().read(request, box.fields(), flows(), nowNs).setNode(box.id());
+    }
+
+    void closeIdleTaps(long nowNs) {
+        boxes.all().forEach(box -> box.tap().closeIfIdle(nowNs));
     }
 
     /** A full ring fills those before it, so only the last on a way says where the job is held back. Each edge comes after those that lead to it. */
@@ -170,6 +150,10 @@ final class LiveJob {
                 heldBack.add(edge.getFrom());
             }
         }
+    }
+
+    private boolean flows() {
+        return job.state() == JobState.RUNNING || job.state() == JobState.STOPPING;
     }
 
     /** Where a source leads straight to a sink that has a thread, the sink's ring is the one to show unless only the other is full. */

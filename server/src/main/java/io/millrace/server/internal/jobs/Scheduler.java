@@ -75,7 +75,7 @@ public final class Scheduler implements AutoCloseable {
                 this::sample, SAMPLE_PERIOD.toMillis(), SAMPLE_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Adds a point to each running job's charts. */
+    /** Adds a point to each running job's charts, and closes its idle taps. */
     public void sample() {
         pipelines.values().forEach(Supervised::sample);
     }
@@ -138,7 +138,7 @@ public final class Scheduler implements AutoCloseable {
         // Read first, so that an answer which says that the job has ended has its last rows.
         Job.State state = pipeline.state();
         return pipeline.live()
-                .map(live -> live.tap(request))
+                .map(live -> live.tap(request, host.clockNs().getAsLong()))
                 .orElseGet(() ->
                         TapResponse.newBuilder().setNode(request.getNode()).setCursor("0:0"))
                 .setState(state)

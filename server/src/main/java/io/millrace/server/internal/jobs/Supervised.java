@@ -147,6 +147,7 @@ final class Supervised {
 
     synchronized void sample() {
         if (state == Job.State.RUNNING && live != null) {
+            live.closeIdleTaps(host.clockNs().getAsLong());
             samples.addLast(live.sample(System.nanoTime(), System.currentTimeMillis()));
             if (samples.size() > KEPT_SAMPLES) {
                 samples.removeFirst();
