@@ -13,6 +13,7 @@
 
   <properties>
     <module.name>io.millrace.operators</module.name>
+    <test.flags>${brief.flags}</test.flags>
   </properties>
 
   <dependencies>

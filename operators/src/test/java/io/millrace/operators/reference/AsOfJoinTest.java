@@ -1,0 +1,79 @@
+package io.millrace.operators.reference;
+
+import static io.millrace.operators.reference.Feed.SECOND_NS;
+import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
+
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
+import io.millrace.operators.reference.Input.Event;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Left as-of joins, with and without a time to live. */
+class AsOfJoinTest {
+    private static final long TTL_NS = 5 * SECOND_NS;
+
+    static List<Trial> small() {
+        return Trials.of(KeyShape.FEW, List.of(FOREVER_NS, TTL_NS), AsOfJoinTest::trial);
+    }
+
+    static List<Trial> freeing() {
+        return Trials.of(KeyShape.FEW, List.of(TTL_NS), AsOfJoinTest::trial);
+    }
+
+    @ParameterizedTest
+    @MethodSource("small")
+    void matchesItsReference(Trial trial) throws IOException {
+        trial.runEveryWay();
+    }
+
+    @ParameterizedTest
+    @MethodSource("freeing")
+    void freesItsState(Trial trial) {
+        trial.checkThatStateIsFreed();
+    }
+
+    private static Trial trial(Feed feed, long ttlNs, int number) {
+        long latenessNs = number % 2 * 4 * SECOND_NS;
+        return new Trial(
+                "late by " + latenessNs / SECOND_NS + (ttlNs == FOREVER_NS ? "" : ", mortal"),
+                new AsOfJoinSpec(Pairs.pairing(feed.shape(), true, true), ttlNs, latenessNs),
+                () -> new AsOf(ttlNs, latenessNs),
+                feed);
+    }
+
+    private static final class AsOf extends TimedJoinReference {
+        private final long ttlNs;
+        private final TreeSet<Event> waiting = new TreeSet<>(BY_TIME);
+
+        AsOf(long ttlNs, long latenessNs) {
+            super(latenessNs, 0);
+            this.ttlNs = ttlNs;
+        }
+
+        @Override
+        void onLeft(Event left) {
+            waiting.add(left);
+            settle();
+        }
+
+        @Override
+        void settle() {
+            while (!waiting.isEmpty() && waiting.first().timeNs() < rightClosedNs) {
+                Event left = waiting.pollFirst();
+                Optional<Event> latest = rights.stream()
+                        .filter(right -> right.timeNs() <= left.timeNs() && left.timeNs() - right.timeNs() <= ttlNs)
+                        .filter(right -> Pairs.shareKey(left, right))
+                        .max(BY_TIME);
+                if (left.payload().isPoison()) {
+                    bad(left);
+                } else {
+                    emit(Pairs.of(left, latest.map(Event::values).orElse(null)), left.timeNs());
+                }
+            }
+        }
+    }
+}

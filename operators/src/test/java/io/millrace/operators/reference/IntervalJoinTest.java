@@ -1,0 +1,110 @@
+package io.millrace.operators.reference;
+
+import static io.millrace.operators.reference.Feed.SECOND_NS;
+
+import io.millrace.operators.PairPredicate;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
+import io.millrace.operators.reference.Input.Event;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Left interval joins with a further condition. */
+class IntervalJoinTest {
+    /** In seconds. */
+    private record Bounds(int from, int to) {}
+
+    static List<Trial> small() {
+        return Trials.of(
+                KeyShape.FEW,
+                List.of(new Bounds(-2, 3), new Bounds(1, 4), new Bounds(-5, -1)),
+                IntervalJoinTest::trial);
+    }
+
+    static List<Trial> freeing() {
+        return small();
+    }
+
+    @ParameterizedTest
+    @MethodSource("small")
+    void matchesItsReference(Trial trial) throws IOException {
+        trial.runEveryWay();
+    }
+
+    @ParameterizedTest
+    @MethodSource("freeing")
+    void freesItsState(Trial trial) {
+        trial.checkThatStateIsFreed();
+    }
+
+    private static Trial trial(Feed feed, Bounds bounds, int number) {
+        long fromNs = bounds.from * SECOND_NS;
+        long toNs = bounds.to * SECOND_NS;
+        long latenessNs = number % 2 * 4 * SECOND_NS;
+        PairPredicate condition = (left, right) -> agree(Payload.serialOf(left), Payload.serialOf(right));
+        return new Trial(
+                bounds + ", late by " + latenessNs / SECOND_NS,
+                new IntervalJoinSpec(
+                        Pairs.pairing(feed.shape(), true, false), fromNs, toNs, () -> condition, "", latenessNs),
+                () -> new Intervals(fromNs, toNs, latenessNs),
+                feed);
+    }
+
+    private static boolean agree(long leftSerial, long rightSerial) {
+        return (leftSerial + rightSerial) % 3 != 0;
+    }
+
+    private static final class Intervals extends TimedJoinReference {
+        private final long fromNs;
+        private final long toNs;
+        private final List<Event> lefts = new ArrayList<>();
+        private final TreeSet<Event> unmatched = new TreeSet<>(BY_TIME);
+
+        Intervals(long fromNs, long toNs, long latenessNs) {
+            super(latenessNs, Math.max(toNs, 0));
+            this.fromNs = fromNs;
+            this.toNs = toNs;
+        }
+
+        @Override
+        void onLeft(Event left) {
+            if (!Pairs.canMatch(left)) {
+                emit(Pairs.of(left, null), left.timeNs());
+                return;
+            }
+            lefts.add(left);
+            unmatched.add(left);
+            rights.stream().filter(right -> match(left, right)).sorted(BY_TIME).forEach(right -> pair(left, right));
+            settle();
+        }
+
+        @Override
+        void onRight(Event right) {
+            lefts.stream().filter(left -> match(left, right)).sorted(BY_TIME).forEach(left -> pair(left, right));
+        }
+
+        @Override
+        void settle() {
+            while (!unmatched.isEmpty() && unmatched.first().timeNs() + toNs < closedNs) {
+                Event left = unmatched.pollFirst();
+                emit(Pairs.of(left, null), left.timeNs());
+            }
+        }
+
+        private boolean match(Event left, Event right) {
+            long distanceNs = right.timeNs() - left.timeNs();
+            return distanceNs >= fromNs
+                    && distanceNs <= toNs
+                    && agree(left.serial(), right.serial())
+                    && Pairs.shareKey(left, right);
+        }
+
+        private void pair(Event left, Event right) {
+            unmatched.remove(left);
+            emit(Pairs.of(left, right.values()), left.timeNs());
+        }
+    }
+}
