@@ -231,7 +231,7 @@ public final class FlatRow extends RowBytes {
     @Override
     public FlatRow setUnscaled(DecimalField field, long unscaled) {
         Column column = own(((Handle.OfDecimal) field).column());
-        if (!Int128.hasAtMostDigits(unscaled >> 63, unscaled, column.type().precision())) {
+        if (!column.isWide() && !Int128.hasAtMostDigits(unscaled, column.type().precision())) {
             throw JavaValues.tooLarge(
                     field, BigDecimal.valueOf(unscaled, column.type().scale()));
         }
@@ -300,12 +300,16 @@ public final class FlatRow extends RowBytes {
         if (text == null) {
             return setNull(column);
         }
+        return putAscii(own(column), text) ? this : encode(column, text);
+    }
+
+    private FlatRow encode(Column column, CharSequence text) {
         long byteCount = Utf8.length(text);
         if (byteCount == Utf8.MALFORMED) {
             throw new BadRowException("the text for field '" + column.name()
                     + "' holds half of a surrogate pair, which UTF-8 can't spell: cut text between whole characters");
         }
-        int start = reserve(own(column), byteCount);
+        int start = reserve(column, byteCount);
         Utf8.encode(text, buffer(), start);
         return this;
     }

@@ -22,8 +22,12 @@ public abstract class RowBytes extends RowWriter {
 
     public static final int DEFAULT_MAX_BYTES = 1 << 20;
 
+    /** A value of up to this many bytes is moved as two words. A row's own buffer has as many to spare at its end. */
+    public static final int SHORT_BYTES = 2 * Long.BYTES;
+
     private static final int WORD_SHIFT = 3;
     private static final int RESET_STEP_WORDS = 4;
+    private static final byte[] NO_BYTES = {};
 
     private final Schema schema;
     private final int fixedBytes;
@@ -31,7 +35,12 @@ public abstract class RowBytes extends RowWriter {
     private final long[] words;
     private final Column[] columns;
     private final Column[] variableColumns;
-    private UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
+    private UnsafeBuffer buffer = new UnsafeBuffer(NO_BYTES);
+
+    /** The array under the buffer, which is empty for one off the heap, and where in it the row would start. */
+    private byte[] array = NO_BYTES;
+
+    private int arrayBase;
 
     /** Where in the buffer the row would start, which is before the buffer's start for a row that owns it. */
     private int base;
@@ -49,6 +58,7 @@ public abstract class RowBytes extends RowWriter {
         this.columns = Column.allOf(schema);
         this.variableColumns = Arrays.stream(columns).filter(Column::isVariable).toArray(Column[]::new);
         this.base = -fixedBytes;
+        this.arrayBase = -fixedBytes;
         this.length = fixedBytes;
     }
 
@@ -101,8 +111,29 @@ public abstract class RowBytes extends RowWriter {
         if (buffer != bytes) { // Storing a reference costs a collector barrier.
             buffer = bytes;
         }
+        byte[] under = bytes.byteArray() == null ? NO_BYTES : bytes.byteArray();
+        if (array != under) {
+            array = under;
+        }
         base = offset;
+        arrayBase = offset + bytes.wrapAdjustment();
         length = rowLength;
+    }
+
+    /** Makes a view share the variable part of a row whose fixed part is shorter by so much. It is valid as long as that row is. */
+    @SuppressWarnings("ReferenceEquality")
+    public final void borrow(RowBytes row, int shiftBytes) {
+        if (buffer != row.buffer || array != row.array) {
+            buffer = row.buffer;
+            array = row.array;
+        }
+        base = row.base - shiftBytes;
+        arrayBase = row.arrayBase - shiftBytes;
+        length = row.length + shiftBytes;
+        if (length > maxBytes) {
+            // A copy fails, and names the field that doesn't fit.
+            FlatRow.allocate(schema, maxBytes).loadFirstFields(row);
+        }
     }
 
     /** Writes the row's {@link #length} bytes. */
@@ -132,7 +163,7 @@ public abstract class RowBytes extends RowWriter {
         length = row.length;
         if (length > fixedBytes) {
             makeRoom(length);
-            copyIn(0, row.buffer, row.base + fixedBytes, length - fixedBytes);
+            copyIn(0, row, fixedBytes, length - fixedBytes);
         }
     }
 
@@ -155,10 +186,29 @@ public abstract class RowBytes extends RowWriter {
     private void loadVariable(RowBytes row, int shiftBytes) {
         length = row.length + shiftBytes;
         makeRoom(length);
-        copyIn(0, row.buffer, row.base + row.fixedBytes, length - fixedBytes);
+        copyIn(0, row, row.fixedBytes, length - fixedBytes);
         for (Column column : row.variableColumns) {
             words[column.offset() >> WORD_SHIFT] += row.has(column) ? shiftBytes : 0;
         }
+    }
+
+    /** Copies from an offset in another row to the end of this one's variable part. */
+    private void copyIn(int start, RowBytes source, int rowOffset, int byteCount) {
+        int from = source.arrayBase + rowOffset;
+        if (byteCount <= SHORT_BYTES && source.canReadShort(from)) {
+            putShort(start, Words.get(source.array, from), Words.get(source.array, from + Long.BYTES));
+        } else {
+            copyIn(start, source.buffer, source.base + rowOffset, byteCount);
+        }
+    }
+
+    private boolean canReadShort(int arrayOffset) {
+        return arrayOffset >= 0 && arrayOffset <= array.length - SHORT_BYTES;
+    }
+
+    private void putShort(int start, long first, long second) {
+        Words.put(array, start, first);
+        Words.put(array, start + Long.BYTES, second);
     }
 
     /** Between two arrays, the JDK's copy is the quicker. */
@@ -223,6 +273,66 @@ public abstract class RowBytes extends RowWriter {
         return (int) (longAt(slotOffset) >>> 32);
     }
 
+    /** The first or the second eight bytes of a value of up to {@link #SHORT_BYTES}, with zeros past its end. A NULL has only zeros. */
+    public final long shortWord(int slotOffset, int index) {
+        long slot = longAt(slotOffset);
+        int from = arrayBase + (int) slot;
+        return canReadShort(from)
+                ? Words.get(array, from + index * Long.BYTES) & Words.mask((int) (slot >>> 32), index)
+                : word(slotOffset, index);
+    }
+
+    /** Copies a value of any length as words, with zeros past its end, and returns their number. */
+    public final int copyWords(int slotOffset, long[] target, int targetIndex) {
+        int count = (bytesLength(slotOffset) + Long.BYTES - 1) >> WORD_SHIFT;
+        int from = arrayBase + (int) longAt(slotOffset);
+        boolean inArray = from >= 0 && from + (count << WORD_SHIFT) <= array.length;
+        for (int index = 0; index < count; index++) {
+            target[targetIndex + index] =
+                    inArray ? Words.get(array, from + (index << WORD_SHIFT)) : word(slotOffset, index);
+        }
+        if (count > 0) {
+            target[targetIndex + count - 1] &= Words.mask(bytesLength(slotOffset) - ((count - 1) << WORD_SHIFT), 0);
+        }
+        return count;
+    }
+
+    private long word(int slotOffset, int index) {
+        int byteCount = bytesLength(slotOffset) - index * Long.BYTES;
+        return byteCount <= 0 ? 0 : Words.padded(buffer, bytesStart(slotOffset) + index * Long.BYTES, byteCount);
+    }
+
+    /** The reverse of {@link #shortWord}. */
+    public final void putShort(Column column, int byteCount, long first, long second) {
+        putShort(reserve(column, byteCount), first, second);
+    }
+
+    /** Copies a variable-length value from another row to a column that is NULL so far. The numbers are the column's, as constants. */
+    public final void append(
+            Column column, int offset, int presenceOffset, long mask, RowBytes source, int slotOffset) {
+        long slot = source.longAt(slotOffset);
+        int byteCount = (int) (slot >>> 32);
+        if (length + byteCount > roomBytes) {
+            prepare(column, byteCount);
+        }
+        int start = length;
+        length = start + byteCount;
+        putSlot(offset, presenceOffset, mask, (long) byteCount << 32 | start);
+        copyIn(start - fixedBytes, source, (int) slot, byteCount);
+    }
+
+    /** Sets a column that is NULL so far to ASCII text. It returns false, and changes nothing, for any other, or if the row must grow. */
+    final boolean putAscii(Column column, CharSequence text) {
+        int start = length;
+        int byteCount = text.length();
+        if (has(column) || byteCount > roomBytes - start || !Ascii.copy(text, byteCount, array, start - fixedBytes)) {
+            return false;
+        }
+        length = start + byteCount;
+        putSlot(column, (long) byteCount << 32 | start);
+        return true;
+    }
+
     /** Writes a slot and marks its field present. */
     public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
         words[offset >> WORD_SHIFT] = bits;
@@ -262,7 +372,7 @@ public abstract class RowBytes extends RowWriter {
         } else if (source.words != words || column.index() != sourceColumn.index()) {
             int byteCount = source.bytesLength(sourceColumn.offset());
             int start = reserve(column, byteCount); // First, since it may move a source in this very row.
-            copyIn(start, source.buffer, source.bytesStart(sourceColumn.offset()), byteCount);
+            copyIn(start, source, (int) source.slot(sourceColumn), byteCount);
         }
     }
 
@@ -308,10 +418,11 @@ public abstract class RowBytes extends RowWriter {
     }
 
     private void makeRoom(int rowLength) {
-        if (base + rowLength > buffer.capacity()) {
-            buffer = new UnsafeBuffer(
-                    Arrays.copyOf(buffer.byteArray(), BitUtil.findNextPositivePowerOfTwo(base + rowLength)));
-            roomBytes = Math.min(maxBytes, buffer.capacity() - base);
+        int neededBytes = base + rowLength + SHORT_BYTES;
+        if (neededBytes > array.length) {
+            array = Arrays.copyOf(array, BitUtil.findNextPositivePowerOfTwo(neededBytes - SHORT_BYTES) + SHORT_BYTES);
+            buffer = new UnsafeBuffer(array);
+            roomBytes = Math.min(maxBytes, array.length - SHORT_BYTES - base);
         }
     }
 }

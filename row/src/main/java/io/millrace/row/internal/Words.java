@@ -3,12 +3,42 @@ package io.millrace.row.internal;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
 
 /** Reads and writes longs in a byte array. Around each access to an Agrona buffer the JIT reloads every field, and here it doesn't. */
 public final class Words {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
+    /** For each length below 32, the bits of the first word that it covers, and then those of the second. */
+    private static final long[] MASKS = new long[64];
+
+    static {
+        for (int at = 0; at < MASKS.length; at++) {
+            byte[] covered = new byte[Long.BYTES];
+            Arrays.fill(covered, 0, Math.max(0, Math.min(Long.BYTES, at / 2 - at % 2 * Long.BYTES)), (byte) -1);
+            MASKS[at] = get(covered, 0);
+        }
+    }
+
     private Words() {}
+
+    /** A table, since a test of the length would be a branch that the processor can't foresee. */
+    static long mask(int byteCount, int index) {
+        return MASKS[(2 * byteCount + index) & (MASKS.length - 1)];
+    }
+
+    /** The word at an offset, of which only so many bytes count. The rest are zeros. */
+    static long padded(DirectBuffer bytes, int offset, int byteCount) {
+        if (offset <= bytes.capacity() - Long.BYTES) {
+            return bytes.getLong(offset) & mask(Math.min(byteCount, Long.BYTES), 0);
+        }
+        long word = 0;
+        for (int i = 0; i < byteCount; i++) {
+            word |= (bytes.getByte(offset + i) & 0xFFL) << (i * Byte.SIZE);
+        }
+        return ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? word : Long.reverseBytes(word);
+    }
 
     public static long get(byte[] bytes, int offset) {
         return (long) LONGS.get(bytes, offset);
