@@ -8,7 +8,7 @@ import org.agrona.DirectBuffer;
  */
 public final class Hashes {
     /** 2^64 divided by the golden ratio. */
-    private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+    static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
     private Hashes() {}
 
@@ -51,7 +51,7 @@ public final class Hashes {
         return ofLong(fold(head ^ seed, tail ^ state) + length, seed);
     }
 
-    private static long fold(long a, long b) {
+    static long fold(long a, long b) {
         return a * b ^ Math.multiplyHigh(a, b);
     }
 }

@@ -15,7 +15,7 @@ import org.agrona.BitUtil;
  *         [ value, padded to 8 bytes ][ key ]
  * </pre>
  */
-public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap, BytesKeyMap {
+public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, BytesKeyMap {
     /** The size of the largest fixed value. */
     public static final int MAX_VALUE_BYTES = Page.BYTES / 2;
 
@@ -32,16 +32,31 @@ public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap
     private boolean recycled;
 
     OffHeapMap(StateStore store, int valueBytes, int keyBytes) {
-        if (valueBytes < 0 || valueBytes > MAX_VALUE_BYTES) {
-            throw new IllegalArgumentException("A map of '" + store.owner() + "' cannot have values of " + valueBytes
-                    + " bytes: a fixed value has 0 to " + MAX_VALUE_BYTES + ". Keep larger ones as blobs.");
-        }
+        checkValueBytes(store, valueBytes);
         this.store = store;
         index = new HashIndex(store);
         keyOffset = BitUtil.align(valueBytes, Long.BYTES);
         entryBytes = keyOffset + keyBytes;
     }
 
+    static void checkValueBytes(StateStore store, int valueBytes) {
+        if (valueBytes < 0 || valueBytes > MAX_VALUE_BYTES) {
+            throw new IllegalArgumentException("A map of '" + store.owner() + "' cannot have values of " + valueBytes
+                    + " bytes: a fixed value has 0 to " + MAX_VALUE_BYTES + ". Keep larger ones as blobs.");
+        }
+    }
+
+    @Override
+    public final long handleOf(long valueAddress) {
+        return valueAddress;
+    }
+
+    @Override
+    public final long addressOf(long handle) {
+        return handle;
+    }
+
+    @Override
     public final StateStore store() {
         return store;
     }
@@ -54,12 +69,9 @@ public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap
         index.persist(fields);
     }
 
+    @Override
     public final int size() {
         return size;
-    }
-
-    public final boolean isEmpty() {
-        return size == 0;
     }
 
     /** Removes every key and gives all memory back to the store, in time per block. The map stays usable. */
@@ -86,20 +98,18 @@ public abstract sealed class OffHeapMap implements Persistent permits LongKeyMap
         expect(keys);
     }
 
-    /**
-     * The first value's address, or NONE. The order is that of insertion, unless a key was inserted after a removal since
-     * the map was last empty. It always follows from the map's own history alone, and never from a hash.
-     */
+    @Override
     public long first() {
         return entries == NONE ? NONE : Cells.first(store, entries);
     }
 
     /** The address of the value after this one, or NONE. To remove while walking, ask for the next one first. */
+    @Override
     public long next(long valueAddress) {
         return Cells.next(store, valueAddress);
     }
 
-    /** Removes the key whose value is at this address. */
+    @Override
     public final void removeAt(long valueAddress) {
         if (recycled) {
             throw new IllegalStateException(

@@ -5,6 +5,7 @@ import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import org.agrona.BitUtil;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,11 @@ public final class StateStore implements Persistent, AutoCloseable {
     private int spareCount;
     private @Nullable StateSnapshot snapshot;
     private boolean closed;
+
+    /** The first of the tables that have kept pointers into pages. */
+    private @Nullable KeyTable tables;
+
+    private long[] scratchWords = {};
 
     /** Creates an empty store. {@code owner} names the operator in errors. */
     public StateStore(String owner, PagePool pool) {
@@ -180,6 +186,7 @@ public final class StateStore implements Persistent, AutoCloseable {
             places[2 * id + 1] &= -1L << Integer.SIZE;
         }
         probe.forget();
+        forgetPointers();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
         return snapshot;
     }
@@ -279,6 +286,41 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
+    /** Shared by all its tables, of which a step may have one for each window. */
+    long[] scratchWords(int count) {
+        if (count > scratchWords.length) {
+            scratchWords = new long[BitUtil.findNextPositivePowerOfTwo(count)];
+        }
+        return scratchWords;
+    }
+
+    /** Has a table told when its pointers go stale. */
+    void list(KeyTable table) {
+        table.previousInStore = null;
+        table.nextInStore = tables;
+        if (tables != null) {
+            tables.previousInStore = table;
+        }
+        tables = table;
+    }
+
+    void unlist(KeyTable table) {
+        if (table.previousInStore == null) {
+            tables = table.nextInStore;
+        } else {
+            table.previousInStore.nextInStore = table.nextInStore;
+        }
+        if (table.nextInStore != null) {
+            table.nextInStore.previousInStore = table.previousInStore;
+        }
+    }
+
+    private void forgetPointers() {
+        for (; tables != null; tables = tables.nextInStore) {
+            tables.forgetPointers();
+        }
+    }
+
     private void install(int id, Page page) {
         pages[id] = page;
         views[id].show(page.buffer);
@@ -288,6 +330,7 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     private void unmapAll() {
         probe.forget();
+        forgetPointers();
         for (int id = 1; id < pageIdLimit; id++) {
             if (pages[id] != null) {
                 unmapPage(id);

@@ -1,0 +1,417 @@
+package io.millrace.state.internal;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash table whose keys lie beside their values, so that a hit waits for memory once. Its store's thread owns it.
+ *
+ * <pre>
+ * slot          0      4     8
+ *               [ tag ][ id ][ key words ][ value ]        a tag of 0 marks an empty slot
+ * spilled key   [ -1  ][ id ][ hash ][ block ]...          block: [ number of words ][ words ]
+ * </pre>
+ *
+ * <p>A short key is a tag and a fixed number of words, whose meaning is the caller's. The caller also runs the probe,
+ * so that it can be straight code: hash the key as {@link KeyHash} says, take its {@linkplain #segmentToWrite segment},
+ * and go from {@link #home} by {@link #nextSlot} to the key or to an empty slot. A longer key is any run of words.
+ *
+ * <p>Values move when a key is added or removed, so their addresses and pointers are valid only until then. A key's id
+ * stays. The table does not look into values: free their blocks before removing them.
+ */
+public final class KeyTable implements StateMap {
+    public static final int KEY_OFFSET = 8;
+
+    /** The tag of a key that lies outside its slot. A table that has such keys has at least two key words. */
+    public static final int SPILLED = -1;
+
+    private static final int ID = 4;
+    private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
+
+    /** The store's other tables that hold memory. */
+    @Nullable
+    KeyTable nextInStore;
+
+    @Nullable
+    KeyTable previousInStore;
+
+    private final StateStore store;
+    private final int keyWords;
+    private final int valueOffset;
+    private final int slotBytes;
+    private final Directory directory;
+    private final KeyIds ids;
+
+    /** The directory's, one load nearer. */
+    private long[] pointers;
+
+    private int rowShift;
+    private int slots;
+
+    private long seed;
+    private int lastRow;
+    private int size;
+    private int spilledKeys;
+    private boolean listed;
+
+    /** Creates an empty table, which takes no memory from the store yet. */
+    public KeyTable(StateStore store, int keyWords, int valueBytes) {
+        OffHeapMap.checkValueBytes(store, valueBytes);
+        this.store = store;
+        this.keyWords = keyWords;
+        this.valueOffset = valueOffset(keyWords);
+        this.slotBytes = slotBytes(keyWords, valueBytes);
+        this.directory = new Directory(store, slotBytes);
+        this.ids = new KeyIds(store);
+        this.seed = store.hashSeed;
+        this.pointers = directory.pointers;
+        followDirectory();
+    }
+
+    public static int valueOffset(int keyWords) {
+        return KEY_OFFSET + keyWords * Long.BYTES;
+    }
+
+    public static int slotBytes(int keyWords, int valueBytes) {
+        return valueOffset(keyWords) + BitUtil.align(valueBytes, Long.BYTES);
+    }
+
+    public long seed() {
+        return seed;
+    }
+
+    /** The segment of a hash, as {@link #home} and {@link #nextSlot} take it. Its page is copied if a snapshot needs it. */
+    public long segmentToWrite(long hash) {
+        int row = row(hash);
+        lastRow = row;
+        long segment = pointers[row];
+        return segment != 0 ? segment : open(row);
+    }
+
+    /** The same, only to read; 0 if there is none. */
+    public long segmentToRead(long hash) {
+        int row = row(hash);
+        lastRow = row;
+        long segment = pointers[row];
+        return segment != 0 ? segment : directory.toRead(row);
+    }
+
+    /** Where in {@link Memory} a probe starts. The caller gives the slots' size, so that it can be a constant. */
+    public long home(long segment, long hash, int slotSizeBytes) {
+        // A segment's low bits are its depth: the leading bits of the hash, on which all its keys agree.
+        return Directory.start(segment) + ((hash << segment >>> 32) * slots >>> 32) * slotSizeBytes;
+    }
+
+    public long nextSlot(long segment, long slot, int slotSizeBytes) {
+        long next = slot + slotSizeBytes;
+        return next - Directory.start(segment) == (long) slots * slotSizeBytes ? Directory.start(segment) : next;
+    }
+
+    /** Adds a key for which the last probe ended at this empty slot, and returns its slot. The caller then writes the key's words. */
+    public long insert(long emptySlot, long hash, int tag) {
+        ids.makeRoom();
+        long slot = directory.isFull(lastRow) ? grow(hash) : emptySlot;
+        Memory.putLong(slot, (long) ids.add(hash) << 32 | Integer.toUnsignedLong(tag));
+        directory.count(lastRow, 1);
+        size++;
+        return slot;
+    }
+
+    /** At least so many words in which to spell a long key, with any content. */
+    public long[] scratchWords(int count) {
+        return store.scratchWords(count);
+    }
+
+    /** Where in {@link Memory} to read the value of a long key; 0 if it has none. */
+    public long findSpilled(long[] words, int count) {
+        long hash = KeyHash.ofWords(words, count, seed);
+        long segment = segmentToRead(hash);
+        long slot = segment == 0 ? 0 : probeSpilled(segment, hash, words, count);
+        return slot == 0 || Memory.getInt(slot) == 0 ? 0 : slot + valueOffset;
+    }
+
+    /** Where in {@link Memory} to write the value of a long key, which is zeroed if the key is new. */
+    public long findOrInsertSpilled(long[] words, int count) {
+        long hash = KeyHash.ofWords(words, count, seed);
+        long slot = probeSpilled(segmentToWrite(hash), hash, words, count);
+        return (Memory.getInt(slot) == 0 ? insertSpilled(slot, hash, words, count) : slot) + valueOffset;
+    }
+
+    /** The address of the first word of a spilled key. */
+    public static long spilledWords(long slot) {
+        return Memory.getLong(slot + SPILLED_BLOCK) + Long.BYTES;
+    }
+
+    /** The address in the store of what the last look-up found at this place in {@link Memory}. */
+    public long addressAt(long pointer) {
+        return directory.addressAt(lastRow, pointer);
+    }
+
+    /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
+    public int idLimit() {
+        return ids.limit();
+    }
+
+    /** Where in {@link Memory} to read the value of the key that has this id; 0 if none has. It counts as a look-up. */
+    public long findId(int id) {
+        long hash = ids.hashOf(id);
+        if (!KeyIds.isLive(hash)) {
+            return 0;
+        }
+        long segment = segmentToRead(hash);
+        long slot = home(segment, hash, slotBytes);
+        // Every slot on the way holds a key, so the 0 in an empty one is never taken for an id.
+        while (Memory.getInt(slot + ID) != id) {
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot + valueOffset;
+    }
+
+    @Override
+    public StateStore store() {
+        return store;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long first() {
+        return firstFrom(0);
+    }
+
+    @Override
+    public long next(long valueAddress) {
+        return firstFrom((int) handleOf(valueAddress) + 1);
+    }
+
+    @Override
+    public long handleOf(long valueAddress) {
+        return store.getInt(valueAddress - valueOffset + ID);
+    }
+
+    @Override
+    public long addressOf(long handle) {
+        return addressAt(findId((int) handle));
+    }
+
+    @Override
+    public void removeAt(long valueAddress) {
+        int id = (int) handleOf(valueAddress);
+        long hash = ids.hashOf(id);
+        long segment = segmentToWrite(hash);
+        long slot = store.writePointer(valueAddress - valueOffset, slotBytes);
+        freeSpilled(slot);
+        if (--size == 0) {
+            clear();
+            return;
+        }
+        ids.remove(id);
+        closeGap(segment, slot);
+        directory.count(lastRow, -1);
+        if (directory.canShrink(lastRow)) {
+            shrink(lastRow);
+        }
+    }
+
+    /** Removes every key and gives all memory back to the store. The table stays usable. */
+    public void clear() {
+        clearFor(0);
+    }
+
+    /** Clears a table that will be filled with about as many keys again, as a window's is, so that it need not grow then. */
+    public void recycle() {
+        clearFor(size);
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        seed = fields.keep(seed);
+        size = fields.keep(size);
+        spilledKeys = fields.keep(spilledKeys);
+        ids.persist(fields);
+        directory.persist(fields);
+        followDirectory();
+    }
+
+    /** A snapshot has frozen the pages, or they are gone. */
+    void forgetPointers() {
+        directory.forgetPointers();
+        listed = false;
+    }
+
+    private int row(long hash) {
+        return (int) (hash >>> 32 >>> rowShift);
+    }
+
+    private long open(int row) {
+        if (!listed) {
+            store.list(this);
+            listed = true;
+        }
+        return directory.toWrite(row);
+    }
+
+    private void followDirectory() {
+        pointers = directory.pointers;
+        rowShift = Integer.SIZE - directory.depth();
+        slots = directory.slots();
+    }
+
+    private long firstFrom(int firstId) {
+        for (int id = firstId; id < ids.limit(); id++) {
+            long value = findId(id);
+            if (value != 0) {
+                return addressAt(value);
+            }
+        }
+        return NONE;
+    }
+
+    private void clearFor(int expectedKeys) {
+        for (int id = 0; spilledKeys > 0 && size > 0; id++) {
+            long value = findId(id);
+            if (value != 0) {
+                freeSpilled(value - valueOffset);
+            }
+        }
+        ids.clear();
+        directory.clearFor(expectedKeys);
+        followDirectory();
+        size = 0;
+        if (listed) {
+            store.unlist(this);
+            listed = false;
+        }
+    }
+
+    private long probeSpilled(long segment, long hash, long[] words, int count) {
+        long slot = home(segment, hash, slotBytes);
+        for (int tag = Memory.getInt(slot); tag != 0; tag = Memory.getInt(slot)) {
+            if (tag == SPILLED && Memory.getLong(slot + KEY_OFFSET) == hash && holds(slot, words, count)) {
+                break;
+            }
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot;
+    }
+
+    private boolean holds(long slot, long[] words, int count) {
+        long block = Memory.getLong(slot + SPILLED_BLOCK);
+        if (store.getLong(block) != count) {
+            return false;
+        }
+        long stored = store.readPointer(block + Long.BYTES, count * Long.BYTES);
+        long difference = 0;
+        for (int i = 0; i < count; i++) {
+            difference |= Memory.getLong(stored + (long) i * Long.BYTES) ^ words[i];
+        }
+        return difference == 0;
+    }
+
+    private long insertSpilled(long emptySlot, long hash, long[] words, int count) {
+        long block = store.allocateUnzeroed((count + 1) * Long.BYTES);
+        long slot;
+        try {
+            slot = insert(emptySlot, hash, SPILLED);
+        } catch (StateLimitException full) {
+            store.free(block);
+            throw full;
+        }
+        long stored = store.writePointer(block, (count + 1) * Long.BYTES);
+        Memory.putLong(stored, count);
+        for (int i = 0; i < count; i++) {
+            Memory.putLong(stored + (i + 1L) * Long.BYTES, words[i]);
+        }
+        Memory.putLong(slot + KEY_OFFSET, hash);
+        Memory.putLong(slot + SPILLED_BLOCK, block);
+        spilledKeys++;
+        return slot;
+    }
+
+    private void freeSpilled(long slot) {
+        if (Memory.getInt(slot) == SPILLED) {
+            store.free(Memory.getLong(slot + SPILLED_BLOCK));
+            spilledKeys--;
+        }
+    }
+
+    /** Moves later keys up to where their probes will find them, so that removal leaves no tombstone to wear the table out. */
+    private void closeGap(long segment, long removed) {
+        long gap = removed;
+        for (long slot = nextSlot(segment, gap, slotBytes);
+                Memory.getInt(slot) != 0;
+                slot = nextSlot(segment, slot, slotBytes)) {
+            long home = home(segment, hashAt(slot), slotBytes);
+            if (gap < slot ? home <= gap || home > slot : home <= gap && home > slot) {
+                copySlot(slot, gap);
+                gap = slot;
+            }
+        }
+        for (int at = 0; at < slotBytes; at += Long.BYTES) {
+            Memory.putLong(gap + at, 0);
+        }
+    }
+
+    /** Makes room in the segment of this hash, one segment's work at a time, and returns an empty slot for it. */
+    private long grow(long hash) {
+        while (directory.isFull(row(hash))) {
+            int oldSlots = slots;
+            long old = directory.enlarge(row(hash));
+            followDirectory();
+            drain(old, oldSlots);
+        }
+        return emptySlotFor(hash);
+    }
+
+    private void shrink(int row) {
+        int oldSlots = slots;
+        long own = directory.addressOf(row);
+        long sibling = directory.siblingOf(row);
+        if (directory.shrink(row)) {
+            followDirectory();
+            drain(own, oldSlots);
+            if (sibling != NONE) {
+                drain(sibling, oldSlots);
+            }
+        }
+    }
+
+    /** Moves the keys of a segment that has left the directory, and frees it. */
+    private void drain(long segmentAddress, int segmentSlots) {
+        long start = store.readPointer(segmentAddress, segmentSlots * slotBytes);
+        for (long slot = start; slot < start + (long) segmentSlots * slotBytes; slot += slotBytes) {
+            if (Memory.getInt(slot) != 0) {
+                copySlot(slot, emptySlotFor(hashAt(slot)));
+                directory.count(lastRow, 1);
+            }
+        }
+        store.free(segmentAddress);
+    }
+
+    private long emptySlotFor(long hash) {
+        long segment = segmentToWrite(hash);
+        long slot = home(segment, hash, slotBytes);
+        while (Memory.getInt(slot) != 0) {
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot;
+    }
+
+    private long hashAt(long slot) {
+        int tag = Memory.getInt(slot);
+        return tag == SPILLED
+                ? Memory.getLong(slot + KEY_OFFSET)
+                : KeyHash.ofStored(tag, slot + KEY_OFFSET, keyWords, seed);
+    }
+
+    private void copySlot(long from, long to) {
+        for (int at = 0; at < slotBytes; at += Long.BYTES) {
+            Memory.putLong(to + at, Memory.getLong(from + at));
+        }
+    }
+}
