@@ -42,6 +42,7 @@
     <millrace.data>${maven.multiModuleProjectDirectory}/../shared/data</millrace.data>
 
     <affinity.version>2026.2</affinity.version>
+    <asm.version>9.10.1</asm.version>
     <agrona.version>1.23.1</agrona.version>
     <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>
@@ -172,6 +173,11 @@
         <groupId>org.agrona</groupId>
         <artifactId>agrona</artifactId>
         <version>${agrona.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm</artifactId>
+        <version>${asm.version}</version>
       </dependency>
       <dependency>
         <groupId>org.antlr</groupId>

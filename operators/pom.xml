@@ -25,5 +25,9 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-state</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,58 @@
+package io.millrace.operators.internal.codegen;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Generates the classes of one step. Each extends an abstract class with one constructor, and has its own copy of that one's {@link
+ * PerStep} methods, and the methods that its {@link Shape} writes. All jobs and partitions of the step share them, so that one job
+ * warms them up for the next. Any thread may use it.
+ */
+public final class StepCompiler {
+    private final Map<Variant, Constructor<?>> classes = new HashMap<>();
+
+    /** All that a generated class depends on. It is a record, since the JIT takes the fields of a constant record for constants. */
+    public interface Shape {
+        /** Implements the base's abstract methods, but for {@code shape()}, which returns this. */
+        default void writeMethods(Subclass subclass) {}
+    }
+
+    private record Variant(Class<?> base, @Nullable Shape shape) {}
+
+    /** An instance of the class for this shape. The lookup is the base's own, whose private members the copied methods may use. */
+    public synchronized <T> T newInstance(
+            MethodHandles.Lookup lookup, Class<T> base, @Nullable Shape shape, @Nullable Object... arguments) {
+        try {
+            Variant variant = new Variant(base, shape);
+            Constructor<?> constructor = classes.get(variant);
+            if (constructor == null) {
+                constructor = generate(lookup, base, shape).getDeclaredConstructors()[0];
+                constructor.setAccessible(true);
+                classes.put(variant, constructor);
+            }
+            return base.cast(constructor.newInstance(arguments));
+        } catch (ReflectiveOperationException e) {
+            if (e instanceof InvocationTargetException && e.getCause() instanceof RuntimeException refusal) {
+                throw refusal;
+            }
+            throw new IllegalStateException(
+                    "the code for " + base.getSimpleName() + " did not compile, which is a fault in Millrace", e);
+        }
+    }
+
+    private static Class<?> generate(MethodHandles.Lookup lookup, Class<?> base, @Nullable Shape shape)
+            throws IllegalAccessException {
+        Subclass subclass = new Subclass(base);
+        if (shape != null) {
+            if (subclass.lacks("shape")) {
+                subclass.implement("shape", code -> code.result(code.constant(shape, shape.getClass())));
+            }
+            shape.writeMethods(subclass);
+        }
+        return subclass.define(lookup);
+    }
+}
