@@ -1,17 +1,47 @@
 package io.millrace.operators.internal;
 
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 
-/**
- * The way from a step to its readers, which counts the rows. A short step does the two things itself, since the JIT inlines only fifteen
- * calls deep.
- */
-public interface Edge extends Operator {
-    Counter rows();
+/** The way from a step to its readers, which counts the rows. A compiled step does the two things itself, and saves a call. */
+public abstract class Edge implements Operator {
+    private final Counter rows;
+    private final Operator readers;
 
-    Operator readers();
+    Edge(Counter rows, Operator readers) {
+        this.rows = rows;
+        this.readers = readers;
+    }
 
-    static Edge of(Specializer specializer, Counter rows, Operator readers) {
-        return specializer.newInstance(MethodHandles.lookup(), EdgeTemplate.class, Edge.class, null, rows, readers);
+    public static Edge of(StepCompiler compiler, Counter rows, Operator readers) {
+        return compiler.newInstance(MethodHandles.lookup(), Edge.class, null, rows, readers);
+    }
+
+    public final Counter rows() {
+        return rows;
+    }
+
+    public final Operator readers() {
+        return readers;
+    }
+
+    @PerStep
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        rows.increment();
+        readers.onRow(row, timeNs);
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        readers.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return readers.needsWatermarks();
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal;
 
 import io.millrace.row.internal.FlatRow;
+import java.util.Arrays;
 import java.util.List;
 
 /** Hands everything to several operators, in order. */
@@ -28,5 +29,10 @@ public final class FanOut implements Operator {
         for (Operator branch : branches) {
             branch.onWatermark(watermarkNs, silenceNs);
         }
+    }
+
+    @Override
+    public boolean needsWatermarks() {
+        return Arrays.stream(branches).anyMatch(Operator::needsWatermarks);
     }
 }

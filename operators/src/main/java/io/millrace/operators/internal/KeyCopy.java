@@ -32,7 +32,9 @@ public record KeyCopy(
                 ((List<?>) Objects.requireNonNull(values.get(Values.RESULTS))).forEach(row -> copy.rows.add((Row) row));
             } else if (values != null) {
                 copy.addStates(values.values("states"));
-                Stream.concat(values.list("timers").stream(), values.list("clockTimers").stream())
+                Stream.of("timers", "clockTimers")
+                        .filter(values::has)
+                        .flatMap(name -> values.list(name).stream())
                         .map(timer -> Instant.ofEpochSecond(0, timer.number("time")))
                         .sorted()
                         .forEach(copy.timers::add);

@@ -41,8 +41,8 @@ public interface Operator {
         }
     }
 
-    /** What takes its rows and watermarks: itself, or a quicker way in. */
-    default Operator front() {
-        return this;
+    /** Whether watermarks matter to it, or to a step after it. If not, those before it may save the call. */
+    default boolean needsWatermarks() {
+        return true;
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal;
 
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -23,7 +24,7 @@ public interface OperatorContext {
     Schema stored(Schema schema);
 
     /** Makes the classes that are this step's own. */
-    Specializer specializer();
+    StepCompiler compiler();
 
     /** A row of the operator's own, under the job's size limit. */
     FlatRow newRow(Schema schema);

@@ -8,6 +8,7 @@ import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
 import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link RowEmitter} that holds rows end to end, each after its length and time. It grows on demand. One thread owns it. */
 public final class RowBuffer implements RowEmitter {
@@ -53,6 +54,15 @@ public final class RowBuffer implements RowEmitter {
         hasLast = true;
         timeNs = rowTimeNs;
         return last.clear();
+    }
+
+    /** The row, if there is exactly one, for a compiled step to send by itself. It has the buffer's {@link #timeNs}. */
+    public @Nullable FlatRow only() {
+        return hasLast && earlierBytes == 0 ? last : null;
+    }
+
+    public long timeNs() {
+        return timeNs;
     }
 
     public void sendTo(Operator next) {

@@ -6,9 +6,9 @@ import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Specializer;
 import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.reference.Input.Event;
@@ -38,7 +38,7 @@ final class Rig implements AutoCloseable {
     private static final int MAX_ROW_BYTES = 1 << 20;
 
     /** What the rigs that follow each other in one run have in common. The rows are by serial number. */
-    record Setup(KeyedSpec spec, List<FlatRow> rows, Specializer specializer, PagePool pool, Random random) {}
+    record Setup(KeyedSpec spec, List<FlatRow> rows, StepCompiler compiler, PagePool pool, Random random) {}
 
     /** A checkpoint that has been begun. The rig may go on meanwhile. */
     record Frozen(List<StateSnapshot> pages, List<long[]> fields, long rowNumber) {}
@@ -187,9 +187,8 @@ final class Rig implements AutoCloseable {
 
         Partition(boolean isOneOfSeveral) {
             this.isOneOfSeveral = isOneOfSeveral;
-            this.operator = setup.spec.create(this, Edge.of(setup.specializer, counted, this));
-            this.ports =
-                    operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator.front());
+            this.operator = setup.spec.create(this, Edge.of(setup.compiler, counted, this));
+            this.ports = operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
         }
 
         Operator port(Side side) {
@@ -230,8 +229,8 @@ final class Rig implements AutoCloseable {
         }
 
         @Override
-        public Specializer specializer() {
-            return setup.specializer;
+        public StepCompiler compiler() {
+            return setup.compiler;
         }
 
         @Override

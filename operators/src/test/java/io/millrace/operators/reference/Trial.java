@@ -2,7 +2,7 @@ package io.millrace.operators.reference;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -50,8 +50,8 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
     void runEveryWay() throws IOException {
         Script script = script();
         // Jobs after a warm-up share their classes, and a first job has its own.
-        run(script, new Specializer(), List.of(Break.NONE), 0);
-        Specializer shared = sharedClasses();
+        run(script, new StepCompiler(), List.of(Break.NONE), 0);
+        StepCompiler shared = new StepCompiler();
         for (Break kind : List.of(Break.RESTORE, Break.RESTORE_AFTER_WRITES, Break.RELOAD)) {
             run(script, shared, List.of(kind), 4);
         }
@@ -62,7 +62,7 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
     void runOnce() throws IOException {
         run(
                 script(),
-                new Specializer(),
+                new StepCompiler(),
                 List.of(Break.RESTORE_AFTER_WRITES, Break.RELOAD, Break.RESTORE, Break.REPARTITION),
                 4);
     }
@@ -75,7 +75,7 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         List<Input> round = ended(withRemovals.apply(feed.inputs(sides())), Feed.AFTER_ALL_NS);
         List<Long> sizes = new ArrayList<>();
         try (PagePool pool = new PagePool(POOL_BYTES);
-                Rig rig = new Rig(setup(rowsOf(round), new Specializer(), pool), 1)) {
+                Rig rig = new Rig(setup(rowsOf(round), new StepCompiler(), pool), 1)) {
             for (int i = 0; i < MAX_ROUNDS && Set.copyOf(sizes).size() == sizes.size(); i++) {
                 for (Input input : round) {
                     rig.take(input.later(2 * i * Feed.AFTER_ALL_NS));
@@ -114,10 +114,10 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         return new Script(turns, rowsOf(inputs));
     }
 
-    private void run(Script script, Specializer specializer, List<Break> kinds, int breaks) throws IOException {
+    private void run(Script script, StepCompiler compiler, List<Break> kinds, int breaks) throws IOException {
         List<Turn> turns = script.turns;
         try (PagePool pool = new PagePool(POOL_BYTES)) {
-            Rig.Setup setup = setup(script.rows, specializer, pool);
+            Rig.Setup setup = setup(script.rows, compiler, pool);
             Random random = new Random(feed.seed() * 31 + kinds.toString().hashCode());
             int stretch = turns.size() / (breaks + 1);
             List<String> history = new ArrayList<>();
@@ -187,14 +187,8 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         return Rig.rowsOf(Event.schema(feed.shape()), inputs);
     }
 
-    private Rig.Setup setup(List<FlatRow> rows, Specializer specializer, PagePool pool) {
-        return new Rig.Setup(spec, rows, specializer, pool, new Random(feed.seed()));
-    }
-
-    private static Specializer sharedClasses() {
-        Specializer specializer = new Specializer();
-        specializer.share();
-        return specializer;
+    private Rig.Setup setup(List<FlatRow> rows, StepCompiler compiler, PagePool pool) {
+        return new Rig.Setup(spec, rows, compiler, pool, new Random(feed.seed()));
     }
 
     private List<Side> sides() {

@@ -333,6 +333,16 @@ public abstract class RowBytes extends RowWriter {
         return true;
     }
 
+    /** Writes a word of the fixed part, for a caller that writes them all. */
+    public final void putWord(int offset, long bits) {
+        words[offset >> WORD_SHIFT] = bits;
+    }
+
+    /** A variable-length slot, for a row whose fixed part is longer by so much. */
+    public static long shifted(long slot, int shiftBytes) {
+        return slot == 0 ? 0 : slot + shiftBytes;
+    }
+
     /** Writes a slot and marks its field present. */
     public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
         words[offset >> WORD_SHIFT] = bits;

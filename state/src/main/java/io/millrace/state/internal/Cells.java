@@ -90,12 +90,6 @@ final class Cells {
         return firstFrom(store, chunk, (int) (address - chunk) + Long.BYTES);
     }
 
-    /** The chunk's last cell if it has no gap, and else this one. */
-    static long lastNeighbour(StateStore store, int cellBytes, long address) {
-        long chunk = chunkOf(store.read(address), address);
-        return store.getInt(chunk + FIRST_FREE) == NO_CELL ? chunk + store.getInt(chunk + FRESH) - cellBytes : address;
-    }
-
     /** The first live cell at or after byte {@code from} of the chunk, or in a later chunk. */
     private static long firstFrom(StateStore store, long chunk, int from) {
         while (chunk != NONE) {

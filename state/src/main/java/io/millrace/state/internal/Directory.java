@@ -83,11 +83,6 @@ final class Directory {
         return address == NONE ? 0 : store.readPointer(address, segmentBytes) | depthOf(row);
     }
 
-    long addressAt(int row, long pointer) {
-        long address = addressOf(row);
-        return address + pointer - store.readPointer(address, 0);
-    }
-
     boolean isFull(int row) {
         return counts[firstRow(row)] >= maxKeys;
     }

@@ -54,6 +54,11 @@ public final class Fields {
         return keep(value ? 1L : 0L) != 0;
     }
 
+    /** Stands for a field of the stored format that nothing uses. */
+    public void skip() {
+        keep(0L);
+    }
+
     private IllegalStateException misfit() {
         return new IllegalStateException("the " + values.size() + " saved fields are not those of this structure");
     }

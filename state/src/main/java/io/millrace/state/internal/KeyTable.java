@@ -52,9 +52,14 @@ public final class KeyTable implements StateMap {
 
     private long seed;
     private int lastRow;
+    private long lastSegment;
     private int size;
     private int spilledKeys;
     private boolean listed;
+
+    /** Keeps the JIT from dropping the reads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
 
     /** Creates an empty table, which takes no memory from the store yet. */
     public KeyTable(StateStore store, int keyWords, int valueBytes) {
@@ -85,17 +90,15 @@ public final class KeyTable implements StateMap {
     /** The segment of a hash, as {@link #home} and {@link #nextSlot} take it. Its page is copied if a snapshot needs it. */
     public long segmentToWrite(long hash) {
         int row = row(hash);
-        lastRow = row;
         long segment = pointers[row];
-        return segment != 0 ? segment : open(row);
+        return note(row, segment != 0 ? segment : open(row));
     }
 
     /** The same, only to read; 0 if there is none. */
     public long segmentToRead(long hash) {
         int row = row(hash);
-        lastRow = row;
         long segment = pointers[row];
-        return segment != 0 ? segment : directory.toRead(row);
+        return note(row, segment != 0 ? segment : directory.toRead(row));
     }
 
     /** Where in {@link Memory} a probe starts. The caller gives the slots' size, so that it can be a constant. */
@@ -146,7 +149,7 @@ public final class KeyTable implements StateMap {
 
     /** The address in the store of what the last look-up found at this place in {@link Memory}. */
     public long addressAt(long pointer) {
-        return directory.addressAt(lastRow, pointer);
+        return directory.addressOf(lastRow) + pointer - Directory.start(lastSegment);
     }
 
     /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
@@ -167,6 +170,17 @@ public final class KeyTable implements StateMap {
             slot = nextSlot(segment, slot, slotBytes);
         }
         return slot + valueOffset;
+    }
+
+    /** Brings the slots of some ids into the cache. Their misses overlap here, as they can't among the work for each. */
+    public void prefetch(int fromId, int toId) {
+        for (int id = fromId; id < toId; id++) {
+            long hash = ids.hashOf(id);
+            if (KeyIds.isLive(hash)) {
+                long slot = home(segmentToRead(hash), hash, slotBytes);
+                prefetched += Memory.getInt(slot) + Memory.getInt(slot + slotBytes - Long.BYTES);
+            }
+        }
     }
 
     @Override
@@ -246,6 +260,12 @@ public final class KeyTable implements StateMap {
 
     private int row(long hash) {
         return (int) (hash >>> 32 >>> rowShift);
+    }
+
+    private long note(int row, long segment) {
+        lastRow = row;
+        lastSegment = segment;
+        return segment;
     }
 
     private long open(int row) {

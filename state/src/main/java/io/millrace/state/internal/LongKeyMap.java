@@ -2,8 +2,6 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
-import org.jspecify.annotations.Nullable;
-
 /** An {@link OffHeapMap} whose keys are longs, and SQL's NULL. */
 public final class LongKeyMap extends OffHeapMap {
     /** HotSpot inlines a method into itself once, and then makes a plain call. */
@@ -11,9 +9,6 @@ public final class LongKeyMap extends OffHeapMap {
 
     /** The NULL key has an entry like any other, but is not in the index. */
     private long nullKeyEntry;
-
-    /** Made at the first {@link #recycle} that calls for one. Its entries come before all others. */
-    private @Nullable InPlaceTable table;
 
     /** Creates an empty map, which takes no memory from the store yet. */
     public LongKeyMap(StateStore store, int valueBytes) {
@@ -54,7 +49,7 @@ public final class LongKeyMap extends OffHeapMap {
     /** The address of the NULL key's value, which is zeroed if the key is new. */
     public long findOrInsertNullKey() {
         if (nullKeyEntry == NONE) {
-            nullKeyEntry = table != null && table.hasRoom() ? counted(table.addNullKey()) : addEntry();
+            nullKeyEntry = addEntry();
             store.putLong(nullKeyEntry + keyOffset, 0);
         }
         return nullKeyEntry;
@@ -65,50 +60,10 @@ public final class LongKeyMap extends OffHeapMap {
     }
 
     @Override
-    public long first() {
-        return table == null || table.isEmpty() ? super.first() : table.first();
-    }
-
-    @Override
-    public long next(long valueAddress) {
-        if (table == null || !table.contains(valueAddress)) {
-            return super.next(valueAddress);
-        }
-        long next = table.next(valueAddress);
-        return next != NONE ? next : super.first();
-    }
-
-    /** The end of a stretch of entries that lie side by side from this one on, in the order of {@link #next}. It may be this one. */
-    public long lastNeighbour(long valueAddress) {
-        return table != null && table.contains(valueAddress)
-                ? valueAddress
-                : Cells.lastNeighbour(store, keyOffset + Long.BYTES, valueAddress);
-    }
-
-    @Override
     public void persist(Fields fields) {
         super.persist(fields);
         nullKeyEntry = fields.keep(nullKeyEntry);
-        if (fields.keep(table != null)) {
-            table = table == null ? new InPlaceTable(store, keyOffset) : table;
-            table.persist(fields);
-        }
-    }
-
-    @Nullable
-    InPlaceTable table() {
-        return table;
-    }
-
-    @Override
-    void expect(int keys) {
-        int slots = InPlaceTable.slotsFor(keys, keyOffset);
-        if (slots > 0) {
-            if (table == null) {
-                table = new InPlaceTable(store, keyOffset);
-            }
-            table.reset(slots);
-        }
+        fields.skip();
     }
 
     @Override
@@ -123,16 +78,10 @@ public final class LongKeyMap extends OffHeapMap {
     @Override
     void clearKeys() {
         nullKeyEntry = NONE;
-        if (table != null) {
-            table.reset(0);
-        }
     }
 
     /** Finds nearly every key that is there. Where it finds none, only the index is left to search. */
     private long quickFind(long key) {
-        if (table != null && !table.isEmpty()) {
-            return table.find(key);
-        }
         long entry = index.guess(hash(key));
         return entry != NONE && keyAt(entry) == key ? entry : NONE;
     }
@@ -152,10 +101,6 @@ public final class LongKeyMap extends OffHeapMap {
     }
 
     private long searchOrInsert(long key, long hash) {
-        long inPlace = table != null && table.hasRoom() ? table.add(key) : NONE;
-        if (inPlace != NONE) {
-            return counted(inPlace);
-        }
         long entry = search(key, hash);
         if (entry == NONE) {
             index.makeRoom(hash);

@@ -29,7 +29,6 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
     private long entries;
 
     private int size;
-    private boolean recycled;
 
     OffHeapMap(StateStore store, int valueBytes, int keyBytes) {
         checkValueBytes(store, valueBytes);
@@ -65,7 +64,7 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
     public void persist(Fields fields) {
         entries = fields.keep(entries);
         size = fields.keep(size);
-        recycled = fields.keep(recycled);
+        fields.skip();
         index.persist(fields);
     }
 
@@ -84,37 +83,21 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
             entries = NONE;
         }
         size = 0;
-        recycled = false;
-    }
-
-    /**
-     * Clears a map that will be filled again with about as many keys, as a window's is. Look-ups may then be faster, for
-     * some more memory. No key can be removed until the next {@link #clear}.
-     */
-    public final void recycle() {
-        int keys = size;
-        clear();
-        recycled = true;
-        expect(keys);
     }
 
     @Override
-    public long first() {
+    public final long first() {
         return entries == NONE ? NONE : Cells.first(store, entries);
     }
 
     /** The address of the value after this one, or NONE. To remove while walking, ask for the next one first. */
     @Override
-    public long next(long valueAddress) {
+    public final long next(long valueAddress) {
         return Cells.next(store, valueAddress);
     }
 
     @Override
     public final void removeAt(long valueAddress) {
-        if (recycled) {
-            throw new IllegalStateException(
-                    "A recycled map of '" + store.owner() + "' cannot remove keys: empty it with clear() instead");
-        }
         if (!removeKey(valueAddress)) {
             throw new IllegalArgumentException(
                     "A map of '" + store.owner() + "' has no value at 0x" + Long.toHexString(valueAddress));
@@ -133,17 +116,9 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
         }
         long entry = Cells.allocate(store, entries, entryBytes);
         store.zero(entry, keyOffset);
-        return counted(entry);
-    }
-
-    /** Counts a new entry, wherever it lies. */
-    final long counted(long entry) {
         size++;
         return entry;
     }
-
-    /** Tells an empty map about how many keys will come, and that none will be removed. */
-    void expect(int keys) {}
 
     /** Takes an entry's key out of the index and frees what it holds. Says whether the key was there. */
     abstract boolean removeKey(long entry);

@@ -41,7 +41,6 @@ public final class StateStore implements Persistent, AutoCloseable {
     private final String owner;
     private final PagePool pool;
     private final BlockAllocator allocator = new BlockAllocator(this);
-    private final TableProbe probe = new TableProbe(this);
     private final IntArrayList freePageIds = new IntArrayList();
 
     // By page id. A view keeps its identity when its page is copied, and is empty while its id is free.
@@ -76,10 +75,6 @@ public final class StateStore implements Persistent, AutoCloseable {
         this.pool = pool;
         this.hashSeed = Hashes.expandSeed(hashSeed);
         views[0] = new PageView();
-    }
-
-    public TableProbe probe() {
-        return probe;
     }
 
     public String owner() {
@@ -185,7 +180,6 @@ public final class StateStore implements Persistent, AutoCloseable {
         for (int id = 1; id < pageIdLimit; id++) {
             places[2 * id + 1] &= -1L << Integer.SIZE;
         }
-        probe.forget();
         forgetPointers();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
         return snapshot;
@@ -329,7 +323,6 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     private void unmapAll() {
-        probe.forget();
         forgetPointers();
         for (int id = 1; id < pageIdLimit; id++) {
             if (pages[id] != null) {

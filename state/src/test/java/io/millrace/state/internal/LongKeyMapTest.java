@@ -4,8 +4,6 @@ import static io.millrace.state.internal.StateStore.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import java.util.Random;
-import java.util.stream.IntStream;
 import org.agrona.collections.Long2LongHashMap;
 import org.junit.jupiter.api.Test;
 
@@ -89,31 +87,6 @@ class LongKeyMapTest extends MapModelTest<LongKeyMap> {
                 assertThat(pool.reservedBytes()).isLessThanOrEqualTo(64L * key);
             }
         }
-    }
-
-    @Test
-    void stretchesOfNeighboursCoverTheEntriesInOrder() {
-        int keys = 10_000;
-        LongKeyMap map = new LongKeyMap(store, 16);
-        IntStream.range(0, keys).forEach(id -> findOrInsert(map, id));
-        assertThat(stretchesOf(map, 24)).isLessThan(keys / 100);
-        new Random(1).ints(30, 0, keys).forEach(id -> remove(map, id));
-        stretchesOf(map, 24);
-        map.recycle();
-        IntStream.range(0, 3 * keys).forEach(id -> findOrInsert(map, id));
-        assertThat(map.table()).isNotNull();
-        stretchesOf(map, 24);
-    }
-
-    /** Checks the stretches against {@code next}, and counts them. */
-    private static int stretchesOf(LongKeyMap map, int entryBytes) {
-        int stretches = 0;
-        for (long entry = map.first(); entry != NONE; entry = map.next(entry), stretches++) {
-            for (long last = map.lastNeighbour(entry); entry != last; entry += entryBytes) {
-                assertEquals(entry + entryBytes, map.next(entry));
-            }
-        }
-        return stretches;
     }
 
     private static long key(int id) {

@@ -73,7 +73,7 @@ abstract class MapModelTest<M extends OffHeapMap> extends StoreFixture {
 
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(longs = {1, 2, 3})
-    void aRecycledMapBehavesTheSameHoweverItsFillsVary(long seed) {
+    void aClearedMapBehavesTheSameHoweverItsFillsVary(long seed) {
         Random random = new Random(seed);
         M map = newMap(store, 16);
         for (int keys : new int[] {40, 40, 70, 3000, 1, 100, 0, 5000, 5000, 20_000, 50, 64, 200, 33}) {
@@ -87,14 +87,9 @@ abstract class MapModelTest<M extends OffHeapMap> extends StoreFixture {
             assertEquals(model.size(), map.size());
             assertSameContent(map, model, true);
             addresses(map).forEach(address -> Blobs.clear(store, address + HOLDER));
-            map.recycle();
+            map.clear();
             assertThat(store.liveBytes()).isZero();
         }
-        findOrInsert(map, 1);
-        assertThatThrownBy(() -> remove(map, 1)).hasMessageContaining("cannot remove keys");
-        map.clear();
-        findOrInsert(map, 1);
-        assertThat(remove(map, 1)).isTrue();
     }
 
     @Test

@@ -35,7 +35,7 @@ final class Workload {
             int key = random.nextInt(keys);
             count(key % 1000 == 1 ? window.findOrInsertNullKey() : window.findOrInsert(key % 1000));
             if (random.nextInt(3000) == 0) {
-                window.recycle();
+                window.clear();
             }
             bytes.putInt(0, key);
             int length = key % 100 == 0 ? 600 : 4 + key % 60;

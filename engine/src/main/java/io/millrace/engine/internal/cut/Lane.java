@@ -15,7 +15,7 @@ import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
@@ -73,7 +73,7 @@ public final class Lane implements StageWork {
             StepCounters counters = parts.counters().step(node);
             StateStore store = counters.newStore(parts.pool());
             stores.add(store);
-            Context context = new Context(place, store, node.specializer(), reports[place]);
+            Context context = new Context(place, store, node.compiler(), reports[place]);
             next = ((Work.ByOperator) node.work())
                     .spec()
                     .create(context, counters.counting(node, next, holding.counts));
@@ -199,12 +199,12 @@ public final class Lane implements StageWork {
     private final class Context implements OperatorContext {
         private final int place;
         private final StateStore store;
-        private final Specializer specializer;
+        private final StepCompiler compiler;
         private final Reports reports;
         private final List<Schema> storedSchemas = new ArrayList<>();
 
-        Context(int place, StateStore store, Specializer specializer, Reports reports) {
-            this.specializer = specializer;
+        Context(int place, StateStore store, StepCompiler compiler, Reports reports) {
+            this.compiler = compiler;
             this.place = place;
             this.store = store;
             this.reports = reports;
@@ -216,8 +216,8 @@ public final class Lane implements StageWork {
         }
 
         @Override
-        public Specializer specializer() {
-            return specializer;
+        public StepCompiler compiler() {
+            return compiler;
         }
 
         @Override

@@ -5,7 +5,7 @@ import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.journal.internal.Folder;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.spec.StateLayout;
 import io.millrace.operators.internal.v1.Version1;
@@ -109,8 +109,8 @@ final class StepRestorer {
     private record OldContext(StateStore store, Iterator<Schema> schemas, boolean isPartition)
             implements OperatorContext {
         @Override
-        public Specializer specializer() {
-            return new Specializer();
+        public StepCompiler compiler() {
+            return new StepCompiler();
         }
 
         @Override

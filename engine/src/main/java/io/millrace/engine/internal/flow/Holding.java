@@ -59,7 +59,7 @@ public final class Holding {
         if (node.work() instanceof Work.ByOperator work && work.spec() instanceof StatefulSpec spec) {
             steps.add(new StepState(
                     node, partition, context.store(), spec.layout(), stored, (Stateful) operator, other -> (Stateful)
-                            spec.create(other, Edge.of(other.specializer(), new Counter(), FanOut.of(List.of())))));
+                            spec.create(other, Edge.of(other.compiler(), new Counter(), FanOut.of(List.of())))));
         }
     }
 

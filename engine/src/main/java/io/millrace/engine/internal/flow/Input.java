@@ -12,9 +12,7 @@ import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
-import io.millrace.row.FieldType;
 import io.millrace.row.internal.FlatRow;
-import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -72,26 +70,7 @@ public final class Input {
         this.trace = wiring.trace;
         this.badRows = wiring.badRows;
         this.step = parts.counters().step(node);
-        this.path = node.specializer()
-                .newInstance(
-                        MethodHandles.lookup(),
-                        RowPathTemplate.class,
-                        RowPath.class,
-                        new RowPath.Shape(
-                                index,
-                                view.fixedWords(),
-                                time != null && time.kind() == FieldType.Kind.TIMESTAMP ? time.column() : null,
-                                time != null,
-                                clock != null,
-                                clockFeed != null),
-                        new RowPath.Live(
-                                trace,
-                                counters.sequenced(),
-                                watermark,
-                                head,
-                                (row, timeNs) -> moveTime(timeNs),
-                                view,
-                                this));
+        this.path = RowPath.of(this, trace);
     }
 
     /** The rate limit that its producers keep, if it has one. */
@@ -174,17 +153,5 @@ public final class Input {
 
     void reject(FlatRow row, BadRowException noTime) {
         badRows.reject(step, row, noTime);
-    }
-
-    private void moveTime(long rowTimeNs) {
-        boolean rises = time == null
-                ? watermark.advanceTo(rowTimeNs)
-                : partitions.isInUse()
-                        ? watermark.follow(partitions.onTime(trace.position(), rowTimeNs))
-                        : watermark.onRow(rowTimeNs);
-        if (rises) {
-            trace.beginFiring();
-            head.onWatermark(watermark.watermarkNs(), 0);
-        }
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.flow;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -11,7 +11,7 @@ import org.agrona.collections.MutableLong;
 /** What an operator that sees all its keys gets from its stage. */
 record NodeContext(
         StateStore store,
-        Specializer specializer,
+        StepCompiler compiler,
         int maxRowBytes,
         Reports reports,
         Trace trace,

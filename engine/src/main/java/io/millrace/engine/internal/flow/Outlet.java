@@ -8,14 +8,17 @@ import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.Latency;
 import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
-public final class Outlet implements RowTarget, Delivery {
+public abstract class Outlet implements RowTarget, Delivery {
     private final String name;
     private final Schema schema;
     private final Sink sink;
@@ -34,7 +37,10 @@ public final class Outlet implements RowTarget, Delivery {
     private boolean unflushed;
     private volatile boolean abandoned;
 
-    public Outlet(SinkNode node, Sink sink, JobCounters counters) {
+    /** @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row */
+    record Shape(boolean takesDelivery) implements StepCompiler.Shape {}
+
+    Outlet(SinkNode node, Sink sink, JobCounters counters) {
         this.name = node.name();
         this.schema = node.schema();
         this.taken = counters.step(node).newOut();
@@ -43,6 +49,15 @@ public final class Outlet implements RowTarget, Delivery {
         this.spared = counters.step(node).shed();
         this.takesRepeats = node.takesRepeats();
     }
+
+    /** The sink is the node's own, or a stand-in for it. */
+    public static Outlet of(SinkNode node, Sink sink, JobCounters counters) {
+        Shape shape =
+                new Shape(SinkNode.takesDelivery(sink) || (node.sink() != null && SinkNode.takesDelivery(node.sink())));
+        return node.compiler().newInstance(MethodHandles.lookup(), Outlet.class, shape, node, sink, counters);
+    }
+
+    abstract Shape shape();
 
     public String name() {
         return name;
@@ -102,6 +117,7 @@ public final class Outlet implements RowTarget, Delivery {
         abandoned = true;
     }
 
+    @PerStep
     @Override
     public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
         if (abandoned) {
@@ -119,7 +135,11 @@ public final class Outlet implements RowTarget, Delivery {
         }
         unflushed = true;
         try {
-            sink.accept(row, this);
+            if (shape().takesDelivery()) {
+                sink.accept(row, this);
+            } else {
+                sink.accept(row);
+            }
         } catch (Throwable cause) {
             unflushed = false;
             throw Failures.of(

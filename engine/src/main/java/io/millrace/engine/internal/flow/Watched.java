@@ -3,16 +3,14 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
 
-/**
- * Shows rows on their way to their readers, while a watcher is on. Each node has its own copy of this class, so that the JIT inlines
- * the readers, and a watcher that is off costs only the test.
- */
-public final class Watched implements Operator {
+/** Shows rows on their way to their readers, while a watcher is on. One that is off costs only the test. */
+public abstract class Watched implements Operator {
     private final Watcher watcher;
     private final Consumer<Row> show;
     private final Operator readers;
@@ -25,10 +23,10 @@ public final class Watched implements Operator {
 
     /** {@code show} is the watcher itself or, in a lane, what sends rows to the thread that calls it. */
     public static Operator of(Node node, Watcher watcher, Consumer<Row> show, Operator readers) {
-        return node.specializer()
-                .newInstance(MethodHandles.lookup(), Watched.class, Operator.class, null, watcher, show, readers);
+        return node.compiler().newInstance(MethodHandles.lookup(), Watched.class, null, watcher, show, readers);
     }
 
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         if (watcher.isOn()) {
@@ -37,8 +35,14 @@ public final class Watched implements Operator {
         readers.onRow(row, timeNs);
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         readers.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return readers.needsWatermarks();
     }
 }

@@ -112,7 +112,7 @@ public final class Wiring implements AutoCloseable {
 
     /** One operator for each stream that this one reads. */
     public static List<Operator> portsOf(Operator operator) {
-        return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator.front());
+        return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
     }
 
     /** Adds this stage to a checkpoint, and sends that on. */
@@ -141,7 +141,7 @@ public final class Wiring implements AutoCloseable {
 
     private List<Operator> create(Node node) {
         if (node instanceof SinkNode sink) {
-            return List.of(new SinkOperator(host.targetOf(sink), trace, tallyOf(sink)));
+            return List.of(SinkOperator.of(sink, host.targetOf(sink), trace, tallyOf(sink)));
         }
         Edge next = outputOf(node);
         if (!(node instanceof OperatorNode step)) {
@@ -218,7 +218,7 @@ public final class Wiring implements AutoCloseable {
         }
         return new NodeContext(
                 store,
-                node.specializer(),
+                node.compiler(),
                 plan.settings().maxRowBytes(),
                 reportsOf(node),
                 trace,

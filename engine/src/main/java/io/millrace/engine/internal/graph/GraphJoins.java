@@ -10,7 +10,7 @@ import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.join.LookupJoinOperator;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
@@ -136,8 +136,7 @@ public final class GraphJoins {
                     combiner,
                     pairing -> {
                         long latenessNs = parts.checkTimed();
-                        long ttlNs =
-                                ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+                        long ttlNs = ttl == null ? Expiry.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
                         return new AsOfJoinSpec(pairing, ttlNs, latenessNs);
                     });
         }

@@ -12,9 +12,10 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.join.LookupJoinOperator;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
@@ -26,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -126,6 +128,20 @@ public record GraphKeys(
         });
     }
 
+    /** Adds a step of analytic functions, whose spec is made of these keys and their time to live. */
+    public GraphStream analytic(String kind, BiFunction<Keying, Long, AnalyticSpec> specs) {
+        return stream.then(kind, () -> {
+            stream.node().requireNotRevised();
+            AnalyticSpec spec = specs.apply(keying(), ttlNs());
+            return new OperatorNode.Step(
+                    spec.output(),
+                    spec.text() + describe(keys),
+                    ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
+                    null,
+                    work(spec));
+        });
+    }
+
     @Override
     public GraphStream deduplicate(Duration within) {
         return stream.then("deduplicate", () -> {
@@ -181,7 +197,7 @@ public record GraphKeys(
     }
 
     long ttlNs() {
-        return ttl == null ? KeyTable.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+        return ttl == null ? Expiry.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
     }
 
     void refuseTtl(String whyAndMend) {

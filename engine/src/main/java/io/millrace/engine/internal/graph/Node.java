@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.graph;
 
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.Collections;
@@ -33,7 +33,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private final Schema schema;
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     private final Set<Node> roots = new HashSet<>();
-    private final Specializer specializer = new Specializer();
+    private final StepCompiler compiler = new StepCompiler();
     private String name;
     private @Nullable Watcher watcher;
 
@@ -71,8 +71,8 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     }
 
     /** Makes the classes of its hot path. */
-    public final Specializer specializer() {
-        return specializer;
+    public final StepCompiler compiler() {
+        return compiler;
     }
 
     /**

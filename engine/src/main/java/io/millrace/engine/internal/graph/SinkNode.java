@@ -1,7 +1,9 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.Delivery;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
+import io.millrace.row.Row;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +35,19 @@ public final class SinkNode extends Node {
 
     /** Whether the sink has a {@link Sink#flush} of its own. */
     public boolean flushes() {
+        return sink != null && overrides(sink, "flush");
+    }
+
+    /** Whether a sink has a {@link Sink#accept(Row, Delivery)} of its own. */
+    public static boolean takesDelivery(Sink sink) {
+        return overrides(sink, "accept", Row.class, Delivery.class);
+    }
+
+    private static boolean overrides(Sink sink, String method, Class<?>... parameters) {
         try {
-            return sink != null && sink.getClass().getMethod("flush").getDeclaringClass() != Sink.class;
+            return sink.getClass().getMethod(method, parameters).getDeclaringClass() != Sink.class;
         } catch (NoSuchMethodException e) {
-            throw new LinkageError("Sink.flush is missing", e);
+            throw new LinkageError("Sink." + method + " is missing", e);
         }
     }
 

@@ -13,7 +13,6 @@ import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Outlet;
 import io.millrace.engine.internal.flow.Replies;
 import io.millrace.engine.internal.flow.Reply;
-import io.millrace.engine.internal.flow.RowPath;
 import io.millrace.engine.internal.flow.RowTarget;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.StageHost;
@@ -30,7 +29,6 @@ import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
-import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -63,12 +61,6 @@ final class InlineDriver implements Driver, StageHost {
     private boolean released;
     private volatile boolean endsInputs;
 
-    /** What an {@link InlineCallTemplate} works with. */
-    record Call(InlineDriver driver, Turn turn, @Nullable SoleCaller sole, RowPath path) {}
-
-    /** Its shape. */
-    record Locking(boolean locks) {}
-
     InlineDriver(JobParts parts, Outlets outlets) {
         this.name = parts.plan().name();
         this.lifecycle = parts.lifecycle();
@@ -83,14 +75,7 @@ final class InlineDriver implements Driver, StageHost {
         this.replies = sequencer.replies();
         this.turn = new Turn(lifecycle, parts.plan().settings().singleThreaded());
         this.calls = sequencer.inputs().stream()
-                .map(input -> input.node()
-                        .specializer()
-                        .newInstance(
-                                MethodHandles.lookup(),
-                                InlineCallTemplate.class,
-                                RowIntake.class,
-                                new Locking(turn.sole() == null),
-                                new Call(this, turn, turn.sole(), input.path())))
+                .map(input -> InlineCall.of(this, turn, input))
                 .toArray(RowIntake[]::new);
     }
 

@@ -11,19 +11,21 @@ import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.engine.internal.plan.Settings;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.OutOfLine;
+import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.RingFullException;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link Intake}. */
-final class InputPublisher implements Publisher {
+abstract class InputPublisher implements Publisher {
     /** An inline job reads the row in place, so a callback must not get at it. */
     private static final int PUBLISHING = -1;
 
@@ -56,12 +58,20 @@ final class InputPublisher implements Publisher {
         this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
     }
 
+    static Publisher of(Input input, Intake intake, Settings settings, @Nullable Journaling journaling) {
+        return input.node()
+                .compiler()
+                .newInstance(MethodHandles.lookup(), InputPublisher.class, null, input, intake, settings, journaling);
+    }
+
+    @PerStep
     @Override
     public RowWriter row() {
         refuseCallback();
         return row.clear();
     }
 
+    @PerStep
     @Override
     public void publish() {
         if (!offerQuickly()) {
@@ -69,6 +79,7 @@ final class InputPublisher implements Publisher {
         }
     }
 
+    @PerStep
     @Override
     public boolean tryPublish() {
         return offerQuickly() || offerRow(EntryKind.NO_POSITION, 0);
@@ -140,7 +151,8 @@ final class InputPublisher implements Publisher {
         }
     }
 
-    private boolean offerQuickly() {
+    @PerStep
+    boolean offerQuickly() {
         int left = plainRows;
         if (left <= 0) {
             return false;

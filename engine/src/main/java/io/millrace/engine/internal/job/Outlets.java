@@ -48,7 +48,7 @@ final class Outlets {
                         committing.attach(hostOf(end, parts, failJob));
                         queued.put(end, committing);
                     }
-                    byNode.put(end, new Outlet(end, sink, parts.counters()));
+                    byNode.put(end, Outlet.of(end, sink, parts.counters()));
                 }
             }
         }

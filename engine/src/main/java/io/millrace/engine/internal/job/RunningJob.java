@@ -180,7 +180,7 @@ public final class RunningJob implements Job {
             throw new IllegalStateException("input '" + name
                     + "' ended for good before this start, and takes no more rows: start with a new journal folder");
         }
-        Publisher publisher = new InputPublisher(
+        Publisher publisher = InputPublisher.of(
                 input,
                 CountedIntake.of(input, driver.newIntake(input)),
                 parts.plan().settings(),

@@ -8,14 +8,13 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.Settings;
-import io.millrace.operators.internal.Specializer;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.agrona.IoUtil;
@@ -29,10 +28,10 @@ public final class WarmUp {
     /** Enough for the optimising compiler to take up each method that a row passes through. */
     private static final long MIN_ROWS = 200_000;
 
-    /** A call that has met this many classes is compiled to take any other, such as the real sink's. */
-    private static final int SINK_CLASSES = 3;
+    /** Of three classes, since a call that has met so many is compiled to take any other, such as the real sink's. */
+    private static final List<Sink> IDLE_SINKS = List.of(row -> {}, row -> {}, row -> {});
 
-    private static final int MIN_ROUNDS = 2 * SINK_CLASSES;
+    private static final int MIN_ROUNDS = 2 * IDLE_SINKS.size();
     private static final Duration STRETCH = Duration.ofMillis(500);
 
     /** The JIT never quite rests, since starting and closing the stand-ins gives it more to do. */
@@ -46,9 +45,6 @@ public final class WarmUp {
     private final Function<Settings, Plan> planner;
     private final Settings settings;
     private final Consumer<Job> feed;
-    private final Specializer sinkClasses = new Specializer();
-
-    private record SinkClass(int number) {}
 
     public WarmUp(Function<Settings, Plan> planner, Settings settings, Consumer<Job> feed) {
         this.planner = planner;
@@ -63,8 +59,6 @@ public final class WarmUp {
 
     /** It begins no stretch of rounds after the limit. */
     public boolean run(Duration limit) {
-        sinkClasses.share();
-        planner.apply(settings).nodes().forEach(node -> node.specializer().share());
         long startNs = System.nanoTime();
         long rows = 0;
         int round = 0;
@@ -106,10 +100,7 @@ public final class WarmUp {
 
     private long runJob(int round, @Nullable JournalSettings journal) {
         Plan plan = planner.apply(settings.forStandIn(journal));
-        SinkClass sinkClass = new SinkClass(round % SINK_CLASSES);
-        Job job = RunningJob.startStandIn(
-                plan,
-                () -> sinkClasses.newInstance(MethodHandles.lookup(), IdleSinkTemplate.class, Sink.class, sinkClass));
+        Job job = RunningJob.startStandIn(plan, () -> IDLE_SINKS.get(round % IDLE_SINKS.size()));
         try (job) {
             feed(job);
         }

@@ -55,7 +55,7 @@ public final class StepCounters {
     public Edge counting(Node node, Operator readers, Map<String, Counter> saved) {
         Counter out = newOut();
         saved.put("out/" + name, out);
-        return Edge.of(node.specializer(), out, readers);
+        return Edge.of(node.compiler(), out, readers);
     }
 
     public StateStore newStore(PagePool pool) {

@@ -37,7 +37,22 @@ public final class InputWatermark implements Persistent {
 
     /** Takes a row's time, and says whether the watermark rose. */
     public boolean onRow(long timeNs) {
-        return matters(timeNs) && weigh(timeNs);
+        if (!matters(timeNs)) {
+            return false;
+        }
+        // The usual row, a little after a trusted one. Within these bounds, no sum leaves the range of a long.
+        if (suspectNs != Operator.NO_TIME
+                || trustedNs <= 0
+                || timeNs <= trustedNs
+                || timeNs - trustedNs > maxSkewNs
+                || timeNs == Operator.END_OF_TIME
+                || timeNs - disorderNs <= watermarkNs) {
+            return weigh(timeNs);
+        }
+        trustedNs = timeNs;
+        mattersFromNs = timeNs + 1;
+        watermarkNs = timeNs - disorderNs;
+        return true;
     }
 
     /** Whether {@link #onRow} has anything to do. */

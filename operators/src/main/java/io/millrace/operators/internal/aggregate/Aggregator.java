@@ -1,8 +1,9 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Specializer;
+import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -11,7 +12,6 @@ import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.StateStore;
-import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,21 +25,31 @@ import org.jspecify.annotations.Nullable;
 public final class Aggregator implements Persistent {
     private static final int MAX_SHOWN_CHARS = 200;
 
-    record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {}
+    record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {
+        /** Whether it can take its last row back by itself. */
+        boolean undoes() {
+            return grows || accumulator.canRefuse();
+        }
+    }
 
     private final StateStore store;
     private final List<Column> keys;
     private final Part[] parts;
     private final List<Part> declared;
     private final Part[] partsWithBlocks;
+    private final Part[] copied;
     private final NumberReader[] textArguments;
     private final int sizeBytes;
     private final boolean grows;
-    private final boolean runsUserCode;
-    private final Parts unrolled;
+    private final AggregateLayout layout;
 
-    /** The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a state
-     * covers only part of a result, so that its BIGINT sums may pass 64 bits on the way. */
+    /** Null where the step's own class holds that code. */
+    private final @Nullable CompiledAggregates code;
+
+    /**
+     * The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a
+     * state covers only part of a result, so that its BIGINT sums may pass 64 bits on the way.
+     */
     public Aggregator(
             OperatorContext context,
             Schema input,
@@ -47,13 +57,25 @@ public final class Aggregator implements Persistent {
             List<AggregateSpec> specs,
             Schema output,
             boolean partial) {
+        this(context, input, keys, specs, output, partial ? Computation.Home.PART : Computation.Home.BLOCK);
+    }
+
+    private Aggregator(
+            OperatorContext context,
+            Schema input,
+            List<Column> keys,
+            List<AggregateSpec> specs,
+            Schema output,
+            Computation.Home home) {
+        boolean isCrowded = home == Computation.Home.SLOT && specs.size() > OptionalRows.MAX_IN_SLOT;
         this.store = context.store();
         this.keys = keys;
         List<Part> all = new ArrayList<>();
         int offset = 0;
         for (AggregateSpec spec : specs) {
-            Accumulator accumulator =
-                    spec.computation().accumulator(new Computation.Site(context, input, spec.name(), partial));
+            Accumulator accumulator = spec.computation()
+                    .accumulator(new Computation.Site(
+                            context, input, spec.name(), isCrowded ? Computation.Home.BLOCK : home));
             all.add(new Part(
                     spec,
                     accumulator,
@@ -69,13 +91,44 @@ public final class Aggregator implements Persistent {
         parts = all.toArray(Part[]::new);
         partsWithBlocks =
                 all.stream().filter(part -> part.accumulator.ownsBlocks()).toArray(Part[]::new);
+        copied = all.stream().filter(part -> !part.undoes()).toArray(Part[]::new);
         textArguments = all.stream()
                 .map(part -> part.accumulator.text())
                 .filter(Objects::nonNull)
                 .toArray(NumberReader[]::new);
         grows = all.stream().anyMatch(Part::grows);
-        runsUserCode = all.stream().anyMatch(part -> part.accumulator instanceof UserState);
-        unrolled = unroll(context.specializer(), output);
+        layout = new AggregateLayout(
+                all.stream()
+                        .map(part -> new AggregateLayout.Place(
+                                part.spec.name(),
+                                part.offset,
+                                part.accumulator instanceof Accumulator.Pure pure ? pure : null))
+                        .toList(),
+                sizeBytes,
+                all.stream().allMatch(part -> part.accumulator instanceof Accumulator.Pure),
+                partsWithBlocks.length > 0,
+                textArguments.length > 0,
+                all.stream().anyMatch(part -> part.accumulator instanceof UserState));
+        code = home == Computation.Home.SLOT ? null : CompiledAggregates.of(context.compiler(), layout, output);
+    }
+
+    /** For an {@link AggregatingStep}, which adds rows and writes results itself. */
+    public static Aggregator inSlots(OperatorContext context, Grouping grouping, Schema output) {
+        return new Aggregator(
+                context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, Computation.Home.SLOT);
+    }
+
+    public AggregateLayout layout() {
+        return layout;
+    }
+
+    public StateStore store() {
+        return store;
+    }
+
+    /** By its place in the {@link #layout}. */
+    public Accumulator accumulator(int index) {
+        return parts[index].accumulator;
     }
 
     /** The bytes of one group's state. */
@@ -86,11 +139,6 @@ public final class Aggregator implements Persistent {
     /** Whether a state grows with its rows, so that merging it is not cheap. */
     public boolean grows() {
         return grows;
-    }
-
-    /** Whether even a group's first row can be refused. */
-    public boolean runsUserCode() {
-        return runsUserCode;
     }
 
     /** What keeps the rows for a window's function, if that is this aggregator's job. Its state ends the group's. */
@@ -105,42 +153,7 @@ public final class Aggregator implements Persistent {
 
     /** Adds a row of arguments, after {@link #prepare}, to all parts of a state, or throws and adds it to none. */
     public void add(FlatRow values, long timeNs, long group) {
-        unrolled.add(values, timeNs, store.writePointer(group, sizeBytes), group);
-    }
-
-    /** Whether every part is {@link Accumulator.Pure}. */
-    public boolean isPure() {
-        return declared.stream().allMatch(part -> part.accumulator instanceof Accumulator.Pure);
-    }
-
-    /** Whether {@link #prepare} has anything to do. */
-    public boolean readsText() {
-        return textArguments.length > 0;
-    }
-
-    /** For a template, which calls it from a site of its own. */
-    public Parts unrolled() {
-        return unrolled;
-    }
-
-    /** The same, for results that go to the fields of their names in another schema. */
-    public Parts unroll(Specializer specializer, Schema output) {
-        Parts rest = null;
-        for (int from = Math.max(0, parts.length - 1) / PartsTemplate.WIDTH * PartsTemplate.WIDTH;
-                from >= 0;
-                from -= PartsTemplate.WIDTH) {
-            List<Part> own = List.of(parts).subList(from, Math.min(parts.length, from + PartsTemplate.WIDTH));
-            rest = specializer.newInstance(
-                    MethodHandles.lookup(),
-                    PartsTemplate.class,
-                    Parts.class,
-                    Parts.Shape.of(own, output, from, rest != null),
-                    this,
-                    store,
-                    own,
-                    rest);
-        }
-        return Objects.requireNonNull(rest);
+        Objects.requireNonNull(code).add(this, values, timeNs, store.writePointer(group, sizeBytes), group);
     }
 
     /** Reads text arguments before the row's group is looked up, so that a bad row leaves no empty group. */
@@ -152,12 +165,18 @@ public final class Aggregator implements Persistent {
 
     /** Writes a group's results to a row in which they are NULL so far. */
     public void write(long group, FlatRow out) {
-        unrolled.write(store.readPointer(group, sizeBytes), group, out);
+        Objects.requireNonNull(code).write(this, store.readPointer(group, sizeBytes), group, out);
     }
 
     /** Adds one state to another. It throws {@link BadRowException} on overflow, and the target is then only to be cleared. */
     public void merge(long target, long source) {
-        unrolled.merge(store.writePointer(target, sizeBytes), target, store.readPointer(source, sizeBytes), source);
+        Objects.requireNonNull(code)
+                .merge(
+                        this,
+                        store.writePointer(target, sizeBytes),
+                        target,
+                        store.readPointer(source, sizeBytes),
+                        source);
     }
 
     /** Like {@link #merge}, for only the parts that don't grow. Only those can fail. */
@@ -183,14 +202,17 @@ public final class Aggregator implements Persistent {
 
     /** Notes in a spare state what {@link #restore} needs to take the next row back out of a group. */
     public void backUp(long spare, long group) {
-        clear(spare);
-        mergeBounded(spare, group);
+        for (Part part : copied) {
+            part.accumulator.release(spare + part.offset);
+            store.zero(spare + part.offset, part.accumulator.sizeBytes());
+            merge(part, spare, group);
+        }
     }
 
     /** Takes back the one row that was added since {@link #backUp}. */
     public void restore(long group, long spare, FlatRow row) {
         for (Part part : parts) {
-            if (part.grows) {
+            if (part.undoes()) {
                 part.accumulator.undo(row, store.write(group), group + part.offset);
             } else {
                 swap(part, group, spare);
@@ -223,7 +245,6 @@ public final class Aggregator implements Persistent {
 
     /**
      * A group's state, with each aggregate under its call and not its result's name, which may change. A call that comes again is numbered.
-     * The number of a group's first row is no aggregate, and is left to the operator.
      */
     public Struct struct() {
         Struct struct = new Struct(store);
@@ -232,9 +253,7 @@ public final class Aggregator implements Persistent {
             for (int copy = 2; struct.has(name); copy++) {
                 name = part.spec + " #" + copy;
             }
-            if (!(part.accumulator instanceof FirstRowNumber)) {
-                struct.field(name, part.offset, part.accumulator.struct(store));
-            }
+            struct.field(name, part.offset, part.accumulator.struct(store));
         }
         return struct;
     }
@@ -247,10 +266,14 @@ public final class Aggregator implements Persistent {
     }
 
     /** Takes the row back out of the parts before the one that refused it. */
-    RuntimeException refusal(int index, FlatRow row, long group) {
+    public RuntimeException refusal(int index, FlatRow row, long pointer, long group) {
         Part part = parts[index];
         for (int i = 0; i < index; i++) {
-            parts[i].accumulator.undo(row, store.write(group), group + parts[i].offset);
+            if (parts[i].accumulator instanceof Accumulator.Pure pure) {
+                pure.undoAt(row, pointer + parts[i].offset);
+            } else {
+                parts[i].accumulator.undo(row, store.write(group), group + parts[i].offset);
+            }
         }
 
         RuntimeException own = part.accumulator.refusal();
@@ -265,7 +288,7 @@ public final class Aggregator implements Persistent {
                 + ": declare the field as " + (narrow ? "DECIMAL or DOUBLE" : "DOUBLE"));
     }
 
-    BadRowException overflow(int index) {
+    public BadRowException overflow(int index) {
         return overflow(parts[index]);
     }
 

@@ -19,13 +19,22 @@ public interface Computation {
         LIST
     }
 
+    /** What a state is, and where it lies. */
+    enum Home {
+        /** It covers only part of a result, and will be merged. */
+        PART,
+        /** It is a whole result's. */
+        BLOCK,
+        /** It is a whole result's and lies beside its key, where a small row is best kept too. */
+        SLOT
+    }
+
     /**
      * Where an accumulator is to run.
      *
      * @param name the result's name
-     * @param partial whether a state covers only part of a result, and will be merged
      */
-    record Site(OperatorContext context, Schema input, String name, boolean partial) {
+    record Site(OperatorContext context, Schema input, String name, Home home) {
         StateStore store() {
             return context.store();
         }

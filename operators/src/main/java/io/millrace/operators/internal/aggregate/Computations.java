@@ -78,7 +78,9 @@ public final class Computations {
             return switch (function) {
                 case COUNT -> new Count(column);
                 case SUM ->
-                    column.is(FieldType.Kind.BIGINT) && !site.partial() ? new LongSum(column) : sum(column, false);
+                    column.is(FieldType.Kind.BIGINT) && site.home() != Home.PART
+                            ? new LongSum(column)
+                            : sum(column, false);
                 case AVG -> sum(column, true);
                 case MIN -> new Extreme(column, false);
                 case MAX -> new Extreme(column, true);
@@ -270,17 +272,6 @@ public final class Computations {
         @Override
         public String toString() {
             return function.sqlName() + "(" + field + " where " + condition + ")";
-        }
-    }
-
-    /** The number of a group's first row, for a step to read from the state. It adds no field to the result. */
-    public record FirstRow() implements Computation {
-        @Override
-        public void declare(Schema input, String name, Schema.Builder output) {}
-
-        @Override
-        public Accumulator accumulator(Site site) {
-            return new FirstRowNumber(site.context());
         }
     }
 }

@@ -52,13 +52,24 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
     }
 
     private void offer(long high, long low, long at) {
-        if (Memory.getLong(at) == 0 || compareWithKept(high, low, at) * direction > 0) {
+        if (Memory.getLong(at) != 0 && !isDouble && !column.isWide()) {
+            // With no branch, since whether a value is a new extreme can't be foreseen.
+            long kept = Memory.getLong(at + LOW);
+            long replaces = direction > 0 ? isLess(kept, low) : isLess(low, kept);
+            Memory.putLong(at + LOW, kept ^ ((kept ^ low) & replaces));
+        } else if (Memory.getLong(at) == 0 || compareWithKept(high, low, at) * direction > 0) {
             Memory.putLong(at, 1);
             Memory.putLong(at + LOW, low);
             if (column.isWide()) {
                 Memory.putLong(at + HIGH, high);
             }
         }
+    }
+
+    /** All ones if it is, and else 0. */
+    private static long isLess(long one, long other) {
+        long difference = one - other;
+        return (difference ^ ((one ^ other) & (difference ^ one))) >> 63;
     }
 
     private int compareWithKept(long high, long low, long at) {

@@ -2,26 +2,24 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
-import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An accumulator whose state is a row that a user's code changes. The code works on a copy, so that its failure changes nothing. State: a blob's holder. */
+/** An accumulator whose state is a row that a user's code changes. The code works on a copy, so that its failure changes nothing. State: a cell of {@link OptionalRows}. */
 abstract class UserState implements Accumulator {
     final String name;
     final FlatRow view;
 
-    private final StateStore store;
-    private final RowCells cells;
+    private final OptionalRows cells;
+    private final int sizeBytes;
     private final FlatRow before;
     private final FlatRow after;
     private boolean hadState;
@@ -29,9 +27,9 @@ abstract class UserState implements Accumulator {
 
     UserState(Computation.Site site, Schema schema) {
         this.name = site.name();
-        this.store = site.store();
-        this.cells = RowCells.blobs(store);
         this.view = FlatRow.view(site.context().stored(schema));
+        this.cells = OptionalRows.of(site.store(), view.schema(), site.home() == Computation.Home.SLOT);
+        this.sizeBytes = cells.cellBytes();
         this.before = site.context().newRow(schema);
         this.after = site.context().newRow(schema);
     }
@@ -52,15 +50,16 @@ abstract class UserState implements Accumulator {
 
     @Override
     public final int sizeBytes() {
-        return Blobs.HOLDER_BYTES;
+        return sizeBytes;
     }
 
     @Override
     public final boolean add(FlatRow row, long timeNs, PageView page, long address) {
-        hadState = Blobs.isSet(store, address);
+        long pointer = page.pointer(address, sizeBytes);
+        hadState = OptionalRows.isSet(pointer);
         after.reset();
         if (hadState) {
-            before.load(cells.read(address, view));
+            before.load(cells.read(pointer, address, view));
             after.load(before);
         }
         try {
@@ -69,41 +68,43 @@ abstract class UserState implements Accumulator {
             refusal = cause;
             return false;
         }
-        cells.put(address, after);
+        cells.put(pointer, address, after);
         return true;
     }
 
     @Override
     public final void undo(FlatRow row, PageView page, long address) {
         if (hadState) {
-            cells.put(address, before);
+            cells.put(page.pointer(address, sizeBytes), address, before);
         } else {
-            cells.release(address);
+            cells.clear(address);
         }
     }
 
     @Override
     public final boolean merge(PageView page, long address, PageView otherPage, long other) {
-        if (!Blobs.isSet(store, other)) {
+        long pointer = page.pointer(address, sizeBytes);
+        long otherPointer = otherPage.pointer(other, sizeBytes);
+        if (!OptionalRows.isSet(otherPointer)) {
             return true;
         }
-        boolean combines = Blobs.isSet(store, address);
-        after.load(cells.read(combines ? address : other, view));
+        boolean combines = OptionalRows.isSet(pointer);
+        after.load(combines ? cells.read(pointer, address, view) : cells.read(otherPointer, other, view));
         try {
             if (combines) {
-                combine(after, cells.read(other, view));
+                combine(after, cells.read(otherPointer, other, view));
             }
         } catch (RuntimeException cause) {
             throw UserComputations.failed(name, cause);
         }
-        cells.put(address, after);
+        cells.put(pointer, address, after);
         return true;
     }
 
     @Override
     public final void write(PageView page, long address, FlatRow out, Column target) {
         try {
-            copyOut(result(cells.read(address, view)), out, target);
+            copyOut(result(cells.read(page.pointer(address, sizeBytes), address, view)), out, target);
         } catch (RuntimeException cause) {
             throw UserComputations.failed(name, cause);
         }
@@ -126,12 +127,12 @@ abstract class UserState implements Accumulator {
 
     @Override
     public final void release(long address) {
-        cells.release(address);
+        cells.clear(address);
     }
 
     @Override
     public final Struct struct(StateStore store) {
-        return new Struct(store).field("row", 0, Codecs.row(cells, view.schema()));
+        return new Struct(store).field("row", 0, cells.codec(view.schema()));
     }
 
     static final class OfCustom extends UserState {

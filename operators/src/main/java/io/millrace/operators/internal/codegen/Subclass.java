@@ -77,7 +77,10 @@ public final class Subclass {
                     return new MethodVisitor(Opcodes.ASM9) {
                         @Override
                         public @Nullable AnnotationVisitor visitAnnotation(String annotation, boolean visible) {
-                            if (annotation.equals(Type.getDescriptor(PerStep.class))) {
+                            // A public class has a bridge, with the same annotations, to each public method of a hidden
+                            // one.
+                            if (annotation.equals(Type.getDescriptor(PerStep.class))
+                                    && (access & Opcodes.ACC_BRIDGE) == 0) {
                                 copied.add(method + descriptor);
                             }
                             return null;
@@ -156,8 +159,14 @@ public final class Subclass {
                 .findFirst();
     }
 
+    /** Those of the base's ancestors use none of their private members. */
     private void copyMethods() {
-        Base source = BASES.get(base);
+        for (Class<?> owner = base; owner != Object.class; owner = owner.getSuperclass()) {
+            copyMethods(BASES.get(owner));
+        }
+    }
+
+    private void copyMethods(Base source) {
         ClassVisitor copier = new ClassVisitor(Opcodes.ASM9) {
             @Override
             public @Nullable MethodVisitor visitMethod(

@@ -4,7 +4,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.Struct;
@@ -183,7 +183,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);
         // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
         boolean alive = block != StateStore.NONE
-                && (ttlNs == KeyTable.FOREVER_NS
+                && (ttlNs == Expiry.FOREVER_NS
                         || timeNs <= Durations.plus(timeline.chain().startNs(block), ttlNs));
         results.emit(row, alive ? right.row(block) : null, timeNs);
     }

@@ -1,26 +1,34 @@
 package io.millrace.operators.internal.join;
 
+import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.TwoInputOperator;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
+import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
-import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.KeyTable;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
-/** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is its row's address. */
-public final class LookupJoinOperator implements TwoInputOperator, SingleKeyMap {
+/** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is that row's cell. */
+public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOperator, SingleKeyMap {
     /**
      * How the right stream changes the table.
      *
@@ -29,43 +37,93 @@ public final class LookupJoinOperator implements TwoInputOperator, SingleKeyMap 
      */
     public record Updates(RowPredicate deletes, boolean keepsLastValues) {}
 
-    private final OperatorContext context;
+    private final Pairing pairing;
     private final Updates updates;
-    private final Operator next;
-    private final StateStore store;
-    private final JoinSide left;
-    private final JoinSide right;
-    private final OffHeapMap table;
-    private final Results results;
+    private final RowCombiner combiner;
+    private final KeyTable table;
+    private final RowCells cells;
+    private final Column[] rightKeys;
+    private final Column[] rightColumns;
+    private final FlatRow view;
+    private final FlatRow nulls;
     private final FlatRow merged;
-    private final Column[] columns;
+    private final FlatRow out;
 
-    public LookupJoinOperator(OperatorContext context, Pairing pairing, Updates updates, Operator next) {
-        this.context = context;
-        this.updates = updates;
-        this.next = next;
-        this.store = context.store();
-        this.left = new JoinSide(context, pairing.left(), 0);
-        this.right = new JoinSide(context, pairing.right(), 0);
-        this.table = right.keys.newMap(store, Long.BYTES);
-        this.results = new Results(context, pairing, next);
-        this.merged = context.newRow(pairing.right().schema());
-        this.columns = Column.allOf(pairing.right().schema());
+    record Shape(KeyLayout left, KeyLayout right, boolean keepsUnmatched) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, left);
+            right.implementFind(subclass, "findRight");
+            right.implementFindOrInsert(subclass, "findOrInsertRight");
+        }
     }
 
+    LookupJoinOperator(OperatorContext context, LookupJoinSpec spec, Schema stored, Edge next) {
+        super(context, next);
+        this.pairing = spec.pairing();
+        this.updates = spec.updates();
+        this.combiner = pairing.combiners().get();
+        this.table = shape().left().newTable(store);
+        this.cells = RowCells.of(store, stored);
+        this.rightKeys = pairing.right().columns().toArray(Column[]::new);
+        this.rightColumns = Column.allOf(pairing.right().schema());
+        this.view = FlatRow.view(stored);
+        this.nulls = context.newRow(pairing.right().schema());
+        this.merged = context.newRow(pairing.right().schema());
+        this.out = context.newRow(pairing.output());
+    }
+
+    public static Operator of(OperatorContext context, LookupJoinSpec spec, Edge next) {
+        Pairing pairing = spec.pairing();
+        // Every join declares both its streams' rows.
+        context.stored(pairing.left().schema());
+        Schema stored = context.stored(pairing.right().schema());
+        int cellBytes = RowCells.of(context.store(), stored).cellBytes();
+        Shape shape = new Shape(
+                KeyLayout.of(pairing.left().columns(), cellBytes),
+                KeyLayout.of(pairing.right().columns(), cellBytes),
+                pairing.keepsUnmatched());
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), LookupJoinOperator.class, shape, context, spec, stored, next);
+    }
+
+    abstract Shape shape();
+
+    abstract long findRight(KeyTable own, FlatRow row);
+
+    abstract long findOrInsertRight(KeyTable own, FlatRow row);
+
+    /** A key with a NULL in it matches nothing, since the table takes none. */
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        long key = left.find(table, row);
-        results.emit(row, key == StateStore.NONE ? null : right.row(store.getLong(key)), timeNs);
+        long key = find(table, row);
+        if (key == 0 && !shape().keepsUnmatched()) {
+            return;
+        }
+        try {
+            combiner.combine(row, key == 0 ? nulls : cells.read(table.addressAt(key), view), out.clear());
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        passed.increment();
+        next.onRow(out, timeNs);
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         next.onWatermark(watermarkNs, silenceNs);
     }
 
     @Override
-    public Operator right() {
+    public final boolean needsWatermarks() {
+        return passesWatermarks;
+    }
+
+    @Override
+    public final Operator right() {
         return new Operator() {
             @Override
             public void onRow(FlatRow row, long timeNs) {
@@ -82,54 +140,57 @@ public final class LookupJoinOperator implements TwoInputOperator, SingleKeyMap 
     }
 
     @Override
-    public void persist(Fields fields) {
+    public final void persist(Fields fields) {
         table.persist(fields);
     }
 
     @Override
-    public Values stepValues() {
+    public final Values stepValues() {
         return Values.NONE;
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {}
+    public final void loadStep(Values step, Predicate<FlatRow> share) {}
 
     @Override
-    public KeyedValues keyedValues() {
-        UnaryOperator<FlatRow> widener = right.widener();
-        Codec row = Codec.of(
-                key -> right.viewOf(store.getLong(key)),
-                (value, key, same) -> store.putLong(key, right.keep(widener.apply((FlatRow) value))));
+    public final KeyedValues keyedValues() {
         return new KeyedValues(
-                left.keying,
-                KeyAccess.of(left.keys, table),
+                pairing.left(),
+                access(shape().left(), table),
                 new Struct(store)
-                        .field("row", 0, row)
+                        .field("row", 0, Codecs.row(cells, view.schema()))
                         .derived(
                                 Values.RESULTS,
-                                key -> List.of(right.row(store.getLong(key)).copy())));
+                                key -> List.of(cells.read(key, view).copy())));
     }
 
-    private void update(FlatRow row) {
-        long key = right.find(table, row);
-        long old = key == StateStore.NONE ? StateStore.NONE : store.getLong(key);
-        if (!updates.deletes().test(row)) {
-            if (right.canMatch(row)) {
-                long block = right.keep(
-                        updates.keepsLastValues() && old != StateStore.NONE ? over(right.row(old), row) : row);
-                store.putLong(key == StateStore.NONE ? right.keys.findOrInsert(table, row) : key, block);
+    @PerStep
+    void update(FlatRow row) {
+        if (updates.deletes().test(row)) {
+            long key = findRight(table, row);
+            if (key != 0) {
+                cells.release(table.addressAt(key));
+                table.removeAt(table.addressAt(key));
             }
-        } else if (key != StateStore.NONE) {
-            table.removeAt(key);
+        } else if (hasWholeKey(row)) {
+            long old = updates.keepsLastValues() ? findRight(table, row) : 0;
+            FlatRow kept = old == 0 ? row : over(cells.read(table.addressAt(old), view), row);
+            cells.put(table.addressAt(findOrInsertRight(table, row)), kept);
         }
-        if (old != StateStore.NONE) {
-            store.free(old);
+    }
+
+    private boolean hasWholeKey(FlatRow row) {
+        for (Column column : rightKeys) {
+            if (!row.has(column)) {
+                return false;
+            }
         }
+        return true;
     }
 
     private FlatRow over(FlatRow old, FlatRow update) {
         merged.reset();
-        for (Column column : columns) {
+        for (Column column : rightColumns) {
             merged.putFrom(column, update.has(column) ? update : old, column);
         }
         return merged;

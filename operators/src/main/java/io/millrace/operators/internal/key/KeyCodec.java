@@ -2,11 +2,9 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.LongKeyMap;
 import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Looks rows up by their key fields, in maps that it made itself. NULL is a key like any other, and so is NaN; 0.0 and
@@ -22,11 +20,6 @@ public interface KeyCodec {
         return columns.size() == 1 && !first.isVariable() && !first.isWide()
                 ? new SlotKey(first)
                 : new CompositeKey(new KeyBytes(columns));
-    }
-
-    /** The one column whose slot, where it is not NULL, is the very key of a {@link LongKeyMap}; else null. */
-    default @Nullable Column longKey() {
-        return null;
     }
 
     OffHeapMap newMap(StateStore store, int valueBytes);

@@ -15,11 +15,6 @@ record SlotKey(@Nullable Column column, boolean isDouble) implements KeyCodec {
     }
 
     @Override
-    public @Nullable Column longKey() {
-        return isDouble ? null : column;
-    }
-
-    @Override
     public OffHeapMap newMap(StateStore store, int valueBytes) {
         return new LongKeyMap(store, valueBytes);
     }

@@ -1,62 +1,79 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.lang.invoke.MethodHandles;
 import java.util.function.Predicate;
 
 /**
- * Drops a row if one of its key has passed within a span of its time. A row more than that span behind the watermark is late, so the time of one that passed is
- * kept for two spans.
+ * Drops a row if one of its key has passed within a span of its time. A row more than that span behind the watermark is late, so the
+ * time of one that passed is kept for two spans.
  *
  * <pre>
- * passed row   | chain header | key's address |
+ * key          | chain holder | the time of the row that passed last |
+ * passed row   | chain header | key's handle |
  * </pre>
  */
-public final class Deduplicator implements Operator, SingleKeyMap {
+public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
+    private static final int LAST_PASSED = Chain.holderBytes(1);
     private static final int KEY = Chain.HEADER_BYTES;
     private static final int BLOCK_BYTES = KEY + Long.BYTES;
 
-    private final OperatorContext context;
-    private final Operator next;
     private final Keying keying;
     private final long withinNs;
-    private final StateStore store;
-    private final KeyCodec codec;
-    private final OffHeapMap keys;
-    private final Chain passed;
+    private final KeyTable table;
+    private final Chain chain;
     private final TimerQueue timers;
 
     /** Rows before this time are late. */
     private long closedNs = NO_TIME;
 
-    public Deduplicator(OperatorContext context, Keying keying, long withinNs, Operator next) {
-        this.context = context;
-        this.next = next;
-        this.keying = keying;
-        this.withinNs = withinNs;
-        this.store = context.store();
-        this.codec = KeyCodec.of(keying.columns());
-        this.keys = codec.newMap(store, Chain.holderBytes(1));
-        this.passed = new Chain(store, 1);
+    record Shape(KeyLayout keys) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, keys);
+        }
+    }
+
+    Deduplicator(OperatorContext context, DeduplicateSpec spec, Edge next) {
+        super(context, next);
+        this.keying = spec.keying();
+        this.withinNs = spec.withinNs();
+        this.table = shape().keys().newTable(store);
+        this.chain = new Chain(store, 1);
         this.timers = new TimerQueue(store);
     }
 
+    public static Operator of(OperatorContext context, DeduplicateSpec spec, Edge next) {
+        Shape shape = new Shape(KeyLayout.of(spec.keying().columns(), LAST_PASSED + Long.BYTES));
+        return context.compiler().newInstance(MethodHandles.lookup(), Deduplicator.class, shape, context, spec, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         if (timeNs < closedNs) {
@@ -64,70 +81,88 @@ public final class Deduplicator implements Operator, SingleKeyMap {
             return;
         }
         try {
-            long key = codec.findOrInsert(keys, row);
-            long nearest = passed.lastBy(key, 0, Durations.plus(timeNs, withinNs));
-            if (nearest != StateStore.NONE && passed.startNs(nearest) >= Durations.plus(timeNs, -withinNs)) {
+            int keysBefore = table.size();
+            long key = findOrInsert(table, row);
+            // The slot settles most duplicates. If that row has since left the chain, only late rows are near it.
+            if ((table.size() == keysBefore && isNear(Memory.getLong(key + LAST_PASSED), timeNs))
+                    || !pass(table.addressAt(key), timeNs)) {
                 return;
             }
-            passed.insert(key, nearest, newBlock(key, timeNs), timeNs);
         } catch (StateLimitException full) {
             context.reject(row, full);
             return;
         }
+        passed.increment();
         next.onRow(row, timeNs);
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         closedNs = Operator.reachedNs(closedNs, Operator.heldBackNs(watermarkNs, withinNs), silenceNs);
         while (timers.nextTimeNs() < closedNs && closedNs != END_OF_TIME) {
-            long block = timers.nextPayload();
-            long key = store.getLong(block + KEY);
-            timers.removeNext();
-            passed.remove(key, block);
-            if (passed.isEmpty(key)) {
-                keys.removeAt(key);
-            }
+            forgetNext();
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
 
     @Override
-    public void persist(Fields fields) {
-        keys.persist(fields);
+    public final void persist(Fields fields) {
+        table.persist(fields);
         timers.persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
-    public Values stepValues() {
+    public final Values stepValues() {
         return Values.NONE.with("closed", closedNs);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
+    public final void loadStep(Values step, Predicate<FlatRow> share) {
         closedNs = step.number("closed");
     }
 
     @Override
-    public KeyedValues keyedValues() {
+    public final KeyedValues keyedValues() {
         Struct block =
                 new Struct(store).onLoad((values, address, key) -> watch(address, key, values.number(Codecs.START)));
         return new KeyedValues(
                 keying,
-                KeyAccess.of(codec, keys),
+                access(shape().keys(), table),
                 new Struct(store)
-                        .field("passed", 0, Codecs.chain(passed, values -> store.allocate(BLOCK_BYTES), block)));
+                        .field("passed", 0, Codecs.chain(chain, values -> store.allocate(BLOCK_BYTES), block)));
     }
 
-    private long newBlock(long key, long timeNs) {
+    private boolean isNear(long passedNs, long timeNs) {
+        return passedNs >= Durations.plus(timeNs, -withinNs) && passedNs <= Durations.plus(timeNs, withinNs);
+    }
+
+    /** Notes the time of a row, unless it is a duplicate. */
+    private boolean pass(long key, long timeNs) {
+        long nearest = chain.lastBy(key, 0, Durations.plus(timeNs, withinNs));
+        if (nearest != StateStore.NONE && isNear(chain.startNs(nearest), timeNs)) {
+            return false;
+        }
         long block = store.allocate(BLOCK_BYTES);
         watch(block, key, timeNs);
-        return block;
+        chain.insert(key, nearest, block, timeNs);
+        return true;
     }
 
     private void watch(long block, long key, long timeNs) {
-        store.putLong(block + KEY, key);
+        store.putLong(block + KEY, table.handleOf(key));
+        store.putLong(key + LAST_PASSED, timeNs);
         timers.add(Durations.plus(timeNs, withinNs), 0, block);
+    }
+
+    private void forgetNext() {
+        long block = timers.nextPayload();
+        long key = table.addressOf(store.getLong(block + KEY));
+        timers.removeNext();
+        chain.remove(key, block);
+        if (chain.isEmpty(key)) {
+            table.removeAt(key);
+        }
     }
 }

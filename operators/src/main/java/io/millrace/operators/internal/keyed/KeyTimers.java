@@ -5,6 +5,7 @@ import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.NestedKey;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
@@ -15,7 +16,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * A keyed function's timers of one kind: one queue, and for each key a map from time to timer. A call's changes wait until it has returned.
  *
  * <pre>
- * entry   | handle in the queue | key's address |
+ * entry   | handle in the queue | key's handle |
  * </pre>
  */
 final class KeyTimers {
@@ -25,6 +26,7 @@ final class KeyTimers {
     private static final long CANCEL = 0;
     private static final long SET = 1;
 
+    private final KeyTable keys;
     private final StateStore store;
     private final int offset;
     private final TimerQueue queue;
@@ -35,8 +37,9 @@ final class KeyTimers {
     private final LongArrayList changes = new LongArrayList();
 
     /** The root of a key's map lies at this offset in its value. */
-    KeyTimers(StateStore store, int offset) {
-        this.store = store;
+    KeyTimers(KeyTable keys, int offset) {
+        this.keys = keys;
+        this.store = keys.store();
         this.offset = offset;
         this.queue = new TimerQueue(store);
         this.byTime = new NestedMaps(store, KEY + Long.BYTES);
@@ -65,23 +68,23 @@ final class KeyTimers {
             if (changes.getLong(i) == SET && entry == StateStore.NONE) {
                 entry = byTime.findOrInsert(key + offset, time, 0, Long.BYTES);
                 store.putLong(entry, queue.add(Math.max(changes.getLong(i + 1), earliestNs), order, entry));
-                store.putLong(entry + KEY, key);
+                store.putLong(entry + KEY, keys.handleOf(key));
             } else if (changes.getLong(i) == CANCEL && entry != StateStore.NONE) {
-                remove(entry);
+                remove(key, entry);
             }
         }
         changes.clear();
     }
 
     long nextKey() {
-        return store.getLong(queue.nextPayload() + KEY);
+        return keys.addressOf(store.getLong(queue.nextPayload() + KEY));
     }
 
-    /** Removes the first timer, and returns the time that it was set for. */
-    long takeNext() {
+    /** Removes the first timer, which is this key's, and returns the time that it was set for. */
+    long takeNext(long key) {
         long entry = queue.nextPayload();
         long timeNs = timeOf(entry);
-        remove(entry);
+        remove(key, entry);
         return timeNs;
     }
 
@@ -95,7 +98,9 @@ final class KeyTimers {
                 byTime,
                 "time",
                 new NestedKey.OfNumber(),
-                new Struct(store).timer("due", 0, queue).keyAddress(KEY));
+                new Struct(store)
+                        .timer("due", 0, queue)
+                        .onLoad((values, entry, key) -> store.putLong(entry + KEY, keys.handleOf(key))));
     }
 
     void persist(Fields fields) {
@@ -107,8 +112,8 @@ final class KeyTimers {
         return store.getLong(byTime.keyAddress(entry));
     }
 
-    private void remove(long entry) {
+    private void remove(long key, long entry) {
         queue.cancel(store.getLong(entry));
-        byTime.removeAt(store.getLong(entry + KEY) + offset, entry);
+        byTime.removeAt(key + offset, entry);
     }
 }

@@ -79,6 +79,7 @@ final class ListSlot extends Slot implements ListState {
             cells.put(lists.addLast(root()), added.get(i));
         }
         added.clear();
+        takeRowsBack();
         removed = 0;
     }
 

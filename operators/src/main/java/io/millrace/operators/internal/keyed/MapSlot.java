@@ -139,6 +139,7 @@ final class MapSlot extends Slot implements MapState {
         changedEntries.clear();
         changes.clear();
         keyRows.takeAllBack();
+        takeRowsBack();
         absent = 0;
     }
 

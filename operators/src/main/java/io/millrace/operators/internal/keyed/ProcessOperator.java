@@ -1,28 +1,33 @@
 package io.millrace.operators.internal.keyed;
 
-import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
-import io.millrace.operators.State;
 import io.millrace.operators.internal.Clocked;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.RowBuffer;
-import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.ProcessSpec;
-import io.millrace.row.Row;
-import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateLimitException;
-import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
-import java.time.Instant;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,90 +35,123 @@ import org.jspecify.annotations.Nullable;
  * Runs a {@link KeyedFunction}. A key stays while it has state or a timer. Timers of one time fire in order of the rows that led to them.
  *
  * <pre>
- * key   | time of its last row | timers | clock timers | each state |
+ * key   | each state | time of its last row | timers | clock timers |
  * </pre>
  */
-public final class ProcessOperator implements Operator, Clocked, SingleKeyMap {
+public abstract class ProcessOperator extends KeyedStep implements Clocked, SingleKeyMap {
+    // What follows the states, and outlives their time to live.
     private static final int TIMERS = 8;
     private static final int CLOCK_TIMERS = TIMERS + KeyTimers.ROOT_BYTES;
-    private static final int STATES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
+    private static final int KEPT_BYTES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
 
-    private enum Cause {
-        ROW,
-        TIMER,
-        CLOCK_TIMER
-    }
-
-    private final OperatorContext context;
-    private final KeyedFunction function;
-    private final boolean usesClock;
-    private final Operator next;
     private final Keying keying;
-    private final StateStore store;
+    private final KeyedFunction function;
+    private final Edge edge;
+    private final KeyTable table;
     private final KeyTimers timers;
     private final KeyTimers clockTimers;
     private final Slot[] slots;
-    private final KeyTable keys;
+    private final Expiry expiry;
     private final RowBuffer results;
-    private final Call call;
-
-    private long reachedNs = NO_TIME;
-    private long clockNs = NO_TIME;
+    private final KeyCall call;
 
     /** No later result may lie before this: the last watermark that was passed on. */
     private long passedNs = NO_TIME;
 
-    public ProcessOperator(OperatorContext context, ProcessSpec spec, Operator next) {
-        this.context = context;
-        this.function = spec.functions().get();
-        this.usesClock = function.usesClock();
-        this.next = next;
-        this.keying = spec.keying();
-        this.store = context.store();
-        this.timers = new KeyTimers(store, TIMERS);
-        this.clockTimers = new KeyTimers(store, CLOCK_TIMERS);
-        this.slots = new Slot[spec.states().size()];
-        int offset = STATES;
-        for (int i = 0; i < slots.length; i++) {
-            slots[i] = spec.states().get(i).newSlot(context, offset);
-            offset += slots[i].sizeBytes();
+    record Shape(KeyLayout keys, int states, int statesBytes, boolean expires) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, keys);
+            keys.implementWrite(subclass, "writeKey", keys.columns());
         }
-        this.keys =
-                new KeyTable(store, KeyCodec.of(spec.keying().columns()), STATES, offset, spec.ttlNs(), this::forget);
-        this.results = new RowBuffer(context.newRow(spec.output()));
-        this.call = new Call(spec.keying());
     }
 
+    ProcessOperator(OperatorContext context, ProcessSpec spec, List<Slot> slots, Edge next) {
+        super(context, next);
+        int statesBytes = shape().statesBytes();
+        this.keying = spec.keying();
+        this.function = spec.functions().get();
+        this.edge = next;
+        this.table = shape().keys().newTable(store);
+        this.timers = new KeyTimers(table, statesBytes + TIMERS);
+        this.clockTimers = new KeyTimers(table, statesBytes + CLOCK_TIMERS);
+        this.slots = slots.toArray(Slot[]::new);
+        this.expiry = new Expiry(table, KEPT_BYTES, statesBytes + KEPT_BYTES, spec.ttlNs(), this::forget);
+        this.results = new RowBuffer(context.newRow(spec.output()));
+        FlatRow keyRow = context.newRow(keying.schema());
+        this.call = new KeyCall(context, this.slots, timers, clockTimers, function.usesClock(), pointer -> {
+            writeKey(table, pointer, keyRow.clear());
+            return keyRow;
+        });
+    }
+
+    public static Operator of(OperatorContext context, ProcessSpec spec, Edge next) {
+        List<Slot> slots = new ArrayList<>();
+        int offset = 0;
+        for (StateSpec<?> state : spec.states()) {
+            Slot slot = state.newSlot(context, offset, spec.states().size() <= OptionalRows.MAX_IN_SLOT);
+            slots.add(slot);
+            offset += slot.sizeBytes();
+        }
+        int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+        KeyLayout keys = KeyLayout.of(spec.keying().columns(), offset + KEPT_BYTES + expiryBytes);
+        Shape shape = new Shape(keys, slots.size(), offset, expiryBytes > 0);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), ProcessOperator.class, shape, context, spec, slots, next);
+    }
+
+    abstract Shape shape();
+
+    abstract void writeKey(KeyTable own, long value, FlatRow out);
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
+        long pointer;
         long key;
         try {
-            key = keys.findAlive(row, timeNs);
+            pointer = findOrInsert(table, row);
+            key = table.addressAt(pointer);
+            if (shape().expires()) {
+                expiry.setAsideIfExpired(key, timeNs);
+            }
         } catch (StateLimitException full) {
             context.reject(row, full);
             return;
         }
-        call.begin(Cause.ROW, key, timeNs, context.rowNumber());
+        begin(KeyCall.ROW, key, pointer, timeNs, context.rowNumber());
         run(row, timeNs);
-        fireTimers(false);
+        if (timers.queue().isDue(call.reachedNs)) {
+            fireTimers(false);
+        }
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
-        fireTimers(true);
+        long reachedNs = silenceNs == 0
+                ? Math.max(call.reachedNs, watermarkNs)
+                : Operator.reachedNs(call.reachedNs, watermarkNs, silenceNs);
+        call.reachedNs = reachedNs;
+        if (timers.queue().isDue(reachedNs)) {
+            fireTimers(true);
+        }
         if (reachedNs == END_OF_TIME) {
             fireLastClockTimers();
         } else {
             passedNs = reachedNs;
         }
-        keys.expireBefore(reachedNs);
-        Operator.passOn(next, watermarkNs, silenceNs, !timers.queue().isEmpty());
+        if (shape().expires()) {
+            expiry.expireBefore(reachedNs);
+        }
+        if (passesWatermarks) {
+            Operator.passOn(edge, watermarkNs, silenceNs, !timers.queue().isEmpty());
+        }
     }
 
     @Override
-    public void onClock(long nowNs) {
-        clockNs = nowNs;
+    public final void onClock(long nowNs) {
+        call.clockNs = nowNs;
         while (clockTimers.queue().isDue(nowNs)) {
             context.firing(clockTimers.queue().nextTimeNs(), clockTimers.queue().nextOrder());
             fireClockTimer();
@@ -122,69 +160,138 @@ public final class ProcessOperator implements Operator, Clocked, SingleKeyMap {
     }
 
     @Override
-    public void persist(Fields fields) {
-        keys.persist(fields);
+    public final void persist(Fields fields) {
+        table.persist(fields);
+        expiry.persist(fields);
         timers.persist(fields);
         clockTimers.persist(fields);
         for (Slot slot : slots) {
             slot.persist(fields);
         }
-        reachedNs = fields.keep(reachedNs);
-        clockNs = fields.keep(clockNs);
+        call.reachedNs = fields.keep(call.reachedNs);
+        call.clockNs = fields.keep(call.clockNs);
         passedNs = fields.keep(passedNs);
     }
 
     @Override
-    public Values stepValues() {
-        return keys.stepValues()
-                .with("reached", reachedNs)
-                .with("clock", clockNs)
+    public final Values stepValues() {
+        return expiry.stepValues()
+                .with("reached", call.reachedNs)
+                .with("clock", call.clockNs)
                 .with("passed", passedNs);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
-        keys.loadStep(step);
-        reachedNs = step.number("reached");
-        clockNs = step.number("clock");
+    public final void loadStep(Values step, Predicate<FlatRow> share) {
+        expiry.loadStep(step);
+        call.reachedNs = step.number("reached");
+        call.clockNs = step.number("clock");
         passedNs = step.number("passed");
     }
 
     @Override
-    public KeyedValues keyedValues() {
+    public final KeyedValues keyedValues() {
         Struct states = new Struct(store);
         for (Slot slot : slots) {
             states.field(slot.spec.name(), slot.offset, slot.struct());
         }
-        return keys.keyedValues(
-                keying,
-                new Struct(store)
-                        .word("lastRow", 0)
-                        .field("timers", TIMERS, timers.codec())
-                        .field("clockTimers", CLOCK_TIMERS, clockTimers.codec())
-                        .field("states", 0, states));
+        int statesBytes = shape().statesBytes();
+        Struct struct = new Struct(store)
+                .word("lastRow", statesBytes)
+                .field("timers", statesBytes + TIMERS, timers.codec())
+                .field("clockTimers", statesBytes + CLOCK_TIMERS, clockTimers.codec())
+                .field("states", 0, states);
+        return new KeyedValues(keying, access(shape().keys(), table), expiry.addTo(struct));
+    }
+
+    @PerStep
+    void begin(int cause, long key, long pointer, long timeNs, long order) {
+        call.begin(cause, key, pointer, timeNs, order);
+        for (int i = 0; i < shape().states(); i++) {
+            slots[i].begin(key, pointer);
+        }
+    }
+
+    @PerStep
+    void run(@Nullable FlatRow row, long resultTimeNs) {
+        results.clear(resultTimeNs);
+        try {
+            if (row != null) {
+                function.onRow(row, call, results);
+            } else if (call.cause == KeyCall.TIMER) {
+                function.onTimer(call, results);
+            } else {
+                function.onClockTimer(call, results);
+            }
+            settle(true, resultTimeNs);
+        } catch (Throwable cause) {
+            fail(row == null ? call.key() : row, resultTimeNs, cause);
+            return;
+        }
+        FlatRow only = results.only();
+        if (only == null) {
+            results.sendTo(edge);
+        } else {
+            passed.increment();
+            next.onRow(only, results.timeNs());
+        }
+    }
+
+    @PerStep
+    void settle(boolean keeps, long timeNs) {
+        long key = call.key;
+        boolean holdsState = false;
+        for (int i = 0; i < shape().states(); i++) {
+            Slot slot = slots[i];
+            slot.settle(keeps);
+            holdsState |= !slot.isEmpty();
+            slot.end();
+        }
+        if (call.changesTimers) {
+            timers.settle(keeps, key, call.order, NO_TIME);
+            // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
+            clockTimers.settle(keeps, key, call.order, call.cause == KeyCall.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
+        }
+        if (!keeps && expiry.revive(key)) {
+            return;
+        }
+        if (!holdsState && timers.isEmpty(key) && clockTimers.isEmpty(key)) {
+            expiry.remove(key);
+        } else if (keeps) {
+            Memory.putLong(call.pointer + shape().statesBytes(), timeNs);
+            if (shape().expires()) {
+                expiry.use(key, timeNs);
+            }
+        }
+    }
+
+    private void fail(FlatRow blamed, long timeNs, Throwable cause) {
+        if (!(cause instanceof StateLimitException)) {
+            settle(false, timeNs);
+        }
+        context.reject(blamed, cause);
     }
 
     /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */
     private void fireTimers(boolean ofAllKeys) {
         TimerQueue queue = timers.queue();
-        while (queue.isDue(reachedNs)) {
-            if (ofAllKeys) {
-                context.firing(queue.nextTimeNs(), queue.nextOrder());
-                keys.expireBefore(timers.nextKey(), queue.nextTimeNs());
-            }
+        while (queue.isDue(call.reachedNs)) {
             long key = timers.nextKey();
             long order = queue.nextOrder();
-            call.begin(Cause.TIMER, key, timers.takeNext(), order);
-            run(null, Math.max(call.timeNs, passedNs));
+            if (ofAllKeys) {
+                context.firing(queue.nextTimeNs(), order);
+                expiry.expireBefore(key, queue.nextTimeNs());
+            }
+            begin(KeyCall.TIMER, key, pointerTo(key), timers.takeNext(key), order);
+            run(null, Math.max(call.timeNs(), passedNs));
         }
     }
 
     private void fireClockTimer() {
         long key = clockTimers.nextKey();
         long order = clockTimers.queue().nextOrder();
-        call.begin(Cause.CLOCK_TIMER, key, clockTimers.takeNext(), order);
-        run(null, Math.max(store.getLong(key), passedNs));
+        begin(KeyCall.CLOCK_TIMER, key, pointerTo(key), clockTimers.takeNext(key), order);
+        run(null, Math.max(store.getLong(key + shape().statesBytes()), passedNs));
     }
 
     /** They follow every other timer. */
@@ -196,57 +303,9 @@ public final class ProcessOperator implements Operator, Clocked, SingleKeyMap {
         }
     }
 
-    private void run(@Nullable FlatRow row, long resultTimeNs) {
-        Throwable failure = null;
-        results.clear(resultTimeNs);
-        try {
-            if (row != null) {
-                function.onRow(row, call, results);
-            } else if (call.cause == Cause.TIMER) {
-                function.onTimer(call, results);
-            } else {
-                function.onClockTimer(call, results);
-            }
-            settle(true, resultTimeNs);
-        } catch (StateLimitException full) {
-            context.reject(row == null ? call.key() : row, full);
-        } catch (Throwable cause) {
-            failure = cause;
-        }
-        if (failure == null) {
-            results.sendTo(next);
-            return;
-        }
-        FlatRow blamed = row == null ? call.key() : row;
-        settle(false, resultTimeNs);
-        context.reject(blamed, failure);
-    }
-
-    private void settle(boolean keeps, long timeNs) {
-        long key = call.key;
-        boolean holdsState = false;
-        for (Slot slot : slots) {
-            slot.settle(keeps);
-            holdsState |= !slot.isEmpty();
-            slot.end();
-        }
-        timers.settle(keeps, key, call.order, NO_TIME);
-        // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
-        clockTimers.settle(keeps, key, call.order, call.cause == Cause.CLOCK_TIMER ? NO_TIME : clockNs + 1);
-        if (!keeps && keys.revive(key)) {
-            return;
-        }
-        if (!holdsState && timers.isEmpty(key) && clockTimers.isEmpty(key)) {
-            keys.remove(key);
-        } else if (keeps) {
-            store.putLong(key, timeNs);
-            keys.use(key, timeNs);
-        }
-    }
-
     private boolean forget(long key) {
         for (Slot slot : slots) {
-            slot.begin(key);
+            slot.begin(key, pointerTo(key));
             slot.clear();
             slot.settle(true);
             slot.end();
@@ -254,103 +313,7 @@ public final class ProcessOperator implements Operator, Clocked, SingleKeyMap {
         return timers.isEmpty(key) && clockTimers.isEmpty(key);
     }
 
-    private final class Call implements KeyContext, LateMarker {
-        private final FlatRow keyRow;
-        private final Column[] keyColumns;
-        private Cause cause = Cause.ROW;
-        private long key;
-        private long timeNs;
-        private long order;
-
-        Call(Keying keying) {
-            this.keyRow = context.newRow(keying.schema());
-            this.keyColumns = keying.columns().toArray(Column[]::new);
-        }
-
-        void begin(Cause newCause, long newKey, long newTimeNs, long newOrder) {
-            cause = newCause;
-            key = newKey;
-            timeNs = newTimeNs;
-            order = newOrder;
-            for (Slot slot : slots) {
-                slot.begin(key);
-            }
-        }
-
-        @Override
-        public void late(Row row) {
-            context.late(FlatRow.of(row), timeNs);
-        }
-
-        @Override
-        public FlatRow key() {
-            keys.writeKey(key, keyRow.clear(), keyColumns);
-            return keyRow;
-        }
-
-        @Override
-        public long timeNs() {
-            return timeNs;
-        }
-
-        @Override
-        public long watermarkNs() {
-            return reachedNs;
-        }
-
-        @Override
-        public long clockNs() {
-            requireClock();
-            return clockNs;
-        }
-
-        @Override
-        public <T> T state(State<T> state) {
-            for (Slot slot : slots) {
-                if (slot.spec.equals(state)) {
-                    return ((StateSpec<T>) state).access().cast(slot);
-                }
-            }
-            throw new IllegalArgumentException(
-                    "the state '" + state.name() + "' is not declared: pass it to process() after the function");
-        }
-
-        @Override
-        public void setTimer(long dueNs) {
-            set(timers, Cause.TIMER, dueNs);
-        }
-
-        @Override
-        public void cancelTimer(long dueNs) {
-            timers.cancel(dueNs);
-        }
-
-        @Override
-        public void setClockTimer(long dueNs) {
-            requireClock();
-            set(clockTimers, Cause.CLOCK_TIMER, dueNs);
-        }
-
-        @Override
-        public void cancelClockTimer(long dueNs) {
-            clockTimers.cancel(dueNs);
-        }
-
-        private void set(KeyTimers ofKind, Cause kind, long dueNs) {
-            if (cause == kind && dueNs <= timeNs) {
-                throw new IllegalArgumentException(
-                        "the timer for " + Instant.ofEpochSecond(0, timeNs) + " sets one for "
-                                + Instant.ofEpochSecond(0, dueNs) + ", which could go on for ever: set a later time");
-            }
-            if (reachedNs != END_OF_TIME) {
-                ofKind.set(dueNs);
-            }
-        }
-
-        private void requireClock() {
-            if (!usesClock) {
-                throw new IllegalStateException("the function has no clock: make its usesClock() return true");
-            }
-        }
+    private long pointerTo(long key) {
+        return store.writePointer(key, shape().statesBytes() + KEPT_BYTES);
     }
 }

@@ -5,6 +5,7 @@ import io.millrace.operators.internal.RowPool;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Schema;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /**
@@ -22,6 +23,9 @@ abstract class Slot {
 
     /** The state's place in the value of the key at hand; NONE between calls. */
     private long root;
+
+    /** The same place in {@link Memory}. */
+    long pointer;
 
     Slot(OperatorContext context, StateSpec<?> spec, int offset) {
         this.spec = spec;
@@ -46,8 +50,14 @@ abstract class Slot {
 
     void persist(Fields fields) {}
 
-    final void begin(long key) {
+    /** Takes a key's value by its address and by its place in {@link Memory}. */
+    final void begin(long key, long keyPointer) {
         root = key + offset;
+        pointer = keyPointer + offset;
+    }
+
+    /** For {@link #settle}, once it has no more use for the rows that the call was lent. */
+    final void takeRowsBack() {
         views.takeAllBack();
         writers.takeAllBack();
     }

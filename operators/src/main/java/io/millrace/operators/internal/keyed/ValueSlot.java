@@ -2,54 +2,76 @@ package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link ValueState}: a blob's holder. */
+/** A {@link ValueState}: a cell of {@link OptionalRows}. */
 final class ValueSlot extends Slot implements ValueState {
-    private final RowCells cells;
-    private boolean changed;
-    private @Nullable FlatRow pending;
+    private final OptionalRows cells;
 
-    ValueSlot(OperatorContext context, StateSpec<?> spec, int offset) {
+    /** The stored row stays as it is during a call, so one view serves. */
+    private final FlatRow view;
+
+    /** Takes a call's first change, which is mostly its only one. */
+    private final FlatRow firstWriter;
+
+    /** Takes the latest of any further ones. */
+    private FlatRow laterWriter;
+
+    // Numbers and not references, each store of which would cost a collector barrier.
+    private int writes;
+    private boolean changed;
+    private boolean holdsRow;
+
+    ValueSlot(OperatorContext context, StateSpec<?> spec, int offset, boolean mayLieInPlace) {
         super(context, spec, offset);
-        this.cells = RowCells.blobs(store);
+        this.cells = OptionalRows.of(store, stored, mayLieInPlace);
+        this.view = FlatRow.view(stored);
+        this.firstWriter = context.newRow(spec.values());
+        this.laterWriter = firstWriter;
     }
 
     @Override
     public @Nullable FlatRow get() {
+        long root = root();
         if (changed) {
-            return pending;
+            return holdsRow ? pending() : null;
         }
-        return isEmpty() ? null : cells.read(root(), views.lend());
+        return isEmpty() ? null : cells.read(pointer, root, view);
     }
 
     @Override
     public RowWriter edit() {
-        if (pending != null) {
-            return pending;
+        if (holdsRow) {
+            return pending();
         }
         FlatRow old = get();
-        return change(old == null ? writers.lend().clear() : RowPool.copyInto(writers.lend(), old));
+        FlatRow writer = nextWriter();
+        if (old == null) {
+            writer.reset();
+        } else {
+            writer.load(old);
+        }
+        return writer;
     }
 
     @Override
     public void set(Row row) {
-        change(RowPool.copyInto(writers.lend(), row));
+        root();
+        FlatRow given = RowPool.checked(row, spec.values());
+        nextWriter().load(given);
     }
 
     @Override
     public void clear() {
         root();
         changed = true;
-        pending = null;
+        holdsRow = false;
     }
 
     @Override
@@ -59,28 +81,40 @@ final class ValueSlot extends Slot implements ValueState {
 
     @Override
     void settle(boolean keeps) {
-        if (keeps && pending != null) {
-            cells.put(root(), pending);
+        if (keeps && holdsRow) {
+            cells.put(pointer, root(), pending());
         } else if (keeps && changed) {
-            cells.release(root());
+            cells.clear(root());
         }
+        if (writes > 1) {
+            takeRowsBack();
+        }
+        writes = 0;
         changed = false;
-        pending = null;
+        holdsRow = false;
     }
 
     @Override
     boolean isEmpty() {
-        return !Blobs.isSet(store, root());
+        return !OptionalRows.isSet(pointer);
     }
 
     @Override
     Struct struct() {
-        return new Struct(store).field("row", 0, Codecs.row(cells, stored));
+        return new Struct(store).field("row", 0, cells.codec(stored));
     }
 
-    private FlatRow change(FlatRow row) {
-        clear();
-        pending = row;
-        return row;
+    private FlatRow pending() {
+        return writes == 1 ? firstWriter : laterWriter;
+    }
+
+    /** Rows that the call was given before stay as they are. */
+    private FlatRow nextWriter() {
+        if (writes++ > 0) {
+            laterWriter = writers.lend();
+        }
+        changed = true;
+        holdsRow = true;
+        return pending();
     }
 }

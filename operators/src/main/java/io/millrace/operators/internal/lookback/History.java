@@ -7,9 +7,10 @@ import io.millrace.operators.internal.Trimmer;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Computation;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.KeyTable;
 import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
@@ -17,6 +18,7 @@ import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +46,9 @@ final class History {
     private final Span[] spans;
     private final RangeAggregator[] aggregators;
     private final long longest;
-    private final KeyTable keys;
+    private final KeyCodec codec;
+    private final OffHeapMap keys;
+    private final Expiry expiry;
 
     private boolean holdsRow;
     private long position;
@@ -73,12 +77,10 @@ final class History {
         this.aggregators =
                 all.stream().flatMap(span -> Arrays.stream(span.aggregators)).toArray(RangeAggregator[]::new);
         this.longest = Collections.max(byLength.keySet());
-        this.keys = new KeyTable(
-                store,
-                KeyCodec.of(spec.grouping().keyColumns()),
-                offset,
-                byTime ? longest : spec.ttlNs(),
-                this::forget);
+        long ttlNs = byTime ? longest : spec.ttlNs();
+        this.codec = KeyCodec.of(spec.grouping().keyColumns());
+        this.keys = codec.newMap(store, offset + Expiry.bytesFor(ttlNs));
+        this.expiry = new Expiry(keys, 0, offset, ttlNs, this::forget);
     }
 
     /** Puts a row in, and writes its answers. */
@@ -87,7 +89,11 @@ final class History {
         for (RangeAggregator each : aggregators) {
             each.aggregator.prepare(row);
         }
-        log.pointAt(byTime ? keys.findOrInsert(values) : keys.findAlive(values, timeNs));
+        long key = codec.findOrInsert(keys, values);
+        if (!byTime) {
+            expiry.setAsideIfExpired(key, timeNs);
+        }
+        log.pointAt(key);
         position = byTime && timeNs != Operator.END_OF_TIME ? log.seek(log.end(), timeNs + 1) : log.end();
         log.insert(position, timeNs, row);
         holdsRow = true;
@@ -113,7 +119,7 @@ final class History {
             }
             log.dropBefore(first);
         }
-        keys.use(log.key(), timeNs);
+        expiry.use(log.key(), timeNs);
     }
 
     /** Takes the last row back out, if it got in. */
@@ -124,20 +130,20 @@ final class History {
                 each.onRemoving(position);
             }
             log.remove(position);
-            if (!keys.revive(log.key()) && log.first() == log.end()) {
+            if (!expiry.revive(log.key()) && log.first() == log.end()) {
                 forgetNotes();
-                keys.remove(log.key());
+                expiry.remove(log.key());
             }
         }
     }
 
     void expire(long reachedNs, long closedNs) {
-        keys.expireBefore(byTime ? closedNs : reachedNs);
+        expiry.expireBefore(byTime ? closedNs : reachedNs);
     }
 
     /** Writes the answers as of the key's latest row, if it has one. */
     void writeLatest(FlatRow keyRow, FlatRow out) {
-        long key = keys.find(keyRow);
+        long key = codec.find(keys, keyRow);
         if (key == StateStore.NONE) {
             return;
         }
@@ -151,6 +157,7 @@ final class History {
 
     void persist(Fields fields) {
         keys.persist(fields);
+        expiry.persist(fields);
         for (RangeAggregator each : aggregators) {
             each.aggregator.persist(fields);
         }
@@ -162,11 +169,11 @@ final class History {
     }
 
     Values stepValues() {
-        return keys.stepValues();
+        return expiry.stepValues();
     }
 
     void loadStep(Values step) {
-        keys.loadStep(step);
+        expiry.loadStep(step);
     }
 
     KeyedValues keyedValues(Keying keying) {
@@ -176,7 +183,7 @@ final class History {
                 each.declare(Long.toString(span.length), key);
             }
         }
-        return keys.keyedValues(keying, key);
+        return new KeyedValues(keying, KeyAccess.of(codec, keys), expiry.addTo(key));
     }
 
     private long start(Span span, long last) {

@@ -5,7 +5,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.join.AsOfJoinOperator;
 import io.millrace.operators.internal.join.Pairing;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 
 /** Pairs each left row with its key's latest right row at or before its time. */
 public record AsOfJoinSpec(Pairing pairing, long ttlNs, long latenessNs) implements JoinSpec {
@@ -17,7 +17,7 @@ public record AsOfJoinSpec(Pairing pairing, long ttlNs, long latenessNs) impleme
     @Override
     public String definition() {
         return Signatures.join(
-                "as-of join" + (ttlNs == KeyTable.FOREVER_NS ? "" : ", state lives " + Signatures.length(ttlNs) + ","),
+                "as-of join" + (ttlNs == Expiry.FOREVER_NS ? "" : ", state lives " + Signatures.length(ttlNs) + ","),
                 pairing,
                 latenessNs);
     }

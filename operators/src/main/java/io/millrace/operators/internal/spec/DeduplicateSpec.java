@@ -3,7 +3,7 @@ package io.millrace.operators.internal.spec;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.Deduplicator;
 import java.util.List;
@@ -12,12 +12,12 @@ import java.util.List;
 public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new Deduplicator(context, keying, withinNs, next);
+        return Deduplicator.of(context, this, next);
     }
 
     @Override
     public String definition() {
-        return "deduplicate" + Signatures.keys(keying.keys(), KeyTable.FOREVER_NS) + " within "
+        return "deduplicate" + Signatures.keys(keying.keys(), Expiry.FOREVER_NS) + " within "
                 + Signatures.length(withinNs);
     }
 

@@ -4,7 +4,8 @@ import io.millrace.operators.internal.key.Keying;
 import java.util.List;
 
 /** A step that remembers each key apart, and so can be partitioned. */
-public sealed interface KeyedSpec extends StatefulSpec permits GroupingSpec, DeduplicateSpec, ProcessSpec, JoinSpec {
+public sealed interface KeyedSpec extends StatefulSpec
+        permits GroupingSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec {
     /** One for each stream that it reads. */
     List<Keying> keyings();
 

@@ -5,7 +5,7 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.lookback.LookBackOperator;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
@@ -29,7 +29,7 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
         }
         grouping.checkRoomFor(2);
         LookBackSpec spec = new LookBackSpec(grouping, grouping.outputAfter(stream), latenessNs, ttlNs);
-        if (spec.byLength(false).isEmpty() && ttlNs != KeyTable.FOREVER_NS) {
+        if (spec.byLength(false).isEmpty() && ttlNs != Expiry.FOREVER_NS) {
             throw new IllegalArgumentException("spans of time free their own state: leave stateTtl out");
         }
         return spec;

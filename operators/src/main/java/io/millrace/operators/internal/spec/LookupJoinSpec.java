@@ -10,7 +10,7 @@ import io.millrace.operators.internal.join.Pairing;
 public record LookupJoinSpec(Pairing pairing, LookupJoinOperator.Updates updates) implements JoinSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new LookupJoinOperator(context, pairing, updates, next);
+        return LookupJoinOperator.of(context, this, next);
     }
 
     @Override

@@ -2,9 +2,9 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.MapOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Transforms;
 import io.millrace.row.Schema;
 import java.util.function.Supplier;
 
@@ -12,6 +12,6 @@ import java.util.function.Supplier;
 public record MapSpec(String definition, Schema output, Supplier<RowMapper> mappers) implements OperatorSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return Transforms.map(context, output, mappers.get(), next);
+        return MapOperator.of(context, output, mappers.get(), next);
     }
 }

@@ -1,8 +1,6 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.KeyedFunction;
-import io.millrace.operators.MapState;
-import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
@@ -33,12 +31,12 @@ public record ProcessSpec(
         implements KeyedSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new ProcessOperator(context, this, next);
+        return ProcessOperator.of(context, this, next);
     }
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("process", 1);
+        return new StateLayout("process", 2);
     }
 
     @Override
@@ -55,19 +53,11 @@ public record ProcessSpec(
 
     @Override
     public String signature() {
-        return definition() + " of " + keying.columns()
-                + states.stream().map(ProcessSpec::signatureOf).collect(Collectors.joining()) + holds;
+        return definition() + " of " + keying.columns() + Signatures.states(states) + holds;
     }
 
     @Override
     public List<Keying> keyings() {
         return List.of(keying);
-    }
-
-    private static String signatureOf(StateSpec<?> state) {
-        if (state.access() == MapState.class) {
-            return ", map by (" + state.keys() + ") " + state.name();
-        }
-        return (state.access() == ValueState.class ? ", value " : ", list ") + state.name();
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) implements GroupingSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new RunningAggregate(context, grouping, kept, ttlNs, next);
+        return RunningAggregate.of(context, this, next);
     }
 
     @Override

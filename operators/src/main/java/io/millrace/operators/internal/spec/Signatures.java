@@ -1,10 +1,13 @@
 package io.millrace.operators.internal.spec;
 
+import io.millrace.operators.MapState;
+import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.join.Pairing;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.keyed.StateSpec;
 import io.millrace.operators.internal.window.GridWindow;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
@@ -25,7 +28,7 @@ final class Signatures {
 
     static String keys(List<String> keys, long ttlNs) {
         return (keys.isEmpty() ? "" : " by " + String.join(", ", keys))
-                + (ttlNs == KeyTable.FOREVER_NS ? "" : ", state lives " + length(ttlNs));
+                + (ttlNs == Expiry.FOREVER_NS ? "" : ", state lives " + length(ttlNs));
     }
 
     static String grouping(Grouping grouping, long ttlNs) {
@@ -59,7 +62,7 @@ final class Signatures {
 
     /** All that follows the lengths of a window of time. */
     static String window(boolean onEventTime, Grouping grouping, long latenessNs) {
-        return time(onEventTime) + grouping(grouping, KeyTable.FOREVER_NS) + lateness(latenessNs);
+        return time(onEventTime) + grouping(grouping, Expiry.FOREVER_NS) + lateness(latenessNs);
     }
 
     static String alignment(GridWindow window) {
@@ -73,5 +76,16 @@ final class Signatures {
                 + kind
                 + (keys.isEmpty() ? "" : " on " + keys + " = " + pairing.right().keys())
                 + lateness(latenessNs);
+    }
+
+    static String states(List<StateSpec<?>> states) {
+        return states.stream().map(Signatures::state).collect(Collectors.joining());
+    }
+
+    private static String state(StateSpec<?> state) {
+        if (state.access() == MapState.class) {
+            return ", map by (" + state.keys() + ") " + state.name();
+        }
+        return (state.access() == ValueState.class ? ", value " : ", list ") + state.name();
     }
 }

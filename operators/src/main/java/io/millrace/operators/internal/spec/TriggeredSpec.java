@@ -24,7 +24,7 @@ public record TriggeredSpec(
         implements GroupingSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new TriggeredAggregate(context, rows, triggers == null ? null : triggers.get(), grouping, ttlNs, next);
+        return TriggeredAggregate.of(context, this, next);
     }
 
     @Override

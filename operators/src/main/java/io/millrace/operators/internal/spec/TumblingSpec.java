@@ -13,7 +13,7 @@ public record TumblingSpec(GridWindow window, Grouping grouping, boolean onEvent
         implements GroupingSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new TumblingAggregate(context, window.grid(), latenessNs, grouping, next);
+        return TumblingAggregate.of(context, this, next);
     }
 
     @Override

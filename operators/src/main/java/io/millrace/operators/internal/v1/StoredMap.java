@@ -32,7 +32,6 @@ import java.util.stream.Stream;
 final class StoredMap implements Persistent {
     private static final int PLAIN_FIELDS = 8;
     private static final int SIZE = 1;
-    private static final int RECYCLED = 2;
     private static final int TABLE_FIELDS = 12;
     private static final int TABLE_SLOTS = 0;
     private static final int TABLE_BLOCK = 2;
@@ -63,7 +62,6 @@ final class StoredMap implements Persistent {
     public void persist(Fields fields) {
         long[] plain = take(fields, PLAIN_FIELDS);
         size = plain[SIZE];
-        plain[RECYCLED] = 0;
         if (rest instanceof LongKeyMap) {
             plain = Arrays.copyOf(plain, PLAIN_FIELDS + 1);
             if (fields.keep(false)) {

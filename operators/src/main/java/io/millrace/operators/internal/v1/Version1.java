@@ -2,8 +2,10 @@ package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.logical.SavedLayout;
+import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
@@ -27,6 +29,12 @@ public final class Version1 {
         }
         if (spec instanceof DeduplicateSpec deduplicate) {
             return Optional.of(new DeduplicateDecoder(context, deduplicate.keying()));
+        }
+        if (spec instanceof ProcessSpec process) {
+            return Optional.of(new ProcessDecoder(context, process.keying(), process.states(), process.ttlNs()));
+        }
+        if (spec instanceof AnalyticSpec analytic) {
+            return Optional.of(new ProcessDecoder(context, analytic.keying(), analytic.states(), analytic.ttlNs()));
         }
         return spec instanceof LookupJoinSpec lookup
                 ? Optional.of(new LookupJoinDecoder(context, lookup.pairing()))

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.row.BadRowException;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 
 /** Numbered windows of one size, one starting every slide on a wall clock. Immutable. */
@@ -23,10 +24,15 @@ public final class Grid {
         this.reachNs = Long.MAX_VALUE - sizeNs - slideNs - ZONE_MARGIN_NS;
     }
 
+    static BadRowException outOfRange(long timeNs) {
+        return new BadRowException("the window of " + Instant.ofEpochSecond(0, timeNs)
+                + " reaches past the range of a TIMESTAMP: check the row's time and its unit");
+    }
+
     /** Throws {@link BadRowException} unless a row can have this time. */
     void check(long timeNs) {
         if (timeNs > reachNs || timeNs < -reachNs) {
-            throw Groups.outOfRange(timeNs);
+            throw outOfRange(timeNs);
         }
     }
 

@@ -1,7 +1,8 @@
 package io.millrace.operators.internal.window;
 
+import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -9,20 +10,22 @@ import java.util.Objects;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The windows that hold rows, each with its own map of groups, by their number. Maps are used again, so this makes no garbage. */
+/** The windows that hold rows, each with its own table of groups, by their number. Tables are used again, so this makes no garbage. */
 final class OpenWindows {
-    private static final int MAX_SPARE_MAPS = 1024;
+    private static final int MAX_SPARE_TABLES = 1024;
 
-    private final Long2ObjectHashMap<OffHeapMap> byNumber = new Long2ObjectHashMap<>();
-    private final ArrayDeque<OffHeapMap> spare = new ArrayDeque<>();
-    private final Groups groups;
+    private final Long2ObjectHashMap<KeyTable> byNumber = new Long2ObjectHashMap<>();
+    private final ArrayDeque<KeyTable> spare = new ArrayDeque<>();
+    private final StateStore store;
+    private final KeyLayout keys;
 
-    OpenWindows(Groups groups) {
-        this.groups = groups;
+    OpenWindows(StateStore store, KeyLayout keys) {
+        this.store = store;
+        this.keys = keys;
     }
 
     @Nullable
-    OffHeapMap find(long window) {
+    KeyTable find(long window) {
         return byNumber.get(window);
     }
 
@@ -30,11 +33,10 @@ final class OpenWindows {
         return byNumber.keySet().stream().sorted().toList();
     }
 
-    OffHeapMap open(long window) {
-        OffHeapMap map =
-                spare.isEmpty() ? groups.keys.newMap(groups.store, groups.aggregator.sizeBytes()) : spare.removeLast();
-        byNumber.put(window, map);
-        return map;
+    KeyTable open(long window) {
+        KeyTable table = spare.isEmpty() ? keys.newTable(store) : spare.removeLast();
+        byNumber.put(window, table);
+        return table;
     }
 
     void persist(Fields fields) {
@@ -46,16 +48,12 @@ final class OpenWindows {
         }
     }
 
+    /** Free what its groups point at first. */
     void close(long window) {
-        OffHeapMap map = Objects.requireNonNull(byNumber.remove(window));
-        if (groups.aggregator.ownsBlocks()) {
-            for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
-                groups.aggregator.release(group);
-            }
-        }
-        map.recycle();
-        if (spare.size() < MAX_SPARE_MAPS) {
-            spare.addLast(map);
+        KeyTable table = Objects.requireNonNull(byNumber.remove(window));
+        table.recycle();
+        if (spare.size() < MAX_SPARE_TABLES) {
+            spare.addLast(table);
         }
     }
 }

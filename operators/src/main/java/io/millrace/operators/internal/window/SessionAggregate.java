@@ -65,7 +65,7 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
         }
         try {
             if (timeNs + gapNs < timeNs) {
-                throw Groups.outOfRange(timeNs);
+                throw Grid.outOfRange(timeNs);
             }
             FlatRow values = groups.valuesOf(row);
             if (values != null) {

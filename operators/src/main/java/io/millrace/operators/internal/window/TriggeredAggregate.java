@@ -1,18 +1,27 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.KeyTable;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
-import java.util.List;
+import java.lang.invoke.MethodHandles;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,142 +31,156 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-public final class TriggeredAggregate implements Operator, SingleKeyMap {
+public abstract class TriggeredAggregate extends WindowStep implements SingleKeyMap {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
 
-    private final OperatorContext context;
-    private final Operator next;
     private final long rowsToFire;
     private final @Nullable RowPredicate trigger;
-    private final Groups groups;
-    private final StateStore store;
-    private final KeyTable keys;
+    private final KeyTable table;
+    private final Expiry expiry;
 
     /** Lets a trigger that throws leave its key as it was. */
     private final long backUp;
 
-    public TriggeredAggregate(
-            OperatorContext context,
-            long rowsToFire,
-            @Nullable RowPredicate trigger,
-            Grouping grouping,
-            long ttlNs,
-            Operator next) {
-        this.context = context;
-        this.next = next;
-        this.rowsToFire = rowsToFire;
-        this.trigger = trigger;
-        this.groups = new Groups(context, grouping, false);
-        this.store = groups.store;
-        this.keys = new KeyTable(store, groups.keys, AGGREGATES + groups.aggregator.sizeBytes(), ttlNs, this::forget);
-        this.backUp = store.allocate(Long.BYTES + groups.aggregator.sizeBytes());
+    record Shape(GroupLayout groups, boolean expires) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            Bounds.writeMethods(subclass, groups);
+        }
     }
 
+    TriggeredAggregate(OperatorContext context, TriggeredSpec spec, Aggregator aggregator, Edge next) {
+        super(context, spec.grouping(), aggregator, next);
+        this.rowsToFire = spec.rows();
+        Supplier<RowPredicate> triggers = spec.triggers();
+        this.trigger = triggers == null ? null : triggers.get();
+        this.table = groups().keys().newTable(store);
+        this.expiry = new Expiry(table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
+        this.backUp = store.allocate(Long.BYTES + aggregator.sizeBytes());
+    }
+
+    public static Operator of(OperatorContext context, TriggeredSpec spec, Edge next) {
+        Grouping grouping = spec.grouping();
+        Aggregator aggregator = Aggregator.inSlots(context, grouping, grouping.output());
+        int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+        Shape shape = new Shape(
+                GroupLayout.of(grouping, aggregator, grouping.output(), AGGREGATES, expiryBytes), expiryBytes > 0);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), TriggeredAggregate.class, shape, context, spec, aggregator, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        long key = StateStore.NONE;
+        long key = 0;
+        long address = StateStore.NONE;
         boolean fires;
         try {
             if (timeNs == END_OF_TIME) {
-                throw Groups.outOfRange(timeNs);
+                throw Grid.outOfRange(timeNs);
             }
-            FlatRow values = groups.valuesOf(row);
+            FlatRow values = valuesOf(row);
             if (values == null) {
                 return;
             }
-            key = keys.findAlive(values, timeNs);
-            fires = add(key, values, timeNs);
-            keys.use(key, timeNs);
+            key = findOrInsert(table, values);
+            address = table.addressAt(key);
+            if (shape().expires()) {
+                expiry.setAsideIfExpired(address, timeNs);
+            }
+            fires = addTo(key, address, values, timeNs);
+            if (shape().expires()) {
+                expiry.use(address, timeNs);
+            }
         } catch (Throwable cause) {
-            if (key != StateStore.NONE && !keys.revive(key) && store.getLong(key) == 0) {
-                forget(key);
-                keys.remove(key);
+            if (key != 0 && !expiry.revive(address) && Memory.getLong(key) == 0) {
+                forget(address);
+                expiry.remove(address);
             }
             context.reject(row, cause);
             return;
         }
         if (fires) {
-            groups.emit(
-                    keys.map(),
-                    key,
-                    key + AGGREGATES,
-                    store.getLong(key + EARLIEST),
-                    store.getLong(key + LATEST) + 1,
-                    next);
-            groups.aggregator.release(key + AGGREGATES);
-            keys.remove(key);
+            emit(table, key, address, Memory.getLong(key + EARLIEST), Memory.getLong(key + LATEST) + 1);
+            aggregator.release(address + AGGREGATES);
+            expiry.remove(address);
         }
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        keys.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+        if (shape().expires()) {
+            expiry.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+        }
         next.onWatermark(watermarkNs, silenceNs);
     }
 
     @Override
-    public void persist(Fields fields) {
-        keys.persist(fields);
-        groups.aggregator.persist(fields);
+    public final boolean needsWatermarks() {
+        return passesWatermarks || shape().expires();
     }
 
     @Override
-    public Values stepValues() {
-        return keys.stepValues();
+    public final void persist(Fields fields) {
+        table.persist(fields);
+        expiry.persist(fields);
+        aggregator.persist(fields);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
-        keys.loadStep(step);
+    public final Values stepValues() {
+        return expiry.stepValues();
     }
 
     @Override
-    public KeyedValues keyedValues() {
-        return keys.keyedValues(
-                groups.keying,
-                new Struct(store)
-                        .word("rows", 0)
-                        .word("earliest", EARLIEST)
-                        .word("latest", LATEST)
-                        .field("aggregates", AGGREGATES, groups.aggregator.struct())
-                        .derived(Values.RESULTS, this::results));
+    public final void loadStep(Values step, Predicate<FlatRow> share) {
+        expiry.loadStep(step);
     }
 
-    private List<FlatRow> results(long key) {
-        long endNs = store.getLong(key + LATEST) + 1;
-        return List.of(groups.result(keys.map(), key, key + AGGREGATES, store.getLong(key + EARLIEST), endNs)
-                .copy());
+    @Override
+    public final KeyedValues keyedValues() {
+        Struct struct = new Struct(store)
+                .word("rows", 0)
+                .word("earliest", EARLIEST)
+                .word("latest", LATEST)
+                .field("aggregates", AGGREGATES, aggregator.struct())
+                .derived(
+                        Values.RESULTS,
+                        key -> shown(table, key, store.getLong(key + EARLIEST), store.getLong(key + LATEST) + 1));
+        return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
+    }
+
+    /** Says whether the row fires its window. */
+    @PerStep
+    boolean addTo(long key, long address, FlatRow values, long timeNs) {
+        long rows = Memory.getLong(key) + 1;
+        long earliestNs = rows == 1 ? timeNs : Math.min(Memory.getLong(key + EARLIEST), timeNs);
+        long latestNs = rows == 1 ? timeNs : Math.max(Memory.getLong(key + LATEST), timeNs);
+        boolean fires = rows == rowsToFire;
+        if (trigger != null) {
+            aggregator.backUp(backUp, address + AGGREGATES);
+        }
+        add(aggregator, values, timeNs, key + AGGREGATES, address + AGGREGATES);
+        try {
+            fires = fires || (trigger != null && trigger.test(resultOf(table, key, address, earliestNs, latestNs + 1)));
+        } catch (RuntimeException refused) {
+            aggregator.restore(address + AGGREGATES, backUp, values);
+            throw refused;
+        }
+        Memory.putLong(key, rows);
+        Memory.putLong(key + EARLIEST, earliestNs);
+        Memory.putLong(key + LATEST, latestNs);
+        return fires;
     }
 
     private boolean forget(long key) {
-        groups.aggregator.clear(key + AGGREGATES);
+        aggregator.clear(key + AGGREGATES);
         store.putLong(key, 0);
         return true;
-    }
-
-    private boolean add(long key, FlatRow values, long timeNs) {
-        long rows = store.getLong(key) + 1;
-        long earliestNs = rows == 1 ? timeNs : Math.min(store.getLong(key + EARLIEST), timeNs);
-        long latestNs = rows == 1 ? timeNs : Math.max(store.getLong(key + LATEST), timeNs);
-        boolean fires = rows == rowsToFire;
-        if (trigger != null) {
-            groups.aggregator.backUp(backUp, key + AGGREGATES);
-        }
-        groups.add(values, timeNs, key + AGGREGATES);
-        try {
-            fires = fires
-                    || (trigger != null
-                            && trigger.test(
-                                    groups.result(keys.map(), key, key + AGGREGATES, earliestNs, latestNs + 1)));
-        } catch (RuntimeException refused) {
-            groups.aggregator.restore(key + AGGREGATES, backUp, values);
-            throw refused;
-        }
-        store.putLong(key, rows);
-        store.putLong(key + EARLIEST, earliestNs);
-        store.putLong(key + LATEST, latestNs);
-        return fires;
     }
 }

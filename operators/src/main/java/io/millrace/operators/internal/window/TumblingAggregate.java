@@ -1,25 +1,27 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.aggregate.Computations;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.TumblingSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.LongKeyMap;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -27,153 +29,135 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aggregates tumbling windows as rows arrive. Each open window has a map of its own, so a row costs one lookup, and firing is one pass over
- * that window's groups in the order in which they began.
+ * Aggregates tumbling windows as rows arrive. Each open window has a table of its own, so a row costs one lookup, and firing is one pass
+ * over that window's groups in the order in which they began.
+ *
+ * <pre>
+ * group   | aggregates | in a partition, the number of its first row | with a lateness, how often it has fired |
+ * </pre>
  */
-public final class TumblingAggregate implements Operator, Stateful {
+public abstract class TumblingAggregate extends WindowStep implements Stateful {
     // A timer's order says what it is for, and its payload is the window.
     private static final long FIRE = 0;
     private static final long FORGET = 1;
 
-    private final OperatorContext context;
-    private final Operator next;
+    private static final int NO_WORD = -1;
+
+    /** So many groups are fetched at a time as a window fires, so that their cache misses overlap. */
+    private static final int FETCHED_GROUPS = 16;
+
     private final Grid grid;
     private final long latenessNs;
-    private final Groups groups;
-    private final CurrentWindow current;
-    private final Operator front;
-    private final @Nullable Sweep sweep;
     private final OpenWindows windows;
     private final TimerQueue timers;
-
-    /** How often each group that has fired late has fired in all, by its address. */
-    private final LongKeyMap firings;
-
-    /** Where a group's first row is tried, if a user's code may refuse it; else NONE. */
-    private final long trial;
-
     private long reachedNs = NO_TIME;
 
-    public TumblingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Edge next) {
-        this.context = context;
-        this.next = next;
-        this.grid = grid;
-        this.latenessNs = latenessNs;
-        this.groups = new Groups(
-                context,
-                grouping,
-                false,
-                context.isPartition()
-                        ? List.of(AggregateSpec.of(new Computations.FirstRow()).as(Window.START))
-                        : List.of());
+    // The unfired window of the last row, which is nearly always the next row's too.
+    private KeyTable current;
+    private long currentStartNs;
+    private long currentEndNs;
 
-        this.trial = groups.aggregator.runsUserCode()
-                ? context.store().allocate(groups.aggregator.sizeBytes())
-                : StateStore.NONE;
-
-        this.windows = new OpenWindows(groups);
-        this.timers = new TimerQueue(context.store());
-        this.firings = new LongKeyMap(context.store(), Long.BYTES);
-        this.current = new CurrentWindow(groups);
-        this.front = trial == StateStore.NONE ? current.front(context, this) : this;
-        this.sweep = context.isPartition() ? null : groups.sweep(next);
+    /** The offsets of a group's two further words, or NO_WORD. */
+    record Shape(GroupLayout groups, int firstRow, int firings) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            Bounds.writeMethods(subclass, groups);
+        }
     }
 
-    @Override
-    public Operator front() {
-        return front;
+    TumblingAggregate(OperatorContext context, TumblingSpec spec, Aggregator aggregator, Edge next) {
+        super(context, spec.grouping(), aggregator, next);
+        this.grid = spec.window().grid();
+        this.latenessNs = spec.latenessNs();
+        this.windows = new OpenWindows(store, groups().keys());
+        this.timers = new TimerQueue(store);
+        this.current = groups().keys().newTable(store);
     }
 
+    public static Operator of(OperatorContext context, TumblingSpec spec, Edge next) {
+        Grouping grouping = spec.grouping();
+        Aggregator aggregator = Aggregator.inSlots(context, grouping, grouping.output());
+        int firstRowBytes = context.isPartition() ? Long.BYTES : 0;
+        int firingsBytes = spec.latenessNs() > 0 ? Long.BYTES : 0;
+        Shape shape = new Shape(
+                GroupLayout.of(grouping, aggregator, grouping.output(), 0, firstRowBytes + firingsBytes),
+                firstRowBytes == 0 ? NO_WORD : aggregator.sizeBytes(),
+                firingsBytes == 0 ? NO_WORD : aggregator.sizeBytes() + firstRowBytes);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), TumblingAggregate.class, shape, context, spec, aggregator, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        try {
-            if (current.holds(timeNs) || moveToWindowOf(timeNs)) {
-                addWarily(current.map(), row, timeNs);
-                return;
-            }
-        } catch (Throwable cause) {
-            context.reject(row, cause);
+        if ((timeNs < currentStartNs || timeNs >= currentEndNs) && !moveToWindowOf(row, timeNs)) {
             return;
         }
-        onRowOfFiredWindow(row, timeNs);
+        try {
+            addTo(current, row, timeNs);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+        }
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
-        while (timers.isDue(reachedNs)) {
-            long window = timers.nextPayload();
-            boolean fires = timers.nextOrder() == FIRE;
-            timers.removeNext();
-            if (fires) {
-                fire(window);
-            } else {
-                forget(window);
-            }
+        reachedNs = silenceNs == 0
+                ? Math.max(reachedNs, watermarkNs)
+                : Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        if (timers.nextTimeNs() <= reachedNs) {
+            runTimers();
         }
-        Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
+        if (passesWatermarks) {
+            boolean holdsResults = silenceNs != 0 && !timers.isEmpty();
+            next.onWatermark(
+                    holdsResults ? Operator.reachedNs(NO_TIME, watermarkNs, silenceNs) : watermarkNs,
+                    holdsResults ? 0 : silenceNs);
+        }
     }
 
     @Override
-    public void persist(Fields fields) {
+    public final void persist(Fields fields) {
         windows.persist(fields);
         timers.persist(fields);
-        firings.persist(fields);
-        groups.aggregator.persist(fields);
+        aggregator.persist(fields);
         reachedNs = fields.keep(reachedNs);
     }
 
     @Override
-    public Values stepValues() {
+    public final Values stepValues() {
         return Values.NONE.with("reached", reachedNs);
     }
 
     @Override
-    public List<Long> namespaces() {
+    public final List<Long> namespaces() {
         return windows.numbers();
     }
 
     @Override
-    public Stream<Entry> entries(long window) {
-        OffHeapMap map = windows.find(window);
-        if (map == null) {
-            return Stream.empty();
-        }
-        Stream<Entry> entries =
-                keyedValues(map, window, groups.aggregator.struct()).entries();
-        return context.isPartition() ? entries : GroupOrder.byPlace(entries, map.size());
+    public final Stream<Entry> entries(long window) {
+        KeyTable table = windows.find(window);
+        return table == null ? Stream.empty() : keyedValues(table, window).entries();
     }
 
     @Override
-    public @Nullable Values find(long window, FlatRow key) {
-        OffHeapMap map = windows.find(window);
-        long group = map == null ? StateStore.NONE : groups.keys.find(map, key);
-        if (map == null || group == StateStore.NONE) {
-            return null;
-        }
-        KeyedValues keyed = keyedValues(map, window, groups.aggregator.struct());
-        Values values = keyed.struct().read(group);
-        return context.isPartition()
-                ? values
-                : values.withLazy(
-                        GroupOrder.FIRST_ROW,
-                        () -> keyed.keys()
-                                        .addresses()
-                                        .takeWhile(other -> other != group)
-                                        .count()
-                                - map.size());
+    public final @Nullable Values find(long window, FlatRow key) {
+        KeyTable table = windows.find(window);
+        return table == null ? null : keyedValues(table, window).find(key);
     }
 
     @Override
-    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+    public final void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
         reachedNs = sources.get(0).stepValues().number("reached");
-        Struct aggregates = groups.aggregator.struct();
         for (long window : sources.stream()
                 .flatMap(source -> source.namespaces().stream())
                 .distinct()
                 .sorted()
                 .toList()) {
-            KeyedValues own = keyedValues(open(window, grid.endNs(window)), window, aggregates);
+            KeyedValues own = keyedValues(open(window, grid.endNs(window)), window);
             GroupOrder.merge(sources, window, group -> {
                 if (share.test(group.key())) {
                     own.load(group.key(), group.values());
@@ -182,51 +166,112 @@ public final class TumblingAggregate implements Operator, Stateful {
         }
     }
 
-    private KeyedValues keyedValues(OffHeapMap map, long window, Struct aggregates) {
-        StateStore store = groups.store;
-        Codec lateFirings = Codec.of(
-                group -> {
-                    long count = firings.find(group);
-                    return count == StateStore.NONE ? null : store.getLong(count);
-                },
-                (count, group, same) -> store.putLong(firings.findOrInsert(group), (Long) count));
-        Struct struct = new Struct(store)
-                .field("aggregates", 0, aggregates)
-                .field("firings", 0, lateFirings)
-                .derived(
-                        Values.RESULTS,
-                        group -> List.of(groups.result(map, group, group, grid.startNs(window), grid.endNs(window))
-                                .copy()));
-        return new KeyedValues(
-                groups.keying,
-                KeyAccess.of(groups.keys, map),
-                context.isPartition() ? struct.word(GroupOrder.FIRST_ROW, 0) : struct);
+    /** Returns the row's group, or 0 if it has none. A bad row leaves no empty group. */
+    @PerStep
+    long addTo(KeyTable table, FlatRow row, long timeNs) {
+        FlatRow values = valuesOf(row);
+        if (values == null) {
+            return 0;
+        }
+        int groupsBefore = table.size();
+        long group = findOrInsert(table, values);
+        long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(group);
+        try {
+            add(aggregator, values, timeNs, group, address);
+        } catch (RuntimeException refused) {
+            if (groups().aggregates().runsUserCode() && table.size() > groupsBefore) {
+                table.removeAt(address);
+            }
+            throw refused;
+        }
+        if (shape().firstRow() != NO_WORD && Memory.getLong(group + shape().firstRow()) == 0) {
+            Memory.putLong(group + shape().firstRow(), context.rowNumber());
+        }
+        return group;
     }
 
-    private void forget(long window) {
-        OffHeapMap map = Objects.requireNonNull(windows.find(window));
-        for (long group = map.first(); !firings.isEmpty() && group != StateStore.NONE; group = map.next(group)) {
-            firings.remove(group);
+    @PerStep
+    void fire(KeyTable table, int fromId, int toId, long startNs, long endNs) {
+        for (int id = fromId; id < toId; id++) {
+            long group = table.findId(id);
+            if (group == 0) {
+                continue;
+            }
+            long address = StateStore.NONE;
+            if (!groups().aggregates().isPure()) {
+                // Writing such a result may write to the store, and so copy the group's page.
+                address = table.addressAt(group);
+                group = pointerTo(address);
+            }
+            if (shape().firstRow() != NO_WORD) {
+                context.firing(endNs, Memory.getLong(group + shape().firstRow()));
+            }
+            emit(table, group, address, startNs, endNs);
+        }
+    }
+
+    private void runTimers() {
+        while (timers.isDue(reachedNs)) {
+            long window = timers.nextPayload();
+            boolean fires = timers.nextOrder() == FIRE;
+            timers.removeNext();
+            KeyTable table = Objects.requireNonNull(windows.find(window));
+            if (fires) {
+                fire(table, grid.startNs(window), grid.endNs(window));
+            } else {
+                forget(table, window);
+            }
+        }
+    }
+
+    private void fire(KeyTable table, long startNs, long endNs) {
+        currentEndNs = currentStartNs;
+        for (int from = 0; from < table.idLimit(); from += FETCHED_GROUPS) {
+            int to = Math.min(table.idLimit(), from + FETCHED_GROUPS);
+            table.prefetch(from, to);
+            fire(table, from, to, startNs, endNs);
+        }
+    }
+
+    private void forget(KeyTable table, long window) {
+        if (aggregator.ownsBlocks()) {
+            for (long group = table.first(); group != StateStore.NONE; group = table.next(group)) {
+                aggregator.release(group);
+            }
         }
         windows.close(window);
     }
 
-    /** Returns false if that window has fired. */
-    private boolean moveToWindowOf(long timeNs) {
-        grid.check(timeNs);
-        long window = grid.lastStartingBy(timeNs);
-        long endNs = grid.endNs(window);
-        if (endNs <= reachedNs) {
+    /** Makes the row's window the current one or, if that has fired or can't be, deals with the row and returns false. */
+    private boolean moveToWindowOf(FlatRow row, long timeNs) {
+        long window;
+        long endNs;
+        try {
+            grid.check(timeNs);
+            window = grid.lastStartingBy(timeNs);
+            endNs = grid.endNs(window);
+            if (endNs > reachedNs) {
+                current = open(window, endNs);
+                currentStartNs = grid.startNs(window);
+                currentEndNs = endNs;
+                return true;
+            }
+        } catch (Throwable cause) {
+            context.reject(row, cause);
             return false;
         }
-        current.moveTo(open(window, endNs), grid.startNs(window), endNs);
-        return true;
+        if (Durations.plus(endNs, latenessNs) <= reachedNs) {
+            context.late(row, timeNs);
+        } else {
+            fireAgain(row, timeNs, window, endNs);
+        }
+        return false;
     }
 
-    private OffHeapMap open(long window, long endNs) {
-        OffHeapMap map = windows.find(window);
-        if (map != null) {
-            return map;
+    private KeyTable open(long window, long endNs) {
+        KeyTable table = windows.find(window);
+        if (table != null) {
+            return table;
         }
         if (endNs > reachedNs) {
             timers.add(endNs, FIRE, window);
@@ -235,64 +280,42 @@ public final class TumblingAggregate implements Operator, Stateful {
         return windows.open(window);
     }
 
-    private void onRowOfFiredWindow(FlatRow row, long timeNs) {
-        long window = grid.lastStartingBy(timeNs);
-        long endNs = grid.endNs(window);
-        if (Durations.plus(endNs, latenessNs) <= reachedNs) {
-            context.late(row, timeNs);
-            return;
-        }
-        OffHeapMap map;
+    private void fireAgain(FlatRow row, long timeNs, long window, long endNs) {
+        KeyTable table;
+        int groupsBefore;
         long group;
-        int revision;
         try {
-            map = open(window, endNs);
-            int groupsBefore = map.size();
-            group = addWarily(map, row, timeNs);
-            revision = group == StateStore.NONE
-                    ? 0
-                    : Firings.count(groups.store, firings.findOrInsert(group), map.size() == groupsBefore);
+            table = open(window, endNs);
+            groupsBefore = table.size();
+            group = addTo(table, row, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
-        if (group != StateStore.NONE) {
-            context.revision(revision);
-            groups.emit(map, group, group, grid.startNs(window), endNs, next);
+        if (group != 0) {
+            long address = table.addressAt(group);
+            context.revision(Firings.count(store, address + shape().firings(), table.size() == groupsBefore));
+            emit(table, group, address, grid.startNs(window), endNs);
             context.revision(0);
         }
     }
 
-    /** Returns the row's group, or NONE. A bad row leaves no empty group, which a recycled map could not remove. */
-    private long addWarily(OffHeapMap map, FlatRow row, long timeNs) {
-        FlatRow values = groups.valuesOf(row);
-        if (values == null) {
-            return StateStore.NONE;
-        }
-        long group = trial == StateStore.NONE ? groups.keys.findOrInsert(map, values) : groups.keys.find(map, values);
-        groups.add(values, timeNs, group == StateStore.NONE ? trial : group);
-        if (group == StateStore.NONE) {
-            group = groups.keys.findOrInsert(map, values);
-            groups.store.copy(trial, group, groups.aggregator.sizeBytes());
-            groups.store.zero(trial, groups.aggregator.sizeBytes());
-        }
-        return group;
-    }
-
-    private void fire(long window) {
-        OffHeapMap map = Objects.requireNonNull(windows.find(window));
-        long startNs = grid.startNs(window);
-        long endNs = grid.endNs(window);
-        current.leave();
-        for (long group = map.first(); group != StateStore.NONE; group = map.next(group)) {
-            if (sweep != null) {
-                group = sweep.emitFrom((LongKeyMap) map, group, startNs, endNs);
-                continue;
-            }
-            if (context.isPartition()) {
-                context.firing(endNs, groups.store.getLong(group));
-            }
-            groups.emit(map, group, group, startNs, endNs, next);
-        }
+    private KeyedValues keyedValues(KeyTable table, long window) {
+        int firings = shape().firings();
+        Codec lateFirings = Codec.of(
+                group -> firings == NO_WORD || store.getLong(group + firings) == 0
+                        ? null
+                        : store.getLong(group + firings),
+                (count, group, same) -> store.putLong(group + firings, (Long) count));
+        Struct struct = new Struct(store)
+                .field("aggregates", 0, aggregator.struct())
+                .field("firings", 0, lateFirings)
+                .derived(Values.RESULTS, group -> shown(table, group, grid.startNs(window), grid.endNs(window)));
+        return new KeyedValues(
+                keying,
+                access(groups().keys(), table),
+                shape().firstRow() == NO_WORD
+                        ? struct.readOnly(GroupOrder.FIRST_ROW, group -> table.handleOf(group) - table.size())
+                        : struct.word(GroupOrder.FIRST_ROW, shape().firstRow()));
     }
 }

@@ -65,8 +65,7 @@ public final class Programs {
         TermWriter writer = new TermWriter(source, layout);
         List<String> blocks = new ArrayList<>();
         for (int i = 0; i < values.size(); i++) {
-            blocks.add(writer.write(values.get(i))
-                    .storedIn("out", Column.of(output.fields().get(i)), source));
+            blocks.add(writer.store(values.get(i), Column.of(output.fields().get(i))));
         }
         return "RowBytes out = (RowBytes) writer;\n" + source.sequence(blocks, ClassSource.Rows.IN_AND_OUT);
     }

@@ -55,6 +55,20 @@ final class TermWriter {
         return code.withStatements(calls + code.statements());
     }
 
+    /** A block that writes a term to a column of a row called {@code out}, where that is NULL so far. */
+    String store(Term term, Column target) {
+        Column own = layout.find(term);
+        Column column = own == null ? layout.findInOther(term) : own;
+        // JSON is trimmed on its way, and may turn out to be NULL.
+        if (column == null || !(column.is(FieldType.Kind.STRING) || column.is(FieldType.Kind.BYTES))) {
+            return write(term).storedIn("out", target, source);
+        }
+        String row = own == null ? "other" : "in";
+        return "if (" + row + ".longAt(" + column.offset() + ") != 0L) out.append(" + source.output(target) + ", "
+                + target.offset() + ", " + target.presenceOffset() + ", " + ClassSource.hex(target.presenceMask())
+                + ", " + row + ", " + column.offset() + ");\n";
+    }
+
     private Code leaf(Term term) {
         Column column = layout.find(term);
         if (column != null) {

@@ -4,19 +4,16 @@ import io.millrace.engine.internal.graph.CompiledProcess;
 import io.millrace.engine.internal.graph.GraphKeys;
 import io.millrace.engine.internal.graph.GraphLookBack;
 import io.millrace.engine.internal.graph.GraphStream;
-import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowMapper;
-import io.millrace.operators.State;
-import io.millrace.operators.ValueState;
+import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.RecurrenceSpec;
 import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Program;
 import io.millrace.query.internal.codegen.Programs;
-import io.millrace.query.internal.step.Lags;
-import io.millrace.query.internal.step.Recurrences;
 import io.millrace.query.internal.step.Stamper;
 import io.millrace.query.internal.step.Unnester;
 import io.millrace.query.internal.syntax.Span;
@@ -32,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -176,22 +172,48 @@ final class Suppliers {
         rows.widen(next, layout.positions(next.schema(), aggregates));
     }
 
-    private void lag(List<Term> lags, GraphKeys keys) {
-        List<Term> arguments = new ArrayList<>();
-        List<Lags.Queue> queues = new ArrayList<>();
-        for (Term term : lags) {
-            Operation.Lag lag = (Operation.Lag) term.operation();
-            Schema kept = Schema.builder().field("value", term.type()).build();
-            arguments.addAll(List.of(lag.value(), lag.remembers()));
-            queues.add(
-                    new Lags.Queue(State.list("lag " + (queues.size() + 1), kept), Column.allOf(kept)[0], lag.rows()));
+    private void lag(List<Term> terms, GraphKeys keys) {
+        List<Operation.Lag> lags =
+                terms.stream().map(term -> (Operation.Lag) term.operation()).toList();
+        boolean projects = !lags.stream().allMatch(this::isPlain);
+        List<Term> arguments = lags.stream()
+                .flatMap(lag -> Stream.of(lag.value(), lag.remembers()))
+                .toList();
+        Schema values = projects ? Names.schemaOf(arguments) : keys.schema();
+        Column[] columns = Column.allOf(values);
+        List<LagSpec.Field> fields = new ArrayList<>();
+        for (Operation.Lag lag : lags) {
+            int first = 2 * fields.size();
+            fields.add(
+                    projects
+                            ? new LagSpec.Field(columns[first], lag.rows(), columns[first + 1], false)
+                            : new LagSpec.Field(
+                                    Objects.requireNonNull(rows.layout().find(lag.value())),
+                                    lag.rows(),
+                                    null,
+                                    skipsNulls(lag)));
         }
-        Schema input = keys.schema();
-        Schema output = Names.widened(input, lags);
-        Schema values = Names.schemaOf(arguments);
-        Program<RowMapper> mapper = Programs.mapper(arguments, values, rows.layout());
-        List<State<?>> states = queues.stream().<State<?>>map(Lags.Queue::state).toList();
-        process("lag", lags, keys, output, () -> new Lags(input, output, mapper.get(), values, queues), states);
+        Schema output = Names.widened(keys.schema(), terms);
+        Program<RowMapper> mapper = projects ? Programs.mapper(arguments, values, rows.layout()) : null;
+        rows.widen(
+                keys.analytic(
+                        "lag",
+                        (keying, ttlNs) -> new LagSpec(
+                                keying, output, ttlNs, textOf(terms), holds(terms), values, mapper, fields)),
+                terms);
+    }
+
+    /** Whether it remembers a field as it is, in every row or in those that have a value. JSON's own {@code null} must become NULL. */
+    private boolean isPlain(Operation.Lag lag) {
+        Term value = lag.value();
+        return rows.has(value)
+                && value.kind() != FieldType.Kind.JSON
+                && (skipsNulls(lag) || lag.remembers().equals(rows.terms().truth(true, value.span())));
+    }
+
+    private boolean skipsNulls(Operation.Lag lag) {
+        return lag.remembers()
+                .equals(rows.terms().isPresent(lag.value(), lag.value().span()));
     }
 
     private void recur(List<Term> recurrences, GraphKeys keys) {
@@ -212,35 +234,32 @@ final class Suppliers {
             }
         }
         Schema kept = builder.build();
-        Schema input = keys.schema();
-        Schema output = Names.widened(input, recurrences);
-        State<ValueState> state = State.value("last", kept);
+        Schema output = Names.widened(keys.schema(), recurrences);
         Program<RowCombiner> combiner = Programs.combiner(
                 next,
                 kept,
                 rows.layout().with(Layout.of(kept, slots, rows.layout().zone())));
-        process(
-                "analytic",
-                recurrences,
-                keys,
-                output,
-                () -> new Recurrences(input, output, state, kept, combiner.get(), results),
-                List.of(state));
+        rows.widen(
+                keys.analytic(
+                        "analytic",
+                        (keying, ttlNs) -> new RecurrenceSpec(
+                                keying,
+                                output,
+                                ttlNs,
+                                textOf(recurrences),
+                                holds(recurrences),
+                                kept,
+                                combiner,
+                                results)),
+                recurrences);
     }
 
-    private void process(
-            String kind,
-            List<Term> terms,
-            GraphKeys keys,
-            Schema output,
-            Supplier<KeyedFunction> functions,
-            List<State<?>> states) {
-        String holds = terms.stream().map(rows.terms()::meaning).distinct().collect(Collectors.joining(", "));
-        rows.widen(
-                keys.process(
-                        new CompiledProcess(kind, holds, output, functions, states, false, true),
-                        Names.detail(Names.text(terms))),
-                terms);
+    private static String textOf(List<Term> terms) {
+        return Names.detail(Names.text(terms));
+    }
+
+    private String holds(List<Term> terms) {
+        return terms.stream().map(rows.terms()::meaning).distinct().collect(Collectors.joining(", "));
     }
 
     /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */

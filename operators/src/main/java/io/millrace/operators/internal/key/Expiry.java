@@ -3,27 +3,23 @@ package io.millrace.operators.internal.key;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.KeyAccess;
-import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
-import io.millrace.row.internal.Column;
-import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.TimerQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A map of keys that may have a time to live. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
+ * The time to live of a map's keys, if they have one. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
  *
  * <pre>
  * value   | the operator's own bytes | time of the last use | timer |      the last two only with a time to live
  * </pre>
  */
-public final class KeyTable implements Persistent {
+public final class Expiry implements Persistent {
     /** A time to live that never ends. */
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
@@ -31,14 +27,13 @@ public final class KeyTable implements Persistent {
     private static final long WILD_NS = TimeUnit.DAYS.toNanos(1);
 
     private final StateStore store;
-    private final KeyCodec codec;
-    private final OffHeapMap keys;
+    private final StateMap keys;
     private final TimerQueue timers;
     private final long ttlNs;
     private final int lastUseOffset;
     private final int timerOffset;
     private final Owner owner;
-    private final int keptBytes;
+    private final int mortalBytes;
 
     /** Holds an expired value until the row that found it so has proved good. */
     private final long aside;
@@ -53,56 +48,47 @@ public final class KeyTable implements Persistent {
         boolean forget(long key);
     }
 
-    public KeyTable(StateStore store, KeyCodec codec, int valueBytes, long ttlNs, Owner owner) {
-        this(store, codec, 0, valueBytes, ttlNs, owner);
-    }
-
-    /** A value's first {@code keptBytes} outlive its time to live. The rest can be moved, and is empty when zeroed. */
-    public KeyTable(StateStore store, KeyCodec codec, int keptBytes, int valueBytes, long ttlNs, Owner owner) {
-        this.keptBytes = keptBytes;
-        this.aside = ttlNs == FOREVER_NS ? StateStore.NONE : store.allocate(valueBytes);
-        this.store = store;
-        this.codec = codec;
+    /**
+     * The map's values have {@link #bytesFor} after the operator's own, of which the last {@code keptBytes} outlive the time to live. The
+     * rest can be moved, and are empty when zeroed.
+     */
+    public Expiry(StateMap keys, int keptBytes, int ownBytes, long ttlNs, Owner owner) {
+        this.store = keys.store();
+        this.keys = keys;
+        this.mortalBytes = ownBytes - keptBytes;
+        this.aside = ttlNs == FOREVER_NS ? StateStore.NONE : store.allocate(ownBytes);
         this.ttlNs = ttlNs;
         this.owner = owner;
-        this.lastUseOffset = valueBytes;
-        this.timerOffset = valueBytes + Long.BYTES;
-        this.keys = codec.newMap(store, ttlNs == FOREVER_NS ? valueBytes : timerOffset + Long.BYTES);
+        this.lastUseOffset = ownBytes;
+        this.timerOffset = ownBytes + Long.BYTES;
         this.timers = new TimerQueue(store);
     }
 
-    public OffHeapMap map() {
-        return keys;
+    public static int bytesFor(long ttlNs) {
+        return ttlNs == FOREVER_NS ? 0 : 2 * Long.BYTES;
     }
 
-    public long find(FlatRow row) {
-        return codec.find(keys, row);
-    }
-
-    public long findOrInsert(FlatRow row) {
-        return codec.findOrInsert(keys, row);
-    }
-
-    /** The row's key, emptied if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row. Call {@link #use}, {@link #remove} or {@link #revive} next. */
-    public long findAlive(FlatRow row, long timeNs) {
-        long key = findOrInsert(row);
+    /**
+     * Empties a row's key if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row.
+     * Call {@link #use}, {@link #remove} or {@link #revive} next.
+     */
+    public void setAsideIfExpired(long key, long timeNs) {
         if (hasTimer(key) && Math.max(timeNs, reachedNs) > lastAliveNs(key)) {
-            store.copy(key + keptBytes, aside + keptBytes, lastUseOffset - keptBytes);
-            zeroMortalPart(key);
+            store.copy(key, aside, mortalBytes);
+            store.zero(key, mortalBytes);
             holdsAside = true;
         }
-        return key;
     }
 
-    /** Undoes {@link #findAlive} for a row that turned out bad, and says whether that brought a value back. */
+    /** Undoes {@link #setAsideIfExpired} for a row that turned out bad, and says whether that brought a value back. */
     public boolean revive(long key) {
         if (!holdsAside) {
             return false;
         }
         holdsAside = false;
         owner.forget(key);
-        store.copy(aside + keptBytes, key + keptBytes, lastUseOffset - keptBytes);
-        zeroMortalPart(aside);
+        store.copy(aside, key, mortalBytes);
+        store.zero(aside, mortalBytes);
         return true;
     }
 
@@ -116,7 +102,7 @@ public final class KeyTable implements Persistent {
             store.putLong(key + lastUseOffset, Math.max(store.getLong(key + lastUseOffset), timeNs));
         } else if (ttlNs != FOREVER_NS) {
             store.putLong(key + lastUseOffset, timeNs);
-            store.putLong(key + timerOffset, timers.add(lastAliveNs(key), 0, key));
+            store.putLong(key + timerOffset, timers.add(lastAliveNs(key), 0, keys.handleOf(key)));
         }
     }
 
@@ -141,7 +127,7 @@ public final class KeyTable implements Persistent {
     public void expireBefore(long timeNs) {
         reachedNs = timeNs == Operator.END_OF_TIME ? reachedNs : Math.max(reachedNs, timeNs);
         while (timers.nextTimeNs() < timeNs && timeNs != Operator.END_OF_TIME) {
-            long key = timers.nextPayload();
+            long key = keys.addressOf(timers.nextPayload());
             if (lastAliveNs(key) >= timeNs) {
                 timers.reschedule(timers.nextHandle(), lastAliveNs(key));
                 continue;
@@ -155,17 +141,16 @@ public final class KeyTable implements Persistent {
 
     @Override
     public void persist(Fields fields) {
-        keys.persist(fields);
         timers.persist(fields);
         reachedNs = fields.keep(reachedNs);
     }
 
-    /** The table in the logical form. It adds each key's last use, which is null with no time to live, to the struct of the operator's bytes. */
-    public KeyedValues keyedValues(Keying keying, Struct own) {
+    /** Adds each key's last use, which is null with no time to live, to the struct of the operator's bytes. */
+    public Struct addTo(Struct own) {
         Codec lastUse = Codec.of(
                 key -> hasTimer(key) ? store.getLong(key + lastUseOffset) : null,
                 (timeNs, key, same) -> use(key, (Long) timeNs));
-        return new KeyedValues(keying, KeyAccess.of(codec, keys), own.field("lastUse", 0, lastUse));
+        return own.field("lastUse", 0, lastUse);
     }
 
     public Values stepValues() {
@@ -176,22 +161,14 @@ public final class KeyTable implements Persistent {
         reachedNs = step.number("expiredBefore");
     }
 
-    public void writeKey(long key, FlatRow out, Column[] targets) {
-        codec.writeKey(store, keys, key, out, targets);
-    }
-
     private boolean dropAside() {
         if (!holdsAside) {
             return false;
         }
         holdsAside = false;
         owner.forget(aside);
-        zeroMortalPart(aside);
+        store.zero(aside, mortalBytes);
         return true;
-    }
-
-    private void zeroMortalPart(long value) {
-        store.zero(value + keptBytes, lastUseOffset - keptBytes);
     }
 
     private boolean hasTimer(long key) {

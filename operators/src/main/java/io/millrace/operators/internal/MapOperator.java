@@ -1,24 +1,29 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
 
-/** {@link Transforms#map}, as a {@link Specializer} template. */
-final class MapTemplate implements Operator {
-    private final OperatorContext context;
+/** Passes on what a mapper makes of each row, at that row's time. */
+public abstract class MapOperator extends CompiledStep {
     private final FlatRow out;
     private final RowMapper mapper;
-    private final Counter passed;
-    private final Operator next;
 
-    MapTemplate(OperatorContext context, FlatRow out, RowMapper mapper, Edge next) {
-        this.context = context;
+    MapOperator(OperatorContext context, FlatRow out, RowMapper mapper, Edge next) {
+        super(context, next);
         this.out = out;
         this.mapper = mapper;
-        this.passed = next.rows();
-        this.next = next.readers();
     }
 
+    public static Operator of(OperatorContext context, Schema output, RowMapper mapper, Edge next) {
+        return context.compiler()
+                .newInstance(
+                        MethodHandles.lookup(), MapOperator.class, null, context, context.newRow(output), mapper, next);
+    }
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         FlatRow mapped;
@@ -34,8 +39,14 @@ final class MapTemplate implements Operator {
         }
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return passesWatermarks;
     }
 }

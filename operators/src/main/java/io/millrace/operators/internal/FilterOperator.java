@@ -1,22 +1,25 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
 
-/** {@link Transforms#filter}, as a {@link Specializer} template. */
-final class FilterTemplate implements Operator {
-    private final OperatorContext context;
+/** Passes on the rows that a predicate accepts. */
+public abstract class FilterOperator extends CompiledStep {
     private final RowPredicate predicate;
-    private final Counter passed;
-    private final Operator next;
 
-    FilterTemplate(OperatorContext context, RowPredicate predicate, Edge next) {
-        this.context = context;
+    FilterOperator(OperatorContext context, RowPredicate predicate, Edge next) {
+        super(context, next);
         this.predicate = predicate;
-        this.passed = next.rows();
-        this.next = next.readers();
     }
 
+    public static Operator of(OperatorContext context, RowPredicate predicate, Edge next) {
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), FilterOperator.class, null, context, predicate, next);
+    }
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         boolean passes;
@@ -32,8 +35,14 @@ final class FilterTemplate implements Operator {
         }
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return passesWatermarks;
     }
 }

@@ -1,0 +1,52 @@
+package io.millrace.operators.internal;
+
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.MethodCode.Value;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Starts a row with the fields of a narrower one, as a step does that adds its results to each row. Immutable. */
+public record Widening(Schema input, Schema output) {
+    /** Implements {@code void method(FlatRow row, FlatRow out)}, after which the added fields are NULL. */
+    public void implement(Subclass subclass, String method) {
+        subclass.implement(method, code -> {
+            if (borrows()) {
+                borrow(code, code.argument(0), code.argument(1));
+            } else {
+                code.run(code.call(code.argument(1), "loadFirstFields", code.argument(0)));
+            }
+        });
+    }
+
+    /** Where no text is added, none is copied: later steps read it where it lies. The slots then stay in their places too. */
+    private boolean borrows() {
+        return output.fields().size() <= Long.SIZE
+                && Arrays.stream(Column.allOf(output))
+                        .skip(input.fields().size())
+                        .noneMatch(Column::isVariable);
+    }
+
+    private void borrow(MethodCode code, Value row, Value out) {
+        int inputBytes = Column.fixedBytes(input);
+        int shiftBytes = Column.fixedBytes(output) - inputBytes;
+        Set<Integer> variable = Arrays.stream(Column.allOf(input))
+                .filter(Column::isVariable)
+                .map(Column::offset)
+                .collect(Collectors.toSet());
+        for (int offset = inputBytes + shiftBytes - Long.BYTES; offset >= 0; offset -= Long.BYTES) {
+            Value word = offset >= inputBytes ? code.number(0L) : code.call(row, "longAt", code.number(offset));
+            if (variable.contains(offset)) {
+                word = code.callStatic(FlatRow.class, "shifted", word, code.number(shiftBytes));
+            }
+            code.run(code.call(out, "putWord", code.number(offset), word));
+        }
+        if (!variable.isEmpty()) {
+            code.run(code.call(out, "borrow", row, code.number(shiftBytes)));
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.MethodCode.Value;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.state.internal.Memory;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where each of an {@link Aggregator}'s accumulators has its state, and the straight code that runs them all. That code gets a state
+ * both by its place in {@link Memory} and by its address, which may be NONE where all are {@linkplain Accumulator.Pure pure}. Immutable,
+ * and the same in every job of a step.
+ *
+ * @param readsText whether {@link Aggregator#prepare} has anything to do
+ * @param runsUserCode whether even a group's first row can be refused
+ */
+public record AggregateLayout(
+        List<Place> places,
+        int sizeBytes,
+        boolean isPure,
+        boolean ownsBlocks,
+        boolean readsText,
+        boolean runsUserCode) {
+    /**
+     * One accumulator, in the order in which they take a row.
+     *
+     * @param pure the accumulator, if it can be a constant; else each job has its own
+     */
+    record Place(String name, int offset, Accumulator.@Nullable Pure pure) {}
+
+    /**
+     * Implements {@code void method(Aggregator, FlatRow values, long timeNs, long pointer, long address)}, which adds a row to all
+     * parts of a state, or throws and adds it to none.
+     */
+    public void implementAdd(Subclass subclass, String method) {
+        subclass.implement(method, forEachPlace((code, index, place) -> {
+            Value values = code.argument(1);
+            Value pointer = code.argument(3);
+            Value address = code.argument(4);
+            Value accumulator = accumulator(code, index);
+            Value added = place.pure != null
+                    ? code.call(accumulator, "addAt", values, code.argument(2), code.plus(pointer, place.offset))
+                    : code.call(
+                            accumulator,
+                            "add",
+                            values,
+                            code.argument(2),
+                            page(code, "write", address),
+                            code.plus(address, place.offset));
+            code.unless(
+                    added,
+                    () -> code.fail(
+                            code.call(code.argument(0), "refusal", code.number(index), values, pointer, address)));
+        }));
+    }
+
+    /**
+     * Implements {@code void method(Aggregator, long pointer, long address, FlatRow out)}, which writes the results to the fields of
+     * their names, where those are NULL so far.
+     */
+    public void implementWrite(Subclass subclass, String method, Schema output) {
+        subclass.implement(method, forEachPlace((code, index, place) -> {
+            Value target = code.constant(Column.of(output.field(place.name)), Column.class);
+            Value address = code.argument(2);
+            Value out = code.argument(3);
+            Value accumulator = accumulator(code, index);
+            code.run(
+                    place.pure != null
+                            ? code.call(accumulator, "writeAt", code.plus(code.argument(1), place.offset), out, target)
+                            : code.call(
+                                    accumulator,
+                                    "write",
+                                    page(code, "read", address),
+                                    code.plus(address, place.offset),
+                                    out,
+                                    target));
+        }));
+    }
+
+    /** Implements {@code void method(Aggregator, long pointer, long target, long sourcePointer, long source)}. */
+    void implementMerge(Subclass subclass, String method) {
+        subclass.implement(method, forEachPlace((code, index, place) -> {
+            Value accumulator = accumulator(code, index);
+            Value merged = place.pure != null
+                    ? code.call(
+                            accumulator,
+                            "mergeAt",
+                            code.plus(code.argument(1), place.offset),
+                            code.plus(code.argument(3), place.offset))
+                    : code.call(
+                            accumulator,
+                            "merge",
+                            page(code, "write", code.argument(2)),
+                            code.plus(code.argument(2), place.offset),
+                            page(code, "read", code.argument(4)),
+                            code.plus(code.argument(4), place.offset));
+            code.unless(merged, () -> code.fail(code.call(code.argument(0), "overflow", code.number(index))));
+        }));
+    }
+
+    private interface Statement {
+        void write(MethodCode code, int index, Place place);
+    }
+
+    private List<Consumer<MethodCode>> forEachPlace(Statement statement) {
+        return IntStream.range(0, places.size())
+                .<Consumer<MethodCode>>mapToObj(index -> code -> statement.write(code, index, places.get(index)))
+                .toList();
+    }
+
+    private Value accumulator(MethodCode code, int index) {
+        Accumulator.Pure pure = places.get(index).pure;
+        return pure != null
+                ? code.constant(pure, Accumulator.Pure.class)
+                : code.call(code.argument(0), "accumulator", code.number(index));
+    }
+
+    private static Value page(MethodCode code, String access, Value address) {
+        return code.call(code.call(code.argument(0), "store"), access, address);
+    }
+}

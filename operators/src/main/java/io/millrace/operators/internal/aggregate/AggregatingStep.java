@@ -1,0 +1,91 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.KeyedStep;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.KeyTable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled step that has a group's aggregates in the value of its key. Its class holds them all as straight code. */
+public abstract class AggregatingStep extends KeyedStep {
+    protected final Keying keying;
+    protected final Aggregator aggregator;
+
+    /** Null if the rows hold the keys and arguments as they are. */
+    protected final @Nullable Projection arguments;
+
+    /**
+     * What such a step's class depends on.
+     *
+     * @param offset where in a key's value the aggregates start
+     * @param output the schema of a result that starts with the key
+     */
+    public record GroupLayout(KeyLayout keys, AggregateLayout aggregates, int offset, Schema output, boolean projects) {
+        /** {@code spareBytes} follow the aggregates in each value. */
+        public static GroupLayout of(
+                Grouping grouping, Aggregator aggregator, Schema output, int offset, int spareBytes) {
+            return new GroupLayout(
+                    KeyLayout.of(grouping.keyColumns(), offset + aggregator.sizeBytes() + spareBytes),
+                    aggregator.layout(),
+                    offset,
+                    output,
+                    grouping.arguments() != null);
+        }
+
+        public void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, keys);
+            keys.implementWrite(
+                    subclass,
+                    "writeKey",
+                    List.of(Column.allOf(output)).subList(0, keys.columns().size()));
+            aggregates.implementAdd(subclass, "add");
+            aggregates.implementWrite(subclass, "write", output);
+            subclass.implement("groups", code -> code.result(code.constant(this, GroupLayout.class)));
+        }
+    }
+
+    protected AggregatingStep(OperatorContext context, Grouping grouping, Aggregator aggregator, Edge next) {
+        super(context, next);
+        this.keying = grouping.keying();
+        this.aggregator = aggregator;
+        this.arguments = grouping.projection(context);
+    }
+
+    public abstract GroupLayout groups();
+
+    public abstract void writeKey(KeyTable table, long value, FlatRow out);
+
+    public abstract void add(Aggregator own, FlatRow values, long timeNs, long pointer, long address);
+
+    public abstract void write(Aggregator own, long pointer, long address, FlatRow out);
+
+    /** The row's keys and arguments, checked so that only a user's code can refuse to add them to an empty group; null if it has none. */
+    @PerStep
+    protected @Nullable FlatRow valuesOf(FlatRow row) {
+        FlatRow values = row;
+        if (groups().projects()) {
+            Projection own = Objects.requireNonNull(arguments);
+            values = Projection.checked(own.mapper().map(row, own.out().clear()), own.out());
+        }
+        if (groups().aggregates().readsText() && values != null) {
+            aggregator.prepare(values);
+        }
+        return values;
+    }
+
+    /** Where to read and write the value at this address. */
+    protected final long pointerTo(long address) {
+        return store.writePointer(address, groups().keys().valueBytes());
+    }
+}

@@ -1,0 +1,29 @@
+package io.millrace.operators.internal.aggregate;
+
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import java.lang.invoke.MethodHandles;
+
+/** An {@link AggregateLayout}'s code by itself, for an operator that has no generated class to hold it. */
+abstract class CompiledAggregates {
+    record Shape(AggregateLayout layout, Schema output) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            layout.implementAdd(subclass, "add");
+            layout.implementWrite(subclass, "write", output);
+            layout.implementMerge(subclass, "merge");
+        }
+    }
+
+    static CompiledAggregates of(StepCompiler compiler, AggregateLayout layout, Schema output) {
+        return compiler.newInstance(MethodHandles.lookup(), CompiledAggregates.class, new Shape(layout, output));
+    }
+
+    abstract void add(Aggregator aggregator, FlatRow values, long timeNs, long pointer, long address);
+
+    abstract void write(Aggregator aggregator, long pointer, long address, FlatRow out);
+
+    abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
+}

@@ -1,0 +1,140 @@
+package io.millrace.operators.internal.analytic;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.KeyedStep;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Widening;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.key.KeyLayout;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.KeyTable;
+import java.util.function.Predicate;
+
+/** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
+abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
+    final KeyTable table;
+    final Expiry expiry;
+    final FlatRow out;
+
+    private final Keying keying;
+
+    /** What such a step's class depends on. */
+    record Frame(KeyLayout keys, Widening widening, int stateBytes, boolean expires) {
+        static Frame of(AnalyticSpec spec, int stateBytes) {
+            int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+            return new Frame(
+                    KeyLayout.of(spec.keying().columns(), stateBytes + expiryBytes),
+                    new Widening(spec.keying().schema(), spec.output()),
+                    stateBytes,
+                    expiryBytes > 0);
+        }
+
+        void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, keys);
+            widening.implement(subclass, "widen");
+            subclass.implement("frame", code -> code.result(code.constant(this, Frame.class)));
+        }
+    }
+
+    AnalyticStep(OperatorContext context, AnalyticSpec spec, Edge next) {
+        super(context, next);
+        this.keying = spec.keying();
+        this.table = frame().keys().newTable(store);
+        this.expiry = new Expiry(table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
+            forget(key);
+            return true;
+        });
+        this.out = context.newRow(spec.output());
+    }
+
+    public abstract Frame frame();
+
+    public abstract void widen(FlatRow row, FlatRow wider);
+
+    /** Fills the added fields of {@link #out} and moves the key's state on, or throws and leaves that as it was. It says whether the key remembers anything. */
+    abstract boolean answer(FlatRow row, long key);
+
+    /** Makes a key's value as new. */
+    abstract void forget(long address);
+
+    /** Each thing that a key remembers, by name. */
+    abstract Struct states();
+
+    @PerStep
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        int keysBefore = table.size();
+        long key = 0;
+        try {
+            key = findOrInsert(table, row);
+            if (frame().expires()) {
+                expiry.setAsideIfExpired(table.addressAt(key), timeNs);
+            }
+            widen(row, out);
+            if (!answer(row, key)) {
+                expiry.remove(table.addressAt(key));
+            } else if (frame().expires()) {
+                expiry.use(table.addressAt(key), timeNs);
+            }
+        } catch (Throwable cause) {
+            reject(row, key, table.size() > keysBefore, cause);
+            return;
+        }
+        passed.increment();
+        next.onRow(out, timeNs);
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        if (frame().expires()) {
+            expiry.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+        }
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return passesWatermarks || frame().expires();
+    }
+
+    @Override
+    public final void persist(Fields fields) {
+        table.persist(fields);
+        expiry.persist(fields);
+    }
+
+    @Override
+    public final Values stepValues() {
+        return expiry.stepValues();
+    }
+
+    @Override
+    public final void loadStep(Values step, Predicate<FlatRow> share) {
+        expiry.loadStep(step);
+    }
+
+    @Override
+    public final KeyedValues keyedValues() {
+        Struct struct = new Struct(store).field("states", 0, states());
+        return new KeyedValues(keying, access(frame().keys(), table), expiry.addTo(struct));
+    }
+
+    final void reject(FlatRow row, long key, boolean isNew, Throwable cause) {
+        if (key != 0 && !expiry.revive(table.addressAt(key)) && isNew) {
+            forget(table.addressAt(key));
+            expiry.remove(table.addressAt(key));
+        }
+        context.reject(row, cause);
+    }
+}

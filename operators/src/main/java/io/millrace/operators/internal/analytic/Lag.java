@@ -1,0 +1,31 @@
+package io.millrace.operators.internal.analytic;
+
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * The last values of one field that a key remembers. Zeroed bytes are none. Each method gets the key's value by its place in {@link
+ * Memory} or by its address, which may be NONE for a lag that {@link #isInSlot}.
+ */
+public interface Lag {
+    int sizeBytes();
+
+    /** Whether it touches nothing but the key's value. */
+    boolean isInSlot();
+
+    /** Writes the value of so many rows before, if there is one, to a column that is NULL so far. */
+    void write(StateStore store, long key, long address, FlatRow out, Column target);
+
+    /** Remembers a value, or NULL, and forgets the one that is no longer needed. */
+    void add(StateStore store, long key, long address, FlatRow values, Column source);
+
+    boolean isEmpty(long key);
+
+    void clear(StateStore store, long address);
+
+    /** The values, oldest first, as a list of rows of one field. */
+    Codec codec(StateStore store, Schema kept);
+}

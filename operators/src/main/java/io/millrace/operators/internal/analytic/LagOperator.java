@@ -1,0 +1,180 @@
+package io.millrace.operators.internal.analytic;
+
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.OptionalRows;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.MethodCode.Value;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Adds to each row the values that its key remembered some rows before. A key's value is its {@link Lag}s, side by side. */
+public abstract class LagOperator extends AnalyticStep {
+    private final List<LagSpec.Field> fields;
+    private final Lags lags;
+
+    /** Null if the rows hold the values as they are. */
+    private final @Nullable Projection arguments;
+
+    /** One job's lags. */
+    public static final class Lags {
+        private final StateStore store;
+        private final Lag[] all;
+
+        Lags(StateStore store, List<Lag> all) {
+            this.store = store;
+            this.all = all.toArray(Lag[]::new);
+        }
+
+        public StateStore store() {
+            return store;
+        }
+
+        public Lag at(int index) {
+            return all[index];
+        }
+    }
+
+    /**
+     * One lag, as the code has it.
+     *
+     * @param constant the lag, if it can be one; else each job has its own
+     */
+    record Place(LagSpec.Field field, @Nullable ShortLag constant, Column target) {}
+
+    record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            frame.writeMethods(subclass);
+            List<Consumer<MethodCode>> writes = new ArrayList<>();
+            List<Consumer<MethodCode>> adds = new ArrayList<>();
+            for (int i = 0; i < places.size(); i++) {
+                int index = i;
+                LagSpec.Field field = places.get(i).field;
+                writes.add(code -> code.run(call(code, index, "write", places.get(index).target)));
+                adds.add(code -> code.when(
+                        code.call(code.constant(field, LagSpec.Field.class), "remembers", code.argument(3)),
+                        () -> code.run(call(code, index, "add", field.value()))));
+            }
+            subclass.implement("writeAll", writes);
+            subclass.implement("addAll", adds);
+        }
+
+        private Value call(MethodCode code, int index, String method, Column column) {
+            ShortLag constant = places.get(index).constant;
+            return code.call(
+                    constant == null
+                            ? code.call(code.argument(0), "at", code.number(index))
+                            : code.constant(constant, Lag.class),
+                    method,
+                    code.call(code.argument(0), "store"),
+                    code.argument(1),
+                    code.argument(2),
+                    code.argument(3),
+                    code.constant(column, Column.class));
+        }
+    }
+
+    LagOperator(OperatorContext context, LagSpec spec, Lags lags, Edge next) {
+        super(context, spec, next);
+        this.fields = spec.fields();
+        this.lags = lags;
+        Supplier<RowMapper> mappers = spec.arguments();
+        this.arguments = mappers == null
+                ? null
+                : new Projection(FlatRow.allocate(spec.values(), FlatRow.MAX_BYTES), mappers.get());
+    }
+
+    public static Operator of(OperatorContext context, LagSpec spec, Edge next) {
+        List<Lag> lags = new ArrayList<>();
+        List<Place> places = new ArrayList<>();
+        Column[] targets = Column.allOf(spec.output());
+        int offset = 0;
+        for (LagSpec.Field field : spec.fields()) {
+            Schema kept = context.stored(field.kept());
+            ShortLag inSlot = field.rows() <= ShortLag.MAX_ROWS && spec.fields().size() <= OptionalRows.MAX_IN_SLOT
+                    ? new ShortLag(offset, field.rows(), Column.allOf(kept)[0])
+                    : null;
+            Lag lag = inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;
+            places.add(new Place(
+                    field, inSlot, targets[targets.length - spec.fields().size() + lags.size()]));
+            lags.add(lag);
+            offset += lag.sizeBytes();
+        }
+        Shape shape = new Shape(
+                Frame.of(spec, offset),
+                places,
+                spec.arguments() != null,
+                lags.stream().allMatch(Lag::isInSlot));
+        Lags own = new Lags(context.store(), lags);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), LagOperator.class, shape, context, spec, own, next);
+    }
+
+    abstract Shape shape();
+
+    abstract void writeAll(Lags own, long key, long address, FlatRow wider);
+
+    abstract void addAll(Lags own, long key, long address, FlatRow values);
+
+    @PerStep
+    @Override
+    boolean answer(FlatRow row, long key) {
+        FlatRow values = row;
+        if (shape().projects()) {
+            Projection own = Objects.requireNonNull(arguments);
+            values = own.out();
+            own.mapper().map(row, values.clear());
+        }
+        long address = shape().isInSlot() ? StateStore.NONE : table.addressAt(key);
+        writeAll(lags, key, address, out);
+        addAll(lags, key, address, values);
+        // Each lag's first word is 0 only while it is empty.
+        return Memory.getLong(key) != 0 || remembersAny(key);
+    }
+
+    @Override
+    final void forget(long address) {
+        for (Lag lag : lags.all) {
+            lag.clear(store, address);
+        }
+    }
+
+    @Override
+    final Struct states() {
+        Struct states = new Struct(store);
+        for (int i = 0; i < fields.size(); i++) {
+            Codec list = lags.at(i).codec(store, fields.get(i).kept());
+            states.field(LagSpec.stateName(i), 0, new Struct(store).field("list", 0, list));
+        }
+        return states;
+    }
+
+    private boolean remembersAny(long key) {
+        for (Lag lag : lags.all) {
+            if (!lag.isEmpty(key)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,93 @@
+package io.millrace.operators.internal.analytic;
+
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.OptionalRows;
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.spec.RecurrenceSpec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Computes a key's next state from its row and its last state, and adds some of that state to the row. A key's value is the state's cell. */
+public abstract class RecurrenceOperator extends AnalyticStep {
+    private final RowCombiner combiner;
+    private final OptionalRows cells;
+    private final FlatRow view;
+    private final FlatRow first;
+    private final FlatRow scratch;
+
+    /** @param results the fields of the state that are added */
+    record Shape(Frame frame, List<Column> results) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            frame.writeMethods(subclass);
+            Column[] targets = Column.allOf(frame.widening().output());
+            int firstAdded = targets.length - results.size();
+            subclass.implement(
+                    "addResults",
+                    IntStream.range(0, results.size())
+                            .<Consumer<MethodCode>>mapToObj(i -> code -> code.run(code.call(
+                                    code.argument(1),
+                                    "putFrom",
+                                    code.constant(targets[firstAdded + i], Column.class),
+                                    code.argument(0),
+                                    code.constant(results.get(i), Column.class))))
+                            .toList());
+        }
+    }
+
+    RecurrenceOperator(OperatorContext context, RecurrenceSpec spec, Schema stored, Edge next) {
+        super(context, spec, next);
+        this.combiner = spec.combiners().get();
+        this.cells = OptionalRows.of(store, stored, true);
+        this.view = FlatRow.view(stored);
+        this.first = context.newRow(spec.state());
+        this.scratch = context.newRow(spec.state());
+    }
+
+    public static Operator of(OperatorContext context, RecurrenceSpec spec, Edge next) {
+        Schema stored = context.stored(spec.state());
+        Shape shape = new Shape(
+                Frame.of(spec, OptionalRows.of(context.store(), stored, true).cellBytes()),
+                spec.results().stream()
+                        .map(index -> Column.of(spec.state().fields().get(index)))
+                        .toList());
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), RecurrenceOperator.class, shape, context, spec, stored, next);
+    }
+
+    abstract void addResults(FlatRow state, FlatRow wider);
+
+    @PerStep
+    @Override
+    boolean answer(FlatRow row, long key) {
+        long address = cells.cells().inPlace() ? StateStore.NONE : table.addressAt(key);
+        combiner.combine(row, OptionalRows.isSet(key) ? cells.read(key, address, view) : first, scratch.clear());
+        addResults(scratch, out);
+        cells.put(key, address, scratch);
+        return true;
+    }
+
+    @Override
+    final void forget(long address) {
+        cells.clear(address);
+    }
+
+    @Override
+    final Struct states() {
+        return new Struct(store)
+                .field(RecurrenceSpec.STATE, 0, new Struct(store).field("row", 0, cells.codec(view.schema())));
+    }
+}

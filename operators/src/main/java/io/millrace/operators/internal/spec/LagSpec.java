@@ -1,0 +1,73 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.State;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.analytic.LagOperator;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds to each row the values that its key remembered some rows before.
+ *
+ * @param values the schema that the fields' columns are of
+ * @param arguments if not null, makes rows of that schema from the stream's own
+ */
+public record LagSpec(
+        Keying keying,
+        Schema output,
+        long ttlNs,
+        String text,
+        String holds,
+        Schema values,
+        @Nullable Supplier<RowMapper> arguments,
+        List<Field> fields)
+        implements AnalyticSpec {
+    /**
+     * One added field.
+     *
+     * @param condition a BOOLEAN that says whether a row's value is remembered; null if every one is
+     * @param skipsNulls whether a NULL is passed over too
+     */
+    public record Field(Column value, int rows, @Nullable Column condition, boolean skipsNulls) {
+        public boolean remembers(FlatRow row) {
+            return (condition == null || row.slot(condition) != 0) && (!skipsNulls || row.has(value));
+        }
+
+        /** The schema of a remembered row. */
+        public Schema kept() {
+            return Schema.builder().field("value", value.type()).build();
+        }
+    }
+
+    public static String stateName(int index) {
+        return "lag " + (index + 1);
+    }
+
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return LagOperator.of(context, this, next);
+    }
+
+    @Override
+    public List<StateSpec<?>> states() {
+        return IntStream.range(0, fields.size())
+                .<StateSpec<?>>mapToObj(i ->
+                        (StateSpec<?>) State.list(stateName(i), fields.get(i).kept()))
+                .toList();
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("lag", 2);
+    }
+}

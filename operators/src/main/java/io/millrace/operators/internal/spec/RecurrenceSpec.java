@@ -1,0 +1,47 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.State;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.analytic.RecurrenceOperator;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Computes a key's next state from its row and its last state, and adds some of that state to the row.
+ *
+ * @param combiners give the next state of a row and the last state, which is all NULL at first
+ * @param results the positions in the state of the fields that are added
+ */
+public record RecurrenceSpec(
+        Keying keying,
+        Schema output,
+        long ttlNs,
+        String text,
+        String holds,
+        Schema state,
+        Supplier<RowCombiner> combiners,
+        List<Integer> results)
+        implements AnalyticSpec {
+    public static final String STATE = "last";
+
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return RecurrenceOperator.of(context, this, next);
+    }
+
+    @Override
+    public List<StateSpec<?>> states() {
+        return List.of((StateSpec<?>) State.value(STATE, state));
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("recurrence", 2);
+    }
+}

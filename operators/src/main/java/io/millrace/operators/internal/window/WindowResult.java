@@ -1,0 +1,72 @@
+package io.millrace.operators.internal.window;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowBuffer;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Folded;
+import io.millrace.operators.internal.aggregate.WindowRows;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
+import io.millrace.state.internal.Deques;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The row that a window's results are written to, and what becomes of one that can't be. One thread owns it. */
+final class WindowResult {
+    private static final int MAX_SHOWN_CHARS = 200;
+
+    final FlatRow row;
+    final Column[] columns;
+
+    private final OperatorContext context;
+    private final int keyCount;
+    private final int rowsOffset;
+    private final @Nullable WindowRows windowRows;
+    private final @Nullable Folded folded;
+
+    WindowResult(OperatorContext context, Grouping grouping, Aggregator aggregator) {
+        this.context = context;
+        this.row = context.newRow(grouping.output());
+        this.columns = Column.allOf(row.schema());
+        this.keyCount = grouping.keys().size();
+        this.rowsOffset = aggregator.sizeBytes() - Deques.ROOT_BYTES;
+        this.windowRows = aggregator.windowRows();
+        this.folded = aggregator.folded();
+    }
+
+    /** Empties the row but for the window's bounds. */
+    FlatRow begin(long startNs, long endNs) {
+        row.reset();
+        row.putSlot(columns[keyCount], startNs);
+        row.putSlot(columns[keyCount + 1], endNs);
+        return row;
+    }
+
+    /** What a window's function makes of the rows of a state; null if it has none. It throws {@link BadRowException} if that fails. */
+    @Nullable
+    RowBuffer apply(long state, long startNs, long endNs) {
+        return windowRows == null ? null : windowRows.apply(state + rowsOffset, startNs, endNs);
+    }
+
+    /** Reports the rows that a reducer left out of the row, and says whether it has any others. */
+    boolean reportRefusals() {
+        return folded == null || folded.reportRefusals(context);
+    }
+
+    /** Reports a result that can't be computed. */
+    void reject(Consumer<FlatRow> keyWriter, long startNs, long endNs, BadRowException problem) {
+        String window;
+        try {
+            keyWriter.accept(begin(startNs, endNs));
+            window = RowText.shorten(RowText.of(row, row.schema().fields().subList(0, keyCount + 1)), MAX_SHOWN_CHARS);
+        } catch (BadRowException keyTooLarge) {
+            window = "the window from " + Instant.ofEpochSecond(0, startNs);
+        }
+        BadRowException placed = new BadRowException("in " + window + ", " + problem.getMessage());
+        placed.initCause(problem.getCause());
+        context.reject(row, placed);
+    }
+}
