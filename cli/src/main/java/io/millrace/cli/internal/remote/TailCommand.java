@@ -6,6 +6,7 @@ import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +15,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code millrace tail}. */
-@Command(name = "tail", description = "Print the latest rows of a job, and those that follow. It never slows the job.")
+@Command(
+        name = "tail",
+        description = "Print the latest rows of a job, and those that follow. The job never waits for it.")
 final class TailCommand extends RemoteCommand {
     private static final int PAGE_ROWS = 1000;
     private static final long POLL_MS = 200;
@@ -50,6 +53,14 @@ final class TailCommand extends RemoteCommand {
         RowPrinter printer = new RowPrinter(terminal, json);
         // To the API, a limit of 0 is its default.
         TapResponse page = tap(client, "", Math.max(last, 1));
+        if (page.hasOpenedMs()) {
+            terminal.warn("'" + page.getNode() + "' keeps rows only while it is watched, so it has none from before "
+                    + Instant.ofEpochMilli(page.getOpenedMs()));
+        } else if (page.getClosed()) {
+            terminal.warn(
+                    "'" + page.getNode()
+                            + "' keeps rows only while it is watched, and the job has ended: put an inspector after it to keep them always");
+        }
         long left = limit - print(printer, page, Math.min(last, limit));
         while (!noFollow && left > 0) {
             boolean hadEnded = ENDS.contains(page.getState());
@@ -60,6 +71,9 @@ final class TailCommand extends RemoteCommand {
             if (page.getSkipped() > 0) {
                 terminal.warn("skipped " + Words.count(page.getSkipped(), "row")
                         + " that came too fast to show, or too large");
+            }
+            if (page.getGap()) {
+                terminal.warn("the tap was closed for a time, so rows may be missing here");
             }
             left -= print(printer, page, left);
             // Only a page that was asked for after the end shows that no row is left.

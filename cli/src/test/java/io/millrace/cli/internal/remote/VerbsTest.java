@@ -97,7 +97,9 @@ class VerbsTest {
         assertThat(call("tail", "big")).isEqualTo(new Called(0, ROWS, "millrace: 'big' has finished\n"));
         assertThat(text("tail", "big", "-n", 0)).isEmpty();
         assertThat(text("tail", "big", "grep", "--limit", 1)).isEqualTo(ROWS.substring(0, ROWS.indexOf('\n') + 1));
-        assertThat(text("tail", "big", "trades")).isEmpty();
+        Called unwatched = call("tail", "big", "trades");
+        assertThat(unwatched.out()).isEmpty();
+        assertThat(unwatched.err()).contains("'trades' keeps rows only while it is watched, and the job has ended");
         assertThat(Called.with(environment(), true, "", "tail", "big", "-n", 1, "--no-follow")
                         .out())
                 .isEqualTo("symbol  size\n------  ----\nA        900\n");
