@@ -42,6 +42,7 @@
     <millrace.data>${maven.multiModuleProjectDirectory}/../shared/data</millrace.data>
 
     <affinity.version>2026.2</affinity.version>
+    <unsafe.failOnWarning>false</unsafe.failOnWarning>
     <asm.version>9.10.1</asm.version>
     <agrona.version>1.23.1</agrona.version>
     <antlr.version>4.13.2</antlr.version>
@@ -429,6 +430,15 @@
       </activation>
       <properties>
         <build.folder>target/quick</build.folder>
+      </properties>
+    </profile>
+    <profile>
+      <id>jdk17</id>
+      <activation>
+        <jdk>17</jdk>
+      </activation>
+      <properties>
+        <unsafe.failOnWarning>true</unsafe.failOnWarning>
       </properties>
     </profile>
     <profile>

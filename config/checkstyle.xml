@@ -7,6 +7,11 @@
     <property name="max" value="500"/>
   </module>
   <module name="SuppressWarningsFilter"/>
+  <!-- The two classes through which state and text are read unchecked. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="IllegalImport"/>
+    <property name="files" value="[\\/](Memory|ShortText)\.java$"/>
+  </module>
   <module name="TreeWalker">
     <module name="SuppressWarningsHolder"/>
     <module name="AvoidStarImport"/>

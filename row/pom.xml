@@ -21,4 +21,20 @@
       <artifactId>agrona</artifactId>
     </dependency>
   </dependencies>
+
+  <!-- This module names sun.misc.Unsafe. JDK 17 can be told not to warn of that, and later ones can't. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <forceLegacyJavacApi>true</forceLegacyJavacApi>
+          <failOnWarning>${unsafe.failOnWarning}</failOnWarning>
+          <compilerArgs combine.children="append">
+            <arg>-XDignore.symbol.file</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -22,6 +22,22 @@
     </dependency>
   </dependencies>
 
+  <!-- This module names sun.misc.Unsafe. JDK 17 can be told not to warn of that, and later ones can't. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <forceLegacyJavacApi>true</forceLegacyJavacApi>
+          <failOnWarning>${unsafe.failOnWarning}</failOnWarning>
+          <compilerArgs combine.children="append">
+            <arg>-XDignore.symbol.file</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>checks</id>
@@ -37,6 +53,8 @@
             <configuration>
               <!-- The whole module is internal: leaving that out would leave no Javadoc jar. -->
               <excludePackageNames combine.self="override"/>
+              <!-- Javadoc warns of sun.misc.Unsafe, and can't be told not to. -->
+              <failOnWarnings>false</failOnWarnings>
             </configuration>
           </plugin>
         </plugins>

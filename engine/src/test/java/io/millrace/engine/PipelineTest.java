@@ -91,7 +91,7 @@ class PipelineTest {
                   ring: 16384 slots of 128 bytes, many producers
                   in: input from publishers, event time ts, out of order by 0s
                       (ts TIMESTAMP, key STRING, value BIGINT)
-                  window <- in: tumbling 1m by key, sum(value)
+                  window <- in: tumbling 1m by key, sum(value) [compiled]
                       (key STRING, window_start TIMESTAMP, window_end TIMESTAMP, total BIGINT)
 
                 stage 2: thread millrace-test-2, not pinned, blocking wait

@@ -84,10 +84,10 @@ class QueryTest {
                                 + " HAVING v > 1",
                         SCHEMA))
                 .contains(
-                        "where <- t: WHERE b > 0\n",
-                        "by a, sum(a * b)\n",
-                        "having <- window: HAVING v > 1\n",
-                        "select <- having: SELECT a, sum(a * b) AS v\n");
+                        "where <- t: WHERE b > 0 [compiled]\n",
+                        "by a, sum(a * b) [compiled]\n",
+                        "having <- window: HAVING v > 1 [compiled]\n",
+                        "select <- having: SELECT a, sum(a * b) AS v [compiled]\n");
     }
 
     @Test

@@ -70,10 +70,11 @@ public final class FieldType {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof FieldType type
-                && kind == type.kind
-                && precision == type.precision
-                && scale == type.scale;
+        return this == other
+                || (other instanceof FieldType type
+                        && kind == type.kind
+                        && precision == type.precision
+                        && scale == type.scale);
     }
 
     @Override

@@ -23,7 +23,7 @@ public abstract class KeyedStep extends CompiledStep {
         this.store = context.store();
     }
 
-    /** Writes the two look-ups. */
+    /** Writes {@link #find} and {@link #findOrInsert}. */
     protected static void implementLookUps(Subclass subclass, KeyLayout keys) {
         keys.implementFind(subclass, "find");
         keys.implementFindOrInsert(subclass, "findOrInsert");
@@ -34,6 +34,12 @@ public abstract class KeyedStep extends CompiledStep {
 
     /** Where to write the value of the row's key; a new value is zeroed. */
     public abstract long findOrInsert(KeyTable table, FlatRow row);
+
+    /**
+     * The same for a short key that is there, and else 0, in a step that has had {@link KeyLayout#implementHit} write it. Such a step
+     * leaves any other row to a method of its own and returns, since after a call the JIT loads again all that it had in registers.
+     */
+    public abstract long hit(KeyTable table, FlatRow row);
 
     /** One of its tables, for the logical form. */
     protected final KeyAccess access(KeyLayout keys, KeyTable table) {

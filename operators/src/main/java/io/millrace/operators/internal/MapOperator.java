@@ -2,6 +2,7 @@ package io.millrace.operators.internal;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
@@ -11,6 +12,8 @@ public abstract class MapOperator extends CompiledStep {
     private final FlatRow out;
     private final RowMapper mapper;
 
+    record Shape(int fixedWords) implements StepCompiler.Shape {}
+
     MapOperator(OperatorContext context, FlatRow out, RowMapper mapper, Edge next) {
         super(context, next);
         this.out = out;
@@ -18,17 +21,28 @@ public abstract class MapOperator extends CompiledStep {
     }
 
     public static Operator of(OperatorContext context, Schema output, RowMapper mapper, Edge next) {
+        FlatRow out = context.newRow(output);
         return context.compiler()
                 .newInstance(
-                        MethodHandles.lookup(), MapOperator.class, null, context, context.newRow(output), mapper, next);
+                        MethodHandles.lookup(),
+                        MapOperator.class,
+                        new Shape(out.fixedWords()),
+                        context,
+                        out,
+                        mapper,
+                        next);
     }
+
+    abstract Shape shape();
 
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         FlatRow mapped;
         try {
-            mapped = Projection.checked(mapper.map(row, out.clear()), out);
+            FlatRow own = out;
+            own.reset(shape().fixedWords());
+            mapped = Projection.checked(mapper.map(row, own), own);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;

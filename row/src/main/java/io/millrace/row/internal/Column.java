@@ -26,6 +26,7 @@ import java.util.Map;
  * @param offset the slot's offset from the row's start
  * @param isVariable whether the value lies in the row's variable part
  * @param isWide whether this is a DECIMAL held in 128 bits
+ * @param narrowLimit a DECIMAL of up to 18 digits is less than this in size, unscaled
  * @param layoutId the same object for all equal schemas
  */
 public record Column(
@@ -37,6 +38,7 @@ public record Column(
         long presenceMask,
         boolean isVariable,
         boolean isWide,
+        long narrowLimit,
         Object layoutId)
         implements Handle {
     public static final int MAX_NARROW_PRECISION = 18;
@@ -78,6 +80,7 @@ public record Column(
                     1L << index,
                     variable,
                     type.precision() > MAX_NARROW_PRECISION,
+                    (long) Int128.powerOfTen(Math.min(type.precision(), MAX_NARROW_PRECISION)),
                     layoutId);
             fields.add(Handle.typed(column));
             offset += column.slotBytes();

@@ -231,7 +231,7 @@ public final class FlatRow extends RowBytes {
     @Override
     public FlatRow setUnscaled(DecimalField field, long unscaled) {
         Column column = own(((Handle.OfDecimal) field).column());
-        if (!column.isWide() && !Int128.hasAtMostDigits(unscaled, column.type().precision())) {
+        if (!column.isWide() && (unscaled >= column.narrowLimit() || unscaled <= -column.narrowLimit())) {
             throw JavaValues.tooLarge(
                     field, BigDecimal.valueOf(unscaled, column.type().scale()));
         }
@@ -251,11 +251,12 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public FlatRow setFrom(Field field, Row source, Field sourceField) {
-        if (!field.type().equals(sourceField.type())) {
-            throw new IllegalArgumentException("field '" + field.name() + "' is " + field.type() + " but '"
-                    + sourceField.name() + "' is " + sourceField.type() + ": read the value and convert it");
+        Column target = Column.of(field);
+        Column column = Column.of(sourceField);
+        if (!target.type().equals(column.type())) {
+            throw unlike(target, column);
         }
-        putFrom(own(Column.of(field)), of(source), of(source).own(Column.of(sourceField)));
+        putFrom(own(target), of(source), of(source).own(column));
         return this;
     }
 
@@ -346,6 +347,11 @@ public final class FlatRow extends RowBytes {
             throw foreignHandle(column);
         }
         return column;
+    }
+
+    private static IllegalArgumentException unlike(Column target, Column source) {
+        return new IllegalArgumentException("field '" + target.name() + "' is " + target.type() + " but '"
+                + source.name() + "' is " + source.type() + ": read the value and convert it");
     }
 
     private static BadRowException nullValue(Column column) {

@@ -93,11 +93,6 @@ public final class Int128 {
         return high != otherHigh ? Long.compare(high, otherHigh) : Long.compareUnsigned(low, otherLow);
     }
 
-    /** For up to 18 digits. */
-    public static boolean hasAtMostDigits(long value, int digits) {
-        return value < POWER_LOW[digits] && value > -POWER_LOW[digits];
-    }
-
     public static boolean hasAtMostDigits(long high, long low, int digits) {
         long sizeHigh = high < 0 ? negatedHigh(high, low) : high;
         return sizeHigh >= 0 && compare(sizeHigh, high < 0 ? -low : low, POWER_HIGH[digits], POWER_LOW[digits]) < 0;

@@ -194,21 +194,13 @@ public abstract class RowBytes extends RowWriter {
 
     /** Copies from an offset in another row to the end of this one's variable part. */
     private void copyIn(int start, RowBytes source, int rowOffset, int byteCount) {
+        byte[] bytes = source.array;
         int from = source.arrayBase + rowOffset;
-        if (byteCount <= SHORT_BYTES && source.canReadShort(from)) {
-            putShort(start, Words.get(source.array, from), Words.get(source.array, from + Long.BYTES));
+        if (byteCount <= SHORT_BYTES && ShortText.hasTwoWords(bytes, from)) {
+            ShortText.putTwoWords(array, start, ShortText.word(bytes, from, 0), ShortText.word(bytes, from, 1));
         } else {
             copyIn(start, source.buffer, source.base + rowOffset, byteCount);
         }
-    }
-
-    private boolean canReadShort(int arrayOffset) {
-        return arrayOffset >= 0 && arrayOffset <= array.length - SHORT_BYTES;
-    }
-
-    private void putShort(int start, long first, long second) {
-        Words.put(array, start, first);
-        Words.put(array, start + Long.BYTES, second);
     }
 
     /** Between two arrays, the JDK's copy is the quicker. */
@@ -232,6 +224,20 @@ public abstract class RowBytes extends RowWriter {
         }
         zeroStep(all, 0);
         length = fixedBytes;
+    }
+
+    /** The same, for a caller that has the row's {@link #fixedWords} as a constant. */
+    public final void reset(int fixedWords) {
+        long[] all = words;
+        if (fixedWords > 2 * RESET_STEP_WORDS) {
+            Arrays.fill(all, 0);
+        } else {
+            // The JIT writes this loop out.
+            for (int word = fixedWords - 1; word >= 0; word--) {
+                all[word] = 0;
+            }
+        }
+        length = fixedWords << WORD_SHIFT;
     }
 
     private static void zeroStep(long[] all, int from) {
@@ -277,8 +283,9 @@ public abstract class RowBytes extends RowWriter {
     public final long shortWord(int slotOffset, int index) {
         long slot = longAt(slotOffset);
         int from = arrayBase + (int) slot;
-        return canReadShort(from)
-                ? Words.get(array, from + index * Long.BYTES) & Words.mask((int) (slot >>> 32), index)
+        byte[] bytes = array;
+        return ShortText.hasTwoWords(bytes, from)
+                ? ShortText.word(bytes, from, index) & Words.mask((int) (slot >>> 32), index)
                 : word(slotOffset, index);
     }
 
@@ -304,7 +311,8 @@ public abstract class RowBytes extends RowWriter {
 
     /** The reverse of {@link #shortWord}. */
     public final void putShort(Column column, int byteCount, long first, long second) {
-        putShort(reserve(column, byteCount), first, second);
+        int start = reserve(column, byteCount);
+        ShortText.putTwoWords(array, start, first, second);
     }
 
     /** Copies a variable-length value from another row to a column that is NULL so far. The numbers are the column's, as constants. */
@@ -325,7 +333,9 @@ public abstract class RowBytes extends RowWriter {
     final boolean putAscii(Column column, CharSequence text) {
         int start = length;
         int byteCount = text.length();
-        if (has(column) || byteCount > roomBytes - start || !Ascii.copy(text, byteCount, array, start - fixedBytes)) {
+        if (has(column)
+                || byteCount > roomBytes - start
+                || !ShortText.copyAscii(text, byteCount, array, start - fixedBytes)) {
             return false;
         }
         length = start + byteCount;

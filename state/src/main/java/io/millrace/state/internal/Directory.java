@@ -7,7 +7,7 @@ import org.agrona.BitUtil;
 
 /**
  * The segments of a {@link KeyTable}, by extendible hashing. A small table has one, which doubles up to a page. Past that the
- * leading bits of a hash pick a row here, and a segment splits when it is full and merges when it is nearly empty. One of
+ * further bits of a hash pick a row here, and a segment splits when it is full and merges when it is nearly empty. One of
  * depth d serves all the rows that agree in their first d bits, and the first of those has its count of keys.
  */
 final class Directory {
@@ -23,7 +23,7 @@ final class Directory {
     private static final int SMALL_TABLE_BYTES = 2 << 20;
     private static final int LARGE_TABLE_BYTES = 32 << 20;
 
-    /** By row: where the segment may be written in {@link Memory}, with its depth in the low bits; 0 until that is asked for. */
+    /** By row: where the segment may be written in {@link Memory}; 0 until that is asked for. */
     long[] pointers = new long[1];
 
     private final StateStore store;
@@ -49,7 +49,7 @@ final class Directory {
         resize(0, minSegmentBytes);
     }
 
-    static long start(long segment) {
+    private static long start(long segment) {
         return segment & ~DEPTH_BITS;
     }
 
@@ -74,17 +74,23 @@ final class Directory {
         if (addressOf(row) == NONE) {
             assign(firstRow(row), depthOf(row), store.allocate(segmentBytes), 0);
         }
-        pointers[row] = store.writePointer(addressOf(row), segmentBytes) | depthOf(row);
+        pointers[row] = store.writePointer(addressOf(row), segmentBytes);
         return pointers[row];
     }
 
     long toRead(int row) {
         long address = addressOf(row);
-        return address == NONE ? 0 : store.readPointer(address, segmentBytes) | depthOf(row);
+        return address == NONE ? 0 : store.readPointer(address, segmentBytes);
     }
 
-    boolean isFull(int row) {
-        return counts[firstRow(row)] >= maxKeys;
+    /** Counts one more key in a row's segment, unless that is full. */
+    boolean tryAdd(int row) {
+        int first = firstRow(row);
+        if (counts[first] >= maxKeys) {
+            return false;
+        }
+        counts[first]++;
+        return true;
     }
 
     void count(int row, int change) {

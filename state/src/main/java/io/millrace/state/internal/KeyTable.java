@@ -27,6 +27,9 @@ public final class KeyTable implements StateMap {
     /** The tag of a key that lies outside its slot. A table that has such keys has at least two key words. */
     public static final int SPILLED = -1;
 
+    /** The leading bits of a hash that count. */
+    private static final int HASH_BITS = 44;
+
     private static final int ID = 4;
     private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
 
@@ -87,11 +90,17 @@ public final class KeyTable implements StateMap {
         return seed;
     }
 
-    /** The segment of a hash, as {@link #home} and {@link #nextSlot} take it. Its page is copied if a snapshot needs it. */
+    /** Where in {@link Memory} the segment of a hash lies. Its page is copied if a snapshot needs it. */
     public long segmentToWrite(long hash) {
         int row = row(hash);
         long segment = pointers[row];
         return note(row, segment != 0 ? segment : open(row));
+    }
+
+    /** The same if that takes no work, and else 0. It counts as a look-up for {@link #addressAt} only if asked to. */
+    public long segmentAtHand(long hash, boolean counts) {
+        int row = row(hash);
+        return counts ? note(row, pointers[row]) : pointers[row];
     }
 
     /** The same, only to read; 0 if there is none. */
@@ -103,21 +112,19 @@ public final class KeyTable implements StateMap {
 
     /** Where in {@link Memory} a probe starts. The caller gives the slots' size, so that it can be a constant. */
     public long home(long segment, long hash, int slotSizeBytes) {
-        // A segment's low bits are its depth: the leading bits of the hash, on which all its keys agree.
-        return Directory.start(segment) + ((hash << segment >>> 32) * slots >>> 32) * slotSizeBytes;
+        return segment + (scaled(hash) >>> HASH_BITS) * slotSizeBytes;
     }
 
     public long nextSlot(long segment, long slot, int slotSizeBytes) {
         long next = slot + slotSizeBytes;
-        return next - Directory.start(segment) == (long) slots * slotSizeBytes ? Directory.start(segment) : next;
+        return next - segment == (long) slots * slotSizeBytes ? segment : next;
     }
 
     /** Adds a key for which the last probe ended at this empty slot, and returns its slot. The caller then writes the key's words. */
     public long insert(long emptySlot, long hash, int tag) {
         ids.makeRoom();
-        long slot = directory.isFull(lastRow) ? grow(hash) : emptySlot;
+        long slot = directory.tryAdd(lastRow) ? emptySlot : grow(hash);
         Memory.putLong(slot, (long) ids.add(hash) << 32 | Integer.toUnsignedLong(tag));
-        directory.count(lastRow, 1);
         size++;
         return slot;
     }
@@ -149,7 +156,7 @@ public final class KeyTable implements StateMap {
 
     /** The address in the store of what the last look-up found at this place in {@link Memory}. */
     public long addressAt(long pointer) {
-        return directory.addressOf(lastRow) + pointer - Directory.start(lastSegment);
+        return directory.addressOf(lastRow) + pointer - lastSegment;
     }
 
     /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
@@ -258,8 +265,13 @@ public final class KeyTable implements StateMap {
         listed = false;
     }
 
+    /** The whole part picks a slot, and the fraction's leading bits a row, so that neither waits for the other. */
+    private long scaled(long hash) {
+        return (hash >>> (Long.SIZE - HASH_BITS)) * slots;
+    }
+
     private int row(long hash) {
-        return (int) (hash >>> 32 >>> rowShift);
+        return (int) ((scaled(hash) & ((1L << HASH_BITS) - 1)) >>> rowShift);
     }
 
     private long note(int row, long segment) {
@@ -278,7 +290,7 @@ public final class KeyTable implements StateMap {
 
     private void followDirectory() {
         pointers = directory.pointers;
-        rowShift = Integer.SIZE - directory.depth();
+        rowShift = HASH_BITS - directory.depth();
         slots = directory.slots();
     }
 
@@ -377,14 +389,14 @@ public final class KeyTable implements StateMap {
         }
     }
 
-    /** Makes room in the segment of this hash, one segment's work at a time, and returns an empty slot for it. */
+    /** Makes room in the segment of this hash, one segment's work at a time, counts the key there, and returns an empty slot for it. */
     private long grow(long hash) {
-        while (directory.isFull(row(hash))) {
+        do {
             int oldSlots = slots;
             long old = directory.enlarge(row(hash));
             followDirectory();
             drain(old, oldSlots);
-        }
+        } while (!directory.tryAdd(row(hash)));
         return emptySlotFor(hash);
     }
 

@@ -1,36 +1,24 @@
 package io.millrace.state.internal;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
+import sun.misc.Unsafe;
 
 /**
  * Unchecked access to native memory. An Agrona buffer may lie on the heap, so around each access to one the JIT reloads every field; a
  * direct {@link java.nio.ByteBuffer} makes four tests for each. These are one instruction.
  */
 public final class Memory {
-    // Handles, since the compiler warns of any use of the class by name. The JIT sees through them.
-    private static final MethodHandle GET_LONG = find("getLong", long.class);
-    private static final MethodHandle PUT_LONG = find("putLong", void.class, long.class);
-    private static final MethodHandle GET_INT = find("getInt", int.class);
-    private static final MethodHandle PUT_INT = find("putInt", void.class, int.class);
+    // Named, and not reached through method handles, whose bytecode would use up what the JIT inlines into a step.
+    private static final Unsafe UNSAFE = find();
 
     private Memory() {}
 
     public static long getLong(long address) {
-        try {
-            return (long) GET_LONG.invokeExact(address);
-        } catch (Throwable e) {
-            throw new InternalError(e);
-        }
+        return UNSAFE.getLong(address);
     }
 
     public static void putLong(long address, long value) {
-        try {
-            PUT_LONG.invokeExact(address, value);
-        } catch (Throwable e) {
-            throw new InternalError(e);
-        }
+        UNSAFE.putLong(address, value);
     }
 
     /** Reads at least two words. Entering a loop costs more than a small row's few do. */
@@ -60,30 +48,20 @@ public final class Memory {
     }
 
     public static int getInt(long address) {
-        try {
-            return (int) GET_INT.invokeExact(address);
-        } catch (Throwable e) {
-            throw new InternalError(e);
-        }
+        return UNSAFE.getInt(address);
     }
 
     public static void putInt(long address, int value) {
-        try {
-            PUT_INT.invokeExact(address, value);
-        } catch (Throwable e) {
-            throw new InternalError(e);
-        }
+        UNSAFE.putInt(address, value);
     }
 
-    private static MethodHandle find(String name, Class<?> result, Class<?>... value) {
+    private static Unsafe find() {
         try {
-            Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-            java.lang.reflect.Field instance = unsafe.getDeclaredField("theUnsafe");
+            Field instance = Unsafe.class.getDeclaredField("theUnsafe");
             instance.setAccessible(true);
-            return MethodHandles.lookup()
-                    .bind(instance.get(null), name, MethodType.methodType(result, long.class, value));
+            return (Unsafe) instance.get(null);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("this JVM has no sun.misc.Unsafe." + name + ", which Millrace's state needs", e);
+            throw new LinkageError("this JVM has no sun.misc.Unsafe, which Millrace's state needs", e);
         }
     }
 }

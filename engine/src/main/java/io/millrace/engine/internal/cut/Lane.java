@@ -80,7 +80,7 @@ public final class Lane implements StageWork {
             holding.hold(node, partition, context, context.storedSchemas, next);
         }
         this.head = new KeyedPort.Direct(next);
-        this.ports = Wiring.portsOf(next).toArray(Operator[]::new);
+        this.ports = Wiring.portsOf(next).stream().map(parts::portOf).toArray(Operator[]::new);
         this.views = viewsOf(lanes);
     }
 

@@ -30,7 +30,8 @@ public final class Input {
     private final int index;
     private final InputNode node;
     private final InputPartitions partitions;
-    private final RowPath path;
+    private final RowPath sharedPath;
+    private final PathChoice choice;
     private final InputCounters counters;
     private final StepCounters step;
     private final Trace trace;
@@ -70,7 +71,10 @@ public final class Input {
         this.trace = wiring.trace;
         this.badRows = wiring.badRows;
         this.step = parts.counters().step(node);
-        this.path = RowPath.of(this, trace);
+        this.sharedPath = InputPath.of(this, trace);
+        RowPath specialized = parts.specialized(sharedPath, RowPath.class);
+        this.choice = new PathChoice(
+                parts.isWarm() ? sharedPath : specialized, specialized, counters.sequenced(), System::nanoTime);
     }
 
     /** The rate limit that its producers keep, if it has one. */
@@ -78,8 +82,18 @@ public final class Input {
         return pacer;
     }
 
+    /** The path for the next row. */
     public RowPath path() {
-        return path;
+        return choice.path();
+    }
+
+    public RowPath sharedPath() {
+        return sharedPath;
+    }
+
+    /** Whether {@link #path} has turned to the specialized code, for good. Any thread may ask, and hears a moment late. */
+    public boolean isSpecialized() {
+        return choice.isSpecialized();
     }
 
     public InputPartitions partitions() {

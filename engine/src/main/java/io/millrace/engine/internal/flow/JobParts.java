@@ -8,6 +8,8 @@ import io.millrace.engine.internal.metrics.Metrics;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.Pacer;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.codegen.Specializer;
 import io.millrace.state.internal.PagePool;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +29,7 @@ public record JobParts(
         PagePool pool,
         JobClock clock,
         JobCounters counters,
+        Specializer specializer,
         Lifecycle lifecycle,
         @Nullable Journaling journaling,
         List<Holding> holdings,
@@ -47,11 +50,27 @@ public record JobParts(
                 new PagePool(plan.settings().stateLimitBytes()),
                 clock,
                 new JobCounters(plan),
+                new Specializer(),
                 new Lifecycle(plan.name()),
                 journaling,
                 new ArrayList<>(),
                 new HashMap<>(),
                 new AtomicReference<>());
+    }
+
+    /** Whether a warm-up has run the code that its steps share with other jobs. */
+    public boolean isWarm() {
+        return plan.nodes().get(0).compiler().isWarm();
+    }
+
+    /** A step with code that is special to this job, unless the job is too brief for that to pay. */
+    public <T> T specialized(T step, Class<T> type) {
+        return purpose == Purpose.LIVE || purpose == Purpose.REPLAY ? specializer.specialize(step, type) : step;
+    }
+
+    /** What to call an operator by. The warm code goes on calling warm code. */
+    public Operator portOf(Operator operator) {
+        return isWarm() ? operator : specialized(operator, Operator.class);
     }
 
     /** Whether the job has no threads, and never waits. */

@@ -1,114 +1,12 @@
 package io.millrace.engine.internal.flow;
 
-import io.millrace.engine.internal.time.InputWatermark;
-import io.millrace.operators.internal.Counter;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.codegen.PerStep;
-import io.millrace.operators.internal.codegen.StepCompiler;
-import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.RingReader;
-import io.millrace.row.BadRowException;
-import io.millrace.row.FieldType;
-import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import java.lang.invoke.MethodHandles;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Takes one input's rows through the sequence and the operators. It belongs to the {@link Sequencer}'s thread. */
-public abstract class RowPath {
-    /** After so many the stage looks for a halt again. */
-    private static final int MAX_ROWS = 64;
-
-    private final Input input;
-    private final Trace trace;
-    private final Counter sequenced;
-    private final InputWatermark watermark;
-    private final InputPartitions partitions;
-    private final Operator head;
-
-    /** @param timestamp the column of the event time, if that is a plain TIMESTAMP */
-    record Shape(
-            int index,
-            int fixedWords,
-            @Nullable Column timestamp,
-            boolean isTimed,
-            boolean hasClock,
-            boolean feedsClock,
-            boolean passesWatermarks)
-            implements StepCompiler.Shape {}
-
-    RowPath(Input input, Trace trace) {
-        this.input = input;
-        this.trace = trace;
-        this.sequenced = input.counters().sequenced();
-        this.watermark = input.watermark;
-        this.partitions = input.partitions();
-        this.head = input.head;
-    }
-
-    static RowPath of(Input input, Trace trace) {
-        Shape shape = new Shape(
-                input.index(),
-                input.view.fixedWords(),
-                input.time != null && input.time.kind() == FieldType.Kind.TIMESTAMP ? input.time.column() : null,
-                input.time != null,
-                input.clock != null,
-                input.clockFeed != null,
-                input.head.needsWatermarks());
-        return input.node().compiler().newInstance(MethodHandles.lookup(), RowPath.class, shape, input, trace);
-    }
-
-    abstract Shape shape();
+public interface RowPath {
+    void onRow(FlatRow row);
 
     /** Takes the reader's entry, which is a row of this input, and some of those that follow it in its batch. It returns their number. */
-    @PerStep
-    public int onRows(RingReader reader) {
-        int rows = 0;
-        do {
-            trace.position(Entries.value(reader.buffer(), reader.offset()));
-            onRow(reader.row(input.view, shape().fixedWords()));
-        } while (++rows < MAX_ROWS && !trace.isEnding() && reader.nextAlike());
-        return rows;
-    }
-
-    @PerStep
-    public void onRow(FlatRow row) {
-        Shape shape = shape();
-        if (shape.feedsClock()) {
-            Objects.requireNonNull(input.clockFeed).beforeEntry(shape.index());
-        }
-        trace.beginRow(shape.index(), sequenced);
-        long timeNs = shape.hasClock() ? Objects.requireNonNull(input.clock).onArrival() : Operator.NO_TIME;
-        Column timestamp = shape.timestamp();
-        if (timestamp != null && row.has(timestamp)) {
-            timeNs = row.slot(timestamp);
-        } else if (shape.isTimed()) {
-            try {
-                timeNs = Objects.requireNonNull(input.time).read(row);
-            } catch (BadRowException noTime) {
-                input.reject(row, noTime);
-                return;
-            }
-        }
-        head.onRow(row, timeNs);
-        if (shape.isTimed() ? watermark.matters(timeNs) : shape.hasClock()) {
-            moveTime(timeNs);
-        }
-    }
-
-    @PerStep
-    void moveTime(long rowTimeNs) {
-        boolean rises = !shape().isTimed()
-                ? watermark.advanceTo(rowTimeNs)
-                : partitions.isInUse()
-                        ? watermark.follow(partitions.onTime(trace.position(), rowTimeNs))
-                        : watermark.onRow(rowTimeNs);
-        if (rises) {
-            trace.beginFiring();
-            if (shape().passesWatermarks()) {
-                head.onWatermark(watermark.watermarkNs(), 0);
-            }
-        }
-    }
+    int onRows(RingReader reader);
 }

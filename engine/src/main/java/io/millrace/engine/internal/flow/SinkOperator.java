@@ -23,7 +23,8 @@ abstract class SinkOperator implements Operator {
         return node.compiler().newInstance(MethodHandles.lookup(), SinkOperator.class, null, target, trace, tally);
     }
 
-    @PerStep
+    /** Compiled by itself, so that the user's sink is inlined whole however long the steps before it are. */
+    @PerStep(inlined = false)
     @Override
     public void onRow(FlatRow row, long timeNs) {
         if (tally != null) {

@@ -90,7 +90,7 @@ public final class Wiring implements AutoCloseable {
             return Objects.requireNonNull(onward).port(reader, index);
         }
         if (!ports.containsKey(reader)) {
-            ports.put(reader, create(reader));
+            ports.put(reader, create(reader).stream().map(parts::portOf).toList());
         }
         return Objects.requireNonNull(ports.get(reader)).get(index);
     }

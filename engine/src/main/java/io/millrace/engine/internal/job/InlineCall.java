@@ -24,7 +24,7 @@ abstract class InlineCall implements RowIntake {
     static RowIntake of(InlineDriver driver, Turn turn, Input input) {
         return input.node()
                 .compiler()
-                .newInstance(MethodHandles.lookup(), InlineCall.class, null, driver, turn, input.path());
+                .newInstance(MethodHandles.lookup(), InlineCall.class, null, driver, turn, input.sharedPath());
     }
 
     @PerStep

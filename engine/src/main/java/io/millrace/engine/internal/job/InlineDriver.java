@@ -30,6 +30,7 @@ import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -53,7 +54,8 @@ final class InlineDriver implements Driver, StageHost {
     private final @Nullable Journaling journaling;
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
-    private final RowIntake[] calls;
+    private final RowIntake[] sharedCalls;
+    private final RowIntake[] specializedCalls;
 
     /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
     private boolean unfinished;
@@ -74,8 +76,11 @@ final class InlineDriver implements Driver, StageHost {
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
         this.turn = new Turn(lifecycle, parts.plan().settings().singleThreaded());
-        this.calls = sequencer.inputs().stream()
+        this.sharedCalls = sequencer.inputs().stream()
                 .map(input -> InlineCall.of(this, turn, input))
+                .toArray(RowIntake[]::new);
+        this.specializedCalls = Arrays.stream(sharedCalls)
+                .map(call -> journaling == null ? parts.specialized(call, RowIntake.class) : call)
                 .toArray(RowIntake[]::new);
     }
 
@@ -308,7 +313,12 @@ final class InlineDriver implements Driver, StageHost {
 
         @Override
         public RowIntake rows() {
-            return journaling == null ? calls[input.index()] : Intake.super.rows();
+            return rows(Intake.super.rows());
+        }
+
+        @Override
+        public RowIntake rows(RowIntake known) {
+            return journaling != null ? known : (input.isSpecialized() ? specializedCalls : sharedCalls)[input.index()];
         }
 
         @Override

@@ -12,11 +12,13 @@ import io.millrace.engine.internal.plan.Settings;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.OutOfLine;
 import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.RingFullException;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.RowWriter;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import java.time.Duration;
@@ -32,7 +34,6 @@ abstract class InputPublisher implements Publisher {
     private final Input input;
     private final Intake intake;
     private final @Nullable Journaling journaling;
-    private final RowIntake rows;
     private final int maxRowBytes;
     private final long timeoutNs;
     private final boolean sheds;
@@ -40,8 +41,12 @@ abstract class InputPublisher implements Publisher {
     private final Sampler sampler = new Sampler();
     private final OutOfLine.Step publishSlowly = (unusedRow, unusedNs) -> publishAt(EntryKind.NO_POSITION);
 
+    private RowIntake rows;
+
     /** How many rows may pass before one is a latency sample, or {@link #PUBLISHING}. One field for both keeps the quick path short. */
     private int plainRows;
+
+    record Shape(int fixedWords) implements StepCompiler.Shape {}
 
     InputPublisher(Input input, Intake intake, Settings settings, @Nullable Journaling journaling) {
         RingSettings rings = settings.rings();
@@ -61,14 +66,24 @@ abstract class InputPublisher implements Publisher {
     static Publisher of(Input input, Intake intake, Settings settings, @Nullable Journaling journaling) {
         return input.node()
                 .compiler()
-                .newInstance(MethodHandles.lookup(), InputPublisher.class, null, input, intake, settings, journaling);
+                .newInstance(
+                        MethodHandles.lookup(),
+                        InputPublisher.class,
+                        new Shape(Column.fixedBytes(input.node().schema()) / Long.BYTES),
+                        input,
+                        intake,
+                        settings,
+                        journaling);
     }
+
+    abstract Shape shape();
 
     @PerStep
     @Override
     public RowWriter row() {
         refuseCallback();
-        return row.clear();
+        row.reset(shape().fixedWords());
+        return row;
     }
 
     @PerStep
@@ -186,6 +201,7 @@ abstract class InputPublisher implements Publisher {
         refuseCallback();
         int left = plainRows - 1;
         if (left < 0) {
+            rows = intake.rows(rows);
             intake.stamp(sampler.stampNs());
             left = sampler.stride() - 1;
         }

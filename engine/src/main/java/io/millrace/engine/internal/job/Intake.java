@@ -16,6 +16,11 @@ interface Intake {
         return row -> offer(EntryKind.ROW, EntryKind.NO_POSITION, row, 0);
     }
 
+    /** The same, for a publisher that has asked before. It may have changed. */
+    default RowIntake rows(RowIntake known) {
+        return known;
+    }
+
     boolean offer(EntryBatch batch, long timeoutNs);
 
     /** Gives the next offer or check a {@link Latency} stamp. It does not reach {@link #rows}. */

@@ -59,6 +59,7 @@ public final class WarmUp {
 
     /** It begins no stretch of rounds after the limit. */
     public boolean run(Duration limit) {
+        planner.apply(settings).nodes().forEach(node -> node.compiler().noteWarmUp());
         long startNs = System.nanoTime();
         long rows = 0;
         int round = 0;

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -35,8 +36,14 @@ public final class PlanText {
 
     private static String describe(Node node) {
         String from = node.upstream().stream().map(Node::name).collect(Collectors.joining(", "));
-        return "  " + node.name() + (from.isEmpty() ? "" : " <- " + from) + ": " + node.detail() + "\n      ("
-                + node.schema() + ")\n";
+        return "  " + node.name() + (from.isEmpty() ? "" : " <- " + from) + ": " + node.detail()
+                + (isCompiled(node) ? " [compiled]" : "") + "\n      (" + node.schema() + ")\n";
+    }
+
+    private static boolean isCompiled(Node node) {
+        return node instanceof OperatorNode step
+                && step.work() instanceof Work.ByOperator work
+                && work.spec().isCompiled();
     }
 
     private static String thread(Plan.@Nullable ThreadSpec thread) {

@@ -21,6 +21,9 @@ public final class InputWatermark implements Persistent {
     /** An earlier time changes nothing, so that most rows cost one comparison. */
     private long mattersFromNs = Operator.NO_TIME;
 
+    /** The skew while {@link #isUsual} can hold, and else less than any length. */
+    private long usualAheadNs = Long.MIN_VALUE;
+
     public InputWatermark(long disorderNs, long maxSkewNs) {
         this.disorderNs = disorderNs;
         this.maxSkewNs = maxSkewNs;
@@ -40,19 +43,24 @@ public final class InputWatermark implements Persistent {
         if (!matters(timeNs)) {
             return false;
         }
-        // The usual row, a little after a trusted one. Within these bounds, no sum leaves the range of a long.
-        if (suspectNs != Operator.NO_TIME
-                || trustedNs <= 0
-                || timeNs <= trustedNs
-                || timeNs - trustedNs > maxSkewNs
-                || timeNs == Operator.END_OF_TIME
-                || timeNs - disorderNs <= watermarkNs) {
-            return weigh(timeNs);
+        if (isUsual(timeNs)) {
+            onUsualRow(timeNs);
+            return true;
         }
+        return weigh(timeNs);
+    }
+
+    /** Whether a time that {@link #matters} is a little after the trusted one, which the watermark has been following. */
+    public boolean isUsual(long timeNs) {
+        return timeNs - mattersFromNs < usualAheadNs && timeNs != Operator.END_OF_TIME;
+    }
+
+    /** {@link #onRow} for such a time. It returns the new watermark. */
+    public long onUsualRow(long timeNs) {
         trustedNs = timeNs;
         mattersFromNs = timeNs + 1;
         watermarkNs = timeNs - disorderNs;
-        return true;
+        return watermarkNs;
     }
 
     /** Whether {@link #onRow} has anything to do. */
@@ -83,6 +91,7 @@ public final class InputWatermark implements Persistent {
     public boolean follow(long partitionsNs) {
         boolean rises = raiseTo(partitionsNs);
         mattersFromNs = Operator.NO_TIME;
+        usualAheadNs = Long.MIN_VALUE;
         return rises;
     }
 
@@ -107,6 +116,9 @@ public final class InputWatermark implements Persistent {
         mattersFromNs = suspectNs == Operator.NO_TIME ? Durations.plus(trustedNs, 1) : Operator.NO_TIME;
         boolean rises = timeNs > watermarkNs;
         watermarkNs = Math.max(watermarkNs, timeNs);
+        // From 1970 on, no difference of two times leaves the range of a long.
+        boolean follows = suspectNs == Operator.NO_TIME && trustedNs >= 0 && watermarkNs == trustedNs - disorderNs;
+        usualAheadNs = follows ? maxSkewNs : Long.MIN_VALUE;
         return rises;
     }
 }

@@ -29,9 +29,11 @@ public abstract class AggregatingStep extends KeyedStep {
      * What such a step's class depends on.
      *
      * @param offset where in a key's value the aggregates start
+     * @param argumentWords the fixed words of a row of arguments; 0 if the rows hold the keys and arguments as they are
      * @param output the schema of a result that starts with the key
      */
-    public record GroupLayout(KeyLayout keys, AggregateLayout aggregates, int offset, Schema output, boolean projects) {
+    public record GroupLayout(
+            KeyLayout keys, AggregateLayout aggregates, int offset, Schema output, int outputWords, int argumentWords) {
         /** {@code spareBytes} follow the aggregates in each value. */
         public static GroupLayout of(
                 Grouping grouping, Aggregator aggregator, Schema output, int offset, int spareBytes) {
@@ -40,7 +42,8 @@ public abstract class AggregatingStep extends KeyedStep {
                     aggregator.layout(),
                     offset,
                     output,
-                    grouping.arguments() != null);
+                    Column.fixedBytes(output) / Long.BYTES,
+                    grouping.arguments() == null ? 0 : Column.fixedBytes(grouping.input()) / Long.BYTES);
         }
 
         public void writeMethods(Subclass subclass) {
@@ -74,9 +77,11 @@ public abstract class AggregatingStep extends KeyedStep {
     @PerStep
     protected @Nullable FlatRow valuesOf(FlatRow row) {
         FlatRow values = row;
-        if (groups().projects()) {
+        if (groups().argumentWords() > 0) {
             Projection own = Objects.requireNonNull(arguments);
-            values = Projection.checked(own.mapper().map(row, own.out().clear()), own.out());
+            FlatRow out = own.out();
+            out.reset(groups().argumentWords());
+            values = Projection.checked(own.mapper().map(row, out), out);
         }
         if (groups().aggregates().readsText() && values != null) {
             aggregator.prepare(values);
@@ -85,7 +90,7 @@ public abstract class AggregatingStep extends KeyedStep {
     }
 
     /** Where to read and write the value at this address. */
-    protected final long pointerTo(long address) {
+    public final long pointerTo(long address) {
         return store.writePointer(address, groups().keys().valueBytes());
     }
 }

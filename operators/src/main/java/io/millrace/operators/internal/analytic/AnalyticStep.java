@@ -18,6 +18,7 @@ import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.StateLimitException;
 import java.util.function.Predicate;
 
 /** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
@@ -39,8 +40,9 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
                     expiryBytes > 0);
         }
 
-        void writeMethods(Subclass subclass) {
+        void writeMethods(Subclass subclass, boolean isInSlot) {
             implementLookUps(subclass, keys);
+            keys.implementHit(subclass, "hit", expires || !isInSlot);
             widening.implement(subclass, "widen");
             subclass.implement("frame", code -> code.result(code.constant(this, Frame.class)));
         }
@@ -73,10 +75,30 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
+        long key = hit(table, row);
+        if (key == 0) {
+            onRowOfOtherKey(row, timeNs);
+        } else {
+            onRowOf(key, false, row, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfOtherKey(FlatRow row, long timeNs) {
         int keysBefore = table.size();
-        long key = 0;
+        long key;
         try {
             key = findOrInsert(table, row);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+            return;
+        }
+        onRowOf(key, table.size() > keysBefore, row, timeNs);
+    }
+
+    @PerStep
+    void onRowOf(long key, boolean isNew, FlatRow row, long timeNs) {
+        try {
             if (frame().expires()) {
                 expiry.setAsideIfExpired(table.addressAt(key), timeNs);
             }
@@ -87,7 +109,7 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
                 expiry.use(table.addressAt(key), timeNs);
             }
         } catch (Throwable cause) {
-            reject(row, key, table.size() > keysBefore, cause);
+            reject(row, key, isNew, cause);
             return;
         }
         passed.increment();
@@ -131,7 +153,8 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
     }
 
     final void reject(FlatRow row, long key, boolean isNew, Throwable cause) {
-        if (key != 0 && !expiry.revive(table.addressAt(key)) && isNew) {
+        boolean revived = frame().expires() && expiry.revive(table.addressAt(key));
+        if (isNew && !revived) {
             forget(table.addressAt(key));
             expiry.remove(table.addressAt(key));
         }

@@ -64,7 +64,7 @@ public abstract class LagOperator extends AnalyticStep {
     record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
-            frame.writeMethods(subclass);
+            frame.writeMethods(subclass, isInSlot);
             List<Consumer<MethodCode>> writes = new ArrayList<>();
             List<Consumer<MethodCode>> adds = new ArrayList<>();
             for (int i = 0; i < places.size(); i++) {

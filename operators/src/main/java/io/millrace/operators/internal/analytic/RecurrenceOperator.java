@@ -29,10 +29,10 @@ public abstract class RecurrenceOperator extends AnalyticStep {
     private final FlatRow scratch;
 
     /** @param results the fields of the state that are added */
-    record Shape(Frame frame, List<Column> results) implements StepCompiler.Shape {
+    record Shape(Frame frame, boolean isInSlot, List<Column> results) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
-            frame.writeMethods(subclass);
+            frame.writeMethods(subclass, isInSlot);
             Column[] targets = Column.allOf(frame.widening().output());
             int firstAdded = targets.length - results.size();
             subclass.implement(
@@ -59,8 +59,10 @@ public abstract class RecurrenceOperator extends AnalyticStep {
 
     public static Operator of(OperatorContext context, RecurrenceSpec spec, Edge next) {
         Schema stored = context.stored(spec.state());
+        OptionalRows cells = OptionalRows.of(context.store(), stored, true);
         Shape shape = new Shape(
-                Frame.of(spec, OptionalRows.of(context.store(), stored, true).cellBytes()),
+                Frame.of(spec, cells.cellBytes()),
+                cells.cells().inPlace(),
                 spec.results().stream()
                         .map(index -> Column.of(spec.state().fields().get(index)))
                         .toList());

@@ -23,7 +23,7 @@ public final class MethodCode {
         }
     };
 
-    private final Subclass subclass;
+    private final ClassFile file;
     private final MethodVisitor out;
     private final List<Value> arguments = new ArrayList<>();
     private int nextLocal = 1;
@@ -47,8 +47,8 @@ public final class MethodCode {
         }
     }
 
-    MethodCode(Subclass subclass, MethodVisitor out, Class<?>[] parameters) {
-        this.subclass = subclass;
+    MethodCode(ClassFile file, MethodVisitor out, Class<?>[] parameters) {
+        this.file = file;
         this.out = out;
         for (Class<?> parameter : parameters) {
             arguments.add(newVariable(parameter));
@@ -70,9 +70,8 @@ public final class MethodCode {
 
     /** An object that the JIT takes for a constant. The generated class must be able to see its type. */
     public Value constant(Object value, Class<?> type) {
-        String field = subclass.constant(value, type);
-        return expression(
-                type, () -> out.visitFieldInsn(Opcodes.GETSTATIC, subclass.name, field, Type.getDescriptor(type)));
+        int constant = file.add(new ClassFile.Constant(value, type));
+        return expression(type, () -> file.push(out, constant));
     }
 
     /** A call of the public method that has this name and so many parameters. */
@@ -127,6 +126,19 @@ public final class MethodCode {
         branch(condition, Opcodes.IFNE, statements);
     }
 
+    /** Runs the statements if two numbers of one type are equal. */
+    public void whenEqual(Value left, Value right, Runnable statements) {
+        Label after = new Label();
+        left.push();
+        right.push();
+        if (left.type == long.class) {
+            out.visitInsn(Opcodes.LCMP);
+        }
+        out.visitJumpInsn(left.type == long.class ? Opcodes.IFNE : Opcodes.IF_ICMPNE, after);
+        statements.run();
+        out.visitLabel(after);
+    }
+
     /** Repeats the statements until one of them returns. */
     public void loop(Runnable statements) {
         Label start = new Label();
@@ -152,8 +164,12 @@ public final class MethodCode {
     /** Calls a method of this object with this method's own arguments. */
     void forward(int opcode, String owner, String method, String descriptor) {
         out.visitVarInsn(Opcodes.ALOAD, 0);
-        arguments.forEach(Value::push);
+        pushArguments();
         out.visitMethodInsn(opcode, owner, method, descriptor, false);
+    }
+
+    void pushArguments() {
+        arguments.forEach(Value::push);
     }
 
     private void branch(Value condition, int skips, Runnable statements) {

@@ -12,4 +12,10 @@ import java.lang.annotation.Target;
  */
 @Retention(RetentionPolicy.CLASS)
 @Target(ElementType.METHOD)
-public @interface PerStep {}
+public @interface PerStep {
+    /**
+     * Whether the JIT may inline it. That stops for good after some thousands of bytes, even for the smallest getter. So a method that
+     * leads to much code, or to a user's, is better compiled by itself.
+     */
+    boolean inlined() default true;
+}

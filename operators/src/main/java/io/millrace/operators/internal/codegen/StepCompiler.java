@@ -1,7 +1,6 @@
 package io.millrace.operators.internal.codegen;
 
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * warms them up for the next. Any thread may use it.
  */
 public final class StepCompiler {
-    private final Map<Variant, Constructor<?>> classes = new HashMap<>();
+    private final Map<Variant, StepClass> classes = new HashMap<>();
+    private boolean isWarm;
 
     /** All that a generated class depends on. It is a record, since the JIT takes the fields of a constant record for constants. */
     public interface Shape {
@@ -23,18 +23,26 @@ public final class StepCompiler {
 
     private record Variant(Class<?> base, @Nullable Shape shape) {}
 
+    /** Notes that a warm-up runs its classes. */
+    public synchronized void noteWarmUp() {
+        isWarm = true;
+    }
+
+    public synchronized boolean isWarm() {
+        return isWarm;
+    }
+
     /** An instance of the class for this shape. The lookup is the base's own, whose private members the copied methods may use. */
     public synchronized <T> T newInstance(
             MethodHandles.Lookup lookup, Class<T> base, @Nullable Shape shape, @Nullable Object... arguments) {
         try {
             Variant variant = new Variant(base, shape);
-            Constructor<?> constructor = classes.get(variant);
-            if (constructor == null) {
-                constructor = generate(lookup, base, shape).getDeclaredConstructors()[0];
-                constructor.setAccessible(true);
-                classes.put(variant, constructor);
+            StepClass made = classes.get(variant);
+            if (made == null) {
+                made = generate(lookup, base, shape);
+                classes.put(variant, made);
             }
-            return base.cast(constructor.newInstance(arguments));
+            return base.cast(made.constructor().newInstance(arguments));
         } catch (ReflectiveOperationException e) {
             if (e instanceof InvocationTargetException && e.getCause() instanceof RuntimeException refusal) {
                 throw refusal;
@@ -44,7 +52,7 @@ public final class StepCompiler {
         }
     }
 
-    private static Class<?> generate(MethodHandles.Lookup lookup, Class<?> base, @Nullable Shape shape)
+    private static StepClass generate(MethodHandles.Lookup lookup, Class<?> base, @Nullable Shape shape)
             throws IllegalAccessException {
         Subclass subclass = new Subclass(base);
         if (shape != null) {

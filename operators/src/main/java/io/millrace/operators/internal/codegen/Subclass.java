@@ -3,7 +3,6 @@ package io.millrace.operators.internal.codegen;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
@@ -15,13 +14,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -31,6 +30,9 @@ public final class Subclass {
     /** The JIT inlines a method of so many statements, and never leaves one to the interpreter for its size. */
     private static final int STATEMENTS_PER_METHOD = 8;
 
+    /** HotSpot inlines no longer method, so this many empty instructions keep one apart. */
+    private static final int MAX_INLINED_BYTES = 325;
+
     private static final ClassValue<Base> BASES = new ClassValue<>() {
         @Override
         protected Base computeValue(Class<?> base) {
@@ -38,25 +40,17 @@ public final class Subclass {
         }
     };
 
-    final String name;
-
     private final Class<?> base;
-    private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
-        @Override
-        protected ClassLoader getClassLoader() {
-            return base.getClassLoader();
-        }
-    };
-    private final List<Object> constants = new ArrayList<>();
-    private final List<Class<?>> constantTypes = new ArrayList<>();
+    private final ClassFile file;
+    private final Set<String> methods = new HashSet<>();
     private int helpers;
 
     /** A base's class file, and the name and descriptor of each of its {@link PerStep} methods. */
-    private record Base(ClassReader file, Set<String> copied) {
+    private record Base(ClassReader file, Set<String> copied, Set<String> standalone) {
         static Base of(Class<?> base) {
             String fileName = "/" + Type.getInternalName(base) + ".class";
             try (InputStream bytes = Objects.requireNonNull(base.getResourceAsStream(fileName), fileName)) {
-                Base found = new Base(new ClassReader(bytes), new HashSet<>());
+                Base found = new Base(new ClassReader(bytes), new HashSet<>(), new HashSet<>());
                 found.file.accept(found.finder(), ClassReader.SKIP_CODE);
                 return found;
             } catch (IOException e) {
@@ -82,6 +76,14 @@ public final class Subclass {
                             if (annotation.equals(Type.getDescriptor(PerStep.class))
                                     && (access & Opcodes.ACC_BRIDGE) == 0) {
                                 copied.add(method + descriptor);
+                                return new AnnotationVisitor(Opcodes.ASM9) {
+                                    @Override
+                                    public void visit(String element, Object inlined) {
+                                        if (inlined.equals(false)) {
+                                            standalone.add(method + descriptor);
+                                        }
+                                    }
+                                };
                             }
                             return null;
                         }
@@ -93,9 +95,7 @@ public final class Subclass {
 
     Subclass(Class<?> base) {
         this.base = base;
-        this.name = Type.getInternalName(base) + "$Compiled";
-        writer.visit(Opcodes.V17, Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, name, null, Type.getInternalName(base), null);
-        writer.visitSource(base.getSimpleName() + ".java", null);
+        this.file = new ClassFile(base, base, StepClass.Instance.class);
     }
 
     /** Writes the body of the base's abstract method of this name. It ends with a result, unless the method has none. */
@@ -114,22 +114,24 @@ public final class Subclass {
         return abstractMethod(method).isPresent();
     }
 
-    /** The name of a new static final field. */
-    String constant(Object value, Class<?> type) {
-        String field = "constant" + constants.size();
-        writer.visitField(Opcodes.ACC_STATIC | Opcodes.ACC_FINAL, field, Type.getDescriptor(type), null, null);
-        constants.add(value);
-        constantTypes.add(type);
-        return field;
-    }
-
-    Class<?> define(MethodHandles.Lookup lookup) throws IllegalAccessException {
+    StepClass define(MethodHandles.Lookup lookup) throws IllegalAccessException {
         copyMethods();
         writeConstructor();
-        writeInitializer();
-        return lookup.defineHiddenClassWithClassData(
-                        writer.toByteArray(), constants.toArray(), true, MethodHandles.Lookup.ClassOption.NESTMATE)
-                .lookupClass();
+        // The class is made before the record that describes it.
+        AtomicReference<StepClass> described = new AtomicReference<>();
+        MethodVisitor out = file.writer.visitMethod(
+                Opcodes.ACC_PUBLIC, "stepClass", "()" + Type.getDescriptor(StepClass.class), null, null);
+        MethodCode code = new MethodCode(file, out, new Class<?>[0]);
+        code.call(code.constant(described, AtomicReference.class), "get").push();
+        out.visitTypeInsn(Opcodes.CHECKCAST, Type.getInternalName(StepClass.class));
+        out.visitInsn(Opcodes.ARETURN);
+        ClassFile.end(out);
+        byte[] bytes = file.toBytes();
+        Constructor<?> constructor = file.define(lookup, bytes).getDeclaredConstructors()[0];
+        constructor.setAccessible(true);
+        StepClass made = new StepClass(lookup, constructor, new ClassReader(bytes), file.constants, methods);
+        described.set(made);
+        return made;
     }
 
     private Consumer<MethodCode> inFewStatements(Method signature, List<Consumer<MethodCode>> statements) {
@@ -141,16 +143,21 @@ public final class Subclass {
             String helper = signature.getName() + "Part" + helpers++;
             int to = Math.min(statements.size(), from + STATEMENTS_PER_METHOD);
             write(helper, signature, inFewStatements(signature, statements.subList(from, to)));
-            calls.add(code -> code.forward(Opcodes.INVOKEVIRTUAL, name, helper, Type.getMethodDescriptor(signature)));
+            calls.add(code ->
+                    code.forward(Opcodes.INVOKEVIRTUAL, file.name, helper, Type.getMethodDescriptor(signature)));
         }
         return inFewStatements(signature, calls);
     }
 
     private void write(String method, Method signature, Consumer<MethodCode> body) {
-        MethodVisitor out =
-                writer.visitMethod(Opcodes.ACC_PUBLIC, method, Type.getMethodDescriptor(signature), null, null);
-        body.accept(new MethodCode(this, out, signature.getParameterTypes()));
-        end(out, signature.getReturnType() == void.class);
+        String descriptor = Type.getMethodDescriptor(signature);
+        MethodVisitor out = file.writer.visitMethod(Opcodes.ACC_PUBLIC, method, descriptor, null, null);
+        methods.add(method + descriptor);
+        body.accept(new MethodCode(file, out, signature.getParameterTypes()));
+        if (signature.getReturnType() == void.class) {
+            out.visitInsn(Opcodes.RETURN);
+        }
+        ClassFile.end(out);
     }
 
     private Optional<Method> abstractMethod(String method) {
@@ -175,50 +182,27 @@ public final class Subclass {
                     String descriptor,
                     @Nullable String generic,
                     String @Nullable [] thrown) {
-                return source.copied.contains(method + descriptor)
-                        ? writer.visitMethod(access, method, descriptor, generic, thrown)
-                        : null;
+                if (!source.copied.contains(method + descriptor)) {
+                    return null;
+                }
+                MethodVisitor out = file.writer.visitMethod(access, method, descriptor, generic, thrown);
+                for (int i = 0; source.standalone.contains(method + descriptor) && i < MAX_INLINED_BYTES; i++) {
+                    out.visitInsn(Opcodes.NOP);
+                }
+                return out;
             }
         };
         source.file.accept(copier, ClassReader.SKIP_FRAMES);
+        methods.addAll(source.copied);
     }
 
     private void writeConstructor() {
         Constructor<?> inherited = base.getDeclaredConstructors()[0];
         String descriptor = Type.getConstructorDescriptor(inherited);
-        MethodVisitor out = writer.visitMethod(0, "<init>", descriptor, null, null);
-        new MethodCode(this, out, inherited.getParameterTypes())
+        MethodVisitor out = file.writer.visitMethod(0, "<init>", descriptor, null, null);
+        new MethodCode(file, out, inherited.getParameterTypes())
                 .forward(Opcodes.INVOKESPECIAL, Type.getInternalName(base), "<init>", descriptor);
-        end(out, true);
-    }
-
-    private void writeInitializer() {
-        MethodVisitor out = writer.visitMethod(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null);
-        MethodCode code = new MethodCode(this, out, new Class<?>[0]);
-        code.callStatic(
-                        MethodHandles.class,
-                        "classData",
-                        code.callStatic(MethodHandles.class, "lookup"),
-                        code.literal(ConstantDescs.DEFAULT_NAME, String.class),
-                        code.literal(Type.getType(Object[].class), Class.class))
-                .push();
-        out.visitTypeInsn(Opcodes.CHECKCAST, Type.getInternalName(Object[].class));
-        for (int index = 0; index < constants.size(); index++) {
-            out.visitInsn(Opcodes.DUP);
-            out.visitLdcInsn(index);
-            out.visitInsn(Opcodes.AALOAD);
-            out.visitTypeInsn(Opcodes.CHECKCAST, Type.getInternalName(constantTypes.get(index)));
-            out.visitFieldInsn(
-                    Opcodes.PUTSTATIC, name, "constant" + index, Type.getDescriptor(constantTypes.get(index)));
-        }
-        end(out, true);
-    }
-
-    private static void end(MethodVisitor out, boolean returns) {
-        if (returns) {
-            out.visitInsn(Opcodes.RETURN);
-        }
-        out.visitMaxs(0, 0);
-        out.visitEnd();
+        out.visitInsn(Opcodes.RETURN);
+        ClassFile.end(out);
     }
 }

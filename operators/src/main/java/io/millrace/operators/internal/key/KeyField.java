@@ -32,8 +32,9 @@ public record KeyField(Column column, boolean isDouble, int firstWord, int tagSh
     }
 
     public int tag(FlatRow row) {
-        int present = (int) (row.longAt(column.presenceOffset()) >>> column.index()) & 1;
-        return (column.isVariable() ? row.bytesLength(column.offset()) + present : present) << tagShift;
+        int present =
+                (int) Long.rotateRight(row.longAt(column.presenceOffset()), column.index() - tagShift) & 1 << tagShift;
+        return column.isVariable() ? (row.bytesLength(column.offset()) << tagShift) + present : present;
     }
 
     public long word(FlatRow row, int index) {

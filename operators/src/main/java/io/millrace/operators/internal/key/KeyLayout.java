@@ -25,6 +25,14 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
     /** Set in every short key's tag, so that none is 0. */
     private static final int TAKEN = 1;
 
+    /** What a look-up does. */
+    private enum Access {
+        READ,
+        INSERT,
+        HIT,
+        HIT_WITH_ADDRESS
+    }
+
     public static KeyLayout of(List<Column> columns, int valueBytes) {
         List<KeyField> fields = new ArrayList<>();
         int words = 0;
@@ -58,12 +66,22 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
 
     /** Implements {@code long method(KeyTable, FlatRow)}: where in {@link Memory} to read the value of the row's key, or 0. */
     public void implementFind(Subclass subclass, String method) {
-        subclass.implement(method, code -> lookUp(code, false));
+        subclass.implement(method, code -> lookUp(code, Access.READ));
     }
 
     /** The same for where to write it. A new value is zeroed. */
     public void implementFindOrInsert(Subclass subclass, String method) {
-        subclass.implement(method, code -> lookUp(code, true));
+        subclass.implement(method, code -> lookUp(code, Access.INSERT));
+    }
+
+    /**
+     * The same again, as little code with no call in it, which the JIT inlines and keeps in registers. It finds a short key that is
+     * there, and gives 0 for anything else.
+     *
+     * @param givesAddress whether {@link KeyTable#addressAt} is to know of the look-up
+     */
+    public void implementHit(Subclass subclass, String method, boolean givesAddress) {
+        subclass.implement(method, code -> lookUp(code, givesAddress ? Access.HIT_WITH_ADDRESS : Access.HIT));
     }
 
     /** Implements {@code void method(KeyTable, long value, FlatRow out)}, which is {@link #write} for a place in {@link Memory}. */
@@ -84,12 +102,15 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         });
     }
 
-    private void lookUp(MethodCode code, boolean inserts) {
-        Value table = code.argument(0);
+    private void lookUp(MethodCode code, Access access) {
         Value row = code.argument(1);
-        Value spilled = code.call(spilled(code), inserts ? "findOrInsert" : "find", table, row);
+        Runnable whenLong = switch (access) {
+            case READ -> () -> code.result(code.call(spilled(code), "find", code.argument(0), row));
+            case INSERT -> () -> code.result(code.call(spilled(code), "findOrInsert", code.argument(0), row));
+            default -> () -> code.result(code.number(0L));
+        };
         if (fields.size() < columns.size()) {
-            code.result(spilled);
+            whenLong.run();
             return;
         }
         Value tag = code.number(TAKEN);
@@ -97,43 +118,48 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         for (int i = 0; i < fields.size(); i++) {
             Value field = field(code, i);
             if (columns.get(i).isVariable()) {
-                code.when(code.call(field, "isTooLong", row), () -> code.result(spilled));
+                code.when(code.call(field, "isTooLong", row), whenLong);
             }
             tag = code.or(tag, code.call(field, "tag", row));
             for (int word = 0; word < fields.get(i).words(); word++) {
                 key.add(code.variable(code.call(field, "word", row, code.number(word))));
             }
         }
-        probe(code, code.variable(tag), key, inserts);
+        probe(code, code.variable(tag), key, access);
     }
 
-    private void probe(MethodCode code, Value tag, List<Value> key, boolean inserts) {
+    private void probe(MethodCode code, Value tag, List<Value> key, Access access) {
+        Runnable whenAbsent = () -> code.result(code.number(0L));
         Value table = code.argument(0);
         Value hash = code.variable(hash(code, tag, key));
-        Value segment = code.variable(code.call(table, inserts ? "segmentToWrite" : "segmentToRead", hash));
-        if (!inserts) {
-            code.unless(segment, () -> code.result(code.number(0L)));
-        }
+        Value segment = code.variable(
+                switch (access) {
+                    case READ -> code.call(table, "segmentToRead", hash);
+                    case INSERT -> code.call(table, "segmentToWrite", hash);
+                    default -> code.call(table, "segmentAtHand", hash, code.number(access == Access.HIT ? 0 : 1));
+                });
+        code.unless(segment, whenAbsent);
         Value slotBytes = code.number(KeyTable.slotBytes(words, valueBytes));
         Value slot = code.variable(code.call(table, "home", segment, hash, slotBytes));
         Value value = code.plus(slot, KeyTable.valueOffset(words));
+        Runnable insert = () -> {
+            code.assign(slot, code.call(table, "insert", slot, hash, tag));
+            for (int i = 0; i < words; i++) {
+                code.run(code.callStatic(Memory.class, "putLong", keyWord(code, slot, i), key.get(i)));
+            }
+            code.result(value);
+        };
         code.loop(() -> {
             Value found = code.variable(code.callStatic(Memory.class, "getInt", slot));
-            Value difference = code.callStatic(Integer.class, "toUnsignedLong", code.xor(found, tag));
-            for (int i = 0; i < words; i++) {
+            Runnable hit = () -> code.whenEqual(found, tag, () -> code.result(value));
+            for (int i = words - 1; i >= 0; i--) {
                 Value stored = code.callStatic(Memory.class, "getLong", keyWord(code, slot, i));
-                difference = code.or(difference, code.xor(stored, key.get(i)));
+                Value wanted = key.get(i);
+                Runnable rest = hit;
+                hit = () -> code.whenEqual(stored, wanted, rest);
             }
-            code.unless(difference, () -> code.result(value));
-            code.unless(found, () -> {
-                if (inserts) {
-                    code.assign(slot, code.call(table, "insert", slot, hash, tag));
-                    for (int i = 0; i < words; i++) {
-                        code.run(code.callStatic(Memory.class, "putLong", keyWord(code, slot, i), key.get(i)));
-                    }
-                }
-                code.result(inserts ? value : code.number(0L));
-            });
+            hit.run();
+            code.unless(found, access == Access.INSERT ? insert : whenAbsent);
             code.assign(slot, code.call(table, "nextSlot", segment, slot, slotBytes));
         });
     }

@@ -62,6 +62,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         @Override
         public void writeMethods(Subclass subclass) {
             implementLookUps(subclass, keys);
+            keys.implementHit(subclass, "hit", true);
             keys.implementWrite(subclass, "writeKey", keys.columns());
         }
     }
@@ -107,17 +108,37 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
+        long pointer = hit(table, row);
+        if (pointer == 0) {
+            onRowOfOtherKey(row, timeNs);
+        } else {
+            onRowOf(pointer, row, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfOtherKey(FlatRow row, long timeNs) {
         long pointer;
-        long key;
         try {
             pointer = findOrInsert(table, row);
-            key = table.addressAt(pointer);
-            if (shape().expires()) {
-                expiry.setAsideIfExpired(key, timeNs);
-            }
         } catch (StateLimitException full) {
             context.reject(row, full);
             return;
+        }
+        onRowOf(pointer, row, timeNs);
+    }
+
+    /** Compiled by itself, since a user's function may be long. */
+    @PerStep(inlined = false)
+    void onRowOf(long pointer, FlatRow row, long timeNs) {
+        long key = table.addressAt(pointer);
+        if (shape().expires()) {
+            try {
+                expiry.setAsideIfExpired(key, timeNs);
+            } catch (StateLimitException full) {
+                context.reject(row, full);
+                return;
+            }
         }
         begin(KeyCall.ROW, key, pointer, timeNs, context.rowNumber());
         run(row, timeNs);
@@ -273,7 +294,8 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     }
 
     /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */
-    private void fireTimers(boolean ofAllKeys) {
+    @PerStep
+    void fireTimers(boolean ofAllKeys) {
         TimerQueue queue = timers.queue();
         while (queue.isDue(call.reachedNs)) {
             long key = timers.nextKey();

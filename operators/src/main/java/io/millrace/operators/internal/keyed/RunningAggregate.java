@@ -21,6 +21,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
@@ -43,6 +44,9 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
         @Override
         public void writeMethods(Subclass subclass) {
             groups.writeMethods(subclass);
+            groups.keys()
+                    .implementHit(
+                            subclass, "hit", expires || !groups.aggregates().isPure());
             if (widening != null) {
                 widening.implement(subclass, "widen");
                 groups.aggregates().implementWrite(subclass, "writeWidened", widening.output());
@@ -82,17 +86,43 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        int keysBefore = table.size();
-        long key = 0;
+        FlatRow values;
         try {
-            FlatRow values = valuesOf(row);
-            if (values == null) {
-                return;
-            }
+            values = valuesOf(row);
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+            return;
+        }
+        if (values == null) {
+            return;
+        }
+        long key = hit(table, values);
+        if (key == 0) {
+            onRowOfOtherKey(row, values, timeNs);
+        } else {
+            onRowOf(key, false, row, values, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfOtherKey(FlatRow row, FlatRow values, long timeNs) {
+        int keysBefore = table.size();
+        long key;
+        try {
             key = findOrInsert(table, values);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+            return;
+        }
+        onRowOf(key, table.size() > keysBefore, row, values, timeNs);
+    }
+
+    @PerStep
+    void onRowOf(long key, boolean isNew, FlatRow row, FlatRow values, long timeNs) {
+        try {
             addTo(key, row, values, timeNs);
         } catch (Throwable cause) {
-            reject(row, key, table.size() > keysBefore, cause);
+            reject(row, key, isNew, cause);
             return;
         }
         passed.increment();
@@ -142,7 +172,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
         long address = groups().aggregates().isPure() && !shape().expires() ? StateStore.NONE : table.addressAt(key);
         // First, since it fails for a row that has no room for the results.
         if (shape().widening() == null) {
-            out.reset();
+            out.reset(groups().outputWords());
             writeKey(table, key, out);
         } else {
             widen(row, out);
@@ -172,7 +202,8 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
     }
 
     private void reject(FlatRow row, long key, boolean isNew, Throwable cause) {
-        if (key != 0 && !expiry.revive(table.addressAt(key)) && isNew) {
+        boolean revived = shape().expires() && expiry.revive(table.addressAt(key));
+        if (isNew && !revived) {
             forget(table.addressAt(key));
             expiry.remove(table.addressAt(key));
         }

@@ -50,12 +50,16 @@ final class ValueSlot extends Slot implements ValueState {
         if (holdsRow) {
             return pending();
         }
-        FlatRow old = get();
+        long root = root();
+        boolean isKept = !changed && !isEmpty();
         FlatRow writer = nextWriter();
-        if (old == null) {
+        if (!isKept) {
             writer.reset();
+        } else if (cells.cells().inPlace()) {
+            // Such a row has no variable part, so a view of it is a copy.
+            cells.read(pointer, root, writer);
         } else {
-            writer.load(old);
+            writer.load(cells.read(pointer, root, view));
         }
         return writer;
     }

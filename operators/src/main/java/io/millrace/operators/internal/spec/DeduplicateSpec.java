@@ -16,6 +16,11 @@ public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return "deduplicate" + Signatures.keys(keying.keys(), Expiry.FOREVER_NS) + " within "
                 + Signatures.length(withinNs);

@@ -13,4 +13,9 @@ public record FilterSpec(String definition, Supplier<RowPredicate> predicates) i
     public Operator create(OperatorContext context, Edge next) {
         return FilterOperator.of(context, predicates.get(), next);
     }
+
+    @Override
+    public boolean isCompiled() {
+        return true;
+    }
 }

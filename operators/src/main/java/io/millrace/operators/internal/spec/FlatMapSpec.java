@@ -5,7 +5,6 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FlatMapOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.RowBuffer;
 import io.millrace.row.Schema;
 import java.util.function.Supplier;
 
@@ -13,6 +12,11 @@ import java.util.function.Supplier;
 public record FlatMapSpec(String definition, Schema output, Supplier<RowFlatMapper> mappers) implements OperatorSpec {
     @Override
     public Operator create(OperatorContext context, Edge next) {
-        return new FlatMapOperator(context, mappers.get(), new RowBuffer(context.newRow(output)), next);
+        return FlatMapOperator.of(context, output, mappers.get(), next);
+    }
+
+    @Override
+    public boolean isCompiled() {
+        return true;
     }
 }

@@ -59,6 +59,11 @@ public record LagSpec(
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public List<StateSpec<?>> states() {
         return IntStream.range(0, fields.size())
                 .<StateSpec<?>>mapToObj(i ->

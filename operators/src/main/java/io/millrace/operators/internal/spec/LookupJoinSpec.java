@@ -14,6 +14,11 @@ public record LookupJoinSpec(Pairing pairing, LookupJoinOperator.Updates updates
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return Signatures.join(updates.keepsLastValues() ? "lookup join of last values" : "lookup join", pairing, 0);
     }

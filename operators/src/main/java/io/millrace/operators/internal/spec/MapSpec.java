@@ -14,4 +14,9 @@ public record MapSpec(String definition, Schema output, Supplier<RowMapper> mapp
     public Operator create(OperatorContext context, Edge next) {
         return MapOperator.of(context, output, mappers.get(), next);
     }
+
+    @Override
+    public boolean isCompiled() {
+        return true;
+    }
 }

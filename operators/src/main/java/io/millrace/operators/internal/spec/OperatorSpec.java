@@ -9,6 +9,11 @@ public sealed interface OperatorSpec permits FilterSpec, MapSpec, FlatMapSpec, T
     /** Makes a fresh operator, for one job and one thread. */
     Operator create(OperatorContext context, Edge next);
 
+    /** Whether a class that is generated for the step does all its work on a row. */
+    default boolean isCompiled() {
+        return false;
+    }
+
     /** What it computes. Journals store this text to know the step again, so it is never reworded. A plan has wording of its own. */
     String definition();
 }

@@ -35,6 +35,11 @@ public record ProcessSpec(
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public StateLayout layout() {
         return new StateLayout("process", 2);
     }

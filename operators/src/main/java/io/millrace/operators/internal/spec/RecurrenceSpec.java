@@ -36,6 +36,11 @@ public record RecurrenceSpec(
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public List<StateSpec<?>> states() {
         return List.of((StateSpec<?>) State.value(STATE, state));
     }

@@ -20,6 +20,11 @@ public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) 
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return "running result" + Signatures.grouping(grouping, ttlNs);
     }

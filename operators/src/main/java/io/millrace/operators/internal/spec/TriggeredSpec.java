@@ -28,6 +28,11 @@ public record TriggeredSpec(
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return firing() + Signatures.time(onEventTime) + Signatures.grouping(grouping, ttlNs);
     }

@@ -17,6 +17,11 @@ public record TumblingSpec(GridWindow window, Grouping grouping, boolean onEvent
     }
 
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return "tumbling " + Durations.spell(window.size()) + Signatures.alignment(window)
                 + Signatures.window(onEventTime, grouping, latenessNs);

@@ -62,6 +62,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         @Override
         public void writeMethods(Subclass subclass) {
             Bounds.writeMethods(subclass, groups);
+            groups.keys().implementHit(subclass, "hit", !groups.aggregates().isPure());
         }
     }
 
@@ -92,11 +93,27 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        if ((timeNs < currentStartNs || timeNs >= currentEndNs) && !moveToWindowOf(row, timeNs)) {
+        if (timeNs < currentStartNs || timeNs >= currentEndNs) {
+            onRowOfOtherWindow(row, timeNs);
             return;
         }
         try {
-            addTo(current, row, timeNs);
+            FlatRow values = valuesOf(row);
+            if (values == null) {
+                return;
+            }
+            KeyTable table = current;
+            long group = hit(table, values);
+            if (group == 0) {
+                addTo(table, values, timeNs);
+            } else {
+                add(
+                        aggregator,
+                        values,
+                        timeNs,
+                        group,
+                        groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(group));
+            }
         } catch (Throwable cause) {
             context.reject(row, cause);
         }
@@ -166,14 +183,10 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         }
     }
 
-    /** Returns the row's group, or 0 if it has none. A bad row leaves no empty group. */
-    @PerStep
-    long addTo(KeyTable table, FlatRow row, long timeNs) {
-        FlatRow values = valuesOf(row);
-        if (values == null) {
-            return 0;
-        }
-        int groupsBefore = table.size();
+    /** Returns the group of a row's keys and arguments. A bad row leaves no empty group. */
+    @PerStep(inlined = false)
+    long addTo(KeyTable table, FlatRow values, long timeNs) {
+        int groupsBefore = groups().aggregates().runsUserCode() ? table.size() : 0;
         long group = findOrInsert(table, values);
         long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(group);
         try {
@@ -210,7 +223,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         }
     }
 
-    private void runTimers() {
+    @PerStep(inlined = false)
+    void runTimers() {
         while (timers.isDue(reachedNs)) {
             long window = timers.nextPayload();
             boolean fires = timers.nextOrder() == FIRE;
@@ -224,7 +238,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         }
     }
 
-    private void fire(KeyTable table, long startNs, long endNs) {
+    @PerStep
+    void fire(KeyTable table, long startNs, long endNs) {
         currentEndNs = currentStartNs;
         for (int from = 0; from < table.idLimit(); from += FETCHED_GROUPS) {
             int to = Math.min(table.idLimit(), from + FETCHED_GROUPS);
@@ -242,8 +257,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         windows.close(window);
     }
 
-    /** Makes the row's window the current one or, if that has fired or can't be, deals with the row and returns false. */
-    private boolean moveToWindowOf(FlatRow row, long timeNs) {
+    @PerStep(inlined = false)
+    void onRowOfOtherWindow(FlatRow row, long timeNs) {
         long window;
         long endNs;
         try {
@@ -254,18 +269,21 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
                 current = open(window, endNs);
                 currentStartNs = grid.startNs(window);
                 currentEndNs = endNs;
-                return true;
+                FlatRow values = valuesOf(row);
+                if (values != null) {
+                    addTo(current, values, timeNs);
+                }
+                return;
             }
         } catch (Throwable cause) {
             context.reject(row, cause);
-            return false;
+            return;
         }
         if (Durations.plus(endNs, latenessNs) <= reachedNs) {
             context.late(row, timeNs);
         } else {
             fireAgain(row, timeNs, window, endNs);
         }
-        return false;
     }
 
     private KeyTable open(long window, long endNs) {
@@ -287,7 +305,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         try {
             table = open(window, endNs);
             groupsBefore = table.size();
-            group = addTo(table, row, timeNs);
+            FlatRow values = valuesOf(row);
+            group = values == null ? 0 : addTo(table, values, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;

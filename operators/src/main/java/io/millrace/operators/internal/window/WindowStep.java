@@ -43,7 +43,7 @@ abstract class WindowStep extends AggregatingStep {
     @PerStep
     FlatRow resultOf(KeyTable table, long value, long address, long startNs, long endNs) {
         FlatRow row = resultRow;
-        row.reset();
+        row.reset(groups().outputWords());
         row.putSlot(bounds().start(), startNs);
         row.putSlot(bounds().end(), endNs);
         writeKey(table, value, row);

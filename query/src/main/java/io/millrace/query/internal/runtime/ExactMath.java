@@ -68,6 +68,16 @@ public final class ExactMath {
     }
 
     public long add(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (aScale != bScale || aHigh != aLow >> 63 || bHigh != bLow >> 63) {
+            return addWide(site, aHigh, aLow, aScale, bHigh, bLow, bScale);
+        }
+        // At most 65 bits, far short of 38 digits.
+        long low = aLow + bLow;
+        return left.set(aHigh + bHigh + (((aLow & bLow) | ((aLow | bLow) & ~low)) >>> 63), low)
+                .low();
+    }
+
+    private long addWide(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
         if (align(aHigh, aLow, aScale, bHigh, bLow, bScale) && left.add(right.high(), right.low())) {
             return left.low();
         }
@@ -77,6 +87,16 @@ public final class ExactMath {
     }
 
     public long subtract(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
+        if (aScale != bScale || aHigh != aLow >> 63 || bHigh != bLow >> 63) {
+            return subtractWide(site, aHigh, aLow, aScale, bHigh, bLow, bScale);
+        }
+        // At most 65 bits, far short of 38 digits.
+        long low = aLow - bLow;
+        return left.set(aHigh - bHigh - (((~aLow & bLow) | ((~aLow | bLow) & low)) >>> 63), low)
+                .low();
+    }
+
+    private long subtractWide(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
         if (align(aHigh, aLow, aScale, bHigh, bLow, bScale) && left.subtract(right.high(), right.low())) {
             return left.low();
         }
