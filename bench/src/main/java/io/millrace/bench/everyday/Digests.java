@@ -1,7 +1,7 @@
 package io.millrace.bench.everyday;
 
 /**
- * What each result adds to a checksum, on both sides. None is linear, so rows that are grouped wrongly add up to another sum. Where
+ * What each result adds to a checksum, on every side. None is linear, so rows that are grouped wrongly add up to another sum. Where
  * every row gives a result, only the length of its key's text counts, since hashing that would cost as much as the work.
  */
 final class Digests {

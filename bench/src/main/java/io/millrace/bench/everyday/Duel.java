@@ -8,14 +8,16 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 
-/** The two sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
+/** The three sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
 public final class Duel {
     private final Case of;
     private final Trades trades;
     private final Results ownResults = new Results();
     private final Results plainResults = new Results();
+    private final Results handResults = new Results();
     private final Contender own;
     private final Contender plain;
+    private final Contender hand;
 
     /** How Millrace's job is started: with the default lock in place of {@code singleThreaded}, and after {@code warmUp}. */
     public record Start(boolean locking, boolean warmedUp) {
@@ -38,6 +40,7 @@ public final class Duel {
             pipeline.warmUp(options, standIn -> Inputs.publish(of.kind(), standIn.publisher(Inputs.NAME), trades, 0));
         }
         this.own = new Publishing(pipeline.start(options));
+        this.hand = HandWritten.start(of.kind(), trades, handResults);
     }
 
     public Contender own() {
@@ -48,13 +51,18 @@ public final class Duel {
         return plain;
     }
 
-    /** Ends both inputs, and gives the checksum. It throws unless both sides have the same, so that neither wins by skipping work. */
+    public Contender hand() {
+        return hand;
+    }
+
+    /** Ends the inputs, and gives the checksum. It throws unless all sides have the same, so that none wins by skipping work. */
     public long finish() throws Exception {
         own.finish();
         plain.finish();
-        if (ownResults.checksum() != plainResults.checksum()) {
-            throw new IllegalStateException(of + " has the checksum " + ownResults.checksum() + " in Millrace, and "
-                    + plainResults.checksum() + " in plain Java");
+        hand.finish();
+        if (ownResults.checksum() != plainResults.checksum() || ownResults.checksum() != handResults.checksum()) {
+            throw new IllegalStateException(of + " has the checksum " + ownResults.checksum() + " in Millrace, "
+                    + plainResults.checksum() + " in plain Java, and " + handResults.checksum() + " by hand");
         }
         return ownResults.checksum();
     }

@@ -32,6 +32,7 @@ import java.util.function.ToDoubleFunction;
 /** Each kind in SQL and in the Java API, with a sink that adds up the digests of its results. */
 final class Pipelines {
     static final Duration CANDLE = Duration.ofMinutes(1);
+    static final Duration CANDLE_DISORDER = Duration.ofMillis(200);
     static final Duration WINDOW = Duration.ofSeconds(10);
 
     private static final String CANDLES_SQL = """
@@ -103,7 +104,7 @@ final class Pipelines {
     private Pipeline candles() {
         RowStream candles = isSql
                 ? Query.parse(CANDLES_SQL).addTo(pipeline, Inputs.TRADE)
-                : pipeline.input(Inputs.NAME, Inputs.TRADE, EventTime.of("ts").outOfOrderBy(Duration.ofMillis(200)))
+                : pipeline.input(Inputs.NAME, Inputs.TRADE, EventTime.of("ts").outOfOrderBy(CANDLE_DISORDER))
                         .filter(trade -> trade.get(Inputs.SIZE) > 0)
                         .map(VALUED, Pipelines::withNotional)
                         .keyBy("symbol")

@@ -32,6 +32,10 @@ public class Throughput {
     @Param("Millrace Java inline")
     public String entry;
 
+    /** What {@link #besideFloor} takes turns with. */
+    @Param(Floors.LOOP)
+    public String floorEntry;
+
     /** The workload's {@link Checksum}, or nothing to have it worked out here. */
     @Param("")
     public String checksum;
@@ -40,14 +44,14 @@ public class Throughput {
     private Checksum expected;
     private Heat heat;
 
-    /** The hand-written loop of the same workload. */
+    /** A hand-written version of the same workload. */
     @State(Scope.Thread)
     public static class Floor {
         private Heat heat;
 
         @Setup
         public void start(Throughput other) throws Exception {
-            heat = other.start(Floors.LOOP);
+            heat = other.start(other.floorEntry);
         }
 
         @TearDown

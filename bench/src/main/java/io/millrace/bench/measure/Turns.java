@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** Measures one everyday case: a lap in plain Java and a lap in Millrace, in turn, so that both feel the machine's moods alike. */
+/** Measures one everyday case: a lap in plain Java, one in Millrace and one by hand, in turn, so that all feel the machine's moods alike. */
 public final class Turns {
     public static final String OWN_NS = "Millrace, ns";
     public static final String PLAIN_NS = "Plain Java, ns";
     public static final String RATIO = "Times plain Java";
+    public static final String HAND_NS = "Hand-written, ns";
+    public static final String HAND_RATIO = "Times hand-written";
     public static final String OWN_BYTES = "Millrace, bytes";
     public static final String PLAIN_BYTES = "Plain Java, bytes";
 
@@ -24,14 +26,18 @@ public final class Turns {
 
     private final Side own;
     private final Side plain;
+    private final Side hand;
 
     private Turns(Duel duel, long forNs) throws Exception {
         own = new Side(duel.own());
         plain = new Side(duel.plain());
-        long startNs = System.nanoTime();
-        for (int turn = 0; turn < FEWEST_TURNS || System.nanoTime() - startNs < forNs; turn++) {
-            plain.lap();
-            own.lap();
+        hand = new Side(duel.hand());
+        // The hand-written laps come on top of the time, so that they take no turns from the other two.
+        long spentNs = 0;
+        for (int turn = 0; turn < FEWEST_TURNS || spentNs < forNs; turn++) {
+            spentNs += plain.lap();
+            spentNs += own.lap();
+            hand.lap();
         }
     }
 
@@ -42,7 +48,7 @@ public final class Turns {
                 Case.named(args[0]),
                 new Duel.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])),
                 ROWS_PER_LAP);
-        // Both sides start with their rows where a long-lived program would have them, and the JIT gets the first two
+        // All sides start with their rows where a long-lived program would have them, and the JIT gets the first two
         // fifths.
         System.gc();
         new Turns(duel, totalNs * 2 / 5);
@@ -54,13 +60,17 @@ public final class Turns {
     private void say() {
         Said.say(OWN_NS, Percentiles.median(own.nsPerRow));
         Said.say(PLAIN_NS, Percentiles.median(plain.nsPerRow));
-        Said.say(
-                RATIO,
-                Percentiles.median(IntStream.range(0, own.nsPerRow.size())
-                        .mapToObj(turn -> own.nsPerRow.get(turn) / plain.nsPerRow.get(turn))
-                        .toList()));
+        Said.say(RATIO, timesThatOf(plain));
+        Said.say(HAND_NS, Percentiles.median(hand.nsPerRow));
+        Said.say(HAND_RATIO, timesThatOf(hand));
         Said.say(OWN_BYTES, own.bytesPerRow());
         Said.say(PLAIN_BYTES, plain.bytesPerRow());
+    }
+
+    private double timesThatOf(Side other) {
+        return Percentiles.median(IntStream.range(0, own.nsPerRow.size())
+                .mapToObj(turn -> own.nsPerRow.get(turn) / other.nsPerRow.get(turn))
+                .toList());
     }
 
     private static final class Side {
@@ -72,13 +82,15 @@ public final class Turns {
             this.contender = contender;
         }
 
-        void lap() throws Exception {
+        /** Returns the nanoseconds that it took. */
+        long lap() throws Exception {
             long bytesBefore = THREADS.getCurrentThreadAllocatedBytes();
             long startNs = System.nanoTime();
             contender.run(1);
             long tookNs = System.nanoTime() - startNs;
             bytes += THREADS.getCurrentThreadAllocatedBytes() - bytesBefore;
             nsPerRow.add((double) tookNs / ROWS_PER_LAP);
+            return tookNs;
         }
 
         double bytesPerRow() {

@@ -76,7 +76,7 @@ record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boo
                                 .toList())
                 + "\n## On one thread\n\n" + EverydayRounds.table(figures, Duel.Start.USUAL)
                 + "\n## After warmUp\n\n" + EverydayRounds.table(figures, OTHER_STARTS.get(0))
-                + "\n## With the default lock\n\nPlain Java takes none, so these have no target.\n\n"
+                + "\n## With the default lock\n\nThe other sides take none, so these have no target.\n\n"
                 + EverydayRounds.table(figures, OTHER_STARTS.get(1));
     }
 }

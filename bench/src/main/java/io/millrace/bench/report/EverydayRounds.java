@@ -2,6 +2,7 @@ package io.millrace.bench.report;
 
 import io.millrace.bench.everyday.Case;
 import io.millrace.bench.everyday.Duel;
+import io.millrace.bench.floor.Floors;
 import io.millrace.bench.measure.Said;
 import io.millrace.bench.measure.Turns;
 import java.io.IOException;
@@ -22,7 +23,7 @@ record EverydayRounds(Figures figures, Jvms jvms) {
         said.forEach(each -> figures.add(start.toString(), of.name(), each.metric(), round, each.value()));
         System.err.println("round " + round + ", " + of + ", " + start + ": "
                 + said.stream()
-                        .limit(3)
+                        .limit(5)
                         .map(each -> each.metric() + " " + Markdown.number(each.value()))
                         .collect(Collectors.joining("; ")));
     }
@@ -38,6 +39,8 @@ record EverydayRounds(Figures figures, Jvms jvms) {
                         Turns.PLAIN_NS,
                         Turns.RATIO,
                         "Target",
+                        Turns.HAND_NS,
+                        Turns.HAND_RATIO,
                         Turns.OWN_BYTES,
                         Turns.PLAIN_BYTES),
                 figures.subjects(topic).stream()
@@ -63,13 +66,14 @@ record EverydayRounds(Figures figures, Jvms jvms) {
                 .orElse(Double.NaN);
     }
 
-    /** Plain Java takes no lock, so a job that does has no target. */
+    /** The other sides take no lock, so a job that does has no target. One that misses its kind's is held to the hand-written side. */
     private static List<String> row(Figures figures, Duel.Start start, Case of) {
         String topic = start.toString();
         Collection<Double> ratios =
                 figures.byRound(topic, of.name(), Turns.RATIO).values();
         double target = of.kind().target();
         boolean isMissed = figures.median(topic, of.name(), Turns.RATIO) > target;
+        boolean isFarFromHand = figures.median(topic, of.name(), Turns.HAND_RATIO) > Floors.GUARDED_TARGET;
         return List.of(
                 of.name(),
                 of.describeKeys(),
@@ -77,6 +81,12 @@ record EverydayRounds(Figures figures, Jvms jvms) {
                 Markdown.number(figures.median(topic, of.name(), Turns.PLAIN_NS)),
                 Markdown.cell(ratios, true),
                 start.locking() ? "" : Markdown.number(target) + (isMissed ? " **missed**" : ""),
+                Markdown.number(figures.median(topic, of.name(), Turns.HAND_NS)),
+                Markdown.cell(
+                                figures.byRound(topic, of.name(), Turns.HAND_RATIO)
+                                        .values(),
+                                true)
+                        + (isMissed && isFarFromHand && !start.locking() ? " **missed**" : ""),
                 Markdown.number(figures.median(topic, of.name(), Turns.OWN_BYTES)),
                 Markdown.number(figures.median(topic, of.name(), Turns.PLAIN_BYTES)));
     }

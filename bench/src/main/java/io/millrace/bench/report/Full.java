@@ -62,6 +62,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
         }
         for (Language language : Language.values()) {
             jmh.besideFloor(Roster.find("w1", Own.name(language, Way.INLINE)), round, OWN, false);
+            jmh.besideGuarded(Roster.find("w1", Own.name(language, Way.INLINE)), round, OWN);
         }
         jmh.besideFloor(Roster.find("w1", Own.name(Language.JAVA, Way.INLINE_LOCKING)), round, OWN, false);
     }

@@ -12,7 +12,7 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Millrace against plain Java and the floors, in about a minute. The last line is JSON. */
+/** Millrace against plain Java and the floors, in under two minutes. The last line is JSON. */
 final class Quick {
     private static final ThroughputRounds.Timing TIMING = new ThroughputRounds.Timing(1200, 1300);
     private static final int LATENCY_ROUNDS = 5;
@@ -31,7 +31,9 @@ final class Quick {
         ThroughputRounds throughput = new ThroughputRounds(figures, jvms, new References());
         for (Language language : Language.values()) {
             throughput.besideFloor(Roster.find("w1", Own.name(language, Way.INLINE)), 1, TIMING, true);
+            throughput.besideGuarded(Roster.find("w1", Own.name(language, Way.INLINE)), 1, TIMING);
         }
+        throughput.besideFloor(Roster.find("w1", Floors.GUARDED), 1, TIMING, true);
         throughput.alone(Roster.find("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES)), 1, TIMING);
         throughput.besideFloor(Roster.find("w2", Own.name(Language.JAVA, Way.INLINE)), 1, TIMING, true);
         List<Entry> entries = Stream.of(Floors.RING, Targets.STAGED, Floors.RING_AND_APPEND, Targets.STAGED_JOURNALED)

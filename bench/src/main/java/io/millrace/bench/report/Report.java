@@ -77,6 +77,7 @@ final class Report {
                         Set.of(
                                 ThroughputRounds.NS,
                                 ThroughputRounds.VS_FLOOR,
+                                ThroughputRounds.VS_GUARDED,
                                 CommandRounds.RATE,
                                 CommandRounds.FIRST_RESULT)::contains))
                 .collect(Collectors.joining("\n"));

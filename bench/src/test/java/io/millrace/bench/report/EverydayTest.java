@@ -9,6 +9,7 @@ import io.millrace.bench.measure.Turns;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class EverydayTest {
@@ -21,18 +22,21 @@ class EverydayTest {
     /** Two laps, since the second is the first to meet state that is left over. */
     @ParameterizedTest
     @MethodSource("cases")
-    void bothSidesGiveTheSameResults(Case each) throws Exception {
+    void allSidesGiveTheSameResults(Case each) throws Exception {
         Duel duel = new Duel(each, Duel.Start.USUAL, ROWS_PER_LAP);
         duel.own().run(2);
         duel.plain().run(2);
+        duel.hand().run(2);
         assertThat(duel.finish()).isNotZero();
     }
 
-    @Test
-    void aSideThatSkipsWorkFailsTheRun() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"1, 2, 2", "2, 1, 2", "2, 2, 1"})
+    void aSideThatSkipsWorkFailsTheRun(int ownLaps, int plainLaps, int handLaps) throws Exception {
         Duel duel = new Duel(Case.named("lag/sql"), new Duel.Start(true, false), ROWS_PER_LAP);
-        duel.own().run(1);
-        duel.plain().run(2);
+        duel.own().run(ownLaps);
+        duel.plain().run(plainLaps);
+        duel.hand().run(handLaps);
         assertThatThrownBy(duel::finish).hasMessageStartingWith("lag/sql has the checksum");
     }
 
@@ -56,10 +60,12 @@ class EverydayTest {
         figures.add("inline", "lag/sql", Turns.RATIO, 1, 1.6);
         figures.add("inline", "candles/sql", Turns.RATIO, 1, 1.6);
         figures.add("inline, any thread", "lag/java", Turns.RATIO, 1, 3);
+        figures.add("inline", "lag/sql", Turns.HAND_RATIO, 1, 1.3);
+        figures.add("inline", "candles/sql", Turns.HAND_RATIO, 1, 1.3);
         assertThat(Everyday.page(figures).lines())
                 .contains(
-                        "| lag/sql | 3,000 tickers |  |  | 1.6 | 1.5 **missed** |  |  |",
-                        "| candles/sql | 3,000 tickers |  |  | 1.6 | 2 |  |  |",
-                        "| lag/java | 3,000 tickers |  |  | 3 |  |  |  |");
+                        "| lag/sql | 3,000 tickers |  |  | 1.6 | 1.5 **missed** |  | 1.3 **missed** |  |  |",
+                        "| candles/sql | 3,000 tickers |  |  | 1.6 | 2 |  | 1.3 |  |  |",
+                        "| lag/java | 3,000 tickers |  |  | 3 |  |  |  |  |  |");
     }
 }

@@ -1,0 +1,144 @@
+package io.millrace.bench.guarded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.row.internal.Int128;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The benchmarks' rows are all well behaved, so their checksums can't show that these guarantees are kept. */
+class GuaranteesTest {
+    private static final long MAX_PRICE = 999_999_999_999_999_999L;
+    private static final long DAY_NS = TimeUnit.DAYS.toNanos(1);
+
+    private final List<String> seen = new ArrayList<>();
+
+    @Test
+    void textOfAnyLengthIsAKeyOfItsOwnAndComesBackInOrder() {
+        List<String> keys = IntStream.range(0, 70)
+                .boxed()
+                .flatMap(n -> Stream.of("", "\0", "é", "€", "😀")
+                        .flatMap(odd -> Stream.of("x".repeat(n) + odd, odd + "x".repeat(n))))
+                .distinct()
+                .toList();
+        Candles candles = new Candles(100, 0, keys.size(), row -> seen.add(text(row.symbol) + row.volume));
+        for (String key : Stream.concat(keys.stream(), keys.stream()).toList()) {
+            candles.row().timeNs(1).symbol(key).price(1).size(1);
+            candles.publish();
+        }
+        candles.finish();
+        assertThat(seen).isEqualTo(keys.stream().map(key -> key + 2).toList());
+    }
+
+    @Test
+    void candlesGoByEventTimeAndOneWildTimeMakesNoRowLate() {
+        Candles candles = new Candles(
+                100, 10, 1, row -> seen.add(spell(row.startNs, row.open, row.high, row.low, row.close, row.volume)));
+        long[][] timesAndPrices = {{50, 5}, {20, 2}, {DAY_NS, 1}, {105, 7}, {90, 4}, {60, 9}, {110, 8}, {99, 3}};
+        for (long[] trade : timesAndPrices) {
+            candles.row().timeNs(trade[0]).symbol("A").price(trade[1]).size(1);
+            candles.publish();
+        }
+        assertThat(seen).containsExactly("0 2 9 2 4 4");
+        candles.finish();
+        assertThat(seen).containsExactly("0 2 9 2 4 4", "100 7 8 7 8 2", DAY_NS + " 1 1 1 1 1");
+        assertThat(spell(candles.sequence, candles.badRows, candles.lateRows, candles.results))
+                .isEqualTo("8 0 1 3");
+    }
+
+    @Test
+    void aNotionalOutgrowsALongAndAnOverflowingVolumeLeavesNoTrace() {
+        Candles candles = new Candles(100, 0, 1, row -> seen.add(spell(row.close, row.volume, row.vwap)));
+        for (long size : new long[] {1, (1L << 40) - 1, Long.MAX_VALUE}) {
+            candles.row().timeNs(1).price(10_000L << 30).size(size);
+            candles.publish();
+        }
+        candles.row().timeNs(2).size(1L << 40);
+        candles.publish();
+        candles.finish();
+        assertThat(seen).containsExactly(spell(Step.NO_PRICE, 1L << 41, 0x1p29));
+        assertThat(candles.badRows).isEqualTo(1);
+    }
+
+    @Test
+    void totalsAreExactAndBadRowsAreLeftOut() {
+        Positions totals = new Positions(
+                2, row -> seen.add(spell(row.count, row.volume, Int128.toBigDecimal(row.amountHigh, row.amount, 0))));
+        for (int i = 0; i < 20; i++) {
+            totals.row().account("").symbol("A").price(-MAX_PRICE).size(1);
+            totals.publish();
+        }
+        totals.row().account("").symbol("A").size(Long.MAX_VALUE);
+        totals.publish();
+        totals.row().account("").symbol("A").price(MAX_PRICE + 1);
+        totals.publish();
+        totals.row().account("\uD800");
+        totals.publish();
+        totals.row().account("").symbol("A");
+        totals.publish();
+        totals.row().symbol("A").price(3).size(2);
+        totals.publish();
+        BigDecimal sum = BigDecimal.valueOf(MAX_PRICE).multiply(BigDecimal.valueOf(-20));
+        assertThat(seen).hasSize(22).endsWith(spell(20, 20, sum), spell(21, 20, sum), "1 2 3");
+        assertThat(totals.badRows).isEqualTo(3);
+    }
+
+    @Test
+    void aNullIdIsNotZeroAndARowGoesAheadOfTheWatermarkThatItRaises() {
+        OrderWindows windows = new OrderWindows(
+                100, 2, row -> seen.add(spell(row.startNs, row.hasId, row.count, row.hasAmount, row.largest)));
+        windows.row().timeNs(150).id(0).price(1).size(-5);
+        windows.publish();
+        windows.row().timeNs(50).id(0).price(1).size(Long.MAX_VALUE);
+        windows.publish();
+        windows.row().timeNs(160).size(7);
+        windows.publish();
+        windows.row().timeNs(170).id(0).size(-9);
+        windows.publish();
+        windows.finish();
+        assertThat(seen)
+                .containsExactly("0 true 1 true " + Long.MAX_VALUE, "100 true 2 true -5", "100 false 1 false 7");
+    }
+
+    @Test
+    void w1RefusesARowThatWouldOverflow() {
+        W1Windows windows = new W1Windows(1, row -> seen.add(spell(row.key, row.count, row.sum)));
+        for (long amount : new long[] {11, Long.MAX_VALUE, 10, 12}) {
+            windows.row().timeNs(1).id(7).size(amount);
+            windows.publish();
+        }
+        windows.finish();
+        assertThat(seen).containsExactly("7 2 23");
+    }
+
+    @Test
+    void aSnapshotKeepsWhatLaterRowsOverwrite() {
+        Moves moves = new Moves(1, row -> seen.add(spell(row.move)));
+        moves.row().timeNs(1).symbol("A").price(5);
+        moves.publish();
+        Pages pages = moves.table.pages;
+        long lastPrice = moves.table.slotAt(0) + 3 * Long.BYTES;
+        pages.freeze();
+        long frozen = pages.frozenWord(lastPrice);
+        moves.row().timeNs(2).symbol("A").price(8);
+        moves.publish();
+        assertThat(seen).containsExactly(spell(Step.NO_PRICE), "3");
+        assertThat(pages.frozenWord(lastPrice)).isEqualTo(frozen);
+        pages.freeze();
+        assertThat(pages.frozenWord(lastPrice)).isNotEqualTo(frozen);
+    }
+
+    private static String text(Text text) {
+        return new String(text.utf8(), 0, text.byteLength(), UTF_8);
+    }
+
+    private static String spell(Object... values) {
+        return String.join(" ", Stream.of(values).map(String::valueOf).toList());
+    }
+}
