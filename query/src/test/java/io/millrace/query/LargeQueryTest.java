@@ -17,6 +17,7 @@ import java.util.concurrent.FutureTask;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class LargeQueryTest {
@@ -128,6 +129,20 @@ class LargeQueryTest {
                         row,
                         row))
                 .contains("{'n':100000}");
+    }
+
+    @Test
+    void runsThousandsOfAnalyticFunctionsInOneStep() {
+        Schema.Builder wide = Schema.builder();
+        IntStream.range(0, 3200).forEach(i -> wide.int64("c" + i));
+        Object[] first = LongStream.range(0, 3200).boxed().toArray();
+
+        List<Row> results = run(
+                "SELECT " + joined(3200, ", ", i -> "latest(c" + i + ")") + " FROM t", wide.build(), first, row(-1));
+
+        assertThat(results.get(0).toMap().values()).containsExactly(first);
+        first[0] = -1L;
+        assertThat(results.get(1).toMap().values()).containsExactly(first);
     }
 
     @Test

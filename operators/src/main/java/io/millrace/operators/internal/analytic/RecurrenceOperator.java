@@ -16,12 +16,16 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Computes a key's next state from its row and its last state, and adds some of that state to the row. A key's value is the state's cell. */
 public abstract class RecurrenceOperator extends AnalyticStep {
+    /** Straight code takes two constants for each result. A class has room for some thousands, and a query may have more results. */
+    private static final int MAX_STRAIGHT_RESULTS = 256;
+
     private final RowCombiner combiner;
     private final OptionalRows cells;
     private final FlatRow view;
@@ -35,6 +39,15 @@ public abstract class RecurrenceOperator extends AnalyticStep {
             frame.writeMethods(subclass, isInSlot);
             Column[] targets = Column.allOf(frame.widening().output());
             int firstAdded = targets.length - results.size();
+            if (results.size() > MAX_STRAIGHT_RESULTS) {
+                ManyResults many = new ManyResults(
+                        results.toArray(Column[]::new), Arrays.copyOfRange(targets, firstAdded, targets.length));
+                subclass.implement(
+                        "addResults",
+                        code -> code.run(code.call(
+                                code.constant(many, ManyResults.class), "copy", code.argument(0), code.argument(1))));
+                return;
+            }
             subclass.implement(
                     "addResults",
                     IntStream.range(0, results.size())
@@ -45,6 +58,23 @@ public abstract class RecurrenceOperator extends AnalyticStep {
                                     code.argument(0),
                                     code.constant(results.get(i), Column.class))))
                             .toList());
+        }
+    }
+
+    /** Copies results in a loop. Immutable. */
+    static final class ManyResults {
+        private final Column[] sources;
+        private final Column[] targets;
+
+        ManyResults(Column[] sources, Column[] targets) {
+            this.sources = sources;
+            this.targets = targets;
+        }
+
+        public void copy(FlatRow state, FlatRow wider) {
+            for (int i = 0; i < sources.length; i++) {
+                wider.putFrom(targets[i], state, sources[i]);
+            }
         }
     }
 
