@@ -11,6 +11,7 @@ import io.millrace.row.LongField;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -106,6 +107,30 @@ class BadRowStateTest {
         JobMetrics metrics = Events.run(pipeline, Mode.INLINE, "a@1=10 a@2=-1 b@2=-1 a@3=10");
         assertThat(out.column("total")).containsExactly(20L);
         assertThat(metrics.badResults()).isEqualTo(2);
+    }
+
+    /** Kotlin and Scala throw these from any function. */
+    @Test
+    void aCheckedExceptionOnAGroupsFirstRowLeavesNoGroup() {
+        pipeline.input("in", Events.SCHEMA, Events.TIME)
+                .keyBy("key")
+                .window(Windows.tumbling(ofSeconds(10)))
+                .reduce(TOTAL, (previous, row, next) -> {
+                    if (row.get(Events.VALUE) == POISON) {
+                        BadRowStateTest.<RuntimeException>throwUndeclared(new IOException("poison"));
+                    }
+                    add(previous, row, next);
+                })
+                .to(out);
+
+        Events.run(pipeline, Mode.INLINE, "a@1=10 b@2=-1 c@2=-1 d@3=5 c@4=7");
+
+        assertThat(out.lines()).containsExactly("a 0 10 10", "d 0 10 5", "c 0 10 7");
+    }
+
+    @SuppressWarnings("unchecked") // The cast hides the exception's class from the compiler.
+    private static <T extends Exception> void throwUndeclared(Exception cause) throws T {
+        throw (T) cause;
     }
 
     @Test

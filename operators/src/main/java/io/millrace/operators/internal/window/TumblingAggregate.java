@@ -191,7 +191,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(group);
         try {
             add(aggregator, values, timeNs, group, address);
-        } catch (RuntimeException refused) {
+        } catch (Throwable refused) { // Kotlin and Scala throw checked exceptions undeclared.
             if (groups().aggregates().runsUserCode() && table.size() > groupsBefore) {
                 table.removeAt(address);
             }
