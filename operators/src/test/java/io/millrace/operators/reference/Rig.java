@@ -8,6 +8,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.codegen.Specializer;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.spec.KeyedSpec;
@@ -37,8 +38,16 @@ import java.util.function.ToIntFunction;
 final class Rig implements AutoCloseable {
     private static final int MAX_ROW_BYTES = 1 << 20;
 
+    /** Which of a step's code takes the inputs. */
+    enum Code {
+        SHARED,
+        SPECIALIZED,
+        /** Either, drawn for each input. */
+        IN_TURNS
+    }
+
     /** What the rigs that follow each other in one run have in common. The rows are by serial number. */
-    record Setup(KeyedSpec spec, List<FlatRow> rows, StepCompiler compiler, PagePool pool, Random random) {}
+    record Setup(KeyedSpec spec, List<FlatRow> rows, StepCompiler compiler, Code code, PagePool pool, Random random) {}
 
     /** A checkpoint that has been begun. The rig may go on meanwhile. */
     record Frozen(List<StateSnapshot> pages, List<long[]> fields, long rowNumber) {}
@@ -181,6 +190,7 @@ final class Rig implements AutoCloseable {
         private final boolean isOneOfSeveral;
         private final Operator operator;
         private final List<Operator> ports;
+        private final List<Operator> specializedPorts;
         private long[] place = {};
         private int revision;
         private long results;
@@ -189,10 +199,20 @@ final class Rig implements AutoCloseable {
             this.isOneOfSeveral = isOneOfSeveral;
             this.operator = setup.spec.create(this, Edge.of(setup.compiler, counted, this));
             this.ports = operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
+            Specializer specializer = new Specializer();
+            this.specializedPorts = setup.code == Code.SHARED
+                    ? ports
+                    : ports.stream()
+                            .map(port -> specializer.specialize(port, Operator.class))
+                            .toList();
+            assertThat(specializedPorts.get(0) != operator)
+                    .as("whether there is a specialized copy")
+                    .isEqualTo(setup.code != Code.SHARED && setup.spec.isCompiled());
         }
 
         Operator port(Side side) {
-            return ports.get(side.ordinal());
+            boolean isShared = setup.code == Code.IN_TURNS && setup.random.nextBoolean();
+            return (isShared ? ports : specializedPorts).get(side.ordinal());
         }
 
         Stateful state() {

@@ -7,6 +7,7 @@ import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
 import io.millrace.operators.reference.Input.Side;
+import io.millrace.operators.reference.Rig.Code;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import java.io.IOException;
@@ -46,16 +47,16 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
 
     private record Script(List<Turn> turns, List<FlatRow> rows) {}
 
-    /** Runs it undisturbed, then once with each kind of break, and then with all kinds in turn. */
+    /** Runs it undisturbed, then once with each kind of break, and then with all kinds in turn. Two of the runs have specialized code. */
     void runEveryWay() throws IOException {
         Script script = script();
         // Jobs after a warm-up share their classes, and a first job has its own.
-        run(script, new StepCompiler(), List.of(Break.NONE), 0);
+        run(script, new StepCompiler(), Code.SPECIALIZED, List.of(Break.NONE), 0);
         StepCompiler shared = new StepCompiler();
         for (Break kind : List.of(Break.RESTORE, Break.RESTORE_AFTER_WRITES, Break.RELOAD)) {
-            run(script, shared, List.of(kind), 4);
+            run(script, shared, kind == Break.RESTORE_AFTER_WRITES ? Code.IN_TURNS : Code.SHARED, List.of(kind), 4);
         }
-        run(script, shared, List.of(Break.REPARTITION, Break.RESTORE_AFTER_WRITES, Break.REPARTITION), 6);
+        run(script, shared, Code.SHARED, List.of(Break.REPARTITION, Break.RESTORE_AFTER_WRITES, Break.REPARTITION), 6);
     }
 
     /** A single run with a few breaks, for a large feed. */
@@ -63,6 +64,7 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         run(
                 script(),
                 new StepCompiler(),
+                Code.IN_TURNS,
                 List.of(Break.RESTORE_AFTER_WRITES, Break.RELOAD, Break.RESTORE, Break.REPARTITION),
                 4);
     }
@@ -75,7 +77,7 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         List<Input> round = ended(withRemovals.apply(feed.inputs(sides())), Feed.AFTER_ALL_NS);
         List<Long> sizes = new ArrayList<>();
         try (PagePool pool = new PagePool(POOL_BYTES);
-                Rig rig = new Rig(setup(rowsOf(round), new StepCompiler(), pool), 1)) {
+                Rig rig = new Rig(setup(rowsOf(round), new StepCompiler(), Code.SHARED, pool), 1)) {
             for (int i = 0; i < MAX_ROUNDS && Set.copyOf(sizes).size() == sizes.size(); i++) {
                 for (Input input : round) {
                     rig.take(input.later(2 * i * Feed.AFTER_ALL_NS));
@@ -114,10 +116,11 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         return new Script(turns, rowsOf(inputs));
     }
 
-    private void run(Script script, StepCompiler compiler, List<Break> kinds, int breaks) throws IOException {
+    private void run(Script script, StepCompiler compiler, Code code, List<Break> kinds, int breaks)
+            throws IOException {
         List<Turn> turns = script.turns;
         try (PagePool pool = new PagePool(POOL_BYTES)) {
-            Rig.Setup setup = setup(script.rows, compiler, pool);
+            Rig.Setup setup = setup(script.rows, compiler, code, pool);
             Random random = new Random(feed.seed() * 31 + kinds.toString().hashCode());
             int stretch = turns.size() / (breaks + 1);
             List<String> history = new ArrayList<>();
@@ -187,8 +190,8 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         return Rig.rowsOf(Event.schema(feed.shape()), inputs);
     }
 
-    private Rig.Setup setup(List<FlatRow> rows, StepCompiler compiler, PagePool pool) {
-        return new Rig.Setup(spec, rows, compiler, pool, new Random(feed.seed()));
+    private Rig.Setup setup(List<FlatRow> rows, StepCompiler compiler, Code code, PagePool pool) {
+        return new Rig.Setup(spec, rows, compiler, code, pool, new Random(feed.seed()));
     }
 
     private List<Side> sides() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.row.internal.Int128;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,38 @@ class ExactMathTest {
         assertThat(exact.toDouble(0, 90071992547409930L, 1)).isEqualTo(0x1p53);
         assertThat(exact.toDouble(0, 90071992547409931L, 1)).isEqualTo(0x1p53 + 2);
         assertThat(exact.toDouble(0, 90071992547409950L, 1)).isEqualTo(0x1p53 + 4);
+    }
+
+    @Test
+    void addsAndSubtractsAroundTheEdgesOf64Bits() {
+        List<BigInteger> edges = new ArrayList<>();
+        for (int bits : new int[] {0, 31, 32, 62, 63, 64, 65}) {
+            for (int step = -2; step <= 2; step++) {
+                BigInteger edge = BigInteger.ONE.shiftLeft(bits).add(BigInteger.valueOf(step));
+                edges.addAll(List.of(edge, edge.negate()));
+            }
+        }
+        random.longs(30).mapToObj(BigInteger::valueOf).forEach(edges::add);
+        for (BigInteger a : edges) {
+            for (BigInteger b : edges) {
+                checkSumAndDifference(new BigDecimal(a, 2), new BigDecimal(b, 2));
+                checkSumAndDifference(new BigDecimal(a, 2), new BigDecimal(b, 3));
+            }
+        }
+    }
+
+    private void checkSumAndDifference(BigDecimal a, BigDecimal b) {
+        BigInteger x = a.unscaledValue();
+        BigInteger y = b.unscaledValue();
+        int scale = Math.max(a.scale(), b.scale());
+        long sum = exact.add(0, high(x), x.longValue(), a.scale(), high(y), y.longValue(), b.scale());
+        assertThat(Int128.toBigDecimal(exact.high(), sum, scale))
+                .as("%s + %s", a, b)
+                .isEqualTo(a.add(b));
+        long difference = exact.subtract(0, high(x), x.longValue(), a.scale(), high(y), y.longValue(), b.scale());
+        assertThat(Int128.toBigDecimal(exact.high(), difference, scale))
+                .as("%s - %s", a, b)
+                .isEqualTo(a.subtract(b));
     }
 
     @Test

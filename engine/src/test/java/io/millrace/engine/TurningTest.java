@@ -1,0 +1,94 @@
+package io.millrace.engine;
+
+import static io.millrace.operators.Aggregates.count;
+import static io.millrace.operators.Aggregates.sum;
+import static io.millrace.operators.Windows.tumbling;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.engine.internal.flow.JobParts;
+import io.millrace.engine.internal.flow.RowPath;
+import io.millrace.engine.internal.flow.RowTarget;
+import io.millrace.engine.internal.flow.Sequencer;
+import io.millrace.engine.internal.flow.StageHost;
+import io.millrace.engine.internal.flow.Trace;
+import io.millrace.engine.internal.flow.Wiring;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
+import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+/** A warmed-up job turns to its specialized code when rows come fast. The test picks the rows at which it does, so as not to be timed. */
+class TurningTest {
+    private final Pipeline pipeline = Pipeline.named("test");
+    private final Collected running = new Collected();
+    private final Collected windows = new Collected();
+
+    @Test
+    void aWarmJobGivesTheSameRowsWhicheverPathTakesEach() {
+        KeyedStream keys = pipeline.input("in", Events.SCHEMA, Events.TIME)
+                .filter(row -> row.get(Events.VALUE) > 0)
+                .keyBy("key");
+        keys.aggregate(sum("value")).to(running);
+        keys.window(tumbling(ofSeconds(10))).aggregate(count()).to(windows);
+        Plan plan = pipeline.plan(JobOptions.inline());
+        plan.nodes().forEach(node -> node.compiler().noteWarmUp());
+        JobParts parts = JobParts.of(plan, JobParts.Purpose.LIVE, new JobClock(() -> 0), null);
+        List<String> totals = new ArrayList<>();
+        Map<String, Integer> totalByKey = new HashMap<>();
+        Map<Integer, Map<String, Integer>> countsByStart = new TreeMap<>();
+
+        try (Sequencer sequencer =
+                new Sequencer(new Wiring(parts, 0, new Trace(parts), parts.newHolding(), new Host(), null))) {
+            sequencer.begin();
+            RowPath shared = sequencer.inputs().get(0).path();
+            RowPath specialized = parts.specialized(shared, RowPath.class);
+            assertThat(specialized).isNotSameAs(shared);
+            FlatRow row = FlatRow.allocate(Events.SCHEMA, FlatRow.DEFAULT_MAX_BYTES);
+            Random random = new Random(1);
+            for (int i = 0; i < 3000; i++) {
+                String key = "k".repeat(random.nextInt(20)) + random.nextInt(10);
+                int second = i / 40;
+                int value = random.nextInt(5);
+                Events.fill(row.clear(), key + "@" + second + "=" + value);
+                (i < 500 || (i < 2500 && random.nextBoolean()) ? shared : specialized).onRow(row);
+                if (value > 0) {
+                    totals.add(key + " " + totalByKey.merge(key, value, Integer::sum));
+                    countsByStart
+                            .computeIfAbsent(second / 10 * 10, unused -> new LinkedHashMap<>())
+                            .merge(key, 1, Integer::sum);
+                }
+            }
+            sequencer.stop(true);
+        } finally {
+            parts.discard();
+        }
+
+        List<String> counts = new ArrayList<>();
+        countsByStart.forEach((start, byKey) ->
+                byKey.forEach((key, rows) -> counts.add(key + " " + start + " " + (start + 10) + " " + rows)));
+        assertThat(running.lines()).isEqualTo(totals);
+        assertThat(windows.lines()).isEqualTo(counts);
+    }
+
+    private static final class Host implements StageHost {
+        @Override
+        public RowTarget targetOf(SinkNode node) {
+            return (row, sequence, revision, stampNs) -> ((Collected) node.sink()).accept(row);
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void onEnding() {}
+    }
+}
