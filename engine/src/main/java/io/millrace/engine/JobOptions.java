@@ -61,7 +61,7 @@ public final class JobOptions {
         return new JobOptions(settings.withSingleThread());
     }
 
-    /** Limits the job's off-heap state; needing more fails the job. The default is 1 GiB, taken as it is needed. */
+    /** Limits the job's off-heap state; needing more fails the job. The default is 2 GiB, taken as it is needed. */
     public JobOptions stateLimitBytes(long bytes) {
         return new JobOptions(settings.withStateLimitBytes(bytes));
     }

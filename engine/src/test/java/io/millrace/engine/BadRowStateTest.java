@@ -4,6 +4,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.operators.Aggregates;
+import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.Windows;
@@ -126,6 +127,44 @@ class BadRowStateTest {
         Events.run(pipeline, Mode.INLINE, "a@1=10 b@2=-1 c@2=-1 d@3=5 c@4=7");
 
         assertThat(out.lines()).containsExactly("a 0 10 10", "d 0 10 5", "c 0 10 7");
+    }
+
+    @Test
+    void aCheckedExceptionOfACustomAggregateLeavesTheOthersAsTheyWere() {
+        CustomAggregate failing = new CustomAggregate() {
+            @Override
+            public Schema stateSchema() {
+                return TOTAL;
+            }
+
+            @Override
+            public Schema resultSchema() {
+                return TOTAL;
+            }
+
+            @Override
+            public void add(RowWriter state, Row row) {
+                if (row.get(Events.VALUE) == POISON) {
+                    BadRowStateTest.<RuntimeException>throwUndeclared(new IOException("poison"));
+                }
+            }
+
+            @Override
+            public void merge(RowWriter state, Row other) {}
+
+            @Override
+            public void finish(Row state, RowWriter result) {
+                result.setValue(TOTAL.fields().get(0), 0L);
+            }
+        };
+        pipeline.input("in", Events.SCHEMA, Events.TIME)
+                .keyBy("key")
+                .aggregate(Aggregates.sum("value").as("sum"), Aggregates.custom(failing))
+                .to(out);
+
+        Events.run(pipeline, Mode.INLINE, "a@1=10 a@2=-1 b@3=-1 a@4=5");
+
+        assertThat(out.lines()).containsExactly("a 10 0", "a 15 0");
     }
 
     @SuppressWarnings("unchecked") // The cast hides the exception's class from the compiler.

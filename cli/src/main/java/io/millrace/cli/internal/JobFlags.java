@@ -25,8 +25,8 @@ final class JobFlags {
     @Option(
             names = "--state-limit",
             paramLabel = "SIZE",
-            description = "The most off-heap memory for state. Default: 1g.")
-    private String stateLimit = "1g";
+            description = "The most off-heap memory for state. Default: 2g.")
+    private String stateLimit = "2g";
 
     JobOptions staged() {
         JobOptions options = limited(JobOptions.staged().waitStrategy(waitStrategy()));

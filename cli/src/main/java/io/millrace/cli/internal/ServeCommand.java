@@ -68,8 +68,8 @@ final class ServeCommand implements Callable<Integer> {
     @Option(
             names = "--state-limit",
             paramLabel = "SIZE",
-            description = "The most off-heap memory for each job's state. Default: 1g.")
-    private String stateLimit = "1g";
+            description = "The most off-heap memory for each job's state. Default: 2g.")
+    private String stateLimit = "2g";
 
     ServeCommand(Terminal terminal) {
         this.terminal = terminal;

@@ -18,17 +18,20 @@ import io.millrace.state.internal.StateStore;
  * </pre>
  */
 public record OptionalRows(RowCells cells) {
-    /** A key with more cells than this keeps all their rows apart, so that its slot stays small. */
-    public static final int MAX_IN_SLOT = 32;
-
+    /** For all of a key's cells together, since one that lies in place takes its room even while it has no row. */
     private static final int MAX_IN_PLACE_BYTES = 128;
+
     private static final int ROW = Long.BYTES;
 
-    public static OptionalRows of(StateStore store, Schema schema, boolean mayLieInPlace) {
-        return new OptionalRows(
-                mayLieInPlace && Column.fixedBytes(schema) <= MAX_IN_PLACE_BYTES
-                        ? RowCells.of(store, schema)
-                        : RowCells.blobs(store));
+    /** For one of so many cells in each key's value. */
+    public static OptionalRows of(StateStore store, Schema schema, int cellsOfKey) {
+        return Column.fixedBytes(schema) <= MAX_IN_PLACE_BYTES / cellsOfKey
+                ? new OptionalRows(RowCells.of(store, schema))
+                : apart(store);
+    }
+
+    public static OptionalRows apart(StateStore store) {
+        return new OptionalRows(RowCells.blobs(store));
     }
 
     public static boolean isSet(long pointer) {

@@ -13,15 +13,12 @@ import org.agrona.BitUtil;
 final class Directory {
     private static final long DEPTH_BITS = Long.SIZE - 1;
     private static final int MAX_DEPTH = 24;
-    private static final int MIN_SLOTS = 4;
-
-    /** Where slots are large, a full-grown segment is more than a page. */
-    private static final int MIN_FULL_SLOTS = 64;
+    private static final int MIN_SLOTS = 2;
 
     // A smaller table stays emptier: in the cache a collision costs as much as the rest of a look-up, and memory
     // little.
     private static final int SMALL_TABLE_BYTES = 2 << 20;
-    private static final int LARGE_TABLE_BYTES = 32 << 20;
+    private static final int LARGE_TABLE_BYTES = 16 << 20;
 
     /** By row: where the segment may be written in {@link Memory}; 0 until that is asked for. */
     long[] pointers = new long[1];
@@ -29,7 +26,6 @@ final class Directory {
     private final StateStore store;
     private final int slotBytes;
     private final int minSegmentBytes;
-    private final int fullSegmentBytes;
 
     /** By row: the segment's address, with its depth in the low bits. The address is NONE until the segment's first key. */
     private long[] segments = new long[1];
@@ -45,7 +41,6 @@ final class Directory {
         // Blocks of these sizes start on a cache line, which leaves an address's low bits free.
         this.minSegmentBytes =
                 BitUtil.findNextPositivePowerOfTwo(Math.max(BitUtil.CACHE_LINE_LENGTH, MIN_SLOTS * slotBytes));
-        this.fullSegmentBytes = BitUtil.findNextPositivePowerOfTwo(Math.max(Page.BYTES, MIN_FULL_SLOTS * slotBytes));
         resize(0, minSegmentBytes);
     }
 
@@ -100,7 +95,7 @@ final class Directory {
     /** Puts a larger segment, or two, in the place of a row's. It returns that one's address, for the caller to drain. */
     long enlarge(int row) {
         long old = addressOf(row);
-        if (segmentBytes < fullSegmentBytes) {
+        if (segmentBytes < Page.BYTES) {
             long larger = store.allocate(2 * segmentBytes);
             resize(0, 2 * segmentBytes);
             assign(0, 0, larger, 0);
@@ -175,7 +170,7 @@ final class Directory {
         }
         forgetPointers();
         resize(0, minSegmentBytes);
-        while (segmentBytes < fullSegmentBytes && keys > maxKeys) {
+        while (segmentBytes < Page.BYTES && keys > maxKeys) {
             resize(0, 2 * segmentBytes);
         }
         // Several segments get some slack, since keys don't fall evenly on them.

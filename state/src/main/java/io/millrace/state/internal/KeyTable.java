@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * slot          0      4     8
  *               [ tag ][ id ][ key words ][ value ]        a tag of 0 marks an empty slot
  * spilled key   [ -1  ][ id ][ hash ][ block ]...          block: [ number of words ][ words ]
+ * large value   [ tag ][ id ][ key words ][ block ]        block: [ tag ][ id ][ key words ][ value ]
  * </pre>
  *
  * <p>A short key is a tag and a fixed number of words, whose meaning is the caller's. The caller also runs the probe,
@@ -30,6 +31,9 @@ public final class KeyTable implements StateMap {
     /** The leading bits of a hash that count. */
     private static final int HASH_BITS = 44;
 
+    /** A larger value lies in a block of its own. Empty slots would else waste too much, and it fills several cache lines anyway. */
+    private static final int MAX_IN_SLOT_BYTES = 160;
+
     private static final int ID = 4;
     private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
 
@@ -44,6 +48,10 @@ public final class KeyTable implements StateMap {
     private final int keyWords;
     private final int valueOffset;
     private final int slotBytes;
+
+    /** The size of a large value's block, or 0. */
+    private final int blockBytes;
+
     private final Directory directory;
     private final KeyIds ids;
 
@@ -56,6 +64,7 @@ public final class KeyTable implements StateMap {
     private long seed;
     private int lastRow;
     private long lastSegment;
+    private long blockLessPointer;
     private int size;
     private int spilledKeys;
     private boolean listed;
@@ -71,6 +80,7 @@ public final class KeyTable implements StateMap {
         this.keyWords = keyWords;
         this.valueOffset = valueOffset(keyWords);
         this.slotBytes = slotBytes(keyWords, valueBytes);
+        this.blockBytes = isLarge(valueBytes) ? valueOffset + BitUtil.align(valueBytes, Long.BYTES) : 0;
         this.directory = new Directory(store, slotBytes);
         this.ids = new KeyIds(store);
         this.seed = store.hashSeed;
@@ -83,7 +93,32 @@ public final class KeyTable implements StateMap {
     }
 
     public static int slotBytes(int keyWords, int valueBytes) {
-        return valueOffset(keyWords) + BitUtil.align(valueBytes, Long.BYTES);
+        return valueOffset(keyWords) + (isLarge(valueBytes) ? Long.BYTES : BitUtil.align(valueBytes, Long.BYTES));
+    }
+
+    /** Whether such a value is reached through {@link #largeValue}, and not at its {@link #valueOffset} in the slot. */
+    public static boolean isLarge(int valueBytes) {
+        return valueBytes > MAX_IN_SLOT_BYTES;
+    }
+
+    /** Where in {@link Memory} to read or write the large value of a slot that a probe has found. */
+    public long largeValue(long slot, boolean writes) {
+        long block = Memory.getLong(slot + valueOffset);
+        long pointer = writes ? store.writePointer(block, blockBytes) : store.readPointer(block, blockBytes);
+        blockLessPointer = block - pointer;
+        return pointer + valueOffset;
+    }
+
+    /** Where to write the value of a new key, once its words are in its slot. A large one gets a copy of the key before it. */
+    public long newValue(long slot) {
+        if (blockBytes == 0) {
+            return slot + valueOffset;
+        }
+        long value = largeValue(slot, true);
+        for (int at = 0; at < valueOffset; at += Long.BYTES) {
+            Memory.putLong(value - valueOffset + at, Memory.getLong(slot + at));
+        }
+        return value;
     }
 
     public long seed() {
@@ -120,10 +155,22 @@ public final class KeyTable implements StateMap {
         return next - segment == (long) slots * slotSizeBytes ? segment : next;
     }
 
-    /** Adds a key for which the last probe ended at this empty slot, and returns its slot. The caller then writes the key's words. */
+    /** Adds a key for which the last probe ended at this empty slot, and returns its slot. The caller writes the key's words, and calls {@link #newValue}. */
     public long insert(long emptySlot, long hash, int tag) {
         ids.makeRoom();
-        long slot = directory.tryAdd(lastRow) ? emptySlot : grow(hash);
+        long block = blockBytes == 0 ? NONE : store.allocate(blockBytes);
+        long slot;
+        try {
+            slot = directory.tryAdd(lastRow) ? emptySlot : grow(hash);
+        } catch (StateLimitException full) {
+            if (block != NONE) {
+                store.free(block);
+            }
+            throw full;
+        }
+        if (block != NONE) {
+            Memory.putLong(slot + valueOffset, block);
+        }
         Memory.putLong(slot, (long) ids.add(hash) << 32 | Integer.toUnsignedLong(tag));
         size++;
         return slot;
@@ -139,14 +186,14 @@ public final class KeyTable implements StateMap {
         long hash = KeyHash.ofWords(words, count, seed);
         long segment = segmentToRead(hash);
         long slot = segment == 0 ? 0 : probeSpilled(segment, hash, words, count);
-        return slot == 0 || Memory.getInt(slot) == 0 ? 0 : slot + valueOffset;
+        return slot == 0 || Memory.getInt(slot) == 0 ? 0 : valueOf(slot, false);
     }
 
     /** Where in {@link Memory} to write the value of a long key, which is zeroed if the key is new. */
     public long findOrInsertSpilled(long[] words, int count) {
         long hash = KeyHash.ofWords(words, count, seed);
         long slot = probeSpilled(segmentToWrite(hash), hash, words, count);
-        return (Memory.getInt(slot) == 0 ? insertSpilled(slot, hash, words, count) : slot) + valueOffset;
+        return Memory.getInt(slot) == 0 ? newValue(insertSpilled(slot, hash, words, count)) : valueOf(slot, true);
     }
 
     /** The address of the first word of a spilled key. */
@@ -156,7 +203,7 @@ public final class KeyTable implements StateMap {
 
     /** The address in the store of what the last look-up found at this place in {@link Memory}. */
     public long addressAt(long pointer) {
-        return directory.addressOf(lastRow) + pointer - lastSegment;
+        return pointer + (blockBytes == 0 ? directory.addressOf(lastRow) - lastSegment : blockLessPointer);
     }
 
     /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
@@ -167,16 +214,7 @@ public final class KeyTable implements StateMap {
     /** Where in {@link Memory} to read the value of the key that has this id; 0 if none has. It counts as a look-up. */
     public long findId(int id) {
         long hash = ids.hashOf(id);
-        if (!KeyIds.isLive(hash)) {
-            return 0;
-        }
-        long segment = segmentToRead(hash);
-        long slot = home(segment, hash, slotBytes);
-        // Every slot on the way holds a key, so the 0 in an empty one is never taken for an id.
-        while (Memory.getInt(slot + ID) != id) {
-            slot = nextSlot(segment, slot, slotBytes);
-        }
-        return slot + valueOffset;
+        return KeyIds.isLive(hash) ? valueOf(slotOf(id, segmentToRead(hash), hash), false) : 0;
     }
 
     /** Brings the slots of some ids into the cache. Their misses overlap here, as they can't among the work for each. */
@@ -225,8 +263,8 @@ public final class KeyTable implements StateMap {
         int id = (int) handleOf(valueAddress);
         long hash = ids.hashOf(id);
         long segment = segmentToWrite(hash);
-        long slot = store.writePointer(valueAddress - valueOffset, slotBytes);
-        freeSpilled(slot);
+        long slot = slotOf(id, segment, hash);
+        freeBlocks(slot);
         if (--size == 0) {
             clear();
             return;
@@ -274,6 +312,19 @@ public final class KeyTable implements StateMap {
         return (int) ((scaled(hash) & ((1L << HASH_BITS) - 1)) >>> rowShift);
     }
 
+    private long slotOf(int id, long segment, long hash) {
+        long slot = home(segment, hash, slotBytes);
+        // Every slot on the way holds a key, so the 0 in an empty one is never taken for an id.
+        while (Memory.getInt(slot + ID) != id) {
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot;
+    }
+
+    private long valueOf(long slot, boolean writes) {
+        return blockBytes == 0 ? slot + valueOffset : largeValue(slot, writes);
+    }
+
     private long note(int row, long segment) {
         lastRow = row;
         lastSegment = segment;
@@ -305,10 +356,10 @@ public final class KeyTable implements StateMap {
     }
 
     private void clearFor(int expectedKeys) {
-        for (int id = 0; spilledKeys > 0 && size > 0; id++) {
-            long value = findId(id);
-            if (value != 0) {
-                freeSpilled(value - valueOffset);
+        for (int id = 0; size > 0 && (spilledKeys > 0 || blockBytes > 0) && id < ids.limit(); id++) {
+            long hash = ids.hashOf(id);
+            if (KeyIds.isLive(hash)) {
+                freeBlocks(slotOf(id, segmentToRead(hash), hash));
             }
         }
         ids.clear();
@@ -365,10 +416,16 @@ public final class KeyTable implements StateMap {
         return slot;
     }
 
-    private void freeSpilled(long slot) {
-        if (Memory.getInt(slot) == SPILLED) {
-            store.free(Memory.getLong(slot + SPILLED_BLOCK));
+    private void freeBlocks(long slot) {
+        // Both are read first, since freeing may copy the slot's page.
+        long key = Memory.getInt(slot) == SPILLED ? Memory.getLong(slot + SPILLED_BLOCK) : NONE;
+        long value = blockBytes == 0 ? NONE : Memory.getLong(slot + valueOffset);
+        if (key != NONE) {
+            store.free(key);
             spilledKeys--;
+        }
+        if (value != NONE) {
+            store.free(value);
         }
     }
 

@@ -28,12 +28,14 @@ class KeyTableTest extends StoreFixture {
         final KeyTable table;
         private final int words;
         private final int slotBytes;
+        private final boolean isLarge;
         private final long[] spelt = new long[12];
         long steps;
 
         Keys(StateStore store, int words, int valueBytes) {
             this.table = new KeyTable(store, words, valueBytes);
             this.words = words;
+            this.isLarge = KeyTable.isLarge(valueBytes);
             this.slotBytes = KeyTable.slotBytes(words, valueBytes);
         }
 
@@ -53,7 +55,7 @@ class KeyTableTest extends StoreFixture {
             long slot = table.home(segment, hash, slotBytes);
             while (Memory.getInt(slot) != 0) {
                 if (Memory.getInt(slot) == TAG && Memory.getLong(slot + KeyTable.KEY_OFFSET) == key) {
-                    return slot + KeyTable.valueOffset(words);
+                    return isLarge ? table.largeValue(slot, inserts) : slot + KeyTable.valueOffset(words);
                 }
                 slot = table.nextSlot(segment, slot, slotBytes);
                 steps++;
@@ -65,7 +67,7 @@ class KeyTableTest extends StoreFixture {
             for (int i = 0; i < words; i++) {
                 Memory.putLong(slot + KeyTable.KEY_OFFSET + 8L * i, spelt[i]);
             }
-            return slot + KeyTable.valueOffset(words);
+            return table.newValue(slot);
         }
 
         void put(long key, long value) {
@@ -212,6 +214,18 @@ class KeyTableTest extends StoreFixture {
                     assertThat(keys.steps / 20_000.0).isLessThan(pattern.applyAsLong(1) == 1 ? 0.05 : 1.5);
                     assertThat(own.liveBytes()).isLessThan(20_000 * 24 * 7);
                 }
+            }
+        }
+    }
+
+    @ParameterizedTest(name = "values of {0} bytes")
+    @CsvSource({"168, 1.6", "800, 1.25", "16000, 1.05"})
+    void emptySlotsCostLittleBesideLargeValues(int valueBytes, double mostOverhead) {
+        Keys keys = new Keys(store, 1, valueBytes);
+        for (long key = 1; key * valueBytes < 100 << 20; key++) {
+            keys.put(key, key);
+            if (key * valueBytes > 80 << 20) {
+                assertThat(store.liveBytes()).isLessThan((long) (key * valueBytes * mostOverhead));
             }
         }
     }

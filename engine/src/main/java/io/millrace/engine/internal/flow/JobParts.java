@@ -63,9 +63,10 @@ public record JobParts(
         return plan.nodes().get(0).compiler().isWarm();
     }
 
-    /** A step with code that is special to this job, unless the job is too brief for that to pay. */
+    /** A step with code that is special to this job, if rows are published to that. Reading a source or a journal dwarfs the gain. */
     public <T> T specialized(T step, Class<T> type) {
-        return purpose == Purpose.LIVE || purpose == Purpose.REPLAY ? specializer.specialize(step, type) : step;
+        boolean pays = purpose == Purpose.LIVE && plan.inputs().stream().anyMatch(input -> input.source() == null);
+        return pays ? specializer.specialize(step, type) : step;
     }
 
     /** What to call an operator by. The warm code goes on calling warm code. */

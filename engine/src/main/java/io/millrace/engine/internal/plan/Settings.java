@@ -44,7 +44,7 @@ public record Settings(
         return new Settings(
                 staged ? RingSettings.DEFAULTS : null,
                 false,
-                1L << 30,
+                2L << 30,
                 RowBytes.DEFAULT_MAX_BYTES,
                 Duration.ofSeconds(30),
                 DEFAULT_RETRY_FOR,

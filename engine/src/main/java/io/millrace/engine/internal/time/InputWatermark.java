@@ -24,6 +24,8 @@ public final class InputWatermark implements Persistent {
     /** The skew while {@link #isUsual} can hold, and else less than any length. */
     private long usualAheadNs = Long.MIN_VALUE;
 
+    private boolean hasPartitions;
+
     public InputWatermark(long disorderNs, long maxSkewNs) {
         this.disorderNs = disorderNs;
         this.maxSkewNs = maxSkewNs;
@@ -89,9 +91,9 @@ public final class InputWatermark implements Persistent {
 
     /** Takes the watermark of an input's partitions, to which every row matters, and says whether it rose. */
     public boolean follow(long partitionsNs) {
+        hasPartitions = true;
         boolean rises = raiseTo(partitionsNs);
         mattersFromNs = Operator.NO_TIME;
-        usualAheadNs = Long.MIN_VALUE;
         return rises;
     }
 
@@ -118,7 +120,7 @@ public final class InputWatermark implements Persistent {
         watermarkNs = Math.max(watermarkNs, timeNs);
         // From 1970 on, no difference of two times leaves the range of a long.
         boolean follows = suspectNs == Operator.NO_TIME && trustedNs >= 0 && watermarkNs == trustedNs - disorderNs;
-        usualAheadNs = follows ? maxSkewNs : Long.MIN_VALUE;
+        usualAheadNs = follows && !hasPartitions ? maxSkewNs : Long.MIN_VALUE;
         return rises;
     }
 }

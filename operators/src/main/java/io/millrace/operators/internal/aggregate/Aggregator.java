@@ -1,7 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.BadRowException;
@@ -24,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Aggregator implements Persistent {
     private static final int MAX_SHOWN_CHARS = 200;
+
+    /** More aggregates keep users' rows apart, since a value's size is limited. */
+    private static final int MAX_WITH_ROWS_IN_PLACE = 32;
 
     record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {
         /** Whether it can take its last row back by itself. */
@@ -67,7 +69,7 @@ public final class Aggregator implements Persistent {
             List<AggregateSpec> specs,
             Schema output,
             Computation.Home home) {
-        boolean isCrowded = home == Computation.Home.SLOT && specs.size() > OptionalRows.MAX_IN_SLOT;
+        boolean isCrowded = home == Computation.Home.SLOT && specs.size() > MAX_WITH_ROWS_IN_PLACE;
         this.store = context.store();
         this.keys = keys;
         List<Part> all = new ArrayList<>();

@@ -17,7 +17,7 @@ public final class Folded extends RowList {
     private final List<Refusal> refusals = new ArrayList<>();
     private boolean isEmpty;
 
-    private record Refusal(FlatRow row, RuntimeException cause) {}
+    private record Refusal(FlatRow row, Exception cause) {}
 
     Folded(Computation.Site site, Schema schema, Reducer reducer) {
         super(site);
@@ -37,7 +37,7 @@ public final class Folded extends RowList {
             try {
                 reducer.reduce(isEmpty ? null : previous, row(i), next);
                 isEmpty = false;
-            } catch (RuntimeException cause) {
+            } catch (Exception cause) {
                 next.load(previous);
                 refusals.add(new Refusal(row(i).copy(), cause));
             }

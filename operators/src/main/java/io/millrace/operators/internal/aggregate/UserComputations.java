@@ -97,6 +97,11 @@ public final class UserComputations {
         return computation instanceof Custom || computation instanceof Reduce || computation instanceof Apply;
     }
 
+    /** Other JVM languages throw checked exceptions freely. Operators take a row back only for unchecked ones. */
+    static RuntimeException unchecked(String name, Exception cause) {
+        return cause instanceof RuntimeException unchecked ? unchecked : failed(name, cause);
+    }
+
     /** Words what a user's code threw while it made a result. */
     static BadRowException failed(String name, Exception cause) {
         BadRowException failure = new BadRowException(

@@ -28,7 +28,9 @@ abstract class UserState implements Accumulator {
     UserState(Computation.Site site, Schema schema) {
         this.name = site.name();
         this.view = FlatRow.view(site.context().stored(schema));
-        this.cells = OptionalRows.of(site.store(), view.schema(), site.home() == Computation.Home.SLOT);
+        this.cells = site.home() == Computation.Home.SLOT
+                ? OptionalRows.of(site.store(), view.schema(), 1)
+                : OptionalRows.apart(site.store());
         this.sizeBytes = cells.cellBytes();
         this.before = site.context().newRow(schema);
         this.after = site.context().newRow(schema);
@@ -64,8 +66,8 @@ abstract class UserState implements Accumulator {
         }
         try {
             take(hadState ? view : null, row, after);
-        } catch (RuntimeException cause) {
-            refusal = cause;
+        } catch (Exception cause) {
+            refusal = UserComputations.unchecked(name, cause);
             return false;
         }
         cells.put(pointer, address, after);
@@ -94,7 +96,7 @@ abstract class UserState implements Accumulator {
             if (combines) {
                 combine(after, cells.read(otherPointer, other, view));
             }
-        } catch (RuntimeException cause) {
+        } catch (Exception cause) {
             throw UserComputations.failed(name, cause);
         }
         cells.put(pointer, address, after);
@@ -105,7 +107,7 @@ abstract class UserState implements Accumulator {
     public final void write(PageView page, long address, FlatRow out, Column target) {
         try {
             copyOut(result(cells.read(page.pointer(address, sizeBytes), address, view)), out, target);
-        } catch (RuntimeException cause) {
+        } catch (Exception cause) {
             throw UserComputations.failed(name, cause);
         }
     }

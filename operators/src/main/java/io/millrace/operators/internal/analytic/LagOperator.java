@@ -4,7 +4,6 @@ import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.codegen.MethodCode;
 import io.millrace.operators.internal.codegen.MethodCode.Value;
@@ -111,7 +110,7 @@ public abstract class LagOperator extends AnalyticStep {
         int offset = 0;
         for (LagSpec.Field field : spec.fields()) {
             Schema kept = context.stored(field.kept());
-            ShortLag inSlot = field.rows() <= ShortLag.MAX_ROWS && spec.fields().size() <= OptionalRows.MAX_IN_SLOT
+            ShortLag inSlot = field.rows() <= ShortLag.MAX_ROWS && spec.fields().size() <= ShortLag.MAX_LAGS
                     ? new ShortLag(offset, field.rows(), Column.allOf(kept)[0])
                     : null;
             Lag lag = inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;

@@ -81,7 +81,7 @@ public abstract class RecurrenceOperator extends AnalyticStep {
     RecurrenceOperator(OperatorContext context, RecurrenceSpec spec, Schema stored, Edge next) {
         super(context, spec, next);
         this.combiner = spec.combiners().get();
-        this.cells = OptionalRows.of(store, stored, true);
+        this.cells = OptionalRows.of(store, stored, 1);
         this.view = FlatRow.view(stored);
         this.first = context.newRow(spec.state());
         this.scratch = context.newRow(spec.state());
@@ -89,7 +89,7 @@ public abstract class RecurrenceOperator extends AnalyticStep {
 
     public static Operator of(OperatorContext context, RecurrenceSpec spec, Edge next) {
         Schema stored = context.stored(spec.state());
-        OptionalRows cells = OptionalRows.of(context.store(), stored, true);
+        OptionalRows cells = OptionalRows.of(context.store(), stored, 1);
         Shape shape = new Shape(
                 Frame.of(spec, cells.cellBytes()),
                 cells.cells().inPlace(),

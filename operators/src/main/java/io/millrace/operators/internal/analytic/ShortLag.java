@@ -23,6 +23,9 @@ import java.util.List;
 record ShortLag(int offset, int rows, Column kept) implements Lag {
     static final int MAX_ROWS = 8;
 
+    /** A step with more keeps lists, since a value's size is limited. */
+    static final int MAX_LAGS = 32;
+
     private static final long IN_USE = 1;
     private static final long PRESENT = 2;
 

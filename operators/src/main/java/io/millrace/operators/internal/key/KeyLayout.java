@@ -141,13 +141,15 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         code.unless(segment, whenAbsent);
         Value slotBytes = code.number(KeyTable.slotBytes(words, valueBytes));
         Value slot = code.variable(code.call(table, "home", segment, hash, slotBytes));
-        Value value = code.plus(slot, KeyTable.valueOffset(words));
+        Value value = KeyTable.isLarge(valueBytes)
+                ? code.call(table, "largeValue", slot, code.number(access == Access.READ ? 0 : 1))
+                : code.plus(slot, KeyTable.valueOffset(words));
         Runnable insert = () -> {
             code.assign(slot, code.call(table, "insert", slot, hash, tag));
             for (int i = 0; i < words; i++) {
                 code.run(code.callStatic(Memory.class, "putLong", keyWord(code, slot, i), key.get(i)));
             }
-            code.result(value);
+            code.result(code.call(table, "newValue", slot));
         };
         code.loop(() -> {
             Value found = code.variable(code.callStatic(Memory.class, "getInt", slot));

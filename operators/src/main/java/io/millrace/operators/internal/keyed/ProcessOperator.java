@@ -6,7 +6,6 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
@@ -90,7 +89,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         List<Slot> slots = new ArrayList<>();
         int offset = 0;
         for (StateSpec<?> state : spec.states()) {
-            Slot slot = state.newSlot(context, offset, spec.states().size() <= OptionalRows.MAX_IN_SLOT);
+            Slot slot = state.newSlot(context, offset, spec.states().size());
             slots.add(slot);
             offset += slot.sizeBytes();
         }

@@ -28,9 +28,9 @@ final class ValueSlot extends Slot implements ValueState {
     private boolean changed;
     private boolean holdsRow;
 
-    ValueSlot(OperatorContext context, StateSpec<?> spec, int offset, boolean mayLieInPlace) {
+    ValueSlot(OperatorContext context, StateSpec<?> spec, int offset, int statesOfKey) {
         super(context, spec, offset);
-        this.cells = OptionalRows.of(store, stored, mayLieInPlace);
+        this.cells = OptionalRows.of(store, stored, statesOfKey);
         this.view = FlatRow.view(stored);
         this.firstWriter = context.newRow(spec.values());
         this.laterWriter = firstWriter;

@@ -168,7 +168,7 @@ public abstract class TriggeredAggregate extends WindowStep implements SingleKey
         add(aggregator, values, timeNs, key + AGGREGATES, address + AGGREGATES);
         try {
             fires = fires || (trigger != null && trigger.test(resultOf(table, key, address, earliestNs, latestNs + 1)));
-        } catch (RuntimeException refused) {
+        } catch (Exception refused) {
             aggregator.restore(address + AGGREGATES, backUp, values);
             throw refused;
         }
