@@ -45,6 +45,11 @@ final class KeyIds {
         return store.getLong(address(id));
     }
 
+    /** Where in {@link Memory} to read the hashes of some ids that share a page. */
+    long hashesAt(int fromId, int count) {
+        return store.readPointer(address(fromId), count * Long.BYTES);
+    }
+
     /** Does the allocation that {@link #add} needs, so that meeting the limit leaves nothing half done. */
     void makeRoom() {
         if (limit == capacity && firstFree == NO_ID) {

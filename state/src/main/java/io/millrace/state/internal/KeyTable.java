@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class KeyTable implements StateMap {
     public static final int KEY_OFFSET = 8;
 
+    public static final int ID_RUN = 64;
+
     /** The tag of a key that lies outside its slot. A table that has such keys has at least two key words. */
     public static final int SPILLED = -1;
 
@@ -69,9 +71,9 @@ public final class KeyTable implements StateMap {
     private int spilledKeys;
     private boolean listed;
 
-    /** Keeps the JIT from dropping the reads of {@link #prefetch}. */
+    /** Keeps the JIT from dropping the reads of {@link #findIds}. */
     @SuppressWarnings("UnusedVariable")
-    private int prefetched;
+    private int fetched;
 
     /** Creates an empty table, which takes no memory from the store yet. */
     public KeyTable(StateStore store, int keyWords, int valueBytes) {
@@ -141,8 +143,7 @@ public final class KeyTable implements StateMap {
     /** The same, only to read; 0 if there is none. */
     public long segmentToRead(long hash) {
         int row = row(hash);
-        long segment = pointers[row];
-        return note(row, segment != 0 ? segment : directory.toRead(row));
+        return note(row, readable(row));
     }
 
     /** Where in {@link Memory} a probe starts. The caller gives the slots' size, so that it can be a constant. */
@@ -217,13 +218,24 @@ public final class KeyTable implements StateMap {
         return KeyIds.isLive(hash) ? valueOf(slotOf(id, segmentToRead(hash), hash), false) : 0;
     }
 
-    /** Brings the slots of some ids into the cache. Their misses overlap here, as they can't among the work for each. */
-    public void prefetch(int fromId, int toId) {
-        for (int id = fromId; id < toId; id++) {
-            long hash = ids.hashOf(id);
-            if (KeyIds.isLive(hash)) {
-                long slot = home(segmentToRead(hash), hash, slotBytes);
-                prefetched += Memory.getInt(slot) + Memory.getInt(slot + slotBytes - Long.BYTES);
+    /**
+     * {@link #findId} for up to {@link #ID_RUN} ids from a multiple of that, into the start of an array. Their cache misses overlap here, as they can't among the work for
+     * each key. It counts as no look-up.
+     */
+    public void findIds(int fromId, int count, long[] values) {
+        long hashes = ids.hashesAt(fromId, count);
+        for (int i = 0; i < count; i++) {
+            long hash = Memory.getLong(hashes + (long) i * Long.BYTES);
+            values[i] = KeyIds.isLive(hash) ? home(readable(row(hash)), hash, slotBytes) : 0;
+        }
+        int seen = 0;
+        for (int i = 0; i < count; i++) {
+            seen += values[i] == 0 ? 0 : Memory.getInt(values[i]) + Memory.getInt(values[i] + slotBytes - Long.BYTES);
+        }
+        fetched = seen;
+        for (int i = 0; i < count; i++) {
+            if (values[i] != 0) {
+                values[i] = Memory.getInt(values[i] + ID) == fromId + i ? valueOf(values[i], false) : findId(fromId + i);
             }
         }
     }
@@ -323,6 +335,11 @@ public final class KeyTable implements StateMap {
 
     private long valueOf(long slot, boolean writes) {
         return blockBytes == 0 ? slot + valueOffset : largeValue(slot, writes);
+    }
+
+    private long readable(int row) {
+        long segment = pointers[row];
+        return segment != 0 ? segment : directory.toRead(row);
     }
 
     private long note(int row, long segment) {

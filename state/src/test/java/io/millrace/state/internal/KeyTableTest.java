@@ -1,5 +1,6 @@
 package io.millrace.state.internal;
 
+import java.util.Arrays;
 import static io.millrace.state.internal.StateStore.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -79,6 +80,14 @@ class KeyTableTest extends StoreFixture {
             for (long at = table.first(); at != NONE; at = table.next(at)) {
                 values.add(table.store().getLong(at));
             }
+            List<Long> inRuns = new ArrayList<>();
+            long[] found = new long[KeyTable.ID_RUN];
+            for (int from = 0; from < table.idLimit(); from += found.length) {
+                int count = Math.min(found.length, table.idLimit() - from);
+                table.findIds(from, count, found);
+                Arrays.stream(found, 0, count).filter(at -> at != 0).forEach(at -> inRuns.add(Memory.getLong(at)));
+            }
+            assertThat(inRuns).isEqualTo(values);
             return values;
         }
 

@@ -1,5 +1,8 @@
 package io.millrace.operators.internal.codegen;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
@@ -12,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * warms them up for the next. Any thread may use it.
  */
 public final class StepCompiler {
-    private final Map<Variant, StepClass> classes = new HashMap<>();
+    /** A list, since the first hash of each record class costs a command's start some milliseconds. */
+    private final List<Variant> variants = new ArrayList<>();
+
     private boolean isWarm;
 
     /** All that a generated class depends on. It is a record, since the JIT takes the fields of a constant record for constants. */
@@ -21,7 +26,7 @@ public final class StepCompiler {
         default void writeMethods(Subclass subclass) {}
     }
 
-    private record Variant(Class<?> base, @Nullable Shape shape) {}
+    private record Variant(Class<?> base, @Nullable Shape shape, StepClass made) {}
 
     /** Notes that a warm-up runs its classes. */
     public synchronized void noteWarmUp() {
@@ -36,13 +41,7 @@ public final class StepCompiler {
     public synchronized <T> T newInstance(
             MethodHandles.Lookup lookup, Class<T> base, @Nullable Shape shape, @Nullable Object... arguments) {
         try {
-            Variant variant = new Variant(base, shape);
-            StepClass made = classes.get(variant);
-            if (made == null) {
-                made = generate(lookup, base, shape);
-                classes.put(variant, made);
-            }
-            return base.cast(made.constructor().newInstance(arguments));
+            return base.cast(classOf(lookup, base, shape).constructor().newInstance(arguments));
         } catch (ReflectiveOperationException e) {
             if (e instanceof InvocationTargetException && e.getCause() instanceof RuntimeException refusal) {
                 throw refusal;
@@ -50,6 +49,18 @@ public final class StepCompiler {
             throw new IllegalStateException(
                     "the code for " + base.getSimpleName() + " did not compile, which is a fault in Millrace", e);
         }
+    }
+
+    private StepClass classOf(MethodHandles.Lookup lookup, Class<?> base, @Nullable Shape shape)
+            throws IllegalAccessException {
+        for (Variant variant : variants) {
+            if (variant.base == base && Objects.equals(variant.shape, shape)) {
+                return variant.made;
+            }
+        }
+        StepClass made = generate(lookup, base, shape);
+        variants.add(new Variant(base, shape, made));
+        return made;
     }
 
     private static StepClass generate(MethodHandles.Lookup lookup, Class<?> base, @Nullable Shape shape)

@@ -43,13 +43,11 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
 
     private static final int NO_WORD = -1;
 
-    /** So many groups are fetched at a time as a window fires, so that their cache misses overlap. */
-    private static final int FETCHED_GROUPS = 16;
-
     private final Grid grid;
     private final long latenessNs;
     private final OpenWindows windows;
     private final TimerQueue timers;
+    private final long[] firing = new long[KeyTable.ID_RUN];
     private long reachedNs = NO_TIME;
 
     // The unfired window of the last row, which is nearly always the next row's too.
@@ -204,16 +202,18 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     }
 
     @PerStep
-    void fire(KeyTable table, int fromId, int toId, long startNs, long endNs) {
-        for (int id = fromId; id < toId; id++) {
-            long group = table.findId(id);
+    void fire(KeyTable table, int fromId, int count, long startNs, long endNs) {
+        long[] found = firing;
+        table.findIds(fromId, count, found);
+        for (int i = 0; i < count; i++) {
+            long group = found[i];
             if (group == 0) {
                 continue;
             }
             long address = StateStore.NONE;
             if (!groups().aggregates().isPure()) {
-                // Writing such a result may write to the store, and so copy the group's page.
-                address = table.addressAt(group);
+                // Writing such a result may write to the store, and so copy the page of this group or a later one.
+                address = table.addressOf(fromId + i);
                 group = pointerTo(address);
             }
             if (shape().firstRow() != NO_WORD) {
@@ -241,10 +241,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     @PerStep
     void fire(KeyTable table, long startNs, long endNs) {
         currentEndNs = currentStartNs;
-        for (int from = 0; from < table.idLimit(); from += FETCHED_GROUPS) {
-            int to = Math.min(table.idLimit(), from + FETCHED_GROUPS);
-            table.prefetch(from, to);
-            fire(table, from, to, startNs, endNs);
+        for (int from = 0; from < table.idLimit(); from += KeyTable.ID_RUN) {
+            fire(table, from, Math.min(KeyTable.ID_RUN, table.idLimit() - from), startNs, endNs);
         }
     }
 
