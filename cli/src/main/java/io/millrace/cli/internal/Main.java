@@ -68,11 +68,16 @@ public final class Main {
         System.setProperty("java.util.logging.SimpleFormatter.format", "millrace: warning: %5$s%n");
         // Else picocli looks these up by reflection, for options of types that the command has none of.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-        System.exit(run(Terminal.ofProcess(), args));
+        boolean runs = args.length > 0 && (args[0].equals("run") || args[0].equals(REHEARSE));
+        System.exit(run(Terminal.ofProcess(), runs ? Preload.start() : () -> {}, args));
     }
 
     /** Runs the command on the caller's thread, and gives its exit code. */
     public static int run(Terminal terminal, String... args) {
+        return run(terminal, () -> {}, args);
+    }
+
+    private static int run(Terminal terminal, Runnable beforeVerb, String[] args) {
         // The JVM decodes arguments by the locale, and puts this mark for what it can't.
         if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
             terminal.say(
@@ -88,6 +93,10 @@ public final class Main {
         return command.setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
+                .setExecutionStrategy(parsed -> {
+                    beforeVerb.run();
+                    return new CommandLine.RunLast().execute(parsed);
+                })
                 .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
                 .setExecutionExceptionHandler((problem, verb, parsed) -> tell(terminal, problem, main.debug))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));

@@ -6,6 +6,7 @@ import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one field lies in a row. Every {@link Field} has a column.
@@ -42,6 +43,17 @@ public record Column(
         Object layoutId)
         implements Handle {
     public static final int MAX_NARROW_PRECISION = 18;
+
+    /** These two settle the rest. The JVM takes milliseconds to link a record's own methods, which a query's start would wait for. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Column column && index == column.index && layoutId.equals(column.layoutId);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
 
     public static Column of(Field field) {
         return ((Handle) field).column();

@@ -92,7 +92,7 @@ public final class Binder {
         }
         boolean aggregates = modifiers.distinct() || modifiers.filter() != null;
         if (group != Definition.Group.AGGREGATE
-                && (group == Definition.Group.ANALYTIC ? aggregates : !modifiers.equals(Expr.Modifiers.NONE))) {
+                && (group == Definition.Group.ANALYTIC ? aggregates : !modifiers.isEmpty())) {
             throw new Refusal(
                     call.span(),
                     call.name().lowerCase() + " is no aggregate: leave out "

@@ -62,7 +62,7 @@ public record Fields(
         if (found.origin.element != null) {
             return found.origin.element;
         }
-        return found.origin.equals(right)
+        return right != null && found.origin.equals(right)
                 ? terms.of(new Operation.RightInput(found.field), found.field.type(), span)
                 : terms.input(row.fields().get(found.origin.offset + found.field.index()), span);
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 record WindowClause(Window window, @Nullable Duration size, boolean ofTime) {
 
     static WindowClause of(Expr.Call call, Options options) {
-        if (!call.modifiers().equals(Expr.Modifiers.NONE)) {
+        if (!call.modifiers().isEmpty()) {
             throw new Refusal(call.span(), call.name().text() + " takes only its arguments: leave out the rest");
         }
         return switch (call.name().lowerCase()) {

@@ -144,5 +144,9 @@ public sealed interface Expr {
             @Nullable Boolean ignoresNulls,
             @Nullable Over over) {
         public static final Modifiers NONE = new Modifiers(false, null, null, null);
+
+        public boolean isEmpty() {
+            return !distinct && filter == null && ignoresNulls == null && over == null;
+        }
     }
 }
