@@ -235,7 +235,8 @@ public final class KeyTable implements StateMap {
         fetched = seen;
         for (int i = 0; i < count; i++) {
             if (values[i] != 0) {
-                values[i] = Memory.getInt(values[i] + ID) == fromId + i ? valueOf(values[i], false) : findId(fromId + i);
+                values[i] =
+                        Memory.getInt(values[i] + ID) == fromId + i ? valueOf(values[i], false) : findId(fromId + i);
             }
         }
     }
