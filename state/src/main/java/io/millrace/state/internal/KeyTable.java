@@ -37,7 +37,6 @@ public final class KeyTable implements StateMap {
     private static final int MAX_IN_SLOT_BYTES = 160;
 
     private static final int ID = 4;
-    private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
 
     /** The store's other tables that hold memory. */
     @Nullable
@@ -117,9 +116,7 @@ public final class KeyTable implements StateMap {
             return slot + valueOffset;
         }
         long value = largeValue(slot, true);
-        for (int at = 0; at < valueOffset; at += Long.BYTES) {
-            Memory.putLong(value - valueOffset + at, Memory.getLong(slot + at));
-        }
+        Slots.copy(slot, value - valueOffset, valueOffset);
         return value;
     }
 
@@ -199,7 +196,7 @@ public final class KeyTable implements StateMap {
 
     /** The address of the first word of a spilled key. */
     public static long spilledWords(long slot) {
-        return Memory.getLong(slot + SPILLED_BLOCK) + Long.BYTES;
+        return Slots.spilledBlock(slot) + Long.BYTES;
     }
 
     /** The address in the store of what the last look-up found at this place in {@link Memory}. */
@@ -393,25 +390,12 @@ public final class KeyTable implements StateMap {
     private long probeSpilled(long segment, long hash, long[] words, int count) {
         long slot = home(segment, hash, slotBytes);
         for (int tag = Memory.getInt(slot); tag != 0; tag = Memory.getInt(slot)) {
-            if (tag == SPILLED && Memory.getLong(slot + KEY_OFFSET) == hash && holds(slot, words, count)) {
+            if (tag == SPILLED && Slots.holdsSpilled(store, slot, hash, words, count)) {
                 break;
             }
             slot = nextSlot(segment, slot, slotBytes);
         }
         return slot;
-    }
-
-    private boolean holds(long slot, long[] words, int count) {
-        long block = Memory.getLong(slot + SPILLED_BLOCK);
-        if (store.getLong(block) != count) {
-            return false;
-        }
-        long stored = store.readPointer(block + Long.BYTES, count * Long.BYTES);
-        long difference = 0;
-        for (int i = 0; i < count; i++) {
-            difference |= Memory.getLong(stored + (long) i * Long.BYTES) ^ words[i];
-        }
-        return difference == 0;
     }
 
     private long insertSpilled(long emptySlot, long hash, long[] words, int count) {
@@ -423,20 +407,14 @@ public final class KeyTable implements StateMap {
             store.free(block);
             throw full;
         }
-        long stored = store.writePointer(block, (count + 1) * Long.BYTES);
-        Memory.putLong(stored, count);
-        for (int i = 0; i < count; i++) {
-            Memory.putLong(stored + (i + 1L) * Long.BYTES, words[i]);
-        }
-        Memory.putLong(slot + KEY_OFFSET, hash);
-        Memory.putLong(slot + SPILLED_BLOCK, block);
+        Slots.writeSpilled(store, slot, block, hash, words, count);
         spilledKeys++;
         return slot;
     }
 
     private void freeBlocks(long slot) {
         // Both are read first, since freeing may copy the slot's page.
-        long key = Memory.getInt(slot) == SPILLED ? Memory.getLong(slot + SPILLED_BLOCK) : NONE;
+        long key = Memory.getInt(slot) == SPILLED ? Slots.spilledBlock(slot) : NONE;
         long value = blockBytes == 0 ? NONE : Memory.getLong(slot + valueOffset);
         if (key != NONE) {
             store.free(key);
@@ -453,9 +431,9 @@ public final class KeyTable implements StateMap {
         for (long slot = nextSlot(segment, gap, slotBytes);
                 Memory.getInt(slot) != 0;
                 slot = nextSlot(segment, slot, slotBytes)) {
-            long home = home(segment, hashAt(slot), slotBytes);
+            long home = home(segment, Slots.hashAt(slot, keyWords, seed), slotBytes);
             if (gap < slot ? home <= gap || home > slot : home <= gap && home > slot) {
-                copySlot(slot, gap);
+                Slots.copy(slot, gap, slotBytes);
                 gap = slot;
             }
         }
@@ -493,7 +471,7 @@ public final class KeyTable implements StateMap {
         long start = store.readPointer(segmentAddress, segmentSlots * slotBytes);
         for (long slot = start; slot < start + (long) segmentSlots * slotBytes; slot += slotBytes) {
             if (Memory.getInt(slot) != 0) {
-                copySlot(slot, emptySlotFor(hashAt(slot)));
+                Slots.copy(slot, emptySlotFor(Slots.hashAt(slot, keyWords, seed)), slotBytes);
                 directory.count(lastRow, 1);
             }
         }
@@ -507,18 +485,5 @@ public final class KeyTable implements StateMap {
             slot = nextSlot(segment, slot, slotBytes);
         }
         return slot;
-    }
-
-    private long hashAt(long slot) {
-        int tag = Memory.getInt(slot);
-        return tag == SPILLED
-                ? Memory.getLong(slot + KEY_OFFSET)
-                : KeyHash.ofStored(tag, slot + KEY_OFFSET, keyWords, seed);
-    }
-
-    private void copySlot(long from, long to) {
-        for (int at = 0; at < slotBytes; at += Long.BYTES) {
-            Memory.putLong(to + at, Memory.getLong(from + at));
-        }
     }
 }
