@@ -35,7 +35,7 @@ public abstract class MapOperator extends CompiledStep {
 
     abstract Shape shape();
 
-    @PerStep
+    @PerStep(inlined = false)
     @Override
     public void onRow(FlatRow row, long timeNs) {
         FlatRow mapped;
