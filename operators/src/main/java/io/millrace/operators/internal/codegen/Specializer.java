@@ -5,8 +5,10 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -44,7 +46,10 @@ public final class Specializer {
         return copy;
     }
 
-    /** Each method of the step's class becomes a static one, whose first argument is the step. */
+    /**
+     * Each method of the step's class becomes a static one, whose first argument is the step. One that the interface has is copied a
+     * second time, since a call from there to the static one would count against the depth to which the JIT inlines.
+     */
     private final class Copy extends ClassVisitor {
         private final Object step;
         private final StepClass source;
@@ -52,6 +57,9 @@ public final class Specializer {
         private final Class<?> base;
         private final ClassFile file;
         private final Map<String, Integer> constantByField = new HashMap<>();
+        private final Set<String> entries = new HashSet<>();
+        private final int self;
+        private boolean writesEntries;
 
         Copy(Object step, StepClass source, Class<?> type) {
             super(Opcodes.ASM9);
@@ -61,16 +69,21 @@ public final class Specializer {
             this.base = source.lookup().lookupClass();
             this.file = new ClassFile(base, Object.class, type);
             source.constants().forEach(file::add);
+            this.self = file.add(new ClassFile.Constant(step, base));
         }
 
         Object define() throws ReflectiveOperationException {
             source.file().accept(this, ClassReader.SKIP_FRAMES);
-            int self = file.add(new ClassFile.Constant(step, base));
             for (Method method : type.getMethods()) {
-                if (!Modifier.isStatic(method.getModifiers())) {
-                    writeEntry(method, self);
+                String signature = method.getName() + Type.getMethodDescriptor(method);
+                if (source.methods().contains(signature)) {
+                    entries.add(signature);
+                } else if (!Modifier.isStatic(method.getModifiers())) {
+                    writeDelegate(method);
                 }
             }
+            writesEntries = true;
+            source.file().accept(this, ClassReader.SKIP_FRAMES);
             MethodVisitor out = file.writer.visitMethod(0, "<init>", "()V", null, null);
             new MethodCode(file, out, new Class<?>[0])
                     .forward(Opcodes.INVOKESPECIAL, Type.getInternalName(Object.class), "<init>", "()V");
@@ -85,11 +98,20 @@ public final class Specializer {
         @Override
         public @Nullable MethodVisitor visitMethod(
                 int access, String method, String descriptor, @Nullable String generic, String @Nullable [] thrown) {
-            if (!source.methods().contains(method + descriptor)) {
+            if (!(writesEntries ? entries : source.methods()).contains(method + descriptor)) {
                 return null;
             }
-            MethodVisitor out = file.writer.visitMethod(Opcodes.ACC_STATIC, method, withStep(descriptor), null, null);
+            MethodVisitor out = writesEntries
+                    ? file.writer.visitMethod(Opcodes.ACC_PUBLIC, method, descriptor, null, null)
+                    : file.writer.visitMethod(Opcodes.ACC_STATIC, method, withStep(descriptor), null, null);
             return new MethodVisitor(Opcodes.ASM9, out) {
+                @Override
+                public void visitCode() {
+                    super.visitCode();
+                    file.push(out, self);
+                    out.visitVarInsn(Opcodes.ASTORE, 0);
+                }
+
                 @Override
                 public void visitFieldInsn(int opcode, String owner, String name, String fieldType) {
                     Field field = opcode == Opcodes.GETFIELD && isOwn(owner) ? field(name) : null;
@@ -114,18 +136,14 @@ public final class Specializer {
             };
         }
 
-        private void writeEntry(Method method, int self) {
+        private void writeDelegate(Method method) {
             String descriptor = Type.getMethodDescriptor(method);
             MethodVisitor out = file.writer.visitMethod(Opcodes.ACC_PUBLIC, method.getName(), descriptor, null, null);
             MethodCode code = new MethodCode(file, out, method.getParameterTypes());
             file.push(out, self);
             code.pushArguments();
-            if (source.methods().contains(method.getName() + descriptor)) {
-                out.visitMethodInsn(Opcodes.INVOKESTATIC, file.name, method.getName(), withStep(descriptor), false);
-            } else {
-                out.visitMethodInsn(
-                        Opcodes.INVOKEINTERFACE, Type.getInternalName(type), method.getName(), descriptor, true);
-            }
+            out.visitMethodInsn(
+                    Opcodes.INVOKEINTERFACE, Type.getInternalName(type), method.getName(), descriptor, true);
             out.visitInsn(Type.getReturnType(method).getOpcode(Opcodes.IRETURN));
             ClassFile.end(out);
         }
