@@ -5,10 +5,7 @@ import io.millrace.operators.internal.codegen.MethodCode.Value;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
-import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Starts a row with the fields of a narrower one, as a step does that adds its results to each row. Immutable. */
 public record Widening(Schema input, Schema output) {
@@ -34,18 +31,11 @@ public record Widening(Schema input, Schema output) {
     private void borrow(MethodCode code, Value row, Value out) {
         int inputBytes = Column.fixedBytes(input);
         int shiftBytes = Column.fixedBytes(output) - inputBytes;
-        Set<Integer> variable = Arrays.stream(Column.allOf(input))
-                .filter(Column::isVariable)
-                .map(Column::offset)
-                .collect(Collectors.toSet());
         for (int offset = inputBytes + shiftBytes - Long.BYTES; offset >= 0; offset -= Long.BYTES) {
             Value word = offset >= inputBytes ? code.number(0L) : code.call(row, "longAt", code.number(offset));
-            if (variable.contains(offset)) {
-                word = code.callStatic(FlatRow.class, "shifted", word, code.number(shiftBytes));
-            }
             code.run(code.call(out, "putWord", code.number(offset), word));
         }
-        if (!variable.isEmpty()) {
+        if (Arrays.stream(Column.allOf(input)).anyMatch(Column::isVariable)) {
             code.run(code.call(out, "borrow", row, code.number(shiftBytes)));
         }
     }

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param isVariable whether the value lies in the row's variable part
  * @param isWide whether this is a DECIMAL held in 128 bits
  * @param narrowLimit a DECIMAL of up to 18 digits is less than this in size, unscaled
+ * @param fixedBytes the bytes of its row before the variable part
  * @param layoutId the same object for all equal schemas
  */
 public record Column(
@@ -40,6 +41,7 @@ public record Column(
         boolean isVariable,
         boolean isWide,
         long narrowLimit,
+        int fixedBytes,
         Object layoutId)
         implements Handle {
     public static final int MAX_NARROW_PRECISION = 18;
@@ -65,8 +67,7 @@ public record Column(
 
     /** The bytes of a row before its variable part. */
     public static int fixedBytes(Schema schema) {
-        Column last = of(schema.fields().get(schema.fields().size() - 1));
-        return last.offset + last.slotBytes();
+        return of(schema.fields().get(0)).fixedBytes;
     }
 
     public static List<Field> layOut(Map<String, FieldType> types) {
@@ -77,6 +78,10 @@ public record Column(
         String layoutId = spelling.toString().intern();
         List<Field> fields = new ArrayList<>();
         int offset = Math.floorDiv(types.size() + Long.SIZE - 1, Long.SIZE) * Long.BYTES;
+        int fixedBytes = offset;
+        for (FieldType type : types.values()) {
+            fixedBytes += type.precision() > MAX_NARROW_PRECISION ? 2 * Long.BYTES : Long.BYTES;
+        }
         for (Map.Entry<String, FieldType> entry : types.entrySet()) {
             FieldType type = entry.getValue();
             int index = fields.size();
@@ -93,6 +98,7 @@ public record Column(
                     variable,
                     type.precision() > MAX_NARROW_PRECISION,
                     (long) Int128.powerOfTen(Math.min(type.precision(), MAX_NARROW_PRECISION)),
+                    fixedBytes,
                     layoutId);
             fields.add(Handle.typed(column));
             offset += column.slotBytes();

@@ -1,22 +1,23 @@
 package io.millrace.row.internal;
 
+import static io.millrace.row.internal.Unchecked.BYTES;
+import static io.millrace.row.internal.Unchecked.UNSAFE;
+
 import io.millrace.row.BadRowException;
-import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.util.Arrays;
+import java.util.Objects;
 import org.agrona.BitUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A row's content, laid out as {@link Column} draws it, and unchecked access to it. Operators and generated code come this way: they
- * resolved their columns against the row's schema when the pipeline was built.
- *
- * <p>The fixed part is held as an array of words, because the JIT keeps those in registers, and reloads every field around each
- * access to an {@link UnsafeBuffer}. The variable part stays in a buffer: the row's own, which grows on demand, or for a view the ring
- * slot or state page that it was {@linkplain #wrap wrapped} around.
+ * A row with its variable part, which lies in a buffer. That is the row's own, which grows on demand; or the ring slot or state page
+ * that it was {@linkplain #wrap wrapped} around; or that of a row from which it {@linkplain #borrow borrows}. Only a row that has its
+ * own is written to, and none changes from one kind to another.
  */
-public abstract class RowBytes extends RowWriter {
+public abstract class RowBytes extends RowWords {
     /** No row limit can be set higher. */
     public static final int MAX_BYTES = 64 << 20;
 
@@ -25,46 +26,32 @@ public abstract class RowBytes extends RowWriter {
     /** A value of up to this many bytes is moved as two words. A row's own buffer has as many to spare at its end. */
     public static final int SHORT_BYTES = 2 * Long.BYTES;
 
-    private static final int WORD_SHIFT = 3;
-    private static final int RESET_STEP_WORDS = 4;
-    private static final byte[] NO_BYTES = {};
-
-    private final Schema schema;
-    private final int fixedBytes;
     private final int maxBytes;
-    private final long[] words;
     private final Column[] columns;
     private final Column[] variableColumns;
-    private UnsafeBuffer buffer = new UnsafeBuffer(NO_BYTES);
+    private UnsafeBuffer buffer = new UnsafeBuffer(new byte[SHORT_BYTES]);
 
-    /** The array under the buffer, which is empty for one off the heap, and where in it the row would start. */
-    private byte[] array = NO_BYTES;
+    /**
+     * The buffer, if it is a whole array with {@link #SHORT_BYTES} to spare after the row. One of the row's own also has no more room
+     * than the limit allows, so that a value which fits needs no other test.
+     */
+    private byte @Nullable [] array = buffer.byteArray();
 
-    private int arrayBase;
-
-    /** Where in the buffer the row would start, which is before the buffer's start for a row that owns it. */
+    /** Where in the buffer the offsets in slots count from, which is before its start for a row that owns it. */
     private int base;
 
+    /** For a row that borrows, only an upper bound. */
     private int length;
 
-    /** The length up to which a row that owns its buffer needs no larger one, and is within its limit. */
-    private int roomBytes;
+    private boolean borrows;
 
     RowBytes(Schema schema, int maxBytes) {
-        this.schema = schema;
-        this.fixedBytes = Column.fixedBytes(schema);
+        super(schema);
         this.maxBytes = maxBytes;
-        this.words = new long[BitUtil.align(fixedBytes >> WORD_SHIFT, RESET_STEP_WORDS)];
         this.columns = Column.allOf(schema);
         this.variableColumns = Arrays.stream(columns).filter(Column::isVariable).toArray(Column[]::new);
         this.base = -fixedBytes;
-        this.arrayBase = -fixedBytes;
         this.length = fixedBytes;
-    }
-
-    @Override
-    public final Schema schema() {
-        return schema;
     }
 
     /** The buffer that holds the variable part. A write to that part may replace it. */
@@ -74,7 +61,12 @@ public abstract class RowBytes extends RowWriter {
 
     /** The row's size as {@link #store} writes it. */
     public final int length() {
-        return length;
+        return borrows ? measure() : length;
+    }
+
+    /** Whether its schema has one. */
+    public final boolean hasVariablePart() {
+        return variableColumns.length > 0;
     }
 
     /** Points a view at a stored row. */
@@ -87,52 +79,42 @@ public abstract class RowBytes extends RowWriter {
 
     /** The same, faster, for a buffer that is a whole array. */
     public final void wrapArray(UnsafeBuffer bytes, int offset, int rowLength) {
-        Words.load(bytes.byteArray(), offset, words, fixedBytes >> WORD_SHIFT);
+        Words.load(bytes.byteArray(), offset, words, fixedWords());
         point(bytes, offset, rowLength);
-    }
-
-    /** The fixed part, for a caller that moves it by means of its own. The array may be longer. */
-    public final long[] words() {
-        return words;
-    }
-
-    /** Whether its schema has one. */
-    public final boolean hasVariablePart() {
-        return variableColumns.length > 0;
-    }
-
-    public final int fixedWords() {
-        return fixedBytes >> WORD_SHIFT;
     }
 
     /** Does the rest of {@link #wrap}, once the {@link #words} are in. */
     @SuppressWarnings("ReferenceEquality")
     public final void point(UnsafeBuffer bytes, int offset, int rowLength) {
-        if (buffer != bytes) { // Storing a reference costs a collector barrier.
-            buffer = bytes;
+        byte[] under = bytes.byteArray();
+        if (under != null && (bytes.addressOffset() != BYTES || offset + rowLength > under.length - SHORT_BYTES)) {
+            under = null;
         }
-        byte[] under = bytes.byteArray() == null ? NO_BYTES : bytes.byteArray();
-        if (array != under) {
+        if (buffer != bytes || array != under) { // Storing a reference costs a collector barrier.
+            buffer = bytes;
             array = under;
         }
         base = offset;
-        arrayBase = offset + bytes.wrapAdjustment();
         length = rowLength;
     }
 
-    /** Makes a view share the variable part of a row whose fixed part is shorter by so much. It is valid as long as that row is. */
+    /**
+     * Makes this row read its variable-length values where another has them, for as long as that one is valid. Call it once each such
+     * slot is NULL or a copy of one of that row's, and none is copied twice.
+     *
+     * @param moreFixedBytes how much longer this row's fixed part is
+     */
     @SuppressWarnings("ReferenceEquality")
-    public final void borrow(RowBytes row, int shiftBytes) {
+    public final void borrow(RowBytes row, int moreFixedBytes) {
         if (buffer != row.buffer || array != row.array) {
             buffer = row.buffer;
             array = row.array;
+            borrows = true;
         }
-        base = row.base - shiftBytes;
-        arrayBase = row.arrayBase - shiftBytes;
-        length = row.length + shiftBytes;
+        base = row.base;
+        length = row.length + moreFixedBytes;
         if (length > maxBytes) {
-            // A copy fails, and names the field that doesn't fit.
-            FlatRow.allocate(schema, maxBytes).loadFirstFields(row);
+            checkLimit();
         }
     }
 
@@ -146,32 +128,35 @@ public abstract class RowBytes extends RowWriter {
 
     /** The same, faster, for a buffer that is a whole array. */
     public final void storeInArray(UnsafeBuffer target, int offset) {
-        Words.store(words, fixedBytes >> WORD_SHIFT, target.byteArray(), offset);
+        Words.store(words, fixedWords(), target.byteArray(), offset);
         storeVariable(target, offset);
     }
 
     /** Does the rest of {@link #store}, once the {@link #words} are out. */
     public final void storeVariable(UnsafeBuffer target, int offset) {
-        if (length > fixedBytes) {
+        if (borrows) {
+            gather(target, offset);
+        } else if (length > fixedBytes) {
             target.putBytes(offset + fixedBytes, buffer, base + fixedBytes, length - fixedBytes);
         }
     }
 
     /** Replaces this row's content with a copy of another's, of the same schema. */
     public final void load(RowBytes row) {
+        if (row.words == words) {
+            return;
+        }
         Words.copy(row.words, words, fixedWords());
-        length = row.length;
-        if (length > fixedBytes) {
-            makeRoom(length);
-            copyIn(0, row, fixedBytes, length - fixedBytes);
+        length = fixedBytes;
+        if (row.length > fixedBytes) {
+            loadVariable(row);
         }
     }
 
     /** Replaces this row's content with a copy of one whose fields are its first ones. The others become NULL. */
     public final void loadFirstFields(RowBytes row) {
         reset();
-        int shiftBytes = fixedBytes - row.fixedBytes;
-        if (columns.length > Long.SIZE || row.length + shiftBytes > maxBytes) {
+        if (columns.length > Long.SIZE || row.length + fixedBytes - row.fixedBytes > maxBytes) {
             for (int i = 0; i < row.columns.length; i++) {
                 putFrom(columns[i], row, row.columns[i]);
             }
@@ -179,27 +164,194 @@ public abstract class RowBytes extends RowWriter {
         }
         Words.copy(row.words, words, row.fixedWords());
         if (row.hasVariablePart()) {
-            loadVariable(row, shiftBytes);
+            loadVariable(row);
         }
     }
 
-    private void loadVariable(RowBytes row, int shiftBytes) {
-        length = row.length + shiftBytes;
-        makeRoom(length);
-        copyIn(0, row, row.fixedBytes, length - fixedBytes);
-        for (Column column : row.variableColumns) {
-            words[column.offset() >> WORD_SHIFT] += row.has(column) ? shiftBytes : 0;
-        }
+    /** Sets every field to NULL. */
+    public final void reset() {
+        clearWords();
+        length = fixedBytes;
     }
 
-    /** Copies from an offset in another row to the end of this one's variable part. */
-    private void copyIn(int start, RowBytes source, int rowOffset, int byteCount) {
-        byte[] bytes = source.array;
-        int from = source.arrayBase + rowOffset;
-        if (byteCount <= SHORT_BYTES && ShortText.hasTwoWords(bytes, from)) {
-            ShortText.putTwoWords(array, start, ShortText.word(bytes, from, 0), ShortText.word(bytes, from, 1));
+    /** The same, for a caller that has the row's {@link #fixedWords} as a constant. */
+    public final void reset(int fixedWords) {
+        clearWords(fixedWords);
+        length = fixedWords << WORD_SHIFT;
+    }
+
+    /** Where in {@link #buffer} the value of the variable-length slot at this offset starts. The field is not NULL. */
+    public final int bytesStart(int slotOffset) {
+        return base + (int) longAt(slotOffset);
+    }
+
+    /**
+     * The buffer as an array in which two words can be read from any byte of the row's values on; null if it isn't one. A row off the
+     * heap has none.
+     */
+    public final byte @Nullable [] array() {
+        return array;
+    }
+
+    /** The first or the second eight bytes of a value of up to {@link #SHORT_BYTES}, with zeros past its end. A NULL has only zeros. */
+    public final long shortWord(int slotOffset, int index) {
+        return array != null && longAt(slotOffset) != 0 ? wordInArray(slotOffset, index) : word(slotOffset, index);
+    }
+
+    /** The same with no call in it, for a value that is not NULL in a row that has an {@link #array}. */
+    public final long wordInArray(int slotOffset, int index) {
+        long slot = longAt(slotOffset);
+        return UNSAFE.getLong(Objects.requireNonNull(array), BYTES + index * Long.BYTES + base + (int) slot)
+                & Words.mask(slot >>> 32, index);
+    }
+
+    /** Copies a value of any length as words, with zeros past its end, and returns their number. */
+    public final int copyWords(int slotOffset, long[] target, int targetIndex) {
+        int count = (bytesLength(slotOffset) + Long.BYTES - 1) >> WORD_SHIFT;
+        for (int index = 0; index < count; index++) {
+            target[targetIndex + index] = word(slotOffset, index);
+        }
+        return count;
+    }
+
+    /** The reverse of {@link #shortWord}, for a column that is NULL so far. */
+    public final void putShort(Column column, int byteCount, long first, long second) {
+        byte[] own = array;
+        int start = length;
+        long at = (long) start - column.fixedBytes();
+        if (own == null || at < 0 || at + byteCount + SHORT_BYTES > own.length) {
+            at = reserve(column, byteCount);
+            buffer.putLong((int) at, first);
+            buffer.putLong((int) at + Long.BYTES, second);
+            return;
+        }
+        UNSAFE.putLong(own, BYTES + at, first);
+        UNSAFE.putLong(own, BYTES + Long.BYTES + at, second);
+        length = start + byteCount;
+        putSlot(column, (long) byteCount << 32 | start);
+    }
+
+    /** Sets a column that is NULL so far to ASCII text. It returns false, and changes nothing, for any other, or if the row must grow. */
+    final boolean putAscii(Column column, CharSequence text) {
+        byte[] own = array;
+        int start = length;
+        int byteCount = own == null || has(column)
+                ? ShortText.REFUSED
+                : ShortText.copyAscii(text, own, start - column.fixedBytes());
+        if (byteCount < 0) {
+            return false;
+        }
+        length = start + byteCount;
+        putSlot(column, (long) byteCount << 32 | start);
+        return true;
+    }
+
+    public final void putNull(Column column) {
+        if (column.isVariable() && has(column)) {
+            cutOut(column);
+        }
+        putDecimal(column, 0, 0);
+        putWord(column.presenceOffset(), longAt(column.presenceOffset()) & ~column.presenceMask());
+    }
+
+    public final void putBytes(Column column, DirectBuffer source, int offset, int byteCount) {
+        copyIn(reserve(column, byteCount), source, offset, byteCount);
+    }
+
+    /** Copies a value that is not NULL, from another row or column. */
+    public final void putBytes(Column column, RowBytes source, int slotOffset) {
+        long slot = source.longAt(slotOffset);
+        byte[] from = source.array;
+        if (slot >>> 32 <= SHORT_BYTES && from != null && !has(column)) {
+            long at = BYTES + source.base + (int) slot;
+            putShort(column, (int) (slot >>> 32), UNSAFE.getLong(from, at), UNSAFE.getLong(from, at + Long.BYTES));
         } else {
+            int byteCount = (int) (slot >>> 32);
+            int start = reserve(column, byteCount); // First, since it may move a source in this very row.
+            copyIn(start, source, (int) source.longAt(slotOffset), byteCount);
+        }
+    }
+
+    /** Copies a value or NULL between columns of one type. */
+    public final void putFrom(Column column, RowBytes source, Column sourceColumn) {
+        if (!source.has(sourceColumn)) {
+            putNull(column);
+        } else if (!column.isVariable()) {
+            putDecimal(column, source.highBits(sourceColumn), source.slot(sourceColumn));
+        } else if (source.words != words || column.index() != sourceColumn.index()) {
+            putBytes(column, source, sourceColumn.offset());
+        }
+    }
+
+    /** Gives a variable-length column room, and returns where in {@link #buffer} its bytes go. */
+    public final int reserve(Column column, long byteCount) {
+        byte[] own = array;
+        if (has(column) || own == null || base + length + byteCount + SHORT_BYTES > own.length) {
+            prepare(column, byteCount);
+        }
+        int start = length;
+        length = start + (int) byteCount;
+        putSlot(column, byteCount << 32 | start);
+        return start - fixedBytes;
+    }
+
+    private long word(int slotOffset, int index) {
+        int byteCount = bytesLength(slotOffset) - index * Long.BYTES;
+        return byteCount <= 0 ? 0 : Words.padded(buffer, bytesStart(slotOffset) + index * Long.BYTES, byteCount);
+    }
+
+    private int measure() {
+        int byteCount = fixedBytes;
+        for (Column column : variableColumns) {
+            byteCount += bytesLength(column.offset());
+        }
+        return byteCount;
+    }
+
+    /** Fails as a copy would, which names the field that doesn't fit. */
+    private void checkLimit() {
+        length = fixedBytes;
+        for (Column column : variableColumns) {
+            length += bytesLength(column.offset());
+            if (length > maxBytes && has(column)) {
+                throw tooLong(column, bytesLength(column.offset()));
+            }
+        }
+    }
+
+    /** Stores borrowed values end to end, and points the stored slots at them. */
+    private void gather(UnsafeBuffer target, int offset) {
+        int end = fixedBytes;
+        for (Column column : variableColumns) {
+            if (has(column)) {
+                int byteCount = bytesLength(column.offset());
+                target.putBytes(offset + end, buffer, bytesStart(column.offset()), byteCount);
+                target.putLong(offset + column.offset(), (long) byteCount << 32 | end);
+                end += byteCount;
+            }
+        }
+    }
+
+    /** Copies the values of a row whose slots are in place here, and points those at the copies. */
+    private void loadVariable(RowBytes row) {
+        makeRoom(row.length() - row.fixedBytes);
+        for (Column column : row.variableColumns) {
+            long slot = row.slot(column);
+            if (slot != 0) {
+                copyIn(length - fixedBytes, row, (int) slot, (int) (slot >>> 32));
+                putWord(column.offset(), slot & -1L << 32 | length);
+                length += (int) (slot >>> 32);
+            }
+        }
+    }
+
+    /** Copies from an offset in another row to the end of this one's variable part, which has room. */
+    private void copyIn(int start, RowBytes source, int rowOffset, int byteCount) {
+        byte[] from = source.array;
+        if (from == null || byteCount > ShortText.MAX_LOOP_BYTES) {
             copyIn(start, source.buffer, source.base + rowOffset, byteCount);
+        } else {
+            ShortText.copy(from, source.base + rowOffset, byteCount, buffer.byteArray(), start);
         }
     }
 
@@ -213,210 +365,19 @@ public abstract class RowBytes extends RowWriter {
         }
     }
 
-    /** Sets every field to NULL. */
-    public final void reset() {
-        // A few plain stores cost less than entering a loop, and the JIT merges them with the sets that follow.
-        long[] all = words;
-        if (all.length > 2 * RESET_STEP_WORDS) {
-            Arrays.fill(all, 0);
-        } else if (all.length > RESET_STEP_WORDS) {
-            zeroStep(all, RESET_STEP_WORDS);
-        }
-        zeroStep(all, 0);
-        length = fixedBytes;
-    }
-
-    /** The same, for a caller that has the row's {@link #fixedWords} as a constant. */
-    public final void reset(int fixedWords) {
-        long[] all = words;
-        if (fixedWords > 2 * RESET_STEP_WORDS) {
-            Arrays.fill(all, 0);
-        } else {
-            // The JIT writes this loop out.
-            for (int word = fixedWords - 1; word >= 0; word--) {
-                all[word] = 0;
-            }
-        }
-        length = fixedWords << WORD_SHIFT;
-    }
-
-    private static void zeroStep(long[] all, int from) {
-        all[from + 3] = 0;
-        all[from + 2] = 0;
-        all[from + 1] = 0;
-        all[from] = 0;
-    }
-
-    /** The eight bytes at an offset from the row's start: a presence word or a slot. */
-    public final long longAt(int offset) {
-        return words[offset >> WORD_SHIFT];
-    }
-
-    public final double doubleAt(int offset) {
-        return Double.longBitsToDouble(longAt(offset));
-    }
-
-    public final boolean has(Column column) {
-        // As an int, since the JIT spells a test of longs out in full wherever it may have to give up on this code.
-        return ((int) (longAt(column.presenceOffset()) >>> column.index()) & 1) != 0;
-    }
-
-    public final long slot(Column column) {
-        return longAt(column.offset());
-    }
-
-    /** The high 64 bits of any DECIMAL or BIGINT, whose low bits are {@link #slot}. */
-    public final long highBits(Column column) {
-        return column.isWide() ? longAt(column.offset() + Long.BYTES) : slot(column) >> 63;
-    }
-
-    /** Where in {@link #buffer} the value of the variable-length slot at this offset starts. The field is not NULL. */
-    public final int bytesStart(int slotOffset) {
-        return base + (int) longAt(slotOffset);
-    }
-
-    public final int bytesLength(int slotOffset) {
-        return (int) (longAt(slotOffset) >>> 32);
-    }
-
-    /** The first or the second eight bytes of a value of up to {@link #SHORT_BYTES}, with zeros past its end. A NULL has only zeros. */
-    public final long shortWord(int slotOffset, int index) {
-        long slot = longAt(slotOffset);
-        int from = arrayBase + (int) slot;
-        byte[] bytes = array;
-        return ShortText.hasTwoWords(bytes, from)
-                ? ShortText.word(bytes, from, index) & Words.mask((int) (slot >>> 32), index)
-                : word(slotOffset, index);
-    }
-
-    /** Copies a value of any length as words, with zeros past its end, and returns their number. */
-    public final int copyWords(int slotOffset, long[] target, int targetIndex) {
-        int count = (bytesLength(slotOffset) + Long.BYTES - 1) >> WORD_SHIFT;
-        int from = arrayBase + (int) longAt(slotOffset);
-        boolean inArray = from >= 0 && from + (count << WORD_SHIFT) <= array.length;
-        for (int index = 0; index < count; index++) {
-            target[targetIndex + index] =
-                    inArray ? Words.get(array, from + (index << WORD_SHIFT)) : word(slotOffset, index);
-        }
-        if (count > 0) {
-            target[targetIndex + count - 1] &= Words.mask(bytesLength(slotOffset) - ((count - 1) << WORD_SHIFT), 0);
-        }
-        return count;
-    }
-
-    private long word(int slotOffset, int index) {
-        int byteCount = bytesLength(slotOffset) - index * Long.BYTES;
-        return byteCount <= 0 ? 0 : Words.padded(buffer, bytesStart(slotOffset) + index * Long.BYTES, byteCount);
-    }
-
-    /** The reverse of {@link #shortWord}. */
-    public final void putShort(Column column, int byteCount, long first, long second) {
-        int start = reserve(column, byteCount);
-        ShortText.putTwoWords(array, start, first, second);
-    }
-
-    /** Copies a variable-length value from another row to a column that is NULL so far. The numbers are the column's, as constants. */
-    public final void append(
-            Column column, int offset, int presenceOffset, long mask, RowBytes source, int slotOffset) {
-        long slot = source.longAt(slotOffset);
-        int byteCount = (int) (slot >>> 32);
-        if (length + byteCount > roomBytes) {
-            prepare(column, byteCount);
-        }
-        int start = length;
-        length = start + byteCount;
-        putSlot(offset, presenceOffset, mask, (long) byteCount << 32 | start);
-        copyIn(start - fixedBytes, source, (int) slot, byteCount);
-    }
-
-    /** Sets a column that is NULL so far to ASCII text. It returns false, and changes nothing, for any other, or if the row must grow. */
-    final boolean putAscii(Column column, CharSequence text) {
-        int start = length;
-        int byteCount = text.length();
-        if (has(column)
-                || byteCount > roomBytes - start
-                || !ShortText.copyAscii(text, byteCount, array, start - fixedBytes)) {
-            return false;
-        }
-        length = start + byteCount;
-        putSlot(column, (long) byteCount << 32 | start);
-        return true;
-    }
-
-    /** Writes a word of the fixed part, for a caller that writes them all. */
-    public final void putWord(int offset, long bits) {
-        words[offset >> WORD_SHIFT] = bits;
-    }
-
-    /** A variable-length slot, for a row whose fixed part is longer by so much. */
-    public static long shifted(long slot, int shiftBytes) {
-        return slot == 0 ? 0 : slot + shiftBytes;
-    }
-
-    /** Writes a slot and marks its field present. */
-    public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
-        words[offset >> WORD_SHIFT] = bits;
-        words[presenceOffset >> WORD_SHIFT] |= presenceMask;
-    }
-
-    public final void putSlot(Column column, long bits) {
-        putSlot(column.offset(), column.presenceOffset(), column.presenceMask(), bits);
-    }
-
-    /** Writes a DECIMAL of either width, which the caller knows to fit. */
-    public final void putDecimal(Column column, long high, long low) {
-        putSlot(column, low);
-        if (column.isWide()) {
-            words[(column.offset() >> WORD_SHIFT) + 1] = high;
-        }
-    }
-
-    public final void putNull(Column column) {
-        if (column.isVariable() && has(column)) {
-            cutOut(column);
-        }
-        putDecimal(column, 0, 0);
-        words[column.presenceOffset() >> WORD_SHIFT] &= ~column.presenceMask();
-    }
-
-    public final void putBytes(Column column, DirectBuffer source, int offset, int byteCount) {
-        copyIn(reserve(column, byteCount), source, offset, byteCount);
-    }
-
-    /** Copies a value or NULL between columns of one type. */
-    public final void putFrom(Column column, RowBytes source, Column sourceColumn) {
-        if (!source.has(sourceColumn)) {
-            putNull(column);
-        } else if (!column.isVariable()) {
-            putDecimal(column, source.highBits(sourceColumn), source.slot(sourceColumn));
-        } else if (source.words != words || column.index() != sourceColumn.index()) {
-            int byteCount = source.bytesLength(sourceColumn.offset());
-            int start = reserve(column, byteCount); // First, since it may move a source in this very row.
-            copyIn(start, source, (int) source.slot(sourceColumn), byteCount);
-        }
-    }
-
-    /** Gives a variable-length column room, and returns where in {@link #buffer} its bytes go. */
-    public final int reserve(Column column, long byteCount) {
-        if (has(column) || length + byteCount > roomBytes) {
-            prepare(column, byteCount);
-        }
-        int start = length;
-        length = start + (int) byteCount;
-        putSlot(column, byteCount << 32 | start);
-        return start - fixedBytes;
-    }
-
     private void prepare(Column column, long byteCount) {
         if (length - bytesLength(column.offset()) + byteCount > maxBytes) {
-            throw new BadRowException(
-                    "field '" + column.name() + "' of " + byteCount + " bytes takes the row past its limit of "
-                            + maxBytes + " bytes: shorten it, or raise the row limit");
+            throw tooLong(column, byteCount);
         }
         if (has(column)) {
             cutOut(column);
         }
-        makeRoom(length + (int) byteCount);
+        makeRoom(length - fixedBytes + (int) byteCount);
+    }
+
+    private BadRowException tooLong(Column column, long byteCount) {
+        return new BadRowException("field '" + column.name() + "' of " + byteCount
+                + " bytes takes the row past its limit of " + maxBytes + " bytes: shorten it, or raise the row limit");
     }
 
     /** Closes the gap that a replaced value would leave, so that a row that is filled again and again doesn't grow. */
@@ -437,12 +398,16 @@ public abstract class RowBytes extends RowWriter {
         }
     }
 
-    private void makeRoom(int rowLength) {
-        int neededBytes = base + rowLength + SHORT_BYTES;
-        if (neededBytes > array.length) {
-            array = Arrays.copyOf(array, BitUtil.findNextPositivePowerOfTwo(neededBytes - SHORT_BYTES) + SHORT_BYTES);
-            buffer = new UnsafeBuffer(array);
-            roomBytes = Math.min(maxBytes, array.length - SHORT_BYTES - base);
+    /** Only a {@link #load} asks for more than the limit allows. */
+    private void makeRoom(int variableBytes) {
+        if (variableBytes > buffer.capacity() - SHORT_BYTES) {
+            int roomBytes = BitUtil.findNextPositivePowerOfTwo(variableBytes);
+            boolean isAllowed = variableBytes <= maxBytes - fixedBytes;
+            byte[] larger = Arrays.copyOf(
+                    buffer.byteArray(),
+                    (isAllowed ? Math.min(roomBytes, maxBytes - fixedBytes) : roomBytes) + SHORT_BYTES);
+            buffer = new UnsafeBuffer(larger);
+            array = isAllowed ? larger : null;
         }
     }
 }

@@ -1,107 +1,111 @@
 package io.millrace.row.internal;
 
+import static io.millrace.row.internal.RowBytes.SHORT_BYTES;
+import static io.millrace.row.internal.Unchecked.BYTES;
+import static io.millrace.row.internal.Unchecked.UNSAFE;
+
 import java.lang.reflect.Field;
 import java.nio.ByteOrder;
 import java.util.Objects;
-import sun.misc.Unsafe;
 
 /**
  * Moves text a word at a time. A loop over its characters ends after a number of turns that the processor can't foresee, which costs
- * as much as a key's look-up. Each write is checked here, and each read by the caller.
+ * as much as a key's look-up. A target needs room for the text and two words more, all of which may be overwritten. That is checked
+ * here, and each read by the caller.
  */
 final class ShortText {
+    static final int REFUSED = -1;
+
+    /** For longer text, the JDK's copy is quicker than {@link #copy}. */
+    static final int MAX_LOOP_BYTES = 64;
+
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
-    private static final Unsafe UNSAFE;
-    private static final long ARRAY = Unsafe.ARRAY_BYTE_BASE_OFFSET;
 
-    /** Where a String has its bytes; 0 on a JVM that lays Strings out otherwise. */
-    private static final long STRING_BYTES;
-
-    static {
-        try {
-            Field instance = Unsafe.class.getDeclaredField("theUnsafe");
-            instance.setAccessible(true);
-            UNSAFE = (Unsafe) instance.get(null);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("this JVM has no sun.misc.Unsafe, which Millrace's rows need", e);
-        }
-        long offset = 0;
-        for (Field field : String.class.getDeclaredFields()) {
-            if (field.getName().equals("value") && field.getType() == byte[].class) {
-                offset = UNSAFE.objectFieldOffset(field);
-            }
-        }
-        STRING_BYTES = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? offset : 0;
-    }
+    // Where a String has its bytes, and what says that each is one character; 0 on a JVM that lays Strings out
+    // otherwise.
+    private static final long STRING_BYTES = offsetInString("value", byte[].class);
+    private static final long STRING_CODER = offsetInString("coder", byte.class);
+    private static final boolean READS_STRINGS =
+            STRING_BYTES > 0 && STRING_CODER > 0 && ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
 
     private ShortText() {}
 
-    /** Whether an array has two words from this offset on. */
-    static boolean hasTwoWords(byte[] bytes, int offset) {
-        return offset >= 0 && offset <= bytes.length - RowBytes.SHORT_BYTES;
+    /** Copies from an array that has two words from each of the text's bytes on. */
+    static void copy(byte[] source, int from, int length, byte[] target, int offset) {
+        Objects.checkFromIndexSize(offset, length + SHORT_BYTES, target.length);
+        long at = 0;
+        do {
+            UNSAFE.putLong(target, BYTES + offset + at, UNSAFE.getLong(source, BYTES + from + at));
+            UNSAFE.putLong(
+                    target, BYTES + Long.BYTES + offset + at, UNSAFE.getLong(source, BYTES + Long.BYTES + from + at));
+            at += SHORT_BYTES;
+        } while (at < length);
     }
 
-    /** One of the words that {@link #hasTwoWords} has vouched for. */
-    static long word(byte[] bytes, int offset, int index) {
-        return UNSAFE.getLong(bytes, ARRAY + offset + (long) index * Long.BYTES);
-    }
-
-    static void putTwoWords(byte[] bytes, int offset, long first, long second) {
-        long at = ARRAY + Objects.checkIndex(offset, bytes.length - RowBytes.SHORT_BYTES + 1);
-        UNSAFE.putLong(bytes, at, first);
-        UNSAFE.putLong(bytes, at + Long.BYTES, second);
-    }
-
-    /**
-     * Copies text that is all ASCII, which is its own UTF-8, and says whether it was. The target has room for it and two words more, all
-     * of which may be overwritten either way.
-     */
-    static boolean copyAscii(CharSequence text, int length, byte[] target, int offset) {
-        if (STRING_BYTES > 0 && text instanceof String) {
-            byte[] bytes = (byte[]) UNSAFE.getObject(text, STRING_BYTES);
-            // Any other String has two bytes for each character.
-            if (bytes.length == length && length > 0) {
-                return length > RowBytes.SHORT_BYTES
-                        ? copyLong(bytes, target, offset)
-                        : copyShort(bytes, target, offset);
-            }
+    /** Copies text that is all ASCII, which is its own UTF-8, and returns its length. Other text, or too much, is {@link #REFUSED}. */
+    static int copyAscii(CharSequence text, byte[] target, int offset) {
+        if (!READS_STRINGS || !(text instanceof String) || UNSAFE.getByte(text, STRING_CODER) != 0) {
+            return copyChars(text, target, offset);
         }
-        return copyChars(text, length, target, offset);
+        byte[] bytes = (byte[]) UNSAFE.getObject(text, STRING_BYTES);
+        int length = bytes.length;
+        // The last one to eight bytes. The word that ends with a short array starts in its header.
+        long last = UNSAFE.getLong(bytes, BYTES - Long.BYTES + length) >>> (-length * Byte.SIZE);
+        if (length > SHORT_BYTES) {
+            return copyLong(bytes, last, target, offset);
+        }
+        long first = length <= Long.BYTES ? last : UNSAFE.getLong(bytes, BYTES);
+        if ((((first | last) & HIGH_BITS) != 0 && length > 0)
+                || offset < 0
+                || length > target.length - SHORT_BYTES - offset) {
+            return REFUSED;
+        }
+        UNSAFE.putLong(target, BYTES + offset, first);
+        UNSAFE.putLong(target, BYTES + Long.BYTES + offset, last);
+        return length;
     }
 
-    private static boolean copyShort(byte[] bytes, byte[] target, int offset) {
-        long last = lastWord(bytes);
-        boolean isOneWord = bytes.length <= Long.BYTES;
-        long first = isOneWord ? last : UNSAFE.getLong(bytes, ARRAY);
-        putTwoWords(target, offset, first, last);
-        return ((first | last) & HIGH_BITS) == 0;
-    }
-
-    private static boolean copyLong(byte[] bytes, byte[] target, int offset) {
-        long seen = lastWord(bytes);
-        int lastAt = (bytes.length - 1) & -Long.BYTES;
-        Words.put(target, offset + lastAt, seen);
-        for (int at = lastAt - Long.BYTES; at >= 0; at -= Long.BYTES) {
-            long word = Words.get(bytes, at);
+    private static int copyLong(byte[] bytes, long last, byte[] target, int offset) {
+        if (!hasRoom(target, offset, bytes.length)) {
+            return REFUSED;
+        }
+        long seen = last;
+        long at = BYTES + ((bytes.length - 1) & -Long.BYTES);
+        UNSAFE.putLong(target, at + offset, last);
+        do {
+            at -= Long.BYTES;
+            long word = UNSAFE.getLong(bytes, at);
             seen |= word;
-            Words.put(target, offset + at, word);
+            UNSAFE.putLong(target, at + offset, word);
+        } while (at != BYTES);
+        return (seen & HIGH_BITS) == 0 ? bytes.length : REFUSED;
+    }
+
+    private static int copyChars(CharSequence text, byte[] target, int offset) {
+        int length = text.length();
+        if (!hasRoom(target, offset, length)) {
+            return REFUSED;
         }
-        return (seen & HIGH_BITS) == 0;
-    }
-
-    /** The last one to eight bytes. It reads the word that ends with the array, which for a short one starts in the array's header. */
-    private static long lastWord(byte[] bytes) {
-        return UNSAFE.getLong(bytes, ARRAY + bytes.length - Long.BYTES) >>> (-bytes.length * Byte.SIZE);
-    }
-
-    private static boolean copyChars(CharSequence text, int length, byte[] target, int offset) {
         for (int i = 0; i < length; i++) {
             char next = text.charAt(i);
             if (next > Byte.MAX_VALUE) {
-                return false;
+                return REFUSED;
             }
             target[offset + i] = (byte) next;
         }
-        return true;
+        return length;
+    }
+
+    private static boolean hasRoom(byte[] target, int offset, int length) {
+        return offset >= 0 && length <= target.length - SHORT_BYTES - offset;
+    }
+
+    private static long offsetInString(String name, Class<?> type) {
+        for (Field field : String.class.getDeclaredFields()) {
+            if (field.getName().equals(name) && field.getType() == type) {
+                return UNSAFE.objectFieldOffset(field);
+            }
+        }
+        return 0;
     }
 }

@@ -10,8 +10,8 @@ import org.agrona.DirectBuffer;
 public final class Words {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    /** For each length below 32, the bits of the first word that it covers, and then those of the second. */
-    private static final long[] MASKS = new long[64];
+    /** For each length up to two words, the bits of the first word that it covers, and then those of the second. */
+    private static final long[] MASKS = new long[2 * (RowBytes.SHORT_BYTES + 1)];
 
     static {
         for (int at = 0; at < MASKS.length; at++) {
@@ -23,9 +23,9 @@ public final class Words {
 
     private Words() {}
 
-    /** A table, since a test of the length would be a branch that the processor can't foresee. */
-    static long mask(int byteCount, int index) {
-        return MASKS[(2 * byteCount + index) & (MASKS.length - 1)];
+    /** For up to two words. A table, since a test of the length would be a branch that the processor can't foresee. */
+    static long mask(long byteCount, int index) {
+        return Unchecked.UNSAFE.getLong(MASKS, Unchecked.LONGS + byteCount * RowBytes.SHORT_BYTES + index * Long.BYTES);
     }
 
     /** The word at an offset, of which only so many bytes count. The rest are zeros. */

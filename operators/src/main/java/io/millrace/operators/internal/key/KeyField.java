@@ -31,6 +31,19 @@ public record KeyField(Column column, boolean isDouble, int firstWord, int tagSh
         return row.bytesLength(column.offset()) > FlatRow.SHORT_BYTES;
     }
 
+    /** Whether {@link #quickWord} can read it. */
+    public boolean isQuick(FlatRow row) {
+        return row.longAt(column.offset()) != 0 && !isTooLong(row) && row.array() != null;
+    }
+
+    public long quickWord(FlatRow row, int index) {
+        return row.wordInArray(column.offset(), index);
+    }
+
+    public int quickTag(FlatRow row) {
+        return (row.bytesLength(column.offset()) + 1) << tagShift;
+    }
+
     public int tag(FlatRow row) {
         int present =
                 (int) Long.rotateRight(row.longAt(column.presenceOffset()), column.index() - tagShift) & 1 << tagShift;

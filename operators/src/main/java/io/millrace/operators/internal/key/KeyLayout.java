@@ -30,7 +30,11 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         READ,
         INSERT,
         HIT,
-        HIT_WITH_ADDRESS
+        HIT_WITH_ADDRESS;
+
+        boolean isHit() {
+            return this == HIT || this == HIT_WITH_ADDRESS;
+        }
     }
 
     public static KeyLayout of(List<Column> columns, int valueBytes) {
@@ -117,12 +121,15 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         List<Value> key = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             Value field = field(code, i);
-            if (columns.get(i).isVariable()) {
+            boolean isQuick = columns.get(i).isVariable() && access.isHit();
+            if (isQuick) {
+                code.unless(code.call(field, "isQuick", row), whenLong);
+            } else if (columns.get(i).isVariable()) {
                 code.when(code.call(field, "isTooLong", row), whenLong);
             }
-            tag = code.or(tag, code.call(field, "tag", row));
+            tag = code.or(tag, code.call(field, isQuick ? "quickTag" : "tag", row));
             for (int word = 0; word < fields.get(i).words(); word++) {
-                key.add(code.variable(code.call(field, "word", row, code.number(word))));
+                key.add(code.variable(code.call(field, isQuick ? "quickWord" : "word", row, code.number(word))));
             }
         }
         probe(code, code.variable(tag), key, access);

@@ -83,7 +83,7 @@ public final class Arithmetic {
         Term b = conversions.toNumber(right, symbol, span);
         String nullIf = operator == BinaryOperator.DIVIDE || operator == BinaryOperator.REMAINDER ? "?1" : "";
         if (!a.isExact() || !b.isExact()) {
-            Operation formula = new Operation.Formula(onDoubles(operator), nullIf);
+            Operation formula = new Operation.Formula(unchecked(operator), nullIf);
             return terms.of(formula, FieldType.DOUBLE, span, conversions.toDouble(a), conversions.toDouble(b));
         }
         if (operator == BinaryOperator.DIVIDE) {
@@ -93,7 +93,7 @@ public final class Arithmetic {
             return terms.of(new Operation.Formula(onLongs(operator), nullIf), FieldType.BIGINT, span, a, b);
         }
         return terms.of(
-                new Operation.Formula(onDecimals(operator), nullIf),
+                onDecimals(a.type(), operator, b.type(), nullIf),
                 decimalType(a, operator, operatorSpan, b),
                 span,
                 a,
@@ -117,7 +117,7 @@ public final class Arithmetic {
         return FieldType.decimal(FieldType.MAX_PRECISION, scale);
     }
 
-    private static String onDoubles(BinaryOperator operator) {
+    private static String unchecked(BinaryOperator operator) {
         return switch (operator) {
             case ADD -> "$0 + $1";
             case SUBTRACT -> "$0 - $1";
@@ -136,7 +136,21 @@ public final class Arithmetic {
         };
     }
 
-    private static String onDecimals(BinaryOperator operator) {
+    /** Where no result can pass 38 digits, nothing is checked. */
+    private static Operation onDecimals(FieldType a, BinaryOperator operator, FieldType b, String nullIf) {
+        int digits = Math.max(a.precision(), b.precision());
+        if (digits <= Column.MAX_NARROW_PRECISION && operator == BinaryOperator.MULTIPLY) {
+            return new Operation.Formula("$0 * $1", nullIf, null, false, "Math.multiplyHigh($0, $1)");
+        }
+        boolean adds = operator == BinaryOperator.ADD || operator == BinaryOperator.SUBTRACT;
+        if (digits <= Column.MAX_NARROW_PRECISION && adds && a.kind() == b.kind() && a.scale() == b.scale()) {
+            return new Operation.Formula(
+                    unchecked(operator), nullIf, null, false, "(" + unchecked(operator) + ") >> 63");
+        }
+        return new Operation.Formula(onWideDecimals(operator), nullIf);
+    }
+
+    private static String onWideDecimals(BinaryOperator operator) {
         return switch (operator) {
             case ADD -> "exact.add(@, #0, #1)";
             case SUBTRACT -> "exact.subtract(@, #0, #1)";

@@ -39,8 +39,14 @@ public sealed interface Operation {
      *
      * @param nullIf a further condition under which it is NULL, or an empty string
      * @param forgiving whether a failure gives NULL
+     * @param high the high bits of a DECIMAL past 18 digits, once {@code java} has given the low ones
      */
-    record Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving) implements Operation {
+    record Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving, String high)
+            implements Operation {
+        public Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving) {
+            this(java, nullIf, site, forgiving, "exact.high()");
+        }
+
         public Formula(String java, String nullIf) {
             this(java, nullIf, null, false);
         }

@@ -161,7 +161,7 @@ public final class Terms {
     public Term forgiving(Term term) {
         return term.operation() instanceof Operation.Formula formula
                 ? of(
-                        new Operation.Formula(formula.java(), formula.nullIf(), formula.site(), true),
+                        new Operation.Formula(formula.java(), formula.nullIf(), formula.site(), true, formula.high()),
                         term.type(),
                         term.span(),
                         term.arguments())

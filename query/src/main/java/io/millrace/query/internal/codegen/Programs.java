@@ -7,7 +7,6 @@ import io.millrace.operators.RowPredicate;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Makes predicates, mappers and combiners of terms. */
@@ -37,14 +36,14 @@ public final class Programs {
                         TAKE_TWO + test(source, condition, layout)));
     }
 
-    /** Fills each field of the output with the term at its position. */
+    /** Fills each field of the output with the term at its position. Give it a row that nothing else writes, since that may borrow text. */
     public static Program<RowMapper> mapper(List<Term> values, Schema output, Layout layout) {
         return new Program<>(
                 RowMapper.class,
                 layout.zone(),
                 source -> source.addMethod(
                         "public " + ROW + " map(" + ROW + " row, " + WRITER + " writer)",
-                        TAKE_ONE + fill(source, values, output, layout) + "return writer;\n"));
+                        TAKE_ONE + fill(source, values, output, layout, true) + "return writer;\n"));
     }
 
     public static Program<RowCombiner> combiner(List<Term> values, Schema output, Layout layout) {
@@ -53,7 +52,7 @@ public final class Programs {
                 layout.zone(),
                 source -> source.addMethod(
                         "public void combine(" + ROW + " row, " + ROW + " second, " + WRITER + " writer)",
-                        TAKE_TWO + fill(source, values, output, layout)));
+                        TAKE_TWO + fill(source, values, output, layout, false)));
     }
 
     private static String test(ClassSource source, Term condition, Layout layout) {
@@ -61,11 +60,15 @@ public final class Programs {
         return code.statements() + "return " + code.isTrue() + ";\n";
     }
 
-    private static String fill(ClassSource source, List<Term> values, Schema output, Layout layout) {
+    private static String fill(ClassSource source, List<Term> values, Schema output, Layout layout, boolean mayBorrow) {
         TermWriter writer = new TermWriter(source, layout);
-        List<String> blocks = new ArrayList<>();
+        Copies copies = new Copies(values, output, layout, mayBorrow);
+        List<String> blocks = copies.statements();
         for (int i = 0; i < values.size(); i++) {
-            blocks.add(writer.store(values.get(i), Column.of(output.fields().get(i))));
+            Column target = Column.of(output.fields().get(i));
+            if (!copies.has(target)) {
+                blocks.add(writer.store(values.get(i), target));
+            }
         }
         return "RowBytes out = (RowBytes) writer;\n" + source.sequence(blocks, ClassSource.Rows.IN_AND_OUT);
     }

@@ -64,9 +64,8 @@ final class TermWriter {
             return write(term).storedIn("out", target, source);
         }
         String row = own == null ? "other" : "in";
-        return "if (" + row + ".longAt(" + column.offset() + ") != 0L) out.append(" + source.output(target) + ", "
-                + target.offset() + ", " + target.presenceOffset() + ", " + ClassSource.hex(target.presenceMask())
-                + ", " + row + ", " + column.offset() + ");\n";
+        return "if (" + row + ".longAt(" + column.offset() + ") != 0L) out.putBytes(" + source.output(target) + ", "
+                + row + ", " + column.offset() + ");\n";
     }
 
     private Code leaf(Term term) {
@@ -148,8 +147,8 @@ final class TermWriter {
             case TEXT ->
                 source.text(List.of(row, column), () -> Text.view(json)) + ".at(" + row + ", " + column.offset() + ")";
         };
-        String absent = "((int) (" + row + ".longAt(" + column.presenceOffset() + ") >>> " + column.index() % Long.SIZE
-                + ") & 1) == 0";
+        String absent = "((int) (" + row + ".longAt(" + column.presenceOffset() + ") >>> "
+                + (column.index() & Integer.SIZE) + ") & " + (1 << column.index()) + ") == 0";
         Code code = declare(type, "", absent, value, row + ".longAt(" + (column.offset() + Long.BYTES) + ")");
         return code.then(jsonNull(code));
     }
@@ -201,8 +200,9 @@ final class TermWriter {
         }
         FieldType type = term.type();
         String value = fill(formula.java(), term, arguments, site);
+        String high = fill(formula.high(), term, arguments, site);
         if (nullIf.isEmpty() && maker == null && !formula.forgiving()) {
-            return declare(type, before.toString(), Code.NEVER, value, "exact.high()");
+            return declare(type, before.toString(), Code.NEVER, value, high);
         }
         Code code = declare(
                 type,
@@ -211,7 +211,7 @@ final class TermWriter {
                 Holder.of(type).placeholder,
                 "0L");
         String work = code.value() + " = " + value + "; "
-                + (Code.isWide(type) ? code.high() + " = exact.high(); " : "")
+                + (Code.isWide(type) ? code.high() + " = " + high + "; " : "")
                 + (maker == null ? "" : code.isNull() + " = " + site + ".gaveNull(); ") + jsonNull(code);
         if (formula.forgiving()) {
             work = "try { " + work + "} catch (" + BadRowException.class.getName() + " misfit) { " + code.isNull()

@@ -1,0 +1,126 @@
+package io.millrace.row.internal;
+
+import static io.millrace.row.internal.Unchecked.LONGS;
+import static io.millrace.row.internal.Unchecked.UNSAFE;
+
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import java.util.Arrays;
+import org.agrona.BitUtil;
+
+/**
+ * A row's fixed part, laid out as {@link Column} draws it. It is an array of words, because the JIT keeps those in registers, and reloads
+ * every field around each access to an Agrona buffer. No offset is checked: operators and generated code resolved their columns
+ * against the row's schema when the pipeline was built, and {@link FlatRow} checks a user's handles.
+ */
+public abstract class RowWords extends RowWriter {
+    static final int WORD_SHIFT = 3;
+    private static final int CLEAR_STEP_WORDS = 4;
+
+    final int fixedBytes;
+    final long[] words;
+
+    private final Schema schema;
+
+    RowWords(Schema schema) {
+        this.schema = schema;
+        this.fixedBytes = Column.fixedBytes(schema);
+        this.words = new long[BitUtil.align(fixedBytes >> WORD_SHIFT, CLEAR_STEP_WORDS)];
+    }
+
+    @Override
+    public final Schema schema() {
+        return schema;
+    }
+
+    /** For a caller that moves them by means of its own. The array may be longer. */
+    public final long[] words() {
+        return words;
+    }
+
+    public final int fixedWords() {
+        return fixedBytes >> WORD_SHIFT;
+    }
+
+    /** The eight bytes at an offset from the row's start: a presence word or a slot. */
+    public final long longAt(int offset) {
+        return UNSAFE.getLong(words, LONGS + offset);
+    }
+
+    public final double doubleAt(int offset) {
+        return Double.longBitsToDouble(UNSAFE.getLong(words, LONGS + offset));
+    }
+
+    public final boolean has(Column column) {
+        // As an int, since the JIT spells a test of longs out in full wherever it may have to give up on this code.
+        long presence = UNSAFE.getLong(words, LONGS + column.presenceOffset());
+        return ((int) (presence >>> (column.index() & Integer.SIZE)) & 1 << column.index()) != 0;
+    }
+
+    public final long slot(Column column) {
+        return UNSAFE.getLong(words, LONGS + column.offset());
+    }
+
+    /** The high 64 bits of any DECIMAL or BIGINT, whose low bits are {@link #slot}. */
+    public final long highBits(Column column) {
+        return column.isWide() ? longAt(column.offset() + Long.BYTES) : longAt(column.offset()) >> 63;
+    }
+
+    /** The length of the value of the variable-length slot at this offset. */
+    public final int bytesLength(int slotOffset) {
+        return (int) (UNSAFE.getLong(words, LONGS + slotOffset) >>> 32);
+    }
+
+    /** Writes a word, for a caller that sees to the presence bits itself. */
+    public final void putWord(int offset, long bits) {
+        UNSAFE.putLong(words, LONGS + offset, bits);
+    }
+
+    /** Writes a slot and marks its field present. */
+    public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
+        long[] all = words;
+        UNSAFE.putLong(all, LONGS + offset, bits);
+        UNSAFE.putLong(all, LONGS + presenceOffset, UNSAFE.getLong(all, LONGS + presenceOffset) | presenceMask);
+    }
+
+    public final void putSlot(Column column, long bits) {
+        long[] all = words;
+        long presenceAt = LONGS + column.presenceOffset();
+        UNSAFE.putLong(all, LONGS + column.offset(), bits);
+        UNSAFE.putLong(all, presenceAt, UNSAFE.getLong(all, presenceAt) | column.presenceMask());
+    }
+
+    /** Writes a DECIMAL of either width, which the caller knows to fit. */
+    public final void putDecimal(Column column, long high, long low) {
+        putSlot(column, low);
+        if (column.isWide()) {
+            putWord(column.offset() + Long.BYTES, high);
+        }
+    }
+
+    final void clearWords() {
+        // A few plain stores cost less than entering a loop.
+        long[] all = words;
+        if (all.length > 2 * CLEAR_STEP_WORDS) {
+            Arrays.fill(all, 0);
+        } else if (all.length > CLEAR_STEP_WORDS) {
+            clearStep(all, CLEAR_STEP_WORDS);
+        }
+        clearStep(all, 0);
+    }
+
+    /** The same for a constant number of words, whose loop the JIT writes out. */
+    final void clearWords(int count) {
+        long[] all = words;
+        for (int word = 0; word < count; word++) {
+            UNSAFE.putLong(all, LONGS + ((long) word << WORD_SHIFT), 0);
+        }
+    }
+
+    private static void clearStep(long[] all, int from) {
+        all[from + 3] = 0;
+        all[from + 2] = 0;
+        all[from + 1] = 0;
+        all[from] = 0;
+    }
+}
