@@ -72,12 +72,18 @@ public final class Aggregator implements Persistent {
         boolean isCrowded = home == Computation.Home.SLOT && specs.size() > MAX_WITH_ROWS_IN_PLACE;
         this.store = context.store();
         this.keys = keys;
+        List<Accumulator> accumulators = specs.stream()
+                .map(spec -> spec.computation()
+                        .accumulator(new Computation.Site(
+                                context, input, spec.name(), isCrowded ? Computation.Home.BLOCK : home)))
+                .toList();
+        if (home == Computation.Home.SLOT && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
+            accumulators = MarkingCount.pack(accumulators);
+        }
         List<Part> all = new ArrayList<>();
         int offset = 0;
-        for (AggregateSpec spec : specs) {
-            Accumulator accumulator = spec.computation()
-                    .accumulator(new Computation.Site(
-                            context, input, spec.name(), isCrowded ? Computation.Home.BLOCK : home));
+        for (Accumulator accumulator : accumulators) {
+            AggregateSpec spec = specs.get(all.size());
             all.add(new Part(
                     spec,
                     accumulator,
@@ -88,7 +94,8 @@ public final class Aggregator implements Persistent {
         }
         declared = List.copyOf(all);
         // Those that can refuse a row go first, since only they can take one back.
-        all.sort(Comparator.comparing(part -> !part.accumulator.canRefuse()));
+        all.sort(Comparator.comparing(
+                part -> part.accumulator.canRefuse() ? 0 : part.accumulator instanceof MarkingCount ? 2 : 1));
         sizeBytes = offset;
         parts = all.toArray(Part[]::new);
         partsWithBlocks =
@@ -207,6 +214,8 @@ public final class Aggregator implements Persistent {
         for (Part part : copied) {
             part.accumulator.release(spare + part.offset);
             store.zero(spare + part.offset, part.accumulator.sizeBytes());
+        }
+        for (Part part : copied) {
             merge(part, spare, group);
         }
     }

@@ -79,11 +79,11 @@ public final class Computations {
                 case COUNT -> new Count(column);
                 case SUM ->
                     column.is(FieldType.Kind.BIGINT) && site.home() != Home.PART
-                            ? new LongSum(column)
+                            ? new LongSum(column, Seen.OWN)
                             : sum(column, false);
                 case AVG -> sum(column, true);
-                case MIN -> new Extreme(column, false);
-                case MAX -> new Extreme(column, true);
+                case MIN -> new Extreme(column, false, Seen.OWN);
+                case MAX -> new Extreme(column, true, Seen.OWN);
                 case FIRST_VALUE -> EdgeSlot.of(site.store(), column, false);
                 case LAST_VALUE -> EdgeSlot.of(site.store(), column, true);
                 case COUNT_DISTINCT -> new Distinct(site.store(), column);
@@ -97,7 +97,7 @@ public final class Computations {
         }
 
         private static Accumulator sum(Column column, boolean mean) {
-            return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean);
+            return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean, Seen.OWN);
         }
     }
 

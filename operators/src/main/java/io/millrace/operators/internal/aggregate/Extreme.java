@@ -8,24 +8,38 @@ import io.millrace.row.internal.Int128;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
-/** Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}. */
-record Extreme(Column column, boolean isDouble, int direction) implements Accumulator.Pure {
-    private static final int LOW = 8;
-    private static final int HIGH = 16;
+/**
+ * Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}.
+ *
+ * @param isShort whether the difference of any two values fits a long
+ */
+record Extreme(Column column, boolean isDouble, boolean isShort, int direction, Seen seen, int lowAt, int highAt)
+        implements Seen.Asker {
+    Extreme(Column column, boolean greatest, Seen seen) {
+        this(
+                column,
+                column.is(FieldType.Kind.DOUBLE),
+                column.is(FieldType.Kind.DECIMAL) && !column.isWide(),
+                greatest ? 1 : -1,
+                seen,
+                seen.ownBytes(),
+                seen.ownBytes() + Long.BYTES);
+    }
 
-    Extreme(Column column, boolean greatest) {
-        this(column, column.is(FieldType.Kind.DOUBLE), greatest ? 1 : -1);
+    @Override
+    public Extreme with(Seen shared) {
+        return new Extreme(column, direction > 0, shared);
     }
 
     @Override
     public Struct struct(StateStore store) {
-        Struct struct = new Struct(store).word("seen", 0).word("low", LOW);
-        return column.isWide() ? struct.word("high", HIGH) : struct;
+        Struct struct = seen.struct(store, "seen").word("low", lowAt);
+        return column.isWide() ? struct.word("high", highAt) : struct;
     }
 
     @Override
     public int sizeBytes() {
-        return LOW + column.slotBytes();
+        return lowAt + column.slotBytes();
     }
 
     @Override
@@ -38,48 +52,50 @@ record Extreme(Column column, boolean isDouble, int direction) implements Accumu
 
     @Override
     public boolean mergeAt(long at, long from) {
-        if (Memory.getLong(from) != 0) {
-            offer(high(from), Memory.getLong(from + LOW), at);
+        if (seen.isSet(from)) {
+            offer(high(from), Memory.getLong(from + lowAt), at);
         }
         return true;
     }
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        if (Memory.getLong(at) != 0) {
-            out.putDecimal(target, high(at), Memory.getLong(at + LOW));
+        if (seen.isSet(at)) {
+            out.putDecimal(target, high(at), Memory.getLong(at + lowAt));
         }
     }
 
     private void offer(long high, long low, long at) {
-        if (Memory.getLong(at) != 0 && !isDouble && !column.isWide()) {
-            // With no branch, since whether a value is a new extreme can't be foreseen.
-            long kept = Memory.getLong(at + LOW);
-            long replaces = direction > 0 ? isLess(kept, low) : isLess(low, kept);
-            Memory.putLong(at + LOW, kept ^ ((kept ^ low) & replaces));
-        } else if (Memory.getLong(at) == 0 || compareWithKept(high, low, at) * direction > 0) {
-            Memory.putLong(at, 1);
-            Memory.putLong(at + LOW, low);
+        if (!isDouble && !column.isWide()) {
+            // With no branch, since whether a value is a new extreme, or the first, can't be foreseen.
+            long kept = Memory.getLong(at + lowAt);
+            long replaces = (direction > 0 ? isLess(kept, low) : isLess(low, kept)) | seen.ifUnset(at);
+            Memory.putLong(at + lowAt, kept ^ ((kept ^ low) & replaces));
+        } else if (!seen.isSet(at) || compareWithKept(high, low, at) * direction > 0) {
+            Memory.putLong(at + lowAt, low);
             if (column.isWide()) {
-                Memory.putLong(at + HIGH, high);
+                Memory.putLong(at + highAt, high);
             }
+        }
+        if (seen.isOwn()) {
+            Memory.putLong(at, 1);
         }
     }
 
     /** All ones if it is, and else 0. */
-    private static long isLess(long one, long other) {
+    private long isLess(long one, long other) {
         long difference = one - other;
-        return (difference ^ ((one ^ other) & (difference ^ one))) >> 63;
+        return (isShort ? difference : difference ^ ((one ^ other) & (difference ^ one))) >> 63;
     }
 
     private int compareWithKept(long high, long low, long at) {
         if (isDouble) {
-            return Double.compare(Double.longBitsToDouble(low), Memory.getDouble(at + LOW));
+            return Double.compare(Double.longBitsToDouble(low), Memory.getDouble(at + lowAt));
         }
-        return Int128.compare(high, low, high(at), Memory.getLong(at + LOW));
+        return Int128.compare(high, low, high(at), Memory.getLong(at + lowAt));
     }
 
     private long high(long at) {
-        return column.isWide() ? Memory.getLong(at + HIGH) : Memory.getLong(at + LOW) >> 63;
+        return column.isWide() ? Memory.getLong(at + highAt) : Memory.getLong(at + lowAt) >> 63;
     }
 }

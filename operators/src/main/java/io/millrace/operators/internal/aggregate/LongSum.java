@@ -7,30 +7,37 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /** Sums BIGINTs. State: {@code | seen | sum |}. */
-record LongSum(Column column) implements Accumulator.Pure {
-    private static final int SUM = 8;
+record LongSum(Column column, Seen seen, int sumAt) implements Seen.Asker {
+    LongSum(Column column, Seen seen) {
+        this(column, seen, seen.ownBytes());
+    }
+
+    @Override
+    public LongSum with(Seen shared) {
+        return new LongSum(column, shared);
+    }
 
     @Override
     public Struct struct(StateStore store) {
-        return new Struct(store).word("seen", 0).word("sum", SUM);
+        return seen.struct(store, "seen").word("sum", sumAt);
     }
 
     @Override
     public int sizeBytes() {
-        return SUM + Long.BYTES;
+        return sumAt + Long.BYTES;
     }
 
     @Override
     public boolean addAt(FlatRow row, long timeNs, long at) {
         if (row.has(column)) {
             long value = row.slot(column);
-            long before = Memory.getLong(at + SUM);
+            long before = Memory.getLong(at + sumAt);
             try {
-                Memory.putLong(at + SUM, Math.addExact(before, value));
+                Memory.putLong(at + sumAt, Math.addExact(before, value));
             } catch (ArithmeticException overflow) {
                 return false;
             }
-            if (before == 0) { // Any other sum has seen a value. Counted, so that it can be undone.
+            if (seen.isOwn() && before == 0) { // Any other sum has seen a value. Counted, so that it can be undone.
                 Memory.putLong(at, Memory.getLong(at) + 1);
             }
         }
@@ -39,17 +46,19 @@ record LongSum(Column column) implements Accumulator.Pure {
 
     @Override
     public boolean mergeAt(long at, long from) {
-        long before = Memory.getLong(at + SUM);
-        long value = Memory.getLong(from + SUM);
-        Memory.putLong(at, Memory.getLong(at) | Memory.getLong(from));
-        Memory.putLong(at + SUM, before + value);
+        long before = Memory.getLong(at + sumAt);
+        long value = Memory.getLong(from + sumAt);
+        if (seen.isOwn()) {
+            Memory.putLong(at, Memory.getLong(at) | Memory.getLong(from));
+        }
+        Memory.putLong(at + sumAt, before + value);
         return !overflows(before, value);
     }
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        if (Memory.getLong(at) > 0) {
-            out.putSlot(target, Memory.getLong(at + SUM));
+        if (seen.isSet(at)) {
+            out.putSlot(target, Memory.getLong(at + sumAt));
         }
     }
 
@@ -61,8 +70,8 @@ record LongSum(Column column) implements Accumulator.Pure {
     @Override
     public void undoAt(FlatRow row, long at) {
         if (row.has(column)) {
-            Memory.putLong(at + SUM, Memory.getLong(at + SUM) - row.slot(column));
-            if (Memory.getLong(at + SUM) == 0) {
+            Memory.putLong(at + sumAt, Memory.getLong(at + sumAt) - row.slot(column));
+            if (seen.isOwn() && Memory.getLong(at + sumAt) == 0) {
                 Memory.putLong(at, Memory.getLong(at) - 1);
             }
         }

@@ -10,18 +10,29 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
-record WideSum(Column column, boolean mean) implements Accumulator.Pure {
-    private static final int LOW = 8;
-    private static final int HIGH = 16;
+record WideSum(Column column, boolean mean, Seen seen, int lowAt, int highAt) implements Seen.Asker {
+    WideSum(Column column, boolean mean, Seen seen) {
+        this(column, mean, seen, seen.ownBytes(), seen.ownBytes() + Long.BYTES);
+    }
+
+    @Override
+    public boolean canShare() {
+        return !mean;
+    }
+
+    @Override
+    public WideSum with(Seen shared) {
+        return new WideSum(column, mean, shared);
+    }
 
     @Override
     public Struct struct(StateStore store) {
-        return new Struct(store).word("count", 0).word("low", LOW).word("high", HIGH);
+        return seen.struct(store, "count").word("low", lowAt).word("high", highAt);
     }
 
     @Override
     public int sizeBytes() {
-        return HIGH + Long.BYTES;
+        return highAt + Long.BYTES;
     }
 
     @Override
@@ -31,22 +42,21 @@ record WideSum(Column column, boolean mean) implements Accumulator.Pure {
 
     @Override
     public boolean mergeAt(long at, long from) {
-        return addTo(at, Memory.getLong(from), Memory.getLong(from + HIGH), Memory.getLong(from + LOW));
+        return addTo(at, Memory.getLong(from), Memory.getLong(from + highAt), Memory.getLong(from + lowAt));
     }
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        long count = Memory.getLong(at);
-        if (count == 0) {
+        if (!seen.isSet(at)) {
             return;
         }
-        long high = Memory.getLong(at + HIGH);
-        long low = Memory.getLong(at + LOW);
+        long high = Memory.getLong(at + highAt);
+        long low = Memory.getLong(at + lowAt);
         if (mean) {
             out.putSlot(
                     target,
                     Double.doubleToLongBits(
-                            Int128.toDouble(high, low, column.type().scale()) / count));
+                            Int128.toDouble(high, low, column.type().scale()) / Memory.getLong(at)));
         } else if (target.is(FieldType.Kind.BIGINT) && high != low >> 63) {
             throw new BadRowException(
                     "'" + target.name() + "' overflows BIGINT: declare the field as DECIMAL or DOUBLE");
@@ -69,15 +79,17 @@ record WideSum(Column column, boolean mean) implements Accumulator.Pure {
     }
 
     /** Returns false, and changes nothing, if the sum would have more than 38 digits. */
-    private static boolean addTo(long at, long count, long high, long low) {
-        long sumLow = Memory.getLong(at + LOW) + low;
-        long sumHigh = Memory.getLong(at + HIGH) + high + Int128.carry(sumLow, low);
+    private boolean addTo(long at, long count, long high, long low) {
+        long sumLow = Memory.getLong(at + lowAt) + low;
+        long sumHigh = Memory.getLong(at + highAt) + high + Int128.carry(sumLow, low);
         if (sumHigh != sumLow >> 63 && !Int128.hasAtMostDigits(sumHigh, sumLow, FieldType.MAX_PRECISION)) {
             return false;
         }
-        Memory.putLong(at, Memory.getLong(at) + count);
-        Memory.putLong(at + LOW, sumLow);
-        Memory.putLong(at + HIGH, sumHigh);
+        if (seen.isOwn()) {
+            Memory.putLong(at, Memory.getLong(at) + count);
+        }
+        Memory.putLong(at + lowAt, sumLow);
+        Memory.putLong(at + highAt, sumHigh);
         return true;
     }
 }
