@@ -26,16 +26,19 @@ public abstract class RowBytes extends RowWords {
     /** A value of up to this many bytes is moved as two words. A row's own buffer has as many to spare at its end. */
     public static final int SHORT_BYTES = 2 * Long.BYTES;
 
+    /** For each of the first few values, so that the JIT seldom sees a row grow, and leaves that out of its code. */
+    private static final int FIRST_ROOM_BYTES = 48;
+
     private final int maxBytes;
     private final Column[] columns;
     private final Column[] variableColumns;
-    private UnsafeBuffer buffer = new UnsafeBuffer(new byte[SHORT_BYTES]);
+    private UnsafeBuffer buffer;
 
     /**
      * The buffer, if it is a whole array with {@link #SHORT_BYTES} to spare after the row. One of the row's own also has no more room
      * than the limit allows, so that a value which fits needs no other test.
      */
-    private byte @Nullable [] array = buffer.byteArray();
+    private byte @Nullable [] array;
 
     /** Where in the buffer the offsets in slots count from, which is before its start for a row that owns it. */
     private int base;
@@ -50,6 +53,9 @@ public abstract class RowBytes extends RowWords {
         this.maxBytes = maxBytes;
         this.columns = Column.allOf(schema);
         this.variableColumns = Arrays.stream(columns).filter(Column::isVariable).toArray(Column[]::new);
+        int roomBytes = Math.min(Math.min(variableColumns.length, 4) * FIRST_ROOM_BYTES, maxBytes - fixedBytes);
+        this.array = new byte[Math.max(0, roomBytes) + SHORT_BYTES];
+        this.buffer = new UnsafeBuffer(array);
         this.base = -fixedBytes;
         this.length = fixedBytes;
     }
@@ -205,13 +211,10 @@ public abstract class RowBytes extends RowWords {
                 & Words.mask(slot >>> 32, index);
     }
 
-    /** Copies a value of any length as words, with zeros past its end, and returns their number. */
-    public final int copyWords(int slotOffset, long[] target, int targetIndex) {
-        int count = (bytesLength(slotOffset) + Long.BYTES - 1) >> WORD_SHIFT;
-        for (int index = 0; index < count; index++) {
-            target[targetIndex + index] = word(slotOffset, index);
-        }
-        return count;
+    /** The eight bytes at a place in {@link #buffer} that lies within a value. Those past the value's end are arbitrary. */
+    public final long wordAt(long start) {
+        byte[] bytes = array;
+        return bytes != null ? UNSAFE.getLong(bytes, BYTES + start) : Words.padded(buffer, (int) start, Long.BYTES);
     }
 
     /** The reverse of {@link #shortWord}, for a column that is NULL so far. */

@@ -28,13 +28,18 @@ public final class Words {
         return Unchecked.UNSAFE.getLong(MASKS, Unchecked.LONGS + byteCount * RowBytes.SHORT_BYTES + index * Long.BYTES);
     }
 
+    /** Zeroes what lies past the end of a value in its last word. */
+    public static long trimLast(long word, int valueBytes) {
+        return word & mask(((valueBytes - 1) & (Long.BYTES - 1)) + 1, 0);
+    }
+
     /** The word at an offset, of which only so many bytes count. The rest are zeros. */
     static long padded(DirectBuffer bytes, int offset, int byteCount) {
         if (offset <= bytes.capacity() - Long.BYTES) {
             return bytes.getLong(offset) & mask(Math.min(byteCount, Long.BYTES), 0);
         }
         long word = 0;
-        for (int i = 0; i < byteCount; i++) {
+        for (int i = 0; i < Math.min(byteCount, bytes.capacity() - offset); i++) {
             word |= (bytes.getByte(offset + i) & 0xFFL) << (i * Byte.SIZE);
         }
         return ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN ? word : Long.reverseBytes(word);

@@ -73,7 +73,10 @@ class ShortTextTest {
                     view.wrap(place, 5, row.length());
                     for (FlatRow each : List.of(row, view)) {
                         long[] words = new long[6];
-                        assertThat(each.copyWords(offset, words, 0)).isEqualTo((bytes.length + 7) / 8);
+                        for (int at = 0; at < bytes.length; at += 8) {
+                            long word = each.wordAt(each.bytesStart(offset) + at);
+                            words[at / 8] = at + 8 < bytes.length ? word : Words.trimLast(word, bytes.length);
+                        }
                         assertThat(words).isEqualTo(expected);
                         if (bytes.length <= FlatRow.SHORT_BYTES) {
                             assertThat(List.of(each.shortWord(offset, 0), each.shortWord(offset, 1)))

@@ -27,15 +27,6 @@ public final class KeyHash {
         return (state + tag) * Hashes.GOLDEN;
     }
 
-    /** Of a long key. */
-    static long ofWords(long[] words, int count, long seed) {
-        long state = start(seed);
-        for (int i = 0; i < count; i += 2) {
-            state = mix(state, words[i], i + 1 < count ? words[i + 1] : 0, seed);
-        }
-        return finish(state, count);
-    }
-
     /** Of a short key whose words lie at this place in {@link Memory}. */
     static long ofStored(int tag, long pointer, int count, long seed) {
         if (count < 2) {

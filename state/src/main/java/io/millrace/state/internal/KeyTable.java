@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * slot          0      4     8
  *               [ tag ][ id ][ key words ][ value ]        a tag of 0 marks an empty slot
- * spilled key   [ -1  ][ id ][ hash ][ block ]...          block: [ number of words ][ words ]
+ * spilled key   [ -1  ][ id ][ hash ][ block ]...          block: [ words ]
  * large value   [ tag ][ id ][ key words ][ block ]        block: [ tag ][ id ][ key words ][ value ]
  * </pre>
  *
@@ -36,7 +36,11 @@ public final class KeyTable implements StateMap {
     /** A larger value lies in a block of its own. Empty slots would else waste too much, and it fills several cache lines anyway. */
     private static final int MAX_IN_SLOT_BYTES = 160;
 
+    /** A larger slot takes a whole cache line at least, since it would else lie across two at least half the time. */
+    private static final int MAX_UNPADDED_BYTES = 40;
+
     private static final int ID = 4;
+    private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
 
     /** The store's other tables that hold memory. */
     @Nullable
@@ -94,7 +98,8 @@ public final class KeyTable implements StateMap {
     }
 
     public static int slotBytes(int keyWords, int valueBytes) {
-        return valueOffset(keyWords) + (isLarge(valueBytes) ? Long.BYTES : BitUtil.align(valueBytes, Long.BYTES));
+        int bytes = valueOffset(keyWords) + (isLarge(valueBytes) ? Long.BYTES : BitUtil.align(valueBytes, Long.BYTES));
+        return bytes > MAX_UNPADDED_BYTES ? Math.max(bytes, BitUtil.CACHE_LINE_LENGTH) : bytes;
     }
 
     /** Whether such a value is reached through {@link #largeValue}, and not at its {@link #valueOffset} in the slot. */
@@ -174,29 +179,44 @@ public final class KeyTable implements StateMap {
         return slot;
     }
 
-    /** At least so many words in which to spell a long key, with any content. */
-    public long[] scratchWords(int count) {
-        return store.scratchWords(count);
+    /** Whether a slot has a spilled key with this hash. */
+    public static boolean isSpilled(long slot, long hash) {
+        return Memory.getLong(slot + KEY_OFFSET) == hash && Memory.getInt(slot) == SPILLED;
     }
 
-    /** Where in {@link Memory} to read the value of a long key; 0 if it has none. */
-    public long findSpilled(long[] words, int count) {
-        long hash = KeyHash.ofWords(words, count, seed);
-        long segment = segmentToRead(hash);
-        long slot = segment == 0 ? 0 : probeSpilled(segment, hash, words, count);
-        return slot == 0 || Memory.getInt(slot) == 0 ? 0 : valueOf(slot, false);
+    /** Where in {@link Memory} to read the words of the spilled key in a slot. */
+    public long readSpilled(long slot) {
+        return store.readPointer(spilledWords(slot), Long.BYTES);
     }
 
-    /** Where in {@link Memory} to write the value of a long key, which is zeroed if the key is new. */
-    public long findOrInsertSpilled(long[] words, int count) {
-        long hash = KeyHash.ofWords(words, count, seed);
-        long slot = probeSpilled(segmentToWrite(hash), hash, words, count);
-        return Memory.getInt(slot) == 0 ? newValue(insertSpilled(slot, hash, words, count)) : valueOf(slot, true);
+    /** Like {@link #insert}, for a key of so many words outside its slot, which the caller writes at {@link #spilledWords}. Its hash is any function of them. */
+    public long insertSpilled(long emptySlot, long hash, int words) {
+        long block = store.allocateUnzeroed(words * Long.BYTES);
+        long slot;
+        try {
+            slot = insert(emptySlot, hash, SPILLED);
+        } catch (StateLimitException full) {
+            store.free(block);
+            throw full;
+        }
+        Memory.putLong(slot + KEY_OFFSET, hash);
+        Memory.putLong(slot + SPILLED_BLOCK, block);
+        spilledKeys++;
+        return slot;
+    }
+
+    /** Where in {@link Memory} to read or write the value of a slot that a probe has found. */
+    public long valueOf(long slot, boolean writes) {
+        return blockBytes == 0 ? slot + valueOffset : largeValue(slot, writes);
+    }
+
+    public int slotBytes() {
+        return slotBytes;
     }
 
     /** The address of the first word of a spilled key. */
     public static long spilledWords(long slot) {
-        return Slots.spilledBlock(slot) + Long.BYTES;
+        return Memory.getLong(slot + SPILLED_BLOCK);
     }
 
     /** The address in the store of what the last look-up found at this place in {@link Memory}. */
@@ -331,10 +351,6 @@ public final class KeyTable implements StateMap {
         return slot;
     }
 
-    private long valueOf(long slot, boolean writes) {
-        return blockBytes == 0 ? slot + valueOffset : largeValue(slot, writes);
-    }
-
     private long readable(int row) {
         long segment = pointers[row];
         return segment != 0 ? segment : directory.toRead(row);
@@ -387,34 +403,9 @@ public final class KeyTable implements StateMap {
         }
     }
 
-    private long probeSpilled(long segment, long hash, long[] words, int count) {
-        long slot = home(segment, hash, slotBytes);
-        for (int tag = Memory.getInt(slot); tag != 0; tag = Memory.getInt(slot)) {
-            if (tag == SPILLED && Slots.holdsSpilled(store, slot, hash, words, count)) {
-                break;
-            }
-            slot = nextSlot(segment, slot, slotBytes);
-        }
-        return slot;
-    }
-
-    private long insertSpilled(long emptySlot, long hash, long[] words, int count) {
-        long block = store.allocateUnzeroed((count + 1) * Long.BYTES);
-        long slot;
-        try {
-            slot = insert(emptySlot, hash, SPILLED);
-        } catch (StateLimitException full) {
-            store.free(block);
-            throw full;
-        }
-        Slots.writeSpilled(store, slot, block, hash, words, count);
-        spilledKeys++;
-        return slot;
-    }
-
     private void freeBlocks(long slot) {
         // Both are read first, since freeing may copy the slot's page.
-        long key = Memory.getInt(slot) == SPILLED ? Slots.spilledBlock(slot) : NONE;
+        long key = Memory.getInt(slot) == SPILLED ? spilledWords(slot) : NONE;
         long value = blockBytes == 0 ? NONE : Memory.getLong(slot + valueOffset);
         if (key != NONE) {
             store.free(key);

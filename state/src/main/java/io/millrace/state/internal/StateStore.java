@@ -5,7 +5,6 @@ import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import org.agrona.BitUtil;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +60,6 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     /** The first of the tables that have kept pointers into pages. */
     private @Nullable KeyTable tables;
-
-    private long[] scratchWords = {};
 
     /** Creates an empty store. {@code owner} names the operator in errors. */
     public StateStore(String owner, PagePool pool) {
@@ -278,14 +275,6 @@ public final class StateStore implements Persistent, AutoCloseable {
         } else {
             pool.give(page);
         }
-    }
-
-    /** Shared by all its tables, of which a step may have one for each window. */
-    long[] scratchWords(int count) {
-        if (count > scratchWords.length) {
-            scratchWords = new long[BitUtil.findNextPositivePowerOfTwo(count)];
-        }
-        return scratchWords;
     }
 
     /** Has a table told when its pointers go stale. */

@@ -45,8 +45,7 @@ class KeyTableTest extends StoreFixture {
                 spelt[i] = key * (2L * i + 1);
             }
             if (words > 1 && key % 5 == 0) {
-                int count = 3 + (int) (key % 9);
-                return inserts ? table.findOrInsertSpilled(spelt, count) : table.findSpilled(spelt, count);
+                return findSpilled(key, inserts);
             }
             long hash = hash();
             long segment = inserts ? table.segmentToWrite(hash) : table.segmentToRead(hash);
@@ -68,6 +67,27 @@ class KeyTableTest extends StoreFixture {
             for (int i = 0; i < words; i++) {
                 Memory.putLong(slot + KeyTable.KEY_OFFSET + 8L * i, spelt[i]);
             }
+            return table.newValue(slot);
+        }
+
+        /** Two such keys share each hash. */
+        private long findSpilled(long key, boolean inserts) {
+            long hash = KeyHash.ofWord(key / 10, table.seed());
+            long segment = inserts ? table.segmentToWrite(hash) : table.segmentToRead(hash);
+            if (segment == 0) {
+                return 0;
+            }
+            long slot = table.home(segment, hash, slotBytes);
+            for (; Memory.getInt(slot) != 0; slot = table.nextSlot(segment, slot, slotBytes)) {
+                if (KeyTable.isSpilled(slot, hash) && Memory.getLong(table.readSpilled(slot)) == key) {
+                    return table.valueOf(slot, inserts);
+                }
+            }
+            if (!inserts) {
+                return 0;
+            }
+            slot = table.insertSpilled(slot, hash, 3 + (int) (key % 9));
+            table.store().putLong(KeyTable.spilledWords(slot), key);
             return table.newValue(slot);
         }
 
