@@ -63,10 +63,14 @@ public record JobParts(
         return plan.nodes().get(0).compiler().isWarm();
     }
 
-    /** A step with code that is special to this job, if rows are published to that. Reading a source or a journal dwarfs the gain. */
+    /** Whether it gets code of its own, as it does if rows are published to it. Reading a source or a journal dwarfs the gain. */
+    public boolean specializes() {
+        return purpose == Purpose.LIVE && plan.inputs().stream().anyMatch(input -> input.source() == null);
+    }
+
+    /** A step with that code, if it gets any. */
     public <T> T specialized(T step, Class<T> type) {
-        boolean pays = purpose == Purpose.LIVE && plan.inputs().stream().anyMatch(input -> input.source() == null);
-        return pays ? specializer.specialize(step, type) : step;
+        return specializes() ? specializer.specialize(step, type) : step;
     }
 
     /** What to call an operator by. The warm code goes on calling warm code. */

@@ -126,9 +126,11 @@ public abstract class Outlet implements RowTarget, Delivery {
         if (latency != null) {
             latency.record(stampNs);
         }
-        id++;
         lastSequence = sequence;
-        revision = rowRevision;
+        if (shape().takesDelivery()) {
+            id++;
+            revision = rowRevision;
+        }
         if (!takesRepeats && mayBeRepeat()) {
             spared.increment();
             return;

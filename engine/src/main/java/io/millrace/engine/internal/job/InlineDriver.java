@@ -30,7 +30,6 @@ import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PagePool;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -76,12 +75,15 @@ final class InlineDriver implements Driver, StageHost {
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
         this.turn = new Turn(lifecycle, parts.plan().settings().singleThreaded());
-        this.sharedCalls = sequencer.inputs().stream()
-                .map(input -> InlineCall.of(this, turn, input))
-                .toArray(RowIntake[]::new);
-        this.specializedCalls = Arrays.stream(sharedCalls)
-                .map(call -> journaling == null ? parts.specialized(call, RowIntake.class) : call)
-                .toArray(RowIntake[]::new);
+        this.sharedCalls = new RowIntake[sequencer.inputs().size()];
+        this.specializedCalls = new RowIntake[sharedCalls.length];
+        for (Input input : sequencer.inputs()) {
+            RowIntake call = InlineCall.of(this, turn, input);
+            sharedCalls[input.index()] = parts.isWarm() ? WarmCall.of(input, call) : call;
+            specializedCalls[input.index()] = journaling == null && parts.specializes()
+                    ? parts.specialized(call, RowIntake.class)
+                    : sharedCalls[input.index()];
+        }
     }
 
     @Override
