@@ -2,27 +2,24 @@ package io.millrace.operators.internal.analytic;
 
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.KeyedStep;
-import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Widening;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.ExpiringKeys;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.StateLimitException;
-import java.util.function.Predicate;
 
 /** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
-abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
+abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     final KeyTable table;
     final Expiry expiry;
     final FlatRow out;
@@ -109,7 +106,8 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
                 expiry.use(table.addressAt(key), timeNs);
             }
         } catch (Throwable cause) {
-            reject(row, key, isNew, cause);
+            expiry.takeBack(table.addressAt(key), isNew);
+            context.reject(row, cause);
             return;
         }
         passed.increment();
@@ -120,7 +118,7 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         if (frame().expires()) {
-            expiry.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+            expiry.onWatermark(watermarkNs, silenceNs);
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
@@ -137,27 +135,13 @@ abstract class AnalyticStep extends KeyedStep implements SingleKeyMap {
     }
 
     @Override
-    public final Values stepValues() {
-        return expiry.stepValues();
-    }
-
-    @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
-        expiry.loadStep(step);
+    public final Expiry expiry() {
+        return expiry;
     }
 
     @Override
     public final KeyedValues keyedValues() {
         Struct struct = new Struct(store).field("states", 0, states());
         return new KeyedValues(keying, access(frame().keys(), table), expiry.addTo(struct));
-    }
-
-    final void reject(FlatRow row, long key, boolean isNew, Throwable cause) {
-        boolean revived = frame().expires() && expiry.revive(table.addressAt(key));
-        if (isNew && !revived) {
-            forget(table.addressAt(key));
-            expiry.remove(table.addressAt(key));
-        }
-        context.reject(row, cause);
     }
 }

@@ -92,6 +92,14 @@ public final class Expiry implements Persistent {
         return true;
     }
 
+    /** Leaves a key as it was before a row that turned out bad. One that was new, or had nothing to remember, goes. */
+    public void takeBack(long key, boolean wasEmpty) {
+        if (!revive(key) && wasEmpty) {
+            owner.forget(key);
+            remove(key);
+        }
+    }
+
     /** Makes the key live on from this time. */
     public void use(long key, long timeNs) {
         if (dropAside()
@@ -137,6 +145,10 @@ public final class Expiry implements Persistent {
                 keys.removeAt(key);
             }
         }
+    }
+
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        expireBefore(Operator.reachedNs(Operator.NO_TIME, watermarkNs, silenceNs));
     }
 
     @Override

@@ -9,9 +9,9 @@ import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.ExpiringKeys;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.RunningSpec;
@@ -25,11 +25,10 @@ import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a key's result so far for every row, alone or after that row's own fields. A key's value is its aggregates. */
-public abstract class RunningAggregate extends AggregatingStep implements SingleKeyMap {
+public abstract class RunningAggregate extends AggregatingStep implements ExpiringKeys {
     private final KeyTable table;
     private final Expiry expiry;
 
@@ -122,7 +121,8 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
         try {
             addTo(key, row, values, timeNs);
         } catch (Throwable cause) {
-            reject(row, key, isNew, cause);
+            expiry.takeBack(table.addressAt(key), isNew);
+            context.reject(row, cause);
             return;
         }
         passed.increment();
@@ -133,7 +133,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         if (shape().expires()) {
-            expiry.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+            expiry.onWatermark(watermarkNs, silenceNs);
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
@@ -151,13 +151,8 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
     }
 
     @Override
-    public final Values stepValues() {
-        return expiry.stepValues();
-    }
-
-    @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
-        expiry.loadStep(step);
+    public final Expiry expiry() {
+        return expiry;
     }
 
     @Override
@@ -199,15 +194,6 @@ public abstract class RunningAggregate extends AggregatingStep implements Single
         if (shape().expires()) {
             expiry.use(address, timeNs);
         }
-    }
-
-    private void reject(FlatRow row, long key, boolean isNew, Throwable cause) {
-        boolean revived = shape().expires() && expiry.revive(table.addressAt(key));
-        if (isNew && !revived) {
-            forget(table.addressAt(key));
-            expiry.remove(table.addressAt(key));
-        }
-        context.reject(row, cause);
     }
 
     private List<FlatRow> shown(long address) {

@@ -8,9 +8,9 @@ import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.ExpiringKeys;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.TriggeredSpec;
@@ -20,7 +20,6 @@ import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * key   | rows | earliest time | latest time | aggregates |
  * </pre>
  */
-public abstract class TriggeredAggregate extends WindowStep implements SingleKeyMap {
+public abstract class TriggeredAggregate extends WindowStep implements ExpiringKeys {
     private static final int EARLIEST = 8;
     private static final int LATEST = 16;
     private static final int AGGREGATES = 24;
@@ -97,9 +96,8 @@ public abstract class TriggeredAggregate extends WindowStep implements SingleKey
                 expiry.use(address, timeNs);
             }
         } catch (Throwable cause) {
-            if (key != 0 && !expiry.revive(address) && Memory.getLong(key) == 0) {
-                forget(address);
-                expiry.remove(address);
+            if (key != 0) {
+                expiry.takeBack(address, Memory.getLong(key) == 0);
             }
             context.reject(row, cause);
             return;
@@ -115,7 +113,7 @@ public abstract class TriggeredAggregate extends WindowStep implements SingleKey
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         if (shape().expires()) {
-            expiry.expireBefore(Operator.reachedNs(NO_TIME, watermarkNs, silenceNs));
+            expiry.onWatermark(watermarkNs, silenceNs);
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
@@ -133,13 +131,8 @@ public abstract class TriggeredAggregate extends WindowStep implements SingleKey
     }
 
     @Override
-    public final Values stepValues() {
-        return expiry.stepValues();
-    }
-
-    @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
-        expiry.loadStep(step);
+    public final Expiry expiry() {
+        return expiry;
     }
 
     @Override
