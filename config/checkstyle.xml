@@ -10,7 +10,7 @@
   <!-- The two classes through which state and text are read unchecked. -->
   <module name="SuppressionSingleFilter">
     <property name="checks" value="IllegalImport"/>
-    <property name="files" value="[\\/](Memory|ShortText)\.java$"/>
+    <property name="files" value="[\\/](Memory|Unchecked)\.java$"/>
   </module>
   <module name="TreeWalker">
     <module name="SuppressWarningsHolder"/>

@@ -1,8 +1,5 @@
 package io.millrace.row.internal;
 
-import static io.millrace.row.internal.Unchecked.BYTES;
-import static io.millrace.row.internal.Unchecked.UNSAFE;
-
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import java.util.Arrays;
@@ -93,7 +90,8 @@ public abstract class RowBytes extends RowWords {
     @SuppressWarnings("ReferenceEquality")
     public final void point(UnsafeBuffer bytes, int offset, int rowLength) {
         byte[] under = bytes.byteArray();
-        if (under != null && (bytes.addressOffset() != BYTES || offset + rowLength > under.length - SHORT_BYTES)) {
+        if (under != null
+                && (bytes.addressOffset() != Unchecked.BYTES || offset + rowLength > under.length - SHORT_BYTES)) {
             under = null;
         }
         if (buffer != bytes || array != under) { // Storing a reference costs a collector barrier.
@@ -207,14 +205,17 @@ public abstract class RowBytes extends RowWords {
     /** The same with no call in it, for a value that is not NULL in a row that has an {@link #array}. */
     public final long wordInArray(int slotOffset, int index) {
         long slot = longAt(slotOffset);
-        return UNSAFE.getLong(Objects.requireNonNull(array), BYTES + index * Long.BYTES + base + (int) slot)
+        return Unchecked.UNSAFE.getLong(
+                        Objects.requireNonNull(array), Unchecked.BYTES + (long) index * Long.BYTES + base + (int) slot)
                 & Words.mask(slot >>> 32, index);
     }
 
     /** The eight bytes at a place in {@link #buffer} that lies within a value. Those past the value's end are arbitrary. */
     public final long wordAt(long start) {
         byte[] bytes = array;
-        return bytes != null ? UNSAFE.getLong(bytes, BYTES + start) : Words.padded(buffer, (int) start, Long.BYTES);
+        return bytes != null
+                ? Unchecked.UNSAFE.getLong(bytes, Unchecked.BYTES + start)
+                : Words.padded(buffer, (int) start, Long.BYTES);
     }
 
     /** The reverse of {@link #shortWord}, for a column that is NULL so far. */
@@ -228,8 +229,8 @@ public abstract class RowBytes extends RowWords {
             buffer.putLong((int) at + Long.BYTES, second);
             return;
         }
-        UNSAFE.putLong(own, BYTES + at, first);
-        UNSAFE.putLong(own, BYTES + Long.BYTES + at, second);
+        Unchecked.UNSAFE.putLong(own, Unchecked.BYTES + at, first);
+        Unchecked.UNSAFE.putLong(own, Unchecked.BYTES + Long.BYTES + at, second);
         length = start + byteCount;
         putSlot(column, (long) byteCount << 32 | start);
     }
@@ -266,8 +267,12 @@ public abstract class RowBytes extends RowWords {
         long slot = source.longAt(slotOffset);
         byte[] from = source.array;
         if (slot >>> 32 <= SHORT_BYTES && from != null && !has(column)) {
-            long at = BYTES + source.base + (int) slot;
-            putShort(column, (int) (slot >>> 32), UNSAFE.getLong(from, at), UNSAFE.getLong(from, at + Long.BYTES));
+            long at = Unchecked.BYTES + source.base + (int) slot;
+            putShort(
+                    column,
+                    (int) (slot >>> 32),
+                    Unchecked.UNSAFE.getLong(from, at),
+                    Unchecked.UNSAFE.getLong(from, at + Long.BYTES));
         } else {
             int byteCount = (int) (slot >>> 32);
             int start = reserve(column, byteCount); // First, since it may move a source in this very row.
@@ -342,7 +347,7 @@ public abstract class RowBytes extends RowWords {
             long slot = row.slot(column);
             if (slot != 0) {
                 copyIn(length - fixedBytes, row, (int) slot, (int) (slot >>> 32));
-                putWord(column.offset(), slot & -1L << 32 | length);
+                putWord(column.offset(), (slot & (-1L << 32)) | length);
                 length += (int) (slot >>> 32);
             }
         }

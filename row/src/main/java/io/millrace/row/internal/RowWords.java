@@ -1,8 +1,5 @@
 package io.millrace.row.internal;
 
-import static io.millrace.row.internal.Unchecked.LONGS;
-import static io.millrace.row.internal.Unchecked.UNSAFE;
-
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.util.Arrays;
@@ -44,21 +41,21 @@ public abstract class RowWords extends RowWriter {
 
     /** The eight bytes at an offset from the row's start: a presence word or a slot. */
     public final long longAt(int offset) {
-        return UNSAFE.getLong(words, LONGS + offset);
+        return Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + offset);
     }
 
     public final double doubleAt(int offset) {
-        return Double.longBitsToDouble(UNSAFE.getLong(words, LONGS + offset));
+        return Double.longBitsToDouble(Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + offset));
     }
 
     public final boolean has(Column column) {
         // As an int, since the JIT spells a test of longs out in full wherever it may have to give up on this code.
-        long presence = UNSAFE.getLong(words, LONGS + column.presenceOffset());
+        long presence = Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + column.presenceOffset());
         return ((int) (presence >>> (column.index() & Integer.SIZE)) & 1 << column.index()) != 0;
     }
 
     public final long slot(Column column) {
-        return UNSAFE.getLong(words, LONGS + column.offset());
+        return Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + column.offset());
     }
 
     /** The high 64 bits of any DECIMAL or BIGINT, whose low bits are {@link #slot}. */
@@ -68,26 +65,29 @@ public abstract class RowWords extends RowWriter {
 
     /** The length of the value of the variable-length slot at this offset. */
     public final int bytesLength(int slotOffset) {
-        return (int) (UNSAFE.getLong(words, LONGS + slotOffset) >>> 32);
+        return (int) (Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + slotOffset) >>> 32);
     }
 
     /** Writes a word, for a caller that sees to the presence bits itself. */
     public final void putWord(int offset, long bits) {
-        UNSAFE.putLong(words, LONGS + offset, bits);
+        Unchecked.UNSAFE.putLong(words, Unchecked.LONGS + offset, bits);
     }
 
     /** Writes a slot and marks its field present. */
     public final void putSlot(int offset, int presenceOffset, long presenceMask, long bits) {
         long[] all = words;
-        UNSAFE.putLong(all, LONGS + offset, bits);
-        UNSAFE.putLong(all, LONGS + presenceOffset, UNSAFE.getLong(all, LONGS + presenceOffset) | presenceMask);
+        Unchecked.UNSAFE.putLong(all, Unchecked.LONGS + offset, bits);
+        Unchecked.UNSAFE.putLong(
+                all,
+                Unchecked.LONGS + presenceOffset,
+                Unchecked.UNSAFE.getLong(all, Unchecked.LONGS + presenceOffset) | presenceMask);
     }
 
     public final void putSlot(Column column, long bits) {
         long[] all = words;
-        long presenceAt = LONGS + column.presenceOffset();
-        UNSAFE.putLong(all, LONGS + column.offset(), bits);
-        UNSAFE.putLong(all, presenceAt, UNSAFE.getLong(all, presenceAt) | column.presenceMask());
+        long presenceAt = Unchecked.LONGS + column.presenceOffset();
+        Unchecked.UNSAFE.putLong(all, Unchecked.LONGS + column.offset(), bits);
+        Unchecked.UNSAFE.putLong(all, presenceAt, Unchecked.UNSAFE.getLong(all, presenceAt) | column.presenceMask());
     }
 
     /** Writes a DECIMAL of either width, which the caller knows to fit. */
@@ -113,7 +113,7 @@ public abstract class RowWords extends RowWriter {
     final void clearWords(int count) {
         long[] all = words;
         for (int word = 0; word < count; word++) {
-            UNSAFE.putLong(all, LONGS + ((long) word << WORD_SHIFT), 0);
+            Unchecked.UNSAFE.putLong(all, Unchecked.LONGS + ((long) word << WORD_SHIFT), 0);
         }
     }
 

@@ -25,7 +25,8 @@ public final class Words {
 
     /** For up to two words. A table, since a test of the length would be a branch that the processor can't foresee. */
     static long mask(long byteCount, int index) {
-        return Unchecked.UNSAFE.getLong(MASKS, Unchecked.LONGS + byteCount * RowBytes.SHORT_BYTES + index * Long.BYTES);
+        return Unchecked.UNSAFE.getLong(
+                MASKS, Unchecked.LONGS + byteCount * RowBytes.SHORT_BYTES + (long) index * Long.BYTES);
     }
 
     /** Zeroes what lies past the end of a value in its last word. */

@@ -118,7 +118,7 @@ public final class SpilledKey {
             return true;
         }
         long start = row.bytesStart(column.offset());
-        long last = (length - 1) & -Long.BYTES;
+        long last = (length - 1L) & -Long.BYTES;
         long difference = Memory.getLong(stored + last) ^ Words.trimLast(row.wordAt(start + last), length);
         for (long at = 0; at != last; at += Long.BYTES) {
             difference |= Memory.getLong(stored + at) ^ row.wordAt(start + at);
