@@ -29,11 +29,11 @@ public interface FailurePolicy {
 
     /** Goes on without the row. */
     static FailurePolicy drop() {
-        return new BadRowSpec(false, null);
+        return new BadRowSpec(false, false, null);
     }
 
     /** Goes on without the row, and sends a {@link #DEAD_LETTER} about it to a sink. */
     static FailurePolicy deadLetter(Sink sink) {
-        return new BadRowSpec(false, sink);
+        return new BadRowSpec(false, false, sink);
     }
 }

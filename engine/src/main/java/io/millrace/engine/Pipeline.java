@@ -55,7 +55,7 @@ public final class Pipeline {
         return new GraphStream(graph, graph.addInput(name, source.schema(), null, source, true));
     }
 
-    /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job. */
+    /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job, unless it was published to one that replies. */
     public Pipeline onBadRow(FailurePolicy policy) {
         graph.onBadRow((BadRowSpec) policy);
         return this;

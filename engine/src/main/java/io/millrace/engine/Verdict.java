@@ -8,6 +8,6 @@ public enum Verdict {
     FILTERED,
     /** The row came too late, and has no answer. */
     LATE,
-    /** The row was bad, and the {@link FailurePolicy} let the job go on. The default policy throws instead. */
+    /** The row was bad, and the job goes on. Under {@link FailurePolicy#fail()} the check throws instead. */
     BAD
 }

@@ -289,6 +289,8 @@ class JournalTest {
         for (long n = 1; n <= 2; n++) {
             try (Job job = pipeline.start(JobOptions.inline().journal(journal()))) {
                 Publisher in = job.publisher("in");
+                Events.fill(in.row(), "a@1").setNull(Events.TS);
+                assertThat(in.check(answer)).isEqualTo(Verdict.BAD);
                 Events.fill(in.row(), "a@1");
                 assertThat(in.check(answer)).isEqualTo(Verdict.ANSWERED);
                 assertThat(answer.toMap()).containsEntry("n", n);

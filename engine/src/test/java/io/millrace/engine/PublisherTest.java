@@ -133,8 +133,30 @@ class PublisherTest {
     }
 
     @Test
+    void aReplyingJobFailsOnABadRowOnlyIfToldTo() {
+        pipeline.onBadRow(FailurePolicy.fail());
+        in.reply();
+        Job job = pipeline.start(JobOptions.inline());
+        job.publisher("in").row();
+        assertThatThrownBy(() -> job.publisher("in").check(Events.SCHEMA.newRow()))
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("is NULL");
+    }
+
+    @Test
+    void aBadRowOfAReplyingJobsTableStillFailsIt() {
+        RowStream limits = pipeline.table(
+                        "limits", Adapter.ofRows(Events.SCHEMA).source(List.of(Events.SCHEMA.newRow())))
+                .filter(row -> row.get(Events.VALUE) > 0);
+        limits.to(out);
+        in.reply();
+        assertThatThrownBy(() -> pipeline.start(JobOptions.inline()).close())
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("'value' is NULL");
+    }
+
+    @Test
     void aCheckSaysWhatCameOfItsRow() {
-        pipeline.onBadRow(FailurePolicy.drop());
         in.filter(row -> 100 / row.get(Events.VALUE) < 10).reply();
         in.window(tumbling(ofSeconds(10))).aggregate(count()).to(out);
         RowWriter answer = Events.SCHEMA.newRow();

@@ -19,19 +19,28 @@ final class BadRows {
 
     private final Trace trace;
     private final boolean failsJob;
+    private final boolean sparesPublishers;
     private final boolean journaled;
     private final @Nullable Operator deadLetters;
     private final FlatRow letter = FlatRow.allocate(LETTER, FlatRow.MAX_BYTES);
 
-    BadRows(Trace trace, boolean failsJob, boolean journaled, @Nullable Operator deadLetters) {
+    BadRows(
+            Trace trace,
+            boolean failsJob,
+            boolean sparesPublishers,
+            boolean journaled,
+            @Nullable Operator deadLetters) {
         this.trace = trace;
         this.failsJob = failsJob;
+        this.sparesPublishers = sparesPublishers;
         this.journaled = journaled;
         this.deadLetters = deadLetters;
     }
 
     boolean isFatal(Throwable cause) {
-        return failsJob || cause instanceof Error || cause instanceof StateLimitException;
+        return (failsJob && !(sparesPublishers && trace.isPublished()))
+                || cause instanceof Error
+                || cause instanceof StateLimitException;
     }
 
     /** A step failed on a row. */

@@ -141,6 +141,11 @@ public final class Trace {
         return counters.input(inputIndex).name();
     }
 
+    /** Whether the entry at hand is of an input that has no source. */
+    boolean isPublished() {
+        return inputs.get(inputIndex).source() == null;
+    }
+
     /** Where the row at hand came from, if it is a source's. */
     @Nullable
     String place() {

@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.Watcher;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.plan.Firings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
@@ -37,6 +38,7 @@ public final class Wiring implements AutoCloseable {
     final Map<Node, AsyncStep> asyncSteps = new HashMap<>();
 
     private final Plan plan;
+    private final Firings firings;
     private final int level;
     private final StageHost host;
     private final @Nullable Onward onward;
@@ -48,6 +50,7 @@ public final class Wiring implements AutoCloseable {
     public Wiring(JobParts parts, int level, Trace trace, Holding holding, StageHost host, @Nullable Onward onward) {
         this.parts = parts;
         this.plan = parts.plan();
+        this.firings = new Firings(plan.nodes());
         this.level = level;
         this.trace = trace;
         this.host = host;
@@ -76,7 +79,7 @@ public final class Wiring implements AutoCloseable {
         for (Node reader : plan.readersOf(node)) {
             for (int index = 0; index < reader.upstream().size(); index++) {
                 if (reader.upstream().get(index) == node) {
-                    readers.add(port(reader, index));
+                    readers.add(firings.spaces(node, reader) ? spaced(reader, index) : port(reader, index));
                 }
             }
         }
@@ -132,6 +135,12 @@ public final class Wiring implements AutoCloseable {
 
     StageHost host() {
         return host;
+    }
+
+    private Operator spaced(Node reader, int index) {
+        Spacer spacer = new Spacer(trace, port(reader, index));
+        holding.fields.put("spacer-" + index + "/" + reader.name(), spacer);
+        return spacer;
     }
 
     private Operator operatorOf(OperatorNode node) {
@@ -231,6 +240,7 @@ public final class Wiring implements AutoCloseable {
         return new BadRows(
                 trace,
                 policy.failsJob() && parts.purpose() != JobParts.Purpose.REPLAY,
+                policy.sparesPublishers(),
                 parts.journaling() != null,
                 policy.deadLetters() == null ? null : sideOutput(SideNode.Kind.BAD, operator));
     }

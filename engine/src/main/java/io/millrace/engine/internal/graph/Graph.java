@@ -28,7 +28,7 @@ public final class Graph {
     private final List<String> queries = new ArrayList<>();
     private final List<Class<?>> functions = new ArrayList<>();
     private String label = "";
-    private BadRowSpec badRows = BadRowSpec.FAIL;
+    private @Nullable BadRowSpec badRows;
     private boolean sourcesTaken;
 
     public Graph(String name) {
@@ -40,13 +40,17 @@ public final class Graph {
     }
 
     public BadRowSpec badRows() {
-        return badRows;
+        if (badRows != null) {
+            return badRows;
+        }
+        boolean replies = nodes.stream().anyMatch(node -> node instanceof SinkNode end && end.sink() == null);
+        return replies ? BadRowSpec.REPLYING : BadRowSpec.FAIL;
     }
 
     /** Every node, with those that carry dead letters at the end. */
     public List<Node> nodes() {
         List<Node> all = new ArrayList<>(nodes);
-        Sink deadLetters = badRows.deadLetters();
+        Sink deadLetters = badRows().deadLetters();
         if (deadLetters != null) {
             SideNode side = new SideNode(freeName("bad"), FailurePolicy.DEAD_LETTER, SideNode.Kind.BAD, null);
             all.add(side);
@@ -73,7 +77,7 @@ public final class Graph {
     }
 
     public void onBadRow(BadRowSpec spec) {
-        badRows = spec;
+        badRows = Objects.requireNonNull(spec, "policy");
     }
 
     public InputNode addInput(
