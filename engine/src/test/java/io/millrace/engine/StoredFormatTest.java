@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.internal.durable.History;
+import io.millrace.engine.internal.durable.Version;
 import io.millrace.journal.internal.Folder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Opens a journal of format version 1, which every later build has to. It was left by a crash of {@link EveryOperator} with two
- * partitions, 50 rows after a checkpoint at the 250th. Never make it anew, nor the one of an input with partitions.
+ * partitions, 50 rows after a checkpoint at the 250th. Never make it anew, nor the others here.
  */
 class StoredFormatTest {
     private final List<Payment> payments = Payment.stream(new Random(41), 400, 6);
@@ -83,6 +84,28 @@ class StoredFormatTest {
                 .awaitEnd();
         assertThat(logs.resumedAt).isCompletedWithValue(Map.of(0, 5L, 1, 4L));
         assertThat(vault.column("n")).containsExactly(2L, 1L);
+    }
+
+    /** It had a@0=5 and a@40=9, and then a heartbeat at 50, for which the release filled no gap. */
+    @Test
+    void aCorrectedAnswerIsPutDownToTheEarlierReleaseAndTheJobGoesOn() throws IOException {
+        unpack("gap-fill-v1.zip");
+        Pipeline pipeline = Pipeline.named("gaps");
+        Collected out = new Collected();
+        GapFill.over(GapFill.windows(pipeline, tumbling(ofSeconds(10)), 1), 1).to("out", out);
+        assertThat(Replay.of(journal).verify(pipeline).difference())
+                .get()
+                .asString()
+                .contains("An earlier release computed the recorded rows");
+
+        try (Job job = pipeline.start(JobOptions.inline().journal(JournalOptions.in(journal)))) {
+            Events.publish(job.publisher("in"), "a@70=2");
+            job.publisher("in").advanceWatermark(80_000_000_000L);
+        }
+        assertThat(out.lines()).containsExactly("60 a 9", "70 a 9", "80 a 2");
+        assertThat(History.read(Folder.open(journal)).versions())
+                .extracting(Version::isOfEarlierRelease)
+                .containsExactly(true, false);
     }
 
     private static Pipeline counting(ScriptedLogs logs, Vault vault) {

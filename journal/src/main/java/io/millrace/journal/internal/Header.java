@@ -29,7 +29,7 @@ record Header(Kind kind, int version, long journalId, Place place) {
         IDENTITY(1, 1),
         FORCED(2, 1),
         SEGMENT(3, 1),
-        VERSION(4, 1),
+        VERSION(4, 2),
         CHECKPOINT(5, 2),
         FAILED(6, 1);
 
@@ -74,6 +74,10 @@ record Header(Kind kind, int version, long journalId, Place place) {
         }
         return new Header(
                 kind, version, in.getLong(), new Place(in.getLong(), in.getLong(), in.getLong(), in.getLong()));
+    }
+
+    boolean isOfEarlierFormat() {
+        return version < kind.newestVersion;
     }
 
     Header requireJournal(long id, Path file) throws DamageException {

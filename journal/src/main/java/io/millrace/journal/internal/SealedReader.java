@@ -63,6 +63,10 @@ public final class SealedReader implements Closeable {
         return header.place();
     }
 
+    public boolean isOfEarlierFormat() {
+        return header.isOfEarlierFormat();
+    }
+
     /** The format version that its sections were written in. */
     public int formatVersion() {
         return header.version();

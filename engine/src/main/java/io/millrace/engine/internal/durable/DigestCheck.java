@@ -6,7 +6,6 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.function.Function;
 
 /** Holds one sink's rows to the digests that the journal has of them, which it reads ahead for itself. The sink's stage owns it. */
 final class DigestCheck implements Tally.Check, Closeable {
@@ -16,7 +15,7 @@ final class DigestCheck implements Tally.Check, Closeable {
     private final EntryCursor notes;
     private final String sink;
     private final long lastSequence;
-    private final Function<String, RuntimeException> onParting;
+    private final OnParting onParting;
     private final FlatRow note = FlatRow.view(EntryKind.DIGEST_SCHEMA);
     private final Tally.Copy expected = new Tally.Copy();
     private boolean exhausted;
@@ -30,13 +29,14 @@ final class DigestCheck implements Tally.Check, Closeable {
     private int channel;
     private long voidFrom;
 
+    /** Makes what is thrown where the rows differ. */
+    @FunctionalInterface
+    interface OnParting {
+        RuntimeException apply(String where, boolean isOfEarlierRelease);
+    }
+
     /** It takes the cursor over, which stands where the tally was restored. Outputs after the last sequence are left alone. */
-    DigestCheck(
-            History history,
-            EntryCursor notes,
-            Tally tally,
-            long lastSequence,
-            Function<String, RuntimeException> onParting) {
+    DigestCheck(History history, EntryCursor notes, Tally tally, long lastSequence, OnParting onParting) {
         this.history = history;
         this.notes = notes;
         this.sink = tally.sink().name();
@@ -88,12 +88,18 @@ final class DigestCheck implements Tally.Check, Closeable {
         String where = !gaveAny && lastRow > agreedRows + 1
                 ? "by sequence " + to
                 : from == to ? "at sequence " + from : "between sequences " + from + " and " + to;
-        throw onParting.apply("the rows of '" + sink + "' part from those of the recorded run " + where + ", in "
-                + (lastRow == agreedRows + 1 ? "row " + lastRow : "rows " + (agreedRows + 1) + " to " + lastRow)
-                + (gaveAny
-                        ? ". Row " + (agreedRows + 1) + " is now "
-                                + RowText.shorten(doubted.toString(), MAX_SHOWN_CHARS)
-                        : ", of which none came this time"));
+        boolean isOfEarlierRelease = history.isOfEarlierRelease(from);
+        throw onParting.apply(
+                "the rows of '" + sink + "' part from those of the recorded run " + where + ", in "
+                        + (lastRow == agreedRows + 1 ? "row " + lastRow : "rows " + (agreedRows + 1) + " to " + lastRow)
+                        + (gaveAny
+                                ? ". Row " + (agreedRows + 1) + " is now "
+                                        + RowText.shorten(doubted.toString(), MAX_SHOWN_CHARS)
+                                : ", of which none came this time")
+                        + (isOfEarlierRelease
+                                ? ". An earlier release computed the recorded rows, and CHANGELOG.md lists the answers that have been corrected since"
+                                : ""),
+                isOfEarlierRelease);
     }
 
     @Override

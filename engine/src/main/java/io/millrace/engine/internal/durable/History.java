@@ -86,6 +86,17 @@ public record History(Folder folder, List<Version> versions) {
         return spans().stream().reduce((earlier, later) -> later);
     }
 
+    /** Whether this release has yet to record that it takes over. */
+    boolean endsInEarlierRelease() {
+        return !versions.isEmpty() && version(versions.size()).isOfEarlierRelease();
+    }
+
+    /** Whether an earlier release journaled this entry. */
+    boolean isOfEarlierRelease(long sequence) {
+        return versions.stream()
+                .noneMatch(version -> version.firstSequence() <= sequence && !version.isOfEarlierRelease());
+    }
+
     /** Whether the log still has its first entry. */
     boolean isWhole() throws IOException {
         List<Long> segments = folder.segments();

@@ -235,7 +235,7 @@ public final class JobJournal implements Journaling {
         }
         warnOfGaps(job.parts, openings, moved.keySet());
         Version version = job.version.with(new Version.Openings(recovery.from().sequence(), moved));
-        if (!version.saysAnything()) {
+        if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
             return recovery.history;
         }
         version.write(lock.folder());
@@ -285,13 +285,15 @@ public final class JobJournal implements Journaling {
                         tail(history),
                         tally,
                         recovery.end.sequence(),
-                        parting -> Failures.of(
+                        (parting, isOfEarlierRelease) -> Failures.of(
                                 tally.sink().name(),
                                 tally.sequence(),
                                 null,
-                                Problems.refusal(
-                                        "in recovery, " + parting
-                                                + ". Something that the pipeline uses has changed, or it reads a clock or the like: put it back, or accept new outputs with --recompute-tail (JournalOptions.recomputeTail)")));
+                                Problems.refusal("in recovery, " + parting
+                                        + (isOfEarlierRelease
+                                                ? ". To go on, accept"
+                                                : ". Something that the pipeline uses has changed, or it reads a clock or the like: put it back, or accept")
+                                        + " new outputs with --recompute-tail (JournalOptions.recomputeTail)")));
                 readers.add(check);
                 tally.checkWith(check);
             }

@@ -114,7 +114,8 @@ final class Recovery implements Closeable {
                 dropped,
                 newSkips,
                 own,
-                Version.Openings.NONE);
+                Version.Openings.NONE,
+                false);
     }
 
     Map<String, byte[]> positions() {

@@ -64,7 +64,16 @@ final class Verification implements Closeable {
             if (tally.sink().takesResults()) {
                 EntryCursor digests = new EntryCursor(
                         history, log.reader(Checkpoint.placeOf(from)), log.end().sequence());
-                DigestCheck check = new DigestCheck(history, digests, tally, spanEnd, Parting::new);
+                DigestCheck check = new DigestCheck(
+                        history,
+                        digests,
+                        tally,
+                        spanEnd,
+                        (where, isOld) -> new Parting(
+                                isOld
+                                        ? where
+                                                + ". Verify from a later sequence, or replay a copy from before the upgrade with that release"
+                                        : where));
                 checks.put(tally, check);
                 tally.checkWith(check);
             }

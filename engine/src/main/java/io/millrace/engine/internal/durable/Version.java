@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if the last one's go on
  * @param base the checkpoint that it took over from, unless that was from the journal's start
  * @param dropped the steps whose state it let go
+ * @param isOfEarlierRelease whether its entries' outputs were computed by rules that may have been corrected since
  */
 public record Version(
         int number,
@@ -31,7 +32,8 @@ public record Version(
         Set<String> dropped,
         List<Long> skips,
         Description pipeline,
-        Openings openings) {
+        Openings openings,
+        boolean isOfEarlierRelease) {
     private static final String SECTION = "version";
     private static final String OPENINGS = "openings";
 
@@ -41,7 +43,17 @@ public record Version(
     }
 
     Version with(Openings newOpenings) {
-        return new Version(number, timeNs, firstSequence, takesOverAt, base, dropped, skips, pipeline, newOpenings);
+        return new Version(
+                number,
+                timeNs,
+                firstSequence,
+                takesOverAt,
+                base,
+                dropped,
+                skips,
+                pipeline,
+                newOpenings,
+                isOfEarlierRelease);
     }
 
     /** Whether a start has anything to record. */
@@ -64,7 +76,8 @@ public record Version(
                     Set.copyOf(in.list(in::text)),
                     in.list(in::number),
                     Description.read(in),
-                    opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)));
+                    opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)),
+                    file.isOfEarlierFormat());
         } catch (DamageException e) {
             throw new DamageException(
                     e.getMessage() + ", and the entries can't be read without it: restore it from a copy");
