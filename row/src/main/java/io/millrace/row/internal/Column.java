@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * slot, 16 bytes unscaled DECIMAL past 18 digits: low long, then high long
  * </pre>
  *
- * <p>The slot of a NULL is zero.
+ * <p>The slot of a NULL is zero. A row that {@linkplain RowBytes#borrow borrows} has its lender's offsets until it is stored.
  *
  * <p>Columns and handles are records because the JIT trusts a record's fields: where a handle is a constant, so is its offset.
  *

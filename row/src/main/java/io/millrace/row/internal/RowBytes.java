@@ -110,7 +110,7 @@ public abstract class RowBytes extends RowWords {
      */
     @SuppressWarnings("ReferenceEquality")
     public final void borrow(RowBytes row, int moreFixedBytes) {
-        if (buffer != row.buffer || array != row.array) {
+        if (buffer != row.buffer || array != row.array) { // As it always is the first time.
             buffer = row.buffer;
             array = row.array;
             borrows = true;
@@ -152,7 +152,8 @@ public abstract class RowBytes extends RowWords {
         }
         Words.copy(row.words, words, fixedWords());
         length = fixedBytes;
-        if (row.length > fixedBytes) {
+        // Even an empty value's borrowed slot points into another layout.
+        if (row.borrows || row.length > fixedBytes) {
             loadVariable(row);
         }
     }

@@ -54,6 +54,18 @@ class BorrowedRowTest {
     }
 
     @Test
+    void aCopyOfEmptyTextsIsARowLikeAnyOther() {
+        FlatRow lender =
+                FlatRow.allocate(FULL, 1000).set(FULL.stringField("a"), "").set(FULL.stringField("b"), "");
+
+        FlatRow copy = borrow(lender, 1000).copy();
+
+        assertThat(copy.toMap().values()).containsExactly("", "");
+        assertThat(copy.set(KEPT.stringField("a"), "x").toMap().values()).containsExactly("", "x");
+        assertThat(copy.length()).isEqualTo(KEPT_FIXED_BYTES + 1);
+    }
+
+    @Test
     void onlyWhatItKeepsCountsAgainstItsLimit() {
         assertThat(borrow(full("1234", "56"), KEPT_FIXED_BYTES + 6).length()).isEqualTo(KEPT_FIXED_BYTES + 6);
         assertThatThrownBy(() -> borrow(full("1234", "56"), KEPT_FIXED_BYTES + 5))
