@@ -72,6 +72,28 @@ class PassThroughTest {
                         Arrays.asList(0L, -5L, 4L, 0L, -5L, 0L, 0L));
     }
 
+    /** A key of so many fields spills. More than fit one segment would fail the job if they all had one hash. */
+    @Test
+    void wideKeysThatDifferOnlyInNullAgainstZeroStayApart() {
+        Schema.Builder schema = Schema.builder();
+        List<String> names =
+                IntStream.range(0, 12).mapToObj(field -> "f" + field).toList();
+        names.forEach(schema::int64);
+        List<List<Object>> rows = IntStream.range(0, 1 << 12)
+                .mapToObj(bits -> IntStream.range(0, 12)
+                        .<Object>mapToObj(field -> (bits >> field & 1) == 0 ? null : 0L)
+                        .toList())
+                .toList();
+
+        assertThat(run(
+                        "SELECT count(*) FROM t GROUP BY " + String.join(", ", names),
+                        schema.build(),
+                        rows,
+                        JobOptions.inline()))
+                .hasSize(1 << 12)
+                .containsOnly(List.of(1L));
+    }
+
     private static List<Object> sparse(Long first, Long eighth, Long ninth) {
         return Arrays.asList(first, 1L, 1L, 1L, 1L, 1L, 1L, eighth, ninth);
     }

@@ -58,7 +58,7 @@ public final class SpilledKey {
     private long hash(FlatRow row, long seed) {
         long state = KeyHash.start(seed);
         for (Column column : columns) {
-            state = mix(state, row, column, seed);
+            state = mix(state + markOf(row, column), row, column, seed);
         }
         return KeyHash.finish(state, 0);
     }
@@ -72,7 +72,7 @@ public final class SpilledKey {
                     column.isWide() ? row.highBits(column) : 0,
                     seed);
         }
-        long state = before + length;
+        long state = before;
         long at = row.bytesStart(column.offset());
         long last = at + ((length - 1) & -Long.BYTES);
         // The JIT would unroll a loop that ends by `<`, which costs a few turns more than it saves.
