@@ -39,6 +39,18 @@ class DestinationTest {
 
     private final AtomicLong nowNs = new AtomicLong();
 
+    @Test
+    void aRowOfAnotherSchemaIsRefused() throws Exception {
+        Sink sink = Sink.committingTo(new Vault());
+        sink.open(SCHEMA);
+        try {
+            assertThatThrownBy(() -> sink.accept(Events.SCHEMA.newRow()))
+                    .hasMessageContaining("was given for one of (n BIGINT, pad STRING)");
+        } finally {
+            sink.close();
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3})
     void crashesAndOutagesLoseNothingAndRepeatNothing(int seed) throws Exception {

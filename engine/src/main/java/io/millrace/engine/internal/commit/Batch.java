@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.commit;
 
+import io.millrace.operators.internal.RowPool;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.row.Row;
@@ -23,11 +24,12 @@ final class Batch {
     }
 
     void add(Row row, long id, long sequence, long markSequence, long rowsOfMark) {
+        FlatRow checked = RowPool.checked(row, view.schema());
         starts.addInt(entries.lengthBytes());
         ids.addLong(id);
         markSequences.addLong(markSequence);
         markRows.addLong(rowsOfMark);
-        entries.add(0, 0, sequence, FlatRow.of(row));
+        entries.add(0, 0, sequence, checked);
     }
 
     int size() {
