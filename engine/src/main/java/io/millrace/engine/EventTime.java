@@ -4,6 +4,7 @@ import io.millrace.engine.internal.time.TimeSpec;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -12,8 +13,6 @@ import java.util.concurrent.TimeUnit;
  * <p>After each row, the watermark is the highest trusted time minus the allowed disorder. A row with no time is a bad row.
  */
 public final class EventTime {
-    private static final Duration DEFAULT_MAX_SKEW = Duration.ofMinutes(30);
-
     private final TimeSpec spec;
 
     private EventTime(TimeSpec spec) {
@@ -25,34 +24,39 @@ public final class EventTime {
      * A name such as {@code data.T} leads into a JSON field.
      */
     public static EventTime of(String field) {
-        return new EventTime(new TimeSpec(field, null, Duration.ZERO, DEFAULT_MAX_SKEW, null, ZoneOffset.UTC));
+        return new EventTime(new TimeSpec(field, null, Duration.ZERO, null, null, ZoneOffset.UTC));
     }
 
     /** Gives the unit of a time that is a number since 1970. It is never guessed. */
     public EventTime in(TimeUnit unit) {
         return new EventTime(
-                new TimeSpec(spec.field(), unit, spec.disorder(), spec.maxSkew(), spec.idleTimeout(), spec.zone()));
+                new TimeSpec(spec.field(), unit, spec.disorder(), spec.statedSkew(), spec.idleTimeout(), spec.zone()));
     }
 
     /** Reads date-time text that has no offset on this zone's wall clock. */
     public EventTime inZone(ZoneId zone) {
         return new EventTime(new TimeSpec(
-                spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), spec.idleTimeout(), zone.normalized()));
+                spec.field(), spec.unit(), spec.disorder(), spec.statedSkew(), spec.idleTimeout(), zone.normalized()));
     }
 
     /** Holds the watermark back by this much, so that rows this far out of order still count. The default is 0. */
     public EventTime outOfOrderBy(Duration disorder) {
         return new EventTime(
-                new TimeSpec(spec.field(), spec.unit(), disorder, spec.maxSkew(), spec.idleTimeout(), spec.zone()));
+                new TimeSpec(spec.field(), spec.unit(), disorder, spec.statedSkew(), spec.idleTimeout(), spec.zone()));
     }
 
     /**
-     * Guards against a wild timestamp. An input's first row, and a row further ahead than this, is processed as usual, but its
-     * time is trusted only if the next row is no further behind it than this. The default is 30 minutes.
+     * Says how far ahead of the trusted time a row may be. One further ahead is processed as usual, but its time is trusted only once
+     * later rows bear it out. By default that follows from the feed's own gaps, and is between a second and 30 minutes.
      */
     public EventTime maxSkew(Duration maxSkew) {
-        return new EventTime(
-                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), maxSkew, spec.idleTimeout(), spec.zone()));
+        return new EventTime(new TimeSpec(
+                spec.field(),
+                spec.unit(),
+                spec.disorder(),
+                Objects.requireNonNull(maxSkew, "maxSkew"),
+                spec.idleTimeout(),
+                spec.zone()));
     }
 
     /**
@@ -61,7 +65,7 @@ public final class EventTime {
      */
     public EventTime idleAfter(Duration silence) {
         return new EventTime(
-                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.maxSkew(), silence, spec.zone()));
+                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.statedSkew(), silence, spec.zone()));
     }
 
     TimeSpec spec() {

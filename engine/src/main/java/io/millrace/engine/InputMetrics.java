@@ -27,6 +27,12 @@ public interface InputMetrics {
     /** The rows that were dropped at a full ring, or were still waiting when the job failed or {@link RowStream#take} ended it. */
     long shed();
 
+    /** The rows that were dated well ahead of those around them, and so moved no watermark. They are among the processed ones. */
+    long early();
+
+    /** Names the first of those, for a message: its sequence number, its place in its source, and its time. */
+    Optional<String> firstEarly();
+
     /** The input's watermark; empty before it has one and after it has ended. */
     Optional<Instant> watermark();
 

@@ -197,7 +197,7 @@ class DisorderReferenceTest {
     private void assertSame(List<Event> events, Window window, long disorder, long lateness, int seed) {
         Pipeline pipeline = Pipeline.named("reference");
         Collected out = new Collected();
-        pipeline.input("in", SCHEMA, EventTime.of("ts").outOfOrderBy(ofSeconds(disorder)))
+        pipeline.input("in", SCHEMA, Payment.TIME.outOfOrderBy(ofSeconds(disorder)))
                 .keyBy("key")
                 .window(window)
                 .allowedLateness(ofSeconds(lateness))

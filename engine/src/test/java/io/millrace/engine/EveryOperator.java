@@ -50,7 +50,7 @@ final class EveryOperator {
     /** With {@code wider}, the inputs have a further field. */
     static Pipeline of(int partitions, boolean wider, Function<String, Sink> sinks) {
         Pipeline pipeline = Pipeline.named("every");
-        EventTime time = EventTime.of("ts").outOfOrderBy(ofSeconds(5));
+        EventTime time = Payment.TIME.outOfOrderBy(ofSeconds(5));
         RowStream in = pipeline.input("in", wider ? WIDER : Payment.SCHEMA, time);
         RowStream right = pipeline.input("right", wider ? WIDER : Payment.SCHEMA, time);
         Map<String, RowStream> streams = new TreeMap<>();

@@ -87,7 +87,7 @@ class JoinReferenceTest {
     }
 
     private KeyedStream input(String name, boolean keyed) {
-        RowStream rows = pipeline.input(name, Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(DISORDER_S)));
+        RowStream rows = pipeline.input(name, Events.SCHEMA, Payment.TIME.outOfOrderBy(ofSeconds(DISORDER_S)));
         return keyed ? rows.keyBy("key") : rows.keyBy();
     }
 

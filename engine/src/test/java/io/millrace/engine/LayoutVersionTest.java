@@ -39,10 +39,10 @@ class LayoutVersionTest {
     }
 
     @Test
-    void onlyCheckpointsHaveLeftFormatVersionOne() throws IOException {
+    void onlyCheckpointsAndVersionsHaveLeftFormatVersionOne() throws IOException {
         assertThat(formatVersionOf(checkpoint())).isEqualTo(2);
         assertThat(formatVersionOf(journal.resolve("millrace-journal"))).isEqualTo(1);
-        assertThat(formatVersionOf(journal.resolve("versions/000001.version"))).isEqualTo(1);
+        assertThat(formatVersionOf(journal.resolve("versions/000001.version"))).isEqualTo(2);
     }
 
     @Test

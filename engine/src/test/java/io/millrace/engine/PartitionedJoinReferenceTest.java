@@ -152,7 +152,7 @@ class PartitionedJoinReferenceTest {
         Pipeline pipeline = Pipeline.named("join");
         Collected out = new Collected();
         List<Collected> late = List.of(new Collected(), new Collected());
-        EventTime time = Events.TIME.outOfOrderBy(ofSeconds(DISORDER_S));
+        EventTime time = Payment.TIME.outOfOrderBy(ofSeconds(DISORDER_S));
         time = idles ? time.idleAfter(ofSeconds(IDLE_AFTER_S)) : time;
         RowStream left = pipeline.input("left", Events.SCHEMA, time);
         RowStream right = pipeline.input("right", Events.SCHEMA, time);

@@ -30,6 +30,9 @@ record Payment(int arrival, long second, String card, Long amount, Double score,
     /** The watermark before the second row. */
     static final long NO_WATERMARK = Long.MIN_VALUE / 4;
 
+    /** With a stated skew, a stream's gaps are trusted at once, so its watermark is simply its highest time less the disorder. */
+    static final EventTime TIME = EventTime.of("ts").maxSkew(ofSeconds(1800));
+
     static List<Payment> stream(Random random, int rows, int cards) {
         List<Payment> payments = new ArrayList<>();
         int disorder = 1 + random.nextInt(25);
@@ -67,7 +70,7 @@ record Payment(int arrival, long second, String card, Long amount, Double score,
     }
 
     static RowStream input(Pipeline pipeline, String name, long disorder) {
-        return pipeline.input(name, SCHEMA, EventTime.of("ts").outOfOrderBy(ofSeconds(disorder)));
+        return pipeline.input(name, SCHEMA, TIME.outOfOrderBy(ofSeconds(disorder)));
     }
 
     /** Runs a pipeline whose input is named "in", in a mode that the seed picks. */

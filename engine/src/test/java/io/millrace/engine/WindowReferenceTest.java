@@ -59,7 +59,7 @@ class WindowReferenceTest {
             aggregates.addAll(List.of(avg("id"), avg("rate")));
             Pipeline pipeline = Pipeline.named("reference");
             Collected out = new Collected(seed % 2 == 0);
-            pipeline.input("in", SCHEMA, EventTime.of("ts").outOfOrderBy(ofSeconds(DISORDER_S)))
+            pipeline.input("in", SCHEMA, Payment.TIME.outOfOrderBy(ofSeconds(DISORDER_S)))
                     .keyBy(keys.toArray(String[]::new))
                     .window(tumbling(ofSeconds(SIZE_S)))
                     .aggregate(aggregates.toArray(Aggregate[]::new))
@@ -194,7 +194,7 @@ class WindowReferenceTest {
         Random random = new Random(stride);
         Pipeline pipeline = Pipeline.named("keys");
         Collected out = new Collected();
-        pipeline.input("in", SCHEMA, EventTime.of("ts").outOfOrderBy(ofSeconds(1)))
+        pipeline.input("in", SCHEMA, Payment.TIME.outOfOrderBy(ofSeconds(1)))
                 .keyBy("id")
                 .window(tumbling(ofSeconds(1)))
                 .aggregate(sum("id"), count())

@@ -98,6 +98,7 @@ public final class RunCommand extends QueryCommand {
                 terminal.warn(
                         "rows that came too far behind later ones are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
+            metrics.inputs().forEach(this::warnOfEarlyRows);
             if (resumedAfter > 0
                     && !signalled.get()
                     && job.failure().isEmpty()
@@ -113,6 +114,14 @@ public final class RunCommand extends QueryCommand {
             reported.complete(true);
         }
         return !signalled.get();
+    }
+
+    private void warnOfEarlyRows(InputMetrics input) {
+        input.firstEarly()
+                .ifPresent(first -> terminal.warn(input.early() + (input.early() == 1 ? " row of '" : " rows of '")
+                        + input.name()
+                        + "' came early, dated well ahead of the others, and moved no watermark. The first is "
+                        + first + ": check the clock that stamped it"));
     }
 
     /** Ctrl-C closes the outputs whole. Open windows fire, or with a journal are kept for the next run. */

@@ -77,6 +77,15 @@ class RunCommandTest {
     }
 
     @Test
+    void aWarningNamesTheFirstEarlyRow() throws IOException {
+        Path input = Files.writeString(folder.resolve("in.csv"), "ts,k\n1,a\n2,a\n1742,fast\n3,a\n");
+        Ran ran = Ran.command("run", COUNTS, input, "--output", folder.resolve("out.csv"));
+        assertThat(ran.err())
+                .contains("1 row of 't' came early", "sequence 3 (" + input + " line 4), dated 1970-01-01T00:29:02Z")
+                .endsWith("4 rows in, 2 out, 0 late, 0 bad\n");
+    }
+
+    @Test
     void sendsResultsLateRowsAndBadRowsToTheirFiles() throws IOException {
         Path input = Files.writeString(folder.resolve("in.csv"), "ts,k\n1,a\n12,=b\nsoon,a\n2,c\n");
         Ran ran = Ran.command(

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
@@ -23,6 +24,7 @@ public final class Input {
     final FlatRow view;
 
     final InputWatermark watermark;
+    final Arrival arrival;
     final @Nullable InputClock clock;
     final @Nullable TimeReader time;
     final @Nullable ClockFeed clockFeed;
@@ -48,13 +50,18 @@ public final class Input {
         this.view = FlatRow.view(node.schema());
         this.counters = parts.counters().input(index);
         this.watermark = counters.watermark();
-        this.partitions = new InputPartitions(node.time());
+        this.arrival =
+                new RowArrival(wiring.trace, parts.clock(), node.source() == null || node.isLive(), counters.early());
+        this.partitions = new InputPartitions(node.time(), arrival);
         this.clock = parts.plan().needsClock(node)
-                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, partitions, head)
+                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, head)
                 : null;
         wiring.holding.fields.put("watermark/" + node.name(), watermark);
         wiring.holding.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
         wiring.holding.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
+        wiring.holding.fields.put("jumps/" + node.name(), watermark::persistJumps);
+        wiring.holding.fields.put("partitions-jumps/" + node.name(), partitions::persistJumps);
+        wiring.holding.fields.put("early/" + node.name(), counters.early());
         wiring.holding.counts.put("read/" + node.name(), counters.sequenced());
         if (clock != null) {
             wiring.holding.fields.put("silence/" + node.name(), clock);

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Durations;
@@ -11,6 +12,7 @@ import io.millrace.state.internal.Persistent;
 final class InputClock implements Persistent {
     private final JobClock clock;
     private final InputWatermark watermark;
+    private final Arrival arrival;
     private final InputPartitions partitions;
     private final Operator head;
 
@@ -21,7 +23,13 @@ final class InputClock implements Persistent {
     private boolean idle;
 
     InputClock(
-            JobClock clock, long idleTimeoutNs, InputWatermark watermark, InputPartitions partitions, Operator head) {
+            JobClock clock,
+            long idleTimeoutNs,
+            InputWatermark watermark,
+            Arrival arrival,
+            InputPartitions partitions,
+            Operator head) {
+        this.arrival = arrival;
         this.partitions = partitions;
         this.clock = clock;
         this.idleTimeoutNs = idleTimeoutNs;
@@ -85,7 +93,7 @@ final class InputClock implements Persistent {
             }
         } else if (isSilentAt(nowNs)) {
             idle = true;
-            watermark.trustFirstRow();
+            watermark.onSilence(arrival);
             head.onWatermark(watermark.watermarkNs(), nowNs - heardNs);
         }
     }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
@@ -22,6 +23,7 @@ public final class InputPartitions {
     private static final int UNKNOWN = 0;
 
     private final @Nullable TimeSpec time;
+    private final Arrival arrival;
     private volatile Partition[] partitions = new Partition[0];
     private volatile long identity = NO_IDENTITY;
 
@@ -37,7 +39,8 @@ public final class InputPartitions {
         int state = UNKNOWN;
     }
 
-    InputPartitions(@Nullable TimeSpec time) {
+    InputPartitions(@Nullable TimeSpec time, Arrival arrival) {
+        this.arrival = arrival;
         this.time = time;
     }
 
@@ -84,7 +87,7 @@ public final class InputPartitions {
     @SuppressWarnings("ReferenceEquality") // Partitions have no other equality.
     long onTime(long position, long timeNs) {
         Partition partition = at(Positions.partition(position));
-        if (!partition.watermark.onRow(timeNs) || (slowest != null && slowest != partition)) {
+        if (!partition.watermark.onRow(timeNs, arrival) || (slowest != null && slowest != partition)) {
             return Operator.NO_TIME;
         }
         long watermarkNs = partition.watermark.watermarkNs();
@@ -100,7 +103,7 @@ public final class InputPartitions {
             slowest = null;
             return Operator.NO_TIME;
         }
-        partition.watermark.trustFirstRow();
+        partition.watermark.onSilence(arrival);
         return combine();
     }
 
@@ -136,6 +139,13 @@ public final class InputPartitions {
         int count = fields.keep(partitions.length);
         for (int i = 0; i < count; i++) {
             at(i).watermark.persist(fields);
+        }
+    }
+
+    void persistJumps(Fields fields) {
+        int count = fields.keep(partitions.length);
+        for (int i = 0; i < count; i++) {
+            at(i).watermark.persistJumps(fields);
         }
     }
 

@@ -93,7 +93,7 @@ abstract class InputPath implements RowPath {
             }
         }
         head.onRow(row, timeNs);
-        if (!(shape.isTimed() ? watermark.matters(timeNs) : shape.hasClock())) {
+        if (!(shape.isTimed() ? watermark.count(timeNs) : shape.hasClock())) {
             return;
         }
         if (shape.isTimed() && watermark.isUsual(timeNs)) {
@@ -113,7 +113,7 @@ abstract class InputPath implements RowPath {
                 ? watermark.advanceTo(rowTimeNs)
                 : partitions.isInUse()
                         ? watermark.follow(partitions.onTime(trace.position(), rowTimeNs))
-                        : watermark.onRow(rowTimeNs);
+                        : watermark.onOtherRow(rowTimeNs, input.arrival);
         if (rises) {
             trace.beginFiring();
             if (shape().passesWatermarks()) {

@@ -21,6 +21,7 @@ public record InputCounters(
         Counter sequenced,
         Counter bad,
         Counter late,
+        EarlyRows early,
         LongAdder shed,
         LongAdder unfinished) {
     static InputCounters of(InputNode node) {
@@ -30,6 +31,7 @@ public record InputCounters(
                 new Counter(),
                 new Counter(),
                 new Counter(),
+                new EarlyRows(node),
                 new LongAdder(),
                 new LongAdder());
     }
@@ -51,6 +53,8 @@ public record InputCounters(
                 badNow,
                 lateNow,
                 shedNow + unfinishedNow,
+                early.count(),
+                early.first(),
                 reached,
                 reached.map(time -> Duration.between(time, Instant.ofEpochSecond(0, nowNs))));
     }
@@ -62,13 +66,15 @@ public record InputCounters(
             long bad,
             long late,
             long shed,
+            long early,
+            Optional<String> firstEarly,
             Optional<Instant> watermark,
             Optional<Duration> lag)
             implements InputMetrics {
         @Override
         public String toString() {
             return name + ": " + read + " read, " + processed + " processed, " + bad + " bad, " + late + " late, "
-                    + shed + " shed";
+                    + shed + " shed" + (early == 0 ? "" : ", " + early + " early");
         }
     }
 }

@@ -99,6 +99,7 @@ public final class JobBeans implements AutoCloseable {
                 "Bad", input.bad(),
                 "Late", input.late(),
                 "Shed", input.shed(),
+                "Early", input.early(),
                 "Watermark", input.watermark().map(Instant::toString).orElse(""),
                 "LagMs", input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN));
     }

@@ -1,39 +1,62 @@
 package io.millrace.engine.internal.time;
 
+import static io.millrace.operators.internal.Operator.END_OF_TIME;
+import static io.millrace.operators.internal.Operator.NO_TIME;
+
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Operator;
 import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One input's watermark: its highest trusted event time, less the allowed disorder. A time far ahead of the trusted one is a
- * suspect until the next row bears it out, so that one wild timestamp can't make all later rows late.
+ * One input's watermark: its highest trusted event time, less the allowed disorder. A time far ahead of the trusted one is a jump, and
+ * waits for later rows to bear it out, so that a wrong clock can't make other rows late. The sequencer's thread owns it.
  */
 public final class InputWatermark implements Persistent {
+    private static final long LEAST_JUMP_NS = TimeUnit.SECONDS.toNanos(1);
+    private static final int GAPS_IN_A_JUMP = 20;
+
+    // A feed's first rows say little about its gaps, and a short test should not wait for sixteen.
+    private static final int YOUNG_ROWS = 100;
+    private static final long LEAST_YOUNG_JUMP_NS = TimeUnit.MINUTES.toNanos(5);
+    private static final int ROWS_TO_BEAR_OUT_YOUNG = 2;
+
+    private static final long WILD_JUMP_NS = TimeUnit.DAYS.toNanos(7);
+    private static final long NEAR_CLOCK_NS = TimeUnit.SECONDS.toNanos(5);
+
     private final long disorderNs;
     private final long maxSkewNs;
+    private final boolean isSkewStated;
+    private final Jumps jumps = new Jumps();
+    private final MeanGap gap = new MeanGap();
 
-    private long trustedNs = Operator.NO_TIME;
-    private long suspectNs = Operator.NO_TIME;
-    private long watermarkNs = Operator.NO_TIME;
+    private long rows;
+    private long trustedNs = NO_TIME;
+    private long watermarkNs = NO_TIME;
+
+    /** The trusted time when {@link #gap} last heard of it. */
+    private long learntNs = NO_TIME;
 
     /** An earlier time changes nothing, so that most rows cost one comparison. */
-    private long mattersFromNs = Operator.NO_TIME;
+    private long mattersFromNs = NO_TIME;
 
-    /** The skew while {@link #isUsual} can hold, and else less than any length. */
+    /** What is never a jump while {@link #isUsual} can hold, and else less than any length. */
     private long usualAheadNs = Long.MIN_VALUE;
 
     private boolean hasPartitions;
 
-    public InputWatermark(long disorderNs, long maxSkewNs) {
+    public InputWatermark(long disorderNs, long maxSkewNs, boolean isSkewStated) {
+        this.isSkewStated = isSkewStated;
         this.disorderNs = disorderNs;
         this.maxSkewNs = maxSkewNs;
     }
 
     /** For an input with the given event time, or on processing time if that is null. */
     public static InputWatermark of(@Nullable TimeSpec time) {
-        return time == null ? new InputWatermark(0, 0) : new InputWatermark(time.disorderNs(), time.maxSkewNs());
+        return time == null
+                ? new InputWatermark(0, 0, true)
+                : new InputWatermark(time.disorderNs(), time.maxSkewNs(), time.statedSkew() != null);
     }
 
     public long watermarkNs() {
@@ -41,23 +64,29 @@ public final class InputWatermark implements Persistent {
     }
 
     /** Takes a row's time, and says whether the watermark rose. */
-    public boolean onRow(long timeNs) {
-        if (!matters(timeNs)) {
+    public boolean onRow(long timeNs, Arrival arrival) {
+        if (!count(timeNs)) {
             return false;
         }
         if (isUsual(timeNs)) {
             onUsualRow(timeNs);
             return true;
         }
-        return weigh(timeNs);
+        return onOtherRow(timeNs, arrival);
     }
 
-    /** Whether a time that {@link #matters} is a little after the trusted one, which the watermark has been following. */
+    /** The first part of {@link #onRow}, which says whether there is more to do. */
+    public boolean count(long timeNs) {
+        rows++;
+        return timeNs >= mattersFromNs;
+    }
+
+    /** Whether such a time is a little after the trusted one, which the watermark has been following. */
     public boolean isUsual(long timeNs) {
-        return timeNs - mattersFromNs < usualAheadNs && timeNs != Operator.END_OF_TIME;
+        return timeNs - mattersFromNs < usualAheadNs && timeNs != END_OF_TIME;
     }
 
-    /** {@link #onRow} for such a time. It returns the new watermark. */
+    /** The rest of {@link #onRow} for such a time. It returns the new watermark. */
     public long onUsualRow(long timeNs) {
         trustedNs = timeNs;
         mattersFromNs = timeNs + 1;
@@ -65,20 +94,19 @@ public final class InputWatermark implements Persistent {
         return watermarkNs;
     }
 
-    /** Whether {@link #onRow} has anything to do. */
-    public boolean matters(long timeNs) {
-        return timeNs >= mattersFromNs;
-    }
-
-    private boolean weigh(long timeNs) {
-        if (timeNs >= Durations.plus(suspectNs, -maxSkewNs)) {
-            trustedNs = Math.max(trustedNs, suspectNs);
+    /** The rest of {@link #onRow} for any other. */
+    public boolean onOtherRow(long timeNs, Arrival arrival) {
+        // The rows since the last such one have moved time by small steps.
+        if (trustedNs != learntNs) {
+            learn(rows - 1, trustedNs);
         }
-        if (trustedNs == Operator.NO_TIME || timeNs > Durations.plus(trustedNs, maxSkewNs)) {
-            suspectNs = timeNs;
-        } else {
-            suspectNs = Operator.NO_TIME;
-            trustedNs = Math.max(trustedNs, timeNs);
+        jumps.add(timeNs, arrival.sequence(), arrival.position());
+        judge(jumps.size() - 1, arrival);
+        if (jumps.size() > 0 && jumps.timeNs(jumps.size() - 1) == timeNs && isNear(timeNs, arrival)) {
+            trust(timeNs, arrival);
+        }
+        while (jumps.size() > 0 && jumps.size() >= rowsToBearOut()) {
+            trust(jumps.leastNs(), arrival);
         }
         return raiseTo(Durations.plus(trustedNs, -disorderNs));
     }
@@ -86,6 +114,12 @@ public final class InputWatermark implements Persistent {
     /** Takes a heartbeat or the end of the input, which are trusted, and says whether the watermark rose. */
     public boolean advanceTo(long timeNs) {
         trustedNs = Math.max(trustedNs, timeNs);
+        learntNs = trustedNs;
+        for (int i = jumps.size() - 1; i >= 0; i--) {
+            if (jumps.timeNs(i) <= trustedNs) {
+                jumps.remove(i, i + 1);
+            }
+        }
         return raiseTo(timeNs);
     }
 
@@ -93,34 +127,110 @@ public final class InputWatermark implements Persistent {
     public boolean follow(long partitionsNs) {
         hasPartitions = true;
         boolean rises = raiseTo(partitionsNs);
-        mattersFromNs = Operator.NO_TIME;
+        mattersFromNs = NO_TIME;
         return rises;
     }
 
-    /** No next row is coming to bear a first one out. A later suspect stays one. */
-    public void trustFirstRow() {
-        if (trustedNs == Operator.NO_TIME) {
-            trustedNs = suspectNs;
-            suspectNs = Operator.NO_TIME;
+    /** No row is coming to settle the jumps. A first row is trusted, and so is a likely gap that doesn't lead past the job's clock. */
+    public void onSilence(Arrival arrival) {
+        while (jumps.size() > 0) {
+            long leastNs = jumps.leastNs();
+            long likelyNs = jumps.size() > 1 ? Math.max(WILD_JUMP_NS, maxSkewNs) : maxSkewNs;
+            boolean isLikely = leastNs <= Durations.plus(trustedNs, likelyNs)
+                    && leastNs <= Durations.plus(arrival.clockNs(), NEAR_CLOCK_NS);
+            if (trustedNs != NO_TIME && !isLikely) {
+                return;
+            }
+            trust(leastNs, arrival);
             raiseTo(Durations.plus(trustedNs, -disorderNs));
         }
     }
 
+    /** Load {@link #persistJumps} afterwards, where the checkpoint has it. Without that the feed counts as new. */
     @Override
     public void persist(Fields fields) {
         trustedNs = fields.keep(trustedNs);
-        suspectNs = fields.keep(suspectNs);
+        long firstJumpNs = fields.keep(jumps.size() == 0 ? NO_TIME : jumps.timeNs(0));
         watermarkNs = fields.keep(watermarkNs);
         mattersFromNs = fields.keep(mattersFromNs);
+        if (fields.isLoading()) {
+            learntNs = trustedNs;
+            if (firstJumpNs != NO_TIME) {
+                jumps.add(firstJumpNs, 0, Long.MIN_VALUE);
+            }
+        }
+    }
+
+    public void persistJumps(Fields fields) {
+        rows = fields.keep(rows);
+        learntNs = fields.keep(learntNs);
+        usualAheadNs = fields.keep(usualAheadNs);
+        gap.persist(fields);
+        jumps.persist(fields);
+    }
+
+    /** Takes out, from this one on, the times that are no jumps. One near the trusted time shows that those before it are early. */
+    private void judge(int from, Arrival arrival) {
+        int index = from;
+        while (trustedNs != NO_TIME && index < jumps.size()) {
+            long timeNs = jumps.timeNs(index);
+            long jumpNs = jumpNs();
+            if (timeNs > Durations.plus(trustedNs, jumpNs)) {
+                index++;
+            } else if (timeNs < Durations.plus(trustedNs, -jumpNs)) {
+                // A slow clock proves nothing, or it would keep a real gap from ever being trusted.
+                jumps.remove(index, index + 1);
+            } else {
+                jumps.reportEarly(index, arrival);
+                jumps.remove(0, index + 1);
+                index = 0;
+                learn(rows, Math.max(trustedNs, timeNs));
+            }
+        }
+    }
+
+    private void trust(long timeNs, Arrival arrival) {
+        // One night must not pass for the usual gap.
+        learntNs = trustedNs == NO_TIME ? timeNs : Math.max(learntNs, Durations.plus(timeNs, -jumpNs()));
+        trustedNs = Math.max(trustedNs, Math.max(timeNs, NO_TIME + 1));
+        judge(0, arrival);
+    }
+
+    private void learn(long rowsSoFar, long newTrustedNs) {
+        gap.learn(rowsSoFar, (double) newTrustedNs - learntNs);
+        trustedNs = newTrustedNs;
+        learntNs = newTrustedNs;
+    }
+
+    /** A time that lies further ahead than this is a jump. */
+    private long jumpNs() {
+        if (isSkewStated) {
+            return maxSkewNs;
+        }
+        long leastNs = Math.max(disorderNs, rows <= YOUNG_ROWS ? LEAST_YOUNG_JUMP_NS : LEAST_JUMP_NS);
+        return Math.min(maxSkewNs, Math.max(leastNs, (long) (GAPS_IN_A_JUMP * gap.meanNs())));
+    }
+
+    private int rowsToBearOut() {
+        boolean isWild = trustedNs != NO_TIME && jumps.leastNs() > Durations.plus(trustedNs, WILD_JUMP_NS);
+        return (rows <= YOUNG_ROWS || trustedNs == NO_TIME) && !isWild ? ROWS_TO_BEAR_OUT_YOUNG : Jumps.MAX_ROWS;
+    }
+
+    private boolean isNear(long timeNs, Arrival arrival) {
+        if (trustedNs == NO_TIME) {
+            return false;
+        }
+        long clockNs = arrival.clockNs();
+        return timeNs >= Durations.plus(clockNs, -NEAR_CLOCK_NS) && timeNs <= Durations.plus(clockNs, NEAR_CLOCK_NS);
     }
 
     private boolean raiseTo(long timeNs) {
-        mattersFromNs = suspectNs == Operator.NO_TIME ? Durations.plus(trustedNs, 1) : Operator.NO_TIME;
+        mattersFromNs = jumps.size() == 0 ? Durations.plus(trustedNs, 1) : NO_TIME;
         boolean rises = timeNs > watermarkNs;
         watermarkNs = Math.max(watermarkNs, timeNs);
         // From 1970 on, no difference of two times leaves the range of a long.
-        boolean follows = suspectNs == Operator.NO_TIME && trustedNs >= 0 && watermarkNs == trustedNs - disorderNs;
-        usualAheadNs = follows && !hasPartitions ? maxSkewNs : Long.MIN_VALUE;
+        boolean follows = jumps.size() == 0 && trustedNs >= 0 && watermarkNs == trustedNs - disorderNs;
+        usualAheadNs = follows && !hasPartitions ? Math.min(maxSkewNs, LEAST_JUMP_NS) : Long.MIN_VALUE;
         return rises;
     }
 }

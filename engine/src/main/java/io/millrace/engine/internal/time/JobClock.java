@@ -41,6 +41,10 @@ public final class JobClock {
         return journaled ? frameNs : readNs();
     }
 
+    public boolean isJournaled() {
+        return journaled;
+    }
+
     /** Takes the time of the journal's frame at hand. The clock never falls behind it, even if the system's has. */
     public void enterFrame(long timeNs) {
         journaled = true;

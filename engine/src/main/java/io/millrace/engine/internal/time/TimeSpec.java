@@ -15,14 +15,20 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** An {@link EventTime}'s content. */
+/**
+ * An {@link EventTime}'s content.
+ *
+ * @param statedSkew null where the feed's own gaps say how far ahead a row may be
+ */
 public record TimeSpec(
         String field,
         @Nullable TimeUnit unit,
         Duration disorder,
-        Duration maxSkew,
+        @Nullable Duration statedSkew,
         @Nullable Duration idleTimeout,
         ZoneId zone) {
+
+    private static final Duration DEFAULT_MAX_SKEW = Duration.ofMinutes(30);
 
     /** The field that holds a time. A name with dots that no field has may lead into a JSON field, or a STRING that holds JSON. */
     public static Optional<Field> rootOf(String field, Schema schema) {
@@ -70,8 +76,12 @@ public record TimeSpec(
         return Durations.nonNegativeNs("the allowed disorder", disorder);
     }
 
+    public Duration maxSkew() {
+        return statedSkew == null ? DEFAULT_MAX_SKEW : statedSkew;
+    }
+
     public long maxSkewNs() {
-        return Durations.nonNegativeNs("the maximum skew", maxSkew);
+        return Durations.nonNegativeNs("the maximum skew", maxSkew());
     }
 
     @Override
