@@ -3,13 +3,26 @@ package io.millrace.engine;
 import io.millrace.engine.internal.flow.Positions;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A source of several logs, such as a Kafka topic, in each of which records have rising offsets. The job keeps a watermark for each
  * partition, and journals its offset. A record's {@link #position} has to be {@link #positionOf} its partition and offset.
  */
 public interface PartitionedSource extends Source {
-    /** What a source tells its job of the partitions. It does so from within {@link #next}. Only Millrace implements this interface. */
+    /**
+     * A stretch of a partition that one leader wrote. By it a source can tell, after a restart, whether the log is still the one that was read.
+     *
+     * @param number the leader's epoch
+     * @param offset where reading stood as the epoch was reported
+     * @param checksum of the record at that offset, in whatever way the source likes
+     */
+    record Epoch(int number, long offset, long checksum) {}
+
+    /**
+     * What a source tells its job of the partitions, and may ask of it. It does so from within {@link #next}, or as {@link #begin} returns.
+     * Only Millrace implements this interface.
+     */
     interface Reports {
         /** The partition, which may be new, has records waiting from this offset on. It holds the watermark back again, if it was idle. */
         void behind(int partition, long nextOffset);
@@ -20,8 +33,27 @@ public interface PartitionedSource extends Source {
          */
         void caughtUp(int partition, long nextOffset);
 
+        /**
+         * Records wait in the partition that its server won't give yet, as behind an open transaction. Repeat it as often as {@link #caughtUp}.
+         * The job warns of a long wait.
+         *
+         * @param offset where the obstacle lies, which tells one wait from the next
+         * @param obstacle what is waited for, and what a user can do about it
+         * @throws IOException if a table has waited too long
+         */
+        void held(int partition, long offset, String obstacle) throws IOException;
+
         /** The partition has given all that it will. */
         void ended(int partition, long nextOffset);
+
+        /** The partition goes on at the epoch's offset, which may lie behind what was read. Both are journaled at once. */
+        void entered(int partition, Epoch epoch);
+
+        /** For {@link #begin}: the last epoch of the partition that the journal has. */
+        Optional<Epoch> journaledEpoch(int partition);
+
+        /** Whether the input is a {@linkplain Pipeline#table table}, of which only the last state counts. */
+        boolean isTable();
     }
 
     /** The position of a record, in a partition from 0 to 32,767 and at an offset below 2<sup>48</sup>. */

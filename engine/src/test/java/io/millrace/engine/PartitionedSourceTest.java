@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.engine.PartitionedSource.Epoch;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.Folder;
@@ -20,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -184,6 +187,67 @@ class PartitionedSourceTest {
             assertThat(job.metrics().input("in").bad()).isEqualTo(1);
         }
         assertThat(backTest(image)).containsExactly(5L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void epochsAndAnOffsetThatWentBackOutliveACrash(boolean checkpoints) throws Exception {
+        Epoch early = new Epoch(0, 0, -1);
+        Epoch afterCut = new Epoch(Integer.MAX_VALUE, 1, Long.MIN_VALUE);
+        ScriptedLogs first = new ScriptedLogs("t", 3);
+        Path image;
+        try (Job job = start(first, TIME, JobOptions.staged().journal(root.resolve("first")))) {
+            first.entered(0, early).rows(0, 1).entered(2, early).rows(2, 2, 3, 4);
+            first.entered(2, afterCut).await();
+            job.awaitAccepted();
+            if (checkpoints) {
+                job.checkpoint();
+            }
+            image = Disks.image(root.resolve("first"), root.resolve("image"));
+        }
+
+        ScriptedLogs second = new ScriptedLogs("t", 3);
+        second.end();
+        start(second, TIME, JobOptions.inline().journal(image)).awaitEnd();
+        assertThat(second.resumedAt).isCompletedWithValue(Map.of(0, 1L, 1, 0L, 2, 1L));
+        assertThat(second.resumedIn).isEqualTo(Map.of(0, early, 2, afterCut));
+        assertThat(backTest(image)).containsExactly(4L);
+    }
+
+    @Test
+    void aPartitionThatIsHeldIsNotIdleAndALongWaitIsToldEveryFiveMinutes() {
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        Logger log = Logger.getLogger("io.millrace.engine");
+        log.setFilter(warning -> !warnings.add(warning.getMessage()));
+        ScriptedLogs logs = new ScriptedLogs("t", 2);
+        try (Job job = start(logs, IDLING, JobOptions.inline())) {
+            quiet(logs, 6, 0, 1);
+            // The first wait is too short to tell of.
+            logs.held(1, 0).rows(0, 1, 25).then(() -> pass(4)).held(1, 0);
+            for (int second = 0; second <= 400; second++) {
+                logs.held(1, 7).caughtUp(0).then(() -> pass(1));
+            }
+            logs.rows(1, 2, 26).await();
+            assertThat(counts.lines()).containsExactly("0 10 2");
+            assertThat(job.metrics().input("in").late()).isZero();
+        } finally {
+            log.setFilter(null);
+        }
+        assertThat(warnings)
+                .containsExactly("'in' has waited 5s for the lock at 7", "'in' has waited 5m5s for the lock at 7");
+    }
+
+    @Test
+    void aTableThatIsHeldForTooLongFailsTheStart() {
+        ScriptedLogs logs = new ScriptedLogs("t", 1);
+        logs.held(0, 3).then(() -> pass(19)).held(0, 3).then(() -> pass(1)).held(0, 3);
+        Pipeline pipeline = Pipeline.named("logs");
+        pipeline.table("in", logs).to(counts);
+        assertThatThrownBy(() -> RunningJob.start(
+                                pipeline.plan(JobOptions.staged().retryFor(ofSeconds(20))), new JobClock(nowNs::get))
+                        .awaitEnd())
+                .hasMessageContaining("the table has waited 20s for the lock at 3")
+                .hasMessageContaining("--retry-for");
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -19,6 +20,7 @@ final class ScriptedLogs implements PartitionedSource {
     static final Schema SCHEMA = Schema.builder().timestamp("ts").int64("part").build();
 
     final CompletableFuture<Map<Integer, Long>> resumedAt = new CompletableFuture<>();
+    final Map<Integer, Epoch> resumedIn = new ConcurrentHashMap<>();
     final List<Map<Integer, Long>> commits = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     volatile CompletableFuture<Boolean> mayBegin = CompletableFuture.completedFuture(true);
@@ -66,6 +68,21 @@ final class ScriptedLogs implements PartitionedSource {
 
     ScriptedLogs behind(int partition) {
         return then(() -> reports.behind(partition, offsets.computeIfAbsent(partition, unused -> 0L)));
+    }
+
+    ScriptedLogs held(int partition, long offset) {
+        steps.add(row -> {
+            reports.held(partition, offset, "the lock at " + offset);
+            return null;
+        });
+        return this;
+    }
+
+    ScriptedLogs entered(int partition, Epoch epoch) {
+        return then(() -> {
+            offsets.put(partition, epoch.offset());
+            reports.entered(partition, epoch);
+        });
     }
 
     ScriptedLogs ended(int partition) {
@@ -116,6 +133,8 @@ final class ScriptedLogs implements PartitionedSource {
         reports = newReports;
         for (int i = 0; i < partitions; i++) {
             offsets.put(i, journaled.getOrDefault(i, 0L));
+            int partition = i;
+            reports.journaledEpoch(i).ifPresent(epoch -> resumedIn.put(partition, epoch));
         }
         resumedAt.complete(journaled);
         return Map.copyOf(offsets);

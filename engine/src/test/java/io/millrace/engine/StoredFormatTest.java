@@ -83,6 +83,7 @@ class StoredFormatTest {
                 .start(JobOptions.staged().journal(JournalOptions.in(journal).recomputeTail()))
                 .awaitEnd();
         assertThat(logs.resumedAt).isCompletedWithValue(Map.of(0, 5L, 1, 4L));
+        assertThat(logs.resumedIn).isEmpty();
         assertThat(vault.column("n")).containsExactly(2L, 1L);
     }
 

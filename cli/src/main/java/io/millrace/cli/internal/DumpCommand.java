@@ -113,7 +113,7 @@ final class DumpCommand implements Callable<Integer> {
                     ? pipeline.inputs().get(entry.channel()).schema()
                     : kind == EntryKind.REPLY
                             ? pipeline.callers().get(entry.channel()).schema()
-                            : EntryKind.UNREADABLE_SCHEMA;
+                            : kind == EntryKind.PARTITION_OPEN ? EntryKind.EPOCH_SCHEMA : EntryKind.UNREADABLE_SCHEMA;
             line.set(
                     LINE.jsonField("row"),
                     entry.row(views.computeIfAbsent(schema, FlatRow::view)).toString());

@@ -18,6 +18,7 @@ final class Translation {
     private final Channel[] inputs;
     private final Channel[] callers;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
+    private final FlatRow epoch = FlatRow.view(EntryKind.EPOCH_SCHEMA);
 
     private record Channel(int own, FlatRow view, RowWidener widener) {}
 
@@ -58,7 +59,7 @@ final class Translation {
             return null;
         }
         if (kind != EntryKind.ROW && kind != EntryKind.REPLY) {
-            return Entries.row(bytes, at, unreadable);
+            return Entries.row(bytes, at, kind == EntryKind.PARTITION_OPEN ? epoch : unreadable);
         }
         Channel channel = (kind == EntryKind.ROW ? inputs : callers)[recorded];
         return channel.widener.widen(Entries.row(bytes, at, channel.view));

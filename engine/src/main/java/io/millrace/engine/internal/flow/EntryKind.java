@@ -30,7 +30,10 @@ public final class EntryKind {
     /** The job ends an input. */
     public static final int END = 7;
 
-    /** A partition holds the input's watermark back. The value of this and the next two is the {@link Positions position} of its next record. */
+    /**
+     * A partition holds the input's watermark back. The value of this and the next two is the {@link Positions position} of its next record.
+     * Where an epoch begins there, this one has a row of {@link #EPOCH_SCHEMA}.
+     */
     public static final int PARTITION_OPEN = 8;
 
     public static final int PARTITION_IDLE = 9;
@@ -55,6 +58,11 @@ public final class EntryKind {
             Schema.builder().string("reason").string("text").build();
     public static final StringField REASON = UNREADABLE_SCHEMA.stringField("reason");
     public static final StringField TEXT = UNREADABLE_SCHEMA.stringField("text");
+
+    public static final Schema EPOCH_SCHEMA =
+            Schema.builder().int64("epoch").int64("checksum").build();
+    public static final LongField EPOCH = EPOCH_SCHEMA.longField("epoch");
+    public static final LongField CHECKSUM = EPOCH_SCHEMA.longField("checksum");
 
     public static final Schema DIGEST_SCHEMA =
             Schema.builder().int64("sequence").int64("digest").build();

@@ -58,6 +58,7 @@ public final class Input {
                 : null;
         wiring.holding.fields.put("watermark/" + node.name(), watermark);
         wiring.holding.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
+        wiring.holding.fields.put("epochs of " + node.name(), partitions::persistEpochs);
         wiring.holding.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
         wiring.holding.fields.put("jumps/" + node.name(), watermark::persistJumps);
         wiring.holding.fields.put("partitions-jumps/" + node.name(), partitions::persistJumps);

@@ -1,12 +1,16 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.PartitionedSource.Epoch;
 import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
+import io.millrace.row.Row;
 import io.millrace.state.internal.Fields;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -14,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the entries so far say of one input's partitions: each one's offset, state and watermark. It needs no source, so a replay has
- * the same. The sequencer's thread owns it, and any may read the offsets.
+ * the same. The sequencer's thread owns it, and any may read the offsets and epochs.
  */
 public final class InputPartitions {
     /** The identity of an input whose source has yet to name all its partitions. */
@@ -34,6 +38,7 @@ public final class InputPartitions {
     private final class Partition {
         final InputWatermark watermark = InputWatermark.of(time);
         final AtomicLong nextOffset = new AtomicLong(-1);
+        volatile @Nullable Epoch epoch;
 
         /** The kind of entry that last set it, or {@link #UNKNOWN}. */
         int state = UNKNOWN;
@@ -67,6 +72,16 @@ public final class InputPartitions {
             }
         }
         return offsets;
+    }
+
+    public Optional<Epoch> epochOf(int index) {
+        Partition[] all = partitions;
+        return Optional.ofNullable(index < all.length ? all[index].epoch : null);
+    }
+
+    void onEpoch(long position, Row row) {
+        at(Positions.partition(position)).epoch =
+                new Epoch((int) row.get(EntryKind.EPOCH), Positions.offset(position), row.get(EntryKind.CHECKSUM));
     }
 
     void identify(long newIdentity) {
@@ -132,6 +147,19 @@ public final class InputPartitions {
             Partition partition = at(i);
             partition.state = fields.keep(partition.state);
             partition.nextOffset.set(fields.keep(partition.nextOffset.get()));
+        }
+    }
+
+    /** Apart from the offsets, since a checkpoint of format version 1 has none. */
+    void persistEpochs(Fields fields) {
+        int count = fields.keep(partitions.length);
+        for (int i = 0; i < count; i++) {
+            Partition partition = at(i);
+            if (fields.keep(partition.epoch != null)) {
+                Epoch own = Objects.requireNonNullElse(partition.epoch, new Epoch(0, 0, 0));
+                partition.epoch =
+                        new Epoch(fields.keep(own.number()), fields.keep(own.offset()), fields.keep(own.checksum()));
+            }
         }
     }
 

@@ -36,6 +36,7 @@ public final class Sequencer implements AutoCloseable {
     private final @Nullable Ticker ticker;
     private final @Nullable Replies replies;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
+    private final FlatRow epoch = FlatRow.view(EntryKind.EPOCH_SCHEMA);
     private @Nullable EntryLog log;
 
     /** Whether the pipeline has changed, so that its new steps have yet to hear the inputs' watermarks. */
@@ -133,7 +134,9 @@ public final class Sequencer implements AutoCloseable {
         int kind = Entries.kind(bytes, offset);
         FlatRow row = EntryKind.isRecord(kind)
                 ? Entries.row(bytes, offset, kind == EntryKind.ROW ? inputs[channel].view : unreadable)
-                : null;
+                : kind == EntryKind.PARTITION_OPEN && Entries.rowLength(bytes, offset) > 0
+                        ? Entries.row(bytes, offset, epoch)
+                        : null;
         offer(kind, channel, Entries.value(bytes, offset), row);
     }
 
@@ -278,6 +281,9 @@ public final class Sequencer implements AutoCloseable {
                 }
                 beginSignal(inputs[channel]);
                 inputs[channel].onPartition(kind, value);
+                if (row != null) {
+                    inputs[channel].partitions().onEpoch(value, row);
+                }
             }
             case EntryKind.IDENTITY -> {
                 beginSignal(inputs[channel]);

@@ -59,7 +59,8 @@ final class Feed {
         this.retries = parts.newRetries(input.node());
         this.stopped = () -> !parts.lifecycle().isRunning();
         this.partitions = source instanceof PartitionedSource partitioned
-                ? new PartitionReports(partitioned, input, retries, (kind, value) -> offer(kind, value, null))
+                ? new PartitionReports(
+                        partitioned, input, retries, parts.plan().settings().retryFor(), this::offer)
                 : null;
     }
 

@@ -6,12 +6,18 @@ import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.InputPartitions;
 import io.millrace.engine.internal.flow.Positions;
 import io.millrace.engine.internal.flow.Retries;
+import io.millrace.operators.internal.Durations;
+import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what a source says of its partitions into entries, and judges which are idle. The source's thread owns it. */
 final class PartitionReports implements PartitionedSource.Reports {
@@ -24,22 +30,30 @@ final class PartitionReports implements PartitionedSource.Reports {
     /** While all partitions are idle, their silence goes into the sequence this often. */
     private static final long SILENCE_PERIOD_NS = 100_000_000;
 
+    /** So long may a server hold a partition's records back before the user is told. */
+    private static final Duration HOLD_PATIENCE = Duration.ofSeconds(5);
+
+    /** Some producers keep every transaction open for a minute, and a warning of each would drown all others. */
+    private static final long HOLD_WARNING_PERIOD_NS = 300_000_000_000L;
+
     private static final long NOT_SILENT = Long.MIN_VALUE;
 
     private final PartitionedSource source;
     private final Input input;
     private final Retries retries;
+    private final Duration tableWaitLimit;
     private final Entries entries;
     private final Int2ObjectHashMap<Partition> partitions = new Int2ObjectHashMap<>();
     private long records;
     private int openPartitions;
     private long heardNs;
     private long silenceToldNs;
+    private long nextHoldWarningNs = Long.MIN_VALUE;
     private boolean warned;
 
     /** The way into the job. */
     interface Entries {
-        void offer(int kind, long value);
+        void offer(int kind, long value, @Nullable FlatRow row);
     }
 
     private static final class Partition {
@@ -47,12 +61,15 @@ final class PartitionReports implements PartitionedSource.Reports {
         long nextOffset;
         long silentSinceNs = NOT_SILENT;
         long recordsAtSilence;
+        long heldAtOffset = -1;
+        long heldSinceNs;
     }
 
-    PartitionReports(PartitionedSource source, Input input, Retries retries, Entries entries) {
+    PartitionReports(PartitionedSource source, Input input, Retries retries, Duration tableWaitLimit, Entries entries) {
         this.source = source;
         this.input = input;
         this.retries = retries;
+        this.tableWaitLimit = tableWaitLimit;
         this.entries = entries;
     }
 
@@ -68,7 +85,7 @@ final class PartitionReports implements PartitionedSource.Reports {
         boolean isFirst = known.identity() == InputPartitions.NO_IDENTITY;
         new TreeMap<>(source.begin(isFirst ? Map.of() : known.nextOffsets(), this)).forEach(this::behind);
         if (isFirst) {
-            entries.offer(EntryKind.IDENTITY, identityOf(source));
+            entries.offer(EntryKind.IDENTITY, identityOf(source), null);
         }
     }
 
@@ -118,16 +135,67 @@ final class PartitionReports implements PartitionedSource.Reports {
             silenceToldNs = nowNs;
         } else if (openPartitions == 0 && nowNs - silenceToldNs >= SILENCE_PERIOD_NS) {
             silenceToldNs = nowNs;
-            entries.offer(EntryKind.PARTITION_IDLE, Positions.of(index, nextOffset));
+            entries.offer(EntryKind.PARTITION_IDLE, Positions.of(index, nextOffset), null);
         }
         if (timeoutNs == 0 && silenceNs >= PATIENCE_NS && records > partition.recordsAtSilence) {
             warnOfSilence(index);
         }
     }
 
+    /** A stream waits on, since its job can be closed. A table holds up the start, and then there is no job to close yet. */
+    @Override
+    public void held(int index, long offset, String obstacle) throws IOException {
+        retries.succeeded();
+        long nowNs = retries.nowNs();
+        Partition partition = at(index);
+        behind(index, partition.nextOffset);
+        if (partition.heldAtOffset != offset) {
+            partition.heldAtOffset = offset;
+            partition.heldSinceNs = nowNs;
+        }
+        Duration wait = Duration.ofNanos(nowNs - partition.heldSinceNs).truncatedTo(ChronoUnit.SECONDS);
+        if (wait.compareTo(HOLD_PATIENCE) < 0) {
+            return;
+        }
+        String waited = "has waited " + Durations.spell(wait) + " for " + obstacle;
+        if (isTable() && wait.compareTo(tableWaitLimit) >= 0) {
+            throw new IOException("the table " + waited
+                    + ". Start the job again once that is over, or wait longer with --retry-for (JobOptions.retryFor)");
+        }
+        if (nowNs >= nextHoldWarningNs) {
+            nextHoldWarningNs = nowNs + HOLD_WARNING_PERIOD_NS;
+            RunningJob.LOG.log(System.Logger.Level.WARNING, "'" + input.name() + "' " + waited);
+        }
+    }
+
     @Override
     public void ended(int index, long nextOffset) {
         set(index, EntryKind.PARTITION_END, nextOffset);
+    }
+
+    @Override
+    public void entered(int index, PartitionedSource.Epoch epoch) {
+        Partition partition = at(index);
+        setState(partition, EntryKind.PARTITION_OPEN);
+        partition.nextOffset = epoch.offset();
+        partition.silentSinceNs = NOT_SILENT;
+        entries.offer(
+                EntryKind.PARTITION_OPEN,
+                Positions.of(index, epoch.offset()),
+                FlatRow.allocate(EntryKind.EPOCH_SCHEMA, FlatRow.MAX_BYTES)
+                        .set(EntryKind.EPOCH, epoch.number())
+                        .set(EntryKind.CHECKSUM, epoch.checksum()));
+    }
+
+    @Override
+    public Optional<PartitionedSource.Epoch> journaledEpoch(int index) {
+        InputPartitions known = input.partitions();
+        return known.identity() == InputPartitions.NO_IDENTITY ? Optional.empty() : known.epochOf(index);
+    }
+
+    @Override
+    public boolean isTable() {
+        return input.node().loadsFirst();
     }
 
     private void warnOfSilence(int index) {
@@ -148,7 +216,7 @@ final class PartitionReports implements PartitionedSource.Reports {
         }
         setState(partition, state);
         partition.nextOffset = nextOffset;
-        entries.offer(state, Positions.of(index, nextOffset));
+        entries.offer(state, Positions.of(index, nextOffset), null);
         return true;
     }
 
