@@ -140,12 +140,12 @@ class ServersIT {
         Ran failed = Ran.command(command);
         assertThat(failed.exit()).isEqualTo(1);
         assertThat(failed.out().lines()).hasSize(4);
-        assertThat(failed.err()).contains("topic payments partition 0 offset 4: the JSON is not valid", "--skip 7");
-        assertThat(Ran.command(command[0], command[1], command[2], "--journal", folder, "--skip", 7)
+        assertThat(failed.err()).contains("topic payments partition 0 offset 4: the JSON is not valid", "--skip 8");
+        assertThat(Ran.command(command[0], command[1], command[2], "--journal", folder, "--skip", 8)
                         .exit())
                 .isZero();
         assertThat(Ran.command("journal", "dump", folder).out())
-                .contains("partition open", "skipped unreadable", "partition end");
+                .contains("partition open", "checksum", "skipped unreadable", "partition end");
     }
 
     @Test

@@ -47,7 +47,8 @@ public final class Broker implements AutoCloseable {
                         "listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL",
                         "listeners=" + listeners + ",CONTROLLER://127.0.0.1:" + controllerPort,
                         "advertised.listeners=" + listeners,
-                        "log.dirs=" + folder.resolve("data"),
+                        "log.dirs=" + data(),
+                        "log.cleaner.backoff.ms=500",
                         "log.retention.ms=-1",
                         "offsets.topic.replication.factor=1",
                         "offsets.topic.num.partitions=1",
@@ -86,6 +87,24 @@ public final class Broker implements AutoCloseable {
     /** A PKCS12 file with the broker's key and certificate, which are for 127.0.0.1. */
     public Path keyStore() {
         return folder.resolve("broker.p12");
+    }
+
+    /** Its logs and its cluster's metadata, which may be changed while it is killed. */
+    public Path data() {
+        return folder.resolve("data");
+    }
+
+    /** Kills it, and copies its data to a new folder. */
+    public void backUp(Path to) throws IOException {
+        kill();
+        Servers.copy(data(), to);
+    }
+
+    /** Kills it, and puts a backup in the place of its data. */
+    public void restore(Path from) throws IOException {
+        kill();
+        Servers.delete(data());
+        Servers.copy(from, data());
     }
 
     /** Its topics, by the plain clients. */

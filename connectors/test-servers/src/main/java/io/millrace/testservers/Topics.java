@@ -14,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -103,6 +104,15 @@ public final class Topics implements AutoCloseable {
                 record -> lines.add((record.key() == null ? "" : text(record.key()) + " ")
                         + (record.value() == null ? "null" : text(record.value()))));
         return lines;
+    }
+
+    /** A partition's high watermark. */
+    public long endOf(String topic, int partition) throws ExecutionException, InterruptedException {
+        TopicPartition wanted = new TopicPartition(topic, partition);
+        return admin.listOffsets(Map.of(wanted, OffsetSpec.latest()))
+                .partitionResult(wanted)
+                .get()
+                .offset();
     }
 
     /** A group's offsets by partition, as lag tools see them. */

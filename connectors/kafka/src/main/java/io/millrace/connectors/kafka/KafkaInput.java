@@ -71,12 +71,12 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withStart(time), columns);
     }
 
-    /** Ends the input where the topic ends as the job starts. */
+    /** Ends the input where the topic ends as the job starts, once the transactions that are open there have ended. A table always does. */
     public KafkaInput stopAtEnd() {
         return new KafkaInput(topic, reading.withEnd(), columns);
     }
 
-    /** Goes on with a warning where messages were deleted before they were read. By default that fails the job. */
+    /** Goes on with a warning where messages were deleted before they were read, or a log was cut back after. By default that fails the job. */
     public KafkaInput skipDeleted() {
         return new KafkaInput(topic, reading.withSkips(), columns);
     }

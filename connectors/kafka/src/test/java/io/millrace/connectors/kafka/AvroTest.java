@@ -139,6 +139,32 @@ class AvroTest {
     }
 
     @Test
+    void aDeleteEventTakesItsRowOutOfATable(Broker broker) throws Exception {
+        Topic events =
+                new Topic(broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+        String event = record(
+                "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]}",
+                "{'name':'after','type':['null','Value']}",
+                "{'name':'op','type':'string'}");
+        int id = register(event);
+        topics.send(List.of(
+                new ProducerRecord<>(
+                        topic,
+                        new byte[] {1},
+                        message(id, event, "{'before':null,'after':{'Value':{'id':1}},'op':'c'}")),
+                new ProducerRecord<>(
+                        topic,
+                        new byte[] {2},
+                        message(id, event, "{'before':null,'after':{'Value':{'id':2}},'op':'c'}")),
+                new ProducerRecord<>(
+                        topic,
+                        new byte[] {1},
+                        message(id, event, "{'before':{'Value':{'id':1}},'after':null,'op':'d'}"))));
+        assertThat(Reader.ofTable(Reader.afterImagesIn(events), JobOptions.staged()).rows)
+                .containsExactly("2");
+    }
+
+    @Test
     void nestedRecordsAndLogicalTypesResolveToo() throws Exception {
         String older = record(
                 "{'name':'at','type':'long'}",

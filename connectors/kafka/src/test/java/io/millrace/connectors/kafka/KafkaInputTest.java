@@ -257,14 +257,15 @@ class KafkaInputTest {
             }
             producer.beginTransaction();
             producer.send(new ProducerRecord<>(topic, 0, null, bytes(json(4)))).get();
+            producer.abortTransaction();
+            Servers.await("the last marker is written", () -> topics.endOf(topic, 0) == 10);
             KafkaInput careless = input.schema(N)
                     .group("lag")
                     .settings(ClientSettings.of(
                             Map.of("isolation.level", "read_uncommitted", "value.deserializer", "no.Such")));
             assertThat(Reader.toEnd(careless).rows).containsExactly("1", "3");
-            // Four messages and their four markers.
-            Servers.await("the group has no lag", () -> topics.offsetsOf("lag").equals(Map.of(0, 8L, 1, 0L)));
-            producer.abortTransaction();
+            // Five messages and their five markers.
+            Servers.await("the group has no lag", () -> topics.offsetsOf("lag").equals(Map.of(0, 10L, 1, 0L)));
         }
     }
 
@@ -309,6 +310,27 @@ class KafkaInputTest {
             reader.awaitRows(1);
             assertThat(reader.rows).containsExactly("3");
         }
+    }
+
+    @Test
+    void aNewPartitionThatLostMessagesBeforeItWasSeenFailsTheJobToo() throws Exception {
+        JobOptions options = JobOptions.staged().journal(folder.resolve("journal"));
+        KafkaInput typed = input.schema(N);
+        topics.send(topic, 0, json(0));
+        try (Reader reader = new Reader(typed, options)) {
+            reader.awaitRows(1);
+        }
+        addPartitions(3);
+        topics.send(topic, 2, json(1), json(2));
+        topics.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 2), RecordsToDelete.beforeOffset(1)))
+                .all()
+                .get();
+        assertThatThrownBy(new Reader(typed.stopAtEnd(), options).job::awaitEnd)
+                .hasMessageContaining("partition 2 offset 0 was deleted before it was read");
+        Reader reader = new Reader(typed.stopAtEnd().skipDeleted(), options);
+        reader.job.awaitEnd();
+        assertThat(reader.rows).containsExactly("2");
     }
 
     @Test

@@ -27,11 +27,15 @@ final class Reader implements AutoCloseable {
         this(input.open(), options);
     }
 
-    private Reader(Source source, JobOptions options) {
+    Reader(Source source, JobOptions options) {
+        this(source, options, false);
+    }
+
+    private Reader(Source source, JobOptions options, boolean isTable) {
         Pipeline pipeline = Pipeline.named("reader")
                 .onBadRow(FailurePolicy.deadLetter(
                         letter -> bad.add((String) letter.toMap().get("reason"))));
-        pipeline.input("in", source).to(row -> rows.add(line(row)));
+        (isTable ? pipeline.table("in", source) : pipeline.input("in", source)).to(row -> rows.add(line(row)));
         job = pipeline.start(options);
     }
 
@@ -42,9 +46,17 @@ final class Reader implements AutoCloseable {
     }
 
     static Reader ofAfterImages(Topic topic) throws Exception {
-        Source source =
-                TopicSource.of(topic, Reading.DEFAULTS.withAfterImages().withEnd(), Columns.inferred(topic, List.of()));
-        Reader reader = new Reader(source, JobOptions.staged());
+        Reader reader = new Reader(afterImagesIn(topic), JobOptions.staged());
+        reader.job.awaitEnd();
+        return reader;
+    }
+
+    static Source afterImagesIn(Topic topic) throws IOException {
+        return TopicSource.of(topic, Reading.DEFAULTS.withAfterImages().withEnd(), Columns.inferred(topic, List.of()));
+    }
+
+    static Reader ofTable(Source source, JobOptions options) throws Exception {
+        Reader reader = new Reader(source, options, true);
         reader.job.awaitEnd();
         return reader;
     }

@@ -44,8 +44,11 @@ public final class Preview {
     private static final int TABLE_ROWS = 100_000;
     private static final int SHOWN_ROWS = 50;
     private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
-    private static final JobOptions OPTIONS =
-            JobOptions.staged().ringSlots(1024).stateLimitBytes(128 << 20).closeTimeout(Duration.ofSeconds(2));
+    private static final JobOptions OPTIONS = JobOptions.staged()
+            .ringSlots(1024)
+            .stateLimitBytes(128 << 20)
+            .closeTimeout(Duration.ofSeconds(2))
+            .retryFor(TIME_LIMIT);
 
     private final Checked file;
     private final Map<String, NodeRows.Builder> seen = new HashMap<>();

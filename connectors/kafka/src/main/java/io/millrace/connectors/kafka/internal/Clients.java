@@ -5,12 +5,17 @@ import io.millrace.engine.ClientSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -61,12 +66,32 @@ final class Clients {
         return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
+    /** For a look at a log that no open transaction holds up. What it reads never becomes a row. */
+    static KafkaConsumer<byte[], byte[]> uncommittedConsumer(Topic topic) {
+        Map<String, Object> settings = settings(topic.servers(), topic.settings(), FOR_READING);
+        settings.put("isolation.level", "read_uncommitted");
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
     static KafkaProducer<byte[], byte[]> producer(Topic topic, @Nullable String transactionalId) {
         Map<String, Object> settings = settings(topic.servers(), topic.settings(), FOR_WRITING);
         if (transactionalId != null) {
             settings.put("transactional.id", transactionalId);
         }
         return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** Where a poll has left each partition that it moved. A user's interceptor may have dropped what the poll itself said. */
+    static Map<TopicPartition, OffsetAndMetadata> nextOffsets(ConsumerRecords<byte[], byte[]> fetched) {
+        Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>(fetched.nextOffsets());
+        for (TopicPartition partition : fetched.partitions()) {
+            List<ConsumerRecord<byte[], byte[]>> messages = fetched.records(partition);
+            if (!messages.isEmpty()) {
+                ConsumerRecord<byte[], byte[]> last = messages.get(messages.size() - 1);
+                next.putIfAbsent(partition, new OffsetAndMetadata(last.offset() + 1, last.leaderEpoch(), ""));
+            }
+        }
+        return next;
     }
 
     static void warnOfOverrides(Topic topic, boolean reads) {

@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -34,9 +35,21 @@ final class Cluster implements Closeable {
      * The topic at one moment.
      *
      * @param identity differs for a topic that was deleted and made again
-     * @param ends by partition, the offset after the last committed message
+     * @param ends by partition, the high watermark: the offset after the last message, committed or not
+     * @param stableEnds where the first open transaction begins, or else the end
+     * @param epochs those of the leaders
      */
-    record Extent(String identity, Map<Integer, Long> ends) {}
+    record Extent(
+            String identity, Map<Integer, Long> ends, Map<Integer, Long> stableEnds, Map<Integer, Integer> epochs) {
+        /** A broker may not have heard of a new partition yet. */
+        long endOf(int partition) {
+            return ends.getOrDefault(partition, Long.MAX_VALUE);
+        }
+
+        int epochOf(int partition) {
+            return epochs.getOrDefault(partition, Place.NO_EPOCH);
+        }
+    }
 
     Cluster(Topic topic) throws IOException {
         this.topic = topic;
@@ -75,7 +88,8 @@ final class Cluster implements Closeable {
 
     Map<Integer, Long> starts(Instant start, Extent extent) throws IOException {
         if (start.equals(Reading.LATEST)) {
-            return extent.ends;
+            // The messages of a transaction that is open now come later.
+            return extent.stableEnds;
         }
         if (!start.isAfter(Instant.EPOCH)) {
             return beginnings(extent.ends.size());
@@ -114,18 +128,31 @@ final class Cluster implements Closeable {
     }
 
     private Extent extentOf(TopicDescription found) throws IOException {
-        return new Extent(
-                topic.name() + " " + found.topicId(), offsets(found.partitions().size(), OffsetSpec.latest()));
+        int partitions = found.partitions().size();
+        var stable = ask(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        var ends = get(ask(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
+        Map<Integer, Integer> epochs = new TreeMap<>();
+        ends.forEach(
+                (partition, end) -> end.leaderEpoch().ifPresent(epoch -> epochs.put(partition.partition(), epoch)));
+        return new Extent(topic.name() + " " + found.topicId(), offsetsIn(ends), offsetsIn(get(stable)), epochs);
     }
 
+    /** Uncommitted, or a search by time would find nothing behind an open transaction. */
     private Map<Integer, Long> offsets(int partitions, OffsetSpec spec) throws IOException {
+        return offsetsIn(get(ask(partitions, spec, IsolationLevel.READ_UNCOMMITTED)));
+    }
+
+    private Future<Map<TopicPartition, ListOffsetsResultInfo>> ask(
+            int partitions, OffsetSpec spec, IsolationLevel isolation) {
         Map<TopicPartition, OffsetSpec> wanted = IntStream.range(0, partitions)
                 .boxed()
                 .collect(Collectors.toMap(partition -> new TopicPartition(topic.name(), partition), partition -> spec));
+        return admin.listOffsets(wanted, new ListOffsetsOptions(isolation)).all();
+    }
+
+    private static Map<Integer, Long> offsetsIn(Map<TopicPartition, ListOffsetsResultInfo> answer) {
         Map<Integer, Long> offsets = new TreeMap<>();
-        get(admin.listOffsets(wanted, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-                        .all())
-                .forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
+        answer.forEach((partition, found) -> offsets.put(partition.partition(), found.offset()));
         return offsets;
     }
 

@@ -1,14 +1,20 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.engine.ClientSettings;
 import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -17,212 +23,268 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Takes a topic's messages from a consumer, and tells the job how each partition stands. The source's thread owns it. */
 final class Fetcher {
     private static final Duration POLL = Duration.ofMillis(50);
 
+    /** In a table the last row of a key counts, so that may not depend on which partition is fetched first. */
+    private static final Comparator<Cursor> BY_TIMESTAMP = Comparator.<Cursor>comparingLong(
+                    cursor -> cursor.head().timestamp())
+            .thenComparingInt(Cursor::index);
+
+    /** A table fetches for one partition at a time, and a broker that holds a fetch at the end of one holds up all others. */
+    private static final ClientSettings BRIEF_FETCHES = ClientSettings.none().with("fetch.max.wait.ms", "20");
+
     private final Topic topic;
     private final Reading reading;
-    private final Cluster cluster;
-    private final Cluster.Extent atStart;
-    private final KafkaConsumer<byte[], byte[]> consumer;
-    private final Watcher watcher;
+    private final Session session;
     private final PartitionedSource.Reports reports;
+    private final boolean isTable;
+    private final Map<Integer, Cursor> cursors = new TreeMap<>();
 
-    /** Past all that has been fetched, and past the markers of transactions too. */
-    private final Map<Integer, Long> nextOffsets = new TreeMap<>();
+    /** The cursors that have messages. */
+    private final Queue<Cursor> ready;
 
-    private final Set<Integer> ended = new HashSet<>();
+    /** By partition, the offsets that a broker has said it doesn't have. */
+    private final Map<Integer, Long> refused = new HashMap<>();
 
-    /** Past all that has been passed on, for any thread. */
-    private volatile Map<Integer, Long> passed = Map.of();
+    private Map<Integer, Integer> leaderEpochs = Map.of();
+    private int openPartitions;
+
+    /** Whether the logs may no longer be those that were read. */
+    private boolean isInDoubt;
+
+    /** Past all that has been passed on, and where reading stops, for any thread. */
+    private volatile List<Span> spans = List.of();
+
+    private record Span(int partition, long nextOffset, long stopOffset) {}
 
     Fetcher(Topic topic, Reading reading, Session session, PartitionedSource.Reports reports) {
         this.topic = topic;
-        this.reading = reading;
-        this.cluster = session.cluster();
-        this.atStart = session.extent();
-        this.consumer = session.consumer();
-        this.watcher = session.watcher();
+        this.isTable = reports.isTable();
+        this.reading = isTable ? reading.withEnd() : reading;
+        this.session = session;
         this.reports = reports;
+        this.ready = isTable ? new PriorityQueue<>(BY_TIMESTAMP) : new ArrayDeque<>();
     }
 
     /** Returns where each partition starts. One that the journal or the first look lacks is new, and is read whole. */
     Map<Integer, Long> begin(Map<Integer, Long> journaled, Map<Integer, Long> firstStarts) throws IOException {
-        Map<Integer, Long> starts = cluster.beginnings(atStart.ends().size());
-        for (Map.Entry<Integer, Long> start : starts.entrySet()) {
-            Long resumed = journaled.get(start.getKey());
-            if (resumed != null) {
-                start.setValue(nearest(start.getKey(), resumed, start.getValue(), endOf(atStart, start.getKey())));
-            } else if (journaled.isEmpty()) {
-                start.setValue(Math.max(start.getValue(), firstStarts.getOrDefault(start.getKey(), 0L)));
-            }
-        }
-        assign(starts);
+        Cluster.Extent extent = sameTopic(session.cluster().extent());
+        Map<Integer, Place> places = new TreeMap<>();
+        session.cluster()
+                .beginnings(session.extent().ends().size())
+                .forEach((index, beginning) -> places.put(
+                        index,
+                        journaled.isEmpty()
+                                ? new Place(Math.max(beginning, firstStarts.getOrDefault(index, 0L)), Place.UNKNOWN)
+                                : new Place(
+                                        journaled.getOrDefault(index, 0L),
+                                        reports.journaledEpoch(index).orElse(Place.UNKNOWN))));
+        goOnFrom(places, extent);
+        Map<Integer, Long> starts = new TreeMap<>();
+        cursors.forEach((index, cursor) -> starts.put(index, cursor.nextOffset()));
         return starts;
     }
 
-    /** The next messages, which may be none; null at the end. Call it once the last have all been passed on. */
-    @Nullable
-    List<ConsumerRecord<byte[], byte[]>> fetch() throws IOException {
-        passed = Map.copyOf(nextOffsets);
+    /** Another that starts where this one stands. It takes the session's consumer over, so this one rests until that has ended. */
+    Fetcher fork(PartitionedSource.Reports itsReports) {
+        Fetcher fork = new Fetcher(topic, reading, session, itsReports);
+        cursors.forEach(
+                (index, cursor) -> fork.cursors.put(index, fork.newCursor(index, cursor.place(), cursor.stopOffset())));
+        fork.isInDoubt = true;
+        isInDoubt = true;
+        return fork;
+    }
+
+    /** A table's next message is known only while each of its partitions has one, or has ended. */
+    boolean hasMessage() {
+        return !ready.isEmpty() && (!isTable || ready.size() == openPartitions);
+    }
+
+    /** Call it once the last has been passed on. */
+    ConsumerRecord<byte[], byte[]> take() {
+        Cursor cursor = isTable ? ready.remove() : ready.element();
+        ConsumerRecord<byte[], byte[]> message = cursor.take();
+        if (isTable && cursor.hasMessage()) {
+            ready.add(cursor);
+        } else if (!isTable && !cursor.hasMessage()) {
+            ready.remove();
+        }
+        return message;
+    }
+
+    /** Waits a moment for messages, and returns false at the end. Call it once those that were taken have been passed on. */
+    boolean fetch() throws IOException {
         try {
-            if (reading.stopsAtEnd() && endPartitions()) {
-                return null;
+            if (isInDoubt) {
+                session.watcher().take();
+                recheck();
             }
-            Cluster.Extent extent = watcher.take();
-            if (extent != null) {
-                requireSame(extent);
-                addPartitions(extent);
+            endPartitions();
+            if (openPartitions == 0 || hasMessage()) {
+                return openPartitions > 0;
+            }
+            Cluster.Extent extent = session.watcher().take();
+            if (extent != null && !isSettledBy(sameTopic(extent))) {
+                isInDoubt = true;
+                return true;
             }
             // The answer may be old by now, and messages that have come since overrule it.
-            ConsumerRecords<byte[], byte[]> fetched = consumer.poll(POLL);
-            List<ConsumerRecord<byte[], byte[]>> messages = take(fetched);
+            poll();
             if (extent != null) {
-                report(extent, fetched.partitions());
+                report(extent);
             }
-            return messages;
         } catch (OffsetOutOfRangeException e) {
-            mend(e.offsetOutOfRangePartitions());
-            return List.of();
+            e.offsetOutOfRangePartitions().forEach((partition, offset) -> refused.put(partition.partition(), offset));
+            isInDoubt = true;
+        } catch (UnavailableException away) {
+            isInDoubt = true;
+            throw away;
         } catch (KafkaException e) {
+            isInDoubt = true;
             throw Errors.of(topic, e);
         }
+        return true;
     }
 
     /** Any thread may ask. */
     long unread() {
-        Map<Integer, Long> ends = watcher.ends();
-        return passed.entrySet().stream()
-                .mapToLong(next -> Math.max(
-                        0, Math.min(ends.getOrDefault(next.getKey(), 0L), stopOf(next.getKey())) - next.getValue()))
+        Map<Integer, Long> ends = session.watcher().ends();
+        return spans.stream()
+                .mapToLong(span ->
+                        Math.max(0, Math.min(ends.getOrDefault(span.partition, 0L), span.stopOffset) - span.nextOffset))
                 .sum();
     }
 
-    private List<ConsumerRecord<byte[], byte[]>> take(ConsumerRecords<byte[], byte[]> fetched) {
-        List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>(fetched.count());
-        for (TopicPartition partition : fetched.partitions()) {
-            int index = partition.partition();
-            long end = stopOf(index);
-            reports.behind(index, nextOffsetOf(index));
-            long next = nextOffsetOf(index);
-            for (ConsumerRecord<byte[], byte[]> message : fetched.records(partition)) {
-                if (message.offset() < end) {
-                    messages.add(message);
-                }
-                next = message.offset() + 1;
-            }
-            nextOffsets.put(index, Math.min(next, end));
+    private void poll() {
+        KafkaConsumer<byte[], byte[]> consumer = session.consumer();
+        if (isTable) {
+            consumer.pause(ready.stream().map(cursor -> cursor.partition).toList());
+            consumer.resume(cursors.values().stream()
+                    .filter(cursor -> !cursor.hasMessage() && !cursor.hasEnded())
+                    .map(cursor -> cursor.partition)
+                    .toList());
         }
-        fetched.nextOffsets()
-                .forEach((partition, next) ->
-                        nextOffsets.put(partition.partition(), Math.min(next.offset(), stopOf(partition.partition()))));
-        return messages;
+        ConsumerRecords<byte[], byte[]> fetched = consumer.poll(POLL);
+        Clients.nextOffsets(fetched).forEach((partition, after) -> {
+            Cursor cursor = Objects.requireNonNull(cursors.get(partition.partition()));
+            cursor.add(fetched.records(partition), after);
+            if (cursor.hasMessage()) {
+                reports.behind(cursor.index(), cursor.nextOffset());
+                ready.add(cursor);
+            }
+            cursor.passGap();
+        });
     }
 
-    private void addPartitions(Cluster.Extent extent) throws IOException {
-        if (!reading.stopsAtEnd() && extent.ends().size() > nextOffsets.size()) {
-            Map<Integer, Long> added = cluster.beginnings(extent.ends().size());
-            added.keySet().removeAll(nextOffsets.keySet());
-            assign(added);
-            added.forEach(reports::behind);
-        }
-    }
-
-    /** All that are behind first, or one going idle could take the watermark past them. Nothing is said of those whose messages have yet to be passed on. */
-    private void report(Cluster.Extent extent, Set<TopicPartition> fetched) {
-        Map<Integer, Long> caughtUp = new HashMap<>();
-        nextOffsets.forEach((partition, next) -> {
-            if (ended.contains(partition) || fetched.contains(new TopicPartition(topic.name(), partition))) {
-                return;
+    /** All that are behind first, or one going idle could take the watermark past them. */
+    private void report(Cluster.Extent extent) throws IOException {
+        List<Cursor> caughtUp = new ArrayList<>();
+        for (Cursor cursor : cursors.values()) {
+            if (cursor.hasMessage() || cursor.nextOffset() >= cursor.stopOffset()) {
+                continue;
             }
-            if (next < endOf(extent, partition)) {
-                reports.behind(partition, next);
+            long stableEnd = extent.stableEnds().getOrDefault(cursor.index(), Long.MAX_VALUE);
+            if (cursor.nextOffset() >= extent.endOf(cursor.index())) {
+                caughtUp.add(cursor);
+            } else if (cursor.nextOffset() >= stableEnd) {
+                reports.held(
+                        cursor.index(),
+                        stableEnd,
+                        "the open transaction at " + topic.place(cursor.index(), stableEnd)
+                                + ", which holds back all after it until it is committed or aborted."
+                                + " If it outlasts its producer's transaction.timeout.ms, look for it with kafka-transactions.sh find-hanging");
             } else {
-                caughtUp.put(partition, next);
+                reports.behind(cursor.index(), cursor.nextOffset());
+            }
+        }
+        caughtUp.forEach(cursor -> reports.caughtUp(cursor.index(), cursor.nextOffset()));
+    }
+
+    private void endPartitions() {
+        List<Span> all = new ArrayList<>(cursors.size());
+        for (Cursor cursor : cursors.values()) {
+            cursor.passGap();
+            if (cursor.endIfDone()) {
+                session.consumer().pause(List.of(cursor.partition));
+                openPartitions--;
+            }
+            all.add(new Span(cursor.index(), cursor.nextOffset(), cursor.stopOffset()));
+        }
+        spans = all;
+    }
+
+    /** False where there is a new partition, or a leader whose epoch is lower than before, which a consumer would take for stale for ever. */
+    private boolean isSettledBy(Cluster.Extent extent) {
+        boolean isSettled = reading.stopsAtEnd() || extent.ends().size() <= cursors.size();
+        for (Map.Entry<Integer, Integer> leader : extent.epochs().entrySet()) {
+            isSettled &= leader.getValue() >= leaderEpochs.getOrDefault(leader.getKey(), Place.NO_EPOCH);
+        }
+        leaderEpochs = extent.epochs();
+        return isSettled;
+    }
+
+    /** What has been fetched and not passed on is fetched again. */
+    private void recheck() throws IOException {
+        Cluster.Extent extent = sameTopic(session.cluster().extent());
+        Map<Integer, Place> places = new TreeMap<>();
+        for (Cursor cursor : cursors.values()) {
+            cursor.passGap();
+            if (!cursor.hasEnded()) {
+                places.put(cursor.index(), cursor.place());
+            }
+        }
+        for (int added = cursors.size();
+                !reading.stopsAtEnd() && added < extent.ends().size();
+                added++) {
+            places.put(added, new Place(0, Place.UNKNOWN));
+        }
+        goOnFrom(places, extent);
+        places.keySet().stream()
+                .map(cursors::get)
+                .forEach(cursor -> reports.behind(cursor.index(), cursor.nextOffset()));
+    }
+
+    private void goOnFrom(Map<Integer, Place> places, Cluster.Extent extent) throws IOException {
+        Set<Integer> refusedHere = new HashSet<>(refused.keySet());
+        refusedHere.removeIf(index -> !places.containsKey(index)
+                || !Objects.equals(refused.get(index), places.get(index).offset()));
+        Map<Integer, Place> checked;
+        try (Continuity continuity = new Continuity(topic, reading, session.cluster(), extent)) {
+            checked = continuity.check(places, refusedHere);
+        }
+        KafkaConsumer<byte[], byte[]> consumer = session.unusedConsumer(isTable ? topic.with(BRIEF_FETCHES) : topic);
+        ready.clear();
+        checked.forEach((index, place) -> cursors.put(index, newCursor(index, place, extent.endOf(index))));
+        consumer.assign(checked.keySet().stream()
+                .map(index -> new TopicPartition(topic.name(), index))
+                .toList());
+        checked.forEach((index, place) -> {
+            consumer.seek(new TopicPartition(topic.name(), index), place.forSeeking());
+            if (!place.equals(places.get(index))) {
+                reports.entered(index, place.epoch());
             }
         });
-        caughtUp.forEach(reports::caughtUp);
+        openPartitions = checked.size();
+        leaderEpochs = extent.epochs();
+        refused.clear();
+        isInDoubt = false;
     }
 
-    /** Says whether all have ended. */
-    private boolean endPartitions() {
-        nextOffsets.forEach((partition, next) -> {
-            if (next >= stopOf(partition) && ended.add(partition)) {
-                consumer.pause(List.of(new TopicPartition(topic.name(), partition)));
-                reports.ended(partition, next);
-            }
-        });
-        return ended.size() == nextOffsets.size();
+    /** A log that has been cut back may end before it did at the start. */
+    private Cursor newCursor(int index, Place place, long endNow) {
+        long stop = reading.stopsAtEnd() ? Math.min(session.extent().endOf(index), endNow) : Long.MAX_VALUE;
+        return new Cursor(new TopicPartition(topic.name(), index), place, stop, reports);
     }
 
-    private void mend(Map<TopicPartition, Long> lost) throws IOException {
-        Cluster.Extent extent = cluster.extent();
-        requireSame(extent);
-        Map<Integer, Long> beginnings = cluster.beginnings(extent.ends().size());
-        for (Map.Entry<TopicPartition, Long> offset : lost.entrySet()) {
-            int partition = offset.getKey().partition();
-            long next = nearest(
-                    partition, offset.getValue(), beginnings.getOrDefault(partition, 0L), endOf(extent, partition));
-            if (next == offset.getValue()) {
-                throw new IOException(
-                        topic.place(partition, next)
-                                + " is no longer the message that it was, since the broker has cut its log back: give a new journal folder");
-            }
-            consumer.seek(offset.getKey(), next);
-            nextOffsets.put(partition, next);
-        }
-    }
-
-    /** The offset itself if the partition has it. */
-    private long nearest(int partition, long offset, long beginning, long end) throws IOException {
-        if (offset >= beginning && offset <= end) {
-            return offset;
-        }
-        String problem = topic.place(partition, offset)
-                + (offset < beginning
-                        ? " was deleted before it was read, and the partition now starts at " + beginning
-                        : " is past the partition's end at " + end
-                                + ", so the broker has lost messages that were read");
-        if (!reading.skipsDeleted()) {
-            throw new IOException(
-                    problem + ": to go on without them, add deleted=skip to the address (KafkaInput.skipDeleted)");
-        }
-        Topic.LOG.log(
-                System.Logger.Level.WARNING,
-                problem + ": going on there"
-                        + (offset < beginning ? ", past " + (beginning - offset) + " offsets" : ""));
-        return offset < beginning ? beginning : end;
-    }
-
-    private void requireSame(Cluster.Extent extent) throws IOException {
-        if (!extent.identity().equals(atStart.identity())) {
+    private Cluster.Extent sameTopic(Cluster.Extent extent) throws IOException {
+        if (!extent.identity().equals(session.extent().identity())) {
             throw new IOException(
                     topic
                             + " was deleted and made again while it was read, so its offsets mean something else: start afresh, with a new journal folder if there is one");
         }
-    }
-
-    private void assign(Map<Integer, Long> added) {
-        nextOffsets.putAll(added);
-        consumer.assign(nextOffsets.keySet().stream()
-                .map(partition -> new TopicPartition(topic.name(), partition))
-                .toList());
-        added.forEach((partition, offset) -> consumer.seek(new TopicPartition(topic.name(), partition), offset));
-    }
-
-    private long nextOffsetOf(int partition) {
-        return Objects.requireNonNull(nextOffsets.get(partition));
-    }
-
-    private long stopOf(int partition) {
-        return reading.stopsAtEnd() ? endOf(atStart, partition) : Long.MAX_VALUE;
-    }
-
-    /** A broker may not have heard of a new partition yet. */
-    private static long endOf(Cluster.Extent extent, int partition) {
-        return extent.ends().getOrDefault(partition, Long.MAX_VALUE);
+        return extent;
     }
 }

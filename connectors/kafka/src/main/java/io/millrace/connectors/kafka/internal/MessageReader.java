@@ -66,13 +66,23 @@ final class MessageReader {
                 parts.get(i).envelope.read(message, parts.get(i).field, row);
             }
         } catch (BadRowException unreadable) {
+            throw new BadRowException(place.get() + ": " + unreadable.getMessage(), value == null ? "" : textOf(value));
+        }
+    }
+
+    /** Whether it is a tombstone, or a change event that has no row. */
+    boolean isDelete(ConsumerRecord<byte[], byte[]> message) throws IOException {
+        byte[] value = message.value();
+        return value == null || (takesAfterImages && (avro != null ? avro.isEmpty(value) : JsonEvents.isEmpty(value)));
+    }
+
+    /** For a table, which would else keep the rows that a truncation or a delete with no key removes. */
+    void requireKeyOfDelete(ConsumerRecord<byte[], byte[]> message) throws IOException {
+        if (message.key() == null && message.value() != null && isDelete(message)) {
             throw new BadRowException(
-                    place.get() + ": " + unreadable.getMessage(),
-                    value == null
-                            ? ""
-                            : Registry.isWireFormat(value)
-                                    ? Base64.getEncoder().encodeToString(value)
-                                    : Envelope.textOrBase64(value));
+                    place.get() + ": the event removes rows from the table, but has no key to tell which:"
+                            + " fill a new topic from a snapshot, with a key for each row",
+                    textOf(message.value()));
         }
     }
 
@@ -80,6 +90,10 @@ final class MessageReader {
         if (json != null) {
             json.reportSkipped();
         }
+    }
+
+    private static String textOf(byte[] value) {
+        return Registry.isWireFormat(value) ? Base64.getEncoder().encodeToString(value) : Envelope.textOrBase64(value);
     }
 
     private void readValue(byte[] value, RowWriter row) throws IOException {

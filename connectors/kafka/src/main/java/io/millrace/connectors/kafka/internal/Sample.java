@@ -13,7 +13,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a message to take types from: the first that will be read or, failing that, one of the last that won't. */
+/** Finds a message to take types from: the first that will be read or, failing that, one of the last that won't, or one that has yet to be committed. */
 final class Sample {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int POLLS_PER_CHECK = 10;
@@ -23,7 +23,7 @@ final class Sample {
     private final Topic topic;
     private final Cluster cluster;
     private final Map<Integer, Long> starts;
-    private final Map<Integer, Long> ends;
+    private final Cluster.Extent extent;
     private final boolean isEndless;
     private int unreadable;
 
@@ -37,11 +37,11 @@ final class Sample {
         }
     }
 
-    Sample(Topic topic, Cluster cluster, Map<Integer, Long> starts, Map<Integer, Long> ends, boolean isEndless) {
+    Sample(Topic topic, Cluster cluster, Map<Integer, Long> starts, Cluster.Extent extent, boolean isEndless) {
         this.topic = topic;
         this.cluster = cluster;
         this.starts = starts;
-        this.ends = ends;
+        this.extent = extent;
         this.isEndless = isEndless;
     }
 
@@ -50,12 +50,18 @@ final class Sample {
         KafkaConsumer<byte[], byte[]> consumer = null;
         try {
             consumer = Clients.consumer(topic, null);
-            Optional<T> found = scan(consumer, starts, ends, reader);
+            Optional<T> found = scan(consumer, starts, extent.stableEnds(), reader);
             if (found.isEmpty()) {
+                Map<Integer, Long> until = new TreeMap<>(starts);
+                until.replaceAll((partition, start) ->
+                        Math.min(start, extent.stableEnds().getOrDefault(partition, 0L)));
                 Map<Integer, Long> earlier = cluster.beginnings(starts.size());
                 earlier.replaceAll(
-                        (partition, first) -> Math.max(first, starts.getOrDefault(partition, 0L) - LOOK_BACK_OFFSETS));
-                found = scan(consumer, earlier, starts, reader);
+                        (partition, first) -> Math.max(first, until.getOrDefault(partition, 0L) - LOOK_BACK_OFFSETS));
+                found = scan(consumer, earlier, until, reader);
+            }
+            if (found.isEmpty() && !extent.stableEnds().equals(extent.ends())) {
+                found = behindOpenTransactions(reader);
             }
             return found.isEmpty() && waits && isEndless && unreadable == 0 ? await(consumer, reader) : found;
         } catch (KafkaException e) {
@@ -65,15 +71,25 @@ final class Sample {
         }
     }
 
+    /** Not waiting for their end, since a server asks for the types while it checks a pipeline. */
+    private <T> Optional<T> behindOpenTransactions(Reader<T> reader) throws IOException {
+        KafkaConsumer<byte[], byte[]> consumer = Clients.uncommittedConsumer(topic);
+        try {
+            return scan(consumer, extent.stableEnds(), extent.ends(), reader);
+        } finally {
+            Clients.close(null, consumer, null);
+        }
+    }
+
     private <T> Optional<T> await(KafkaConsumer<byte[], byte[]> consumer, Reader<T> reader) throws IOException {
         Topic.LOG.log(
                 System.Logger.Level.WARNING,
                 topic + " is empty: waiting for a message to take the types from, which a schema would give at once");
-        Map<Integer, Long> from = ends;
+        Map<Integer, Long> from = extent.stableEnds();
         Optional<T> found = Optional.empty();
         while (found.isEmpty() && unreadable == 0) {
             LockSupport.parkNanos(POLL.toNanos());
-            Map<Integer, Long> to = cluster.extent().ends();
+            Map<Integer, Long> to = cluster.extent().stableEnds();
             found = scan(consumer, from, to, reader);
             from = to;
         }

@@ -1,12 +1,11 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.engine.PartitionedSource;
-import io.millrace.engine.internal.flow.Reports;
+import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -25,9 +24,17 @@ public final class TopicSource implements PartitionedSource {
     private volatile @Nullable Session session;
     private volatile boolean closed;
     private volatile @Nullable Fetcher fetcher;
-    private List<ConsumerRecord<byte[], byte[]>> messages = List.of();
-    private int next;
+
+    /** For a table alone, and its first pass until that has ended. */
+    private @Nullable Deletions deletions;
+
+    private @Nullable Fetcher scout;
+    private @Nullable ConsumerRecord<byte[], byte[]> pending;
     private long position;
+
+    private interface Use<T> {
+        T run() throws IOException;
+    }
 
     private TopicSource(Topic topic, Reading reading, Map<Integer, Long> firstStarts, Layout layout) {
         this.topic = topic;
@@ -42,7 +49,7 @@ public final class TopicSource implements PartitionedSource {
         try (Cluster cluster = new Cluster(topic)) {
             Cluster.Extent extent = cluster.firstExtent();
             Map<Integer, Long> starts = cluster.starts(reading.start(), extent);
-            Sample sample = new Sample(topic, cluster, starts, extent.ends(), !reading.stopsAtEnd());
+            Sample sample = new Sample(topic, cluster, starts, extent, !reading.stopsAtEnd());
             return new TopicSource(topic, reading, starts, Layout.of(topic, reading, columns, sample));
         }
     }
@@ -64,39 +71,35 @@ public final class TopicSource implements PartitionedSource {
 
     @Override
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
-        synchronized (consuming) {
-            requireOpen();
-            fetcher = new Fetcher(topic, reading, session(), reports);
-            return fetcher.begin(journaled, firstStarts);
+        Fetcher begun = new Fetcher(topic, reading, session(), reports);
+        Map<Integer, Long> starts = consume(() -> begun.begin(journaled, firstStarts));
+        if (reports.isTable()) {
+            deletions = new Deletions();
+            scout = begun.fork(new Deletions.Scouting(reports));
         }
+        fetcher = begun;
+        return starts;
     }
 
     @Override
     public boolean next(RowWriter row) throws IOException {
-        while (next == messages.size()) {
-            List<ConsumerRecord<byte[], byte[]>> fetched;
-            synchronized (consuming) {
-                requireOpen();
-                fetched = Objects.requireNonNull(fetcher, "a job reads this source, and calls begin() first")
-                        .fetch();
-            }
-            if (fetched == null) {
-                session().watcher().stop();
-                return false;
-            }
-            messages = fetched;
-            next = 0;
+        ConsumerRecord<byte[], byte[]> message = deletions == null ? peek(fetcher()) : peekInTable(deletions);
+        if (message == null) {
+            session().watcher().stop();
+            return false;
         }
-        ConsumerRecord<byte[], byte[]> message = messages.get(next);
         position = PartitionedSource.positionOf(message.partition(), message.offset());
         // Any other failure leaves the message for the next call, as when the registry is away.
         try {
+            if (deletions != null) {
+                reader.requireKeyOfDelete(message);
+            }
             reader.read(message, row);
         } catch (BadRowException unreadable) {
-            next++;
+            pending = null;
             throw unreadable;
         }
-        next++;
+        pending = null;
         return true;
     }
 
@@ -108,7 +111,7 @@ public final class TopicSource implements PartitionedSource {
 
     @Override
     public boolean hasRecordAtHand() {
-        return next < messages.size();
+        return fetcher().hasMessage();
     }
 
     @Override
@@ -137,6 +140,53 @@ public final class TopicSource implements PartitionedSource {
             }
             reader.reportSkipped();
         }
+    }
+
+    /** The message that is due, which stays so while it is pending; null at the end. */
+    private @Nullable ConsumerRecord<byte[], byte[]> peek(Fetcher from) throws IOException {
+        if (pending == null) {
+            while (!from.hasMessage()) {
+                if (!consume(from::fetch)) {
+                    return null;
+                }
+            }
+            pending = from.take();
+        }
+        return pending;
+    }
+
+    private @Nullable ConsumerRecord<byte[], byte[]> peekInTable(Deletions deleted) throws IOException {
+        while (scout != null) {
+            ConsumerRecord<byte[], byte[]> message = peek(scout);
+            if (message == null) {
+                scout = null;
+            } else if (message.key() != null && reader.isDelete(message)) {
+                deleted.add(message);
+            }
+            pending = null;
+        }
+        ConsumerRecord<byte[], byte[]> message = peek(fetcher());
+        while (message != null && deleted.covers(message)) {
+            pending = null;
+            message = peek(fetcher());
+        }
+        return message;
+    }
+
+    private <T> T consume(Use<T> use) throws IOException {
+        synchronized (consuming) {
+            requireOpen();
+            try {
+                return use.run();
+            } catch (UnavailableException away) {
+                requireOpen(); // A client that has just been closed fails as if its broker were away.
+                throw away;
+            }
+        }
+    }
+
+    private Fetcher fetcher() {
+        return Objects.requireNonNull(fetcher, "a job reads this source, and calls begin() first");
     }
 
     private void requireOpen() throws IOException {

@@ -77,6 +77,26 @@ public final class AvroMessages {
         }
     }
 
+    /** Whether it is an event that has no row. */
+    public boolean isEmpty(byte[] value) throws IOException {
+        AvroEvent event;
+        try {
+            event = Registry.isWireFormat(value) ? planFor(Registry.idOf(value)).event : null;
+        } catch (BadRowException unknownSchema) {
+            return false;
+        }
+        if (event == null) {
+            return false;
+        }
+        try {
+            values.start(value, Registry.HEADER_BYTES);
+            passOver(event.leading());
+            return values.branchOf(event.after()).getType() == Schema.Type.NULL;
+        } catch (IOException | AvroRuntimeException | BadRowException unreadable) {
+            return false;
+        }
+    }
+
     /** False for an event that has no row. */
     private boolean follow(Plan plan, RowWriter row) throws IOException {
         AvroEvent event = plan.event;
