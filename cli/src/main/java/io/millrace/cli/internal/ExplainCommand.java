@@ -22,7 +22,7 @@ final class ExplainCommand extends QueryCommand {
     @Override
     public Integer call() throws IOException {
         if (input.isFlow()) {
-            FlowScript script = flows(false, name -> Optional.empty());
+            FlowScript script = flows(false, Optional.empty());
             for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
                 next.get().sources().close();
                 terminal.print(next.get().pipeline().explain(jobOptions()));

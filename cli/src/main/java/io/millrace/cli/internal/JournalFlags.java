@@ -99,6 +99,10 @@ final class JournalFlags {
         return recorded.flatMap(pipeline -> pipeline.input(input)).map(Description.Feed::schema);
     }
 
+    static boolean hasRun(Optional<Description> recorded, List<String> queries) {
+        return recorded.map(Description::queries).equals(Optional.of(queries));
+    }
+
     /** 0 for a journal that has no entry, or is not there. */
     long lastSequence() throws IOException {
         return folder == null || !Folder.isJournal(folder)

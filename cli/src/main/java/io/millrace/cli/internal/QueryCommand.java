@@ -6,6 +6,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.durable.Description;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.query.internal.flow.Settings;
@@ -14,7 +15,6 @@ import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -65,7 +65,7 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     /** For pipes and pipeline files. */
-    final FlowScript flows(boolean isJournaled, Function<String, Optional<Schema>> recorded) {
+    final FlowScript flows(boolean isJournaled, Optional<Description> recorded) {
         Tuning tuning = UsageException.wording(
                 () -> (rowsPerSecond == null ? Tuning.PLAIN : Tuning.PLAIN.withRate(rowsPerSecond))
                         .withPartitions(partitions));

@@ -6,7 +6,9 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Source;
 import io.millrace.engine.StepMetrics;
+import io.millrace.engine.internal.adapt.DatedSource;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.query.Inputs;
 import io.millrace.query.internal.flow.CompiledFlow;
@@ -42,8 +44,13 @@ public final class RunCommand extends QueryCommand {
         output.checkServers(servers, named);
         Optional<Description> recorded = journal.lastVersion();
         Inputs inputs = Inputs.none();
+        boolean goesOn = JournalFlags.hasRun(recorded, List.of(input.text().strip()));
         for (NamedInput each : named) {
-            inputs = each.addTo(inputs, open(each, named.size() == 1, JournalFlags.schemaOf(recorded, each.name())));
+            Source source = open(each, named.size() == 1, JournalFlags.schemaOf(recorded, each.name()));
+            if (goesOn && source instanceof DatedSource dated) {
+                dated.hideTimeColumn();
+            }
+            inputs = each.addTo(inputs, source);
         }
         run(pipeline(query, inputs), options, named.stream().anyMatch(NamedInput::isStream), output.keepsLateRows());
         return Main.SUCCESS;
@@ -51,8 +58,7 @@ public final class RunCommand extends QueryCommand {
 
     private int runFlows() throws IOException, InterruptedException {
         JobOptions options = journal.addTo(jobOptions());
-        Optional<Description> recorded = journal.lastVersion();
-        FlowScript script = flows(journal.folder().isPresent(), name -> JournalFlags.schemaOf(recorded, name));
+        FlowScript script = flows(journal.folder().isPresent(), journal.lastVersion());
         for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
             Flow flow = next.get().flow();
             boolean readsStream = flow.nodesOf(FlowNode.Kind.SOURCE).stream()

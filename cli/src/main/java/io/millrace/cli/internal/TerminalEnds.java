@@ -8,15 +8,15 @@ import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.durable.Description;
 import io.millrace.query.internal.flow.Ends.Opening;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.Settings;
 import io.millrace.query.internal.plan.Tuning;
-import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** The ends of a flow that the command runs: any file, standard input, and standard output for rows with no target. */
 final class TerminalEnds extends FlowEnds {
@@ -27,7 +27,7 @@ final class TerminalEnds extends FlowEnds {
      * What the command's options say for every flow.
      *
      * @param reading the settings of a source that has none of its own
-     * @param recorded by an input's name, the schema that the run's journal has for it
+     * @param recorded the pipeline that the run's journal last had
      */
     record Setup(
             Settings reading,
@@ -35,14 +35,14 @@ final class TerminalEnds extends FlowEnds {
             ResultOptions results,
             Tuning tuning,
             boolean isJournaled,
-            Function<String, Optional<Schema>> recorded) {
+            Optional<Description> recorded) {
         static final Setup PLAIN = new Setup(
                 Settings.NONE,
                 new ReadFlags().maxRowBytes(),
                 new ResultOptions(),
                 Tuning.PLAIN,
                 false,
-                input -> Optional.empty());
+                Optional.empty());
     }
 
     TerminalEnds(Flow flow, Terminal terminal, Places places, Setup setup) {
@@ -66,7 +66,12 @@ final class TerminalEnds extends FlowEnds {
                 sources,
                 opening.with(settings.over(ReadFlags.forSource(setup.reading, settings, alone))),
                 terminal,
-                setup.recorded.apply(opening.id()));
+                JournalFlags.schemaOf(setup.recorded, opening.id()));
+    }
+
+    @Override
+    public boolean goesOnWith(List<String> queries) {
+        return JournalFlags.hasRun(setup.recorded, queries);
     }
 
     @Override

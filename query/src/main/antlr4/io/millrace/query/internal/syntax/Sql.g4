@@ -48,7 +48,7 @@ namedWindow : label AS over ;
 orderBy     : ORDER BY ordering (',' ordering)* ;
 ordering    : expression (ASC | DESC)? (NULLS (FIRST | LAST))? ;
 with        : WITH '(' option (',' option)* ')' ;
-option      : key=optionKey '=' (sign='-'? NUMBER | STRING | interval | label ('.' label)*) ;
+option      : key=optionKey '=' (sign='-'? NUMBER | STRING | interval | label (parenthesis='(' ')' | ('.' label)*)) ;
 optionKey   : name | STRING ;
 
 expression  : conjunction (operators+=OR conjunction)* ;

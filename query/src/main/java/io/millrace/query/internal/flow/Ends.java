@@ -33,6 +33,9 @@ public interface Ends {
 
     Source source(Opening opening) throws IOException;
 
+    /** Whether the flow that a journal would record as these queries has been started before, and so has to start again. */
+    boolean goesOnWith(List<String> queries);
+
     /** Refuses a sink's target that is wrong whatever its rows. It is called once for each sink, also for one that gets no {@link #sink}. */
     void claim(String id, Settings settings) throws IOException;
 

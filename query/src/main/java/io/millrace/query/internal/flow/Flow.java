@@ -24,6 +24,9 @@ public record Flow(String name, List<FlowNode> nodes, Settings settings) {
     /** The setting of a source that is {@link #bounded}. */
     public static final String STOPS_AT_END = "stopsAtEnd";
 
+    /** The setting of such a source that had a rate. */
+    static final String WAS_PACED = "wasPaced";
+
     /** The setting of a flow whose nodes have their ids from their author, and not from their places in a query. */
     public static final String IS_GRAPH = "isGraph";
 
@@ -74,6 +77,9 @@ public record Flow(String name, List<FlowNode> nodes, Settings settings) {
                                         node.kind(),
                                         node.settings()
                                                 .withFlag(STOPS_AT_END, true)
+                                                .withFlag(
+                                                        WAS_PACED,
+                                                        node.settings().has("rate"))
                                                 .with("rate", List.of()),
                                         node.inputs()))
                         .toList(),

@@ -2,6 +2,7 @@ package io.millrace.query.internal.flow;
 
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.plan.Assembly;
 import io.millrace.query.internal.plan.CheckedScript;
@@ -61,6 +62,12 @@ public final class FlowCompiler {
             }
         }
         Optional<Graph> graph = compiler.given.isEmpty() ? Optional.empty() : Optional.of(compiler.assembly.finish());
+        Set<Node> spoilt = graph.map(compiler.sources::checkUnstatedTimes).orElse(Set.of());
+        compiler.given.forEach((id, rows) -> {
+            if (spoilt.contains(rows.part().step())) {
+                compiler.unsound.add(id);
+            }
+        });
         return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.unsound, compiler.sources);
     }
 

@@ -2,6 +2,9 @@ package io.millrace.query.internal.flow;
 
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.plan.Assembly;
 import io.millrace.query.internal.plan.CheckedScript;
@@ -14,6 +17,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +39,10 @@ final class Sources implements Closeable {
     private final Problems problems;
     private final List<Source> opened = new ArrayList<>();
     private final Map<String, Map<String, Text>> timeOptions = new HashMap<>();
+    private final List<FlowNode> windowedByArrival = new ArrayList<>();
+
+    /** By their ids, the inputs that name no time, and have no rate limit after them. */
+    private final Map<String, Node> readFlatOut = new LinkedHashMap<>();
 
     Sources(Flow flow, Assembly assembly, Ends ends, Problems problems) {
         this.flow = flow;
@@ -51,13 +59,7 @@ final class Sources implements Closeable {
         Text sql = node.id().compose("SELECT * FROM ", node.id().asName(), NodeSql.options(node.id(), options));
         CheckedScript script = sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
         Read read = script.reads().get(0);
-        if (needs.usesTime && !isTable && read.timePath().isEmpty() && !settings.isLive()) {
-            problems.add(
-                    Problem.Level.WARNING,
-                    node,
-                    "time",
-                    "this source names no time field, so windows go by when its rows happen to be read: set 'time'");
-        }
+        boolean isUntimed = !isTable && !options.containsKey(TIME) && !settings.isLive();
         boolean onlyCarriesKey = settings.isTopic()
                 && needs.carriesKey
                 && needs.paths.stream().noneMatch(path -> path.get(0).equalsIgnoreCase(FieldNames.KEY));
@@ -82,15 +84,38 @@ final class Sources implements Closeable {
                         script,
                         new Feed(source.schema(), source, null, false),
                         settings.value("rate").map(Double::valueOf).orElse(null)));
+        if (isUntimed && needs.usesTime) {
+            windowedByArrival.add(node);
+        }
+        if (isUntimed && part.step() instanceof InputNode && !settings.flag(Flow.WAS_PACED)) {
+            readFlatOut.put(node.name(), part.step());
+        }
         Set<String> hidden = Stream.of(FieldNames.KEY, FieldNames.TIMESTAMP)
                 .filter(name -> settings.isTopic() && source.schema().find(name).isPresent())
                 .collect(Collectors.toSet());
         return new Rows(part, hidden, List.of());
     }
 
+    /** Reports the sources that leave open which time later steps go by. Returns the steps that it refuses, with all after them. */
+    Set<Node> checkUnstatedTimes(Graph graph) {
+        UnstatedTimes found = new UnstatedTimes(flow, graph, readFlatOut);
+        for (FlowNode source : windowedByArrival) {
+            if (!found.has(source.name())) {
+                problems.add(
+                        Problem.Level.WARNING,
+                        source,
+                        "time",
+                        "this source names no time field, so windows go by when its rows happen to be read: set 'time'");
+            }
+        }
+        boolean goesOn = ends.goesOnWith(graph.code().queries());
+        found.report(goesOn ? Problem.Level.WARNING : Problem.Level.ERROR, problems);
+        return goesOn ? Set.of() : found.spoilt(graph);
+    }
+
     /** Refuses a query whose options of time are not those that its rows have. */
     void checkTime(Text sql, Read read, Rows rows, List<FlowNode> sources) {
-        if (!rows.part().step().isTimed() && read.canBeTable()) {
+        if (!rows.part().step().isTimed() && (read.canBeTable() || read.asksForProcessingTime())) {
             return;
         }
         read.timeOptions().forEach((name, word) -> {

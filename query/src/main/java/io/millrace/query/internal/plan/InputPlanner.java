@@ -42,6 +42,11 @@ final class InputPlanner {
                     option.get().span(),
                     "WITH can't set the time of a stream that exists already: remove it, and give the stream's input an EventTime");
         }
+        if (given != null && read.asksForProcessingTime() && !isTable && GraphStream.of(given).node().isTimed()) {
+            throw new Refusal(
+                    read.span(),
+                    Span.quote(read.name()) + " exists already, with event time: remove TIMESTAMP, or that EventTime");
+        }
         GraphStream stream =
                 GraphStream.of(given != null ? given : add(Objects.requireNonNull(pipeline), read, feed, isTable));
         Relation.Kind kind = !isTable

@@ -106,6 +106,7 @@ final class Options {
     Optional<Word> firstOfEventTime(Key... passing) {
         return settings.entrySet().stream()
                 .filter(entry -> OF_EVENT_TIME.contains(entry.getKey())
+                        && !entry.getValue().value.equals(Read.PROCESSING_TIME)
                         && !List.of(passing).contains(entry.getKey()))
                 .map(entry -> entry.getValue().written.key())
                 .findFirst();
@@ -125,7 +126,15 @@ final class Options {
     @Nullable
     Word timeField() {
         Setting setting = settings.get(Key.TIMESTAMP);
-        return setting == null ? null : setting.written.value();
+        return setting == null || asksForProcessingTime() ? null : setting.written.value();
+    }
+
+    boolean asksForProcessingTime() {
+        return get(Key.TIMESTAMP, String.class).equals(Optional.of(Read.PROCESSING_TIME));
+    }
+
+    boolean isEmpty() {
+        return settings.isEmpty();
     }
 
     ZoneId zone() {
@@ -186,7 +195,7 @@ final class Options {
                 if (word.text().isEmpty()) {
                     throw new Refusal(word.span(), "TIMESTAMP is empty: name the field that holds the time");
                 }
-                yield word.text();
+                yield word.text().equalsIgnoreCase(Read.PROCESSING_TIME) ? Read.PROCESSING_TIME : word.text();
             }
             case TIMEUNIT -> unit(word);
             case TIMEZONE -> zone(word);

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a script says about one of its inputs. It is filled while the script is checked, and only read after that. */
 public final class Read {
+    /** In the place of a time field, it asks for the time at which each row is read. */
+    public static final String PROCESSING_TIME = "PROCTIME()";
+
     private final Word name;
     private final Script.@Nullable Declared declaration;
     private final Options own;
@@ -67,6 +70,10 @@ public final class Read {
                 .map(field -> List.of(field.text().split("\\.", -1)));
     }
 
+    public boolean asksForProcessingTime() {
+        return options.asksForProcessingTime();
+    }
+
     public ZoneId zone() {
         return options.zone();
     }
@@ -78,6 +85,10 @@ public final class Read {
 
     Options options() {
         return options;
+    }
+
+    boolean isDeclared() {
+        return declaration != null;
     }
 
     /** Those of its declaration. */

@@ -48,7 +48,12 @@ public final class ScriptPlanner {
                 planner.inputs.computeIfAbsent(
                         read, unused -> InputPlanner.plan(pipeline, read, Objects.requireNonNull(feeds.get(read))));
             }
-            return at(first.span(), () -> planner.results(graph));
+            Map<Read, Relation> unpaced = new LinkedHashMap<>(planner.inputs);
+            GraphStream results = at(first.span(), () -> planner.results(graph));
+            if (tuning.rowsPerSecond() == null) {
+                UnstatedTime.refuseIn(graph, unpaced, feeds);
+            }
+            return results;
         });
     }
 

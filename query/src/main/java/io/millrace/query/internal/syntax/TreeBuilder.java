@@ -286,7 +286,7 @@ final class TreeBuilder {
         return new Word(
                 option.label().stream()
                         .map(label -> Tokens.unquoted(label.stop))
-                        .collect(Collectors.joining(".")),
+                        .collect(Collectors.joining(".", "", option.parenthesis == null ? "" : "()")),
                 tokens.span(option.label(0).start, option.stop));
     }
 }

@@ -2,14 +2,16 @@ package io.millrace.server.internal.check;
 
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.DatedSource;
 import io.millrace.engine.internal.flow.Reports;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /** The first rows of a source. It tells no server how far it has read. One thread at a time owns it. */
-class Head implements Source {
+class Head implements DatedSource {
     private final Source source;
     private long left;
 
@@ -47,6 +49,18 @@ class Head implements Source {
     @Override
     public String describe(long position) {
         return source.describe(position);
+    }
+
+    @Override
+    public Optional<TimeColumn> timeColumn() {
+        return source instanceof DatedSource dated ? dated.timeColumn() : Optional.empty();
+    }
+
+    @Override
+    public void hideTimeColumn() {
+        if (source instanceof DatedSource dated) {
+            dated.hideTimeColumn();
+        }
     }
 
     @Override

@@ -13,6 +13,11 @@ public interface Past {
     /** The schema that its journal has for a source. */
     Optional<Schema> schemaOf(String source);
 
+    /** Whether the pipeline has been applied as it is. */
+    default boolean isApplied() {
+        return false;
+    }
+
     /** The file to read for a table's. */
     default Path fileOfTable(String source, Path named) throws IOException {
         return named;

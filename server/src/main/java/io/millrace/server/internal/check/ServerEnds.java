@@ -17,6 +17,7 @@ import io.millrace.query.internal.flow.Settings;
 import io.millrace.server.internal.reach.FileGuard;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -54,6 +55,11 @@ public class ServerEnds extends FlowEnds {
             metOutage = true;
             throw e;
         }
+    }
+
+    @Override
+    public final boolean goesOnWith(List<String> queries) {
+        return past.isApplied();
     }
 
     /** Each file and topic that it has opened, by its {@linkplain Places#identity identity}. */

@@ -51,6 +51,11 @@ final class Tables {
             }
 
             @Override
+            public boolean isApplied() {
+                return true;
+            }
+
+            @Override
             public Path fileOfTable(String source, Path named) throws IOException {
                 Path copy = copyOf(copies, source, named);
                 if (!Files.exists(copy) && Files.exists(named)) {

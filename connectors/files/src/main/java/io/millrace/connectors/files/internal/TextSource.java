@@ -1,17 +1,20 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.engine.internal.adapt.DatedSource;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.Optional;
 
 /** What the sources of every format share: their input, their place in it, and the form of a bad row. */
-public abstract class TextSource implements StoredSource {
+public abstract class TextSource implements StoredSource, DatedSource {
     protected final TextInput input;
     protected final ReadSettings settings;
     private final Schema schema;
     private boolean followed;
+    private boolean hidesTime;
 
     protected TextSource(TextInput input, ReadSettings settings, Schema schema) {
         this.input = input;
@@ -50,6 +53,16 @@ public abstract class TextSource implements StoredSource {
         return !followed && !settings.live();
     }
 
+    @Override
+    public final Optional<TimeColumn> timeColumn() {
+        return isStored() && !hidesTime ? timeColumns().likeliest(schema) : Optional.empty();
+    }
+
+    @Override
+    public final void hideTimeColumn() {
+        hidesTime = true;
+    }
+
     /** A stream can't be read again, so what it gives now is taken to follow. */
     @Override
     public final boolean resumeAfter(long position) {
@@ -63,6 +76,8 @@ public abstract class TextSource implements StoredSource {
 
     /** A source of the same schema for the file that took this one's place. */
     protected abstract TextSource continuedIn(TextInput next, ReadSettings live) throws IOException;
+
+    protected abstract TimeColumns timeColumns();
 
     /** Warns of what has been passed over, once reading is at an end. */
     protected abstract void reportSkipped();

@@ -4,6 +4,7 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.ColumnSample;
 import io.millrace.connectors.files.internal.cell.FieldReader;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class CsvInference {
     private static final int FIRST_REVIEWED_ROW = 3;
     private static final int LAST_REVIEWED_ROW = 100;
+
+    final TimeColumns timeColumns = new TimeColumns();
 
     private final ReadSettings settings;
     private final Header header;
@@ -74,6 +77,9 @@ final class CsvInference {
                 for (int i = 0; i < Math.max(header.namedWidth(), records.usedWidth()); i++) {
                     allQuoted &= cells.kind(i) == Cells.Kind.QUOTED;
                     samples.get(i).observe(cells, i, input.line());
+                    if (rows <= TimeColumns.ROWS) {
+                        timeColumns.observe(header.names().get(i), cells, i);
+                    }
                     width = cells.length(i) == 0 ? width : Math.max(width, i + 1);
                 }
             }

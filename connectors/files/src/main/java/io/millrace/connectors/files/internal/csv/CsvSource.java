@@ -4,6 +4,7 @@ import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
+import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Parsers;
@@ -73,6 +74,11 @@ public final class CsvSource extends TextSource {
         }
         next.endSample(next.mark(), 0);
         return new CsvSource(next, settings, header, delimiter, inference, columns);
+    }
+
+    @Override
+    protected TimeColumns timeColumns() {
+        return inference.timeColumns;
     }
 
     @Override

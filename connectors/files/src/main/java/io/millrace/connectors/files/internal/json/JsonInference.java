@@ -4,6 +4,7 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.connectors.files.internal.cell.CellNumber;
 import io.millrace.connectors.files.internal.cell.Cells;
 import io.millrace.connectors.files.internal.cell.ColumnSample;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Samples JSON objects, and settles the field that each key fills. */
 final class JsonInference {
+    final TimeColumns timeColumns = new TimeColumns();
+
     private final ReadSettings settings;
     private final Parsers parsers;
     private final ExpectedPaths paths;
@@ -51,6 +54,9 @@ final class JsonInference {
             }
             rows++;
             observe(objects, input.line());
+            for (int i = 0; rows <= TimeColumns.ROWS && i < objects.keys().size(); i++) {
+                timeColumns.observe(objects.keys().get(i), objects.cells(), i);
+            }
         }
         input.endSample(start, rows + broken);
     }

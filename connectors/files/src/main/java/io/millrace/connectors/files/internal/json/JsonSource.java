@@ -3,6 +3,7 @@ package io.millrace.connectors.files.internal.json;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
+import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.row.RowWriter;
 import java.io.IOException;
 
@@ -12,12 +13,15 @@ public final class JsonSource extends TextSource {
     private final JsonObjects objects;
     private final JsonInference.Keys keys;
     private final JsonFields fields;
+    private final TimeColumns timeColumns;
 
-    private JsonSource(TextInput input, ReadSettings settings, boolean byLine, JsonInference.Keys keys) {
+    private JsonSource(
+            TextInput input, ReadSettings settings, boolean byLine, JsonInference.Keys keys, TimeColumns timeColumns) {
         super(input, settings, keys.schema());
         this.records = new JsonRecords(input, settings, byLine);
         this.objects = new JsonObjects(input, settings.maxRowBytes());
         this.keys = keys;
+        this.timeColumns = timeColumns;
         this.fields = new JsonFields(keys, settings, () -> describe(position()));
     }
 
@@ -25,7 +29,7 @@ public final class JsonSource extends TextSource {
         boolean byLine = JsonRecords.isByLine(input);
         JsonInference inference = new JsonInference(settings);
         inference.sample(input, byLine);
-        return new JsonSource(input, settings, byLine, inference.keys());
+        return new JsonSource(input, settings, byLine, inference.keys(), inference.timeColumns);
     }
 
     @Override
@@ -49,7 +53,12 @@ public final class JsonSource extends TextSource {
     protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
         boolean byLine = JsonRecords.isByLine(next);
         next.endSample(next.mark(), 0);
-        return new JsonSource(next, settings, byLine, keys);
+        return new JsonSource(next, settings, byLine, keys, timeColumns);
+    }
+
+    @Override
+    protected TimeColumns timeColumns() {
+        return timeColumns;
     }
 
     @Override

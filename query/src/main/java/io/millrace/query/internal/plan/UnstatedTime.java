@@ -1,0 +1,157 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.adapt.DatedSource;
+import io.millrace.engine.internal.adapt.DatedSource.TimeColumn;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.operators.internal.spec.SessionSpec;
+import io.millrace.operators.internal.spec.SlidingSpec;
+import io.millrace.operators.internal.spec.TumblingSpec;
+import io.millrace.query.internal.step.View;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * A step that goes by time, over a file whose time column nobody has named. Read flat out, all its rows would fall in the same moment of
+ * today. Immutable.
+ *
+ * @param what the step, as a message calls it
+ */
+public record UnstatedTime(Node step, String what, TimeColumn column) {
+    private static final Map<TimeUnit, String> UNITS = Map.of(
+            TimeUnit.SECONDS,
+            "s",
+            TimeUnit.MILLISECONDS,
+            "ms",
+            TimeUnit.MICROSECONDS,
+            "us",
+            TimeUnit.NANOSECONDS,
+            "ns");
+
+    /** The first such step over an input, which is not paced and has not asked for processing time. */
+    public static Optional<UnstatedTime> over(Node input, Graph graph) {
+        if (!(input instanceof InputNode node && node.source() instanceof DatedSource source)
+                || node.isTimed()
+                || node.loadsFirst()) {
+            return Optional.empty();
+        }
+        for (Node step : graph.nodes()) {
+            if (step instanceof OperatorNode operator
+                    && operator.work() instanceof Work.Keyed keyed
+                    && step.roots().contains(input)) {
+                Optional<String> what = useOfTime(keyed.spec());
+                if (what.isPresent()) {
+                    return source.timeColumn().map(column -> new UnstatedTime(step, what.get(), column));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Refuses a script that has one. A stream that existed before it has the time that its program chose. */
+    static void refuseIn(Graph graph, Map<Read, Relation> inputs, Map<Read, Feed> feeds) {
+        Map<Read, UnstatedTime> found = new LinkedHashMap<>();
+        inputs.forEach((read, input) -> {
+            if (Objects.requireNonNull(feeds.get(read)).stream() == null && !read.asksForProcessingTime()) {
+                over(input.stream().node(), graph).ifPresent(unstated -> found.put(read, unstated));
+            }
+        });
+        for (Read first : found.keySet()) {
+            throw new Refusal(
+                    first.span(),
+                    inQuery(
+                            found,
+                            inputs.values().stream()
+                                    .filter(input -> !input.isTable())
+                                    .count()));
+        }
+    }
+
+    /** The message for a query of so many streams. Those that share a step need one kind of time, so its advice covers all that were found. */
+    public static String inQuery(Map<Read, UnstatedTime> found, long streams) {
+        Read read = found.keySet().iterator().next();
+        UnstatedTime first = Objects.requireNonNull(found.get(read));
+        String byArrival = "TIMESTAMP = " + Read.PROCESSING_TIME;
+        if (found.size() < streams
+                || !found.values().stream().map(UnstatedTime::options).allMatch(first.options()::equals)) {
+            return first.message(
+                    read.name(), declaring(found, UnstatedTime::options), declaring(found, unused -> byArrival));
+        }
+        String adding = read.options().isEmpty() ? "add WITH (%s)" : "add %s to the options in WITH";
+        return first.message(read.name(), adding.formatted(first.options()), adding.formatted(byArrival));
+    }
+
+    /** The message, with how to ask for each kind of time. */
+    public String message(String input, String forEventTime, String forProcessingTime) {
+        return what + " goes by time, and nothing says which: " + Span.quote(input) + " has the time column "
+                + Span.quote(column.name()) + ", but its rows would all count as of now, when the file is read."
+                + " For the rows' own time, " + forEventTime
+                + (column.isUnitGuessed() ? ", with another unit if it doesn't count seconds" : "")
+                + ". For the time of reading, " + forProcessingTime;
+    }
+
+    /** As TIMEUNIT spells it; empty unless the column holds numbers. */
+    public Optional<String> unit() {
+        return Optional.ofNullable(column.unit()).map(UNITS::get);
+    }
+
+    private String options() {
+        return "TIMESTAMP = '" + column.name().replace("'", "''") + "'"
+                + unit().map(unit -> ", TIMEUNIT = '" + unit + "'").orElse("");
+    }
+
+    private static String declaring(Map<Read, UnstatedTime> found, Function<UnstatedTime, String> options) {
+        List<Map.Entry<Read, UnstatedTime>> all = List.copyOf(found.entrySet());
+        return (all.stream().anyMatch(each -> each.getKey().isDeclared())
+                        ? "give the streams' declarations these options: "
+                        : "start the query with ")
+                + all.stream()
+                        .map(each -> "CREATE STREAM " + each.getKey().span().text() + " WITH ("
+                                + options.apply(each.getValue()) + ");")
+                        .collect(Collectors.joining(" "));
+    }
+
+    /** A window that rows fire is the same at any speed of reading. A join by time can't be written without a time field. */
+    private static Optional<String> useOfTime(KeyedSpec spec) {
+        if (spec instanceof TumblingSpec
+                || spec instanceof SlidingSpec
+                || spec instanceof SessionSpec
+                || (spec instanceof ProcessSpec process
+                        && process.usesClock()
+                        && process.functions().get() instanceof View)) {
+            return Optional.of("the window");
+        }
+        if (spec instanceof LookBackSpec frames && !frames.byLength(true).isEmpty()) {
+            return Optional.of("the RANGE frame");
+        }
+        return Optional.of("STATETTL").filter(unused -> lifeNs(spec) != Expiry.FOREVER_NS);
+    }
+
+    private static long lifeNs(KeyedSpec spec) {
+        if (spec instanceof RunningSpec running) {
+            return running.ttlNs();
+        } else if (spec instanceof AnalyticSpec analytic) {
+            return analytic.ttlNs();
+        } else if (spec instanceof LookBackSpec frames) {
+            return frames.ttlNs();
+        }
+        return spec instanceof ProcessSpec process ? process.ttlNs() : Expiry.FOREVER_NS;
+    }
+}
