@@ -66,7 +66,7 @@ public final class Inputs {
         return with(name, new Feed(schema, null, null, true)).table(name);
     }
 
-    /** A table that is read to its end before any stream's first row. */
+    /** A table that is read to its end before any stream's first row. Unless it is a topic, only LOOKUP JOIN lets it repeat a key. */
     public Inputs table(String name, Source source) {
         return with(name, new Feed(source.schema(), source, null, true)).table(name);
     }

@@ -157,7 +157,7 @@ class PipesTest {
         assertThat(run("grep aapl | cut .size", folder.resolve("trades.csv")).out())
                 .isEqualTo("{\"size\":500}\n");
         assertThat(run(
-                                "cat t | sql 'SELECT venue FROM x JOIN v ON exchange = code LIMIT 1'",
+                                "cat t | sql 'SELECT venue FROM x LOOKUP JOIN v ON exchange = code LIMIT 1'",
                                 "--input",
                                 inFolder("t=@trades.csv"),
                                 "--table",

@@ -163,10 +163,10 @@ final class Feeds {
             }
         }
 
-        private static boolean hasMore(Source source, FlatRow row) throws IOException {
+        private static boolean hasMore(Source source, FlatRow row) {
             try {
                 return source.next(row.clear());
-            } catch (BadRowException unreadable) {
+            } catch (BadRowException | IOException unreadable) {
                 return true;
             }
         }

@@ -255,7 +255,11 @@ public final class FlowCompiler {
 
     private Rows join(FlowNode node, Rows left, Rows right) {
         JoinSql join = new JoinSql(node);
-        return new Rows(part(node, join.join(left, right), List.of(left, right)), left.hidden(), join.nests(left));
+        Part part = part(node, join.join(left, right), List.of(left, right));
+        if (node.settings().flag(FlowNode.UNIQUE_KEYS)) {
+            join.requireUniqueKeys(part.step());
+        }
+        return new Rows(part, left.hidden(), join.nests(left));
     }
 
     private Rows enrich(FlowNode node, Rows left, Rows table) {

@@ -14,6 +14,9 @@ public record FlowNode(Text id, Kind kind, Settings settings, List<String> input
     /** The setting of a source of change events that passes on no delete, which would be a row of NULLs. */
     public static final String SKIPS_DELETES = "skipsDeletes";
 
+    /** The setting of a join that looks rows up only because its right side is a table, and so has not asked for a key's last row. */
+    public static final String UNIQUE_KEYS = "uniqueKeys";
+
     /** What it does. */
     public enum Kind {
         SOURCE("source"),

@@ -1,5 +1,10 @@
 package io.millrace.query.internal.flow;
 
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.table.UniqueKeyCheck;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
@@ -90,6 +95,21 @@ final class JoinSql {
                 items,
                 (looksUp() ? "LOOKUP " : asOf ? "ASOF " : "") + (settings.flag("keepUnmatched") ? "LEFT " : ""),
                 conditions);
+    }
+
+    /** Refuses a table that repeats a key. The step is the lookup, or one after it. */
+    void requireUniqueKeys(Node step) {
+        if (step instanceof OperatorNode operator
+                && operator.work() instanceof Work.Keyed keyed
+                && keyed.spec() instanceof LookupJoinSpec lookup) {
+            UniqueKeyCheck.require(
+                    step.upstream().get(1),
+                    lookup.pairing().right().keys(),
+                    Span.quote(node.inputs().get(1)),
+                    "add --lookup");
+        } else {
+            requireUniqueKeys(step.upstream().get(0));
+        }
     }
 
     /** The names under which its result has its sides. */

@@ -206,6 +206,7 @@ public final class PipeFlow {
                         flags.has("lateness") || looksUp
                                 ? flags.list("lateness")
                                 : List.of(command.with(TOPIC_LATENESS)))
+                .withFlag(FlowNode.UNIQUE_KEYS, looksUp && !flags.has("lookup"))
                 .withFlag("keepUnmatched", flags.has("left"))
                 .with("nests", List.of(draft.first().id(), right.id()));
         if (!looksUp && flags.has("time")) {

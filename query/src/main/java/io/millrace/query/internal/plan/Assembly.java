@@ -7,6 +7,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.table.TableSource;
 import io.millrace.query.internal.step.View;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
@@ -55,7 +56,7 @@ public final class Assembly {
 
     /** Adds a table, which is read to its end first. */
     public Part table(String name, Source source) {
-        GraphStream rows = GraphStream.of(pipeline.table(name, source));
+        GraphStream rows = GraphStream.of(pipeline.table(name, TableSource.of(source)));
         graph = rows.graph();
         return add(
                 new Blueprint.Line(Blueprint.Op.TABLE, name, "", List.of()),

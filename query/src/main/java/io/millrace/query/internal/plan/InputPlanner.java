@@ -8,6 +8,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.table.TableSource;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.Window;
 import io.millrace.query.internal.syntax.Refusal;
@@ -42,7 +43,10 @@ final class InputPlanner {
                     option.get().span(),
                     "WITH can't set the time of a stream that exists already: remove it, and give the stream's input an EventTime");
         }
-        if (given != null && read.asksForProcessingTime() && !isTable && GraphStream.of(given).node().isTimed()) {
+        if (given != null
+                && read.asksForProcessingTime()
+                && !isTable
+                && GraphStream.of(given).node().isTimed()) {
             throw new Refusal(
                     read.span(),
                     Span.quote(read.name()) + " exists already, with event time: remove TIMESTAMP, or that EventTime");
@@ -64,7 +68,7 @@ final class InputPlanner {
                 return time == null ? pipeline.input(name, feed.schema()) : pipeline.input(name, feed.schema(), time);
             }
             return isTable
-                    ? pipeline.table(name, source)
+                    ? pipeline.table(name, TableSource.of(source))
                     : time == null ? pipeline.input(name, source) : pipeline.input(name, source, time);
         } catch (InvalidPipelineException e) {
             throw new Refusal(read.span(), "the input can't be added, since " + e.getMessage());

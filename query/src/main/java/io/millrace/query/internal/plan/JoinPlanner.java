@@ -4,6 +4,7 @@ import io.millrace.engine.internal.graph.CompiledProcess;
 import io.millrace.engine.internal.graph.GraphJoins;
 import io.millrace.engine.internal.graph.GraphKeys;
 import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.query.internal.bind.Fields;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
@@ -93,6 +94,9 @@ final class JoinPlanner {
         }
         GraphKeys leftKeys = left.keyByEach(on.leftKeys);
         GraphKeys rightKeys = right.keyByEach(on.rightKeys);
+        if (isLoaded()) {
+            UniqueKeyCheck.require(rightKeys.stream().node(), rightKeys.keys(), rightName(), "write LOOKUP JOIN");
+        }
         if (isLoaded() && (on.rightKeys.isEmpty() || (rest != null && rest.uses(Term.Source.RIGHT_INPUT)))) {
             rightKeys = unique(rightKeys);
         }
@@ -134,6 +138,7 @@ final class JoinPlanner {
                 : value;
     }
 
+    /** A topic's later row replaces its key's, so only this step sees that the rest of ON would miss the earlier. */
     private GraphKeys unique(GraphKeys table) {
         List<Field> keys = table.keys().stream().map(table.schema()::field).toList();
         CompiledProcess check = new CompiledProcess(

@@ -112,8 +112,8 @@ record Planner(Scheduler scheduler, Checker checker) {
         ServerEnds ends = checker.ends(flow.bounded(), past);
         boolean badRowsFail =
                 !flow.settings().is("onError", "drop") && !flow.settings().has("deadLetter");
-        CompiledFlow compiled = Checker.probe(
-                file, ends, open -> Tables.readThrough(badRowsFail ? flow.tables() : Set.of(), open, file));
+        CompiledFlow compiled =
+                Checker.probe(file, ends, open -> Tables.readThrough(flow.tables(), badRowsFail, open, file));
         next.addAllWritten(ends.written().keySet()).addAllRead(ends.read());
         return compiled;
     }

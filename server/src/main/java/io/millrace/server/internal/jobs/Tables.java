@@ -103,25 +103,31 @@ final class Tables {
         return edited;
     }
 
-    /** Finds a bad row in a table's file now, since it would fail the job only once the old version is gone. */
-    static void readThrough(Set<String> tables, CompiledFlow open, Checked file) {
+    /** Finds a repeated key or a bad row in a table's file now, since it would fail the job only once the old version is gone. */
+    static void readThrough(Set<String> tables, boolean badRowsFail, CompiledFlow open, Checked file) {
         for (String id : tables) {
             FlowNode node = open.flow().node(id).orElseThrow();
             Source table = Objects.requireNonNull(open.rows().get(id)).part().step() instanceof InputNode input
                     ? input.source()
                     : null;
             if (table != null && node.settings().has("path") && !node.settings().isTopic()) {
-                readThrough(table, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
+                readThrough(table, badRowsFail, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
             }
         }
     }
 
-    private static void readThrough(Source table, Consumer<String> faults) {
+    private static void readThrough(Source table, boolean badRowsFail, Consumer<String> faults) {
         RowWriter row = table.schema().newRow();
         try {
             table.open();
-            while (table.next(row)) {
-                row.clear();
+            for (boolean hasMore = true; hasMore; ) {
+                try {
+                    hasMore = table.next(row.clear());
+                } catch (BadRowException bad) {
+                    if (badRowsFail) {
+                        throw bad;
+                    }
+                }
             }
         } catch (BadRowException | IOException e) {
             faults.accept(String.valueOf(e.getMessage()));
