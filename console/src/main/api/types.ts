@@ -146,7 +146,7 @@ export interface Methods {
   ListJobs: [Nothing, { jobs: Job[] }];
   GetJob: [Named, JobDetail];
   StopJob: [Named, Job];
-  StartJob: [Named & { skip?: string[]; skipOutput?: string[] }, Job];
+  StartJob: [Named & { skip?: string[]; skipOutput?: string[]; rebuild?: boolean }, Job];
   DeleteJob: [Named, Job];
   Tap: [{ name: string; node: string; cursor: string; limit: number }, Tapped];
   GetView: [{ view: string; key?: string }, { columns: Column[]; rows: Row[]; more: boolean }];

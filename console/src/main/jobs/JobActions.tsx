@@ -30,7 +30,7 @@ export function JobActions({ job, onChanged, onDeleted }: Props) {
           {verb}
         </button>
       )}
-      {state === "FAILED" && (
+      {(state === "FAILED" || state === "STOPPED" || state === "FINISHED") && (
         <button type="button" aria-label={`Skip rows of ${name}`} onClick={() => setDialog("skip")}>
           Skip rows…
         </button>

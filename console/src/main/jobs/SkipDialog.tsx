@@ -5,9 +5,12 @@ import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { Notice } from "../ui/Notice";
 
-/** Starts a failed job past the rows that would fail it again. */
+/** Starts a job past the rows that would fail it again, or computes its state anew without some that it has had. */
 export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: () => unknown; onClose: () => void }) {
-  const [text, setText] = useState(job.error.match(/--skip(?:-output)? (\d+|\S+=\S+) \(JournalOptions/)?.[1] ?? "");
+  // An error outlasts the failure that it tells of.
+  const error = job.state === "FAILED" ? job.error : "";
+  const [text, setText] = useState(error.match(/--skip(?:-output)? (\d+|\S+=\S+) \(JournalOptions/)?.[1] ?? "");
+  const [rebuild, setRebuild] = useState(job.state !== "FAILED");
   const entries = text
     .split("\n")
     .map((line) => line.trim())
@@ -17,7 +20,7 @@ export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: (
     const skip = entries.filter((entry) => !entry.includes("="));
     const wrong = skip.find((entry) => !/^\d+$/.test(entry));
     if (wrong) throw new Error(`${wrong} is neither a sequence, such as 42, nor SINK=ID.`);
-    await call("StartJob", { name: job.name, skip, skipOutput }).finally(onStarted);
+    await call("StartJob", { name: job.name, skip, skipOutput, rebuild }).finally(onStarted);
   }
   return (
     <Dialog
@@ -25,15 +28,19 @@ export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: (
       confirm={{ label: "Skip and start", disabled: entries.length === 0, action: start }}
       onClose={onClose}
     >
-      <Notice tone="info">{job.error}</Notice>
+      <Notice tone="info">{error}</Notice>
       <Field
         label="Rows to skip"
-        hint="One to a line, as the error names it: the sequence of a row that failed the job, or SINK=ID for an output that a topic or a table refused."
+        hint="One to a line, as an error or a warning names it: the sequence of a row, or SINK=ID for an output that a topic or a table refused."
       >
         {(control) => (
           <textarea {...control} className="code" value={text} onChange={(event) => setText(event.target.value)} />
         )}
       </Field>
+      <label>
+        <input type="checkbox" checked={rebuild} onChange={(event) => setRebuild(event.target.checked)} /> Rebuild the
+        state from the journal, as a row that the job has passed needs
+      </label>
     </Dialog>
   );
 }

@@ -52,7 +52,10 @@ public final class JournalOptions {
         return new JournalOptions(settings.with(settings.keeping().withReserve(bytes)));
     }
 
-    /** Records the row of this sequence, which failed the job, as bad. Recovery and replay then pass over it. */
+    /**
+     * Records the row of this sequence as bad, for good: recovery and replay then pass over it. It is the row that failed the job or, with
+     * {@link #rebuild}, any in the journal.
+     */
     public JournalOptions skip(long sequence) {
         return new JournalOptions(settings.with(settings.mends().withSkip(sequence)));
     }

@@ -1,5 +1,7 @@
 package io.millrace.cli.internal;
 
+import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.internal.durable.Description;
 import io.millrace.engine.internal.durable.EntryCursor;
 import io.millrace.engine.internal.durable.History;
@@ -18,8 +20,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code millrace journal dump}. */
@@ -56,6 +61,12 @@ final class DumpCommand implements Callable<Integer> {
     @Mixin
     private final RangeOptions range = new RangeOptions();
 
+    @Option(
+            names = "--dated-after",
+            paramLabel = "TIME",
+            description = "Only the rows whose own time is later than this, such as those of a wrong clock.")
+    private @Nullable String datedAfter;
+
     @Mixin
     private final ResultOptions output = new ResultOptions();
 
@@ -69,6 +80,13 @@ final class DumpCommand implements Callable<Integer> {
         Log log = Log.of(folder);
         History history = History.read(folder);
         Range wanted = range.within(history, log);
+        Predicate<EntryCursor> isShown = datedAfter == null
+                ? entry -> true
+                : Range.datedAfter(
+                        history,
+                        Choices.time(datedAfter)
+                                .orElseThrow(() -> new UsageException("--dated-after can't be '" + datedAfter
+                                        + "': give a time such as 2024-03-10T14:05:09Z")));
         long[] skips = history.skips();
         RowWriter line = LINE.newRow();
         try (Printer printer = new Printer(output, terminal, Map.of(), path);
@@ -77,8 +95,8 @@ final class DumpCommand implements Callable<Integer> {
                         history, log.readerNear(start -> start.sequence() < wanted.first()), wanted.last())) {
             printer.openIfEmpty(LINE);
             while (entry.sequence() < wanted.last() && entry.next()) {
-                if (!entry.isNote() && entry.sequence() >= wanted.first()) {
-                    progress.at(entry.sequence(), wanted.last());
+                progress.at(entry.sequence(), wanted.last());
+                if (!entry.isNote() && entry.sequence() >= wanted.first() && isShown.test(entry)) {
                     printer.print(
                             fill(line.clear(), entry, Arrays.binarySearch(skips, entry.sequence()) >= 0), List.of());
                 }

@@ -37,7 +37,7 @@ final class JournalFlags {
             names = "--skip",
             paramLabel = "SEQ",
             split = ",",
-            description = "Record the row that failed the job as bad, and go on.")
+            description = "Record the row that failed the job as bad, and go on. With --rebuild, any past row.")
     private List<Long> skips = new ArrayList<>();
 
     @Option(
@@ -46,7 +46,9 @@ final class JournalFlags {
             description = "Leave out the row that a topic or a table has refused.")
     private List<String> skippedOutputs = new ArrayList<>();
 
-    @Option(names = "--rebuild", description = "Compute a changed query's state from the journal.")
+    @Option(
+            names = "--rebuild",
+            description = "Compute all state again from the journal, for a changed query or after --skip.")
     private boolean rebuilds;
 
     @Option(

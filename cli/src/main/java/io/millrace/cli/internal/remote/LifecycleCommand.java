@@ -37,7 +37,7 @@ abstract class LifecycleCommand extends RemoteCommand {
                 names = "--skip",
                 paramLabel = "SEQ",
                 split = ",",
-                description = "Record the row that failed the job as bad, and go on.")
+                description = "Record the row that failed the job as bad, and go on. With --rebuild, any past row.")
         private List<Long> skip = new ArrayList<>();
 
         @Option(
@@ -45,6 +45,9 @@ abstract class LifecycleCommand extends RemoteCommand {
                 paramLabel = "SINK=ID",
                 description = "Leave out an output that a topic or a table has refused.")
         private List<String> skipOutput = new ArrayList<>();
+
+        @Option(names = "--rebuild", description = "Compute all state again from the journal.")
+        private boolean rebuilds;
 
         Start(Terminal terminal) {
             super(terminal, "StartJob");
@@ -59,6 +62,7 @@ abstract class LifecycleCommand extends RemoteCommand {
                     .setName(name)
                     .addAllSkip(skip)
                     .addAllSkipOutput(skipOutput)
+                    .setRebuild(rebuilds)
                     .build();
         }
 

@@ -127,6 +127,17 @@ public record History(Folder folder, List<Version> versions) {
                 .anyMatch(version -> version.voidsFrom() <= sequence && sequence < version.firstSequence());
     }
 
+    /** Whether a rebuild after this span has skipped one of the rows up to its end, so that a replay no longer gives what its sinks got. */
+    boolean isCorrected(Span span) {
+        return versions.stream().anyMatch(version -> version.takesOverAt() > span.to && version.voidsFrom() <= span.to);
+    }
+
+    /** Whether a row from before a span has been skipped since, so that the state which it took over no longer holds. */
+    boolean hasVoidBase(Span span) {
+        Folder.CheckpointName base = span.version.base();
+        return base != null && isVoid(base);
+    }
+
     /** Where the sinks stand at a checkpoint, or with none at the journal's start. */
     Map<String, byte[]> positionsAt(@Nullable Checkpoint checkpoint) {
         Map<String, byte[]> positions =
@@ -144,11 +155,11 @@ public record History(Folder folder, List<Version> versions) {
         return name.version() > versions.size() || name.sequence() >= voidFrom(name.version());
     }
 
-    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone. */
+    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
     List<Folder.CheckpointName> checkpointsOf(Span span) throws IOException {
         List<Folder.CheckpointName> names = new ArrayList<>();
         Folder.CheckpointName base = span.version.base();
-        if (base != null) {
+        if (base != null && !isVoid(base)) {
             names.add(base);
         }
         for (Folder.CheckpointName name : folder.checkpoints()) {

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -59,36 +60,40 @@ public record Range(long first, long last) {
 
     /** The first sequence that is later than a time; one past the end if there is none. */
     private static long firstAfter(History history, Log log, long timeNs, boolean byEventTime) throws IOException {
-        if (byEventTime
-                && history.versions().stream()
-                        .flatMap(version -> version.pipeline().inputs().stream())
-                        .allMatch(input -> input.timeField().isEmpty())) {
-            throw Problems.refusal("no input of " + log.folder().path()
-                    + " has event time: give times of the job's clock, or sequences");
-        }
-        IdentityHashMap<Description.Feed, ToLongFunction<EntryCursor>> clocks = new IdentityHashMap<>();
+        ToLongFunction<EntryCursor> times = byEventTime ? eventTimes(history) : EntryCursor::timeNs;
         try (EntryCursor entry = new EntryCursor(
                 history,
                 byEventTime ? log.reader(Place.START) : log.readerNear(start -> start.timeNs() <= timeNs),
                 log.end().sequence())) {
             while (entry.next()) {
-                long entryNs = !byEventTime
-                        ? entry.timeNs()
-                        : entry.kind() != EntryKind.ROW
-                                ? Long.MIN_VALUE
-                                : clocks.computeIfAbsent(
-                                                entry.writer()
-                                                        .pipeline()
-                                                        .inputs()
-                                                        .get(entry.channel()),
-                                                Range::eventTimeOf)
-                                        .applyAsLong(entry);
-                if (!entry.isNote() && entryNs > timeNs) {
+                if (!entry.isNote() && times.applyAsLong(entry) > timeNs) {
                     return entry.sequence();
                 }
             }
         }
         return log.end().sequence() + 1;
+    }
+
+    /** Picks the rows whose own time is later than this one. One thread owns the result. */
+    public static Predicate<EntryCursor> datedAfter(History history, Instant time) {
+        ToLongFunction<EntryCursor> times = eventTimes(history);
+        long timeNs = nsOf(time);
+        return entry -> times.applyAsLong(entry) > timeNs;
+    }
+
+    /** The least long for an entry that has none. */
+    private static ToLongFunction<EntryCursor> eventTimes(History history) {
+        if (history.versions().stream()
+                .flatMap(version -> version.pipeline().inputs().stream())
+                .allMatch(input -> input.timeField().isEmpty())) {
+            throw Problems.refusal("no input of " + history.folder().path()
+                    + " has event time: give times of the job's clock, or sequences");
+        }
+        IdentityHashMap<Description.Feed, ToLongFunction<EntryCursor>> clocks = new IdentityHashMap<>();
+        return entry -> entry.kind() != EntryKind.ROW
+                ? Long.MIN_VALUE
+                : clocks.computeIfAbsent(entry.writer().pipeline().inputs().get(entry.channel()), Range::eventTimeOf)
+                        .applyAsLong(entry);
     }
 
     private static ToLongFunction<EntryCursor> eventTimeOf(Description.Feed input) {

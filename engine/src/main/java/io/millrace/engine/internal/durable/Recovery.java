@@ -2,14 +2,12 @@ package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.flow.Barrier;
-import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.DamageException;
-import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
 import io.millrace.journal.internal.Log;
@@ -17,13 +15,10 @@ import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.Place;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,7 +37,7 @@ final class Recovery implements Closeable {
     private final JournalSettings.Mends mends;
 
     private final History.@Nullable Span span;
-    private final List<Long> newSkips;
+    private final Skips skips;
     private final boolean takesOver;
     private @Nullable Checkpoint checkpoint;
 
@@ -53,11 +48,7 @@ final class Recovery implements Closeable {
         this.own = Description.of(plan);
         this.history = History.read(folder);
         this.span = history.lastSpan().orElse(null);
-        Set<Long> skipped = Arrays.stream(history.skips()).boxed().collect(Collectors.toSet());
-        this.newSkips = mends.skips().stream()
-                .filter(skip -> !skipped.contains(skip))
-                .sorted()
-                .toList();
+        this.skips = new Skips(history, mends);
         Log.requireNoGap(folder);
         this.checkpoint = span == null ? null : Checkpoint.firstSound(folder, history.checkpointsOf(span), damaged);
         try {
@@ -112,7 +103,7 @@ final class Recovery implements Closeable {
                 begins ? from().sequence() + 1 : 0,
                 begins && checkpoint != null ? checkpoint.name() : null,
                 dropped,
-                newSkips,
+                skips.sequences,
                 own,
                 Version.Openings.NONE,
                 false);
@@ -152,9 +143,11 @@ final class Recovery implements Closeable {
             throw Problems.refusal((mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
                     + " every entry, and " + folder.path() + " keeps them only from sequence "
                     + Log.of(folder).firstSequence() + " on: "
-                    + (mends.rebuilds()
-                            ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
-                            : "restore a checkpoint from a copy,")
+                    + (!mends.rebuilds()
+                            ? "restore a checkpoint from a copy,"
+                            : skips.sequences.isEmpty()
+                                    ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
+                                    : "go on with the rows that it has had,")
                     + " or start with a new journal folder");
         }
     }
@@ -179,7 +172,6 @@ final class Recovery implements Closeable {
         Place from = from();
         long forced = ForcedMark.read(folder);
         checkBehind(from, Math.max(forced, from.sequence()));
-        Set<Long> unmet = new TreeSet<>(newSkips);
         LogReader reader = new LogReader(folder, from, forced);
         try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
             Map<Integer, Translation> translations = new HashMap<>();
@@ -195,26 +187,11 @@ final class Recovery implements Closeable {
                             entry.value(),
                             translation.row(entry.kind(), entry.channel(), entry.bytes(), entry.at()));
                 }
-                if (!unmet.isEmpty() && (EntryKind.isRecord(entry.kind()) || EntryKind.isReply(entry.kind()))) {
-                    unmet.remove(entry.sequence());
-                }
+                skips.meet(entry);
             }
         }
         Place last = reader.place();
-        if (!unmet.isEmpty()) {
-            long skip = unmet.iterator().next();
-            throw Problems.refusal("can't skip sequence " + skip + ", since "
-                    + (skip <= from.sequence()
-                            ? "the job is past it, with a checkpoint at " + from.sequence()
-                            : skip > last.sequence() ? "the journal ends at " + last.sequence() : "it is no row")
-                    + ": give the sequence that the failure named");
-        }
-        long failedAt = newSkips.isEmpty() ? 0 : FailureMark.read(folder);
-        if (failedAt > 0 && newSkips.get(0) < failedAt) {
-            throw Problems.refusal("can't skip sequence " + newSkips.get(0)
-                    + ", since the job took that row well and failed at sequence " + failedAt
-                    + ": give that or, to skip the earlier row for good, first delete " + FailureMark.fileOf(folder));
-        }
+        skips.check(from.sequence(), last.sequence());
         reader.tear()
                 .ifPresent(tear -> Problems.warn("the journal ends in a torn tail, and all after sequence "
                         + last.sequence() + " is cut: " + tear));
@@ -257,17 +234,29 @@ final class Recovery implements Closeable {
         }
     }
 
+    private void warnOfUnwrittenResults(long checkpointed) {
+        skips.sequences.stream()
+                .findFirst()
+                .filter(first -> first <= checkpointed)
+                .ifPresent(first -> Problems.warn("what the sinks got for sequences " + first + " to " + checkpointed
+                        + " stays as it is. For the results without the skipped rows, run: millrace replay "
+                        + folder.path() + " --from " + first + " --until " + checkpointed));
+    }
+
     /** Makes the checkpoint that this pipeline would have had in the old one's place. Sinks and sources stand where they stood. */
     private Checkpoint rebuild(Checkpoint old, int number) throws IOException {
         Playback.Start start = new Playback.Start(null, Set.of(), false);
+        History skipping = history.with(new Version(
+                number, 0, end.sequence() + 1, 0, null, Set.of(), skips.sequences, own, Version.Openings.NONE, false));
         try (old;
                 Playback playback = new Playback(
-                        plan.inline(plan.settings()), history, Log.of(folder), start, (sink, row, delivery) -> {})) {
+                        plan.inline(plan.settings()), skipping, Log.of(folder), start, (sink, row, delivery) -> {})) {
             playback.requireReplies(old.name().sequence());
             playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {});
             if (playback.badRows() > 0) {
                 Problems.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
             }
+            warnOfUnwrittenResults(old.name().sequence());
             try (Barrier barrier = playback.freeze()) {
                 Predicate<String> isOutside =
                         name -> name.startsWith(Tally.keyOf("")) || name.startsWith(Feeds.KEY_PREFIX);

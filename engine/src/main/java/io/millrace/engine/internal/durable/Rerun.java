@@ -135,7 +135,9 @@ final class Rerun implements Closeable {
                 history.folder(),
                 names.stream().filter(name -> name.sequence() < first).toList(),
                 new HashSet<>())) {
-            if (from == null && (part.span.version().base() != null || log.firstSequence() > 1)) {
+            // In the place of a void base, the span's pipeline computes its state from the first entry.
+            boolean needsBase = part.span.version().base() != null && !history.hasVoidBase(part.span);
+            if (from == null && (needsBase || log.firstSequence() > 1)) {
                 throw Problems.refusal(
                         "no sound checkpoint in " + history.folder().path() + " lies before sequence " + first
                                 + ", and the entries that lead up to it are gone or another pipeline's: start after a later checkpoint, as 'millrace journal info' lists them");

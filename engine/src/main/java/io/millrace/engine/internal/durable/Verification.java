@@ -41,10 +41,11 @@ final class Verification implements Closeable {
         this.history = history;
         this.log = log;
         this.partEnd = partEnd;
-        this.spanEnd = Math.min(log.end().sequence(), span.to());
+        // Such a span is played from the first entry, past digests of other pipelines, and all its own are void.
+        this.spanEnd = history.hasVoidBase(span) ? 0 : Math.min(log.end().sequence(), span.to());
         // The next version's base ends this span, and stays longer than the span's own checkpoints.
         Stream<Folder.CheckpointName> nextBase = history.spans().stream()
-                .filter(next -> next.from() - 1 == span.to())
+                .filter(next -> next.from() - 1 == span.to() && !history.isCorrected(span))
                 .flatMap(next -> Stream.ofNullable(next.version().base()));
         this.witnesses = Stream.concat(nextBase, history.checkpointsOf(span).stream())
                 .distinct()

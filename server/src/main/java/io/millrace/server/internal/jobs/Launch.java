@@ -1,6 +1,7 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
@@ -10,9 +11,11 @@ import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.Problem;
 import io.millrace.query.internal.plan.Tuning;
+import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.Checked;
@@ -173,8 +176,22 @@ final class Launch {
         for (String output : skips.getSkipOutputList()) {
             options = Choices.skippingOutput(options, output);
         }
-        boolean rebuilds = !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
+        if (skips.getRebuild()) {
+            requireRecorded(fit);
+        }
+        boolean rebuilds = skips.getRebuild() || !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
         return rebuilds ? options.rebuild() : !fit.isSame() && fit.hasTail() ? options.recomputeTail() : options;
+    }
+
+    /** A table that was loaded anew, or a field that came later, would be empty for the earlier rows. */
+    private static void requireRecorded(Fit fit) {
+        for (String field : fit.unrecorded()) {
+            if (!field.endsWith("." + FieldNames.KEY)) {
+                throw new UsageException("can't rebuild, since the journal lacks "
+                        + Span.quote(field.replaceFirst("/@\\d+", ""))
+                        + " for its earlier rows: start it as it is, or delete and apply it to read its sources anew");
+            }
+        }
     }
 
     private static void requireValid(Checked file, ServerEnds ends) throws IOException {

@@ -1,8 +1,11 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JournalOptions;
+import io.millrace.engine.internal.durable.History;
 import io.millrace.engine.internal.flow.Threads;
+import io.millrace.journal.internal.Folder;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.Settings;
 import io.millrace.server.internal.api.ApplyRequest;
@@ -20,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -119,13 +123,29 @@ public final class Scheduler implements AutoCloseable {
     public Job start(StartJobRequest request) throws IOException, InterruptedException {
         request.getSkipOutputList().forEach(output -> Choices.skippingOutput(JournalOptions.in(Path.of("")), output));
         return inTurn(named(request.getName()), pipeline -> {
-            if (pipeline.state() == Job.State.RUNNING || pipeline.state() == Job.State.FINISHED) {
+            if (pipeline.state() == Job.State.RUNNING && (request.getRebuild() || skipsAnew(pipeline, request))) {
+                throw new UsageException(
+                        "'" + pipeline.name + "' is running, so it can't skip or rebuild: stop it first");
+            }
+            if (pipeline.state() == Job.State.FINISHED && !request.getRebuild() && skipsAnew(pipeline, request)) {
+                throw new UsageException("'" + pipeline.name + "' has finished, and is past every row: add --rebuild");
+            }
+            if (pipeline.state() == Job.State.RUNNING
+                    || (pipeline.state() == Job.State.FINISHED && !request.getRebuild())) {
                 return;
             }
             pipeline.halt();
             pipeline.change(all -> all.setWanted(Wanted.RUNNING));
             outcomeOf(pipeline.start(request));
         });
+    }
+
+    private static boolean skipsAnew(Supervised pipeline, StartJobRequest request) throws IOException {
+        return request.getSkipCount() > 0
+                && !Arrays.stream(History.read(Folder.open(pipeline.journal())).skips())
+                        .boxed()
+                        .toList()
+                        .containsAll(request.getSkipList());
     }
 
     public Job delete(String name) throws IOException, InterruptedException {
