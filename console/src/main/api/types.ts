@@ -74,6 +74,7 @@ export interface Job {
   rowsOut: string;
   late: string;
   bad: string;
+  early: string;
   stateBytes: string;
   views: string[];
   samples: Sample[];
@@ -89,6 +90,8 @@ export interface JobNode {
   bad: string;
   stateBytes: string;
   outageMs: string;
+  early: string;
+  firstEarly: string;
 }
 
 export interface JobEdge {

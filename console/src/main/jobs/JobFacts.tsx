@@ -27,6 +27,7 @@ export function JobTotals({ job }: { job: Job }) {
     { label: "Rows out", text: count(job.rowsOut) },
     { label: "Late", text: count(job.late), tone: job.late === "0" ? undefined : "warning" },
     { label: "Bad", text: count(job.bad), tone: job.bad === "0" ? undefined : "error" },
+    { label: "Early", text: count(job.early), tone: job.early === "0" ? undefined : "warning" },
     { label: "State size", text: bytes(job.stateBytes) },
   ];
   return (

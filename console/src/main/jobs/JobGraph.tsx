@@ -56,6 +56,11 @@ function LiveNode({ id }: NodeProps) {
             {count(node.late)} late · {count(node.bad)} bad
           </p>
         )}
+        {node.early !== "0" && (
+          <p className="warning" title={`Dated well ahead of the others. The first is ${node.firstEarly}.`}>
+            {count(node.early)} early
+          </p>
+        )}
         {node.outageMs !== "0" && <p className="error">Server away for {millis(Number(node.outageMs))}</p>}
       </button>
       <Handle type="source" position={Position.Right} isConnectable={false} />

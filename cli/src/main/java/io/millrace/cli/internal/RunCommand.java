@@ -104,7 +104,7 @@ public final class RunCommand extends QueryCommand {
                 terminal.warn(
                         "rows that came too far behind later ones are in no result: sort the input by time, allow for its disorder with MAXOUTOFORDERNESS, or keep them with --late FILE");
             }
-            metrics.inputs().forEach(this::warnOfEarlyRows);
+            warningsOfEarlyRows(metrics).forEach(terminal::warn);
             if (resumedAfter > 0
                     && !signalled.get()
                     && job.failure().isEmpty()
@@ -122,12 +122,13 @@ public final class RunCommand extends QueryCommand {
         return !signalled.get();
     }
 
-    private void warnOfEarlyRows(InputMetrics input) {
-        input.firstEarly()
-                .ifPresent(first -> terminal.warn(input.early() + (input.early() == 1 ? " row of '" : " rows of '")
-                        + input.name()
-                        + "' came early, dated well ahead of the others, and moved no watermark. The first is "
-                        + first + ": check the clock that stamped it"));
+    public static List<String> warningsOfEarlyRows(JobMetrics metrics) {
+        return metrics.inputs().stream()
+                .flatMap(input -> input.firstEarly().stream()
+                        .map(first -> input.early() + (input.early() == 1 ? " row of '" : " rows of '") + input.name()
+                                + "' came early, dated well ahead of the others, and moved no watermark. The first is "
+                                + first + ": check the clock that stamped it"))
+                .toList();
     }
 
     /** Ctrl-C closes the outputs whole. Open windows fire, or with a journal are kept for the next run. */
@@ -145,9 +146,11 @@ public final class RunCommand extends QueryCommand {
         long unprocessed = inputs.stream().mapToLong(InputMetrics::shed).sum();
         long read = inputs.stream().mapToLong(InputMetrics::read).sum() - unprocessed;
         long unwritten = metrics.steps().stream().mapToLong(StepMetrics::shed).sum() - unprocessed;
+        long early = inputs.stream().mapToLong(InputMetrics::early).sum();
         return read + (read == 1 ? " row in, " : " rows in, ") + metrics.rowsOut() + " out, "
                 + inputs.stream().mapToLong(InputMetrics::late).sum() + " late, "
                 + inputs.stream().mapToLong(InputMetrics::bad).sum() + " bad"
+                + (early == 0 ? "" : ", " + early + " early")
                 + (metrics.badResults() == 0 ? "" : ", " + metrics.badResults() + " bad window results")
                 + (unprocessed == 0 ? "" : "; " + unprocessed + " more read and not processed")
                 + (unwritten <= 0 ? "" : "; " + unwritten + " not written to a server");

@@ -82,7 +82,7 @@ class RunCommandTest {
         Ran ran = Ran.command("run", COUNTS, input, "--output", folder.resolve("out.csv"));
         assertThat(ran.err())
                 .contains("1 row of 't' came early", "sequence 3 (" + input + " line 4), dated 1970-01-01T00:29:02Z")
-                .endsWith("4 rows in, 2 out, 0 late, 0 bad\n");
+                .endsWith("4 rows in, 2 out, 0 late, 0 bad, 1 early\n");
     }
 
     @Test

@@ -17,6 +17,8 @@ import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.health.v1.HealthGrpc;
 import io.millrace.server.internal.api.ControlGrpc;
 import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.api.JobNode;
+import io.millrace.server.internal.api.PreviewRequest;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -99,6 +101,37 @@ class PortTest extends ServerTest {
                         "millrace_rows_in_total{pipeline=\"p\"} 4.0",
                         "millrace_node_rows_out_total{node=\"a\\\"b\",pipeline=\"p\"} 2.0",
                         "millrace_job_state{pipeline=\"p\",state=\"FINISHED\"} 1.0");
+    }
+
+    @Test
+    void earlyRowsShowInTheApiTheMetricsAndAPreview() throws Exception {
+        served.write("payments.csv", "2026-01-01T00:00:00Z,b,1\n2025-01-01T00:01:05Z,a,1\n");
+        String json = chain(
+                "p",
+                "in 'source':{'path':'payments.csv','time':'ts'}",
+                "w 'window':{'size':'1m','aggregates':['count(*) AS n']}");
+        served.apply(json);
+        served.await("p", Job.State.FINISHED);
+        assertThat(web().prepare()
+                        .get("/metrics")
+                        .header("authorization", "Bearer " + Served.TOKEN)
+                        .execute()
+                        .contentUtf8()
+                        .lines())
+                .contains("millrace_rows_early_total{pipeline=\"p\"} 1.0");
+        assertThat(served.api
+                        .preview(PreviewRequest.newBuilder()
+                                .setFile(Served.file(json))
+                                .build())
+                        .getResult()
+                        .getProblemsList())
+                .anyMatch(problem -> problem.getMessage().contains("payments.csv line 6"));
+        served.restart();
+        assertThat(served.detail("p").getJob().getEarly()).isEqualTo(1);
+        assertThat(served.detail("p").getNodesList())
+                .extracting(JobNode::getEarly)
+                .containsExactly(1L, 0L);
+        assertThat(served.detail("p").getNodes(0).getFirstEarly()).startsWith("sequence 5 ");
     }
 
     @Test

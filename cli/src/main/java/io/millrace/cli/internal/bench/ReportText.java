@@ -36,8 +36,12 @@ public record ReportText(Report report, Tape tape, String job) {
         text.append(format("job         %s; results are made and discarded\n", job));
         text.append(format("machine     %s\n", machine()));
         text.append(format(
-                "counts      %,d rows in, %,d out, %,d late, %,d bad, warm-up included\n\n",
-                report.total(InputMetrics::read), report.metrics().rowsOut(), late(), bad()));
+                "counts      %,d rows in, %,d out, %,d late, %,d bad, %,d early, warm-up included\n\n",
+                report.total(InputMetrics::read),
+                report.metrics().rowsOut(),
+                late(),
+                bad(),
+                report.total(InputMetrics::early)));
         text.append(format(
                 "throughput  %,.0f events/s, %,.1f ns and %,.3f bytes allocated per event (%,d events, %,d rows out)\n%s\n",
                 flat.eventsPerSecond(),
@@ -75,6 +79,7 @@ public record ReportText(Report report, Tape tape, String job) {
             json.writeNumberField("rows_out", report.metrics().rowsOut());
             json.writeNumberField("late", late());
             json.writeNumberField("bad", bad());
+            json.writeNumberField("early", report.total(InputMetrics::early));
             Report.Throughput flat = report.throughput();
             json.writeObjectFieldStart("throughput");
             json.writeNumberField("events", flat.events());

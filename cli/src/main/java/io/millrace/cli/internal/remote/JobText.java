@@ -18,8 +18,8 @@ public final class JobText {
     /** A line for each job, below a heading. */
     public static String table(List<Job> jobs) {
         return new TextTable(
-                        List.of("name", "state", "in", "out", "in/s", "lag", "p99", "late", "bad", "error"),
-                        column -> column >= 2 && column <= 8)
+                        List.of("name", "state", "in", "out", "in/s", "lag", "p99", "late", "bad", "early", "error"),
+                        column -> column >= 2 && column <= 9)
                 .lines(jobs.stream().map(JobText::cells).toList());
     }
 
@@ -32,14 +32,18 @@ public final class JobText {
         parts.add(table(List.of(job)));
         if (detail.getNodesCount() > 0) {
             parts.add(new TextTable(
-                            List.of("node", "kind", "out", "late", "bad", "state", "detail"),
-                            column -> column >= 2 && column <= 5)
+                            List.of("node", "kind", "out", "late", "bad", "early", "state", "detail"),
+                            column -> column >= 2 && column <= 6)
                     .lines(detail.getNodesList().stream().map(JobText::cells).toList()));
         }
         if (detail.getEdgesCount() > 0) {
             parts.add(new TextTable(List.of("from", "to", "rows/s", "ring"), column -> column == 2)
                     .lines(detail.getEdgesList().stream().map(JobText::cells).toList()));
         }
+        detail.getNodesList().stream()
+                .filter(node -> node.getEarly() > 0)
+                .forEach(node ->
+                        parts.add("the first early row of " + node.getId() + ": " + node.getFirstEarly() + "\n"));
         if (job.getViewsCount() > 0) {
             parts.add("views: " + String.join(", ", job.getViewsList()) + "\n");
         }
@@ -75,6 +79,7 @@ public final class JobText {
                         .orElse(Words.NONE),
                 String.valueOf(job.getLate()),
                 String.valueOf(job.getBad()),
+                String.valueOf(job.getEarly()),
                 job.getWaitingForCount() > 0
                         ? "waiting for the server of " + String.join(", ", job.getWaitingForList())
                         : error.isEmpty() || job.getState() == Job.State.FAILED || job.getState() == Job.State.STARTING
@@ -89,6 +94,7 @@ public final class JobText {
                 String.valueOf(node.getRowsOut()),
                 String.valueOf(node.getLate()),
                 String.valueOf(node.getBad()),
+                String.valueOf(node.getEarly()),
                 Words.bytes(node.getStateBytes()),
                 (node.getOutageMs() == 0
                                 ? ""

@@ -112,11 +112,12 @@ final class Tasks {
                     metrics.map(JobMetrics::rowsOut).orElse(0L).toString(),
                     sum(metrics, InputMetrics::late),
                     sum(metrics, InputMetrics::bad),
+                    sum(metrics, InputMetrics::early),
                     listed.statement));
         });
         return new TextTable(
-                        List.of("id", "state", "in", "out", "late", "bad", "statement"),
-                        column -> column != 1 && column != 6)
+                        List.of("id", "state", "in", "out", "late", "bad", "early", "statement"),
+                        column -> column != 1 && column != 7)
                 .lines(rows);
     }
 
@@ -142,6 +143,8 @@ final class Tasks {
                     label
                             + "rows that came too far behind later ones are in no result: sort the input by time, or allow for its disorder with MAXOUTOFORDERNESS");
         }
+        metrics.map(RunCommand::warningsOfEarlyRows)
+                .ifPresent(warnings -> warnings.forEach(warning -> terminal.warn(label + warning)));
         if (!label.isEmpty()) {
             terminal.say(label
                     + word(task.state())

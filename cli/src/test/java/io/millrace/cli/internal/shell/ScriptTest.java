@@ -50,6 +50,14 @@ class ScriptTest {
     }
 
     @Test
+    void showsEarlyRows() throws IOException {
+        Files.writeString(folder.resolve("t.csv"), "ts\n1\n2\n1742\n3\n");
+        Called called = shell("cat t.csv --time .ts --time-unit s > out.csv & wait; ps");
+        assertThat(called.out().replaceAll(" +", " ")).contains("late bad early", "finished 4 4 0 0 1 cat");
+        assertThat(called.err()).contains("1 row of 't' came early", "t.csv line 4", "0 bad, 1 early");
+    }
+
+    @Test
     void looksAround() throws IOException {
         Files.createDirectory(folder.resolve("sub"));
         Called called = shell("ls; file trades.csv --schema 'size BIGINT'; let a = 1; env; cd sub; pwd; exit; pwd");
@@ -99,7 +107,7 @@ class ScriptTest {
     void psListsJobsAndKillStopsOne() {
         Called called = shell("cat trades.csv > a.csv & wait; cat trades.csv --follow > b.csv & ps; kill 2; ps");
         assertThat(called.out().replaceAll(" +", " "))
-                .contains(" 1 finished 3 3 0 0 cat trades.csv > a.csv\n")
+                .contains(" 1 finished 3 3 0 0 0 cat trades.csv > a.csv\n")
                 .containsSubsequence(" 2 running ", " 2 stopped ");
         assertThat(called.exit()).isZero();
     }

@@ -1,6 +1,7 @@
 package io.millrace.server.internal.check;
 
 import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobOptions;
@@ -122,6 +123,13 @@ public final class Preview {
             waiter.join(TIME_LIMIT.toMillis());
             if (waiter.isAlive()) {
                 warn("", "the preview was cut off after " + TIME_LIMIT.toSeconds() + " s");
+            }
+            for (InputMetrics input : job.metrics().inputs()) {
+                input.firstEarly()
+                        .ifPresent(first -> warn(
+                                input.name(),
+                                "rows dated well ahead of the others, which move no watermark: " + input.early()
+                                        + ". The first is " + first + ": check the clock that stamped it"));
             }
             for (StepMetrics step : job.metrics().steps()) {
                 if (step.late() > 0) {

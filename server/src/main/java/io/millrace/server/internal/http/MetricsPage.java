@@ -80,6 +80,11 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         jobs,
                         detail -> Stream.of(point((double) detail.getJob().getLate()))),
                 counter(
+                        "rows_early",
+                        "The rows that were dated well ahead of the others.",
+                        jobs,
+                        detail -> Stream.of(point((double) detail.getJob().getEarly()))),
+                counter(
                         "rows_bad",
                         "The rows that could not be read or computed.",
                         jobs,

@@ -11,6 +11,7 @@ import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobEdge;
+import io.millrace.server.internal.api.JobNode;
 import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
@@ -93,13 +94,14 @@ final class LiveJob {
                         .setRowsOut(now.rowsOut())
                         .setLate(sum(now, InputMetrics::late) + now.lateResults())
                         .setBad(sum(now, InputMetrics::bad) + now.badResults())
+                        .setEarly(sum(now, InputMetrics::early))
                         .setStateBytes(now.stateBytes()));
         for (Boxes.Box box : boxes.all()) {
             List<StepMetrics> steps = box.steps().stream()
                     .flatMap(name ->
                             now.steps().stream().filter(step -> step.name().equals(name)))
                     .toList();
-            detail.addNodesBuilder()
+            JobNode.Builder node = detail.addNodesBuilder()
                     .setId(box.id())
                     .setKind(box.kind())
                     .setDetail(box.detail())
@@ -116,6 +118,9 @@ final class LiveJob {
                                             .max()
                                             .orElse(0)
                                     : 0);
+            now.inputs().stream()
+                    .filter(input -> box.steps().contains(input.name()))
+                    .forEach(input -> describeTime(input, node));
             for (String input : box.inputs()) {
                 JobEdge.Builder edge = detail.addEdgesBuilder()
                         .setFrom(input)
@@ -150,6 +155,10 @@ final class LiveJob {
                 heldBack.add(edge.getFrom());
             }
         }
+    }
+
+    private static void describeTime(InputMetrics input, JobNode.Builder node) {
+        node.setEarly(input.early()).setFirstEarly(input.firstEarly().orElse(""));
     }
 
     private boolean flows() {
