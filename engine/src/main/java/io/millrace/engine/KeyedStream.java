@@ -25,10 +25,14 @@ public interface KeyedStream {
      */
     KeyedStream stateTtl(Duration timeToLive);
 
-    /** Gives, for every row, its key's result so far: the key fields, then the aggregates. */
+    /**
+     * Gives, for every row, its key's result so far: the key fields, then the aggregates. Where the rows are such running results
+     * themselves, even filtered or mapped, each replaces the last of its own key, and gives a result for the group that it leaves too.
+     * That step ignores {@link #partitions}.
+     */
     RowStream aggregate(Aggregate... aggregates);
 
-    /** Gives, for every row, its key's accumulator so far: the key fields, then the accumulator's. */
+    /** Gives, for every row, its key's accumulator so far: the key fields, then the accumulator's. Of running results, it folds the current ones anew. */
     RowStream reduce(Schema accumulator, Reducer reducer);
 
     /** Runs a function that has timers, and these states, for each key. */

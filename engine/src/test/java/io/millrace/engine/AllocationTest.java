@@ -22,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.millrace.operators.Aggregate;
+import io.millrace.operators.Aggregates;
 import io.millrace.operators.ListState;
 import io.millrace.operators.MapState;
 import io.millrace.operators.State;
@@ -123,6 +124,29 @@ class AllocationTest {
                     .isZero();
             assertThat(results).hasValueGreaterThan(200_000);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aggregatesOverRunningResultsAllocateNothing(Mode mode) {
+        in.keyBy("key")
+                .partitions(2)
+                .stateTtl(ofSeconds(1))
+                .aggregate(lastValue("value").as("last"))
+                .keyBy("last")
+                .aggregate(count().as("n"), lastValue("key"), Aggregates.countDistinct("key"))
+                .keyBy()
+                .aggregate(max("n"), Aggregates.median("n"))
+                .to(row -> results.incrementAndGet());
+        try (Job job = pipeline.start(mode.options())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish();
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasValueGreaterThan(100_000);
     }
 
     @ParameterizedTest

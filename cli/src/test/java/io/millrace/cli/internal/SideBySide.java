@@ -145,7 +145,7 @@ final class SideBySide implements AutoCloseable {
     }
 
     /** Numbers are equal, unless both are DOUBLEs, whose sums depend a little on their order. */
-    private static boolean agree(@Nullable Object ours, @Nullable Object theirs) {
+    static boolean agree(@Nullable Object ours, @Nullable Object theirs) {
         if (ours instanceof Double x && theirs instanceof Double y) {
             return x.equals(y) || Math.abs(x - y) <= 1e-9 * Math.max(1, Math.abs(y));
         }
@@ -191,7 +191,7 @@ final class SideBySide implements AutoCloseable {
         }
     }
 
-    private List<List<@Nullable Object>> duckDb(String sql) throws SQLException {
+    List<List<@Nullable Object>> duckDb(String sql) throws SQLException {
         try (Statement statement = duck.createStatement();
                 ResultSet results = statement.executeQuery(sql)) {
             int columns = results.getMetaData().getColumnCount();

@@ -5,6 +5,7 @@ import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator gets from the job that runs it. It belongs to the operator's thread. */
 public interface OperatorContext {
@@ -43,6 +44,11 @@ public interface OperatorContext {
 
     /** Says how often the window whose result follows has fired before. Set it back to 0 after that. */
     void revision(int firings);
+
+    /** Where to tell the aggregates above this one what became of its groups; null if there are none. */
+    default @Nullable Operator changes() {
+        return null;
+    }
 
     /** Ends every input after the entry at hand. */
     void endInputs();

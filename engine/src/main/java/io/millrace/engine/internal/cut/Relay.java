@@ -41,8 +41,7 @@ public final class Relay {
                 .map(port -> wiring.port(port.reader(), port.index()))
                 .toArray(Operator[]::new);
         this.views = cut.ports.stream()
-                .map(port ->
-                        FlatRow.view(port.reader().upstream().get(port.index()).schema()))
+                .map(port -> FlatRow.view(port.reader().schemaAt(port.index())))
                 .toArray(FlatRow[]::new);
         this.keyedSteps = cut.keyedSteps.stream().map(wiring::keyed).toArray(KeyedPort[]::new);
         this.mergers = cut.routers.stream()

@@ -1,8 +1,13 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.Folder;
 import io.millrace.operators.internal.RowWidener;
+import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Schema;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -76,6 +81,27 @@ final class Differences {
         return Problems.refusal(
                 "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences)
                         + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with --drop-state NAME (JournalOptions.dropStateOf), or undo the change");
+    }
+
+    /** Throws if the state of an earlier release doesn't fit only because these steps are above running results. */
+    static void requireNoneMiscounted(Folder folder, Set<String> misfits, Plan plan, boolean canRebuild) {
+        List<String> names = plan.nodes().stream()
+                .filter(node -> node instanceof OperatorNode step
+                        && step.work() instanceof Work.Keyed keyed
+                        && keyed.spec() instanceof ReplacingSpec)
+                .map(Node::name)
+                .filter(misfits::contains)
+                .toList();
+        if (names.isEmpty() || names.size() < misfits.size()) {
+            return;
+        }
+        throw Problems.refusal("the state of '" + String.join("' and '", names) + "' in " + folder.path()
+                + " is an earlier release's, which counted every update of a running result, where now each replaces its key's last. "
+                + (canRebuild
+                        ? "Compute the right state from the journal with --rebuild (JournalOptions.rebuild)"
+                        : "The journal no longer has every entry to compute the right state from: let the old go with --drop-state "
+                                + String.join(" --drop-state ", names)
+                                + " (JournalOptions.dropStateOf), after which a key counts only from its next row on"));
     }
 
     private static String timeOf(Description.Feed input) {

@@ -152,15 +152,18 @@ final class Recovery implements Closeable {
         }
     }
 
-    private void requireFit() {
+    private void requireFit() throws IOException {
         if (span == null) {
             return;
         }
         Differences.requireReadable(folder, span.version().pipeline(), own, mends.droppable());
         if (checkpoint != null && !mends.rebuilds()) {
-            Map<String, String> misfits = Differences.ofState(
-                    history.version(checkpoint.name().version()).pipeline(), own);
+            Version saved = history.version(checkpoint.name().version());
+            Map<String, String> misfits = Differences.ofState(saved.pipeline(), own);
             misfits.keySet().removeAll(droppable());
+            if (saved.isOfEarlierRelease()) {
+                Differences.requireNoneMiscounted(folder, misfits.keySet(), plan, history.isWhole());
+            }
             if (!misfits.isEmpty()) {
                 throw Differences.refusal(folder, misfits.values());
             }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
@@ -7,6 +8,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import org.agrona.collections.MutableLong;
+import org.jspecify.annotations.Nullable;
 
 /** What an operator that sees all its keys gets from its stage. */
 record NodeContext(
@@ -17,7 +19,8 @@ record NodeContext(
         Trace trace,
         Runnable onEnding,
         MutableLong lastRowNumber,
-        List<Schema> storedSchemas)
+        List<Schema> storedSchemas,
+        @Nullable Operator changes)
         implements OperatorContext {
     @Override
     public FlatRow newRow(Schema schema) {

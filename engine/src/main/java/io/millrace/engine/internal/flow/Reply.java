@@ -14,6 +14,8 @@ public final class Reply implements RowTarget {
     private final Counter taken;
     private final Latency latency;
     private @Nullable FlatRow answer;
+    private @Nullable Trace trace;
+    private boolean answered;
 
     public Reply(SinkNode node, JobCounters counters) {
         this.schema = node.schema();
@@ -25,25 +27,28 @@ public final class Reply implements RowTarget {
         return schema;
     }
 
-    /** The next row that arrives goes into this one. */
-    public void expect(FlatRow callersRow) {
+    /** The last row that the next entry's own row gives goes into this one. Several come where it moves a running result to another group. */
+    public void expect(FlatRow callersRow, Trace ofJob) {
         answer = callersRow;
+        trace = ofJob;
+        answered = false;
     }
 
     /** Ends the check, and says whether a row arrived. */
     public boolean finish() {
-        boolean answered = answer == null;
         answer = null;
         return answered;
     }
 
     @Override
     public void accept(FlatRow row, long sequence, int revision, long stampNs) {
-        if (answer != null) {
+        if (answer != null && trace != null && !trace.isFiring()) {
             answer.load(row);
-            answer = null;
-            taken.increment();
-            latency.record(stampNs);
+            if (!answered) {
+                answered = true;
+                taken.increment();
+                latency.record(stampNs);
+            }
         }
     }
 }

@@ -12,12 +12,14 @@ public final class Reports {
     private final Trace trace;
     private final BadRows badRows;
     private final List<Operator> lateRows;
+    private final Operator listeners;
 
-    Reports(StepCounters step, Trace trace, BadRows badRows, List<Operator> lateRows) {
+    Reports(StepCounters step, Trace trace, BadRows badRows, List<Operator> lateRows, Operator listeners) {
         this.step = step;
         this.trace = trace;
         this.badRows = badRows;
         this.lateRows = lateRows;
+        this.listeners = listeners;
     }
 
     /** Whether {@link #reject} would throw. Any thread may ask. */
@@ -27,6 +29,7 @@ public final class Reports {
 
     public void reject(FlatRow row, Throwable cause) {
         badRows.reject(step, row, cause);
+        listeners.onRow(row, Operator.NO_TIME);
     }
 
     /** {@code input} is 1 for a join's right stream, and else 0. */

@@ -14,6 +14,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FanOut;
+import io.millrace.operators.internal.ListeningOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.TwoInputOperator;
@@ -39,6 +40,7 @@ public final class Wiring implements AutoCloseable {
 
     private final Plan plan;
     private final Firings firings;
+    private final Listeners listeners;
     private final int level;
     private final StageHost host;
     private final @Nullable Onward onward;
@@ -51,6 +53,7 @@ public final class Wiring implements AutoCloseable {
         this.parts = parts;
         this.plan = parts.plan();
         this.firings = new Firings(plan.nodes());
+        this.listeners = new Listeners(this, plan.nodes());
         this.level = level;
         this.trace = trace;
         this.host = host;
@@ -84,7 +87,8 @@ public final class Wiring implements AutoCloseable {
             }
         }
         Watcher watcher = parts.watcherOf(node);
-        return watcher == null ? FanOut.of(readers) : Watched.of(node, watcher, watcher, FanOut.of(readers));
+        Operator all = FanOut.of(listeners.around(node, readers));
+        return watcher == null ? all : Watched.of(node, watcher, watcher, all);
     }
 
     /** Takes one of the streams that a node of this stage, or of a later one, reads. */
@@ -110,11 +114,15 @@ public final class Wiring implements AutoCloseable {
                 parts.counters().step(node),
                 trace,
                 ownPolicy == null ? badRows : badRows(ownPolicy, node),
-                List.of(sideOutput(SideNode.Kind.LATE, node), sideOutput(SideNode.Kind.LATE_RIGHT, node)));
+                List.of(sideOutput(SideNode.Kind.LATE, node), sideOutput(SideNode.Kind.LATE_RIGHT, node)),
+                listeners.ofRejections(node));
     }
 
     /** One operator for each stream that this one reads. */
     public static List<Operator> portsOf(Operator operator) {
+        if (operator instanceof ListeningOperator listener) {
+            return listener.ports();
+        }
         return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
     }
 
@@ -233,7 +241,8 @@ public final class Wiring implements AutoCloseable {
                 trace,
                 onEnding,
                 rowNumber,
-                new ArrayList<>());
+                new ArrayList<>(),
+                listeners.ofChanges(node));
     }
 
     private BadRows badRows(BadRowSpec policy, @Nullable OperatorNode operator) {

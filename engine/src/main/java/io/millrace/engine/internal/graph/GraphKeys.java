@@ -15,10 +15,13 @@ import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.replace.Changes;
+import io.millrace.operators.internal.replace.Origin;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -69,13 +73,13 @@ public record GraphKeys(
 
     @Override
     public RowStream aggregate(Aggregate... aggregates) {
-        return running("aggregate", grouping(aggregates), false);
+        return grouped("aggregate", grouping(aggregates));
     }
 
     @Override
     public RowStream reduce(Schema accumulator, Reducer reducer) {
         stream.graph().note(reducer, "reducer");
-        return running("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()), false);
+        return grouped("reduce", grouping(new UserComputations.Reduce(accumulator, reducer, false).spec()));
     }
 
     @Override
@@ -220,7 +224,28 @@ public record GraphKeys(
                 + (ttl == null ? "" : ", state lives " + Durations.spell(ttl));
     }
 
-    /** A running result by the grouping's own keys. If it keeps rows, each goes on with the aggregates added. */
+    /**
+     * Each group's result so far, by the grouping's own keys. A running result among its rows replaces its key's last.
+     *
+     * @param keepsRows whether each row goes on with the aggregates added
+     * @param keysOfResults finds the key in a result, given their schema
+     */
+    public GraphStream grouped(
+            String kind, Grouping grouping, boolean keepsRows, Function<Schema, Keying> keysOfResults) {
+        Lineage lineage = new Lineage(stream.node());
+        if (lineage.hasResults() && !grouping.aggregates().isEmpty()) {
+            return replacing(kind, "running result", grouping, keepsRows, lineage);
+        }
+        GraphStream results = running(kind, grouping, keepsRows);
+        return results.givingResults(keysOfResults.apply(results.schema()), ttlNs());
+    }
+
+    /** Of {@linkplain GraphStream#replacesResults running results}, each that has a key which no other current one has. */
+    public GraphStream distinctResults() {
+        return replacing("distinct", "DISTINCT", grouping(), true, new Lineage(stream.node()));
+    }
+
+    /** Like {@link #grouped}, but every row counts, and no result replaces another. */
     public GraphStream running(String kind, Grouping grouping, boolean keepsRows) {
         return stream.then(kind, () -> {
             stream.node().requireNotRevised();
@@ -235,6 +260,30 @@ public record GraphKeys(
                     null,
                     work(new RunningSpec(grouping, keepsRows ? schema() : null, ttlNs)));
         });
+    }
+
+    private GraphStream grouped(String kind, Grouping grouping) {
+        return grouped(kind, grouping, false, output -> new Keying(output, keys));
+    }
+
+    /** One row can change several groups, and has to change all or none. So one thread has them all. */
+    private GraphStream replacing(String kind, String text, Grouping grouping, boolean keepsRows, Lineage lineage) {
+        GraphStream results = stream.then(kind, () -> {
+            stream.node().requireNotRevised();
+            lineage.requireNoObstacle();
+            Schema output = keepsRows ? grouping.outputAfter(schema()) : grouping.runningOutput();
+            return new OperatorNode.Step(
+                    output,
+                    text + describe(grouping) + ", over each key's current result",
+                    ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
+                    null,
+                    new Work.Keyed(
+                            new ReplacingSpec(grouping, schema(), keepsRows, output, ttlNs(), lineage.origins()), 1));
+        });
+        OperatorNode step = (OperatorNode) results.node();
+        step.listen(lineage.listenings());
+        step.giveResults(new Origin.Replacing(Changes.schemaOf(grouping.keyColumns())));
+        return results;
     }
 
     private static List<StateSpec<?>> specsOf(List<State<?>> states) {

@@ -10,6 +10,8 @@ import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.replace.Origin;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.FlatMapSpec;
 import io.millrace.operators.internal.spec.MapSpec;
@@ -215,6 +217,23 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
             return new OperatorNode.Step(
                     schema(), "later by " + Durations.spell(by), new Work.Stateless(new TimeShiftSpec(byNs)));
         });
+    }
+
+    /** Whether these are running results, each of which an aggregate can put in the place of its key's last. */
+    public boolean replacesResults() {
+        return new Lineage(node).canReplace();
+    }
+
+    /** Says that the step which gives this stream gives running results, by these keys, which it forgets after this time to live. */
+    public GraphStream givingResults(Keying keys, long ttlNs) {
+        ((OperatorNode) node).giveResults(new Origin.Running(keys, ttlNs));
+        return this;
+    }
+
+    /** Says that the keyed step which gives this stream answers each row at once, so that a running result is still one after it. */
+    public GraphStream passingResults() {
+        ((OperatorNode) node).passResults();
+        return this;
     }
 
     GraphStream then(String kind, Supplier<OperatorNode.Step> step) {

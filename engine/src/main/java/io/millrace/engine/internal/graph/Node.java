@@ -70,6 +70,11 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         return schema;
     }
 
+    /** The schema of the rows that it takes at a port. */
+    public Schema schemaAt(int port) {
+        return upstream.get(port).schema();
+    }
+
     /** Makes the classes of its hot path. */
     public final StepCompiler compiler() {
         return compiler;

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.operators.internal.replace.Origin;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +27,9 @@ public final class OperatorNode extends Node {
 
     private final Step step;
     private int lanes;
+    private List<Listening> listenings = List.of();
+    private @Nullable Origin origin;
+    private boolean passesResults;
 
     OperatorNode(String name, List<Node> upstream, Step step) {
         // A step that never waits gives rows for its first stream alone.
@@ -55,6 +59,42 @@ public final class OperatorNode extends Node {
     @Override
     public String detail() {
         return step.detail();
+    }
+
+    /** What it hears of earlier steps. Their ports follow those of its streams. */
+    public List<Listening> listenings() {
+        return listenings;
+    }
+
+    @Override
+    public Schema schemaAt(int port) {
+        return listenings.stream()
+                .filter(heard -> heard.port() == port)
+                .map(Listening::schema)
+                .findFirst()
+                .orElseGet(() -> super.schemaAt(port));
+    }
+
+    void listen(List<Listening> all) {
+        listenings = all;
+    }
+
+    /** Null unless its rows are running results. */
+    @Nullable
+    Origin origin() {
+        return origin;
+    }
+
+    void giveResults(Origin how) {
+        origin = how;
+    }
+
+    boolean passesResults() {
+        return passesResults;
+    }
+
+    void passResults() {
+        passesResults = true;
     }
 
     void spreadOver(int threads) {

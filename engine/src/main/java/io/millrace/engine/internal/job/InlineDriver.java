@@ -348,7 +348,7 @@ final class InlineDriver implements Driver, StageHost {
             begin(RingWriter.FOREVER_NS);
             try {
                 answer.reset();
-                reply.expect(answer);
+                reply.expect(answer, sequencer.trace());
                 sequencer.offer(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, row);
                 sequencer.commit();
                 Verdict verdict =

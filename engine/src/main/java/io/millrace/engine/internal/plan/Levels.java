@@ -2,6 +2,7 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Listening;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SideNode;
@@ -14,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * Puts each node into one of a chain of stages. A stage passes on whatever later ones need in the order in which one thread would
@@ -103,13 +105,21 @@ final class Levels {
             OperatorNode tail = run.get(run.size() - 1);
             if (step.work() instanceof Work.Stateless
                     && tail.lanes() == step.lanes()
-                    && readersOf(nodes, tail).equals(List.of(step))) {
+                    && readersOf(nodes, tail).equals(List.of(step))
+                    && !isHeard(tail)) {
                 run.add(step);
                 return true;
             }
         }
         runs.add(new ArrayList<>(List.of(step)));
         return false;
+    }
+
+    /** Whether a step listens for its rows, which it can only where they leave the lanes. */
+    private boolean isHeard(Node node) {
+        return nodes.stream()
+                .flatMap(each -> each instanceof OperatorNode step ? step.listenings().stream() : Stream.empty())
+                .anyMatch(heard -> heard.from() == node && heard.kind() != Listening.Kind.REJECTION);
     }
 
     /** A sink is called from one thread at a time, even where several streams end in it. */

@@ -56,6 +56,16 @@ public interface Computation {
         return Footprint.BOUNDED;
     }
 
+    /** Whether its result for no rows is 0, and not NULL. */
+    default boolean isCount() {
+        return false;
+    }
+
+    /** Whether the order of its rows can change more than a rounding. */
+    default boolean followsOrder() {
+        return footprint() != Footprint.BAG;
+    }
+
     /** The most rows that a BOUNDED state keeps a part of. */
     default int keptRows() {
         return 1;

@@ -32,6 +32,16 @@ public final class Computations {
         }
 
         @Override
+        public boolean isCount() {
+            return true;
+        }
+
+        @Override
+        public boolean followsOrder() {
+            return false;
+        }
+
+        @Override
         public Accumulator accumulator(Site site) {
             return new Count(null);
         }
@@ -60,6 +70,16 @@ public final class Computations {
                 case COLLECT -> Footprint.LIST;
                 default -> Footprint.BOUNDED;
             };
+        }
+
+        @Override
+        public boolean isCount() {
+            return function == AggregateFunction.COUNT || function == AggregateFunction.COUNT_DISTINCT;
+        }
+
+        @Override
+        public boolean followsOrder() {
+            return !function.wantsNumber() && !isCount();
         }
 
         @Override

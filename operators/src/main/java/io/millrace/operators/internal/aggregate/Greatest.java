@@ -75,16 +75,37 @@ final class Greatest implements Accumulator {
         return true;
     }
 
+    /** Counts how many of each list stay, and then fills this one from its end, so that no element moves twice. */
     @Override
     public boolean merge(PageView page, long address, PageView otherPage, long other) {
-        for (int i = 0; i < lists.size(other); i++) {
-            long from = lists.at(other, i);
-            offer(
-                    address,
-                    store.getLong(from),
-                    store.getLong(from + LOW),
-                    store.getLong(from + TIME),
-                    cells.read(from + CELL, view));
+        int own = 0;
+        int taken = 0;
+        while (own + taken < Math.min(count, lists.size(address) + lists.size(other))) {
+            if (own == lists.size(address)
+                    || (taken < lists.size(other) && beats(lists.at(other, taken), lists.at(address, own)))) {
+                taken++;
+            } else {
+                own++;
+            }
+        }
+        while (lists.size(address) > own) {
+            dropLast(address);
+        }
+        for (int i = 0; i < taken; i++) {
+            lists.addLast(address);
+        }
+        while (taken > 0) {
+            long target = lists.at(address, own + taken - 1);
+            long from = lists.at(other, taken - 1);
+            if (own > 0 && beats(from, lists.at(address, own - 1))) {
+                long moved = lists.at(address, --own);
+                store.copy(moved, target, CELL + cells.cellBytes());
+                store.zero(moved, CELL + cells.cellBytes());
+            } else {
+                store.copy(from, target, CELL);
+                cells.put(target + CELL, cells.read(from + CELL, view));
+                taken--;
+            }
         }
         return true;
     }
@@ -134,14 +155,22 @@ final class Greatest implements Accumulator {
             return;
         }
         if (lists.size(list) == count) {
-            cells.release(lists.at(list, count - 1) + CELL);
-            lists.removeLast(list);
+            dropLast(list);
         }
         long element = lists.insert(list, index);
         store.putLong(element, high);
         store.putLong(element + LOW, low);
         store.putLong(element + TIME, timeNs);
         cells.put(element + CELL, value);
+    }
+
+    private void dropLast(long list) {
+        cells.release(lists.at(list, lists.size(list) - 1) + CELL);
+        lists.removeLast(list);
+    }
+
+    private boolean beats(long element, long other) {
+        return beats(store.getLong(element), store.getLong(element + LOW), store.getLong(element + TIME), other);
     }
 
     private boolean beats(long high, long low, long timeNs, long element) {

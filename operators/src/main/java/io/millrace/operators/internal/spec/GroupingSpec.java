@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A step that computes aggregates for each key. */
 public sealed interface GroupingSpec extends KeyedSpec
-        permits RunningSpec, TumblingSpec, SlidingSpec, SessionSpec, TriggeredSpec, LookBackSpec {
+        permits RunningSpec, ReplacingSpec, TumblingSpec, SlidingSpec, SessionSpec, TriggeredSpec, LookBackSpec {
     Grouping grouping();
 
     @Override

@@ -20,8 +20,9 @@ final class Limits {
         return limit.rows() > 0 ? taken : taken.filter("limit", "LIMIT 0", () -> row -> false);
     }
 
+    /** Among running results, a key that has gone can come again. */
     static GraphStream firstOfEach(GraphKeys keys) {
-        return passing(keys, "distinct", "DISTINCT", 1);
+        return keys.stream().replacesResults() ? keys.distinctResults() : passing(keys, "distinct", "DISTINCT", 1);
     }
 
     private static GraphStream passing(GraphKeys keys, String kind, String detail, long rows) {

@@ -2,6 +2,7 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.engine.internal.graph.GraphKeys;
 import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.operators.internal.key.Keying;
 import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Fields;
 import io.millrace.query.internal.bind.Operand;
@@ -176,6 +177,26 @@ final class Rows {
                         .map(Field::name)
                         .toArray(String[]::new)),
                 true);
+    }
+
+    /** How to find some terms, as a key, in rows that start with the present fields. */
+    Keying keyingIn(Schema wider, Collection<Term> keys) {
+        if (keys.stream().allMatch(key -> has(key) && key.kind() != FieldType.Kind.JSON)) {
+            return new Keying(
+                    wider,
+                    keys.stream()
+                            .map(key -> Objects.requireNonNull(layout.find(key)).name())
+                            .distinct()
+                            .toList());
+        }
+        Schema schema = Names.schemaOf(List.copyOf(keys));
+        return new Keying(
+                schema,
+                schema.fields().stream().map(Field::name).toList(),
+                Programs.mapper(
+                        keys.stream().map(terms::asKey).toList(),
+                        schema,
+                        new Layout(wider, layout.hasInput(), layout.given(), null, layout.zone())));
     }
 
     /** For a step that has keys of its own. */

@@ -231,7 +231,7 @@ final class SelectPlanner {
                 Stream.concat(keys.stream(), Walk.argumentsOf(aggregates).stream())
                         .toList());
         if (!aggregates.isEmpty()) {
-            ScriptPlanner.at(aggregates.get(0).span(), () -> Suppliers.running(rows, keys, aggregates));
+            ScriptPlanner.at(aggregates.get(0).span(), () -> Suppliers.grouped(rows, keys, aggregates));
         } else if (!keys.isEmpty()) {
             rows.widen(Limits.firstOfEach(rows.expiring(rows.keyBy(List.copyOf(keys)))), List.of());
         }

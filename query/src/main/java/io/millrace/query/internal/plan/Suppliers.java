@@ -73,11 +73,11 @@ final class Suppliers {
         }
     }
 
-    /** Adds a key's results so far, of aggregates that have no frame. */
-    static Rows running(Rows rows, Collection<Term> keys, List<Term> aggregates) {
+    /** Adds a group's results so far, for a SELECT with no window. */
+    static Rows grouped(Rows rows, Collection<Term> keys, List<Term> aggregates) {
         GroupLayout layout = layout(rows, keys, aggregates);
         GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
-                .running("aggregate", layout.grouping(), true);
+                .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys));
         rows.widen(next, layout.positions(next.schema(), aggregates));
         return rows;
     }
@@ -138,7 +138,7 @@ final class Suppliers {
         switch (kind) {
             case STAMP -> stamp(terms.get(0).span());
             case LOOK_BACK -> lookBack(terms, keys);
-            case RUNNING -> running(rows, keys, terms);
+            case RUNNING -> running(terms, keys);
             case LAG -> lag(terms, rows.expiring(rows.keyBy(keys)));
             case RECURRENCE -> recur(terms, rows.expiring(rows.keyBy(keys)));
             case UNNEST -> unnest(terms);
@@ -154,7 +154,14 @@ final class Suppliers {
         Schema output = Names.widened(input, stamps);
         CompiledProcess step = new CompiledProcess(
                 "clock", "", output, () -> new Stamper(input, output), List.of(Stamper.STATE), true, false);
-        rows.widen(rows.stream().keyBy().process(step, "the clock and a seed"), stamps);
+        rows.widen(rows.stream().keyBy().process(step, "the clock and a seed").passingResults(), stamps);
+    }
+
+    private void running(List<Term> aggregates, List<Term> keys) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+                .running("aggregate", layout.grouping(), true);
+        rows.widen(next, layout.positions(next.schema(), aggregates));
     }
 
     private void lookBack(List<Term> aggregates, List<Term> keys) {

@@ -9,6 +9,8 @@ import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.LateMarker;
 import io.millrace.row.Field;
 import io.millrace.row.LongField;
@@ -87,7 +89,11 @@ public final class View implements KeyedFunction {
                 byArrival,
                 spec.counts);
         String window = spec.windowNs == 0 ? "" : " in the newest " + Durations.spell(Duration.ofNanos(spec.windowNs));
-        return rows.keyBy(spec.key).process(step, spec.counts ? "count" + window : "latest row");
+        GraphStream changes = rows.keyBy(spec.key).process(step, spec.counts ? "count" + window : "latest row");
+        List<String> keys = spec.windowNs == 0 ? List.of(spec.key) : List.of(spec.key, Window.START);
+        return spec.counts
+                ? changes.givingResults(new Keying(output, keys), Expiry.FOREVER_NS)
+                : changes.passingResults();
     }
 
     @Override

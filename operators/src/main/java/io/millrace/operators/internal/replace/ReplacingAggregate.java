@@ -1,0 +1,274 @@
+package io.millrace.operators.internal.replace;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import io.millrace.operators.internal.ListeningOperator;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Aggregates the current results of running aggregates. It hears when an {@link Origin} begins and ends giving a row, so it knows which of
+ * its own rows came of that one, whatever the steps between did. Those, which may be none, replace what the same key gave before. One
+ * thread owns it, with all its groups, since one row can change several.
+ */
+public final class ReplacingAggregate implements ListeningOperator, Stateful {
+    private final OperatorContext context;
+    private final StateStore store;
+    private final Operator next;
+    private final @Nullable Projection arguments;
+    private final Results results;
+    private final Groups groups;
+    private final Entries entries;
+    private final Transaction transaction;
+    private final Bracket[] brackets;
+    private final Members[] members;
+    private final boolean expires;
+
+    /** The innermost origin that is giving a row. */
+    private @Nullable Bracket current;
+
+    private long reachedNs;
+
+    public ReplacingAggregate(OperatorContext context, ReplacingSpec spec, Operator next) {
+        this.context = context;
+        this.store = context.store();
+        this.next = next;
+        this.arguments = spec.grouping().projection(context);
+        this.results = new Results(context, spec, next);
+        this.groups = new Groups(context, spec, this::onExpiry);
+        this.entries = groups.bodies.entries;
+        this.transaction = new Transaction(context, spec, groups, results);
+        this.brackets = spec.origins().stream().map(this::bracketOf).toArray(Bracket[]::new);
+        this.members = Arrays.stream(brackets)
+                .map(bracket -> bracket.keys)
+                .filter(Objects::nonNull)
+                .toArray(Members[]::new);
+        this.expires = spec.ttlNs() != Expiry.FOREVER_NS;
+    }
+
+    @Override
+    public List<Operator> ports() {
+        List<Operator> ports = new ArrayList<>(List.of(this, new Signal(this::spoil)));
+        for (Bracket bracket : brackets) {
+            ports.add(new Signal(bracket::open));
+            ports.add(bracket);
+        }
+        return ports;
+    }
+
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        Bracket bracket = Objects.requireNonNull(current);
+        try {
+            FlatRow values = arguments == null ? row : arguments.apply(row);
+            if (values != null) {
+                bracket.append(groups.bodies.entryOf(row, values, timeNs, bracket.keys == null));
+            }
+        } catch (Throwable cause) {
+            spoil();
+            context.reject(row, cause);
+        }
+    }
+
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        if (expires && !transaction.isOpen()) {
+            reachedNs = Operator.reachedNs(NO_TIME, watermarkNs, silenceNs);
+            groups.expiry.onWatermark(watermarkNs, silenceNs);
+        }
+        next.onWatermark(watermarkNs, silenceNs);
+    }
+
+    @Override
+    public boolean needsWatermarks() {
+        return expires || next.needsWatermarks();
+    }
+
+    @Override
+    public void persist(Fields fields) {
+        groups.persist(fields);
+        for (Members each : members) {
+            each.persist(fields);
+        }
+    }
+
+    @Override
+    public Values stepValues() {
+        return groups.expiry
+                .stepValues()
+                .with("origins", Arrays.stream(members).map(Members::values).toList());
+    }
+
+    @Override
+    public Stream<Entry> entries(long namespace) {
+        return groups.keyedValues().entries();
+    }
+
+    @Override
+    public @Nullable Values find(long namespace, FlatRow key) {
+        return groups.keyedValues().find(key);
+    }
+
+    /** It never has partitions. */
+    @Override
+    public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        StateSource source = sources.get(0);
+        Values step = source.stepValues();
+        groups.expiry.loadStep(step);
+        KeyedValues own = groups.keyedValues();
+        source.entries(ONLY_NAMESPACE).forEach(entry -> own.load(entry.key(), entry.values()));
+        for (int i = 0; i < members.length; i++) {
+            members[i].load(step.list("origins").get(i));
+        }
+    }
+
+    private Bracket bracketOf(Origin origin) {
+        if (origin instanceof Origin.Running running) {
+            return new Bracket(new Members(context, running.keying(), running.ttlNs(), groups, transaction), null);
+        }
+        if (origin instanceof Origin.Replacing lower) {
+            return new Bracket(
+                    new Members(context, Changes.keying(lower.changes()), Expiry.FOREVER_NS, groups, transaction),
+                    Changes.bits(lower.changes()));
+        }
+        return new Bracket(null, null);
+    }
+
+    /** A row that turned out bad replaces nothing. A lookup's table can have one at any time. */
+    private void spoil() {
+        if (current != null) {
+            current.isSpoilt = true;
+        }
+    }
+
+    private void onExpiry(long group) {
+        results.tell(groups, group, Changes.GONE | Changes.EXPIRY, reachedNs);
+        results.sendEnd(reachedNs);
+    }
+
+    /** The outermost origin's row is the cause of all that the others give meanwhile. */
+    private void finishUnlessNested() {
+        if (current == null) {
+            if (transaction.isOpen()) {
+                transaction.finish();
+            }
+            for (Members each : members) {
+                each.tidy();
+            }
+        }
+    }
+
+    private record Signal(Runnable action) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            action.run();
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {}
+
+        @Override
+        public boolean needsWatermarks() {
+            return false;
+        }
+    }
+
+    /** Gathers the entries that come of one row of an origin, and takes what follows that row. */
+    private final class Bracket implements Operator {
+        /** Null for plain rows. */
+        private final @Nullable Members keys;
+
+        /** Null unless it takes {@link Changes}. */
+        private final @Nullable Column bits;
+
+        private @Nullable Bracket outer;
+        private boolean isOpen;
+        private boolean isSpoilt;
+        private long first;
+        private long last;
+
+        Bracket(@Nullable Members keys, @Nullable Column bits) {
+            this.keys = keys;
+            this.bits = bits;
+        }
+
+        void open() {
+            outer = current;
+            current = this;
+            isOpen = true;
+        }
+
+        void append(long entry) {
+            if (first == NONE) {
+                first = entry;
+            } else {
+                store.putLong(entries.link(last), entry);
+            }
+            last = entry;
+        }
+
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            long change = bits == null ? 0 : row.slot(bits);
+            if (change != Changes.END) {
+                close(row, change, timeNs);
+            }
+            if (bits == null || change == Changes.END) {
+                finishUnlessNested();
+            }
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            if (keys != null && keys.expires() && !transaction.isOpen()) {
+                keys.onWatermark(watermarkNs, silenceNs);
+            }
+        }
+
+        @Override
+        public boolean needsWatermarks() {
+            return keys != null && keys.expires();
+        }
+
+        private void close(FlatRow row, long change, long timeNs) {
+            boolean isGone = (change & Changes.GONE) != 0;
+            boolean replaces = isGone || !isSpoilt;
+            long chain = first;
+            if (isGone || isSpoilt) {
+                entries.freeChain(chain);
+                chain = NONE;
+            }
+            current = isOpen ? outer : current;
+            isOpen = false;
+            isSpoilt = false;
+            first = NONE;
+            try {
+                long holder = keys == null ? NONE : keys.holderOf(row, timeNs);
+                if (replaces && (keys != null || chain != NONE)) {
+                    transaction.replace(holder, chain, timeNs, (change & Changes.EXPIRY) != 0);
+                }
+            } catch (StateLimitException full) {
+                context.reject(row, full);
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.replace.Changes;
+import io.millrace.operators.internal.replace.Origin;
+import io.millrace.operators.internal.replace.ReplacingAggregate;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Gives each group's result over the current results of running aggregates. With no aggregate, it gives the row that makes a group exist.
+ * Beside its stream, its operator has a port for the rows that steps on the way reject, and then two for each origin: one that precedes
+ * each row of it, and one that follows.
+ *
+ * @param keepsRows whether a result is a row of the input with the aggregates added, and not the key with those
+ */
+public record ReplacingSpec(
+        Grouping grouping, Schema input, boolean keepsRows, Schema output, long ttlNs, List<Origin> origins)
+        implements GroupingSpec {
+    public static final int REJECTIONS_PORT = 1;
+
+    public static int portBefore(int origin) {
+        return 2 + 2 * origin;
+    }
+
+    public static int portAfter(int origin) {
+        return portBefore(origin) + 1;
+    }
+
+    /** The schema of its {@link Changes}. */
+    public Schema changes() {
+        return Changes.schemaOf(grouping.keyColumns());
+    }
+
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return new ReplacingAggregate(context, this, next);
+    }
+
+    @Override
+    public String definition() {
+        return "result" + Signatures.grouping(grouping, ttlNs) + " over "
+                + origins.stream().map(ReplacingSpec::definitionOf).collect(Collectors.joining(" and "));
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("replacing", 1);
+    }
+
+    private static String definitionOf(Origin origin) {
+        if (origin instanceof Origin.Running running) {
+            return current(running.keying(), running.ttlNs());
+        }
+        return origin instanceof Origin.Replacing lower
+                ? current(Changes.keying(lower.changes()), Expiry.FOREVER_NS)
+                : "rows";
+    }
+
+    private static String current(Keying keying, long ttlNs) {
+        return "current results by " + keying.columns() + Signatures.keys(List.of(), ttlNs);
+    }
+}
