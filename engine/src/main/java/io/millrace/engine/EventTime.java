@@ -24,23 +24,32 @@ public final class EventTime {
      * A name such as {@code data.T} leads into a JSON field.
      */
     public static EventTime of(String field) {
-        return new EventTime(new TimeSpec(field, null, Duration.ZERO, null, null, ZoneOffset.UTC));
+        return new EventTime(new TimeSpec(field, null, null, null, null, ZoneOffset.UTC));
     }
 
     /** Gives the unit of a time that is a number since 1970. It is never guessed. */
     public EventTime in(TimeUnit unit) {
-        return new EventTime(
-                new TimeSpec(spec.field(), unit, spec.disorder(), spec.statedSkew(), spec.idleTimeout(), spec.zone()));
+        return new EventTime(new TimeSpec(
+                spec.field(), unit, spec.statedDisorder(), spec.statedSkew(), spec.idleTimeout(), spec.zone()));
     }
 
     /** Reads date-time text that has no offset on this zone's wall clock. */
     public EventTime inZone(ZoneId zone) {
         return new EventTime(new TimeSpec(
-                spec.field(), spec.unit(), spec.disorder(), spec.statedSkew(), spec.idleTimeout(), zone.normalized()));
+                spec.field(),
+                spec.unit(),
+                spec.statedDisorder(),
+                spec.statedSkew(),
+                spec.idleTimeout(),
+                zone.normalized()));
     }
 
-    /** Holds the watermark back by this much, so that rows this far out of order still count. The default is 0. */
+    /**
+     * Holds the watermark back by this much, so that rows this far out of order still count. By default the bound is learnt from the
+     * input's own disorder; it is 0 where a step has an allowed lateness or a sink for late rows.
+     */
     public EventTime outOfOrderBy(Duration disorder) {
+        Objects.requireNonNull(disorder, "disorder");
         return new EventTime(
                 new TimeSpec(spec.field(), spec.unit(), disorder, spec.statedSkew(), spec.idleTimeout(), spec.zone()));
     }
@@ -53,7 +62,7 @@ public final class EventTime {
         return new EventTime(new TimeSpec(
                 spec.field(),
                 spec.unit(),
-                spec.disorder(),
+                spec.statedDisorder(),
                 Objects.requireNonNull(maxSkew, "maxSkew"),
                 spec.idleTimeout(),
                 spec.zone()));
@@ -64,8 +73,8 @@ public final class EventTime {
      * the highest of theirs plus the silence. Time in which a row waits to get in is no silence. By default an input is never idle.
      */
     public EventTime idleAfter(Duration silence) {
-        return new EventTime(
-                new TimeSpec(spec.field(), spec.unit(), spec.disorder(), spec.statedSkew(), silence, spec.zone()));
+        return new EventTime(new TimeSpec(
+                spec.field(), spec.unit(), spec.statedDisorder(), spec.statedSkew(), silence, spec.zone()));
     }
 
     TimeSpec spec() {

@@ -33,6 +33,9 @@ public interface InputMetrics {
     /** Names the first of those, for a message: its sequence number, its place in its source, and its time. */
     Optional<String> firstEarly();
 
+    /** How far the watermark is held behind the highest trusted time: the stated bound, or what has been learnt so far. */
+    Duration outOfOrderness();
+
     /** The input's watermark; empty before it has one and after it has ended. */
     Optional<Instant> watermark();
 

@@ -94,7 +94,7 @@ class BadRowStateTest {
     void aWildTimestampDoesNotKeepItsKeyAlive(String kind) {
         totalOf(kind, mortalKeys(0, 3600)).to(out);
         Events.run(pipeline, Mode.INLINE, "a@1 a@2 a@946080000 a@3 a@4 a@100000 a@100001 a@200000");
-        assertThat(out.column("total")).containsExactly(1L, 2L, 1L, 2L, 3L, 1L, 2L, 1L);
+        assertThat(out.column("total")).containsExactly(1L, 2L, 3L, 4L, 5L, 1L, 2L, 1L);
     }
 
     @ParameterizedTest

@@ -293,7 +293,7 @@ class KeyedTest {
                     .extracting(row -> row.get(TEXT))
                     .containsExactly("a");
             assertThat(job.readState("totals", "a").rows()).hasToString("[{\"key\":\"a\",\"sum(value)\":14}]");
-            assertThat(job.readState("counts", "a").rows()).hasToString("[{\"key\":\"a\",\"count(*)\":3}]");
+            assertThat(job.readState("counts", "a").rows()).hasToString("[{\"key\":\"a\",\"count(*)\":1}]");
             assertThat(job.readState("open", "a").rows().get(0).toMap()).containsEntry("high", 7L);
             assertThat(job.readState("recent", "a").rows().get(0).toMap()).containsEntry("n", 2L);
             assertThat(job.readState("table", "b").rows().get(0).get(Events.VALUE))

@@ -89,7 +89,7 @@ class PipelineTest {
 
                 stage 1: thread millrace-test-1, pinned to CPU 1, blocking wait
                   ring: 16384 slots of 128 bytes, many producers
-                  in: input from publishers, event time ts, out of order by 0s
+                  in: input from publishers, event time ts, no stated disorder
                       (ts TIMESTAMP, key STRING, value BIGINT)
                   window <- in: tumbling 1m by key, sum(value) [compiled]
                       (key STRING, window_start TIMESTAMP, window_end TIMESTAMP, total BIGINT)

@@ -9,10 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.operators.Window;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Results and a keyed function's timers come in order of time, however far one watermark leaps. */
 class TimerOrderTest {
@@ -47,6 +49,21 @@ class TimerOrderTest {
             RowStream between = step.apply(GapFill.windows(pipeline, TEN_SECONDS, 2));
             assertThat(upTo50(pipeline, GapFill.over(between, 1), Mode.STAGED)).isEqualTo(FILLED);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void theResultsOfSeveralWindowsAreMerged(Mode mode) {
+        Pipeline pipeline = Pipeline.named("gaps");
+        RowStream rows = pipeline.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(1000)));
+        LongFunction<RowStream> windowsOf = value -> rows.filter(row -> (row.get(Events.VALUE) == 5) == (value == 5))
+                .keyBy("key")
+                .window(TEN_SECONDS)
+                .aggregate(max("value").as("value"));
+
+        RowStream laterFirst = windowsOf.apply(9).union(windowsOf.apply(5));
+
+        assertThat(upTo50(pipeline, GapFill.over(laterFirst, 2), mode)).isEqualTo(FILLED);
     }
 
     /** The filter leaves gaps among what the first function's timers give. */

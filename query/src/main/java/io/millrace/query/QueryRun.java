@@ -10,6 +10,7 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.query.internal.embed.ObjectInput;
 import io.millrace.query.internal.embed.ObjectValues;
 import io.millrace.query.internal.plan.Read;
@@ -200,6 +201,7 @@ public final class QueryRun implements AutoCloseable {
                 if (job == null) {
                     startWith(input, row);
                 }
+                ((RunningJob) Objects.requireNonNull(job)).awaitResults(results != null);
                 input.publish(row);
                 return true;
             } finally {

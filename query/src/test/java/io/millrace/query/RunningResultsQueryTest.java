@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries over running results, beside what DuckDB can check. */
@@ -43,6 +44,22 @@ class RunningResultsQueryTest {
                         "SELECT count(*), sum(q) FROM t LOOKUP JOIN (SELECT k, sum(v) AS q FROM u GROUP BY k) p ON t.k = p.k",
                         "u:1,a,5 2,a,0 u:3,a,5 4,a,0"))
                 .isEqualTo("1,5 2,15");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            (SELECT k, sum(v) AS q FROM u GROUP BY k HAVING q > 3) p ON t.k = p.k               | 5 - 4
+            (SELECT * FROM (SELECT k, sum(v) AS q FROM u GROUP BY k) WHERE q > 3) p ON t.k = p.k | 5 - 4
+            (SELECT k, sum(v) AS q FROM u GROUP BY k) p ON t.k = p.k                            | 5 1 4
+            (SELECT k, sum(v) AS q FROM u GROUP BY k) p ON t.v = p.q                            | 5 - -
+            (SELECT sum(v) AS q FROM u GROUP BY k HAVING q > 3) p ON TRUE                       | 5 9 4
+            (SELECT s, count(*) AS q FROM (SELECT sum(v) AS s FROM u GROUP BY k) GROUP BY s) p ON t.v = s | 1 - -
+            """)
+    void aResultThatLeavesOrMovesIsLookedUpNoMore(String table, String expected) {
+        assertThat(results(
+                        "SELECT q FROM t LOOKUP LEFT JOIN " + table,
+                        "u:0,b,9 u:1,a,5 2,a,5 u:3,a,-4 4,a,5 u:5,a,3 6,a,5"))
+                .isEqualTo(expected);
     }
 
     @Test

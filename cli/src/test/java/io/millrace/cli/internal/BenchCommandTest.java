@@ -54,7 +54,8 @@ class BenchCommandTest {
     void lateAndBadRowsAreCounted() throws IOException {
         Files.writeString(input, "ts,v\n0,1\n4,x\n1,1\n7,1\n,1\n");
         Ran ran = bench(
-                "SELECT count(*) FROM t WHERE cast(v AS BIGINT) > 0 GROUP BY TumblingWindow('2s')" + TIME,
+                "SELECT count(*) FROM t WHERE cast(v AS BIGINT) > 0 GROUP BY TumblingWindow('2s')"
+                        + TIME.replace("WITH (", "WITH (MAXOUTOFORDERNESS = 0, "),
                 input,
                 "--json",
                 "--schema",

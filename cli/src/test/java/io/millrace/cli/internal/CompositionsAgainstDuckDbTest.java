@@ -17,19 +17,19 @@ class CompositionsAgainstDuckDbTest {
             SELECT n, 0, count(*) OVER (PARTITION BY k ORDER BY ts RANGE INTERVAL '3' SECOND PRECEDING),
               sum(j) OVER (PARTITION BY g ORDER BY ts ROWS 2 PRECEDING), max(m) OVER (PARTITION BY k), lag(j) OVER (PARTITION BY b ORDER BY ts),
               sum(i) OVER (PARTITION BY k ORDER BY ts RANGE INTERVAL '9' SECOND PRECEDING) FROM trades
-            => SELECT n, 0, (SELECT count(*) FROM trades r WHERE r.k IS NOT DISTINCT FROM a.k AND r.n <= a.n AND r.ts BETWEEN a.ts - INTERVAL 3 SECOND AND a.ts),
-              sum(j) OVER (PARTITION BY g ORDER BY n ROWS 2 PRECEDING), max(m) OVER (PARTITION BY k ORDER BY n), lag(j) OVER (PARTITION BY b ORDER BY n),
-              (SELECT sum(i) FROM trades r WHERE r.k IS NOT DISTINCT FROM a.k AND r.n <= a.n AND r.ts BETWEEN a.ts - INTERVAL 9 SECOND AND a.ts)
+            => SELECT n, 0, (SELECT count(*) FROM trades r WHERE r.k IS NOT DISTINCT FROM a.k AND (r.ts, r.n) <= (a.ts, a.n) AND r.ts BETWEEN a.ts - INTERVAL 3 SECOND AND a.ts),
+              sum(j) OVER (PARTITION BY g ORDER BY ts, n ROWS 2 PRECEDING), max(m) OVER (PARTITION BY k ORDER BY ts, n), lag(j) OVER (PARTITION BY b ORDER BY ts, n),
+              (SELECT sum(i) FROM trades r WHERE r.k IS NOT DISTINCT FROM a.k AND (r.ts, r.n) <= (a.ts, a.n) AND r.ts BETWEEN a.ts - INTERVAL 9 SECOND AND a.ts)
               FROM trades a
 
             SELECT n, row_number() OVER (PARTITION BY k) AS place, {N} FROM trades WHERE i > -3 QUALIFY place % 3 = 1 OR j > lag(j) OVER (ORDER BY ts)
-            => SELECT n, row_number() OVER (PARTITION BY k ORDER BY n) AS place, $1 FROM trades WHERE i > -3
-              QUALIFY place % 3 = 1 OR j > lag(j) OVER (ORDER BY n)
+            => SELECT n, row_number() OVER (PARTITION BY k ORDER BY ts, n) AS place, $1 FROM trades WHERE i > -3
+              QUALIFY place % 3 = 1 OR j > lag(j) OVER (ORDER BY ts, n)
 
             SELECT n, 0, CASE WHEN b THEN lag(j) OVER (PARTITION BY k ORDER BY ts) END, b AND sum(i) OVER (PARTITION BY k) > 0,
               coalesce(i, row_number() OVER ()) FROM trades
-            => SELECT n, 0, CASE WHEN b THEN lag(j) OVER (PARTITION BY k ORDER BY n) END, b AND sum(i) OVER (PARTITION BY k ORDER BY n) > 0,
-              coalesce(i, row_number() OVER (ORDER BY n)) FROM trades
+            => SELECT n, 0, CASE WHEN b THEN lag(j) OVER (PARTITION BY k ORDER BY ts, n) END, b AND sum(i) OVER (PARTITION BY k ORDER BY ts, n) > 0,
+              coalesce(i, row_number() OVER (ORDER BY ts, n)) FROM trades
 
             SELECT min(n), count(*), sum(j) - lag(sum(j)) OVER (PARTITION BY k ORDER BY window_end()),
               sum(count(*)) OVER (PARTITION BY k ORDER BY window_end() RANGE INTERVAL '8' SECOND PRECEDING),
@@ -41,7 +41,7 @@ class CompositionsAgainstDuckDbTest {
             SELECT min(n), count(*), sum(step), max(total) FROM (SELECT n, g, j - lag(j) OVER (PARTITION BY k ORDER BY ts) AS step,
               sum(m) OVER (PARTITION BY k ORDER BY ts ROWS 3 PRECEDING) AS total FROM trades) WHERE step <> 0 GROUP BY g, TumblingWindow('5s')
             => SELECT min(n), count(*), sum(step), max(total) FROM (SELECT *, j - lag(j) OVER w AS step, sum(m) OVER (w ROWS 3 PRECEDING) AS total
-              FROM trades WINDOW w AS (PARTITION BY k ORDER BY n)) WHERE step <> 0 GROUP BY g, stop(ts, 5)
+              FROM trades WINDOW w AS (PARTITION BY k ORDER BY ts, n)) WHERE step <> 0 GROUP BY g, stop(ts, 5)
 
             SELECT min(born), count(*), sum(v) FROM (SELECT min(n) AS born, sum(j) AS v FROM trades GROUP BY k, TumblingWindow('3s')
               ORDER BY v DESC, born LIMIT 2) GROUP BY TumblingWindow('{3|6|7}s')

@@ -1,14 +1,20 @@
 package io.millrace.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -93,8 +99,25 @@ class MarketSqlTest {
         assertSame(rows(ran, 0), expected);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theFeedLosesNoRowWithNoStatedBound(boolean isPiped) throws IOException, SQLException {
+        String query = FEED.formatted(1000, 0).replace(", MAXOUTOFORDERNESS='0ms'", "");
+        Path file = MarketData.file("binance-feed.jsonl.gz");
+        try (InputStream text = new GZIPInputStream(Files.newInputStream(file))) {
+            Ran ran = isPiped
+                    ? Ran.withInput(new String(text.readAllBytes(), UTF_8), "run", "--output-format", "csv", query)
+                    : run(query, file);
+            compareFeed(ran, 1000, 110, 0);
+        }
+    }
+
     private static void compareFeed(int sizeMs, int boundMs, long late) throws SQLException {
-        Ran ran = run(FEED.formatted(sizeMs, boundMs), MarketData.file("binance-feed.jsonl.gz"));
+        compareFeed(
+                run(FEED.formatted(sizeMs, boundMs), MarketData.file("binance-feed.jsonl.gz")), sizeMs, boundMs, late);
+    }
+
+    private static void compareFeed(Ran ran, int sizeMs, int boundMs, long late) throws SQLException {
         List<List<String>> expected = duckDb("""
                 SELECT data ->> 'e' AS kind, ms // %1$d * %1$d AS start, count(*), first(data ->> 'p' ORDER BY ms, n), max((data ->> 'p')::DOUBLE),
                   last(data ->> 'b' ORDER BY ms, n), max((data ->> 'B')::DOUBLE), sum((data ->> 'q')::DECIMAL(12, 3)), max((data ->> 't')::BIGINT)

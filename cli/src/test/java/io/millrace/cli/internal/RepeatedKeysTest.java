@@ -66,11 +66,12 @@ class RepeatedKeysTest {
     }
 
     @Test
-    void aRowThatComesTwiceIsRefusedSinceADatabaseWouldMatchBoth() throws IOException {
+    void aRowThatComesTwiceMatchesOnce() throws IOException {
         Files.writeString(cards, "card,city\na,Bern\nb,Rome\n\na,Bern\n");
-        assertRefused(run(JOIN));
-        assertThat(run(JOIN.replace("cards", "(SELECT DISTINCT * FROM cards)")).out())
-                .isEqualTo(LAST);
+        try (Logged logged = new Logged()) {
+            assertThat(run(JOIN).out()).isEqualTo(LAST);
+            assertThat(logged.text()).contains("the same row twice, at " + cards + " line 2 and " + cards + " line 5");
+        }
     }
 
     @ParameterizedTest
@@ -83,6 +84,17 @@ class RepeatedKeysTest {
         Files.writeString(cards, ",Lima\n,Riga\n", StandardOpenOption.APPEND);
         Ran ran = run("SELECT city FROM t JOIN " + table);
         assertThat(ran.out()).as(ran.err()).isEqualTo(LAST);
+    }
+
+    @Test
+    void onlyTheFinalResultsOfAnAggregateCount() {
+        String counts =
+                "SELECT t.card FROM t JOIN (SELECT card, count(*) AS n FROM cards GROUP BY %s) c ON t.card = c.card";
+
+        assertThat(run(counts.formatted("card HAVING n = 1")).out()).isEqualTo("{\"card\":\"b\"}\n");
+        Ran ambiguous = run(counts.formatted("card, city"));
+        assertThat(ambiguous.err()).contains("has 2 rows for {\"card\":\"a\"}");
+        assertThat(ambiguous.exit()).isEqualTo(1);
     }
 
     @Test

@@ -28,7 +28,12 @@ class RowByRowAgainstDuckDbTest {
             String key = kit.key();
             boolean groups = kit.dice().oneIn(2);
             return soFar(
-                    kit, key, groups ? "" : "OVER (PARTITION BY " + key + ")", groups ? "GROUP BY " + key : "", "TRUE");
+                    kit,
+                    key,
+                    groups ? "" : "OVER (PARTITION BY " + key + ")",
+                    groups ? "GROUP BY " + key : "",
+                    "TRUE",
+                    "n");
         });
     }
 
@@ -52,7 +57,7 @@ class RowByRowAgainstDuckDbTest {
 
     @Test
     void analyticFunctions() throws SQLException {
-        // Rows count in order of arrival. With no ORDER BY, lag passes over NULLs.
+        // One ORDER BY puts all the functions in order of time. With no ORDER BY, lag passes over NULLs.
         compare("analytic", kit -> {
             String key = kit.key();
             TwoDialects columns = TwoDialects.list(RandomSql.forms("""
@@ -75,8 +80,9 @@ class RowByRowAgainstDuckDbTest {
                                             .replace("@@", "OVER (PARTITION BY " + key + " ORDER BY ts)")
                                             .replace("@", "OVER (PARTITION BY " + key + ")")
                                     + " FROM events WHERE $1" + kit.with(),
-                            "SELECT n, " + columns.theirs().replace("@", "OVER (PARTITION BY " + key + " ORDER BY n)")
-                                    + " FROM events WHERE $1 ORDER BY n")
+                            "SELECT n, "
+                                    + columns.theirs().replace("@", "OVER (PARTITION BY " + key + " ORDER BY ts, n)")
+                                    + " FROM events WHERE $1 ORDER BY ts, n")
                     .with(kit.where());
         });
     }
@@ -128,19 +134,21 @@ class RowByRowAgainstDuckDbTest {
 
     private static TwoDialects lookBack(Kit kit, String key, String frame, String inFrame) {
         String over = "(PARTITION BY " + key + " ORDER BY ts " + frame + ")";
+        String order = frame.startsWith("ROWS") ? "ts, n" : "n";
         return kit.dice().oneIn(2)
-                ? soFar(kit, key, "OVER " + over, "", inFrame)
-                : soFar(kit, key, "OVER recent", "WINDOW recent AS " + over, inFrame);
+                ? soFar(kit, key, "OVER " + over, "", inFrame, order)
+                : soFar(kit, key, "OVER recent", "WINDOW recent AS " + over, inFrame, order);
     }
 
-    /** DuckDB's own frames take in rows that arrive later, so it pairs each row with those of its key so far. */
-    private static TwoDialects soFar(Kit kit, String key, String over, String clause, String inFrame) {
-        return new TwoDialects(
-                        "SELECT $1 FROM events WHERE $2 " + clause + kit.with(), """
-                        WITH keyed AS (SELECT *, %s AS key, row_number() OVER (PARTITION BY %s ORDER BY n) AS place FROM events WHERE $2)
-                        SELECT $1 FROM (SELECT asked.n AS answered, r.* FROM keyed asked
-                          JOIN keyed r ON r.key IS NOT DISTINCT FROM asked.key AND r.n <= asked.n AND %s)
-                        GROUP BY answered ORDER BY answered""".formatted(key, key, inFrame))
+    /** DuckDB's own frames take in rows that come later, so it pairs each row with those of its key up to it. */
+    private static TwoDialects soFar(Kit kit, String key, String over, String clause, String inFrame, String order) {
+        return new TwoDialects("SELECT $1 FROM events WHERE $2 " + clause + kit.with(), """
+                        WITH keyed AS (SELECT *, %s AS key, row_number() OVER (PARTITION BY %s ORDER BY %3$s) AS place,
+                          row_number() OVER (ORDER BY %3$s) AS turn FROM events WHERE $2)
+                        SELECT $1 FROM (SELECT asked.turn AS answered, r.* FROM keyed asked
+                          JOIN keyed r ON r.key IS NOT DISTINCT FROM asked.key AND r.turn <= asked.turn AND %4$s)
+                        GROUP BY answered ORDER BY answered""".formatted(
+                                key, key, order, inFrame))
                 .with(kit.aggregates().columns(over), kit.where());
     }
 

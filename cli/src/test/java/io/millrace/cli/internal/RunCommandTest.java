@@ -231,7 +231,10 @@ class RunCommandTest {
 
     @Test
     void lateRowsThatNobodyKeepsGetAWarning() {
-        assertThat(Ran.withInput("ts,k\n30,a\n20,a\n10,a\n", "run", "--newest first\n" + COUNTS)
+        assertThat(Ran.withInput(
+                                "ts,k\n30,a\n20,a\n10,a\n",
+                                "run",
+                                "--newest first\n" + COUNTS.replace("WITH (", "WITH (MAXOUTOFORDERNESS = 0, "))
                         .err())
                 .contains("sort the input by time", "1 late");
     }

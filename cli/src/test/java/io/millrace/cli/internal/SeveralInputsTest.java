@@ -174,6 +174,6 @@ class SeveralInputsTest {
                 .isEqualTo("{\"n\":2}\n{\"n\":2}\n");
         assertThat(Ran.command("run", join + "v > least", events, "--table", "r=" + rates)
                         .err())
-                .contains("has two rows for {\"k\":1", "line 2", "line 3");
+                .contains("has two different rows for {\"k\":1", "line 2", "line 3");
     }
 }

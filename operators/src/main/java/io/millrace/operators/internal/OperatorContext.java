@@ -56,6 +56,21 @@ public interface OperatorContext {
     /** A number above 0 for the row at hand. Later rows have higher ones, across all of a step's partitions. */
     long rowNumber();
 
+    /** Whether the row at hand is dated well ahead of its feed. Only a step with a time to live, or one that reorders, may ask. */
+    default boolean isEarly() {
+        return false;
+    }
+
+    /** Whether the row at hand comes from inputs with no bound on disorder. Only a step that reorders may ask. */
+    default boolean isPrompt() {
+        return false;
+    }
+
+    /** Whether a caller waits for the result of the row at hand. Only a step that reorders, or one after it, may ask. */
+    default boolean isAwaited() {
+        return false;
+    }
+
     /** Whether the operator sees only some of the keys. */
     boolean isPartition();
 

@@ -12,12 +12,15 @@ import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -44,10 +47,17 @@ class LagTest {
         }
     }
 
+    /** No row of a feed is further behind, so all are answered, while older values go. */
+    private static final Duration LATENESS = Duration.ofSeconds(16);
+
     private record Back(String field, int rows, Of of) {}
 
     /** A step with a condition makes a row of arguments from each of its rows, as it does in SQL. */
-    private record Lags(String name, List<Back> all) {
+    private record Lags(String name, List<Back> all, boolean isByTime) {
+        Lags byTime() {
+            return new Lags(name + ", by time", all, true);
+        }
+
         boolean isProjected() {
             return all.stream().anyMatch(back -> back.of.hasCondition());
         }
@@ -82,6 +92,13 @@ class LagTest {
                 KeyShape.FEW, ALL, (feed, lags, number) -> trial(feed, lags, number % 2 == 0 ? FOREVER_NS : TTL_NS));
     }
 
+    static List<Trial> byTime() {
+        return Trials.of(
+                KeyShape.FEW,
+                ALL.subList(0, 7).stream().map(Lags::byTime).toList(),
+                (feed, lags, number) -> trial(feed, lags, number % 2 == 0 ? FOREVER_NS : TTL_NS));
+    }
+
     static List<Trial> everyKey() {
         return Trials.of(KeyShape.ALL, ALL.subList(0, 1), (feed, lags, number) -> trial(feed, lags, FOREVER_NS));
     }
@@ -93,11 +110,15 @@ class LagTest {
     }
 
     static List<Trial> freeing() {
-        return Trials.of(List.of(KeyShape.of(Domain.TEXT)), ALL, (feed, lags, number) -> trial(feed, lags, TTL_NS));
+        return Trials.of(
+                List.of(KeyShape.of(Domain.TEXT)),
+                Stream.concat(ALL.stream(), ALL.stream().limit(4).map(Lags::byTime))
+                        .toList(),
+                (feed, lags, number) -> trial(feed, lags, TTL_NS));
     }
 
     @ParameterizedTest
-    @MethodSource({"small", "everyKey"})
+    @MethodSource({"small", "byTime", "everyKey"})
     void matchesItsReference(Trial trial) throws IOException {
         trial.runEveryWay();
     }
@@ -115,7 +136,7 @@ class LagTest {
     }
 
     private static Lags lags(String name, Back... all) {
-        return new Lags(name, List.of(all));
+        return new Lags(name, List.of(all), false);
     }
 
     /** Past 32 none lies in the slot, and past 64 fields a row has a second word of presence bits. */
@@ -125,7 +146,8 @@ class LagTest {
                 IntStream.range(0, count)
                         .mapToObj(i ->
                                 new Back(FIELDS.get(i % FIELDS.size()), 1 + i % 3, i % 2 == 0 ? Of.VALUES : Of.ALL))
-                        .toList());
+                        .toList(),
+                false);
     }
 
     private static Trial trial(Feed feed, Lags lags, long ttlNs) {
@@ -156,7 +178,9 @@ class LagTest {
                 lags.name,
                 values,
                 lags.isProjected() ? () -> arguments : null,
-                fields);
+                fields,
+                lags.isByTime,
+                LATENESS);
         return new Trial(
                 lags.name + (ttlNs == FOREVER_NS ? "" : ", mortal"),
                 spec,
@@ -190,8 +214,10 @@ class LagTest {
             List<Event> earlier = groups.before(row, reachedNs);
             List<Object> results = new ArrayList<>();
             for (Back back : lags.all) {
-                List<Event> remembered =
-                        earlier.stream().filter(each -> remembers(back, each)).toList();
+                List<Event> remembered = earlier.stream()
+                        .filter(each -> remembers(back, each) && (!lags.isByTime || each.timeNs() <= row.timeNs()))
+                        .sorted(Comparator.comparingLong(each -> lags.isByTime ? each.timeNs() : 0))
+                        .toList();
                 int index = remembered.size() - back.rows;
                 results.add(index < 0 ? null : valueOf(back, remembered.get(index)));
             }

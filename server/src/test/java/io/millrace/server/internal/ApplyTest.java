@@ -154,7 +154,7 @@ class ApplyTest extends ServerTest {
         served.write("payments.csv", MORE);
         served.awaitRowsIn("p", 6);
         served.api.stopJob(Served.named("p"));
-        assertThat(served.read("out.csv")).as("1 + 2 + ... + 5, and then + 6").endsWith("\n195\n15\n21\n");
+        assertThat(served.read("out.csv")).as("the current count of rows").endsWith("\n195\n5\n6\n");
     }
 
     @Test

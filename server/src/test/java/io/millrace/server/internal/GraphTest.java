@@ -65,6 +65,24 @@ class GraphTest extends ServerTest {
     }
 
     @Test
+    void aViewGoesBackFromTheWindowsOfAWrongClock() throws IOException {
+        served.write("payments.csv", """
+                2099-01-01T00:00:00Z,a,1
+                2025-01-01T00:01:05Z,a,1
+                2099-01-01T00:00:00Z,a,1
+                2099-01-02T00:00:00Z,a,1
+                2025-01-01T00:02:00Z,a,1
+                """);
+        String view = "n 'materializedView':{'groupByField':'card','aggregationType':'count',"
+                + "'enableWindowing':true,'windowSizeSeconds':60}";
+
+        assertThat(preview(chain("p", TIMED, view), "n"))
+                .hasSize(9)
+                .contains("a,2025-01-01T00:01:00Z,2025-01-01T00:02:00Z,2")
+                .endsWith("a,2025-01-01T00:02:00Z,2025-01-01T00:03:00Z,1");
+    }
+
+    @Test
     void edgesIntoOneNodeMakeAUnionAndALimitEndsOnlyItsOwnBranch() {
         String json = """
                 {'name':'p','graph':{'nodes':[{'id':'in','source':{'path':'payments.csv'}},

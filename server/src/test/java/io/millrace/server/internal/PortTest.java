@@ -105,7 +105,7 @@ class PortTest extends ServerTest {
 
     @Test
     void earlyRowsShowInTheApiTheMetricsAndAPreview() throws Exception {
-        served.write("payments.csv", "2026-01-01T00:00:00Z,b,1\n2025-01-01T00:01:05Z,a,1\n");
+        served.write("payments.csv", "2026-01-01T00:00:00Z,b,1\n2025-01-01T00:01:05Z,a,1\n2025-01-01T00:01:02Z,a,1\n");
         String json = chain(
                 "p",
                 "in 'source':{'path':'payments.csv','time':'ts'}",
@@ -118,7 +118,9 @@ class PortTest extends ServerTest {
                         .execute()
                         .contentUtf8()
                         .lines())
-                .contains("millrace_rows_early_total{pipeline=\"p\"} 1.0");
+                .contains(
+                        "millrace_rows_early_total{pipeline=\"p\"} 1.0",
+                        "millrace_node_out_of_orderness_seconds{node=\"in\",pipeline=\"p\"} 6.0");
         assertThat(served.api
                         .preview(PreviewRequest.newBuilder()
                                 .setFile(Served.file(json))

@@ -45,6 +45,35 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         return block + (long) (slot & (chunk() - 1)) * elementBytes;
     }
 
+    /** The size of the list whose root is at this place in {@link Memory}. */
+    public static int sizeAt(long rootPointer) {
+        return Memory.getInt(rootPointer + SIZE);
+    }
+
+    /** Whether such a list has elements, all in one block. The next three methods are for one that has. */
+    public boolean isShortAt(long rootPointer) {
+        int capacity = Memory.getInt(rootPointer + CAPACITY);
+        return capacity > 0 && capacity <= chunk();
+    }
+
+    /** Where its block lies in {@link Memory}, for writing. */
+    public long blockPointer(long rootPointer) {
+        return store.writePointer(Memory.getLong(rootPointer), Memory.getInt(rootPointer + CAPACITY) * elementBytes);
+    }
+
+    /** Where an element lies within that block. */
+    public int offsetAt(long rootPointer, int index) {
+        return ((Memory.getInt(rootPointer + HEAD) + index) & (Memory.getInt(rootPointer + CAPACITY) - 1))
+                * elementBytes;
+    }
+
+    /** Removes its first element and adds one at the end, which holds any bytes. The root's pointer is one for writing. */
+    public static void rotateAt(long rootPointer) {
+        Memory.putInt(
+                rootPointer + HEAD,
+                (Memory.getInt(rootPointer + HEAD) + 1) & (Memory.getInt(rootPointer + CAPACITY) - 1));
+    }
+
     /** Adds a zeroed element at the end, and returns its address. */
     public long addLast(long root) {
         long at = store.writePointer(root, ROOT_BYTES);

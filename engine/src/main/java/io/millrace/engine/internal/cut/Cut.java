@@ -31,6 +31,7 @@ public final class Cut implements Onward {
     private final Trace trace;
     private final Link[] toLanes;
     private long sentSequence;
+    private long sentRowSequence;
     private int sentOrigin;
     private long sentPosition;
     private int sentRevision;
@@ -93,13 +94,21 @@ public final class Cut implements Onward {
         script.close();
     }
 
+    boolean isEarly() {
+        return trace.timing() == Trace.EARLY;
+    }
+
     /** The script, once it says which entry is at hand. */
     Link begin() {
-        int origin = 2 * trace.inputIndex() + (trace.isFiring() ? 1 : 0);
-        if (trace.sequence() != sentSequence || origin != sentOrigin) {
+        int origin = Events.origin(trace);
+        if (trace.sequence() != sentSequence || origin != sentOrigin || trace.rowSequence() != sentRowSequence) {
+            sentRowSequence = trace.rowSequence();
             sentSequence = trace.sequence();
             sentOrigin = origin;
             script.add(Events.BEGIN, origin, sentSequence);
+            if (sentRowSequence != sentSequence) {
+                script.add(Events.HELD, 0, sentRowSequence);
+            }
             if (trace.position() != sentPosition) {
                 sentPosition = trace.position();
                 script.add(Events.POSITION, 0, sentPosition);

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.cut;
 
 import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Trace;
 import io.millrace.row.internal.FlatRow;
 
 /** The kinds of entry that cross a cut, with what their channel and value mean. */
@@ -23,7 +24,7 @@ final class Events {
 
     // Only in a script.
 
-    /** What follows is this entry's doing. Channel: twice its input's index, plus 1 if it is firing. Value: its sequence number. */
+    /** What follows is this entry's doing. Channel: its {@link #origin}. Value: its sequence number. */
     static final int BEGIN = 5;
 
     /** Value: where the rows stood in their source, from here on. */
@@ -44,7 +45,13 @@ final class Events {
     /** A watermark that stateless lanes have no use for. Channel: the lanes. */
     static final int BYPASS = 11;
 
+    /** Value: the sequence number of the earlier entry that the rows of this one came with. */
+    static final int HELD = 22;
+
     // Only to and from a lane.
+
+    /** To a lane: the next row is early. */
+    static final int EARLY = 23;
 
     /** Value: to a lane, the number of the next row; from one, the second half of an order. */
     static final int NUMBER = 12;
@@ -81,4 +88,21 @@ final class Events {
     record Rejection(FlatRow row, Throwable cause) {}
 
     private Events() {}
+
+    /** The index of the entry's input, then two bits of timing, then one that says whether it is firing. */
+    static int origin(Trace trace) {
+        return trace.inputIndex() << 3 | trace.timing() << 1 | (trace.isFiring() ? 1 : 0);
+    }
+
+    static int inputOf(int origin) {
+        return origin >> 3;
+    }
+
+    static int timingOf(int origin) {
+        return origin >> 1 & 3;
+    }
+
+    static boolean isFiring(int origin) {
+        return (origin & 1) == 1;
+    }
 }

@@ -41,6 +41,7 @@ public final class Lane implements StageWork {
     private final FlatRow[] views;
     private long silenceNs;
     private long rowNumber;
+    private boolean isEarly;
 
     // Where the next results belong in a step that all lanes take.
     private boolean merged;
@@ -102,6 +103,7 @@ public final class Lane implements StageWork {
         long value = Entries.value(entry.buffer(), entry.offset());
         switch (Entries.kind(entry.buffer(), entry.offset())) {
             case Events.NUMBER -> rowNumber = value;
+            case Events.EARLY -> isEarly = true;
             case Events.CHECKPOINT -> {
                 holding.saveTo(Objects.requireNonNull(parts.barrier().get()));
                 endStep();
@@ -163,6 +165,7 @@ public final class Lane implements StageWork {
 
     private void endStep() {
         merged = false;
+        isEarly = false;
         orderIsNew = false;
         inOrder().add(Events.DONE, 0, 0);
     }
@@ -262,6 +265,11 @@ public final class Lane implements StageWork {
         @Override
         public long rowNumber() {
             return rowNumber;
+        }
+
+        @Override
+        public boolean isEarly() {
+            return isEarly;
         }
 
         @Override

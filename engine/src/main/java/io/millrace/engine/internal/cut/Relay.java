@@ -64,9 +64,11 @@ public final class Relay {
         long value = Entries.value(bytes, offset);
         switch (Entries.kind(bytes, offset)) {
             case Events.BEGIN -> {
-                trace.resume(value, channel / 2, channel % 2 == 1);
+                trace.resume(value, Events.inputOf(channel), Events.isFiring(channel));
+                trace.timing(Events.timingOf(channel));
                 trace.stamp(Latency.NO_STAMP);
             }
+            case Events.HELD -> trace.cameWith(value);
             case Events.POSITION -> trace.position(value);
             case Events.REVISION -> trace.revision((int) value);
             case Events.CHECKPOINT -> {
@@ -93,8 +95,8 @@ public final class Relay {
     /** Counts the rows of a script that will never be played. */
     public void skip(UnsafeBuffer bytes, int offset) {
         int channel = Entries.channel(bytes, offset);
-        if (Entries.kind(bytes, offset) == Events.BEGIN && channel % 2 == 0) {
-            counters.input(channel / 2).unfinished().increment();
+        if (Entries.kind(bytes, offset) == Events.BEGIN && !Events.isFiring(channel)) {
+            counters.input(Events.inputOf(channel)).unfinished().increment();
         }
     }
 

@@ -100,6 +100,9 @@ final class Router implements KeyedPort {
         public void onRow(FlatRow row, long timeNs) {
             int lane = partitioner.applyAsInt(row);
             links[lane].add(Events.NUMBER, 0, rowNumber.incrementAndGet());
+            if (cut.isEarly()) {
+                links[lane].add(Events.EARLY, 0, 0);
+            }
             send(lane, port, row, timeNs);
         }
 

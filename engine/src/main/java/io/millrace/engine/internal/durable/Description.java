@@ -11,6 +11,7 @@ import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.row.Schema;
 import java.io.IOException;
@@ -139,7 +140,10 @@ public record Description(
                         functions,
                         maxRowBytes,
                         inputs.stream().map(Feed::withoutSource).toList(),
-                        steps,
+                        // The other steps imply the reorder buffers, which the first release did not have.
+                        steps.stream()
+                                .filter(step -> !step.definition.equals(ReorderSpec.DEFINITION))
+                                .toList(),
                         callers,
                         sinks)
                 .write(out);
@@ -191,7 +195,7 @@ public record Description(
                                 : time.field(),
                         (time.unit() == null ? "" : time.unit().name())
                                 + (time.zone().equals(ZoneOffset.UTC) ? "" : Feed.BEFORE_ZONE + time.zone()),
-                        time + ", skew up to " + Durations.spell(time.maxSkew()));
+                        time.definition());
     }
 
     private static boolean passesThrough(Node node) {
@@ -200,7 +204,10 @@ public record Description(
     }
 
     private static String nameOf(Node node) {
-        return passesThrough(node) ? nameOf(node.upstream().get(0)) : node.name();
+        boolean reorders = node instanceof OperatorNode step
+                && step.work() instanceof Work.Keyed keyed
+                && keyed.spec() instanceof ReorderSpec;
+        return passesThrough(node) || reorders ? nameOf(node.upstream().get(0)) : node.name();
     }
 
     /** Never the node's own wording, which is free to change. */

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.internal.flow.Holding;
+import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.journal.internal.Folder;
@@ -61,6 +62,9 @@ final class Restorer {
             if (old != null && !misfits.containsKey(step.getKey())) {
                 new StepRestorer(folder, checkpoint, step.getValue(), old).restore();
             }
+        }
+        for (Input input : sequencer.inputs()) {
+            saved.input(input.name()).ifPresent(old -> input.restoredFrom(old.schema()));
         }
         sequencer.trace().standAt(checkpoint.name().sequence());
         if (!saved.fingerprint().equals(now.fingerprint())) {

@@ -48,7 +48,7 @@ final class BadRows {
         step.bad().increment();
         trace.mark(Verdict.BAD);
         if (isFatal(cause)) {
-            throw Failures.of(step.name(), trace.sequence(), trace.place(), cause, mend(cause));
+            throw Failures.of(step.name(), trace.rowSequence(), trace.place(), cause, mend(cause));
         }
         if (deadLetters != null) {
             send(deadLetters, step.name(), Failures.reason(cause), row.toString());
@@ -88,14 +88,14 @@ final class BadRows {
         }
         return trace.isFiring()
                 ? ". A restart will meet this result again: go past it with a failure policy that drops it (--on-error drop)"
-                : Failures.skipHint(trace.sequence());
+                : Failures.skipHint(trace.rowSequence());
     }
 
     private void send(Operator target, String step, String reason, String text) {
         letter.clear()
                 .set(LETTER.stringField("input"), trace.inputName())
                 .set(LETTER.stringField("operator"), step)
-                .set(LETTER.longField("sequence"), trace.sequence())
+                .set(LETTER.longField("sequence"), trace.rowSequence())
                 .set(LETTER.stringField("place"), trace.place())
                 .set(LETTER.stringField("reason"), storable(reason))
                 .set(LETTER.stringField("row"), storable(text));

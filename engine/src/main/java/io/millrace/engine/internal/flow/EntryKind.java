@@ -51,6 +51,9 @@ public final class EntryKind {
     /** A {@link Tally}, as a row of {@link #DIGEST_SCHEMA}. Channel: the sink. Value: its count. */
     public static final int DIGEST = 17;
 
+    /** How an input's bound on disorder is learnt from here on. The value is a rule of {@code DisorderBound}. */
+    public static final int DISORDER = 20;
+
     /** The value of a row that has no position. */
     public static final long NO_POSITION = Long.MIN_VALUE;
 

@@ -1,11 +1,13 @@
 package io.millrace.engine.internal.flow;
 
+import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Work;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.engine.internal.plan.TimeNeeds;
 import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.Pacer;
@@ -13,8 +15,10 @@ import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,8 @@ public final class Input {
     final @Nullable InputClock clock;
     final @Nullable TimeReader time;
     final @Nullable ClockFeed clockFeed;
+    final JumpGate gate;
+    private final TimeNeeds needs;
 
     private final int index;
     private final InputNode node;
@@ -52,16 +58,19 @@ public final class Input {
         this.watermark = counters.watermark();
         this.arrival =
                 new RowArrival(wiring.trace, parts.clock(), node.source() == null || node.isLive(), counters.early());
-        this.partitions = new InputPartitions(node.time(), arrival);
+        this.partitions = new InputPartitions(watermark, arrival);
+        this.needs = TimeNeeds.of(parts.plan(), node);
+        this.gate = new JumpGate(index, wiring, needs, partitions, arrival, head);
         this.clock = parts.plan().needsClock(node)
-                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, head)
+                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, gate, head)
                 : null;
         wiring.holding.fields.put("watermark/" + node.name(), watermark);
         wiring.holding.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
         wiring.holding.fields.put("epochs of " + node.name(), partitions::persistEpochs);
         wiring.holding.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
-        wiring.holding.fields.put("jumps/" + node.name(), watermark::persistJumps);
-        wiring.holding.fields.put("partitions-jumps/" + node.name(), partitions::persistJumps);
+        wiring.holding.fields.put("learning/" + node.name(), watermark::persistLearning);
+        wiring.holding.fields.put("partitions-learning/" + node.name(), partitions::persistLearning);
+        wiring.holding.fields.put("held/" + node.name(), gate.held());
         wiring.holding.fields.put("early/" + node.name(), counters.early());
         wiring.holding.counts.put("read/" + node.name(), counters.sequenced());
         if (clock != null) {
@@ -138,6 +147,44 @@ public final class Input {
         return watermark.watermarkNs() == Operator.END_OF_TIME;
     }
 
+    /** Whether its bound on disorder starts from a sample of its source. */
+    public boolean samplesDisorder() {
+        return !watermark.bound().isStated()
+                && needs.usesWatermark()
+                && !needs.hasLateOutput()
+                && node.source() instanceof StoredSource file
+                && file.isStored();
+    }
+
+    /** Says whether the next rows' caller waits for their results. It is for the one publisher of an inline job with no journal. */
+    public void awaitResults(boolean awaits) {
+        gate.awaitResults(awaits);
+    }
+
+    /** Says under which schema the checkpoint that has just been loaded was written. */
+    public void restoredFrom(Schema saved) {
+        gate.held().decode(saved);
+    }
+
+    /** The rule for its bound that a start puts into the sequence; empty if there is none, or the source's feeder gives it. */
+    OptionalLong startingRule() {
+        return watermark.bound().isStated() || samplesDisorder()
+                ? OptionalLong.empty()
+                : OptionalLong.of(needs.ruleWithoutSample());
+    }
+
+    void learnBy(long rule) {
+        watermark.learnBy(rule);
+        partitions.learnBy(rule);
+    }
+
+    /** Takes the time of a row that is not the usual one, and says whether the watermark rose. */
+    boolean onOtherTime(long timeNs) {
+        return partitions.isInUse()
+                ? watermark.follow(partitions.onTime(trace.position(), timeNs), partitions.disorderNs())
+                : watermark.onOtherRow(timeNs, arrival);
+    }
+
     void onArrival() {
         if (clock != null) {
             clock.onArrival();
@@ -161,7 +208,10 @@ public final class Input {
     /** Takes an entry that says how a partition stands. */
     void onPartition(int kind, long position) {
         long reachedNs = partitions.onReport(kind, position);
-        if (time != null && watermark.follow(reachedNs)) {
+        if (kind != EntryKind.PARTITION_OPEN) {
+            gate.onSilenceOf(Positions.partition(position));
+        }
+        if (time != null && watermark.follow(reachedNs, partitions.disorderNs())) {
             head.onWatermark(watermark.watermarkNs(), 0);
         }
         if (clock != null && kind == EntryKind.PARTITION_IDLE && partitions.noneIsOpen()) {

@@ -14,6 +14,7 @@ final class InputClock implements Persistent {
     private final InputWatermark watermark;
     private final Arrival arrival;
     private final InputPartitions partitions;
+    private final JumpGate gate;
     private final Operator head;
 
     /** 0 for processing time. */
@@ -28,7 +29,9 @@ final class InputClock implements Persistent {
             InputWatermark watermark,
             Arrival arrival,
             InputPartitions partitions,
+            JumpGate gate,
             Operator head) {
+        this.gate = gate;
         this.arrival = arrival;
         this.partitions = partitions;
         this.clock = clock;
@@ -94,6 +97,7 @@ final class InputClock implements Persistent {
         } else if (isSilentAt(nowNs)) {
             idle = true;
             watermark.onSilence(arrival);
+            gate.onSilence();
             head.onWatermark(watermark.watermarkNs(), nowNs - heardNs);
         }
     }

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.PartitionedSource.Epoch;
 import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.InputWatermark;
-import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.Row;
 import io.millrace.state.internal.Fields;
@@ -26,7 +25,7 @@ public final class InputPartitions {
 
     private static final int UNKNOWN = 0;
 
-    private final @Nullable TimeSpec time;
+    private final InputWatermark ofInput;
     private final Arrival arrival;
     private volatile Partition[] partitions = new Partition[0];
     private volatile long identity = NO_IDENTITY;
@@ -34,9 +33,10 @@ public final class InputPartitions {
     // Kept so that most rows need no pass over all partitions.
     private @Nullable Partition slowest;
     private long othersFromNs;
+    private long disorderNs;
 
     private final class Partition {
-        final InputWatermark watermark = InputWatermark.of(time);
+        final InputWatermark watermark = ofInput.forPartition();
         final AtomicLong nextOffset = new AtomicLong(-1);
         volatile @Nullable Epoch epoch;
 
@@ -44,9 +44,9 @@ public final class InputPartitions {
         int state = UNKNOWN;
     }
 
-    InputPartitions(@Nullable TimeSpec time, Arrival arrival) {
+    InputPartitions(InputWatermark ofInput, Arrival arrival) {
         this.arrival = arrival;
-        this.time = time;
+        this.ofInput = ofInput;
     }
 
     /** The name of the offsets in a checkpoint. It has no slash, so that they outlive a step's state that is let go. */
@@ -102,7 +102,12 @@ public final class InputPartitions {
     @SuppressWarnings("ReferenceEquality") // Partitions have no other equality.
     long onTime(long position, long timeNs) {
         Partition partition = at(Positions.partition(position));
-        if (!partition.watermark.onRow(timeNs, arrival) || (slowest != null && slowest != partition)) {
+        long boundNs = partition.watermark.disorderNs();
+        boolean rises = partition.watermark.onRow(timeNs, arrival);
+        if (partition.watermark.disorderNs() != boundNs) {
+            findDisorder();
+        }
+        if (!rises || (slowest != null && slowest != partition)) {
             return Operator.NO_TIME;
         }
         long watermarkNs = partition.watermark.watermarkNs();
@@ -120,6 +125,23 @@ public final class InputPartitions {
         }
         partition.watermark.onSilence(arrival);
         return combine();
+    }
+
+    /** The watermark that judges the row at this position. */
+    InputWatermark watermarkAt(long position) {
+        return isInUse() ? at(Positions.partition(position)).watermark : ofInput;
+    }
+
+    /** The greatest of the partitions' bounds. */
+    long disorderNs() {
+        return disorderNs;
+    }
+
+    void learnBy(long rule) {
+        for (Partition partition : partitions) {
+            partition.watermark.learnBy(rule);
+        }
+        findDisorder();
     }
 
     /** Where each partition stands that is idle or has ended. */
@@ -170,10 +192,18 @@ public final class InputPartitions {
         }
     }
 
-    void persistJumps(Fields fields) {
+    void persistLearning(Fields fields) {
         int count = fields.keep(partitions.length);
         for (int i = 0; i < count; i++) {
-            at(i).watermark.persistJumps(fields);
+            at(i).watermark.persistLearning(fields);
+        }
+        findDisorder();
+    }
+
+    private void findDisorder() {
+        disorderNs = 0;
+        for (Partition partition : partitions) {
+            disorderNs = Math.max(disorderNs, partition.watermark.disorderNs());
         }
     }
 
@@ -208,6 +238,7 @@ public final class InputPartitions {
             all[i] = new Partition();
         }
         partitions = all;
+        findDisorder();
         return all[index];
     }
 }

@@ -24,7 +24,7 @@ abstract class InputPath implements RowPath {
     private final Trace trace;
     private final Counter sequenced;
     private final InputWatermark watermark;
-    private final InputPartitions partitions;
+    private final JumpGate gate;
     private final Operator head;
 
     /** @param timestamp the column of the event time, if that is a plain TIMESTAMP */
@@ -35,6 +35,7 @@ abstract class InputPath implements RowPath {
             boolean isTimed,
             boolean hasClock,
             boolean feedsClock,
+            boolean isGated,
             boolean passesWatermarks)
             implements StepCompiler.Shape {}
 
@@ -43,7 +44,7 @@ abstract class InputPath implements RowPath {
         this.trace = trace;
         this.sequenced = input.counters().sequenced();
         this.watermark = input.watermark;
-        this.partitions = input.partitions();
+        this.gate = input.gate;
         this.head = input.head;
     }
 
@@ -55,6 +56,7 @@ abstract class InputPath implements RowPath {
                 input.time != null,
                 input.clock != null,
                 input.clockFeed != null,
+                input.gate.isInUse(),
                 input.head.needsWatermarks());
         return input.node().compiler().newInstance(MethodHandles.lookup(), InputPath.class, shape, input, trace);
     }
@@ -92,6 +94,10 @@ abstract class InputPath implements RowPath {
                 return;
             }
         }
+        if (shape.isGated() && !gate.admits(shape.isTimed() ? timeNs : Operator.END_OF_TIME)) {
+            onGatedRow(row, timeNs);
+            return;
+        }
         head.onRow(row, timeNs);
         if (!(shape.isTimed() ? watermark.count(timeNs) : shape.hasClock())) {
             return;
@@ -107,18 +113,30 @@ abstract class InputPath implements RowPath {
         }
     }
 
+    /** The watermark judges such a row before any step sees it. */
+    @PerStep(inlined = false)
+    void onGatedRow(FlatRow row, long timeNs) {
+        boolean rises = watermark.count(timeNs) && input.onOtherTime(timeNs);
+        gate.onJudged(row, timeNs);
+        if (rises) {
+            fire();
+        }
+    }
+
     @PerStep
     void moveTime(long rowTimeNs) {
-        boolean rises = !shape().isTimed()
-                ? watermark.advanceTo(rowTimeNs)
-                : partitions.isInUse()
-                        ? watermark.follow(partitions.onTime(trace.position(), rowTimeNs))
-                        : watermark.onOtherRow(rowTimeNs, input.arrival);
-        if (rises) {
-            trace.beginFiring();
-            if (shape().passesWatermarks()) {
-                head.onWatermark(watermark.watermarkNs(), 0);
-            }
+        if (shape().isTimed() ? input.onOtherTime(rowTimeNs) : watermark.advanceTo(rowTimeNs)) {
+            // Rows can be held from before the pipeline changed.
+            gate.releaseSettled();
+            fire();
+        }
+    }
+
+    @PerStep
+    void fire() {
+        trace.beginFiring();
+        if (shape().passesWatermarks()) {
+            head.onWatermark(watermark.watermarkNs(), 0);
         }
     }
 }

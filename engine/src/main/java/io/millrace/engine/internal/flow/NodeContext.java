@@ -53,6 +53,21 @@ record NodeContext(
     }
 
     @Override
+    public boolean isEarly() {
+        return trace.timing() == Trace.EARLY;
+    }
+
+    @Override
+    public boolean isPrompt() {
+        return trace.timing() == Trace.PROMPT;
+    }
+
+    @Override
+    public boolean isAwaited() {
+        return trace.timing() == Trace.AWAITED;
+    }
+
+    @Override
     public boolean isPartition() {
         return false;
     }

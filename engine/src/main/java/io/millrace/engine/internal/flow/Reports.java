@@ -3,7 +3,9 @@ package io.millrace.engine.internal.flow;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.operators.internal.Operator;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import java.time.Instant;
 import java.util.List;
 
 /** Where a step's bad and late rows go. It belongs to the thread of the step's stage. */
@@ -34,6 +36,10 @@ public final class Reports {
 
     /** {@code input} is 1 for a join's right stream, and else 0. */
     public void late(int input, FlatRow row, long timeNs) {
+        if (trace.mustNotBeLate()) {
+            reject(row, tooFarBehind(timeNs));
+            return;
+        }
         step.late().increment();
         trace.mark(Verdict.LATE);
         lateRows.get(input).onRow(row, timeNs);
@@ -41,5 +47,11 @@ public final class Reports {
 
     public void revision(int firings) {
         trace.revision(firings);
+    }
+
+    private static BadRowException tooFarBehind(long timeNs) {
+        return new BadRowException("its time, " + Instant.ofEpochSecond(0, timeNs)
+                + ", is further out of order than the file's earlier rows were, so it came too late to count: sort the file by time,"
+                + " or allow for its disorder, such as with MAXOUTOFORDERNESS='1h' (EventTime.outOfOrderBy)");
     }
 }

@@ -61,6 +61,7 @@ public final class Sequencer implements AutoCloseable {
         this.inputs = IntStream.range(0, plan.inputs().size())
                 .mapToObj(index -> new Input(index, wiring, feed))
                 .toArray(Input[]::new);
+        JumpGate.link(Arrays.stream(inputs).map(input -> input.gate).toList());
         this.ticker = feed == null && Arrays.stream(inputs).allMatch(input -> input.clock == null)
                 ? null
                 : new Ticker(this, clock, feed);
@@ -118,6 +119,9 @@ public final class Sequencer implements AutoCloseable {
             journaling.recover();
             downtimeNs = wiring.parts.clock().downtimeNs();
             reopenPartitions();
+            for (Input input : inputs) {
+                input.startingRule().ifPresent(rule -> offer(EntryKind.DISORDER, input.index(), rule, null));
+            }
         }
         if (ticker != null) {
             ticker.start(downtimeNs);
@@ -289,6 +293,7 @@ public final class Sequencer implements AutoCloseable {
                 beginSignal(inputs[channel]);
                 inputs[channel].partitions().identify(value);
             }
+            case EntryKind.DISORDER -> inputs[channel].learnBy(value);
             case EntryKind.HEARD -> inputs[channel].heard(value);
             default -> throw new IllegalStateException("there is no entry of kind " + kind);
         }
@@ -339,7 +344,9 @@ public final class Sequencer implements AutoCloseable {
 
     private void onWatermark(Input input, long watermarkNs) {
         beginSignal(input);
-        if (input.watermark.advanceTo(watermarkNs)) {
+        boolean rises = input.watermark.advanceTo(watermarkNs);
+        input.gate.onHeartbeat(watermarkNs);
+        if (rises) {
             input.head.onWatermark(watermarkNs, 0);
         }
     }

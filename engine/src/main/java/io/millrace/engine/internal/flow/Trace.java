@@ -12,6 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Which entry a stage is working on, and what has come of it so far. It names failures and counts each row once. */
 public final class Trace {
+    /** The timing of a row that may wait for the watermark, and of all that is no row's doing. */
+    public static final int MAY_WAIT = 0;
+
+    /** That of a row whose input has no bound on disorder. */
+    public static final int PROMPT = 1;
+
+    /** That of a row which is dated well ahead of its feed. */
+    public static final int EARLY = 2;
+
+    /** That of any other row whose caller waits for its result. */
+    public static final int AWAITED = 3;
+
     private final List<InputNode> inputs;
     private final JobCounters counters;
     private final boolean isStandIn;
@@ -25,6 +37,8 @@ public final class Trace {
     private int revision;
     private long firingSequence;
     private long markedSequence;
+    private long heldSequence;
+    private int timing;
     private boolean ending;
     private Verdict mark = Verdict.FILTERED;
 
@@ -41,6 +55,25 @@ public final class Trace {
 
     public long sequence() {
         return sequence;
+    }
+
+    /** That of the entry which brought the row at hand. It is an earlier one if a {@link JumpGate} held the row. */
+    public long rowSequence() {
+        return heldSequence == 0 ? sequence : heldSequence;
+    }
+
+    /** Sets that, until the next {@link #resume}. */
+    public void cameWith(long earlierSequence) {
+        heldSequence = earlierSequence;
+    }
+
+    /** Only a job whose gates are in use keeps it up. */
+    public int timing() {
+        return timing;
+    }
+
+    public void timing(int rowTiming) {
+        timing = rowTiming;
     }
 
     public int inputIndex() {
@@ -94,6 +127,8 @@ public final class Trace {
         sequence = entrySequence;
         inputIndex = index;
         firingSequence = firing ? entrySequence : 0;
+        heldSequence = 0;
+        timing = MAY_WAIT;
     }
 
     /** Notes that the row or result at hand was BAD or LATE. */
@@ -102,8 +137,8 @@ public final class Trace {
             onward.mark(verdict);
         } else if (isFiring()) {
             (verdict == Verdict.BAD ? counters.badResults() : counters.lateResults()).increment();
-        } else if (markedSequence != sequence) {
-            markedSequence = sequence;
+        } else if (markedSequence != rowSequence()) {
+            markedSequence = rowSequence();
             mark = verdict;
             InputCounters input = counters.input(inputIndex);
             (verdict == Verdict.BAD ? input.bad() : input.late()).increment();
@@ -113,6 +148,7 @@ public final class Trace {
     /** What follows, until the next entry, is the watermark's doing and not a row's. */
     public void beginFiring() {
         firingSequence = sequence;
+        timing = MAY_WAIT;
     }
 
     void passMarksTo(@Nullable Onward laterStages) {
@@ -139,6 +175,11 @@ public final class Trace {
 
     String inputName() {
         return counters.input(inputIndex).name();
+    }
+
+    /** Whether the row at hand is of a file that nobody said could be out of order. */
+    boolean mustNotBeLate() {
+        return !isFiring() && counters.input(inputIndex).watermark().bound().isOfFile();
     }
 
     /** Whether the entry at hand is of an input that has no source. */

@@ -24,7 +24,7 @@ import org.agrona.collections.IntIntConsumer;
  * An off-heap queue of rows and of the watermarks between them. One thread owns it.
  *
  * <pre>
- * row        | time | index of its input | position | latency stamp | revision | cell |
+ * row        | time | index of its input | position | latency stamp | revision, and whether it is early | cell |
  * watermark  | time | -1                 | silence  |
  * </pre>
  */
@@ -38,6 +38,7 @@ final class WaitingRows implements Stateful {
     private static final int REVISION = 32;
     private static final int CELL = 40;
     private static final long WATERMARK = -1;
+    private static final long EARLY_BIT = 1L << Integer.SIZE;
 
     private final StateStore store;
     private final RowCells cells;
@@ -74,7 +75,7 @@ final class WaitingRows implements Stateful {
         store.putLong(element + INPUT, origin.inputIndex());
         store.putLong(element + POSITION, origin.position());
         store.putLong(element + STAMP, origin.stampNs());
-        store.putLong(element + REVISION, origin.revision());
+        store.putLong(element + REVISION, origin.revision() | (origin.timing() == Trace.EARLY ? EARLY_BIT : 0));
         cells.put(element + CELL, row);
         rowsByInput.incrementAndGet(origin.inputIndex());
         rows++;
@@ -115,6 +116,7 @@ final class WaitingRows implements Stateful {
         trace.position(store.getLong(element + POSITION));
         trace.stamp(store.getLong(element + STAMP));
         trace.revision((int) store.getLong(element + REVISION));
+        trace.timing((store.getLong(element + REVISION) & EARLY_BIT) == 0 ? Trace.MAY_WAIT : Trace.EARLY);
     }
 
     void removeFirst() {

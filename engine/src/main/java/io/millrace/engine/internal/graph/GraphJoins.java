@@ -14,6 +14,7 @@ import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.Set;
@@ -153,6 +154,11 @@ public final class GraphJoins {
         public Lookup deleteWhen(RowPredicate condition) {
             parts.left().stream().graph().note(condition, "condition");
             return new Lookup(parts, new LookupJoinOperator.Updates(condition, updates.keepsLastValues()));
+        }
+
+        /** For a table of {@linkplain GraphKeys#currentResults current results}. */
+        public Lookup deleteAtZero(LongField count) {
+            return deleteWhen(row -> row.get(count) == 0);
         }
 
         @Override

@@ -4,6 +4,7 @@ import io.millrace.engine.KeyedStream;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.operators.Aggregate;
+import io.millrace.operators.Aggregates;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.Reducer;
 import io.millrace.operators.State;
@@ -20,8 +21,11 @@ import io.millrace.operators.internal.replace.Origin;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.spec.ReplacingSpec.Front;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
@@ -68,7 +72,7 @@ public record GraphKeys(
 
     @Override
     public GraphLookBack lookBack() {
-        return new GraphLookBack(this, null, GraphLookBack.DEFAULT_LATENESS);
+        return new GraphLookBack(this, null, LookBackSpec.DEFAULT_LATENESS);
     }
 
     @Override
@@ -84,6 +88,9 @@ public record GraphKeys(
 
     @Override
     public RowStream process(Schema output, KeyedFunction function, State<?>... states) {
+        if (WindowUnions.leadTo(stream.node())) {
+            return new GraphKeys(inOrderOfTime(), keys, partitions, ttl).process(output, function, states);
+        }
         stream.graph().note(function, "function");
         return stream.then("process", () -> {
             stream.node().requireNotRevised();
@@ -129,6 +136,16 @@ public record GraphKeys(
                             step.usesClock(),
                             text,
                             step.holds())));
+        });
+    }
+
+    /** Adds a step that gives the stream's rows in order of time, whatever their keys. */
+    public GraphStream inOrderOfTime() {
+        return stream.then("reorder", () -> {
+            stream.node().requireNotRevised();
+            ReorderSpec spec = new ReorderSpec(schema(), stream.node().has(Node.Trait.DELAYED));
+            return new OperatorNode.Step(
+                    schema(), spec.definition(), Set.of(Node.Trait.USES_TIME), null, new Work.Keyed(spec, 1));
         });
     }
 
@@ -234,7 +251,7 @@ public record GraphKeys(
             String kind, Grouping grouping, boolean keepsRows, Function<Schema, Keying> keysOfResults) {
         Lineage lineage = new Lineage(stream.node());
         if (lineage.hasResults() && !grouping.aggregates().isEmpty()) {
-            return replacing(kind, "running result", grouping, keepsRows, lineage);
+            return replacing(kind, "running result", grouping, keepsRows ? Front.CAUSE : Front.KEY, lineage);
         }
         GraphStream results = running(kind, grouping, keepsRows);
         return results.givingResults(keysOfResults.apply(results.schema()), ttlNs());
@@ -242,7 +259,13 @@ public record GraphKeys(
 
     /** Of {@linkplain GraphStream#replacesResults running results}, each that has a key which no other current one has. */
     public GraphStream distinctResults() {
-        return replacing("distinct", "DISTINCT", grouping(), true, new Lineage(stream.node()));
+        return replacing("distinct", "DISTINCT", grouping(), Front.CAUSE, new Lineage(stream.node()));
+    }
+
+    /** Of {@linkplain GraphStream#replacesResults running results}, a key's last current one as that changes, with their number added. */
+    public GraphStream currentResults(String countName) {
+        Grouping counting = grouping(Aggregates.count().as(countName));
+        return replacing("current", "last row", counting, Front.LAST_ROW, new Lineage(stream.node()));
     }
 
     /** Like {@link #grouped}, but every row counts, and no result replaces another. */
@@ -267,18 +290,18 @@ public record GraphKeys(
     }
 
     /** One row can change several groups, and has to change all or none. So one thread has them all. */
-    private GraphStream replacing(String kind, String text, Grouping grouping, boolean keepsRows, Lineage lineage) {
+    private GraphStream replacing(String kind, String text, Grouping grouping, Front front, Lineage lineage) {
         GraphStream results = stream.then(kind, () -> {
             stream.node().requireNotRevised();
             lineage.requireNoObstacle();
-            Schema output = keepsRows ? grouping.outputAfter(schema()) : grouping.runningOutput();
+            Schema output = front == Front.KEY ? grouping.runningOutput() : grouping.outputAfter(schema());
             return new OperatorNode.Step(
                     output,
                     text + describe(grouping) + ", over each key's current result",
                     ttl == null ? Set.of() : Set.of(Node.Trait.USES_TIME),
                     null,
                     new Work.Keyed(
-                            new ReplacingSpec(grouping, schema(), keepsRows, output, ttlNs(), lineage.origins()), 1));
+                            new ReplacingSpec(grouping, schema(), front, output, ttlNs(), lineage.origins()), 1));
         });
         OperatorNode step = (OperatorNode) results.node();
         step.listen(lineage.listenings());

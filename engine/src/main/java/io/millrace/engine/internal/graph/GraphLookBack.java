@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A look-back that still lacks its aggregates. */
 public record GraphLookBack(GraphKeys keys, @Nullable Sink lateRows, Duration lateness) implements LookBack {
-    /** A payment that is a little out of order still needs its verdict. */
-    static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
-
     @Override
     public GraphLookBack allowedLateness(Duration allowed) {
         return new GraphLookBack(keys, lateRows, allowed);

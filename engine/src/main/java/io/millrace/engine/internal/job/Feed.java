@@ -47,6 +47,9 @@ final class Feed {
 
     private boolean begun;
 
+    /** Null but while its records are given out. */
+    private @Nullable FileSample readAhead;
+
     Feed(Input input, Intake intake, @Nullable EntryBatch batch, JobParts parts, boolean merged) {
         TimeSpec spec = input.node().time();
         this.input = input;
@@ -130,10 +133,14 @@ final class Feed {
 
     /** The input is silent only while its source has nothing to give. At other times a row waits here, or may. Partitions report their own silence. */
     private boolean read() throws IOException {
-        if (partitions != null && !begun) {
-            partitions.begin();
+        if (!begun) {
+            begin();
             begun = true;
         }
+        if (readAhead != null && !readAhead.isEmpty()) {
+            return readAhead.next(row);
+        }
+        readAhead = null;
         if (batch != null || partitions != null || retries.isRetrying()) {
             return source.next(row.clear());
         }
@@ -146,8 +153,18 @@ final class Feed {
     }
 
     /** That of the record just read, which is about to be offered. */
+    private void begin() throws IOException {
+        if (partitions != null) {
+            partitions.begin();
+        } else if (input.samplesDisorder()) {
+            readAhead =
+                    new FileSample(source, Objects.requireNonNull(input.node().time()), row);
+            offer(EntryKind.DISORDER, readAhead.worstDisorderNs(), null);
+        }
+    }
+
     private long position() {
-        long position = source.position();
+        long position = readAhead == null ? source.position() : readAhead.position();
         if (partitions != null) {
             partitions.onRecord(position);
         }

@@ -189,6 +189,11 @@ public final class RunningJob implements Job {
         return pacer == null ? publisher : new PacedPublisher(publisher, pacer, input, lifecycle);
     }
 
+    /** See {@link Input#awaitResults}. */
+    public void awaitResults(boolean awaits) {
+        driver.sequencer().inputs().forEach(input -> input.awaitResults(awaits));
+    }
+
     @Override
     public JobMetrics metrics() {
         return parts.counters().snapshot(parts.clock().peekNs(), parts.pool().usedBytes(), driver.stages());

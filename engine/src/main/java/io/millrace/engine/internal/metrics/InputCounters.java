@@ -2,6 +2,7 @@ package io.millrace.engine.internal.metrics;
 
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.plan.TimeNeeds;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
@@ -24,10 +25,10 @@ public record InputCounters(
         EarlyRows early,
         LongAdder shed,
         LongAdder unfinished) {
-    static InputCounters of(InputNode node) {
+    static InputCounters of(InputNode node, TimeNeeds needs) {
         return new InputCounters(
                 node.name(),
-                InputWatermark.of(node.time()),
+                InputWatermark.of(node.time(), needs.newBound()),
                 new Counter(),
                 new Counter(),
                 new Counter(),
@@ -55,6 +56,7 @@ public record InputCounters(
                 shedNow + unfinishedNow,
                 early.count(),
                 early.first(),
+                Duration.ofNanos(watermark.disorderNs()),
                 reached,
                 reached.map(time -> Duration.between(time, Instant.ofEpochSecond(0, nowNs))));
     }
@@ -68,6 +70,7 @@ public record InputCounters(
             long shed,
             long early,
             Optional<String> firstEarly,
+            Duration outOfOrderness,
             Optional<Instant> watermark,
             Optional<Duration> lag)
             implements InputMetrics {

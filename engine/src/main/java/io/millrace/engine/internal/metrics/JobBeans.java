@@ -100,6 +100,7 @@ public final class JobBeans implements AutoCloseable {
                 "Late", input.late(),
                 "Shed", input.shed(),
                 "Early", input.early(),
+                "OutOfOrdernessNs", input.outOfOrderness().toNanos(),
                 "Watermark", input.watermark().map(Instant::toString).orElse(""),
                 "LagMs", input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN));
     }

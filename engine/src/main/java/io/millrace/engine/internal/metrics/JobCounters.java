@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.TimeNeeds;
 import io.millrace.operators.internal.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,9 @@ public final class JobCounters {
 
     public JobCounters(Plan plan) {
         inputNodes = plan.inputs();
-        inputs = inputNodes.stream().map(InputCounters::of).toList();
+        inputs = inputNodes.stream()
+                .map(node -> InputCounters.of(node, TimeNeeds.of(plan, node)))
+                .toList();
         plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name())));
     }
 

@@ -7,6 +7,7 @@ import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
@@ -56,7 +57,8 @@ public final class Firings {
         boolean isTimedJoin = spec instanceof AsOfJoinSpec || spec instanceof IntervalJoinSpec;
         boolean followsFirings = node.upstream().stream().anyMatch(firing::contains);
         boolean calls = node instanceof OperatorNode step && step.work() instanceof Work.Async;
-        if (isWindow || isTimedJoin || calls || followsFirings || spec instanceof ProcessSpec) {
+        boolean reorders = spec instanceof ReorderSpec;
+        if (isWindow || reorders || isTimedJoin || calls || followsFirings || spec instanceof ProcessSpec) {
             firing.add(node);
         }
         if (!(node instanceof OperatorNode)) {
@@ -64,6 +66,7 @@ public final class Firings {
         }
         Node from = node.upstream().get(0);
         boolean hasOwnOrder = isWindow
+                || reorders
                 || (spec instanceof ProcessSpec process
                         && !process.usesClock()
                         && (!followsFirings || ordered.contains(from)));

@@ -5,6 +5,7 @@ import io.millrace.engine.internal.graph.Code;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.ringbuffer.internal.Ring;
 import java.util.List;
@@ -127,6 +128,11 @@ public record Plan(
                 : nodes.stream()
                         .anyMatch(node -> (node.has(Node.Trait.DELAYED) || node.has(Node.Trait.USES_TIME))
                                 && node.roots().contains(input));
+    }
+
+    /** Whether a caller can be waiting for its row's result. */
+    public boolean replies() {
+        return nodes.stream().anyMatch(node -> node instanceof SinkNode end && end.sink() == null);
     }
 
     public List<Node> readersOf(Node node) {

@@ -25,7 +25,7 @@ import java.util.Map;
  * meets it too. One thread at a time owns it.
  */
 final class SideRun implements AutoCloseable {
-    // It holds less than the job's own copy of the same rows, which is under the job's limit.
+    // It holds about as much as the job's own copy of the same rows, which is under the job's limit.
     private final PagePool pool = new PagePool(Long.MAX_VALUE);
     private final List<StateStore> stores = new ArrayList<>();
     private final Map<Node, Readers> readers = new HashMap<>();

@@ -18,14 +18,16 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses a table that has two rows for one key, even equal ones: a database would match both, and a lookup keeps one. It sees the rows as
- * the join will, after any filter or subquery. A key with a NULL matches nothing, and may repeat. Any thread may use it.
+ * Refuses a table that has two different rows for one key, since a lookup would keep only one. It sees the rows as the join will, after
+ * any filter or subquery. A key with a NULL matches nothing, and may repeat. Any thread may use it.
  */
 public final class UniqueKeyCheck {
     private static final int MAX_KEY_CHARS = 200;
@@ -37,6 +39,7 @@ public final class UniqueKeyCheck {
 
     private final Node rows;
     private final List<Field> keys;
+    private final State<ValueState> firstRow;
     private final String table;
     private final String takingLast;
     private final List<Node> inputs = new ArrayList<>();
@@ -45,11 +48,17 @@ public final class UniqueKeyCheck {
     private @Nullable SideRun run;
     private int reading;
     private @Nullable String clash;
-    private boolean hasWarned;
+    private final Set<Repeat> warned = EnumSet.noneOf(Repeat.class);
+
+    private enum Repeat {
+        EQUAL,
+        DIFFERENT
+    }
 
     private UniqueKeyCheck(Node rows, List<String> keys, String table, String takingLast) {
         this.rows = rows;
         this.keys = keys.stream().map(rows.schema()::field).toList();
+        this.firstRow = State.value("row", rows.schema());
         this.table = table;
         this.takingLast = takingLast;
     }
@@ -83,10 +92,8 @@ public final class UniqueKeyCheck {
                     clash + ", and a lookup would match only one: remove one, join on equal values that tell"
                             + " them apart, or " + takingLast + " to take each key's last row");
         }
-        if (clash != null && !hasWarned) {
-            hasWarned = true;
-            System.getLogger("io.millrace.engine")
-                    .log(System.Logger.Level.WARNING, clash + ". The journal has loaded both, so the last one holds");
+        if (clash != null) {
+            warnOnce(Repeat.DIFFERENT, clash + ". The journal has loaded both, so the last one holds");
         }
     }
 
@@ -121,7 +128,7 @@ public final class UniqueKeyCheck {
                 new Keying(rows.schema(), keys.stream().map(Field::name).toList()),
                 rows.schema(),
                 () -> this::find,
-                List.of((StateSpec<?>) FIRST),
+                List.of((StateSpec<?>) FIRST, (StateSpec<?>) firstRow),
                 Expiry.FOREVER_NS,
                 false,
                 "",
@@ -139,11 +146,28 @@ public final class UniqueKeyCheck {
         Row first = state.get();
         if (first == null) {
             state.edit().set(SOURCE, reading).set(POSITION, source.position());
+            key.state(firstRow).set(row);
             return;
         }
-        clash = "the table " + table + " has two rows"
-                + (keys.isEmpty() ? "" : " for " + RowText.shorten(RowText.of(row, keys), MAX_KEY_CHARS))
-                + ", at " + sources.get((int) first.get(SOURCE)).describe(first.get(POSITION)) + " and "
+        String places = sources.get((int) first.get(SOURCE)).describe(first.get(POSITION)) + " and "
                 + source.describe(source.position());
+        List<Field> fields = rows.schema().fields();
+        if (RowText.of(row, fields)
+                .equals(RowText.of(Objects.requireNonNull(key.state(firstRow).get()), fields))) {
+            warnOnce(
+                    Repeat.EQUAL,
+                    "the table " + table + " has the same row twice, at " + places
+                            + ". It matches once, as does any other that repeats");
+            return;
+        }
+        clash = "the table " + table + " has two different rows"
+                + (keys.isEmpty() ? "" : " for " + RowText.shorten(RowText.of(row, keys), MAX_KEY_CHARS))
+                + ", at " + places;
+    }
+
+    private void warnOnce(Repeat kind, String message) {
+        if (warned.add(kind)) {
+            System.getLogger("io.millrace.engine").log(System.Logger.Level.WARNING, message);
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.time;
 
-import static io.millrace.operators.internal.Operator.END_OF_TIME;
 import static io.millrace.operators.internal.Operator.NO_TIME;
 
 import io.millrace.operators.internal.Durations;
@@ -25,7 +24,7 @@ public final class InputWatermark implements Persistent {
     private static final long WILD_JUMP_NS = TimeUnit.DAYS.toNanos(7);
     private static final long NEAR_CLOCK_NS = TimeUnit.SECONDS.toNanos(5);
 
-    private final long disorderNs;
+    private final DisorderBound bound;
     private final long maxSkewNs;
     private final boolean isSkewStated;
     private final Jumps jumps = new Jumps();
@@ -46,17 +45,57 @@ public final class InputWatermark implements Persistent {
 
     private boolean hasPartitions;
 
-    public InputWatermark(long disorderNs, long maxSkewNs, boolean isSkewStated) {
+    // What the bound says, at hand for the usual row.
+    private long disorderNs;
+    private long knownDisorderNs;
+    private long usualBeforeNs;
+
+    public InputWatermark(DisorderBound bound, long maxSkewNs, boolean isSkewStated) {
         this.isSkewStated = isSkewStated;
-        this.disorderNs = disorderNs;
+        this.bound = bound;
         this.maxSkewNs = maxSkewNs;
+        readBound();
     }
 
     /** For an input with the given event time, or on processing time if that is null. */
-    public static InputWatermark of(@Nullable TimeSpec time) {
+    public static InputWatermark of(@Nullable TimeSpec time, DisorderBound bound) {
         return time == null
-                ? new InputWatermark(0, 0, true)
-                : new InputWatermark(time.disorderNs(), time.maxSkewNs(), time.statedSkew() != null);
+                ? new InputWatermark(bound, 0, true)
+                : new InputWatermark(bound, time.maxSkewNs(), time.statedSkew() != null);
+    }
+
+    /** A new one under the same rules, for a partition of its input. */
+    public InputWatermark forPartition() {
+        return new InputWatermark(bound.fresh(), maxSkewNs, isSkewStated);
+    }
+
+    public DisorderBound bound() {
+        return bound;
+    }
+
+    /** Takes one of {@link DisorderBound}'s rules. */
+    public void learnBy(long rule) {
+        bound.follow(rule);
+        raiseTo(NO_TIME);
+    }
+
+    /** The bound on disorder that is in force. Of an input with partitions, it is the one that {@link #follow} was given. */
+    public long disorderNs() {
+        return disorderNs;
+    }
+
+    public long trustedNs() {
+        return trustedNs;
+    }
+
+    /** Whether the row of this sequence number is a jump that nothing has settled yet. */
+    public boolean isWaiting(long sequence) {
+        return jumps.has(sequence);
+    }
+
+    /** Whether a row of this time is surely no jump, and settles none. */
+    public boolean isOrdinary(long timeNs) {
+        return timeNs < mattersFromNs || isUsual(timeNs);
     }
 
     public long watermarkNs() {
@@ -78,12 +117,19 @@ public final class InputWatermark implements Persistent {
     /** The first part of {@link #onRow}, which says whether there is more to do. */
     public boolean count(long timeNs) {
         rows++;
-        return timeNs >= mattersFromNs;
+        if (timeNs >= mattersFromNs) {
+            return true;
+        }
+        if (trustedNs - timeNs > knownDisorderNs) {
+            learnDisorder(timeNs);
+            raiseTo(NO_TIME);
+        }
+        return false;
     }
 
     /** Whether such a time is a little after the trusted one, which the watermark has been following. */
     public boolean isUsual(long timeNs) {
-        return timeNs - mattersFromNs < usualAheadNs && timeNs != END_OF_TIME;
+        return timeNs - mattersFromNs < usualAheadNs && timeNs < usualBeforeNs;
     }
 
     /** The rest of {@link #onRow} for such a time. It returns the new watermark. */
@@ -108,7 +154,9 @@ public final class InputWatermark implements Persistent {
         while (jumps.size() > 0 && jumps.size() >= rowsToBearOut()) {
             trust(jumps.leastNs(), arrival);
         }
-        return raiseTo(Durations.plus(trustedNs, -disorderNs));
+        learnDisorder(timeNs);
+        bound.age(trustedNs, rows);
+        return raiseTo(Durations.plus(trustedNs, -bound.boundNs()));
     }
 
     /** Takes a heartbeat or the end of the input, which are trusted, and says whether the watermark rose. */
@@ -123,12 +171,11 @@ public final class InputWatermark implements Persistent {
         return raiseTo(timeNs);
     }
 
-    /** Takes the watermark of an input's partitions, to which every row matters, and says whether it rose. */
-    public boolean follow(long partitionsNs) {
+    /** Takes the watermark of an input's partitions, to which every row matters, and their greatest bound. It says whether it rose. */
+    public boolean follow(long partitionsNs, long partitionsDisorderNs) {
         hasPartitions = true;
-        boolean rises = raiseTo(partitionsNs);
-        mattersFromNs = NO_TIME;
-        return rises;
+        disorderNs = partitionsDisorderNs;
+        return raiseTo(partitionsNs);
     }
 
     /** No row is coming to settle the jumps. A first row is trusted, and so is a likely gap that doesn't lead past the job's clock. */
@@ -146,7 +193,7 @@ public final class InputWatermark implements Persistent {
         }
     }
 
-    /** Load {@link #persistJumps} afterwards, where the checkpoint has it. Without that the feed counts as new. */
+    /** Load {@link #persistLearning} afterwards, where the checkpoint has it. Without that the feed counts as new. */
     @Override
     public void persist(Fields fields) {
         trustedNs = fields.keep(trustedNs);
@@ -161,12 +208,29 @@ public final class InputWatermark implements Persistent {
         }
     }
 
-    public void persistJumps(Fields fields) {
+    public void persistLearning(Fields fields) {
         rows = fields.keep(rows);
         learntNs = fields.keep(learntNs);
-        usualAheadNs = fields.keep(usualAheadNs);
+        hasPartitions = fields.keep(hasPartitions);
+        disorderNs = fields.keep(disorderNs);
         gap.persist(fields);
         jumps.persist(fields);
+        bound.persist(fields);
+        if (fields.isLoading()) {
+            raiseTo(NO_TIME);
+        }
+    }
+
+    private void learnDisorder(long timeNs) {
+        if (timeNs < trustedNs) {
+            bound.learn(trustedNs - timeNs, trustedNs, rows);
+        }
+    }
+
+    private void readBound() {
+        disorderNs = hasPartitions ? disorderNs : bound.boundNs();
+        knownDisorderNs = bound.knownNs();
+        usualBeforeNs = bound.periodEndNs();
     }
 
     /** Takes out, from this one on, the times that are no jumps. One near the trusted time shows that those before it are early. */
@@ -207,8 +271,10 @@ public final class InputWatermark implements Persistent {
         if (isSkewStated) {
             return maxSkewNs;
         }
-        long leastNs = Math.max(disorderNs, rows <= YOUNG_ROWS ? LEAST_YOUNG_JUMP_NS : LEAST_JUMP_NS);
-        return Math.min(maxSkewNs, Math.max(leastNs, (long) (GAPS_IN_A_JUMP * gap.meanNs())));
+        long leastNs = Math.max(bound.statedNs(), rows <= YOUNG_ROWS ? LEAST_YOUNG_JUMP_NS : LEAST_JUMP_NS);
+        long usualNs = Math.min(maxSkewNs, Math.max(leastNs, (long) (GAPS_IN_A_JUMP * gap.meanNs())));
+        // Half of a learnt bound is left for the rows behind.
+        return Math.max(usualNs, bound.isStated() ? 0 : bound.boundNs() / 2);
     }
 
     private int rowsToBearOut() {
@@ -225,7 +291,8 @@ public final class InputWatermark implements Persistent {
     }
 
     private boolean raiseTo(long timeNs) {
-        mattersFromNs = jumps.size() == 0 ? Durations.plus(trustedNs, 1) : NO_TIME;
+        readBound();
+        mattersFromNs = jumps.size() == 0 && !hasPartitions ? Durations.plus(trustedNs, 1) : NO_TIME;
         boolean rises = timeNs > watermarkNs;
         watermarkNs = Math.max(watermarkNs, timeNs);
         // From 1970 on, no difference of two times leaves the range of a long.

@@ -20,6 +20,15 @@ final class Jumps implements Persistent {
         return timesNs[index];
     }
 
+    boolean has(long sequence) {
+        for (int i = 0; i < size; i++) {
+            if (sequences[i] == sequence) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     long leastNs() {
         long leastNs = Long.MAX_VALUE;
         for (int i = 0; i < size; i++) {

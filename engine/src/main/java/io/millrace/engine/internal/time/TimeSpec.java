@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * An {@link EventTime}'s content.
  *
+ * @param statedDisorder null where the bound is learnt, unless the pipeline deals with late rows in another way
  * @param statedSkew null where the feed's own gaps say how far ahead a row may be
  */
 public record TimeSpec(
         String field,
         @Nullable TimeUnit unit,
-        Duration disorder,
+        @Nullable Duration statedDisorder,
         @Nullable Duration statedSkew,
         @Nullable Duration idleTimeout,
         ZoneId zone) {
@@ -72,8 +73,9 @@ public record TimeSpec(
         return idleTimeout == null ? 0 : Durations.positiveNs("the idle timeout", idleTimeout);
     }
 
+    /** 0 where none is stated. */
     public long disorderNs() {
-        return Durations.nonNegativeNs("the allowed disorder", disorder);
+        return statedDisorder == null ? 0 : Durations.nonNegativeNs("the allowed disorder", statedDisorder);
     }
 
     public Duration maxSkew() {
@@ -84,10 +86,21 @@ public record TimeSpec(
         return Durations.nonNegativeNs("the maximum skew", maxSkew());
     }
 
+    /** Journals store it, so it is never reworded. */
+    public String definition() {
+        return spell("out of order by " + Durations.spell(Duration.ofNanos(disorderNs()))) + ", skew up to "
+                + Durations.spell(maxSkew());
+    }
+
     @Override
     public String toString() {
+        return spell(
+                statedDisorder == null ? "no stated disorder" : "out of order by " + Durations.spell(statedDisorder));
+    }
+
+    private String spell(String disorder) {
         return "event time " + field + (unit == null ? "" : " in " + unit.name().toLowerCase(Locale.ROOT))
-                + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone) + ", out of order by " + Durations.spell(disorder)
+                + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone) + ", " + disorder
                 + (idleTimeout == null ? "" : ", idle after " + Durations.spell(idleTimeout));
     }
 }

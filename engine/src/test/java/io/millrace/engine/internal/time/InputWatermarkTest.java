@@ -27,7 +27,7 @@ class InputWatermarkTest {
         long early;
 
         static InputWatermark fresh() {
-            return new InputWatermark(0, 30 * MINUTE_NS, false);
+            return new InputWatermark(DisorderBound.stated(0), 30 * MINUTE_NS, false);
         }
 
         long add(long timeNs) {
@@ -48,7 +48,7 @@ class InputWatermarkTest {
         void restore() {
             InputWatermark restored = fresh();
             Fields.load(restored, Fields.save(watermark));
-            Fields.load(restored::persistJumps, Fields.save(watermark::persistJumps));
+            Fields.load(restored::persistLearning, Fields.save(watermark::persistLearning));
             watermark = restored;
         }
 
@@ -171,7 +171,7 @@ class InputWatermarkTest {
     @Test
     void aStatedSkewAloneSaysWhatIsAJump() {
         Feed feed = new Feed();
-        feed.watermark = new InputWatermark(0, 10 * MINUTE_NS, true);
+        feed.watermark = new InputWatermark(DisorderBound.stated(0), 10 * MINUTE_NS, true);
         long nowNs = feed.addSteady(200) + 10 * MINUTE_NS;
         assertThat(feed.add(nowNs)).isEqualTo(nowNs);
         assertThat(feed.add(nowNs + 10 * MINUTE_NS + 1)).isEqualTo(nowNs);

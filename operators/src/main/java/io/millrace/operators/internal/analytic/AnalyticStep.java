@@ -20,6 +20,13 @@ import io.millrace.state.internal.StateLimitException;
 
 /** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
 abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
+    // What an answer leaves of its key.
+    static final int EMPTY = 0;
+    static final int REMEMBERS = 1;
+
+    /** The row can't be answered any more, and has moved nothing on. */
+    static final int LATE = 2;
+
     final KeyTable table;
     final Expiry expiry;
     final FlatRow out;
@@ -49,7 +56,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
         super(context, next);
         this.keying = spec.keying();
         this.table = frame().keys().newTable(store);
-        this.expiry = new Expiry(table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
+        this.expiry = new Expiry(context, table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
             forget(key);
             return true;
         });
@@ -60,8 +67,11 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
 
     public abstract void widen(FlatRow row, FlatRow wider);
 
-    /** Fills the added fields of {@link #out} and moves the key's state on, or throws and leaves that as it was. It says whether the key remembers anything. */
-    abstract boolean answer(FlatRow row, long key);
+    /** Fills the added fields of {@link #out} and moves the key's state on, or throws and leaves that as it was. */
+    abstract int answer(FlatRow row, long timeNs, long key);
+
+    /** Hears each watermark. */
+    abstract void reach(long watermarkNs, long silenceNs);
 
     /** Makes a key's value as new. */
     abstract void forget(long address);
@@ -95,19 +105,25 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
 
     @PerStep
     void onRowOf(long key, boolean isNew, FlatRow row, long timeNs) {
+        int outcome;
         try {
             if (frame().expires()) {
                 expiry.setAsideIfExpired(table.addressAt(key), timeNs);
             }
             widen(row, out);
-            if (!answer(row, key)) {
+            outcome = answer(row, timeNs, key);
+            if (outcome == EMPTY) {
                 expiry.remove(table.addressAt(key));
-            } else if (frame().expires()) {
+            } else if (outcome == REMEMBERS && frame().expires()) {
                 expiry.use(table.addressAt(key), timeNs);
             }
         } catch (Throwable cause) {
             expiry.takeBack(table.addressAt(key), isNew);
             context.reject(row, cause);
+            return;
+        }
+        if (outcome == LATE) {
+            context.late(row, timeNs);
             return;
         }
         passed.increment();
@@ -117,6 +133,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
+        reach(watermarkNs, silenceNs);
         if (frame().expires()) {
             expiry.onWatermark(watermarkNs, silenceNs);
         }
@@ -124,12 +141,12 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     }
 
     @Override
-    public final boolean needsWatermarks() {
+    public boolean needsWatermarks() {
         return passesWatermarks || frame().expires();
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public void persist(Fields fields) {
         table.persist(fields);
         expiry.persist(fields);
     }

@@ -12,10 +12,12 @@ import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.logical.Codec;
 import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.Values;
 import io.millrace.operators.internal.spec.LagSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class LagOperator extends AnalyticStep {
     private final List<LagSpec.Field> fields;
     private final Lags lags;
+    private final LagTime time;
 
     /** Null if the rows hold the values as they are. */
     private final @Nullable Projection arguments;
@@ -60,7 +64,8 @@ public abstract class LagOperator extends AnalyticStep {
      */
     record Place(LagSpec.Field field, @Nullable ShortLag constant, Column target) {}
 
-    record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot) implements StepCompiler.Shape {
+    record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot, boolean isTimed)
+            implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
             frame.writeMethods(subclass, isInSlot);
@@ -93,10 +98,11 @@ public abstract class LagOperator extends AnalyticStep {
         }
     }
 
-    LagOperator(OperatorContext context, LagSpec spec, Lags lags, Edge next) {
+    LagOperator(OperatorContext context, LagSpec spec, Lags lags, LagTime time, Edge next) {
         super(context, spec, next);
         this.fields = spec.fields();
         this.lags = lags;
+        this.time = time;
         Supplier<RowMapper> mappers = spec.arguments();
         this.arguments = mappers == null
                 ? null
@@ -107,13 +113,18 @@ public abstract class LagOperator extends AnalyticStep {
         List<Lag> lags = new ArrayList<>();
         List<Place> places = new ArrayList<>();
         Column[] targets = Column.allOf(spec.output());
+        LagTime time = new LagTime(spec.latenessNs(), spec.statesLateness());
         int offset = 0;
         for (LagSpec.Field field : spec.fields()) {
             Schema kept = context.stored(field.kept());
-            ShortLag inSlot = field.rows() <= ShortLag.MAX_ROWS && spec.fields().size() <= ShortLag.MAX_LAGS
+            ShortLag inSlot = !spec.isByTime()
+                            && field.rows() <= ShortLag.MAX_ROWS
+                            && spec.fields().size() <= ShortLag.MAX_LAGS
                     ? new ShortLag(offset, field.rows(), Column.allOf(kept)[0])
                     : null;
-            Lag lag = inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;
+            Lag lag = spec.isByTime()
+                    ? new TimedLag(context.store(), offset, field.rows(), Column.allOf(kept)[0], time)
+                    : inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;
             places.add(new Place(
                     field, inSlot, targets[targets.length - spec.fields().size() + lags.size()]));
             lags.add(lag);
@@ -123,10 +134,11 @@ public abstract class LagOperator extends AnalyticStep {
                 Frame.of(spec, offset),
                 places,
                 spec.arguments() != null,
-                lags.stream().allMatch(Lag::isInSlot));
+                lags.stream().allMatch(Lag::isInSlot),
+                spec.isByTime());
         Lags own = new Lags(context.store(), lags);
         return context.compiler()
-                .newInstance(MethodHandles.lookup(), LagOperator.class, shape, context, spec, own, next);
+                .newInstance(MethodHandles.lookup(), LagOperator.class, shape, context, spec, own, time, next);
     }
 
     abstract Shape shape();
@@ -137,7 +149,7 @@ public abstract class LagOperator extends AnalyticStep {
 
     @PerStep
     @Override
-    boolean answer(FlatRow row, long key) {
+    int answer(FlatRow row, long timeNs, long key) {
         FlatRow values = row;
         if (shape().projects()) {
             Projection own = Objects.requireNonNull(arguments);
@@ -145,10 +157,52 @@ public abstract class LagOperator extends AnalyticStep {
             own.mapper().map(row, values.clear());
         }
         long address = shape().isInSlot() ? StateStore.NONE : table.addressAt(key);
+        if (shape().isTimed()) {
+            time.rowNs = timeNs;
+            time.isLate = false;
+            if (context.isAwaited()) {
+                time.wasAwaited = true;
+            }
+        }
         writeAll(lags, key, address, out);
+        if (shape().isTimed() && time.isLate) {
+            return LATE;
+        }
         addAll(lags, key, address, values);
         // Each lag's first word is 0 only while it is empty.
-        return Memory.getLong(key) != 0 || remembersAny(key);
+        return Memory.getLong(key) != 0 || remembersAny(key) ? REMEMBERS : EMPTY;
+    }
+
+    @PerStep
+    @Override
+    void reach(long watermarkNs, long silenceNs) {
+        if (shape().isTimed()) {
+            time.reachedNs = Operator.reachedNs(time.reachedNs, watermarkNs, silenceNs);
+        }
+    }
+
+    @Override
+    public final boolean needsWatermarks() {
+        return shape().isTimed() || super.needsWatermarks();
+    }
+
+    @Override
+    public final void persist(Fields saved) {
+        super.persist(saved);
+        time.reachedNs = saved.keep(time.reachedNs);
+        time.wasAwaited = saved.keep(time.wasAwaited);
+    }
+
+    @Override
+    public final Values stepValues() {
+        return super.stepValues().with("watermark", time.reachedNs).with("awaited", time.wasAwaited ? 1L : 0L);
+    }
+
+    @Override
+    public final void loadStep(Values step, Predicate<FlatRow> share) {
+        super.loadStep(step, share);
+        time.reachedNs = step.has("watermark") ? step.number("watermark") : NO_TIME;
+        time.wasAwaited = step.has("awaited") && step.number("awaited") != 0;
     }
 
     @Override

@@ -104,13 +104,16 @@ public abstract class RecurrenceOperator extends AnalyticStep {
 
     @PerStep
     @Override
-    boolean answer(FlatRow row, long key) {
+    int answer(FlatRow row, long timeNs, long key) {
         long address = cells.cells().inPlace() ? StateStore.NONE : table.addressAt(key);
         combiner.combine(row, OptionalRows.isSet(key) ? cells.read(key, address, view) : first, scratch.clear());
         addResults(scratch, out);
         cells.put(key, address, scratch);
-        return true;
+        return REMEMBERS;
     }
+
+    @Override
+    final void reach(long watermarkNs, long silenceNs) {}
 
     @Override
     final void forget(long address) {

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.logical.Codec;
 import io.millrace.operators.internal.logical.Struct;
 import io.millrace.operators.internal.logical.Values;
@@ -26,6 +27,7 @@ public final class Expiry implements Persistent {
     /** A last use this much further ahead of a later row than the time to live was a wild timestamp. */
     private static final long WILD_NS = TimeUnit.DAYS.toNanos(1);
 
+    private final OperatorContext context;
     private final StateStore store;
     private final StateMap keys;
     private final TimerQueue timers;
@@ -52,7 +54,8 @@ public final class Expiry implements Persistent {
      * The map's values have {@link #bytesFor} after the operator's own, of which the last {@code keptBytes} outlive the time to live. The
      * rest can be moved, and are empty when zeroed.
      */
-    public Expiry(StateMap keys, int keptBytes, int ownBytes, long ttlNs, Owner owner) {
+    public Expiry(OperatorContext context, StateMap keys, int keptBytes, int ownBytes, long ttlNs, Owner owner) {
+        this.context = context;
         this.store = keys.store();
         this.keys = keys;
         this.mortalBytes = ownBytes - keptBytes;
@@ -70,10 +73,12 @@ public final class Expiry implements Persistent {
 
     /**
      * Empties a row's key if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row.
-     * Call {@link #use}, {@link #remove} or {@link #revive} next.
+     * An early row's time proves nothing. Call {@link #use}, {@link #remove} or {@link #revive} next.
      */
     public void setAsideIfExpired(long key, long timeNs) {
-        if (hasTimer(key) && Math.max(timeNs, reachedNs) > lastAliveNs(key)) {
+        if (hasTimer(key)
+                && Math.max(timeNs, reachedNs) > lastAliveNs(key)
+                && (reachedNs > lastAliveNs(key) || !context.isEarly())) {
             store.copy(key, aside, mortalBytes);
             store.zero(key, mortalBytes);
             holdsAside = true;

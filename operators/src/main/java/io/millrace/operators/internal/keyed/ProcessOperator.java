@@ -76,7 +76,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         this.timers = new KeyTimers(table, statesBytes + TIMERS);
         this.clockTimers = new KeyTimers(table, statesBytes + CLOCK_TIMERS);
         this.slots = slots.toArray(Slot[]::new);
-        this.expiry = new Expiry(table, KEPT_BYTES, statesBytes + KEPT_BYTES, spec.ttlNs(), this::forget);
+        this.expiry = new Expiry(context, table, KEPT_BYTES, statesBytes + KEPT_BYTES, spec.ttlNs(), this::forget);
         this.results = new RowBuffer(context.newRow(spec.output()));
         FlatRow keyRow = context.newRow(keying.schema());
         this.call = new KeyCall(context, this.slots, timers, clockTimers, function.usesClock(), pointer -> {

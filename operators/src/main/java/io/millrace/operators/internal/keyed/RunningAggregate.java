@@ -57,7 +57,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         super(context, spec.grouping(), aggregator, next);
         Widening widening = shape().widening();
         this.table = groups().keys().newTable(store);
-        this.expiry = new Expiry(table, 0, aggregator.sizeBytes(), spec.ttlNs(), this::forget);
+        this.expiry = new Expiry(context, table, 0, aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.out = context.newRow(widening == null ? groups().output() : widening.output());
         this.backUp = aggregator.ownsBlocks() ? store.allocate(aggregator.sizeBytes()) : StateStore.NONE;
     }

@@ -80,7 +80,7 @@ final class History {
         long ttlNs = byTime ? longest : spec.ttlNs();
         this.codec = KeyCodec.of(spec.grouping().keyColumns());
         this.keys = codec.newMap(store, offset + Expiry.bytesFor(ttlNs));
-        this.expiry = new Expiry(keys, 0, offset, ttlNs, this::forget);
+        this.expiry = new Expiry(context, keys, 0, offset, ttlNs, this::forget);
     }
 
     /** Puts a row in, and writes its answers. */

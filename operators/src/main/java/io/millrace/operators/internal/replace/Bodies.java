@@ -77,8 +77,9 @@ final class Bodies implements Persistent {
                 .filter(aggregate -> aggregate.computation().isCount())
                 .map(aggregate -> Column.of(spec.output().field(aggregate.name())))
                 .toArray(Column[]::new);
-        this.followsOrder = grouping.aggregates().stream()
-                .anyMatch(aggregate -> aggregate.computation().followsOrder());
+        this.followsOrder = spec.front() == ReplacingSpec.Front.LAST_ROW
+                || grouping.aggregates().stream()
+                        .anyMatch(aggregate -> aggregate.computation().followsOrder());
         this.scratch = store.allocate(Math.max(tree.stateBytes(), folded.sizeBytes()));
     }
 
@@ -117,6 +118,10 @@ final class Bodies implements Persistent {
     /** The body's entry of this number. */
     long entry(long body, long number) {
         return tree.after(body + ROOT, number - 1);
+    }
+
+    long last(long body) {
+        return tree.before(body + ROOT, lastNumber(body) + 1);
     }
 
     /** Adds a new entry. Where order doesn't matter it takes the place of one that has just left, if any, so that one path changes. */
@@ -182,13 +187,13 @@ final class Bodies implements Persistent {
             merged.clear(scratch); // They stay apart, where other entries may still make up for them.
             return;
         }
-        tree.remove(body + ROOT, later);
-        entries.free(later);
         tree.remove(body + ROOT, earlier);
-        merged.release(earlier + TotalsTree.STATE);
-        store.copy(scratch, earlier + TotalsTree.STATE, merged.sizeBytes());
+        entries.free(earlier);
+        tree.remove(body + ROOT, later);
+        merged.release(later + TotalsTree.STATE);
+        store.copy(scratch, later + TotalsTree.STATE, merged.sizeBytes());
         store.zero(scratch, merged.sizeBytes());
-        tree.insert(body + ROOT, earlier);
+        tree.insert(body + ROOT, later);
     }
 
     /** An entry that is in a key's chain stays there, with no body, until that key's next result. */

@@ -53,7 +53,7 @@ final class Groups implements Persistent {
         this.bodies = new Bodies(context, spec);
         this.keys = KeyCodec.of(spec.grouping().keyColumns());
         this.map = keys.newMap(store, OWN_BYTES + Expiry.bytesFor(spec.ttlNs()));
-        this.expiry = new Expiry(map, 0, OWN_BYTES, spec.ttlNs(), this::forget);
+        this.expiry = new Expiry(context, map, 0, OWN_BYTES, spec.ttlNs(), this::forget);
     }
 
     /** A new one has no body. */

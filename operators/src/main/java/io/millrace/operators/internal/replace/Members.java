@@ -60,7 +60,7 @@ final class Members implements Persistent {
         this.keys = KeyCodec.of(keying.columns());
         this.map = keys.newMap(store, OWN_BYTES + Expiry.bytesFor(ttlNs));
         this.expires = ttlNs != Expiry.FOREVER_NS;
-        this.expiry = new Expiry(map, 0, OWN_BYTES, ttlNs, this::forget);
+        this.expiry = new Expiry(context, map, 0, OWN_BYTES, ttlNs, this::forget);
         this.groups = groups;
         this.transaction = transaction;
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Results {
     private final Operator next;
     private final @Nullable Operator above;
-    private final boolean keepsRows;
+    private final ReplacingSpec.Front front;
     private final boolean isDistinct;
     private final boolean hasKeys;
     private final Column[] columns;
@@ -24,7 +24,7 @@ final class Results {
     Results(OperatorContext context, ReplacingSpec spec, Operator next) {
         this.next = next;
         this.above = context.changes();
-        this.keepsRows = spec.keepsRows();
+        this.front = spec.front();
         this.isDistinct = spec.grouping().aggregates().isEmpty();
         this.hasKeys = !spec.grouping().keys().isEmpty();
         this.columns = Column.allOf(spec.output());
@@ -42,8 +42,9 @@ final class Results {
         if (!isNews || (byExpiry && above == null)) {
             return;
         }
-        if (keepsRows) {
-            touch.result.loadFirstFields(groups.bodies.entries.row(touch.entry));
+        if (front != ReplacingSpec.Front.KEY) {
+            long entry = has && front == ReplacingSpec.Front.LAST_ROW ? groups.bodies.last(body) : touch.entry;
+            touch.result.loadFirstFields(groups.bodies.entries.row(entry));
         } else {
             touch.result.reset();
             groups.writeKey(touch.group, touch.result, columns);

@@ -12,6 +12,7 @@ public sealed interface AnalyticSpec extends KeyedSpec permits LagSpec, Recurren
     /** The stream's fields, and then the added ones. */
     Schema output();
 
+    @Override
     long ttlNs();
 
     /** The functions as the query spells them. */

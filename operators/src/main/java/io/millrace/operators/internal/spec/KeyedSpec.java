@@ -1,13 +1,29 @@
 package io.millrace.operators.internal.spec;
 
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import java.util.List;
 
 /** A step that remembers each key apart, and so can be partitioned. */
 public sealed interface KeyedSpec extends StatefulSpec
-        permits GroupingSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec {
+        permits GroupingSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec, ReorderSpec {
     /** One for each stream that it reads. */
     List<Keying> keyings();
+
+    /** How long a key lives after its last row. */
+    default long ttlNs() {
+        return Expiry.FOREVER_NS;
+    }
+
+    /** How far behind the watermark a row may be. */
+    default long latenessNs() {
+        return 0;
+    }
+
+    /** Whether the user chose that. */
+    default boolean statesLateness() {
+        return latenessNs() > 0;
+    }
 
     /** Whether a user can ask for a key's state. */
     default boolean showsState() {

@@ -11,7 +11,9 @@ import io.millrace.operators.internal.keyed.StateSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values the schema that the fields' columns are of
  * @param arguments if not null, makes rows of that schema from the stream's own
+ * @param isByTime whether "before" goes by the rows' times, and not by their arrival
+ * @param statedLateness how far behind the watermark such a row may be, if the user said
  */
 public record LagSpec(
         Keying keying,
@@ -30,7 +34,9 @@ public record LagSpec(
         String holds,
         Schema values,
         @Nullable Supplier<RowMapper> arguments,
-        List<Field> fields)
+        List<Field> fields,
+        boolean isByTime,
+        @Nullable Duration statedLateness)
         implements AnalyticSpec {
     /**
      * One added field.
@@ -59,6 +65,17 @@ public record LagSpec(
     }
 
     @Override
+    public long latenessNs() {
+        return Objects.requireNonNullElse(statedLateness, LookBackSpec.DEFAULT_LATENESS)
+                .toNanos();
+    }
+
+    @Override
+    public boolean statesLateness() {
+        return isByTime && statedLateness != null;
+    }
+
+    @Override
     public boolean isCompiled() {
         return true;
     }
@@ -73,6 +90,6 @@ public record LagSpec(
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("lag", 2);
+        return new StateLayout(isByTime ? "timed-lag" : "lag", 2);
     }
 }

@@ -22,6 +22,9 @@ import java.util.TreeMap;
  * @param ttlNs for the spans that count rows
  */
 public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) implements GroupingSpec {
+    /** A payment that is a little out of order still needs its verdict. */
+    public static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
+
     /** Throws {@link IllegalArgumentException} for a look-back that makes no sense. */
     public static LookBackSpec of(Schema stream, Grouping grouping, long latenessNs, long ttlNs) {
         if (grouping.aggregates().isEmpty()) {
@@ -55,6 +58,11 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
             }
         }
         return byLength;
+    }
+
+    @Override
+    public boolean statesLateness() {
+        return latenessNs != DEFAULT_LATENESS.toNanos();
     }
 
     @Override

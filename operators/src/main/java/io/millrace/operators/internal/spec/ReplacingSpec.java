@@ -17,13 +17,20 @@ import java.util.stream.Collectors;
  * Gives each group's result over the current results of running aggregates. With no aggregate, it gives the row that makes a group exist.
  * Beside its stream, its operator has a port for the rows that steps on the way reject, and then two for each origin: one that precedes
  * each row of it, and one that follows.
- *
- * @param keepsRows whether a result is a row of the input with the aggregates added, and not the key with those
  */
 public record ReplacingSpec(
-        Grouping grouping, Schema input, boolean keepsRows, Schema output, long ttlNs, List<Origin> origins)
+        Grouping grouping, Schema input, Front front, Schema output, long ttlNs, List<Origin> origins)
         implements GroupingSpec {
     public static final int REJECTIONS_PORT = 1;
+
+    /** What stands before the aggregates in a result. */
+    public enum Front {
+        KEY,
+        /** The row that joined the group or, if none did, that left it. */
+        CAUSE,
+        /** The last to come of the group's current rows or, if it has none, the one that left. */
+        LAST_ROW
+    }
 
     public static int portBefore(int origin) {
         return 2 + 2 * origin;

@@ -56,7 +56,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
         Supplier<RowPredicate> triggers = spec.triggers();
         this.trigger = triggers == null ? null : triggers.get();
         this.table = groups().keys().newTable(store);
-        this.expiry = new Expiry(table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
+        this.expiry = new Expiry(context, table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.backUp = store.allocate(Long.BYTES + aggregator.sizeBytes());
     }
 

@@ -85,6 +85,11 @@ public sealed interface Operation {
         default List<Term> keys() {
             return List.of();
         }
+
+        /** Whether it has to see its rows in order of their time. */
+        default boolean isByTime() {
+            return false;
+        }
     }
 
     /** What derives from a row's entry in the sequence: the job's clock, and a number to seed {@code rand()}. */
@@ -94,14 +99,14 @@ public sealed interface Operation {
     }
 
     /** An aggregate over a key's rows so far: those in a span, or else all. */
-    record Over(Recipe recipe, List<Term> values, List<Term> keys, AggregateSpec.@Nullable Span span)
+    record Over(Recipe recipe, List<Term> values, List<Term> keys, AggregateSpec.@Nullable Span span, boolean isByTime)
             implements Supplied {}
 
     /** The value that was remembered this many times before. A row's own is remembered if it meets the condition. */
-    record Lag(Term value, Term remembers, int rows, List<Term> keys) implements Supplied {}
+    record Lag(Term value, Term remembers, int rows, List<Term> keys, boolean isByTime) implements Supplied {}
 
     /** Values that each row of a key computes anew from its {@link Previous} ones. The first is the result. */
-    record Recurrence(List<Term> previous, List<Term> next, List<Term> keys) implements Supplied {}
+    record Recurrence(List<Term> previous, List<Term> next, List<Term> keys, boolean isByTime) implements Supplied {}
 
     /** One of a {@link Recurrence}'s values as the key's last row left it; NULL at first. */
     record Previous(Object owner, int slot) implements Operation {}

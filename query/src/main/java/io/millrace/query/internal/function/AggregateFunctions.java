@@ -132,8 +132,8 @@ final class AggregateFunctions {
         List<Term> values = Stream.ofNullable(partition.when())
                 .map(when -> call.terms().onlyIf(when, when, call.span()))
                 .toList();
-        Operation.Over over =
-                new Operation.Over(new Recipe.Plain(AggregateFunction.COUNT), values, partition.keys(), null);
+        Operation.Over over = new Operation.Over(
+                new Recipe.Plain(AggregateFunction.COUNT), values, partition.keys(), null, partition.isByTime());
         return call.terms().of(over, FieldType.BIGINT, call.span(), partition.reads(values));
     }
 
@@ -313,7 +313,8 @@ final class AggregateFunctions {
                 ? call.terms().of(new Operation.Aggregation(recipe), type, call.span(), values)
                 : call.terms()
                         .of(
-                                new Operation.Over(recipe, values, partition.keys(), partition.span()),
+                                new Operation.Over(
+                                        recipe, values, partition.keys(), partition.span(), partition.isByTime()),
                                 type,
                                 call.span(),
                                 partition.reads(values));

@@ -127,7 +127,7 @@ public final class AnalyticFunctions {
         }
         Term remembers = terms.all(conditions, span);
         Function<Term, Term> lagged = value -> terms.of(
-                new Operation.Lag(value, remembers, rows, partition.keys()),
+                new Operation.Lag(value, remembers, rows, partition.keys(), partition.isByTime()),
                 value.type(),
                 span,
                 partition.reads(List.of(value, remembers)));

@@ -43,7 +43,8 @@ final class Memory {
         List<Term> previous = List.copyOf(next.keySet());
         return call.terms()
                 .of(
-                        new Operation.Recurrence(previous, List.copyOf(next.values()), partition.keys()),
+                        new Operation.Recurrence(
+                                previous, List.copyOf(next.values()), partition.keys(), partition.isByTime()),
                         previous.get(0).type(),
                         call.span(),
                         reads);

@@ -29,16 +29,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param when null if every row counts
  * @param span how far back the frame reaches; null for no bound
+ * @param isByTime whether it counts rows in the order of the stream's time
  * @param checks terms that fail a row which is out of the stated order, to compute before the function
  */
 record Partition(
-        List<Term> keys, @Nullable Term when, AggregateSpec.@Nullable Span span, boolean ordered, List<Term> checks) {
+        List<Term> keys,
+        @Nullable Term when,
+        AggregateSpec.@Nullable Span span,
+        boolean ordered,
+        boolean isByTime,
+        List<Term> checks) {
 
     static Partition of(Call call) {
         Over over = call.syntax().modifiers().over();
         Binder binder = call.binder();
         if (over == null) {
-            return new Partition(groupKeys(call), null, null, false, List.of());
+            return new Partition(groupKeys(call), null, null, false, false, List.of());
         }
         call.terms()
                 .noteBorrowing(
@@ -66,12 +72,18 @@ record Partition(
             throw new Refusal(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
         }
         boolean follows = order.size() == (byTime ? 1 : 0);
+        // A window's results come in order, and a frame of time places each row by its time, whenever it comes.
+        boolean waits = byTime
+                && call.terms().timeOffsetNs(order.get(0).term()) != null
+                && !(binder.scope().windowed() && seesResults(binder.scope()))
+                && (span == null || span.time() == null);
         return new Partition(
                 keys,
                 when,
                 span,
                 !order.isEmpty(),
-                follows ? List.of() : List.of(orderCheck(call, over, order, byTime, keys)));
+                waits,
+                follows ? List.of() : List.of(orderCheck(call, over, order, byTime, waits, keys)));
     }
 
     /** All that a term of this partition reads, beside its own values. */
@@ -141,7 +153,8 @@ record Partition(
     }
 
     /** Rows count in the order in which they come. Only the stream's own time may go back, which it is known to do. */
-    private static Term orderCheck(Call call, Over over, List<Operand> order, boolean byTime, List<Term> keys) {
+    private static Term orderCheck(
+            Call call, Over over, List<Operand> order, boolean byTime, boolean waits, List<Term> keys) {
         Terms terms = call.terms();
         Comparisons comparisons = call.binder().comparisons();
         Span span = call.span();
@@ -149,7 +162,7 @@ record Partition(
                 over.order().stream().map(Select.Ordering::descending).toList();
         Memory memory = new Memory(
                 call,
-                new Partition(keys, null, null, true, List.of()),
+                new Partition(keys, null, null, true, waits, List.of()),
                 directions,
                 order.stream().map(Operand::term).toList());
         Term result = memory.slot(FieldType.BOOLEAN);

@@ -78,7 +78,8 @@ public final class Assembly {
                             rows.times(),
                             read.isDeclaredTable() && !rows.isTable() ? Relation.Kind.TABLE : rows.kind(),
                             read.own().over(rows.declared()),
-                            rows.nulls()));
+                            rows.nulls(),
+                            rows.groupKey()));
         }
         return add(
                 new Blueprint.Line(

@@ -5,6 +5,7 @@ import io.millrace.engine.internal.graph.GraphJoins;
 import io.millrace.engine.internal.graph.GraphKeys;
 import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
+import io.millrace.operators.RowCombiner;
 import io.millrace.query.internal.bind.Fields;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
@@ -13,6 +14,7 @@ import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.step.OneMatch;
 import io.millrace.query.internal.step.UniqueKeys;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
@@ -22,12 +24,14 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +47,7 @@ final class JoinPlanner {
     private final Fields.Origin origin;
     private final Fields both;
     private final Mentions mentions;
+    private @Nullable OneMatch guard;
 
     JoinPlanner(From from, Select.Join join, Mentions mentions) {
         this.mentions = mentions;
@@ -100,9 +105,17 @@ final class JoinPlanner {
         if (isLoaded() && (on.rightKeys.isEmpty() || (rest != null && rest.uses(Term.Source.RIGHT_INPUT)))) {
             rightKeys = unique(rightKeys);
         }
+        LongField count = null;
+        if (looksUp && right.stream().replacesResults() && !isByGroupKey(on.rightKeys)) {
+            String name = Names.after(rightKeys.schema()).free("current rows");
+            right.widen(rightKeys.currentResults(name), List.of());
+            rightKeys = right.spread(
+                    right.stream().keyBy(rightKeys.keys().toArray(String[]::new)), !on.rightKeys.isEmpty());
+            count = rightKeys.schema().longField(name);
+        }
         Layout layout = left.layout().with(right.layout());
         GraphJoins.Compiled step = looksUp
-                ? leftKeys.lookupJoin(rightKeys)
+                ? lookup(leftKeys, rightKeys, count)
                 : join.mode() == Select.Mode.ASOF
                         ? asOf(on, leftKeys, rightKeys)
                         : interval(on, leftKeys, rightKeys, rest, layout);
@@ -122,6 +135,31 @@ final class JoinPlanner {
     /** Whether the right side is a table in which no row is news of a change, so that each counts as it would in a database. */
     private boolean isLoaded() {
         return join.mode() == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_TABLE;
+    }
+
+    /** Whether each running result simply takes the place of its group's last in a lookup by these keys. */
+    private boolean isByGroupKey(List<Term> keys) {
+        return keys.stream()
+                .map(key -> key.operation() instanceof Operation.Input input
+                        ? input.field().index()
+                        : -1)
+                .collect(Collectors.toSet())
+                .equals(joined.groupKey());
+    }
+
+    /** @param count null unless the table is of current results */
+    private GraphJoins.Compiled lookup(GraphKeys leftKeys, GraphKeys table, @Nullable LongField count) {
+        GraphJoins.Lookup lookup = leftKeys.lookupJoin(table);
+        if (count == null) {
+            return lookup;
+        }
+        if (join.mode() == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_RESULTS) {
+            guard = new OneMatch(
+                    rightName(),
+                    table.keys().stream().map(table.schema()::field).toList(),
+                    count);
+        }
+        return lookup.deleteAtZero(count);
     }
 
     /** An array that only its {@code unnest} names stays behind, or it would be copied once for each of its elements. */
@@ -180,7 +218,8 @@ final class JoinPlanner {
         }
         Terms.checkSize(results.stream().mapToLong(Term::size).sum(), join.span());
         Schema output = builder.build();
-        return step.compile(output, Programs.combiner(results, output, layout));
+        Supplier<RowCombiner> combiners = Programs.combiner(results, output, layout);
+        return step.compile(output, guard == null ? combiners : guard.before(combiners));
     }
 
     private From next(GraphStream stream, List<Fields.Found> columns, @Nullable Span toTest) {

@@ -175,7 +175,10 @@ final class Options {
         EventTime time =
                 EventTime.of(found.map(Field::name).orElse(field.text())).inZone(zone());
         time = unit.map(time::in).orElse(time);
-        time = length(Key.MAXOUTOFORDERNESS).map(time::outOfOrderBy).orElse(time);
+        time = length(Key.MAXOUTOFORDERNESS)
+                .or(() -> length(Key.ALLOWEDLATENESS).map(stated -> Duration.ZERO))
+                .map(time::outOfOrderBy)
+                .orElse(time);
         time = length(Key.MAXSKEW).map(time::maxSkew).orElse(time);
         return positive(Key.IDLETIMEOUT).map(time::idleAfter).orElse(time);
     }

@@ -12,8 +12,19 @@ import org.jspecify.annotations.Nullable;
  * @param kind what they all come from
  * @param declared the options of its first input's declaration, which hold where a query has none of its own
  * @param nulls the positions of the columns that are a bare NULL, and so fit any type
+ * @param groupKey where the rows are running results that never leave, the positions of the columns that tell their groups apart
  */
-record Relation(GraphStream stream, List<TimeColumn> times, Kind kind, Options declared, Set<Integer> nulls) {
+record Relation(
+        GraphStream stream,
+        List<TimeColumn> times,
+        Kind kind,
+        Options declared,
+        Set<Integer> nulls,
+        @Nullable Set<Integer> groupKey) {
+
+    Relation(GraphStream stream, List<TimeColumn> times, Kind kind, Options declared, Set<Integer> nulls) {
+        this(stream, times, kind, declared, nulls, null);
+    }
 
     /**
      * A column that holds the row's time.
@@ -32,6 +43,8 @@ record Relation(GraphStream stream, List<TimeColumn> times, Kind kind, Options d
     enum Kind {
         STREAM,
         TABLE,
+        /** Running results over loaded tables, which are final once those are loaded. */
+        LOADED_RESULTS,
         /** A table that is loaded before any other row, and never changes after. */
         LOADED_TABLE
     }

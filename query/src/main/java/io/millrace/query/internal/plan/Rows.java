@@ -42,6 +42,8 @@ final class Rows {
     /** How many of a row's first fields it came with. */
     private int ownFields;
 
+    private boolean isInOrderOfTime;
+
     Rows(ScriptPlanner planner, GraphStream stream, Fields fields, Options options) {
         this.planner = planner;
         this.options = options;
@@ -197,6 +199,15 @@ final class Rows {
                         keys.stream().map(terms::asKey).toList(),
                         schema,
                         new Layout(wider, layout.hasInput(), layout.given(), null, layout.zone())));
+    }
+
+    /** Has the steps that follow see the rows in order of time. */
+    Rows inOrderOfTime() {
+        if (!isInOrderOfTime) {
+            isInOrderOfTime = true;
+            stream = stream.keyBy().inOrderOfTime();
+        }
+        return this;
     }
 
     /** For a step that has keys of its own. */

@@ -111,6 +111,7 @@ final class SelectPlanner {
         if (where != null && !early) {
             where(where, results);
         }
+        boolean isOverResults = rows.stream().replacesResults();
         if (windowed) {
             window(results, trigger);
         } else {
@@ -127,10 +128,19 @@ final class SelectPlanner {
                 .boxed()
                 .collect(Collectors.toSet());
         // A running result is news of a change, even where its rows come from a file.
-        boolean updates = from.kind() == Relation.Kind.LOADED_TABLE
-                && !windowed
-                && !aggregates(results).isEmpty();
-        return new Relation(stream, times(values), updates ? Relation.Kind.TABLE : from.kind(), from.declared(), nulls);
+        boolean updates = !windowed && !aggregates(results).isEmpty();
+        boolean canLeave = isOverResults
+                || Stream.of(having, qualify, changed, select.distinct()).anyMatch(Objects::nonNull)
+                || values.stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED));
+        return new Relation(
+                stream,
+                times(values),
+                updates && from.kind() == Relation.Kind.LOADED_TABLE ? Relation.Kind.LOADED_RESULTS : from.kind(),
+                from.declared(),
+                nulls,
+                updates && !canLeave && values.containsAll(keys)
+                        ? keys.stream().map(values::indexOf).collect(Collectors.toSet())
+                        : null);
     }
 
     private void bindKeys(List<Term> values) {

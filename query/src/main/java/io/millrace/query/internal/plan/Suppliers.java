@@ -21,6 +21,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -62,6 +63,9 @@ final class Suppliers {
         for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
             Term first =
                     ready.stream().min(Comparator.comparing(Suppliers::kindOf)).orElseThrow();
+            if (kindOf(first) != Kind.STAMP && ready.stream().anyMatch(Suppliers::isByTime)) {
+                ScriptPlanner.at(first.span(), rows::inOrderOfTime);
+            }
             List<Term> alike = ready.stream()
                     .filter(term ->
                             kindOf(term) == kindOf(first) && keysOf(term).equals(keysOf(first)))
@@ -124,6 +128,10 @@ final class Suppliers {
 
     private static List<Term> keysOf(Term term) {
         return ((Operation.Supplied) term.operation()).keys();
+    }
+
+    private static boolean isByTime(Term term) {
+        return ((Operation.Supplied) term.operation()).isByTime();
     }
 
     private static GroupLayout layout(Rows rows, Collection<Term> keys, List<Term> aggregates) {
@@ -202,12 +210,25 @@ final class Suppliers {
         }
         Schema output = Names.widened(keys.schema(), terms);
         Program<RowMapper> mapper = projects ? Programs.mapper(arguments, values, rows.layout()) : null;
-        rows.widen(
-                keys.analytic(
-                        "lag",
-                        (keying, ttlNs) -> new LagSpec(
-                                keying, output, ttlNs, textOf(terms), holds(terms), values, mapper, fields)),
-                terms);
+        boolean isByTime = lags.stream().anyMatch(Operation.Lag::isByTime);
+        Duration lateness = rows.options().length(Options.Key.ALLOWEDLATENESS).orElse(null);
+        GraphStream next = keys.analytic(
+                "lag",
+                (keying, ttlNs) -> new LagSpec(
+                        keying,
+                        output,
+                        ttlNs,
+                        textOf(terms),
+                        holds(terms),
+                        values,
+                        mapper,
+                        fields,
+                        isByTime,
+                        lateness));
+        if (isByTime) {
+            rows.planner().lateRows.add(next, 0, rows.ownFields(), terms.get(0).span());
+        }
+        rows.widen(next, terms);
     }
 
     /** Whether it remembers a field as it is, in every row or in those that have a value. JSON's own {@code null} must become NULL. */

@@ -12,6 +12,7 @@ import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
@@ -147,6 +148,8 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
     private static long lifeNs(KeyedSpec spec) {
         if (spec instanceof RunningSpec running) {
             return running.ttlNs();
+        } else if (spec instanceof ReplacingSpec replacing) {
+            return replacing.ttlNs();
         } else if (spec instanceof AnalyticSpec analytic) {
             return analytic.ttlNs();
         } else if (spec instanceof LookBackSpec frames) {

@@ -20,6 +20,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.TimestampField;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,9 @@ public final class View implements KeyedFunction {
     public static final String STATE = "row";
 
     private static final String COUNT = "count";
+
+    /** A window that starts this long after one that is still open is a wrong clock's. */
+    private static final long WILD_NS = TimeUnit.DAYS.toNanos(300);
 
     private final Spec spec;
     private final State<ValueState> newest;
@@ -122,6 +126,16 @@ public final class View implements KeyedFunction {
         long startNs = timeNs - Math.floorMod(timeNs, spec.windowNs);
         ValueState first = key.state(newest);
         ValueState second = key.state(previous);
+        long wildNs = Durations.plus(Durations.plus(startNs, spec.windowNs), WILD_NS);
+        while (startOf(first) > wildNs && timeNs >= key.watermarkNs()) {
+            Row older = second.get();
+            if (older == null) {
+                first.clear();
+            } else {
+                first.set(older);
+                second.clear();
+            }
+        }
         ValueState own = startNs >= startOf(first) ? first : second;
         if (startNs > startOf(own)) {
             Row replaced = first.get();

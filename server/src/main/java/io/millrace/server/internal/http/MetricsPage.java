@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 record MetricsPage(Scheduler scheduler) implements HttpService {
     private static final double MS_PER_SECOND = 1e3;
     private static final double US_PER_SECOND = 1e6;
+    private static final double NS_PER_SECOND = 1e9;
 
     private record Point(Labels labels, double value) {}
 
@@ -134,6 +135,12 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         jobs,
                         detail -> detail.getNodesList().stream()
                                 .map(node -> point(node.getOutageMs() / MS_PER_SECOND, "node", node.getId()))),
+                gauge(
+                        "node_out_of_orderness_seconds",
+                        "A source's bound on disorder, stated or learnt.",
+                        jobs,
+                        detail -> detail.getNodesList().stream()
+                                .map(node -> point(node.getOutOfOrdernessNs() / NS_PER_SECOND, "node", node.getId()))),
                 gauge(
                         "ring_depth",
                         "The slots that wait in the ring on an edge.",

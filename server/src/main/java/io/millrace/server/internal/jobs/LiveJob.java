@@ -158,7 +158,9 @@ final class LiveJob {
     }
 
     private static void describeTime(InputMetrics input, JobNode.Builder node) {
-        node.setEarly(input.early()).setFirstEarly(input.firstEarly().orElse(""));
+        node.setEarly(input.early())
+                .setFirstEarly(input.firstEarly().orElse(""))
+                .setOutOfOrdernessNs(input.outOfOrderness().toNanos());
     }
 
     private boolean flows() {

@@ -1,0 +1,53 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.ReorderBuffer;
+import io.millrace.operators.internal.key.Keying;
+import io.millrace.row.Schema;
+import java.util.List;
+
+/**
+ * Gives a stream's rows in order of time.
+ *
+ * @param followsDelay whether a step before it can give rows out of order, even from inputs that are in order
+ */
+public record ReorderSpec(Schema schema, boolean followsDelay) implements KeyedSpec {
+    public static final String DEFINITION = "rows in order of time";
+
+    @Override
+    public Operator create(OperatorContext context, Edge next) {
+        return ReorderBuffer.of(context, this, next);
+    }
+
+    @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
+    public String definition() {
+        return DEFINITION;
+    }
+
+    @Override
+    public String signature() {
+        return DEFINITION;
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("reorder", 1);
+    }
+
+    @Override
+    public List<Keying> keyings() {
+        return List.of(new Keying(schema, List.of()));
+    }
+
+    @Override
+    public boolean showsState() {
+        return false;
+    }
+}
