@@ -2,12 +2,16 @@ package io.millrace.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.TestJob;
 import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +105,39 @@ class TimeOrderTest {
                         .containsEntry("f", lagOf(events.get(i), events.subList(0, i), seed));
             }
         }
+    }
+
+    /** Hot and cold keys, with NULLs, in bursts and lulls. A straggler has at most three later rows. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 9})
+    void aFeedThatIsNearlyInOrderLosesNoRow(int rows) {
+        Random random = new Random(rows);
+        List<Event> events = new ArrayList<>();
+        for (long second = 0; events.size() < 3000; second += 1 + random.nextInt(random.nextInt(20) == 0 ? 200 : 3)) {
+            int key = Integer.numberOfTrailingZeros(random.nextInt() | 64);
+            events.add(new Event(second, "k" + key, events.size()));
+        }
+        for (int at = 2000; at < events.size(); at += 100) {
+            if (events.get(at).second - events.get(at - 3).second < 60) {
+                Collections.swap(events, at - 3, at);
+            }
+        }
+        Pipeline pipeline = Pipeline.named("lags");
+        List<@Nullable Object> lags = new ArrayList<>();
+        Query.parse(OVER.formatted("lag(nullif(v % 7, 0), " + rows + ")", "", ", MAXOUTOFORDERNESS=0"))
+                .addTo(pipeline, Inputs.none().stream("t", Scenario.EVENT))
+                .to(row -> lags.add(row.toMap().get("f")));
+
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("t");
+            events.forEach(event -> fill(publisher, event).publish());
+        }
+
+        assertThat(lags)
+                .containsExactlyElementsOf(IntStream.range(0, events.size())
+                        .mapToObj(i -> lagOf(events.get(i), events.subList(0, i), rows))
+                        .map(value -> value == null || value % 7 == 0 ? null : value % 7)
+                        .toList());
     }
 
     @Test

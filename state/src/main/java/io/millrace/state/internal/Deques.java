@@ -7,14 +7,17 @@ package io.millrace.state.internal;
  * <p>A short list is one circular block. A long one is a circular directory of chunks, so that growing never copies more than a chunk of elements.
  *
  * <pre>
- * root   0        8      12     16
- *        [ block ][ size ][ head ][ capacity ]
+ * root   0        8      12      16          20
+ *        [ block ][ size ][ head ][ capacity ][ the owner's ]
  * </pre>
  *
  * @param chunkShift a chunk holds 2 to this power of elements
  */
 public record Deques(StateStore store, int elementBytes, int chunkShift) {
     public static final int ROOT_BYTES = 24;
+
+    /** Four bytes of a root that are its owner's, and are zeroed when the list is emptied. */
+    public static final int OWN = 20;
 
     static final int SIZE = 8;
     static final int HEAD = 12;
@@ -50,21 +53,13 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         return Memory.getInt(rootPointer + SIZE);
     }
 
-    /** Whether such a list has elements, all in one block. The next three methods are for one that has. */
-    public boolean isShortAt(long rootPointer) {
-        int capacity = Memory.getInt(rootPointer + CAPACITY);
-        return capacity > 0 && capacity <= chunk();
-    }
-
-    /** Where its block lies in {@link Memory}, for writing. */
-    public long blockPointer(long rootPointer) {
-        return store.writePointer(Memory.getLong(rootPointer), Memory.getInt(rootPointer + CAPACITY) * elementBytes);
-    }
-
-    /** Where an element lies within that block. */
-    public int offsetAt(long rootPointer, int index) {
-        return ((Memory.getInt(rootPointer + HEAD) + index) & (Memory.getInt(rootPointer + CAPACITY) - 1))
-                * elementBytes;
+    /**
+     * Where an element of such a list lies in {@link Memory}, for writing. The list has from one element to a quarter of a chunk, and so
+     * lies in one block.
+     */
+    public static long pointerInShortList(StateStore store, long rootPointer, int index, int elementBytes) {
+        int slot = (Memory.getInt(rootPointer + HEAD) + index) & (Memory.getInt(rootPointer + CAPACITY) - 1);
+        return store.writePointer(Memory.getLong(rootPointer) + (long) slot * elementBytes, elementBytes);
     }
 
     /** Removes its first element and adds one at the end, which holds any bytes. The root's pointer is one for writing. */

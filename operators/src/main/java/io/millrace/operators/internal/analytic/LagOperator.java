@@ -42,8 +42,10 @@ public abstract class LagOperator extends AnalyticStep {
     public static final class Lags {
         private final StateStore store;
         private final Lag[] all;
+        final LagTime time;
 
-        Lags(StateStore store, List<Lag> all) {
+        Lags(StateStore store, List<Lag> all, LagTime time) {
+            this.time = time;
             this.store = store;
             this.all = all.toArray(Lag[]::new);
         }
@@ -61,8 +63,13 @@ public abstract class LagOperator extends AnalyticStep {
      * One lag, as the code has it.
      *
      * @param constant the lag, if it can be one; else each job has its own
+     * @param ordered what it does for the usual row, if the step is by time and all its lags have one
      */
-    record Place(LagSpec.Field field, @Nullable ShortLag constant, Column target) {}
+    record Place(
+            LagSpec.Field field,
+            @Nullable ShortLag constant,
+            @Nullable OrderedLag ordered,
+            Column target) {}
 
     record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot, boolean isTimed)
             implements StepCompiler.Shape {
@@ -81,10 +88,31 @@ public abstract class LagOperator extends AnalyticStep {
             }
             subclass.implement("writeAll", writes);
             subclass.implement("addAll", adds);
+            subclass.implement("isUsual", code -> {
+                for (Place place : places) {
+                    if (place.ordered != null) {
+                        Value lag = code.constant(place.ordered, OrderedLag.class);
+                        code.unless(
+                                code.call(lag, "isUsual", code.argument(0), code.argument(1)),
+                                () -> code.result(code.number(0)));
+                    }
+                }
+                code.result(code.number(places.get(0).ordered == null ? 0 : 1));
+            });
         }
 
         private Value call(MethodCode code, int index, String method, Column column) {
             ShortLag constant = places.get(index).constant;
+            OrderedLag ordered = places.get(index).ordered;
+            if (ordered != null) {
+                return code.call(
+                        code.constant(ordered, OrderedLag.class),
+                        method,
+                        code.argument(0),
+                        code.argument(1),
+                        code.argument(3),
+                        code.constant(column, Column.class));
+            }
             return code.call(
                     constant == null
                             ? code.call(code.argument(0), "at", code.number(index))
@@ -98,11 +126,11 @@ public abstract class LagOperator extends AnalyticStep {
         }
     }
 
-    LagOperator(OperatorContext context, LagSpec spec, Lags lags, LagTime time, Edge next) {
+    LagOperator(OperatorContext context, LagSpec spec, Lags lags, Edge next) {
         super(context, spec, next);
         this.fields = spec.fields();
         this.lags = lags;
-        this.time = time;
+        this.time = lags.time;
         Supplier<RowMapper> mappers = spec.arguments();
         this.arguments = mappers == null
                 ? null
@@ -114,19 +142,27 @@ public abstract class LagOperator extends AnalyticStep {
         List<Place> places = new ArrayList<>();
         Column[] targets = Column.allOf(spec.output());
         LagTime time = new LagTime(spec.latenessNs(), spec.statesLateness());
+        boolean hasUsualRows = spec.isByTime()
+                && spec.fields().size() <= ShortLag.MAX_LAGS
+                && spec.fields().stream().noneMatch(field -> field.value().isVariable());
         int offset = 0;
         for (LagSpec.Field field : spec.fields()) {
             Schema kept = context.stored(field.kept());
+            Column value = Column.allOf(kept)[0];
             ShortLag inSlot = !spec.isByTime()
                             && field.rows() <= ShortLag.MAX_ROWS
                             && spec.fields().size() <= ShortLag.MAX_LAGS
-                    ? new ShortLag(offset, field.rows(), Column.allOf(kept)[0])
+                    ? new ShortLag(offset, field.rows(), value)
                     : null;
             Lag lag = spec.isByTime()
-                    ? new TimedLag(context.store(), offset, field.rows(), Column.allOf(kept)[0], time)
+                    ? new TimedLag(context.store(), offset, field.rows(), value, time)
                     : inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;
+            OrderedLag ordered = hasUsualRows ? new OrderedLag(offset, field.rows(), value) : null;
             places.add(new Place(
-                    field, inSlot, targets[targets.length - spec.fields().size() + lags.size()]));
+                    field,
+                    inSlot,
+                    ordered,
+                    targets[targets.length - spec.fields().size() + lags.size()]));
             lags.add(lag);
             offset += lag.sizeBytes();
         }
@@ -136,14 +172,16 @@ public abstract class LagOperator extends AnalyticStep {
                 spec.arguments() != null,
                 lags.stream().allMatch(Lag::isInSlot),
                 spec.isByTime());
-        Lags own = new Lags(context.store(), lags);
+        Lags own = new Lags(context.store(), lags, time);
         return context.compiler()
-                .newInstance(MethodHandles.lookup(), LagOperator.class, shape, context, spec, own, time, next);
+                .newInstance(MethodHandles.lookup(), LagOperator.class, shape, context, spec, own, next);
     }
 
     abstract Shape shape();
 
     abstract void writeAll(Lags own, long key, long address, FlatRow wider);
+
+    abstract boolean isUsual(Lags own, long key);
 
     abstract void addAll(Lags own, long key, long address, FlatRow values);
 
@@ -156,21 +194,38 @@ public abstract class LagOperator extends AnalyticStep {
             values = own.out();
             own.mapper().map(row, values.clear());
         }
-        long address = shape().isInSlot() ? StateStore.NONE : table.addressAt(key);
         if (shape().isTimed()) {
             time.rowNs = timeNs;
-            time.isLate = false;
             if (context.isAwaited()) {
                 time.wasAwaited = true;
             }
+            if (!isUsual(lags, key)) {
+                return answerByTime(values, key);
+            }
         }
+        long address = shape().isInSlot() || shape().isTimed() ? StateStore.NONE : table.addressAt(key);
         writeAll(lags, key, address, out);
-        if (shape().isTimed() && time.isLate) {
-            return LATE;
-        }
         addAll(lags, key, address, values);
         // Each lag's first word is 0 only while it is empty.
         return Memory.getLong(key) != 0 || remembersAny(key) ? REMEMBERS : EMPTY;
+    }
+
+    @PerStep(inlined = false)
+    int answerByTime(FlatRow values, long key) {
+        long address = table.addressAt(key);
+        time.isLate = false;
+        for (int i = 0; i < lags.all.length; i++) {
+            lags.at(i).write(store, key, address, out, shape().places().get(i).target());
+        }
+        if (time.isLate) {
+            return LATE;
+        }
+        for (int i = 0; i < lags.all.length; i++) {
+            if (fields.get(i).remembers(values)) {
+                lags.at(i).add(store, key, address, values, fields.get(i).value());
+            }
+        }
+        return remembersAny(key) ? REMEMBERS : EMPTY;
     }
 
     @PerStep

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * for it. One thread owns it.
  *
  * <pre>
- * key       | list root | marks |
+ * key       | list root, with marks | the newest element's time | its cell |      the last two unless the value is variable
  * element   | time | whether it is not NULL | cell |      the cell of a variable value is a blob's holder
  * </pre>
  */
@@ -26,9 +26,15 @@ final class TimedLag implements Lag {
     /** A key that has only been in order keeps no more behind the watermark, so that an ordered feed pays little. */
     static final int SPARE_ROWS = 7;
 
-    private static final int MARKS = Deques.ROOT_BYTES;
-    private static final long HAS_DROPPED = 1;
-    private static final long WAS_OUT_OF_ORDER = 2;
+    /** A list of no more elements lies in one block, also after it has been longer. */
+    static final int MAX_SHORT_ROWS = 64;
+
+    static final int MARKS = Deques.OWN;
+    static final int NEWEST_TIME = Deques.ROOT_BYTES;
+    static final int NEWEST_CELL = NEWEST_TIME + Long.BYTES;
+    static final int HAS_DROPPED = 1;
+    static final int WAS_OUT_OF_ORDER = 2;
+    static final int NEWEST_IS_PRESENT = 4;
     private static final int PRESENT = 8;
     private static final int CELL = 16;
 
@@ -45,12 +51,16 @@ final class TimedLag implements Lag {
         this.rows = rows;
         this.kept = kept;
         this.time = time;
-        this.lists = new Deques(store, CELL + kept.slotBytes());
+        this.lists = new Deques(store, elementBytes(kept));
+    }
+
+    static int elementBytes(Column kept) {
+        return CELL + kept.slotBytes();
     }
 
     @Override
     public int sizeBytes() {
-        return MARKS + Long.BYTES;
+        return kept.isVariable() ? Deques.ROOT_BYTES : NEWEST_CELL + kept.slotBytes();
     }
 
     @Override
@@ -60,38 +70,22 @@ final class TimedLag implements Lag {
 
     @Override
     public void write(StateStore unused, long key, long address, FlatRow out, Column target) {
-        long root = key + offset;
-        int size = Deques.sizeAt(root);
-        if (!target.isVariable() && size >= rows && lists.isShortAt(root)) {
-            long block = lists.blockPointer(root);
-            if (Memory.getLong(block + lists.offsetAt(root, size - 1)) <= time.rowNs) {
-                writeFixed(block + lists.offsetAt(root, size - rows), out, target);
-                return;
-            }
+        int before = rowsBefore(address + offset);
+        if (before < lists.size(address + offset)) {
+            mark(key + offset, WAS_OUT_OF_ORDER);
         }
-        writeAnyRow(key, address, out, target);
+        if (before >= rows) {
+            writeElement(lists.at(address + offset, before - rows), out, target);
+        } else if ((Memory.getInt(key + offset + MARKS) & HAS_DROPPED) != 0) {
+            time.isLate = true;
+        }
     }
 
     @Override
     public void add(StateStore unused, long key, long address, FlatRow values, Column source) {
-        long root = key + offset;
-        int size = Deques.sizeAt(root);
-        if (!source.isVariable() && size > rows && lists.isShortAt(root)) {
-            long block = lists.blockPointer(root);
-            long successorNs = Memory.getLong(block + lists.offsetAt(root, rows));
-            // The usual row takes the oldest one's place.
-            if (Memory.getLong(block + lists.offsetAt(root, size - 1)) <= time.rowNs
-                    && canDrop(root, size + 1, successorNs)) {
-                putFixed(block + lists.offsetAt(root, size), time.rowNs, values, source);
-                Deques.rotateAt(root);
-                mark(root, HAS_DROPPED);
-                if (successorNs < time.closedNs() && size > rows + 1) {
-                    trim(key, address);
-                }
-                return;
-            }
-        }
-        addAnyRow(key, address, values, source);
+        put(lists.insert(address + offset, rowsBefore(address + offset)), time.rowNs, values, source);
+        copyNewest(address + offset);
+        trim(key, address);
     }
 
     @Override
@@ -105,7 +99,7 @@ final class TimedLag implements Lag {
             Blobs.clear(store, lists.at(address + offset, i) + CELL);
         }
         lists.clear(address + offset);
-        store.putLong(address + offset + MARKS, 0);
+        store.zero(address + offset, sizeBytes());
     }
 
     /** Values that were saved with no time come before any row. */
@@ -118,21 +112,14 @@ final class TimedLag implements Lag {
                 (list, address, same) -> load(Values.listOf(list), address));
     }
 
-    private void writeAnyRow(long key, long address, FlatRow out, Column target) {
-        int before = rowsBefore(address + offset);
-        if (before < lists.size(address + offset)) {
-            mark(key + offset, WAS_OUT_OF_ORDER);
+    private void copyNewest(long root) {
+        if (!kept.isVariable()) {
+            long newest = lists.at(root, lists.size(root) - 1);
+            int presence = store.getLong(newest + PRESENT) == 0 ? 0 : NEWEST_IS_PRESENT;
+            store.putInt(root + MARKS, (store.getInt(root + MARKS) & ~NEWEST_IS_PRESENT) | presence);
+            store.putLong(root + NEWEST_TIME, store.getLong(newest));
+            store.copy(newest + CELL, root + NEWEST_CELL, kept.slotBytes());
         }
-        if (before >= rows) {
-            writeElement(lists.at(address + offset, before - rows), out, target);
-        } else if ((Memory.getLong(key + offset + MARKS) & HAS_DROPPED) != 0) {
-            time.isLate = true;
-        }
-    }
-
-    private void addAnyRow(long key, long address, FlatRow values, Column source) {
-        put(lists.insert(address + offset, rowsBefore(address + offset)), time.rowNs, values, source);
-        trim(key, address);
     }
 
     private void trim(long key, long address) {
@@ -152,7 +139,7 @@ final class TimedLag implements Lag {
         return (size > rows + SPARE_ROWS
                         && successorNs <= time.reachedNs
                         && !time.keepsAll()
-                        && (Memory.getLong(rootPointer + MARKS) & WAS_OUT_OF_ORDER) == 0)
+                        && (Memory.getInt(rootPointer + MARKS) & WAS_OUT_OF_ORDER) == 0)
                 || successorNs < time.closedNs();
     }
 
@@ -196,10 +183,8 @@ final class TimedLag implements Lag {
     private Values valuesOf(long address, long element, Schema schema) {
         FlatRow row = FlatRow.allocate(schema, FlatRow.MAX_BYTES);
         writeElement(element, row, kept);
-        return Values.NONE
-                .with("row", row)
-                .with("time", store.getLong(element))
-                .with("marks", store.getLong(address + offset + MARKS));
+        return Values.NONE.with("row", row).with("time", store.getLong(element)).with("marks", (long)
+                store.getInt(address + offset + MARKS));
     }
 
     private void load(List<Values> remembered, long address) {
@@ -207,27 +192,35 @@ final class TimedLag implements Lag {
             boolean isTimed = each.has("time");
             long timeNs = isTimed ? each.number("time") : Operator.NO_TIME;
             put(lists.addLast(address + offset), timeNs, each.row("row"), kept);
-            store.putLong(address + offset + MARKS, isTimed ? each.number("marks") : 0);
+            store.putInt(address + offset + MARKS, isTimed ? (int) each.number("marks") : 0);
+            copyNewest(address + offset);
         }
     }
 
-    private static void writeFixed(long element, FlatRow out, Column target) {
+    static void writeFixed(long element, FlatRow out, Column target) {
         if (Memory.getLong(element + PRESENT) != 0) {
-            long high = target.isWide() ? Memory.getLong(element + CELL + Long.BYTES) : 0;
-            out.putDecimal(target, high, Memory.getLong(element + CELL));
+            writeCell(element + CELL, out, target);
         }
     }
 
-    private static void putFixed(long element, long timeNs, FlatRow values, Column source) {
+    static void writeCell(long cell, FlatRow out, Column target) {
+        out.putDecimal(target, target.isWide() ? Memory.getLong(cell + Long.BYTES) : 0, Memory.getLong(cell));
+    }
+
+    static void putFixed(long element, long timeNs, FlatRow values, Column source) {
         Memory.putLong(element, timeNs);
         Memory.putLong(element + PRESENT, values.has(source) ? 1 : 0);
-        Memory.putLong(element + CELL, values.slot(source));
+        putCell(element + CELL, values, source);
+    }
+
+    static void putCell(long cell, FlatRow values, Column source) {
+        Memory.putLong(cell, values.slot(source));
         if (source.isWide()) {
-            Memory.putLong(element + CELL + Long.BYTES, values.highBits(source));
+            Memory.putLong(cell + Long.BYTES, values.highBits(source));
         }
     }
 
-    private static void mark(long rootPointer, long mark) {
-        Memory.putLong(rootPointer + MARKS, Memory.getLong(rootPointer + MARKS) | mark);
+    private static void mark(long rootPointer, int mark) {
+        Memory.putInt(rootPointer + MARKS, Memory.getInt(rootPointer + MARKS) | mark);
     }
 }
