@@ -49,6 +49,11 @@ public final class Topics implements AutoCloseable {
         Servers.await(
                 "the broker has " + topic,
                 () -> admin.listTopics().names().get().contains(topic));
+        // A broker lists a topic before it leads it. A producer whose first batch is refused, and whose second is not,
+        // can stall.
+        for (int partition = 0; partition < partitions; partition++) {
+            endOf(topic, partition);
+        }
     }
 
     public KafkaProducer<byte[], byte[]> producer(Map<String, Object> more) {
