@@ -83,8 +83,8 @@ final class Differences {
                         + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with --drop-state NAME (JournalOptions.dropStateOf), or undo the change");
     }
 
-    /** Throws if the state of an earlier release doesn't fit only because these steps are above running results. */
-    static void requireNoneMiscounted(Folder folder, Set<String> misfits, Plan plan, boolean canRebuild) {
+    /** The steps that don't fit an earlier release's, if each is above running results. Else none. */
+    static List<String> miscounted(Set<String> misfits, Plan plan) {
         List<String> names = plan.nodes().stream()
                 .filter(node -> node instanceof OperatorNode step
                         && step.work() instanceof Work.Keyed keyed
@@ -92,7 +92,13 @@ final class Differences {
                 .map(Node::name)
                 .filter(misfits::contains)
                 .toList();
-        if (names.isEmpty() || names.size() < misfits.size()) {
+        return names.size() < misfits.size() ? List.of() : names;
+    }
+
+    /** Throws if the state of an earlier release doesn't fit only because these steps are above running results. */
+    static void requireNoneMiscounted(Folder folder, Set<String> misfits, Plan plan, boolean canRebuild) {
+        List<String> names = miscounted(misfits, plan);
+        if (names.isEmpty()) {
             return;
         }
         throw Problems.refusal("the state of '" + String.join("' and '", names) + "' in " + folder.path()

@@ -93,8 +93,16 @@ public record History(Folder folder, List<Version> versions) {
 
     /** Whether an earlier release journaled this entry. */
     boolean isOfEarlierRelease(long sequence) {
+        return sequence < firstOfThisRelease();
+    }
+
+    /** The greatest long if it has yet to take over. */
+    long firstOfThisRelease() {
         return versions.stream()
-                .noneMatch(version -> version.firstSequence() <= sequence && !version.isOfEarlierRelease());
+                .filter(version -> !version.isOfEarlierRelease())
+                .mapToLong(Version::firstSequence)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** Whether the log still has its first entry. */

@@ -103,6 +103,18 @@ final class Rerun implements Closeable {
         String stretch = "sequences " + span.from() + " to "
                 + Math.min(span.to(), log.end().sequence()) + " were processed by version "
                 + span.version().number() + (recorded.label().isEmpty() ? "" : " (" + recorded.label() + ")");
+        if (span.version().isOfEarlierRelease()
+                && plans.stream()
+                        .anyMatch(plan -> !Differences.miscounted(
+                                        Differences.ofState(recorded, Description.of(plan))
+                                                .keySet(),
+                                        plan)
+                                .isEmpty())) {
+            throw Problems.refusal(
+                    stretch + ". An earlier release computed them, and counted every update of a running result,"
+                            + " where now each replaces its key's last. Back-test the pipeline for the corrected results (--query),"
+                            + " leave those sequences out of the range, or replay a copy from before the upgrade with that release");
+        }
         if (!isAlone || plans.size() != 1) {
             throw Problems.refusal(stretch
                     + ", which is none of the pipelines given: give it too, or leave those sequences out of the range");

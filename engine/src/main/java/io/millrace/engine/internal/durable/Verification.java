@@ -23,6 +23,7 @@ final class Verification implements Closeable {
     private final History history;
     private final Log log;
     private final long partEnd;
+    private final long spanStart;
     private final long spanEnd;
     private final List<Folder.CheckpointName> witnesses;
     private final Map<Tally, DigestCheck> checks = new LinkedHashMap<>();
@@ -41,6 +42,7 @@ final class Verification implements Closeable {
         this.history = history;
         this.log = log;
         this.partEnd = partEnd;
+        this.spanStart = span.from();
         // Such a span is played from the first entry, past digests of other pipelines, and all its own are void.
         this.spanEnd = history.hasVoidBase(span) ? 0 : Math.min(log.end().sequence(), span.to());
         // The next version's base ends this span, and stays longer than the span's own checkpoints.
@@ -66,20 +68,24 @@ final class Verification implements Closeable {
                 EntryCursor digests = new EntryCursor(
                         history, log.reader(Checkpoint.placeOf(from)), log.end().sequence());
                 DigestCheck check = new DigestCheck(
-                        history,
-                        digests,
-                        tally,
-                        spanEnd,
-                        (where, isOld) -> new Parting(
-                                isOld
-                                        ? where
-                                                + ". Verify from a later sequence, or replay a copy from before the upgrade with that release"
-                                        : where));
+                        history, digests, tally, spanEnd, (where, isOld) -> new Parting(where + advice(isOld, from)));
                 checks.put(tally, check);
                 tally.checkWith(check);
             }
         }
         witness = firstSound(witnesses.stream().filter(name -> name.sequence() >= first && name.sequence() <= partEnd));
+    }
+
+    /** Entries of an earlier release can leave other state now, which shows only in the rows after them. */
+    private String advice(boolean isOld, @Nullable Checkpoint from) {
+        if (isOld) {
+            return ". Verify from a later sequence, or replay a copy from before the upgrade with that release";
+        }
+        long firstPlayed = Math.max(spanStart, from == null ? 1 : from.name().sequence() + 1);
+        return history.isOfEarlierRelease(firstPlayed)
+                ? ". An earlier release computed the state that the recorded run went on from, and CHANGELOG.md lists the answers that have"
+                        + " been corrected since. Verify from sequence " + history.firstOfThisRelease() + " on"
+                : "";
     }
 
     /** The sequence at which the playback has to stop next, for {@link #reached}. */
