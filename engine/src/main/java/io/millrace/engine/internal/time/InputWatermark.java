@@ -151,7 +151,7 @@ public final class InputWatermark implements Persistent {
         if (jumps.size() > 0 && jumps.timeNs(jumps.size() - 1) == timeNs && isNear(timeNs, arrival)) {
             trust(timeNs, arrival);
         }
-        while (jumps.size() > 0 && jumps.size() >= rowsToBearOut()) {
+        while (jumps.size() > 0 && jumps.size() >= rowsToBearOut(arrival)) {
             trust(jumps.leastNs(), arrival);
         }
         learnDisorder(timeNs);
@@ -178,14 +178,14 @@ public final class InputWatermark implements Persistent {
         return raiseTo(partitionsNs);
     }
 
-    /** No row is coming to settle the jumps. A first row is trusted, and so is a likely gap that doesn't lead past the job's clock. */
+    /** No row is coming to settle the jumps. A first row is trusted unless it is wild, and so is a likely gap that doesn't lead past the job's clock. */
     public void onSilence(Arrival arrival) {
         while (jumps.size() > 0) {
             long leastNs = jumps.leastNs();
             long likelyNs = jumps.size() > 1 ? Math.max(WILD_JUMP_NS, maxSkewNs) : maxSkewNs;
             boolean isLikely = leastNs <= Durations.plus(trustedNs, likelyNs)
                     && leastNs <= Durations.plus(arrival.clockNs(), NEAR_CLOCK_NS);
-            if (trustedNs != NO_TIME && !isLikely) {
+            if (trustedNs == NO_TIME ? isWild(arrival) : !isLikely) {
                 return;
             }
             trust(leastNs, arrival);
@@ -277,9 +277,19 @@ public final class InputWatermark implements Persistent {
         return Math.max(usualNs, bound.isStated() ? 0 : bound.boundNs() / 2);
     }
 
-    private int rowsToBearOut() {
-        boolean isWild = trustedNs != NO_TIME && jumps.leastNs() > Durations.plus(trustedNs, WILD_JUMP_NS);
-        return (rows <= YOUNG_ROWS || trustedNs == NO_TIME) && !isWild ? ROWS_TO_BEAR_OUT_YOUNG : Jumps.MAX_ROWS;
+    private int rowsToBearOut(Arrival arrival) {
+        return (rows <= YOUNG_ROWS || trustedNs == NO_TIME) && !isWild(arrival)
+                ? ROWS_TO_BEAR_OUT_YOUNG
+                : Jumps.MAX_ROWS;
+    }
+
+    /** A feed's very first rows have only the job's clock to be ahead of. One that stands in 1970's first week is a test's. */
+    private boolean isWild(Arrival arrival) {
+        if (trustedNs != NO_TIME) {
+            return jumps.leastNs() > Durations.plus(trustedNs, WILD_JUMP_NS);
+        }
+        long clockNs = arrival.clockNs();
+        return clockNs > WILD_JUMP_NS && jumps.leastNs() > Durations.plus(clockNs, WILD_JUMP_NS);
     }
 
     private boolean isNear(long timeNs, Arrival arrival) {

@@ -187,6 +187,20 @@ class InputWatermarkTest {
         assertThat(feed.early).isOne();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 10})
+    void aFeedMayBeginWithRowsFarAheadOfTheJobsClock(int run) {
+        Feed feed = new Feed();
+        feed.clockNs = START_NS;
+        for (int row = 0; row < run; row++) {
+            feed.add(START_NS + 365 * DAY_NS);
+        }
+        feed.watermark.onSilence(feed);
+
+        assertThat(feed.addSteady(5)).isEqualTo(feed.watermark.watermarkNs());
+        assertThat(feed.early).isEqualTo(run);
+    }
+
     @Test
     void silenceTrustsAGapButNoTimePastTheClock() {
         Feed feed = new Feed();
