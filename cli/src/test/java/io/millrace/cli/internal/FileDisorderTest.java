@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that are out of order, and whose query doesn't say so. */
@@ -69,6 +71,68 @@ class FileDisorderTest {
         assertThat(Ran.command("run", COUNTS.formatted("10s", ", MAXOUTOFORDERNESS=0"), file)
                         .err())
                 .contains("1 late, 0 bad");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "lag(ts) OVER (PARTITION BY k ORDER BY ts) AS f FROM t | 11994,11995,11996,11997,11998",
+                "lag(ts) OVER (PARTITION BY upper(k) ORDER BY ts) AS f FROM t | 11994,11995,11996,11997,11998",
+                "max(ts) OVER (ORDER BY ts) AS f FROM t | 11995,11996,11997,11998,11999",
+                "min(ts) OVER (PARTITION BY k ORDER BY ts ROWS 1 PRECEDING) AS f FROM t | 11994,11995,11996,11997,11998",
+                "count(*) AS f FROM t GROUP BY k, SlidingWindow('5s', '1s') | 5,4,3,2,1"
+            })
+    void aRowThatWouldLeaveAnswersWrongIsBadAndTheAdviceMendsIt(String select, String lastAnswers) throws IOException {
+        List<Long> seconds = upTo(12_000, 1);
+        Collections.swap(seconds, 11_995, 11_996);
+        Path file = fileOf(seconds);
+        String query = "SELECT " + select + " WITH (TIMESTAMP='ts', TIMEUNIT='s'%s)";
+
+        for (int partitions : List.of(1, 3)) {
+            Ran refused = Ran.command("run", query.formatted(""), file, "--partitions", partitions);
+            assertThat(refused.exit()).isOne();
+            assertThat(refused.err()).contains("line 11998", "MAXOUTOFORDERNESS='1h'");
+        }
+        assertThat(Ran.command("run", query.formatted(", MAXOUTOFORDERNESS='1h'"), file, "--output-format", "csv")
+                        .out())
+                .endsWith(lastAnswers.replace(',', '\n') + "\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", STATETTL='1d'"})
+    void aLongFileMayBeSortedByKeyAndThenByTime(String option) throws IOException {
+        String rows = Stream.of("a", "b")
+                .flatMap(key -> upTo(11_000, 1).stream().map(second -> second + "," + key + "\n"))
+                .collect(Collectors.joining("", "ts,k\n", ""));
+        Ran ran = Ran.command(
+                "run",
+                "SELECT count(*) OVER (PARTITION BY k ORDER BY ts) - ts AS f FROM t WITH (TIMESTAMP='ts', TIMEUNIT='s'"
+                        + option + ")",
+                Files.writeString(folder.resolve("in.csv"), rows),
+                "--output-format",
+                "csv");
+
+        assertThat(ran.out()).as(ran.err()).isEqualTo("f\n" + "1\n".repeat(22_000));
+    }
+
+    /** Daily rows all jump, and so do the first ones after a night. */
+    @ParameterizedTest
+    @CsvSource({"86400, 0, 1", "86400, 0, 200", "86400, 0, 298", "1, 57600, 151", "1, 57600, 164"})
+    void rowsThatJumpArePutInOrderToo(long step, long night, int swapped) throws IOException {
+        List<Long> sorted = upTo(300, step).stream()
+                .map(second -> second < 150 ? second : second + night)
+                .toList();
+        List<Long> seconds = new ArrayList<>(sorted);
+        Collections.swap(seconds, swapped, swapped + 1);
+        Ran ran = Ran.command(
+                "run",
+                "SELECT lag(ts, 1, -1) OVER (ORDER BY ts) AS f FROM t WITH (TIMESTAMP='ts', TIMEUNIT='s')",
+                fileOf(seconds),
+                "--output-format",
+                "csv");
+
+        assertThat(ran.out().lines().skip(2).map(Long::valueOf)).as(ran.err()).isEqualTo(sorted.subList(0, 299));
     }
 
     @Test

@@ -71,6 +71,16 @@ public interface OperatorContext {
         return false;
     }
 
+    /** Whether the entry at hand is of a file whose disorder nobody stated. Only a step that reorders may ask. */
+    default boolean isOfFile() {
+        return false;
+    }
+
+    /** Whether the row at hand is such a file's own. {@link #late} makes it a bad row, which is better than a wrong result. */
+    default boolean mustNotBeLate() {
+        return false;
+    }
+
     /** Whether the operator sees only some of the keys. */
     boolean isPartition();
 

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Timers;
 import io.millrace.operators.internal.logical.Values;
@@ -20,7 +21,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * Holds each row until the watermark reaches its time, and so gives them in order of time, ties by arrival. A row that can't wait, or has
- * no need to, goes straight on.
+ * no need to, goes straight on. But a file's is a bad row if a later row of its key has gone before it.
  *
  * <pre>
  * waiting row   | length: 8 | row |
@@ -31,7 +32,9 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
     private final Schema stored;
     private final FlatRow view;
     private final TimerQueue waiting;
+    private final LastTimes lastTimes;
     private final boolean followsDelay;
+    private final boolean expires;
     private boolean holdsRows;
     private long reachedNs = NO_TIME;
 
@@ -41,7 +44,9 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
         this.stored = context.stored(spec.schema());
         this.view = FlatRow.view(stored);
         this.waiting = new TimerQueue(store);
+        this.lastTimes = new LastTimes(context, spec.orderedKeys(), spec.keyTtlNs());
         this.followsDelay = spec.followsDelay();
+        this.expires = spec.keyTtlNs() != Expiry.FOREVER_NS;
     }
 
     public static Operator of(OperatorContext context, ReorderSpec spec, Edge next) {
@@ -55,8 +60,10 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
                 || context.isAwaited()
                 || timeNs <= reachedNs
                 || context.isEarly()) {
-            passed.increment();
-            next.onRow(row, timeNs);
+            if (!context.isOfFile() || admits(row, timeNs)) {
+                passed.increment();
+                next.onRow(row, timeNs);
+            }
         } else {
             hold(row, timeNs);
         }
@@ -72,6 +79,28 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
             release(watermarkNs, silenceNs);
         } else {
             next.onWatermark(watermarkNs, silenceNs);
+        }
+        if (expires) {
+            lastTimes.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+
+    /** Whether a file's row may go on. If not, it has been reported. */
+    @PerStep(inlined = false)
+    boolean admits(FlatRow row, long timeNs) {
+        if (context.isAwaited() || context.isEarly()) {
+            return true;
+        }
+        if (context.mustNotBeLate() && timeNs < reachedNs && lastTimes.hasLater(row, timeNs)) {
+            context.late(row, timeNs);
+            return false;
+        }
+        try {
+            lastTimes.note(row, timeNs);
+            return true;
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+            return false;
         }
     }
 
@@ -91,8 +120,11 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
             long block = waiting.nextPayload();
             long timeNs = waiting.nextTimeNs();
             waiting.removeNext();
-            passed.increment();
-            next.onRow(rowAt(block, view), timeNs);
+            FlatRow row = rowAt(block, view);
+            if (!context.isOfFile() || admits(row, timeNs)) {
+                passed.increment();
+                next.onRow(row, timeNs);
+            }
             store.free(block);
         }
         holdsRows = !waiting.isEmpty();
@@ -102,13 +134,17 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
     @Override
     public final void persist(Fields fields) {
         waiting.persist(fields);
+        lastTimes.persist(fields);
         reachedNs = fields.keep(reachedNs);
         holdsRows = !waiting.isEmpty();
     }
 
     @Override
     public final Values stepValues() {
-        return Values.NONE.with("reached", reachedNs).withLazy("waiting", this::waitingRows);
+        return Values.NONE
+                .with("reached", reachedNs)
+                .with("lastTimes", lastTimes.values())
+                .withLazy("waiting", this::waitingRows);
     }
 
     @Override
@@ -117,6 +153,7 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
         for (StateSource source : sources) {
             Values step = source.stepValues();
             reachedNs = step.number("reached");
+            lastTimes.load(step.values("lastTimes"));
             for (Values row : step.list("waiting")) {
                 Timers.load(waiting, row, keep(widener.apply(row.row("row"))));
             }

@@ -94,8 +94,8 @@ public final class Cut implements Onward {
         script.close();
     }
 
-    boolean isEarly() {
-        return trace.timing() == Trace.EARLY;
+    int timing() {
+        return Events.timing(trace);
     }
 
     /** The script, once it says which entry is at hand. */

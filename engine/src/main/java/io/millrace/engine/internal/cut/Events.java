@@ -50,8 +50,8 @@ final class Events {
 
     // Only to and from a lane.
 
-    /** To a lane: the next row is early. */
-    static final int EARLY = 23;
+    /** To a lane. Channel: the {@link #timing} of its rows, from here on. */
+    static final int TIMING = 23;
 
     /** Value: to a lane, the number of the next row; from one, the second half of an order. */
     static final int NUMBER = 12;
@@ -94,12 +94,21 @@ final class Events {
         return trace.inputIndex() << 3 | trace.timing() << 1 | (trace.isFiring() ? 1 : 0);
     }
 
+    /** Two bits of timing, then one that says whether the row must not be late. */
+    static int timing(Trace trace) {
+        return trace.timing() << 1 | (trace.mustNotBeLate() ? 1 : 0);
+    }
+
+    static boolean mustNotBeLate(int timing) {
+        return (timing & 1) == 1;
+    }
+
     static int inputOf(int origin) {
         return origin >> 3;
     }
 
-    static int timingOf(int origin) {
-        return origin >> 1 & 3;
+    static int timingOf(int originOrTiming) {
+        return originOrTiming >> 1 & 3;
     }
 
     static boolean isFiring(int origin) {

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.flow.KeyedPort;
 import io.millrace.engine.internal.flow.Reports;
 import io.millrace.engine.internal.flow.StageWork;
 import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.flow.Trace;
 import io.millrace.engine.internal.flow.Watched;
 import io.millrace.engine.internal.flow.Wiring;
 import io.millrace.engine.internal.graph.OperatorNode;
@@ -41,7 +42,7 @@ public final class Lane implements StageWork {
     private final FlatRow[] views;
     private long silenceNs;
     private long rowNumber;
-    private boolean isEarly;
+    private int timing;
 
     // Where the next results belong in a step that all lanes take.
     private boolean merged;
@@ -103,7 +104,7 @@ public final class Lane implements StageWork {
         long value = Entries.value(entry.buffer(), entry.offset());
         switch (Entries.kind(entry.buffer(), entry.offset())) {
             case Events.NUMBER -> rowNumber = value;
-            case Events.EARLY -> isEarly = true;
+            case Events.TIMING -> timing = Entries.channel(entry.buffer(), entry.offset());
             case Events.CHECKPOINT -> {
                 holding.saveTo(Objects.requireNonNull(parts.barrier().get()));
                 endStep();
@@ -165,7 +166,6 @@ public final class Lane implements StageWork {
 
     private void endStep() {
         merged = false;
-        isEarly = false;
         orderIsNew = false;
         inOrder().add(Events.DONE, 0, 0);
     }
@@ -269,7 +269,17 @@ public final class Lane implements StageWork {
 
         @Override
         public boolean isEarly() {
-            return isEarly;
+            return !merged && Events.timingOf(timing) == Trace.EARLY;
+        }
+
+        @Override
+        public boolean isAwaited() {
+            return !merged && Events.timingOf(timing) == Trace.AWAITED;
+        }
+
+        @Override
+        public boolean mustNotBeLate() {
+            return !merged && Events.mustNotBeLate(timing);
         }
 
         @Override

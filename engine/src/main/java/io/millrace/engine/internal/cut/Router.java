@@ -23,6 +23,7 @@ final class Router implements KeyedPort {
     private final List<Keying> keyings;
     private final int maxRowBytes;
     private final MutableLong rowNumber = new MutableLong();
+    private final int[] sentTimings;
 
     Router(Cut cut, int channel, Plan.Lanes lanes, Holding holding, int maxRowBytes) {
         this.cut = cut;
@@ -34,6 +35,7 @@ final class Router implements KeyedPort {
         this.links = lanes.threads().stream()
                 .map(thread -> new Link(thread.newRing()))
                 .toArray(Link[]::new);
+        this.sentTimings = new int[links.length];
         if (!keyings.isEmpty()) {
             holding.holdRowNumber(lanes.head(), rowNumber);
         }
@@ -100,8 +102,10 @@ final class Router implements KeyedPort {
         public void onRow(FlatRow row, long timeNs) {
             int lane = partitioner.applyAsInt(row);
             links[lane].add(Events.NUMBER, 0, rowNumber.incrementAndGet());
-            if (cut.isEarly()) {
-                links[lane].add(Events.EARLY, 0, 0);
+            int timing = cut.timing();
+            if (timing != sentTimings[lane]) {
+                sentTimings[lane] = timing;
+                links[lane].add(Events.TIMING, timing, 0);
             }
             send(lane, port, row, timeNs);
         }

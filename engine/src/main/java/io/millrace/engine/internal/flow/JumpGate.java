@@ -111,7 +111,7 @@ final class JumpGate {
                 timing = isWild || (isLive(trustedNs, clockNs) && timeNs > clockNs + LIVE_AHEAD_NS)
                         ? Trace.EARLY
                         : timing;
-            } else if (matters && !isLive(timeNs, clockNs)) {
+            } else if (ordersFile() || (matters && !isLive(timeNs, clockNs))) {
                 hold(row, timeNs, isWild);
                 return;
             }
@@ -187,6 +187,23 @@ final class JumpGate {
         return isAwaited ? Trace.AWAITED : hasBound ? Trace.MAY_WAIT : Trace.PROMPT;
     }
 
+    /** Nobody waits for a file's results. So its jumps are put in order like any row, even with a bound of 0. */
+    private boolean ordersFile() {
+        return needs.reorders() && watermark.bound().isOfFile() && !isAwaited;
+    }
+
+    private int timingOf(HeldRows.Held released, boolean isEarly) {
+        if (isEarly) {
+            return ordersFile() && !needs.expiresState() ? Trace.MAY_WAIT : Trace.EARLY;
+        }
+        for (int at = 0; at < held.size() && ordersFile(); at++) {
+            if (held.at(at).timeNs < released.timeNs) {
+                return Trace.MAY_WAIT;
+            }
+        }
+        return usualTiming();
+    }
+
     private void hold(FlatRow row, long timeNs, boolean isWild) {
         HeldRows.Held copy = held.add();
         copy.row.load(row);
@@ -205,7 +222,7 @@ final class JumpGate {
         trace.resume(sequence, index, false);
         trace.cameWith(row.sequence);
         trace.position(row.position);
-        trace.timing(isEarly ? Trace.EARLY : usualTiming());
+        trace.timing(timingOf(row, isEarly));
         head.onRow(row.row, row.timeNs);
         trace.resume(sequence, inputIndex, isFiring);
         trace.position(position);

@@ -68,6 +68,16 @@ record NodeContext(
     }
 
     @Override
+    public boolean isOfFile() {
+        return trace.isOfFile();
+    }
+
+    @Override
+    public boolean mustNotBeLate() {
+        return trace.mustNotBeLate();
+    }
+
+    @Override
     public boolean isPartition() {
         return false;
     }

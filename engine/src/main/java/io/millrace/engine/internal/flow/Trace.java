@@ -178,8 +178,13 @@ public final class Trace {
     }
 
     /** Whether the row at hand is of a file that nobody said could be out of order. */
-    boolean mustNotBeLate() {
-        return !isFiring() && counters.input(inputIndex).watermark().bound().isOfFile();
+    public boolean mustNotBeLate() {
+        return !isFiring() && isOfFile();
+    }
+
+    /** The same for the entry at hand, and all that it fires. */
+    boolean isOfFile() {
+        return counters.input(inputIndex).watermark().bound().isOfFile();
     }
 
     /** Whether the entry at hand is of an input that has no source. */

@@ -89,7 +89,7 @@ public record GraphKeys(
     @Override
     public RowStream process(Schema output, KeyedFunction function, State<?>... states) {
         if (WindowUnions.leadTo(stream.node())) {
-            return new GraphKeys(inOrderOfTime(), keys, partitions, ttl).process(output, function, states);
+            return new GraphKeys(inOrderOfTime(List.of()), keys, partitions, ttl).process(output, function, states);
         }
         stream.graph().note(function, "function");
         return stream.then("process", () -> {
@@ -139,11 +139,11 @@ public record GraphKeys(
         });
     }
 
-    /** Adds a step that gives the stream's rows in order of time, whatever their keys. */
-    public GraphStream inOrderOfTime() {
+    /** Adds a step that gives the stream's rows in order of time, whatever their keys. The steps after it need that within these keys. */
+    public GraphStream inOrderOfTime(List<Keying> orderedKeys) {
         return stream.then("reorder", () -> {
             stream.node().requireNotRevised();
-            ReorderSpec spec = new ReorderSpec(schema(), stream.node().has(Node.Trait.DELAYED));
+            ReorderSpec spec = new ReorderSpec(schema(), stream.node().has(Node.Trait.DELAYED), orderedKeys, ttlNs());
             return new OperatorNode.Step(
                     schema(), spec.definition(), Set.of(Node.Trait.USES_TIME), null, new Work.Keyed(spec, 1));
         });

@@ -7,9 +7,11 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Hashes;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +51,18 @@ public record Keying(
             } catch (RuntimeException bad) {
                 return 0; // The step meets the same fault, and reports it.
             }
+        };
+    }
+
+    /** Gives each row a hash of its key and of the key's names, for one thread. It throws where a key can't be computed. */
+    public ToLongFunction<FlatRow> hasher() {
+        KeyBytes bytes = new KeyBytes(columns());
+        long seed = Hashes.expandSeed(keys.hashCode());
+        Projection projection =
+                arguments == null ? null : new Projection(FlatRow.allocate(schema, FlatRow.MAX_BYTES), arguments.get());
+        return row -> {
+            int length = bytes.encode(projection == null ? row : Objects.requireNonNull(projection.apply(row)));
+            return Hashes.ofBytes(bytes.buffer(), 0, length, seed);
         };
     }
 

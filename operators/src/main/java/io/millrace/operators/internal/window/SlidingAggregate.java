@@ -84,7 +84,9 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
         if (timeNs < paneStartNs || timeNs >= paneEndNs) {
             moveToPaneOf(timeNs);
         }
-        boolean late = first <= last && lateFromNs <= reachedNs;
+        // A row that only its later windows can take would leave a file's earlier results short, with nothing said.
+        boolean late =
+                first <= last && (lateFromNs <= reachedNs || (firstEndNs <= reachedNs && context.mustNotBeLate()));
         long key;
         try {
             grid.check(timeNs);

@@ -201,11 +201,14 @@ final class Rows {
                         new Layout(wider, layout.hasInput(), layout.given(), null, layout.zone())));
     }
 
-    /** Has the steps that follow see the rows in order of time. */
-    Rows inOrderOfTime() {
+    /** Has the steps that follow see the rows in order of time, which they need within each of these keys. */
+    Rows inOrderOfTime(List<List<Term>> keys) {
         if (!isInOrderOfTime) {
             isInOrderOfTime = true;
-            stream = stream.keyBy().inOrderOfTime();
+            stream = expiring(stream.keyBy())
+                    .inOrderOfTime(keys.stream()
+                            .map(each -> keyingIn(stream.schema(), each))
+                            .toList());
         }
         return this;
     }

@@ -64,7 +64,12 @@ final class Suppliers {
             Term first =
                     ready.stream().min(Comparator.comparing(Suppliers::kindOf)).orElseThrow();
             if (kindOf(first) != Kind.STAMP && ready.stream().anyMatch(Suppliers::isByTime)) {
-                ScriptPlanner.at(first.span(), rows::inOrderOfTime);
+                List<List<Term>> keys = ready.stream()
+                        .filter(Suppliers::isByTime)
+                        .map(Suppliers::keysOf)
+                        .distinct()
+                        .toList();
+                ScriptPlanner.at(first.span(), () -> rows.inOrderOfTime(keys));
             }
             List<Term> alike = ready.stream()
                     .filter(term ->
