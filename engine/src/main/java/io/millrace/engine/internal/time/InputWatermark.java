@@ -37,6 +37,9 @@ public final class InputWatermark implements Persistent {
     /** The trusted time when {@link #gap} last heard of it. */
     private long learntNs = NO_TIME;
 
+    /** The job's clock at the last jump that did not lead past it, as a feed's first rows are. */
+    private long jumpClockNs = NO_TIME;
+
     /** An earlier time changes nothing, so that most rows cost one comparison. */
     private long mattersFromNs = NO_TIME;
 
@@ -148,10 +151,13 @@ public final class InputWatermark implements Persistent {
         }
         jumps.add(timeNs, arrival.sequence(), arrival.position());
         judge(jumps.size() - 1, arrival);
-        if (jumps.size() > 0 && jumps.timeNs(jumps.size() - 1) == timeNs && isNear(timeNs, arrival)) {
+        // A lone first row waits whatever the clock says.
+        if (jumps.size() > (trustedNs == NO_TIME ? 1 : 0)
+                && jumps.timeNs(jumps.size() - 1) == timeNs
+                && isLiveGap(timeNs, arrival.clockNs())) {
             trust(timeNs, arrival);
         }
-        while (jumps.size() > 0 && jumps.size() >= rowsToBearOut(arrival)) {
+        while (jumps.size() > 1 && jumps.size() >= rowsToBearOut(arrival)) {
             trust(jumps.leastNs(), arrival);
         }
         learnDisorder(timeNs);
@@ -211,6 +217,7 @@ public final class InputWatermark implements Persistent {
     public void persistLearning(Fields fields) {
         rows = fields.keep(rows);
         learntNs = fields.keep(learntNs);
+        jumpClockNs = fields.keep(jumpClockNs);
         hasPartitions = fields.keep(hasPartitions);
         disorderNs = fields.keep(disorderNs);
         gap.persist(fields);
@@ -292,12 +299,18 @@ public final class InputWatermark implements Persistent {
         return clockNs > WILD_JUMP_NS && jumps.leastNs() > Durations.plus(clockNs, WILD_JUMP_NS);
     }
 
-    private boolean isNear(long timeNs, Arrival arrival) {
-        if (trustedNs == NO_TIME) {
+    /**
+     * Whether the newest jump lands on the job's clock because the feed was quiet. A wrong clock can land there too while a backlog is read.
+     * So a feed that has not caught up needs a second jump, after a pause in which no old row came.
+     */
+    private boolean isLiveGap(long timeNs, long clockNs) {
+        if (timeNs > Durations.plus(clockNs, NEAR_CLOCK_NS)) {
             return false;
         }
-        long clockNs = arrival.clockNs();
-        return timeNs >= Durations.plus(clockNs, -NEAR_CLOCK_NS) && timeNs <= Durations.plus(clockNs, NEAR_CLOCK_NS);
+        boolean hasCaughtUp = trustedNs >= Durations.plus(jumpClockNs, -NEAR_CLOCK_NS);
+        boolean hasPaused = jumps.size() > 1 && clockNs >= Durations.plus(jumpClockNs, LEAST_JUMP_NS);
+        jumpClockNs = clockNs;
+        return trustedNs != NO_TIME && timeNs >= Durations.plus(clockNs, -NEAR_CLOCK_NS) && (hasCaughtUp || hasPaused);
     }
 
     private boolean raiseTo(long timeNs) {

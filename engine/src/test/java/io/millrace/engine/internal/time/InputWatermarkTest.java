@@ -201,6 +201,29 @@ class InputWatermarkTest {
         assertThat(feed.early).isEqualTo(run);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 1000})
+    void aWrongClockThatLandsOnTheJobsDoesNotCarryABacklogOff(int everyRows) {
+        Feed feed = new Feed();
+        feed.clockNs = START_NS + 2500 * SECOND_NS;
+        long nowNs = START_NS;
+        for (int row = 0; row < 1800; row++) {
+            nowNs = START_NS + row * SECOND_NS;
+            assertThat(feed.add(nowNs)).isLessThanOrEqualTo(nowNs);
+            if (row % everyRows == 0 && row > 0) {
+                feed.add(nowNs + 25 * MINUTE_NS);
+                feed.restore();
+            }
+        }
+        assertThat(feed.add(nowNs)).isEqualTo(nowNs);
+
+        feed.add(feed.clockNs += MINUTE_NS);
+        assertThat(feed.add(feed.clockNs += MINUTE_NS))
+                .as("the second live row")
+                .isEqualTo(feed.clockNs);
+        assertThat(feed.add(feed.clockNs += 40 * MINUTE_NS)).as("a quiet feed").isEqualTo(feed.clockNs);
+    }
+
     @Test
     void silenceTrustsAGapButNoTimePastTheClock() {
         Feed feed = new Feed();
