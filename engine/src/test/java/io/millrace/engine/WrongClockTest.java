@@ -53,6 +53,24 @@ class WrongClockTest {
         assertThat(in.firstEarly()).get().asString().startsWith("sequence 61, dated 1970-01-01T00:");
     }
 
+    /** Its first row is trusted, as any so near is in a new feed. The watermark then waits for the others. */
+    @ParameterizedTest
+    @CsvSource({"INLINE, 180, 5", "STAGED, 290, 1", "INLINE, 100, 2"})
+    void aTerminalThatIsFastFromTheStartDoesNotBlindTheOthersForGood(Mode mode, int aheadSeconds, int everyRows) {
+        StringJoiner events = new StringJoiner(" ");
+        for (int second = 0; second < 1800; second++) {
+            events.add("a@" + second);
+            if (second % everyRows == 0) {
+                events.add("fast@" + (second + aheadSeconds));
+            }
+        }
+
+        InputMetrics in = Events.run(pipeline, mode, events.toString()).input("in");
+
+        assertThat(in.late()).isLessThan(aheadSeconds + 20L);
+        assertThat(honest.lines()).contains("a 320 330 10").endsWith("a 1790 1800 10");
+    }
+
     @Test
     void orderedRowsWithRealGapsAreAllInTheirWindows() {
         Random random = new Random(1);

@@ -29,6 +29,7 @@ public final class InputWatermark implements Persistent {
     private final boolean isSkewStated;
     private final Jumps jumps = new Jumps();
     private final MeanGap gap = new MeanGap();
+    private final LateMajority lateMajority = new LateMajority();
 
     private long rows;
     private long trustedNs = NO_TIME;
@@ -123,7 +124,7 @@ public final class InputWatermark implements Persistent {
         if (timeNs >= mattersFromNs) {
             return true;
         }
-        if (trustedNs - timeNs > knownDisorderNs) {
+        if (trustedNs - timeNs > knownDisorderNs || rows <= LateMajority.VOTING_ROWS) {
             learnDisorder(timeNs);
             raiseTo(NO_TIME);
         }
@@ -221,6 +222,7 @@ public final class InputWatermark implements Persistent {
         hasPartitions = fields.keep(hasPartitions);
         disorderNs = fields.keep(disorderNs);
         gap.persist(fields);
+        lateMajority.persist(fields);
         jumps.persist(fields);
         bound.persist(fields);
         if (fields.isLoading()) {
@@ -231,6 +233,13 @@ public final class InputWatermark implements Persistent {
     private void learnDisorder(long timeNs) {
         if (timeNs < trustedNs) {
             bound.learn(trustedNs - timeNs, trustedNs, rows);
+        }
+        boolean votes = rows <= LateMajority.VOTING_ROWS && !isSkewStated && timeNs < Math.min(watermarkNs, trustedNs);
+        if (votes && lateMajority.vote(rows, trustedNs - timeNs)) {
+            // The watermark can't fall, but it now stands until these rows have reached it.
+            trustedNs = timeNs;
+            learntNs = timeNs;
+            gap.forget(rows);
         }
     }
 
@@ -278,16 +287,18 @@ public final class InputWatermark implements Persistent {
         if (isSkewStated) {
             return maxSkewNs;
         }
-        long leastNs = Math.max(bound.statedNs(), rows <= YOUNG_ROWS ? LEAST_YOUNG_JUMP_NS : LEAST_JUMP_NS);
+        long leastNs = Math.max(bound.statedNs(), isYoung() ? LEAST_YOUNG_JUMP_NS : LEAST_JUMP_NS);
         long usualNs = Math.min(maxSkewNs, Math.max(leastNs, (long) (GAPS_IN_A_JUMP * gap.meanNs())));
         // Half of a learnt bound is left for the rows behind.
         return Math.max(usualNs, bound.isStated() ? 0 : bound.boundNs() / 2);
     }
 
+    private boolean isYoung() {
+        return rows <= YOUNG_ROWS && !lateMajority.hasWon();
+    }
+
     private int rowsToBearOut(Arrival arrival) {
-        return (rows <= YOUNG_ROWS || trustedNs == NO_TIME) && !isWild(arrival)
-                ? ROWS_TO_BEAR_OUT_YOUNG
-                : Jumps.MAX_ROWS;
+        return (isYoung() || trustedNs == NO_TIME) && !isWild(arrival) ? ROWS_TO_BEAR_OUT_YOUNG : Jumps.MAX_ROWS;
     }
 
     /** A feed's very first rows have only the job's clock to be ahead of. One that stands in 1970's first week is a test's. */

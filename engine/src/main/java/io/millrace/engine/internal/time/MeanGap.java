@@ -23,6 +23,12 @@ final class MeanGap implements Persistent {
         rows = rowsSoFar;
     }
 
+    /** Starts again after the row of this number. */
+    void forget(long rowsSoFar) {
+        meanNs = 0;
+        rows = rowsSoFar;
+    }
+
     @Override
     public void persist(Fields fields) {
         meanNs = Double.longBitsToDouble(fields.keep(Double.doubleToLongBits(meanNs)));
