@@ -146,7 +146,7 @@ final class BenchCommand implements Callable<Integer> {
                 source.close();
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private JobOptions jobOptions(boolean hasTables) {

@@ -67,7 +67,7 @@ final class CheckCommand implements Callable<Integer> {
                                     + log.end().sequence())
                     + ", " + checkpoints.size() + (checkpoints.size() == 1 ? " checkpoint" : " checkpoints"));
         }
-        return faults.isEmpty() ? Main.SUCCESS : Main.FAILED;
+        return faults.isEmpty() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
 
     /** After damage it goes on with the next segment that can be read. */

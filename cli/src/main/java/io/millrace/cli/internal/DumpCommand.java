@@ -102,7 +102,7 @@ final class DumpCommand implements Callable<Integer> {
                 }
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private Row fill(RowWriter line, EntryCursor entry, boolean skipped) {

@@ -27,7 +27,7 @@ final class ExplainCommand extends QueryCommand {
                 next.get().sources().close();
                 terminal.print(next.get().pipeline().explain(jobOptions()));
             }
-            return Main.SUCCESS;
+            return ExitCodes.SUCCESS;
         }
         Sql query = input.sql();
         JobOptions options = jobOptions();
@@ -52,6 +52,6 @@ final class ExplainCommand extends QueryCommand {
                 source.close();
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 }

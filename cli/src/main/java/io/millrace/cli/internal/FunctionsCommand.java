@@ -46,7 +46,7 @@ final class FunctionsCommand implements Callable<Integer> {
                 .map(group -> heading(group.getKey())
                         + group.getValue().stream().map(this::entry).collect(Collectors.joining()))
                 .collect(Collectors.joining("\n")));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private boolean matches(Definition function) {

@@ -50,7 +50,7 @@ final class InfoCommand implements Callable<Integer> {
         }
         history.versions().forEach(version -> describe(version, lines));
         terminal.print(String.join("\n", lines));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private static void describe(Version version, List<String> lines) {

@@ -3,12 +3,6 @@ package io.millrace.cli.internal;
 import io.millrace.cli.internal.remote.RemoteVerbs;
 import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.engine.InvalidPipelineException;
-import io.millrace.engine.JobFailedException;
-import io.millrace.engine.JournalException;
-import io.millrace.query.QueryException;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -30,9 +24,6 @@ import picocli.CommandLine.ScopeType;
         abbreviateSynopsis = true,
         usageHelpWidth = 110)
 public final class Main {
-    public static final int SUCCESS = 0;
-    public static final int FAILED = 1;
-    public static final int MISUSED = 2;
 
     private static final List<String> VERBS = List.of(
             "run",
@@ -82,7 +73,7 @@ public final class Main {
         if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
             terminal.say(
                     "millrace: an argument has text that this locale can't spell: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
-            return MISUSED;
+            return ExitCodes.MISUSED;
         }
         Main main = new Main(terminal);
         CommandLine command = new CommandLine(main);
@@ -98,7 +89,8 @@ public final class Main {
                     return new CommandLine.RunLast().execute(parsed);
                 })
                 .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
-                .setExecutionExceptionHandler((problem, verb, parsed) -> tell(terminal, problem, main.debug))
+                .setExecutionExceptionHandler(
+                        (problem, verb, parsed) -> ExitCodes.report(terminal, problem, main.debug))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
     }
 
@@ -127,39 +119,12 @@ public final class Main {
         if (command.getParent() == null
                 && command.getParseResult().originalArgs().isEmpty()) {
             command.usage(command.getErr());
-            return MISUSED;
+            return ExitCodes.MISUSED;
         }
         terminal.say("millrace: " + Addresses.shown(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
-        return MISUSED;
-    }
-
-    /** As with {@code | head}: the reader has what it wanted. */
-    public static boolean readerLeft(Throwable failure) {
-        return (failure instanceof IOException
-                        && String.valueOf(failure.getMessage()).contains("Broken pipe"))
-                || (failure.getCause() != null && readerLeft(failure.getCause()));
-    }
-
-    /** Says what went wrong, and gives the exit code for it. */
-    public static int tell(Terminal terminal, Throwable problem, boolean showsStack) {
-        if (readerLeft(problem)) {
-            return SUCCESS;
-        }
-        boolean misuse = problem instanceof UsageException
-                || problem instanceof QueryException
-                || problem instanceof InvalidPipelineException
-                || (problem instanceof JournalException && problem.getCause() == null);
-        boolean worded = misuse
-                || problem instanceof JobFailedException
-                || problem instanceof JournalException
-                || problem instanceof IOException;
-        terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
-        if (showsStack) {
-            problem.printStackTrace(terminal.err());
-        }
-        return misuse ? MISUSED : FAILED;
+        return ExitCodes.MISUSED;
     }
 
     /** Reads the version from the jar's manifest. */

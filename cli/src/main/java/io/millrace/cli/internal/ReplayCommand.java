@@ -151,7 +151,7 @@ final class ReplayCommand implements Callable<Integer> {
         }
         terminal.say(stretch(result) + ": " + printed.get() + (printed.get() == 1 ? " row" : " rows")
                 + (diffs ? " gained or lost" : ""));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private void checkUsage() {
@@ -181,13 +181,13 @@ final class ReplayCommand implements Callable<Integer> {
         if (result.difference().isPresent()) {
             terminal.say("millrace: " + result.difference().get()
                     + ". Look for a function that reads a clock, a random source or a field of its own");
-            return Main.FAILED;
+            return ExitCodes.FAILED;
         }
         terminal.say(stretch(result) + ": " + (result.rows() - result.uncheckedRows()) + " rows match the live run"
                 + (result.uncheckedRows() == 0
                         ? ""
                         : "; " + result.uncheckedRows() + " more came after its last digest, and can't be checked"));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private @Nullable Pipeline other(History history, List<String> sinks) {

@@ -53,7 +53,7 @@ public final class RunCommand extends QueryCommand {
             inputs = each.addTo(inputs, source);
         }
         run(pipeline(query, inputs), options, named.stream().anyMatch(NamedInput::isStream), output.keepsLateRows());
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private int runFlows() throws IOException, InterruptedException {
@@ -68,7 +68,7 @@ public final class RunCommand extends QueryCommand {
                 break;
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     /** Returns false if a signal stopped it. */
@@ -95,7 +95,7 @@ public final class RunCommand extends QueryCommand {
         try {
             job.awaitEnd();
         } catch (JobFailedException e) {
-            if (!Main.readerLeft(e)) {
+            if (!ExitCodes.readerLeft(e)) {
                 throw e;
             }
         } finally {

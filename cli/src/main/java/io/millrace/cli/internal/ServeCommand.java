@@ -102,7 +102,7 @@ final class ServeCommand implements Callable<Integer> {
             terminal.warn("the token and all rows cross the network in the clear: give --tls-cert and --tls-key");
         }
         stopped.join();
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private ServerSettings settings() {

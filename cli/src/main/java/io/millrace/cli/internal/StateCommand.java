@@ -98,7 +98,7 @@ final class StateCommand implements Callable<Integer> {
                 + (keys.get() == 0
                         ? "no step holds " + (key == null ? "a key" : "the key " + key)
                         : keys.get() + (keys.get() == 1 ? " key" : " keys")));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private boolean isWanted(Map<String, @Nullable Object> fields) {

@@ -1,7 +1,6 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
-import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -20,7 +19,7 @@ public interface OperatorContext {
 
     /**
      * Declares, from a constructor, that the store will hold rows of this schema, and returns the schema that they have there. That is
-     * the same one, except in an operator that is restored only to be read as a {@link StateSource}.
+     * the same one, except in an operator that is restored only to be read as a {@code StateSource}.
      */
     Schema stored(Schema schema);
 

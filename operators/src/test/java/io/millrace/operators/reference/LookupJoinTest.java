@@ -1,7 +1,6 @@
 package io.millrace.operators.reference;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -60,7 +59,7 @@ class LookupJoinTest {
                 (keepsUnmatched ? "left" : "inner") + (keepsLastValues ? ", of last values" : ""),
                 new LookupJoinSpec(
                         Pairs.pairing(feed.shape(), keepsUnmatched, true),
-                        new LookupJoinOperator.Updates(deletes, keepsLastValues)),
+                        new LookupJoinSpec.Updates(deletes, keepsLastValues)),
                 () -> new Lookups(keepsUnmatched, keepsLastValues),
                 feed);
     }

@@ -10,6 +10,7 @@ import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.codegen.Specializer;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.reference.Input.Event;
@@ -197,7 +198,7 @@ final class Rig implements AutoCloseable {
 
         Partition(boolean isOneOfSeveral) {
             this.isOneOfSeveral = isOneOfSeveral;
-            this.operator = setup.spec.create(this, Edge.of(setup.compiler, counted, this));
+            this.operator = OperatorFactory.create(setup.spec, this, Edge.of(setup.compiler, counted, this));
             this.ports = operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
             Specializer specializer = new Specializer();
             this.specializedPorts = setup.code == Code.SHARED

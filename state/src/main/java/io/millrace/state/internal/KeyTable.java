@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import static io.millrace.state.internal.StateStore.NONE;
 
 import org.agrona.BitUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A hash table whose keys lie beside their values, so that a hit waits for memory once. Its store's thread owns it.
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Values move when a key is added or removed, so their addresses and pointers are valid only until then. A key's id
  * stays. The table does not look into values: free their blocks before removing them.
  */
-public final class KeyTable implements StateMap {
+public final class KeyTable extends PointerCache implements StateMap {
     public static final int KEY_OFFSET = 8;
 
     public static final int ID_RUN = 64;
@@ -41,13 +40,6 @@ public final class KeyTable implements StateMap {
 
     private static final int ID = 4;
     private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
-
-    /** The store's other tables that hold memory. */
-    @Nullable
-    KeyTable nextInStore;
-
-    @Nullable
-    KeyTable previousInStore;
 
     private final StateStore store;
     private final int keyWords;
@@ -328,7 +320,8 @@ public final class KeyTable implements StateMap {
     }
 
     /** A snapshot has frozen the pages, or they are gone. */
-    void forgetPointers() {
+    @Override
+    protected void forgetPointers() {
         directory.forgetPointers();
         listed = false;
     }

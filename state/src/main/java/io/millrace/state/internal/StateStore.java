@@ -59,7 +59,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     private boolean closed;
 
     /** The first of the tables that have kept pointers into pages. */
-    private @Nullable KeyTable tables;
+    private @Nullable PointerCache tables;
 
     /** Creates an empty store. {@code owner} names the operator in errors. */
     public StateStore(String owner, PagePool pool) {
@@ -278,7 +278,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** Has a table told when its pointers go stale. */
-    void list(KeyTable table) {
+    void list(PointerCache table) {
         table.previousInStore = null;
         table.nextInStore = tables;
         if (tables != null) {
@@ -287,7 +287,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         tables = table;
     }
 
-    void unlist(KeyTable table) {
+    void unlist(PointerCache table) {
         if (table.previousInStore == null) {
             tables = table.nextInStore;
         } else {

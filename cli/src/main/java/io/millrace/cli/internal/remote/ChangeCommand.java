@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.TextTable;
 import io.millrace.endpoints.internal.UsageException;
@@ -73,11 +73,11 @@ abstract class ChangeCommand extends RemoteCommand {
         }
         if (errors > 0) {
             terminal.say("millrace: " + Words.count(errors, "error") + (applies ? ", so nothing was changed" : ""));
-            return Main.MISUSED;
+            return ExitCodes.MISUSED;
         }
         failed.forEach(change -> terminal.say("millrace: can't " + Words.of(change.getAction()) + " '"
                 + change.getName() + "': " + change.getError()));
-        return failed.isEmpty() ? Main.SUCCESS : Main.FAILED;
+        return failed.isEmpty() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
 
     private void show(ApplyResponse answer) throws IOException {

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.TextTable;
 import io.millrace.endpoints.internal.UsageException;
@@ -44,7 +44,7 @@ final class ConnectionsCommand extends RemoteCommand {
                         .lines(answer.getConnectionsList().stream()
                                 .map(ConnectionsCommand::cells)
                                 .toList()));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     @Command(name = "add", description = "Save a connection, in place of any of that name.")
@@ -71,7 +71,7 @@ final class ConnectionsCommand extends RemoteCommand {
         Connection saved = client().call("SaveConnection", connection, Connection.newBuilder(), ControlClient.SOON)
                 .build();
         print(saved, () -> saved.getName() + ": saved");
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     @Command(name = "check", description = "Have the server try a connection.")
@@ -83,7 +83,7 @@ final class ConnectionsCommand extends RemoteCommand {
                 health,
                 () -> name + ": " + (health.getHealthy() ? "healthy" : "not healthy") + ", after "
                         + health.getElapsedMs() + " ms: " + health.getMessage());
-        return health.getHealthy() ? Main.SUCCESS : Main.FAILED;
+        return health.getHealthy() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
 
     @Command(name = "delete", description = "Remove a connection and its secrets.")
@@ -91,7 +91,7 @@ final class ConnectionsCommand extends RemoteCommand {
         Connection deleted = client().call("DeleteConnection", named(name), Connection.newBuilder(), ControlClient.SOON)
                 .build();
         print(deleted, () -> name + ": deleted");
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private Map<String, String> settingsIn(Path file) {

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
@@ -40,13 +40,13 @@ final class GetCommand extends RemoteCommand {
         if (key != null && answer.getRowsCount() == 0) {
             terminal.say("millrace: the view '" + view + "' has no key '" + key
                     + "': leave the key out to see those that it has");
-            return Main.FAILED;
+            return ExitCodes.FAILED;
         }
         new RowPrinter(terminal, json).print(answer.getColumnsList(), answer.getRowsList());
         if (answer.getMore()) {
             terminal.warn("the view has more than these " + Words.count(answer.getRowsCount(), "row") + ": give a key"
                     + (limit < MAX_ROWS ? ", or raise --limit" : ""));
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.ListJobsResponse;
@@ -28,6 +28,6 @@ final class JobsCommand extends RemoteCommand {
             JobDetail detail = client().job(name);
             print(detail, () -> JobText.detail(detail));
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 }

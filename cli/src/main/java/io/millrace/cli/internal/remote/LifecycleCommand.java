@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import com.google.protobuf.Message;
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.server.internal.api.Job;
@@ -108,7 +108,7 @@ abstract class LifecycleCommand extends RemoteCommand {
     public Integer call() throws IOException {
         ControlClient client = client();
         ListJobsResponse.Builder done = ListJobsResponse.newBuilder();
-        int exit = Main.SUCCESS;
+        int exit = ExitCodes.SUCCESS;
         for (String name : names.stream().distinct().toList()) {
             try {
                 Job job = client.call(method, request(name), Job.newBuilder(), ControlClient.WHENEVER)
@@ -119,11 +119,11 @@ abstract class LifecycleCommand extends RemoteCommand {
                 }
                 if (fellShort(job)) {
                     terminal.say("millrace: '" + name + "' failed: " + job.getError());
-                    exit = Main.FAILED;
+                    exit = ExitCodes.FAILED;
                 }
             } catch (ControlClient.NotFoundException e) {
                 terminal.say("millrace: " + e.getMessage());
-                exit = Main.FAILED;
+                exit = ExitCodes.FAILED;
             }
         }
         if (json) {

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.TapRequest;
@@ -81,7 +81,7 @@ final class TailCommand extends RemoteCommand {
                 return ended(client, page.getState());
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     private TapResponse tap(ControlClient client, String cursor, int rows) throws IOException {
@@ -105,9 +105,9 @@ final class TailCommand extends RemoteCommand {
         if (state == Job.State.FAILED) {
             terminal.say("millrace: '" + name + "' failed: "
                     + client.job(name).getJob().getError());
-            return Main.FAILED;
+            return ExitCodes.FAILED;
         }
         terminal.say("millrace: '" + name + "' has " + Words.of(state));
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 }

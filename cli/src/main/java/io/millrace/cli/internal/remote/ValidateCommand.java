@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.cli.internal.ClusterFlags;
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.server.internal.Offline;
 import io.millrace.server.internal.api.NodeRows;
@@ -43,7 +43,7 @@ final class ValidateCommand extends RemoteCommand {
                 show(file);
             }
         }
-        return answer.getFilesList().stream().allMatch(Validation::getValid) ? Main.SUCCESS : Main.MISUSED;
+        return answer.getFilesList().stream().allMatch(Validation::getValid) ? ExitCodes.SUCCESS : ExitCodes.MISUSED;
     }
 
     private ValidateResponse onServer(ValidateRequest request) throws IOException {

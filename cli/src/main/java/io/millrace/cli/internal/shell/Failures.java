@@ -1,13 +1,13 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 
 /** Tells of the statements that fail, and remembers the worst. Any thread may call it. */
 final class Failures {
     private final Terminal terminal;
     private final boolean showsStacks;
-    private int exitCode = Main.SUCCESS;
+    private int exitCode = ExitCodes.SUCCESS;
     private boolean readerLeft;
 
     Failures(Terminal terminal, boolean showsStacks) {
@@ -16,9 +16,9 @@ final class Failures {
     }
 
     void tell(Throwable problem) {
-        int code = Main.tell(terminal, problem, showsStacks);
+        int code = ExitCodes.report(terminal, problem, showsStacks);
         synchronized (this) {
-            readerLeft |= Main.readerLeft(problem);
+            readerLeft |= ExitCodes.readerLeft(problem);
             exitCode = Math.max(exitCode, code);
         }
     }

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.ClusterFlags;
-import io.millrace.cli.internal.Main;
+import io.millrace.cli.internal.ExitCodes;
 import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.remote.ControlFlags;
 import io.millrace.endpoints.internal.UsageException;
@@ -60,7 +60,7 @@ public final class ShellCommand implements Callable<Integer> {
                 prompt.run();
             }
         }
-        return Main.SUCCESS;
+        return ExitCodes.SUCCESS;
     }
 
     /** All of it, since only a later line shows whether a statement has ended. */

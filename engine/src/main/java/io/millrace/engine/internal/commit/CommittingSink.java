@@ -5,6 +5,7 @@ import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowText;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link Courier}. */
-public final class CommittingSink implements DurableSink {
+public final class CommittingSink implements DurableSink, ServerSink {
     private static final int MAX_SHOWN_CHARS = 1000;
 
     private final Destination destination;

@@ -17,6 +17,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.ringbuffer.internal.Entries;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
@@ -76,9 +77,8 @@ public final class Lane implements StageWork {
             StateStore store = counters.newStore(parts.pool());
             stores.add(store);
             Context context = new Context(place, store, node.compiler(), reports[place]);
-            next = ((Work.ByOperator) node.work())
-                    .spec()
-                    .create(context, counters.counting(node, next, holding.counts));
+            next = OperatorFactory.create(
+                    ((Work.ByOperator) node.work()).spec(), context, counters.counting(node, next, holding.counts));
             holding.hold(node, partition, context, context.storedSchemas, next);
         }
         this.head = new KeyedPort.Direct(next);

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.Threads;
 import io.millrace.journal.internal.LogWriter;
@@ -34,7 +34,7 @@ final class Checkpointer {
     private static final long CLOCK_PERIOD_MS = 100;
 
     private final JobParts parts;
-    private final Journaling.Requests requests;
+    private final RestoringJournal.Requests requests;
     private final LogWriter log;
     private final Feeds feeds;
     private final Archive archive;
@@ -55,7 +55,7 @@ final class Checkpointer {
 
     Checkpointer(
             JobParts parts,
-            Journaling.Requests requests,
+            RestoringJournal.Requests requests,
             LogWriter log,
             Feeds feeds,
             Archive archive,

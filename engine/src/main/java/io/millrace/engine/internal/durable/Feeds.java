@@ -6,7 +6,6 @@ import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.RowDigest;
-import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Operator;
@@ -144,7 +143,7 @@ final class Feeds {
                     }
                     again = RowDigest.of(again, row, columns);
                 } catch (BadRowException unreadable) {
-                    again = RowDigest.of(again, Sequencer.unreadableRow(unreadable), TEXT);
+                    again = RowDigest.of(again, Failures.unreadableRow(unreadable), TEXT);
                 }
             }
             if (read < records || again != digest) {

@@ -6,7 +6,7 @@ import io.millrace.engine.internal.flow.Barrier;
 import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Holding;
 import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.flow.Tally;
 import io.millrace.engine.internal.flow.Threads;
@@ -37,7 +37,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** One job's hold on its journal, from its recovery to its last checkpoint. */
-public final class JobJournal implements Journaling {
+public final class JobJournal implements RestoringJournal {
     private final JournalSettings settings;
     private final FolderLock lock;
     private final Recovery recovery;
@@ -68,7 +68,7 @@ public final class JobJournal implements Journaling {
     }
 
     /** Takes the folder, and checks it against the plan. It changes no file of an existing journal. */
-    public static Journaling open(Plan plan) {
+    public static RestoringJournal open(Plan plan) {
         JournalSettings settings = Objects.requireNonNull(plan.settings().journal());
         return Problems.wording(() -> {
             FolderLock lock = FolderLock.take(settings.folder());

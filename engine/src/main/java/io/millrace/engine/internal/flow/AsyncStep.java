@@ -102,26 +102,16 @@ final class AsyncStep implements Operator, AutoCloseable {
         caller.wakes(thread);
     }
 
-    /** Makes an entry of the first row's reply, and says whether it had one. {@code impatient} takes an open call for timed out. */
+    /** Starts the calls that wait, and each later one as its row comes. Until then the replies come from a journal. */
     void beginCalling() {
         calling = true;
         startCalls();
     }
 
-    /** Makes an entry of the first row's reply, and says whether it had one. {@code impatient} takes an open call for timed out. */
-    boolean offerNext(Sequencer sequencer, int channel, boolean impatient) {
+    /** The first row's call, if it has ended. {@code impatient} takes an open one for timed out. */
+    Caller.@Nullable Call endedCall(boolean impatient) {
         Caller.Call call = calls.peekFirst();
-        if (call == null || !call.settle(impatient)) {
-            return false;
-        }
-        Throwable failure = call.failure();
-        sequencer.offer(
-                failure == null ? EntryKind.REPLY : EntryKind.FAILED_REPLY,
-                channel,
-                requestDigest(),
-                failure == null ? call.result() : Sequencer.unreadableRow(failure));
-        sequencer.commit();
-        return true;
+        return call != null && call.settle(impatient) ? call : null;
     }
 
     void onReply(int kind, long requestDigest, @Nullable FlatRow reply) {
@@ -164,7 +154,8 @@ final class AsyncStep implements Operator, AutoCloseable {
         }
     }
 
-    private long requestDigest() {
+    /** Of the first row. */
+    long requestDigest() {
         return RowDigest.of(0, waiting.row(0), columns);
     }
 

@@ -7,14 +7,11 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.StateLimitException;
-import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a pipeline's failure policy. */
 final class BadRows {
-    private static final int MAX_TEXT_CHARS = 1 << 20;
     private static final Schema LETTER = FailurePolicy.DEAD_LETTER;
 
     private final Trace trace;
@@ -76,12 +73,6 @@ final class BadRows {
         }
     }
 
-    /** Text that a row can hold, whatever an exception's message was: cut to length, and with no broken characters. */
-    static String storable(String text) {
-        return new String(
-                RowText.shorten(text, MAX_TEXT_CHARS).getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
-    }
-
     private String mend(@Nullable Throwable cause) {
         if (!journaled || cause instanceof StateLimitException || cause instanceof OutOfMemoryError) {
             return "";
@@ -97,8 +88,8 @@ final class BadRows {
                 .set(LETTER.stringField("operator"), step)
                 .set(LETTER.longField("sequence"), trace.rowSequence())
                 .set(LETTER.stringField("place"), trace.place())
-                .set(LETTER.stringField("reason"), storable(reason))
-                .set(LETTER.stringField("row"), storable(text));
+                .set(LETTER.stringField("reason"), Failures.storable(reason))
+                .set(LETTER.stringField("row"), Failures.storable(text));
         target.onRow(letter, Operator.NO_TIME);
     }
 }

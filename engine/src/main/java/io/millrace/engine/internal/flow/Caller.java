@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Makes one step's calls, on threads that it starts as they are needed. The sequencer's thread owns it. */
 final class Caller implements AutoCloseable {
     private static final long IDLE_THREAD_SECONDS = 30;
-    private static final ThreadLocal<Lifecycle> SERVED = new ThreadLocal<>();
 
     private final Work.Async work;
     private final JobClock clock;
@@ -38,11 +37,6 @@ final class Caller implements AutoCloseable {
         this.work = work;
         this.clock = parts.clock();
         this.threads = parts.isolated() ? null : newPool(name, work.maxInFlight(), parts.lifecycle());
-    }
-
-    /** Whether the calling thread makes calls for this job. */
-    static boolean serves(Lifecycle job) {
-        return SERVED.get() == job;
     }
 
     void wakes(@Nullable Thread thread) {
@@ -79,7 +73,7 @@ final class Caller implements AutoCloseable {
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
                 task -> Threads.helper(name, () -> {
-                    SERVED.set(job);
+                    job.markCallThread();
                     task.run();
                 }));
         pool.allowCoreThreadTimeOut(true);

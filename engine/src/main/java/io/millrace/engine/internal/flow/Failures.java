@@ -4,13 +4,18 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.StateLimitException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Words the failures of a job. */
 public final class Failures {
+    private static final int MAX_TEXT_CHARS = 1 << 20;
+
     private Failures() {}
 
     public static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause) {
@@ -53,5 +58,18 @@ public final class Failures {
                 String.valueOf(failure.getMessage()), failure.operator(), failure.sequence(), failure.getCause());
         Arrays.stream(failure.getSuppressed()).forEach(copy::addSuppressed);
         return copy;
+    }
+
+    /** The row of an {@link EntryKind#UNREADABLE} or {@link EntryKind#FAILED_REPLY} entry. */
+    public static FlatRow unreadableRow(Throwable problem) {
+        return FlatRow.allocate(EntryKind.UNREADABLE_SCHEMA, FlatRow.MAX_BYTES)
+                .set(EntryKind.REASON, storable(reason(problem)))
+                .set(EntryKind.TEXT, problem instanceof BadRowException bad ? storable(bad.rowText()) : "");
+    }
+
+    /** Text that a row can hold, whatever an exception's message was: cut to length, and with no broken characters. */
+    static String storable(String text) {
+        return new String(
+                RowText.shorten(text, MAX_TEXT_CHARS).getBytes(StandardCharsets.UTF_8), StandardCharsets.UTF_8);
     }
 }

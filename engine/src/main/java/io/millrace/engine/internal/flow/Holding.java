@@ -8,6 +8,7 @@ import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.operators.internal.spec.StateLayout;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.row.Schema;
@@ -58,8 +59,14 @@ public final class Holding {
             OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
         if (node.work() instanceof Work.ByOperator work && work.spec() instanceof StatefulSpec spec) {
             steps.add(new StepState(
-                    node, partition, context.store(), spec.layout(), stored, (Stateful) operator, other -> (Stateful)
-                            spec.create(other, Edge.of(other.compiler(), new Counter(), FanOut.of(List.of())))));
+                    node,
+                    partition,
+                    context.store(),
+                    spec.layout(),
+                    stored,
+                    (Stateful) operator,
+                    other -> (Stateful) OperatorFactory.create(
+                            spec, other, Edge.of(other.compiler(), new Counter(), FanOut.of(List.of())))));
         }
     }
 

@@ -2,21 +2,9 @@ package io.millrace.engine.internal.flow;
 
 import java.io.IOException;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 
 /** A job's journal, as its threads see it. No type of the journal module shows here, since that is optional. */
 public interface Journaling {
-    /** The way to a job's sequencer, for any thread. */
-    interface Requests {
-        /** Runs a request between two entries, after the rows that have been published. A job that is stopping may never run it. */
-        void ask(Consumer<Sequencer> request);
-
-        /** Makes the first stage look for requests. */
-        default void wake() {}
-    }
-
-    /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
-    void restore(JobParts parts, Sequencer sequencer, Requests requests);
 
     /** For the sequencer's owner, once the sinks are open: processes the entries after the checkpoint. */
     void recover();

@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's state and its first failure. Any thread may use it. */
 public final class Lifecycle {
+
+    public static final System.Logger LOG = System.getLogger("io.millrace.engine");
+
+    private static final ThreadLocal<Lifecycle> CALLING_JOB = new ThreadLocal<>();
     private final String name;
     private final CountDownLatch ended = new CountDownLatch(1);
     private final List<Runnable> onEnd = new ArrayList<>();
@@ -157,7 +161,12 @@ public final class Lifecycle {
 
     /** Whether the calling thread is inside one of the job's asynchronous calls. */
     public boolean isInCall() {
-        return Caller.serves(this);
+        return CALLING_JOB.get() == this;
+    }
+
+    /** Says that the calling thread makes this job's asynchronous calls for the rest of its life. */
+    public void markCallThread() {
+        CALLING_JOB.set(this);
     }
 
     public IllegalStateException fromCallback(String action) {

@@ -56,9 +56,18 @@ public final class Replies {
 
     private void deliver(boolean impatient) {
         for (int channel = 0; channel < steps.length; channel++) {
-            boolean delivered = true;
-            while (delivered && !parts.lifecycle().hasFailed()) {
-                delivered = steps[channel].offerNext(sequencer, channel, impatient);
+            while (!parts.lifecycle().hasFailed()) {
+                Caller.Call call = steps[channel].endedCall(impatient);
+                if (call == null) {
+                    break;
+                }
+                Throwable failure = call.failure();
+                sequencer.offer(
+                        failure == null ? EntryKind.REPLY : EntryKind.FAILED_REPLY,
+                        channel,
+                        steps[channel].requestDigest(),
+                        failure == null ? call.result() : Failures.unreadableRow(failure));
+                sequencer.commit();
             }
         }
     }

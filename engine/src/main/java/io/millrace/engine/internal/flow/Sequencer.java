@@ -9,7 +9,6 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.Entries;
-import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Fields;
 import java.util.ArrayList;
@@ -74,13 +73,6 @@ public final class Sequencer implements AutoCloseable {
         if (feed != null) {
             wiring.holding.fields.put("clock", feed);
         }
-    }
-
-    /** The row of an {@link EntryKind#UNREADABLE} or {@link EntryKind#FAILED_REPLY} entry. */
-    public static FlatRow unreadableRow(Throwable problem) {
-        return FlatRow.allocate(EntryKind.UNREADABLE_SCHEMA, FlatRow.MAX_BYTES)
-                .set(EntryKind.REASON, BadRows.storable(Failures.reason(problem)))
-                .set(EntryKind.TEXT, problem instanceof BadRowException bad ? BadRows.storable(bad.rowText()) : "");
     }
 
     public List<Input> inputs() {

@@ -19,6 +19,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.Union;
+import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -171,7 +172,7 @@ public final class Wiring implements AutoCloseable {
         }
         if (step.work() instanceof Work.ByOperator work) {
             NodeContext context = contextOf(step);
-            Operator operator = work.spec().create(context, next);
+            Operator operator = OperatorFactory.create(work.spec(), context, next);
             holding.hold(step, 0, context, context.storedSchemas(), operator);
             operators.put(step, operator);
             return portsOf(operator);

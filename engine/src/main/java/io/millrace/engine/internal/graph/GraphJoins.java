@@ -9,7 +9,6 @@ import io.millrace.operators.PairPredicate;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
@@ -144,7 +143,7 @@ public final class GraphJoins {
     }
 
     /** See {@link LookupJoin}. */
-    public record Lookup(JoinParts parts, LookupJoinOperator.Updates updates) implements LookupJoin, Compiled {
+    public record Lookup(JoinParts parts, LookupJoinSpec.Updates updates) implements LookupJoin, Compiled {
         @Override
         public Lookup keepUnmatched() {
             return new Lookup(parts.keepingUnmatched(), updates);
@@ -153,7 +152,7 @@ public final class GraphJoins {
         @Override
         public Lookup deleteWhen(RowPredicate condition) {
             parts.left().stream().graph().note(condition, "condition");
-            return new Lookup(parts, new LookupJoinOperator.Updates(condition, updates.keepsLastValues()));
+            return new Lookup(parts, new LookupJoinSpec.Updates(condition, updates.keepsLastValues()));
         }
 
         /** For a table of {@linkplain GraphKeys#currentResults current results}. */
@@ -163,7 +162,7 @@ public final class GraphJoins {
 
         @Override
         public Lookup keepLastValues() {
-            return new Lookup(parts, new LookupJoinOperator.Updates(updates.deletes(), true));
+            return new Lookup(parts, new LookupJoinSpec.Updates(updates.deletes(), true));
         }
 
         @Override

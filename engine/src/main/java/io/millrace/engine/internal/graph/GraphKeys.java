@@ -12,7 +12,6 @@ import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
-import io.millrace.operators.internal.join.LookupJoinOperator;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.StateSpec;
@@ -22,6 +21,7 @@ import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
@@ -194,7 +194,7 @@ public record GraphKeys(
 
     @Override
     public GraphJoins.Lookup lookupJoin(KeyedStream table) {
-        return new GraphJoins.Lookup(join(table), new LookupJoinOperator.Updates(row -> false, false));
+        return new GraphJoins.Lookup(join(table), new LookupJoinSpec.Updates(row -> false, false));
     }
 
     Keying keying() {

@@ -9,6 +9,7 @@ import io.millrace.operators.Window;
 import io.millrace.operators.WindowFunction;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.spec.WindowSpecs;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.operators.internal.window.TriggeredWindow;
 import io.millrace.operators.internal.window.WindowSpec;
@@ -79,6 +80,6 @@ public record GraphWindow(
                 detail,
                 traits,
                 null,
-                keys.work(spec.aggregating(grouping, from.isTimed(), latenessNs, keys.ttlNs())));
+                keys.work(WindowSpecs.of(spec, grouping, from.isTimed(), latenessNs, keys.ttlNs())));
     }
 }

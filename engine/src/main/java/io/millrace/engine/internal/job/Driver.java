@@ -2,13 +2,13 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.flow.Input;
-import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.flow.Sequencer;
 import java.time.Duration;
 import java.util.List;
 
 /** How a job's entries reach its sequencer, and on which threads: inline or staged. */
-interface Driver extends Journaling.Requests {
+interface Driver extends RestoringJournal.Requests {
     Sequencer sequencer();
 
     /** Opens the sinks and sets the job running. If it throws, it has released everything. */

@@ -5,10 +5,10 @@ import io.millrace.engine.Source;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.flow.EntryKind;
+import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Retries;
-import io.millrace.engine.internal.flow.Sequencer;
 import io.millrace.engine.internal.metrics.Sampler;
 import io.millrace.engine.internal.time.Pacer;
 import io.millrace.engine.internal.time.TimeReader;
@@ -75,7 +75,7 @@ final class Feed {
                 hasRow = readWithRetries();
             } catch (BadRowException unreadable) {
                 retries.succeeded();
-                offer(EntryKind.UNREADABLE, position(), Sequencer.unreadableRow(unreadable));
+                offer(EntryKind.UNREADABLE, position(), Failures.unreadableRow(unreadable));
                 continue;
             } catch (Throwable cause) {
                 input.sourceFailed(cause);

@@ -2,7 +2,7 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.JobJournal;
-import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.plan.Plan;
 
 /** The way to a job's journal. It names no class of the optional journal module before it has found that to be there. */
@@ -17,7 +17,7 @@ public final class Journals {
         }
     }
 
-    static Journaling open(Plan plan) {
+    static RestoringJournal open(Plan plan) {
         requireModule();
         return JobJournal.open(plan);
     }

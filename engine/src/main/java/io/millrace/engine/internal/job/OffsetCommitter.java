@@ -5,6 +5,7 @@ import io.millrace.engine.internal.flow.Failures;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Threads;
 import java.io.IOException;
 import java.util.Map;
@@ -82,7 +83,7 @@ final class OffsetCommitter {
             failing = false;
         } catch (IOException | RuntimeException e) {
             if (!failing) {
-                RunningJob.LOG.log(
+                Lifecycle.LOG.log(
                         System.Logger.Level.WARNING,
                         "'" + input.name() + "' can't commit its offsets, which changes no result: "
                                 + Failures.reason(e));

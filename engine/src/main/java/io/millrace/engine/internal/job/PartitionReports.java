@@ -4,6 +4,7 @@ import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.flow.EntryKind;
 import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.InputPartitions;
+import io.millrace.engine.internal.flow.Lifecycle;
 import io.millrace.engine.internal.flow.Positions;
 import io.millrace.engine.internal.flow.Retries;
 import io.millrace.operators.internal.Durations;
@@ -164,7 +165,7 @@ final class PartitionReports implements PartitionedSource.Reports {
         }
         if (nowNs >= nextHoldWarningNs) {
             nextHoldWarningNs = nowNs + HOLD_WARNING_PERIOD_NS;
-            RunningJob.LOG.log(System.Logger.Level.WARNING, "'" + input.name() + "' " + waited);
+            Lifecycle.LOG.log(System.Logger.Level.WARNING, "'" + input.name() + "' " + waited);
         }
     }
 
@@ -201,7 +202,7 @@ final class PartitionReports implements PartitionedSource.Reports {
     private void warnOfSilence(int index) {
         if (!warned && input.node().time() != null) {
             warned = true;
-            RunningJob.LOG.log(
+            Lifecycle.LOG.log(
                     System.Logger.Level.WARNING,
                     "partition " + index + " of '" + input.name()
                             + "' is silent while others have rows, and the watermark waits for it: to go on without it, set IDLETIMEOUT (EventTime.idleAfter)");

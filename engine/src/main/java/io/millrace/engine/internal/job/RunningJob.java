@@ -13,6 +13,7 @@ import io.millrace.engine.internal.flow.Input;
 import io.millrace.engine.internal.flow.JobParts;
 import io.millrace.engine.internal.flow.Journaling;
 import io.millrace.engine.internal.flow.Lifecycle;
+import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.flow.StateQuery;
 import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.graph.Node;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
-    static final System.Logger LOG = System.getLogger("io.millrace.engine");
 
     private final JobParts parts;
     private final Lifecycle lifecycle;
@@ -62,7 +62,7 @@ public final class RunningJob implements Job {
     }
 
     public static Job start(Plan plan, JobClock clock) {
-        plan.warnings().forEach(warning -> LOG.log(System.Logger.Level.WARNING, warning));
+        plan.warnings().forEach(warning -> Lifecycle.LOG.log(System.Logger.Level.WARNING, warning));
         try {
             RunningJob job = prepare(plan, JobParts.Purpose.LIVE, clock, SinkNode::sink);
             try {
@@ -100,7 +100,7 @@ public final class RunningJob implements Job {
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
             Plan plan, JobParts.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
-        Journaling journaling = plan.settings().journal() == null ? null : Journals.open(plan);
+        RestoringJournal journaling = plan.settings().journal() == null ? null : Journals.open(plan);
         JobParts parts = JobParts.of(plan, purpose, clock, journaling);
         try {
             if (purpose == JobParts.Purpose.LIVE) {

@@ -125,7 +125,7 @@ final class SourceFeeder {
                 source.close();
             }
         } catch (IOException | RuntimeException e) {
-            RunningJob.LOG.log(System.Logger.Level.WARNING, () -> "can't close the source of '" + node.name() + "'", e);
+            Lifecycle.LOG.log(System.Logger.Level.WARNING, () -> "can't close the source of '" + node.name() + "'", e);
         }
     }
 

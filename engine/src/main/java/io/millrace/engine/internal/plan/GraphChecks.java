@@ -2,9 +2,9 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
-import io.millrace.engine.internal.commit.CommittingSink;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.row.internal.Column;
 import java.util.IdentityHashMap;
@@ -67,7 +67,7 @@ final class GraphChecks {
                 ? Set.<JournalSettings.Output>of()
                 : journal.mends().skippedOutputs()) {
             if (sinks.stream()
-                    .noneMatch(sink -> sink.name().equals(output.sink()) && sink.sink() instanceof CommittingSink)) {
+                    .noneMatch(sink -> sink.name().equals(output.sink()) && sink.sink() instanceof ServerSink)) {
                 throw new InvalidPipelineException("can't skip an output of '" + output.sink()
                         + "', which is no sink of a server: give the name that the failure gave");
             }

@@ -9,6 +9,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -66,7 +67,7 @@ final class SideRun implements AutoCloseable {
         StateStore store = new StateStore("the check of a table's keys", pool);
         stores.add(store);
         StepCompiler compiler = new StepCompiler();
-        return spec.create(new Context(store, compiler), Edge.of(compiler, new Counter(), next));
+        return OperatorFactory.create(spec, new Context(store, compiler), Edge.of(compiler, new Counter(), next));
     }
 
     private record Readers(List<Operator> all) implements Operator {

@@ -1,7 +1,6 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.RowCombiner;
-import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
@@ -29,16 +28,9 @@ import java.util.function.Predicate;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is that row's cell. */
 public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOperator, SingleKeyMap {
-    /**
-     * How the right stream changes the table.
-     *
-     * @param deletes the rows that remove their key
-     * @param keepsLastValues whether a NULL leaves its field as it was
-     */
-    public record Updates(RowPredicate deletes, boolean keepsLastValues) {}
 
     private final Pairing pairing;
-    private final Updates updates;
+    private final LookupJoinSpec.Updates updates;
     private final RowCombiner combiner;
     private final KeyTable table;
     private final RowCells cells;

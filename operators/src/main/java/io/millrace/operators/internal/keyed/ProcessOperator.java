@@ -89,7 +89,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         List<Slot> slots = new ArrayList<>();
         int offset = 0;
         for (StateSpec<?> state : spec.states()) {
-            Slot slot = state.newSlot(context, offset, spec.states().size());
+            Slot slot = Slot.of(state, context, offset, spec.states().size());
             slots.add(slot);
             offset += slot.sizeBytes();
         }

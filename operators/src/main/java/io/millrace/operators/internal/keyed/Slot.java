@@ -1,5 +1,7 @@
 package io.millrace.operators.internal.keyed;
 
+import io.millrace.operators.ListState;
+import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowPool;
 import io.millrace.operators.internal.logical.Struct;
@@ -72,5 +74,15 @@ abstract class Slot {
                     + "' was used after its call returned: take it from the KeyContext in each call");
         }
         return root;
+    }
+
+    /** The slot of a state whose place in a key's value starts at this offset. */
+    static Slot of(StateSpec<?> state, OperatorContext context, int offset, int statesOfKey) {
+        if (state.access() == ValueState.class) {
+            return new ValueSlot(context, state, offset, statesOfKey);
+        }
+        return state.access() == ListState.class
+                ? new ListSlot(context, state, offset)
+                : new MapSlot(context, state, offset);
     }
 }

@@ -1,19 +1,10 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.join.AsOfJoinOperator;
 import io.millrace.operators.internal.join.Pairing;
 import io.millrace.operators.internal.key.Expiry;
 
 /** Pairs each left row with its key's latest right row at or before its time. */
 public record AsOfJoinSpec(Pairing pairing, long ttlNs, long latenessNs) implements JoinSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return new AsOfJoinOperator(context, pairing, ttlNs, latenessNs, next);
-    }
-
     @Override
     public String definition() {
         return Signatures.join(

@@ -1,20 +1,11 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.Deduplicator;
 import java.util.List;
 
 /** Drops a row if one of its key has passed within a span of its time. */
 public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return Deduplicator.of(context, this, next);
-    }
-
     @Override
     public boolean isCompiled() {
         return true;

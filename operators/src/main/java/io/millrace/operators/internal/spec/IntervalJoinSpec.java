@@ -1,10 +1,6 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.PairPredicate;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.join.IntervalJoinOperator;
 import io.millrace.operators.internal.join.Pairing;
 import java.util.function.Supplier;
 
@@ -21,12 +17,6 @@ public record IntervalJoinSpec(
         String conditionText,
         long latenessNs)
         implements JoinSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return new IntervalJoinOperator(
-                context, pairing, new IntervalJoinOperator.Bounds(fromNs, toNs, conditions.get()), latenessNs, next);
-    }
-
     @Override
     public String definition() {
         return Signatures.join(

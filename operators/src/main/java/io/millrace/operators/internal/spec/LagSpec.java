@@ -2,10 +2,6 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.State;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.analytic.LagOperator;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.StateSpec;
 import io.millrace.row.Schema;
@@ -57,11 +53,6 @@ public record LagSpec(
 
     public static String stateName(int index) {
         return "lag " + (index + 1);
-    }
-
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return LagOperator.of(context, this, next);
     }
 
     @Override

@@ -1,12 +1,8 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.lookback.LookBackOperator;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
 import java.time.Duration;
@@ -63,11 +59,6 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
     @Override
     public boolean statesLateness() {
         return latenessNs != DEFAULT_LATENESS.toNanos();
-    }
-
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return new LookBackOperator(context, this, next);
     }
 
     @Override

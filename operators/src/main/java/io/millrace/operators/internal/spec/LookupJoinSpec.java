@@ -1,17 +1,18 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.join.LookupJoinOperator;
+import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.join.Pairing;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. */
-public record LookupJoinSpec(Pairing pairing, LookupJoinOperator.Updates updates) implements JoinSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return LookupJoinOperator.of(context, this, next);
-    }
+public record LookupJoinSpec(Pairing pairing, Updates updates) implements JoinSpec {
+
+    /**
+     * How the right stream changes the table.
+     *
+     * @param deletes the rows that remove their key
+     * @param keepsLastValues whether a NULL leaves its field as it was
+     */
+    public record Updates(RowPredicate deletes, boolean keepsLastValues) {}
 
     @Override
     public boolean isCompiled() {

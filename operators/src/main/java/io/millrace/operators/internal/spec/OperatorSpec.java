@@ -1,14 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-
 /** A checked step, as data. It is immutable, and holds compiled code as suppliers, since each thread needs an instance of its own. */
 public sealed interface OperatorSpec permits FilterSpec, MapSpec, FlatMapSpec, TimeShiftSpec, ProbeSpec, StatefulSpec {
-    /** Makes a fresh operator, for one job and one thread. */
-    Operator create(OperatorContext context, Edge next);
-
     /** Whether a class that is generated for the step does all its work on a row. */
     default boolean isCompiled() {
         return false;

@@ -1,11 +1,7 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.KeyedFunction;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.ProcessOperator;
 import io.millrace.operators.internal.keyed.StateSpec;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -29,11 +25,6 @@ public record ProcessSpec(
         @Nullable String text,
         String holds)
         implements KeyedSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return ProcessOperator.of(context, this, next);
-    }
-
     @Override
     public boolean isCompiled() {
         return true;

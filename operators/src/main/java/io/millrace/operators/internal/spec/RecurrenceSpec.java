@@ -2,10 +2,6 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.State;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.analytic.RecurrenceOperator;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.keyed.StateSpec;
 import io.millrace.row.Schema;
@@ -29,11 +25,6 @@ public record RecurrenceSpec(
         List<Integer> results)
         implements AnalyticSpec {
     public static final String STATE = "last";
-
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return RecurrenceOperator.of(context, this, next);
-    }
 
     @Override
     public boolean isCompiled() {

@@ -1,9 +1,5 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.ReorderBuffer;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -18,11 +14,6 @@ import java.util.List;
 public record ReorderSpec(Schema schema, boolean followsDelay, List<Keying> orderedKeys, long keyTtlNs)
         implements KeyedSpec {
     public static final String DEFINITION = "rows in order of time";
-
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return ReorderBuffer.of(context, this, next);
-    }
 
     @Override
     public boolean isCompiled() {

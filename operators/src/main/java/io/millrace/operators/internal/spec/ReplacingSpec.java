@@ -1,13 +1,9 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.Keying;
 import io.millrace.operators.internal.replace.Changes;
 import io.millrace.operators.internal.replace.Origin;
-import io.millrace.operators.internal.replace.ReplacingAggregate;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -43,11 +39,6 @@ public record ReplacingSpec(
     /** The schema of its {@link Changes}. */
     public Schema changes() {
         return Changes.schemaOf(grouping.keyColumns());
-    }
-
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return new ReplacingAggregate(context, this, next);
     }
 
     @Override

@@ -1,9 +1,5 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.keyed.RunningAggregate;
 import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +10,6 @@ import org.jspecify.annotations.Nullable;
  * @param kept the stream's schema where each row goes on with the aggregates added, and else null
  */
 public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) implements GroupingSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return RunningAggregate.of(context, this, next);
-    }
-
     @Override
     public boolean isCompiled() {
         return true;

@@ -1,21 +1,12 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.window.GridWindow;
 import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.SlidingAggregate;
 
 /** Aggregates windows whose slide is not their size. */
 public record SlidingSpec(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs)
         implements GroupingSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return new SlidingAggregate(context, window.grid(), latenessNs, grouping, next);
-    }
-
     @Override
     public String definition() {
         return "sliding " + Durations.spell(window.size()) + " every " + Durations.spell(window.slide())

@@ -1,11 +1,7 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.TriggeredAggregate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +18,6 @@ public record TriggeredSpec(
         boolean onEventTime,
         long ttlNs)
         implements GroupingSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return TriggeredAggregate.of(context, this, next);
-    }
-
     @Override
     public boolean isCompiled() {
         return true;

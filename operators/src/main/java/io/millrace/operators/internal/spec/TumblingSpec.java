@@ -1,21 +1,12 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.window.GridWindow;
 import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.TumblingAggregate;
 
 /** Aggregates windows whose slide is their size. */
 public record TumblingSpec(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs)
         implements GroupingSpec {
-    @Override
-    public Operator create(OperatorContext context, Edge next) {
-        return TumblingAggregate.of(context, this, next);
-    }
-
     @Override
     public boolean isCompiled() {
         return true;

@@ -1,12 +1,9 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.Window;
-import io.millrace.operators.internal.spec.GroupingSpec;
 
 /** A window as the user asked for it. Its lengths are checked where it is used, so that the error names the step. */
 public sealed interface WindowSpec extends Window permits GridWindow, SessionWindow, TriggeredWindow {
-    /** Checks the window, and gives its step. It throws {@link IllegalArgumentException} for one that makes no sense. */
-    GroupingSpec aggregating(Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs);
 
     /** Whether a late row makes a result come again. */
     default boolean firesAgain(long latenessNs) {

@@ -1,0 +1,66 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.window.GridWindow;
+import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.window.SessionWindow;
+import io.millrace.operators.internal.window.TriggeredWindow;
+import io.millrace.operators.internal.window.WindowSpec;
+
+/** Checks a window as the user asked for it, and gives the spec of the step that aggregates it. */
+public final class WindowSpecs {
+
+    private static final long MAX_OVERLAP = 1_000_000;
+
+    private WindowSpecs() {}
+
+    /** Checks the window, and gives its step. It throws {@link IllegalArgumentException} for one that makes no sense. */
+    public static GroupingSpec of(
+            WindowSpec window, Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
+        if (window instanceof GridWindow grid) {
+            return grid(grid, grouping, onEventTime, latenessNs);
+        }
+        return window instanceof SessionWindow sessions
+                ? sessions(sessions, grouping, onEventTime, latenessNs)
+                : triggered((TriggeredWindow) window, grouping, onEventTime, latenessNs, ttlNs);
+    }
+
+    private static GroupingSpec grid(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs) {
+        long sizeNs = Durations.positiveNs("the window's size", window.size());
+        long slideNs = Durations.positiveNs("the window's slide", window.slide());
+        Durations.signedNs("the window's offset", window.offset());
+        if (sizeNs / slideNs > MAX_OVERLAP) {
+            throw new IllegalArgumentException("each row would give " + sizeNs / slideNs
+                    + " results, past the limit of " + MAX_OVERLAP + ": lengthen the slide, or use a look-back");
+        }
+        grouping.checkRoomFor(sizeNs == slideNs ? 1 : 2);
+        return sizeNs == slideNs
+                ? new TumblingSpec(window, grouping, onEventTime, latenessNs)
+                : new SlidingSpec(window, grouping, onEventTime, latenessNs);
+    }
+
+    private static GroupingSpec sessions(
+            SessionWindow window, Grouping grouping, boolean onEventTime, long latenessNs) {
+        long gapNs = Durations.positiveNs("the session's gap", window.gap());
+        return new SessionSpec(gapNs, grouping, onEventTime, latenessNs);
+    }
+
+    private static GroupingSpec triggered(
+            TriggeredWindow window, Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
+        if (window.rows() < 1) {
+            throw new IllegalArgumentException("the window's count is " + window.rows() + ": give at least 1");
+        }
+        if (latenessNs > 0) {
+            throw new IllegalArgumentException(
+                    "no row is late for a window that rows fire: leave the allowed lateness out");
+        }
+        if (window.compiled() != null) {
+            return new TriggeredSpec(window.rows(), window.compiled(), window.text(), grouping, onEventTime, ttlNs);
+        }
+        RowPredicate condition =
+                window.trigger() == null ? null : window.trigger().apply(grouping.output());
+        return new TriggeredSpec(
+                window.rows(), condition == null ? null : () -> condition, null, grouping, onEventTime, ttlNs);
+    }
+}
