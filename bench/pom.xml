@@ -75,7 +75,7 @@
                   <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.millrace.bench.report.Main</mainClass>
+                  <mainClass>io.millrace.bench.report.BenchMain</mainClass>
                 </transformer>
               </transformers>
             </configuration>

@@ -1,10 +1,10 @@
 package io.millrace.engine;
 
-import io.millrace.engine.internal.adapt.Codec;
 import io.millrace.engine.internal.adapt.ConsumerSink;
 import io.millrace.engine.internal.adapt.DemandSink;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.adapt.IterableSource;
+import io.millrace.engine.internal.adapt.ObjectCodec;
 import io.millrace.engine.internal.adapt.RecordCodec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the objects
  */
 public final class Adapter<T> {
-    private final Codec<T> codec;
+    private final ObjectCodec<T> codec;
 
-    private Adapter(Codec<T> codec) {
+    private Adapter(ObjectCodec<T> codec) {
         this.codec = codec;
     }
 
@@ -42,12 +42,12 @@ public final class Adapter<T> {
 
     /** For maps from field names to values as {@link Row#value} has them. A missing key is NULL, and an unknown one makes a bad row. */
     public static Adapter<Map<String, @Nullable Object>> ofMaps(Schema schema) {
-        return new Adapter<>(new Codec.OfMaps(schema));
+        return new Adapter<>(new ObjectCodec.OfMaps(schema));
     }
 
     /** For copies of rows. */
     public static Adapter<Row> ofRows(Schema schema) {
-        return new Adapter<>(new Codec.OfRows(schema));
+        return new Adapter<>(new ObjectCodec.OfRows(schema));
     }
 
     /** The schema of the rows that it writes. */

@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.RingSettings;
-import io.millrace.engine.internal.plan.Settings;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.nio.file.Path;
@@ -10,20 +10,20 @@ import java.util.Arrays;
 
 /** How a {@link Pipeline} runs. No option changes a result, short of shedding rows or reaching a limit. Immutable. */
 public final class JobOptions {
-    private final Settings settings;
+    private final JobSettings settings;
 
-    private JobOptions(Settings settings) {
+    private JobOptions(JobSettings settings) {
         this.settings = settings;
     }
 
     /** The thread that publishes a row runs the whole pipeline for it. Several threads take turns. */
     public static JobOptions inline() {
-        return new JobOptions(Settings.defaults(false));
+        return new JobOptions(JobSettings.defaults(false));
     }
 
     /** Rows pass through a ring to the job's own threads. */
     public static JobOptions staged() {
-        return new JobOptions(Settings.defaults(true));
+        return new JobOptions(JobSettings.defaults(true));
     }
 
     /** Pins the stages' threads to these CPUs, in the order that {@link Pipeline#explain} shows. Further stages run unpinned. */
@@ -96,7 +96,7 @@ public final class JobOptions {
         return new JobOptions(settings.withJournal(journal.settings()));
     }
 
-    Settings settings() {
+    JobSettings settings() {
         return settings;
     }
 }

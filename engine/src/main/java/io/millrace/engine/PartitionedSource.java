@@ -1,6 +1,6 @@
 package io.millrace.engine;
 
-import io.millrace.engine.internal.flow.Positions;
+import io.millrace.engine.internal.entry.PartitionPositions;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -58,17 +58,17 @@ public interface PartitionedSource extends Source {
 
     /** The position of a record, in a partition from 0 to 32,767 and at an offset below 2<sup>48</sup>. */
     static long positionOf(int partition, long offset) {
-        return Positions.of(partition, offset);
+        return PartitionPositions.of(partition, offset);
     }
 
     /** The partition of a {@link #positionOf position}. */
     static int partitionOf(long position) {
-        return Positions.partition(position);
+        return PartitionPositions.partition(position);
     }
 
     /** The offset of a {@link #positionOf position}. */
     static long offsetOf(long position) {
-        return Positions.offset(position);
+        return PartitionPositions.offset(position);
     }
 
     /** Tells these logs from any others, in which the offsets would mean something else. A journal refuses a change. It is called after {@link #open}. */

@@ -1,13 +1,13 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.job.WarmUp;
+import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.PlanText;
-import io.millrace.engine.internal.plan.Planner;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.Schema;
 import java.util.Objects;
@@ -103,14 +103,14 @@ public final class Pipeline {
      */
     public boolean warmUp(JobOptions options, Consumer<Job> feed) {
         return new WarmUp(
-                        settings -> Planner.plan(graph, settings),
+                        settings -> JobPlanner.plan(graph, settings),
                         options.settings(),
                         Objects.requireNonNull(feed, "feed"))
                 .run();
     }
 
     Plan plan(JobOptions options) {
-        return Planner.plan(graph, options.settings());
+        return JobPlanner.plan(graph, options.settings());
     }
 
     private RowStream addInput(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {

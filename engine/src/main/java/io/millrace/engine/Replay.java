@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
-import io.millrace.engine.internal.durable.Range;
-import io.millrace.engine.internal.durable.Replayer;
+import io.millrace.engine.internal.durable.replay.Replayer;
+import io.millrace.engine.internal.durable.replay.SequenceRange;
 import io.millrace.engine.internal.job.Journals;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.row.Row;
@@ -55,8 +55,8 @@ public final class Replay {
         Journals.requireModule();
         return new Replay(new Replayer(
                 Objects.requireNonNull(folder, "folder"),
-                Range.Bound.NONE,
-                Range.Bound.NONE,
+                SequenceRange.Bound.NONE,
+                SequenceRange.Bound.NONE,
                 false,
                 0,
                 (sequence, last) -> {}));
@@ -69,7 +69,7 @@ public final class Replay {
 
     /** The same, from the first entry that was journaled at this time or later. */
     public Replay from(Instant time) {
-        return between(new Range.Bound(0, Objects.requireNonNull(time, "time")), replayer.until());
+        return between(new SequenceRange.Bound(0, Objects.requireNonNull(time, "time")), replayer.until());
     }
 
     /** Stops after this entry. */
@@ -79,7 +79,7 @@ public final class Replay {
 
     /** Stops after the last entry that was journaled by this time. */
     public Replay until(Instant time) {
-        return between(replayer.from(), new Range.Bound(0, Objects.requireNonNull(time, "time")));
+        return between(replayer.from(), new SequenceRange.Bound(0, Objects.requireNonNull(time, "time")));
     }
 
     /** Makes times those of the rows: the range runs from the first row at its start or later, up to the first row past its end. */
@@ -141,11 +141,11 @@ public final class Replay {
         return replayer.state(plansOf(recorded), keys, listener);
     }
 
-    private static Range.Bound bound(long sequence) {
+    private static SequenceRange.Bound bound(long sequence) {
         if (sequence < 1) {
             throw new IllegalArgumentException("the sequence is " + sequence + ": entries are numbered from 1");
         }
-        return new Range.Bound(sequence, null);
+        return new SequenceRange.Bound(sequence, null);
     }
 
     private static List<Plan> plansOf(Pipeline[] pipelines) {
@@ -154,7 +154,7 @@ public final class Replay {
                 .toList();
     }
 
-    private Replay between(Range.Bound from, Range.Bound until) {
+    private Replay between(SequenceRange.Bound from, SequenceRange.Bound until) {
         return new Replay(new Replayer(
                 replayer.path(), from, until, replayer.byEventTime(), replayer.speed(), replayer.progress()));
     }

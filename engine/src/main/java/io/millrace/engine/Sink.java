@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.commit.CommittingSink;
-import io.millrace.engine.internal.graph.FirstTimeSink;
+import io.millrace.engine.internal.graph.NoRepeatsSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.Objects;
@@ -57,7 +57,7 @@ public interface Sink {
      * that are kept from it count as its step's shed.
      */
     static Sink withoutRepeats(Sink sink) {
-        return new FirstTimeSink(Objects.requireNonNull(sink, "sink"));
+        return new NoRepeatsSink(Objects.requireNonNull(sink, "sink"));
     }
 
     /**

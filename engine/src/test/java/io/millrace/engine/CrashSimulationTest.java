@@ -2,9 +2,9 @@ package io.millrace.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.journal.internal.Folder;
-import io.millrace.journal.internal.Log;
-import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogPosition;
+import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,10 +156,10 @@ class CrashSimulationTest {
 
     /** Loses some of what was never forced, in the middle of a frame. */
     private void tear(Path journal) throws IOException {
-        Folder folder = Folder.open(journal);
-        Log log = Log.of(folder);
+        JournalFolder folder = JournalFolder.open(journal);
+        LogSnapshot log = LogSnapshot.of(folder);
         if (log.forcedSequence() < log.end().sequence()) {
-            Place torn = Disks.placeOf(
+            LogPosition torn = Disks.placeOf(
                     journal,
                     log.forcedSequence() + 1 + random.nextLong(log.end().sequence() - log.forcedSequence()));
             if (random.nextBoolean()) {

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
-import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
+import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.AsyncMapper;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
@@ -324,7 +324,7 @@ class DestinationTest {
 
     private static long forced(Path journal) {
         try {
-            return ForcedMark.read(Folder.open(journal));
+            return ForcedMark.read(JournalFolder.open(journal));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

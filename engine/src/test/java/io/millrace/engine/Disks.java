@@ -2,10 +2,10 @@ package io.millrace.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.journal.internal.Folder;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogReader;
-import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -56,8 +56,8 @@ final class Disks {
     }
 
     /** The end of the frame that holds a sequence. */
-    static Place placeOf(Path journal, long sequence) throws IOException {
-        try (LogReader reader = Log.of(Folder.open(journal)).reader(Place.START)) {
+    static LogPosition placeOf(Path journal, long sequence) throws IOException {
+        try (LogReader reader = LogSnapshot.of(JournalFolder.open(journal)).reader(LogPosition.START)) {
             while (reader.lastSequence() < sequence) {
                 assertThat(reader.next()).isTrue();
             }

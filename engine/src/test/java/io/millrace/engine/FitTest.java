@@ -3,10 +3,10 @@ package io.millrace.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.durable.Fit;
+import io.millrace.engine.internal.durable.UpgradeCheck;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.GraphStream;
-import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.Aggregate;
 import io.millrace.operators.Aggregates;
 import io.millrace.row.Schema;
@@ -20,7 +20,7 @@ import org.agrona.IoUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What {@link Fit} foretells is what a start then meets. */
+/** What {@link UpgradeCheck} foretells is what a start then meets. */
 class FitTest {
     @TempDir
     Path journal;
@@ -42,8 +42,8 @@ class FitTest {
         in.keyBy("key").aggregate(aggregate.as("x")).named("total").to("out", row -> {});
     }
 
-    private Fit fit(Built built) {
-        return Fit.of(journal, built.graph);
+    private UpgradeCheck fit(Built built) {
+        return UpgradeCheck.of(journal, built.graph);
     }
 
     private void run(Built built, JournalOptions options) {
@@ -59,8 +59,9 @@ class FitTest {
     @Test
     void aFolderThatIsNoJournalFitsEverythingAndStaysEmpty() {
         assertThat(fit(totals(Aggregates.count())))
-                .isEqualTo(new Fit(false, Optional.empty(), Map.of(), List.of(), true, List.of(), List.of(), false));
-        assertThat(Fit.lastOf(journal)).isEmpty();
+                .isEqualTo(new UpgradeCheck(
+                        false, Optional.empty(), Map.of(), List.of(), true, List.of(), List.of(), false));
+        assertThat(UpgradeCheck.lastOf(journal)).isEmpty();
         assertThat(journal).isEmptyDirectory();
     }
 
@@ -77,7 +78,7 @@ class FitTest {
         }
         Map<Path, Integer> before = Disks.contentOf(journal);
 
-        Fit fit = fit(maxima);
+        UpgradeCheck fit = fit(maxima);
 
         assertThat(Disks.contentOf(journal)).isEqualTo(before);
         assertThat(List.of(fit.isSame(), fit.isWhole(), fit.hasTail())).containsExactly(false, true, false);
@@ -86,7 +87,7 @@ class FitTest {
         run(maxima, JournalOptions.in(journal).dropStateOf("total"));
         assertThat(fit(maxima).isSame()).isTrue();
         assertThat(fit(maxima).misfits()).isEmpty();
-        assertThat(Fit.lastOf(journal).orElseThrow().steps().get(0).definition())
+        assertThat(UpgradeCheck.lastOf(journal).orElseThrow().steps().get(0).definition())
                 .contains("max(value)");
     }
 
@@ -101,7 +102,7 @@ class FitTest {
             in.to("raw", row -> {});
         });
 
-        Fit fit = fit(next);
+        UpgradeCheck fit = fit(next);
 
         assertThat(fit.emptySteps()).containsExactly("total");
         assertThat(fit.reshapedSinks()).containsExactly("out");
@@ -140,7 +141,7 @@ class FitTest {
         run(counts);
         run(counts);
         run(counts);
-        IoUtil.delete(Folder.open(journal).segmentFile(1).getParent().toFile(), false);
+        IoUtil.delete(JournalFolder.open(journal).segmentFile(1).getParent().toFile(), false);
 
         assertThat(fit(counts).isWhole()).isFalse();
         assertThatThrownBy(() -> run(counts, JournalOptions.in(journal).rebuild()))

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
-import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
@@ -105,8 +105,8 @@ class JournalTest {
     @EnumSource
     void noOutputLeavesBeforeItsInputIsInTheJournal(Mode mode) throws InterruptedException {
         List<Long> missing = new CopyOnWriteArrayList<>();
-        Sink checking =
-                Sink.of((row, delivery) -> missing.add(delivery.sequence() - ForcedMark.read(Folder.open(journal()))));
+        Sink checking = Sink.of(
+                (row, delivery) -> missing.add(delivery.sequence() - ForcedMark.read(JournalFolder.open(journal()))));
         try (Job job = copies(checking)
                 .start(mode.options().journal(JournalOptions.in(journal()).durability(Durability.POWER_LOSS)))) {
             Events.publish(job.publisher("in"), "a@1 ".repeat(40).strip());
@@ -357,8 +357,8 @@ class JournalTest {
                 job.checkpoint();
             }
         }
-        assertThat(Folder.open(journal()).checkpoints())
-                .extracting(Folder.CheckpointName::sequence)
+        assertThat(JournalFolder.open(journal()).checkpoints())
+                .extracting(JournalFolder.CheckpointName::sequence)
                 .containsExactly(3L, 4L);
     }
 
@@ -379,7 +379,7 @@ class JournalTest {
                 }
             }
         }
-        Log log = Log.of(Folder.open(journal()));
+        LogSnapshot log = LogSnapshot.of(JournalFolder.open(journal()));
         long bytes = 0;
         for (long number : log.folder().segments()) {
             bytes += Files.size(log.folder().segmentFile(number));
@@ -444,7 +444,7 @@ class JournalTest {
                 Events.publish(job.publisher("in"), "a@1 b@2");
             }
         }
-        Path second = Folder.open(journal()).segmentFile(2);
+        Path second = JournalFolder.open(journal()).segmentFile(2);
         Disks.flip(second, Disks.placeOf(journal(), 3).offset() - 5);
         assertThatThrownBy(() -> Replay.of(journal()).verify(copies(out)))
                 .isInstanceOf(JournalException.class)
@@ -466,7 +466,7 @@ class JournalTest {
             Events.publish(job.publisher("in"), "a@1 b@2 c@3");
             Path crashed = Disks.image(journal(), root.resolve("crashed"));
             Disks.flip(
-                    Folder.open(crashed).segmentFile(1),
+                    JournalFolder.open(crashed).segmentFile(1),
                     Disks.placeOf(crashed, 3).offset() - 5);
             assertThatThrownBy(() -> copies(out).start(JobOptions.inline().journal(crashed)))
                     .hasMessageContaining("sequence 3 is lost");

@@ -3,9 +3,9 @@ package io.millrace.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.durable.SavedState;
+import io.millrace.engine.internal.durable.replay.SavedStateReader;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.Windows;
@@ -75,10 +75,13 @@ class KeyListTest {
         }
         Map<Path, Integer> before = Disks.contentOf(journal);
 
-        assertThat(spell(SavedState.readKeys(journal, graph, "sums", 9))).containsExactlyInAnyOrder("a4", "b2", "c4");
-        assertThat(SavedState.readKeys(journal, graph, "sums", 2)).hasSize(2);
-        assertThat(spell(SavedState.readState(journal, graph, "windows", "a"))).isEqualTo("a1+a3");
-        assertThat(SavedState.readState(journal, graph, "sums", "z").rows()).isEmpty();
+        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9)))
+                .containsExactlyInAnyOrder("a4", "b2", "c4");
+        assertThat(SavedStateReader.readKeys(journal, graph, "sums", 2)).hasSize(2);
+        assertThat(spell(SavedStateReader.readState(journal, graph, "windows", "a")))
+                .isEqualTo("a1+a3");
+        assertThat(SavedStateReader.readState(journal, graph, "sums", "z").rows())
+                .isEmpty();
         assertThat(Disks.contentOf(journal)).isEqualTo(before);
     }
 
@@ -89,8 +92,8 @@ class KeyListTest {
         Events.publish(job.publisher("in"), "a@1=1 b@2=2 a@11=3");
         job.finish();
 
-        assertThat(spell(SavedState.readKeys(journal, graph, "sums", 9))).containsExactly("a4", "b2");
-        assertThat(SavedState.readKeys(journal, graph, "windows", 9)).isEmpty();
+        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a4", "b2");
+        assertThat(SavedStateReader.readKeys(journal, graph, "windows", 9)).isEmpty();
     }
 
     @Test
@@ -106,7 +109,7 @@ class KeyListTest {
                     }
                 })
                 .hasMessageContaining("at sequence 3");
-        assertThat(spell(SavedState.readKeys(journal, graph, "sums", 9))).containsExactly("a3");
+        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a3");
 
         try (Job job = pipeline.start(
                 JobOptions.inline().journal(JournalOptions.in(journal).skip(3)))) {
@@ -114,7 +117,7 @@ class KeyListTest {
             Events.publish(job.publisher("in"), "a@4=4");
             crashed = Disks.image(journal, other.resolve("crashed"));
         }
-        assertThat(spell(SavedState.readKeys(crashed, graph, "sums", 9))).containsExactly("a7");
+        assertThat(spell(SavedStateReader.readKeys(crashed, graph, "sums", 9))).containsExactly("a7");
     }
 
     @Test
@@ -131,6 +134,6 @@ class KeyListTest {
                 })
                 .hasMessageContaining("full");
 
-        assertThat(spell(SavedState.readKeys(journal, graph, "sums", 9))).containsExactly("a1");
+        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a1");
     }
 }

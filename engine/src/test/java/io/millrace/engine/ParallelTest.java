@@ -7,7 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
@@ -78,7 +78,7 @@ class ParallelTest {
     @ParameterizedTest
     @ValueSource(strings = {"%c", "%d", "card-%04d", "4929-1000-2000-%04d", "%d-of-a-rather-long-name"})
     void neighbouringKeysAreSpreadEvenly(String pattern) {
-        ToIntFunction<FlatRow> partitioner = new Keying(Events.SCHEMA, List.of("key")).partitioner(4, 1024);
+        ToIntFunction<FlatRow> partitioner = new KeySelector(Events.SCHEMA, List.of("key")).partitioner(4, 1024);
 
         Map<Integer, Long> shares = IntStream.range('0', '0' + 64)
                 .mapToObj(i -> Events.SCHEMA.newRow().set(Events.KEY, String.format(Locale.ROOT, pattern, i)))

@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.engine.PartitionedSource.Epoch;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
-import io.millrace.journal.internal.Folder;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -256,7 +256,7 @@ class PartitionedSourceTest {
         JournalOptions journal = JournalOptions.in(folder).keepCheckpoints(1).retainFor(ofSeconds(8));
         ScriptedLogs logs = new ScriptedLogs("t", 2);
         try (Job job = start(logs, TIME, JobOptions.inline().journal(journal))) {
-            while (Log.of(Folder.open(folder)).firstSequence() == 1) {
+            while (LogSnapshot.of(JournalFolder.open(folder)).firstSequence() == 1) {
                 logs.then(() -> pass(10)).rows(0, -100).await();
                 job.checkpoint();
             }

@@ -3,8 +3,8 @@ package io.millrace.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.durable.Range;
-import io.millrace.engine.internal.durable.ReplayPace;
+import io.millrace.engine.internal.durable.replay.ReplayPacer;
+import io.millrace.engine.internal.durable.replay.SequenceRange;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.Aggregates;
@@ -171,8 +171,8 @@ class ReplayTest {
     @Test
     void pacingKeepsTheRecordedGapsFromTheRangesStart() {
         AtomicLong nowNs = new AtomicLong();
-        ReplayPace pace =
-                new ReplayPace(new Range(2, 4), 10, (sequence, last) -> {}, new JobClock(nowNs::get, nowNs::addAndGet));
+        ReplayPacer pace = new ReplayPacer(
+                new SequenceRange(2, 4), 10, (sequence, last) -> {}, new JobClock(nowNs::get, nowNs::addAndGet));
         List<Long> playedMs = new ArrayList<>();
         long[] recordedSeconds = {0, 100, 105, 125};
         for (int i = 0; i < recordedSeconds.length; i++) {

@@ -15,12 +15,12 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.internal.durable.Description;
-import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.State;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.row.Schema;
 import java.time.ZoneId;
@@ -116,10 +116,10 @@ class SignatureTest {
         assertThat(worded("one way")).isEqualTo(worded("another way"));
     }
 
-    private static Description worded(String detail) {
+    private static PipelineDescription worded(String detail) {
         Pipeline other = Pipeline.named("p");
         GraphStream in = GraphStream.of(other.input("in", ROWS, EventTime.of("ts")));
-        Work work = new Work.Keyed(new DeduplicateSpec(new Keying(ROWS, List.of("k")), 1), 1);
+        StepWork work = new StepWork.Keyed(new DeduplicateSpec(new KeySelector(ROWS, List.of("k")), 1), 1);
         keep(new GraphStream(
                 in.graph(),
                 in.graph()
@@ -135,13 +135,13 @@ class SignatureTest {
         stream.to(row -> {});
     }
 
-    private static Description describe(Pipeline pipeline) {
-        return Description.of(pipeline.plan(JobOptions.staged()));
+    private static PipelineDescription describe(Pipeline pipeline) {
+        return PipelineDescription.of(pipeline.plan(JobOptions.staged()));
     }
 
     private List<String> signatures() {
         return describe(pipeline).steps().stream()
-                .map(Description.Step::signature)
+                .map(PipelineDescription.Step::signature)
                 .toList();
     }
 }

@@ -5,9 +5,9 @@ import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.internal.durable.History;
-import io.millrace.engine.internal.durable.Version;
-import io.millrace.journal.internal.Folder;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.journal.internal.JournalFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ class StoredFormatTest {
         EveryOperator.feed(job, payments, payments.size());
         job.finish();
         assertThat(EveryOperator.linesOf(ledgers)).isEqualTo(expected);
-        assertThat(History.read(Folder.open(journal)).version(2).base())
+        assertThat(VersionHistory.read(JournalFolder.open(journal)).version(2).base())
                 .as("the checkpoint that it started from")
                 .isNotNull();
     }
@@ -104,8 +104,8 @@ class StoredFormatTest {
             job.publisher("in").advanceWatermark(80_000_000_000L);
         }
         assertThat(out.lines()).containsExactly("60 a 9", "70 a 9", "80 a 2");
-        assertThat(History.read(Folder.open(journal)).versions())
-                .extracting(Version::isOfEarlierRelease)
+        assertThat(VersionHistory.read(JournalFolder.open(journal)).versions())
+                .extracting(PipelineVersion::isOfEarlierRelease)
                 .containsExactly(true, false);
     }
 

@@ -6,15 +6,15 @@ import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.RowPath;
-import io.millrace.engine.internal.flow.RowTarget;
-import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.StageHost;
-import io.millrace.engine.internal.flow.Trace;
-import io.millrace.engine.internal.flow.Wiring;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.RowTarget;
+import io.millrace.engine.internal.context.StageHost;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.input.RowPath;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
@@ -41,13 +41,13 @@ class TurningTest {
         keys.window(tumbling(ofSeconds(10))).aggregate(count()).to(windows);
         Plan plan = pipeline.plan(JobOptions.inline());
         plan.nodes().forEach(node -> node.compiler().noteWarmUp());
-        JobParts parts = JobParts.of(plan, JobParts.Purpose.LIVE, new JobClock(() -> 0), null);
+        JobContext parts = JobContext.of(plan, JobContext.Purpose.LIVE, new JobClock(() -> 0), null);
         List<String> totals = new ArrayList<>();
         Map<String, Integer> totalByKey = new HashMap<>();
         Map<Integer, Map<String, Integer>> countsByStart = new TreeMap<>();
 
-        try (Sequencer sequencer =
-                new Sequencer(new Wiring(parts, 0, new Trace(parts), parts.newHolding(), new Host(), null))) {
+        try (Sequencer sequencer = new Sequencer(
+                new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), new Host(), null))) {
             sequencer.begin();
             RowPath shared = sequencer.inputs().get(0).path();
             RowPath specialized = parts.specialized(shared, RowPath.class);

@@ -3,8 +3,8 @@ package io.millrace.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.graph.GraphStream;
-import io.millrace.engine.internal.graph.Watcher;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.NodeWatcher;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.Windows;
@@ -98,7 +98,7 @@ class WatchTest {
         List<Long> results = new ArrayList<>();
         inLane.filter(row -> true).parallelism(2).to(row -> results.add(row.get(Events.VALUE)));
         List<Long> seen = new CopyOnWriteArrayList<>();
-        List<Watcher> watchers = Stream.of(in, inLane)
+        List<NodeWatcher> watchers = Stream.of(in, inLane)
                 .map(stream -> GraphStream.of(stream).node().watch(row -> seen.add(row.get(Events.VALUE))))
                 .toList();
 

@@ -1,6 +1,6 @@
 package io.millrace.operators;
 
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.row.Schema;
 
 /**
@@ -11,17 +11,17 @@ import io.millrace.row.Schema;
 public interface State<T> {
     /** One row, or none. */
     static State<ValueState> value(String name, Schema schema) {
-        return new StateSpec<>(name, ValueState.class, schema, schema);
+        return new StateDescriptor<>(name, ValueState.class, schema, schema);
     }
 
     /** A list of rows. */
     static State<ListState> list(String name, Schema schema) {
-        return new StateSpec<>(name, ListState.class, schema, schema);
+        return new StateDescriptor<>(name, ListState.class, schema, schema);
     }
 
     /** A map from rows to rows. */
     static State<MapState> map(String name, Schema keys, Schema values) {
-        return new StateSpec<>(name, MapState.class, keys, values);
+        return new StateDescriptor<>(name, MapState.class, keys, values);
     }
 
     /** The name, which no other state of its step has. */

@@ -1,8 +1,8 @@
 package io.millrace.operators;
 
-import io.millrace.operators.internal.window.GridWindow;
-import io.millrace.operators.internal.window.SessionWindow;
-import io.millrace.operators.internal.window.TriggeredWindow;
+import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.descriptor.SessionWindow;
+import io.millrace.operators.internal.descriptor.TriggeredWindow;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.time.ZoneOffset;

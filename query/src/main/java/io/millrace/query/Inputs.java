@@ -2,8 +2,8 @@ package io.millrace.query;
 
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
-import io.millrace.query.internal.plan.Feed;
-import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
@@ -27,10 +27,10 @@ import java.util.stream.Stream;
 public final class Inputs {
     private static final Inputs NONE = new Inputs(Map.of(), Set.of());
 
-    private final Map<String, Feed> feeds;
+    private final Map<String, InputBinding> feeds;
     private final Set<String> tables;
 
-    private Inputs(Map<String, Feed> feeds, Set<String> tables) {
+    private Inputs(Map<String, InputBinding> feeds, Set<String> tables) {
         this.feeds = feeds;
         this.tables = tables;
     }
@@ -42,17 +42,17 @@ public final class Inputs {
 
     /** A stream that publishers feed. */
     public Inputs stream(String name, Schema schema) {
-        return with(name, new Feed(schema, null, null, false));
+        return with(name, new InputBinding(schema, null, null, false));
     }
 
     /** A stream that the job reads from a source. */
     public Inputs stream(String name, Source source) {
-        return with(name, new Feed(source.schema(), source, null, false));
+        return with(name, new InputBinding(source.schema(), source, null, false));
     }
 
     /** A stream that the pipeline has already, with its own time. */
     public Inputs stream(String name, RowStream stream) {
-        return with(name, new Feed(stream.schema(), null, stream, false));
+        return with(name, new InputBinding(stream.schema(), null, stream, false));
     }
 
     /** A table whose rows give its schema, for a {@link QueryRun}. */
@@ -63,40 +63,40 @@ public final class Inputs {
 
     /** A table that publishers feed. */
     public Inputs table(String name, Schema schema) {
-        return with(name, new Feed(schema, null, null, true)).table(name);
+        return with(name, new InputBinding(schema, null, null, true)).table(name);
     }
 
     /** A table that is read to its end before any stream's first row. Unless it is a topic, only LOOKUP JOIN lets it repeat a key. */
     public Inputs table(String name, Source source) {
-        return with(name, new Feed(source.schema(), source, null, true)).table(name);
+        return with(name, new InputBinding(source.schema(), source, null, true)).table(name);
     }
 
     /** A table that a stream of the pipeline keeps up to date. */
     public Inputs table(String name, RowStream stream) {
-        return with(name, new Feed(stream.schema(), null, stream, true)).table(name);
+        return with(name, new InputBinding(stream.schema(), null, stream, true)).table(name);
     }
 
-    boolean isTable(Read input) {
+    boolean isTable(InputDeclaration input) {
         return input.isDeclaredTable() || tables.contains(key(input.name()));
     }
 
-    Optional<Schema> schemaOf(Read input) {
+    Optional<Schema> schemaOf(InputDeclaration input) {
         return Optional.ofNullable(feeds.get(key(input.name())))
-                .map(Feed::schema)
+                .map(InputBinding::schema)
                 .or(input::columns);
     }
 
-    Map<Read, Feed> feeds(List<Read> reads) {
+    Map<InputDeclaration, InputBinding> feeds(List<InputDeclaration> reads) {
         List<String> names = reads.stream().map(read -> read.name()).toList();
         checkNames(names);
-        Map<Read, Feed> byRead = new HashMap<>();
-        for (Read read : reads) {
+        Map<InputDeclaration, InputBinding> byRead = new HashMap<>();
+        for (InputDeclaration read : reads) {
             String key = key(read.name());
             byRead.put(
                     read,
                     Optional.ofNullable(feeds.get(key))
-                            .or(() ->
-                                    read.columns().map(columns -> new Feed(columns, null, null, tables.contains(key))))
+                            .or(() -> read.columns()
+                                    .map(columns -> new InputBinding(columns, null, null, tables.contains(key))))
                             .orElseThrow(() -> new Refusal(
                                     read.span(),
                                     "nothing says what " + Span.quote(read.name())
@@ -129,8 +129,8 @@ public final class Inputs {
                 "the query reads no input '" + name + "'. " + Suggestions.hint(name, known, "inputs"));
     }
 
-    private Inputs with(String name, Feed feed) {
-        Map<String, Feed> more = new HashMap<>(feeds);
+    private Inputs with(String name, InputBinding feed) {
+        Map<String, InputBinding> more = new HashMap<>(feeds);
         if (more.put(key(name), feed) != null) {
             throw new IllegalArgumentException("the input '" + name + "' is given twice: keep one");
         }

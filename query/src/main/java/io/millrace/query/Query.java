@@ -5,10 +5,10 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.query.internal.plan.CheckedScript;
-import io.millrace.query.internal.plan.Read;
 import io.millrace.query.internal.plan.ScriptPlanner;
-import io.millrace.query.internal.plan.Tuning;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
@@ -30,9 +30,9 @@ import java.util.function.Supplier;
  */
 public final class Query {
     private final CheckedScript script;
-    private final Tuning tuning;
+    private final QueryTuning tuning;
 
-    private Query(CheckedScript script, Tuning tuning) {
+    private Query(CheckedScript script, QueryTuning tuning) {
         this.script = script;
         this.tuning = tuning;
     }
@@ -44,12 +44,12 @@ public final class Query {
 
     /** The same, for a query that may call a program's own functions. */
     public static Query parse(String sql, SqlFunctions functions) {
-        return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), Tuning.PLAIN));
+        return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), QueryTuning.PLAIN));
     }
 
     /** The names that it reads, beginning with that of its first FROM. */
     public List<String> inputNames() {
-        return script.reads().stream().map(Read::name).toList();
+        return script.reads().stream().map(InputDeclaration::name).toList();
     }
 
     /** Runs it by itself, on objects whose types come from CREATE STREAM, or else from each input's first row. */
@@ -83,7 +83,8 @@ public final class Query {
      */
     public RowStream applyTo(RowStream input) {
         return refusing(() -> {
-            for (Read other : script.reads().subList(1, script.reads().size())) {
+            for (InputDeclaration other :
+                    script.reads().subList(1, script.reads().size())) {
                 throw new Refusal(
                         other.span(),
                         Span.quote(other.name()) + " is a second input: give each one in addTo(pipeline, inputs)");
@@ -124,7 +125,7 @@ public final class Query {
         return script.waitsForEveryStream();
     }
 
-    List<Read> reads() {
+    List<InputDeclaration> reads() {
         return script.reads();
     }
 

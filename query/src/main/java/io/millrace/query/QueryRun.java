@@ -13,8 +13,8 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.query.internal.embed.ObjectInput;
 import io.millrace.query.internal.embed.ObjectValues;
-import io.millrace.query.internal.plan.Read;
 import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -73,7 +73,7 @@ public final class QueryRun implements AutoCloseable {
         this.firstInput = query.inputNames().get(0);
         given.checkNames(query.inputNames());
         given.checkAlone();
-        for (Read input : query.reads()) {
+        for (InputDeclaration input : query.reads()) {
             Stream<List<String>> time = given.isTable(input) ? Stream.of() : input.timePath().stream();
             List<String> named = Stream.concat(input.paths().stream(), time)
                     .map(path -> path.get(0))
@@ -220,10 +220,10 @@ public final class QueryRun implements AutoCloseable {
 
     /** A bare name in a join that no input has shown belongs to the one that has had no row, or else to the first. */
     private void guessUnqualified() {
-        List<Read> unseen = query.reads().stream()
+        List<InputDeclaration> unseen = query.reads().stream()
                 .filter(read -> !input(read.name()).hasShownTypes())
                 .toList();
-        Read owner = unseen.isEmpty() ? query.reads().get(0) : unseen.get(0);
+        InputDeclaration owner = unseen.isEmpty() ? query.reads().get(0) : unseen.get(0);
         if (unseen.size() <= 1) {
             List<Schema> known = inputs.values().stream()
                     .filter(ObjectInput::hasShownTypes)

@@ -2,8 +2,8 @@ package io.millrace.query;
 
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.RowMapper;
-import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.Functions;
+import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.FunctionRegistry;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.function.UserFunctions;
 import io.millrace.row.DoubleField;
@@ -37,9 +37,9 @@ public final class SqlFunctions {
     private static final Schema LONGS = Schema.builder().int64("x").int64("y").build();
     private static final Schema TEXT = Schema.builder().string("x").build();
 
-    private final Functions registry;
+    private final FunctionRegistry registry;
 
-    private SqlFunctions(Functions registry) {
+    private SqlFunctions(FunctionRegistry registry) {
         this.registry = registry;
     }
 
@@ -123,7 +123,7 @@ public final class SqlFunctions {
         return with(UserFunctions.aggregate(name, arguments, function));
     }
 
-    Functions registry() {
+    FunctionRegistry registry() {
         return registry;
     }
 
@@ -131,8 +131,9 @@ public final class SqlFunctions {
         return with(UserFunctions.scalar(name, arguments, result, mapper, Objects.requireNonNull(code, "function")));
     }
 
-    private SqlFunctions with(Definition definition) {
-        return new SqlFunctions(new Functions(Stream.concat(registry.definitions().stream(), Stream.of(definition))
-                .toList()));
+    private SqlFunctions with(FunctionDefinition definition) {
+        return new SqlFunctions(
+                new FunctionRegistry(Stream.concat(registry.definitions().stream(), Stream.of(definition))
+                        .toList()));
     }
 }

@@ -2,7 +2,7 @@ package io.millrace.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.function.BuiltIns;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -155,7 +155,7 @@ class ClausesTest {
                 .flatMap(lines -> lines)
                 .collect(Collectors.joining("\n"));
         assertThat(BuiltIns.FUNCTIONS.definitions())
-                .filteredOn(function -> function.group().compareTo(Definition.Group.ANALYTIC) <= 0)
+                .filteredOn(function -> function.group().compareTo(FunctionDefinition.Group.ANALYTIC) <= 0)
                 .flatMap(function -> Stream.concat(Stream.of(function.name()), function.aliases().stream())
                         .toList())
                 .allSatisfy(name -> assertThat(cases).containsPattern("\\b" + name + "\\b"));

@@ -15,7 +15,7 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
 import io.millrace.engine.TestJob;
-import io.millrace.query.internal.plan.Read;
+import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -35,7 +35,7 @@ class QueryTest {
     void namesItsInputAndFieldsButNotAliasesOrStrings() {
         Query query = Query.parse("SELECT a + 1 AS k, sum(x.b) AS total FROM `my trades` x WHERE `c d` = \"e\""
                 + " GROUP BY k, f, TumblingWindow('1m') HAVING total > g AND max(k) > 0 WITH (TIMESTAMP='ts')");
-        Read input = query.reads().get(0);
+        InputDeclaration input = query.reads().get(0);
         assertThat(input.name()).isEqualTo("my trades");
         assertThat(input.paths().stream().map(path -> String.join("/", path)))
                 .containsExactly("a", "b", "c d", "f", "g", "k");

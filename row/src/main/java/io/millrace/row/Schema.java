@@ -2,7 +2,7 @@ package io.millrace.row;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.Names;
+import io.millrace.row.internal.NameMatcher;
 import io.millrace.row.internal.Suggestions;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,7 +44,7 @@ public final class Schema {
     /** The field of this name, if there is one. */
     public Optional<Field> find(String name) {
         Field exact = byName.get(name);
-        return exact != null ? Optional.of(exact) : Names.find(name, fields, Field::name);
+        return exact != null ? Optional.of(exact) : NameMatcher.find(name, fields, Field::name);
     }
 
     /**

@@ -37,7 +37,9 @@ public final class Duel {
         JobOptions options =
                 start.locking ? JobOptions.inline() : JobOptions.inline().singleThreaded();
         if (start.warmedUp) {
-            pipeline.warmUp(options, standIn -> Inputs.publish(of.kind(), standIn.publisher(Inputs.NAME), trades, 0));
+            pipeline.warmUp(
+                    options,
+                    standIn -> TradePublisher.publish(of.kind(), standIn.publisher(TradePublisher.NAME), trades, 0));
         }
         this.own = new Publishing(pipeline.start(options));
         this.hand = HandWritten.start(of.kind(), trades, handResults);
@@ -73,12 +75,12 @@ public final class Duel {
 
         Publishing(Job job) {
             this.job = job;
-            this.publisher = job.publisher(Inputs.NAME);
+            this.publisher = job.publisher(TradePublisher.NAME);
         }
 
         @Override
         protected void send(long lap) {
-            Inputs.publish(of.kind(), publisher, trades, lap);
+            TradePublisher.publish(of.kind(), publisher, trades, lap);
         }
 
         @Override

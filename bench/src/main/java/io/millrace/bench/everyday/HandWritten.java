@@ -3,7 +3,7 @@ package io.millrace.bench.everyday;
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Laps;
 import io.millrace.bench.contest.Results;
-import io.millrace.bench.guarded.Candles;
+import io.millrace.bench.guarded.GuardedCandles;
 import io.millrace.bench.guarded.Moves;
 import io.millrace.bench.guarded.OrderWindows;
 import io.millrace.bench.guarded.Positions;
@@ -48,7 +48,7 @@ final class HandWritten extends Laps {
 
     private static Contender candles(Trades trades, Results results) {
         long sizeNs = Pipelines.CANDLE.toNanos();
-        Candles to = new Candles(
+        GuardedCandles to = new GuardedCandles(
                 sizeNs,
                 Pipelines.CANDLE_DISORDER.toNanos(),
                 mostKeys(trades, sizeNs, i -> trades.symbols[i]),

@@ -103,9 +103,12 @@ final class Pipelines {
 
     private Pipeline candles() {
         RowStream candles = isSql
-                ? Query.parse(CANDLES_SQL).addTo(pipeline, Inputs.TRADE)
-                : pipeline.input(Inputs.NAME, Inputs.TRADE, EventTime.of("ts").outOfOrderBy(CANDLE_DISORDER))
-                        .filter(trade -> trade.get(Inputs.SIZE) > 0)
+                ? Query.parse(CANDLES_SQL).addTo(pipeline, TradePublisher.TRADE)
+                : pipeline.input(
+                                TradePublisher.NAME,
+                                TradePublisher.TRADE,
+                                EventTime.of("ts").outOfOrderBy(CANDLE_DISORDER))
+                        .filter(trade -> trade.get(TradePublisher.SIZE) > 0)
                         .map(VALUED, Pipelines::withNotional)
                         .keyBy("symbol")
                         .window(Windows.tumbling(CANDLE))
@@ -137,9 +140,9 @@ final class Pipelines {
     }
 
     private static Row withNotional(Row trade, RowWriter out) {
-        long price = trade.getUnscaled(Inputs.PRICE);
-        long size = trade.get(Inputs.SIZE);
-        return out.setFrom(VALUED_SYMBOL, trade, Inputs.SYMBOL)
+        long price = trade.getUnscaled(TradePublisher.PRICE);
+        long size = trade.get(TradePublisher.SIZE);
+        return out.setFrom(VALUED_SYMBOL, trade, TradePublisher.SYMBOL)
                 .setUnscaled(VALUED_PRICE, price)
                 .set(VALUED_SIZE, size)
                 .setUnscaled(VALUED_NOTIONAL, price * size);
@@ -157,8 +160,8 @@ final class Pipelines {
 
     private Pipeline lag() {
         RowStream moves = isSql
-                ? Query.parse(LAG_SQL).addTo(pipeline, Inputs.TRADE)
-                : pipeline.input(Inputs.NAME, Inputs.TRADE, EventTime.of("ts"))
+                ? Query.parse(LAG_SQL).addTo(pipeline, TradePublisher.TRADE)
+                : pipeline.input(TradePublisher.NAME, TradePublisher.TRADE, EventTime.of("ts"))
                         .keyBy("symbol")
                         .process(MOVED, Pipelines::move, LAST_TRADE);
         StringField symbol = moves.schema().stringField("symbol");
@@ -171,8 +174,8 @@ final class Pipelines {
     private static void move(Row trade, KeyContext symbol, RowEmitter out) {
         ValueState state = symbol.state(LAST_TRADE);
         Row last = state.get();
-        long price = trade.getUnscaled(Inputs.PRICE);
-        RowWriter moved = out.add().setFrom(MOVED_SYMBOL, trade, Inputs.SYMBOL);
+        long price = trade.getUnscaled(TradePublisher.PRICE);
+        RowWriter moved = out.add().setFrom(MOVED_SYMBOL, trade, TradePublisher.SYMBOL);
         if (last != null) {
             moved.setUnscaled(MOVED_BY, price - last.getUnscaled(LAST_PRICE));
         }
@@ -181,8 +184,8 @@ final class Pipelines {
 
     private Pipeline totals() {
         RowStream totals = isSql
-                ? Query.parse(TOTALS_SQL).addTo(pipeline, Inputs.FILL)
-                : pipeline.input(Inputs.NAME, Inputs.FILL)
+                ? Query.parse(TOTALS_SQL).addTo(pipeline, TradePublisher.FILL)
+                : pipeline.input(TradePublisher.NAME, TradePublisher.FILL)
                         .keyBy("account", "symbol")
                         .aggregate(
                                 count().as("n"),
@@ -205,8 +208,8 @@ final class Pipelines {
 
     private Pipeline windows() {
         RowStream groups = isSql
-                ? Query.parse(WINDOWS_SQL).addTo(pipeline, Inputs.ORDER)
-                : pipeline.input(Inputs.NAME, Inputs.ORDER, EventTime.of("ts"))
+                ? Query.parse(WINDOWS_SQL).addTo(pipeline, TradePublisher.ORDER)
+                : pipeline.input(TradePublisher.NAME, TradePublisher.ORDER, EventTime.of("ts"))
                         .keyBy("id")
                         .window(Windows.tumbling(WINDOW))
                         .aggregate(

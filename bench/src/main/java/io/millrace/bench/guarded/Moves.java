@@ -19,11 +19,11 @@ public final class Moves extends Step {
 
     /** Valid until the sink returns. It shares its text with the input's row. */
     public static final class Result {
-        public final Text symbol;
+        public final GuardedText symbol;
         public boolean hasSymbol;
         public long move;
 
-        Result(Text symbol) {
+        Result(GuardedText symbol) {
             this.symbol = symbol;
         }
     }

@@ -18,8 +18,8 @@ public final class Positions extends Step {
 
     /** Valid until the sink returns. It shares its texts with the input's row. */
     public static final class Result {
-        public final Text account;
-        public final Text symbol;
+        public final GuardedText account;
+        public final GuardedText symbol;
 
         /** Has the bit of each input field whose key or sum is not NULL. */
         public int present;
@@ -29,7 +29,7 @@ public final class Positions extends Step {
         public long amountHigh;
         public long amount;
 
-        Result(Text account, Text symbol) {
+        Result(GuardedText account, GuardedText symbol) {
             this.account = account;
             this.symbol = symbol;
         }

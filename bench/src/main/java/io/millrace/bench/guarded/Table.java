@@ -4,9 +4,9 @@ import static io.millrace.state.internal.Memory.getLong;
 import static io.millrace.state.internal.Memory.putLong;
 
 import io.millrace.row.internal.Int128;
-import io.millrace.row.internal.Words;
-import io.millrace.state.internal.KeyHash;
+import io.millrace.row.internal.LongWords;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.map.KeyHash;
 import java.security.SecureRandom;
 
 /**
@@ -96,7 +96,7 @@ final class Table {
         return slot;
     }
 
-    long find(Text key, int keyTag, int slotBytes) {
+    long find(GuardedText key, int keyTag, int slotBytes) {
         int tag = keyTag << TAG_SHIFT;
         long slot = home(KeyHash.finish(KeyHash.mix(KeyHash.start(SEED), key.first, key.second, SEED), tag));
         while ((getLong(slot) & TEXT_TAG) != tag || !key.isAt(slot + KEY)) {
@@ -111,7 +111,7 @@ final class Table {
         return slot;
     }
 
-    long find(Text one, int oneTag, Text two, int twoTag, int slotBytes) {
+    long find(GuardedText one, int oneTag, GuardedText two, int twoTag, int slotBytes) {
         int tag = (oneTag | twoTag << TEXT_TAG_BITS) << TAG_SHIFT;
         long hash = KeyHash.mix(KeyHash.start(SEED), one.first, one.second, SEED);
         long slot = home(KeyHash.finish(KeyHash.mix(hash, two.first, two.second, SEED), tag));
@@ -193,12 +193,12 @@ final class Table {
         size += newKeys;
     }
 
-    private void store(Text text, long key) {
+    private void store(GuardedText text, long key) {
         putLong(key, text.first);
-        putLong(key + Long.BYTES, text.length <= Text.SHORT_BYTES ? text.second : spill(text));
+        putLong(key + Long.BYTES, text.length <= GuardedText.SHORT_BYTES ? text.second : spill(text));
     }
 
-    private long spill(Text text) {
+    private long spill(GuardedText text) {
         long block = texts + textBytes;
         textBytes += (text.length + 2L * Long.BYTES - 1) & -Long.BYTES;
         if (textBytes > (long) mostKeys * TEXT_BYTES_PER_KEY) {
@@ -206,7 +206,7 @@ final class Table {
         }
         pages.put(block, text.length);
         for (int at = 0; at < text.length; at += Long.BYTES) {
-            pages.put(block + Long.BYTES + at, Words.get(text.bytes, at));
+            pages.put(block + Long.BYTES + at, LongWords.get(text.bytes, at));
         }
         return block;
     }

@@ -14,8 +14,8 @@ public final class Trade {
     /** The greatest unscaled DECIMAL of 18 digits. */
     private static final long MAX_PRICE = 999_999_999_999_999_999L;
 
-    final Text symbol = new Text();
-    final Text account = new Text();
+    final GuardedText symbol = new GuardedText();
+    final GuardedText account = new GuardedText();
     int present;
     long timeNs;
     long id;

@@ -71,7 +71,7 @@ record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boo
                 + " greatest in brackets.\n\n"
                 + Markdown.table(
                         List.of("Run", ""),
-                        Main.SET_UP.stream()
+                        BenchMain.SET_UP.stream()
                                 .map(note -> List.of(note, figures.notes.getOrDefault(note, "")))
                                 .toList())
                 + "\n## On one thread\n\n" + EverydayRounds.table(figures, Duel.Start.USUAL)

@@ -85,7 +85,7 @@ final class Report {
 
     private static String setUps(SortedMap<Integer, Figures> runs) {
         List<List<String>> rows = new ArrayList<>();
-        for (String note : Main.SET_UP) {
+        for (String note : BenchMain.SET_UP) {
             rows.add(Stream.concat(Stream.of(note), runs.values().stream().map(run -> run.notes.getOrDefault(note, "")))
                     .toList());
         }

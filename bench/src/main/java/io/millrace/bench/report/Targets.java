@@ -78,7 +78,7 @@ record Targets(Figures figures) {
                         Own.name(Language.JAVA, Way.INLINE_WARMED),
                         Own.name(Language.JAVA, Way.INLINE),
                         ThroughputRounds.NS)));
-        String crossing = figures.notes.getOrDefault(Main.CROSSING_PEERS, "");
+        String crossing = figures.notes.getOrDefault(BenchMain.CROSSING_PEERS, "");
         targets.add(atLeast(
                 "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
                 4,

@@ -27,7 +27,8 @@ class GuaranteesTest {
                         .flatMap(odd -> Stream.of("x".repeat(n) + odd, odd + "x".repeat(n))))
                 .distinct()
                 .toList();
-        Candles candles = new Candles(100, 0, keys.size(), row -> seen.add(text(row.symbol) + row.volume));
+        GuardedCandles candles =
+                new GuardedCandles(100, 0, keys.size(), row -> seen.add(text(row.symbol) + row.volume));
         for (String key : Stream.concat(keys.stream(), keys.stream()).toList()) {
             candles.row().timeNs(1).symbol(key).price(1).size(1);
             candles.publish();
@@ -38,7 +39,7 @@ class GuaranteesTest {
 
     @Test
     void candlesGoByEventTimeAndOneWildTimeMakesNoRowLate() {
-        Candles candles = new Candles(
+        GuardedCandles candles = new GuardedCandles(
                 100, 10, 1, row -> seen.add(spell(row.startNs, row.open, row.high, row.low, row.close, row.volume)));
         long[][] timesAndPrices = {{50, 5}, {20, 2}, {DAY_NS, 1}, {105, 7}, {90, 4}, {60, 9}, {110, 8}, {99, 3}};
         for (long[] trade : timesAndPrices) {
@@ -54,7 +55,7 @@ class GuaranteesTest {
 
     @Test
     void aNotionalOutgrowsALongAndAnOverflowingVolumeLeavesNoTrace() {
-        Candles candles = new Candles(100, 0, 1, row -> seen.add(spell(row.close, row.volume, row.vwap)));
+        GuardedCandles candles = new GuardedCandles(100, 0, 1, row -> seen.add(spell(row.close, row.volume, row.vwap)));
         for (long size : new long[] {1, (1L << 40) - 1, Long.MAX_VALUE}) {
             candles.row().timeNs(1).price(10_000L << 30).size(size);
             candles.publish();
@@ -134,7 +135,7 @@ class GuaranteesTest {
         assertThat(pages.frozenWord(lastPrice)).isNotEqualTo(frozen);
     }
 
-    private static String text(Text text) {
+    private static String text(GuardedText text) {
         return new String(text.utf8(), 0, text.byteLength(), UTF_8);
     }
 

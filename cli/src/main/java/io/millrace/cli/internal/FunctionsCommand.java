@@ -1,7 +1,9 @@
 package io.millrace.cli.internal;
 
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
@@ -33,14 +35,14 @@ final class FunctionsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Definition> all = BuiltIns.FUNCTIONS.definitions();
-        Map<Definition.Group, List<Definition>> groups = all.stream()
+        List<FunctionDefinition> all = BuiltIns.FUNCTIONS.definitions();
+        Map<FunctionDefinition.Group, List<FunctionDefinition>> groups = all.stream()
                 .filter(this::matches)
-                .collect(Collectors.groupingBy(Definition::group, TreeMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(FunctionDefinition::group, TreeMap::new, Collectors.toList()));
         if (groups.isEmpty()) {
             throw new UsageException("no function's name holds '" + wanted + "'. "
                     + Suggestions.hint(
-                            wanted, all.stream().map(Definition::name).toList(), "functions"));
+                            wanted, all.stream().map(FunctionDefinition::name).toList(), "functions"));
         }
         terminal.print(groups.entrySet().stream()
                 .map(group -> heading(group.getKey())
@@ -49,16 +51,16 @@ final class FunctionsCommand implements Callable<Integer> {
         return ExitCodes.SUCCESS;
     }
 
-    private boolean matches(Definition function) {
+    private boolean matches(FunctionDefinition function) {
         return Stream.concat(Stream.of(function.name(), function.group().title()), function.aliases().stream())
                 .anyMatch(name -> name.toLowerCase(Locale.ROOT).contains(wanted.toLowerCase(Locale.ROOT)));
     }
 
-    private String heading(Definition.Group group) {
+    private String heading(FunctionDefinition.Group group) {
         return markdown ? "## " + group.title() + "\n\n| Function | Result |\n|---|---|\n" : group.title() + "\n";
     }
 
-    private String entry(Definition function) {
+    private String entry(FunctionDefinition function) {
         String also = function.aliases().isEmpty() ? "" : " Also " + String.join(", ", function.aliases()) + ".";
         return markdown
                 ? "| `" + function.usage() + "` | "

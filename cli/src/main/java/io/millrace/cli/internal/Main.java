@@ -1,7 +1,14 @@
 package io.millrace.cli.internal;
 
+import io.millrace.cli.internal.bench.BenchCommand;
+import io.millrace.cli.internal.journal.JournalCommand;
+import io.millrace.cli.internal.journal.ReplayCommand;
 import io.millrace.cli.internal.remote.RemoteVerbs;
+import io.millrace.cli.internal.run.ExplainCommand;
+import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellCommand;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.Addresses;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -60,7 +67,7 @@ public final class Main {
         // Else picocli looks these up by reflection, for options of types that the command has none of.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         boolean runs = args.length > 0 && (args[0].equals("run") || args[0].equals(REHEARSE));
-        System.exit(run(Terminal.ofProcess(), runs ? Preload.start() : () -> {}, args));
+        System.exit(run(Terminal.ofProcess(), runs ? ClassPreloader.start() : () -> {}, args));
     }
 
     /** Runs the command on the caller's thread, and gives its exit code. */

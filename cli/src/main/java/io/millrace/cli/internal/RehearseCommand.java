@@ -1,5 +1,7 @@
 package io.millrace.cli.internal;
 
+import io.millrace.cli.internal.terminal.ScratchFolder;
+import io.millrace.cli.internal.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,10 +1,14 @@
 package io.millrace.cli.internal;
 
-import io.millrace.endpoints.internal.Choices;
+import io.millrace.cli.internal.options.ClusterFlags;
+import io.millrace.cli.internal.options.RetentionFlags;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.server.internal.MillraceServer;
-import io.millrace.server.internal.ServerSettings;
+import io.millrace.server.internal.access.ServerSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -63,7 +67,7 @@ final class ServeCommand implements Callable<Integer> {
     private final ClusterFlags clusters = new ClusterFlags();
 
     @Mixin
-    private final KeepingFlags keeping = new KeepingFlags();
+    private final RetentionFlags keeping = new RetentionFlags();
 
     @Option(
             names = "--state-limit",
@@ -129,7 +133,7 @@ final class ServeCommand implements Callable<Integer> {
                 here,
                 allowed.isEmpty() ? List.of(here) : allowed,
                 clusters.servers(),
-                JobOptions.staged().stateLimitBytes(Choices.bytes("--state-limit", stateLimit)),
+                JobOptions.staged().stateLimitBytes(OptionValues.bytes("--state-limit", stateLimit)),
                 keeping::in,
                 line -> terminal.say("millrace: " + line));
     }

@@ -11,6 +11,8 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import io.millrace.operators.internal.spec.OperatorSpec;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.time.Instant;
@@ -18,9 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
+    private static final int MAX_PACKAGE_TYPES = 21;
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("/test-classes/") && !location.contains("/testservers/"))
@@ -69,6 +74,32 @@ class ArchitectureTest {
                 .check(CLASSES));
     }
 
+    /** A public package and its internal ones do need each other, since the API hands out their implementations. */
+    @Test
+    void internalPackagesHaveNoCycles() {
+        SlicesRuleDefinition.slices()
+                .matching("io.millrace.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES.that(DescribedPredicate.describe("are internal", ArchitectureTest::isInternal)));
+    }
+
+    /** The types of a sealed family have to share a package, so they count as one. */
+    @Test
+    void internalPackagesAreSmall() {
+        Map<String, Long> sizes = writtenTypes()
+                .filter(type ->
+                        isInternal(type) && !type.getAllRawInterfaces().contains(CLASSES.get(OperatorSpec.class)))
+                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+
+        assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MAX_PACKAGE_TYPES));
+    }
+
+    @Test
+    void noTwoClassesHaveOneName() {
+        assertThat(writtenTypes().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
+    }
+
     @Test
     void theLibraryNeitherPrintsNorExitsNorOpensSockets() {
         noClasses()
@@ -106,7 +137,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(packagesOf("engine"))
                 .and()
-                .resideOutsideOfPackage("io.millrace.engine.internal.durable")
+                .resideOutsideOfPackage("io.millrace.engine.internal.durable..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(packagesOf("journal"))
@@ -117,7 +148,7 @@ class ArchitectureTest {
     void theOnlySystemPropertiesThatTheLibrarySetsSilenceChronicle() {
         noClasses()
                 .that()
-                .doNotHaveFullyQualifiedName("io.millrace.journal.internal.Chronicle")
+                .doNotHaveFullyQualifiedName("io.millrace.journal.internal.ChronicleSetup")
                 .should()
                 .callMethod(System.class, "getProperties")
                 .check(CLASSES);
@@ -150,6 +181,15 @@ class ArchitectureTest {
         assertThat(promised)
                 .isNotEmpty()
                 .noneMatch(member -> member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal));
+    }
+
+    /** The top-level types, but for those that protoc and ANTLR generate. */
+    private static Stream<JavaClass> writtenTypes() {
+        return CLASSES.stream()
+                .filter(type -> type.isTopLevelClass()
+                        && !type.getSimpleName().equals("package-info")
+                        && !type.getPackageName().endsWith(".server.internal.api")
+                        && !type.getSimpleName().matches("Sql(Lexer|Parser|\\w*Visitor|\\w*Listener)"));
     }
 
     private static boolean isInternal(JavaClass type) {

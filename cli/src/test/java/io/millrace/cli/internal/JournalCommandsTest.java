@@ -3,6 +3,8 @@ package io.millrace.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.cli.internal.terminal.ProgressLine;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.FileSinks;
 import io.millrace.connectors.files.WriteOptions;
@@ -14,7 +16,7 @@ import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.RowStream;
-import io.millrace.journal.internal.Folder;
+import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.Aggregates;
 import io.millrace.query.Query;
 import io.millrace.row.LongField;
@@ -223,7 +225,7 @@ class JournalCommandsTest {
         assertThat(Ran.command("journal", "state", journal, "--at", 4).out().lines())
                 .hasSize(1);
         assertThat(Ran.command("journal", "check", journal).out()).contains("is sound: sequences 1 to 7, 1 checkpoint");
-        Path segment = Folder.open(journal).segmentFile(1);
+        Path segment = JournalFolder.open(journal).segmentFile(1);
         byte[] bytes = Files.readAllBytes(segment);
         bytes[bytes.length - 20] ^= 1;
         Files.write(segment, bytes);

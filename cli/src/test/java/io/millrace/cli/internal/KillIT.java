@@ -2,8 +2,8 @@ package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.journal.internal.Folder;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -77,9 +77,9 @@ class KillIT {
             process.waitFor();
         }
         assertThat(contentOf(stopped.resolve("log"))).contains("stopped after sequence " + lastSequence(stopped));
-        assertThat(Folder.open(stopped.resolve("journal")).checkpoints())
+        assertThat(JournalFolder.open(stopped.resolve("journal")).checkpoints())
                 .last()
-                .extracting(Folder.CheckpointName::sequence)
+                .extracting(JournalFolder.CheckpointName::sequence)
                 .isEqualTo(lastSequence(stopped));
         assertThat(start(input, stopped).waitFor()).isZero();
         assertThat(stopped.resolve("out.csv"))
@@ -132,8 +132,10 @@ class KillIT {
     }
 
     private static long lastSequence(Path run) throws IOException {
-        return Folder.isJournal(run.resolve("journal"))
-                ? Log.of(Folder.open(run.resolve("journal"))).end().sequence()
+        return JournalFolder.isJournal(run.resolve("journal"))
+                ? LogSnapshot.of(JournalFolder.open(run.resolve("journal")))
+                        .end()
+                        .sequence()
                 : 0;
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.cli.internal;
 
+import io.millrace.cli.internal.terminal.Terminal;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;

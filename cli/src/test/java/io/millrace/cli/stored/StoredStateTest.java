@@ -7,8 +7,8 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
-import io.millrace.journal.internal.Folder;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -97,7 +97,8 @@ class StoredStateTest {
     @MethodSource("fixtures")
     void replaysAndVerifies(Fixture fixture) throws Exception {
         Path journal = unpack(fixture);
-        assertThat(Log.of(Folder.open(journal)).firstSequence() > 1).isEqualTo(fixture.isTrimmed());
+        assertThat(LogSnapshot.of(JournalFolder.open(journal)).firstSequence() > 1)
+                .isEqualTo(fixture.isTrimmed());
         ReplayResult verified = Replay.of(journal).verify(fixture.pipeline());
         assertThat(verified.difference()).isEmpty();
         assertThat(verified.rows() - verified.uncheckedRows()).isGreaterThan(100);

@@ -7,7 +7,7 @@ public final class Addresses {
     private Addresses() {}
 
     public static boolean isKafka(String text) {
-        return text.regionMatches(true, 0, "kafka:", 0, 6) || text.startsWith(Servers.KAFKA_ROOT + "/");
+        return text.regionMatches(true, 0, "kafka:", 0, 6) || text.startsWith(NamedServers.KAFKA_ROOT + "/");
     }
 
     public static boolean isDatabase(String text) {

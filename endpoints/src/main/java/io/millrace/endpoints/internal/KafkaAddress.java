@@ -2,8 +2,8 @@ package io.millrace.endpoints.internal;
 
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
-import io.millrace.connectors.kafka.internal.Reading;
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import java.time.Instant;
 import java.util.Arrays;
@@ -30,23 +30,23 @@ public record KafkaAddress(String servers, String topic, Map<String, String> par
         return parse(text, OF_OUTPUTS, "an output");
     }
 
-    public Topic topic(ClientSettings settings) {
+    public TopicAddress topic(ClientSettings settings) {
         String group = parameters.get("group");
-        return new Topic(servers, topic, group == null ? settings : settings.with(Topic.GROUP, group));
+        return new TopicAddress(servers, topic, group == null ? settings : settings.with(TopicAddress.GROUP, group));
     }
 
     /** A table is read to its end, whatever the address says. */
-    public Reading reading(boolean isTable) {
+    public ReadPlan reading(boolean isTable) {
         String format = parameters.get("format");
         String stop = parameters.get("stop");
         String deleted = parameters.get("deleted");
         String unwrap = parameters.get("unwrap");
-        Reading reading = new Reading(
-                format == null ? null : Choices.oneOf("format", format, KafkaFormat.class),
+        ReadPlan reading = new ReadPlan(
+                format == null ? null : OptionValues.oneOf("format", format, KafkaFormat.class),
                 start(parameters.getOrDefault("start", "earliest")),
-                (stop != null && Choices.oneOf("stop", stop, Map.of("end", true, "never", false))) || isTable,
-                deleted != null && Choices.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
-        return unwrap != null && Choices.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
+                (stop != null && OptionValues.oneOf("stop", stop, Map.of("end", true, "never", false))) || isTable,
+                deleted != null && OptionValues.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
+        return unwrap != null && OptionValues.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
                 ? reading.withAfterImages()
                 : reading;
     }
@@ -60,7 +60,7 @@ public record KafkaAddress(String servers, String topic, Map<String, String> par
 
     public KafkaOutput output(String defaultFormat) {
         return KafkaOutput.of(servers, topic)
-                .format(Choices.oneOf(
+                .format(OptionValues.oneOf(
                         "format",
                         parameters.getOrDefault("format", defaultFormat),
                         Map.of("json", KafkaFormat.JSON, "raw", KafkaFormat.RAW)));
@@ -68,10 +68,10 @@ public record KafkaAddress(String servers, String topic, Map<String, String> par
 
     private static Instant start(String value) {
         return switch (value.toLowerCase(Locale.ROOT)) {
-            case "earliest" -> Reading.EARLIEST;
-            case "latest" -> Reading.LATEST;
+            case "earliest" -> ReadPlan.EARLIEST;
+            case "latest" -> ReadPlan.LATEST;
             default ->
-                Choices.time(value)
+                OptionValues.time(value)
                         .orElseThrow(() -> new UsageException("start can't be '" + value
                                 + "': give earliest, latest, or a time such as 2025-03-03T14:30:00Z"));
         };

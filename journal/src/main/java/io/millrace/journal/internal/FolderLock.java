@@ -15,9 +15,9 @@ public final class FolderLock implements Closeable {
 
     private final Path realPath;
     private final FileChannel file;
-    private final Folder folder;
+    private final JournalFolder folder;
 
-    private FolderLock(Path realPath, FileChannel file, Folder folder) {
+    private FolderLock(Path realPath, FileChannel file, JournalFolder folder) {
         this.realPath = realPath;
         this.file = file;
         this.folder = folder;
@@ -25,22 +25,22 @@ public final class FolderLock implements Closeable {
 
     /** Makes the journal if there is none. It never waits. */
     public static FolderLock take(Path path) throws IOException {
-        Chronicle.prepare();
+        ChronicleSetup.prepare();
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new IOException("the journal " + path + " is a file: name a folder");
         }
-        OwnFiles.createFolder(path);
+        PrivateFiles.createFolder(path);
         Path realPath = path.toRealPath();
         if (!HELD.add(realPath)) {
             throw inUse(path);
         }
         FileChannel file = null;
         try {
-            file = OwnFiles.open(path.resolve("lock"));
+            file = PrivateFiles.open(path.resolve("lock"));
             if (file.tryLock() == null) {
                 throw inUse(path);
             }
-            return new FolderLock(realPath, file, Folder.openOrCreate(path));
+            return new FolderLock(realPath, file, JournalFolder.openOrCreate(path));
         } catch (IOException | RuntimeException e) {
             try (FileChannel closing = file) {
                 throw e;
@@ -50,7 +50,7 @@ public final class FolderLock implements Closeable {
         }
     }
 
-    public Folder folder() {
+    public JournalFolder folder() {
         return folder;
     }
 

@@ -27,7 +27,7 @@ public final class ForcedMark implements AutoCloseable {
     public static final long NONE = -1;
 
     private static final int SLOT_BYTES = 16;
-    private static final int BYTES = Header.BYTES + 2 * SLOT_BYTES;
+    private static final int BYTES = FileHeader.BYTES + 2 * SLOT_BYTES;
 
     private final MappedByteBuffer bytes;
     private final byte[] slotBytes = new byte[SLOT_BYTES];
@@ -44,7 +44,7 @@ public final class ForcedMark implements AutoCloseable {
     }
 
     /** {@link #NONE} if there is no mark. */
-    public static long read(Folder folder) throws IOException {
+    public static long read(JournalFolder folder) throws IOException {
         Path file = folder.forcedFile();
         byte[] content;
         try (InputStream in = Files.newInputStream(file)) {
@@ -54,10 +54,10 @@ public final class ForcedMark implements AutoCloseable {
         }
         ByteBuffer slots = ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN);
         try {
-            Header.parse(content, Header.Kind.FORCED, file).requireJournal(folder.id(), file);
-            return IntStream.of(Header.BYTES, Header.BYTES + SLOT_BYTES)
+            FileHeader.parse(content, FileHeader.Kind.FORCED, file).requireJournal(folder.id(), file);
+            return IntStream.of(FileHeader.BYTES, FileHeader.BYTES + SLOT_BYTES)
                     .filter(at -> content.length == BYTES
-                            && slots.getInt(at + Long.BYTES) == Header.crc(content, at, Long.BYTES))
+                            && slots.getInt(at + Long.BYTES) == FileHeader.crc(content, at, Long.BYTES))
                     .mapToLong(slots::getLong)
                     .max()
                     .orElseThrow(() -> new DamageException(file + " is damaged: its checksums are wrong"));
@@ -68,17 +68,19 @@ public final class ForcedMark implements AutoCloseable {
     }
 
     /** Opens the mark for the writer, at a sequence that it has just forced. */
-    static ForcedMark open(Folder folder, long sequence) throws IOException {
+    static ForcedMark open(JournalFolder folder, long sequence) throws IOException {
         Path file = folder.forcedFile();
         if (!Files.exists(file) || read(folder) != sequence) {
-            byte[] value = Header.allocate(SLOT_BYTES).putLong(sequence).array();
-            ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).putInt(Long.BYTES, Header.crc(value, 0, Long.BYTES));
-            Path unfinished = file.resolveSibling(file.getFileName() + OwnFiles.UNFINISHED);
-            try (FileChannel fresh = OwnFiles.open(unfinished)) {
-                OwnFiles.write(
+            byte[] value = FileHeader.allocate(SLOT_BYTES).putLong(sequence).array();
+            ByteBuffer.wrap(value)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(Long.BYTES, FileHeader.crc(value, 0, Long.BYTES));
+            Path unfinished = file.resolveSibling(file.getFileName() + PrivateFiles.UNFINISHED);
+            try (FileChannel fresh = PrivateFiles.open(unfinished)) {
+                PrivateFiles.write(
                         fresh,
-                        Header.allocate(BYTES)
-                                .put(new Header(Header.Kind.FORCED, folder.id(), Place.START).toBytes())
+                        FileHeader.allocate(BYTES)
+                                .put(new FileHeader(FileHeader.Kind.FORCED, folder.id(), LogPosition.START).toBytes())
                                 .put(value)
                                 .put(value)
                                 .flip(),
@@ -86,9 +88,9 @@ public final class ForcedMark implements AutoCloseable {
                 fresh.force(true);
             }
             Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
-            OwnFiles.force(folder.path());
+            PrivateFiles.force(folder.path());
         }
-        try (FileChannel channel = OwnFiles.open(file)) {
+        try (FileChannel channel = PrivateFiles.open(file)) {
             return new ForcedMark(channel.map(FileChannel.MapMode.READ_WRITE, 0, BYTES), sequence);
         }
     }
@@ -130,7 +132,7 @@ public final class ForcedMark implements AutoCloseable {
         crc.reset();
         crc.update(slotBytes, 0, Long.BYTES);
         slot.putInt(Long.BYTES, (int) crc.getValue());
-        bytes.put(Header.BYTES + nextSlot * SLOT_BYTES, slotBytes);
+        bytes.put(FileHeader.BYTES + nextSlot * SLOT_BYTES, slotBytes);
         nextSlot = 1 - nextSlot;
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.journal.internal;
 
 /**
- * The layout of a frame: one document of a Chronicle queue, little-endian. A segment's first document is its {@link Header}.
+ * The layout of a frame: one document of a Chronicle queue, little-endian. A segment's first document is its {@link FileHeader}.
  *
  * <pre>
  * | CRC32C of the rest: 4 | number of entries: 4 | the first one's sequence: 8 | time: 8 | payload |

@@ -21,7 +21,7 @@ public final class LogReader implements Closeable {
     /** For a reader that may begin at any sequence. */
     private static final long UNKNOWN = -1;
 
-    private final Folder folder;
+    private final JournalFolder folder;
     private final List<Long> numbers;
     private final long forcedSequence;
     private @Nullable SegmentReader segment;
@@ -32,8 +32,8 @@ public final class LogReader implements Closeable {
     private boolean ended;
     private @Nullable String tear;
 
-    /** Reads on from a place. From {@link Place#START} it reads what is kept, wherever that begins. */
-    public LogReader(Folder folder, Place from, long forcedSequence) throws IOException {
+    /** Reads on from a place. From {@link LogPosition#START} it reads what is kept, wherever that begins. */
+    public LogReader(JournalFolder folder, LogPosition from, long forcedSequence) throws IOException {
         this.folder = folder;
         this.numbers = folder.segments();
         this.forcedSequence = forcedSequence;
@@ -44,8 +44,8 @@ public final class LogReader implements Closeable {
     }
 
     /** Reads on from the start of a segment. */
-    public static LogReader ofSegment(Folder folder, long number, long forcedSequence) throws IOException {
-        return new LogReader(folder, new Place(0, Long.MIN_VALUE, number, 0), forcedSequence);
+    public static LogReader ofSegment(JournalFolder folder, long number, long forcedSequence) throws IOException {
+        return new LogReader(folder, new LogPosition(0, Long.MIN_VALUE, number, 0), forcedSequence);
     }
 
     /** Moves to the next frame, and says whether there is one. */
@@ -57,7 +57,7 @@ public final class LogReader implements Closeable {
         return !ended && moveOn();
     }
 
-    public Place skipToEnd() throws IOException {
+    public LogPosition skipToEnd() throws IOException {
         boolean more = true;
         while (more) {
             more = next();
@@ -90,8 +90,8 @@ public final class LogReader implements Closeable {
     }
 
     /** Just after the last frame that it gave. */
-    public Place place() {
-        return offset == 0 ? Place.START : new Place(sequence, timeNs, number, offset);
+    public LogPosition place() {
+        return offset == 0 ? LogPosition.START : new LogPosition(sequence, timeNs, number, offset);
     }
 
     /** Once it has ended: what lies past the end, unless that is at most a frame that was never finished. */

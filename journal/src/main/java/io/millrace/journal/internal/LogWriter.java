@@ -25,10 +25,10 @@ public final class LogWriter implements Closeable {
     private static final long WAIT_NS = 50_000;
     private static final long FORCE_PERIOD_NS = 1_000_000_000;
 
-    private final Folder folder;
+    private final JournalFolder folder;
     private final LogOptions options;
     private final ForcedMark mark;
-    private final Pager pager;
+    private final Pretoucher pretoucher;
     private final Thread pagerThread;
     private final Thread forcerThread;
     private final CRC32C crc = new CRC32C();
@@ -40,27 +40,27 @@ public final class LogWriter implements Closeable {
     private final UnsafeBuffer frame = new UnsafeBuffer(frameMemory);
     private Bytes<?> frameBytes = Bytes.wrapForRead(new byte[0]);
 
-    private Segment segment;
-    private Place before;
+    private SegmentWriter segment;
+    private LogPosition before;
     private long lastTimeNs;
     private long rollAtNs = Long.MAX_VALUE;
     private volatile @Nullable IOException forceFailure;
     private volatile boolean closed;
 
-    private LogWriter(Folder folder, LogOptions options, Place end, ForcedMark mark) throws IOException {
+    private LogWriter(JournalFolder folder, LogOptions options, LogPosition end, ForcedMark mark) throws IOException {
         this.folder = folder;
         this.options = options;
         this.mark = mark;
         this.before = end;
         this.lastSequence = new AtomicLong(end.sequence());
-        this.pager = new Pager(folder, options, end.segment() + 1);
-        this.pagerThread = options.threads().apply("pager", pager);
+        this.pretoucher = new Pretoucher(folder, options, end.segment() + 1);
+        this.pagerThread = options.threads().apply("pager", pretoucher);
         this.forcerThread = options.threads().apply("forcer", this::forcePeriodically);
         pagerThread.start();
         try {
             this.segment = awaitSpare();
         } catch (IOException e) {
-            pager.stop();
+            pretoucher.stop();
             awaitEnd(pagerThread);
             closeSegments();
             throw e;
@@ -73,15 +73,16 @@ public final class LogWriter implements Closeable {
      *
      * @param end where a {@link LogReader} stopped
      */
-    public static LogWriter open(Folder folder, LogOptions options, Place forced, Place end) throws IOException {
+    public static LogWriter open(JournalFolder folder, LogOptions options, LogPosition forced, LogPosition end)
+            throws IOException {
         List<Long> numbers = folder.segments();
         for (int i = numbers.size() - 1; i >= 0 && numbers.get(i) >= forced.segment(); i--) {
             if (numbers.get(i) > end.segment()) {
-                OwnFiles.deleteFolder(folder.segmentFolder(numbers.get(i)));
+                PrivateFiles.deleteFolder(folder.segmentFolder(numbers.get(i)));
             } else {
-                try (FileChannel file = OwnFiles.open(folder.segmentFile(numbers.get(i)))) {
+                try (FileChannel file = PrivateFiles.open(folder.segmentFile(numbers.get(i)))) {
                     if (numbers.get(i) == end.segment() && file.size() != end.offset() + Frames.END_BYTES) {
-                        OwnFiles.write(
+                        PrivateFiles.write(
                                 file.truncate(end.offset()), ByteBuffer.allocate(Frames.END_BYTES), end.offset());
                     }
                     file.force(true);
@@ -105,14 +106,14 @@ public final class LogWriter implements Closeable {
 
     /** A number that changes at least every 64 ms, and is far cheaper to read than a clock. */
     public int pulse() {
-        return pager.passes.get();
+        return pretoucher.passes.get();
     }
 
     /** For the appending thread. */
-    public Place end() {
+    public LogPosition end() {
         return segment.usedBytes() == 0
                 ? before
-                : new Place(lastSequence(), lastTimeNs, segment.number, segment.endBytes());
+                : new LogPosition(lastSequence(), lastTimeNs, segment.number, segment.endBytes());
     }
 
     /** Appends a payload of this many entries, at least one, whole or not at all. The time never falls. */
@@ -151,11 +152,11 @@ public final class LogWriter implements Closeable {
     /** The bytes in use of each segment that is still open, whose file also holds prepared room. Any thread may ask. */
     Map<Long, Long> openSizes() {
         synchronized (forcing) {
-            return pager.open.stream().collect(Collectors.toMap(each -> each.number, Segment::endBytes));
+            return pretoucher.open.stream().collect(Collectors.toMap(each -> each.number, SegmentWriter::endBytes));
         }
     }
 
-    Folder folder() {
+    JournalFolder folder() {
         return folder;
     }
 
@@ -165,9 +166,9 @@ public final class LogWriter implements Closeable {
             requireSound();
             long sequence = lastSequence();
             try {
-                for (Iterator<Segment> open = pager.open.iterator(); open.hasNext(); ) {
-                    Segment each = open.next();
-                    boolean done = each.isRetired() && pager.hasLeft(each);
+                for (Iterator<SegmentWriter> open = pretoucher.open.iterator(); open.hasNext(); ) {
+                    SegmentWriter each = open.next();
+                    boolean done = each.isRetired() && pretoucher.hasLeft(each);
                     if (!options.forcesEachFrame()) {
                         each.unmapFilled();
                         each.force();
@@ -207,7 +208,7 @@ public final class LogWriter implements Closeable {
             return;
         }
         closed = true;
-        pager.stop();
+        pretoucher.stop();
         awaitEnd(pagerThread);
         awaitEnd(forcerThread);
         // An interrupt would close the channels under it.
@@ -230,51 +231,51 @@ public final class LogWriter implements Closeable {
     }
 
     private void closeSegments() throws IOException {
-        for (Segment each : pager.open) {
+        for (SegmentWriter each : pretoucher.open) {
             each.close();
         }
     }
 
     private boolean fits(int frameLength) {
-        return segment.endBytes() + frameLength + Segment.MARGIN_BYTES <= segment.readyBytes();
+        return segment.endBytes() + frameLength + SegmentWriter.MARGIN_BYTES <= segment.readyBytes();
     }
 
     /** Moves on to the next segment if that is due and ready, and waits only where it must. */
     private void makeRoom(int frameLength, long timeNs) throws IOException {
         requireSound();
         if (segment.usedBytes() > 0
-                && (pager.spare.get() != null || segment.usedBytes() >= options.segmentBytes() * 5 / 4)
+                && (pretoucher.spare.get() != null || segment.usedBytes() >= options.segmentBytes() * 5 / 4)
                 && isDue(timeNs)) {
-            Segment next = awaitSpare();
+            SegmentWriter next = awaitSpare();
             before = end();
             segment.retire();
             segment = next;
             rollAtNs = Long.MAX_VALUE;
         } else if (segment.usedBytes() > 0 && isDue(timeNs)) {
-            pager.wantsSpare = true;
+            pretoucher.wantsSpare = true;
         }
-        pager.problem = fits(frameLength) ? pager.problem : null;
+        pretoucher.problem = fits(frameLength) ? pretoucher.problem : null;
         while (!fits(frameLength)) {
-            pager.wantedBytes = segment.endBytes() + frameLength + Segment.MARGIN_BYTES;
+            pretoucher.wantedBytes = segment.endBytes() + frameLength + SegmentWriter.MARGIN_BYTES;
             awaitPager(frameLength);
         }
-        pager.wantedBytes = 0;
+        pretoucher.wantedBytes = 0;
     }
 
     private boolean isDue(long timeNs) {
         return timeNs >= rollAtNs || segment.usedBytes() >= options.segmentBytes();
     }
 
-    private Segment awaitSpare() throws IOException {
-        pager.wantsSpare = true;
-        for (Segment next = pager.spare.get(); ; next = pager.spare.get()) {
+    private SegmentWriter awaitSpare() throws IOException {
+        pretoucher.wantsSpare = true;
+        for (SegmentWriter next = pretoucher.spare.get(); ; next = pretoucher.spare.get()) {
             if (next != null) {
-                pager.wantsSpare = false;
-                pager.spare.set(null);
+                pretoucher.wantsSpare = false;
+                pretoucher.spare.set(null);
                 return next;
             }
-            IOException problem = pager.problem;
-            if (problem != null && pager.spare.get() == null) {
+            IOException problem = pretoucher.problem;
+            if (problem != null && pretoucher.spare.get() == null) {
                 throw problem;
             }
             nudgePager();
@@ -282,7 +283,7 @@ public final class LogWriter implements Closeable {
     }
 
     private void awaitPager(int frameLength) throws IOException {
-        IOException problem = pager.problem;
+        IOException problem = pretoucher.problem;
         if (problem != null && !fits(frameLength)) {
             throw problem;
         }

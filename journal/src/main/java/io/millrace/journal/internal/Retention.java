@@ -31,7 +31,7 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
 
     private static final long MIN_SEGMENT_BYTES = 1 << 16;
 
-    private record Saved(Folder.CheckpointName name, Place place) {}
+    private record Saved(JournalFolder.CheckpointName name, LogPosition place) {}
 
     public long segmentBytes() {
         return Math.max(MIN_SEGMENT_BYTES, Math.min(bytes / (2 * ANCHORS), LogOptions.MAX_SEGMENT_BYTES));
@@ -48,12 +48,15 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
      * @param untrusted checkpoints that are damaged or superseded, which go at once
      */
     public void apply(
-            LogWriter log, long nowNs, Set<Folder.CheckpointName> pinned, Predicate<Folder.CheckpointName> untrusted)
+            LogWriter log,
+            long nowNs,
+            Set<JournalFolder.CheckpointName> pinned,
+            Predicate<JournalFolder.CheckpointName> untrusted)
             throws IOException {
-        Folder folder = log.folder();
+        JournalFolder folder = log.folder();
         List<Saved> all = new ArrayList<>();
-        for (Folder.CheckpointName name : folder.checkpoints()) {
-            Optional<Place> place = untrusted.test(name) ? Optional.empty() : placeOf(folder, name);
+        for (JournalFolder.CheckpointName name : folder.checkpoints()) {
+            Optional<LogPosition> place = untrusted.test(name) ? Optional.empty() : placeOf(folder, name);
             if (place.isPresent()) {
                 all.add(new Saved(name, place.get()));
             } else {
@@ -64,7 +67,7 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
         NavigableMap<Long, Long> bytesFrom = bytes == UNLIMITED ? new TreeMap<>() : bytesFrom(folder, log.openSizes());
         int cut = -1;
         for (int i = 0; i <= recent && i < all.size(); i++) {
-            Place place = all.get(i).place;
+            LogPosition place = all.get(i).place;
             boolean tooLargeBefore = (i == 0
                             ? bytesFrom.values().stream().findFirst().orElse(0L)
                             : bytesFrom.getOrDefault(all.get(i - 1).place.segment(), 0L))
@@ -73,10 +76,10 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
         }
         for (long number : cut < 0 ? List.<Long>of() : folder.segments()) {
             if (number < all.get(cut).place.segment()) {
-                OwnFiles.deleteFolder(folder.segmentFolder(number));
+                PrivateFiles.deleteFolder(folder.segmentFolder(number));
             }
         }
-        Place anchor = null;
+        LogPosition anchor = null;
         for (int i = 0; i < recent; i++) {
             Saved saved = all.get(i);
             if (i >= cut
@@ -90,7 +93,7 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
         }
     }
 
-    private boolean isAnchor(@Nullable Place previous, Place place, NavigableMap<Long, Long> bytesFrom) {
+    private boolean isAnchor(@Nullable LogPosition previous, LogPosition place, NavigableMap<Long, Long> bytesFrom) {
         if (previous == null) {
             return ageNs != UNLIMITED || bytes != UNLIMITED;
         }
@@ -100,7 +103,8 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
     }
 
     /** The size of the log from each segment on.  */
-    private static NavigableMap<Long, Long> bytesFrom(Folder folder, Map<Long, Long> openSizes) throws IOException {
+    private static NavigableMap<Long, Long> bytesFrom(JournalFolder folder, Map<Long, Long> openSizes)
+            throws IOException {
         NavigableMap<Long, Long> sizes = new TreeMap<>();
         // A later one is still being made, and is for now as long as its whole mapping.
         long newest = Collections.max(openSizes.keySet());
@@ -115,10 +119,11 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
         return sizes;
     }
 
-    private static Optional<Place> placeOf(Folder folder, Folder.CheckpointName name) throws IOException {
+    private static Optional<LogPosition> placeOf(JournalFolder folder, JournalFolder.CheckpointName name)
+            throws IOException {
         Path file = folder.checkpointFile(name);
         try (InputStream in = Files.newInputStream(file)) {
-            return Optional.of(Header.parse(in.readNBytes(Header.BYTES), Header.Kind.CHECKPOINT, file)
+            return Optional.of(FileHeader.parse(in.readNBytes(FileHeader.BYTES), FileHeader.Kind.CHECKPOINT, file)
                     .place());
         } catch (DamageException e) {
             return Optional.empty();

@@ -18,19 +18,20 @@ public final class SealedReader implements Closeable {
 
     private final Path path;
     private final FileChannel file;
-    private final Header header;
+    private final FileHeader header;
     private final Map<String, Section> sections = new HashMap<>();
 
     private record Section(long offset, long length) {}
 
-    private SealedReader(Path path, FileChannel file, Header.Kind kind, long journalId) throws IOException {
+    private SealedReader(Path path, FileChannel file, FileHeader.Kind kind, long journalId) throws IOException {
         this.path = path;
         this.file = file;
         long size = file.size();
-        if (size < Header.BYTES + SealedWriter.TRAILER_BYTES) {
+        if (size < FileHeader.BYTES + SealedWriter.TRAILER_BYTES) {
             throw new DamageException(path + " is damaged: it is cut short at " + size + " bytes");
         }
-        this.header = Header.parse(bytes(0, Header.BYTES).array(), kind, path).requireJournal(journalId, path);
+        this.header =
+                FileHeader.parse(bytes(0, FileHeader.BYTES).array(), kind, path).requireJournal(journalId, path);
         ByteBuffer trailer = bytes(size - SealedWriter.TRAILER_BYTES, SealedWriter.TRAILER_BYTES);
         if (crcOf(size - Integer.BYTES) != trailer.getInt(Long.BYTES)) {
             throw new DamageException(path + " is damaged: its checksum is wrong");
@@ -43,7 +44,7 @@ public final class SealedReader implements Closeable {
         }
     }
 
-    static SealedReader open(Path path, Header.Kind kind, long journalId) throws IOException {
+    static SealedReader open(Path path, FileHeader.Kind kind, long journalId) throws IOException {
         FileChannel file;
         try {
             file = FileChannel.open(path);
@@ -59,7 +60,7 @@ public final class SealedReader implements Closeable {
         }
     }
 
-    public Place place() {
+    public LogPosition place() {
         return header.place();
     }
 
@@ -109,7 +110,7 @@ public final class SealedReader implements Closeable {
     }
 
     private ByteBuffer bytes(long offset, int length) throws IOException {
-        return fill(Header.allocate(length), offset);
+        return fill(FileHeader.allocate(length), offset);
     }
 
     private ByteBuffer fill(ByteBuffer buffer, long offset) throws IOException {

@@ -39,11 +39,11 @@ public final class SealedWriter implements WritableByteChannel {
     private final Map<String, Long> offsets = new LinkedHashMap<>();
     private long writtenBytes;
 
-    SealedWriter(Path target, Header header) throws IOException {
+    SealedWriter(Path target, FileHeader header) throws IOException {
         this.target = target;
-        this.unfinished = target.resolveSibling(target.getFileName() + OwnFiles.UNFINISHED);
+        this.unfinished = target.resolveSibling(target.getFileName() + PrivateFiles.UNFINISHED);
         Files.deleteIfExists(unfinished);
-        this.file = OwnFiles.open(unfinished);
+        this.file = PrivateFiles.open(unfinished);
         buffer.put(header.toBytes());
     }
 
@@ -74,25 +74,25 @@ public final class SealedWriter implements WritableByteChannel {
         List<String> names = List.copyOf(offsets.keySet());
         List<Long> bounds =
                 Stream.concat(offsets.values().stream(), Stream.of(indexOffset)).toList();
-        write(Header.allocate(Integer.BYTES).putInt(names.size()).flip());
+        write(FileHeader.allocate(Integer.BYTES).putInt(names.size()).flip());
         for (int i = 0; i < names.size(); i++) {
             byte[] name = names.get(i).getBytes(StandardCharsets.UTF_8);
-            write(Header.allocate(Integer.BYTES + name.length + 2 * Long.BYTES)
+            write(FileHeader.allocate(Integer.BYTES + name.length + 2 * Long.BYTES)
                     .putInt(name.length)
                     .put(name)
                     .putLong(bounds.get(i))
                     .putLong(bounds.get(i + 1) - bounds.get(i))
                     .flip());
         }
-        write(Header.allocate(Long.BYTES).putLong(indexOffset).flip());
+        write(FileHeader.allocate(Long.BYTES).putLong(indexOffset).flip());
         drain();
-        OwnFiles.write(
+        PrivateFiles.write(
                 file,
-                Header.allocate(Integer.BYTES).putInt((int) crc.getValue()).flip(),
+                FileHeader.allocate(Integer.BYTES).putInt((int) crc.getValue()).flip(),
                 writtenBytes);
         file.force(true);
         Files.move(unfinished, target, StandardCopyOption.ATOMIC_MOVE);
-        OwnFiles.force(Objects.requireNonNull(target.toAbsolutePath().getParent()));
+        PrivateFiles.force(Objects.requireNonNull(target.toAbsolutePath().getParent()));
     }
 
     @Override
@@ -115,7 +115,7 @@ public final class SealedWriter implements WritableByteChannel {
         int length = buffer.position();
         crc.update(buffer.array(), 0, length);
         try {
-            OwnFiles.write(file, buffer.flip(), writtenBytes);
+            PrivateFiles.write(file, buffer.flip(), writtenBytes);
         } catch (IOException e) {
             throw new IOException("can't write " + target + ": " + e.getMessage(), e);
         }

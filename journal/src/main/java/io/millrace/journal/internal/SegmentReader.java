@@ -46,7 +46,7 @@ final class SegmentReader implements Closeable {
     }
 
     /** Stands before the segment's first frame or, for an offset above 0, there. */
-    static SegmentReader open(Folder folder, long number, long offset) throws IOException {
+    static SegmentReader open(JournalFolder folder, long number, long offset) throws IOException {
         Path path = folder.segmentFile(number);
         if (!Files.exists(path)) {
             throw new DamageException(path + " is missing");
@@ -132,17 +132,17 @@ final class SegmentReader implements Closeable {
         file.close();
     }
 
-    private void readHeader(Folder folder) throws IOException {
-        byte[] bytes = new byte[nextDocument() && frameLength == Header.BYTES ? Header.BYTES : 0];
+    private void readHeader(JournalFolder folder) throws IOException {
+        byte[] bytes = new byte[nextDocument() && frameLength == FileHeader.BYTES ? FileHeader.BYTES : 0];
         buffer.getBytes(bytes.length == 0 ? 0 : frameAt, bytes);
-        long own = Header.parse(bytes, Header.Kind.SEGMENT, path)
+        long own = FileHeader.parse(bytes, FileHeader.Kind.SEGMENT, path)
                 .requireJournal(folder.id(), path)
                 .place()
                 .segment();
         if (own != number) {
             throw new DamageException(path + " is segment " + own + " under another number");
         }
-        nextOffset += Integer.BYTES + Header.BYTES;
+        nextOffset += Integer.BYTES + FileHeader.BYTES;
     }
 
     /** Loads the next document that is not the queue's own. */

@@ -3,9 +3,9 @@ package io.millrace.operators.internal;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Blobs;
 import java.util.Arrays;
 
 /**

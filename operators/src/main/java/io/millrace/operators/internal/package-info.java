@@ -1,4 +1,4 @@
-/** The operator contract, and the stateless operators. Not public API. */
+/** The operator contract, and what operators of every kind share. */
 @NullMarked
 package io.millrace.operators.internal;
 

@@ -2,7 +2,7 @@ package io.millrace.operators.reference;
 
 import static io.millrace.operators.reference.Feed.SECOND_NS;
 
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -51,7 +51,8 @@ class DeduplicateTest {
     }
 
     private static Trial trial(Feed feed, int seconds, int number) {
-        Keying keying = new Keying(Event.schema(feed.shape()), feed.shape().names());
+        KeySelector keying =
+                new KeySelector(Event.schema(feed.shape()), feed.shape().names());
         long withinNs = seconds * SECOND_NS;
         return new Trial("within " + seconds, new DeduplicateSpec(keying, withinNs), () -> new Unique(withinNs), feed);
     }

@@ -4,7 +4,7 @@ import static io.millrace.operators.reference.Feed.SECOND_NS;
 import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
 
 import io.millrace.operators.RowMapper;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.LagSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -171,7 +171,7 @@ class LagTest {
             return out.setValue(values.field(CONDITION), qty == null ? null : qty > 2);
         };
         LagSpec spec = new LagSpec(
-                new Keying(input, feed.shape().names()),
+                new KeySelector(input, feed.shape().names()),
                 output.build(),
                 ttlNs,
                 lags.name,

@@ -18,7 +18,7 @@ import static io.millrace.operators.reference.Measure.varPop;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;

@@ -1,8 +1,8 @@
 package io.millrace.operators.reference;
 
 import io.millrace.operators.RowCombiner;
-import io.millrace.operators.internal.join.Pairing;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.row.Schema;
 import java.util.Collections;
@@ -14,7 +14,7 @@ final class Pairs {
     private Pairs() {}
 
     /** With {@code fails}, the combiner throws for a left row that is poison. */
-    static Pairing pairing(KeyShape shape, boolean keepsUnmatched, boolean fails) {
+    static JoinDescriptor pairing(KeyShape shape, boolean keepsUnmatched, boolean fails) {
         Schema schema = Event.schema(shape);
         Schema.Builder fields = Schema.builder().int64("left");
         schema.fields().forEach(field -> fields.field(field.name(), field.type()));
@@ -26,8 +26,8 @@ final class Pairs {
                 Payload.check(left);
             }
         };
-        Keying keying = new Keying(schema, shape.names());
-        return new Pairing(keying, keying, keepsUnmatched, output, () -> combiner);
+        KeySelector keying = new KeySelector(schema, shape.names());
+        return new JoinDescriptor(keying, keying, keepsUnmatched, output, () -> combiner);
     }
 
     /** {@code right} is null for no match. */

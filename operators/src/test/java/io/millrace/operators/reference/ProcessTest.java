@@ -10,8 +10,8 @@ import io.millrace.operators.MapState;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -68,10 +68,10 @@ class ProcessTest {
         long periodNs = seconds * SECOND_NS;
         List<String> names = feed.shape().names();
         ProcessSpec spec = new ProcessSpec(
-                new Keying(Event.schema(feed.shape()), names),
+                new KeySelector(Event.schema(feed.shape()), names),
                 TEXT_ROW,
                 () -> new Diary(periodNs, names),
-                List.of((StateSpec<?>) LAST, (StateSpec<?>) SERIALS, (StateSpec<?>) BY_NOTE),
+                List.of((StateDescriptor<?>) LAST, (StateDescriptor<?>) SERIALS, (StateDescriptor<?>) BY_NOTE),
                 FOREVER_NS,
                 false,
                 null,

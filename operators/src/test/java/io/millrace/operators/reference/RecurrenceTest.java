@@ -4,7 +4,7 @@ import static io.millrace.operators.reference.Feed.SECOND_NS;
 import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
 
 import io.millrace.operators.RowCombiner;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.RecurrenceSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -95,7 +95,7 @@ class RecurrenceTest {
         return new Trial(
                 name,
                 new RecurrenceSpec(
-                        new Keying(input, feed.shape().names()),
+                        new KeySelector(input, feed.shape().names()),
                         output.build(),
                         ttlNs,
                         name,

@@ -6,12 +6,12 @@ import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.codegen.Specializer;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.factory.OperatorFactory;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
@@ -19,9 +19,9 @@ import io.millrace.operators.reference.Input.Side;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.PagePool;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateSnapshot;
 import io.millrace.state.internal.StateStore;
 import java.io.ByteArrayInputStream;
@@ -69,7 +69,7 @@ final class Rig implements AutoCloseable {
         for (int i = 0; i < count; i++) {
             partitions.add(new Partition(count > 1));
         }
-        for (Keying keying : setup.spec.keyings()) {
+        for (KeySelector keying : setup.spec.keyings()) {
             routes.add(count == 1 ? any -> 0 : keying.partitioner(count, MAX_ROW_BYTES));
         }
     }
@@ -108,7 +108,7 @@ final class Rig implements AutoCloseable {
     }
 
     Frozen freeze() {
-        List<long[]> fields = partitions.stream().map(Fields::save).toList();
+        List<long[]> fields = partitions.stream().map(SavedFields::save).toList();
         return new Frozen(
                 partitions.stream().map(partition -> partition.store.snapshot()).toList(), fields, rowNumber);
     }
@@ -124,7 +124,7 @@ final class Rig implements AutoCloseable {
             }
             Partition partition = fresh.partitions.get(i);
             partition.store.restore(Channels.newChannel(new ByteArrayInputStream(image.toByteArray())));
-            Fields.load(partition, frozen.fields.get(i));
+            SavedFields.load(partition, frozen.fields.get(i));
         }
         return fresh;
     }
@@ -144,7 +144,7 @@ final class Rig implements AutoCloseable {
     }
 
     List<List<Object>> keys() {
-        Keying keying = setup.spec.keyings().get(0);
+        KeySelector keying = setup.spec.keyings().get(0);
         return partitions.stream()
                 .flatMap(partition -> partition.state().keys())
                 .map(key -> keying.keys().stream()
@@ -221,7 +221,7 @@ final class Rig implements AutoCloseable {
         }
 
         @Override
-        public void persist(Fields fields) {
+        public void persist(SavedFields fields) {
             store.persist(fields);
             state().persist(fields);
         }

@@ -3,8 +3,8 @@ package io.millrace.operators.reference;
 import static io.millrace.operators.reference.Feed.SECOND_NS;
 
 import io.millrace.operators.Windows;
+import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.spec.SlidingSpec;
-import io.millrace.operators.internal.window.GridWindow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.query.QueryException;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
@@ -156,8 +156,8 @@ class FunctionTablesTest {
 
     @Test
     void hasACaseForEveryScalarFunctionAndAlias() {
-        Set<Definition.Group> others =
-                Set.of(Definition.Group.AGGREGATE, Definition.Group.WINDOW, Definition.Group.ANALYTIC);
+        Set<FunctionDefinition.Group> others = Set.of(
+                FunctionDefinition.Group.AGGREGATE, FunctionDefinition.Group.WINDOW, FunctionDefinition.Group.ANALYTIC);
         List<String> names = BuiltIns.FUNCTIONS.definitions().stream()
                 .filter(definition -> !others.contains(definition.group()) && !TESTED_APART.contains(definition.name()))
                 .flatMap(definition -> Stream.concat(Stream.of(definition.name()), definition.aliases().stream()))

@@ -2,16 +2,16 @@ package io.millrace.query.scalar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.Evaluator;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.DateFormats;
-import io.millrace.query.internal.runtime.scalar.DatePart;
-import io.millrace.query.internal.runtime.scalar.DatePattern;
-import io.millrace.query.internal.runtime.scalar.DateUnit;
-import io.millrace.query.internal.runtime.scalar.Setting;
-import io.millrace.query.internal.runtime.scalar.TimeArithmetic;
-import io.millrace.query.internal.runtime.scalar.TimeParts;
-import io.millrace.query.internal.runtime.scalar.WallClocks;
+import io.millrace.query.internal.runtime.scalar.ArgumentParser;
+import io.millrace.query.internal.runtime.time.DateFormats;
+import io.millrace.query.internal.runtime.time.DatePart;
+import io.millrace.query.internal.runtime.time.DatePattern;
+import io.millrace.query.internal.runtime.time.DateUnit;
+import io.millrace.query.internal.runtime.time.TimeArithmetic;
+import io.millrace.query.internal.runtime.time.TimeParts;
+import io.millrace.query.internal.runtime.time.WallClockText;
 import io.millrace.row.internal.Text;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -36,9 +36,9 @@ class TimeZonesTest {
             super(new Data(List.of("call"), List.of(), List.of(), List.of(), List.of(), zone));
         }
 
-        static Site.Context in(ZoneId zone) {
+        static CallSite.Context in(ZoneId zone) {
             Sites sites = new Sites(zone);
-            return new Site.Context(0, sites.exact, sites.scalars, zone);
+            return new CallSite.Context(0, sites.exact, sites.scalars, zone);
         }
     }
 
@@ -46,8 +46,9 @@ class TimeZonesTest {
     void partsAreThoseOfTheWallClock() {
         for (String name : ZONES) {
             ZoneId zone = ZoneId.of(name);
-            TimeParts parts = new TimeParts(Sites.in(zone), new Setting<>(DatePart::named, null));
-            WallClocks clocks = new WallClocks(Sites.in(zone), new Setting<>(WallClocks::zoneNamed, null));
+            TimeParts parts = new TimeParts(Sites.in(zone), new ArgumentParser<>(DatePart::named, null));
+            WallClockText clocks =
+                    new WallClockText(Sites.in(zone), new ArgumentParser<>(WallClockText::zoneNamed, null));
             for (ZonedDateTime time : times(zone)) {
                 assertThat(Stream.of("year", "month", "day", "hour", "minute", "isodow", "doy", "week")
                                 .map(part -> (int) parts.part(ns(time), Text.of(part))))
@@ -74,7 +75,7 @@ class TimeZonesTest {
     void daysFollowTheWallClockAndHoursElapse() {
         for (String name : ZONES) {
             ZoneId zone = ZoneId.of(name);
-            TimeArithmetic site = new TimeArithmetic(Sites.in(zone), new Setting<>(DateUnit::named, null));
+            TimeArithmetic site = new TimeArithmetic(Sites.in(zone), new ArgumentParser<>(DateUnit::named, null));
             for (ZonedDateTime time : times(zone)) {
                 LocalDateTime local = time.toLocalDateTime();
                 ZonedDateTime later = time.plusHours(24);
@@ -99,7 +100,7 @@ class TimeZonesTest {
 
     @Test
     void anHourStartsOnTheWallClockInEachPassOfARepeatedOne() {
-        Setting<DateUnit> hour = new Setting<>(DateUnit::named, DateUnit.HOUR);
+        ArgumentParser<DateUnit> hour = new ArgumentParser<>(DateUnit::named, DateUnit.HOUR);
         assertThat(new TimeArithmetic(Sites.in(ZoneId.of("America/New_York")), hour)
                         .truncate(ns(ZonedDateTime.parse("2024-11-03T01:30-05:00")), Text.of("hour")))
                 .isEqualTo(ns(ZonedDateTime.parse("2024-11-03T01:00-05:00")));
@@ -111,7 +112,7 @@ class TimeZonesTest {
     @Test
     void patternsAreOnTheWallClock() {
         DateFormats site =
-                new DateFormats(Sites.in(ZoneId.of("Asia/Tokyo")), new Setting<>(DatePattern::compile, null));
+                new DateFormats(Sites.in(ZoneId.of("Asia/Tokyo")), new ArgumentParser<>(DatePattern::compile, null));
         assertThat(site.format(0, Text.of("HH:mm XXX"))).hasToString("09:00 +09:00");
         assertThat(site.parse(Text.of("09:00"), Text.of("HH:mm"))).isZero();
     }

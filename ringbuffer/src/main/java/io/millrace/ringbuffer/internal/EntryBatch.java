@@ -15,11 +15,11 @@ public final class EntryBatch {
     private int lengthBytes;
 
     public void add(int kind, int channel, long value, @Nullable RowBytes row) {
-        int end = lengthBytes + Entries.sizeBytes(row);
+        int end = lengthBytes + RingEntries.sizeBytes(row);
         if (end > buffer.capacity()) {
             grow(end);
         }
-        Entries.write(buffer, lengthBytes, kind, channel, value, row);
+        RingEntries.write(buffer, lengthBytes, kind, channel, value, row);
         lengthBytes = end;
     }
 

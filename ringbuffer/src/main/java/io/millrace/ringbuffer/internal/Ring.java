@@ -14,7 +14,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bounded queue of {@link Entries} from one producer or many to one reader, on a Disruptor sequencer.
+ * A bounded queue of {@link RingEntries} from one producer or many to one reader, on a Disruptor sequencer.
  *
  * <p>One claim passes one frame, which takes as many neighbouring slots as it needs:
  *
@@ -61,7 +61,7 @@ public final class Ring {
 
     /** The slot count and the slot size are powers of two. */
     public Ring(int slotCount, int slotBytes, boolean manyProducers, WaitStrategy waitStrategy) {
-        if (!BitUtil.isPowerOfTwo(slotBytes) || slotBytes < Entries.HEADER_BYTES) {
+        if (!BitUtil.isPowerOfTwo(slotBytes) || slotBytes < RingEntries.HEADER_BYTES) {
             throw new IllegalArgumentException(
                     "a slot of " + slotBytes + " bytes won't do: give a power of two from 16");
         }
@@ -80,7 +80,7 @@ public final class Ring {
 
     /** The slot size, from one cache line to four, at which a row of this length usually takes one slot. */
     public static int slotBytesFor(int rowLength) {
-        int fitting = BitUtil.findNextPositivePowerOfTwo(FRAME_HEADER_BYTES + Entries.sizeBytes(rowLength));
+        int fitting = BitUtil.findNextPositivePowerOfTwo(FRAME_HEADER_BYTES + RingEntries.sizeBytes(rowLength));
         return Math.max(BitUtil.CACHE_LINE_LENGTH, Math.min(fitting, 4 * BitUtil.CACHE_LINE_LENGTH));
     }
 

@@ -2,7 +2,7 @@ package io.millrace.ringbuffer.internal;
 
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.Words;
+import io.millrace.row.internal.LongWords;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.BackoffIdleStrategy;
@@ -56,7 +56,7 @@ public final class RingReader {
                 return false;
             }
         }
-        advance(Entries.head(buffer, nextOffset));
+        advance(RingEntries.head(buffer, nextOffset));
         return true;
     }
 
@@ -65,8 +65,8 @@ public final class RingReader {
         if (nextOffset == frameEnd) {
             return false;
         }
-        long nextHead = Entries.head(buffer, nextOffset);
-        if (!Entries.areAlike(head, nextHead)) {
+        long nextHead = RingEntries.head(buffer, nextOffset);
+        if (!RingEntries.areAlike(head, nextHead)) {
             return false;
         }
         advance(nextHead);
@@ -74,17 +74,17 @@ public final class RingReader {
     }
 
     public int kind() {
-        return Entries.kindOf(head);
+        return RingEntries.kindOf(head);
     }
 
     public int channel() {
-        return Entries.channelOf(head);
+        return RingEntries.channelOf(head);
     }
 
-    /** Like {@link Entries#row}, for a caller that has the view's {@code fixedWords()} as a constant. */
+    /** Like {@link RingEntries#row}, for a caller that has the view's {@code fixedWords()} as a constant. */
     public FlatRow row(FlatRow view, int fixedWords) {
-        Words.load(buffer.byteArray(), offset + Entries.HEADER_BYTES, view.words(), fixedWords);
-        view.point(buffer, offset + Entries.HEADER_BYTES, (int) head);
+        LongWords.load(buffer.byteArray(), offset + RingEntries.HEADER_BYTES, view.words(), fixedWords);
+        view.point(buffer, offset + RingEntries.HEADER_BYTES, (int) head);
         return view;
     }
 
@@ -130,7 +130,7 @@ public final class RingReader {
     private void advance(long nextHead) {
         head = nextHead;
         offset = nextOffset;
-        nextOffset += Entries.sizeBytes((int) nextHead);
+        nextOffset += RingEntries.sizeBytes((int) nextHead);
     }
 
     private void park() {

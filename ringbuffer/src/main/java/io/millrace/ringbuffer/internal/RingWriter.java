@@ -31,8 +31,8 @@ public final class RingWriter {
     }
 
     /** Offers one entry, and waits up to the timeout for room; 0 doesn't wait. */
-    public Offer offer(int kind, int channel, long value, @Nullable RowBytes row, long timeoutNs) {
-        int entryBytes = Entries.sizeBytes(row);
+    public OfferResult offer(int kind, int channel, long value, @Nullable RowBytes row, long timeoutNs) {
+        int entryBytes = RingEntries.sizeBytes(row);
         if (ring.slotsFor(entryBytes) > 1 || ring.isOversized(entryBytes)) {
             staging.clear();
             staging.add(kind, channel, value, row);
@@ -44,14 +44,14 @@ public final class RingWriter {
         }
         int offset = ring.offsetOf(slot);
         ring.slots.putLong(offset, header(slot, entryBytes));
-        Entries.write(ring.slots, offset + Ring.FRAME_HEADER_BYTES, kind, channel, value, row);
+        RingEntries.write(ring.slots, offset + Ring.FRAME_HEADER_BYTES, kind, channel, value, row);
         ring.sequencer.publish(slot);
         ring.wakeReader();
-        return Offer.ACCEPTED;
+        return OfferResult.ACCEPTED;
     }
 
     /** Offers a batch on one claim. */
-    public Offer offer(EntryBatch batch, long timeoutNs) {
+    public OfferResult offer(EntryBatch batch, long timeoutNs) {
         int entryBytes = batch.lengthBytes();
         int slotCount = ring.slotsFor(entryBytes);
         // Allocated before the claim: a claim that is never published would jam the ring.
@@ -74,7 +74,7 @@ public final class RingWriter {
         }
         ring.sequencer.publish(first, last);
         ring.wakeReader();
-        return Offer.ACCEPTED;
+        return OfferResult.ACCEPTED;
     }
 
     private long header(long firstSlot, int entryBytes) {
@@ -149,8 +149,8 @@ public final class RingWriter {
         ring.sequencer.publish(first, last);
     }
 
-    private Offer refusal(long code) {
+    private OfferResult refusal(long code) {
         stampNs = 0;
-        return code == NO_ROOM ? Offer.FULL : code == RING_CLOSED ? Offer.CLOSED : Offer.INTERRUPTED;
+        return code == NO_ROOM ? OfferResult.FULL : code == RING_CLOSED ? OfferResult.CLOSED : OfferResult.INTERRUPTED;
     }
 }

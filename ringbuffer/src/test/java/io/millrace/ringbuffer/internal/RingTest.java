@@ -38,11 +38,11 @@ class RingTest {
         long[] received = new long[producers];
         FlatRow view = FlatRow.view(SCHEMA);
         readAll(ring, reader -> {
-            int id = Entries.channel(reader.buffer(), reader.offset());
+            int id = RingEntries.channel(reader.buffer(), reader.offset());
             long number = received[id]++;
-            assertThat(Entries.kind(reader.buffer(), reader.offset())).isEqualTo(200);
-            assertThat(Entries.value(reader.buffer(), reader.offset())).isEqualTo(number);
-            assertThat(Entries.row(reader.buffer(), reader.offset(), view).get(PAYLOAD))
+            assertThat(RingEntries.kind(reader.buffer(), reader.offset())).isEqualTo(200);
+            assertThat(RingEntries.value(reader.buffer(), reader.offset())).isEqualTo(number);
+            assertThat(RingEntries.row(reader.buffer(), reader.offset(), view).get(PAYLOAD))
                     .isEqualTo(payload(id, number));
         });
         sent.join();
@@ -54,7 +54,7 @@ class RingTest {
         Ring ring = new Ring(8, 64, false, WaitStrategy.BLOCKING);
         RingWriter writer = fill(ring);
         assertThat(ring.usedSlots()).isEqualTo(8);
-        assertThat(writer.offer(0, 0, 0, null, 1_000_000)).isEqualTo(Offer.FULL);
+        assertThat(writer.offer(0, 0, 0, null, 1_000_000)).isEqualTo(OfferResult.FULL);
 
         RingReader reader = new RingReader(ring, RingWriter.FOREVER_NS);
         int read = 0;
@@ -62,7 +62,7 @@ class RingTest {
             read++;
         }
         assertThat(read).isEqualTo(8);
-        assertThat(writer.offer(0, 0, 0, null, 0)).isEqualTo(Offer.ACCEPTED);
+        assertThat(writer.offer(0, 0, 0, null, 0)).isEqualTo(OfferResult.ACCEPTED);
     }
 
     @Test
@@ -70,12 +70,12 @@ class RingTest {
         Ring ring = new Ring(8, 64, true, WaitStrategy.BLOCKING);
         RingWriter writer = fill(ring);
         Thread.currentThread().interrupt();
-        assertThat(writer.offer(0, 0, 0, null, RingWriter.FOREVER_NS)).isEqualTo(Offer.INTERRUPTED);
+        assertThat(writer.offer(0, 0, 0, null, RingWriter.FOREVER_NS)).isEqualTo(OfferResult.INTERRUPTED);
         assertThat(Thread.interrupted()).isTrue();
 
-        CompletableFuture<Offer> blocked = inThread(() -> writer.offer(0, 0, 0, null, RingWriter.FOREVER_NS));
+        CompletableFuture<OfferResult> blocked = inThread(() -> writer.offer(0, 0, 0, null, RingWriter.FOREVER_NS));
         ring.close();
-        assertThat(blocked.join()).isEqualTo(Offer.CLOSED);
+        assertThat(blocked.join()).isEqualTo(OfferResult.CLOSED);
     }
 
     @ParameterizedTest
@@ -110,7 +110,7 @@ class RingTest {
             while (i % 10 == 0 && reading.getState() != Thread.State.TIMED_WAITING) {
                 Thread.yield();
             }
-            assertThat(writer.offer(0, 0, i, null, 0)).isEqualTo(Offer.ACCEPTED);
+            assertThat(writer.offer(0, 0, i, null, 0)).isEqualTo(OfferResult.ACCEPTED);
             received.acquireUninterruptibly();
         }
         ring.close();
@@ -124,7 +124,7 @@ class RingTest {
 
     private static int offerUntilRefused(RingWriter writer, long timeoutNs) {
         int accepted = 0;
-        while (writer.offer(0, 0, 0, null, timeoutNs) == Offer.ACCEPTED) {
+        while (writer.offer(0, 0, 0, null, timeoutNs) == OfferResult.ACCEPTED) {
             accepted++;
         }
         return accepted;
@@ -139,12 +139,12 @@ class RingTest {
             row.clear().set(PAYLOAD, payload(id, number));
             if (batch.lengthBytes() == 0 && random.nextBoolean()) {
                 assertThat(writer.offer(200, id, number, row, RingWriter.FOREVER_NS))
-                        .isEqualTo(Offer.ACCEPTED);
+                        .isEqualTo(OfferResult.ACCEPTED);
                 continue;
             }
             batch.add(200, id, number, row);
             if (random.nextInt(4) == 0 || number == entries - 1) {
-                assertThat(writer.offer(batch, RingWriter.FOREVER_NS)).isEqualTo(Offer.ACCEPTED);
+                assertThat(writer.offer(batch, RingWriter.FOREVER_NS)).isEqualTo(OfferResult.ACCEPTED);
                 batch.clear();
             }
         }

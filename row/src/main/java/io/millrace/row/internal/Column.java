@@ -43,7 +43,7 @@ public record Column(
         long narrowLimit,
         int fixedBytes,
         Object layoutId)
-        implements Handle {
+        implements FieldHandle {
     public static final int MAX_NARROW_PRECISION = 18;
 
     /** These two settle the rest. The JVM takes milliseconds to link a record's own methods, which a query's start would wait for. */
@@ -58,7 +58,7 @@ public record Column(
     }
 
     public static Column of(Field field) {
-        return ((Handle) field).column();
+        return ((FieldHandle) field).column();
     }
 
     public static Column[] allOf(Schema schema) {
@@ -100,7 +100,7 @@ public record Column(
                     (long) Int128.powerOfTen(Math.min(type.precision(), MAX_NARROW_PRECISION)),
                     fixedBytes,
                     layoutId);
-            fields.add(Handle.typed(column));
+            fields.add(FieldHandle.typed(column));
             offset += column.slotBytes();
         }
         return List.copyOf(fields);

@@ -52,33 +52,33 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public boolean get(BooleanField field) {
-        return slot(present(((Handle.OfBoolean) field).column())) != 0;
+        return slot(present(((FieldHandle.OfBoolean) field).column())) != 0;
     }
 
     @Override
     public long get(LongField field) {
-        return slot(present(((Handle.OfLong) field).column()));
+        return slot(present(((FieldHandle.OfLong) field).column()));
     }
 
     @Override
     public double get(DoubleField field) {
-        return doubleAt(present(((Handle.OfDouble) field).column()).offset());
+        return doubleAt(present(((FieldHandle.OfDouble) field).column()).offset());
     }
 
     @Override
     public long get(TimestampField field) {
-        return slot(present(((Handle.OfTimestamp) field).column()));
+        return slot(present(((FieldHandle.OfTimestamp) field).column()));
     }
 
     @Override
     public BigDecimal get(DecimalField field) {
-        Column column = present(((Handle.OfDecimal) field).column());
+        Column column = present(((FieldHandle.OfDecimal) field).column());
         return Int128.toBigDecimal(highBits(column), slot(column), column.type().scale());
     }
 
     @Override
     public String get(StringField field) {
-        return text(present(((Handle.OfString) field).column()));
+        return text(present(((FieldHandle.OfString) field).column()));
     }
 
     @Override
@@ -90,24 +90,24 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public String get(JsonField field) {
-        return text(present(((Handle.OfJson) field).column()));
+        return text(present(((FieldHandle.OfJson) field).column()));
     }
 
     @Override
     public long getOr(LongField field, long ifNull) {
-        Column column = own(((Handle.OfLong) field).column());
+        Column column = own(((FieldHandle.OfLong) field).column());
         return has(column) ? slot(column) : ifNull;
     }
 
     @Override
     public double getOr(DoubleField field, double ifNull) {
-        Column column = own(((Handle.OfDouble) field).column());
+        Column column = own(((FieldHandle.OfDouble) field).column());
         return has(column) ? doubleAt(column.offset()) : ifNull;
     }
 
     @Override
     public long getUnscaled(DecimalField field) {
-        Column column = present(((Handle.OfDecimal) field).column());
+        Column column = present(((FieldHandle.OfDecimal) field).column());
         long low = slot(column);
         if (highBits(column) != low >> 63) {
             throw new BadRowException("field '" + field.name() + "' holds "
@@ -118,7 +118,7 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public boolean contentEquals(StringField field, CharSequence text) {
-        Column column = own(((Handle.OfString) field).column());
+        Column column = own(((FieldHandle.OfString) field).column());
         return has(column) && Utf8.equals(text, buffer(), bytesStart(column.offset()), bytesLength(column.offset()));
     }
 
@@ -134,12 +134,12 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public int getUtf8(StringField field, byte[] target, int targetOffset) {
-        return copyOut(present(((Handle.OfString) field).column()), target, targetOffset);
+        return copyOut(present(((FieldHandle.OfString) field).column()), target, targetOffset);
     }
 
     @Override
     public int getBytes(BytesField field, byte[] target, int targetOffset) {
-        return copyOut(present(((Handle.OfBytes) field).column()), target, targetOffset);
+        return copyOut(present(((FieldHandle.OfBytes) field).column()), target, targetOffset);
     }
 
     @Override
@@ -175,29 +175,29 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public FlatRow set(BooleanField field, boolean value) {
-        return setSlot(((Handle.OfBoolean) field).column(), value ? 1 : 0);
+        return setSlot(((FieldHandle.OfBoolean) field).column(), value ? 1 : 0);
     }
 
     @Override
     public FlatRow set(LongField field, long value) {
-        return setSlot(((Handle.OfLong) field).column(), value);
+        return setSlot(((FieldHandle.OfLong) field).column(), value);
     }
 
     @Override
     public FlatRow set(DoubleField field, double value) {
-        return setSlot(((Handle.OfDouble) field).column(), Double.doubleToRawLongBits(value));
+        return setSlot(((FieldHandle.OfDouble) field).column(), Double.doubleToRawLongBits(value));
     }
 
     @Override
     public FlatRow set(TimestampField field, long epochNs) {
-        return setSlot(((Handle.OfTimestamp) field).column(), epochNs);
+        return setSlot(((FieldHandle.OfTimestamp) field).column(), epochNs);
     }
 
     @Override
     public FlatRow set(TimestampField field, @Nullable Instant value) {
         return value == null
                 ? setNull(field)
-                : setSlot(((Handle.OfTimestamp) field).column(), JavaValues.epochNs(field, value));
+                : setSlot(((FieldHandle.OfTimestamp) field).column(), JavaValues.epochNs(field, value));
     }
 
     @Override
@@ -207,7 +207,7 @@ public final class FlatRow extends RowBytes {
         }
         BigInteger unscaled = JavaValues.unscaled(field, value);
         putDecimal(
-                own(((Handle.OfDecimal) field).column()),
+                own(((FieldHandle.OfDecimal) field).column()),
                 unscaled.shiftRight(Long.SIZE).longValue(),
                 unscaled.longValue());
         return this;
@@ -215,22 +215,22 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public FlatRow set(StringField field, @Nullable CharSequence value) {
-        return setText(((Handle.OfString) field).column(), value);
+        return setText(((FieldHandle.OfString) field).column(), value);
     }
 
     @Override
     public FlatRow set(BytesField field, byte @Nullable [] value) {
-        return value == null ? setNull(field) : copyIn(((Handle.OfBytes) field).column(), value, 0, value.length);
+        return value == null ? setNull(field) : copyIn(((FieldHandle.OfBytes) field).column(), value, 0, value.length);
     }
 
     @Override
     public FlatRow set(JsonField field, @Nullable CharSequence json) {
-        return setText(((Handle.OfJson) field).column(), json != null && "null".contentEquals(json) ? null : json);
+        return setText(((FieldHandle.OfJson) field).column(), json != null && "null".contentEquals(json) ? null : json);
     }
 
     @Override
     public FlatRow setUnscaled(DecimalField field, long unscaled) {
-        Column column = own(((Handle.OfDecimal) field).column());
+        Column column = own(((FieldHandle.OfDecimal) field).column());
         if (!column.isWide() && (unscaled >= column.narrowLimit() || unscaled <= -column.narrowLimit())) {
             throw JavaValues.tooLarge(
                     field, BigDecimal.valueOf(unscaled, column.type().scale()));
@@ -241,12 +241,12 @@ public final class FlatRow extends RowBytes {
 
     @Override
     public FlatRow setUtf8(StringField field, byte[] utf8, int offset, int length) {
-        return copyIn(((Handle.OfString) field).column(), utf8, offset, length);
+        return copyIn(((FieldHandle.OfString) field).column(), utf8, offset, length);
     }
 
     @Override
     public FlatRow setBytes(BytesField field, byte[] bytes, int offset, int length) {
-        return copyIn(((Handle.OfBytes) field).column(), bytes, offset, length);
+        return copyIn(((FieldHandle.OfBytes) field).column(), bytes, offset, length);
     }
 
     @Override

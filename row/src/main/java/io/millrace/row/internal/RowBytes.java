@@ -82,7 +82,7 @@ public abstract class RowBytes extends RowWords {
 
     /** The same, faster, for a buffer that is a whole array. */
     public final void wrapArray(UnsafeBuffer bytes, int offset, int rowLength) {
-        Words.load(bytes.byteArray(), offset, words, fixedWords());
+        LongWords.load(bytes.byteArray(), offset, words, fixedWords());
         point(bytes, offset, rowLength);
     }
 
@@ -132,7 +132,7 @@ public abstract class RowBytes extends RowWords {
 
     /** The same, faster, for a buffer that is a whole array. */
     public final void storeInArray(UnsafeBuffer target, int offset) {
-        Words.store(words, fixedWords(), target.byteArray(), offset);
+        LongWords.store(words, fixedWords(), target.byteArray(), offset);
         storeVariable(target, offset);
     }
 
@@ -150,7 +150,7 @@ public abstract class RowBytes extends RowWords {
         if (row.words == words) {
             return;
         }
-        Words.copy(row.words, words, fixedWords());
+        LongWords.copy(row.words, words, fixedWords());
         length = fixedBytes;
         // Even an empty value's borrowed slot points into another layout.
         if (row.borrows || row.length > fixedBytes) {
@@ -167,7 +167,7 @@ public abstract class RowBytes extends RowWords {
             }
             return;
         }
-        Words.copy(row.words, words, row.fixedWords());
+        LongWords.copy(row.words, words, row.fixedWords());
         if (row.hasVariablePart()) {
             loadVariable(row);
         }
@@ -208,7 +208,7 @@ public abstract class RowBytes extends RowWords {
         long slot = longAt(slotOffset);
         return Unchecked.UNSAFE.getLong(
                         Objects.requireNonNull(array), Unchecked.BYTES + (long) index * Long.BYTES + base + (int) slot)
-                & Words.mask(slot >>> 32, index);
+                & LongWords.mask(slot >>> 32, index);
     }
 
     /** The eight bytes at a place in {@link #buffer} that lies within a value. Those past the value's end are arbitrary. */
@@ -216,7 +216,7 @@ public abstract class RowBytes extends RowWords {
         byte[] bytes = array;
         return bytes != null
                 ? Unchecked.UNSAFE.getLong(bytes, Unchecked.BYTES + start)
-                : Words.padded(buffer, (int) start, Long.BYTES);
+                : LongWords.padded(buffer, (int) start, Long.BYTES);
     }
 
     /** The reverse of {@link #shortWord}, for a column that is NULL so far. */
@@ -306,7 +306,7 @@ public abstract class RowBytes extends RowWords {
 
     private long word(int slotOffset, int index) {
         int byteCount = bytesLength(slotOffset) - index * Long.BYTES;
-        return byteCount <= 0 ? 0 : Words.padded(buffer, bytesStart(slotOffset) + index * Long.BYTES, byteCount);
+        return byteCount <= 0 ? 0 : LongWords.padded(buffer, bytesStart(slotOffset) + index * Long.BYTES, byteCount);
     }
 
     private int measure() {

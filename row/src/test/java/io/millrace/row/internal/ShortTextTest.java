@@ -75,7 +75,7 @@ class ShortTextTest {
                         long[] words = new long[6];
                         for (int at = 0; at < bytes.length; at += 8) {
                             long word = each.wordAt(each.bytesStart(offset) + at);
-                            words[at / 8] = at + 8 < bytes.length ? word : Words.trimLast(word, bytes.length);
+                            words[at / 8] = at + 8 < bytes.length ? word : LongWords.trimLast(word, bytes.length);
                         }
                         assertThat(words).isEqualTo(expected);
                         if (bytes.length <= FlatRow.SHORT_BYTES) {

@@ -2,14 +2,15 @@ package io.millrace.server.internal;
 
 import com.linecorp.armeria.server.Server;
 import io.millrace.endpoints.internal.UsageException;
-import io.millrace.server.internal.check.Checker;
+import io.millrace.server.internal.access.Connections;
+import io.millrace.server.internal.access.FileGuard;
+import io.millrace.server.internal.access.ServerSettings;
+import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.http.ConsoleFiles;
 import io.millrace.server.internal.http.ControlService;
 import io.millrace.server.internal.http.Routes;
-import io.millrace.server.internal.jobs.Host;
 import io.millrace.server.internal.jobs.Scheduler;
-import io.millrace.server.internal.reach.Connections;
-import io.millrace.server.internal.reach.FileGuard;
+import io.millrace.server.internal.jobs.ServerContext;
 import io.millrace.server.internal.store.DataFolder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -50,9 +51,10 @@ public final class MillraceServer implements Closeable {
             }
             FileGuard files = FileGuard.of(settings.allowedFolders(), data.path());
             Connections connections = new Connections(data, settings.servers(), files);
-            Checker checker = new Checker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
+            PipelineChecker checker =
+                    new PipelineChecker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
             Scheduler scheduler = new Scheduler(
-                    new Host(data, checker, settings.jobs(), settings.journal(), settings.log(), clockNs));
+                    new ServerContext(data, checker, settings.jobs(), settings.journal(), settings.log(), clockNs));
             Server http = Routes.build(settings, token, new ControlService(scheduler, checker, connections), scheduler);
             listen(http, settings);
             scheduler.resume();

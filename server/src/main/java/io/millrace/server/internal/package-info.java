@@ -1,4 +1,4 @@
-/** The server: its start, its settings and its token. */
+/** The server's start, and checking files with no server. */
 @NullMarked
 package io.millrace.server.internal;
 

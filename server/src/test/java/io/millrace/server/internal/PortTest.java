@@ -15,6 +15,7 @@ import com.linecorp.armeria.common.grpc.GrpcSerializationFormats;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.health.v1.HealthGrpc;
+import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.api.ControlGrpc;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobNode;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.JournalOptions;
+import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.ListConnectionsRequest;

@@ -13,7 +13,7 @@ import java.util.Arrays;
  *
  * The two page ids link the pages of a class that have room.
  */
-final class BlockAllocator {
+public final class BlockAllocator {
     private static final int BLOCK_BYTES = 0;
     private static final int LIVE = 4;
     private static final int FIRST_FREE = 8;
@@ -32,7 +32,7 @@ final class BlockAllocator {
         this.store = store;
     }
 
-    static int blockBytes(PageView page) {
+    public static int blockBytes(PageView page) {
         return page.getInt(trailer(page) + BLOCK_BYTES);
     }
 
@@ -41,7 +41,7 @@ final class BlockAllocator {
         return page.buffer.getInt(page.roomBytes + FRESH);
     }
 
-    void persist(Fields fields) {
+    void persist(SavedFields fields) {
         liveBytes = fields.keep(liveBytes);
         for (int sizeClass = 0; sizeClass < pageWithRoom.length; sizeClass++) {
             pageWithRoom[sizeClass] = fields.keep(pageWithRoom[sizeClass]);

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A piece of direct memory that starts on a cache line: room for blocks, then the allocator's trailer. It belongs to
  * one pool, store or snapshot at a time.
  */
-final class Page {
+public final class Page {
     /** The room in an ordinary page. A larger block gets a page of its own size. */
-    static final int BYTES = 1 << 16;
+    public static final int BYTES = 1 << 16;
 
     static final int TRAILER_BYTES = 32;
 

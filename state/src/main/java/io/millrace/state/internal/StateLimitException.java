@@ -4,7 +4,7 @@ package io.millrace.state.internal;
 public final class StateLimitException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    StateLimitException(String message) {
+    public StateLimitException(String message) {
         super(message);
     }
 

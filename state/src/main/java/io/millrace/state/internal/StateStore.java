@@ -27,7 +27,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     public static final int MAX_BLOCK_BYTES = SizeClasses.MAX_BYTES;
 
     /** Page ids fit this many bits, so that an index slot has room for a hash beside an address. */
-    static final int PAGE_ID_BITS = 23;
+    public static final int PAGE_ID_BITS = 23;
 
     /** Emptied pages that stay here, so that state hovering at a page boundary does not go to the pool each time. */
     static final int MAX_SPARE_PAGES = 8;
@@ -35,7 +35,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     private static final int INITIAL_PAGE_IDS = 16;
 
     /** Odd and secret; it keys the hashes of this store's maps. */
-    long hashSeed;
+    public long hashSeed;
 
     private final String owner;
     private final PagePool pool;
@@ -70,7 +70,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     public StateStore(String owner, PagePool pool, long hashSeed) {
         this.owner = owner;
         this.pool = pool;
-        this.hashSeed = Hashes.expandSeed(hashSeed);
+        this.hashSeed = KeyedHashes.expandSeed(hashSeed);
         views[0] = new PageView();
     }
 
@@ -183,7 +183,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /**
-     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. Then load the {@link Fields} of the store and of all that
+     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. Then load the {@link SavedFields} of the store and of all that
      * lies in it. A block that a constructor allocated has the address that it had then.
      */
     public void restore(ReadableByteChannel image) throws IOException {
@@ -198,7 +198,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         hashSeed = fields.keep(hashSeed);
         allocator.persist(fields);
     }
@@ -212,11 +212,11 @@ public final class StateStore implements Persistent, AutoCloseable {
         allocator.reset();
     }
 
-    static int pageId(long address) {
+    public static int pageId(long address) {
         return (int) (address >>> 32);
     }
 
-    static long address(int pageId, int offset) {
+    public static long address(int pageId, int offset) {
         return (long) pageId << 32 | offset;
     }
 
@@ -234,7 +234,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** Like {@link #allocate}, for callers that fill the block themselves. */
-    long allocateUnzeroed(int bytes) {
+    public long allocateUnzeroed(int bytes) {
         return allocator.allocate(bytes);
     }
 
@@ -278,7 +278,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** Has a table told when its pointers go stale. */
-    void list(PointerCache table) {
+    public void list(PointerCache table) {
         table.previousInStore = null;
         table.nextInStore = tables;
         if (tables != null) {
@@ -287,7 +287,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         tables = table;
     }
 
-    void unlist(PointerCache table) {
+    public void unlist(PointerCache table) {
         if (table.previousInStore == null) {
             tables = table.nextInStore;
         } else {

@@ -1,4 +1,4 @@
-/** Paged off-heap maps, blobs and timers, and their copy-on-write snapshots. Not part of the public API. */
+/** Paged off-heap memory, and its copy-on-write snapshots. */
 @NullMarked
 package io.millrace.state.internal;
 

@@ -2,6 +2,10 @@ package io.millrace.state.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.state.internal.collection.DequeView;
+import io.millrace.state.internal.collection.Deques;
+import io.millrace.state.internal.collection.RankTrees;
+import io.millrace.state.internal.map.NestedMaps;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -2,6 +2,11 @@ package io.millrace.state.internal;
 
 import static io.millrace.state.internal.StateStore.NONE;
 
+import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.BytesKeyMap;
+import io.millrace.state.internal.map.LongKeyMap;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.SplittableRandom;
 import org.agrona.concurrent.UnsafeBuffer;
 

@@ -10,7 +10,7 @@ import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Millrace's side. Its arguments are those of {@link Contender#command}. */
+/** Millrace's side. Its arguments are those of {@link KafkaContender#command}. */
 public final class MillraceW1 {
     private static final Schema EVENT =
             Schema.builder().int64("ts").int64("key").int64("amount").build();
@@ -26,7 +26,9 @@ public final class MillraceW1 {
                         pipeline,
                         Inputs.none().stream(
                                 "events",
-                                KafkaInput.of(args[0], Main.INPUT).schema(EVENT).open()))
+                                KafkaInput.of(args[0], KafkaBenchmark.INPUT)
+                                        .schema(EVENT)
+                                        .open()))
                 .to(KafkaOutput.of(args[0], args[1]).key("key").sink());
         JobOptions options = JobOptions.staged();
         pipeline.start(Boolean.parseBoolean(args[3]) ? options.journal(Path.of(args[2], "journal")) : options)

@@ -22,7 +22,7 @@ import org.apache.kafka.streams.kstream.Suppressed;
 import org.apache.kafka.streams.kstream.TimeWindows;
 import org.apache.kafka.streams.state.Stores;
 
-/** Kafka Streams' side. Its arguments are those of {@link Contender#command}. */
+/** Kafka Streams' side. Its arguments are those of {@link KafkaContender#command}. */
 public final class StreamsW1 {
     private static final Duration WINDOW = Duration.ofNanos(W1.WINDOW_NS);
     private static final JsonFactory JSON = new JsonFactory();
@@ -56,7 +56,7 @@ public final class StreamsW1 {
         Suppressed.StrictBufferConfig buffer = Suppressed.BufferConfig.unbounded();
         StreamsBuilder builder = new StreamsBuilder();
         builder.stream(
-                        Main.INPUT,
+                        KafkaBenchmark.INPUT,
                         Consumed.with(Serdes.String(), events)
                                 .withTimestampExtractor((record, last) -> ((Event) record.value()).timeMs))
                 .filter((key, event) -> event.amount > W1.MIN_AMOUNT)

@@ -9,8 +9,8 @@ import static io.millrace.bench.contest.Entry.Use.THROUGHPUT;
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.peers.esper.EsperTotals;
+import io.millrace.bench.peers.flink.FlinkNexmarkSql;
 import io.millrace.bench.peers.flink.FlinkTotals;
-import io.millrace.bench.peers.flink.NexmarkSql;
 import io.millrace.bench.peers.flink.NexmarkStreams;
 import io.millrace.bench.peers.fluxtion.FluxtionTotals;
 import io.millrace.bench.peers.jet.JetTotals;
@@ -55,7 +55,7 @@ public final class Peers implements Roster {
                 case Q0, Q1, Q2 -> ONE;
                 case Q5, Q7, Q8, Q11 -> CROSSING;
             };
-            entries.add(new Entry(workload, "Flink SQL", sqlThreads, THROUGHPUT, FLINK_FLAGS, NexmarkSql::start));
+            entries.add(new Entry(workload, "Flink SQL", sqlThreads, THROUGHPUT, FLINK_FLAGS, FlinkNexmarkSql::start));
             entries.add(new Entry(workload, "Flink DataStream", ONE, THROUGHPUT, FLINK_FLAGS, NexmarkStreams::start));
         }
         return entries;

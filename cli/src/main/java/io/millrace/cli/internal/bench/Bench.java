@@ -61,13 +61,14 @@ public final class Bench {
      * Sends the job up to {@code maxRows} rows, closes it, and measures a ring that waits and is pinned as given. It is empty if the
      * job ended by itself.
      */
-    public Optional<Report> run(Job job, Tape tape, long maxRows, WaitStrategy waitStrategy, OptionalInt cpu) {
-        Report.Throughput throughput;
-        List<Report.Paced> ofJob;
+    public Optional<BenchReport> run(
+            Job job, RecordedRows tape, long maxRows, WaitStrategy waitStrategy, OptionalInt cpu) {
+        BenchReport.Throughput throughput;
+        List<BenchReport.Paced> ofJob;
         JobMetrics metrics;
         try (job) {
             try {
-                Sender sender = new Sender(tape, new JobTarget(job, tape), stopwatch, System::nanoTime);
+                LoadGenerator sender = new LoadGenerator(tape, new JobTarget(job, tape), stopwatch, System::nanoTime);
                 warmUp(sender, share(durationNs, WARM_UP), share(maxRows, WARM_UP));
                 throughput = throughput(sender, job, share(maxRows, THROUGHPUT));
                 ofJob = latencies(sender, share(durationNs, LATENCY), share(maxRows, 1 - WARM_UP - THROUGHPUT));
@@ -80,23 +81,23 @@ public final class Bench {
             metrics = job.metrics();
         }
         // After the job, whose thread may have been spinning.
-        List<Report.Paced> ofRing;
+        List<BenchReport.Paced> ofRing;
         Stopwatch ringWatch = new Stopwatch(System::nanoTime);
         tape.rewind();
-        try (BareRing ring = new BareRing(tape, waitStrategy, cpu, ringWatch)) {
-            Sender sender = new Sender(tape, ring, ringWatch, System::nanoTime);
+        try (RingBaseline ring = new RingBaseline(tape, waitStrategy, cpu, ringWatch)) {
+            LoadGenerator sender = new LoadGenerator(tape, ring, ringWatch, System::nanoTime);
             warmUp(sender, share(durationNs, RING_WARM_UP), share(maxRows, WARM_UP));
             ofRing = latencies(sender, share(durationNs, RING_LATENCY), share(maxRows, 1 - WARM_UP - THROUGHPUT));
         }
-        List<Report.Latency> latencies = new ArrayList<>();
+        List<BenchReport.Latency> latencies = new ArrayList<>();
         for (int i = 0; i < rates.size(); i++) {
-            latencies.add(new Report.Latency(rates.get(i), ofJob.get(i), ofRing.get(i)));
+            latencies.add(new BenchReport.Latency(rates.get(i), ofJob.get(i), ofRing.get(i)));
         }
-        return Optional.of(new Report(throughput, latencies, metrics));
+        return Optional.of(new BenchReport(throughput, latencies, metrics));
     }
 
     /** Both ways of sending take turns, since the JIT leaves out any path that it has not seen taken. A busy JIT gets more rounds. */
-    private void warmUp(Sender sender, long timeNs, long maxRows) {
+    private void warmUp(LoadGenerator sender, long timeNs, long maxRows) {
         long roundNs = timeNs / WARM_UP_ROUNDS;
         int quietRounds = 0;
         // A compilation counts only once it is over, and can outlast a round. So one quiet round proves little.
@@ -116,17 +117,17 @@ public final class Bench {
                 : TimeUnit.MILLISECONDS.toNanos(jit.getTotalCompilationTime());
     }
 
-    private Report.Throughput throughput(Sender sender, Job job, long maxRows) {
+    private BenchReport.Throughput throughput(LoadGenerator sender, Job job, long maxRows) {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long[] ids = threads.getAllThreadIds();
         long outBefore = job.metrics().rowsOut();
         long compiledNs = compilingNs();
         long[] before = threads.getThreadAllocatedBytes(ids);
-        Sender.Sent sent = sender.flatOut(share(durationNs, THROUGHPUT), maxRows);
+        LoadGenerator.Sent sent = sender.flatOut(share(durationNs, THROUGHPUT), maxRows);
         long[] allocated = threads.getThreadAllocatedBytes(ids);
         // A thread that has ended gives -1.
         Arrays.setAll(allocated, i -> Math.max(0, allocated[i] - before[i]));
-        return new Report.Throughput(
+        return new BenchReport.Throughput(
                 sent.rows(),
                 sent.elapsedNs(),
                 Arrays.stream(allocated).sum(),
@@ -135,7 +136,7 @@ public final class Bench {
                 compilingNs() - compiledNs <= BUSY_JIT * sent.elapsedNs());
     }
 
-    private List<Report.Paced> latencies(Sender sender, long timeNs, long maxRows) {
+    private List<BenchReport.Paced> latencies(LoadGenerator sender, long timeNs, long maxRows) {
         return rates.stream()
                 .map(rate -> sender.paced(rate, timeNs / rates.size(), maxRows / rates.size()))
                 .toList();

@@ -6,7 +6,7 @@ import io.millrace.engine.Publisher;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.internal.FlatRow;
@@ -14,11 +14,11 @@ import java.util.List;
 import java.util.Set;
 
 /** A running job whose inputs each have a probe. One thread sends to it. */
-final class JobTarget implements Target {
+final class JobTarget implements BenchTarget {
     private final Job job;
     private final Publisher[] publishers;
 
-    JobTarget(Job job, Tape tape) {
+    JobTarget(Job job, RecordedRows tape) {
         this.job = job;
         this.publishers = tape.streams().stream()
                 .map(stream -> job.publisher(stream.name()))
@@ -27,14 +27,14 @@ final class JobTarget implements Target {
 
     /** An input hands a row, and then its watermark, to its readers in order. So the last hears of each when the query is done with it. */
     static void addProbe(Graph graph, InputNode input, Stopwatch stopwatch) {
-        Work work = new Work.Stateless(new ProbeSpec(() -> new Probe(input.time() != null, stopwatch)));
+        StepWork work = new StepWork.Stateless(new ProbeSpec(() -> new Probe(input.time() != null, stopwatch)));
         OperatorNode probe = graph.addOperator(
                 "probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
         graph.addSink(graph.freeName("probe-end"), probe, row -> {});
     }
 
     @Override
-    public void send(Tape tape) {
+    public void send(RecordedRows tape) {
         Publisher publisher = publishers[tape.nextStream()];
         tape.play(FlatRow.of(publisher.row()));
         publisher.publish();

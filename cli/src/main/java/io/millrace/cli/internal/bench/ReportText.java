@@ -14,7 +14,7 @@ import java.util.Locale;
  *
  * @param job how the job ran, in a few words
  */
-public record ReportText(Report report, Tape tape, String job) {
+public record ReportText(BenchReport report, RecordedRows tape, String job) {
     private static final List<Percentile> PERCENTILES = List.of(
             new Percentile("p50", 50),
             new Percentile("p90", 90),
@@ -26,7 +26,7 @@ public record ReportText(Report report, Tape tape, String job) {
     private record Percentile(String name, double value) {}
 
     public String table() {
-        Report.Throughput flat = report.throughput();
+        BenchReport.Throughput flat = report.throughput();
         StringBuilder text = new StringBuilder();
         text.append(format(
                 "input       %s %,d rows, sent from memory again and again%s\n",
@@ -58,7 +58,7 @@ public record ReportText(Report report, Tape tape, String job) {
                 .append(format("%13s  %-9s", "events/s", ""));
         PERCENTILES.forEach(percentile -> text.append(format(" %10s", percentile.name)));
         text.append(format(" %11s\n", "rows timed"));
-        for (Report.Latency latency : report.latencies()) {
+        for (BenchReport.Latency latency : report.latencies()) {
             text.append(line(format("%,d", latency.rowsPerSecond()), "query", latency.job()))
                     .append(line("", "bare ring", latency.ring()));
         }
@@ -80,7 +80,7 @@ public record ReportText(Report report, Tape tape, String job) {
             json.writeNumberField("late", late());
             json.writeNumberField("bad", bad());
             json.writeNumberField("early", report.total(InputMetrics::early));
-            Report.Throughput flat = report.throughput();
+            BenchReport.Throughput flat = report.throughput();
             json.writeObjectFieldStart("throughput");
             json.writeNumberField("events", flat.events());
             json.writeNumberField("rows_out", flat.rowsOut());
@@ -91,7 +91,7 @@ public record ReportText(Report report, Tape tape, String job) {
             json.writeBooleanField("warm", flat.wasWarm());
             json.writeEndObject();
             json.writeArrayFieldStart("latency");
-            for (Report.Latency latency : report.latencies()) {
+            for (BenchReport.Latency latency : report.latencies()) {
                 json.writeStartObject();
                 json.writeNumberField("rate", latency.rowsPerSecond());
                 write(json, "query", latency.job());
@@ -112,7 +112,7 @@ public record ReportText(Report report, Tape tape, String job) {
         return report.total(InputMetrics::bad) + report.metrics().badResults();
     }
 
-    private static void write(JsonGenerator json, String name, Report.Paced paced) throws IOException {
+    private static void write(JsonGenerator json, String name, BenchReport.Paced paced) throws IOException {
         json.writeObjectFieldStart(name);
         json.writeBooleanField("sustained", paced.wasSustained());
         json.writeNumberField("reached_rate", Math.round(paced.reachedRowsPerSecond()));
@@ -125,7 +125,7 @@ public record ReportText(Report report, Tape tape, String job) {
         json.writeEndObject();
     }
 
-    private static String line(String rate, String name, Report.Paced paced) {
+    private static String line(String rate, String name, BenchReport.Paced paced) {
         StringBuilder line = new StringBuilder(format("%13s  %-9s", rate, name));
         for (Percentile percentile : PERCENTILES) {
             double micros = paced.latencyNs().getValueAtPercentile(percentile.value) / 1e3;

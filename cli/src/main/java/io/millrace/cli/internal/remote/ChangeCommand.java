@@ -1,8 +1,8 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
-import io.millrace.cli.internal.TextTable;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
@@ -59,23 +59,23 @@ abstract class ChangeCommand extends RemoteCommand {
         ApplyResponse answer = client().call(
                         applies ? "Apply" : "Plan", request, ApplyResponse.newBuilder(), ControlClient.WHENEVER)
                 .build();
-        long errors = Problems.errorsIn(answer.getProblemsList());
+        long errors = ProblemText.errorsIn(answer.getProblemsList());
         List<Change> failed = answer.getChangesList().stream()
                 .filter(change -> !change.getError().isEmpty())
                 .toList();
         if (json) {
             terminal.print(ScriptJson.of(answer));
         } else {
-            Problems.tell(terminal, answer.getProblemsList());
+            ProblemText.tell(terminal, answer.getProblemsList());
             if (errors == 0) {
                 show(answer);
             }
         }
         if (errors > 0) {
-            terminal.say("millrace: " + Words.count(errors, "error") + (applies ? ", so nothing was changed" : ""));
+            terminal.say("millrace: " + ApiText.count(errors, "error") + (applies ? ", so nothing was changed" : ""));
             return ExitCodes.MISUSED;
         }
-        failed.forEach(change -> terminal.say("millrace: can't " + Words.of(change.getAction()) + " '"
+        failed.forEach(change -> terminal.say("millrace: can't " + ApiText.of(change.getAction()) + " '"
                 + change.getName() + "': " + change.getError()));
         return failed.isEmpty() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
@@ -96,8 +96,8 @@ abstract class ChangeCommand extends RemoteCommand {
         boolean done = applies && change.getAction() != Change.Action.NO_CHANGE;
         return List.of(
                 change.getName(),
-                Words.of(change.getAction()) + (done ? "d" : ""),
-                change.getState() == Change.State.NONE ? "" : Words.of(change.getState()),
+                ApiText.of(change.getAction()) + (done ? "d" : ""),
+                change.getState() == Change.State.NONE ? "" : ApiText.of(change.getState()),
                 change.getReason());
     }
 }

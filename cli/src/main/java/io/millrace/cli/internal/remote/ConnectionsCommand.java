@@ -1,8 +1,8 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
-import io.millrace.cli.internal.TextTable;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.ClientSettings;
 import io.millrace.server.internal.api.Connection;
@@ -111,7 +111,7 @@ final class ConnectionsCommand extends RemoteCommand {
         connection.getSecretsList().forEach(secret -> settings.put(secret, "[hidden]"));
         return List.of(
                 connection.getName(),
-                Words.of(connection.getKind()),
+                ApiText.of(connection.getKind()),
                 connection.getAddress(),
                 connection.getFixed() ? "serve" : "saved",
                 settings.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
 import java.io.IOException;
@@ -44,7 +44,7 @@ final class GetCommand extends RemoteCommand {
         }
         new RowPrinter(terminal, json).print(answer.getColumnsList(), answer.getRowsList());
         if (answer.getMore()) {
-            terminal.warn("the view has more than these " + Words.count(answer.getRowsCount(), "row") + ": give a key"
+            terminal.warn("the view has more than these " + ApiText.count(answer.getRowsCount(), "row") + ": give a key"
                     + (limit < MAX_ROWS ? ", or raise --limit" : ""));
         }
         return ExitCodes.SUCCESS;

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.TextTable;
+import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobEdge;
@@ -66,17 +66,17 @@ public final class JobText {
         String error = job.getError().lines().findFirst().orElse("");
         return List.of(
                 job.getName(),
-                Words.of(job.getState()),
+                ApiText.of(job.getState()),
                 String.valueOf(job.getRowsIn()),
                 String.valueOf(job.getRowsOut()),
-                now.map(sample -> Words.rate(sample.getRowsInPerSecond())).orElse(Words.NONE),
+                now.map(sample -> ApiText.rate(sample.getRowsInPerSecond())).orElse(ApiText.NONE),
                 now.filter(Sample::hasLagMs)
-                        .map(sample -> Words.micros(sample.getLagMs() * 1000))
+                        .map(sample -> ApiText.micros(sample.getLagMs() * 1000))
                         .or(() -> now.filter(Sample::hasUnread).map(sample -> sample.getUnread() + " unread"))
-                        .orElse(Words.NONE),
+                        .orElse(ApiText.NONE),
                 now.filter(Sample::hasLatencyP99Us)
-                        .map(sample -> Words.micros(sample.getLatencyP99Us()))
-                        .orElse(Words.NONE),
+                        .map(sample -> ApiText.micros(sample.getLatencyP99Us()))
+                        .orElse(ApiText.NONE),
                 String.valueOf(job.getLate()),
                 String.valueOf(job.getBad()),
                 String.valueOf(job.getEarly()),
@@ -95,10 +95,10 @@ public final class JobText {
                 String.valueOf(node.getLate()),
                 String.valueOf(node.getBad()),
                 String.valueOf(node.getEarly()),
-                Words.bytes(node.getStateBytes()),
+                ApiText.bytes(node.getStateBytes()),
                 (node.getOutageMs() == 0
                                 ? ""
-                                : "(its server has been away for " + Words.micros(node.getOutageMs() * 1e3) + ") ")
+                                : "(its server has been away for " + ApiText.micros(node.getOutageMs() * 1e3) + ") ")
                         + node.getDetail().replaceAll("\\s+", " "));
     }
 
@@ -106,7 +106,7 @@ public final class JobText {
         return List.of(
                 edge.getFrom(),
                 edge.getTo(),
-                Words.rate(edge.getRowsPerSecond()),
+                ApiText.rate(edge.getRowsPerSecond()),
                 edge.getRingSlots() == 0
                         ? ""
                         : edge.getRingDepth() + " of " + edge.getRingSlots()

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.ListJobsResponse;
 import java.io.IOException;

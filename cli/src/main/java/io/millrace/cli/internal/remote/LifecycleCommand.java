@@ -1,8 +1,8 @@
 package io.millrace.cli.internal.remote;
 
 import com.google.protobuf.Message;
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobRequest;
@@ -97,7 +97,7 @@ abstract class LifecycleCommand extends RemoteCommand {
     }
 
     String outcome(Job job) {
-        return Words.of(job.getState());
+        return ApiText.of(job.getState());
     }
 
     boolean fellShort(Job job) {

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import com.google.protobuf.Message;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
 import java.io.IOException;
 import java.util.concurrent.Callable;

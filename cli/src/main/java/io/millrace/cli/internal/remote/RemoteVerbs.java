@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.Terminal;
 
 /** Makes the verbs of this package, so that the command loads none of them for another verb. */
 public final class RemoteVerbs {

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.Terminal;
-import io.millrace.cli.internal.TextTable;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.server.internal.api.Column;
 import io.millrace.server.internal.api.Row;
 import java.io.IOException;

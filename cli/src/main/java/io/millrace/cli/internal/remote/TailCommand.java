@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
@@ -69,7 +69,7 @@ final class TailCommand extends RemoteCommand {
             }
             page = tap(client, page.getCursor(), PAGE_ROWS);
             if (page.getSkipped() > 0) {
-                terminal.warn("skipped " + Words.count(page.getSkipped(), "row")
+                terminal.warn("skipped " + ApiText.count(page.getSkipped(), "row")
                         + " that came too fast to show, or too large");
             }
             if (page.getGap()) {
@@ -107,7 +107,7 @@ final class TailCommand extends RemoteCommand {
                     + client.job(name).getJob().getError());
             return ExitCodes.FAILED;
         }
-        terminal.say("millrace: '" + name + "' has " + Words.of(state));
+        terminal.say("millrace: '" + name + "' has " + ApiText.of(state));
         return ExitCodes.SUCCESS;
     }
 }

@@ -1,9 +1,9 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.cli.internal.ClusterFlags;
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
-import io.millrace.server.internal.Offline;
+import io.millrace.cli.internal.options.ClusterFlags;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.server.internal.OfflineValidator;
 import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
@@ -60,18 +60,18 @@ final class ValidateCommand extends RemoteCommand {
     private ValidateResponse here(ValidateRequest request) {
         terminal.say(
                 "millrace: no server or token is given, so the files are checked here, with paths from this folder");
-        return Offline.validate(request, clusters.servers());
+        return OfflineValidator.validate(request, clusters.servers());
     }
 
     private void show(Validation file) throws IOException {
-        Problems.tell(terminal, file.getProblemsList());
+        ProblemText.tell(terminal, file.getProblemsList());
         terminal.print(Terminal.printable(file.getFile() + ": "
                 + (file.getValid()
                         ? "'" + file.getName() + "' is valid"
-                        : Words.count(Problems.errorsIn(file.getProblemsList()), "error"))));
+                        : ApiText.count(ProblemText.errorsIn(file.getProblemsList()), "error"))));
         if (schemas) {
             for (NodeRows node : file.getNodesList()) {
-                terminal.print(Terminal.printable("  " + node.getId() + ": " + Words.columns(node.getColumnsList())));
+                terminal.print(Terminal.printable("  " + node.getId() + ": " + ApiText.columns(node.getColumnsList())));
             }
         }
     }

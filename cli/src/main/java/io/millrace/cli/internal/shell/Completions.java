@@ -1,8 +1,8 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.cli.internal.Session;
-import io.millrace.cli.internal.Terminal;
-import io.millrace.endpoints.internal.Places;
+import io.millrace.cli.internal.run.PipeSession;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
@@ -28,18 +28,19 @@ final class Completions {
     private static final Pattern PLAIN_FIELD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*+(?:\\.[\\p{L}\\p{N}_]++)*+");
     private static final Pattern LEADING_VARIABLE = Pattern.compile("^\\$(\\w+)");
 
-    private final Session session;
+    private final PipeSession session;
 
-    Completions(Session session) {
+    Completions(PipeSession session) {
         this.session = session;
     }
 
     /** Those that start with the word, in any letter case. */
-    List<Candidate> at(Spot spot) {
+    List<Candidate> at(CompletionPoint spot) {
         String word = spot.word();
         Set<String> variables = session.variables().values().keySet();
         Stream<String> all = switch (spot.kind()) {
-            case FIRST_WORD -> Spot.FIRST_WORDS.stream().filter(name -> !name.matches("join|each|enrich|cut"));
+            case FIRST_WORD ->
+                CompletionPoint.FIRST_WORDS.stream().filter(name -> !name.matches("join|each|enrich|cut"));
             case PIPED_COMMAND -> PipeParser.COMMANDS.stream().filter(name -> !name.equals("let"));
             case VARIABLE -> variables.stream().map(name -> "$" + name);
             case PATH -> paths(word);
@@ -59,7 +60,7 @@ final class Completions {
                 .toList();
     }
 
-    private static Candidate candidate(String text, Spot spot) {
+    private static Candidate candidate(String text, CompletionPoint spot) {
         String shown = text.substring(spot.word().lastIndexOf('/') + 1);
         return new Candidate(text, shown, null, null, null, null, !text.endsWith("/"));
     }
@@ -70,18 +71,18 @@ final class Completions {
         String expanded = LEADING_VARIABLE
                 .matcher(folder)
                 .replaceFirst(name -> Matcher.quoteReplacement(values.getOrDefault(name.group(1), name.group())));
-        Places places = session.places();
+        PathResolver places = session.places();
         return soon(() -> places.list(expanded.isEmpty() ? "." : expanded)).stream()
                 .filter(name -> !name.startsWith(".") || word.startsWith(".", folder.length()))
                 .map(name -> folder + name);
     }
 
-    private Stream<String> fields(Spot spot) {
+    private Stream<String> fields(CompletionPoint spot) {
         List<Flow> flows = spot.sources().stream()
                 .flatMap(this::flowOf)
                 .filter(Completions::canBeSampled)
                 .toList();
-        Session own = new Session(Terminal.silent(), session.places().servers());
+        PipeSession own = new PipeSession(Terminal.silent(), session.places().servers());
         return soon(() -> {
                     List<String> names = new ArrayList<>();
                     for (Flow flow : flows) {
@@ -96,7 +97,10 @@ final class Completions {
         try {
             return statement.startsWith("SELECT")
                     ? Stream.of(session.flowOfSql(statement))
-                    : Session.parse(statement).stream().map(pipe -> session.flowOf(statement, pipe)).toList().stream();
+                    : PipeSession.parse(statement).stream()
+                            .map(pipe -> session.flowOf(statement, pipe))
+                            .toList()
+                            .stream();
         } catch (UsageException halfWritten) {
             return Stream.empty();
         }

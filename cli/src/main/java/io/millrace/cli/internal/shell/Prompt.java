@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.Terminal;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -115,11 +115,11 @@ final class Prompt {
         if (context == Parser.ParseContext.ACCEPT_LINE && Statements.isUnfinished(line)) {
             throw new EOFError(-1, -1, "the statement is unfinished");
         }
-        return new Spot(line, Math.min(cursor, line.length()));
+        return new CompletionPoint(line, Math.min(cursor, line.length()));
     }
 
     private void complete(LineReader unused, ParsedLine line, List<Candidate> candidates) {
-        candidates.addAll(new Completions(shell.session()).at(new Spot(line.line(), line.cursor())));
+        candidates.addAll(new Completions(shell.session()).at(new CompletionPoint(line.line(), line.cursor())));
     }
 
     private List<String> history() {

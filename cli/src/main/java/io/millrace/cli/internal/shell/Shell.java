@@ -1,40 +1,40 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.cli.internal.Session;
-import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.remote.ControlFlags;
-import io.millrace.endpoints.internal.Servers;
-import io.millrace.endpoints.internal.SinkMaker;
+import io.millrace.cli.internal.run.PipeSession;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.NamedServers;
+import io.millrace.endpoints.internal.SinkFactory;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.pipe.Syntax;
+import io.millrace.query.internal.pipe.PipeSyntax;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Carries statements out, one after another. One thread owns it, and an interrupt of that thread ends the statement at hand. */
 final class Shell {
-    private final Session session;
-    private final Failures failures;
-    private final Tasks tasks;
-    private final Commands commands;
+    private final PipeSession session;
+    private final ShellFailures failures;
+    private final ShellJobs tasks;
+    private final ShellCommands commands;
 
     /** What the command's options say. */
-    record Options(Servers servers, ControlFlags server, boolean showsStacks) {}
+    record Options(NamedServers servers, ControlFlags server, boolean showsStacks) {}
 
     Shell(Terminal terminal, Options options, Supplier<List<String>> history) {
-        session = new Session(terminal, options.servers());
-        failures = new Failures(terminal, options.showsStacks());
-        tasks = new Tasks(terminal, options.servers(), failures);
-        commands = new Commands(terminal, session, tasks, options.server(), history);
+        session = new PipeSession(terminal, options.servers());
+        failures = new ShellFailures(terminal, options.showsStacks());
+        tasks = new ShellJobs(terminal, options.servers(), failures);
+        commands = new ShellCommands(terminal, session, tasks, options.server(), history);
     }
 
-    Session session() {
+    PipeSession session() {
         return session;
     }
 
-    Tasks tasks() {
+    ShellJobs tasks() {
         return tasks;
     }
 
@@ -87,7 +87,7 @@ final class Shell {
             start(document, session.flowOfSql(document), inBackground);
             return;
         }
-        for (Syntax.Pipe pipe : Session.parse(document)) {
+        for (PipeSyntax.Pipe pipe : PipeSession.parse(document)) {
             if (!session.let(document, pipe) && !commands.run(document, pipe)) {
                 start(document, session.flowOf(document, pipe), inBackground);
             }
@@ -99,7 +99,7 @@ final class Shell {
         boolean readsTopic = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
                 .anyMatch(source -> source.settings().isTopic());
         boolean shows =
-                flow.nodesOf(FlowNode.Kind.SINK).stream().anyMatch(sink -> SinkMaker.hasNoTarget(sink.settings()));
+                flow.nodesOf(FlowNode.Kind.SINK).stream().anyMatch(sink -> SinkFactory.hasNoTarget(sink.settings()));
         if (inBackground || (readsTopic && !shows)) {
             tasks.runInBackground(document, flow);
         } else {

@@ -1,9 +1,9 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.cli.internal.ClusterFlags;
-import io.millrace.cli.internal.ExitCodes;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.options.ClusterFlags;
 import io.millrace.cli.internal.remote.ControlFlags;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.query.internal.pipe.PipeParser;
 import java.io.BufferedInputStream;
@@ -84,9 +84,9 @@ public final class ShellCommand implements Callable<Integer> {
 
     /** Stops the jobs cleanly when it is closed, or when a signal ends the process before that. */
     private static final class JobStopper implements AutoCloseable {
-        private final Tasks tasks;
+        private final ShellJobs tasks;
 
-        JobStopper(Tasks tasks) {
+        JobStopper(ShellJobs tasks) {
             this.tasks = tasks;
             Runtime.getRuntime().addShutdownHook(new Thread(this::close, "millrace-signal"));
         }

@@ -18,7 +18,9 @@ final class Statements {
 
     /** What no query goes on with. JOIN and WITH ( do go on with one. */
     private static final Pattern NEW_STATEMENT = Pattern.compile("(?i:select\\b|create\\b|with\\s++[^(])|(?:"
-            + Stream.concat(PipeParser.COMMANDS.stream().filter(name -> !name.equals("join")), Commands.NAMES.stream())
+            + Stream.concat(
+                            PipeParser.COMMANDS.stream().filter(name -> !name.equals("join")),
+                            ShellCommands.NAMES.stream())
                     .collect(Collectors.joining("|"))
             + ")(?![^\\s;])|\\z");
 

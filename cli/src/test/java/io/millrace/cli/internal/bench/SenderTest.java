@@ -18,7 +18,7 @@ class SenderTest {
     @Test
     void aStallShowsInEveryRowThatItHeldUp() throws IOException {
         // Rows are due each 1,000 ns. The tenth takes 1,900, so the next starts 901 ns late, and ends at 1,001.
-        Report.Paced paced = sender(row -> row == 9 ? 1900 : 100).paced(MILLION, 100_000, Long.MAX_VALUE);
+        BenchReport.Paced paced = sender(row -> row == 9 ? 1900 : 100).paced(MILLION, 100_000, Long.MAX_VALUE);
         assertThat(paced.wasSustained()).isTrue();
         assertThat(paced.latencyNs().getTotalCount()).isEqualTo(100);
         assertThat(paced.latencyNs().getValueAtPercentile(50)).isEqualTo(100);
@@ -28,7 +28,7 @@ class SenderTest {
 
     @Test
     void aRateThatIsTooHighEndsOnTimeAndIsNotSustained() throws IOException {
-        Report.Paced paced = sender(row -> 4000).paced(MILLION, MILLION, Long.MAX_VALUE);
+        BenchReport.Paced paced = sender(row -> 4000).paced(MILLION, MILLION, Long.MAX_VALUE);
         assertThat(paced.wasSustained()).isFalse();
         assertThat(paced.reachedRowsPerSecond()).isBetween(248_000.0, 250_000.0);
         assertThat(nowNs).isLessThan(1_200_000);
@@ -36,16 +36,16 @@ class SenderTest {
 
     @Test
     void flatOutEndsAtItsRowsOrItsTime() throws IOException {
-        Sender sender = sender(row -> 1000);
+        LoadGenerator sender = sender(row -> 1000);
         assertThat(sender.flatOut(MILLION, 300).rows()).isEqualTo(300);
         assertThat(sender.flatOut(MILLION, MILLION).rows()).isEqualTo(1024);
     }
 
     /** Half of each row's cost is work that follows it, as firing does. */
-    private Sender sender(LongUnaryOperator costNs) throws IOException {
-        Target target = new Target() {
+    private LoadGenerator sender(LongUnaryOperator costNs) throws IOException {
+        BenchTarget target = new BenchTarget() {
             @Override
-            public void send(Tape tape) {
+            public void send(RecordedRows tape) {
                 long halfNs = costNs.applyAsLong(stopwatch.rowsSeen()) / 2;
                 nowNs += halfNs;
                 stopwatch.onRow();
@@ -56,7 +56,7 @@ class SenderTest {
             @Override
             public void check() {}
         };
-        return new Sender(
+        return new LoadGenerator(
                 TapeTest.tape(TapeTest.stream("t\n1\n", FieldType.BIGINT, TimeUnit.SECONDS)),
                 target,
                 stopwatch,

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class TapeTest {
     @Test
     void eachLapFollowsTheLastByTheMeanGap() throws IOException {
-        Tape tape = tape(stream("t,v\n10,a\n14,b\n12,c\n", FieldType.BIGINT, TimeUnit.SECONDS));
+        RecordedRows tape = tape(stream("t,v\n10,a\n14,b\n12,c\n", FieldType.BIGINT, TimeUnit.SECONDS));
         assertThat(play(tape, 7))
                 .containsExactly("[10, a]", "[14, b]", "[12, c]", "[16, a]", "[20, b]", "[18, c]", "[22, a]");
     }
@@ -47,14 +47,14 @@ class TapeTest {
     @Test
     void aNestedTimeMovesOnAndItsNeighboursStay() throws IOException {
         String json = "{\"d\":{\"t\":1,\"T\":998,\"s\":\"é\"}}\n{\"d\":{\"T\":\"999\"}}\n";
-        Tape tape = tape(stream(json, ReadOptions.defaults(), "d.T", TimeUnit.MILLISECONDS));
+        RecordedRows tape = tape(stream(json, ReadOptions.defaults(), "d.T", TimeUnit.MILLISECONDS));
         assertThat(play(tape, 4).subList(2, 4))
                 .containsExactly("[{\"t\":1,\"T\":1000,\"s\":\"é\"}]", "[{\"T\":\"1001\"}]");
     }
 
     @Test
     void streamsAreMergedByTimeAndMoveOnTogether() throws IOException {
-        Tape tape = tape(
+        RecordedRows tape = tape(
                 stream("t\n1\n3\n", FieldType.BIGINT, TimeUnit.SECONDS),
                 stream("t\n1000\n1500\n", FieldType.BIGINT, TimeUnit.MILLISECONDS));
         assertThat(play(tape, 8)).containsExactly("[1]", "[1000]", "[1500]", "[3]", "[4]", "[4000]", "[4500]", "[6]");
@@ -62,7 +62,7 @@ class TapeTest {
 
     @Test
     void rowsThatAreUnreadableOrHaveNoTimeAreCountedAndLeftOut() throws IOException {
-        Tape tape = tape(stream("t,v\n1,a\n,b\nx,c\n2,d\n", FieldType.BIGINT, TimeUnit.SECONDS));
+        RecordedRows tape = tape(stream("t,v\n1,a\n,b\nx,c\n2,d\n", FieldType.BIGINT, TimeUnit.SECONDS));
         assertThat(play(tape, 2)).containsExactly("[1, a]", "[2, d]");
         assertThat(tape.badRows()).isEqualTo(2);
         assertThat(tape.firstBad()).contains("text line 3: the time field 't' is NULL: give every row a time");
@@ -89,11 +89,11 @@ class TapeTest {
         return play(tape(stream(text, type, unit)), 4).subList(2, 4);
     }
 
-    static Tape tape(Tape.Stream... streams) throws IOException {
-        return Tape.record(List.of(streams), 1 << 20, 1 << 20);
+    static RecordedRows tape(RecordedRows.Stream... streams) throws IOException {
+        return RecordedRows.record(List.of(streams), 1 << 20, 1 << 20);
     }
 
-    static Tape.Stream stream(String text, FieldType type, @Nullable TimeUnit unit) throws IOException {
+    static RecordedRows.Stream stream(String text, FieldType type, @Nullable TimeUnit unit) throws IOException {
         return stream(
                 text,
                 ReadOptions.defaults().schema(Schema.builder().field("t", type).build()),
@@ -101,15 +101,15 @@ class TapeTest {
                 unit);
     }
 
-    private static Tape.Stream stream(String text, ReadOptions options, String field, @Nullable TimeUnit unit)
+    private static RecordedRows.Stream stream(String text, ReadOptions options, String field, @Nullable TimeUnit unit)
             throws IOException {
-        return new Tape.Stream(
+        return new RecordedRows.Stream(
                 "s",
                 FileSources.open(new ByteArrayInputStream(text.getBytes(UTF_8)), "text", options),
                 new TimeSpec(field, unit, Duration.ZERO, Duration.ZERO, null, ZoneOffset.UTC));
     }
 
-    private static List<String> play(Tape tape, int count) {
+    private static List<String> play(RecordedRows tape, int count) {
         List<String> rows = new ArrayList<>();
         while (rows.size() < count) {
             FlatRow row = FlatRow.allocate(

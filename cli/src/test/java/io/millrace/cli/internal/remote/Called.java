@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.cli.internal.Main;
-import io.millrace.cli.internal.Terminal;
+import io.millrace.cli.internal.terminal.Terminal;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;

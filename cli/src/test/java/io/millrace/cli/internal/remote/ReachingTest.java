@@ -4,7 +4,7 @@ import static io.millrace.cli.internal.remote.VerbsTest.ends;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.server.internal.MillraceServer;
-import io.millrace.server.internal.ServerSettings;
+import io.millrace.server.internal.access.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

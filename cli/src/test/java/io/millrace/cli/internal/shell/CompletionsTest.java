@@ -2,9 +2,9 @@ package io.millrace.cli.internal.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.internal.Session;
-import io.millrace.cli.internal.Terminal;
-import io.millrace.endpoints.internal.Servers;
+import io.millrace.cli.internal.run.PipeSession;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.NamedServers;
 import io.millrace.engine.ClientSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,10 +18,10 @@ import org.junit.jupiter.api.io.TempDir;
 class CompletionsTest {
     private static final String CURSOR = "^";
 
-    private final Session session = new Session(
+    private final PipeSession session = new PipeSession(
             Terminal.silent(),
-            new Servers(
-                    Map.of("local", new Servers.Server("127.0.0.1:9092", ClientSettings.none())),
+            new NamedServers(
+                    Map.of("local", new NamedServers.Server("127.0.0.1:9092", ClientSettings.none())),
                     Map.of(),
                     ClientSettings.none(),
                     ClientSettings.none(),
@@ -35,12 +35,12 @@ class CompletionsTest {
         Files.writeString(folder.resolve(".hidden"), "");
         session.changeFolder(folder.toString());
         String let = "let src = trades.csv";
-        session.let(let, Session.parse(let).get(0));
+        session.let(let, PipeSession.parse(let).get(0));
     }
 
     /** What would be typed in place of the word at the mark, or at the end. */
     private List<String> offers(String marked) {
-        Spot spot = new Spot(
+        CompletionPoint spot = new CompletionPoint(
                 marked.replace(CURSOR, ""), marked.contains(CURSOR) ? marked.indexOf(CURSOR) : marked.length());
         return new Completions(session)
                 .at(spot).stream()
@@ -111,7 +111,7 @@ class CompletionsTest {
         String line =
                 "let a = 'b'; cat \\\n x|each{r->echo \"#{$r.a}\"}>y & # c\n/* d */ (SELECT `e` FROM -- f\n g); ] } | ->";
         for (int cursor = 0; cursor <= line.length(); cursor++) {
-            assertThat(new Spot(line, cursor).rawWordLength()).isBetween(0, cursor);
+            assertThat(new CompletionPoint(line, cursor).rawWordLength()).isBetween(0, cursor);
         }
     }
 }

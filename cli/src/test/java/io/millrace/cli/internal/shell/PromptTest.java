@@ -2,9 +2,9 @@ package io.millrace.cli.internal.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.cli.internal.Terminal;
 import io.millrace.cli.internal.remote.ControlFlags;
-import io.millrace.endpoints.internal.Servers;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.NamedServers;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -81,7 +81,8 @@ class PromptTest {
         try (ExternalTerminal device =
                 new ExternalTerminal("test", "xterm", new PipedInputStream(keys), screen, StandardCharsets.UTF_8)) {
             device.setSize(Size.of(200, 50));
-            Prompt prompt = new Prompt(device, streams, new Shell.Options(Servers.NONE, new ControlFlags(), false));
+            Prompt prompt =
+                    new Prompt(device, streams, new Shell.Options(NamedServers.NONE, new ControlFlags(), false));
             CompletableFuture<Void> ran = CompletableFuture.runAsync(prompt::run, work -> new Thread(work).start());
             type("", READY);
             type("cd " + home + "\r", READY);

@@ -3,10 +3,10 @@ package io.millrace.connectors.files;
 import io.millrace.connectors.files.internal.BorrowedStream;
 import io.millrace.connectors.files.internal.FileNames;
 import io.millrace.connectors.files.internal.FileSink;
-import io.millrace.connectors.files.internal.RowSpeller;
 import io.millrace.connectors.files.internal.TextSink;
-import io.millrace.connectors.files.internal.csv.CsvSpeller;
-import io.millrace.connectors.files.internal.json.JsonSpeller;
+import io.millrace.connectors.files.internal.csv.CsvFormatter;
+import io.millrace.connectors.files.internal.json.JsonFormatter;
+import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
 import java.io.OutputStream;
@@ -30,10 +30,10 @@ public final class FileSinks {
         return new TextSink("the output", () -> new BorrowedStream(stream), speller(format, ',', options));
     }
 
-    private static RowSpeller.Factory speller(FileFormat format, char delimiter, WriteOptions options) {
+    private static RowFormatter.Factory speller(FileFormat format, char delimiter, WriteOptions options) {
         return switch (format) {
-            case CSV -> (schema, text) -> new CsvSpeller(schema, text, delimiter, options.guardsFormulas());
-            case JSONL -> JsonSpeller::new;
+            case CSV -> (schema, text) -> new CsvFormatter(schema, text, delimiter, options.guardsFormulas());
+            case JSONL -> JsonFormatter::new;
         };
     }
 }

@@ -3,13 +3,13 @@ package io.millrace.connectors.files;
 import io.millrace.connectors.files.internal.FileNames;
 import io.millrace.connectors.files.internal.FollowedSource;
 import io.millrace.connectors.files.internal.GrowingFile;
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.csv.CsvSource;
 import io.millrace.connectors.files.internal.json.JsonRecords;
 import io.millrace.connectors.files.internal.json.JsonSource;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.engine.Source;
 import java.io.IOException;
 import java.io.InputStream;
@@ -102,7 +102,7 @@ public final class FileSources {
     }
 
     private static IOException unreadable(Path path, IOException cause) {
-        String reason = cause instanceof NoSuchFileException ? "there is no such file" : Messages.reason(cause);
+        String reason = cause instanceof NoSuchFileException ? "there is no such file" : FileMessages.reason(cause);
         return new IOException("can't read " + path + ": " + reason, cause);
     }
 

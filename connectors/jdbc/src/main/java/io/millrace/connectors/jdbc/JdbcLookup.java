@@ -1,6 +1,6 @@
 package io.millrace.connectors.jdbc;
 
-import io.millrace.connectors.jdbc.internal.Database;
+import io.millrace.connectors.jdbc.internal.JdbcDatabase;
 import io.millrace.connectors.jdbc.internal.QuerySource;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Pipeline;
@@ -15,11 +15,11 @@ import java.util.List;
  * takes no harm from, and a stream would. Immutable: each method gives a changed copy, and any thread may use it.
  */
 public final class JdbcLookup {
-    private final Database database;
+    private final JdbcDatabase database;
     private final String query;
     private final List<Field> declared;
 
-    private JdbcLookup(Database database, String query, List<Field> declared) {
+    private JdbcLookup(JdbcDatabase database, String query, List<Field> declared) {
         this.database = database;
         this.query = query;
         this.declared = declared;
@@ -27,7 +27,7 @@ public final class JdbcLookup {
 
     /** The rows of a query in the database's own SQL, which runs in a read-only transaction. */
     public static JdbcLookup of(String url, String query) {
-        return new JdbcLookup(Database.at(url), query, List.of());
+        return new JdbcLookup(JdbcDatabase.at(url), query, List.of());
     }
 
     /** Passes properties to the driver, such as {@code user}, {@code password} and {@code sslmode}. */

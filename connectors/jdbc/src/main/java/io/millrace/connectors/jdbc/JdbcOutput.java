@@ -1,6 +1,6 @@
 package io.millrace.connectors.jdbc;
 
-import io.millrace.connectors.jdbc.internal.Database;
+import io.millrace.connectors.jdbc.internal.JdbcDatabase;
 import io.millrace.connectors.jdbc.internal.TableDestination;
 import io.millrace.connectors.jdbc.internal.TableName;
 import io.millrace.engine.ClientSettings;
@@ -9,11 +9,11 @@ import java.util.List;
 
 /** How to write rows to a table. Immutable: each method gives a changed copy, and any thread may use it. */
 public final class JdbcOutput {
-    private final Database database;
+    private final JdbcDatabase database;
     private final TableName table;
     private final List<String> key;
 
-    private JdbcOutput(Database database, TableName table, List<String> key) {
+    private JdbcOutput(JdbcDatabase database, TableName table, List<String> key) {
         this.database = database;
         this.table = table;
         this.key = key;
@@ -25,7 +25,7 @@ public final class JdbcOutput {
      * @param table its name, or {@code schema.name}; a part that holds a dot goes in double quotes
      */
     public static JdbcOutput of(String url, String table) {
-        return new JdbcOutput(Database.at(url), TableName.parse(table), List.of());
+        return new JdbcOutput(JdbcDatabase.at(url), TableName.parse(table), List.of());
     }
 
     /** Passes properties to the driver, such as {@code user}, {@code password} and {@code sslmode}. */

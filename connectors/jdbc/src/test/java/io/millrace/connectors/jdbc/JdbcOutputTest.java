@@ -1,6 +1,6 @@
 package io.millrace.connectors.jdbc;
 
-import static io.millrace.connectors.jdbc.internal.Database.at;
+import static io.millrace.connectors.jdbc.internal.JdbcDatabase.at;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -374,7 +374,8 @@ class JdbcOutputTest extends WithDatabase {
 
     private Destination destination() {
         return new TableDestination(
-                io.millrace.connectors.jdbc.internal.Database.at(database.url()).with(LOGIN),
+                io.millrace.connectors.jdbc.internal.JdbcDatabase.at(database.url())
+                        .with(LOGIN),
                 TableName.parse("t"),
                 List.of());
     }

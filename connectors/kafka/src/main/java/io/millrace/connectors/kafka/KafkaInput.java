@@ -1,10 +1,10 @@
 package io.millrace.connectors.kafka;
 
-import io.millrace.connectors.kafka.internal.Columns;
-import io.millrace.connectors.kafka.internal.Reading;
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Source;
 import io.millrace.row.Schema;
@@ -20,11 +20,11 @@ import java.util.Objects;
  * {@code kafka_partition}, {@code kafka_offset} (BIGINT) and {@code kafka_timestamp}.
  */
 public final class KafkaInput {
-    private final Topic topic;
-    private final Reading reading;
-    private final Columns columns;
+    private final TopicAddress topic;
+    private final ReadPlan reading;
+    private final DeclaredColumns columns;
 
-    private KafkaInput(Topic topic, Reading reading, Columns columns) {
+    private KafkaInput(TopicAddress topic, ReadPlan reading, DeclaredColumns columns) {
         this.topic = topic;
         this.reading = reading;
         this.columns = columns;
@@ -32,8 +32,8 @@ public final class KafkaInput {
 
     /** Reads from the earliest message on, without end. {@code servers} is one {@code host:port}, or several with commas between. */
     public static KafkaInput of(String servers, String topic) {
-        Topic named = new Topic(servers, topic, ClientSettings.none());
-        return new KafkaInput(named, Reading.DEFAULTS, Columns.inferred(named, List.of()));
+        TopicAddress named = new TopicAddress(servers, topic, ClientSettings.none());
+        return new KafkaInput(named, ReadPlan.DEFAULTS, DeclaredColumns.inferred(named, List.of()));
     }
 
     /** Passes settings to Kafka's clients, such as those of SASL and TLS. Those of Confluent's clients for a Schema Registry count too. */
@@ -53,17 +53,17 @@ public final class KafkaInput {
 
     /** Gives all of the rows' fields. By default they are those of the first JSON message, or of the latest Avro schema. */
     public KafkaInput schema(Schema schema) {
-        return new KafkaInput(topic, reading, Columns.exact(topic, schema));
+        return new KafkaInput(topic, reading, DeclaredColumns.exact(topic, schema));
     }
 
     /** In place of a {@link #schema}: adds fields to the inferred ones, such as {@code kafka_offset}, or a JSON key that the first message may lack. */
     public KafkaInput alsoRead(String... fields) {
-        return new KafkaInput(topic, reading, Columns.inferred(topic, List.of(fields)));
+        return new KafkaInput(topic, reading, DeclaredColumns.inferred(topic, List.of(fields)));
     }
 
     /** Starts with the messages that come after {@link #open}. A journal that has offsets overrides it. */
     public KafkaInput startAtLatest() {
-        return new KafkaInput(topic, reading.withStart(Reading.LATEST), columns);
+        return new KafkaInput(topic, reading.withStart(ReadPlan.LATEST), columns);
     }
 
     /** Starts each partition at its first message whose timestamp is this or later. A journal that has offsets overrides it. */
@@ -83,7 +83,7 @@ public final class KafkaInput {
 
     /** The consumer group that the offsets are committed to, for lag tools. They are never read back. It is the setting {@code group.id}. */
     public KafkaInput group(String id) {
-        return settings(ClientSettings.none().with(Topic.GROUP, id));
+        return settings(ClientSettings.none().with(TopicAddress.GROUP, id));
     }
 
     /**

@@ -1,7 +1,7 @@
 package io.millrace.connectors.kafka;
 
-import io.millrace.connectors.kafka.internal.Topic;
 import io.millrace.connectors.kafka.internal.TopicDestination;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Sink;
 import java.util.List;
@@ -9,11 +9,11 @@ import java.util.Objects;
 
 /** How to write rows to a topic, one message each. Immutable: each method gives a changed copy, and any thread may use it. */
 public final class KafkaOutput {
-    private final Topic topic;
+    private final TopicAddress topic;
     private final List<String> key;
     private final KafkaFormat format;
 
-    private KafkaOutput(Topic topic, List<String> key, KafkaFormat format) {
+    private KafkaOutput(TopicAddress topic, List<String> key, KafkaFormat format) {
         this.topic = topic;
         this.key = key;
         this.format = format;
@@ -21,7 +21,7 @@ public final class KafkaOutput {
 
     /** JSON objects with no key. {@code servers} is one {@code host:port}, or several with commas between. */
     public static KafkaOutput of(String servers, String topic) {
-        return new KafkaOutput(new Topic(servers, topic, ClientSettings.none()), List.of(), KafkaFormat.JSON);
+        return new KafkaOutput(new TopicAddress(servers, topic, ClientSettings.none()), List.of(), KafkaFormat.JSON);
     }
 
     /** Passes settings to Kafka's clients, such as those of SASL and TLS. */

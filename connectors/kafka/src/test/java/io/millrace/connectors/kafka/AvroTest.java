@@ -3,7 +3,7 @@ package io.millrace.connectors.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.testservers.Broker;
@@ -115,8 +115,8 @@ class AvroTest {
 
     @Test
     void debeziumsEventsGiveTheirAfterRecords(Broker broker) throws Exception {
-        Topic events =
-                new Topic(broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+        TopicAddress events = new TopicAddress(
+                broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
         String event = record(
                 "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}%s]}]}",
                 "{'name':'after','type':['null','Value']}", "{'name':'op','type':'string'}");
@@ -140,8 +140,8 @@ class AvroTest {
 
     @Test
     void aDeleteEventTakesItsRowOutOfATable(Broker broker) throws Exception {
-        Topic events =
-                new Topic(broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+        TopicAddress events = new TopicAddress(
+                broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
         String event = record(
                 "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]}",
                 "{'name':'after','type':['null','Value']}",

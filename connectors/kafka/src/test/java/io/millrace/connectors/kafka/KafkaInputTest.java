@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.millrace.connectors.kafka.internal.Columns;
-import io.millrace.connectors.kafka.internal.Reading;
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.EventTime;
 import io.millrace.engine.Job;
@@ -113,7 +113,7 @@ class KafkaInputTest {
                 "{\"before\":null,\"after\":null,\"op\":\"u\"}",
                 "{\"op\":\"c\",\"after\":{");
         topics.send(List.of(new ProducerRecord<byte[], byte[]>(topic, 0, bytes("tombstone"), null)));
-        Topic events = new Topic(broker.address(), topic, ClientSettings.none());
+        TopicAddress events = new TopicAddress(broker.address(), topic, ClientSettings.none());
 
         Reader reader = Reader.ofAfterImages(events);
 
@@ -122,8 +122,8 @@ class KafkaInputTest {
         assertThat(reader.bad).hasSize(3).allMatch(reason -> reason.contains("the value is no Debezium event"));
         assertThatThrownBy(() -> TopicSource.of(
                         events,
-                        Reading.DEFAULTS.withAfterImages().withFormat(KafkaFormat.RAW),
-                        Columns.inferred(events, List.of())))
+                        ReadPlan.DEFAULTS.withAfterImages().withFormat(KafkaFormat.RAW),
+                        DeclaredColumns.inferred(events, List.of())))
                 .hasMessageContaining("can't be unwrapped");
     }
 
@@ -131,9 +131,9 @@ class KafkaInputTest {
     @Test
     void anInterruptEndsTheWaitForAFirstMessage() throws Exception {
         topics.send(topic, 0, "{\"before\":{\"id\":1},\"op\":\"d\"}");
-        Topic events = new Topic(broker.address(), topic, ClientSettings.none());
-        FutureTask<Throwable> opening = new FutureTask<>(() -> catchThrowable(
-                () -> TopicSource.of(events, Reading.DEFAULTS.withAfterImages(), Columns.inferred(events, List.of()))));
+        TopicAddress events = new TopicAddress(broker.address(), topic, ClientSettings.none());
+        FutureTask<Throwable> opening = new FutureTask<>(() -> catchThrowable(() -> TopicSource.of(
+                events, ReadPlan.DEFAULTS.withAfterImages(), DeclaredColumns.inferred(events, List.of()))));
         Thread thread = new Thread(opening);
         thread.start();
         Servers.await(
@@ -447,7 +447,7 @@ class KafkaInputTest {
     }
 
     private static List<String> listed(String servers, long timeoutMs) throws IOException {
-        return io.millrace.connectors.kafka.internal.Topics.list(
+        return io.millrace.connectors.kafka.internal.client.TopicList.list(
                 servers, ClientSettings.none(), Duration.ofMillis(timeoutMs));
     }
 }

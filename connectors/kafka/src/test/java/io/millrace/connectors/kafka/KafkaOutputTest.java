@@ -3,8 +3,8 @@ package io.millrace.connectors.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.connectors.kafka.internal.Topic;
 import io.millrace.connectors.kafka.internal.TopicDestination;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Destination;
 import io.millrace.engine.Job;
@@ -138,7 +138,8 @@ class KafkaOutputTest {
     @SuppressWarnings("removal") // Its successor needs a consumer.
     void aPositionThatAHangingTransactionHidesIsNotGuessed() throws Exception {
         topics.create(topic, 1);
-        Destination destination = new TopicDestination(new Topic(broker.address(), topic, IMPATIENT), List.of(), false);
+        Destination destination =
+                new TopicDestination(new TopicAddress(broker.address(), topic, IMPATIENT), List.of(), false);
         try (KafkaProducer<byte[], byte[]> other = topics.producer(Map.of("transactional.id", topic))) {
             other.initTransactions();
             other.beginTransaction();
@@ -229,7 +230,7 @@ class KafkaOutputTest {
     }
 
     private Destination destination() {
-        return new TopicDestination(new Topic(broker.address(), topic, ClientSettings.none()), List.of(), false);
+        return new TopicDestination(new TopicAddress(broker.address(), topic, ClientSettings.none()), List.of(), false);
     }
 
     private static void write(KafkaOutput target, JobOptions options, String... texts) {

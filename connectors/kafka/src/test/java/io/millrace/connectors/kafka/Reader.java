@@ -1,9 +1,9 @@
 package io.millrace.connectors.kafka;
 
-import io.millrace.connectors.kafka.internal.Columns;
-import io.millrace.connectors.kafka.internal.Reading;
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
@@ -45,14 +45,15 @@ final class Reader implements AutoCloseable {
         return reader;
     }
 
-    static Reader ofAfterImages(Topic topic) throws Exception {
+    static Reader ofAfterImages(TopicAddress topic) throws Exception {
         Reader reader = new Reader(afterImagesIn(topic), JobOptions.staged());
         reader.job.awaitEnd();
         return reader;
     }
 
-    static Source afterImagesIn(Topic topic) throws IOException {
-        return TopicSource.of(topic, Reading.DEFAULTS.withAfterImages().withEnd(), Columns.inferred(topic, List.of()));
+    static Source afterImagesIn(TopicAddress topic) throws IOException {
+        return TopicSource.of(
+                topic, ReadPlan.DEFAULTS.withAfterImages().withEnd(), DeclaredColumns.inferred(topic, List.of()));
     }
 
     static Reader ofTable(Source source, JobOptions options) throws Exception {

@@ -77,7 +77,7 @@ class SecurityTest {
         KafkaInput input = KafkaInput.of(broker.secureAddress(), "any");
         assertRefused(input.settings(settings(broker, JAAS, "hunter2"))::open, "Invalid username or password");
         assertRefused(
-                () -> io.millrace.connectors.kafka.internal.Topics.list(
+                () -> io.millrace.connectors.kafka.internal.client.TopicList.list(
                         broker.secureAddress(), settings(broker, JAAS, "hunter2"), Duration.ofSeconds(20)),
                 "Invalid username or password");
         assertRefused(

@@ -3,7 +3,7 @@ package io.millrace.connectors.kafka;
 import static io.millrace.testservers.Topics.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connectors.kafka.internal.Topic;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.row.Schema;
@@ -90,7 +90,8 @@ class TopicTableTest {
                 message(0, 3, "1", "{\"before\":{\"id\":\"a\"},\"after\":null,\"op\":\"d\"}"),
                 message(0, 4, null, "{\"source\":{},\"op\":\"t\"}")));
         Reader reader = Reader.ofTable(
-                Reader.afterImagesIn(new Topic(broker.address(), topic, ClientSettings.none())), JobOptions.staged());
+                Reader.afterImagesIn(new TopicAddress(broker.address(), topic, ClientSettings.none())),
+                JobOptions.staged());
         assertThat(reader.rows).containsExactly("b");
         assertThat(reader.bad).singleElement().asString().contains("offset 3: the event removes rows from the table");
     }

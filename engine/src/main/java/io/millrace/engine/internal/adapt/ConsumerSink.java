@@ -8,7 +8,7 @@ import java.util.function.Consumer;
  *
  * @param <T> the objects
  */
-public record ConsumerSink<T>(Codec<T> codec, Consumer<? super T> consumer) implements ObjectSink {
+public record ConsumerSink<T>(ObjectCodec<T> codec, Consumer<? super T> consumer) implements ObjectSink {
     @Override
     public void accept(Row row) {
         consumer.accept(codec.reader(row.schema()).apply(row));

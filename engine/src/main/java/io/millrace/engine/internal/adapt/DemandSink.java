@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the objects
  */
 public final class DemandSink<T> implements PullSink<T>, ObjectSink {
-    private final Codec<T> codec;
+    private final ObjectCodec<T> codec;
     private final AtomicBoolean taken = new AtomicBoolean();
     private final AtomicLong dropped = new AtomicLong();
 
@@ -30,12 +30,12 @@ public final class DemandSink<T> implements PullSink<T>, ObjectSink {
     private boolean signalling;
     private @Nullable Throwable failure;
 
-    public DemandSink(Codec<T> codec) {
+    public DemandSink(ObjectCodec<T> codec) {
         this.codec = codec;
     }
 
     @Override
-    public Codec<T> codec() {
+    public ObjectCodec<T> codec() {
         return codec;
     }
 

@@ -22,7 +22,7 @@ public final class FlowSource<T> implements Source {
     private static final int BUFFER = 256;
     private static final int REFILL = BUFFER / 2;
 
-    private final Codec<T> codec;
+    private final ObjectCodec<T> codec;
     private final Flow.Publisher<? extends T> publisher;
     private final BlockingQueue<Signal<T>> signals = new LinkedBlockingQueue<>();
     private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();
@@ -34,7 +34,7 @@ public final class FlowSource<T> implements Source {
     /** A value, an error, or with neither the end. */
     private record Signal<T>(@Nullable T value, @Nullable Throwable error) {}
 
-    public FlowSource(Codec<T> codec, Flow.Publisher<? extends T> publisher) {
+    public FlowSource(ObjectCodec<T> codec, Flow.Publisher<? extends T> publisher) {
         this.codec = codec;
         this.publisher = Objects.requireNonNull(publisher, "values");
     }

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param <T> its values
  */
 public final class IterableSource<T> implements Source {
-    private final Codec<T> codec;
+    private final ObjectCodec<T> codec;
     private final Iterable<? extends T> values;
     private @Nullable Iterator<? extends T> iterator;
     private long position;
 
-    public IterableSource(Codec<T> codec, Iterable<? extends T> values) {
+    public IterableSource(ObjectCodec<T> codec, Iterable<? extends T> values) {
         this.codec = codec;
         this.values = Objects.requireNonNull(values, "values");
     }

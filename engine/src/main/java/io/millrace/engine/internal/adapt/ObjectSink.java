@@ -4,5 +4,5 @@ import io.millrace.engine.Sink;
 
 /** A sink of objects, which the graph can hold to its stream's schema as it is added. */
 public interface ObjectSink extends Sink {
-    Codec<?> codec();
+    ObjectCodec<?> codec();
 }

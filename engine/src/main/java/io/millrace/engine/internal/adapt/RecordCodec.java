@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <R> the record
  */
-public final class RecordCodec<R extends Record> implements Codec<R> {
+public final class RecordCodec<R extends Record> implements ObjectCodec<R> {
     private final Class<R> type;
-    private final List<Component> components;
+    private final List<ComponentAccessor> components;
     private final Constructor<R> constructor;
     private final Schema schema;
     private final List<Field> written;
@@ -32,7 +32,7 @@ public final class RecordCodec<R extends Record> implements Codec<R> {
     public RecordCodec(Class<R> type, @Nullable Schema given) {
         RecordComponent[] declared = type.getRecordComponents();
         this.type = type;
-        this.components = Arrays.stream(declared).map(Component::of).toList();
+        this.components = Arrays.stream(declared).map(ComponentAccessor::of).toList();
         try {
             this.constructor = type.getDeclaredConstructor(
                     Arrays.stream(declared).map(RecordComponent::getType).toArray(Class<?>[]::new));
@@ -82,7 +82,7 @@ public final class RecordCodec<R extends Record> implements Codec<R> {
         try {
             return constructor.newInstance(arguments);
         } catch (ReflectiveOperationException e) {
-            throw Component.failed("making a " + type.getSimpleName(), e);
+            throw ComponentAccessor.failed("making a " + type.getSimpleName(), e);
         }
     }
 }

@@ -4,7 +4,7 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.StageMetrics;
-import io.millrace.engine.internal.flow.Journaling;
+import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -14,15 +14,15 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link Courier}. */
+/** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link BatchWriter}. */
 public final class CommittingSink implements DurableSink, ServerSink {
     private static final int MAX_SHOWN_CHARS = 1000;
 
     private final Destination destination;
-    private SinkHost host = SinkHost.none();
-    private volatile @Nullable Courier courier;
+    private SinkContext host = SinkContext.none();
+    private volatile @Nullable BatchWriter batchWriter;
     private volatile long rowsAtPosition;
-    private Mark delivered = Mark.START;
+    private SinkPosition delivered = SinkPosition.START;
 
     // The parts of its own mark.
     private long sequence;
@@ -33,18 +33,18 @@ public final class CommittingSink implements DurableSink, ServerSink {
     }
 
     /** Called by a job before it opens the sink. */
-    public void attach(SinkHost newHost) {
+    public void attach(SinkContext newHost) {
         host = newHost;
     }
 
     /** How full the queue to its server is, once it is open. Any thread may ask. */
     public Optional<StageMetrics> queue() {
-        return Optional.ofNullable(courier).map(Courier::queue);
+        return Optional.ofNullable(batchWriter).map(BatchWriter::queue);
     }
 
     @Override
     public void open(Schema schema) throws IOException {
-        start(schema, null, Mark.START);
+        start(schema, null, SinkPosition.START);
     }
 
     @Override
@@ -53,12 +53,12 @@ public final class CommittingSink implements DurableSink, ServerSink {
             throw new IllegalStateException(
                     "a destination's sink can't be written exactly once from inside another: give it to the stream itself");
         }
-        start(schema, host.journaling(), Mark.of(position));
+        start(schema, host.journaling(), SinkPosition.of(position));
     }
 
     @Override
     public void accept(Row row) throws IOException, InterruptedException {
-        courier().add(row, 0, 0, 0, 0);
+        batchWriter().add(row, 0, 0, 0, 0);
     }
 
     @Override
@@ -70,29 +70,29 @@ public final class CommittingSink implements DurableSink, ServerSink {
         }
         if (host.skips().test(delivery.id())) {
             host.unwritten().increment();
-            Transactions.LOG.log(
+            TransactionalWriter.LOG.log(
                     System.Logger.Level.WARNING,
                     "'" + host.sink() + "' leaves out its row " + delivery.id() + " on request: "
                             + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
         } else {
-            courier().add(row, delivery.id(), delivery.sequence(), sequence, rows);
+            batchWriter().add(row, delivery.id(), delivery.sequence(), sequence, rows);
         }
     }
 
     @Override
     public byte[] position() {
-        rowsAtPosition = courier().rowsAdded();
-        return new Mark(sequence, rows).bytes();
+        rowsAtPosition = batchWriter().rowsAdded();
+        return new SinkPosition(sequence, rows).bytes();
     }
 
     @Override
     public void force() throws IOException, InterruptedException {
-        courier().awaitWritten(rowsAtPosition);
+        batchWriter().awaitWritten(rowsAtPosition);
     }
 
     @Override
     public void close() throws IOException, InterruptedException {
-        courier().finish();
+        batchWriter().finish();
     }
 
     @Override
@@ -100,15 +100,16 @@ public final class CommittingSink implements DurableSink, ServerSink {
         return true;
     }
 
-    private void start(Schema schema, @Nullable Journaling journaling, Mark checkpointed) throws IOException {
-        Transactions transactions = new Transactions(destination, schema, host, journaling);
+    private void start(Schema schema, @Nullable JournalAccess journaling, SinkPosition checkpointed)
+            throws IOException {
+        TransactionalWriter transactions = new TransactionalWriter(destination, schema, host, journaling);
         delivered = transactions.open(checkpointed);
         sequence = checkpointed.sequence();
         rows = checkpointed.rows();
-        courier = Courier.start(transactions, schema, host, journaling != null);
+        batchWriter = BatchWriter.start(transactions, schema, host, journaling != null);
     }
 
-    private Courier courier() {
-        return Objects.requireNonNull(courier, "the sink is not open");
+    private BatchWriter batchWriter() {
+        return Objects.requireNonNull(batchWriter, "the sink is not open");
     }
 }

@@ -1,13 +1,15 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
-import io.millrace.engine.internal.flow.Barrier;
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.RestoringJournal;
-import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.durable.format.CheckpointStore;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogWriter;
-import io.millrace.journal.internal.Place;
 import io.millrace.operators.internal.Durations;
 import java.io.IOException;
 import java.util.Objects;
@@ -33,11 +35,11 @@ final class Checkpointer {
 
     private static final long CLOCK_PERIOD_MS = 100;
 
-    private final JobParts parts;
+    private final JobContext parts;
     private final RestoringJournal.Requests requests;
     private final LogWriter log;
-    private final Feeds feeds;
-    private final Archive archive;
+    private final InputPositions inputPositions;
+    private final CheckpointStore checkpointStore;
     private final long periodNs;
     private final ScheduledExecutorService thread;
 
@@ -51,25 +53,25 @@ final class Checkpointer {
     private long dueNs;
 
     /** A checkpoint on its way; with no barrier, one that is on disk already. */
-    private record Pending(Place place, @Nullable Barrier barrier, long heldNs) {}
+    private record Pending(LogPosition place, @Nullable CheckpointBarrier barrier, long heldNs) {}
 
     Checkpointer(
-            JobParts parts,
+            JobContext parts,
             RestoringJournal.Requests requests,
             LogWriter log,
-            Feeds feeds,
-            Archive archive,
+            InputPositions inputPositions,
+            CheckpointStore checkpointStore,
             long savedSequence,
             long periodNs) {
         this.parts = parts;
         this.requests = requests;
         this.log = log;
-        this.feeds = feeds;
-        this.archive = archive;
+        this.inputPositions = inputPositions;
+        this.checkpointStore = checkpointStore;
         this.savedSequence = savedSequence;
         this.periodNs = periodNs;
         this.thread = Executors.newSingleThreadScheduledExecutor(work -> {
-            Thread made = Threads.helper("millrace-" + parts.plan().name() + "-checkpoints", work);
+            Thread made = JobThreads.helper("millrace-" + parts.plan().name() + "-checkpoints", work);
             own = made;
             return made;
         });
@@ -132,7 +134,7 @@ final class Checkpointer {
                 }
             }
         }
-        Optional.ofNullable(parts.barrier().get()).ifPresent(Barrier::close);
+        Optional.ofNullable(parts.barrier().get()).ifPresent(CheckpointBarrier::close);
     }
 
     private void takeIfDue() {
@@ -147,7 +149,8 @@ final class Checkpointer {
             take(passed);
         } catch (RuntimeException e) {
             if (!finishing && !parts.lifecycle().hasFailed()) {
-                Problems.warn("job '" + parts.plan().name() + "' missed a checkpoint, and goes on: " + e.getMessage());
+                JournalErrors.warn(
+                        "job '" + parts.plan().name() + "' missed a checkpoint, and goes on: " + e.getMessage());
             }
         } finally {
             passed.complete(false);
@@ -186,27 +189,27 @@ final class Checkpointer {
         sequencer.commit();
         slot.acquireUninterruptibly();
         long startNs = System.nanoTime();
-        Place place = log.end();
+        LogPosition place = log.end();
         if (place.sequence() == savedSequence) {
             return new Pending(place, null, 0);
         }
-        Barrier barrier = new Barrier(parts.holdings().size());
-        feeds.saveTo(barrier);
+        CheckpointBarrier barrier = new CheckpointBarrier(parts.holdings().size());
+        inputPositions.saveTo(barrier);
         sequencer.checkpoint(barrier);
         return new Pending(place, barrier, System.nanoTime() - startNs);
     }
 
     private long write(Pending pending, CompletableFuture<Boolean> passed) {
-        try (Barrier barrier = pending.barrier) {
+        try (CheckpointBarrier barrier = pending.barrier) {
             if (barrier != null) {
                 while (!barrier.await(PATIENCE_MS)) {
                     parts.lifecycle().throwIfFailed();
                 }
                 passed.complete(true);
                 parts.lifecycle().throwIfFailed();
-                archive.add(log, pending.place, barrier, parts.clock().peekNs());
+                checkpointStore.add(log, pending.place, barrier, parts.clock().peekNs());
                 savedSequence = pending.place.sequence();
-                Problems.LOG.log(
+                JournalErrors.LOG.log(
                         System.Logger.Level.DEBUG,
                         "the checkpoint at sequence {0} held the first stage for {1} ns",
                         savedSequence,
@@ -214,7 +217,7 @@ final class Checkpointer {
             }
             return pending.place.sequence();
         } catch (IOException e) {
-            throw Problems.of(e);
+            throw JournalErrors.of(e);
         } catch (InterruptedException e) {
             throw new IllegalStateException("nothing interrupts the checkpoints' thread", e);
         } finally {

@@ -2,16 +2,25 @@ package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
-import io.millrace.engine.internal.flow.Barrier;
-import io.millrace.engine.internal.flow.Failures;
-import io.millrace.engine.internal.flow.Holding;
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.RestoringJournal;
-import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.Tally;
-import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.durable.format.CheckpointManifest;
+import io.millrace.engine.internal.durable.format.CheckpointStore;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.DigestCheck;
+import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.FolderLock;
 import io.millrace.journal.internal.LogOptions;
@@ -49,13 +58,13 @@ public final class JobJournal implements RestoringJournal {
     private @Nullable Checkpointer checkpointer;
 
     private record Running(
-            JobParts parts,
+            JobContext parts,
             Sequencer sequencer,
             Requests requests,
-            Version version,
+            PipelineVersion version,
             Retention retention,
             LogWriter log,
-            Recorder recorder) {}
+            FrameRecorder recorder) {}
 
     private JobJournal(Plan plan, JournalSettings settings, FolderLock lock) throws IOException {
         this.settings = settings;
@@ -63,14 +72,14 @@ public final class JobJournal implements RestoringJournal {
         this.recovery = new Recovery(lock.folder(), plan, settings.mends());
         this.hadEnded = new boolean[plan.inputs().size()];
         for (int input = 0; input < hadEnded.length; input++) {
-            hadEnded[input] = recovery.feeds.hasEnded(input);
+            hadEnded[input] = recovery.inputPositions.hasEnded(input);
         }
     }
 
     /** Takes the folder, and checks it against the plan. It changes no file of an existing journal. */
     public static RestoringJournal open(Plan plan) {
         JournalSettings settings = Objects.requireNonNull(plan.settings().journal());
-        return Problems.wording(() -> {
+        return JournalErrors.wording(() -> {
             FolderLock lock = FolderLock.take(settings.folder());
             try {
                 return new JobJournal(plan, settings, lock);
@@ -83,10 +92,10 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void restore(JobParts parts, Sequencer sequencer, Requests requests) {
+    public void restore(JobContext parts, Sequencer sequencer, Requests requests) {
         try (recovery) {
-            recovery.feeds.resumeSources(parts.plan().settings().maxRowBytes());
-            Version version = recovery.restore(parts, sequencer);
+            recovery.inputPositions.resumeSources(parts.plan().settings().maxRowBytes());
+            PipelineVersion version = recovery.restore(parts, sequencer);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -94,7 +103,7 @@ public final class JobJournal implements RestoringJournal {
                     retention.segmentBytes(),
                     retention.segmentNs(),
                     keeping.reserveBytes(),
-                    (name, work) -> Threads.helper("millrace-" + parts.plan().name() + "-" + name, work));
+                    (name, work) -> JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, work));
             LogWriter log = LogWriter.open(lock.folder(), options, recovery.from(), recovery.end);
             running = new Running(
                     parts,
@@ -103,10 +112,10 @@ public final class JobJournal implements RestoringJournal {
                     version,
                     retention,
                     log,
-                    new Recorder(log, parts, sequencer, recovery.own, recovery.history, recovery.feeds));
+                    new FrameRecorder(log, parts, sequencer, recovery.own, recovery.history, recovery.inputPositions));
             prepareOutputs(parts, recovery.history.with(version));
         } catch (IOException e) {
-            throw Problems.of(e);
+            throw JournalErrors.of(e);
         } catch (StateLimitException e) {
             throw new JournalException(String.valueOf(e.getMessage()), e);
         }
@@ -115,24 +124,25 @@ public final class JobJournal implements RestoringJournal {
     @Override
     public void recover() {
         Running job = running();
-        History history = Problems.wording(() -> record(job));
-        Archive archive = new Archive(history, job.retention, recovery.damaged, recovery.positions());
+        VersionHistory history = JournalErrors.wording(() -> record(job));
+        CheckpointStore checkpointStore =
+                new CheckpointStore(history, job.retention, recovery.damaged, recovery.positions());
         checkpointer = new Checkpointer(
                 job.parts,
                 job.requests,
                 job.log,
-                recovery.feeds,
-                archive,
+                recovery.inputPositions,
+                checkpointStore,
                 recovery.from().sequence(),
                 settings.periodNs());
-        Player player = new Player(job.sequencer, job.parts.clock(), recovery.own, history, false);
+        EntryPlayer player = new EntryPlayer(job.sequencer, job.parts.clock(), recovery.own, history, false);
         try (EntryCursor entry = tail(history)) {
             while (entry.next()) {
                 job.parts.lifecycle().throwIfFailed();
                 player.play(entry);
             }
         } catch (IOException e) {
-            throw Problems.of(e);
+            throw JournalErrors.of(e);
         }
         job.parts.clock().enterFrame(recovery.end.timeNs());
         job.sequencer.journalTo(job.recorder);
@@ -206,7 +216,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public OptionalLong lastPosition(int input) {
-        return recovery.feeds.lastPosition(input);
+        return recovery.inputPositions.lastPosition(input);
     }
 
     @Override
@@ -219,22 +229,23 @@ public final class JobJournal implements RestoringJournal {
     }
 
     /** Only a start whose sinks have all opened counts, and it is on disk before any of them gets a row. */
-    private History record(Running job) throws IOException {
+    private VersionHistory record(Running job) throws IOException {
         Map<String, byte[]> saved = recovery.positions();
         Map<String, byte[]> moved = new HashMap<>();
-        List<Barrier.Position> openings = job.parts.holdings().stream()
-                .flatMap(holding -> holding.outlets.stream())
-                .flatMap(outlet -> outlet.opening().stream())
+        List<CheckpointBarrier.Position> openings = job.parts.holdings().stream()
+                .flatMap(stageState -> stageState.outlets.stream())
+                .flatMap(sinkWriter -> sinkWriter.opening().stream())
                 .filter(opening -> opening.bytes().length > 0)
                 .toList();
-        for (Barrier.Position opening : openings) {
+        for (CheckpointBarrier.Position opening : openings) {
             if (!Arrays.equals(opening.bytes(), saved.get(opening.name()))) {
-                Archive.force(opening);
+                CheckpointStore.force(opening);
                 moved.put(opening.name(), opening.bytes());
             }
         }
         warnOfGaps(job.parts, openings, moved.keySet());
-        Version version = job.version.with(new Version.Openings(recovery.from().sequence(), moved));
+        PipelineVersion version =
+                job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
             return recovery.history;
         }
@@ -242,60 +253,60 @@ public final class JobJournal implements RestoringJournal {
         return recovery.history.with(version);
     }
 
-    private void warnOfGaps(JobParts parts, List<Barrier.Position> openings, Set<String> moved) {
+    private void warnOfGaps(JobContext parts, List<CheckpointBarrier.Position> openings, Set<String> moved) {
         long sequence = recovery.from().sequence();
         for (String sink : sequence == 0 ? Set.<String>of() : moved) {
-            Problems.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
+            JournalErrors.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
                     + sequence + " on. After a crash, the old one may end with some of those too");
         }
         Set<String> left = new TreeSet<>(recovery.positions().keySet());
         recovery.history.versions().stream()
                 .flatMap(version -> version.pipeline().sinks().stream())
-                .map(Description.Port::name)
+                .map(PipelineDescription.Port::name)
                 .filter(name -> !parts.tallies().containsKey(name))
                 .forEach(left::remove);
         openings.forEach(opening -> left.remove(opening.name()));
-        left.forEach(sink -> Problems.warn("'" + sink
+        left.forEach(sink -> JournalErrors.warn("'" + sink
                 + "' wrote to an output that this start lacks, so that will miss the rows from after sequence "
                 + sequence + " on"));
     }
 
-    private EntryCursor tail(History history) throws IOException {
+    private EntryCursor tail(VersionHistory history) throws IOException {
         return new EntryCursor(
                 history,
                 new LogReader(lock.folder(), recovery.from(), recovery.end.sequence()),
                 recovery.end.sequence());
     }
 
-    private void prepareOutputs(JobParts parts, History history) throws IOException {
-        Manifest saved = recovery.saved();
+    private void prepareOutputs(JobContext parts, VersionHistory history) throws IOException {
+        CheckpointManifest saved = recovery.saved();
         Map<String, byte[]> positions = recovery.positions();
         byte[] unknown = recovery.end.sequence() == 0 ? null : new byte[0];
-        for (Holding holding : parts.holdings()) {
-            holding.rehearse();
-            holding.outlets.forEach(outlet -> outlet.resume(
-                    saved.rowsOf(outlet.name()),
-                    positions.getOrDefault(outlet.name(), unknown),
+        for (StageState stageState : parts.holdings()) {
+            stageState.rehearse();
+            stageState.outlets.forEach(sinkWriter -> sinkWriter.resume(
+                    saved.rowsOf(sinkWriter.name()),
+                    positions.getOrDefault(sinkWriter.name(), unknown),
                     recovery.end.sequence()));
         }
-        for (Tally tally : recovery.hasTail() ? parts.tallies().values() : List.<Tally>of()) {
-            if (tally.sink().takesResults()) {
+        for (SinkDigest sinkDigest : recovery.hasTail() ? parts.tallies().values() : List.<SinkDigest>of()) {
+            if (sinkDigest.sink().takesResults()) {
                 DigestCheck check = new DigestCheck(
                         history,
                         tail(history),
-                        tally,
+                        sinkDigest,
                         recovery.end.sequence(),
-                        (parting, isOfEarlierRelease) -> Failures.of(
-                                tally.sink().name(),
-                                tally.sequence(),
+                        (parting, isOfEarlierRelease) -> JobFailures.of(
+                                sinkDigest.sink().name(),
+                                sinkDigest.sequence(),
                                 null,
-                                Problems.refusal("in recovery, " + parting
+                                JournalErrors.refusal("in recovery, " + parting
                                         + (isOfEarlierRelease
                                                 ? ". To go on, accept"
                                                 : ". Something that the pipeline uses has changed, or it reads a clock or the like: put it back, or accept")
                                         + " new outputs with --recompute-tail (JournalOptions.recomputeTail)")));
                 readers.add(check);
-                tally.checkWith(check);
+                sinkDigest.checkWith(check);
             }
         }
     }

@@ -1,18 +1,29 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
-import io.millrace.engine.internal.flow.Barrier;
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.Sequencer;
-import io.millrace.engine.internal.flow.Tally;
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.durable.format.Checkpoint;
+import io.millrace.engine.internal.durable.format.CheckpointManifest;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
+import io.millrace.engine.internal.durable.restore.EntryTranslator;
+import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.journal.internal.DamageException;
-import io.millrace.journal.internal.Folder;
 import io.millrace.journal.internal.ForcedMark;
-import io.millrace.journal.internal.Log;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogReader;
-import io.millrace.journal.internal.Place;
+import io.millrace.journal.internal.LogSnapshot;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -26,35 +37,35 @@ import org.jspecify.annotations.Nullable;
 
 /** What a start has to do with a journal as it finds it. Making one refuses what can be refused before the job is built. */
 final class Recovery implements Closeable {
-    final Description own;
-    final History history;
-    final Place end;
-    final Feeds feeds;
-    final Set<Folder.CheckpointName> damaged = new HashSet<>();
+    final PipelineDescription own;
+    final VersionHistory history;
+    final LogPosition end;
+    final InputPositions inputPositions;
+    final Set<JournalFolder.CheckpointName> damaged = new HashSet<>();
 
-    private final Folder folder;
+    private final JournalFolder folder;
     private final Plan plan;
     private final JournalSettings.Mends mends;
 
-    private final History.@Nullable Span span;
-    private final Skips skips;
+    private final VersionHistory.@Nullable Span span;
+    private final SkippedRows skips;
     private final boolean takesOver;
     private @Nullable Checkpoint checkpoint;
 
-    Recovery(Folder folder, Plan plan, JournalSettings.Mends mends) throws IOException {
+    Recovery(JournalFolder folder, Plan plan, JournalSettings.Mends mends) throws IOException {
         this.folder = folder;
         this.plan = plan;
         this.mends = mends;
-        this.own = Description.of(plan);
-        this.history = History.read(folder);
+        this.own = PipelineDescription.of(plan);
+        this.history = VersionHistory.read(folder);
         this.span = history.lastSpan().orElse(null);
-        this.skips = new Skips(history, mends);
-        Log.requireNoGap(folder);
+        this.skips = new SkippedRows(history, mends);
+        LogSnapshot.requireNoGap(folder);
         this.checkpoint = span == null ? null : Checkpoint.firstSound(folder, history.checkpointsOf(span), damaged);
         try {
             requireHistory();
             requireFit();
-            this.feeds = new Feeds(plan, history, Checkpoint.manifestOf(checkpoint));
+            this.inputPositions = new InputPositions(plan, history, Checkpoint.manifestOf(checkpoint));
             this.end = scanTail();
             boolean changed =
                     span == null || !span.version().pipeline().fingerprint().equals(own.fingerprint());
@@ -69,11 +80,11 @@ final class Recovery implements Closeable {
         }
     }
 
-    Place from() {
+    LogPosition from() {
         return Checkpoint.placeOf(checkpoint);
     }
 
-    Manifest saved() {
+    CheckpointManifest saved() {
         return Checkpoint.manifestOf(checkpoint);
     }
 
@@ -82,21 +93,22 @@ final class Recovery implements Closeable {
     }
 
     /** Gives the built job its state, and returns what this start has to record so far. */
-    Version restore(JobParts parts, Sequencer sequencer) throws IOException {
+    PipelineVersion restore(JobContext parts, Sequencer sequencer) throws IOException {
         int number = history.versions().size() + 1;
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
         if (checkpoint != null) {
-            Description saved = history.version(checkpoint.name().version()).pipeline();
+            PipelineDescription saved =
+                    history.version(checkpoint.name().version()).pipeline();
             checkpoint = mends.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
-            dropped = new Restorer(folder, checkpoint, parts, step -> true)
+            dropped = new CheckpointRestorer(folder, checkpoint, parts, step -> true)
                     .restore(mends.rebuilds() ? own : saved, own, droppable(), sequencer);
             if (takesOver && !mends.rebuilds()) {
                 warnOfEmptySteps(saved, dropped);
             }
         }
         boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
-        return new Version(
+        return new PipelineVersion(
                 number,
                 parts.clock().peekNs(),
                 end.sequence() + 1,
@@ -105,7 +117,7 @@ final class Recovery implements Closeable {
                 dropped,
                 skips.sequences,
                 own,
-                Version.Openings.NONE,
+                PipelineVersion.Openings.NONE,
                 false);
     }
 
@@ -135,20 +147,21 @@ final class Recovery implements Closeable {
                 && span.version().base() != null
                 && !mends.rebuilds()
                 && !mends.recomputesTail()) {
-            throw Problems.refusal(
+            throw JournalErrors.refusal(
                     "no checkpoint in " + folder.path() + " is sound, and the entries before sequence " + span.from()
                             + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
         }
         if ((checkpoint == null || mends.rebuilds()) && !history.isWhole()) {
-            throw Problems.refusal((mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
-                    + " every entry, and " + folder.path() + " keeps them only from sequence "
-                    + Log.of(folder).firstSequence() + " on: "
-                    + (!mends.rebuilds()
-                            ? "restore a checkpoint from a copy,"
-                            : skips.sequences.isEmpty()
-                                    ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
-                                    : "go on with the rows that it has had,")
-                    + " or start with a new journal folder");
+            throw JournalErrors.refusal(
+                    (mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                            + " every entry, and " + folder.path() + " keeps them only from sequence "
+                            + LogSnapshot.of(folder).firstSequence() + " on: "
+                            + (!mends.rebuilds()
+                                    ? "restore a checkpoint from a copy,"
+                                    : skips.sequences.isEmpty()
+                                            ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
+                                            : "go on with the rows that it has had,")
+                            + " or start with a new journal folder");
         }
     }
 
@@ -156,61 +169,61 @@ final class Recovery implements Closeable {
         if (span == null) {
             return;
         }
-        Differences.requireReadable(folder, span.version().pipeline(), own, mends.droppable());
+        StateCompatibility.requireReadable(folder, span.version().pipeline(), own, mends.droppable());
         if (checkpoint != null && !mends.rebuilds()) {
-            Version saved = history.version(checkpoint.name().version());
-            Map<String, String> misfits = Differences.ofState(saved.pipeline(), own);
+            PipelineVersion saved = history.version(checkpoint.name().version());
+            Map<String, String> misfits = StateCompatibility.ofState(saved.pipeline(), own);
             misfits.keySet().removeAll(droppable());
             if (saved.isOfEarlierRelease()) {
-                Differences.requireNoneMiscounted(folder, misfits.keySet(), plan, history.isWhole());
+                StateCompatibility.requireNoneMiscounted(folder, misfits.keySet(), plan, history.isWhole());
             }
             if (!misfits.isEmpty()) {
-                throw Differences.refusal(folder, misfits.values());
+                throw StateCompatibility.refusal(folder, misfits.values());
             }
         }
     }
 
     /** Finds the log's end, and how far the inputs have got there. */
-    private Place scanTail() throws IOException {
-        Place from = from();
+    private LogPosition scanTail() throws IOException {
+        LogPosition from = from();
         long forced = ForcedMark.read(folder);
         checkBehind(from, Math.max(forced, from.sequence()));
         LogReader reader = new LogReader(folder, from, forced);
         try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
-            Map<Integer, Translation> translations = new HashMap<>();
+            Map<Integer, EntryTranslator> translations = new HashMap<>();
             while (entry.next()) {
-                Translation translation = translations.computeIfAbsent(
+                EntryTranslator translator = translations.computeIfAbsent(
                         entry.writer().number(),
-                        number -> new Translation(entry.writer().pipeline(), own, false));
-                int channel = translation.channel(entry.kind(), entry.channel());
-                if (channel != Translation.UNUSED) {
-                    feeds.take(
+                        number -> new EntryTranslator(entry.writer().pipeline(), own, false));
+                int channel = translator.channel(entry.kind(), entry.channel());
+                if (channel != EntryTranslator.UNUSED) {
+                    inputPositions.take(
                             entry.kind(),
                             channel,
                             entry.value(),
-                            translation.row(entry.kind(), entry.channel(), entry.bytes(), entry.at()));
+                            translator.row(entry.kind(), entry.channel(), entry.bytes(), entry.at()));
                 }
                 skips.meet(entry);
             }
         }
-        Place last = reader.place();
+        LogPosition last = reader.place();
         skips.check(from.sequence(), last.sequence());
         reader.tear()
-                .ifPresent(tear -> Problems.warn("the journal ends in a torn tail, and all after sequence "
+                .ifPresent(tear -> JournalErrors.warn("the journal ends in a torn tail, and all after sequence "
                         + last.sequence() + " is cut: " + tear));
-        feeds.onAccepted();
+        inputPositions.onAccepted();
         return last;
     }
 
     /** The checkpoint's segment has to reach it. Damage on the way there costs recovery nothing, but replay can't pass it. */
-    private void checkBehind(Place from, long forced) throws IOException {
+    private void checkBehind(LogPosition from, long forced) throws IOException {
         if (from.segment() == 0) {
             return;
         }
         boolean reaches = folder.segmentFile(from.segment()).toFile().length() >= from.offset();
         try (LogReader reader = reaches
                 ? LogReader.ofSegment(folder, from.segment(), forced)
-                : new LogReader(folder, Place.START, forced)) {
+                : new LogReader(folder, LogPosition.START, forced)) {
             boolean more = true;
             while (more && reader.lastSequence() < from.sequence()) {
                 more = reader.next();
@@ -219,21 +232,21 @@ final class Recovery implements Closeable {
             if (!reaches) {
                 throw e;
             }
-            Problems.warn(e.getMessage() + ". Recovery goes on, since the checkpoint at sequence " + from.sequence()
-                    + " lies past the damage");
+            JournalErrors.warn(e.getMessage() + ". Recovery goes on, since the checkpoint at sequence "
+                    + from.sequence() + " lies past the damage");
         }
     }
 
     private JournalException changedUnderTail() {
-        return Problems.refusal(
+        return JournalErrors.refusal(
                 "the job in " + folder.path() + " did not stop cleanly, and its entries " + (from().sequence() + 1)
                         + " to " + end.sequence()
                         + " were processed by another version of the pipeline: start that version once more and stop it, or let this one compute their outputs again with --recompute-tail or --rebuild (JournalOptions.recomputeTail, rebuild)");
     }
 
-    private void warnOfEmptySteps(Description saved, Set<String> dropped) {
-        for (String step : Differences.emptySteps(saved, own, dropped)) {
-            Problems.warn("'" + step + "' starts with no state: a rebuild would compute it from the journal");
+    private void warnOfEmptySteps(PipelineDescription saved, Set<String> dropped) {
+        for (String step : StateCompatibility.emptySteps(saved, own, dropped)) {
+            JournalErrors.warn("'" + step + "' starts with no state: a rebuild would compute it from the journal");
         }
     }
 
@@ -241,33 +254,47 @@ final class Recovery implements Closeable {
         skips.sequences.stream()
                 .findFirst()
                 .filter(first -> first <= checkpointed)
-                .ifPresent(first -> Problems.warn("what the sinks got for sequences " + first + " to " + checkpointed
-                        + " stays as it is. For the results without the skipped rows, run: millrace replay "
-                        + folder.path() + " --from " + first + " --until " + checkpointed));
+                .ifPresent(
+                        first -> JournalErrors.warn("what the sinks got for sequences " + first + " to " + checkpointed
+                                + " stays as it is. For the results without the skipped rows, run: millrace replay "
+                                + folder.path() + " --from " + first + " --until " + checkpointed));
     }
 
     /** Makes the checkpoint that this pipeline would have had in the old one's place. Sinks and sources stand where they stood. */
     private Checkpoint rebuild(Checkpoint old, int number) throws IOException {
         Playback.Start start = new Playback.Start(null, Set.of(), false);
-        History skipping = history.with(new Version(
-                number, 0, end.sequence() + 1, 0, null, Set.of(), skips.sequences, own, Version.Openings.NONE, false));
+        VersionHistory skipping = history.with(new PipelineVersion(
+                number,
+                0,
+                end.sequence() + 1,
+                0,
+                null,
+                Set.of(),
+                skips.sequences,
+                own,
+                PipelineVersion.Openings.NONE,
+                false));
         try (old;
                 Playback playback = new Playback(
-                        plan.inline(plan.settings()), skipping, Log.of(folder), start, (sink, row, delivery) -> {})) {
+                        plan.inline(plan.settings()),
+                        skipping,
+                        LogSnapshot.of(folder),
+                        start,
+                        (sink, row, delivery) -> {})) {
             playback.requireReplies(old.name().sequence());
             playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {});
             if (playback.badRows() > 0) {
-                Problems.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
+                JournalErrors.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
             }
             warnOfUnwrittenResults(old.name().sequence());
-            try (Barrier barrier = playback.freeze()) {
+            try (CheckpointBarrier barrier = playback.freeze()) {
                 Predicate<String> isOutside =
-                        name -> name.startsWith(Tally.keyOf("")) || name.startsWith(Feeds.KEY_PREFIX);
+                        name -> name.startsWith(SinkDigest.keyOf("")) || name.startsWith(InputPositions.KEY_PREFIX);
                 barrier.fields().keySet().removeIf(isOutside);
                 old.manifest().fields().entrySet().stream()
                         .filter(field -> isOutside.test(field.getKey()))
                         .forEach(field -> barrier.put(field.getKey(), field.getValue()));
-                Manifest.write(
+                CheckpointManifest.write(
                         folder,
                         number,
                         old.file().place(),
@@ -275,6 +302,7 @@ final class Recovery implements Closeable {
                         old.manifest().positions());
             }
         }
-        return Checkpoint.open(folder, new Folder.CheckpointName(old.name().sequence(), number));
+        return Checkpoint.open(
+                folder, new JournalFolder.CheckpointName(old.name().sequence(), number));
     }
 }

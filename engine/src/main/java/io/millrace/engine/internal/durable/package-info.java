@@ -1,4 +1,4 @@
-/** Journaling, checkpoints, recovery and replay. It alone uses the optional journal module. */
+/** A live job's journal: recording, checkpoints and recovery. Only this package and those in it use the optional journal module. */
 @NullMarked
 package io.millrace.engine.internal.durable;
 

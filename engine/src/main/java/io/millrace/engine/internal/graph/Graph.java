@@ -59,8 +59,8 @@ public final class Graph {
         return all;
     }
 
-    public Code code() {
-        return new Code(label, List.copyOf(queries), List.copyOf(functions));
+    public CodeVersion code() {
+        return new CodeVersion(label, List.copyOf(queries), List.copyOf(functions));
     }
 
     public void label(String newLabel) {
@@ -113,7 +113,7 @@ public final class Graph {
     }
 
     public void addSink(String sinkName, Node upstream, Sink sink) {
-        if ((sink instanceof FirstTimeSink marked ? marked.sink() : sink) instanceof ObjectSink objects) {
+        if ((sink instanceof NoRepeatsSink marked ? marked.sink() : sink) instanceof ObjectSink objects) {
             checked(sinkName, () -> objects.codec().reader(upstream.schema()));
         }
         add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));
@@ -185,7 +185,7 @@ public final class Graph {
         sourcesTaken = nodes.stream().anyMatch(node -> node instanceof InputNode input && input.source() != null);
     }
 
-    static <T> T checked(String stepName, Supplier<T> step) {
+    public static <T> T checked(String stepName, Supplier<T> step) {
         try {
             return step.get();
         } catch (IllegalArgumentException e) {

@@ -35,7 +35,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
     private final Set<Node> roots = new HashSet<>();
     private final StepCompiler compiler = new StepCompiler();
     private String name;
-    private @Nullable Watcher watcher;
+    private @Nullable NodeWatcher watcher;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this(name, upstream, upstream, schema, ownTraits);
@@ -85,12 +85,12 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
      * step, and no part of a plan or a journal. One thread of a job calls it: for a step in lanes, the one that merges them. Recovery
      * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the node's watchers, until another is added.
      */
-    public final Watcher watch(Consumer<Row> added) {
-        watcher = new Watcher(watcher == null ? added : watcher.andThen(added));
+    public final NodeWatcher watch(Consumer<Row> added) {
+        watcher = new NodeWatcher(watcher == null ? added : watcher.andThen(added));
         return watcher;
     }
 
-    public final @Nullable Watcher watcher() {
+    public final @Nullable NodeWatcher watcher() {
         return watcher;
     }
 
@@ -111,14 +111,14 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         return upstream.isEmpty() ? Set.of(this) : roots;
     }
 
-    static void requireOneKindOfTime(Node one, Node other) {
+    public static void requireOneKindOfTime(Node one, Node other) {
         if (one.isTimed() != other.isTimed()) {
             throw new IllegalArgumentException("only one of '" + one.name() + "' and '" + other.name()
                     + "' has event time: give both inputs an EventTime, or neither");
         }
     }
 
-    final void requireNotRevised() {
+    public final void requireNotRevised() {
         if (has(Trait.REVISED)) {
             throw new IllegalArgumentException(
                     "the rows of '" + name

@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.graph;
 
-import io.millrace.operators.internal.replace.Origin;
+import io.millrace.operators.internal.descriptor.ResultOrigin;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Set;
@@ -19,16 +19,16 @@ public final class OperatorNode extends Node {
             String detail,
             Set<Trait> traits,
             @Nullable BadRowSpec badRows,
-            Work work) {
-        Step(Schema output, String detail, Work work) {
+            StepWork work) {
+        public Step(Schema output, String detail, StepWork work) {
             this(output, detail, Set.of(), null, work);
         }
     }
 
     private final Step step;
     private int lanes;
-    private List<Listening> listenings = List.of();
-    private @Nullable Origin origin;
+    private List<Subscription> listenings = List.of();
+    private @Nullable ResultOrigin origin;
     private boolean passesResults;
 
     OperatorNode(String name, List<Node> upstream, Step step) {
@@ -40,10 +40,10 @@ public final class OperatorNode extends Node {
                 step.output(),
                 step.traits());
         this.step = step;
-        this.lanes = step.work() instanceof Work.Keyed keyed ? keyed.partitions() : 1;
+        this.lanes = step.work() instanceof StepWork.Keyed keyed ? keyed.partitions() : 1;
     }
 
-    public Work work() {
+    public StepWork work() {
         return step.work();
     }
 
@@ -62,7 +62,7 @@ public final class OperatorNode extends Node {
     }
 
     /** What it hears of earlier steps. Their ports follow those of its streams. */
-    public List<Listening> listenings() {
+    public List<Subscription> listenings() {
         return listenings;
     }
 
@@ -70,22 +70,22 @@ public final class OperatorNode extends Node {
     public Schema schemaAt(int port) {
         return listenings.stream()
                 .filter(heard -> heard.port() == port)
-                .map(Listening::schema)
+                .map(Subscription::schema)
                 .findFirst()
                 .orElseGet(() -> super.schemaAt(port));
     }
 
-    void listen(List<Listening> all) {
+    public void listen(List<Subscription> all) {
         listenings = all;
     }
 
     /** Null unless its rows are running results. */
     @Nullable
-    Origin origin() {
+    ResultOrigin origin() {
         return origin;
     }
 
-    void giveResults(Origin how) {
+    public void giveResults(ResultOrigin how) {
         origin = how;
     }
 
@@ -93,11 +93,11 @@ public final class OperatorNode extends Node {
         return passesResults;
     }
 
-    void passResults() {
+    public void passResults() {
         passesResults = true;
     }
 
-    void spreadOver(int threads) {
-        lanes = Work.checkLanes("the parallelism", threads);
+    public void spreadOver(int threads) {
+        lanes = StepWork.checkLanes("the parallelism", threads);
     }
 }

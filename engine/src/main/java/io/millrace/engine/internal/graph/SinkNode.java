@@ -15,9 +15,9 @@ public final class SinkNode extends Node {
 
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
         super(name, List.of(upstream), upstream.schema(), Set.of());
-        this.takesRepeats = !(sink instanceof FirstTimeSink);
+        this.takesRepeats = !(sink instanceof NoRepeatsSink);
         Sink own = sink;
-        while (own instanceof FirstTimeSink marked) {
+        while (own instanceof NoRepeatsSink marked) {
             own = marked.sink();
         }
         this.sink = own;

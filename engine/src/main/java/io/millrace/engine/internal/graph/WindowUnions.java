@@ -28,13 +28,13 @@ public final class WindowUnions {
             return true;
         }
         hasUnion |= node instanceof UnionNode;
-        Work work = node instanceof OperatorNode step ? step.work() : null;
-        if (work instanceof Work.Keyed keyed) {
+        StepWork work = node instanceof OperatorNode step ? step.work() : null;
+        if (work instanceof StepWork.Keyed keyed) {
             return keyed.spec() instanceof TumblingSpec
                     || keyed.spec() instanceof SlidingSpec
                     || keyed.spec() instanceof SessionSpec;
         }
-        return (node instanceof UnionNode || work instanceof Work.Stateless || work instanceof Work.Cut)
+        return (node instanceof UnionNode || work instanceof StepWork.Stateless || work instanceof StepWork.Cut)
                 && node.upstream().stream().allMatch(this::comesOfWindows);
     }
 }

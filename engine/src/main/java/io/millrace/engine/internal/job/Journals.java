@@ -2,8 +2,8 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.JobJournal;
-import io.millrace.engine.internal.flow.RestoringJournal;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.RestoringJournal;
 
 /** The way to a job's journal. It names no class of the optional journal module before it has found that to be there. */
 public final class Journals {
@@ -11,7 +11,7 @@ public final class Journals {
 
     public static void requireModule() {
         try {
-            Class.forName("io.millrace.journal.internal.Folder", false, Journals.class.getClassLoader());
+            Class.forName("io.millrace.journal.internal.JournalFolder", false, Journals.class.getClassLoader());
         } catch (ClassNotFoundException e) {
             throw new JournalException("a journal needs a further dependency: add io.millrace:millrace-journal", e);
         }

@@ -9,20 +9,29 @@ import io.millrace.engine.KeyState;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
 import io.millrace.engine.StageMetrics;
-import io.millrace.engine.internal.flow.Input;
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.Journaling;
-import io.millrace.engine.internal.flow.Lifecycle;
-import io.millrace.engine.internal.flow.RestoringJournal;
-import io.millrace.engine.internal.flow.StateQuery;
-import io.millrace.engine.internal.flow.Threads;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.driver.InlineDriver;
+import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.driver.SinkWriters;
+import io.millrace.engine.internal.driver.StagedDriver;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.JobBeans;
-import io.millrace.engine.internal.metrics.Metrics;
+import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.publish.CountingChannel;
+import io.millrace.engine.internal.publish.InputPublisher;
+import io.millrace.engine.internal.publish.RateLimitedPublisher;
+import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.source.SourceMerger;
+import io.millrace.engine.internal.source.SourceThreads;
 import io.millrace.engine.internal.time.JobClock;
-import io.millrace.engine.internal.time.Pacer;
+import io.millrace.engine.internal.time.RateLimiter;
 import io.millrace.state.internal.StateLimitException;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -38,23 +47,23 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
 
-    private final JobParts parts;
-    private final Lifecycle lifecycle;
-    private final Outlets outlets;
-    private final Driver driver;
-    private final Feeders feeders;
+    private final JobContext parts;
+    private final JobLifecycle lifecycle;
+    private final SinkWriters sinkWriters;
+    private final JobDriver driver;
+    private final SourceThreads sourceThreads;
 
     /** Completes once the starting thread has let go of the job. */
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
-    private RunningJob(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
-        this.outlets = new Outlets(parts, sinkOf, this::failAndStop);
+    private RunningJob(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+        this.sinkWriters = new SinkWriters(parts, sinkOf, this::failAndStop);
         this.parts = parts;
         this.lifecycle = parts.lifecycle();
         this.driver = parts.plan().settings().rings() == null
-                ? new InlineDriver(parts, outlets)
-                : new StagedDriver(parts, outlets);
-        this.feeders = new Feeders(parts, driver);
+                ? new InlineDriver(parts, sinkWriters)
+                : new StagedDriver(parts, sinkWriters);
+        this.sourceThreads = new SourceThreads(parts, driver);
     }
 
     public static Job start(Plan plan) {
@@ -62,19 +71,19 @@ public final class RunningJob implements Job {
     }
 
     public static Job start(Plan plan, JobClock clock) {
-        plan.warnings().forEach(warning -> Lifecycle.LOG.log(System.Logger.Level.WARNING, warning));
+        plan.warnings().forEach(warning -> JobLifecycle.LOG.log(System.Logger.Level.WARNING, warning));
         try {
-            RunningJob job = prepare(plan, JobParts.Purpose.LIVE, clock, SinkNode::sink);
+            RunningJob job = prepare(plan, JobContext.Purpose.LIVE, clock, SinkNode::sink);
             try {
                 job.driver.start();
                 job.awaitRecovery();
-                job.feeders.start();
+                job.sourceThreads.start();
             } finally {
                 job.started.complete(true);
             }
             return job;
         } catch (RuntimeException e) {
-            plan.inputs().forEach(SourceFeeder::closeQuietly);
+            plan.inputs().forEach(SourceMerger::closeQuietly);
             throw e;
         }
     }
@@ -82,7 +91,7 @@ public final class RunningJob implements Job {
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
         RunningJob job = create(
-                JobParts.of(plan, JobParts.Purpose.TEST, clock, null),
+                JobContext.of(plan, JobContext.Purpose.TEST, clock, null),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;
@@ -91,7 +100,7 @@ public final class RunningJob implements Job {
     /** Like {@link #startIsolated}, but with the threads and the journal that the plan calls for. */
     static Job startStandIn(Plan plan, Supplier<Sink> sinks) {
         RunningJob job = prepare(
-                plan, JobParts.Purpose.WARM_UP, JobClock.system(), node -> node.sink() == null ? null : sinks.get());
+                plan, JobContext.Purpose.WARM_UP, JobClock.system(), node -> node.sink() == null ? null : sinks.get());
         job.driver.start();
         job.awaitRecovery();
         return job;
@@ -99,12 +108,12 @@ public final class RunningJob implements Job {
 
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
-            Plan plan, JobParts.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
+            Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
         RestoringJournal journaling = plan.settings().journal() == null ? null : Journals.open(plan);
-        JobParts parts = JobParts.of(plan, purpose, clock, journaling);
+        JobContext parts = JobContext.of(plan, purpose, clock, journaling);
         try {
-            if (purpose == JobParts.Purpose.LIVE) {
-                plan.inputs().forEach(SourceFeeder::open);
+            if (purpose == JobContext.Purpose.LIVE) {
+                plan.inputs().forEach(SourceMerger::open);
             }
             RunningJob job = create(parts, sinkOf);
             if (journaling != null) {
@@ -122,11 +131,11 @@ public final class RunningJob implements Job {
     }
 
     private void awaitRecovery() {
-        Journaling journaling = parts.journaling();
+        JournalAccess journaling = parts.journaling();
         if (journaling != null) {
             journaling.awaitRecovery();
-            if (parts.purpose() == JobParts.Purpose.LIVE) {
-                feeders.checkIdentities();
+            if (parts.purpose() == JobContext.Purpose.LIVE) {
+                sourceThreads.checkIdentities();
             }
         }
         if (lifecycle.hasFailed()) {
@@ -141,14 +150,14 @@ public final class RunningJob implements Job {
         if (parts.plan().settings().singleThreaded()) {
             return; // Only its one thread may stop it, which the sink's next row does.
         }
-        Threads.helper("millrace-" + parts.plan().name() + "-closer", () -> {
+        JobThreads.helper("millrace-" + parts.plan().name() + "-closer", () -> {
                     started.join();
                     driver.stop(ChronoUnit.FOREVER.getDuration());
                 })
                 .start();
     }
 
-    private static RunningJob create(JobParts parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+    private static RunningJob create(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
         try {
             RunningJob job = new RunningJob(parts, sinkOf);
             if (parts.plan().settings().jmx()) {
@@ -170,26 +179,26 @@ public final class RunningJob implements Job {
 
     @Override
     public Publisher publisher(String name) {
-        Input input = Metrics.named("input", name, driver.sequencer().inputs(), Input::name);
-        if (parts.purpose() == JobParts.Purpose.LIVE && input.node().source() != null) {
+        JobInput input = MetricsSnapshot.named("input", name, driver.sequencer().inputs(), JobInput::name);
+        if (parts.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        Journaling journaling = parts.journaling();
+        JournalAccess journaling = parts.journaling();
         if (journaling != null && journaling.hadEnded(input.index())) {
             throw new IllegalStateException("input '" + name
                     + "' ended for good before this start, and takes no more rows: start with a new journal folder");
         }
         Publisher publisher = InputPublisher.of(
                 input,
-                CountedIntake.of(input, driver.newIntake(input)),
+                CountingChannel.of(input, driver.newIntake(input)),
                 parts.plan().settings(),
                 journaling);
-        Pacer pacer = input.pacer();
-        return pacer == null ? publisher : new PacedPublisher(publisher, pacer, input, lifecycle);
+        RateLimiter rateLimiter = input.rateLimiter();
+        return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
     }
 
-    /** See {@link Input#awaitResults}. */
+    /** See {@link JobInput#awaitResults}. */
     public void awaitResults(boolean awaits) {
         driver.sequencer().inputs().forEach(input -> input.awaitResults(awaits));
     }
@@ -222,7 +231,8 @@ public final class RunningJob implements Job {
         List<String> threads = parts.plan().threadsEnteredAt(node).stream()
                 .map(Plan.ThreadSpec::name)
                 .toList();
-        return outlets.queueOf(node)
+        return sinkWriters
+                .queueOf(node)
                 .or(() -> driver.stages().stream()
                         .filter(stage -> threads.contains(stage.name()))
                         .max(Comparator.comparingLong(StageMetrics::ringDepth)));
@@ -241,7 +251,7 @@ public final class RunningJob implements Job {
 
     @Override
     public long awaitAccepted() throws InterruptedException {
-        Journaling journaling = journaling();
+        JournalAccess journaling = journaling();
         refuseCallback("wait for");
         CountDownLatch reached = new CountDownLatch(1);
         driver.ask(sequencer -> {
@@ -259,7 +269,7 @@ public final class RunningJob implements Job {
 
     @Override
     public long checkpoint() throws InterruptedException {
-        Journaling journaling = journaling();
+        JournalAccess journaling = journaling();
         refuseCallback("checkpoint");
         return journaling.checkpoint();
     }
@@ -286,13 +296,13 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(feeders.drain(parts.plan().settings().closeTimeout()));
-        feeders.awaitExit();
+        driver.stop(sourceThreads.drain(parts.plan().settings().closeTimeout()));
+        sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
     }
 
-    private Journaling journaling() {
-        Journaling journaling = parts.journaling();
+    private JournalAccess journaling() {
+        JournalAccess journaling = parts.journaling();
         if (journaling == null) {
             throw new IllegalStateException(
                     "job '" + parts.plan().name() + "' has no journal: start it with JobOptions.journal()");

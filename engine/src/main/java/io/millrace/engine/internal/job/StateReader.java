@@ -2,8 +2,9 @@ package io.millrace.engine.internal.job;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.KeyState;
-import io.millrace.engine.internal.flow.JobParts;
-import io.millrace.engine.internal.flow.StateQuery;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.driver.JobDriver;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -11,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Answers {@link Job#readState}. Any thread may use it. */
-record StateReader(JobParts parts, Driver driver) {
+record StateReader(JobContext parts, JobDriver driver) {
     /** How often a waiting reader looks whether the job is still there. */
     static final long PATIENCE_MS = 10;
 

@@ -5,9 +5,9 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobState;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.Settings;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -42,11 +42,11 @@ public final class WarmUp {
 
     private static final Duration LIMIT = Duration.ofSeconds(10);
 
-    private final Function<Settings, Plan> planner;
-    private final Settings settings;
+    private final Function<JobSettings, Plan> planner;
+    private final JobSettings settings;
     private final Consumer<Job> feed;
 
-    public WarmUp(Function<Settings, Plan> planner, Settings settings, Consumer<Job> feed) {
+    public WarmUp(Function<JobSettings, Plan> planner, JobSettings settings, Consumer<Job> feed) {
         this.planner = planner;
         this.settings = settings;
         this.feed = feed;

@@ -1,4 +1,4 @@
-/** Jobs, their threads and their publishers. Not public API. */
+/** A running job, put together from its driver, sources and publishers. */
 @NullMarked
 package io.millrace.engine.internal.job;
 

@@ -3,8 +3,8 @@ package io.millrace.engine.internal.metrics;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.operators.internal.Counter;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -32,7 +32,7 @@ public final class EarlyRows implements Persistent {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         count.restore(fields.keep(count.get()));
         firstTimeNs = fields.keep(firstTimeNs);
         firstPosition = fields.keep(firstPosition);

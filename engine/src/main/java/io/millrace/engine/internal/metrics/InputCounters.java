@@ -2,7 +2,7 @@ package io.millrace.engine.internal.metrics;
 
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.internal.graph.InputNode;
-import io.millrace.engine.internal.plan.TimeNeeds;
+import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Operator;
@@ -25,7 +25,7 @@ public record InputCounters(
         EarlyRows early,
         LongAdder shed,
         LongAdder unfinished) {
-    static InputCounters of(InputNode node, TimeNeeds needs) {
+    static InputCounters of(InputNode node, TimeRequirements needs) {
         return new InputCounters(
                 node.name(),
                 InputWatermark.of(node.time(), needs.newBound()),

@@ -9,7 +9,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.TimeNeeds;
+import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.operators.internal.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,12 +24,12 @@ public final class JobCounters {
     private final Map<Node, StepCounters> steps = new LinkedHashMap<>();
     private final Counter badResults = new Counter();
     private final Counter lateResults = new Counter();
-    private final Latency latency = new Latency();
+    private final LatencyRecorder latency = new LatencyRecorder();
 
     public JobCounters(Plan plan) {
         inputNodes = plan.inputs();
         inputs = inputNodes.stream()
-                .map(node -> InputCounters.of(node, TimeNeeds.of(plan, node)))
+                .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node)))
                 .toList();
         plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name())));
     }
@@ -50,7 +50,7 @@ public final class JobCounters {
         return lateResults;
     }
 
-    public Latency latency() {
+    public LatencyRecorder latency() {
         return latency;
     }
 
@@ -71,7 +71,7 @@ public final class JobCounters {
     public JobMetrics snapshot(long nowNs, long stateBytes, List<StageMetrics> stages) {
         List<InputMetrics> ofInputs =
                 inputs.stream().map(input -> input.snapshot(nowNs)).toList();
-        return new Metrics(
+        return new MetricsSnapshot(
                 ofInputs,
                 steps.keySet().stream()
                         .filter(node -> !(node instanceof SideNode))
@@ -91,7 +91,7 @@ public final class JobCounters {
     private StepMetrics snapshot(Node node, List<InputMetrics> ofInputs, long nowNs) {
         StepCounters step = step(node);
         InputMetrics input = node instanceof InputNode ? ofInputs.get(inputNodes.indexOf(node)) : null;
-        return new Metrics.Step(
+        return new MetricsSnapshot.Step(
                 step.name(),
                 input != null
                         ? input.read()

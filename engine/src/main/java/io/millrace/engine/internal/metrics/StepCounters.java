@@ -16,7 +16,7 @@ public final class StepCounters {
     private final Counter late = new Counter();
     private final Counter bad = new Counter();
     private final Counter shed = new Counter();
-    private final Outage outage = new Outage();
+    private final OutageCounters outage = new OutageCounters();
     private final List<Counter> outs = new ArrayList<>();
     private final List<StateStore> stores = new ArrayList<>();
 
@@ -41,7 +41,7 @@ public final class StepCounters {
         return shed;
     }
 
-    public Outage outage() {
+    public OutageCounters outage() {
         return outage;
     }
 

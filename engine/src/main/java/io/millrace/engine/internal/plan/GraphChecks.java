@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 final class GraphChecks {
     private GraphChecks() {}
 
-    static void check(String name, List<Node> nodes, Settings settings) {
+    static void check(String name, List<Node> nodes, JobSettings settings) {
         if (nodes.stream().noneMatch(InputNode.class::isInstance)) {
             throw new InvalidPipelineException("pipeline '" + name + "' has no input: add one with input()");
         }
@@ -50,7 +50,7 @@ final class GraphChecks {
         }
     }
 
-    private static void checkSinks(List<SinkNode> sinks, Settings settings) {
+    private static void checkSinks(List<SinkNode> sinks, JobSettings settings) {
         List<SinkNode> replies =
                 sinks.stream().filter(sink -> sink.sink() == null).toList();
         if (!replies.isEmpty() && settings.rings() != null) {

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.internal.graph.BadRowSpec;
-import io.millrace.engine.internal.graph.Code;
+import io.millrace.engine.internal.graph.CodeVersion;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Plan(
         String name,
-        Settings settings,
+        JobSettings settings,
         BadRowSpec badRows,
-        Code code,
+        CodeVersion code,
         List<Node> nodes,
         List<Stage> stages,
         List<Stage> sinkStages,
@@ -65,11 +65,11 @@ public record Plan(
     }
 
     /** The same graph on one thread. */
-    public Plan inline(Settings newSettings) {
+    public Plan inline(JobSettings newSettings) {
         return inline(name, newSettings, badRows, code, nodes);
     }
 
-    static Plan inline(String name, Settings settings, BadRowSpec badRows, Code code, List<Node> nodes) {
+    static Plan inline(String name, JobSettings settings, BadRowSpec badRows, CodeVersion code, List<Node> nodes) {
         return new Plan(
                 name,
                 settings,
@@ -136,11 +136,11 @@ public record Plan(
     }
 
     public List<Node> readersOf(Node node) {
-        return Levels.readersOf(nodes, node);
+        return StageAssignment.readersOf(nodes, node);
     }
 
     /** Whether this is a rate limit that its input's producers keep. */
     public boolean pacesAnInput(Node node) {
-        return Levels.pacesAnInput(nodes, node);
+        return StageAssignment.pacesAnInput(nodes, node);
     }
 }

@@ -2,7 +2,7 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.graph.StepWork;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,7 +27,7 @@ public final class PlanText {
 
     private static String describe(Plan.Lanes lanes) {
         return "\n" + lanes.threads().size()
-                + (lanes.head().work() instanceof Work.Keyed ? " partitions:\n" : " parallel threads:\n")
+                + (lanes.head().work() instanceof StepWork.Keyed ? " partitions:\n" : " parallel threads:\n")
                 + lanes.threads().stream()
                         .map(thread -> "  " + placement(thread) + "\n")
                         .collect(Collectors.joining())
@@ -42,7 +42,7 @@ public final class PlanText {
 
     private static boolean isCompiled(Node node) {
         return node instanceof OperatorNode step
-                && step.work() instanceof Work.ByOperator work
+                && step.work() instanceof StepWork.ByOperator work
                 && work.spec().isCompiled();
     }
 

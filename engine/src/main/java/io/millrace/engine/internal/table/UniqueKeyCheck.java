@@ -6,9 +6,9 @@ import io.millrace.operators.KeyContext;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.row.Field;
 import io.millrace.row.LongField;
@@ -45,7 +45,7 @@ public final class UniqueKeyCheck {
     private final List<Node> inputs = new ArrayList<>();
     private final List<TableSource> sources = new ArrayList<>();
     private final Set<TableSource> ended = new HashSet<>();
-    private @Nullable SideRun run;
+    private @Nullable DetachedChain run;
     private int reading;
     private @Nullable String clash;
     private final Set<Repeat> warned = EnumSet.noneOf(Repeat.class);
@@ -82,7 +82,7 @@ public final class UniqueKeyCheck {
             return;
         }
         if (run == null) {
-            run = new SideRun(rows, finder());
+            run = new DetachedChain(rows, finder());
         }
         reading = sources.indexOf(source);
         clash = null;
@@ -125,11 +125,11 @@ public final class UniqueKeyCheck {
 
     private ProcessSpec finder() {
         return new ProcessSpec(
-                new Keying(rows.schema(), keys.stream().map(Field::name).toList()),
+                new KeySelector(rows.schema(), keys.stream().map(Field::name).toList()),
                 rows.schema(),
                 () -> this::find,
-                List.of((StateSpec<?>) FIRST, (StateSpec<?>) firstRow),
-                Expiry.FOREVER_NS,
+                List.of((StateDescriptor<?>) FIRST, (StateDescriptor<?>) firstRow),
+                StateTtl.FOREVER_NS,
                 false,
                 "",
                 "");

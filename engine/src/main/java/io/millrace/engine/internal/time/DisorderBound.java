@@ -3,8 +3,8 @@ package io.millrace.engine.internal.time;
 import static io.millrace.operators.internal.Operator.END_OF_TIME;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -117,7 +117,7 @@ public final class DisorderBound implements Persistent {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         rule = fields.keep(rule);
         worstNs = fields.keep(worstNs);
         periodWorstNs = fields.keep(periodWorstNs);

@@ -3,8 +3,8 @@ package io.millrace.engine.internal.time;
 import static io.millrace.operators.internal.Operator.NO_TIME;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class InputWatermark implements Persistent {
     private final DisorderBound bound;
     private final long maxSkewNs;
     private final boolean isSkewStated;
-    private final Jumps jumps = new Jumps();
+    private final PendingJumps jumps = new PendingJumps();
     private final MeanGap gap = new MeanGap();
     private final LateMajority lateMajority = new LateMajority();
 
@@ -202,7 +202,7 @@ public final class InputWatermark implements Persistent {
 
     /** Load {@link #persistLearning} afterwards, where the checkpoint has it. Without that the feed counts as new. */
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         trustedNs = fields.keep(trustedNs);
         long firstJumpNs = fields.keep(jumps.size() == 0 ? NO_TIME : jumps.timeNs(0));
         watermarkNs = fields.keep(watermarkNs);
@@ -215,7 +215,7 @@ public final class InputWatermark implements Persistent {
         }
     }
 
-    public void persistLearning(Fields fields) {
+    public void persistLearning(SavedFields fields) {
         rows = fields.keep(rows);
         learntNs = fields.keep(learntNs);
         jumpClockNs = fields.keep(jumpClockNs);
@@ -298,7 +298,7 @@ public final class InputWatermark implements Persistent {
     }
 
     private int rowsToBearOut(Arrival arrival) {
-        return (isYoung() || trustedNs == NO_TIME) && !isWild(arrival) ? ROWS_TO_BEAR_OUT_YOUNG : Jumps.MAX_ROWS;
+        return (isYoung() || trustedNs == NO_TIME) && !isWild(arrival) ? ROWS_TO_BEAR_OUT_YOUNG : PendingJumps.MAX_ROWS;
     }
 
     /** A feed's very first rows have only the job's clock to be ahead of. One that stands in 1970's first week is a test's. */

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.time;
 
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -31,12 +31,12 @@ final class LateMajority implements Persistent {
             return false;
         }
         firstRow = votes++ == 0 ? row : firstRow;
-        hasWon = votes >= Jumps.MAX_ROWS && 2 * votes >= row - firstRow + 1;
+        hasWon = votes >= PendingJumps.MAX_ROWS && 2 * votes >= row - firstRow + 1;
         return hasWon;
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         firstRow = fields.keep(firstRow);
         votes = fields.keep(votes);
         hasWon = fields.keep(hasWon);

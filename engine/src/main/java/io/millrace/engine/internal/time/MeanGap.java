@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.time;
 
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 
 /** How far a feed's time has lately moved from one row to the next. It takes rows in runs, so that most cost nothing here. One thread owns it. */
 final class MeanGap implements Persistent {
@@ -30,7 +30,7 @@ final class MeanGap implements Persistent {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         meanNs = Double.longBitsToDouble(fields.keep(Double.doubleToLongBits(meanNs)));
         rows = fields.keep(rows);
     }

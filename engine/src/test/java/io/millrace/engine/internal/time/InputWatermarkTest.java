@@ -2,7 +2,7 @@ package io.millrace.engine.internal.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.SavedFields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -47,8 +47,8 @@ class InputWatermarkTest {
 
         void restore() {
             InputWatermark restored = fresh();
-            Fields.load(restored, Fields.save(watermark));
-            Fields.load(restored::persistLearning, Fields.save(watermark::persistLearning));
+            SavedFields.load(restored, SavedFields.save(watermark));
+            SavedFields.load(restored::persistLearning, SavedFields.save(watermark::persistLearning));
             watermark = restored;
         }
 

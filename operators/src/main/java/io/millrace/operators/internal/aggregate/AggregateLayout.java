@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.operators.internal.codegen.MethodCode;
 import io.millrace.operators.internal.codegen.MethodCode.Value;
 import io.millrace.operators.internal.codegen.Subclass;

@@ -1,25 +1,24 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled step that has a group's aggregates in the value of its key. Its class holds them all as straight code. */
 public abstract class AggregatingStep extends KeyedStep {
-    protected final Keying keying;
+    protected final KeySelector keying;
     protected final Aggregator aggregator;
 
     /** Null if the rows hold the keys and arguments as they are. */

@@ -1,15 +1,18 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.accumulator.Accumulator;
+import io.millrace.operators.internal.accumulator.LongSum;
+import io.millrace.operators.internal.accumulator.NumberReader;
+import io.millrace.operators.internal.accumulator.PresenceCount;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -78,7 +81,7 @@ public final class Aggregator implements Persistent {
                                 context, input, spec.name(), isCrowded ? Computation.Home.BLOCK : home)))
                 .toList();
         if (home == Computation.Home.SLOT && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
-            accumulators = MarkingCount.pack(accumulators);
+            accumulators = PresenceCount.pack(accumulators);
         }
         List<Part> all = new ArrayList<>();
         int offset = 0;
@@ -95,7 +98,7 @@ public final class Aggregator implements Persistent {
         declared = List.copyOf(all);
         // Those that can refuse a row go first, since only they can take one back.
         all.sort(Comparator.comparing(
-                part -> part.accumulator.canRefuse() ? 0 : part.accumulator instanceof MarkingCount ? 2 : 1));
+                part -> part.accumulator.canRefuse() ? 0 : part.accumulator instanceof PresenceCount ? 2 : 1));
         sizeBytes = offset;
         parts = all.toArray(Part[]::new);
         partsWithBlocks =
@@ -156,8 +159,8 @@ public final class Aggregator implements Persistent {
     }
 
     /** What folds a window's rows when it fires, if that is this aggregator's job. */
-    public @Nullable Folded folded() {
-        return parts.length > 0 && parts[parts.length - 1].accumulator instanceof Folded rows ? rows : null;
+    public @Nullable DeferredReduce folded() {
+        return parts.length > 0 && parts[parts.length - 1].accumulator instanceof DeferredReduce rows ? rows : null;
     }
 
     /** Adds a row of arguments, after {@link #prepare}, to all parts of a state, or throws and adds it to none. */
@@ -257,8 +260,8 @@ public final class Aggregator implements Persistent {
     /**
      * A group's state, with each aggregate under its call and not its result's name, which may change. A call that comes again is numbered.
      */
-    public Struct struct() {
-        Struct struct = new Struct(store);
+    public StateStruct struct() {
+        StateStruct struct = new StateStruct(store);
         for (Part part : declared) {
             String name = part.spec.toString();
             for (int copy = 2; struct.has(name); copy++) {
@@ -270,7 +273,7 @@ public final class Aggregator implements Persistent {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         for (Part part : partsWithBlocks) {
             part.accumulator.persist(fields);
         }

@@ -1,5 +1,18 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.internal.accumulator.Accumulator;
+import io.millrace.operators.internal.accumulator.Count;
+import io.millrace.operators.internal.accumulator.DistinctCount;
+import io.millrace.operators.internal.accumulator.DoubleSum;
+import io.millrace.operators.internal.accumulator.FilteredAccumulator;
+import io.millrace.operators.internal.accumulator.FirstLastSlot;
+import io.millrace.operators.internal.accumulator.LongSum;
+import io.millrace.operators.internal.accumulator.MinMax;
+import io.millrace.operators.internal.accumulator.NumberReader;
+import io.millrace.operators.internal.accumulator.PresenceFlag;
+import io.millrace.operators.internal.accumulator.TextArgument;
+import io.millrace.operators.internal.accumulator.Variance;
+import io.millrace.operators.internal.accumulator.WideSum;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -99,25 +112,27 @@ public final class Computations {
                 case COUNT -> new Count(column);
                 case SUM ->
                     column.is(FieldType.Kind.BIGINT) && site.home() != Home.PART
-                            ? new LongSum(column, Seen.OWN)
+                            ? new LongSum(column, PresenceFlag.OWN)
                             : sum(column, false);
                 case AVG -> sum(column, true);
-                case MIN -> new Extreme(column, false, Seen.OWN);
-                case MAX -> new Extreme(column, true, Seen.OWN);
-                case FIRST_VALUE -> EdgeSlot.of(site.store(), column, false);
-                case LAST_VALUE -> EdgeSlot.of(site.store(), column, true);
-                case COUNT_DISTINCT -> new Distinct(site.store(), column);
-                case VAR_POP -> new Spread(column, 0, false);
-                case VAR_SAMP -> new Spread(column, 1, false);
-                case STDDEV_POP -> new Spread(column, 0, true);
-                case STDDEV_SAMP -> new Spread(column, 1, true);
-                case MEDIAN -> new Ranked(site.store(), column, 0.5, Method.INTERPOLATED);
-                case COLLECT -> new Collected(site, column);
+                case MIN -> new MinMax(column, false, PresenceFlag.OWN);
+                case MAX -> new MinMax(column, true, PresenceFlag.OWN);
+                case FIRST_VALUE -> FirstLastSlot.of(site.store(), column, false);
+                case LAST_VALUE -> FirstLastSlot.of(site.store(), column, true);
+                case COUNT_DISTINCT -> new DistinctCount(site.store(), column);
+                case VAR_POP -> new Variance(column, 0, false);
+                case VAR_SAMP -> new Variance(column, 1, false);
+                case STDDEV_POP -> new Variance(column, 0, true);
+                case STDDEV_SAMP -> new Variance(column, 1, true);
+                case MEDIAN -> new PercentileAccumulator(site.store(), column, 0.5, Method.INTERPOLATED);
+                case COLLECT -> new Collect(site, column);
             };
         }
 
         private static Accumulator sum(Column column, boolean mean) {
-            return column.is(FieldType.Kind.DOUBLE) ? new DoubleSum(column, mean) : new WideSum(column, mean, Seen.OWN);
+            return column.is(FieldType.Kind.DOUBLE)
+                    ? new DoubleSum(column, mean)
+                    : new WideSum(column, mean, PresenceFlag.OWN);
         }
     }
 
@@ -160,7 +175,8 @@ public final class Computations {
 
         @Override
         public Accumulator accumulator(Site site) {
-            return overNumbers(site, field, number -> new Ranked(site.store(), number, fraction, method));
+            return overNumbers(
+                    site, field, number -> new PercentileAccumulator(site.store(), number, fraction, method));
         }
 
         @Override
@@ -202,7 +218,7 @@ public final class Computations {
         @Override
         public Accumulator accumulator(Site site) {
             Column rank = site.column(by);
-            return new Greatest(
+            return new TopN(
                     site,
                     site.column(field),
                     AggregateFunction.isText(rank.type()) ? new NumberReader(rank, site.name()) : null,
@@ -235,7 +251,7 @@ public final class Computations {
 
         @Override
         public Accumulator accumulator(Site site) {
-            return new Greatest(site, site.column(field), null, null, position);
+            return new TopN(site, site.column(field), null, null, position);
         }
 
         @Override
@@ -286,7 +302,7 @@ public final class Computations {
 
         @Override
         public Accumulator accumulator(Site site) {
-            return new Conditional(site.column(condition), new Simple(function, field).accumulator(site));
+            return new FilteredAccumulator(site.column(condition), new Simple(function, field).accumulator(site));
         }
 
         @Override

@@ -1,16 +1,17 @@
 package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.accumulator.ValueMap;
 import io.millrace.operators.internal.logical.NestedKey;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.JsonArray;
-import io.millrace.state.internal.NestedMaps;
+import io.millrace.row.internal.convert.JsonArrayWriter;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.NestedMaps;
 
 /**
  * Lists the different values of a JSON column, by the event time and then the arrival of their first rows. State: the root of a map from each value's
@@ -26,7 +27,7 @@ final class DistinctList implements ValueMap {
     private final Column column;
     private final NestedMaps values;
     private final TimerQueue sorter;
-    private final JsonArray json = new JsonArray();
+    private final JsonArrayWriter json = new JsonArrayWriter();
 
     // What the last row's value had before it, for undo.
     private long lastTimeNs;
@@ -41,9 +42,11 @@ final class DistinctList implements ValueMap {
     }
 
     @Override
-    public Struct struct(StateStore store) {
-        Struct entry = new Struct(store).word("copies", 0).word("time", TIME).word("number", NUMBER);
-        return new Struct(store).field("values", 0, Codecs.map(values, "value", new NestedKey.OfBytes(), entry));
+    public StateStruct struct(StateStore store) {
+        StateStruct entry =
+                new StateStruct(store).word("copies", 0).word("time", TIME).word("number", NUMBER);
+        return new StateStruct(store)
+                .field("values", 0, StateCodecs.map(values, "value", new NestedKey.OfBytes(), entry));
     }
 
     @Override

@@ -2,16 +2,17 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.Trimmer;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.RowTrimmer;
+import io.millrace.operators.internal.accumulator.Accumulator;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.Deques;
+import io.millrace.state.internal.collection.TimerQueue;
 import java.util.List;
 import org.agrona.collections.LongArrayList;
 
@@ -28,7 +29,7 @@ abstract class RowList implements Accumulator {
 
     private final OperatorContext context;
     private final StateStore store;
-    private final Trimmer trimmer;
+    private final RowTrimmer trimmer;
     private final RowCells cells;
     private final Deques lists;
     private final FlatRow view;
@@ -38,7 +39,7 @@ abstract class RowList implements Accumulator {
     RowList(Computation.Site site, List<String> fields) {
         this.context = site.context();
         this.store = site.store();
-        this.trimmer = new Trimmer(site.input(), fields);
+        this.trimmer = new RowTrimmer(site.input(), fields);
         Schema stored = site.context().stored(trimmer.schema());
         this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, CELL + cells.cellBytes());
@@ -103,12 +104,12 @@ abstract class RowList implements Accumulator {
     }
 
     @Override
-    public final Struct struct(StateStore store) {
-        Struct element = new Struct(store)
+    public final StateStruct struct(StateStore store) {
+        StateStruct element = new StateStruct(store)
                 .word("time", 0)
                 .word("number", NUMBER)
-                .field("row", CELL, Codecs.row(cells, view.schema()));
-        return new Struct(store).field("rows", 0, Codecs.deque(lists, element));
+                .field("row", CELL, StateCodecs.row(cells, view.schema()));
+        return new StateStruct(store).field("rows", 0, StateCodecs.deque(lists, element));
     }
 
     /** Puts a state's rows in order of arrival, or of time and then arrival, for {@link #row}. It returns their number. */

@@ -3,6 +3,7 @@ package io.millrace.operators.internal.aggregate;
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
 import io.millrace.operators.WindowFunction;
+import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
@@ -57,7 +58,7 @@ public final class UserComputations {
 
         @Override
         public Accumulator accumulator(Site site) {
-            return buffers ? new Folded(site, schema, reducer) : new UserState.OfReducer(site, schema, reducer);
+            return buffers ? new DeferredReduce(site, schema, reducer) : new UserState.OfReducer(site, schema, reducer);
         }
 
         @Override

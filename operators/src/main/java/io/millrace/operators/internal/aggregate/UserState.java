@@ -2,8 +2,9 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
-import io.millrace.operators.internal.OptionalRows;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.accumulator.Accumulator;
+import io.millrace.operators.internal.logical.OptionalRows;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -133,8 +134,8 @@ abstract class UserState implements Accumulator {
     }
 
     @Override
-    public final Struct struct(StateStore store) {
-        return new Struct(store).field("row", 0, cells.codec(view.schema()));
+    public final StateStruct struct(StateStore store) {
+        return new StateStruct(store).field("row", 0, cells.codec(view.schema()));
     }
 
     static final class OfCustom extends UserState {

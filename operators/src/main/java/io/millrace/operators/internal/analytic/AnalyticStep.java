@@ -1,22 +1,22 @@
 package io.millrace.operators.internal.analytic;
 
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Widening;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.ExpiringKeys;
-import io.millrace.operators.internal.key.Expiry;
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.ExpiringKeys;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.map.KeyTable;
 
 /** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
 abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
@@ -28,15 +28,15 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     static final int LATE = 2;
 
     final KeyTable table;
-    final Expiry expiry;
+    final StateTtl expiry;
     final FlatRow out;
 
-    private final Keying keying;
+    private final KeySelector keying;
 
     /** What such a step's class depends on. */
     record Frame(KeyLayout keys, Widening widening, int stateBytes, boolean expires) {
         static Frame of(AnalyticSpec spec, int stateBytes) {
-            int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+            int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
             return new Frame(
                     KeyLayout.of(spec.keying().columns(), stateBytes + expiryBytes),
                     new Widening(spec.keying().schema(), spec.output()),
@@ -56,7 +56,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
         super(context, next);
         this.keying = spec.keying();
         this.table = frame().keys().newTable(store);
-        this.expiry = new Expiry(context, table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
+        this.expiry = new StateTtl(context, table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
             forget(key);
             return true;
         });
@@ -77,7 +77,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     abstract void forget(long address);
 
     /** Each thing that a key remembers, by name. */
-    abstract Struct states();
+    abstract StateStruct states();
 
     @PerStep
     @Override
@@ -146,19 +146,19 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         table.persist(fields);
         expiry.persist(fields);
     }
 
     @Override
-    public final Expiry expiry() {
+    public final StateTtl expiry() {
         return expiry;
     }
 
     @Override
     public final KeyedValues keyedValues() {
-        Struct struct = new Struct(store).field("states", 0, states());
+        StateStruct struct = new StateStruct(store).field("states", 0, states());
         return new KeyedValues(keying, access(frame().keys(), table), expiry.addTo(struct));
     }
 }

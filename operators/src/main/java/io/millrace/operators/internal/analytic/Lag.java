@@ -1,6 +1,6 @@
 package io.millrace.operators.internal.analytic;
 
-import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -27,5 +27,5 @@ public interface Lag {
     void clear(StateStore store, long address);
 
     /** The values, oldest first, as a list of rows of one field. */
-    Codec codec(StateStore store, Schema kept);
+    StateCodec codec(StateStore store, Schema kept);
 }

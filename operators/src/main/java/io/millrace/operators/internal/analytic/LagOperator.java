@@ -10,15 +10,15 @@ import io.millrace.operators.internal.codegen.MethodCode.Value;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.LagSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
@@ -242,19 +242,19 @@ public abstract class LagOperator extends AnalyticStep {
     }
 
     @Override
-    public final void persist(Fields saved) {
+    public final void persist(SavedFields saved) {
         super.persist(saved);
         time.reachedNs = saved.keep(time.reachedNs);
         time.wasAwaited = saved.keep(time.wasAwaited);
     }
 
     @Override
-    public final Values stepValues() {
+    public final StateValues stepValues() {
         return super.stepValues().with("watermark", time.reachedNs).with("awaited", time.wasAwaited ? 1L : 0L);
     }
 
     @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         super.loadStep(step, share);
         time.reachedNs = step.has("watermark") ? step.number("watermark") : NO_TIME;
         time.wasAwaited = step.has("awaited") && step.number("awaited") != 0;
@@ -268,11 +268,11 @@ public abstract class LagOperator extends AnalyticStep {
     }
 
     @Override
-    final Struct states() {
-        Struct states = new Struct(store);
+    final StateStruct states() {
+        StateStruct states = new StateStruct(store);
         for (int i = 0; i < fields.size(); i++) {
-            Codec list = lags.at(i).codec(store, fields.get(i).kept());
-            states.field(LagSpec.stateName(i), 0, new Struct(store).field("list", 0, list));
+            StateCodec list = lags.at(i).codec(store, fields.get(i).kept());
+            states.field(LagSpec.stateName(i), 0, new StateStruct(store).field("list", 0, list));
         }
         return states;
     }

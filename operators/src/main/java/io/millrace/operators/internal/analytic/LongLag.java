@@ -1,15 +1,15 @@
 package io.millrace.operators.internal.analytic;
 
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Deques;
 
 /** A lag of many rows, which lie in a list whose root is in the key's slot, oldest first. One thread owns it. */
 final class LongLag implements Lag {
@@ -75,9 +75,10 @@ final class LongLag implements Lag {
     }
 
     @Override
-    public Codec codec(StateStore store, Schema schema) {
-        Codec list = Codecs.deque(lists, new Struct(store).field("row", 0, Codecs.row(cells, schema)));
-        return Codec.of(
+    public StateCodec codec(StateStore store, Schema schema) {
+        StateCodec list =
+                StateCodecs.deque(lists, new StateStruct(store).field("row", 0, StateCodecs.row(cells, schema)));
+        return StateCodec.of(
                 address -> list.read(address + offset),
                 (value, address, key) -> list.load(value, address + offset, key));
     }

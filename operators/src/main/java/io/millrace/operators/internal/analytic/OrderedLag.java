@@ -10,8 +10,8 @@ import static io.millrace.operators.internal.analytic.TimedLag.WAS_OUT_OF_ORDER;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.collection.Deques;
 
 /**
  * What a {@link TimedLag} of a fixed-size value does for the usual row: its key's newest, which takes the oldest one's place. A lag of one

@@ -4,12 +4,12 @@ import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.codegen.MethodCode;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.OptionalRows;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.spec.RecurrenceSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -121,8 +121,8 @@ public abstract class RecurrenceOperator extends AnalyticStep {
     }
 
     @Override
-    final Struct states() {
-        return new Struct(store)
-                .field(RecurrenceSpec.STATE, 0, new Struct(store).field("row", 0, cells.codec(view.schema())));
+    final StateStruct states() {
+        return new StateStruct(store)
+                .field(RecurrenceSpec.STATE, 0, new StateStruct(store).field("row", 0, cells.codec(view.schema())));
     }
 }

@@ -1,13 +1,13 @@
 package io.millrace.operators.internal.analytic;
 
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Blobs;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -82,21 +82,21 @@ record ShortLag(int offset, int rows, Column kept) implements Lag {
     }
 
     @Override
-    public Codec codec(StateStore store, Schema schema) {
-        return Codec.of(
+    public StateCodec codec(StateStore store, Schema schema) {
+        return StateCodec.of(
                 address -> {
-                    List<Values> remembered = new ArrayList<>();
+                    List<StateValues> remembered = new ArrayList<>();
                     long key = store.readPointer(address, cell(rows));
                     for (int index = rows - 1; index >= 0; index--) {
                         if ((marks(key, index) & IN_USE) != 0) {
                             FlatRow row = FlatRow.allocate(schema, FlatRow.MAX_BYTES);
                             writeCell(store, key, address, index, row, kept);
-                            remembered.add(Values.NONE.with("row", row));
+                            remembered.add(StateValues.NONE.with("row", row));
                         }
                     }
                     return remembered;
                 },
-                (list, address, same) -> Values.listOf(list)
+                (list, address, same) -> StateValues.listOf(list)
                         .forEach(each ->
                                 add(store, store.writePointer(address, cell(rows)), address, each.row("row"), kept)));
     }

@@ -1,15 +1,15 @@
 package io.millrace.operators.internal.analytic;
 
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.collection.Deques;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -104,12 +104,12 @@ final class TimedLag implements Lag {
 
     /** Values that were saved with no time come before any row. */
     @Override
-    public Codec codec(StateStore unused, Schema schema) {
-        return Codec.of(
+    public StateCodec codec(StateStore unused, Schema schema) {
+        return StateCodec.of(
                 address -> IntStream.range(0, lists.size(address + offset))
                         .mapToObj(index -> valuesOf(address, lists.at(address + offset, index), schema))
                         .toList(),
-                (list, address, same) -> load(Values.listOf(list), address));
+                (list, address, same) -> load(StateValues.listOf(list), address));
     }
 
     private void copyNewest(long root) {
@@ -180,15 +180,17 @@ final class TimedLag implements Lag {
         }
     }
 
-    private Values valuesOf(long address, long element, Schema schema) {
+    private StateValues valuesOf(long address, long element, Schema schema) {
         FlatRow row = FlatRow.allocate(schema, FlatRow.MAX_BYTES);
         writeElement(element, row, kept);
-        return Values.NONE.with("row", row).with("time", store.getLong(element)).with("marks", (long)
-                store.getInt(address + offset + MARKS));
+        return StateValues.NONE
+                .with("row", row)
+                .with("time", store.getLong(element))
+                .with("marks", (long) store.getInt(address + offset + MARKS));
     }
 
-    private void load(List<Values> remembered, long address) {
-        for (Values each : remembered) {
+    private void load(List<StateValues> remembered, long address) {
+        for (StateValues each : remembered) {
             boolean isTimed = each.has("time");
             long timeNs = isTimed ? each.number("time") : Operator.NO_TIME;
             put(lists.addLast(address + offset), timeNs, each.row("row"), kept);

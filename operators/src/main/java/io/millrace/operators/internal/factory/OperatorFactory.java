@@ -1,14 +1,8 @@
 package io.millrace.operators.internal.factory;
 
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.FilterOperator;
-import io.millrace.operators.internal.FlatMapOperator;
-import io.millrace.operators.internal.MapOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.ReorderBuffer;
-import io.millrace.operators.internal.TakeOperator;
-import io.millrace.operators.internal.TimeShift;
 import io.millrace.operators.internal.analytic.LagOperator;
 import io.millrace.operators.internal.analytic.RecurrenceOperator;
 import io.millrace.operators.internal.join.AsOfJoinOperator;
@@ -41,6 +35,12 @@ import io.millrace.operators.internal.spec.TakeSpec;
 import io.millrace.operators.internal.spec.TimeShiftSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
+import io.millrace.operators.internal.transform.FilterOperator;
+import io.millrace.operators.internal.transform.FlatMapOperator;
+import io.millrace.operators.internal.transform.MapOperator;
+import io.millrace.operators.internal.transform.ReorderBuffer;
+import io.millrace.operators.internal.transform.TakeOperator;
+import io.millrace.operators.internal.transform.TimeShiftOperator;
 import io.millrace.operators.internal.window.SessionAggregate;
 import io.millrace.operators.internal.window.SlidingAggregate;
 import io.millrace.operators.internal.window.TriggeredAggregate;
@@ -99,7 +99,7 @@ public final class OperatorFactory {
         } else if (spec instanceof TakeSpec take) {
             return new TakeOperator(context, take.rows(), next);
         } else if (spec instanceof TimeShiftSpec timeShift) {
-            return new TimeShift(timeShift.byNs(), next);
+            return new TimeShiftOperator(timeShift.byNs(), next);
         } else if (spec instanceof TriggeredSpec triggered) {
             return TriggeredAggregate.of(context, triggered, next);
         } else if (spec instanceof TumblingSpec tumbling) {

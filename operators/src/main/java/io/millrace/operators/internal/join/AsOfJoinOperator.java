@@ -3,19 +3,20 @@ package io.millrace.operators.internal.join;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.key.BlockChain;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Timers;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.TimerValues;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,7 +34,7 @@ import java.util.function.UnaryOperator;
  */
 public final class AsOfJoinOperator extends TimedJoinOperator {
 
-    private static final int KEY = Chain.HEADER_BYTES;
+    private static final int KEY = BlockChain.HEADER_BYTES;
     private static final int TIMER = KEY + Long.BYTES;
 
     // A right row's timer first drops the rows before it, and then the row itself. Its order says which.
@@ -48,12 +49,13 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     private final Timeline timeline;
     private final TimerQueue waitingLeft;
     private final TimerQueue rightTimers;
-    private final Results results;
+    private final JoinOutput results;
 
     /** Left rows before this time have their answer. */
     private long answeredNs = NO_TIME;
 
-    public AsOfJoinOperator(OperatorContext context, Pairing pairing, long ttlNs, long latenessNs, Operator next) {
+    public AsOfJoinOperator(
+            OperatorContext context, JoinDescriptor pairing, long ttlNs, long latenessNs, Operator next) {
         super(context, latenessNs, 0, next);
         this.ttlNs = ttlNs;
         this.store = context.store();
@@ -63,7 +65,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         this.timeline = new Timeline(store);
         this.waitingLeft = new TimerQueue(store);
         this.rightTimers = new TimerQueue(store);
-        this.results = new Results(context, pairing, next);
+        this.results = new JoinOutput(context, pairing, next);
     }
 
     @Override
@@ -134,7 +136,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         super.persist(fields);
         keys.persist(fields);
         waitingLeft.persist(fields);
@@ -143,37 +145,37 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    public Values stepValues() {
+    public StateValues stepValues() {
         return super.stepValues().with("answered", answeredNs).withLazy("waiting", this::waiting);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
+    public void loadStep(StateValues step, Predicate<FlatRow> share) {
         super.loadStep(step, share);
         answeredNs = step.number("answered");
         UnaryOperator<FlatRow> widener = left.widener();
-        for (Values waiting : step.list("waiting")) {
+        for (StateValues waiting : step.list("waiting")) {
             FlatRow row = widener.apply(waiting.row("row"));
             if (share.test(row)) {
-                Timers.load(waitingLeft, waiting, left.keep(row));
+                TimerValues.load(waitingLeft, waiting, left.keep(row));
             }
         }
     }
 
     @Override
     public KeyedValues keyedValues() {
-        Struct header = new Struct(store).keyAddress(KEY).timer("timer", TIMER, rightTimers);
+        StateStruct header = new StateStruct(store).keyAddress(KEY).timer("timer", TIMER, rightTimers);
         return new KeyedValues(
                 left.keying,
                 KeyAccess.of(left.keys, keys),
-                new Struct(store).field("right", 0, right.timeline(timeline, header)));
+                new StateStruct(store).field("right", 0, right.timeline(timeline, header)));
     }
 
     /** The left rows that wait, in order of arrival. They are in no map, since their keys may have no right row. */
-    private List<Values> waiting() {
-        List<Values> rows = new ArrayList<>();
-        waitingLeft.forEach(
-                (timer, block) -> rows.add(Timers.read(waitingLeft, timer).withLazy("row", () -> left.viewOf(block))));
+    private List<StateValues> waiting() {
+        List<StateValues> rows = new ArrayList<>();
+        waitingLeft.forEach((timer, block) ->
+                rows.add(TimerValues.read(waitingLeft, timer).withLazy("row", () -> left.viewOf(block))));
         rows.sort(Comparator.comparingLong(row -> row.number("order")));
         return rows;
     }
@@ -183,7 +185,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
         long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);
         // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
         boolean alive = block != StateStore.NONE
-                && (ttlNs == Expiry.FOREVER_NS
+                && (ttlNs == StateTtl.FOREVER_NS
                         || timeNs <= Durations.plus(timeline.chain().startNs(block), ttlNs));
         results.emit(row, alive ? right.row(block) : null, timeNs);
     }

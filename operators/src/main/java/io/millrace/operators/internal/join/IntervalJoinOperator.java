@@ -5,18 +5,19 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
-import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Timers;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.TimerValues;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.function.Supplier;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.LongArrayList;
@@ -32,7 +33,7 @@ import org.agrona.collections.LongArrayList;
  */
 public final class IntervalJoinOperator extends TimedJoinOperator {
     private static final int RIGHT_TIMELINE = Timeline.HOLDER_BYTES;
-    private static final int KEY = Chain.HEADER_BYTES;
+    private static final int KEY = BlockChain.HEADER_BYTES;
     private static final int STATUS = KEY + Long.BYTES;
     private static final long UNMATCHED_LEFT = 0;
     private static final long MATCHED_LEFT = 1;
@@ -49,14 +50,14 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     private final OffHeapMap keys;
     private final Timeline timeline;
     private final TimerQueue lastChances;
-    private final Results results;
+    private final JoinOutput results;
 
     // A row's matches are held back until all are made, so that a bad row has none.
     private final RowBuffer matches;
     private final LongArrayList matchedBlocks = new LongArrayList();
 
     public IntervalJoinOperator(
-            OperatorContext context, Pairing pairing, Bounds bounds, long latenessNs, Operator next) {
+            OperatorContext context, JoinDescriptor pairing, Bounds bounds, long latenessNs, Operator next) {
         super(context, latenessNs, Math.max(bounds.toNs(), 0), next);
         this.bounds = bounds;
         this.next = next;
@@ -66,7 +67,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         this.keys = left.keys.newMap(store, 2 * Timeline.HOLDER_BYTES);
         this.timeline = new Timeline(store);
         this.lastChances = new TimerQueue(store);
-        this.results = new Results(context, pairing, next);
+        this.results = new JoinOutput(context, pairing, next);
         this.matches = new RowBuffer(context.newRow(pairing.output()));
     }
 
@@ -131,7 +132,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         super.persist(fields);
         keys.persist(fields);
         lastChances.persist(fields);
@@ -141,15 +142,15 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     public KeyedValues keyedValues() {
         Long2LongHashMap timerByBlock = new Long2LongHashMap(StateStore.NONE);
         lastChances.forEach((timer, block) -> timerByBlock.put(block, timer));
-        Codec lastChance = Codec.of(
-                block -> Timers.read(lastChances, timerByBlock.get(block)),
-                (timer, block, key) -> Timers.load(lastChances, (Values) timer, block));
-        Supplier<Struct> header =
-                () -> new Struct(store).keyAddress(KEY).word("status", STATUS).field("lastChance", 0, lastChance);
+        StateCodec lastChance = StateCodec.of(
+                block -> TimerValues.read(lastChances, timerByBlock.get(block)),
+                (timer, block, key) -> TimerValues.load(lastChances, (StateValues) timer, block));
+        Supplier<StateStruct> header = () ->
+                new StateStruct(store).keyAddress(KEY).word("status", STATUS).field("lastChance", 0, lastChance);
         return new KeyedValues(
                 left.keying,
                 KeyAccess.of(left.keys, keys),
-                new Struct(store)
+                new StateStruct(store)
                         .field("left", 0, left.timeline(timeline, header.get()))
                         .field("right", RIGHT_TIMELINE, right.timeline(timeline, header.get())));
     }
@@ -162,7 +163,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
             return;
         }
         long others = isLeft ? key + RIGHT_TIMELINE : key;
-        Chain chain = timeline.chain();
+        BlockChain chain = timeline.chain();
         long block = timeline.firstFrom(others, fromNs);
         for (; block != StateStore.NONE && chain.startNs(block) <= toNs; block = chain.after(others, block)) {
             FlatRow leftRow = isLeft ? row : left.row(block);

@@ -4,14 +4,14 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.function.UnaryOperator;
 
 /**
@@ -22,7 +22,7 @@ import java.util.function.UnaryOperator;
  * </pre>
  */
 final class JoinSide {
-    final Keying keying;
+    final KeySelector keying;
     final KeyCodec keys;
 
     private final StateStore store;
@@ -30,7 +30,7 @@ final class JoinSide {
     private final Column[] keyColumns;
     private final FlatRow view;
 
-    JoinSide(OperatorContext context, Keying side, int headerBytes) {
+    JoinSide(OperatorContext context, KeySelector side, int headerBytes) {
         this.store = context.store();
         this.headerBytes = headerBytes;
         this.keying = side;
@@ -78,9 +78,9 @@ final class JoinSide {
     }
 
     /** For a timeline's holder. It adds each block's row to the struct of its header. */
-    Codec timeline(Timeline timeline, Struct header) {
+    StateCodec timeline(Timeline timeline, StateStruct header) {
         UnaryOperator<FlatRow> widener = widener();
-        return Codecs.chain(
+        return StateCodecs.chain(
                 timeline.chain(),
                 values -> keep(widener.apply(values.row("row"))),
                 header.readOnly("row", this::viewOf));

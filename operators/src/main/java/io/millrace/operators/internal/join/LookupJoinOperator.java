@@ -2,7 +2,6 @@ package io.millrace.operators.internal.join;
 
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
@@ -10,18 +9,20 @@ import io.millrace.operators.internal.TwoInputOperator;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.function.Predicate;
@@ -29,7 +30,7 @@ import java.util.function.Predicate;
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. A key's value is that row's cell. */
 public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOperator, SingleKeyMap {
 
-    private final Pairing pairing;
+    private final JoinDescriptor pairing;
     private final LookupJoinSpec.Updates updates;
     private final RowCombiner combiner;
     private final KeyTable table;
@@ -66,7 +67,7 @@ public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOp
     }
 
     public static Operator of(OperatorContext context, LookupJoinSpec spec, Edge next) {
-        Pairing pairing = spec.pairing();
+        JoinDescriptor pairing = spec.pairing();
         // Every join declares both its streams' rows.
         context.stored(pairing.left().schema());
         Schema stored = context.stored(pairing.right().schema());
@@ -132,27 +133,27 @@ public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOp
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         table.persist(fields);
     }
 
     @Override
-    public final Values stepValues() {
-        return Values.NONE;
+    public final StateValues stepValues() {
+        return StateValues.NONE;
     }
 
     @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {}
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {}
 
     @Override
     public final KeyedValues keyedValues() {
         return new KeyedValues(
                 pairing.left(),
                 access(shape().left(), table),
-                new Struct(store)
-                        .field("row", 0, Codecs.row(cells, view.schema()))
+                new StateStruct(store)
+                        .field("row", 0, StateCodecs.row(cells, view.schema()))
                         .derived(
-                                Values.RESULTS,
+                                StateValues.RESULTS,
                                 key -> List.of(cells.read(key, view).copy())));
     }
 

@@ -3,15 +3,15 @@ package io.millrace.operators.internal.join;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
-import io.millrace.operators.internal.Union;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.transform.UnionOperator;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.SavedFields;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A join by time. Its watermark is its two streams' as a {@link Union} has it, and a row more than the lateness behind that is late. */
+/** A join by time. Its watermark is its two streams' as a {@link UnionOperator} has it, and a row more than the lateness behind that is late. */
 abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     final OperatorContext context;
     final long latenessNs;
@@ -21,7 +21,7 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
 
     private final Operator next;
     private final long holdBackNs;
-    private final Union union = new Union(2, new Both());
+    private final UnionOperator union = new UnionOperator(2, new Both());
     private final List<Operator> watermarks = union.sides();
 
     /** {@code holdBackNs} is how far before {@link #closedNs} a result's time can lie. */
@@ -65,18 +65,18 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         union.persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("watermarks", union.values()).with("closed", closedNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("watermarks", union.values()).with("closed", closedNs);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
+    public void loadStep(StateValues step, Predicate<FlatRow> share) {
         union.load(step.values("watermarks"));
         closedNs = step.number("closed");
     }

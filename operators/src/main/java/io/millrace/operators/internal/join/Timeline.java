@@ -1,18 +1,18 @@
 package io.millrace.operators.internal.join;
 
-import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.state.internal.StateStore;
 
 /** A key's stored rows in order of time, ties by arrival. Adding and seeking each have a finger, since one stream may run far ahead of the other. */
-record Timeline(Chain chain) {
+record Timeline(BlockChain chain) {
     private static final int ADDING = 0;
     private static final int SEEKING = 1;
     private static final int FINGERS = 2;
 
-    static final int HOLDER_BYTES = Chain.holderBytes(FINGERS);
+    static final int HOLDER_BYTES = BlockChain.holderBytes(FINGERS);
 
     Timeline(StateStore store) {
-        this(new Chain(store, FINGERS));
+        this(new BlockChain(store, FINGERS));
     }
 
     boolean isEmpty(long holder) {

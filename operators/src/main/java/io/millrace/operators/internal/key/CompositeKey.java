@@ -2,9 +2,9 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.BytesKeyMap;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.BytesKeyMap;
+import io.millrace.state.internal.map.OffHeapMap;
 
 /** A key of any fields. */
 record CompositeKey(KeyBytes bytes) implements KeyCodec {

@@ -2,8 +2,8 @@ package io.millrace.operators.internal.key;
 
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.List;
 
 /**

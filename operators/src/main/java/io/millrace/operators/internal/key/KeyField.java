@@ -3,8 +3,8 @@ package io.millrace.operators.internal.key;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.map.KeyTable;
 
 /**
  * One field's part of a short key: one or two words, and some bits of the tag. Those are 0 for NULL, and else 1 more than a text's

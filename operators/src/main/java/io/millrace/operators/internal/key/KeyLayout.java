@@ -5,10 +5,10 @@ import io.millrace.operators.internal.codegen.MethodCode.Value;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.KeyHash;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyHash;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.ArrayList;
 import java.util.List;
 

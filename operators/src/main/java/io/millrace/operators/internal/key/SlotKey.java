@@ -3,9 +3,9 @@ package io.millrace.operators.internal.key;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.LongKeyMap;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.LongKeyMap;
+import io.millrace.state.internal.map.OffHeapMap;
 import org.jspecify.annotations.Nullable;
 
 /** A key of one 8-byte field, or of none. */

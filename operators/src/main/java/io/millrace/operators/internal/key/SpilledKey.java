@@ -3,11 +3,11 @@ package io.millrace.operators.internal.key;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.Words;
-import io.millrace.state.internal.KeyHash;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.row.internal.LongWords;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyHash;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
 
 /**
@@ -79,7 +79,7 @@ public final class SpilledKey {
         for (long pairsEnd = at + ((length - 1) & -FlatRow.SHORT_BYTES); at != pairsEnd; at += FlatRow.SHORT_BYTES) {
             state = KeyHash.mix(state, row.wordAt(at), row.wordAt(at + Long.BYTES), seed);
         }
-        return KeyHash.mix(state, Words.trimLast(row.wordAt(last), length), at == last ? 0 : row.wordAt(at), seed);
+        return KeyHash.mix(state, LongWords.trimLast(row.wordAt(last), length), at == last ? 0 : row.wordAt(at), seed);
     }
 
     private long probe(KeyTable table, long segment, long hash, FlatRow row) {
@@ -119,7 +119,7 @@ public final class SpilledKey {
         }
         long start = row.bytesStart(column.offset());
         long last = (length - 1L) & -Long.BYTES;
-        long difference = Memory.getLong(stored + last) ^ Words.trimLast(row.wordAt(start + last), length);
+        long difference = Memory.getLong(stored + last) ^ LongWords.trimLast(row.wordAt(start + last), length);
         for (long at = 0; at != last; at += Long.BYTES) {
             difference |= Memory.getLong(stored + at) ^ row.wordAt(start + at);
         }
@@ -152,7 +152,7 @@ public final class SpilledKey {
         }
         int length = row.bytesLength(column.offset());
         long word = row.wordAt(row.bytesStart(column.offset()) + offset);
-        return offset + Long.BYTES < length ? word : Words.trimLast(word, length);
+        return offset + Long.BYTES < length ? word : LongWords.trimLast(word, length);
     }
 
     private static long markOf(FlatRow row, Column column) {

@@ -2,28 +2,28 @@ package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.Chain;
+import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Predicate;
 
@@ -37,14 +37,14 @@ import java.util.function.Predicate;
  * </pre>
  */
 public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
-    private static final int LAST_PASSED = Chain.holderBytes(1);
-    private static final int KEY = Chain.HEADER_BYTES;
+    private static final int LAST_PASSED = BlockChain.holderBytes(1);
+    private static final int KEY = BlockChain.HEADER_BYTES;
     private static final int BLOCK_BYTES = KEY + Long.BYTES;
 
-    private final Keying keying;
+    private final KeySelector keying;
     private final long withinNs;
     private final KeyTable table;
-    private final Chain chain;
+    private final BlockChain chain;
     private final TimerQueue timers;
 
     /** Rows before this time are late. */
@@ -62,7 +62,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         this.keying = spec.keying();
         this.withinNs = spec.withinNs();
         this.table = shape().keys().newTable(store);
-        this.chain = new Chain(store, 1);
+        this.chain = new BlockChain(store, 1);
         this.timers = new TimerQueue(store);
     }
 
@@ -107,31 +107,31 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         table.persist(fields);
         timers.persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
-    public final Values stepValues() {
-        return Values.NONE.with("closed", closedNs);
+    public final StateValues stepValues() {
+        return StateValues.NONE.with("closed", closedNs);
     }
 
     @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         closedNs = step.number("closed");
     }
 
     @Override
     public final KeyedValues keyedValues() {
-        Struct block =
-                new Struct(store).onLoad((values, address, key) -> watch(address, key, values.number(Codecs.START)));
+        StateStruct block = new StateStruct(store)
+                .onLoad((values, address, key) -> watch(address, key, values.number(StateCodecs.START)));
         return new KeyedValues(
                 keying,
                 access(shape().keys(), table),
-                new Struct(store)
-                        .field("passed", 0, Codecs.chain(chain, values -> store.allocate(BLOCK_BYTES), block)));
+                new StateStruct(store)
+                        .field("passed", 0, StateCodecs.chain(chain, values -> store.allocate(BLOCK_BYTES), block)));
     }
 
     private boolean isNear(long passedNs, long timeNs) {

@@ -1,14 +1,14 @@
 package io.millrace.operators.internal.keyed;
 
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.NestedKey;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
-import io.millrace.state.internal.NestedMaps;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.KeyTable;
+import io.millrace.state.internal.map.NestedMaps;
 import org.agrona.collections.LongArrayList;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -93,17 +93,17 @@ final class KeyTimers {
     }
 
     /** For a key's root. Each timer has the time that it was set for, and its place in the queue, which may be later. */
-    Codec codec() {
-        return Codecs.map(
+    StateCodec codec() {
+        return StateCodecs.map(
                 byTime,
                 "time",
                 new NestedKey.OfNumber(),
-                new Struct(store)
+                new StateStruct(store)
                         .timer("due", 0, queue)
                         .onLoad((values, entry, key) -> store.putLong(entry + KEY, keys.handleOf(key))));
     }
 
-    void persist(Fields fields) {
+    void persist(SavedFields fields) {
         queue.persist(fields);
         byTime.persist(fields);
     }

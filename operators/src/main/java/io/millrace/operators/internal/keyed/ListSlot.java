@@ -4,25 +4,26 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.collection.Deques;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 
 /** A {@link ListState}: the root of a list of cells. During a call, the list is the stored rows and then the added ones, less those removed from its start. */
-final class ListSlot extends Slot implements ListState {
+final class ListSlot extends StateSlot implements ListState {
     private final RowCells cells;
     private final Deques lists;
     private final List<FlatRow> added = new ArrayList<>();
     private int removed;
 
-    ListSlot(OperatorContext context, StateSpec<?> spec, int offset) {
+    ListSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
         super(context, spec, offset);
         this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, cells.cellBytes());
@@ -89,9 +90,13 @@ final class ListSlot extends Slot implements ListState {
     }
 
     @Override
-    Struct struct() {
-        return new Struct(store)
-                .field("list", 0, Codecs.deque(lists, new Struct(store).field("row", 0, Codecs.row(cells, stored))));
+    StateStruct struct() {
+        return new StateStruct(store)
+                .field(
+                        "list",
+                        0,
+                        StateCodecs.deque(
+                                lists, new StateStruct(store).field("row", 0, StateCodecs.row(cells, stored))));
     }
 
     private FlatRow append(FlatRow row) {

@@ -4,18 +4,19 @@ import io.millrace.operators.MapState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.key.KeyBytes;
-import io.millrace.operators.internal.logical.Codecs;
 import io.millrace.operators.internal.logical.NestedKey;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Blobs;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.NestedMaps;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.map.NestedMaps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * entry   | blob's holder | 1 + index of its change, or 0 |
  * </pre>
  */
-final class MapSlot extends Slot implements MapState {
+final class MapSlot extends StateSlot implements MapState {
     private static final int CHANGE = Blobs.HOLDER_BYTES;
 
     private final RowCells cells;
@@ -45,7 +46,7 @@ final class MapSlot extends Slot implements MapState {
     /** The entries that are there, but stand for no value. */
     private int absent;
 
-    MapSlot(OperatorContext context, StateSpec<?> spec, int offset) {
+    MapSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
         super(context, spec, offset);
         this.cells = RowCells.blobs(store);
         this.maps = new NestedMaps(store, CHANGE + Long.BYTES);
@@ -149,20 +150,20 @@ final class MapSlot extends Slot implements MapState {
     }
 
     @Override
-    Struct struct() {
-        return new Struct(store)
+    StateStruct struct() {
+        return new StateStruct(store)
                 .field(
                         "map",
                         0,
-                        Codecs.map(
+                        StateCodecs.map(
                                 maps,
                                 "key",
                                 new NestedKey.OfRow(spec.keys()),
-                                new Struct(store).field("row", 0, Codecs.row(cells, stored))));
+                                new StateStruct(store).field("row", 0, StateCodecs.row(cells, stored))));
     }
 
     @Override
-    void persist(Fields fields) {
+    void persist(SavedFields fields) {
         maps.persist(fields);
     }
 

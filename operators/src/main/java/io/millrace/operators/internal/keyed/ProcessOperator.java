@@ -1,29 +1,30 @@
 package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.KeyedFunction;
-import io.millrace.operators.internal.Clocked;
+import io.millrace.operators.internal.ClockListener;
 import io.millrace.operators.internal.Edge;
-import io.millrace.operators.internal.KeyedStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,22 +38,22 @@ import org.jspecify.annotations.Nullable;
  * key   | each state | time of its last row | timers | clock timers |
  * </pre>
  */
-public abstract class ProcessOperator extends KeyedStep implements Clocked, SingleKeyMap {
+public abstract class ProcessOperator extends KeyedStep implements ClockListener, SingleKeyMap {
     // What follows the states, and outlives their time to live.
     private static final int TIMERS = 8;
     private static final int CLOCK_TIMERS = TIMERS + KeyTimers.ROOT_BYTES;
     private static final int KEPT_BYTES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
 
-    private final Keying keying;
+    private final KeySelector keying;
     private final KeyedFunction function;
     private final Edge edge;
     private final KeyTable table;
     private final KeyTimers timers;
     private final KeyTimers clockTimers;
-    private final Slot[] slots;
-    private final Expiry expiry;
+    private final StateSlot[] slots;
+    private final StateTtl expiry;
     private final RowBuffer results;
-    private final KeyCall call;
+    private final CallContext call;
 
     /** No later result may lie before this: the last watermark that was passed on. */
     private long passedNs = NO_TIME;
@@ -66,7 +67,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         }
     }
 
-    ProcessOperator(OperatorContext context, ProcessSpec spec, List<Slot> slots, Edge next) {
+    ProcessOperator(OperatorContext context, ProcessSpec spec, List<StateSlot> slots, Edge next) {
         super(context, next);
         int statesBytes = shape().statesBytes();
         this.keying = spec.keying();
@@ -75,25 +76,25 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         this.table = shape().keys().newTable(store);
         this.timers = new KeyTimers(table, statesBytes + TIMERS);
         this.clockTimers = new KeyTimers(table, statesBytes + CLOCK_TIMERS);
-        this.slots = slots.toArray(Slot[]::new);
-        this.expiry = new Expiry(context, table, KEPT_BYTES, statesBytes + KEPT_BYTES, spec.ttlNs(), this::forget);
+        this.slots = slots.toArray(StateSlot[]::new);
+        this.expiry = new StateTtl(context, table, KEPT_BYTES, statesBytes + KEPT_BYTES, spec.ttlNs(), this::forget);
         this.results = new RowBuffer(context.newRow(spec.output()));
         FlatRow keyRow = context.newRow(keying.schema());
-        this.call = new KeyCall(context, this.slots, timers, clockTimers, function.usesClock(), pointer -> {
+        this.call = new CallContext(context, this.slots, timers, clockTimers, function.usesClock(), pointer -> {
             writeKey(table, pointer, keyRow.clear());
             return keyRow;
         });
     }
 
     public static Operator of(OperatorContext context, ProcessSpec spec, Edge next) {
-        List<Slot> slots = new ArrayList<>();
+        List<StateSlot> slots = new ArrayList<>();
         int offset = 0;
-        for (StateSpec<?> state : spec.states()) {
-            Slot slot = Slot.of(state, context, offset, spec.states().size());
+        for (StateDescriptor<?> state : spec.states()) {
+            StateSlot slot = StateSlot.of(state, context, offset, spec.states().size());
             slots.add(slot);
             offset += slot.sizeBytes();
         }
-        int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+        int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
         KeyLayout keys = KeyLayout.of(spec.keying().columns(), offset + KEPT_BYTES + expiryBytes);
         Shape shape = new Shape(keys, slots.size(), offset, expiryBytes > 0);
         return context.compiler()
@@ -139,7 +140,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
                 return;
             }
         }
-        begin(KeyCall.ROW, key, pointer, timeNs, context.rowNumber());
+        begin(CallContext.ROW, key, pointer, timeNs, context.rowNumber());
         run(row, timeNs);
         if (timers.queue().isDue(call.reachedNs)) {
             fireTimers(false);
@@ -180,12 +181,12 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         table.persist(fields);
         expiry.persist(fields);
         timers.persist(fields);
         clockTimers.persist(fields);
-        for (Slot slot : slots) {
+        for (StateSlot slot : slots) {
             slot.persist(fields);
         }
         call.reachedNs = fields.keep(call.reachedNs);
@@ -194,7 +195,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     }
 
     @Override
-    public final Values stepValues() {
+    public final StateValues stepValues() {
         return expiry.stepValues()
                 .with("reached", call.reachedNs)
                 .with("clock", call.clockNs)
@@ -202,7 +203,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     }
 
     @Override
-    public final void loadStep(Values step, Predicate<FlatRow> share) {
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         expiry.loadStep(step);
         call.reachedNs = step.number("reached");
         call.clockNs = step.number("clock");
@@ -211,12 +212,12 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
 
     @Override
     public final KeyedValues keyedValues() {
-        Struct states = new Struct(store);
-        for (Slot slot : slots) {
+        StateStruct states = new StateStruct(store);
+        for (StateSlot slot : slots) {
             states.field(slot.spec.name(), slot.offset, slot.struct());
         }
         int statesBytes = shape().statesBytes();
-        Struct struct = new Struct(store)
+        StateStruct struct = new StateStruct(store)
                 .word("lastRow", statesBytes)
                 .field("timers", statesBytes + TIMERS, timers.codec())
                 .field("clockTimers", statesBytes + CLOCK_TIMERS, clockTimers.codec())
@@ -238,7 +239,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         try {
             if (row != null) {
                 function.onRow(row, call, results);
-            } else if (call.cause == KeyCall.TIMER) {
+            } else if (call.cause == CallContext.TIMER) {
                 function.onTimer(call, results);
             } else {
                 function.onClockTimer(call, results);
@@ -262,7 +263,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         long key = call.key;
         boolean holdsState = false;
         for (int i = 0; i < shape().states(); i++) {
-            Slot slot = slots[i];
+            StateSlot slot = slots[i];
             slot.settle(keeps);
             holdsState |= !slot.isEmpty();
             slot.end();
@@ -270,7 +271,8 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
         if (call.changesTimers) {
             timers.settle(keeps, key, call.order, NO_TIME);
             // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
-            clockTimers.settle(keeps, key, call.order, call.cause == KeyCall.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
+            clockTimers.settle(
+                    keeps, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
         }
         if (!keeps && expiry.revive(key)) {
             return;
@@ -303,7 +305,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
                 context.firing(queue.nextTimeNs(), order);
                 expiry.expireBefore(key, queue.nextTimeNs());
             }
-            begin(KeyCall.TIMER, key, pointerTo(key), timers.takeNext(key), order);
+            begin(CallContext.TIMER, key, pointerTo(key), timers.takeNext(key), order);
             run(null, Math.max(call.timeNs(), passedNs));
         }
     }
@@ -311,7 +313,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     private void fireClockTimer() {
         long key = clockTimers.nextKey();
         long order = clockTimers.queue().nextOrder();
-        begin(KeyCall.CLOCK_TIMER, key, pointerTo(key), clockTimers.takeNext(key), order);
+        begin(CallContext.CLOCK_TIMER, key, pointerTo(key), clockTimers.takeNext(key), order);
         run(null, Math.max(store.getLong(key + shape().statesBytes()), passedNs));
     }
 
@@ -325,7 +327,7 @@ public abstract class ProcessOperator extends KeyedStep implements Clocked, Sing
     }
 
     private boolean forget(long key) {
-        for (Slot slot : slots) {
+        for (StateSlot slot : slots) {
             slot.begin(key, pointerTo(key));
             slot.clear();
             slot.settle(true);

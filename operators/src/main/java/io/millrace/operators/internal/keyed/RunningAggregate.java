@@ -6,23 +6,23 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Widening;
 import io.millrace.operators.internal.aggregate.AggregatingStep;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.ExpiringKeys;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.keyedstate.ExpiringKeys;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.RunningSpec;
-import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives a key's result so far for every row, alone or after that row's own fields. A key's value is its aggregates. */
 public abstract class RunningAggregate extends AggregatingStep implements ExpiringKeys {
     private final KeyTable table;
-    private final Expiry expiry;
+    private final StateTtl expiry;
 
     /** The row that goes on. */
     private final FlatRow out;
@@ -57,7 +57,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         super(context, spec.grouping(), aggregator, next);
         Widening widening = shape().widening();
         this.table = groups().keys().newTable(store);
-        this.expiry = new Expiry(context, table, 0, aggregator.sizeBytes(), spec.ttlNs(), this::forget);
+        this.expiry = new StateTtl(context, table, 0, aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.out = context.newRow(widening == null ? groups().output() : widening.output());
         this.backUp = aggregator.ownsBlocks() ? store.allocate(aggregator.sizeBytes()) : StateStore.NONE;
     }
@@ -66,7 +66,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         Grouping grouping = spec.grouping();
         Schema kept = spec.kept();
         Aggregator aggregator = Aggregator.inSlots(context, grouping, grouping.runningOutput());
-        int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+        int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
         Shape shape = new Shape(
                 GroupLayout.of(grouping, aggregator, grouping.runningOutput(), 0, expiryBytes),
                 kept == null ? null : new Widening(kept, grouping.outputAfter(kept)),
@@ -144,21 +144,22 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         table.persist(fields);
         expiry.persist(fields);
         aggregator.persist(fields);
     }
 
     @Override
-    public final Expiry expiry() {
+    public final StateTtl expiry() {
         return expiry;
     }
 
     @Override
     public final KeyedValues keyedValues() {
-        Struct struct =
-                new Struct(store).field("aggregates", 0, aggregator.struct()).derived(Values.RESULTS, this::shown);
+        StateStruct struct = new StateStruct(store)
+                .field("aggregates", 0, aggregator.struct())
+                .derived(StateValues.RESULTS, this::shown);
         return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
     }
 

@@ -2,16 +2,17 @@ package io.millrace.operators.internal.keyed;
 
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.OptionalRows;
 import io.millrace.operators.internal.RowPool;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.logical.OptionalRows;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ValueState}: a cell of {@link OptionalRows}. */
-final class ValueSlot extends Slot implements ValueState {
+final class ValueSlot extends StateSlot implements ValueState {
     private final OptionalRows cells;
 
     /** The stored row stays as it is during a call, so one view serves. */
@@ -28,7 +29,7 @@ final class ValueSlot extends Slot implements ValueState {
     private boolean changed;
     private boolean holdsRow;
 
-    ValueSlot(OperatorContext context, StateSpec<?> spec, int offset, int statesOfKey) {
+    ValueSlot(OperatorContext context, StateDescriptor<?> spec, int offset, int statesOfKey) {
         super(context, spec, offset);
         this.cells = OptionalRows.of(store, stored, statesOfKey);
         this.view = FlatRow.view(stored);
@@ -104,8 +105,8 @@ final class ValueSlot extends Slot implements ValueState {
     }
 
     @Override
-    Struct struct() {
-        return new Struct(store).field("row", 0, cells.codec(stored));
+    StateStruct struct() {
+        return new StateStruct(store).field("row", 0, cells.codec(stored));
     }
 
     private FlatRow pending() {

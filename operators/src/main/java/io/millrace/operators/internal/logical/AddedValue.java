@@ -5,8 +5,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Some {@link Values}, and one more. */
-record AddedValue(Values others, String name, Supplier<@Nullable Object> value, boolean isDerived) implements Values {
+/** Some {@link StateValues}, and one more. */
+record AddedValue(StateValues others, String name, Supplier<@Nullable Object> value, boolean isDerived)
+        implements StateValues {
     @Override
     public List<String> names() {
         return isDerived

@@ -3,7 +3,7 @@ package io.millrace.operators.internal.logical;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.stream.LongStream;
 
 /** All that the logical form needs of a map of keys. It uses a value's address only until the next key is inserted or removed. */
@@ -34,7 +34,7 @@ public interface KeyAccess {
 
             @Override
             public LongStream addresses() {
-                return Codecs.addresses(map.first(), map::next);
+                return StateCodecs.addresses(map.first(), map::next);
             }
 
             @Override

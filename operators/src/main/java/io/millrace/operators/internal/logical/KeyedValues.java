@@ -1,6 +1,6 @@
 package io.millrace.operators.internal.logical;
 
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A map of keys in the logical form, given the struct of its values. */
-public record KeyedValues(Keying keying, KeyAccess keys, Struct struct) {
+public record KeyedValues(KeySelector keying, KeyAccess keys, StateStruct struct) {
     public Stream<StateSource.Entry> entries() {
         Column[] columns = keying.columns().toArray(Column[]::new);
         return keys.addresses().mapToObj(address -> {
@@ -18,13 +18,13 @@ public record KeyedValues(Keying keying, KeyAccess keys, Struct struct) {
         });
     }
 
-    public @Nullable Values find(FlatRow key) {
+    public @Nullable StateValues find(FlatRow key) {
         long address = keys.find(key);
         return address == StateStore.NONE ? null : struct.read(address);
     }
 
     /** Adds a key that is not there yet. */
-    public void load(FlatRow key, Values values) {
+    public void load(FlatRow key, StateValues values) {
         long address = keys.findOrInsert(key);
         struct.load(values, address, address);
     }

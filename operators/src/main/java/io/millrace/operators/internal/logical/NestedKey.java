@@ -35,7 +35,7 @@ public interface NestedKey {
     record OfBytes() implements NestedKey {
         @Override
         public Object read(StateStore store, long address, int length) {
-            return Codecs.bytesAt(store, address, length);
+            return StateCodecs.bytesAt(store, address, length);
         }
 
         @Override

@@ -1,6 +1,5 @@
 package io.millrace.operators.internal.logical;
 
-import io.millrace.operators.internal.Stateful;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.function.Predicate;
@@ -13,7 +12,7 @@ public interface SingleKeyMap extends Stateful {
     KeyedValues keyedValues();
 
     /** Takes the {@link #stepValues} of each source in turn, before that source's keys. */
-    void loadStep(Values step, Predicate<FlatRow> share);
+    void loadStep(StateValues step, Predicate<FlatRow> share);
 
     @Override
     default Stream<Entry> entries(long namespace) {
@@ -21,7 +20,7 @@ public interface SingleKeyMap extends Stateful {
     }
 
     @Override
-    default @Nullable Values find(long namespace, FlatRow key) {
+    default @Nullable StateValues find(long namespace, FlatRow key) {
         return keyedValues().find(key);
     }
 

@@ -13,10 +13,10 @@ public interface StateSource {
     long ONLY_NAMESPACE = 0;
 
     /** A key, as a row of the step's first keying in which only the key's fields are set, and what is held for it. */
-    record Entry(FlatRow key, Values values) {}
+    record Entry(FlatRow key, StateValues values) {}
 
     /** What belongs to no key, such as the watermark. */
-    Values stepValues();
+    StateValues stepValues();
 
     /** The sets of keys that it keeps apart, in rising order. A tumbling window has one for each open window, under that window's number. */
     default List<Long> namespaces() {

@@ -3,16 +3,16 @@ package io.millrace.operators.internal.lookback;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
-import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class LookBackOperator implements Operator, Stateful {
     private final LookBackSpec spec;
     private final Operator next;
     private final @Nullable Projection arguments;
-    private final History[] histories;
+    private final KeyHistories[] histories;
     private final FlatRow result;
 
     private long reachedNs = NO_TIME;
@@ -43,8 +43,8 @@ public final class LookBackOperator implements Operator, Stateful {
         this.arguments = spec.grouping().projection(context);
         this.histories = Stream.of(true, false)
                 .filter(byTime -> !spec.byLength(byTime).isEmpty())
-                .map(byTime -> new History(context, spec, byTime, spec.byLength(byTime)))
-                .toArray(History[]::new);
+                .map(byTime -> new KeyHistories(context, spec, byTime, spec.byLength(byTime)))
+                .toArray(KeyHistories[]::new);
         this.result = context.newRow(spec.output());
     }
 
@@ -72,15 +72,15 @@ public final class LookBackOperator implements Operator, Stateful {
     public void onWatermark(long watermarkNs, long silenceNs) {
         reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
         closedNs = Operator.heldBackNs(reachedNs, spec.latenessNs());
-        for (History history : histories) {
+        for (KeyHistories history : histories) {
             history.expire(reachedNs, closedNs);
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
 
     @Override
-    public void persist(Fields fields) {
-        for (History history : histories) {
+    public void persist(SavedFields fields) {
+        for (KeyHistories history : histories) {
             history.persist(fields);
         }
         reachedNs = fields.keep(reachedNs);
@@ -88,9 +88,9 @@ public final class LookBackOperator implements Operator, Stateful {
     }
 
     @Override
-    public Values stepValues() {
-        Values step = Values.NONE.with("reached", reachedNs).with("closed", closedNs);
-        for (History history : histories) {
+    public StateValues stepValues() {
+        StateValues step = StateValues.NONE.with("reached", reachedNs).with("closed", closedNs);
+        for (KeyHistories history : histories) {
             step = step.with(history.name(), history.stepValues());
         }
         return step;
@@ -109,7 +109,7 @@ public final class LookBackOperator implements Operator, Stateful {
     }
 
     @Override
-    public @Nullable Values find(long namespace, FlatRow key) {
+    public @Nullable StateValues find(long namespace, FlatRow key) {
         List<KeyedValues> all = keyedValues();
         return all.stream().anyMatch(each -> each.find(key) != null) ? valuesOf(key, all) : null;
     }
@@ -118,17 +118,17 @@ public final class LookBackOperator implements Operator, Stateful {
     public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
         List<KeyedValues> all = keyedValues();
         for (StateSource source : sources) {
-            Values step = source.stepValues();
+            StateValues step = source.stepValues();
             reachedNs = step.number("reached");
             closedNs = step.number("closed");
-            for (History history : histories) {
+            for (KeyHistories history : histories) {
                 history.loadStep(step.values(history.name()));
             }
             source.entries(ONLY_NAMESPACE)
                     .filter(entry -> share.test(entry.key()))
                     .forEach(entry -> {
                         for (int i = 0; i < histories.length; i++) {
-                            if (entry.values().get(histories[i].name()) instanceof Values own) {
+                            if (entry.values().get(histories[i].name()) instanceof StateValues own) {
                                 all.get(i).load(entry.key(), own);
                             }
                         }
@@ -142,8 +142,8 @@ public final class LookBackOperator implements Operator, Stateful {
                 .toList();
     }
 
-    private Values valuesOf(FlatRow key, List<KeyedValues> all) {
-        Values values = Values.NONE.withDerived(Values.RESULTS, () -> List.of(latestResult(key)));
+    private StateValues valuesOf(FlatRow key, List<KeyedValues> all) {
+        StateValues values = StateValues.NONE.withDerived(StateValues.RESULTS, () -> List.of(latestResult(key)));
         for (int i = 0; i < histories.length; i++) {
             values = values.with(histories[i].name(), all.get(i).find(key));
         }
@@ -155,7 +155,7 @@ public final class LookBackOperator implements Operator, Stateful {
         if (arguments == null) {
             result.loadFirstFields(key);
         }
-        for (History history : histories) {
+        for (KeyHistories history : histories) {
             history.writeLatest(key, result);
         }
         return result.copy();
@@ -163,18 +163,18 @@ public final class LookBackOperator implements Operator, Stateful {
 
     private void answer(FlatRow values, long timeNs) {
         try {
-            for (History history : histories) {
+            for (KeyHistories history : histories) {
                 history.answer(values, timeNs, result);
             }
         } catch (StateLimitException full) {
             throw full;
         } catch (RuntimeException refused) {
-            for (History history : histories) {
+            for (KeyHistories history : histories) {
                 history.retract();
             }
             throw refused instanceof BadRowException bad ? withKey(bad, values) : refused;
         }
-        for (History history : histories) {
+        for (KeyHistories history : histories) {
             history.keep(timeNs, closedNs);
         }
     }

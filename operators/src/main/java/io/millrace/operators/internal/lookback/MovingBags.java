@@ -1,7 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
@@ -77,11 +77,11 @@ final class MovingBags extends RangeAggregator {
     }
 
     @Override
-    void declare(String span, Struct key) {
+    void declare(String span, StateStruct key) {
         key.field(
                 "bags over " + span,
                 offset,
-                new Struct(store).word("from", 0).word("to", TO).field("aggregates", STATE, aggregator.struct()));
+                new StateStruct(store).word("from", 0).word("to", TO).field("aggregates", STATE, aggregator.struct()));
     }
 
     private void removeAll(long from, long to) {

@@ -1,12 +1,12 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Deques;
 
 /**
  * Answers aggregates that merge cheaply with two merges, and never subtracts, so a value that has left leaves no trace.
@@ -94,13 +94,13 @@ final class PivotTotals extends RangeAggregator {
 
     /** The totals belong to the state, since making them afresh could round another way. */
     @Override
-    void declare(String span, Struct key) {
-        Codec stack = Codecs.deque(stacks, aggregator.struct());
-        Struct notes = new Struct(store)
+    void declare(String span, StateStruct key) {
+        StateCodec stack = StateCodecs.deque(stacks, aggregator.struct());
+        StateStruct notes = new StateStruct(store)
                 .word("pivot", 0)
                 .field("before", BEFORE, stack)
                 .field("after", AFTER, stack);
-        key.field("totals over " + span, offset, Codecs.pointer(store, NOTES_BYTES, notes));
+        key.field("totals over " + span, offset, StateCodecs.pointer(store, NOTES_BYTES, notes));
     }
 
     private long newNotes(long pivot) {

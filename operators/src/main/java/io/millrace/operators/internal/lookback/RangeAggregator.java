@@ -1,7 +1,7 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
@@ -41,7 +41,7 @@ class RangeAggregator {
     void onDropping(long position) {}
 
     /** Adds its notes, if it keeps any, to the struct of a key's value. The name is that of its span. */
-    void declare(String span, Struct key) {}
+    void declare(String span, StateStruct key) {}
 
     /** Frees the key's notes. */
     void forget() {}

@@ -1,13 +1,13 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.DequeView;
-import io.millrace.state.internal.Deques;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.DequeView;
+import io.millrace.state.internal.collection.Deques;
 
 /**
  * The rows that one key keeps, at positions that stay the same when earlier rows leave. It is pointed at one key at a time.
@@ -104,9 +104,10 @@ final class RowLog {
     }
 
     /** Names its part of a key's value. */
-    Struct struct() {
-        Struct element = new Struct(store).word("time", 0).field("row", CELL, Codecs.row(cells, view.schema()));
-        return new Struct(store).word("firstPosition", FIRST).field("rows", 0, Codecs.deque(lists, element));
+    StateStruct struct() {
+        StateStruct element =
+                new StateStruct(store).word("time", 0).field("row", CELL, StateCodecs.row(cells, view.schema()));
+        return new StateStruct(store).word("firstPosition", FIRST).field("rows", 0, StateCodecs.deque(lists, element));
     }
 
     private long at(long position) {

@@ -6,15 +6,17 @@ import io.millrace.operators.internal.ListeningOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
-import io.millrace.operators.internal.Stateful;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.descriptor.GroupChanges;
+import io.millrace.operators.internal.descriptor.ResultOrigin;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aggregates the current results of running aggregates. It hears when an {@link Origin} begins and ends giving a row, so it knows which of
+ * Aggregates the current results of running aggregates. It hears when an {@link ResultOrigin} begins and ends giving a row, so it knows which of
  * its own rows came of that one, whatever the steps between did. Those, which may be none, replace what the same key gave before. One
  * thread owns it, with all its groups, since one row can change several.
  */
@@ -35,12 +37,12 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     private final StateStore store;
     private final Operator next;
     private final @Nullable Projection arguments;
-    private final Results results;
-    private final Groups groups;
-    private final Entries entries;
-    private final Transaction transaction;
+    private final GroupOutput results;
+    private final GroupTable groups;
+    private final GroupEntries entries;
+    private final GroupTransaction transaction;
     private final Bracket[] brackets;
-    private final Members[] members;
+    private final SourceKeys[] members;
     private final boolean expires;
 
     /** The innermost origin that is giving a row. */
@@ -53,16 +55,16 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         this.store = context.store();
         this.next = next;
         this.arguments = spec.grouping().projection(context);
-        this.results = new Results(context, spec, next);
-        this.groups = new Groups(context, spec, this::onExpiry);
+        this.results = new GroupOutput(context, spec, next);
+        this.groups = new GroupTable(context, spec, this::onExpiry);
         this.entries = groups.bodies.entries;
-        this.transaction = new Transaction(context, spec, groups, results);
+        this.transaction = new GroupTransaction(context, spec, groups, results);
         this.brackets = spec.origins().stream().map(this::bracketOf).toArray(Bracket[]::new);
         this.members = Arrays.stream(brackets)
                 .map(bracket -> bracket.keys)
                 .filter(Objects::nonNull)
-                .toArray(Members[]::new);
-        this.expires = spec.ttlNs() != Expiry.FOREVER_NS;
+                .toArray(SourceKeys[]::new);
+        this.expires = spec.ttlNs() != StateTtl.FOREVER_NS;
     }
 
     @Override
@@ -104,18 +106,18 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         groups.persist(fields);
-        for (Members each : members) {
+        for (SourceKeys each : members) {
             each.persist(fields);
         }
     }
 
     @Override
-    public Values stepValues() {
+    public StateValues stepValues() {
         return groups.expiry
                 .stepValues()
-                .with("origins", Arrays.stream(members).map(Members::values).toList());
+                .with("origins", Arrays.stream(members).map(SourceKeys::values).toList());
     }
 
     @Override
@@ -124,7 +126,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     }
 
     @Override
-    public @Nullable Values find(long namespace, FlatRow key) {
+    public @Nullable StateValues find(long namespace, FlatRow key) {
         return groups.keyedValues().find(key);
     }
 
@@ -132,7 +134,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     @Override
     public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
         StateSource source = sources.get(0);
-        Values step = source.stepValues();
+        StateValues step = source.stepValues();
         groups.expiry.loadStep(step);
         KeyedValues own = groups.keyedValues();
         source.entries(ONLY_NAMESPACE).forEach(entry -> own.load(entry.key(), entry.values()));
@@ -141,14 +143,15 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         }
     }
 
-    private Bracket bracketOf(Origin origin) {
-        if (origin instanceof Origin.Running running) {
-            return new Bracket(new Members(context, running.keying(), running.ttlNs(), groups, transaction), null);
+    private Bracket bracketOf(ResultOrigin origin) {
+        if (origin instanceof ResultOrigin.Running running) {
+            return new Bracket(new SourceKeys(context, running.keying(), running.ttlNs(), groups, transaction), null);
         }
-        if (origin instanceof Origin.Replacing lower) {
+        if (origin instanceof ResultOrigin.Replacing lower) {
             return new Bracket(
-                    new Members(context, Changes.keying(lower.changes()), Expiry.FOREVER_NS, groups, transaction),
-                    Changes.bits(lower.changes()));
+                    new SourceKeys(
+                            context, GroupChanges.keying(lower.changes()), StateTtl.FOREVER_NS, groups, transaction),
+                    GroupChanges.bits(lower.changes()));
         }
         return new Bracket(null, null);
     }
@@ -161,7 +164,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     }
 
     private void onExpiry(long group) {
-        results.tell(groups, group, Changes.GONE | Changes.EXPIRY, reachedNs);
+        results.tell(groups, group, GroupChanges.GONE | GroupChanges.EXPIRY, reachedNs);
         results.sendEnd(reachedNs);
     }
 
@@ -171,7 +174,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
             if (transaction.isOpen()) {
                 transaction.finish();
             }
-            for (Members each : members) {
+            for (SourceKeys each : members) {
                 each.tidy();
             }
         }
@@ -195,9 +198,9 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     /** Gathers the entries that come of one row of an origin, and takes what follows that row. */
     private final class Bracket implements Operator {
         /** Null for plain rows. */
-        private final @Nullable Members keys;
+        private final @Nullable SourceKeys keys;
 
-        /** Null unless it takes {@link Changes}. */
+        /** Null unless it takes {@link GroupChanges}. */
         private final @Nullable Column bits;
 
         private @Nullable Bracket outer;
@@ -206,7 +209,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         private long first;
         private long last;
 
-        Bracket(@Nullable Members keys, @Nullable Column bits) {
+        Bracket(@Nullable SourceKeys keys, @Nullable Column bits) {
             this.keys = keys;
             this.bits = bits;
         }
@@ -229,10 +232,10 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         @Override
         public void onRow(FlatRow row, long timeNs) {
             long change = bits == null ? 0 : row.slot(bits);
-            if (change != Changes.END) {
+            if (change != GroupChanges.END) {
                 close(row, change, timeNs);
             }
-            if (bits == null || change == Changes.END) {
+            if (bits == null || change == GroupChanges.END) {
                 finishUnlessNested();
             }
         }
@@ -250,7 +253,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         }
 
         private void close(FlatRow row, long change, long timeNs) {
-            boolean isGone = (change & Changes.GONE) != 0;
+            boolean isGone = (change & GroupChanges.GONE) != 0;
             boolean replaces = isGone || !isSpoilt;
             long chain = first;
             if (isGone || isSpoilt) {
@@ -264,7 +267,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
             try {
                 long holder = keys == null ? NONE : keys.holderOf(row, timeNs);
                 if (replaces && (keys != null || chain != NONE)) {
-                    transaction.replace(holder, chain, timeNs, (change & Changes.EXPIRY) != 0);
+                    transaction.replace(holder, chain, timeNs, (change & GroupChanges.EXPIRY) != 0);
                 }
             } catch (StateLimitException full) {
                 context.reject(row, full);

@@ -1,13 +1,13 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import java.util.List;
 
 /** A step of SQL's analytic functions, which adds fields to each row. */
 public sealed interface AnalyticSpec extends KeyedSpec permits LagSpec, RecurrenceSpec {
-    Keying keying();
+    KeySelector keying();
 
     /** The stream's fields, and then the added ones. */
     Schema output();
@@ -22,10 +22,10 @@ public sealed interface AnalyticSpec extends KeyedSpec permits LagSpec, Recurren
     String holds();
 
     /** What a key remembers, as the states that a user is shown. */
-    List<StateSpec<?>> states();
+    List<StateDescriptor<?>> states();
 
     @Override
-    default List<Keying> keyings() {
+    default List<KeySelector> keyings() {
         return List.of(keying());
     }
 

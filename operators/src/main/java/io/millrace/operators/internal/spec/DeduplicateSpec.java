@@ -1,11 +1,12 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import java.util.List;
 
 /** Drops a row if one of its key has passed within a span of its time. */
-public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec {
+public record DeduplicateSpec(KeySelector keying, long withinNs) implements KeyedSpec {
     @Override
     public boolean isCompiled() {
         return true;
@@ -13,7 +14,7 @@ public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec
 
     @Override
     public String definition() {
-        return "deduplicate" + Signatures.keys(keying.keys(), Expiry.FOREVER_NS) + " within "
+        return "deduplicate" + Signatures.keys(keying.keys(), StateTtl.FOREVER_NS) + " within "
                 + Signatures.length(withinNs);
     }
 
@@ -28,7 +29,7 @@ public record DeduplicateSpec(Keying keying, long withinNs) implements KeyedSpec
     }
 
     @Override
-    public List<Keying> keyings() {
+    public List<KeySelector> keyings() {
         return List.of(keying);
     }
 

@@ -1,7 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.key.KeySelector;
 import java.util.List;
 
 /** A step that computes aggregates for each key. */
@@ -10,7 +10,7 @@ public sealed interface GroupingSpec extends KeyedSpec
     Grouping grouping();
 
     @Override
-    default List<Keying> keyings() {
+    default List<KeySelector> keyings() {
         return List.of(grouping().keying());
     }
 

@@ -1,7 +1,8 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.PairPredicate;
-import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.descriptor.StateLayout;
 import java.util.function.Supplier;
 
 /**
@@ -10,7 +11,7 @@ import java.util.function.Supplier;
  * @param conditionText the condition as a front end spells it; empty for a user's function
  */
 public record IntervalJoinSpec(
-        Pairing pairing,
+        JoinDescriptor pairing,
         long fromNs,
         long toNs,
         Supplier<PairPredicate> conditions,

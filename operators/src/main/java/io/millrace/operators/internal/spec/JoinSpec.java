@@ -1,15 +1,15 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.join.Pairing;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
 import java.util.List;
 
 /** A step that pairs the rows of two streams by key. */
 public sealed interface JoinSpec extends KeyedSpec permits LookupJoinSpec, AsOfJoinSpec, IntervalJoinSpec {
-    Pairing pairing();
+    JoinDescriptor pairing();
 
     @Override
-    default List<Keying> keyings() {
+    default List<KeySelector> keyings() {
         return List.of(pairing().left(), pairing().right());
     }
 

@@ -1,18 +1,18 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import java.util.List;
 
 /** A step that remembers each key apart, and so can be partitioned. */
 public sealed interface KeyedSpec extends StatefulSpec
         permits GroupingSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec, ReorderSpec {
     /** One for each stream that it reads. */
-    List<Keying> keyings();
+    List<KeySelector> keyings();
 
     /** How long a key lives after its last row. */
     default long ttlNs() {
-        return Expiry.FOREVER_NS;
+        return StateTtl.FOREVER_NS;
     }
 
     /** How far behind the watermark a row may be. */

@@ -2,8 +2,9 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.State;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param statedLateness how far behind the watermark such a row may be, if the user said
  */
 public record LagSpec(
-        Keying keying,
+        KeySelector keying,
         Schema output,
         long ttlNs,
         String text,
@@ -72,10 +73,10 @@ public record LagSpec(
     }
 
     @Override
-    public List<StateSpec<?>> states() {
+    public List<StateDescriptor<?>> states() {
         return IntStream.range(0, fields.size())
-                .<StateSpec<?>>mapToObj(i ->
-                        (StateSpec<?>) State.list(stateName(i), fields.get(i).kept()))
+                .<StateDescriptor<?>>mapToObj(i -> (StateDescriptor<?>)
+                        State.list(stateName(i), fields.get(i).kept()))
                 .toList();
     }
 

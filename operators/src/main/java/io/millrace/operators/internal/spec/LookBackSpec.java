@@ -2,8 +2,9 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.row.Schema;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
         }
         grouping.checkRoomFor(2);
         LookBackSpec spec = new LookBackSpec(grouping, grouping.outputAfter(stream), latenessNs, ttlNs);
-        if (spec.byLength(false).isEmpty() && ttlNs != Expiry.FOREVER_NS) {
+        if (spec.byLength(false).isEmpty() && ttlNs != StateTtl.FOREVER_NS) {
             throw new IllegalArgumentException("spans of time free their own state: leave stateTtl out");
         }
         return spec;

@@ -1,10 +1,11 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.join.Pairing;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.descriptor.StateLayout;
 
 /** Pairs each left row, at once, with its key's row in a table that the right stream keeps up to date. */
-public record LookupJoinSpec(Pairing pairing, Updates updates) implements JoinSpec {
+public record LookupJoinSpec(JoinDescriptor pairing, Updates updates) implements JoinSpec {
 
     /**
      * How the right stream changes the table.

@@ -1,8 +1,9 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.KeyedFunction;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.function.Supplier;
@@ -16,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param holds all that a compiled function's state depends on, beside its keys and its states
  */
 public record ProcessSpec(
-        Keying keying,
+        KeySelector keying,
         Schema output,
         Supplier<KeyedFunction> functions,
-        List<StateSpec<?>> states,
+        List<StateDescriptor<?>> states,
         long ttlNs,
         boolean usesClock,
         @Nullable String text,
@@ -44,7 +45,9 @@ public record ProcessSpec(
         return "keyed function" + keys
                 + (states.isEmpty()
                         ? ""
-                        : states.stream().map(StateSpec::name).collect(Collectors.joining(", ", ", keeping ", "")));
+                        : states.stream()
+                                .map(StateDescriptor::name)
+                                .collect(Collectors.joining(", ", ", keeping ", "")));
     }
 
     @Override
@@ -53,7 +56,7 @@ public record ProcessSpec(
     }
 
     @Override
-    public List<Keying> keyings() {
+    public List<KeySelector> keyings() {
         return List.of(keying);
     }
 }

@@ -2,8 +2,9 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.State;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.function.Supplier;
@@ -15,7 +16,7 @@ import java.util.function.Supplier;
  * @param results the positions in the state of the fields that are added
  */
 public record RecurrenceSpec(
-        Keying keying,
+        KeySelector keying,
         Schema output,
         long ttlNs,
         String text,
@@ -32,8 +33,8 @@ public record RecurrenceSpec(
     }
 
     @Override
-    public List<StateSpec<?>> states() {
-        return List.of((StateSpec<?>) State.value(STATE, state));
+    public List<StateDescriptor<?>> states() {
+        return List.of((StateDescriptor<?>) State.value(STATE, state));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import java.util.List;
 
@@ -11,7 +12,7 @@ import java.util.List;
  * @param orderedKeys the keys of the steps after it that need each key's rows in order
  * @param keyTtlNs the time to live of those keys
  */
-public record ReorderSpec(Schema schema, boolean followsDelay, List<Keying> orderedKeys, long keyTtlNs)
+public record ReorderSpec(Schema schema, boolean followsDelay, List<KeySelector> orderedKeys, long keyTtlNs)
         implements KeyedSpec {
     public static final String DEFINITION = "rows in order of time";
 
@@ -36,8 +37,8 @@ public record ReorderSpec(Schema schema, boolean followsDelay, List<Keying> orde
     }
 
     @Override
-    public List<Keying> keyings() {
-        return List.of(new Keying(schema, List.of()));
+    public List<KeySelector> keyings() {
+        return List.of(new KeySelector(schema, List.of()));
     }
 
     @Override

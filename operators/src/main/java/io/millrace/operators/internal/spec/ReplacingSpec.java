@@ -1,10 +1,11 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.replace.Changes;
-import io.millrace.operators.internal.replace.Origin;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.GroupChanges;
+import io.millrace.operators.internal.descriptor.ResultOrigin;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
  * each row of it, and one that follows.
  */
 public record ReplacingSpec(
-        Grouping grouping, Schema input, Front front, Schema output, long ttlNs, List<Origin> origins)
+        Grouping grouping, Schema input, Front front, Schema output, long ttlNs, List<ResultOrigin> origins)
         implements GroupingSpec {
     public static final int REJECTIONS_PORT = 1;
 
@@ -36,9 +37,9 @@ public record ReplacingSpec(
         return portBefore(origin) + 1;
     }
 
-    /** The schema of its {@link Changes}. */
+    /** The schema of its {@link GroupChanges}. */
     public Schema changes() {
-        return Changes.schemaOf(grouping.keyColumns());
+        return GroupChanges.schemaOf(grouping.keyColumns());
     }
 
     @Override
@@ -52,16 +53,16 @@ public record ReplacingSpec(
         return new StateLayout("replacing", 1);
     }
 
-    private static String definitionOf(Origin origin) {
-        if (origin instanceof Origin.Running running) {
+    private static String definitionOf(ResultOrigin origin) {
+        if (origin instanceof ResultOrigin.Running running) {
             return current(running.keying(), running.ttlNs());
         }
-        return origin instanceof Origin.Replacing lower
-                ? current(Changes.keying(lower.changes()), Expiry.FOREVER_NS)
+        return origin instanceof ResultOrigin.Replacing lower
+                ? current(GroupChanges.keying(lower.changes()), StateTtl.FOREVER_NS)
                 : "rows";
     }
 
-    private static String current(Keying keying, long ttlNs) {
+    private static String current(KeySelector keying, long ttlNs) {
         return "current results by " + keying.columns() + Signatures.keys(List.of(), ttlNs);
     }
 }

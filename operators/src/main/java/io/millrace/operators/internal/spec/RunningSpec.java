@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.StateLayout;
 import io.millrace.row.Schema;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.StateLayout;
 
 /** Aggregates sessions. */
 public record SessionSpec(long gapNs, Grouping grouping, boolean onEventTime, long latenessNs) implements GroupingSpec {

@@ -4,12 +4,12 @@ import io.millrace.operators.MapState;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.aggregate.UserComputations;
-import io.millrace.operators.internal.join.Pairing;
-import io.millrace.operators.internal.key.Expiry;
-import io.millrace.operators.internal.keyed.StateSpec;
-import io.millrace.operators.internal.window.GridWindow;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.time.Duration;
@@ -28,7 +28,7 @@ final class Signatures {
 
     static String keys(List<String> keys, long ttlNs) {
         return (keys.isEmpty() ? "" : " by " + String.join(", ", keys))
-                + (ttlNs == Expiry.FOREVER_NS ? "" : ", state lives " + length(ttlNs));
+                + (ttlNs == StateTtl.FOREVER_NS ? "" : ", state lives " + length(ttlNs));
     }
 
     static String grouping(Grouping grouping, long ttlNs) {
@@ -62,7 +62,7 @@ final class Signatures {
 
     /** All that follows the lengths of a window of time. */
     static String window(boolean onEventTime, Grouping grouping, long latenessNs) {
-        return time(onEventTime) + grouping(grouping, Expiry.FOREVER_NS) + lateness(latenessNs);
+        return time(onEventTime) + grouping(grouping, StateTtl.FOREVER_NS) + lateness(latenessNs);
     }
 
     static String alignment(GridWindow window) {
@@ -70,7 +70,7 @@ final class Signatures {
                 + (window.zone().equals(ZoneOffset.UTC) ? "" : " in " + window.zone());
     }
 
-    static String join(String kind, Pairing pairing, long latenessNs) {
+    static String join(String kind, JoinDescriptor pairing, long latenessNs) {
         List<String> keys = pairing.left().keys();
         return (pairing.keepsUnmatched() ? "left " : "")
                 + kind
@@ -78,11 +78,11 @@ final class Signatures {
                 + lateness(latenessNs);
     }
 
-    static String states(List<StateSpec<?>> states) {
+    static String states(List<StateDescriptor<?>> states) {
         return states.stream().map(Signatures::state).collect(Collectors.joining());
     }
 
-    private static String state(StateSpec<?> state) {
+    private static String state(StateDescriptor<?> state) {
         if (state.access() == MapState.class) {
             return ", map by (" + state.keys() + ") " + state.name();
         }

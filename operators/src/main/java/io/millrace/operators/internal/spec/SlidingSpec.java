@@ -1,8 +1,9 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.window.GridWindow;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.descriptor.StateLayout;
 
 /** Aggregates windows whose slide is not their size. */
 public record SlidingSpec(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs)

@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.spec;
 
-import io.millrace.operators.internal.Stateful;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.logical.Stateful;
 
 /** A step whose operator is {@link Stateful}. */
 public sealed interface StatefulSpec extends OperatorSpec permits TakeSpec, KeyedSpec {

@@ -1,5 +1,7 @@
 package io.millrace.operators.internal.spec;
 
+import io.millrace.operators.internal.descriptor.StateLayout;
+
 /** Passes on the first rows, and then ends the job's reading. */
 public record TakeSpec(long rows) implements StatefulSpec {
     @Override

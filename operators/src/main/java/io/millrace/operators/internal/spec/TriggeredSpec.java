@@ -1,7 +1,8 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowPredicate;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.StateLayout;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.window.GridWindow;
-import io.millrace.operators.internal.window.Grouping;
-import io.millrace.operators.internal.window.SessionWindow;
-import io.millrace.operators.internal.window.TriggeredWindow;
-import io.millrace.operators.internal.window.WindowSpec;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.descriptor.SessionWindow;
+import io.millrace.operators.internal.descriptor.TriggeredWindow;
+import io.millrace.operators.internal.descriptor.WindowDescriptor;
 
 /** Checks a window as the user asked for it, and gives the spec of the step that aggregates it. */
 public final class WindowSpecs {
@@ -17,7 +17,7 @@ public final class WindowSpecs {
 
     /** Checks the window, and gives its step. It throws {@link IllegalArgumentException} for one that makes no sense. */
     public static GroupingSpec of(
-            WindowSpec window, Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
+            WindowDescriptor window, Grouping grouping, boolean onEventTime, long latenessNs, long ttlNs) {
         if (window instanceof GridWindow grid) {
             return grid(grid, grouping, onEventTime, latenessNs);
         }

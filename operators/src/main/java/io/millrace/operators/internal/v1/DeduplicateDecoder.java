@@ -1,15 +1,15 @@
 package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.key.BlockChain;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
-import io.millrace.state.internal.Fields;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
 import java.util.stream.Stream;
 
 /**
@@ -25,31 +25,31 @@ final class DeduplicateDecoder implements SavedLayout {
     private final StoredMap keys;
     private long closedNs;
 
-    DeduplicateDecoder(OperatorContext context, Keying keying) {
+    DeduplicateDecoder(OperatorContext context, KeySelector keying) {
         this.store = context.store();
-        this.keys = new StoredMap(store, keying, Chain.holderBytes(1));
+        this.keys = new StoredMap(store, keying, BlockChain.holderBytes(1));
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         keys.persist(fields);
         new TimerQueue(store).persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("closed", closedNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("closed", closedNs);
     }
 
     @Override
     public Stream<Entry> entries(long namespace) {
-        Chain passed = new Chain(store, 1);
-        return keys.entries(new Struct(store)
+        BlockChain passed = new BlockChain(store, 1);
+        return keys.entries(new StateStruct(store)
                 .readOnly(
                         "passed",
-                        key -> Codecs.addresses(passed.first(key), block -> passed.after(key, block))
-                                .mapToObj(block -> Values.NONE.with(Codecs.START, passed.startNs(block)))
+                        key -> StateCodecs.addresses(passed.first(key), block -> passed.after(key, block))
+                                .mapToObj(block -> StateValues.NONE.with(StateCodecs.START, passed.startNs(block)))
                                 .toList()));
     }
 }

@@ -2,16 +2,16 @@ package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
-import io.millrace.operators.internal.window.Grouping;
 import io.millrace.row.Schema;
-import io.millrace.state.internal.Fields;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
 import java.util.stream.Stream;
 
 /**
@@ -31,11 +31,16 @@ final class KeyTableDecoder implements SavedLayout {
     private final StateStore store;
     private final Aggregator aggregator;
     private final StoredMap keys;
-    private final Struct value;
+    private final StateStruct value;
     private long expiredBeforeNs;
 
     private KeyTableDecoder(
-            OperatorContext context, Grouping grouping, Schema output, long ttlNs, Struct header, int headerBytes) {
+            OperatorContext context,
+            Grouping grouping,
+            Schema output,
+            long ttlNs,
+            StateStruct header,
+            int headerBytes) {
         this.store = context.store();
         this.aggregator =
                 new Aggregator(context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, false);
@@ -57,12 +62,12 @@ final class KeyTableDecoder implements SavedLayout {
                 spec.grouping(),
                 spec.grouping().runningOutput(),
                 spec.ttlNs(),
-                new Struct(context.store()),
+                new StateStruct(context.store()),
                 Long.BYTES);
     }
 
     static KeyTableDecoder triggered(OperatorContext context, TriggeredSpec spec) {
-        Struct header = new Struct(context.store())
+        StateStruct header = new StateStruct(context.store())
                 .word("rows", 0)
                 .word("earliest", EARLIEST)
                 .word("latest", LATEST);
@@ -71,7 +76,7 @@ final class KeyTableDecoder implements SavedLayout {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         keys.persist(fields);
         new TimerQueue(store).persist(fields);
         expiredBeforeNs = fields.keep(expiredBeforeNs);
@@ -79,8 +84,8 @@ final class KeyTableDecoder implements SavedLayout {
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("expiredBefore", expiredBeforeNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("expiredBefore", expiredBeforeNs);
     }
 
     @Override

@@ -4,22 +4,22 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.keyed.StateSpec;
-import io.millrace.operators.internal.logical.Codec;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.NestedKey;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.Schema;
-import io.millrace.state.internal.Blobs;
-import io.millrace.state.internal.Deques;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.NestedMaps;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.collection.Deques;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.NestedMaps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -41,19 +41,19 @@ final class ProcessDecoder implements SavedLayout {
 
     private final StateStore store;
     private final StoredMap keys;
-    private final Struct value;
+    private final StateStruct value;
     private final List<Persistent> structures = new ArrayList<>();
-    private Values stepValues = Values.NONE;
+    private StateValues stepValues = StateValues.NONE;
 
-    ProcessDecoder(OperatorContext context, Keying keying, List<StateSpec<?>> specs, long ttlNs) {
+    ProcessDecoder(OperatorContext context, KeySelector keying, List<StateDescriptor<?>> specs, long ttlNs) {
         this.store = context.store();
-        this.value = new Struct(store)
+        this.value = new StateStruct(store)
                 .word("lastRow", 0)
                 .field("timers", TIMERS, timers())
                 .field("clockTimers", TIMERS + NestedMaps.ROOT_BYTES, timers());
-        Struct states = new Struct(store);
+        StateStruct states = new StateStruct(store);
         int offset = STATES;
-        for (StateSpec<?> spec : specs) {
+        for (StateDescriptor<?> spec : specs) {
             offset += addState(states, offset, spec, context.stored(spec.values()));
         }
         boolean expires = ttlNs != Long.MAX_VALUE;
@@ -69,12 +69,12 @@ final class ProcessDecoder implements SavedLayout {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         keys.persist(fields);
         new TimerQueue(store).persist(fields);
         long expiredBeforeNs = fields.keep(0L);
         structures.forEach(structure -> structure.persist(fields));
-        stepValues = Values.NONE
+        stepValues = StateValues.NONE
                 .with("expiredBefore", expiredBeforeNs)
                 .with("reached", fields.keep(0L))
                 .with("clock", fields.keep(0L))
@@ -82,7 +82,7 @@ final class ProcessDecoder implements SavedLayout {
     }
 
     @Override
-    public Values stepValues() {
+    public StateValues stepValues() {
         return stepValues;
     }
 
@@ -91,30 +91,30 @@ final class ProcessDecoder implements SavedLayout {
         return keys.entries(value);
     }
 
-    private Codec timers() {
+    private StateCodec timers() {
         TimerQueue queue = new TimerQueue(store);
         NestedMaps byTime = new NestedMaps(store, ENTRY_BYTES);
         structures.addAll(List.of(queue, byTime));
-        return Codecs.map(byTime, "time", new NestedKey.OfNumber(), new Struct(store).timer("due", 0, queue));
+        return StateCodecs.map(byTime, "time", new NestedKey.OfNumber(), new StateStruct(store).timer("due", 0, queue));
     }
 
     /** Returns the state's size. */
-    private int addState(Struct states, int offset, StateSpec<?> spec, Schema stored) {
+    private int addState(StateStruct states, int offset, StateDescriptor<?> spec, Schema stored) {
         RowCells cells = spec.access() == ListState.class ? RowCells.of(store, stored) : RowCells.blobs(store);
-        Struct row = new Struct(store).field("row", 0, Codecs.row(cells, stored));
+        StateStruct row = new StateStruct(store).field("row", 0, StateCodecs.row(cells, stored));
         if (spec.access() == ValueState.class) {
             states.field(spec.name(), offset, row);
             return Blobs.HOLDER_BYTES;
         }
         if (spec.access() == ListState.class) {
-            Codec list = Codecs.deque(new Deques(store, cells.cellBytes()), row);
-            states.field(spec.name(), offset, new Struct(store).field("list", 0, list));
+            StateCodec list = StateCodecs.deque(new Deques(store, cells.cellBytes()), row);
+            states.field(spec.name(), offset, new StateStruct(store).field("list", 0, list));
             return Deques.ROOT_BYTES;
         }
         NestedMaps maps = new NestedMaps(store, ENTRY_BYTES);
         structures.add(maps);
-        Codec map = Codecs.map(maps, "key", new NestedKey.OfRow(spec.keys()), row);
-        states.field(spec.name(), offset, new Struct(store).field("map", 0, map));
+        StateCodec map = StateCodecs.map(maps, "key", new NestedKey.OfRow(spec.keys()), row);
+        states.field(spec.name(), offset, new StateStruct(store).field("map", 0, map));
         return NestedMaps.ROOT_BYTES;
     }
 }

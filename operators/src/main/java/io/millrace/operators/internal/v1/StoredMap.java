@@ -1,17 +1,17 @@
 package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.key.KeyCodec;
-import io.millrace.operators.internal.key.Keying;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.LongKeyMap;
-import io.millrace.state.internal.OffHeapMap;
 import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.LongKeyMap;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -40,7 +40,7 @@ final class StoredMap implements Persistent {
     private static final int SPECIAL_SLOTS = 2;
 
     private final StateStore store;
-    private final Keying keying;
+    private final KeySelector keying;
     private final KeyCodec codec;
     private final int entryBytes;
 
@@ -50,7 +50,7 @@ final class StoredMap implements Persistent {
     private long[] table = new long[TABLE_FIELDS];
     private long size;
 
-    StoredMap(StateStore store, Keying keying, int valueBytes) {
+    StoredMap(StateStore store, KeySelector keying, int valueBytes) {
         this.store = store;
         this.keying = keying;
         this.codec = KeyCodec.of(keying.columns());
@@ -59,7 +59,7 @@ final class StoredMap implements Persistent {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         long[] plain = take(fields, PLAIN_FIELDS);
         size = plain[SIZE];
         if (rest instanceof LongKeyMap) {
@@ -68,7 +68,7 @@ final class StoredMap implements Persistent {
                 table = take(fields, TABLE_FIELDS);
             }
         }
-        Fields.load(rest, plain);
+        SavedFields.load(rest, plain);
     }
 
     long size() {
@@ -76,9 +76,9 @@ final class StoredMap implements Persistent {
     }
 
     /** In the map's order. */
-    Stream<StateSource.Entry> entries(Struct value) {
+    Stream<StateSource.Entry> entries(StateStruct value) {
         Column[] columns = keying.columns().toArray(Column[]::new);
-        return LongStream.concat(tableEntries(), Codecs.addresses(rest.first(), rest::next))
+        return LongStream.concat(tableEntries(), StateCodecs.addresses(rest.first(), rest::next))
                 .mapToObj(entry -> {
                     FlatRow key = FlatRow.allocate(keying.schema(), FlatRow.MAX_BYTES);
                     codec.writeKey(store, rest, entry, key, columns);
@@ -93,7 +93,7 @@ final class StoredMap implements Persistent {
                 .map(slot -> table[TABLE_BLOCK] + slot * entryBytes);
     }
 
-    private static long[] take(Fields fields, int count) {
+    private static long[] take(SavedFields fields, int count) {
         long[] taken = new long[count];
         Arrays.setAll(taken, i -> fields.keep(0L));
         return taken;

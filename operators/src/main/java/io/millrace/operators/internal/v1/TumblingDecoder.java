@@ -2,16 +2,16 @@ package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.key.Keying;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.window.GroupOrder;
-import io.millrace.operators.internal.window.Grouping;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.LongKeyMap;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.LongKeyMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TumblingDecoder implements SavedLayout {
     private final StateStore store;
-    private final Keying keying;
+    private final KeySelector keying;
     private final boolean isPartition;
     private final int aggregatesOffset;
     private final Aggregator aggregator;
@@ -47,7 +47,7 @@ final class TumblingDecoder implements SavedLayout {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         for (int left = fields.keep(0); left > 0; left--) {
             StoredMap groups = new StoredMap(store, keying, aggregatesOffset + aggregator.sizeBytes());
             windows.put(fields.keep(0L), groups);
@@ -60,8 +60,8 @@ final class TumblingDecoder implements SavedLayout {
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("reached", reachedNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("reached", reachedNs);
     }
 
     @Override
@@ -75,7 +75,7 @@ final class TumblingDecoder implements SavedLayout {
         if (groups == null) {
             return Stream.empty();
         }
-        Struct group = new Struct(store)
+        StateStruct group = new StateStruct(store)
                 .field("aggregates", aggregatesOffset, aggregator.struct())
                 .readOnly("firings", this::firingsOf);
         return isPartition

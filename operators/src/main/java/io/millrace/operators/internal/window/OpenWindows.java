@@ -1,9 +1,9 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.key.KeyLayout;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +39,7 @@ final class OpenWindows {
         return table;
     }
 
-    void persist(Fields fields) {
+    void persist(SavedFields fields) {
         List<Long> numbers = numbers();
         int count = fields.keep(numbers.size());
         for (int i = 0; i < count; i++) {

@@ -1,9 +1,9 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.logical.Codecs;
-import io.millrace.operators.internal.logical.Struct;
+import io.millrace.operators.internal.key.BlockChain;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
@@ -28,15 +28,15 @@ final class Panes {
     private static final int AT_END = 2;
     private static final int FINGERS = 3;
 
-    private static final int PIVOT = Chain.holderBytes(FINGERS);
+    private static final int PIVOT = BlockChain.holderBytes(FINGERS);
     private static final int TOTALLED_UP_TO = PIVOT + Long.BYTES;
     private static final int SINCE_PIVOT = TOTALLED_UP_TO + Long.BYTES;
-    private static final int OWN = Chain.HEADER_BYTES;
+    private static final int OWN = BlockChain.HEADER_BYTES;
     private static final int AGGREGATES = Long.BYTES;
 
-    private final Groups groups;
+    private final WindowGroups groups;
     private final StateStore store;
-    private final Chain chain;
+    private final BlockChain chain;
     private final int totalBytes;
     private final int result;
     private final int upToPivot;
@@ -46,10 +46,10 @@ final class Panes {
     private long sharedFromNs;
     private long sharedToNs;
 
-    Panes(Groups groups) {
+    Panes(WindowGroups groups) {
         this.groups = groups;
         this.store = groups.store;
-        this.chain = new Chain(store, FINGERS);
+        this.chain = new BlockChain(store, FINGERS);
         this.totalBytes = AGGREGATES + groups.aggregator.sizeBytes();
         this.result = SINCE_PIVOT + totalBytes;
         this.upToPivot = OWN + totalBytes;
@@ -195,15 +195,15 @@ final class Panes {
     }
 
     /** Names its part of a key's value. The totals belong to the state, since making them afresh could round another way. */
-    Struct struct() {
-        Struct total =
-                new Struct(store).word("firstRow", 0).field("aggregates", AGGREGATES, groups.aggregator.struct());
-        Struct pane = new Struct(store).field("own", OWN, total).field("upToPivot", upToPivot, total);
-        return new Struct(store)
+    StateStruct struct() {
+        StateStruct total =
+                new StateStruct(store).word("firstRow", 0).field("aggregates", AGGREGATES, groups.aggregator.struct());
+        StateStruct pane = new StateStruct(store).field("own", OWN, total).field("upToPivot", upToPivot, total);
+        return new StateStruct(store)
                 .word("pivot", PIVOT)
                 .word("totalledUpTo", TOTALLED_UP_TO)
                 .field("sincePivot", SINCE_PIVOT, total)
-                .field("panes", 0, Codecs.chain(chain, values -> store.allocate(upToPivot + totalBytes), pane));
+                .field("panes", 0, StateCodecs.chain(chain, values -> store.allocate(upToPivot + totalBytes), pane));
     }
 
     /** Returns false if the total refuses the row, which its window will report. */

@@ -2,23 +2,25 @@ package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.Chain;
-import io.millrace.operators.internal.logical.Codecs;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.WindowGrid;
+import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Aggregates sessions. Each key has a {@link Chain} of them, and each has a timer. A row that extends a session leaves its timer alone: one
+ * Aggregates sessions. Each key has a {@link BlockChain} of them, and each has a timer. A row that extends a session leaves its timer alone: one
  * that comes due early is set again.
  *
  * <pre>
@@ -26,7 +28,7 @@ import java.util.function.Predicate;
  * </pre>
  */
 public final class SessionAggregate implements Operator, SingleKeyMap {
-    private static final int END = Chain.HEADER_BYTES;
+    private static final int END = BlockChain.HEADER_BYTES;
     private static final int FIRST_ROW = END + Long.BYTES;
     private static final int TIMER = FIRST_ROW + Long.BYTES;
     private static final int KEY = TIMER + Long.BYTES;
@@ -36,9 +38,9 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     private final Operator next;
     private final long gapNs;
     private final long latenessNs;
-    private final Groups groups;
+    private final WindowGroups groups;
     private final StateStore store;
-    private final Chain chain;
+    private final BlockChain chain;
     private final OffHeapMap keys;
     private final TimerQueue timers;
 
@@ -50,10 +52,10 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
         this.next = next;
         this.gapNs = gapNs;
         this.latenessNs = latenessNs;
-        this.groups = new Groups(context, grouping, false);
+        this.groups = new WindowGroups(context, grouping, false);
         this.store = groups.store;
-        this.chain = new Chain(store, 1);
-        this.keys = groups.keys.newMap(store, Chain.holderBytes(1));
+        this.chain = new BlockChain(store, 1);
+        this.keys = groups.keys.newMap(store, BlockChain.holderBytes(1));
         this.timers = new TimerQueue(store);
     }
 
@@ -65,7 +67,7 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
         }
         try {
             if (timeNs + gapNs < timeNs) {
-                throw Grid.outOfRange(timeNs);
+                throw WindowGrid.outOfRange(timeNs);
             }
             FlatRow values = groups.valuesOf(row);
             if (values != null) {
@@ -93,7 +95,7 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         keys.persist(fields);
         timers.persist(fields);
         groups.aggregator.persist(fields);
@@ -101,18 +103,18 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("closed", closedNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("closed", closedNs);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
+    public void loadStep(StateValues step, Predicate<FlatRow> share) {
         closedNs = step.number("closed");
     }
 
     @Override
     public KeyedValues keyedValues() {
-        Struct session = new Struct(store)
+        StateStruct session = new StateStruct(store)
                 .word("end", END)
                 .word("firstRow", FIRST_ROW)
                 .timer("timer", TIMER, timers)
@@ -121,13 +123,13 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
         return new KeyedValues(
                 groups.keying,
                 KeyAccess.of(groups.keys, keys),
-                new Struct(store)
-                        .field("sessions", 0, Codecs.chain(chain, values -> newSession(), session))
-                        .derived(Values.RESULTS, this::results));
+                new StateStruct(store)
+                        .field("sessions", 0, StateCodecs.chain(chain, values -> newSession(), session))
+                        .derived(StateValues.RESULTS, this::results));
     }
 
     private List<FlatRow> results(long key) {
-        return Codecs.addresses(chain.first(key), session -> chain.after(key, session))
+        return StateCodecs.addresses(chain.first(key), session -> chain.after(key, session))
                 .mapToObj(session -> groups.result(
                                 keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
                         .copy())

@@ -3,17 +3,19 @@ package io.millrace.operators.internal.window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.descriptor.WindowGrid;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.OffHeapMap;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.OffHeapMap;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -30,16 +32,16 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
 
     private final OperatorContext context;
     private final Operator next;
-    private final Grid grid;
+    private final WindowGrid grid;
     private final long latenessNs;
-    private final Groups groups;
+    private final WindowGroups groups;
     private final StateStore store;
     private final Panes panes;
     private final int timerOffset;
     private final int nextWindowOffset;
     private final int firstRowOffset;
     private final int firingsOffset;
-    private final Firings firings;
+    private final FiringCounts firings;
     private final OffHeapMap keys;
     private final TimerQueue timers;
 
@@ -60,20 +62,21 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
     private long firstEndNs;
     private long lateFromNs;
 
-    public SlidingAggregate(OperatorContext context, Grid grid, long latenessNs, Grouping grouping, Operator next) {
+    public SlidingAggregate(
+            OperatorContext context, WindowGrid grid, long latenessNs, Grouping grouping, Operator next) {
         this.context = context;
         this.next = next;
         this.grid = grid;
         this.latenessNs = latenessNs;
-        this.groups = new Groups(context, grouping, true);
+        this.groups = new WindowGroups(context, grouping, true);
         this.store = groups.store;
         this.panes = new Panes(groups);
         this.timerOffset = panes.keyBytes();
         this.nextWindowOffset = timerOffset + Long.BYTES;
         this.firstRowOffset = nextWindowOffset + Long.BYTES;
         this.firingsOffset = firstRowOffset + Long.BYTES;
-        this.firings = new Firings(store);
-        this.keys = groups.keys.newMap(store, firingsOffset + (latenessNs > 0 ? Firings.ROOT_BYTES : 0));
+        this.firings = new FiringCounts(store);
+        this.keys = groups.keys.newMap(store, firingsOffset + (latenessNs > 0 ? FiringCounts.ROOT_BYTES : 0));
         this.timers = new TimerQueue(store);
         this.firing = new TimerQueue(store);
         this.fired = new TimerQueue(store);
@@ -118,7 +121,7 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
-    public void persist(Fields fields) {
+    public void persist(SavedFields fields) {
         keys.persist(fields);
         timers.persist(fields);
         groups.aggregator.persist(fields);
@@ -127,22 +130,22 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
-    public Values stepValues() {
-        return Values.NONE.with("reached", reachedNs);
+    public StateValues stepValues() {
+        return StateValues.NONE.with("reached", reachedNs);
     }
 
     @Override
-    public void loadStep(Values step, Predicate<FlatRow> share) {
+    public void loadStep(StateValues step, Predicate<FlatRow> share) {
         reachedNs = step.number("reached");
     }
 
     @Override
     public KeyedValues keyedValues() {
-        Struct struct = panes.struct()
+        StateStruct struct = panes.struct()
                 .timer("timer", timerOffset, timers)
                 .word("nextWindow", nextWindowOffset)
                 .word("firstRow", firstRowOffset)
-                .derived(Values.RESULTS, this::nextResult);
+                .derived(StateValues.RESULTS, this::nextResult);
         return new KeyedValues(
                 groups.keying,
                 KeyAccess.of(groups.keys, keys),

@@ -5,20 +5,22 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.ExpiringKeys;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.operators.internal.descriptor.WindowGrid;
+import io.millrace.operators.internal.keyedstate.ExpiringKeys;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +40,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
     private final long rowsToFire;
     private final @Nullable RowPredicate trigger;
     private final KeyTable table;
-    private final Expiry expiry;
+    private final StateTtl expiry;
 
     /** Lets a trigger that throws leave its key as it was. */
     private final long backUp;
@@ -56,14 +58,14 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
         Supplier<RowPredicate> triggers = spec.triggers();
         this.trigger = triggers == null ? null : triggers.get();
         this.table = groups().keys().newTable(store);
-        this.expiry = new Expiry(context, table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
+        this.expiry = new StateTtl(context, table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.backUp = store.allocate(Long.BYTES + aggregator.sizeBytes());
     }
 
     public static Operator of(OperatorContext context, TriggeredSpec spec, Edge next) {
         Grouping grouping = spec.grouping();
         Aggregator aggregator = Aggregator.inSlots(context, grouping, grouping.output());
-        int expiryBytes = Expiry.bytesFor(spec.ttlNs());
+        int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
         Shape shape = new Shape(
                 GroupLayout.of(grouping, aggregator, grouping.output(), AGGREGATES, expiryBytes), expiryBytes > 0);
         return context.compiler()
@@ -80,7 +82,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
         boolean fires;
         try {
             if (timeNs == END_OF_TIME) {
-                throw Grid.outOfRange(timeNs);
+                throw WindowGrid.outOfRange(timeNs);
             }
             FlatRow values = valuesOf(row);
             if (values == null) {
@@ -124,26 +126,26 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         table.persist(fields);
         expiry.persist(fields);
         aggregator.persist(fields);
     }
 
     @Override
-    public final Expiry expiry() {
+    public final StateTtl expiry() {
         return expiry;
     }
 
     @Override
     public final KeyedValues keyedValues() {
-        Struct struct = new Struct(store)
+        StateStruct struct = new StateStruct(store)
                 .word("rows", 0)
                 .word("earliest", EARLIEST)
                 .word("latest", LATEST)
                 .field("aggregates", AGGREGATES, aggregator.struct())
                 .derived(
-                        Values.RESULTS,
+                        StateValues.RESULTS,
                         key -> shown(table, key, store.getLong(key + EARLIEST), store.getLong(key + LATEST) + 1));
         return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
     }

@@ -4,23 +4,25 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.Stateful;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.logical.Codec;
+import io.millrace.operators.internal.descriptor.WindowGrid;
 import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Struct;
-import io.millrace.operators.internal.logical.Values;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.TumblingSpec;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Fields;
-import io.millrace.state.internal.KeyTable;
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.TimerQueue;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Objects;
@@ -43,7 +45,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
 
     private static final int NO_WORD = -1;
 
-    private final Grid grid;
+    private final WindowGrid grid;
     private final long latenessNs;
     private final OpenWindows windows;
     private final TimerQueue timers;
@@ -135,7 +137,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     }
 
     @Override
-    public final void persist(Fields fields) {
+    public final void persist(SavedFields fields) {
         windows.persist(fields);
         timers.persist(fields);
         aggregator.persist(fields);
@@ -143,8 +145,8 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     }
 
     @Override
-    public final Values stepValues() {
-        return Values.NONE.with("reached", reachedNs);
+    public final StateValues stepValues() {
+        return StateValues.NONE.with("reached", reachedNs);
     }
 
     @Override
@@ -159,7 +161,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     }
 
     @Override
-    public final @Nullable Values find(long window, FlatRow key) {
+    public final @Nullable StateValues find(long window, FlatRow key) {
         KeyTable table = windows.find(window);
         return table == null ? null : keyedValues(table, window).find(key);
     }
@@ -311,7 +313,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         }
         if (group != 0) {
             long address = table.addressAt(group);
-            context.revision(Firings.count(store, address + shape().firings(), table.size() == groupsBefore));
+            context.revision(FiringCounts.count(store, address + shape().firings(), table.size() == groupsBefore));
             emit(table, group, address, grid.startNs(window), endNs);
             context.revision(0);
         }
@@ -319,15 +321,15 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
 
     private KeyedValues keyedValues(KeyTable table, long window) {
         int firings = shape().firings();
-        Codec lateFirings = Codec.of(
+        StateCodec lateFirings = StateCodec.of(
                 group -> firings == NO_WORD || store.getLong(group + firings) == 0
                         ? null
                         : store.getLong(group + firings),
                 (count, group, same) -> store.putLong(group + firings, (Long) count));
-        Struct struct = new Struct(store)
+        StateStruct struct = new StateStruct(store)
                 .field("aggregates", 0, aggregator.struct())
                 .field("firings", 0, lateFirings)
-                .derived(Values.RESULTS, group -> shown(table, group, grid.startNs(window), grid.endNs(window)));
+                .derived(StateValues.RESULTS, group -> shown(table, group, grid.startNs(window), grid.endNs(window)));
         return new KeyedValues(
                 keying,
                 access(groups().keys(), table),

@@ -3,13 +3,14 @@ package io.millrace.operators.internal.window;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.aggregate.Folded;
+import io.millrace.operators.internal.aggregate.DeferredReduce;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.aggregate.WindowRows;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
-import io.millrace.state.internal.Deques;
+import io.millrace.state.internal.collection.Deques;
 import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class WindowResult {
     private final int keyCount;
     private final int rowsOffset;
     private final @Nullable WindowRows windowRows;
-    private final @Nullable Folded folded;
+    private final @Nullable DeferredReduce folded;
 
     WindowResult(OperatorContext context, Grouping grouping, Aggregator aggregator) {
         this.context = context;

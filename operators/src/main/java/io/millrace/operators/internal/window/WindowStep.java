@@ -5,12 +5,13 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.aggregate.AggregatingStep;
 import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.KeyTable;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
 
 /** A compiled step that has one window's group in each value, and sends its result on. */

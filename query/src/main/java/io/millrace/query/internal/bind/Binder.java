@@ -1,16 +1,16 @@
 package io.millrace.query.internal.bind;
 
-import io.millrace.query.internal.runtime.Checks;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.PathStep;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.JsonArrays;
+import io.millrace.query.internal.runtime.RowChecks;
+import io.millrace.query.internal.runtime.json.JsonArrays;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.TypeName;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.FieldType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -22,19 +22,19 @@ import java.util.stream.Collectors;
 
 /** Turns the expressions at one place in a query into terms, or refuses them. */
 public final class Binder {
-    public static final Site.Maker CHECKS = Site.Maker.of(Checks.class, Checks::new);
+    public static final CallSite.Maker CHECKS = CallSite.Maker.of(RowChecks.class, RowChecks::new);
 
-    public static final Site.Maker PATH_STEP = Site.Maker.of(PathStep.class, PathStep::new);
+    public static final CallSite.Maker PATH_STEP = CallSite.Maker.of(PathStep.class, PathStep::new);
 
     private final Terms terms;
-    private final Functions functions;
+    private final FunctionRegistry functions;
     private final Scope scope;
     private final Literals literals;
     private final Conversions conversions;
     private final Arithmetic arithmetic;
     private final Comparisons comparisons;
 
-    public Binder(Terms terms, Functions functions, Scope scope) {
+    public Binder(Terms terms, FunctionRegistry functions, Scope scope) {
         this.terms = terms;
         this.functions = functions;
         this.scope = scope;
@@ -83,26 +83,26 @@ public final class Binder {
     }
 
     /** A call, ready for its function. The arguments of an aggregate with no OVER see single rows. */
-    public Call call(Expr.Call call) {
-        Definition.Group group = functions.find(call).group();
+    public FunctionCall call(Expr.Call call) {
+        FunctionDefinition.Group group = functions.find(call).group();
         Expr.Modifiers modifiers = call.modifiers();
-        if (group == Definition.Group.AGGREGATE && modifiers.over() == null) {
+        if (group == FunctionDefinition.Group.AGGREGATE && modifiers.over() == null) {
             scope.requireGroup(call.name().lowerCase(), call.span());
-            return new Call(call, new Binder(terms, functions, scope.insideAggregate()));
+            return new FunctionCall(call, new Binder(terms, functions, scope.insideAggregate()));
         }
         boolean aggregates = modifiers.distinct() || modifiers.filter() != null;
-        if (group != Definition.Group.AGGREGATE
-                && (group == Definition.Group.ANALYTIC ? aggregates : !modifiers.isEmpty())) {
+        if (group != FunctionDefinition.Group.AGGREGATE
+                && (group == FunctionDefinition.Group.ANALYTIC ? aggregates : !modifiers.isEmpty())) {
             throw new Refusal(
                     call.span(),
                     call.name().lowerCase() + " is no aggregate: leave out "
                             + (aggregates ? "DISTINCT and FILTER" : "OVER and NULLS"));
         }
-        return new Call(call, this);
+        return new FunctionCall(call, this);
     }
 
     public boolean isAnalytic(Expr.Call call) {
-        return functions.find(call).group() == Definition.Group.ANALYTIC;
+        return functions.find(call).group() == FunctionDefinition.Group.ANALYTIC;
     }
 
     /** Whether a term is a step of a path whose key or index is written out. */
@@ -130,7 +130,7 @@ public final class Binder {
             throw new Refusal(array.span(), "unnest needs an array, but " + array.described() + ": give it JSON");
         }
         Term checked = terms.formula(
-                Site.Maker.of(JsonArrays.class, JsonArrays::new),
+                CallSite.Maker.of(JsonArrays.class, JsonArrays::new),
                 "~.checked($0)",
                 FieldType.JSON,
                 span,
@@ -149,7 +149,7 @@ public final class Binder {
                 ? 0
                 : resolved.field().name().chars().filter(unit -> unit == '.').count();
         return name.parts().subList((int) Math.max(0, count - resolved.keys().size() - 1 - dots), count).stream()
-                .map(Word::text)
+                .map(Identifier::text)
                 .collect(Collectors.joining("."));
     }
 
@@ -191,7 +191,7 @@ public final class Binder {
                 .through(name.parts()
                         .get(name.parts().size() - resolved.keys().size() - 1)
                         .span());
-        for (Word key : resolved.keys()) {
+        for (Identifier key : resolved.keys()) {
             Operand step = new Operand(terms.constant(key.text(), FieldType.STRING, key.span()), key.span());
             Operand parent = new Operand(term, soFar);
             soFar = name.span().through(key.span());

@@ -1,9 +1,9 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.Casts;
-import io.millrace.query.internal.runtime.Joiner;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.JsonDocuments;
+import io.millrace.query.internal.runtime.TextJoiner;
+import io.millrace.query.internal.runtime.json.JsonDocuments;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
@@ -18,9 +18,9 @@ import java.util.concurrent.TimeUnit;
  * values convert for each row, and a failure then names {@code site}. Messages call the operator or function {@code user}.
  */
 public final class Conversions {
-    static final Site.Maker CASTS = Site.Maker.of(Casts.class, Casts::new);
+    static final CallSite.Maker CASTS = CallSite.Maker.of(Casts.class, Casts::new);
 
-    private static final Site.Maker JOINER = Site.Maker.of(Joiner.class, Joiner::new);
+    private static final CallSite.Maker JOINER = CallSite.Maker.of(TextJoiner.class, TextJoiner::new);
     private static final String JOIN = "~.join($0, $1)";
     private static final int BIGINT_DIGITS = 19;
 
@@ -168,7 +168,11 @@ public final class Conversions {
     /** The JSON that a STRING spells. Other text fails its row. */
     public Term parseJson(Term string, Span site) {
         return terms.formula(
-                Site.Maker.of(JsonDocuments.class, JsonDocuments::new), "~.parse($0)", FieldType.JSON, site, string);
+                CallSite.Maker.of(JsonDocuments.class, JsonDocuments::new),
+                "~.parse($0)",
+                FieldType.JSON,
+                site,
+                string);
     }
 
     /** Two STRINGs end to end; NULL if either is. */

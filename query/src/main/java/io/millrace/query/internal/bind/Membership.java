@@ -1,7 +1,7 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.NumberSet;
-import io.millrace.query.internal.runtime.Site;
 import io.millrace.query.internal.runtime.TextSet;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
@@ -41,7 +41,7 @@ final class Membership {
         Term term = value.term();
         if (!texts.isEmpty()) {
             TextSet.Values sorted = TextSet.Values.of(texts);
-            Site.Maker site = new Site.Maker(TextSet.class, texts, context -> new TextSet(context, sorted));
+            CallSite.Maker site = new CallSite.Maker(TextSet.class, texts, context -> new TextSet(context, sorted));
             tests.add(terms.formula(
                     site,
                     "~.has($0)",
@@ -60,10 +60,10 @@ final class Membership {
         return terms.any(tests, span);
     }
 
-    private static Site.Maker siteOf(SortedSet<BigDecimal> values) {
+    private static CallSite.Maker siteOf(SortedSet<BigDecimal> values) {
         List<BigDecimal> list = List.copyOf(values);
         NumberSet.Values sorted = NumberSet.Values.of(list);
-        return new Site.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
+        return new CallSite.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
     }
 
     /** Adds a literal to the set in which a value is looked up, and says whether there is one. */

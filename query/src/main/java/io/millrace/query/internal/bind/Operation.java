@@ -1,7 +1,7 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.UserCall;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
@@ -31,7 +31,7 @@ public sealed interface Operation {
      * #0   the first argument, a BIGINT or DECIMAL, as "high bits, low bits, scale"
      * ?0   whether the first argument, a number, is zero
      * &#64;    the index of this term's SQL, for an error message
-     * ~    this term's own {@link Site}, which can also make the result NULL
+     * ~    this term's own {@link CallSite}, which can also make the result NULL
      * </pre>
      *
      * A wide DECIMAL's formula gives its low bits, and leaves the rest in {@code exact.high()}. The Text of a JSON result must
@@ -41,9 +41,9 @@ public sealed interface Operation {
      * @param forgiving whether a failure gives NULL
      * @param high the high bits of a DECIMAL past 18 digits, once {@code java} has given the low ones
      */
-    record Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving, String high)
+    record Formula(String java, String nullIf, CallSite.@Nullable Maker site, boolean forgiving, String high)
             implements Operation {
-        public Formula(String java, String nullIf, Site.@Nullable Maker site, boolean forgiving) {
+        public Formula(String java, String nullIf, CallSite.@Nullable Maker site, boolean forgiving) {
             this(java, nullIf, site, forgiving, "exact.high()");
         }
 
@@ -53,7 +53,7 @@ public sealed interface Operation {
     }
 
     /** A user's function, which sees NULLs too. Its site is a {@link UserCall}. */
-    record UserFunction(Site.Maker site, Schema arguments, Schema result) implements Operation {}
+    record UserFunction(CallSite.Maker site, Schema arguments, Schema result) implements Operation {}
 
     /** AND or OR of two arguments. The second is not evaluated if the first is {@code decisive}: false for AND. */
     record Logic(boolean decisive) implements Operation {}
@@ -74,7 +74,7 @@ public sealed interface Operation {
     }
 
     /** An aggregate of its arguments over a group. */
-    record Aggregation(Recipe recipe) implements Operation {}
+    record Aggregation(AggregateRecipe recipe) implements Operation {}
 
     /** The start or the end of the window, by its field in the window's result. */
     record WindowBound(String field) implements Operation {}
@@ -99,7 +99,12 @@ public sealed interface Operation {
     }
 
     /** An aggregate over a key's rows so far: those in a span, or else all. */
-    record Over(Recipe recipe, List<Term> values, List<Term> keys, AggregateSpec.@Nullable Span span, boolean isByTime)
+    record Over(
+            AggregateRecipe recipe,
+            List<Term> values,
+            List<Term> keys,
+            AggregateSpec.@Nullable Span span,
+            boolean isByTime)
             implements Supplied {}
 
     /** The value that was remembered this many times before. A row's own is remembered if it meets the condition. */

@@ -2,9 +2,9 @@ package io.millrace.query.internal.bind;
 
 import io.millrace.operators.Window;
 import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param aliases the select list's, which only some places see
  * @param keys what the query groups by; known only to the places after GROUP BY
  */
-public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<Term> keys, boolean windowed) {
+public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, Set<Term> keys, boolean windowed) {
 
     /** What a window's result has, by Flink's and StreamSQL's bare names. */
     public static final Set<String> WINDOW_NAMES = Set.of(Window.START, Window.END, "window_id");
@@ -50,9 +50,9 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
      * @param field null for an alias
      * @param keys the parts that are left, which lead into the value
      */
-    public record Resolved(Term term, Fields.@Nullable Found field, List<Word> keys) {}
+    public record Resolved(Term term, FieldScope.@Nullable Found field, List<Identifier> keys) {}
 
-    public static Scope of(Place place, Fields fields) {
+    public static Scope of(Place place, FieldScope fields) {
         return new Scope(place, fields, Map.of(), Set.of(), false);
     }
 
@@ -76,8 +76,8 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
 
     /** Null for the name of a function that needs no parentheses, if no field or alias has it. */
     public @Nullable Resolved resolve(Expr.Name reference, Terms terms) {
-        List<Word> parts = reference.parts();
-        Word first = parts.get(0);
+        List<Identifier> parts = reference.parts();
+        Identifier first = parts.get(0);
         Resolved resolved = parts.size() == 1 ? null : dotted(reference, terms);
         resolved = resolved == null ? bare(first, parts.subList(1, parts.size()), terms) : resolved;
         boolean isCall =
@@ -102,7 +102,7 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
     }
 
     /** The refusal of a name that a schema lacks. */
-    public static Refusal noField(Word name, List<String> known) {
+    public static Refusal noField(Identifier name, List<String> known) {
         return new Refusal(
                 name.span(),
                 "there is no field " + name.quoted() + ". " + Suggestions.hint(name.text(), known, "fields")
@@ -111,17 +111,17 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
 
     /** A field whose own name holds the dots comes first. A JSON field beats an input's name, but not its alias. */
     private @Nullable Resolved dotted(Expr.Name reference, Terms terms) {
-        List<Word> parts = reference.parts();
-        Word first = parts.get(0);
-        Optional<Fields.Origin> origin = fields.origin(first);
-        Optional<Fields.Found> whole = origin.isPresent()
+        List<Identifier> parts = reference.parts();
+        Identifier first = parts.get(0);
+        Optional<FieldScope.Origin> origin = fields.origin(first);
+        Optional<FieldScope.Found> whole = origin.isPresent()
                 ? origin.get()
                         .names()
                         .find(joined(parts.subList(1, parts.size())))
                         .filter(field -> parts.size() > 2)
-                        .map(field -> new Fields.Found(origin.get(), field))
+                        .map(field -> new FieldScope.Found(origin.get(), field))
                 : Optional.empty();
-        whole = whole.or(() -> fields.find(new Word(joined(parts), reference.span())));
+        whole = whole.or(() -> fields.find(new Identifier(joined(parts), reference.span())));
         if (whole.isPresent()) {
             return new Resolved(fields.term(whole.get(), terms, reference.span()), whole.get(), List.of());
         }
@@ -136,7 +136,7 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
         if (nests && (field.isEmpty() || !origin.get().hasAlias())) {
             return null;
         }
-        Fields.Found found = new Fields.Found(
+        FieldScope.Found found = new FieldScope.Found(
                 origin.get(),
                 field.orElseThrow(() -> noField(
                         parts.get(1), names.fields().stream().map(Field::name).toList())));
@@ -145,12 +145,12 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
     }
 
     /** An exact name beats another letter case. Then a field beats an alias, except in ORDER BY, and in HAVING if it is not a key. */
-    private @Nullable Resolved bare(Word name, List<Word> rest, Terms terms) {
+    private @Nullable Resolved bare(Identifier name, List<Identifier> rest, Terms terms) {
         Term alias = seesAliases() ? aliases.get(name.text()) : null;
         if (alias != null && place == Place.ORDER_BY) {
             return new Resolved(alias, null, rest);
         }
-        Fields.Found field = fields.find(name).orElse(null);
+        FieldScope.Found field = fields.find(name).orElse(null);
         Term column = field == null ? null : fields.term(field, terms, name.span());
         boolean fieldWins = field != null
                 && (place == Place.SELECT
@@ -165,11 +165,11 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
         return alike.size() == 1 ? new Resolved(alike.get(0), null, rest) : null;
     }
 
-    private static String joined(List<Word> parts) {
-        return parts.stream().map(Word::text).collect(Collectors.joining("."));
+    private static String joined(List<Identifier> parts) {
+        return parts.stream().map(Identifier::text).collect(Collectors.joining("."));
     }
 
-    private static String quotingHint(Word name, List<String> known) {
+    private static String quotingHint(Identifier name, List<String> known) {
         if (Suggestions.closest(name.text(), known).isPresent()) {
             return "";
         }
@@ -191,7 +191,7 @@ public record Scope(Place place, Fields fields, Map<String, Term> aliases, Set<T
                 .toList();
     }
 
-    private Refusal unknown(Word name, boolean qualifies) {
+    private Refusal unknown(Identifier name, boolean qualifies) {
         if (aliases.containsKey(name.text())) {
             return new Refusal(
                     name.span(),

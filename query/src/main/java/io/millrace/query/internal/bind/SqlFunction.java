@@ -4,5 +4,5 @@ package io.millrace.query.internal.bind;
 @FunctionalInterface
 public interface SqlFunction {
     /** Binds the arguments of a call, whose number is right, and gives its term. */
-    Term bind(Call call);
+    Term bind(FunctionCall call);
 }

@@ -1,6 +1,6 @@
 package io.millrace.query.internal.bind;
 
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
@@ -153,7 +153,7 @@ public final class Terms {
     }
 
     /** A formula in which {@code ~} is a site of its own. */
-    public Term formula(Site.Maker site, String java, FieldType type, Span span, Term... arguments) {
+    public Term formula(CallSite.Maker site, String java, FieldType type, Span span, Term... arguments) {
         return of(new Operation.Formula(java, "", site, false), type, span, arguments);
     }
 

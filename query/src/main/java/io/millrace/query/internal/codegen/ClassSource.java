@@ -1,7 +1,7 @@
 package io.millrace.query.internal.codegen;
 
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.Evaluator;
-import io.millrace.query.internal.runtime.Site;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.RowBytes;
 import io.millrace.row.internal.Text;
@@ -92,7 +92,7 @@ final class ClassSource {
     }
 
     /** A new site, which no other place in the code shares. */
-    String newSite(Site.Maker maker, String sql) {
+    String newSite(CallSite.Maker maker, String sql) {
         makers.add(new Evaluator.Placed(maker, Integer.parseInt(site(sql))));
         return "((" + maker.type().getCanonicalName() + ") sites[" + (makers.size() - 1) + "])";
     }

@@ -19,7 +19,7 @@ public final class Programs {
     private Programs() {}
 
     /** Passes the rows for which a condition is true, and so not those for which it is NULL. */
-    public static Program<RowPredicate> predicate(Term condition, Layout layout) {
+    public static Program<RowPredicate> predicate(Term condition, TermLayout layout) {
         return new Program<>(
                 RowPredicate.class,
                 layout.zone(),
@@ -27,7 +27,7 @@ public final class Programs {
                         "public boolean test(" + ROW + " row)", TAKE_ONE + test(source, condition, layout)));
     }
 
-    public static Program<PairPredicate> pairPredicate(Term condition, Layout layout) {
+    public static Program<PairPredicate> pairPredicate(Term condition, TermLayout layout) {
         return new Program<>(
                 PairPredicate.class,
                 layout.zone(),
@@ -37,7 +37,7 @@ public final class Programs {
     }
 
     /** Fills each field of the output with the term at its position. Give it a row that nothing else writes, since that may borrow text. */
-    public static Program<RowMapper> mapper(List<Term> values, Schema output, Layout layout) {
+    public static Program<RowMapper> mapper(List<Term> values, Schema output, TermLayout layout) {
         return new Program<>(
                 RowMapper.class,
                 layout.zone(),
@@ -46,7 +46,7 @@ public final class Programs {
                         TAKE_ONE + fill(source, values, output, layout, true) + "return writer;\n"));
     }
 
-    public static Program<RowCombiner> combiner(List<Term> values, Schema output, Layout layout) {
+    public static Program<RowCombiner> combiner(List<Term> values, Schema output, TermLayout layout) {
         return new Program<>(
                 RowCombiner.class,
                 layout.zone(),
@@ -55,14 +55,15 @@ public final class Programs {
                         TAKE_TWO + fill(source, values, output, layout, false)));
     }
 
-    private static String test(ClassSource source, Term condition, Layout layout) {
-        Code code = new TermWriter(source, layout).write(condition);
+    private static String test(ClassSource source, Term condition, TermLayout layout) {
+        JavaCode code = new TermWriter(source, layout).write(condition);
         return code.statements() + "return " + code.isTrue() + ";\n";
     }
 
-    private static String fill(ClassSource source, List<Term> values, Schema output, Layout layout, boolean mayBorrow) {
+    private static String fill(
+            ClassSource source, List<Term> values, Schema output, TermLayout layout, boolean mayBorrow) {
         TermWriter writer = new TermWriter(source, layout);
-        Copies copies = new Copies(values, output, layout, mayBorrow);
+        CopiedFields copies = new CopiedFields(values, output, layout, mayBorrow);
         List<String> blocks = copies.statements();
         for (int i = 0; i < values.size(); i++) {
             Column target = Column.of(output.fields().get(i));

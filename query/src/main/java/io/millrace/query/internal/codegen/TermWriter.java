@@ -3,8 +3,8 @@ package io.millrace.query.internal.codegen;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.codegen.ClassSource.Rows;
-import io.millrace.query.internal.codegen.Code.Holder;
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.codegen.JavaCode.Holder;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
@@ -20,25 +20,25 @@ import org.jspecify.annotations.Nullable;
 /** Writes the Java that computes terms from a row called {@code in}. */
 final class TermWriter {
     private final ClassSource source;
-    private final Layout layout;
+    private final TermLayout layout;
 
-    TermWriter(ClassSource source, Layout layout) {
+    TermWriter(ClassSource source, TermLayout layout) {
         this.source = source;
         this.layout = layout;
     }
 
-    Code write(Term root) {
+    JavaCode write(Term root) {
         Deque<Term> above = new ArrayDeque<>();
         Term term = root;
         while (layout.find(term) == null && !term.arguments().isEmpty()) {
             above.push(term);
             term = term.arguments().get(0);
         }
-        Code code = leaf(term);
+        JavaCode code = leaf(term);
         // A long chain's parts run one after another, and not one inside another, which would fill the stack.
         List<String> parts = new ArrayList<>();
         for (Term parent : above) {
-            List<Code> arguments = new ArrayList<>(List.of(code));
+            List<JavaCode> arguments = new ArrayList<>(List.of(code));
             for (int i = 1; i < parent.arguments().size(); i++) {
                 arguments.add(write(parent.arguments().get(i)));
             }
@@ -68,7 +68,7 @@ final class TermWriter {
                 + row + ", " + column.offset() + ");\n";
     }
 
-    private Code leaf(Term term) {
+    private JavaCode leaf(Term term) {
         Column column = layout.find(term);
         if (column != null) {
             return read("in", column);
@@ -83,7 +83,7 @@ final class TermWriter {
         return apply(term, List.of());
     }
 
-    private Code apply(Term term, List<Code> arguments) {
+    private JavaCode apply(Term term, List<JavaCode> arguments) {
         Operation operation = term.operation();
         if (operation instanceof Operation.Formula formula) {
             return formula(term, formula, arguments);
@@ -92,8 +92,8 @@ final class TermWriter {
             return logic(logic.decisive(), arguments.get(0), arguments.get(1));
         }
         if (operation instanceof Operation.IsNull) {
-            Code tested = arguments.get(0);
-            return declare(FieldType.BOOLEAN, tested.statements(), Code.NEVER, tested.isNull(), "");
+            JavaCode tested = arguments.get(0);
+            return declare(FieldType.BOOLEAN, tested.statements(), JavaCode.NEVER, tested.isNull(), "");
         }
         if (operation instanceof Operation.Choice choice) {
             return choice(choice, arguments.get(0), arguments.get(1));
@@ -104,16 +104,16 @@ final class TermWriter {
         throw new IllegalStateException(term.span().brief() + " is in no row at this step");
     }
 
-    private Code choice(Operation.Choice choice, Code first, Code second) {
+    private JavaCode choice(Operation.Choice choice, JavaCode first, JavaCode second) {
         FieldType type = second.type();
         String taken = "t" + source.nextId();
         if (choice == Operation.Choice.WHEN) {
-            Code code = variables(type, first.statements() + "boolean " + taken + " = " + first.isTrue() + ";\n");
+            JavaCode code = variables(type, first.statements() + "boolean " + taken + " = " + first.isTrue() + ";\n");
             return code.then("if (" + taken + ") {\n" + second.assignedTo(code) + "}\n")
                     .takenIf(taken);
         }
         boolean branches = choice == Operation.Choice.BRANCHES;
-        Code code = variables(type, "");
+        JavaCode code = variables(type, "");
         return code.then(first.assignedTo(code)
                         + "boolean " + taken + " = "
                         + (choice == Operation.Choice.COALESCE ? "!" + code.isNull() : first.taken()) + ";\n"
@@ -122,7 +122,7 @@ final class TermWriter {
                 .takenIf(branches ? taken : "");
     }
 
-    private Code userCall(Term term, Operation.UserFunction function, List<Code> arguments) {
+    private JavaCode userCall(Term term, Operation.UserFunction function, List<JavaCode> arguments) {
         String site = source.newSite(function.site(), term.span().brief());
         Column[] columns = Column.allOf(function.arguments());
         List<String> blocks = new ArrayList<>(List.of(site + ".arguments().reset();\n"));
@@ -130,13 +130,13 @@ final class TermWriter {
             blocks.add(arguments.get(i).storedIn(site + ".arguments()", columns[i], source));
         }
         String row = "r" + source.nextId();
-        Code result = read(row, Column.allOf(function.result())[0]);
+        JavaCode result = read(row, Column.allOf(function.result())[0]);
         return result.withStatements(source.sequence(blocks, Rows.IN) + "RowBytes " + row + " = " + site + ".call();\n"
                 + result.statements());
     }
 
     /** The slot of a NULL is zero, so it is safe to read. */
-    private Code read(String row, Column column) {
+    private JavaCode read(String row, Column column) {
         FieldType type = column.type();
         String slot = row + ".longAt(" + column.offset() + ")";
         boolean json = type.kind() == FieldType.Kind.JSON;
@@ -149,27 +149,27 @@ final class TermWriter {
         };
         String absent = "((int) (" + row + ".longAt(" + column.presenceOffset() + ") >>> "
                 + (column.index() & Integer.SIZE) + ") & " + (1 << column.index()) + ") == 0";
-        Code code = declare(type, "", absent, value, row + ".longAt(" + (column.offset() + Long.BYTES) + ")");
+        JavaCode code = declare(type, "", absent, value, row + ".longAt(" + (column.offset() + Long.BYTES) + ")");
         return code.then(jsonNull(code));
     }
 
     /** JSON's own {@code null} is NULL. */
-    private static String jsonNull(Code code) {
+    private static String jsonNull(JavaCode code) {
         return code.type().kind() == FieldType.Kind.JSON
                 ? code.isNull() + " |= " + code.value() + ".isJsonNull();\n"
                 : "";
     }
 
-    private Code constant(FieldType type, @Nullable Object value) {
+    private JavaCode constant(FieldType type, @Nullable Object value) {
         if (value == null) {
             return declare(type, "", "true", Holder.of(type).placeholder, "0L");
         }
         if (value instanceof BigDecimal decimal) {
             BigInteger digits = decimal.unscaledValue();
-            String high = Code.isWide(type)
+            String high = JavaCode.isWide(type)
                     ? source.number(digits.shiftRight(Long.SIZE).longValue())
                     : "";
-            return declare(type, "", Code.NEVER, source.number(digits.longValue()), high);
+            return declare(type, "", JavaCode.NEVER, source.number(digits.longValue()), high);
         }
         String java;
         if (value instanceof String text) {
@@ -181,19 +181,19 @@ final class TermWriter {
         } else {
             java = Boolean.toString((Boolean) value);
         }
-        return declare(type, "", Code.NEVER, java, "");
+        return declare(type, "", JavaCode.NEVER, java, "");
     }
 
-    private Code formula(Term term, Operation.Formula formula, List<Code> arguments) {
+    private JavaCode formula(Term term, Operation.Formula formula, List<JavaCode> arguments) {
         StringBuilder before = new StringBuilder();
         List<String> nullIf = new ArrayList<>();
-        for (Code argument : arguments) {
+        for (JavaCode argument : arguments) {
             before.append(argument.statements());
-            if (!argument.isNull().equals(Code.NEVER)) {
+            if (!argument.isNull().equals(JavaCode.NEVER)) {
                 nullIf.add(argument.isNull());
             }
         }
-        Site.Maker maker = formula.site();
+        CallSite.Maker maker = formula.site();
         String site = maker == null ? "" : source.newSite(maker, term.span().brief());
         if (!formula.nullIf().isEmpty()) {
             nullIf.add(fill(formula.nullIf(), term, arguments, site));
@@ -202,16 +202,16 @@ final class TermWriter {
         String value = fill(formula.java(), term, arguments, site);
         String high = fill(formula.high(), term, arguments, site);
         if (nullIf.isEmpty() && maker == null && !formula.forgiving()) {
-            return declare(type, before.toString(), Code.NEVER, value, high);
+            return declare(type, before.toString(), JavaCode.NEVER, value, high);
         }
-        Code code = declare(
+        JavaCode code = declare(
                 type,
                 before.toString(),
                 nullIf.isEmpty() ? "!true" : String.join(" || ", nullIf),
                 Holder.of(type).placeholder,
                 "0L");
         String work = code.value() + " = " + value + "; "
-                + (Code.isWide(type) ? code.high() + " = " + high + "; " : "")
+                + (JavaCode.isWide(type) ? code.high() + " = " + high + "; " : "")
                 + (maker == null ? "" : code.isNull() + " = " + site + ".gaveNull(); ") + jsonNull(code);
         if (formula.forgiving()) {
             work = "try { " + work + "} catch (" + BadRowException.class.getName() + " misfit) { " + code.isNull()
@@ -220,7 +220,7 @@ final class TermWriter {
         return code.then("if (!" + code.isNull() + ") { " + work + "}\n");
     }
 
-    private String fill(String template, Term term, List<Code> arguments, String site) {
+    private String fill(String template, Term term, List<JavaCode> arguments, String site) {
         StringBuilder java = new StringBuilder();
         int at = 0;
         while (at < template.length()) {
@@ -240,7 +240,7 @@ final class TermWriter {
         return java.toString();
     }
 
-    private Code logic(boolean decisive, Code first, Code second) {
+    private JavaCode logic(boolean decisive, JavaCode first, JavaCode second) {
         String id = Integer.toString(source.nextId());
         String isNull = "n" + id;
         String value = "v" + id;
@@ -252,18 +252,18 @@ final class TermWriter {
                 + "boolean " + secondIsNull + " = " + second.isNull() + ";\n"
                 + "if (" + secondIsNull + ") " + isNull + " = true; else if (" + (decisive ? "" : "!") + second.value()
                 + ") { " + isNull + " = false; " + value + " = " + decisive + "; }\n}\n";
-        return new Code(FieldType.BOOLEAN, statements, isNull, value, "", "");
+        return new JavaCode(FieldType.BOOLEAN, statements, isNull, value, "", "");
     }
 
     /** The code, and then statements that leave its value where the next method finds it. */
-    private static String saved(Code code) {
+    private static String saved(JavaCode code) {
         return code.statements() + "resultIsNull = " + code.isNull() + "; " + Holder.of(code.type()).resultField + " = "
-                + code.value() + (Code.isWide(code.type()) ? "; resultHigh = " + code.high() : "")
+                + code.value() + (JavaCode.isWide(code.type()) ? "; resultHigh = " + code.high() : "")
                 + (code.taken().isEmpty() ? "" : "; resultTaken = " + code.taken()) + ";\n";
     }
 
-    private Code restored(Code saved) {
-        Code code = declare(saved.type(), "", "resultIsNull", Holder.of(saved.type()).resultField, "resultHigh");
+    private JavaCode restored(JavaCode saved) {
+        JavaCode code = declare(saved.type(), "", "resultIsNull", Holder.of(saved.type()).resultField, "resultHigh");
         String taken = "t" + source.nextId();
         return saved.taken().isEmpty()
                 ? code
@@ -271,18 +271,18 @@ final class TermWriter {
     }
 
     /** New variables that hold NULL. */
-    private Code variables(FieldType type, String before) {
+    private JavaCode variables(FieldType type, String before) {
         return declare(type, before, "true", Holder.of(type).placeholder, "0L");
     }
 
     /** Puts the three parts of a value into new variables, in this order. */
-    private Code declare(FieldType type, String before, String isNull, String value, String high) {
+    private JavaCode declare(FieldType type, String before, String isNull, String value, String high) {
         String id = Integer.toString(source.nextId());
-        boolean nullable = !isNull.equals(Code.NEVER);
+        boolean nullable = !isNull.equals(JavaCode.NEVER);
         String statements = before
                 + (nullable ? "boolean n" + id + " = " + isNull + "; " : "")
                 + Holder.of(type).javaType + " v" + id + " = " + value + ";"
-                + (Code.isWide(type) ? " long h" + id + " = " + high + ";\n" : "\n");
-        return new Code(type, statements, nullable ? "n" + id : Code.NEVER, "v" + id, "h" + id, "");
+                + (JavaCode.isWide(type) ? " long h" + id + " = " + high + ";\n" : "\n");
+        return new JavaCode(type, statements, nullable ? "n" + id : JavaCode.NEVER, "v" + id, "h" + id, "");
     }
 }

@@ -5,7 +5,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
-import io.millrace.row.internal.TimestampText;
+import io.millrace.row.internal.convert.TimestampText;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
@@ -44,7 +44,7 @@ public final class ObjectValues {
         Map<String, @Nullable Object> values = row.toMap();
         for (Field field : row.schema().fields()) {
             if (field.type().equals(FieldType.JSON) && values.get(field.name()) instanceof String json) {
-                values.put(field.name(), JsonObjects.read(json));
+                values.put(field.name(), JsonConverter.read(json));
             }
         }
         return values;
@@ -52,9 +52,9 @@ public final class ObjectValues {
 
     static Map<String, @Nullable Object> entriesOf(Object row) {
         if (row instanceof CharSequence json) {
-            return JsonObjects.entries(json.toString());
+            return JsonConverter.entries(json.toString());
         }
-        Map<String, @Nullable Object> entries = JsonObjects.membersOf(row);
+        Map<String, @Nullable Object> entries = JsonConverter.membersOf(row);
         if (entries == null) {
             throw new IllegalArgumentException("a row can't be a "
                     + row.getClass().getSimpleName() + ": give a Map, a record, or the text of a JSON object");
@@ -85,8 +85,8 @@ public final class ObjectValues {
             return;
         }
         FieldType.Kind kind = field.type().kind();
-        Object value = kind == FieldType.Kind.JSON ? JsonObjects.write(given) : plain(given);
-        if (value instanceof JsonObjects.Digits number) {
+        Object value = kind == FieldType.Kind.JSON ? JsonConverter.write(given) : plain(given);
+        if (value instanceof JsonConverter.Digits number) {
             value = kind == FieldType.Kind.DOUBLE && number.value().scale() > 0
                     ? (Object) number.value().doubleValue()
                     : number.value();
@@ -112,7 +112,7 @@ public final class ObjectValues {
         boolean wantsNumber =
                 kind == FieldType.Kind.BIGINT || kind == FieldType.Kind.DOUBLE || kind == FieldType.Kind.DECIMAL;
         try {
-            return wantsNumber && text.length() <= JsonObjects.MAX_NUMBER_CHARS ? new BigDecimal(text.strip()) : text;
+            return wantsNumber && text.length() <= JsonConverter.MAX_NUMBER_CHARS ? new BigDecimal(text.strip()) : text;
         } catch (NumberFormatException notOne) {
             return text;
         }
@@ -142,7 +142,7 @@ public final class ObjectValues {
             return FieldType.decimal(
                     FieldType.MAX_PRECISION, Math.min(FieldType.MAX_PRECISION, Math.max(USUAL_SCALE, decimal.scale())));
         }
-        BigDecimal number = value instanceof JsonObjects.Digits spelt
+        BigDecimal number = value instanceof JsonConverter.Digits spelt
                 ? spelt.value()
                 : value instanceof Long || value instanceof BigInteger ? new BigDecimal(value.toString()) : null;
         if (number != null) {

@@ -1,15 +1,15 @@
 package io.millrace.query.internal.file;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.document.SourcedJson;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.FlowNode.Kind;
-import io.millrace.query.internal.flow.Problem;
-import io.millrace.query.internal.flow.Problems;
-import io.millrace.query.internal.flow.Settings;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.json.Json;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.flow.ProblemCollector;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
@@ -35,10 +35,10 @@ final class GraphReader {
     private static final Pattern CLUSTER = Pattern.compile("/dev/kafka/[^/]+/topics/|kafka://[^/]+/");
 
     private final boolean ofTypeStream;
-    private final Problems problems;
+    private final ProblemCollector problems;
 
     /** Of every node, also of one that has an error. */
-    private final Map<String, Text> ids = new TreeMap<>();
+    private final Map<String, SourcedText> ids = new TreeMap<>();
 
     private final Map<String, FlowNode> sound = new HashMap<>();
     private final List<Edge> edges = new ArrayList<>();
@@ -46,14 +46,14 @@ final class GraphReader {
     /** Those that dangle or close a cycle. Their ends get no further error for lacking them. */
     private final List<Edge> lostEdges = new ArrayList<>();
 
-    private record Edge(Text from, Text to, String side) {}
+    private record Edge(SourcedText from, SourcedText to, String side) {}
 
-    GraphReader(boolean ofTypeStream, Problems problems) {
+    GraphReader(boolean ofTypeStream, ProblemCollector problems) {
         this.ofTypeStream = ofTypeStream;
         this.problems = problems;
     }
 
-    List<FlowNode> read(Json graph) {
+    List<FlowNode> read(SourcedJson graph) {
         graph.get("nodes").ifPresent(all -> all.items().forEach(this::addNode));
         graph.get("edges").ifPresent(all -> all.items().forEach(this::addEdge));
         List<FlowNode> nodes = new ArrayList<>();
@@ -70,13 +70,13 @@ final class GraphReader {
         return nodes;
     }
 
-    private void addNode(Json written) {
-        Optional<Text> id = written.members().stream()
+    private void addNode(SourcedJson written) {
+        Optional<SourcedText> id = written.members().stream()
                 .filter(member -> member.key().value().equalsIgnoreCase("id")
-                        && member.value().type() == Json.Type.STRING)
+                        && member.value().type() == SourcedJson.Type.STRING)
                 .map(member -> member.value().text())
                 .findFirst();
-        String name = id.map(Text::value).orElse("");
+        String name = id.map(SourcedText::value).orElse("");
         Optional<FlowNode> node = new NodeReader(name, ofTypeStream, problems).read(written);
         if (ids.keySet().stream().anyMatch(name::equalsIgnoreCase)) {
             problems.add(
@@ -89,16 +89,16 @@ final class GraphReader {
         }
     }
 
-    private void addEdge(Json written) {
-        Settings settings = PipelineFiles.settingsOf(written);
-        Optional<Text> from = settings.text("from").or(() -> settings.text("fromId"));
-        Optional<Text> to = settings.text("to").or(() -> settings.text("toId"));
+    private void addEdge(SourcedJson written) {
+        NodeSettings settings = PipelineFiles.settingsOf(written);
+        Optional<SourcedText> from = settings.text("from").or(() -> settings.text("fromId"));
+        Optional<SourcedText> to = settings.text("to").or(() -> settings.text("toId"));
         if (from.isEmpty() || to.isEmpty()) {
             problems.add(new Fault(written.text(), "an edge needs 'from' and 'to', each with a node's id"));
             return;
         }
         Edge edge = new Edge(from.get(), to.get(), settings.value("side").orElse(""));
-        for (Text end : List.of(edge.from, edge.to)) {
+        for (SourcedText end : List.of(edge.from, edge.to)) {
             if (!ids.containsKey(end.value())) {
                 String other = (end.equals(edge.from) ? edge.to : edge.from).value();
                 problems.add(
@@ -214,11 +214,12 @@ final class GraphReader {
 
     /** Fills in what a node takes from its sources. */
     private static FlowNode withDefaults(FlowNode node, List<FlowNode> earlier) {
-        List<FlowNode> sources =
-                new Flow("", Stream.concat(earlier.stream(), Stream.of(node)).toList(), Settings.NONE).sourcesOf(node);
-        Settings settings = node.settings();
+        List<FlowNode> sources = new Flow(
+                        "", Stream.concat(earlier.stream(), Stream.of(node)).toList(), NodeSettings.NONE)
+                .sourcesOf(node);
+        NodeSettings settings = node.settings();
         if (settings.has(TOPIC)) {
-            Text topic = settings.text(TOPIC).orElseThrow();
+            SourcedText topic = settings.text(TOPIC).orElseThrow();
             String cluster = sources.stream()
                     .map(source ->
                             CLUSTER.matcher(source.settings().value("path").orElse("")))
@@ -226,7 +227,7 @@ final class GraphReader {
                     .map(Matcher::group)
                     .findFirst()
                     .orElse("/dev/kafka/local/topics/");
-            settings = Settings.NONE.with(
+            settings = NodeSettings.NONE.with(
                     "path", topic.value().startsWith("/dev/kafka/") ? topic : topic.with(cluster + topic));
         } else if (node.kind() == Kind.JOIN && !settings.has("on")) {
             if (!sources.stream().allMatch(source -> source.settings().isTopic())) {

@@ -1,15 +1,15 @@
 package io.millrace.query.internal.file;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.JsonSchemaCheck;
+import io.millrace.query.internal.document.SourcedJson;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.FlowNode.Kind;
-import io.millrace.query.internal.flow.Problems;
-import io.millrace.query.internal.flow.Settings;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.json.Json;
-import io.millrace.query.internal.json.Shape;
-import io.millrace.query.internal.pipe.Predicates;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.flow.ProblemCollector;
+import io.millrace.query.internal.pipe.PredicateParser;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
@@ -34,25 +34,25 @@ final class NodeReader {
 
     private final String id;
     private final boolean ofTypeStream;
-    private final Problems problems;
+    private final ProblemCollector problems;
 
-    NodeReader(String id, boolean ofTypeStream, Problems problems) {
+    NodeReader(String id, boolean ofTypeStream, ProblemCollector problems) {
         this.id = id;
         this.ofTypeStream = ofTypeStream;
         this.problems = problems;
     }
 
     /** With no inputs yet. Empty if it has an error, unless it is a filter. */
-    Optional<FlowNode> read(Json written) {
+    Optional<FlowNode> read(SourcedJson written) {
         int errors = problems.errors();
-        List<Json.Member> kinds = written.members().stream()
-                .filter(member -> Shape.spelling(member.key().value(), List.of("id", "position"))
+        List<SourcedJson.Member> kinds = written.members().stream()
+                .filter(member -> JsonSchemaCheck.spelling(member.key().value(), List.of("id", "position"))
                                 .isEmpty()
-                        && member.value().type() != Json.Type.NULL)
+                        && member.value().type() != SourcedJson.Type.NULL)
                 .toList();
-        for (Json.Member member : kinds) {
+        for (SourcedJson.Member member : kinds) {
             String name = member.key().value();
-            if (Shape.spelling(name, KINDS).isEmpty()) {
+            if (JsonSchemaCheck.spelling(name, KINDS).isEmpty()) {
                 problems.add(
                         id,
                         "",
@@ -62,7 +62,7 @@ final class NodeReader {
                                         + Suggestions.hint(name, KINDS, "kinds")));
             }
         }
-        if (problems.errors() == errors && written.type() == Json.Type.OBJECT && kinds.size() != 1) {
+        if (problems.errors() == errors && written.type() == SourcedJson.Type.OBJECT && kinds.size() != 1) {
             problems.add(
                     id,
                     "",
@@ -74,26 +74,28 @@ final class NodeReader {
         if (problems.errors() > errors) {
             return Optional.empty();
         }
-        Shape shape = new Shape(PipelineFiles.SCHEMA, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
-        Optional<Json> checked = shape.check(written, "the node", shape.definition("node"));
+        JsonSchemaCheck shape =
+                new JsonSchemaCheck(PipelineFiles.SCHEMA, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
+        Optional<SourcedJson> checked = shape.check(written, "the node", shape.definition("node"));
         Optional<FlowNode> standIn = checked.filter(node -> node.get("filter").isPresent())
                 .flatMap(node -> node.get("id"))
                 .map(name -> new FlowNode(
-                        name.text(), Kind.FILTER, Settings.NONE.withFlag(FlowNode.BROKEN, true), List.of()));
+                        name.text(), Kind.FILTER, NodeSettings.NONE.withFlag(FlowNode.BROKEN, true), List.of()));
         if (problems.errors() > errors) {
             return standIn;
         }
-        Json node = checked.orElseThrow();
-        String kind = Shape.spelling(kinds.get(0).key().value(), KINDS).orElseThrow();
+        SourcedJson node = checked.orElseThrow();
+        String kind =
+                JsonSchemaCheck.spelling(kinds.get(0).key().value(), KINDS).orElseThrow();
         FlowNode read = translated(
                 node.get("id").orElseThrow().text(),
                 kind,
-                node.get(kind).map(PipelineFiles::settingsOf).orElse(Settings.NONE));
+                node.get(kind).map(PipelineFiles::settingsOf).orElse(NodeSettings.NONE));
         return problems.errors() > errors ? standIn : Optional.of(read);
     }
 
-    private FlowNode translated(Text name, String kind, Settings given) {
-        Settings settings = switch (kind) {
+    private FlowNode translated(SourcedText name, String kind, NodeSettings given) {
+        NodeSettings settings = switch (kind) {
             case "filter" -> filter(name, given);
             case "project" -> each(given, "fields", FieldNames::items);
             case "window", "aggregate" ->
@@ -106,7 +108,7 @@ final class NodeReader {
                         "query",
                         given.list("query").stream().findFirst().orElse(name).join("\n", given.list("query")));
             case "kafkaSource" -> kafkaSource(given);
-            case "kafkaSink" -> Settings.NONE.with(GraphReader.TOPIC, given.list("topicName"));
+            case "kafkaSink" -> NodeSettings.NONE.with(GraphReader.TOPIC, given.list("topicName"));
             case "dbSink" -> dbSink(given);
             default -> given;
         };
@@ -132,7 +134,7 @@ final class NodeReader {
     }
 
     /** TypeStream searches for whatever is no predicate. Here only text with no sign of one is searched for, so that a slip is an error. */
-    private Settings filter(Text name, Settings given) {
+    private NodeSettings filter(SourcedText name, NodeSettings given) {
         if (given.has("expression") == given.has("text")) {
             problems.add(
                     id,
@@ -143,22 +145,26 @@ final class NodeReader {
         }
         if (ofTypeStream
                 && given.value("expression")
-                        .filter(text -> !Predicates.isPredicate(text) && !text.matches("(?s).*([<>=]|&&|\\|\\|).*"))
+                        .filter(text ->
+                                !PredicateParser.isPredicate(text) && !text.matches("(?s).*([<>=]|&&|\\|\\|).*"))
                         .isPresent()) {
             return given.with("text", given.list("expression")).with("expression", List.of());
         }
         return each(given, "expression", NodeReader::condition);
     }
 
-    private static Text condition(Text written) {
-        return Predicates.isPredicate(written.value()) ? Predicates.sql(written) : FieldNames.expression(written);
+    private static SourcedText condition(SourcedText written) {
+        return PredicateParser.isPredicate(written.value())
+                ? PredicateParser.sql(written)
+                : FieldNames.expression(written);
     }
 
-    private static Settings kafkaSource(Settings given) {
-        Text written = given.text("topicPath").orElseThrow();
+    private static NodeSettings kafkaSource(NodeSettings given) {
+        SourcedText written = given.text("topicPath").orElseThrow();
         // TypeStream's manual also writes it from the cluster on.
-        Text path = written.value().matches("/[^/]+/topics/[^/]+") ? written.compose("/dev/kafka", written) : written;
-        return Settings.NONE
+        SourcedText path =
+                written.value().matches("/[^/]+/topics/[^/]+") ? written.compose("/dev/kafka", written) : written;
+        return NodeSettings.NONE
                 .withFlag(FlowNode.SKIPS_DELETES, given.flag("unwrapCdc"))
                 .with(
                         "path",
@@ -175,22 +181,22 @@ final class NodeReader {
                                 .toList());
     }
 
-    private static Settings dbSink(Settings given) {
+    private static NodeSettings dbSink(NodeSettings given) {
         String mode = given.value("insertMode").orElse("insert");
-        List<Text> key = given.list("primaryKeyFields").stream()
+        List<SourcedText> key = given.list("primaryKeyFields").stream()
                 .flatMap(fields -> Stream.of(fields.value().split(",", -1)).map(field -> fields.with(field.strip())))
                 .filter(field -> field.length() > 0 && !mode.equals("insert"))
                 .toList();
-        return Settings.NONE
+        return NodeSettings.NONE
                 .with("connection", given.list("connectionId"))
                 .with("table", given.list("tableName"))
                 .with("mode", mode)
                 .with("key", key);
     }
 
-    private Settings each(Settings settings, String name, UnaryOperator<Text> toSql) {
-        List<Text> sql = new ArrayList<>();
-        for (Text written : settings.list(name)) {
+    private NodeSettings each(NodeSettings settings, String name, UnaryOperator<SourcedText> toSql) {
+        List<SourcedText> sql = new ArrayList<>();
+        for (SourcedText written : settings.list(name)) {
             try {
                 sql.add(toSql.apply(written));
             } catch (Fault fault) {

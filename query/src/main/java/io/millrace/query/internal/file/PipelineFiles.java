@@ -1,17 +1,17 @@
 package io.millrace.query.internal.file;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.JsonSchemaCheck;
+import io.millrace.query.internal.document.SourcedJson;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.Problems;
-import io.millrace.query.internal.flow.Settings;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.json.Json;
-import io.millrace.query.internal.json.Shape;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.flow.ProblemCollector;
+import io.millrace.query.internal.pipe.PipeEnvironment;
 import io.millrace.query.internal.pipe.PipeFlow;
 import io.millrace.query.internal.pipe.PipeParser;
-import io.millrace.query.internal.pipe.Surroundings;
-import io.millrace.query.internal.pipe.Syntax;
+import io.millrace.query.internal.pipe.PipeSyntax;
 import io.millrace.query.internal.pipe.Variables;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +32,7 @@ public final class PipelineFiles {
     public static final int MAX_CHARS = 1 << 20;
     public static final String SCHEMA_RESOURCE = "/io/millrace/query/millrace.schema.json";
 
-    static final Json SCHEMA = Json.parse(Text.whole(schemaText()));
+    static final SourcedJson SCHEMA = SourcedJson.parse(SourcedText.whole(schemaText()));
 
     private PipelineFiles() {}
 
@@ -45,34 +45,35 @@ public final class PipelineFiles {
     }
 
     /** The flow has those nodes that are right in themselves. The file's name tells whose habits it follows. */
-    public static Flow read(String fileName, String document, Problems problems) {
-        Json top;
+    public static Flow read(String fileName, String document, ProblemCollector problems) {
+        SourcedJson top;
         try {
             if (document.length() > MAX_CHARS) {
                 throw new Fault(
-                        Text.of(""),
+                        SourcedText.of(""),
                         "the file has " + document.length() + " characters, past the limit of " + MAX_CHARS
                                 + ": is it a pipeline?");
             }
-            top = Json.parse(Text.whole(document).slice(document.startsWith("\uFEFF") ? 1 : 0, document.length()));
+            top = SourcedJson.parse(
+                    SourcedText.whole(document).slice(document.startsWith("\uFEFF") ? 1 : 0, document.length()));
         } catch (Fault fault) {
             problems.add(fault);
-            return new Flow("", List.of(), Settings.NONE);
+            return new Flow("", List.of(), NodeSettings.NONE);
         }
-        List<Shape.Misfit> misfits = new ArrayList<>();
-        Json checked = new Shape(SCHEMA, misfits::add)
+        List<JsonSchemaCheck.Misfit> misfits = new ArrayList<>();
+        SourcedJson checked = new JsonSchemaCheck(SCHEMA, misfits::add)
                 .without("node")
                 .check(top, "the pipeline", SCHEMA)
                 .orElse(top);
         misfits.forEach(misfit -> problems.add(nodeOf(misfit), misfit.setting(), misfit.fault()));
-        Settings settings = Settings.NONE;
+        NodeSettings settings = NodeSettings.NONE;
         for (String name : List.of("description", "onError", "deadLetter", "late")) {
             settings = settings.with(
-                    name, checked.get(name).map(Json::text).stream().toList());
+                    name, checked.get(name).map(SourcedJson::text).stream().toList());
         }
         String name = checked.get("name").map(value -> value.text().value()).orElse("");
-        Optional<Json> query = checked.get("query");
-        Optional<Json> graph = checked.get("graph");
+        Optional<SourcedJson> query = checked.get("query");
+        Optional<SourcedJson> graph = checked.get("graph");
         if (settings.is("onError", "fail") && settings.has("deadLetter")) {
             problems.add(new Fault(
                     checked.get("onError").orElseThrow().text(),
@@ -95,7 +96,7 @@ public final class PipelineFiles {
             problems.add(new Fault(top.text(), "the pipeline needs a 'query' or a 'graph'"));
         }
         // A source that has lost a setting would only give further errors.
-        Optional<Text> text = query.map(PipelineFiles::lines)
+        Optional<SourcedText> text = query.map(PipelineFiles::lines)
                 .filter(unused ->
                         misfits.stream().noneMatch(misfit -> misfit.keys().contains("inputs")));
         return new Flow(
@@ -108,47 +109,48 @@ public final class PipelineFiles {
     }
 
     /** An object's settings. */
-    static Settings settingsOf(Json object) {
-        Settings settings = Settings.NONE;
-        for (Json.Member member : object.members()) {
+    static NodeSettings settingsOf(SourcedJson object) {
+        NodeSettings settings = NodeSettings.NONE;
+        for (SourcedJson.Member member : object.members()) {
             settings = settings.with(
                     member.key().value(),
                     member.value().asList().stream()
-                            .filter(value -> value.type() != Json.Type.BOOLEAN
+                            .filter(value -> value.type() != SourcedJson.Type.BOOLEAN
                                     || value.text().value().equals("true"))
-                            .map(Json::text)
+                            .map(SourcedJson::text)
                             .toList());
         }
         return settings;
     }
 
-    private static Text lines(Json text) {
-        return text.text().join("\n", text.asList().stream().map(Json::text).toList());
+    private static SourcedText lines(SourcedJson text) {
+        return text.text()
+                .join("\n", text.asList().stream().map(SourcedJson::text).toList());
     }
 
     /** The id of the input or the output that it is about, or empty. */
-    private static String nodeOf(Shape.Misfit misfit) {
+    private static String nodeOf(JsonSchemaCheck.Misfit misfit) {
         List<String> keys = misfit.keys();
         return keys.size() < 2
                 ? ""
                 : keys.get(0).equals("inputs") ? keys.get(1) : keys.get(0).equals("output") ? "output" : "";
     }
 
-    private static List<FlowNode> nodesOf(Text query, Json file, Problems problems) {
-        Map<String, Settings> inputs = new LinkedHashMap<>();
+    private static List<FlowNode> nodesOf(SourcedText query, SourcedJson file, ProblemCollector problems) {
+        Map<String, NodeSettings> inputs = new LinkedHashMap<>();
         file.get("inputs")
                 .ifPresent(all ->
                         all.members().forEach(input -> inputs.put(input.key().value(), endOf(input.value()))));
-        Settings output = file.get("output").map(PipelineFiles::endOf).orElse(Settings.NONE);
-        Function<Variables, Surroundings> around =
-                variables -> new Surroundings(inputs, output, variables, path -> path, false);
+        NodeSettings output = file.get("output").map(PipelineFiles::endOf).orElse(NodeSettings.NONE);
+        Function<Variables, PipeEnvironment> around =
+                variables -> new PipeEnvironment(inputs, output, variables, path -> path, false);
         try {
             if (!PipeParser.isPipe(query.value())) {
                 return PipeFlow.ofSql(query, around.apply(Variables.NONE));
             }
             Variables variables = Variables.NONE;
             List<FlowNode> nodes = List.of();
-            for (Syntax.Pipe pipe : PipeParser.parse(query)) {
+            for (PipeSyntax.Pipe pipe : PipeParser.parse(query)) {
                 if (!nodes.isEmpty()) {
                     throw new Fault(
                             pipe.text(), "a pipeline is one pipe, after any lets: put this in a file of its own");
@@ -168,7 +170,7 @@ public final class PipelineFiles {
         }
     }
 
-    private static Settings endOf(Json end) {
-        return end.type() == Json.Type.STRING ? Settings.NONE.with("path", end.text()) : settingsOf(end);
+    private static NodeSettings endOf(SourcedJson end) {
+        return end.type() == SourcedJson.Type.STRING ? NodeSettings.NONE.with("path", end.text()) : settingsOf(end);
     }
 }

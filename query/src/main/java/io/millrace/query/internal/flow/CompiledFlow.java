@@ -19,7 +19,7 @@ public record CompiledFlow(
         Flow flow,
         Pipeline pipeline,
         Optional<Graph> graph,
-        Map<String, Rows> rows,
+        Map<String, NodeOutput> rows,
         Set<String> unsound,
         Closeable sources) {
     /** The id of the node that a step belongs to. Those for late and bad rows belong to none. */

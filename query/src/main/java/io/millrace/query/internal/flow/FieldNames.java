@@ -1,5 +1,6 @@
 package io.millrace.query.internal.flow;
 
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.syntax.StatementParser;
 import java.util.Arrays;
 import java.util.Objects;
@@ -32,12 +33,12 @@ public final class FieldNames {
         return end;
     }
 
-    public static boolean isPath(Text text) {
+    public static boolean isPath(SourcedText text) {
         return text.length() > 0 && !Character.isDigit(text.charAt(1)) && endOfPath(text.value(), 0) == text.length();
     }
 
     /** A path such as {@code .a.b[0]}, or else a name with dots between its keys, or one in backticks. */
-    public static Text sql(Text field) {
+    public static SourcedText sql(SourcedText field) {
         String value = field.value();
         if (value.matches("`[^`]+`")) {
             return field;
@@ -63,31 +64,31 @@ public final class FieldNames {
     }
 
     /** The same as one name, as a column that selects it is called. */
-    public static Text name(Text field) {
+    public static SourcedText name(SourcedText field) {
         return field.with(
                 sql(field).value().replaceAll("`((?:[^`]|``)*+)`", "$1").replace("``", "`"));
     }
 
     /** An entry of a select list, named as the field was written. */
-    public static Text item(String qualifier, Text field) {
-        Text sql = sql(field);
+    public static SourcedText item(String qualifier, SourcedText field) {
+        SourcedText sql = sql(field);
         return qualifier.isEmpty() && !sql.value().endsWith("]") && !sql.value().contains("].")
                 ? sql
                 : field.compose(qualifier, sql, " AS ", name(field).asName());
     }
 
     /** Entries of a select list, as a file gives them. */
-    public static Text items(Text written) {
+    public static SourcedText items(SourcedText written) {
         return isPath(written) ? item("", written) : whole(written, StatementParser::checkItems);
     }
 
     /** One expression, as a file gives it. */
-    public static Text expression(Text written) {
+    public static SourcedText expression(SourcedText written) {
         return isPath(written) ? sql(written) : whole(written, StatementParser::checkExpression);
     }
 
     /** The line break ends a comment. */
-    private static Text whole(Text written, Consumer<String> check) {
+    private static SourcedText whole(SourcedText written, Consumer<String> check) {
         return written.asSql(sql -> {
             check.accept(sql);
             return sql.contains("--") ? written.compose(written, "\n") : written;

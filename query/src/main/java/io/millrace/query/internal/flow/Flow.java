@@ -1,7 +1,7 @@
 package io.millrace.query.internal.flow;
 
-import io.millrace.query.internal.json.Json;
-import io.millrace.query.internal.plan.Assembly;
+import io.millrace.query.internal.assembly.Assembly;
+import io.millrace.query.internal.document.SourcedJson;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  * @param nodes each after those that it reads. A node that is wrong in itself is left out, and so an input may name none.
  * @param settings those of the whole, such as {@code description} and {@code onError}
  */
-public record Flow(String name, List<FlowNode> nodes, Settings settings) {
+public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
     /** The setting of a flow that is one SQL query, whose steps then mean more to its author than its nodes. */
     public static final String IS_SQL = "isSql";
 
@@ -34,7 +34,7 @@ public record Flow(String name, List<FlowNode> nodes, Settings settings) {
 
     /** The ids of the sources that are read to their end first. */
     public Set<String> tables() {
-        Map<String, Needs> needs = Needs.of(this, new Problems());
+        Map<String, SourceRequirements> needs = SourceRequirements.of(this, new ProblemCollector());
         return nodesOf(FlowNode.Kind.SOURCE).stream()
                 .filter(source ->
                         Objects.requireNonNull(needs.get(source.name())).isTable(source.settings()))
@@ -90,10 +90,10 @@ public record Flow(String name, List<FlowNode> nodes, Settings settings) {
     public String canonical() {
         return settings.with("description", List.of()) + "\n"
                 + nodes.stream()
-                        .map(node -> Json.quote(node.name())
+                        .map(node -> SourcedJson.quote(node.name())
                                 + node.kind()
                                 + node.settings()
-                                + node.inputs().stream().map(Json::quote).toList())
+                                + node.inputs().stream().map(SourcedJson::quote).toList())
                         .collect(Collectors.joining("\n"));
     }
 

@@ -3,13 +3,16 @@ package io.millrace.query.internal.flow;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.query.internal.assembly.Assembly;
+import io.millrace.query.internal.assembly.AssemblyNode;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.plan.Assembly;
-import io.millrace.query.internal.plan.CheckedScript;
-import io.millrace.query.internal.plan.Part;
-import io.millrace.query.internal.plan.Read;
-import io.millrace.query.internal.plan.Tuning;
-import io.millrace.query.internal.step.View;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -34,26 +37,26 @@ public final class FlowCompiler {
     private static final int MAX_ERRORS_OF_NODE = 10;
 
     private final Flow flow;
-    private final Ends ends;
+    private final FlowEndpoints ends;
     private final Assembly assembly;
-    private final Sources sources;
-    private final Map<String, Rows> given = new LinkedHashMap<>();
+    private final FlowSources sources;
+    private final Map<String, NodeOutput> given = new LinkedHashMap<>();
 
     private final Set<String> unsound = new HashSet<>();
-    private final Problems problems;
+    private final ProblemCollector problems;
 
-    private FlowCompiler(Flow flow, Ends ends, Assembly assembly, Problems problems) {
+    private FlowCompiler(Flow flow, FlowEndpoints ends, Assembly assembly, ProblemCollector problems) {
         this.problems = problems;
         this.flow = flow;
         this.ends = ends;
         this.assembly = assembly;
-        this.sources = new Sources(flow, assembly, ends, problems);
+        this.sources = new FlowSources(flow, assembly, ends, problems);
     }
 
-    public static CompiledFlow compile(Flow flow, Ends ends, Tuning tuning, Problems problems) {
+    public static CompiledFlow compile(Flow flow, FlowEndpoints ends, QueryTuning tuning, ProblemCollector problems) {
         Pipeline pipeline = Pipeline.named(flow.name());
         FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning), problems);
-        Map<String, Needs> needs = Needs.of(flow, problems);
+        Map<String, SourceRequirements> needs = SourceRequirements.of(flow, problems);
         for (FlowNode node : flow.nodes()) {
             boolean hasTarget = node.kind() != FlowNode.Kind.SINK
                     || compiler.reporting(node, () -> ends.claim(node.name(), node.settings()));
@@ -72,9 +75,10 @@ public final class FlowCompiler {
     }
 
     /** A node with no needs has an error in its own text. A filter gives its input's fields, however wrong it is. */
-    private void addChecked(FlowNode node, @Nullable Needs needs) {
-        boolean added =
-                needs != null && !node.settings().has(FlowNode.BROKEN) && tryAdd(node, needs, MAX_ERRORS_OF_NODE);
+    private void addChecked(FlowNode node, @Nullable SourceRequirements requirements) {
+        boolean added = requirements != null
+                && !node.settings().has(FlowNode.BROKEN)
+                && tryAdd(node, requirements, MAX_ERRORS_OF_NODE);
         if (!added && node.kind() == FlowNode.Kind.FILTER) {
             given.put(
                     node.name(), Objects.requireNonNull(given.get(node.inputs().get(0))));
@@ -84,14 +88,14 @@ public final class FlowCompiler {
         }
     }
 
-    private boolean tryAdd(FlowNode node, Needs needs, int errorsLeft) {
+    private boolean tryAdd(FlowNode node, SourceRequirements requirements, int errorsLeft) {
         try {
-            return reporting(node, () -> add(node, needs));
+            return reporting(node, () -> add(node, requirements));
         } catch (Fault fault) {
             problems.add(node, fault);
             withoutEntryAt(node, fault.offset())
                     .filter(unused -> errorsLeft > 1)
-                    .ifPresent(rest -> tryAdd(rest, needs, errorsLeft - 1));
+                    .ifPresent(rest -> tryAdd(rest, requirements, errorsLeft - 1));
             given.remove(node.name());
             return false;
         }
@@ -121,15 +125,15 @@ public final class FlowCompiler {
         if (!Set.of("fields", "aggregates", "by").contains(setting)) {
             return Optional.empty();
         }
-        List<Text> entries = new ArrayList<>();
-        for (Text entry : node.settings().list(setting)) {
+        List<SourcedText> entries = new ArrayList<>();
+        for (SourcedText entry : node.settings().list(setting)) {
             if (!entry.covers(offset)) {
                 entries.add(entry);
             } else if (!setting.equals("by")) {
                 script(NodeSql.select(entry, List.of(entry)))
                         .selectedNames()
                         .forEach(name -> entries.add(
-                                Text.of("NULL AS " + entry.with(name).asName())));
+                                SourcedText.of("NULL AS " + entry.with(name).asName())));
             }
         }
         return Optional.of(new FlowNode(node.id(), node.kind(), node.settings().with(setting, entries), node.inputs()))
@@ -144,12 +148,12 @@ public final class FlowCompiler {
                 : node.settings().has("connection") ? "connection" : "path";
     }
 
-    private void add(FlowNode node, Needs needs) throws IOException {
-        List<Rows> inputs = node.inputs().stream()
+    private void add(FlowNode node, SourceRequirements requirements) throws IOException {
+        List<NodeOutput> inputs = node.inputs().stream()
                 .map(id -> Objects.requireNonNull(given.get(id)))
                 .toList();
-        Rows rows = switch (node.kind()) {
-            case SOURCE -> source(node, sources.add(node, needs));
+        NodeOutput rows = switch (node.kind()) {
+            case SOURCE -> source(node, sources.add(node, requirements));
             case SQL -> query(node, inputs);
             case JOIN -> join(node, inputs.get(0), inputs.get(1));
             case ENRICH ->
@@ -157,21 +161,21 @@ public final class FlowCompiler {
             default -> ofOneStream(node, union(node, inputs));
         };
         if (node.kind() != FlowNode.Kind.SINK && flow.isLeaf(node)) {
-            sink(node.id().with(node.name() + "/end"), Settings.NONE, rows);
+            sink(node.id().with(node.name() + "/end"), NodeSettings.NONE, rows);
         }
         given.put(node.name(), rows);
     }
 
-    private Rows source(FlowNode node, Rows read) {
+    private NodeOutput source(FlowNode node, NodeOutput read) {
         return node.settings().has(FlowNode.SKIPS_DELETES) ? then(node, NodeSql.withAnyValue(node, read), read) : read;
     }
 
-    private Rows ofOneStream(FlowNode node, Rows input) throws IOException {
+    private NodeOutput ofOneStream(FlowNode node, NodeOutput input) throws IOException {
         return switch (node.kind()) {
             case FILTER ->
                 then(node, node.settings().has("text") ? NodeSql.search(node, input) : NodeSql.of(node), input);
             case PROJECT -> project(node, input);
-            case WINDOW, AGGREGATE -> new Rows(part(node, NodeSql.of(node), List.of(input)), Set.of(), List.of());
+            case WINDOW, AGGREGATE -> new NodeOutput(part(node, NodeSql.of(node), List.of(input)), Set.of(), List.of());
             case VIEW -> view(node, input);
             case SINK -> sink(node.id(), node.settings(), input);
             case HEAD -> then(node, NodeSql.of(node), input);
@@ -180,23 +184,23 @@ public final class FlowCompiler {
     }
 
     /** By the names of the first input's fields, which the others must have too. */
-    private Rows union(FlowNode node, List<Rows> inputs) {
+    private NodeOutput union(FlowNode node, List<NodeOutput> inputs) {
         if (inputs.size() == 1) {
             return inputs.get(0);
         }
-        Text id = node.id();
-        Rows first = inputs.get(0);
+        SourcedText id = node.id();
+        NodeOutput first = inputs.get(0);
         Set<String> hidden = first.hidden().stream()
                 .filter(name -> inputs.stream().allMatch(rows -> rows.hidden().contains(name)))
                 .collect(Collectors.toCollection(TreeSet::new));
-        Text columns = id.join(
+        SourcedText columns = id.join(
                 ", ",
                 Stream.concat(
                                 first.columns(id, false).stream(),
                                 hidden.stream().map(name -> id.with(name).asName()))
                         .toList());
-        List<Text> branches = new ArrayList<>();
-        for (Rows other : inputs) {
+        List<SourcedText> branches = new ArrayList<>();
+        for (NodeOutput other : inputs) {
             if (!namesOf(other).equals(namesOf(first))) {
                 throw new Fault(
                         id,
@@ -207,11 +211,11 @@ public final class FlowCompiler {
             }
             branches.add(id.compose("SELECT ", columns, " FROM `input ", branches.size() + 1, "`"));
         }
-        return new Rows(part(node, id.join(" UNION ALL ", branches), inputs), hidden, first.nests());
+        return new NodeOutput(part(node, id.join(" UNION ALL ", branches), inputs), hidden, first.nests());
     }
 
-    private Rows project(FlowNode node, Rows input) {
-        List<Text> items = node.settings().list("fields").stream()
+    private NodeOutput project(FlowNode node, NodeOutput input) {
+        List<SourcedText> items = node.settings().list("fields").stream()
                 .map(item -> input.nests().stream()
                         .filter(nest -> item.with(nest).asName().value().equals(item.value()))
                         .map(nest -> input.object(item.with(nest)))
@@ -219,23 +223,23 @@ public final class FlowCompiler {
                         .orElse(item))
                 .collect(Collectors.toCollection(ArrayList::new));
         Set<String> named = script(NodeSql.select(node.id(), items)).selectedNames();
-        Rows kept = input.showing(named);
+        NodeOutput kept = input.showing(named);
         if (!named.contains("*")) {
             new TreeSet<>(kept.hidden())
                     .forEach(name -> items.add(node.id().with(name).asName()));
         }
-        return new Rows(
+        return new NodeOutput(
                 part(node, NodeSql.select(node.id(), items), List.of(input)),
                 kept.hidden(),
                 named.contains("*") ? input.nests() : List.of());
     }
 
-    private Rows query(FlowNode node, List<Rows> inputs) {
-        Text sql = NodeSql.of(node);
-        List<Read> reads = script(sql).reads();
-        List<Rows> read = new ArrayList<>();
-        for (Read each : reads) {
-            int index = Needs.inputOf(node, each, sql, reads.size());
+    private NodeOutput query(FlowNode node, List<NodeOutput> inputs) {
+        SourcedText sql = NodeSql.of(node);
+        List<InputDeclaration> reads = script(sql).reads();
+        List<NodeOutput> read = new ArrayList<>();
+        for (InputDeclaration each : reads) {
+            int index = SourceRequirements.inputOf(node, each, sql, reads.size());
             sources.checkTime(
                     sql,
                     each,
@@ -243,34 +247,34 @@ public final class FlowCompiler {
                     flow.sourcesOf(flow.node(node.inputs().get(index)).orElseThrow()));
             read.add(inputs.get(index));
         }
-        Part part = part(node, sql, read);
+        AssemblyNode part = part(node, sql, read);
         Set<String> selected = script(sql).selectedNames();
         List<String> named = Stream.concat(reads.get(0).paths().stream(), reads.get(0).timePath().stream())
                 .map(path -> path.get(0))
                 .toList();
         return selected.contains("*")
                 ? read.get(0).showing(named).showing(selected).then(part)
-                : new Rows(part, Set.of(), List.of());
+                : new NodeOutput(part, Set.of(), List.of());
     }
 
-    private Rows join(FlowNode node, Rows left, Rows right) {
+    private NodeOutput join(FlowNode node, NodeOutput left, NodeOutput right) {
         JoinSql join = new JoinSql(node);
-        Part part = part(node, join.join(left, right), List.of(left, right));
+        AssemblyNode part = part(node, join.join(left, right), List.of(left, right));
         if (node.settings().flag(FlowNode.UNIQUE_KEYS)) {
             join.requireUniqueKeys(part.step());
         }
-        return new Rows(part, left.hidden(), join.nests(left));
+        return new NodeOutput(part, left.hidden(), join.nests(left));
     }
 
-    private Rows enrich(FlowNode node, Rows left, Rows table) {
+    private NodeOutput enrich(FlowNode node, NodeOutput left, NodeOutput table) {
         JoinSql join = new JoinSql(node);
-        Rows first = new Rows(part(node, join.firstRows(table), List.of(table)), Set.of(), List.of());
+        NodeOutput first = new NodeOutput(part(node, join.firstRows(table), List.of(table)), Set.of(), List.of());
         return left.then(part(node, join.merge(left, first.part().schema()), List.of(left, first)));
     }
 
     /** Each value goes in the place of the field of its name, or else at the end. */
-    private Rows extend(FlowNode node, Rows input) {
-        Map<String, Text> items = new LinkedHashMap<>();
+    private NodeOutput extend(FlowNode node, NodeOutput input) {
+        Map<String, SourcedText> items = new LinkedHashMap<>();
         input.part()
                 .schema()
                 .fields()
@@ -285,9 +289,9 @@ public final class FlowCompiler {
     }
 
     /** A key is never JSON, which would tell 1 from "1" and could not be asked for in plain text. */
-    private Rows view(FlowNode node, Rows input) {
-        Settings settings = node.settings();
-        Text field = node.required("groupByField");
+    private NodeOutput view(FlowNode node, NodeOutput input) {
+        NodeSettings settings = node.settings();
+        SourcedText field = node.required("groupByField");
         boolean counts = settings.is("aggregationType", "count");
         long windowS = settings.flag("enableWindowing")
                 ? Long.parseLong(node.required("windowSizeSeconds").value())
@@ -298,9 +302,9 @@ public final class FlowCompiler {
                     "a view in windows needs the aggregationType count, and windowSizeSeconds above 0");
         }
         Optional<Field> own = input.part().schema().find(FieldNames.name(field).value());
-        Text key = own.map(found -> field.with(found.name())).orElse(FieldNames.name(field));
-        Map<String, Text> items = new LinkedHashMap<>();
-        for (Text column : counts ? List.<Text>of() : input.columns(field, false)) {
+        SourcedText key = own.map(found -> field.with(found.name())).orElse(FieldNames.name(field));
+        Map<String, SourcedText> items = new LinkedHashMap<>();
+        for (SourcedText column : counts ? List.<SourcedText>of() : input.columns(field, false)) {
             items.put(column.value(), column);
         }
         boolean typed =
@@ -308,39 +312,39 @@ public final class FlowCompiler {
         items.put(
                 key.asName().value(),
                 typed ? key.asName() : field.compose("CAST(", FieldNames.sql(field), " AS STRING) AS ", key.asName()));
-        Part keyed = part(node, NodeSql.select(field, List.copyOf(items.values())), List.of(input));
-        View.Spec spec = new View.Spec(key.value(), counts, TimeUnit.SECONDS.toNanos(windowS));
-        return new Rows(assembly.view(node.name(), keyed, spec), Set.of(), List.of());
+        AssemblyNode keyed = part(node, NodeSql.select(field, List.copyOf(items.values())), List.of(input));
+        MaterializedView.Spec spec = new MaterializedView.Spec(key.value(), counts, TimeUnit.SECONDS.toNanos(windowS));
+        return new NodeOutput(assembly.view(node.name(), keyed, spec), Set.of(), List.of());
     }
 
-    private Rows sink(Text id, Settings settings, Rows input) throws IOException {
+    private NodeOutput sink(SourcedText id, NodeSettings settings, NodeOutput input) throws IOException {
         boolean keepsKey =
                 settings.isTopic() && !settings.has("key") && input.hidden().contains(FieldNames.KEY);
-        Settings keyed = keepsKey ? settings.with("key", FieldNames.KEY) : settings;
-        Rows shown = input.showing(keyed.strings("key"));
+        NodeSettings keyed = keepsKey ? settings.with("key", FieldNames.KEY) : settings;
+        NodeOutput shown = input.showing(keyed.strings("key"));
         boolean isFlat = settings.has("table")
                 || settings.is("format", "csv")
                 || settings.value("path").orElse("").matches("(?is).*\\.[ct]sv(\\.gz)?");
-        Text sql = NodeSql.select(id, shown.columns(id, !isFlat));
-        Part part = sql.asSql(unused -> assembly.query(id.value(), script(sql), List.of(input.part()), false));
+        SourcedText sql = NodeSql.select(id, shown.columns(id, !isFlat));
+        AssemblyNode part = sql.asSql(unused -> assembly.query(id.value(), script(sql), List.of(input.part()), false));
         assembly.sink(id.value(), part, ends.sink(id.value(), keyed, part.schema()));
-        return new Rows(part, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
+        return new NodeOutput(part, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
     }
 
-    private Rows then(FlowNode node, Text sql, Rows input) {
+    private NodeOutput then(FlowNode node, SourcedText sql, NodeOutput input) {
         return input.then(part(node, sql, List.of(input)));
     }
 
-    private Part part(FlowNode node, Text sql, List<Rows> inputs) {
+    private AssemblyNode part(FlowNode node, SourcedText sql, List<NodeOutput> inputs) {
         return sql.asSql(unused -> assembly.query(
-                node.name(), script(sql), inputs.stream().map(Rows::part).toList(), flow.funnelsThrough(node)));
+                node.name(), script(sql), inputs.stream().map(NodeOutput::part).toList(), flow.funnelsThrough(node)));
     }
 
-    private static CheckedScript script(Text sql) {
+    private static CheckedScript script(SourcedText sql) {
         return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
     }
 
-    private static Set<String> namesOf(Rows rows) {
+    private static Set<String> namesOf(NodeOutput rows) {
         return rows.fields().stream()
                 .map(Field::name)
                 .collect(Collectors.toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));

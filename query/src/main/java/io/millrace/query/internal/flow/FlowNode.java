@@ -1,5 +1,7 @@
 package io.millrace.query.internal.flow;
 
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import java.util.List;
 
 /**
@@ -7,7 +9,7 @@ import java.util.List;
  *
  * @param inputs the ids of the nodes that it reads; of a join, the left and then the right
  */
-public record FlowNode(Text id, Kind kind, Settings settings, List<String> inputs) {
+public record FlowNode(SourcedText id, Kind kind, NodeSettings settings, List<String> inputs) {
     /** The setting of a filter that has an error, and is kept for the sake of the nodes after it. */
     public static final String BROKEN = "broken";
 
@@ -50,7 +52,7 @@ public record FlowNode(Text id, Kind kind, Settings settings, List<String> input
     }
 
     /** A setting that it can't do without. */
-    Text required(String setting) {
+    SourcedText required(String setting) {
         return settings.text(setting)
                 .orElseThrow(() -> new Fault(id, "this " + kind.label + " needs '" + setting + "'"));
     }

@@ -2,9 +2,11 @@ package io.millrace.query.internal.flow;
 
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.Work;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
@@ -23,8 +25,8 @@ final class JoinSql {
     private static final String DEFAULT_WITHIN = "5m";
 
     private final FlowNode node;
-    private final Settings settings;
-    private final Text id;
+    private final NodeSettings settings;
+    private final SourcedText id;
 
     JoinSql(FlowNode node) {
         this.node = node;
@@ -46,18 +48,18 @@ final class JoinSql {
     }
 
     /** A query that names what this one will, whatever the sides' fields are. */
-    Text mentions() {
-        List<Text> named = Stream.of(
+    SourcedText mentions() {
+        List<SourcedText> named = Stream.of(
                         leftKeys(), rightKeys(), settings.list("values"), settings.list("where"), List.of(id.with("1")))
                 .flatMap(List::stream)
                 .toList();
         return id.compose("SELECT ", id.join(", ", named), " FROM l LOOKUP JOIN r ON TRUE");
     }
 
-    Text join(Rows left, Rows right) {
+    SourcedText join(NodeOutput left, NodeOutput right) {
         List<String> nests = settings.strings("nests");
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        List<Text> items = new ArrayList<>();
+        List<SourcedText> items = new ArrayList<>();
         for (Field field : left.part().schema().fields()) {
             boolean nested =
                     !nests.isEmpty() && left.nests().isEmpty() && !left.hidden().contains(field.name());
@@ -70,12 +72,12 @@ final class JoinSql {
                         column("r", field, taken.contains(name) ? node.inputs().get(1) + "_" + name : name, taken));
             }
         }
-        List<Text> conditions = equalities(leftKeys(), rightKeys());
+        List<SourcedText> conditions = equalities(leftKeys(), rightKeys());
         boolean asOf = settings.is("type", "asOf");
         if (!looksUp()) {
-            Text earlier = timeOf("l", left, 0);
-            Text later = timeOf("r", right, 1);
-            Text within =
+            SourcedText earlier = timeOf("l", left, 0);
+            SourcedText later = timeOf("r", right, 1);
+            SourcedText within =
                     settings.text("within").orElse(id.with(DEFAULT_WITHIN)).asLiteral();
             conditions.add(
                     asOf
@@ -100,7 +102,7 @@ final class JoinSql {
     /** Refuses a table that repeats a key. The step is the lookup, or one after it. */
     void requireUniqueKeys(Node step) {
         if (step instanceof OperatorNode operator
-                && operator.work() instanceof Work.Keyed keyed
+                && operator.work() instanceof StepWork.Keyed keyed
                 && keyed.spec() instanceof LookupJoinSpec lookup) {
             UniqueKeyCheck.require(
                     step.upstream().get(1),
@@ -113,7 +115,7 @@ final class JoinSql {
     }
 
     /** The names under which its result has its sides. */
-    List<String> nests(Rows left) {
+    List<String> nests(NodeOutput left) {
         List<String> own = settings.strings("nests");
         return own.isEmpty() || left.nests().isEmpty()
                 ? own
@@ -121,8 +123,9 @@ final class JoinSql {
     }
 
     /** For enrich: each key's first row of the table, with the keys after the fields that it gives. */
-    Text firstRows(Rows table) {
-        List<Text> items = new ArrayList<>(settings.has("values") ? settings.list("values") : table.columns(id, false));
+    SourcedText firstRows(NodeOutput table) {
+        List<SourcedText> items =
+                new ArrayList<>(settings.has("values") ? settings.list("values") : table.columns(id, false));
         for (int i = 0; i < rightKeys().size(); i++) {
             items.add(id.compose(rightKeys().get(i), " AS ", keyName(i)));
         }
@@ -136,8 +139,8 @@ final class JoinSql {
     }
 
     /** For enrich: each row with its match's fields, which replace those of their names unless they are NULL. */
-    Text merge(Rows left, Schema firstRows) {
-        Map<String, Text> items = new LinkedHashMap<>();
+    SourcedText merge(NodeOutput left, Schema firstRows) {
+        Map<String, SourcedText> items = new LinkedHashMap<>();
         left.part().schema().fields().forEach(field -> items.put(field.name(), of("l", field)));
         for (Field field : firstRows
                 .fields()
@@ -147,7 +150,7 @@ final class JoinSql {
                         field.name(), of("r", field), (own, found) -> id.compose("coalesce(", found, ", ", own, ")"));
             }
         }
-        List<Text> conditions = equalities(
+        List<SourcedText> conditions = equalities(
                 leftKeys(),
                 IntStream.range(0, rightKeys().size())
                         .mapToObj(i -> id.with("r." + keyName(i)))
@@ -162,7 +165,7 @@ final class JoinSql {
                 conditions);
     }
 
-    private Text joined(List<Text> items, String manner, List<Text> conditions) {
+    private SourcedText joined(List<SourcedText> items, String manner, List<SourcedText> conditions) {
         return id.compose(
                 "SELECT ",
                 id.join(", ", items),
@@ -173,16 +176,16 @@ final class JoinSql {
                 NodeSql.options(id, NodeSql.optionsOf(settings, "allowedLateness")));
     }
 
-    private List<Text> leftKeys() {
+    private List<SourcedText> leftKeys() {
         return keys("l", settings.list("on"));
     }
 
-    private List<Text> rightKeys() {
+    private List<SourcedText> rightKeys() {
         return keys("r", settings.list(settings.has("rightOn") ? "rightOn" : "on"));
     }
 
     /** Those of enrich are expressions already. */
-    private List<Text> keys(String side, List<Text> written) {
+    private List<SourcedText> keys(String side, List<SourcedText> written) {
         return node.kind() == FlowNode.Kind.ENRICH
                 ? written
                 : written.stream()
@@ -203,13 +206,13 @@ final class JoinSql {
                                 .equalsIgnoreCase(of("r", field).value()));
     }
 
-    private static List<Text> equalities(List<Text> left, List<Text> right) {
+    private static List<SourcedText> equalities(List<SourcedText> left, List<SourcedText> right) {
         return IntStream.range(0, left.size())
                 .mapToObj(i -> left.get(i).compose(left.get(i), " = ", right.get(i)))
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
-    private Text timeOf(String side, Rows rows, int input) {
+    private SourcedText timeOf(String side, NodeOutput rows, int input) {
         List<String> path = rows.part().times().stream()
                 .findFirst()
                 .orElseThrow(
@@ -229,12 +232,12 @@ final class JoinSql {
                 id.join(".", path.stream().map(key -> id.with(key).asName()).toList()));
     }
 
-    private Text column(String side, Field field, String name, Set<String> taken) {
+    private SourcedText column(String side, Field field, String name, Set<String> taken) {
         taken.add(name);
         return id.compose(of(side, field), " AS ", id.with(name).asName());
     }
 
-    private Text of(String side, Field field) {
+    private SourcedText of(String side, Field field) {
         return id.compose(side, ".", id.with(field.name()).asName());
     }
 

@@ -1,5 +1,7 @@
 package io.millrace.query.internal.flow;
 
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.row.DecimalField;
 import io.millrace.row.DoubleField;
 import io.millrace.row.Field;
@@ -19,9 +21,9 @@ final class NodeSql {
     private NodeSql() {}
 
     /** The node's query or, where that depends on its input's fields, one that reads what it will. */
-    static Text of(FlowNode node) {
-        Settings settings = node.settings();
-        Text id = node.id();
+    static SourcedText of(FlowNode node) {
+        NodeSettings settings = node.settings();
+        SourcedText id = node.id();
         return switch (node.kind()) {
             case FILTER -> settings.has("expression") ? where(node, node.required("expression")) : all(id, List.of());
             case PROJECT -> select(id, settings.list("fields"));
@@ -31,22 +33,23 @@ final class NodeSql {
             case HEAD -> id.compose(all(id, List.of()), " LIMIT ", node.required("rows"));
             case SQL -> node.required("query");
             case VIEW -> all(id, List.of(FieldNames.sql(node.required("groupByField"))));
-            case SINK -> all(id, settings.list("key").stream().map(Text::asName).toList());
+            case SINK ->
+                all(id, settings.list("key").stream().map(SourcedText::asName).toList());
             case SOURCE, JOIN, INSPECTOR -> all(id, List.of());
         };
     }
 
-    static Text select(Text at, List<Text> items) {
+    static SourcedText select(SourcedText at, List<SourcedText> items) {
         return at.compose("SELECT ", at.join(", ", items), FROM);
     }
 
     /** Looks for text in every field that a user sees, as results spell it. A number is also found by its value, since its own spelling is gone. */
-    static Text search(FlowNode node, Rows rows) {
-        Text text = node.required("text");
-        List<Text> tests = new ArrayList<>();
+    static SourcedText search(FlowNode node, NodeOutput rows) {
+        SourcedText text = node.required("text");
+        List<SourcedText> tests = new ArrayList<>();
         for (Field field : rows.fields()) {
-            Text name = text.with(field.name()).asName();
-            tests.add(Conditions.contains(name, text.asLiteral()));
+            SourcedText name = text.with(field.name()).asName();
+            tests.add(PipeConditions.contains(name, text.asLiteral()));
             if ((field instanceof DoubleField || field instanceof DecimalField)
                     && text.value().matches("-?\\d{1,18}\\.\\d{0,17}0")) {
                 tests.add(text.compose(name, " = ", text));
@@ -55,8 +58,8 @@ final class NodeSql {
         return where(node, text.join(" OR ", tests));
     }
 
-    static Text withAnyValue(FlowNode node, Rows rows) {
-        Text id = node.id();
+    static SourcedText withAnyValue(FlowNode node, NodeOutput rows) {
+        SourcedText id = node.id();
         return where(
                 node,
                 id.join(
@@ -67,7 +70,7 @@ final class NodeSql {
     }
 
     /** WITH and those of the options that have a value, or nothing. */
-    static Text options(Text at, Map<String, Text> options) {
+    static SourcedText options(SourcedText at, Map<String, SourcedText> options) {
         return options.isEmpty()
                 ? at.with("")
                 : at.compose(
@@ -87,8 +90,8 @@ final class NodeSql {
     }
 
     /** Those of these settings that are given, under their options' names. */
-    static Map<String, Text> optionsOf(Settings settings, String... names) {
-        Map<String, Text> options = new TreeMap<>();
+    static Map<String, SourcedText> optionsOf(NodeSettings settings, String... names) {
+        Map<String, SourcedText> options = new TreeMap<>();
         for (String name : names) {
             settings.text(name)
                     .ifPresent(value ->
@@ -97,24 +100,24 @@ final class NodeSql {
         return options;
     }
 
-    private static Text all(Text at, List<Text> further) {
+    private static SourcedText all(SourcedText at, List<SourcedText> further) {
         return select(
                 at, Stream.concat(Stream.of(at.with("*")), further.stream()).toList());
     }
 
     /** The other rows are those for which the condition is NULL, too. */
-    private static Text where(FlowNode node, Text condition) {
-        Text all = all(node.id(), List.of());
+    private static SourcedText where(FlowNode node, SourcedText condition) {
+        SourcedText all = all(node.id(), List.of());
         return node.settings().flag("invert")
                 ? condition.compose(all, " WHERE (", condition, ") IS NOT TRUE")
                 : condition.compose(all, " WHERE ", condition);
     }
 
-    private static Text grouped(FlowNode node, @Nullable Text window) {
-        Settings settings = node.settings();
-        Text id = node.id();
-        List<Text> items = new ArrayList<>(settings.list("by"));
-        List<Text> keys = new ArrayList<>(settings.list("by"));
+    private static SourcedText grouped(FlowNode node, @Nullable SourcedText window) {
+        NodeSettings settings = node.settings();
+        SourcedText id = node.id();
+        List<SourcedText> items = new ArrayList<>(settings.list("by"));
+        List<SourcedText> keys = new ArrayList<>(settings.list("by"));
         if (window != null) {
             keys.add(window);
             if (!settings.is("type", "count")) {
@@ -136,9 +139,9 @@ final class NodeSql {
                 options(id, optionsOf(settings, "allowedLateness", "stateTtl")));
     }
 
-    private static Text window(FlowNode node) {
+    private static SourcedText window(FlowNode node) {
         String type = node.settings().value("type").orElse(node.settings().has("slide") ? "sliding" : "tumbling");
-        Text size = node.required("size");
+        SourcedText size = node.required("size");
         if (node.settings().has("slide") && !type.equals("sliding")) {
             throw new Fault(
                     node.required("slide"),

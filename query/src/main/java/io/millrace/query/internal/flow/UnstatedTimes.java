@@ -2,11 +2,13 @@ package io.millrace.query.internal.flow;
 
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.document.SourcedJson;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.json.Json;
-import io.millrace.query.internal.plan.CheckedScript;
-import io.millrace.query.internal.plan.Read;
 import io.millrace.query.internal.plan.UnstatedTime;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputDeclaration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +32,7 @@ final class UnstatedTimes {
         return bySource.containsKey(source);
     }
 
-    void report(Problem.Level level, Problems problems) {
+    void report(Problem.Level level, ProblemCollector problems) {
         Set<String> told = new HashSet<>();
         bySource.forEach((id, found) -> {
             String message = flow.settings().flag(Flow.IS_GRAPH)
@@ -57,11 +59,11 @@ final class UnstatedTimes {
     private static String inGraph(String id, UnstatedTime found) {
         return found.message(
                 id,
-                "give the source \"time\": " + Json.quote(found.column().name())
+                "give the source \"time\": " + SourcedJson.quote(found.column().name())
                         + found.unit()
-                                .map(unit -> ", \"timeUnit\": " + Json.quote(unit))
+                                .map(unit -> ", \"timeUnit\": " + SourcedJson.quote(unit))
                                 .orElse(""),
-                "give it \"time\": " + Json.quote(Read.PROCESSING_TIME));
+                "give it \"time\": " + SourcedJson.quote(InputDeclaration.PROCESSING_TIME));
     }
 
     private static String inPipe(String id, UnstatedTime found) {
@@ -69,9 +71,9 @@ final class UnstatedTimes {
         return found.message(
                 id,
                 "give the command that reads it --time "
-                        + (FieldNames.isPath(Text.of("." + name)) ? "." + name : ".\"" + name + '"')
+                        + (FieldNames.isPath(SourcedText.of("." + name)) ? "." + name : ".\"" + name + '"')
                         + found.unit().map(unit -> " --time-unit " + unit).orElse(""),
-                "give it --time " + Read.PROCESSING_TIME);
+                "give it --time " + InputDeclaration.PROCESSING_TIME);
     }
 
     /** Empty unless the step is a query's that reads the source itself. */
@@ -80,8 +82,9 @@ final class UnstatedTimes {
                 .filter(node ->
                         node.kind() == FlowNode.Kind.SQL && node.inputs().contains(id))
                 .map(query -> {
-                    List<Read> reads = new CheckedScript(NodeSql.of(query).value(), BuiltIns.FUNCTIONS).reads();
-                    Map<Read, UnstatedTime> byRead = new LinkedHashMap<>();
+                    List<InputDeclaration> reads =
+                            new CheckedScript(NodeSql.of(query).value(), BuiltIns.FUNCTIONS).reads();
+                    Map<InputDeclaration, UnstatedTime> byRead = new LinkedHashMap<>();
                     for (int i = 0; i < reads.size(); i++) {
                         UnstatedTime own = bySource.get(query.inputs().get(i));
                         if (own != null) {

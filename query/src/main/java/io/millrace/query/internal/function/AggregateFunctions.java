@@ -2,12 +2,12 @@ package io.millrace.query.internal.function;
 
 import io.millrace.operators.internal.aggregate.AggregateFunction;
 import io.millrace.operators.internal.aggregate.Computations;
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.AggregateRecipe;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.FunctionDefinition.Group;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
-import io.millrace.query.internal.bind.Recipe;
 import io.millrace.query.internal.bind.SqlFunction;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
@@ -29,11 +29,11 @@ final class AggregateFunctions {
 
     private AggregateFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.concat(totals().stream(), values().stream()).toList();
     }
 
-    private static List<Definition> totals() {
+    private static List<FunctionDefinition> totals() {
         return List.of(
                 define(
                         "count([x])",
@@ -87,7 +87,7 @@ final class AggregateFunctions {
                 define("bool_or(condition)", "Whether any value is TRUE.", call -> logic(call, AggregateFunction.MAX)));
     }
 
-    private static List<Definition> values() {
+    private static List<FunctionDefinition> values() {
         return List.of(
                 define(
                                 "first_value(x)",
@@ -104,7 +104,7 @@ final class AggregateFunctions {
                         "The n-th value that is not NULL, by event time. n is from 1 to 1,000.",
                         call -> skippingNulls(
                                 call,
-                                new Recipes.Nth(size(call, 1)),
+                                new AggregateRecipes.Nth(size(call, 1)),
                                 call.value(0).type(),
                                 call.value(0))),
                 define(
@@ -127,34 +127,38 @@ final class AggregateFunctions {
                         AggregateFunctions::top));
     }
 
-    static Term rowNumber(Call call) {
-        Partition partition = Partition.of(call);
+    static Term rowNumber(FunctionCall call) {
+        OverPartition partition = OverPartition.of(call);
         List<Term> values = Stream.ofNullable(partition.when())
                 .map(when -> call.terms().onlyIf(when, when, call.span()))
                 .toList();
         Operation.Over over = new Operation.Over(
-                new Recipe.Plain(AggregateFunction.COUNT), values, partition.keys(), null, partition.isByTime());
+                new AggregateRecipe.Plain(AggregateFunction.COUNT),
+                values,
+                partition.keys(),
+                null,
+                partition.isByTime());
         return call.terms().of(over, FieldType.BIGINT, call.span(), partition.reads(values));
     }
 
     /** The term of an aggregate that sees each row's condition for itself, as the last of its values. */
-    static Term conditional(Call call, Recipe recipe, FieldType type, List<Term> values) {
+    static Term conditional(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
         refuseDistinct(call);
-        Partition partition = Partition.of(call);
+        OverPartition partition = OverPartition.of(call);
         List<Term> all = new ArrayList<>(values);
         all.add(call.terms().all(conditions(call, partition), call.span()));
         return term(call, partition, recipe, type, all);
     }
 
-    private static Definition define(String usage, String description, SqlFunction function) {
+    private static FunctionDefinition define(String usage, String description, SqlFunction function) {
         return Group.AGGREGATE.define(usage, description, function);
     }
 
-    private static Definition plain(String usage, String description, AggregateFunction function) {
+    private static FunctionDefinition plain(String usage, String description, AggregateFunction function) {
         return define(usage, description, call -> {
             Term given = numeric(call, 0, function::resultType);
             Term value = SAME_FOR_DISTINCT.contains(function) && call.terms().spellsTime(given) ? call.time(0) : given;
-            Recipe recipe = new Recipe.Plain(function);
+            AggregateRecipe recipe = new AggregateRecipe.Plain(function);
             FieldType type = function.resultType(value.type());
             return SAME_FOR_DISTINCT.contains(function)
                     ? call.terms().sameKind(masked(call, recipe, type, List.of(value)), value)
@@ -162,7 +166,7 @@ final class AggregateFunctions {
         });
     }
 
-    private static Definition percentile(String usage, String description, Computations.Method method) {
+    private static FunctionDefinition percentile(String usage, String description, Computations.Method method) {
         boolean picksOne = method == Computations.Method.LOWER || method == Computations.Method.NEAREST_RANK;
         return define(usage, description, call -> {
             UnaryOperator<FieldType> asNumber = type -> AggregateFunction.numberType(call.name(), type, picksOne);
@@ -177,14 +181,14 @@ final class AggregateFunctions {
             }
             return skippingNulls(
                     call,
-                    new Recipes.Percentile(method, fraction),
+                    new AggregateRecipes.Percentile(method, fraction),
                     picksOne ? asNumber.apply(value.type()) : FieldType.DOUBLE,
                     value);
         });
     }
 
     /** An argument that the check takes. The operators read text as numbers themselves. */
-    private static Term numeric(Call call, int index, UnaryOperator<FieldType> check) {
+    private static Term numeric(FunctionCall call, int index, UnaryOperator<FieldType> check) {
         Operand operand = call.operand(index);
         try {
             Objects.requireNonNull(check.apply(operand.term().type()));
@@ -194,52 +198,58 @@ final class AggregateFunctions {
         return operand.term().constant() instanceof String ? call.number(index) : operand.term();
     }
 
-    private static Term count(Call call) {
+    private static Term count(FunctionCall call) {
         boolean star = call.count() == 0 || call.syntax().arguments().get(0) instanceof Expr.Star;
         if (call.syntax().modifiers().distinct()) {
             return masked(
                     call,
-                    new Recipe.Plain(AggregateFunction.COUNT_DISTINCT),
+                    new AggregateRecipe.Plain(AggregateFunction.COUNT_DISTINCT),
                     FieldType.BIGINT,
                     List.of(call.terms().asKey(call.value(0))));
         }
         return star || call.value(0).constant() != null
                 ? counted(call, List.of())
-                : masked(call, new Recipe.Plain(AggregateFunction.COUNT), FieldType.BIGINT, List.of(call.value(0)));
+                : masked(
+                        call,
+                        new AggregateRecipe.Plain(AggregateFunction.COUNT),
+                        FieldType.BIGINT,
+                        List.of(call.value(0)));
     }
 
-    private static Term counted(Call call, List<Term> own) {
+    private static Term counted(FunctionCall call, List<Term> own) {
         refuseDistinct(call);
         Terms terms = call.terms();
-        Partition partition = Partition.of(call);
+        OverPartition partition = OverPartition.of(call);
         List<Term> conditions = Stream.concat(conditions(call, partition).stream(), own.stream())
                 .toList();
         List<Term> values = conditions.isEmpty()
                 ? List.of()
                 : List.of(
                         terms.onlyIf(terms.all(conditions, call.span()), terms.truth(true, call.span()), call.span()));
-        return term(call, partition, new Recipe.Plain(AggregateFunction.COUNT), FieldType.BIGINT, values);
+        return term(call, partition, new AggregateRecipe.Plain(AggregateFunction.COUNT), FieldType.BIGINT, values);
     }
 
-    private static Term logic(Call call, AggregateFunction function) {
+    private static Term logic(FunctionCall call, AggregateFunction function) {
         Term bit = call.formula("(long) Boolean.compare($0, false)", FieldType.BIGINT, call.condition(0));
         return call.formula(
                 "$0 != 0L",
                 FieldType.BOOLEAN,
-                masked(call, new Recipe.Plain(function), FieldType.BIGINT, List.of(bit)));
+                masked(call, new AggregateRecipe.Plain(function), FieldType.BIGINT, List.of(bit)));
     }
 
-    private static Term edge(Call call, AggregateFunction function) {
+    private static Term edge(FunctionCall call, AggregateFunction function) {
         refuseDistinct(call);
         Term value = call.value(0);
-        Partition partition = Partition.of(call);
+        OverPartition partition = OverPartition.of(call);
         List<Term> conditions = conditions(call, partition);
         if (Boolean.TRUE.equals(call.syntax().modifiers().ignoresNulls())) {
             conditions.add(call.terms().isPresent(value, call.span()));
         }
         if (conditions.isEmpty()) {
             return call.terms()
-                    .sameKind(term(call, partition, new Recipe.Plain(function), value.type(), List.of(value)), value);
+                    .sameKind(
+                            term(call, partition, new AggregateRecipe.Plain(function), value.type(), List.of(value)),
+                            value);
         }
         Term counts = call.terms().all(conditions, call.span());
         return call.terms()
@@ -247,54 +257,58 @@ final class AggregateFunctions {
                         term(
                                 call,
                                 partition,
-                                new Recipes.EdgeWhere(function),
+                                new AggregateRecipes.EdgeWhere(function),
                                 value.type(),
                                 List.of(call.terms().onlyIf(counts, value, call.span()), counts)),
                         value);
     }
 
-    private static Term list(Call call) {
+    private static Term list(FunctionCall call) {
         return call.syntax().modifiers().distinct()
                 ? different(call)
-                : masked(call, new Recipe.Plain(AggregateFunction.COLLECT), FieldType.JSON, List.of(call.value(0)));
+                : masked(
+                        call,
+                        new AggregateRecipe.Plain(AggregateFunction.COLLECT),
+                        FieldType.JSON,
+                        List.of(call.value(0)));
     }
 
-    private static Term different(Call call) {
+    private static Term different(FunctionCall call) {
         if (call.name().equals("deduplicate") && call.count() > 1 && !call.literal(1, Boolean.class, "TRUE")) {
             throw call.refusal(1, "gives all the different values: leave FALSE out");
         }
         return masked(
                 call,
-                new Recipes.Different(),
+                new AggregateRecipes.Different(),
                 FieldType.JSON,
                 List.of(call.conversions().toJson(call.terms().asKey(call.value(0)), call.span())));
     }
 
-    private static Term joined(Call call) {
+    private static Term joined(FunctionCall call) {
         String separator = call.count() > 1 ? call.literal(1, String.class, "a separator in quotes") : ",";
         return ArrayFunctions.joined(
                 call.terms(), list(call), call.terms().constant(separator, FieldType.STRING, call.span()), call.span());
     }
 
-    private static Term top(Call call) {
+    private static Term top(FunctionCall call) {
         refuseDistinct(call);
         Term rank =
                 numeric(call, call.count() > 2 ? 2 : 0, type -> AggregateFunction.numberType(call.name(), type, true));
-        return masked(call, new Recipes.Top(size(call, 1)), FieldType.JSON, List.of(call.value(0), rank));
+        return masked(call, new AggregateRecipes.Top(size(call, 1)), FieldType.JSON, List.of(call.value(0), rank));
     }
 
-    private static int size(Call call, int index) {
+    private static int size(FunctionCall call, int index) {
         return call.literalBetween(index, 1, Computations.Top.MAX_COUNT);
     }
 
-    private static Term skippingNulls(Call call, Recipe recipe, FieldType type, Term value) {
+    private static Term skippingNulls(FunctionCall call, AggregateRecipe recipe, FieldType type, Term value) {
         refuseDistinct(call);
         return masked(call, recipe, type, List.of(value));
     }
 
     /** An aggregate that skips NULLs needs no condition of its own: a row that doesn't count gives it NULLs. */
-    private static Term masked(Call call, Recipe recipe, FieldType type, List<Term> values) {
-        Partition partition = Partition.of(call);
+    private static Term masked(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
+        OverPartition partition = OverPartition.of(call);
         List<Term> conditions = conditions(call, partition);
         Term counts = call.terms().all(conditions, call.span());
         return term(
@@ -308,7 +322,8 @@ final class AggregateFunctions {
                         .toList());
     }
 
-    private static Term term(Call call, Partition partition, Recipe recipe, FieldType type, List<Term> values) {
+    private static Term term(
+            FunctionCall call, OverPartition partition, AggregateRecipe recipe, FieldType type, List<Term> values) {
         return call.syntax().modifiers().over() == null
                 ? call.terms().of(new Operation.Aggregation(recipe), type, call.span(), values)
                 : call.terms()
@@ -320,7 +335,7 @@ final class AggregateFunctions {
                                 partition.reads(values));
     }
 
-    private static List<Term> conditions(Call call, Partition partition) {
+    private static List<Term> conditions(FunctionCall call, OverPartition partition) {
         List<Term> conditions =
                 new ArrayList<>(Stream.ofNullable(partition.when()).toList());
         Expr filter = call.syntax().modifiers().filter();
@@ -330,7 +345,7 @@ final class AggregateFunctions {
         return conditions;
     }
 
-    private static void refuseDistinct(Call call) {
+    private static void refuseDistinct(FunctionCall call) {
         if (call.syntax().modifiers().distinct()) {
             throw Refusal.unsupported(
                     call.span(), "DISTINCT in " + call.name(), "group by the value too in a subquery");

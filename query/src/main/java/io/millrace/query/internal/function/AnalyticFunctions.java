@@ -1,10 +1,10 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.operators.internal.aggregate.AggregateFunction;
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.Definition.Group;
-import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.FieldScope;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.FunctionDefinition.Group;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
@@ -34,7 +34,7 @@ public final class AnalyticFunctions {
 
     private AnalyticFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return List.of(
                 Group.ANALYTIC.define(
                         "lag(x[, n[, default[, ignore_null]]])",
@@ -85,15 +85,16 @@ public final class AnalyticFunctions {
     }
 
     /** The columns of a call of {@code changed_col} or {@code changed_cols}. */
-    public static List<Change> changes(Call call) {
+    public static List<Change> changes(FunctionCall call) {
         boolean several = call.name().equals("changed_cols");
         String prefix = several ? call.literal(0, String.class, "a prefix in quotes") : "";
         boolean ignoresNulls = call.literal(several ? 1 : 0, Boolean.class, "TRUE or FALSE");
-        Partition partition = unframed(call);
+        OverPartition partition = unframed(call);
         List<Change> changes = new ArrayList<>();
         for (Map.Entry<String, Term> value : several ? named(call, 2) : List.of(Map.entry("", call.value(1)))) {
             Term term = value.getValue();
-            Memory kept = new Memory(call, partition, List.of("changed_col", ignoresNulls), List.of(term));
+            RecurrenceBuilder kept =
+                    new RecurrenceBuilder(call, partition, List.of("changed_col", ignoresNulls), List.of(term));
             Term result = kept.slot(term.type());
             kept.set(result, call.terms().onlyIf(differs(call, kept, List.of(term), ignoresNulls), term, call.span()));
             Term column = kept.result();
@@ -107,10 +108,10 @@ public final class AnalyticFunctions {
         return changes;
     }
 
-    private static Term lag(Call call) {
+    private static Term lag(FunctionCall call) {
         Terms terms = call.terms();
         Span span = call.span();
-        Partition partition = Partition.of(call);
+        OverPartition partition = OverPartition.of(call);
         int rows = call.count() > 1 ? call.literalBetween(1, 1, MAX_LAG_ROWS) : 1;
         Boolean stated = call.count() > 3
                 ? call.literal(3, Boolean.class, "TRUE or FALSE")
@@ -138,14 +139,14 @@ public final class AnalyticFunctions {
         if (partition.when() == null) {
             return terms.sameKind(result, values.get(0));
         }
-        Memory held = new Memory(call, partition, "held", List.of(result));
+        RecurrenceBuilder held = new RecurrenceBuilder(call, partition, "held", List.of(result));
         held.set(held.slot(result.type()), result);
         return terms.sameKind(held.result(), values.get(0));
     }
 
-    private static Term latest(Call call) {
+    private static Term latest(FunctionCall call) {
         List<Term> values = call.conversions().toOneType(call.operands(), call.name(), call.span());
-        Memory memory = new Memory(call, unframed(call), "latest", List.of(values.get(0)));
+        RecurrenceBuilder memory = new RecurrenceBuilder(call, unframed(call), "latest", List.of(values.get(0)));
         Term last = memory.slot(values.get(0).type());
         memory.set(last, call.terms().coalesce(List.of(values.get(0), last), call.span()));
         return values.size() == 1
@@ -153,22 +154,22 @@ public final class AnalyticFunctions {
                 : call.terms().coalesce(List.of(memory.result(), values.get(1)), call.span());
     }
 
-    private static Term hadChanged(Call call) {
+    private static Term hadChanged(FunctionCall call) {
         boolean says = call.count() > 1 && call.syntax().arguments().get(0) instanceof Expr.Literal;
         List<Term> values =
                 named(call, says ? 1 : 0).stream().map(Map.Entry::getValue).toList();
         return changed(call, unframed(call), values, says && call.literal(0, Boolean.class, "TRUE or FALSE"));
     }
 
-    private static Term changed(Call call, Partition partition, List<Term> values, boolean ignoresNulls) {
-        Memory memory = new Memory(call, partition, List.of("had_changed", ignoresNulls), values);
+    private static Term changed(FunctionCall call, OverPartition partition, List<Term> values, boolean ignoresNulls) {
+        RecurrenceBuilder memory = new RecurrenceBuilder(call, partition, List.of("had_changed", ignoresNulls), values);
         Term result = memory.slot(FieldType.BOOLEAN);
         memory.set(result, differs(call, memory, values, ignoresNulls));
         return memory.result();
     }
 
     /** Remembers the values, and gives whether this row is the first or has another. */
-    private static Term differs(Call call, Memory memory, List<Term> values, boolean ignoresNulls) {
+    private static Term differs(FunctionCall call, RecurrenceBuilder memory, List<Term> values, boolean ignoresNulls) {
         Terms terms = call.terms();
         Span span = call.span();
         Term seen = memory.slot(FieldType.BOOLEAN);
@@ -185,9 +186,9 @@ public final class AnalyticFunctions {
     }
 
     /** The arguments from one on, with each star written out. */
-    private static List<Map.Entry<String, Term>> named(Call call, int from) {
+    private static List<Map.Entry<String, Term>> named(FunctionCall call, int from) {
         List<Map.Entry<String, Term>> values = new ArrayList<>();
-        Fields fields = call.binder().scope().fields();
+        FieldScope fields = call.binder().scope().fields();
         Set<String> names = new HashSet<>();
         for (int i = from; i < call.count(); i++) {
             Expr written = call.syntax().arguments().get(i);
@@ -212,14 +213,14 @@ public final class AnalyticFunctions {
         return values;
     }
 
-    private static Term sum(Call call) {
+    private static Term sum(FunctionCall call) {
         Term value = call.number(0);
         FieldType type = AggregateFunction.SUM.resultType(value.type());
         Term widened = call.conversions().to(type, new Operand(value, call.span()), call.name(), call.span());
         return fold(call, "sum", widened, (total, more) -> arithmetic(call, total, BinaryOperator.ADD, more));
     }
 
-    private static Term count(Call call) {
+    private static Term count(FunctionCall call) {
         Terms terms = call.terms();
         Term one = terms.constant(1L, FieldType.BIGINT, call.span());
         Term value = call.syntax().arguments().get(0) instanceof Expr.Star
@@ -228,7 +229,7 @@ public final class AnalyticFunctions {
         return fold(call, "sum", value, (total, more) -> arithmetic(call, total, BinaryOperator.ADD, more));
     }
 
-    private static Term extreme(Call call, BinaryOperator beats) {
+    private static Term extreme(FunctionCall call, BinaryOperator beats) {
         Span span = call.span();
         Term value = call.value(0).kind() == FieldType.Kind.TIMESTAMP ? call.value(0) : call.number(0);
         return fold(
@@ -245,12 +246,12 @@ public final class AnalyticFunctions {
     }
 
     /** {@code combine} gives NULL to keep what there is. */
-    private static Term fold(Call call, Object kind, Term value, BiFunction<Term, Term, Term> combine) {
+    private static Term fold(FunctionCall call, Object kind, Term value, BiFunction<Term, Term, Term> combine) {
         Terms terms = call.terms();
         Span span = call.span();
         Term starts = call.count() > 1 ? call.condition(1) : terms.truth(true, span);
         Term resets = call.count() > 2 ? terms.isTrue(call.condition(2), span) : terms.truth(false, span);
-        Memory memory = new Memory(call, unframed(call), kind, List.of(value, starts, resets));
+        RecurrenceBuilder memory = new RecurrenceBuilder(call, unframed(call), kind, List.of(value, starts, resets));
         Term total = memory.slot(value.type());
         Term started = memory.slot(FieldType.BOOLEAN);
         Term counts = terms.all(List.of(terms.not(resets, span), terms.any(List.of(started, starts), span)), span);
@@ -261,7 +262,7 @@ public final class AnalyticFunctions {
         return memory.result();
     }
 
-    private static Term orZero(Call call, Term total) {
+    private static Term orZero(FunctionCall call, Term total) {
         Operand zero = new Operand(call.terms().constant(0L, FieldType.BIGINT, call.span()), call.span());
         return call.terms()
                 .coalesce(
@@ -269,15 +270,15 @@ public final class AnalyticFunctions {
                         call.span());
     }
 
-    private static Term arithmetic(Call call, Term left, BinaryOperator operator, Term right) {
+    private static Term arithmetic(FunctionCall call, Term left, BinaryOperator operator, Term right) {
         Span span = call.span();
         return call.binder()
                 .arithmetic()
                 .apply(new Operand(left, span), operator, span, new Operand(right, span), span);
     }
 
-    private static Partition unframed(Call call) {
-        Partition partition = Partition.of(call);
+    private static OverPartition unframed(FunctionCall call) {
+        OverPartition partition = OverPartition.of(call);
         if (partition.span() != null) {
             throw new Refusal(
                     call.span(), call.name() + " takes no frame: leave it out, or use an aggregate such as sum");

@@ -1,19 +1,19 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.JsonArrays;
+import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.query.internal.runtime.json.JsonArrays;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import java.util.List;
 
 /** Functions of JSON arrays, and of text that holds one. */
 public final class ArrayFunctions {
-    private static final Definition.Group ARRAY = Definition.Group.ARRAY;
-    private static final Site.Maker ARRAYS = Site.Maker.of(JsonArrays.class, JsonArrays::new);
+    private static final FunctionDefinition.Group ARRAY = FunctionDefinition.Group.ARRAY;
+    private static final CallSite.Maker ARRAYS = CallSite.Maker.of(JsonArrays.class, JsonArrays::new);
 
     private ArrayFunctions() {}
 
@@ -22,7 +22,7 @@ public final class ArrayFunctions {
         return terms.formula(ARRAYS, "~.join($0, $1)", FieldType.STRING, span, jsonArray, separator);
     }
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return List.of(
                 ARRAY.define(
                         "array_length(array)",
@@ -37,7 +37,7 @@ public final class ArrayFunctions {
                                 "~.position($0, $1) > 0L",
                                 FieldType.BOOLEAN,
                                 array(call, 0),
-                                Arguments.jsonValue(call, 1))),
+                                CallArguments.jsonValue(call, 1))),
                 ARRAY.define(
                         "array_position(array, x)",
                         "The place of the first element that equals x, from 1; 0 if there is none. NULL finds a null.",
@@ -60,7 +60,7 @@ public final class ArrayFunctions {
                         call -> joined(call.terms(), array(call, 0), call.text(1), call.span())));
     }
 
-    private static Definition ofSets(String operation, String description) {
+    private static FunctionDefinition ofSets(String operation, String description) {
         return ARRAY.define(
                 "array_" + operation + "(a, b)",
                 description + " Allocates.",
@@ -68,7 +68,7 @@ public final class ArrayFunctions {
                         ARRAYS, "~." + operation + "($0, $1)", FieldType.JSON, array(call, 0), array(call, 1)));
     }
 
-    private static Term array(Call call, int index) {
+    private static Term array(FunctionCall call, int index) {
         Term array = JsonFunctions.document(call, index, "an array");
         if (call.value(index).constant() instanceof String literal
                 && !literal.strip().startsWith("[")) {
@@ -78,8 +78,8 @@ public final class ArrayFunctions {
     }
 
     /** A NULL would make the result NULL, so it goes as an empty text. */
-    private static Term sought(Call call) {
-        Term empty = call.conversions().asJson(Arguments.constant(call, ""), call.span());
-        return Arguments.orElse(call, Arguments.jsonValue(call, 1), empty);
+    private static Term sought(FunctionCall call) {
+        Term empty = call.conversions().asJson(CallArguments.constant(call, ""), call.span());
+        return CallArguments.orElse(call, CallArguments.jsonValue(call, 1), empty);
     }
 }

@@ -1,12 +1,12 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.JsonType;
-import io.millrace.query.internal.runtime.scalar.LooseComparisons;
+import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.query.internal.runtime.json.JsonType;
+import io.millrace.query.internal.runtime.json.LooseComparisons;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
@@ -18,16 +18,16 @@ import java.util.stream.Stream;
 
 /** Functions that choose among values, or test a value's type. */
 final class ConditionalFunctions {
-    private static final Definition.Group CONDITIONAL = Definition.Group.CONDITIONAL;
-    private static final Site.Maker LOOSE = Site.Maker.of(LooseComparisons.class, LooseComparisons::new);
+    private static final FunctionDefinition.Group CONDITIONAL = FunctionDefinition.Group.CONDITIONAL;
+    private static final CallSite.Maker LOOSE = CallSite.Maker.of(LooseComparisons.class, LooseComparisons::new);
 
     private ConditionalFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.concat(choices().stream(), tests().stream()).toList();
     }
 
-    private static List<Definition> choices() {
+    private static List<FunctionDefinition> choices() {
         return List.of(
                 CONDITIONAL.define(
                         "coalesce(x, ...)",
@@ -66,7 +66,7 @@ final class ConditionalFunctions {
                         call -> extreme(call, false)));
     }
 
-    private static List<Definition> tests() {
+    private static List<FunctionDefinition> tests() {
         return List.of(
                 CONDITIONAL.define(
                         "is_null(x)",
@@ -83,22 +83,22 @@ final class ConditionalFunctions {
                 test("is_object", "a JSON object, which a STRING never is", JsonType.OBJECT, x -> false));
     }
 
-    private static Definition test(String name, String what, JsonType type, Predicate<Term> typed) {
+    private static FunctionDefinition test(String name, String what, JsonType type, Predicate<Term> typed) {
         String types = JsonType.class.getName();
         return CONDITIONAL.define(name + "(x)", "Whether x is " + what + ". NULL gives FALSE.", call -> {
             Term x = call.value(0);
             String java = x.kind() == Kind.JSON
                     ? types + ".of($0) == " + types + "." + type.name()
                     : Boolean.toString(typed.test(x));
-            return Arguments.orFalse(call, call.formula(java, FieldType.BOOLEAN, x));
+            return CallArguments.orFalse(call, call.formula(java, FieldType.BOOLEAN, x));
         });
     }
 
-    private static Term coalesce(Call call) {
+    private static Term coalesce(FunctionCall call) {
         return call.terms().coalesce(inOneType(call, call.operands()), call.span());
     }
 
-    private static Term nullIf(Call call) {
+    private static Term nullIf(FunctionCall call) {
         Term x = call.value(0);
         List<Kind> kinds = List.of(x.kind(), call.value(1).kind());
         Term equal = kinds.contains(Kind.JSON) && !kinds.contains(Kind.TIMESTAMP)
@@ -106,15 +106,15 @@ final class ConditionalFunctions {
                         LOOSE,
                         "~.equal($0, $1)",
                         FieldType.BOOLEAN,
-                        Arguments.jsonValue(call, 0),
-                        Arguments.jsonValue(call, 1))
+                        CallArguments.jsonValue(call, 0),
+                        CallArguments.jsonValue(call, 1))
                 : call.binder()
                         .comparisons()
                         .apply(call.operand(0), BinaryOperator.EQUAL, call.operand(1), call.span());
         return call.terms().choice(equal, call.terms().constant(null, x.type(), call.span()), x, call.span());
     }
 
-    private static Term choice(Call call) {
+    private static Term choice(FunctionCall call) {
         List<Term> conditions = new ArrayList<>();
         List<Operand> values = new ArrayList<>();
         for (int i = 0; i + 1 < call.count(); i += 2) {
@@ -128,7 +128,7 @@ final class ConditionalFunctions {
         return call.terms().choice(conditions, inOneType(call, values), call.span());
     }
 
-    private static Term extreme(Call call, boolean greatest) {
+    private static Term extreme(FunctionCall call, boolean greatest) {
         List<Term> values = comparable(call);
         Term best = values.get(0);
         FieldType type = best.type();
@@ -153,7 +153,7 @@ final class ConditionalFunctions {
     }
 
     /** One time, number or condition among the arguments makes the others so too, as in a comparison. */
-    private static List<Term> comparable(Call call) {
+    private static List<Term> comparable(FunctionCall call) {
         List<Term> given = call.operands().stream().map(Operand::term).toList();
         IntFunction<Term> converted = call::value;
         if (given.stream().anyMatch(term -> term.kind() == Kind.TIMESTAMP)) {
@@ -170,7 +170,7 @@ final class ConditionalFunctions {
         return inOneType(call, operands);
     }
 
-    private static List<Term> inOneType(Call call, List<Operand> operands) {
+    private static List<Term> inOneType(FunctionCall call, List<Operand> operands) {
         return call.conversions().toOneType(operands, call.name(), call.span());
     }
 }

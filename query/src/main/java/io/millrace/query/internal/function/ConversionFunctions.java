@@ -1,20 +1,20 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.scalar.Encoding;
 import io.millrace.query.internal.runtime.scalar.Encodings;
-import io.millrace.query.internal.runtime.scalar.Hashes;
 import io.millrace.query.internal.runtime.scalar.HexNumbers;
+import io.millrace.query.internal.runtime.scalar.MessageDigests;
 import io.millrace.row.FieldType;
 import java.util.List;
 
 /** Encodings and hashes. */
 final class ConversionFunctions {
-    private static final Definition.Group CONVERSION = Definition.Group.CONVERSION;
-    private static final Site.Maker HEX = Site.Maker.of(HexNumbers.class, HexNumbers::new);
+    private static final FunctionDefinition.Group CONVERSION = FunctionDefinition.Group.CONVERSION;
+    private static final CallSite.Maker HEX = CallSite.Maker.of(HexNumbers.class, HexNumbers::new);
     private static final SettingReader<Encoding, Encodings> ENCODINGS =
             new SettingReader<>(Encodings.class, Encodings::new, Encoding::named);
     private static final String ENCODE = "~.encode($0, $1)";
@@ -22,7 +22,7 @@ final class ConversionFunctions {
 
     private ConversionFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return List.of(
                 CONVERSION.define(
                         "hex2dec(text)",
@@ -60,21 +60,26 @@ final class ConversionFunctions {
                 hash("sha512", "SHA-512"));
     }
 
-    private static Term coded(Call call, String java) {
-        return call.formula(ENCODINGS.at(call, 1), java, FieldType.STRING, Arguments.bytes(call, 0), call.text(1));
+    private static Term coded(FunctionCall call, String java) {
+        return call.formula(ENCODINGS.at(call, 1), java, FieldType.STRING, CallArguments.bytes(call, 0), call.text(1));
     }
 
-    private static Term asUrl(Call call, String java) {
+    private static Term asUrl(FunctionCall call, String java) {
         return call.formula(
-                ENCODINGS.of("url"), java, FieldType.STRING, Arguments.bytes(call, 0), Arguments.constant(call, "url"));
+                ENCODINGS.of("url"),
+                java,
+                FieldType.STRING,
+                CallArguments.bytes(call, 0),
+                CallArguments.constant(call, "url"));
     }
 
-    private static Definition hash(String name, String algorithm) {
-        Site.Maker site = new Site.Maker(Hashes.class, algorithm, context -> new Hashes(context, algorithm));
+    private static FunctionDefinition hash(String name, String algorithm) {
+        CallSite.Maker site =
+                new CallSite.Maker(MessageDigests.class, algorithm, context -> new MessageDigests(context, algorithm));
         return CONVERSION.define(
                 name + "(x)",
                 "The " + algorithm
                         + " hash of BYTES, or of a text's UTF-8, in lower-case hexadecimal digits. Allocates.",
-                call -> call.formula(site, "~.hash($0)", FieldType.STRING, Arguments.bytes(call, 0)));
+                call -> call.formula(site, "~.hash($0)", FieldType.STRING, CallArguments.bytes(call, 0)));
     }
 }

@@ -1,16 +1,16 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.operators.Window;
-import io.millrace.query.internal.bind.Call;
 import io.millrace.query.internal.bind.Conversions;
-import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.FunctionDefinition.Group;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.TypeName;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.FieldType;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,13 +19,13 @@ import java.util.stream.Stream;
 final class GroupFunctions {
     private GroupFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.of(AggregateFunctions.all(), AnalyticFunctions.all(), others())
                 .flatMap(List::stream)
                 .toList();
     }
 
-    private static List<Definition> others() {
+    private static List<FunctionDefinition> others() {
         return List.of(
                 Group.WINDOW.define(
                         "window_start()",
@@ -51,7 +51,7 @@ final class GroupFunctions {
                         call -> cast(call, true)));
     }
 
-    private static Term bound(Call call, String field) {
+    private static Term bound(FunctionCall call, String field) {
         Scope scope = call.binder().scope();
         if (scope.place() != Scope.Place.GROUP_BY) {
             scope.requireGroup(call.name(), call.span());
@@ -63,7 +63,7 @@ final class GroupFunctions {
         return call.terms().of(new Operation.WindowBound(field), FieldType.TIMESTAMP, call.span());
     }
 
-    private static Term windowId(Call call) {
+    private static Term windowId(FunctionCall call) {
         Conversions conversions = call.conversions();
         Term start = conversions.toText(call.formula("$0", FieldType.BIGINT, bound(call, Window.START)), call.span());
         Term end = conversions.toText(call.formula("$0", FieldType.BIGINT, bound(call, Window.END)), call.span());
@@ -71,7 +71,7 @@ final class GroupFunctions {
         return conversions.join(conversions.join(start, mark, call.span()), end, call.span());
     }
 
-    private static Term unnest(Call call) {
+    private static Term unnest(FunctionCall call) {
         Scope.Place place = call.binder().scope().place();
         if (place != Scope.Place.SELECT) {
             throw new Refusal(
@@ -81,8 +81,8 @@ final class GroupFunctions {
         return call.binder().unnest(call.operand(0), 0, call.span());
     }
 
-    private static Term cast(Call call, boolean forgiving) {
-        Word type = new Word(
+    private static Term cast(FunctionCall call, boolean forgiving) {
+        Identifier type = new Identifier(
                 call.literal(1, String.class, "a type's name in quotes"),
                 call.operand(1).span());
         return call.binder().cast(call.operand(0), TypeName.of(type, List.of()), forgiving, call.span());

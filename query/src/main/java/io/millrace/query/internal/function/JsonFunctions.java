@@ -1,15 +1,15 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.query.internal.bind.Binder;
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.JsonValues;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.JsonDocuments;
-import io.millrace.query.internal.runtime.scalar.JsonPath;
-import io.millrace.query.internal.runtime.scalar.JsonPaths;
-import io.millrace.query.internal.runtime.scalar.JsonSyntax;
+import io.millrace.query.internal.runtime.json.JsonDocuments;
+import io.millrace.query.internal.runtime.json.JsonPath;
+import io.millrace.query.internal.runtime.json.JsonPaths;
+import io.millrace.query.internal.runtime.json.JsonSyntax;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import io.millrace.row.internal.Text;
@@ -17,16 +17,16 @@ import java.util.List;
 
 /** Functions of JSON, and of text that holds it. */
 final class JsonFunctions {
-    static final Site.Maker DOCUMENTS = Site.Maker.of(JsonDocuments.class, JsonDocuments::new);
+    static final CallSite.Maker DOCUMENTS = CallSite.Maker.of(JsonDocuments.class, JsonDocuments::new);
 
-    private static final Definition.Group JSON = Definition.Group.JSON;
+    private static final FunctionDefinition.Group JSON = FunctionDefinition.Group.JSON;
 
     private static final SettingReader<JsonPath, JsonPaths> PATHS =
             new SettingReader<>(JsonPaths.class, JsonPaths::new, JsonPath::parse);
 
     private JsonFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return List.of(
                 JSON.define(
                         "json_extract(json, path)",
@@ -49,7 +49,7 @@ final class JsonFunctions {
                 JSON.define(
                         "json_valid(text)",
                         "Whether from_json takes the text. NULL gives FALSE.",
-                        call -> Arguments.orFalse(
+                        call -> CallArguments.orFalse(
                                 call, call.formula(DOCUMENTS, "~.isValid($0)", FieldType.BOOLEAN, call.text(0)))),
                 JSON.define(
                         "json_type(json)",
@@ -59,7 +59,7 @@ final class JsonFunctions {
                                 DOCUMENTS,
                                 "~.type($0)",
                                 FieldType.STRING,
-                                call.value(0).isText() ? call.value(0) : Arguments.jsonValue(call, 0))),
+                                call.value(0).isText() ? call.value(0) : CallArguments.jsonValue(call, 0))),
                 JSON.define(
                         "json_length(json)",
                         "The number of an array's elements or an object's keys. Any other value fails the row.",
@@ -67,7 +67,7 @@ final class JsonFunctions {
     }
 
     /** JSON, or the JSON that a STRING or a JSON string holds. Text is checked, so that no part of it passes for JSON unless it is. */
-    static Term document(Call call, int index, String wanted) {
+    static Term document(FunctionCall call, int index, String wanted) {
         Term term = call.value(index);
         if (!term.isText()) {
             throw call.refusal(
@@ -80,7 +80,7 @@ final class JsonFunctions {
                 : parsed(call, index);
     }
 
-    private static Term parsed(Call call, int index) {
+    private static Term parsed(FunctionCall call, int index) {
         if (!(call.value(index).constant() instanceof String literal)) {
             return call.conversions().parseJson(call.text(index), call.span());
         }
@@ -88,18 +88,18 @@ final class JsonFunctions {
         if (json == null) {
             throw SettingReader.unfit(call, index, JsonSyntax.WANTED);
         }
-        return call.conversions().asJson(Arguments.constant(call, json.toString()), call.span());
+        return call.conversions().asJson(CallArguments.constant(call, json.toString()), call.span());
     }
 
-    private static Term extract(Call call) {
+    private static Term extract(FunctionCall call) {
         Term json = document(call, 0, "JSON");
         return call.value(1).isText()
                 ? call.formula(PATHS.at(call, 1), "~.extract($0, $1)", FieldType.JSON, json, call.value(1))
                 : call.formula(Binder.PATH_STEP, "~.element($0, $1)", FieldType.JSON, json, call.whole(1));
     }
 
-    private static Term toJson(Call call) {
-        Term text = call.formula(DOCUMENTS, "~.spell($0)", FieldType.STRING, Arguments.jsonValue(call, 0));
-        return Arguments.orElse(call, text, Arguments.constant(call, "null"));
+    private static Term toJson(FunctionCall call) {
+        Term text = call.formula(DOCUMENTS, "~.spell($0)", FieldType.STRING, CallArguments.jsonValue(call, 0));
+        return CallArguments.orElse(call, text, CallArguments.constant(call, "null"));
     }
 }

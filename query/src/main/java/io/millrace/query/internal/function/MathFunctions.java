@@ -1,10 +1,10 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.scalar.Doubles;
 import io.millrace.query.internal.runtime.scalar.ExactNumbers;
 import io.millrace.query.internal.syntax.BinaryOperator;
@@ -18,20 +18,20 @@ import java.util.stream.Stream;
 
 /** Functions of numbers. Outside its domain a function gives NULL, as dividing by zero does. */
 final class MathFunctions {
-    static final Site.Maker EXACT = Site.Maker.of(ExactNumbers.class, ExactNumbers::new);
+    static final CallSite.Maker EXACT = CallSite.Maker.of(ExactNumbers.class, ExactNumbers::new);
     static final String DOUBLES = Doubles.class.getName();
 
-    private static final Definition.Group MATH = Definition.Group.MATH;
+    private static final FunctionDefinition.Group MATH = FunctionDefinition.Group.MATH;
 
     private MathFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.of(exact(), powers(), angles(), bits())
                 .flatMap(List::stream)
                 .toList();
     }
 
-    private static List<Definition> exact() {
+    private static List<FunctionDefinition> exact() {
         return List.of(
                 MATH.define("abs(x)", "x without its sign, in the type of x.", MathFunctions::abs),
                 MATH.define("sign(x)", "-1, 0 or 1, as a BIGINT; NULL for NaN.", MathFunctions::sign),
@@ -70,7 +70,7 @@ final class MathFunctions {
                         .alsoNamed("random"));
     }
 
-    private static List<Definition> powers() {
+    private static List<FunctionDefinition> powers() {
         return List.of(
                 real("sqrt(x)", "The square root; NULL if x is below 0.", "Math.sqrt($0)", "$0 < 0"),
                 real(
@@ -95,7 +95,7 @@ final class MathFunctions {
                         "$0 <= 0"));
     }
 
-    private static List<Definition> angles() {
+    private static List<FunctionDefinition> angles() {
         String infinite = "Double.isInfinite($0)";
         String pastOne = "Math.abs($0) > 1";
         return List.of(
@@ -127,7 +127,7 @@ final class MathFunctions {
                 real("tanh(x)", "The hyperbolic tangent.", "StrictMath.tanh($0)", ""));
     }
 
-    private static List<Definition> bits() {
+    private static List<FunctionDefinition> bits() {
         return List.of(
                 bitwise("bitand(x, y)", "The bits that are set in both of two whole numbers.", "$0 & $1"),
                 bitwise("bitor(x, y)", "The bits that are set in either of two whole numbers.", "$0 | $1"),
@@ -135,7 +135,7 @@ final class MathFunctions {
                 bitwise("bitnot(x)", "A whole number with all 64 bits flipped, which is -x - 1.", "$0 ^ -1L"));
     }
 
-    private static Definition real(String usage, String description, String java, String nullIf) {
+    private static FunctionDefinition real(String usage, String description, String java, String nullIf) {
         return MATH.define(
                 usage,
                 description,
@@ -149,7 +149,7 @@ final class MathFunctions {
                                         .toList()));
     }
 
-    private static Definition bitwise(String usage, String description, String java) {
+    private static FunctionDefinition bitwise(String usage, String description, String java) {
         return MATH.define(
                 usage,
                 description,
@@ -159,34 +159,34 @@ final class MathFunctions {
                         IntStream.range(0, call.count()).mapToObj(call::whole).toArray(Term[]::new)));
     }
 
-    private static Term abs(Call call) {
+    private static Term abs(FunctionCall call) {
         Term x = call.number(0);
         return x.isExact()
                 ? call.formula(EXACT, x.kind() == Kind.BIGINT ? "~.abs($0)" : "~.abs(#0)", x.type(), x)
                 : call.formula("Math.abs($0)", x.type(), x);
     }
 
-    private static Term sign(Call call) {
+    private static Term sign(FunctionCall call) {
         Operation sign = new Operation.Formula("(long) Math.signum($0)", "Double.isNaN($0)");
         return call.terms().of(sign, FieldType.BIGINT, call.span(), call.real(0));
     }
 
-    private static Term remainder(Call call) {
+    private static Term remainder(FunctionCall call) {
         Span name = call.syntax().name().span();
         return call.binder()
                 .arithmetic()
                 .apply(call.operand(0), BinaryOperator.REMAINDER, name, call.operand(1), call.span());
     }
 
-    private static Term random(Call call) {
+    private static Term random(FunctionCall call) {
         Term seed = call.terms().of(Operation.Stamp.SEED, FieldType.BIGINT, call.span());
-        Term place = Arguments.constant(call, call.span().start());
+        Term place = CallArguments.constant(call, call.span().start());
         return call.formula(DOUBLES + ".random($0, $1)", FieldType.DOUBLE, seed, place);
     }
 
-    private static Term rounded(Call call, RoundingMode mode, String onDouble) {
+    private static Term rounded(FunctionCall call, RoundingMode mode, String onDouble) {
         Term x = call.number(0);
-        Term places = Arguments.wholeOr(call, 1, 0);
+        Term places = CallArguments.wholeOr(call, 1, 0);
         if (!x.isExact()) {
             return call.formula(onDouble, FieldType.DOUBLE, x, places);
         }

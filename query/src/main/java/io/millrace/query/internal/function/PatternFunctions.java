@@ -1,28 +1,28 @@
 package io.millrace.query.internal.function;
 
 import com.google.re2j.Pattern;
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.Like;
-import io.millrace.query.internal.runtime.scalar.RegexLimits;
-import io.millrace.query.internal.runtime.scalar.Regexes;
-import io.millrace.query.internal.runtime.scalar.Replacement;
+import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.query.internal.runtime.text.Like;
+import io.millrace.query.internal.runtime.text.RegexLimits;
+import io.millrace.query.internal.runtime.text.Regexes;
+import io.millrace.query.internal.runtime.text.Replacement;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Text;
 import java.util.List;
 
 /** LIKE and regular expressions. */
 final class PatternFunctions {
-    private static final Definition.Group TEXT = Definition.Group.TEXT;
-    private static final Site.Maker LIKE = Site.Maker.of(Like.class, Like::new);
+    private static final FunctionDefinition.Group TEXT = FunctionDefinition.Group.TEXT;
+    private static final CallSite.Maker LIKE = CallSite.Maker.of(Like.class, Like::new);
     private static final SettingReader<Pattern, Regexes> REGEXES =
             new SettingReader<>(Regexes.class, Regexes::new, Regexes::compile);
 
     private PatternFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return List.of(
                 TEXT.define(
                         "like(text, pattern[, escape])",
@@ -54,7 +54,7 @@ final class PatternFunctions {
                         PatternFunctions::replace));
     }
 
-    private static Term like(Call call, boolean anyCase) {
+    private static Term like(FunctionCall call, boolean anyCase) {
         if (call.count() == 2) {
             return call.formula(
                     LIKE, "~.matches($0, $1, " + anyCase + ")", FieldType.BOOLEAN, call.text(0), call.text(1));
@@ -69,9 +69,9 @@ final class PatternFunctions {
         return call.formula(LIKE, java, FieldType.BOOLEAN, call.text(0), call.text(1), call.text(2));
     }
 
-    private static Term extract(Call call) {
-        Site.Maker site = REGEXES.at(call, 1);
-        Term group = Arguments.wholeOr(call, 2, 0);
+    private static Term extract(FunctionCall call) {
+        CallSite.Maker site = REGEXES.at(call, 1);
+        Term group = CallArguments.wholeOr(call, 2, 0);
         if (call.count() > 2
                 && call.value(1).constant() instanceof String regex
                 && group.constant() instanceof Long n) {
@@ -80,8 +80,8 @@ final class PatternFunctions {
         return call.formula(site, "~.extract($0, $1, $2)", FieldType.STRING, call.text(0), call.text(1), group);
     }
 
-    private static Term replace(Call call) {
-        Site.Maker site = REGEXES.at(call, 1);
+    private static Term replace(FunctionCall call) {
+        CallSite.Maker site = REGEXES.at(call, 1);
         if (call.value(1).constant() instanceof String regex && call.value(2).constant() instanceof String template) {
             SettingReader.checked(call, 2, () -> Replacement.of(Regexes.compile(regex), template));
         }

@@ -1,6 +1,6 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 final class ScalarFunctions {
     private ScalarFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.of(
                         MathFunctions.all(),
                         TextFunctions.all(),

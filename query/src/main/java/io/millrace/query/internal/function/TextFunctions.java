@@ -1,16 +1,16 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.SqlFunction;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
-import io.millrace.query.internal.runtime.scalar.CodePoints;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.scalar.NumberFormats;
-import io.millrace.query.internal.runtime.scalar.Rewrites;
-import io.millrace.query.internal.runtime.scalar.Searches;
-import io.millrace.query.internal.runtime.scalar.SeparatedParts;
-import io.millrace.query.internal.runtime.scalar.Slices;
+import io.millrace.query.internal.runtime.text.CodePoints;
+import io.millrace.query.internal.runtime.text.SeparatedParts;
+import io.millrace.query.internal.runtime.text.TextBuilders;
+import io.millrace.query.internal.runtime.text.TextSearches;
+import io.millrace.query.internal.runtime.text.TextSlices;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import java.util.List;
@@ -18,24 +18,24 @@ import java.util.stream.Stream;
 
 /** Functions of text. Any other value counts as the text that spells it. */
 final class TextFunctions {
-    static final Site.Maker REWRITES = Site.Maker.of(Rewrites.class, Rewrites::new);
+    static final CallSite.Maker REWRITES = CallSite.Maker.of(TextBuilders.class, TextBuilders::new);
 
-    private static final Definition.Group TEXT = Definition.Group.TEXT;
-    private static final Site.Maker SEARCHES = Site.Maker.of(Searches.class, Searches::new);
-    private static final Site.Maker SLICES = Site.Maker.of(Slices.class, Slices::new);
-    private static final Site.Maker SEPARATED = Site.Maker.of(SeparatedParts.class, SeparatedParts::new);
+    private static final FunctionDefinition.Group TEXT = FunctionDefinition.Group.TEXT;
+    private static final CallSite.Maker SEARCHES = CallSite.Maker.of(TextSearches.class, TextSearches::new);
+    private static final CallSite.Maker SLICES = CallSite.Maker.of(TextSlices.class, TextSlices::new);
+    private static final CallSite.Maker SEPARATED = CallSite.Maker.of(SeparatedParts.class, SeparatedParts::new);
     private static final SettingReader<Integer, NumberFormats> FORMATS =
             new SettingReader<>(NumberFormats.class, NumberFormats::new, NumberFormats::places);
 
     private TextFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.of(searches(), slices(), rewrites(), joins())
                 .flatMap(List::stream)
                 .toList();
     }
 
-    private static List<Definition> searches() {
+    private static List<FunctionDefinition> searches() {
         return List.of(
                 TEXT.define(
                                 "length(x)",
@@ -74,7 +74,7 @@ final class TextFunctions {
                         .alsoNamed("ends_with"));
     }
 
-    private static List<Definition> slices() {
+    private static List<FunctionDefinition> slices() {
         return List.of(
                 TEXT.define(
                         "substring(text, start[, length])",
@@ -113,16 +113,16 @@ final class TextFunctions {
                                 call.whole(2))));
     }
 
-    private static List<Definition> rewrites() {
+    private static List<FunctionDefinition> rewrites() {
         return List.of(
                 TEXT.define(
                         "upper(text)",
                         "Each character in upper case, one for one and in any locale. NULL gives ''.",
-                        call -> rewrite(call, "~.inCase($0, true)", Arguments.textOrEmpty(call, 0))),
+                        call -> rewrite(call, "~.inCase($0, true)", CallArguments.textOrEmpty(call, 0))),
                 TEXT.define(
                         "lower(text)",
                         "Each character in lower case, one for one and in any locale. NULL gives ''.",
-                        call -> rewrite(call, "~.inCase($0, false)", Arguments.textOrEmpty(call, 0))),
+                        call -> rewrite(call, "~.inCase($0, false)", CallArguments.textOrEmpty(call, 0))),
                 TEXT.define(
                         "replace(text, old, new)",
                         "The text with new in place of each old, from left to right. An empty old changes nothing.",
@@ -144,7 +144,7 @@ final class TextFunctions {
                         TextFunctions::format));
     }
 
-    private static List<Definition> joins() {
+    private static List<FunctionDefinition> joins() {
         return List.of(
                 TEXT.define(
                         "concat(x, ...)",
@@ -160,33 +160,33 @@ final class TextFunctions {
         return call -> call.formula(SEARCHES, java, type, call.text(0), call.text(1));
     }
 
-    private static Term rewrite(Call call, String java, Term... arguments) {
+    private static Term rewrite(FunctionCall call, String java, Term... arguments) {
         return call.formula(REWRITES, java, FieldType.STRING, arguments);
     }
 
-    private static Term length(Call call) {
+    private static Term length(FunctionCall call) {
         return call.value(0).kind() == Kind.JSON
                 ? call.formula(JsonFunctions.DOCUMENTS, "~.length($0)", FieldType.BIGINT, call.value(0))
-                : call.formula("(long) $0.length()", FieldType.BIGINT, Arguments.bytes(call, 0));
+                : call.formula("(long) $0.length()", FieldType.BIGINT, CallArguments.bytes(call, 0));
     }
 
-    private static Term part(Call call, String java) {
+    private static Term part(FunctionCall call, String java) {
         return call.formula(
                 SLICES,
                 java,
                 FieldType.STRING,
                 call.text(0),
                 call.whole(1),
-                Arguments.wholeOr(call, 2, Long.MAX_VALUE));
+                CallArguments.wholeOr(call, 2, Long.MAX_VALUE));
     }
 
-    private static Definition trimming(String name, String where, String ends) {
+    private static FunctionDefinition trimming(String name, String where, String ends) {
         return TEXT.define(
                 name + "(text[, characters])",
                 "The text without white space, or else any of the given characters, at " + where
                         + ". A NULL text gives ''.",
                 call -> {
-                    Term text = Arguments.textOrEmpty(call, 0);
+                    Term text = CallArguments.textOrEmpty(call, 0);
                     return call.count() == 1
                             ? call.formula(SLICES, "~.trim($0, " + ends + ")", FieldType.STRING, text)
                             : call.formula(
@@ -194,7 +194,7 @@ final class TextFunctions {
                 });
     }
 
-    private static Definition padding(String name, String where, boolean before) {
+    private static FunctionDefinition padding(String name, String where, boolean before) {
         return TEXT.define(
                 name + "(text, length[, pad])",
                 "The text with spaces, or the pad repeated, " + where
@@ -204,10 +204,10 @@ final class TextFunctions {
                         "~.pad($0, $1, $2, " + before + ")",
                         call.text(0),
                         call.whole(1),
-                        call.count() > 2 ? call.text(2) : Arguments.constant(call, " ")));
+                        call.count() > 2 ? call.text(2) : CallArguments.constant(call, " ")));
     }
 
-    private static Term format(Call call) {
+    private static Term format(FunctionCall call) {
         if (call.count() == 1) {
             return call.text(0);
         }
@@ -219,19 +219,19 @@ final class TextFunctions {
         return call.formula(FORMATS.at(call, 1), java, FieldType.STRING, x, call.text(1));
     }
 
-    private static Term concat(Call call) {
-        Term joined = Arguments.textOrEmpty(call, 0);
+    private static Term concat(FunctionCall call) {
+        Term joined = CallArguments.textOrEmpty(call, 0);
         for (int i = 1; i < call.count(); i++) {
-            joined = call.conversions().join(joined, Arguments.textOrEmpty(call, i), call.span());
+            joined = call.conversions().join(joined, CallArguments.textOrEmpty(call, i), call.span());
         }
         return joined;
     }
 
-    private static Term separated(Call call) {
+    private static Term separated(FunctionCall call) {
         Term draft = call.formula(SEPARATED, "~.start($0)", FieldType.STRING, call.text(0));
         for (int i = 1; i < call.count(); i++) {
-            Term marked = call.conversions().join(Arguments.constant(call, "+"), call.text(i), call.span());
-            Term part = Arguments.orElse(call, marked, Arguments.constant(call, ""));
+            Term marked = call.conversions().join(CallArguments.constant(call, "+"), call.text(i), call.span());
+            Term part = CallArguments.orElse(call, marked, CallArguments.constant(call, ""));
             draft = call.formula(SEPARATED, "~.add($0, $1)", FieldType.STRING, draft, part);
         }
         return call.formula(SEPARATED, "~.finish($0)", FieldType.STRING, draft);

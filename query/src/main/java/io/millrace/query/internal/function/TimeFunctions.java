@@ -1,21 +1,21 @@
 package io.millrace.query.internal.function;
 
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.scalar.DateFormats;
-import io.millrace.query.internal.runtime.scalar.DatePart;
-import io.millrace.query.internal.runtime.scalar.DatePattern;
-import io.millrace.query.internal.runtime.scalar.DateUnit;
-import io.millrace.query.internal.runtime.scalar.TimeArithmetic;
-import io.millrace.query.internal.runtime.scalar.TimeParts;
-import io.millrace.query.internal.runtime.scalar.WallClocks;
+import io.millrace.query.internal.runtime.time.DateFormats;
+import io.millrace.query.internal.runtime.time.DatePart;
+import io.millrace.query.internal.runtime.time.DatePattern;
+import io.millrace.query.internal.runtime.time.DateUnit;
+import io.millrace.query.internal.runtime.time.TimeArithmetic;
+import io.millrace.query.internal.runtime.time.TimeParts;
+import io.millrace.query.internal.runtime.time.WallClockText;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
-import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.Text;
+import io.millrace.row.internal.convert.NumberText;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -24,13 +24,13 @@ import java.util.stream.Stream;
 
 /** Functions of a TIMESTAMP, of date-time text, or of the stream's time as a number, on the wall clock of the query's zone. */
 final class TimeFunctions {
-    private static final Definition.Group TIME = Definition.Group.TIME;
+    private static final FunctionDefinition.Group TIME = FunctionDefinition.Group.TIME;
     private static final SettingReader<DatePart, TimeParts> PARTS =
             new SettingReader<>(TimeParts.class, TimeParts::new, DatePart::named);
     private static final SettingReader<DateUnit, TimeArithmetic> UNITS =
             new SettingReader<>(TimeArithmetic.class, TimeArithmetic::new, DateUnit::named);
-    private static final SettingReader<ZoneId, WallClocks> ZONES =
-            new SettingReader<>(WallClocks.class, WallClocks::new, WallClocks::zoneNamed);
+    private static final SettingReader<ZoneId, WallClockText> ZONES =
+            new SettingReader<>(WallClockText.class, WallClockText::new, WallClockText::zoneNamed);
     private static final SettingReader<DateTimeFormatter, DateFormats> PATTERNS =
             new SettingReader<>(DateFormats.class, DateFormats::new, DatePattern::compile);
     private static final String SPELL = "~.spell($0, $1)";
@@ -38,13 +38,13 @@ final class TimeFunctions {
 
     private TimeFunctions() {}
 
-    static List<Definition> all() {
+    static List<FunctionDefinition> all() {
         return Stream.of(clock(), arithmetic(), parts(), conversions())
                 .flatMap(List::stream)
                 .toList();
     }
 
-    private static List<Definition> clock() {
+    private static List<FunctionDefinition> clock() {
         return List.of(
                 TIME.define(
                                 "now()",
@@ -61,7 +61,7 @@ final class TimeFunctions {
                         call -> partOfNow(call, "~.timeOfDay($0)")));
     }
 
-    private static List<Definition> arithmetic() {
+    private static List<FunctionDefinition> arithmetic() {
         return List.of(
                 TIME.define(
                         "date_add(time, n, unit)",
@@ -82,7 +82,7 @@ final class TimeFunctions {
                         TimeFunctions::truncated));
     }
 
-    private static List<Definition> parts() {
+    private static List<FunctionDefinition> parts() {
         return List.of(
                 TIME.define(
                                 "extract(part, time)",
@@ -104,7 +104,7 @@ final class TimeFunctions {
                 part("weekofyear", "The ISO 8601 week, from 1 to 53"));
     }
 
-    private static List<Definition> conversions() {
+    private static List<FunctionDefinition> conversions() {
         return List.of(
                 TIME.define(
                         "date_format(time, pattern)",
@@ -152,23 +152,27 @@ final class TimeFunctions {
                         TimeFunctions::epochMilliseconds));
     }
 
-    private static Term now(Call call) {
+    private static Term now(FunctionCall call) {
         return call.terms().of(Operation.Stamp.CLOCK, FieldType.TIMESTAMP, call.span());
     }
 
-    private static Term partOfNow(Call call, String java) {
+    private static Term partOfNow(FunctionCall call, String java) {
         return call.formula(ZONES.of(call.terms().zone().getId()), java, FieldType.STRING, now(call));
     }
 
-    private static Definition part(String name, String description) {
+    private static FunctionDefinition part(String name, String description) {
         return TIME.define(
                 name + "(time)",
                 description + "; NULL for a number other than the stream's time.",
                 call -> call.formula(
-                        PARTS.of(name), PART, FieldType.BIGINT, timeOrNull(call, 0), Arguments.constant(call, name)));
+                        PARTS.of(name),
+                        PART,
+                        FieldType.BIGINT,
+                        timeOrNull(call, 0),
+                        CallArguments.constant(call, name)));
     }
 
-    private static Term difference(Call call) {
+    private static Term difference(FunctionCall call) {
         if (call.value(0).constant() instanceof String first && first.matches("\\p{Alpha}+")) {
             throw call.refusal(
                     0,
@@ -183,7 +187,7 @@ final class TimeFunctions {
                 call.text(2));
     }
 
-    private static Term extracted(Call call) {
+    private static Term extracted(FunctionCall call) {
         TimeUnit unit = call.terms().lengthUnit(call.value(1));
         if (unit == null) {
             return call.formula(PARTS.at(call, 0), PART, FieldType.BIGINT, timeOrNull(call, 1), call.text(0));
@@ -196,28 +200,28 @@ final class TimeFunctions {
         return call.formula("$0 * " + unit.toNanos(1) + "L / 1e9", FieldType.DOUBLE, call.real(1));
     }
 
-    private static Term moved(Call call, int direction) {
+    private static Term moved(FunctionCall call, int direction) {
         String java = "~.add($0, $1, $2, " + direction + ")";
         Term time =
                 call.formula(UNITS.at(call, 2), java, FieldType.TIMESTAMP, call.time(0), call.whole(1), call.text(2));
         return inFormOf(call, 0, time);
     }
 
-    private static Term truncated(Call call) {
+    private static Term truncated(FunctionCall call) {
         Term time =
                 call.formula(UNITS.at(call, 0), "~.truncate($0, $1)", FieldType.TIMESTAMP, call.time(1), call.text(0));
         return inFormOf(call, 1, time);
     }
 
-    private static Term parsed(Call call) {
+    private static Term parsed(FunctionCall call) {
         return call.formula(PATTERNS.at(call, 1), "~.parse($0, $1)", FieldType.TIMESTAMP, call.text(0), call.text(1));
     }
 
-    private static Term seconds(Call call, Term time) {
+    private static Term seconds(FunctionCall call, Term time) {
         return call.formula("Math.floorDiv($0, 1000000000L)", FieldType.BIGINT, time);
     }
 
-    private static Term epochMilliseconds(Call call) {
+    private static Term epochMilliseconds(FunctionCall call) {
         Term x = call.value(0);
         if (x.kind() == Kind.TIMESTAMP || isDateLiteral(x)) {
             return call.formula("Math.floorDiv($0, 1000000L)", FieldType.BIGINT, call.time(0));
@@ -228,7 +232,7 @@ final class TimeFunctions {
                 : call.conversions().fromEpoch(call.number(0), TimeUnit.MILLISECONDS, call.span());
     }
 
-    private static Term timeOrEpoch(Call call, TimeUnit unit) {
+    private static Term timeOrEpoch(FunctionCall call, TimeUnit unit) {
         Term x = call.value(0);
         if (x.kind() == Kind.TIMESTAMP || isDateLiteral(x) || isStreamTime(call, x)) {
             return call.time(0);
@@ -236,7 +240,7 @@ final class TimeFunctions {
         return call.conversions().fromEpoch(x.isText() ? x : call.number(0), unit, call.span());
     }
 
-    private static Term timeOrNull(Call call, int index) {
+    private static Term timeOrNull(FunctionCall call, int index) {
         Term x = call.value(index);
         if (isStreamTime(call, x) || !(x.isNumber() || x.kind() == Kind.JSON)) {
             return call.time(index);
@@ -249,17 +253,17 @@ final class TimeFunctions {
                 .toTimestamp(new Operand(other, call.operand(index).span()), call.name(), call.span());
     }
 
-    private static Term inFormOf(Call call, int index, Term time) {
+    private static Term inFormOf(FunctionCall call, int index, Term time) {
         Term given = call.value(index);
         return given.isText() && !isStreamTime(call, given) ? spelt(call, time) : time;
     }
 
-    private static Term spelt(Call call, Term time) {
+    private static Term spelt(FunctionCall call, Term time) {
         String zone = call.terms().zone().getId();
-        return call.formula(ZONES.of(zone), SPELL, FieldType.STRING, time, Arguments.constant(call, zone));
+        return call.formula(ZONES.of(zone), SPELL, FieldType.STRING, time, CallArguments.constant(call, zone));
     }
 
-    private static boolean isStreamTime(Call call, Term term) {
+    private static boolean isStreamTime(FunctionCall call, Term term) {
         return call.terms().epochUnit(term) != null;
     }
 

@@ -1,7 +1,7 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.operators.CustomAggregate;
-import io.millrace.operators.internal.aggregate.Accumulator;
+import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.operators.internal.aggregate.Computation;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.row.Field;

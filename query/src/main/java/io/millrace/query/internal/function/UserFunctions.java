@@ -2,13 +2,13 @@ package io.millrace.query.internal.function;
 
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.RowMapper;
-import io.millrace.query.internal.bind.Call;
-import io.millrace.query.internal.bind.Definition;
-import io.millrace.query.internal.bind.Definition.Group;
+import io.millrace.query.internal.bind.AggregateRecipe;
+import io.millrace.query.internal.bind.FunctionCall;
+import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.FunctionDefinition.Group;
 import io.millrace.query.internal.bind.Operation;
-import io.millrace.query.internal.bind.Recipe;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.UserCall;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -21,9 +21,10 @@ public final class UserFunctions {
 
     private UserFunctions() {}
 
-    public static Definition scalar(String name, Schema arguments, Schema result, RowMapper function, Object code) {
+    public static FunctionDefinition scalar(
+            String name, Schema arguments, Schema result, RowMapper function, Object code) {
         check(name, arguments, result);
-        Site.Maker site = new Site.Maker(
+        CallSite.Maker site = new CallSite.Maker(
                 UserCall.class, function, context -> new UserCall(context, name, arguments, result, function));
         Operation operation = new Operation.UserFunction(site, arguments, result);
         return Group.USER.define(usage(name, arguments), "", call -> {
@@ -32,9 +33,9 @@ public final class UserFunctions {
         });
     }
 
-    public static Definition aggregate(String name, Schema arguments, CustomAggregate function) {
+    public static FunctionDefinition aggregate(String name, Schema arguments, CustomAggregate function) {
         check(name, arguments, function.resultSchema());
-        Recipe recipe = fields -> new UserAggregate(name, arguments, function, fields);
+        AggregateRecipe recipe = fields -> new UserAggregate(name, arguments, function, fields);
         FieldType type = function.resultSchema().fields().get(0).type();
         return Group.AGGREGATE.define(usage(name, arguments), "", call -> {
             call.terms().noteUsersCode(function);
@@ -42,7 +43,7 @@ public final class UserFunctions {
         });
     }
 
-    private static List<Term> values(Call call, Schema arguments) {
+    private static List<Term> values(FunctionCall call, Schema arguments) {
         return arguments.fields().stream()
                 .map(field ->
                         call.conversions().to(field.type(), call.operand(field.index()), call.name(), call.span()))

@@ -1,13 +1,13 @@
 package io.millrace.query.internal.pipe;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.query.internal.flow.FlowNode.Kind;
-import io.millrace.query.internal.flow.Settings;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.pipe.Syntax.Stage;
-import io.millrace.query.internal.pipe.Syntax.Word;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.pipe.PipeSyntax.Stage;
+import io.millrace.query.internal.pipe.PipeSyntax.Word;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
@@ -19,44 +19,45 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a pipe, or a query with its inputs, into the nodes of a flow. It throws a {@link Fault} at the first thing that is wrong. */
 public final class PipeFlow {
-    static final List<String> GREP_FLAGS = Arguments.withThoseOfSources("-v|--invert", "-k|--key", "-i|--ignore-case");
+    static final List<String> GREP_FLAGS =
+            CommandArguments.withThoseOfSources("-v|--invert", "-k|--key", "-i|--ignore-case");
 
     private static final String DEFAULT_HEAD_ROWS = "10";
 
     /** As in Kafka Streams' joins. */
     private static final String TOPIC_LATENESS = "1m";
 
-    private final Draft draft;
+    private final FlowBuilder draft;
     private final Variables variables;
-    private final List<Syntax.Redirect> redirects = new ArrayList<>();
+    private final List<PipeSyntax.Redirect> redirects = new ArrayList<>();
     private @Nullable FlowNode last;
 
     /** Whether the rows are lines of text from echo. */
     private boolean isPlain;
 
-    private PipeFlow(Surroundings around) {
-        draft = new Draft(around);
+    private PipeFlow(PipeEnvironment around) {
+        draft = new FlowBuilder(around);
         variables = around.variables();
     }
 
-    public static List<FlowNode> ofSql(Text sql, Surroundings around) {
-        Draft draft = new Draft(around);
+    public static List<FlowNode> ofSql(SourcedText sql, PipeEnvironment around) {
+        FlowBuilder draft = new FlowBuilder(around);
         draft.sink(sql, around.output(), draft.query(sql.with("query"), sql, null, around.variables()));
         return draft.finish();
     }
 
-    public static List<FlowNode> of(Syntax.Pipe pipe, Surroundings around) {
+    public static List<FlowNode> of(PipeSyntax.Pipe pipe, PipeEnvironment around) {
         PipeFlow flow = new PipeFlow(around);
         flow.add(pipe);
         FlowNode results = Objects.requireNonNull(flow.last);
-        Settings output = around.output().withFlag("plain", flow.isPlain);
-        for (Syntax.Redirect redirect : flow.redirects) {
+        NodeSettings output = around.output().withFlag("plain", flow.isPlain);
+        for (PipeSyntax.Redirect redirect : flow.redirects) {
             if (around.output().has("path") || around.output().has("connection")) {
                 throw new Fault(
                         redirect.target().text(),
                         "the pipe has a redirect, and is given an output too: keep one of them");
             }
-            Text path = flow.variables.text(redirect.target());
+            SourcedText path = flow.variables.text(redirect.target());
             flow.draft.sink(path, output.with("path", path).withFlag("append", redirect.appends()), results);
         }
         if (flow.redirects.isEmpty()) {
@@ -65,7 +66,7 @@ public final class PipeFlow {
         return flow.draft.finish();
     }
 
-    private void add(Syntax.Pipe pipe) {
+    private void add(PipeSyntax.Pipe pipe) {
         for (int i = 0; i < pipe.stages().size(); i++) {
             Stage stage = pipe.stages().get(i);
             if (stage.command().value().equals("each") && i + 1 < pipe.stages().size()) {
@@ -80,34 +81,37 @@ public final class PipeFlow {
     }
 
     private FlowNode node(Stage stage) {
-        Text command = stage.command();
+        SourcedText command = stage.command();
         return switch (command.value()) {
-            case "cat" -> cat(Arguments.of(stage, variables, Arguments.OF_SOURCES));
-            case "grep" -> grep(Arguments.of(stage, variables, GREP_FLAGS));
+            case "cat" -> cat(CommandArguments.of(stage, variables, CommandArguments.OF_SOURCES));
+            case "grep" -> grep(CommandArguments.of(stage, variables, GREP_FLAGS));
             case "cut" ->
                 draft.add(
                         command,
                         Kind.PROJECT,
-                        Settings.NONE.with("fields", Blocks.cutFields(stage, variables, "")),
+                        NodeSettings.NONE.with("fields", BlockCompiler.cutFields(stage, variables, "")),
                         piped(command));
-            case "wc" -> wc(Arguments.of(stage, variables, Arguments.withThoseOfSources("-b|--by=", "-l|--lines")));
-            case "head" -> head(Arguments.of(stage, variables, Arguments.withThoseOfSources("-n|--rows=")));
+            case "wc" ->
+                wc(CommandArguments.of(
+                        stage, variables, CommandArguments.withThoseOfSources("-b|--by=", "-l|--lines")));
+            case "head" ->
+                head(CommandArguments.of(stage, variables, CommandArguments.withThoseOfSources("-n|--rows=")));
             case "join" ->
-                join(Arguments.of(
+                join(CommandArguments.of(
                         stage,
                         variables,
-                        Arguments.withThoseOfSources(
+                        CommandArguments.withThoseOfSources(
                                 "-b|--by=", "--to=", "--within=", "--lateness=", "--asof", "--lookup", "--left")));
             case "sql" ->
                 draft.query(
                         command,
-                        variables.text(Arguments.of(stage, variables, List.of())
+                        variables.text(CommandArguments.of(stage, variables, List.of())
                                 .words(1, 1, "sql \"SELECT ...\", with the query in quotes")
                                 .get(0)),
                         last,
                         variables);
             case "echo" -> echo(stage);
-            case "enrich" -> new Blocks(draft, variables, stage).enrich(after(command));
+            case "enrich" -> new BlockCompiler(draft, variables, stage).enrich(after(command));
             case "each" -> each(stage);
             case "let" -> throw new Fault(command, "let is a statement of its own: end it with ; or a line break");
             case "http", "openai-complete" ->
@@ -123,7 +127,7 @@ public final class PipeFlow {
         };
     }
 
-    private FlowNode cat(Arguments arguments) {
+    private FlowNode cat(CommandArguments arguments) {
         List<Word> paths = arguments.words(0, Integer.MAX_VALUE, "cat PATH");
         if (paths.size() < 2 || last != null) {
             return input(arguments, paths);
@@ -131,14 +135,14 @@ public final class PipeFlow {
         return draft.add(
                 arguments.command(),
                 Kind.INSPECTOR,
-                Settings.NONE,
+                NodeSettings.NONE,
                 paths.stream()
                         .map(path -> draft.source(variables.text(path), arguments.ofSource()))
                         .toArray(FlowNode[]::new));
     }
 
-    private FlowNode grep(Arguments arguments) {
-        Grep grep = Grep.of(arguments, variables);
+    private FlowNode grep(CommandArguments arguments) {
+        GrepArguments grep = GrepArguments.of(arguments, variables);
         FlowNode rows = input(arguments, grep.path().stream().toList());
         if (arguments.flags().has("key") && !draft.hasKeys(rows)) {
             throw new Fault(
@@ -148,10 +152,10 @@ public final class PipeFlow {
         return draft.add(arguments.command(), Kind.FILTER, grep.settings(variables), rows);
     }
 
-    private FlowNode wc(Arguments arguments) {
-        Text command = arguments.command();
+    private FlowNode wc(CommandArguments arguments) {
+        SourcedText command = arguments.command();
         FlowNode rows = input(arguments, arguments.words(0, 1, "wc [-b .FIELD] [PATH]"));
-        Settings settings = Settings.NONE
+        NodeSettings settings = NodeSettings.NONE
                 .with("aggregates", command.with("count(*) AS `count`"))
                 .with("by", arguments.fields("by").stream().map(FieldNames::sql).toList());
         if (!settings.has("by") && !arguments.flags().has("lines") && draft.hasKeys(rows)) {
@@ -160,14 +164,14 @@ public final class PipeFlow {
         return draft.add(command, Kind.AGGREGATE, settings, rows);
     }
 
-    private FlowNode head(Arguments arguments) {
+    private FlowNode head(CommandArguments arguments) {
         List<Word> paths = new ArrayList<>(arguments.words(0, 2, "head [-n ROWS] [PATH]"));
         Optional<Word> number = paths.stream()
                 .filter(word -> !arguments.flags().has("rows")
                         && variables.text(word).value().matches("-?\\d+"))
                 .findFirst();
         number.ifPresent(paths::remove);
-        Text rows = arguments
+        SourcedText rows = arguments
                 .flags()
                 .text("rows")
                 .or(() -> number.map(variables::text)
@@ -176,12 +180,12 @@ public final class PipeFlow {
         if (!rows.value().matches("\\d{1,18}") || paths.size() > 1) {
             throw new Fault(rows, "head takes a whole number of rows, and at most one path: write head -n 5");
         }
-        return draft.add(arguments.command(), Kind.HEAD, Settings.NONE.with("rows", rows), input(arguments, paths));
+        return draft.add(arguments.command(), Kind.HEAD, NodeSettings.NONE.with("rows", rows), input(arguments, paths));
     }
 
-    private FlowNode join(Arguments arguments) {
-        Text command = arguments.command();
-        Settings flags = arguments.flags();
+    private FlowNode join(CommandArguments arguments) {
+        SourcedText command = arguments.command();
+        NodeSettings flags = arguments.flags();
         FlowNode left = after(command);
         FlowNode right = draft.source(
                 variables.text(arguments.words(1, 1, "join PATH [-b .FIELD]").get(0)), arguments.ofSource());
@@ -196,7 +200,7 @@ public final class PipeFlow {
                             + arguments.rest().get(0).text() + " -b .symbol");
         }
         boolean looksUp = flags.has("lookup") || right.settings().flag("table");
-        Settings settings = Settings.NONE
+        NodeSettings settings = NodeSettings.NONE
                 .with("type", looksUp ? "lookup" : flags.has("asof") ? "asOf" : "interval")
                 .with("on", flags.has("by") ? arguments.fields("by") : List.of(command.with(FieldNames.KEY)))
                 .with("rightOn", arguments.fields("to"))
@@ -224,19 +228,19 @@ public final class PipeFlow {
         return echo(
                 stage,
                 variables,
-                draft.add(stage.command().with("input"), Kind.SOURCE, Settings.NONE.withFlag("echo", true)));
+                draft.add(stage.command().with("input"), Kind.SOURCE, NodeSettings.NONE.withFlag("echo", true)));
     }
 
     private FlowNode echo(Stage stage, Variables scope, FlowNode rows) {
-        Echo echo = Echo.of(stage, scope);
+        EchoFields echo = EchoFields.of(stage, scope);
         isPlain = echo.isPlain();
-        return draft.add(stage.command(), Kind.PROJECT, Settings.NONE.with("fields", echo.items(true)), rows);
+        return draft.add(stage.command(), Kind.PROJECT, NodeSettings.NONE.with("fields", echo.items(true)), rows);
     }
 
     private FlowNode each(Stage stage) {
         FlowNode rows = after(stage.command());
-        Syntax.Block block = Blocks.blockOf(stage);
-        Syntax.Pipe body = block.body();
+        PipeSyntax.Block block = BlockCompiler.blockOf(stage);
+        PipeSyntax.Pipe body = block.body();
         Stage first = body.stages().get(0);
         if (!first.command().value().equals("echo")) {
             throw new Fault(
@@ -244,12 +248,13 @@ public final class PipeFlow {
                     "the block of each starts with echo. To look something up for a row, put enrich before each");
         }
         last = echo(first, variables.inBlock(block.row(), ""), rows);
-        add(new Syntax.Pipe(body.text(), body.stages().subList(1, body.stages().size()), body.redirects(), false));
+        add(new PipeSyntax.Pipe(
+                body.text(), body.stages().subList(1, body.stages().size()), body.redirects(), false));
         return Objects.requireNonNull(last);
     }
 
     /** The piped rows, or for a first command its own source. */
-    private FlowNode input(Arguments arguments, List<Word> paths) {
+    private FlowNode input(CommandArguments arguments, List<Word> paths) {
         if (last == null) {
             return paths.isEmpty()
                     ? draft.implicitSource(arguments.command(), arguments.ofSource())
@@ -264,11 +269,11 @@ public final class PipeFlow {
         return last;
     }
 
-    private FlowNode piped(Text command) {
-        return last == null ? draft.implicitSource(command, Settings.NONE) : last;
+    private FlowNode piped(SourcedText command) {
+        return last == null ? draft.implicitSource(command, NodeSettings.NONE) : last;
     }
 
-    private FlowNode after(Text command) {
+    private FlowNode after(SourcedText command) {
         if (last == null) {
             throw new Fault(command, command + " needs rows, so it can't come first: start with cat PATH |");
         }

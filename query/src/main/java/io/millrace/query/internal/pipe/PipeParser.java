@@ -1,11 +1,11 @@
 package io.millrace.query.internal.pipe;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.pipe.Syntax.Argument;
-import io.millrace.query.internal.pipe.Syntax.Pipe;
-import io.millrace.query.internal.pipe.Syntax.Stage;
+import io.millrace.query.internal.pipe.PipeSyntax.Argument;
+import io.millrace.query.internal.pipe.PipeSyntax.Pipe;
+import io.millrace.query.internal.pipe.PipeSyntax.Stage;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,11 +25,11 @@ public final class PipeParser {
     private static final Pattern FIRST_WORD = Pattern.compile("\\s*+([A-Za-z]*+)");
     private static final Pattern ROW = Pattern.compile("\\$?[A-Za-z_]\\w*+(?=\\s*+->)");
 
-    private final Cursor in;
+    private final PipeScanner in;
     private boolean inBlock;
 
-    private PipeParser(Text source) {
-        in = new Cursor(source);
+    private PipeParser(SourcedText source) {
+        in = new PipeScanner(source);
     }
 
     /** Whether a text is pipes rather than SQL. One that starts with a misspelt command still has a lone bar, or a word close to one. */
@@ -44,7 +44,7 @@ public final class PipeParser {
     }
 
     /** The statements, or a {@link Fault}. */
-    public static List<Pipe> parse(Text source) {
+    public static List<Pipe> parse(SourcedText source) {
         if (source.length() > MAX_CHARS) {
             throw new Fault(
                     source,
@@ -71,7 +71,7 @@ public final class PipeParser {
             }
             stages.add(stage());
         } while (goesOn("|"));
-        List<Syntax.Redirect> redirects = new ArrayList<>();
+        List<PipeSyntax.Redirect> redirects = new ArrayList<>();
         while (goesOn(">")) {
             boolean appends = in.take(">");
             in.skip(false);
@@ -80,10 +80,10 @@ public final class PipeParser {
                         in.here(),
                         "expected a file or a topic after >, up to " + MAX_STAGES + " in all, but found " + in.found());
             }
-            redirects.add(new Syntax.Redirect(word(), appends));
+            redirects.add(new PipeSyntax.Redirect(word(), appends));
         }
         in.skip(inBlock);
-        Text text = in.source.slice(start, in.at);
+        SourcedText text = in.source.slice(start, in.at);
         boolean inBackground = !inBlock && !in.sees("&&") && in.take("&");
         if (!inBackground && !in.atEnd() && (inBlock ? ";}" : ";\n").indexOf(in.peek()) < 0) {
             throw new Fault(
@@ -110,7 +110,7 @@ public final class PipeParser {
             String problem = "expected a command, such as cat or grep, but found " + in.found();
             throw in.atEnd() ? Fault.unfinished(in.here(), problem) : new Fault(in.here(), problem);
         }
-        Text command = word().text();
+        SourcedText command = word().text();
         List<Argument> arguments = new ArrayList<>();
         for (in.skip(false); !endsWord() || in.sees("[") || in.sees("{"); in.skip(false)) {
             arguments.add(in.sees("[") ? bracket() : in.sees("{") ? block() : word());
@@ -122,15 +122,15 @@ public final class PipeParser {
     private boolean endsWord() {
         char next = in.source.charAt(in.at + 1);
         return in.atEnd()
-                || Cursor.isSpace(in.peek())
+                || PipeScanner.isSpace(in.peek())
                 || "|;<>{}[]".indexOf(in.peek()) >= 0
                 || (in.peek() == '&' && !Character.isLetter(next));
     }
 
-    private Syntax.Word word() {
+    private PipeSyntax.Word word() {
         int start = in.at;
-        List<Syntax.Piece> pieces = new ArrayList<>(
-                List.of(new Syntax.Piece(in.takeTo(FieldNames.endOfPath(in.source.value(), start)), false)));
+        List<PipeSyntax.Piece> pieces = new ArrayList<>(
+                List.of(new PipeSyntax.Piece(in.takeTo(FieldNames.endOfPath(in.source.value(), start)), false)));
         boolean isQuoted = false;
         while (!endsWord()) {
             if (in.sees("\"") || in.sees("'")) {
@@ -141,19 +141,19 @@ public final class PipeParser {
             }
         }
         pieces.removeIf(piece -> piece.text().length() == 0);
-        return new Syntax.Word(in.source.slice(start, in.at), pieces, isQuoted);
+        return new PipeSyntax.Word(in.source.slice(start, in.at), pieces, isQuoted);
     }
 
-    private Syntax.Piece bare() {
+    private PipeSyntax.Piece bare() {
         in.at += in.sees("\\ ") ? 1 : 0;
         int start = in.at++;
         while (!endsWord() && "\"'$#\\".indexOf(in.peek()) < 0) {
             in.at++;
         }
-        return new Syntax.Piece(in.source.slice(start, in.at), false);
+        return new PipeSyntax.Piece(in.source.slice(start, in.at), false);
     }
 
-    private Syntax.Bracket bracket() {
+    private PipeSyntax.Bracket bracket() {
         int start = in.at++;
         for (int depth = 1; depth > 0; ) {
             if (in.atEnd()) {
@@ -165,16 +165,16 @@ public final class PipeParser {
                 in.at++;
             }
         }
-        return new Syntax.Bracket(in.source.slice(start + 1, in.at - 1));
+        return new PipeSyntax.Bracket(in.source.slice(start + 1, in.at - 1));
     }
 
-    private Syntax.Block block() {
-        Text opening = in.takeTo(in.at + 1);
+    private PipeSyntax.Block block() {
+        SourcedText opening = in.takeTo(in.at + 1);
         if (inBlock) {
             throw new Fault(opening, "a block can't hold another: put one enrich after the other");
         }
         in.skip(true);
-        Optional<Text> row = in.take(ROW);
+        Optional<SourcedText> row = in.take(ROW);
         if (row.isEmpty()) {
             String problem = "a block starts with a name for the row: { r -> echo $r.symbol }";
             throw in.atEnd() ? Fault.unfinished(opening, problem) : new Fault(opening, problem);
@@ -191,6 +191,6 @@ public final class PipeParser {
                     ? Fault.unfinished(opening, "this { has no closing }")
                     : new Fault(in.here(), "a block holds one pipe: end it with }");
         }
-        return new Syntax.Block(opening, row.get().value().replace("$", ""), body);
+        return new PipeSyntax.Block(opening, row.get().value().replace("$", ""), body);
     }
 }

@@ -1,10 +1,10 @@
 package io.millrace.query.internal.pipe;
 
-import io.millrace.query.internal.flow.Fault;
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.SourcedText;
 import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Text;
-import io.millrace.query.internal.pipe.Syntax.Piece;
-import io.millrace.query.internal.pipe.Syntax.Word;
+import io.millrace.query.internal.pipe.PipeSyntax.Piece;
+import io.millrace.query.internal.pipe.PipeSyntax.Word;
 import io.millrace.row.internal.Suggestions;
 import java.util.List;
 import java.util.Map;
@@ -35,18 +35,18 @@ public final class Variables {
         this.rowQualifier = rowQualifier;
     }
 
-    public static boolean isLet(Syntax.Pipe pipe) {
+    public static boolean isLet(PipeSyntax.Pipe pipe) {
         return pipe.stages().get(0).command().value().equals("let");
     }
 
     /** These and the one that a {@code let} binds. */
-    public Variables after(Syntax.Pipe let) {
-        Syntax.Stage stage = let.stages().get(0);
-        Cursor in = new Cursor(let.text());
+    public Variables after(PipeSyntax.Pipe let) {
+        PipeSyntax.Stage stage = let.stages().get(0);
+        PipeScanner in = new PipeScanner(let.text());
         in.take("let");
         in.skip(false);
-        Optional<Text> name = in.take(LET);
-        List<Syntax.Argument> value =
+        Optional<SourcedText> name = in.take(LET);
+        List<PipeSyntax.Argument> value =
                 name.isEmpty() || let.stages().size() > 1 || !let.redirects().isEmpty()
                         ? List.of()
                         : PipeParser.parse(in.here().compose("let ", in.takeTo(in.source.length())))
@@ -79,19 +79,19 @@ public final class Variables {
     }
 
     /** A word whose text is known before any row. */
-    public Text text(Word word) {
+    public SourcedText text(Word word) {
         return word.text().join("", word.pieces().stream().map(this::text).toList());
     }
 
     /** A word as a value in SQL. */
-    Text sql(Word word) {
+    SourcedText sql(Word word) {
         if (!usesRow(word)) {
-            Text text = text(word);
+            SourcedText text = text(word);
             return !isQuoted(word) && NUMBER.matcher(text.value()).matches()
                     ? word.text().with(text.value())
                     : word.text().with(text.value()).asLiteral();
         }
-        List<Text> parts = word.pieces().stream()
+        List<SourcedText> parts = word.pieces().stream()
                 .map(piece -> isRow(piece) ? field(piece) : text(piece).asLiteral())
                 .toList();
         return parts.size() == 1 && !word.isQuoted()
@@ -108,8 +108,8 @@ public final class Variables {
         return piece.isVariable() && nameOf(piece).equals(row);
     }
 
-    private Text field(Piece piece) {
-        Text path = piece.text().slice(row.length(), piece.text().length());
+    private SourcedText field(Piece piece) {
+        SourcedText path = piece.text().slice(row.length(), piece.text().length());
         if (path.length() == 0) {
             throw new Fault(
                     piece.text(), "$" + row + " is a whole row: name one of its fields, as in $" + row + ".price");
@@ -118,8 +118,8 @@ public final class Variables {
     }
 
     /** What looks like a path after any other variable is text, as in {@code $day.csv}. */
-    private Text text(Piece piece) {
-        Text written = piece.text();
+    private SourcedText text(Piece piece) {
+        SourcedText written = piece.text();
         return piece.isVariable()
                 ? written.with(valueOf(piece).text
                         + written.value().substring(nameOf(piece).length()))

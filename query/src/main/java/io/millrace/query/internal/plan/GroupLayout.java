@@ -4,12 +4,12 @@ import io.millrace.operators.Window;
 import io.millrace.operators.internal.aggregate.AggregateFunction;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Computation;
-import io.millrace.operators.internal.window.Grouping;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.query.internal.bind.AggregateRecipe;
 import io.millrace.query.internal.bind.Operation;
-import io.millrace.query.internal.bind.Recipe;
 import io.millrace.query.internal.bind.Term;
-import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.codegen.TermLayout;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -34,7 +34,7 @@ final class GroupLayout {
     private final Map<Term, String> resultNames = new HashMap<>();
 
     /** An aggregate to keep. The same one may serve several terms: {@code x} and {@code last_value(x)}. */
-    private record Kept(Recipe recipe, List<Term> values, AggregateSpec.@Nullable Span span) {
+    private record Kept(AggregateRecipe recipe, List<Term> values, AggregateSpec.@Nullable Span span) {
         /** A term that is no aggregate keeps its last value. */
         static Kept of(Term term) {
             if (term.operation() instanceof Operation.Over over) {
@@ -42,29 +42,29 @@ final class GroupLayout {
             }
             return term.operation() instanceof Operation.Aggregation aggregation
                     ? new Kept(aggregation.recipe(), term.arguments(), null)
-                    : new Kept(new Recipe.Plain(AggregateFunction.LAST_VALUE), List.of(term), null);
+                    : new Kept(new AggregateRecipe.Plain(AggregateFunction.LAST_VALUE), List.of(term), null);
         }
     }
 
     /** The results get names that none of the {@code reserved} has. */
-    GroupLayout(Rows rows, Collection<Term> keys, List<Term> results, List<String> reserved) {
-        Layout input = rows.layout();
+    GroupLayout(SelectStream rows, Collection<Term> keys, List<Term> results, List<String> reserved) {
+        TermLayout input = rows.layout();
         Set<Term> read = new LinkedHashSet<>(keys);
         results.forEach(term -> read.addAll(Kept.of(term).values));
         boolean projects = read.stream().anyMatch(term -> needsProjection(term, input, keys));
-        Names names = new Names(BOUNDS);
+        GeneratedNames names = new GeneratedNames(BOUNDS);
         Map<Term, String> readNames = new LinkedHashMap<>();
         read.forEach(term -> readNames.put(
                 term,
                 projects
-                        ? names.free(Names.of(term))
+                        ? names.free(GeneratedNames.of(term))
                         : Objects.requireNonNull(input.find(term)).name()));
         keys.forEach(key -> resultNames.put(key, readNames.get(key)));
         List<String> keyNames = keys.stream().map(readNames::get).distinct().toList();
         List<AggregateSpec> aggregates = aggregates(
                 results,
                 readNames,
-                new Names(Stream.of(keyNames, BOUNDS, reserved)
+                new GeneratedNames(Stream.of(keyNames, BOUNDS, reserved)
                         .flatMap(List::stream)
                         .toList()));
         if (projects) {
@@ -106,14 +106,14 @@ final class GroupLayout {
     }
 
     /** Beside expressions: JSON, whose {@code null} must become NULL, and a key that bears the name of a bound. */
-    private static boolean needsProjection(Term term, Layout input, Collection<Term> keys) {
+    private static boolean needsProjection(Term term, TermLayout input, Collection<Term> keys) {
         Column column = input.find(term);
         return column == null
                 || term.kind() == FieldType.Kind.JSON
                 || (BOUNDS.contains(column.name()) && keys.contains(term));
     }
 
-    private List<AggregateSpec> aggregates(List<Term> results, Map<Term, String> readNames, Names names) {
+    private List<AggregateSpec> aggregates(List<Term> results, Map<Term, String> readNames, GeneratedNames names) {
         Map<Kept, AggregateSpec> specs = new LinkedHashMap<>();
         for (Term term : results) {
             AggregateSpec spec = specs.computeIfAbsent(Kept.of(term), kept -> {

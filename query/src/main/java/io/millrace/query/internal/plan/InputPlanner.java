@@ -5,15 +5,17 @@ import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.table.TableSource;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.Window;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -24,10 +26,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a script's inputs to a pipeline, or finds them there. */
-final class InputPlanner {
+public final class InputPlanner {
     private InputPlanner() {}
 
-    static Relation plan(@Nullable Pipeline pipeline, Read read, Feed feed) {
+    public static Relation plan(@Nullable Pipeline pipeline, InputDeclaration read, InputBinding feed) {
         read.columns().ifPresent(columns -> checkColumns(read, columns, feed.schema()));
         boolean isTable = feed.isTable() || read.isDeclaredTable();
         if (isTable && !read.canBeTable()) {
@@ -37,7 +39,8 @@ final class InputPlanner {
                             + " is a table, which can only be joined to: give it as a stream, with CREATE STREAM or --input");
         }
         RowStream given = feed.stream();
-        Optional<Word> option = isTable ? Optional.empty() : read.options().firstOfEventTime();
+        Optional<Identifier> option =
+                isTable ? Optional.empty() : read.options().firstOfEventTime();
         if (given != null && option.isPresent()) {
             throw new Refusal(
                     option.get().span(),
@@ -59,7 +62,7 @@ final class InputPlanner {
         return new Relation(stream, timesOf(stream.node()), kind, read.own(), Set.of());
     }
 
-    private static RowStream add(Pipeline pipeline, Read read, Feed feed, boolean isTable) {
+    private static RowStream add(Pipeline pipeline, InputDeclaration read, InputBinding feed, boolean isTable) {
         String name = read.name();
         EventTime time = isTable ? null : read.options().eventTime(name, feed.schema());
         Source source = feed.source();
@@ -75,7 +78,7 @@ final class InputPlanner {
         }
     }
 
-    static void checkColumns(Read read, Schema columns, Schema actual) {
+    public static void checkColumns(InputDeclaration read, Schema columns, Schema actual) {
         for (Field column : columns.fields()) {
             Optional<FieldType> type = actual.find(column.name()).map(Field::type);
             if (!type.equals(Optional.of(column.type()))) {

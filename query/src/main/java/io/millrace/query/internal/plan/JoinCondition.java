@@ -75,7 +75,7 @@ final class JoinCondition {
                     "both sides of " + condition.span().brief()
                             + " are the same field: put each one's source before it, as in a.id = b.id");
         }
-        for (Term supplied : Walk.outermost(
+        for (Term supplied : TermWalker.outermost(
                 List.of(term),
                 each -> each.operation() instanceof Operation.Unnest,
                 each -> each.operation() instanceof Operation.Supplied)) {

@@ -1,27 +1,29 @@
 package io.millrace.query.internal.plan;
 
-import io.millrace.engine.internal.graph.CompiledProcess;
-import io.millrace.engine.internal.graph.GraphJoins;
-import io.millrace.engine.internal.graph.GraphKeys;
-import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.fluent.CompiledProcess;
+import io.millrace.engine.internal.fluent.GraphJoins;
+import io.millrace.engine.internal.fluent.GraphKeyedStream;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.operators.RowCombiner;
-import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.FieldScope;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
-import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
-import io.millrace.query.internal.step.OneMatch;
+import io.millrace.query.internal.codegen.TermLayout;
+import io.millrace.query.internal.script.FieldReferences;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.step.SingleMatchCheck;
 import io.millrace.query.internal.step.UniqueKeys;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.LongField;
@@ -39,33 +41,34 @@ import org.jspecify.annotations.Nullable;
 /** Adds one join: an interval join, an as-of join or a lookup, by its words and its condition. */
 final class JoinPlanner {
 
-    private final From from;
+    private final FromClause from;
     private final Select.Join join;
-    private final Rows left;
-    private final Rows right;
+    private final SelectStream left;
+    private final SelectStream right;
     private final Relation joined;
-    private final Fields.Origin origin;
-    private final Fields both;
-    private final Mentions mentions;
-    private @Nullable OneMatch guard;
+    private final FieldScope.Origin origin;
+    private final FieldScope both;
+    private final FieldReferences mentions;
+    private @Nullable SingleMatchCheck guard;
 
-    JoinPlanner(From from, Select.Join join, Mentions mentions) {
+    JoinPlanner(FromClause from, Select.Join join, FieldReferences mentions) {
         this.mentions = mentions;
         this.from = from;
         this.join = join;
         this.left = from.rows();
         this.joined = left.planner().relationOf(join.source());
-        this.origin = From.origin(join.source(), joined, left.fields().origins().size() + 1);
-        this.right = Rows.of(
+        this.origin =
+                FromClause.origin(join.source(), joined, left.fields().origins().size() + 1);
+        this.right = SelectStream.of(
                 left.planner(),
                 joined,
                 origin,
                 left.options().over(joined.declared()),
                 join.source().span());
-        this.both = new Fields(left.fields().origins(), left.fields().row(), origin);
+        this.both = new FieldScope(left.fields().origins(), left.fields().row(), origin);
     }
 
-    From plan() {
+    FromClause plan() {
         if (left.fields().origins().stream().anyMatch(other -> other.label().equalsIgnoreCase(origin.label()))) {
             throw new Refusal(
                     join.source().span(),
@@ -75,7 +78,7 @@ final class JoinPlanner {
             left.noteTime(
                     time,
                     both.term(
-                            new Fields.Found(origin, origin.names().fields().get(time.index())),
+                            new FieldScope.Found(origin, origin.names().fields().get(time.index())),
                             left.terms(),
                             join.span()));
         }
@@ -88,7 +91,7 @@ final class JoinPlanner {
                 !looksUp,
                 !looksUp || isLoaded());
         Term rest = on.rest.isEmpty() ? null : left.terms().all(on.rest, written.span());
-        List<Fields.Found> columns = both.everyField();
+        List<FieldScope.Found> columns = both.everyField();
         List<Term> values = columns.stream().map(column -> carried(column)).toList();
         left.willNeed(Stream.of(from.unnests(), values, on.leftKeys, on.rest)
                 .flatMap(List::stream)
@@ -97,8 +100,8 @@ final class JoinPlanner {
         if (!on.ofRight.isEmpty()) {
             right.filter("on", written.span(), right.terms().all(on.ofRight, written.span()));
         }
-        GraphKeys leftKeys = left.keyByEach(on.leftKeys);
-        GraphKeys rightKeys = right.keyByEach(on.rightKeys);
+        GraphKeyedStream leftKeys = left.keyByEach(on.leftKeys);
+        GraphKeyedStream rightKeys = right.keyByEach(on.rightKeys);
         if (isLoaded()) {
             UniqueKeyCheck.require(rightKeys.stream().node(), rightKeys.keys(), rightName(), "write LOOKUP JOIN");
         }
@@ -107,13 +110,13 @@ final class JoinPlanner {
         }
         LongField count = null;
         if (looksUp && right.stream().replacesResults() && !isByGroupKey(on.rightKeys)) {
-            String name = Names.after(rightKeys.schema()).free("current rows");
+            String name = GeneratedNames.after(rightKeys.schema()).free("current rows");
             right.widen(rightKeys.currentResults(name), List.of());
             rightKeys = right.spread(
                     right.stream().keyBy(rightKeys.keys().toArray(String[]::new)), !on.rightKeys.isEmpty());
             count = rightKeys.schema().longField(name);
         }
-        Layout layout = left.layout().with(right.layout());
+        TermLayout layout = left.layout().with(right.layout());
         GraphJoins.Compiled step = looksUp
                 ? lookup(leftKeys, rightKeys, count)
                 : join.mode() == Select.Mode.ASOF
@@ -148,13 +151,13 @@ final class JoinPlanner {
     }
 
     /** @param count null unless the table is of current results */
-    private GraphJoins.Compiled lookup(GraphKeys leftKeys, GraphKeys table, @Nullable LongField count) {
+    private GraphJoins.Compiled lookup(GraphKeyedStream leftKeys, GraphKeyedStream table, @Nullable LongField count) {
         GraphJoins.Lookup lookup = leftKeys.lookupJoin(table);
         if (count == null) {
             return lookup;
         }
         if (join.mode() == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_RESULTS) {
-            guard = new OneMatch(
+            guard = new SingleMatchCheck(
                     rightName(),
                     table.keys().stream().map(table.schema()::field).toList(),
                     count);
@@ -163,10 +166,10 @@ final class JoinPlanner {
     }
 
     /** An array that only its {@code unnest} names stays behind, or it would be copied once for each of its elements. */
-    private Term carried(Fields.Found column) {
+    private Term carried(FieldScope.Found column) {
         Term value = both.term(column, left.terms(), join.span());
-        boolean unnested = Walk.argumentsOf(from.unnests()).stream()
-                .anyMatch(array -> !Walk.outermost(List.of(array), term -> false, value::equals)
+        boolean unnested = TermWalker.argumentsOf(from.unnests()).stream()
+                .anyMatch(array -> !TermWalker.outermost(List.of(array), term -> false, value::equals)
                         .isEmpty());
         boolean holdsTime = value.operation() instanceof Operation.Input input
                 && from.times().stream()
@@ -177,7 +180,7 @@ final class JoinPlanner {
     }
 
     /** A topic's later row replaces its key's, so only this step sees that the rest of ON would miss the earlier. */
-    private GraphKeys unique(GraphKeys table) {
+    private GraphKeyedStream unique(GraphKeyedStream table) {
         List<Field> keys = table.keys().stream().map(table.schema()::field).toList();
         CompiledProcess check = new CompiledProcess(
                 "unique",
@@ -193,16 +196,16 @@ final class JoinPlanner {
     /** A pair that fails the condition has NULLs on its right in a left join. An inner one gives the outcome as a last field. */
     private GraphStream combined(
             GraphJoins.Compiled step,
-            List<Fields.Found> columns,
+            List<FieldScope.Found> columns,
             List<Term> values,
             @Nullable Term condition,
-            Layout layout) {
-        Names names = new Names(List.of());
+            TermLayout layout) {
+        GeneratedNames names = new GeneratedNames(List.of());
         Set<String> seen = new HashSet<>();
         Schema.Builder builder = Schema.builder();
         List<Term> results = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            Fields.Found column = columns.get(i);
+            FieldScope.Found column = columns.get(i);
             builder.field(
                     names.free(seen.add(column.name()) ? column.name() : column.longName()),
                     column.field().type());
@@ -222,17 +225,17 @@ final class JoinPlanner {
         return step.compile(output, guard == null ? combiners : guard.before(combiners));
     }
 
-    private From next(GraphStream stream, List<Fields.Found> columns, @Nullable Span toTest) {
+    private FromClause next(GraphStream stream, List<FieldScope.Found> columns, @Nullable Span toTest) {
         Schema schema = stream.schema();
         Set<String> merged = join.using().stream()
                 .map(name -> origin.names().field(name.text()).name())
                 .collect(Collectors.toSet());
-        List<Fields.Origin> origins = new ArrayList<>();
+        List<FieldScope.Origin> origins = new ArrayList<>();
         for (int i = 0;
                 i < columns.size();
                 i += columns.get(i).origin().names().fields().size()) {
-            Fields.Origin old = columns.get(i).origin();
-            origins.add(new Fields.Origin(
+            FieldScope.Origin old = columns.get(i).origin();
+            origins.add(new FieldScope.Origin(
                     old.qualifiers(),
                     old.hasAlias(),
                     old.names(),
@@ -241,7 +244,8 @@ final class JoinPlanner {
                     old.isTable(),
                     null));
         }
-        Rows rows = new Rows(left.planner(), stream, new Fields(origins, schema, null), left.options());
+        SelectStream rows =
+                new SelectStream(left.planner(), stream, new FieldScope(origins, schema, null), left.options());
         from.times()
                 .forEach(time ->
                         rows.noteTime(time, rows.terms().input(schema.fields().get(time.index()), join.span())));
@@ -259,10 +263,10 @@ final class JoinPlanner {
         if (toTest != null) {
             rows.filter("on", toTest, rows.terms().input(schema.fields().get(columns.size()), toTest));
         }
-        return new From(rows, from.times(), from.kind(), from.declared(), List.of());
+        return new FromClause(rows, from.times(), from.kind(), from.declared(), List.of());
     }
 
-    private GraphJoins.Compiled asOf(JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys) {
+    private GraphJoins.Compiled asOf(JoinCondition on, GraphKeyedStream leftKeys, GraphKeyedStream rightKeys) {
         if (joined.isTable()) {
             throw new Refusal(
                     join.span(), rightName() + " is a table, which has no time: give it as a stream, with --input");
@@ -273,20 +277,24 @@ final class JoinPlanner {
                     "ASOF JOIN needs the condition " + leftTime() + " >= " + rightTime() + " and no other on time."
                             + timeHint() + " STATETTL limits how old a match can be.");
         }
-        GraphKeys shifted = on.mostNs == 0
+        GraphKeyedStream shifted = on.mostNs == 0
                 ? rightKeys
                 : rightKeys.stream()
                         .shift(Duration.ofNanos(-on.mostNs))
                         .keyBy(rightKeys.keys().toArray(String[]::new));
         GraphJoins.AsOf asOf = leftKeys.asOfJoin(shifted).allowedLateness(lateness());
         return right.options()
-                .positive(Options.Key.STATETTL)
+                .positive(QueryOptions.Key.STATETTL)
                 .map(asOf::stateTtl)
                 .orElse(asOf);
     }
 
     private GraphJoins.Compiled interval(
-            JoinCondition on, GraphKeys leftKeys, GraphKeys rightKeys, @Nullable Term rest, Layout layout) {
+            JoinCondition on,
+            GraphKeyedStream leftKeys,
+            GraphKeyedStream rightKeys,
+            @Nullable Term rest,
+            TermLayout layout) {
         if (on.leastNs == null || on.mostNs == null) {
             throw new Refusal(
                     join.span(),
@@ -301,13 +309,15 @@ final class JoinPlanner {
                 .allowedLateness(lateness());
         return rest == null
                 ? interval
-                : interval.where(Programs.pairPredicate(rest, layout), " where " + Names.detail(Names.text(on.rest)));
+                : interval.where(
+                        Programs.pairPredicate(rest, layout),
+                        " where " + GeneratedNames.detail(GeneratedNames.text(on.rest)));
     }
 
     private Duration lateness() {
         return left.options()
                 .over(right.options())
-                .length(Options.Key.ALLOWEDLATENESS)
+                .length(QueryOptions.Key.ALLOWEDLATENESS)
                 .orElse(Duration.ZERO);
     }
 
@@ -319,7 +329,7 @@ final class JoinPlanner {
         return timeOf(origin, joined.times());
     }
 
-    private static String timeOf(Fields.Origin source, List<Relation.TimeColumn> times) {
+    private static String timeOf(FieldScope.Origin source, List<Relation.TimeColumn> times) {
         return source.label() + "."
                 + times.stream()
                         .findFirst()
@@ -346,8 +356,8 @@ final class JoinPlanner {
     /** USING as a condition. As in DuckDB, an as-of join's last name is its time. */
     private Expr using() {
         List<Expr> parts = new ArrayList<>();
-        for (Word name : join.using()) {
-            Fields.Found field = left.fields()
+        for (Identifier name : join.using()) {
+            FieldScope.Found field = left.fields()
                     .find(name)
                     .orElseThrow(() -> Scope.noField(name, left.fields().names()));
             boolean isTime = join.mode() == Select.Mode.ASOF
@@ -371,7 +381,7 @@ final class JoinPlanner {
                         span);
     }
 
-    private static Expr qualified(Fields.Origin source, Word name) {
-        return new Expr.Name(List.of(new Word(source.label(), name.span()), name), name.span());
+    private static Expr qualified(FieldScope.Origin source, Identifier name) {
+        return new Expr.Name(List.of(new Identifier(source.label(), name.span()), name), name.span());
     }
 }

@@ -1,15 +1,15 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
-import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.codegen.TermLayout;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
  * Gathers the places at which a query's rows can be late, for one sink. Where there are several, its rows have a first column that
  * names their input, and then the columns of all.
  */
-final class LateRows {
+public final class LateRows {
     private final List<Place> places = new ArrayList<>();
 
     /** {@code side} is 1 for a join's right stream. The first {@code fields} of its rows are theirs, and the rest the query's own. */
@@ -38,11 +38,11 @@ final class LateRows {
         }
     }
 
-    void add(GraphStream results, int side, int fields, Span span) {
+    public void add(GraphStream results, int side, int fields, Span span) {
         places.add(new Place((OperatorNode) results.node(), side, fields, span));
     }
 
-    void sendTo(Graph graph, Sink sink) {
+    public void sendTo(Graph graph, Sink sink) {
         if (places.isEmpty()) {
             return;
         }
@@ -84,6 +84,6 @@ final class LateRows {
         return new SideNode.Tap(
                 place.side == 0 ? SideNode.Kind.LATE : SideNode.Kind.LATE_RIGHT,
                 place.step,
-                from.equals(schema) ? null : Programs.mapper(values, schema, Layout.of(from, ZoneOffset.UTC)));
+                from.equals(schema) ? null : Programs.mapper(values, schema, TermLayout.of(from, ZoneOffset.UTC)));
     }
 }

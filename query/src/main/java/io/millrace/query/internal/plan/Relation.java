@@ -1,6 +1,7 @@
 package io.millrace.query.internal.plan;
 
-import io.millrace.engine.internal.graph.GraphStream;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.query.internal.script.QueryOptions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -14,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param nulls the positions of the columns that are a bare NULL, and so fit any type
  * @param groupKey where the rows are running results that never leave, the positions of the columns that tell their groups apart
  */
-record Relation(
+public record Relation(
         GraphStream stream,
         List<TimeColumn> times,
         Kind kind,
-        Options declared,
+        QueryOptions declared,
         Set<Integer> nulls,
         @Nullable Set<Integer> groupKey) {
 
-    Relation(GraphStream stream, List<TimeColumn> times, Kind kind, Options declared, Set<Integer> nulls) {
+    public Relation(GraphStream stream, List<TimeColumn> times, Kind kind, QueryOptions declared, Set<Integer> nulls) {
         this(stream, times, kind, declared, nulls, null);
     }
 
@@ -33,14 +34,14 @@ record Relation(
      * @param offsetNs how much later than the row's time it is
      * @param unit its unit, if it may be a number
      */
-    record TimeColumn(
+    public record TimeColumn(
             int index,
             List<String> path,
             long offsetNs,
             @Nullable TimeUnit unit) {}
 
     /** From the least settled to the most. */
-    enum Kind {
+    public enum Kind {
         STREAM,
         TABLE,
         /** Running results over loaded tables, which are final once those are loaded. */
@@ -49,11 +50,11 @@ record Relation(
         LOADED_TABLE
     }
 
-    boolean isTable() {
+    public boolean isTable() {
         return kind != Kind.STREAM;
     }
 
-    Relation with(GraphStream next) {
+    public Relation with(GraphStream next) {
         return new Relation(next, times, kind, declared, nulls);
     }
 }

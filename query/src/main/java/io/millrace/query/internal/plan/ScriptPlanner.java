@@ -2,10 +2,14 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
+import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.GraphStream;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
@@ -23,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Adds one script's steps to one pipeline: all of them or, if it refuses, none. */
 public final class ScriptPlanner {
     final CheckedScript script;
-    final Tuning tuning;
+    final QueryTuning tuning;
     final LateRows lateRows;
 
-    private final Map<Read, Relation> inputs = new LinkedHashMap<>();
+    private final Map<InputDeclaration, Relation> inputs = new LinkedHashMap<>();
     private final IdentityHashMap<Script.Union, Relation> planned = new IdentityHashMap<>();
 
-    private ScriptPlanner(CheckedScript script, Tuning tuning, LateRows lateRows) {
+    private ScriptPlanner(CheckedScript script, QueryTuning tuning, LateRows lateRows) {
         this.lateRows = lateRows;
         this.script = script;
         this.tuning = tuning;
@@ -37,18 +41,21 @@ public final class ScriptPlanner {
 
     /** There is a feed for each of the script's reads. Without a pipeline, each is a stream. */
     public static RowStream plan(
-            CheckedScript script, Tuning tuning, @Nullable Pipeline pipeline, Map<Read, Feed> feeds) {
+            CheckedScript script,
+            QueryTuning tuning,
+            @Nullable Pipeline pipeline,
+            Map<InputDeclaration, InputBinding> feeds) {
         ScriptPlanner planner = new ScriptPlanner(script, tuning, new LateRows());
-        Read first = script.reads().get(0);
-        Feed feed = Objects.requireNonNull(feeds.get(first));
+        InputDeclaration first = script.reads().get(0);
+        InputBinding feed = Objects.requireNonNull(feeds.get(first));
         planner.inputs.put(first, InputPlanner.plan(pipeline, first, feed));
         Graph graph = Objects.requireNonNull(planner.inputs.get(first)).stream().graph();
         return graph.addAll(feed.stream() == null ? 1 : 0, () -> {
-            for (Read read : script.reads()) {
+            for (InputDeclaration read : script.reads()) {
                 planner.inputs.computeIfAbsent(
                         read, unused -> InputPlanner.plan(pipeline, read, Objects.requireNonNull(feeds.get(read))));
             }
-            Map<Read, Relation> unpaced = new LinkedHashMap<>(planner.inputs);
+            Map<InputDeclaration, Relation> unpaced = new LinkedHashMap<>(planner.inputs);
             GraphStream results = at(first.span(), () -> planner.results(graph));
             if (tuning.rowsPerSecond() == null) {
                 UnstatedTime.refuseIn(graph, unpaced, feeds);
@@ -58,8 +65,12 @@ public final class ScriptPlanner {
     }
 
     /** Adds a script that is one part of a pipeline. Its LIMIT may end the job only if no other part needs the inputs. */
-    static Relation part(
-            CheckedScript script, Tuning tuning, LateRows lateRows, Map<Read, Relation> reads, boolean endsJob) {
+    public static Relation part(
+            CheckedScript script,
+            QueryTuning tuning,
+            LateRows lateRows,
+            Map<InputDeclaration, Relation> reads,
+            boolean endsJob) {
         ScriptPlanner planner = new ScriptPlanner(script, tuning, lateRows);
         planner.inputs.putAll(reads);
         return at(script.reads().get(0).span(), () -> planner.union(script.result(), endsJob));
@@ -114,7 +125,7 @@ public final class ScriptPlanner {
         if (selects.size() == 1) {
             return branches.get(0);
         }
-        Relation all = Unions.of(this, selects, branches);
-        return union.limit() == null ? all : all.with(Limits.firstRows(all.stream(), union.limit(), isResult));
+        Relation all = UnionPlanner.of(this, selects, branches);
+        return union.limit() == null ? all : all.with(LimitPlanner.firstRows(all.stream(), union.limit(), isResult));
     }
 }

@@ -1,15 +1,15 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.query.internal.bind.Binder;
-import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.FieldScope;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.function.AnalyticFunctions;
 import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
-import io.millrace.query.internal.syntax.Word;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ final class SelectList {
     private final List<Term> changes = new ArrayList<>();
     private boolean onlyChanges = true;
 
-    SelectList(Select select, Rows rows, Set<Term> keys) {
+    SelectList(Select select, SelectStream rows, Set<Term> keys) {
         Binder binder = rows.binder(new Scope(
                 Scope.Place.SELECT,
                 rows.fields(),
@@ -83,7 +83,7 @@ final class SelectList {
 
     private List<Term> add(Select.Item item, Binder binder) {
         Expr expression = item.expression();
-        Word alias = item.alias();
+        Identifier alias = item.alias();
         String function = expression instanceof Expr.Call call && binder.isAnalytic(call)
                 ? call.name().lowerCase()
                 : "";
@@ -96,7 +96,7 @@ final class SelectList {
             return all.stream().map(AnalyticFunctions.Change::value).toList();
         }
         onlyChanges = false;
-        Fields fields = binder.scope().fields();
+        FieldScope fields = binder.scope().fields();
         if (expression instanceof Expr.Star star) {
             return fields.all(star.qualifier()).stream()
                     .map(field -> put(
@@ -116,12 +116,12 @@ final class SelectList {
     }
 
     /** In a join, a field whose name an earlier column has takes its source's name before its own. */
-    private String name(Fields.Found field, String wanted, Fields fields) {
+    private String name(FieldScope.Found field, String wanted, FieldScope fields) {
         return columns.containsKey(wanted) && fields.origins().size() > 1 ? field.longName() : wanted;
     }
 
     private Term put(Select.Item item, String otherwise, Term term) {
-        Word name = item.alias() == null ? new Word(otherwise, item.span()) : item.alias();
+        Identifier name = item.alias() == null ? new Identifier(otherwise, item.span()) : item.alias();
         if (columns.put(name.text(), term) != null) {
             throw new Refusal(name.span(), "two columns are named " + name.quoted() + ": rename one with AS");
         }

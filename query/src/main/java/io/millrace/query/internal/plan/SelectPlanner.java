@@ -1,22 +1,24 @@
 package io.millrace.query.internal.plan;
 
-import io.millrace.engine.internal.graph.CompiledProcess;
-import io.millrace.engine.internal.graph.GraphKeys;
-import io.millrace.engine.internal.graph.GraphStream;
-import io.millrace.engine.internal.graph.GraphWindow;
+import io.millrace.engine.internal.fluent.CompiledProcess;
+import io.millrace.engine.internal.fluent.GraphKeyedStream;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.fluent.GraphWindow;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.ListState;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
-import io.millrace.operators.internal.window.TriggeredWindow;
+import io.millrace.operators.internal.descriptor.TriggeredWindow;
 import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Scope.Place;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
-import io.millrace.query.internal.codegen.Layout;
 import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.codegen.TermLayout;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.script.WindowClause;
 import io.millrace.query.internal.step.FiringOrder;
 import io.millrace.query.internal.step.RowOrder;
 import io.millrace.query.internal.syntax.Expr;
@@ -45,8 +47,8 @@ import org.jspecify.annotations.Nullable;
 /** Binds one SELECT's clauses, and adds their steps in the order in which they act. */
 final class SelectPlanner {
     private final Select select;
-    private final From from;
-    private final Rows rows;
+    private final FromClause from;
+    private final SelectStream rows;
     private final Terms terms;
     private final boolean windowed;
     private final @Nullable WindowClause window;
@@ -54,7 +56,7 @@ final class SelectPlanner {
     private final Set<Term> keys = new LinkedHashSet<>();
     private long operations;
 
-    private SelectPlanner(Select select, From from) {
+    private SelectPlanner(Select select, FromClause from) {
         Expr.Call call = select.grouping().window();
         this.select = select;
         this.from = from;
@@ -73,7 +75,7 @@ final class SelectPlanner {
 
     /** The limit of the SELECT that gives the results ends the job. */
     static Relation plan(ScriptPlanner planner, Select select, boolean isResult) {
-        return new SelectPlanner(select, From.of(planner, select)).plan(isResult);
+        return new SelectPlanner(select, FromClause.of(planner, select)).plan(isResult);
     }
 
     private Relation plan(boolean isResult) {
@@ -171,22 +173,22 @@ final class SelectPlanner {
         Predicate<Term> analytic = term -> term.operation() instanceof Operation.Supplied
                 && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
                 && !term.uses(Term.Source.AGGREGATE);
-        if (!Walk.outermost(List.of(condition), rows::has, analytic).isEmpty()) {
+        if (!TermWalker.outermost(List.of(condition), rows::has, analytic).isEmpty()) {
             List<Term> ofRows = Stream.of(
-                            List.of(condition), keys, windowed ? Walk.argumentsOf(aggregates(results)) : results)
+                            List.of(condition), keys, windowed ? TermWalker.argumentsOf(aggregates(results)) : results)
                     .flatMap(Collection::stream)
                     .toList();
-            Suppliers.supply(rows, Walk.outermost(ofRows, rows::has, analytic));
+            AnalyticPlanner.supply(rows, TermWalker.outermost(ofRows, rows::has, analytic));
         }
         rows.filter("where", Objects.requireNonNull(select.where()).span(), condition);
     }
 
     private void window(List<Term> results, @Nullable Term trigger) {
-        Suppliers.supply(
+        AnalyticPlanner.supply(
                 rows,
-                Stream.concat(keys.stream(), Walk.argumentsOf(aggregates(results)).stream())
+                Stream.concat(keys.stream(), TermWalker.argumentsOf(aggregates(results)).stream())
                         .toList());
-        List<Term> kept = Walk.outermost(
+        List<Term> kept = TermWalker.outermost(
                 results,
                 keys::contains,
                 term -> term.operation() instanceof Operation.Aggregation
@@ -199,13 +201,14 @@ final class SelectPlanner {
                 output, Stream.concat(keys.stream(), kept.stream()).toList());
         Stream.of(Window.START, Window.END)
                 .forEach(name -> given.put(bound(name), output.field(name).index()));
-        GraphKeys keyed = rows.stream().keyBy().partitions(rows.planner().tuning.partitions());
+        GraphKeyedStream keyed =
+                rows.stream().keyBy().partitions(rows.planner().tuning.partitions());
         boolean ofTime = window != null && window.ofTime();
         Window kind = window != null ? window.window() : global(Objects.requireNonNull(trigger), output, given);
         GraphWindow step = ofTime
                 ? keyed.window(kind)
                         .allowedLateness(rows.options()
-                                .length(Options.Key.ALLOWEDLATENESS)
+                                .length(QueryOptions.Key.ALLOWEDLATENESS)
                                 .orElse(Duration.ZERO))
                 : rows.expiring(keyed).window(kind);
         Expr place = Objects.requireNonNull(
@@ -221,29 +224,29 @@ final class SelectPlanner {
 
     private Window global(Term trigger, Schema output, Map<Term, Integer> given) {
         Span span = Objects.requireNonNull(select.grouping().trigger()).span();
-        for (Term term : Walk.outermost(
+        for (Term term : TermWalker.outermost(
                 List.of(trigger), given::containsKey, each -> each.operation() instanceof Operation.Supplied)) {
             throw new Refusal(
                     term.span(),
                     "a trigger sees only its window's result: compute "
                             + term.span().brief() + " inside an aggregate");
         }
-        Layout layout = Layout.of(output, given, terms.zone());
+        TermLayout layout = TermLayout.of(output, given, terms.zone());
         return new TriggeredWindow(
-                Long.MAX_VALUE, null, Programs.predicate(trigger, layout), Names.detail(span.text()));
+                Long.MAX_VALUE, null, Programs.predicate(trigger, layout), GeneratedNames.detail(span.text()));
     }
 
     /** Each row goes on with its key's results so far. With keys and no aggregate, only each key's first row does. */
     private void running(List<Term> results) {
         List<Term> aggregates = aggregates(results);
-        Suppliers.supply(
+        AnalyticPlanner.supply(
                 rows,
-                Stream.concat(keys.stream(), Walk.argumentsOf(aggregates).stream())
+                Stream.concat(keys.stream(), TermWalker.argumentsOf(aggregates).stream())
                         .toList());
         if (!aggregates.isEmpty()) {
-            ScriptPlanner.at(aggregates.get(0).span(), () -> Suppliers.grouped(rows, keys, aggregates));
+            ScriptPlanner.at(aggregates.get(0).span(), () -> AnalyticPlanner.grouped(rows, keys, aggregates));
         } else if (!keys.isEmpty()) {
-            rows.widen(Limits.firstOfEach(rows.expiring(rows.keyBy(List.copyOf(keys)))), List.of());
+            rows.widen(LimitPlanner.firstOfEach(rows.expiring(rows.keyBy(List.copyOf(keys)))), List.of());
         }
     }
 
@@ -260,11 +263,11 @@ final class SelectPlanner {
                         : values.stream().map(terms::asKey).toList(),
                 list.schema());
         if (select.distinct() != null) {
-            GraphKeys all = stream.keyBy(
+            GraphKeyedStream all = stream.keyBy(
                     stream.schema().fields().stream().map(Field::name).toArray(String[]::new));
-            stream = Limits.firstOfEach(rows.expiring(rows.spread(all, true)));
+            stream = LimitPlanner.firstOfEach(rows.expiring(rows.spread(all, true)));
         }
-        return tail.limit() == null ? stream : Limits.firstRows(stream, tail.limit(), isResult);
+        return tail.limit() == null ? stream : LimitPlanner.firstRows(stream, tail.limit(), isResult);
     }
 
     private GraphStream firings(List<Term> values, List<Term> order) {
@@ -272,7 +275,7 @@ final class SelectPlanner {
         Schema output = list.schema();
         boolean arranges = select.distinct() != null || !order.isEmpty() || limit != null;
         boolean oneRow = (window == null || !window.ofTime())
-                && Walk.outermost(values, rows::has, term -> term.operation() instanceof Operation.Unnest)
+                && TermWalker.outermost(values, rows::has, term -> term.operation() instanceof Operation.Unnest)
                         .isEmpty();
         if (!arranges || (oneRow && (limit == null || limit.rows() > 0))) {
             return selected(values, output);
@@ -285,7 +288,7 @@ final class SelectPlanner {
         }
         List<Term> hidden =
                 Stream.concat(order.stream(), Stream.of(bound(Window.END))).toList();
-        Schema wider = Names.widened(output, hidden);
+        Schema wider = GeneratedNames.widened(output, hidden);
         Column[] columns = Column.allOf(wider);
         List<RowOrder.Key> by = IntStream.range(0, order.size())
                 .mapToObj(i -> new RowOrder.Key(
@@ -299,7 +302,7 @@ final class SelectPlanner {
                 () -> new FiringOrder(state, wider, output, select.distinct() != null, by, most);
         String detail = Stream.of(
                         select.distinct() == null ? "" : "DISTINCT",
-                        order.isEmpty() ? "" : "ORDER BY " + Names.detail(Names.text(order)),
+                        order.isEmpty() ? "" : "ORDER BY " + GeneratedNames.detail(GeneratedNames.text(order)),
                         limit == null ? "" : "LIMIT " + most)
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining(" "));
@@ -329,7 +332,7 @@ final class SelectPlanner {
     }
 
     private GraphStream selected(List<Term> values, Schema output) {
-        return rows.select(Names.detail("SELECT", listSpan()), values, output);
+        return rows.select(GeneratedNames.detail("SELECT", listSpan()), values, output);
     }
 
     private Span listSpan() {
@@ -346,7 +349,7 @@ final class SelectPlanner {
     }
 
     private static List<Term> aggregates(List<Term> results) {
-        return Walk.outermost(
+        return TermWalker.outermost(
                 results,
                 term -> !term.uses(Term.Source.AGGREGATE),
                 term -> term.operation() instanceof Operation.Aggregation);

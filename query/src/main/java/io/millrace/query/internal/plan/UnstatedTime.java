@@ -6,8 +6,8 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.Work;
-import io.millrace.operators.internal.key.Expiry;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
@@ -17,7 +17,9 @@ import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
-import io.millrace.query.internal.step.View;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import java.util.LinkedHashMap;
@@ -55,7 +57,7 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
         }
         for (Node step : graph.nodes()) {
             if (step instanceof OperatorNode operator
-                    && operator.work() instanceof Work.Keyed keyed
+                    && operator.work() instanceof StepWork.Keyed keyed
                     && step.roots().contains(input)) {
                 Optional<String> what = useOfTime(keyed.spec());
                 if (what.isPresent()) {
@@ -67,14 +69,15 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
     }
 
     /** Refuses a script that has one. A stream that existed before it has the time that its program chose. */
-    static void refuseIn(Graph graph, Map<Read, Relation> inputs, Map<Read, Feed> feeds) {
-        Map<Read, UnstatedTime> found = new LinkedHashMap<>();
+    static void refuseIn(
+            Graph graph, Map<InputDeclaration, Relation> inputs, Map<InputDeclaration, InputBinding> feeds) {
+        Map<InputDeclaration, UnstatedTime> found = new LinkedHashMap<>();
         inputs.forEach((read, input) -> {
             if (Objects.requireNonNull(feeds.get(read)).stream() == null && !read.asksForProcessingTime()) {
                 over(input.stream().node(), graph).ifPresent(unstated -> found.put(read, unstated));
             }
         });
-        for (Read first : found.keySet()) {
+        for (InputDeclaration first : found.keySet()) {
             throw new Refusal(
                     first.span(),
                     inQuery(
@@ -86,10 +89,10 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
     }
 
     /** The message for a query of so many streams. Those that share a step need one kind of time, so its advice covers all that were found. */
-    public static String inQuery(Map<Read, UnstatedTime> found, long streams) {
-        Read read = found.keySet().iterator().next();
+    public static String inQuery(Map<InputDeclaration, UnstatedTime> found, long streams) {
+        InputDeclaration read = found.keySet().iterator().next();
         UnstatedTime first = Objects.requireNonNull(found.get(read));
-        String byArrival = "TIMESTAMP = " + Read.PROCESSING_TIME;
+        String byArrival = "TIMESTAMP = " + InputDeclaration.PROCESSING_TIME;
         if (found.size() < streams
                 || !found.values().stream().map(UnstatedTime::options).allMatch(first.options()::equals)) {
             return first.message(
@@ -118,8 +121,8 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                 + unit().map(unit -> ", TIMEUNIT = '" + unit + "'").orElse("");
     }
 
-    private static String declaring(Map<Read, UnstatedTime> found, Function<UnstatedTime, String> options) {
-        List<Map.Entry<Read, UnstatedTime>> all = List.copyOf(found.entrySet());
+    private static String declaring(Map<InputDeclaration, UnstatedTime> found, Function<UnstatedTime, String> options) {
+        List<Map.Entry<InputDeclaration, UnstatedTime>> all = List.copyOf(found.entrySet());
         return (all.stream().anyMatch(each -> each.getKey().isDeclared())
                         ? "give the streams' declarations these options: "
                         : "start the query with ")
@@ -136,13 +139,13 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                 || spec instanceof SessionSpec
                 || (spec instanceof ProcessSpec process
                         && process.usesClock()
-                        && process.functions().get() instanceof View)) {
+                        && process.functions().get() instanceof MaterializedView)) {
             return Optional.of("the window");
         }
         if (spec instanceof LookBackSpec frames && !frames.byLength(true).isEmpty()) {
             return Optional.of("the RANGE frame");
         }
-        return Optional.of("STATETTL").filter(unused -> lifeNs(spec) != Expiry.FOREVER_NS);
+        return Optional.of("STATETTL").filter(unused -> lifeNs(spec) != StateTtl.FOREVER_NS);
     }
 
     private static long lifeNs(KeyedSpec spec) {
@@ -155,6 +158,6 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
         } else if (spec instanceof LookBackSpec frames) {
             return frames.ttlNs();
         }
-        return spec instanceof ProcessSpec process ? process.ttlNs() : Expiry.FOREVER_NS;
+        return spec instanceof ProcessSpec process ? process.ttlNs() : StateTtl.FOREVER_NS;
     }
 }

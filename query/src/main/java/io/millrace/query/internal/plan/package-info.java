@@ -1,4 +1,4 @@
-/** Checks a script, and turns it into the engine's steps. No other package of this module knows the engine's internals. */
+/** Turns a checked script into the engine's steps. */
 @NullMarked
 package io.millrace.query.internal.plan;
 

@@ -2,20 +2,20 @@ package io.millrace.query.internal.runtime;
 
 import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
-import io.millrace.row.internal.EpochNumbers;
 import io.millrace.row.internal.Int128;
-import io.millrace.row.internal.JsonStrings;
-import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
-import io.millrace.row.internal.Zone;
+import io.millrace.row.internal.convert.EpochNumbers;
+import io.millrace.row.internal.convert.JsonStrings;
+import io.millrace.row.internal.convert.NumberText;
+import io.millrace.row.internal.convert.ZoneConverter;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.concurrent.TimeUnit;
 
 /** Converts values from one type to another. It allocates for BYTES, to check JSON, and for numbers past 18 digits. */
-public final class Casts extends Site {
+public final class Casts extends CallSite {
     private static final long NS_PER_DAY = 86_400_000_000_000L;
     private static final Text[] TRUE = words("true", "t", "yes", "y", "1");
     private static final Text[] FALSE = words("false", "f", "no", "n", "0");
@@ -25,7 +25,7 @@ public final class Casts extends Site {
     private final Text textView = Text.view(false);
     private final Text jsonView = Text.view(true);
     private final JsonStrings strings = new JsonStrings();
-    private final Zone zone = new Zone(zoneId);
+    private final ZoneConverter zone = new ZoneConverter(zoneId);
 
     public Casts(Context context) {
         super(context);

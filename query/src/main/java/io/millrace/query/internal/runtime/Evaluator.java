@@ -15,7 +15,7 @@ public abstract class Evaluator {
     protected final Text[] texts;
     protected final long[] numbers;
     protected final Column[] outputs;
-    protected final Site[] sites;
+    protected final CallSite[] sites;
 
     /** The second of two rows, during a call that has one. */
     protected @Nullable RowBytes other;
@@ -43,15 +43,15 @@ public abstract class Evaluator {
             ZoneId zone) {}
 
     /** A site to make, and the index of its SQL. */
-    public record Placed(Site.Maker maker, int site) {}
+    public record Placed(CallSite.Maker maker, int site) {}
 
     protected Evaluator(Data data) {
         exact = new ExactMath(data.sites());
         scalars = new TextValues(data.sites(), exact, data.zone());
-        sites = new Site[data.makers().size()];
+        sites = new CallSite[data.makers().size()];
         for (int i = 0; i < sites.length; i++) {
             Placed placed = data.makers().get(i);
-            sites[i] = placed.maker().maker().apply(new Site.Context(placed.site(), exact, scalars, data.zone()));
+            sites[i] = placed.maker().maker().apply(new CallSite.Context(placed.site(), exact, scalars, data.zone()));
         }
         texts = new Text[data.texts().size()];
         for (int i = 0; i < texts.length; i++) {

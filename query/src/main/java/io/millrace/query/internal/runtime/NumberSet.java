@@ -1,14 +1,14 @@
 package io.millrace.query.internal.runtime;
 
 import io.millrace.row.internal.Text;
-import io.millrace.row.internal.TimestampText;
+import io.millrace.row.internal.convert.TimestampText;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks a number up in a list of exact literals, by the rules of {@code =}. */
-public final class NumberSet extends Site {
+public final class NumberSet extends CallSite {
     private static final int WORDS = 3;
 
     private final long[] words;

@@ -1,12 +1,12 @@
 package io.millrace.query.internal.runtime;
 
-import io.millrace.row.internal.JsonCursor;
-import io.millrace.row.internal.JsonStrings;
 import io.millrace.row.internal.Text;
+import io.millrace.row.internal.convert.JsonCursor;
+import io.millrace.row.internal.convert.JsonStrings;
 import java.math.RoundingMode;
 
 /** One step of a path into JSON. A missing one gives NULL. */
-public final class PathStep extends Site {
+public final class PathStep extends CallSite {
     private final JsonCursor cursor = new JsonCursor();
     private final JsonStrings strings = new JsonStrings();
 

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Collection;
 
 /** Looks a text up in a list of literals. */
-public final class TextSet extends Site {
+public final class TextSet extends CallSite {
     private final Text[] sorted;
 
     /** The literals in order of their bytes. They are only read, so threads share them. */

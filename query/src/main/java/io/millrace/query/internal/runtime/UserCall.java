@@ -9,7 +9,7 @@ import io.millrace.row.internal.RowBytes;
 import io.millrace.row.internal.RowText;
 
 /** Calls a user's scalar function. Generated code fills its row of arguments, and reads its row of one result. */
-public final class UserCall extends Site {
+public final class UserCall extends CallSite {
     private final String name;
 
     private final FlatRow arguments;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FiringOrder implements KeyedFunction {
     private final State<ListState> state;
-    private final Copier copier;
+    private final RowCopier copier;
     private final @Nullable RowOrder sameness;
     private final RowOrder order;
     private final long limit;
@@ -37,7 +37,7 @@ public final class FiringOrder implements KeyedFunction {
             long limit) {
         int shown = output.fields().size();
         this.state = state;
-        this.copier = new Copier(input, shown, output);
+        this.copier = new RowCopier(input, shown, output);
         this.sameness = distinct
                 ? new RowOrder(Arrays.stream(Column.allOf(input), 0, shown)
                         .map(column -> new RowOrder.Key(column, false, false))

@@ -4,9 +4,9 @@ import io.millrace.query.internal.runtime.Evaluator;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
-import io.millrace.row.internal.JsonStrings;
-import io.millrace.row.internal.NumberText;
 import io.millrace.row.internal.Text;
+import io.millrace.row.internal.convert.JsonStrings;
+import io.millrace.row.internal.convert.NumberText;
 import java.util.List;
 
 /** Compares rows of one schema by some of their fields. JSON goes by kind: Booleans, numbers, strings, and then the rest by its text. */

@@ -7,8 +7,8 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.JsonCursor;
 import io.millrace.row.internal.Text;
+import io.millrace.row.internal.convert.JsonCursor;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class Unnester implements RowFlatMapper {
     private final RowMapper mapper;
     private final FlatRow values;
-    private final Copier copier;
+    private final RowCopier copier;
     private final Column[] arrays;
     private final JsonCursor[] cursors;
     private final boolean[] goesOn;
@@ -27,7 +27,7 @@ public final class Unnester implements RowFlatMapper {
         int kept = output.fields().size() - arrayCount;
         this.mapper = mapper;
         this.values = FlatRow.allocate(output, FlatRow.MAX_BYTES);
-        this.copier = new Copier(output, kept, output);
+        this.copier = new RowCopier(output, kept, output);
         this.arrays = Arrays.copyOfRange(Column.allOf(output), kept, kept + arrayCount);
         this.cursors = Stream.generate(JsonCursor::new).limit(arrayCount).toArray(JsonCursor[]::new);
         this.goesOn = new boolean[arrayCount];

@@ -25,11 +25,11 @@ public final class DurationText {
 
     /** The same outside a query. It throws {@link Refusal}. */
     public static Duration parse(String text, String what) {
-        return parse(new Word(text, Span.whole(text)), what);
+        return parse(new Identifier(text, Span.whole(text)), what);
     }
 
     /** A length of 0 or more, which messages call {@code what}. */
-    public static Duration parse(Word word, String what) {
+    public static Duration parse(Identifier word, String what) {
         String text = shortened(word);
         if (text.startsWith("-")) {
             throw new Refusal(
@@ -70,14 +70,14 @@ public final class DurationText {
     }
 
     /** The same where it may be negative. */
-    public static Duration signed(Word word, String what) {
+    public static Duration signed(Identifier word, String what) {
         String text = word.text().strip();
         return text.startsWith("-")
-                ? parse(new Word(text.substring(1), word.span()), what).negated()
+                ? parse(new Identifier(text.substring(1), word.span()), what).negated()
                 : parse(word, what);
     }
 
-    public static Duration interval(Word word) {
+    public static Duration interval(Identifier word) {
         if (word.text().strip().matches("-?[\\d.]+")) {
             throw new Refusal(word.span(), "this INTERVAL has no unit: write INTERVAL '5' MINUTE");
         }
@@ -86,12 +86,12 @@ public final class DurationText {
 
     /** A literal number of the units in which a stream gives its time. */
     public static Duration inUnits(Expr number, TimeUnit unit) {
-        Word count = word(number, "the length");
+        Identifier count = word(number, "the length");
         if (count.text().length() > MAX_CHARS || !count.text().matches("-?\\d+\\.?\\d*")) {
             throw new Refusal(count.span(), count.quoted() + " is not a plain number: write INTERVAL '5' MINUTE");
         }
         return signed(
-                new Word(
+                new Identifier(
                         new BigDecimal(count.text())
                                         .multiply(BigDecimal.valueOf(unit.toNanos(1)))
                                         .toPlainString() + "ns",
@@ -99,18 +99,18 @@ public final class DurationText {
                 "the length");
     }
 
-    public static Word word(Expr length, String what) {
+    public static Identifier word(Expr length, String what) {
         if (length instanceof Expr.Interval interval) {
             return interval.text();
         }
         if (length instanceof Expr.Literal literal) {
-            return new Word(literal.text(), literal.span());
+            return new Identifier(literal.text(), literal.span());
         }
         throw new Refusal(length.span(), what + " has to be written out, like '1m' or INTERVAL '1' MINUTE");
     }
 
     /** With SQL's words for units, such as MINUTE, in their short forms. */
-    private static String shortened(Word word) {
+    private static String shortened(Identifier word) {
         return word.text().length() > MAX_CHARS
                 ? word.text()
                 : UNIT_WORD.matcher(word.text().strip()).replaceAll(found -> {
@@ -136,7 +136,7 @@ public final class DurationText {
                 .orElse("The units are " + String.join(", ", units) + ".");
     }
 
-    private static TimeUnit unit(String unit, Word word) {
+    private static TimeUnit unit(String unit, Identifier word) {
         return switch (unit) {
             case "ns" -> TimeUnit.NANOSECONDS;
             case "us", "\u00B5s", "\u03BCs" -> TimeUnit.MICROSECONDS;
@@ -156,7 +156,7 @@ public final class DurationText {
         };
     }
 
-    private static Refusal malformed(Word word, String what) {
+    private static Refusal malformed(Identifier word, String what) {
         return new Refusal(
                 word.span(),
                 what + " is " + word.quoted()

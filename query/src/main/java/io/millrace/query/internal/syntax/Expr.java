@@ -38,13 +38,13 @@ public sealed interface Expr {
     record Literal(LiteralKind kind, String text, Span span) implements Expr {}
 
     /** {@code INTERVAL '5' MINUTE}, whose text is then {@code 5 MINUTE}. */
-    record Interval(Word text, Span span) implements Expr {}
+    record Interval(Identifier text, Span span) implements Expr {}
 
     /** Names with dots between them: perhaps a qualifier, then a field or an alias, then keys that lead into it. */
-    record Name(List<Word> parts, Span span) implements Expr {}
+    record Name(List<Identifier> parts, Span span) implements Expr {}
 
     /** All fields, as a select list or a function's argument has them. */
-    record Star(@Nullable Word qualifier, Span span) implements Expr {}
+    record Star(@Nullable Identifier qualifier, Span span) implements Expr {}
 
     /** An operator and its one operand. */
     record Unary(UnaryOperator operator, Expr operand, Span span) implements Expr {
@@ -125,7 +125,7 @@ public sealed interface Expr {
     record Array(List<Expr> children, Span span) implements Expr {}
 
     /** A function, aggregate or window. */
-    record Call(Word name, List<Expr> arguments, Modifiers modifiers, Span span) implements Expr {
+    record Call(Identifier name, List<Expr> arguments, Modifiers modifiers, Span span) implements Expr {
         @Override
         public List<Expr> children() {
             return Stream.concat(arguments.stream(), Stream.ofNullable(modifiers.filter))

@@ -30,7 +30,7 @@ final class ExprBuilder {
         inWindowClause = true;
         for (SqlParser.TailContext clause : clauses) {
             for (SqlParser.NamedWindowContext window : clause.namedWindow()) {
-                Word name = tokens.name(window.label());
+                Identifier name = tokens.name(window.label());
                 if (windows.put(name.text(), over(window.over())) != null) {
                     throw new Refusal(name.span(), "two windows are named " + name.quoted() + ": rename one");
                 }
@@ -109,7 +109,8 @@ final class ExprBuilder {
 
     private Expr membership(Expr value, SqlParser.MembershipContext tree, Span span) {
         if (tree.reference() != null) {
-            List<Word> parts = Stream.concat(Stream.of(tree.reference().name()), tree.reference().label().stream())
+            List<Identifier> parts = Stream.concat(
+                            Stream.of(tree.reference().name()), tree.reference().label().stream())
                     .map(tokens::name)
                     .toList();
             return call("array_contains", List.of(new Expr.Name(parts, tokens.span(tree.reference())), value), span);
@@ -167,7 +168,7 @@ final class ExprBuilder {
         int named = 0;
         if (all.get(0).label() != null
                 && (tree.primary().name() != null || tree.start.getType() == SqlParser.DOUBLE_QUOTED)) {
-            List<Word> parts = new ArrayList<>(List.of(tokens.name(tree.start)));
+            List<Identifier> parts = new ArrayList<>(List.of(tokens.name(tree.start)));
             for (; named < all.size() && all.get(named).label() != null; named++) {
                 parts.add(tokens.name(all.get(named).label()));
             }
@@ -241,7 +242,7 @@ final class ExprBuilder {
 
     private Expr call(SqlParser.CallContext tree) {
         SqlParser.ArgumentsContext list = tree.arguments();
-        Word name = tokens.name(tree.start);
+        Identifier name = tokens.name(tree.start);
         Span span = tokens.span(tree);
         boolean casts = name.lowerCase().equals("cast") || name.lowerCase().equals("try_cast");
         if (list.type() != null && casts && list.argument().size() == 1 && tree.stop == list.stop) {
@@ -298,7 +299,7 @@ final class ExprBuilder {
     }
 
     private Over named(SqlParser.LabelContext label) {
-        Word name = tokens.name(label);
+        Identifier name = tokens.name(label);
         Over over = windows.get(name.text());
         if (over == null) {
             throw new Refusal(
@@ -391,7 +392,7 @@ final class ExprBuilder {
     }
 
     private static Expr call(String name, List<Expr> arguments, Span span) {
-        return new Expr.Call(new Word(name, span), List.copyOf(arguments), Expr.Modifiers.NONE, span);
+        return new Expr.Call(new Identifier(name, span), List.copyOf(arguments), Expr.Modifiers.NONE, span);
     }
 
     private static Expr negatedIf(boolean negated, Expr condition) {

@@ -13,10 +13,10 @@ public record Script(List<Declared> declared, List<View> views, Union result) {
      * @param columns null if it lists none
      */
     public record Declared(
-            Word name, boolean isTable, @Nullable Schema columns, List<Option> options) {}
+            Identifier name, boolean isTable, @Nullable Schema columns, List<Option> options) {}
 
     /** A query with a name, from WITH or from CREATE. */
-    public record View(Word name, Union query) {}
+    public record View(Identifier name, Union query) {}
 
     /**
      * One or more SELECTs whose rows go together.
@@ -27,5 +27,5 @@ public record Script(List<Declared> declared, List<View> views, Union result) {
     public record Union(List<View> views, List<Select> branches, Select.@Nullable Limit limit) {}
 
     /** One entry of WITH. */
-    public record Option(Word key, Word value) {}
+    public record Option(Identifier key, Identifier value) {}
 }

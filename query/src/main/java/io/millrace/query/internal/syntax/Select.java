@@ -21,19 +21,19 @@ public record Select(
         Span span) {
 
     /** One entry of the select list. */
-    public record Item(Expr expression, @Nullable Word alias, Span span) {}
+    public record Item(Expr expression, @Nullable Identifier alias, Span span) {}
 
     /** What FROM or JOIN reads: a name or, if that is null, a subquery. */
     public record Source(
-            @Nullable Word name,
+            @Nullable Identifier name,
             Script.@Nullable Union subquery,
-            @Nullable Word alias,
+            @Nullable Identifier alias,
             Span span) {
         /** What qualifies its fields. */
         public List<String> qualifiers() {
             return Stream.of(alias, name)
                     .filter(Objects::nonNull)
-                    .map(Word::text)
+                    .map(Identifier::text)
                     .toList();
         }
     }
@@ -54,11 +54,12 @@ public record Select(
             boolean isLeft,
             Source source,
             @Nullable Expr condition,
-            List<Word> using,
+            List<Identifier> using,
             Span span) implements Addition {}
 
     /** {@code , unnest(array) AS column}. */
-    public record Unnest(Expr array, @Nullable Word qualifier, Word column, Span span) implements Addition {}
+    public record Unnest(Expr array, @Nullable Identifier qualifier, Identifier column, Span span)
+            implements Addition {}
 
     /**
      * GROUP BY and the window.

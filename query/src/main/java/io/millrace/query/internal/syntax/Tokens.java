@@ -20,16 +20,16 @@ record Tokens(SourceText source) {
         return span(token, token);
     }
 
-    Word name(Token token) {
+    Identifier name(Token token) {
         String name = unquoted(token);
         if (name.isEmpty()) {
             throw new Refusal(span(token), "this name is empty: write one between the quotes");
         }
-        return new Word(name, span(token));
+        return new Identifier(name, span(token));
     }
 
     /** The last token of a label or an alias. */
-    Word name(ParserRuleContext tree) {
+    Identifier name(ParserRuleContext tree) {
         return name(tree.stop);
     }
 
@@ -45,8 +45,8 @@ record Tokens(SourceText source) {
     }
 
     /** The amount and the unit, with a space between. */
-    Word interval(SqlParser.IntervalContext tree) {
-        return new Word(
+    Identifier interval(SqlParser.IntervalContext tree) {
+        return new Identifier(
                 unquoted(tree.amount) + (tree.TIME_UNIT() == null ? "" : " " + tree.stop.getText()), span(tree));
     }
 

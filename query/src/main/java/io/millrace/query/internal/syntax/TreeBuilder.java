@@ -47,15 +47,15 @@ final class TreeBuilder {
         return new Script(List.copyOf(declared), List.copyOf(views), result);
     }
 
-    private Word newName(SqlParser.LabelContext label, Set<String> names) {
-        Word name = tokens.name(label);
+    private Identifier newName(SqlParser.LabelContext label, Set<String> names) {
+        Identifier name = tokens.name(label);
         if (!names.add(name.text())) {
             throw new Refusal(name.span(), name.quoted() + " is declared twice: rename one");
         }
         return name;
     }
 
-    private Script.Declared declared(SqlParser.StatementContext tree, Word name) {
+    private Script.Declared declared(SqlParser.StatementContext tree, Identifier name) {
         if (tree.kind.getType() == SqlParser.VIEW) {
             throw new Refusal(name.span(), "the view " + name.quoted() + " has no query: add AS SELECT ...");
         }
@@ -66,7 +66,7 @@ final class TreeBuilder {
                 options.addAll(watermark(member));
                 continue;
             }
-            Word column = tokens.name(member.column);
+            Identifier column = tokens.name(member.column);
             FieldType type = tokens.type(member.type()).type();
             try {
                 columns = (columns == null ? Schema.builder() : columns).field(column.text(), type);
@@ -83,10 +83,10 @@ final class TreeBuilder {
 
     /** Flink's {@code WATERMARK FOR ts AS ts - INTERVAL '5' SECOND}, as the options that say the same. */
     private List<Script.Option> watermark(SqlParser.MemberContext member) {
-        Word field = tokens.name(member.time);
+        Identifier field = tokens.name(member.time);
         Expr rule = new ExprBuilder(tokens).expression(member.expression());
         Expr base = rule;
-        Word disorder = new Word("0", rule.span());
+        Identifier disorder = new Identifier("0", rule.span());
         if (rule instanceof Expr.Chain chain
                 && chain.links().size() == 1
                 && chain.links().get(0).operator() == BinaryOperator.SUBTRACT
@@ -99,8 +99,8 @@ final class TreeBuilder {
                     rule.span(), "a watermark trails its own field: write " + field.text() + " - INTERVAL '5' SECOND");
         }
         return List.of(
-                new Script.Option(new Word("TIMESTAMP", field.span()), field),
-                new Script.Option(new Word("MAXOUTOFORDERNESS", disorder.span()), disorder));
+                new Script.Option(new Identifier("TIMESTAMP", field.span()), field),
+                new Script.Option(new Identifier("MAXOUTOFORDERNESS", disorder.span()), disorder));
     }
 
     private Script.Union union(SqlParser.QueryContext tree) {
@@ -170,7 +170,7 @@ final class TreeBuilder {
     }
 
     private Select.Source source(SqlParser.SourceContext tree) {
-        Word name = tree.label() == null ? null : tokens.name(tree.label());
+        Identifier name = tree.label() == null ? null : tokens.name(tree.label());
         if (name != null && name.text().isBlank()) {
             throw new Refusal(name.span(), "the input's name is blank: give it one");
         }
@@ -195,11 +195,11 @@ final class TreeBuilder {
 
     private Select.Unnest unnest(SqlParser.JoinContext tree, ExprBuilder expressions) {
         Span span = tokens.span(tree.UNNEST().getSymbol(), tree.stop);
-        Word alias = tree.alias() == null ? null : tokens.name(tree.alias());
+        Identifier alias = tree.alias() == null ? null : tokens.name(tree.alias());
         Expr array = expressions.expression(tree.expression());
         return tree.column != null
                 ? new Select.Unnest(array, alias, tokens.name(tree.column), span)
-                : new Select.Unnest(array, null, alias == null ? new Word("unnest", span) : alias, span);
+                : new Select.Unnest(array, null, alias == null ? new Identifier("unnest", span) : alias, span);
     }
 
     private Select.Grouping grouping(SqlParser.SelectContext tree, ExprBuilder expressions) {
@@ -273,17 +273,17 @@ final class TreeBuilder {
                         .toList();
     }
 
-    private Word value(SqlParser.OptionContext option) {
+    private Identifier value(SqlParser.OptionContext option) {
         if (option.interval() != null) {
             return tokens.interval(option.interval());
         }
         if (option.sign != null) {
-            return new Word("-" + option.stop.getText(), tokens.span(option.sign, option.stop));
+            return new Identifier("-" + option.stop.getText(), tokens.span(option.sign, option.stop));
         }
         if (option.label().isEmpty()) {
-            return new Word(Tokens.unquoted(option.stop), tokens.span(option.stop));
+            return new Identifier(Tokens.unquoted(option.stop), tokens.span(option.stop));
         }
-        return new Word(
+        return new Identifier(
                 option.label().stream()
                         .map(label -> Tokens.unquoted(label.stop))
                         .collect(Collectors.joining(".", "", option.parenthesis == null ? "" : "()")),

@@ -52,7 +52,7 @@ public record TypeName(FieldType type, boolean isDate) {
         return new TypeName(type, name.equals("DATE"));
     }
 
-    public static TypeName of(Word name, List<Integer> sizes) {
+    public static TypeName of(Identifier name, List<Integer> sizes) {
         try {
             return of(name.text(), sizes);
         } catch (IllegalArgumentException e) {

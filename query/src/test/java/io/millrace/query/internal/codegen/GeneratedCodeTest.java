@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.operators.RowMapper;
 import io.millrace.query.internal.bind.Binder;
-import io.millrace.query.internal.bind.Fields;
+import io.millrace.query.internal.bind.FieldScope;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
@@ -30,8 +30,8 @@ class GeneratedCodeTest {
             Schema.builder().int64("n").decimal("w", 38, 2).json("j").build();
 
     private static Program<RowMapper> mapper(String list, Schema schema, List<String> names) {
-        Fields fields = new Fields(
-                List.of(new Fields.Origin(List.of("t"), false, schema, 0, Set.of(), false, null)), schema, null);
+        FieldScope fields = new FieldScope(
+                List.of(new FieldScope.Origin(List.of("t"), false, schema, 0, Set.of(), false, null)), schema, null);
         Binder binder = new Binder(new Terms(ZoneOffset.UTC), BuiltIns.FUNCTIONS, Scope.of(Scope.Place.SELECT, fields));
         List<Term> values =
                 StatementParser.parse("SELECT " + list + " FROM t").result().branches().get(0).items().stream()
@@ -43,7 +43,7 @@ class GeneratedCodeTest {
                     i < names.size() ? names.get(i) : "column" + i,
                     values.get(i).type());
         }
-        return Programs.mapper(values, output.build(), Layout.of(schema, ZoneOffset.UTC));
+        return Programs.mapper(values, output.build(), TermLayout.of(schema, ZoneOffset.UTC));
     }
 
     private static Program<RowMapper> echo(String text) {

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.FlowEnds;
+import io.millrace.endpoints.internal.ConnectorEndpoints;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
@@ -9,16 +9,16 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.StepMetrics;
-import io.millrace.engine.internal.flow.Threads;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.query.internal.document.Problem;
 import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Ends.Opening;
 import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.Problem;
-import io.millrace.query.internal.flow.Settings;
-import io.millrace.query.internal.plan.Tuning;
+import io.millrace.query.internal.flow.FlowEndpoints.Opening;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.server.internal.api.NodeRows;
@@ -51,20 +51,20 @@ public final class Preview {
             .closeTimeout(Duration.ofSeconds(2))
             .retryFor(TIME_LIMIT);
 
-    private final Checked file;
+    private final CheckedFile file;
     private final Map<String, NodeRows.Builder> seen = new HashMap<>();
 
-    private Preview(Checked file) {
+    private Preview(CheckedFile file) {
         this.file = file;
     }
 
-    public static PreviewResponse run(PreviewRequest request, Checker checker)
+    public static PreviewResponse run(PreviewRequest request, PipelineChecker checker)
             throws IOException, InterruptedException {
-        Preview preview = new Preview(Checked.read(request.getFile()));
+        Preview preview = new Preview(CheckedFile.read(request.getFile()));
         Flow flow = preview.file.flow().bounded();
         CompiledFlow compiled = new Sampled(
-                        new Flow(flow.name(), flow.nodes(), Settings.NONE), checker, request.getSamplesMap())
-                .compile(Tuning.PLAIN, preview.file.problems());
+                        new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), checker, request.getSamplesMap())
+                .compile(QueryTuning.PLAIN, preview.file.problems());
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
                 preview.watch(compiled, compiled.graph().get());
@@ -116,9 +116,9 @@ public final class Preview {
 
     private void runToEnd(Pipeline pipeline) throws InterruptedException {
         AtomicReference<String> firstBad = new AtomicReference<>("");
-        try (io.millrace.engine.Job job =
-                pipeline.onBadRow(FlowEnds.droppingAfter(firstBad::set)).start(OPTIONS)) {
-            Thread waiter = Threads.helper("millrace-preview", () -> awaitQuietly(job));
+        try (io.millrace.engine.Job job = pipeline.onBadRow(ConnectorEndpoints.droppingAfter(firstBad::set))
+                .start(OPTIONS)) {
+            Thread waiter = JobThreads.helper("millrace-preview", () -> awaitQuietly(job));
             waiter.start();
             waiter.join(TIME_LIMIT.toMillis());
             if (waiter.isAlive()) {
@@ -163,11 +163,11 @@ public final class Preview {
     }
 
     /** Checks each sink's settings, and writes to none. */
-    private static final class Sampled extends ServerEnds {
+    private static final class Sampled extends ServerEndpoints {
         private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-        Sampled(Flow flow, Checker checker, Map<String, String> samples) {
-            super(flow, checker.places(), checker.files(), Past.NONE);
+        Sampled(Flow flow, PipelineChecker checker, Map<String, String> samples) {
+            super(flow, checker.places(), checker.files(), SourceHistory.NONE);
             this.samples.putAll(samples);
         }
 
@@ -190,11 +190,11 @@ public final class Preview {
                             Optional.empty(),
                             new ByteArrayInputStream(sample.getBytes(StandardCharsets.UTF_8)),
                             "the sample");
-            return Head.of(source, opening.isTable() ? TABLE_ROWS : SOURCE_ROWS);
+            return SourceHead.of(source, opening.isTable() ? TABLE_ROWS : SOURCE_ROWS);
         }
 
         @Override
-        public Sink sink(String id, Settings settings, Schema schema) throws IOException {
+        public Sink sink(String id, NodeSettings settings, Schema schema) throws IOException {
             super.sink(id, settings, schema);
             return shown(settings);
         }

@@ -1,7 +1,7 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.connectors.files.internal.ValueText;
-import io.millrace.connectors.files.internal.json.JsonSpeller;
+import io.millrace.connectors.files.internal.json.JsonFormatter;
+import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.server.internal.api.Cell;
@@ -27,7 +27,7 @@ public final class RowMessages {
 
     public static io.millrace.server.internal.api.Row row(Row row, List<Field> fields) {
         StringBuilder json = new StringBuilder();
-        new JsonSpeller(fields, json).append(row);
+        new JsonFormatter(fields, json).append(row);
         var message = io.millrace.server.internal.api.Row.newBuilder()
                 .setJson(json.toString().stripTrailing());
         for (Field field : fields) {

@@ -3,10 +3,13 @@ package io.millrace.server.internal.http;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.Servers;
+import io.millrace.endpoints.internal.NamedServers;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.UnavailableException;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.server.internal.access.Connections;
+import io.millrace.server.internal.access.PathCompleter;
+import io.millrace.server.internal.access.UnknownNameException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Connection;
@@ -31,12 +34,9 @@ import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
-import io.millrace.server.internal.check.Checker;
+import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.check.Preview;
 import io.millrace.server.internal.jobs.Scheduler;
-import io.millrace.server.internal.reach.Connections;
-import io.millrace.server.internal.reach.NotFound;
-import io.millrace.server.internal.reach.PathList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -47,11 +47,11 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
     private static final int MAX_PREVIEWS = 4;
 
     private final Scheduler scheduler;
-    private final Checker checker;
+    private final PipelineChecker checker;
     private final Connections connections;
     private final Semaphore previews = new Semaphore(MAX_PREVIEWS);
 
-    public ControlService(Scheduler scheduler, Checker checker, Connections connections) {
+    public ControlService(Scheduler scheduler, PipelineChecker checker, Connections connections) {
         this.scheduler = scheduler;
         this.checker = checker;
         this.connections = connections;
@@ -146,7 +146,7 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
         answer(reply, () -> {
             String name = request.getName();
             List<String> users = scheduler.using(settings -> settings.is("connection", name)
-                    || settings.value("path").orElse("").startsWith(Servers.KAFKA_ROOT + "/" + name + "/"));
+                    || settings.value("path").orElse("").startsWith(NamedServers.KAFKA_ROOT + "/" + name + "/"));
             if (!users.isEmpty()) {
                 throw new UsageException("the connection " + Span.quote(name) + " is used by "
                         + String.join(", ", users) + ": change or delete those pipelines first");
@@ -165,7 +165,7 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
         answer(
                 reply,
                 () -> ListPathsResponse.newBuilder()
-                        .addAllPaths(PathList.startingWith(request.getPrefix(), checker.places(), checker.files()))
+                        .addAllPaths(PathCompleter.startingWith(request.getPrefix(), checker.places(), checker.files()))
                         .build());
     }
 
@@ -189,7 +189,7 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
     }
 
     private static Status statusOf(Exception failure) {
-        if (failure instanceof NotFound) {
+        if (failure instanceof UnknownNameException) {
             return Status.NOT_FOUND;
         }
         return failure instanceof IllegalArgumentException

@@ -10,9 +10,9 @@ import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
-import io.millrace.server.internal.check.Checked;
-import io.millrace.server.internal.check.Checker;
-import io.millrace.server.internal.jobs.Planner.Step;
+import io.millrace.server.internal.check.CheckedFile;
+import io.millrace.server.internal.check.PipelineChecker;
+import io.millrace.server.internal.jobs.DeploymentPlanner.Step;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Deployer {
         Plan plan = planOf(request);
         for (Step step : plan.steps) {
             Change.Builder change = step.change().toBuilder();
-            Supervised pipeline = change.getAction() == Change.Action.CREATE
+            ManagedPipeline pipeline = change.getAction() == Change.Action.CREATE
                     ? create(step)
                     : scheduler.pipelines.get(change.getName());
             if (pipeline == null) {
@@ -67,7 +67,7 @@ final class Deployer {
     }
 
     private Plan planOf(ApplyRequest request) throws IOException {
-        List<Checked> files = Checker.readAll(request.getFilesList());
+        List<CheckedFile> files = PipelineChecker.readAll(request.getFilesList());
         if (request.getPrune() && files.isEmpty()) {
             throw new UsageException("pruning with no file would delete every pipeline: delete them by name");
         }
@@ -80,7 +80,7 @@ final class Deployer {
         }
         List<Step> steps = new ArrayList<>();
         Map<String, StoredPipeline> staying = new TreeMap<>();
-        for (Supervised other : scheduler.pipelines.values()) {
+        for (ManagedPipeline other : scheduler.pipelines.values()) {
             if (others.contains(other.name) && request.getPrune()) {
                 steps.add(Step.of(other.name, Change.Action.DELETE, Change.State.DISCARDED, "", other.stored()));
             } else {
@@ -88,8 +88,8 @@ final class Deployer {
             }
         }
         ApplyResponse.Builder response = ApplyResponse.newBuilder();
-        for (Checked file : files) {
-            Step step = new Planner(scheduler, scheduler.host.checker()).stepOf(file);
+        for (CheckedFile file : files) {
+            Step step = new DeploymentPlanner(scheduler, scheduler.host.checker()).stepOf(file);
             checkFiles(file, step.next(), staying);
             // What one of these files reads, another may well be meant to write.
             StoredPipeline before = staying.getOrDefault(file.flow().name(), StoredPipeline.getDefaultInstance());
@@ -101,14 +101,14 @@ final class Deployer {
             steps.add(step);
             response.addAllProblems(file.messages());
         }
-        boolean isValid = files.stream().allMatch(Checked::isValid);
+        boolean isValid = files.stream().allMatch(CheckedFile::isValid);
         return new Plan(
                 isValid ? steps : List.of(),
                 response.addAllOthers(request.getPrune() || !isValid ? List.of() : others));
     }
 
     /** Refuses a file that it would begin to write, and that another pipeline writes or is reading. */
-    private static void checkFiles(Checked file, StoredPipeline next, Map<String, StoredPipeline> pipelines) {
+    private static void checkFiles(CheckedFile file, StoredPipeline next, Map<String, StoredPipeline> pipelines) {
         List<String> own = pipelines
                 .getOrDefault(file.flow().name(), StoredPipeline.getDefaultInstance())
                 .getWrittenList();
@@ -127,16 +127,16 @@ final class Deployer {
         }
     }
 
-    private Supervised create(Step step) throws IOException {
+    private ManagedPipeline create(Step step) throws IOException {
         String name = step.change().getName();
         scheduler.host.data().write(name, step.next());
-        Supervised pipeline = new Supervised(name, scheduler.host, step.next());
+        ManagedPipeline pipeline = new ManagedPipeline(name, scheduler.host, step.next());
         scheduler.pipelines.put(name, pipeline);
         return pipeline;
     }
 
     /** Gives why the new version did not start, or an empty text. */
-    private String carryOut(Step step, Supervised pipeline) throws IOException, InterruptedException {
+    private String carryOut(Step step, ManagedPipeline pipeline) throws IOException, InterruptedException {
         switch (step.change().getAction()) {
             case DELETE -> scheduler.remove(pipeline);
             case CREATE -> {
@@ -155,7 +155,7 @@ final class Deployer {
     }
 
     /** The old journal stays until the new version has started, so that the old version can come back. */
-    private String update(Step step, Supervised pipeline) throws IOException, InterruptedException {
+    private String update(Step step, ManagedPipeline pipeline) throws IOException, InterruptedException {
         pipeline.halt();
         StoredPipeline old = pipeline.stored();
         boolean keepsJournal = step.next().getJournal() == old.getJournal();
@@ -179,7 +179,7 @@ final class Deployer {
         return error;
     }
 
-    private static String switchTo(Supervised pipeline, StoredPipeline version) throws IOException {
+    private static String switchTo(ManagedPipeline pipeline, StoredPipeline version) throws IOException {
         if (!version.equals(pipeline.stored())) {
             pipeline.replace(version);
         }

@@ -34,15 +34,15 @@ final class LiveJob {
 
     final RunningJob job;
 
-    private final Boxes boxes;
+    private final JobDiagram diagram;
 
     private JobMetrics sampled;
     private long sampledNs;
     private Map<String, Double> rates = Map.of();
 
-    LiveJob(RunningJob job, Boxes boxes, long nowNs) {
+    LiveJob(RunningJob job, JobDiagram diagram, long nowNs) {
         this.job = job;
-        this.boxes = boxes;
+        this.diagram = diagram;
         this.sampled = job.metrics();
         this.sampledNs = nowNs;
     }
@@ -54,9 +54,9 @@ final class LiveJob {
         double seconds = Math.max(1, nowNs - sampledNs) / NS_PER_SECOND;
         sampled = now;
         sampledNs = nowNs;
-        rates = boxes.all().stream()
+        rates = diagram.all().stream()
                 .collect(Collectors.toMap(
-                        Boxes.Box::id,
+                        JobDiagram.Box::id,
                         box -> (now.step(box.output()).rowsOut()
                                         - before.step(box.output()).rowsOut())
                                 / seconds));
@@ -70,9 +70,9 @@ final class LiveJob {
                 .flatMap(input -> input.lag().stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
-        if (!boxes.topics.isEmpty()) {
+        if (!diagram.topics.isEmpty()) {
             sample.setUnread(
-                    boxes.topics.stream().mapToLong(TopicSource::unread).sum());
+                    diagram.topics.stream().mapToLong(TopicSource::unread).sum());
         }
         Histogram latencyNs = now.latencyNs().copy();
         latencyNs.subtract(before.latencyNs());
@@ -96,7 +96,7 @@ final class LiveJob {
                         .setBad(sum(now, InputMetrics::bad) + now.badResults())
                         .setEarly(sum(now, InputMetrics::early))
                         .setStateBytes(now.stateBytes()));
-        for (Boxes.Box box : boxes.all()) {
+        for (JobDiagram.Box box : diagram.all()) {
             List<StepMetrics> steps = box.steps().stream()
                     .flatMap(name ->
                             now.steps().stream().filter(step -> step.name().equals(name)))
@@ -126,7 +126,7 @@ final class LiveJob {
                         .setFrom(input)
                         .setTo(box.id())
                         .setRowsPerSecond(flows ? rates.getOrDefault(input, 0.0) : 0);
-                ringOf(boxes.get(input), box)
+                ringOf(diagram.get(input), box)
                         .ifPresent(
                                 ring -> edge.setRingSlots(ring.ringSlots()).setRingDepth(flows ? ring.ringDepth() : 0));
             }
@@ -136,12 +136,12 @@ final class LiveJob {
     }
 
     TapResponse.Builder tap(TapRequest request, long nowNs) {
-        Boxes.Box box = request.getNode().isEmpty() ? boxes.last() : boxes.get(request.getNode());
+        JobDiagram.Box box = request.getNode().isEmpty() ? diagram.last() : diagram.get(request.getNode());
         return box.tap().read(request, box.fields(), flows(), nowNs).setNode(box.id());
     }
 
     void closeIdleTaps(long nowNs) {
-        boxes.all().forEach(box -> box.tap().closeIfIdle(nowNs));
+        diagram.all().forEach(box -> box.tap().closeIfIdle(nowNs));
     }
 
     /** A full ring fills those before it, so only the last on a way says where the job is held back. Each edge comes after those that lead to it. */
@@ -168,7 +168,7 @@ final class LiveJob {
     }
 
     /** Where a source leads straight to a sink that has a thread, the sink's ring is the one to show unless only the other is full. */
-    private Optional<StageMetrics> ringOf(Boxes.Box from, Boxes.Box to) {
+    private Optional<StageMetrics> ringOf(JobDiagram.Box from, JobDiagram.Box to) {
         return Stream.concat(
                         Stream.of(to).filter(box -> box.kind().equals(FlowNode.Kind.SINK.label())),
                         Stream.of(from).filter(box -> box.inputs().isEmpty()))

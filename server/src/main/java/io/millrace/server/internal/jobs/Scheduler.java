@@ -1,13 +1,14 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.Choices;
+import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JournalOptions;
-import io.millrace.engine.internal.durable.History;
-import io.millrace.engine.internal.flow.Threads;
-import io.millrace.journal.internal.Folder;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.journal.internal.JournalFolder;
 import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.Settings;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.server.internal.access.UnknownNameException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Job;
@@ -18,7 +19,6 @@ import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
-import io.millrace.server.internal.reach.NotFound;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,26 +45,26 @@ public final class Scheduler implements AutoCloseable {
 
     private static final Duration RECOVERY_WAIT = Duration.ofSeconds(60);
 
-    final Host host;
-    final ConcurrentSkipListMap<String, Supervised> pipelines = new ConcurrentSkipListMap<>();
+    final ServerContext host;
+    final ConcurrentSkipListMap<String, ManagedPipeline> pipelines = new ConcurrentSkipListMap<>();
 
     private final ScheduledExecutorService sampler =
-            Executors.newSingleThreadScheduledExecutor(work -> Threads.helper("millrace-sampler", work));
+            Executors.newSingleThreadScheduledExecutor(work -> JobThreads.helper("millrace-sampler", work));
     private @Nullable Future<?> sampling;
     private final Deployer deployer = new Deployer(this);
-    private final Views views = new Views(this);
+    private final ViewReader views = new ViewReader(this);
 
     /** Reads the pipelines, and starts none. */
-    public Scheduler(Host host) throws IOException {
+    public Scheduler(ServerContext host) throws IOException {
         this.host = host;
         for (String name : host.data().pipelineNames()) {
-            pipelines.put(name, new Supervised(name, host, host.data().read(name)));
+            pipelines.put(name, new ManagedPipeline(name, host, host.data().read(name)));
         }
     }
 
     /** Starts those that were running. */
     public void resume() {
-        for (Supervised pipeline : pipelines.values()) {
+        for (ManagedPipeline pipeline : pipelines.values()) {
             pipeline.turn.lock();
             try {
                 if (pipeline.stored().getWanted() == Wanted.RUNNING
@@ -81,7 +81,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** Adds a point to each running job's charts, and closes its idle taps. */
     public void sample() {
-        pipelines.values().forEach(Supervised::sample);
+        pipelines.values().forEach(ManagedPipeline::sample);
     }
 
     public ApplyResponse plan(ApplyRequest request) throws IOException {
@@ -103,7 +103,7 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /** The names of the pipelines whose settings meet a test. */
-    public List<String> using(Predicate<Settings> end) {
+    public List<String> using(Predicate<NodeSettings> end) {
         return pipelines.values().stream()
                 .filter(pipeline ->
                         pipeline.flow().nodes().stream().map(FlowNode::settings).anyMatch(end))
@@ -121,7 +121,8 @@ public final class Scheduler implements AutoCloseable {
 
     /** One that is running, or has read all its input, stays as it is. One that waits for a server tries at once. */
     public Job start(StartJobRequest request) throws IOException, InterruptedException {
-        request.getSkipOutputList().forEach(output -> Choices.skippingOutput(JournalOptions.in(Path.of("")), output));
+        request.getSkipOutputList()
+                .forEach(output -> OptionValues.skippingOutput(JournalOptions.in(Path.of("")), output));
         return inTurn(named(request.getName()), pipeline -> {
             if (pipeline.state() == Job.State.RUNNING && (request.getRebuild() || skipsAnew(pipeline, request))) {
                 throw new UsageException(
@@ -140,9 +141,10 @@ public final class Scheduler implements AutoCloseable {
         });
     }
 
-    private static boolean skipsAnew(Supervised pipeline, StartJobRequest request) throws IOException {
+    private static boolean skipsAnew(ManagedPipeline pipeline, StartJobRequest request) throws IOException {
         return request.getSkipCount() > 0
-                && !Arrays.stream(History.read(Folder.open(pipeline.journal())).skips())
+                && !Arrays.stream(VersionHistory.read(JournalFolder.open(pipeline.journal()))
+                                .skips())
                         .boxed()
                         .toList()
                         .containsAll(request.getSkipList());
@@ -154,7 +156,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** A job that has not run in this process has no rows to show. */
     public TapResponse tap(TapRequest request) {
-        Supervised pipeline = named(request.getName());
+        ManagedPipeline pipeline = named(request.getName());
         // Read first, so that an answer which says that the job has ended has its last rows.
         Job.State state = pipeline.state();
         return pipeline.live()
@@ -176,16 +178,16 @@ public final class Scheduler implements AutoCloseable {
         sampler.shutdown();
         deployer.close();
         List<CompletableFuture<?>> stops = new ArrayList<>();
-        for (Supervised pipeline : pipelines.values()) {
+        for (ManagedPipeline pipeline : pipelines.values()) {
             stops.add(CompletableFuture.runAsync(
                     () -> haltForGood(pipeline),
-                    work -> Threads.helper("millrace-" + pipeline.name + "-halt", work)
+                    work -> JobThreads.helper("millrace-" + pipeline.name + "-halt", work)
                             .start()));
         }
         stops.forEach(CompletableFuture::join);
     }
 
-    void remove(Supervised pipeline) throws IOException, InterruptedException {
+    void remove(ManagedPipeline pipeline) throws IOException, InterruptedException {
         pipeline.halt();
         host.data().delete(pipeline.name);
         pipelines.remove(pipeline.name);
@@ -193,7 +195,7 @@ public final class Scheduler implements AutoCloseable {
     }
 
     /** Why a job did not start. Empty if it did, or is still at it. */
-    static String outcomeOf(Launch launch) {
+    static String outcomeOf(JobLauncher launch) {
         boolean isOpen = launch.opened
                 .copy()
                 .applyToEither(launch.started.thenApply(error -> true), open -> open)
@@ -209,14 +211,14 @@ public final class Scheduler implements AutoCloseable {
 
     /** A change to one pipeline. */
     interface Change {
-        void make(Supervised pipeline) throws IOException, InterruptedException;
+        void make(ManagedPipeline pipeline) throws IOException, InterruptedException;
     }
 
-    Job inTurn(Supervised pipeline, Change change) throws IOException, InterruptedException {
+    Job inTurn(ManagedPipeline pipeline, Change change) throws IOException, InterruptedException {
         pipeline.turn.lockInterruptibly();
         try {
             if (!pipeline.equals(pipelines.get(pipeline.name))) {
-                throw new NotFound("pipeline", pipeline.name, pipelines.keySet());
+                throw new UnknownNameException("pipeline", pipeline.name, pipelines.keySet());
             }
             change.make(pipeline);
             return pipeline.detail(LISTED_SAMPLES).getJob();
@@ -225,12 +227,12 @@ public final class Scheduler implements AutoCloseable {
         }
     }
 
-    private Supervised named(String name) {
+    private ManagedPipeline named(String name) {
         return Optional.ofNullable(pipelines.get(name))
-                .orElseThrow(() -> new NotFound("pipeline", name, pipelines.keySet()));
+                .orElseThrow(() -> new UnknownNameException("pipeline", name, pipelines.keySet()));
     }
 
-    private void haltForGood(Supervised pipeline) {
+    private void haltForGood(ManagedPipeline pipeline) {
         pipeline.turn.lock();
         try {
             pipeline.halt();

@@ -2,7 +2,7 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.Watcher;
+import io.millrace.engine.internal.graph.NodeWatcher;
 import io.millrace.engine.internal.metrics.RecentRows;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
@@ -27,7 +27,7 @@ final class Tap {
     private static final int DEFAULT_ROWS = 100;
 
     private final Schema schema;
-    private final Watcher watcher;
+    private final NodeWatcher watcher;
     private volatile @Nullable Opening opening;
     private boolean isAlwaysOpen;
     private long lastReadNs;

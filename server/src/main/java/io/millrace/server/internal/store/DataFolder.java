@@ -1,7 +1,7 @@
 package io.millrace.server.internal.store;
 
 import io.millrace.endpoints.internal.UsageException;
-import io.millrace.journal.internal.OwnFiles;
+import io.millrace.journal.internal.PrivateFiles;
 import io.millrace.server.internal.api.StoredConnections;
 import io.millrace.server.internal.api.StoredPipeline;
 import java.io.Closeable;
@@ -38,15 +38,15 @@ public final class DataFolder implements Closeable {
         if (Files.exists(given)
                 && !Files.exists(given.resolve(LOCK))
                 && (!Files.isDirectory(given)
-                        || OwnFiles.list(given).stream().anyMatch(entry -> !entry.endsWith("lost+found")))) {
+                        || PrivateFiles.list(given).stream().anyMatch(entry -> !entry.endsWith("lost+found")))) {
             throw new UsageException(given + " is no server's folder, and is not empty: give --data a new folder");
         }
-        OwnFiles.createFolder(given);
+        PrivateFiles.createFolder(given);
         Path path = given.toRealPath();
         if (HELD.add(path)) {
-            FileChannel lock = OwnFiles.open(path.resolve(LOCK));
+            FileChannel lock = PrivateFiles.open(path.resolve(LOCK));
             if (lock.tryLock() != null) {
-                OwnFiles.createFolder(path.resolve("pipelines"));
+                PrivateFiles.createFolder(path.resolve("pipelines"));
                 return new DataFolder(path, lock);
             }
             lock.close();
@@ -73,12 +73,12 @@ public final class DataFolder implements Closeable {
     /** It removes what a crash has left of a pipeline that was being made or deleted. */
     public List<String> pipelineNames() throws IOException {
         List<String> names = new ArrayList<>();
-        for (Path folder : OwnFiles.list(path.resolve("pipelines"))) {
+        for (Path folder : PrivateFiles.list(path.resolve("pipelines"))) {
             if (Files.exists(folder.resolve(RECORD))) {
                 names.add(folder.getFileName().toString());
             } else if (folder.getFileName().toString().startsWith(".")
-                    || OwnFiles.list(folder).stream().noneMatch(Files::isDirectory)) {
-                OwnFiles.deleteFolder(folder);
+                    || PrivateFiles.list(folder).stream().noneMatch(Files::isDirectory)) {
+                PrivateFiles.deleteFolder(folder);
             } else {
                 throw new IOException(folder + " has a journal, but no file '" + RECORD
                         + "': restore that from a copy, or move the folder away");
@@ -93,7 +93,7 @@ public final class DataFolder implements Closeable {
     }
 
     public void write(String name, StoredPipeline pipeline) throws IOException {
-        OwnFiles.createFolder(folderOf(name));
+        PrivateFiles.createFolder(folderOf(name));
         RecordFile.write(folderOf(name).resolve(RECORD), pipeline);
     }
 
@@ -108,11 +108,11 @@ public final class DataFolder implements Closeable {
 
     /** Removes the journals and the copies of every other version. */
     public void keepOnly(String name, StoredPipeline pipeline) throws IOException {
-        for (Path entry : OwnFiles.list(folderOf(name))) {
+        for (Path entry : PrivateFiles.list(folderOf(name))) {
             if (entry.getFileName().toString().matches("(journal|tables)-.*")
                     && !entry.equals(journalOf(name, pipeline.getJournal()))
                     && !entry.equals(tablesOf(name, pipeline))) {
-                OwnFiles.deleteFolder(entry);
+                PrivateFiles.deleteFolder(entry);
             }
         }
     }
@@ -120,8 +120,8 @@ public final class DataFolder implements Closeable {
     /** The rename is what deletes it, so that a crash leaves all of it or none. No pipeline's name starts with a dot. */
     public void delete(String name) throws IOException {
         Path gone = Files.move(folderOf(name), folderOf("." + UUID.randomUUID()));
-        OwnFiles.force(path.resolve("pipelines"));
-        OwnFiles.deleteFolder(gone);
+        PrivateFiles.force(path.resolve("pipelines"));
+        PrivateFiles.deleteFolder(gone);
     }
 
     public StoredConnections connections() throws IOException {

@@ -2,7 +2,7 @@ package io.millrace.server.internal.store;
 
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
-import io.millrace.journal.internal.OwnFiles;
+import io.millrace.journal.internal.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -44,13 +44,13 @@ final class RecordFile {
     }
 
     static void replace(Path file, String text) throws IOException {
-        Path unfinished = file.resolveSibling(file.getFileName() + OwnFiles.UNFINISHED);
-        try (FileChannel channel = OwnFiles.open(unfinished)) {
-            OwnFiles.write(channel.truncate(0), ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)), 0);
+        Path unfinished = file.resolveSibling(file.getFileName() + PrivateFiles.UNFINISHED);
+        try (FileChannel channel = PrivateFiles.open(unfinished)) {
+            PrivateFiles.write(channel.truncate(0), ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)), 0);
             channel.force(true);
         }
         Files.move(unfinished, file, StandardCopyOption.ATOMIC_MOVE);
-        OwnFiles.force(Objects.requireNonNull(file.getParent()));
+        PrivateFiles.force(Objects.requireNonNull(file.getParent()));
     }
 
     private static String checksum(String text) {

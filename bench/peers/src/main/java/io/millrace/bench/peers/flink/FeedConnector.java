@@ -78,7 +78,7 @@ public final class FeedConnector implements DynamicTableSourceFactory, DynamicTa
         @Override
         public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
             return SinkV2Provider.of(
-                    new ResultsSink<>(NexmarkSql.query(question()).digest()));
+                    new ResultsSink<>(FlinkNexmarkSql.query(question()).digest()));
         }
 
         @Override

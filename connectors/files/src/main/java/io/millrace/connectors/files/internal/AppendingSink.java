@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -14,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class AppendingSink implements Sink {
     private final Path path;
     private final @Nullable FileFormat format;
-    private final RowSpeller.Factory spellers;
+    private final RowFormatter.Factory spellers;
     private final TextSink text;
     private final StringBuilder header = new StringBuilder();
-    private Ending ending = Ending.EMPTY;
+    private FileTail ending = FileTail.EMPTY;
 
-    AppendingSink(Path path, @Nullable FileFormat format, RowSpeller.Factory spellers) {
+    AppendingSink(Path path, @Nullable FileFormat format, RowFormatter.Factory spellers) {
         this.path = path;
         this.format = format;
         this.spellers = spellers;
@@ -55,7 +56,7 @@ final class AppendingSink implements Sink {
     }
 
     private OutputStream openEnd() throws IOException {
-        ending = Ending.of(path, format, header.toString());
+        ending = FileTail.of(path, format, header.toString());
         return FileSink.streamTo(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.DurableSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** A {@link TextSink} on a file, which a journaled job can take back to a position. */
 public final class FileSink implements DurableSink {
     private final Path path;
-    private final RowSpeller.Factory spellers;
+    private final RowFormatter.Factory spellers;
     private final TextSink text;
     private volatile @Nullable ResumableFile file;
 
-    public FileSink(Path path, RowSpeller.Factory spellers) {
+    public FileSink(Path path, RowFormatter.Factory spellers) {
         this.path = path;
         this.spellers = spellers;
         this.text = new TextSink(
@@ -91,7 +92,7 @@ public final class FileSink implements DurableSink {
         return true;
     }
 
-    RowSpeller.Factory spellers() {
+    RowFormatter.Factory spellers() {
         return spellers;
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.engine.Source;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -96,7 +97,8 @@ public final class FollowedSource implements Source {
         try {
             file = file.successor();
         } catch (IOException e) {
-            throw new IOException("can't read the file that replaced " + live.name() + ": " + Messages.reason(e), e);
+            throw new IOException(
+                    "can't read the file that replaced " + live.name() + ": " + FileMessages.reason(e), e);
         }
         if (closed) {
             file.close();

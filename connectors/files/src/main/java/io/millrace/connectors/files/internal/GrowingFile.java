@@ -149,7 +149,7 @@ public final class GrowingFile extends InputStream {
             throw new Stop("the file was truncated or rewritten while it was followed, so rows may have been missed:"
                     + " start again to read what it holds now, and rotate it by renaming, not by truncating");
         }
-        if (offset == 0 && size > 0 && bytes[0] == Decoding.GZIP_FIRST_BYTE) {
+        if (offset == 0 && size > 0 && bytes[0] == TextDecoder.GZIP_FIRST_BYTE) {
             throw new Stop(NO_GZIP);
         }
         System.arraycopy(bytes, known, target, targetOffset, size - known);

@@ -14,12 +14,12 @@ public final class PlainSinks {
 
     /** Creates or replaces a file, as {@link FileSinks} does. */
     public static Sink text(Path path) {
-        return new FileSink(path, PlainSpeller::new);
+        return new FileSink(path, PlainFormatter::new);
     }
 
     /** The stream is flushed but never closed. */
     public static Sink text(OutputStream out) {
-        return new TextSink("the output", () -> new BorrowedStream(out), PlainSpeller::new);
+        return new TextSink("the output", () -> new BorrowedStream(out), PlainFormatter::new);
     }
 
     /** Adds to a file, in plain text if there is no format. It can't go back, so a journaled job writes each row at least once. */

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.internal.Utf8;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -53,7 +54,7 @@ public final class TextInput implements Closeable, RecordText {
         this.settings = settings;
         this.maxRowBytes = settings.maxRowBytes();
         try {
-            this.reader = Decoding.open(bytes, settings.encoding());
+            this.reader = TextDecoder.open(bytes, settings.encoding());
         } catch (IOException e) {
             throw new IOException(settings.name() + ": " + reason(e), e);
         }
@@ -231,7 +232,7 @@ public final class TextInput implements Closeable, RecordText {
                 if (ended && length() > offset && bytes instanceof GrowingFile) {
                     throw new IOException(
                             settings.where(nextLine) + ": another file took this one's place before the line "
-                                    + Messages.quote(text()) + " had its line break, so it may be cut short:"
+                                    + FileMessages.quote(text()) + " had its line break, so it may be cut short:"
                                     + " check the old file's end, and start again for the new one");
                 }
                 return !sampleCut && length() > offset;
@@ -288,7 +289,7 @@ public final class TextInput implements Closeable, RecordText {
 
     private static int soundEnd(char[] chars, int from, int to) {
         for (int at = from; at < to; at++) {
-            if (chars[at] == Decoding.UNDECODABLE && (at == 0 || !Character.isHighSurrogate(chars[at - 1]))) {
+            if (chars[at] == TextDecoder.UNDECODABLE && (at == 0 || !Character.isHighSurrogate(chars[at - 1]))) {
                 return at;
             }
         }
@@ -317,13 +318,13 @@ public final class TextInput implements Closeable, RecordText {
 
     private static String reason(IOException failure) {
         if (failure instanceof GrowingFile.Stop) {
-            return Messages.reason(failure);
+            return FileMessages.reason(failure);
         }
         if (failure instanceof EOFException) {
             return "the gzip data is cut short: copy or download the file again";
         }
         return failure instanceof ZipException
                 ? "the gzip data is damaged (" + failure.getMessage() + "): copy or download the file again"
-                : "reading failed: " + Messages.reason(failure);
+                : "reading failed: " + FileMessages.reason(failure);
     }
 }

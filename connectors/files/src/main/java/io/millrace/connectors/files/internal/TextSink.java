@@ -2,6 +2,8 @@ package io.millrace.connectors.files.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -16,10 +18,10 @@ public final class TextSink implements Sink {
 
     private final String name;
     private final Target target;
-    private final RowSpeller.Factory spellers;
+    private final RowFormatter.Factory spellers;
     private final StringBuilder text = new StringBuilder();
     private @Nullable OutputStream stream;
-    private @Nullable RowSpeller speller;
+    private @Nullable RowFormatter speller;
 
     /** Opens the stream that the sink writes to and closes. */
     @FunctionalInterface
@@ -27,7 +29,7 @@ public final class TextSink implements Sink {
         OutputStream open() throws IOException;
     }
 
-    public TextSink(String name, Target target, RowSpeller.Factory spellers) {
+    public TextSink(String name, Target target, RowFormatter.Factory spellers) {
         this.name = name;
         this.target = target;
         this.spellers = spellers;
@@ -107,6 +109,6 @@ public final class TextSink implements Sink {
     }
 
     private IOException failure(IOException cause) {
-        return new IOException("can't write " + name + ": " + Messages.reason(cause), cause);
+        return new IOException("can't write " + name + ": " + FileMessages.reason(cause), cause);
     }
 }

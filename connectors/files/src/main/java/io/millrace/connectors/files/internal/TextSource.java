@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.engine.internal.adapt.DatedSource;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.row.BadRowException;
@@ -88,7 +89,7 @@ public abstract class TextSource implements StoredSource, DatedSource {
 
     protected final BadRowException badValue(Field field, String problem) {
         return new BadRowException(
-                describe(position()) + ", " + Messages.column(field.index(), field.name()) + ": " + problem,
+                describe(position()) + ", " + FileMessages.column(field.index(), field.name()) + ": " + problem,
                 input.text());
     }
 }

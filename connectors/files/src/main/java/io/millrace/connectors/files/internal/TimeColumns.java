@@ -3,7 +3,8 @@ package io.millrace.connectors.files.internal;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.millrace.connectors.files.internal.cell.CellTime;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.engine.internal.adapt.DatedSource.TimeColumn;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -58,9 +59,9 @@ public final class TimeColumns {
 
     private record Candidate(TimeColumn column, int rows) {}
 
-    public void observe(String name, Cells cells, int cell) {
-        boolean isNested = cells.kind(cell) == Cells.Kind.NESTED;
-        if (cells.kind(cell) != Cells.Kind.NULL
+    public void observe(String name, RecordCells cells, int cell) {
+        boolean isNested = cells.kind(cell) == RecordCells.Kind.NESTED;
+        if (cells.kind(cell) != RecordCells.Kind.NULL
                 && cells.length(cell) > 0
                 && cells.length(cell) <= (isNested ? MAX_NESTED_CHARS : MAX_TIME_CHARS)) {
             add(isNested ? nested : plain, name, cells.text(cell));
@@ -92,8 +93,8 @@ public final class TimeColumns {
     }
 
     private static boolean isTime(String text, CellTime times) {
-        Cells cell = new Cells();
-        return !NUMBER.matcher(text).matches() && cell.add(Cells.Kind.STRING, text) && times.isTime(cell, 0);
+        RecordCells cell = new RecordCells();
+        return !NUMBER.matcher(text).matches() && cell.add(RecordCells.Kind.STRING, text) && times.isTime(cell, 0);
     }
 
     /** Identifiers and amounts can be as large as times, so size alone proves nothing. */

@@ -1,4 +1,4 @@
-/** What the formats share: opening and decoding input, writing whole rows, and spelling values and messages. */
+/** What the formats share: opening and decoding input, and writing whole rows. */
 @NullMarked
 package io.millrace.connectors.files.internal;
 

@@ -1,6 +1,6 @@
 package io.millrace.connectors.jdbc.internal;
 
-import io.millrace.row.internal.Names;
+import io.millrace.row.internal.NameMatcher;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -69,7 +69,7 @@ final class Catalog {
                 schemas.add(rows.getString("TABLE_SCHEM"));
             }
         }
-        return new TableName(Names.find(given, schemas, name -> name).orElse(given), table.name());
+        return new TableName(NameMatcher.find(given, schemas, name -> name).orElse(given), table.name());
     }
 
     /** A {@link #placed} table as the database spells it, if it is there. */
@@ -82,11 +82,11 @@ final class Catalog {
                 }
             }
         }
-        return Names.find(table.name(), tables, TableName::name);
+        return NameMatcher.find(table.name(), tables, TableName::name);
     }
 
-    List<Column> columnsOf(TableName table) throws SQLException {
-        List<Column> columns = new ArrayList<>();
+    List<JdbcColumn> columnsOf(TableName table) throws SQLException {
+        List<JdbcColumn> columns = new ArrayList<>();
         try (ResultSet rows =
                 meta.getColumns(connection.getCatalog(), pattern(table.schema()), pattern(table.name()), "%")) {
             while (rows.next()) {
@@ -94,7 +94,7 @@ final class Catalog {
                 boolean isFilled = isGenerated
                         || "YES".equals(rows.getString("IS_AUTOINCREMENT"))
                         || rows.getString("COLUMN_DEF") != null;
-                columns.add(new Column(
+                columns.add(new JdbcColumn(
                         rows.getString("COLUMN_NAME"),
                         rows.getInt(rows.getInt("DATA_TYPE") == Types.DISTINCT ? "SOURCE_DATA_TYPE" : "DATA_TYPE"),
                         rows.getString("TYPE_NAME"),

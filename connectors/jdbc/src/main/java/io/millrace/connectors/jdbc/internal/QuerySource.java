@@ -18,20 +18,20 @@ public final class QuerySource implements Source {
     private static final int FETCH_ROWS = 10_000;
     private static final String READ_ONLY = "25006";
 
-    private final Database database;
+    private final JdbcDatabase database;
     private final String query;
     private final ResultFields fields;
     private volatile @Nullable Connection connection;
     private @Nullable ResultSet rows;
     private long position;
 
-    private QuerySource(Database database, String query, ResultFields fields) {
+    private QuerySource(JdbcDatabase database, String query, ResultFields fields) {
         this.database = database;
         this.query = query;
         this.fields = fields;
     }
 
-    public static QuerySource of(Database database, String query, List<Field> declared) throws IOException {
+    public static QuerySource of(JdbcDatabase database, String query, List<Field> declared) throws IOException {
         Connection connection = null;
         try {
             connection = database.connect();
@@ -40,7 +40,7 @@ public final class QuerySource implements Source {
         } catch (SQLException e) {
             throw database.failure("run the table's query", e);
         } finally {
-            Database.close(connection);
+            JdbcDatabase.close(connection);
         }
     }
 
@@ -95,7 +95,7 @@ public final class QuerySource implements Source {
 
     @Override
     public void close() {
-        Database.close(connection);
+        JdbcDatabase.close(connection);
         connection = null;
     }
 

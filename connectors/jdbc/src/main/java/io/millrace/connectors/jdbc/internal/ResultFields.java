@@ -5,8 +5,8 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.Kinds;
-import io.millrace.row.internal.Names;
+import io.millrace.row.internal.KindRules;
+import io.millrace.row.internal.NameMatcher;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -26,7 +26,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** The fields that a query's columns fill, one each. */
-record ResultFields(Schema schema, List<Column.Family> families, List<Column> columns) {
+record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcColumn> columns) {
     /** For a NUMERIC with no scale of its own, such as a quotient. */
     private static final FieldType ANY_NUMBER = FieldType.decimal(FieldType.MAX_PRECISION, 18);
 
@@ -34,10 +34,10 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
         if (meta == null || meta.getColumnCount() == 0) {
             throw new IOException("the table's query gives no rows: write a SELECT");
         }
-        List<Column> columns = new ArrayList<>();
+        List<JdbcColumn> columns = new ArrayList<>();
         Map<String, FieldType> types = new LinkedHashMap<>();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
-            Column column = new Column(
+            JdbcColumn column = new JdbcColumn(
                     meta.getColumnLabel(i),
                     meta.getColumnType(i),
                     meta.getColumnTypeName(i),
@@ -52,12 +52,12 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
             }
         }
         for (Field field : declared) {
-            Column column = Names.find(field.name(), columns, Column::name)
+            JdbcColumn column = NameMatcher.find(field.name(), columns, JdbcColumn::name)
                     .orElseThrow(() -> new IOException("the table's query has no column '" + field.name() + "'. "
                             + Suggestions.hint(field.name(), types.keySet(), "columns")));
             FieldType.Kind own = typeOf(column).kind();
             FieldType.Kind wanted = field.type().kind();
-            if (wanted != own && wanted != FieldType.Kind.STRING && !Kinds.areNumbers(own, wanted)) {
+            if (wanted != own && wanted != FieldType.Kind.STRING && !KindRules.areNumbers(own, wanted)) {
                 throw new IOException("the column '" + column.name() + "' is " + column.spelledType()
                         + ", and can't be read as " + field.type() + ": cast it in the table's query");
             }
@@ -66,7 +66,7 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
         Schema.Builder schema = Schema.builder();
         types.forEach(schema::field);
         return new ResultFields(
-                schema.build(), columns.stream().map(Column::family).toList(), columns);
+                schema.build(), columns.stream().map(JdbcColumn::family).toList(), columns);
     }
 
     void read(ResultSet rows, RowWriter row) throws SQLException {
@@ -115,7 +115,7 @@ record ResultFields(Schema schema, List<Column.Family> families, List<Column> co
         };
     }
 
-    private static FieldType typeOf(Column column) {
+    private static FieldType typeOf(JdbcColumn column) {
         return switch (column.family()) {
             case BOOLEAN -> FieldType.BOOLEAN;
             case INTEGER -> FieldType.BIGINT;

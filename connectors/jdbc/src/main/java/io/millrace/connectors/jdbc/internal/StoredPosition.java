@@ -19,7 +19,7 @@ final class StoredPosition {
     private final String target;
     private String known = NONE;
 
-    StoredPosition(Connection connection, Table written, String writer) throws SQLException {
+    StoredPosition(Connection connection, TargetTable written, String writer) throws SQLException {
         Catalog catalog = new Catalog(connection);
         TableName wanted = new TableName(written.name().schema(), TABLE);
         Optional<TableName> found = catalog.find(wanted);
@@ -28,7 +28,7 @@ final class StoredPosition {
         this.writer = writer;
         this.target = written.name().name();
         if (found.isEmpty()) {
-            Database.execute(
+            JdbcDatabase.execute(
                     connection,
                     "CREATE TABLE " + table
                             + " (writer VARCHAR(500) NOT NULL, table_name VARCHAR(200) NOT NULL, reached VARCHAR(64) NOT NULL, PRIMARY KEY (writer, table_name))");

@@ -24,22 +24,22 @@ public final class TableDestination implements Destination {
 
     private static final int WARNING_FACTOR = 10;
 
-    private final Database database;
+    private final JdbcDatabase database;
     private final TableName table;
     private final List<String> key;
     private final boolean updatesOnly;
     private final AtomicLong unmatchedRows = new AtomicLong();
     private long warnedRows;
     private @Nullable Connection connection;
-    private @Nullable Writes writes;
+    private @Nullable WriteStatement writes;
     private @Nullable StoredPosition stored;
 
-    public TableDestination(Database database, TableName table, List<String> key) {
+    public TableDestination(JdbcDatabase database, TableName table, List<String> key) {
         this(database, table, key, false);
     }
 
     /** With {@code updatesOnly}, it changes the rows that the key finds, and inserts none. */
-    public TableDestination(Database database, TableName table, List<String> key, boolean updatesOnly) {
+    public TableDestination(JdbcDatabase database, TableName table, List<String> key, boolean updatesOnly) {
         this.database = database;
         this.table = table;
         this.key = key;
@@ -92,7 +92,7 @@ public final class TableDestination implements Destination {
         } catch (BadRowException unfit) {
             throw refusal(String.valueOf(unfit.getMessage()));
         } catch (SQLException e) {
-            if (Database.isOfARow(e) || ROW_CHANGED_TWICE.equals(e.getSQLState())) {
+            if (JdbcDatabase.isOfARow(e) || ROW_CHANGED_TWICE.equals(e.getSQLState())) {
                 throw refusal(database.reason(e));
             }
             throw database.failure("write the table " + table, e);
@@ -102,7 +102,7 @@ public final class TableDestination implements Destination {
     @Override
     public void disconnect() {
         warnOfUnmatched();
-        Database.close(connection);
+        JdbcDatabase.close(connection);
         connection = null;
     }
 
@@ -110,8 +110,8 @@ public final class TableDestination implements Destination {
             throws SQLException, IOException {
         Connection open = database.connect();
         connection = open;
-        Table prepared = Table.prepare(open, database.isPostgres(), table, schema, keyFields, updatesOnly);
-        writes = new Writes(open, database.isPostgres(), prepared);
+        TargetTable prepared = TargetTable.prepare(open, database.isPostgres(), table, schema, keyFields, updatesOnly);
+        writes = new WriteStatement(open, database.isPostgres(), prepared);
         stored = writer == null ? null : new StoredPosition(open, prepared, writer);
         String position = stored == null ? null : stored.read();
         open.commit();
@@ -121,7 +121,7 @@ public final class TableDestination implements Destination {
     private void warnOfUnmatched() {
         if (unmatchedRows() > warnedRows) {
             warnedRows = unmatchedRows();
-            Database.LOG.log(
+            JdbcDatabase.LOG.log(
                     System.Logger.Level.WARNING,
                     "the table " + table + " had nothing to update for " + warnedRows
                             + (warnedRows == 1 ? " row" : " rows") + " so far, by the key (" + String.join(", ", key)

@@ -1,7 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
-import io.millrace.connectors.files.internal.JsonText;
-import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BytesField;
 import io.millrace.row.Field;
@@ -71,7 +71,7 @@ enum Envelope {
                     text(bytes)
                             .orElseThrow(() -> new BadRowException("field '" + field.name()
                                     + "' is not UTF-8 text: read it with "
-                                    + Messages.schemaFlag(field.name(), FieldType.BYTES))));
+                                    + FileMessages.schemaFlag(field.name(), FieldType.BYTES))));
         }
     }
 

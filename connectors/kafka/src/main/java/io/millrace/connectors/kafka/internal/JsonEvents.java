@@ -2,7 +2,7 @@ package io.millrace.connectors.kafka.internal;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.millrace.connectors.files.internal.JsonText;
+import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.BadRowException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -33,7 +33,7 @@ final class MessageReader {
 
     private record Part(Envelope envelope, Field field) {}
 
-    MessageReader(Layout layout, Supplier<String> place) {
+    MessageReader(MessageLayout layout, Supplier<String> place) {
         ReadSettings read = layout.columns().read();
         AvroFields avroFields = layout.avro();
         this.schema = layout.schema();

@@ -1,7 +1,8 @@
 package io.millrace.connectors.kafka.internal;
 
-import io.millrace.connectors.files.internal.ValueText;
-import io.millrace.connectors.files.internal.json.JsonSpeller;
+import io.millrace.connectors.files.internal.json.JsonFormatter;
+import io.millrace.connectors.files.internal.text.ValueText;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.row.BytesField;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
@@ -25,7 +26,7 @@ final class MessageWriter {
         byte @Nullable [] of(Row row);
     }
 
-    MessageWriter(Topic topic, Schema schema, List<String> keyNames, boolean raw) throws IOException {
+    MessageWriter(TopicAddress topic, Schema schema, List<String> keyNames, boolean raw) throws IOException {
         List<Field> keys = new ArrayList<>();
         for (String name : keyNames) {
             try {
@@ -77,7 +78,7 @@ final class MessageWriter {
         if (fields.isEmpty()) {
             return row -> new byte[] {'{', '}'};
         }
-        JsonSpeller speller = new JsonSpeller(fields, text);
+        JsonFormatter speller = new JsonFormatter(fields, text);
         return row -> {
             text.setLength(0);
             speller.append(row);

@@ -1,5 +1,8 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.connectors.kafka.internal.client.KafkaClients;
+import io.millrace.connectors.kafka.internal.client.KafkaErrors;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.Destination;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * offset in the topic's first partition, which is the one place that a transaction can write to without a further topic.
  */
 public final class TopicDestination implements Destination {
-    private final Topic topic;
+    private final TopicAddress topic;
     private final List<String> key;
     private final boolean raw;
     private final TopicPartition first;
@@ -39,7 +42,7 @@ public final class TopicDestination implements Destination {
     private @Nullable KafkaProducer<byte[], byte[]> producer;
     private @Nullable ConsumerGroupMetadata group;
 
-    public TopicDestination(Topic topic, List<String> key, boolean raw) {
+    public TopicDestination(TopicAddress topic, List<String> key, boolean raw) {
         this.topic = topic;
         this.key = key;
         this.raw = raw;
@@ -49,21 +52,21 @@ public final class TopicDestination implements Destination {
     @Override
     public @Nullable String connect(Schema schema, @Nullable String writer) throws IOException {
         if (messages == null) {
-            Clients.warnOfOverrides(topic, false);
+            KafkaClients.warnOfOverrides(topic, false);
         }
         messages = new MessageWriter(topic, schema, key, raw);
         String prefix = topic.settings().values().get("transactional.id");
         String id = writer == null || prefix == null ? writer : prefix + "-" + writer;
         KafkaConsumer<byte[], byte[]> consumer = null;
         try {
-            producer = Clients.producer(topic, id);
+            producer = KafkaClients.producer(topic, id);
             producer.partitionsFor(topic.name());
             if (id == null) {
                 return null;
             }
             // This settles whatever transaction an earlier producer of the id left open, and fences that producer.
             producer.initTransactions();
-            consumer = Clients.consumer(topic, id);
+            consumer = KafkaClients.consumer(topic, id);
             group = consumer.groupMetadata();
             OffsetAndMetadata stored = storedOffset(consumer, id);
             if (stored == null) {
@@ -72,9 +75,9 @@ public final class TopicDestination implements Destination {
             firstEnd.set(stored.offset());
             return stored.metadata();
         } catch (KafkaException e) {
-            throw Errors.of(topic, e);
+            throw KafkaErrors.of(topic, e);
         } finally {
-            Clients.close(null, consumer, null);
+            KafkaClients.close(null, consumer, null);
         }
     }
 
@@ -95,18 +98,18 @@ public final class TopicDestination implements Destination {
             failure.compareAndSet(null, e);
         }
         Exception cause = failure.get();
-        if (cause != null && Errors.isOfARecord(cause)) {
+        if (cause != null && KafkaErrors.isOfARecord(cause)) {
             abort(open, position != null);
-            throw new BadRowException(topic + " won't take the row: " + Errors.reason(topic, cause));
+            throw new BadRowException(topic + " won't take the row: " + KafkaErrors.reason(topic, cause));
         }
         if (cause != null) {
-            throw Errors.of(topic, cause);
+            throw KafkaErrors.of(topic, cause);
         }
     }
 
     @Override
     public void disconnect() {
-        Clients.close(null, null, producer);
+        KafkaClients.close(null, null, producer);
         producer = null;
     }
 
@@ -150,7 +153,7 @@ public final class TopicDestination implements Destination {
                 open.abortTransaction();
             }
         } catch (KafkaException e) {
-            throw Errors.of(topic, e);
+            throw KafkaErrors.of(topic, e);
         }
     }
 }

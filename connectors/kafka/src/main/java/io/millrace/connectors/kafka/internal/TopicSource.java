@@ -1,5 +1,9 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.connectors.kafka.internal.client.ClusterClient;
+import io.millrace.connectors.kafka.internal.client.KafkaClients;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
@@ -13,22 +17,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A topic's messages as rows. Under back pressure it just stops fetching. */
 public final class TopicSource implements PartitionedSource {
-    private final Topic topic;
-    private final Reading reading;
+    private final TopicAddress topic;
+    private final ReadPlan reading;
     private final Map<Integer, Long> firstStarts;
     private final MessageReader reader;
 
     /** Held while the consumer is in use, since only one thread may be in it. */
     private final Object consuming = new Object();
 
-    private volatile @Nullable Session session;
+    private volatile @Nullable SourceClients session;
     private volatile boolean closed;
-    private volatile @Nullable Fetcher fetcher;
+    private volatile @Nullable MessageFetcher fetcher;
 
     /** For a table alone, and its first pass until that has ended. */
-    private @Nullable Deletions deletions;
+    private @Nullable Tombstones deletions;
 
-    private @Nullable Fetcher scout;
+    private @Nullable MessageFetcher scout;
     private @Nullable ConsumerRecord<byte[], byte[]> pending;
     private long position;
 
@@ -36,7 +40,7 @@ public final class TopicSource implements PartitionedSource {
         T run() throws IOException;
     }
 
-    private TopicSource(Topic topic, Reading reading, Map<Integer, Long> firstStarts, Layout layout) {
+    private TopicSource(TopicAddress topic, ReadPlan reading, Map<Integer, Long> firstStarts, MessageLayout layout) {
         this.topic = topic;
         this.reading = reading;
         this.firstStarts = firstStarts;
@@ -44,13 +48,13 @@ public final class TopicSource implements PartitionedSource {
     }
 
     /** Settles the schema and where to start, and keeps no connection. */
-    public static TopicSource of(Topic topic, Reading reading, Columns columns) throws IOException {
-        Clients.warnOfOverrides(topic, true);
-        try (Cluster cluster = new Cluster(topic)) {
-            Cluster.Extent extent = cluster.firstExtent();
+    public static TopicSource of(TopicAddress topic, ReadPlan reading, DeclaredColumns columns) throws IOException {
+        KafkaClients.warnOfOverrides(topic, true);
+        try (ClusterClient cluster = new ClusterClient(topic)) {
+            ClusterClient.Extent extent = cluster.firstExtent();
             Map<Integer, Long> starts = cluster.starts(reading.start(), extent);
-            Sample sample = new Sample(topic, cluster, starts, extent, !reading.stopsAtEnd());
-            return new TopicSource(topic, reading, starts, Layout.of(topic, reading, columns, sample));
+            MessageSampler sample = new MessageSampler(topic, cluster, starts, extent, !reading.stopsAtEnd());
+            return new TopicSource(topic, reading, starts, MessageLayout.of(topic, reading, columns, sample));
         }
     }
 
@@ -61,7 +65,7 @@ public final class TopicSource implements PartitionedSource {
 
     @Override
     public void open() throws IOException {
-        session = Session.open(topic);
+        session = SourceClients.open(topic);
     }
 
     @Override
@@ -71,11 +75,11 @@ public final class TopicSource implements PartitionedSource {
 
     @Override
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
-        Fetcher begun = new Fetcher(topic, reading, session(), reports);
+        MessageFetcher begun = new MessageFetcher(topic, reading, session(), reports);
         Map<Integer, Long> starts = consume(() -> begun.begin(journaled, firstStarts));
         if (reports.isTable()) {
-            deletions = new Deletions();
-            scout = begun.fork(new Deletions.Scouting(reports));
+            deletions = new Tombstones();
+            scout = begun.fork(new Tombstones.Scouting(reports));
         }
         fetcher = begun;
         return starts;
@@ -105,7 +109,7 @@ public final class TopicSource implements PartitionedSource {
 
     /** The offsets that wait to be read, to within one fetch. Any thread may ask. */
     public long unread() {
-        Fetcher begun = fetcher;
+        MessageFetcher begun = fetcher;
         return begun == null ? 0 : begun.unread();
     }
 
@@ -126,24 +130,24 @@ public final class TopicSource implements PartitionedSource {
 
     @Override
     public void commit(String name, Map<Integer, Long> nextOffsets) throws IOException {
-        session().cluster().commit(topic.settings().values().getOrDefault(Topic.GROUP, name), nextOffsets);
+        session().cluster().commit(topic.settings().values().getOrDefault(TopicAddress.GROUP, name), nextOffsets);
     }
 
     @Override
     public void close() {
-        Session open = session;
+        SourceClients open = session;
         if (open != null && !closed) {
             closed = true;
             open.interrupt();
             synchronized (consuming) {
-                Clients.close(null, open.consumer(), null);
+                KafkaClients.close(null, open.consumer(), null);
             }
             reader.reportSkipped();
         }
     }
 
     /** The message that is due, which stays so while it is pending; null at the end. */
-    private @Nullable ConsumerRecord<byte[], byte[]> peek(Fetcher from) throws IOException {
+    private @Nullable ConsumerRecord<byte[], byte[]> peek(MessageFetcher from) throws IOException {
         if (pending == null) {
             while (!from.hasMessage()) {
                 if (!consume(from::fetch)) {
@@ -155,7 +159,7 @@ public final class TopicSource implements PartitionedSource {
         return pending;
     }
 
-    private @Nullable ConsumerRecord<byte[], byte[]> peekInTable(Deletions deleted) throws IOException {
+    private @Nullable ConsumerRecord<byte[], byte[]> peekInTable(Tombstones deleted) throws IOException {
         while (scout != null) {
             ConsumerRecord<byte[], byte[]> message = peek(scout);
             if (message == null) {
@@ -185,7 +189,7 @@ public final class TopicSource implements PartitionedSource {
         }
     }
 
-    private Fetcher fetcher() {
+    private MessageFetcher fetcher() {
         return Objects.requireNonNull(fetcher, "a job reads this source, and calls begin() first");
     }
 
@@ -195,7 +199,7 @@ public final class TopicSource implements PartitionedSource {
         }
     }
 
-    private Session session() {
+    private SourceClients session() {
         return Objects.requireNonNull(session, "the source is not open");
     }
 }

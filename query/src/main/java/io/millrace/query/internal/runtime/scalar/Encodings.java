@@ -8,10 +8,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 
 /** Encodes and decodes. It allocates. */
-public final class Encodings extends SettingSite<Encoding> {
+public final class Encodings extends ParsedArgumentSite<Encoding> {
     private final TextBuffer out = new TextBuffer(false);
 
-    public Encodings(Context context, Setting<Encoding> setting) {
+    public Encodings(Context context, ArgumentParser<Encoding> setting) {
         super(context, setting);
     }
 

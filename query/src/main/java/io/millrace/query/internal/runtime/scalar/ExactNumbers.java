@@ -1,12 +1,12 @@
 package io.millrace.query.internal.runtime.scalar;
 
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Int128;
 import java.math.RoundingMode;
 
 /** Functions of BIGINTs and DECIMALs. A DECIMAL result leaves its high bits in {@code exact.high()}. */
-public final class ExactNumbers extends Site {
+public final class ExactNumbers extends CallSite {
     private static final int WIDEST = FieldType.MAX_PRECISION;
 
     public ExactNumbers(Context context) {

@@ -1,12 +1,12 @@
 package io.millrace.query.internal.runtime.scalar;
 
-import io.millrace.query.internal.runtime.Site;
+import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** Reads and spells whole numbers in base 16, with a minus sign for negative ones. It allocates. */
-public final class HexNumbers extends Site {
+public final class HexNumbers extends CallSite {
     private final TextBuffer out = new TextBuffer(false);
 
     public HexNumbers(Context context) {

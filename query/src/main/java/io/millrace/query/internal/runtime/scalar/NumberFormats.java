@@ -7,18 +7,18 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 
 /** Spells numbers with a fixed number of places. It allocates. */
-public final class NumberFormats extends SettingSite<Integer> {
+public final class NumberFormats extends ParsedArgumentSite<Integer> {
     private static final int MAX_PLACES = 100;
 
     private final TextBuffer out = new TextBuffer(false);
 
-    public NumberFormats(Context context, Setting<Integer> setting) {
+    public NumberFormats(Context context, ArgumentParser<Integer> setting) {
         super(context, setting);
     }
 
     public static Integer places(String pattern) {
         if (!pattern.matches("[0#,]*[0#](\\.[0#]{1," + MAX_PLACES + "})?")) {
-            throw new Unfit("a pattern like '0' or '0.00', of at most " + MAX_PLACES + " places");
+            throw new ArgumentErrors("a pattern like '0' or '0.00', of at most " + MAX_PLACES + " places");
         }
         return pattern.contains(".") ? pattern.length() - pattern.indexOf('.') - 1 : 0;
     }

@@ -1,4 +1,4 @@
-/** What the scalar functions do for each row. Generated code calls the public methods here. */
+/** What the functions of numbers, encodings and hashes do for each row, and how any function reads a pattern or a unit. */
 @NullMarked
 package io.millrace.query.internal.runtime.scalar;
 

@@ -1,8 +1,8 @@
 package io.millrace.connectors.files.internal.cell;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.millrace.connectors.files.internal.JsonText;
-import io.millrace.row.internal.NumberText;
+import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.row.internal.convert.NumberText;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -37,7 +37,7 @@ public final class CellNumber {
     private boolean accounting;
     private boolean currency;
 
-    public boolean parse(Cells cells, int cell, char decimalMark) {
+    public boolean parse(RecordCells cells, int cell, char decimalMark) {
         groupMark = NO_GROUPS;
         accounting = false;
         currency = false;

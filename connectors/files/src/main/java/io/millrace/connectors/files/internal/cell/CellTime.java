@@ -1,7 +1,7 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.row.internal.TimestampText;
+import io.millrace.row.internal.convert.TimestampText;
 import java.time.Month;
 import java.time.ZoneId;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class CellTime {
     }
 
     /** Epoch nanoseconds, or {@link #INVALID}. The order matters only to dates such as 03/04/2024. */
-    public long parse(Cells cells, int cell, DateOrder order) {
+    public long parse(RecordCells cells, int cell, DateOrder order) {
         long timeNs = parseYearFirst(cells, cell);
         if (timeNs != INVALID || cells.length(cell) < MIN_CHARS || cells.length(cell) > MAX_CHARS) {
             return timeNs;
@@ -70,7 +70,7 @@ public final class CellTime {
     }
 
     /** With no order given: the one time that the cell can mean, or {@link #INVALID}. Points put the day first. */
-    public long parseUnordered(Cells cells, int cell) {
+    public long parseUnordered(RecordCells cells, int cell) {
         long timeNs = parseYearFirst(cells, cell);
         if (timeNs != INVALID) {
             return timeNs;
@@ -85,17 +85,17 @@ public final class CellTime {
     }
 
     /** Whether the cell is a time in either order. */
-    public boolean isTime(Cells cells, int cell) {
+    public boolean isTime(RecordCells cells, int cell) {
         return parse(cells, cell, DateOrder.DAY_FIRST) != INVALID
                 || parse(cells, cell, DateOrder.MONTH_FIRST) != INVALID;
     }
 
     /** Whether the cell is a time that a job also reads from text. */
-    public boolean isYearFirst(Cells cells, int cell) {
+    public boolean isYearFirst(RecordCells cells, int cell) {
         return parseYearFirst(cells, cell) != INVALID;
     }
 
-    private long parseYearFirst(Cells cells, int cell) {
+    private long parseYearFirst(RecordCells cells, int cell) {
         return yearFirst.parse(cells.buffer(), cells.start(cell), cells.length(cell));
     }
 

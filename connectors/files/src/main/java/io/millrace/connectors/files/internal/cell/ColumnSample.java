@@ -1,7 +1,7 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.FieldType;
 import java.util.Comparator;
 import java.util.Objects;
@@ -14,7 +14,7 @@ public final class ColumnSample {
     private static final int CLEARLY_TEXT = 100;
 
     private final @Nullable FieldType declared;
-    private final Parsers parsers;
+    private final CellParsers parsers;
     private final PlainNumber plain = new PlainNumber();
     private final Numbers withPoint = new Numbers();
     private final Numbers withComma = new Numbers();
@@ -33,20 +33,20 @@ public final class ColumnSample {
     /** A value to show in a message. */
     public record Example(long line, String text) {}
 
-    public ColumnSample(@Nullable FieldType declared, Parsers parsers) {
+    public ColumnSample(@Nullable FieldType declared, CellParsers parsers) {
         this.declared = declared;
         this.parsers = parsers;
     }
 
-    public void observe(Cells cells, int cell, long line) {
+    public void observe(RecordCells cells, int cell, long line) {
         if (words.count > CLEARLY_TEXT + numbers.count + times.count + booleans.count
                 || observePlain(cells, cell, line)
-                || Words.isNull(cells, cell)) {
+                || CellKeywords.isNull(cells, cell)) {
             return;
         }
-        if (Words.nonFinite(cells, cell) != 0) {
+        if (CellKeywords.nonFinite(cells, cell) != 0) {
             nonFinite++;
-        } else if (Words.isBoolean(cells, cell)) {
+        } else if (CellKeywords.isBoolean(cells, cell)) {
             booleans.add(cells, cell, line);
         } else if (!observeNumber(cells, cell, line)
                 && !observeTime(cells, cell, line)
@@ -143,8 +143,8 @@ public final class ColumnSample {
                 .filter(tally -> !tally.equals(most))
                 .flatMap(tally -> Stream.ofNullable(tally.first))
                 .findFirst()
-                .map(odd ->
-                        "line " + odd.line() + " holds " + Messages.quote(odd.text()) + ", unlike most of its values")
+                .map(odd -> "line " + odd.line() + " holds " + FileMessages.quote(odd.text())
+                        + ", unlike most of its values")
                 .orElse(null);
     }
 
@@ -157,7 +157,7 @@ public final class ColumnSample {
     }
 
     /** The short way for a plain number, unless its point may be a thousands mark. */
-    private boolean observePlain(Cells cells, int cell, long line) {
+    private boolean observePlain(RecordCells cells, int cell, long line) {
         if (!plain.parse(cells, cell) || !plain.isShort() || plain.places() == CellNumber.GROUP_DIGITS) {
             return false;
         }
@@ -169,7 +169,7 @@ public final class ColumnSample {
         return true;
     }
 
-    private boolean observeNumber(Cells cells, int cell, long line) {
+    private boolean observeNumber(RecordCells cells, int cell, long line) {
         boolean point = observeNumber(cells, cell, '.', withPoint);
         boolean comma = observeNumber(cells, cell, ',', withComma);
         if (point && comma && twoNumbers == null && (cells.contains(cell, '.') || cells.contains(cell, ','))) {
@@ -181,7 +181,7 @@ public final class ColumnSample {
         return point || comma;
     }
 
-    private boolean observeNumber(Cells cells, int cell, char mark, Numbers read) {
+    private boolean observeNumber(RecordCells cells, int cell, char mark, Numbers read) {
         CellNumber number = parsers.number();
         if (!number.parse(cells, cell, mark)) {
             return false;
@@ -197,7 +197,7 @@ public final class ColumnSample {
         return true;
     }
 
-    private boolean observeTime(Cells cells, int cell, long line) {
+    private boolean observeTime(RecordCells cells, int cell, long line) {
         CellTime time = parsers.time();
         boolean day = time.parse(cells, cell, DateOrder.DAY_FIRST) != CellTime.INVALID;
         boolean month = time.parse(cells, cell, DateOrder.MONTH_FIRST) != CellTime.INVALID;
@@ -276,7 +276,7 @@ public final class ColumnSample {
         @Nullable
         Example first;
 
-        void add(Cells cells, int cell, long line) {
+        void add(RecordCells cells, int cell, long line) {
             if (count++ == 0) {
                 first = new Example(line, cells.text(cell));
             }

@@ -1,8 +1,8 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.internal.JsonText;
-import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BooleanField;
 import io.millrace.row.BytesField;
@@ -36,16 +36,16 @@ public final class FieldReader {
     private final PlainNumber plain = new PlainNumber();
     private final CellNumber number;
     private final CellTime time;
-    private final @Nullable Respeller respeller;
+    private final @Nullable CellNormalizer respeller;
 
     /** A declared field converts whatever it can; an inferred one takes only values like those of its sample. */
-    public FieldReader(Field field, boolean declared, Notation notation, Parsers parsers) {
+    public FieldReader(Field field, boolean declared, Notation notation, CellParsers parsers) {
         this(field, declared, notation, parsers, null);
     }
 
     /** With a respeller, a STRING field holds its numbers or times in their plain spelling. */
     public FieldReader(
-            Field field, boolean declared, Notation notation, Parsers parsers, @Nullable Respeller respeller) {
+            Field field, boolean declared, Notation notation, CellParsers parsers, @Nullable CellNormalizer respeller) {
         this.respeller = respeller;
         this.field = field;
         this.kind = field.type().kind();
@@ -64,15 +64,15 @@ public final class FieldReader {
     }
 
     /** Null if the field was set or stays NULL; otherwise the value, what is wrong with it, and the mend. */
-    public @Nullable String read(Cells cells, int cell, RowWriter row) {
-        Cells.Kind written = cells.kind(cell);
-        if (written == Cells.Kind.NULL) {
+    public @Nullable String read(RecordCells cells, int cell, RowWriter row) {
+        RecordCells.Kind written = cells.kind(cell);
+        if (written == RecordCells.Kind.NULL) {
             return null;
         }
         if (!declared && !isLikeSample(written)) {
-            boolean nonFinite = kind == FieldType.Kind.DOUBLE && Words.nonFinite(cells, cell) != 0;
+            boolean nonFinite = kind == FieldType.Kind.DOUBLE && CellKeywords.nonFinite(cells, cell) != 0;
             if (!nonFinite) {
-                String what = written == Cells.Kind.STRING ? " is a string, not a " : " is not a ";
+                String what = written == RecordCells.Kind.STRING ? " is a string, not a " : " is not a ";
                 return misfit(cells, cell, what + field.type(), FieldType.JSON);
             }
         }
@@ -98,7 +98,7 @@ public final class FieldReader {
         return end >= 0 && (end == to || chars[end] == delimiter) && setPlain(row) ? end : -1;
     }
 
-    private boolean isLikeSample(Cells.Kind written) {
+    private boolean isLikeSample(RecordCells.Kind written) {
         return kind == FieldType.Kind.JSON
                 || switch (written) {
                     case BARE, QUOTED, NULL -> true;
@@ -109,7 +109,7 @@ public final class FieldReader {
                 };
     }
 
-    private @Nullable String readString(Cells cells, int cell, RowWriter row) {
+    private @Nullable String readString(RecordCells cells, int cell, RowWriter row) {
         String respelled = respeller == null ? null : respeller.plain(cells, cell);
         if (respelled == null) {
             row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
@@ -145,15 +145,15 @@ public final class FieldReader {
         return true;
     }
 
-    private @Nullable String readNumber(Cells cells, int cell, RowWriter row) {
-        boolean json = cells.kind(cell) == Cells.Kind.NUMBER;
+    private @Nullable String readNumber(RecordCells cells, int cell, RowWriter row) {
+        boolean json = cells.kind(cell) == RecordCells.Kind.NUMBER;
         Character mark = notation.decimalMark();
         boolean parsed = number.parse(cells, cell, json || mark == null ? '.' : mark);
         if (!json && mark == null && (notation.commasLikely() || number.isGrouped())) {
             boolean marked = cells.contains(cell, '.') || cells.contains(cell, ',');
             if (parsed && marked) {
                 if (number.parse(cells, cell, ',')) {
-                    return Messages.quote(cells.text(cell)) + Notation.TWO_NUMBERS;
+                    return FileMessages.quote(cells.text(cell)) + Notation.TWO_NUMBERS;
                 }
                 number.parse(cells, cell, '.');
             } else if (!parsed && notation.commasLikely()) {
@@ -176,11 +176,11 @@ public final class FieldReader {
                 : misfit(cells, cell, " does not fit a " + field.type() + " exactly", typeThatHoldsNumber(cells, cell));
     }
 
-    private @Nullable String readNumberWord(Cells cells, int cell, RowWriter row) {
-        if (Words.isNull(cells, cell)) {
+    private @Nullable String readNumberWord(RecordCells cells, int cell, RowWriter row) {
+        if (CellKeywords.isNull(cells, cell)) {
             return null;
         }
-        double nonFinite = Words.nonFinite(cells, cell);
+        double nonFinite = CellKeywords.nonFinite(cells, cell);
         if (nonFinite != 0) {
             if (kind != FieldType.Kind.DOUBLE) {
                 return misfit(cells, cell, " is not a " + field.type(), FieldType.DOUBLE);
@@ -190,7 +190,7 @@ public final class FieldReader {
         }
         for (char mark : new char[] {'.', ','}) {
             if (number.parse(cells, cell, mark)) {
-                return Messages.quote(cells.text(cell)) + " is a number only if '" + mark
+                return FileMessages.quote(cells.text(cell)) + " is a number only if '" + mark
                         + "' is the decimal mark: correct it, or read the file with --decimal " + mark;
             }
         }
@@ -222,7 +222,7 @@ public final class FieldReader {
         }
     }
 
-    private FieldType typeThatHoldsNumber(Cells cells, int cell) {
+    private FieldType typeThatHoldsNumber(RecordCells cells, int cell) {
         BigDecimal exact = number.toBigDecimal();
         if (exact == null) {
             return typeThatHoldsAll(cells, cell);
@@ -241,14 +241,14 @@ public final class FieldReader {
         return FieldType.decimal(FieldType.MAX_PRECISION, Math.max(scale, spare));
     }
 
-    private @Nullable String readTime(Cells cells, int cell, RowWriter row) {
+    private @Nullable String readTime(RecordCells cells, int cell, RowWriter row) {
         DateOrder order = notation.dateOrder();
         long timeNs = order == null ? time.parseUnordered(cells, cell) : time.parse(cells, cell, order);
         if (timeNs != CellTime.INVALID) {
             row.set((TimestampField) field, timeNs);
             return null;
         }
-        String value = Messages.quote(cells.text(cell));
+        String value = FileMessages.quote(cells.text(cell));
         if (time.isTime(cells, cell)) {
             return order == null
                     ? value + Notation.TWO_DATES
@@ -257,22 +257,22 @@ public final class FieldReader {
         }
         if (declared && number.parse(cells, cell, '.')) {
             return value + " is a number, and a TIMESTAMP would need its unit: read it with "
-                    + Messages.schemaFlag(field.name(), number.isInteger() ? FieldType.BIGINT : FieldType.DOUBLE)
+                    + FileMessages.schemaFlag(field.name(), number.isInteger() ? FieldType.BIGINT : FieldType.DOUBLE)
                     + " and give the query a TIMEUNIT";
         }
         return nullOrMisfit(cells, cell);
     }
 
-    private @Nullable String readBoolean(Cells cells, int cell, RowWriter row) {
-        boolean isTrue = Words.isAny(cells, cell, TRUE);
-        if (declared ? isTrue || Words.isAny(cells, cell, FALSE) : Words.isBoolean(cells, cell)) {
+    private @Nullable String readBoolean(RecordCells cells, int cell, RowWriter row) {
+        boolean isTrue = CellKeywords.isAny(cells, cell, TRUE);
+        if (declared ? isTrue || CellKeywords.isAny(cells, cell, FALSE) : CellKeywords.isBoolean(cells, cell)) {
             row.set((BooleanField) field, isTrue);
             return null;
         }
         return nullOrMisfit(cells, cell);
     }
 
-    private @Nullable String readBytes(Cells cells, int cell, RowWriter row) {
+    private @Nullable String readBytes(RecordCells cells, int cell, RowWriter row) {
         try {
             row.set((BytesField) field, Base64.getDecoder().decode(cells.text(cell)));
             return null;
@@ -281,11 +281,11 @@ public final class FieldReader {
         }
     }
 
-    private @Nullable String readJson(Cells cells, int cell, RowWriter row) {
-        Cells.Kind written = cells.kind(cell);
+    private @Nullable String readJson(RecordCells cells, int cell, RowWriter row) {
+        RecordCells.Kind written = cells.kind(cell);
         if (isCsv(written)) {
             row.set((JsonField) field, JsonText.valid(cells.text(cell)));
-        } else if (written == Cells.Kind.STRING || Words.nonFinite(cells, cell) != 0) {
+        } else if (written == RecordCells.Kind.STRING || CellKeywords.nonFinite(cells, cell) != 0) {
             row.set((JsonField) field, JsonText.string(cells.text(cell)));
         } else {
             // There is no public setter for JSON as bytes; setNull checks that the field is the row's own.
@@ -295,22 +295,22 @@ public final class FieldReader {
         return null;
     }
 
-    private @Nullable String nullOrMisfit(Cells cells, int cell) {
-        return Words.isNull(cells, cell) || cells.text(cell).isBlank()
+    private @Nullable String nullOrMisfit(RecordCells cells, int cell) {
+        return CellKeywords.isNull(cells, cell) || cells.text(cell).isBlank()
                 ? null
                 : misfit(cells, cell, " is not a " + field.type(), typeThatHoldsAll(cells, cell));
     }
 
-    private String misfit(Cells cells, int cell, String problem, FieldType mend) {
-        return Messages.quote(cells.text(cell)) + problem + ": correct it, or read the column with "
-                + Messages.schemaFlag(field.name(), mend);
+    private String misfit(RecordCells cells, int cell, String problem, FieldType mend) {
+        return FileMessages.quote(cells.text(cell)) + problem + ": correct it, or read the column with "
+                + FileMessages.schemaFlag(field.name(), mend);
     }
 
-    private static FieldType typeThatHoldsAll(Cells cells, int cell) {
+    private static FieldType typeThatHoldsAll(RecordCells cells, int cell) {
         return isCsv(cells.kind(cell)) ? FieldType.STRING : FieldType.JSON;
     }
 
-    private static boolean isCsv(Cells.Kind written) {
-        return written == Cells.Kind.BARE || written == Cells.Kind.QUOTED;
+    private static boolean isCsv(RecordCells.Kind written) {
+        return written == RecordCells.Kind.BARE || written == RecordCells.Kind.QUOTED;
     }
 }

@@ -19,7 +19,7 @@ final class PlainNumber {
     private int places;
 
     /** Whether the whole cell is such a number. */
-    boolean parse(Cells cells, int cell) {
+    boolean parse(RecordCells cells, int cell) {
         int length = cells.length(cell);
         if (length > text.length) {
             return false;

@@ -1,16 +1,16 @@
 package io.millrace.connectors.files.internal.csv;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TimeColumns;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.CellNormalizer;
+import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.ColumnSample;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
-import io.millrace.connectors.files.internal.cell.Parsers;
-import io.millrace.connectors.files.internal.cell.Respeller;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -34,9 +34,9 @@ final class CsvInference {
     final TimeColumns timeColumns = new TimeColumns();
 
     private final ReadSettings settings;
-    private final Header header;
+    private final CsvHeader header;
     private final char delimiter;
-    private final Parsers parsers;
+    private final CellParsers parsers;
     private final Map<String, Field> declared;
     private final List<ColumnSample> samples = new ArrayList<>();
     private final List<Integer> plainText = new ArrayList<>();
@@ -45,7 +45,7 @@ final class CsvInference {
     private int sampledRows;
     private boolean allQuoted = true;
 
-    CsvInference(ReadSettings settings, Header header, char delimiter, Parsers parsers) {
+    CsvInference(ReadSettings settings, CsvHeader header, char delimiter, CellParsers parsers) {
         this.settings = settings;
         this.header = header;
         this.delimiter = delimiter;
@@ -64,7 +64,7 @@ final class CsvInference {
         TextInput.Mark firstRow = input.mark();
         CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         records.limitOpenRecords(samples.size());
-        Cells cells = records.cells();
+        RecordCells cells = records.cells();
         int rows = 0;
         int broken = 0;
         while (rows < settings.sampleRows() && broken < ReadSettings.FILE_SAMPLE_ROWS && records.next()) {
@@ -75,7 +75,7 @@ final class CsvInference {
             broken += sound ? 0 : 1;
             if (sound && !header.isRepeatedBy(input)) {
                 for (int i = 0; i < Math.max(header.namedWidth(), records.usedWidth()); i++) {
-                    allQuoted &= cells.kind(i) == Cells.Kind.QUOTED;
+                    allQuoted &= cells.kind(i) == RecordCells.Kind.QUOTED;
                     samples.get(i).observe(cells, i, input.line());
                     if (rows <= TimeColumns.ROWS) {
                         timeColumns.observe(header.names().get(i), cells, i);
@@ -129,7 +129,7 @@ final class CsvInference {
     }
 
     /** A sample of a row or two can't show that it was the odd one, so the rows that follow are looked at too. */
-    void review(Cells cells, long line) {
+    void review(RecordCells cells, long line) {
         if (rowsRead == LAST_REVIEWED_ROW || ++rowsRead <= sampledRows) {
             return;
         }
@@ -142,9 +142,9 @@ final class CsvInference {
             if (rowsRead >= FIRST_REVIEWED_ROW && sample.looksTyped()) {
                 columns.remove();
                 settings.warn(settings.name() + ": " + describe(column) + " is read as text, going by the first "
-                        + Messages.count(sampledRows, "row") + ", but goes on with "
+                        + FileMessages.count(sampledRows, "row") + ", but goes on with "
                         + (sample.hasTimes() ? "times" : "numbers") + ". With "
-                        + Messages.schemaFlag(header.names().get(column), sample.usualType())
+                        + FileMessages.schemaFlag(header.names().get(column), sample.usualType())
                         + ", odd values are bad rows");
             }
         }
@@ -174,16 +174,16 @@ final class CsvInference {
                 isDeclared,
                 notation,
                 parsers,
-                textByDefault ? new Respeller(notation, sample.hasTimes(), parsers) : null);
+                textByDefault ? new CellNormalizer(notation, sample.hasTimes(), parsers) : null);
     }
 
     private void checkDeclared() throws IOException {
         Set<Field> found = new HashSet<>(declared.values());
         for (Field field : settings.declared()) {
             if (!found.contains(field)) {
-                throw new IOException(settings.name() + " has no column " + Messages.quote(field.name())
+                throw new IOException(settings.name() + " has no column " + FileMessages.quote(field.name())
                         + ", which its schema declares. "
-                        + Messages.hint(field.name(), header.names(), "columns"));
+                        + FileMessages.hint(field.name(), header.names(), "columns"));
             }
         }
     }
@@ -207,7 +207,7 @@ final class CsvInference {
             if (own == ',' && delimiter == ',') {
                 settings.warn(settings.name() + ": " + describe(column) + " is read as numbers with a decimal comma:"
                         + " confirm that with --decimal , or keep its text with "
-                        + Messages.schemaFlag(header.names().get(column), FieldType.STRING));
+                        + FileMessages.schemaFlag(header.names().get(column), FieldType.STRING));
             }
             return own;
         }
@@ -237,15 +237,15 @@ final class CsvInference {
         String why = sample.whyText();
         if (why != null) {
             settings.warn(settings.name() + ": " + describe(column) + " is read as text, since " + why + ". With "
-                    + Messages.schemaFlag(header.names().get(column), sample.usualType())
+                    + FileMessages.schemaFlag(header.names().get(column), sample.usualType())
                     + ", odd values are bad rows");
         } else if (!sample.hasValues()
                 && sampledRows > 0
                 && settings.uses(header.names().get(column))) {
             settings.warn(
                     settings.name() + ": " + describe(column) + " is read as text, since it has no value in the first "
-                            + Messages.count(sampledRows, "row") + ". If it holds numbers, say so with "
-                            + Messages.schemaFlag(header.names().get(column), FieldType.DOUBLE)
+                            + FileMessages.count(sampledRows, "row") + ". If it holds numbers, say so with "
+                            + FileMessages.schemaFlag(header.names().get(column), FieldType.DOUBLE)
                             + ", or '9' will compare as greater than '10'");
         } else {
             plainText.add(column);
@@ -253,11 +253,11 @@ final class CsvInference {
     }
 
     private IOException ambiguous(int column, ColumnSample.Example doubt, String problem) {
-        return new IOException(
-                settings.where(doubt.line()) + ", " + describe(column) + ": " + Messages.quote(doubt.text()) + problem);
+        return new IOException(settings.where(doubt.line()) + ", " + describe(column) + ": "
+                + FileMessages.quote(doubt.text()) + problem);
     }
 
     private String describe(int column) {
-        return Messages.column(column, header.names().get(column));
+        return FileMessages.column(column, header.names().get(column));
     }
 }

@@ -4,9 +4,9 @@ import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.TextInput;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.Reader;
@@ -29,9 +29,9 @@ final class CsvRecords {
     private final TextInput input;
     private final char delimiter;
     private final int maxRowBytes;
-    private final Cells cells = new Cells();
+    private final RecordCells cells = new RecordCells();
     private final LineFeed feed = new LineFeed();
-    private Iterator<Cells> parser;
+    private Iterator<RecordCells> parser;
     private int maxOpenCells = Schema.MAX_FIELDS;
     private boolean emptyQuotesAreNull;
     private boolean unfinished;
@@ -72,7 +72,7 @@ final class CsvRecords {
     boolean take() throws IOException {
         problem = null;
         if (input.isTooLong()) {
-            problem = Messages.tooLong(maxRowBytes);
+            problem = FileMessages.tooLong(maxRowBytes);
             return true;
         }
         if (input.isBlank()) {
@@ -94,7 +94,7 @@ final class CsvRecords {
         return unfinished;
     }
 
-    Cells cells() {
+    RecordCells cells() {
         return cells;
     }
 
@@ -142,10 +142,10 @@ final class CsvRecords {
     /** Adds the cell that starts here and gives its end; -1 if it has a quote other than as its first and last char. */
     int addCell(char[] chars, int from, int to) {
         boolean quoted =
-                from + 1 < to && chars[from] == '"' && chars[from + 1] != '"' && chars[from + 1] != Formulas.GUARD;
+                from + 1 < to && chars[from] == '"' && chars[from + 1] != '"' && chars[from + 1] != FormulaGuard.GUARD;
         int end = quoted
-                ? cells.addPlain(Cells.Kind.QUOTED, chars, from + 1, to, '"')
-                : cells.addPlain(Cells.Kind.BARE, chars, from, to, delimiter);
+                ? cells.addPlain(RecordCells.Kind.QUOTED, chars, from + 1, to, '"')
+                : cells.addPlain(RecordCells.Kind.BARE, chars, from, to, delimiter);
         if (end < 0) {
             return addOtherCell(chars, from, to);
         }
@@ -180,7 +180,7 @@ final class CsvRecords {
         try {
             parser.next();
             if (feed.addedLines && input.isTooLong()) {
-                problem = Messages.tooLong(maxRowBytes);
+                problem = FileMessages.tooLong(maxRowBytes);
             }
         } catch (UncheckedIOException e) {
             throw e.getCause();
@@ -189,7 +189,7 @@ final class CsvRecords {
             unfinished = feed.outOfLines && input.isCaughtUp();
             problem = quoteProblem();
             input.keepFirstLine();
-            problem += ". The line is " + Messages.quote(input.text());
+            problem += ". The line is " + FileMessages.quote(input.text());
             parser = newParser();
         }
     }
@@ -205,7 +205,7 @@ final class CsvRecords {
                 : quote + " closes before the value ends: double any quote inside the value";
     }
 
-    private Iterator<Cells> newParser() {
+    private Iterator<RecordCells> newParser() {
         return CsvReader.builder()
                 .fieldSeparator(delimiter)
                 .trimWhitespacesAroundQuotes(true)
@@ -236,7 +236,7 @@ final class CsvRecords {
             to--;
         }
         boolean isNull = from == to || (to - from == 2 && chars[from] == '\\' && chars[from + 1] == 'N');
-        cells.add(isNull ? Cells.Kind.NULL : Cells.Kind.BARE, chars, from, isNull ? 0 : to - from);
+        cells.add(isNull ? RecordCells.Kind.NULL : RecordCells.Kind.BARE, chars, from, isNull ? 0 : to - from);
         if (from < to) {
             usedWidth = cells.count();
         }
@@ -244,14 +244,14 @@ final class CsvRecords {
 
     private void addQuoted(char[] chars, int offset, int length) {
         int guard = length > 1
-                        && chars[offset] == Formulas.GUARD
-                        && Formulas.startsOne(CharBuffer.wrap(chars, offset, length))
+                        && chars[offset] == FormulaGuard.GUARD
+                        && FormulaGuard.startsOne(CharBuffer.wrap(chars, offset, length))
                 ? 1
                 : 0;
         if (feed.addedLines) {
-            cells.add(Cells.Kind.QUOTED, withOwnLineBreaks(chars, offset + guard, offset + length));
+            cells.add(RecordCells.Kind.QUOTED, withOwnLineBreaks(chars, offset + guard, offset + length));
         } else {
-            cells.add(Cells.Kind.QUOTED, chars, offset + guard, length - guard);
+            cells.add(RecordCells.Kind.QUOTED, chars, offset + guard, length - guard);
         }
         usedWidth = cells.count();
     }
@@ -279,14 +279,14 @@ final class CsvRecords {
         return c == ' ' || c == '\t' || c == 0 || c == NO_BREAK_SPACE;
     }
 
-    private final class CellHandler extends AbstractBaseCsvCallbackHandler<Cells> {
+    private final class CellHandler extends AbstractBaseCsvCallbackHandler<RecordCells> {
         @Override
         protected void handleField(int index, char[] chars, int offset, int length, boolean quoted) {
             add(chars, offset, length, quoted);
         }
 
         @Override
-        protected Cells buildRecord() {
+        protected RecordCells buildRecord() {
             return cells;
         }
     }

@@ -1,13 +1,13 @@
 package io.millrace.connectors.files.internal.csv;
 
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.TimeColumns;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.FieldReader;
-import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.RowWriter;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
@@ -15,13 +15,13 @@ import java.util.List;
 
 /** The rows of a CSV input. */
 public final class CsvSource extends TextSource {
-    private final Header header;
+    private final CsvHeader header;
     private final char delimiter;
     private final CsvInference inference;
     private final CsvInference.Columns columns;
     private final CsvRecords records;
     private final FieldReader[] readers;
-    private final CleanLines cleanLines;
+    private final SimpleLineReader cleanLines;
     private final boolean allText;
     private long repeatedHeaders;
     private long totalsLine;
@@ -30,7 +30,7 @@ public final class CsvSource extends TextSource {
     private CsvSource(
             TextInput input,
             ReadSettings settings,
-            Header header,
+            CsvHeader header,
             char delimiter,
             CsvInference inference,
             CsvInference.Columns columns) {
@@ -43,7 +43,7 @@ public final class CsvSource extends TextSource {
         this.allText = columns.schema().fields().stream()
                 .allMatch(field -> Column.of(field).isVariable());
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
-        this.cleanLines = new CleanLines(input, records, readers, delimiter);
+        this.cleanLines = new SimpleLineReader(input, records, readers, delimiter);
         records.limitOpenRecords(header.names().size());
         if (columns.quotesAll()) {
             records.takeEmptyQuotesForNull();
@@ -51,9 +51,9 @@ public final class CsvSource extends TextSource {
     }
 
     public static TextSource open(TextInput input, ReadSettings settings) throws IOException {
-        Parsers parsers = new Parsers(settings.timeZone());
-        Layout layout = Layout.find(input, settings, parsers);
-        Header header = Header.read(input, layout, settings);
+        CellParsers parsers = new CellParsers(settings.timeZone());
+        CsvLayout layout = CsvLayout.find(input, settings, parsers);
+        CsvHeader header = CsvHeader.read(input, layout, settings);
         CsvInference inference = new CsvInference(settings, header, layout.delimiter(), parsers);
         inference.sample(input);
         return new CsvSource(input, settings, header, layout.delimiter(), inference, inference.columns());
@@ -62,14 +62,15 @@ public final class CsvSource extends TextSource {
     /** The next file has the same header, or none. */
     @Override
     protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
-        Parsers parsers = new Parsers(live.timeZone());
-        if (!Layout.startsWithRow(next, live, parsers, delimiter, header.names().size())) {
-            List<String> names = Header.read(next, Layout.find(next, live, parsers, delimiter), live)
+        CellParsers parsers = new CellParsers(live.timeZone());
+        if (!CsvLayout.startsWithRow(
+                next, live, parsers, delimiter, header.names().size())) {
+            List<String> names = CsvHeader.read(next, CsvLayout.find(next, live, parsers, delimiter), live)
                     .names();
             if (!names.equals(header.names())) {
                 throw new IOException(live.name() + ": the new file has the columns "
-                        + Messages.quote(String.join(", ", names)) + ", where the old one had "
-                        + Messages.quote(String.join(", ", header.names())) + ": start again to read it");
+                        + FileMessages.quote(String.join(", ", names)) + ", where the old one had "
+                        + FileMessages.quote(String.join(", ", header.names())) + ": start again to read it");
             }
         }
         next.endSample(next.mark(), 0);
@@ -111,7 +112,7 @@ public final class CsvSource extends TextSource {
         if (broken != null) {
             throw badRow(broken);
         }
-        Cells cells = records.cells();
+        RecordCells cells = records.cells();
         if (cells.count() != readers.length) {
             checkWidth(cells);
         }
@@ -123,27 +124,27 @@ public final class CsvSource extends TextSource {
                 throw badValue(readers[i].field(), problem);
             }
         }
-        if (CleanLines.startsWithTotals(cells)) {
+        if (SimpleLineReader.startsWithTotals(cells)) {
             totalsLine = position();
         }
     }
 
-    private void checkWidth(Cells cells) {
+    private void checkWidth(RecordCells cells) {
         if (cells.count() < header.namedWidth()) {
-            String fence = Messages.codeFence(input.text());
+            String fence = FileMessages.codeFence(input.text());
             if (fence != null) {
                 throw badRow(fence);
             }
             throw badValue(
                     readers[cells.count()].field(),
-                    "the row " + Messages.quote(input.text()) + " ends after " + cells.count() + " of its "
+                    "the row " + FileMessages.quote(input.text()) + " ends after " + cells.count() + " of its "
                             + readers.length + " values: complete it, or remove it");
         }
         for (int i = readers.length; i < cells.count(); i++) {
             if (cells.length(i) > 0) {
-                throw badRow("the row has " + Messages.quote(cells.text(i)) + " in column " + (i + 1)
-                        + ", but the header names " + Messages.count(readers.length, "column")
-                        + ": put quotes around any value that holds " + Layout.spell(delimiter)
+                throw badRow("the row has " + FileMessages.quote(cells.text(i)) + " in column " + (i + 1)
+                        + ", but the header names " + FileMessages.count(readers.length, "column")
+                        + ": put quotes around any value that holds " + CsvLayout.spell(delimiter)
                         + ", or name another delimiter with --delimiter");
             }
         }
@@ -158,11 +159,11 @@ public final class CsvSource extends TextSource {
         // In a table of one column, a blank line may have meant NULL.
         long emptyRows = records.separatorRows() + (readers.length == 1 ? records.blankLines() : 0);
         if (emptyRows > 0) {
-            settings.warn(settings.name() + ": skipped " + Messages.count(emptyRows, "empty row"));
+            settings.warn(settings.name() + ": skipped " + FileMessages.count(emptyRows, "empty row"));
         }
         if (repeatedHeaders > 0) {
             settings.warn(
-                    settings.name() + ": skipped " + Messages.count(repeatedHeaders, "repeat") + " of the header");
+                    settings.name() + ": skipped " + FileMessages.count(repeatedHeaders, "repeat") + " of the header");
         }
         if (totalsLine > 0) {
             settings.warn(describe(totalsLine) + " looks like a row of totals, and was read like any other:"

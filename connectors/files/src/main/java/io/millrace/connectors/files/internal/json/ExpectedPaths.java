@@ -2,9 +2,9 @@ package io.millrace.connectors.files.internal.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.millrace.connectors.files.internal.JsonText;
-import io.millrace.connectors.files.internal.Messages;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.JsonText;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -32,13 +32,13 @@ final class ExpectedPaths {
         }
     }
 
-    void observe(String key, Cells cells, int cell) throws IOException {
+    void observe(String key, RecordCells cells, int cell) throws IOException {
         Step step = root.next.get(key);
         if (step == null) {
             return;
         }
         step.seen = true;
-        if (cells.kind(cell) == Cells.Kind.NESTED && !isAllSeenBelow(step)) {
+        if (cells.kind(cell) == RecordCells.Kind.NESTED && !isAllSeenBelow(step)) {
             try (JsonParser parser = JsonText.FACTORY.createParser(cells.text(cell))) {
                 walk(step, parser);
             }
@@ -54,12 +54,12 @@ final class ExpectedPaths {
                 found = found.below(path.get(depth++));
             }
             if (depth > 0 && depth < path.size()) {
-                String parent = Messages.quote(String.join(".", path.subList(0, depth)));
+                String parent = FileMessages.quote(String.join(".", path.subList(0, depth)));
                 pathAndHint.accept(
                         String.join(".", path),
                         found.keys.isEmpty()
                                 ? "There are no keys in " + parent + "."
-                                : Messages.hint(path.get(depth), found.keys, "keys in " + parent));
+                                : FileMessages.hint(path.get(depth), found.keys, "keys in " + parent));
             }
         }
     }

@@ -1,8 +1,8 @@
 package io.millrace.connectors.files.internal.json;
 
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.cell.FieldReader;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
@@ -36,7 +36,7 @@ final class JsonFields {
     }
 
     @Nullable
-    Misfit fill(JsonObjects objects, RowWriter row) {
+    Misfit fill(JsonRecordParser objects, RowWriter row) {
         rowNumber++;
         List<String> keys = objects.keys();
         for (int i = 0; i < keys.size(); i++) {
@@ -48,7 +48,7 @@ final class JsonFields {
             Field field = reader.field();
             String problem = lastRowByField[field.index()] == rowNumber
                     ? "the object has this key twice, the second time with "
-                            + Messages.quote(objects.cells().text(i)) + ": remove one"
+                            + FileMessages.quote(objects.cells().text(i)) + ": remove one"
                     : reader.read(objects.cells(), i, row);
             if (problem != null) {
                 return new Misfit(field, problem);
@@ -60,7 +60,7 @@ final class JsonFields {
 
     void reportUnread() {
         if (unreadValues > 0) {
-            settings.warn(settings.name() + ": left out " + Messages.count(unreadValues, "value")
+            settings.warn(settings.name() + ": left out " + FileMessages.count(unreadValues, "value")
                     + " under keys that the sample lacked");
             unreadValues = 0;
         }
@@ -69,9 +69,9 @@ final class JsonFields {
     private void countUnread(String key) {
         unreadValues++;
         if (warnedKeys.size() < MAX_KEY_WARNINGS && warnedKeys.add(key)) {
-            settings.warn(place.get() + ": the key " + Messages.quote(key)
+            settings.warn(place.get() + ": the key " + FileMessages.quote(key)
                     + " first appears after the sample, and is left out: read it with "
-                    + Messages.schemaFlag(key, FieldType.JSON));
+                    + FileMessages.schemaFlag(key, FieldType.JSON));
         }
     }
 }

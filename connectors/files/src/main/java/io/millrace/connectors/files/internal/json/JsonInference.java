@@ -1,16 +1,16 @@
 package io.millrace.connectors.files.internal.json;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.connectors.files.internal.cell.CellNumber;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.ColumnSample;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
-import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -27,7 +27,7 @@ final class JsonInference {
     final TimeColumns timeColumns = new TimeColumns();
 
     private final ReadSettings settings;
-    private final Parsers parsers;
+    private final CellParsers parsers;
     private final ExpectedPaths paths;
     private final Map<String, KeySample> samples = new LinkedHashMap<>();
 
@@ -36,7 +36,7 @@ final class JsonInference {
 
     JsonInference(ReadSettings settings) {
         this.settings = settings;
-        this.parsers = new Parsers(settings.timeZone());
+        this.parsers = new CellParsers(settings.timeZone());
         this.paths = new ExpectedPaths(settings.expectedPaths());
     }
 
@@ -44,7 +44,7 @@ final class JsonInference {
     void sample(TextInput input, boolean byLine) throws IOException {
         TextInput.Mark start = input.mark();
         JsonRecords records = new JsonRecords(input, settings, byLine);
-        JsonObjects objects = new JsonObjects(input, settings.maxRowBytes());
+        JsonRecordParser objects = new JsonRecordParser(input, settings.maxRowBytes());
         int rows = 0;
         int broken = 0;
         while (rows < settings.sampleRows() && broken < ReadSettings.FILE_SAMPLE_ROWS && records.next()) {
@@ -62,7 +62,7 @@ final class JsonInference {
     }
 
     /** Takes the object that has just been parsed. */
-    void observe(JsonObjects objects, long line) throws IOException {
+    void observe(JsonRecordParser objects, long line) throws IOException {
         for (int i = 0; i < objects.keys().size(); i++) {
             String key = objects.keys().get(i);
             samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, line, parsers);
@@ -100,7 +100,7 @@ final class JsonInference {
                     && !namesByKey.containsKey(field.name())) {
                 namesByKey.put(field.name(), field.name());
                 types.put(field.name(), field.type());
-                warnOfAbsence(field.name(), Messages.hint(field.name(), samples.keySet(), "keys"));
+                warnOfAbsence(field.name(), FileMessages.hint(field.name(), samples.keySet(), "keys"));
             }
         }
         paths.forEachAbsent(this::warnOfAbsence);
@@ -140,8 +140,8 @@ final class JsonInference {
         }
         ColumnSample.Example doubt = times.twoDates();
         if (doubt != null) {
-            throw new IOException(settings.where(doubt.line()) + ", " + Messages.column(field.index(), field.name())
-                    + ": " + Messages.quote(doubt.text()) + Notation.TWO_DATES);
+            throw new IOException(settings.where(doubt.line()) + ", " + FileMessages.column(field.index(), field.name())
+                    + ": " + FileMessages.quote(doubt.text()) + Notation.TWO_DATES);
         }
         return times.provenOrder();
     }
@@ -163,7 +163,7 @@ final class JsonInference {
     private void warnOfAbsence(String name, String hint) {
         if (!samples.isEmpty()) {
             settings.warn(settings.name() + ": the first " + (settings.live() ? "row has" : "rows have") + " no key "
-                    + Messages.quote(name) + ", so it is NULL until it appears. "
+                    + FileMessages.quote(name) + ", so it is NULL until it appears. "
                     + hint);
         }
     }
@@ -173,7 +173,7 @@ final class JsonInference {
         private final @Nullable ColumnSample times;
 
         private final boolean isTimeField;
-        private Cells.Kind kind = Cells.Kind.NULL;
+        private RecordCells.Kind kind = RecordCells.Kind.NULL;
         private boolean allIntegers = true;
         private boolean large;
         private boolean needsRespelling;
@@ -183,17 +183,17 @@ final class JsonInference {
             this.isTimeField = isTimeField;
         }
 
-        void observe(Cells cells, int cell, long line, Parsers parsers) {
-            Cells.Kind seen = cells.kind(cell);
-            if (seen == Cells.Kind.NULL) {
+        void observe(RecordCells cells, int cell, long line, CellParsers parsers) {
+            RecordCells.Kind seen = cells.kind(cell);
+            if (seen == RecordCells.Kind.NULL) {
                 return;
             }
-            kind = kind == Cells.Kind.NULL || kind == seen ? seen : Cells.Kind.NESTED;
-            if (seen == Cells.Kind.NUMBER) {
+            kind = kind == RecordCells.Kind.NULL || kind == seen ? seen : RecordCells.Kind.NESTED;
+            if (seen == RecordCells.Kind.NUMBER) {
                 CellNumber number = parsers.number();
                 allIntegers &= number.parse(cells, cell, '.') && number.isInteger();
                 large |= number.isLargeInteger();
-            } else if (seen == Cells.Kind.STRING && times != null) {
+            } else if (seen == RecordCells.Kind.STRING && times != null) {
                 times.observe(cells, cell, line);
                 needsRespelling |= isTimeField
                         && !parsers.time().isYearFirst(cells, cell)

@@ -1,11 +1,11 @@
 package io.millrace.connectors.files.internal.json;
 
-import io.millrace.connectors.files.internal.Messages;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.RecordText;
+import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
-import io.millrace.connectors.files.internal.cell.Parsers;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -32,7 +32,7 @@ public final class JsonMessages {
     private final List<Field> filled;
     private final Supplier<String> place;
     private final Message message;
-    private final JsonObjects objects;
+    private final JsonRecordParser objects;
     private @Nullable JsonFields fields;
 
     /** It fills some of a schema's fields. {@code place} names the message at hand, for warnings. */
@@ -42,13 +42,13 @@ public final class JsonMessages {
         this.filled = filled;
         this.place = place;
         this.message = new Message(settings.maxRowBytes());
-        this.objects = new JsonObjects(message, settings.maxRowBytes());
+        this.objects = new JsonRecordParser(message, settings.maxRowBytes());
     }
 
     /** The schema that one message gives; empty if it is no JSON object. */
     public static Optional<Schema> infer(byte[] bytes, ReadSettings settings) throws IOException {
         Message message = new Message(settings.maxRowBytes());
-        JsonObjects objects = new JsonObjects(message, settings.maxRowBytes());
+        JsonRecordParser objects = new JsonRecordParser(message, settings.maxRowBytes());
         if (!message.load(bytes) || objects.parse() != null || objects.keys().isEmpty()) {
             return Optional.empty();
         }
@@ -68,7 +68,8 @@ public final class JsonMessages {
         }
         JsonFields.Misfit misfit = fields.fill(objects, row);
         if (misfit != null) {
-            throw new BadRowException("field " + Messages.quote(misfit.field().name()) + ": " + misfit.problem());
+            throw new BadRowException(
+                    "field " + FileMessages.quote(misfit.field().name()) + ": " + misfit.problem());
         }
     }
 
@@ -81,7 +82,7 @@ public final class JsonMessages {
 
     /** The first message settles which keys stand for declared fields in another letter case. */
     private Map<String, FieldReader> readers(List<String> firstKeys) {
-        Parsers parsers = new Parsers(settings.timeZone());
+        CellParsers parsers = new CellParsers(settings.timeZone());
         Notation notation = new Notation(settings.decimalMark(), false, settings.dateOrder());
         Set<String> declared = settings.declared().stream().map(Field::name).collect(Collectors.toSet());
         Map<String, FieldReader> readers = new HashMap<>();

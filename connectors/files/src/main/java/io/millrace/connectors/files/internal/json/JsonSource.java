@@ -10,7 +10,7 @@ import java.io.IOException;
 /** The rows of JSON Lines, or of a JSON array of objects. */
 public final class JsonSource extends TextSource {
     private final JsonRecords records;
-    private final JsonObjects objects;
+    private final JsonRecordParser objects;
     private final JsonInference.Keys keys;
     private final JsonFields fields;
     private final TimeColumns timeColumns;
@@ -19,7 +19,7 @@ public final class JsonSource extends TextSource {
             TextInput input, ReadSettings settings, boolean byLine, JsonInference.Keys keys, TimeColumns timeColumns) {
         super(input, settings, keys.schema());
         this.records = new JsonRecords(input, settings, byLine);
-        this.objects = new JsonObjects(input, settings.maxRowBytes());
+        this.objects = new JsonRecordParser(input, settings.maxRowBytes());
         this.keys = keys;
         this.timeColumns = timeColumns;
         this.fields = new JsonFields(keys, settings, () -> describe(position()));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
-import io.millrace.connectors.files.internal.cell.Cells;
+import io.millrace.connectors.files.internal.cell.RecordCells;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -92,7 +92,7 @@ class CsvRecordsTest {
     }
 
     private static String spell(CsvRecords records) {
-        Cells cells = records.cells();
+        RecordCells cells = records.cells();
         return records.problem() + " " + records.usedWidth() + " "
                 + IntStream.range(0, cells.count())
                         .mapToObj(cell -> cells.kind(cell) + "<" + cells.text(cell) + ">")

@@ -1,11 +1,11 @@
 package io.millrace.connectors.kafka.internal.avro;
 
-import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
-import io.millrace.row.internal.Kinds;
-import io.millrace.row.internal.Names;
+import io.millrace.row.internal.KindRules;
+import io.millrace.row.internal.NameMatcher;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,12 +67,13 @@ public record AvroFields(Schema schema, Registry registry) {
     public void check(Field field, boolean mayBeGone) throws IOException {
         Optional<Schema.Field> own = find(field.name());
         if (own.isEmpty() && !mayBeGone) {
-            throw new IOException("the Avro schema " + schema.getFullName() + " has no field "
-                    + Messages.quote(field.name()) + ". " + Messages.hint(field.name(), types().keySet(), "fields"));
+            throw new IOException(
+                    "the Avro schema " + schema.getFullName() + " has no field " + FileMessages.quote(field.name())
+                            + ". " + FileMessages.hint(field.name(), types().keySet(), "fields"));
         }
         FieldType type = own.map(each -> typeOf(each.schema())).orElse(field.type());
         FieldType.Kind wanted = field.type().kind();
-        if (wanted != type.kind() && wanted != FieldType.Kind.JSON && !Kinds.areNumbers(wanted, type.kind())) {
+        if (wanted != type.kind() && wanted != FieldType.Kind.JSON && !KindRules.areNumbers(wanted, type.kind())) {
             throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
                     + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
         }
@@ -99,8 +100,8 @@ public record AvroFields(Schema schema, Registry registry) {
                     .toList();
             if (reached.isEmpty()) {
                 throw new IOException("the Avro schema " + schema.getFullName() + " has no field "
-                        + Messages.quote(String.join(".", path.subList(0, depth + 1))) + ". "
-                        + Messages.hint(
+                        + FileMessages.quote(String.join(".", path.subList(0, depth + 1))) + ". "
+                        + FileMessages.hint(
                                 key, members.stream().map(Schema.Field::name).toList(), "fields there"));
             }
         }
@@ -109,7 +110,7 @@ public record AvroFields(Schema schema, Registry registry) {
     /** By its name, by a former one, or by another letter case where just one fits. */
     Optional<Schema.Field> find(String name) {
         List<Schema.Field> fields = fieldsOf(schema);
-        Optional<Schema.Field> alike = Names.find(name, fields, Schema.Field::name);
+        Optional<Schema.Field> alike = NameMatcher.find(name, fields, Schema.Field::name);
         return alike.filter(field -> field.name().equals(name))
                 .or(() -> fields.stream()
                         .filter(field -> field.aliases().contains(name))

@@ -1,6 +1,6 @@
 package io.millrace.connectors.kafka.internal.avro;
 
-import io.millrace.connectors.files.internal.Messages;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -139,7 +139,7 @@ public final class AvroMessages {
             row.setValue(field, value);
         } catch (BadRowException unfit) {
             throw new BadRowException(unfit.getMessage() + ", or take the field as it is with "
-                    + Messages.schemaFlag(field.name(), FieldType.JSON));
+                    + FileMessages.schemaFlag(field.name(), FieldType.JSON));
         }
     }
 
@@ -166,7 +166,7 @@ public final class AvroMessages {
         List<Constant> absent = new ArrayList<>();
         for (Field field : fields) {
             Optional<Schema.Field> own = latest.find(field.name());
-            Optional<Schema.Field> source = Resolution.sourceOf(
+            Optional<Schema.Field> source = SchemaResolution.sourceOf(
                     own.map(Schema.Field::name).orElse(field.name()),
                     own.map(Schema.Field::aliases).orElse(Set.of()),
                     written);

@@ -1,7 +1,7 @@
 package io.millrace.connectors.kafka.internal.avro;
 
-import io.millrace.connectors.files.internal.JsonText;
-import io.millrace.connectors.files.internal.ValueText;
+import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.row.BadRowException;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -125,8 +125,8 @@ final class AvroValues {
         }
         switch (schema.getType()) {
             case UNION -> append(pick(schema.getTypes()), wanted, depth);
-            case RECORD -> appendRecord(schema, Resolution.branchFor(schema, wanted), depth);
-            case ARRAY, MAP -> appendItems(schema, Resolution.branchFor(schema, wanted), depth);
+            case RECORD -> appendRecord(schema, SchemaResolution.branchFor(schema, wanted), depth);
+            case ARRAY, MAP -> appendItems(schema, SchemaResolution.branchFor(schema, wanted), depth);
             default -> appendScalar(read(schema, wanted));
         }
     }
@@ -155,7 +155,7 @@ final class AvroValues {
         List<Schema.Field> targets = new ArrayList<>(schema.getFields());
         StringJoiner defaults = new StringJoiner(",");
         for (Schema.Field own : wanted.getFields()) {
-            Optional<Schema.Field> source = Resolution.sourceOf(own.name(), own.aliases(), schema.getFields());
+            Optional<Schema.Field> source = SchemaResolution.sourceOf(own.name(), own.aliases(), schema.getFields());
             if (source.isPresent()) {
                 targets.set(source.get().pos(), own);
             } else if (own.hasDefaultValue()) {
@@ -167,7 +167,7 @@ final class AvroValues {
 
     /** Avro resolves by the underlying type, so a reader may add a logical type or drop one. Of two, the writer's has the unit. */
     private static Schema meaning(Schema schema, Schema wanted) {
-        Schema own = Resolution.branchFor(schema, wanted);
+        Schema own = SchemaResolution.branchFor(schema, wanted);
         return schema.getLogicalType() != null && own.getLogicalType() != null ? schema : own;
     }
 

@@ -1,0 +1,102 @@
+package io.millrace.bench.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.bench.contest.Entry;
+import io.millrace.bench.contest.Roster;
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
+/** What {@code bench/run} starts, in the project's root folder. */
+public final class BenchMain {
+    /** The names of W1's peers that cross threads. */
+    static final String CROSSING_PEERS = "Crossing threads";
+
+    static final List<String> SET_UP = List.of("Date", "Command", "JDK", "Machine");
+
+    private static final Path REPORTS = Path.of("perf-reports");
+
+    private BenchMain() {}
+
+    /** The arguments are {@code quick}, {@code report}, {@code full} and the number of rounds, or {@code everyday} and its own. The script has checked all but the last. */
+    public static void main(String[] args) throws Exception {
+        String classPath = System.getProperty("java.class.path");
+        Jvms jvms =
+                new Jvms(classPath.split(File.pathSeparator, 2)[0], System.getProperty("millrace.peers", classPath));
+        if (args[0].equals("quick")) {
+            Quick.run(jvms, new PrintStream(System.out, true, UTF_8));
+            return;
+        }
+        if (args[0].equals("everyday")) {
+            everyday(jvms, args);
+            return;
+        }
+        if (args[0].equals("full")) {
+            Figures figures = new Figures();
+            describe(figures, args);
+            new CommandRounds(figures, jvms)
+                    .run(Path.of(Objects.requireNonNullElse(System.getenv("MILLRACE_DATA"), "data")));
+            new Full(figures, jvms, new References(), Integer.parseInt(args[1])).run();
+            figures.write(Report.rawFile(
+                    Files.createDirectories(REPORTS), Runtime.version().feature()));
+        }
+        Report.write(REPORTS);
+        System.err.println("wrote " + REPORTS.resolve("README.md"));
+    }
+
+    private static void everyday(Jvms jvms, String[] args) throws IOException, InterruptedException {
+        Everyday everyday;
+        try {
+            everyday = Everyday.parse(List.of(args).subList(1, args.length));
+        } catch (IllegalArgumentException e) {
+            System.err.println("bench/run: " + e.getMessage());
+            System.exit(2);
+            return;
+        }
+        Figures figures = new Figures();
+        describe(figures, args);
+        everyday.measure(figures, jvms);
+        System.out.print(EverydayRounds.table(figures, everyday.start()));
+        if (everyday.isReport()) {
+            Path page = Files.createDirectories(REPORTS).resolve("everyday.md");
+            Files.writeString(page, Everyday.page(figures));
+            System.err.println("wrote " + page);
+        }
+    }
+
+    private static void describe(Figures figures, String[] args) throws IOException {
+        com.sun.management.OperatingSystemMXBean system =
+                (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        List<String> cpu = Files.readAllLines(Path.of("/proc/cpuinfo"));
+        figures.notes.put("Date", LocalDate.now(ZoneOffset.UTC).toString());
+        figures.notes.put("Command", "`bench/run " + String.join(" ", args) + "`");
+        figures.notes.put("JDK", System.getProperty("java.vm.vendor") + " " + System.getProperty("java.version"));
+        figures.notes.put(
+                "Machine",
+                system.getAvailableProcessors()
+                        + (cpu.stream().anyMatch(line -> line.contains(" hypervisor")) ? " virtual" : "") + " cores of "
+                        + cpu.stream()
+                                .filter(line -> line.startsWith("model name"))
+                                .map(line -> line.replaceFirst(".*: ", ""))
+                                .findFirst()
+                                .orElse(system.getArch())
+                        + ", " + (system.getTotalMemorySize() >> 30) + " GiB, " + system.getName());
+        figures.notes.put(
+                CROSSING_PEERS,
+                Roster.all().stream()
+                        .filter(entry -> entry.workload().equals("w1")
+                                && Jvms.isPeer(entry)
+                                && entry.threads() == Entry.Threads.CROSSING)
+                        .map(Entry::name)
+                        .collect(Collectors.joining("; ")));
+    }
+}

@@ -1,0 +1,302 @@
+package io.millrace.cli.internal.bench;
+
+import io.millrace.cli.internal.options.InputOptions;
+import io.millrace.cli.internal.options.JobFlags;
+import io.millrace.cli.internal.options.NamedInput;
+import io.millrace.cli.internal.options.ReadFlags;
+import io.millrace.cli.internal.options.SqlQuery;
+import io.millrace.cli.internal.terminal.ExitCodes;
+import io.millrace.cli.internal.terminal.ScratchFolder;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.endpoints.internal.NamedServers;
+import io.millrace.endpoints.internal.OptionValues;
+import io.millrace.endpoints.internal.PathResolver;
+import io.millrace.endpoints.internal.SourceFactory;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.query.Inputs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code millrace bench}. */
+@Command(name = "bench", description = "Measure a query's throughput and latency on your own rows.")
+public final class BenchCommand implements Callable<Integer> {
+    private static final long MAX_MEMORY_BYTES = 1 << 30;
+    private static final long JOURNAL_BYTES = 1 << 30;
+    private static final long MAX_RATE = 1_000_000_000;
+    private static final int MAX_RATES = 20;
+    private static final Duration MAX_DURATION = Duration.ofHours(1);
+
+    private final Terminal terminal;
+
+    @Mixin
+    private final InputOptions input = new InputOptions();
+
+    @Mixin
+    private final ReadFlags reading = new ReadFlags();
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            split = ",",
+            description = "The rows a second at which to measure latency. Default: 100000,1000000.")
+    private List<Long> rates = List.of(100_000L, 1_000_000L);
+
+    @Option(names = "--duration", paramLabel = "DURATION", description = "The time to take in all. Default: 10s.")
+    private String duration = "10s";
+
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
+            description = "How much of the input to hold and use, up to 1g. Default: 64m.")
+    private String memory = "64m";
+
+    @Option(names = "--inline", description = "Run the query on the sending thread, with no ring.")
+    private boolean inline;
+
+    @Mixin
+    private final JobFlags threads = new JobFlags();
+
+    @Option(
+            names = "--journal",
+            paramLabel = "DIR",
+            description = "Journal the rows, to a temporary folder of about 1g at most that is made in DIR.")
+    private @Nullable Path journalParent;
+
+    @Option(
+            names = "--durability",
+            paramLabel = "process|power",
+            description = "What that journal survives: a killed process (default), or a power loss too.")
+    private @Nullable String durability;
+
+    @Option(names = "--json", description = "Print the report as one line of JSON.")
+    private boolean json;
+
+    /** Whether a signal has closed the job. */
+    private volatile boolean interrupted;
+
+    public BenchCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        SqlQuery query = input.sql();
+        Bench bench = new Bench(checkedRates(checkedDuration()), checkedDuration());
+        int memoryBytes = checkedMemory();
+        checkJournal();
+        List<NamedInput> named = input.inputs(query, false);
+        JobOptions options = jobOptions(named.stream().anyMatch(NamedInput::isTable));
+        Map<String, Source> sources = new HashMap<>();
+        try {
+            Inputs inputs = Inputs.none();
+            for (NamedInput each : named) {
+                if (each.address().isPresent()) {
+                    throw new UsageException(
+                            "this verb reads files: save '" + each.name() + "' to one with 'millrace run' first");
+                }
+                Source source = ReadFlags.open(
+                        new SourceFactory(new PathResolver(Path.of(""), NamedServers.NONE), reading.maxRowBytes()),
+                        each.opening(reading.settings(), named.size() == 1, terminal),
+                        terminal,
+                        Optional.empty());
+                sources.put(each.name(), source);
+                inputs = each.isTable() ? each.addTo(inputs, source) : each.addTo(inputs, source.schema());
+            }
+            Pipeline pipeline = Pipeline.named("bench").onBadRow(FailurePolicy.drop());
+            RowStream results = query.query().addTo(pipeline, inputs);
+            results.to(query.sinkName("output"), row -> {});
+            Graph graph = GraphStream.of(results).graph();
+            List<RecordedRows.Stream> streams = new ArrayList<>();
+            for (Node node : List.copyOf(graph.nodes())) {
+                if (node instanceof InputNode stream && stream.source() == null) {
+                    bench.watch(graph, stream);
+                    streams.add(new RecordedRows.Stream(
+                            stream.name(), Objects.requireNonNull(sources.get(stream.name())), stream.time()));
+                }
+            }
+            RecordedRows tape = record(streams, memoryBytes);
+            report(measure(bench, pipeline, options, tape), tape);
+        } finally {
+            for (Source source : sources.values()) {
+                source.close();
+            }
+        }
+        return ExitCodes.SUCCESS;
+    }
+
+    private JobOptions jobOptions(boolean hasTables) {
+        if (reading.follows()) {
+            throw new UsageException(
+                    "bench reads its input before it starts, so it can't follow one: leave --follow out");
+        }
+        // A table is read by a thread of its own.
+        JobOptions options = inline
+                ? threads.inline()
+                : hasTables ? threads.staged() : threads.staged().singleProducer();
+        return options.maxRowBytes(reading.maxRowBytes());
+    }
+
+    private RecordedRows record(List<RecordedRows.Stream> streams, int memoryBytes) throws IOException {
+        RecordedRows tape = RecordedRows.record(streams, memoryBytes, reading.maxRowBytes());
+        if (tape.playableRows() < Bench.MIN_ROWS) {
+            throw new IOException("the input's rows are too far apart in time: only " + tape.playableRows()
+                    + " can be sent before the year 2261, and bench needs " + Bench.MIN_ROWS
+                    + ". Give it more rows, or remove any whose time is wild");
+        }
+        tape.firstBad()
+                .ifPresent(first -> terminal.warn("left out " + tape.badRows()
+                        + (tape.badRows() == 1 ? " bad row: " : " bad rows. The first: ") + first));
+        if (!tape.isWhole()) {
+            terminal.warn("only the first " + tape.rows() + " rows fit in " + memory + ": --memory takes in more");
+        }
+        if (terminal.errIsTerminal()) {
+            terminal.say("millrace: measuring for " + duration);
+        }
+        return tape;
+    }
+
+    private BenchReport measure(Bench bench, Pipeline pipeline, JobOptions options, RecordedRows tape)
+            throws IOException {
+        if (journalParent == null) {
+            return measure(bench, pipeline.start(options), tape);
+        }
+        try (ScratchFolder folder = new ScratchFolder(journalParent, "millrace-bench-")) {
+            JournalOptions journal = JournalOptions.in(folder.path().resolve("journal"));
+            Job job = pipeline.start(options.journal(
+                    durability == null ? journal : journal.durability(OptionValues.durability(durability))));
+            folder.beforeRemoval(() -> stop(job));
+            return measure(bench, job, tape);
+        }
+    }
+
+    private BenchReport measure(Bench bench, Job job, RecordedRows tape) throws IOException {
+        Optional<BenchReport> report = bench.run(job, tape, maxRows(tape), threads.waitStrategy(), threads.firstCpu());
+        if (report.isEmpty() && interrupted) {
+            throw new IOException("stopped before the measuring was done");
+        }
+        return report.orElseThrow(() ->
+                new UsageException("the query ends at its LIMIT, and bench needs one that goes on: leave LIMIT out"));
+    }
+
+    private void stop(Job job) {
+        interrupted = true;
+        try {
+            job.close();
+        } catch (JobFailedException reported) {
+            // The thread that measures reports it.
+        }
+    }
+
+    private long maxRows(RecordedRows tape) {
+        long journalRows = Math.max(Bench.MIN_ROWS, JOURNAL_BYTES / (tape.lengthBytes() / tape.rows()));
+        return journalParent == null ? tape.playableRows() : Math.min(tape.playableRows(), journalRows);
+    }
+
+    private void report(BenchReport report, RecordedRows tape) throws IOException {
+        if (report.throughput().wasCutShort() && maxRows(tape) == tape.playableRows()) {
+            terminal.warn("event time would have passed the year 2261, so at most " + tape.playableRows()
+                    + " rows were sent. Under some millions, the figures are those of a job that is not yet warm");
+        }
+        if (report.throughput().events() < tape.rows()) {
+            terminal.warn("the throughput is of only " + report.throughput().events() + " of the " + tape.rows()
+                    + " rows: a longer --duration takes in all");
+        }
+        if (report.total(InputMetrics::late) > 0) {
+            terminal.warn("late rows cost less than others, so the figures flatter the query by their share:"
+                    + " allow for the input's disorder with MAXOUTOFORDERNESS");
+        }
+        if (report.total(InputMetrics::bad) + report.metrics().badResults() > 0) {
+            terminal.warn(
+                    "bad rows were dropped, and their cost is in the figures: 'millrace run' says why they are bad");
+        }
+        ReportText text = new ReportText(report, tape, describeJob());
+        terminal.print(json ? text.json() : text.table());
+    }
+
+    private String describeJob() {
+        String pinned = threads.firstCpu().isEmpty()
+                ? ""
+                : " on CPU " + threads.firstCpu().getAsInt();
+        return (inline ? "inline" : "staged, " + threads.waitStrategy().name().toLowerCase(Locale.ROOT) + pinned)
+                + (journalParent == null
+                        ? ", no journal"
+                        : ", journal of durability "
+                                + (durability == null ? "process" : durability.toLowerCase(Locale.ROOT)));
+    }
+
+    private List<Long> checkedRates(Duration length) {
+        for (long rate : rates) {
+            if (rate < 1 || rate > MAX_RATE) {
+                throw new UsageException("--rate can't be " + rate + ": give 1 to " + MAX_RATE + " rows a second");
+            }
+        }
+        if (rates.isEmpty() || rates.size() > MAX_RATES) {
+            throw new UsageException("--rate has " + rates.size() + " rates: give 1 to " + MAX_RATES);
+        }
+        long minRate = Bench.minRate(length, rates.size());
+        if (Collections.min(rates) < minRate) {
+            throw new UsageException("a rate of " + Collections.min(rates) + " gives too few rows to time in "
+                    + duration + ": give a --rate of at least " + minRate + ", or a longer --duration");
+        }
+        return rates;
+    }
+
+    private Duration checkedDuration() {
+        Duration length = OptionValues.duration("--duration", duration);
+        if (length.isNegative() || length.isZero() || length.compareTo(MAX_DURATION) > 0) {
+            throw new UsageException("--duration can't be '" + duration + "': give more than 0, and at most 1h");
+        }
+        return length;
+    }
+
+    private int checkedMemory() {
+        long bytes = OptionValues.bytes("--memory", memory);
+        if (bytes == 0 || bytes > MAX_MEMORY_BYTES) {
+            throw new UsageException("--memory can't be '" + memory + "': give more than 0, and at most 1g");
+        }
+        return (int) bytes;
+    }
+
+    private void checkJournal() {
+        if (journalParent == null) {
+            if (durability != null) {
+                throw new UsageException("--durability is for a run with a journal: add --journal DIR");
+            }
+        } else if (!Files.isDirectory(journalParent)
+                || !Files.isWritable(journalParent)
+                || JournalFolder.isJournal(journalParent)) {
+            throw new UsageException("--journal can't be " + journalParent + ", which is "
+                    + (JournalFolder.isJournal(journalParent) ? "a journal" : "not a folder that can be written")
+                    + ": bench makes its own temporary journal, so name a folder on the disk to measure, such as .");
+        }
+    }
+}

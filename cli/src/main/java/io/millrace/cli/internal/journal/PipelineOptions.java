@@ -1,0 +1,173 @@
+package io.millrace.cli.internal.journal;
+
+import io.millrace.cli.internal.options.SqlQuery;
+import io.millrace.endpoints.internal.RecordedFlows;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.Adapter;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.query.Inputs;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.row.internal.Suggestions;
+import java.io.File;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** The options that say which pipelines a journal's entries are played through. */
+final class PipelineOptions {
+    @Option(
+            names = "--pipeline",
+            paramLabel = "CLASS",
+            description =
+                    "The recorded pipeline, if it is written in Java: a Supplier<Pipeline>, or a class with a static method that returns it (CLASS#method picks one). Repeat it for each version.")
+    private List<String> classes = new ArrayList<>();
+
+    @Option(
+            names = "--classpath",
+            paramLabel = "JARS",
+            description = "Where the classes are. Give one for all, or one for each in order.")
+    private List<String> classpaths = new ArrayList<>();
+
+    /** A query over a journal's inputs, with one sink. */
+    static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Feed> recorded, String sink) {
+        Pipeline pipeline = Pipeline.named("query");
+        query.query().addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
+        return pipeline;
+    }
+
+    /**
+     * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
+     * tables: they are those with no time that the query only joins to.
+     */
+    static Inputs inputs(SqlQuery query, Collection<PipelineDescription.Feed> recorded) {
+        Inputs inputs = Inputs.none();
+        for (InputDeclaration read : query.inputs()) {
+            PipelineDescription.Feed feed = recorded.stream()
+                    .filter(each -> each.name().equalsIgnoreCase(read.name())
+                            || (recorded.size() == 1 && query.inputs().size() == 1))
+                    .findFirst()
+                    .orElseThrow(() -> new UsageException("the journal has no input '" + read.name() + "'. "
+                            + Suggestions.hint(
+                                    read.name(),
+                                    recorded.stream()
+                                            .map(PipelineDescription.Feed::name)
+                                            .toList(),
+                                    "inputs")));
+            if (!read.canBeTable() || !feed.timeField().isEmpty()) {
+                inputs = inputs.stream(read.name(), feed.schema());
+            } else {
+                inputs = feed.wasLoaded()
+                        ? inputs.table(
+                                read.name(), Adapter.ofRows(feed.schema()).source(List.of()))
+                        : inputs.table(read.name(), feed.schema());
+            }
+        }
+        return inputs;
+    }
+
+    /** Those that were given, and those that the journal's own queries make. */
+    Pipeline[] recorded(VersionHistory history) {
+        List<Pipeline> pipelines = new ArrayList<>();
+        for (int i = 0; i < classes.size(); i++) {
+            pipelines.add(load(classes.get(i), i));
+        }
+        for (VersionHistory.Span span : history.spans()) {
+            PipelineDescription recorded = span.version().pipeline();
+            if (RecordedFlows.isOne(recorded)) {
+                Pipeline pipeline = Pipeline.named(recorded.name());
+                RecordedFlows.rebuild(recorded, pipeline);
+                pipelines.add(pipeline);
+                continue;
+            }
+            boolean isQuery = recorded.functions().isEmpty()
+                    && recorded.queries().size() == 1
+                    && recorded.sinks().size() == 1;
+            SqlQuery query = isQuery && (classes.isEmpty() || history.spans().size() > 1)
+                    ? SqlQuery.parse(recorded.queries().get(0))
+                    : null;
+            if (query != null && query.inputs().size() == recorded.inputs().size()) {
+                pipelines.add(ofQuery(
+                                query,
+                                recorded.inputs(),
+                                recorded.sinks().get(0).name())
+                        .version(recorded.label()));
+            }
+        }
+        if (pipelines.isEmpty() && !history.versions().isEmpty()) {
+            throw new UsageException("the pipeline of " + history.folder().path()
+                    + " is written in Java: give --pipeline CLASS --classpath JARS");
+        }
+        return pipelines.toArray(Pipeline[]::new);
+    }
+
+    /** A further one, after the recorded. */
+    Pipeline other(String name) {
+        return load(name, classes.size());
+    }
+
+    private Pipeline load(String name, int index) {
+        String[] parts = name.split("#", 2);
+        try {
+            Class<?> type = Class.forName(parts[0], true, loader(index));
+            List<Method> makers = Arrays.stream(type.getDeclaredMethods())
+                    .filter(method -> Modifier.isStatic(method.getModifiers())
+                            && method.getParameterCount() == 0
+                            && method.getReturnType() == Pipeline.class
+                            && (parts.length == 1 || method.getName().equals(parts[1])))
+                    .toList();
+            if (parts.length == 1 && Supplier.class.isAssignableFrom(type)) {
+                Constructor<?> constructor = type.getDeclaredConstructor();
+                constructor.setAccessible(true);
+                if (((Supplier<?>) constructor.newInstance()).get() instanceof Pipeline pipeline) {
+                    return pipeline;
+                }
+            } else if (makers.size() == 1) {
+                makers.get(0).setAccessible(true);
+                return (Pipeline) makers.get(0).invoke(null);
+            }
+            throw new UsageException(
+                    name
+                            + " gives no one pipeline: make it a Supplier<Pipeline>, or give it one static method of no arguments that returns a Pipeline; CLASS#method picks among several");
+        } catch (ClassNotFoundException | NoClassDefFoundError e) {
+            throw new UsageException("can't find the class " + e.getMessage()
+                    + ": give its full name, and its jar or folder in --classpath");
+        } catch (ReflectiveOperationException | LinkageError e) {
+            throw new UsageException(
+                    "can't make the pipeline of " + name + ": " + (e.getCause() != null ? e.getCause() : e));
+        }
+    }
+
+    /** It lives as long as the command, since a pipeline loads classes as it runs. */
+    private ClassLoader loader(int index) {
+        List<URL> urls = new ArrayList<>();
+        String classpath = classpaths.isEmpty() ? "" : classpaths.get(Math.min(index, classpaths.size() - 1));
+        for (String entry : classpath.split(File.pathSeparator, -1)) {
+            File[] files = entry.endsWith("*")
+                    ? new File(entry.substring(0, entry.length() - 1) + ".")
+                            .listFiles(file -> file.getName().endsWith(".jar"))
+                    : new File[] {new File(entry).getAbsoluteFile()};
+            for (File file : files == null ? new File[] {new File(entry)} : files) {
+                if (!file.exists()) {
+                    throw new UsageException("--classpath names " + entry + ", which is not there");
+                }
+                try {
+                    urls.add(file.toURI().toURL());
+                } catch (MalformedURLException e) {
+                    throw new UsageException("--classpath can't name " + entry + ": " + e.getMessage());
+                }
+            }
+        }
+        return new URLClassLoader(urls.toArray(URL[]::new), PipelineOptions.class.getClassLoader());
+    }
+}

@@ -1,0 +1,114 @@
+package io.millrace.cli.internal.options;
+
+import io.millrace.endpoints.internal.OptionValues;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.internal.durable.UpgradeCheck;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The options of a run that has a journal. */
+public final class JournalFlags {
+    @Option(
+            names = "--journal",
+            paramLabel = "DIR",
+            description = "Journal the run here. Running it again on the same folder goes on where it stopped.")
+    private @Nullable Path folder;
+
+    @Mixin
+    private final RetentionFlags keeping = new RetentionFlags();
+
+    @Option(
+            names = "--skip",
+            paramLabel = "SEQ",
+            split = ",",
+            description = "Record the row that failed the job as bad, and go on. With --rebuild, any past row.")
+    private List<Long> skips = new ArrayList<>();
+
+    @Option(
+            names = "--skip-output",
+            paramLabel = "SINK=ID",
+            description = "Leave out the row that a topic or a table has refused.")
+    private List<String> skippedOutputs = new ArrayList<>();
+
+    @Option(
+            names = "--rebuild",
+            description = "Compute all state again from the journal, for a changed query or after --skip.")
+    private boolean rebuilds;
+
+    @Option(
+            names = "--recompute-tail",
+            description = "Let a changed query process what followed a crashed run's last checkpoint.")
+    private boolean recomputes;
+
+    @Option(
+            names = "--drop-state",
+            paramLabel = "STEP",
+            description = "Let go of the state of a step that no longer fits it.")
+    private List<String> dropped = new ArrayList<>();
+
+    @Spec
+    private @Nullable CommandSpec own;
+
+    public Optional<Path> folder() {
+        return Optional.ofNullable(folder);
+    }
+
+    public JobOptions addTo(JobOptions options) {
+        if (folder == null) {
+            for (OptionSpec option : Objects.requireNonNull(own).options()) {
+                if (!option.originalStringValues().isEmpty() || Boolean.TRUE.equals(option.getValue())) {
+                    throw new UsageException(option.longestName() + " is for a run with a journal: add --journal DIR");
+                }
+            }
+            return options;
+        }
+        JournalOptions journal = keeping.in(folder);
+        for (long skip : skips) {
+            journal = journal.skip(skip);
+        }
+        for (String output : skippedOutputs) {
+            journal = OptionValues.skippingOutput(journal, output);
+        }
+        for (String step : dropped) {
+            journal = journal.dropStateOf(step);
+        }
+        journal = rebuilds ? journal.rebuild() : journal;
+        return options.journal(recomputes ? journal.recomputeTail() : journal);
+    }
+
+    /** The pipeline that the journal last had, if there is a journal yet. */
+    public Optional<PipelineDescription> lastVersion() {
+        return folder == null ? Optional.empty() : UpgradeCheck.lastOf(folder);
+    }
+
+    public static Optional<Schema> schemaOf(Optional<PipelineDescription> recorded, String input) {
+        return recorded.flatMap(pipeline -> pipeline.input(input)).map(PipelineDescription.Feed::schema);
+    }
+
+    public static boolean hasRun(Optional<PipelineDescription> recorded, List<String> queries) {
+        return recorded.map(PipelineDescription::queries).equals(Optional.of(queries));
+    }
+
+    /** 0 for a journal that has no entry, or is not there. */
+    public long lastSequence() throws IOException {
+        return folder == null || !JournalFolder.isJournal(folder)
+                ? 0
+                : LogSnapshot.of(JournalFolder.open(folder)).end().sequence();
+    }
+}

@@ -1,0 +1,113 @@
+package io.millrace.cli.internal.options;
+
+import io.millrace.cli.internal.terminal.TableSink;
+import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.files.FileSinks;
+import io.millrace.connectors.files.WriteOptions;
+import io.millrace.connectors.files.internal.PlainSinks;
+import io.millrace.connectors.files.internal.text.ValueText;
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.OptionValues;
+import io.millrace.endpoints.internal.SinkFactory;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.Sink;
+import io.millrace.query.internal.flow.NodeSettings;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say where results go, and in which format. Nothing is opened here. */
+public final class ResultOptions {
+    private enum Format {
+        TABLE,
+        CSV,
+        JSONL
+    }
+
+    @Option(
+            names = "--output",
+            paramLabel = "TARGET",
+            description = "Write the results to a file or, in a run, to kafka://HOST:PORT/TOPIC or jdbc:...")
+    private @Nullable String target;
+
+    @Option(
+            names = "--output-format",
+            paramLabel = "table|csv|jsonl",
+            description = "Default: by the file's extension; a table on a terminal; else jsonl.")
+    private @Nullable String format;
+
+    @Option(names = "--no-formula-guard", description = "In CSV, leave text that a spreadsheet would run as it is.")
+    private boolean unguarded;
+
+    private static boolean isStandardOutput(Path path) {
+        return path.toString().equals("-") || path.toString().equals("/dev/stdout");
+    }
+
+    /** Empty for standard output, and for a server. */
+    public Optional<Path> file() {
+        return fileOf(target);
+    }
+
+    static Optional<Path> fileOf(@Nullable String target) {
+        return Optional.ofNullable(target)
+                .filter(text -> !Addresses.isServer(text))
+                .map(Path::of)
+                .filter(path -> !isStandardOutput(path));
+    }
+
+    Optional<String> address() {
+        Optional<String> address = Optional.ofNullable(target).filter(Addresses::isServer);
+        if (address.isPresent() && format != null && !format.equalsIgnoreCase("jsonl")) {
+            throw new UsageException("--output-format is for files and standard output: leave it out");
+        }
+        return address;
+    }
+
+    /** As the settings of a sink. */
+    NodeSettings target() {
+        if (file().isPresent() && chosen() == Format.TABLE) {
+            throw new UsageException(
+                    "a table goes to standard output only: leave --output out, and redirect with > " + target);
+        }
+        return NodeSettings.NONE
+                .with("path", target)
+                .with("format", format == null || file().isEmpty() ? null : format.toLowerCase(Locale.ROOT));
+    }
+
+    public Sink sink(Terminal terminal) {
+        if (address().isPresent()) {
+            throw new UsageException("only 'millrace run' writes to a server: give --output a file");
+        }
+        return file().map(path -> SinkFactory.file(path, target(), writeOptions()))
+                .orElseGet(() -> standardOutput(terminal));
+    }
+
+    public Sink standardOutput(Terminal terminal) {
+        Format chosen = chosen();
+        return (chosen == null ? terminal.outIsTerminal() : chosen == Format.TABLE)
+                ? new TableSink(terminal.out())
+                : FileSinks.to(
+                        terminal.out(), chosen == Format.CSV ? FileFormat.CSV : FileFormat.JSONL, writeOptions());
+    }
+
+    /** For the lines that echo gives, unless a format was chosen. */
+    public Sink lines(Terminal terminal) {
+        if (format != null) {
+            return standardOutput(terminal);
+        }
+        return terminal.outIsTerminal()
+                ? row -> terminal.print(ValueText.of(row, row.schema().fields().get(0)) + "\n")
+                : PlainSinks.text(terminal.out());
+    }
+
+    public WriteOptions writeOptions() {
+        return WriteOptions.defaults().guardFormulas(!unguarded);
+    }
+
+    private @Nullable Format chosen() {
+        return format == null ? null : OptionValues.oneOf("--output-format", format, Format.class);
+    }
+}

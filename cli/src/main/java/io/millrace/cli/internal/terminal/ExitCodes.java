@@ -1,0 +1,45 @@
+package io.millrace.cli.internal.terminal;
+
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JournalException;
+import io.millrace.query.QueryException;
+import java.io.IOException;
+
+/** The command's exit codes, and the message and code that a failure leads to. */
+public final class ExitCodes {
+
+    public static final int SUCCESS = 0;
+    public static final int FAILED = 1;
+    public static final int MISUSED = 2;
+
+    private ExitCodes() {}
+
+    /** As with {@code | head}: the reader has what it wanted. */
+    public static boolean readerLeft(Throwable failure) {
+        return (failure instanceof IOException
+                        && String.valueOf(failure.getMessage()).contains("Broken pipe"))
+                || (failure.getCause() != null && readerLeft(failure.getCause()));
+    }
+
+    /** Says what went wrong, and gives the exit code for it. */
+    public static int report(Terminal terminal, Throwable problem, boolean showsStack) {
+        if (readerLeft(problem)) {
+            return SUCCESS;
+        }
+        boolean misuse = problem instanceof UsageException
+                || problem instanceof QueryException
+                || problem instanceof InvalidPipelineException
+                || (problem instanceof JournalException && problem.getCause() == null);
+        boolean worded = misuse
+                || problem instanceof JobFailedException
+                || problem instanceof JournalException
+                || problem instanceof IOException;
+        terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
+        if (showsStack) {
+            problem.printStackTrace(terminal.err());
+        }
+        return misuse ? MISUSED : FAILED;
+    }
+}

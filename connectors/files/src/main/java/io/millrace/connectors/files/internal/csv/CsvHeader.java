@@ -1,0 +1,119 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * A table's column names, each its own.
+ *
+ * @param text the header's line; empty if the table has none
+ * @param namedWidth the columns up to the last that the file names
+ */
+record CsvHeader(List<String> names, String text, int namedWidth) {
+    private static final Pattern JSON_START = Pattern.compile("\\[? *\\{ *\"[^\"]*\" *:");
+    private static final Pattern SPACES = Pattern.compile("[\\u00A0\\u202F\\uFEFF]|\\r\\n|[\\r\\n]");
+
+    /** Reads the header, and leaves the input at the first row. An empty input gives no names. */
+    static CsvHeader read(TextInput input, CsvLayout layout, ReadSettings settings) throws IOException {
+        TextInput.Mark start = input.mark();
+        CsvRecords records = new CsvRecords(input, layout.delimiter(), settings.maxRowBytes());
+        if (!records.next()) {
+            return new CsvHeader(List.of(), "", 0);
+        }
+        String where = settings.where(input.line());
+        check(input, records, where);
+        if (layout.top() > 0) {
+            settings.warn(where + " is taken as the header: skipped " + FileMessages.count(layout.top(), "line")
+                    + " above it, starting with "
+                    + FileMessages.quote(layout.shapes().get(0).start()));
+        }
+        RecordCells cells = records.cells();
+        List<String> names = IntStream.range(0, cells.count())
+                .mapToObj(
+                        cell -> SPACES.matcher(cells.text(cell)).replaceAll(" ").strip())
+                .toList();
+        if (layout.startsWithData() && settings.declaredAmong(names).isEmpty()) {
+            input.rewind(start);
+            return absent(names.size(), settings, where);
+        }
+        int namedWidth = names.size();
+        while (namedWidth > 1 && names.get(namedWidth - 1).isEmpty()) {
+            namedWidth--;
+        }
+        return new CsvHeader(distinct(names, settings, where), input.text(), namedWidth);
+    }
+
+    /** Whether the input's record is this header again, as where files were joined. */
+    boolean isRepeatedBy(TextInput input) {
+        return input.length() == text.length()
+                && input.chars()[input.start()] == text.charAt(0)
+                && text.equals(input.text());
+    }
+
+    private static void check(TextInput input, CsvRecords records, String where) throws IOException {
+        if (input.text().contains("\0")) {
+            throw new IOException(where + ": the header holds NUL bytes, so it is not text in this encoding:"
+                    + " save the file as CSV in UTF-8, or name its encoding, such as --encoding UTF-16LE");
+        }
+        if (JSON_START.matcher(input.text()).lookingAt()) {
+            throw new IOException(where + ": this looks like JSON, not like a CSV header: read it with --format jsonl");
+        }
+        if (records.problem() != null) {
+            throw new IOException(where + ", the header: " + records.problem());
+        }
+        if (records.cells().count() > Schema.MAX_FIELDS) {
+            throw new IOException(where + ": the header has " + records.cells().count() + " columns, past the limit of "
+                    + Schema.MAX_FIELDS + ": remove some");
+        }
+    }
+
+    private static CsvHeader absent(int width, ReadSettings settings, String where) {
+        if (settings.declared().size() == width) {
+            return new CsvHeader(settings.declared().stream().map(Field::name).toList(), "", width);
+        }
+        settings.warn(where + " looks like a row, not a header, so the columns are named column1 to column" + width
+                + ": to name them, declare all with --schema; if it is the header, declare one of its columns");
+        return new CsvHeader(
+                IntStream.range(0, width).mapToObj(CsvHeader::numbered).toList(), "", width);
+    }
+
+    private static List<String> distinct(List<String> written, ReadSettings settings, String where) {
+        Set<String> taken = new HashSet<>(written);
+        Map<String, Integer> uses = new HashMap<>();
+        List<String> names = new ArrayList<>();
+        for (String name : written) {
+            int use = uses.merge(name, 1, Integer::sum);
+            if (use == 1 && !name.isEmpty()) {
+                names.add(name);
+                continue;
+            }
+            String own = name.isEmpty() ? numbered(names.size()) : name + "_" + use;
+            while (!taken.add(own)) {
+                own += "_";
+            }
+            names.add(own);
+            if (use == 2 && !name.isEmpty()) {
+                settings.warn(where + ": column " + names.size() + " repeats the name " + FileMessages.quote(name)
+                        + ", and is read as " + FileMessages.quote(own));
+            }
+        }
+        return names;
+    }
+
+    private static String numbered(int index) {
+        return "column" + (index + 1);
+    }
+}

@@ -1,0 +1,192 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.CellParsers;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Where the table stands in a file, and what separates its cells.
+ *
+ * @param shapes the file's first records
+ * @param top which of them is the table's first
+ */
+record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
+    static final String DELIMITERS = ",;\t|";
+
+    private static final int FILE_RECORDS = 100;
+    private static final int MAX_TITLE_RECORDS = 50;
+    private static final Pattern SEP_LINE = Pattern.compile("\"?sep=([^\"])\"?[,;\t| ]*", Pattern.CASE_INSENSITIVE);
+
+    /** Tries each delimiter on the first records, and leaves the input at the table's first. */
+    static CsvLayout find(TextInput input, ReadSettings settings, CellParsers parsers) throws IOException {
+        return find(input, settings, parsers, candidates(input, settings));
+    }
+
+    /** The same for a known delimiter, passing over any {@code sep=} line. */
+    static CsvLayout find(TextInput input, ReadSettings settings, CellParsers parsers, char delimiter)
+            throws IOException {
+        candidates(input, settings);
+        return find(input, settings, parsers, String.valueOf(delimiter));
+    }
+
+    /** Whether the input starts with a row of this many cells. It waits for no second line, and stays where it is. */
+    static boolean startsWithRow(TextInput input, ReadSettings settings, CellParsers parsers, char delimiter, int width)
+            throws IOException {
+        TextInput.Mark start = input.mark();
+        List<RecordShape> shapes = shapes(input, settings, parsers, delimiter, 1);
+        input.rewind(start);
+        return shapes.stream().allMatch(first -> first.hasValues() && first.width() == width && !first.isComment());
+    }
+
+    private static CsvLayout find(TextInput input, ReadSettings settings, CellParsers parsers, String candidates)
+            throws IOException {
+        TextInput.Mark start = input.mark();
+        // A live stream is read no further than the row below its header.
+        int wanted = settings.live() ? 2 : FILE_RECORDS;
+        while (true) {
+            List<CsvLayout> layouts = new ArrayList<>();
+            for (int i = 0; i < candidates.length(); i++) {
+                char delimiter = candidates.charAt(i);
+                input.rewind(start);
+                List<RecordShape> shapes = shapes(input, settings, parsers, delimiter, wanted);
+                layouts.add(new CsvLayout(delimiter, shapes, top(shapes, settings.live())));
+            }
+            CsvLayout best = best(layouts, settings);
+            if (best.isSettled() || best.shapes.size() < wanted || wanted >= FILE_RECORDS) {
+                input.rewind(best.shapes.isEmpty() ? start : best.first().before());
+                return best;
+            }
+            wanted++;
+        }
+    }
+
+    /** Whether the table's first record looks like a row, not like a header. */
+    boolean startsWithData() {
+        return !shapes.isEmpty() && first().isDataLike(top + 1 < shapes.size() ? shapes.get(top + 1) : null);
+    }
+
+    static String spell(char delimiter) {
+        return FileMessages.quote(String.valueOf(delimiter));
+    }
+
+    /** Takes Excel's {@code sep=;} line, if the input starts with one. */
+    private static String candidates(TextInput input, ReadSettings settings) throws IOException {
+        TextInput.Mark start = input.mark();
+        Matcher sepLine = SEP_LINE.matcher(input.nextLine() ? input.text() : "");
+        boolean stated = sepLine.matches();
+        if (!stated) {
+            input.rewind(start);
+        }
+        if (settings.delimiter() != null) {
+            return settings.delimiter().toString();
+        }
+        if (stated) {
+            return sepLine.group(1);
+        }
+        if (settings.tabsLikely()) {
+            return "\t,;|";
+        }
+        return Objects.equals(settings.decimalMark(), ',') ? ";,\t|" : DELIMITERS;
+    }
+
+    private static List<RecordShape> shapes(
+            TextInput input, ReadSettings settings, CellParsers parsers, char delimiter, int wanted)
+            throws IOException {
+        CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        if (settings.live()) {
+            // Under the wrong delimiter a quote may seem open, and the stream would be kept waiting.
+            records.limitOpenRecords(0);
+        }
+        List<RecordShape> shapes = new ArrayList<>();
+        TextInput.Mark before = input.mark();
+        while (shapes.size() < wanted && records.next()) {
+            shapes.add(RecordShape.of(before, input, records, parsers));
+            before = input.mark();
+        }
+        return shapes;
+    }
+
+    /** The last record that can head the rows below it, and that has only title lines above it. */
+    private static int top(List<RecordShape> shapes, boolean live) {
+        for (int top = Math.min(MAX_TITLE_RECORDS, shapes.size() - 1); top > 0; top--) {
+            RecordShape header = shapes.get(top);
+            List<RecordShape> below = shapes.subList(top + 1, shapes.size());
+            // A stream's row with a quoted line break seems broken here, and shows nothing.
+            boolean unseenRow = live && below.size() == 1 && below.get(0).isBroken();
+            boolean heads = (below.isEmpty() || unseenRow)
+                    ? live || top == 1 || shapes.get(top - 1).isComment()
+                    : 2 * below.stream().filter(header::linesUpWith).count() > below.size();
+            boolean valuesBelow = !below.isEmpty() && below.get(0).hasValues();
+            if (heads
+                    && !header.isBroken()
+                    && !header.hasValues()
+                    && shapes.subList(0, top).stream().allMatch(above -> isTitle(above, header, valuesBelow))) {
+                return top;
+            }
+        }
+        return 0;
+    }
+
+    private static boolean isTitle(RecordShape above, RecordShape header, boolean valuesBelow) {
+        if (above.isComment() && (valuesBelow || !above.linesUpWith(header))) {
+            return true;
+        }
+        // Such a line is the header itself, as when an index column has no name.
+        boolean lacksFewNames =
+                above.width() == header.width() && !above.hasValues() && 2 * above.filled() > header.filled();
+        return valuesBelow
+                ? !above.isBroken() && above.filled() < header.filled() && !lacksFewNames
+                : above.startsFilled() && 2 * above.filled() <= header.filled();
+    }
+
+    private static CsvLayout best(List<CsvLayout> layouts, ReadSettings settings) throws IOException {
+        CsvLayout best = layouts.get(0);
+        for (CsvLayout other : layouts.subList(1, layouts.size())) {
+            if (other.fit() > best.fit() || (other.fit() > 0 && other.fit() == best.fit() && other.top < best.top)) {
+                best = other;
+            }
+        }
+        boolean named = settings.tabsLikely() && best.delimiter == '\t';
+        for (CsvLayout other : layouts) {
+            if (!named
+                    && other.delimiter != best.delimiter
+                    && other.top == best.top
+                    && other.fit() == 1
+                    && other.shapes.size() > other.top + 1) {
+                throw new IOException(settings.where(best.first().line()) + ": both " + spell(best.delimiter) + " and "
+                        + spell(other.delimiter) + " split every row evenly: name the right one with --delimiter");
+            }
+        }
+        return best;
+    }
+
+    /** Whether a row stands below the table's first record, so that this is not a title with the header yet to come. */
+    private boolean isSettled() {
+        if (top + 2 > shapes.size() || (width() == 1 && first().isComment())) {
+            return false;
+        }
+        RecordShape last = shapes.get(shapes.size() - 1);
+        return last.hasValues() || last.filled() <= width();
+    }
+
+    /** The share of the table's records that line up with its first; 0 if that is not split. */
+    private double fit() {
+        List<RecordShape> table = shapes.subList(top, shapes.size());
+        return width() < 2 ? 0 : table.stream().filter(first()::linesUpWith).count() / (double) table.size();
+    }
+
+    private int width() {
+        return shapes.isEmpty() ? 0 : first().width();
+    }
+
+    private RecordShape first() {
+        return shapes.get(top);
+    }
+}

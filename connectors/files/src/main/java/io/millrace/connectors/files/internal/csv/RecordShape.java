@@ -1,0 +1,89 @@
+package io.millrace.connectors.files.internal.csv;
+
+import io.millrace.connectors.files.internal.TextInput;
+import io.millrace.connectors.files.internal.cell.CellParsers;
+import io.millrace.connectors.files.internal.cell.RecordCells;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of a file's first records looks like, under one delimiter.
+ *
+ * @param cells a letter for each cell: empty, text, a value (a number or a time), or a quoted value; none if the record is broken
+ */
+record RecordShape(TextInput.Mark before, long line, String start, String cells) {
+    private static final char EMPTY = '_';
+    private static final char TEXT = 't';
+    private static final char VALUE = 'v';
+    private static final char QUOTED_VALUE = 'q';
+    private static final int KEPT_CHARS = 80;
+    private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+
+    static RecordShape of(TextInput.Mark before, TextInput input, CsvRecords records, CellParsers parsers) {
+        RecordCells cells = records.cells();
+        StringBuilder letters = new StringBuilder();
+        for (int i = 0; records.problem() == null && i < cells.count(); i++) {
+            // Years head columns too often to count as data.
+            boolean value = (parsers.number().parse(cells, i, '.')
+                            || parsers.number().parse(cells, i, ',')
+                            || parsers.time().isTime(cells, i))
+                    && !YEAR.matcher(cells.text(i)).matches();
+            char valueLetter = cells.kind(i) == RecordCells.Kind.QUOTED ? QUOTED_VALUE : VALUE;
+            letters.append(cells.length(i) == 0 ? EMPTY : value ? valueLetter : TEXT);
+        }
+        String start = new String(input.chars(), input.start(), Math.min(KEPT_CHARS, input.length()));
+        return new RecordShape(before, input.line(), start, letters.toString());
+    }
+
+    int width() {
+        return cells.length();
+    }
+
+    int filled() {
+        return (int) cells.chars().filter(letter -> letter != EMPTY).count();
+    }
+
+    boolean isBroken() {
+        return cells.isEmpty();
+    }
+
+    boolean isComment() {
+        return start.startsWith("#") || start.startsWith("//");
+    }
+
+    boolean startsFilled() {
+        return !isBroken() && cells.charAt(0) != EMPTY;
+    }
+
+    boolean hasValues() {
+        return cells.indexOf(VALUE) >= 0 || cells.indexOf(QUOTED_VALUE) >= 0;
+    }
+
+    /** Whether the two have the same cells, but for empty ones at the end. */
+    boolean linesUpWith(RecordShape other) {
+        return !isBroken() && !other.isBroken() && usedWidth() <= other.width() && other.usedWidth() <= width();
+    }
+
+    /** Whether this record has values, and has them where the next one does, as no header would. */
+    boolean isDataLike(@Nullable RecordShape next) {
+        if (next == null) {
+            return cells.indexOf(VALUE) >= 0;
+        }
+        for (int i = 0; i < Math.min(width(), next.width()); i++) {
+            char own = cells.charAt(i);
+            char below = next.cells.charAt(i);
+            if (own != below && own != EMPTY && below != EMPTY) {
+                return false;
+            }
+        }
+        return cells.indexOf(VALUE) >= 0 || (hasValues() && next.cells.indexOf(QUOTED_VALUE) >= 0);
+    }
+
+    private int usedWidth() {
+        int used = width();
+        while (used > 0 && cells.charAt(used - 1) == EMPTY) {
+            used--;
+        }
+        return used;
+    }
+}

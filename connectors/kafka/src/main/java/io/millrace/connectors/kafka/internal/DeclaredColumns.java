@@ -1,0 +1,50 @@
+package io.millrace.connectors.kafka.internal;
+
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.RowBytes;
+import java.nio.charset.StandardCharsets;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of the rows' fields before the topic is looked at.
+ *
+ * @param known stands in place of what would be inferred: a whole schema that a user gave, or a journal's
+ * @param read the declared types, the names that a query uses, and how text is read
+ */
+public record DeclaredColumns(@Nullable Schema known, ReadSettings read) {
+    public static DeclaredColumns inferred(TopicAddress topic, List<String> alsoRead) {
+        return new DeclaredColumns(null, settings(topic, List.of(), alsoRead));
+    }
+
+    public static DeclaredColumns exact(TopicAddress topic, Schema schema) {
+        return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()));
+    }
+
+    /** Whether a user named all the fields, and so knows that others are left out. */
+    boolean isExact() {
+        return known != null && known.fields().equals(read.declared());
+    }
+
+    private static ReadSettings settings(TopicAddress topic, List<Field> declared, List<String> alsoRead) {
+        return new ReadSettings(
+                "topic " + topic.name(),
+                true,
+                false,
+                declared,
+                alsoRead,
+                List.of(),
+                null,
+                ZoneOffset.UTC,
+                null,
+                null,
+                null,
+                StandardCharsets.UTF_8,
+                RowBytes.MAX_BYTES,
+                warning -> TopicAddress.LOG.log(System.Logger.Level.WARNING, warning));
+    }
+}

@@ -1,0 +1,168 @@
+package io.millrace.engine.internal.commit;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.metrics.MetricsSnapshot;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A thread that writes one batch while the next fills. A full batch makes the sink wait, which is the back pressure. */
+final class BatchWriter {
+    private static final int FULL_BYTES = 4 << 20;
+
+    /** Each transaction forces the journal, and a journal that is forced all the time slows its writer. */
+    private static final long JOURNALED_PERIOD_NS = 100_000_000;
+
+    private final TransactionalWriter transactions;
+    private final SinkContext host;
+    private final long periodNs;
+    private final int leastRowBytes;
+    private CommitBatch filling;
+    private CommitBatch writing;
+    private long added;
+    private long written;
+    private long awaited;
+    private long blockedNs;
+    private long dueNs = System.nanoTime();
+    private boolean finishing;
+    private boolean over;
+    private @Nullable JobFailedException failure;
+    private volatile boolean abandoned;
+
+    private BatchWriter(TransactionalWriter transactions, Schema schema, SinkContext host, long periodNs) {
+        this.transactions = transactions;
+        this.host = host;
+        this.periodNs = periodNs;
+        this.leastRowBytes = Column.fixedBytes(schema);
+        this.filling = new CommitBatch(schema);
+        this.writing = new CommitBatch(schema);
+    }
+
+    static BatchWriter start(TransactionalWriter transactions, Schema schema, SinkContext host, boolean journaled) {
+        BatchWriter batchWriter = new BatchWriter(transactions, schema, host, journaled ? JOURNALED_PERIOD_NS : 0);
+        JobThreads.helper(batchWriter.threadName(), batchWriter::run).start();
+        return batchWriter;
+    }
+
+    synchronized void add(Row row, long id, long sequence, long markSequence, long markRows)
+            throws IOException, InterruptedException {
+        while (filling.lengthBytes() >= FULL_BYTES && !over) {
+            long sinceNs = System.nanoTime();
+            wait();
+            blockedNs += System.nanoTime() - sinceNs;
+        }
+        requireSound();
+        filling.add(row, id, sequence, markSequence, markRows);
+        added++;
+        if (filling.size() == 1 || filling.lengthBytes() >= FULL_BYTES) {
+            notifyAll();
+        }
+    }
+
+    /** The batch that fills, as if it were a ring with a slot for each row of the size of those in it. */
+    synchronized StageMetrics queue() {
+        long rows = filling.size();
+        long slots = rows == 0 ? FULL_BYTES / leastRowBytes : Math.max(rows, rows * FULL_BYTES / filling.lengthBytes());
+        return new MetricsSnapshot.Stage(threadName(), (int) slots, rows, Duration.ofNanos(blockedNs));
+    }
+
+    synchronized long rowsAdded() {
+        return added;
+    }
+
+    synchronized void awaitWritten(long rows) throws IOException, InterruptedException {
+        awaited = rows;
+        notifyAll();
+        while (written < rows) {
+            requireSound();
+            wait();
+        }
+    }
+
+    /** Waits until all is written and the destination has let go. An interrupt gives up on the rest. */
+    synchronized void finish() throws IOException, InterruptedException {
+        finishing = true;
+        notifyAll();
+        try {
+            while (!over && !host.hasEnded().getAsBoolean()) {
+                wait();
+            }
+        } finally {
+            abandoned = true;
+            host.unwritten().add(added - transactions.rowsWritten());
+        }
+        requireSound();
+    }
+
+    private String threadName() {
+        return "millrace-" + host.job() + "-writer-" + host.sink();
+    }
+
+    private void requireSound() throws IOException {
+        if (failure != null) {
+            throw new IOException(failure.getMessage(), failure.getCause());
+        }
+    }
+
+    private void run() {
+        JobFailedException cause = null;
+        try {
+            for (CommitBatch batch = take(); batch != null; batch = take()) {
+                transactions.write(batch, this::isUnwanted);
+            }
+        } catch (Throwable e) {
+            cause = e instanceof JobFailedException named ? named : JobFailures.of(host.sink(), 0, null, e);
+            // The job hears it first, or it would blame the row that the sink was being given.
+            host.fail().accept(cause);
+        } finally {
+            try {
+                transactions.disconnect();
+            } finally {
+                end(cause);
+            }
+        }
+    }
+
+    private boolean isUnwanted() {
+        return abandoned || host.hasEnded().getAsBoolean();
+    }
+
+    /** Notes the last batch as written, and waits for the next. Null if there will be none. */
+    private synchronized @Nullable CommitBatch take() throws IOException, InterruptedException {
+        written += writing.size();
+        writing.clear();
+        notifyAll();
+        while (!finishing && (filling.size() == 0 || !isDue())) {
+            TimeUnit.NANOSECONDS.timedWait(this, filling.size() == 0 ? Long.MAX_VALUE : dueNs - System.nanoTime());
+        }
+        if (filling.size() == 0) {
+            return null;
+        }
+        if (isUnwanted()) {
+            throw new IOException("the job ended with " + filling.size() + " rows not written");
+        }
+        CommitBatch full = filling;
+        filling = writing;
+        writing = full;
+        dueNs = System.nanoTime() + periodNs;
+        notifyAll();
+        return full;
+    }
+
+    private boolean isDue() {
+        return filling.lengthBytes() >= FULL_BYTES || awaited > written || System.nanoTime() - dueNs >= 0;
+    }
+
+    private synchronized void end(@Nullable JobFailedException cause) {
+        failure = cause;
+        over = true;
+        notifyAll();
+    }
+}

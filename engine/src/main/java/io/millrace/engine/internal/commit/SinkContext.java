@@ -1,0 +1,45 @@
+package io.millrace.engine.internal.commit;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.lifecycle.RetryBackoff;
+import io.millrace.engine.internal.metrics.OutageCounters;
+import io.millrace.engine.internal.plan.JobSettings;
+import io.millrace.engine.internal.time.JobClock;
+import io.millrace.operators.internal.Counter;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a sink with a thread of its own needs of its job.
+ *
+ * @param skips the ids of the rows that the user has asked to leave out
+ * @param unwritten counts those, and the rows that a failure leaves behind
+ * @param hasEnded whether nobody waits for the sink any more
+ * @param fail fails the job, and doesn't wait for it to stop
+ */
+public record SinkContext(
+        String job,
+        String sink,
+        @Nullable JournalAccess journaling,
+        RetryBackoff backoff,
+        LongPredicate skips,
+        Counter unwritten,
+        BooleanSupplier hasEnded,
+        Consumer<JobFailedException> fail) {
+
+    /** For a sink that a user's own code calls. Its next call reports a failure. */
+    static SinkContext none() {
+        return new SinkContext(
+                "sink",
+                "sink",
+                null,
+                new RetryBackoff("sink", new OutageCounters(), JobClock.system(), JobSettings.DEFAULT_RETRY_FOR),
+                id -> false,
+                new Counter(),
+                () -> false,
+                failure -> {});
+    }
+}

@@ -1,0 +1,52 @@
+package io.millrace.engine.internal.context;
+
+import io.millrace.engine.KeyState;
+import io.millrace.operators.ListState;
+import io.millrace.operators.MapState;
+import io.millrace.operators.State;
+import io.millrace.operators.ValueState;
+import io.millrace.operators.internal.logical.KeyCopy;
+import io.millrace.operators.internal.logical.Stateful;
+import io.millrace.row.Row;
+import io.millrace.row.internal.FlatRow;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The one {@link KeyState}. */
+public record KeyStateCopy(String step, KeyCopy copy) implements KeyState {
+    public static KeyState of(String step, Stateful operator, FlatRow keyRow) {
+        return new KeyStateCopy(step, KeyCopy.of(operator, keyRow));
+    }
+
+    @Override
+    public List<Row> rows() {
+        return List.copyOf(copy.rows());
+    }
+
+    @Override
+    public Optional<Row> value(State<ValueState> state) {
+        return copy.lists().getOrDefault(state.name(), List.of()).stream().findFirst();
+    }
+
+    @Override
+    public List<Row> list(State<ListState> state) {
+        return copy.lists().getOrDefault(state.name(), List.of());
+    }
+
+    @Override
+    public Map<Row, Row> map(State<MapState> state) {
+        return copy.maps().getOrDefault(state.name(), Map.of());
+    }
+
+    @Override
+    public List<Instant> timers() {
+        return List.copyOf(copy.timers());
+    }
+
+    @Override
+    public String toString() {
+        return step + ": " + copy;
+    }
+}

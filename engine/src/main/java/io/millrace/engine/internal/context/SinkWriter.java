@@ -1,0 +1,206 @@
+package io.millrace.engine.internal.context;
+
+import io.millrace.engine.Delivery;
+import io.millrace.engine.DurableSink;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
+public abstract class SinkWriter implements RowTarget, Delivery {
+    private final String name;
+    private final Schema schema;
+    private final Sink sink;
+    private final Counter taken;
+    private final Counter spared;
+    private final boolean takesRepeats;
+    private final @Nullable LatencyRecorder latency;
+    private long lastSequence;
+    private long id;
+    private int revision;
+    private boolean journaled;
+    private long repeatsUpTo;
+    private byte @Nullable [] position;
+    private CheckpointBarrier.@Nullable Position opening;
+    private boolean open;
+    private boolean unflushed;
+    private volatile boolean abandoned;
+
+    /** @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row */
+    record Shape(boolean takesDelivery) implements StepCompiler.Shape {}
+
+    SinkWriter(SinkNode node, Sink sink, JobCounters counters) {
+        this.name = node.name();
+        this.schema = node.schema();
+        this.taken = counters.step(node).newOut();
+        this.latency = node.takesResults() ? counters.latency() : null;
+        this.sink = sink;
+        this.spared = counters.step(node).shed();
+        this.takesRepeats = node.takesRepeats();
+    }
+
+    /** The sink is the node's own, or a stand-in for it. */
+    public static SinkWriter of(SinkNode node, Sink sink, JobCounters counters) {
+        Shape shape =
+                new Shape(SinkNode.takesDelivery(sink) || (node.sink() != null && SinkNode.takesDelivery(node.sink())));
+        return node.compiler().newInstance(MethodHandles.lookup(), SinkWriter.class, shape, node, sink, counters);
+    }
+
+    abstract Shape shape();
+
+    public String name() {
+        return name;
+    }
+
+    /** For a journaled job, before it opens: the rows that it had by the checkpoint, its position then, and the journal's last sequence. */
+    public void resume(long rows, byte @Nullable [] saved, long journaledUpTo) {
+        journaled = true;
+        id = rows;
+        taken.restore(rows);
+        position = saved;
+        repeatsUpTo = journaledUpTo;
+    }
+
+    /** Where a durable sink stood once it was open. */
+    public Optional<CheckpointBarrier.Position> opening() {
+        return Optional.ofNullable(opening);
+    }
+
+    @Override
+    public long id() {
+        return id;
+    }
+
+    @Override
+    public long sequence() {
+        return lastSequence;
+    }
+
+    @Override
+    public int revision() {
+        return revision;
+    }
+
+    @Override
+    public boolean mayBeRepeat() {
+        return lastSequence <= repeatsUpTo;
+    }
+
+    public void open() {
+        try {
+            if (journaled && sink instanceof DurableSink durable) {
+                durable.openAt(schema, position);
+                open = true;
+                opening = new CheckpointBarrier.Position(name, durable, durable.position());
+            } else {
+                sink.open(schema);
+            }
+            open = true;
+        } catch (Throwable cause) {
+            throw failure(cause);
+        }
+    }
+
+    /** Keeps all further rows from the sink, once the host has been told that the job is over. Any thread may call it. */
+    public void abandon() {
+        abandoned = true;
+    }
+
+    @PerStep
+    @Override
+    public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
+        if (abandoned) {
+            return;
+        }
+        if (latency != null) {
+            latency.record(stampNs);
+        }
+        lastSequence = sequence;
+        if (shape().takesDelivery()) {
+            id++;
+            revision = rowRevision;
+        }
+        if (!takesRepeats && mayBeRepeat()) {
+            spared.increment();
+            return;
+        }
+        unflushed = true;
+        try {
+            if (shape().takesDelivery()) {
+                sink.accept(row, this);
+            } else {
+                sink.accept(row);
+            }
+        } catch (Throwable cause) {
+            unflushed = false;
+            throw JobFailures.of(
+                    name,
+                    sequence,
+                    null,
+                    cause,
+                    journaled && !(cause instanceof IOException) ? JobFailures.sinkHint(sequence) : "");
+        }
+        taken.increment();
+    }
+
+    public void flush() {
+        if (unflushed) {
+            unflushed = false;
+            try {
+                sink.flush();
+            } catch (Throwable cause) {
+                throw failure(cause);
+            }
+        }
+    }
+
+    /** Flushes and closes the sink, if it is open, and tells it of the job's failure, if there is one. */
+    public void close(@Nullable JobFailedException jobFailure) {
+        if (!open) {
+            return;
+        }
+        open = false;
+        try (AutoCloseable closing = sink::close) {
+            if (unflushed) {
+                sink.flush();
+            }
+            if (jobFailure != null) {
+                sink.abort(jobFailure);
+            }
+        } catch (Throwable cause) {
+            throw failure(cause);
+        }
+    }
+
+    /** No row from before a checkpoint is given again, so none may stay in a buffer. */
+    void saveTo(CheckpointBarrier barrier) {
+        if (abandoned) {
+            throw failure(new IllegalStateException("the job is over"));
+        }
+        flush();
+        if (sink instanceof DurableSink durable) {
+            try {
+                barrier.put(new CheckpointBarrier.Position(name, durable, durable.position()));
+            } catch (Throwable cause) {
+                throw failure(cause);
+            }
+        }
+    }
+
+    private JobFailedException failure(Throwable cause) {
+        unflushed = false;
+        return JobFailures.of(name, lastSequence, null, cause);
+    }
+}

@@ -1,0 +1,105 @@
+package io.millrace.engine.internal.context;
+
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.Counter;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.FanOut;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.factory.OperatorFactory;
+import io.millrace.operators.internal.logical.Stateful;
+import io.millrace.operators.internal.spec.StatefulSpec;
+import io.millrace.row.Schema;
+import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.agrona.collections.MutableLong;
+
+/** All that one of a job's threads remembers, under the names that a checkpoint gives it. It is filled as the job is built. */
+public final class StageState {
+    public final Map<String, Persistent> fields = new LinkedHashMap<>();
+
+    /** A checkpoint adds up those of one name over all threads. */
+    public final Map<String, Counter> counts = new LinkedHashMap<>();
+
+    public final List<StepState> steps = new ArrayList<>();
+    public final List<SinkWriter> outlets = new ArrayList<>();
+
+    /**
+     * One partition of a step's state.
+     *
+     * @param stored the schemas of the rows in the store
+     * @param maker makes another such operator, that sends nothing on
+     */
+    public record StepState(
+            OperatorNode node,
+            int partition,
+            StateStore store,
+            StateLayout layout,
+            List<Schema> stored,
+            Stateful operator,
+            Function<OperatorContext, Stateful> maker)
+            implements Persistent {
+        @Override
+        public void persist(SavedFields saved) {
+            store.persist(saved);
+            operator.persist(saved);
+        }
+    }
+
+    /** Takes in an operator, if it remembers anything. */
+    public void hold(
+            OperatorNode node, int partition, OperatorContext context, List<Schema> stored, Operator operator) {
+        if (node.work() instanceof StepWork.ByOperator work && work.spec() instanceof StatefulSpec spec) {
+            steps.add(new StepState(
+                    node,
+                    partition,
+                    context.store(),
+                    spec.layout(),
+                    stored,
+                    (Stateful) operator,
+                    other -> (Stateful) OperatorFactory.create(
+                            spec, other, Edge.of(other.compiler(), new Counter(), FanOut.of(List.of())))));
+        }
+    }
+
+    /** Takes in the count of the rows that have been numbered for a step. */
+    public void holdRowNumber(OperatorNode node, MutableLong number) {
+        fields.put("rows/" + node.name(), saved -> number.set(saved.keep(number.get())));
+    }
+
+    /** Goes through a checkpoint before the job begins, so that the first real one finds its code loaded. */
+    public void rehearse() {
+        try (CheckpointBarrier barrier = new CheckpointBarrier(1)) {
+            saveOwnTo(barrier);
+        }
+    }
+
+    /** For the thread itself, between two entries. It copies no page. */
+    public void saveTo(CheckpointBarrier barrier) {
+        for (SinkWriter sinkWriter : outlets) {
+            sinkWriter.saveTo(barrier);
+        }
+        saveOwnTo(barrier);
+        barrier.arrive();
+    }
+
+    private void saveOwnTo(CheckpointBarrier barrier) {
+        for (Map.Entry<String, Persistent> entry : fields.entrySet()) {
+            barrier.put(entry.getKey(), SavedFields.save(entry.getValue()));
+        }
+        for (Map.Entry<String, Counter> entry : counts.entrySet()) {
+            barrier.add(entry.getKey(), entry.getValue().get());
+        }
+        for (StepState step : steps) {
+            barrier.put(new CheckpointBarrier.Frozen(step, SavedFields.save(step), step.store.snapshot()));
+        }
+    }
+}

@@ -1,0 +1,405 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobState;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.context.RowTarget;
+import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.engine.internal.metrics.MetricsSnapshot;
+import io.millrace.engine.internal.publish.InliningBarrier;
+import io.millrace.engine.internal.publish.InputChannel;
+import io.millrace.engine.internal.publish.RowChannel;
+import io.millrace.engine.internal.sequence.AsyncReplies;
+import io.millrace.engine.internal.sequence.ClockTicker;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.stage.ReplyTarget;
+import io.millrace.operators.internal.Durations;
+import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.ringbuffer.internal.RingEntries;
+import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PagePool;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.agrona.concurrent.BackoffIdleStrategy;
+import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a job on its callers' threads, one {@link CallerLock} at a time. */
+public final class InlineDriver implements JobDriver, StageHost {
+
+    private final String name;
+    private final JobLifecycle lifecycle;
+    private final PagePool pool;
+    private final SinkWriters sinkWriters;
+    private final SinkWriter[] sinks;
+    private final Sequencer sequencer;
+    private final AtomicBoolean stopping = new AtomicBoolean();
+    private final CallerLock callerLock;
+    private final @Nullable JournalAccess journaling;
+    private final @Nullable ClockTicker ticker;
+    private final @Nullable AsyncReplies replies;
+    private final RowChannel[] sharedCalls;
+    private final RowChannel[] specializedCalls;
+
+    /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
+    private boolean unfinished;
+
+    private boolean released;
+    private volatile boolean endsInputs;
+
+    public InlineDriver(JobContext parts, SinkWriters sinkWriters) {
+        this.name = parts.plan().name();
+        this.lifecycle = parts.lifecycle();
+        this.pool = parts.pool();
+        this.sinkWriters = sinkWriters;
+        this.sinks = sinkWriters.of(parts.plan().stages().get(0));
+        this.journaling = parts.journaling();
+        StageState stageState = parts.newHolding();
+        stageState.outlets.addAll(List.of(sinks));
+        this.sequencer = new Sequencer(new OperatorChain(parts, 0, new EntryContext(parts), stageState, this, null));
+        this.ticker = sequencer.ticker();
+        this.replies = sequencer.replies();
+        this.callerLock = new CallerLock(lifecycle, parts.plan().settings().singleThreaded());
+        this.sharedCalls = new RowChannel[sequencer.inputs().size()];
+        this.specializedCalls = new RowChannel[sharedCalls.length];
+        for (JobInput input : sequencer.inputs()) {
+            RowChannel call = InlineCall.of(this, callerLock, input);
+            sharedCalls[input.index()] = parts.isWarm() ? InliningBarrier.of(input, call) : call;
+            specializedCalls[input.index()] = journaling == null && parts.specializes()
+                    ? parts.specialized(call, RowChannel.class)
+                    : sharedCalls[input.index()];
+        }
+    }
+
+    @Override
+    public RowTarget targetOf(SinkNode node) {
+        RowTarget target = sinkWriters.direct(node);
+        if (!node.flushes()) {
+            return target;
+        }
+        return (row, sequence, revision, stampNs) -> {
+            unfinished = true;
+            target.accept(row, sequence, revision, stampNs);
+        };
+    }
+
+    @Override
+    public void flush() {
+        for (SinkWriter sink : sinks) {
+            sink.flush();
+        }
+    }
+
+    @Override
+    public void onEnding() {
+        unfinished = true;
+    }
+
+    @Override
+    public void endInputsAtStop() {
+        endsInputs = true;
+    }
+
+    @Override
+    public void ask(Consumer<Sequencer> request) {
+        if (!callerLock.takeUnlessStopped()) {
+            return;
+        }
+        try {
+            request.accept(sequencer);
+        } catch (Throwable cause) {
+            throw fail(cause);
+        } finally {
+            callerLock.release();
+        }
+    }
+
+    @Override
+    public List<StageMetrics> stages() {
+        return List.of(new MetricsSnapshot.Stage(
+                "inline", 0, 0, Duration.ofNanos(callerLock.blockedNs().sum())));
+    }
+
+    @Override
+    public Sequencer sequencer() {
+        return sequencer;
+    }
+
+    @Override
+    public void start() {
+        try {
+            sinkWriters.openAll();
+            sequencer.begin();
+            flush();
+            unfinished = true;
+            lifecycle.advanceTo(JobState.RUNNING);
+            if (sequencer.entryContext().isEnding()) {
+                finishSlowly();
+            }
+        } catch (Throwable cause) {
+            throw fail(cause);
+        }
+    }
+
+    @Override
+    public void poll() {
+        if ((ticker == null && replies == null) || !callerLock.tryTake()) {
+            return;
+        }
+        try {
+            tick(true);
+            finishCall();
+        } catch (Throwable cause) {
+            throw fail(cause);
+        } finally {
+            callerLock.release();
+        }
+    }
+
+    @Override
+    public InputChannel newIntake(JobInput input) {
+        return new Caller(input);
+    }
+
+    @Override
+    public boolean isInCallback() {
+        return callerLock.isMine();
+    }
+
+    @Override
+    public void stop(Duration timeout) {
+        long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
+        callerLock.beginStop();
+        lifecycle.advanceTo(JobState.STOPPING);
+        if (stopping.getAndSet(true)) {
+            if (!lifecycle.awaitEnd(timeoutNs)) {
+                timeOut(timeout);
+            }
+        } else if (!finishWithin(timeoutNs)) {
+            timeOut(timeout);
+            // The state can be freed only once the stuck caller has left it.
+            JobThreads.helper("millrace-" + name + "-closer", () -> finishWithin(Long.MAX_VALUE))
+                    .start();
+        }
+    }
+
+    private void timeOut(Duration timeout) {
+        sinkWriters.abandonAll();
+        lifecycle.fail(new JobFailedException(
+                "job '" + name + "' did not close within " + Durations.spell(timeout)
+                        + ", because a caller is still inside a callback; its open windows are not drained: unblock the sink, or raise closeTimeout",
+                name,
+                0,
+                null));
+        lifecycle.end();
+    }
+
+    private boolean finishWithin(long timeoutNs) {
+        if (!callerLock.takeWithin(timeoutNs)) {
+            return false;
+        }
+        // A pending interrupt would fail the sinks that take the last windows. It is kept for the caller.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (!lifecycle.hasFailed() && !released) {
+                sequencer.stop(endsInputs);
+            }
+        } catch (Throwable cause) {
+            lifecycle.fail(name, sequencer.entryContext().sequence(), cause);
+        } finally {
+            release();
+            callerLock.release();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        return true;
+    }
+
+    /** What ends every caller's turn. Time moves after the row, so that a feed that was held up doesn't find itself idle. */
+    void finishCall() {
+        if (unfinished) {
+            finishSlowly();
+        }
+    }
+
+    private void tick(boolean eager) {
+        long nowNs = ticker == null ? ClockTicker.NOT_DUE : ticker.begin(eager);
+        if (ticker != null && nowNs != ClockTicker.NOT_DUE) {
+            ticker.tick(nowNs);
+        }
+    }
+
+    private void finishSlowly() {
+        tick(false);
+        if (replies != null) {
+            replies.catchUp();
+        }
+        unfinished = ticker != null || replies != null;
+        if (sequencer.entryContext().isEnding()) {
+            lifecycle.advanceTo(JobState.STOPPING);
+            sequencer.stop(true);
+            release();
+            return;
+        }
+        flush();
+    }
+
+    RuntimeException fail(Throwable cause) {
+        lifecycle.fail(name, sequencer.entryContext().sequence(), cause);
+        release();
+        if (cause.getCause() instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        return lifecycle.refusal();
+    }
+
+    private void release() {
+        if (released) {
+            return;
+        }
+        released = true;
+        callerLock.beginStop();
+        try (pool;
+                sequencer) {
+            SinkWriters.close(sinks, lifecycle);
+        } finally {
+            if (journaling != null) {
+                journaling.close();
+            }
+            lifecycle.end();
+        }
+    }
+
+    private final class Caller implements InputChannel {
+        private final IdleStrategy backOff = new BackoffIdleStrategy();
+        private final JobInput input;
+        private final boolean answers;
+        private long stampNs;
+
+        Caller(JobInput input) {
+            this.input = input;
+            this.answers = sinkWriters.repliesTo(input.node());
+        }
+
+        @Override
+        public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
+            if (!begin(timeoutNs)) {
+                return false;
+            }
+            try {
+                sequencer.offer(kind, input.index(), value, row);
+                finish();
+                return true;
+            } catch (Throwable cause) {
+                throw fail(cause);
+            } finally {
+                callerLock.release();
+            }
+        }
+
+        @Override
+        public RowChannel rows() {
+            return rows(InputChannel.super.rows());
+        }
+
+        @Override
+        public RowChannel rows(RowChannel known) {
+            return journaling != null ? known : (input.isSpecialized() ? specializedCalls : sharedCalls)[input.index()];
+        }
+
+        @Override
+        public boolean offer(EntryBatch batch, long timeoutNs) {
+            if (!begin(timeoutNs)) {
+                return false;
+            }
+            try {
+                UnsafeBuffer bytes = batch.buffer();
+                for (int at = 0;
+                        at < batch.lengthBytes();
+                        at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
+                    sequencer.offer(bytes, at);
+                }
+                finish();
+                return true;
+            } catch (Throwable cause) {
+                throw fail(cause);
+            } finally {
+                callerLock.release();
+            }
+        }
+
+        @Override
+        public Verdict check(FlatRow row, FlatRow answer) {
+            ReplyTarget reply = replyFor(answer);
+            begin(RingWriter.FOREVER_NS);
+            try {
+                answer.reset();
+                reply.expect(answer, sequencer.entryContext());
+                sequencer.offer(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, row);
+                sequencer.commit();
+                Verdict verdict = reply.finish()
+                        ? Verdict.ANSWERED
+                        : sequencer.entryContext().verdict();
+                finish();
+                return verdict;
+            } catch (Throwable cause) {
+                throw fail(cause);
+            } finally {
+                callerLock.release();
+            }
+        }
+
+        @Override
+        public void stamp(long newStampNs) {
+            stampNs = newStampNs;
+        }
+
+        private boolean begin(long timeoutNs) {
+            long ownStampNs = stampNs;
+            stampNs = LatencyRecorder.NO_STAMP;
+            boolean taken = callerLock.take(backOff, timeoutNs);
+            if (taken) {
+                sequencer.stamp(ownStampNs);
+            }
+            return taken;
+        }
+
+        private void finish() {
+            sequencer.commit();
+            sequencer.stamp(LatencyRecorder.NO_STAMP);
+            finishCall();
+        }
+
+        private ReplyTarget replyFor(FlatRow answer) {
+            ReplyTarget reply = sinkWriters.reply();
+            if (reply == null || !answers) {
+                throw new IllegalStateException(
+                        "no row of '" + input.name() + "' can reach an answer: end one of its streams with reply()");
+            }
+            if (!reply.schema().equals(answer.schema())) {
+                throw new IllegalArgumentException("the answer row has (" + answer.schema() + ") but the reply has ("
+                        + reply.schema() + "): make it with the replying stream's schema().newRow()");
+            }
+            return reply;
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.publish.InputChannel;
+import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.sequence.Sequencer;
+import java.time.Duration;
+import java.util.List;
+
+/** How a job's entries reach its sequencer, and on which threads: inline or staged. */
+public interface JobDriver extends RestoringJournal.Requests {
+    Sequencer sequencer();
+
+    /** Opens the sinks and sets the job running. If it throws, it has released everything. */
+    void start();
+
+    /** A way in for one producer thread. */
+    InputChannel newIntake(JobInput input);
+
+    /** Lets time move, if no thread of the job's own does. */
+    default void poll() {}
+
+    List<StageMetrics> stages();
+
+    /** Whether the calling thread is inside one of the job's callbacks. */
+    boolean isInCallback();
+
+    /** Takes no more rows, and ends the job once it has drained or, as a failure, once the time is up. */
+    void stop(Duration timeout);
+
+    /** Makes the stop end the inputs, even of a job with a journal. */
+    void endInputsAtStop();
+}

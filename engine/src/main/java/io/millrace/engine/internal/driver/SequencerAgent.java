@@ -1,0 +1,141 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.exchange.StageAgent;
+import io.millrace.engine.internal.input.RowPath;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.engine.internal.sequence.AsyncReplies;
+import io.millrace.engine.internal.sequence.ClockTicker;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingReader;
+import io.millrace.ringbuffer.internal.RingWriter;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The work of a staged job's first thread. */
+final class SequencerAgent implements StageAgent {
+    /** Completes once the sequencer has begun, or the thread has given up. */
+    final CompletableFuture<Boolean> begun = new CompletableFuture<>();
+
+    volatile boolean endsInputs;
+
+    private final Sequencer sequencer;
+    private final Ring ring;
+    private final StageOutput output;
+    private final JobLifecycle lifecycle;
+    private final EntryContext entryContext;
+    private final @Nullable ClockTicker ticker;
+    private final @Nullable AsyncReplies replies;
+
+    // A request, like a tick, waits until the rows that were published before it have been read.
+    private final Queue<Waiting> requests = new ConcurrentLinkedQueue<>();
+    private long tickNs = ClockTicker.NOT_DUE;
+    private long tickAfterSlot;
+
+    private record Waiting(Consumer<Sequencer> request, long afterSlot) {}
+
+    SequencerAgent(Sequencer sequencer, Ring ring, StageOutput output, JobLifecycle lifecycle) {
+        this.sequencer = sequencer;
+        this.ring = ring;
+        this.output = output;
+        this.lifecycle = lifecycle;
+        this.entryContext = sequencer.entryContext();
+        this.ticker = sequencer.ticker();
+        this.replies = sequencer.replies();
+    }
+
+    /** Any thread may call it, and then has to wake this one. */
+    void ask(Consumer<Sequencer> request) {
+        requests.add(new Waiting(request, ring.claimed()));
+    }
+
+    @Override
+    public void onBegin() {
+        sequencer.begin();
+        begun.complete(true);
+    }
+
+    @Override
+    public void onEntry(RingReader entry) {
+        sequencer.stamp(entry.stampNs());
+        sequencer.offer(entry.buffer(), entry.offset());
+        if (replies != null) {
+            replies.catchUp();
+        }
+    }
+
+    @Override
+    public int onEntries(RingReader reader) {
+        RowPath path = sequencer.shortCutFor(reader.kind(), reader.channel());
+        if (path == null) {
+            onEntry(reader);
+            return 1;
+        }
+        entryContext.stamp(reader.stampNs());
+        return path.onRows(reader);
+    }
+
+    @Override
+    public void betweenEntries(RingReader reader) {
+        sequencer.commit();
+        sequencer.stamp(LatencyRecorder.NO_STAMP);
+        if (ticker != null) {
+            tick(ticker, reader);
+        }
+        if (replies != null) {
+            replies.catchUp();
+        }
+        while (!requests.isEmpty() && reader.hasRead(requests.element().afterSlot)) {
+            requests.remove().request.accept(sequencer);
+        }
+        output.flush();
+    }
+
+    @Override
+    public long maxParkNs() {
+        return ticker == null && replies == null ? RingWriter.FOREVER_NS : ClockTicker.MAX_PARK_NS;
+    }
+
+    @Override
+    public boolean mustHalt() {
+        return lifecycle.hasFailed();
+    }
+
+    @Override
+    public void onDrained() {
+        sequencer.stop(endsInputs);
+    }
+
+    @Override
+    public void onFailure(String threadName, Throwable cause) {
+        lifecycle.fail(threadName, entryContext.sequence(), cause);
+    }
+
+    @Override
+    public void onSkipped(RingReader entry) {
+        sequencer.skip(entry.buffer(), entry.offset());
+    }
+
+    @Override
+    public void release() {
+        begun.complete(false);
+        output.close(lifecycle);
+        sequencer.close();
+    }
+
+    private void tick(ClockTicker clock, RingReader reader) {
+        if (tickNs == ClockTicker.NOT_DUE) {
+            tickNs = clock.begin(false);
+            tickAfterSlot = ring.claimed();
+        }
+        if (tickNs != ClockTicker.NOT_DUE && reader.hasRead(tickAfterSlot)) {
+            clock.tick(tickNs);
+            tickNs = ClockTicker.NOT_DUE;
+        }
+    }
+}

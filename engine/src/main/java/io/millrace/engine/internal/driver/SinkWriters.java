@@ -1,0 +1,121 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.Sink;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.internal.commit.CommittingSink;
+import io.millrace.engine.internal.commit.SinkContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.RowTarget;
+import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.stage.ReplyTarget;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A job's sinks and its reply. */
+public final class SinkWriters {
+    private final Map<SinkNode, SinkWriter> byNode = new LinkedHashMap<>();
+    private final Map<Node, CommittingSink> queued = new HashMap<>();
+    private @Nullable ReplyTarget reply;
+    private Set<Node> repliedTo = Set.of();
+
+    /** {@code sinkOf} gives each node's sink, and null for a reply. */
+    public SinkWriters(
+            JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
+        for (Node node : parts.plan().nodes()) {
+            if (node instanceof SinkNode end) {
+                Sink sink = sinkOf.apply(end);
+                if (sink == null) {
+                    reply = new ReplyTarget(end, parts.counters());
+                    repliedTo = end.roots();
+                } else {
+                    if (sink instanceof CommittingSink committing) {
+                        committing.attach(hostOf(end, parts, failJob));
+                        queued.put(end, committing);
+                    }
+                    byNode.put(end, SinkWriter.of(end, sink, parts.counters()));
+                }
+            }
+        }
+    }
+
+    private static SinkContext hostOf(SinkNode sink, JobContext parts, Consumer<JobFailedException> failJob) {
+        JournalSettings journal = parts.plan().settings().journal();
+        long[] skips = Stream.ofNullable(journal)
+                .flatMap(settings -> settings.mends().skippedOutputs().stream())
+                .filter(output -> output.sink().equals(sink.name()))
+                .mapToLong(JournalSettings.Output::id)
+                .sorted()
+                .toArray();
+        return new SinkContext(
+                parts.plan().name(),
+                sink.name(),
+                parts.journaling(),
+                parts.newRetries(sink),
+                id -> Arrays.binarySearch(skips, id) >= 0,
+                parts.counters().step(sink).shed(),
+                parts.lifecycle()::hasEnded,
+                failJob);
+    }
+
+    @Nullable
+    ReplyTarget reply() {
+        return reply;
+    }
+
+    /** Calls the node's sink, or fills the reply, on the calling thread. */
+    RowTarget direct(SinkNode node) {
+        SinkWriter sinkWriter = byNode.get(node);
+        return sinkWriter == null ? Objects.requireNonNull(reply) : sinkWriter;
+    }
+
+    SinkWriter[] of(Plan.Stage stage) {
+        return stage.nodes().stream().map(byNode::get).filter(Objects::nonNull).toArray(SinkWriter[]::new);
+    }
+
+    public Optional<StageMetrics> queueOf(Node node) {
+        return Optional.ofNullable(queued.get(node)).flatMap(CommittingSink::queue);
+    }
+
+    boolean repliesTo(InputNode input) {
+        return repliedTo.contains(input);
+    }
+
+    /** Those of servers first: they are the likeliest to refuse, and opening a file empties it. */
+    void openAll() {
+        byNode.entrySet().stream()
+                .sorted(Comparator.comparing(each -> !queued.containsKey(each.getKey())))
+                .forEach(each -> each.getValue().open());
+    }
+
+    void abandonAll() {
+        byNode.values().forEach(SinkWriter::abandon);
+    }
+
+    /** Closes each, even if an earlier one fails. */
+    static void close(SinkWriter[] outlets, JobLifecycle lifecycle) {
+        for (SinkWriter sinkWriter : outlets) {
+            try {
+                sinkWriter.close(lifecycle.failure().orElse(null));
+            } catch (JobFailedException e) {
+                lifecycle.fail(e);
+            }
+        }
+    }
+}

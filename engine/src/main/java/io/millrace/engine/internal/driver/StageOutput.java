@@ -1,0 +1,95 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.internal.context.RowTarget;
+import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.exchange.StageExchange;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.ringbuffer.internal.OfferResult;
+import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where one stage's results go: to its own sinks, to the rings of sinks that may block, and across the cut to the next stage. */
+final class StageOutput implements StageHost {
+    private final SinkWriters sinkWriters;
+    private final SinkWriter[] sinks;
+    private final Map<Node, Ring> sinkRings;
+    private final List<Ring> fedRings = new ArrayList<>();
+    private final List<RingWriter> writers = new ArrayList<>();
+    private final @Nullable StageExchange exchange;
+    private final Runnable onEnding;
+
+    StageOutput(
+            Plan.Stage stage,
+            SinkWriters sinkWriters,
+            Map<Node, Ring> sinkRings,
+            @Nullable StageExchange exchange,
+            Runnable onEnding) {
+        this.sinkWriters = sinkWriters;
+        this.sinks = sinkWriters.of(stage);
+        this.sinkRings = sinkRings;
+        this.exchange = exchange;
+        this.onEnding = onEnding;
+    }
+
+    @Override
+    public RowTarget targetOf(SinkNode node) {
+        Ring ring = sinkRings.get(node);
+        if (ring == null) {
+            return sinkWriters.direct(node);
+        }
+        fedRings.add(ring);
+        RingWriter writer = new RingWriter(ring);
+        writers.add(writer);
+        return (row, sequence, revision, stampNs) -> {
+            writer.stamp(stampNs);
+            send(writer, SinkAgent.ROW, revision, sequence, row);
+        };
+    }
+
+    @Override
+    public void checkpoint() {
+        for (RingWriter writer : writers) {
+            send(writer, SinkAgent.CHECKPOINT, 0, 0, null);
+        }
+    }
+
+    @Override
+    public void flush() {
+        if (exchange != null) {
+            exchange.flush();
+        }
+        for (SinkWriter sink : sinks) {
+            sink.flush();
+        }
+    }
+
+    @Override
+    public void onEnding() {
+        onEnding.run();
+    }
+
+    /** Results from before a failure still go on. */
+    void close(JobLifecycle lifecycle) {
+        SinkWriters.close(sinks, lifecycle);
+        if (exchange != null) {
+            exchange.close();
+        }
+        fedRings.forEach(Ring::close);
+    }
+
+    /** A ring closes early only on a failure. An interrupt is no reason to lose the entry. */
+    private static void send(RingWriter writer, int kind, int channel, long value, @Nullable FlatRow row) {
+        while (writer.offer(kind, channel, value, row, RingWriter.FOREVER_NS) == OfferResult.INTERRUPTED) {
+            Thread.interrupted();
+        }
+    }
+}

@@ -1,0 +1,254 @@
+package io.millrace.engine.internal.driver;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobState;
+import io.millrace.engine.StageMetrics;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.metrics.MetricsSnapshot;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.publish.InputChannel;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.operators.internal.Durations;
+import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.ringbuffer.internal.OfferResult;
+import io.millrace.ringbuffer.internal.Ring;
+import io.millrace.ringbuffer.internal.RingWriter;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PagePool;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a job on threads of its own. Producers write to the first stage's ring. Stopping closes that ring, and each thread closes the
+ * rings after it once it is done, so results from before a failure still reach their sinks.
+ */
+public final class StagedDriver implements JobDriver {
+    private final String name;
+    private final JobLifecycle lifecycle;
+    private final PagePool pool;
+    private final JobCounters counters;
+    private final @Nullable JournalAccess journaling;
+    private final SinkWriters sinkWriters;
+    private final Ring inputRing;
+    private final boolean singleProducer;
+    private final List<Integer> unusedCpus;
+    private final StageBuilder stages;
+    private final List<StageThread> threads;
+    private final CompletableFuture<Boolean> begin = new CompletableFuture<>();
+    private final AtomicInteger unfinishedStages = new AtomicInteger();
+    private final AtomicReference<@Nullable Thread> soleProducer = new AtomicReference<>();
+
+    public StagedDriver(JobContext parts, SinkWriters sinkWriters) {
+        Plan plan = parts.plan();
+        Plan.ThreadSpec first = plan.threads().get(0);
+        this.name = plan.name();
+        this.lifecycle = parts.lifecycle();
+        this.pool = parts.pool();
+        this.counters = parts.counters();
+        this.journaling = parts.journaling();
+        this.sinkWriters = sinkWriters;
+        this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
+                .skip(plan.threads().size())
+                .toList();
+        this.inputRing = first.newRing();
+        this.singleProducer = !first.manyProducers();
+        this.stages = new StageBuilder(
+                parts,
+                sinkWriters,
+                inputRing,
+                new StageThread.Crew(lifecycle, begin, this::onThreadFailed, this::finishStage),
+                this::refuseRows);
+        this.threads = stages.threads;
+    }
+
+    @Override
+    public Sequencer sequencer() {
+        return stages.sequencer;
+    }
+
+    @Override
+    public void start() {
+        try {
+            unfinishedStages.set(threads.size());
+            threads.forEach(Thread::start);
+            threads.forEach(StageThread::awaitPlaced);
+            unusedCpus.forEach(JobThreads::checkCpu);
+            sinkWriters.openAll();
+        } catch (RuntimeException | Error e) {
+            stages.closeAllRings();
+            begin.complete(false);
+            threads.stream()
+                    .filter(thread -> thread.getState() == Thread.State.NEW)
+                    .forEach(unstarted -> finishStage());
+            lifecycle.awaitEnd(Long.MAX_VALUE);
+            throw e;
+        }
+
+        Optional.ofNullable(sequencer().replies()).ifPresent(replies -> replies.alwaysWake(threads.get(0)));
+        begin.complete(true);
+        stages.first.begun.join();
+        lifecycle.advanceTo(JobState.RUNNING);
+    }
+
+    @Override
+    public void endInputsAtStop() {
+        stages.first.endsInputs = true;
+    }
+
+    @Override
+    public void ask(Consumer<Sequencer> request) {
+        if (!lifecycle.hasEnded()) {
+            stages.first.ask(request);
+            wake();
+        }
+    }
+
+    @Override
+    public void wake() {
+        LockSupport.unpark(threads.get(0));
+    }
+
+    @Override
+    public List<StageMetrics> stages() {
+        return threads.stream()
+                .<StageMetrics>map(thread -> new MetricsSnapshot.Stage(
+                        thread.getName(),
+                        thread.ring().slotCount(),
+                        thread.ring().usedSlots(),
+                        Duration.ofNanos(thread.ring().blockedNs())))
+                .toList();
+    }
+
+    @Override
+    public InputChannel newIntake(JobInput input) {
+        return new Producer(input.index());
+    }
+
+    @Override
+    public boolean isInCallback() {
+        return Thread.currentThread() instanceof StageThread stage && stage.serves(lifecycle);
+    }
+
+    @Override
+    public void stop(Duration timeout) {
+        refuseRows();
+        if (lifecycle.awaitEnd(TimeUnit.NANOSECONDS.convert(timeout))) {
+            return;
+        }
+        String left = threads.stream()
+                .filter(Thread::isAlive)
+                .map(thread -> thread.getName() + " is still busy, and "
+                        + (thread.ring().usedSlots() == 0
+                                ? "its last windows are"
+                                : thread.ring().usedSlots() + " ring slots are")
+                        + " not drained")
+                .collect(Collectors.joining("; "));
+        lifecycle.fail(new JobFailedException(
+                "job '" + name + "' did not close within " + Durations.spell(timeout)
+                        + counters.sinkInOutage()
+                                .map(sink -> ", since the server of '" + sink + "' is away: "
+                                        + (journaling == null
+                                                ? "the rows that waited for it are lost"
+                                                : "the next start writes the rows that waited for it"))
+                                .orElse(" (" + left + "): unblock the sink, or raise closeTimeout"),
+                name,
+                0,
+                null));
+
+        sinkWriters.abandonAll();
+        stages.closeAllRings();
+        threads.forEach(Thread::interrupt);
+        lifecycle.end();
+    }
+
+    private void refuseRows() {
+        lifecycle.advanceTo(JobState.STOPPING);
+        inputRing.close();
+    }
+
+    /** A lane leaves its failure to the stage that merges it, which may have earlier rows to finish. */
+    private void onThreadFailed() {
+        if (lifecycle.hasFailed()) {
+            inputRing.close();
+        }
+    }
+
+    private void finishStage() {
+        if (unfinishedStages.decrementAndGet() == 0) {
+            pool.close();
+            if (journaling != null) {
+                journaling.close();
+            }
+            lifecycle.end();
+        }
+    }
+
+    private final class Producer implements InputChannel {
+        private final RingWriter writer = new RingWriter(inputRing);
+        private final int channel;
+
+        Producer(int channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public boolean offer(int kind, long value, @Nullable FlatRow row, long timeoutNs) {
+            checkThread();
+            return taken(writer.offer(kind, channel, value, row, timeoutNs));
+        }
+
+        @Override
+        public boolean offer(EntryBatch batch, long timeoutNs) {
+            checkThread();
+            return taken(writer.offer(batch, timeoutNs));
+        }
+
+        @Override
+        public Verdict check(FlatRow row, FlatRow answer) {
+            throw new IllegalStateException("job '" + name
+                    + "' is staged, and a check answers on the caller's thread: start it with JobOptions.inline()");
+        }
+
+        @Override
+        public void stamp(long stampNs) {
+            writer.stamp(stampNs);
+        }
+
+        private void checkThread() {
+            if (isInCallback()) {
+                throw lifecycle.fromCallback("publish to");
+            }
+            Thread thread = Thread.currentThread();
+            if (singleProducer && soleProducer.get() != thread && !soleProducer.compareAndSet(null, thread)) {
+                throw new IllegalStateException("thread '" + thread.getName() + "' is a second producer of job '" + name
+                        + "': publish from one thread, or leave singleProducer() out");
+            }
+        }
+
+        private boolean taken(OfferResult offer) {
+            if (offer == OfferResult.CLOSED) {
+                throw lifecycle.refusal();
+            }
+            if (offer == OfferResult.INTERRUPTED) {
+                throw lifecycle.interrupted();
+            }
+            return offer == OfferResult.ACCEPTED;
+        }
+    }
+}

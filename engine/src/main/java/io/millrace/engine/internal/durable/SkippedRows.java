@@ -1,0 +1,84 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.journal.internal.FailureMark;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/** The rows that a start is asked to skip, and that its journal doesn't skip yet. A skip is for good, so each is checked first. */
+final class SkippedRows {
+    /** Rising. */
+    final List<Long> sequences;
+
+    private final VersionHistory history;
+    private final boolean rebuilds;
+    private final NavigableSet<Long> unmet;
+
+    SkippedRows(VersionHistory history, JournalSettings.Mends mends) {
+        long[] earlier = history.skips();
+        this.history = history;
+        this.rebuilds = mends.rebuilds();
+        this.unmet = new TreeSet<>(mends.skips());
+        unmet.removeIf(skip -> Arrays.binarySearch(earlier, skip) >= 0);
+        this.sequences = List.copyOf(unmet);
+    }
+
+    void meet(EntryCursor entry) {
+        if (!unmet.isEmpty() && (EntryKind.isRecord(entry.kind()) || EntryKind.isReply(entry.kind()))) {
+            unmet.remove(entry.sequence());
+        }
+    }
+
+    /** Refuses what can't be skipped, once it has met every entry after the checkpoint. */
+    void check(long checkpointed, long last) throws IOException {
+        if (sequences.isEmpty()) {
+            return;
+        }
+        long first = sequences.get(0);
+        if (first <= checkpointed && !rebuilds) {
+            throw refusal(
+                    first,
+                    "the job is past it, with a checkpoint at " + checkpointed
+                            + ": give the sequence that the failure named or, to compute all state again without this row,"
+                            + " add --rebuild (JournalOptions.rebuild)");
+        }
+        JournalFolder folder = history.folder();
+        if (first <= checkpointed) {
+            long until = sequences.stream().filter(skip -> skip <= checkpointed).reduce(first, Math::max);
+            try (EntryCursor entry = new EntryCursor(
+                    history, LogSnapshot.of(folder).readerNear(start -> start.sequence() < first), until)) {
+                while (entry.sequence() < until && entry.next()) {
+                    meet(entry);
+                }
+            }
+        }
+        if (!unmet.isEmpty()) {
+            throw refusal(
+                    unmet.first(),
+                    (unmet.first() > last ? "the journal ends at " + last : "it is no row")
+                            + ": give the sequence that the failure named, or a row's from 'millrace journal dump'");
+        }
+        long failedAt = rebuilds ? 0 : FailureMark.read(folder);
+        if (first < failedAt) {
+            throw refusal(
+                    first,
+                    "the job took that row well and failed at sequence " + failedAt
+                            + ": give that or, to skip the earlier row for good, add --rebuild (JournalOptions.rebuild) or first delete "
+                            + FailureMark.fileOf(folder));
+        }
+    }
+
+    private static JournalException refusal(long skip, String why) {
+        return JournalErrors.refusal("can't skip sequence " + skip + ", since " + why);
+    }
+}

@@ -1,0 +1,116 @@
+package io.millrace.engine.internal.durable.format;
+
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogPosition;
+import io.millrace.journal.internal.SealedReader;
+import io.millrace.journal.internal.SealedWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a start recorded, because it differed from the one before.
+ *
+ * @param firstSequence the first entry that was journaled under it
+ * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if the last one's go on
+ * @param base the checkpoint that it took over from, unless that was from the journal's start
+ * @param dropped the steps whose state it let go
+ * @param isOfEarlierRelease whether its entries' outputs were computed by rules that may have been corrected since
+ */
+public record PipelineVersion(
+        int number,
+        long timeNs,
+        long firstSequence,
+        long takesOverAt,
+        JournalFolder.@Nullable CheckpointName base,
+        Set<String> dropped,
+        List<Long> skips,
+        PipelineDescription pipeline,
+        Openings openings,
+        boolean isOfEarlierRelease) {
+    private static final String SECTION = "version";
+    private static final String OPENINGS = "openings";
+
+    /** Where the sinks stood that did not go on from the positions of the checkpoint at this sequence, such as a new file. */
+    public record Openings(long sequence, Map<String, byte[]> positions) {
+        public static final Openings NONE = new Openings(0, Map.of());
+    }
+
+    public PipelineVersion with(Openings newOpenings) {
+        return new PipelineVersion(
+                number,
+                timeNs,
+                firstSequence,
+                takesOverAt,
+                base,
+                dropped,
+                skips,
+                pipeline,
+                newOpenings,
+                isOfEarlierRelease);
+    }
+
+    /** Whether a start has anything to record. */
+    public boolean saysAnything() {
+        return takesOverAt > 0 || !skips.isEmpty() || !openings.positions.isEmpty();
+    }
+
+    static PipelineVersion read(JournalFolder folder, int number) throws IOException {
+        try (SealedReader file = folder.readVersion(number)) {
+            MetadataDecoder in = new MetadataDecoder(file.read(SECTION));
+            MetadataDecoder opened = file.has(OPENINGS) ? new MetadataDecoder(file.read(OPENINGS)) : null;
+            long takesOverAt = in.number();
+            JournalFolder.CheckpointName base = new JournalFolder.CheckpointName(in.number(), in.count());
+            return new PipelineVersion(
+                    number,
+                    file.place().timeNs(),
+                    file.place().sequence() + 1,
+                    takesOverAt,
+                    base.version() == 0 ? null : base,
+                    Set.copyOf(in.list(in::text)),
+                    in.list(in::number),
+                    PipelineDescription.read(in),
+                    opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)),
+                    file.isOfEarlierFormat());
+        } catch (DamageException e) {
+            throw new DamageException(
+                    e.getMessage() + ", and the entries can't be read without it: restore it from a copy");
+        }
+    }
+
+    /** From here on, the digests and checkpoints of earlier versions no longer hold. */
+    long voidsFrom() {
+        return LongStream.concat(
+                        LongStream.of(takesOverAt == 0 ? Long.MAX_VALUE : takesOverAt),
+                        skips.stream().mapToLong(Long::longValue))
+                .min()
+                .orElseThrow();
+    }
+
+    public void write(JournalFolder folder) throws IOException {
+        MetadataEncoder out = new MetadataEncoder();
+        out.number(takesOverAt)
+                .number(base == null ? 0 : base.sequence())
+                .count(base == null ? 0 : base.version())
+                .list(new TreeSet<>(dropped), out::text)
+                .list(skips, out::number);
+        pipeline.write(out);
+        try (SealedWriter file = folder.writeVersion(number, new LogPosition(firstSequence - 1, timeNs, 0, 0))) {
+            file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            if (!openings.positions.isEmpty()) {
+                MetadataEncoder opened = new MetadataEncoder();
+                file.section(OPENINGS)
+                        .write(ByteBuffer.wrap(opened.number(openings.sequence)
+                                .map(openings.positions, opened::bytes)
+                                .toBytes()));
+            }
+            file.seal();
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package io.millrace.engine.internal.durable.format;
+
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.JournalFolder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The versions of a journal's pipeline, and which entries and checkpoints belong to each. Immutable. */
+public record VersionHistory(JournalFolder folder, List<PipelineVersion> versions) {
+    /**
+     * The entries whose outputs are one pipeline's.
+     *
+     * @param nextNumber that of the version that takes over after it
+     */
+    public record Span(PipelineVersion version, long from, long to, int nextNumber) {
+        /** The steps whose state in a checkpoint this pipeline let go. */
+        public Set<String> droppedFrom(@Nullable Checkpoint checkpoint) {
+            return checkpoint != null && checkpoint.name().equals(version.base()) ? version.dropped() : Set.of();
+        }
+    }
+
+    public static VersionHistory read(JournalFolder folder) throws IOException {
+        List<PipelineVersion> versions = new ArrayList<>();
+        int last = folder.versions().stream().reduce(0, Math::max);
+        for (int number = 1;
+                number
+                        <= Math.max(
+                                last,
+                                folder.checkpoints().isEmpty()
+                                                && folder.segments().size() < 2
+                                        ? 0
+                                        : 1);
+                number++) {
+            versions.add(PipelineVersion.read(folder, number));
+        }
+        return new VersionHistory(folder, List.copyOf(versions));
+    }
+
+    public VersionHistory with(PipelineVersion next) {
+        return new VersionHistory(
+                folder, Stream.concat(versions.stream(), Stream.of(next)).toList());
+    }
+
+    public PipelineVersion version(int number) {
+        return versions.get(number - 1);
+    }
+
+    /** The version that journaled an entry, and so gives its channel and its row a meaning. */
+    public PipelineVersion writerOf(long sequence) throws DamageException {
+        for (int i = versions.size() - 1; i >= 0; i--) {
+            if (versions.get(i).firstSequence() <= sequence) {
+                return versions.get(i);
+            }
+        }
+        throw new DamageException(folder.versionFile(1)
+                + " is missing, and the entries can't be read without it: restore it from a copy");
+    }
+
+    /** In order. Only the last can be empty, and it has no end. */
+    public List<Span> spans() {
+        List<Span> spans = new ArrayList<>();
+        long end = Long.MAX_VALUE;
+        int nextNumber = Integer.MAX_VALUE;
+        for (int i = versions.size() - 1; i >= 0; i--) {
+            PipelineVersion version = versions.get(i);
+            if (version.takesOverAt() > 0) {
+                if (version.takesOverAt() <= end) {
+                    spans.add(0, new Span(version, version.takesOverAt(), end, nextNumber));
+                    end = version.takesOverAt() - 1;
+                }
+                nextNumber = version.number();
+            }
+        }
+        return spans;
+    }
+
+    /** That of the pipeline which ran last. */
+    public Optional<Span> lastSpan() {
+        return spans().stream().reduce((earlier, later) -> later);
+    }
+
+    /** Whether this release has yet to record that it takes over. */
+    public boolean endsInEarlierRelease() {
+        return !versions.isEmpty() && version(versions.size()).isOfEarlierRelease();
+    }
+
+    /** Whether an earlier release journaled this entry. */
+    public boolean isOfEarlierRelease(long sequence) {
+        return sequence < firstOfThisRelease();
+    }
+
+    /** The greatest long if it has yet to take over. */
+    public long firstOfThisRelease() {
+        return versions.stream()
+                .filter(version -> !version.isOfEarlierRelease())
+                .mapToLong(PipelineVersion::firstSequence)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Whether the log still has its first entry. */
+    public boolean isWhole() throws IOException {
+        List<Long> segments = folder.segments();
+        return segments.isEmpty() || segments.get(0) <= 1;
+    }
+
+    /** Rising. */
+    public long[] skips() {
+        return versions.stream()
+                .flatMap(version -> version.skips().stream())
+                .mapToLong(Long::longValue)
+                .sorted()
+                .toArray();
+    }
+
+    /** The first sequence for which what a version recorded of its outputs and its state no longer holds. */
+    public long voidFrom(int number) {
+        return versions.stream()
+                .skip(number)
+                .mapToLong(PipelineVersion::voidsFrom)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Whether an entry was journaled after a point from which a later start changed the outputs. */
+    public boolean isOverruled(long sequence) {
+        return versions.stream()
+                .anyMatch(version -> version.voidsFrom() <= sequence && sequence < version.firstSequence());
+    }
+
+    /** Whether a rebuild after this span has skipped one of the rows up to its end, so that a replay no longer gives what its sinks got. */
+    public boolean isCorrected(Span span) {
+        return versions.stream().anyMatch(version -> version.takesOverAt() > span.to && version.voidsFrom() <= span.to);
+    }
+
+    /** Whether a row from before a span has been skipped since, so that the state which it took over no longer holds. */
+    public boolean hasVoidBase(Span span) {
+        JournalFolder.CheckpointName base = span.version.base();
+        return base != null && isVoid(base);
+    }
+
+    /** Where the sinks stand at a checkpoint, or with none at the journal's start. */
+    public Map<String, byte[]> positionsAt(@Nullable Checkpoint checkpoint) {
+        Map<String, byte[]> positions =
+                new HashMap<>(Checkpoint.manifestOf(checkpoint).positions());
+        versions.stream()
+                .map(PipelineVersion::openings)
+                .filter(opened ->
+                        opened.sequence() == Checkpoint.placeOf(checkpoint).sequence())
+                .forEach(opened -> positions.putAll(opened.positions()));
+        return positions;
+    }
+
+    /** Whether it was overruled, or is a rebuild's that never started. */
+    public boolean isVoid(JournalFolder.CheckpointName name) {
+        return name.version() > versions.size() || name.sequence() >= voidFrom(name.version());
+    }
+
+    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
+    public List<JournalFolder.CheckpointName> checkpointsOf(Span span) throws IOException {
+        List<JournalFolder.CheckpointName> names = new ArrayList<>();
+        JournalFolder.CheckpointName base = span.version.base();
+        if (base != null && !isVoid(base)) {
+            names.add(base);
+        }
+        for (JournalFolder.CheckpointName name : folder.checkpoints()) {
+            if (name.version() >= span.version.number()
+                    && name.version() < span.nextNumber
+                    && !isVoid(name)
+                    && !name.equals(base)) {
+                names.add(0, name);
+            }
+        }
+        return names;
+    }
+}

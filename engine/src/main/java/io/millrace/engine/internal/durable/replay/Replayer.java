@@ -1,0 +1,213 @@
+package io.millrace.engine.internal.durable.replay;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.Replay;
+import io.millrace.engine.ReplayResult;
+import io.millrace.engine.internal.context.KeyStateCopy;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.JobClock;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Suggestions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.agrona.collections.MutableLong;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Replay}'s content, and its work. A speed of 0 is no pacing. */
+public record Replayer(
+        Path path,
+        SequenceRange.Bound from,
+        SequenceRange.Bound until,
+        boolean byEventTime,
+        double speed,
+        Replay.Progress progress) {
+    /** How far one run of a diff gets ahead of the other. */
+    private static final int LOCKSTEP_ENTRIES = 4096;
+
+    private record Result(
+            long firstSequence, long lastSequence, long rows, long uncheckedRows, Optional<String> difference)
+            implements ReplayResult {}
+
+    private record Opened(VersionHistory history, LogSnapshot log, SequenceRange range, ReplayPacer pace) {}
+
+    public ReplayResult run(List<Plan> recorded, boolean verifies, Replay.Listener listener) {
+        return JournalErrors.wording(() -> {
+            Opened journal = open(true);
+            MutableLong rows = new MutableLong();
+            try (RecordedReplay rerun = new RecordedReplay(
+                    journal.history, journal.log, journal.range, recorded, verifies, counting(rows, listener))) {
+                rerun.advanceTo(journal.range.last(), journal.pace);
+                return new Result(
+                        journal.range.first(),
+                        journal.range.last(),
+                        rows.get(),
+                        rerun.uncheckedRows(),
+                        Optional.empty());
+            } catch (ReplayVerifier.Parting parting) {
+                return new Result(
+                        journal.range.first(),
+                        journal.range.last(),
+                        rows.get(),
+                        0,
+                        Optional.ofNullable(parting.getMessage()));
+            }
+        });
+    }
+
+    public ReplayResult backTest(Plan other, Replay.Listener listener) {
+        return JournalErrors.wording(() -> {
+            Opened journal = open(false);
+            MutableLong rows = new MutableLong();
+            try (Playback playback = trial(journal, other, counting(rows, listener))) {
+                playback.advanceTo(journal.range.last(), journal.pace);
+                warnOfBadRows(playback);
+            }
+            return new Result(journal.range.first(), journal.range.last(), rows.get(), 0, Optional.empty());
+        });
+    }
+
+    public ReplayResult diff(Plan other, List<Plan> recorded, Replay.Listener gained, Replay.Listener lost) {
+        return JournalErrors.wording(() -> {
+            Opened journal = open(true);
+            OutputDiff diff = new OutputDiff(gained, lost);
+            try (RecordedReplay rerun = new RecordedReplay(
+                            journal.history, journal.log, journal.range, recorded, false, diff.side(false));
+                    Playback playback = trial(journal, other, diff.side(true))) {
+                for (long reached = journal.range.first() - 1; reached < journal.range.last(); ) {
+                    reached = Math.min(reached + LOCKSTEP_ENTRIES, journal.range.last());
+                    rerun.advanceTo(reached, (sequence, timeNs) -> {});
+                    playback.advanceTo(reached, journal.pace);
+                }
+                warnOfBadRows(playback);
+            }
+            return new Result(journal.range.first(), journal.range.last(), diff.finish(), 0, Optional.empty());
+        });
+    }
+
+    /** Shows the state after the range's last entry, and returns that sequence. */
+    public long state(
+            List<Plan> recorded, Predicate<Map<String, @Nullable Object>> keys, Replay.StateListener listener) {
+        return JournalErrors.wording(() -> {
+            Opened journal = open(false);
+            long last = journal.range.last();
+            try (RecordedReplay rerun = new RecordedReplay(
+                    journal.history,
+                    journal.log,
+                    new SequenceRange(Math.max(1, last), last),
+                    recorded,
+                    false,
+                    (sink, row, delivery) -> {})) {
+                rerun.advanceTo(last, journal.pace);
+                rerun.playback()
+                        .ifPresent(playback ->
+                                playback.parts.holdings().get(0).steps.forEach(step -> show(step, keys, listener)));
+            }
+            return last;
+        });
+    }
+
+    private static void show(
+            StageState.StepState step, Predicate<Map<String, @Nullable Object>> wanted, Replay.StateListener listener) {
+        if (!(step.node().work() instanceof StepWork.Keyed work && work.spec().showsState())) {
+            return;
+        }
+        KeySelector keying = work.spec().keyings().get(0);
+        String name = step.node().name();
+        step.operator().keys().forEach(keyRow -> {
+            Map<String, @Nullable Object> key = new LinkedHashMap<>();
+            keying.columns()
+                    .forEach(column ->
+                            key.put(column.name(), keyRow.value(keying.schema().field(column.name()))));
+            if (wanted.test(key)) {
+                listener.accept(name, key, KeyStateCopy.of(name, step.operator(), keyRow));
+            }
+        });
+    }
+
+    private Opened open(boolean needsState) throws IOException {
+        JournalFolder folder = JournalFolder.open(path);
+        // The log first: a version that is recorded meanwhile then has no entry in it.
+        LogSnapshot log = LogSnapshot.of(folder);
+        VersionHistory history = VersionHistory.read(folder);
+        SequenceRange range = SequenceRange.of(history, log, from, until, byEventTime);
+        if (needsState && log.firstSequence() > 1 && range.first() == log.firstSequence()) {
+            range = new SequenceRange(RecordedReplay.firstReplayable(history, log), range.last());
+            JournalErrors.warn(path + " no longer has its first entries, so the replay starts at sequence "
+                    + range.first() + ", after the oldest checkpoint");
+        }
+        return new Opened(history, log, range, new ReplayPacer(range, speed, progress, JobClock.system()));
+    }
+
+    /** Another pipeline has no checkpoint, and so starts with what is kept. */
+    private static Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
+        List<PipelineDescription> recorded = journal.history.versions().stream()
+                .map(PipelineVersion::pipeline)
+                .toList();
+        List<String> names = recorded.stream()
+                .flatMap(each -> each.inputs().stream())
+                .map(PipelineDescription.Feed::name)
+                .distinct()
+                .toList();
+        for (InputNode input : other.inputs()) {
+            if (!names.contains(input.name())
+                    && (names.size() > 1 || other.inputs().size() > 1)) {
+                throw JournalErrors.refusal("the journal has no input '" + input.name() + "'. "
+                        + Suggestions.hint(input.name(), names, "inputs"));
+            }
+        }
+        if (journal.log.firstSequence() > 1) {
+            JournalErrors.warn(journal.log.folder().path() + " keeps entries only from sequence "
+                    + journal.log.firstSequence() + " on, so the back-test starts there with no state");
+        }
+        int maxRowBytes = recorded.stream()
+                .mapToInt(PipelineDescription::maxRowBytes)
+                .max()
+                .orElse(FlatRow.DEFAULT_MAX_BYTES);
+        Playback playback = new Playback(
+                Playback.planOf(other, maxRowBytes),
+                journal.history,
+                journal.log,
+                new Playback.Start(null, Set.of(), names.size() == 1),
+                listener);
+        try {
+            playback.requireReplies(journal.range.last());
+        } catch (JournalException e) {
+            try (playback) {
+                throw e;
+            }
+        }
+        playback.showFrom(journal.range.first());
+        return playback;
+    }
+
+    private static void warnOfBadRows(Playback playback) {
+        long late = playback.lateRows();
+        if (playback.badRows() + late > 0) {
+            JournalErrors.warn("the back-test passed over " + playback.badRows() + " bad and " + late + " late rows");
+        }
+    }
+
+    private static Replay.Listener counting(MutableLong rows, Replay.Listener listener) {
+        return (sink, row, delivery) -> {
+            rows.increment();
+            listener.accept(sink, row, delivery);
+        };
+    }
+}

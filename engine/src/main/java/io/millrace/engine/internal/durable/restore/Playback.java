@@ -1,0 +1,246 @@
+package io.millrace.engine.internal.durable.restore;
+
+import io.millrace.engine.Delivery;
+import io.millrace.engine.InputMetrics;
+import io.millrace.engine.JobMetrics;
+import io.millrace.engine.KeyState;
+import io.millrace.engine.Replay;
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.RowTarget;
+import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.durable.format.Checkpoint;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.input.InputPartitions;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.plan.JobPlanner;
+import io.millrace.engine.internal.plan.JobSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.time.JobClock;
+import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.SavedFields;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
+public final class Playback implements StageHost, Closeable {
+    public final JobContext parts;
+
+    private final VersionHistory history;
+    private final PipelineDescription own;
+    private final Replay.Listener listener;
+    private final Sequencer sequencer;
+    private final EntryPlayer player;
+    private final EntryCursor cursor;
+    private long firstShown;
+
+    /**
+     * How to play.
+     *
+     * @param from the checkpoint to start from; null for the start of what is kept
+     * @param anyName whether a lone input may have another name than the recorded one
+     * @param loads the steps whose state is needed
+     */
+    public record Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName, Predicate<String> loads) {
+        public Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName) {
+            this(from, droppable, anyName, step -> true);
+        }
+    }
+
+    /** Hears of each entry before it is played. */
+    @FunctionalInterface
+    public interface Watcher {
+        void before(long sequence, long timeNs);
+    }
+
+    public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
+            throws IOException {
+        this.parts = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
+        this.history = history;
+        this.own = PipelineDescription.of(plan);
+        this.listener = listener;
+        try {
+            this.sequencer =
+                    new Sequencer(new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), this, null));
+            this.player = new EntryPlayer(sequencer, parts.clock(), own, history, start.anyName);
+            if (start.from != null) {
+                new CheckpointRestorer(history.folder(), start.from, parts, start.loads)
+                        .restore(
+                                history.version(start.from.name().version()).pipeline(),
+                                own,
+                                start.droppable,
+                                sequencer);
+            } else if (log.firstSequence() > 1) {
+                learnPartitions(start.anyName);
+            }
+            this.cursor = new EntryCursor(
+                    history,
+                    log.reader(Checkpoint.placeOf(start.from)),
+                    log.end().sequence());
+        } catch (IOException | RuntimeException e) {
+            parts.discard();
+            throw e;
+        }
+    }
+
+    /** A plan as a replay runs it: on one thread, under the recorded row limit, and with no limit on its state. */
+    public static Plan planOf(Plan plan, int maxRowBytes) {
+        return plan.inline(
+                JobSettings.defaults(false).withStateLimitBytes(Long.MAX_VALUE).withMaxRowBytes(maxRowBytes));
+    }
+
+    /** Under the default row limit. */
+    public static Plan planOf(Graph graph) {
+        return JobPlanner.plan(graph, JobSettings.defaults(false));
+    }
+
+    /** The entries that named them are gone, and without them the fastest partition would make the others late. */
+    private void learnPartitions(boolean anyName) throws IOException {
+        try (Checkpoint oldest =
+                Checkpoint.firstSound(history.folder(), history.folder().checkpoints(), new HashSet<>())) {
+            Checkpoint.manifestOf(oldest).fields().forEach((key, values) -> {
+                for (JobInput input : sequencer.inputs()) {
+                    if (anyName
+                            ? key.startsWith(InputPartitions.keyOf(""))
+                            : key.equals(InputPartitions.keyOf(input.name()))) {
+                        SavedFields.load(input.partitions()::persistOffsets, values);
+                    }
+                }
+            });
+        }
+    }
+
+    /** Keeps the outputs of earlier entries from the listener. */
+    public void showFrom(long sequence) {
+        firstShown = sequence;
+    }
+
+    /** Throws unless every version up to a sequence has journaled the replies of this pipeline's calls. */
+    public void requireReplies(long lastSequence) {
+        for (PipelineVersion version : history.versions()) {
+            for (PipelineDescription.Port caller : own.callers()) {
+                if (version.firstSequence() <= lastSequence
+                        && version.pipeline().callers().stream()
+                                .noneMatch(other -> other.name().equals(caller.name()))) {
+                    throw JournalErrors.refusal(
+                            "'" + caller.name() + "' calls out, and the journal has no replies for it from sequence "
+                                    + version.firstSequence()
+                                    + " on: leave the step out, since playing a journal makes no calls");
+                }
+            }
+        }
+    }
+
+    /** Plays up to a sequence, or to the log's end. */
+    public void advanceTo(long lastSequence, Watcher watcher) throws IOException {
+        while (cursor.sequence() < lastSequence && cursor.next()) {
+            watcher.before(cursor.sequence(), cursor.timeNs());
+            player.play(cursor);
+        }
+    }
+
+    public long badRows() {
+        return metrics().inputs().stream().mapToLong(InputMetrics::bad).sum()
+                + parts.counters().badResults().get();
+    }
+
+    public long lateRows() {
+        return metrics().inputs().stream().mapToLong(InputMetrics::late).sum();
+    }
+
+    public List<KeyState> read(StateQuery query) {
+        sequencer.inspect(query);
+        return query.answer().join();
+    }
+
+    /** The caller closes it. */
+    public CheckpointBarrier freeze() {
+        CheckpointBarrier barrier = new CheckpointBarrier(1);
+        sequencer.checkpoint(barrier);
+        return barrier;
+    }
+
+    @Override
+    public RowTarget targetOf(SinkNode sink) {
+        return sink.takesResults() ? new Shown(sink.name()) : (row, sequence, revision, stampNs) -> {};
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void onEnding() {}
+
+    @Override
+    public void close() throws IOException {
+        try (cursor;
+                sequencer) {
+            parts.pool().close();
+        }
+    }
+
+    private JobMetrics metrics() {
+        return parts.counters().snapshot(0, 0, List.of());
+    }
+
+    private final class Shown implements RowTarget, Delivery {
+        private final String sink;
+        private long sequence;
+        private int revision;
+
+        Shown(String sink) {
+            this.sink = sink;
+        }
+
+        @Override
+        public void accept(FlatRow row, long rowSequence, int rowRevision, long stampNs) {
+            sequence = rowSequence;
+            revision = rowRevision;
+            try {
+                if (sequence >= firstShown) {
+                    listener.accept(sink, row, this);
+                }
+            } catch (Exception cause) {
+                throw JobFailures.of(sink, sequence, null, cause);
+            }
+        }
+
+        @Override
+        public long id() {
+            return Objects.requireNonNull(parts.tallies().get(sink)).count();
+        }
+
+        @Override
+        public long sequence() {
+            return sequence;
+        }
+
+        @Override
+        public int revision() {
+            return revision;
+        }
+
+        @Override
+        public boolean mayBeRepeat() {
+            return true;
+        }
+    }
+}

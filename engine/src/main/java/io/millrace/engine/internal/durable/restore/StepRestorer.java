@@ -1,0 +1,172 @@
+package io.millrace.engine.internal.durable.restore;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.durable.format.Checkpoint;
+import io.millrace.engine.internal.durable.format.CheckpointManifest;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.logical.SavedLayout;
+import io.millrace.operators.internal.v1.Version1;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.PagePool;
+import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** Loads one step's state from a checkpoint: its very pages if they still fit, and else through the logical form. */
+final class StepRestorer {
+    private final JournalFolder folder;
+    private final Checkpoint checkpoint;
+    private final List<StageState.StepState> partitions;
+    private final StageState.StepState first;
+    private final String name;
+    private final CheckpointManifest.Step old;
+    private final StateLayout oldLayout;
+
+    StepRestorer(
+            JournalFolder folder,
+            Checkpoint checkpoint,
+            List<StageState.StepState> partitions,
+            CheckpointManifest.Step old) {
+        this.folder = folder;
+        this.checkpoint = checkpoint;
+        this.partitions = partitions;
+        this.first = partitions.get(0);
+        this.name = first.node().name();
+        this.old = old;
+        this.oldLayout = Objects.requireNonNullElse(
+                old.layout(), new StateLayout(first.layout().id(), 1));
+    }
+
+    void restore() throws IOException {
+        if (oldLayout.equals(first.layout())
+                && partitions.size() == old.partitions().size()
+                && first.stored().equals(old.stored())) {
+            for (StageState.StepState partition : partitions) {
+                load(partition.partition(), partition.store(), partition.operator());
+            }
+            return;
+        }
+        List<StateStore> stores = new ArrayList<>();
+        // The old copy lives only until it has been read, and so has no part in the job's limit.
+        try (PagePool pool = new PagePool(Long.MAX_VALUE);
+                Closeable freeing = () -> stores.forEach(StateStore::close)) {
+            List<SavedLayout> sources = new ArrayList<>();
+            for (int i = 0; i < old.partitions().size(); i++) {
+                stores.add(new StateStore(name, pool));
+                sources.add(readerIn(stores.get(i)));
+                load(i, stores.get(i), sources.get(i));
+            }
+            for (StageState.StepState partition : partitions) {
+                partition.operator().load(sources, shareOf(partition));
+            }
+        }
+    }
+
+    private SavedLayout readerIn(StateStore store) {
+        OperatorContext context =
+                new OldContext(store, old.stored().iterator(), old.partitions().size() > 1);
+        if (oldLayout.equals(first.layout())) {
+            return first.maker().apply(context);
+        }
+        if (oldLayout.equals(new StateLayout(first.layout().id(), 1))
+                && first.node().work() instanceof StepWork.Keyed keyed) {
+            return Version1.decoder(keyed.spec(), context).orElseThrow(this::unknownLayout);
+        }
+        throw unknownLayout();
+    }
+
+    private JournalException unknownLayout() {
+        return JournalErrors.refusal("the state of '" + name + "' in " + folder.checkpointFile(checkpoint.name())
+                + " has version " + oldLayout.version() + " of the layout '" + oldLayout.id()
+                + "', and this release reads '" + first.layout().id() + "' up to version "
+                + first.layout().version() + ": open it with a later release");
+    }
+
+    private Predicate<FlatRow> shareOf(StageState.StepState partition) {
+        return first.node().work() instanceof StepWork.Keyed keyed
+                ? keyed.spec().keyings().get(0).share(partition.partition(), partitions.size())
+                : key -> true;
+    }
+
+    private void load(int partition, StateStore store, Persistent operator) throws IOException {
+        store.restore(checkpoint.file().stream(CheckpointManifest.pagesOf(name, partition)));
+        SavedFields.load(
+                fields -> {
+                    store.persist(fields);
+                    operator.persist(fields);
+                },
+                old.partitions().get(partition));
+    }
+
+    /** For an operator that is only read. */
+    private record OldContext(StateStore store, Iterator<Schema> schemas, boolean isPartition)
+            implements OperatorContext {
+        @Override
+        public StepCompiler compiler() {
+            return new StepCompiler();
+        }
+
+        @Override
+        public FlatRow newRow(Schema schema) {
+            return FlatRow.allocate(schema, FlatRow.MAX_BYTES);
+        }
+
+        @Override
+        public Schema stored(Schema schema) {
+            return schemas.next();
+        }
+
+        @Override
+        public void reject(FlatRow row, Throwable cause) {
+            throw unused();
+        }
+
+        @Override
+        public void late(FlatRow row, long timeNs) {
+            throw unused();
+        }
+
+        @Override
+        public void lateOnRight(FlatRow row, long timeNs) {
+            throw unused();
+        }
+
+        @Override
+        public void revision(int firings) {
+            throw unused();
+        }
+
+        @Override
+        public void endInputs() {
+            throw unused();
+        }
+
+        @Override
+        public long rowNumber() {
+            throw unused();
+        }
+
+        @Override
+        public void firing(long timeNs, long round, long rowNumber) {
+            throw unused();
+        }
+
+        private static IllegalStateException unused() {
+            return new IllegalStateException("an operator that is only read takes no rows");
+        }
+    }
+}

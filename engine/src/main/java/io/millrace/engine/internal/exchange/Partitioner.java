@@ -1,0 +1,123 @@
+package io.millrace.engine.internal.exchange;
+
+import io.millrace.engine.internal.context.KeyedPort;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToIntFunction;
+import org.agrona.collections.MutableLong;
+
+/** Shares one step's rows out among its lanes: by key, or in turn. Every lane of a keyed step gets every watermark. */
+final class Partitioner implements KeyedPort {
+    final Plan.Lanes lanes;
+    final ExchangeChannel[] links;
+
+    private final StageExchange exchange;
+    private final int channel;
+    private final List<KeySelector> keyings;
+    private final int maxRowBytes;
+    private final MutableLong rowNumber = new MutableLong();
+    private final int[] sentTimings;
+
+    Partitioner(StageExchange exchange, int channel, Plan.Lanes lanes, StageState stageState, int maxRowBytes) {
+        this.exchange = exchange;
+        this.channel = channel;
+        this.lanes = lanes;
+        this.maxRowBytes = maxRowBytes;
+        this.keyings = lanes.head().work() instanceof StepWork.Keyed keyed
+                ? keyed.spec().keyings()
+                : List.of();
+        this.links = lanes.threads().stream()
+                .map(thread -> new ExchangeChannel(thread.newRing()))
+                .toArray(ExchangeChannel[]::new);
+        this.sentTimings = new int[links.length];
+        if (!keyings.isEmpty()) {
+            stageState.holdRowNumber(lanes.head(), rowNumber);
+        }
+    }
+
+    Operator port(int index) {
+        return keyings.isEmpty()
+                ? new InTurn()
+                : new ByKey(index, keyings.get(index).partitioner(links.length, maxRowBytes));
+    }
+
+    @Override
+    public void onClock(long nowNs) {
+        for (ExchangeChannel lane : links) {
+            lane.add(ExchangeEvents.CLOCK, 0, nowNs);
+        }
+        sentToAll();
+    }
+
+    @Override
+    public void inspect(StateQuery query) {
+        KeySelector direct =
+                new KeySelector(keyings.get(0).schema(), keyings.get(0).keys());
+        int lane = direct.partitioner(links.length, maxRowBytes).applyAsInt(Objects.requireNonNull(query.keyRow()));
+        links[lane].addWith(ExchangeEvents.INSPECT, 0, query);
+    }
+
+    private void send(int lane, int port, FlatRow row, long timeNs) {
+        links[lane].addRow(ExchangeEvents.ROW, port, row, timeNs);
+        exchange.begin().add(ExchangeEvents.ONE_LANE, channel, lane);
+        exchange.flushIfFull(links[lane]);
+    }
+
+    private void sentToAll() {
+        exchange.begin().add(ExchangeEvents.ALL_LANES, channel, 0);
+        exchange.flushIfFull(links[0]);
+    }
+
+    private final class InTurn implements Operator {
+        private int lane;
+
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            send(lane, 0, row, timeNs);
+            lane = lane + 1 == links.length ? 0 : lane + 1;
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            exchange.begin().addWatermark(ExchangeEvents.BYPASS, channel, watermarkNs, silenceNs);
+            exchange.flushIfFull(exchange.script);
+        }
+    }
+
+    private final class ByKey implements Operator {
+        private final int port;
+        private final ToIntFunction<FlatRow> partitioner;
+
+        ByKey(int port, ToIntFunction<FlatRow> partitioner) {
+            this.port = port;
+            this.partitioner = partitioner;
+        }
+
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            int lane = partitioner.applyAsInt(row);
+            links[lane].add(ExchangeEvents.NUMBER, 0, rowNumber.incrementAndGet());
+            int timing = exchange.timing();
+            if (timing != sentTimings[lane]) {
+                sentTimings[lane] = timing;
+                links[lane].add(ExchangeEvents.TIMING, timing, 0);
+            }
+            send(lane, port, row, timeNs);
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            for (ExchangeChannel lane : links) {
+                lane.addWatermark(ExchangeEvents.WATERMARK, port, watermarkNs, silenceNs);
+            }
+            sentToAll();
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.millrace.engine.internal.fluent;
+
+import io.millrace.engine.AsOfJoin;
+import io.millrace.engine.IntervalJoin;
+import io.millrace.engine.LookupJoin;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.operators.PairPredicate;
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.keyedstate.StateTtl;
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.row.LongField;
+import io.millrace.row.Schema;
+import java.time.Duration;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of join, each with its own options. */
+public final class GraphJoins {
+    private GraphJoins() {}
+
+    /** A join for a front end, whose compiled code has an instance for each thread. */
+    public interface Compiled {
+        Compiled keepUnmatched();
+
+        GraphStream compile(Schema output, Supplier<RowCombiner> combiners);
+    }
+
+    /** See {@link IntervalJoin}. */
+    public record Interval(
+            JoinSettings parts, Duration from, Duration to, Supplier<PairPredicate> condition, String conditionText)
+            implements IntervalJoin, Compiled {
+        @Override
+        public Interval keepUnmatched() {
+            return new Interval(parts.keepingUnmatched(), from, to, condition, conditionText);
+        }
+
+        @Override
+        public Interval allowedLateness(Duration lateness) {
+            return new Interval(parts.withLateness(lateness), from, to, condition, conditionText);
+        }
+
+        @Override
+        public Interval lateRowsTo(Sink left, Sink right) {
+            return new Interval(parts.withLateSinks(left, right), from, to, condition, conditionText);
+        }
+
+        @Override
+        public Interval where(PairPredicate further) {
+            parts.left().stream().graph().note(further, "condition");
+            PairPredicate earlier = condition.get();
+            return where(() -> (left, right) -> earlier.test(left, right) && further.test(left, right), "");
+        }
+
+        /** Sets the whole condition, which a plan describes by its text. */
+        public Interval where(Supplier<PairPredicate> conditions, String text) {
+            return new Interval(parts, from, to, conditions, text);
+        }
+
+        @Override
+        public RowStream combine() {
+            return parts.combineWhole(this);
+        }
+
+        @Override
+        public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
+            String span = "from " + Durations.spell(from) + " to " + Durations.spell(to);
+            return parts.add(
+                    "interval-join",
+                    "interval join " + span + conditionText,
+                    Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
+                    output,
+                    combiner,
+                    pairing -> {
+                        if (from.compareTo(to) > 0) {
+                            throw new IllegalArgumentException(
+                                    "the interval " + span + " is empty: give the earlier bound first");
+                        }
+                        long latenessNs = parts.checkTimed();
+                        long fromNs = Durations.signedNs("the interval's start", from);
+                        long toNs = Durations.signedNs("the interval's end", to);
+                        return new IntervalJoinSpec(pairing, fromNs, toNs, condition, conditionText, latenessNs);
+                    });
+        }
+    }
+
+    /** See {@link AsOfJoin}. */
+    public record AsOf(JoinSettings parts, @Nullable Duration ttl) implements AsOfJoin, Compiled {
+        @Override
+        public AsOf keepUnmatched() {
+            return new AsOf(parts.keepingUnmatched(), ttl);
+        }
+
+        @Override
+        public AsOf allowedLateness(Duration lateness) {
+            return new AsOf(parts.withLateness(lateness), ttl);
+        }
+
+        @Override
+        public AsOf lateRowsTo(Sink left, Sink right) {
+            return new AsOf(parts.withLateSinks(left, right), ttl);
+        }
+
+        @Override
+        public AsOf stateTtl(Duration timeToLive) {
+            return new AsOf(parts, timeToLive);
+        }
+
+        @Override
+        public RowStream combine() {
+            return parts.combineWhole(this);
+        }
+
+        @Override
+        public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
+            return parts.add(
+                    "as-of-join",
+                    "as-of join" + (ttl == null ? "" : ", state lives " + Durations.spell(ttl) + ","),
+                    Set.of(Node.Trait.DELAYED),
+                    output,
+                    combiner,
+                    pairing -> {
+                        long latenessNs = parts.checkTimed();
+                        long ttlNs =
+                                ttl == null ? StateTtl.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
+                        return new AsOfJoinSpec(pairing, ttlNs, latenessNs);
+                    });
+        }
+    }
+
+    /** See {@link LookupJoin}. */
+    public record Lookup(JoinSettings parts, LookupJoinSpec.Updates updates) implements LookupJoin, Compiled {
+        @Override
+        public Lookup keepUnmatched() {
+            return new Lookup(parts.keepingUnmatched(), updates);
+        }
+
+        @Override
+        public Lookup deleteWhen(RowPredicate condition) {
+            parts.left().stream().graph().note(condition, "condition");
+            return new Lookup(parts, new LookupJoinSpec.Updates(condition, updates.keepsLastValues()));
+        }
+
+        /** For a table of {@linkplain GraphKeyedStream#currentResults current results}. */
+        public Lookup deleteAtZero(LongField count) {
+            return deleteWhen(row -> row.get(count) == 0);
+        }
+
+        @Override
+        public Lookup keepLastValues() {
+            return new Lookup(parts, new LookupJoinSpec.Updates(updates.deletes(), true));
+        }
+
+        @Override
+        public RowStream combine() {
+            return parts.combineWhole(this);
+        }
+
+        @Override
+        public RowStream combine(Schema output, RowCombiner combiner) {
+            return compile(output, parts.noted(combiner));
+        }
+
+        @Override
+        public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
+            return parts.add(
+                    "lookup-join",
+                    "lookup join" + (updates.keepsLastValues() ? " of last values" : ""),
+                    Set.of(),
+                    output,
+                    combiner,
+                    pairing -> new LookupJoinSpec(pairing, updates));
+        }
+    }
+}

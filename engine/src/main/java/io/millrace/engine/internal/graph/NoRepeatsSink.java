@@ -1,0 +1,12 @@
+package io.millrace.engine.internal.graph;
+
+import io.millrace.engine.Sink;
+import io.millrace.row.Row;
+
+/** Marks a sink that is not to get possible repeats. A {@link SinkNode} takes the mark off. */
+public record NoRepeatsSink(Sink sink) implements Sink {
+    @Override
+    public void accept(Row row) throws Exception {
+        sink.accept(row);
+    }
+}

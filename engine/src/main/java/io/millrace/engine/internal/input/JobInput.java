@@ -1,0 +1,235 @@
+package io.millrace.engine.internal.input;
+
+import io.millrace.engine.internal.adapt.StoredSource;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.entry.PartitionPositions;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.engine.internal.plan.TimeRequirements;
+import io.millrace.engine.internal.stage.BadRowHandler;
+import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.time.Arrival;
+import io.millrace.engine.internal.time.InputWatermark;
+import io.millrace.engine.internal.time.RateLimiter;
+import io.millrace.engine.internal.time.TimeReader;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One input of a running job, as the sequencer sees it. */
+public final class JobInput {
+    public final Operator head;
+    public final FlatRow view;
+
+    public final InputWatermark watermark;
+    final Arrival arrival;
+    public final @Nullable InputClock clock;
+    final @Nullable TimeReader time;
+    final @Nullable ClockBroadcast clockBroadcast;
+    public final JumpGate gate;
+    private final TimeRequirements needs;
+
+    private final int index;
+    private final InputNode node;
+    private final InputPartitions partitions;
+    private final RowPath sharedPath;
+    private final PathChoice choice;
+    private final InputCounters counters;
+    private final StepCounters step;
+    private final EntryContext entryContext;
+    private final BadRowHandler badRows;
+    private final @Nullable RateLimiter rateLimiter;
+    private final AtomicInteger waitingRows = new AtomicInteger();
+    private volatile @Nullable Throwable sourceFailure;
+
+    public JobInput(int index, OperatorChain chain, @Nullable ClockBroadcast clockBroadcast) {
+        JobContext parts = chain.parts;
+        this.index = index;
+        this.node = parts.plan().inputs().get(index);
+        this.head = chain.readersOf(node);
+        this.view = FlatRow.view(node.schema());
+        this.counters = parts.counters().input(index);
+        this.watermark = counters.watermark();
+        this.arrival = new RowArrival(
+                chain.entryContext, parts.clock(), node.source() == null || node.isLive(), counters.early());
+        this.partitions = new InputPartitions(watermark, arrival);
+        this.needs = TimeRequirements.of(parts.plan(), node);
+        this.gate = new JumpGate(index, chain, needs, partitions, arrival, head);
+        this.clock = parts.plan().needsClock(node)
+                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, gate, head)
+                : null;
+        chain.stageState.fields.put("watermark/" + node.name(), watermark);
+        chain.stageState.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
+        chain.stageState.fields.put("epochs of " + node.name(), partitions::persistEpochs);
+        chain.stageState.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
+        chain.stageState.fields.put("learning/" + node.name(), watermark::persistLearning);
+        chain.stageState.fields.put("partitions-learning/" + node.name(), partitions::persistLearning);
+        chain.stageState.fields.put("held/" + node.name(), gate.held());
+        chain.stageState.fields.put("early/" + node.name(), counters.early());
+        chain.stageState.counts.put("read/" + node.name(), counters.sequenced());
+        if (clock != null) {
+            chain.stageState.fields.put("silence/" + node.name(), clock);
+        }
+        Node reader = parts.plan().readersOf(node).get(0);
+        this.rateLimiter = parts.plan().pacesAnInput(reader) && !parts.isolated()
+                ? parts.newPacer((StepWork.Pace) ((OperatorNode) reader).work())
+                : null;
+        // A source that has yet to be read, as while tables load, is not silent.
+        waitingRows.set(parts.purpose() == JobContext.Purpose.LIVE && node.source() != null ? 1 : 0);
+        TimeSpec spec = node.time();
+        this.time = spec == null ? null : TimeReader.of(node.schema(), spec);
+        this.clockBroadcast = clockBroadcast;
+        this.entryContext = chain.entryContext;
+        this.badRows = chain.badRows;
+        this.step = parts.counters().step(node);
+        this.sharedPath = InputPath.of(this, entryContext);
+        RowPath specialized = parts.specialized(sharedPath, RowPath.class);
+        this.choice = new PathChoice(
+                parts.isWarm() ? sharedPath : specialized, specialized, counters.sequenced(), System::nanoTime);
+    }
+
+    /** The rate limit that its producers keep, if it has one. */
+    public @Nullable RateLimiter rateLimiter() {
+        return rateLimiter;
+    }
+
+    /** The path for the next row. */
+    public RowPath path() {
+        return choice.path();
+    }
+
+    public RowPath sharedPath() {
+        return sharedPath;
+    }
+
+    /** Whether {@link #path} has turned to the specialized code, for good. Any thread may ask, and hears a moment late. */
+    public boolean isSpecialized() {
+        return choice.isSpecialized();
+    }
+
+    public InputPartitions partitions() {
+        return partitions;
+    }
+
+    public int index() {
+        return index;
+    }
+
+    public InputNode node() {
+        return node;
+    }
+
+    public String name() {
+        return counters.name();
+    }
+
+    public InputCounters counters() {
+        return counters;
+    }
+
+    /** The rows that producers hold and can't get in yet. They keep count only for an input that can go idle. */
+    public AtomicInteger waitingRows() {
+        return waitingRows;
+    }
+
+    /** Leaves the cause for the {@link EntryKind#SOURCE_FAILED} entry that follows. */
+    public void sourceFailed(Throwable cause) {
+        sourceFailure = cause;
+    }
+
+    public boolean hasEnded() {
+        return watermark.watermarkNs() == Operator.END_OF_TIME;
+    }
+
+    /** Whether its bound on disorder starts from a sample of its source. */
+    public boolean samplesDisorder() {
+        return !watermark.bound().isStated()
+                && needs.usesWatermark()
+                && !needs.hasLateOutput()
+                && node.source() instanceof StoredSource file
+                && file.isStored();
+    }
+
+    /** Says whether the next rows' caller waits for their results. It is for the one publisher of an inline job with no journal. */
+    public void awaitResults(boolean awaits) {
+        gate.awaitResults(awaits);
+    }
+
+    /** Says under which schema the checkpoint that has just been loaded was written. */
+    public void restoredFrom(Schema saved) {
+        gate.held().decode(saved);
+    }
+
+    /** The rule for its bound that a start puts into the sequence; empty if there is none, or the source's feeder gives it. */
+    public OptionalLong startingRule() {
+        return watermark.bound().isStated() || samplesDisorder()
+                ? OptionalLong.empty()
+                : OptionalLong.of(needs.ruleWithoutSample());
+    }
+
+    public void learnBy(long rule) {
+        watermark.learnBy(rule);
+        partitions.learnBy(rule);
+    }
+
+    /** Takes the time of a row that is not the usual one, and says whether the watermark rose. */
+    boolean onOtherTime(long timeNs) {
+        return partitions.isInUse()
+                ? watermark.follow(partitions.onTime(entryContext.position(), timeNs), partitions.disorderNs())
+                : watermark.onOtherRow(timeNs, arrival);
+    }
+
+    public void onArrival() {
+        if (clock != null) {
+            clock.onArrival();
+        }
+    }
+
+    public void heard(long timeNs) {
+        if (clock != null) {
+            clock.heard(timeNs);
+        }
+    }
+
+    /** Notes where a record stood, before it is processed. */
+    public void onRecord(long position) {
+        entryContext.position(position);
+        if (partitions.isInUse()) {
+            partitions.onRecord(position);
+        }
+    }
+
+    /** Takes an entry that says how a partition stands. */
+    public void onPartition(int kind, long position) {
+        long reachedNs = partitions.onReport(kind, position);
+        if (kind != EntryKind.PARTITION_OPEN) {
+            gate.onSilenceOf(PartitionPositions.partition(position));
+        }
+        if (time != null && watermark.follow(reachedNs, partitions.disorderNs())) {
+            head.onWatermark(watermark.watermarkNs(), 0);
+        }
+        if (clock != null && kind == EntryKind.PARTITION_IDLE && partitions.noneIsOpen()) {
+            clock.onAllIdle();
+        }
+    }
+
+    public Throwable sourceFailure() {
+        return Objects.requireNonNull(sourceFailure);
+    }
+
+    void reject(FlatRow row, BadRowException noTime) {
+        badRows.reject(step, row, noTime);
+    }
+}

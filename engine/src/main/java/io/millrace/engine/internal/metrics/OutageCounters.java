@@ -1,0 +1,38 @@
+package io.millrace.engine.internal.metrics;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The live figures of one step's failed attempts to reach its server. One thread sets them, and any may read. */
+public final class OutageCounters {
+    private static final long NONE = Long.MIN_VALUE;
+
+    private final AtomicLong failures = new AtomicLong();
+    private volatile long sinceNs = NONE;
+
+    public boolean isOn() {
+        return sinceNs != NONE;
+    }
+
+    /** Counts a failed attempt, which began at this time. */
+    public void failed(long beganNs) {
+        if (!isOn()) {
+            sinceNs = beganNs;
+        }
+        failures.incrementAndGet();
+    }
+
+    public void end() {
+        sinceNs = NONE;
+    }
+
+    long failures() {
+        return failures.get();
+    }
+
+    /** Zero while there is none. */
+    public Duration length(long nowNs) {
+        long since = sinceNs;
+        return since == NONE ? Duration.ZERO : Duration.ofNanos(Math.max(1, nowNs - since));
+    }
+}

@@ -1,0 +1,79 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.SideNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.graph.WindowUnions;
+import io.millrace.engine.internal.time.DisorderBound;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.keyedstate.StateTtl;
+import io.millrace.operators.internal.spec.JoinSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the steps that an input's rows reach ask of their time.
+ *
+ * @param usesWatermark whether a result depends on it
+ * @param expiresState whether a row's own time can end a key's time to live
+ * @param reorders whether rows are put in order of time
+ */
+public record TimeRequirements(
+        @Nullable TimeSpec time,
+        boolean usesWatermark,
+        boolean statesLateness,
+        boolean hasLateOutput,
+        boolean expiresState,
+        boolean reorders) {
+    public static TimeRequirements of(Plan plan, InputNode input) {
+        List<Node> reached = plan.nodes().stream()
+                .filter(node -> input.isTimed() && node.roots().contains(input))
+                .toList();
+        List<KeyedSpec> specs = reached.stream()
+                .flatMap(node -> node instanceof OperatorNode step && step.work() instanceof StepWork.Keyed keyed
+                        ? Stream.of(keyed.spec())
+                        : Stream.empty())
+                .toList();
+        return new TimeRequirements(
+                input.time(),
+                reached.stream().anyMatch(node -> node.has(Node.Trait.DELAYED) || node.has(Node.Trait.USES_TIME)),
+                specs.stream().anyMatch(KeyedSpec::statesLateness),
+                plan.nodes().stream()
+                        .flatMap(node -> node instanceof SideNode side ? side.taps().stream() : Stream.empty())
+                        .anyMatch(tap -> tap.kind() != SideNode.Kind.BAD && reached.contains(tap.operator())),
+                specs.stream().anyMatch(spec -> spec.ttlNs() != StateTtl.FOREVER_NS && !(spec instanceof JoinSpec)),
+                reached.stream().anyMatch(TimeRequirements::reordersRows));
+    }
+
+    public DisorderBound newBound() {
+        if (time == null) {
+            return DisorderBound.stated(0);
+        }
+        return time.statedDisorder() != null || statesLateness
+                ? DisorderBound.stated(time.disorderNs())
+                : DisorderBound.unstated(ruleWithoutSample());
+    }
+
+    /** A late output is no part of what a journal records of a pipeline, so the sequence has to carry this. */
+    public long ruleWithoutSample() {
+        return hasLateOutput ? DisorderBound.FIXED : DisorderBound.LIVE;
+    }
+
+    /** Whether a step has to know that a row is early. */
+    public boolean heedsJumps() {
+        return expiresState || reorders;
+    }
+
+    /** A window's result is never early. */
+    private static boolean reordersRows(Node node) {
+        return node instanceof OperatorNode step
+                && step.work() instanceof StepWork.Keyed keyed
+                && keyed.spec() instanceof ReorderSpec
+                && !WindowUnions.leadTo(node.upstream().get(0));
+    }
+}

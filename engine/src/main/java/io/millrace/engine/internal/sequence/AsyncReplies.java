@@ -1,0 +1,95 @@
+package io.millrace.engine.internal.sequence;
+
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.stage.AsyncExecutor;
+import io.millrace.engine.internal.stage.AsyncOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the replies of a job's calls into its sequence. It belongs to the sequencer's thread, which calls it between entries. */
+public final class AsyncReplies {
+    /** How often a waiting thread looks for calls that have timed out. */
+    private static final long PARK_NS = 1_000_000;
+
+    private final Sequencer sequencer;
+    private final AsyncOperator[] steps;
+    private final JobContext parts;
+    private final StageHost host;
+    private @Nullable Thread resident;
+
+    /** Earlier steps come first. */
+    AsyncReplies(Sequencer sequencer, AsyncOperator[] steps, JobContext parts, StageHost host) {
+        this.sequencer = sequencer;
+        this.steps = steps;
+        this.parts = parts;
+        this.host = host;
+    }
+
+    /** Makes every reply wake this thread. */
+    public void alwaysWake(Thread thread) {
+        resident = thread;
+        wake(thread);
+    }
+
+    /** Delivers the replies that are there, and then waits until every row has its call. */
+    public void catchUp() {
+        deliver(false);
+        if (!parts.isolated() && isBehind(false)) {
+            await(false);
+        }
+    }
+
+    /** Waits for every reply. A test's job would wait for ever, since its clock stands still. */
+    void awaitAll() {
+        deliver(parts.isolated());
+        await(true);
+    }
+
+    private void await(boolean all) {
+
+        wake(Thread.currentThread());
+        try {
+            for (deliver(false); isBehind(all) && !parts.lifecycle().hasFailed(); deliver(false)) {
+                host.flush();
+                parts.clock().park(PARK_NS);
+            }
+        } finally {
+            wake(resident);
+        }
+    }
+
+    private void deliver(boolean impatient) {
+        for (int channel = 0; channel < steps.length; channel++) {
+            while (!parts.lifecycle().hasFailed()) {
+                AsyncExecutor.Call call = steps[channel].endedCall(impatient);
+                if (call == null) {
+                    break;
+                }
+                Throwable failure = call.failure();
+                sequencer.offer(
+                        failure == null ? EntryKind.REPLY : EntryKind.FAILED_REPLY,
+                        channel,
+                        steps[channel].requestDigest(),
+                        failure == null ? call.result() : JobFailures.unreadableRow(failure));
+                sequencer.commit();
+            }
+        }
+    }
+
+    private boolean isBehind(boolean all) {
+        for (AsyncOperator step : steps) {
+            if (all ? !step.isEmpty() : step.isSaturated()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void wake(@Nullable Thread thread) {
+        for (AsyncOperator step : steps) {
+            step.wakes(thread);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.millrace.engine.internal.sequence;
+
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
+import java.util.function.Consumer;
+
+/** A job's journal, as the thread that builds the job sees it. */
+public interface RestoringJournal extends JournalAccess {
+
+    /** The way to a job's sequencer, for any thread. */
+    interface Requests {
+        /** Runs a request between two entries, after the rows that have been published. A job that is stopping may never run it. */
+        void ask(Consumer<Sequencer> request);
+
+        /** Makes the first stage look for requests. */
+        default void wake() {}
+    }
+
+    /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
+    void restore(JobContext parts, Sequencer sequencer, Requests requests);
+}

@@ -1,0 +1,147 @@
+package io.millrace.engine.internal.source;
+
+import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.internal.adapt.FlowSource;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.input.InputPartitions;
+import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The threads that read a job's sources: one for each live source, and one for all the others. */
+public final class SourceThreads {
+    /** Long enough for a source that can be interrupted to be closed by its own thread. */
+    private static final long EXIT_MS = 200;
+
+    private final JobContext parts;
+    private final JobDriver driver;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final List<Flowing> flowing = new CopyOnWriteArrayList<>();
+
+    /** The inputs that have not ended. The job stops by itself once there are none. */
+    private final AtomicInteger openInputs;
+
+    private record Flowing(FlowSource<?> source, CompletableFuture<Boolean> fed) {}
+
+    public SourceThreads(JobContext parts, JobDriver driver) {
+        this.parts = parts;
+        this.driver = driver;
+        this.openInputs = new AtomicInteger(parts.plan().inputs().size());
+    }
+
+    /** Fails the job where its journal's offsets are those of other logs than it now reads. */
+    public void checkIdentities() {
+        for (JobInput input : driver.sequencer().inputs()) {
+            long journaled = input.partitions().identity();
+            boolean fits = input.node().source() instanceof PartitionedSource source
+                    ? journaled == InputPartitions.NO_IDENTITY || journaled == PartitionTracker.identityOf(source)
+                    : !input.partitions().isInUse();
+            if (!fits) {
+                parts.lifecycle()
+                        .fail(
+                                input.name(),
+                                0,
+                                new IOException(
+                                        "the journal's offsets are those of another source, or of a topic that has been deleted and made again: read the same as before, or give a new journal folder"));
+            }
+        }
+    }
+
+    /** Returns once the tables are loaded. */
+    public void start() {
+        JournalAccess journaling = parts.journaling();
+        List<JobInput> ended = driver.sequencer().inputs().stream()
+                .filter(input -> journaling != null && journaling.hadEnded(input.index()))
+                .toList();
+        ended.forEach(input -> SourceMerger.closeQuietly(input.node()));
+        if (openInputs.addAndGet(-ended.size()) == 0) {
+            driver.stop(ChronoUnit.FOREVER.getDuration());
+        }
+        List<JobInput> sourced = driver.sequencer().inputs().stream()
+                .filter(input -> input.node().source() != null && !ended.contains(input))
+                .toList();
+        List<JobInput> merged =
+                sourced.stream().filter(input -> !input.node().isLive()).toList();
+        if (!merged.isEmpty()) {
+            start("sources", merged).awaitTables();
+        }
+        sourced.stream()
+                .filter(input -> input.node().isLive())
+                .forEach(input -> start("source-" + input.name(), List.of(input)));
+    }
+
+    /** Lets the values that Flow publishers have handed over into the job, and returns what is left of the time. */
+    public Duration drain(Duration timeout) {
+        if (flowing.isEmpty()) {
+            return timeout;
+        }
+        long startNs = System.nanoTime();
+        flowing.forEach(flow -> flow.source.cutOff());
+        CompletableFuture.allOf(flowing.stream().map(Flowing::fed).toArray(CompletableFuture[]::new))
+                .completeOnTimeout(null, TimeUnit.NANOSECONDS.convert(timeout) / 2, TimeUnit.NANOSECONDS)
+                .join();
+        Duration left = timeout.minusNanos(System.nanoTime() - startNs);
+        return left.isNegative() ? Duration.ZERO : left;
+    }
+
+    public void awaitExit() {
+        threads.forEach(SourceThreads::awaitExit);
+    }
+
+    private SourceMerger start(String name, List<JobInput> inputs) {
+        SourceMerger sources = new SourceMerger(inputs, driver, parts);
+        for (JobInput input : inputs) {
+            if (input.node().source() instanceof PartitionedSource source) {
+                OffsetCommitter.start(source, input, parts);
+            }
+        }
+        Thread thread =
+                JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
+        threads.add(thread);
+        if (inputs.get(0).node().source() instanceof FlowSource<?> source) {
+            flowing.add(new Flowing(source, sources.fed));
+        }
+        thread.start();
+        parts.lifecycle().whenEnded(() -> {
+            if (!sources.isClosed()) {
+                // On a thread of its own, since closing a reader can wait for the very read that is stuck.
+                JobThreads.helper(thread.getName() + "-closer", () -> {
+                            thread.interrupt();
+                            awaitExit(thread);
+                            sources.closeSources();
+                        })
+                        .start();
+            }
+        });
+        return sources;
+    }
+
+    private void feed(SourceMerger sources, int inputs) {
+        try {
+            if (sources.feed() && openInputs.addAndGet(-inputs) == 0) {
+                // No time limit: nobody asked to close, and a slow reader of the results is no failure.
+                driver.stop(ChronoUnit.FOREVER.getDuration());
+            }
+        } catch (Throwable cause) {
+            parts.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
+            driver.stop(parts.plan().settings().closeTimeout());
+        }
+    }
+
+    private static void awaitExit(Thread thread) {
+        try {
+            thread.join(EXIT_MS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.millrace.engine.internal.stage;
+
+import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateLimitException;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a pipeline's failure policy. */
+public final class BadRowHandler {
+    private static final Schema LETTER = FailurePolicy.DEAD_LETTER;
+
+    private final EntryContext entryContext;
+    private final boolean failsJob;
+    private final boolean sparesPublishers;
+    private final boolean journaled;
+    private final @Nullable Operator deadLetters;
+    private final FlatRow letter = FlatRow.allocate(LETTER, FlatRow.MAX_BYTES);
+
+    BadRowHandler(
+            EntryContext entryContext,
+            boolean failsJob,
+            boolean sparesPublishers,
+            boolean journaled,
+            @Nullable Operator deadLetters) {
+        this.entryContext = entryContext;
+        this.failsJob = failsJob;
+        this.sparesPublishers = sparesPublishers;
+        this.journaled = journaled;
+        this.deadLetters = deadLetters;
+    }
+
+    boolean isFatal(Throwable cause) {
+        return (failsJob && !(sparesPublishers && entryContext.isPublished()))
+                || cause instanceof Error
+                || cause instanceof StateLimitException;
+    }
+
+    /** A step failed on a row. */
+    public void reject(StepCounters step, FlatRow row, Throwable cause) {
+        step.bad().increment();
+        entryContext.mark(Verdict.BAD);
+        if (isFatal(cause)) {
+            throw JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause, mend(cause));
+        }
+        if (deadLetters != null) {
+            send(deadLetters, step.name(), JobFailures.reason(cause), row.toString());
+        }
+    }
+
+    /** A source could not read a record. Its reason already says where that is. */
+    public void unreadable(StepCounters input, String reason, String text) {
+        input.bad().increment();
+        entryContext.mark(Verdict.BAD);
+        if (failsJob) {
+            throw JobFailures.of(
+                    input.name(), entryContext.sequence(), null, new BadRowException(reason, text), mend(null));
+        }
+        if (deadLetters != null) {
+            send(deadLetters, input.name(), reason, text);
+        }
+    }
+
+    /** The user has had a row passed over. */
+    public void skipped(StepCounters step, String text) {
+        step.bad().increment();
+        entryContext.mark(Verdict.BAD);
+        if (deadLetters != null) {
+            send(deadLetters, step.name(), "it was skipped on request", text);
+        }
+    }
+
+    private String mend(@Nullable Throwable cause) {
+        if (!journaled || cause instanceof StateLimitException || cause instanceof OutOfMemoryError) {
+            return "";
+        }
+        return entryContext.isFiring()
+                ? ". A restart will meet this result again: go past it with a failure policy that drops it (--on-error drop)"
+                : JobFailures.skipHint(entryContext.rowSequence());
+    }
+
+    private void send(Operator target, String step, String reason, String text) {
+        letter.clear()
+                .set(LETTER.stringField("input"), entryContext.inputName())
+                .set(LETTER.stringField("operator"), step)
+                .set(LETTER.longField("sequence"), entryContext.rowSequence())
+                .set(LETTER.stringField("place"), entryContext.place())
+                .set(LETTER.stringField("reason"), JobFailures.storable(reason))
+                .set(LETTER.stringField("row"), JobFailures.storable(text));
+        target.onRow(letter, Operator.NO_TIME);
+    }
+}

@@ -1,0 +1,66 @@
+package io.millrace.engine.internal.stage;
+
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Subscription;
+import io.millrace.operators.internal.FanOut;
+import io.millrace.operators.internal.Operator;
+import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Connects one stage's steps to the later ones that {@linkplain Subscription listen} to them. */
+record ListenerPorts(OperatorChain chain, List<Node> nodes) {
+    /** A node's readers, between those who listen for its rows. */
+    List<Operator> around(Node node, List<Operator> readers) {
+        return Stream.of(
+                        portsOf(node, Subscription.Kind.BEFORE_ROW),
+                        readers,
+                        portsOf(node, Subscription.Kind.ROW, Subscription.Kind.AFTER_ROW))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    Operator ofRejections(Node node) {
+        return FanOut.of(portsOf(node, Subscription.Kind.REJECTION));
+    }
+
+    @Nullable
+    Operator ofChanges(Node node) {
+        List<Operator> ports = portsOf(node, Subscription.Kind.CHANGE);
+        return ports.isEmpty() ? null : FanOut.of(ports);
+    }
+
+    /** In the order of the graph, so that a listener has given its results before one above it hears that the row is over. */
+    private List<Operator> portsOf(Node node, Subscription.Kind... kinds) {
+        List<Operator> ports = new ArrayList<>();
+        for (Node listener : nodes) {
+            for (Subscription heard :
+                    listener instanceof OperatorNode step ? step.listenings() : List.<Subscription>of()) {
+                if (heard.from() == node && List.of(kinds).contains(heard.kind())) {
+                    Operator port = chain.port(listener, heard.port());
+                    boolean signals = heard.kind() != Subscription.Kind.ROW && heard.kind() != Subscription.Kind.CHANGE;
+                    ports.add(signals ? new Signalling(FlatRow.allocate(Subscription.SIGNAL, 0), port) : port);
+                }
+            }
+        }
+        return ports;
+    }
+
+    private record Signalling(FlatRow signal, Operator port) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            port.onRow(signal, timeNs);
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {}
+
+        @Override
+        public boolean needsWatermarks() {
+            return false;
+        }
+    }
+}

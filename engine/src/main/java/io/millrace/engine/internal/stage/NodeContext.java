@@ -1,0 +1,99 @@
+package io.millrace.engine.internal.stage;
+
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.List;
+import org.agrona.collections.MutableLong;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator that sees all its keys gets from its stage. */
+record NodeContext(
+        StateStore store,
+        StepCompiler compiler,
+        int maxRowBytes,
+        RejectedRows rejectedRows,
+        EntryContext entryContext,
+        Runnable onEnding,
+        MutableLong lastRowNumber,
+        List<Schema> storedSchemas,
+        @Nullable Operator changes)
+        implements OperatorContext {
+    @Override
+    public FlatRow newRow(Schema schema) {
+        return FlatRow.allocate(schema, maxRowBytes);
+    }
+
+    @Override
+    public void reject(FlatRow row, Throwable cause) {
+        rejectedRows.reject(row, cause);
+    }
+
+    @Override
+    public void late(FlatRow row, long timeNs) {
+        rejectedRows.late(0, row, timeNs);
+    }
+
+    @Override
+    public void lateOnRight(FlatRow row, long timeNs) {
+        rejectedRows.late(1, row, timeNs);
+    }
+
+    @Override
+    public void endInputs() {
+        onEnding.run();
+    }
+
+    @Override
+    public long rowNumber() {
+        return lastRowNumber.incrementAndGet();
+    }
+
+    @Override
+    public boolean isEarly() {
+        return entryContext.timing() == EntryContext.EARLY;
+    }
+
+    @Override
+    public boolean isPrompt() {
+        return entryContext.timing() == EntryContext.PROMPT;
+    }
+
+    @Override
+    public boolean isAwaited() {
+        return entryContext.timing() == EntryContext.AWAITED;
+    }
+
+    @Override
+    public boolean isOfFile() {
+        return entryContext.isOfFile();
+    }
+
+    @Override
+    public boolean mustNotBeLate() {
+        return entryContext.mustNotBeLate();
+    }
+
+    @Override
+    public boolean isPartition() {
+        return false;
+    }
+
+    @Override
+    public void firing(long timeNs, long round, long rowNumber) {}
+
+    @Override
+    public Schema stored(Schema schema) {
+        storedSchemas.add(schema);
+        return schema;
+    }
+
+    @Override
+    public void revision(int firings) {
+        entryContext.revision(firings);
+    }
+}

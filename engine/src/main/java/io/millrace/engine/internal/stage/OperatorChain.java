@@ -1,0 +1,304 @@
+package io.millrace.engine.internal.stage;
+
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.Downstream;
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.KeyedPort;
+import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.graph.BadRowSpec;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.NodeWatcher;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.SideNode;
+import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.metrics.InputCounters;
+import io.millrace.engine.internal.metrics.JobCounters;
+import io.millrace.engine.internal.plan.InterleavingPoints;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.FanOut;
+import io.millrace.operators.internal.ListeningOperator;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.factory.OperatorFactory;
+import io.millrace.operators.internal.transform.UnionOperator;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.agrona.collections.MutableLong;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the operators of one stage, each holding a direct reference to the next, and frees their state at the end. */
+public final class OperatorChain implements AutoCloseable {
+    public final JobContext parts;
+    public final EntryContext entryContext;
+    public final BadRowHandler badRows;
+    public final StageState stageState;
+    public final Map<Node, AsyncOperator> asyncSteps = new HashMap<>();
+
+    private final Plan plan;
+    private final InterleavingPoints firings;
+    private final ListenerPorts listeners;
+    private final int level;
+    private final StageHost host;
+    private final @Nullable Downstream downstream;
+    private final List<StateStore> stores = new ArrayList<>();
+    private final Map<Node, List<Operator>> ports = new HashMap<>();
+    private final Map<Node, Operator> operators = new HashMap<>();
+
+    /** Only the last stage has no way onward. */
+    public OperatorChain(
+            JobContext parts,
+            int level,
+            EntryContext entryContext,
+            StageState stageState,
+            StageHost host,
+            @Nullable Downstream downstream) {
+        this.parts = parts;
+        this.plan = parts.plan();
+        this.firings = new InterleavingPoints(plan.nodes());
+        this.listeners = new ListenerPorts(this, plan.nodes());
+        this.level = level;
+        this.entryContext = entryContext;
+        this.host = host;
+        this.downstream = downstream;
+        this.stageState = stageState;
+        this.badRows = badRows(plan.badRows(), null);
+        entryContext.passMarksTo(downstream);
+        holdCounts();
+    }
+
+    public JobContext parts() {
+        return parts;
+    }
+
+    public int level() {
+        return level;
+    }
+
+    public EntryContext entryContext() {
+        return entryContext;
+    }
+
+    /** Takes a node's rows to all that read them. */
+    public Operator readersOf(Node node) {
+        List<Operator> readers = new ArrayList<>();
+        for (Node reader : plan.readersOf(node)) {
+            for (int index = 0; index < reader.upstream().size(); index++) {
+                if (reader.upstream().get(index) == node) {
+                    readers.add(firings.spaces(node, reader) ? spaced(reader, index) : port(reader, index));
+                }
+            }
+        }
+        NodeWatcher watcher = parts.watcherOf(node);
+        Operator all = FanOut.of(listeners.around(node, readers));
+        return watcher == null ? all : WatchOperator.of(node, watcher, watcher, all);
+    }
+
+    /** Takes one of the streams that a node of this stage, or of a later one, reads. */
+    public Operator port(Node reader, int index) {
+        if (plan.levelOf(reader) > level) {
+            return Objects.requireNonNull(downstream).port(reader, index);
+        }
+        if (!ports.containsKey(reader)) {
+            ports.put(reader, create(reader).stream().map(parts::portOf).toList());
+        }
+        return Objects.requireNonNull(ports.get(reader)).get(index);
+    }
+
+    public KeyedPort keyed(OperatorNode node) {
+        return plan.levelOf(node) > level
+                ? Objects.requireNonNull(downstream).keyed(node)
+                : new KeyedPort.Direct(operatorOf(node));
+    }
+
+    public RejectedRows reportsOf(OperatorNode node) {
+        BadRowSpec ownPolicy = node.badRows();
+        return new RejectedRows(
+                parts.counters().step(node),
+                entryContext,
+                ownPolicy == null ? badRows : badRows(ownPolicy, node),
+                List.of(sideOutput(SideNode.Kind.LATE, node), sideOutput(SideNode.Kind.LATE_RIGHT, node)),
+                listeners.ofRejections(node));
+    }
+
+    /** One operator for each stream that this one reads. */
+    public static List<Operator> portsOf(Operator operator) {
+        if (operator instanceof ListeningOperator listener) {
+            return listener.ports();
+        }
+        return operator instanceof TwoInputOperator join ? List.of(join, join.right()) : List.of(operator);
+    }
+
+    /** Adds this stage to a checkpoint, and sends that on. */
+    public void checkpoint(CheckpointBarrier barrier) {
+        stageState.saveTo(barrier);
+        host.checkpoint();
+        if (downstream != null) {
+            downstream.checkpoint();
+        }
+    }
+
+    @Override
+    public void close() {
+        asyncSteps.values().forEach(AsyncOperator::close);
+        stores.forEach(StateStore::close);
+    }
+
+    public StageHost host() {
+        return host;
+    }
+
+    private Operator spaced(Node reader, int index) {
+        WatermarkInterleaver interleaver = new WatermarkInterleaver(entryContext, port(reader, index));
+        stageState.fields.put("spacer-" + index + "/" + reader.name(), interleaver);
+        return interleaver;
+    }
+
+    private Operator operatorOf(OperatorNode node) {
+        port(node, 0); // Builds it, if need be.
+        return Objects.requireNonNull(operators.get(node));
+    }
+
+    private List<Operator> create(Node node) {
+        if (node instanceof SinkNode sink) {
+            return List.of(SinkOperator.of(sink, host.targetOf(sink), entryContext, tallyOf(sink)));
+        }
+        Edge next = outputOf(node);
+        if (!(node instanceof OperatorNode step)) {
+            UnionOperator union = new UnionOperator(node.upstream().size(), next);
+            stageState.fields.put(
+                    "union/" + node.name()
+                            + node.upstream().stream().map(Node::name).toList(),
+                    union);
+            return union.sides();
+        }
+        if (step.work() instanceof StepWork.ByOperator work) {
+            NodeContext context = contextOf(step);
+            Operator operator = OperatorFactory.create(work.spec(), context, next);
+            stageState.hold(step, 0, context, context.storedSchemas(), operator);
+            operators.put(step, operator);
+            return portsOf(operator);
+        }
+        if (step.work() instanceof StepWork.Async) {
+            AsyncOperator async = new AsyncOperator(step, parts, contextOf(step), stageState, next);
+            asyncSteps.put(step, async);
+            return List.of(async);
+        }
+        if (step.work() instanceof StepWork.Pace pace && !parts.isolated() && !plan.pacesAnInput(step)) {
+            return List.of(new RateLimitOperator(parts.newPacer(pace), host, parts.lifecycle()::hasEnded, next));
+        }
+        return List.of(next);
+    }
+
+    private Edge outputOf(Node node) {
+        return parts.counters().step(node).counting(node, readersOf(node), stageState.counts);
+    }
+
+    private @Nullable SinkDigest tallyOf(SinkNode sink) {
+        if (parts.journaling() == null && parts.purpose() != JobContext.Purpose.REPLAY) {
+            return null;
+        }
+        SinkDigest sinkDigest = new SinkDigest(sink);
+        parts.tallies().put(sink.name(), sinkDigest);
+        stageState.fields.put(SinkDigest.keyOf(sink.name()), sinkDigest);
+        return sinkDigest;
+    }
+
+    /** The counts that this stage raises. */
+    private void holdCounts() {
+        JobCounters counters = parts.counters();
+        for (Node node : plan.nodes()) {
+            if (plan.levelOf(node) == level) {
+                stageState.counts.put("bad/" + node.name(), counters.step(node).bad());
+                stageState.counts.put("late/" + node.name(), counters.step(node).late());
+            }
+        }
+        if (downstream == null) {
+            stageState.counts.put("bad-results", counters.badResults());
+            stageState.counts.put("late-results", counters.lateResults());
+            for (int index = 0; index < plan.inputs().size(); index++) {
+                InputCounters input = counters.input(index);
+                stageState.counts.put("bad-rows/" + input.name(), input.bad());
+                stageState.counts.put("late-rows/" + input.name(), input.late());
+            }
+        }
+    }
+
+    private NodeContext contextOf(OperatorNode node) {
+        StateStore store = parts.counters().step(node).newStore(parts.pool());
+        stores.add(store);
+        Runnable onEnding = () -> {
+            parts.lifecycle().endedBy(node.name());
+            entryContext.endInputs();
+            host.onEnding();
+        };
+        MutableLong rowNumber = new MutableLong();
+        if (node.work() instanceof StepWork.Keyed) {
+            stageState.holdRowNumber(node, rowNumber);
+        }
+        return new NodeContext(
+                store,
+                node.compiler(),
+                plan.settings().maxRowBytes(),
+                reportsOf(node),
+                entryContext,
+                onEnding,
+                rowNumber,
+                new ArrayList<>(),
+                listeners.ofChanges(node));
+    }
+
+    private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {
+        return new BadRowHandler(
+                entryContext,
+                policy.failsJob() && parts.purpose() != JobContext.Purpose.REPLAY,
+                policy.sparesPublishers(),
+                parts.journaling() != null,
+                policy.deadLetters() == null ? null : sideOutput(SideNode.Kind.BAD, operator));
+    }
+
+    private Operator sideOutput(SideNode.Kind kind, @Nullable OperatorNode operator) {
+        List<Operator> outputs = new ArrayList<>();
+        for (Node node : plan.nodes()) {
+            for (SideNode.Tap tap : node instanceof SideNode side ? side.taps() : List.<SideNode.Tap>of()) {
+                if (tap.kind() == kind && tap.operator() == operator) {
+                    Supplier<RowMapper> converter = tap.converter();
+                    outputs.add(
+                            converter == null
+                                    ? outputOf(node)
+                                    : new Converting(
+                                            new Projection(
+                                                    FlatRow.allocate(node.schema(), FlatRow.MAX_BYTES),
+                                                    converter.get()),
+                                            outputOf(node)));
+                }
+            }
+        }
+        return FanOut.of(outputs);
+    }
+
+    /** Gives rows that left the main flow the schema of a side that several steps share. */
+    private record Converting(Projection projection, Operator next) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            next.onRow(Objects.requireNonNull(projection.apply(row)), timeNs);
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.millrace.operators.internal;
+
+import io.millrace.row.Field;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Cuts rows down to the fields that are worth keeping in state. One thread owns it. */
+public final class RowTrimmer {
+    private final Column[] sources;
+    private final Column[] targets;
+    private final FlatRow trimmed;
+    private final boolean keepsAll;
+
+    /** With no field wanted, the rows have one that is always NULL. */
+    public RowTrimmer(Schema input, Collection<String> wanted) {
+        Set<Field> fields = wanted.stream().map(input::field).collect(Collectors.toSet());
+        sources =
+                input.fields().stream().filter(fields::contains).map(Column::of).toArray(Column[]::new);
+        Schema.Builder schema = Schema.builder();
+        Arrays.stream(sources).forEach(column -> schema.field(column.name(), column.type()));
+        trimmed = FlatRow.allocate((sources.length == 0 ? schema.bool("none") : schema).build(), FlatRow.MAX_BYTES);
+        targets = Column.allOf(trimmed.schema());
+        keepsAll = sources.length == input.fields().size();
+    }
+
+    public Schema schema() {
+        return trimmed.schema();
+    }
+
+    /** Valid until the next call, and as long as the row is. */
+    public FlatRow trim(FlatRow row) {
+        if (keepsAll) {
+            return row;
+        }
+        trimmed.reset();
+        for (int i = 0; i < sources.length; i++) {
+            trimmed.putFrom(targets[i], row, sources[i]);
+        }
+        return trimmed;
+    }
+}

@@ -1,0 +1,102 @@
+package io.millrace.operators.internal.accumulator;
+
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.row.FieldType;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.row.internal.Int128;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * Keeps the least or the greatest value of a fixed-width column. State: {@code | seen | slot |}.
+ *
+ * @param isShort whether the difference of any two values fits a long
+ */
+public record MinMax(
+        Column column, boolean isDouble, boolean isShort, int direction, PresenceFlag seen, int lowAt, int highAt)
+        implements PresenceFlag.Asker {
+    public MinMax(Column column, boolean greatest, PresenceFlag seen) {
+        this(
+                column,
+                column.is(FieldType.Kind.DOUBLE),
+                column.is(FieldType.Kind.DECIMAL) && !column.isWide(),
+                greatest ? 1 : -1,
+                seen,
+                seen.ownBytes(),
+                seen.ownBytes() + Long.BYTES);
+    }
+
+    @Override
+    public MinMax with(PresenceFlag shared) {
+        return new MinMax(column, direction > 0, shared);
+    }
+
+    @Override
+    public StateStruct struct(StateStore store) {
+        StateStruct struct = seen.struct(store, "seen").word("low", lowAt);
+        return column.isWide() ? struct.word("high", highAt) : struct;
+    }
+
+    @Override
+    public int sizeBytes() {
+        return lowAt + column.slotBytes();
+    }
+
+    @Override
+    public boolean addAt(FlatRow row, long timeNs, long at) {
+        if (row.has(column)) {
+            offer(row.highBits(column), row.slot(column), at);
+        }
+        return true;
+    }
+
+    @Override
+    public boolean mergeAt(long at, long from) {
+        if (seen.isSet(from)) {
+            offer(high(from), Memory.getLong(from + lowAt), at);
+        }
+        return true;
+    }
+
+    @Override
+    public void writeAt(long at, FlatRow out, Column target) {
+        if (seen.isSet(at)) {
+            out.putDecimal(target, high(at), Memory.getLong(at + lowAt));
+        }
+    }
+
+    private void offer(long high, long low, long at) {
+        if (!isDouble && !column.isWide()) {
+            // With no branch, since whether a value is a new extreme, or the first, can't be foreseen.
+            long kept = Memory.getLong(at + lowAt);
+            long replaces = (direction > 0 ? isLess(kept, low) : isLess(low, kept)) | seen.ifUnset(at);
+            Memory.putLong(at + lowAt, kept ^ ((kept ^ low) & replaces));
+        } else if (!seen.isSet(at) || compareWithKept(high, low, at) * direction > 0) {
+            Memory.putLong(at + lowAt, low);
+            if (column.isWide()) {
+                Memory.putLong(at + highAt, high);
+            }
+        }
+        if (seen.isOwn()) {
+            Memory.putLong(at, 1);
+        }
+    }
+
+    /** All ones if it is, and else 0. */
+    private long isLess(long one, long other) {
+        long difference = one - other;
+        return (isShort ? difference : difference ^ ((one ^ other) & (difference ^ one))) >> 63;
+    }
+
+    private int compareWithKept(long high, long low, long at) {
+        if (isDouble) {
+            return Double.compare(Double.longBitsToDouble(low), Memory.getDouble(at + lowAt));
+        }
+        return Int128.compare(high, low, high(at), Memory.getLong(at + lowAt));
+    }
+
+    private long high(long at) {
+        return column.isWide() ? Memory.getLong(at + highAt) : Memory.getLong(at + lowAt) >> 63;
+    }
+}

@@ -1,0 +1,30 @@
+package io.millrace.operators.internal.descriptor;
+
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.util.function.Supplier;
+
+/**
+ * What every join is given: its two sides, and what to make of a pair.
+ *
+ * @param keepsUnmatched whether it is a left join
+ */
+public record JoinDescriptor(
+        KeySelector left, KeySelector right, boolean keepsUnmatched, Schema output, Supplier<RowCombiner> combiners) {
+    /** Throws {@link IllegalArgumentException} unless the keys are alike. */
+    public JoinDescriptor {
+        if (left.keys().size() != right.keys().size()) {
+            throw new IllegalArgumentException("the left key is " + left.keys() + " and the right key " + right.keys()
+                    + ": key both sides by as many fields");
+        }
+        if (!left.columns().stream()
+                .map(Column::type)
+                .toList()
+                .equals(right.columns().stream().map(Column::type).toList())) {
+            throw new IllegalArgumentException("the left key " + left.columns() + " and the right key "
+                    + right.columns() + " are of unlike types: map one side to the other's");
+        }
+    }
+}

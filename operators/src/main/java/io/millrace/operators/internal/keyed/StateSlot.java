@@ -1,0 +1,89 @@
+package io.millrace.operators.internal.keyed;
+
+import io.millrace.operators.ListState;
+import io.millrace.operators.ValueState;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.descriptor.StateDescriptor;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.row.Schema;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateStore;
+
+/**
+ * One declared state inside each key's value. A call's changes wait on the heap until it has returned, so a failed call changes nothing, and no stored row moves
+ * while the function holds it.
+ */
+abstract class StateSlot {
+    final StateDescriptor<?> spec;
+    final StateStore store;
+    final Schema stored;
+    final RowPool views;
+    final RowPool writers;
+
+    final int offset;
+
+    /** The state's place in the value of the key at hand; NONE between calls. */
+    private long root;
+
+    /** The same place in {@link Memory}. */
+    long pointer;
+
+    StateSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
+        this.spec = spec;
+        this.store = context.store();
+        this.offset = offset;
+        this.stored = context.stored(spec.values());
+        this.views = RowPool.ofViews(stored);
+        this.writers = new RowPool(() -> context.newRow(spec.values()));
+    }
+
+    abstract int sizeBytes();
+
+    /** Stores the call's changes, or drops them. */
+    abstract void settle(boolean keeps);
+
+    abstract boolean isEmpty();
+
+    public abstract void clear();
+
+    /** Names what lies at its offset. */
+    abstract StateStruct struct();
+
+    void persist(SavedFields fields) {}
+
+    /** Takes a key's value by its address and by its place in {@link Memory}. */
+    final void begin(long key, long keyPointer) {
+        root = key + offset;
+        pointer = keyPointer + offset;
+    }
+
+    /** For {@link #settle}, once it has no more use for the rows that the call was lent. */
+    final void takeRowsBack() {
+        views.takeAllBack();
+        writers.takeAllBack();
+    }
+
+    final void end() {
+        root = StateStore.NONE;
+    }
+
+    final long root() {
+        if (root == StateStore.NONE) {
+            throw new IllegalStateException("the state '" + spec.name()
+                    + "' was used after its call returned: take it from the KeyContext in each call");
+        }
+        return root;
+    }
+
+    /** The slot of a state whose place in a key's value starts at this offset. */
+    static StateSlot of(StateDescriptor<?> state, OperatorContext context, int offset, int statesOfKey) {
+        if (state.access() == ValueState.class) {
+            return new ValueSlot(context, state, offset, statesOfKey);
+        }
+        return state.access() == ListState.class
+                ? new ListSlot(context, state, offset)
+                : new MapSlot(context, state, offset);
+    }
+}

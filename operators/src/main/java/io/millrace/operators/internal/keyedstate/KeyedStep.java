@@ -1,0 +1,72 @@
+package io.millrace.operators.internal.keyedstate;
+
+import io.millrace.operators.internal.CompiledStep;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
+import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.map.KeyTable;
+import java.util.stream.LongStream;
+
+/**
+ * A compiled step whose state lies in a {@link KeyTable}. Its class has the look-up of its keys as straight code, written by {@link
+ * KeyLayout}. A look-up gives a pointer into {@link Memory}, which is valid until the table next gains or loses a key.
+ */
+public abstract class KeyedStep extends CompiledStep {
+    protected final StateStore store;
+
+    protected KeyedStep(OperatorContext context, Edge next) {
+        super(context, next);
+        this.store = context.store();
+    }
+
+    /** Writes {@link #find} and {@link #findOrInsert}. */
+    protected static void implementLookUps(Subclass subclass, KeyLayout keys) {
+        keys.implementFind(subclass, "find");
+        keys.implementFindOrInsert(subclass, "findOrInsert");
+    }
+
+    /** Where to read the value of the row's key; 0 if it has none. */
+    public abstract long find(KeyTable table, FlatRow row);
+
+    /** Where to write the value of the row's key; a new value is zeroed. */
+    public abstract long findOrInsert(KeyTable table, FlatRow row);
+
+    /**
+     * The same for a short key that is there, and else 0, in a step that has had {@link KeyLayout#implementHit} write it. Such a step
+     * leaves any other row to a method of its own and returns, since after a call the JIT loads again all that it had in registers.
+     */
+    public abstract long hit(KeyTable table, FlatRow row);
+
+    /** One of its tables, for the logical form. */
+    protected final KeyAccess access(KeyLayout keys, KeyTable table) {
+        return new KeyAccess() {
+            @Override
+            public long find(FlatRow row) {
+                long value = KeyedStep.this.find(table, row);
+                return value == 0 ? StateStore.NONE : table.addressAt(value);
+            }
+
+            @Override
+            public long findOrInsert(FlatRow row) {
+                return table.addressAt(KeyedStep.this.findOrInsert(table, row));
+            }
+
+            @Override
+            public LongStream addresses() {
+                return StateCodecs.addresses(table.first(), table::next);
+            }
+
+            @Override
+            public void writeKey(long address, FlatRow out, Column[] targets) {
+                keys.write(table, address, out, targets);
+            }
+        };
+    }
+}

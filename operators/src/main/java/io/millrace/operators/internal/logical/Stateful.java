@@ -1,0 +1,34 @@
+package io.millrace.operators.internal.logical;
+
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An operator whose store and fields go into checkpoints, and whose state can be read and loaded in the logical form. */
+public interface Stateful extends SavedLayout {
+    /** What it holds for this row's key; null if nothing. */
+    default @Nullable StateValues find(long namespace, FlatRow key) {
+        return null;
+    }
+
+    /**
+     * Fills this fresh operator from all partitions of a step of the same signature, as they stood after one entry. They may have another
+     * layout, and may have stored rows of fewer fields.
+     *
+     * @param share says which keys are this operator's
+     */
+    void load(List<? extends StateSource> sources, Predicate<FlatRow> share);
+
+    /** Each key once, whatever its namespaces. */
+    default Stream<FlatRow> keys() {
+        List<Long> all = namespaces();
+        return IntStream.range(0, all.size())
+                .boxed()
+                .flatMap(i -> entries(all.get(i))
+                        .map(Entry::key)
+                        .filter(key -> all.subList(0, i).stream().allMatch(earlier -> find(earlier, key) == null)));
+    }
+}

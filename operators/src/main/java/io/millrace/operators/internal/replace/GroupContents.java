@@ -1,0 +1,266 @@
+package io.millrace.operators.internal.replace;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.aggregate.Computation;
+import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.logical.StateCodecs;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.row.BadRowException;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateStore;
+import java.util.List;
+
+/**
+ * What each group holds: its {@link GroupEntries}, and the aggregates over them. The store's thread owns it.
+ *
+ * <pre>
+ * body   | its group | rows | the last entry's number | root of the entries | bags |
+ * </pre>
+ */
+final class GroupContents implements Persistent {
+    private static final int GROUP = 0;
+    private static final int ROWS = 8;
+    private static final int LAST_NUMBER = 16;
+    private static final int ROOT = 24;
+    private static final int BAGS = 32;
+
+    final GroupEntries entries;
+
+    private final StateStore store;
+    private final TotalsTree tree;
+    private final Aggregator merged;
+    private final Aggregator bags;
+    private final Aggregator folded;
+    private final Column[] counts;
+    private final boolean followsOrder;
+    private final long scratch;
+
+    /** How an aggregate gets over a row that leaves. */
+    private enum Way {
+        /** The tree merges the others again. */
+        MERGED,
+        /** It takes the row out. */
+        BAG,
+        /** It goes through all the rows for each result. */
+        FOLDED;
+
+        static Way of(Computation computation) {
+            if (computation.footprint() == Computation.Footprint.BAG) {
+                return BAG;
+            }
+            return computation.footprint() == Computation.Footprint.LIST
+                            || computation instanceof UserComputations.Reduce
+                    ? FOLDED
+                    : MERGED;
+        }
+    }
+
+    GroupContents(OperatorContext context, ReplacingSpec spec) {
+        Grouping grouping = spec.grouping();
+        this.store = context.store();
+        this.merged = aggregator(context, spec, Way.MERGED);
+        this.bags = aggregator(context, spec, Way.BAG);
+        this.folded = aggregator(context, spec, Way.FOLDED);
+        this.tree = new TotalsTree(store, merged);
+        this.entries =
+                new GroupEntries(context, tree, grouping.input(), grouping.arguments() == null ? null : spec.input());
+        this.counts = grouping.aggregates().stream()
+                .filter(aggregate -> aggregate.computation().isCount())
+                .map(aggregate -> Column.of(spec.output().field(aggregate.name())))
+                .toArray(Column[]::new);
+        this.followsOrder = spec.front() == ReplacingSpec.Front.LAST_ROW
+                || grouping.aggregates().stream()
+                        .anyMatch(aggregate -> aggregate.computation().followsOrder());
+        this.scratch = store.allocate(Math.max(tree.stateBytes(), folded.sizeBytes()));
+    }
+
+    /** Makes an entry that is in no group yet, or throws and makes none. Once it is made, any body takes it. */
+    long entryOf(FlatRow row, FlatRow values, long timeNs, boolean isPlain) {
+        bags.prepare(values);
+        return entries.of(row, values, timeNs, isPlain);
+    }
+
+    long allocate(long group) {
+        long body = store.allocate(BAGS + Math.max(Long.BYTES, bags.sizeBytes()));
+        store.putLong(body + GROUP, group);
+        return body;
+    }
+
+    long group(long body) {
+        return store.getLong(body + GROUP);
+    }
+
+    long rows(long body) {
+        return store.getLong(body + ROWS);
+    }
+
+    long lastNumber(long body) {
+        return store.getLong(body + LAST_NUMBER);
+    }
+
+    void setLastNumber(long body, long number) {
+        store.putLong(body + LAST_NUMBER, number);
+    }
+
+    long number(long entry) {
+        return tree.number(entry);
+    }
+
+    /** The body's entry of this number. */
+    long entry(long body, long number) {
+        return tree.after(body + ROOT, number - 1);
+    }
+
+    long last(long body) {
+        return tree.before(body + ROOT, lastNumber(body) + 1);
+    }
+
+    /** Adds a new entry. Where order doesn't matter it takes the place of one that has just left, if any, so that one path changes. */
+    void add(long body, long entry, long left) {
+        if (!followsOrder && left != NONE && entries.body(left) == body) {
+            store.putLong(entry + TotalsTree.NUMBER, number(left));
+        } else {
+            setLastNumber(body, lastNumber(body) + 1);
+            store.putLong(entry + TotalsTree.NUMBER, lastNumber(body));
+        }
+        entries.setBody(entry, body);
+        putBack(entry);
+    }
+
+    void takeOut(long entry) {
+        long body = entries.body(entry);
+        tree.remove(body + ROOT, entry);
+        store.putLong(body + ROWS, rows(body) - 1);
+        if (bags.sizeBytes() > 0) {
+            bags.remove(body + BAGS, prepared(entry));
+        }
+    }
+
+    void putBack(long entry) {
+        long body = entries.body(entry);
+        tree.insert(body + ROOT, entry);
+        store.putLong(body + ROWS, rows(body) + 1);
+        if (bags.sizeBytes() > 0) {
+            bags.add(prepared(entry), entries.timeNs(entry), body + BAGS);
+        }
+    }
+
+    /** Writes the results to a row in which they are NULL so far. */
+    void write(long body, FlatRow out) {
+        if (rows(body) == 0) {
+            for (Column count : counts) {
+                out.putSlot(count, 0);
+            }
+            return;
+        }
+        if (merged.sizeBytes() > 0) {
+            merged.write(tree.total(body + ROOT), out);
+        }
+        if (bags.sizeBytes() > 0) {
+            bags.write(body + BAGS, out);
+        }
+        if (folded.sizeBytes() > 0) {
+            fold(body, out);
+        }
+    }
+
+    /** Makes one of the entries on either side of the gap after this number, if both are plain. Else they would pile up for ever. */
+    void joinPlainAt(long body, long number) {
+        long earlier = tree.before(body + ROOT, number + 1);
+        long later = tree.after(body + ROOT, number);
+        if (folded.sizeBytes() > 0 || !entries.isPlain(earlier) || !entries.isPlain(later)) {
+            return;
+        }
+        try {
+            merged.merge(scratch, earlier + TotalsTree.STATE);
+            merged.merge(scratch, later + TotalsTree.STATE);
+        } catch (BadRowException overflow) {
+            merged.clear(scratch); // They stay apart, where other entries may still make up for them.
+            return;
+        }
+        tree.remove(body + ROOT, earlier);
+        entries.free(earlier);
+        tree.remove(body + ROOT, later);
+        merged.release(later + TotalsTree.STATE);
+        store.copy(scratch, later + TotalsTree.STATE, merged.sizeBytes());
+        store.zero(scratch, merged.sizeBytes());
+        tree.insert(body + ROOT, later);
+    }
+
+    /** An entry that is in a key's chain stays there, with no body, until that key's next result. */
+    void free(long body) {
+        for (long entry = entry(body, 1); entry != NONE; entry = entry(body, 1)) {
+            tree.remove(body + ROOT, entry);
+            entries.setBody(entry, NONE);
+            if (entries.isPlain(entry)) {
+                entries.free(entry);
+            }
+        }
+        bags.release(body + BAGS);
+        store.free(body);
+    }
+
+    @Override
+    public void persist(SavedFields fields) {
+        merged.persist(fields);
+        bags.persist(fields);
+        folded.persist(fields);
+    }
+
+    /** Of a body that has been allocated. */
+    StateStruct struct() {
+        StateStruct ofEntry = entries.struct();
+        return new StateStruct(store)
+                .word("rows", ROWS)
+                .word("lastNumber", LAST_NUMBER)
+                .field("bags", BAGS, bags.struct())
+                .readOnly(
+                        "entries",
+                        body -> StateCodecs.addresses(entry(body, 1), each -> entry(body, number(each) + 1))
+                                .mapToObj(ofEntry::read)
+                                .toList())
+                .onLoad((values, body, group) -> {
+                    for (StateValues saved : values.list("entries")) {
+                        long entry = entries.allocate();
+                        ofEntry.load(saved, entry, group);
+                        entries.setBody(entry, body);
+                        tree.insert(body + ROOT, entry);
+                    }
+                });
+    }
+
+    private void fold(long body, FlatRow out) {
+        try {
+            for (long entry = entry(body, 1); entry != NONE; entry = entry(body, number(entry) + 1)) {
+                folded.add(entries.arguments(entry), entries.timeNs(entry), scratch);
+            }
+            folded.write(scratch, out);
+        } finally {
+            folded.clear(scratch);
+        }
+    }
+
+    private FlatRow prepared(long entry) {
+        FlatRow values = entries.arguments(entry);
+        bags.prepare(values);
+        return values;
+    }
+
+    private static Aggregator aggregator(OperatorContext context, ReplacingSpec spec, Way way) {
+        Grouping grouping = spec.grouping();
+        List<AggregateSpec> own = grouping.aggregates().stream()
+                .filter(aggregate -> Way.of(aggregate.computation()) == way)
+                .toList();
+        return new Aggregator(context, grouping.input(), grouping.keyColumns(), own, spec.output(), way == Way.MERGED);
+    }
+}

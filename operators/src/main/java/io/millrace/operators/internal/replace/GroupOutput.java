@@ -1,0 +1,84 @@
+package io.millrace.operators.internal.replace;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.descriptor.GroupChanges;
+import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a {@link ReplacingAggregate}'s results, and tells the aggregates above it of its {@link GroupChanges}. One thread owns it. */
+final class GroupOutput {
+    private final Operator next;
+    private final @Nullable Operator above;
+    private final ReplacingSpec.Front front;
+    private final boolean isDistinct;
+    private final boolean hasKeys;
+    private final Column[] columns;
+    private final FlatRow change;
+    private final Column[] ofChange;
+    private final Column bits;
+
+    GroupOutput(OperatorContext context, ReplacingSpec spec, Operator next) {
+        this.next = next;
+        this.above = context.changes();
+        this.front = spec.front();
+        this.isDistinct = spec.grouping().aggregates().isEmpty();
+        this.hasKeys = !spec.grouping().keys().isEmpty();
+        this.columns = Column.allOf(spec.output());
+        this.change = FlatRow.allocate(spec.changes(), FlatRow.MAX_BYTES);
+        this.ofChange = Column.allOf(spec.changes());
+        this.bits = GroupChanges.bits(spec.changes());
+    }
+
+    /** Writes the result of a group that is to have one. Expiry gives none, unless an aggregate above has to follow it. */
+    void write(GroupTable groups, TouchedGroup touch, boolean byExpiry) {
+        long body = groups.body(touch.group);
+        boolean has = groups.bodies.rows(body) > 0;
+        boolean isNews =
+                isDistinct ? has && touch.rowsBefore == 0 : has || touch.rowsBefore > 0 || touch.expired != NONE;
+        if (!isNews || (byExpiry && above == null)) {
+            return;
+        }
+        if (front != ReplacingSpec.Front.KEY) {
+            long entry = has && front == ReplacingSpec.Front.LAST_ROW ? groups.bodies.last(body) : touch.entry;
+            touch.result.loadFirstFields(groups.bodies.entries.row(entry));
+        } else {
+            touch.result.reset();
+            groups.writeKey(touch.group, touch.result, columns);
+        }
+        groups.bodies.write(body, touch.result);
+        touch.hasResult = true;
+    }
+
+    void send(GroupTable groups, TouchedGroup touch, long timeNs, boolean byExpiry) {
+        if (touch.hasResult) {
+            next.onRow(touch.result, timeNs);
+        }
+        // With no key there is one group, even of no rows.
+        boolean isGone = hasKeys && groups.bodies.rows(groups.body(touch.group)) == 0;
+        if (touch.hasResult || isGone) {
+            tell(groups, touch.group, (isGone ? GroupChanges.GONE : 0) | (byExpiry ? GroupChanges.EXPIRY : 0), timeNs);
+        }
+    }
+
+    void sendEnd(long timeNs) {
+        if (above != null) {
+            change.reset();
+            change.putSlot(bits, GroupChanges.END);
+            above.onRow(change, timeNs);
+        }
+    }
+
+    void tell(GroupTable groups, long group, long what, long timeNs) {
+        if (above != null) {
+            change.reset();
+            groups.writeKey(group, change, ofChange);
+            change.putSlot(bits, what);
+            above.onRow(change, timeNs);
+        }
+    }
+}

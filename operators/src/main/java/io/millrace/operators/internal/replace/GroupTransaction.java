@@ -1,0 +1,222 @@
+package io.millrace.operators.internal.replace;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.descriptor.ResultOrigin;
+import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.collections.LongArrayList;
+
+/**
+ * All that one row changes in a {@link ReplacingAggregate}. It gives one result for each group that it touched, or is undone whole. None
+ * is open between two entries of the job's sequence. One thread owns it.
+ */
+final class GroupTransaction {
+    private final OperatorContext context;
+    private final StateStore store;
+    private final GroupTable groups;
+    private final GroupContents bodies;
+    private final GroupEntries entries;
+    private final GroupOutput results;
+    private final Schema output;
+    private final boolean takesPlain;
+    private final FlatRow rejected;
+
+    private final List<TouchedGroup> touches = new ArrayList<>();
+    private int touched;
+
+    // One element for each replacement: the holder of the key's chain or NONE, and the chains before and after.
+    private final LongArrayList holders = new LongArrayList();
+    private final LongArrayList olds = new LongArrayList();
+    private final LongArrayList news = new LongArrayList();
+
+    /** Pairs of a body and the number after which plain entries may have become neighbours. */
+    private final LongArrayList gaps = new LongArrayList();
+
+    private boolean byExpiry = true;
+    private long timeNs;
+
+    GroupTransaction(OperatorContext context, ReplacingSpec spec, GroupTable groups, GroupOutput results) {
+        this.context = context;
+        this.store = context.store();
+        this.groups = groups;
+        this.bodies = groups.bodies;
+        this.entries = bodies.entries;
+        this.results = results;
+        this.output = spec.output();
+        this.takesPlain = spec.origins().contains(new ResultOrigin.Plain());
+        this.rejected = context.newRow(spec.input());
+    }
+
+    boolean isOpen() {
+        return !holders.isEmpty();
+    }
+
+    /** Puts a chain of new entries in the place of the one in a holder. Plain entries have NONE for that. */
+    void replace(long holder, long chain, long rowTimeNs, boolean isExpiry) {
+        byExpiry &= isExpiry;
+        timeNs = rowTimeNs;
+        long old = holder == NONE ? NONE : store.getLong(holder);
+        for (long entry = old; entry != NONE; entry = entries.next(entry)) {
+            if (entries.body(entry) != NONE) {
+                TouchedGroup touch = touch(bodies.group(entries.body(entry)));
+                touch.entry = touch.isJoined ? touch.entry : entry;
+                bodies.takeOut(entry);
+            }
+        }
+        for (long entry = chain; entry != NONE; entry = entries.next(entry)) {
+            TouchedGroup touch = touch(groups.findOrInsert(entries.arguments(entry)));
+            touch.entry = entry;
+            touch.isJoined = true;
+            bodies.add(groups.body(touch.group), entry, entry == chain ? old : NONE);
+        }
+        if (holder != NONE) {
+            store.putLong(holder, chain);
+        }
+        holders.addLong(holder);
+        olds.addLong(old);
+        news.addLong(chain);
+    }
+
+    /** Gives the results: first those of the groups that were only left. */
+    void finish() {
+        if (writeResults()) {
+            send(false);
+            send(true);
+            results.sendEnd(timeNs);
+            commit();
+        }
+    }
+
+    /** Returns false if it had to undo all. An expiry can't be undone, and goes without the result that failed. */
+    private boolean writeResults() {
+        for (int i = 0; i < touched; i++) {
+            try {
+                results.write(groups, touches.get(i), byExpiry);
+            } catch (Throwable cause) {
+                rejected.load(entries.row(culprit(touches.get(i))));
+                context.reject(rejected, cause);
+                if (!byExpiry) {
+                    undo();
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** The entry that was new, where there is one. */
+    private long culprit(TouchedGroup failed) {
+        long last = news.getLong(news.size() - 1);
+        return failed.isJoined || last == NONE ? failed.entry : last;
+    }
+
+    private void send(boolean joined) {
+        for (int i = 0; i < touched; i++) {
+            if (touches.get(i).isJoined == joined) {
+                results.send(groups, touches.get(i), timeNs, byExpiry);
+            }
+        }
+    }
+
+    private TouchedGroup touch(long group) {
+        if (groups.touch(group) > 0) {
+            return touches.get(groups.touch(group) - 1);
+        }
+        if (touched == touches.size()) {
+            touches.add(new TouchedGroup(context.newRow(output)));
+        }
+        TouchedGroup touch = touches.get(touched++);
+        touch.group = group;
+        touch.expired = !byExpiry && groups.isExpired(group, timeNs) ? groups.body(group) : NONE;
+        if (touch.expired != NONE || groups.body(group) == NONE) {
+            groups.setBody(group, bodies.allocate(group));
+        }
+        touch.rowsBefore = bodies.rows(groups.body(group));
+        touch.lastNumberBefore = bodies.lastNumber(groups.body(group));
+        touch.isJoined = false;
+        touch.hasResult = false;
+        groups.setTouch(group, touched);
+        return touch;
+    }
+
+    private void commit() {
+        for (int i = 0; i < holders.size(); i++) {
+            if (takesPlain) {
+                noteGaps(holders.getLong(i) == NONE ? news.getLong(i) : olds.getLong(i));
+            }
+            entries.freeChain(olds.getLong(i));
+        }
+        for (int i = 0; i < gaps.size(); i += 2) {
+            bodies.joinPlainAt(gaps.getLong(i), gaps.getLong(i + 1));
+        }
+        for (int i = 0; i < touched; i++) {
+            TouchedGroup touch = touches.get(i);
+            if (touch.expired != NONE) {
+                bodies.free(touch.expired);
+            }
+            if (!byExpiry || touch.rowsBefore == 0) {
+                groups.expiry.use(touch.group, timeNs);
+            }
+        }
+        close();
+    }
+
+    private void noteGaps(long chain) {
+        for (long entry = chain; entry != NONE; entry = entries.next(entry)) {
+            if (entries.body(entry) != NONE) {
+                gaps.addLong(entries.body(entry));
+                gaps.addLong(bodies.number(entry) - 1);
+            }
+        }
+    }
+
+    private void undo() {
+        for (int i = holders.size() - 1; i >= 0; i--) {
+            for (long entry = news.getLong(i); entry != NONE; entry = entries.next(entry)) {
+                bodies.takeOut(entry);
+            }
+            entries.freeChain(news.getLong(i));
+            for (long entry = olds.getLong(i); entry != NONE; entry = entries.next(entry)) {
+                if (entries.body(entry) != NONE) {
+                    bodies.putBack(entry);
+                }
+            }
+            if (holders.getLong(i) != NONE) {
+                store.putLong(holders.getLong(i), olds.getLong(i));
+            }
+        }
+        for (int i = 0; i < touched; i++) {
+            TouchedGroup touch = touches.get(i);
+            bodies.setLastNumber(groups.body(touch.group), touch.lastNumberBefore);
+            if (touch.expired != NONE) {
+                bodies.free(groups.body(touch.group));
+                groups.setBody(touch.group, touch.expired);
+            }
+        }
+        close();
+    }
+
+    /** Frees the groups that have no rows. */
+    private void close() {
+        for (int i = 0; i < touched; i++) {
+            long group = touches.get(i).group;
+            groups.setTouch(group, 0);
+            if (bodies.rows(groups.body(group)) == 0) {
+                bodies.free(groups.body(group));
+                groups.expiry.remove(group);
+            }
+        }
+        touched = 0;
+        holders.clear();
+        olds.clear();
+        news.clear();
+        gaps.clear();
+        byExpiry = true;
+    }
+}

@@ -1,0 +1,26 @@
+package io.millrace.operators.internal.replace;
+
+import io.millrace.row.internal.FlatRow;
+
+/** What a {@link GroupTransaction} has done to one group. It is used again for the next. */
+final class TouchedGroup {
+    final FlatRow result;
+
+    long group;
+
+    /** The body that was past its time to live, or NONE. It is freed once the row has proved good. */
+    long expired;
+
+    long rowsBefore;
+    long lastNumberBefore;
+
+    /** The last entry that joined it or, if none has, that left it. */
+    long entry;
+
+    boolean isJoined;
+    boolean hasResult;
+
+    TouchedGroup(FlatRow result) {
+        this.result = result;
+    }
+}

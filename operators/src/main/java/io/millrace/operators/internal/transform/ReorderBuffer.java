@@ -1,0 +1,189 @@
+package io.millrace.operators.internal.transform;
+
+import io.millrace.operators.internal.CompiledStep;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.RowWidener;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.keyedstate.StateTtl;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.logical.Stateful;
+import io.millrace.operators.internal.logical.TimerValues;
+import io.millrace.operators.internal.spec.ReorderSpec;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.TimerQueue;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Holds each row until the watermark reaches its time, and so gives them in order of time, ties by arrival. A row that can't wait, or has
+ * no need to, goes straight on. But a file's is a bad row if a later row of its key has gone before it.
+ *
+ * <pre>
+ * waiting row   | length: 8 | row |
+ * </pre>
+ */
+public abstract class ReorderBuffer extends CompiledStep implements Stateful {
+    private final StateStore store;
+    private final Schema stored;
+    private final FlatRow view;
+    private final TimerQueue waiting;
+    private final LastTimes lastTimes;
+    private final boolean followsDelay;
+    private final boolean expires;
+    private boolean holdsRows;
+    private long reachedNs = NO_TIME;
+
+    ReorderBuffer(OperatorContext context, ReorderSpec spec, Edge next) {
+        super(context, next);
+        this.store = context.store();
+        this.stored = context.stored(spec.schema());
+        this.view = FlatRow.view(stored);
+        this.waiting = new TimerQueue(store);
+        this.lastTimes = new LastTimes(context, spec.orderedKeys(), spec.keyTtlNs());
+        this.followsDelay = spec.followsDelay();
+        this.expires = spec.keyTtlNs() != StateTtl.FOREVER_NS;
+    }
+
+    public static Operator of(OperatorContext context, ReorderSpec spec, Edge next) {
+        return context.compiler().newInstance(MethodHandles.lookup(), ReorderBuffer.class, null, context, spec, next);
+    }
+
+    @PerStep
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        if ((!holdsRows && !followsDelay && context.isPrompt())
+                || context.isAwaited()
+                || timeNs <= reachedNs
+                || context.isEarly()) {
+            if (!context.isOfFile() || admits(row, timeNs)) {
+                passed.increment();
+                next.onRow(row, timeNs);
+            }
+        } else {
+            hold(row, timeNs);
+        }
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = silenceNs == 0
+                ? Math.max(reachedNs, watermarkNs)
+                : Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        if (holdsRows) {
+            release(watermarkNs, silenceNs);
+        } else {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
+        if (expires) {
+            lastTimes.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+
+    /** Whether a file's row may go on. If not, it has been reported. */
+    @PerStep(inlined = false)
+    boolean admits(FlatRow row, long timeNs) {
+        if (context.isAwaited() || context.isEarly()) {
+            return true;
+        }
+        if (context.mustNotBeLate() && timeNs < reachedNs && lastTimes.hasLater(row, timeNs)) {
+            context.late(row, timeNs);
+            return false;
+        }
+        try {
+            lastTimes.note(row, timeNs);
+            return true;
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+            return false;
+        }
+    }
+
+    @PerStep(inlined = false)
+    void hold(FlatRow row, long timeNs) {
+        try {
+            waiting.add(timeNs, 0, keep(row));
+            holdsRows = true;
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void release(long watermarkNs, long silenceNs) {
+        while (waiting.isDue(reachedNs)) {
+            long block = waiting.nextPayload();
+            long timeNs = waiting.nextTimeNs();
+            waiting.removeNext();
+            FlatRow row = rowAt(block, view);
+            if (!context.isOfFile() || admits(row, timeNs)) {
+                passed.increment();
+                next.onRow(row, timeNs);
+            }
+            store.free(block);
+        }
+        holdsRows = !waiting.isEmpty();
+        Operator.passOn(next, watermarkNs, silenceNs, holdsRows);
+    }
+
+    @Override
+    public final void persist(SavedFields fields) {
+        waiting.persist(fields);
+        lastTimes.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+        holdsRows = !waiting.isEmpty();
+    }
+
+    @Override
+    public final StateValues stepValues() {
+        return StateValues.NONE
+                .with("reached", reachedNs)
+                .with("lastTimes", lastTimes.values())
+                .withLazy("waiting", this::waitingRows);
+    }
+
+    @Override
+    public final void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
+        UnaryOperator<FlatRow> widener = RowWidener.to(stored);
+        for (StateSource source : sources) {
+            StateValues step = source.stepValues();
+            reachedNs = step.number("reached");
+            lastTimes.load(step.values("lastTimes"));
+            for (StateValues row : step.list("waiting")) {
+                TimerValues.load(waiting, row, keep(widener.apply(row.row("row"))));
+            }
+        }
+        holdsRows = !waiting.isEmpty();
+    }
+
+    private List<StateValues> waitingRows() {
+        List<StateValues> rows = new ArrayList<>();
+        waiting.forEach((timer, block) ->
+                rows.add(TimerValues.read(waiting, timer).withLazy("row", () -> rowAt(block, FlatRow.view(stored)))));
+        rows.sort(Comparator.comparingLong(row -> row.number("sequence")));
+        return rows;
+    }
+
+    private long keep(FlatRow row) {
+        long block = store.allocate(Long.BYTES + row.length());
+        store.putLong(block, row.length());
+        RowCells.write(store, block + Long.BYTES, row);
+        return block;
+    }
+
+    private FlatRow rowAt(long block, FlatRow into) {
+        return RowCells.read(store, block + Long.BYTES, (int) store.getLong(block), into);
+    }
+}

@@ -1,0 +1,347 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.fluent.CompiledProcess;
+import io.millrace.engine.internal.fluent.GraphKeyedStream;
+import io.millrace.engine.internal.fluent.GraphLookBack;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.operators.RowCombiner;
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.RecurrenceSpec;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.codegen.Program;
+import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.codegen.TermLayout;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.step.ClockStamper;
+import io.millrace.query.internal.step.Unnester;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Adds the steps that give a row the terms which no expression can compute from that row alone. */
+final class AnalyticPlanner {
+    /** So many lists fit one key's state. Further ones go to another step. */
+    private static final int MAX_LAGS = 1000;
+
+    private static final int MAX_EARLY_OPERATIONS = 20;
+    private static final Operation SIDE_BY_SIDE = new Operation.Unnest(0);
+
+    private final SelectStream rows;
+
+    /** The kinds of step, in the order in which they are added. A look-back comes early, since it leaves out late rows. */
+    private enum Kind {
+        STAMP,
+        LOOK_BACK,
+        RUNNING,
+        LAG,
+        RECURRENCE,
+        UNNEST
+    }
+
+    private AnalyticPlanner(SelectStream rows) {
+        this.rows = rows;
+    }
+
+    /** Afterwards the terms can be computed from each row. Terms of one kind and with the same keys share a step. */
+    static void supply(SelectStream rows, Collection<Term> wanted) {
+        List<Term> terms = withSiblings(rows, wanted);
+        for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
+            Term first = ready.stream()
+                    .min(Comparator.comparing(AnalyticPlanner::kindOf))
+                    .orElseThrow();
+            if (kindOf(first) != Kind.STAMP && ready.stream().anyMatch(AnalyticPlanner::isByTime)) {
+                List<List<Term>> keys = ready.stream()
+                        .filter(AnalyticPlanner::isByTime)
+                        .map(AnalyticPlanner::keysOf)
+                        .distinct()
+                        .toList();
+                ScriptPlanner.at(first.span(), () -> rows.inOrderOfTime(keys));
+            }
+            List<Term> alike = ready.stream()
+                    .filter(term ->
+                            kindOf(term) == kindOf(first) && keysOf(term).equals(keysOf(first)))
+                    .filter(term ->
+                            kindOf(term) != Kind.UNNEST || term.operation().equals(first.operation()))
+                    .limit(kindOf(first) == Kind.LAG ? MAX_LAGS : Long.MAX_VALUE)
+                    .toList();
+            ScriptPlanner.at(first.span(), () -> new AnalyticPlanner(rows).add(kindOf(first), alike, keysOf(first)));
+        }
+    }
+
+    /** Adds a group's results so far, for a SELECT with no window. */
+    static SelectStream grouped(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+                .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys));
+        rows.widen(next, layout.positions(next.schema(), aggregates));
+        return rows;
+    }
+
+    /** The arrays of a select list go side by side, so a clause that needs one brings all that the row can give by now. */
+    private static List<Term> withSiblings(SelectStream rows, Collection<Term> wanted) {
+        Predicate<Term> unnests = term -> term.operation().equals(SIDE_BY_SIDE);
+        Predicate<Term> ofGroup = term ->
+                term.operation() instanceof Operation.Aggregation || term.operation() instanceof Operation.WindowBound;
+        List<Term> terms = new ArrayList<>(wanted);
+        if (!TermWalker.outermost(wanted, rows::has, unnests).isEmpty()) {
+            terms.addAll(TermWalker.outermost(
+                    rows.later(),
+                    rows::has,
+                    term -> unnests.test(term)
+                            && TermWalker.outermost(List.of(term), rows::has, ofGroup)
+                                    .isEmpty()));
+        }
+        return terms;
+    }
+
+    /** The missing terms whose own arguments are not. */
+    private static List<Term> ready(SelectStream rows, Collection<Term> terms) {
+        Predicate<Term> settled = term -> !term.uses(Term.Source.SUPPLIED) || rows.has(term);
+        Predicate<Term> missing = term -> term.operation() instanceof Operation.Supplied;
+        return TermWalker.outermost(
+                terms,
+                settled,
+                term -> missing.test(term)
+                        && TermWalker.outermost(term.arguments(), settled, missing)
+                                .isEmpty());
+    }
+
+    private static Kind kindOf(Term term) {
+        Operation operation = term.operation();
+        if (operation instanceof Operation.Over over) {
+            return over.span() == null ? Kind.RUNNING : Kind.LOOK_BACK;
+        }
+        if (operation instanceof Operation.Stamp) {
+            return Kind.STAMP;
+        }
+        return operation instanceof Operation.Lag
+                ? Kind.LAG
+                : operation instanceof Operation.Recurrence ? Kind.RECURRENCE : Kind.UNNEST;
+    }
+
+    private static List<Term> keysOf(Term term) {
+        return ((Operation.Supplied) term.operation()).keys();
+    }
+
+    private static boolean isByTime(Term term) {
+        return ((Operation.Supplied) term.operation()).isByTime();
+    }
+
+    private static GroupLayout layout(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
+        return new GroupLayout(
+                rows,
+                keys,
+                aggregates,
+                rows.stream().schema().fields().stream().map(Field::name).toList());
+    }
+
+    private SelectStream add(Kind kind, List<Term> terms, List<Term> keys) {
+        switch (kind) {
+            case STAMP -> stamp(terms.get(0).span());
+            case LOOK_BACK -> lookBack(terms, keys);
+            case RUNNING -> running(terms, keys);
+            case LAG -> lag(terms, rows.expiring(rows.keyBy(keys)));
+            case RECURRENCE -> recur(terms, rows.expiring(rows.keyBy(keys)));
+            case UNNEST -> unnest(terms);
+        }
+        return rows;
+    }
+
+    private void stamp(Span span) {
+        List<Term> stamps = List.of(
+                rows.terms().of(Operation.Stamp.CLOCK, FieldType.TIMESTAMP, span),
+                rows.terms().of(Operation.Stamp.SEED, FieldType.BIGINT, span));
+        Schema input = rows.stream().schema();
+        Schema output = GeneratedNames.widened(input, stamps);
+        CompiledProcess step = new CompiledProcess(
+                "clock", "", output, () -> new ClockStamper(input, output), List.of(ClockStamper.STATE), true, false);
+        rows.widen(rows.stream().keyBy().process(step, "the clock and a seed").passingResults(), stamps);
+    }
+
+    private void running(List<Term> aggregates, List<Term> keys) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+                .running("aggregate", layout.grouping(), true);
+        rows.widen(next, layout.positions(next.schema(), aggregates));
+    }
+
+    private void lookBack(List<Term> aggregates, List<Term> keys) {
+        GroupLayout layout = layout(rows, keys, aggregates);
+        boolean countsRows = layout.grouping().aggregates().stream()
+                .anyMatch(each -> Objects.requireNonNull(each.span()).time() == null);
+        GraphKeyedStream keyed = rows.spread(rows.stream().keyBy(), !keys.isEmpty());
+        GraphLookBack lookBack = (countsRows ? rows.expiring(keyed) : keyed).lookBack();
+        GraphStream next = rows.options()
+                .length(QueryOptions.Key.ALLOWEDLATENESS)
+                .map(lookBack::allowedLateness)
+                .orElse(lookBack)
+                .aggregate(layout.grouping());
+        rows.planner().lateRows.add(next, 0, rows.ownFields(), aggregates.get(0).span());
+        rows.widen(next, layout.positions(next.schema(), aggregates));
+    }
+
+    private void lag(List<Term> terms, GraphKeyedStream keys) {
+        List<Operation.Lag> lags =
+                terms.stream().map(term -> (Operation.Lag) term.operation()).toList();
+        boolean projects = !lags.stream().allMatch(this::isPlain);
+        List<Term> arguments = lags.stream()
+                .flatMap(lag -> Stream.of(lag.value(), lag.remembers()))
+                .toList();
+        Schema values = projects ? GeneratedNames.schemaOf(arguments) : keys.schema();
+        Column[] columns = Column.allOf(values);
+        List<LagSpec.Field> fields = new ArrayList<>();
+        for (Operation.Lag lag : lags) {
+            int first = 2 * fields.size();
+            fields.add(
+                    projects
+                            ? new LagSpec.Field(columns[first], lag.rows(), columns[first + 1], false)
+                            : new LagSpec.Field(
+                                    Objects.requireNonNull(rows.layout().find(lag.value())),
+                                    lag.rows(),
+                                    null,
+                                    skipsNulls(lag)));
+        }
+        Schema output = GeneratedNames.widened(keys.schema(), terms);
+        Program<RowMapper> mapper = projects ? Programs.mapper(arguments, values, rows.layout()) : null;
+        boolean isByTime = lags.stream().anyMatch(Operation.Lag::isByTime);
+        Duration lateness =
+                rows.options().length(QueryOptions.Key.ALLOWEDLATENESS).orElse(null);
+        GraphStream next = keys.analytic(
+                "lag",
+                (keying, ttlNs) -> new LagSpec(
+                        keying,
+                        output,
+                        ttlNs,
+                        textOf(terms),
+                        holds(terms),
+                        values,
+                        mapper,
+                        fields,
+                        isByTime,
+                        lateness));
+        if (isByTime) {
+            rows.planner().lateRows.add(next, 0, rows.ownFields(), terms.get(0).span());
+        }
+        rows.widen(next, terms);
+    }
+
+    /** Whether it remembers a field as it is, in every row or in those that have a value. JSON's own {@code null} must become NULL. */
+    private boolean isPlain(Operation.Lag lag) {
+        Term value = lag.value();
+        return rows.has(value)
+                && value.kind() != FieldType.Kind.JSON
+                && (skipsNulls(lag) || lag.remembers().equals(rows.terms().truth(true, value.span())));
+    }
+
+    private boolean skipsNulls(Operation.Lag lag) {
+        return lag.remembers()
+                .equals(rows.terms().isPresent(lag.value(), lag.value().span()));
+    }
+
+    private void recur(List<Term> recurrences, GraphKeyedStream keys) {
+        Map<Term, Integer> slots = new HashMap<>();
+        List<Term> next = new ArrayList<>();
+        List<Integer> results = new ArrayList<>();
+        Schema.Builder builder = Schema.builder();
+        GeneratedNames names = new GeneratedNames(List.of());
+        for (Term term : recurrences) {
+            Operation.Recurrence recurrence = (Operation.Recurrence) term.operation();
+            results.add(next.size());
+            for (int i = 0; i < recurrence.next().size(); i++) {
+                slots.put(recurrence.previous().get(i), next.size());
+                next.add(recurrence.next().get(i));
+                builder.field(
+                        names.free(term.span().brief()),
+                        recurrence.previous().get(i).type());
+            }
+        }
+        Schema kept = builder.build();
+        Schema output = GeneratedNames.widened(keys.schema(), recurrences);
+        Program<RowCombiner> combiner = Programs.combiner(
+                next,
+                kept,
+                rows.layout().with(TermLayout.of(kept, slots, rows.layout().zone())));
+        rows.widen(
+                keys.analytic(
+                        "analytic",
+                        (keying, ttlNs) -> new RecurrenceSpec(
+                                keying,
+                                output,
+                                ttlNs,
+                                textOf(recurrences),
+                                holds(recurrences),
+                                kept,
+                                combiner,
+                                results)),
+                recurrences);
+    }
+
+    private static String textOf(List<Term> terms) {
+        return GeneratedNames.detail(GeneratedNames.text(terms));
+    }
+
+    private String holds(List<Term> terms) {
+        return terms.stream().map(rows.terms()::meaning).distinct().collect(Collectors.joining(", "));
+    }
+
+    /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */
+    private void unnest(List<Term> elements) {
+        List<Term> arrays = TermWalker.argumentsOf(TermWalker.argumentsOf(elements));
+        List<Term> kept =
+                TermWalker.outermost(rows.later(), elements::contains, term -> isAtHand(term) || sumsUp(term, arrays));
+        List<Term> values = Stream.concat(kept.stream(), TermWalker.argumentsOf(elements).stream())
+                .toList();
+        List<Term> columns = Stream.concat(kept.stream(), elements.stream()).toList();
+        Schema output = GeneratedNames.schemaOf(columns);
+        Program<RowMapper> mapper = Programs.mapper(values, output, rows.layout());
+        Map<Term, Integer> given = new HashMap<>();
+        columns.forEach(term -> given.put(term, given.size()));
+        rows.replace(
+                rows.stream()
+                        .flatMap(
+                                "unnest",
+                                GeneratedNames.detail(GeneratedNames.text(elements)),
+                                output,
+                                () -> new Unnester(mapper.get(), output, elements.size()),
+                                null),
+                given);
+    }
+
+    /** A field, or a written-out path into one, which can't fail and so may be taken early. */
+    private boolean isAtHand(Term term) {
+        Term root = term;
+        while (!rows.has(root) && Binder.isPlainStep(root)) {
+            root = root.arguments().get(0);
+        }
+        return rows.has(root);
+    }
+
+    /** Whether a term is a number or the like of nothing but those arrays as wholes, such as their length. */
+    private boolean sumsUp(Term term, List<Term> arrays) {
+        return !term.isText()
+                && term.size() <= MAX_EARLY_OPERATIONS
+                && term.uses(Term.Source.INPUT)
+                && !term.uses(Term.Source.AGGREGATE)
+                && !term.uses(Term.Source.WINDOW)
+                && !term.uses(Term.Source.SUPPLIED)
+                && TermWalker.outermost(
+                                List.of(term), arrays::contains, part -> rows.has(part) || Binder.isPlainStep(part))
+                        .isEmpty();
+    }
+}

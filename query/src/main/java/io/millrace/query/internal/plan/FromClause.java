@@ -1,0 +1,78 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.FieldScope;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.syntax.Identifier;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A FROM clause, as far as it has been planned.
+ *
+ * @param unnests the elements of the arrays after the last join. Their steps wait until it is known what later ones read.
+ */
+record FromClause(
+        SelectStream rows,
+        List<Relation.TimeColumn> times,
+        Relation.Kind kind,
+        QueryOptions declared,
+        List<Term> unnests) {
+
+    static FromClause of(ScriptPlanner planner, Select select) {
+        Relation first = planner.relationOf(select.source());
+        QueryOptions options = planner.script.optionsOf(select).over(first.declared());
+        SelectStream rows = SelectStream.of(
+                planner,
+                first,
+                origin(select.source(), first, 1),
+                options,
+                select.source().span());
+        FromClause from = new FromClause(rows, first.times(), first.kind(), first.declared(), List.of());
+        for (Select.Addition addition : select.additions()) {
+            FromClause left = from;
+            from = addition instanceof Select.Join join
+                    ? ScriptPlanner.at(
+                            join.span(), () -> new JoinPlanner(left, join, planner.script.mentionsOf(select)).plan())
+                    : left.with((Select.Unnest) addition);
+        }
+        return from;
+    }
+
+    /** The fields of a source that has this position in its FROM, counted from 1. */
+    static FieldScope.Origin origin(Select.Source source, Relation relation, int position) {
+        List<String> qualifiers = source.qualifiers().isEmpty() ? List.of("subquery" + position) : source.qualifiers();
+        return new FieldScope.Origin(
+                qualifiers, source.alias() != null, relation.stream().schema(), 0, Set.of(), relation.isTable(), null);
+    }
+
+    void unnest() {
+        unnests.forEach(element -> AnalyticPlanner.supply(rows, List.of(element)));
+    }
+
+    private FromClause with(Select.Unnest unnest) {
+        Binder binder = rows.binder(Scope.Place.FROM);
+        Term element = binder.unnest(binder.operand(unnest.array()), unnests.size() + 1, unnest.span());
+        Identifier qualifier = unnest.qualifier();
+        Schema names = Schema.builder().json(unnest.column().text()).build();
+        rows.addOrigin(new FieldScope.Origin(
+                List.of(qualifier == null ? "unnest" + (rows.fields().origins().size() + 1) : qualifier.text()),
+                qualifier != null,
+                names,
+                0,
+                Set.of(),
+                false,
+                element));
+        return new FromClause(
+                rows,
+                times,
+                kind,
+                declared,
+                Stream.concat(unnests.stream(), Stream.of(element)).toList());
+    }
+}

@@ -1,0 +1,277 @@
+package io.millrace.query.internal.plan;
+
+import io.millrace.engine.internal.fluent.GraphKeyedStream;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.query.internal.bind.Binder;
+import io.millrace.query.internal.bind.FieldScope;
+import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
+import io.millrace.query.internal.bind.Scope;
+import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.codegen.Programs;
+import io.millrace.query.internal.codegen.TermLayout;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One SELECT's stream as its steps are added, and where its terms lie in that stream's rows. */
+final class SelectStream {
+    private final ScriptPlanner planner;
+    private final QueryOptions options;
+    private final Terms terms;
+    private final List<Term> later = new ArrayList<>();
+    private FieldScope fields;
+    private GraphStream stream;
+    private TermLayout layout;
+
+    /** How many of a row's first fields it came with. */
+    private int ownFields;
+
+    private boolean isInOrderOfTime;
+
+    SelectStream(ScriptPlanner planner, GraphStream stream, FieldScope fields, QueryOptions options) {
+        this.planner = planner;
+        this.options = options;
+        this.terms = new Terms(options.zone());
+        this.fields = fields;
+        this.stream = stream;
+        this.layout = TermLayout.of(stream.schema(), options.zone());
+        this.ownFields = stream.schema().fields().size();
+    }
+
+    /** The rows of one source, which may be null where no name is to be bound. */
+    static SelectStream of(
+            ScriptPlanner planner,
+            Relation relation,
+            FieldScope.@Nullable Origin origin,
+            QueryOptions options,
+            Span span) {
+        Schema schema = relation.stream().schema();
+        SelectStream rows = new SelectStream(
+                planner,
+                relation.stream(),
+                new FieldScope(Stream.ofNullable(origin).toList(), schema, null),
+                options);
+        relation.times()
+                .forEach(time ->
+                        rows.noteTime(time, rows.terms.input(schema.fields().get(time.index()), span)));
+        return rows;
+    }
+
+    ScriptPlanner planner() {
+        return planner;
+    }
+
+    QueryOptions options() {
+        return options;
+    }
+
+    Terms terms() {
+        return terms;
+    }
+
+    FieldScope fields() {
+        return fields;
+    }
+
+    GraphStream stream() {
+        return stream;
+    }
+
+    TermLayout layout() {
+        return layout;
+    }
+
+    int ownFields() {
+        return ownFields;
+    }
+
+    Binder binder(Scope.Place place) {
+        return binder(Scope.of(place, fields));
+    }
+
+    Binder binder(Scope scope) {
+        return new Binder(terms, planner.script.functions(), scope);
+    }
+
+    void addOrigin(FieldScope.Origin origin) {
+        fields = new FieldScope(
+                Stream.concat(fields.origins().stream(), Stream.of(origin)).toList(), fields.row(), null);
+    }
+
+    /** Lets expressions know a time column, both as it is and as a TIMESTAMP. */
+    void noteTime(Relation.TimeColumn time, Term column) {
+        Binder binder = binder(Scope.Place.FROM);
+        Operand value = new Operand(binder.path(new Operand(column, column.span()), time.path()), column.span());
+        if (time.unit() != null && value.term().kind() != FieldType.Kind.TIMESTAMP) {
+            terms.noteEpoch(value.term(), time.unit());
+        }
+        terms.noteTime(value.term(), time.offsetNs());
+        terms.noteTime(binder.conversions().toTimestamp(value, "the time", column.span()), time.offsetNs());
+    }
+
+    /** Says which terms the steps that are still to come will read. */
+    void willNeed(Collection<Term> wanted) {
+        later.clear();
+        later.addAll(wanted);
+    }
+
+    List<Term> later() {
+        return later;
+    }
+
+    boolean has(Term term) {
+        return layout.find(term) != null;
+    }
+
+    void filter(String kind, Span span, Term condition) {
+        AnalyticPlanner.supply(this, List.of(condition));
+        stream = stream.filter(
+                kind,
+                GeneratedNames.detail(kind.toUpperCase(Locale.ROOT), span),
+                Programs.predicate(condition, layout));
+        later.remove(condition);
+    }
+
+    /** The stream of these values alone, which is the present one if that has just those. */
+    GraphStream select(String detail, List<Term> values, Schema output) {
+        AnalyticPlanner.supply(this, values);
+        terms.usersCode().forEach(code -> stream.graph().note(code, "function"));
+        boolean same = output.equals(stream.schema())
+                && IntStream.range(0, values.size())
+                        .allMatch(i -> Column.of(output.fields().get(i)).equals(layout.find(values.get(i))));
+        return same ? stream : stream.map("select", detail, output, Programs.mapper(values, output, layout));
+    }
+
+    /** The rows by some terms, which become fields if they are none. So does JSON, whose {@code null} must become NULL. */
+    GraphKeyedStream keyBy(List<Term> keys) {
+        AnalyticPlanner.supply(this, keys);
+        List<Term> missing = keys.stream()
+                .distinct()
+                .filter(key -> !has(key) || key.kind() == FieldType.Kind.JSON)
+                .toList();
+        if (!missing.isEmpty()) {
+            addKeys(missing);
+        }
+        return spread(
+                stream.keyBy(keys.stream()
+                        .map(key -> Objects.requireNonNull(layout.find(key)).name())
+                        .distinct()
+                        .toArray(String[]::new)),
+                !keys.isEmpty());
+    }
+
+    /** The same for a join, where each key needs a field of its own. */
+    GraphKeyedStream keyByEach(List<Term> keys) {
+        if (Set.copyOf(keys).size() == keys.size()) {
+            return keyBy(keys);
+        }
+        addKeys(keys);
+        List<Field> all = stream.schema().fields();
+        return spread(
+                stream.keyBy(all.subList(all.size() - keys.size(), all.size()).stream()
+                        .map(Field::name)
+                        .toArray(String[]::new)),
+                true);
+    }
+
+    /** How to find some terms, as a key, in rows that start with the present fields. */
+    KeySelector keyingIn(Schema wider, Collection<Term> keys) {
+        if (keys.stream().allMatch(key -> has(key) && key.kind() != FieldType.Kind.JSON)) {
+            return new KeySelector(
+                    wider,
+                    keys.stream()
+                            .map(key -> Objects.requireNonNull(layout.find(key)).name())
+                            .distinct()
+                            .toList());
+        }
+        Schema schema = GeneratedNames.schemaOf(List.copyOf(keys));
+        return new KeySelector(
+                schema,
+                schema.fields().stream().map(Field::name).toList(),
+                Programs.mapper(
+                        keys.stream().map(terms::asKey).toList(),
+                        schema,
+                        new TermLayout(wider, layout.hasInput(), layout.given(), null, layout.zone())));
+    }
+
+    /** Has the steps that follow see the rows in order of time, which they need within each of these keys. */
+    SelectStream inOrderOfTime(List<List<Term>> keys) {
+        if (!isInOrderOfTime) {
+            isInOrderOfTime = true;
+            stream = expiring(stream.keyBy())
+                    .inOrderOfTime(keys.stream()
+                            .map(each -> keyingIn(stream.schema(), each))
+                            .toList());
+        }
+        return this;
+    }
+
+    /** For a step that has keys of its own. */
+    GraphKeyedStream spread(GraphKeyedStream keys, boolean hasKeys) {
+        return hasKeys ? keys.partitions(planner.tuning.partitions()) : keys;
+    }
+
+    /** For a step whose keys would otherwise stay for ever. */
+    GraphKeyedStream expiring(GraphKeyedStream keys) {
+        return options.positive(QueryOptions.Key.STATETTL).map(keys::stateTtl).orElse(keys);
+    }
+
+    /** Goes on with a stream whose rows have these terms after the present fields. */
+    void widen(GraphStream next, List<Term> added) {
+        Map<Term, Integer> given = new HashMap<>();
+        for (int i = 0; i < added.size(); i++) {
+            given.put(added.get(i), stream.schema().fields().size() + i);
+        }
+        widen(next, given);
+    }
+
+    void widen(GraphStream next, Map<Term, Integer> added) {
+        Map<Term, Integer> given = new HashMap<>(layout.given());
+        given.putAll(added);
+        stream = next;
+        layout = new TermLayout(next.schema(), layout.hasInput(), given, null, layout.zone());
+    }
+
+    /** Goes on with a stream whose rows hold these terms, and none of the present fields. */
+    void replace(GraphStream next, Map<Term, Integer> given) {
+        stream = next;
+        layout = TermLayout.of(next.schema(), given, layout.zone());
+        ownFields = next.schema().fields().size();
+    }
+
+    private void addKeys(List<Term> added) {
+        Schema output = GeneratedNames.widened(stream.schema(), added);
+        List<Term> values = new ArrayList<>();
+        stream.schema()
+                .fields()
+                .forEach(field -> values.add(terms.of(
+                        new Operation.Position(field.index()),
+                        field.type(),
+                        added.get(0).span())));
+        added.forEach(key -> values.add(terms.asKey(key)));
+        widen(
+                stream.map(
+                        "key",
+                        GeneratedNames.detail(GeneratedNames.text(added)),
+                        output,
+                        Programs.mapper(values, output, layout)),
+                added);
+    }
+}

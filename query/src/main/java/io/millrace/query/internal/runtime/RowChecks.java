@@ -1,0 +1,29 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.BadRowException;
+import java.time.Instant;
+
+/** Fails the rows that break what a query takes for granted. */
+public final class RowChecks extends CallSite {
+
+    public RowChecks(Context context) {
+        super(context);
+    }
+
+    public boolean inOrder(boolean goesBack) {
+        if (goesBack) {
+            throw new BadRowException(
+                    "'" + scalars.sql(site) + "' got a row that belongs before its key's last one, and a stream's"
+                            + " rows are taken as they come: sort the input, or order by the field that WITH (TIMESTAMP=...) names");
+        }
+        return true;
+    }
+
+    public long shift(long epochNs, long lengthNs) {
+        long shiftedNs = epochNs + lengthNs;
+        if (((epochNs ^ shiftedNs) & (lengthNs ^ shiftedNs)) < 0) {
+            throw misfit("a time that stays in the years 1678 to 2261", Instant.ofEpochSecond(0, epochNs));
+        }
+        return shiftedNs;
+    }
+}

@@ -1,0 +1,32 @@
+package io.millrace.query.internal.runtime;
+
+import io.millrace.row.internal.Text;
+import io.millrace.row.internal.TextBuffer;
+
+/** Joins texts end to end. */
+public final class TextJoiner extends CallSite {
+    private final TextBuffer text = new TextBuffer(false);
+    private final TextBuffer json = new TextBuffer(true);
+
+    public TextJoiner(Context context) {
+        super(context);
+    }
+
+    /** A first part that another site has built goes nowhere else, so it grows in place, and a long chain copies each part once. */
+    public Text join(Text first, Text second) {
+        TextBuffer joined = first instanceof TextBuffer built && !built.isJson()
+                ? built
+                : text.clear().put(first);
+        return joined.put(second);
+    }
+
+    /** The sum of two texts that spell numbers, and else the two joined, as JSON. */
+    public Text plus(Text first, Text second) {
+        if (scalars.spellsNumber(site, first) && scalars.spellsNumber(site, second)) {
+            json.clear().putJsonDouble(scalars.toDouble(site, first) + scalars.toDouble(site, second));
+            return json;
+        }
+        text.clear().put(scalars.content(site, first)).put(scalars.content(site, second));
+        return json.clear().putQuoted(text);
+    }
+}

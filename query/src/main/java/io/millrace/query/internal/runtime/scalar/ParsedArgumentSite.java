@@ -1,0 +1,33 @@
+package io.millrace.query.internal.runtime.scalar;
+
+import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.row.internal.Text;
+import io.millrace.row.internal.TextBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A site with a {@link ArgumentParser}. One from a column is read again, which allocates, when it differs from the last row's. */
+public abstract class ParsedArgumentSite<T> extends CallSite {
+    private final ArgumentParser<T> setting;
+    private final TextBuffer lastText = new TextBuffer(false);
+    private @Nullable T last;
+
+    public ParsedArgumentSite(Context context, ArgumentParser<T> setting) {
+        super(context);
+        this.setting = setting;
+        last = setting.literal();
+    }
+
+    public final T read(Text argument) {
+        if (last != null && (setting.literal() != null || lastText.sameBytes(argument))) {
+            return last;
+        }
+        try {
+            T fresh = setting.reader().apply(argument.toString());
+            lastText.clear().put(argument);
+            last = fresh;
+            return fresh;
+        } catch (ArgumentErrors unfit) {
+            throw misfit(unfit.wanted(), argument);
+        }
+    }
+}

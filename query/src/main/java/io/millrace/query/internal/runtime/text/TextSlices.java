@@ -1,0 +1,124 @@
+package io.millrace.query.internal.runtime.text;
+
+import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.row.internal.Text;
+import java.util.Arrays;
+
+/** Gives parts of a text, without copying them. Positions and lengths count code points. */
+public final class TextSlices extends CallSite {
+    /** Past the end of any text, and safe to add to. */
+    private static final long FAR = 1L << 61;
+
+    private final Text part = Text.view(false);
+    private final SubstringFinder finder = new SubstringFinder();
+
+    /** A bit for each code point to trim. All are clear between calls. */
+    private long[] trimmed = {};
+
+    public TextSlices(Context context) {
+        super(context);
+    }
+
+    /** From 0. A start before the text is its start, and a negative length gives nothing. */
+    public Text substring(Text text, long start, long length) {
+        return taken(text, start < 0 ? CodePoints.count(text) + start : start, length);
+    }
+
+    /** From 1. Positions before the text use up length, and a negative length reaches backwards. */
+    public Text substr(Text text, long start, long length) {
+        long first = start < 0 ? CodePoints.count(text) + near(start) : near(start) - 1;
+        long last = length == Long.MAX_VALUE ? FAR : first + near(length);
+        long from = Math.max(0, Math.min(first, last));
+        return taken(text, from, Math.max(first, last) - from);
+    }
+
+    public Text left(Text text, long count) {
+        return taken(text, 0, count < 0 ? CodePoints.count(text) + count : count);
+    }
+
+    public Text right(Text text, long count) {
+        return taken(text, count < 0 ? -near(count) : CodePoints.count(text) - count, FAR);
+    }
+
+    /** From 1 or, if negative, from the end. An empty separator splits between code points. */
+    public Text splitPart(Text text, Text separator, long number) {
+        long index = number < 0 ? countParts(text, separator) + number : number - 1;
+        if (index < 0 || separator.length() == 0) {
+            return taken(text, index, index < 0 ? 0 : 1);
+        }
+        int from = 0;
+        for (long passed = 0; passed < index; passed++) {
+            int found = finder.find(text, separator, from);
+            if (found < 0) {
+                return part.slice(text, 0, 0);
+            }
+            from = found + separator.length();
+        }
+        int to = finder.find(text, separator, from);
+        return part.slice(text, from, to < 0 ? text.length() : to);
+    }
+
+    public Text trim(Text text, boolean start, boolean end) {
+        return without(text, true, start, end);
+    }
+
+    public Text trim(Text text, Text characters, boolean start, boolean end) {
+        mark(characters, true);
+        Text rest = without(text, false, start, end);
+        mark(characters, false);
+        return rest;
+    }
+
+    private Text without(Text text, boolean spaces, boolean start, boolean end) {
+        int from = 0;
+        int to = text.length();
+        while (start && from < to && isTrimmed(CodePoints.at(text, from), spaces)) {
+            from = CodePoints.next(text, from);
+        }
+        while (end && from < to && isTrimmed(CodePoints.at(text, CodePoints.previous(text, to)), spaces)) {
+            to = CodePoints.previous(text, to);
+        }
+        return part.slice(text, from, to);
+    }
+
+    private boolean isTrimmed(int codePoint, boolean spaces) {
+        if (spaces) {
+            // Unicode's White_Space. Character.isWhitespace leaves out the no-break spaces.
+            return (codePoint >= '\t' && codePoint <= '\r') || codePoint == 0x85 || Character.isSpaceChar(codePoint);
+        }
+        int word = codePoint / Long.SIZE;
+        return word < trimmed.length && (trimmed[word] & (1L << codePoint)) != 0;
+    }
+
+    private void mark(Text characters, boolean set) {
+        for (int at = 0; at < characters.length(); at = CodePoints.next(characters, at)) {
+            int codePoint = CodePoints.at(characters, at);
+            int word = codePoint / Long.SIZE;
+            if (word >= trimmed.length) {
+                trimmed = Arrays.copyOf(trimmed, 2 * word + 1);
+            }
+            trimmed[word] = set ? trimmed[word] | (1L << codePoint) : 0;
+        }
+    }
+
+    private long countParts(Text text, Text separator) {
+        if (separator.length() == 0) {
+            return CodePoints.count(text);
+        }
+        long count = 1;
+        int at = finder.find(text, separator, 0);
+        for (; at >= 0; at = finder.find(text, separator, at + separator.length())) {
+            count++;
+        }
+        return count;
+    }
+
+    private Text taken(Text text, long skipped, long count) {
+        int from = CodePoints.skip(text, 0, skipped);
+        return part.slice(text, from, count >= text.length() ? text.length() : CodePoints.skip(text, from, count));
+    }
+
+    private static long near(long position) {
+        return Math.max(-FAR, Math.min(position, FAR));
+    }
+}

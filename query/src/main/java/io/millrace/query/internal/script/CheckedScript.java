@@ -1,0 +1,275 @@
+package io.millrace.query.internal.script;
+
+import io.millrace.query.internal.bind.FunctionRegistry;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Identifier;
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Script;
+import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.StatementParser;
+import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A script that has passed every check that needs no schema, and whose names are resolved. Immutable. */
+public final class CheckedScript {
+    private static final int MAX_COPIES = 10_000;
+
+    private final String sql;
+    private final Script script;
+    private final FunctionRegistry functions;
+    private final List<Script.View> allViews = new ArrayList<>();
+    private final Map<String, Script.Declared> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Map<String, InputDeclaration> reads = new LinkedHashMap<>();
+    private final IdentityHashMap<Select.Source, Script.Union> queries = new IdentityHashMap<>();
+    private final IdentityHashMap<Select.Source, InputDeclaration> inputs = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, QueryOptions> options = new IdentityHashMap<>();
+    private final IdentityHashMap<Select, FieldReferences> mentions = new IdentityHashMap<>();
+
+    /** For each query that the result needs, the paths that have been asked of it. */
+    private final IdentityHashMap<Script.Union, Set<List<String>>> needed = new IdentityHashMap<>();
+
+    private final Set<Script.Union> leading = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    public CheckedScript(String sql, FunctionRegistry functions) {
+        this(sql, functions, Set.of());
+    }
+
+    /** For a script whose results are read further, for these paths. */
+    public CheckedScript(String sql, FunctionRegistry functions, Set<List<String>> wanted) {
+        this.sql = sql;
+        this.script = StatementParser.parse(sql);
+        this.functions = functions;
+        for (Script.Declared declaration : script.declared()) {
+            declared.put(declaration.name().text(), declaration);
+            Optional<Identifier> time = QueryOptions.of(declaration.options()).firstOfEventTime();
+            if (declaration.isTable() && time.isPresent()) {
+                throw new Refusal(time.get().span(), "a table is looked up, and has no time: write CREATE STREAM");
+            }
+        }
+        resolve(script.result(), named(script.views(), Map.of(), optionsOf(script.result())), QueryOptions.NONE);
+        need(script.result());
+        wanted.forEach(path -> want(script.result(), path));
+        lead(script.result());
+        checkNames();
+        copies(script.result(), new IdentityHashMap<>());
+        for (InputDeclaration read : reads.values()) {
+            // StreamSQL lets IDLETIMEOUT stand alone, where it changes nothing.
+            Optional<Identifier> option = read.options().firstOfEventTime(QueryOptions.Key.IDLETIMEOUT);
+            if (option.isPresent() && read.options().timeField() == null && !read.canBeTable()) {
+                throw new Refusal(
+                        option.get().span(), option.get().text() + " needs a time field: add TIMESTAMP='name'");
+            }
+        }
+    }
+
+    public String sql() {
+        return sql;
+    }
+
+    /** The inputs that the result needs, that of the first FROM first. */
+    public List<InputDeclaration> reads() {
+        return List.copyOf(reads.values());
+    }
+
+    /** Whether each stream but the first is joined by time and is never idle, so that no result can come before all have had a row. */
+    public boolean waitsForEveryStream() {
+        return needed.keySet().stream()
+                        .allMatch(union -> union.branches().size() == 1
+                                && union.branches().get(0).additions().stream()
+                                        .noneMatch(addition -> addition instanceof Select.Join join
+                                                && join.mode() == Select.Mode.LOOKUP))
+                && reads.values().stream()
+                        .allMatch(read -> read.options()
+                                .positive(QueryOptions.Key.IDLETIMEOUT)
+                                .isEmpty());
+    }
+
+    /** The names that the result's first branch gives its columns by an alias or a field's name, and {@code *} for a star. */
+    public Set<String> selectedNames() {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (Select.Item item : script.result().branches().get(0).items()) {
+            if (item.alias() != null) {
+                names.add(item.alias().text());
+            } else if (item.expression() instanceof Expr.Name name) {
+                names.add(name.parts().get(name.parts().size() - 1).text());
+            } else if (item.expression() instanceof Expr.Star) {
+                names.add("*");
+            }
+        }
+        return names;
+    }
+
+    public Script.Union result() {
+        return script.result();
+    }
+
+    public FunctionRegistry functions() {
+        return functions;
+    }
+
+    /** The subquery or view that a source stands for; null for an input. */
+    public Script.@Nullable Union queryOf(Select.Source source) {
+        return queries.get(source);
+    }
+
+    public InputDeclaration inputOf(Select.Source source) {
+        return Objects.requireNonNull(inputs.get(source));
+    }
+
+    /** Its own, over those of the queries around it. */
+    public QueryOptions optionsOf(Select select) {
+        return Objects.requireNonNull(options.get(select));
+    }
+
+    /** WITH after one branch of a union holds for the others too. */
+    private static QueryOptions optionsOf(Script.Union union) {
+        return union.branches().stream()
+                .map(select -> QueryOptions.of(select.tail().options()))
+                .reduce(QueryOptions.NONE, QueryOptions::over);
+    }
+
+    private Map<String, Script.Union> named(
+            List<Script.View> views, Map<String, Script.Union> outer, QueryOptions around) {
+        Map<String, Script.Union> visible = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        visible.putAll(outer);
+        for (Script.View view : views) {
+            resolve(view.query(), visible, around);
+            visible.put(view.name().text(), view.query());
+            allViews.add(view);
+        }
+        return visible;
+    }
+
+    private void resolve(Script.Union union, Map<String, Script.Union> outer, QueryOptions around) {
+        QueryOptions shared = optionsOf(union).over(around);
+        Map<String, Script.Union> visible = named(union.views(), outer, shared);
+        for (Select select : union.branches()) {
+            QueryOptions own = QueryOptions.of(select.tail().options()).over(shared);
+            options.put(select, own);
+            mentions.put(select, new FieldReferences(select, functions));
+            Stream.ofNullable(select.grouping().window()).forEach(window -> WindowClause.of(window, own));
+            for (Select.Source source : mentionsOf(select).sources()) {
+                if (source.subquery() != null) {
+                    resolve(source.subquery(), visible, own);
+                }
+                Script.Union query = source.name() == null
+                        ? source.subquery()
+                        : visible.get(source.name().text());
+                if (query != null) {
+                    queries.put(source, query);
+                }
+            }
+        }
+    }
+
+    private void need(Script.Union union) {
+        if (needed.putIfAbsent(union, new HashSet<>()) != null) {
+            return;
+        }
+        for (Select select : union.branches()) {
+            for (Select.Source source : mentionsOf(select).sources()) {
+                Script.Union query = queryOf(source);
+                if (query == null) {
+                    Identifier name = Objects.requireNonNull(source.name());
+                    InputDeclaration read = reads.computeIfAbsent(
+                            name.lowerCase(), unused -> new InputDeclaration(name, declared.get(name.text())));
+                    read.readUnder(optionsOf(select));
+                    read.mayHave(mentionsOf(select).unqualified());
+                    inputs.put(source, read);
+                } else {
+                    need(query);
+                }
+                mentionsOf(select).pathsOf(source).forEach(path -> want(source, path));
+            }
+        }
+    }
+
+    /** A path that is asked of a query reaches its input through a star. */
+    private void want(Select.Source source, List<String> path) {
+        Script.Union query = queryOf(source);
+        if (query == null) {
+            inputOf(source).want(path);
+        } else {
+            want(query, path);
+        }
+    }
+
+    private void want(Script.Union query, List<String> path) {
+        if (Objects.requireNonNull(needed.get(query)).add(path)) {
+            query.branches()
+                    .forEach(
+                            select -> mentionsOf(select).behindStar(path.get(0)).ifPresent(inner -> want(inner, path)));
+        }
+    }
+
+    /** Any name will do for an input, so a slip in that of a view or a declared stream would read the wrong rows. */
+    private void checkNames() {
+        List<String> unused = Stream.concat(
+                        allViews.stream()
+                                .filter(view -> !needed.containsKey(view.query()))
+                                .map(view -> view.name().text()),
+                        declared.keySet().stream().filter(name -> !reads.containsKey(name.toLowerCase(Locale.ROOT))))
+                .toList();
+        for (InputDeclaration read : reads.values()) {
+            Optional<String> meant =
+                    declared.containsKey(read.name()) ? Optional.empty() : Suggestions.closest(read.name(), unused);
+            if (meant.isPresent()) {
+                throw new Refusal(
+                        read.span(),
+                        "the query defines " + Span.quote(meant.get()) + " and never reads it, but reads "
+                                + Span.quote(read.name()) + ": correct the name, or remove the definition");
+            }
+        }
+    }
+
+    /** How many ways one row has through a query. Views that read each other twice double them. */
+    private long copies(Script.Union union, IdentityHashMap<Script.Union, Long> known) {
+        if (!known.containsKey(union)) {
+            long total = 0;
+            for (Select select : union.branches()) {
+                for (Select.Source source : mentionsOf(select).sources()) {
+                    Script.Union query = queryOf(source);
+                    long ways = query == null ? 1 : copies(query, known);
+                    total += source.equals(select.source()) ? ways : 0;
+                }
+                if (total > MAX_COPIES) {
+                    throw new Refusal(
+                            select.span(),
+                            "one row would pass here more than " + MAX_COPIES + " times: read each view fewer times");
+                }
+            }
+            known.put(union, total);
+        }
+        return Objects.requireNonNull(known.get(union));
+    }
+
+    private void lead(Script.Union union) {
+        for (Select select : leading.add(union) ? union.branches() : List.<Select>of()) {
+            Script.Union query = queryOf(select.source());
+            if (query == null) {
+                inputOf(select.source()).lead();
+            } else {
+                lead(query);
+            }
+        }
+    }
+
+    public FieldReferences mentionsOf(Select select) {
+        return Objects.requireNonNull(mentions.get(select));
+    }
+}

@@ -1,0 +1,23 @@
+package io.millrace.query.internal.script;
+
+import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.StepWork;
+import org.jspecify.annotations.Nullable;
+
+/** How a query's steps run, as far as that changes no result. */
+public record QueryTuning(
+        @Nullable Sink lateRows, int partitions, @Nullable Double rowsPerSecond) {
+    public static final QueryTuning PLAIN = new QueryTuning(null, 1, null);
+
+    public QueryTuning withLateRows(Sink sink) {
+        return new QueryTuning(sink, partitions, rowsPerSecond);
+    }
+
+    public QueryTuning withPartitions(int count) {
+        return new QueryTuning(lateRows, StepWork.checkLanes("the number of partitions", count), rowsPerSecond);
+    }
+
+    public QueryTuning withRate(double rate) {
+        return new QueryTuning(lateRows, partitions, StepWork.Pace.checkRate(rate));
+    }
+}

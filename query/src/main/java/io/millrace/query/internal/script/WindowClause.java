@@ -1,0 +1,78 @@
+package io.millrace.query.internal.script;
+
+import io.millrace.operators.Window;
+import io.millrace.operators.Windows;
+import io.millrace.query.internal.syntax.DurationText;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.Refusal;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window that a call describes.
+ *
+ * @param size the length of every window, where they all have one; else null
+ * @param ofTime whether the watermark fires it, and not a row
+ */
+public record WindowClause(Window window, @Nullable Duration size, boolean ofTime) {
+
+    public static WindowClause of(Expr.Call call, QueryOptions options) {
+        if (!call.modifiers().isEmpty()) {
+            throw new Refusal(call.span(), call.name().text() + " takes only its arguments: leave out the rest");
+        }
+        return switch (call.name().lowerCase()) {
+            case "tumblingwindow" ->
+                grid(call, 1, options, "TumblingWindow('1m'), with an offset after it if you need one");
+            case "slidingwindow" -> grid(call, 2, options, "SlidingWindow('1m', '10s') for its size and its slide");
+            case "sessionwindow" -> {
+                check(call, 1, 1, "SessionWindow('30s') for its gap");
+                yield new WindowClause(Windows.session(length(call, 0, "the session's gap")), null, true);
+            }
+            default -> counting(call);
+        };
+    }
+
+    private static WindowClause grid(Expr.Call call, int lengths, QueryOptions options, String example) {
+        check(call, lengths, lengths + 1, example);
+        Duration size = length(call, 0, "the window's size");
+        Duration offset = call.arguments().size() > lengths
+                ? DurationText.signed(
+                        DurationText.word(call.arguments().get(lengths), "the window's offset"), "the window's offset")
+                : options.length(QueryOptions.Key.OFFSET).orElse(Duration.ZERO);
+        Duration slide = lengths == 1 ? size : length(call, 1, "the window's slide");
+        Window window = Windows.sliding(size, slide).offsetBy(offset).inZone(options.zone());
+        boolean keepsSize =
+                options.zone() instanceof ZoneOffset || Duration.ofHours(1).toNanos() % slide.toNanos() == 0;
+        return new WindowClause(window, keepsSize ? size : null, true);
+    }
+
+    private static WindowClause counting(Expr.Call call) {
+        check(call, 1, 1, "CountingWindow(100) for its rows");
+        Expr argument = call.arguments().get(0);
+        String rows = argument instanceof Expr.Literal literal ? literal.text().strip() : "";
+        if (!rows.matches("\\d{1,18}") || Long.parseLong(rows) == 0) {
+            throw new Refusal(argument.span(), "CountingWindow counts rows: give a whole number above 0, such as 100");
+        }
+        return new WindowClause(Windows.counting(Long.parseLong(rows)), null, false);
+    }
+
+    private static void check(Expr.Call call, int least, int most, String example) {
+        int count = call.arguments().size();
+        if (count < least || count > most) {
+            throw new Refusal(
+                    call.span(),
+                    call.name().text() + " can't take " + count + (count == 1 ? " argument" : " arguments") + ": write "
+                            + example);
+        }
+    }
+
+    private static Duration length(Expr.Call call, int index, String what) {
+        Expr argument = call.arguments().get(index);
+        Duration length = DurationText.of(argument, what);
+        if (length.isZero()) {
+            throw new Refusal(argument.span(), what + " is 0: give more than that, such as '1m'");
+        }
+        return length;
+    }
+}

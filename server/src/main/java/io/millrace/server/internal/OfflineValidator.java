@@ -1,0 +1,17 @@
+package io.millrace.server.internal;
+
+import io.millrace.endpoints.internal.NamedServers;
+import io.millrace.server.internal.access.FileGuard;
+import io.millrace.server.internal.api.ValidateRequest;
+import io.millrace.server.internal.api.ValidateResponse;
+import io.millrace.server.internal.check.PipelineChecker;
+import java.nio.file.Path;
+
+/** Checks pipeline files with no server, against the files that this process can read. */
+public final class OfflineValidator {
+    private OfflineValidator() {}
+
+    public static ValidateResponse validate(ValidateRequest request, NamedServers servers) {
+        return new PipelineChecker(Path.of(""), () -> servers, FileGuard.OPEN).validate(request);
+    }
+}

@@ -1,0 +1,59 @@
+package io.millrace.server.internal.check;
+
+import io.millrace.query.internal.document.Fault;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.document.SourcedText;
+import io.millrace.query.internal.file.PipelineFiles;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.ProblemCollector;
+import io.millrace.server.internal.api.PipelineFile;
+import io.millrace.server.internal.api.Validation;
+import java.util.List;
+
+/** A pipeline file, its flow, and what has been found wrong with it so far. */
+public record CheckedFile(PipelineFile file, Flow flow, ProblemCollector problems) {
+    public static CheckedFile read(PipelineFile file) {
+        ProblemCollector problems = new ProblemCollector();
+        return new CheckedFile(file, PipelineFiles.read(file.getPath(), file.getText(), problems), problems);
+    }
+
+    public boolean isValid() {
+        return problems.errors() == 0;
+    }
+
+    /** Adds an error about the whole file. */
+    public void refuse(String message) {
+        problems.add(new Fault(SourcedText.of(""), message));
+    }
+
+    public List<io.millrace.server.internal.api.Problem> messages() {
+        return problems.all().stream().map(this::message).toList();
+    }
+
+    /** With the schema of each node that has one. */
+    Validation.Builder validation(CompiledFlow compiled) {
+        Validation.Builder validation = Validation.newBuilder()
+                .setFile(file.getPath())
+                .setName(flow.name())
+                .setValid(isValid())
+                .addAllProblems(messages());
+        compiled.rows()
+                .forEach((id, rows) ->
+                        validation.addNodesBuilder().setId(id).addAllColumns(RowMessages.columns(rows.fields())));
+        return validation;
+    }
+
+    private io.millrace.server.internal.api.Problem message(Problem problem) {
+        var message = io.millrace.server.internal.api.Problem.newBuilder()
+                .setFile(file.getPath())
+                .setNode(problem.node())
+                .setSetting(problem.setting())
+                .setMessage(ServerAdvice.shown(problem.message()))
+                .setWarning(!problem.isError());
+        problem.placeIn(file.getText())
+                .ifPresent(
+                        at -> message.setLine(at.line()).setColumn(at.column()).setExcerpt(at.excerpt()));
+        return message.build();
+    }
+}

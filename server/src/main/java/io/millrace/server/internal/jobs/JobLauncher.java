@@ -1,0 +1,231 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.endpoints.internal.OptionValues;
+import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JournalException;
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.UnavailableException;
+import io.millrace.engine.internal.durable.UpgradeCheck;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.server.internal.api.StartJobRequest;
+import io.millrace.server.internal.api.StoredPipeline;
+import io.millrace.server.internal.check.CheckedFile;
+import io.millrace.server.internal.check.ServerAdvice;
+import io.millrace.server.internal.check.ServerEndpoints;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is away, it tries again. */
+final class JobLauncher {
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
+
+    /** Completes with an empty text once the job takes rows, or with why the first attempt failed. */
+    final CompletableFuture<String> started = new CompletableFuture<>();
+
+    /** Completes once the sources are open, which an empty topic or file puts off. */
+    final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+    private final ManagedPipeline owner;
+    private final ServerContext host;
+    private final StoredPipeline stored;
+    private final StartJobRequest skips;
+    private final Thread thread;
+    private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
+
+    /** An interrupt would close a journal's files, so only a wait for a source's first row gets one. */
+    private boolean isOpening;
+
+    private @Nullable RunningJob running;
+
+    JobLauncher(ManagedPipeline owner, ServerContext host, StoredPipeline stored, StartJobRequest skips) {
+        this.owner = owner;
+        this.host = host;
+        this.stored = stored;
+        this.skips = skips;
+        this.thread = JobThreads.helper("millrace-" + owner.name + "-launch", this::run);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Returns once the job has ended, at a checkpoint if it could. */
+    void stop() throws InterruptedException {
+        RunningJob job;
+        synchronized (this) {
+            stopWanted.complete(true);
+            if (isOpening) {
+                thread.interrupt();
+            }
+            job = running;
+        }
+        if (job != null) {
+            close(job);
+        }
+        thread.join();
+    }
+
+    private void run() {
+        owner.warnings.adoptThread();
+        while (!stopWanted.isDone()) {
+            try {
+                attempt();
+                break;
+            } catch (IOException | InterruptedException | RuntimeException | Error e) {
+                boolean retries = isOutage(e) && !stopWanted.isDone();
+                String message = messageOf(e);
+                if (!stopWanted.isDone() || e instanceof JobFailedException) {
+                    owner.failed(message, retries);
+                    started.complete(message);
+                }
+                if (!retries) {
+                    break;
+                }
+                stopWanted
+                        .copy()
+                        .completeOnTimeout(false, RETRY_PAUSE.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+            }
+        }
+        opened.complete(true);
+        started.complete("");
+    }
+
+    private void attempt() throws IOException, InterruptedException {
+        Path journal = host.data().journalOf(owner.name, stored.getJournal());
+        CheckedFile file = CheckedFile.read(stored.getFile());
+        Flow flow = file.flow().atLoad(stored.getLoad());
+        ServerEndpoints ends = host.checker()
+                .in(Path.of(stored.getFolder()))
+                .ends(
+                        flow,
+                        LookupTables.pastOf(
+                                UpgradeCheck.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
+        CompiledFlow compiled = whileOpening(() -> ends.compile(QueryTuning.PLAIN, file.problems()));
+        try (Closeable sources = compiled.sources()) {
+            if (stopWanted.isDone()) {
+                return;
+            }
+            requireValid(file, ends);
+            opened.complete(true);
+            file.problems()
+                    .passTo(warning -> owner.warnings.add(
+                            (warning.node().isEmpty() ? "" : "node '" + warning.node() + "': ") + warning.message()));
+            JobDiagram diagram = new JobDiagram(compiled);
+            RunningJob job = (RunningJob) compiled.pipeline()
+                    .start(host.options()
+                            .journal(mended(journal, compiled.graph().orElseThrow())));
+            synchronized (this) {
+                running = job;
+            }
+            owner.running(new LiveJob(job, diagram, System.nanoTime()));
+            started.complete("");
+            if (stopWanted.isDone()) {
+                close(job);
+            }
+            try (job) {
+                job.awaitEnd();
+            }
+            if (!stopWanted.isDone()) {
+                owner.finished();
+            }
+        }
+    }
+
+    private CompiledFlow whileOpening(Supplier<CompiledFlow> opening) {
+        synchronized (this) {
+            isOpening = true;
+            if (stopWanted.isDone()) {
+                thread.interrupt();
+            }
+        }
+        try {
+            return opening.get();
+        } finally {
+            synchronized (this) {
+                isOpening = false;
+                Thread.interrupted();
+            }
+        }
+    }
+
+    /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
+    private JournalOptions mended(Path journal, Graph graph) {
+        UpgradeCheck fit = UpgradeCheck.of(journal, graph, Set.copyOf(stored.getDroppedList()));
+        JournalOptions options = host.journal().apply(journal);
+        for (String step : stored.getDroppedList()) {
+            options = options.dropStateOf(step);
+        }
+        for (long sequence : skips.getSkipList()) {
+            options = options.skip(sequence);
+        }
+        for (String output : skips.getSkipOutputList()) {
+            options = OptionValues.skippingOutput(options, output);
+        }
+        if (skips.getRebuild()) {
+            requireRecorded(fit);
+        }
+        boolean rebuilds = skips.getRebuild() || !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
+        return rebuilds ? options.rebuild() : !fit.isSame() && fit.hasTail() ? options.recomputeTail() : options;
+    }
+
+    /** A table that was loaded anew, or a field that came later, would be empty for the earlier rows. */
+    private static void requireRecorded(UpgradeCheck fit) {
+        for (String field : fit.unrecorded()) {
+            if (!field.endsWith("." + FieldNames.KEY)) {
+                throw new UsageException("can't rebuild, since the journal lacks "
+                        + Span.quote(field.replaceFirst("/@\\d+", ""))
+                        + " for its earlier rows: start it as it is, or delete and apply it to read its sources anew");
+            }
+        }
+    }
+
+    private static void requireValid(CheckedFile file, ServerEndpoints ends) throws IOException {
+        if (!file.isValid()) {
+            String errors = file.problems().all().stream()
+                    .filter(Problem::isError)
+                    .map(error -> error.describe(file.file().getText(), true))
+                    .collect(Collectors.joining("\n"));
+            throw ends.metOutage() ? new UnavailableException(errors, null) : new IOException(errors);
+        }
+    }
+
+    /** Its own thread reports a failure. */
+    private static void close(RunningJob job) {
+        try {
+            job.close();
+        } catch (JobFailedException reported) {
+            System.getLogger("io.millrace.server")
+                    .log(System.Logger.Level.DEBUG, "a job did not stop cleanly", reported);
+        }
+    }
+
+    private static boolean isOutage(@Nullable Throwable failure) {
+        return failure != null && (failure instanceof UnavailableException || isOutage(failure.getCause()));
+    }
+
+    private static String messageOf(Throwable failure) {
+        boolean worded = failure instanceof IOException
+                || failure instanceof JobFailedException
+                || failure instanceof JournalException
+                || failure instanceof IllegalArgumentException;
+        return ServerAdvice.shown(worded ? String.valueOf(failure.getMessage()) : failure.toString());
+    }
+}

@@ -1,0 +1,177 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.endpoints.internal.Addresses;
+import io.millrace.endpoints.internal.PathResolver;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.journal.internal.PrivateFiles;
+import io.millrace.query.internal.document.Problem;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.row.BadRowException;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import io.millrace.server.internal.check.CheckedFile;
+import io.millrace.server.internal.check.SourceHistory;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * A pipeline's lookup tables. A journal reads a table once, and refuses a file that has changed since. So a job reads its own copy of the
+ * file, and a table is loaded again as a new input, under the number of that load.
+ */
+final class LookupTables {
+    private LookupTables() {}
+
+    /** For a job: it copies each table's file at the first start of a load. */
+    static SourceHistory pastOf(Optional<PipelineDescription> recorded, Flow flow, Path copies) {
+        SourceHistory schemas = schemasOf(recorded, flow);
+        return new SourceHistory() {
+            @Override
+            public Optional<Schema> schemaOf(String source) {
+                return schemas.schemaOf(source);
+            }
+
+            @Override
+            public boolean isApplied() {
+                return true;
+            }
+
+            @Override
+            public Path fileOfTable(String source, Path named) throws IOException {
+                Path copy = copyOf(copies, source, named);
+                if (!Files.exists(copy) && Files.exists(named)) {
+                    Path folder = Objects.requireNonNull(copy.getParent());
+                    PrivateFiles.createFolder(copies);
+                    PrivateFiles.createFolder(folder);
+                    Path unfinished = Files.copy(
+                            named,
+                            folder.resolve(copy.getFileName() + PrivateFiles.UNFINISHED),
+                            StandardCopyOption.REPLACE_EXISTING);
+                    PrivateFiles.force(unfinished);
+                    Files.move(unfinished, copy, StandardCopyOption.ATOMIC_MOVE);
+                    PrivateFiles.force(folder);
+                }
+                return Files.exists(copy) ? copy : named;
+            }
+        };
+    }
+
+    static SourceHistory schemasOf(Optional<PipelineDescription> recorded, Flow flow) {
+        Set<String> tables = flow.tables();
+        return source -> recorded.flatMap(
+                        last -> last.input(tables.contains(source) ? flow.inputOfTable(source) : source))
+                .map(PipelineDescription.Feed::schema);
+    }
+
+    /** The ids of the tables whose files are no longer what the job has copied. One that is gone is no news. */
+    static List<String> edited(Flow flow, PathResolver places, Path copies) throws IOException {
+        List<String> edited = new ArrayList<>();
+        for (String id : flow.tables()) {
+            Optional<Path> named = flow.node(id)
+                    .orElseThrow()
+                    .settings()
+                    .value("path")
+                    .map(places::resolve)
+                    .filter(path -> !Addresses.isServer(path))
+                    .map(Path::of);
+            if (named.filter(Files::isRegularFile).isPresent()) {
+                Path copy = copyOf(copies, id, named.get());
+                if (Files.exists(copy) && Files.mismatch(copy, named.get()) >= 0) {
+                    edited.add(id);
+                }
+            }
+        }
+        return edited;
+    }
+
+    /** Finds a repeated key or a bad row in a table's file now, since it would fail the job only once the old version is gone. */
+    static void readThrough(Set<String> tables, boolean badRowsFail, CompiledFlow open, CheckedFile file) {
+        for (String id : tables) {
+            FlowNode node = open.flow().node(id).orElseThrow();
+            Source table = Objects.requireNonNull(open.rows().get(id)).part().step() instanceof InputNode input
+                    ? input.source()
+                    : null;
+            if (table != null && node.settings().has("path") && !node.settings().isTopic()) {
+                readThrough(table, badRowsFail, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
+            }
+        }
+    }
+
+    private static void readThrough(Source table, boolean badRowsFail, Consumer<String> faults) {
+        RowWriter row = table.schema().newRow();
+        try {
+            table.open();
+            for (boolean hasMore = true; hasMore; ) {
+                try {
+                    hasMore = table.next(row.clear());
+                } catch (BadRowException bad) {
+                    if (badRowsFail) {
+                        throw bad;
+                    }
+                }
+            }
+        } catch (BadRowException | IOException e) {
+            faults.accept(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Equal for flows whose tables are read, worked on and looked up alike. */
+    static String treatmentIn(Flow flow) {
+        Set<String> ofTables = new HashSet<>(flow.tables());
+        List<FlowNode> nodes = new ArrayList<>();
+        for (FlowNode node : flow.nodes()) {
+            if (ofTables.contains(node.name()) || node.inputs().stream().anyMatch(ofTables::contains)) {
+                nodes.add(node);
+                if (ofTables.containsAll(node.inputs())) {
+                    ofTables.add(node.name());
+                }
+            }
+        }
+        return new Flow("", nodes, NodeSettings.NONE).canonical();
+    }
+
+    /** The recorded tables that a graph lacks, and the steps that hold their rows. */
+    static Set<String> gone(PipelineDescription recorded, Graph graph) {
+        Set<String> names = graph.nodes().stream().map(Node::name).collect(Collectors.toSet());
+        Set<String> ofTables = recorded.inputs().stream()
+                .filter(PipelineDescription.Feed::wasLoaded)
+                .map(PipelineDescription.Feed::name)
+                .collect(Collectors.toCollection(TreeSet::new));
+        Set<String> gone = new TreeSet<>(ofTables);
+        for (PipelineDescription.Step step : recorded.steps()) {
+            if (step.upstream().stream().anyMatch(ofTables::contains)) {
+                gone.add(step.name());
+            }
+            if (ofTables.containsAll(step.upstream())) {
+                ofTables.add(step.name());
+            }
+        }
+        gone.removeAll(names);
+        return gone;
+    }
+
+    private static Path copyOf(Path copies, String source, Path named) {
+        return copies.resolve(UUID.nameUUIDFromBytes(source.getBytes(StandardCharsets.UTF_8))
+                        .toString())
+                .resolve(String.valueOf(named.getFileName()));
+    }
+}

@@ -1,0 +1,165 @@
+package io.millrace.server.internal.jobs;
+
+import io.millrace.endpoints.internal.PathResolver;
+import io.millrace.engine.internal.durable.UpgradeCheck;
+import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.query.internal.assembly.Assembly;
+import io.millrace.query.internal.flow.CompiledFlow;
+import io.millrace.query.internal.flow.FieldNames;
+import io.millrace.query.internal.flow.Flow;
+import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.FieldType;
+import io.millrace.server.internal.api.Change;
+import io.millrace.server.internal.api.Job;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What an update does with a pipeline's state.
+ *
+ * @param dropped the tables that are loaded anew or gone, and the steps whose state neither fits nor can be computed again
+ */
+record StateOutcome(Change.State state, String reason, List<String> dropped) {
+    /** The settings that say which rows a source has, and how their values are read. */
+    private static final List<String> OF_ROWS =
+            List.of("connection", "query", "format", "delimiter", "decimal", "dateOrder", "encoding");
+
+    /** Whether two versions of a source read the same rows, so that a place in the one is a place in the other. */
+    static boolean readsTheSame(Optional<FlowNode> old, PathResolver oldPlaces, FlowNode now, PathResolver places) {
+        try {
+            return old.isPresent()
+                    && old.get().kind() == FlowNode.Kind.SOURCE
+                    && oldPlaces.identity(old.get().settings()).equals(places.identity(now.settings()))
+                    && OF_ROWS.stream()
+                            .allMatch(name -> old.get()
+                                    .settings()
+                                    .strings(name)
+                                    .equals(now.settings().strings(name)))
+                    && readingOf(old.get()).equals(readingOf(now));
+        } catch (IOException | IllegalArgumentException gone) {
+            return false;
+        }
+    }
+
+    /** The sources are those of the new version that read the same as before. */
+    static StateOutcome of(ManagedPipeline pipeline, CompiledFlow next, Set<String> sameSources) {
+        if (pipeline.state() == Job.State.FINISHED) {
+            return discarded("it had read all its input, which the new version reads again");
+        }
+        Optional<PipelineDescription> recorded = UpgradeCheck.lastOf(pipeline.journal());
+        Set<String> oldTables = pipeline.flow().tables();
+        Set<String> tables = next.flow().tables();
+        for (FlowNode source : pipeline.flow().nodesOf(FlowNode.Kind.SOURCE)) {
+            String id = source.name();
+            boolean isGone = next.flow().nodesOf(FlowNode.Kind.SOURCE).stream()
+                    .noneMatch(each -> each.name().equals(id));
+            if (oldTables.contains(id)
+                    ? !isGone && !tables.contains(id)
+                    : !sameSources.contains(id) || tables.contains(id)) {
+                return discarded("the source " + Span.quote(id) + (isGone ? " is gone" : " reads something else"));
+            }
+        }
+        Graph graph = next.graph().orElseThrow();
+        Set<String> unloaded =
+                recorded.map(last -> LookupTables.gone(last, graph)).orElse(Set.of());
+        UpgradeCheck fit = UpgradeCheck.of(pipeline.journal(), graph, unloaded);
+        if (fit.unreadable().isPresent()) {
+            return discarded(fit.unreadable().get().replaceFirst("(?s): (keep|start) .*", ""));
+        }
+        for (String sink : fit.reshapedSinks()) {
+            Optional<NodeSettings> now = next.flow()
+                    .node(sink)
+                    .map(FlowNode::settings)
+                    .filter(settings -> settings.has("path") && !settings.isTopic());
+            if (now.isPresent()
+                    && pipeline.flow()
+                            .node(sink)
+                            .filter(old -> old.settings()
+                                    .strings("path")
+                                    .equals(now.get().strings("path")))
+                            .isPresent()) {
+                return discarded(now.get().strings("path").get(0)
+                        + " gets other columns, and so is written anew; a new name for it would keep the state");
+            }
+        }
+        return ofSteps(fit, next, unloaded);
+    }
+
+    /** A step that is numbered by its place may have taken the name, and so the state, of the one that it was put before. */
+    private static StateOutcome ofSteps(UpgradeCheck fit, CompiledFlow next, Set<String> unloaded) {
+        boolean isGraph = next.flow().settings().flag(Flow.IS_GRAPH);
+        List<String> empty = fit.emptySteps().stream()
+                .filter(step -> !step.matches(".*/.*" + Assembly.LOAD_MARK + "\\d+(-\\d+)?"))
+                .toList();
+        List<String> shifted = empty.stream()
+                .filter(step -> step.matches(isGraph ? ".*/.*-\\d+" : ".*-\\d+(/.*)?"))
+                .toList();
+        String changed = Stream.concat(
+                        fit.misfits().values().stream(),
+                        shifted.stream().map(step -> Span.quote(step) + " is new among others of its kind"))
+                .collect(Collectors.joining("; "));
+        if (changed.isEmpty()) {
+            Stream<String> loading = Stream.of("its tables are loaded anew")
+                    .filter(unused -> empty.size() < fit.emptySteps().size());
+            return new StateOutcome(
+                    Change.State.KEPT,
+                    Stream.concat(loading, empty.stream().map(step -> Span.quote(step) + " is new, and starts empty"))
+                            .collect(Collectors.joining("; ")),
+                    List.copyOf(unloaded));
+        }
+        if (!fit.isWhole() && shifted.isEmpty()) {
+            return new StateOutcome(
+                    Change.State.PARTLY_KEPT,
+                    changed
+                            + "; the journal no longer has the rows to compute that again, and a view after it keeps a key's old row until its next",
+                    Stream.concat(unloaded.stream(), fit.misfits().keySet().stream())
+                            .toList());
+        }
+        // A key that only rides along to a topic is in no state.
+        Optional<String> lacking = fit.unrecorded().stream()
+                .filter(field -> !onlyRides(field, next))
+                .findFirst();
+        if (!fit.isWhole() || lacking.isPresent()) {
+            return discarded(changed + "; the journal lacks "
+                    + lacking.map(field -> Span.quote(field.replaceFirst("/@\\d+", "")) + " for its earlier rows")
+                            .orElse("its first rows"));
+        }
+        return new StateOutcome(
+                Change.State.REBUILT,
+                changed
+                        + "; neither what the old version still had open nor what the new one would have given by now is written",
+                List.copyOf(unloaded));
+    }
+
+    private static boolean onlyRides(String field, CompiledFlow flow) {
+        return flow.rows().entrySet().stream()
+                .anyMatch(node -> field.equals(node.getKey() + "." + FieldNames.KEY)
+                        && node.getValue()
+                                .part()
+                                .schema()
+                                .find(FieldNames.KEY)
+                                .filter(key -> key.type().equals(FieldType.BYTES))
+                                .isPresent()
+                        && node.getValue().hidden().contains(FieldNames.KEY));
+    }
+
+    /** Of a topic's parameters, those that say how a message becomes a row. */
+    private static List<String> readingOf(FlowNode source) {
+        return Stream.of(source.settings().value("path").orElse("").split("[?&]", -1))
+                .skip(1)
+                .filter(parameter -> parameter.matches("(?i)(format|unwrap)=.*"))
+                .sorted()
+                .toList();
+    }
+
+    private static StateOutcome discarded(String reason) {
+        return new StateOutcome(Change.State.DISCARDED, reason, List.of());
+    }
+}

@@ -1,0 +1,66 @@
+package io.millrace.state.internal;
+
+import org.agrona.collections.LongArrayList;
+
+/**
+ * The few numbers that a structure keeps on the Java heap, on their way into a checkpoint or out of one. One method serves both
+ * ways, so that they can't drift apart: {@code size = fields.keep(size)}. Their order is part of the stored format.
+ */
+public final class SavedFields {
+    private final LongArrayList values;
+    private final boolean loading;
+    private int next;
+
+    private SavedFields(LongArrayList values, boolean loading) {
+        this.values = values;
+        this.loading = loading;
+    }
+
+    public static long[] save(Persistent owner) {
+        SavedFields fields = new SavedFields(new LongArrayList(), false);
+        owner.persist(fields);
+        return fields.values.toLongArray();
+    }
+
+    public static void load(Persistent owner, long[] saved) {
+        SavedFields fields =
+                new SavedFields(new LongArrayList(saved, saved.length, LongArrayList.DEFAULT_NULL_VALUE), true);
+        owner.persist(fields);
+        if (fields.next != saved.length) {
+            throw fields.misfit();
+        }
+    }
+
+    public boolean isLoading() {
+        return loading;
+    }
+
+    /** Saves the value and returns it, or returns the one that was saved in its place. */
+    public long keep(long value) {
+        if (!loading) {
+            values.addLong(value);
+            return value;
+        }
+        if (next == values.size()) {
+            throw misfit();
+        }
+        return values.getLong(next++);
+    }
+
+    public int keep(int value) {
+        return (int) keep((long) value);
+    }
+
+    public boolean keep(boolean value) {
+        return keep(value ? 1L : 0L) != 0;
+    }
+
+    /** Stands for a field of the stored format that nothing uses. */
+    public void skip() {
+        keep(0L);
+    }
+
+    private IllegalStateException misfit() {
+        return new IllegalStateException("the " + values.size() + " saved fields are not those of this structure");
+    }
+}

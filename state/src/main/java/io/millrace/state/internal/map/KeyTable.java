@@ -1,0 +1,478 @@
+package io.millrace.state.internal.map;
+
+import static io.millrace.state.internal.StateStore.NONE;
+
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.PointerCache;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.StateStore;
+import org.agrona.BitUtil;
+
+/**
+ * A hash table whose keys lie beside their values, so that a hit waits for memory once. Its store's thread owns it.
+ *
+ * <pre>
+ * slot          0      4     8
+ *               [ tag ][ id ][ key words ][ value ]        a tag of 0 marks an empty slot
+ * spilled key   [ -1  ][ id ][ hash ][ block ]...          block: [ words ]
+ * large value   [ tag ][ id ][ key words ][ block ]        block: [ tag ][ id ][ key words ][ value ]
+ * </pre>
+ *
+ * <p>A short key is a tag and a fixed number of words, whose meaning is the caller's. The caller also runs the probe,
+ * so that it can be straight code: hash the key as {@link KeyHash} says, take its {@linkplain #segmentToWrite segment},
+ * and go from {@link #home} by {@link #nextSlot} to the key or to an empty slot. A longer key is any run of words.
+ *
+ * <p>Values move when a key is added or removed, so their addresses and pointers are valid only until then. A key's id
+ * stays. The table does not look into values: free their blocks before removing them.
+ */
+public final class KeyTable extends PointerCache implements StateMap {
+    public static final int KEY_OFFSET = 8;
+
+    public static final int ID_RUN = 64;
+
+    /** The tag of a key that lies outside its slot. A table that has such keys has at least two key words. */
+    public static final int SPILLED = -1;
+
+    /** The leading bits of a hash that count. */
+    private static final int HASH_BITS = 44;
+
+    /** A larger value lies in a block of its own. Empty slots would else waste too much, and it fills several cache lines anyway. */
+    private static final int MAX_IN_SLOT_BYTES = 160;
+
+    /** A larger slot takes a whole cache line at least, since it would else lie across two at least half the time. */
+    private static final int MAX_UNPADDED_BYTES = 40;
+
+    private static final int ID = 4;
+    private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
+
+    private final StateStore store;
+    private final int keyWords;
+    private final int valueOffset;
+    private final int slotBytes;
+
+    /** The size of a large value's block, or 0. */
+    private final int blockBytes;
+
+    private final SegmentDirectory directory;
+    private final KeyIds ids;
+
+    /** The directory's, one load nearer. */
+    private long[] pointers;
+
+    private int rowShift;
+    private int slots;
+
+    private long seed;
+    private int lastRow;
+    private long lastSegment;
+    private long blockLessPointer;
+    private int size;
+    private int spilledKeys;
+    private boolean listed;
+
+    /** Keeps the JIT from dropping the reads of {@link #findIds}. */
+    @SuppressWarnings("UnusedVariable")
+    private int fetched;
+
+    /** Creates an empty table, which takes no memory from the store yet. */
+    public KeyTable(StateStore store, int keyWords, int valueBytes) {
+        OffHeapMap.checkValueBytes(store, valueBytes);
+        this.store = store;
+        this.keyWords = keyWords;
+        this.valueOffset = valueOffset(keyWords);
+        this.slotBytes = slotBytes(keyWords, valueBytes);
+        this.blockBytes = isLarge(valueBytes) ? valueOffset + BitUtil.align(valueBytes, Long.BYTES) : 0;
+        this.directory = new SegmentDirectory(store, slotBytes);
+        this.ids = new KeyIds(store);
+        this.seed = store.hashSeed;
+        this.pointers = directory.pointers;
+        followDirectory();
+    }
+
+    public static int valueOffset(int keyWords) {
+        return KEY_OFFSET + keyWords * Long.BYTES;
+    }
+
+    public static int slotBytes(int keyWords, int valueBytes) {
+        int bytes = valueOffset(keyWords) + (isLarge(valueBytes) ? Long.BYTES : BitUtil.align(valueBytes, Long.BYTES));
+        return bytes > MAX_UNPADDED_BYTES ? Math.max(bytes, BitUtil.CACHE_LINE_LENGTH) : bytes;
+    }
+
+    /** Whether such a value is reached through {@link #largeValue}, and not at its {@link #valueOffset} in the slot. */
+    public static boolean isLarge(int valueBytes) {
+        return valueBytes > MAX_IN_SLOT_BYTES;
+    }
+
+    /** Where in {@link Memory} to read or write the large value of a slot that a probe has found. */
+    public long largeValue(long slot, boolean writes) {
+        long block = Memory.getLong(slot + valueOffset);
+        long pointer = writes ? store.writePointer(block, blockBytes) : store.readPointer(block, blockBytes);
+        blockLessPointer = block - pointer;
+        return pointer + valueOffset;
+    }
+
+    /** Where to write the value of a new key, once its words are in its slot. A large one gets a copy of the key before it. */
+    public long newValue(long slot) {
+        if (blockBytes == 0) {
+            return slot + valueOffset;
+        }
+        long value = largeValue(slot, true);
+        KeySlots.copy(slot, value - valueOffset, valueOffset);
+        return value;
+    }
+
+    public long seed() {
+        return seed;
+    }
+
+    /** Where in {@link Memory} the segment of a hash lies. Its page is copied if a snapshot needs it. */
+    public long segmentToWrite(long hash) {
+        int row = row(hash);
+        long segment = pointers[row];
+        return note(row, segment != 0 ? segment : open(row));
+    }
+
+    /** The same if that takes no work, and else 0. It counts as a look-up for {@link #addressAt} only if asked to. */
+    public long segmentAtHand(long hash, boolean counts) {
+        int row = row(hash);
+        return counts ? note(row, pointers[row]) : pointers[row];
+    }
+
+    /** The same, only to read; 0 if there is none. */
+    public long segmentToRead(long hash) {
+        int row = row(hash);
+        return note(row, readable(row));
+    }
+
+    /** Where in {@link Memory} a probe starts. The caller gives the slots' size, so that it can be a constant. */
+    public long home(long segment, long hash, int slotSizeBytes) {
+        return segment + (scaled(hash) >>> HASH_BITS) * slotSizeBytes;
+    }
+
+    public long nextSlot(long segment, long slot, int slotSizeBytes) {
+        long next = slot + slotSizeBytes;
+        return next - segment == (long) slots * slotSizeBytes ? segment : next;
+    }
+
+    /** Adds a key for which the last probe ended at this empty slot, and returns its slot. The caller writes the key's words, and calls {@link #newValue}. */
+    public long insert(long emptySlot, long hash, int tag) {
+        ids.makeRoom();
+        long block = blockBytes == 0 ? NONE : store.allocate(blockBytes);
+        long slot;
+        try {
+            slot = directory.tryAdd(lastRow) ? emptySlot : grow(hash);
+        } catch (StateLimitException full) {
+            if (block != NONE) {
+                store.free(block);
+            }
+            throw full;
+        }
+        if (block != NONE) {
+            Memory.putLong(slot + valueOffset, block);
+        }
+        Memory.putLong(slot, (long) ids.add(hash) << 32 | Integer.toUnsignedLong(tag));
+        size++;
+        return slot;
+    }
+
+    /** Whether a slot has a spilled key with this hash. */
+    public static boolean isSpilled(long slot, long hash) {
+        return Memory.getLong(slot + KEY_OFFSET) == hash && Memory.getInt(slot) == SPILLED;
+    }
+
+    /** Where in {@link Memory} to read the words of the spilled key in a slot. */
+    public long readSpilled(long slot) {
+        return store.readPointer(spilledWords(slot), Long.BYTES);
+    }
+
+    /** Like {@link #insert}, for a key of so many words outside its slot, which the caller writes at {@link #spilledWords}. Its hash is any function of them. */
+    public long insertSpilled(long emptySlot, long hash, int words) {
+        long block = store.allocateUnzeroed(words * Long.BYTES);
+        long slot;
+        try {
+            slot = insert(emptySlot, hash, SPILLED);
+        } catch (StateLimitException full) {
+            store.free(block);
+            throw full;
+        }
+        Memory.putLong(slot + KEY_OFFSET, hash);
+        Memory.putLong(slot + SPILLED_BLOCK, block);
+        spilledKeys++;
+        return slot;
+    }
+
+    /** Where in {@link Memory} to read or write the value of a slot that a probe has found. */
+    public long valueOf(long slot, boolean writes) {
+        return blockBytes == 0 ? slot + valueOffset : largeValue(slot, writes);
+    }
+
+    public int slotBytes() {
+        return slotBytes;
+    }
+
+    /** The address of the first word of a spilled key. */
+    public static long spilledWords(long slot) {
+        return Memory.getLong(slot + SPILLED_BLOCK);
+    }
+
+    /** The address in the store of what the last look-up found at this place in {@link Memory}. */
+    public long addressAt(long pointer) {
+        return pointer + (blockBytes == 0 ? directory.addressOf(lastRow) - lastSegment : blockLessPointer);
+    }
+
+    /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
+    public int idLimit() {
+        return ids.limit();
+    }
+
+    /** Where in {@link Memory} to read the value of the key that has this id; 0 if none has. It counts as a look-up. */
+    public long findId(int id) {
+        long hash = ids.hashOf(id);
+        return KeyIds.isLive(hash) ? valueOf(slotOf(id, segmentToRead(hash), hash), false) : 0;
+    }
+
+    /**
+     * {@link #findId} for up to {@link #ID_RUN} ids from a multiple of that, into the start of an array. Their cache misses overlap here, as they can't among the work for
+     * each key. It counts as no look-up.
+     */
+    public void findIds(int fromId, int count, long[] values) {
+        long hashes = ids.hashesAt(fromId, count);
+        for (int i = 0; i < count; i++) {
+            long hash = Memory.getLong(hashes + (long) i * Long.BYTES);
+            values[i] = KeyIds.isLive(hash) ? home(readable(row(hash)), hash, slotBytes) : 0;
+        }
+        int seen = 0;
+        for (int i = 0; i < count; i++) {
+            seen += values[i] == 0 ? 0 : Memory.getInt(values[i]) + Memory.getInt(values[i] + slotBytes - Long.BYTES);
+        }
+        fetched = seen;
+        for (int i = 0; i < count; i++) {
+            if (values[i] != 0) {
+                values[i] =
+                        Memory.getInt(values[i] + ID) == fromId + i ? valueOf(values[i], false) : findId(fromId + i);
+            }
+        }
+    }
+
+    @Override
+    public StateStore store() {
+        return store;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long first() {
+        return firstFrom(0);
+    }
+
+    @Override
+    public long next(long valueAddress) {
+        return firstFrom((int) handleOf(valueAddress) + 1);
+    }
+
+    @Override
+    public long handleOf(long valueAddress) {
+        return store.getInt(valueAddress - valueOffset + ID);
+    }
+
+    @Override
+    public long addressOf(long handle) {
+        return addressAt(findId((int) handle));
+    }
+
+    @Override
+    public void removeAt(long valueAddress) {
+        int id = (int) handleOf(valueAddress);
+        long hash = ids.hashOf(id);
+        long segment = segmentToWrite(hash);
+        long slot = slotOf(id, segment, hash);
+        freeBlocks(slot);
+        if (--size == 0) {
+            clear();
+            return;
+        }
+        ids.remove(id);
+        closeGap(segment, slot);
+        directory.count(lastRow, -1);
+        if (directory.canShrink(lastRow)) {
+            shrink(lastRow);
+        }
+    }
+
+    /** Removes every key and gives all memory back to the store. The table stays usable. */
+    public void clear() {
+        clearFor(0);
+    }
+
+    /** Clears a table that will be filled with about as many keys again, as a window's is, so that it need not grow then. */
+    public void recycle() {
+        clearFor(size);
+    }
+
+    @Override
+    public void persist(SavedFields fields) {
+        seed = fields.keep(seed);
+        size = fields.keep(size);
+        spilledKeys = fields.keep(spilledKeys);
+        ids.persist(fields);
+        directory.persist(fields);
+        followDirectory();
+    }
+
+    /** A snapshot has frozen the pages, or they are gone. */
+    @Override
+    protected void forgetPointers() {
+        directory.forgetPointers();
+        listed = false;
+    }
+
+    /** The whole part picks a slot, and the fraction's leading bits a row, so that neither waits for the other. */
+    private long scaled(long hash) {
+        return (hash >>> (Long.SIZE - HASH_BITS)) * slots;
+    }
+
+    private int row(long hash) {
+        return (int) ((scaled(hash) & ((1L << HASH_BITS) - 1)) >>> rowShift);
+    }
+
+    private long slotOf(int id, long segment, long hash) {
+        long slot = home(segment, hash, slotBytes);
+        // Every slot on the way holds a key, so the 0 in an empty one is never taken for an id.
+        while (Memory.getInt(slot + ID) != id) {
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot;
+    }
+
+    private long readable(int row) {
+        long segment = pointers[row];
+        return segment != 0 ? segment : directory.toRead(row);
+    }
+
+    private long note(int row, long segment) {
+        lastRow = row;
+        lastSegment = segment;
+        return segment;
+    }
+
+    private long open(int row) {
+        if (!listed) {
+            store.list(this);
+            listed = true;
+        }
+        return directory.toWrite(row);
+    }
+
+    private void followDirectory() {
+        pointers = directory.pointers;
+        rowShift = HASH_BITS - directory.depth();
+        slots = directory.slots();
+    }
+
+    private long firstFrom(int firstId) {
+        for (int id = firstId; id < ids.limit(); id++) {
+            long value = findId(id);
+            if (value != 0) {
+                return addressAt(value);
+            }
+        }
+        return NONE;
+    }
+
+    private void clearFor(int expectedKeys) {
+        for (int id = 0; size > 0 && (spilledKeys > 0 || blockBytes > 0) && id < ids.limit(); id++) {
+            long hash = ids.hashOf(id);
+            if (KeyIds.isLive(hash)) {
+                freeBlocks(slotOf(id, segmentToRead(hash), hash));
+            }
+        }
+        ids.clear();
+        directory.clearFor(expectedKeys);
+        followDirectory();
+        size = 0;
+        if (listed) {
+            store.unlist(this);
+            listed = false;
+        }
+    }
+
+    private void freeBlocks(long slot) {
+        // Both are read first, since freeing may copy the slot's page.
+        long key = Memory.getInt(slot) == SPILLED ? spilledWords(slot) : NONE;
+        long value = blockBytes == 0 ? NONE : Memory.getLong(slot + valueOffset);
+        if (key != NONE) {
+            store.free(key);
+            spilledKeys--;
+        }
+        if (value != NONE) {
+            store.free(value);
+        }
+    }
+
+    /** Moves later keys up to where their probes will find them, so that removal leaves no tombstone to wear the table out. */
+    private void closeGap(long segment, long removed) {
+        long gap = removed;
+        for (long slot = nextSlot(segment, gap, slotBytes);
+                Memory.getInt(slot) != 0;
+                slot = nextSlot(segment, slot, slotBytes)) {
+            long home = home(segment, KeySlots.hashAt(slot, keyWords, seed), slotBytes);
+            if (gap < slot ? home <= gap || home > slot : home <= gap && home > slot) {
+                KeySlots.copy(slot, gap, slotBytes);
+                gap = slot;
+            }
+        }
+        for (int at = 0; at < slotBytes; at += Long.BYTES) {
+            Memory.putLong(gap + at, 0);
+        }
+    }
+
+    /** Makes room in the segment of this hash, one segment's work at a time, counts the key there, and returns an empty slot for it. */
+    private long grow(long hash) {
+        do {
+            int oldSlots = slots;
+            long old = directory.enlarge(row(hash));
+            followDirectory();
+            drain(old, oldSlots);
+        } while (!directory.tryAdd(row(hash)));
+        return emptySlotFor(hash);
+    }
+
+    private void shrink(int row) {
+        int oldSlots = slots;
+        long own = directory.addressOf(row);
+        long sibling = directory.siblingOf(row);
+        if (directory.shrink(row)) {
+            followDirectory();
+            drain(own, oldSlots);
+            if (sibling != NONE) {
+                drain(sibling, oldSlots);
+            }
+        }
+    }
+
+    /** Moves the keys of a segment that has left the directory, and frees it. */
+    private void drain(long segmentAddress, int segmentSlots) {
+        long start = store.readPointer(segmentAddress, segmentSlots * slotBytes);
+        for (long slot = start; slot < start + (long) segmentSlots * slotBytes; slot += slotBytes) {
+            if (Memory.getInt(slot) != 0) {
+                KeySlots.copy(slot, emptySlotFor(KeySlots.hashAt(slot, keyWords, seed)), slotBytes);
+                directory.count(lastRow, 1);
+            }
+        }
+        store.free(segmentAddress);
+    }
+
+    private long emptySlotFor(long hash) {
+        long segment = segmentToWrite(hash);
+        long slot = home(segment, hash, slotBytes);
+        while (Memory.getInt(slot) != 0) {
+            slot = nextSlot(segment, slot, slotBytes);
+        }
+        return slot;
+    }
+}
