@@ -140,7 +140,7 @@ class KafkaInputTest {
                 "it waits",
                 () -> opening.isDone()
                         || Arrays.stream(thread.getStackTrace())
-                                .anyMatch(frame -> frame.getClassName().endsWith(".Sample")
+                                .anyMatch(frame -> frame.getClassName().endsWith(".MessageSampler")
                                         && frame.getMethodName().equals("await")));
 
         thread.interrupt();
@@ -236,7 +236,7 @@ class KafkaInputTest {
         });
         opener.start();
         Servers.await(
-                "it waits", () -> List.of(opener.getStackTrace()).toString().contains("Sample.await"));
+                "it waits", () -> List.of(opener.getStackTrace()).toString().contains("MessageSampler.await"));
         topics.send(topic, 1, "{\"ok\":true}");
         assertThat(opened.get().schema()).hasToString("ok BOOLEAN");
     }
