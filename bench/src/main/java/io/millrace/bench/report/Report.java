@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +42,11 @@ final class Report {
         StringBuilder text = new StringBuilder(
                 "# Performance\n\n`bench/run full` writes this page, and [everyday pipelines](everyday.md) and [Kafka to Kafka](kafka.md) have their own. [The method](../docs/benchmarks.md) says what each"
                         + " workload is and how it is measured. A figure is the median of its rounds, with the least and the greatest in brackets.\n\n");
-        text.append(setUps(runs)).append("\n## Targets\n\n").append(targets(runs));
+        text.append(summary(runs))
+                .append("\n## Runs\n\n")
+                .append(setUps(runs))
+                .append("\n## Targets\n\n")
+                .append(targets(runs));
         for (Map.Entry<Integer, Figures> run : runs.entrySet()) {
             text.append("\n## JDK ").append(run.getKey()).append("\n\n");
             for (int rate : LatencyRounds.RATES) {
@@ -81,6 +86,28 @@ final class Report {
                                 CommandRounds.RATE,
                                 CommandRounds.FIRST_RESULT)::contains))
                 .collect(Collectors.joining("\n"));
+    }
+
+    /** A line for each kind of target. */
+    private static String summary(SortedMap<Integer, Figures> runs) {
+        List<Map<String, List<Targets.Target>>> byJdk =
+                runs.values().stream().map(run -> new Targets(run).byKind()).toList();
+        List<List<String>> rows = new ArrayList<>();
+        for (String kind : byJdk.get(0).keySet()) {
+            rows.add(Stream.concat(Stream.of(kind), byJdk.stream().map(run -> score(run.getOrDefault(kind, List.of()))))
+                    .toList());
+        }
+        return Markdown.table(header(runs, "Targets met"), rows);
+    }
+
+    private static String score(List<Targets.Target> targets) {
+        String score = targets.stream().filter(Targets.Target::isMet).count() + " of " + targets.size();
+        return targets.stream()
+                .filter(target -> !target.isMet() && !Double.isNaN(target.figure()))
+                .max(Comparator.comparingDouble(Targets.Target::shortfall))
+                .map(worst -> score + ". Furthest off: " + worst.what() + ", at " + Markdown.number(worst.figure())
+                        + " for a target of " + Markdown.number(worst.bound()))
+                .orElse(score);
     }
 
     private static String setUps(SortedMap<Integer, Figures> runs) {

@@ -10,10 +10,11 @@ import io.millrace.bench.own.Way;
 import io.millrace.bench.workload.Nexmark;
 import io.millrace.bench.workload.Workloads;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** What Millrace aims for, and how each aim is worked out from the figures. A figure that was not measured is NaN. */
 record Targets(Figures figures) {
@@ -25,12 +26,25 @@ record Targets(Figures figures) {
         boolean isMet() {
             return isCeiling ? figure <= bound : figure >= bound;
         }
+
+        /** The factor by which it is missed. */
+        double shortfall() {
+            return isCeiling ? figure / bound : bound / figure;
+        }
     }
 
     List<Target> all() {
-        return Stream.of(throughput(), latency(), nexmark(), memory(), command())
-                .flatMap(List::stream)
-                .toList();
+        return byKind().values().stream().flatMap(List::stream).toList();
+    }
+
+    Map<String, List<Target>> byKind() {
+        Map<String, List<Target>> kinds = new LinkedHashMap<>();
+        kinds.put("Throughput", throughput());
+        kinds.put("Latency", latency());
+        kinds.put("Nexmark, against Flink", nexmark());
+        kinds.put("Memory and pauses", memory());
+        kinds.put("The command", command());
+        return kinds;
     }
 
     double w1VsFloor(Language language) {
@@ -105,7 +119,7 @@ record Targets(Figures figures) {
                 1,
                 figures.median(Full.FRAUD, journaled, Percentiles.metric(50))));
         targets.add(atMost(
-                "The same: p99 over p50",
+                "The fraud rule, inline and journaled: p99 over p50",
                 5,
                 Figures.ratio(
                         figures.byRound(Full.FRAUD, journaled, Percentiles.metric(99)),
@@ -135,29 +149,29 @@ record Targets(Figures figures) {
         String java = Own.name(Language.JAVA, Way.INLINE);
         return List.of(
                 atMost("Bytes allocated per event: the most of any workload", 0.01, mostBytes(false)),
-                atMost("The same with a journal, its helper threads included", 0.01, mostBytes(true)),
+                atMost("Bytes allocated per event with a journal, its helper threads included", 0.01, mostBytes(true)),
                 atMost("Collections in 60 s: the most of three runs", 0, most(Full.ENDURANCE, Endurance.COLLECTIONS)),
                 atMost(
                         "Growing to 10 M keys: longest stall on the CPU, ms",
                         1,
                         figures.median(Full.GROWTH, inline, Growth.GROWING + Growth.LONGEST_ON_CPU)),
                 atMost(
-                        "The same by the wall clock, ms",
+                        "Growing to 10 M keys: longest stall by the wall clock, ms",
                         1,
                         figures.median(Full.GROWTH, inline, Growth.GROWING + Growth.LONGEST)),
                 atMost(
-                        "Checkpointing them: longest stall on the CPU, ms",
+                        "Checkpointing 10 M keys: longest stall on the CPU, ms",
                         1,
                         figures.median(Full.GROWTH, journaled, Growth.CHECKPOINT + Growth.LONGEST_ON_CPU)),
                 atMost(
-                        "The same by the wall clock, ms",
+                        "Checkpointing 10 M keys: longest stall by the wall clock, ms",
                         1,
                         figures.median(Full.GROWTH, journaled, Growth.CHECKPOINT + Growth.LONGEST)),
                 atMost(
-                        "Firing them: time over the hand-written loop's",
+                        "Firing 10 M keys: time over the hand-written loop's",
                         2,
                         figures.ratio(Full.GROWTH, inline, Floors.LOOP, Growth.FIRING)),
-                atMost("Bytes for each of them", 64, figures.median(Full.GROWTH, inline, Growth.BYTES_PER_KEY)),
+                atMost("Bytes for each of 10 M keys", 64, figures.median(Full.GROWTH, inline, Growth.BYTES_PER_KEY)),
                 atMost(
                         "Ten times the events: time per event, the most of three runs",
                         1.3,

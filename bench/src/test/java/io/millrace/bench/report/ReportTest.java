@@ -83,6 +83,8 @@ class ReportTest {
         Report.write(folder);
         assertThat(Files.readAllLines(folder.resolve("README.md")))
                 .contains(
+                        "| Throughput | 0 of 10. Furthest off: W1 inline in Java: time, in hand-written loops, at 2.9 for a target of 2.5 |",
+                        "| Latency | 0 of 6 |",
                         "| Machine | 2 cores |",
                         "| W1 inline in Java: time, in hand-written loops | at most 2.5 | 2.9 **missed** |",
                         "| W1 inline in SQL: time, in hand-written loops | at most 2.5 | not measured |",
