@@ -38,6 +38,8 @@
     <!-- A module's own flags for its tests' JVM. Tests that load much and run little end sooner with the brief ones. -->
     <test.flags/>
     <brief.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</brief.flags>
+    <excludedGroups>slow</excludedGroups>
+    <slow.tests>false</slow.tests>
     <!-- Tests on real market data skip where this folder is absent. -->
     <millrace.data>${maven.multiModuleProjectDirectory}/../shared/data</millrace.data>
 
@@ -418,6 +420,21 @@
         <module>bench/peers</module>
         <module>bench/kafka</module>
       </modules>
+    </profile>
+    <!-- The tests that bench/stress/run runs. The licence of jcstress keeps them out of every other build. -->
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>bench/stress</module>
+      </modules>
+    </profile>
+    <!-- The tests that kill processes, stop servers or drive a browser. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+        <slow.tests>true</slow.tests>
+      </properties>
     </profile>
     <!-- -Dquick leaves the checks out. It builds in a folder of its own, so that a later full build never takes
          unchecked classes for up to date. -->

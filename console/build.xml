@@ -103,7 +103,7 @@
     <leave-out message="The web console's unit tests were left out: ${node.advice}" unless:set="node.fit"/>
   </target>
 
-  <target name="browser-test" depends="install" unless="tests.skipped">
+  <target name="browser-test" depends="install" if="${slow.tests}" unless="tests.skipped">
     <leave-out message="The web console's browser test was left out: ${node.advice}" unless:set="node.fit"/>
     <sequential if:set="node.fit">
       <!-- The test looks for the same names. -->

@@ -12,11 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kills real processes with SIGKILL. {@code -Dmillrace.kills} sets how often. */
+@Tag("slow")
 class KillIT {
     private static final int ROWS = 60_000;
     private static final String JAVA =

@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Two jobs read one topic, into a topic and into a table, while they, the broker and the database are killed with no warning.
  * {@code -Dmillrace.outages} sets how often.
  */
+@Tag("slow")
 class OutagesIT {
     private static final int ROUNDS = Integer.getInteger("millrace.outages", 1);
     private static final int BURST = 4000;

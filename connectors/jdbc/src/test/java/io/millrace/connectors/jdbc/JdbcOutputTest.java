@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -243,6 +244,7 @@ class JdbcOutputTest extends WithDatabase {
     }
 
     @Test
+    @Tag("slow")
     void aDatabaseThatGoesAwayIsWaitedForOrFailsTheJobAndNothingIsLostOrRepeated(@TempDir Path folder)
             throws Exception {
         JobOptions options = JobOptions.inline().journal(folder.resolve("journal"));

@@ -30,6 +30,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -170,6 +171,7 @@ class KafkaOutputTest {
     }
 
     @Test
+    @Tag("slow")
     void aBrokerThatGoesAwayIsWaitedForOrFailsTheJobAndNothingIsLostOrRepeated() throws Exception {
         String source = topic + "Source";
         List<String> lines =
