@@ -6,9 +6,9 @@ import io.millrace.operators.internal.aggregate.Computations;
 import io.millrace.operators.internal.aggregate.UserComputations;
 
 /**
- * The built-in aggregates. All but {@link #firstValue} and {@link #lastValue} skip NULLs, and all but the counts give NULL
- * where there is no value. Where a number is wanted, STRING and JSON values that spell one count as DOUBLEs, and others
- * make a bad row.
+ * The built-in aggregates. All but {@link #firstValue} and {@link #lastValue} skip NULLs, and all but the counts give
+ * NULL where there is no value. Where a number is wanted, STRING and JSON values that hold one count as DOUBLEs, and
+ * others make a bad row.
  */
 public final class Aggregates {
     private Aggregates() {}

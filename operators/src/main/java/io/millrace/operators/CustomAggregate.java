@@ -5,8 +5,9 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 
 /**
- * An aggregate of the user's own, for {@link Aggregates#custom}. All that it remembers lies in the state row, which Millrace keeps off the heap. Several threads may
- * call one instance at once, and a row may be added to several states. Rows are valid until the call returns.
+ * An aggregate of the user's own, for {@link Aggregates#custom}. It must keep all its state in the state row, which
+ * Millrace keeps off the heap. Several threads may call one instance at once, and a row may be added to several states.
+ * Rows are valid until the call returns.
  */
 public interface CustomAggregate {
     /** The schema of the state, which starts as all NULL. */
@@ -15,10 +16,10 @@ public interface CustomAggregate {
     /** The schema of the result, with one field. */
     Schema resultSchema();
 
-    /** Takes a row in. An exception makes it a bad row, and leaves the state as it was. */
+    /** Adds a row to the state. An exception makes it a bad row, and leaves the state as it was. */
     void add(RowWriter state, Row row);
 
-    /** Takes in the state of other rows, which may be earlier or later. Both states have had a row. */
+    /** Merges in the state of other rows, which may be earlier or later. Both states have had a row. */
     void merge(RowWriter state, Row other);
 
     /** Fills the result, which starts as NULL. */

@@ -20,7 +20,7 @@ public interface KeyContext {
     /** The job's clock, for a function that {@link KeyedFunction#usesClock}. */
     long clockNs();
 
-    /** The key's part of a state that the step has declared. */
+    /** This key's instance of a state that the step has declared. */
     <T> T state(State<T> state);
 
     /** Sets a timer that fires when the watermark reaches this time, or after this call if it has. A timer can set only later ones. */

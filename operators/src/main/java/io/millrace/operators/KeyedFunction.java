@@ -8,13 +8,19 @@ import io.millrace.row.Row;
  */
 @FunctionalInterface
 public interface KeyedFunction {
-    /** Takes a row, however late it is. Its results have the row's time. */
+    /** Handles a row, however late it is. Its results have the row's time. */
     void onRow(Row row, KeyContext key, RowEmitter out) throws Exception;
 
-    /** Takes a timer from {@link KeyContext#setTimer}. Its results have the timer's time, or the watermark's if that was later when it was set. */
+    /**
+     * Handles a timer from {@link KeyContext#setTimer}. Its results have the timer's time, or the watermark's if that
+     * was later when it was set.
+     */
     default void onTimer(KeyContext key, RowEmitter out) throws Exception {}
 
-    /** Takes a timer from {@link KeyContext#setClockTimer}. Its results have the later of the watermark and the key's last row's time. */
+    /**
+     * Handles a timer from {@link KeyContext#setClockTimer}. Its results have the later of the watermark and the key's
+     * last row's time.
+     */
     default void onClockTimer(KeyContext key, RowEmitter out) throws Exception {
         onTimer(key, out);
     }

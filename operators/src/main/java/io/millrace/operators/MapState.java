@@ -26,7 +26,7 @@ public interface MapState {
     /** Removes the key, and says whether it was there. */
     boolean remove(Row key);
 
-    /** Shows each key and value, in order of insertion. The action may remove keys. */
+    /** Visits each key and value, in order of insertion. The action may remove keys. */
     void forEach(BiConsumer<Row, Row> action);
 
     /** Removes every entry. */

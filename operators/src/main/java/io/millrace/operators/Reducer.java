@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Reducer {
     /**
-     * Takes a row in. An exception makes it a bad row, and leaves the accumulator as it was.
+     * Folds in one row. An exception makes it a bad row, and leaves the accumulator as it was.
      *
      * @param previous the accumulator so far; null on a key's first row
      * @param next the new accumulator, which starts as a copy of the previous one, or as all NULL

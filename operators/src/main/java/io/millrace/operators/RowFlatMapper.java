@@ -3,8 +3,8 @@ package io.millrace.operators;
 import io.millrace.row.Row;
 
 /**
- * Makes any number of rows from one, on the thread that runs its operator. The row is valid until the call returns. An exception makes it
- * a bad row, and none of its rows go on.
+ * Makes any number of rows from one, on the thread that runs its operator. The row is valid until the call returns. An
+ * exception makes it a bad row, and none of its rows are emitted.
  */
 @FunctionalInterface
 public interface RowFlatMapper {

@@ -19,10 +19,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a {@link Query}'s inputs are, by their names in any letter case. Immutable: each method gives a changed copy.
+ * Binds a {@link Query}'s inputs by name, in any letter case. Immutable: each method gives a changed copy.
  *
- * <p>A stream has the time that the query's options give it. A table has none: a JOIN looks each row up in it at once, and each of its rows
- * replaces the one of the same key.
+ * <p>A stream has the time that the query's options give it. A table has none: a JOIN looks each row up in it at once,
+ * and each of its rows replaces the one of the same key.
  */
 public final class Inputs {
     private static final Inputs NONE = new Inputs(Map.of(), Set.of());
@@ -105,7 +105,7 @@ public final class Inputs {
         return byRead;
     }
 
-    /** Refuses what a query that runs by itself would never read. */
+    /** Refuses streams with a source or from a pipeline, which a {@link QueryRun} would never read. */
     void checkAlone() {
         feeds.forEach((name, feed) -> {
             if (feed.stream() != null || (feed.source() != null && !feed.isTable())) {

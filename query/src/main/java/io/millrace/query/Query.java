@@ -17,7 +17,8 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
- * A streaming SQL query, which runs by itself or adds its steps to any number of pipelines. Immutable; any thread may use it.
+ * A streaming SQL query, which runs by itself or adds its steps to any number of pipelines. Immutable; any thread may
+ * use it.
  *
  * <pre>{@code
  * Query.parse("SELECT symbol, max(price) AS high FROM trades"
@@ -26,7 +27,7 @@ import java.util.function.Supplier;
  *     .to(sink);
  * }</pre>
  *
- * <p>A fault in the text throws {@link QueryException}, and leaves the pipeline as it was. Expressions are compiled when a job starts.
+ * <p>An error in the text throws {@link QueryException}, and leaves the pipeline as it was. Expressions are compiled when a job starts.
  */
 public final class Query {
     private final CheckedScript script;
@@ -37,27 +38,35 @@ public final class Query {
         this.tuning = tuning;
     }
 
-    /** Checks the syntax, the names of functions, the windows and the options. Fields and types wait for a schema. */
+    /**
+     * Checks the syntax, the names of functions, the windows and the options. Fields and types are checked later,
+     * against a schema.
+     */
     public static Query parse(String sql) {
         return parse(sql, SqlFunctions.builtIn());
     }
 
-    /** The same, for a query that may call a program's own functions. */
+    /** Like {@link #parse(String)}, for a query that may call a program's own functions. */
     public static Query parse(String sql, SqlFunctions functions) {
         return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), QueryTuning.PLAIN));
     }
 
-    /** The names that it reads, beginning with that of its first FROM. */
+    /** The names of the inputs that it reads, beginning with that of its first FROM. */
     public List<String> inputNames() {
         return script.reads().stream().map(InputDeclaration::name).toList();
     }
 
-    /** Runs it by itself, on objects whose types come from CREATE STREAM, or else from each input's first row. */
+    /**
+     * Runs the query by itself, on objects whose types come from CREATE STREAM, or else from each input's first row.
+     */
     public QueryRun start() {
         return start(Inputs.none());
     }
 
-    /** The same, with what is known of some inputs. Only a table may have a source, and none be a stream of a pipeline. */
+    /**
+     * Like {@link #start()}, with some inputs described. Only a table may have a source, and no input may be a
+     * pipeline's stream.
+     */
     public QueryRun start(Inputs inputs) {
         return new QueryRun(this, inputs);
     }
@@ -72,7 +81,10 @@ public final class Query {
         return addTo(pipeline, Inputs.none().stream(firstName(), source));
     }
 
-    /** Adds each input that is not a stream of the pipeline already, and then its steps. One that CREATE gives columns may be left out. */
+    /**
+     * Adds each input that is not already a stream of the pipeline, and then the query's steps. An input whose columns
+     * CREATE lists may be left out of {@code inputs}.
+     */
     public RowStream addTo(Pipeline pipeline, Inputs inputs) {
         return refusing(() -> ScriptPlanner.plan(script, tuning, pipeline, inputs.feeds(script.reads())));
     }
@@ -98,19 +110,23 @@ public final class Query {
     }
 
     /**
-     * A copy that also sends late rows to a sink, as they came in. Where they can be late at several places, they have the columns of
-     * all, after {@code late_input}, which names their input. Where none can be, the sink is never used.
+     * A copy that also sends late rows to a sink, as they came in. If rows can be late at several steps, the sink gets
+     * the columns of all of them, after {@code late_input}, which names the input. If no row can be late, the sink is
+     * never used.
      */
     public Query lateRowsTo(Sink sink) {
         return new Query(script, tuning.withLateRows(Objects.requireNonNull(sink, "sink")));
     }
 
-    /** A copy whose keyed steps each share their keys out among this many threads, as {@link KeyedStream#partitions} does. */
+    /**
+     * A copy whose keyed steps each partition their keys among this many threads, as {@link KeyedStream#partitions}
+     * does.
+     */
     public Query partitions(int count) {
         return new Query(script, tuning.withPartitions(count));
     }
 
-    /** A copy with a {@link RowStream#rateLimit} after each input but a table. */
+    /** A copy with a {@link RowStream#rateLimit} after each input that is not a table. */
     public Query rateLimit(double rowsPerSecond) {
         return new Query(script, tuning.withRate(rowsPerSecond));
     }

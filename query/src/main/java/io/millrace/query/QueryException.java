@@ -14,12 +14,12 @@ public final class QueryException extends IllegalArgumentException {
         this.column = column;
     }
 
-    /** The line of the fault, from 1. */
+    /** The line of the error, from 1. */
     public int line() {
         return line;
     }
 
-    /** The column of the fault, in Unicode characters from 1. */
+    /** The column of the error, in Unicode characters from 1. */
     public int column() {
         return column;
     }

@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Query} that runs by itself, on the threads that emit its rows. Any thread may use it, and they take turns. Unlike rows, its
- * objects make garbage.
+ * A {@link Query} that runs by itself, on the threads that emit its rows. It is thread-safe, under a lock. Unlike rows,
+ * its objects make garbage.
  *
  * <pre>{@code
  * try (QueryRun run = Query.parse("SELECT device.id, temp FROM stream WHERE temp > 30").start()) {
@@ -44,8 +44,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A row is a Map with String keys, a record, or the text of a JSON object. Its values may nest Maps, records, lists and arrays. A
  * result is a Map of values as {@link Row#value} has them, with JSON as Maps, Lists, Strings, Longs, Doubles and Booleans.
  *
- * <p>The job starts with the first row of a stream or, for a join by time, once each stream has had one. An input with no schema takes its types from its first row or, if it has had none
- * by then, holds what the query names of it as JSON. Results that the clock brings come on a thread of the run's own.
+ * <p>The job starts with the first row of a stream or, for a join by time, once each stream has had one. An input with
+ * no schema takes its types from its first row. If it has had none by then, the fields that the query names are JSON.
+ * Results that the clock triggers are delivered on the run's own thread.
  */
 public final class QueryRun implements AutoCloseable {
     private static final long POLL_NS = 5_000_000;
@@ -121,7 +122,7 @@ public final class QueryRun implements AutoCloseable {
         return emit(firstInput, row);
     }
 
-    /** The same for a named input. A table's row replaces the one of its key. */
+    /** Like {@link #emit(Object)}, for a named input. A table's row replaces the one with the same key. */
     public boolean emit(String input, Object row) {
         return publish(input, row, null);
     }
@@ -131,7 +132,7 @@ public final class QueryRun implements AutoCloseable {
         return emitSync(firstInput, row);
     }
 
-    /** The same for a named input. */
+    /** Like {@link #emitSync(Object)}, for a named input. */
     public List<Map<String, @Nullable Object>> emitSync(String input, Object row) {
         List<Map<String, @Nullable Object>> results = new ArrayList<>();
         publish(input, row, results);
@@ -145,7 +146,7 @@ public final class QueryRun implements AutoCloseable {
         }
     }
 
-    /** How many values were under keys that their input's schema lacks. */
+    /** How many values were dropped because their input's schema has no such field. */
     public long valuesLeftOut() {
         synchronized (turn) {
             return inputs.values().stream()
@@ -210,7 +211,9 @@ public final class QueryRun implements AutoCloseable {
         }
     }
 
-    /** A join by time can wait for its other side's first row, and so for that side's types. */
+    /**
+     * Whether to hold the row: a join by time can wait for its other side's first row, which gives that side's types.
+     */
     private boolean waitsForAnother(ObjectInput input) {
         return held.size() < MAX_HELD_ROWS
                 && query.waitsForEveryStream()
@@ -218,7 +221,10 @@ public final class QueryRun implements AutoCloseable {
                         .anyMatch(other -> !other.equals(input) && !other.isTable() && !other.hasShownTypes());
     }
 
-    /** A bare name in a join that no input has shown belongs to the one that has had no row, or else to the first. */
+    /**
+     * Assigns a join's unqualified names that no input has yet to the one input with no row so far, or else to the
+     * first.
+     */
     private void guessUnqualified() {
         List<InputDeclaration> unseen = query.reads().stream()
                 .filter(read -> !input(read.name()).hasShownTypes())
@@ -287,7 +293,7 @@ public final class QueryRun implements AutoCloseable {
     private void poll(Job running) {
         try {
             while (!closed && running.state() == JobState.RUNNING) {
-                // In turn, since a sink may ask for the metrics while an emitter waits.
+                // Under the lock, or a sink that asks for the metrics could deadlock with a waiting emitter.
                 synchronized (turn) {
                     running.poll();
                 }

@@ -56,7 +56,7 @@ public final class SqlFunctions {
         return scalar(name, arguments, result, function, function);
     }
 
-    /** Adds a function of a DOUBLE. It gives NULL for NULL, as the next four do. */
+    /** Adds a function of a DOUBLE. NULL gives NULL. */
     public SqlFunctions withDouble(String name, DoubleUnaryOperator function) {
         DoubleField x = DOUBLE.doubleField("x");
         return scalar(
@@ -67,7 +67,7 @@ public final class SqlFunctions {
                 function);
     }
 
-    /** Adds a function of two DOUBLEs. */
+    /** Adds a function of two DOUBLEs. A NULL argument gives NULL. */
     public SqlFunctions withDoubles(String name, DoubleBinaryOperator function) {
         DoubleField x = DOUBLES.doubleField("x");
         DoubleField y = DOUBLES.doubleField("y");
@@ -82,7 +82,7 @@ public final class SqlFunctions {
                 function);
     }
 
-    /** Adds a function of a BIGINT. */
+    /** Adds a function of a BIGINT. NULL gives NULL. */
     public SqlFunctions withLong(String name, LongUnaryOperator function) {
         LongField x = LONG.longField("x");
         return scalar(
@@ -93,7 +93,7 @@ public final class SqlFunctions {
                 function);
     }
 
-    /** Adds a function of two BIGINTs. */
+    /** Adds a function of two BIGINTs. A NULL argument gives NULL. */
     public SqlFunctions withLongs(String name, LongBinaryOperator function) {
         LongField x = LONGS.longField("x");
         LongField y = LONGS.longField("y");
@@ -108,7 +108,7 @@ public final class SqlFunctions {
                 function);
     }
 
-    /** Adds a function of a STRING, which allocates. A result of null is NULL. */
+    /** Adds a function of a STRING, which allocates. NULL gives NULL, and so does a Java null result. */
     public SqlFunctions withText(String name, Function<String, @Nullable String> function) {
         StringField x = TEXT.stringField("x");
         return scalar(
@@ -116,8 +116,8 @@ public final class SqlFunctions {
     }
 
     /**
-     * Adds an aggregate, which works wherever a built-in one does. The row that it takes in holds the call's arguments, NULLs too. If
-     * FILTER turns every row away, it finishes a state that is all NULL.
+     * Adds an aggregate, which works wherever a built-in one does. The row that it is given holds the call's arguments,
+     * NULLs too. If FILTER rejects every row, it finishes a state that is all NULL.
      */
     public SqlFunctions withAggregate(String name, Schema arguments, CustomAggregate function) {
         return with(UserFunctions.aggregate(name, arguments, function));

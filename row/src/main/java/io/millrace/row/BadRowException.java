@@ -7,7 +7,7 @@ package io.millrace.row;
 public final class BadRowException extends RuntimeException {
     private final String rowText;
 
-    /** The message names the field, the value and the mend. */
+    /** Creates one whose message names the field, the value and the fix. */
     public BadRowException(String message) {
         this(message, "");
     }

@@ -82,7 +82,7 @@ public final class FieldType {
         return toString().hashCode();
     }
 
-    /** The type as SQL spells it. */
+    /** The type's name in SQL. */
     @Override
     public String toString() {
         return kind == Kind.DECIMAL ? "DECIMAL(" + precision + ", " + scale + ")" : kind.name();

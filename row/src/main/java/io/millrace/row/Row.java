@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * first, or use {@code getOr}. Only the methods that return an object allocate. Only Millrace extends this class.
  */
 public abstract class Row {
-    /** For Millrace alone. */
+    /** Only Millrace calls this constructor. */
     protected Row() {}
 
     // A class and not an interface, so that the JIT can call the one implementation with no type check.

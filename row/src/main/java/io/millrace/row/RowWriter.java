@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * grown to its usual size. Only Millrace extends this class.
  */
 public abstract class RowWriter extends Row {
-    /** For Millrace alone. */
+    /** Only Millrace calls this constructor. */
     protected RowWriter() {}
 
     /** Sets every field to NULL. */

@@ -1,6 +1,9 @@
 package io.millrace.operators.internal;
 
-/** An operator whose hot path is a class generated for its step. It calls its readers itself, so that each call meets only them. */
+/**
+ * An operator whose hot path is a class generated for its step. It calls the next operator from that class, so that
+ * each call site stays monomorphic.
+ */
 public abstract class CompiledStep implements Operator {
     public final OperatorContext context;
 

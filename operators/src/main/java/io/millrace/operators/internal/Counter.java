@@ -2,7 +2,7 @@ package io.millrace.operators.internal;
 
 import java.lang.invoke.VarHandle;
 
-/** A count that one thread at a time raises with plain stores, and that any thread may read, a moment behind. */
+/** A count that one thread at a time increments with plain stores. Any thread may read a slightly stale value. */
 public final class Counter {
     private long count;
 
@@ -14,7 +14,7 @@ public final class Counter {
         count += more;
     }
 
-    /** Before the job starts. */
+    /** Sets the count from a checkpoint. Call it before the job starts. */
     public void restore(long saved) {
         count = saved;
     }

@@ -3,7 +3,7 @@ package io.millrace.operators.internal;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Checks and spells the lengths of time that users give. */
+/** Validates and formats the durations that users give. */
 public final class Durations {
     /** Short enough that a sum of two fits a long of nanoseconds. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
@@ -30,12 +30,12 @@ public final class Durations {
         return (length.isNegative() ? -1 : 1) * nonNegativeNs(what, length.abs());
     }
 
-    /** Such as {@code 1h30m} or {@code 0.2s}. */
+    /** Formats a duration like {@code 1h30m} or {@code 0.2s}. */
     public static String spell(Duration length) {
         return length.toString().substring(2).toLowerCase(Locale.ROOT);
     }
 
-    /** A time moved by a length, stopping at the ends of the long range. */
+    /** Adds a duration to a time, saturating at the ends of the long range. */
     public static long plus(long timeNs, long lengthNs) {
         long sum = timeNs + lengthNs;
         return ((timeNs ^ sum) & (lengthNs ^ sum)) >= 0 ? sum : lengthNs > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;

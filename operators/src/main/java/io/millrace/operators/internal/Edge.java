@@ -5,7 +5,10 @@ import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 
-/** The way from a step to its readers, which counts the rows. A compiled step does the two things itself, and saves a call. */
+/**
+ * Connects a step to its readers, and counts the rows that pass. A {@link CompiledStep} does both itself, to save a
+ * call.
+ */
 public abstract class Edge implements Operator {
     private final Counter rows;
     private final Operator readers;

@@ -2,8 +2,8 @@ package io.millrace.operators.internal;
 
 import java.util.List;
 
-/** An operator that also hears what steps further up its stream do, in the order in which one thread would do it. */
+/** An operator that is also told of events in upstream steps, in the order in which one thread would see them. */
 public interface ListeningOperator extends Operator {
-    /** Itself, and then one operator for each thing that it listens for. */
+    /** The operator itself, and then one port for each kind of upstream event. */
     List<Operator> ports();
 }

@@ -17,8 +17,9 @@ public interface Operator {
     void onRow(FlatRow row, long timeNs);
 
     /**
-     * Takes a watermark, which may be lower than the last where a stream has come back from idleness, and the silence of a stream that is idle; 0 for one that is not. They travel apart since an idle stream's
-     * silence counts only where no other stream is active: see {@link #reachedNs}.
+     * Takes a watermark, which may be lower than the last if the stream has returned from idleness. {@code silenceNs}
+     * is how long an idle stream has been silent, and 0 for an active one. It is passed separately because silence
+     * advances time only where no other stream is active: see {@link #reachedNs}.
      */
     void onWatermark(long watermarkNs, long silenceNs);
 
@@ -32,7 +33,10 @@ public interface Operator {
         return watermarkNs == END_OF_TIME ? END_OF_TIME : Durations.plus(watermarkNs, -lengthNs);
     }
 
-    /** Passes a watermark on. A step that still holds results is not idle, or a union would run on without them: it gives the time that it has reached. */
+    /**
+     * Forwards a watermark. A step that still holds results must not look idle, or a union would advance without them,
+     * so it forwards the time that it has reached and no silence.
+     */
     static void passOn(Operator next, long watermarkNs, long silenceNs, boolean holdsResults) {
         if (holdsResults) {
             next.onWatermark(reachedNs(NO_TIME, watermarkNs, silenceNs), 0);
@@ -41,7 +45,7 @@ public interface Operator {
         }
     }
 
-    /** Whether watermarks matter to it, or to a step after it. If not, those before it may save the call. */
+    /** Whether this operator or a later one uses watermarks. If not, upstream steps may skip the call. */
     default boolean needsWatermarks() {
         return true;
     }

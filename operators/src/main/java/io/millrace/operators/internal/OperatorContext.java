@@ -8,22 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /** What an operator gets from the job that runs it. It belongs to the operator's thread. */
 public interface OperatorContext {
-    /** Comes before every other round. */
+    /** The round that sorts before all others: see {@link #firing(long, long, long)}. */
     long FIRST_ROUND = Long.MIN_VALUE;
 
-    /** It fits an entry's channel. */
+    /** The highest {@link #revision}, which has to fit a ring entry's 24-bit channel. */
     int MAX_REVISION = (1 << 24) - 1;
 
     /** The operator's off-heap memory, which the job frees. */
     StateStore store();
 
     /**
-     * Declares, from a constructor, that the store will hold rows of this schema, and returns the schema that they have there. That is
-     * the same one, except in an operator that is restored only to be read as a {@code StateSource}.
+     * Declares, from a constructor, that the store will hold rows of this schema, and returns their stored schema. The
+     * two differ only in an operator that is restored just to be read as a {@code StateSource}.
      */
     Schema stored(Schema schema);
 
-    /** Makes the classes that are this step's own. */
+    /** Generates this step's classes. */
     StepCompiler compiler();
 
     /** A row of the operator's own, under the job's size limit. */
@@ -38,44 +38,50 @@ public interface OperatorContext {
     /** Reports a row that came too late to count. */
     void late(FlatRow row, long timeNs);
 
-    /** The same, for a join's right stream. */
+    /** Reports a row of a join's right stream that came too late to count. */
     void lateOnRight(FlatRow row, long timeNs);
 
-    /** Says how often the window whose result follows has fired before. Set it back to 0 after that. */
+    /** Sets how often the window of the next result has fired before. Set it back to 0 after that result. */
     void revision(int firings);
 
-    /** Where to tell the aggregates above this one what became of its groups; null if there are none. */
+    /** Where to report changes to this aggregate's groups, for aggregates over its results; null if there are none. */
     default @Nullable Operator changes() {
         return null;
     }
 
-    /** Ends every input after the entry at hand. */
+    /** Ends every input after the current entry. */
     void endInputs();
 
-    /** A number above 0 for the row at hand. Later rows have higher ones, across all of a step's partitions. */
+    /** The current row's number, above 0. Later rows have higher ones, across all of a step's partitions. */
     long rowNumber();
 
-    /** Whether the row at hand is dated well ahead of its feed. Only a step with a time to live, or one that reorders, may ask. */
+    /**
+     * Whether the current row is dated well ahead of its feed. Only a step with a time to live, or one that reorders,
+     * may ask.
+     */
     default boolean isEarly() {
         return false;
     }
 
-    /** Whether the row at hand comes from inputs with no bound on disorder. Only a step that reorders may ask. */
+    /** Whether the current row comes from inputs with no bound on disorder. Only a step that reorders may ask. */
     default boolean isPrompt() {
         return false;
     }
 
-    /** Whether a caller waits for the result of the row at hand. Only a step that reorders, or one after it, may ask. */
+    /** Whether a caller waits for the current row's result. Only a step that reorders, or one after it, may ask. */
     default boolean isAwaited() {
         return false;
     }
 
-    /** Whether the entry at hand is of a file whose disorder nobody stated. Only a step that reorders may ask. */
+    /** Whether the current entry comes from a file with no stated disorder. Only a step that reorders may ask. */
     default boolean isOfFile() {
         return false;
     }
 
-    /** Whether the row at hand is such a file's own. {@link #late} makes it a bad row, which is better than a wrong result. */
+    /**
+     * Whether the current row was itself read from a file with no stated disorder. {@link #late} then makes it a bad
+     * row, which is better than a wrong result.
+     */
     default boolean mustNotBeLate() {
         return false;
     }
@@ -84,13 +90,15 @@ public interface OperatorContext {
     boolean isPartition();
 
     /**
-     * Says where in order the results that follow belong, among those that all partitions give for the watermark or clock time at hand. The pair never falls within
-     * that call, and two keys never share one.
+     * Sets the sort key of the results that follow, by which all partitions' results for the current watermark or clock
+     * time are merged. The pair never decreases within one such call, and two keys never share one.
      */
     default void firing(long timeNs, long rowNumber) {
         firing(timeNs, FIRST_ROUND, rowNumber);
     }
 
-    /** The same, where the keys take several rounds at one time. */
+    /**
+     * Like {@link #firing(long, long)}, where keys fire in several rounds at one time. The round sorts after the time.
+     */
     void firing(long timeNs, long round, long rowNumber);
 }

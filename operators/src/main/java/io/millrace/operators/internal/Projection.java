@@ -28,7 +28,7 @@ public final class Projection {
         return checked(mapper.map(in, out.clear()), out);
     }
 
-    /** What a mapper returned, having been given {@code out} to fill. */
+    /** Checks the schema of what a mapper returned, after it was given {@code out} to fill. */
     @SuppressWarnings("ReferenceEquality")
     public static @Nullable FlatRow checked(@Nullable Row mapped, FlatRow out) {
         return mapped == out ? out : mapped == null ? null : other(mapped, out);

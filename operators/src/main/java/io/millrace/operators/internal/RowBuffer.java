@@ -56,7 +56,7 @@ public final class RowBuffer implements RowEmitter {
         return last.clear();
     }
 
-    /** The row, if there is exactly one, for a compiled step to send by itself. It has the buffer's {@link #timeNs}. */
+    /** The only row, or null unless there is exactly one. A compiled step emits it itself, with {@link #timeNs}. */
     public @Nullable FlatRow only() {
         return hasLast && earlierBytes == 0 ? last : null;
     }

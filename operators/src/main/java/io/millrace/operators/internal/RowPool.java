@@ -7,7 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Lends a user's function rows that all stay valid for one call. Past a bound it makes garbage rather than hold on to the heap. One thread owns it. */
+/**
+ * Lends rows to a user's function, all valid until that call returns. Past a limit it allocates new rows and doesn't
+ * keep them, which bounds its heap. One thread owns it.
+ */
 public final class RowPool {
     private static final int MAX_KEPT = 4096;
 

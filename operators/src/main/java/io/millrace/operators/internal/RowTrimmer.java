@@ -9,14 +9,14 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Cuts rows down to the fields that are worth keeping in state. One thread owns it. */
+/** Drops the fields of a row that need not be kept in state. One thread owns it. */
 public final class RowTrimmer {
     private final Column[] sources;
     private final Column[] targets;
     private final FlatRow trimmed;
     private final boolean keepsAll;
 
-    /** With no field wanted, the rows have one that is always NULL. */
+    /** If no field is wanted, trimmed rows have one field that is always NULL, since a schema can't be empty. */
     public RowTrimmer(Schema input, Collection<String> wanted) {
         Set<Field> fields = wanted.stream().map(input::field).collect(Collectors.toSet());
         sources =
@@ -32,7 +32,7 @@ public final class RowTrimmer {
         return trimmed.schema();
     }
 
-    /** Valid until the next call, and as long as the row is. */
+    /** The trimmed row, valid until the next call and only while {@code row} is. */
     public FlatRow trim(FlatRow row) {
         if (keepsAll) {
             return row;

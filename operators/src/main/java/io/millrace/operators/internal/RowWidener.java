@@ -40,7 +40,7 @@ public final class RowWidener {
                         .widen(row);
     }
 
-    /** Words the first field that has another type in {@code to} or, if all must stay, is not there. */
+    /** Describes the first field that has another type in {@code to} or, if {@code allMustStay}, is missing there. */
     public static Optional<String> clash(Schema from, Schema to, boolean allMustStay) {
         Map<String, Field> byName = byName(to);
         for (Field old : from.fields()) {
@@ -53,7 +53,7 @@ public final class RowWidener {
         return Optional.empty();
     }
 
-    /** Valid until the next call, and as long as the row is. */
+    /** The widened row, valid until the next call and only while {@code row} is. */
     public FlatRow widen(FlatRow row) {
         if (changesNothing) {
             return row;

@@ -1,6 +1,6 @@
 package io.millrace.operators.internal;
 
-/** An operator that takes its left stream itself, and its right stream through another. */
+/** An operator that receives its left stream itself, and its right stream through {@link #right}. */
 public interface TwoInputOperator extends Operator {
     Operator right();
 }

@@ -7,7 +7,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.Arrays;
 
-/** Starts a row with the fields of a narrower one, as a step does that adds its results to each row. Immutable. */
+/** Generates the code that copies a row's fields into a wider row, for a step that appends its results. Immutable. */
 public record Widening(Schema input, Schema output) {
     /** Implements {@code void method(FlatRow row, FlatRow out)}, after which the added fields are NULL. */
     public void implement(Subclass subclass, String method) {
@@ -20,7 +20,9 @@ public record Widening(Schema input, Schema output) {
         });
     }
 
-    /** Where no text is added, none is copied: later steps read it where it lies. The slots then stay in their places too. */
+    /**
+     * Whether the output can borrow the input's text: it adds no variable-length field, and keeps the slots' offsets.
+     */
     private boolean borrows() {
         return output.fields().size() <= Long.SIZE
                 && Arrays.stream(Column.allOf(output))

@@ -23,8 +23,8 @@ public final class Cpus {
     private Cpus() {}
 
     /**
-     * Pins the calling thread. Only trying tells whether that is possible: an isolated CPU is in no default mask, and yet
-     * takes a pin.
+     * Pins the calling thread. Only trying tells whether that is possible: an isolated CPU is in no default mask, yet a
+     * thread can be pinned to it.
      *
      * @throws IllegalArgumentException if the CPU is not there, or not open to this process
      */

@@ -1,6 +1,6 @@
 package io.millrace.ringbuffer.internal;
 
-/** What came of offering entries to a ring. */
+/** The result of offering entries to a ring. */
 public enum OfferResult {
     /** The reader will see them, unless it has failed. */
     ACCEPTED,

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * | length of the entries: 8 bytes | entry | entry | ... |
  * </pre>
  *
- * <p>A frame larger than the whole ring claims every slot and travels in a side buffer, which that claim makes its own.
+ * <p>A frame larger than the whole ring claims every slot and travels in a side buffer, which that claim makes exclusive.
  *
  * <p>The slots are one heap array, so a producer that outlives its job can never touch freed memory. Claims use
  * {@code tryNext}, because the sequencers' own waits notice neither a close nor a dead reader.
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ring {
     static final int FRAME_HEADER_BYTES = Long.BYTES;
 
-    /** The bit of a frame's header that says that its writer left a stamp. */
+    /** The bit of a frame's header that marks a latency sample, whose timestamp is in {@link #stamps}. */
     static final long STAMPED = Long.MIN_VALUE;
 
     final Sequencer sequencer;
@@ -38,7 +38,7 @@ public final class Ring {
     final UnsafeBuffer slots;
     final int slotCount;
 
-    /** By a frame's first slot, for the frames that are {@link #STAMPED}. */
+    /** The timestamps of {@link #STAMPED} frames, indexed by each frame's first slot. */
     final long[] stamps;
 
     final LongAdder blockedNs = new LongAdder();

@@ -8,7 +8,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout of an entry, the unit that rings carry. Kinds, channels and values mean what the ring's users agree on. Its buffer is a whole array.
+ * The layout of an entry, the unit that rings carry. The ring's users define what kinds, channels and values mean.
+ * The buffer must wrap a whole array.
  *
  * <pre>
  *  0            4        5           8               16
@@ -65,7 +66,7 @@ public final class RingEntries {
         return view;
     }
 
-    /** The first eight bytes. */
+    /** The entry's first word: its row length, kind and channel. */
     static long head(UnsafeBuffer bytes, int offset) {
         return LongWords.get(bytes.byteArray(), offset);
     }

@@ -96,7 +96,7 @@ public final class RingReader {
         return offset;
     }
 
-    /** What the entry's writer stamped it with, or 0. */
+    /** The timestamp that the writer gave this entry's frame, or 0. */
     public long stampNs() {
         return stampNs;
     }
@@ -137,7 +137,7 @@ public final class RingReader {
         ring.sleeper.set(Thread.currentThread());
         VarHandle.fullFence();
         if (ring.claimed() < nextSlot && !ring.isClosed()) {
-            // A callback may have left the flag set, and park would then return at once for ever.
+            // A callback may have left the interrupt flag set, which would make every park return at once.
             Thread.interrupted();
             LockSupport.parkNanos(ring, maxParkNs);
         } else {

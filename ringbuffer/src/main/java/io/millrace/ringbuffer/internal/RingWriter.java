@@ -7,7 +7,7 @@ import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** One producer's way into a {@link Ring}. One thread owns it. An offer is taken whole or not at all. */
+/** One producer's handle on a {@link Ring}. One thread owns it. An offer is accepted whole or not at all. */
 public final class RingWriter {
     /** A timeout that never passes. */
     public static final long FOREVER_NS = Long.MAX_VALUE;
@@ -25,7 +25,7 @@ public final class RingWriter {
         this.ring = ring;
     }
 
-    /** Gives the next offer a stamp other than 0, which the reader sees with its entries. */
+    /** Attaches a timestamp, which must not be 0, to the next offer. The reader sees it with those entries. */
     public void stamp(long newStampNs) {
         stampNs = newStampNs;
     }
@@ -141,7 +141,7 @@ public final class RingWriter {
         }
     }
 
-    /** The ring closed during the claim. The reader may be waiting for these slots, so they go out empty. */
+    /** Publishes empty frames in a claim that raced with a close, since the reader may be waiting for these slots. */
     private void abandon(long first, long last) {
         for (long slot = first; slot <= last; slot++) {
             ring.slots.putLong(ring.offsetOf(slot), 0);

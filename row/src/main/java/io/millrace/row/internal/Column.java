@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * slot, 16 bytes unscaled DECIMAL past 18 digits: low long, then high long
  * </pre>
  *
- * <p>The slot of a NULL is zero. A row that {@linkplain RowBytes#borrow borrows} has its lender's offsets until it is stored.
+ * <p>The slot of a NULL is zero. A row that {@linkplain RowBytes#borrow borrows} has the other row's offsets until it is stored.
  *
  * <p>Columns and handles are records because the JIT trusts a record's fields: where a handle is a constant, so is its offset.
  *
  * @param offset the slot's offset from the row's start
  * @param isVariable whether the value lies in the row's variable part
  * @param isWide whether this is a DECIMAL held in 128 bits
- * @param narrowLimit a DECIMAL of up to 18 digits is less than this in size, unscaled
+ * @param narrowLimit the exclusive bound on the unscaled magnitude of a DECIMAL of up to 18 digits
  * @param fixedBytes the bytes of its row before the variable part
  * @param layoutId the same object for all equal schemas
  */
@@ -46,7 +46,10 @@ public record Column(
         implements FieldHandle {
     public static final int MAX_NARROW_PRECISION = 18;
 
-    /** These two settle the rest. The JVM takes milliseconds to link a record's own methods, which a query's start would wait for. */
+    /**
+     * The index and the layout determine every other component. A record's generated methods take milliseconds to link,
+     * which would delay a query's start.
+     */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Column column && index == column.index && layoutId.equals(column.layoutId);

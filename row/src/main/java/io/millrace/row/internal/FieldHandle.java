@@ -11,7 +11,7 @@ import io.millrace.row.LongField;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
 
-/** A {@link Field}: a column, under the interface of its type. */
+/** A {@link Field} that wraps a {@link Column} in the public interface for its type, such as {@link LongField}. */
 interface FieldHandle extends Field {
     Column column();
 

@@ -36,7 +36,7 @@ public final class FlatRow extends RowBytes {
         return new FlatRow(schema, maxBytes);
     }
 
-    /** A row to {@link #wrap} around other bytes, and only to read. */
+    /** A read-only row to {@link #wrap} around bytes that lie elsewhere. */
     public static FlatRow view(Schema schema) {
         return new FlatRow(schema, 0);
     }

@@ -130,7 +130,7 @@ public final class Int128 {
                 scale);
     }
 
-    /** What a sum of low halves carries into the high ones, given either of the two. */
+    /** The carry out of an addition of low halves, given their sum and either operand. */
     public static long carry(long sumLow, long low) {
         return Long.compareUnsigned(sumLow, low) < 0 ? 1 : 0;
     }

@@ -6,11 +6,14 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
 
-/** Reads and writes longs in a byte array. Around each access to an Agrona buffer the JIT reloads every field, and here it doesn't. */
+/**
+ * Reads and writes longs in a byte array. Unlike an Agrona buffer, it doesn't make the JIT reload every field around
+ * each access.
+ */
 public final class LongWords {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-    /** For each length up to two words, the bits of the first word that it covers, and then those of the second. */
+    /** Two masks for each length from 0 to 16 bytes: the bits that it covers in the first word, and in the second. */
     private static final long[] MASKS = new long[2 * (RowBytes.SHORT_BYTES + 1)];
 
     static {
@@ -23,7 +26,7 @@ public final class LongWords {
 
     private LongWords() {}
 
-    /** For up to two words. A table, since a test of the length would be a branch that the processor can't foresee. */
+    /** The mask for word 0 or 1 of a value of up to 16 bytes. A table avoids an unpredictable branch on the length. */
     static long mask(long byteCount, int index) {
         return Unchecked.UNSAFE.getLong(
                 MASKS, Unchecked.LONGS + byteCount * RowBytes.SHORT_BYTES + (long) index * Long.BYTES);
@@ -34,7 +37,7 @@ public final class LongWords {
         return word & mask(((valueBytes - 1) & (Long.BYTES - 1)) + 1, 0);
     }
 
-    /** The word at an offset, of which only so many bytes count. The rest are zeros. */
+    /** The word at an offset, with zeros after its first {@code byteCount} bytes. */
     static long padded(DirectBuffer bytes, int offset, int byteCount) {
         if (offset <= bytes.capacity() - Long.BYTES) {
             return bytes.getLong(offset) & mask(Math.min(byteCount, Long.BYTES), 0);
@@ -54,7 +57,7 @@ public final class LongWords {
         LONGS.set(bytes, offset, value);
     }
 
-    /** Reads at least two. Entering a loop costs more than a small row's few words do. */
+    /** Reads {@code count} words, at least two. It is unrolled, since a loop costs more than a small row's words do. */
     public static void load(byte[] bytes, int offset, long[] words, int count) {
         words[0] = get(bytes, offset);
         words[1] = get(bytes, offset + Long.BYTES);
@@ -84,7 +87,7 @@ public final class LongWords {
         }
     }
 
-    /** Copies at least two. */
+    /** Copies {@code count} words, at least two. */
     static void copy(long[] from, long[] to, int count) {
         to[0] = from[0];
         to[1] = from[1];

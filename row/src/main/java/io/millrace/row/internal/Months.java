@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 
 /** Finds months and their first days with no garbage. A month is counted from January of the year 0, and a day from 1970. */
 public final class Months {
-    /** A TIMESTAMP's years, with a margin. */
+    /** The table covers the years of a TIMESTAMP, with a margin. */
     private static final int FIRST = 12 * 1676;
 
     private static final int END = 12 * 2265;
@@ -22,7 +22,7 @@ public final class Months {
         return FIRST + (found >= 0 ? found : -found - 2);
     }
 
-    /** It throws {@link ArithmeticException} for a month outside the years 1676 to 2264. */
+    /** The month's first day. Throws {@link ArithmeticException} outside the years 1676 to 2264. */
     public static long firstDay(long month) {
         if (month < FIRST || month >= END) {
             throw new ArithmeticException();

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** How a name that a user wrote finds a field, a column or a table. */
+/** Resolves a name that a user wrote to a field, a column or a table. */
 public final class NameMatcher {
     private NameMatcher() {}
 
-    /** The one of this name or, where just one has it in another letter case, that. */
+    /** The item with exactly this name, or else the only one whose name differs just in letter case. */
     public static <T> Optional<T> find(String name, Collection<T> all, Function<T, String> nameOf) {
         List<T> alike = all.stream()
                 .filter(each -> nameOf.apply(each).equalsIgnoreCase(name))

@@ -10,9 +10,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row with its variable part, which lies in a buffer. That is the row's own, which grows on demand; or the ring slot or state page
- * that it was {@linkplain #wrap wrapped} around; or that of a row from which it {@linkplain #borrow borrows}. Only a row that has its
- * own is written to, and none changes from one kind to another.
+ * Adds the variable-length part to a row. It lies in one of three buffers: the row's own, which grows on demand; a ring
+ * slot or state page that the row {@linkplain #wrap wraps}; or that of another row, from which it {@linkplain #borrow
+ * borrows}. Only a row with its own buffer is written to, and no row changes its kind.
  */
 public abstract class RowBytes extends RowWords {
     /** No row limit can be set higher. */
@@ -20,10 +20,12 @@ public abstract class RowBytes extends RowWords {
 
     public static final int DEFAULT_MAX_BYTES = 1 << 20;
 
-    /** A value of up to this many bytes is moved as two words. A row's own buffer has as many to spare at its end. */
+    /** A value of up to this many bytes is moved as two words. A row's own buffer has this much padding at its end. */
     public static final int SHORT_BYTES = 2 * Long.BYTES;
 
-    /** For each of the first few values, so that the JIT seldom sees a row grow, and leaves that out of its code. */
+    /**
+     * Initial room for each of the first few values, so that the JIT seldom sees a row grow and leaves that path out.
+     */
     private static final int FIRST_ROOM_BYTES = 48;
 
     private final int maxBytes;
@@ -32,15 +34,17 @@ public abstract class RowBytes extends RowWords {
     private UnsafeBuffer buffer;
 
     /**
-     * The buffer, if it is a whole array with {@link #SHORT_BYTES} to spare after the row. One of the row's own also has no more room
-     * than the limit allows, so that a value which fits needs no other test.
+     * The buffer's array, if it is a whole array with {@link #SHORT_BYTES} of padding after the row; else null. A row's
+     * own array is never larger than the row limit allows, so a value that fits it needs no limit check.
      */
     private byte @Nullable [] array;
 
-    /** Where in the buffer the offsets in slots count from, which is before its start for a row that owns it. */
+    /**
+     * The buffer offset from which slots' offsets count. It is negative in a row's own buffer, which has no fixed part.
+     */
     private int base;
 
-    /** For a row that borrows, only an upper bound. */
+    /** The row's size in bytes; only an upper bound for a row that borrows. */
     private int length;
 
     private boolean borrows;
@@ -67,7 +71,6 @@ public abstract class RowBytes extends RowWords {
         return borrows ? measure() : length;
     }
 
-    /** Whether its schema has one. */
     public final boolean hasVariablePart() {
         return variableColumns.length > 0;
     }
@@ -80,13 +83,13 @@ public abstract class RowBytes extends RowWords {
         point(bytes, offset, rowLength);
     }
 
-    /** The same, faster, for a buffer that is a whole array. */
+    /** A faster {@link #wrap}, for a buffer that is a whole array. */
     public final void wrapArray(UnsafeBuffer bytes, int offset, int rowLength) {
         LongWords.load(bytes.byteArray(), offset, words, fixedWords());
         point(bytes, offset, rowLength);
     }
 
-    /** Does the rest of {@link #wrap}, once the {@link #words} are in. */
+    /** Finishes a {@link #wrap} for a caller that has loaded the {@link #words} itself. */
     @SuppressWarnings("ReferenceEquality")
     public final void point(UnsafeBuffer bytes, int offset, int rowLength) {
         byte[] under = bytes.byteArray();
@@ -103,14 +106,15 @@ public abstract class RowBytes extends RowWords {
     }
 
     /**
-     * Makes this row read its variable-length values where another has them, for as long as that one is valid. Call it once each such
-     * slot is NULL or a copy of one of that row's, and none is copied twice.
+     * Makes this row read its variable-length values from another row's buffer, for as long as that row is valid.
+     * Before the call, each variable-length slot must be NULL or a copy of one of the other row's, with none copied
+     * twice.
      *
      * @param moreFixedBytes how much longer this row's fixed part is
      */
     @SuppressWarnings("ReferenceEquality")
     public final void borrow(RowBytes row, int moreFixedBytes) {
-        if (buffer != row.buffer || array != row.array) { // As it always is the first time.
+        if (buffer != row.buffer || array != row.array) { // Always true on the first call, so the flag is set here.
             buffer = row.buffer;
             array = row.array;
             borrows = true;
@@ -130,13 +134,13 @@ public abstract class RowBytes extends RowWords {
         storeVariable(target, offset);
     }
 
-    /** The same, faster, for a buffer that is a whole array. */
+    /** A faster {@link #store}, for a buffer that is a whole array. */
     public final void storeInArray(UnsafeBuffer target, int offset) {
         LongWords.store(words, fixedWords(), target.byteArray(), offset);
         storeVariable(target, offset);
     }
 
-    /** Does the rest of {@link #store}, once the {@link #words} are out. */
+    /** Finishes a {@link #store} for a caller that has written the {@link #words} itself. */
     public final void storeVariable(UnsafeBuffer target, int offset) {
         if (borrows) {
             gather(target, offset);
@@ -179,7 +183,7 @@ public abstract class RowBytes extends RowWords {
         length = fixedBytes;
     }
 
-    /** The same, for a caller that has the row's {@link #fixedWords} as a constant. */
+    /** A faster {@link #reset()}, for a caller that has the row's {@link #fixedWords} as a constant. */
     public final void reset(int fixedWords) {
         clearWords(fixedWords);
         length = fixedWords << WORD_SHIFT;
@@ -191,8 +195,8 @@ public abstract class RowBytes extends RowWords {
     }
 
     /**
-     * The buffer as an array in which two words can be read from any byte of the row's values on; null if it isn't one. A row off the
-     * heap has none.
+     * The buffer's array, if a two-word read is safe from any byte of the row's values; else null, as for a row off the
+     * heap.
      */
     public final byte @Nullable [] array() {
         return array;
@@ -203,7 +207,7 @@ public abstract class RowBytes extends RowWords {
         return array != null && longAt(slotOffset) != 0 ? wordInArray(slotOffset, index) : word(slotOffset, index);
     }
 
-    /** The same with no call in it, for a value that is not NULL in a row that has an {@link #array}. */
+    /** {@link #shortWord} with no slow path, for a value that is not NULL in a row that has an {@link #array}. */
     public final long wordInArray(int slotOffset, int index) {
         long slot = longAt(slotOffset);
         return Unchecked.UNSAFE.getLong(
@@ -219,7 +223,7 @@ public abstract class RowBytes extends RowWords {
                 : LongWords.padded(buffer, (int) start, Long.BYTES);
     }
 
-    /** The reverse of {@link #shortWord}, for a column that is NULL so far. */
+    /** Writes a value of up to {@link #SHORT_BYTES}, given as two words, to a column that is still NULL. */
     public final void putShort(Column column, int byteCount, long first, long second) {
         byte[] own = array;
         int start = length;
@@ -236,7 +240,10 @@ public abstract class RowBytes extends RowWords {
         putSlot(column, (long) byteCount << 32 | start);
     }
 
-    /** Sets a column that is NULL so far to ASCII text. It returns false, and changes nothing, for any other, or if the row must grow. */
+    /**
+     * Writes ASCII text to a column that is still NULL. Returns false, and changes nothing, for other text or if the
+     * row would have to grow.
+     */
     final boolean putAscii(Column column, CharSequence text) {
         byte[] own = array;
         int start = length;
@@ -276,7 +283,7 @@ public abstract class RowBytes extends RowWords {
                     Unchecked.UNSAFE.getLong(from, at + Long.BYTES));
         } else {
             int byteCount = (int) (slot >>> 32);
-            int start = reserve(column, byteCount); // First, since it may move a source in this very row.
+            int start = reserve(column, byteCount); // Reserve first: that may move the source, if it is in this row.
             copyIn(start, source, (int) source.longAt(slotOffset), byteCount);
         }
     }
@@ -317,7 +324,9 @@ public abstract class RowBytes extends RowWords {
         return byteCount;
     }
 
-    /** Fails as a copy would, which names the field that doesn't fit. */
+    /**
+     * Measures a borrowing row exactly, and throws the error that a copy would, which names the field that doesn't fit.
+     */
     private void checkLimit() {
         length = fixedBytes;
         for (Column column : variableColumns) {
@@ -341,7 +350,7 @@ public abstract class RowBytes extends RowWords {
         }
     }
 
-    /** Copies the values of a row whose slots are in place here, and points those at the copies. */
+    /** Copies the variable-length values of a row whose slots are already copied, and repoints those slots. */
     private void loadVariable(RowBytes row) {
         makeRoom(row.length() - row.fixedBytes);
         for (Column column : row.variableColumns) {
@@ -364,7 +373,7 @@ public abstract class RowBytes extends RowWords {
         }
     }
 
-    /** Between two arrays, the JDK's copy is the quicker. */
+    /** Uses {@code System.arraycopy} between two arrays, where it is faster than Agrona's copy. */
     private void copyIn(int start, DirectBuffer source, int offset, int byteCount) {
         if (source.byteArray() == null) {
             buffer.putBytes(start, source, offset, byteCount);
@@ -407,7 +416,7 @@ public abstract class RowBytes extends RowWords {
         }
     }
 
-    /** Only a {@link #load} asks for more than the limit allows. */
+    /** Grows the buffer if needed. Only a {@link #load} asks for more than the row limit allows. */
     private void makeRoom(int variableBytes) {
         if (variableBytes > buffer.capacity() - SHORT_BYTES) {
             int roomBytes = BitUtil.findNextPositivePowerOfTwo(variableBytes);

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Spells rows and values as JSON, for error messages and dead letters. It allocates. */
+/** Formats rows and values as JSON, for error messages and dead letters. It allocates. */
 public final class RowText {
     private RowText() {}
 

@@ -30,7 +30,7 @@ public abstract class RowWords extends RowWriter {
         return schema;
     }
 
-    /** For a caller that moves them by means of its own. The array may be longer. */
+    /** The fixed part, for a caller that copies it itself. The array may be longer than {@link #fixedWords}. */
     public final long[] words() {
         return words;
     }
@@ -49,7 +49,7 @@ public abstract class RowWords extends RowWriter {
     }
 
     public final boolean has(Column column) {
-        // As an int, since the JIT spells a test of longs out in full wherever it may have to give up on this code.
+        // Tests an int: the JIT emits a long comparison in full at every deoptimization point.
         long presence = Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + column.presenceOffset());
         return ((int) (presence >>> (column.index() & Integer.SIZE)) & 1 << column.index()) != 0;
     }
@@ -68,7 +68,7 @@ public abstract class RowWords extends RowWriter {
         return (int) (Unchecked.UNSAFE.getLong(words, Unchecked.LONGS + slotOffset) >>> 32);
     }
 
-    /** Writes a word, for a caller that sees to the presence bits itself. */
+    /** Writes a word and leaves the presence bits to the caller. */
     public final void putWord(int offset, long bits) {
         Unchecked.UNSAFE.putLong(words, Unchecked.LONGS + offset, bits);
     }
@@ -109,7 +109,7 @@ public abstract class RowWords extends RowWriter {
         clearStep(all, 0);
     }
 
-    /** The same for a constant number of words, whose loop the JIT writes out. */
+    /** Clears {@code count} words. The JIT unrolls the loop where that is a constant. */
     final void clearWords(int count) {
         long[] all = words;
         for (int word = 0; word < count; word++) {

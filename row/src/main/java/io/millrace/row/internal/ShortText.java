@@ -9,9 +9,9 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
- * Moves text a word at a time. A loop over its characters ends after a number of turns that the processor can't foresee, which costs
- * as much as a key's look-up. A target needs room for the text and two words more, all of which may be overwritten. That is checked
- * here, and each read by the caller.
+ * Copies text a word at a time. A loop over characters ends on an unpredictable branch, which costs as much as a key's
+ * lookup. A target needs room for the text and two more words, all of which may be overwritten. This class checks its
+ * writes, and callers check its reads.
  */
 final class ShortText {
     static final int REFUSED = -1;
@@ -21,8 +21,7 @@ final class ShortText {
 
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
-    // Where a String has its bytes, and what says that each is one character; 0 on a JVM that lays Strings out
-    // otherwise.
+    // The offsets of String's bytes and coder; 0 on a JVM that lays Strings out otherwise.
     private static final long STRING_BYTES = offsetInString("value", byte[].class);
     private static final long STRING_CODER = offsetInString("coder", byte.class);
     private static final boolean READS_STRINGS =
@@ -30,7 +29,7 @@ final class ShortText {
 
     private ShortText() {}
 
-    /** Copies from an array that has two words from each of the text's bytes on. */
+    /** Copies bytes from an array in which a two-word read is safe at each of them. */
     static void copy(byte[] source, int from, int length, byte[] target, int offset) {
         Objects.checkFromIndexSize(offset, length + SHORT_BYTES, target.length);
         long at = 0;
@@ -42,14 +41,17 @@ final class ShortText {
         } while (at < length);
     }
 
-    /** Copies text that is all ASCII, which is its own UTF-8, and returns its length. Other text, or too much, is {@link #REFUSED}. */
+    /**
+     * Copies all-ASCII text, which is its own UTF-8, and returns its length. Returns {@link #REFUSED} for other text,
+     * or if it doesn't fit.
+     */
     static int copyAscii(CharSequence text, byte[] target, int offset) {
         if (!READS_STRINGS || !(text instanceof String) || UNSAFE.getByte(text, STRING_CODER) != 0) {
             return copyChars(text, target, offset);
         }
         byte[] bytes = (byte[]) UNSAFE.getObject(text, STRING_BYTES);
         int length = bytes.length;
-        // The last one to eight bytes. The word that ends with a short array starts in its header.
+        // The last one to eight bytes. For a shorter array, this read starts in the array's header.
         long last = UNSAFE.getLong(bytes, BYTES - Long.BYTES + length) >>> (-length * Byte.SIZE);
         if (length > SHORT_BYTES) {
             return copyLong(bytes, last, target, offset);

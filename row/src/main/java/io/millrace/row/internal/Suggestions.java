@@ -13,7 +13,7 @@ public final class Suggestions {
 
     private Suggestions() {}
 
-    /** The known name within a few typing slips of this one, if there is one. */
+    /** The known name within a few typos of this one, if there is one. */
     public static Optional<String> closest(String name, Collection<String> known) {
         int allowed = Math.max(1, name.length() / 3);
         return known.stream()
@@ -32,7 +32,7 @@ public final class Suggestions {
                         + (known.size() > MAX_LISTED ? " and more." : "."));
     }
 
-    /** Edit distance that ignores letter case and counts two swapped neighbours as one slip. */
+    /** Edit distance that ignores letter case and counts two swapped neighbours as one edit. */
     private static int slips(String typed, String meant) {
         String a = typed.toLowerCase(Locale.ROOT);
         String b = meant.toLowerCase(Locale.ROOT);

@@ -22,7 +22,7 @@ public sealed class Text permits TextBuffer {
         return new Text(false, constant.getBytes(StandardCharsets.UTF_8));
     }
 
-    /** A view to point {@link #at} fields. */
+    /** An empty view, to be pointed at fields with {@link #at}. */
     public static Text view(boolean json) {
         return new Text(json, new byte[0]);
     }

@@ -8,8 +8,8 @@ import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * A text that grows as values are spelt into it, the same on every JDK. It allocates only to grow, for a DECIMAL past 18
- * digits, and for a DOUBLE outside 1e-10 to 9e15. One thread owns it.
+ * A growable text that values are formatted into, with the same result on every JDK. It allocates only to grow, for a
+ * DECIMAL past 18 digits, and for a DOUBLE outside 1e-10 to 9e15. One thread owns it.
  */
 public final class TextBuffer extends Text {
     private static final int FRACTION_BITS = 52;
@@ -81,13 +81,13 @@ public final class TextBuffer extends Text {
         return put('"');
     }
 
-    /** A number that is not negative, with zeros before it to fill this many digits. */
+    /** Adds a non-negative number, padded with leading zeros to this many digits. */
     public void putPadded(int value, int digits) {
         int at = grow(digits);
         bytes.putNaturalPaddedIntAscii(at, digits, value);
     }
 
-    /** A BIGINT or DECIMAL, with every place of its scale. */
+    /** Adds a BIGINT or DECIMAL, with every place of its scale. */
     public void putDecimal(long high, long low, int scale) {
         if (high == low >> 63) {
             putDigits(low, scale);
@@ -126,7 +126,7 @@ public final class TextBuffer extends Text {
         }
     }
 
-    /** The fewest digits that read back as this double, and no point for a whole one. */
+    /** Adds the fewest digits that parse back to this double, with no point for a whole number. */
     public void putDouble(double value) {
         if (!Double.isFinite(value)) {
             put(Double.isNaN(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
@@ -176,12 +176,12 @@ public final class TextBuffer extends Text {
         return false;
     }
 
-    /** As {@link java.time.Instant} spells it. */
+    /** Adds a time in the format of {@link java.time.Instant#toString}. */
     public void putTime(long epochNs) {
         putTime(epochNs, 0);
     }
 
-    /** The same for a wall clock that is this far ahead of UTC. */
+    /** Adds a local time in ISO 8601 format, with its offset from UTC. */
     public void putTime(long localNs, int offsetSeconds) {
         long seconds = Math.floorDiv(localNs, NS_PER_SECOND);
         int day = (int) Math.floorDiv(seconds, SECONDS_PER_DAY);

@@ -3,7 +3,10 @@ package io.millrace.row.internal;
 import java.lang.reflect.Field;
 import sun.misc.Unsafe;
 
-/** What reads and writes arrays with no bounds check. Callers name it directly, since each method between counts against the JIT's limits. */
+/**
+ * Holds {@code Unsafe}, for array access with no bounds check. Callers use it directly, since a wrapper method would
+ * count against the JIT's inlining limits.
+ */
 final class Unchecked {
     static final Unsafe UNSAFE = find();
 

@@ -2,7 +2,7 @@ package io.millrace.row.internal;
 
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** UTF-8 for any {@link CharSequence} with no garbage, which the JDK's encoders can't promise. */
+/** Encodes any {@link CharSequence} as UTF-8 with no garbage, which the JDK's encoders can't promise. */
 public final class Utf8 {
     /** The {@link #length} of text with an unpaired surrogate. */
     public static final long MALFORMED = -1;

@@ -3,7 +3,7 @@ package io.millrace.state.internal;
 import java.util.Arrays;
 
 /**
- * Cuts a store's pages into blocks. A page holds blocks of one size class, and leaves the store with its last block.
+ * Divides a store's pages into blocks. A page holds blocks of one size class, and is released with its last block.
  *
  * <pre>
  * page      [ block ][ block ] ... [ never used ][ trailer ]      a free block starts with the next one's offset

@@ -22,7 +22,9 @@ public final class KeyedHashes {
         return fold(key ^ seed, GOLDEN) * seed;
     }
 
-    /** Breaks up the even steps that neighbouring keys keep under one fixed seed, which would put a run of them into one of a few buckets. */
+    /**
+     * Mixes a hash again. Under a fixed seed, consecutive keys hash at even strides and would crowd into a few buckets.
+     */
     public static long stir(long hash) {
         long once = (hash ^ hash >>> 32) * GOLDEN;
         return (once ^ once >>> 29) * GOLDEN;

@@ -4,11 +4,11 @@ import java.lang.reflect.Field;
 import sun.misc.Unsafe;
 
 /**
- * Unchecked access to native memory. An Agrona buffer may lie on the heap, so around each access to one the JIT reloads every field; a
- * direct {@link java.nio.ByteBuffer} makes four tests for each. These are one instruction.
+ * Unchecked access to native memory, at one instruction each. An Agrona buffer may lie on the heap, so the JIT reloads
+ * every field around each access to one, and a direct {@link java.nio.ByteBuffer} makes four checks per access.
  */
 public final class Memory {
-    // Named, and not reached through method handles, whose bytecode would use up what the JIT inlines into a step.
+    // Called directly: method handles' bytecode would use up the JIT's inlining budget for a step.
     private static final Unsafe UNSAFE = find();
 
     private Memory() {}
@@ -21,7 +21,7 @@ public final class Memory {
         UNSAFE.putLong(address, value);
     }
 
-    /** Reads at least two words. Entering a loop costs more than a small row's few do. */
+    /** Reads {@code count} words, at least two. Those are unrolled, since a loop costs more than a small row does. */
     public static void getWords(long address, long[] words, int count) {
         words[0] = getLong(address);
         words[1] = getLong(address + Long.BYTES);

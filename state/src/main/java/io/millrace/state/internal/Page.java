@@ -20,7 +20,7 @@ public final class Page {
     final int roomBytes;
     final UnsafeBuffer buffer;
 
-    /** Links the pages that their holder is not using, so that parking one allocates nothing. */
+    /** Links idle pages, so that keeping one allocates nothing. */
     @Nullable
     Page next;
 
@@ -42,7 +42,7 @@ public final class Page {
         return footprintBytes(roomBytes);
     }
 
-    /** A window on some of its bytes, for input and output. */
+    /** A slice of the page, for I/O. */
     ByteBuffer bytes(int offset, int length) {
         return memory.slice(padding + offset, length);
     }

@@ -3,8 +3,8 @@ package io.millrace.state.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The direct memory of one job's state, and its limit. Any thread may call it; stores do so only when a page changes
- * hands. Pages that come back are kept for the next taker.
+ * The direct memory of one job's state, and its limit. Any thread may call it; stores do so only to take or return a
+ * page. Returned pages are kept for reuse.
  */
 public final class PagePool implements AutoCloseable {
     private static final long IDLE_ALLOWANCE_BYTES = 8 << 20;
@@ -64,12 +64,12 @@ public final class PagePool implements AutoCloseable {
         return take(owner, roomBytes, true);
     }
 
-    /** A page to stand in for one that is about to be {@link #freeze frozen}. */
+    /** Hands out a page for the copy of one that is about to be {@link #freeze frozen}. The limit doesn't apply. */
     Page takeCopy(String owner, int roomBytes) {
         return take(owner, roomBytes, false);
     }
 
-    /** What stores can still take. */
+    /** The bytes that stores can still take. */
     long freeBytes() {
         synchronized (lock) {
             return limitBytes - (usedBytes - frozenBytes);
@@ -102,7 +102,7 @@ public final class PagePool implements AutoCloseable {
                 return idle;
             }
             reservedBytes += footprintBytes;
-            // Idle pages of other sizes make way, or a growing value would leave one of each size behind.
+            // Free idle pages of other sizes, or a growing value would leave one of each size behind.
             freeIdleDownTo(Math.min(limitBytes, 2 * peakUsedBytes + IDLE_ALLOWANCE_BYTES));
         }
         return reserve(owner, roomBytes);

@@ -11,10 +11,10 @@ public final class PageView {
     private final UnsafeBuffer bytes = new UnsafeBuffer(NO_BYTES);
     private long address;
 
-    /** The offsets below this have a whole word after them. The last word of a page is unused. */
+    /** A whole word can be read at any offset below this. The last word of a page is unused. */
     private int wordLimit;
 
-    /** The same memory, for runs of bytes. */
+    /** The same memory as a buffer, for bulk access. */
     public UnsafeBuffer bytes() {
         return bytes;
     }
@@ -72,7 +72,7 @@ public final class PageView {
         putBytes(offset, source.bytes, sourceOffset, length);
     }
 
-    /** The view keeps the memory from being collected. */
+    /** Points the view at a page, and keeps that page's memory from being collected. */
     void show(UnsafeBuffer page) {
         bytes.wrap(page);
         address = page.addressOffset();
@@ -87,6 +87,6 @@ public final class PageView {
     private long at(int offset) {
         return address
                 + Objects.checkIndex(
-                        offset, wordLimit & Integer.MAX_VALUE); // The mask spares a test of the limit's sign.
+                        offset, wordLimit & Integer.MAX_VALUE); // The mask saves a sign check.
     }
 }

@@ -3,8 +3,8 @@ package io.millrace.state.internal;
 import org.agrona.collections.LongArrayList;
 
 /**
- * The few numbers that a structure keeps on the Java heap, on their way into a checkpoint or out of one. One method serves both
- * ways, so that they can't drift apart: {@code size = fields.keep(size)}. Their order is part of the stored format.
+ * Saves a structure's few on-heap numbers to a checkpoint, or loads them. One method does both, so that the two can't
+ * drift apart: {@code size = fields.keep(size)}. The order of the calls is part of the stored format.
  */
 public final class SavedFields {
     private final LongArrayList values;
@@ -35,7 +35,7 @@ public final class SavedFields {
         return loading;
     }
 
-    /** Saves the value and returns it, or returns the one that was saved in its place. */
+    /** When saving, stores the value and returns it. When loading, returns the stored one. */
     public long keep(long value) {
         if (!loading) {
             values.addLong(value);
@@ -55,7 +55,7 @@ public final class SavedFields {
         return keep(value ? 1L : 0L) != 0;
     }
 
-    /** Stands for a field of the stored format that nothing uses. */
+    /** Passes over a field of the stored format that is unused. */
     public void skip() {
         keep(0L);
     }

@@ -14,7 +14,7 @@ public final class StateSnapshot implements AutoCloseable {
     private final @Nullable Page[] pages;
     private final Object lock = new Object();
 
-    /** The pages that the store has since copied or freed, and so are this snapshot's to give back. */
+    /** The pages that the store has since copied or freed, which this snapshot must return to the pool. */
     private @Nullable Page adopted;
 
     private long adoptedBytes;

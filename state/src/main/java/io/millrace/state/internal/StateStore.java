@@ -47,8 +47,9 @@ public final class StateStore implements Persistent, AutoCloseable {
     private PageView[] views = new PageView[INITIAL_PAGE_IDS];
 
     /**
-     * Two words for each page id, since a view would be one more cache miss: its place in {@link Memory}, then its length for reading in the
-     * high half and for writing in the low. Both are 0 for a free id, and the second is for a page that a snapshot may need.
+     * Two words for each page id, since going through a view would cost one more cache miss. The first is the page's
+     * address in {@link Memory}. The second has its readable length in the high half and its writable length in the
+     * low. Both lengths are 0 for a free id, and the writable one is 0 while a snapshot may need the page.
      */
     private long[] places = new long[2 * INITIAL_PAGE_IDS];
 
@@ -58,7 +59,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     private @Nullable StateSnapshot snapshot;
     private boolean closed;
 
-    /** The first of the tables that have kept pointers into pages. */
+    /** The head of the list of tables that cache pointers into pages. */
     private @Nullable PointerCache tables;
 
     /** Creates an empty store. {@code owner} names the operator in errors. */
@@ -116,14 +117,19 @@ public final class StateStore implements Persistent, AutoCloseable {
         return read(address);
     }
 
-    /** Where in {@link Memory} to read so many bytes, until their block is freed or their page is next written after a {@link #snapshot}. */
+    /**
+     * A {@link Memory} pointer for reading {@code length} bytes. It is valid until their block is freed, or their page
+     * is next written after a {@link #snapshot}.
+     */
     public long readPointer(long address, int length) {
         int at = 2 * pageId(address);
-        int limit = (int) (places[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask spares a test of the sign.
+        int limit = (int) (places[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask saves a sign check.
         return places[at] + Objects.checkIndex(offset(address) + length, limit) - length;
     }
 
-    /** Where in {@link Memory} to read and write so many bytes, for as long as {@link #write} says. */
+    /**
+     * A {@link Memory} pointer for reading and writing {@code length} bytes, valid as long as {@link #write}'s buffer.
+     */
     public long writePointer(long address, int length) {
         int at = 2 * pageId(address);
         int end = offset(address) + length;
@@ -183,8 +189,9 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /**
-     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. Then load the {@link SavedFields} of the store and of all that
-     * lies in it. A block that a constructor allocated has the address that it had then.
+     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. The caller then loads the {@link
+     * SavedFields} of the store and of every structure in it. Blocks keep their addresses, including those that
+     * constructors allocated.
      */
     public void restore(ReadableByteChannel image) throws IOException {
         unmapAll();
@@ -250,7 +257,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         return id;
     }
 
-    /** Adds a page under an id that is free, and leaves the list of free ids to be made afresh. */
+    /** Adds a page under a given free id. The caller rebuilds the list of free ids. */
     Page mapPageAt(int id, int roomBytes) {
         while (id >= pageIdLimit) {
             addPageId();
@@ -277,7 +284,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
-    /** Has a table told when its pointers go stale. */
+    /** Registers a table, to be told when its pointers go stale. */
     public void list(PointerCache table) {
         table.previousInStore = null;
         table.nextInStore = tables;

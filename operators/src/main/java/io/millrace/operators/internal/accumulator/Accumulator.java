@@ -17,7 +17,7 @@ public interface Accumulator {
     /** The state's size, a multiple of 8. */
     int sizeBytes();
 
-    /** Takes a row in. It returns false, and changes nothing, if the result would overflow or a user's code fails. */
+    /** Adds a row. Returns false, and changes nothing, if the result would overflow or a user's code fails. */
     boolean add(FlatRow row, long timeNs, PageView page, long address);
 
     /** Adds another state to this one, and leaves that as it is. It returns false if the result would overflow. */
@@ -31,7 +31,9 @@ public interface Accumulator {
         return false;
     }
 
-    /** Takes back the last {@link #add}, because that row turned out bad. A bag takes back any row, and a list the last. */
+    /**
+     * Undoes the last {@link #add}, because that row turned out bad. A bag can undo any row, and a list only its last.
+     */
     default void undo(FlatRow row, PageView page, long address) {}
 
     /** Whether the state points at blocks of its own, which {@link #release} frees. */
@@ -41,7 +43,7 @@ public interface Accumulator {
 
     default void release(long address) {}
 
-    /** Names the parts of a state in the accumulator's store. */
+    /** Describes the state's layout, for reading and loading it in the logical form. */
     StateStruct struct(StateStore store);
 
     default void persist(SavedFields fields) {}
@@ -51,19 +53,19 @@ public interface Accumulator {
         return null;
     }
 
-    /** What has to read each row before it is added. */
+    /** The reader that must parse each row's text as a number before {@link #add}; null if none is needed. */
     default @Nullable NumberReader text() {
         return null;
     }
 
-    /** The size of a state that grows with its rows, in some unit. */
+    /** A relative measure of the size of a state that grows with its rows; 0 for a fixed one. */
     default long weight(long address) {
         return 0;
     }
 
     /**
-     * A record that touches nothing but its own state, and holds nothing of one job's, so that it can be a constant. It gets that state's
-     * place in {@link Memory}.
+     * An accumulator that touches only its own state and holds nothing of one job's, so that generated code can treat
+     * it as a constant. It is a record, and its methods get the state as a {@link Memory} pointer.
      */
     interface Pure extends Accumulator {
         boolean addAt(FlatRow row, long timeNs, long at);

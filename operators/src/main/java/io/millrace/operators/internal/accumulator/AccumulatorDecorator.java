@@ -6,7 +6,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 
-/** An accumulator that only decides what another one is fed. The state is that one's. */
+/** An accumulator that only decides what its inner accumulator is fed. It has no state of its own. */
 interface AccumulatorDecorator extends Accumulator {
     Accumulator inner();
 

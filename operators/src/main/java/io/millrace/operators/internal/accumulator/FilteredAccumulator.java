@@ -4,7 +4,10 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PageView;
 
-/** Feeds an accumulator only the rows in which a BOOLEAN column is true. That one neither refuses rows nor reads text as numbers. */
+/**
+ * Feeds an accumulator only the rows in which a BOOLEAN column is true. The inner accumulator must neither refuse rows
+ * nor parse text as numbers.
+ */
 public record FilteredAccumulator(Column condition, Accumulator inner) implements AccumulatorDecorator {
 
     @Override

@@ -69,7 +69,7 @@ record FirstLastBlob(StateStore store, Column column, boolean last) implements A
                 .field("bytes", BLOB, StateCodecs.blob(store));
     }
 
-    /** Takes the status and the time of a value that wins, and says whether its bytes are to be kept too. */
+    /** Stores the new value's status and time if it wins, and returns whether the caller must store its bytes too. */
     private boolean replaces(PageView page, long address, long status, long timeNs) {
         long at = page.pointer(address, sizeBytes());
         if (!FirstLastSlot.isReplaced(at, timeNs, last)) {

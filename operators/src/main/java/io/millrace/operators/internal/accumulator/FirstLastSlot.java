@@ -16,12 +16,15 @@ public record FirstLastSlot(Column column, boolean last) implements Accumulator.
     static final long HOLDS_NULL = 1;
     static final long HOLDS_VALUE = 2;
 
-    /** For a column of any type. */
+    /** Creates the accumulator for a column of any type. */
     public static Accumulator of(StateStore store, Column column, boolean last) {
         return column.isVariable() ? new FirstLastBlob(store, column, last) : new FirstLastSlot(column, last);
     }
 
-    /** Where a tie lies across two states, the one that arrived later is merged into the other. */
+    /**
+     * Whether a value at this time replaces the state's. To keep ties in order of arrival, callers merge the later
+     * state into the earlier.
+     */
     static boolean isReplaced(long at, long timeNs, boolean last) {
         return Memory.getLong(at) == EMPTY || (timeNs >= Memory.getLong(at + TIME)) == last;
     }

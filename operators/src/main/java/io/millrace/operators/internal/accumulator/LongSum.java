@@ -37,7 +37,7 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
             } catch (ArithmeticException overflow) {
                 return false;
             }
-            if (seen.isOwn() && before == 0) { // Any other sum has seen a value. Counted, so that it can be undone.
+            if (seen.isOwn() && before == 0) { // A sum other than 0 has already seen a value. The flag counts, so that undo can reverse it.
                 Memory.putLong(at, Memory.getLong(at) + 1);
             }
         }

@@ -68,7 +68,7 @@ public record MinMax(
 
     private void offer(long high, long low, long at) {
         if (!isDouble && !column.isWide()) {
-            // With no branch, since whether a value is a new extreme, or the first, can't be foreseen.
+            // Branch-free, since whether a value is a new extreme, or the first, is unpredictable.
             long kept = Memory.getLong(at + lowAt);
             long replaces = (direction > 0 ? isLess(kept, low) : isLess(low, kept)) | seen.ifUnset(at);
             Memory.putLong(at + lowAt, kept ^ ((kept ^ low) & replaces));
@@ -83,7 +83,7 @@ public record MinMax(
         }
     }
 
-    /** All ones if it is, and else 0. */
+    /** All ones if {@code one < other}, else 0. */
     private long isLess(long one, long other) {
         long difference = one - other;
         return (isShort ? difference : difference ^ ((one ^ other) & (difference ^ one))) >> 63;

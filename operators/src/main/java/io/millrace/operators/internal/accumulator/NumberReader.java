@@ -8,7 +8,10 @@ import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.convert.NumberText;
 import io.millrace.row.internal.convert.TimestampText;
 
-/** Reads the number that a STRING or JSON column spells. That is done before any state changes, since it can fail. One thread owns it. */
+/**
+ * Parses the number in a STRING or JSON column. That can fail, so it is done before any state changes. One thread owns
+ * it.
+ */
 public final class NumberReader {
     private static final Schema PARSED = Schema.builder().float64("number").build();
     private static final int MAX_SHOWN_CHARS = 80;

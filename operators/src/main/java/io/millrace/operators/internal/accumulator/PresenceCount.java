@@ -10,8 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Counts rows, and notes for up to eight neighbouring columns whether they have had a value. That saves their sums and extremes a word
- * each, so that a count and a sum under a BIGINT key fill half a cache line. It takes a row after they have.
+ * A row count that also holds the {@link PresenceFlag}s of up to eight adjacent columns. That saves their sums and
+ * extremes a word each, so a count and a sum under a BIGINT key fill half a cache line. It must be the last to add a
+ * row, since those accumulators read their flags from before that row.
  *
  * <pre>
  * | a bit for each column: 8 bits | count: 56 bits, which 100 million rows a second fill in 22 years |
@@ -23,7 +24,10 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
     private static final int COUNT_BITS = 56;
     private static final long COUNT = (1L << COUNT_BITS) - 1;
 
-    /** The same accumulators, side by side in this order, with one of these in the place of a count of rows if that saves room. */
+    /**
+     * Returns the accumulators in the same order, with a row count replaced by a {@code PresenceCount} if that saves
+     * room.
+     */
     public static List<Accumulator> pack(List<Accumulator> all) {
         int count = all.indexOf(new Count(null));
         int firstColumn = Long.SIZE;
@@ -84,7 +88,7 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
         out.putSlot(target, Memory.getLong(at) & COUNT);
     }
 
-    /** 0 for an accumulator that keeps its own word. */
+    /** The accumulator's presence bit, or 0 if it keeps its own word. */
     private static long bitOf(Accumulator accumulator, int firstColumn) {
         if (!(accumulator instanceof PresenceFlag.Asker asker) || !asker.canShare()) {
             return 0;

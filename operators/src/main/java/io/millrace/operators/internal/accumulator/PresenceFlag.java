@@ -7,19 +7,19 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Where an accumulator finds whether its column has had a value: in the first word of its own state, or in a bit that a {@link
- * PresenceCount} keeps for it.
+ * Where an accumulator finds whether its column has had a value: in the first word of its own state, or in a bit that a
+ * {@link PresenceCount} keeps for it.
  *
- * @param offset from the accumulator's state
+ * @param offset the flag word's offset from the start of the accumulator's state
  */
 public record PresenceFlag(int offset, long mask, boolean isOwn) {
     public static final PresenceFlag OWN = new PresenceFlag(0, -1, true);
 
-    /** An accumulator that has no other use for its first word. */
+    /** An accumulator whose first word is only a presence flag, and so can be replaced by a shared bit. */
     interface Asker extends Accumulator.Pure {
         Column column();
 
-        /** False for one that needs that word after all. */
+        /** False if it needs its first word for more than the flag, as a mean does for its count. */
         default boolean canShare() {
             return true;
         }
@@ -27,7 +27,7 @@ public record PresenceFlag(int offset, long mask, boolean isOwn) {
         Accumulator.Pure with(PresenceFlag shared);
     }
 
-    /** What it takes of the accumulator's state, whose other words follow. */
+    /** The bytes that the flag takes at the start of the accumulator's state. */
     int ownBytes() {
         return isOwn ? Long.BYTES : 0;
     }

@@ -4,7 +4,7 @@ import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.NestedMaps;
 
-/** An accumulator whose state is the root of a map from each different value to an entry of a fixed size. */
+/** An accumulator whose state is the root of a map from each distinct value to an entry of a fixed size. */
 public interface ValueMap extends Accumulator {
     StateStore store();
 
@@ -35,7 +35,7 @@ public interface ValueMap extends Accumulator {
         values().persist(fields);
     }
 
-    /** This state's entry for the value of another state's. */
+    /** Finds or adds, in the state at {@code address}, the value that {@code entry} of another state holds. */
     default long twinOf(long address, long entry) {
         long key = values().keyAddress(entry);
         return values().findOrInsert(

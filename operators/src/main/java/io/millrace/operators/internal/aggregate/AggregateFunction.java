@@ -44,7 +44,7 @@ public enum AggregateFunction {
         };
     }
 
-    /** The type that an argument has as a number. A function that only compares takes a TIMESTAMP too. */
+    /** The type of an argument when it is read as a number. A function that only compares also accepts a TIMESTAMP. */
     public static FieldType numberType(String function, FieldType argument, boolean compares) {
         FieldType.Kind kind = argument.kind();
         if (kind == FieldType.Kind.BOOLEAN

@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where each of an {@link Aggregator}'s accumulators has its state, and the straight code that runs them all. That code gets a state
- * both by its place in {@link Memory} and by its address, which may be NONE where all are {@linkplain Accumulator.Pure pure}. Immutable,
- * and the same in every job of a step.
+ * The offset of each of an {@link Aggregator}'s accumulators, and the generator of the straight-line code that runs
+ * them all. That code gets a state both as a {@link Memory} pointer and as an address, which may be NONE where all are
+ * {@linkplain Accumulator.Pure pure}. Immutable, and the same in every job of a step.
  *
  * @param readsText whether {@link Aggregator#prepare} has anything to do
  * @param runsUserCode whether even a group's first row can be refused
@@ -28,9 +28,9 @@ public record AggregateLayout(
         boolean readsText,
         boolean runsUserCode) {
     /**
-     * One accumulator, in the order in which they take a row.
+     * One accumulator's part of the state. Parts are listed in the order in which they add a row.
      *
-     * @param pure the accumulator, if it can be a constant; else each job has its own
+     * @param pure the accumulator, if it can be a constant; null if each job has its own
      */
     record Place(String name, int offset, Accumulator.@Nullable Pure pure) {}
 

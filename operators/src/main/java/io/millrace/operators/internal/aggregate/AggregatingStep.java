@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled step that has a group's aggregates in the value of its key. Its class holds them all as straight code. */
+/** A compiled step that keeps a group's aggregates in its key's value, and runs them as straight-line code. */
 public abstract class AggregatingStep extends KeyedStep {
     protected final KeySelector keying;
     protected final Aggregator aggregator;
@@ -33,7 +33,7 @@ public abstract class AggregatingStep extends KeyedStep {
      */
     public record GroupLayout(
             KeyLayout keys, AggregateLayout aggregates, int offset, Schema output, int outputWords, int argumentWords) {
-        /** {@code spareBytes} follow the aggregates in each value. */
+        /** Creates the layout, with {@code spareBytes} after the aggregates in each value. */
         public static GroupLayout of(
                 Grouping grouping, Aggregator aggregator, Schema output, int offset, int spareBytes) {
             return new GroupLayout(
@@ -72,7 +72,10 @@ public abstract class AggregatingStep extends KeyedStep {
 
     public abstract void write(Aggregator own, long pointer, long address, FlatRow out);
 
-    /** The row's keys and arguments, checked so that only a user's code can refuse to add them to an empty group; null if it has none. */
+    /**
+     * Computes the row's keys and arguments; null if the mapper drops the row. Text is parsed here, so that afterwards
+     * only a user's code can refuse to add them to an empty group.
+     */
     @PerStep
     protected @Nullable FlatRow valuesOf(FlatRow row) {
         FlatRow values = row;

@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class Aggregator implements Persistent {
     private static final int MAX_SHOWN_CHARS = 200;
 
-    /** More aggregates keep users' rows apart, since a value's size is limited. */
+    /** With more aggregates than this, users' state rows go in blobs, since a key's value has a size limit. */
     private static final int MAX_WITH_ROWS_IN_PLACE = 32;
 
     record Part(AggregateSpec spec, Accumulator accumulator, int offset, Column target, boolean grows) {
-        /** Whether it can take its last row back by itself. */
+        /** Whether it can undo its last row without a backup copy. */
         boolean undoes() {
             return grows || accumulator.canRefuse();
         }
@@ -48,12 +48,12 @@ public final class Aggregator implements Persistent {
     private final boolean grows;
     private final AggregateLayout layout;
 
-    /** Null where the step's own class holds that code. */
+    /** The generated code; null where an {@link AggregatingStep}'s own class holds it. */
     private final @Nullable CompiledAggregates code;
 
     /**
-     * The results go to the fields of {@code output} that bear their names. The keys serve error messages. {@code partial} says that a
-     * state covers only part of a result, so that its BIGINT sums may pass 64 bits on the way.
+     * Results go to the fields of {@code output} with the aggregates' names. The keys are only for error messages.
+     * {@code partial} says that a state covers only part of a result, so its BIGINT sums are held in 128 bits.
      */
     public Aggregator(
             OperatorContext context,
@@ -96,7 +96,7 @@ public final class Aggregator implements Persistent {
             offset += accumulator.sizeBytes();
         }
         declared = List.copyOf(all);
-        // Those that can refuse a row go first, since only they can take one back.
+        // Those that can refuse a row go first, so that a refusal leaves only undoable adds behind.
         all.sort(Comparator.comparing(
                 part -> part.accumulator.canRefuse() ? 0 : part.accumulator instanceof PresenceCount ? 2 : 1));
         sizeBytes = offset;
@@ -124,7 +124,7 @@ public final class Aggregator implements Persistent {
         code = home == Computation.Home.SLOT ? null : CompiledAggregates.of(context.compiler(), layout, output);
     }
 
-    /** For an {@link AggregatingStep}, which adds rows and writes results itself. */
+    /** Creates the aggregator of an {@link AggregatingStep}, which adds rows and writes results itself. */
     public static Aggregator inSlots(OperatorContext context, Grouping grouping, Schema output) {
         return new Aggregator(
                 context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, Computation.Home.SLOT);
@@ -138,7 +138,7 @@ public final class Aggregator implements Persistent {
         return store;
     }
 
-    /** By its place in the {@link #layout}. */
+    /** The accumulator at this index of the {@link #layout}. */
     public Accumulator accumulator(int index) {
         return parts[index].accumulator;
     }
@@ -153,12 +153,12 @@ public final class Aggregator implements Persistent {
         return grows;
     }
 
-    /** What keeps the rows for a window's function, if that is this aggregator's job. Its state ends the group's. */
+    /** The accumulator that keeps rows for a window function, or null. Its state comes last in the group's. */
     public @Nullable WindowRows windowRows() {
         return parts.length > 0 && parts[parts.length - 1].accumulator instanceof WindowRows rows ? rows : null;
     }
 
-    /** What folds a window's rows when it fires, if that is this aggregator's job. */
+    /** The accumulator that reduces a window's rows when it fires, or null. */
     public @Nullable DeferredReduce folded() {
         return parts.length > 0 && parts[parts.length - 1].accumulator instanceof DeferredReduce rows ? rows : null;
     }
@@ -180,7 +180,10 @@ public final class Aggregator implements Persistent {
         Objects.requireNonNull(code).write(this, store.readPointer(group, sizeBytes), group, out);
     }
 
-    /** Adds one state to another. It throws {@link BadRowException} on overflow, and the target is then only to be cleared. */
+    /**
+     * Merges one state into another. Throws {@link BadRowException} on overflow, after which the target can only be
+     * cleared.
+     */
     public void merge(long target, long source) {
         Objects.requireNonNull(code)
                 .merge(
@@ -200,7 +203,10 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Completes a {@link #mergeBounded}, in time for the smaller of the two. The source is then only to be released. */
+    /**
+     * Completes a {@link #mergeBounded} with the parts that grow, by merging the smaller into the larger. Afterwards
+     * the source can only be released.
+     */
     public void absorbGrowing(long target, long source) {
         for (Part part : parts) {
             if (part.grows) {
@@ -212,7 +218,7 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Notes in a spare state what {@link #restore} needs to take the next row back out of a group. */
+    /** Copies to a spare state what {@link #restore} needs to undo the group's next row. */
     public void backUp(long spare, long group) {
         for (Part part : copied) {
             part.accumulator.release(spare + part.offset);
@@ -223,7 +229,7 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Takes back the one row that was added since {@link #backUp}. */
+    /** Undoes the one row that was added since {@link #backUp}. */
     public void restore(long group, long spare, FlatRow row) {
         for (Part part : parts) {
             if (part.undoes()) {
@@ -234,7 +240,7 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Takes any row back out of a state of bags alone, after {@link #prepare}. */
+    /** Removes any row from a state whose aggregates are all bags. Call {@link #prepare} first. */
     public void remove(long group, FlatRow row) {
         restore(group, StateStore.NONE, row);
     }
@@ -244,13 +250,13 @@ public final class Aggregator implements Persistent {
         return partsWithBlocks.length > 0;
     }
 
-    /** Makes a state that of no rows. */
+    /** Resets a state to that of no rows. */
     public void clear(long group) {
         release(group);
         store.zero(group, sizeBytes);
     }
 
-    /** Frees what a group's state points at, before the state itself goes. */
+    /** Frees the blocks that a group's state points at. Call it before freeing the state itself. */
     public void release(long group) {
         for (Part part : partsWithBlocks) {
             part.accumulator.release(group + part.offset);
@@ -258,7 +264,8 @@ public final class Aggregator implements Persistent {
     }
 
     /**
-     * A group's state, with each aggregate under its call and not its result's name, which may change. A call that comes again is numbered.
+     * Describes a group's state. Each aggregate is named by its call, such as {@code sum(x)}, since its result's name
+     * may change. Repeated calls are numbered.
      */
     public StateStruct struct() {
         StateStruct struct = new StateStruct(store);
@@ -279,7 +286,7 @@ public final class Aggregator implements Persistent {
         }
     }
 
-    /** Takes the row back out of the parts before the one that refused it. */
+    /** Undoes the row in the parts before the one that refused it, and returns the exception to throw. */
     public RuntimeException refusal(int index, FlatRow row, long pointer, long group) {
         Part part = parts[index];
         for (int i = 0; i < index; i++) {

@@ -6,7 +6,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 
-/** An {@link AggregateLayout}'s code by itself, for an operator that has no generated class to hold it. */
+/** An {@link AggregateLayout}'s code in a class of its own, for an operator that is not a generated class. */
 abstract class CompiledAggregates {
     record Shape(AggregateLayout layout, Schema output) implements StepCompiler.Shape {
         @Override

@@ -8,25 +8,28 @@ import io.millrace.row.internal.Column;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 
-/** What an aggregate computes, before it has a schema or a store. Its {@code toString} spells it as a call. Immutable. */
+/**
+ * What an aggregate computes, before it has a schema or a store. Its {@code toString} is a call such as {@code sum(x)},
+ * which enters stored signatures. Immutable.
+ */
 public interface Computation {
     /** How a state grows with its rows. */
     enum Footprint {
-        /** It doesn't, so merging is cheap. */
+        /** The size is bounded, so merging is cheap. */
         BOUNDED,
-        /** It does, and any row can be taken back out. */
+        /** The state grows, and any row can be removed from it. */
         BAG,
-        /** It does, and only the last row can be taken back out. */
+        /** The state grows, and only the last row can be removed from it. */
         LIST
     }
 
-    /** What a state is, and where it lies. */
+    /** How much of a result a state covers, and where it is stored. */
     enum Home {
-        /** It covers only part of a result, and will be merged. */
+        /** The state covers part of a result, and will be merged. */
         PART,
-        /** It is a whole result's. */
+        /** The state covers a whole result, and is stored outside any key table slot. */
         BLOCK,
-        /** It is a whole result's and lies beside its key, where a small row is best kept too. */
+        /** The state covers a whole result, and is stored in its key's slot. A small state row is kept there too. */
         SLOT
     }
 
@@ -45,7 +48,10 @@ public interface Computation {
         }
     }
 
-    /** Adds the result's fields, the first under this name. It throws {@link IllegalArgumentException} for an argument that won't do. */
+    /**
+     * Adds the result's fields, the first under this name. Throws {@link IllegalArgumentException} for an invalid
+     * argument.
+     */
     void declare(Schema input, String name, Schema.Builder output);
 
     /** The fields that it reads. */
@@ -62,12 +68,12 @@ public interface Computation {
         return false;
     }
 
-    /** Whether the order of its rows can change more than a rounding. */
+    /** Whether the order of its rows can change the result by more than rounding. */
     default boolean followsOrder() {
         return footprint() != Footprint.BAG;
     }
 
-    /** The most rows that a BOUNDED state keeps a part of. */
+    /** The most rows from which a BOUNDED state keeps values. */
     default int keptRows() {
         return 1;
     }

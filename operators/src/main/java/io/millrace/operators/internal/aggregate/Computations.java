@@ -25,7 +25,7 @@ import java.util.function.Function;
 public final class Computations {
     private Computations() {}
 
-    /** Feeds an accumulator from the field itself or, if that is text, from the number that it spells. */
+    /** Feeds an accumulator from the field itself or, if that is text, from the number parsed from it. */
     private static Accumulator overNumbers(Computation.Site site, String field, Function<Column, Accumulator> maker) {
         Column column = site.column(field);
         return AggregateFunction.isText(column.type())
@@ -260,7 +260,7 @@ public final class Computations {
         }
     }
 
-    /** The different values of a JSON field, by event time and then by arrival. */
+    /** The distinct values of a JSON field, by event time and then by arrival. */
     public record Different(String field) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {

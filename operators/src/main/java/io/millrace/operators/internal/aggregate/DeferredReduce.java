@@ -45,7 +45,7 @@ public final class DeferredReduce extends RowList {
         UserState.copyOut(next, out, target);
     }
 
-    /** Reports the rows that the last result had to leave out, and says whether it has any others. */
+    /** Reports the rows that the reducer refused for the last result, and returns whether it accepted any. */
     public boolean reportRefusals(OperatorContext context) {
         for (int i = 0; i < refusals.size(); i++) {
             context.reject(refusals.get(i).row, refusals.get(i).cause);

@@ -14,8 +14,8 @@ import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.NestedMaps;
 
 /**
- * Lists the different values of a JSON column, by the event time and then the arrival of their first rows. State: the root of a map from each value's
- * text to {@code | copies | time | number |}.
+ * Lists the distinct values of a JSON column, by the event time and then the arrival of their first rows. State: the
+ * root of a map from each value's text to {@code | copies | time | number |}.
  */
 final class DistinctList implements ValueMap {
     private static final int TIME = 8;
@@ -29,7 +29,7 @@ final class DistinctList implements ValueMap {
     private final TimerQueue sorter;
     private final JsonArrayWriter json = new JsonArrayWriter();
 
-    // What the last row's value had before it, for undo.
+    // The time and number that the last row's entry had before that row, for undo.
     private long lastTimeNs;
     private long lastNumber;
 
@@ -94,7 +94,7 @@ final class DistinctList implements ValueMap {
 
     @Override
     public void write(PageView page, long address, FlatRow out, Column target) {
-        // A list that grew too long for its row has left some.
+        // An earlier write that failed at the row limit may have left entries here.
         while (!sorter.isEmpty()) {
             sorter.removeNext();
         }

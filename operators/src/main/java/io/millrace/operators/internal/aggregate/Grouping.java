@@ -25,7 +25,7 @@ public record Grouping(
         List<String> keys,
         List<AggregateSpec> aggregates,
         List<String> formulas) {
-    /** So many of the widest states fit one fixed-size value of a map. */
+    /** This many of the widest states fit in one fixed-size value of a map. */
     public static final int MAX_AGGREGATES = 1000;
 
     public Grouping(Schema input, List<String> keys, List<AggregateSpec> aggregates) {
@@ -53,7 +53,7 @@ public record Grouping(
         return withAggregates(keyFields().timestamp(Window.START).timestamp(Window.END));
     }
 
-    /** The same with no window. */
+    /** A running aggregate's result: the keys, and then the aggregates. */
     public Schema runningOutput() {
         return withAggregates(keyFields());
     }
@@ -66,7 +66,7 @@ public record Grouping(
         return output.build();
     }
 
-    /** Null if the rows hold the keys and arguments as they are. */
+    /** Creates the projection that computes keys and arguments; null if the rows hold them as they are. */
     public @Nullable Projection projection(OperatorContext context) {
         return arguments == null ? null : new Projection(context.newRow(input), arguments.get());
     }

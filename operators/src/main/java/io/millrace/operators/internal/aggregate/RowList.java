@@ -112,7 +112,7 @@ abstract class RowList implements Accumulator {
         return new StateStruct(store).field("rows", 0, StateCodecs.deque(lists, element));
     }
 
-    /** Puts a state's rows in order of arrival, or of time and then arrival, for {@link #row}. It returns their number. */
+    /** Sorts a state's rows by arrival, or by time and then arrival, for {@link #row}. Returns their count. */
     final int sort(long address, boolean byTime) {
         sorted.clear();
         boolean inOrder = true;

@@ -19,7 +19,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one field of the few rows that are greatest by another, ties going to the earlier row. With no rank, it keeps the earliest rows, and gives the last of them alone. State: the root of their list, greatest first.
+ * Keeps one field of the few rows that are greatest by another, ties going to the earlier row. With no rank it computes
+ * {@code nth_value}: it keeps the earliest rows, and gives only the last of them. State: the root of their list,
+ * greatest first.
  *
  * <pre>
  * element   | rank: high | rank: low | time | cell |
@@ -41,7 +43,7 @@ final class TopN implements Accumulator {
     private final FlatRow view;
     private final JsonArrayWriter json = new JsonArrayWriter();
 
-    /** {@code text} reads a rank that is text. */
+    /** {@code text} parses the rank where that is a STRING or JSON, and is otherwise null. */
     TopN(Computation.Site site, Column value, @Nullable NumberReader text, @Nullable Column rank, int count) {
         this.store = site.store();
         this.text = text;
@@ -78,7 +80,7 @@ final class TopN implements Accumulator {
         return true;
     }
 
-    /** Counts how many of each list stay, and then fills this one from its end, so that no element moves twice. */
+    /** Counts how many elements of each list stay, and then fills the target from its end, so that none moves twice. */
     @Override
     public boolean merge(PageView page, long address, PageView otherPage, long other) {
         int own = 0;

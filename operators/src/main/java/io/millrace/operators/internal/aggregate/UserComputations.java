@@ -98,12 +98,15 @@ public final class UserComputations {
         return computation instanceof Custom || computation instanceof Reduce || computation instanceof Apply;
     }
 
-    /** Other JVM languages throw checked exceptions freely. Operators take a row back only for unchecked ones. */
+    /**
+     * Wraps a checked exception, which other JVM languages throw undeclared. Operators undo a row only for unchecked
+     * ones.
+     */
     static RuntimeException unchecked(String name, Exception cause) {
         return cause instanceof RuntimeException unchecked ? unchecked : failed(name, cause);
     }
 
-    /** Words what a user's code threw while it made a result. */
+    /** Wraps what a user's code threw while computing a result. */
     static BadRowException failed(String name, Exception cause) {
         BadRowException failure = new BadRowException(
                 "'" + name + "' failed: " + (cause instanceof BadRowException ? cause.getMessage() : cause));

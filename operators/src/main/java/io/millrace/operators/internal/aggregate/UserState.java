@@ -37,7 +37,7 @@ abstract class UserState implements Accumulator {
         this.after = site.context().newRow(schema);
     }
 
-    /** Copies a row's fields to those of a result, from this one on. */
+    /** Copies a row's fields into a result, starting at column {@code first}. */
     static void copyOut(FlatRow row, FlatRow out, Column first) {
         List<Field> fields = row.schema().fields();
         for (int i = 0; i < fields.size(); i++) {

@@ -18,13 +18,16 @@ import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.map.KeyTable;
 
-/** Adds to each row some fields that follow from what its key remembers. A key stays while it remembers something. */
+/**
+ * The base of the analytic steps, which append fields that are computed from the key's earlier rows. A key is removed
+ * once it has no state.
+ */
 abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
-    // What an answer leaves of its key.
+    // Outcomes of answer(): the key has no state left, or it has some.
     static final int EMPTY = 0;
     static final int REMEMBERS = 1;
 
-    /** The row can't be answered any more, and has moved nothing on. */
+    /** The outcome for a row that is too late to answer. It has changed no state. */
     static final int LATE = 2;
 
     final KeyTable table;
@@ -67,16 +70,19 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
 
     public abstract void widen(FlatRow row, FlatRow wider);
 
-    /** Fills the added fields of {@link #out} and moves the key's state on, or throws and leaves that as it was. */
+    /**
+     * Fills the added fields of {@link #out}, updates the key's state and returns the outcome. If it throws, the state
+     * is unchanged.
+     */
     abstract int answer(FlatRow row, long timeNs, long key);
 
-    /** Hears each watermark. */
+    /** Receives each watermark. */
     abstract void reach(long watermarkNs, long silenceNs);
 
-    /** Makes a key's value as new. */
+    /** Resets a key's value to empty. */
     abstract void forget(long address);
 
-    /** Each thing that a key remembers, by name. */
+    /** Describes a key's states for the logical form. */
     abstract StateStruct states();
 
     @PerStep

@@ -7,8 +7,8 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
 /**
- * The last values of one field that a key remembers. Zeroed bytes are none. Each method gets the key's value by its place in {@link
- * Memory} or by its address, which may be NONE for a lag that {@link #isInSlot}.
+ * A key's last values of one field. Zeroed bytes are an empty lag. Methods get the key's value as a {@link Memory}
+ * pointer ({@code key}) or as an address, which may be NONE for a lag that {@link #isInSlot}.
  */
 public interface Lag {
     int sizeBytes();
@@ -16,10 +16,10 @@ public interface Lag {
     /** Whether it touches nothing but the key's value. */
     boolean isInSlot();
 
-    /** Writes the value of so many rows before, if there is one, to a column that is NULL so far. */
+    /** Writes the lagged value, if there is one, to a column that is NULL so far. */
     void write(StateStore store, long key, long address, FlatRow out, Column target);
 
-    /** Remembers a value, or NULL, and forgets the one that is no longer needed. */
+    /** Adds a value, or NULL, and drops the one that is no longer needed. */
     void add(StateStore store, long key, long address, FlatRow values, Column source);
 
     boolean isEmpty(long key);

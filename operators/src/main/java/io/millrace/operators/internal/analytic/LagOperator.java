@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Adds to each row the values that its key remembered some rows before. A key's value is its {@link Lag}s, side by side. */
+/** Appends to each row values from earlier rows of its key. A key's value holds its {@link Lag}s side by side. */
 public abstract class LagOperator extends AnalyticStep {
     private final List<LagSpec.Field> fields;
     private final Lags lags;
@@ -60,10 +60,10 @@ public abstract class LagOperator extends AnalyticStep {
     }
 
     /**
-     * One lag, as the code has it.
+     * What the generated code knows of one lag.
      *
-     * @param constant the lag, if it can be one; else each job has its own
-     * @param ordered what it does for the usual row, if the step is by time and all its lags have one
+     * @param constant the lag, if it can be a constant; null if each job has its own
+     * @param ordered its fast path for in-order rows, if the step is by time and all its lags have one
      */
     record Place(
             LagSpec.Field field,

@@ -3,15 +3,17 @@ package io.millrace.operators.internal.analytic;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 
-/** What the {@link TimedLag}s of one step share: the time of the row at hand, and the watermark. The step's thread owns it. */
+/**
+ * What the {@link TimedLag}s of one step share: the current row's time, and the watermark. The step's thread owns it.
+ */
 final class LagTime {
     long rowNs;
     long reachedNs = Operator.NO_TIME;
 
-    /** Set where the row at hand asks for a value that is gone. */
+    /** Set when the current row needs a value that has been dropped. */
     boolean isLate;
 
-    /** Whether a row has come that could not wait for the watermark. */
+    /** Whether any row has skipped reordering because a caller was waiting for its result. */
     boolean wasAwaited;
 
     private final long latenessNs;
@@ -22,12 +24,12 @@ final class LagTime {
         this.isStated = isStated;
     }
 
-    /** Whether every key keeps all that a row within the lateness could ask for. */
+    /** Whether every key must keep all values that a row within the allowed lateness could need. */
     boolean keepsAll() {
         return isStated || wasAwaited;
     }
 
-    /** Nothing is kept for a row before this time. */
+    /** The watermark less the lateness. No value is kept for the sake of a row before this time. */
     long closedNs() {
         return Durations.plus(reachedNs, -latenessNs);
     }

@@ -14,8 +14,9 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.collection.Deques;
 
 /**
- * What a {@link TimedLag} of a fixed-size value does for the usual row: its key's newest, which takes the oldest one's place. A lag of one
- * row then reads only the key's slot, and waits for no second cache miss. Generated code holds it as a constant.
+ * The fast path of a {@link TimedLag} of a fixed-size value: the row is its key's newest, and replaces the oldest. A
+ * lag of one row then reads only the key's slot, which avoids a second cache miss. Generated code holds it as a
+ * constant.
  */
 public record OrderedLag(int offset, int rows, Column kept) {
 
@@ -38,7 +39,7 @@ public record OrderedLag(int offset, int rows, Column kept) {
         Memory.putInt(root + MARKS, (Memory.getInt(root + MARKS) & WAS_OUT_OF_ORDER) | HAS_DROPPED | presence);
     }
 
-    /** Whether the row at hand is such a one, and so may go by the other methods. */
+    /** Whether the current row can take the fast path, through {@link #write} and {@link #add}. */
     public boolean isUsual(LagOperator.Lags own, long key) {
         LagTime time = own.time;
         long root = key + offset;
@@ -53,8 +54,8 @@ public record OrderedLag(int offset, int rows, Column kept) {
                 && (Memory.getInt(root + MARKS) & WAS_OUT_OF_ORDER) == 0) {
             return true;
         }
-        // A list of a few rows keeps its size, so that uneven gaps don't resize it for every row. A longer one drops
-        // all that it can.
+        // A short list keeps its size, so that uneven gaps don't resize it for every row. A longer one drops all that
+        // it can.
         long closedNs = time.closedNs();
         return size <= rows + SPARE_ROWS
                 ? newestNs < closedNs || Memory.getLong(element(own, root, rows)) < closedNs

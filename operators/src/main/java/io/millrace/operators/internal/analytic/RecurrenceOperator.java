@@ -23,7 +23,10 @@ import java.util.stream.IntStream;
 
 /** Computes a key's next state from its row and its last state, and adds some of that state to the row. A key's value is the state's cell. */
 public abstract class RecurrenceOperator extends AnalyticStep {
-    /** Straight code takes two constants for each result. A class has room for some thousands, and a query may have more results. */
+    /**
+     * Straight-line code needs two constants per result, and a class has room for only some thousands. More results
+     * than this are copied in a loop.
+     */
     private static final int MAX_STRAIGHT_RESULTS = 256;
 
     private final RowCombiner combiner;

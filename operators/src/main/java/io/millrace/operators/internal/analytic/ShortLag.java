@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A lag of a few rows, which lie in the key's slot, newest first. Generated code holds it as a constant.
+ * A lag of a few rows, stored in the key's slot, newest first. Generated code holds it as a constant.
  *
  * <pre>
  * | marks | cell | cell | ...     the marks have two bits for each cell: it is in use, and it is not NULL
@@ -23,7 +23,7 @@ import java.util.List;
 record ShortLag(int offset, int rows, Column kept) implements Lag {
     static final int MAX_ROWS = 8;
 
-    /** A step with more keeps lists, since a value's size is limited. */
+    /** A step with more lags than this uses {@link LongLag}s, since a key's value has a size limit. */
     static final int MAX_LAGS = 32;
 
     private static final long IN_USE = 1;
@@ -58,7 +58,7 @@ record ShortLag(int offset, int rows, Column kept) implements Lag {
             }
             return;
         }
-        // The oldest value's blob takes the new one.
+        // Reuse the oldest value's blob for the new one.
         Memory.putLong(key + cell(0), oldest);
         if (values.has(source)) {
             int slot = source.offset();

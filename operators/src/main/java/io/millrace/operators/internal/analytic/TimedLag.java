@@ -23,10 +23,13 @@ import java.util.stream.IntStream;
  * </pre>
  */
 final class TimedLag implements Lag {
-    /** A key that has only been in order keeps no more behind the watermark, so that an ordered feed pays little. */
+    /**
+     * The extra values behind the watermark that a key keeps while its rows have all been in order. It bounds the cost
+     * for an ordered feed.
+     */
     static final int SPARE_ROWS = 7;
 
-    /** A list of no more elements lies in one block, also after it has been longer. */
+    /** A list of up to this many elements always lies in one block, even if it was once longer. */
     static final int MAX_SHORT_ROWS = 64;
 
     static final int MARKS = Deques.OWN;
@@ -102,7 +105,7 @@ final class TimedLag implements Lag {
         store.zero(address + offset, sizeBytes());
     }
 
-    /** Values that were saved with no time come before any row. */
+    /** Values that were saved with no time are loaded as earlier than any row. */
     @Override
     public StateCodec codec(StateStore unused, Schema schema) {
         return StateCodec.of(
@@ -134,7 +137,7 @@ final class TimedLag implements Lag {
         }
     }
 
-    /** Only a row before the oldest value's n-th successor can ask for it. */
+    /** Whether the oldest value can go. Only a row earlier than its n-th successor could still need it. */
     private boolean canDrop(long rootPointer, int size, long successorNs) {
         return (size > rows + SPARE_ROWS
                         && successorNs <= time.reachedNs
@@ -143,7 +146,7 @@ final class TimedLag implements Lag {
                 || successorNs < time.closedNs();
     }
 
-    /** How many are of the row's time or earlier. */
+    /** The number of elements at or before the current row's time. */
     private int rowsBefore(long root) {
         int low = 0;
         int high = lists.size(root);

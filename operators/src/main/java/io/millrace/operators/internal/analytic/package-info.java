@@ -1,4 +1,6 @@
-/** The steps of SQL's analytic functions, which answer each row from those of its key before it. Not public API. */
+/**
+ * The steps of SQL's analytic functions, which compute each row's result from its key's earlier rows. Not public API.
+ */
 @NullMarked
 package io.millrace.operators.internal.analytic;
 

@@ -9,7 +9,7 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** A hidden class while it is written, with the objects that its code takes for constants. One thread owns it. */
+/** A hidden class under construction, with the objects that its code uses as constants. One thread owns it. */
 final class ClassFile {
     final String name;
     final ClassWriter writer;
@@ -18,7 +18,7 @@ final class ClassFile {
     /** A static final field. */
     record Constant(Object value, Class<?> type) {}
 
-    /** {@code host} is the class whose source it comes from, and whose package it shares. */
+    /** The class shares {@code host}'s package, and names it as its source file. */
     ClassFile(Class<?> host, Class<?> parent, Class<?>... interfaces) {
         this.name = Type.getInternalName(host) + "$Compiled";
         this.writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES) {
@@ -49,7 +49,7 @@ final class ClassFile {
         out.visitFieldInsn(Opcodes.GETSTATIC, name, field(constant), Type.getDescriptor(constants.get(constant).type));
     }
 
-    /** Ends the class. */
+    /** Finishes the class with a static initializer that loads its constants. */
     byte[] toBytes() {
         MethodVisitor out = writer.visitMethod(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null);
         MethodCode code = new MethodCode(this, out, new Class<?>[0]);
@@ -74,7 +74,10 @@ final class ClassFile {
         return writer.toByteArray();
     }
 
-    /** Loads what {@link #toBytes} gave. The lookup is the host's own, whose private members the class may then use. */
+    /**
+     * Loads the bytes from {@link #toBytes}. The lookup must be the host's, whose private members the class may then
+     * use.
+     */
     Class<?> define(MethodHandles.Lookup lookup, byte[] bytes) throws IllegalAccessException {
         Object[] values = new Object[constants.size()];
         for (int i = 0; i < values.length; i++) {

@@ -68,13 +68,13 @@ public final class MethodCode {
         return literal(value, long.class);
     }
 
-    /** An object that the JIT takes for a constant. The generated class must be able to see its type. */
+    /** An object that the JIT treats as a constant. Its type must be accessible to the generated class. */
     public Value constant(Object value, Class<?> type) {
         int constant = file.add(new ClassFile.Constant(value, type));
         return expression(type, () -> file.push(out, constant));
     }
 
-    /** A call of the public method that has this name and so many parameters. */
+    /** A call of the public method with this name and number of parameters. */
     public Value call(Value receiver, String method, Value... parameters) {
         Method target = find(receiver.type, method, parameters);
         return expression(target.getReturnType(), () -> {

@@ -24,7 +24,10 @@ import org.objectweb.asm.Type;
 public final class Specializer {
     private final IdentityHashMap<Object, Object> copies = new IdentityHashMap<>();
 
-    /** The same behaviour, through code that is special to this object and to the steps that it calls. Any other object stays itself. */
+    /**
+     * Returns a specialized copy of a generated step, and of the steps that it calls. Any other object is returned as
+     * it is.
+     */
     public <T> T specialize(T step, Class<T> type) {
         return type.cast(copyOf(step, type));
     }
@@ -47,8 +50,8 @@ public final class Specializer {
     }
 
     /**
-     * Each method of the step's class becomes a static one, whose first argument is the step. One that the interface has is copied a
-     * second time, since a call from there to the static one would count against the depth to which the JIT inlines.
+     * Copies each method of the step's class as a static method whose first argument is the step. An interface method
+     * is copied a second time, since delegating to the static one would use up a level of the JIT's inlining depth.
      */
     private final class Copy extends ClassVisitor {
         private final Object step;
@@ -171,7 +174,7 @@ public final class Specializer {
             }
         }
 
-        /** A step's code uses the members of its own classes only on itself. */
+        /** Whether this is the step's class or a superclass. A step's code uses their members only on {@code this}. */
         private boolean isOwn(String owner) {
             for (Class<?> each = base; each != Object.class; each = each.getSuperclass()) {
                 if (owner.equals(Type.getInternalName(each))) {

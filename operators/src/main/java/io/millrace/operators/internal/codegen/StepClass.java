@@ -9,7 +9,7 @@ import org.objectweb.asm.ClassReader;
 /**
  * A class that a {@link StepCompiler} has generated, with all that a {@link Specializer} needs to copy it. Immutable.
  *
- * @param methods the name and descriptor of each of its methods, but for its constructor
+ * @param methods the name and descriptor of each of its methods, except its constructor
  */
 public record StepClass(
         MethodHandles.Lookup lookup,
@@ -17,7 +17,7 @@ public record StepClass(
         ClassReader file,
         List<ClassFile.Constant> constants,
         Set<String> methods) {
-    /** What each such class implements. */
+    /** Every generated class implements this. */
     public interface Instance {
         StepClass stepClass();
     }

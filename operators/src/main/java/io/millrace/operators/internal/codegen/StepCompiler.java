@@ -13,20 +13,23 @@ import org.jspecify.annotations.Nullable;
  * warms them up for the next. Any thread may use it.
  */
 public final class StepCompiler {
-    /** A list, since the first hash of each record class costs a command's start some milliseconds. */
+    /** A list and not a map, since the first hash of each record class adds milliseconds to a command's start. */
     private final List<Variant> variants = new ArrayList<>();
 
     private boolean isWarm;
 
-    /** All that a generated class depends on. It is a record, since the JIT takes the fields of a constant record for constants. */
+    /**
+     * Everything that a generated class depends on. It must be a record, since the JIT treats a constant record's
+     * fields as constants.
+     */
     public interface Shape {
-        /** Implements the base's abstract methods, but for {@code shape()}, which returns this. */
+        /** Implements the base's abstract methods, except {@code shape()}, which is generated to return this shape. */
         default void writeMethods(Subclass subclass) {}
     }
 
     private record Variant(Class<?> base, @Nullable Shape shape, StepClass made) {}
 
-    /** Notes that a warm-up runs its classes. */
+    /** Records that a warm-up runs this step's classes. */
     public synchronized void noteWarmUp() {
         isWarm = true;
     }
@@ -35,7 +38,10 @@ public final class StepCompiler {
         return isWarm;
     }
 
-    /** An instance of the class for this shape. The lookup is the base's own, whose private members the copied methods may use. */
+    /**
+     * Creates an instance of the class for this shape. The lookup must be the base's, so that the copied methods may
+     * use its members.
+     */
     public synchronized <T> T newInstance(
             MethodHandles.Lookup lookup, Class<T> base, @Nullable Shape shape, @Nullable Object... arguments) {
         try {

@@ -25,12 +25,12 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** A generated class while it is written. Users' text reaches it only inside constants, which are objects. One thread owns it. */
+/** A generated subclass under construction. Users' text reaches it only inside constant objects. One thread owns it. */
 public final class Subclass {
-    /** The JIT inlines a method of so many statements, and never leaves one to the interpreter for its size. */
+    /** A method with at most this many statements is small enough for the JIT to compile and to inline. */
     private static final int STATEMENTS_PER_METHOD = 8;
 
-    /** HotSpot inlines no longer method, so this many empty instructions keep one apart. */
+    /** HotSpot inlines no method longer than this, so padding with this many NOPs prevents inlining. */
     private static final int MAX_INLINED_BYTES = 325;
 
     private static final ClassValue<Base> BASES = new ClassValue<>() {
@@ -58,7 +58,10 @@ public final class Subclass {
             }
         }
 
-        /** Reflection would make a proxy class for the annotation, which costs a start more than all of this does. */
+        /**
+         * Finds the annotations with ASM. Reflection would generate a proxy class, which slows a start more than this
+         * does.
+         */
         private ClassVisitor finder() {
             return new ClassVisitor(Opcodes.ASM9) {
                 @Override
@@ -71,8 +74,8 @@ public final class Subclass {
                     return new MethodVisitor(Opcodes.ASM9) {
                         @Override
                         public @Nullable AnnotationVisitor visitAnnotation(String annotation, boolean visible) {
-                            // A public class has a bridge, with the same annotations, to each public method of a hidden
-                            // one.
+                            // Skip bridges: javac gives a public class an annotated bridge to each public method of a
+                            // non-public parent.
                             if (annotation.equals(Type.getDescriptor(PerStep.class))
                                     && (access & Opcodes.ACC_BRIDGE) == 0) {
                                 copied.add(method + descriptor);
@@ -98,12 +101,18 @@ public final class Subclass {
         this.file = new ClassFile(base, base, StepClass.Instance.class);
     }
 
-    /** Writes the body of the base's abstract method of this name. It ends with a result, unless the method has none. */
+    /**
+     * Writes the body of the base's abstract method of this name. The body must return a value, unless the method is
+     * void.
+     */
     public void implement(String method, Consumer<MethodCode> body) {
         write(method, abstractMethod(method).orElseThrow(), body);
     }
 
-    /** The same for a method with no result, whose statements use nothing but its arguments. There may be thousands. */
+    /**
+     * Implements a void method from statements that use only its arguments. There may be thousands, so they are split
+     * among helper methods.
+     */
     public void implement(String method, List<Consumer<MethodCode>> statements) {
         Method signature = abstractMethod(method).orElseThrow();
         write(method, signature, inFewStatements(signature, statements));
@@ -166,7 +175,7 @@ public final class Subclass {
                 .findFirst();
     }
 
-    /** Those of the base's ancestors use none of their private members. */
+    /** Copies the {@link PerStep} methods of the base and its ancestors. The ancestors' must use no private members. */
     private void copyMethods() {
         for (Class<?> owner = base; owner != Object.class; owner = owner.getSuperclass()) {
             copyMethods(BASES.get(owner));

@@ -20,7 +20,7 @@ public record GridWindow(Duration size, Duration slide, Duration offset, ZoneId 
         return new GridWindow(size, slide, offset, newZone);
     }
 
-    /** For a window that {@code WindowSpecs} has checked. */
+    /** The window's grid. Call it only after {@code WindowSpecs} has checked the window. */
     public WindowGrid grid() {
         return new WindowGrid(size.toNanos(), slide.toNanos(), offset.toNanos(), WallClock.of(zone, slide.toNanos()));
     }

@@ -6,15 +6,18 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
 
-/** The rows in which a {@code ReplacingAggregate} tells one above it what became of a group: its key, and then these bits. */
+/**
+ * The rows by which a {@code ReplacingAggregate} reports its groups' changes to an aggregate over its results. Each has
+ * the group's key, and then these bits.
+ */
 public final class GroupChanges {
     /** The group is gone, whatever its result says. */
     public static final long GONE = 1;
 
-    /** A time to live is the cause, and no row. */
+    /** The cause is a time to live, not a row. */
     public static final long EXPIRY = 2;
 
-    /** It has no key, and follows all the changes of one cause. */
+    /** Marks the end of the changes from one cause. Such a row has no key. */
     public static final long END = 4;
 
     private GroupChanges() {}

@@ -7,13 +7,13 @@ import io.millrace.row.internal.Column;
 import java.util.function.Supplier;
 
 /**
- * What every join is given: its two sides, and what to make of a pair.
+ * What every join is given: its two sides, and how to combine a pair.
  *
  * @param keepsUnmatched whether it is a left join
  */
 public record JoinDescriptor(
         KeySelector left, KeySelector right, boolean keepsUnmatched, Schema output, Supplier<RowCombiner> combiners) {
-    /** Throws {@link IllegalArgumentException} unless the keys are alike. */
+    /** Throws {@link IllegalArgumentException} unless both keys have the same types. */
     public JoinDescriptor {
         if (left.keys().size() != right.keys().size()) {
             throw new IllegalArgumentException("the left key is " + left.keys() + " and the right key " + right.keys()

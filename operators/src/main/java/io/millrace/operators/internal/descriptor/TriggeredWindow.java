@@ -6,10 +6,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Windows that a row fires: the n-th, or one that meets a condition.
+/**
+ * Windows that a row fires: the n-th, or one that meets a condition.
  *
  * @param trigger a user's condition
- * @param compiled the same from a front end, with an instance for each thread, and its text
+ * @param compiled a front end's condition, with an instance for each thread
+ * @param text the source text of {@code compiled}
  */
 public record TriggeredWindow(
         long rows,

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A zone's wall time, made never to fall: when clocks go back, it stands still until they have caught up. It holds the zone's changes in a
- * table, since asking the JDK allocates. Immutable.
+ * A zone's wall time, made monotonic: when clocks go back, it stands still until they have caught up. It holds the
+ * zone's transitions in a table, since asking the JDK allocates. Immutable.
  */
 final class WallClock {
     private static final long NS_PER_SECOND = 1_000_000_000L;
@@ -18,7 +18,10 @@ final class WallClock {
     private static final Instant FIRST = Instant.parse("1678-01-01T00:00:00Z");
     private static final Instant LAST = Instant.parse("2262-01-01T00:00:00Z");
 
-    /** When each stretch of one offset begins, and the wall time reached just before. The first stretch has always been. */
+    /**
+     * For each period of constant offset: when it begins, and the wall time reached just before. The first has no
+     * start.
+     */
     private final long[] beginsNs;
 
     private final long[] reachedNs;
@@ -43,7 +46,10 @@ final class WallClock {
         }
     }
 
-    /** A change of an hour moves no grid whose slide divides an hour, and standing still would stretch one of its windows. */
+    /**
+     * Uses the standard offset where the slide divides an hour. A one-hour transition doesn't move such a grid, and
+     * standing still would stretch one of its windows.
+     */
     static WallClock of(ZoneId zone, long slideNs) {
         return new WallClock(
                 HOUR_NS % slideNs == 0 ? zone.getRules().getStandardOffset(LAST).getRules() : zone.getRules());

@@ -5,7 +5,7 @@ import io.millrace.operators.Window;
 /** A window as the user asked for it. Its lengths are checked where it is used, so that the error names the step. */
 public sealed interface WindowDescriptor extends Window permits GridWindow, SessionWindow, TriggeredWindow {
 
-    /** Whether a late row makes a result come again. */
+    /** Whether a late row makes a window fire again. */
     default boolean firesAgain(long latenessNs) {
         return false;
     }

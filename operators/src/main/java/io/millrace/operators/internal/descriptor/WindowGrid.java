@@ -13,7 +13,7 @@ public final class WindowGrid {
     private final long offsetNs;
     private final WallClock clock;
 
-    /** Within this of 1970, no sum here leaves the range of a long. */
+    /** For times within this distance of 1970, no sum here overflows a long. */
     private final long reachNs;
 
     WindowGrid(long sizeNs, long slideNs, long offsetNs, WallClock clock) {

@@ -24,8 +24,9 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Pairs each left row with its key's latest right row at or before its time. A left row waits until the right stream has passed it. A right
- * row stays until a later one has taken its place for every left row to come, or its time to live is over.
+ * Pairs each left row with its key's latest right row at or before its time. A left row waits until the right stream
+ * has passed it. A right row stays until a later one supersedes it for every future left row, or its time to live is
+ * over.
  *
  * <pre>
  * key                | timeline of right rows |
@@ -37,7 +38,8 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     private static final int KEY = BlockChain.HEADER_BYTES;
     private static final int TIMER = KEY + Long.BYTES;
 
-    // A right row's timer first drops the rows before it, and then the row itself. Its order says which.
+    // A right row's timer fires twice: to drop the rows before it, and then to drop the row itself. The timer's order
+    // says which.
     private static final long SUPERSEDE = 0;
     private static final long EXPIRE = 1;
 
@@ -51,7 +53,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     private final TimerQueue rightTimers;
     private final JoinOutput results;
 
-    /** Left rows before this time have their answer. */
+    /** Left rows before this time have been answered. */
     private long answeredNs = NO_TIME;
 
     public AsOfJoinOperator(
@@ -171,7 +173,9 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
                 new StateStruct(store).field("right", 0, right.timeline(timeline, header)));
     }
 
-    /** The left rows that wait, in order of arrival. They are in no map, since their keys may have no right row. */
+    /**
+     * The waiting left rows, in order of arrival. They are not stored by key, since their keys may have no right row.
+     */
     private List<StateValues> waiting() {
         List<StateValues> rows = new ArrayList<>();
         waitingLeft.forEach((timer, block) ->

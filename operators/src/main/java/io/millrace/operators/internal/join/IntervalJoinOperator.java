@@ -39,7 +39,10 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     private static final long MATCHED_LEFT = 1;
     private static final long RIGHT = 2;
 
-    /** A right row matches if its time less the left row's is from {@code fromNs} to {@code toNs}, and the condition holds. */
+    /**
+     * A right row matches if its time minus the left row's is from {@code fromNs} to {@code toNs}, and the condition
+     * holds.
+     */
     public record Bounds(long fromNs, long toNs, PairPredicate condition) {}
 
     private final Bounds bounds;
@@ -52,7 +55,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     private final TimerQueue lastChances;
     private final JoinOutput results;
 
-    // A row's matches are held back until all are made, so that a bad row has none.
+    // A row's matches are buffered until all are computed, so that a bad row emits none.
     private final RowBuffer matches;
     private final LongArrayList matchedBlocks = new LongArrayList();
 

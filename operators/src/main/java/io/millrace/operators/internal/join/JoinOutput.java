@@ -7,7 +7,7 @@ import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a left row's one result, with or without a match. */
+/** Emits a left row's single result, with or without a match. */
 final class JoinOutput {
     final RowCombiner combiner;
 

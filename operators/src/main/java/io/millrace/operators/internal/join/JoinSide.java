@@ -72,12 +72,12 @@ final class JoinSide {
         return row(block, FlatRow.view(view.schema()));
     }
 
-    /** Gives this side's schema to rows that were stored under an earlier one. */
+    /** Converts rows that were stored under an earlier schema to this side's. */
     UnaryOperator<FlatRow> widener() {
         return RowWidener.to(view.schema());
     }
 
-    /** For a timeline's holder. It adds each block's row to the struct of its header. */
+    /** The codec of a timeline's holder. It adds each block's row to the struct of that block's header. */
     StateCodec timeline(Timeline timeline, StateStruct header) {
         UnaryOperator<FlatRow> widener = widener();
         return StateCodecs.chain(

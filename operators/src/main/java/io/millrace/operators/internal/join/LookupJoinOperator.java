@@ -86,7 +86,7 @@ public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOp
 
     abstract long findOrInsertRight(KeyTable own, FlatRow row);
 
-    /** A key with a NULL in it matches nothing, since the table takes none. */
+    /** A key with a NULL in it matches nothing, since the table stores no such key. */
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {

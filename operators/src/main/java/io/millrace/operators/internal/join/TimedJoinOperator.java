@@ -11,12 +11,15 @@ import io.millrace.state.internal.SavedFields;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A join by time. Its watermark is its two streams' as a {@link UnionOperator} has it, and a row more than the lateness behind that is late. */
+/**
+ * The base of the joins by time. Its two streams' watermarks are combined as in a {@link UnionOperator}, and a row more
+ * than the lateness behind the result is late.
+ */
 abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     final OperatorContext context;
     final long latenessNs;
 
-    /** No row that is still to come has a time before this. */
+    /** Rows before this time are late. */
     long closedNs = NO_TIME;
 
     private final Operator next;
@@ -36,13 +39,13 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
 
     abstract void onRight(FlatRow row, long timeNs);
 
-    /** Gives the results, and frees the rows, that {@link #closedNs} has settled. */
+    /** Emits the results that {@link #closedNs} has made final, and frees the rows that can no longer match. */
     abstract void onClosed();
 
     /** Whether a row that it keeps may still give a result. */
     abstract boolean holdsResults();
 
-    /** Takes the right stream's own watermark, less the lateness. */
+    /** Receives the right stream's own watermark, minus the lateness. */
     void onRightClosed(long rightClosedNs) {}
 
     @Override

@@ -3,7 +3,10 @@ package io.millrace.operators.internal.join;
 import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.state.internal.StateStore;
 
-/** A key's stored rows in order of time, ties by arrival. Adding and seeking each have a finger, since one stream may run far ahead of the other. */
+/**
+ * A key's stored rows in order of time, ties by arrival. Adding and seeking each have their own finger (see {@link
+ * BlockChain}), since one stream may run far ahead of the other.
+ */
 record Timeline(BlockChain chain) {
     private static final int ADDING = 0;
     private static final int SEEKING = 1;

@@ -4,8 +4,8 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.state.internal.StateStore;
 
 /**
- * A key's off-heap blocks in order of their start time, linked both ways. A search starts where the last one with the same finger ended, so
- * a finger that moves along with time costs nothing for the blocks that it doesn't pass.
+ * A doubly linked list of a key's off-heap blocks, in order of start time. It uses finger search: a search starts where
+ * the last one with the same finger ended, so it costs only the blocks between the two.
  *
  * <pre>
  * holder, in the key's value   | first | last | finger 0 | finger 1 | ...
@@ -50,7 +50,7 @@ public record BlockChain(StateStore store, int fingers) {
         return store.getLong(block + START);
     }
 
-    /** The new start must keep the order. */
+    /** Changes a block's start time, which must keep the list in order. */
     public void moveStart(long block, long startNs) {
         store.putLong(block + START, startNs);
     }
@@ -62,7 +62,8 @@ public record BlockChain(StateStore store, int fingers) {
             return block; // The usual case, which leaves the finger to a stream that lags.
         }
         long fingered = store.getLong(holder + holderBytes(finger));
-        // In doubles, which can't overflow. Rows in order leave the finger far behind.
+        // Start from the nearer of the last block and the finger, which in-order rows leave far behind. Doubles can't
+        // overflow.
         if (block == StateStore.NONE
                 || (double) startNs(block) - timeNs
                         > (double) timeNs - startNs(fingered == StateStore.NONE ? first(holder) : fingered)) {

@@ -10,7 +10,7 @@ import org.agrona.BitUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Spells a row's key fields as bytes, which are the same exactly for keys that are. One thread owns it.
+ * Encodes a row's key fields as bytes, which are equal exactly when the keys are. One thread owns it.
  *
  * <pre>
  * NULL      | 0 |
@@ -28,12 +28,12 @@ public final class KeyBytes {
         this.columns = columns.toArray(Column[]::new);
     }
 
-    /** Holds the last {@link #encode}, from its start. Take it after that call. */
+    /** The buffer with the last {@link #encode}'s bytes at offset 0. Get it after that call, which may replace it. */
     public UnsafeBuffer buffer() {
         return encoded;
     }
 
-    /** Returns the key's length. */
+    /** Encodes the row's key, and returns its length. */
     public int encode(FlatRow row) {
         int mostBytes = row.length() + columns.length * MAX_OVERHEAD_BYTES;
         if (mostBytes > encoded.capacity()) {

@@ -7,7 +7,7 @@ import io.millrace.state.internal.map.OffHeapMap;
 import java.util.List;
 
 /**
- * Looks rows up by their key fields, in maps that it made itself. NULL is a key like any other, and so is NaN; 0.0 and
+ * Looks rows up by their key fields, in maps from {@link #newMap}. NULL is a key like any other, and so is NaN; 0.0 and
  * -0.0 are one key. One thread owns it.
  */
 public interface KeyCodec {
@@ -33,7 +33,7 @@ public interface KeyCodec {
     /** Writes the key of the value at this address into the first of the target columns, which are NULL so far. */
     void writeKey(StateStore store, OffHeapMap map, long valueAddress, FlatRow out, Column[] targets);
 
-    /** A DOUBLE's bits, the same for all values that are one key. */
+    /** Normalizes a DOUBLE's bits, so that all NaNs are one key, and so are 0.0 and -0.0. */
     static long canonical(long doubleBits) {
         return Double.doubleToLongBits(Double.longBitsToDouble(doubleBits) + 0.0);
     }

@@ -7,8 +7,8 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.map.KeyTable;
 
 /**
- * One field's part of a short key: one or two words, and some bits of the tag. Those are 0 for NULL, and else 1 more than a text's
- * length, or just 1. Generated code holds it as a constant.
+ * One field's part of a short key: one or two words, and some bits of the tag. The bits are 0 for NULL, a text's length
+ * plus 1, or 1 for any other value. Generated code holds it as a constant.
  *
  * @param firstWord the index of its first word among the key's
  */
@@ -31,7 +31,7 @@ public record KeyField(Column column, boolean isDouble, int firstWord, int tagSh
         return row.bytesLength(column.offset()) > FlatRow.SHORT_BYTES;
     }
 
-    /** Whether {@link #quickWord} can read it. */
+    /** Whether {@link #quickWord} can read the value: it is short, not NULL, and in an array. */
     public boolean isQuick(FlatRow row) {
         return row.longAt(column.offset()) != 0 && !isTooLong(row) && row.array() != null;
     }

@@ -13,10 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * How the keys of some columns lie in a {@link KeyTable}, and the code that finds them there. NULL is a key like any other, and so is
- * NaN; 0.0 and -0.0 are one key. Columns of the same types have the same layout. Immutable.
+ * How the keys of some columns lie in a {@link KeyTable}, and the code that finds them there. NULL is a key like any
+ * other, and so is NaN; 0.0 and -0.0 are one key. Columns of the same types have the same layout. Immutable.
  *
- * @param fields none if the keys have too many words to be short
+ * @param fields none if the keys have too many words to fit a slot
  */
 public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, int valueBytes) {
     private static final int MAX_SHORT_WORDS = 8;
@@ -73,16 +73,19 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         subclass.implement(method, code -> lookUp(code, Access.READ));
     }
 
-    /** The same for where to write it. A new value is zeroed. */
+    /**
+     * Like {@link #implementFind}, but the method inserts a missing key with a zeroed value, and its pointer is
+     * writable.
+     */
     public void implementFindOrInsert(Subclass subclass, String method) {
         subclass.implement(method, code -> lookUp(code, Access.INSERT));
     }
 
     /**
-     * The same again, as little code with no call in it, which the JIT inlines and keeps in registers. It finds a short key that is
-     * there, and gives 0 for anything else.
+     * Implements the fast path of {@link #implementFindOrInsert}: little code and no call, so that the JIT inlines it.
+     * It finds a short key that is present, and returns 0 for anything else.
      *
-     * @param givesAddress whether {@link KeyTable#addressAt} is to know of the look-up
+     * @param givesAddress whether {@link KeyTable#addressAt} must work after the lookup
      */
     public void implementHit(Subclass subclass, String method, boolean givesAddress) {
         subclass.implement(method, code -> lookUp(code, givesAddress ? Access.HIT_WITH_ADDRESS : Access.HIT));

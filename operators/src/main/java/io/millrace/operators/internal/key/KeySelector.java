@@ -50,7 +50,7 @@ public record KeySelector(
                 FlatRow values = projection.apply(row);
                 return values == null ? 0 : byKey.applyAsInt(values);
             } catch (RuntimeException bad) {
-                return 0; // The step meets the same fault, and reports it.
+                return 0; // The step hits the same error, and reports it.
             }
         };
     }
@@ -67,7 +67,7 @@ public record KeySelector(
         };
     }
 
-    /** Says whether a row of this keying's own schema has its key in a partition, for one thread. */
+    /** Tests whether a row of this selector's own schema has its key in a partition, for one thread. */
     public Predicate<FlatRow> share(int partition, int partitions) {
         ToIntFunction<FlatRow> partitioner = new KeySelector(schema, keys).partitioner(partitions, FlatRow.MAX_BYTES);
         return row -> partitioner.applyAsInt(row) == partition;

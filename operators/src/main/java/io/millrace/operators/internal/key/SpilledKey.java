@@ -11,7 +11,7 @@ import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
 
 /**
- * Finds a key that is too long for its slot, straight from the row, and spells it as a run of words. Immutable.
+ * Looks up a key that is too long for its slot, straight from the row, and stores it as a run of words. Immutable.
  *
  * <pre>
  * NULL       | 0 |
@@ -75,7 +75,7 @@ public final class SpilledKey {
         long state = before;
         long at = row.bytesStart(column.offset());
         long last = at + ((length - 1) & -Long.BYTES);
-        // The JIT would unroll a loop that ends by `<`, which costs a few turns more than it saves.
+        // The JIT would unroll a loop that tests with `<`, which costs more than it saves over a few iterations.
         for (long pairsEnd = at + ((length - 1) & -FlatRow.SHORT_BYTES); at != pairsEnd; at += FlatRow.SHORT_BYTES) {
             state = KeyHash.mix(state, row.wordAt(at), row.wordAt(at + Long.BYTES), seed);
         }
@@ -90,7 +90,9 @@ public final class SpilledKey {
         return slot;
     }
 
-    /** Each mark is compared first, so it reads nothing past the stored key. */
+    /**
+     * Whether the stored key is the row's. Each field's mark is compared first, so nothing past the stored key is read.
+     */
     private boolean isAt(long stored, FlatRow row) {
         long at = stored;
         for (Column column : columns) {

@@ -12,7 +12,7 @@ import java.util.function.LongFunction;
 
 /** What a keyed function sees of its step during one call. The {@link ProcessOperator}'s thread owns it. */
 final class CallContext implements KeyContext, LateMarker {
-    // Why the function is called. They are no enum, since storing a reference costs a collector barrier.
+    // Why the function is called. Not an enum, since storing a reference costs a collector barrier.
     static final int ROW = 0;
     static final int TIMER = 1;
     static final int CLOCK_TIMER = 2;
@@ -21,7 +21,7 @@ final class CallContext implements KeyContext, LateMarker {
     long clockNs = Operator.NO_TIME;
     int cause;
 
-    /** The key's value, by its address and by its place in {@link Memory}. */
+    /** The key's value, as a store address and as a {@link Memory} pointer. */
     long key;
 
     long pointer;
@@ -115,7 +115,7 @@ final class CallContext implements KeyContext, LateMarker {
         clockTimers.cancel(dueNs);
     }
 
-    @SuppressWarnings("ReferenceEquality") // It is nearly always the very object, and telling two apart costs more.
+    @SuppressWarnings("ReferenceEquality") // It is nearly always the same object, and equals() costs more.
     private StateSlot slotOf(State<?> state) {
         for (StateSlot slot : slots) {
             if (slot.spec == state) {

@@ -28,8 +28,8 @@ import java.lang.invoke.MethodHandles;
 import java.util.function.Predicate;
 
 /**
- * Drops a row if one of its key has passed within a span of its time. A row more than that span behind the watermark is late, so the
- * time of one that passed is kept for two spans.
+ * Drops a row if another with the same key, within a span of its time, has passed. A row more than that span behind the
+ * watermark is late, so the time of one that passed is kept for two spans.
  *
  * <pre>
  * key          | chain holder | the time of the row that passed last |
@@ -83,7 +83,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         try {
             int keysBefore = table.size();
             long key = findOrInsert(table, row);
-            // The slot settles most duplicates. If that row has since left the chain, only late rows are near it.
+            // The slot's time catches most duplicates. If its row has since left the chain, only late rows are near it.
             if ((table.size() == keysBefore && isNear(Memory.getLong(key + LAST_PASSED), timeNs))
                     || !pass(table.addressAt(key), timeNs)) {
                 return;
@@ -138,7 +138,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         return passedNs >= Durations.plus(timeNs, -withinNs) && passedNs <= Durations.plus(timeNs, withinNs);
     }
 
-    /** Notes the time of a row, unless it is a duplicate. */
+    /** Records the row's time and returns true, unless the row is a duplicate. */
     private boolean pass(long key, long timeNs) {
         long nearest = chain.lastBy(key, 0, Durations.plus(timeNs, withinNs));
         if (nearest != StateStore.NONE && isNear(chain.startNs(nearest), timeNs)) {

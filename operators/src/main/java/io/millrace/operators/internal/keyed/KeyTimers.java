@@ -33,7 +33,7 @@ final class KeyTimers {
     private final NestedMaps byTime;
     private final UnsafeBuffer time = new UnsafeBuffer(new byte[Long.BYTES]);
 
-    /** Pairs of what to do and the timer's time. */
+    /** The current call's pending changes, as pairs of SET or CANCEL and a time. */
     private final LongArrayList changes = new LongArrayList();
 
     /** The root of a key's map lies at this offset in its value. */
@@ -45,7 +45,7 @@ final class KeyTimers {
         this.byTime = new NestedMaps(store, KEY + Long.BYTES);
     }
 
-    /** Read its first timer's time and order here, and take it with {@link #takeNext}. */
+    /** The queue, for reading the first timer's time and order. Remove that timer with {@link #takeNext}. */
     TimerQueue queue() {
         return queue;
     }
@@ -60,7 +60,10 @@ final class KeyTimers {
         changes.addLong(timeNs);
     }
 
-    /** Makes or drops the call's changes. A new timer gets this order, and comes due no earlier than this time. */
+    /**
+     * Commits or discards the call's changes. A new timer gets this order, and comes due no earlier than {@code
+     * earliestNs}.
+     */
     void settle(boolean keeps, long key, long order, long earliestNs) {
         for (int i = 0; keeps && i < changes.size(); i += 2) {
             time.putLong(0, changes.getLong(i + 1));
@@ -92,7 +95,7 @@ final class KeyTimers {
         return byTime.size(key + offset) == 0;
     }
 
-    /** For a key's root. Each timer has the time that it was set for, and its place in the queue, which may be later. */
+    /** The codec of a key's root. Each timer has the time that it was set for, and its due time, which may be later. */
     StateCodec codec() {
         return StateCodecs.map(
                 byTime,

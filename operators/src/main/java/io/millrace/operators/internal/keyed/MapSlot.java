@@ -40,10 +40,10 @@ final class MapSlot extends StateSlot implements MapState {
     private final RowPool keyRows;
     private final LongArrayList changedEntries = new LongArrayList();
 
-    /** Null for a removal. */
+    /** The call's pending values, parallel to {@link #changedEntries}; null for a removal. */
     private final List<@Nullable FlatRow> changes = new ArrayList<>();
 
-    /** The entries that are there, but stand for no value. */
+    /** The entries that are in the map but hold no value, being just inserted or pending removal. */
     private int absent;
 
     MapSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
@@ -172,7 +172,7 @@ final class MapSlot extends StateSlot implements MapState {
         return maps.find(root(), keyBytes.buffer(), 0, length);
     }
 
-    /** The caller goes on to {@link #change} a new entry. */
+    /** The caller must {@link #change} an entry that this inserts. */
     private long findOrInsert(Row key) {
         int length = keyBytes.encode(RowPool.checked(key, spec.keys()));
         long before = maps.size(root());

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public abstract class ProcessOperator extends KeyedStep implements ClockListener, SingleKeyMap {
-    // What follows the states, and outlives their time to live.
+    // Offsets of the fields that follow the states, and outlive their time to live.
     private static final int TIMERS = 8;
     private static final int CLOCK_TIMERS = TIMERS + KeyTimers.ROOT_BYTES;
     private static final int KEPT_BYTES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
@@ -55,7 +55,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     private final RowBuffer results;
     private final CallContext call;
 
-    /** No later result may lie before this: the last watermark that was passed on. */
+    /** The last watermark that was passed on. No later result may have a time before it. */
     private long passedNs = NO_TIME;
 
     record Shape(KeyLayout keys, int states, int statesBytes, boolean expires) implements StepCompiler.Shape {
@@ -270,7 +270,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         }
         if (call.changesTimers) {
             timers.settle(keeps, key, call.order, NO_TIME);
-            // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
+            // Deferring a new clock timer to the next tick keeps the two kinds from setting each other for ever.
             clockTimers.settle(
                     keeps, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
         }
@@ -294,7 +294,10 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         context.reject(blamed, cause);
     }
 
-    /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */
+    /**
+     * Fires the due timers. {@code ofAllKeys} says that a watermark made them due. Otherwise the last call did, and
+     * their output counts among its results.
+     */
     @PerStep
     void fireTimers(boolean ofAllKeys) {
         TimerQueue queue = timers.queue();
@@ -317,7 +320,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         run(null, Math.max(store.getLong(key + shape().statesBytes()), passedNs));
     }
 
-    /** They follow every other timer. */
+    /** Fires the remaining clock timers at the end of the input, after every other timer. */
     private void fireLastClockTimers() {
         TimerQueue queue = clockTimers.queue();
         while (!queue.isEmpty()) {

@@ -32,10 +32,10 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     private final KeyTable table;
     private final StateTtl expiry;
 
-    /** The row that goes on. */
+    /** The result row. */
     private final FlatRow out;
 
-    /** Lets a row whose result can't be written leave its key as it was. Only a state with blocks has such results. */
+    /** A backup state, to undo a row whose result can't be written. That happens only to a state with blocks. */
     private final long backUp;
 
     /** @param widening null where a result has the key in place of the row's own fields */
@@ -166,7 +166,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     @PerStep
     void addTo(long key, FlatRow row, FlatRow values, long timeNs) {
         long address = groups().aggregates().isPure() && !shape().expires() ? StateStore.NONE : table.addressAt(key);
-        // First, since it fails for a row that has no room for the results.
+        // Start the result before changing state, since this fails for a row that has no room for it.
         if (shape().widening() == null) {
             out.reset(groups().outputWords());
             writeKey(table, key, out);

@@ -24,10 +24,10 @@ abstract class StateSlot {
 
     final int offset;
 
-    /** The state's place in the value of the key at hand; NONE between calls. */
+    /** The address of this state in the current key's value; NONE between calls. */
     private long root;
 
-    /** The same place in {@link Memory}. */
+    /** {@link #root} as a {@link Memory} pointer. */
     long pointer;
 
     StateSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
@@ -41,25 +41,25 @@ abstract class StateSlot {
 
     abstract int sizeBytes();
 
-    /** Stores the call's changes, or drops them. */
+    /** Commits the call's changes, or discards them. */
     abstract void settle(boolean keeps);
 
     abstract boolean isEmpty();
 
     public abstract void clear();
 
-    /** Names what lies at its offset. */
+    /** Describes this state for the logical form. */
     abstract StateStruct struct();
 
     void persist(SavedFields fields) {}
 
-    /** Takes a key's value by its address and by its place in {@link Memory}. */
+    /** Starts a call for a key's value, given as a store address and as a {@link Memory} pointer. */
     final void begin(long key, long keyPointer) {
         root = key + offset;
         pointer = keyPointer + offset;
     }
 
-    /** For {@link #settle}, once it has no more use for the rows that the call was lent. */
+    /** Returns the rows that the call borrowed to their pools. {@link #finish} calls it last. */
     final void takeRowsBack() {
         views.takeAllBack();
         writers.takeAllBack();

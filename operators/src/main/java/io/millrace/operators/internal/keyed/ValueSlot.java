@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class ValueSlot extends StateSlot implements ValueState {
     private final OptionalRows cells;
 
-    /** The stored row stays as it is during a call, so one view serves. */
+    /** The stored row doesn't change during a call, so one view is enough. */
     private final FlatRow view;
 
-    /** Takes a call's first change, which is mostly its only one. */
+    /** Holds a call's first change, which is usually its only one. */
     private final FlatRow firstWriter;
 
-    /** Takes the latest of any further ones. */
+    /** Holds the latest of any further changes. */
     private FlatRow laterWriter;
 
-    // Numbers and not references, each store of which would cost a collector barrier.
+    // Primitives and not references, since each store of a reference costs a collector barrier.
     private int writes;
     private boolean changed;
     private boolean holdsRow;
@@ -113,7 +113,7 @@ final class ValueSlot extends StateSlot implements ValueState {
         return writes == 1 ? firstWriter : laterWriter;
     }
 
-    /** Rows that the call was given before stay as they are. */
+    /** Uses a fresh row for each change, so that rows that the call already holds don't change. */
     private FlatRow nextWriter() {
         if (writes++ > 0) {
             laterWriter = writers.lend();

@@ -15,8 +15,8 @@ import io.millrace.state.internal.map.KeyTable;
 import java.util.stream.LongStream;
 
 /**
- * A compiled step whose state lies in a {@link KeyTable}. Its class has the look-up of its keys as straight code, written by {@link
- * KeyLayout}. A look-up gives a pointer into {@link Memory}, which is valid until the table next gains or loses a key.
+ * A compiled step whose state lies in a {@link KeyTable}. {@link KeyLayout} generates its key lookups as straight-line
+ * code. A lookup returns a {@link Memory} pointer, which is valid until the table next gains or loses a key.
  */
 public abstract class KeyedStep extends CompiledStep {
     protected final StateStore store;
@@ -39,12 +39,13 @@ public abstract class KeyedStep extends CompiledStep {
     public abstract long findOrInsert(KeyTable table, FlatRow row);
 
     /**
-     * The same for a short key that is there, and else 0, in a step that has had {@link KeyLayout#implementHit} write it. Such a step
-     * leaves any other row to a method of its own and returns, since after a call the JIT loads again all that it had in registers.
+     * The fast path of {@link #findOrInsert}: finds a short key that is present, or returns 0. It exists only in a step
+     * that has called {@link KeyLayout#implementHit}. On a miss, that step calls a separate method and returns, since
+     * after a call the JIT reloads all that it had in registers.
      */
     public abstract long hit(KeyTable table, FlatRow row);
 
-    /** One of its tables, for the logical form. */
+    /** Adapts one of the step's tables for the logical form. */
     protected final KeyAccess access(KeyLayout keys, KeyTable table) {
         return new KeyAccess() {
             @Override

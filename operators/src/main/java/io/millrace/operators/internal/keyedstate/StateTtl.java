@@ -24,7 +24,7 @@ public final class StateTtl implements Persistent {
     /** A time to live that never ends. */
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
-    /** A last use this much further ahead of a later row than the time to live was a wild timestamp. */
+    /** A last use that is ahead of a later row by the time to live plus this much is taken for a wrong timestamp. */
     private static final long WILD_NS = TimeUnit.DAYS.toNanos(1);
 
     private final OperatorContext context;
@@ -37,7 +37,7 @@ public final class StateTtl implements Persistent {
     private final Owner owner;
     private final int mortalBytes;
 
-    /** Holds an expired value until the row that found it so has proved good. */
+    /** Holds an expired value until the row that expired it has been accepted, so that a bad row can restore it. */
     private final long aside;
 
     private boolean holdsAside;
@@ -46,13 +46,13 @@ public final class StateTtl implements Persistent {
     /** The operator whose values the table holds. */
     @FunctionalInterface
     public interface Owner {
-        /** Empties a key's value, so that it is as new, and says whether nothing refers to the key any more. */
+        /** Resets a key's value to empty, and returns whether the key can be removed because nothing refers to it. */
         boolean forget(long key);
     }
 
     /**
-     * The map's values have {@link #bytesFor} after the operator's own, of which the last {@code keptBytes} outlive the time to live. The
-     * rest can be moved, and are empty when zeroed.
+     * Each value of the map has the operator's {@code ownBytes}, and then {@link #bytesFor} more. The last {@code
+     * keptBytes} of the operator's outlive the time to live. Its other bytes must be movable, and empty when zeroed.
      */
     public StateTtl(OperatorContext context, StateMap keys, int keptBytes, int ownBytes, long ttlNs, Owner owner) {
         this.context = context;
@@ -72,8 +72,9 @@ public final class StateTtl implements Persistent {
     }
 
     /**
-     * Empties a row's key if the row or the watermark is past its time to live. The watermark alone won't do, since it follows the row.
-     * An early row's time proves nothing. Call {@link #use}, {@link #remove} or {@link #revive} next.
+     * Empties a row's key if the row or the watermark is past its time to live. The watermark alone is not enough,
+     * since it arrives after the row. An early row's time is not trusted. Call {@link #use}, {@link #remove} or {@link
+     * #revive} next.
      */
     public void setAsideIfExpired(long key, long timeNs) {
         if (hasTimer(key)
@@ -97,7 +98,7 @@ public final class StateTtl implements Persistent {
         return true;
     }
 
-    /** Leaves a key as it was before a row that turned out bad. One that was new, or had nothing to remember, goes. */
+    /** Restores a key to its state before a row that turned out bad. A key that was new or empty is removed. */
     public void takeBack(long key, boolean wasEmpty) {
         if (!revive(key) && wasEmpty) {
             owner.forget(key);
@@ -105,7 +106,7 @@ public final class StateTtl implements Persistent {
         }
     }
 
-    /** Makes the key live on from this time. */
+    /** Restarts the key's time to live from this time. */
     public void use(long key, long timeNs) {
         if (dropAside()
                 || (hasTimer(key) && store.getLong(key + lastUseOffset) > Durations.plus(timeNs, ttlNs + WILD_NS))) {
@@ -136,7 +137,10 @@ public final class StateTtl implements Persistent {
         }
     }
 
-    /** Forgets the keys whose time to live ended before this. At the end of time they stay, since the whole store is about to go. */
+    /**
+     * Forgets the keys whose time to live ended before this. At the end of time they stay, since the whole store is
+     * about to be freed.
+     */
     public void expireBefore(long timeNs) {
         reachedNs = timeNs == Operator.END_OF_TIME ? reachedNs : Math.max(reachedNs, timeNs);
         while (timers.nextTimeNs() < timeNs && timeNs != Operator.END_OF_TIME) {

@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Some {@link StateValues}, and one more. */
+/** A {@link StateValues} with one more value added. */
 record AddedValue(StateValues others, String name, Supplier<@Nullable Object> value, boolean isDerived)
         implements StateValues {
     @Override

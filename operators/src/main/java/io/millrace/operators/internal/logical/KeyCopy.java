@@ -22,7 +22,7 @@ public record KeyCopy(
         this(new ArrayList<>(), new LinkedHashMap<>(), new LinkedHashMap<>(), new ArrayList<>());
     }
 
-    /** Copies what a user is shown of this row's key. */
+    /** Copies the user-visible state of this row's key. */
     public static KeyCopy of(Stateful operator, FlatRow key) {
         KeyCopy copy = new KeyCopy();
         for (long namespace : operator.namespaces()) {

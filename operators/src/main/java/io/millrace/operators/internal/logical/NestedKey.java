@@ -9,7 +9,7 @@ import java.util.List;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** What the keys of a nested map stand for. */
+/** Converts a nested map's keys between their bytes and the logical form. */
 public interface NestedKey {
     Object read(StateStore store, long address, int length);
 

@@ -8,8 +8,8 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Keeps a row of one schema, or none, in a cell of a key's value. A zeroed cell has none, and cells can be moved. Each method gets the
- * cell both by its place in {@link Memory} and by its address.
+ * Keeps a row of one schema, or none, in a cell of a key's value. A zeroed cell has none, and cells can be moved. Each
+ * method gets the cell both as a {@link Memory} pointer and as an address.
  *
  * <pre>
  * a small row of fixed size   | 1 | the row |
@@ -17,12 +17,12 @@ import io.millrace.state.internal.StateStore;
  * </pre>
  */
 public record OptionalRows(RowCells cells) {
-    /** For all of a key's cells together, since one that lies in place takes its room even while it has no row. */
+    /** The budget for all of a key's cells together, since an in-place cell takes its room even while it is empty. */
     private static final int MAX_IN_PLACE_BYTES = 128;
 
     private static final int ROW = Long.BYTES;
 
-    /** For one of so many cells in each key's value. */
+    /** Chooses the layout for one of the {@code cellsOfKey} cells in each key's value. */
     public static OptionalRows of(StateStore store, Schema schema, int cellsOfKey) {
         return Column.fixedBytes(schema) <= MAX_IN_PLACE_BYTES / cellsOfKey
                 ? new OptionalRows(RowCells.of(store, schema))

@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A stateful operator that has all its keys in one map. */
 public interface SingleKeyMap extends Stateful {
-    /** Made afresh for each use, so that a job that never needs it doesn't pay for it. */
+    /**
+     * Describes the keys in the logical form. It is built on each use, so that a job that never needs it pays nothing.
+     */
     KeyedValues keyedValues();
 
-    /** Takes the {@link #stepValues} of each source in turn, before that source's keys. */
+    /** Loads the {@link #stepValues} of each source in turn, before that source's keys. */
     void loadStep(StateValues step, Predicate<FlatRow> share);
 
     @Override

@@ -5,14 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what lies at an address of one store into a value of the kinds that {@link StateValues} has, and back. */
 public interface StateCodec {
-    /** Null for bytes that hold nothing. */
+    /** Reads the value at an address; null if the bytes hold nothing. */
     @Nullable
     Object read(long address);
 
-    /** Fills zeroed bytes. {@code key} is the address of the value of the key that they belong to, for blocks that point back at it. */
+    /**
+     * Writes a value into zeroed bytes. {@code key} is the address of the owning key's value, for blocks that point
+     * back at it.
+     */
     void load(Object value, long address, long key);
 
-    /** What {@link #load} does. */
+    /** The function form of {@link StateCodec#load}. */
     @FunctionalInterface
     interface Loader {
         void load(Object value, long address, long key);

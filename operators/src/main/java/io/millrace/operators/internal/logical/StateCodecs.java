@@ -93,7 +93,7 @@ public final class StateCodecs {
                 });
     }
 
-    /** A sorted bag's holder, as a list of its different values from the least. */
+    /** A sorted bag's holder, as a list of its distinct values in rising order. */
     public static StateCodec bag(RankTrees trees) {
         return list(
                 holder -> LongStream.iterate(

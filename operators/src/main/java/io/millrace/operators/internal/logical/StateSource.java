@@ -12,7 +12,9 @@ public interface StateSource {
     /** The namespace of a step that has only one. */
     long ONLY_NAMESPACE = 0;
 
-    /** A key, as a row of the step's first keying in which only the key's fields are set, and what is held for it. */
+    /**
+     * A key, as a row of the step's first key selector in which only the key's fields are set, and what is held for it.
+     */
     record Entry(FlatRow key, StateValues values) {}
 
     /** What belongs to no key, such as the watermark. */

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Names the fields at an address, so that one declaration both reads them as {@link StateValues} and loads them. Each method adds to it. */
+/**
+ * Declares the fields at an address, so that one declaration both reads them as {@link StateValues} and loads them. The
+ * methods that add a field return this struct.
+ */
 public final class StateStruct implements StateCodec {
     private final StateStore store;
     private final Map<String, LongFunction<@Nullable Object>> readers = new HashMap<>();
@@ -55,13 +58,13 @@ public final class StateStruct implements StateCodec {
         return onLoad((values, address, key) -> store.putLong(address + offset, key));
     }
 
-    /** A part of the state that something else loads. Its reader gets the struct's address. */
+    /** Adds a field that is only read here, and loaded by other code. Its reader gets the struct's address. */
     public StateStruct readOnly(String name, LongFunction<@Nullable Object> reader) {
         names.add(name);
         return derived(name, reader);
     }
 
-    /** A value that follows from the others. */
+    /** Adds a value that is computed from the others, and is not loaded. */
     public StateStruct derived(String name, LongFunction<@Nullable Object> reader) {
         if (readers.put(name, reader) != null) {
             throw new IllegalArgumentException("two values are named '" + name + "'");

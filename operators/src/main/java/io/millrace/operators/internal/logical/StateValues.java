@@ -40,7 +40,7 @@ public interface StateValues {
     /** Whether there is such a name, derived or not. */
     boolean has(String name);
 
-    /** It throws {@link IllegalArgumentException} for an unknown name. */
+    /** The value of this name. Throws {@link IllegalArgumentException} for an unknown one. */
     @Nullable
     Object get(String name);
 
@@ -73,7 +73,7 @@ public interface StateValues {
         return new AddedValue(this, name, value, true);
     }
 
-    @SuppressWarnings("unchecked") // The form has no other lists.
+    @SuppressWarnings("unchecked") // The logical form has no other kind of list.
     static List<StateValues> listOf(Object value) {
         return (List<StateValues>) value;
     }

@@ -15,10 +15,10 @@ public interface Stateful extends SavedLayout {
     }
 
     /**
-     * Fills this fresh operator from all partitions of a step of the same signature, as they stood after one entry. They may have another
-     * layout, and may have stored rows of fewer fields.
+     * Fills this fresh operator from all partitions of a step of the same signature, as they stood after one entry.
+     * They may have another layout, and may have stored rows of fewer fields.
      *
-     * @param share says which keys are this operator's
+     * @param share selects the keys of this operator's partition
      */
     void load(List<? extends StateSource> sources, Predicate<FlatRow> share);
 

@@ -27,12 +27,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. A row goes in by {@link #answer}, and then {@link #keep} or
- * {@link #retract}.
+ * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. Each row goes
+ * through {@link #answer}, and then {@link #keep} or {@link #retract}.
  *
  * <pre>
  * key    | row log | each span |
- * span   | where its range last began | the notes of each of its range aggregators |
+ * span   | where its range last began | the cache of each of its range aggregators |
  * </pre>
  */
 final class KeyHistories {
@@ -83,7 +83,7 @@ final class KeyHistories {
         this.expiry = new StateTtl(context, keys, 0, offset, ttlNs, this::forget);
     }
 
-    /** Puts a row in, and writes its answers. */
+    /** Inserts a row, and writes its results. */
     void answer(FlatRow values, long timeNs, FlatRow out) {
         FlatRow row = trimmer.trim(values);
         for (RangeAggregator each : aggregators) {
@@ -109,7 +109,7 @@ final class KeyHistories {
         }
     }
 
-    /** Lets the last row stay, and frees those of its key that no row from {@code closedNs} on can see. */
+    /** Commits the last row, and frees those of its key that no row from {@code closedNs} on can need. */
     void keep(long timeNs, long closedNs) {
         holdsRow = false;
         long first = byTime ? log.seek(log.first(), Durations.plus(closedNs, -longest)) : log.end() - longest;
@@ -122,7 +122,7 @@ final class KeyHistories {
         expiry.use(log.key(), timeNs);
     }
 
-    /** Takes the last row back out, if it got in. */
+    /** Removes the last row again, if it was inserted. */
     void retract() {
         if (holdsRow) {
             holdsRow = false;
@@ -141,7 +141,7 @@ final class KeyHistories {
         expiry.expireBefore(byTime ? closedNs : reachedNs);
     }
 
-    /** Writes the answers as of the key's latest row, if it has one. */
+    /** Writes the results as of the key's latest row, if it has one. */
     void writeLatest(FlatRow keyRow, FlatRow out) {
         long key = codec.find(keys, keyRow);
         if (key == StateStore.NONE) {

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each row, at once, with aggregates over its key's recent rows. */
+/** Emits each row at once, with aggregates over its key's recent rows. */
 public final class LookBackOperator implements Operator, Stateful {
     private static final int MAX_SHOWN_CHARS = 200;
 

@@ -6,7 +6,8 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Answers aggregates that a row can be taken back out of exactly, by moving the two ends of the range that one state covers.
+ * Computes aggregates from which any row can be removed exactly, by moving the two ends of the range that one state
+ * covers.
  *
  * <pre>
  * key   | from | to | aggregates |

@@ -9,18 +9,19 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.Deques;
 
 /**
- * Answers aggregates that merge cheaply with two merges, and never subtracts, so a value that has left leaves no trace.
+ * Computes aggregates of bounded size with two merges, like the two-stacks algorithm. It never subtracts, so an expired
+ * value leaves no rounding error or NaN behind.
  *
  * <p>A key has a pivot inside its range, and two stacks of totals that grow outwards from it: of the rows from a position up to the pivot, and from the pivot up
- * to a position. A range that leaves the pivot gets a new one in its middle. A row that lands among others undoes only the totals that span it.
+ * to a position. A range that leaves the pivot gets a new one in its middle. A row that lands among others invalidates only the totals that span it.
  *
  * <pre>
- * key     | address of the notes, or NONE while the range is short |
- * notes   | pivot | stack before it | stack after it |
+ * key     | address of the cache, or NONE while the range is short |
+ * cache | pivot | stack before it | stack after it |
  * </pre>
  */
 final class PivotTotals extends RangeAggregator {
-    /** Adding this many rows up costs less than keeping totals. */
+    /** Adding up this many rows costs less than keeping totals. */
     private static final int SHORT_RANGE = 8;
 
     private static final int BEFORE = 8;
@@ -30,7 +31,10 @@ final class PivotTotals extends RangeAggregator {
     private final int offset;
     private final Deques stacks;
 
-    /** The rows from one total to the next. A total that keeps n rows is made for every n-th, which bounds the memory. */
+    /**
+     * The rows from one total to the next. Where a total keeps n rows, one is made for every n-th, which bounds the
+     * memory.
+     */
     private final int stride;
 
     PivotTotals(StateStore store, RowLog log, Aggregator aggregator, int offset, int stride) {
@@ -92,7 +96,7 @@ final class PivotTotals extends RangeAggregator {
         }
     }
 
-    /** The totals belong to the state, since making them afresh could round another way. */
+    /** The totals are saved with the state, since recomputing them could round differently. */
     @Override
     void declare(String span, StateStruct key) {
         StateCodec stack = StateCodecs.deque(stacks, aggregator.struct());
@@ -110,7 +114,7 @@ final class PivotTotals extends RangeAggregator {
         return notes;
     }
 
-    /** Drops the totals that a row's coming or going at this position spoils. */
+    /** Drops the totals that inserting or removing a row at this position invalidates. */
     private void shift(long position, int rows) {
         long notes = notes();
         if (notes == StateStore.NONE) {

@@ -6,8 +6,9 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Answers some aggregates over a range of a {@link RowLog}'s positions, [from, to). This one adds the range up afresh each time. Its subclasses keep notes in each
- * key's value, so that a range costs only as much as it has moved.
+ * Computes some aggregates over a range of a {@link RowLog}'s positions, [from, to). This class adds the range up
+ * afresh each time. Its subclasses keep a cache in each key's value, so that a range costs only as much as it has
+ * moved.
  */
 class RangeAggregator {
     final StateStore store;
@@ -22,7 +23,7 @@ class RangeAggregator {
         this.scratch = store.allocate(aggregator.sizeBytes());
     }
 
-    /** The size of its notes. */
+    /** The bytes that its cache takes in a key's value. */
     int keyBytes() {
         return 0;
     }
@@ -31,19 +32,19 @@ class RangeAggregator {
         writeAfresh(from, to, out);
     }
 
-    /** Called once a row has been put in at this position. */
+    /** Called after a row is inserted at this position. */
     void onInserted(long position) {}
 
-    /** Called before the row at this position is taken back out. */
+    /** Called before the row at this position is removed. */
     void onRemoving(long position) {}
 
-    /** Called before the rows ahead of this position leave. */
+    /** Called before the rows ahead of this position are dropped. */
     void onDropping(long position) {}
 
-    /** Adds its notes, if it keeps any, to the struct of a key's value. The name is that of its span. */
+    /** Adds its cache, if it keeps one, to the struct of a key's value, named after its span. */
     void declare(String span, StateStruct key) {}
 
-    /** Frees the key's notes. */
+    /** Frees the key's cache. */
     void forget() {}
 
     final void writeAfresh(long from, long to, FlatRow out) {

@@ -62,7 +62,7 @@ final class RowLog {
         return store.getLong(at(position));
     }
 
-    /** Valid until the next call. */
+    /** The row at a position, valid until the next call. */
     FlatRow row(long position) {
         return cells.read(at(position) + CELL, view);
     }
@@ -80,7 +80,7 @@ final class RowLog {
         return position;
     }
 
-    /** Moves the rows from this position on up by one. */
+    /** Inserts a row, which moves those from this position on up by one. */
     void insert(long position, long timeNs, FlatRow row) {
         long element = lists.insert(key, (int) (position - first));
         list.pointAt(key);
@@ -103,7 +103,7 @@ final class RowLog {
         store.putLong(key + FIRST, first);
     }
 
-    /** Names its part of a key's value. */
+    /** Describes its part of a key's value for the logical form. */
     StateStruct struct() {
         StateStruct element =
                 new StateStruct(store).word("time", 0).field("row", CELL, StateCodecs.row(cells, view.schema()));

@@ -45,13 +45,13 @@ final class GroupContents implements Persistent {
     private final boolean followsOrder;
     private final long scratch;
 
-    /** How an aggregate gets over a row that leaves. */
+    /** How an aggregate handles a row that is retracted. */
     private enum Way {
-        /** The tree merges the others again. */
+        /** The tree merges the remaining rows again. */
         MERGED,
-        /** It takes the row out. */
+        /** The row is removed from the aggregate's bag. */
         BAG,
-        /** It goes through all the rows for each result. */
+        /** Each result is recomputed from all the rows. */
         FOLDED;
 
         static Way of(Computation computation) {
@@ -84,7 +84,9 @@ final class GroupContents implements Persistent {
         this.scratch = store.allocate(Math.max(tree.stateBytes(), folded.sizeBytes()));
     }
 
-    /** Makes an entry that is in no group yet, or throws and makes none. Once it is made, any body takes it. */
+    /**
+     * Creates an entry that is in no group yet, or throws and creates none. Adding it to a body then can't be refused.
+     */
     long entryOf(FlatRow row, FlatRow values, long timeNs, boolean isPlain) {
         bags.prepare(values);
         return entries.of(row, values, timeNs, isPlain);
@@ -125,7 +127,10 @@ final class GroupContents implements Persistent {
         return tree.before(body + ROOT, lastNumber(body) + 1);
     }
 
-    /** Adds a new entry. Where order doesn't matter it takes the place of one that has just left, if any, so that one path changes. */
+    /**
+     * Adds a new entry. Where order doesn't matter it reuses the number of {@code left}, an entry that has just left
+     * this body, so that only one path of the tree changes.
+     */
     void add(long body, long entry, long left) {
         if (!followsOrder && left != NONE && entries.body(left) == body) {
             store.putLong(entry + TotalsTree.NUMBER, number(left));
@@ -174,7 +179,10 @@ final class GroupContents implements Persistent {
         }
     }
 
-    /** Makes one of the entries on either side of the gap after this number, if both are plain. Else they would pile up for ever. */
+    /**
+     * Merges the entries on either side of this number, if both are plain. Otherwise plain entries would pile up for
+     * ever.
+     */
     void joinPlainAt(long body, long number) {
         long earlier = tree.before(body + ROOT, number + 1);
         long later = tree.after(body + ROOT, number);
@@ -185,7 +193,7 @@ final class GroupContents implements Persistent {
             merged.merge(scratch, earlier + TotalsTree.STATE);
             merged.merge(scratch, later + TotalsTree.STATE);
         } catch (BadRowException overflow) {
-            merged.clear(scratch); // They stay apart, where other entries may still make up for them.
+            merged.clear(scratch); // Keep them separate: other entries may still bring the total back into range.
             return;
         }
         tree.remove(body + ROOT, earlier);
@@ -197,7 +205,9 @@ final class GroupContents implements Persistent {
         tree.insert(body + ROOT, later);
     }
 
-    /** An entry that is in a key's chain stays there, with no body, until that key's next result. */
+    /**
+     * Frees a body. An entry that is in a source key's chain stays there, with no body, until that key's next result.
+     */
     void free(long body) {
         for (long entry = entry(body, 1); entry != NONE; entry = entry(body, 1)) {
             tree.remove(body + ROOT, entry);
@@ -217,7 +227,7 @@ final class GroupContents implements Persistent {
         folded.persist(fields);
     }
 
-    /** Of a body that has been allocated. */
+    /** Describes an allocated body for the logical form. */
     StateStruct struct() {
         StateStruct ofEntry = entries.struct();
         return new StateStruct(store)

@@ -34,7 +34,7 @@ final class GroupEntries {
     private final @Nullable Cell row;
     private final int sizeBytes;
 
-    /** A row is read into a copy, which no write to the store can move. */
+    /** One stored row of an entry. It is read into a copy, which no write to the store can move. */
     private record Cell(RowCells cells, int offset, FlatRow view, FlatRow copy) {
         static Cell of(OperatorContext context, Schema schema, int offset) {
             Schema stored = context.stored(schema);
@@ -55,7 +55,7 @@ final class GroupEntries {
         }
     }
 
-    /** {@code rows} is null where they hold the arguments as they are. */
+    /** {@code rows} is null where the input rows hold the arguments as they are. */
     GroupEntries(OperatorContext context, TotalsTree tree, Schema ofArguments, @Nullable Schema rows) {
         this.store = context.store();
         this.merged = tree.aggregator();
@@ -88,12 +88,12 @@ final class GroupEntries {
         return entry;
     }
 
-    /** Valid until the next call of this or of {@link #row}. */
+    /** The entry's arguments, valid until the next call of this or of {@link #row}. */
     FlatRow arguments(long entry) {
         return arguments.read(entry);
     }
 
-    /** Valid until the next call of this or of {@link #arguments}. */
+    /** The entry's input row, valid until the next call of this or of {@link #arguments}. */
     FlatRow row(long entry) {
         return (row == null ? arguments : row).read(entry);
     }

@@ -10,7 +10,10 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a {@link ReplacingAggregate}'s results, and tells the aggregates above it of its {@link GroupChanges}. One thread owns it. */
+/**
+ * Writes a {@link ReplacingAggregate}'s results, and reports its {@link GroupChanges} to the aggregates over them. One
+ * thread owns it.
+ */
 final class GroupOutput {
     private final Operator next;
     private final @Nullable Operator above;
@@ -34,7 +37,7 @@ final class GroupOutput {
         this.bits = GroupChanges.bits(spec.changes());
     }
 
-    /** Writes the result of a group that is to have one. Expiry gives none, unless an aggregate above has to follow it. */
+    /** Writes the group's result, if it should have one. Expiry gives none, unless a downstream aggregate needs it. */
     void write(GroupTable groups, TouchedGroup touch, boolean byExpiry) {
         long body = groups.body(touch.group);
         boolean has = groups.bodies.rows(body) > 0;
@@ -58,7 +61,7 @@ final class GroupOutput {
         if (touch.hasResult) {
             next.onRow(touch.result, timeNs);
         }
-        // With no key there is one group, even of no rows.
+        // With no key, the one group exists even when it has no rows.
         boolean isGone = hasKeys && groups.bodies.rows(groups.body(touch.group)) == 0;
         if (touch.hasResult || isGone) {
             tell(groups, touch.group, (isGone ? GroupChanges.GONE : 0) | (byExpiry ? GroupChanges.EXPIRY : 0), timeNs);

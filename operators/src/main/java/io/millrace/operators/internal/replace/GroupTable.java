@@ -44,7 +44,7 @@ final class GroupTable implements Persistent {
     private final OffHeapMap map;
     private final LongConsumer onExpiry;
 
-    /** {@code onExpiry} gets each group that a watermark ends, while its key can still be read. */
+    /** {@code onExpiry} gets each group that a watermark expires, while its key can still be read. */
     GroupTable(OperatorContext context, ReplacingSpec spec, LongConsumer onExpiry) {
         this.context = context;
         this.store = context.store();
@@ -56,7 +56,7 @@ final class GroupTable implements Persistent {
         this.expiry = new StateTtl(context, map, 0, OWN_BYTES, spec.ttlNs(), this::forget);
     }
 
-    /** A new one has no body. */
+    /** The group of a row's key. A new group has no body. */
     long findOrInsert(FlatRow values) {
         return keys.findOrInsert(map, values);
     }
@@ -77,7 +77,7 @@ final class GroupTable implements Persistent {
         store.putLong(group + TOUCH, place);
     }
 
-    /** Whether a row of this time finds it past its time to live. It changes nothing. */
+    /** Whether the group is past its time to live for a row of this time. It changes nothing. */
     boolean isExpired(long group, long timeNs) {
         expiry.setAsideIfExpired(group, timeNs);
         return expiry.revive(group);
@@ -105,7 +105,7 @@ final class GroupTable implements Persistent {
         return new KeyedValues(spec.grouping().keying(), KeyAccess.of(keys, map), expiry.addTo(struct));
     }
 
-    /** Says, in the logical form, where an entry lies. */
+    /** Identifies an entry in the logical form, by its group's key and its number. */
     StateValues placeOf(long entry) {
         KeySelector keying = spec.grouping().keying();
         FlatRow key = FlatRow.allocate(keying.schema(), FlatRow.MAX_BYTES);

@@ -35,7 +35,7 @@ final class GroupTransaction {
     private final LongArrayList olds = new LongArrayList();
     private final LongArrayList news = new LongArrayList();
 
-    /** Pairs of a body and the number after which plain entries may have become neighbours. */
+    /** Pairs of a body and an entry number after which plain entries may have become neighbours. */
     private final LongArrayList gaps = new LongArrayList();
 
     private boolean byExpiry = true;
@@ -57,7 +57,7 @@ final class GroupTransaction {
         return !holders.isEmpty();
     }
 
-    /** Puts a chain of new entries in the place of the one in a holder. Plain entries have NONE for that. */
+    /** Replaces the chain in a holder with a chain of new entries. For plain entries, the holder is NONE. */
     void replace(long holder, long chain, long rowTimeNs, boolean isExpiry) {
         byExpiry &= isExpiry;
         timeNs = rowTimeNs;
@@ -83,7 +83,7 @@ final class GroupTransaction {
         news.addLong(chain);
     }
 
-    /** Gives the results: first those of the groups that were only left. */
+    /** Emits the results and commits. Groups that only lost rows come first. */
     void finish() {
         if (writeResults()) {
             send(false);
@@ -93,7 +93,10 @@ final class GroupTransaction {
         }
     }
 
-    /** Returns false if it had to undo all. An expiry can't be undone, and goes without the result that failed. */
+    /**
+     * Returns false if a result failed and the transaction was undone. An expiry can't be undone, so it only omits that
+     * result.
+     */
     private boolean writeResults() {
         for (int i = 0; i < touched; i++) {
             try {
@@ -110,7 +113,7 @@ final class GroupTransaction {
         return true;
     }
 
-    /** The entry that was new, where there is one. */
+    /** The entry to blame for a failed result: a new one, if there is any. */
     private long culprit(TouchedGroup failed) {
         long last = news.getLong(news.size() - 1);
         return failed.isJoined || last == NONE ? failed.entry : last;

@@ -28,9 +28,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Aggregates the current results of running aggregates. It hears when an {@link ResultOrigin} begins and ends giving a row, so it knows which of
- * its own rows came of that one, whatever the steps between did. Those, which may be none, replace what the same key gave before. One
- * thread owns it, with all its groups, since one row can change several.
+ * Aggregates the current results of running aggregates. It is told before and after each {@link ResultOrigin} emits a
+ * row, so it knows which of its own input rows came from that one, whatever the steps between did. Those rows, which
+ * may be none, replace what the same key gave before. One thread owns it, with all its groups, since one row can change
+ * several.
  */
 public final class ReplacingAggregate implements ListeningOperator, Stateful {
     private final OperatorContext context;
@@ -45,7 +46,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     private final SourceKeys[] members;
     private final boolean expires;
 
-    /** The innermost origin that is giving a row. */
+    /** The scope of the innermost origin that is emitting a row. */
     private @Nullable Bracket current;
 
     private long reachedNs;
@@ -130,7 +131,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         return groups.keyedValues().find(key);
     }
 
-    /** It never has partitions. */
+    /** There is only one source, since this step is never partitioned. */
     @Override
     public void load(List<? extends StateSource> sources, Predicate<FlatRow> share) {
         StateSource source = sources.get(0);
@@ -156,7 +157,10 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         return new Bracket(null, null);
     }
 
-    /** A row that turned out bad replaces nothing. A lookup's table can have one at any time. */
+    /**
+     * Marks the origin's current row as bad, so that it replaces nothing. A lookup join's table can reject a row while
+     * none is current.
+     */
     private void spoil() {
         if (current != null) {
             current.isSpoilt = true;
@@ -168,7 +172,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         results.sendEnd(reachedNs);
     }
 
-    /** The outermost origin's row is the cause of all that the others give meanwhile. */
+    /** Finishes the transaction only after the outermost origin's row, which caused all that the inner ones emitted. */
     private void finishUnlessNested() {
         if (current == null) {
             if (transaction.isOpen()) {
@@ -195,7 +199,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         }
     }
 
-    /** Gathers the entries that come of one row of an origin, and takes what follows that row. */
+    /** Collects the entries that come from one row of an origin. It is also the port that gets that row afterwards. */
     private final class Bracket implements Operator {
         /** Null for plain rows. */
         private final @Nullable SourceKeys keys;

@@ -45,7 +45,7 @@ final class SourceKeys implements Persistent {
     private final GroupTable groups;
     private final GroupTransaction transaction;
 
-    /** Those that the open transaction may leave with no entry. */
+    /** The keys that the open transaction may leave with no entry. */
     private final LongArrayList noted = new LongArrayList();
 
     private long reachedNs;
@@ -70,7 +70,7 @@ final class SourceKeys implements Persistent {
         return expires;
     }
 
-    /** The holder of the chain of a result's key. Call {@link #tidy} once the transaction is over. */
+    /** The holder of the chain of a result's key. Call {@link #removeEmptyKeys} once the transaction is over. */
     long holderOf(FlatRow result, long timeNs) {
         long member =
                 keys.findOrInsert(map, projection == null ? result : Objects.requireNonNull(projection.apply(result)));
@@ -83,7 +83,7 @@ final class SourceKeys implements Persistent {
         return member;
     }
 
-    /** Frees the keys that count in no group. One that expires stays until then, since its time to live goes on. */
+    /** Frees the keys that count in no group. A key with a time to live stays until that ends. */
     void tidy() {
         for (int i = 0; i < noted.size(); i++) {
             long member = noted.getLong(i);
@@ -95,7 +95,7 @@ final class SourceKeys implements Persistent {
         noted.clear();
     }
 
-    /** No transaction is open. */
+    /** Expires keys. No transaction may be open. */
     void onWatermark(long watermarkNs, long silenceNs) {
         reachedNs = Operator.reachedNs(Operator.NO_TIME, watermarkNs, silenceNs);
         expiry.onWatermark(watermarkNs, silenceNs);
@@ -117,7 +117,7 @@ final class SourceKeys implements Persistent {
                                 .toList());
     }
 
-    /** The groups have been loaded. */
+    /** Loads the keys. The groups must have been loaded first. */
     void load(StateValues values) {
         expiry.loadStep(values);
         KeyedValues own = keyedValues();

@@ -6,9 +6,10 @@ import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Trees of numbered leaves, in which a branch holds the merged aggregates of the leaves below it. So a leaf goes without being subtracted, and
- * leaves no rounding error or NaN behind. A branch parts its leaves by the highest bit in which their numbers differ: a tree's shape, and so
- * the bits of its total, follow from the numbers alone. A tree is known by a holder of 8 bytes. The store's thread owns it.
+ * Trees of numbered leaves, in which a branch holds the merged aggregates of the leaves below it. So a leaf is removed
+ * without subtraction, and leaves no rounding error or NaN behind. They are crit-bit trees, in which a branch splits
+ * its leaves at the highest bit in which their numbers differ. So a tree's shape, and thus the bits of its total,
+ * follow from the numbers alone. A tree is known by a holder of 8 bytes. The store's thread owns it.
  *
  * <pre>
  * branch   | the bit | a number below it | left | right | whether it is stale | aggregates |
@@ -30,7 +31,7 @@ record TotalsTree(StateStore store, Aggregator aggregator) {
         return Math.max(Long.BYTES, aggregator.sizeBytes());
     }
 
-    /** No leaf of the tree has its number. */
+    /** Inserts a leaf, whose number must not be in the tree yet. */
     void insert(long root, long leaf) {
         long number = number(leaf);
         long holder = root;
@@ -69,7 +70,10 @@ record TotalsTree(StateStore store, Aggregator aggregator) {
         store.putLong(holder, NONE);
     }
 
-    /** The state of all leaves of a tree that has some, merged in order of their numbers. If a merge throws, the tree stays sound. */
+    /**
+     * The state of all leaves of a non-empty tree, merged in order of their numbers. If a merge throws, the tree stays
+     * valid.
+     */
     long total(long root) {
         long node = store.getLong(root);
         if (store.getLong(node + BIT) != 0 && store.getLong(node + STALE) != 0) {

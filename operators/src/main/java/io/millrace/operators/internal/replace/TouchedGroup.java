@@ -2,13 +2,13 @@ package io.millrace.operators.internal.replace;
 
 import io.millrace.row.internal.FlatRow;
 
-/** What a {@link GroupTransaction} has done to one group. It is used again for the next. */
+/** What a {@link GroupTransaction} has done to one group. Instances are reused. */
 final class TouchedGroup {
     final FlatRow result;
 
     long group;
 
-    /** The body that was past its time to live, or NONE. It is freed once the row has proved good. */
+    /** The body that was past its time to live, or NONE. It is freed when the transaction commits. */
     long expired;
 
     long rowsBefore;

@@ -15,10 +15,10 @@ public sealed interface AnalyticSpec extends KeyedSpec permits LagSpec, Recurren
     @Override
     long ttlNs();
 
-    /** The functions as the query spells them. */
+    /** The functions as the query writes them. */
     String text();
 
-    /** What they mean, whatever their spelling. */
+    /** A canonical text of what the functions compute, however they are written. It is part of the signature. */
     String holds();
 
     /** What a key remembers, as the states that a user is shown. */

@@ -5,7 +5,7 @@ import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import java.util.List;
 
-/** Drops a row if one of its key has passed within a span of its time. */
+/** Drops a row if another with the same key, within a span of its time, has passed. */
 public record DeduplicateSpec(KeySelector keying, long withinNs) implements KeyedSpec {
     @Override
     public boolean isCompiled() {

@@ -6,9 +6,9 @@ import io.millrace.operators.internal.descriptor.StateLayout;
 import java.util.function.Supplier;
 
 /**
- * Pairs rows of equal key where the right one's time less the left one's lies within bounds, and a condition holds.
+ * Pairs rows of equal key where the right one's time minus the left one's lies within bounds, and a condition holds.
  *
- * @param conditionText the condition as a front end spells it; empty for a user's function
+ * @param conditionText the condition as a front end writes it; empty for a user's function
  */
 public record IntervalJoinSpec(
         JoinDescriptor pairing,

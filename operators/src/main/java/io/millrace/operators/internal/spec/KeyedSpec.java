@@ -4,10 +4,10 @@ import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import java.util.List;
 
-/** A step that remembers each key apart, and so can be partitioned. */
+/** A step that keeps separate state for each key, and so can be partitioned. */
 public sealed interface KeyedSpec extends StatefulSpec
         permits GroupingSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec, ReorderSpec {
-    /** One for each stream that it reads. */
+    /** The key selector of each stream that it reads. */
     List<KeySelector> keyings();
 
     /** How long a key lives after its last row. */
@@ -20,7 +20,7 @@ public sealed interface KeyedSpec extends StatefulSpec
         return 0;
     }
 
-    /** Whether the user chose that. */
+    /** Whether the user set {@link #latenessNs}, as opposed to a default. */
     default boolean statesLateness() {
         return latenessNs() > 0;
     }

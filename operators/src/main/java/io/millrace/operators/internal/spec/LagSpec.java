@@ -16,12 +16,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds to each row the values that its key remembered some rows before.
+ * Appends to each row values from earlier rows of its key.
  *
  * @param values the schema that the fields' columns are of
  * @param arguments if not null, makes rows of that schema from the stream's own
  * @param isByTime whether "before" goes by the rows' times, and not by their arrival
- * @param statedLateness how far behind the watermark such a row may be, if the user said
+ * @param statedLateness how far behind the watermark such a row may be, if the user set that
  */
 public record LagSpec(
         KeySelector keying,

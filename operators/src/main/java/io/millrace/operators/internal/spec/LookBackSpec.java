@@ -19,7 +19,7 @@ import java.util.TreeMap;
  * @param ttlNs for the spans that count rows
  */
 public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) implements GroupingSpec {
-    /** A payment that is a little out of order still needs its verdict. */
+    /** Above zero, so that a payment that is a little out of order still gets its result. */
     public static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
 
     /** Throws {@link IllegalArgumentException} for a look-back that makes no sense. */

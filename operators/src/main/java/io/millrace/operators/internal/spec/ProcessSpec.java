@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a {@link KeyedFunction}.
  *
- * @param text a compiled function as its front end spells it; null for a user's
+ * @param text a compiled function as its front end writes it; null for a user's
  * @param holds all that a compiled function's state depends on, beside its keys and its states
  */
 public record ProcessSpec(

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /**
  * Computes a key's next state from its row and its last state, and adds some of that state to the row.
  *
- * @param combiners give the next state of a row and the last state, which is all NULL at first
+ * @param combiners compute the next state from a row and the last state, which is all NULL at first
  * @param results the positions in the state of the fields that are added
  */
 public record RecurrenceSpec(

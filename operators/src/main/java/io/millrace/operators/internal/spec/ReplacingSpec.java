@@ -11,16 +11,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * Gives each group's result over the current results of running aggregates. With no aggregate, it gives the row that makes a group exist.
- * Beside its stream, its operator has a port for the rows that steps on the way reject, and then two for each origin: one that precedes
- * each row of it, and one that follows.
+ * Gives each group's result over the current results of running aggregates. With no aggregate, it gives the row that
+ * creates a group. Besides its input, its operator has a port for the rows that steps in between reject, and two for
+ * each origin: one called before each of the origin's rows, and one after.
  */
 public record ReplacingSpec(
         Grouping grouping, Schema input, Front front, Schema output, long ttlNs, List<ResultOrigin> origins)
         implements GroupingSpec {
     public static final int REJECTIONS_PORT = 1;
 
-    /** What stands before the aggregates in a result. */
+    /** Which fields come before the aggregates in a result. */
     public enum Front {
         KEY,
         /** The row that joined the group or, if none did, that left it. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives a key's result so far for every row.
  *
- * @param kept the stream's schema where each row goes on with the aggregates added, and else null
+ * @param kept the stream's schema if each row is emitted with the aggregates appended; else null
  */
 public record RunningSpec(Grouping grouping, @Nullable Schema kept, long ttlNs) implements GroupingSpec {
     @Override

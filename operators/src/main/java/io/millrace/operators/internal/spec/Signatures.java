@@ -38,7 +38,10 @@ final class Signatures {
                         .collect(Collectors.joining());
     }
 
-    /** The typed fields that a grouping's state is made from. A user's code reads whole rows, and says nothing of which fields. */
+    /**
+     * The typed fields that a grouping's state is computed from. A user's aggregate reads whole rows, so its fields are
+     * unknown and left out.
+     */
     static String fieldsRead(Grouping grouping) {
         Schema input = grouping.input();
         Stream<String> read = grouping.aggregates().stream()
@@ -60,7 +63,7 @@ final class Signatures {
         return onEventTime ? "" : " on processing time";
     }
 
-    /** All that follows the lengths of a window of time. */
+    /** The part of a time window's definition that follows its lengths. */
     static String window(boolean onEventTime, Grouping grouping, long latenessNs) {
         return time(onEventTime) + grouping(grouping, StateTtl.FOREVER_NS) + lateness(latenessNs);
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Aggregates windows that a row fires: a key's n-th, or the one with which its result meets a condition.
  *
- * @param triggerText the condition as a front end spells it; null for a user's function
+ * @param triggerText the condition as a front end writes it; null for a user's function
  */
 public record TriggeredSpec(
         long rows,

@@ -20,9 +20,10 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 
 /**
- * The latest time that a {@link ReorderBuffer} has given out for each key of the steps after it. A row behind the watermark spoils their
- * answers only if it is behind its own key too, so a file may be sorted by key and then by time. Keys are kept as 64-bit hashes, so that the
- * pages still fit when those steps change. The store's thread owns it.
+ * The latest time that a {@link ReorderBuffer} has emitted for each key of the steps after it. A row behind the
+ * watermark makes their results wrong only if it is behind its own key too, so a file may be sorted by key and then by
+ * time. Keys are kept as 64-bit hashes, so that the pages still fit when those steps change. The store's thread owns
+ * it.
  *
  * <pre>
  * key   | its latest time | expiry |
@@ -95,7 +96,10 @@ final class LastTimes implements Persistent {
         values.list("keys").forEach(key -> own.load(key.row("key"), key));
     }
 
-    /** Returns false for a row whose key can't be computed. The step that has this key meets the same fault, and reports it. */
+    /**
+     * Returns false for a row whose key can't be computed. The step that has this key hits the same error, and reports
+     * it.
+     */
     private boolean hash(int keying, FlatRow row) {
         try {
             hash.clear().putDecimal(HASH_COLUMN, 0, hashers.get(keying).applyAsLong(row));

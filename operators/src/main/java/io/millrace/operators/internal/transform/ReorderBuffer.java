@@ -27,8 +27,9 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Holds each row until the watermark reaches its time, and so gives them in order of time, ties by arrival. A row that can't wait, or has
- * no need to, goes straight on. But a file's is a bad row if a later row of its key has gone before it.
+ * Holds each row until the watermark reaches its time, and so emits them in order of time, ties by arrival. A row that
+ * can't wait, or has no need to, is emitted at once. But a row from a file is a bad row if a later row of its key was
+ * already emitted.
  *
  * <pre>
  * waiting row   | length: 8 | row |
@@ -92,7 +93,7 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
         }
     }
 
-    /** Whether a file's row may go on. If not, it has been reported. */
+    /** Whether a row from a file may be emitted. If not, it has been reported. */
     @PerStep(inlined = false)
     boolean admits(FlatRow row, long timeNs) {
         if (context.isAwaited() || context.isEarly()) {

@@ -9,8 +9,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Joins streams into one, in the order that their rows come. Its watermark is the least of those that have not ended and are not idle. While all
- * are idle, it is the highest, with the shortest silence.
+ * Merges streams into one, in order of arrival. Its watermark is the lowest among the streams that have not ended and
+ * are not idle. While all are idle, it is the highest, with the shortest silence.
  */
 public final class UnionOperator implements Persistent {
     private final Operator next;

@@ -44,7 +44,7 @@ final class StoredMap implements Persistent {
     private final KeyCodec codec;
     private final int entryBytes;
 
-    /** Has the entries that lie outside the table. */
+    /** The entries that lie outside the table. */
     private final OffHeapMap rest;
 
     private long[] table = new long[TABLE_FIELDS];
@@ -75,7 +75,7 @@ final class StoredMap implements Persistent {
         return size;
     }
 
-    /** In the map's order. */
+    /** The keys and their values, in the map's order. */
     Stream<StateSource.Entry> entries(StateStruct value) {
         Column[] columns = keying.columns().toArray(Column[]::new);
         return LongStream.concat(tableEntries(), StateCodecs.addresses(rest.first(), rest::next))

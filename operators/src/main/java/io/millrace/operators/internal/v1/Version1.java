@@ -16,7 +16,7 @@ import java.util.Optional;
 public final class Version1 {
     private Version1() {}
 
-    /** Empty for a step that has none. */
+    /** The decoder for the step's version 1 layout; empty if it has none. */
     public static Optional<SavedLayout> decoder(StatefulSpec spec, OperatorContext context) {
         if (spec instanceof TumblingSpec tumbling) {
             return Optional.of(new TumblingDecoder(context, tumbling.grouping()));

@@ -11,7 +11,9 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.NestedMaps;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Counts how often a key's windows have fired, for those that a late row has fired. A key's root is zeroed while there are none. */
+/**
+ * Counts the firings of each window of a key that a late row has fired. A key's root is zeroed while there are none.
+ */
 final class FiringCounts implements Persistent {
     static final int ROOT_BYTES = NestedMaps.ROOT_BYTES;
 
@@ -24,7 +26,10 @@ final class FiringCounts implements Persistent {
         this.byWindow = new NestedMaps(store, Long.BYTES);
     }
 
-    /** Adds a late firing to the count at this address, and returns how many came before. A window with earlier rows has fired. */
+    /**
+     * Adds a late firing to the count at this address, and returns how many came before. A window that already had rows
+     * has fired at least once.
+     */
     static int count(StateStore store, long address, boolean hadRows) {
         long before = Math.max(store.getLong(address), hadRows ? 1 : 0);
         store.putLong(address, before + 1);
@@ -36,7 +41,9 @@ final class FiringCounts implements Persistent {
         return count(store, byWindow.findOrInsert(root, number, 0, Long.BYTES), hadRows);
     }
 
-    /** It goes by order of first firing, so a count may stay until those ahead of it have gone. */
+    /**
+     * Drops the counts of earlier windows. They are listed by first firing, so one may stay until those ahead of it go.
+     */
     void forgetBefore(long root, long window) {
         for (long count = byWindow.first(root);
                 count != StateStore.NONE && store.getLong(byWindow.keyAddress(count)) < window;
@@ -45,7 +52,7 @@ final class FiringCounts implements Persistent {
         }
     }
 
-    /** For a key's root. */
+    /** The codec of a key's root. */
     StateCodec codec() {
         return StateCodecs.map(byWindow, "window", new NestedKey.OfNumber(), new StateStruct(store).word("count", 0));
     }

@@ -11,21 +11,24 @@ import org.agrona.collections.MutableLong;
 
 /** The order in which a tumbling window's groups began, which is the order of their results. */
 public final class GroupOrder {
-    /** The number of a group's first row or, where that was not noted, its place counted back from the window's last group, below 0. */
+    /**
+     * The number of a group's first row. Where that was not recorded, it is negative: the group's index minus the
+     * window's group count.
+     */
     public static final String FIRST_ROW = "firstRow";
 
     private GroupOrder() {}
 
     private record Head(long firstRow, StateSource.Entry group, Iterator<StateSource.Entry> rest) {}
 
-    /** Numbers all of a window's groups, which come in order, by their places. */
+    /** Gives each of a window's groups, which come in order, a negative {@link #FIRST_ROW} from its index. */
     public static Stream<StateSource.Entry> byPlace(Stream<StateSource.Entry> groups, long count) {
         MutableLong place = new MutableLong(-count);
         return groups.map(
                 group -> new StateSource.Entry(group.key(), group.values().with(FIRST_ROW, place.getAndIncrement())));
     }
 
-    /** Goes through a window's groups in all sources, in order. Each source has its own in order. */
+    /** Visits a window's groups from all sources in order, by merging the sources' own ordered lists. */
     public static void merge(List<? extends StateSource> sources, long window, Consumer<StateSource.Entry> action) {
         PriorityQueue<Head> heads = new PriorityQueue<>(Comparator.comparingLong(Head::firstRow));
         sources.forEach(source -> advance(source.entries(window).iterator(), heads));

@@ -10,7 +10,10 @@ import java.util.Objects;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The windows that hold rows, each with its own table of groups, by their number. Tables are used again, so this makes no garbage. */
+/**
+ * The windows that hold rows, by their number, each with its own table of groups. Tables are reused, so this makes no
+ * garbage.
+ */
 final class OpenWindows {
     private static final int MAX_SPARE_TABLES = 1024;
 
@@ -48,7 +51,7 @@ final class OpenWindows {
         }
     }
 
-    /** Free what its groups point at first. */
+    /** Closes a window and recycles its table. Free what its groups point at first. */
     void close(long window) {
         KeyTable table = Objects.requireNonNull(byNumber.remove(window));
         table.recycle();

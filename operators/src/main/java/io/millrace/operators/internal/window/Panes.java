@@ -14,7 +14,7 @@ import io.millrace.state.internal.StateStore;
  *
  * <p>A window's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
  * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands before it, the
- * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so a value that has left leaves no trace. States that grow with their rows are merged pane by pane instead, since totals of those would take memory by the square.
+ * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so an expired value leaves no trace. States that grow with their rows are merged pane by pane instead, since totals of those would take quadratic memory.
  *
  * <pre>
  * key     | chain holder | pivot | totalled up to | total since the pivot | result |
@@ -41,7 +41,7 @@ final class Panes {
     private final int result;
     private final int upToPivot;
 
-    // A total of the panes in a stretch of time, which several windows are about to use.
+    // A total of the panes in a time range that several windows are about to share.
     private final long shared;
     private long sharedFromNs;
     private long sharedToNs;
@@ -90,14 +90,14 @@ final class Panes {
         }
     }
 
-    /** Makes the key's result that of its next window, which holds a pane and is later than the one before. */
+    /** Computes the key's result for its next window, which must hold a pane and be later than the previous one. */
     void totalNext(long key, long startNs, long endNs) {
         if (groups.aggregator.grows()) {
             totalAfresh(key, startNs, endNs);
             return;
         }
         long pivotNs = store.getLong(key + PIVOT);
-        store.putLong(key + PIVOT, Operator.NO_TIME); // In case a sum overflows on the way.
+        store.putLong(key + PIVOT, Operator.NO_TIME); // Invalid until the end, in case a sum overflows.
         if (startNs >= pivotNs) {
             pivotNs = endNs - (endNs - startNs) / 2;
             totalUpTo(key, startNs, pivotNs);
@@ -115,26 +115,26 @@ final class Panes {
         merge(key + result, key + SINCE_PIVOT);
     }
 
-    /** Makes the key's result that of any window, pane by pane. */
+    /** Computes the key's result for any window, pane by pane. */
     void totalAfresh(long key, long startNs, long endNs) {
         clear(key + result);
         mergePanes(key + result, key, startNs, endNs);
     }
 
-    /** Adds up a stretch for {@link #totalAround}, until {@link #dropShared}. */
+    /** Totals a time range for {@link #totalAround}. The total is kept until {@link #dropShared}. */
     void share(long key, long fromNs, long toNs) {
         sharedFromNs = fromNs;
         sharedToNs = toNs;
         try {
             mergePanes(shared, key, fromNs, toNs);
         } catch (BadRowException overflow) {
-            // Each window then meets it, or not, for itself.
+            // Share nothing, so that each window overflows, or not, by itself.
             clear(shared);
             sharedToNs = fromNs;
         }
     }
 
-    /** Makes the key's result that of a window that holds the shared stretch. */
+    /** Computes the key's result for a window that contains the shared range. */
     void totalAround(long key, long startNs, long endNs) {
         clear(key + result);
         mergePanes(key + result, key, sharedToNs, endNs);
@@ -194,7 +194,10 @@ final class Panes {
         }
     }
 
-    /** Names its part of a key's value. The totals belong to the state, since making them afresh could round another way. */
+    /**
+     * Describes its part of a key's value. The totals are saved with the state, since recomputing them could round
+     * differently.
+     */
     StateStruct struct() {
         StateStruct total =
                 new StateStruct(store).word("firstRow", 0).field("aggregates", AGGREGATES, groups.aggregator.struct());

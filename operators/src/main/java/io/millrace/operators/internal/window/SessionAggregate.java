@@ -44,7 +44,7 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     private final OffHeapMap keys;
     private final TimerQueue timers;
 
-    /** The watermark less the lateness: rows before it are late, and sessions that end by it have fired. */
+    /** The watermark minus the lateness: rows before it are late, and sessions that end by it have fired. */
     private long closedNs = NO_TIME;
 
     public SessionAggregate(OperatorContext context, long gapNs, long latenessNs, Grouping grouping, Operator next) {

@@ -48,7 +48,7 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
     /** The keys of the window that is firing, by their first row. */
     private final TimerQueue firing;
 
-    /** The same keys in the order of their timers, in which the next ones are cheapest to set. */
+    /** The same keys in timer order, which is the cheapest order in which to set their next timers. */
     private final TimerQueue fired;
 
     private long reachedNs = NO_TIME;
@@ -87,7 +87,7 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
         if (timeNs < paneStartNs || timeNs >= paneEndNs) {
             moveToPaneOf(timeNs);
         }
-        // A row that only its later windows can take would leave a file's earlier results short, with nothing said.
+        // A file's row that misses only its earlier windows counts as late, or their results would silently be short.
         boolean late =
                 first <= last && (lateFromNs <= reachedNs || (firstEndNs <= reachedNs && context.mustNotBeLate()));
         long key;
@@ -256,7 +256,7 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
         }
     }
 
-    /** The panes that all these windows hold are added up once. */
+    /** Fires windows again for a late row. The panes that they all share are added up once. */
     private void fireAgain(long key, long from, long to) {
         if (from > to) {
             return;

@@ -42,7 +42,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
     private final KeyTable table;
     private final StateTtl expiry;
 
-    /** Lets a trigger that throws leave its key as it was. */
+    /** A backup state, to undo a row for which the trigger throws. */
     private final long backUp;
 
     record Shape(GroupLayout groups, boolean expires) implements StepCompiler.Shape {
@@ -150,7 +150,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
         return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
     }
 
-    /** Says whether the row fires its window. */
+    /** Adds the row, and returns whether it fires its window. */
     @PerStep
     boolean addTo(long key, long address, FlatRow values, long timeNs) {
         long rows = Memory.getLong(key) + 1;

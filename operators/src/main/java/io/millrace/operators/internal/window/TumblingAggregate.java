@@ -57,7 +57,7 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     private long currentStartNs;
     private long currentEndNs;
 
-    /** The offsets of a group's two further words, or NO_WORD. */
+    /** {@code firstRow} and {@code firings} are the offsets of a group's optional words, or NO_WORD. */
     record Shape(GroupLayout groups, int firstRow, int firings) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {

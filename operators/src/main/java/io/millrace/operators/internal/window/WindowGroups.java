@@ -35,7 +35,10 @@ final class WindowGroups {
         this.result = new WindowResult(context, grouping, aggregator);
     }
 
-    /** The row's keys and arguments, checked so that only a user's code can refuse to add them to an empty group; null if it has none. */
+    /**
+     * Computes the row's keys and arguments; null if the mapper drops the row. Text is parsed here, so that afterwards
+     * only a user's code can refuse to add them to an empty group.
+     */
     @Nullable
     FlatRow valuesOf(FlatRow row) {
         FlatRow values = arguments == null ? row : arguments.apply(row);
@@ -57,7 +60,7 @@ final class WindowGroups {
         return result.row;
     }
 
-    /** Sends a result on, or reports it as bad. */
+    /** Emits a result, or reports it as bad. */
     void emit(OffHeapMap map, long entry, long state, long startNs, long endNs, Operator next) {
         RowBuffer applied;
         try {

@@ -15,7 +15,7 @@ import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The row that a window's results are written to, and what becomes of one that can't be. One thread owns it. */
+/** The row that a window's results are written to, and the reporting of results that fail. One thread owns it. */
 final class WindowResult {
     private static final int MAX_SHOWN_CHARS = 200;
 
@@ -38,7 +38,7 @@ final class WindowResult {
         this.folded = aggregator.folded();
     }
 
-    /** Empties the row but for the window's bounds. */
+    /** Clears the row, and sets the window's bounds. */
     FlatRow begin(long startNs, long endNs) {
         row.reset();
         row.putSlot(columns[keyCount], startNs);
@@ -46,13 +46,16 @@ final class WindowResult {
         return row;
     }
 
-    /** What a window's function makes of the rows of a state; null if it has none. It throws {@link BadRowException} if that fails. */
+    /**
+     * The window function's results for a state's rows; null if there is no such function. Throws {@link
+     * BadRowException} if it fails.
+     */
     @Nullable
     RowBuffer apply(long state, long startNs, long endNs) {
         return windowRows == null ? null : windowRows.apply(state + rowsOffset, startNs, endNs);
     }
 
-    /** Reports the rows that a reducer left out of the row, and says whether it has any others. */
+    /** Reports the rows that a deferred reducer refused, and returns whether there is a result to emit. */
     boolean reportRefusals() {
         return folded == null || folded.reportRefusals(context);
     }

@@ -14,7 +14,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
 
-/** A compiled step that has one window's group in each value, and sends its result on. */
+/** A compiled step that keeps one window's group in each value, and emits its result. */
 abstract class WindowStep extends AggregatingStep {
     final WindowResult result;
     final FlatRow resultRow;
@@ -40,7 +40,7 @@ abstract class WindowStep extends AggregatingStep {
 
     public abstract Bounds bounds();
 
-    /** A group's result, valid until the next. It throws {@link BadRowException} for one that can't be written. */
+    /** A group's result, valid until the next call. Throws {@link BadRowException} if it can't be written. */
     @PerStep
     FlatRow resultOf(KeyTable table, long value, long address, long startNs, long endNs) {
         FlatRow row = resultRow;
@@ -52,7 +52,7 @@ abstract class WindowStep extends AggregatingStep {
         return row;
     }
 
-    /** Sends a group's result on, or reports it as bad. */
+    /** Emits a group's result, or reports it as bad. */
     @PerStep
     void emit(KeyTable table, long value, long address, long startNs, long endNs) {
         RowBuffer applied = null;
@@ -79,7 +79,7 @@ abstract class WindowStep extends AggregatingStep {
         result.reject(out -> writeKey(table, value, out), startNs, endNs, problem);
     }
 
-    /** For the logical form. */
+    /** A copy of a group's current result, for the logical form. */
     final List<FlatRow> shown(KeyTable table, long address, long startNs, long endNs) {
         return List.of(
                 resultOf(table, pointerTo(address), address, startNs, endNs).copy());

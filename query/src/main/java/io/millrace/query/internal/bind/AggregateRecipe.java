@@ -5,7 +5,10 @@ import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Computation;
 import java.util.List;
 
-/** Which of the operators' aggregates a call stands for. Equal recipes give equal aggregates. */
+/**
+ * Describes the aggregate that a call stands for, before its argument fields have names. Equal recipes give equal
+ * aggregates.
+ */
 public interface AggregateRecipe {
 
     /** The aggregate over the fields that hold the call's arguments. */

@@ -27,7 +27,7 @@ public final class Arithmetic {
         return terms.formula(java, number.type(), span, number);
     }
 
-    /** {@code +} joins texts too, as it does in StreamSQL: unless both spell numbers, which may be known only for each row. */
+    /** As in StreamSQL, {@code +} concatenates texts unless both are numbers, which may be known only for each row. */
     Term plus(Operand left, Span operatorSpan, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
@@ -40,7 +40,7 @@ public final class Arithmetic {
                 : apply(left, BinaryOperator.ADD, operatorSpan, right, span);
     }
 
-    /** A time, this much later. */
+    /** Adds an interval to a time. */
     Term shift(Operand time, long lengthNs, Span span) {
         Term start = conversions.toTimestamp(time, "an INTERVAL", span);
         return terms.formula(
@@ -52,7 +52,7 @@ public final class Arithmetic {
                 terms.constant(lengthNs, FieldType.BIGINT, span));
     }
 
-    /** The operator is one of {@code + - * / %}, which messages call by the text of its span. */
+    /** Applies one of {@code + - * / %}. Messages name the operator by the text of its span. */
     public Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
         if (operator != BinaryOperator.SUBTRACT) {
             return onNumbers(left, operator, operatorSpan, right, span);
@@ -136,7 +136,7 @@ public final class Arithmetic {
         };
     }
 
-    /** Where no result can pass 38 digits, nothing is checked. */
+    /** Skips the overflow check where no result can pass 38 digits. */
     private static Operation onDecimals(FieldType a, BinaryOperator operator, FieldType b, String nullIf) {
         int digits = Math.max(a.precision(), b.precision());
         if (digits <= Column.MAX_NARROW_PRECISION && operator == BinaryOperator.MULTIPLY) {

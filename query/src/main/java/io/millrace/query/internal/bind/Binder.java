@@ -66,10 +66,10 @@ public final class Binder {
         return expression instanceof Expr.Postfix postfix ? postfix(postfix) : compound(expression);
     }
 
-    /** A BOOLEAN, for the clause or operator that the message calls {@code user}. */
+    /** Binds a condition to a BOOLEAN. {@code user} is the clause or operator, for error messages. */
     public Term condition(Expr expression, String user) {
         Operand operand = operand(expression);
-        // StreamSQL's way to keep the rows for which such a function has a value.
+        // In StreamSQL, such a call as a condition keeps the rows for which it has a value.
         boolean changes = expression instanceof Expr.Call call
                 && isAnalytic(call)
                 && (call.name().lowerCase().equals("changed_col")
@@ -82,7 +82,10 @@ public final class Binder {
         return new Operand(value(expression), expression.span());
     }
 
-    /** A call, ready for its function. The arguments of an aggregate with no OVER see single rows. */
+    /**
+     * Checks a call's modifiers, and prepares it for its function. An aggregate with no OVER binds its arguments to
+     * single rows.
+     */
     public FunctionCall call(Expr.Call call) {
         FunctionDefinition.Group group = functions.find(call).group();
         Expr.Modifiers modifiers = call.modifiers();
@@ -105,14 +108,14 @@ public final class Binder {
         return functions.find(call).group() == FunctionDefinition.Group.ANALYTIC;
     }
 
-    /** Whether a term is a step of a path whose key or index is written out. */
+    /** Whether a term is a path step with a literal key or index. */
     public static boolean isPlainStep(Term term) {
         return term.operation() instanceof Operation.Formula formula
                 && PATH_STEP.equals(formula.site())
                 && term.arguments().get(1).isConstant();
     }
 
-    /** The value that some keys lead to. */
+    /** The JSON value at a path of keys. */
     public Term path(Operand root, List<String> keys) {
         Term term = root.term();
         for (String key : keys) {
@@ -138,7 +141,10 @@ public final class Binder {
         return terms.of(new Operation.Unnest(number), FieldType.JSON, span, checked);
     }
 
-    /** What a column with no alias is called: a field as the query spells it, without its qualifier, and all else by its text. */
+    /**
+     * The name of a column with no alias: a field's name as written, without its qualifier, or else the expression's
+     * text.
+     */
     public String columnName(Expr expression) {
         Scope.Resolved resolved = expression instanceof Expr.Name name ? scope.resolve(name, terms) : null;
         if (resolved == null || !(expression instanceof Expr.Name name)) {
@@ -153,7 +159,7 @@ public final class Binder {
                 .collect(Collectors.joining("."));
     }
 
-    /** As CAST does. If it is {@code forgiving}, a value that doesn't convert gives NULL. */
+    /** Converts as CAST does or, if {@code forgiving}, as TRY_CAST does. */
     public Term cast(Operand operand, TypeName type, boolean forgiving, Span span) {
         return new Casting(terms, conversions).apply(operand, type, forgiving, span);
     }
@@ -358,7 +364,10 @@ public final class Binder {
         };
     }
 
-    /** Beside the difference of two times, an INTERVAL is a number of that one's units. */
+    /**
+     * Binds an expression that is compared or combined with {@code other}. Beside the difference of two times, an
+     * INTERVAL becomes a number in that difference's unit.
+     */
     private Operand beside(Operand other, Expr expression) {
         TimeUnit unit = terms.lengthUnit(other.term());
         if (unit == null || !(expression instanceof Expr.Interval interval)) {

@@ -6,12 +6,15 @@ import io.millrace.row.FieldType;
 import java.math.RoundingMode;
 import java.util.List;
 
-/** What CAST does beyond the conversions that SQL makes unasked. A whole number is cut towards zero, and a DECIMAL rounds half away from it. */
+/**
+ * The explicit conversions of CAST, beyond the implicit {@link Conversions}. A cast to BIGINT truncates towards zero,
+ * and one to DECIMAL rounds half away from zero.
+ */
 record Casting(Terms terms, Conversions conversions) {
 
     Term apply(Operand operand, TypeName name, boolean forgiving, Span span) {
         Term given = operand.term();
-        // A literal that may fail quietly has to do so in its row.
+        // Hide the literal, so that TRY_CAST gives NULL for each row and does not refuse the query.
         Term source = forgiving && given.constant() != null ? terms.coalesce(List.of(given, given), span) : given;
         Term cast = convert(new Operand(source, operand.span()), name.type(), span);
         cast = forgiving && !cast.equals(source) ? terms.forgiving(cast) : cast;

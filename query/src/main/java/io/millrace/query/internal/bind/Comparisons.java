@@ -24,12 +24,12 @@ public final class Comparisons {
         this.conversions = conversions;
     }
 
-    /** The operator is one of the six comparisons. */
+    /** Applies one of the six comparison operators. */
     public Term apply(Operand left, BinaryOperator operator, Operand right, Span span) {
         return apply(left, operator, span, right, span);
     }
 
-    /** Whether two values differ, where NULL equals NULL alone, and JSON of unlike types differs. It is never NULL. */
+    /** IS DISTINCT FROM: NULL equals only NULL, and JSON values of different types differ. The result is never NULL. */
     public Term distinct(Operand left, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
@@ -98,13 +98,16 @@ public final class Comparisons {
                 operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
     }
 
-    /** Whether text stands beside a time: the stream's own, or one that is written out. A file may spell times in other ways than the query. */
+    /**
+     * Whether text is compared with the stream's time or a time literal. They then compare as times, since a file may
+     * format times differently from the query.
+     */
     private boolean isDated(Term text, Term other) {
         return !text.isConstant()
                 && (terms.spellsTime(other) || (other.constant() instanceof String date && literals.spellsTime(date)));
     }
 
-    /** The stream's time as a number compares with a date that is written out. */
+    /** Whether the stream's time, as a number, is compared with a date literal. */
     private boolean isEpochAndDate(Term number, Term text) {
         return terms.epochUnit(number) != null && text.constant() instanceof String date && literals.spellsTime(date);
     }
@@ -138,7 +141,10 @@ public final class Comparisons {
         return new Order(b.isExact() ? "exact.compareDouble($0, #1)" : "compareDoubles($0, $1)", a, b);
     }
 
-    /** Brings an exact constant to the other side's type where that changes no answer, so that rows need not. */
+    /**
+     * Converts an exact constant to the other side's type where that changes no result, so that no row has to be
+     * converted.
+     */
     private Term fitted(Term term, Term other) {
         Object constant = term.constant();
         if (constant == null || !term.isExact()) {

@@ -14,8 +14,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The conversions that SQL makes unasked. A literal converts now, so that a wrong one is refused with its position. Other
- * values convert for each row, and a failure then names {@code site}. Messages call the operator or function {@code user}.
+ * SQL's implicit conversions. A literal is converted at once, so that a wrong one is refused with its position. Other
+ * values are converted for each row, and a failure then names {@code site}. {@code user} is the operator or function,
+ * for error messages.
  */
 public final class Conversions {
     static final CallSite.Maker CASTS = CallSite.Maker.of(Casts.class, Casts::new);
@@ -139,18 +140,18 @@ public final class Conversions {
                 : fromEpoch(term, unit, site);
     }
 
-    /** A TIMESTAMP from a number of units since 1970. Text may spell such a number, or a date and time. */
+    /** A TIMESTAMP from a number of units since 1970. Text may hold such a number, or a date and time. */
     public Term fromEpoch(Term number, TimeUnit unit, Span site) {
         String java = "~.epochNs(" + (number.isExact() ? "#0, " : "$0, ") + unit.toNanos(1) + "L)";
         return terms.formula(CASTS, java, FieldType.TIMESTAMP, site, number);
     }
 
-    /** A STRING that spells any value as results do. A JSON string gives its content. */
+    /** Formats any value as a STRING, as results do. A JSON string gives its content. */
     public Term toText(Term term, Span site) {
         return term.kind() == Kind.STRING ? term : spelt(term, FieldType.STRING, site);
     }
 
-    /** A STRING or JSON value as text to look up, in which a JSON number has one spelling: 1.0 is 1. */
+    /** A STRING or JSON value as lookup text, in which JSON numbers are normalized: 1.0 is 1. */
     public Term toKeyText(Term text, Span site) {
         return text.kind() == Kind.STRING ? text : terms.formula(CASTS, "~.keyText($0)", FieldType.STRING, site, text);
     }
@@ -160,12 +161,12 @@ public final class Conversions {
         return term.kind() == Kind.JSON ? term : spelt(term, FieldType.JSON, site);
     }
 
-    /** A STRING that is known to spell JSON, as that. */
+    /** Retypes a STRING that is known to hold JSON, with no check. */
     public Term asJson(Term term, Span site) {
         return terms.formula(CASTS, "~.asJson($0)", FieldType.JSON, site, term);
     }
 
-    /** The JSON that a STRING spells. Other text fails its row. */
+    /** Parses a STRING as JSON. Other text fails its row. */
     public Term parseJson(Term string, Span site) {
         return terms.formula(
                 CallSite.Maker.of(JsonDocuments.class, JsonDocuments::new),
@@ -185,21 +186,21 @@ public final class Conversions {
                 && formula.java().equals(JOIN);
     }
 
-    /** The sum of two texts where both spell numbers, and else the two joined. */
+    /** The sum of two texts if both are numbers, and else their concatenation. */
     Term addOrJoin(Term first, Term second, Span site) {
         return terms.formula(JOINER, "~.plus($0, $1)", FieldType.JSON, site, first, second);
     }
 
     /**
-     * The values in one type: their own, the widest of their numbers, TIMESTAMP for times among literals that spell some, or else JSON,
-     * which holds any value.
+     * Converts the values to a common type: their own, the widest of their number types, TIMESTAMP for times mixed with
+     * time literals, or else JSON, which holds any value.
      */
     public List<Term> toOneType(List<Operand> operands, String user, Span site) {
         FieldType type = commonType(operands.stream().map(Operand::term).toList());
         return operands.stream().map(operand -> to(type, operand, user, site)).toList();
     }
 
-    /** Converts to a type with no loss, but for a DOUBLE's rounding. */
+    /** Converts to a type with no loss, except a DOUBLE's rounding. */
     public Term to(FieldType type, Operand operand, String user, Span site) {
         Term term = operand.term();
         if (term.type().equals(type)) {

@@ -52,7 +52,7 @@ public record FieldScope(
             return field.name();
         }
 
-        /** What it is called where an earlier column has its name. */
+        /** Its name in a result where an earlier column has the same name. */
         public String longName() {
             return origin.label() + "_" + field.name();
         }
@@ -78,7 +78,7 @@ public record FieldScope(
                 .toList();
     }
 
-    /** Those that USING has merged too. */
+    /** Every source's fields, including those that USING has merged. */
     public List<Found> everyField() {
         return sources().stream()
                 .flatMap(origin -> origin.names.fields().stream().map(field -> new Found(origin, field)))
@@ -113,7 +113,7 @@ public record FieldScope(
         return sources().stream().anyMatch(origin -> origin.names.find(name).isPresent());
     }
 
-    /** An alias beats a name that has one. */
+    /** The source that a qualifier names. A match on an alias wins over one on an aliased source's own name. */
     Optional<Origin> origin(Identifier qualifier) {
         List<Origin> called =
                 sources().stream().filter(origin -> origin.isCalled(qualifier)).toList();

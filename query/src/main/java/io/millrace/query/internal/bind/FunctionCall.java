@@ -21,7 +21,7 @@ public final class FunctionCall {
         this.binder = binder;
     }
 
-    /** As the query spells it, in lower case. */
+    /** The function's name as written, in lower case. */
     public String name() {
         return syntax.name().lowerCase();
     }
@@ -64,37 +64,37 @@ public final class FunctionCall {
         return operand(index).term();
     }
 
-    /** A BIGINT, DECIMAL or DOUBLE. */
+    /** The argument as a BIGINT, DECIMAL or DOUBLE. */
     public Term number(int index) {
         return conversions().toNumber(operand(index), name(), span());
     }
 
-    /** A DOUBLE. */
+    /** The argument as a DOUBLE. */
     public Term real(int index) {
         return conversions().toDouble(number(index));
     }
 
-    /** A BIGINT. */
+    /** The argument as a BIGINT. */
     public Term whole(int index) {
         return conversions().toWhole(operand(index), name(), span());
     }
 
-    /** A STRING. */
+    /** The argument as a STRING. */
     public Term text(int index) {
         return conversions().toText(value(index), span());
     }
 
-    /** A TIMESTAMP. */
+    /** The argument as a TIMESTAMP. */
     public Term time(int index) {
         return conversions().toTimestamp(operand(index), name(), span());
     }
 
-    /** A BOOLEAN. */
+    /** The argument as a BOOLEAN. */
     public Term condition(int index) {
         return conversions().toBoolean(operand(index), name());
     }
 
-    /** An argument that has to be written out: a String, Long, BigDecimal, Double or Boolean. */
+    /** An argument that must be a literal: a String, Long, BigDecimal, Double or Boolean. */
     public <T> T literal(int index, Class<T> type, String wanted) {
         Object value = value(index).constant();
         if (!type.isInstance(value) || value(index).kind() == FieldType.Kind.TIMESTAMP) {
@@ -106,7 +106,7 @@ public final class FunctionCall {
         return type.cast(value);
     }
 
-    /** A whole number that has to be written out. */
+    /** An argument that must be a whole-number literal in this range. */
     public int literalBetween(int index, int least, int most) {
         String wanted = "a whole number from " + least + " to " + most;
         long value = literal(index, Long.class, wanted);
@@ -116,7 +116,10 @@ public final class FunctionCall {
         return (int) value;
     }
 
-    /** A refusal at an argument. The problem goes on from the function's name, and ends with the mend. */
+    /**
+     * A refusal at an argument. Its message is the function's name and then {@code problem}, which should end with the
+     * fix.
+     */
     public Refusal refusal(int index, String problem) {
         return new Refusal(syntax.arguments().get(index).span(), name() + " " + problem);
     }

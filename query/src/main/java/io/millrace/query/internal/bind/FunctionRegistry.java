@@ -56,7 +56,7 @@ public final class FunctionRegistry {
         return WINDOWS.stream().anyMatch(call.name().text()::equalsIgnoreCase);
     }
 
-    /** It refuses an unknown function, and a wrong number of arguments. */
+    /** The call's function. It refuses an unknown name, and a wrong number of arguments. */
     public FunctionDefinition find(Expr.Call call) {
         Identifier name = call.name();
         FunctionDefinition definition = byName.get(name.lowerCase());

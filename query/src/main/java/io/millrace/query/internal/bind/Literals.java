@@ -56,7 +56,7 @@ final class Literals {
         return exact(value, span);
     }
 
-    /** The value has at most 38 {@link #digits}. */
+    /** A BIGINT or DECIMAL constant, for a value of at most 38 {@link #digits}. */
     Term exact(BigDecimal value, Span span) {
         return value.scale() == 0 && value.unscaledValue().bitLength() < Long.SIZE
                 ? terms.constant(value.longValue(), FieldType.BIGINT, span)

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** IN. The literals of a list are searched by halves, and whatever else it has is compared in turn. */
+/** Binds IN. A list's literals are found by binary search, and its other elements are compared in turn. */
 final class Membership {
     private final Binder binder;
     private final Terms terms;
@@ -66,7 +66,7 @@ final class Membership {
         return new CallSite.Maker(NumberSet.class, list, context -> new NumberSet(context, sorted));
     }
 
-    /** Adds a literal to the set in which a value is looked up, and says whether there is one. */
+    /** Adds an element to a set for binary search, and returns false if it has to be compared by itself. */
     private boolean keep(Term value, Operand element) {
         Term literal = element.term();
         if (literal.constant() instanceof String text && value.isText() && new Literals(terms).spellsTime(text)) {
@@ -76,7 +76,7 @@ final class Membership {
             return true;
         }
         if (literal.constant() instanceof String text && value.isText()) {
-            // A JSON number is looked up in its plain spelling.
+            // JSON numbers are looked up in normalized form, so only such a literal can match.
             boolean plain = value.kind() == FieldType.Kind.STRING
                     || !Literals.spellsNumber(text)
                     || text.matches("0|-?[1-9]\\d*|-?(0|[1-9]\\d*)\\.\\d*[1-9]");

@@ -14,7 +14,7 @@ public sealed interface Operation {
     /** Reads a field of the input. */
     record Input(Field field) implements Operation {}
 
-    /** Reads a field of the row at hand, whatever that holds. */
+    /** Reads a field of the current row by position, whatever term that holds. */
     record Position(int index) implements Operation {}
 
     /** Reads a field of a join's right row. */
@@ -52,7 +52,7 @@ public sealed interface Operation {
         }
     }
 
-    /** A user's function, which sees NULLs too. Its site is a {@link UserCall}. */
+    /** A call of a user's function, which gets NULL arguments too. Its site is a {@link UserCall}. */
     record UserFunction(CallSite.Maker site, Schema arguments, Schema result) implements Operation {}
 
     /** AND or OR of two arguments. The second is not evaluated if the first is {@code decisive}: false for AND. */
@@ -79,9 +79,11 @@ public sealed interface Operation {
     /** The start or the end of the window, by its field in the window's result. */
     record WindowBound(String field) implements Operation {}
 
-    /** What no expression can compute from one row: a step before it adds it to the row. */
+    /**
+     * A value that no expression can compute from one row, such as {@code lag(x)}. An earlier step adds it to the row.
+     */
     sealed interface Supplied extends Operation {
-        /** What it is kept apart by. These are among its term's arguments. */
+        /** Its PARTITION BY keys, which are among its term's arguments. */
         default List<Term> keys() {
             return List.of();
         }
@@ -92,7 +94,7 @@ public sealed interface Operation {
         }
     }
 
-    /** What derives from a row's entry in the sequence: the job's clock, and a number to seed {@code rand()}. */
+    /** Values from a row's entry in the sequence: the job's clock, and a seed for {@code rand()}. */
     enum Stamp implements Supplied {
         CLOCK,
         SEED
@@ -107,7 +109,7 @@ public sealed interface Operation {
             boolean isByTime)
             implements Supplied {}
 
-    /** The value that was remembered this many times before. A row's own is remembered if it meets the condition. */
+    /** The value from this many remembered rows before. A row is remembered if {@code remembers} is true for it. */
     record Lag(Term value, Term remembers, int rows, List<Term> keys, boolean isByTime) implements Supplied {}
 
     /** Values that each row of a key computes anew from its {@link Previous} ones. The first is the result. */
@@ -116,6 +118,6 @@ public sealed interface Operation {
     /** One of a {@link Recurrence}'s values as the key's last row left it; NULL at first. */
     record Previous(Object owner, int slot) implements Operation {}
 
-    /** Each element of an array in turn, in a row of its own. Arrays of one number go side by side. */
+    /** Each element of an array in turn, in a row of its own. Arrays with the same number are unnested side by side. */
     record Unnest(int number) implements Supplied {}
 }

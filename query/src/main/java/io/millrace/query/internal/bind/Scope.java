@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, Set<Term> keys, boolean windowed) {
 
-    /** What a window's result has, by Flink's and StreamSQL's bare names. */
+    /** The bare names of a window's properties, as in Flink and StreamSQL. */
     public static final Set<String> WINDOW_NAMES = Set.of(Window.START, Window.END, "window_id");
 
     /** The functions that standard SQL calls with no parentheses. */
@@ -38,9 +38,9 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
         GROUP_BY,
         AGGREGATE,
         SELECT,
-        /** A global window's trigger too. */
+        /** Also a global window's trigger. */
         HAVING,
-        /** QUALIFY too. */
+        /** Also QUALIFY. */
         ORDER_BY
     }
 
@@ -74,7 +74,7 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
         }
     }
 
-    /** Null for the name of a function that needs no parentheses, if no field or alias has it. */
+    /** Resolves a name. Returns null if it is no field or alias, but a function that needs no parentheses. */
     public @Nullable Resolved resolve(Expr.Name reference, Terms terms) {
         List<Identifier> parts = reference.parts();
         Identifier first = parts.get(0);
@@ -88,7 +88,7 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
         return resolved;
     }
 
-    /** Refuses {@code "x"} where it could as well be a name. */
+    /** Refuses {@code "x"} as a string where it could also be a column's name. */
     void checkString(Expr.Literal quoted) {
         String text = quoted.text();
         if (fields.has(text)
@@ -109,7 +109,10 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
                         + quotingHint(name, known));
     }
 
-    /** A field whose own name holds the dots comes first. A JSON field beats an input's name, but not its alias. */
+    /**
+     * Resolves a dotted name. A field whose own name has the dots wins. A JSON field wins over an input's name, but not
+     * over its alias.
+     */
     private @Nullable Resolved dotted(Expr.Name reference, Terms terms) {
         List<Identifier> parts = reference.parts();
         Identifier first = parts.get(0);

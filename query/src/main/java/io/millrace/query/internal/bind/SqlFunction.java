@@ -3,6 +3,6 @@ package io.millrace.query.internal.bind;
 /** Something that a query can call. */
 @FunctionalInterface
 public interface SqlFunction {
-    /** Binds the arguments of a call, whose number is right, and gives its term. */
+    /** Binds a call, whose number of arguments has been checked, and returns its term. */
     Term bind(FunctionCall call);
 }

@@ -10,10 +10,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A typed expression. Within one query, expressions that compute the same are one object, so identity is equality.
- * Immutable.
+ * A typed expression, like Calcite's {@code RexNode}. Within one SELECT, equal expressions are one object, so identity
+ * is equality. Immutable.
  *
- * <p>A long sum is as deep as it is long through first arguments: follow those in a loop. Recursion into the others is safe.
+ * <p>A long sum nests as deep as it is long through first arguments, so follow those in a loop. Recursion into the
+ * others is safe.
  */
 public final class Term {
     private final Operation operation;
@@ -72,12 +73,12 @@ public final class Term {
         return span;
     }
 
-    /** How many terms it comes to, with every repeat counted. */
+    /** The number of terms in its tree, with every repeat counted. */
     public long size() {
         return size;
     }
 
-    /** How deep a recursion goes that follows first arguments in a loop. */
+    /** The recursion depth for code that follows first arguments in a loop. */
     int depth() {
         return depth;
     }

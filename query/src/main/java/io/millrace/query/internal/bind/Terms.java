@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the terms of one SELECT, each once. */
+/** Creates and interns the terms of one SELECT, and records what is known about them. */
 public final class Terms {
     /** An alias, a star or a BETWEEN multiplies what the parser counted, so the total has a limit of its own. */
     public static final int MAX_OPERATIONS = 100_000;
@@ -43,7 +43,7 @@ public final class Terms {
         this.zone = zone;
     }
 
-    /** The zone of times that are spelt with no offset, and of the parts of a date. */
+    /** The zone of times that are written with no offset, and of the parts of a date. */
     public ZoneId zone() {
         return zone;
     }
@@ -70,7 +70,10 @@ public final class Terms {
         return timeTexts.contains(term);
     }
 
-    /** Notes that a result is one of another term's values, and so a time if those are. It returns the result. */
+    /**
+     * Notes that a result is one of another term's values, as with {@code max}, and so is a time if those are. Returns
+     * the result.
+     */
     public Term sameKind(Term result, Term values) {
         Optional.ofNullable(epochUnits.get(values)).ifPresent(unit -> epochUnits.put(result, unit));
         if (timeTexts.contains(values) && result.isText()) {
@@ -79,7 +82,7 @@ public final class Terms {
         return result;
     }
 
-    /** Notes that a term is the time between two others, as a number of these units. It returns the term. */
+    /** Notes that a term is the difference of two times, in this unit. Returns the term. */
     Term noteLength(Term term, TimeUnit unit) {
         lengthUnits.put(term, unit);
         return term;
@@ -89,31 +92,37 @@ public final class Terms {
         return lengthUnits.get(term);
     }
 
-    /** The value as keys hold it: a JSON number has one spelling, so that 1.0 is 1. */
+    /** Normalizes a value for use as a key, so that the JSON numbers 1.0 and 1 are one key. */
     public Term asKey(Term term) {
         return term.kind() == FieldType.Kind.JSON && !term.isConstant()
                 ? formula(Conversions.CASTS, "~.keyJson($0)", FieldType.JSON, term.span(), term)
                 : term;
     }
 
-    /** Null for a term that is not the time of its row. */
+    /** The term's offset from its row's time; null if it is not that time. */
     public @Nullable Long timeOffsetNs(Term term) {
         return timeOffsetsNs.get(term);
     }
 
-    /** Whether rows come in this term's order, but for the disorder that their stream is known to have. */
+    /** Whether rows arrive in this term's order, apart from their stream's known disorder. */
     public boolean isTime(Term term) {
         return timeOffsetsNs.containsKey(term)
                 || term.operation() instanceof Operation.WindowBound
                 || term.operation() == Operation.Stamp.CLOCK;
     }
 
-    /** Notes that a part of the query stands for others: an alias for its expression, or a window's name for its definition. */
+    /**
+     * Notes that a part of the query refers to definitions elsewhere: an alias to its expression, or a window's name to
+     * its definition.
+     */
     public void noteBorrowing(Span place, List<Span> definitions) {
         borrowings.put(place.start(), definitions);
     }
 
-    /** A term's text, with all outside it that bears on its value. State that was made under one meaning fits no other. */
+    /**
+     * A term's text, with the definitions and the zone that affect its value. It enters step signatures, so that state
+     * saved under one meaning is not loaded under another.
+     */
     public String meaning(Term term) {
         List<Span> parts = new ArrayList<>(List.of(term.span()));
         Set<Span> seen = new HashSet<>(parts);
@@ -127,7 +136,7 @@ public final class Terms {
                 + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone);
     }
 
-    /** Notes a function of the user's, whose class tells one version of a pipeline from another. */
+    /** Notes a user's function, whose class is part of the pipeline's version. */
     public void noteUsersCode(Object function) {
         usersCode.add(function);
     }
@@ -180,7 +189,7 @@ public final class Terms {
         return formula("!$0", FieldType.BOOLEAN, span, condition);
     }
 
-    /** FALSE where the condition is NULL. */
+    /** The condition, with FALSE in place of NULL. */
     public Term isTrue(Term condition, Span span) {
         return coalesce(List.of(condition, truth(false, span)), span);
     }
@@ -248,7 +257,7 @@ public final class Terms {
         }
     }
 
-    /** A tree in which a row that is decided early skips the rest in a few jumps. */
+    /** Builds a balanced tree, in which a row that is decided early skips the rest in a few jumps. */
     private Term balanced(Operation operation, List<Term> parts, Span span) {
         int count = parts.size();
         return count == 1

@@ -1,4 +1,4 @@
-/** Gives expressions their meaning: it resolves names and functions, and applies the rules of types. */
+/** The binder, or semantic analysis: it resolves names and functions, and checks types. */
 @NullMarked
 package io.millrace.query.internal.bind;
 

@@ -50,7 +50,7 @@ final class ClassSource {
         }
     }
 
-    /** A number for names that no other variable or method bears. */
+    /** A number for a unique variable or method name. */
     int nextId() {
         return names++;
     }
@@ -91,13 +91,13 @@ final class ClassSource {
         return String.valueOf(siteIndexes.get(sql));
     }
 
-    /** A new site, which no other place in the code shares. */
+    /** Adds a call site, which no other place in the code shares, and returns the expression for it. */
     String newSite(CallSite.Maker maker, String sql) {
         makers.add(new Evaluator.Placed(maker, Integer.parseInt(site(sql))));
         return "((" + maker.type().getCanonicalName() + ") sites[" + (makers.size() - 1) + "])";
     }
 
-    /** The one view that serves a column or a constant. */
+    /** The expression for a column's or a constant's {@link Text}, of which each has one. */
     String text(Object owner, Supplier<Text> text) {
         if (textIndexes.putIfAbsent(owner, texts.size()) == null) {
             texts.add(text);

@@ -25,7 +25,7 @@ final class CopiedFields {
         boolean borrows = mayBorrow;
         for (int i = 0; i < values.size(); i++) {
             Column source = layout.find(values.get(i));
-            // A copy trims JSON, and gives every NaN the same bits.
+            // These can't be moved as words: JSON must be trimmed, and every NaN must get the same bits.
             boolean isCopy = source != null
                     && source.type().equals(targets[i].type())
                     && !source.is(FieldType.Kind.JSON)
@@ -44,10 +44,10 @@ final class CopiedFields {
         return sourceByTarget.containsKey(target);
     }
 
-    /** For an output whose fields are all NULL so far. */
+    /** The statements that copy the fields, for an output whose fields are all NULL so far. */
     List<String> statements() {
         List<String> statements = new ArrayList<>();
-        // Bits that move alike move together. A key is their word, the target's word and the shift.
+        // Presence bits are moved in groups, keyed by source word, target word and shift.
         Map<List<Integer>, Long> masks = new LinkedHashMap<>();
         sourceByTarget.forEach((target, source) -> {
             for (int at = 0; at < target.slotBytes(); at += Long.BYTES) {

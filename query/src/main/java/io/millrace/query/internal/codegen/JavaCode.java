@@ -64,7 +64,7 @@ record JavaCode(FieldType type, String statements, String isNull, String value, 
         return new JavaCode(type, statements, isNull, value, high, flag);
     }
 
-    /** For a BOOLEAN: neither FALSE nor NULL. */
+    /** The expression that tests whether a BOOLEAN is TRUE, and so neither FALSE nor NULL. */
     String isTrue() {
         return (isNull.equals(NEVER) ? "" : "!" + isNull + " && ") + value;
     }

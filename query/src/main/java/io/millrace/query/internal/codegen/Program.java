@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A class that is written and compiled when its first instance is wanted, so that checking or explaining a query never
- * loads the compiler. Any thread may ask; each instance then belongs to one.
+ * loads the compiler. Any thread may ask; each instance then belongs to one thread.
  */
 public final class Program<T> implements Supplier<T> {
     private final Class<T> type;

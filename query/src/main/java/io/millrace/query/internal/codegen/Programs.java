@@ -9,7 +9,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
 
-/** Makes predicates, mappers and combiners of terms. */
+/** Compiles terms into predicates, mappers and combiners. */
 public final class Programs {
     private static final String ROW = "io.millrace.row.Row";
     private static final String WRITER = "io.millrace.row.RowWriter";

@@ -12,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  * Where generated code finds its terms.
  *
  * @param hasInput whether the row starts with the fields of the input, as it does until a step makes rows of its own
- * @param given the position of each term that the row holds ready made, as a window's result holds its keys and aggregates
+ * @param given the position of each term that the row holds ready made, as a window's result holds its keys and
+ *     aggregates
  * @param other a second row: a join's right one, or the state that a key had so far
- * @param zone the zone of times that are spelt with no offset
+ * @param zone the zone of times that are written with no offset
  */
 public record TermLayout(
         Schema schema,

@@ -35,7 +35,7 @@ final class TermWriter {
             term = term.arguments().get(0);
         }
         JavaCode code = leaf(term);
-        // A long chain's parts run one after another, and not one inside another, which would fill the stack.
+        // A long chain's parts are called in sequence, since nested calls would overflow the stack.
         List<String> parts = new ArrayList<>();
         for (Term parent : above) {
             List<JavaCode> arguments = new ArrayList<>(List.of(code));
@@ -135,7 +135,7 @@ final class TermWriter {
                 + result.statements());
     }
 
-    /** The slot of a NULL is zero, so it is safe to read. */
+    /** Reads a column. The slot of a NULL is zero, so it is safe to read unchecked. */
     private JavaCode read(String row, Column column) {
         FieldType type = column.type();
         String slot = row + ".longAt(" + column.offset() + ")";
@@ -255,7 +255,7 @@ final class TermWriter {
         return new JavaCode(FieldType.BOOLEAN, statements, isNull, value, "", "");
     }
 
-    /** The code, and then statements that leave its value where the next method finds it. */
+    /** The code, and then statements that save its value in the evaluator's fields for the next method. */
     private static String saved(JavaCode code) {
         return code.statements() + "resultIsNull = " + code.isNull() + "; " + Holder.of(code.type()).resultField + " = "
                 + code.value() + (JavaCode.isWide(code.type()) ? "; resultHigh = " + code.high() : "")

@@ -56,7 +56,7 @@ final class JsonConverter {
         }
     }
 
-    /** Text that is not JSON stays as it is. */
+    /** Parses JSON into Java objects. Text that is not JSON is returned as it is. */
     static @Nullable Object read(String json) {
         try (JsonParser parser = JsonValues.FACTORY.createParser(json)) {
             return parser.nextToken() == null ? json : read(parser, false);
@@ -75,7 +75,7 @@ final class JsonConverter {
         return json.toString();
     }
 
-    /** Those of a Map or a record; null for anything else. */
+    /** The members of a Map or a record; null for anything else. */
     static @Nullable Map<String, @Nullable Object> membersOf(Object value) {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();
         if (value instanceof Map<?, ?> map) {
@@ -170,7 +170,7 @@ final class JsonConverter {
         } else if (value instanceof Boolean truth) {
             json.writeBoolean(truth);
         } else if (value instanceof Double || value instanceof Float) {
-            // Spelt by Millrace, since JDKs differ.
+            // Formatted by Millrace, since JDKs differ.
             TextBuffer text = new TextBuffer(true);
             text.putJsonDouble(((Number) value).doubleValue());
             json.writeRawValue(text.toString());

@@ -86,7 +86,7 @@ public final class ObjectInput {
         return sampled || declared != null;
     }
 
-    /** Gives an input whose types are not declared these fields too. */
+    /** Adds these JSON fields to an input whose types are not declared. */
     public void assume(List<String> fields) {
         Map<String, FieldType> types = new LinkedHashMap<>();
         if (sampled) {
@@ -97,7 +97,7 @@ public final class ObjectInput {
         infer(types);
     }
 
-    /** The row, to keep until there is a job. */
+    /** Converts a row, to keep until the job starts. */
     public Row hold(Object row) {
         sample(row);
         return fill(schema().newRow(), row);
@@ -121,7 +121,7 @@ public final class ObjectInput {
         publisher().publish();
     }
 
-    /** Only on demand, since an input that a source feeds has none. */
+    /** Taken on demand, since an input that a source feeds has no publisher. */
     private Publisher publisher() {
         if (publisher == null) {
             publisher = Objects.requireNonNull(job).publisher(name);

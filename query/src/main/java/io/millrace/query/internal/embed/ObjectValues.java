@@ -79,7 +79,7 @@ public final class ObjectValues {
         return types;
     }
 
-    /** A declared field also takes text that spells its number or time. */
+    /** Sets a field. A declared number or time field also accepts text, which is parsed. */
     void write(RowWriter row, Field field, @Nullable Object given, boolean declared) {
         if (given == null) {
             return;
@@ -118,7 +118,7 @@ public final class ObjectValues {
         }
     }
 
-    /** Times as Instants, and other values that are one word as Strings. */
+    /** Converts times to Instants, and text-like values such as enums and UUIDs to Strings. */
     @SuppressWarnings("JavaUtilDate")
     static Object plain(Object value) {
         if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
@@ -128,8 +128,7 @@ public final class ObjectValues {
             return constant.name();
         }
         if (value instanceof Date date) {
-            // The subclasses in java.sql have no toInstant that works, but for Timestamp, whose own keeps its
-            // nanoseconds.
+            // Of java.sql's subclasses only Timestamp has a working toInstant, and that keeps its nanoseconds.
             return date.getClass().getName().equals("java.sql.Timestamp")
                     ? date.toInstant()
                     : Instant.ofEpochMilli(date.getTime());

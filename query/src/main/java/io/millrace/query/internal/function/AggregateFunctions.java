@@ -141,7 +141,7 @@ final class AggregateFunctions {
         return call.terms().of(over, FieldType.BIGINT, call.span(), partition.reads(values));
     }
 
-    /** The term of an aggregate that sees each row's condition for itself, as the last of its values. */
+    /** The term of an aggregate that gets each row's FILTER condition as its last argument, and applies it itself. */
     static Term conditional(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
         refuseDistinct(call);
         OverPartition partition = OverPartition.of(call);
@@ -187,7 +187,7 @@ final class AggregateFunctions {
         });
     }
 
-    /** An argument that the check takes. The operators read text as numbers themselves. */
+    /** A numeric argument whose type passes the check. Text is left for the operator to parse. */
     private static Term numeric(FunctionCall call, int index, UnaryOperator<FieldType> check) {
         Operand operand = call.operand(index);
         try {
@@ -306,7 +306,7 @@ final class AggregateFunctions {
         return masked(call, recipe, type, List.of(value));
     }
 
-    /** An aggregate that skips NULLs needs no condition of its own: a row that doesn't count gives it NULLs. */
+    /** Applies FILTER to an aggregate that skips NULLs, by giving it NULLs for the rows that don't count. */
     private static Term masked(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
         OverPartition partition = OverPartition.of(call);
         List<Term> conditions = conditions(call, partition);

@@ -6,7 +6,7 @@ import io.millrace.operators.internal.aggregate.Computations;
 import io.millrace.query.internal.bind.AggregateRecipe;
 import java.util.List;
 
-/** The aggregates that take settings, or that see a condition for themselves. */
+/** The recipes of aggregates that take settings, or that apply a condition themselves. */
 final class AggregateRecipes {
     private AggregateRecipes() {}
 

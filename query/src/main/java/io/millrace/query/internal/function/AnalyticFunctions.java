@@ -23,7 +23,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The functions that answer each row from those of its key before it. */
+/** The analytic functions, which compute each row's result from its key's earlier rows. */
 public final class AnalyticFunctions {
     private static final int MAX_LAG_ROWS = 1_000_000;
     private static final String BOUNDED =
@@ -168,7 +168,7 @@ public final class AnalyticFunctions {
         return memory.result();
     }
 
-    /** Remembers the values, and gives whether this row is the first or has another. */
+    /** Stores the values, and gives whether this row is the key's first or differs from the one before. */
     private static Term differs(FunctionCall call, RecurrenceBuilder memory, List<Term> values, boolean ignoresNulls) {
         Terms terms = call.terms();
         Span span = call.span();
@@ -185,7 +185,7 @@ public final class AnalyticFunctions {
         return terms.any(reasons, span);
     }
 
-    /** The arguments from one on, with each star written out. */
+    /** The arguments from this index on, with their names and with each star expanded. */
     private static List<Map.Entry<String, Term>> named(FunctionCall call, int from) {
         List<Map.Entry<String, Term>> values = new ArrayList<>();
         FieldScope fields = call.binder().scope().fields();
@@ -245,7 +245,7 @@ public final class AnalyticFunctions {
                                 span));
     }
 
-    /** {@code combine} gives NULL to keep what there is. */
+    /** A running fold over a key's rows. {@code combine} gives NULL to keep the previous total. */
     private static Term fold(FunctionCall call, Object kind, Term value, BiFunction<Term, Term, Term> combine) {
         Terms terms = call.terms();
         Span span = call.span();

@@ -17,7 +17,7 @@ public final class ArrayFunctions {
 
     private ArrayFunctions() {}
 
-    /** A STRING of a JSON array's elements but its nulls, with a STRING between them; '' if there are none. */
+    /** Joins a JSON array's non-null elements into a STRING, with a separator; '' if there are none. */
     public static Term joined(Terms terms, Term jsonArray, Term separator, Span span) {
         return terms.formula(ARRAYS, "~.join($0, $1)", FieldType.STRING, span, jsonArray, separator);
     }
@@ -77,7 +77,7 @@ public final class ArrayFunctions {
         return array;
     }
 
-    /** A NULL would make the result NULL, so it goes as an empty text. */
+    /** The value to search for. A NULL would make the result NULL, so it is passed as an empty text. */
     private static Term sought(FunctionCall call) {
         Term empty = call.conversions().asJson(CallArguments.constant(call, ""), call.span());
         return CallArguments.orElse(call, CallArguments.jsonValue(call, 1), empty);

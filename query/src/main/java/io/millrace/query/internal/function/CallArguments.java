@@ -6,7 +6,7 @@ import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import java.util.List;
 
-/** Arguments as several groups of functions take them. */
+/** Argument conversions that several groups of functions share. */
 final class CallArguments {
     private CallArguments() {}
 

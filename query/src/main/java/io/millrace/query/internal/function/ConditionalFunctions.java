@@ -152,7 +152,7 @@ final class ConditionalFunctions {
         return best;
     }
 
-    /** One time, number or condition among the arguments makes the others so too, as in a comparison. */
+    /** If one argument is a time, number or condition, the others are converted to that too, as in a comparison. */
     private static List<Term> comparable(FunctionCall call) {
         List<Term> given = call.operands().stream().map(Operand::term).toList();
         IntFunction<Term> converted = call::value;

@@ -66,7 +66,7 @@ final class JsonFunctions {
                         call -> call.formula(DOCUMENTS, "~.members($0)", FieldType.BIGINT, document(call, 0, "JSON"))));
     }
 
-    /** JSON, or the JSON that a STRING or a JSON string holds. Text is checked, so that no part of it passes for JSON unless it is. */
+    /** An argument as JSON. A STRING, or a JSON string, is parsed and validated for the JSON that it holds. */
     static Term document(FunctionCall call, int index, String wanted) {
         Term term = call.value(index);
         if (!term.isText()) {

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call's OVER, bound: what the function's state is kept apart by, and when it moves on.
+ * A call's bound OVER clause: its partition keys, condition, frame and order.
  *
  * @param when null if every row counts
  * @param span how far back the frame reaches; null for no bound
@@ -72,7 +72,8 @@ record OverPartition(
             throw new Refusal(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
         }
         boolean follows = order.size() == (byTime ? 1 : 0);
-        // A window's results come in order, and a frame of time places each row by its time, whenever it comes.
+        // No reordering is needed for a window's results, which come in order, or for a RANGE frame, which places each
+        // row by its time.
         boolean waits = byTime
                 && call.terms().timeOffsetNs(order.get(0).term()) != null
                 && !(binder.scope().windowed() && seesResults(binder.scope()))
@@ -86,20 +87,23 @@ record OverPartition(
                 follows ? List.of() : List.of(orderCheck(call, over, order, byTime, waits, keys)));
     }
 
-    /** All that a term of this partition reads, beside its own values. */
+    /** All the terms that a function over this partition reads: its values, keys, condition and checks. */
     List<Term> reads(List<Term> values) {
         return Stream.of(values.stream(), keys.stream(), Stream.ofNullable(when), checks.stream())
                 .flatMap(part -> part)
                 .toList();
     }
 
-    /** As in StreamSQL, an analytic function over a group's results goes by the group's keys, unless it has a standard OVER. */
+    /**
+     * As in StreamSQL, an analytic function over a group's results is partitioned by the group's keys, unless it has a
+     * standard OVER.
+     */
     private static List<Term> groupKeys(FunctionCall call) {
         Scope scope = call.binder().scope();
         if (!seesResults(scope) || !call.binder().isAnalytic(call.syntax())) {
             return List.of();
         }
-        // A call that could be part of a key itself has to stay as the key has it.
+        // A call that could itself be part of a key must bind as it does in that key.
         boolean applies = scope.keys().stream().noneMatch(key -> key.uses(Term.Source.SUPPLIED))
                 || IntStream.range(0, call.count())
                         .anyMatch(i -> !(call.syntax().arguments().get(i) instanceof Expr.Star)
@@ -111,7 +115,7 @@ record OverPartition(
         return EnumSet.range(Scope.Place.SELECT, Scope.Place.ORDER_BY).contains(scope.place());
     }
 
-    /** A window's results have another time than the rows that it took. */
+    /** Whether the term is the rows' time. After a window, the input's time field no longer is. */
     private static boolean isTime(Term term, Binder binder) {
         Scope scope = binder.scope();
         boolean ofResults = scope.windowed() && seesResults(scope);
@@ -153,7 +157,10 @@ record OverPartition(
         return new AggregateSpec.Span(length, 0);
     }
 
-    /** Rows count in the order in which they come. Only the stream's own time may go back, which it is known to do. */
+    /**
+     * A term that fails a row which arrives out of ORDER BY order. Only the stream's own time may go back, since its
+     * disorder is known.
+     */
     private static Term orderCheck(
             FunctionCall call, Over over, List<Operand> order, boolean byTime, boolean waits, List<Term> keys) {
         Terms terms = call.terms();

@@ -16,7 +16,7 @@ final class RecurrenceBuilder {
     private final Object owner;
     private final Map<Term, Term> next = new LinkedHashMap<>();
 
-    /** Calls with equal settings, values and partitions share their memory. */
+    /** Calls with equal settings, values and partitions share their state. */
     RecurrenceBuilder(FunctionCall call, OverPartition partition, Object settings, List<Term> values) {
         this.call = call;
         this.partition = partition;
@@ -26,14 +26,14 @@ final class RecurrenceBuilder {
                 .of(new Operation.Previous(List.of(settings, values, partition), -1), FieldType.BOOLEAN, call.span());
     }
 
-    /** A further value, as the key's last row left it. */
+    /** Adds a state slot, and returns the term for its value after the key's previous row. */
     Term slot(FieldType type) {
         Term previous = call.terms().of(new Operation.Previous(owner, next.size()), type, call.span());
         next.put(previous, previous);
         return previous;
     }
 
-    /** Says what a row leaves in a slot, if it meets the partition's condition. */
+    /** Sets the slot's next value, for a row that meets the partition's condition. */
     void set(Term slot, Term value) {
         Term when = partition.when();
         next.put(slot, when == null ? value : call.terms().choice(when, value, slot, call.span()));

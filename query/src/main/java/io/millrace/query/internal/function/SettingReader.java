@@ -11,18 +11,21 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Makes sites whose pattern, unit or the like is read now if it is a literal, and else as rows bring it. */
+/**
+ * Makes call sites with an argument such as a pattern or a unit. A literal is parsed at once, and any other value for
+ * each row.
+ */
 record SettingReader<T, S extends CallSite>(
         Class<S> type, BiFunction<CallSite.Context, ArgumentParser<T>, S> constructor, Function<String, T> reader) {
 
-    /** It refuses a literal that can't be read. */
+    /** The site for the argument at this index. It refuses a literal that can't be parsed. */
     CallSite.Maker at(FunctionCall call, int index) {
         return call.value(index).constant() instanceof String text
                 ? maker(List.of(text), checked(call, index, () -> reader.apply(text)))
                 : maker(List.of(), null);
     }
 
-    /** For a setting that the function itself supplies. */
+    /** The site for a value that the function itself supplies. */
     CallSite.Maker of(String text) {
         return maker(List.of(text), reader.apply(text));
     }

@@ -16,7 +16,7 @@ import io.millrace.row.FieldType.Kind;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Functions of text. Any other value counts as the text that spells it. */
+/** Functions of text. Any other value is first formatted as text. */
 final class TextFunctions {
     static final CallSite.Maker REWRITES = CallSite.Maker.of(TextBuilders.class, TextBuilders::new);
 

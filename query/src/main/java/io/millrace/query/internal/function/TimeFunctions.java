@@ -226,7 +226,7 @@ final class TimeFunctions {
         if (x.kind() == Kind.TIMESTAMP || isDateLiteral(x)) {
             return call.formula("Math.floorDiv($0, 1000000L)", FieldType.BIGINT, call.time(0));
         }
-        // The result's type can't wait for the row, so text from a column has to spell a number.
+        // The result's type must be known now, so text from a column has to be a number.
         return isStreamTime(call, x)
                 ? call.time(0)
                 : call.conversions().fromEpoch(call.number(0), TimeUnit.MILLISECONDS, call.span());
@@ -267,7 +267,7 @@ final class TimeFunctions {
         return call.terms().epochUnit(term) != null;
     }
 
-    /** Whether it is a string that is written out and spells no number. */
+    /** Whether it is a string literal that is not a number. */
     private static boolean isDateLiteral(Term term) {
         if (term.constant() instanceof String literal) {
             Text text = Text.of(literal);

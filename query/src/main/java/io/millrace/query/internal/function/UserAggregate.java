@@ -89,7 +89,9 @@ record UserAggregate(String name, Schema arguments, CustomAggregate function, Li
             function.finish(state, result);
         }
 
-        /** FILTER can leave a state that has had no row, which a user's merge is promised never to see. */
+        /**
+         * FILTER can leave a state that has had no row, and {@link CustomAggregate#merge} promises never to pass one.
+         */
         private boolean isBlank(Row state) {
             List<Field> fields = state.schema().fields();
             for (int i = 0; i < fields.size(); i++) {

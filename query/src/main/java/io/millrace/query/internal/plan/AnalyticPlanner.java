@@ -34,9 +34,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Adds the steps that give a row the terms which no expression can compute from that row alone. */
+/** Adds the steps that compute {@link Operation.Supplied} terms, which no expression can compute from one row. */
 final class AnalyticPlanner {
-    /** So many lists fit one key's state. Further ones go to another step. */
+    /** This many lags fit one key's state. Further ones go to another step. */
     private static final int MAX_LAGS = 1000;
 
     private static final int MAX_EARLY_OPERATIONS = 20;
@@ -58,7 +58,7 @@ final class AnalyticPlanner {
         this.rows = rows;
     }
 
-    /** Afterwards the terms can be computed from each row. Terms of one kind and with the same keys share a step. */
+    /** Adds steps until the terms can be computed from each row. Terms of one kind with the same keys share a step. */
     static void supply(SelectStream rows, Collection<Term> wanted) {
         List<Term> terms = withSiblings(rows, wanted);
         for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
@@ -93,7 +93,10 @@ final class AnalyticPlanner {
         return rows;
     }
 
-    /** The arrays of a select list go side by side, so a clause that needs one brings all that the row can give by now. */
+    /**
+     * A select list's arrays are unnested side by side, so a clause that needs one also gets all the others that can be
+     * computed by now.
+     */
     private static List<Term> withSiblings(SelectStream rows, Collection<Term> wanted) {
         Predicate<Term> unnests = term -> term.operation().equals(SIDE_BY_SIDE);
         Predicate<Term> ofGroup = term ->
@@ -110,7 +113,7 @@ final class AnalyticPlanner {
         return terms;
     }
 
-    /** The missing terms whose own arguments are not. */
+    /** The terms that are still to be supplied, and whose arguments are all available. */
     private static List<Term> ready(SelectStream rows, Collection<Term> terms) {
         Predicate<Term> settled = term -> !term.uses(Term.Source.SUPPLIED) || rows.has(term);
         Predicate<Term> missing = term -> term.operation() instanceof Operation.Supplied;
@@ -241,7 +244,10 @@ final class AnalyticPlanner {
         rows.widen(next, terms);
     }
 
-    /** Whether it remembers a field as it is, in every row or in those that have a value. JSON's own {@code null} must become NULL. */
+    /**
+     * Whether the lag keeps a field as it is, for every row or every non-NULL one. JSON needs a projection, to turn
+     * {@code null} into NULL.
+     */
     private boolean isPlain(Operation.Lag lag) {
         Term value = lag.value();
         return rows.has(value)
@@ -323,7 +329,7 @@ final class AnalyticPlanner {
                 given);
     }
 
-    /** A field, or a written-out path into one, which can't fail and so may be taken early. */
+    /** Whether the term is a field, or a literal path into one. That can't fail, and so may be computed early. */
     private boolean isAtHand(Term term) {
         Term root = term;
         while (!rows.has(root) && Binder.isPlainStep(root)) {
@@ -332,7 +338,7 @@ final class AnalyticPlanner {
         return rows.has(root);
     }
 
-    /** Whether a term is a number or the like of nothing but those arrays as wholes, such as their length. */
+    /** Whether the term is a small non-text function of only those whole arrays, such as their length. */
     private boolean sumsUp(Term term, List<Term> arrays) {
         return !term.isText()
                 && term.size() <= MAX_EARLY_OPERATIONS

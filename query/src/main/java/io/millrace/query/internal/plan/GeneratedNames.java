@@ -44,7 +44,7 @@ final class GeneratedNames {
                 : term.span().brief();
     }
 
-    /** What a plan says of a step. */
+    /** Shortens a step's SQL for a plan. */
     static String detail(String text) {
         return Span.printable(RowText.shorten(text, MAX_DETAIL_CHARS));
     }

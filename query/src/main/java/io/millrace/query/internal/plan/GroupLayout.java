@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lays out a step that aggregates: what it reads of each row, what it keeps, and what its result calls each term. */
+/** Lays out an aggregating step: what it reads of each row, its aggregates, and each term's field in its result. */
 final class GroupLayout {
     private static final List<String> BOUNDS = List.of(Window.START, Window.END);
 
@@ -35,7 +35,7 @@ final class GroupLayout {
 
     /** An aggregate to keep. The same one may serve several terms: {@code x} and {@code last_value(x)}. */
     private record Kept(AggregateRecipe recipe, List<Term> values, AggregateSpec.@Nullable Span span) {
-        /** A term that is no aggregate keeps its last value. */
+        /** A term that is not an aggregate keeps its last value. */
         static Kept of(Term term) {
             if (term.operation() instanceof Operation.Over over) {
                 return new Kept(over.recipe(), over.values(), over.span());
@@ -46,7 +46,7 @@ final class GroupLayout {
         }
     }
 
-    /** The results get names that none of the {@code reserved} has. */
+    /** The results' names avoid the {@code reserved} ones. */
     GroupLayout(SelectStream rows, Collection<Term> keys, List<Term> results, List<String> reserved) {
         TermLayout input = rows.layout();
         Set<Term> read = new LinkedHashSet<>(keys);
@@ -105,7 +105,10 @@ final class GroupLayout {
         return positions;
     }
 
-    /** Beside expressions: JSON, whose {@code null} must become NULL, and a key that bears the name of a bound. */
+    /**
+     * An expression needs a projection. So do JSON, whose {@code null} must become NULL, and a key named like a window
+     * bound.
+     */
     private static boolean needsProjection(Term term, TermLayout input, Collection<Term> keys) {
         Column column = input.find(term);
         return column == null

@@ -91,7 +91,10 @@ public final class InputPlanner {
         }
     }
 
-    /** Steps of a program's own are taken to leave a field of the time's name and type as it is, unless they delay rows. */
+    /**
+     * Finds the stream's time column. A program's own steps are assumed to keep a field with the time's name and type
+     * unchanged, unless they delay rows.
+     */
     private static List<Relation.TimeColumn> timesOf(Node node) {
         for (Node root : node.has(Node.Trait.DELAYED) || node.roots().size() > 1 ? Set.<Node>of() : node.roots()) {
             TimeSpec time = root instanceof InputNode input ? input.time() : null;

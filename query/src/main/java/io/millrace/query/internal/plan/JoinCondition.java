@@ -23,7 +23,7 @@ final class JoinCondition {
     final List<Term> leftKeys = new ArrayList<>();
     final List<Term> rightKeys = new ArrayList<>();
 
-    /** In the right rows' own terms. */
+    /** The conditions on the right rows alone, bound to those rows. */
     final List<Term> ofRight = new ArrayList<>();
 
     final List<Term> rest = new ArrayList<>();
@@ -44,8 +44,9 @@ final class JoinCondition {
     private record Moment(boolean ofRight, long offsetNs) {}
 
     /**
-     * Only a {@code timed} join takes comparisons of the two sides' times as bounds. Only one that {@code sifts} keeps right rows out by
-     * a condition on them alone: in a table that changes, a row that fails it still has to replace its key's last one.
+     * Only a {@code timed} join takes comparisons of the two sides' times as bounds. Only with {@code filtersRight} are
+     * conditions on the right rows pushed down: in a table that changes, a row that fails one must still replace its
+     * key's previous row.
      */
     JoinCondition(Expr condition, Binder both, Binder right, boolean timed, boolean sifts) {
         this.sifts = sifts;
@@ -111,7 +112,7 @@ final class JoinCondition {
         return true;
     }
 
-    /** The type in which two values that {@code =} compares are the same where it says so. */
+    /** The key type in which two values are equal exactly when {@code =} says so. */
     private FieldType keyType(Term a, Term b) {
         if (a.isText() && b.isText()) {
             return FieldType.STRING;
@@ -127,7 +128,9 @@ final class JoinCondition {
         return common.equals(FieldType.DOUBLE) && whole ? FieldType.BIGINT : common;
     }
 
-    /** A value that the type doesn't hold equals none that it does, and so becomes NULL, which matches nothing. */
+    /**
+     * Converts a key. A value that doesn't fit the type can equal no key, so it becomes NULL, which matches nothing.
+     */
     private static Term asKey(Binder binder, Operand value, FieldType type) {
         if (type.equals(FieldType.STRING)) {
             return binder.conversions().toKeyText(value.term(), value.span());

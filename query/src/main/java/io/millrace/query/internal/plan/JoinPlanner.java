@@ -38,7 +38,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Adds one join: an interval join, an as-of join or a lookup, by its words and its condition. */
+/** Adds one join. Its keywords and its condition decide between an interval join, an as-of join and a lookup. */
 final class JoinPlanner {
 
     private final FromClause from;
@@ -135,12 +135,14 @@ final class JoinPlanner {
         return next(stream, columns, testsAfter && !join.isLeft() ? written.span() : null);
     }
 
-    /** Whether the right side is a table in which no row is news of a change, so that each counts as it would in a database. */
+    /** Whether the right side is a static table, in which every row counts, as in a database, and none is an update. */
     private boolean isLoaded() {
         return join.mode() == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_TABLE;
     }
 
-    /** Whether each running result simply takes the place of its group's last in a lookup by these keys. */
+    /**
+     * Whether the keys are the right side's group key, so that each running result simply replaces its group's last.
+     */
     private boolean isByGroupKey(List<Term> keys) {
         return keys.stream()
                 .map(key -> key.operation() instanceof Operation.Input input
@@ -165,7 +167,10 @@ final class JoinPlanner {
         return lookup.deleteAtZero(count);
     }
 
-    /** An array that only its {@code unnest} names stays behind, or it would be copied once for each of its elements. */
+    /**
+     * A column's value in the join's result. An array that only its {@code unnest} uses is dropped, or it would be
+     * copied once for each element.
+     */
     private Term carried(FieldScope.Found column) {
         Term value = both.term(column, left.terms(), join.span());
         boolean unnested = TermWalker.argumentsOf(from.unnests()).stream()
@@ -179,7 +184,10 @@ final class JoinPlanner {
                 : value;
     }
 
-    /** A topic's later row replaces its key's, so only this step sees that the rest of ON would miss the earlier. */
+    /**
+     * Fails a row whose key repeats. A topic's later row would replace the earlier, and the rest of ON would then miss
+     * that one.
+     */
     private GraphKeyedStream unique(GraphKeyedStream table) {
         List<Field> keys = table.keys().stream().map(table.schema()::field).toList();
         CompiledProcess check = new CompiledProcess(
@@ -193,7 +201,10 @@ final class JoinPlanner {
         return table.process(check, "one row").keyBy(table.keys().toArray(String[]::new));
     }
 
-    /** A pair that fails the condition has NULLs on its right in a left join. An inner one gives the outcome as a last field. */
+    /**
+     * Compiles the join's combiner. In a left join, a pair that fails the condition gets NULLs on its right. An inner
+     * join appends the condition's value, for a later filter.
+     */
     private GraphStream combined(
             GraphJoins.Compiled step,
             List<FieldScope.Found> columns,

@@ -31,7 +31,10 @@ import java.util.stream.IntStream;
 public final class LateRows {
     private final List<Place> places = new ArrayList<>();
 
-    /** {@code side} is 1 for a join's right stream. The first {@code fields} of its rows are theirs, and the rest the query's own. */
+    /**
+     * {@code side} is 1 for a join's right stream. Only the first {@code fields} of its rows are the user's; the query
+     * added the rest.
+     */
     private record Place(OperatorNode step, int side, int fields, Span span) {
         Node from() {
             return step.upstream().get(side);

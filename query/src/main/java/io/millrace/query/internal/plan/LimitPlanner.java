@@ -11,7 +11,10 @@ import java.util.List;
 final class LimitPlanner {
     private LimitPlanner() {}
 
-    /** The result's limit ends the job's inputs. A subquery's can't, since other parts of the query may still read them. */
+    /**
+     * The outermost query's LIMIT ends the job's inputs. A subquery's can't, since other parts of the query may still
+     * read them.
+     */
     static GraphStream firstRows(GraphStream stream, Select.Limit limit, boolean isResult) {
         if (!isResult) {
             return passing(stream.keyBy(), "limit", "LIMIT " + limit.rows(), limit.rows());
@@ -20,7 +23,7 @@ final class LimitPlanner {
         return limit.rows() > 0 ? taken : taken.filter("limit", "LIMIT 0", () -> row -> false);
     }
 
-    /** Among running results, a key that has gone can come again. */
+    /** DISTINCT. Over running results, a key that was retracted is emitted again when it returns. */
     static GraphStream firstOfEach(GraphKeyedStream keys) {
         return keys.stream().replacesResults() ? keys.distinctResults() : passing(keys, "distinct", "DISTINCT", 1);
     }

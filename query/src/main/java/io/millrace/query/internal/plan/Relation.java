@@ -40,11 +40,11 @@ public record Relation(
             long offsetNs,
             @Nullable TimeUnit unit) {}
 
-    /** From the least settled to the most. */
+    /** What the rows come from, from the most changeable to the least. */
     public enum Kind {
         STREAM,
         TABLE,
-        /** Running results over loaded tables, which are final once those are loaded. */
+        /** Running results over loaded tables. They are final once those tables are loaded. */
         LOADED_RESULTS,
         /** A table that is loaded before any other row, and never changes after. */
         LOADED_TABLE

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Adds one script's steps to one pipeline: all of them or, if it refuses, none. */
+/** Adds one script's steps to one pipeline. If it refuses the script, it adds none. */
 public final class ScriptPlanner {
     final CheckedScript script;
     final QueryTuning tuning;
@@ -39,7 +39,9 @@ public final class ScriptPlanner {
         this.tuning = tuning;
     }
 
-    /** There is a feed for each of the script's reads. Without a pipeline, each is a stream. */
+    /**
+     * {@code feeds} binds each of the script's inputs. If {@code pipeline} is null, each must be an existing stream.
+     */
     public static RowStream plan(
             CheckedScript script,
             QueryTuning tuning,
@@ -85,7 +87,7 @@ public final class ScriptPlanner {
                                 root instanceof InputNode input && (!input.isTimed() || input.idleTimeoutNs() > 0));
     }
 
-    /** Runs some planning, and places what the engine refuses at a part of the query. */
+    /** Runs some planning, and reports what the engine refuses at this part of the query. */
     static <T> T at(Span span, Supplier<T> planning) {
         try {
             return planning.get();

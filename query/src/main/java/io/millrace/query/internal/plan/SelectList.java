@@ -48,7 +48,7 @@ final class SelectList {
         return aliases;
     }
 
-    /** For a list of nothing but changed columns, whether each has changed; else none. */
+    /** If the list has only {@code changed_col} columns, the terms for whether each has changed; else empty. */
     List<Term> changes() {
         return onlyChanges ? changes : List.of();
     }
@@ -115,7 +115,7 @@ final class SelectList {
                 term));
     }
 
-    /** In a join, a field whose name an earlier column has takes its source's name before its own. */
+    /** In a join, a field whose name an earlier column has is prefixed with its source's name. */
     private String name(FieldScope.Found field, String wanted, FieldScope fields) {
         return columns.containsKey(wanted) && fields.origins().size() > 1 ? field.longName() : wanted;
     }

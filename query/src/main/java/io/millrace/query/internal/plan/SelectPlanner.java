@@ -73,7 +73,7 @@ final class SelectPlanner {
         this.list = new SelectList(select, rows, Set.of());
     }
 
-    /** The limit of the SELECT that gives the results ends the job. */
+    /** {@code isResult} marks the outermost SELECT, whose LIMIT ends the job. */
     static Relation plan(ScriptPlanner planner, Select select, boolean isResult) {
         return new SelectPlanner(select, FromClause.of(planner, select)).plan(isResult);
     }
@@ -82,7 +82,7 @@ final class SelectPlanner {
         Select.Tail tail = select.tail();
         Term where = condition(select.where(), Place.WHERE, "WHERE");
         bindKeys(list.values());
-        // Keys can name the select list's values, and the list's analytic functions go by the keys.
+        // Bind the list again: keys can refer to its values, and its analytic functions are partitioned by the keys.
         if (!keys.isEmpty() && list.values().stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED))) {
             list = new SelectList(select, rows, keys);
         }
@@ -104,7 +104,7 @@ final class SelectPlanner {
         rows.willNeed(Stream.of(from.unnests().stream(), Stream.ofNullable(where), keys.stream(), results.stream())
                 .flatMap(part -> part)
                 .toList());
-        // A condition that reads no element can keep a row's array from being read at all.
+        // Filtering first saves unnesting a rejected row's array.
         boolean early = where != null && !where.uses(Term.Source.SUPPLIED);
         if (early) {
             where(Objects.requireNonNull(where), results);
@@ -129,7 +129,7 @@ final class SelectPlanner {
                 .filter(i -> values.get(i).isNullConstant())
                 .boxed()
                 .collect(Collectors.toSet());
-        // A running result is news of a change, even where its rows come from a file.
+        // A running result is an update, even where its rows come from a file.
         boolean updates = !windowed && !aggregates(results).isEmpty();
         boolean canLeave = isOverResults
                 || Stream.of(having, qualify, changed, select.distinct()).anyMatch(Objects::nonNull)
@@ -168,7 +168,10 @@ final class SelectPlanner {
         }
     }
 
-    /** Where the condition has an analytic function, they all see the rows that it turns away too. */
+    /**
+     * If the condition has an analytic function, all analytic functions run before the filter, and so see the rows that
+     * it rejects.
+     */
     private void where(Term condition, List<Term> results) {
         Predicate<Term> analytic = term -> term.operation() instanceof Operation.Supplied
                 && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
@@ -236,7 +239,7 @@ final class SelectPlanner {
                 Long.MAX_VALUE, null, Programs.predicate(trigger, layout), GeneratedNames.detail(span.text()));
     }
 
-    /** Each row goes on with its key's results so far. With keys and no aggregate, only each key's first row does. */
+    /** Appends its key's running results to each row. With keys and no aggregate, only each key's first row passes. */
     private void running(List<Term> results) {
         List<Term> aggregates = aggregates(results);
         AnalyticPlanner.supply(
@@ -311,7 +314,7 @@ final class SelectPlanner {
                 .process(new CompiledProcess("order", "", output, functions, List.of(state), false, false), detail);
     }
 
-    /** The columns that hold their row's time. A window's result has another time than the rows that it took. */
+    /** The columns that hold their row's time. After a window, only the window's bounds do. */
     private List<Relation.TimeColumn> times(List<Term> values) {
         List<Relation.TimeColumn> times = new ArrayList<>();
         for (int i = 0; i < values.size(); i++) {

@@ -40,7 +40,7 @@ final class SelectStream {
     private GraphStream stream;
     private TermLayout layout;
 
-    /** How many of a row's first fields it came with. */
+    /** How many of a row's first fields it arrived with, before this SELECT added any. */
     private int ownFields;
 
     private boolean isInOrderOfTime;
@@ -55,7 +55,7 @@ final class SelectStream {
         this.ownFields = stream.schema().fields().size();
     }
 
-    /** The rows of one source, which may be null where no name is to be bound. */
+    /** The stream of one relation. {@code origin} may be null if no name will be bound. */
     static SelectStream of(
             ScriptPlanner planner,
             Relation relation,
@@ -126,7 +126,7 @@ final class SelectStream {
         terms.noteTime(binder.conversions().toTimestamp(value, "the time", column.span()), time.offsetNs());
     }
 
-    /** Says which terms the steps that are still to come will read. */
+    /** Declares the terms that later steps will read. */
     void willNeed(Collection<Term> wanted) {
         later.clear();
         later.addAll(wanted);
@@ -149,7 +149,7 @@ final class SelectStream {
         later.remove(condition);
     }
 
-    /** The stream of these values alone, which is the present one if that has just those. */
+    /** Projects the stream to these values. It adds no step if the rows are already exactly those. */
     GraphStream select(String detail, List<Term> values, Schema output) {
         AnalyticPlanner.supply(this, values);
         terms.usersCode().forEach(code -> stream.graph().note(code, "function"));
@@ -159,7 +159,10 @@ final class SelectStream {
         return same ? stream : stream.map("select", detail, output, Programs.mapper(values, output, layout));
     }
 
-    /** The rows by some terms, which become fields if they are none. So does JSON, whose {@code null} must become NULL. */
+    /**
+     * Keys the stream by some terms. An expression is first added as a field, and so is JSON, whose {@code null} must
+     * become NULL.
+     */
     GraphKeyedStream keyBy(List<Term> keys) {
         AnalyticPlanner.supply(this, keys);
         List<Term> missing = keys.stream()
@@ -177,7 +180,7 @@ final class SelectStream {
                 !keys.isEmpty());
     }
 
-    /** The same for a join, where each key needs a field of its own. */
+    /** Like {@link #keyBy}, for a join, where even a repeated key needs a field of its own. */
     GraphKeyedStream keyByEach(List<Term> keys) {
         if (Set.copyOf(keys).size() == keys.size()) {
             return keyBy(keys);
@@ -191,7 +194,7 @@ final class SelectStream {
                 true);
     }
 
-    /** How to find some terms, as a key, in rows that start with the present fields. */
+    /** A selector for these keys, in rows that start with the current fields. */
     KeySelector keyingIn(Schema wider, Collection<Term> keys) {
         if (keys.stream().allMatch(key -> has(key) && key.kind() != FieldType.Kind.JSON)) {
             return new KeySelector(
@@ -211,7 +214,7 @@ final class SelectStream {
                         new TermLayout(wider, layout.hasInput(), layout.given(), null, layout.zone())));
     }
 
-    /** Has the steps that follow see the rows in order of time, which they need within each of these keys. */
+    /** Reorders the stream by time, once. Later steps need that order within each of these keys. */
     SelectStream inOrderOfTime(List<List<Term>> keys) {
         if (!isInOrderOfTime) {
             isInOrderOfTime = true;
@@ -223,17 +226,17 @@ final class SelectStream {
         return this;
     }
 
-    /** For a step that has keys of its own. */
+    /** Applies the query's partition count to a step that has keys. */
     GraphKeyedStream spread(GraphKeyedStream keys, boolean hasKeys) {
         return hasKeys ? keys.partitions(planner.tuning.partitions()) : keys;
     }
 
-    /** For a step whose keys would otherwise stay for ever. */
+    /** Applies STATETTL to a step whose keys would otherwise stay for ever. */
     GraphKeyedStream expiring(GraphKeyedStream keys) {
         return options.positive(QueryOptions.Key.STATETTL).map(keys::stateTtl).orElse(keys);
     }
 
-    /** Goes on with a stream whose rows have these terms after the present fields. */
+    /** Continues with a stream whose rows have these terms after the current fields. */
     void widen(GraphStream next, List<Term> added) {
         Map<Term, Integer> given = new HashMap<>();
         for (int i = 0; i < added.size(); i++) {
@@ -249,7 +252,7 @@ final class SelectStream {
         layout = new TermLayout(next.schema(), layout.hasInput(), given, null, layout.zone());
     }
 
-    /** Goes on with a stream whose rows hold these terms, and none of the present fields. */
+    /** Continues with a stream whose rows hold these terms, and none of the current fields. */
     void replace(GraphStream next, Map<Term, Integer> given) {
         stream = next;
         layout = TermLayout.of(next.schema(), given, layout.zone());

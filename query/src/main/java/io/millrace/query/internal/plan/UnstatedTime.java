@@ -32,8 +32,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * A step that goes by time, over a file whose time column nobody has named. Read flat out, all its rows would fall in the same moment of
- * today. Immutable.
+ * A time-based step over a file whose time column the query doesn't name. Read at full speed, all the file's rows would
+ * fall in the same moment of today. Immutable.
  *
  * @param what the step, as a message calls it
  */
@@ -68,7 +68,10 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
         return Optional.empty();
     }
 
-    /** Refuses a script that has one. A stream that existed before it has the time that its program chose. */
+    /**
+     * Refuses a script that has such a step. A stream that existed before the script keeps the time that its program
+     * chose.
+     */
     static void refuseIn(
             Graph graph, Map<InputDeclaration, Relation> inputs, Map<InputDeclaration, InputBinding> feeds) {
         Map<InputDeclaration, UnstatedTime> found = new LinkedHashMap<>();
@@ -88,7 +91,10 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
         }
     }
 
-    /** The message for a query of so many streams. Those that share a step need one kind of time, so its advice covers all that were found. */
+    /**
+     * The message for a query with this many streams. Streams that share a step need one kind of time, so the advice
+     * covers all that were found.
+     */
     public static String inQuery(Map<InputDeclaration, UnstatedTime> found, long streams) {
         InputDeclaration read = found.keySet().iterator().next();
         UnstatedTime first = Objects.requireNonNull(found.get(read));
@@ -111,7 +117,7 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                 + ". For the time of reading, " + forProcessingTime;
     }
 
-    /** As TIMEUNIT spells it; empty unless the column holds numbers. */
+    /** The column's unit as a TIMEUNIT value; empty unless the column holds numbers. */
     public Optional<String> unit() {
         return Optional.ofNullable(column.unit()).map(UNITS::get);
     }
@@ -132,7 +138,10 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                         .collect(Collectors.joining(" "));
     }
 
-    /** A window that rows fire is the same at any speed of reading. A join by time can't be written without a time field. */
+    /**
+     * Names the step's use of time, if it has one. A window that rows fire doesn't depend on the speed of reading, and
+     * a join by time can't be written without a time field.
+     */
     private static Optional<String> useOfTime(KeyedSpec spec) {
         if (spec instanceof TumblingSpec
                 || spec instanceof SlidingSpec

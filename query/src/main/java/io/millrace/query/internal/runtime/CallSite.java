@@ -60,13 +60,13 @@ public abstract class CallSite {
         return was;
     }
 
-    /** Return this for a result that may be NULL. */
+    /** Wraps a result that may be null, and records that for {@link #gaveNull}. */
     protected final Text orNull(@Nullable Text text) {
         gaveNull = text == null;
         return text == null ? NO_TEXT : text;
     }
 
-    /** The failure of a row on which the function needs something else than it got. */
+    /** The bad-row exception for an argument that is not what the function needs. */
     protected final BadRowException misfit(String wanted, Object value) {
         return scalars.misfit(site, wanted, value);
     }

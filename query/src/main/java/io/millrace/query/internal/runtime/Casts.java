@@ -51,14 +51,14 @@ public final class Casts extends CallSite {
         return out;
     }
 
-    /** On the zone's wall clock, with its offset. */
+    /** Formats a time on the zone's wall clock, with its offset. */
     public Text timeText(long epochNs, boolean asJson) {
         long localNs = zone.toLocalNs(epochNs);
         text.clear().putTime(localNs, (int) TimeUnit.NANOSECONDS.toSeconds(localNs - epochNs));
         return asJson ? quoted(text) : text;
     }
 
-    /** As base64, which is how results spell BYTES. */
+    /** Formats BYTES as base64, as results do. */
     public Text bytesText(Text bytes, boolean asJson) {
         text.clear().put(Base64.getEncoder().encodeToString(bytes.toArray()));
         return asJson ? quoted(text) : text;
@@ -73,7 +73,7 @@ public final class Casts extends CallSite {
         return value.isJsonString() ? scalars.content(site, value, strings) : textView.slice(value, 0, value.length());
     }
 
-    /** The same, but a number has no exponent, and no zeros at the end of its fraction. */
+    /** Like {@link #unquoted}, but a number is normalized to have no exponent and no trailing zeros in its fraction. */
     public Text keyText(Text value) {
         if (value.isJsonString() || !scalars.spellsNumber(site, value)) {
             return unquoted(value);
@@ -98,7 +98,7 @@ public final class Casts extends CallSite {
         return value.isJsonString() ? value : asJson(keyText(value));
     }
 
-    /** Takes a text for JSON, unchecked. */
+    /** Retypes a text as JSON, unchecked. */
     public Text asJson(Text value) {
         return jsonView.slice(value, 0, value.length());
     }
@@ -116,7 +116,7 @@ public final class Casts extends CallSite {
         return exact.rescale(site, high, low, scale, precision, newScale, mode);
     }
 
-    /** The same for a DOUBLE, which counts as the digits that spell it. */
+    /** Rescales a DOUBLE by its shortest decimal digits, not its exact binary value. */
     public long rescale(double value, int precision, int newScale, RoundingMode mode) {
         if (Math.abs(value) < 0x1p63 && value == Math.rint(value)) {
             return rescale((long) value >> 63, (long) value, 0, precision, newScale, mode);
@@ -144,7 +144,7 @@ public final class Casts extends CallSite {
         }
     }
 
-    /** The text spells a number of units, or a date and time. */
+    /** Converts text that holds a number of units, or a date and time. */
     public long epochNs(Text value, long unitNs) {
         if (!scalars.spellsNumber(site, value)) {
             return scalars.toTimestamp(site, value);

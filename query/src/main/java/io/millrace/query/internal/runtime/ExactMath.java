@@ -118,7 +118,7 @@ public final class ExactMath {
         return checked(site, a, "*", b, a.multiply(b));
     }
 
-    /** The divisor is not 0. */
+    /** The remainder. The divisor must not be 0. */
     public long remainder(int site, long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
         if (align(aHigh, aLow, aScale, bHigh, bLow, bScale)) {
             division.remainder(left, right.high(), right.low());
@@ -177,9 +177,9 @@ public final class ExactMath {
                 .low();
     }
 
-    /** The value in a type, as {@link #rescale} takes one; null if it doesn't fit. */
+    /** The value at this precision and scale, as in {@link #rescale}; null if it doesn't fit. */
     public static @Nullable BigDecimal fitted(BigDecimal value, int precision, int scale, RoundingMode mode) {
-        // Sizes come first, since rescaling 1E+99999999 would take minutes.
+        // Check sizes first, since rescaling 1E+99999999 would take minutes.
         long wholeDigits = value.signum() == 0 ? 0 : (long) value.precision() - value.scale();
         if (wholeDigits > FieldType.MAX_PRECISION) {
             return null;
@@ -217,7 +217,10 @@ public final class ExactMath {
         return (aScale < bScale ? aHigh >= 0 : bHigh < 0) ? 1 : -1;
     }
 
-    /** A decimal equals its nearest double, as 0.1 must. From 2^53 on, where doubles skip whole numbers, only its own value does. */
+    /**
+     * Compares a double with a decimal. A decimal equals its nearest double, so that 0.1 = 0.1e0. From 2^53 on, where
+     * doubles skip whole numbers, they are compared exactly.
+     */
     public int compareDouble(double a, long high, long low, int scale) {
         int order = Evaluator.compareDoubles(a, toDouble(high, low, scale));
         if (order != 0 || Math.abs(a) < 0x1p53) {

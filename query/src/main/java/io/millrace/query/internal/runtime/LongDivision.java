@@ -79,7 +79,7 @@ final class LongDivision {
         return bits;
     }
 
-    /** Sets the target to the value's size, shifted until only its top bit is free, and returns the shift. */
+    /** Sets the target to the value's magnitude, shifted until only its top bit is free, and returns the shift. */
     private static int normalize(Int128 target, long high, long low) {
         target.set(high, low);
         if (high < 0) {

@@ -59,7 +59,7 @@ public final class NumberSet extends CallSite {
         return search(0, value);
     }
 
-    /** Where the literals are times, in nanoseconds. */
+    /** Looks up date-time text, where the literals are epoch nanoseconds. */
     public boolean hasTime(Text value) {
         long timeNs = scalars.timeOrInvalid(site, value);
         return timeNs != TimestampText.INVALID && has(timeNs >> 63, timeNs, 0);

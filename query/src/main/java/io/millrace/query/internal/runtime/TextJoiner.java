@@ -12,7 +12,10 @@ public final class TextJoiner extends CallSite {
         super(context);
     }
 
-    /** A first part that another site has built goes nowhere else, so it grows in place, and a long chain copies each part once. */
+    /**
+     * Concatenates. A first part that another site has built has no other reader, so it grows in place, and a long
+     * chain copies each part once.
+     */
     public Text join(Text first, Text second) {
         TextBuffer joined = first instanceof TextBuffer built && !built.isJson()
                 ? built
@@ -20,7 +23,7 @@ public final class TextJoiner extends CallSite {
         return joined.put(second);
     }
 
-    /** The sum of two texts that spell numbers, and else the two joined, as JSON. */
+    /** The sum of two texts that are numbers, and else their concatenation, as JSON. */
     public Text plus(Text first, Text second) {
         if (scalars.spellsNumber(site, first) && scalars.spellsNumber(site, second)) {
             json.clear().putJsonDouble(scalars.toDouble(site, first) + scalars.toDouble(site, second));

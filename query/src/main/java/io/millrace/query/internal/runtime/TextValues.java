@@ -60,7 +60,7 @@ public final class TextValues {
         return json.sameBytes(TRUE);
     }
 
-    /** Compares the number that a text spells with a BIGINT or DECIMAL, exactly. */
+    /** Compares the number in a text with a BIGINT or DECIMAL, exactly. */
     public int compareNumber(int site, Text value, long high, long low, int otherScale) {
         return readNumber(site, value)
                 ? exact.compare(digits.high(), digits.low(), scale, high, low, otherScale)
@@ -84,7 +84,7 @@ public final class TextValues {
                 : toBigDecimal(site, a).compareTo(toBigDecimal(site, b));
     }
 
-    /** Compares two texts as the times that they spell or, unless both spell one, as {@link #compareJson} does. */
+    /** Compares two texts as times if both are times, and otherwise as {@link #compareJson} does. */
     public int compareTimes(int site, Text a, Text b) {
         long firstNs = timeOrInvalid(site, a);
         long secondNs = timeOrInvalid(site, b);
@@ -93,7 +93,10 @@ public final class TextValues {
                 : Long.compare(firstNs, secondNs);
     }
 
-    /** Whether two JSON values are the same string, the same number, or else the same text. It fails for none that is well formed. */
+    /**
+     * Whether two JSON values are the same string, the same number, or else the same text. It never fails for
+     * well-formed JSON.
+     */
     public boolean sameJson(int site, Text a, Text b) {
         if (a.sameBytes(b)) {
             return true;
@@ -103,7 +106,7 @@ public final class TextValues {
         return (texts || numbers) && compareJson(site, a, b) == 0;
     }
 
-    /** The number that a text spells, at another scale: see {@link ExactMath#rescale}. */
+    /** The number in a text, at another scale: see {@link ExactMath#rescale}. */
     public long rescale(int site, Text value, int precision, int newScale, RoundingMode mode) {
         return readNumber(site, value)
                 ? exact.rescale(site, digits.high(), digits.low(), scale, precision, newScale, mode)
@@ -119,7 +122,7 @@ public final class TextValues {
         return sites.get(site);
     }
 
-    /** What the last {@link #spellsNumber} read. */
+    /** What the last {@link #parsesAsNumber} read. */
     public NumberText number() {
         return number;
     }

@@ -40,7 +40,7 @@ public final class CheckedScript {
     private final IdentityHashMap<Select, QueryOptions> options = new IdentityHashMap<>();
     private final IdentityHashMap<Select, FieldReferences> mentions = new IdentityHashMap<>();
 
-    /** For each query that the result needs, the paths that have been asked of it. */
+    /** For each query that the result needs, the field paths that are read from it. */
     private final IdentityHashMap<Script.Union, Set<List<String>>> needed = new IdentityHashMap<>();
 
     private final Set<Script.Union> leading = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -49,7 +49,7 @@ public final class CheckedScript {
         this(sql, functions, Set.of());
     }
 
-    /** For a script whose results are read further, for these paths. */
+    /** {@code wanted} has the field paths that later steps read from the script's results. */
     public CheckedScript(String sql, FunctionRegistry functions, Set<List<String>> wanted) {
         this.sql = sql;
         this.script = StatementParser.parse(sql);
@@ -81,7 +81,7 @@ public final class CheckedScript {
         return sql;
     }
 
-    /** The inputs that the result needs, that of the first FROM first. */
+    /** The inputs that the result needs, starting with that of the first FROM. */
     public List<InputDeclaration> reads() {
         return List.copyOf(reads.values());
     }
@@ -131,7 +131,7 @@ public final class CheckedScript {
         return Objects.requireNonNull(inputs.get(source));
     }
 
-    /** Its own, over those of the queries around it. */
+    /** A SELECT's options, with those of the queries around it as defaults. */
     public QueryOptions optionsOf(Select select) {
         return Objects.requireNonNull(options.get(select));
     }
@@ -199,7 +199,7 @@ public final class CheckedScript {
         }
     }
 
-    /** A path that is asked of a query reaches its input through a star. */
+    /** Records that a path is read from a source. Through a subquery's star, it is read from that one's input. */
     private void want(Select.Source source, List<String> path) {
         Script.Union query = queryOf(source);
         if (query == null) {
@@ -217,7 +217,7 @@ public final class CheckedScript {
         }
     }
 
-    /** Any name will do for an input, so a slip in that of a view or a declared stream would read the wrong rows. */
+    /** Any name is a valid input, so a typo in that of a view or a declared stream would read the wrong rows. */
     private void checkNames() {
         List<String> unused = Stream.concat(
                         allViews.stream()
@@ -237,7 +237,7 @@ public final class CheckedScript {
         }
     }
 
-    /** How many ways one row has through a query. Views that read each other twice double them. */
+    /** How many paths one row has through a query. Each view that reads another twice doubles them. */
     private long copies(Script.Union union, IdentityHashMap<Script.Union, Long> known) {
         if (!known.containsKey(union)) {
             long total = 0;

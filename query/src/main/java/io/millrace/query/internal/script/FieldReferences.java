@@ -23,7 +23,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects the fields that one SELECT names of each of its sources, and refuses the calls that no schema could mend. */
+/**
+ * Collects the fields that one SELECT names of each of its sources, and refuses the calls that are wrong under any
+ * schema.
+ */
 public final class FieldReferences {
     private final FunctionRegistry functions;
     private final List<Select.Source> sources = new ArrayList<>();
@@ -86,7 +89,10 @@ public final class FieldReferences {
         return sources;
     }
 
-    /** Each is a field's name, and then the keys that lead into it. In a join, a name with no qualifier could be of any source, and is in none. */
+    /**
+     * The paths read from a source: each is a field's name, and then the keys that lead into it. An unqualified name in
+     * a join could be of any source, and is in none.
+     */
     Set<List<String>> pathsOf(Select.Source source) {
         return Objects.requireNonNull(paths.get(source));
     }
@@ -96,7 +102,7 @@ public final class FieldReferences {
         return unqualified;
     }
 
-    /** Whether a field can be left behind after the one place that names it. */
+    /** Whether only one place names the field, so that it can be dropped after that. */
     public boolean namesOnce(String field) {
         return !hasStar && uses.getOrDefault(field, 0) == 1;
     }

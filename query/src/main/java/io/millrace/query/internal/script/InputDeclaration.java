@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a script says about one of its inputs. It is filled while the script is checked, and only read after that. */
 public final class InputDeclaration {
-    /** In the place of a time field, it asks for the time at which each row is read. */
+    /** As the TIMESTAMP option, it asks for the time at which each row is read. */
     public static final String PROCESSING_TIME = "PROCTIME()";
 
     private final Identifier name;
@@ -46,7 +46,7 @@ public final class InputDeclaration {
         return declaration != null && declaration.isTable();
     }
 
-    /** Whether it is only ever looked up, or joined to from the left. */
+    /** Whether it is only ever the right side of a join. */
     public boolean canBeTable() {
         return !leads;
     }
@@ -55,7 +55,10 @@ public final class InputDeclaration {
         return Optional.ofNullable(declaration).map(Script.Declared::columns);
     }
 
-    /** Each is a field's name, and then the keys that lead into it. The time field is not among them. */
+    /**
+     * The paths read from it: each is a field's name, and then the keys that lead into it. The time field is not among
+     * them.
+     */
     public Set<List<String>> paths() {
         return Collections.unmodifiableSet(paths);
     }
@@ -91,7 +94,7 @@ public final class InputDeclaration {
         return declaration != null;
     }
 
-    /** Those of its declaration. */
+    /** The options of its own declaration. */
     public QueryOptions own() {
         return own;
     }

@@ -46,7 +46,7 @@ public final class QueryOptions {
         OFFSET
     }
 
-    /** Those that mean nothing without a time field. */
+    /** The options that mean nothing without a time field. */
     private static final Set<Key> OF_EVENT_TIME = EnumSet.range(Key.TIMESTAMP, Key.IDLETIMEOUT);
 
     private static final List<String> UNITS = List.of("ns", "us", "ms", "s", "mi", "hh", "dd");
@@ -78,7 +78,7 @@ public final class QueryOptions {
         return new QueryOptions(settings);
     }
 
-    /** These, and the others where these say nothing. */
+    /** These options, with the others as defaults. */
     public QueryOptions over(QueryOptions others) {
         Map<Key, Setting> merged = new LinkedHashMap<>(settings);
         others.settings.forEach(merged::putIfAbsent);
@@ -102,7 +102,7 @@ public final class QueryOptions {
         return over(others);
     }
 
-    /** The first option that bears on event time, if there is one but for those that are let pass. */
+    /** The first option that affects event time, ignoring those in {@code ignored}. */
     public Optional<Identifier> firstOfEventTime(Key... passing) {
         return settings.entrySet().stream()
                 .filter(entry -> OF_EVENT_TIME.contains(entry.getKey())
@@ -112,7 +112,7 @@ public final class QueryOptions {
                 .findFirst();
     }
 
-    /** Those that say how an input's time is read, by their names. */
+    /** The options that say how an input's time is read, by their names. */
     Map<String, Identifier> ofTime() {
         Map<String, Identifier> written = new TreeMap<>();
         settings.forEach((key, setting) -> {
@@ -145,7 +145,7 @@ public final class QueryOptions {
         return get(key, Duration.class);
     }
 
-    /** Null for processing time. It checks the options against the input's fields. */
+    /** The input's event time, or null for processing time. It checks the options against the input's fields. */
     public @Nullable EventTime eventTime(String input, Schema schema) {
         Identifier field = timeField();
         if (field == null) {

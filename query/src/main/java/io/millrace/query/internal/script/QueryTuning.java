@@ -4,7 +4,7 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.StepWork;
 import org.jspecify.annotations.Nullable;
 
-/** How a query's steps run, as far as that changes no result. */
+/** Settings for how a query's steps run. None changes a result. */
 public record QueryTuning(
         @Nullable Sink lateRows, int partitions, @Nullable Double rowsPerSecond) {
     public static final QueryTuning PLAIN = new QueryTuning(null, 1, null);

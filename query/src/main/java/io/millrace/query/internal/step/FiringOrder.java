@@ -14,8 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * DISTINCT, ORDER BY and LIMIT within one firing of a window. Its key is the window's end. A firing's results all go ahead of the
- * watermark that fired them, so a timer for their time comes once they are all in. It allocates only for a firing larger than any before.
+ * DISTINCT, ORDER BY and LIMIT within one firing of a window, keyed by the window's end. A firing's results all precede
+ * the watermark that fired them, so a timer for their time fires once they are all in. It allocates only for a firing
+ * larger than any before.
  */
 public final class FiringOrder implements KeyedFunction {
     private final State<ListState> state;

@@ -31,7 +31,7 @@ public final class MaterializedView implements KeyedFunction {
 
     private static final String COUNT = "count";
 
-    /** A window that starts this long after one that is still open is a wrong clock's. */
+    /** A window that starts this long after one that is still open is taken for a wrong clock's. */
     private static final long WILD_NS = TimeUnit.DAYS.toNanos(300);
 
     private final Spec spec;
@@ -52,7 +52,7 @@ public final class MaterializedView implements KeyedFunction {
             return new Spec(parts[2], parts[0].equals(COUNT), Long.parseLong(parts[1]));
         }
 
-        /** As journals keep it. */
+        /** The text that journals store. */
         public String toText() {
             return (counts ? COUNT : "latest") + " " + windowNs + " " + key;
         }
@@ -121,7 +121,10 @@ public final class MaterializedView implements KeyedFunction {
         out.add(next.set(count, next.getOr(count, 0) + 1));
     }
 
-    /** A key has its two newest windows, so that a row a little out of order still counts. Null for a row of an older one. */
+    /**
+     * The state of the row's window, or null if that is too old. A key keeps its two newest windows, so that a row a
+     * little out of order still counts.
+     */
     private @Nullable ValueState windowOf(KeyContext key) {
         long timeNs = byArrival ? key.clockNs() : key.timeNs();
         long startNs = timeNs - Math.floorMod(timeNs, spec.windowNs);

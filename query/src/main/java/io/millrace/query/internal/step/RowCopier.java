@@ -12,7 +12,7 @@ final class RowCopier {
     private final Column[] sources;
     private final Column[] targets;
 
-    /** It copies the first {@code count} fields. */
+    /** Copies only the first {@code count} fields. */
     RowCopier(Schema from, int count, Schema to) {
         sources = Arrays.copyOf(Column.allOf(from), count);
         targets = Column.allOf(to);

@@ -9,7 +9,10 @@ import io.millrace.row.internal.convert.JsonStrings;
 import io.millrace.row.internal.convert.NumberText;
 import java.util.List;
 
-/** Compares rows of one schema by some of their fields. JSON goes by kind: Booleans, numbers, strings, and then the rest by its text. */
+/**
+ * Compares rows of one schema by some of their fields. JSON sorts by kind: Booleans, numbers, strings, and then the
+ * rest by its text.
+ */
 public final class RowOrder {
     private final Key[] keys;
     private final Text left = Text.view(true);
@@ -18,7 +21,7 @@ public final class RowOrder {
     private final JsonStrings rightString = new JsonStrings();
     private final NumberText number = new NumberText();
 
-    /** One field to go by. */
+    /** One sort key. */
     public record Key(Column column, boolean descending, boolean nullsFirst) {}
 
     private enum JsonKind {

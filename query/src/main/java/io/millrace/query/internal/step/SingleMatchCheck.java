@@ -9,9 +9,10 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Fails a row that looks up a key which several of a table's results have. Which those are shows only once the table is loaded.
+ * Fails a row that looks up a key which several of a table's results share. That is known only once the table is
+ * loaded.
  *
- * @param count the field of the table's row that says how many it stands for
+ * @param count the field of the table's row that says how many results it stands for
  */
 public record SingleMatchCheck(String table, List<Field> keys, LongField count) {
 

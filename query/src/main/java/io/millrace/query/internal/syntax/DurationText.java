@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
+/** Parses lengths of time such as {@code 200ms}, {@code 1.5s} and {@code 1h30m}. A bare whole number is seconds. */
 public final class DurationText {
     private static final int MAX_CHARS = 100;
     private static final Pattern UNIT_WORD =
@@ -23,12 +23,12 @@ public final class DurationText {
 
     private DurationText() {}
 
-    /** The same outside a query. It throws {@link Refusal}. */
+    /** Parses a length that is not part of a query. Throws {@link Refusal} for a bad one. */
     public static Duration parse(String text, String what) {
         return parse(new Identifier(text, Span.whole(text)), what);
     }
 
-    /** A length of 0 or more, which messages call {@code what}. */
+    /** Parses a length of 0 or more, which messages call {@code what}. */
     public static Duration parse(Identifier word, String what) {
         String text = shortened(word);
         if (text.startsWith("-")) {
@@ -64,12 +64,12 @@ public final class DurationText {
         return length;
     }
 
-    /** The same for a literal or an INTERVAL. */
+    /** Parses a literal or an INTERVAL as a length of 0 or more. */
     public static Duration of(Expr length, String what) {
         return parse(word(length, what), what);
     }
 
-    /** The same where it may be negative. */
+    /** Parses a length that may be negative. */
     public static Duration signed(Identifier word, String what) {
         String text = word.text().strip();
         return text.startsWith("-")
@@ -109,7 +109,7 @@ public final class DurationText {
         throw new Refusal(length.span(), what + " has to be written out, like '1m' or INTERVAL '1' MINUTE");
     }
 
-    /** With SQL's words for units, such as MINUTE, in their short forms. */
+    /** The text, with SQL's unit words such as MINUTE replaced by their short forms. */
     private static String shortened(Identifier word) {
         return word.text().length() > MAX_CHARS
                 ? word.text()
@@ -124,7 +124,7 @@ public final class DurationText {
                 });
     }
 
-    /** The short form of a unit that was spelt out, cut short or mistyped, as a sentence. */
+    /** A sentence that suggests the short form of a unit that was written out, abbreviated or mistyped. */
     public static String unitHint(String unit, List<String> units) {
         String typed = unit.toLowerCase(Locale.ROOT);
         String stem = typed.length() > 2 && typed.endsWith("s") ? typed.substring(0, typed.length() - 1) : typed;

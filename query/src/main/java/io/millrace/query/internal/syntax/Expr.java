@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Expr {
     Span span();
 
-    /** The expressions directly inside this one, but for those of an OVER. */
+    /** The expressions directly inside this one, except those of an OVER. */
     default List<Expr> children() {
         return List.of();
     }

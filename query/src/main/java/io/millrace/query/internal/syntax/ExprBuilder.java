@@ -24,7 +24,7 @@ final class ExprBuilder {
         this.tokens = tokens;
     }
 
-    /** It knows the windows that these clauses name. */
+    /** Creates a builder that knows the windows that these clauses name. */
     ExprBuilder(Tokens tokens, List<SqlParser.TailContext> clauses) {
         this(tokens);
         inWindowClause = true;
@@ -75,7 +75,7 @@ final class ExprBuilder {
         if ((operator == BinaryOperator.EQUAL || operator == BinaryOperator.NOT_EQUAL)
                 && comparison.sum().start == comparison.stop
                 && comparison.stop.getText().equals("nil")) {
-            // StreamSQL's spelling of IS NULL.
+            // StreamSQL writes IS NULL as = nil.
             value = negatedIf(
                     operator == BinaryOperator.NOT_EQUAL,
                     new Expr.Unary(UnaryOperator.IS_NULL, value, tokens.span(tree.start, comparison.stop)));
@@ -155,7 +155,7 @@ final class ExprBuilder {
             return tree.step().isEmpty() ? primary(tree.primary()) : postfix(tree);
         }
         if (tree.signed().start == tree.stop && tree.stop.getType() == SqlParser.NUMBER) {
-            // One literal, since the least BIGINT has no positive twin.
+            // One literal, since the lowest BIGINT has no positive counterpart.
             return literal(tree.sign, tree.stop);
         }
         UnaryOperator sign = tree.sign.getText().equals("-") ? UnaryOperator.MINUS : UnaryOperator.PLUS;

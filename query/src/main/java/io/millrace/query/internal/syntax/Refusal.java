@@ -1,10 +1,10 @@
 package io.millrace.query.internal.syntax;
 
-/** A fault in a query's text. The public API turns it into its own exception. */
+/** An error in a query's text. The public API turns it into its own exception. */
 public final class Refusal extends RuntimeException {
     private final transient Span where;
 
-    /** The problem ends with the mend. */
+    /** {@code problem} should end with the fix. */
     public Refusal(Span where, String problem) {
         super(Span.printable(problem));
         this.where = where;

@@ -3,7 +3,7 @@ package io.millrace.query.internal.syntax;
 import io.millrace.row.internal.RowText;
 import org.antlr.v4.runtime.Token;
 
-/** A stretch of a query's text. Immutable. */
+/** A range of a query's text. Immutable. */
 public final class Span {
     private static final int MAX_BRIEF_CHARS = 100;
 

@@ -47,7 +47,7 @@ public final class StatementParser extends SqlParser {
         parse(sql, parser -> parser.ending(parser.expression(), "one expression"));
     }
 
-    /** The same for entries of a select list. */
+    /** Like {@link #checkExpression}, for the entries of a select list. */
     public static void checkItems(String sql) {
         parse(sql, parser -> {
             SelectItemContext last = parser.selectItem();

@@ -15,7 +15,7 @@ import org.antlr.v4.runtime.misc.IntervalSet;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
-/** Words the place at which the parser stopped as a problem and its mend. */
+/** Turns the place at which the parser stopped into a message with the problem and its fix. */
 final class SyntaxErrors {
     private static final int MAX_LISTED = 3;
     private static final List<String> KEYWORDS = List.of(
@@ -107,7 +107,7 @@ final class SyntaxErrors {
                 .map(feature -> Refusal.unsupported(span(feature.shift()), feature.name(), feature.instead()));
     }
 
-    /** The part of this kind that ends at the token before the stop, if there is one. */
+    /** The parse-tree node of this kind that ends just before the offending token, if there is one. */
     private <T extends ParserRuleContext> @Nullable T last(Class<T> kind) {
         ParseTree part = context;
         while (part != null && part.getParent() != null) {
@@ -237,7 +237,7 @@ final class SyntaxErrors {
         return "";
     }
 
-    /** The token this far from the one at which the parser stopped; that one itself before the text's start. */
+    /** The token at this offset from the offending one. Before the text's start, it is the offending token itself. */
     private Token token(int shift) {
         Token token = tokens.LT(shift < 0 ? shift : shift + 1);
         return token == null ? found : token;

@@ -3,16 +3,16 @@ package io.millrace.query.internal.syntax;
 import java.util.List;
 import java.util.Optional;
 
-/** Knows the parts of SQL that the grammar lacks by the tokens at which the parser stops. */
+/** Recognizes the parts of SQL that the grammar lacks by the tokens at which the parser stops. */
 final class UnsupportedSyntax {
     private static final String OTHER_JOINS = "use JOIN, LEFT JOIN or ASOF JOIN with ON";
 
-    /** A part of SQL, what to write in its place, and how many tokens from the stop it begins. */
+    /** An unsupported part of SQL, what to write instead, and its offset in tokens from the offending one. */
     record Feature(String name, String instead, int shift) {}
 
     private UnsupportedSyntax() {}
 
-    /** The tokens are in upper case, and empty beyond either end of the text. */
+    /** Takes the tokens around the stop in upper case, each empty if beyond the text. */
     static Optional<Feature> at(String previous, String token, String next) {
         if (token.equals("SELECT") && previous.equals("(")) {
             return here("a subquery outside FROM", "join it instead");

@@ -39,7 +39,7 @@ public final class EpochNumbers {
                 .longValueExact();
     }
 
-    /** 1693929601.281719 seconds is not quite that as a double, so the fraction is rounded to the digits that the double has. */
+    /** Rounds the fraction to the double's precision, since a time like 1693929601.281719 s has no exact double. */
     public static long fromDouble(double units, long unitNs) {
         if (!(Math.abs(units) < 0x1p63)) {
             throw new ArithmeticException();

@@ -7,7 +7,10 @@ import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Spells fields' values as one JSON array. It allocates for BYTES, and as {@link TextBuffer} does. One thread owns it. */
+/**
+ * Writes fields' values as one JSON array. It allocates for BYTES, and where {@link TextBuffer} does. One thread owns
+ * it.
+ */
 public final class JsonArrayWriter {
     private final TextBuffer text = new TextBuffer(true);
     private final Text value = Text.view(false);

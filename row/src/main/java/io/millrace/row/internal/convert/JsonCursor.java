@@ -4,9 +4,9 @@ import io.millrace.row.internal.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks the members of one JSON object or array with no garbage, which a JSON parser can't promise. It checks nothing: text
- * that is not well formed ends the walk or gives parts that are not, but is never read past. One thread owns it, and what it
- * gives is valid until its next call, while the bytes stay as they are.
+ * Iterates over the members of one JSON object or array with no garbage, which a JSON parser can't promise. It doesn't
+ * validate: malformed text ends the iteration or gives malformed members, but is never read past its end. One thread
+ * owns it. A result is valid until the next call, provided that the bytes don't change.
  */
 public final class JsonCursor {
     private final Text whole = Text.view(true);
@@ -24,7 +24,7 @@ public final class JsonCursor {
         return json.length() >= 2 && json.byteAt(0) == '{';
     }
 
-    /** Stands before the first member. Any other value has none. */
+    /** Positions the cursor before the first member. A scalar has no members. */
     public JsonCursor open(Text json) {
         whole.slice(json, 0, json.length());
         inObject = isObject(whole);

@@ -42,7 +42,7 @@ public final class JsonStrings {
                 decoded.putByte(length++, (byte) string.byteAt(at++));
                 continue;
             }
-            // Escapes in a row are encoded together, since two can make one character.
+            // Consecutive escapes are encoded together, since a surrogate pair takes two.
             units.setLength(0);
             while (at < end && string.byteAt(at) == '\\') {
                 at = readEscape(string, at, end);
@@ -57,7 +57,7 @@ public final class JsonStrings {
         return content.wrap(decoded, 0, length);
     }
 
-    /** Returns where the escape ends, or a place past {@code end} if it is none. */
+    /** Returns where the escape ends, or an index past {@code end} if it is invalid. */
     private int readEscape(Text string, int at, int end) {
         int simple = ESCAPES.indexOf(string.byteAt(at + 1));
         if (simple >= 0) {

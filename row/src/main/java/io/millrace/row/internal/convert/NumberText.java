@@ -8,8 +8,8 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Reads UTF-8 text that spells a number: an optional sign, digits with an optional point, an optional exponent, and
- * spaces around. One thread owns it. It allocates only in {@link #toDouble}, past 15 digits or a power of 22.
+ * Parses a number from UTF-8 text: an optional sign, digits with an optional point, an optional exponent, and spaces
+ * around. One thread owns it. It allocates only in {@link #toDouble}, past 15 digits or a power of 22.
  */
 public final class NumberText {
     private static final int MAX_EXPONENT = 100_000;
@@ -33,7 +33,7 @@ public final class NumberText {
         return parse(row.buffer(), offset + quote, length - 2 * quote);
     }
 
-    /** 1 where the field is JSON and holds a string, whose text then lies between the first and the last byte; else 0. */
+    /** The bytes to skip at each end of the value: 1 for the quotes of a JSON string, else 0. */
     public static int quoteBytes(RowBytes row, Column column) {
         return column.type().kind() == FieldType.Kind.JSON
                         && row.bytesLength(column.offset()) >= 2
@@ -42,7 +42,7 @@ public final class NumberText {
                 : 0;
     }
 
-    /** Whether the text spells a number. If so, the other methods give it while the bytes stay as they are. */
+    /** Whether the text is a number. If so, the other methods return it for as long as the bytes don't change. */
     public boolean parse(DirectBuffer bytes, int offset, int length) {
         text = bytes;
         at = offset;
@@ -84,7 +84,7 @@ public final class NumberText {
         return exponent;
     }
 
-    /** Whether {@link #digits} lacks some that are not 0. */
+    /** Whether {@link #digits} has dropped digits other than 0. */
     public boolean isTruncated() {
         return truncated;
     }

@@ -11,7 +11,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Reads the date-time spellings that put the year first, and so have one meaning. One thread owns it, and it allocates
+ * Parses the date-time formats that put the year first, and so are unambiguous. One thread owns it, and it allocates
  * nothing.
  *
  * <pre>
@@ -37,8 +37,7 @@ public final class TimestampText {
     private boolean valid;
     private final ZoneConverter zone;
 
-    // The last 16 bytes that spelt a time up to its minute, and that local time. Neighbouring rows mostly start with
-    // the same.
+    // Caches the last 16-byte prefix, up to the minute, and its local time. Consecutive rows mostly share it.
     private long minuteHead;
     private long minuteTail;
     private long minuteNs = INVALID;
@@ -51,7 +50,7 @@ public final class TimestampText {
         zone = new ZoneConverter(zoneId);
     }
 
-    /** For text that is no part of a row. This one allocates. */
+    /** Parses text that is not in a row. This overload allocates. */
     public long parse(String spelt) {
         byte[] bytes = spelt.getBytes(StandardCharsets.UTF_8);
         return parse(new UnsafeBuffer(bytes), 0, bytes.length);
@@ -116,7 +115,7 @@ public final class TimestampText {
         return number(2, 2, 0, 59) * NS_PER_SECOND + (take('.') || take(',') ? fractionNs() : 0);
     }
 
-    /** Reads the rest, which may give an offset. */
+    /** Parses the optional offset that ends the text, and converts the local time to epoch nanoseconds. */
     private long inZone(long localNs) {
         skipSpaces();
         long timeNs = at < end ? localNs - offsetSeconds() * NS_PER_SECOND : zone.toEpochNs(localNs);

@@ -6,8 +6,8 @@ import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 
 /**
- * Converts between instants and a zone's wall clock, both as nanoseconds since 1970. It remembers the stretch between two
- * changes of offset, and allocates only on leaving that. One thread owns it.
+ * Converts between instants and a zone's wall clock, both as nanoseconds since 1970. It caches the period between two
+ * offset transitions, and allocates only on leaving it. One thread owns it.
  */
 public final class ZoneConverter {
     private static final long NS_PER_SECOND = 1_000_000_000L;
@@ -20,7 +20,9 @@ public final class ZoneConverter {
     private long untilSecond;
     private long offsetSeconds;
 
-    /** The stretch before, which the wall clock's times around a change need by turns. */
+    /**
+     * Caches the nearest transition and the offsets around it, since local times near one alternate between the two.
+     */
     private long changeSecond = Long.MAX_VALUE;
 
     private long beforeSeconds;

@@ -1,4 +1,4 @@
-/** Reads numbers, times and JSON from text, and writes them, with no garbage. */
+/** Parses and formats numbers, times and JSON, with no garbage. */
 @NullMarked
 package io.millrace.row.internal.convert;
 

@@ -21,7 +21,7 @@ public final class Blobs {
 
     private static final int BYTES = 8;
 
-    /** A block this small is kept whatever it holds; a larger one while at least half of it is used. */
+    /** A block up to this size is always reused. A larger one is reused only if at least half of it would be filled. */
     private static final int SMALL_BLOCK_BYTES = 64;
 
     private Blobs() {}

@@ -3,7 +3,7 @@ package io.millrace.state.internal.collection;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
-/** Reads one list of {@link Deques} many times over, without going back to its root. Point it again whenever the list changes. */
+/** A cached view of one list of {@link Deques}, for repeated reads. Point it again whenever the list changes. */
 public final class DequeView {
     private final Deques lists;
     private long root;

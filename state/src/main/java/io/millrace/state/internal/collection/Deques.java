@@ -20,7 +20,7 @@ import io.millrace.state.internal.StateStore;
 public record Deques(StateStore store, int elementBytes, int chunkShift) {
     public static final int ROOT_BYTES = 24;
 
-    /** Four bytes of a root that are its owner's, and are zeroed when the list is emptied. */
+    /** The offset of four bytes in a root that its owner may use. They are zeroed when the list is emptied. */
     public static final int OWN = 20;
 
     static final int SIZE = 8;
@@ -31,7 +31,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     private static final int MIN_CAPACITY = 2;
     private static final int MAX_CAPACITY = 1 << 30;
 
-    /** {@code elementBytes} is a multiple of 8. */
+    /** Creates lists whose {@code elementBytes} is a multiple of 8. */
     public Deques(StateStore store, int elementBytes) {
         this(
                 store,
@@ -58,15 +58,18 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     }
 
     /**
-     * Where an element of such a list lies in {@link Memory}, for writing. The list has from one element to a quarter of a chunk, and so
-     * lies in one block.
+     * A {@link Memory} pointer for writing an element. The list must have from one element to a quarter of a chunk, so
+     * that it lies in one block.
      */
     public static long pointerInShortList(StateStore store, long rootPointer, int index, int elementBytes) {
         int slot = (Memory.getInt(rootPointer + HEAD) + index) & (Memory.getInt(rootPointer + CAPACITY) - 1);
         return store.writePointer(Memory.getLong(rootPointer) + (long) slot * elementBytes, elementBytes);
     }
 
-    /** Removes its first element and adds one at the end, which holds any bytes. The root's pointer is one for writing. */
+    /**
+     * Removes a short list's first element, and adds an uninitialized one at the end. The root's pointer must be
+     * writable.
+     */
     public static void rotateAt(long rootPointer) {
         Memory.putInt(
                 rootPointer + HEAD,
@@ -85,7 +88,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         return zeroed(at(root, size));
     }
 
-    /** Adds a zeroed element at this index, in time for those after it, and returns its address. */
+    /** Inserts a zeroed element at this index, and returns its address. It shifts the later elements. */
     public long insert(long root, int index) {
         long hole = addLast(root);
         for (int i = size(root) - 2; i >= index; i--) {
@@ -96,7 +99,7 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         return hole;
     }
 
-    /** Removes an element, in time for those after it. */
+    /** Removes an element by shifting the later ones. */
     public void remove(long root, int index) {
         for (int i = index + 1; i < size(root); i++) {
             store.copy(at(root, i), at(root, i - 1), elementBytes);

@@ -62,7 +62,7 @@ public record RankTrees(StateStore store, boolean wide) {
         }
     }
 
-    /** The node of the value that has this many before it. It is valid until the bag changes. */
+    /** The node of the value at this rank, counted from 0. It is valid until the bag changes. */
     public long nodeAt(long holder, long rank) {
         long node = store.getLong(holder);
         long before = size(node + LEFT);

@@ -8,7 +8,7 @@ import java.util.NoSuchElementException;
 import java.util.function.LongConsumer;
 
 /**
- * The heap under a {@link TimerQueue}, with four children to a node. It tells each timer's ticket where its node is.
+ * The 4-ary heap under a {@link TimerQueue}. It keeps each node's index up to date in that timer's ticket.
  *
  * <pre>
  * node     0         8        16           24
@@ -38,7 +38,7 @@ final class TimerHeap {
         nodes = new PagedArray(store, NODE_BYTES);
     }
 
-    /** It keeps the queue's next sequence among its own fields, and returns that. */
+    /** Also saves or loads the queue's next sequence, which is stored among the heap's fields, and returns it. */
     long persist(SavedFields fields, long nextSequence) {
         nodes.persist(fields);
         size = fields.keep(size);

@@ -38,14 +38,14 @@ public final class TimerQueue implements Persistent {
     private static final int OPEN_RUNS = 4;
     private static final int NO_RUN = -1;
 
-    // In place of an index.
+    // Stored in place of a heap index, for a timer that follows another in its run or has been removed.
     private static final int FOLLOWS = 0;
     private static final int GONE = -1;
 
     private final StateStore store;
     private final TimerHeap heap;
 
-    /** The last timer of each run that takes more, or NONE. They are not saved: which runs there are changes no order. */
+    /** The last timer of each open run, or NONE. They are not saved, since runs don't affect the firing order. */
     private final long[] tails = new long[OPEN_RUNS];
 
     private final long[] tailTimesNs = new long[OPEN_RUNS];
@@ -62,13 +62,13 @@ public final class TimerQueue implements Persistent {
         return add(timeNs, order, nextSequence++, payload);
     }
 
-    /** Adds a timer that another queue had, which keeps its place among that queue's timers. */
+    /** Adds a timer from another queue. Its sequence keeps its order among that queue's timers. */
     public long restore(long timeNs, long order, long sequence, long payload) {
         nextSequence = Math.max(nextSequence, sequence + 1);
         return add(timeNs, order, sequence, payload);
     }
 
-    /** Shows the handle and the payload of every timer, in no order. */
+    /** Visits the handle and the payload of every timer, in no order. */
     public void forEach(LongLongConsumer action) {
         heap.forEach(first -> {
             for (long handle = first; handle != NONE; handle = isInRun(handle) ? field(handle, NEXT) : NONE) {
@@ -90,7 +90,7 @@ public final class TimerQueue implements Persistent {
         remove(handle, indexOf(handle));
     }
 
-    /** Moves a timer to another time. It keeps its handle, its order and its place among those added before and after. */
+    /** Moves a timer to another time. It keeps its handle, its order and its sequence. */
     public void reschedule(long handle, long timeNs) {
         int index = indexOf(handle);
         long rank = rankOf(handle, index);
@@ -175,7 +175,7 @@ public final class TimerQueue implements Persistent {
         return handle;
     }
 
-    /** The run that ends closest before this timer, or else one that is yet to begin. */
+    /** The open run that ends closest before this timer, or else an unused one, or else NO_RUN. */
     private int runFor(long timeNs, long order, long sequence) {
         int best = NO_RUN;
         int free = NO_RUN;
@@ -196,7 +196,7 @@ public final class TimerQueue implements Persistent {
         return ownOrder != order ? ownOrder < order : field(handle, RANK + TimerHeap.SEQUENCE) < sequence;
     }
 
-    /** With no run to join, the timer is one by itself. */
+    /** Appends a timer to a run. With NO_RUN, it forms a run of its own. */
     private void link(long handle, int run, long timeNs, long order, long sequence) {
         long previous = run == NO_RUN ? NONE : tails[run];
         long at = store.writePointer(ticket(handle), RUN_TICKET_BYTES);

@@ -120,7 +120,7 @@ public final class BytesKeyMap extends OffHeapMap {
         if (spilledKeys == NONE) {
             spilledKeys = store.allocate(SpilledKeys.ROOT_BYTES);
         }
-        // If the entry then meets the limit, this room stays unused until the map is cleared.
+        // If adding the entry then hits the state limit, this room stays unused until the map is cleared.
         long room = SpilledKeys.allocate(store, spilledKeys, length);
         long entry = addEntry();
         store.putLong(entry + keyOffset + SPILLED_KEY, room);

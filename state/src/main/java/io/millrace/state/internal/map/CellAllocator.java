@@ -11,7 +11,7 @@ import org.agrona.BitUtil;
 
 /**
  * Cells of one size, packed into chunks that double up to a page. Cells never move, can be walked in order, and can all
- * be freed in time per chunk. A zeroed root is an empty set of cells.
+ * be freed in time proportional to the chunks. A zeroed root is an empty set of cells.
  *
  * <pre>
  * root    0                     16

@@ -9,7 +9,7 @@ import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Leads from hashes to entries, by extendible hashing. A small map has one {@link IndexSegment}, which doubles up to four
+ * Maps hashes to entries, by extendible hashing. A small map has one {@link IndexSegment}, which doubles up to four
  * pages. Past that a directory picks among page-sized segments, which split when full and merge when nearly empty.
  *
  * <pre>
@@ -69,7 +69,9 @@ final class HashIndex {
                 : IndexSegment.find(store.read(segment), StateStore.offset(segment), bucketMask, hash, skip);
     }
 
-    /** Does all the allocation that adding this hash needs, so that meeting the limit leaves nothing half done. */
+    /**
+     * Does all the allocation that adding this hash needs, so that hitting the state limit leaves nothing half done.
+     */
     void makeRoom(long hash) {
         if (root == NONE) {
             root = store.allocate(IndexSegment.BUCKET_BYTES);

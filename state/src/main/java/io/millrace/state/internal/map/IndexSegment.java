@@ -21,8 +21,7 @@ import io.millrace.state.internal.StateStore;
  *           [ bucket  ][ page id  ][ directory  ][ offset / 8  ][ bucket  ]    an address, with hash bits in its gaps
  * </pre>
  *
- * A key that finds its bucket full goes to the next. Counting those, in place of tombstones, keeps removal from wearing
- * the table out. Slots carry enough of the hash to be moved without reading any key.
+ * A key that finds its bucket full goes to the next. Counting those, in place of tombstones, keeps removal from degrading the table. Slots carry enough of the hash to be moved without reading any key.
  */
 public final class IndexSegment {
     static final int BUCKET_BYTES = 64;
@@ -40,7 +39,7 @@ public final class IndexSegment {
     private static final long LOW_BITS = 0x7F * EACH_BYTE;
     private static final long HIGH_BITS = 0x80 * EACH_BYTE;
 
-    /** A count that gets here stays here, which costs time but loses no key. */
+    /** The overflow count saturates here and never falls again, which costs time but loses no key. */
     private static final int MAX_PASSED = 0xFF;
 
     private IndexSegment() {}

@@ -4,11 +4,11 @@ import io.millrace.state.internal.KeyedHashes;
 import io.millrace.state.internal.Memory;
 
 /**
- * The hash of a {@link KeyTable}'s keys, in steps that straight code can call. Its high bits are the good ones. The seed is
- * secret, so that colliding keys cannot be worked out in advance. It is not cryptographic.
+ * The hash of a {@link KeyTable}'s keys, in steps that generated code can call. Its high bits are the good ones. The
+ * seed is secret, so that colliding keys cannot be worked out in advance. It is not cryptographic.
  *
- * <p>A key of no words hashes to 0, and one of a single word by {@link #ofWord}. Any other goes from {@link #start} through
- * {@link #mix}, two words at a time with 0 after an odd one, to {@link #finish}.
+ * <p>A key of no words hashes to 0, and one of a single word by {@link #ofWord}. Any other goes from {@link #start}
+ * through {@link #mix}, two words at a time with 0 after an odd one, to {@link #finish}.
  */
 public final class KeyHash {
     private KeyHash() {}
@@ -30,7 +30,7 @@ public final class KeyHash {
         return (state + tag) * KeyedHashes.GOLDEN;
     }
 
-    /** Of a short key whose words lie at this place in {@link Memory}. */
+    /** Hashes a short key whose words lie at this {@link Memory} pointer. */
     static long ofStored(int tag, long pointer, int count, long seed) {
         if (count < 2) {
             return count == 0 ? 0 : ofWord(Memory.getLong(pointer), seed);

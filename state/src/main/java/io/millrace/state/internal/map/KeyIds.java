@@ -8,8 +8,8 @@ import io.millrace.state.internal.StateStore;
 import java.util.Arrays;
 
 /**
- * The ids of a {@link KeyTable}'s keys: a paged array from id to hash. A hash, unlike an address, stays as it is when its key
- * moves, so that splitting a segment writes to none of these pages, each of which a snapshot would have it copy.
+ * The ids of a {@link KeyTable}'s keys: a paged array from id to hash. Unlike an address, a hash doesn't change when its key moves. So
+ * splitting a segment writes to none of these pages, and none has to be copied for an open snapshot.
  *
  * <pre>
  * live   [ hash, with its lowest bit set ]
@@ -25,7 +25,7 @@ final class KeyIds {
 
     private final StateStore store;
 
-    /** The first doubles until it is a page. */
+    /** The array's blocks. The first doubles until it fills a page, and later ones are whole pages. */
     private long[] blocks = new long[1];
 
     private int capacity;
@@ -53,7 +53,7 @@ final class KeyIds {
         return store.readPointer(address(fromId), count * Long.BYTES);
     }
 
-    /** Does the allocation that {@link #add} needs, so that meeting the limit leaves nothing half done. */
+    /** Does the allocation that {@link #add} needs, so that hitting the state limit leaves nothing half done. */
     void makeRoom() {
         if (limit == capacity && firstFree == NO_ID) {
             grow();

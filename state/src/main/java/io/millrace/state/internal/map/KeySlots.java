@@ -5,7 +5,7 @@ import static io.millrace.state.internal.map.KeyTable.SPILLED;
 
 import io.millrace.state.internal.Memory;
 
-/** Hashes and copies one slot of a {@link KeyTable}, which has the layout. A slot is a place in {@link Memory}. */
+/** Hashes and copies a slot, given as a {@link Memory} pointer. {@link KeyTable} shows the layout. */
 final class KeySlots {
     private KeySlots() {}
 

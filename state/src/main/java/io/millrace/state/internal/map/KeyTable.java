@@ -34,13 +34,13 @@ public final class KeyTable extends PointerCache implements StateMap {
     /** The tag of a key that lies outside its slot. A table that has such keys has at least two key words. */
     public static final int SPILLED = -1;
 
-    /** The leading bits of a hash that count. */
+    /** How many leading bits of a hash are used. */
     private static final int HASH_BITS = 44;
 
-    /** A larger value lies in a block of its own. Empty slots would else waste too much, and it fills several cache lines anyway. */
+    /** A larger value gets a block of its own: it would make empty slots too costly, and spans cache lines anyway. */
     private static final int MAX_IN_SLOT_BYTES = 160;
 
-    /** A larger slot takes a whole cache line at least, since it would else lie across two at least half the time. */
+    /** A larger slot is padded to at least a cache line, or it would straddle two at least half the time. */
     private static final int MAX_UNPADDED_BYTES = 40;
 
     private static final int ID = 4;
@@ -57,7 +57,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     private final SegmentDirectory directory;
     private final KeyIds ids;
 
-    /** The directory's, one load nearer. */
+    /** A copy of the directory's {@code pointers} reference, which saves a load. */
     private long[] pointers;
 
     private int rowShift;
@@ -112,7 +112,9 @@ public final class KeyTable extends PointerCache implements StateMap {
         return pointer + valueOffset;
     }
 
-    /** Where to write the value of a new key, once its words are in its slot. A large one gets a copy of the key before it. */
+    /**
+     * Where to write a new key's value, once its words are in its slot. A large value's block gets a copy of the key.
+     */
     public long newValue(long slot) {
         if (blockBytes == 0) {
             return slot + valueOffset;
@@ -133,13 +135,16 @@ public final class KeyTable extends PointerCache implements StateMap {
         return note(row, segment != 0 ? segment : open(row));
     }
 
-    /** The same if that takes no work, and else 0. It counts as a look-up for {@link #addressAt} only if asked to. */
+    /**
+     * {@link #segmentToWrite}'s cached pointer, or 0 if there is none. It counts as a lookup for {@link #addressAt}
+     * only if {@code counts} is set.
+     */
     public long segmentAtHand(long hash, boolean counts) {
         int row = row(hash);
         return counts ? note(row, pointers[row]) : pointers[row];
     }
 
-    /** The same, only to read; 0 if there is none. */
+    /** Where in {@link Memory} to read the segment of a hash; 0 if that segment is not allocated yet. */
     public long segmentToRead(long hash) {
         int row = row(hash);
         return note(row, readable(row));
@@ -186,7 +191,10 @@ public final class KeyTable extends PointerCache implements StateMap {
         return store.readPointer(spilledWords(slot), Long.BYTES);
     }
 
-    /** Like {@link #insert}, for a key of so many words outside its slot, which the caller writes at {@link #spilledWords}. Its hash is any function of them. */
+    /**
+     * Like {@link #insert}, for a key that is too long for its slot. The caller writes its words at {@link
+     * #spilledWords}. The hash may be any function of them.
+     */
     public long insertSpilled(long emptySlot, long hash, int words) {
         long block = store.allocateUnzeroed(words * Long.BYTES);
         long slot;
@@ -216,7 +224,7 @@ public final class KeyTable extends PointerCache implements StateMap {
         return Memory.getLong(slot + SPILLED_BLOCK);
     }
 
-    /** The address in the store of what the last look-up found at this place in {@link Memory}. */
+    /** Converts a {@link Memory} pointer from the last lookup to an address in the store. */
     public long addressAt(long pointer) {
         return pointer + (blockBytes == 0 ? directory.addressOf(lastRow) - lastSegment : blockLessPointer);
     }
@@ -233,8 +241,8 @@ public final class KeyTable extends PointerCache implements StateMap {
     }
 
     /**
-     * {@link #findId} for up to {@link #ID_RUN} ids from a multiple of that, into the start of an array. Their cache misses overlap here, as they can't among the work for
-     * each key. It counts as no look-up.
+     * Does {@link #findId} for up to {@link #ID_RUN} ids, starting at a multiple of that, and fills {@code values} from
+     * index 0. Batching lets their cache misses overlap. It doesn't count as a lookup for {@link #addressAt}.
      */
     public void findIds(int fromId, int count, long[] values) {
         long hashes = ids.hashesAt(fromId, count);
@@ -309,7 +317,7 @@ public final class KeyTable extends PointerCache implements StateMap {
         clearFor(0);
     }
 
-    /** Clears a table that will be filled with about as many keys again, as a window's is, so that it need not grow then. */
+    /** Clears the table but keeps it sized for as many keys again, so that the next window need not grow it. */
     public void recycle() {
         clearFor(size);
     }
@@ -324,14 +332,17 @@ public final class KeyTable extends PointerCache implements StateMap {
         followDirectory();
     }
 
-    /** A snapshot has frozen the pages, or they are gone. */
+    /** Called when a snapshot has frozen the pages, or they are gone. */
     @Override
     protected void forgetPointers() {
         directory.forgetPointers();
         listed = false;
     }
 
-    /** The whole part picks a slot, and the fraction's leading bits a row, so that neither waits for the other. */
+    /**
+     * Scales a hash by the slot count. The integer part picks a slot and the fraction's leading bits pick a directory
+     * row, so the two can be computed in parallel.
+     */
     private long scaled(long hash) {
         return (hash >>> (Long.SIZE - HASH_BITS)) * slots;
     }
@@ -414,7 +425,7 @@ public final class KeyTable extends PointerCache implements StateMap {
         }
     }
 
-    /** Moves later keys up to where their probes will find them, so that removal leaves no tombstone to wear the table out. */
+    /** Backward-shift deletion: moves later keys into the gap, so that removal leaves no tombstone. */
     private void closeGap(long segment, long removed) {
         long gap = removed;
         for (long slot = nextSlot(segment, gap, slotBytes);
@@ -431,7 +442,7 @@ public final class KeyTable extends PointerCache implements StateMap {
         }
     }
 
-    /** Makes room in the segment of this hash, one segment's work at a time, counts the key there, and returns an empty slot for it. */
+    /** Enlarges or splits the hash's segment until it has room, counts the key there, and returns an empty slot. */
     private long grow(long hash) {
         do {
             int oldSlots = slots;

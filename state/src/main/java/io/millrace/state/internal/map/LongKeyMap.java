@@ -84,7 +84,7 @@ public final class LongKeyMap extends OffHeapMap {
         nullKeyEntry = NONE;
     }
 
-    /** Finds nearly every key that is there. Where it finds none, only the index is left to search. */
+    /** The fast path, which finds nearly every key that is there. After NONE, the caller searches the index in full. */
     private long quickFind(long key) {
         long entry = index.guess(hash(key));
         return entry != NONE && keyAt(entry) == key ? entry : NONE;
@@ -99,7 +99,7 @@ public final class LongKeyMap extends OffHeapMap {
         }
     }
 
-    /** Inlined, all of inserting would make the look-up too large to inline into its callers, and every hit would pay for that. */
+    /** Recurses so that the JIT won't inline the insertion, which would make the lookup too large to inline itself. */
     private long searchOrInsertOutOfLine(long key, int recursions) {
         return recursions > 0 ? searchOrInsertOutOfLine(key, recursions - 1) : searchOrInsert(key, hash(key));
     }

@@ -76,7 +76,7 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
         return size;
     }
 
-    /** Removes every key and gives all memory back to the store, in time per block. The map stays usable. */
+    /** Removes every key and frees all memory, in time proportional to the blocks. The map stays usable. */
     public final void clear() {
         index.clear();
         clearKeys();

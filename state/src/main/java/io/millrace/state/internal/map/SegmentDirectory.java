@@ -19,12 +19,11 @@ final class SegmentDirectory {
     private static final int MAX_DEPTH = 24;
     private static final int MIN_SLOTS = 2;
 
-    // A smaller table stays emptier: in the cache a collision costs as much as the rest of a look-up, and memory
-    // little.
+    // A smaller table has a lower load factor: in cache, a collision costs as much as the rest of a lookup.
     private static final int SMALL_TABLE_BYTES = 2 << 20;
     private static final int LARGE_TABLE_BYTES = 16 << 20;
 
-    /** By row: where the segment may be written in {@code Memory}; 0 until that is asked for. */
+    /** By row: a {@code Memory} pointer for writing the segment; 0 until one is asked for. */
     long[] pointers = new long[1];
 
     private final StateStore store;
@@ -96,7 +95,9 @@ final class SegmentDirectory {
         counts[firstRow(row)] += change;
     }
 
-    /** Puts a larger segment, or two, in the place of a row's. It returns that one's address, for the caller to drain. */
+    /**
+     * Replaces a row's segment with a larger one, or with two. Returns the old one's address, for the caller to drain.
+     */
     long enlarge(int row) {
         long old = addressOf(row);
         if (segmentBytes < Page.BYTES) {
@@ -145,8 +146,8 @@ final class SegmentDirectory {
     }
 
     /**
-     * Puts one segment in the place of a row's and its sibling's, or a smaller one in the place of the only one. The caller drains the
-     * old ones. It returns false, and changes nothing, if there is no memory for that.
+     * Merges a row's segment with its sibling, or halves the only segment. The caller drains the old ones. Returns
+     * false, and changes nothing, if there is no memory for that.
      */
     boolean shrink(int row) {
         int merged = depthOf(row) - 1;
@@ -165,7 +166,7 @@ final class SegmentDirectory {
         return true;
     }
 
-    /** Frees every segment, and takes the shape that so many keys will need. */
+    /** Frees every segment, and sizes the directory for this many keys. */
     void clearFor(int keys) {
         for (int row = 0; row < rows(); row += span(depthOf(row))) {
             if (addressOf(row) != NONE) {

@@ -3,7 +3,10 @@ package io.millrace.state.internal.map;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.StateStore;
 
-/** Values of one size by key, apart from how a key is found. Its store's thread owns it. An empty one holds no off-heap memory. */
+/**
+ * What the off-heap maps share apart from lookup: fixed-size values, iteration and removal. Its store's thread owns it.
+ * An empty map holds no off-heap memory.
+ */
 public interface StateMap extends Persistent {
     StateStore store();
 
@@ -14,15 +17,15 @@ public interface StateMap extends Persistent {
     }
 
     /**
-     * The first value's address, or NONE. The order is that of insertion, unless a key was inserted after a removal since the map was
-     * last empty. It always follows from the map's own history alone, and never from a hash.
+     * The first value's address, or NONE. Iteration is in insertion order, unless a key was inserted after a removal
+     * since the map was last empty. The order depends only on the map's history, never on a hash.
      */
     long first();
 
     /** The address of the value after this one, or NONE. */
     long next(long valueAddress);
 
-    /** A number that leads to this value until its key is removed, even if the value moves. A timer can hold it. */
+    /** A handle that finds this value until its key is removed, even if the value moves. A timer can hold it. */
     long handleOf(long valueAddress);
 
     long addressOf(long handle);

@@ -14,8 +14,8 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * Spells JSON values so that equal ones are spelt alike: 7 and 7.0, strings with other escapes, and objects with their keys in
- * another order. One thread owns it. It allocates for arrays and objects.
+ * Writes JSON values in a canonical form, so that equal ones get the same text: 7 and 7.0, strings with different
+ * escapes, and objects with their keys in another order. One thread owns it. It allocates for arrays and objects.
  */
 final class CanonicalJson {
     private static final long MAX_EXPONENT = 100_000_000_000_000_000L;
@@ -40,7 +40,7 @@ final class CanonicalJson {
         return JsonType.of(json) == soughtType && put(json, key.clear()).sameBytes(sought);
     }
 
-    /** It allocates. */
+    /** The canonical form as a String, which allocates. */
     String keyOf(Text json) {
         return put(json, key.clear()).toString();
     }
@@ -88,7 +88,7 @@ final class CanonicalJson {
         return token == JsonToken.VALUE_STRING ? counted(parser.getText()) : parser.getText();
     }
 
-    /** Its length keeps a string apart from what follows. */
+    /** Prefixes a string with its length, which keeps it apart from what follows. */
     private static String counted(String text) {
         return text.length() + "\"" + text;
     }

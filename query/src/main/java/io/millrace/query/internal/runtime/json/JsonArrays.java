@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Functions of JSON arrays, whose elements compare by value. Those that take arrays for sets allocate. */
+/** Functions of JSON arrays, whose elements compare by value. Those that treat arrays as sets allocate. */
 public final class JsonArrays extends CallSite {
     private final JsonCursor cursor = new JsonCursor();
     private final CanonicalJson keys = new CanonicalJson(this::misfit);
@@ -23,7 +23,7 @@ public final class JsonArrays extends CallSite {
         return cursor.count(checked(array));
     }
 
-    /** From 1, or 0. An empty value stands for null. */
+    /** The value's position from 1, or 0 if it is absent. An empty value stands for null. */
     public long position(Text array, Text value) {
         keys.seek(value);
         cursor.open(checked(array));
@@ -35,7 +35,7 @@ public final class JsonArrays extends CallSite {
         return 0;
     }
 
-    /** An empty value stands for null. */
+    /** The array without the elements that equal the value. An empty value stands for null. */
     public Text remove(Text array, Text value) {
         keys.seek(value);
         json.clear().put('[');

@@ -16,7 +16,7 @@ public final class JsonPath {
 
     private final List<Step> steps;
 
-    /** An index where there is no key. */
+    /** An object's key or, if that is null, an array's index. */
     private record Step(@Nullable Text key, long index) {}
 
     private JsonPath(List<Step> steps) {

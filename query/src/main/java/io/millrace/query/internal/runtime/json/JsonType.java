@@ -11,7 +11,7 @@ public enum JsonType {
     BOOLEAN,
     NULL;
 
-    /** By its first byte. */
+    /** The type of a JSON value, judged by its first byte. */
     public static JsonType of(Text json) {
         return switch (json.length() == 0 ? 'n' : json.byteAt(0)) {
             case '{' -> OBJECT;

@@ -16,7 +16,7 @@ public final class LooseComparisons extends CallSite {
         super(context);
     }
 
-    /** The greater if the direction is 1, and the lesser if it is -1. Two that spell numbers compare as numbers. */
+    /** The greater if the direction is 1, and the lesser if it is -1. Two numeric texts compare as numbers. */
     public Text extreme(Text a, Text b, int direction) {
         int order = areNumbers(a, b) ? compareNumbers(a, b) : scalars.compareJson(site, a, b);
         return order * direction >= 0 ? a : b;
@@ -26,7 +26,10 @@ public final class LooseComparisons extends CallSite {
         return a.compareBytes(b) * direction >= 0 ? a : b;
     }
 
-    /** Whether two JSON values are equal. A string equals the number that it spells, and other unlike values just differ. */
+    /**
+     * Whether two JSON values are equal. A numeric string equals that number, and other values of different types
+     * differ.
+     */
     public boolean equal(Text a, Text b) {
         if (JsonType.of(a) != JsonType.of(b)) {
             return areNumbers(a, b) && compareNumbers(a, b) == 0;

@@ -1,6 +1,9 @@
 package io.millrace.query.internal.runtime.scalar;
 
-/** Says what an argument should have been. It refuses the query if that is a literal, and else fails the row. */
+/**
+ * Thrown with what an argument should have been. The query is refused if the argument is a literal, and otherwise the
+ * row fails.
+ */
 public final class ArgumentErrors extends RuntimeException {
     private final String wanted;
 

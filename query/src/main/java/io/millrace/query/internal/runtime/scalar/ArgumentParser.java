@@ -4,10 +4,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read an argument such as a pattern or a unit. What it gives is immutable, since threads share a literal's.
+ * How to parse an argument such as a pattern or a unit. The result must be immutable, since threads share a literal's.
  *
- * @param reader throws {@link ArgumentErrors} for text that it can't read
- * @param literal what it read, where the argument is written out
+ * @param reader throws {@link ArgumentErrors} for text that it can't parse
+ * @param literal the parsed value, if the argument is a literal
  */
 public record ArgumentParser<T>(
         Function<String, T> reader, @Nullable T literal) {}

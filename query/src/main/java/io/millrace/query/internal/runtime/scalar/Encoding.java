@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 
-/** A way to spell bytes in ASCII. */
+/** A way to encode bytes in ASCII. */
 public enum Encoding {
     BASE64,
     HEX,
@@ -33,7 +33,10 @@ public enum Encoding {
         };
     }
 
-    /** The text has a char for each byte. It throws {@link IllegalArgumentException} if it is not in this encoding. */
+    /**
+     * Decodes text that has one char for each byte. Throws {@link IllegalArgumentException} if it is not in this
+     * encoding.
+     */
     byte[] decode(String text) {
         return switch (this) {
             case BASE64 -> Base64.getDecoder().decode(text.replace("\r", "").replace("\n", ""));

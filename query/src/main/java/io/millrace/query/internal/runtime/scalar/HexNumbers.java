@@ -5,7 +5,7 @@ import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import java.nio.charset.StandardCharsets;
 
-/** Reads and spells whole numbers in base 16, with a minus sign for negative ones. It allocates. */
+/** Parses and formats whole numbers in base 16, with a minus sign for negative ones. It allocates. */
 public final class HexNumbers extends CallSite {
     private final TextBuffer out = new TextBuffer(false);
 

@@ -6,7 +6,7 @@ import io.millrace.row.internal.TextBuffer;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/** Spells numbers with a fixed number of places. It allocates. */
+/** Formats numbers with a fixed number of places. It allocates. */
 public final class NumberFormats extends ParsedArgumentSite<Integer> {
     private static final int MAX_PLACES = 100;
 

@@ -5,7 +5,10 @@ import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A site with a {@link ArgumentParser}. One from a column is read again, which allocates, when it differs from the last row's. */
+/**
+ * A site with an {@link ArgumentParser}. An argument from a column is parsed again, which allocates, whenever it
+ * differs from the last row's.
+ */
 public abstract class ParsedArgumentSite<T> extends CallSite {
     private final ArgumentParser<T> setting;
     private final TextBuffer lastText = new TextBuffer(false);

@@ -14,7 +14,7 @@ public final class Like extends CallSite {
         super(context);
     }
 
-    /** The escape's code point, or -1 for an empty one. It throws {@link ArgumentErrors}. */
+    /** The escape's code point, or -1 for an empty one. Throws {@link ArgumentErrors} for several characters. */
     public static int escapeOf(Text escape) {
         if (CodePoints.count(escape) > 1) {
             throw new ArgumentErrors("an escape of one character");
@@ -84,7 +84,7 @@ public final class Like extends CallSite {
         return wanted == found || (anyCase && wanted != NONE && folded(wanted) == folded(found));
     }
 
-    /** Both steps, so that the two small sigmas meet. */
+    /** Upper case and then lower, so that the two lower-case sigmas match. */
     private static int folded(int codePoint) {
         return Character.toLowerCase(Character.toUpperCase(codePoint));
     }

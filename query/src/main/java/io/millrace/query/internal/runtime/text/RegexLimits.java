@@ -7,8 +7,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Keeps from RE2/J the patterns that would exhaust it. It has no limits of its own: it writes counted repeats out, and recurses
- * through the result both to compile and to match. This reads just enough syntax to measure, and leaves errors to RE2/J.
+ * Rejects the patterns that would exhaust RE2/J's memory or stack. RE2/J has no limits of its own: it expands counted
+ * repeats, and recurses through the result both to compile and to match. This class parses just enough syntax to
+ * measure a pattern, and leaves errors to RE2/J.
  */
 public final class RegexLimits {
     public static final int MAX_CHARS = 10_000;

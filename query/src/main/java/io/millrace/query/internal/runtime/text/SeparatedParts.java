@@ -23,7 +23,10 @@ public final class SeparatedParts extends CallSite {
         return own.put(separator);
     }
 
-    /** The part is empty for NULL, and else has one byte before it. A draft that another site has built grows in place. */
+    /**
+     * Appends a part. {@code marked} is empty for NULL, and otherwise has one marker byte first. A draft that another
+     * site has built grows in place.
+     */
     public Text add(Text draft, Text marked) {
         if (marked.length() == 0) {
             return draft;

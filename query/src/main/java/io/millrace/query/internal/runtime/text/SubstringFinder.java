@@ -9,7 +9,7 @@ final class SubstringFinder {
 
     private int[] borders = {};
 
-    /** The first index from this one on at which the part's bytes stand, or -1. */
+    /** The first index of the part at or after {@code from}, or -1. */
     int find(Text text, Text part, int from) {
         int last = text.length() - part.length();
         if (part.length() > MAX_SHORT_BYTES && from <= last) {
@@ -23,7 +23,7 @@ final class SubstringFinder {
         return -1;
     }
 
-    /** The text is long enough. */
+    /** Whether the part occurs at this index. The text must be long enough. */
     static boolean standsAt(Text text, Text part, int index) {
         for (int i = 0; i < part.length(); i++) {
             if (text.byteAt(index + i) != part.byteAt(i)) {

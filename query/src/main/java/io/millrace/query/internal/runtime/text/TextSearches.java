@@ -15,7 +15,7 @@ public final class TextSearches extends CallSite {
         return finder.find(text, part, 0) >= 0;
     }
 
-    /** In code points from 0, or -1. */
+    /** The part's first position in code points from 0, or -1. */
     public long indexOf(Text text, Text part) {
         int found = finder.find(text, part, 0);
         return found < 0 ? -1 : CodePoints.countBefore(text, found);

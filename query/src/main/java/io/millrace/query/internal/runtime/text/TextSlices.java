@@ -19,12 +19,12 @@ public final class TextSlices extends CallSite {
         super(context);
     }
 
-    /** From 0. A start before the text is its start, and a negative length gives nothing. */
+    /** Counts from 0. A start before the text is its start, and a negative length gives nothing. */
     public Text substring(Text text, long start, long length) {
         return taken(text, start < 0 ? CodePoints.count(text) + start : start, length);
     }
 
-    /** From 1. Positions before the text use up length, and a negative length reaches backwards. */
+    /** Counts from 1. Positions before the text use up length, and a negative length reaches backwards. */
     public Text substr(Text text, long start, long length) {
         long first = start < 0 ? CodePoints.count(text) + near(start) : near(start) - 1;
         long last = length == Long.MAX_VALUE ? FAR : first + near(length);
@@ -40,7 +40,7 @@ public final class TextSlices extends CallSite {
         return taken(text, count < 0 ? -near(count) : CodePoints.count(text) - count, FAR);
     }
 
-    /** From 1 or, if negative, from the end. An empty separator splits between code points. */
+    /** Counts parts from 1 or, if negative, from the end. An empty separator splits between code points. */
     public Text splitPart(Text text, Text separator, long number) {
         long index = number < 0 ? countParts(text, separator) + number : number - 1;
         if (index < 0 || separator.length() == 0) {

@@ -13,7 +13,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 
-/** Spells and reads times by a {@link DatePattern}. It allocates. */
+/** Formats and parses times by a {@link DatePattern}. It allocates. */
 public final class DateFormats extends TimeSite<DateTimeFormatter> {
     private final TextBuffer out = new TextBuffer(false);
 

@@ -3,7 +3,7 @@ package io.millrace.query.internal.runtime.time;
 import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
 import java.util.Arrays;
 
-/** A unit that times move by, differ in, and are cut to. */
+/** A unit for adding to, subtracting and truncating times. */
 public enum DateUnit {
     YEAR(12, 365 * Dates.NS_PER_DAY),
     QUARTER(3, 90 * Dates.NS_PER_DAY),
@@ -19,7 +19,7 @@ public enum DateUnit {
 
     final int months;
 
-    /** For months and longer, the length that a difference counts. */
+    /** The unit's length. For months and longer, it is the nominal length that {@code date_diff} uses. */
     final long lengthNs;
 
     DateUnit(int months, long lengthNs) {

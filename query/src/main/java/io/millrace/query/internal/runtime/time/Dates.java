@@ -8,7 +8,7 @@ final class Dates {
     static final long NS_PER_DAY = 86_400 * NS_PER_SECOND;
     static final String RANGE = "a time in the years 1678 to 2261";
 
-    // A day's margin takes in those years on every wall clock, and any offset still fits a long.
+    // A day's margin covers those years in every zone, and any offset still fits a long.
     private static final long FIRST_NS = (Months.firstDay(12 * 1678) - 1) * NS_PER_DAY;
     private static final long LAST_NS = (Months.firstDay(12 * 2262) + 1) * NS_PER_DAY;
 
@@ -22,7 +22,7 @@ final class Dates {
         return Math.floorDiv(timeNs, NS_PER_DAY);
     }
 
-    /** From 1. */
+    /** The day of the year, from 1. */
     static long dayOfYear(long day) {
         return day - Months.firstDay(Months.of(day) / 12 * 12L) + 1;
     }
@@ -31,7 +31,7 @@ final class Dates {
         return Math.floorMod(day + 3, 7);
     }
 
-    /** ISO 8601's: a week belongs to the year of its Thursday. */
+    /** The ISO 8601 week, which belongs to the year of its Thursday. */
     static long week(long day) {
         return (dayOfYear(day - daysSinceMonday(day) + 3) + 6) / 7;
     }

@@ -6,7 +6,9 @@ import io.millrace.row.internal.Months;
 import io.millrace.row.internal.Text;
 import java.time.Instant;
 
-/** Moves, subtracts and cuts times. Days and longer units follow the wall clock, and shorter ones are elapsed time. */
+/**
+ * Moves, subtracts and truncates times. Days and longer units follow the wall clock, and shorter ones are elapsed time.
+ */
 public final class TimeArithmetic extends TimeSite<DateUnit> {
     public TimeArithmetic(Context context, ArgumentParser<DateUnit> setting) {
         super(context, setting);
@@ -65,7 +67,7 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
 
     private static long moved(long fromNs, long count, DateUnit unit) {
         if (unit.months == 0) {
-            // In halves, since the whole step may not fit where its end does.
+            // Add in two halves, since the whole step may overflow even where its result fits.
             long halfwayNs = Math.addExact(fromNs, Math.multiplyExact(count / 2, unit.lengthNs));
             return Math.addExact(halfwayNs, Math.multiplyExact(count - count / 2, unit.lengthNs));
         }

@@ -8,7 +8,7 @@ import io.millrace.row.internal.convert.ZoneConverter;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 
-/** Spells times as a zone's wall clock shows them: {@code 2024-03-10 14:05:09}, and a fraction if there is one. */
+/** Formats times as a zone's wall clock shows them: {@code 2024-03-10 14:05:09}, and a fraction if there is one. */
 public final class WallClockText extends TimeSite<ZoneId> {
     private static final int DATE_BYTES = 10;
     private static final int TIME_BYTES = 8;
