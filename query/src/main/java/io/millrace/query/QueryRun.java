@@ -60,7 +60,7 @@ public final class QueryRun implements AutoCloseable {
     private final List<Sink> rowSinks = new ArrayList<>();
     private final List<Map.Entry<ObjectInput, Row>> held = new ArrayList<>();
     private final String firstInput;
-    private final Object turn = new Object();
+    private final Object lock = new Object();
 
     private FailurePolicy policy = FailurePolicy.fail();
     private @Nullable Job job;
@@ -141,14 +141,14 @@ public final class QueryRun implements AutoCloseable {
 
     /** The job's counters; empty until it has started. */
     public Optional<JobMetrics> metrics() {
-        synchronized (turn) {
+        synchronized (lock) {
             return Optional.ofNullable(job).map(Job::metrics);
         }
     }
 
     /** How many values were dropped because their input's schema has no such field. */
     public long valuesLeftOut() {
-        synchronized (turn) {
+        synchronized (lock) {
             return inputs.values().stream()
                     .mapToLong(ObjectInput::valuesLeftOut)
                     .sum();
@@ -159,7 +159,7 @@ public final class QueryRun implements AutoCloseable {
     @Override
     public void close() {
         refuseCallback();
-        synchronized (turn) {
+        synchronized (lock) {
             boolean owesRows =
                     !closed && held.stream().anyMatch(entry -> !entry.getKey().isTable());
             closed = true;
@@ -174,7 +174,7 @@ public final class QueryRun implements AutoCloseable {
     }
 
     private QueryRun beforeStart(String what, Runnable change) {
-        synchronized (turn) {
+        synchronized (lock) {
             if (job != null) {
                 throw new IllegalStateException("the query is running already: give " + what + " before the first row");
             }
@@ -186,7 +186,7 @@ public final class QueryRun implements AutoCloseable {
     private boolean publish(String name, Object row, @Nullable List<Map<String, @Nullable Object>> results) {
         ObjectInput input = input(name);
         refuseCallback();
-        synchronized (turn) {
+        synchronized (lock) {
             if (closed) {
                 throw new IllegalStateException("the query has been closed: start it again");
             }
@@ -294,7 +294,7 @@ public final class QueryRun implements AutoCloseable {
         try {
             while (!closed && running.state() == JobState.RUNNING) {
                 // Under the lock, or a sink that asks for the metrics could deadlock with a waiting emitter.
-                synchronized (turn) {
+                synchronized (lock) {
                     running.poll();
                 }
                 LockSupport.parkNanos(POLL_NS);
@@ -315,7 +315,7 @@ public final class QueryRun implements AutoCloseable {
     }
 
     private void refuseCallback() {
-        if (Thread.holdsLock(turn)) {
+        if (Thread.holdsLock(lock)) {
             throw new IllegalStateException(
                     "a query's own sink can't emit to it or close it: hand the work to another thread");
         }

@@ -14,7 +14,7 @@ class SchemaTest {
             .build();
 
     @Test
-    void spellsItselfAsSql() {
+    void formatsItselfAsSql() {
         assertThat(trade).hasToString("ts TIMESTAMP, symbol STRING, price DECIMAL(18, 4), size BIGINT");
     }
 

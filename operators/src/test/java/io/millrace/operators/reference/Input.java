@@ -30,9 +30,9 @@ sealed interface Input {
     /**
      * A row. Any field after the serial number may be null.
      *
-     * @param spelledKey the key's fields as they were published, so perhaps with -0.0
+     * @param publishedKey the key's fields as they were published, so perhaps with -0.0
      */
-    record Event(Side side, long timeNs, long serial, List<Object> spelledKey, Payload payload) implements Input {
+    record Event(Side side, long timeNs, long serial, List<Object> publishedKey, Payload payload) implements Input {
         /** The key's fields lie among the others, so that no step can count on their being first. */
         static Schema schema(KeyShape shape) {
             Schema.Builder schema = Schema.builder().int64("serial").string("note");
@@ -50,14 +50,14 @@ sealed interface Input {
         }
 
         List<Object> key() {
-            return KeyShape.canonical(spelledKey);
+            return KeyShape.canonical(publishedKey);
         }
 
         /** In the order of the schema. */
         List<Object> values() {
             Payload its = payload;
             List<Object> values = new ArrayList<>(Arrays.asList(serial, its.note()));
-            values.addAll(spelledKey);
+            values.addAll(publishedKey);
             values.addAll(Arrays.asList(
                     its.qty(), its.price(), its.score(), its.ratio(), its.huge(), its.wide(), its.digits()));
             return values;
@@ -65,7 +65,7 @@ sealed interface Input {
 
         @Override
         public Event later(long byNs) {
-            return new Event(side, timeNs + byNs, serial, spelledKey, payload);
+            return new Event(side, timeNs + byNs, serial, publishedKey, payload);
         }
     }
 }

@@ -45,7 +45,7 @@ record KeyShape(List<Domain> fields) {
         return new KeyShape(List.of(fields));
     }
 
-    /** The one spelling of all that are the same key. {@code Double.equals} already takes all NaNs for one. */
+    /** The canonical form of values that are one key. {@code Double.equals} already takes all NaNs for one. */
     static List<Object> canonical(List<Object> key) {
         return key.stream()
                 .map(value -> Double.valueOf(-0.0).equals(value) ? (Object) 0.0 : value)

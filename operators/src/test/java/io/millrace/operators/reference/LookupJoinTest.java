@@ -72,7 +72,7 @@ class LookupJoinTest {
                 .map(Event.class::cast)
                 .toList();
         rows.forEach(row ->
-                all.add(new Event(Side.RIGHT, row.timeNs(), rows.size() + row.serial(), row.spelledKey(), deletion)));
+                all.add(new Event(Side.RIGHT, row.timeNs(), rows.size() + row.serial(), row.publishedKey(), deletion)));
         return all;
     }
 

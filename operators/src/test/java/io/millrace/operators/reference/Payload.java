@@ -11,7 +11,7 @@ import java.util.Random;
  * @param score a multiple of a quarter, so that sums are the same in any order; or, rarely, NaN
  * @param ratio a multiple of a tenth, so that they are not
  * @param huge two of the greatest overflow a sum, and so do two of the greatest of {@code wide}
- * @param digits text that mostly spells a number
+ * @param digits text that is mostly numeric
  */
 record Payload(
         String note,

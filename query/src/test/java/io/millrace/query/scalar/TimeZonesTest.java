@@ -66,7 +66,7 @@ class TimeZonesTest {
                 String timeOfDay = DateTimeFormatter.ISO_LOCAL_TIME.format(time);
                 assertThat(clocks.date(ns(time))).hasToString(date);
                 assertThat(clocks.timeOfDay(ns(time) + 1)).hasToString(timeOfDay);
-                assertThat(clocks.spell(ns(time), Text.of(name))).hasToString(date + " " + timeOfDay);
+                assertThat(clocks.format(ns(time), Text.of(name))).hasToString(date + " " + timeOfDay);
             }
         }
     }

@@ -74,11 +74,11 @@ public record Column(
     }
 
     public static List<Field> layOut(Map<String, FieldType> types) {
-        StringBuilder spelling = new StringBuilder();
+        StringBuilder fieldList = new StringBuilder();
         types.forEach((name, type) ->
-                spelling.append(name.length()).append(':').append(name).append(type));
+                fieldList.append(name.length()).append(':').append(name).append(type));
         // Interned, so that one reference comparison tells whether a handle fits a row.
-        String layoutId = spelling.toString().intern();
+        String layoutId = fieldList.toString().intern();
         List<Field> fields = new ArrayList<>();
         int offset = Math.floorDiv(types.size() + Long.SIZE - 1, Long.SIZE) * Long.BYTES;
         int fixedBytes = offset;

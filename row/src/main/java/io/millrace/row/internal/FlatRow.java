@@ -254,7 +254,7 @@ public final class FlatRow extends RowBytes {
         Column target = Column.of(field);
         Column column = Column.of(sourceField);
         if (!target.type().equals(column.type())) {
-            throw unlike(target, column);
+            throw typeMismatch(target, column);
         }
         putFrom(own(target), of(source), of(source).own(column));
         return this;
@@ -308,7 +308,7 @@ public final class FlatRow extends RowBytes {
         long byteCount = Utf8.length(text);
         if (byteCount == Utf8.MALFORMED) {
             throw new BadRowException("the text for field '" + column.name()
-                    + "' holds half of a surrogate pair, which UTF-8 can't spell: cut text between whole characters");
+                    + "' holds half of a surrogate pair, which UTF-8 can't encode: cut text between whole characters");
         }
         int start = reserve(column, byteCount);
         Utf8.encode(text, buffer(), start);
@@ -344,12 +344,12 @@ public final class FlatRow extends RowBytes {
 
     private Column own(Column column) {
         if (!column.fits(layoutId)) {
-            throw foreignHandle(column);
+            throw wrongSchema(column);
         }
         return column;
     }
 
-    private static IllegalArgumentException unlike(Column target, Column source) {
+    private static IllegalArgumentException typeMismatch(Column target, Column source) {
         return new IllegalArgumentException("field '" + target.name() + "' is " + target.type() + " but '"
                 + source.name() + "' is " + source.type() + ": read the value and convert it");
     }
@@ -358,7 +358,7 @@ public final class FlatRow extends RowBytes {
         return new BadRowException("field '" + column.name() + "' is NULL: ask isNull() before reading it");
     }
 
-    private IllegalArgumentException foreignHandle(Column column) {
+    private IllegalArgumentException wrongSchema(Column column) {
         return new IllegalArgumentException(
                 "the handle for '" + column.name() + "' comes from another schema than this row's (" + schema()
                         + "): take it from the schema() of this row or its stream");

@@ -62,7 +62,7 @@ final class JavaValues {
 
     static long epochNs(Field field, Instant time) {
         if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
-            throw misfit(field, time, "give a time in the years 1678 to 2261");
+            throw mismatch(field, time, "give a time in the years 1678 to 2261");
         }
         // The product wraps in the earliest second, and the sum wraps back.
         return time.getEpochSecond() * NS_PER_SECOND + time.getNano();
@@ -78,20 +78,20 @@ final class JavaValues {
             throw tooLarge(field, value);
         }
         if (value.scale() > type.scale() && value.stripTrailingZeros().scale() > type.scale()) {
-            throw misfit(field, value, "round it first, or declare a larger scale");
+            throw mismatch(field, value, "round it first, or declare a larger scale");
         }
         return value.setScale(type.scale(), RoundingMode.UNNECESSARY).unscaledValue();
     }
 
     static BadRowException tooLarge(Field field, BigDecimal value) {
-        return misfit(field, value, "declare a larger precision");
+        return mismatch(field, value, "declare a larger precision");
     }
 
     private static long exactLong(Field field, Object value) {
         try {
             return number(field, value).longValueExact();
         } catch (ArithmeticException e) {
-            throw misfit(field, value, "declare the field as DECIMAL or DOUBLE");
+            throw mismatch(field, value, "declare the field as DECIMAL or DOUBLE");
         }
     }
 
@@ -104,7 +104,7 @@ final class JavaValues {
         if (Double.isInfinite(nearest)
                 || (BigDecimal.valueOf(nearest).compareTo(number) != 0
                         && new BigDecimal(nearest).compareTo(number) != 0)) {
-            throw misfit(field, value, "declare the field as BIGINT or DECIMAL");
+            throw mismatch(field, value, "declare the field as BIGINT or DECIMAL");
         }
         return nearest;
     }
@@ -113,13 +113,13 @@ final class JavaValues {
         try {
             return new BigDecimal(as(Number.class, field, value).toString());
         } catch (NumberFormatException e) {
-            throw misfit(field, value, "give a finite number");
+            throw mismatch(field, value, "give a finite number");
         }
     }
 
     private static <T> T as(Class<T> wanted, Field field, Object value) {
         if (!wanted.isInstance(value)) {
-            throw misfit(
+            throw mismatch(
                     field,
                     "the " + value.getClass().getSimpleName() + " '" + value + "'",
                     "give a value of type " + wanted.getSimpleName());
@@ -127,8 +127,8 @@ final class JavaValues {
         return wanted.cast(value);
     }
 
-    private static BadRowException misfit(Field field, Object value, String mend) {
+    private static BadRowException mismatch(Field field, Object value, String fix) {
         return new BadRowException(
-                "field '" + field.name() + "' is " + field.type() + " and can't hold " + value + ": " + mend);
+                "field '" + field.name() + "' is " + field.type() + " and can't hold " + value + ": " + fix);
     }
 }

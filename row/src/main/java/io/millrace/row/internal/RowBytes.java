@@ -260,7 +260,7 @@ public abstract class RowBytes extends RowWords {
 
     public final void putNull(Column column) {
         if (column.isVariable() && has(column)) {
-            cutOut(column);
+            removeValue(column);
         }
         putDecimal(column, 0, 0);
         putWord(column.presenceOffset(), longAt(column.presenceOffset()) & ~column.presenceMask());
@@ -388,7 +388,7 @@ public abstract class RowBytes extends RowWords {
             throw tooLong(column, byteCount);
         }
         if (has(column)) {
-            cutOut(column);
+            removeValue(column);
         }
         makeRoom(length - fixedBytes + (int) byteCount);
     }
@@ -399,7 +399,7 @@ public abstract class RowBytes extends RowWords {
     }
 
     /** Closes the gap that a replaced value would leave, so that a row that is filled again and again doesn't grow. */
-    private void cutOut(Column column) {
+    private void removeValue(Column column) {
         int start = (int) slot(column);
         int byteCount = bytesLength(column.offset());
         System.arraycopy(

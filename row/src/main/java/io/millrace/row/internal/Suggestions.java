@@ -19,8 +19,8 @@ public final class Suggestions {
         return known.stream()
                 .filter(candidate ->
                         name.length() <= MAX_COMPARED_CHARS && Math.abs(candidate.length() - name.length()) <= allowed)
-                .min(Comparator.comparingInt(candidate -> slips(name, candidate)))
-                .filter(candidate -> slips(name, candidate) <= allowed);
+                .min(Comparator.comparingInt(candidate -> editDistance(name, candidate)))
+                .filter(candidate -> editDistance(name, candidate) <= allowed);
     }
 
     /** A sentence with the closest name or, if none is close, with the known ones: "The fields are a, b." */
@@ -33,7 +33,7 @@ public final class Suggestions {
     }
 
     /** Edit distance that ignores letter case and counts two swapped neighbours as one edit. */
-    private static int slips(String typed, String meant) {
+    private static int editDistance(String typed, String meant) {
         String a = typed.toLowerCase(Locale.ROOT);
         String b = meant.toLowerCase(Locale.ROOT);
         int[][] cost = new int[a.length() + 1][b.length() + 1];

@@ -48,7 +48,7 @@ public final class TextBuffer extends Text {
         long byteCount = Utf8.length(text);
         if (byteCount == Utf8.MALFORMED) {
             throw new BadRowException(
-                    "a text holds half of a surrogate pair, which UTF-8 can't spell: cut it between whole characters");
+                    "a text holds half of a surrogate pair, which UTF-8 can't encode: cut it between whole characters");
         }
         int at = grow(byteCount);
         Utf8.encode(text, bytes, at);

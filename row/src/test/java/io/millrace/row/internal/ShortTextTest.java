@@ -38,7 +38,7 @@ class ShortTextTest {
     }
 
     @Test
-    void setSpellsAnyTextAsUtf8AndLeavesItsNeighbourAlone() {
+    void setEncodesAnyTextAsUtf8AndLeavesItsNeighbourAlone() {
         FlatRow copy = FlatRow.allocate(schema, 1000);
         for (String text : texts()) {
             for (CharSequence given : List.of(text, new StringBuilder(text))) {

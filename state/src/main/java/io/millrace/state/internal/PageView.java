@@ -73,20 +73,18 @@ public final class PageView {
     }
 
     /** Points the view at a page, and keeps that page's memory from being collected. */
-    void show(UnsafeBuffer page) {
+    void attach(UnsafeBuffer page) {
         bytes.wrap(page);
         address = page.addressOffset();
         wordLimit = page.capacity() - Long.BYTES;
     }
 
-    void showNothing() {
+    void detach() {
         bytes.wrap(NO_BYTES);
         wordLimit = 0;
     }
 
     private long at(int offset) {
-        return address
-                + Objects.checkIndex(
-                        offset, wordLimit & Integer.MAX_VALUE); // The mask saves a sign check.
+        return address + Objects.checkIndex(offset, wordLimit & Integer.MAX_VALUE); // The mask saves a sign check.
     }
 }

@@ -27,7 +27,7 @@ public final class SavedFields {
                 new SavedFields(new LongArrayList(saved, saved.length, LongArrayList.DEFAULT_NULL_VALUE), true);
         owner.persist(fields);
         if (fields.next != saved.length) {
-            throw fields.misfit();
+            throw fields.mismatch();
         }
     }
 
@@ -42,7 +42,7 @@ public final class SavedFields {
             return value;
         }
         if (next == values.size()) {
-            throw misfit();
+            throw mismatch();
         }
         return values.getLong(next++);
     }
@@ -60,7 +60,7 @@ public final class SavedFields {
         keep(0L);
     }
 
-    private IllegalStateException misfit() {
+    private IllegalStateException mismatch() {
         return new IllegalStateException("the " + values.size() + " saved fields are not those of this structure");
     }
 }

@@ -51,7 +51,7 @@ public final class StateStore implements Persistent, AutoCloseable {
      * address in {@link Memory}. The second has its readable length in the high half and its writable length in the
      * low. Both lengths are 0 for a free id, and the writable one is 0 while a snapshot may need the page.
      */
-    private long[] places = new long[2 * INITIAL_PAGE_IDS];
+    private long[] pageTable = new long[2 * INITIAL_PAGE_IDS];
 
     private int pageIdLimit = 1;
     private @Nullable Page spare;
@@ -111,8 +111,8 @@ public final class StateStore implements Persistent, AutoCloseable {
      * needs, and so may throw {@link StateLimitException}.
      */
     public PageView write(long address) {
-        if ((int) places[2 * pageId(address) + 1] == 0) {
-            thaw(pageId(address));
+        if ((int) pageTable[2 * pageId(address) + 1] == 0) {
+            makeWritable(pageId(address));
         }
         return read(address);
     }
@@ -123,8 +123,8 @@ public final class StateStore implements Persistent, AutoCloseable {
      */
     public long readPointer(long address, int length) {
         int at = 2 * pageId(address);
-        int limit = (int) (places[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask saves a sign check.
-        return places[at] + Objects.checkIndex(offset(address) + length, limit) - length;
+        int limit = (int) (pageTable[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask saves a sign check.
+        return pageTable[at] + Objects.checkIndex(offset(address) + length, limit) - length;
     }
 
     /**
@@ -133,11 +133,11 @@ public final class StateStore implements Persistent, AutoCloseable {
     public long writePointer(long address, int length) {
         int at = 2 * pageId(address);
         int end = offset(address) + length;
-        if (end < 0 || end >= ((int) places[at + 1] & Integer.MAX_VALUE)) {
-            thaw(pageId(address));
+        if (end < 0 || end >= ((int) pageTable[at + 1] & Integer.MAX_VALUE)) {
+            makeWritable(pageId(address));
             return readPointer(address, length);
         }
-        return places[at] + offset(address);
+        return pageTable[at] + offset(address);
     }
 
     /** Where {@code address} lies in its buffer. */
@@ -181,7 +181,7 @@ public final class StateStore implements Persistent, AutoCloseable {
             throw new IllegalStateException("The state of '" + owner + "' has an open snapshot: close that one first");
         }
         for (int id = 1; id < pageIdLimit; id++) {
-            places[2 * id + 1] &= -1L << Integer.SIZE;
+            pageTable[2 * id + 1] &= -1L << Integer.SIZE;
         }
         forgetPointers();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
@@ -270,8 +270,8 @@ public final class StateStore implements Persistent, AutoCloseable {
     void unmapPage(int id) {
         Page page = mappedPage(id);
         pages[id] = null;
-        views[id].showNothing();
-        places[2 * id + 1] = 0;
+        views[id].detach();
+        pageTable[2 * id + 1] = 0;
         freePageIds.pushInt(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             snapshot.adopt(page);
@@ -285,7 +285,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /** Registers a table, to be told when its pointers go stale. */
-    public void list(PointerCache table) {
+    public void register(PointerCache table) {
         table.previousInStore = null;
         table.nextInStore = tables;
         if (tables != null) {
@@ -294,7 +294,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         tables = table;
     }
 
-    public void unlist(PointerCache table) {
+    public void unregister(PointerCache table) {
         if (table.previousInStore == null) {
             tables = table.nextInStore;
         } else {
@@ -313,9 +313,9 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     private void install(int id, Page page) {
         pages[id] = page;
-        views[id].show(page.buffer);
-        places[2 * id] = page.buffer.addressOffset();
-        places[2 * id + 1] = (long) page.buffer.capacity() << Integer.SIZE | page.buffer.capacity();
+        views[id].attach(page.buffer);
+        pageTable[2 * id] = page.buffer.addressOffset();
+        pageTable[2 * id + 1] = (long) page.buffer.capacity() << Integer.SIZE | page.buffer.capacity();
     }
 
     private void unmapAll() {
@@ -327,7 +327,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
-    private void thaw(int id) {
+    private void makeWritable(int id) {
         Page page = mappedPage(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             Page copy = takePage(page.roomBytes, true);
@@ -366,7 +366,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         if (pageIdLimit == pages.length) {
             pages = Arrays.copyOf(pages, 2 * pageIdLimit);
             views = Arrays.copyOf(views, 2 * pageIdLimit);
-            places = Arrays.copyOf(places, 4 * pageIdLimit);
+            pageTable = Arrays.copyOf(pageTable, 4 * pageIdLimit);
         }
         views[pageIdLimit] = new PageView();
         freePageIds.pushInt(pageIdLimit++);

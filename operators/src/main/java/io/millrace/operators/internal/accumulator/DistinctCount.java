@@ -40,7 +40,7 @@ public record DistinctCount(StateStore store, Column column, KeyBytes bytes, Nes
     @Override
     public boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
-            long copies = twinOf(address, from);
+            long copies = findOrInsertCopy(address, from);
             store.putLong(copies, store.getLong(copies) + store.getLong(from));
         }
         return true;

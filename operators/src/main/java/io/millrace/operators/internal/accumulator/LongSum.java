@@ -7,9 +7,9 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /** Sums BIGINTs. State: {@code | seen | sum |}. */
-public record LongSum(Column column, PresenceFlag seen, int sumAt) implements PresenceFlag.Asker {
-    public LongSum(Column column, PresenceFlag seen) {
-        this(column, seen, seen.ownBytes());
+public record LongSum(Column column, PresenceFlag presence, int sumAt) implements PresenceFlag.Holder {
+    public LongSum(Column column, PresenceFlag presence) {
+        this(column, presence, presence.ownBytes());
     }
 
     @Override
@@ -19,7 +19,7 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
 
     @Override
     public StateStruct struct(StateStore store) {
-        return seen.struct(store, "seen").word("sum", sumAt);
+        return presence.struct(store, "seen").word("sum", sumAt);
     }
 
     @Override
@@ -37,7 +37,9 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
             } catch (ArithmeticException overflow) {
                 return false;
             }
-            if (seen.isOwn() && before == 0) { // A sum other than 0 has already seen a value. The flag counts, so that undo can reverse it.
+            if (presence.isOwn()
+                    && before == 0) { // A sum other than 0 has already seen a value. The flag counts, so that undo can
+                // reverse it.
                 Memory.putLong(at, Memory.getLong(at) + 1);
             }
         }
@@ -48,7 +50,7 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
     public boolean mergeAt(long at, long from) {
         long before = Memory.getLong(at + sumAt);
         long value = Memory.getLong(from + sumAt);
-        if (seen.isOwn()) {
+        if (presence.isOwn()) {
             Memory.putLong(at, Memory.getLong(at) | Memory.getLong(from));
         }
         Memory.putLong(at + sumAt, before + value);
@@ -57,7 +59,7 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        if (seen.isSet(at)) {
+        if (presence.isSet(at)) {
             out.putSlot(target, Memory.getLong(at + sumAt));
         }
     }
@@ -71,7 +73,7 @@ public record LongSum(Column column, PresenceFlag seen, int sumAt) implements Pr
     public void undoAt(FlatRow row, long at) {
         if (row.has(column)) {
             Memory.putLong(at + sumAt, Memory.getLong(at + sumAt) - row.slot(column));
-            if (seen.isOwn() && Memory.getLong(at + sumAt) == 0) {
+            if (presence.isOwn() && Memory.getLong(at + sumAt) == 0) {
                 Memory.putLong(at, Memory.getLong(at) - 1);
             }
         }

@@ -14,17 +14,17 @@ import io.millrace.state.internal.StateStore;
  * @param isShort whether the difference of any two values fits a long
  */
 public record MinMax(
-        Column column, boolean isDouble, boolean isShort, int direction, PresenceFlag seen, int lowAt, int highAt)
-        implements PresenceFlag.Asker {
-    public MinMax(Column column, boolean greatest, PresenceFlag seen) {
+        Column column, boolean isDouble, boolean isShort, int direction, PresenceFlag presence, int lowAt, int highAt)
+        implements PresenceFlag.Holder {
+    public MinMax(Column column, boolean greatest, PresenceFlag presence) {
         this(
                 column,
                 column.is(FieldType.Kind.DOUBLE),
                 column.is(FieldType.Kind.DECIMAL) && !column.isWide(),
                 greatest ? 1 : -1,
-                seen,
-                seen.ownBytes(),
-                seen.ownBytes() + Long.BYTES);
+                presence,
+                presence.ownBytes(),
+                presence.ownBytes() + Long.BYTES);
     }
 
     @Override
@@ -34,7 +34,7 @@ public record MinMax(
 
     @Override
     public StateStruct struct(StateStore store) {
-        StateStruct struct = seen.struct(store, "seen").word("low", lowAt);
+        StateStruct struct = presence.struct(store, "seen").word("low", lowAt);
         return column.isWide() ? struct.word("high", highAt) : struct;
     }
 
@@ -53,7 +53,7 @@ public record MinMax(
 
     @Override
     public boolean mergeAt(long at, long from) {
-        if (seen.isSet(from)) {
+        if (presence.isSet(from)) {
             offer(high(from), Memory.getLong(from + lowAt), at);
         }
         return true;
@@ -61,7 +61,7 @@ public record MinMax(
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        if (seen.isSet(at)) {
+        if (presence.isSet(at)) {
             out.putDecimal(target, high(at), Memory.getLong(at + lowAt));
         }
     }
@@ -70,15 +70,15 @@ public record MinMax(
         if (!isDouble && !column.isWide()) {
             // Branch-free, since whether a value is a new extreme, or the first, is unpredictable.
             long kept = Memory.getLong(at + lowAt);
-            long replaces = (direction > 0 ? isLess(kept, low) : isLess(low, kept)) | seen.ifUnset(at);
+            long replaces = (direction > 0 ? isLess(kept, low) : isLess(low, kept)) | presence.ifUnset(at);
             Memory.putLong(at + lowAt, kept ^ ((kept ^ low) & replaces));
-        } else if (!seen.isSet(at) || compareWithKept(high, low, at) * direction > 0) {
+        } else if (!presence.isSet(at) || compareWithKept(high, low, at) * direction > 0) {
             Memory.putLong(at + lowAt, low);
             if (column.isWide()) {
                 Memory.putLong(at + highAt, high);
             }
         }
-        if (seen.isOwn()) {
+        if (presence.isOwn()) {
             Memory.putLong(at, 1);
         }
     }

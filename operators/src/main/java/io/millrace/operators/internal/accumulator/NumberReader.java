@@ -36,7 +36,7 @@ public final class NumberReader {
         }
         if (!text.parse(row, column)) {
             throw new BadRowException("'" + name + "' needs a number, but field '" + column.name() + "' holds "
-                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": " + mend(row));
+                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": " + fix(row));
         }
         parsed.putSlot(NUMBER, Double.doubleToRawLongBits(text.toDouble()));
     }
@@ -46,7 +46,7 @@ public final class NumberReader {
         return parsed;
     }
 
-    private String mend(FlatRow row) {
+    private String fix(FlatRow row) {
         return new TimestampText().parse(row, column) == TimestampText.INVALID
                 ? "give it a numeric field, or filter such rows out first"
                 : "declare the field as TIMESTAMP";

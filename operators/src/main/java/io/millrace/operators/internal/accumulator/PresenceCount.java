@@ -32,7 +32,7 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
         int count = all.indexOf(new Count(null));
         int firstColumn = Long.SIZE;
         for (Accumulator each : all) {
-            if (each instanceof PresenceFlag.Asker asker && asker.canShare()) {
+            if (each instanceof PresenceFlag.Holder asker && asker.canShare()) {
                 firstColumn = Math.min(firstColumn, asker.column().index());
             }
         }
@@ -48,7 +48,7 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
         for (Accumulator each : all) {
             long bit = bitOf(each, firstColumn);
             Accumulator placed =
-                    bit == 0 ? each : ((PresenceFlag.Asker) each).with(new PresenceFlag(toCountBytes, bit, false));
+                    bit == 0 ? each : ((PresenceFlag.Holder) each).with(new PresenceFlag(toCountBytes, bit, false));
             packed.add(placed);
             marks |= bit;
             toCountBytes -= placed.sizeBytes();
@@ -90,7 +90,7 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
 
     /** The accumulator's presence bit, or 0 if it keeps its own word. */
     private static long bitOf(Accumulator accumulator, int firstColumn) {
-        if (!(accumulator instanceof PresenceFlag.Asker asker) || !asker.canShare()) {
+        if (!(accumulator instanceof PresenceFlag.Holder asker) || !asker.canShare()) {
             return 0;
         }
         int index = asker.column().index();

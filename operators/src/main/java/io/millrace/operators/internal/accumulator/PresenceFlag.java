@@ -16,7 +16,7 @@ public record PresenceFlag(int offset, long mask, boolean isOwn) {
     public static final PresenceFlag OWN = new PresenceFlag(0, -1, true);
 
     /** An accumulator whose first word is only a presence flag, and so can be replaced by a shared bit. */
-    interface Asker extends Accumulator.Pure {
+    interface Holder extends Accumulator.Pure {
         Column column();
 
         /** False if it needs its first word for more than the flag, as a mean does for its count. */

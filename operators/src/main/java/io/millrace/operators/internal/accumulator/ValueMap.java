@@ -36,7 +36,7 @@ public interface ValueMap extends Accumulator {
     }
 
     /** Finds or adds, in the state at {@code address}, the value that {@code entry} of another state holds. */
-    default long twinOf(long address, long entry) {
+    default long findOrInsertCopy(long address, long entry) {
         long key = values().keyAddress(entry);
         return values().findOrInsert(
                         address, store().read(key).bytes(), StateStore.offset(key), values().keyLength(entry));

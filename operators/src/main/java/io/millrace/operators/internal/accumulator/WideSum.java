@@ -10,10 +10,10 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 
 /** Sums DECIMALs or BIGINTs in 128 bits, for their sum or their mean. State: {@code | count | low | high |}. */
-public record WideSum(Column column, boolean mean, PresenceFlag seen, int lowAt, int highAt)
-        implements PresenceFlag.Asker {
-    public WideSum(Column column, boolean mean, PresenceFlag seen) {
-        this(column, mean, seen, seen.ownBytes(), seen.ownBytes() + Long.BYTES);
+public record WideSum(Column column, boolean mean, PresenceFlag presence, int lowAt, int highAt)
+        implements PresenceFlag.Holder {
+    public WideSum(Column column, boolean mean, PresenceFlag presence) {
+        this(column, mean, presence, presence.ownBytes(), presence.ownBytes() + Long.BYTES);
     }
 
     @Override
@@ -28,7 +28,7 @@ public record WideSum(Column column, boolean mean, PresenceFlag seen, int lowAt,
 
     @Override
     public StateStruct struct(StateStore store) {
-        return seen.struct(store, "count").word("low", lowAt).word("high", highAt);
+        return presence.struct(store, "count").word("low", lowAt).word("high", highAt);
     }
 
     @Override
@@ -48,7 +48,7 @@ public record WideSum(Column column, boolean mean, PresenceFlag seen, int lowAt,
 
     @Override
     public void writeAt(long at, FlatRow out, Column target) {
-        if (!seen.isSet(at)) {
+        if (!presence.isSet(at)) {
             return;
         }
         long high = Memory.getLong(at + highAt);
@@ -86,7 +86,7 @@ public record WideSum(Column column, boolean mean, PresenceFlag seen, int lowAt,
         if (sumHigh != sumLow >> 63 && !Int128.hasAtMostDigits(sumHigh, sumLow, FieldType.MAX_PRECISION)) {
             return false;
         }
-        if (seen.isOwn()) {
+        if (presence.isOwn()) {
             Memory.putLong(at, Memory.getLong(at) + count);
         }
         Memory.putLong(at + lowAt, sumLow);

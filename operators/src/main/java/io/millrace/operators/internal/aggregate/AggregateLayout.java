@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param runsUserCode whether even a group's first row can be refused
  */
 public record AggregateLayout(
-        List<Place> places,
+        List<PartLayout> parts,
         int sizeBytes,
         boolean isPure,
         boolean ownsBlocks,
@@ -32,27 +32,27 @@ public record AggregateLayout(
      *
      * @param pure the accumulator, if it can be a constant; null if each job has its own
      */
-    record Place(String name, int offset, Accumulator.@Nullable Pure pure) {}
+    record PartLayout(String name, int offset, Accumulator.@Nullable Pure pure) {}
 
     /**
      * Implements {@code void method(Aggregator, FlatRow values, long timeNs, long pointer, long address)}, which adds a row to all
      * parts of a state, or throws and adds it to none.
      */
     public void implementAdd(Subclass subclass, String method) {
-        subclass.implement(method, forEachPlace((code, index, place) -> {
+        subclass.implement(method, forEachPart((code, index, part) -> {
             Value values = code.argument(1);
             Value pointer = code.argument(3);
             Value address = code.argument(4);
             Value accumulator = accumulator(code, index);
-            Value added = place.pure != null
-                    ? code.call(accumulator, "addAt", values, code.argument(2), code.plus(pointer, place.offset))
+            Value added = part.pure != null
+                    ? code.call(accumulator, "addAt", values, code.argument(2), code.plus(pointer, part.offset))
                     : code.call(
                             accumulator,
                             "add",
                             values,
                             code.argument(2),
                             page(code, "write", address),
-                            code.plus(address, place.offset));
+                            code.plus(address, part.offset));
             code.unless(
                     added,
                     () -> code.fail(
@@ -65,19 +65,19 @@ public record AggregateLayout(
      * their names, where those are NULL so far.
      */
     public void implementWrite(Subclass subclass, String method, Schema output) {
-        subclass.implement(method, forEachPlace((code, index, place) -> {
-            Value target = code.constant(Column.of(output.field(place.name)), Column.class);
+        subclass.implement(method, forEachPart((code, index, part) -> {
+            Value target = code.constant(Column.of(output.field(part.name)), Column.class);
             Value address = code.argument(2);
             Value out = code.argument(3);
             Value accumulator = accumulator(code, index);
             code.run(
-                    place.pure != null
-                            ? code.call(accumulator, "writeAt", code.plus(code.argument(1), place.offset), out, target)
+                    part.pure != null
+                            ? code.call(accumulator, "writeAt", code.plus(code.argument(1), part.offset), out, target)
                             : code.call(
                                     accumulator,
                                     "write",
                                     page(code, "read", address),
-                                    code.plus(address, place.offset),
+                                    code.plus(address, part.offset),
                                     out,
                                     target));
         }));
@@ -85,37 +85,37 @@ public record AggregateLayout(
 
     /** Implements {@code void method(Aggregator, long pointer, long target, long sourcePointer, long source)}. */
     void implementMerge(Subclass subclass, String method) {
-        subclass.implement(method, forEachPlace((code, index, place) -> {
+        subclass.implement(method, forEachPart((code, index, part) -> {
             Value accumulator = accumulator(code, index);
-            Value merged = place.pure != null
+            Value merged = part.pure != null
                     ? code.call(
                             accumulator,
                             "mergeAt",
-                            code.plus(code.argument(1), place.offset),
-                            code.plus(code.argument(3), place.offset))
+                            code.plus(code.argument(1), part.offset),
+                            code.plus(code.argument(3), part.offset))
                     : code.call(
                             accumulator,
                             "merge",
                             page(code, "write", code.argument(2)),
-                            code.plus(code.argument(2), place.offset),
+                            code.plus(code.argument(2), part.offset),
                             page(code, "read", code.argument(4)),
-                            code.plus(code.argument(4), place.offset));
+                            code.plus(code.argument(4), part.offset));
             code.unless(merged, () -> code.fail(code.call(code.argument(0), "overflow", code.number(index))));
         }));
     }
 
     private interface Statement {
-        void write(MethodCode code, int index, Place place);
+        void write(MethodCode code, int index, PartLayout part);
     }
 
-    private List<Consumer<MethodCode>> forEachPlace(Statement statement) {
-        return IntStream.range(0, places.size())
-                .<Consumer<MethodCode>>mapToObj(index -> code -> statement.write(code, index, places.get(index)))
+    private List<Consumer<MethodCode>> forEachPart(Statement statement) {
+        return IntStream.range(0, parts.size())
+                .<Consumer<MethodCode>>mapToObj(index -> code -> statement.write(code, index, parts.get(index)))
                 .toList();
     }
 
     private Value accumulator(MethodCode code, int index) {
-        Accumulator.Pure pure = places.get(index).pure;
+        Accumulator.Pure pure = parts.get(index).pure;
         return pure != null
                 ? code.constant(pure, Accumulator.Pure.class)
                 : code.call(code.argument(0), "accumulator", code.number(index));

@@ -62,7 +62,7 @@ public final class Aggregator implements Persistent {
             List<AggregateSpec> specs,
             Schema output,
             boolean partial) {
-        this(context, input, keys, specs, output, partial ? Computation.Home.PART : Computation.Home.BLOCK);
+        this(context, input, keys, specs, output, partial ? Computation.Storage.PARTIAL : Computation.Storage.BLOCK);
     }
 
     private Aggregator(
@@ -71,16 +71,16 @@ public final class Aggregator implements Persistent {
             List<Column> keys,
             List<AggregateSpec> specs,
             Schema output,
-            Computation.Home home) {
-        boolean isCrowded = home == Computation.Home.SLOT && specs.size() > MAX_WITH_ROWS_IN_PLACE;
+            Computation.Storage storage) {
+        boolean hasManyAggregates = storage == Computation.Storage.SLOT && specs.size() > MAX_WITH_ROWS_IN_PLACE;
         this.store = context.store();
         this.keys = keys;
         List<Accumulator> accumulators = specs.stream()
                 .map(spec -> spec.computation()
                         .accumulator(new Computation.Site(
-                                context, input, spec.name(), isCrowded ? Computation.Home.BLOCK : home)))
+                                context, input, spec.name(), hasManyAggregates ? Computation.Storage.BLOCK : storage)))
                 .toList();
-        if (home == Computation.Home.SLOT && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
+        if (storage == Computation.Storage.SLOT && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
             accumulators = PresenceCount.pack(accumulators);
         }
         List<Part> all = new ArrayList<>();
@@ -111,7 +111,7 @@ public final class Aggregator implements Persistent {
         grows = all.stream().anyMatch(Part::grows);
         layout = new AggregateLayout(
                 all.stream()
-                        .map(part -> new AggregateLayout.Place(
+                        .map(part -> new AggregateLayout.PartLayout(
                                 part.spec.name(),
                                 part.offset,
                                 part.accumulator instanceof Accumulator.Pure pure ? pure : null))
@@ -121,13 +121,18 @@ public final class Aggregator implements Persistent {
                 partsWithBlocks.length > 0,
                 textArguments.length > 0,
                 all.stream().anyMatch(part -> part.accumulator instanceof UserState));
-        code = home == Computation.Home.SLOT ? null : CompiledAggregates.of(context.compiler(), layout, output);
+        code = storage == Computation.Storage.SLOT ? null : CompiledAggregates.of(context.compiler(), layout, output);
     }
 
     /** Creates the aggregator of an {@link AggregatingStep}, which adds rows and writes results itself. */
     public static Aggregator inSlots(OperatorContext context, Grouping grouping, Schema output) {
         return new Aggregator(
-                context, grouping.input(), grouping.keyColumns(), grouping.aggregates(), output, Computation.Home.SLOT);
+                context,
+                grouping.input(),
+                grouping.keyColumns(),
+                grouping.aggregates(),
+                output,
+                Computation.Storage.SLOT);
     }
 
     public AggregateLayout layout() {
@@ -159,7 +164,7 @@ public final class Aggregator implements Persistent {
     }
 
     /** The accumulator that reduces a window's rows when it fires, or null. */
-    public @Nullable DeferredReduce folded() {
+    public @Nullable DeferredReduce deferredReduce() {
         return parts.length > 0 && parts[parts.length - 1].accumulator instanceof DeferredReduce rows ? rows : null;
     }
 

@@ -24,9 +24,9 @@ public interface Computation {
     }
 
     /** How much of a result a state covers, and where it is stored. */
-    enum Home {
+    enum Storage {
         /** The state covers part of a result, and will be merged. */
-        PART,
+        PARTIAL,
         /** The state covers a whole result, and is stored outside any key table slot. */
         BLOCK,
         /** The state covers a whole result, and is stored in its key's slot. A small state row is kept there too. */
@@ -38,7 +38,7 @@ public interface Computation {
      *
      * @param name the result's name
      */
-    record Site(OperatorContext context, Schema input, String name, Home home) {
+    record Site(OperatorContext context, Schema input, String name, Storage storage) {
         StateStore store() {
             return context.store();
         }

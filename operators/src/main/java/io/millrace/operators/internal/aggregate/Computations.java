@@ -111,7 +111,7 @@ public final class Computations {
             return switch (function) {
                 case COUNT -> new Count(column);
                 case SUM ->
-                    column.is(FieldType.Kind.BIGINT) && site.home() != Home.PART
+                    column.is(FieldType.Kind.BIGINT) && site.storage() != Storage.PARTIAL
                             ? new LongSum(column, PresenceFlag.OWN)
                             : sum(column, false);
                 case AVG -> sum(column, true);
@@ -261,7 +261,7 @@ public final class Computations {
     }
 
     /** The distinct values of a JSON field, by event time and then by arrival. */
-    public record Different(String field) implements Computation {
+    public record DistinctValues(String field) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
             output.json(name);
@@ -289,7 +289,7 @@ public final class Computations {
     }
 
     /** The first or the last value of the rows in which a BOOLEAN field is true. */
-    public record EdgeWhere(AggregateFunction function, String field, String condition) implements Computation {
+    public record FirstLastWhere(AggregateFunction function, String field, String condition) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
             output.field(name, input.field(field).type());

@@ -86,7 +86,7 @@ final class DistinctList implements ValueMap {
     @Override
     public boolean merge(PageView page, long address, PageView otherPage, long other) {
         for (long from = values.first(other); from != StateStore.NONE; from = values.next(from)) {
-            long entry = twinOf(address, from);
+            long entry = findOrInsertCopy(address, from);
             count(entry, store.getLong(from), store.getLong(from + TIME), store.getLong(from + NUMBER));
         }
         return true;

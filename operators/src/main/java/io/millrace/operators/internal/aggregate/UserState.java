@@ -29,7 +29,7 @@ abstract class UserState implements Accumulator {
     UserState(Computation.Site site, Schema schema) {
         this.name = site.name();
         this.view = FlatRow.view(site.context().stored(schema));
-        this.cells = site.home() == Computation.Home.SLOT
+        this.cells = site.storage() == Computation.Storage.SLOT
                 ? OptionalRows.of(site.store(), view.schema(), 1)
                 : OptionalRows.apart(site.store());
         this.sizeBytes = cells.cellBytes();

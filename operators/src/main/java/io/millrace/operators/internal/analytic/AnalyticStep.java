@@ -25,7 +25,7 @@ import io.millrace.state.internal.map.KeyTable;
 abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     // Outcomes of answer(): the key has no state left, or it has some.
     static final int EMPTY = 0;
-    static final int REMEMBERS = 1;
+    static final int HAS_STATE = 1;
 
     /** The outcome for a row that is too late to answer. It has changed no state. */
     static final int LATE = 2;
@@ -77,7 +77,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     abstract int answer(FlatRow row, long timeNs, long key);
 
     /** Receives each watermark. */
-    abstract void reach(long watermarkNs, long silenceNs);
+    abstract void onTimeReached(long watermarkNs, long silenceNs);
 
     /** Resets a key's value to empty. */
     abstract void forget(long address);
@@ -120,7 +120,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
             outcome = answer(row, timeNs, key);
             if (outcome == EMPTY) {
                 expiry.remove(table.addressAt(key));
-            } else if (outcome == REMEMBERS && frame().expires()) {
+            } else if (outcome == HAS_STATE && frame().expires()) {
                 expiry.use(table.addressAt(key), timeNs);
             }
         } catch (Throwable cause) {
@@ -139,7 +139,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        reach(watermarkNs, silenceNs);
+        onTimeReached(watermarkNs, silenceNs);
         if (frame().expires()) {
             expiry.onWatermark(watermarkNs, silenceNs);
         }

@@ -65,45 +65,45 @@ public abstract class LagOperator extends AnalyticStep {
      * @param constant the lag, if it can be a constant; null if each job has its own
      * @param ordered its fast path for in-order rows, if the step is by time and all its lags have one
      */
-    record Place(
+    record LagLayout(
             LagSpec.Field field,
             @Nullable ShortLag constant,
             @Nullable OrderedLag ordered,
             Column target) {}
 
-    record Shape(Frame frame, List<Place> places, boolean projects, boolean isInSlot, boolean isTimed)
+    record Shape(Frame frame, List<LagLayout> layouts, boolean projects, boolean isInSlot, boolean isTimed)
             implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
             frame.writeMethods(subclass, isInSlot);
             List<Consumer<MethodCode>> writes = new ArrayList<>();
             List<Consumer<MethodCode>> adds = new ArrayList<>();
-            for (int i = 0; i < places.size(); i++) {
+            for (int i = 0; i < layouts.size(); i++) {
                 int index = i;
-                LagSpec.Field field = places.get(i).field;
-                writes.add(code -> code.run(call(code, index, "write", places.get(index).target)));
+                LagSpec.Field field = layouts.get(i).field;
+                writes.add(code -> code.run(call(code, index, "write", layouts.get(index).target)));
                 adds.add(code -> code.when(
                         code.call(code.constant(field, LagSpec.Field.class), "remembers", code.argument(3)),
                         () -> code.run(call(code, index, "add", field.value()))));
             }
             subclass.implement("writeAll", writes);
             subclass.implement("addAll", adds);
-            subclass.implement("isUsual", code -> {
-                for (Place place : places) {
-                    if (place.ordered != null) {
-                        Value lag = code.constant(place.ordered, OrderedLag.class);
+            subclass.implement("canTakeFastPath", code -> {
+                for (LagLayout layout : layouts) {
+                    if (layout.ordered != null) {
+                        Value lag = code.constant(layout.ordered, OrderedLag.class);
                         code.unless(
-                                code.call(lag, "isUsual", code.argument(0), code.argument(1)),
+                                code.call(lag, "canTakeFastPath", code.argument(0), code.argument(1)),
                                 () -> code.result(code.number(0)));
                     }
                 }
-                code.result(code.number(places.get(0).ordered == null ? 0 : 1));
+                code.result(code.number(layouts.get(0).ordered == null ? 0 : 1));
             });
         }
 
         private Value call(MethodCode code, int index, String method, Column column) {
-            ShortLag constant = places.get(index).constant;
-            OrderedLag ordered = places.get(index).ordered;
+            ShortLag constant = layouts.get(index).constant;
+            OrderedLag ordered = layouts.get(index).ordered;
             if (ordered != null) {
                 return code.call(
                         code.constant(ordered, OrderedLag.class),
@@ -139,10 +139,10 @@ public abstract class LagOperator extends AnalyticStep {
 
     public static Operator of(OperatorContext context, LagSpec spec, Edge next) {
         List<Lag> lags = new ArrayList<>();
-        List<Place> places = new ArrayList<>();
+        List<LagLayout> layouts = new ArrayList<>();
         Column[] targets = Column.allOf(spec.output());
         LagTime time = new LagTime(spec.latenessNs(), spec.statesLateness());
-        boolean hasUsualRows = spec.isByTime()
+        boolean hasFastPath = spec.isByTime()
                 && spec.fields().size() <= ShortLag.MAX_LAGS
                 && spec.fields().stream().noneMatch(field -> field.value().isVariable());
         int offset = 0;
@@ -157,8 +157,8 @@ public abstract class LagOperator extends AnalyticStep {
             Lag lag = spec.isByTime()
                     ? new TimedLag(context.store(), offset, field.rows(), value, time)
                     : inSlot == null ? new LongLag(context.store(), offset, field.rows(), kept) : inSlot;
-            OrderedLag ordered = hasUsualRows ? new OrderedLag(offset, field.rows(), value) : null;
-            places.add(new Place(
+            OrderedLag ordered = hasFastPath ? new OrderedLag(offset, field.rows(), value) : null;
+            layouts.add(new LagLayout(
                     field,
                     inSlot,
                     ordered,
@@ -168,7 +168,7 @@ public abstract class LagOperator extends AnalyticStep {
         }
         Shape shape = new Shape(
                 Frame.of(spec, offset),
-                places,
+                layouts,
                 spec.arguments() != null,
                 lags.stream().allMatch(Lag::isInSlot),
                 spec.isByTime());
@@ -181,7 +181,7 @@ public abstract class LagOperator extends AnalyticStep {
 
     abstract void writeAll(Lags own, long key, long address, FlatRow wider);
 
-    abstract boolean isUsual(Lags own, long key);
+    abstract boolean canTakeFastPath(Lags own, long key);
 
     abstract void addAll(Lags own, long key, long address, FlatRow values);
 
@@ -199,7 +199,7 @@ public abstract class LagOperator extends AnalyticStep {
             if (context.isAwaited()) {
                 time.wasAwaited = true;
             }
-            if (!isUsual(lags, key)) {
+            if (!canTakeFastPath(lags, key)) {
                 return answerByTime(values, key);
             }
         }
@@ -207,7 +207,7 @@ public abstract class LagOperator extends AnalyticStep {
         writeAll(lags, key, address, out);
         addAll(lags, key, address, values);
         // Each lag's first word is 0 only while it is empty.
-        return Memory.getLong(key) != 0 || remembersAny(key) ? REMEMBERS : EMPTY;
+        return Memory.getLong(key) != 0 || hasState(key) ? HAS_STATE : EMPTY;
     }
 
     @PerStep(inlined = false)
@@ -215,7 +215,7 @@ public abstract class LagOperator extends AnalyticStep {
         long address = table.addressAt(key);
         time.isLate = false;
         for (int i = 0; i < lags.all.length; i++) {
-            lags.at(i).write(store, key, address, out, shape().places().get(i).target());
+            lags.at(i).write(store, key, address, out, shape().layouts().get(i).target());
         }
         if (time.isLate) {
             return LATE;
@@ -225,12 +225,12 @@ public abstract class LagOperator extends AnalyticStep {
                 lags.at(i).add(store, key, address, values, fields.get(i).value());
             }
         }
-        return remembersAny(key) ? REMEMBERS : EMPTY;
+        return hasState(key) ? HAS_STATE : EMPTY;
     }
 
     @PerStep
     @Override
-    void reach(long watermarkNs, long silenceNs) {
+    void onTimeReached(long watermarkNs, long silenceNs) {
         if (shape().isTimed()) {
             time.reachedNs = Operator.reachedNs(time.reachedNs, watermarkNs, silenceNs);
         }
@@ -277,7 +277,7 @@ public abstract class LagOperator extends AnalyticStep {
         return states;
     }
 
-    private boolean remembersAny(long key) {
+    private boolean hasState(long key) {
         for (Lag lag : lags.all) {
             if (!lag.isEmpty(key)) {
                 return true;

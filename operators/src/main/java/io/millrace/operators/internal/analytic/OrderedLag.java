@@ -40,7 +40,7 @@ public record OrderedLag(int offset, int rows, Column kept) {
     }
 
     /** Whether the current row can take the fast path, through {@link #write} and {@link #add}. */
-    public boolean isUsual(LagOperator.Lags own, long key) {
+    public boolean canTakeFastPath(LagOperator.Lags own, long key) {
         LagTime time = own.time;
         long root = key + offset;
         int size = Deques.sizeAt(root);

@@ -112,11 +112,11 @@ public abstract class RecurrenceOperator extends AnalyticStep {
         combiner.combine(row, OptionalRows.isSet(key) ? cells.read(key, address, view) : first, scratch.clear());
         addResults(scratch, out);
         cells.put(key, address, scratch);
-        return REMEMBERS;
+        return HAS_STATE;
     }
 
     @Override
-    final void reach(long watermarkNs, long silenceNs) {}
+    final void onTimeReached(long watermarkNs, long silenceNs) {}
 
     @Override
     final void forget(long address) {

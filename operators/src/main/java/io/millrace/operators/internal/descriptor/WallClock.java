@@ -57,14 +57,14 @@ final class WallClock {
 
     long wallNs(long timeNs) {
         int found = Arrays.binarySearch(beginsNs, timeNs);
-        int stretch = found >= 0 ? found : -found - 2;
-        return Math.max(reachedNs[stretch], timeNs + offsetsNs[stretch]);
+        int period = found >= 0 ? found : -found - 2;
+        return Math.max(reachedNs[period], timeNs + offsetsNs[period]);
     }
 
     /** The first instant at which the wall time is this or later. */
     long timeNs(long wallNs) {
         int found = Arrays.binarySearch(reachedNs, wallNs);
-        int stretch = found >= 0 ? found - 1 : -found - 2;
-        return Math.max(beginsNs[stretch], wallNs - offsetsNs[stretch]);
+        int period = found >= 0 ? found - 1 : -found - 2;
+        return Math.max(beginsNs[period], wallNs - offsetsNs[period]);
     }
 }

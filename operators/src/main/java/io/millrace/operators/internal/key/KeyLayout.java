@@ -146,7 +146,7 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
                 switch (access) {
                     case READ -> code.call(table, "segmentToRead", hash);
                     case INSERT -> code.call(table, "segmentToWrite", hash);
-                    default -> code.call(table, "segmentAtHand", hash, code.number(access == Access.HIT ? 0 : 1));
+                    default -> code.call(table, "cachedSegment", hash, code.number(access == Access.HIT ? 0 : 1));
                 });
         code.unless(segment, whenAbsent);
         Value slotBytes = code.number(KeyTable.slotBytes(words, valueBytes));

@@ -64,8 +64,8 @@ final class KeyTimers {
      * Commits or discards the call's changes. A new timer gets this order, and comes due no earlier than {@code
      * earliestNs}.
      */
-    void settle(boolean keeps, long key, long order, long earliestNs) {
-        for (int i = 0; keeps && i < changes.size(); i += 2) {
+    void finish(boolean commit, long key, long order, long earliestNs) {
+        for (int i = 0; commit && i < changes.size(); i += 2) {
             time.putLong(0, changes.getLong(i + 1));
             long entry = byTime.find(key + offset, time, 0, Long.BYTES);
             if (changes.getLong(i) == SET && entry == StateStore.NONE) {

@@ -71,16 +71,16 @@ final class ListSlot extends StateSlot implements ListState {
     }
 
     @Override
-    void settle(boolean keeps) {
-        for (; keeps && removed > 0 && !isEmpty(); removed--) {
+    void finish(boolean commit) {
+        for (; commit && removed > 0 && !isEmpty(); removed--) {
             cells.release(lists.at(root(), 0));
             lists.removeFirst(root());
         }
-        for (int i = removed; keeps && i < added.size(); i++) {
+        for (int i = removed; commit && i < added.size(); i++) {
             cells.put(lists.addLast(root()), added.get(i));
         }
         added.clear();
-        takeRowsBack();
+        returnRows();
         removed = 0;
     }
 

@@ -125,14 +125,14 @@ final class MapSlot extends StateSlot implements MapState {
     }
 
     @Override
-    void settle(boolean keeps) {
+    void finish(boolean commit) {
         for (int i = 0; i < changes.size(); i++) {
             long entry = changedEntries.getLong(i);
             FlatRow value = changes.get(i);
             store.putLong(entry + CHANGE, 0);
-            if (keeps && value != null) {
+            if (commit && value != null) {
                 cells.put(entry, value);
-            } else if (keeps || !Blobs.isSet(store, entry)) {
+            } else if (commit || !Blobs.isSet(store, entry)) {
                 cells.release(entry);
                 maps.removeAt(root(), entry);
             }
@@ -140,7 +140,7 @@ final class MapSlot extends StateSlot implements MapState {
         changedEntries.clear();
         changes.clear();
         keyRows.takeAllBack();
-        takeRowsBack();
+        returnRows();
         absent = 0;
     }
 

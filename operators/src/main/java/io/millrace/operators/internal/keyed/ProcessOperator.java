@@ -244,7 +244,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
             } else {
                 function.onClockTimer(call, results);
             }
-            settle(true, resultTimeNs);
+            finish(true, resultTimeNs);
         } catch (Throwable cause) {
             fail(row == null ? call.key() : row, resultTimeNs, cause);
             return;
@@ -259,27 +259,27 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     }
 
     @PerStep
-    void settle(boolean keeps, long timeNs) {
+    void finish(boolean commit, long timeNs) {
         long key = call.key;
         boolean holdsState = false;
         for (int i = 0; i < shape().states(); i++) {
             StateSlot slot = slots[i];
-            slot.settle(keeps);
+            slot.finish(commit);
             holdsState |= !slot.isEmpty();
             slot.end();
         }
         if (call.changesTimers) {
-            timers.settle(keeps, key, call.order, NO_TIME);
+            timers.finish(commit, key, call.order, NO_TIME);
             // Deferring a new clock timer to the next tick keeps the two kinds from setting each other for ever.
-            clockTimers.settle(
-                    keeps, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
+            clockTimers.finish(
+                    commit, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
         }
-        if (!keeps && expiry.revive(key)) {
+        if (!commit && expiry.revive(key)) {
             return;
         }
         if (!holdsState && timers.isEmpty(key) && clockTimers.isEmpty(key)) {
             expiry.remove(key);
-        } else if (keeps) {
+        } else if (commit) {
             Memory.putLong(call.pointer + shape().statesBytes(), timeNs);
             if (shape().expires()) {
                 expiry.use(key, timeNs);
@@ -287,11 +287,11 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         }
     }
 
-    private void fail(FlatRow blamed, long timeNs, Throwable cause) {
+    private void fail(FlatRow badRow, long timeNs, Throwable cause) {
         if (!(cause instanceof StateLimitException)) {
-            settle(false, timeNs);
+            finish(false, timeNs);
         }
-        context.reject(blamed, cause);
+        context.reject(badRow, cause);
     }
 
     /**
@@ -333,7 +333,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         for (StateSlot slot : slots) {
             slot.begin(key, pointerTo(key));
             slot.clear();
-            slot.settle(true);
+            slot.finish(true);
             slot.end();
         }
         return timers.isEmpty(key) && clockTimers.isEmpty(key);

@@ -159,7 +159,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     public final KeyedValues keyedValues() {
         StateStruct struct = new StateStruct(store)
                 .field("aggregates", 0, aggregator.struct())
-                .derived(StateValues.RESULTS, this::shown);
+                .derived(StateValues.RESULTS, this::currentResult);
         return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
     }
 
@@ -197,7 +197,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         }
     }
 
-    private List<FlatRow> shown(long address) {
+    private List<FlatRow> currentResult(long address) {
         FlatRow result = context.newRow(groups().output());
         writeKey(table, pointerTo(address), result);
         write(aggregator, pointerTo(address), address, result);

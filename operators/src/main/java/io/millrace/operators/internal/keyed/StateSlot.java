@@ -42,7 +42,7 @@ abstract class StateSlot {
     abstract int sizeBytes();
 
     /** Commits the call's changes, or discards them. */
-    abstract void settle(boolean keeps);
+    abstract void finish(boolean commit);
 
     abstract boolean isEmpty();
 
@@ -60,7 +60,7 @@ abstract class StateSlot {
     }
 
     /** Returns the rows that the call borrowed to their pools. {@link #finish} calls it last. */
-    final void takeRowsBack() {
+    final void returnRows() {
         views.takeAllBack();
         writers.takeAllBack();
     }

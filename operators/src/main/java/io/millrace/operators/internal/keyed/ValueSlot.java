@@ -85,14 +85,14 @@ final class ValueSlot extends StateSlot implements ValueState {
     }
 
     @Override
-    void settle(boolean keeps) {
-        if (keeps && holdsRow) {
+    void finish(boolean commit) {
+        if (commit && holdsRow) {
             cells.put(pointer, root(), pending());
-        } else if (keeps && changed) {
+        } else if (commit && changed) {
             cells.clear(root());
         }
         if (writes > 1) {
-            takeRowsBack();
+            returnRows();
         }
         writes = 0;
         changed = false;

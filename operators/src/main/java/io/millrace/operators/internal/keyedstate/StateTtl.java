@@ -25,7 +25,7 @@ public final class StateTtl implements Persistent {
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
     /** A last use that is ahead of a later row by the time to live plus this much is taken for a wrong timestamp. */
-    private static final long WILD_NS = TimeUnit.DAYS.toNanos(1);
+    private static final long MAX_SKEW_NS = TimeUnit.DAYS.toNanos(1);
 
     private final OperatorContext context;
     private final StateStore store;
@@ -35,7 +35,7 @@ public final class StateTtl implements Persistent {
     private final int lastUseOffset;
     private final int timerOffset;
     private final Owner owner;
-    private final int mortalBytes;
+    private final int expiringBytes;
 
     /** Holds an expired value until the row that expired it has been accepted, so that a bad row can restore it. */
     private final long aside;
@@ -58,7 +58,7 @@ public final class StateTtl implements Persistent {
         this.context = context;
         this.store = keys.store();
         this.keys = keys;
-        this.mortalBytes = ownBytes - keptBytes;
+        this.expiringBytes = ownBytes - keptBytes;
         this.aside = ttlNs == FOREVER_NS ? StateStore.NONE : store.allocate(ownBytes);
         this.ttlNs = ttlNs;
         this.owner = owner;
@@ -80,8 +80,8 @@ public final class StateTtl implements Persistent {
         if (hasTimer(key)
                 && Math.max(timeNs, reachedNs) > lastAliveNs(key)
                 && (reachedNs > lastAliveNs(key) || !context.isEarly())) {
-            store.copy(key, aside, mortalBytes);
-            store.zero(key, mortalBytes);
+            store.copy(key, aside, expiringBytes);
+            store.zero(key, expiringBytes);
             holdsAside = true;
         }
     }
@@ -93,8 +93,8 @@ public final class StateTtl implements Persistent {
         }
         holdsAside = false;
         owner.forget(key);
-        store.copy(aside, key, mortalBytes);
-        store.zero(aside, mortalBytes);
+        store.copy(aside, key, expiringBytes);
+        store.zero(aside, expiringBytes);
         return true;
     }
 
@@ -109,7 +109,8 @@ public final class StateTtl implements Persistent {
     /** Restarts the key's time to live from this time. */
     public void use(long key, long timeNs) {
         if (dropAside()
-                || (hasTimer(key) && store.getLong(key + lastUseOffset) > Durations.plus(timeNs, ttlNs + WILD_NS))) {
+                || (hasTimer(key)
+                        && store.getLong(key + lastUseOffset) > Durations.plus(timeNs, ttlNs + MAX_SKEW_NS))) {
             cancelTimer(key);
         }
         if (hasTimer(key)) {
@@ -188,7 +189,7 @@ public final class StateTtl implements Persistent {
         }
         holdsAside = false;
         owner.forget(aside);
-        store.zero(aside, mortalBytes);
+        store.zero(aside, expiringBytes);
         return true;
     }
 

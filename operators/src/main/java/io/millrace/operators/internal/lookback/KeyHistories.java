@@ -131,7 +131,7 @@ final class KeyHistories {
             }
             log.remove(position);
             if (!expiry.revive(log.key()) && log.first() == log.end()) {
-                forgetNotes();
+                forgetCaches();
                 expiry.remove(log.key());
             }
         }
@@ -194,12 +194,12 @@ final class KeyHistories {
 
     private boolean forget(long key) {
         log.pointAt(key);
-        forgetNotes();
+        forgetCaches();
         log.dropBefore(log.end());
         return true;
     }
 
-    private void forgetNotes() {
+    private void forgetCaches() {
         for (RangeAggregator each : aggregators) {
             each.forget();
         }

@@ -32,15 +32,15 @@ final class MovingBags extends RangeAggregator {
     @Override
     void write(long from, long to, FlatRow out) {
         if (from >= to() || to <= from()) {
-            aggregator.clear(notes() + STATE);
+            aggregator.clear(cache() + STATE);
             cover(from, from);
         }
-        addAll(from, from(), notes() + STATE);
-        addAll(to(), to, notes() + STATE);
+        addAll(from, from(), cache() + STATE);
+        addAll(to(), to, cache() + STATE);
         removeAll(from(), from);
         removeAll(to, to());
         cover(from, to);
-        aggregator.write(notes() + STATE, out);
+        aggregator.write(cache() + STATE, out);
     }
 
     @Override
@@ -48,7 +48,7 @@ final class MovingBags extends RangeAggregator {
         if (position <= from()) {
             cover(from() + 1, to() + 1);
         } else if (position < to()) {
-            add(position, notes() + STATE);
+            add(position, cache() + STATE);
             cover(from(), to() + 1);
         }
     }
@@ -73,7 +73,7 @@ final class MovingBags extends RangeAggregator {
 
     @Override
     void forget() {
-        aggregator.clear(notes() + STATE);
+        aggregator.clear(cache() + STATE);
         cover(0, 0);
     }
 
@@ -89,24 +89,24 @@ final class MovingBags extends RangeAggregator {
         for (long position = from; position < to; position++) {
             FlatRow row = log.row(position);
             aggregator.prepare(row);
-            aggregator.remove(notes() + STATE, row);
+            aggregator.remove(cache() + STATE, row);
         }
     }
 
     private void cover(long from, long to) {
-        store.putLong(notes(), from);
-        store.putLong(notes() + TO, to);
+        store.putLong(cache(), from);
+        store.putLong(cache() + TO, to);
     }
 
     private long from() {
-        return store.getLong(notes());
+        return store.getLong(cache());
     }
 
     private long to() {
-        return store.getLong(notes() + TO);
+        return store.getLong(cache() + TO);
     }
 
-    private long notes() {
+    private long cache() {
         return log.key() + offset;
     }
 }

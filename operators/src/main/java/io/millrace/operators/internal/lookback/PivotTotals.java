@@ -26,7 +26,7 @@ final class PivotTotals extends RangeAggregator {
 
     private static final int BEFORE = 8;
     private static final int AFTER = BEFORE + Deques.ROOT_BYTES;
-    private static final int NOTES_BYTES = AFTER + Deques.ROOT_BYTES;
+    private static final int CACHE_BYTES = AFTER + Deques.ROOT_BYTES;
 
     private final int offset;
     private final Deques stacks;
@@ -56,18 +56,18 @@ final class PivotTotals extends RangeAggregator {
             writeAfresh(from, to, out);
             return;
         }
-        long notes = notes();
-        if (notes == StateStore.NONE || store.getLong(notes) <= from || store.getLong(notes) >= to) {
+        long cache = cache();
+        if (cache == StateStore.NONE || store.getLong(cache) <= from || store.getLong(cache) >= to) {
             forget();
-            notes = newNotes(from + (to - from) / 2);
+            cache = newCache(from + (to - from) / 2);
         }
-        long pivot = store.getLong(notes);
+        long pivot = store.getLong(cache);
         try {
             int before = (int) (pivot - from) / stride;
             int after = (int) (to - pivot) / stride;
             addAll(from, pivot - (long) before * stride, scratch);
-            mergeTotal(notes + BEFORE, pivot, before, false);
-            mergeTotal(notes + AFTER, pivot, after, true);
+            mergeTotal(cache + BEFORE, pivot, before, false);
+            mergeTotal(cache + AFTER, pivot, after, true);
             addAll(pivot + (long) after * stride, to, scratch);
             aggregator.write(scratch, out);
         } finally {
@@ -87,11 +87,11 @@ final class PivotTotals extends RangeAggregator {
 
     @Override
     void forget() {
-        long notes = notes();
-        if (notes != StateStore.NONE) {
-            clear(notes + BEFORE);
-            clear(notes + AFTER);
-            store.free(notes);
+        long cache = cache();
+        if (cache != StateStore.NONE) {
+            clear(cache + BEFORE);
+            clear(cache + AFTER);
+            store.free(cache);
             store.putLong(log.key() + offset, StateStore.NONE);
         }
     }
@@ -100,32 +100,32 @@ final class PivotTotals extends RangeAggregator {
     @Override
     void declare(String span, StateStruct key) {
         StateCodec stack = StateCodecs.deque(stacks, aggregator.struct());
-        StateStruct notes = new StateStruct(store)
+        StateStruct cache = new StateStruct(store)
                 .word("pivot", 0)
                 .field("before", BEFORE, stack)
                 .field("after", AFTER, stack);
-        key.field("totals over " + span, offset, StateCodecs.pointer(store, NOTES_BYTES, notes));
+        key.field("totals over " + span, offset, StateCodecs.pointer(store, CACHE_BYTES, cache));
     }
 
-    private long newNotes(long pivot) {
-        long notes = store.allocate(NOTES_BYTES);
-        store.putLong(log.key() + offset, notes);
-        store.putLong(notes, pivot);
-        return notes;
+    private long newCache(long pivot) {
+        long cache = store.allocate(CACHE_BYTES);
+        store.putLong(log.key() + offset, cache);
+        store.putLong(cache, pivot);
+        return cache;
     }
 
     /** Drops the totals that inserting or removing a row at this position invalidates. */
     private void shift(long position, int rows) {
-        long notes = notes();
-        if (notes == StateStore.NONE) {
+        long cache = cache();
+        if (cache == StateStore.NONE) {
             return;
         }
-        long pivot = store.getLong(notes);
+        long pivot = store.getLong(cache);
         if (position >= pivot) {
-            truncate(notes + AFTER, (position - pivot) / stride);
+            truncate(cache + AFTER, (position - pivot) / stride);
         } else {
-            truncate(notes + BEFORE, (Math.min(pivot, pivot + rows) - position) / stride);
-            store.putLong(notes, pivot + rows);
+            truncate(cache + BEFORE, (Math.min(pivot, pivot + rows) - position) / stride);
+            store.putLong(cache, pivot + rows);
         }
     }
 
@@ -166,7 +166,7 @@ final class PivotTotals extends RangeAggregator {
         stacks.clear(stack);
     }
 
-    private long notes() {
+    private long cache() {
         return store.getLong(log.key() + offset);
     }
 }

@@ -46,7 +46,7 @@ final class GroupContents implements Persistent {
     private final long scratch;
 
     /** How an aggregate handles a row that is retracted. */
-    private enum Way {
+    private enum Retraction {
         /** The tree merges the remaining rows again. */
         MERGED,
         /** The row is removed from the aggregate's bag. */
@@ -54,7 +54,7 @@ final class GroupContents implements Persistent {
         /** Each result is recomputed from all the rows. */
         FOLDED;
 
-        static Way of(Computation computation) {
+        static Retraction of(Computation computation) {
             if (computation.footprint() == Computation.Footprint.BAG) {
                 return BAG;
             }
@@ -68,9 +68,9 @@ final class GroupContents implements Persistent {
     GroupContents(OperatorContext context, ReplacingSpec spec) {
         Grouping grouping = spec.grouping();
         this.store = context.store();
-        this.merged = aggregator(context, spec, Way.MERGED);
-        this.bags = aggregator(context, spec, Way.BAG);
-        this.folded = aggregator(context, spec, Way.FOLDED);
+        this.merged = aggregator(context, spec, Retraction.MERGED);
+        this.bags = aggregator(context, spec, Retraction.BAG);
+        this.folded = aggregator(context, spec, Retraction.FOLDED);
         this.tree = new TotalsTree(store, merged);
         this.entries =
                 new GroupEntries(context, tree, grouping.input(), grouping.arguments() == null ? null : spec.input());
@@ -266,11 +266,12 @@ final class GroupContents implements Persistent {
         return values;
     }
 
-    private static Aggregator aggregator(OperatorContext context, ReplacingSpec spec, Way way) {
+    private static Aggregator aggregator(OperatorContext context, ReplacingSpec spec, Retraction retraction) {
         Grouping grouping = spec.grouping();
         List<AggregateSpec> own = grouping.aggregates().stream()
-                .filter(aggregate -> Way.of(aggregate.computation()) == way)
+                .filter(aggregate -> Retraction.of(aggregate.computation()) == retraction)
                 .toList();
-        return new Aggregator(context, grouping.input(), grouping.keyColumns(), own, spec.output(), way == Way.MERGED);
+        return new Aggregator(
+                context, grouping.input(), grouping.keyColumns(), own, spec.output(), retraction == Retraction.MERGED);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GroupOutput {
     private final Operator next;
-    private final @Nullable Operator above;
+    private final @Nullable Operator downstream;
     private final ReplacingSpec.Front front;
     private final boolean isDistinct;
     private final boolean hasKeys;
@@ -27,7 +27,7 @@ final class GroupOutput {
 
     GroupOutput(OperatorContext context, ReplacingSpec spec, Operator next) {
         this.next = next;
-        this.above = context.changes();
+        this.downstream = context.changes();
         this.front = spec.front();
         this.isDistinct = spec.grouping().aggregates().isEmpty();
         this.hasKeys = !spec.grouping().keys().isEmpty();
@@ -40,20 +40,20 @@ final class GroupOutput {
     /** Writes the group's result, if it should have one. Expiry gives none, unless a downstream aggregate needs it. */
     void write(GroupTable groups, TouchedGroup touch, boolean byExpiry) {
         long body = groups.body(touch.group);
-        boolean has = groups.bodies.rows(body) > 0;
-        boolean isNews =
+        boolean has = groups.contents.rows(body) > 0;
+        boolean isChanged =
                 isDistinct ? has && touch.rowsBefore == 0 : has || touch.rowsBefore > 0 || touch.expired != NONE;
-        if (!isNews || (byExpiry && above == null)) {
+        if (!isChanged || (byExpiry && downstream == null)) {
             return;
         }
         if (front != ReplacingSpec.Front.KEY) {
-            long entry = has && front == ReplacingSpec.Front.LAST_ROW ? groups.bodies.last(body) : touch.entry;
-            touch.result.loadFirstFields(groups.bodies.entries.row(entry));
+            long entry = has && front == ReplacingSpec.Front.LAST_ROW ? groups.contents.last(body) : touch.entry;
+            touch.result.loadFirstFields(groups.contents.entries.row(entry));
         } else {
             touch.result.reset();
             groups.writeKey(touch.group, touch.result, columns);
         }
-        groups.bodies.write(body, touch.result);
+        groups.contents.write(body, touch.result);
         touch.hasResult = true;
     }
 
@@ -62,26 +62,30 @@ final class GroupOutput {
             next.onRow(touch.result, timeNs);
         }
         // With no key, the one group exists even when it has no rows.
-        boolean isGone = hasKeys && groups.bodies.rows(groups.body(touch.group)) == 0;
+        boolean isGone = hasKeys && groups.contents.rows(groups.body(touch.group)) == 0;
         if (touch.hasResult || isGone) {
-            tell(groups, touch.group, (isGone ? GroupChanges.GONE : 0) | (byExpiry ? GroupChanges.EXPIRY : 0), timeNs);
+            reportChange(
+                    groups,
+                    touch.group,
+                    (isGone ? GroupChanges.GONE : 0) | (byExpiry ? GroupChanges.EXPIRY : 0),
+                    timeNs);
         }
     }
 
     void sendEnd(long timeNs) {
-        if (above != null) {
+        if (downstream != null) {
             change.reset();
             change.putSlot(bits, GroupChanges.END);
-            above.onRow(change, timeNs);
+            downstream.onRow(change, timeNs);
         }
     }
 
-    void tell(GroupTable groups, long group, long what, long timeNs) {
-        if (above != null) {
+    void reportChange(GroupTable groups, long group, long what, long timeNs) {
+        if (downstream != null) {
             change.reset();
             groups.writeKey(group, change, ofChange);
             change.putSlot(bits, what);
-            above.onRow(change, timeNs);
+            downstream.onRow(change, timeNs);
         }
     }
 }

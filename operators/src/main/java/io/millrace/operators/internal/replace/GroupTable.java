@@ -34,7 +34,7 @@ final class GroupTable implements Persistent {
     private static final int TOUCH = 8;
     private static final int OWN_BYTES = 16;
 
-    final GroupContents bodies;
+    final GroupContents contents;
     final StateTtl expiry;
 
     private final OperatorContext context;
@@ -50,7 +50,7 @@ final class GroupTable implements Persistent {
         this.store = context.store();
         this.spec = spec;
         this.onExpiry = onExpiry;
-        this.bodies = new GroupContents(context, spec);
+        this.contents = new GroupContents(context, spec);
         this.keys = KeyCodec.of(spec.grouping().keyColumns());
         this.map = keys.newMap(store, OWN_BYTES + StateTtl.bytesFor(spec.ttlNs()));
         this.expiry = new StateTtl(context, map, 0, OWN_BYTES, spec.ttlNs(), this::forget);
@@ -92,16 +92,17 @@ final class GroupTable implements Persistent {
     public void persist(SavedFields fields) {
         map.persist(fields);
         expiry.persist(fields);
-        bodies.persist(fields);
+        contents.persist(fields);
     }
 
     KeyedValues keyedValues() {
-        StateStruct ofBody = bodies.struct();
+        StateStruct ofBody = contents.struct();
         StateCodec body = StateCodec.of(holder -> ofBody.read(store.getLong(holder)), (value, holder, group) -> {
-            setBody(group, bodies.allocate(group));
+            setBody(group, contents.allocate(group));
             ofBody.load(value, body(group), group);
         });
-        StateStruct struct = new StateStruct(store).field("body", BODY, body).derived(StateValues.RESULTS, this::shown);
+        StateStruct struct =
+                new StateStruct(store).field("body", BODY, body).derived(StateValues.RESULTS, this::currentResult);
         return new KeyedValues(spec.grouping().keying(), KeyAccess.of(keys, map), expiry.addTo(struct));
     }
 
@@ -109,31 +110,34 @@ final class GroupTable implements Persistent {
     StateValues placeOf(long entry) {
         KeySelector keying = spec.grouping().keying();
         FlatRow key = FlatRow.allocate(keying.schema(), FlatRow.MAX_BYTES);
-        writeKey(bodies.group(bodies.entries.body(entry)), key, keying.columns().toArray(Column[]::new));
-        return StateValues.NONE.with("group", key).with("number", bodies.number(entry));
+        writeKey(
+                contents.group(contents.entries.body(entry)),
+                key,
+                keying.columns().toArray(Column[]::new));
+        return StateValues.NONE.with("group", key).with("number", contents.number(entry));
     }
 
     long entryAt(StateValues place) {
-        return bodies.entry(body(keys.find(map, place.row("group"))), place.number("number"));
+        return contents.entry(body(keys.find(map, place.row("group"))), place.number("number"));
     }
 
-    private List<FlatRow> shown(long group) {
+    private List<FlatRow> currentResult(long group) {
         FlatRow result = context.newRow(spec.output());
-        bodies.write(body(group), result);
+        contents.write(body(group), result);
         Schema schema = spec.grouping().runningOutput();
-        FlatRow shown = context.newRow(schema);
+        FlatRow keyed = context.newRow(schema);
         Column[] targets = Column.allOf(schema);
         Column[] sources = Column.allOf(spec.output());
-        writeKey(group, shown, targets);
+        writeKey(group, keyed, targets);
         for (int i = spec.grouping().keys().size(); i < targets.length; i++) {
-            shown.putFrom(targets[i], result, sources[sources.length - targets.length + i]);
+            keyed.putFrom(targets[i], result, sources[sources.length - targets.length + i]);
         }
-        return List.of(shown);
+        return List.of(keyed);
     }
 
     private boolean forget(long group) {
         if (body(group) != NONE) {
-            bodies.free(body(group));
+            contents.free(body(group));
             setBody(group, NONE);
             onExpiry.accept(group);
         }

@@ -20,7 +20,7 @@ final class GroupTransaction {
     private final OperatorContext context;
     private final StateStore store;
     private final GroupTable groups;
-    private final GroupContents bodies;
+    private final GroupContents contents;
     private final GroupEntries entries;
     private final GroupOutput results;
     private final Schema output;
@@ -32,8 +32,8 @@ final class GroupTransaction {
 
     // One element for each replacement: the holder of the key's chain or NONE, and the chains before and after.
     private final LongArrayList holders = new LongArrayList();
-    private final LongArrayList olds = new LongArrayList();
-    private final LongArrayList news = new LongArrayList();
+    private final LongArrayList oldChains = new LongArrayList();
+    private final LongArrayList newChains = new LongArrayList();
 
     /** Pairs of a body and an entry number after which plain entries may have become neighbours. */
     private final LongArrayList gaps = new LongArrayList();
@@ -45,8 +45,8 @@ final class GroupTransaction {
         this.context = context;
         this.store = context.store();
         this.groups = groups;
-        this.bodies = groups.bodies;
-        this.entries = bodies.entries;
+        this.contents = groups.contents;
+        this.entries = contents.entries;
         this.results = results;
         this.output = spec.output();
         this.takesPlain = spec.origins().contains(new ResultOrigin.Plain());
@@ -64,23 +64,23 @@ final class GroupTransaction {
         long old = holder == NONE ? NONE : store.getLong(holder);
         for (long entry = old; entry != NONE; entry = entries.next(entry)) {
             if (entries.body(entry) != NONE) {
-                TouchedGroup touch = touch(bodies.group(entries.body(entry)));
+                TouchedGroup touch = touch(contents.group(entries.body(entry)));
                 touch.entry = touch.isJoined ? touch.entry : entry;
-                bodies.takeOut(entry);
+                contents.takeOut(entry);
             }
         }
         for (long entry = chain; entry != NONE; entry = entries.next(entry)) {
             TouchedGroup touch = touch(groups.findOrInsert(entries.arguments(entry)));
             touch.entry = entry;
             touch.isJoined = true;
-            bodies.add(groups.body(touch.group), entry, entry == chain ? old : NONE);
+            contents.add(groups.body(touch.group), entry, entry == chain ? old : NONE);
         }
         if (holder != NONE) {
             store.putLong(holder, chain);
         }
         holders.addLong(holder);
-        olds.addLong(old);
-        news.addLong(chain);
+        oldChains.addLong(old);
+        newChains.addLong(chain);
     }
 
     /** Emits the results and commits. Groups that only lost rows come first. */
@@ -102,7 +102,7 @@ final class GroupTransaction {
             try {
                 results.write(groups, touches.get(i), byExpiry);
             } catch (Throwable cause) {
-                rejected.load(entries.row(culprit(touches.get(i))));
+                rejected.load(entries.row(entryToBlame(touches.get(i))));
                 context.reject(rejected, cause);
                 if (!byExpiry) {
                     undo();
@@ -114,8 +114,8 @@ final class GroupTransaction {
     }
 
     /** The entry to blame for a failed result: a new one, if there is any. */
-    private long culprit(TouchedGroup failed) {
-        long last = news.getLong(news.size() - 1);
+    private long entryToBlame(TouchedGroup failed) {
+        long last = newChains.getLong(newChains.size() - 1);
         return failed.isJoined || last == NONE ? failed.entry : last;
     }
 
@@ -138,10 +138,10 @@ final class GroupTransaction {
         touch.group = group;
         touch.expired = !byExpiry && groups.isExpired(group, timeNs) ? groups.body(group) : NONE;
         if (touch.expired != NONE || groups.body(group) == NONE) {
-            groups.setBody(group, bodies.allocate(group));
+            groups.setBody(group, contents.allocate(group));
         }
-        touch.rowsBefore = bodies.rows(groups.body(group));
-        touch.lastNumberBefore = bodies.lastNumber(groups.body(group));
+        touch.rowsBefore = contents.rows(groups.body(group));
+        touch.lastNumberBefore = contents.lastNumber(groups.body(group));
         touch.isJoined = false;
         touch.hasResult = false;
         groups.setTouch(group, touched);
@@ -151,17 +151,17 @@ final class GroupTransaction {
     private void commit() {
         for (int i = 0; i < holders.size(); i++) {
             if (takesPlain) {
-                noteGaps(holders.getLong(i) == NONE ? news.getLong(i) : olds.getLong(i));
+                noteGaps(holders.getLong(i) == NONE ? newChains.getLong(i) : oldChains.getLong(i));
             }
-            entries.freeChain(olds.getLong(i));
+            entries.freeChain(oldChains.getLong(i));
         }
         for (int i = 0; i < gaps.size(); i += 2) {
-            bodies.joinPlainAt(gaps.getLong(i), gaps.getLong(i + 1));
+            contents.joinPlainAt(gaps.getLong(i), gaps.getLong(i + 1));
         }
         for (int i = 0; i < touched; i++) {
             TouchedGroup touch = touches.get(i);
             if (touch.expired != NONE) {
-                bodies.free(touch.expired);
+                contents.free(touch.expired);
             }
             if (!byExpiry || touch.rowsBefore == 0) {
                 groups.expiry.use(touch.group, timeNs);
@@ -174,31 +174,31 @@ final class GroupTransaction {
         for (long entry = chain; entry != NONE; entry = entries.next(entry)) {
             if (entries.body(entry) != NONE) {
                 gaps.addLong(entries.body(entry));
-                gaps.addLong(bodies.number(entry) - 1);
+                gaps.addLong(contents.number(entry) - 1);
             }
         }
     }
 
     private void undo() {
         for (int i = holders.size() - 1; i >= 0; i--) {
-            for (long entry = news.getLong(i); entry != NONE; entry = entries.next(entry)) {
-                bodies.takeOut(entry);
+            for (long entry = newChains.getLong(i); entry != NONE; entry = entries.next(entry)) {
+                contents.takeOut(entry);
             }
-            entries.freeChain(news.getLong(i));
-            for (long entry = olds.getLong(i); entry != NONE; entry = entries.next(entry)) {
+            entries.freeChain(newChains.getLong(i));
+            for (long entry = oldChains.getLong(i); entry != NONE; entry = entries.next(entry)) {
                 if (entries.body(entry) != NONE) {
-                    bodies.putBack(entry);
+                    contents.putBack(entry);
                 }
             }
             if (holders.getLong(i) != NONE) {
-                store.putLong(holders.getLong(i), olds.getLong(i));
+                store.putLong(holders.getLong(i), oldChains.getLong(i));
             }
         }
         for (int i = 0; i < touched; i++) {
             TouchedGroup touch = touches.get(i);
-            bodies.setLastNumber(groups.body(touch.group), touch.lastNumberBefore);
+            contents.setLastNumber(groups.body(touch.group), touch.lastNumberBefore);
             if (touch.expired != NONE) {
-                bodies.free(groups.body(touch.group));
+                contents.free(groups.body(touch.group));
                 groups.setBody(touch.group, touch.expired);
             }
         }
@@ -210,15 +210,15 @@ final class GroupTransaction {
         for (int i = 0; i < touched; i++) {
             long group = touches.get(i).group;
             groups.setTouch(group, 0);
-            if (bodies.rows(groups.body(group)) == 0) {
-                bodies.free(groups.body(group));
+            if (contents.rows(groups.body(group)) == 0) {
+                contents.free(groups.body(group));
                 groups.expiry.remove(group);
             }
         }
         touched = 0;
         holders.clear();
-        olds.clear();
-        news.clear();
+        oldChains.clear();
+        newChains.clear();
         gaps.clear();
         byExpiry = true;
     }

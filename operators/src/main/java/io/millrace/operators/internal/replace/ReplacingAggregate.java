@@ -42,12 +42,12 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     private final GroupTable groups;
     private final GroupEntries entries;
     private final GroupTransaction transaction;
-    private final Bracket[] brackets;
-    private final SourceKeys[] members;
+    private final OriginScope[] scopes;
+    private final SourceKeys[] sourceKeys;
     private final boolean expires;
 
     /** The scope of the innermost origin that is emitting a row. */
-    private @Nullable Bracket current;
+    private @Nullable OriginScope current;
 
     private long reachedNs;
 
@@ -58,11 +58,11 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         this.arguments = spec.grouping().projection(context);
         this.results = new GroupOutput(context, spec, next);
         this.groups = new GroupTable(context, spec, this::onExpiry);
-        this.entries = groups.bodies.entries;
+        this.entries = groups.contents.entries;
         this.transaction = new GroupTransaction(context, spec, groups, results);
-        this.brackets = spec.origins().stream().map(this::bracketOf).toArray(Bracket[]::new);
-        this.members = Arrays.stream(brackets)
-                .map(bracket -> bracket.keys)
+        this.scopes = spec.origins().stream().map(this::scopeOf).toArray(OriginScope[]::new);
+        this.sourceKeys = Arrays.stream(scopes)
+                .map(scope -> scope.keys)
                 .filter(Objects::nonNull)
                 .toArray(SourceKeys[]::new);
         this.expires = spec.ttlNs() != StateTtl.FOREVER_NS;
@@ -70,24 +70,24 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
 
     @Override
     public List<Operator> ports() {
-        List<Operator> ports = new ArrayList<>(List.of(this, new Signal(this::spoil)));
-        for (Bracket bracket : brackets) {
-            ports.add(new Signal(bracket::open));
-            ports.add(bracket);
+        List<Operator> ports = new ArrayList<>(List.of(this, new Signal(this::markBad)));
+        for (OriginScope scope : scopes) {
+            ports.add(new Signal(scope::open));
+            ports.add(scope);
         }
         return ports;
     }
 
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        Bracket bracket = Objects.requireNonNull(current);
+        OriginScope scope = Objects.requireNonNull(current);
         try {
             FlatRow values = arguments == null ? row : arguments.apply(row);
             if (values != null) {
-                bracket.append(groups.bodies.entryOf(row, values, timeNs, bracket.keys == null));
+                scope.append(groups.contents.entryOf(row, values, timeNs, scope.keys == null));
             }
         } catch (Throwable cause) {
-            spoil();
+            markBad();
             context.reject(row, cause);
         }
     }
@@ -109,7 +109,7 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     @Override
     public void persist(SavedFields fields) {
         groups.persist(fields);
-        for (SourceKeys each : members) {
+        for (SourceKeys each : sourceKeys) {
             each.persist(fields);
         }
     }
@@ -118,7 +118,9 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     public StateValues stepValues() {
         return groups.expiry
                 .stepValues()
-                .with("origins", Arrays.stream(members).map(SourceKeys::values).toList());
+                .with(
+                        "origins",
+                        Arrays.stream(sourceKeys).map(SourceKeys::values).toList());
     }
 
     @Override
@@ -139,36 +141,37 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
         groups.expiry.loadStep(step);
         KeyedValues own = groups.keyedValues();
         source.entries(ONLY_NAMESPACE).forEach(entry -> own.load(entry.key(), entry.values()));
-        for (int i = 0; i < members.length; i++) {
-            members[i].load(step.list("origins").get(i));
+        for (int i = 0; i < sourceKeys.length; i++) {
+            sourceKeys[i].load(step.list("origins").get(i));
         }
     }
 
-    private Bracket bracketOf(ResultOrigin origin) {
+    private OriginScope scopeOf(ResultOrigin origin) {
         if (origin instanceof ResultOrigin.Running running) {
-            return new Bracket(new SourceKeys(context, running.keying(), running.ttlNs(), groups, transaction), null);
+            return new OriginScope(
+                    new SourceKeys(context, running.keying(), running.ttlNs(), groups, transaction), null);
         }
         if (origin instanceof ResultOrigin.Replacing lower) {
-            return new Bracket(
+            return new OriginScope(
                     new SourceKeys(
                             context, GroupChanges.keying(lower.changes()), StateTtl.FOREVER_NS, groups, transaction),
                     GroupChanges.bits(lower.changes()));
         }
-        return new Bracket(null, null);
+        return new OriginScope(null, null);
     }
 
     /**
      * Marks the origin's current row as bad, so that it replaces nothing. A lookup join's table can reject a row while
      * none is current.
      */
-    private void spoil() {
+    private void markBad() {
         if (current != null) {
-            current.isSpoilt = true;
+            current.isBad = true;
         }
     }
 
     private void onExpiry(long group) {
-        results.tell(groups, group, GroupChanges.GONE | GroupChanges.EXPIRY, reachedNs);
+        results.reportChange(groups, group, GroupChanges.GONE | GroupChanges.EXPIRY, reachedNs);
         results.sendEnd(reachedNs);
     }
 
@@ -178,8 +181,8 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
             if (transaction.isOpen()) {
                 transaction.finish();
             }
-            for (SourceKeys each : members) {
-                each.tidy();
+            for (SourceKeys each : sourceKeys) {
+                each.removeEmptyKeys();
             }
         }
     }
@@ -200,20 +203,20 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
     }
 
     /** Collects the entries that come from one row of an origin. It is also the port that gets that row afterwards. */
-    private final class Bracket implements Operator {
+    private final class OriginScope implements Operator {
         /** Null for plain rows. */
         private final @Nullable SourceKeys keys;
 
         /** Null unless it takes {@link GroupChanges}. */
         private final @Nullable Column bits;
 
-        private @Nullable Bracket outer;
+        private @Nullable OriginScope outer;
         private boolean isOpen;
-        private boolean isSpoilt;
+        private boolean isBad;
         private long first;
         private long last;
 
-        Bracket(@Nullable SourceKeys keys, @Nullable Column bits) {
+        OriginScope(@Nullable SourceKeys keys, @Nullable Column bits) {
             this.keys = keys;
             this.bits = bits;
         }
@@ -258,15 +261,15 @@ public final class ReplacingAggregate implements ListeningOperator, Stateful {
 
         private void close(FlatRow row, long change, long timeNs) {
             boolean isGone = (change & GroupChanges.GONE) != 0;
-            boolean replaces = isGone || !isSpoilt;
+            boolean replaces = isGone || !isBad;
             long chain = first;
-            if (isGone || isSpoilt) {
+            if (isGone || isBad) {
                 entries.freeChain(chain);
                 chain = NONE;
             }
             current = isOpen ? outer : current;
             isOpen = false;
-            isSpoilt = false;
+            isBad = false;
             first = NONE;
             try {
                 long holder = keys == null ? NONE : keys.holderOf(row, timeNs);

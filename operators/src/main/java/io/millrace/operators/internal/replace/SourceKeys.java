@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * store's thread owns it.
  *
  * <pre>
- * member   | its first entry | whether it is among those to look at again | expiry |
+ * key | its first entry | whether it is among those to look at again | expiry |
  * </pre>
  */
 final class SourceKeys implements Persistent {
@@ -72,24 +72,24 @@ final class SourceKeys implements Persistent {
 
     /** The holder of the chain of a result's key. Call {@link #removeEmptyKeys} once the transaction is over. */
     long holderOf(FlatRow result, long timeNs) {
-        long member =
+        long sourceKey =
                 keys.findOrInsert(map, projection == null ? result : Objects.requireNonNull(projection.apply(result)));
         if (expires) {
-            expiry.use(member, timeNs);
-        } else if (store.getLong(member + NOTED) == 0) {
-            store.putLong(member + NOTED, 1);
-            noted.addLong(member);
+            expiry.use(sourceKey, timeNs);
+        } else if (store.getLong(sourceKey + NOTED) == 0) {
+            store.putLong(sourceKey + NOTED, 1);
+            noted.addLong(sourceKey);
         }
-        return member;
+        return sourceKey;
     }
 
     /** Frees the keys that count in no group. A key with a time to live stays until that ends. */
-    void tidy() {
+    void removeEmptyKeys() {
         for (int i = 0; i < noted.size(); i++) {
-            long member = noted.getLong(i);
-            store.putLong(member + NOTED, 0);
-            if (store.getLong(member) == NONE) {
-                map.removeAt(member);
+            long sourceKey = noted.getLong(i);
+            store.putLong(sourceKey + NOTED, 0);
+            if (store.getLong(sourceKey) == NONE) {
+                map.removeAt(sourceKey);
             }
         }
         noted.clear();
@@ -121,17 +121,17 @@ final class SourceKeys implements Persistent {
     void load(StateValues values) {
         expiry.loadStep(values);
         KeyedValues own = keyedValues();
-        values.list("keys").forEach(member -> own.load(member.row("key"), member));
+        values.list("keys").forEach(sourceKey -> own.load(sourceKey.row("key"), sourceKey));
     }
 
     private KeyedValues keyedValues() {
-        GroupEntries entries = groups.bodies.entries;
+        GroupEntries entries = groups.contents.entries;
         StateCodec chain = StateCodec.of(
                 holder -> StateCodecs.addresses(store.getLong(holder), entries::next)
                         .filter(entry -> entries.body(entry) != NONE)
                         .mapToObj(groups::placeOf)
                         .toList(),
-                (places, first, member) -> {
+                (places, first, sourceKey) -> {
                     long holder = first;
                     for (StateValues place : StateValues.listOf(places)) {
                         store.putLong(holder, groups.entryAt(place));
@@ -142,8 +142,8 @@ final class SourceKeys implements Persistent {
                 keying, KeyAccess.of(keys, map), expiry.addTo(new StateStruct(store).field("entries", 0, chain)));
     }
 
-    private boolean forget(long member) {
-        transaction.replace(member, NONE, reachedNs, true);
+    private boolean forget(long sourceKey) {
+        transaction.replace(sourceKey, NONE, reachedNs, true);
         transaction.finish();
         return true;
     }

@@ -146,7 +146,8 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
                 .field("aggregates", AGGREGATES, aggregator.struct())
                 .derived(
                         StateValues.RESULTS,
-                        key -> shown(table, key, store.getLong(key + EARLIEST), store.getLong(key + LATEST) + 1));
+                        key -> currentResult(
+                                table, key, store.getLong(key + EARLIEST), store.getLong(key + LATEST) + 1));
         return new KeyedValues(keying, access(groups().keys(), table), expiry.addTo(struct));
     }
 

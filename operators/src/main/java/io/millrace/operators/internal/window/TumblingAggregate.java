@@ -329,7 +329,9 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
         StateStruct struct = new StateStruct(store)
                 .field("aggregates", 0, aggregator.struct())
                 .field("firings", 0, lateFirings)
-                .derived(StateValues.RESULTS, group -> shown(table, group, grid.startNs(window), grid.endNs(window)));
+                .derived(
+                        StateValues.RESULTS,
+                        group -> currentResult(table, group, grid.startNs(window), grid.endNs(window)));
         return new KeyedValues(
                 keying,
                 access(groups().keys(), table),

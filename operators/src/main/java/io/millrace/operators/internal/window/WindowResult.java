@@ -26,7 +26,7 @@ final class WindowResult {
     private final int keyCount;
     private final int rowsOffset;
     private final @Nullable WindowRows windowRows;
-    private final @Nullable DeferredReduce folded;
+    private final @Nullable DeferredReduce deferredReduce;
 
     WindowResult(OperatorContext context, Grouping grouping, Aggregator aggregator) {
         this.context = context;
@@ -35,7 +35,7 @@ final class WindowResult {
         this.keyCount = grouping.keys().size();
         this.rowsOffset = aggregator.sizeBytes() - Deques.ROOT_BYTES;
         this.windowRows = aggregator.windowRows();
-        this.folded = aggregator.folded();
+        this.deferredReduce = aggregator.deferredReduce();
     }
 
     /** Clears the row, and sets the window's bounds. */
@@ -57,7 +57,7 @@ final class WindowResult {
 
     /** Reports the rows that a deferred reducer refused, and returns whether there is a result to emit. */
     boolean reportRefusals() {
-        return folded == null || folded.reportRefusals(context);
+        return deferredReduce == null || deferredReduce.reportRefusals(context);
     }
 
     /** Reports a result that can't be computed. */

@@ -80,7 +80,7 @@ abstract class WindowStep extends AggregatingStep {
     }
 
     /** A copy of a group's current result, for the logical form. */
-    final List<FlatRow> shown(KeyTable table, long address, long startNs, long endNs) {
+    final List<FlatRow> currentResult(KeyTable table, long address, long startNs, long endNs) {
         return List.of(
                 resultOf(table, pointerTo(address), address, startNs, endNs).copy());
     }

@@ -31,7 +31,7 @@ public final class Arithmetic {
     Term plus(Operand left, Span operatorSpan, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
-        if (isWords(a) || isWords(b)) {
+        if (isNonNumericText(a) || isNonNumericText(b)) {
             return conversions.join(conversions.toText(a, span), conversions.toText(b, span), span);
         }
         boolean undecided = a.isText() && b.isText() && !a.isConstant() && !b.isConstant();
@@ -74,7 +74,7 @@ public final class Arithmetic {
     }
 
     private boolean isTime(Term term) {
-        return term.kind() == FieldType.Kind.TIMESTAMP || terms.spellsTime(term);
+        return term.kind() == FieldType.Kind.TIMESTAMP || terms.isTimeText(term);
     }
 
     private Term onNumbers(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
@@ -100,8 +100,8 @@ public final class Arithmetic {
                 b);
     }
 
-    private static boolean isWords(Term term) {
-        return Conversions.isJoined(term) || (term.constant() instanceof String text && !Literals.spellsNumber(text));
+    private static boolean isNonNumericText(Term term) {
+        return Conversions.isJoined(term) || (term.constant() instanceof String text && !Literals.parsesAsNumber(text));
     }
 
     private static FieldType decimalType(Term a, BinaryOperator operator, Span operatorSpan, Term b) {

@@ -191,7 +191,7 @@ public final class Binder {
         }
         Term term = resolved.term();
         if (resolved.field() == null) {
-            terms.noteBorrowing(name.span(), List.of(term.span()));
+            terms.noteReference(name.span(), List.of(term.span()));
         }
         Span soFar = name.span()
                 .through(name.parts()

@@ -65,7 +65,7 @@ public final class Comparisons {
                 && b.isText()
                 && terms.epochUnit(a) == null
                 && terms.epochUnit(b) == null
-                && (isDated(a, b) || isDated(b, a))) {
+                && (comparesAsTime(a, b) || comparesAsTime(b, a))) {
             return new Order("scalars.compareTimes(@, $0, $1)", a, b);
         }
         if (a.kind() == b.kind()
@@ -95,21 +95,22 @@ public final class Comparisons {
                     conversions.toBoolean(right, "the comparison"));
         }
         throw new Refusal(
-                operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + mend(a, b));
+                operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + fix(a, b));
     }
 
     /**
      * Whether text is compared with the stream's time or a time literal. They then compare as times, since a file may
      * format times differently from the query.
      */
-    private boolean isDated(Term text, Term other) {
+    private boolean comparesAsTime(Term text, Term other) {
         return !text.isConstant()
-                && (terms.spellsTime(other) || (other.constant() instanceof String date && literals.spellsTime(date)));
+                && (terms.isTimeText(other)
+                        || (other.constant() instanceof String date && literals.parsesAsTime(date)));
     }
 
     /** Whether the stream's time, as a number, is compared with a date literal. */
     private boolean isEpochAndDate(Term number, Term text) {
-        return terms.epochUnit(number) != null && text.constant() instanceof String date && literals.spellsTime(date);
+        return terms.epochUnit(number) != null && text.constant() instanceof String date && literals.parsesAsTime(date);
     }
 
     /** A number, or text that must keep all its digits since the other side is exact. */
@@ -169,7 +170,7 @@ public final class Comparisons {
         };
     }
 
-    private static String mend(Term a, Term b) {
+    private static String fix(Term a, Term b) {
         if (a.kind() == Kind.TIMESTAMP || b.kind() == Kind.TIMESTAMP) {
             return "compare a time with one like TIMESTAMP '2024-03-10 14:05:09'";
         }

@@ -43,7 +43,7 @@ public final class Conversions {
             return terms.constant(null, FieldType.BIGINT, operand.span());
         }
         if (term.constant() instanceof String text) {
-            if (!Literals.spellsNumber(text)) {
+            if (!Literals.parsesAsNumber(text)) {
                 throw new Refusal(
                         operand.span(),
                         user + " needs a number, but " + Span.quote(text)
@@ -59,7 +59,7 @@ public final class Conversions {
                 user + " needs a number, but " + operand.described() + ": "
                         + (term.kind() == Kind.TIMESTAMP
                                 ? "move a time with + INTERVAL '5' MINUTE, or CAST it AS BIGINT for its nanoseconds"
-                                : "give it a number, or text that spells one"));
+                                : "give it a number, or numeric text"));
     }
 
     /** The nearest DOUBLE to a number. */
@@ -148,7 +148,7 @@ public final class Conversions {
 
     /** Formats any value as a STRING, as results do. A JSON string gives its content. */
     public Term toText(Term term, Span site) {
-        return term.kind() == Kind.STRING ? term : spelt(term, FieldType.STRING, site);
+        return term.kind() == Kind.STRING ? term : formatted(term, FieldType.STRING, site);
     }
 
     /** A STRING or JSON value as lookup text, in which JSON numbers are normalized: 1.0 is 1. */
@@ -158,7 +158,7 @@ public final class Conversions {
 
     /** Any value as JSON. A STRING becomes a JSON string. */
     public Term toJson(Term term, Span site) {
-        return term.kind() == Kind.JSON ? term : spelt(term, FieldType.JSON, site);
+        return term.kind() == Kind.JSON ? term : formatted(term, FieldType.JSON, site);
     }
 
     /** Retypes a STRING that is known to hold JSON, with no check. */
@@ -240,7 +240,7 @@ public final class Conversions {
         }
         boolean times = known.stream()
                 .allMatch(term -> term.kind() == Kind.TIMESTAMP
-                        || (term.constant() instanceof String text && literals.spellsTime(text)));
+                        || (term.constant() instanceof String text && literals.parsesAsTime(text)));
         return times ? FieldType.TIMESTAMP : FieldType.JSON;
     }
 
@@ -253,7 +253,7 @@ public final class Conversions {
                 : term.type().precision() - term.type().scale();
     }
 
-    private Term spelt(Term term, FieldType type, Span site) {
+    private Term formatted(Term term, FieldType type, Span site) {
         if (term.isNullConstant()) {
             return terms.constant(null, type, term.span());
         }

@@ -34,7 +34,7 @@ final class Literals {
         };
     }
 
-    static boolean spellsNumber(String text) {
+    static boolean parsesAsNumber(String text) {
         UnsafeBuffer bytes = new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
         return new NumberText().parse(bytes, 0, bytes.capacity());
     }
@@ -76,7 +76,7 @@ final class Literals {
         return type.kind() == FieldType.Kind.BIGINT ? exact(value, span) : terms.constant(value, type, span);
     }
 
-    boolean spellsTime(String text) {
+    boolean parsesAsTime(String text) {
         return new TimestampText().parse(text) != TimestampText.INVALID;
     }
 

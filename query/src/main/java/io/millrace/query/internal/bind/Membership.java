@@ -69,7 +69,7 @@ final class Membership {
     /** Adds an element to a set for binary search, and returns false if it has to be compared by itself. */
     private boolean keep(Term value, Operand element) {
         Term literal = element.term();
-        if (literal.constant() instanceof String text && value.isText() && new Literals(terms).spellsTime(text)) {
+        if (literal.constant() instanceof String text && value.isText() && new Literals(terms).parsesAsTime(text)) {
             times.add(new BigDecimal(String.valueOf(binder.conversions()
                     .toTimestamp(element, "IN", element.span())
                     .constant())));
@@ -78,7 +78,7 @@ final class Membership {
         if (literal.constant() instanceof String text && value.isText()) {
             // JSON numbers are looked up in normalized form, so only such a literal can match.
             boolean plain = value.kind() == FieldType.Kind.STRING
-                    || !Literals.spellsNumber(text)
+                    || !Literals.parsesAsNumber(text)
                     || text.matches("0|-?[1-9]\\d*|-?(0|[1-9]\\d*)\\.\\d*[1-9]");
             if (plain) {
                 texts.add(text);
@@ -93,7 +93,7 @@ final class Membership {
             numbers.add(exact.setScale(Math.max(0, exact.scale())));
             return true;
         }
-        if (literal.constant() instanceof String text && value.isNumber() && Literals.spellsNumber(text)) {
+        if (literal.constant() instanceof String text && value.isNumber() && Literals.parsesAsNumber(text)) {
             literal = binder.conversions().toNumber(element, "IN", element.span());
         } else if (literal.constant() instanceof String && value.kind() == FieldType.Kind.TIMESTAMP) {
             literal = binder.conversions().toTimestamp(element, "IN", element.span());

@@ -36,7 +36,7 @@ public final class Terms {
     private final Set<Object> usersCode = new LinkedHashSet<>();
     private final Set<Term> timeTexts = new HashSet<>();
     private final Map<Term, TimeUnit> lengthUnits = new HashMap<>();
-    private final NavigableMap<Integer, List<Span>> borrowings = new TreeMap<>();
+    private final NavigableMap<Integer, List<Span>> references = new TreeMap<>();
     private final ZoneId zone;
 
     public Terms(ZoneId zone) {
@@ -66,7 +66,7 @@ public final class Terms {
     }
 
     /** Whether a term is date-time text from the stream's time field. */
-    public boolean spellsTime(Term term) {
+    public boolean isTimeText(Term term) {
         return timeTexts.contains(term);
     }
 
@@ -115,8 +115,8 @@ public final class Terms {
      * Notes that a part of the query refers to definitions elsewhere: an alias to its expression, or a window's name to
      * its definition.
      */
-    public void noteBorrowing(Span place, List<Span> definitions) {
-        borrowings.put(place.start(), definitions);
+    public void noteReference(Span place, List<Span> definitions) {
+        references.put(place.start(), definitions);
     }
 
     /**
@@ -127,7 +127,7 @@ public final class Terms {
         List<Span> parts = new ArrayList<>(List.of(term.span()));
         Set<Span> seen = new HashSet<>(parts);
         for (int i = 0; i < parts.size(); i++) {
-            borrowings.subMap(parts.get(i).start(), parts.get(i).end()).values().stream()
+            references.subMap(parts.get(i).start(), parts.get(i).end()).values().stream()
                     .flatMap(List::stream)
                     .filter(seen::add)
                     .forEach(parts::add);

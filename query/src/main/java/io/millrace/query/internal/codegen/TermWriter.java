@@ -214,7 +214,7 @@ final class TermWriter {
                 + (JavaCode.isWide(type) ? code.high() + " = " + high + "; " : "")
                 + (maker == null ? "" : code.isNull() + " = " + site + ".gaveNull(); ") + jsonNull(code);
         if (formula.forgiving()) {
-            work = "try { " + work + "} catch (" + BadRowException.class.getName() + " misfit) { " + code.isNull()
+            work = "try { " + work + "} catch (" + BadRowException.class.getName() + " mismatch) { " + code.isNull()
                     + " = true; } ";
         }
         return code.then("if (!" + code.isNull() + ") { " + work + "}\n");

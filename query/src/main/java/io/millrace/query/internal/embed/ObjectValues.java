@@ -95,10 +95,10 @@ public final class ObjectValues {
         }
         try {
             row.setValue(field, value);
-        } catch (BadRowException misfit) {
+        } catch (BadRowException mismatch) {
             throw declared
-                    ? misfit
-                    : new BadRowException(misfit.getMessage()
+                    ? mismatch
+                    : new BadRowException(mismatch.getMessage()
                             + ". Its type is that of the first row; CREATE STREAM or a schema sets another.");
         }
     }
@@ -141,8 +141,8 @@ public final class ObjectValues {
             return FieldType.decimal(
                     FieldType.MAX_PRECISION, Math.min(FieldType.MAX_PRECISION, Math.max(USUAL_SCALE, decimal.scale())));
         }
-        BigDecimal number = value instanceof JsonConverter.Digits spelt
-                ? spelt.value()
+        BigDecimal number = value instanceof JsonConverter.Digits digits
+                ? digits.value()
                 : value instanceof Long || value instanceof BigInteger ? new BigDecimal(value.toString()) : null;
         if (number != null) {
             return number.scale() == 0 && number.abs().compareTo(BigDecimal.valueOf(MAX_EXACT_DOUBLE)) > 0

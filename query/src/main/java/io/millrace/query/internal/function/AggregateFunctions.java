@@ -37,7 +37,7 @@ final class AggregateFunctions {
         return List.of(
                 define(
                         "count([x])",
-                        "The number of values that are not NULL. count(*) counts rows, and count(DISTINCT x) different values.",
+                        "The number of values that are not NULL. count(*) counts rows, and count(DISTINCT x) distinct values.",
                         AggregateFunctions::count),
                 define(
                         "count_if(condition)",
@@ -92,12 +92,12 @@ final class AggregateFunctions {
                 define(
                                 "first_value(x)",
                                 "The value, NULL included, of the earliest row by event time; ties go by arrival.",
-                                call -> edge(call, AggregateFunction.FIRST_VALUE))
+                                call -> firstOrLast(call, AggregateFunction.FIRST_VALUE))
                         .alsoNamed("first"),
                 define(
                                 "last_value(x)",
-                                "The same for the latest row. Both take IGNORE NULLS.",
-                                call -> edge(call, AggregateFunction.LAST_VALUE))
+                                "As first_value, for the latest row. Both take IGNORE NULLS.",
+                                call -> firstOrLast(call, AggregateFunction.LAST_VALUE))
                         .alsoNamed("last"),
                 define(
                         "nth_value(x, n)",
@@ -114,8 +114,8 @@ final class AggregateFunctions {
                         .alsoNamed("array_agg", "list"),
                 define(
                         "deduplicate(x[, TRUE])",
-                        "The different values by event time, as a JSON array.",
-                        AggregateFunctions::different),
+                        "The distinct values by event time, as a JSON array.",
+                        AggregateFunctions::distinctValues),
                 define(
                                 "merge_agg(x[, separator])",
                                 "The values by event time as one text, with commas or the separator between.",
@@ -157,7 +157,7 @@ final class AggregateFunctions {
     private static FunctionDefinition plain(String usage, String description, AggregateFunction function) {
         return define(usage, description, call -> {
             Term given = numeric(call, 0, function::resultType);
-            Term value = SAME_FOR_DISTINCT.contains(function) && call.terms().spellsTime(given) ? call.time(0) : given;
+            Term value = SAME_FOR_DISTINCT.contains(function) && call.terms().isTimeText(given) ? call.time(0) : given;
             AggregateRecipe recipe = new AggregateRecipe.Plain(function);
             FieldType type = function.resultType(value.type());
             return SAME_FOR_DISTINCT.contains(function)
@@ -237,7 +237,7 @@ final class AggregateFunctions {
                 masked(call, new AggregateRecipe.Plain(function), FieldType.BIGINT, List.of(bit)));
     }
 
-    private static Term edge(FunctionCall call, AggregateFunction function) {
+    private static Term firstOrLast(FunctionCall call, AggregateFunction function) {
         refuseDistinct(call);
         Term value = call.value(0);
         OverPartition partition = OverPartition.of(call);
@@ -257,7 +257,7 @@ final class AggregateFunctions {
                         term(
                                 call,
                                 partition,
-                                new AggregateRecipes.EdgeWhere(function),
+                                new AggregateRecipes.FirstLastWhere(function),
                                 value.type(),
                                 List.of(call.terms().onlyIf(counts, value, call.span()), counts)),
                         value);
@@ -265,7 +265,7 @@ final class AggregateFunctions {
 
     private static Term list(FunctionCall call) {
         return call.syntax().modifiers().distinct()
-                ? different(call)
+                ? distinctValues(call)
                 : masked(
                         call,
                         new AggregateRecipe.Plain(AggregateFunction.COLLECT),
@@ -273,13 +273,13 @@ final class AggregateFunctions {
                         List.of(call.value(0)));
     }
 
-    private static Term different(FunctionCall call) {
+    private static Term distinctValues(FunctionCall call) {
         if (call.name().equals("deduplicate") && call.count() > 1 && !call.literal(1, Boolean.class, "TRUE")) {
             throw call.refusal(1, "gives all the different values: leave FALSE out");
         }
         return masked(
                 call,
-                new AggregateRecipes.Different(),
+                new AggregateRecipes.DistinctValues(),
                 FieldType.JSON,
                 List.of(call.conversions().toJson(call.terms().asKey(call.value(0)), call.span())));
     }

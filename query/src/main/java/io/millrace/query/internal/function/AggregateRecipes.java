@@ -31,17 +31,17 @@ final class AggregateRecipes {
         }
     }
 
-    record Different() implements AggregateRecipe {
+    record DistinctValues() implements AggregateRecipe {
         @Override
         public Computation over(List<String> fields) {
-            return new Computations.Different(fields.get(0));
+            return new Computations.DistinctValues(fields.get(0));
         }
     }
 
-    record EdgeWhere(AggregateFunction function) implements AggregateRecipe {
+    record FirstLastWhere(AggregateFunction function) implements AggregateRecipe {
         @Override
         public Computation over(List<String> fields) {
-            return new Computations.EdgeWhere(function, fields.get(0), fields.get(1));
+            return new Computations.FirstLastWhere(function, fields.get(0), fields.get(1));
         }
     }
 }

@@ -68,19 +68,19 @@ public final class AnalyticFunctions {
                         call -> orZero(call, sum(call))),
                 Group.ANALYTIC.define(
                         "acc_count(x[, start[, reset]])",
-                        "The same for the number of values that are not NULL.",
+                        "The number of values so far that are not NULL; start and reset as in acc_sum.",
                         call -> orZero(call, count(call))),
                 Group.ANALYTIC.define(
                         "acc_avg(x[, start[, reset]])",
-                        "The same for the mean; NULL for no values.",
+                        "The mean so far, or NULL for no values; start and reset as in acc_sum.",
                         call -> arithmetic(call, sum(call), BinaryOperator.DIVIDE, count(call))),
                 Group.ANALYTIC.define(
                         "acc_min(x[, start[, reset]])",
-                        "The same for the least number.",
+                        "The least number so far; start and reset as in acc_sum.",
                         call -> extreme(call, BinaryOperator.LESS)),
                 Group.ANALYTIC.define(
                         "acc_max(x[, start[, reset]])",
-                        "The same for the greatest number.",
+                        "The greatest number so far; start and reset as in acc_sum.",
                         call -> extreme(call, BinaryOperator.GREATER)));
     }
 
@@ -146,12 +146,12 @@ public final class AnalyticFunctions {
 
     private static Term latest(FunctionCall call) {
         List<Term> values = call.conversions().toOneType(call.operands(), call.name(), call.span());
-        RecurrenceBuilder memory = new RecurrenceBuilder(call, unframed(call), "latest", List.of(values.get(0)));
-        Term last = memory.slot(values.get(0).type());
-        memory.set(last, call.terms().coalesce(List.of(values.get(0), last), call.span()));
+        RecurrenceBuilder recurrence = new RecurrenceBuilder(call, unframed(call), "latest", List.of(values.get(0)));
+        Term last = recurrence.slot(values.get(0).type());
+        recurrence.set(last, call.terms().coalesce(List.of(values.get(0), last), call.span()));
         return values.size() == 1
-                ? call.terms().sameKind(memory.result(), values.get(0))
-                : call.terms().coalesce(List.of(memory.result(), values.get(1)), call.span());
+                ? call.terms().sameKind(recurrence.result(), values.get(0))
+                : call.terms().coalesce(List.of(recurrence.result(), values.get(1)), call.span());
     }
 
     private static Term hadChanged(FunctionCall call) {
@@ -162,22 +162,24 @@ public final class AnalyticFunctions {
     }
 
     private static Term changed(FunctionCall call, OverPartition partition, List<Term> values, boolean ignoresNulls) {
-        RecurrenceBuilder memory = new RecurrenceBuilder(call, partition, List.of("had_changed", ignoresNulls), values);
-        Term result = memory.slot(FieldType.BOOLEAN);
-        memory.set(result, differs(call, memory, values, ignoresNulls));
-        return memory.result();
+        RecurrenceBuilder recurrence =
+                new RecurrenceBuilder(call, partition, List.of("had_changed", ignoresNulls), values);
+        Term result = recurrence.slot(FieldType.BOOLEAN);
+        recurrence.set(result, differs(call, recurrence, values, ignoresNulls));
+        return recurrence.result();
     }
 
     /** Stores the values, and gives whether this row is the key's first or differs from the one before. */
-    private static Term differs(FunctionCall call, RecurrenceBuilder memory, List<Term> values, boolean ignoresNulls) {
+    private static Term differs(
+            FunctionCall call, RecurrenceBuilder recurrence, List<Term> values, boolean ignoresNulls) {
         Terms terms = call.terms();
         Span span = call.span();
-        Term seen = memory.slot(FieldType.BOOLEAN);
-        memory.set(seen, terms.truth(true, span));
+        Term seen = recurrence.slot(FieldType.BOOLEAN);
+        recurrence.set(seen, terms.truth(true, span));
         List<Term> reasons = new ArrayList<>(List.of(terms.isNull(seen, span)));
         for (Term value : values) {
-            Term last = memory.slot(value.type());
-            memory.set(last, ignoresNulls ? terms.coalesce(List.of(value, last), span) : value);
+            Term last = recurrence.slot(value.type());
+            recurrence.set(last, ignoresNulls ? terms.coalesce(List.of(value, last), span) : value);
             Term differs =
                     call.binder().comparisons().distinct(new Operand(value, span), new Operand(last, span), span);
             reasons.add(ignoresNulls ? terms.all(List.of(terms.isPresent(value, span), differs), span) : differs);
@@ -251,15 +253,16 @@ public final class AnalyticFunctions {
         Span span = call.span();
         Term starts = call.count() > 1 ? call.condition(1) : terms.truth(true, span);
         Term resets = call.count() > 2 ? terms.isTrue(call.condition(2), span) : terms.truth(false, span);
-        RecurrenceBuilder memory = new RecurrenceBuilder(call, unframed(call), kind, List.of(value, starts, resets));
-        Term total = memory.slot(value.type());
-        Term started = memory.slot(FieldType.BOOLEAN);
+        RecurrenceBuilder recurrence =
+                new RecurrenceBuilder(call, unframed(call), kind, List.of(value, starts, resets));
+        Term total = recurrence.slot(value.type());
+        Term started = recurrence.slot(FieldType.BOOLEAN);
         Term counts = terms.all(List.of(terms.not(resets, span), terms.any(List.of(started, starts), span)), span);
-        memory.set(started, counts);
-        memory.set(
+        recurrence.set(started, counts);
+        recurrence.set(
                 total,
                 terms.onlyIf(counts, terms.coalesce(List.of(combine.apply(total, value), total, value), span), span));
-        return memory.result();
+        return recurrence.result();
     }
 
     private static Term orZero(FunctionCall call, Term total) {

@@ -72,7 +72,7 @@ public final class ArrayFunctions {
         Term array = JsonFunctions.document(call, index, "an array");
         if (call.value(index).constant() instanceof String literal
                 && !literal.strip().startsWith("[")) {
-            throw SettingReader.unfit(call, index, "an array like '[1, 2]'");
+            throw ArgumentBinder.invalid(call, index, "an array like '[1, 2]'");
         }
         return array;
     }

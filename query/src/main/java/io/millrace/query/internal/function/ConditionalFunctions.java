@@ -58,11 +58,11 @@ final class ConditionalFunctions {
                         ConditionalFunctions::choice),
                 CONDITIONAL.define(
                         "greatest(x, ...)",
-                        "The greatest value; NULL if any is. Two texts that spell numbers compare as numbers.",
+                        "The greatest value; NULL if any is. Two numeric texts compare as numbers.",
                         call -> extreme(call, true)),
                 CONDITIONAL.define(
                         "least(x, ...)",
-                        "The least value; NULL if any is. Two texts that spell numbers compare as numbers.",
+                        "The least value; NULL if any is. Two numeric texts compare as numbers.",
                         call -> extreme(call, false)));
     }
 

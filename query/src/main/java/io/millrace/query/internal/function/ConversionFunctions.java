@@ -15,8 +15,8 @@ import java.util.List;
 final class ConversionFunctions {
     private static final FunctionDefinition.Group CONVERSION = FunctionDefinition.Group.CONVERSION;
     private static final CallSite.Maker HEX = CallSite.Maker.of(HexNumbers.class, HexNumbers::new);
-    private static final SettingReader<Encoding, Encodings> ENCODINGS =
-            new SettingReader<>(Encodings.class, Encodings::new, Encoding::named);
+    private static final ArgumentBinder<Encoding, Encodings> ENCODINGS =
+            new ArgumentBinder<>(Encodings.class, Encodings::new, Encoding::named);
     private static final String ENCODE = "~.encode($0, $1)";
     private static final String DECODE = "~.decode($0, $1)";
 
@@ -26,12 +26,12 @@ final class ConversionFunctions {
         return List.of(
                 CONVERSION.define(
                         "hex2dec(text)",
-                        "The BIGINT that hexadecimal digits spell, with an optional sign and no 0x. Allocates.",
+                        "Hexadecimal digits parsed as a BIGINT, with an optional sign and no 0x. Allocates.",
                         call -> call.formula(HEX, "~.parse($0)", FieldType.BIGINT, call.text(0))),
                 CONVERSION.define(
                         "dec2hex(n)",
                         "A whole number in lower-case hexadecimal digits; -255 is '-ff'. Allocates.",
-                        call -> call.formula(HEX, "~.spell($0)", FieldType.STRING, call.whole(0))),
+                        call -> call.formula(HEX, "~.format($0)", FieldType.STRING, call.whole(0))),
                 CONVERSION.define(
                         "chr(n)",
                         "The character with this Unicode code point.",
@@ -39,11 +39,11 @@ final class ConversionFunctions {
                                 TextFunctions.REWRITES, "~.character($0)", FieldType.STRING, call.whole(0))),
                 CONVERSION.define(
                         "encode(x, encoding)",
-                        "BYTES, or a text's UTF-8, spelt in 'base64', 'hex' or 'url'. Allocates.",
+                        "BYTES, or a text's UTF-8, encoded as 'base64', 'hex' or 'url'. Allocates.",
                         call -> coded(call, ENCODE)),
                 CONVERSION.define(
                         "decode(text, encoding)",
-                        "The text that 'base64', 'hex' or 'url' spells. Bytes that are not UTF-8 fail the row. Allocates.",
+                        "The text decoded from 'base64', 'hex' or 'url'. Bytes that are not UTF-8 fail the row. Allocates.",
                         call -> coded(call, DECODE)),
                 CONVERSION.define(
                         "url_encode(text)",
@@ -52,7 +52,7 @@ final class ConversionFunctions {
                         call -> asUrl(call, ENCODE)),
                 CONVERSION.define(
                         "url_decode(text)",
-                        "The text that a URL's query spells, in which + is a space. Allocates.",
+                        "The text decoded from a URL's query, in which + is a space. Allocates.",
                         call -> asUrl(call, DECODE)),
                 hash("md5", "MD5"),
                 hash("sha1", "SHA-1"),

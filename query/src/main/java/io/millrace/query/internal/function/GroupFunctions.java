@@ -47,7 +47,7 @@ final class GroupFunctions {
                         call -> cast(call, false)),
                 Group.CONVERSION.define(
                         "try_cast(x, type)",
-                        "The same, but NULL for a value that doesn't convert.",
+                        "As cast, but NULL for a value that doesn't convert.",
                         call -> cast(call, true)));
     }
 

@@ -21,8 +21,8 @@ final class JsonFunctions {
 
     private static final FunctionDefinition.Group JSON = FunctionDefinition.Group.JSON;
 
-    private static final SettingReader<JsonPath, JsonPaths> PATHS =
-            new SettingReader<>(JsonPaths.class, JsonPaths::new, JsonPath::parse);
+    private static final ArgumentBinder<JsonPath, JsonPaths> PATHS =
+            new ArgumentBinder<>(JsonPaths.class, JsonPaths::new, JsonPath::parse);
 
     private JsonFunctions() {}
 
@@ -39,11 +39,11 @@ final class JsonFunctions {
                         call -> call.conversions().toText(extract(call), call.span())),
                 JSON.define(
                         "to_json(x)",
-                        "A STRING that spells x as JSON, with no white space. NULL gives 'null'.",
+                        "x written as JSON in a STRING, with no white space. NULL gives 'null'.",
                         JsonFunctions::toJson),
                 JSON.define(
                         "from_json(text)",
-                        "The JSON value that a text spells. Other text, and nesting past " + JsonValues.MAX_DEPTH
+                        "The text parsed as JSON. Other text, and nesting past " + JsonValues.MAX_DEPTH
                                 + " levels, fail the row.",
                         call -> parsed(call, 0)),
                 JSON.define(
@@ -86,7 +86,7 @@ final class JsonFunctions {
         }
         Text json = new JsonSyntax().compact(Text.of(literal));
         if (json == null) {
-            throw SettingReader.unfit(call, index, JsonSyntax.WANTED);
+            throw ArgumentBinder.invalid(call, index, JsonSyntax.WANTED);
         }
         return call.conversions().asJson(CallArguments.constant(call, json.toString()), call.span());
     }
@@ -99,7 +99,7 @@ final class JsonFunctions {
     }
 
     private static Term toJson(FunctionCall call) {
-        Term text = call.formula(DOCUMENTS, "~.spell($0)", FieldType.STRING, CallArguments.jsonValue(call, 0));
+        Term text = call.formula(DOCUMENTS, "~.format($0)", FieldType.STRING, CallArguments.jsonValue(call, 0));
         return CallArguments.orElse(call, text, CallArguments.constant(call, "null"));
     }
 }

@@ -51,7 +51,7 @@ final class MathFunctions {
                         call -> rounded(call, RoundingMode.HALF_UP, DOUBLES + ".round($0, $1)")),
                 MATH.define(
                         "trunc(x[, places])",
-                        "x cut towards zero at 0 or the given places; -2 places cut to hundreds."
+                        "x truncated to 0 or the given places; -2 places truncate to hundreds."
                                 + " A BIGINT or DECIMAL stays exact, and allocates past 18 digits.",
                         call -> rounded(call, RoundingMode.DOWN, DOUBLES + ".truncate($0, $1)")),
                 MATH.define(

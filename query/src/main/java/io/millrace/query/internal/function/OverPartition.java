@@ -47,7 +47,7 @@ record OverPartition(
             return new OverPartition(groupKeys(call), null, null, false, false, List.of());
         }
         call.terms()
-                .noteBorrowing(
+                .noteReference(
                         call.span(),
                         over.texts().stream()
                                 .filter(text -> text.start() < call.span().start()
@@ -168,23 +168,23 @@ record OverPartition(
         Span span = call.span();
         List<Boolean> directions =
                 over.order().stream().map(Select.Ordering::descending).toList();
-        RecurrenceBuilder memory = new RecurrenceBuilder(
+        RecurrenceBuilder recurrence = new RecurrenceBuilder(
                 call,
                 new OverPartition(keys, null, null, true, waits, List.of()),
                 directions,
                 order.stream().map(Operand::term).toList());
-        Term result = memory.slot(FieldType.BOOLEAN);
+        Term result = recurrence.slot(FieldType.BOOLEAN);
         Term goesBack = terms.truth(false, span);
         for (int i = order.size() - 1; i >= 0; i--) {
             Operand value = order.get(i);
-            Operand last = new Operand(memory.slot(value.term().type()), value.span());
-            memory.set(last.term(), terms.coalesce(List.of(value.term(), last.term()), span));
+            Operand last = new Operand(recurrence.slot(value.term().type()), value.span());
+            recurrence.set(last.term(), terms.coalesce(List.of(value.term(), last.term()), span));
             Term tied = terms.all(List.of(comparisons.apply(value, BinaryOperator.EQUAL, last, span), goesBack), span);
             Term before = comparisons.apply(
                     value, directions.get(i) ? BinaryOperator.GREATER : BinaryOperator.LESS, last, span);
             goesBack = i == 0 && byTime ? tied : terms.any(List.of(before, tied), span);
         }
-        memory.set(result, call.formula(Binder.CHECKS, "~.inOrder($0)", FieldType.BOOLEAN, goesBack));
-        return memory.result();
+        recurrence.set(result, call.formula(Binder.CHECKS, "~.inOrder($0)", FieldType.BOOLEAN, goesBack));
+        return recurrence.result();
     }
 }

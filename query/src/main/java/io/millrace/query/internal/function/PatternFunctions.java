@@ -17,8 +17,8 @@ import java.util.List;
 final class PatternFunctions {
     private static final FunctionDefinition.Group TEXT = FunctionDefinition.Group.TEXT;
     private static final CallSite.Maker LIKE = CallSite.Maker.of(Like.class, Like::new);
-    private static final SettingReader<Pattern, Regexes> REGEXES =
-            new SettingReader<>(Regexes.class, Regexes::new, Regexes::compile);
+    private static final ArgumentBinder<Pattern, Regexes> REGEXES =
+            new ArgumentBinder<>(Regexes.class, Regexes::new, Regexes::compile);
 
     private PatternFunctions() {}
 
@@ -60,9 +60,9 @@ final class PatternFunctions {
                     LIKE, "~.matches($0, $1, " + anyCase + ")", FieldType.BOOLEAN, call.text(0), call.text(1));
         }
         if (call.value(2).constant() instanceof String escape) {
-            int codePoint = SettingReader.checked(call, 2, () -> Like.escapeOf(Text.of(escape)));
+            int codePoint = ArgumentBinder.checked(call, 2, () -> Like.escapeOf(Text.of(escape)));
             if (call.value(1).constant() instanceof String pattern && !Like.isComplete(Text.of(pattern), codePoint)) {
-                throw SettingReader.unfit(call, 1, Like.COMPLETE);
+                throw ArgumentBinder.invalid(call, 1, Like.COMPLETE);
             }
         }
         String java = "~.matches($0, $1, $2, " + anyCase + ")";
@@ -75,7 +75,7 @@ final class PatternFunctions {
         if (call.count() > 2
                 && call.value(1).constant() instanceof String regex
                 && group.constant() instanceof Long n) {
-            SettingReader.checked(call, 2, () -> Regexes.group(Regexes.compile(regex), n));
+            ArgumentBinder.checked(call, 2, () -> Regexes.group(Regexes.compile(regex), n));
         }
         return call.formula(site, "~.extract($0, $1, $2)", FieldType.STRING, call.text(0), call.text(1), group);
     }
@@ -83,7 +83,7 @@ final class PatternFunctions {
     private static Term replace(FunctionCall call) {
         CallSite.Maker site = REGEXES.at(call, 1);
         if (call.value(1).constant() instanceof String regex && call.value(2).constant() instanceof String template) {
-            SettingReader.checked(call, 2, () -> Replacement.of(Regexes.compile(regex), template));
+            ArgumentBinder.checked(call, 2, () -> Replacement.of(Regexes.compile(regex), template));
         }
         return call.formula(site, "~.replace($0, $1, $2)", FieldType.STRING, call.text(0), call.text(1), call.text(2));
     }

@@ -24,8 +24,8 @@ final class TextFunctions {
     private static final CallSite.Maker SEARCHES = CallSite.Maker.of(TextSearches.class, TextSearches::new);
     private static final CallSite.Maker SLICES = CallSite.Maker.of(TextSlices.class, TextSlices::new);
     private static final CallSite.Maker SEPARATED = CallSite.Maker.of(SeparatedParts.class, SeparatedParts::new);
-    private static final SettingReader<Integer, NumberFormats> FORMATS =
-            new SettingReader<>(NumberFormats.class, NumberFormats::new, NumberFormats::places);
+    private static final ArgumentBinder<Integer, NumberFormats> FORMATS =
+            new ArgumentBinder<>(NumberFormats.class, NumberFormats::new, NumberFormats::places);
 
     private TextFunctions() {}
 
@@ -51,16 +51,16 @@ final class TextFunctions {
                         .alsoNamed("character_length"),
                 TEXT.define(
                         "indexof(text, part)",
-                        "Where the part first stands, in characters from 0; -1 if nowhere.",
+                        "Where the part first occurs, in characters from 0; -1 if nowhere.",
                         search("~.indexOf($0, $1)", FieldType.BIGINT)),
                 TEXT.define(
                                 "strpos(text, part)",
-                                "Where the part first stands, in characters from 1; 0 if nowhere.",
+                                "Where the part first occurs, in characters from 1; 0 if nowhere.",
                                 search("~.indexOf($0, $1) + 1L", FieldType.BIGINT))
                         .alsoNamed("instr"),
                 TEXT.define(
                         "contains(text, part)",
-                        "Whether the part stands anywhere in the text.",
+                        "Whether the part occurs anywhere in the text.",
                         search("~.contains($0, $1)", FieldType.BOOLEAN)),
                 TEXT.define(
                                 "startswith(text, part)",
@@ -212,7 +212,7 @@ final class TextFunctions {
             return call.text(0);
         }
         if (call.value(0).constant() instanceof String text && (text.contains("{}") || text.contains("%"))) {
-            throw call.refusal(0, "spells a number by a pattern, as in format(price, '0.00'): join texts with ||");
+            throw call.refusal(0, "formats a number by a pattern, as in format(price, '0.00'): join texts with ||");
         }
         Term x = call.value(0).isNumber() ? call.value(0) : call.text(0);
         String java = x.isExact() ? "~.format(#0, $1)" : "~.format($0, $1)";

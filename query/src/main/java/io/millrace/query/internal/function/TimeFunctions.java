@@ -25,15 +25,15 @@ import java.util.stream.Stream;
 /** Functions of a TIMESTAMP, of date-time text, or of the stream's time as a number, on the wall clock of the query's zone. */
 final class TimeFunctions {
     private static final FunctionDefinition.Group TIME = FunctionDefinition.Group.TIME;
-    private static final SettingReader<DatePart, TimeParts> PARTS =
-            new SettingReader<>(TimeParts.class, TimeParts::new, DatePart::named);
-    private static final SettingReader<DateUnit, TimeArithmetic> UNITS =
-            new SettingReader<>(TimeArithmetic.class, TimeArithmetic::new, DateUnit::named);
-    private static final SettingReader<ZoneId, WallClockText> ZONES =
-            new SettingReader<>(WallClockText.class, WallClockText::new, WallClockText::zoneNamed);
-    private static final SettingReader<DateTimeFormatter, DateFormats> PATTERNS =
-            new SettingReader<>(DateFormats.class, DateFormats::new, DatePattern::compile);
-    private static final String SPELL = "~.spell($0, $1)";
+    private static final ArgumentBinder<DatePart, TimeParts> PARTS =
+            new ArgumentBinder<>(TimeParts.class, TimeParts::new, DatePart::named);
+    private static final ArgumentBinder<DateUnit, TimeArithmetic> UNITS =
+            new ArgumentBinder<>(TimeArithmetic.class, TimeArithmetic::new, DateUnit::named);
+    private static final ArgumentBinder<ZoneId, WallClockText> ZONES =
+            new ArgumentBinder<>(WallClockText.class, WallClockText::new, WallClockText::zoneNamed);
+    private static final ArgumentBinder<DateTimeFormatter, DateFormats> PATTERNS =
+            new ArgumentBinder<>(DateFormats.class, DateFormats::new, DatePattern::compile);
+    private static final String FORMAT = "~.format($0, $1)";
     private static final String PART = "~.part($0, $1)";
 
     private TimeFunctions() {}
@@ -72,7 +72,7 @@ final class TimeFunctions {
                 TIME.define("date_sub(time, n, unit)", "As date_add, n units earlier.", call -> moved(call, -1)),
                 TIME.define(
                         "date_diff(a, b, unit)",
-                        "a minus b in whole units, cut towards zero. Days are the wall clock's; a month counts as 30 of"
+                        "a minus b in whole units, truncated. Days are the wall clock's; a month counts as 30 of"
                                 + " them, a quarter as 90 and a year as 365.",
                         TimeFunctions::difference),
                 TIME.define(
@@ -119,14 +119,14 @@ final class TimeFunctions {
                                 call.text(1))),
                 TIME.define(
                         "date_parse(text, pattern)",
-                        "The time that a text spells in a pattern of date_format, as text like '2024-03-10 14:05:09'."
+                        "The time parsed by a pattern of date_format, as text like '2024-03-10 14:05:09'."
                                 + " Parts that the pattern lacks are those of 1970-01-01 00:00:00. Allocates.",
-                        call -> spelt(call, parsed(call))),
+                        call -> formatted(call, parsed(call))),
                 TIME.define(
                         "convert_tz(time, zone)",
                         "What the wall clock of a zone such as 'Asia/Tokyo' shows at that time, as text like"
                                 + " '2024-03-10 23:05:09', which names no zone.",
-                        call -> call.formula(ZONES.at(call, 1), SPELL, FieldType.STRING, call.time(0), call.text(1))),
+                        call -> call.formula(ZONES.at(call, 1), FORMAT, FieldType.STRING, call.time(0), call.text(1))),
                 TIME.define(
                         "unix_timestamp([time])",
                         "The whole seconds from 1970 to the time, or to now(). A number other than the stream's time is"
@@ -139,7 +139,7 @@ final class TimeFunctions {
                 TIME.define(
                         "from_unixtime(seconds)",
                         "As to_timestamp, but as text like '2024-03-10 14:05:09', with a fraction if there is one.",
-                        call -> spelt(call, timeOrEpoch(call, TimeUnit.SECONDS))),
+                        call -> formatted(call, timeOrEpoch(call, TimeUnit.SECONDS))),
                 TIME.define(
                         "to_timestamp(x)",
                         "The TIMESTAMP for date-time text, or for seconds since 1970."
@@ -255,12 +255,12 @@ final class TimeFunctions {
 
     private static Term inFormOf(FunctionCall call, int index, Term time) {
         Term given = call.value(index);
-        return given.isText() && !isStreamTime(call, given) ? spelt(call, time) : time;
+        return given.isText() && !isStreamTime(call, given) ? formatted(call, time) : time;
     }
 
-    private static Term spelt(FunctionCall call, Term time) {
+    private static Term formatted(FunctionCall call, Term time) {
         String zone = call.terms().zone().getId();
-        return call.formula(ZONES.of(zone), SPELL, FieldType.STRING, time, CallArguments.constant(call, zone));
+        return call.formula(ZONES.of(zone), FORMAT, FieldType.STRING, time, CallArguments.constant(call, zone));
     }
 
     private static boolean isStreamTime(FunctionCall call, Term term) {

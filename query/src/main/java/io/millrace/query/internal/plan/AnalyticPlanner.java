@@ -87,7 +87,7 @@ final class AnalyticPlanner {
     /** Adds a group's results so far, for a SELECT with no window. */
     static SelectStream grouped(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
         GroupLayout layout = layout(rows, keys, aggregates);
-        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+        GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
                 .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys));
         rows.widen(next, layout.positions(next.schema(), aggregates));
         return rows;
@@ -179,7 +179,7 @@ final class AnalyticPlanner {
 
     private void running(List<Term> aggregates, List<Term> keys) {
         GroupLayout layout = layout(rows, keys, aggregates);
-        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+        GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
                 .running("aggregate", layout.grouping(), true);
         rows.widen(next, layout.positions(next.schema(), aggregates));
     }
@@ -188,7 +188,7 @@ final class AnalyticPlanner {
         GroupLayout layout = layout(rows, keys, aggregates);
         boolean countsRows = layout.grouping().aggregates().stream()
                 .anyMatch(each -> Objects.requireNonNull(each.span()).time() == null);
-        GraphKeyedStream keyed = rows.spread(rows.stream().keyBy(), !keys.isEmpty());
+        GraphKeyedStream keyed = rows.partitioned(rows.stream().keyBy(), !keys.isEmpty());
         GraphLookBack lookBack = (countsRows ? rows.expiring(keyed) : keyed).lookBack();
         GraphStream next = rows.options()
                 .length(QueryOptions.Key.ALLOWEDLATENESS)
@@ -309,8 +309,8 @@ final class AnalyticPlanner {
     /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */
     private void unnest(List<Term> elements) {
         List<Term> arrays = TermWalker.argumentsOf(TermWalker.argumentsOf(elements));
-        List<Term> kept =
-                TermWalker.outermost(rows.later(), elements::contains, term -> isAtHand(term) || sumsUp(term, arrays));
+        List<Term> kept = TermWalker.outermost(
+                rows.later(), elements::contains, term -> isPlainPath(term) || isArraySummary(term, arrays));
         List<Term> values = Stream.concat(kept.stream(), TermWalker.argumentsOf(elements).stream())
                 .toList();
         List<Term> columns = Stream.concat(kept.stream(), elements.stream()).toList();
@@ -330,7 +330,7 @@ final class AnalyticPlanner {
     }
 
     /** Whether the term is a field, or a literal path into one. That can't fail, and so may be computed early. */
-    private boolean isAtHand(Term term) {
+    private boolean isPlainPath(Term term) {
         Term root = term;
         while (!rows.has(root) && Binder.isPlainStep(root)) {
             root = root.arguments().get(0);
@@ -339,7 +339,7 @@ final class AnalyticPlanner {
     }
 
     /** Whether the term is a small non-text function of only those whole arrays, such as their length. */
-    private boolean sumsUp(Term term, List<Term> arrays) {
+    private boolean isArraySummary(Term term, List<Term> arrays) {
         return !term.isText()
                 && term.size() <= MAX_EARLY_OPERATIONS
                 && term.uses(Term.Source.INPUT)

@@ -38,7 +38,7 @@ final class JoinCondition {
     private final Binder both;
     private final Binder right;
     private final boolean timed;
-    private final boolean sifts;
+    private final boolean filtersRight;
 
     /** A time of one side, plus an offset. */
     private record Moment(boolean ofRight, long offsetNs) {}
@@ -48,8 +48,8 @@ final class JoinCondition {
      * conditions on the right rows pushed down: in a table that changes, a row that fails one must still replace its
      * key's previous row.
      */
-    JoinCondition(Expr condition, Binder both, Binder right, boolean timed, boolean sifts) {
-        this.sifts = sifts;
+    JoinCondition(Expr condition, Binder both, Binder right, boolean timed, boolean filtersRight) {
+        this.filtersRight = filtersRight;
         this.both = both;
         this.right = right;
         this.timed = timed;
@@ -85,7 +85,7 @@ final class JoinCondition {
                     supplied.span().brief() + " can't stand in ON: compute it in a subquery, or in WHERE");
         }
         if (term.uses(Term.Source.RIGHT_INPUT) && !term.uses(Term.Source.INPUT)) {
-            if (sifts) {
+            if (filtersRight) {
                 ofRight.add(right.condition(condition, "ON"));
             } else {
                 rest.add(term);

@@ -112,7 +112,7 @@ final class JoinPlanner {
         if (looksUp && right.stream().replacesResults() && !isByGroupKey(on.rightKeys)) {
             String name = GeneratedNames.after(rightKeys.schema()).free("current rows");
             right.widen(rightKeys.currentResults(name), List.of());
-            rightKeys = right.spread(
+            rightKeys = right.partitioned(
                     right.stream().keyBy(rightKeys.keys().toArray(String[]::new)), !on.rightKeys.isEmpty());
             count = rightKeys.schema().longField(name);
         }

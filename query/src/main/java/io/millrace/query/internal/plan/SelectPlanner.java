@@ -268,7 +268,7 @@ final class SelectPlanner {
         if (select.distinct() != null) {
             GraphKeyedStream all = stream.keyBy(
                     stream.schema().fields().stream().map(Field::name).toArray(String[]::new));
-            stream = LimitPlanner.firstOfEach(rows.expiring(rows.spread(all, true)));
+            stream = LimitPlanner.firstOfEach(rows.expiring(rows.partitioned(all, true)));
         }
         return tail.limit() == null ? stream : LimitPlanner.firstRows(stream, tail.limit(), isResult);
     }

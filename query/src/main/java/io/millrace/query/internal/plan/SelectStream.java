@@ -172,7 +172,7 @@ final class SelectStream {
         if (!missing.isEmpty()) {
             addKeys(missing);
         }
-        return spread(
+        return partitioned(
                 stream.keyBy(keys.stream()
                         .map(key -> Objects.requireNonNull(layout.find(key)).name())
                         .distinct()
@@ -187,7 +187,7 @@ final class SelectStream {
         }
         addKeys(keys);
         List<Field> all = stream.schema().fields();
-        return spread(
+        return partitioned(
                 stream.keyBy(all.subList(all.size() - keys.size(), all.size()).stream()
                         .map(Field::name)
                         .toArray(String[]::new)),
@@ -227,7 +227,7 @@ final class SelectStream {
     }
 
     /** Applies the query's partition count to a step that has keys. */
-    GraphKeyedStream spread(GraphKeyedStream keys, boolean hasKeys) {
+    GraphKeyedStream partitioned(GraphKeyedStream keys, boolean hasKeys) {
         return hasKeys ? keys.partitions(planner.tuning.partitions()) : keys;
     }
 

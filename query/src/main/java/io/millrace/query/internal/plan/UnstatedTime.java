@@ -154,10 +154,10 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
         if (spec instanceof LookBackSpec frames && !frames.byLength(true).isEmpty()) {
             return Optional.of("the RANGE frame");
         }
-        return Optional.of("STATETTL").filter(unused -> lifeNs(spec) != StateTtl.FOREVER_NS);
+        return Optional.of("STATETTL").filter(unused -> stateTtlNs(spec) != StateTtl.FOREVER_NS);
     }
 
-    private static long lifeNs(KeyedSpec spec) {
+    private static long stateTtlNs(KeyedSpec spec) {
         if (spec instanceof RunningSpec running) {
             return running.ttlNs();
         } else if (spec instanceof ReplacingSpec replacing) {

@@ -67,7 +67,7 @@ public abstract class CallSite {
     }
 
     /** The bad-row exception for an argument that is not what the function needs. */
-    protected final BadRowException misfit(String wanted, Object value) {
-        return scalars.misfit(site, wanted, value);
+    protected final BadRowException mismatch(String wanted, Object value) {
+        return scalars.mismatch(site, wanted, value);
     }
 }

@@ -75,7 +75,7 @@ public final class Casts extends CallSite {
 
     /** Like {@link #unquoted}, but a number is normalized to have no exponent and no trailing zeros in its fraction. */
     public Text keyText(Text value) {
-        if (value.isJsonString() || !scalars.spellsNumber(site, value)) {
+        if (value.isJsonString() || !scalars.parsesAsNumber(site, value)) {
             return unquoted(value);
         }
         NumberText number = scalars.number();
@@ -108,7 +108,7 @@ public final class Casts extends CallSite {
         if (isAny(word, TRUE) || isAny(word, FALSE)) {
             return isAny(word, TRUE);
         }
-        throw misfit("true or false", value);
+        throw mismatch("true or false", value);
     }
 
     /**  A precision of 0 stands for BIGINT. */
@@ -146,7 +146,7 @@ public final class Casts extends CallSite {
 
     /** Converts text that holds a number of units, or a date and time. */
     public long epochNs(Text value, long unitNs) {
-        if (!scalars.spellsNumber(site, value)) {
+        if (!scalars.parsesAsNumber(site, value)) {
             return scalars.toTimestamp(site, value);
         }
         try {
@@ -163,7 +163,7 @@ public final class Casts extends CallSite {
     }
 
     private BadRowException outOfRange(Object value) {
-        return misfit("a time in the years 1678 to 2261", value);
+        return mismatch("a time in the years 1678 to 2261", value);
     }
 
     private TextBuffer buffer(boolean asJson) {

@@ -22,7 +22,7 @@ public final class RowChecks extends CallSite {
     public long shift(long epochNs, long lengthNs) {
         long shiftedNs = epochNs + lengthNs;
         if (((epochNs ^ shiftedNs) & (lengthNs ^ shiftedNs)) < 0) {
-            throw misfit("a time that stays in the years 1678 to 2261", Instant.ofEpochSecond(0, epochNs));
+            throw mismatch("a time that stays in the years 1678 to 2261", Instant.ofEpochSecond(0, epochNs));
         }
         return shiftedNs;
     }

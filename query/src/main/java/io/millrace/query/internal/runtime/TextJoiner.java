@@ -25,7 +25,7 @@ public final class TextJoiner extends CallSite {
 
     /** The sum of two texts that are numbers, and else their concatenation, as JSON. */
     public Text plus(Text first, Text second) {
-        if (scalars.spellsNumber(site, first) && scalars.spellsNumber(site, second)) {
+        if (scalars.parsesAsNumber(site, first) && scalars.parsesAsNumber(site, second)) {
             json.clear().putJsonDouble(scalars.toDouble(site, first) + scalars.toDouble(site, second));
             return json;
         }

@@ -48,14 +48,14 @@ public final class TextValues {
     public long toTimestamp(int site, Text value) {
         long timeNs = timeOrInvalid(site, value);
         if (timeNs == TimestampText.INVALID) {
-            throw misfit(site, "a time like 2024-03-10T14:05:09Z", value);
+            throw mismatch(site, "a time like 2024-03-10T14:05:09Z", value);
         }
         return timeNs;
     }
 
     public boolean toBoolean(int site, Text json) {
         if (!isBoolean(json)) {
-            throw misfit(site, "true or false", json);
+            throw mismatch(site, "true or false", json);
         }
         return json.sameBytes(TRUE);
     }
@@ -75,7 +75,7 @@ public final class TextValues {
         if (isBoolean(a) && isBoolean(b)) {
             return Boolean.compare(a.sameBytes(TRUE), b.sameBytes(TRUE));
         }
-        if (!spellsNumber(site, a) || !spellsNumber(site, b)) {
+        if (!parsesAsNumber(site, a) || !parsesAsNumber(site, b)) {
             throw new BadRowException("'" + sites.get(site) + "' can't compare " + shown(a) + " with " + shown(b)
                     + ": give both sides one type");
         }
@@ -102,7 +102,7 @@ public final class TextValues {
             return true;
         }
         boolean texts = a.isJsonString() && b.isJsonString();
-        boolean numbers = !a.isJsonString() && !b.isJsonString() && spellsNumber(site, a) && spellsNumber(site, b);
+        boolean numbers = !a.isJsonString() && !b.isJsonString() && parsesAsNumber(site, a) && parsesAsNumber(site, b);
         return (texts || numbers) && compareJson(site, a, b) == 0;
     }
 
@@ -132,15 +132,15 @@ public final class TextValues {
         return content(site, value, strings);
     }
 
-    public boolean spellsNumber(int site, Text value) {
+    public boolean parsesAsNumber(int site, Text value) {
         Text text = content(site, value, strings);
         return number.parse(text.bytes(), text.offset(), text.length());
     }
 
     /** Parses a number, and returns whether {@link #digits} and {@link #scale} now hold it exactly. */
     private boolean readNumber(int site, Text value) {
-        if (!spellsNumber(site, value)) {
-            throw misfit(site, "a number", value);
+        if (!parsesAsNumber(site, value)) {
+            throw mismatch(site, "a number", value);
         }
         int exponent = number.exponent();
         scale = Math.max(0, -exponent);
@@ -152,19 +152,19 @@ public final class TextValues {
 
     private BigDecimal toBigDecimal(int site, Text value) {
         if (value.length() > MAX_NUMBER_BYTES) {
-            throw misfit(site, "a number of at most " + MAX_NUMBER_BYTES + " characters", value);
+            throw mismatch(site, "a number of at most " + MAX_NUMBER_BYTES + " characters", value);
         }
         try {
             return new BigDecimal(content(site, value, strings).toString().trim());
         } catch (NumberFormatException e) {
-            throw misfit(site, "a number with a smaller exponent", value);
+            throw mismatch(site, "a number with a smaller exponent", value);
         }
     }
 
     public Text content(int site, Text value, JsonStrings reader) {
         Text text = value.isJsonString() ? reader.content(value) : value;
         if (text == null) {
-            throw misfit(site, "well-formed JSON", value);
+            throw mismatch(site, "well-formed JSON", value);
         }
         return text;
     }
@@ -177,13 +177,13 @@ public final class TextValues {
         return value.isJson() && (value.sameBytes(TRUE) || value.sameBytes(FALSE));
     }
 
-    BadRowException misfit(int site, String wanted, Object value) {
+    BadRowException mismatch(int site, String wanted, Object value) {
         return new BadRowException("'" + sites.get(site) + "' needs " + wanted + ", but got " + shown(value)
-                + ": mend the value, or filter such rows out first");
+                + ": fix the value, or filter such rows out first");
     }
 
     private static String shown(Object value) {
         String text = RowText.shorten(value.toString(), MAX_SHOWN_CHARS).replaceAll("\\p{Cc}", " ");
-        return value instanceof Text spelt && !spelt.isJson() ? "'" + text + "'" : text;
+        return value instanceof Text string && !string.isJson() ? "'" + text + "'" : text;
     }
 }

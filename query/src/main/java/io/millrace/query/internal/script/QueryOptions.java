@@ -103,11 +103,11 @@ public final class QueryOptions {
     }
 
     /** The first option that affects event time, ignoring those in {@code ignored}. */
-    public Optional<Identifier> firstOfEventTime(Key... passing) {
+    public Optional<Identifier> firstOfEventTime(Key... ignored) {
         return settings.entrySet().stream()
                 .filter(entry -> OF_EVENT_TIME.contains(entry.getKey())
                         && !entry.getValue().value.equals(InputDeclaration.PROCESSING_TIME)
-                        && !List.of(passing).contains(entry.getKey()))
+                        && !List.of(ignored).contains(entry.getKey()))
                 .map(entry -> entry.getValue().written.key())
                 .findFirst();
     }

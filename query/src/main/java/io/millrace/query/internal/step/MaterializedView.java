@@ -32,7 +32,7 @@ public final class MaterializedView implements KeyedFunction {
     private static final String COUNT = "count";
 
     /** A window that starts this long after one that is still open is taken for a wrong clock's. */
-    private static final long WILD_NS = TimeUnit.DAYS.toNanos(300);
+    private static final long MAX_SKEW_NS = TimeUnit.DAYS.toNanos(300);
 
     private final Spec spec;
     private final State<ValueState> newest;
@@ -130,8 +130,8 @@ public final class MaterializedView implements KeyedFunction {
         long startNs = timeNs - Math.floorMod(timeNs, spec.windowNs);
         ValueState first = key.state(newest);
         ValueState second = key.state(previous);
-        long wildNs = Durations.plus(Durations.plus(startNs, spec.windowNs), WILD_NS);
-        while (startOf(first) > wildNs && timeNs >= key.watermarkNs()) {
+        long skewLimitNs = Durations.plus(Durations.plus(startNs, spec.windowNs), MAX_SKEW_NS);
+        while (startOf(first) > skewLimitNs && timeNs >= key.watermarkNs()) {
             Row older = second.get();
             if (older == null) {
                 first.clear();

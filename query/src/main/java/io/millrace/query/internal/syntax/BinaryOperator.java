@@ -20,8 +20,8 @@ public enum BinaryOperator {
     CONCATENATE,
     DISTINCT;
 
-    static BinaryOperator of(String spelling) {
-        return switch (spelling) {
+    static BinaryOperator of(String symbol) {
+        return switch (symbol) {
             case "=", "==" -> EQUAL;
             case "!=", "<>" -> NOT_EQUAL;
             case "<" -> LESS;
@@ -34,7 +34,7 @@ public enum BinaryOperator {
             case "/" -> DIVIDE;
             case "%" -> REMAINDER;
             case "||" -> CONCATENATE;
-            default -> valueOf(spelling.toUpperCase(Locale.ROOT));
+            default -> valueOf(symbol.toUpperCase(Locale.ROOT));
         };
     }
 }

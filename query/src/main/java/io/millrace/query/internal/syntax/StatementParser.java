@@ -115,11 +115,11 @@ public final class StatementParser extends SqlParser {
         check(++operands, MAX_OPERANDS, "operands: split it", context);
     }
 
-    private void check(int count, int limit, String whatAndMend, ParserRuleContext context) {
+    private void check(int count, int limit, String whatAndFix, ParserRuleContext context) {
         if (count > limit) {
             throw new Refusal(
                     Span.of(source, context.start, context.start),
-                    "the query has more than " + limit + " " + whatAndMend);
+                    "the query has more than " + limit + " " + whatAndFix);
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.Map;
  * @param isDate whether it is DATE, which is a TIMESTAMP at the start of a day
  */
 public record TypeName(FieldType type, boolean isDate) {
-    private static final Map<FieldType, List<String>> SPELLINGS = Map.of(
+    private static final Map<FieldType, List<String>> NAMES = Map.of(
             FieldType.BOOLEAN, List.of("BOOLEAN", "BOOL"),
             FieldType.BIGINT, List.of("BIGINT", "INT", "INTEGER", "INT32", "INT64", "LONG", "SMALLINT", "TINYINT"),
             FieldType.DOUBLE, List.of("DOUBLE", "FLOAT", "FLOAT64", "REAL"),
@@ -27,19 +27,19 @@ public record TypeName(FieldType type, boolean isDate) {
      *
      * @throws IllegalArgumentException if they name no type
      */
-    public static TypeName of(String spelt, List<Integer> sizes) {
-        String name = spelt.toUpperCase(Locale.ROOT);
+    public static TypeName of(String written, List<Integer> sizes) {
+        String name = written.toUpperCase(Locale.ROOT);
         if (name.equals("DECIMAL") || name.equals("NUMERIC")) {
             if (sizes.isEmpty()) {
                 throw new IllegalArgumentException("DECIMAL needs its digits and its scale, like DECIMAL(18, 4)");
             }
             return new TypeName(FieldType.decimal(sizes.get(0), sizes.size() == 1 ? 0 : sizes.get(1)), false);
         }
-        FieldType type = SPELLINGS.entrySet().stream()
+        FieldType type = NAMES.entrySet().stream()
                 .filter(entry -> entry.getValue().contains(name))
                 .map(Map.Entry::getKey)
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("there is no type " + Span.quote(spelt) + ". "
+                .orElseThrow(() -> new IllegalArgumentException("there is no type " + Span.quote(written) + ". "
                         + Suggestions.hint(
                                 name,
                                 Arrays.stream(FieldType.Kind.values())

@@ -51,8 +51,8 @@ public final class TimestampText {
     }
 
     /** Parses text that is not in a row. This overload allocates. */
-    public long parse(String spelt) {
-        byte[] bytes = spelt.getBytes(StandardCharsets.UTF_8);
+    public long parse(String input) {
+        byte[] bytes = input.getBytes(StandardCharsets.UTF_8);
         return parse(new UnsafeBuffer(bytes), 0, bytes.length);
     }
 

@@ -20,20 +20,20 @@ class JsonArrayWriterTest {
     private final JsonArrayWriter array = new JsonArrayWriter();
 
     @Test
-    void spellsEveryType() {
-        assertThat(spell(FieldType.BOOLEAN, true, false)).isEqualTo("[true,false]");
-        assertThat(spell(FieldType.BIGINT, 0, Long.MIN_VALUE)).isEqualTo("[0,-9223372036854775808]");
-        assertThat(spell(FieldType.decimal(30, 3), new BigDecimal("-0.05"), new BigDecimal("1e25")))
+    void writesEveryType() {
+        assertThat(write(FieldType.BOOLEAN, true, false)).isEqualTo("[true,false]");
+        assertThat(write(FieldType.BIGINT, 0, Long.MIN_VALUE)).isEqualTo("[0,-9223372036854775808]");
+        assertThat(write(FieldType.decimal(30, 3), new BigDecimal("-0.05"), new BigDecimal("1e25")))
                 .isEqualTo("[-0.050,10000000000000000000000000.000]");
-        assertThat(spell(FieldType.DOUBLE, 25.0, -0.0, 0.1 + 0.2, 1e23, 2e-9, Double.NaN))
+        assertThat(write(FieldType.DOUBLE, 25.0, -0.0, 0.1 + 0.2, 1e23, 2e-9, Double.NaN))
                 .isEqualTo("[25,-0,0.30000000000000004,1E+23,0.000000002,\"NaN\"]");
-        assertThat(spell(FieldType.STRING, "\"é\\\n", "")).isEqualTo("[\"\\\"é\\\\\\u000a\",\"\"]");
-        assertThat(spell(FieldType.BYTES, (Object) new byte[] {1, 2, 3})).isEqualTo("[\"AQID\"]");
-        assertThat(spell(FieldType.JSON, "{\"a\":1}", "2")).isEqualTo("[{\"a\":1},2]");
+        assertThat(write(FieldType.STRING, "\"é\\\n", "")).isEqualTo("[\"\\\"é\\\\\\u000a\",\"\"]");
+        assertThat(write(FieldType.BYTES, (Object) new byte[] {1, 2, 3})).isEqualTo("[\"AQID\"]");
+        assertThat(write(FieldType.JSON, "{\"a\":1}", "2")).isEqualTo("[{\"a\":1},2]");
     }
 
     @Test
-    void aDoubleReadsBackAndNoShorterSpellingDoes() {
+    void aDoubleReadsBackAndNoShorterTextDoes() {
         Random random = new Random(1);
         for (int i = 0; i < 30_000; i++) {
             double value = switch (i % 3) {
@@ -41,12 +41,12 @@ class JsonArrayWriterTest {
                 case 1 -> (1 + random.nextInt(1_000_000)) / Math.pow(10, random.nextInt(16));
                 default -> Math.scalb(1.0, random.nextInt(-40, 60));
             };
-            String text = spell(FieldType.DOUBLE, value);
-            BigDecimal spelt = new BigDecimal(text.substring(1, text.length() - 1)).stripTrailingZeros();
-            assertThat(Double.parseDouble(spelt.toString())).isEqualTo(value);
-            if (spelt.precision() > 1) {
+            String text = write(FieldType.DOUBLE, value);
+            BigDecimal written = new BigDecimal(text.substring(1, text.length() - 1)).stripTrailingZeros();
+            assertThat(Double.parseDouble(written.toString())).isEqualTo(value);
+            if (written.precision() > 1) {
                 assertThat(Double.parseDouble(new BigDecimal(value)
-                                .round(new MathContext(spelt.precision() - 1))
+                                .round(new MathContext(written.precision() - 1))
                                 .toString()))
                         .isNotEqualTo(value);
             }
@@ -54,15 +54,15 @@ class JsonArrayWriterTest {
     }
 
     @Test
-    void aTimeIsSpeltAsTheJdkSpellsIt() {
+    void aTimeIsWrittenAsTheJdkWritesIt() {
         LongStream.concat(
                         LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE, 0, -1_000_000, 951_782_400_000_001_000L),
                         new Random(2).longs(2000))
                 .mapToObj(ns -> Instant.ofEpochSecond(0, ns))
-                .forEach(time -> assertThat(spell(FieldType.TIMESTAMP, time)).isEqualTo("[\"" + time + "\"]"));
+                .forEach(time -> assertThat(write(FieldType.TIMESTAMP, time)).isEqualTo("[\"" + time + "\"]"));
     }
 
-    private String spell(FieldType type, Object... values) {
+    private String write(FieldType type, Object... values) {
         Schema schema = Schema.builder().field("x", type).build();
         array.begin();
         for (Object value : values) {

@@ -58,7 +58,7 @@ class TimestampTextTest {
             20240310T140509Z              | 2024-03-10T14:05:09Z
             2000-02-29T00:00:00.1000000000| 2000-02-29T00:00:00.1Z
             """)
-    void readsTheUsualSpellings(String text, Instant expected) {
+    void parsesTheUsualFormats(String text, Instant expected) {
         assertThat(Instant.ofEpochSecond(0, parse(text))).isEqualTo(expected);
     }
 

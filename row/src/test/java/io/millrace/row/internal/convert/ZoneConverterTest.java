@@ -51,9 +51,9 @@ class ZoneConverterTest {
                         "2024-07-01 09:30Z", "2024-07-01T09:30:00Z",
                         "2024-07-01 09:30 UTC", "2024-07-01T09:30:00Z",
                         "2024-07-01 09:30+00:00", "2024-07-01T09:30:00Z")
-                .forEach((spelt, meant) -> assertThat(
-                                text.parse(new UnsafeBuffer(spelt.getBytes(StandardCharsets.UTF_8)), 0, spelt.length()))
-                        .as(spelt)
+                .forEach((written, meant) -> assertThat(
+                                text.parse(new UnsafeBuffer(written.getBytes(StandardCharsets.UTF_8)), 0, written.length()))
+                        .as(written)
                         .isEqualTo(ns(Instant.parse(meant))));
     }
 

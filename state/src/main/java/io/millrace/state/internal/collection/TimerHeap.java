@@ -89,7 +89,7 @@ final class TimerHeap {
     }
 
     void add(long timeNs, long order, long sequence, long handle) {
-        settle(ROOT + size++, timeNs, order, sequence, handle);
+        sift(ROOT + size++, timeNs, order, sequence, handle);
     }
 
     private long firstNode() {
@@ -105,7 +105,7 @@ final class TimerHeap {
             long node = nodes.address(last);
             PageView page = store.read(node);
             int at = StateStore.offset(node);
-            settle(
+            sift(
                     index,
                     page.getLong(at + TIME),
                     page.getLong(at + ORDER),
@@ -119,7 +119,7 @@ final class TimerHeap {
     }
 
     /** Moves the hole at {@code start} up or down to where this timer belongs, and puts the timer there. */
-    void settle(int start, long timeNs, long order, long sequence, long handle) {
+    void sift(int start, long timeNs, long order, long sequence, long handle) {
         int index = start;
         long hole = nodes.address(index);
         while (index > ROOT) {

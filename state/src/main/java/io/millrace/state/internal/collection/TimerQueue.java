@@ -100,7 +100,7 @@ public final class TimerQueue implements Persistent {
             unlink(handle, index);
             link(handle, runFor(timeNs, order, sequence), timeNs, order, sequence);
         } else {
-            heap.settle(index, timeNs, order, sequence, handle);
+            heap.sift(index, timeNs, order, sequence, handle);
         }
     }
 
@@ -232,7 +232,7 @@ public final class TimerQueue implements Persistent {
             heap.remove(index);
         } else {
             long rank = store.readPointer(ticket(next), RUN_TICKET_BYTES) + RANK;
-            heap.settle(
+            heap.sift(
                     index,
                     Memory.getLong(rank + TimerHeap.TIME),
                     Memory.getLong(rank + TimerHeap.ORDER),

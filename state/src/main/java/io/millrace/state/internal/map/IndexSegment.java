@@ -14,7 +14,7 @@ import io.millrace.state.internal.StateStore;
  * <pre>
  * bucket    0           8
  *           [ control ][ slot 0 ] ... [ slot 6 ]
- * control   bits 8i to 8i+7: the tag of slot i, 0 when empty; bits 56 to 63: keys that passed this bucket by
+ * control   bits 8i to 8i+7: the tag of slot i, 0 when empty; bits 56 to 63: keys that overflowed this bucket
  * hash      63       52 51          36 35   28
  *           [ bucket  ][ directory   ][ tag ][ unused ]
  * slot      63       55 54       32 31         16 15           3 2        0
@@ -30,7 +30,7 @@ public final class IndexSegment {
     static final int MAX_BUCKETS = 1 << (Long.SIZE - BUCKET_SHIFT);
 
     private static final int TAG_SHIFT = 28;
-    private static final int PASSED_SHIFT = 56;
+    private static final int OVERFLOW_SHIFT = 56;
     private static final long BUCKET_BITS = -1L << BUCKET_SHIFT;
     private static final long SLOT_DIRECTORY_BITS = 0xFFFF_0000L;
     private static final long SLOT_ENTRY_BITS = StateStore.address((1 << StateStore.PAGE_ID_BITS) - 1, Page.BYTES - 8);
@@ -40,7 +40,7 @@ public final class IndexSegment {
     private static final long HIGH_BITS = 0x80 * EACH_BYTE;
 
     /** The overflow count saturates here and never falls again, which costs time but loses no key. */
-    private static final int MAX_PASSED = 0xFF;
+    private static final int MAX_OVERFLOW = 0xFF;
 
     private IndexSegment() {}
 
@@ -62,7 +62,7 @@ public final class IndexSegment {
                     return entry(slot);
                 }
             }
-            if (control >>> PASSED_SHIFT == 0) {
+            if (control >>> OVERFLOW_SHIFT == 0) {
                 break;
             }
         }
@@ -79,7 +79,7 @@ public final class IndexSegment {
                 if (page.getLong(slot(bucket, matches)) == slot) {
                     page.putLong(bucket, control & ~(0xFFL << tagShift(matches)));
                     for (int passed = 0; passed < step; passed++) {
-                        countPassed(page, bucket(base, mask, home(hash) + passed), -1);
+                        countOverflow(page, bucket(base, mask, home(hash) + passed), -1);
                     }
                     return true;
                 }
@@ -111,14 +111,14 @@ public final class IndexSegment {
                 page.putLong(bucket, control | (tag(hash) << tagShift(empty)));
                 return;
             }
-            countPassed(page, bucket, 1);
+            countOverflow(page, bucket, 1);
         }
     }
 
-    private static void countPassed(PageView page, int bucket, long change) {
+    private static void countOverflow(PageView page, int bucket, long change) {
         long control = page.getLong(bucket);
-        if (control >>> PASSED_SHIFT != MAX_PASSED) {
-            page.putLong(bucket, control + (change << PASSED_SHIFT));
+        if (control >>> OVERFLOW_SHIFT != MAX_OVERFLOW) {
+            page.putLong(bucket, control + (change << OVERFLOW_SHIFT));
         }
     }
 

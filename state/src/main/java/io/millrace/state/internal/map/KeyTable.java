@@ -66,10 +66,10 @@ public final class KeyTable extends PointerCache implements StateMap {
     private long seed;
     private int lastRow;
     private long lastSegment;
-    private long blockLessPointer;
+    private long blockMinusPointer;
     private int size;
     private int spilledKeys;
-    private boolean listed;
+    private boolean registered;
 
     /** Keeps the JIT from dropping the reads of {@link #findIds}. */
     @SuppressWarnings("UnusedVariable")
@@ -108,7 +108,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     public long largeValue(long slot, boolean writes) {
         long block = Memory.getLong(slot + valueOffset);
         long pointer = writes ? store.writePointer(block, blockBytes) : store.readPointer(block, blockBytes);
-        blockLessPointer = block - pointer;
+        blockMinusPointer = block - pointer;
         return pointer + valueOffset;
     }
 
@@ -139,7 +139,7 @@ public final class KeyTable extends PointerCache implements StateMap {
      * {@link #segmentToWrite}'s cached pointer, or 0 if there is none. It counts as a lookup for {@link #addressAt}
      * only if {@code counts} is set.
      */
-    public long segmentAtHand(long hash, boolean counts) {
+    public long cachedSegment(long hash, boolean counts) {
         int row = row(hash);
         return counts ? note(row, pointers[row]) : pointers[row];
     }
@@ -226,7 +226,7 @@ public final class KeyTable extends PointerCache implements StateMap {
 
     /** Converts a {@link Memory} pointer from the last lookup to an address in the store. */
     public long addressAt(long pointer) {
-        return pointer + (blockBytes == 0 ? directory.addressOf(lastRow) - lastSegment : blockLessPointer);
+        return pointer + (blockBytes == 0 ? directory.addressOf(lastRow) - lastSegment : blockMinusPointer);
     }
 
     /** Every key's id is below this. Ids count up in order of insertion, but a new key takes that of a removed one. */
@@ -336,7 +336,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     @Override
     protected void forgetPointers() {
         directory.forgetPointers();
-        listed = false;
+        registered = false;
     }
 
     /**
@@ -372,9 +372,9 @@ public final class KeyTable extends PointerCache implements StateMap {
     }
 
     private long open(int row) {
-        if (!listed) {
-            store.list(this);
-            listed = true;
+        if (!registered) {
+            store.register(this);
+            registered = true;
         }
         return directory.toWrite(row);
     }
@@ -406,9 +406,9 @@ public final class KeyTable extends PointerCache implements StateMap {
         directory.clearFor(expectedKeys);
         followDirectory();
         size = 0;
-        if (listed) {
-            store.unlist(this);
-            listed = false;
+        if (registered) {
+            store.unregister(this);
+            registered = false;
         }
     }
 

@@ -37,7 +37,7 @@ class KeyTableTest extends StoreFixture {
         private final int words;
         private final int slotBytes;
         private final boolean isLarge;
-        private final long[] spelt = new long[12];
+        private final long[] encoded = new long[12];
         long steps;
 
         Keys(StateStore store, int words, int valueBytes) {
@@ -48,8 +48,8 @@ class KeyTableTest extends StoreFixture {
         }
 
         long find(long key, boolean inserts) {
-            for (int i = 0; i < spelt.length; i++) {
-                spelt[i] = key * (2L * i + 1);
+            for (int i = 0; i < encoded.length; i++) {
+                encoded[i] = key * (2L * i + 1);
             }
             if (words > 1 && key % 5 == 0) {
                 return findSpilled(key, inserts);
@@ -72,7 +72,7 @@ class KeyTableTest extends StoreFixture {
             }
             slot = table.insert(slot, hash, TAG);
             for (int i = 0; i < words; i++) {
-                Memory.putLong(slot + KeyTable.KEY_OFFSET + 8L * i, spelt[i]);
+                Memory.putLong(slot + KeyTable.KEY_OFFSET + 8L * i, encoded[i]);
             }
             return table.newValue(slot);
         }
@@ -120,11 +120,11 @@ class KeyTableTest extends StoreFixture {
 
         private long hash() {
             if (words == 1) {
-                return KeyHash.ofWord(spelt[0], table.seed());
+                return KeyHash.ofWord(encoded[0], table.seed());
             }
             long state = KeyHash.start(table.seed());
             for (int i = 0; i < words; i += 2) {
-                state = KeyHash.mix(state, spelt[i], i + 1 < words ? spelt[i + 1] : 0, table.seed());
+                state = KeyHash.mix(state, encoded[i], i + 1 < words ? encoded[i + 1] : 0, table.seed());
             }
             return KeyHash.finish(state, TAG);
         }

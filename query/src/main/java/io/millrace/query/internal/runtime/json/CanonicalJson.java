@@ -20,14 +20,14 @@ import java.util.function.BiFunction;
 final class CanonicalJson {
     private static final long MAX_EXPONENT = 100_000_000_000_000_000L;
 
-    private final BiFunction<String, Object, BadRowException> misfit;
+    private final BiFunction<String, Object, BadRowException> mismatch;
     private final JsonStrings strings = new JsonStrings();
     private final TextBuffer sought = new TextBuffer(false);
     private final TextBuffer key = new TextBuffer(false);
     private JsonType soughtType = JsonType.NULL;
 
-    CanonicalJson(BiFunction<String, Object, BadRowException> misfit) {
-        this.misfit = misfit;
+    CanonicalJson(BiFunction<String, Object, BadRowException> mismatch) {
+        this.mismatch = mismatch;
     }
 
     /** Sets the value that {@link #isSought} looks for. An empty text stands for null. */
@@ -53,7 +53,7 @@ final class CanonicalJson {
             case STRING -> {
                 Text content = json.isJsonString() ? strings.content(json) : null;
                 if (content == null) {
-                    throw misfit.apply(JsonSyntax.WANTED, json);
+                    throw mismatch.apply(JsonSyntax.WANTED, json);
                 }
                 yield out.put('"').put(content);
             }
@@ -61,7 +61,7 @@ final class CanonicalJson {
                 try (JsonParser parser = JsonValues.FACTORY.createParser(json.toString())) {
                     yield out.put(nested(parser, parser.nextToken()));
                 } catch (IOException e) {
-                    throw misfit.apply(JsonSyntax.WANTED, json);
+                    throw mismatch.apply(JsonSyntax.WANTED, json);
                 }
             }
         };

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 /** Functions of JSON arrays, whose elements compare by value. Those that treat arrays as sets allocate. */
 public final class JsonArrays extends CallSite {
     private final JsonCursor cursor = new JsonCursor();
-    private final CanonicalJson keys = new CanonicalJson(this::misfit);
+    private final CanonicalJson keys = new CanonicalJson(this::mismatch);
     private final TextBuffer json = new TextBuffer(true);
     private final TextBuffer text = new TextBuffer(false);
 
@@ -108,7 +108,7 @@ public final class JsonArrays extends CallSite {
 
     public Text checked(Text array) {
         if (!JsonCursor.isArray(array)) {
-            throw misfit("an array", array);
+            throw mismatch("an array", array);
         }
         return array;
     }

@@ -26,7 +26,7 @@ public final class JsonDocuments extends CallSite {
     public Text parse(Text text) {
         Text json = syntax.compact(text);
         if (json == null) {
-            throw misfit(JsonSyntax.WANTED, text);
+            throw mismatch(JsonSyntax.WANTED, text);
         }
         return json;
     }
@@ -38,7 +38,7 @@ public final class JsonDocuments extends CallSite {
         return inner != null && JsonType.of(inner).hasMembers() ? inner : json;
     }
 
-    public Text spell(Text json) {
+    public Text format(Text json) {
         Text compact = parse(json);
         return view.slice(compact, 0, compact.length());
     }
@@ -55,7 +55,7 @@ public final class JsonDocuments extends CallSite {
 
     public long members(Text json) {
         if (!JsonType.of(json).hasMembers()) {
-            throw misfit("an array or an object", json);
+            throw mismatch("an array or an object", json);
         }
         return cursor.count(json);
     }

@@ -1,6 +1,6 @@
 package io.millrace.query.internal.runtime.json;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.convert.JsonCursor;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class JsonPath {
         Matcher step = STEP.matcher(rest);
         for (int at = 0; at < rest.length(); at = step.end()) {
             if (!step.region(at, rest.length()).lookingAt() || step.group().equals(".*")) {
-                throw new ArgumentErrors("a path like $.a[0].b or $['x y'], with no wildcard");
+                throw new BadArgumentException("a path like $.a[0].b or $['x y'], with no wildcard");
             }
             int group = 1;
             while (step.group(group) == null) {

@@ -10,8 +10,8 @@ import java.math.RoundingMode;
 public final class JsonPaths extends ParsedArgumentSite<JsonPath> {
     private final JsonCursor cursor = new JsonCursor();
 
-    public JsonPaths(Context context, ArgumentParser<JsonPath> setting) {
-        super(context, setting);
+    public JsonPaths(Context context, ArgumentParser<JsonPath> parser) {
+        super(context, parser);
     }
 
     /** A path that is JSON may turn out to be an index. */

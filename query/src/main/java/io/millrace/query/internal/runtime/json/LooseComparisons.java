@@ -10,7 +10,7 @@ public final class LooseComparisons extends CallSite {
     private final JsonStrings secondStrings = new JsonStrings();
     private final Text firstNumber = Text.view(true);
     private final Text secondNumber = Text.view(true);
-    private final CanonicalJson keys = new CanonicalJson(this::misfit);
+    private final CanonicalJson keys = new CanonicalJson(this::mismatch);
 
     public LooseComparisons(Context context) {
         super(context);
@@ -39,7 +39,7 @@ public final class LooseComparisons extends CallSite {
     }
 
     private boolean areNumbers(Text a, Text b) {
-        return scalars.spellsNumber(site, a) && scalars.spellsNumber(site, b);
+        return scalars.parsesAsNumber(site, a) && scalars.parsesAsNumber(site, b);
     }
 
     private int compareNumbers(Text a, Text b) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to parse an argument such as a pattern or a unit. The result must be immutable, since threads share a literal's.
  *
- * @param reader throws {@link ArgumentErrors} for text that it can't parse
+ * @param reader throws {@link BadArgumentException} for text that it can't parse
  * @param literal the parsed value, if the argument is a literal
  */
 public record ArgumentParser<T>(

@@ -18,7 +18,7 @@ public enum Encoding {
         return Arrays.stream(values())
                 .filter(encoding -> encoding.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> new ArgumentErrors("'base64', 'hex' or 'url'"));
+                .orElseThrow(() -> new BadArgumentException("'base64', 'hex' or 'url'"));
     }
 
     String encode(byte[] bytes) {

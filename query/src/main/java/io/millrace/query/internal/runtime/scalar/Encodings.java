@@ -11,8 +11,8 @@ import java.util.Locale;
 public final class Encodings extends ParsedArgumentSite<Encoding> {
     private final TextBuffer out = new TextBuffer(false);
 
-    public Encodings(Context context, ArgumentParser<Encoding> setting) {
-        super(context, setting);
+    public Encodings(Context context, ArgumentParser<Encoding> parser) {
+        super(context, parser);
     }
 
     public Text encode(Text value, Text encoding) {
@@ -25,7 +25,7 @@ public final class Encodings extends ParsedArgumentSite<Encoding> {
             byte[] bytes = kind.decode(new String(text.toArray(), StandardCharsets.ISO_8859_1));
             return out.clear().put(StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)));
         } catch (IllegalArgumentException | CharacterCodingException e) {
-            throw misfit("UTF-8 text in the " + kind.name().toLowerCase(Locale.ROOT) + " encoding", text);
+            throw mismatch("UTF-8 text in the " + kind.name().toLowerCase(Locale.ROOT) + " encoding", text);
         }
     }
 }

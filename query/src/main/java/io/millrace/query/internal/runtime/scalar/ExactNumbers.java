@@ -15,7 +15,7 @@ public final class ExactNumbers extends CallSite {
 
     public long abs(long value) {
         if (value == Long.MIN_VALUE) {
-            throw misfit("a number whose size a BIGINT holds", value);
+            throw mismatch("a number whose size a BIGINT holds", value);
         }
         return Math.abs(value);
     }

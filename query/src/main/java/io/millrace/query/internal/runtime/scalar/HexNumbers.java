@@ -18,11 +18,11 @@ public final class HexNumbers extends CallSite {
             // As ASCII, since parseLong would take the digits of other scripts too.
             return Long.parseLong(new String(digits.toArray(), StandardCharsets.US_ASCII), 16);
         } catch (NumberFormatException e) {
-            throw misfit("hexadecimal digits that a BIGINT holds, with no 0x", digits);
+            throw mismatch("hexadecimal digits that a BIGINT holds, with no 0x", digits);
         }
     }
 
-    public Text spell(long number) {
+    public Text format(long number) {
         return out.clear().put(Long.toString(number, 16));
     }
 }

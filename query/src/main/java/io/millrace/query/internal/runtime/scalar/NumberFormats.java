@@ -12,34 +12,34 @@ public final class NumberFormats extends ParsedArgumentSite<Integer> {
 
     private final TextBuffer out = new TextBuffer(false);
 
-    public NumberFormats(Context context, ArgumentParser<Integer> setting) {
-        super(context, setting);
+    public NumberFormats(Context context, ArgumentParser<Integer> parser) {
+        super(context, parser);
     }
 
     public static Integer places(String pattern) {
         if (!pattern.matches("[0#,]*[0#](\\.[0#]{1," + MAX_PLACES + "})?")) {
-            throw new ArgumentErrors("a pattern like '0' or '0.00', of at most " + MAX_PLACES + " places");
+            throw new BadArgumentException("a pattern like '0' or '0.00', of at most " + MAX_PLACES + " places");
         }
         return pattern.contains(".") ? pattern.length() - pattern.indexOf('.') - 1 : 0;
     }
 
     public Text format(long high, long low, int scale, Text pattern) {
-        return spelt(Int128.toBigDecimal(high, low, scale), pattern, RoundingMode.HALF_UP);
+        return formatted(Int128.toBigDecimal(high, low, scale), pattern, RoundingMode.HALF_UP);
     }
 
     public Text format(double value, Text pattern) {
         if (Double.isFinite(value)) {
-            return spelt(new BigDecimal(value), pattern, RoundingMode.HALF_EVEN);
+            return formatted(new BigDecimal(value), pattern, RoundingMode.HALF_EVEN);
         }
         out.clear().putDouble(value);
         return out;
     }
 
     public Text format(Text value, Text pattern) {
-        return scalars.spellsNumber(site, value) ? format(scalars.toDouble(site, value), pattern) : value;
+        return scalars.parsesAsNumber(site, value) ? format(scalars.toDouble(site, value), pattern) : value;
     }
 
-    private Text spelt(BigDecimal value, Text pattern, RoundingMode mode) {
+    private Text formatted(BigDecimal value, Text pattern, RoundingMode mode) {
         return out.clear().put(value.setScale(read(pattern), mode).toPlainString());
     }
 }

@@ -10,27 +10,27 @@ import org.jspecify.annotations.Nullable;
  * differs from the last row's.
  */
 public abstract class ParsedArgumentSite<T> extends CallSite {
-    private final ArgumentParser<T> setting;
+    private final ArgumentParser<T> parser;
     private final TextBuffer lastText = new TextBuffer(false);
     private @Nullable T last;
 
-    public ParsedArgumentSite(Context context, ArgumentParser<T> setting) {
+    public ParsedArgumentSite(Context context, ArgumentParser<T> parser) {
         super(context);
-        this.setting = setting;
-        last = setting.literal();
+        this.parser = parser;
+        last = parser.literal();
     }
 
     public final T read(Text argument) {
-        if (last != null && (setting.literal() != null || lastText.sameBytes(argument))) {
+        if (last != null && (parser.literal() != null || lastText.sameBytes(argument))) {
             return last;
         }
         try {
-            T fresh = setting.reader().apply(argument.toString());
+            T fresh = parser.reader().apply(argument.toString());
             lastText.clear().put(argument);
             last = fresh;
             return fresh;
-        } catch (ArgumentErrors unfit) {
-            throw misfit(unfit.wanted(), argument);
+        } catch (BadArgumentException invalid) {
+            throw mismatch(invalid.wanted(), argument);
         }
     }
 }

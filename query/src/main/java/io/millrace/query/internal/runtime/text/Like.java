@@ -1,7 +1,7 @@
 package io.millrace.query.internal.runtime.text;
 
 import io.millrace.query.internal.runtime.CallSite;
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.row.internal.Text;
 
 /** Matches LIKE patterns in place. A mismatch goes back only to the last {@code %}, so at worst it takes text times pattern steps. */
@@ -14,10 +14,10 @@ public final class Like extends CallSite {
         super(context);
     }
 
-    /** The escape's code point, or -1 for an empty one. Throws {@link ArgumentErrors} for several characters. */
+    /** The escape's code point, or -1 for an empty one. Throws {@link BadArgumentException} for several characters. */
     public static int escapeOf(Text escape) {
         if (CodePoints.count(escape) > 1) {
-            throw new ArgumentErrors("an escape of one character");
+            throw new BadArgumentException("an escape of one character");
         }
         return escape.length() == 0 ? NONE : CodePoints.at(escape, 0);
     }
@@ -38,11 +38,11 @@ public final class Like extends CallSite {
         try {
             int codePoint = escapeOf(escape);
             if (!isComplete(pattern, codePoint)) {
-                throw misfit(COMPLETE, pattern);
+                throw mismatch(COMPLETE, pattern);
             }
             return match(text, pattern, codePoint, anyCase);
-        } catch (ArgumentErrors unfit) {
-            throw misfit(unfit.wanted(), escape);
+        } catch (BadArgumentException invalid) {
+            throw mismatch(invalid.wanted(), escape);
         }
     }
 

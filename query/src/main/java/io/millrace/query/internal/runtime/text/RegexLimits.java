@@ -1,6 +1,6 @@
 package io.millrace.query.internal.runtime.text;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Matcher;
@@ -52,13 +52,13 @@ public final class RegexLimits {
 
     static void check(String pattern) {
         if (pattern.codePointCount(0, pattern.length()) > MAX_CHARS) {
-            throw new ArgumentErrors("a regular expression of at most " + MAX_CHARS + " characters");
+            throw new BadArgumentException("a regular expression of at most " + MAX_CHARS + " characters");
         }
         RegexLimits limits = new RegexLimits(pattern);
         while (limits.at < pattern.length()) {
             limits.readItem();
             if (limits.steps > MAX_STEPS) {
-                throw new ArgumentErrors(
+                throw new BadArgumentException(
                         "a regular expression of at most " + MAX_STEPS + " steps with its repeats written out");
             }
         }
@@ -112,7 +112,7 @@ public final class RegexLimits {
     private void open() {
         groups.push(steps);
         if (groups.size() > MAX_NESTING) {
-            throw new ArgumentErrors("a regular expression with groups nested at most " + MAX_NESTING + " deep");
+            throw new BadArgumentException("a regular expression with groups nested at most " + MAX_NESTING + " deep");
         }
     }
 
@@ -129,7 +129,7 @@ public final class RegexLimits {
 
     private void checkFolding(int low, int high) {
         if (anyCase && low <= LAST_UNFOLDABLE && high >= FIRST_UNFOLDABLE) {
-            throw new ArgumentErrors(
+            throw new BadArgumentException(
                     "a regular expression with no letter or range that takes in U+1C80 to U+1C88 after (?i)");
         }
     }

@@ -3,8 +3,8 @@ package io.millrace.query.internal.runtime.text;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
 import io.millrace.query.internal.runtime.scalar.ArgumentParser;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.query.internal.runtime.scalar.ParsedArgumentSite;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
@@ -13,8 +13,8 @@ import io.millrace.row.internal.TextBuffer;
 public final class Regexes extends ParsedArgumentSite<Pattern> {
     private final TextBuffer out = new TextBuffer(false);
 
-    public Regexes(Context context, ArgumentParser<Pattern> setting) {
-        super(context, setting);
+    public Regexes(Context context, ArgumentParser<Pattern> parser) {
+        super(context, parser);
     }
 
     public static Pattern compile(String pattern) {
@@ -22,13 +22,13 @@ public final class Regexes extends ParsedArgumentSite<Pattern> {
         try {
             return Pattern.compile(pattern);
         } catch (PatternSyntaxException e) {
-            throw new ArgumentErrors("a regular expression in RE2's syntax (" + e.getDescription() + ")");
+            throw new BadArgumentException("a regular expression in RE2's syntax (" + e.getDescription() + ")");
         }
     }
 
     public static int group(Pattern pattern, long number) {
         if (number < 0 || number > pattern.groupCount()) {
-            throw new ArgumentErrors("a group's number from 0 to " + pattern.groupCount());
+            throw new BadArgumentException("a group's number from 0 to " + pattern.groupCount());
         }
         return (int) number;
     }
@@ -43,8 +43,8 @@ public final class Regexes extends ParsedArgumentSite<Pattern> {
             int group = group(matcher.pattern(), number);
             String found = matcher.find() ? matcher.group(group) : null;
             return out.clear().put(found == null ? "" : found);
-        } catch (ArgumentErrors unfit) {
-            throw misfit(unfit.wanted(), number);
+        } catch (BadArgumentException invalid) {
+            throw mismatch(invalid.wanted(), number);
         }
     }
 
@@ -55,8 +55,8 @@ public final class Regexes extends ParsedArgumentSite<Pattern> {
         Replacement parts;
         try {
             parts = Replacement.of(matcher.pattern(), replacement.toString());
-        } catch (ArgumentErrors unfit) {
-            throw misfit(unfit.wanted(), replacement);
+        } catch (BadArgumentException invalid) {
+            throw mismatch(invalid.wanted(), replacement);
         }
         out.clear();
         int copied = 0;

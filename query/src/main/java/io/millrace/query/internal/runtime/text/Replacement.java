@@ -2,7 +2,7 @@ package io.millrace.query.internal.runtime.text;
 
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.row.internal.TextBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class Replacement {
 
     private Replacement() {}
 
-    /** It throws {@link ArgumentErrors} where a {@code $} names a group that the pattern lacks. */
+    /** It throws {@link BadArgumentException} where a {@code $} names a group that the pattern lacks. */
     public static Replacement of(Pattern pattern, String template) {
         Replacement result = new Replacement();
         StringBuilder text = new StringBuilder();
@@ -53,7 +53,8 @@ public final class Replacement {
         boolean numbered = name.length() < 10 && name.chars().allMatch(Character::isDigit);
         int number = numbered ? Integer.parseInt(name) : pattern.namedGroups().getOrDefault(name, -1);
         if (number < 0 || number > pattern.groupCount()) {
-            throw new ArgumentErrors("a replacement that names only the pattern's groups, with $$ for a dollar sign");
+            throw new BadArgumentException(
+                    "a replacement that names only the pattern's groups, with $$ for a dollar sign");
         }
         return number;
     }

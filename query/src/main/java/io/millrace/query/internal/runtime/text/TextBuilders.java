@@ -71,7 +71,7 @@ public final class TextBuilders extends CallSite {
     public Text character(long codePoint) {
         boolean surrogate = codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE;
         if (codePoint < 0 || codePoint > Character.MAX_CODE_POINT || surrogate) {
-            throw misfit("a code point from 0 to " + Character.MAX_CODE_POINT + " that is no surrogate", codePoint);
+            throw mismatch("a code point from 0 to " + Character.MAX_CODE_POINT + " that is no surrogate", codePoint);
         }
         out.clear().putCodePoint((int) codePoint);
         return out;
@@ -96,7 +96,7 @@ public final class TextBuilders extends CallSite {
 
     private void putTimes(Text text, long times, long asked) {
         if (times > RowBytes.MAX_BYTES / text.length()) {
-            throw misfit("a count that keeps the result within " + RowBytes.MAX_BYTES + " bytes", asked);
+            throw mismatch("a count that keeps the result within " + RowBytes.MAX_BYTES + " bytes", asked);
         }
         for (long i = 0; i < times; i++) {
             out.put(text);

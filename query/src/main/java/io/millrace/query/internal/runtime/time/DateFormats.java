@@ -17,8 +17,8 @@ import java.time.temporal.TemporalAccessor;
 public final class DateFormats extends TimeSite<DateTimeFormatter> {
     private final TextBuffer out = new TextBuffer(false);
 
-    public DateFormats(Context context, ArgumentParser<DateTimeFormatter> setting) {
-        super(context, setting);
+    public DateFormats(Context context, ArgumentParser<DateTimeFormatter> parser) {
+        super(context, parser);
     }
 
     public Text format(long epochNs, Text pattern) {
@@ -34,7 +34,7 @@ public final class DateFormats extends TimeSite<DateTimeFormatter> {
             Instant time = LocalDateTime.from(fields).atZone(shownIn).toInstant();
             return checked(Instant.EPOCH.until(time, ChronoUnit.NANOS));
         } catch (DateTimeException | ArithmeticException e) {
-            throw misfit(Dates.RANGE + " that fits the pattern", text);
+            throw mismatch(Dates.RANGE + " that fits the pattern", text);
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.query.internal.runtime.time;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -33,8 +33,8 @@ public enum DatePart {
                 : Arrays.stream(values())
                         .filter(part -> name.equalsIgnoreCase(part.name()) || name.equalsIgnoreCase(part.name() + "s"))
                         .findFirst()
-                        .orElseThrow(() ->
-                                new ArgumentErrors("one of the parts year, quarter, month, week, day, hour, minute,"
+                        .orElseThrow(() -> new BadArgumentException(
+                                "one of the parts year, quarter, month, week, day, hour, minute,"
                                         + " second, millisecond, microsecond, nanosecond, dow, isodow, doy and epoch"));
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.query.internal.runtime.time;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.time.DayOfWeek;
 import java.time.Month;
 import java.time.format.DateTimeFormatter;
@@ -28,7 +28,7 @@ public final class DatePattern {
 
     public static DateTimeFormatter compile(String pattern) {
         if (pattern.length() > MAX_CHARS) {
-            throw new ArgumentErrors("a date pattern of at most " + MAX_CHARS + " characters");
+            throw new BadArgumentException("a date pattern of at most " + MAX_CHARS + " characters");
         }
         List<String> tokens = new ArrayList<>();
         for (int at = 0; at < pattern.length(); ) {
@@ -46,7 +46,7 @@ public final class DatePattern {
         if (first == '\'') {
             int close = pattern.indexOf('\'', start + 1);
             if (close < 0) {
-                throw new ArgumentErrors("a date pattern whose quotes are closed");
+                throw new BadArgumentException("a date pattern whose quotes are closed");
             }
             return close + 1;
         }
@@ -90,8 +90,9 @@ public final class DatePattern {
             case "XXX" -> builder.appendOffset("+HH:MM", "Z");
             case "XX" -> builder.appendOffset("+HHMM", "Z");
             default ->
-                throw new ArgumentErrors("a date pattern like 'yyyy-MM-dd HH:mm:ss.SSS', with other letters such as "
-                        + token.charAt(0) + " in quotes");
+                throw new BadArgumentException(
+                        "a date pattern like 'yyyy-MM-dd HH:mm:ss.SSS', with other letters such as " + token.charAt(0)
+                                + " in quotes");
         }
     }
 
@@ -116,7 +117,7 @@ public final class DatePattern {
 
     private DateTimeFormatter finish() {
         if (!hasField) {
-            throw new ArgumentErrors("a date pattern like 'yyyy-MM-dd HH:mm:ss.SSS'");
+            throw new BadArgumentException("a date pattern like 'yyyy-MM-dd HH:mm:ss.SSS'");
         }
         if (!twelveHours) {
             builder.parseDefaulting(ChronoField.HOUR_OF_DAY, 0);

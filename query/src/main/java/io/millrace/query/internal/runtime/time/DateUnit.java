@@ -1,6 +1,6 @@
 package io.millrace.query.internal.runtime.time;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.util.Arrays;
 
 /** A unit for adding to, subtracting and truncating times. */
@@ -31,8 +31,8 @@ public enum DateUnit {
         return Arrays.stream(values())
                 .filter(unit -> name.equalsIgnoreCase(unit.name()) || name.equalsIgnoreCase(unit.name() + "s"))
                 .findFirst()
-                .orElseThrow(() ->
-                        new ArgumentErrors("one of the units year, quarter, month, week, day, hour, minute, second,"
+                .orElseThrow(() -> new BadArgumentException(
+                        "one of the units year, quarter, month, week, day, hour, minute, second,"
                                 + " millisecond, microsecond and nanosecond"));
     }
 

@@ -10,8 +10,8 @@ import java.time.Instant;
  * Moves, subtracts and truncates times. Days and longer units follow the wall clock, and shorter ones are elapsed time.
  */
 public final class TimeArithmetic extends TimeSite<DateUnit> {
-    public TimeArithmetic(Context context, ArgumentParser<DateUnit> setting) {
-        super(context, setting);
+    public TimeArithmetic(Context context, ArgumentParser<DateUnit> parser) {
+        super(context, parser);
     }
 
     /** The direction is 1 or -1. */
@@ -41,7 +41,7 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
         // Times may be further apart than a signed long reaches.
         long units = Long.divideUnsigned(Math.max(a, b) - Math.min(a, b), unit.lengthNs);
         if (units < 0) {
-            throw misfit("times at most 292 years apart to count in nanoseconds", Instant.ofEpochSecond(0, firstNs));
+            throw mismatch("times at most 292 years apart to count in nanoseconds", Instant.ofEpochSecond(0, firstNs));
         }
         return a < b ? -units : units;
     }
@@ -60,7 +60,7 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
             day -= Dates.daysSinceMonday(day);
         }
         if (day < Long.MIN_VALUE / Dates.NS_PER_DAY) {
-            throw misfit(Dates.RANGE, Instant.ofEpochSecond(0, epochNs));
+            throw mismatch(Dates.RANGE, Instant.ofEpochSecond(0, epochNs));
         }
         return zone.toEpochNs(day * Dates.NS_PER_DAY);
     }
@@ -77,6 +77,6 @@ public final class TimeArithmetic extends TimeSite<DateUnit> {
     }
 
     private BadRowException tooFar(long count) {
-        return misfit("a step that ends at " + Dates.RANGE, count);
+        return mismatch("a step that ends at " + Dates.RANGE, count);
     }
 }

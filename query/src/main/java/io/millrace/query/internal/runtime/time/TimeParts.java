@@ -6,8 +6,8 @@ import io.millrace.row.internal.Text;
 
 /** Reads the parts of a time. */
 public final class TimeParts extends TimeSite<DatePart> {
-    public TimeParts(Context context, ArgumentParser<DatePart> setting) {
-        super(context, setting);
+    public TimeParts(Context context, ArgumentParser<DatePart> parser) {
+        super(context, parser);
     }
 
     public long part(long epochNs, Text name) {

@@ -9,8 +9,8 @@ import java.time.Instant;
 public abstract class TimeSite<T> extends ParsedArgumentSite<T> {
     final ZoneConverter zone = new ZoneConverter(zoneId);
 
-    TimeSite(Context context, ArgumentParser<T> setting) {
-        super(context, setting);
+    TimeSite(Context context, ArgumentParser<T> parser) {
+        super(context, parser);
     }
 
     final long localNs(long epochNs) {
@@ -19,7 +19,7 @@ public abstract class TimeSite<T> extends ParsedArgumentSite<T> {
 
     final long checked(long epochNs) {
         if (!Dates.inRange(epochNs)) {
-            throw misfit(Dates.RANGE, Instant.ofEpochSecond(0, epochNs));
+            throw mismatch(Dates.RANGE, Instant.ofEpochSecond(0, epochNs));
         }
         return epochNs;
     }

@@ -1,7 +1,7 @@
 package io.millrace.query.internal.runtime.time;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
 import io.millrace.query.internal.runtime.scalar.ArgumentParser;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import io.millrace.row.internal.convert.ZoneConverter;
@@ -18,15 +18,15 @@ public final class WallClockText extends TimeSite<ZoneId> {
     private ZoneId shownId = zoneId;
     private ZoneConverter shown = zone;
 
-    public WallClockText(Context context, ArgumentParser<ZoneId> setting) {
-        super(context, setting);
+    public WallClockText(Context context, ArgumentParser<ZoneId> parser) {
+        super(context, parser);
     }
 
     public static ZoneId zoneNamed(String name) {
         try {
             return ZoneId.of(name);
         } catch (DateTimeException e) {
-            throw new ArgumentErrors("a time zone like 'Asia/Tokyo', 'UTC' or '+09:00'");
+            throw new BadArgumentException("a time zone like 'Asia/Tokyo', 'UTC' or '+09:00'");
         }
     }
 
@@ -40,7 +40,7 @@ public final class WallClockText extends TimeSite<ZoneId> {
         return out.clear().put(iso, DATE_BYTES + 1, DATE_BYTES + 1 + TIME_BYTES);
     }
 
-    public Text spell(long epochNs, Text zoneName) {
+    public Text format(long epochNs, Text zoneName) {
         ZoneId id = read(zoneName);
         if (!id.equals(shownId)) {
             shownId = id;

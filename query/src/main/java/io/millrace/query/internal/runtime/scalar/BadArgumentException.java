@@ -4,10 +4,10 @@ package io.millrace.query.internal.runtime.scalar;
  * Thrown with what an argument should have been. The query is refused if the argument is a literal, and otherwise the
  * row fails.
  */
-public final class ArgumentErrors extends RuntimeException {
+public final class BadArgumentException extends RuntimeException {
     private final String wanted;
 
-    public ArgumentErrors(String wanted) {
+    public BadArgumentException(String wanted) {
         super(wanted, null, false, false);
         this.wanted = wanted;
     }

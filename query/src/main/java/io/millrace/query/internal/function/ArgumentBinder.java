@@ -2,8 +2,8 @@ package io.millrace.query.internal.function;
 
 import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.runtime.CallSite;
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
 import io.millrace.query.internal.runtime.scalar.ArgumentParser;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import io.millrace.query.internal.syntax.Refusal;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Makes call sites with an argument such as a pattern or a unit. A literal is parsed at once, and any other value for
  * each row.
  */
-record SettingReader<T, S extends CallSite>(
+record ArgumentBinder<T, S extends CallSite>(
         Class<S> type, BiFunction<CallSite.Context, ArgumentParser<T>, S> constructor, Function<String, T> reader) {
 
     /** The site for the argument at this index. It refuses a literal that can't be parsed. */
@@ -30,23 +30,23 @@ record SettingReader<T, S extends CallSite>(
         return maker(List.of(text), reader.apply(text));
     }
 
-    /** Turns an {@link ArgumentErrors} into a refusal at an argument. */
+    /** Turns an {@link BadArgumentException} into a refusal at an argument. */
     static <V> V checked(FunctionCall call, int index, Supplier<V> check) {
         try {
             return check.get();
-        } catch (ArgumentErrors unfit) {
-            throw unfit(call, index, unfit.wanted());
+        } catch (BadArgumentException invalid) {
+            throw invalid(call, index, invalid.wanted());
         }
     }
 
-    static Refusal unfit(FunctionCall call, int index, String wanted) {
+    static Refusal invalid(FunctionCall call, int index, String wanted) {
         return call.refusal(
                 index,
                 "needs " + wanted + ", but got " + call.operand(index).span().brief() + ": change it");
     }
 
     private CallSite.Maker maker(List<String> identity, @Nullable T literal) {
-        ArgumentParser<T> setting = new ArgumentParser<>(reader, literal);
-        return new CallSite.Maker(type, identity, context -> constructor.apply(context, setting));
+        ArgumentParser<T> parser = new ArgumentParser<>(reader, literal);
+        return new CallSite.Maker(type, identity, context -> constructor.apply(context, parser));
     }
 }
