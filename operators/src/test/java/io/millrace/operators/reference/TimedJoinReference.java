@@ -18,7 +18,7 @@ abstract class TimedJoinReference extends Reference {
     /** Rows before this time are late. */
     long closedNs = Long.MIN_VALUE;
 
-    /** The same, by the right stream's watermark alone. */
+    /** Like {@link #closedNs}, by the right stream's watermark alone. */
     long rightClosedNs = Long.MIN_VALUE;
 
     private final long[] watermarksNs = {Long.MIN_VALUE, Long.MIN_VALUE};

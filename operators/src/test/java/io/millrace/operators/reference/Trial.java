@@ -34,11 +34,11 @@ record Trial(String name, KeyedSpec spec, Supplier<Reference> references, Feed f
         NONE,
         /** A fresh operator gets its raw pages. */
         RESTORE,
-        /** The same, but it first takes further inputs with the snapshot open. The fresh one takes those again. */
+        /** As RESTORE, but the old operator first takes inputs with the snapshot open, which the fresh one repeats. */
         RESTORE_AFTER_WRITES,
         /** A fresh operator gets its state in the logical form. */
         RELOAD,
-        /** The same, for up to three partitions. */
+        /** As RELOAD, into up to three partitions. */
         REPARTITION
     }
 

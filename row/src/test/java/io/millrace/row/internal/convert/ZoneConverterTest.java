@@ -51,8 +51,8 @@ class ZoneConverterTest {
                         "2024-07-01 09:30Z", "2024-07-01T09:30:00Z",
                         "2024-07-01 09:30 UTC", "2024-07-01T09:30:00Z",
                         "2024-07-01 09:30+00:00", "2024-07-01T09:30:00Z")
-                .forEach((written, meant) -> assertThat(
-                                text.parse(new UnsafeBuffer(written.getBytes(StandardCharsets.UTF_8)), 0, written.length()))
+                .forEach((written, meant) -> assertThat(text.parse(
+                                new UnsafeBuffer(written.getBytes(StandardCharsets.UTF_8)), 0, written.length()))
                         .as(written)
                         .isEqualTo(ns(Instant.parse(meant))));
     }
