@@ -13,14 +13,14 @@ public final class Suggestions {
 
     private Suggestions() {}
 
-    /** The known name within a few typing slips of this one, if there is one. */
+    /** The known name within a few typos of this one, if there is one. */
     public static Optional<String> closest(String name, Collection<String> known) {
         int allowed = Math.max(1, name.length() / 3);
         return known.stream()
                 .filter(candidate ->
                         name.length() <= MAX_COMPARED_CHARS && Math.abs(candidate.length() - name.length()) <= allowed)
-                .min(Comparator.comparingInt(candidate -> slips(name, candidate)))
-                .filter(candidate -> slips(name, candidate) <= allowed);
+                .min(Comparator.comparingInt(candidate -> editDistance(name, candidate)))
+                .filter(candidate -> editDistance(name, candidate) <= allowed);
     }
 
     /** A sentence with the closest name or, if none is close, with the known ones: "The fields are a, b." */
@@ -32,8 +32,8 @@ public final class Suggestions {
                         + (known.size() > MAX_LISTED ? " and more." : "."));
     }
 
-    /** Edit distance that ignores letter case and counts two swapped neighbours as one slip. */
-    private static int slips(String typed, String meant) {
+    /** Edit distance that ignores letter case and counts two swapped neighbours as one edit. */
+    private static int editDistance(String typed, String meant) {
         String a = typed.toLowerCase(Locale.ROOT);
         String b = meant.toLowerCase(Locale.ROOT);
         int[][] cost = new int[a.length() + 1][b.length() + 1];

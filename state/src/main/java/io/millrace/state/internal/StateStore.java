@@ -47,10 +47,11 @@ public final class StateStore implements Persistent, AutoCloseable {
     private PageView[] views = new PageView[INITIAL_PAGE_IDS];
 
     /**
-     * Two words for each page id, since a view would be one more cache miss: its place in {@link Memory}, then its length for reading in the
-     * high half and for writing in the low. Both are 0 for a free id, and the second is for a page that a snapshot may need.
+     * Two words for each page id, since going through a view would cost one more cache miss. The first is the page's
+     * address in {@link Memory}. The second has its readable length in the high half and its writable length in the
+     * low. Both lengths are 0 for a free id, and the writable one is 0 while a snapshot may need the page.
      */
-    private long[] places = new long[2 * INITIAL_PAGE_IDS];
+    private long[] pageTable = new long[2 * INITIAL_PAGE_IDS];
 
     private int pageIdLimit = 1;
     private @Nullable Page spare;
@@ -58,7 +59,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     private @Nullable StateSnapshot snapshot;
     private boolean closed;
 
-    /** The first of the tables that have kept pointers into pages. */
+    /** The head of the list of tables that cache pointers into pages. */
     private @Nullable PointerCache tables;
 
     /** Creates an empty store. {@code owner} names the operator in errors. */
@@ -110,28 +111,33 @@ public final class StateStore implements Persistent, AutoCloseable {
      * needs, and so may throw {@link StateLimitException}.
      */
     public PageView write(long address) {
-        if ((int) places[2 * pageId(address) + 1] == 0) {
-            thaw(pageId(address));
+        if ((int) pageTable[2 * pageId(address) + 1] == 0) {
+            makeWritable(pageId(address));
         }
         return read(address);
     }
 
-    /** Where in {@link Memory} to read so many bytes, until their block is freed or their page is next written after a {@link #snapshot}. */
+    /**
+     * A {@link Memory} pointer for reading {@code length} bytes. It is valid until their block is freed, or their page
+     * is next written after a {@link #snapshot}.
+     */
     public long readPointer(long address, int length) {
         int at = 2 * pageId(address);
-        int limit = (int) (places[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask spares a test of the sign.
-        return places[at] + Objects.checkIndex(offset(address) + length, limit) - length;
+        int limit = (int) (pageTable[at + 1] >>> Integer.SIZE) & Integer.MAX_VALUE; // The mask saves a sign check.
+        return pageTable[at] + Objects.checkIndex(offset(address) + length, limit) - length;
     }
 
-    /** Where in {@link Memory} to read and write so many bytes, for as long as {@link #write} says. */
+    /**
+     * A {@link Memory} pointer for reading and writing {@code length} bytes, valid as long as {@link #write}'s buffer.
+     */
     public long writePointer(long address, int length) {
         int at = 2 * pageId(address);
         int end = offset(address) + length;
-        if (end < 0 || end >= ((int) places[at + 1] & Integer.MAX_VALUE)) {
-            thaw(pageId(address));
+        if (end < 0 || end >= ((int) pageTable[at + 1] & Integer.MAX_VALUE)) {
+            makeWritable(pageId(address));
             return readPointer(address, length);
         }
-        return places[at] + offset(address);
+        return pageTable[at] + offset(address);
     }
 
     /** Where {@code address} lies in its buffer. */
@@ -175,7 +181,7 @@ public final class StateStore implements Persistent, AutoCloseable {
             throw new IllegalStateException("The state of '" + owner + "' has an open snapshot: close that one first");
         }
         for (int id = 1; id < pageIdLimit; id++) {
-            places[2 * id + 1] &= -1L << Integer.SIZE;
+            pageTable[2 * id + 1] &= -1L << Integer.SIZE;
         }
         forgetPointers();
         snapshot = new StateSnapshot(pool, Arrays.copyOf(pages, pageIdLimit));
@@ -183,8 +189,9 @@ public final class StateStore implements Persistent, AutoCloseable {
     }
 
     /**
-     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. Then load the {@link SavedFields} of the store and of all that
-     * lies in it. A block that a constructor allocated has the address that it had then.
+     * Replaces all pages with those that {@link StateSnapshot#writeTo} wrote. The caller then loads the {@link
+     * SavedFields} of the store and of every structure in it. Blocks keep their addresses, including those that
+     * constructors allocated.
      */
     public void restore(ReadableByteChannel image) throws IOException {
         unmapAll();
@@ -250,7 +257,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         return id;
     }
 
-    /** Adds a page under an id that is free, and leaves the list of free ids to be made afresh. */
+    /** Adds a page under a given free id. The caller rebuilds the list of free ids. */
     Page mapPageAt(int id, int roomBytes) {
         while (id >= pageIdLimit) {
             addPageId();
@@ -263,8 +270,8 @@ public final class StateStore implements Persistent, AutoCloseable {
     void unmapPage(int id) {
         Page page = mappedPage(id);
         pages[id] = null;
-        views[id].showNothing();
-        places[2 * id + 1] = 0;
+        views[id].detach();
+        pageTable[2 * id + 1] = 0;
         freePageIds.pushInt(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             snapshot.adopt(page);
@@ -277,8 +284,8 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
-    /** Has a table told when its pointers go stale. */
-    public void list(PointerCache table) {
+    /** Registers a table, to be told when its pointers go stale. */
+    public void register(PointerCache table) {
         table.previousInStore = null;
         table.nextInStore = tables;
         if (tables != null) {
@@ -287,7 +294,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         tables = table;
     }
 
-    public void unlist(PointerCache table) {
+    public void unregister(PointerCache table) {
         if (table.previousInStore == null) {
             tables = table.nextInStore;
         } else {
@@ -306,9 +313,9 @@ public final class StateStore implements Persistent, AutoCloseable {
 
     private void install(int id, Page page) {
         pages[id] = page;
-        views[id].show(page.buffer);
-        places[2 * id] = page.buffer.addressOffset();
-        places[2 * id + 1] = (long) page.buffer.capacity() << Integer.SIZE | page.buffer.capacity();
+        views[id].attach(page.buffer);
+        pageTable[2 * id] = page.buffer.addressOffset();
+        pageTable[2 * id + 1] = (long) page.buffer.capacity() << Integer.SIZE | page.buffer.capacity();
     }
 
     private void unmapAll() {
@@ -320,7 +327,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         }
     }
 
-    private void thaw(int id) {
+    private void makeWritable(int id) {
         Page page = mappedPage(id);
         if (snapshot != null && snapshot.needs(id, page)) {
             Page copy = takePage(page.roomBytes, true);
@@ -359,7 +366,7 @@ public final class StateStore implements Persistent, AutoCloseable {
         if (pageIdLimit == pages.length) {
             pages = Arrays.copyOf(pages, 2 * pageIdLimit);
             views = Arrays.copyOf(views, 2 * pageIdLimit);
-            places = Arrays.copyOf(places, 4 * pageIdLimit);
+            pageTable = Arrays.copyOf(pageTable, 4 * pageIdLimit);
         }
         views[pageIdLimit] = new PageView();
         freePageIds.pushInt(pageIdLimit++);

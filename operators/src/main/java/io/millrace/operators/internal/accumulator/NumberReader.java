@@ -8,7 +8,10 @@ import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.convert.NumberText;
 import io.millrace.row.internal.convert.TimestampText;
 
-/** Reads the number that a STRING or JSON column spells. That is done before any state changes, since it can fail. One thread owns it. */
+/**
+ * Parses the number in a STRING or JSON column. That can fail, so it is done before any state changes. One thread owns
+ * it.
+ */
 public final class NumberReader {
     private static final Schema PARSED = Schema.builder().float64("number").build();
     private static final int MAX_SHOWN_CHARS = 80;
@@ -33,7 +36,7 @@ public final class NumberReader {
         }
         if (!text.parse(row, column)) {
             throw new BadRowException("'" + name + "' needs a number, but field '" + column.name() + "' holds "
-                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": " + mend(row));
+                    + RowText.shorten(RowText.value(row, column), MAX_SHOWN_CHARS) + ": " + fix(row));
         }
         parsed.putSlot(NUMBER, Double.doubleToRawLongBits(text.toDouble()));
     }
@@ -43,7 +46,7 @@ public final class NumberReader {
         return parsed;
     }
 
-    private String mend(FlatRow row) {
+    private String fix(FlatRow row) {
         return new TimestampText().parse(row, column) == TimestampText.INVALID
                 ? "give it a numeric field, or filter such rows out first"
                 : "declare the field as TIMESTAMP";

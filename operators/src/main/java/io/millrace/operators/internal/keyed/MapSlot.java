@@ -40,10 +40,10 @@ final class MapSlot extends StateSlot implements MapState {
     private final RowPool keyRows;
     private final LongArrayList changedEntries = new LongArrayList();
 
-    /** Null for a removal. */
+    /** The call's pending values, parallel to {@link #changedEntries}; null for a removal. */
     private final List<@Nullable FlatRow> changes = new ArrayList<>();
 
-    /** The entries that are there, but stand for no value. */
+    /** The entries that are in the map but hold no value, being just inserted or pending removal. */
     private int absent;
 
     MapSlot(OperatorContext context, StateDescriptor<?> spec, int offset) {
@@ -125,14 +125,14 @@ final class MapSlot extends StateSlot implements MapState {
     }
 
     @Override
-    void settle(boolean keeps) {
+    void finish(boolean commit) {
         for (int i = 0; i < changes.size(); i++) {
             long entry = changedEntries.getLong(i);
             FlatRow value = changes.get(i);
             store.putLong(entry + CHANGE, 0);
-            if (keeps && value != null) {
+            if (commit && value != null) {
                 cells.put(entry, value);
-            } else if (keeps || !Blobs.isSet(store, entry)) {
+            } else if (commit || !Blobs.isSet(store, entry)) {
                 cells.release(entry);
                 maps.removeAt(root(), entry);
             }
@@ -140,7 +140,7 @@ final class MapSlot extends StateSlot implements MapState {
         changedEntries.clear();
         changes.clear();
         keyRows.takeAllBack();
-        takeRowsBack();
+        returnRows();
         absent = 0;
     }
 
@@ -172,7 +172,7 @@ final class MapSlot extends StateSlot implements MapState {
         return maps.find(root(), keyBytes.buffer(), 0, length);
     }
 
-    /** The caller goes on to {@link #change} a new entry. */
+    /** The caller must {@link #change} an entry that this inserts. */
     private long findOrInsert(Row key) {
         int length = keyBytes.encode(RowPool.checked(key, spec.keys()));
         long before = maps.size(root());

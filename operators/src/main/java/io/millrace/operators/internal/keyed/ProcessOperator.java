@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public abstract class ProcessOperator extends KeyedStep implements ClockListener, SingleKeyMap {
-    // What follows the states, and outlives their time to live.
+    // Offsets of the fields that follow the states, and outlive their time to live.
     private static final int TIMERS = 8;
     private static final int CLOCK_TIMERS = TIMERS + KeyTimers.ROOT_BYTES;
     private static final int KEPT_BYTES = CLOCK_TIMERS + KeyTimers.ROOT_BYTES;
@@ -55,7 +55,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     private final RowBuffer results;
     private final CallContext call;
 
-    /** No later result may lie before this: the last watermark that was passed on. */
+    /** The last watermark that was passed on. No later result may have a time before it. */
     private long passedNs = NO_TIME;
 
     record Shape(KeyLayout keys, int states, int statesBytes, boolean expires) implements StepCompiler.Shape {
@@ -244,7 +244,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
             } else {
                 function.onClockTimer(call, results);
             }
-            settle(true, resultTimeNs);
+            finish(true, resultTimeNs);
         } catch (Throwable cause) {
             fail(row == null ? call.key() : row, resultTimeNs, cause);
             return;
@@ -259,27 +259,27 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     }
 
     @PerStep
-    void settle(boolean keeps, long timeNs) {
+    void finish(boolean commit, long timeNs) {
         long key = call.key;
         boolean holdsState = false;
         for (int i = 0; i < shape().states(); i++) {
             StateSlot slot = slots[i];
-            slot.settle(keeps);
+            slot.finish(commit);
             holdsState |= !slot.isEmpty();
             slot.end();
         }
         if (call.changesTimers) {
-            timers.settle(keeps, key, call.order, NO_TIME);
-            // Waiting for the clock's next time keeps the two kinds from setting each other for ever.
-            clockTimers.settle(
-                    keeps, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
+            timers.finish(commit, key, call.order, NO_TIME);
+            // Deferring a new clock timer to the next tick keeps the two kinds from setting each other for ever.
+            clockTimers.finish(
+                    commit, key, call.order, call.cause == CallContext.CLOCK_TIMER ? NO_TIME : call.clockNs + 1);
         }
-        if (!keeps && expiry.revive(key)) {
+        if (!commit && expiry.revive(key)) {
             return;
         }
         if (!holdsState && timers.isEmpty(key) && clockTimers.isEmpty(key)) {
             expiry.remove(key);
-        } else if (keeps) {
+        } else if (commit) {
             Memory.putLong(call.pointer + shape().statesBytes(), timeNs);
             if (shape().expires()) {
                 expiry.use(key, timeNs);
@@ -287,14 +287,17 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         }
     }
 
-    private void fail(FlatRow blamed, long timeNs, Throwable cause) {
+    private void fail(FlatRow badRow, long timeNs, Throwable cause) {
         if (!(cause instanceof StateLimitException)) {
-            settle(false, timeNs);
+            finish(false, timeNs);
         }
-        context.reject(blamed, cause);
+        context.reject(badRow, cause);
     }
 
-    /** {@code ofAllKeys} says that the watermark brought them due. Otherwise the last call did, and they are part of its results. */
+    /**
+     * Fires the due timers. {@code ofAllKeys} says that a watermark made them due. Otherwise the last call did, and
+     * their output counts among its results.
+     */
     @PerStep
     void fireTimers(boolean ofAllKeys) {
         TimerQueue queue = timers.queue();
@@ -317,7 +320,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         run(null, Math.max(store.getLong(key + shape().statesBytes()), passedNs));
     }
 
-    /** They follow every other timer. */
+    /** Fires the remaining clock timers at the end of the input, after every other timer. */
     private void fireLastClockTimers() {
         TimerQueue queue = clockTimers.queue();
         while (!queue.isEmpty()) {
@@ -330,7 +333,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         for (StateSlot slot : slots) {
             slot.begin(key, pointerTo(key));
             slot.clear();
-            slot.settle(true);
+            slot.finish(true);
             slot.end();
         }
         return timers.isEmpty(key) && clockTimers.isEmpty(key);

@@ -9,28 +9,32 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.Deques;
 
 /**
- * Answers aggregates that merge cheaply with two merges, and never subtracts, so a value that has left leaves no trace.
+ * Computes aggregates of bounded size with two merges, like the two-stacks algorithm. It never subtracts, so an expired
+ * value leaves no rounding error or NaN behind.
  *
  * <p>A key has a pivot inside its range, and two stacks of totals that grow outwards from it: of the rows from a position up to the pivot, and from the pivot up
- * to a position. A range that leaves the pivot gets a new one in its middle. A row that lands among others undoes only the totals that span it.
+ * to a position. A range that leaves the pivot gets a new one in its middle. A row that lands among others invalidates only the totals that span it.
  *
  * <pre>
- * key     | address of the notes, or NONE while the range is short |
- * notes   | pivot | stack before it | stack after it |
+ * key     | address of the cache, or NONE while the range is short |
+ * cache | pivot | stack before it | stack after it |
  * </pre>
  */
 final class PivotTotals extends RangeAggregator {
-    /** Adding this many rows up costs less than keeping totals. */
+    /** Adding up this many rows costs less than keeping totals. */
     private static final int SHORT_RANGE = 8;
 
     private static final int BEFORE = 8;
     private static final int AFTER = BEFORE + Deques.ROOT_BYTES;
-    private static final int NOTES_BYTES = AFTER + Deques.ROOT_BYTES;
+    private static final int CACHE_BYTES = AFTER + Deques.ROOT_BYTES;
 
     private final int offset;
     private final Deques stacks;
 
-    /** The rows from one total to the next. A total that keeps n rows is made for every n-th, which bounds the memory. */
+    /**
+     * The rows from one total to the next. Where a total keeps n rows, one is made for every n-th, which bounds the
+     * memory.
+     */
     private final int stride;
 
     PivotTotals(StateStore store, RowLog log, Aggregator aggregator, int offset, int stride) {
@@ -52,18 +56,18 @@ final class PivotTotals extends RangeAggregator {
             writeAfresh(from, to, out);
             return;
         }
-        long notes = notes();
-        if (notes == StateStore.NONE || store.getLong(notes) <= from || store.getLong(notes) >= to) {
+        long cache = cache();
+        if (cache == StateStore.NONE || store.getLong(cache) <= from || store.getLong(cache) >= to) {
             forget();
-            notes = newNotes(from + (to - from) / 2);
+            cache = newCache(from + (to - from) / 2);
         }
-        long pivot = store.getLong(notes);
+        long pivot = store.getLong(cache);
         try {
             int before = (int) (pivot - from) / stride;
             int after = (int) (to - pivot) / stride;
             addAll(from, pivot - (long) before * stride, scratch);
-            mergeTotal(notes + BEFORE, pivot, before, false);
-            mergeTotal(notes + AFTER, pivot, after, true);
+            mergeTotal(cache + BEFORE, pivot, before, false);
+            mergeTotal(cache + AFTER, pivot, after, true);
             addAll(pivot + (long) after * stride, to, scratch);
             aggregator.write(scratch, out);
         } finally {
@@ -83,45 +87,45 @@ final class PivotTotals extends RangeAggregator {
 
     @Override
     void forget() {
-        long notes = notes();
-        if (notes != StateStore.NONE) {
-            clear(notes + BEFORE);
-            clear(notes + AFTER);
-            store.free(notes);
+        long cache = cache();
+        if (cache != StateStore.NONE) {
+            clear(cache + BEFORE);
+            clear(cache + AFTER);
+            store.free(cache);
             store.putLong(log.key() + offset, StateStore.NONE);
         }
     }
 
-    /** The totals belong to the state, since making them afresh could round another way. */
+    /** The totals are saved with the state, since recomputing them could round differently. */
     @Override
     void declare(String span, StateStruct key) {
         StateCodec stack = StateCodecs.deque(stacks, aggregator.struct());
-        StateStruct notes = new StateStruct(store)
+        StateStruct cache = new StateStruct(store)
                 .word("pivot", 0)
                 .field("before", BEFORE, stack)
                 .field("after", AFTER, stack);
-        key.field("totals over " + span, offset, StateCodecs.pointer(store, NOTES_BYTES, notes));
+        key.field("totals over " + span, offset, StateCodecs.pointer(store, CACHE_BYTES, cache));
     }
 
-    private long newNotes(long pivot) {
-        long notes = store.allocate(NOTES_BYTES);
-        store.putLong(log.key() + offset, notes);
-        store.putLong(notes, pivot);
-        return notes;
+    private long newCache(long pivot) {
+        long cache = store.allocate(CACHE_BYTES);
+        store.putLong(log.key() + offset, cache);
+        store.putLong(cache, pivot);
+        return cache;
     }
 
-    /** Drops the totals that a row's coming or going at this position spoils. */
+    /** Drops the totals that inserting or removing a row at this position invalidates. */
     private void shift(long position, int rows) {
-        long notes = notes();
-        if (notes == StateStore.NONE) {
+        long cache = cache();
+        if (cache == StateStore.NONE) {
             return;
         }
-        long pivot = store.getLong(notes);
+        long pivot = store.getLong(cache);
         if (position >= pivot) {
-            truncate(notes + AFTER, (position - pivot) / stride);
+            truncate(cache + AFTER, (position - pivot) / stride);
         } else {
-            truncate(notes + BEFORE, (Math.min(pivot, pivot + rows) - position) / stride);
-            store.putLong(notes, pivot + rows);
+            truncate(cache + BEFORE, (Math.min(pivot, pivot + rows) - position) / stride);
+            store.putLong(cache, pivot + rows);
         }
     }
 
@@ -162,7 +166,7 @@ final class PivotTotals extends RangeAggregator {
         stacks.clear(stack);
     }
 
-    private long notes() {
+    private long cache() {
         return store.getLong(log.key() + offset);
     }
 }

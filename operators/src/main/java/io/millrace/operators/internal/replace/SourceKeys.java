@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * store's thread owns it.
  *
  * <pre>
- * member   | its first entry | whether it is among those to look at again | expiry |
+ * key | its first entry | whether it is among those to look at again | expiry |
  * </pre>
  */
 final class SourceKeys implements Persistent {
@@ -45,7 +45,7 @@ final class SourceKeys implements Persistent {
     private final GroupTable groups;
     private final GroupTransaction transaction;
 
-    /** Those that the open transaction may leave with no entry. */
+    /** The keys that the open transaction may leave with no entry. */
     private final LongArrayList noted = new LongArrayList();
 
     private long reachedNs;
@@ -70,32 +70,32 @@ final class SourceKeys implements Persistent {
         return expires;
     }
 
-    /** The holder of the chain of a result's key. Call {@link #tidy} once the transaction is over. */
+    /** The holder of the chain of a result's key. Call {@link #removeEmptyKeys} once the transaction is over. */
     long holderOf(FlatRow result, long timeNs) {
-        long member =
+        long sourceKey =
                 keys.findOrInsert(map, projection == null ? result : Objects.requireNonNull(projection.apply(result)));
         if (expires) {
-            expiry.use(member, timeNs);
-        } else if (store.getLong(member + NOTED) == 0) {
-            store.putLong(member + NOTED, 1);
-            noted.addLong(member);
+            expiry.use(sourceKey, timeNs);
+        } else if (store.getLong(sourceKey + NOTED) == 0) {
+            store.putLong(sourceKey + NOTED, 1);
+            noted.addLong(sourceKey);
         }
-        return member;
+        return sourceKey;
     }
 
-    /** Frees the keys that count in no group. One that expires stays until then, since its time to live goes on. */
-    void tidy() {
+    /** Frees the keys that count in no group. A key with a time to live stays until that ends. */
+    void removeEmptyKeys() {
         for (int i = 0; i < noted.size(); i++) {
-            long member = noted.getLong(i);
-            store.putLong(member + NOTED, 0);
-            if (store.getLong(member) == NONE) {
-                map.removeAt(member);
+            long sourceKey = noted.getLong(i);
+            store.putLong(sourceKey + NOTED, 0);
+            if (store.getLong(sourceKey) == NONE) {
+                map.removeAt(sourceKey);
             }
         }
         noted.clear();
     }
 
-    /** No transaction is open. */
+    /** Expires keys. No transaction may be open. */
     void onWatermark(long watermarkNs, long silenceNs) {
         reachedNs = Operator.reachedNs(Operator.NO_TIME, watermarkNs, silenceNs);
         expiry.onWatermark(watermarkNs, silenceNs);
@@ -117,21 +117,21 @@ final class SourceKeys implements Persistent {
                                 .toList());
     }
 
-    /** The groups have been loaded. */
+    /** Loads the keys. The groups must have been loaded first. */
     void load(StateValues values) {
         expiry.loadStep(values);
         KeyedValues own = keyedValues();
-        values.list("keys").forEach(member -> own.load(member.row("key"), member));
+        values.list("keys").forEach(sourceKey -> own.load(sourceKey.row("key"), sourceKey));
     }
 
     private KeyedValues keyedValues() {
-        GroupEntries entries = groups.bodies.entries;
+        GroupEntries entries = groups.contents.entries;
         StateCodec chain = StateCodec.of(
                 holder -> StateCodecs.addresses(store.getLong(holder), entries::next)
                         .filter(entry -> entries.body(entry) != NONE)
                         .mapToObj(groups::placeOf)
                         .toList(),
-                (places, first, member) -> {
+                (places, first, sourceKey) -> {
                     long holder = first;
                     for (StateValues place : StateValues.listOf(places)) {
                         store.putLong(holder, groups.entryAt(place));
@@ -142,8 +142,8 @@ final class SourceKeys implements Persistent {
                 keying, KeyAccess.of(keys, map), expiry.addTo(new StateStruct(store).field("entries", 0, chain)));
     }
 
-    private boolean forget(long member) {
-        transaction.replace(member, NONE, reachedNs, true);
+    private boolean forget(long sourceKey) {
+        transaction.replace(sourceKey, NONE, reachedNs, true);
         transaction.finish();
         return true;
     }

@@ -27,11 +27,11 @@ public final class Arithmetic {
         return terms.formula(java, number.type(), span, number);
     }
 
-    /** {@code +} joins texts too, as it does in StreamSQL: unless both spell numbers, which may be known only for each row. */
+    /** As in StreamSQL, {@code +} concatenates texts unless both are numbers, which may be known only for each row. */
     Term plus(Operand left, Span operatorSpan, Operand right, Span span) {
         Term a = left.term();
         Term b = right.term();
-        if (isWords(a) || isWords(b)) {
+        if (isNonNumericText(a) || isNonNumericText(b)) {
             return conversions.join(conversions.toText(a, span), conversions.toText(b, span), span);
         }
         boolean undecided = a.isText() && b.isText() && !a.isConstant() && !b.isConstant();
@@ -40,7 +40,7 @@ public final class Arithmetic {
                 : apply(left, BinaryOperator.ADD, operatorSpan, right, span);
     }
 
-    /** A time, this much later. */
+    /** Adds an interval to a time. */
     Term shift(Operand time, long lengthNs, Span span) {
         Term start = conversions.toTimestamp(time, "an INTERVAL", span);
         return terms.formula(
@@ -52,7 +52,7 @@ public final class Arithmetic {
                 terms.constant(lengthNs, FieldType.BIGINT, span));
     }
 
-    /** The operator is one of {@code + - * / %}, which messages call by the text of its span. */
+    /** Applies one of {@code + - * / %}. Messages name the operator by the text of its span. */
     public Term apply(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
         if (operator != BinaryOperator.SUBTRACT) {
             return onNumbers(left, operator, operatorSpan, right, span);
@@ -74,7 +74,7 @@ public final class Arithmetic {
     }
 
     private boolean isTime(Term term) {
-        return term.kind() == FieldType.Kind.TIMESTAMP || terms.spellsTime(term);
+        return term.kind() == FieldType.Kind.TIMESTAMP || terms.isTimeText(term);
     }
 
     private Term onNumbers(Operand left, BinaryOperator operator, Span operatorSpan, Operand right, Span span) {
@@ -100,8 +100,8 @@ public final class Arithmetic {
                 b);
     }
 
-    private static boolean isWords(Term term) {
-        return Conversions.isJoined(term) || (term.constant() instanceof String text && !Literals.spellsNumber(text));
+    private static boolean isNonNumericText(Term term) {
+        return Conversions.isJoined(term) || (term.constant() instanceof String text && !Literals.parsesAsNumber(text));
     }
 
     private static FieldType decimalType(Term a, BinaryOperator operator, Span operatorSpan, Term b) {
@@ -136,7 +136,7 @@ public final class Arithmetic {
         };
     }
 
-    /** Where no result can pass 38 digits, nothing is checked. */
+    /** Skips the overflow check where no result can pass 38 digits. */
     private static Operation onDecimals(FieldType a, BinaryOperator operator, FieldType b, String nullIf) {
         int digits = Math.max(a.precision(), b.precision());
         if (digits <= Column.MAX_NARROW_PRECISION && operator == BinaryOperator.MULTIPLY) {

@@ -34,7 +34,7 @@ final class Literals {
         };
     }
 
-    static boolean spellsNumber(String text) {
+    static boolean parsesAsNumber(String text) {
         UnsafeBuffer bytes = new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
         return new NumberText().parse(bytes, 0, bytes.capacity());
     }
@@ -56,7 +56,7 @@ final class Literals {
         return exact(value, span);
     }
 
-    /** The value has at most 38 {@link #digits}. */
+    /** A BIGINT or DECIMAL constant, for a value of at most 38 {@link #digits}. */
     Term exact(BigDecimal value, Span span) {
         return value.scale() == 0 && value.unscaledValue().bitLength() < Long.SIZE
                 ? terms.constant(value.longValue(), FieldType.BIGINT, span)
@@ -76,7 +76,7 @@ final class Literals {
         return type.kind() == FieldType.Kind.BIGINT ? exact(value, span) : terms.constant(value, type, span);
     }
 
-    boolean spellsTime(String text) {
+    boolean parsesAsTime(String text) {
         return new TimestampText().parse(text) != TimestampText.INVALID;
     }
 

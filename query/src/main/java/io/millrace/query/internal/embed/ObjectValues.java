@@ -79,7 +79,7 @@ public final class ObjectValues {
         return types;
     }
 
-    /** A declared field also takes text that spells its number or time. */
+    /** Sets a field. A declared number or time field also accepts text, which is parsed. */
     void write(RowWriter row, Field field, @Nullable Object given, boolean declared) {
         if (given == null) {
             return;
@@ -95,10 +95,10 @@ public final class ObjectValues {
         }
         try {
             row.setValue(field, value);
-        } catch (BadRowException misfit) {
+        } catch (BadRowException mismatch) {
             throw declared
-                    ? misfit
-                    : new BadRowException(misfit.getMessage()
+                    ? mismatch
+                    : new BadRowException(mismatch.getMessage()
                             + ". Its type is that of the first row; CREATE STREAM or a schema sets another.");
         }
     }
@@ -118,7 +118,7 @@ public final class ObjectValues {
         }
     }
 
-    /** Times as Instants, and other values that are one word as Strings. */
+    /** Converts times to Instants, and text-like values such as enums and UUIDs to Strings. */
     @SuppressWarnings("JavaUtilDate")
     static Object plain(Object value) {
         if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
@@ -128,8 +128,7 @@ public final class ObjectValues {
             return constant.name();
         }
         if (value instanceof Date date) {
-            // The subclasses in java.sql have no toInstant that works, but for Timestamp, whose own keeps its
-            // nanoseconds.
+            // Of java.sql's subclasses only Timestamp has a working toInstant, and that keeps its nanoseconds.
             return date.getClass().getName().equals("java.sql.Timestamp")
                     ? date.toInstant()
                     : Instant.ofEpochMilli(date.getTime());
@@ -142,8 +141,8 @@ public final class ObjectValues {
             return FieldType.decimal(
                     FieldType.MAX_PRECISION, Math.min(FieldType.MAX_PRECISION, Math.max(USUAL_SCALE, decimal.scale())));
         }
-        BigDecimal number = value instanceof JsonConverter.Digits spelt
-                ? spelt.value()
+        BigDecimal number = value instanceof JsonConverter.Digits digits
+                ? digits.value()
                 : value instanceof Long || value instanceof BigInteger ? new BigDecimal(value.toString()) : null;
         if (number != null) {
             return number.scale() == 0 && number.abs().compareTo(BigDecimal.valueOf(MAX_EXACT_DOUBLE)) > 0

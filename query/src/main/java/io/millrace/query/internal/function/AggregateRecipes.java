@@ -6,7 +6,7 @@ import io.millrace.operators.internal.aggregate.Computations;
 import io.millrace.query.internal.bind.AggregateRecipe;
 import java.util.List;
 
-/** The aggregates that take settings, or that see a condition for themselves. */
+/** The recipes of aggregates that take settings, or that apply a condition themselves. */
 final class AggregateRecipes {
     private AggregateRecipes() {}
 
@@ -31,17 +31,17 @@ final class AggregateRecipes {
         }
     }
 
-    record Different() implements AggregateRecipe {
+    record DistinctValues() implements AggregateRecipe {
         @Override
         public Computation over(List<String> fields) {
-            return new Computations.Different(fields.get(0));
+            return new Computations.DistinctValues(fields.get(0));
         }
     }
 
-    record EdgeWhere(AggregateFunction function) implements AggregateRecipe {
+    record FirstLastWhere(AggregateFunction function) implements AggregateRecipe {
         @Override
         public Computation over(List<String> fields) {
-            return new Computations.EdgeWhere(function, fields.get(0), fields.get(1));
+            return new Computations.FirstLastWhere(function, fields.get(0), fields.get(1));
         }
     }
 }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call's OVER, bound: what the function's state is kept apart by, and when it moves on.
+ * A call's bound OVER clause: its partition keys, condition, frame and order.
  *
  * @param when null if every row counts
  * @param span how far back the frame reaches; null for no bound
@@ -47,7 +47,7 @@ record OverPartition(
             return new OverPartition(groupKeys(call), null, null, false, false, List.of());
         }
         call.terms()
-                .noteBorrowing(
+                .noteReference(
                         call.span(),
                         over.texts().stream()
                                 .filter(text -> text.start() < call.span().start()
@@ -72,7 +72,8 @@ record OverPartition(
             throw new Refusal(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
         }
         boolean follows = order.size() == (byTime ? 1 : 0);
-        // A window's results come in order, and a frame of time places each row by its time, whenever it comes.
+        // No reordering is needed for a window's results, which come in order, or for a RANGE frame, which places each
+        // row by its time.
         boolean waits = byTime
                 && call.terms().timeOffsetNs(order.get(0).term()) != null
                 && !(binder.scope().windowed() && seesResults(binder.scope()))
@@ -86,20 +87,23 @@ record OverPartition(
                 follows ? List.of() : List.of(orderCheck(call, over, order, byTime, waits, keys)));
     }
 
-    /** All that a term of this partition reads, beside its own values. */
+    /** All the terms that a function over this partition reads: its values, keys, condition and checks. */
     List<Term> reads(List<Term> values) {
         return Stream.of(values.stream(), keys.stream(), Stream.ofNullable(when), checks.stream())
                 .flatMap(part -> part)
                 .toList();
     }
 
-    /** As in StreamSQL, an analytic function over a group's results goes by the group's keys, unless it has a standard OVER. */
+    /**
+     * As in StreamSQL, an analytic function over a group's results is partitioned by the group's keys, unless it has a
+     * standard OVER.
+     */
     private static List<Term> groupKeys(FunctionCall call) {
         Scope scope = call.binder().scope();
         if (!seesResults(scope) || !call.binder().isAnalytic(call.syntax())) {
             return List.of();
         }
-        // A call that could be part of a key itself has to stay as the key has it.
+        // A call that could itself be part of a key must bind as it does in that key.
         boolean applies = scope.keys().stream().noneMatch(key -> key.uses(Term.Source.SUPPLIED))
                 || IntStream.range(0, call.count())
                         .anyMatch(i -> !(call.syntax().arguments().get(i) instanceof Expr.Star)
@@ -111,7 +115,7 @@ record OverPartition(
         return EnumSet.range(Scope.Place.SELECT, Scope.Place.ORDER_BY).contains(scope.place());
     }
 
-    /** A window's results have another time than the rows that it took. */
+    /** Whether the term is the rows' time. After a window, the input's time field no longer is. */
     private static boolean isTime(Term term, Binder binder) {
         Scope scope = binder.scope();
         boolean ofResults = scope.windowed() && seesResults(scope);
@@ -153,7 +157,10 @@ record OverPartition(
         return new AggregateSpec.Span(length, 0);
     }
 
-    /** Rows count in the order in which they come. Only the stream's own time may go back, which it is known to do. */
+    /**
+     * A term that fails a row which arrives out of ORDER BY order. Only the stream's own time may go back, since its
+     * disorder is known.
+     */
     private static Term orderCheck(
             FunctionCall call, Over over, List<Operand> order, boolean byTime, boolean waits, List<Term> keys) {
         Terms terms = call.terms();
@@ -161,23 +168,23 @@ record OverPartition(
         Span span = call.span();
         List<Boolean> directions =
                 over.order().stream().map(Select.Ordering::descending).toList();
-        RecurrenceBuilder memory = new RecurrenceBuilder(
+        RecurrenceBuilder recurrence = new RecurrenceBuilder(
                 call,
                 new OverPartition(keys, null, null, true, waits, List.of()),
                 directions,
                 order.stream().map(Operand::term).toList());
-        Term result = memory.slot(FieldType.BOOLEAN);
+        Term result = recurrence.slot(FieldType.BOOLEAN);
         Term goesBack = terms.truth(false, span);
         for (int i = order.size() - 1; i >= 0; i--) {
             Operand value = order.get(i);
-            Operand last = new Operand(memory.slot(value.term().type()), value.span());
-            memory.set(last.term(), terms.coalesce(List.of(value.term(), last.term()), span));
+            Operand last = new Operand(recurrence.slot(value.term().type()), value.span());
+            recurrence.set(last.term(), terms.coalesce(List.of(value.term(), last.term()), span));
             Term tied = terms.all(List.of(comparisons.apply(value, BinaryOperator.EQUAL, last, span), goesBack), span);
             Term before = comparisons.apply(
                     value, directions.get(i) ? BinaryOperator.GREATER : BinaryOperator.LESS, last, span);
             goesBack = i == 0 && byTime ? tied : terms.any(List.of(before, tied), span);
         }
-        memory.set(result, call.formula(Binder.CHECKS, "~.inOrder($0)", FieldType.BOOLEAN, goesBack));
-        return memory.result();
+        recurrence.set(result, call.formula(Binder.CHECKS, "~.inOrder($0)", FieldType.BOOLEAN, goesBack));
+        return recurrence.result();
     }
 }

@@ -34,9 +34,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Adds the steps that give a row the terms which no expression can compute from that row alone. */
+/** Adds the steps that compute {@link Operation.Supplied} terms, which no expression can compute from one row. */
 final class AnalyticPlanner {
-    /** So many lists fit one key's state. Further ones go to another step. */
+    /** This many lags fit one key's state. Further ones go to another step. */
     private static final int MAX_LAGS = 1000;
 
     private static final int MAX_EARLY_OPERATIONS = 20;
@@ -58,7 +58,7 @@ final class AnalyticPlanner {
         this.rows = rows;
     }
 
-    /** Afterwards the terms can be computed from each row. Terms of one kind and with the same keys share a step. */
+    /** Adds steps until the terms can be computed from each row. Terms of one kind with the same keys share a step. */
     static void supply(SelectStream rows, Collection<Term> wanted) {
         List<Term> terms = withSiblings(rows, wanted);
         for (List<Term> ready = ready(rows, terms); !ready.isEmpty(); ready = ready(rows, terms)) {
@@ -87,13 +87,16 @@ final class AnalyticPlanner {
     /** Adds a group's results so far, for a SELECT with no window. */
     static SelectStream grouped(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
         GroupLayout layout = layout(rows, keys, aggregates);
-        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+        GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
                 .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys));
         rows.widen(next, layout.positions(next.schema(), aggregates));
         return rows;
     }
 
-    /** The arrays of a select list go side by side, so a clause that needs one brings all that the row can give by now. */
+    /**
+     * A select list's arrays are unnested side by side, so a clause that needs one also gets all the others that can be
+     * computed by now.
+     */
     private static List<Term> withSiblings(SelectStream rows, Collection<Term> wanted) {
         Predicate<Term> unnests = term -> term.operation().equals(SIDE_BY_SIDE);
         Predicate<Term> ofGroup = term ->
@@ -110,7 +113,7 @@ final class AnalyticPlanner {
         return terms;
     }
 
-    /** The missing terms whose own arguments are not. */
+    /** The terms that are still to be supplied, and whose arguments are all available. */
     private static List<Term> ready(SelectStream rows, Collection<Term> terms) {
         Predicate<Term> settled = term -> !term.uses(Term.Source.SUPPLIED) || rows.has(term);
         Predicate<Term> missing = term -> term.operation() instanceof Operation.Supplied;
@@ -176,7 +179,7 @@ final class AnalyticPlanner {
 
     private void running(List<Term> aggregates, List<Term> keys) {
         GroupLayout layout = layout(rows, keys, aggregates);
-        GraphStream next = rows.expiring(rows.spread(rows.stream().keyBy(), !keys.isEmpty()))
+        GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
                 .running("aggregate", layout.grouping(), true);
         rows.widen(next, layout.positions(next.schema(), aggregates));
     }
@@ -185,7 +188,7 @@ final class AnalyticPlanner {
         GroupLayout layout = layout(rows, keys, aggregates);
         boolean countsRows = layout.grouping().aggregates().stream()
                 .anyMatch(each -> Objects.requireNonNull(each.span()).time() == null);
-        GraphKeyedStream keyed = rows.spread(rows.stream().keyBy(), !keys.isEmpty());
+        GraphKeyedStream keyed = rows.partitioned(rows.stream().keyBy(), !keys.isEmpty());
         GraphLookBack lookBack = (countsRows ? rows.expiring(keyed) : keyed).lookBack();
         GraphStream next = rows.options()
                 .length(QueryOptions.Key.ALLOWEDLATENESS)
@@ -241,7 +244,10 @@ final class AnalyticPlanner {
         rows.widen(next, terms);
     }
 
-    /** Whether it remembers a field as it is, in every row or in those that have a value. JSON's own {@code null} must become NULL. */
+    /**
+     * Whether the lag keeps a field as it is, for every row or every non-NULL one. JSON needs a projection, to turn
+     * {@code null} into NULL.
+     */
     private boolean isPlain(Operation.Lag lag) {
         Term value = lag.value();
         return rows.has(value)
@@ -303,8 +309,8 @@ final class AnalyticPlanner {
     /** Each element's row has only what later steps read, or a long array would be copied once for each of its elements. */
     private void unnest(List<Term> elements) {
         List<Term> arrays = TermWalker.argumentsOf(TermWalker.argumentsOf(elements));
-        List<Term> kept =
-                TermWalker.outermost(rows.later(), elements::contains, term -> isAtHand(term) || sumsUp(term, arrays));
+        List<Term> kept = TermWalker.outermost(
+                rows.later(), elements::contains, term -> isPlainPath(term) || isArraySummary(term, arrays));
         List<Term> values = Stream.concat(kept.stream(), TermWalker.argumentsOf(elements).stream())
                 .toList();
         List<Term> columns = Stream.concat(kept.stream(), elements.stream()).toList();
@@ -323,8 +329,8 @@ final class AnalyticPlanner {
                 given);
     }
 
-    /** A field, or a written-out path into one, which can't fail and so may be taken early. */
-    private boolean isAtHand(Term term) {
+    /** Whether the term is a field, or a literal path into one. That can't fail, and so may be computed early. */
+    private boolean isPlainPath(Term term) {
         Term root = term;
         while (!rows.has(root) && Binder.isPlainStep(root)) {
             root = root.arguments().get(0);
@@ -332,8 +338,8 @@ final class AnalyticPlanner {
         return rows.has(root);
     }
 
-    /** Whether a term is a number or the like of nothing but those arrays as wholes, such as their length. */
-    private boolean sumsUp(Term term, List<Term> arrays) {
+    /** Whether the term is a small non-text function of only those whole arrays, such as their length. */
+    private boolean isArraySummary(Term term, List<Term> arrays) {
         return !term.isText()
                 && term.size() <= MAX_EARLY_OPERATIONS
                 && term.uses(Term.Source.INPUT)

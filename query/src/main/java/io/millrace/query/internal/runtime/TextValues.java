@@ -48,19 +48,19 @@ public final class TextValues {
     public long toTimestamp(int site, Text value) {
         long timeNs = timeOrInvalid(site, value);
         if (timeNs == TimestampText.INVALID) {
-            throw misfit(site, "a time like 2024-03-10T14:05:09Z", value);
+            throw mismatch(site, "a time like 2024-03-10T14:05:09Z", value);
         }
         return timeNs;
     }
 
     public boolean toBoolean(int site, Text json) {
         if (!isBoolean(json)) {
-            throw misfit(site, "true or false", json);
+            throw mismatch(site, "true or false", json);
         }
         return json.sameBytes(TRUE);
     }
 
-    /** Compares the number that a text spells with a BIGINT or DECIMAL, exactly. */
+    /** Compares the number in a text with a BIGINT or DECIMAL, exactly. */
     public int compareNumber(int site, Text value, long high, long low, int otherScale) {
         return readNumber(site, value)
                 ? exact.compare(digits.high(), digits.low(), scale, high, low, otherScale)
@@ -75,7 +75,7 @@ public final class TextValues {
         if (isBoolean(a) && isBoolean(b)) {
             return Boolean.compare(a.sameBytes(TRUE), b.sameBytes(TRUE));
         }
-        if (!spellsNumber(site, a) || !spellsNumber(site, b)) {
+        if (!parsesAsNumber(site, a) || !parsesAsNumber(site, b)) {
             throw new BadRowException("'" + sites.get(site) + "' can't compare " + shown(a) + " with " + shown(b)
                     + ": give both sides one type");
         }
@@ -84,7 +84,7 @@ public final class TextValues {
                 : toBigDecimal(site, a).compareTo(toBigDecimal(site, b));
     }
 
-    /** Compares two texts as the times that they spell or, unless both spell one, as {@link #compareJson} does. */
+    /** Compares two texts as times if both are times, and otherwise as {@link #compareJson} does. */
     public int compareTimes(int site, Text a, Text b) {
         long firstNs = timeOrInvalid(site, a);
         long secondNs = timeOrInvalid(site, b);
@@ -93,17 +93,20 @@ public final class TextValues {
                 : Long.compare(firstNs, secondNs);
     }
 
-    /** Whether two JSON values are the same string, the same number, or else the same text. It fails for none that is well formed. */
+    /**
+     * Whether two JSON values are the same string, the same number, or else the same text. It never fails for
+     * well-formed JSON.
+     */
     public boolean sameJson(int site, Text a, Text b) {
         if (a.sameBytes(b)) {
             return true;
         }
         boolean texts = a.isJsonString() && b.isJsonString();
-        boolean numbers = !a.isJsonString() && !b.isJsonString() && spellsNumber(site, a) && spellsNumber(site, b);
+        boolean numbers = !a.isJsonString() && !b.isJsonString() && parsesAsNumber(site, a) && parsesAsNumber(site, b);
         return (texts || numbers) && compareJson(site, a, b) == 0;
     }
 
-    /** The number that a text spells, at another scale: see {@link ExactMath#rescale}. */
+    /** The number in a text, at another scale: see {@link ExactMath#rescale}. */
     public long rescale(int site, Text value, int precision, int newScale, RoundingMode mode) {
         return readNumber(site, value)
                 ? exact.rescale(site, digits.high(), digits.low(), scale, precision, newScale, mode)
@@ -119,7 +122,7 @@ public final class TextValues {
         return sites.get(site);
     }
 
-    /** What the last {@link #spellsNumber} read. */
+    /** What the last {@link #parsesAsNumber} read. */
     public NumberText number() {
         return number;
     }
@@ -129,15 +132,15 @@ public final class TextValues {
         return content(site, value, strings);
     }
 
-    public boolean spellsNumber(int site, Text value) {
+    public boolean parsesAsNumber(int site, Text value) {
         Text text = content(site, value, strings);
         return number.parse(text.bytes(), text.offset(), text.length());
     }
 
     /** Parses a number, and returns whether {@link #digits} and {@link #scale} now hold it exactly. */
     private boolean readNumber(int site, Text value) {
-        if (!spellsNumber(site, value)) {
-            throw misfit(site, "a number", value);
+        if (!parsesAsNumber(site, value)) {
+            throw mismatch(site, "a number", value);
         }
         int exponent = number.exponent();
         scale = Math.max(0, -exponent);
@@ -149,19 +152,19 @@ public final class TextValues {
 
     private BigDecimal toBigDecimal(int site, Text value) {
         if (value.length() > MAX_NUMBER_BYTES) {
-            throw misfit(site, "a number of at most " + MAX_NUMBER_BYTES + " characters", value);
+            throw mismatch(site, "a number of at most " + MAX_NUMBER_BYTES + " characters", value);
         }
         try {
             return new BigDecimal(content(site, value, strings).toString().trim());
         } catch (NumberFormatException e) {
-            throw misfit(site, "a number with a smaller exponent", value);
+            throw mismatch(site, "a number with a smaller exponent", value);
         }
     }
 
     public Text content(int site, Text value, JsonStrings reader) {
         Text text = value.isJsonString() ? reader.content(value) : value;
         if (text == null) {
-            throw misfit(site, "well-formed JSON", value);
+            throw mismatch(site, "well-formed JSON", value);
         }
         return text;
     }
@@ -174,13 +177,13 @@ public final class TextValues {
         return value.isJson() && (value.sameBytes(TRUE) || value.sameBytes(FALSE));
     }
 
-    BadRowException misfit(int site, String wanted, Object value) {
+    BadRowException mismatch(int site, String wanted, Object value) {
         return new BadRowException("'" + sites.get(site) + "' needs " + wanted + ", but got " + shown(value)
-                + ": mend the value, or filter such rows out first");
+                + ": fix the value, or filter such rows out first");
     }
 
     private static String shown(Object value) {
         String text = RowText.shorten(value.toString(), MAX_SHOWN_CHARS).replaceAll("\\p{Cc}", " ");
-        return value instanceof Text spelt && !spelt.isJson() ? "'" + text + "'" : text;
+        return value instanceof Text string && !string.isJson() ? "'" + text + "'" : text;
     }
 }

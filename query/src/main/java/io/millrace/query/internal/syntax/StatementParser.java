@@ -47,7 +47,7 @@ public final class StatementParser extends SqlParser {
         parse(sql, parser -> parser.ending(parser.expression(), "one expression"));
     }
 
-    /** The same for entries of a select list. */
+    /** Like {@link #checkExpression}, for the entries of a select list. */
     public static void checkItems(String sql) {
         parse(sql, parser -> {
             SelectItemContext last = parser.selectItem();
@@ -115,11 +115,11 @@ public final class StatementParser extends SqlParser {
         check(++operands, MAX_OPERANDS, "operands: split it", context);
     }
 
-    private void check(int count, int limit, String whatAndMend, ParserRuleContext context) {
+    private void check(int count, int limit, String whatAndFix, ParserRuleContext context) {
         if (count > limit) {
             throw new Refusal(
                     Span.of(source, context.start, context.start),
-                    "the query has more than " + limit + " " + whatAndMend);
+                    "the query has more than " + limit + " " + whatAndFix);
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.NoSuchElementException;
 import java.util.function.LongConsumer;
 
 /**
- * The heap under a {@link TimerQueue}, with four children to a node. It tells each timer's ticket where its node is.
+ * The 4-ary heap under a {@link TimerQueue}. It keeps each node's index up to date in that timer's ticket.
  *
  * <pre>
  * node     0         8        16           24
@@ -38,7 +38,7 @@ final class TimerHeap {
         nodes = new PagedArray(store, NODE_BYTES);
     }
 
-    /** It keeps the queue's next sequence among its own fields, and returns that. */
+    /** Also saves or loads the queue's next sequence, which is stored among the heap's fields, and returns it. */
     long persist(SavedFields fields, long nextSequence) {
         nodes.persist(fields);
         size = fields.keep(size);
@@ -89,7 +89,7 @@ final class TimerHeap {
     }
 
     void add(long timeNs, long order, long sequence, long handle) {
-        settle(ROOT + size++, timeNs, order, sequence, handle);
+        sift(ROOT + size++, timeNs, order, sequence, handle);
     }
 
     private long firstNode() {
@@ -105,7 +105,7 @@ final class TimerHeap {
             long node = nodes.address(last);
             PageView page = store.read(node);
             int at = StateStore.offset(node);
-            settle(
+            sift(
                     index,
                     page.getLong(at + TIME),
                     page.getLong(at + ORDER),
@@ -119,7 +119,7 @@ final class TimerHeap {
     }
 
     /** Moves the hole at {@code start} up or down to where this timer belongs, and puts the timer there. */
-    void settle(int start, long timeNs, long order, long sequence, long handle) {
+    void sift(int start, long timeNs, long order, long sequence, long handle) {
         int index = start;
         long hole = nodes.address(index);
         while (index > ROOT) {

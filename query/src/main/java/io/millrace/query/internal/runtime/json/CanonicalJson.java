@@ -14,20 +14,20 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 
 /**
- * Spells JSON values so that equal ones are spelt alike: 7 and 7.0, strings with other escapes, and objects with their keys in
- * another order. One thread owns it. It allocates for arrays and objects.
+ * Writes JSON values in a canonical form, so that equal ones get the same text: 7 and 7.0, strings with different
+ * escapes, and objects with their keys in another order. One thread owns it. It allocates for arrays and objects.
  */
 final class CanonicalJson {
     private static final long MAX_EXPONENT = 100_000_000_000_000_000L;
 
-    private final BiFunction<String, Object, BadRowException> misfit;
+    private final BiFunction<String, Object, BadRowException> mismatch;
     private final JsonStrings strings = new JsonStrings();
     private final TextBuffer sought = new TextBuffer(false);
     private final TextBuffer key = new TextBuffer(false);
     private JsonType soughtType = JsonType.NULL;
 
-    CanonicalJson(BiFunction<String, Object, BadRowException> misfit) {
-        this.misfit = misfit;
+    CanonicalJson(BiFunction<String, Object, BadRowException> mismatch) {
+        this.mismatch = mismatch;
     }
 
     /** Sets the value that {@link #isSought} looks for. An empty text stands for null. */
@@ -40,7 +40,7 @@ final class CanonicalJson {
         return JsonType.of(json) == soughtType && put(json, key.clear()).sameBytes(sought);
     }
 
-    /** It allocates. */
+    /** The canonical form as a String, which allocates. */
     String keyOf(Text json) {
         return put(json, key.clear()).toString();
     }
@@ -53,7 +53,7 @@ final class CanonicalJson {
             case STRING -> {
                 Text content = json.isJsonString() ? strings.content(json) : null;
                 if (content == null) {
-                    throw misfit.apply(JsonSyntax.WANTED, json);
+                    throw mismatch.apply(JsonSyntax.WANTED, json);
                 }
                 yield out.put('"').put(content);
             }
@@ -61,7 +61,7 @@ final class CanonicalJson {
                 try (JsonParser parser = JsonValues.FACTORY.createParser(json.toString())) {
                     yield out.put(nested(parser, parser.nextToken()));
                 } catch (IOException e) {
-                    throw misfit.apply(JsonSyntax.WANTED, json);
+                    throw mismatch.apply(JsonSyntax.WANTED, json);
                 }
             }
         };
@@ -88,7 +88,7 @@ final class CanonicalJson {
         return token == JsonToken.VALUE_STRING ? counted(parser.getText()) : parser.getText();
     }
 
-    /** Its length keeps a string apart from what follows. */
+    /** Prefixes a string with its length, which keeps it apart from what follows. */
     private static String counted(String text) {
         return text.length() + "\"" + text;
     }

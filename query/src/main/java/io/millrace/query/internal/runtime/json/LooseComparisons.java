@@ -10,13 +10,13 @@ public final class LooseComparisons extends CallSite {
     private final JsonStrings secondStrings = new JsonStrings();
     private final Text firstNumber = Text.view(true);
     private final Text secondNumber = Text.view(true);
-    private final CanonicalJson keys = new CanonicalJson(this::misfit);
+    private final CanonicalJson keys = new CanonicalJson(this::mismatch);
 
     public LooseComparisons(Context context) {
         super(context);
     }
 
-    /** The greater if the direction is 1, and the lesser if it is -1. Two that spell numbers compare as numbers. */
+    /** The greater if the direction is 1, and the lesser if it is -1. Two numeric texts compare as numbers. */
     public Text extreme(Text a, Text b, int direction) {
         int order = areNumbers(a, b) ? compareNumbers(a, b) : scalars.compareJson(site, a, b);
         return order * direction >= 0 ? a : b;
@@ -26,7 +26,10 @@ public final class LooseComparisons extends CallSite {
         return a.compareBytes(b) * direction >= 0 ? a : b;
     }
 
-    /** Whether two JSON values are equal. A string equals the number that it spells, and other unlike values just differ. */
+    /**
+     * Whether two JSON values are equal. A numeric string equals that number, and other values of different types
+     * differ.
+     */
     public boolean equal(Text a, Text b) {
         if (JsonType.of(a) != JsonType.of(b)) {
             return areNumbers(a, b) && compareNumbers(a, b) == 0;
@@ -36,7 +39,7 @@ public final class LooseComparisons extends CallSite {
     }
 
     private boolean areNumbers(Text a, Text b) {
-        return scalars.spellsNumber(site, a) && scalars.spellsNumber(site, b);
+        return scalars.parsesAsNumber(site, a) && scalars.parsesAsNumber(site, b);
     }
 
     private int compareNumbers(Text a, Text b) {

@@ -1,14 +1,15 @@
 package io.millrace.query.internal.runtime.text;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Keeps from RE2/J the patterns that would exhaust it. It has no limits of its own: it writes counted repeats out, and recurses
- * through the result both to compile and to match. This reads just enough syntax to measure, and leaves errors to RE2/J.
+ * Rejects the patterns that would exhaust RE2/J's memory or stack. RE2/J has no limits of its own: it expands counted
+ * repeats, and recurses through the result both to compile and to match. This class parses just enough syntax to
+ * measure a pattern, and leaves errors to RE2/J.
  */
 public final class RegexLimits {
     public static final int MAX_CHARS = 10_000;
@@ -51,13 +52,13 @@ public final class RegexLimits {
 
     static void check(String pattern) {
         if (pattern.codePointCount(0, pattern.length()) > MAX_CHARS) {
-            throw new ArgumentErrors("a regular expression of at most " + MAX_CHARS + " characters");
+            throw new BadArgumentException("a regular expression of at most " + MAX_CHARS + " characters");
         }
         RegexLimits limits = new RegexLimits(pattern);
         while (limits.at < pattern.length()) {
             limits.readItem();
             if (limits.steps > MAX_STEPS) {
-                throw new ArgumentErrors(
+                throw new BadArgumentException(
                         "a regular expression of at most " + MAX_STEPS + " steps with its repeats written out");
             }
         }
@@ -111,7 +112,7 @@ public final class RegexLimits {
     private void open() {
         groups.push(steps);
         if (groups.size() > MAX_NESTING) {
-            throw new ArgumentErrors("a regular expression with groups nested at most " + MAX_NESTING + " deep");
+            throw new BadArgumentException("a regular expression with groups nested at most " + MAX_NESTING + " deep");
         }
     }
 
@@ -128,7 +129,7 @@ public final class RegexLimits {
 
     private void checkFolding(int low, int high) {
         if (anyCase && low <= LAST_UNFOLDABLE && high >= FIRST_UNFOLDABLE) {
-            throw new ArgumentErrors(
+            throw new BadArgumentException(
                     "a regular expression with no letter or range that takes in U+1C80 to U+1C88 after (?i)");
         }
     }

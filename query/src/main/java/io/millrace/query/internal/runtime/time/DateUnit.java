@@ -1,9 +1,9 @@
 package io.millrace.query.internal.runtime.time;
 
-import io.millrace.query.internal.runtime.scalar.ArgumentErrors;
+import io.millrace.query.internal.runtime.scalar.BadArgumentException;
 import java.util.Arrays;
 
-/** A unit that times move by, differ in, and are cut to. */
+/** A unit for adding to, subtracting and truncating times. */
 public enum DateUnit {
     YEAR(12, 365 * Dates.NS_PER_DAY),
     QUARTER(3, 90 * Dates.NS_PER_DAY),
@@ -19,7 +19,7 @@ public enum DateUnit {
 
     final int months;
 
-    /** For months and longer, the length that a difference counts. */
+    /** The unit's length. For months and longer, it is the nominal length that {@code date_diff} uses. */
     final long lengthNs;
 
     DateUnit(int months, long lengthNs) {
@@ -31,8 +31,8 @@ public enum DateUnit {
         return Arrays.stream(values())
                 .filter(unit -> name.equalsIgnoreCase(unit.name()) || name.equalsIgnoreCase(unit.name() + "s"))
                 .findFirst()
-                .orElseThrow(() ->
-                        new ArgumentErrors("one of the units year, quarter, month, week, day, hour, minute, second,"
+                .orElseThrow(() -> new BadArgumentException(
+                        "one of the units year, quarter, month, week, day, hour, minute, second,"
                                 + " millisecond, microsecond and nanosecond"));
     }
 

@@ -1,10 +1,13 @@
 package io.millrace.query.internal.runtime.scalar;
 
-/** Says what an argument should have been. It refuses the query if that is a literal, and else fails the row. */
-public final class ArgumentErrors extends RuntimeException {
+/**
+ * Thrown with what an argument should have been. The query is refused if the argument is a literal, and otherwise the
+ * row fails.
+ */
+public final class BadArgumentException extends RuntimeException {
     private final String wanted;
 
-    public ArgumentErrors(String wanted) {
+    public BadArgumentException(String wanted) {
         super(wanted, null, false, false);
         this.wanted = wanted;
     }
