@@ -16,7 +16,7 @@ public interface Destination {
      *
      * @param writer what the position is stored under, which is the same at each start. Null for a job with no journal, which stores none.
      * @return the writer's stored position, once none of its earlier transactions can commit any more; null if there is none
-     * @throws UnavailableException if the server is away
+     * @throws UnavailableException if the server is unavailable
      */
     @Nullable
     String connect(Schema schema, @Nullable String writer) throws IOException;
@@ -26,7 +26,7 @@ public interface Destination {
      *
      * @param rows at least one; each is valid until the next is taken
      * @param position up to 64 ASCII characters; null if the writer was
-     * @throws UnavailableException if the server is away, whether or not the rows got there
+     * @throws UnavailableException if the server is unavailable, whether or not the rows got there
      * @throws BadRowException if it won't take one of the rows. The job finds which, writes those before it, and fails.
      */
     void write(Iterable<Row> rows, @Nullable String position) throws IOException;

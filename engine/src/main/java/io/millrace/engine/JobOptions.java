@@ -16,7 +16,7 @@ public final class JobOptions {
         this.settings = settings;
     }
 
-    /** The thread that publishes a row runs the whole pipeline for it. Several threads take turns. */
+    /** The thread that publishes a row runs the whole pipeline for it. Several threads take a lock, one at a time. */
     public static JobOptions inline() {
         return new JobOptions(JobSettings.defaults(false));
     }
@@ -76,7 +76,7 @@ public final class JobOptions {
         return new JobOptions(settings.withCloseTimeout(timeout));
     }
 
-    /** Limits how long an input or a sink tries to reach a server that has {@linkplain UnavailableException gone away}; then the job fails. The default is 5 minutes. */
+    /** Limits how long an input or a sink tries to reach a server that is {@linkplain UnavailableException unavailable}; then the job fails. The default is 5 minutes. */
     public JobOptions retryFor(Duration limit) {
         return new JobOptions(settings.withRetryFor(limit));
     }

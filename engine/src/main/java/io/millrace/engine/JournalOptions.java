@@ -57,27 +57,27 @@ public final class JournalOptions {
      * {@link #rebuild}, any in the journal.
      */
     public JournalOptions skip(long sequence) {
-        return new JournalOptions(settings.with(settings.mends().withSkip(sequence)));
+        return new JournalOptions(settings.with(settings.fixes().withSkip(sequence)));
     }
 
     /** Keeps the row of this {@linkplain Delivery#id id} from a {@link Destination} that has refused it. It is counted as the sink's shed, and replay still gives it. */
     public JournalOptions skipOutput(String sink, long id) {
-        return new JournalOptions(settings.with(settings.mends().withSkippedOutput(sink, id)));
+        return new JournalOptions(settings.with(settings.fixes().withSkippedOutput(sink, id)));
     }
 
     /** Computes the pipeline's state afresh from the whole journal. No output from before the last checkpoint is given again. */
     public JournalOptions rebuild() {
-        return new JournalOptions(settings.with(settings.mends().withRebuild()));
+        return new JournalOptions(settings.with(settings.fixes().withRebuild()));
     }
 
     /** Lets changed code process the entries after a crashed job's last checkpoint. Its outputs for them may differ. */
     public JournalOptions recomputeTail() {
-        return new JournalOptions(settings.with(settings.mends().withRecompute()));
+        return new JournalOptions(settings.with(settings.fixes().withRecompute()));
     }
 
     /** Lets go of the saved state of a step that has been removed or no longer fits it. State that fits is still restored. */
     public JournalOptions dropStateOf(String step) {
-        return new JournalOptions(settings.with(settings.mends().withDropped(step)));
+        return new JournalOptions(settings.with(settings.fixes().withDropped(step)));
     }
 
     JournalSettings settings() {

@@ -62,7 +62,7 @@ public interface Sink {
 
     /**
      * A sink that writes to a server in transactions, on a thread of its own: each row exactly once if the job has a journal, and else at
-     * least once. While the server is away it tries again, and holds the job back once 4 MiB of rows wait.
+     * least once. While the server is unavailable it tries again, and holds the job back once 4 MiB of rows wait.
      */
     static Sink committingTo(Destination destination) {
         return new CommittingSink(Objects.requireNonNull(destination, "destination"));

@@ -19,7 +19,7 @@ public interface Source extends Closeable {
      *
      * @return false at the end of the input
      * @throws BadRowException for a record that can't be read; its message says where the record is, and the next call goes on after it
-     * @throws UnavailableException if its server is away; the job calls again after a while
+     * @throws UnavailableException if its server is unavailable; the job calls again after a while
      * @throws IOException if reading can't go on, which fails the job
      */
     boolean next(RowWriter row) throws IOException;
@@ -27,7 +27,7 @@ public interface Source extends Closeable {
     /** Where the last record stood, good or bad, such as its line. */
     long position();
 
-    /** Spells a {@link #position} for an error message, such as {@code trades.csv line 17}. Any thread may call it. */
+    /** Formats a {@link #position} for an error message, such as {@code trades.csv line 17}. Any thread may call it. */
     String describe(long position);
 
     /**

@@ -13,6 +13,6 @@ public interface StageMetrics {
     /** The slots that wait to be read. */
     long ringDepth();
 
-    /** How long others have waited, in all, for room in its ring or for their turn. */
+    /** How long others have waited, in all, for room in its ring or for the lock of an inline job. */
     Duration blocked();
 }

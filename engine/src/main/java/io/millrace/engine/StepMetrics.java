@@ -25,9 +25,9 @@ public interface StepMetrics {
     /** The bytes that its keys, rows and timers take now. */
     long stateBytes();
 
-    /** How often an input or a sink has found its server {@linkplain UnavailableException away}, since the job started. */
+    /** How often an input or a sink has found its server {@linkplain UnavailableException unavailable}, since the job started. */
     long retries();
 
-    /** How long that server has been away; zero while it is there. */
+    /** How long that server has been unavailable; zero while it answers. */
     Duration outage();
 }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says that a server is away, and that the same call may succeed later. A running job answers a {@link Source} or a {@link Destination}
+ * Says that a server is unavailable, and that the same call may succeed later. A running job answers a {@link Source} or a {@link Destination}
  * that throws it with retries, up to {@link JobOptions#retryFor}. A job that is starting fails.
  */
 public final class UnavailableException extends IOException {

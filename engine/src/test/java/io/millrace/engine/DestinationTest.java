@@ -284,7 +284,7 @@ class DestinationTest {
     }
 
     @Test
-    void aServerThatLosesCommittedRowsFailsTheJobAndARestartMendsIt() throws Exception {
+    void aServerThatLosesCommittedRowsFailsTheJobAndARestartFixesIt() throws Exception {
         Vault vault = new Vault();
         JobOptions options = JobOptions.inline().journal(root.resolve("journal"));
         Job job = start(vault, options);

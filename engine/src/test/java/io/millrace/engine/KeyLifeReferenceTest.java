@@ -36,7 +36,7 @@ class KeyLifeReferenceTest {
     private static final State<ListState> SEEN = State.list("seen", Payment.SCHEMA);
     private static final long FOR_EVER = 1_000_000;
 
-    /** The other shops spell numbers, so this one is bad for a sum. */
+    /** The other shops are written as numbers, so this one is bad for a sum. */
     private static final String JUNK = "junk";
 
     private final Pipeline pipeline = Pipeline.named("life").onBadRow(FailurePolicy.drop());

@@ -131,7 +131,7 @@ class ParallelTest {
     }
 
     @Test
-    void aStuckLaneDoesNotHangTheClose() throws InterruptedException {
+    void aStuckWorkerDoesNotHangTheClose() throws InterruptedException {
         Gate gate = new Gate(false);
         in.peek(gate::accept).parallelism(2).to(out);
         Job job = pipeline.start(JobOptions.staged().closeTimeout(ofMillis(50)));

@@ -115,11 +115,11 @@ class PartitionedSourceTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
-    void aQuietTopicClosesItsWindowsButNotWhileItIsAwayOrTheJobIsPaused(int failedAttempts) {
+    void aQuietTopicClosesItsWindowsButNotWhileItIsUnavailableOrTheJobIsPaused(int failedAttempts) {
         ScriptedLogs logs = new ScriptedLogs("t", 2);
         try (Job job = start(logs, IDLING, JobOptions.inline())) {
             quiet(logs.rows(0, 1), 6, 0, 1);
-            logs.away(failedAttempts).then(() -> pass(100)).await();
+            logs.unavailable(failedAttempts).then(() -> pass(100)).await();
             job.poll();
             quiet(logs, 4, 0, 1);
             assertThat(counts.lines()).isEmpty();
@@ -285,14 +285,14 @@ class PartitionedSourceTest {
     void anOutageIsRetriedWithBackOffAndShowsInTheMetrics() {
         ScriptedLogs logs = new ScriptedLogs("t", 1);
         Job job = start(logs, TIME, JobOptions.staged().retryFor(ofSeconds(20)));
-        logs.rows(0, 1).away(4).await();
+        logs.rows(0, 1).unavailable(4).await();
         assertThat(job.metrics().step("in").retries()).isEqualTo(4);
         assertThat(job.metrics().step("in").outage()).isEqualTo(ofMillis(100 + 200 + 400 + 800));
 
         logs.rows(0, 2).await();
         assertThat(job.metrics().step("in").outage()).isZero();
 
-        logs.away(100);
+        logs.unavailable(100);
         assertThatThrownBy(job::awaitEnd)
                 .hasMessageContaining("the server is away. It has been away for 21.3s")
                 .hasMessageContaining("--retry-for");

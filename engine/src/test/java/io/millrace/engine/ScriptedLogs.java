@@ -89,7 +89,7 @@ final class ScriptedLogs implements PartitionedSource {
         return then(() -> reports.ended(partition, offsets.get(partition)));
     }
 
-    ScriptedLogs away(int attempts) {
+    ScriptedLogs unavailable(int attempts) {
         for (int i = 0; i < attempts; i++) {
             steps.add(row -> {
                 throw new UnavailableException("the server is away", null);

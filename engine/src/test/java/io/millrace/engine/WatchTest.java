@@ -62,7 +62,7 @@ class WatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void stepsInLanesShowTheirRowsInOrderOnOneThread(Mode mode) {
+    void parallelStepsShowTheirRowsInOrderOnOneThread(Mode mode) {
         RowStream even = in.filter(row -> row.get(Events.VALUE) % 2 == 0).parallelism(3);
         RowStream fourth = even.filter(row -> row.get(Events.VALUE) % 4 == 0).parallelism(3);
         RowStream sums = fourth.keyBy("key")
@@ -93,18 +93,18 @@ class WatchTest {
 
     @ParameterizedTest
     @EnumSource
-    void aWatcherThatIsOffSeesNothingInLanesOrOutOfThem(Mode mode) {
-        RowStream inLane = in.filter(row -> true).parallelism(2);
+    void aWatcherThatIsOffSeesNothingInWorkersOrOutOfThem(Mode mode) {
+        RowStream inWorker = in.filter(row -> true).parallelism(2);
         List<Long> results = new ArrayList<>();
-        inLane.filter(row -> true).parallelism(2).to(row -> results.add(row.get(Events.VALUE)));
+        inWorker.filter(row -> true).parallelism(2).to(row -> results.add(row.get(Events.VALUE)));
         List<Long> seen = new CopyOnWriteArrayList<>();
-        List<NodeWatcher> watchers = Stream.of(in, inLane)
+        List<NodeWatcher> watchers = Stream.of(in, inWorker)
                 .map(stream -> GraphStream.of(stream).node().watch(row -> seen.add(row.get(Events.VALUE))))
                 .toList();
 
-        watchers.forEach(watcher -> watcher.turn(false));
+        watchers.forEach(watcher -> watcher.setOn(false));
         Events.run(pipeline, mode, "a@1=1");
-        watchers.forEach(watcher -> watcher.turn(true));
+        watchers.forEach(watcher -> watcher.setOn(true));
         Events.run(pipeline, mode, "a@2=2");
 
         assertThat(results).containsExactly(1L, 2L);

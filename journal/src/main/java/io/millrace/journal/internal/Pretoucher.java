@@ -47,7 +47,7 @@ final class Pretoucher implements Runnable {
     private @Nullable SegmentWriter current;
     private long earlierBytes;
 
-    /** The segments before this one are out of its hands. */
+    /** It no longer touches the segments before this one. */
     private volatile long firstTended;
 
     private volatile boolean stopped;

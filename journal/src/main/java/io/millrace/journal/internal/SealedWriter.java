@@ -28,7 +28,7 @@ public final class SealedWriter implements WritableByteChannel {
 
     private static final int BUFFER_BYTES = 1 << 18;
 
-    /** So much unwritten data at most, which would otherwise hold up the log's own forcing. */
+    /** The most data that stays unforced, since more would hold up the log's own forcing. */
     private static final long FORCE_EVERY_BYTES = 32 << 20;
 
     private final Path target;

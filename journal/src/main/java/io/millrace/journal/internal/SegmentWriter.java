@@ -24,13 +24,13 @@ import org.agrona.concurrent.UnsafeBuffer;
  * thread, never reads the clock, and is never opened again, with a stale lock or a damaged file.
  *
  * <p>The file is as long as the room that has been allocated for it, and the writer stays within that. A full disk then shows as
- * an exception on the pager's thread, and not as a fault in mapped memory.
+ * an exception on the {@link Pretoucher}'s thread, and not as a fault in mapped memory.
  */
 final class SegmentWriter {
     /** Room for an index that the queue may put before a document. */
     static final int MARGIN_BYTES = 1 << 16;
 
-    /** A document can be a quarter of it. */
+    /** The size of the mapping, of which Chronicle lets a document take a quarter. */
     private static final int MAPPED_BYTES = 5 * (int) LogOptions.MAX_SEGMENT_BYTES;
 
     private static final int PAGE_BYTES = 4096;
@@ -110,7 +110,7 @@ final class SegmentWriter {
         return readyBytes;
     }
 
-    /** For the writer. */
+    /** Only the log's writer calls it. */
     void append(Bytes<?> frame) {
         appender.writeBytes(frame);
         endBytes.lazySet(written.writePosition());
@@ -125,7 +125,7 @@ final class SegmentWriter {
         return retired;
     }
 
-    /** For the pager: allocates the next bytes, and takes the page faults that the writer would. */
+    /** For the pretoucher: allocates the next bytes, and takes the page faults that the writer would. */
     void extend(ByteBuffer zeroes) throws IOException {
         long from = readyBytes;
         int length = zeroes.remaining();
@@ -134,13 +134,13 @@ final class SegmentWriter {
         readyBytes = from + length;
     }
 
-    /** For the pager: pages that the system has written back fault again on their next write. */
+    /** For the pretoucher: pages that the system has written back fault again on their next write. */
     void warm() {
         touch(endBytes(), Math.min(readyBytes, endBytes() + WARM_BYTES));
     }
 
     /**
-     * For the forcer: lets go of the writer's mapping of the pages that it has filled, which stay in the page cache. Writing back a
+     * For the thread that forces: lets go of the writer's mapping of the pages that it has filled, which stay in the page cache. Writing back a
      * mapped page interrupts the writer's CPU, page by page; this does so once.
      */
     void unmapFilled() {
@@ -160,7 +160,7 @@ final class SegmentWriter {
         }
     }
 
-    /** Call it once neither the writer nor the pager can touch it. One that has no frame is removed. */
+    /** Call it once neither the writer nor the pretoucher can touch it. One that has no frame is removed. */
     void close() throws IOException {
         queue.close();
         IoUtil.unmap(forcer);

@@ -39,8 +39,8 @@ final class InfoCommand implements Callable<Integer> {
                 log.end().segment() == 0
                         ? "  no entries"
                         : "  sequences " + log.firstSequence() + " to "
-                                + log.end().sequence() + ", journaled from " + JournalCommand.spell(log.firstTimeNs())
-                                + " to " + JournalCommand.spell(log.end().timeNs()));
+                                + log.end().sequence() + ", journaled from " + JournalCommand.format(log.firstTimeNs())
+                                + " to " + JournalCommand.format(log.end().timeNs()));
         lines.add("  known to be on disk up to sequence " + Math.max(0, log.forcedSequence()));
         lines.add("  " + segments.size() + (segments.size() == 1 ? " segment of " : " segments of ")
                 + segments.stream()
@@ -60,7 +60,7 @@ final class InfoCommand implements Callable<Integer> {
         lines.add("");
         lines.add("version " + version.number() + " of '" + pipeline.name() + "'"
                 + (pipeline.label().isEmpty() ? "" : " (" + pipeline.label() + ")") + ", fingerprint "
-                + pipeline.fingerprint() + ", started " + JournalCommand.spell(version.timeNs()));
+                + pipeline.fingerprint() + ", started " + JournalCommand.format(version.timeNs()));
         version.skips().forEach(skip -> lines.add("  skips sequence " + skip));
         version.openings()
                 .positions()

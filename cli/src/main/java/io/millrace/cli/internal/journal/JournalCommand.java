@@ -18,7 +18,7 @@ public final class JournalCommand {
                 .addSubcommand(new StateCommand(terminal));
     }
 
-    static String spell(long timeNs) {
+    static String format(long timeNs) {
         return Instant.ofEpochSecond(0, timeNs).toString();
     }
 }

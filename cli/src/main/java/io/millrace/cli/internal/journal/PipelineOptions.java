@@ -76,7 +76,7 @@ final class PipelineOptions {
         return inputs;
     }
 
-    /** Those that were given, and those that the journal's own queries make. */
+    /** The recorded pipelines: those that the options name, and those that the journal's own queries make. */
     Pipeline[] recorded(VersionHistory history) {
         List<Pipeline> pipelines = new ArrayList<>();
         for (int i = 0; i < classes.size(); i++) {
@@ -111,7 +111,7 @@ final class PipelineOptions {
         return pipelines.toArray(Pipeline[]::new);
     }
 
-    /** A further one, after the recorded. */
+    /** Loads the pipeline to back-test, whose class path follows those of the recorded ones. */
     Pipeline other(String name) {
         return load(name, classes.size());
     }

@@ -112,12 +112,12 @@ final class StateCommand implements Callable<Integer> {
         String whole = key;
         List<@Nullable Object> values = new ArrayList<>(fields.values());
         String[] parts = whole.split(",", -1);
-        return values.stream().anyMatch(value -> spells(whole, value))
+        return values.stream().anyMatch(value -> matches(whole, value))
                 || (parts.length == values.size()
-                        && IntStream.range(0, parts.length).allMatch(i -> spells(parts[i].strip(), values.get(i))));
+                        && IntStream.range(0, parts.length).allMatch(i -> matches(parts[i].strip(), values.get(i))));
     }
 
-    private static boolean spells(String text, @Nullable Object value) {
+    private static boolean matches(String text, @Nullable Object value) {
         if (value instanceof Number number) {
             try {
                 return new BigDecimal(text).compareTo(new BigDecimal(number.toString())) == 0;

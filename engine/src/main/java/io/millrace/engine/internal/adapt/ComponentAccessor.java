@@ -120,8 +120,8 @@ record ComponentAccessor(String name, Method accessor, Class<?> boxed, FieldType
         }
     }
 
-    private BadRowException misfit(String value, String mend) {
+    private BadRowException misfit(String value, String fix) {
         return new BadRowException("the " + accessor.getReturnType().getSimpleName() + " '" + name + "' of "
-                + accessor.getDeclaringClass().getSimpleName() + " can't hold " + value + ": " + mend);
+                + accessor.getDeclaringClass().getSimpleName() + " can't hold " + value + ": " + fix);
     }
 }

@@ -16,9 +16,9 @@ public interface DatedSource extends Source {
      */
     record TimeColumn(String name, @Nullable TimeUnit unit, boolean isUnitGuessed) {}
 
-    /** The likeliest one. Empty if there is none, or if rows come as things happen. */
+    /** The field that is most likely the event time. Empty if there is none, or if rows come as things happen. */
     Optional<TimeColumn> timeColumn();
 
-    /** Has it name none from now on, for a query whose journal is on the time of arrival already. */
+    /** Makes {@link #timeColumn} empty from now on, for a query whose journal already uses the time of arrival. */
     void hideTimeColumn();
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class PullIterator<T> implements Flow.Subscriber<T>, Iterator<T> {
     private static final int BUFFER = 256;
 
-    /** An empty one is the end. */
+    /** An empty value marks the end. */
     private final BlockingQueue<Optional<T>> values = new LinkedBlockingQueue<>();
 
     private final CompletableFuture<Flow.Subscription> subscription = new CompletableFuture<>();

@@ -21,7 +21,7 @@ final class BatchWriter {
     private static final long JOURNALED_PERIOD_NS = 100_000_000;
 
     private final TransactionalWriter transactions;
-    private final SinkContext host;
+    private final SinkContext context;
     private final long periodNs;
     private final int leastRowBytes;
     private CommitBatch filling;
@@ -36,17 +36,17 @@ final class BatchWriter {
     private @Nullable JobFailedException failure;
     private volatile boolean abandoned;
 
-    private BatchWriter(TransactionalWriter transactions, Schema schema, SinkContext host, long periodNs) {
+    private BatchWriter(TransactionalWriter transactions, Schema schema, SinkContext context, long periodNs) {
         this.transactions = transactions;
-        this.host = host;
+        this.context = context;
         this.periodNs = periodNs;
         this.leastRowBytes = Column.fixedBytes(schema);
         this.filling = new CommitBatch(schema);
         this.writing = new CommitBatch(schema);
     }
 
-    static BatchWriter start(TransactionalWriter transactions, Schema schema, SinkContext host, boolean journaled) {
-        BatchWriter batchWriter = new BatchWriter(transactions, schema, host, journaled ? JOURNALED_PERIOD_NS : 0);
+    static BatchWriter start(TransactionalWriter transactions, Schema schema, SinkContext context, boolean journaled) {
+        BatchWriter batchWriter = new BatchWriter(transactions, schema, context, journaled ? JOURNALED_PERIOD_NS : 0);
         JobThreads.helper(batchWriter.threadName(), batchWriter::run).start();
         return batchWriter;
     }
@@ -91,18 +91,18 @@ final class BatchWriter {
         finishing = true;
         notifyAll();
         try {
-            while (!over && !host.hasEnded().getAsBoolean()) {
+            while (!over && !context.hasEnded().getAsBoolean()) {
                 wait();
             }
         } finally {
             abandoned = true;
-            host.unwritten().add(added - transactions.rowsWritten());
+            context.unwritten().add(added - transactions.rowsWritten());
         }
         requireSound();
     }
 
     private String threadName() {
-        return "millrace-" + host.job() + "-writer-" + host.sink();
+        return "millrace-" + context.job() + "-writer-" + context.sink();
     }
 
     private void requireSound() throws IOException {
@@ -118,9 +118,9 @@ final class BatchWriter {
                 transactions.write(batch, this::isUnwanted);
             }
         } catch (Throwable e) {
-            cause = e instanceof JobFailedException named ? named : JobFailures.of(host.sink(), 0, null, e);
+            cause = e instanceof JobFailedException named ? named : JobFailures.of(context.sink(), 0, null, e);
             // The job hears it first, or it would blame the row that the sink was being given.
-            host.fail().accept(cause);
+            context.fail().accept(cause);
         } finally {
             try {
                 transactions.disconnect();
@@ -131,7 +131,7 @@ final class BatchWriter {
     }
 
     private boolean isUnwanted() {
-        return abandoned || host.hasEnded().getAsBoolean();
+        return abandoned || context.hasEnded().getAsBoolean();
     }
 
     /** Notes the last batch as written, and waits for the next. Null if there will be none. */

@@ -19,12 +19,12 @@ public final class CommittingSink implements DurableSink, ServerSink {
     private static final int MAX_SHOWN_CHARS = 1000;
 
     private final Destination destination;
-    private SinkContext host = SinkContext.none();
+    private SinkContext context = SinkContext.none();
     private volatile @Nullable BatchWriter batchWriter;
     private volatile long rowsAtPosition;
     private SinkPosition delivered = SinkPosition.START;
 
-    // The parts of its own mark.
+    // The two parts of its current position.
     private long sequence;
     private long rows;
 
@@ -33,8 +33,8 @@ public final class CommittingSink implements DurableSink, ServerSink {
     }
 
     /** Called by a job before it opens the sink. */
-    public void attach(SinkContext newHost) {
-        host = newHost;
+    public void attach(SinkContext newContext) {
+        context = newContext;
     }
 
     /** How full the queue to its server is, once it is open. Any thread may ask. */
@@ -49,11 +49,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void openAt(Schema schema, byte @Nullable [] position) throws IOException {
-        if (host.journaling() == null) {
+        if (context.journaling() == null) {
             throw new IllegalStateException(
                     "a destination's sink can't be written exactly once from inside another: give it to the stream itself");
         }
-        start(schema, host.journaling(), SinkPosition.of(position));
+        start(schema, context.journaling(), SinkPosition.of(position));
     }
 
     @Override
@@ -68,11 +68,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
         if (delivered.covers(sequence, rows)) {
             return;
         }
-        if (host.skips().test(delivery.id())) {
-            host.unwritten().increment();
+        if (context.skips().test(delivery.id())) {
+            context.unwritten().increment();
             TransactionalWriter.LOG.log(
                     System.Logger.Level.WARNING,
-                    "'" + host.sink() + "' leaves out its row " + delivery.id() + " on request: "
+                    "'" + context.sink() + "' leaves out its row " + delivery.id() + " on request: "
                             + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
         } else {
             batchWriter().add(row, delivery.id(), delivery.sequence(), sequence, rows);
@@ -102,11 +102,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     private void start(Schema schema, @Nullable JournalAccess journaling, SinkPosition checkpointed)
             throws IOException {
-        TransactionalWriter transactions = new TransactionalWriter(destination, schema, host, journaling);
+        TransactionalWriter transactions = new TransactionalWriter(destination, schema, context, journaling);
         delivered = transactions.open(checkpointed);
         sequence = checkpointed.sequence();
         rows = checkpointed.rows();
-        batchWriter = BatchWriter.start(transactions, schema, host, journaling != null);
+        batchWriter = BatchWriter.start(transactions, schema, context, journaling != null);
     }
 
     private BatchWriter batchWriter() {

@@ -22,7 +22,7 @@ final class TransactionalWriter {
 
     private final Destination destination;
     private final Schema schema;
-    private final SinkContext host;
+    private final SinkContext context;
     private final @Nullable JournalAccess journaling;
     private final @Nullable String writer;
     private final AtomicLong rowsWritten = new AtomicLong();
@@ -35,19 +35,20 @@ final class TransactionalWriter {
     /** What it has if the write that failed got through after all. */
     private @Nullable SinkPosition inDoubt;
 
-    TransactionalWriter(Destination destination, Schema schema, SinkContext host, @Nullable JournalAccess journaling) {
+    TransactionalWriter(
+            Destination destination, Schema schema, SinkContext context, @Nullable JournalAccess journaling) {
         this.destination = destination;
         this.schema = schema;
-        this.host = host;
+        this.context = context;
         this.journaling = journaling;
-        this.writer = journaling == null ? null : journaling.nameFor(host.sink());
+        this.writer = journaling == null ? null : journaling.nameFor(context.sink());
     }
 
     /** Connects for the first time, and returns how far the server has the rows. */
     SinkPosition open(SinkPosition checkpointed) throws IOException {
         SinkPosition found = connect();
         stored = found == null ? SinkPosition.START : found;
-        storedAtNs = host.backoff().nowNs();
+        storedAtNs = context.backoff().nowNs();
         if (journaling != null && stored.sequence() > journaling.acceptedSequence()) {
             disconnect();
             throw new IOException("its server has the rows up to sequence " + stored.sequence()
@@ -57,7 +58,7 @@ final class TransactionalWriter {
         if (stored.sequence() < checkpointed.sequence()) {
             LOG.log(
                     System.Logger.Level.WARNING,
-                    "'" + host.sink() + "' had written its rows up to sequence " + checkpointed.sequence()
+                    "'" + context.sink() + "' had written its rows up to sequence " + checkpointed.sequence()
                             + ", but its server "
                             + (found == null ? "has no record of that" : "knows only of " + stored.sequence())
                             + ". It gets the rows from after sequence " + checkpointed.sequence() + " on");
@@ -81,7 +82,7 @@ final class TransactionalWriter {
                 disconnect();
                 if (to - from == 1) {
                     throw JobFailures.of(
-                            host.sink(),
+                            context.sink(),
                             batch.sequenceOf(from),
                             null,
                             refused,
@@ -107,7 +108,7 @@ final class TransactionalWriter {
     private void write(CommitBatch batch, int from, int to, BooleanSupplier stopped) throws IOException {
         SinkPosition mark = batch.markAfter(to);
         while (true) {
-            long beganNs = host.backoff().nowNs();
+            long beganNs = context.backoff().nowNs();
             try {
                 if (connected || !reconnect()) {
                     inDoubt = mark;
@@ -116,11 +117,11 @@ final class TransactionalWriter {
                 stored = mark;
                 storedAtNs = beganNs;
                 inDoubt = null;
-                host.backoff().succeeded();
+                context.backoff().succeeded();
                 return;
-            } catch (UnavailableException away) {
+            } catch (UnavailableException unavailable) {
                 disconnect();
-                host.backoff().backOff(away, beganNs, stopped);
+                context.backoff().backOff(unavailable, beganNs, stopped);
             } catch (BadRowException refused) {
                 inDoubt = null;
                 throw refused;
@@ -139,8 +140,8 @@ final class TransactionalWriter {
                         ? "no record of its rows"
                         : "its rows up to sequence " + found.sequence())
                 + ", and the job has written them up to sequence " + stored.sequence();
-        if (found.equals(SinkPosition.START) && host.backoff().nowNs() - storedAtNs > SURELY_KEPT_NS) {
-            LOG.log(System.Logger.Level.WARNING, "'" + host.sink() + "' goes on from there, though " + state);
+        if (found.equals(SinkPosition.START) && context.backoff().nowNs() - storedAtNs > SURELY_KEPT_NS) {
+            LOG.log(System.Logger.Level.WARNING, "'" + context.sink() + "' goes on from there, though " + state);
             stored = SinkPosition.START;
             return false;
         }
@@ -150,10 +151,10 @@ final class TransactionalWriter {
                         : ", so another job writes from a copy of this journal: run only one of them"));
     }
 
-    /** Skipping its entry would be no mend, since the next entry would fire the same window. */
+    /** Skipping its entry would be no fix, since the next entry would fire the same window. */
     private String hint(long id) {
         return ". A restart gives the sink this row again: mend the server's side, or leave the row out with --skip-output "
-                + host.sink() + "=" + id + " (JournalOptions.skipOutput)";
+                + context.sink() + "=" + id + " (JournalOptions.skipOutput)";
     }
 
     private @Nullable SinkPosition connect() throws IOException {

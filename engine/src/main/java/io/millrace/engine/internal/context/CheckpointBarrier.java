@@ -20,7 +20,7 @@ public final class CheckpointBarrier implements AutoCloseable {
     private final CountDownLatch missing;
     private volatile boolean closed;
 
-    /** A step's partition as it was. */
+    /** The snapshot of one partition of a step. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Frozen(StageState.StepState step, long[] fields, StateSnapshot pages) {}
 
@@ -28,8 +28,8 @@ public final class CheckpointBarrier implements AutoCloseable {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Position(String name, DurableSink sink, byte[] bytes) {}
 
-    public CheckpointBarrier(int holdings) {
-        missing = new CountDownLatch(holdings);
+    public CheckpointBarrier(int stageStates) {
+        missing = new CountDownLatch(stageStates);
     }
 
     /** Says whether every thread has added its part by then. */

@@ -13,16 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Which entry a stage is working on, and what has come of it so far. It names failures and counts each row once. */
 public final class EntryContext {
-    /** The timing of a row that may wait for the watermark, and of all that is no row's doing. */
+    /** The timing of a row that may wait for the watermark, and of everything that no row caused. */
     public static final int MAY_WAIT = 0;
 
-    /** That of a row whose input has no bound on disorder. */
+    /** The timing of a row whose input has no bound on disorder. */
     public static final int PROMPT = 1;
 
-    /** That of a row which is dated well ahead of its feed. */
+    /** The timing of a row that is dated well ahead of its feed. */
     public static final int EARLY = 2;
 
-    /** That of any other row whose caller waits for its result. */
+    /** The timing of any other row whose caller waits for its result. */
     public static final int AWAITED = 3;
 
     private final List<InputNode> inputs;
@@ -43,10 +43,10 @@ public final class EntryContext {
     private boolean ending;
     private Verdict mark = Verdict.FILTERED;
 
-    public EntryContext(JobContext parts) {
-        this.inputs = parts.plan().inputs();
-        this.counters = parts.counters();
-        this.isStandIn = parts.purpose() == JobContext.Purpose.WARM_UP;
+    public EntryContext(JobContext jobContext) {
+        this.inputs = jobContext.plan().inputs();
+        this.counters = jobContext.counters();
+        this.isStandIn = jobContext.purpose() == JobContext.Purpose.WARM_UP;
     }
 
     /** Whether an operator has ended the inputs, so that no further entry counts. */
@@ -58,17 +58,17 @@ public final class EntryContext {
         return sequence;
     }
 
-    /** That of the entry which brought the row at hand. It is an earlier one if a {@code JumpGate} held the row. */
+    /** The sequence of the entry that brought the current row. It is an earlier one if a {@code JumpGate} held the row. */
     public long rowSequence() {
         return heldSequence == 0 ? sequence : heldSequence;
     }
 
-    /** Sets that, until the next {@link #resume}. */
+    /** Sets {@link #rowSequence}, until the next {@link #resume}. */
     public void cameWith(long earlierSequence) {
         heldSequence = earlierSequence;
     }
 
-    /** Only a job whose gates are in use keeps it up. */
+    /** The current row's timing, which is kept up to date only where a {@code JumpGate} is in use. */
     public int timing() {
         return timing;
     }
@@ -81,7 +81,7 @@ public final class EntryContext {
         return inputIndex;
     }
 
-    /** Whether what happens now is time's doing, and not one row's. */
+    /** Whether a watermark or the clock causes what happens now, and not a row. */
     public boolean isFiring() {
         return firingSequence == sequence;
     }
@@ -146,7 +146,7 @@ public final class EntryContext {
         }
     }
 
-    /** What follows, until the next entry, is the watermark's doing and not a row's. */
+    /** What follows, until the next entry, is caused by the watermark and not by a row. */
     public void beginFiring() {
         firingSequence = sequence;
         timing = MAY_WAIT;

@@ -34,8 +34,8 @@ public record JobContext(
         Specializer specializer,
         JobLifecycle lifecycle,
         @Nullable JournalAccess journaling,
-        List<StageState> holdings,
-        Map<String, SinkDigest> tallies,
+        List<StageState> stageStates,
+        Map<String, SinkDigest> digests,
         AtomicReference<@Nullable CheckpointBarrier> barrier) {
     /** What a job is run for. */
     public enum Purpose {
@@ -70,12 +70,12 @@ public record JobContext(
         return purpose == Purpose.LIVE && plan.inputs().stream().anyMatch(input -> input.source() == null);
     }
 
-    /** A step with that code, if it gets any. */
+    /** A specialized copy of a step if the job {@link #specializes}, and else the step itself. */
     public <T> T specialized(T step, Class<T> type) {
         return specializes() ? specializer.specialize(step, type) : step;
     }
 
-    /** What to call an operator by. The warm code goes on calling warm code. */
+    /** The instance through which other steps call an operator. Warmed-up code goes on calling warmed-up code. */
     public Operator portOf(Operator operator) {
         return isWarm() ? operator : specialized(operator, Operator.class);
     }
@@ -85,7 +85,7 @@ public record JobContext(
         return purpose == Purpose.TEST || purpose == Purpose.REPLAY;
     }
 
-    /** By the name that it had when the job was built. It throws {@link IllegalArgumentException} if there is none. */
+    /** Finds a node by the name that it had when the job was built. It throws {@link IllegalArgumentException} if there is none. */
     public Node node(String name) {
         return MetricsSnapshot.named(
                 "step", name, plan.nodes(), each -> counters.step(each).name());
@@ -96,13 +96,13 @@ public record JobContext(
         return purpose == Purpose.LIVE || purpose == Purpose.TEST ? node.watcher() : null;
     }
 
-    /** Keeps rows this far apart. A warm-up runs the same code, and never waits. */
-    public RateLimiter newPacer(StepWork.Pace pace) {
+    /** Keeps rows the step's interval apart. A warm-up runs the same code, and never waits. */
+    public RateLimiter newRateLimiter(StepWork.Pace pace) {
         return new RateLimiter(purpose == Purpose.WARM_UP ? 0 : pace.intervalNs(), clock);
     }
 
     /** For a step that talks to a server. */
-    public RetryBackoff newRetries(Node node) {
+    public RetryBackoff newBackoff(Node node) {
         return new RetryBackoff(
                 node.name(),
                 counters.step(node).outage(),
@@ -110,10 +110,10 @@ public record JobContext(
                 plan.settings().retryFor());
     }
 
-    /** For one more thread. */
-    public StageState newHolding() {
+    /** Adds the state of one more thread. */
+    public StageState newStageState() {
         StageState stageState = new StageState();
-        holdings.add(stageState);
+        stageStates.add(stageState);
         return stageState;
     }
 

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The one {@link KeyState}. */
+/** The only implementation of {@link KeyState}. */
 public record KeyStateCopy(String step, KeyCopy copy) implements KeyState {
     public static KeyState of(String step, Stateful operator, FlatRow keyRow) {
         return new KeyStateCopy(step, KeyCopy.of(operator, keyRow));

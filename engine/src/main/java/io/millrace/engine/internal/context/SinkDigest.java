@@ -21,7 +21,7 @@ public final class SinkDigest implements Persistent {
     private final Copy now = new Copy();
     private @Nullable Check check;
 
-    /** Holds a tally to what an earlier run recorded. It throws where they part. */
+    /** Checks a digest against what an earlier run recorded. It throws where they differ. */
     public interface Check {
         /** Sees each row before its sink does. */
         void onRow(SinkDigest sinkDigest, FlatRow row);
@@ -30,7 +30,7 @@ public final class SinkDigest implements Persistent {
         void onEnd(SinkDigest sinkDigest);
     }
 
-    /** A tally's values at one moment. One thread owns it. */
+    /** A digest's values at one moment. One thread owns it. */
     public static final class Copy implements Persistent {
         public long count;
         public long sequence;

@@ -30,7 +30,7 @@ public final class StageState {
     public final Map<String, Counter> counts = new LinkedHashMap<>();
 
     public final List<StepState> steps = new ArrayList<>();
-    public final List<SinkWriter> outlets = new ArrayList<>();
+    public final List<SinkWriter> sinkWriters = new ArrayList<>();
 
     /**
      * One partition of a step's state.
@@ -84,7 +84,7 @@ public final class StageState {
 
     /** For the thread itself, between two entries. It copies no page. */
     public void saveTo(CheckpointBarrier barrier) {
-        for (SinkWriter sinkWriter : outlets) {
+        for (SinkWriter sinkWriter : sinkWriters) {
             sinkWriter.saveTo(barrier);
         }
         saveOwnTo(barrier);

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 /** A request for one key's state or, with no key, for that of up to {@code limit} keys, on its way to the thread that holds it. */
 public record StateQuery(
         String name, OperatorNode step, @Nullable FlatRow keyRow, int limit, CompletableFuture<List<KeyState>> answer) {
-    public static StateQuery ofKey(JobContext parts, String name, @Nullable Object[] key) {
-        OperatorNode step = stepOf(parts, name);
+    public static StateQuery ofKey(JobContext jobContext, String name, @Nullable Object[] key) {
+        OperatorNode step = stepOf(jobContext, name);
         return new StateQuery(name, step, keyRow(name, keyingOf(step), key), 1, new CompletableFuture<>());
     }
 
-    public static StateQuery ofKeys(JobContext parts, String name, int limit) {
-        OperatorNode step = stepOf(parts, name);
+    public static StateQuery ofKeys(JobContext jobContext, String name, int limit) {
+        OperatorNode step = stepOf(jobContext, name);
         if (limit < 0) {
             throw new IllegalArgumentException("the limit is " + limit + " keys: give 0 or more");
         }
-        if (parts.plan().lanesHeadedBy(step).isPresent()) {
+        if (jobContext.plan().workersHeadedBy(step).isPresent()) {
             throw new IllegalArgumentException("'" + name
                     + "' is partitioned, so its keys can't be listed: ask for one key, or leave partitions() out");
         }
@@ -39,8 +39,8 @@ public record StateQuery(
                 .toList();
     }
 
-    private static OperatorNode stepOf(JobContext parts, String name) {
-        if (parts.node(name) instanceof OperatorNode step
+    private static OperatorNode stepOf(JobContext jobContext, String name) {
+        if (jobContext.node(name) instanceof OperatorNode step
                 && step.work() instanceof StepWork.Keyed work
                 && work.spec().showsState()) {
             return step;

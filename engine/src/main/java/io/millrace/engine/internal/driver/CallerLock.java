@@ -34,7 +34,7 @@ record CallerLock(
                 singleThreaded ? new SingleCaller(lifecycle) : null);
     }
 
-    /** Takes the turn for a producer, and says whether it did so in time. It throws if the job takes no more rows. */
+    /** Takes the lock for a producer, and says whether it did so in time. It throws if the job takes no more rows. */
     boolean take(IdleStrategy backOff, long timeoutNs) {
         if (isMine()) {
             throw lifecycle.fromCallback("publish to");
@@ -48,12 +48,12 @@ record CallerLock(
         return true;
     }
 
-    /** Takes the turn if it is free and the job runs. */
+    /** Takes the lock if it is free and the job runs. */
     boolean tryTake() {
         return (sole == null || !sole.isInside()) && tryLock() && admit(false);
     }
 
-    /** Waits for the turn as a producer does, and returns false if the job stops first. */
+    /** Waits for the lock as a producer does, and returns false if the job stops first. */
     boolean takeUnlessStopped() {
         try {
             await(new BackoffIdleStrategy(), Long.MAX_VALUE);
@@ -63,7 +63,7 @@ record CallerLock(
         return admit(false);
     }
 
-    /** Takes the turn whatever the job's state, and says whether it did so in time. */
+    /** Takes the lock whatever the job's state, and says whether it did so in time. */
     boolean takeWithin(long timeoutNs) {
         long startNs = System.nanoTime();
         IdleStrategy backOff = new BackoffIdleStrategy();

@@ -7,8 +7,8 @@ import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
 
-/** The work of a stage after a cut. It plays on when another stage fails, so that results from before the failure get out. */
-record ExchangeAgent(ExchangeReader exchangeReader, OperatorChain chain, StageOutput output, JobLifecycle lifecycle)
+/** The work of a stage after an exchange. It plays on when another stage fails, so that results from before the failure get out. */
+record ExchangeAgent(ExchangeReader exchangeReader, OperatorChain chain, ThreadOutputs output, JobLifecycle lifecycle)
         implements StageAgent {
     @Override
     public void onEntry(RingReader entry) {
@@ -33,7 +33,7 @@ record ExchangeAgent(ExchangeReader exchangeReader, OperatorChain chain, StageOu
     /** The ring stays open until the earlier stage has stopped too, so that every row on its way is counted. */
     @Override
     public void onStopped(Ring ring) {
-        exchangeReader.closeLanes();
+        exchangeReader.closeWorkers();
     }
 
     @Override

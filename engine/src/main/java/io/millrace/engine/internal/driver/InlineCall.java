@@ -8,7 +8,7 @@ import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
-/** The hot path of an inline publish: it takes the turn, and the row through the operators. */
+/** The hot path of an inline publish: it takes the lock, and the row through the operators. */
 abstract class InlineCall implements RowChannel {
     private final InlineDriver driver;
     private final CallerLock callerLock;

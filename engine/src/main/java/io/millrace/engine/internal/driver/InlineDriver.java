@@ -9,7 +9,7 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.SinkWriter;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.graph.SinkNode;
@@ -42,8 +42,8 @@ import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a job on its callers' threads, one {@link CallerLock} at a time. */
-public final class InlineDriver implements JobDriver, StageHost {
+/** Runs a job on its callers' threads, one at a time, under a {@link CallerLock}. */
+public final class InlineDriver implements JobDriver, StageOutputs {
 
     private final String name;
     private final JobLifecycle lifecycle;
@@ -65,26 +65,27 @@ public final class InlineDriver implements JobDriver, StageHost {
     private boolean released;
     private volatile boolean endsInputs;
 
-    public InlineDriver(JobContext parts, SinkWriters sinkWriters) {
-        this.name = parts.plan().name();
-        this.lifecycle = parts.lifecycle();
-        this.pool = parts.pool();
+    public InlineDriver(JobContext jobContext, SinkWriters sinkWriters) {
+        this.name = jobContext.plan().name();
+        this.lifecycle = jobContext.lifecycle();
+        this.pool = jobContext.pool();
         this.sinkWriters = sinkWriters;
-        this.sinks = sinkWriters.of(parts.plan().stages().get(0));
-        this.journaling = parts.journaling();
-        StageState stageState = parts.newHolding();
-        stageState.outlets.addAll(List.of(sinks));
-        this.sequencer = new Sequencer(new OperatorChain(parts, 0, new EntryContext(parts), stageState, this, null));
+        this.sinks = sinkWriters.of(jobContext.plan().stages().get(0));
+        this.journaling = jobContext.journaling();
+        StageState stageState = jobContext.newStageState();
+        stageState.sinkWriters.addAll(List.of(sinks));
+        this.sequencer =
+                new Sequencer(new OperatorChain(jobContext, 0, new EntryContext(jobContext), stageState, this, null));
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
-        this.callerLock = new CallerLock(lifecycle, parts.plan().settings().singleThreaded());
+        this.callerLock = new CallerLock(lifecycle, jobContext.plan().settings().singleThreaded());
         this.sharedCalls = new RowChannel[sequencer.inputs().size()];
         this.specializedCalls = new RowChannel[sharedCalls.length];
         for (JobInput input : sequencer.inputs()) {
             RowChannel call = InlineCall.of(this, callerLock, input);
-            sharedCalls[input.index()] = parts.isWarm() ? InliningBarrier.of(input, call) : call;
-            specializedCalls[input.index()] = journaling == null && parts.specializes()
-                    ? parts.specialized(call, RowChannel.class)
+            sharedCalls[input.index()] = jobContext.isWarm() ? InliningBarrier.of(input, call) : call;
+            specializedCalls[input.index()] = journaling == null && jobContext.specializes()
+                    ? jobContext.specialized(call, RowChannel.class)
                     : sharedCalls[input.index()];
         }
     }
@@ -175,7 +176,7 @@ public final class InlineDriver implements JobDriver, StageHost {
     }
 
     @Override
-    public InputChannel newIntake(JobInput input) {
+    public InputChannel newChannel(JobInput input) {
         return new Caller(input);
     }
 
@@ -234,7 +235,7 @@ public final class InlineDriver implements JobDriver, StageHost {
         return true;
     }
 
-    /** What ends every caller's turn. Time moves after the row, so that a feed that was held up doesn't find itself idle. */
+    /** What ends every call. Time moves after the row, so that a feed that was held up doesn't find itself idle. */
     void finishCall() {
         if (unfinished) {
             finishSlowly();

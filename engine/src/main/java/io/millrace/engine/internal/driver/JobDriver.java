@@ -16,7 +16,7 @@ public interface JobDriver extends RestoringJournal.Requests {
     void start();
 
     /** A way in for one producer thread. */
-    InputChannel newIntake(JobInput input);
+    InputChannel newChannel(JobInput input);
 
     /** Lets time move, if no thread of the job's own does. */
     default void poll() {}

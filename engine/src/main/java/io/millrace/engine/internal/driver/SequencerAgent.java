@@ -26,7 +26,7 @@ final class SequencerAgent implements StageAgent {
 
     private final Sequencer sequencer;
     private final Ring ring;
-    private final StageOutput output;
+    private final ThreadOutputs output;
     private final JobLifecycle lifecycle;
     private final EntryContext entryContext;
     private final @Nullable ClockTicker ticker;
@@ -39,7 +39,7 @@ final class SequencerAgent implements StageAgent {
 
     private record Waiting(Consumer<Sequencer> request, long afterSlot) {}
 
-    SequencerAgent(Sequencer sequencer, Ring ring, StageOutput output, JobLifecycle lifecycle) {
+    SequencerAgent(Sequencer sequencer, Ring ring, ThreadOutputs output, JobLifecycle lifecycle) {
         this.sequencer = sequencer;
         this.ring = ring;
         this.output = output;
@@ -71,7 +71,7 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public int onEntries(RingReader reader) {
-        RowPath path = sequencer.shortCutFor(reader.kind(), reader.channel());
+        RowPath path = sequencer.directPathFor(reader.kind(), reader.channel());
         if (path == null) {
             onEntry(reader);
             return 1;

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one thread of a single-threaded job. It first takes the {@link CallerLock}'s lock like any other. From then on it can come and go with plain
+ * The one thread of a single-threaded job. It first takes the {@link CallerLock} like any other. From then on it can come and go with plain
  * stores, since no other thread is let in while it lives.
  */
 final class SingleCaller {

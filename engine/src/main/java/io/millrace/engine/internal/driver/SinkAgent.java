@@ -19,25 +19,25 @@ final class SinkAgent implements StageAgent {
     static final int CHECKPOINT = 1;
 
     private final SinkWriter sink;
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final StageState stageState;
     private final JobLifecycle lifecycle;
     private final FlatRow view;
     private long sequence;
 
-    SinkAgent(SinkWriter sink, Schema schema, JobContext parts) {
+    SinkAgent(SinkWriter sink, Schema schema, JobContext jobContext) {
         this.sink = sink;
-        this.parts = parts;
-        this.lifecycle = parts.lifecycle();
-        this.stageState = parts.newHolding();
-        stageState.outlets.add(sink);
+        this.jobContext = jobContext;
+        this.lifecycle = jobContext.lifecycle();
+        this.stageState = jobContext.newStageState();
+        stageState.sinkWriters.add(sink);
         this.view = FlatRow.view(schema);
     }
 
     @Override
     public void onEntry(RingReader entry) {
         if (RingEntries.kind(entry.buffer(), entry.offset()) == CHECKPOINT) {
-            stageState.saveTo(Objects.requireNonNull(parts.barrier().get()));
+            stageState.saveTo(Objects.requireNonNull(jobContext.barrier().get()));
             return;
         }
         sequence = RingEntries.value(entry.buffer(), entry.offset());

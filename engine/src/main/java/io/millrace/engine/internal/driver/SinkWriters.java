@@ -37,40 +37,40 @@ public final class SinkWriters {
 
     /** {@code sinkOf} gives each node's sink, and null for a reply. */
     public SinkWriters(
-            JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
-        for (Node node : parts.plan().nodes()) {
+            JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
+        for (Node node : jobContext.plan().nodes()) {
             if (node instanceof SinkNode end) {
                 Sink sink = sinkOf.apply(end);
                 if (sink == null) {
-                    reply = new ReplyTarget(end, parts.counters());
+                    reply = new ReplyTarget(end, jobContext.counters());
                     repliedTo = end.roots();
                 } else {
                     if (sink instanceof CommittingSink committing) {
-                        committing.attach(hostOf(end, parts, failJob));
+                        committing.attach(contextOf(end, jobContext, failJob));
                         queued.put(end, committing);
                     }
-                    byNode.put(end, SinkWriter.of(end, sink, parts.counters()));
+                    byNode.put(end, SinkWriter.of(end, sink, jobContext.counters()));
                 }
             }
         }
     }
 
-    private static SinkContext hostOf(SinkNode sink, JobContext parts, Consumer<JobFailedException> failJob) {
-        JournalSettings journal = parts.plan().settings().journal();
+    private static SinkContext contextOf(SinkNode sink, JobContext jobContext, Consumer<JobFailedException> failJob) {
+        JournalSettings journal = jobContext.plan().settings().journal();
         long[] skips = Stream.ofNullable(journal)
-                .flatMap(settings -> settings.mends().skippedOutputs().stream())
+                .flatMap(settings -> settings.fixes().skippedOutputs().stream())
                 .filter(output -> output.sink().equals(sink.name()))
                 .mapToLong(JournalSettings.Output::id)
                 .sorted()
                 .toArray();
         return new SinkContext(
-                parts.plan().name(),
+                jobContext.plan().name(),
                 sink.name(),
-                parts.journaling(),
-                parts.newRetries(sink),
+                jobContext.journaling(),
+                jobContext.newBackoff(sink),
                 id -> Arrays.binarySearch(skips, id) >= 0,
-                parts.counters().step(sink).shed(),
-                parts.lifecycle()::hasEnded,
+                jobContext.counters().step(sink).shed(),
+                jobContext.lifecycle()::hasEnded,
                 failJob);
     }
 
@@ -97,7 +97,7 @@ public final class SinkWriters {
         return repliedTo.contains(input);
     }
 
-    /** Those of servers first: they are the likeliest to refuse, and opening a file empties it. */
+    /** Opens the sinks, those of servers first: they are the likeliest to refuse, and opening a file empties it. */
     void openAll() {
         byNode.entrySet().stream()
                 .sorted(Comparator.comparing(each -> !queued.containsKey(each.getKey())))
@@ -109,8 +109,8 @@ public final class SinkWriters {
     }
 
     /** Closes each, even if an earlier one fails. */
-    static void close(SinkWriter[] outlets, JobLifecycle lifecycle) {
-        for (SinkWriter sinkWriter : outlets) {
+    static void close(SinkWriter[] sinkWriters, JobLifecycle lifecycle) {
+        for (SinkWriter sinkWriter : sinkWriters) {
             try {
                 sinkWriter.close(lifecycle.failure().orElse(null));
             } catch (JobFailedException e) {

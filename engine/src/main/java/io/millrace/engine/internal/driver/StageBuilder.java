@@ -20,57 +20,58 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the threads of a staged job, and the rings and operators between them. */
 final class StageBuilder {
-    /** In the order of the plan's. */
+    /** In the order of the plan's threads. */
     final List<StageThread> threads = new ArrayList<>();
 
     final Sequencer sequencer;
     final SequencerAgent first;
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final SinkWriters sinkWriters;
     private final StageThread.Crew crew;
     private final Runnable onEnding;
     private final Map<Node, Ring> sinkRings = new HashMap<>();
-    private final List<ExchangeReader> relays = new ArrayList<>();
+    private final List<ExchangeReader> exchangeReaders = new ArrayList<>();
 
     private record Wired(
             OperatorChain chain,
-            StageOutput output,
+            ThreadOutputs output,
             @Nullable StageExchange exchange) {}
 
-    StageBuilder(JobContext parts, SinkWriters sinkWriters, Ring inputRing, StageThread.Crew crew, Runnable onEnding) {
-        this.parts = parts;
+    StageBuilder(
+            JobContext jobContext, SinkWriters sinkWriters, Ring inputRing, StageThread.Crew crew, Runnable onEnding) {
+        this.jobContext = jobContext;
         this.sinkWriters = sinkWriters;
         this.crew = crew;
         this.onEnding = onEnding;
-        Plan plan = parts.plan();
+        Plan plan = jobContext.plan();
         plan.sinkStages()
                 .forEach(stage ->
                         sinkRings.put(stage.nodes().get(0), threadOf(stage).newRing()));
         Wired wired = wire(0);
         this.sequencer = new Sequencer(wired.chain);
-        this.first = new SequencerAgent(sequencer, inputRing, wired.output, parts.lifecycle());
+        this.first = new SequencerAgent(sequencer, inputRing, wired.output, jobContext.lifecycle());
         addThread(inputRing, first);
         for (int level = 1; wired.exchange != null; level++) {
             StageExchange before = wired.exchange;
             wired = wire(level);
             ExchangeReader exchangeReader = new ExchangeReader(
-                    parts,
+                    jobContext,
                     before,
                     wired.chain,
                     wired.output,
                     threadOf(plan.stages().get(level)).waitStrategy());
-            relays.add(exchangeReader);
-            exchangeReader.lanes().forEach(lane -> addThread(lane.ring(), lane));
+            exchangeReaders.add(exchangeReader);
+            exchangeReader.workers().forEach(worker -> addThread(worker.ring(), worker));
             addThread(
                     exchangeReader.ring(),
-                    new ExchangeAgent(exchangeReader, wired.chain, wired.output, parts.lifecycle()));
+                    new ExchangeAgent(exchangeReader, wired.chain, wired.output, jobContext.lifecycle()));
         }
         for (Plan.Stage stage : plan.sinkStages()) {
             Node sink = stage.nodes().get(0);
             addThread(
                     Objects.requireNonNull(sinkRings.get(sink)),
-                    new SinkAgent(sinkWriters.of(stage)[0], sink.schema(), parts));
+                    new SinkAgent(sinkWriters.of(stage)[0], sink.schema(), jobContext));
         }
     }
 
@@ -81,26 +82,27 @@ final class StageBuilder {
     /** Releases every thread that waits for another. */
     void closeAllRings() {
         threads.forEach(thread -> thread.ring().close());
-        relays.forEach(ExchangeReader::closeLanes);
+        exchangeReaders.forEach(ExchangeReader::closeWorkers);
     }
 
     private Wired wire(int level) {
-        List<Plan.Stage> stages = parts.plan().stages();
-        EntryContext entryContext = new EntryContext(parts);
-        StageState stageState = parts.newHolding();
-        stageState.outlets.addAll(List.of(sinkWriters.of(stages.get(level))));
+        List<Plan.Stage> stages = jobContext.plan().stages();
+        EntryContext entryContext = new EntryContext(jobContext);
+        StageState stageState = jobContext.newStageState();
+        stageState.sinkWriters.addAll(List.of(sinkWriters.of(stages.get(level))));
         StageExchange exchange = level + 1 == stages.size()
                 ? null
                 : new StageExchange(
                         stages.get(level + 1),
                         entryContext,
                         stageState,
-                        parts.plan().settings().maxRowBytes());
-        StageOutput output = new StageOutput(stages.get(level), sinkWriters, sinkRings, exchange, onEnding);
-        return new Wired(new OperatorChain(parts, level, entryContext, stageState, output, exchange), output, exchange);
+                        jobContext.plan().settings().maxRowBytes());
+        ThreadOutputs output = new ThreadOutputs(stages.get(level), sinkWriters, sinkRings, exchange, onEnding);
+        return new Wired(
+                new OperatorChain(jobContext, level, entryContext, stageState, output, exchange), output, exchange);
     }
 
     private void addThread(Ring ring, StageAgent work) {
-        threads.add(new StageThread(parts.plan().threads().get(threads.size()), ring, work, crew));
+        threads.add(new StageThread(jobContext.plan().threads().get(threads.size()), ring, work, crew));
     }
 }

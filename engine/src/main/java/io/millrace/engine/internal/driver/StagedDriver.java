@@ -54,14 +54,14 @@ public final class StagedDriver implements JobDriver {
     private final AtomicInteger unfinishedStages = new AtomicInteger();
     private final AtomicReference<@Nullable Thread> soleProducer = new AtomicReference<>();
 
-    public StagedDriver(JobContext parts, SinkWriters sinkWriters) {
-        Plan plan = parts.plan();
+    public StagedDriver(JobContext jobContext, SinkWriters sinkWriters) {
+        Plan plan = jobContext.plan();
         Plan.ThreadSpec first = plan.threads().get(0);
         this.name = plan.name();
-        this.lifecycle = parts.lifecycle();
-        this.pool = parts.pool();
-        this.counters = parts.counters();
-        this.journaling = parts.journaling();
+        this.lifecycle = jobContext.lifecycle();
+        this.pool = jobContext.pool();
+        this.counters = jobContext.counters();
+        this.journaling = jobContext.journaling();
         this.sinkWriters = sinkWriters;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
                 .skip(plan.threads().size())
@@ -69,7 +69,7 @@ public final class StagedDriver implements JobDriver {
         this.inputRing = first.newRing();
         this.singleProducer = !first.manyProducers();
         this.stages = new StageBuilder(
-                parts,
+                jobContext,
                 sinkWriters,
                 inputRing,
                 new StageThread.Crew(lifecycle, begin, this::onThreadFailed, this::finishStage),
@@ -136,7 +136,7 @@ public final class StagedDriver implements JobDriver {
     }
 
     @Override
-    public InputChannel newIntake(JobInput input) {
+    public InputChannel newChannel(JobInput input) {
         return new Producer(input.index());
     }
 
@@ -182,7 +182,7 @@ public final class StagedDriver implements JobDriver {
         inputRing.close();
     }
 
-    /** A lane leaves its failure to the stage that merges it, which may have earlier rows to finish. */
+    /** A worker leaves its failure to the stage that merges it, which may have earlier rows to finish. */
     private void onThreadFailed() {
         if (lifecycle.hasFailed()) {
             inputRing.close();

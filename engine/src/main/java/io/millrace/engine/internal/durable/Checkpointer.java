@@ -35,7 +35,7 @@ final class Checkpointer {
 
     private static final long CLOCK_PERIOD_MS = 100;
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final RestoringJournal.Requests requests;
     private final LogWriter log;
     private final InputPositions inputPositions;
@@ -56,14 +56,14 @@ final class Checkpointer {
     private record Pending(LogPosition place, @Nullable CheckpointBarrier barrier, long heldNs) {}
 
     Checkpointer(
-            JobContext parts,
+            JobContext jobContext,
             RestoringJournal.Requests requests,
             LogWriter log,
             InputPositions inputPositions,
             CheckpointStore checkpointStore,
             long savedSequence,
             long periodNs) {
-        this.parts = parts;
+        this.jobContext = jobContext;
         this.requests = requests;
         this.log = log;
         this.inputPositions = inputPositions;
@@ -71,7 +71,7 @@ final class Checkpointer {
         this.savedSequence = savedSequence;
         this.periodNs = periodNs;
         this.thread = Executors.newSingleThreadScheduledExecutor(work -> {
-            Thread made = JobThreads.helper("millrace-" + parts.plan().name() + "-checkpoints", work);
+            Thread made = JobThreads.helper("millrace-" + jobContext.plan().name() + "-checkpoints", work);
             own = made;
             return made;
         });
@@ -81,7 +81,7 @@ final class Checkpointer {
     @SuppressWarnings("FutureReturnValueIgnored") // The tasks report their own failures.
     void start(boolean recovered) {
         CompletableFuture<Boolean> passed = new CompletableFuture<>();
-        dueNs = Durations.plus(parts.clock().peekNs(), periodNs);
+        dueNs = Durations.plus(jobContext.clock().peekNs(), periodNs);
         try {
             if (recovered) {
                 thread.execute(() -> takeQuietly(passed));
@@ -98,7 +98,7 @@ final class Checkpointer {
         try {
             return thread.submit(() -> take(new CompletableFuture<>())).get();
         } catch (RejectedExecutionException | CancellationException ended) {
-            throw parts.lifecycle().refusal();
+            throw jobContext.lifecycle().refusal();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof RuntimeException cause
                     ? cause
@@ -129,18 +129,18 @@ final class Checkpointer {
             try {
                 written.join();
             } catch (CompletionException e) {
-                if (!parts.lifecycle().hasFailed()) {
-                    parts.lifecycle().fail("journal", 0, Objects.requireNonNull(e.getCause()));
+                if (!jobContext.lifecycle().hasFailed()) {
+                    jobContext.lifecycle().fail("journal", 0, Objects.requireNonNull(e.getCause()));
                 }
             }
         }
-        Optional.ofNullable(parts.barrier().get()).ifPresent(CheckpointBarrier::close);
+        Optional.ofNullable(jobContext.barrier().get()).ifPresent(CheckpointBarrier::close);
     }
 
     private void takeIfDue() {
-        if (parts.clock().peekNs() >= dueNs) {
+        if (jobContext.clock().peekNs() >= dueNs) {
             takeQuietly(new CompletableFuture<>());
-            dueNs = Durations.plus(parts.clock().peekNs(), periodNs);
+            dueNs = Durations.plus(jobContext.clock().peekNs(), periodNs);
         }
     }
 
@@ -148,9 +148,9 @@ final class Checkpointer {
         try {
             take(passed);
         } catch (RuntimeException e) {
-            if (!finishing && !parts.lifecycle().hasFailed()) {
+            if (!finishing && !jobContext.lifecycle().hasFailed()) {
                 JournalErrors.warn(
-                        "job '" + parts.plan().name() + "' missed a checkpoint, and goes on: " + e.getMessage());
+                        "job '" + jobContext.plan().name() + "' missed a checkpoint, and goes on: " + e.getMessage());
             }
         } finally {
             passed.complete(false);
@@ -170,12 +170,12 @@ final class Checkpointer {
                 if (pending != null) {
                     return write(pending, passed);
                 }
-                if ((finishing || parts.lifecycle().hasFailed()) && claimed.compareAndSet(false, true)) {
-                    throw parts.lifecycle().refusal();
+                if ((finishing || jobContext.lifecycle().hasFailed()) && claimed.compareAndSet(false, true)) {
+                    throw jobContext.lifecycle().refusal();
                 }
-                if (parts.lifecycle().hasFailed()) {
+                if (jobContext.lifecycle().hasFailed()) {
                     slot.release();
-                    throw parts.lifecycle().refusal();
+                    throw jobContext.lifecycle().refusal();
                 }
                 requests.wake();
             }
@@ -193,7 +193,8 @@ final class Checkpointer {
         if (place.sequence() == savedSequence) {
             return new Pending(place, null, 0);
         }
-        CheckpointBarrier barrier = new CheckpointBarrier(parts.holdings().size());
+        CheckpointBarrier barrier =
+                new CheckpointBarrier(jobContext.stageStates().size());
         inputPositions.saveTo(barrier);
         sequencer.checkpoint(barrier);
         return new Pending(place, barrier, System.nanoTime() - startNs);
@@ -203,11 +204,12 @@ final class Checkpointer {
         try (CheckpointBarrier barrier = pending.barrier) {
             if (barrier != null) {
                 while (!barrier.await(PATIENCE_MS)) {
-                    parts.lifecycle().throwIfFailed();
+                    jobContext.lifecycle().throwIfFailed();
                 }
                 passed.complete(true);
-                parts.lifecycle().throwIfFailed();
-                checkpointStore.add(log, pending.place, barrier, parts.clock().peekNs());
+                jobContext.lifecycle().throwIfFailed();
+                checkpointStore.add(
+                        log, pending.place, barrier, jobContext.clock().peekNs());
                 savedSequence = pending.place.sequence();
                 JournalErrors.LOG.log(
                         System.Logger.Level.DEBUG,

@@ -38,7 +38,7 @@ final class FrameRecorder implements EntryLog {
     private final JobClock clock;
     private final EntryPlayer player;
     private final InputPositions inputPositions;
-    private final SinkDigest[] tallies;
+    private final SinkDigest[] digests;
     private final SinkDigest.Copy[] noted;
     private final EntryBatch frame = new EntryBatch();
     private final FlatRow digest = FlatRow.allocate(EntryKind.DIGEST_SCHEMA, FlatRow.MAX_BYTES);
@@ -53,22 +53,22 @@ final class FrameRecorder implements EntryLog {
 
     FrameRecorder(
             LogWriter log,
-            JobContext parts,
+            JobContext jobContext,
             Sequencer sequencer,
             PipelineDescription own,
             VersionHistory history,
             InputPositions inputPositions) {
         this.log = log;
         this.sequencer = sequencer;
-        this.clock = parts.clock();
+        this.clock = jobContext.clock();
         this.player = new EntryPlayer(sequencer, clock, own, history, false);
         this.inputPositions = inputPositions;
-        this.tallies = own.sinks().stream()
-                .map(sink -> parts.tallies().get(sink.name()))
+        this.digests = own.sinks().stream()
+                .map(sink -> jobContext.digests().get(sink.name()))
                 .toArray(SinkDigest[]::new);
-        this.noted = Stream.generate(SinkDigest.Copy::new).limit(tallies.length).toArray(SinkDigest.Copy[]::new);
-        for (int i = 0; i < tallies.length; i++) {
-            tallies[i].copyTo(noted[i]);
+        this.noted = Stream.generate(SinkDigest.Copy::new).limit(digests.length).toArray(SinkDigest.Copy[]::new);
+        for (int i = 0; i < digests.length; i++) {
+            digests[i].copyTo(noted[i]);
         }
     }
 
@@ -115,8 +115,8 @@ final class FrameRecorder implements EntryLog {
 
     /** The digests are of the outputs that earlier frames gave. */
     private void append(int length) {
-        for (int i = 0; i < tallies.length; i++) {
-            if (tallies[i].copyTo(noted[i])) {
+        for (int i = 0; i < digests.length; i++) {
+            if (digests[i].copyTo(noted[i])) {
                 frame.add(
                         EntryKind.DIGEST,
                         i,

@@ -97,7 +97,7 @@ final class InputPositions {
     private static final class Feed implements Persistent {
         private final InputNode input;
 
-        /** Those that the input had from the first, so that the digest outlives an appended field. */
+        /** The columns that the input had in its first version, so that the digest outlives an appended field. */
         private final Column[] columns;
 
         private final AtomicLong accepted = new AtomicLong(EntryKind.NO_POSITION);

@@ -58,7 +58,7 @@ public final class JobJournal implements RestoringJournal {
     private @Nullable Checkpointer checkpointer;
 
     private record Running(
-            JobContext parts,
+            JobContext jobContext,
             Sequencer sequencer,
             Requests requests,
             PipelineVersion version,
@@ -69,7 +69,7 @@ public final class JobJournal implements RestoringJournal {
     private JobJournal(Plan plan, JournalSettings settings, FolderLock lock) throws IOException {
         this.settings = settings;
         this.lock = lock;
-        this.recovery = new Recovery(lock.folder(), plan, settings.mends());
+        this.recovery = new Recovery(lock.folder(), plan, settings.fixes());
         this.hadEnded = new boolean[plan.inputs().size()];
         for (int input = 0; input < hadEnded.length; input++) {
             hadEnded[input] = recovery.inputPositions.hasEnded(input);
@@ -92,10 +92,10 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void restore(JobContext parts, Sequencer sequencer, Requests requests) {
+    public void restore(JobContext jobContext, Sequencer sequencer, Requests requests) {
         try (recovery) {
-            recovery.inputPositions.resumeSources(parts.plan().settings().maxRowBytes());
-            PipelineVersion version = recovery.restore(parts, sequencer);
+            recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
+            PipelineVersion version = recovery.restore(jobContext, sequencer);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -103,17 +103,19 @@ public final class JobJournal implements RestoringJournal {
                     retention.segmentBytes(),
                     retention.segmentNs(),
                     keeping.reserveBytes(),
-                    (name, work) -> JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, work));
+                    (name, work) ->
+                            JobThreads.helper("millrace-" + jobContext.plan().name() + "-" + name, work));
             LogWriter log = LogWriter.open(lock.folder(), options, recovery.from(), recovery.end);
             running = new Running(
-                    parts,
+                    jobContext,
                     sequencer,
                     requests,
                     version,
                     retention,
                     log,
-                    new FrameRecorder(log, parts, sequencer, recovery.own, recovery.history, recovery.inputPositions));
-            prepareOutputs(parts, recovery.history.with(version));
+                    new FrameRecorder(
+                            log, jobContext, sequencer, recovery.own, recovery.history, recovery.inputPositions));
+            prepareOutputs(jobContext, recovery.history.with(version));
         } catch (IOException e) {
             throw JournalErrors.of(e);
         } catch (StateLimitException e) {
@@ -128,23 +130,23 @@ public final class JobJournal implements RestoringJournal {
         CheckpointStore checkpointStore =
                 new CheckpointStore(history, job.retention, recovery.damaged, recovery.positions());
         checkpointer = new Checkpointer(
-                job.parts,
+                job.jobContext,
                 job.requests,
                 job.log,
                 recovery.inputPositions,
                 checkpointStore,
                 recovery.from().sequence(),
                 settings.periodNs());
-        EntryPlayer player = new EntryPlayer(job.sequencer, job.parts.clock(), recovery.own, history, false);
+        EntryPlayer player = new EntryPlayer(job.sequencer, job.jobContext.clock(), recovery.own, history, false);
         try (EntryCursor entry = tail(history)) {
             while (entry.next()) {
-                job.parts.lifecycle().throwIfFailed();
+                job.jobContext.lifecycle().throwIfFailed();
                 player.play(entry);
             }
         } catch (IOException e) {
             throw JournalErrors.of(e);
         }
-        job.parts.clock().enterFrame(recovery.end.timeNs());
+        job.jobContext.clock().enterFrame(recovery.end.timeNs());
         job.sequencer.journalTo(job.recorder);
     }
 
@@ -178,7 +180,7 @@ public final class JobJournal implements RestoringJournal {
             }
             long failedAt = job == null
                     ? 0
-                    : job.parts
+                    : job.jobContext
                             .lifecycle()
                             .failure()
                             .map(JobFailedException::sequence)
@@ -188,7 +190,7 @@ public final class JobJournal implements RestoringJournal {
             }
         } catch (IOException | UncheckedIOException e) {
             if (job != null) {
-                job.parts.lifecycle().fail("journal", 0, e);
+                job.jobContext.lifecycle().fail("journal", 0, e);
             }
         }
     }
@@ -232,8 +234,8 @@ public final class JobJournal implements RestoringJournal {
     private VersionHistory record(Running job) throws IOException {
         Map<String, byte[]> saved = recovery.positions();
         Map<String, byte[]> moved = new HashMap<>();
-        List<CheckpointBarrier.Position> openings = job.parts.holdings().stream()
-                .flatMap(stageState -> stageState.outlets.stream())
+        List<CheckpointBarrier.Position> openings = job.jobContext.stageStates().stream()
+                .flatMap(stageState -> stageState.sinkWriters.stream())
                 .flatMap(sinkWriter -> sinkWriter.opening().stream())
                 .filter(opening -> opening.bytes().length > 0)
                 .toList();
@@ -243,7 +245,7 @@ public final class JobJournal implements RestoringJournal {
                 moved.put(opening.name(), opening.bytes());
             }
         }
-        warnOfGaps(job.parts, openings, moved.keySet());
+        warnOfGaps(job.jobContext, openings, moved.keySet());
         PipelineVersion version =
                 job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
@@ -253,7 +255,7 @@ public final class JobJournal implements RestoringJournal {
         return recovery.history.with(version);
     }
 
-    private void warnOfGaps(JobContext parts, List<CheckpointBarrier.Position> openings, Set<String> moved) {
+    private void warnOfGaps(JobContext jobContext, List<CheckpointBarrier.Position> openings, Set<String> moved) {
         long sequence = recovery.from().sequence();
         for (String sink : sequence == 0 ? Set.<String>of() : moved) {
             JournalErrors.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
@@ -263,7 +265,7 @@ public final class JobJournal implements RestoringJournal {
         recovery.history.versions().stream()
                 .flatMap(version -> version.pipeline().sinks().stream())
                 .map(PipelineDescription.Port::name)
-                .filter(name -> !parts.tallies().containsKey(name))
+                .filter(name -> !jobContext.digests().containsKey(name))
                 .forEach(left::remove);
         openings.forEach(opening -> left.remove(opening.name()));
         left.forEach(sink -> JournalErrors.warn("'" + sink
@@ -278,18 +280,18 @@ public final class JobJournal implements RestoringJournal {
                 recovery.end.sequence());
     }
 
-    private void prepareOutputs(JobContext parts, VersionHistory history) throws IOException {
+    private void prepareOutputs(JobContext jobContext, VersionHistory history) throws IOException {
         CheckpointManifest saved = recovery.saved();
         Map<String, byte[]> positions = recovery.positions();
         byte[] unknown = recovery.end.sequence() == 0 ? null : new byte[0];
-        for (StageState stageState : parts.holdings()) {
+        for (StageState stageState : jobContext.stageStates()) {
             stageState.rehearse();
-            stageState.outlets.forEach(sinkWriter -> sinkWriter.resume(
+            stageState.sinkWriters.forEach(sinkWriter -> sinkWriter.resume(
                     saved.rowsOf(sinkWriter.name()),
                     positions.getOrDefault(sinkWriter.name(), unknown),
                     recovery.end.sequence()));
         }
-        for (SinkDigest sinkDigest : recovery.hasTail() ? parts.tallies().values() : List.<SinkDigest>of()) {
+        for (SinkDigest sinkDigest : recovery.hasTail() ? jobContext.digests().values() : List.<SinkDigest>of()) {
             if (sinkDigest.sink().takesResults()) {
                 DigestCheck check = new DigestCheck(
                         history,

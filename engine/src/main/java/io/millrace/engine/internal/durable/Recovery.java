@@ -45,21 +45,21 @@ final class Recovery implements Closeable {
 
     private final JournalFolder folder;
     private final Plan plan;
-    private final JournalSettings.Mends mends;
+    private final JournalSettings.Fixes fixes;
 
     private final VersionHistory.@Nullable Span span;
     private final SkippedRows skips;
     private final boolean takesOver;
     private @Nullable Checkpoint checkpoint;
 
-    Recovery(JournalFolder folder, Plan plan, JournalSettings.Mends mends) throws IOException {
+    Recovery(JournalFolder folder, Plan plan, JournalSettings.Fixes fixes) throws IOException {
         this.folder = folder;
         this.plan = plan;
-        this.mends = mends;
+        this.fixes = fixes;
         this.own = PipelineDescription.of(plan);
         this.history = VersionHistory.read(folder);
         this.span = history.lastSpan().orElse(null);
-        this.skips = new SkippedRows(history, mends);
+        this.skips = new SkippedRows(history, fixes);
         LogSnapshot.requireNoGap(folder);
         this.checkpoint = span == null ? null : Checkpoint.firstSound(folder, history.checkpointsOf(span), damaged);
         try {
@@ -69,10 +69,10 @@ final class Recovery implements Closeable {
             this.end = scanTail();
             boolean changed =
                     span == null || !span.version().pipeline().fingerprint().equals(own.fingerprint());
-            if (changed && hasTail() && !mends.rebuilds() && !mends.recomputesTail()) {
+            if (changed && hasTail() && !fixes.rebuilds() && !fixes.recomputesTail()) {
                 throw changedUnderTail();
             }
-            this.takesOver = changed || mends.rebuilds() || (mends.recomputesTail() && hasTail());
+            this.takesOver = changed || fixes.rebuilds() || (fixes.recomputesTail() && hasTail());
         } catch (IOException | RuntimeException e) {
             try (Recovery closing = this) {
                 throw e;
@@ -93,24 +93,24 @@ final class Recovery implements Closeable {
     }
 
     /** Gives the built job its state, and returns what this start has to record so far. */
-    PipelineVersion restore(JobContext parts, Sequencer sequencer) throws IOException {
+    PipelineVersion restore(JobContext jobContext, Sequencer sequencer) throws IOException {
         int number = history.versions().size() + 1;
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
         if (checkpoint != null) {
             PipelineDescription saved =
                     history.version(checkpoint.name().version()).pipeline();
-            checkpoint = mends.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
-            dropped = new CheckpointRestorer(folder, checkpoint, parts, step -> true)
-                    .restore(mends.rebuilds() ? own : saved, own, droppable(), sequencer);
-            if (takesOver && !mends.rebuilds()) {
+            checkpoint = fixes.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
+            dropped = new CheckpointRestorer(folder, checkpoint, jobContext, step -> true)
+                    .restore(fixes.rebuilds() ? own : saved, own, droppable(), sequencer);
+            if (takesOver && !fixes.rebuilds()) {
                 warnOfEmptySteps(saved, dropped);
             }
         }
         boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
         return new PipelineVersion(
                 number,
-                parts.clock().peekNs(),
+                jobContext.clock().peekNs(),
                 end.sequence() + 1,
                 begins ? from().sequence() + 1 : 0,
                 begins && checkpoint != null ? checkpoint.name() : null,
@@ -137,7 +137,7 @@ final class Recovery implements Closeable {
     }
 
     private Set<String> droppable() {
-        return Stream.concat(mends.droppable().stream(), alreadyDropped().stream())
+        return Stream.concat(fixes.droppable().stream(), alreadyDropped().stream())
                 .collect(Collectors.toSet());
     }
 
@@ -145,18 +145,18 @@ final class Recovery implements Closeable {
         if (checkpoint == null
                 && span != null
                 && span.version().base() != null
-                && !mends.rebuilds()
-                && !mends.recomputesTail()) {
+                && !fixes.rebuilds()
+                && !fixes.recomputesTail()) {
             throw JournalErrors.refusal(
                     "no checkpoint in " + folder.path() + " is sound, and the entries before sequence " + span.from()
                             + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
         }
-        if ((checkpoint == null || mends.rebuilds()) && !history.isWhole()) {
+        if ((checkpoint == null || fixes.rebuilds()) && !history.isWhole()) {
             throw JournalErrors.refusal(
-                    (mends.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                    (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
                             + " every entry, and " + folder.path() + " keeps them only from sequence "
                             + LogSnapshot.of(folder).firstSequence() + " on: "
-                            + (!mends.rebuilds()
+                            + (!fixes.rebuilds()
                                     ? "restore a checkpoint from a copy,"
                                     : skips.sequences.isEmpty()
                                             ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
@@ -169,8 +169,8 @@ final class Recovery implements Closeable {
         if (span == null) {
             return;
         }
-        StateCompatibility.requireReadable(folder, span.version().pipeline(), own, mends.droppable());
-        if (checkpoint != null && !mends.rebuilds()) {
+        StateCompatibility.requireReadable(folder, span.version().pipeline(), own, fixes.droppable());
+        if (checkpoint != null && !fixes.rebuilds()) {
             PipelineVersion saved = history.version(checkpoint.name().version());
             Map<String, String> misfits = StateCompatibility.ofState(saved.pipeline(), own);
             misfits.keySet().removeAll(droppable());

@@ -17,18 +17,18 @@ import java.util.TreeSet;
 
 /** The rows that a start is asked to skip, and that its journal doesn't skip yet. A skip is for good, so each is checked first. */
 final class SkippedRows {
-    /** Rising. */
+    /** In ascending order. */
     final List<Long> sequences;
 
     private final VersionHistory history;
     private final boolean rebuilds;
     private final NavigableSet<Long> unmet;
 
-    SkippedRows(VersionHistory history, JournalSettings.Mends mends) {
+    SkippedRows(VersionHistory history, JournalSettings.Fixes fixes) {
         long[] earlier = history.skips();
         this.history = history;
-        this.rebuilds = mends.rebuilds();
-        this.unmet = new TreeSet<>(mends.skips());
+        this.rebuilds = fixes.rebuilds();
+        this.unmet = new TreeSet<>(fixes.skips());
         unmet.removeIf(skip -> Arrays.binarySearch(earlier, skip) >= 0);
         this.sequences = List.copyOf(unmet);
     }

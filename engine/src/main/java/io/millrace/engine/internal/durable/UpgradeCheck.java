@@ -4,7 +4,7 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
@@ -116,13 +116,13 @@ public record UpgradeCheck(
     /** Only a built operator says what rows it keeps. */
     private static Map<String, String> misfitsOf(
             Checkpoint checkpoint, VersionHistory history, Plan plan, PipelineDescription own) {
-        JobContext parts = JobContext.of(plan, JobContext.Purpose.REPLAY, JobClock.system(), null);
-        try (Sequencer unused = new Sequencer(
-                new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), new NoHost(), null))) {
-            return new CheckpointRestorer(history.folder(), checkpoint, parts, step -> true)
+        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, JobClock.system(), null);
+        try (Sequencer unused = new Sequencer(new OperatorChain(
+                jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), new NoHost(), null))) {
+            return new CheckpointRestorer(history.folder(), checkpoint, jobContext, step -> true)
                     .misfits(history.version(checkpoint.name().version()).pipeline(), own);
         } finally {
-            parts.discard();
+            jobContext.discard();
         }
     }
 
@@ -158,7 +158,7 @@ public record UpgradeCheck(
     }
 
     /** For operators that are built and get no row. */
-    private static final class NoHost implements StageHost {
+    private static final class NoHost implements StageOutputs {
         @Override
         public RowTarget targetOf(SinkNode sink) {
             return (row, sequence, revision, stampNs) -> {};

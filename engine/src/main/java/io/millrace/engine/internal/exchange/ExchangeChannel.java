@@ -49,7 +49,7 @@ public final class ExchangeChannel {
         add(kind, channel, 0);
     }
 
-    /** For the reader. */
+    /** Takes the object that the reader's current entry stands for. */
     <T> T takeAttachment(Class<T> type) {
         return type.cast(attachments.remove());
     }

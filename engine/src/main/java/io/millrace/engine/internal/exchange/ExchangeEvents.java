@@ -5,7 +5,7 @@ import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.row.internal.FlatRow;
 
-/** The kinds of entry that cross a cut, with what their channel and value mean. */
+/** The kinds of entry that cross an exchange, with what their channel and value mean. */
 final class ExchangeEvents {
     /** A row. Channel: its port. Value: its time. */
     static final int ROW = 0;
@@ -24,7 +24,7 @@ final class ExchangeEvents {
 
     // Only in a script.
 
-    /** What follows is this entry's doing. Channel: its {@link #origin}. Value: its sequence number. */
+    /** What follows is caused by this entry. Channel: its {@link #origin}. Value: its sequence number. */
     static final int BEGIN = 5;
 
     /** Value: where the rows stood in their source, from here on. */
@@ -36,24 +36,24 @@ final class ExchangeEvents {
     /** Value: 1 if the entry was bad, 0 if late. */
     static final int MARK = 8;
 
-    /** Play the next step of one lane. Channel: the lanes. Value: the lane. */
-    static final int ONE_LANE = 9;
+    /** Play the next step of one worker. Channel: the workers. Value: the worker. */
+    static final int ONE_WORKER = 9;
 
-    /** Merge the next step of every lane. Channel: the lanes. */
-    static final int ALL_LANES = 10;
+    /** Merge the next step of every worker. Channel: the workers. */
+    static final int ALL_WORKERS = 10;
 
-    /** A watermark that stateless lanes have no use for. Channel: the lanes. */
+    /** A watermark that stateless workers have no use for. Channel: the workers. */
     static final int BYPASS = 11;
 
     /** Value: the sequence number of the earlier entry that the rows of this one came with. */
     static final int HELD = 22;
 
-    // Only to and from a lane.
+    // Only to and from a worker.
 
-    /** To a lane. Channel: the {@link #timing} of its rows, from here on. */
+    /** To a worker. Channel: the {@link #timing} of its rows, from here on. */
     static final int TIMING = 23;
 
-    /** Value: to a lane, the number of the next row; from one, the second half of an order. */
+    /** Value: to a worker, the number of the next row; from one, the second half of an order. */
     static final int NUMBER = 12;
 
     /** Value: the time by which the following results are merged. Their {@link #NUMBER} comes next. */
@@ -62,10 +62,10 @@ final class ExchangeEvents {
     /** A late row. Channel: its port. Value: its time. */
     static final int LATE = 14;
 
-    /** Channel: the step's place in the lane. A {@link Rejection} is attached. */
+    /** Channel: the step's place in the worker. A {@link Rejection} is attached. */
     static final int REJECT = 15;
 
-    /** The lane broke down. The cause is attached. */
+    /** The worker broke down. The cause is attached. */
     static final int FAILED = 16;
 
     /** The end of one step's results. */
@@ -74,10 +74,10 @@ final class ExchangeEvents {
     /** Value: the round of the {@link #ORDER} before it, unless that is the first. */
     static final int ROUND = 18;
 
-    /** A row for a watcher, from a step that is not the lane's last. Channel: the step's place in the lane. */
+    /** A row for a watcher, from a step that is not the worker's last. Channel: the step's place in the worker. */
     static final int WATCHED = 21;
 
-    // In a script, and to or from a lane.
+    // In a script, and to or from a worker.
 
     /** Value: the revision of the results from here on. */
     static final int REVISION = 19;

@@ -4,7 +4,7 @@ import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.KeyedPort;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** The later stage's side of a cut: it plays the script back into that stage's operators. */
+/** The later stage's side of an exchange: it plays the script back into that stage's operators. */
 public final class ExchangeReader {
     private final ExchangeChannel script;
     private final OperatorChain chain;
@@ -31,13 +31,17 @@ public final class ExchangeReader {
     private final ResultMerger[] mergers;
     private long silenceNs;
 
-    /** The earlier stage has been wired, so the cut knows all that crosses it. */
+    /** The earlier stage has been wired, so the exchange knows all that crosses it. */
     public ExchangeReader(
-            JobContext parts, StageExchange exchange, OperatorChain chain, StageHost host, WaitStrategy waitStrategy) {
+            JobContext jobContext,
+            StageExchange exchange,
+            OperatorChain chain,
+            StageOutputs outputs,
+            WaitStrategy waitStrategy) {
         this.script = exchange.script;
         this.chain = chain;
         this.entryContext = chain.entryContext();
-        this.counters = parts.counters();
+        this.counters = jobContext.counters();
         this.ports = exchange.ports.stream()
                 .map(port -> chain.port(port.reader(), port.index()))
                 .toArray(Operator[]::new);
@@ -45,8 +49,8 @@ public final class ExchangeReader {
                 .map(port -> FlatRow.view(port.reader().schemaAt(port.index())))
                 .toArray(FlatRow[]::new);
         this.keyedSteps = exchange.keyedSteps.stream().map(chain::keyed).toArray(KeyedPort[]::new);
-        this.mergers = exchange.routers.stream()
-                .map(partitioner -> new ResultMerger(parts, partitioner, chain, host, waitStrategy))
+        this.mergers = exchange.partitioners.stream()
+                .map(partitioner -> new ResultMerger(jobContext, partitioner, chain, outputs, waitStrategy))
                 .toArray(ResultMerger[]::new);
     }
 
@@ -56,8 +60,8 @@ public final class ExchangeReader {
     }
 
     /** In the order of the plan's threads. */
-    public List<ParallelWorker> lanes() {
-        return Arrays.stream(mergers).flatMap(merger -> merger.lanes.stream()).toList();
+    public List<ParallelWorker> workers() {
+        return Arrays.stream(mergers).flatMap(merger -> merger.workers.stream()).toList();
     }
 
     public void play(UnsafeBuffer bytes, int offset) {
@@ -73,11 +77,12 @@ public final class ExchangeReader {
             case ExchangeEvents.POSITION -> entryContext.position(value);
             case ExchangeEvents.REVISION -> entryContext.revision((int) value);
             case ExchangeEvents.CHECKPOINT -> {
-                // The lanes come first, or this stage could end and stop them before they have had their turn.
+                // The workers come first, or this stage could end and stop them before they have added their state.
                 for (ResultMerger merger : mergers) {
                     merger.playAll();
                 }
-                chain.checkpoint(Objects.requireNonNull(chain.parts().barrier().get()));
+                chain.checkpoint(
+                        Objects.requireNonNull(chain.jobContext().barrier().get()));
             }
             case ExchangeEvents.STAMP -> entryContext.stamp(value);
             case ExchangeEvents.MARK -> entryContext.mark(value == 1 ? Verdict.BAD : Verdict.LATE);
@@ -85,8 +90,8 @@ public final class ExchangeReader {
             case ExchangeEvents.SILENCE -> silenceNs = value;
             case ExchangeEvents.WATERMARK -> ports[channel].onWatermark(value, takeSilenceNs());
             case ExchangeEvents.BYPASS -> mergers[channel].next.onWatermark(value, takeSilenceNs());
-            case ExchangeEvents.ONE_LANE -> mergers[channel].playOne((int) value);
-            case ExchangeEvents.ALL_LANES -> mergers[channel].playAll();
+            case ExchangeEvents.ONE_WORKER -> mergers[channel].playOne((int) value);
+            case ExchangeEvents.ALL_WORKERS -> mergers[channel].playAll();
             case ExchangeEvents.CLOCK -> keyedSteps[channel].onClock(value);
             default -> keyedSteps[channel].inspect(script.takeAttachment(StateQuery.class));
         }
@@ -100,8 +105,8 @@ public final class ExchangeReader {
         }
     }
 
-    /** Stops the lanes. Any thread may call it. */
-    public void closeLanes() {
+    /** Stops the workers. Any thread may call it. */
+    public void closeWorkers() {
         Arrays.stream(mergers).forEach(ResultMerger::closeRings);
     }
 

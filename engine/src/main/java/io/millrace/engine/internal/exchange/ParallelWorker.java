@@ -28,11 +28,11 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * One thread's copy of the steps that share lanes. It only reports what they give, and what they find bad or late: the stage that
- * merges the lanes acts on that, in order.
+ * One thread's copy of the steps that share workers. It only reports what they give, and what they find bad or late: the stage that
+ * merges the workers acts on that, in order.
  */
 public final class ParallelWorker implements StageAgent {
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final StageState stageState;
     private final ExchangeChannel in;
     private final ExchangeChannel out;
@@ -44,14 +44,14 @@ public final class ParallelWorker implements StageAgent {
     private long rowNumber;
     private int timing;
 
-    // Where the next results belong in a step that all lanes take.
+    // Where the next results belong in a step that all workers take.
     private boolean merged;
     private boolean orderIsNew;
     private long orderTimeNs;
     private long orderRound;
     private long orderNumber;
 
-    /** Ends a lane whose report will fail the job. */
+    /** Ends a worker whose report will fail the job. */
     private static final class Reported extends RuntimeException {
         Reported() {
             super(null, null, false, false);
@@ -59,20 +59,20 @@ public final class ParallelWorker implements StageAgent {
     }
 
     ParallelWorker(
-            JobContext parts,
-            Plan.Lanes lanes,
+            JobContext jobContext,
+            Plan.WorkerGroup workers,
             int partition,
             RejectedRows[] reports,
             ExchangeChannel in,
             ExchangeChannel out) {
-        this.parts = parts;
-        this.stageState = parts.newHolding();
+        this.jobContext = jobContext;
+        this.stageState = jobContext.newStageState();
         this.in = in;
         this.out = out;
         Operator next = new Results();
         for (int place = reports.length - 1; place >= 0; place--) {
-            OperatorNode node = lanes.nodes().get(place);
-            NodeWatcher watcher = parts.watcherOf(node);
+            OperatorNode node = workers.nodes().get(place);
+            NodeWatcher watcher = jobContext.watcherOf(node);
             if (place < reports.length - 1 && watcher != null) {
                 int channel = place;
                 next = WatchOperator.of(
@@ -81,8 +81,8 @@ public final class ParallelWorker implements StageAgent {
                         row -> inOrder().addRow(ExchangeEvents.WATCHED, channel, FlatRow.of(row), 0),
                         next);
             }
-            StepCounters counters = parts.counters().step(node);
-            StateStore store = counters.newStore(parts.pool());
+            StepCounters counters = jobContext.counters().step(node);
+            StateStore store = counters.newStore(jobContext.pool());
             stores.add(store);
             Context context = new Context(place, store, node.compiler(), reports[place]);
             next = OperatorFactory.create(
@@ -92,13 +92,14 @@ public final class ParallelWorker implements StageAgent {
             stageState.hold(node, partition, context, context.storedSchemas, next);
         }
         this.head = new KeyedPort.Direct(next);
-        this.ports = OperatorChain.portsOf(next).stream().map(parts::portOf).toArray(Operator[]::new);
-        this.views = viewsOf(lanes);
+        this.ports =
+                OperatorChain.portsOf(next).stream().map(jobContext::portOf).toArray(Operator[]::new);
+        this.views = viewsOf(workers);
     }
 
-    /** A view for each stream that the lanes read. */
-    static FlatRow[] viewsOf(Plan.Lanes lanes) {
-        return lanes.head().upstream().stream()
+    /** A view for each stream that the workers read. */
+    static FlatRow[] viewsOf(Plan.WorkerGroup workers) {
+        return workers.head().upstream().stream()
                 .map(from -> FlatRow.view(from.schema()))
                 .toArray(FlatRow[]::new);
     }
@@ -116,7 +117,7 @@ public final class ParallelWorker implements StageAgent {
             case ExchangeEvents.NUMBER -> rowNumber = value;
             case ExchangeEvents.TIMING -> timing = RingEntries.channel(entry.buffer(), entry.offset());
             case ExchangeEvents.CHECKPOINT -> {
-                stageState.saveTo(Objects.requireNonNull(parts.barrier().get()));
+                stageState.saveTo(Objects.requireNonNull(jobContext.barrier().get()));
                 endStep();
             }
             case ExchangeEvents.SILENCE -> silenceNs = value;
@@ -180,7 +181,7 @@ public final class ParallelWorker implements StageAgent {
         inOrder().add(ExchangeEvents.DONE, 0, 0);
     }
 
-    /** The way out, once it says where the next result belongs. */
+    /** Writes the merge position of the next result if that is needed, and returns the output channel. */
     private ExchangeChannel inOrder() {
         if (out.isBatchFull()) {
             out.flush();
@@ -202,7 +203,7 @@ public final class ParallelWorker implements StageAgent {
             inOrder().addRow(ExchangeEvents.ROW, 0, row, timeNs);
         }
 
-        /** It is the last thing that a step gives. */
+        /** A watermark is the last thing that a step gives. */
         @Override
         public void onWatermark(long watermarkNs, long newSilenceNs) {
             out.addWatermark(ExchangeEvents.WATERMARK, 0, watermarkNs, newSilenceNs);
@@ -235,7 +236,7 @@ public final class ParallelWorker implements StageAgent {
 
         @Override
         public FlatRow newRow(Schema schema) {
-            return FlatRow.allocate(schema, parts.plan().settings().maxRowBytes());
+            return FlatRow.allocate(schema, jobContext.plan().settings().maxRowBytes());
         }
 
         @Override

@@ -13,9 +13,9 @@ import java.util.Objects;
 import java.util.function.ToIntFunction;
 import org.agrona.collections.MutableLong;
 
-/** Shares one step's rows out among its lanes: by key, or in turn. Every lane of a keyed step gets every watermark. */
+/** Shares one step's rows out among its workers: by key, or round robin. Every worker of a keyed step gets every watermark. */
 final class Partitioner implements KeyedPort {
-    final Plan.Lanes lanes;
+    final Plan.WorkerGroup workers;
     final ExchangeChannel[] links;
 
     private final StageExchange exchange;
@@ -25,33 +25,33 @@ final class Partitioner implements KeyedPort {
     private final MutableLong rowNumber = new MutableLong();
     private final int[] sentTimings;
 
-    Partitioner(StageExchange exchange, int channel, Plan.Lanes lanes, StageState stageState, int maxRowBytes) {
+    Partitioner(StageExchange exchange, int channel, Plan.WorkerGroup workers, StageState stageState, int maxRowBytes) {
         this.exchange = exchange;
         this.channel = channel;
-        this.lanes = lanes;
+        this.workers = workers;
         this.maxRowBytes = maxRowBytes;
-        this.keyings = lanes.head().work() instanceof StepWork.Keyed keyed
+        this.keyings = workers.head().work() instanceof StepWork.Keyed keyed
                 ? keyed.spec().keyings()
                 : List.of();
-        this.links = lanes.threads().stream()
+        this.links = workers.threads().stream()
                 .map(thread -> new ExchangeChannel(thread.newRing()))
                 .toArray(ExchangeChannel[]::new);
         this.sentTimings = new int[links.length];
         if (!keyings.isEmpty()) {
-            stageState.holdRowNumber(lanes.head(), rowNumber);
+            stageState.holdRowNumber(workers.head(), rowNumber);
         }
     }
 
     Operator port(int index) {
         return keyings.isEmpty()
-                ? new InTurn()
+                ? new RoundRobin()
                 : new ByKey(index, keyings.get(index).partitioner(links.length, maxRowBytes));
     }
 
     @Override
     public void onClock(long nowNs) {
-        for (ExchangeChannel lane : links) {
-            lane.add(ExchangeEvents.CLOCK, 0, nowNs);
+        for (ExchangeChannel worker : links) {
+            worker.add(ExchangeEvents.CLOCK, 0, nowNs);
         }
         sentToAll();
     }
@@ -60,28 +60,28 @@ final class Partitioner implements KeyedPort {
     public void inspect(StateQuery query) {
         KeySelector direct =
                 new KeySelector(keyings.get(0).schema(), keyings.get(0).keys());
-        int lane = direct.partitioner(links.length, maxRowBytes).applyAsInt(Objects.requireNonNull(query.keyRow()));
-        links[lane].addWith(ExchangeEvents.INSPECT, 0, query);
+        int worker = direct.partitioner(links.length, maxRowBytes).applyAsInt(Objects.requireNonNull(query.keyRow()));
+        links[worker].addWith(ExchangeEvents.INSPECT, 0, query);
     }
 
-    private void send(int lane, int port, FlatRow row, long timeNs) {
-        links[lane].addRow(ExchangeEvents.ROW, port, row, timeNs);
-        exchange.begin().add(ExchangeEvents.ONE_LANE, channel, lane);
-        exchange.flushIfFull(links[lane]);
+    private void send(int worker, int port, FlatRow row, long timeNs) {
+        links[worker].addRow(ExchangeEvents.ROW, port, row, timeNs);
+        exchange.begin().add(ExchangeEvents.ONE_WORKER, channel, worker);
+        exchange.flushIfFull(links[worker]);
     }
 
     private void sentToAll() {
-        exchange.begin().add(ExchangeEvents.ALL_LANES, channel, 0);
+        exchange.begin().add(ExchangeEvents.ALL_WORKERS, channel, 0);
         exchange.flushIfFull(links[0]);
     }
 
-    private final class InTurn implements Operator {
-        private int lane;
+    private final class RoundRobin implements Operator {
+        private int worker;
 
         @Override
         public void onRow(FlatRow row, long timeNs) {
-            send(lane, 0, row, timeNs);
-            lane = lane + 1 == links.length ? 0 : lane + 1;
+            send(worker, 0, row, timeNs);
+            worker = worker + 1 == links.length ? 0 : worker + 1;
         }
 
         @Override
@@ -102,20 +102,20 @@ final class Partitioner implements KeyedPort {
 
         @Override
         public void onRow(FlatRow row, long timeNs) {
-            int lane = partitioner.applyAsInt(row);
-            links[lane].add(ExchangeEvents.NUMBER, 0, rowNumber.incrementAndGet());
+            int worker = partitioner.applyAsInt(row);
+            links[worker].add(ExchangeEvents.NUMBER, 0, rowNumber.incrementAndGet());
             int timing = exchange.timing();
-            if (timing != sentTimings[lane]) {
-                sentTimings[lane] = timing;
-                links[lane].add(ExchangeEvents.TIMING, timing, 0);
+            if (timing != sentTimings[worker]) {
+                sentTimings[worker] = timing;
+                links[worker].add(ExchangeEvents.TIMING, timing, 0);
             }
-            send(lane, port, row, timeNs);
+            send(worker, port, row, timeNs);
         }
 
         @Override
         public void onWatermark(long watermarkNs, long silenceNs) {
-            for (ExchangeChannel lane : links) {
-                lane.addWatermark(ExchangeEvents.WATERMARK, port, watermarkNs, silenceNs);
+            for (ExchangeChannel worker : links) {
+                worker.addWatermark(ExchangeEvents.WATERMARK, port, watermarkNs, silenceNs);
             }
             sentToAll();
         }

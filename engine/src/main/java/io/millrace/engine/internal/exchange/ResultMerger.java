@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.exchange;
 
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.engine.internal.stage.RejectedRows;
@@ -23,15 +23,15 @@ import org.agrona.LangUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Plays back the results of one step's lanes, as the script asks. It belongs to the later stage's thread. */
+/** Plays back the results of one step's workers, as the script asks. It belongs to the later stage's thread. */
 final class ResultMerger {
-    /** A lane that keeps the stage waiting for this many rounds is slow, and earlier results shouldn't wait with it. */
+    /** A worker that keeps the stage waiting for this many rounds is slow, and earlier results shouldn't wait with it. */
     private static final int ROUNDS_BEFORE_FLUSH = 20;
 
-    final List<ParallelWorker> lanes = new ArrayList<>();
+    final List<ParallelWorker> workers = new ArrayList<>();
     final Operator next;
 
-    private final StageHost host;
+    private final StageOutputs outputs;
     private final RejectedRows[] reports;
     private final Cursor[] cursors;
     private final FlatRow resultView;
@@ -45,16 +45,20 @@ final class ResultMerger {
     private long silenceNs;
 
     ResultMerger(
-            JobContext parts, Partitioner partitioner, OperatorChain chain, StageHost host, WaitStrategy waitStrategy) {
-        Plan.Lanes plan = partitioner.lanes;
-        this.host = host;
+            JobContext jobContext,
+            Partitioner partitioner,
+            OperatorChain chain,
+            StageOutputs outputs,
+            WaitStrategy waitStrategy) {
+        Plan.WorkerGroup plan = partitioner.workers;
+        this.outputs = outputs;
         this.next = chain.readersOf(plan.tail());
         this.reports = plan.nodes().stream().map(chain::reportsOf).toArray(RejectedRows[]::new);
         this.resultView = FlatRow.view(plan.tail().schema());
         this.stepViews =
                 plan.nodes().stream().map(node -> FlatRow.view(node.schema())).toArray(FlatRow[]::new);
         this.watchers = plan.nodes().stream()
-                .map(node -> Objects.<Consumer<Row>>requireNonNullElse(parts.watcherOf(node), row -> {}))
+                .map(node -> Objects.<Consumer<Row>>requireNonNullElse(jobContext.watcherOf(node), row -> {}))
                 .toList();
         this.lateViews = ParallelWorker.viewsOf(plan);
         this.cursors = new Cursor[partitioner.links.length];
@@ -62,15 +66,15 @@ final class ResultMerger {
             Plan.ThreadSpec thread = plan.threads().get(i);
             cursors[i] =
                     new Cursor(new ExchangeChannel(new Ring(thread.slots(), thread.slotBytes(), false, waitStrategy)));
-            lanes.add(new ParallelWorker(parts, plan, i, reports, partitioner.links[i], cursors[i].link));
+            workers.add(new ParallelWorker(jobContext, plan, i, reports, partitioner.links[i], cursors[i].link));
         }
     }
 
-    void playOne(int lane) {
-        cursors[lane].play();
+    void playOne(int worker) {
+        cursors[worker].play();
     }
 
-    /** Merges what every lane made of one watermark or clock time, in the order in which one operator would have given it. */
+    /** Merges what every worker made of one watermark or clock time, in the order in which one operator would have given it. */
     void playAll() {
         hasWatermark = false;
         for (Cursor cursor : cursors) {
@@ -84,7 +88,7 @@ final class ResultMerger {
         }
     }
 
-    /** Tells the lanes that nobody reads their results any more. Any thread may call it. */
+    /** Tells the workers that nobody reads their results any more. Any thread may call it. */
     void closeRings() {
         Arrays.stream(cursors).forEach(cursor -> cursor.link.ring().close());
     }
@@ -99,12 +103,12 @@ final class ResultMerger {
         return first;
     }
 
-    /** The lanes agree, except that one that still holds results is not idle, and then the step is not. */
-    private void takeWatermark(long laneWatermarkNs, long laneSilenceNs) {
-        if (!hasWatermark || laneSilenceNs == 0) {
+    /** The workers agree, except that one that still holds results is not idle, and then the step is not. */
+    private void takeWatermark(long workerWatermarkNs, long workerSilenceNs) {
+        if (!hasWatermark || workerSilenceNs == 0) {
             hasWatermark = true;
-            watermarkNs = laneWatermarkNs;
-            silenceNs = laneSilenceNs;
+            watermarkNs = workerWatermarkNs;
+            silenceNs = workerSilenceNs;
         }
     }
 
@@ -130,7 +134,7 @@ final class ResultMerger {
 
         /** Plays up to the end of the step, or up to results that have a new place in the order. */
         void play() {
-            long laneSilenceNs = 0;
+            long workerSilenceNs = 0;
             while (true) {
                 awaitEntry();
                 UnsafeBuffer bytes = reader.buffer();
@@ -149,8 +153,8 @@ final class ResultMerger {
                     }
                     case ExchangeEvents.FAILED -> LangUtil.rethrowUnchecked(link.takeAttachment(Throwable.class));
                     case ExchangeEvents.REVISION -> reports[0].revision((int) value);
-                    case ExchangeEvents.SILENCE -> laneSilenceNs = value;
-                    case ExchangeEvents.WATERMARK -> takeWatermark(value, laneSilenceNs);
+                    case ExchangeEvents.SILENCE -> workerSilenceNs = value;
+                    case ExchangeEvents.WATERMARK -> takeWatermark(value, workerSilenceNs);
                     case ExchangeEvents.ORDER -> {
                         orderTimeNs = value;
                         orderRound = OperatorContext.FIRST_ROUND;
@@ -171,7 +175,7 @@ final class ResultMerger {
                     throw new IllegalStateException("a parallel thread was stopped before it had finished its rows");
                 }
                 if (round == ROUNDS_BEFORE_FLUSH) {
-                    host.flush();
+                    outputs.flush();
                 }
                 reader.idle();
             }

@@ -18,18 +18,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The earlier stage's side of a cut. That stage's thread owns it, once the later stage has been built. */
+/** The earlier stage's side of an exchange. That stage's thread owns it, once the later stage has been built. */
 public final class StageExchange implements Downstream {
     final ExchangeChannel script;
-    final List<Partitioner> routers = new ArrayList<>();
+    final List<Partitioner> partitioners = new ArrayList<>();
 
-    /** By their channels. */
+    /** The streams that cross the exchange, indexed by channel. */
     final List<Port> ports = new ArrayList<>();
 
     final List<OperatorNode> keyedSteps = new ArrayList<>();
 
     private final EntryContext entryContext;
-    private final ExchangeChannel[] toLanes;
+    private final ExchangeChannel[] toWorkers;
     private long sentSequence;
     private long sentRowSequence;
     private int sentOrigin;
@@ -38,20 +38,21 @@ public final class StageExchange implements Downstream {
 
     record Port(Node reader, int index) {}
 
-    /** {@code trace} is the earlier stage's. */
+    /** The entry context and the state are the earlier stage's. */
     public StageExchange(Plan.Stage later, EntryContext entryContext, StageState stageState, int maxRowBytes) {
         this.entryContext = entryContext;
         this.script = new ExchangeChannel(Objects.requireNonNull(later.thread()).newRing());
-        later.lanes()
-                .forEach(lanes -> routers.add(new Partitioner(this, routers.size(), lanes, stageState, maxRowBytes)));
-        this.toLanes = routers.stream()
+        later.workers()
+                .forEach(workers ->
+                        partitioners.add(new Partitioner(this, partitioners.size(), workers, stageState, maxRowBytes)));
+        this.toWorkers = partitioners.stream()
                 .flatMap(partitioner -> Arrays.stream(partitioner.links))
                 .toArray(ExchangeChannel[]::new);
     }
 
     @Override
     public Operator port(Node reader, int index) {
-        return routerOf(reader).map(partitioner -> partitioner.port(index)).orElseGet(() -> {
+        return partitionerOf(reader).map(partitioner -> partitioner.port(index)).orElseGet(() -> {
             ports.add(new Port(reader, index));
             return new Forward(ports.size() - 1);
         });
@@ -59,7 +60,7 @@ public final class StageExchange implements Downstream {
 
     @Override
     public KeyedPort keyed(OperatorNode node) {
-        return routerOf(node).map(KeyedPort.class::cast).orElseGet(() -> {
+        return partitionerOf(node).map(KeyedPort.class::cast).orElseGet(() -> {
             keyedSteps.add(node);
             return new Forward(keyedSteps.size() - 1);
         });
@@ -73,26 +74,26 @@ public final class StageExchange implements Downstream {
 
     @Override
     public void checkpoint() {
-        for (ExchangeChannel lane : toLanes) {
-            lane.add(ExchangeEvents.CHECKPOINT, 0, 0);
+        for (ExchangeChannel worker : toWorkers) {
+            worker.add(ExchangeEvents.CHECKPOINT, 0, 0);
         }
         script.add(ExchangeEvents.CHECKPOINT, 0, 0);
         flush();
     }
 
     /**
-     * The lanes go first, and the script last. So all that the later stage can be waiting for is with a lane already, and waiting
+     * The workers go first, and the script last. So all that the later stage can be waiting for is with a worker already, and waiting
      * here for room can't close a circle.
      */
     public void flush() {
-        for (ExchangeChannel lane : toLanes) {
-            lane.flush();
+        for (ExchangeChannel worker : toWorkers) {
+            worker.flush();
         }
         script.flush();
     }
 
     public void close() {
-        Arrays.stream(toLanes).forEach(ExchangeChannel::close);
+        Arrays.stream(toWorkers).forEach(ExchangeChannel::close);
         script.close();
     }
 
@@ -100,7 +101,7 @@ public final class StageExchange implements Downstream {
         return ExchangeEvents.timing(entryContext);
     }
 
-    /** The script, once it says which entry is at hand. */
+    /** Writes the current entry's origin to the script if that is not there yet, and returns the script. */
     ExchangeChannel begin() {
         int origin = ExchangeEvents.origin(entryContext);
         if (entryContext.sequence() != sentSequence
@@ -128,16 +129,16 @@ public final class StageExchange implements Downstream {
         return script;
     }
 
-    /** Call it only once an event is both in its lanes and in the script. */
+    /** Call it only once an event is both in its workers and in the script. */
     void flushIfFull(ExchangeChannel written) {
         if (written.isBatchFull() || script.isBatchFull()) {
             flush();
         }
     }
 
-    private Optional<Partitioner> routerOf(Node head) {
-        return routers.stream()
-                .filter(partitioner -> partitioner.lanes.head() == head)
+    private Optional<Partitioner> partitionerOf(Node head) {
+        return partitioners.stream()
+                .filter(partitioner -> partitioner.workers.head() == head)
                 .findFirst();
     }
 

@@ -34,49 +34,49 @@ public final class GraphJoins {
 
     /** See {@link IntervalJoin}. */
     public record Interval(
-            JoinSettings parts, Duration from, Duration to, Supplier<PairPredicate> condition, String conditionText)
+            JoinSettings settings, Duration from, Duration to, Supplier<PairPredicate> condition, String conditionText)
             implements IntervalJoin, Compiled {
         @Override
         public Interval keepUnmatched() {
-            return new Interval(parts.keepingUnmatched(), from, to, condition, conditionText);
+            return new Interval(settings.keepingUnmatched(), from, to, condition, conditionText);
         }
 
         @Override
         public Interval allowedLateness(Duration lateness) {
-            return new Interval(parts.withLateness(lateness), from, to, condition, conditionText);
+            return new Interval(settings.withLateness(lateness), from, to, condition, conditionText);
         }
 
         @Override
         public Interval lateRowsTo(Sink left, Sink right) {
-            return new Interval(parts.withLateSinks(left, right), from, to, condition, conditionText);
+            return new Interval(settings.withLateSinks(left, right), from, to, condition, conditionText);
         }
 
         @Override
         public Interval where(PairPredicate further) {
-            parts.left().stream().graph().note(further, "condition");
+            settings.left().stream().graph().note(further, "condition");
             PairPredicate earlier = condition.get();
             return where(() -> (left, right) -> earlier.test(left, right) && further.test(left, right), "");
         }
 
         /** Sets the whole condition, which a plan describes by its text. */
         public Interval where(Supplier<PairPredicate> conditions, String text) {
-            return new Interval(parts, from, to, conditions, text);
+            return new Interval(settings, from, to, conditions, text);
         }
 
         @Override
         public RowStream combine() {
-            return parts.combineWhole(this);
+            return settings.combineWhole(this);
         }
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
-            return compile(output, parts.noted(combiner));
+            return compile(output, settings.noted(combiner));
         }
 
         @Override
         public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
             String span = "from " + Durations.spell(from) + " to " + Durations.spell(to);
-            return parts.add(
+            return settings.add(
                     "interval-join",
                     "interval join " + span + conditionText,
                     Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
@@ -87,7 +87,7 @@ public final class GraphJoins {
                             throw new IllegalArgumentException(
                                     "the interval " + span + " is empty: give the earlier bound first");
                         }
-                        long latenessNs = parts.checkTimed();
+                        long latenessNs = settings.checkTimed();
                         long fromNs = Durations.signedNs("the interval's start", from);
                         long toNs = Durations.signedNs("the interval's end", to);
                         return new IntervalJoinSpec(pairing, fromNs, toNs, condition, conditionText, latenessNs);
@@ -96,47 +96,47 @@ public final class GraphJoins {
     }
 
     /** See {@link AsOfJoin}. */
-    public record AsOf(JoinSettings parts, @Nullable Duration ttl) implements AsOfJoin, Compiled {
+    public record AsOf(JoinSettings settings, @Nullable Duration ttl) implements AsOfJoin, Compiled {
         @Override
         public AsOf keepUnmatched() {
-            return new AsOf(parts.keepingUnmatched(), ttl);
+            return new AsOf(settings.keepingUnmatched(), ttl);
         }
 
         @Override
         public AsOf allowedLateness(Duration lateness) {
-            return new AsOf(parts.withLateness(lateness), ttl);
+            return new AsOf(settings.withLateness(lateness), ttl);
         }
 
         @Override
         public AsOf lateRowsTo(Sink left, Sink right) {
-            return new AsOf(parts.withLateSinks(left, right), ttl);
+            return new AsOf(settings.withLateSinks(left, right), ttl);
         }
 
         @Override
         public AsOf stateTtl(Duration timeToLive) {
-            return new AsOf(parts, timeToLive);
+            return new AsOf(settings, timeToLive);
         }
 
         @Override
         public RowStream combine() {
-            return parts.combineWhole(this);
+            return settings.combineWhole(this);
         }
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
-            return compile(output, parts.noted(combiner));
+            return compile(output, settings.noted(combiner));
         }
 
         @Override
         public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
-            return parts.add(
+            return settings.add(
                     "as-of-join",
                     "as-of join" + (ttl == null ? "" : ", state lives " + Durations.spell(ttl) + ","),
                     Set.of(Node.Trait.DELAYED),
                     output,
                     combiner,
                     pairing -> {
-                        long latenessNs = parts.checkTimed();
+                        long latenessNs = settings.checkTimed();
                         long ttlNs =
                                 ttl == null ? StateTtl.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
                         return new AsOfJoinSpec(pairing, ttlNs, latenessNs);
@@ -145,16 +145,16 @@ public final class GraphJoins {
     }
 
     /** See {@link LookupJoin}. */
-    public record Lookup(JoinSettings parts, LookupJoinSpec.Updates updates) implements LookupJoin, Compiled {
+    public record Lookup(JoinSettings settings, LookupJoinSpec.Updates updates) implements LookupJoin, Compiled {
         @Override
         public Lookup keepUnmatched() {
-            return new Lookup(parts.keepingUnmatched(), updates);
+            return new Lookup(settings.keepingUnmatched(), updates);
         }
 
         @Override
         public Lookup deleteWhen(RowPredicate condition) {
-            parts.left().stream().graph().note(condition, "condition");
-            return new Lookup(parts, new LookupJoinSpec.Updates(condition, updates.keepsLastValues()));
+            settings.left().stream().graph().note(condition, "condition");
+            return new Lookup(settings, new LookupJoinSpec.Updates(condition, updates.keepsLastValues()));
         }
 
         /** For a table of {@linkplain GraphKeyedStream#currentResults current results}. */
@@ -164,22 +164,22 @@ public final class GraphJoins {
 
         @Override
         public Lookup keepLastValues() {
-            return new Lookup(parts, new LookupJoinSpec.Updates(updates.deletes(), true));
+            return new Lookup(settings, new LookupJoinSpec.Updates(updates.deletes(), true));
         }
 
         @Override
         public RowStream combine() {
-            return parts.combineWhole(this);
+            return settings.combineWhole(this);
         }
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
-            return compile(output, parts.noted(combiner));
+            return compile(output, settings.noted(combiner));
         }
 
         @Override
         public GraphStream compile(Schema output, Supplier<RowCombiner> combiner) {
-            return parts.add(
+            return settings.add(
                     "lookup-join",
                     "lookup join" + (updates.keepsLastValues() ? " of last values" : ""),
                     Set.of(),

@@ -65,7 +65,7 @@ public record GraphKeyedStream(
         return new GraphKeyedStream(
                 stream,
                 keys,
-                Graph.checked("keyBy", () -> StepWork.checkLanes("the number of partitions", count)),
+                Graph.checked("keyBy", () -> StepWork.checkWorkers("the number of partitions", count)),
                 ttl);
     }
 
@@ -231,10 +231,10 @@ public record GraphKeyedStream(
         return ttl == null ? StateTtl.FOREVER_NS : Durations.nonNegativeNs("the time to live", ttl);
     }
 
-    void refuseTtl(String whyAndMend) {
+    void refuseTtl(String whyAndFix) {
         if (ttl != null) {
             throw new IllegalArgumentException(
-                    "it has a time to live of " + Durations.spell(ttl) + ", but " + whyAndMend);
+                    "it has a time to live of " + Durations.spell(ttl) + ", but " + whyAndFix);
         }
     }
 
@@ -314,7 +314,7 @@ public record GraphKeyedStream(
                             new ReplacingSpec(grouping, schema(), front, output, ttlNs(), lineage.origins()), 1));
         });
         OperatorNode step = (OperatorNode) results.node();
-        step.listen(lineage.listenings());
+        step.listen(lineage.subscriptions());
         step.giveResults(new ResultOrigin.Replacing(GroupChanges.schemaOf(grouping.keyColumns())));
         return results;
     }

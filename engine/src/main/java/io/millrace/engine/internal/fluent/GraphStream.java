@@ -142,7 +142,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public RowStream stage() {
-        return then("stage", () -> new OperatorNode.Step(schema(), "start of a stage", new StepWork.Cut()));
+        return then("stage", () -> new OperatorNode.Step(schema(), "start of a stage", new StepWork.Exchange()));
     }
 
     @Override

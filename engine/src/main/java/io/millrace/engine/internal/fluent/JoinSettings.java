@@ -45,7 +45,7 @@ public record JoinSettings(
         return new JoinSettings(left, right, keepsUnmatched, lateness, List.of(ofLeft, ofRight));
     }
 
-    /** The lateness, once the two streams have been found fit to join by time. */
+    /** Checks that the two streams can be joined by time, and returns the allowed lateness. */
     long checkTimed() {
         Node.requireOneKindOfTime(left.stream().node(), right.stream().node());
         return Durations.nonNegativeNs("the allowed lateness", lateness);

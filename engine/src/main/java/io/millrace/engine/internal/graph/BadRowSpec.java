@@ -4,7 +4,7 @@ import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import org.jspecify.annotations.Nullable;
 
-/** The one {@link FailurePolicy}. */
+/** The only implementation of {@link FailurePolicy}. */
 public record BadRowSpec(
         boolean failsJob,
         boolean sparesPublishers,

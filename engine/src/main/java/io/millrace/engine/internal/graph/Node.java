@@ -82,7 +82,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
 
     /**
      * Has jobs that start from now on show a watcher every row that this node gives, which is valid until the call returns. It is no
-     * step, and no part of a plan or a journal. One thread of a job calls it: for a step in lanes, the one that merges them. Recovery
+     * step, and no part of a plan or a journal. One thread of a job calls it: for a step on parallel workers, the one that merges them. Recovery
      * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the node's watchers, until another is added.
      */
     public final NodeWatcher watch(Consumer<Row> added) {

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.graph;
 import io.millrace.row.Row;
 import java.util.function.Consumer;
 
-/** All that watch one node, behind one switch, which is on at first. Any thread may turn it while the job runs. */
+/** All that watch one node, behind one switch, which is on at first. Any thread may set it while the job runs. */
 public final class NodeWatcher implements Consumer<Row> {
     private final Consumer<Row> target;
     private volatile boolean isOn = true;
@@ -17,8 +17,8 @@ public final class NodeWatcher implements Consumer<Row> {
         return isOn;
     }
 
-    /** Rows that lanes have sent to be merged still come after it is turned off. */
-    public void turn(boolean on) {
+    /** Rows that workers have sent to be merged still come after it is turned off. */
+    public void setOn(boolean on) {
         isOn = on;
     }
 

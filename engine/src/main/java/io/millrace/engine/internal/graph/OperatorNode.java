@@ -26,8 +26,8 @@ public final class OperatorNode extends Node {
     }
 
     private final Step step;
-    private int lanes;
-    private List<Subscription> listenings = List.of();
+    private int workers;
+    private List<Subscription> subscriptions = List.of();
     private @Nullable ResultOrigin origin;
     private boolean passesResults;
 
@@ -40,16 +40,16 @@ public final class OperatorNode extends Node {
                 step.output(),
                 step.traits());
         this.step = step;
-        this.lanes = step.work() instanceof StepWork.Keyed keyed ? keyed.partitions() : 1;
+        this.workers = step.work() instanceof StepWork.Keyed keyed ? keyed.partitions() : 1;
     }
 
     public StepWork work() {
         return step.work();
     }
 
-    /** The threads that the user wants it spread over. */
-    public int lanes() {
-        return lanes;
+    /** The number of workers that the user wants it spread over. */
+    public int workers() {
+        return workers;
     }
 
     public @Nullable BadRowSpec badRows() {
@@ -61,14 +61,14 @@ public final class OperatorNode extends Node {
         return step.detail();
     }
 
-    /** What it hears of earlier steps. Their ports follow those of its streams. */
-    public List<Subscription> listenings() {
-        return listenings;
+    /** Its subscriptions to earlier steps. Their ports follow those of its streams. */
+    public List<Subscription> subscriptions() {
+        return subscriptions;
     }
 
     @Override
     public Schema schemaAt(int port) {
-        return listenings.stream()
+        return subscriptions.stream()
                 .filter(heard -> heard.port() == port)
                 .map(Subscription::schema)
                 .findFirst()
@@ -76,7 +76,7 @@ public final class OperatorNode extends Node {
     }
 
     public void listen(List<Subscription> all) {
-        listenings = all;
+        subscriptions = all;
     }
 
     /** Null unless its rows are running results. */
@@ -98,6 +98,6 @@ public final class OperatorNode extends Node {
     }
 
     public void spreadOver(int threads) {
-        lanes = StepWork.checkLanes("the parallelism", threads);
+        workers = StepWork.checkWorkers("the parallelism", threads);
     }
 }

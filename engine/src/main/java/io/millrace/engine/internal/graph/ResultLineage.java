@@ -58,7 +58,7 @@ public final class ResultLineage {
         return List.copyOf(origins.values());
     }
 
-    public List<Subscription> listenings() {
+    public List<Subscription> subscriptions() {
         List<Subscription> all = new ArrayList<>();
         between.forEach(
                 step -> all.add(Subscription.signal(step, Subscription.Kind.REJECTION, ReplacingSpec.REJECTIONS_PORT)));

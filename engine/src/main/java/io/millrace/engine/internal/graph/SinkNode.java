@@ -28,7 +28,7 @@ public final class SinkNode extends Node {
         return sink;
     }
 
-    /** A sink that goes back to its position needs them. */
+    /** Whether it gets the rows that recovery gives again. A sink that goes back to its saved position always does. */
     public boolean takesRepeats() {
         return takesRepeats || sink instanceof DurableSink;
     }

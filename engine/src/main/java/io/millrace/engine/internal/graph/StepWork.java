@@ -7,14 +7,14 @@ import io.millrace.operators.internal.spec.TakeSpec;
 
 /** What an {@link OperatorNode} does, as far as that decides where it can run. */
 public sealed interface StepWork {
-    /** The most threads that one step is spread over. */
-    int MAX_LANES = 64;
+    /** The most workers that one step is spread over. */
+    int MAX_WORKERS = 64;
 
-    static int checkLanes(String what, int lanes) {
-        if (lanes < 1 || lanes > MAX_LANES) {
-            throw new IllegalArgumentException(what + " is " + lanes + ": give 1 to " + MAX_LANES);
+    static int checkWorkers(String what, int workers) {
+        if (workers < 1 || workers > MAX_WORKERS) {
+            throw new IllegalArgumentException(what + " is " + workers + ": give 1 to " + MAX_WORKERS);
         }
-        return lanes;
+        return workers;
     }
 
     /** Work that an operator does by itself. */
@@ -32,7 +32,7 @@ public sealed interface StepWork {
     record Ending(TakeSpec spec) implements ByOperator {}
 
     /** It only starts a new stage. */
-    record Cut() implements StepWork {}
+    record Exchange() implements StepWork {}
 
     /** It lets one row pass in each interval. */
     record Pace(double rowsPerSecond) implements StepWork {

@@ -34,7 +34,7 @@ public final class WindowUnions {
                     || keyed.spec() instanceof SlidingSpec
                     || keyed.spec() instanceof SessionSpec;
         }
-        return (node instanceof UnionNode || work instanceof StepWork.Stateless || work instanceof StepWork.Cut)
+        return (node instanceof UnionNode || work instanceof StepWork.Stateless || work instanceof StepWork.Exchange)
                 && node.upstream().stream().allMatch(this::comesOfWindows);
     }
 }

@@ -22,7 +22,7 @@ public final class ClockBroadcast implements Persistent {
         this.steps = steps.toArray(ClockListener[]::new);
     }
 
-    /** Passes on the time at which an entry of this input arrives, as that entry's first doing. */
+    /** Passes on the time at which an entry of this input arrives, before the entry itself has any effect. */
     public void beforeEntry(int inputIndex) {
         entryContext.beginSignal(inputIndex);
         onTick(clock.arrivalNs());

@@ -28,7 +28,7 @@ final class HeldRows implements Persistent {
         long sequence;
         long position;
 
-        /** Whether it counts as early if no row ever settles it. */
+        /** Whether the row counts as early if no later row ever settles it. */
         boolean isWild;
 
         Held(Schema schema) {
@@ -51,7 +51,7 @@ final class HeldRows implements Persistent {
         return rows.get(index);
     }
 
-    /** Adds one for the caller to fill. */
+    /** Adds a held row for the caller to fill. */
     Held add() {
         if (size == rows.size()) {
             rows.add(new Held(schema));

@@ -16,9 +16,9 @@ import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The one {@link RowPath}. */
+/** The only implementation of {@link RowPath}. */
 abstract class InputPath implements RowPath {
-    /** After so many the stage looks for a halt again. */
+    /** The most rows that are taken at once, after which the stage checks for a halt again. */
     private static final int MAX_ROWS = 64;
 
     private final JobInput input;

@@ -55,20 +55,20 @@ public final class JobInput {
     private volatile @Nullable Throwable sourceFailure;
 
     public JobInput(int index, OperatorChain chain, @Nullable ClockBroadcast clockBroadcast) {
-        JobContext parts = chain.parts;
+        JobContext jobContext = chain.jobContext;
         this.index = index;
-        this.node = parts.plan().inputs().get(index);
+        this.node = jobContext.plan().inputs().get(index);
         this.head = chain.readersOf(node);
         this.view = FlatRow.view(node.schema());
-        this.counters = parts.counters().input(index);
+        this.counters = jobContext.counters().input(index);
         this.watermark = counters.watermark();
         this.arrival = new RowArrival(
-                chain.entryContext, parts.clock(), node.source() == null || node.isLive(), counters.early());
+                chain.entryContext, jobContext.clock(), node.source() == null || node.isLive(), counters.early());
         this.partitions = new InputPartitions(watermark, arrival);
-        this.needs = TimeRequirements.of(parts.plan(), node);
+        this.needs = TimeRequirements.of(jobContext.plan(), node);
         this.gate = new JumpGate(index, chain, needs, partitions, arrival, head);
-        this.clock = parts.plan().needsClock(node)
-                ? new InputClock(parts.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, gate, head)
+        this.clock = jobContext.plan().needsClock(node)
+                ? new InputClock(jobContext.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, gate, head)
                 : null;
         chain.stageState.fields.put("watermark/" + node.name(), watermark);
         chain.stageState.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
@@ -82,22 +82,22 @@ public final class JobInput {
         if (clock != null) {
             chain.stageState.fields.put("silence/" + node.name(), clock);
         }
-        Node reader = parts.plan().readersOf(node).get(0);
-        this.rateLimiter = parts.plan().pacesAnInput(reader) && !parts.isolated()
-                ? parts.newPacer((StepWork.Pace) ((OperatorNode) reader).work())
+        Node reader = jobContext.plan().readersOf(node).get(0);
+        this.rateLimiter = jobContext.plan().pacesAnInput(reader) && !jobContext.isolated()
+                ? jobContext.newRateLimiter((StepWork.Pace) ((OperatorNode) reader).work())
                 : null;
         // A source that has yet to be read, as while tables load, is not silent.
-        waitingRows.set(parts.purpose() == JobContext.Purpose.LIVE && node.source() != null ? 1 : 0);
+        waitingRows.set(jobContext.purpose() == JobContext.Purpose.LIVE && node.source() != null ? 1 : 0);
         TimeSpec spec = node.time();
         this.time = spec == null ? null : TimeReader.of(node.schema(), spec);
         this.clockBroadcast = clockBroadcast;
         this.entryContext = chain.entryContext;
         this.badRows = chain.badRows;
-        this.step = parts.counters().step(node);
+        this.step = jobContext.counters().step(node);
         this.sharedPath = InputPath.of(this, entryContext);
-        RowPath specialized = parts.specialized(sharedPath, RowPath.class);
+        RowPath specialized = jobContext.specialized(sharedPath, RowPath.class);
         this.choice = new PathChoice(
-                parts.isWarm() ? sharedPath : specialized, specialized, counters.sequenced(), System::nanoTime);
+                jobContext.isWarm() ? sharedPath : specialized, specialized, counters.sequenced(), System::nanoTime);
     }
 
     /** The rate limit that its producers keep, if it has one. */
@@ -172,7 +172,7 @@ public final class JobInput {
         gate.held().decode(saved);
     }
 
-    /** The rule for its bound that a start puts into the sequence; empty if there is none, or the source's feeder gives it. */
+    /** The rule for its bound that a start puts into the sequence; empty if there is none, or the source's reader gives it. */
     public OptionalLong startingRule() {
         return watermark.bound().isStated() || samplesDisorder()
                 ? OptionalLong.empty()

@@ -54,12 +54,12 @@ public final class JumpGate {
             InputPartitions partitions,
             Arrival arrival,
             Operator head) {
-        Plan plan = chain.parts.plan();
+        Plan plan = chain.jobContext.plan();
         InputNode node = plan.inputs().get(index);
         this.index = index;
         this.entryContext = chain.entryContext;
         this.needs = needs;
-        this.watermark = chain.parts.counters().input(index).watermark();
+        this.watermark = chain.jobContext.counters().input(index).watermark();
         this.partitions = partitions;
         this.arrival = arrival;
         this.head = head;

@@ -44,10 +44,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
+/** A {@link Job}: its context, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final JobLifecycle lifecycle;
     private final SinkWriters sinkWriters;
     private final JobDriver driver;
@@ -56,14 +56,14 @@ public final class RunningJob implements Job {
     /** Completes once the starting thread has let go of the job. */
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
-    private RunningJob(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
-        this.sinkWriters = new SinkWriters(parts, sinkOf, this::failAndStop);
-        this.parts = parts;
-        this.lifecycle = parts.lifecycle();
-        this.driver = parts.plan().settings().rings() == null
-                ? new InlineDriver(parts, sinkWriters)
-                : new StagedDriver(parts, sinkWriters);
-        this.sourceThreads = new SourceThreads(parts, driver);
+    private RunningJob(JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf) {
+        this.sinkWriters = new SinkWriters(jobContext, sinkOf, this::failAndStop);
+        this.jobContext = jobContext;
+        this.lifecycle = jobContext.lifecycle();
+        this.driver = jobContext.plan().settings().rings() == null
+                ? new InlineDriver(jobContext, sinkWriters)
+                : new StagedDriver(jobContext, sinkWriters);
+        this.sourceThreads = new SourceThreads(jobContext, driver);
     }
 
     public static Job start(Plan plan) {
@@ -110,36 +110,36 @@ public final class RunningJob implements Job {
     private static RunningJob prepare(
             Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
         RestoringJournal journaling = plan.settings().journal() == null ? null : Journals.open(plan);
-        JobContext parts = JobContext.of(plan, purpose, clock, journaling);
+        JobContext jobContext = JobContext.of(plan, purpose, clock, journaling);
         try {
             if (purpose == JobContext.Purpose.LIVE) {
                 plan.inputs().forEach(SourceMerger::open);
             }
-            RunningJob job = create(parts, sinkOf);
+            RunningJob job = create(jobContext, sinkOf);
             if (journaling != null) {
-                journaling.restore(parts, job.driver.sequencer(), job.driver);
+                journaling.restore(jobContext, job.driver.sequencer(), job.driver);
             }
             return job;
         } catch (RuntimeException | Error e) {
-            parts.discard();
+            jobContext.discard();
             if (journaling != null) {
                 journaling.close();
             }
-            parts.lifecycle().end();
+            jobContext.lifecycle().end();
             throw e;
         }
     }
 
     private void awaitRecovery() {
-        JournalAccess journaling = parts.journaling();
+        JournalAccess journaling = jobContext.journaling();
         if (journaling != null) {
             journaling.awaitRecovery();
-            if (parts.purpose() == JobContext.Purpose.LIVE) {
+            if (jobContext.purpose() == JobContext.Purpose.LIVE) {
                 sourceThreads.checkIdentities();
             }
         }
         if (lifecycle.hasFailed()) {
-            driver.stop(parts.plan().settings().closeTimeout());
+            driver.stop(jobContext.plan().settings().closeTimeout());
             lifecycle.throwIfFailed();
         }
     }
@@ -147,25 +147,27 @@ public final class RunningJob implements Job {
     /** For a sink's own thread, which the stop waits for. */
     private void failAndStop(JobFailedException cause) {
         lifecycle.fail(cause);
-        if (parts.plan().settings().singleThreaded()) {
+        if (jobContext.plan().settings().singleThreaded()) {
             return; // Only its one thread may stop it, which the sink's next row does.
         }
-        JobThreads.helper("millrace-" + parts.plan().name() + "-closer", () -> {
+        JobThreads.helper("millrace-" + jobContext.plan().name() + "-closer", () -> {
                     started.join();
                     driver.stop(ChronoUnit.FOREVER.getDuration());
                 })
                 .start();
     }
 
-    private static RunningJob create(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+    private static RunningJob create(JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf) {
         try {
-            RunningJob job = new RunningJob(parts, sinkOf);
-            if (parts.plan().settings().jmx()) {
-                parts.lifecycle().whenEnded(JobBeans.register(parts.plan().name(), job)::close);
+            RunningJob job = new RunningJob(jobContext, sinkOf);
+            if (jobContext.plan().settings().jmx()) {
+                jobContext
+                        .lifecycle()
+                        .whenEnded(JobBeans.register(jobContext.plan().name(), job)::close);
             }
             return job;
         } catch (RuntimeException e) {
-            parts.discard();
+            jobContext.discard();
             throw e instanceof StateLimitException
                     ? new InvalidPipelineException(String.valueOf(e.getMessage()), e)
                     : e;
@@ -180,19 +182,19 @@ public final class RunningJob implements Job {
     @Override
     public Publisher publisher(String name) {
         JobInput input = MetricsSnapshot.named("input", name, driver.sequencer().inputs(), JobInput::name);
-        if (parts.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
+        if (jobContext.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        JournalAccess journaling = parts.journaling();
+        JournalAccess journaling = jobContext.journaling();
         if (journaling != null && journaling.hadEnded(input.index())) {
             throw new IllegalStateException("input '" + name
                     + "' ended for good before this start, and takes no more rows: start with a new journal folder");
         }
         Publisher publisher = InputPublisher.of(
                 input,
-                CountingChannel.of(input, driver.newIntake(input)),
-                parts.plan().settings(),
+                CountingChannel.of(input, driver.newChannel(input)),
+                jobContext.plan().settings(),
                 journaling);
         RateLimiter rateLimiter = input.rateLimiter();
         return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
@@ -205,30 +207,32 @@ public final class RunningJob implements Job {
 
     @Override
     public JobMetrics metrics() {
-        return parts.counters().snapshot(parts.clock().peekNs(), parts.pool().usedBytes(), driver.stages());
+        return jobContext
+                .counters()
+                .snapshot(jobContext.clock().peekNs(), jobContext.pool().usedBytes(), driver.stages());
     }
 
     @Override
     public KeyState readState(String step, @Nullable Object... key) {
         refuseCallback("read the state of");
-        return new StateReader(parts, driver)
-                .read(StateQuery.ofKey(parts, step, key))
+        return new StateReader(jobContext, driver)
+                .read(StateQuery.ofKey(jobContext, step, key))
                 .get(0);
     }
 
     /** Like {@link #readState}, for up to {@code limit} keys of a step that is not partitioned. The job pauses for those keys alone. */
     public List<KeyState> readKeys(String step, int limit) {
         refuseCallback("read the state of");
-        return new StateReader(parts, driver).read(StateQuery.ofKeys(parts, step, limit));
+        return new StateReader(jobContext, driver).read(StateQuery.ofKeys(jobContext, step, limit));
     }
 
     /**
-     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its lanes' rings, or the queue of a sink
+     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its workers' rings, or the queue of a sink
      * that commits to a server. Empty for a step that is called directly. Any thread may ask.
      */
     public Optional<StageMetrics> backlogOf(String step) {
-        Node node = parts.node(step);
-        List<String> threads = parts.plan().threadsEnteredAt(node).stream()
+        Node node = jobContext.node(step);
+        List<String> threads = jobContext.plan().threadsEnteredAt(node).stream()
                 .map(Plan.ThreadSpec::name)
                 .toList();
         return sinkWriters
@@ -296,16 +300,16 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(sourceThreads.drain(parts.plan().settings().closeTimeout()));
+        driver.stop(sourceThreads.drain(jobContext.plan().settings().closeTimeout()));
         sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
     }
 
     private JournalAccess journaling() {
-        JournalAccess journaling = parts.journaling();
+        JournalAccess journaling = jobContext.journaling();
         if (journaling == null) {
             throw new IllegalStateException(
-                    "job '" + parts.plan().name() + "' has no journal: start it with JobOptions.journal()");
+                    "job '" + jobContext.plan().name() + "' has no journal: start it with JobOptions.journal()");
         }
         return journaling;
     }

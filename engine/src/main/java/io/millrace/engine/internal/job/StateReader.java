@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Answers {@link Job#readState}. Any thread may use it. */
-record StateReader(JobContext parts, JobDriver driver) {
+record StateReader(JobContext jobContext, JobDriver driver) {
     /** How often a waiting reader looks whether the job is still there. */
     static final long PATIENCE_MS = 10;
 
@@ -22,7 +22,7 @@ record StateReader(JobContext parts, JobDriver driver) {
     }
 
     private List<KeyState> await(String name, CompletableFuture<List<KeyState>> answer) {
-        while (answer.isDone() || !parts.lifecycle().hasEnded()) {
+        while (answer.isDone() || !jobContext.lifecycle().hasEnded()) {
             try {
                 return answer.get(PATIENCE_MS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException notYet) {
@@ -36,8 +36,8 @@ record StateReader(JobContext parts, JobDriver driver) {
                         "the thread was interrupted while it waited for the state of '" + name + "'", e);
             }
         }
-        parts.lifecycle().throwIfFailed();
+        jobContext.lifecycle().throwIfFailed();
         throw new IllegalStateException(
-                "job '" + parts.plan().name() + "' has stopped and freed its state: read it before close()");
+                "job '" + jobContext.plan().name() + "' has stopped and freed its state: read it before close()");
     }
 }

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Words the failures of a job. */
+/** Builds the exceptions and messages for the failures of a job. */
 public final class JobFailures {
     private static final int MAX_TEXT_CHARS = 1 << 20;
 
@@ -24,10 +24,10 @@ public final class JobFailures {
     }
 
     public static JobFailedException of(
-            String step, long sequence, @Nullable String place, Throwable cause, String mend) {
+            String step, long sequence, @Nullable String place, Throwable cause, String fix) {
         return new JobFailedException(
                 "'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
-                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause) + mend,
+                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause) + fix,
                 step,
                 sequence,
                 cause);

@@ -29,7 +29,7 @@ public final class JobThreads {
                 trial -> helper("millrace-cpu-check", trial).start()));
     }
 
-    /** Waits for another thread to pin itself, and words its failure. */
+    /** Waits for another thread to pin itself, and explains its failure. */
     public static void awaitPin(CompletableFuture<?> pinned) {
         try {
             pinned.join();

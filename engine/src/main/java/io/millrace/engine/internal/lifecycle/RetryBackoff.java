@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.function.BooleanSupplier;
 
-/** Paces one step's attempts to reach a server that is away, and gives up in the end. One thread owns it. */
+/** Paces one step's attempts to reach a server that is unavailable, and gives up in the end. One thread owns it. */
 public final class RetryBackoff {
     private static final System.Logger LOG = System.getLogger("io.millrace.engine");
     private static final long FIRST_WAIT_NS = 100_000_000;
@@ -42,7 +42,7 @@ public final class RetryBackoff {
         outage.failed(beganNs);
         if (outage.length(nowNs()).compareTo(limit) >= 0) {
             throw new IOException(
-                    cause.getMessage() + ". It has been away for " + spelledLength()
+                    cause.getMessage() + ". It has been away for " + formattedLength()
                             + ": start the job again once it is back, or wait longer with --retry-for (JobOptions.retryFor)",
                     cause);
         }
@@ -63,13 +63,13 @@ public final class RetryBackoff {
 
     public void succeeded() {
         if (outage.isOn()) {
-            LOG.log(System.Logger.Level.WARNING, "'" + step + "' goes on, after " + spelledLength() + " of retries");
+            LOG.log(System.Logger.Level.WARNING, "'" + step + "' goes on, after " + formattedLength() + " of retries");
             outage.end();
             waitNs = FIRST_WAIT_NS;
         }
     }
 
-    private String spelledLength() {
+    private String formattedLength() {
         return Durations.spell(outage.length(nowNs()).truncatedTo(ChronoUnit.MILLIS));
     }
 }

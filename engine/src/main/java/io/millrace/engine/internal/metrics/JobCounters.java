@@ -54,7 +54,7 @@ public final class JobCounters {
         return latency;
     }
 
-    /** The name of a sink whose server is away. */
+    /** The name of a sink whose server is unavailable. */
     public Optional<String> sinkInOutage() {
         return steps.keySet().stream()
                 .filter(node -> node instanceof SinkNode && step(node).outage().isOn())

@@ -30,7 +30,7 @@ public final class OutageCounters {
         return failures.get();
     }
 
-    /** Zero while there is none. */
+    /** How long the current outage has lasted; zero while there is none. */
     public Duration length(long nowNs) {
         long since = sinceNs;
         return since == NONE ? Duration.ZERO : Duration.ofNanos(Math.max(1, nowNs - since));

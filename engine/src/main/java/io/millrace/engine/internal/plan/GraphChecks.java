@@ -65,7 +65,7 @@ final class GraphChecks {
         JournalSettings journal = settings.journal();
         for (JournalSettings.Output output : journal == null
                 ? Set.<JournalSettings.Output>of()
-                : journal.mends().skippedOutputs()) {
+                : journal.fixes().skippedOutputs()) {
             if (sinks.stream()
                     .noneMatch(sink -> sink.name().equals(output.sink()) && sink.sink() instanceof ServerSink)) {
                 throw new InvalidPipelineException("can't skip an output of '" + output.sink()

@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * It looks only at the graph, so every mode has the same places. Immutable.
  */
 public final class InterleavingPoints {
-    /** Those that can give rows when a watermark or a reply comes. */
+    /** The nodes that can give rows when a watermark or a reply comes. */
     private final Set<Node> firing = new HashSet<>();
 
-    /** Those of them whose rows then come in order of time, with no earlier one to follow. */
+    /** The firing nodes whose rows then come in order of time, with no earlier one to follow. */
     private final Set<Node> ordered = new HashSet<>();
 
-    /** Those of these whose order no step before has used yet. */
+    /** The ordered nodes whose order no step before has used yet. */
     private final Set<Node> unspaced = new HashSet<>();
 
     private final Set<Node> beforeTimers = new HashSet<>();

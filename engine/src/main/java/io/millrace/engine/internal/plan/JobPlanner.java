@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Checks a graph as a whole and gives it threads. A ring hop costs more than most operators, so it cuts only where asked to, and before a sink that may block. */
+/** Checks a graph as a whole and gives it threads. A ring hop costs more than most operators, so it adds an exchange only where asked to, and before a sink that may block. */
 public final class JobPlanner {
     /** A guess, to size slots by. A longer value only takes more slots. */
     private static final int USUAL_VARIABLE_BYTES = 16;
@@ -65,19 +65,19 @@ public final class JobPlanner {
     }
 
     private Plan.Stage stage(int level) {
-        List<Plan.Lanes> lanes = levels.runs.stream()
+        List<Plan.WorkerGroup> workers = levels.runs.stream()
                 .filter(run -> levels.of(run.get(0)) == level)
-                .map(run -> new Plan.Lanes(
+                .map(run -> new Plan.WorkerGroup(
                         List.copyOf(run),
                         Stream.generate(() -> laterThread(0))
-                                .limit(run.get(0).lanes())
+                                .limit(run.get(0).workers())
                                 .toList()))
                 .toList();
         List<Node> own = nodes.stream()
                 .filter(node -> levels.of(node) == level && !mayBlock(node))
-                .filter(node -> lanes.stream().noneMatch(run -> run.nodes().contains(node)))
+                .filter(node -> workers.stream().noneMatch(run -> run.nodes().contains(node)))
                 .toList();
-        return new Plan.Stage(lanes, own, level == 0 ? firstThread() : laterThread(0));
+        return new Plan.Stage(workers, own, level == 0 ? firstThread() : laterThread(0));
     }
 
     private Plan.Stage sinkStage(Node sink) {
@@ -99,7 +99,7 @@ public final class JobPlanner {
                 (hasPublishers && !rings.singleProducer()) || GraphChecks.sourceThreads(nodes) > 1);
     }
 
-    /** An unpinned one never spins. Behind a stage that makes no system calls it naps, since waking it would be one. */
+    /** An unpinned thread never spins. Behind a stage that makes no system calls it naps, since waking it would be one. */
     private Plan.ThreadSpec laterThread(int rowBytes) {
         boolean pinned = threads.size() < rings.cpus().size();
         boolean asAsked = pinned || rings.waitStrategy() == WaitStrategy.BLOCKING;

@@ -97,7 +97,7 @@ public record JobSettings(
                 rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, true, journal);
     }
 
-    /** For a job that the host is not to see. */
+    /** The settings of a warm-up's stand-in job, which the host application must not notice. */
     public JobSettings forStandIn(@Nullable JournalSettings ownJournal) {
         return new JobSettings(
                 rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, false, ownJournal);

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A {@link JournalOptions}' content. */
-public record JournalSettings(Path folder, boolean forcesEachFrame, long periodNs, Keeping keeping, Mends mends) {
+public record JournalSettings(Path folder, boolean forcesEachFrame, long periodNs, Keeping keeping, Fixes fixes) {
     /** What stays on disk. {@link Long#MAX_VALUE} is no limit. */
     public record Keeping(int checkpoints, long ageNs, long bytes, long reserveBytes) {
         public Keeping withCheckpoints(int count) {
@@ -37,14 +37,14 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
     public record Output(String sink, long id) {}
 
     /** What the user allows, to get past a start that was refused or failed. */
-    public record Mends(
+    public record Fixes(
             Set<Long> skips,
             boolean rebuilds,
             boolean recomputesTail,
             Set<String> droppable,
             Set<Output> skippedOutputs) {
-        public Mends withSkip(long sequence) {
-            return new Mends(
+        public Fixes withSkip(long sequence) {
+            return new Fixes(
                     plus(skips, atLeast(1, sequence, "the sequence to skip")),
                     rebuilds,
                     recomputesTail,
@@ -52,8 +52,8 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                     skippedOutputs);
         }
 
-        public Mends withSkippedOutput(String sink, long id) {
-            return new Mends(
+        public Fixes withSkippedOutput(String sink, long id) {
+            return new Fixes(
                     skips,
                     rebuilds,
                     recomputesTail,
@@ -61,16 +61,16 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                     plus(skippedOutputs, new Output(sink, atLeast(1, id, "the id of the output to skip"))));
         }
 
-        public Mends withRebuild() {
-            return new Mends(skips, true, recomputesTail, droppable, skippedOutputs);
+        public Fixes withRebuild() {
+            return new Fixes(skips, true, recomputesTail, droppable, skippedOutputs);
         }
 
-        public Mends withRecompute() {
-            return new Mends(skips, rebuilds, true, droppable, skippedOutputs);
+        public Fixes withRecompute() {
+            return new Fixes(skips, rebuilds, true, droppable, skippedOutputs);
         }
 
-        public Mends withDropped(String step) {
-            return new Mends(skips, rebuilds, recomputesTail, plus(droppable, step), skippedOutputs);
+        public Fixes withDropped(String step) {
+            return new Fixes(skips, rebuilds, recomputesTail, plus(droppable, step), skippedOutputs);
         }
 
         private static <T> Set<T> plus(Set<T> set, T more) {
@@ -84,24 +84,24 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                 false,
                 TimeUnit.SECONDS.toNanos(30),
                 new Keeping(3, Long.MAX_VALUE, Long.MAX_VALUE, 128L << 20),
-                new Mends(Set.of(), false, false, Set.of(), Set.of()));
+                new Fixes(Set.of(), false, false, Set.of(), Set.of()));
     }
 
     public JournalSettings withForcing(boolean forces) {
-        return new JournalSettings(folder, forces, periodNs, keeping, mends);
+        return new JournalSettings(folder, forces, periodNs, keeping, fixes);
     }
 
     public JournalSettings withPeriod(Duration period) {
         return new JournalSettings(
-                folder, forcesEachFrame, positiveNs("the time between checkpoints", period), keeping, mends);
+                folder, forcesEachFrame, positiveNs("the time between checkpoints", period), keeping, fixes);
     }
 
     public JournalSettings with(Keeping newKeeping) {
-        return new JournalSettings(folder, forcesEachFrame, periodNs, newKeeping, mends);
+        return new JournalSettings(folder, forcesEachFrame, periodNs, newKeeping, fixes);
     }
 
-    public JournalSettings with(Mends newMends) {
-        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, newMends);
+    public JournalSettings with(Fixes newFixes) {
+        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, newFixes);
     }
 
     private static long atLeast(long least, long value, String what) {

@@ -18,12 +18,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked graph, cut into stages.
+ * A checked graph, split into stages.
  *
  * @param nodes every node, each after those that it reads
  * @param stages a chain, whose first takes the inputs
  * @param sinkStages each runs one sink that may block
- * @param levels the index of the stage that runs a node, that merges its lanes, or that feeds its own thread
+ * @param levels the index of the stage that runs a node, that merges its workers, or that feeds its own thread
  */
 public record Plan(
         String name,
@@ -39,14 +39,16 @@ public record Plan(
     /**
      * Nodes that call each other directly, on one thread.
      *
-     * @param lanes those between the stage before and this one
+     * @param workers those between the stage before and this one
      * @param thread null in an inline job
      */
     public record Stage(
-            List<Lanes> lanes, List<Node> nodes, @Nullable ThreadSpec thread) {}
+            List<WorkerGroup> workers,
+            List<Node> nodes,
+            @Nullable ThreadSpec thread) {}
 
     /** A run of nodes, each the only reader of the one before, of which each of several threads has a copy. */
-    public record Lanes(List<OperatorNode> nodes, List<ThreadSpec> threads) {
+    public record WorkerGroup(List<OperatorNode> nodes, List<ThreadSpec> threads) {
         public OperatorNode head() {
             return nodes.get(0);
         }
@@ -93,20 +95,21 @@ public record Plan(
     public List<ThreadSpec> threads() {
         return Stream.concat(stages.stream(), sinkStages.stream())
                 .flatMap(stage -> Stream.concat(
-                        stage.lanes.stream().flatMap(lanes -> lanes.threads.stream()), Stream.ofNullable(stage.thread)))
+                        stage.workers.stream().flatMap(workers -> workers.threads.stream()),
+                        Stream.ofNullable(stage.thread)))
                 .toList();
     }
 
-    public Optional<Lanes> lanesHeadedBy(Node node) {
+    public Optional<WorkerGroup> workersHeadedBy(Node node) {
         return stages.stream()
-                .flatMap(stage -> stage.lanes.stream())
-                .filter(lanes -> lanes.head() == node)
+                .flatMap(stage -> stage.workers.stream())
+                .filter(workers -> workers.head() == node)
                 .findFirst();
     }
 
     /** The threads whose rings rows pass just before they reach a node. None if a node of its own thread calls it. */
     public List<ThreadSpec> threadsEnteredAt(Node node) {
-        Optional<Lanes> own = lanesHeadedBy(node);
+        Optional<WorkerGroup> own = workersHeadedBy(node);
         if (own.isPresent()) {
             return own.get().threads;
         }

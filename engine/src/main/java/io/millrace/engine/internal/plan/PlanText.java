@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Spells a plan for people. */
+/** Formats a plan for people. */
 public final class PlanText {
     private PlanText() {}
 
@@ -17,7 +17,7 @@ public final class PlanText {
         int number = 1;
         for (Plan.Stage stage : Stream.concat(plan.stages().stream(), plan.sinkStages().stream())
                 .toList()) {
-            stage.lanes().forEach(lanes -> text.append(describe(lanes)));
+            stage.workers().forEach(workers -> text.append(describe(workers)));
             text.append("\nstage " + number++ + ": " + thread(stage.thread()) + "\n");
             stage.nodes().forEach(node -> text.append(describe(node)));
         }
@@ -25,13 +25,13 @@ public final class PlanText {
         return text.toString();
     }
 
-    private static String describe(Plan.Lanes lanes) {
-        return "\n" + lanes.threads().size()
-                + (lanes.head().work() instanceof StepWork.Keyed ? " partitions:\n" : " parallel threads:\n")
-                + lanes.threads().stream()
+    private static String describe(Plan.WorkerGroup workers) {
+        return "\n" + workers.threads().size()
+                + (workers.head().work() instanceof StepWork.Keyed ? " partitions:\n" : " parallel threads:\n")
+                + workers.threads().stream()
                         .map(thread -> "  " + placement(thread) + "\n")
                         .collect(Collectors.joining())
-                + lanes.nodes().stream().map(PlanText::describe).collect(Collectors.joining());
+                + workers.nodes().stream().map(PlanText::describe).collect(Collectors.joining());
     }
 
     private static String describe(Node node) {

@@ -19,12 +19,12 @@ import java.util.stream.Stream;
 
 /**
  * Puts each node into one of a chain of stages. A stage passes on whatever later ones need in the order in which one thread would
- * have handled it, so a cut may lie anywhere, even on one branch between a fork and its rejoin.
+ * have handled it, so an exchange may lie anywhere, even on one branch between a fork and its rejoin.
  */
 final class StageAssignment {
     final Map<Node, Integer> byNode = new HashMap<>();
 
-    /** The runs of nodes that share lanes. */
+    /** The runs of nodes that share workers. */
     final List<List<OperatorNode>> runs = new ArrayList<>();
 
     final List<String> warnings = new ArrayList<>();
@@ -81,7 +81,7 @@ final class StageAssignment {
                     .orElseThrow();
         }
         int level = node.upstream().stream().mapToInt(this::of).max().orElse(0);
-        if (!(node instanceof OperatorNode step) || !wantsCut(step)) {
+        if (!(node instanceof OperatorNode step) || !wantsExchange(step)) {
             return level;
         }
         Node anchor = anchors.get(node);
@@ -90,21 +90,21 @@ final class StageAssignment {
                     + "' and all before it have to run in the first stage: move it after '" + anchor.name() + "'");
             return level;
         }
-        return step.lanes() > 1 && joinsRun(step) ? level : level + 1;
+        return step.workers() > 1 && joinsRun(step) ? level : level + 1;
     }
 
-    private boolean wantsCut(OperatorNode step) {
-        return step.lanes() > 1
-                || step.work() instanceof StepWork.Cut
+    private boolean wantsExchange(OperatorNode step) {
+        return step.workers() > 1
+                || step.work() instanceof StepWork.Exchange
                 || (step.work() instanceof StepWork.Pace && !pacesAnInput(nodes, step));
     }
 
-    /** Adds the step to the lanes of the one before it and returns true, or starts lanes for it. */
+    /** Adds the step to the workers of the one before it and returns true, or starts workers for it. */
     private boolean joinsRun(OperatorNode step) {
         for (List<OperatorNode> run : runs) {
             OperatorNode tail = run.get(run.size() - 1);
             if (step.work() instanceof StepWork.Stateless
-                    && tail.lanes() == step.lanes()
+                    && tail.workers() == step.workers()
                     && readersOf(nodes, tail).equals(List.of(step))
                     && !isHeard(tail)) {
                 run.add(step);
@@ -115,10 +115,10 @@ final class StageAssignment {
         return false;
     }
 
-    /** Whether a step listens for its rows, which it can only where they leave the lanes. */
+    /** Whether a step listens for its rows, which it can only where they leave the workers. */
     private boolean isHeard(Node node) {
         return nodes.stream()
-                .flatMap(each -> each instanceof OperatorNode step ? step.listenings().stream() : Stream.empty())
+                .flatMap(each -> each instanceof OperatorNode step ? step.subscriptions().stream() : Stream.empty())
                 .anyMatch(heard -> heard.from() == node && heard.kind() != Subscription.Kind.REJECTION);
     }
 

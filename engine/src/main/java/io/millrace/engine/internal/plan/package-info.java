@@ -1,4 +1,4 @@
-/** How a graph is cut into stages. Not public API. */
+/** How a graph is split into stages. Not public API. */
 @NullMarked
 package io.millrace.engine.internal.plan;
 

@@ -85,7 +85,7 @@ public final class RateLimitedPublisher implements Publisher {
         return unpaced.check(answer);
     }
 
-    /** A job that has stopped gets to say so. */
+    /** Also true for a job that has stopped, so that the offer throws its refusal. */
     private boolean mayTry() {
         return rateLimiter.isFree() || !lifecycle.isRunning();
     }

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.sequence;
 
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.stage.AsyncExecutor;
@@ -15,16 +15,16 @@ public final class AsyncReplies {
 
     private final Sequencer sequencer;
     private final AsyncOperator[] steps;
-    private final JobContext parts;
-    private final StageHost host;
+    private final JobContext jobContext;
+    private final StageOutputs outputs;
     private @Nullable Thread resident;
 
-    /** Earlier steps come first. */
-    AsyncReplies(Sequencer sequencer, AsyncOperator[] steps, JobContext parts, StageHost host) {
+    /** The steps are in the order of the plan. */
+    AsyncReplies(Sequencer sequencer, AsyncOperator[] steps, JobContext jobContext, StageOutputs outputs) {
         this.sequencer = sequencer;
         this.steps = steps;
-        this.parts = parts;
-        this.host = host;
+        this.jobContext = jobContext;
+        this.outputs = outputs;
     }
 
     /** Makes every reply wake this thread. */
@@ -36,14 +36,14 @@ public final class AsyncReplies {
     /** Delivers the replies that are there, and then waits until every row has its call. */
     public void catchUp() {
         deliver(false);
-        if (!parts.isolated() && isBehind(false)) {
+        if (!jobContext.isolated() && isBehind(false)) {
             await(false);
         }
     }
 
     /** Waits for every reply. A test's job would wait for ever, since its clock stands still. */
     void awaitAll() {
-        deliver(parts.isolated());
+        deliver(jobContext.isolated());
         await(true);
     }
 
@@ -51,9 +51,9 @@ public final class AsyncReplies {
 
         wake(Thread.currentThread());
         try {
-            for (deliver(false); isBehind(all) && !parts.lifecycle().hasFailed(); deliver(false)) {
-                host.flush();
-                parts.clock().park(PARK_NS);
+            for (deliver(false); isBehind(all) && !jobContext.lifecycle().hasFailed(); deliver(false)) {
+                outputs.flush();
+                jobContext.clock().park(PARK_NS);
             }
         } finally {
             wake(resident);
@@ -62,7 +62,7 @@ public final class AsyncReplies {
 
     private void deliver(boolean impatient) {
         for (int channel = 0; channel < steps.length; channel++) {
-            while (!parts.lifecycle().hasFailed()) {
+            while (!jobContext.lifecycle().hasFailed()) {
                 AsyncExecutor.Call call = steps[channel].endedCall(impatient);
                 if (call == null) {
                     break;

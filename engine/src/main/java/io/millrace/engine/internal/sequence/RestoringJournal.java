@@ -17,5 +17,5 @@ public interface RestoringJournal extends JournalAccess {
     }
 
     /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
-    void restore(JobContext parts, Sequencer sequencer, Requests requests);
+    void restore(JobContext jobContext, Sequencer sequencer, Requests requests);
 }

@@ -56,8 +56,8 @@ public final class Sequencer implements AutoCloseable {
     private boolean owesWatermarks;
 
     public Sequencer(OperatorChain chain) {
-        Plan plan = chain.parts.plan();
-        JobClock clock = chain.parts.clock();
+        Plan plan = chain.jobContext.plan();
+        JobClock clock = chain.jobContext.clock();
         List<KeyedPort> followers = new ArrayList<>();
         for (Node node : plan.nodes()) {
             if (node instanceof OperatorNode step && step.work() instanceof StepWork.Keyed work) {
@@ -82,7 +82,7 @@ public final class Sequencer implements AutoCloseable {
                 .map(chain.asyncSteps::get)
                 .filter(Objects::nonNull)
                 .toArray(AsyncOperator[]::new);
-        this.replies = callers.length == 0 ? null : new AsyncReplies(this, callers, chain.parts, chain.host());
+        this.replies = callers.length == 0 ? null : new AsyncReplies(this, callers, chain.jobContext, chain.outputs());
         chain.stageState.fields.put("sequencer", this::persist);
         if (feed != null) {
             chain.stageState.fields.put("clock", feed);
@@ -119,11 +119,11 @@ public final class Sequencer implements AutoCloseable {
 
     /** Catches up with the journal, if there is one, and then lets the clock and the calls in. */
     public void begin() {
-        JournalAccess journaling = chain.parts.journaling();
+        JournalAccess journaling = chain.jobContext.journaling();
         long downtimeNs = 0;
         if (journaling != null) {
             journaling.recover();
-            downtimeNs = chain.parts.clock().downtimeNs();
+            downtimeNs = chain.jobContext.clock().downtimeNs();
             reopenPartitions();
             for (JobInput input : inputs) {
                 input.startingRule().ifPresent(rule -> offer(EntryKind.DISORDER, input.index(), rule, null));
@@ -134,7 +134,7 @@ public final class Sequencer implements AutoCloseable {
         }
         Arrays.stream(callers).forEach(AsyncOperator::beginCalling);
         if (entryContext.isEnding()) {
-            chain.host().onEnding();
+            chain.outputs().onEnding();
         }
     }
 
@@ -151,7 +151,7 @@ public final class Sequencer implements AutoCloseable {
     }
 
     /** Where a producer's entry may go in place of {@link #offer}, if it is a row and nothing has to come before or after it; else null. */
-    public @Nullable RowPath shortCutFor(int kind, int channel) {
+    public @Nullable RowPath directPathFor(int kind, int channel) {
         return kind == EntryKind.ROW
                         && log == null
                         && replies == null
@@ -224,7 +224,7 @@ public final class Sequencer implements AutoCloseable {
 
     /** Sends a checkpoint after the last entry that was processed. */
     public void checkpoint(CheckpointBarrier barrier) {
-        chain.parts.barrier().set(barrier);
+        chain.jobContext.barrier().set(barrier);
         chain.checkpoint(barrier);
     }
 
@@ -236,7 +236,7 @@ public final class Sequencer implements AutoCloseable {
     /** Waits for the last calls. Before that it ends every input, which fires all open windows, unless a journal keeps them open. */
     public void stop(boolean endsInputs) {
         commit();
-        JournalAccess journaling = chain.parts.journaling();
+        JournalAccess journaling = chain.jobContext.journaling();
         if (journaling != null && !endsInputs && replies != null) {
             replies.awaitAll();
         }
@@ -339,7 +339,7 @@ public final class Sequencer implements AutoCloseable {
         input.onArrival();
         input.onRecord(position);
         entryContext.beginRow(input.index(), input.counters().sequenced());
-        return chain.parts.counters().step(input.node());
+        return chain.jobContext.counters().step(input.node());
     }
 
     private void beginSignal(JobInput input) {

@@ -15,7 +15,7 @@ import java.util.Queue;
 import org.agrona.LangUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A file's first records, read ahead to find its disorder, and then given out as the file would have. Its feeder's thread owns it. */
+/** A file's first records, read ahead to find its disorder, and then given out as the file would have. Its source's thread owns it. */
 final class DisorderSample {
     private static final int MAX_RECORDS = 10_000;
     private static final long MAX_BYTES = 16 << 20;
@@ -45,7 +45,7 @@ final class DisorderSample {
                     watermark.onRow(time.read(read.row), unnumbered);
                 }
             } catch (BadRowException noTime) {
-                // The job reports it in its turn.
+                // The job reports it when it reaches that record.
             }
         }
     }

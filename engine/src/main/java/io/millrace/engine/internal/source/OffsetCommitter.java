@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class OffsetCommitter {
     private static final long PERIOD_MS = 1000;
 
-    /** The offsets are only for show, so a server that is away doesn't hold the job's end up for long. */
+    /** The offsets are only for show, so a server that is unavailable doesn't hold the job's end up for long. */
     private static final long EXIT_MS = 3000;
 
     /** Servers forget offsets that stand still for days. */
@@ -33,20 +33,20 @@ final class OffsetCommitter {
     private Map<Integer, Long> committed = Map.of();
     private boolean failing;
 
-    private OffsetCommitter(PartitionedSource source, JobInput input, JobContext parts) {
+    private OffsetCommitter(PartitionedSource source, JobInput input, JobContext jobContext) {
         this.source = source;
         this.input = input;
-        this.journaling = parts.journaling();
+        this.journaling = jobContext.journaling();
         this.reader = journaling == null
-                ? "millrace-" + parts.plan().name() + "-" + input.name()
+                ? "millrace-" + jobContext.plan().name() + "-" + input.name()
                 : journaling.nameFor(input.name());
     }
 
-    static void start(PartitionedSource source, JobInput input, JobContext parts) {
-        OffsetCommitter committer = new OffsetCommitter(source, input, parts);
-        JobThreads.helper("millrace-" + parts.plan().name() + "-offsets-" + input.name(), committer::run)
+    static void start(PartitionedSource source, JobInput input, JobContext jobContext) {
+        OffsetCommitter committer = new OffsetCommitter(source, input, jobContext);
+        JobThreads.helper("millrace-" + jobContext.plan().name() + "-offsets-" + input.name(), committer::run)
                 .start();
-        parts.lifecycle().whenEnded(() -> {
+        jobContext.lifecycle().whenEnded(() -> {
             committer.jobEnded.countDown();
             committer
                     .done

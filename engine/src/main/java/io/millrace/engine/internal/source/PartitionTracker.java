@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what a source says of its partitions into entries, and judges which are idle. The source's thread owns it. */
 final class PartitionTracker implements PartitionedSource.Reports {
-    /** So long may an empty partition hold all windows back before the user is told. */
+    /** How long an empty partition may hold all windows back before the user is warned. */
     private static final long PATIENCE_NS = 10_000_000_000L;
 
     /** A source that says nothing for longer was cut off from its server, and so were the producers, or the job was paused. */
@@ -31,7 +31,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
     /** While all partitions are idle, their silence goes into the sequence this often. */
     private static final long SILENCE_PERIOD_NS = 100_000_000;
 
-    /** So long may a server hold a partition's records back before the user is told. */
+    /** How long a server may hold a partition's records back before the user is warned. */
     private static final Duration HOLD_PATIENCE = Duration.ofSeconds(5);
 
     /** Some producers keep every transaction open for a minute, and a warning of each would drown all others. */
@@ -100,7 +100,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
         records++;
     }
 
-    /** Nobody knows what waits on a server that is away, so that time is no silence. */
+    /** Nobody knows what waits on a server that is unavailable, so that time is no silence. */
     void onOutage() {
         new TreeMap<>(partitions).forEach((index, partition) -> {
             if (partition.state != EntryKind.PARTITION_END) {
@@ -210,7 +210,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
         }
     }
 
-    /** Says whether that was news. */
+    /** Sets a partition's state, and says whether that changed it. */
     private boolean set(int index, int state, long nextOffset) {
         Partition partition = at(index);
         if (partition.state == state && partition.nextOffset == nextOffset) {

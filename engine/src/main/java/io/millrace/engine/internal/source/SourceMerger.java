@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 public final class SourceMerger {
-    /** Completes once the feeder offers no more. */
+    /** Completes once it offers no more records. */
     final CompletableFuture<Boolean> fed = new CompletableFuture<>();
 
     private final List<SourceReader> feeds;
@@ -30,18 +30,18 @@ public final class SourceMerger {
     private final CompletableFuture<Boolean> tablesLoaded = new CompletableFuture<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    SourceMerger(List<JobInput> inputs, JobDriver driver, JobContext parts) {
+    SourceMerger(List<JobInput> inputs, JobDriver driver, JobContext jobContext) {
         EntryBatch batch =
                 driver instanceof StagedDriver && inputs.stream().allMatch(input -> canBatch(input, inputs.size() == 1))
                         ? new EntryBatch()
                         : null;
         this.feeds = inputs.stream()
-                .map(input -> new SourceReader(input, driver.newIntake(input), batch, parts, inputs.size() > 1))
+                .map(input -> new SourceReader(input, driver.newChannel(input), batch, jobContext, inputs.size() > 1))
                 .toList();
-        this.lifecycle = parts.lifecycle();
+        this.lifecycle = jobContext.lifecycle();
     }
 
-    /** Whether the feeder can tell that no row will be left waiting in a batch. */
+    /** Whether it is certain that no row will be left waiting in a batch. */
     private static boolean canBatch(JobInput input, boolean alone) {
         Source source = input.node().source();
         return input.rateLimiter() == null

@@ -51,20 +51,25 @@ final class SourceReader {
     /** Null but while its records are given out. */
     private @Nullable DisorderSample readAhead;
 
-    SourceReader(JobInput input, InputChannel channel, @Nullable EntryBatch batch, JobContext parts, boolean merged) {
+    SourceReader(
+            JobInput input, InputChannel channel, @Nullable EntryBatch batch, JobContext jobContext, boolean merged) {
         TimeSpec spec = input.node().time();
         this.input = input;
         this.channel = channel;
         this.batch = batch;
         this.source = Objects.requireNonNull(input.node().source());
-        this.row =
-                FlatRow.allocate(input.node().schema(), parts.plan().settings().maxRowBytes());
+        this.row = FlatRow.allocate(
+                input.node().schema(), jobContext.plan().settings().maxRowBytes());
         this.time = merged && spec != null ? TimeReader.of(input.node().schema(), spec) : null;
-        this.backoff = parts.newRetries(input.node());
-        this.stopped = () -> !parts.lifecycle().isRunning();
+        this.backoff = jobContext.newBackoff(input.node());
+        this.stopped = () -> !jobContext.lifecycle().isRunning();
         this.partitions = source instanceof PartitionedSource partitioned
                 ? new PartitionTracker(
-                        partitioned, input, backoff, parts.plan().settings().retryFor(), this::offer)
+                        partitioned,
+                        input,
+                        backoff,
+                        jobContext.plan().settings().retryFor(),
+                        this::offer)
                 : null;
     }
 
@@ -122,12 +127,12 @@ final class SourceReader {
                 boolean hasRow = read();
                 backoff.succeeded();
                 return hasRow;
-            } catch (UnavailableException away) {
+            } catch (UnavailableException unavailable) {
                 offerBatch();
                 if (partitions != null) {
                     partitions.onOutage();
                 }
-                backoff.backOff(away, backoff.nowNs(), stopped);
+                backoff.backOff(unavailable, backoff.nowNs(), stopped);
             }
         }
     }
@@ -153,7 +158,7 @@ final class SourceReader {
         }
     }
 
-    /** That of the record just read, which is about to be offered. */
+    /** Notes the position of the record just read, which is about to be offered. */
     private void begin() throws IOException {
         if (partitions != null) {
             partitions.begin();

@@ -22,7 +22,7 @@ public final class SourceThreads {
     /** Long enough for a source that can be interrupted to be closed by its own thread. */
     private static final long EXIT_MS = 200;
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final JobDriver driver;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<Flowing> flowing = new CopyOnWriteArrayList<>();
@@ -32,10 +32,10 @@ public final class SourceThreads {
 
     private record Flowing(FlowSource<?> source, CompletableFuture<Boolean> fed) {}
 
-    public SourceThreads(JobContext parts, JobDriver driver) {
-        this.parts = parts;
+    public SourceThreads(JobContext jobContext, JobDriver driver) {
+        this.jobContext = jobContext;
         this.driver = driver;
-        this.openInputs = new AtomicInteger(parts.plan().inputs().size());
+        this.openInputs = new AtomicInteger(jobContext.plan().inputs().size());
     }
 
     /** Fails the job where its journal's offsets are those of other logs than it now reads. */
@@ -46,7 +46,8 @@ public final class SourceThreads {
                     ? journaled == InputPartitions.NO_IDENTITY || journaled == PartitionTracker.identityOf(source)
                     : !input.partitions().isInUse();
             if (!fits) {
-                parts.lifecycle()
+                jobContext
+                        .lifecycle()
                         .fail(
                                 input.name(),
                                 0,
@@ -58,7 +59,7 @@ public final class SourceThreads {
 
     /** Returns once the tables are loaded. */
     public void start() {
-        JournalAccess journaling = parts.journaling();
+        JournalAccess journaling = jobContext.journaling();
         List<JobInput> ended = driver.sequencer().inputs().stream()
                 .filter(input -> journaling != null && journaling.hadEnded(input.index()))
                 .toList();
@@ -98,20 +99,20 @@ public final class SourceThreads {
     }
 
     private SourceMerger start(String name, List<JobInput> inputs) {
-        SourceMerger sources = new SourceMerger(inputs, driver, parts);
+        SourceMerger sources = new SourceMerger(inputs, driver, jobContext);
         for (JobInput input : inputs) {
             if (input.node().source() instanceof PartitionedSource source) {
-                OffsetCommitter.start(source, input, parts);
+                OffsetCommitter.start(source, input, jobContext);
             }
         }
-        Thread thread =
-                JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
+        Thread thread = JobThreads.helper(
+                "millrace-" + jobContext.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
         threads.add(thread);
         if (inputs.get(0).node().source() instanceof FlowSource<?> source) {
             flowing.add(new Flowing(source, sources.fed));
         }
         thread.start();
-        parts.lifecycle().whenEnded(() -> {
+        jobContext.lifecycle().whenEnded(() -> {
             if (!sources.isClosed()) {
                 // On a thread of its own, since closing a reader can wait for the very read that is stuck.
                 JobThreads.helper(thread.getName() + "-closer", () -> {
@@ -132,8 +133,8 @@ public final class SourceThreads {
                 driver.stop(ChronoUnit.FOREVER.getDuration());
             }
         } catch (Throwable cause) {
-            parts.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
-            driver.stop(parts.plan().settings().closeTimeout());
+            jobContext.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
+            driver.stop(jobContext.plan().settings().closeTimeout());
         }
     }
 

@@ -36,10 +36,10 @@ public final class AsyncExecutor implements AutoCloseable {
     private record Outcome(
             @Nullable FlatRow result, @Nullable Throwable failure) {}
 
-    AsyncExecutor(String name, StepWork.Async work, JobContext parts) {
+    AsyncExecutor(String name, StepWork.Async work, JobContext jobContext) {
         this.work = work;
-        this.clock = parts.clock();
-        this.threads = parts.isolated() ? null : newPool(name, work.maxInFlight(), parts.lifecycle());
+        this.clock = jobContext.clock();
+        this.threads = jobContext.isolated() ? null : newPool(name, work.maxInFlight(), jobContext.lifecycle());
     }
 
     void wakes(@Nullable Thread thread) {

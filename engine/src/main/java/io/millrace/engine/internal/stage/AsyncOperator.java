@@ -48,20 +48,20 @@ public final class AsyncOperator implements Operator, AutoCloseable {
     /** The place in the queue of the first element that has not been looked at for a call. */
     private int uncalled;
 
-    /** Not while replies come from a journal. */
+    /** Whether it starts calls, which it doesn't while replies come from a journal. */
     private boolean calling;
 
-    AsyncOperator(OperatorNode node, JobContext parts, NodeContext context, StageState stageState, Operator next) {
+    AsyncOperator(OperatorNode node, JobContext jobContext, NodeContext context, StageState stageState, Operator next) {
         Schema input = node.upstream().get(0).schema();
         this.work = (StepWork.Async) node.work();
         this.output = node.schema();
-        this.counters = parts.counters();
+        this.counters = jobContext.counters();
         this.context = context;
         this.entryContext = context.entryContext();
         this.step = counters.step(node);
         this.columns = Column.allOf(input);
         this.next = next;
-        this.waiting = new AsyncQueue(context, input, parts.plan().inputs().size());
+        this.waiting = new AsyncQueue(context, input, jobContext.plan().inputs().size());
         stageState.steps.add(new StageState.StepState(
                 node,
                 0,
@@ -70,9 +70,10 @@ public final class AsyncOperator implements Operator, AutoCloseable {
                 context.storedSchemas(),
                 waiting,
                 other -> new AsyncQueue(other, input, 1)));
-        this.executor = new AsyncExecutor("millrace-" + parts.plan().name() + "-" + node.name(), work, parts);
-        this.soleHeir =
-                !node.has(Node.Trait.DELAYED) && !node.has(Node.Trait.MULTIPLIED) && isUnforked(parts.plan(), node);
+        this.executor = new AsyncExecutor("millrace-" + jobContext.plan().name() + "-" + node.name(), work, jobContext);
+        this.soleHeir = !node.has(Node.Trait.DELAYED)
+                && !node.has(Node.Trait.MULTIPLIED)
+                && isUnforked(jobContext.plan(), node);
     }
 
     @Override
@@ -160,7 +161,7 @@ public final class AsyncOperator implements Operator, AutoCloseable {
         }
     }
 
-    /** Of the first row. */
+    /** The digest of the first row in the queue, which the next reply is for. */
     public long requestDigest() {
         return RowDigest.of(0, waiting.row(0), columns);
     }

@@ -47,7 +47,7 @@ public final class BadRowHandler {
         step.bad().increment();
         entryContext.mark(Verdict.BAD);
         if (isFatal(cause)) {
-            throw JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause, mend(cause));
+            throw JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause, fix(cause));
         }
         if (deadLetters != null) {
             send(deadLetters, step.name(), JobFailures.reason(cause), row.toString());
@@ -60,7 +60,7 @@ public final class BadRowHandler {
         entryContext.mark(Verdict.BAD);
         if (failsJob) {
             throw JobFailures.of(
-                    input.name(), entryContext.sequence(), null, new BadRowException(reason, text), mend(null));
+                    input.name(), entryContext.sequence(), null, new BadRowException(reason, text), fix(null));
         }
         if (deadLetters != null) {
             send(deadLetters, input.name(), reason, text);
@@ -76,7 +76,7 @@ public final class BadRowHandler {
         }
     }
 
-    private String mend(@Nullable Throwable cause) {
+    private String fix(@Nullable Throwable cause) {
         if (!journaled || cause instanceof StateLimitException || cause instanceof OutOfMemoryError) {
             return "";
         }

@@ -38,7 +38,7 @@ record ListenerPorts(OperatorChain chain, List<Node> nodes) {
         List<Operator> ports = new ArrayList<>();
         for (Node listener : nodes) {
             for (Subscription heard :
-                    listener instanceof OperatorNode step ? step.listenings() : List.<Subscription>of()) {
+                    listener instanceof OperatorNode step ? step.subscriptions() : List.<Subscription>of()) {
                 if (heard.from() == node && List.of(kinds).contains(heard.kind())) {
                     Operator port = chain.port(listener, heard.port());
                     boolean signals = heard.kind() != Subscription.Kind.ROW && heard.kind() != Subscription.Kind.CHANGE;

@@ -6,7 +6,7 @@ import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.KeyedPort;
 import io.millrace.engine.internal.context.SinkDigest;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Node;
@@ -41,37 +41,37 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the operators of one stage, each holding a direct reference to the next, and frees their state at the end. */
 public final class OperatorChain implements AutoCloseable {
-    public final JobContext parts;
+    public final JobContext jobContext;
     public final EntryContext entryContext;
     public final BadRowHandler badRows;
     public final StageState stageState;
     public final Map<Node, AsyncOperator> asyncSteps = new HashMap<>();
 
     private final Plan plan;
-    private final InterleavingPoints firings;
+    private final InterleavingPoints interleaving;
     private final ListenerPorts listeners;
     private final int level;
-    private final StageHost host;
+    private final StageOutputs outputs;
     private final @Nullable Downstream downstream;
     private final List<StateStore> stores = new ArrayList<>();
     private final Map<Node, List<Operator>> ports = new HashMap<>();
     private final Map<Node, Operator> operators = new HashMap<>();
 
-    /** Only the last stage has no way onward. */
+    /** Only the last stage has no downstream. */
     public OperatorChain(
-            JobContext parts,
+            JobContext jobContext,
             int level,
             EntryContext entryContext,
             StageState stageState,
-            StageHost host,
+            StageOutputs outputs,
             @Nullable Downstream downstream) {
-        this.parts = parts;
-        this.plan = parts.plan();
-        this.firings = new InterleavingPoints(plan.nodes());
+        this.jobContext = jobContext;
+        this.plan = jobContext.plan();
+        this.interleaving = new InterleavingPoints(plan.nodes());
         this.listeners = new ListenerPorts(this, plan.nodes());
         this.level = level;
         this.entryContext = entryContext;
-        this.host = host;
+        this.outputs = outputs;
         this.downstream = downstream;
         this.stageState = stageState;
         this.badRows = badRows(plan.badRows(), null);
@@ -79,8 +79,8 @@ public final class OperatorChain implements AutoCloseable {
         holdCounts();
     }
 
-    public JobContext parts() {
-        return parts;
+    public JobContext jobContext() {
+        return jobContext;
     }
 
     public int level() {
@@ -97,11 +97,11 @@ public final class OperatorChain implements AutoCloseable {
         for (Node reader : plan.readersOf(node)) {
             for (int index = 0; index < reader.upstream().size(); index++) {
                 if (reader.upstream().get(index) == node) {
-                    readers.add(firings.spaces(node, reader) ? spaced(reader, index) : port(reader, index));
+                    readers.add(interleaving.spaces(node, reader) ? spaced(reader, index) : port(reader, index));
                 }
             }
         }
-        NodeWatcher watcher = parts.watcherOf(node);
+        NodeWatcher watcher = jobContext.watcherOf(node);
         Operator all = FanOut.of(listeners.around(node, readers));
         return watcher == null ? all : WatchOperator.of(node, watcher, watcher, all);
     }
@@ -112,7 +112,7 @@ public final class OperatorChain implements AutoCloseable {
             return Objects.requireNonNull(downstream).port(reader, index);
         }
         if (!ports.containsKey(reader)) {
-            ports.put(reader, create(reader).stream().map(parts::portOf).toList());
+            ports.put(reader, create(reader).stream().map(jobContext::portOf).toList());
         }
         return Objects.requireNonNull(ports.get(reader)).get(index);
     }
@@ -126,7 +126,7 @@ public final class OperatorChain implements AutoCloseable {
     public RejectedRows reportsOf(OperatorNode node) {
         BadRowSpec ownPolicy = node.badRows();
         return new RejectedRows(
-                parts.counters().step(node),
+                jobContext.counters().step(node),
                 entryContext,
                 ownPolicy == null ? badRows : badRows(ownPolicy, node),
                 List.of(sideOutput(SideNode.Kind.LATE, node), sideOutput(SideNode.Kind.LATE_RIGHT, node)),
@@ -144,7 +144,7 @@ public final class OperatorChain implements AutoCloseable {
     /** Adds this stage to a checkpoint, and sends that on. */
     public void checkpoint(CheckpointBarrier barrier) {
         stageState.saveTo(barrier);
-        host.checkpoint();
+        outputs.checkpoint();
         if (downstream != null) {
             downstream.checkpoint();
         }
@@ -156,8 +156,8 @@ public final class OperatorChain implements AutoCloseable {
         stores.forEach(StateStore::close);
     }
 
-    public StageHost host() {
-        return host;
+    public StageOutputs outputs() {
+        return outputs;
     }
 
     private Operator spaced(Node reader, int index) {
@@ -173,7 +173,7 @@ public final class OperatorChain implements AutoCloseable {
 
     private List<Operator> create(Node node) {
         if (node instanceof SinkNode sink) {
-            return List.of(SinkOperator.of(sink, host.targetOf(sink), entryContext, tallyOf(sink)));
+            return List.of(SinkOperator.of(sink, outputs.targetOf(sink), entryContext, digestOf(sink)));
         }
         Edge next = outputOf(node);
         if (!(node instanceof OperatorNode step)) {
@@ -192,33 +192,34 @@ public final class OperatorChain implements AutoCloseable {
             return portsOf(operator);
         }
         if (step.work() instanceof StepWork.Async) {
-            AsyncOperator async = new AsyncOperator(step, parts, contextOf(step), stageState, next);
+            AsyncOperator async = new AsyncOperator(step, jobContext, contextOf(step), stageState, next);
             asyncSteps.put(step, async);
             return List.of(async);
         }
-        if (step.work() instanceof StepWork.Pace pace && !parts.isolated() && !plan.pacesAnInput(step)) {
-            return List.of(new RateLimitOperator(parts.newPacer(pace), host, parts.lifecycle()::hasEnded, next));
+        if (step.work() instanceof StepWork.Pace pace && !jobContext.isolated() && !plan.pacesAnInput(step)) {
+            return List.of(new RateLimitOperator(
+                    jobContext.newRateLimiter(pace), outputs, jobContext.lifecycle()::hasEnded, next));
         }
         return List.of(next);
     }
 
     private Edge outputOf(Node node) {
-        return parts.counters().step(node).counting(node, readersOf(node), stageState.counts);
+        return jobContext.counters().step(node).counting(node, readersOf(node), stageState.counts);
     }
 
-    private @Nullable SinkDigest tallyOf(SinkNode sink) {
-        if (parts.journaling() == null && parts.purpose() != JobContext.Purpose.REPLAY) {
+    private @Nullable SinkDigest digestOf(SinkNode sink) {
+        if (jobContext.journaling() == null && jobContext.purpose() != JobContext.Purpose.REPLAY) {
             return null;
         }
         SinkDigest sinkDigest = new SinkDigest(sink);
-        parts.tallies().put(sink.name(), sinkDigest);
+        jobContext.digests().put(sink.name(), sinkDigest);
         stageState.fields.put(SinkDigest.keyOf(sink.name()), sinkDigest);
         return sinkDigest;
     }
 
     /** The counts that this stage raises. */
     private void holdCounts() {
-        JobCounters counters = parts.counters();
+        JobCounters counters = jobContext.counters();
         for (Node node : plan.nodes()) {
             if (plan.levelOf(node) == level) {
                 stageState.counts.put("bad/" + node.name(), counters.step(node).bad());
@@ -237,12 +238,12 @@ public final class OperatorChain implements AutoCloseable {
     }
 
     private NodeContext contextOf(OperatorNode node) {
-        StateStore store = parts.counters().step(node).newStore(parts.pool());
+        StateStore store = jobContext.counters().step(node).newStore(jobContext.pool());
         stores.add(store);
         Runnable onEnding = () -> {
-            parts.lifecycle().endedBy(node.name());
+            jobContext.lifecycle().endedBy(node.name());
             entryContext.endInputs();
-            host.onEnding();
+            outputs.onEnding();
         };
         MutableLong rowNumber = new MutableLong();
         if (node.work() instanceof StepWork.Keyed) {
@@ -263,9 +264,9 @@ public final class OperatorChain implements AutoCloseable {
     private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {
         return new BadRowHandler(
                 entryContext,
-                policy.failsJob() && parts.purpose() != JobContext.Purpose.REPLAY,
+                policy.failsJob() && jobContext.purpose() != JobContext.Purpose.REPLAY,
                 policy.sparesPublishers(),
-                parts.journaling() != null,
+                jobContext.journaling() != null,
                 policy.deadLetters() == null ? null : sideOutput(SideNode.Kind.BAD, operator));
     }
 

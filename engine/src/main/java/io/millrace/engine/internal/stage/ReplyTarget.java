@@ -10,7 +10,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the answer to the check at hand. The thread whose turn it is owns it. */
+/** Holds the answer to the check at hand. The thread that holds the caller lock owns it. */
 public final class ReplyTarget implements RowTarget {
     private final Schema schema;
     private final Counter taken;

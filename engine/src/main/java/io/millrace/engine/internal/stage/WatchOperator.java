@@ -21,7 +21,7 @@ public abstract class WatchOperator implements Operator {
         this.readers = readers;
     }
 
-    /** {@code show} is the watcher itself or, in a lane, what sends rows to the thread that calls it. */
+    /** {@code show} is the watcher itself or, in a worker, what sends rows to the thread that calls it. */
     public static Operator of(Node node, NodeWatcher watcher, Consumer<Row> show, Operator readers) {
         return node.compiler().newInstance(MethodHandles.lookup(), WatchOperator.class, null, watcher, show, readers);
     }

@@ -25,7 +25,7 @@ public final class TableSource implements StoredSource {
         this.source = source;
     }
 
-    /** A log's later row is news of a change to its key, so a log stays as it is. */
+    /** A partitioned source is returned as it is, since its later rows are updates of their keys. */
     public static Source of(Source source) {
         return source instanceof PartitionedSource || source instanceof FlowSource ? source : new TableSource(source);
     }
@@ -39,10 +39,10 @@ public final class TableSource implements StoredSource {
         boolean hasRow;
         try {
             hasRow = source.next(row);
-        } catch (UnavailableException away) {
+        } catch (UnavailableException unavailable) {
             // A database's rows start again from the first.
             checks.forEach(UniqueKeyCheck::forget);
-            throw away;
+            throw unavailable;
         }
         for (UniqueKeyCheck check : checks) {
             if (hasRow) {

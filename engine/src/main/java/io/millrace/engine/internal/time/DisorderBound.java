@@ -69,7 +69,7 @@ public final class DisorderBound implements Persistent {
         return statedNs;
     }
 
-    /** One that has learnt nothing beyond its rule. */
+    /** A bound that has learnt nothing beyond this one's rule. */
     DisorderBound fresh() {
         return new DisorderBound(isStated, statedNs, rule);
     }
@@ -94,7 +94,7 @@ public final class DisorderBound implements Persistent {
         if (behindNs <= knownNs() || (rule == LIVE && behindNs > MAX_LIVE_NS)) {
             return;
         }
-        // A file's never falls: waiting costs it nothing, and a late row is a bad one.
+        // A file's bound never falls: waiting costs it nothing, and a late row is a bad one.
         if (rule == LIVE && behindNs > worstNs) {
             beginPeriod(trustedNs, row);
         }

@@ -88,17 +88,17 @@ public record TimeSpec(
 
     /** Journals store it, so it is never reworded. */
     public String definition() {
-        return spell("out of order by " + Durations.spell(Duration.ofNanos(disorderNs()))) + ", skew up to "
+        return format("out of order by " + Durations.spell(Duration.ofNanos(disorderNs()))) + ", skew up to "
                 + Durations.spell(maxSkew());
     }
 
     @Override
     public String toString() {
-        return spell(
+        return format(
                 statedDisorder == null ? "no stated disorder" : "out of order by " + Durations.spell(statedDisorder));
     }
 
-    private String spell(String disorder) {
+    private String format(String disorder) {
         return "event time " + field + (unit == null ? "" : " in " + unit.name().toLowerCase(Locale.ROOT))
                 + (zone.equals(ZoneOffset.UTC) ? "" : " in " + zone) + ", " + disorder
                 + (idleTimeout == null ? "" : ", idle after " + Durations.spell(idleTimeout));

@@ -14,7 +14,7 @@ public record QueryTuning(
     }
 
     public QueryTuning withPartitions(int count) {
-        return new QueryTuning(lateRows, StepWork.checkLanes("the number of partitions", count), rowsPerSecond);
+        return new QueryTuning(lateRows, StepWork.checkWorkers("the number of partitions", count), rowsPerSecond);
     }
 
     public QueryTuning withRate(double rate) {

@@ -39,7 +39,7 @@ final class Tap {
     Tap(Node step) {
         schema = step.schema();
         watcher = step.watch(this::keep);
-        watcher.turn(false);
+        watcher.setOn(false);
     }
 
     /** Before the job starts, so that it misses no row. */
@@ -80,7 +80,7 @@ final class Tap {
     /** Its rows go too, since they would soon not be the latest. */
     synchronized void closeIfIdle(long nowNs) {
         if (!isAlwaysOpen && opening != null && nowNs - lastReadNs >= IDLE_LIMIT.toNanos()) {
-            watcher.turn(false);
+            watcher.setOn(false);
             opening = null;
         }
     }
@@ -91,7 +91,7 @@ final class Tap {
                     Long.toHexString(ThreadLocalRandom.current().nextLong()) + ":",
                     System.currentTimeMillis(),
                     new RecentRows(schema));
-            watcher.turn(true);
+            watcher.setOn(true);
         }
     }
 

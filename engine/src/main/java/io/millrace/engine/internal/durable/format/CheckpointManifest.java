@@ -86,7 +86,7 @@ public record CheckpointManifest(
 
     /** The rows that a sink had taken. */
     public long rowsOf(String sink) {
-        long[] tally = fields.get(SinkDigest.keyOf(sink));
-        return tally == null ? 0 : tally[0];
+        long[] digest = fields.get(SinkDigest.keyOf(sink));
+        return digest == null ? 0 : digest[0];
     }
 }

@@ -65,7 +65,7 @@ public final class EntryCursor implements Closeable {
         return kind() >= EntryKind.FIRST_NOTE;
     }
 
-    /** That of the entry at hand or, for a note, the one before. */
+    /** The sequence of the current entry or, for a note, of the entry before it. */
     public long sequence() {
         return sequence;
     }

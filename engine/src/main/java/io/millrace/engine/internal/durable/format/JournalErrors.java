@@ -4,7 +4,7 @@ import io.millrace.engine.JournalException;
 import io.millrace.journal.internal.DamageException;
 import java.io.IOException;
 
-/** Words what goes wrong with a journal. */
+/** Builds the exceptions and warnings for what goes wrong with a journal. */
 public final class JournalErrors {
     public static final System.Logger LOG = System.getLogger("io.millrace.engine");
 

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads what an {@link MetadataEncoder} wrote, once its checksum has been found right. */
+/** Reads what a {@link MetadataEncoder} wrote, once its checksum has been found right. */
 final class MetadataDecoder {
     private static final Map<String, FieldType> TYPES = Stream.of(
                     FieldType.BOOLEAN,

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Spells the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
+/** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 

@@ -200,7 +200,7 @@ public record PipelineDescription(
 
     private static boolean passesThrough(Node node) {
         return node instanceof OperatorNode step
-                && (step.work() instanceof StepWork.Cut || step.work() instanceof StepWork.Pace);
+                && (step.work() instanceof StepWork.Exchange || step.work() instanceof StepWork.Pace);
     }
 
     private static String nameOf(Node node) {

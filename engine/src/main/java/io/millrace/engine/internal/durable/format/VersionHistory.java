@@ -63,7 +63,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
                 + " is missing, and the entries can't be read without it: restore it from a copy");
     }
 
-    /** In order. Only the last can be empty, and it has no end. */
+    /** The spans in order. Only the last can be empty, and it has no end. */
     public List<Span> spans() {
         List<Span> spans = new ArrayList<>();
         long end = Long.MAX_VALUE;
@@ -81,7 +81,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return spans;
     }
 
-    /** That of the pipeline which ran last. */
+    /** The span of the pipeline that ran last. */
     public Optional<Span> lastSpan() {
         return spans().stream().reduce((earlier, later) -> later);
     }
@@ -96,7 +96,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return sequence < firstOfThisRelease();
     }
 
-    /** The greatest long if it has yet to take over. */
+    /** The first sequence that this release journaled; {@link Long#MAX_VALUE} if there is none yet. */
     public long firstOfThisRelease() {
         return versions.stream()
                 .filter(version -> !version.isOfEarlierRelease())
@@ -111,7 +111,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return segments.isEmpty() || segments.get(0) <= 1;
     }
 
-    /** Rising. */
+    /** In ascending order. */
     public long[] skips() {
         return versions.stream()
                 .flatMap(version -> version.skips().stream())
@@ -158,12 +158,12 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return positions;
     }
 
-    /** Whether it was overruled, or is a rebuild's that never started. */
+    /** Whether a later start has invalidated a checkpoint, or a rebuild wrote it and never started. */
     public boolean isVoid(JournalFolder.CheckpointName name) {
         return name.version() > versions.size() || name.sequence() >= voidFrom(name.version());
     }
 
-    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
+    /** The checkpoints that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
     public List<JournalFolder.CheckpointName> checkpointsOf(Span span) throws IOException {
         List<JournalFolder.CheckpointName> names = new ArrayList<>();
         JournalFolder.CheckpointName base = span.version.base();

@@ -23,7 +23,7 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one playback's outputs to the digests and checkpoints that its span recorded. One thread owns it. */
+/** Checks one playback's outputs against the digests and checkpoints that its span recorded. One thread owns it. */
 final class ReplayVerifier implements Closeable {
     private final VersionHistory history;
     private final LogSnapshot log;
@@ -35,7 +35,7 @@ final class ReplayVerifier implements Closeable {
     private final Map<String, Long> shownRows = new HashMap<>();
     private @Nullable Checkpoint witness;
 
-    /** Thrown where a verified replay parts from the recording. */
+    /** Thrown where a verified replay differs from the recording. */
     static final class Parting extends RuntimeException {
         Parting(String where) {
             super(where);
@@ -68,7 +68,7 @@ final class ReplayVerifier implements Closeable {
 
     /** Watches a playback that starts from a checkpoint, or from nothing, and shows its rows from {@code first} on. */
     void watch(Playback playback, @Nullable Checkpoint from, long first) throws IOException {
-        for (SinkDigest sinkDigest : playback.parts.tallies().values()) {
+        for (SinkDigest sinkDigest : playback.jobContext.digests().values()) {
             if (sinkDigest.sink().takesResults()) {
                 EntryCursor digests = new EntryCursor(
                         history, log.reader(Checkpoint.placeOf(from)), log.end().sequence());

@@ -51,14 +51,14 @@ public record Replayer(
         return JournalErrors.wording(() -> {
             Opened journal = open(true);
             MutableLong rows = new MutableLong();
-            try (RecordedReplay rerun = new RecordedReplay(
+            try (RecordedReplay replay = new RecordedReplay(
                     journal.history, journal.log, journal.range, recorded, verifies, counting(rows, listener))) {
-                rerun.advanceTo(journal.range.last(), journal.pace);
+                replay.advanceTo(journal.range.last(), journal.pace);
                 return new Result(
                         journal.range.first(),
                         journal.range.last(),
                         rows.get(),
-                        rerun.uncheckedRows(),
+                        replay.uncheckedRows(),
                         Optional.empty());
             } catch (ReplayVerifier.Parting parting) {
                 return new Result(
@@ -87,12 +87,12 @@ public record Replayer(
         return JournalErrors.wording(() -> {
             Opened journal = open(true);
             OutputDiff diff = new OutputDiff(gained, lost);
-            try (RecordedReplay rerun = new RecordedReplay(
+            try (RecordedReplay replay = new RecordedReplay(
                             journal.history, journal.log, journal.range, recorded, false, diff.side(false));
                     Playback playback = trial(journal, other, diff.side(true))) {
                 for (long reached = journal.range.first() - 1; reached < journal.range.last(); ) {
                     reached = Math.min(reached + LOCKSTEP_ENTRIES, journal.range.last());
-                    rerun.advanceTo(reached, (sequence, timeNs) -> {});
+                    replay.advanceTo(reached, (sequence, timeNs) -> {});
                     playback.advanceTo(reached, journal.pace);
                 }
                 warnOfBadRows(playback);
@@ -107,17 +107,20 @@ public record Replayer(
         return JournalErrors.wording(() -> {
             Opened journal = open(false);
             long last = journal.range.last();
-            try (RecordedReplay rerun = new RecordedReplay(
+            try (RecordedReplay replay = new RecordedReplay(
                     journal.history,
                     journal.log,
                     new SequenceRange(Math.max(1, last), last),
                     recorded,
                     false,
                     (sink, row, delivery) -> {})) {
-                rerun.advanceTo(last, journal.pace);
-                rerun.playback()
-                        .ifPresent(playback ->
-                                playback.parts.holdings().get(0).steps.forEach(step -> show(step, keys, listener)));
+                replay.advanceTo(last, journal.pace);
+                replay.playback()
+                        .ifPresent(playback -> playback.jobContext
+                                .stageStates()
+                                .get(0)
+                                .steps
+                                .forEach(step -> show(step, keys, listener)));
             }
             return last;
         });

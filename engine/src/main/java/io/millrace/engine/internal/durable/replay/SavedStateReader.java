@@ -30,11 +30,12 @@ public final class SavedStateReader {
     /** The state of up to {@code limit} keys. */
     public static List<KeyState> readKeys(Path journal, Graph recorded, String step, int limit) {
         return JournalErrors.wording(
-                () -> read(journal, recorded, step, parts -> StateQuery.ofKeys(parts, step, limit)));
+                () -> read(journal, recorded, step, jobContext -> StateQuery.ofKeys(jobContext, step, limit)));
     }
 
     public static KeyState readState(Path journal, Graph recorded, String step, @Nullable Object... key) {
-        return JournalErrors.wording(() -> read(journal, recorded, step, parts -> StateQuery.ofKey(parts, step, key)))
+        return JournalErrors.wording(
+                        () -> read(journal, recorded, step, jobContext -> StateQuery.ofKey(jobContext, step, key)))
                 .get(0);
     }
 
@@ -58,7 +59,7 @@ public final class SavedStateReader {
             Playback.Start start =
                     new Playback.Start(from, span.droppedFrom(from), false, name -> last > saved || name.equals(step));
             try (Playback playback = new Playback(plan, history, log, start, (sink, row, delivery) -> {})) {
-                StateQuery query = asking.apply(playback.parts);
+                StateQuery query = asking.apply(playback.jobContext);
                 if (last > saved) {
                     playback.advanceTo(last, (sequence, timeNs) -> {});
                 }

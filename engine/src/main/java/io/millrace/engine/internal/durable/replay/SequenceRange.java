@@ -87,7 +87,7 @@ public record SequenceRange(long first, long last) {
         return entry -> times.applyAsLong(entry) > timeNs;
     }
 
-    /** The least long for an entry that has none. */
+    /** Reads entries' event times; {@link Long#MIN_VALUE} for an entry that has none. */
     private static ToLongFunction<EntryCursor> eventTimes(VersionHistory history) {
         if (history.versions().stream()
                 .flatMap(version -> version.pipeline().inputs().stream())

@@ -25,14 +25,15 @@ import java.util.stream.Collectors;
 public final class CheckpointRestorer {
     private final JournalFolder folder;
     private final Checkpoint checkpoint;
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final Map<String, List<StageState.StepState>> steps;
 
-    public CheckpointRestorer(JournalFolder folder, Checkpoint checkpoint, JobContext parts, Predicate<String> loads) {
+    public CheckpointRestorer(
+            JournalFolder folder, Checkpoint checkpoint, JobContext jobContext, Predicate<String> loads) {
         this.folder = folder;
         this.checkpoint = checkpoint;
-        this.parts = parts;
-        this.steps = parts.holdings().stream()
+        this.jobContext = jobContext;
+        this.steps = jobContext.stageStates().stream()
                 .flatMap(stageState -> stageState.steps.stream())
                 .filter(step -> loads.test(step.node().name()))
                 .sorted(Comparator.comparingInt(StageState.StepState::partition))
@@ -53,7 +54,7 @@ public final class CheckpointRestorer {
         }
         CheckpointManifest manifest = checkpoint.manifest();
         Set<String> counted = new HashSet<>();
-        for (StageState stageState : parts.holdings()) {
+        for (StageState stageState : jobContext.stageStates()) {
             stageState.fields.forEach((name, owner) -> Optional.ofNullable(
                             manifest.fields().get(name))
                     .filter(values -> !misfits.containsKey(name.substring(name.indexOf('/') + 1)))

@@ -12,7 +12,7 @@ import io.millrace.row.internal.RowText;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** Holds one sink's rows to the digests that the journal has of them, which it reads ahead for itself. The sink's stage owns it. */
+/** Checks one sink's rows against the digests that the journal has of them, which it reads ahead for itself. The sink's stage owns it. */
 public final class DigestCheck implements SinkDigest.Check, Closeable {
     private static final int MAX_SHOWN_CHARS = 300;
 
@@ -40,7 +40,7 @@ public final class DigestCheck implements SinkDigest.Check, Closeable {
         RuntimeException apply(String where, boolean isOfEarlierRelease);
     }
 
-    /** It takes the cursor over, which stands where the tally was restored. Outputs after the last sequence are left alone. */
+    /** It takes the cursor over, which stands where the digest was restored. Outputs after the last sequence are left alone. */
     public DigestCheck(
             VersionHistory history, EntryCursor notes, SinkDigest sinkDigest, long lastSequence, OnParting onParting) {
         this.history = history;
@@ -80,7 +80,7 @@ public final class DigestCheck implements SinkDigest.Check, Closeable {
         }
     }
 
-    /** Throws unless the tally stands where a recorded one did. */
+    /** Throws unless the digest stands where a recorded one did. */
     public void require(SinkDigest sinkDigest, SinkDigest.Copy recorded) {
         if (sinkDigest.count() == recorded.count && sinkDigest.digest() == recorded.digest) {
             agreedRows = sinkDigest.count();

@@ -9,7 +9,7 @@ import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.EntryCursor;
@@ -41,8 +41,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
-public final class Playback implements StageHost, Closeable {
-    public final JobContext parts;
+public final class Playback implements StageOutputs, Closeable {
+    public final JobContext jobContext;
 
     private final VersionHistory history;
     private final PipelineDescription own;
@@ -73,16 +73,16 @@ public final class Playback implements StageHost, Closeable {
 
     public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
             throws IOException {
-        this.parts = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
+        this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
         this.history = history;
         this.own = PipelineDescription.of(plan);
         this.listener = listener;
         try {
-            this.sequencer =
-                    new Sequencer(new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), this, null));
-            this.player = new EntryPlayer(sequencer, parts.clock(), own, history, start.anyName);
+            this.sequencer = new Sequencer(new OperatorChain(
+                    jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), this, null));
+            this.player = new EntryPlayer(sequencer, jobContext.clock(), own, history, start.anyName);
             if (start.from != null) {
-                new CheckpointRestorer(history.folder(), start.from, parts, start.loads)
+                new CheckpointRestorer(history.folder(), start.from, jobContext, start.loads)
                         .restore(
                                 history.version(start.from.name().version()).pipeline(),
                                 own,
@@ -96,7 +96,7 @@ public final class Playback implements StageHost, Closeable {
                     log.reader(Checkpoint.placeOf(start.from)),
                     log.end().sequence());
         } catch (IOException | RuntimeException e) {
-            parts.discard();
+            jobContext.discard();
             throw e;
         }
     }
@@ -159,7 +159,7 @@ public final class Playback implements StageHost, Closeable {
 
     public long badRows() {
         return metrics().inputs().stream().mapToLong(InputMetrics::bad).sum()
-                + parts.counters().badResults().get();
+                + jobContext.counters().badResults().get();
     }
 
     public long lateRows() {
@@ -193,12 +193,12 @@ public final class Playback implements StageHost, Closeable {
     public void close() throws IOException {
         try (cursor;
                 sequencer) {
-            parts.pool().close();
+            jobContext.pool().close();
         }
     }
 
     private JobMetrics metrics() {
-        return parts.counters().snapshot(0, 0, List.of());
+        return jobContext.counters().snapshot(0, 0, List.of());
     }
 
     private final class Shown implements RowTarget, Delivery {
@@ -225,7 +225,7 @@ public final class Playback implements StageHost, Closeable {
 
         @Override
         public long id() {
-            return Objects.requireNonNull(parts.tallies().get(sink)).count();
+            return Objects.requireNonNull(jobContext.digests().get(sink)).count();
         }
 
         @Override

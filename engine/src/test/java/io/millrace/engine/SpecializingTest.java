@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.RowPath;
 import io.millrace.engine.internal.plan.Plan;
@@ -27,7 +27,7 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** A warmed-up job turns to its specialized code when rows come fast. The test picks the rows at which it does, so as not to be timed. */
-class TurningTest {
+class SpecializingTest {
     private final Pipeline pipeline = Pipeline.named("test");
     private final Collected running = new Collected();
     private final Collected windows = new Collected();
@@ -41,16 +41,16 @@ class TurningTest {
         keys.window(tumbling(ofSeconds(10))).aggregate(count()).to(windows);
         Plan plan = pipeline.plan(JobOptions.inline());
         plan.nodes().forEach(node -> node.compiler().noteWarmUp());
-        JobContext parts = JobContext.of(plan, JobContext.Purpose.LIVE, new JobClock(() -> 0), null);
+        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.LIVE, new JobClock(() -> 0), null);
         List<String> totals = new ArrayList<>();
         Map<String, Integer> totalByKey = new HashMap<>();
         Map<Integer, Map<String, Integer>> countsByStart = new TreeMap<>();
 
-        try (Sequencer sequencer = new Sequencer(
-                new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), new Host(), null))) {
+        try (Sequencer sequencer = new Sequencer(new OperatorChain(
+                jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), new Host(), null))) {
             sequencer.begin();
             RowPath shared = sequencer.inputs().get(0).path();
-            RowPath specialized = parts.specialized(shared, RowPath.class);
+            RowPath specialized = jobContext.specialized(shared, RowPath.class);
             assertThat(specialized).isNotSameAs(shared);
             FlatRow row = FlatRow.allocate(Events.SCHEMA, FlatRow.DEFAULT_MAX_BYTES);
             Random random = new Random(1);
@@ -69,7 +69,7 @@ class TurningTest {
             }
             sequencer.stop(true);
         } finally {
-            parts.discard();
+            jobContext.discard();
         }
 
         List<String> counts = new ArrayList<>();
@@ -79,7 +79,7 @@ class TurningTest {
         assertThat(windows.lines()).isEqualTo(counts);
     }
 
-    private static final class Host implements StageHost {
+    private static final class Host implements StageOutputs {
         @Override
         public RowTarget targetOf(SinkNode node) {
             return (row, sequence, revision, stampNs) -> ((Collected) node.sink()).accept(row);

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.context;
 import io.millrace.engine.internal.graph.SinkNode;
 
 /** What a stage's operators need from the thread that runs them. */
-public interface StageHost {
+public interface StageOutputs {
     RowTarget targetOf(SinkNode sink);
 
     /** Sends on all that the stage holds back, because it is about to wait. */

@@ -2,7 +2,7 @@ package io.millrace.engine.internal.driver;
 
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.SinkWriter;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.exchange.StageExchange;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where one stage's results go: to its own sinks, to the rings of sinks that may block, and across the cut to the next stage. */
-final class StageOutput implements StageHost {
+/** Where one stage's results go: to its own sinks, to the rings of sinks that may block, and through the exchange to the next stage. */
+final class ThreadOutputs implements StageOutputs {
     private final SinkWriters sinkWriters;
     private final SinkWriter[] sinks;
     private final Map<Node, Ring> sinkRings;
@@ -27,7 +27,7 @@ final class StageOutput implements StageHost {
     private final @Nullable StageExchange exchange;
     private final Runnable onEnding;
 
-    StageOutput(
+    ThreadOutputs(
             Plan.Stage stage,
             SinkWriters sinkWriters,
             Map<Node, Ring> sinkRings,
