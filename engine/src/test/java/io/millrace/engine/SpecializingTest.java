@@ -6,15 +6,14 @@ import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.RowPath;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Sequencer;
-import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
@@ -41,15 +40,15 @@ class SpecializingTest {
         keys.window(tumbling(ofSeconds(10))).aggregate(count()).to(windows);
         Plan plan = pipeline.plan(JobOptions.inline());
         plan.nodes().forEach(node -> node.compiler().noteWarmUp());
-        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.LIVE, new JobClock(() -> 0), null);
+        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.LIVE, new JobClock(() -> 0));
         List<String> totals = new ArrayList<>();
         Map<String, Integer> totalByKey = new HashMap<>();
         Map<Integer, Map<String, Integer>> countsByStart = new TreeMap<>();
 
-        try (Sequencer sequencer = new Sequencer(new OperatorChain(
-                jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), new Host(), null))) {
+        try (StageRunner runner = new StageRunner(jobContext, new Host())) {
+            Sequencer sequencer = new Sequencer(runner);
             sequencer.begin();
-            RowPath shared = sequencer.inputs().get(0).path();
+            RowPath shared = runner.inputs().get(0).path();
             RowPath specialized = jobContext.specialized(shared, RowPath.class);
             assertThat(specialized).isNotSameAs(shared);
             FlatRow row = FlatRow.allocate(Events.SCHEMA, FlatRow.DEFAULT_MAX_BYTES);
@@ -67,7 +66,7 @@ class SpecializingTest {
                             .merge(key, 1, Integer::sum);
                 }
             }
-            sequencer.stop(true);
+            sequencer.stop();
         } finally {
             jobContext.discard();
         }
@@ -84,11 +83,5 @@ class SpecializingTest {
         public RowTarget targetOf(SinkNode node) {
             return (row, sequence, revision, stampNs) -> ((Collected) node.sink()).accept(row);
         }
-
-        @Override
-        public void flush() {}
-
-        @Override
-        public void onEnding() {}
     }
 }

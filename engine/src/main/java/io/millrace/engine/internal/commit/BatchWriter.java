@@ -45,8 +45,9 @@ final class BatchWriter {
         this.writing = new CommitBatch(schema);
     }
 
-    static BatchWriter start(TransactionalWriter transactions, Schema schema, SinkContext context, boolean journaled) {
-        BatchWriter batchWriter = new BatchWriter(transactions, schema, context, journaled ? JOURNALED_PERIOD_NS : 0);
+    static BatchWriter start(TransactionalWriter transactions, Schema schema, SinkContext context) {
+        BatchWriter batchWriter =
+                new BatchWriter(transactions, schema, context, context.journal().isDurable() ? JOURNALED_PERIOD_NS : 0);
         JobThreads.helper(batchWriter.threadName(), batchWriter::run).start();
         return batchWriter;
     }

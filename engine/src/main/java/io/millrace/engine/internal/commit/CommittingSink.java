@@ -4,7 +4,6 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.StageMetrics;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -44,16 +43,16 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void open(Schema schema) throws IOException {
-        start(schema, null, SinkPosition.START);
+        start(schema, SinkPosition.START);
     }
 
     @Override
     public void openAt(Schema schema, byte @Nullable [] position) throws IOException {
-        if (context.journaling() == null) {
+        if (!context.journal().isDurable()) {
             throw new IllegalStateException(
                     "a destination's sink can't be written exactly once from inside another: give it to the stream itself");
         }
-        start(schema, context.journaling(), SinkPosition.of(position));
+        start(schema, SinkPosition.of(position));
     }
 
     @Override
@@ -100,13 +99,12 @@ public final class CommittingSink implements DurableSink, ServerSink {
         return true;
     }
 
-    private void start(Schema schema, @Nullable JournalAccess journaling, SinkPosition checkpointed)
-            throws IOException {
-        TransactionalWriter transactions = new TransactionalWriter(destination, schema, context, journaling);
+    private void start(Schema schema, SinkPosition checkpointed) throws IOException {
+        TransactionalWriter transactions = new TransactionalWriter(destination, schema, context);
         delivered = transactions.open(checkpointed);
         sequence = checkpointed.sequence();
         rows = checkpointed.rows();
-        batchWriter = BatchWriter.start(transactions, schema, context, journaling != null);
+        batchWriter = BatchWriter.start(transactions, schema, context);
     }
 
     private BatchWriter batchWriter() {

@@ -10,7 +10,6 @@ import io.millrace.operators.internal.Counter;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a sink with a thread of its own needs of its job.
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record SinkContext(
         String job,
         String sink,
-        @Nullable JournalAccess journaling,
+        JournalAccess journal,
         RetryBackoff backoff,
         LongPredicate skips,
         Counter unwritten,
@@ -35,7 +34,7 @@ public record SinkContext(
         return new SinkContext(
                 "sink",
                 "sink",
-                null,
+                new JournalAccess.None("sink"),
                 new RetryBackoff("sink", new OutageCounters(), JobClock.system(), JobSettings.DEFAULT_RETRY_FOR),
                 id -> false,
                 new Counter(),

@@ -23,8 +23,11 @@ final class TransactionalWriter {
     private final Destination destination;
     private final Schema schema;
     private final SinkContext context;
-    private final @Nullable JournalAccess journaling;
+    private final JournalAccess journal;
+
+    /** The name under which the server keeps its position; null with no journal. */
     private final @Nullable String writer;
+
     private final AtomicLong rowsWritten = new AtomicLong();
     private boolean connected;
     private long storedAtNs;
@@ -35,13 +38,12 @@ final class TransactionalWriter {
     /** What it has if the write that failed got through after all. */
     private @Nullable SinkPosition inDoubt;
 
-    TransactionalWriter(
-            Destination destination, Schema schema, SinkContext context, @Nullable JournalAccess journaling) {
+    TransactionalWriter(Destination destination, Schema schema, SinkContext context) {
         this.destination = destination;
         this.schema = schema;
         this.context = context;
-        this.journaling = journaling;
-        this.writer = journaling == null ? null : journaling.nameFor(context.sink());
+        this.journal = context.journal();
+        this.writer = journal.nameFor(context.sink()).orElse(null);
     }
 
     /** Connects for the first time, and returns how far the server has the rows. */
@@ -49,10 +51,10 @@ final class TransactionalWriter {
         SinkPosition found = connect();
         stored = found == null ? SinkPosition.START : found;
         storedAtNs = context.backoff().nowNs();
-        if (journaling != null && stored.sequence() > journaling.acceptedSequence()) {
+        if (found != null && stored.sequence() > journal.acceptedSequence()) {
             disconnect();
             throw new IOException("its server has the rows up to sequence " + stored.sequence()
-                    + ", but the journal ends at " + journaling.acceptedSequence()
+                    + ", but the journal ends at " + journal.acceptedSequence()
                     + ", so it is an older copy: start from the newest copy, or with a new journal folder");
         }
         if (stored.sequence() < checkpointed.sequence()) {
@@ -68,9 +70,7 @@ final class TransactionalWriter {
 
     /** A row that the server won't take is found by halving, so that all before it are written. */
     void write(CommitBatch batch, BooleanSupplier stopped) throws IOException {
-        if (journaling != null) {
-            journaling.force();
-        }
+        journal.force();
         int step = batch.size();
         for (int from = 0; from < batch.size(); ) {
             int to = Math.min(from + step, batch.size());
@@ -86,7 +86,7 @@ final class TransactionalWriter {
                             batch.sequenceOf(from),
                             null,
                             refused,
-                            journaling == null ? "" : hint(batch.idOf(from)));
+                            writer == null ? "" : hint(batch.idOf(from)));
                 }
                 step = (to - from + 1) / 2;
             }

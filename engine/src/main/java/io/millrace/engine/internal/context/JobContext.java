@@ -33,7 +33,7 @@ public record JobContext(
         JobCounters counters,
         Specializer specializer,
         JobLifecycle lifecycle,
-        @Nullable JournalAccess journaling,
+        JournalAccess journal,
         List<StageState> stageStates,
         Map<String, SinkDigest> digests,
         AtomicReference<@Nullable CheckpointBarrier> barrier) {
@@ -45,7 +45,12 @@ public record JobContext(
         REPLAY
     }
 
-    public static JobContext of(Plan plan, Purpose purpose, JobClock clock, @Nullable JournalAccess journaling) {
+    /** For a job with no journal. */
+    public static JobContext of(Plan plan, Purpose purpose, JobClock clock) {
+        return of(plan, purpose, clock, new JournalAccess.None(plan.name()));
+    }
+
+    public static JobContext of(Plan plan, Purpose purpose, JobClock clock, JournalAccess journal) {
         return new JobContext(
                 plan,
                 purpose,
@@ -54,7 +59,7 @@ public record JobContext(
                 new JobCounters(plan),
                 new Specializer(),
                 new JobLifecycle(plan.name()),
-                journaling,
+                journal,
                 new ArrayList<>(),
                 new HashMap<>(),
                 new AtomicReference<>());
@@ -78,6 +83,11 @@ public record JobContext(
     /** The instance through which other steps call an operator. Warmed-up code goes on calling warmed-up code. */
     public Operator portOf(Operator operator) {
         return isWarm() ? operator : specialized(operator, Operator.class);
+    }
+
+    /** Whether each sink's rows are digested, to be recorded or compared with what was. */
+    public boolean keepsDigests() {
+        return journal.isDurable() || purpose == Purpose.REPLAY;
     }
 
     /** Whether the job has no threads, and never waits. */
@@ -115,6 +125,16 @@ public record JobContext(
         StageState stageState = new StageState();
         stageStates.add(stageState);
         return stageState;
+    }
+
+    /** Ends a job whose stages are all done: it frees the pages, and closes the journal. */
+    public void release() {
+        try {
+            pool.close();
+        } finally {
+            journal.close();
+            lifecycle.end();
+        }
     }
 
     /** Frees the state of a job that never started. */

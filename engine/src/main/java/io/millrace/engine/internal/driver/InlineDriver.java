@@ -4,13 +4,10 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
-import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.SinkWriter;
 import io.millrace.engine.internal.context.StageOutputs;
-import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.JobInput;
@@ -21,17 +18,16 @@ import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.publish.InliningBarrier;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.publish.RowChannel;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.AsyncReplies;
 import io.millrace.engine.internal.sequence.ClockTicker;
 import io.millrace.engine.internal.sequence.Sequencer;
-import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.engine.internal.stage.ReplyTarget;
 import io.millrace.operators.internal.Durations;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.PagePool;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -47,13 +43,14 @@ public final class InlineDriver implements JobDriver, StageOutputs {
 
     private final String name;
     private final JobLifecycle lifecycle;
-    private final PagePool pool;
+    private final JobContext jobContext;
     private final SinkWriters sinkWriters;
     private final SinkWriter[] sinks;
+    private final StageRunner runner;
     private final Sequencer sequencer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final CallerLock callerLock;
-    private final @Nullable JournalAccess journaling;
+    private final boolean isDirect;
     private final @Nullable ClockTicker ticker;
     private final @Nullable AsyncReplies replies;
     private final RowChannel[] sharedCalls;
@@ -63,28 +60,26 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     private boolean unfinished;
 
     private boolean released;
-    private volatile boolean endsInputs;
 
     public InlineDriver(JobContext jobContext, SinkWriters sinkWriters) {
         this.name = jobContext.plan().name();
         this.lifecycle = jobContext.lifecycle();
-        this.pool = jobContext.pool();
+        this.jobContext = jobContext;
         this.sinkWriters = sinkWriters;
         this.sinks = sinkWriters.of(jobContext.plan().stages().get(0));
-        this.journaling = jobContext.journaling();
-        StageState stageState = jobContext.newStageState();
-        stageState.sinkWriters.addAll(List.of(sinks));
-        this.sequencer =
-                new Sequencer(new OperatorChain(jobContext, 0, new EntryContext(jobContext), stageState, this, null));
+        this.runner = new StageRunner(jobContext, this);
+        runner.chain().stageState.sinkWriters.addAll(List.of(sinks));
+        this.sequencer = new Sequencer(runner);
+        this.isDirect = sequencer.isDirect();
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
         this.callerLock = new CallerLock(lifecycle, jobContext.plan().settings().singleThreaded());
-        this.sharedCalls = new RowChannel[sequencer.inputs().size()];
+        this.sharedCalls = new RowChannel[runner.inputs().size()];
         this.specializedCalls = new RowChannel[sharedCalls.length];
-        for (JobInput input : sequencer.inputs()) {
+        for (JobInput input : runner.inputs()) {
             RowChannel call = InlineCall.of(this, callerLock, input);
             sharedCalls[input.index()] = jobContext.isWarm() ? InliningBarrier.of(input, call) : call;
-            specializedCalls[input.index()] = journaling == null && jobContext.specializes()
+            specializedCalls[input.index()] = isDirect && jobContext.specializes()
                     ? jobContext.specialized(call, RowChannel.class)
                     : sharedCalls[input.index()];
         }
@@ -112,11 +107,6 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     @Override
     public void onEnding() {
         unfinished = true;
-    }
-
-    @Override
-    public void endInputsAtStop() {
-        endsInputs = true;
     }
 
     @Override
@@ -152,7 +142,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
             flush();
             unfinished = true;
             lifecycle.advanceTo(JobState.RUNNING);
-            if (sequencer.entryContext().isEnding()) {
+            if (runner.entryContext().isEnding()) {
                 finishSlowly();
             }
         } catch (Throwable cause) {
@@ -221,10 +211,10 @@ public final class InlineDriver implements JobDriver, StageOutputs {
         boolean interrupted = Thread.interrupted();
         try {
             if (!lifecycle.hasFailed() && !released) {
-                sequencer.stop(endsInputs);
+                sequencer.stop();
             }
         } catch (Throwable cause) {
-            lifecycle.fail(name, sequencer.entryContext().sequence(), cause);
+            lifecycle.fail(name, runner.entryContext().sequence(), cause);
         } finally {
             release();
             callerLock.release();
@@ -255,9 +245,10 @@ public final class InlineDriver implements JobDriver, StageOutputs {
             replies.catchUp();
         }
         unfinished = ticker != null || replies != null;
-        if (sequencer.entryContext().isEnding()) {
+        if (runner.entryContext().isEnding()) {
             lifecycle.advanceTo(JobState.STOPPING);
-            sequencer.stop(true);
+            sequencer.endInputsAtStop();
+            sequencer.stop();
             release();
             return;
         }
@@ -265,7 +256,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     RuntimeException fail(Throwable cause) {
-        lifecycle.fail(name, sequencer.entryContext().sequence(), cause);
+        lifecycle.fail(name, runner.entryContext().sequence(), cause);
         release();
         if (cause.getCause() instanceof InterruptedException) {
             Thread.currentThread().interrupt();
@@ -279,14 +270,10 @@ public final class InlineDriver implements JobDriver, StageOutputs {
         }
         released = true;
         callerLock.beginStop();
-        try (pool;
-                sequencer) {
+        try (runner) {
             SinkWriters.close(sinks, lifecycle);
         } finally {
-            if (journaling != null) {
-                journaling.close();
-            }
-            lifecycle.end();
+            jobContext.release();
         }
     }
 
@@ -324,7 +311,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
 
         @Override
         public RowChannel rows(RowChannel known) {
-            return journaling != null ? known : (input.isSpecialized() ? specializedCalls : sharedCalls)[input.index()];
+            return isDirect ? (input.isSpecialized() ? specializedCalls : sharedCalls)[input.index()] : known;
         }
 
         @Override
@@ -354,12 +341,12 @@ public final class InlineDriver implements JobDriver, StageOutputs {
             begin(RingWriter.FOREVER_NS);
             try {
                 answer.reset();
-                reply.expect(answer, sequencer.entryContext());
+                reply.expect(answer, runner.entryContext());
                 sequencer.offer(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, row);
                 sequencer.commit();
                 Verdict verdict = reply.finish()
                         ? Verdict.ANSWERED
-                        : sequencer.entryContext().verdict();
+                        : runner.entryContext().verdict();
                 finish();
                 return verdict;
             } catch (Throwable cause) {

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.driver;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.publish.InputChannel;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.internal.sequence.Sequencer;
 import java.time.Duration;
@@ -11,6 +12,10 @@ import java.util.List;
 /** How a job's entries reach its sequencer, and on which threads: inline or staged. */
 public interface JobDriver extends RestoringJournal.Requests {
     Sequencer sequencer();
+
+    default StageRunner runner() {
+        return sequencer().runner();
+    }
 
     /** Opens the sinks and sets the job running. If it throws, it has released everything. */
     void start();
@@ -28,7 +33,4 @@ public interface JobDriver extends RestoringJournal.Requests {
 
     /** Takes no more rows, and ends the job once it has drained or, as a failure, once the time is up. */
     void stop(Duration timeout);
-
-    /** Makes the stop end the inputs, even of a job with a journal. */
-    void endInputsAtStop();
 }

@@ -22,8 +22,6 @@ final class SequencerAgent implements StageAgent {
     /** Completes once the sequencer has begun, or the thread has given up. */
     final CompletableFuture<Boolean> begun = new CompletableFuture<>();
 
-    volatile boolean endsInputs;
-
     private final Sequencer sequencer;
     private final Ring ring;
     private final ThreadOutputs output;
@@ -44,7 +42,7 @@ final class SequencerAgent implements StageAgent {
         this.ring = ring;
         this.output = output;
         this.lifecycle = lifecycle;
-        this.entryContext = sequencer.entryContext();
+        this.entryContext = sequencer.runner().entryContext();
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
     }
@@ -108,7 +106,7 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public void onDrained() {
-        sequencer.stop(endsInputs);
+        sequencer.stop();
     }
 
     @Override
@@ -118,14 +116,14 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public void onSkipped(RingReader entry) {
-        sequencer.skip(entry.buffer(), entry.offset());
+        sequencer.runner().shed(entry.kind(), entry.channel());
     }
 
     @Override
     public void release() {
         begun.complete(false);
         output.close(lifecycle);
-        sequencer.close();
+        sequencer.runner().close();
     }
 
     private void tick(ClockTicker clock, RingReader reader) {

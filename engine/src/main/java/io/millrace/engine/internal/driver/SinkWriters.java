@@ -66,7 +66,7 @@ public final class SinkWriters {
         return new SinkContext(
                 jobContext.plan().name(),
                 sink.name(),
-                jobContext.journaling(),
+                jobContext.journal(),
                 jobContext.newBackoff(sink),
                 id -> Arrays.binarySearch(skips, id) >= 0,
                 jobContext.counters().step(sink).shed(),

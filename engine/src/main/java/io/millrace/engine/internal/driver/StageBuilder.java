@@ -8,6 +8,7 @@ import io.millrace.engine.internal.exchange.StageAgent;
 import io.millrace.engine.internal.exchange.StageExchange;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.ringbuffer.internal.Ring;
@@ -49,7 +50,7 @@ final class StageBuilder {
                 .forEach(stage ->
                         sinkRings.put(stage.nodes().get(0), threadOf(stage).newRing()));
         Wired wired = wire(0);
-        this.sequencer = new Sequencer(wired.chain);
+        this.sequencer = new Sequencer(new StageRunner(wired.chain));
         this.first = new SequencerAgent(sequencer, inputRing, wired.output, jobContext.lifecycle());
         addThread(inputRing, first);
         for (int level = 1; wired.exchange != null; level++) {

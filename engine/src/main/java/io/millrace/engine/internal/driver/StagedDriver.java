@@ -5,11 +5,9 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.InputChannel;
@@ -20,7 +18,6 @@ import io.millrace.ringbuffer.internal.OfferResult;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.PagePool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -41,9 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class StagedDriver implements JobDriver {
     private final String name;
     private final JobLifecycle lifecycle;
-    private final PagePool pool;
-    private final JobCounters counters;
-    private final @Nullable JournalAccess journaling;
+    private final JobContext jobContext;
     private final SinkWriters sinkWriters;
     private final Ring inputRing;
     private final boolean singleProducer;
@@ -59,9 +54,7 @@ public final class StagedDriver implements JobDriver {
         Plan.ThreadSpec first = plan.threads().get(0);
         this.name = plan.name();
         this.lifecycle = jobContext.lifecycle();
-        this.pool = jobContext.pool();
-        this.counters = jobContext.counters();
-        this.journaling = jobContext.journaling();
+        this.jobContext = jobContext;
         this.sinkWriters = sinkWriters;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
                 .skip(plan.threads().size())
@@ -104,11 +97,6 @@ public final class StagedDriver implements JobDriver {
         begin.complete(true);
         stages.first.begun.join();
         lifecycle.advanceTo(JobState.RUNNING);
-    }
-
-    @Override
-    public void endInputsAtStop() {
-        stages.first.endsInputs = true;
     }
 
     @Override
@@ -161,9 +149,11 @@ public final class StagedDriver implements JobDriver {
                 .collect(Collectors.joining("; "));
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout)
-                        + counters.sinkInOutage()
+                        + jobContext
+                                .counters()
+                                .sinkInOutage()
                                 .map(sink -> ", since the server of '" + sink + "' is away: "
-                                        + (journaling == null
+                                        + (!jobContext.journal().isDurable()
                                                 ? "the rows that waited for it are lost"
                                                 : "the next start writes the rows that waited for it"))
                                 .orElse(" (" + left + "): unblock the sink, or raise closeTimeout"),
@@ -191,11 +181,7 @@ public final class StagedDriver implements JobDriver {
 
     private void finishStage() {
         if (unfinishedStages.decrementAndGet() == 0) {
-            pool.close();
-            if (journaling != null) {
-                journaling.close();
-            }
-            lifecycle.end();
+            jobContext.release();
         }
     }
 

@@ -6,8 +6,8 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
-import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.operators.internal.Durations;
@@ -106,10 +106,10 @@ final class Checkpointer {
         }
     }
 
-    /** For the sequencer's owner, after the last entry. */
-    void finish(Sequencer sequencer) {
+    /** For the runner's owner, once the last entry is committed. */
+    void finish(StageRunner runner) {
         finishing = true;
-        last = begin(sequencer);
+        last = begin(runner);
     }
 
     /** Writes the last checkpoint, unless the job has failed, and ends the thread. */
@@ -162,7 +162,8 @@ final class Checkpointer {
         AtomicBoolean claimed = new AtomicBoolean();
         requests.ask(sequencer -> {
             if (claimed.compareAndSet(false, true)) {
-                begun.add(begin(sequencer));
+                sequencer.commit();
+                begun.add(begin(sequencer.runner()));
             }
         });
         try {
@@ -184,19 +185,16 @@ final class Checkpointer {
         }
     }
 
-    /** For the sequencer's owner. If it throws, the job fails, and {@link #close} releases the barrier. */
-    private Pending begin(Sequencer sequencer) {
-        sequencer.commit();
+    /** For the runner's owner. If it throws, the job fails, and {@link #close} releases the barrier. */
+    private Pending begin(StageRunner runner) {
         slot.acquireUninterruptibly();
         long startNs = System.nanoTime();
         LogPosition place = log.end();
         if (place.sequence() == savedSequence) {
             return new Pending(place, null, 0);
         }
-        CheckpointBarrier barrier =
-                new CheckpointBarrier(jobContext.stageStates().size());
+        CheckpointBarrier barrier = runner.snapshot();
         inputPositions.saveTo(barrier);
-        sequencer.checkpoint(barrier);
         return new Pending(place, barrier, System.nanoTime() - startNs);
     }
 

@@ -1,16 +1,14 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.restore.EntryPlayer;
 import io.millrace.engine.internal.entry.EntryKind;
-import io.millrace.engine.internal.entry.EntryLog;
+import io.millrace.engine.internal.entry.EntryRows;
+import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
-import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.ringbuffer.internal.EntryBatch;
@@ -21,8 +19,8 @@ import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers a live job's entries into frames, journals each, and only then plays it. It belongs to the sequencer's thread. */
-final class FrameRecorder implements EntryLog {
+/** Gathers a live job's entries into frames, journals each frame, and only then has the runner play it. The runner's thread owns it. */
+final class FrameRecorder implements EntryTarget {
     /** Small enough to stay in the cache between being written and being played. */
     private static final int FRAME_BYTES = 1 << 17;
 
@@ -34,9 +32,10 @@ final class FrameRecorder implements EntryLog {
     private static final long BURST_FRAME_NS = 1000;
 
     private final LogWriter log;
-    private final Sequencer sequencer;
+    private final StageRunner runner;
+    private final boolean usesClock;
     private final JobClock clock;
-    private final EntryPlayer player;
+    private final EntryRows rows;
     private final InputPositions inputPositions;
     private final SinkDigest[] digests;
     private final SinkDigest.Copy[] noted;
@@ -51,20 +50,15 @@ final class FrameRecorder implements EntryLog {
     private int sharers;
     private int maxSharers;
 
-    FrameRecorder(
-            LogWriter log,
-            JobContext jobContext,
-            Sequencer sequencer,
-            PipelineDescription own,
-            VersionHistory history,
-            InputPositions inputPositions) {
+    FrameRecorder(LogWriter log, StageRunner runner, PipelineDescription own, InputPositions inputPositions) {
         this.log = log;
-        this.sequencer = sequencer;
-        this.clock = jobContext.clock();
-        this.player = new EntryPlayer(sequencer, clock, own, history, false);
+        this.runner = runner;
+        this.usesClock = runner.usesClock();
+        this.clock = runner.jobContext().clock();
+        this.rows = own.newEntryRows();
         this.inputPositions = inputPositions;
         this.digests = own.sinks().stream()
-                .map(sink -> jobContext.digests().get(sink.name()))
+                .map(sink -> runner.jobContext().digests().get(sink.name()))
                 .toArray(SinkDigest[]::new);
         this.noted = Stream.generate(SinkDigest.Copy::new).limit(digests.length).toArray(SinkDigest.Copy[]::new);
         for (int i = 0; i < digests.length; i++) {
@@ -73,7 +67,7 @@ final class FrameRecorder implements EntryLog {
     }
 
     @Override
-    public void add(int kind, int channel, long value, @Nullable FlatRow row) {
+    public void accept(int kind, int channel, long value, @Nullable FlatRow row) {
         if (frame.lengthBytes() >= FRAME_BYTES) {
             commit();
         }
@@ -104,11 +98,17 @@ final class FrameRecorder implements EntryLog {
         append(length);
         UnsafeBuffer bytes = frame.buffer();
         for (int at = 0; at < length; at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
-            sequence += RingEntries.kind(bytes, at) < EntryKind.FIRST_NOTE ? 1 : 0;
-            sequencer.entryContext().stamp(at == stampedAt ? stampNs : LatencyRecorder.NO_STAMP);
-            player.play(sequence, bytes, at);
+            int kind = RingEntries.kind(bytes, at);
+            sequence += kind < EntryKind.FIRST_NOTE ? 1 : 0;
+            runner.stamp(at == stampedAt ? stampNs : LatencyRecorder.NO_STAMP);
+            runner.play(
+                    sequence,
+                    kind,
+                    RingEntries.channel(bytes, at),
+                    RingEntries.value(bytes, at),
+                    rows.rowOf(bytes, at));
         }
-        sequencer.entryContext().stamp(LatencyRecorder.NO_STAMP);
+        runner.stamp(LatencyRecorder.NO_STAMP);
         stampedAt = NO_ENTRY;
         frame.clear();
     }
@@ -132,7 +132,7 @@ final class FrameRecorder implements EntryLog {
             log.append(frame.buffer(), frame.lengthBytes(), count, nowNs);
         } catch (IOException e) {
             for (int at = 0; at < length; at += RingEntries.sizeBytes(RingEntries.rowLength(frame.buffer(), at))) {
-                sequencer.skip(frame.buffer(), at);
+                runner.shed(RingEntries.kind(frame.buffer(), at), RingEntries.channel(frame.buffer(), at));
             }
             throw JobFailures.of("journal", log.lastSequence() + 1, null, JournalErrors.of(e));
         }
@@ -144,9 +144,8 @@ final class FrameRecorder implements EntryLog {
         int pulse = log.pulse();
         if (++sharers >= maxSharers || pulse != readPulse) {
             long nowNs = clock.readNs();
-            maxSharers = sequencer.ticker() == null && nowNs > readNs && nowNs - readNs < sharers * BURST_FRAME_NS
-                    ? FRAMES_PER_READING
-                    : 1;
+            maxSharers =
+                    !usesClock && nowNs > readNs && nowNs - readNs < sharers * BURST_FRAME_NS ? FRAMES_PER_READING : 1;
             sharers = 0;
             readNs = nowNs;
             readPulse = pulse;

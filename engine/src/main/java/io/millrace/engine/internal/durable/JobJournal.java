@@ -15,12 +15,13 @@ import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
-import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.FolderLock;
 import io.millrace.journal.internal.LogOptions;
@@ -40,6 +41,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
@@ -59,7 +61,7 @@ public final class JobJournal implements RestoringJournal {
 
     private record Running(
             JobContext jobContext,
-            Sequencer sequencer,
+            StageRunner runner,
             Requests requests,
             PipelineVersion version,
             Retention retention,
@@ -92,10 +94,11 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void restore(JobContext jobContext, Sequencer sequencer, Requests requests) {
+    public void restore(StageRunner runner, Requests requests) {
+        JobContext jobContext = runner.jobContext();
         try (recovery) {
             recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
-            PipelineVersion version = recovery.restore(jobContext, sequencer);
+            PipelineVersion version = recovery.restore(runner);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -108,13 +111,12 @@ public final class JobJournal implements RestoringJournal {
             LogWriter log = LogWriter.open(lock.folder(), options, recovery.from(), recovery.end);
             running = new Running(
                     jobContext,
-                    sequencer,
+                    runner,
                     requests,
                     version,
                     retention,
                     log,
-                    new FrameRecorder(
-                            log, jobContext, sequencer, recovery.own, recovery.history, recovery.inputPositions));
+                    new FrameRecorder(log, runner, recovery.own, recovery.inputPositions));
             prepareOutputs(jobContext, recovery.history.with(version));
         } catch (IOException e) {
             throw JournalErrors.of(e);
@@ -124,7 +126,12 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void recover() {
+    public boolean isDurable() {
+        return true;
+    }
+
+    @Override
+    public EntryTarget recover(EntryTarget runner) {
         Running job = running();
         VersionHistory history = JournalErrors.wording(() -> record(job));
         CheckpointStore checkpointStore =
@@ -137,7 +144,7 @@ public final class JobJournal implements RestoringJournal {
                 checkpointStore,
                 recovery.from().sequence(),
                 settings.periodNs());
-        EntryPlayer player = new EntryPlayer(job.sequencer, job.jobContext.clock(), recovery.own, history, false);
+        EntryPlayer player = new EntryPlayer(job.runner, recovery.own, history, false);
         try (EntryCursor entry = tail(history)) {
             while (entry.next()) {
                 job.jobContext.lifecycle().throwIfFailed();
@@ -147,7 +154,7 @@ public final class JobJournal implements RestoringJournal {
             throw JournalErrors.of(e);
         }
         job.jobContext.clock().enterFrame(recovery.end.timeNs());
-        job.sequencer.journalTo(job.recorder);
+        return job.recorder;
     }
 
     @Override
@@ -159,7 +166,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public void finish() {
-        Objects.requireNonNull(checkpointer).finish(running().sequencer);
+        Objects.requireNonNull(checkpointer).finish(running().runner);
     }
 
     @Override
@@ -211,9 +218,9 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public String nameFor(String step) {
-        return "millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
-                + HexFormat.of().toHexDigits(lock.folder().id());
+    public Optional<String> nameFor(String step) {
+        return Optional.of("millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
+                + HexFormat.of().toHexDigits(lock.folder().id()));
     }
 
     @Override

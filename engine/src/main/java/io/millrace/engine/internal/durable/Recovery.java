@@ -2,7 +2,6 @@ package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
-import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
@@ -17,7 +16,7 @@ import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.ForcedMark;
 import io.millrace.journal.internal.JournalFolder;
@@ -93,7 +92,7 @@ final class Recovery implements Closeable {
     }
 
     /** Gives the built job its state, and returns what this start has to record so far. */
-    PipelineVersion restore(JobContext jobContext, Sequencer sequencer) throws IOException {
+    PipelineVersion restore(StageRunner runner) throws IOException {
         int number = history.versions().size() + 1;
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
@@ -101,8 +100,9 @@ final class Recovery implements Closeable {
             PipelineDescription saved =
                     history.version(checkpoint.name().version()).pipeline();
             checkpoint = fixes.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
-            dropped = new CheckpointRestorer(folder, checkpoint, jobContext, step -> true)
-                    .restore(fixes.rebuilds() ? own : saved, own, droppable(), sequencer);
+            PipelineDescription writer = fixes.rebuilds() ? own : saved;
+            dropped = new CheckpointRestorer(checkpoint.state(folder, writer), writer, own, runner)
+                    .restore(folder, droppable());
             if (takesOver && !fixes.rebuilds()) {
                 warnOfEmptySteps(saved, dropped);
             }
@@ -110,7 +110,7 @@ final class Recovery implements Closeable {
         boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
         return new PipelineVersion(
                 number,
-                jobContext.clock().peekNs(),
+                runner.jobContext().clock().peekNs(),
                 end.sequence() + 1,
                 begins ? from().sequence() + 1 : 0,
                 begins && checkpoint != null ? checkpoint.name() : null,
@@ -195,13 +195,9 @@ final class Recovery implements Closeable {
                 EntryTranslator translator = translations.computeIfAbsent(
                         entry.writer().number(),
                         number -> new EntryTranslator(entry.writer().pipeline(), own, false));
-                int channel = translator.channel(entry.kind(), entry.channel());
+                int channel = translator.channel(entry);
                 if (channel != EntryTranslator.UNUSED) {
-                    inputPositions.take(
-                            entry.kind(),
-                            channel,
-                            entry.value(),
-                            translator.row(entry.kind(), entry.channel(), entry.bytes(), entry.at()));
+                    inputPositions.take(entry.kind(), channel, entry.value(), translator.row(entry));
                 }
                 skips.meet(entry);
             }
@@ -287,7 +283,7 @@ final class Recovery implements Closeable {
                 JournalErrors.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
             }
             warnOfUnwrittenResults(old.name().sequence());
-            try (CheckpointBarrier barrier = playback.freeze()) {
+            try (CheckpointBarrier barrier = playback.runner.snapshot()) {
                 Predicate<String> isOutside =
                         name -> name.startsWith(SinkDigest.keyOf("")) || name.startsWith(InputPositions.KEY_PREFIX);
                 barrier.fields().keySet().removeIf(isOutside);

@@ -1,9 +1,7 @@
 package io.millrace.engine.internal.durable;
 
 import io.millrace.engine.JournalException;
-import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
@@ -13,10 +11,8 @@ import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.sequence.Sequencer;
-import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
@@ -116,11 +112,11 @@ public record UpgradeCheck(
     /** Only a built operator says what rows it keeps. */
     private static Map<String, String> misfitsOf(
             Checkpoint checkpoint, VersionHistory history, Plan plan, PipelineDescription own) {
-        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, JobClock.system(), null);
-        try (Sequencer unused = new Sequencer(new OperatorChain(
-                jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), new NoHost(), null))) {
-            return new CheckpointRestorer(history.folder(), checkpoint, jobContext, step -> true)
-                    .misfits(history.version(checkpoint.name().version()).pipeline(), own);
+        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, JobClock.system());
+        PipelineDescription writer =
+                history.version(checkpoint.name().version()).pipeline();
+        try (StageRunner runner = new StageRunner(jobContext, StageOutputs.DISCARD)) {
+            return new CheckpointRestorer(checkpoint.state(history.folder(), writer), writer, own, runner).conflicts();
         } finally {
             jobContext.discard();
         }
@@ -155,19 +151,5 @@ public record UpgradeCheck(
                                 old.name().equals(sink.name()) && !old.schema().equals(sink.schema())))
                 .map(PipelineDescription.Port::name)
                 .toList();
-    }
-
-    /** For operators that are built and get no row. */
-    private static final class NoHost implements StageOutputs {
-        @Override
-        public RowTarget targetOf(SinkNode sink) {
-            return (row, sequence, revision, stampNs) -> {};
-        }
-
-        @Override
-        public void flush() {}
-
-        @Override
-        public void onEnding() {}
     }
 }

@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.job;
 
 import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.durable.JobJournal;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.sequence.RestoringJournal;
 
 /** The way to a job's journal. It names no class of the optional journal module before it has found that to be there. */
 public final class Journals {
@@ -17,7 +17,10 @@ public final class Journals {
         }
     }
 
-    static RestoringJournal open(Plan plan) {
+    static JournalAccess open(Plan plan) {
+        if (plan.settings().journal() == null) {
+            return new JournalAccess.None(plan.name());
+        }
         requireModule();
         return JobJournal.open(plan);
     }

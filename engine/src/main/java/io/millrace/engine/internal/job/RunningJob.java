@@ -49,6 +49,7 @@ public final class RunningJob implements Job {
 
     private final JobContext jobContext;
     private final JobLifecycle lifecycle;
+    private final JournalAccess journal;
     private final SinkWriters sinkWriters;
     private final JobDriver driver;
     private final SourceThreads sourceThreads;
@@ -60,6 +61,7 @@ public final class RunningJob implements Job {
         this.sinkWriters = new SinkWriters(jobContext, sinkOf, this::failAndStop);
         this.jobContext = jobContext;
         this.lifecycle = jobContext.lifecycle();
+        this.journal = jobContext.journal();
         this.driver = jobContext.plan().settings().rings() == null
                 ? new InlineDriver(jobContext, sinkWriters)
                 : new StagedDriver(jobContext, sinkWriters);
@@ -91,7 +93,7 @@ public final class RunningJob implements Job {
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
         RunningJob job = create(
-                JobContext.of(plan, JobContext.Purpose.TEST, clock, null),
+                JobContext.of(plan, JobContext.Purpose.TEST, clock),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;
@@ -109,34 +111,29 @@ public final class RunningJob implements Job {
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
             Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
-        RestoringJournal journaling = plan.settings().journal() == null ? null : Journals.open(plan);
-        JobContext jobContext = JobContext.of(plan, purpose, clock, journaling);
+        JournalAccess journal = Journals.open(plan);
+        JobContext jobContext = JobContext.of(plan, purpose, clock, journal);
         try {
             if (purpose == JobContext.Purpose.LIVE) {
                 plan.inputs().forEach(SourceMerger::open);
             }
             RunningJob job = create(jobContext, sinkOf);
-            if (journaling != null) {
-                journaling.restore(jobContext, job.driver.sequencer(), job.driver);
+            if (journal instanceof RestoringJournal restoring) {
+                restoring.restore(job.driver.runner(), job.driver);
             }
             return job;
         } catch (RuntimeException | Error e) {
             jobContext.discard();
-            if (journaling != null) {
-                journaling.close();
-            }
+            journal.close();
             jobContext.lifecycle().end();
             throw e;
         }
     }
 
     private void awaitRecovery() {
-        JournalAccess journaling = jobContext.journaling();
-        if (journaling != null) {
-            journaling.awaitRecovery();
-            if (jobContext.purpose() == JobContext.Purpose.LIVE) {
-                sourceThreads.checkIdentities();
-            }
+        journal.awaitRecovery();
+        if (jobContext.purpose() == JobContext.Purpose.LIVE) {
+            sourceThreads.checkIdentities();
         }
         if (lifecycle.hasFailed()) {
             driver.stop(jobContext.plan().settings().closeTimeout());
@@ -181,13 +178,12 @@ public final class RunningJob implements Job {
 
     @Override
     public Publisher publisher(String name) {
-        JobInput input = MetricsSnapshot.named("input", name, driver.sequencer().inputs(), JobInput::name);
+        JobInput input = MetricsSnapshot.named("input", name, driver.runner().inputs(), JobInput::name);
         if (jobContext.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        JournalAccess journaling = jobContext.journaling();
-        if (journaling != null && journaling.hadEnded(input.index())) {
+        if (journal.hadEnded(input.index())) {
             throw new IllegalStateException("input '" + name
                     + "' ended for good before this start, and takes no more rows: start with a new journal folder");
         }
@@ -195,14 +191,14 @@ public final class RunningJob implements Job {
                 input,
                 CountingChannel.of(input, driver.newChannel(input)),
                 jobContext.plan().settings(),
-                journaling);
+                journal);
         RateLimiter rateLimiter = input.rateLimiter();
         return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
     }
 
     /** See {@link JobInput#awaitResults}. */
     public void awaitResults(boolean awaits) {
-        driver.sequencer().inputs().forEach(input -> input.awaitResults(awaits));
+        driver.runner().inputs().forEach(input -> input.awaitResults(awaits));
     }
 
     @Override
@@ -250,12 +246,12 @@ public final class RunningJob implements Job {
 
     @Override
     public long acceptedSequence() {
-        return journaling().acceptedSequence();
+        return journal.acceptedSequence();
     }
 
     @Override
     public long awaitAccepted() throws InterruptedException {
-        JournalAccess journaling = journaling();
+        journal.acceptedSequence(); // Refuses a job with no journal before it waits.
         refuseCallback("wait for");
         CountDownLatch reached = new CountDownLatch(1);
         driver.ask(sequencer -> {
@@ -268,20 +264,19 @@ public final class RunningJob implements Job {
         if (reached.getCount() > 0) {
             lifecycle.throwIfFailed();
         }
-        return journaling.acceptedSequence();
+        return journal.acceptedSequence();
     }
 
     @Override
     public long checkpoint() throws InterruptedException {
-        JournalAccess journaling = journaling();
         refuseCallback("checkpoint");
-        return journaling.checkpoint();
+        return journal.checkpoint();
     }
 
     @Override
     public void finish() {
         refuseCallback("close");
-        driver.endInputsAtStop();
+        driver.sequencer().endInputsAtStop();
         close();
     }
 
@@ -303,15 +298,6 @@ public final class RunningJob implements Job {
         driver.stop(sourceThreads.drain(jobContext.plan().settings().closeTimeout()));
         sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
-    }
-
-    private JournalAccess journaling() {
-        JournalAccess journaling = jobContext.journaling();
-        if (journaling == null) {
-            throw new IllegalStateException(
-                    "job '" + jobContext.plan().name() + "' has no journal: start it with JobOptions.journal()");
-        }
-        return journaling;
     }
 
     private void refuseCallback(String action) {

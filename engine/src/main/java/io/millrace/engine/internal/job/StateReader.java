@@ -17,7 +17,10 @@ record StateReader(JobContext jobContext, JobDriver driver) {
     static final long PATIENCE_MS = 10;
 
     List<KeyState> read(StateQuery query) {
-        driver.ask(sequencer -> sequencer.inspect(query));
+        driver.ask(sequencer -> {
+            sequencer.commit();
+            sequencer.runner().inspect(query);
+        });
         return await(query.name(), query.answer());
     }
 

@@ -24,7 +24,6 @@ import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link InputChannel}. */
 public abstract class InputPublisher implements Publisher {
@@ -33,7 +32,7 @@ public abstract class InputPublisher implements Publisher {
 
     private final JobInput input;
     private final InputChannel channel;
-    private final @Nullable JournalAccess journaling;
+    private final JournalAccess journal;
     private final int maxRowBytes;
     private final long timeoutNs;
     private final boolean sheds;
@@ -48,11 +47,11 @@ public abstract class InputPublisher implements Publisher {
 
     record Shape(int fixedWords) implements StepCompiler.Shape {}
 
-    InputPublisher(JobInput input, InputChannel channel, JobSettings settings, @Nullable JournalAccess journaling) {
+    InputPublisher(JobInput input, InputChannel channel, JobSettings settings, JournalAccess journal) {
         RingSettings rings = settings.rings();
         BackPressure pressure = rings == null ? BackPressure.block() : rings.backPressure();
         this.input = input;
-        this.journaling = journaling;
+        this.journal = journal;
         this.channel = channel;
         this.rows = channel.rows();
         this.maxRowBytes = settings.maxRowBytes();
@@ -63,8 +62,7 @@ public abstract class InputPublisher implements Publisher {
         this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
     }
 
-    public static Publisher of(
-            JobInput input, InputChannel channel, JobSettings settings, @Nullable JournalAccess journaling) {
+    public static Publisher of(JobInput input, InputChannel channel, JobSettings settings, JournalAccess journal) {
         return input.node()
                 .compiler()
                 .newInstance(
@@ -74,7 +72,7 @@ public abstract class InputPublisher implements Publisher {
                         input,
                         channel,
                         settings,
-                        journaling);
+                        journal);
     }
 
     abstract Shape shape();
@@ -115,7 +113,7 @@ public abstract class InputPublisher implements Publisher {
 
     @Override
     public OptionalLong lastPosition() {
-        return journaling == null ? OptionalLong.empty() : journaling.lastPosition(input.index());
+        return journal.lastPosition(input.index());
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.stage.AsyncExecutor;
 import io.millrace.engine.internal.stage.AsyncOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +20,11 @@ public final class AsyncReplies {
     private final StageOutputs outputs;
     private @Nullable Thread resident;
 
-    /** The steps are in the order of the plan. */
-    AsyncReplies(Sequencer sequencer, AsyncOperator[] steps, JobContext jobContext, StageOutputs outputs) {
+    AsyncReplies(Sequencer sequencer, StageRunner runner) {
         this.sequencer = sequencer;
-        this.steps = steps;
-        this.jobContext = jobContext;
-        this.outputs = outputs;
+        this.steps = runner.callers().toArray(AsyncOperator[]::new);
+        this.jobContext = runner.jobContext();
+        this.outputs = runner.chain().outputs();
     }
 
     /** Makes every reply wake this thread. */

@@ -2,10 +2,9 @@ package io.millrace.engine.internal.sequence;
 
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.entry.EntryKind;
-import io.millrace.engine.internal.input.ClockBroadcast;
 import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
-import org.jspecify.annotations.Nullable;
 
 /** Turns a job's clock into ticks of its sequence: at most one a millisecond, and none that could change nothing. It belongs to the sequencer's thread. */
 public final class ClockTicker {
@@ -21,15 +20,15 @@ public final class ClockTicker {
     private final JobClock clock;
     private final EntryContext entryContext;
     private final JobInput[] inputs;
-    private final @Nullable ClockBroadcast clockBroadcast;
+    private final boolean hasClockSteps;
     private long lastTickNs;
 
-    ClockTicker(Sequencer sequencer, JobClock clock, @Nullable ClockBroadcast clockBroadcast) {
+    ClockTicker(Sequencer sequencer, StageRunner runner) {
         this.sequencer = sequencer;
-        this.clockBroadcast = clockBroadcast;
-        this.clock = clock;
-        this.entryContext = sequencer.entryContext();
-        this.inputs = sequencer.inputs().toArray(JobInput[]::new);
+        this.hasClockSteps = runner.hasClockSteps();
+        this.clock = runner.jobContext().clock();
+        this.entryContext = runner.entryContext();
+        this.inputs = runner.inputs().toArray(JobInput[]::new);
     }
 
     /**
@@ -57,7 +56,7 @@ public final class ClockTicker {
         for (JobInput input : inputs) {
             if (!entryContext.isEnding()
                     && !input.hasEnded()
-                    && (clockBroadcast != null || (input.clock != null && input.clock.heeds(nowNs)))) {
+                    && (hasClockSteps || (input.clock != null && input.clock.heeds(nowNs)))) {
                 sequencer.offer(EntryKind.TICK, 0, nowNs, null);
                 sequencer.commit();
                 return;
@@ -71,19 +70,6 @@ public final class ClockTicker {
         for (JobInput input : inputs) {
             if (input.clock != null) {
                 sequencer.offer(EntryKind.HEARD, input.index(), input.clock.heardAfter(downtimeNs, lastTickNs), null);
-            }
-        }
-    }
-
-    void onTick(long nowNs) {
-        entryContext.beginSignal(0);
-        if (clockBroadcast != null) {
-            clockBroadcast.onTick(nowNs);
-        }
-        for (JobInput input : inputs) {
-            if (input.clock != null) {
-                entryContext.attributeTo(input.index());
-                input.clock.onTick(nowNs);
             }
         }
     }

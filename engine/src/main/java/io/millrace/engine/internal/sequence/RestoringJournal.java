@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.sequence;
 
-import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.runner.StageRunner;
 import java.util.function.Consumer;
 
 /** A job's journal, as the thread that builds the job sees it. */
@@ -17,5 +17,5 @@ public interface RestoringJournal extends JournalAccess {
     }
 
     /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
-    void restore(JobContext jobContext, Sequencer sequencer, Requests requests);
+    void restore(StageRunner runner, Requests requests);
 }

@@ -1,4 +1,4 @@
-/** Numbers a job's entries, and drives the first stage with them. */
+/** Puts a live job's rows, ticks and replies into one order for its runner. */
 @NullMarked
 package io.millrace.engine.internal.sequence;
 

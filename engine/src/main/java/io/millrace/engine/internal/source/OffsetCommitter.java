@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** A thread that tells a partitioned source how far its job has got. It closes the source, since the last commit follows the job's end. */
 final class OffsetCommitter {
@@ -26,7 +25,7 @@ final class OffsetCommitter {
 
     private final PartitionedSource source;
     private final JobInput input;
-    private final @Nullable JournalAccess journaling;
+    private final JournalAccess journal;
     private final String reader;
     private final CountDownLatch jobEnded = new CountDownLatch(1);
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
@@ -36,10 +35,9 @@ final class OffsetCommitter {
     private OffsetCommitter(PartitionedSource source, JobInput input, JobContext jobContext) {
         this.source = source;
         this.input = input;
-        this.journaling = jobContext.journaling();
-        this.reader = journaling == null
-                ? "millrace-" + jobContext.plan().name() + "-" + input.name()
-                : journaling.nameFor(input.name());
+        this.journal = jobContext.journal();
+        this.reader = journal.nameFor(input.name())
+                .orElse("millrace-" + jobContext.plan().name() + "-" + input.name());
     }
 
     static void start(PartitionedSource source, JobInput input, JobContext jobContext) {
@@ -75,9 +73,7 @@ final class OffsetCommitter {
             return;
         }
         try {
-            if (journaling != null) {
-                journaling.force();
-            }
+            journal.force();
             source.commit(reader, offsets);
             committed = offsets;
             failing = false;

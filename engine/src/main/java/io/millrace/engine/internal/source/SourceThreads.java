@@ -3,7 +3,6 @@ package io.millrace.engine.internal.source;
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.driver.JobDriver;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
@@ -40,7 +39,7 @@ public final class SourceThreads {
 
     /** Fails the job where its journal's offsets are those of other logs than it now reads. */
     public void checkIdentities() {
-        for (JobInput input : driver.sequencer().inputs()) {
+        for (JobInput input : driver.runner().inputs()) {
             long journaled = input.partitions().identity();
             boolean fits = input.node().source() instanceof PartitionedSource source
                     ? journaled == InputPartitions.NO_IDENTITY || journaled == PartitionTracker.identityOf(source)
@@ -59,15 +58,15 @@ public final class SourceThreads {
 
     /** Returns once the tables are loaded. */
     public void start() {
-        JournalAccess journaling = jobContext.journaling();
-        List<JobInput> ended = driver.sequencer().inputs().stream()
-                .filter(input -> journaling != null && journaling.hadEnded(input.index()))
+
+        List<JobInput> ended = driver.runner().inputs().stream()
+                .filter(input -> jobContext.journal().hadEnded(input.index()))
                 .toList();
         ended.forEach(input -> SourceMerger.closeQuietly(input.node()));
         if (openInputs.addAndGet(-ended.size()) == 0) {
             driver.stop(ChronoUnit.FOREVER.getDuration());
         }
-        List<JobInput> sourced = driver.sequencer().inputs().stream()
+        List<JobInput> sourced = driver.runner().inputs().stream()
                 .filter(input -> input.node().source() != null && !ended.contains(input))
                 .toList();
         List<JobInput> merged =

@@ -208,7 +208,7 @@ public final class OperatorChain implements AutoCloseable {
     }
 
     private @Nullable SinkDigest digestOf(SinkNode sink) {
-        if (jobContext.journaling() == null && jobContext.purpose() != JobContext.Purpose.REPLAY) {
+        if (!jobContext.keepsDigests()) {
             return null;
         }
         SinkDigest sinkDigest = new SinkDigest(sink);
@@ -266,7 +266,7 @@ public final class OperatorChain implements AutoCloseable {
                 entryContext,
                 policy.failsJob() && jobContext.purpose() != JobContext.Purpose.REPLAY,
                 policy.sparesPublishers(),
-                jobContext.journaling() != null,
+                jobContext.journal().isDurable(),
                 policy.deadLetters() == null ? null : sideOutput(SideNode.Kind.BAD, operator));
     }
 

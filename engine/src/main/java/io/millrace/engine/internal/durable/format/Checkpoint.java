@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
@@ -8,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A checkpoint that has been found sound, and is open. One thread owns it. */
@@ -49,6 +51,19 @@ public record Checkpoint(JournalFolder.CheckpointName name, SealedReader file, C
 
     public static CheckpointManifest manifestOf(@Nullable Checkpoint checkpoint) {
         return checkpoint == null ? CheckpointManifest.EMPTY : checkpoint.manifest;
+    }
+
+    /** Its content, which is valid while it is open. */
+    public SavedState state(JournalFolder folder, PipelineDescription writer) {
+        return new SavedState(
+                folder.checkpointFile(name).toString(),
+                name.sequence(),
+                manifest.fields(),
+                manifest.counts(),
+                manifest.steps(),
+                writer.inputs().stream()
+                        .collect(Collectors.toMap(PipelineDescription.Feed::name, PipelineDescription.Feed::schema)),
+                (step, partition) -> file.stream(CheckpointManifest.pagesOf(step, partition)));
     }
 
     @Override

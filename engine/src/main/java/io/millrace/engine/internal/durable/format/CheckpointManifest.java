@@ -2,33 +2,27 @@ package io.millrace.engine.internal.durable.format;
 
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.SealedWriter;
 import io.millrace.operators.internal.descriptor.StateLayout;
-import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** All of a checkpoint but its pages, which lie in a section for each partition of each step. */
 public record CheckpointManifest(
-        Map<String, long[]> fields, Map<String, Long> counts, Map<String, byte[]> positions, Map<String, Step> steps) {
+        Map<String, long[]> fields,
+        Map<String, Long> counts,
+        Map<String, byte[]> positions,
+        Map<String, SavedState.Step> steps) {
     static final String SECTION = "manifest";
     static final CheckpointManifest EMPTY = new CheckpointManifest(Map.of(), Map.of(), Map.of(), Map.of());
-
-    /**
-     * The schemas of a step's stored rows, and the fields of each of its partitions.
-     *
-     * @param layout null in format version 1, where every step had version 1 of its layout
-     */
-    public record Step(@Nullable StateLayout layout, List<Schema> stored, List<long[]> partitions) {}
 
     public static String pagesOf(String step, int partition) {
         return "pages/" + partition + "/" + step;
@@ -39,7 +33,7 @@ public record CheckpointManifest(
                 in.map(in::numbers),
                 in.map(in::number),
                 in.map(in::bytes),
-                in.map(() -> new Step(
+                in.map(() -> new SavedState.Step(
                         formatVersion == 1 ? null : new StateLayout(in.text(), in.count()),
                         in.list(in::schema),
                         in.list(in::numbers))));
@@ -53,7 +47,7 @@ public record CheckpointManifest(
             CheckpointBarrier barrier,
             Map<String, byte[]> positions)
             throws IOException {
-        Map<String, Step> steps = new HashMap<>();
+        Map<String, SavedState.Step> steps = new HashMap<>();
         try (SealedWriter file = folder.writeCheckpoint(version, place)) {
             for (CheckpointBarrier.Frozen frozen : barrier.stores().stream()
                     .sorted(Comparator.comparingInt(each -> each.step().partition()))
@@ -61,9 +55,9 @@ public record CheckpointManifest(
                 String name = frozen.step().node().name();
                 steps.computeIfAbsent(
                                 name,
-                                unused -> new Step(
+                                unused -> new SavedState.Step(
                                         frozen.step().layout(), frozen.step().stored(), new ArrayList<>()))
-                        .partitions
+                        .partitions()
                         .add(frozen.fields());
                 frozen.pages().writeTo(file.section(pagesOf(name, frozen.step().partition())));
                 frozen.pages().close();
@@ -73,11 +67,11 @@ public record CheckpointManifest(
                     .map(barrier.counts(), out::number)
                     .map(positions, out::bytes)
                     .map(steps, step -> {
-                        StateLayout layout = Objects.requireNonNull(step.layout);
+                        StateLayout layout = Objects.requireNonNull(step.layout());
                         out.text(layout.id())
                                 .count(layout.version())
-                                .list(step.stored, out::schema)
-                                .list(step.partitions, out::numbers);
+                                .list(step.stored(), out::schema)
+                                .list(step.partitions(), out::numbers);
                     });
             file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
             file.seal();

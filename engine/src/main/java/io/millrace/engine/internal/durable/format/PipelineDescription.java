@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.format;
 
 import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.graph.CodeVersion;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -156,6 +157,11 @@ public record PipelineDescription(
 
     public Optional<Step> step(String wanted) {
         return steps.stream().filter(step -> step.name.equals(wanted)).findFirst();
+    }
+
+    /** A reader for the rows of the entries that this pipeline journals. */
+    public EntryRows newEntryRows() {
+        return new EntryRows(inputs.stream().map(Feed::schema), callers.stream().map(Port::schema));
     }
 
     void write(MetadataEncoder out) {

@@ -1,14 +1,14 @@
 package io.millrace.engine.internal.durable.restore;
 
+import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.operators.internal.RowWidener;
-import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the entries that one version journaled as another's, matching inputs, calls and fields by name. One thread owns it. */
@@ -18,10 +18,9 @@ public final class EntryTranslator {
 
     private final Channel[] inputs;
     private final Channel[] callers;
-    private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
-    private final FlatRow epoch = FlatRow.view(EntryKind.EPOCH_SCHEMA);
+    private final EntryRows rows;
 
-    private record Channel(int own, FlatRow view, RowWidener widener) {}
+    private record Channel(int own, RowWidener widener) {}
 
     /** With {@code anyName}, a lone input stands for the other's, whatever it is called. */
     public EntryTranslator(PipelineDescription writer, PipelineDescription reader, boolean anyName) {
@@ -32,6 +31,7 @@ public final class EntryTranslator {
                 : reader.inputs().stream().map(PipelineDescription.Feed::name).toList();
         List<String> callerNames =
                 reader.callers().stream().map(PipelineDescription.Port::name).toList();
+        this.rows = writer.newEntryRows();
         this.inputs = writer.inputs().stream()
                 .map(input -> channel(
                         input.name(),
@@ -48,22 +48,25 @@ public final class EntryTranslator {
                 .toArray(Channel[]::new);
     }
 
-    public int channel(int kind, int recorded) {
-        return kind == EntryKind.TICK
-                ? 0
-                : kind == EntryKind.DIGEST ? UNUSED : (EntryKind.isReply(kind) ? callers : inputs)[recorded].own;
+    /** The reader's channel for an entry, or {@link #UNUSED}. */
+    public int channel(EntryCursor entry) {
+        return switch (entry.kind()) {
+            case EntryKind.TICK -> 0;
+            case EntryKind.DIGEST -> UNUSED;
+            default -> channelOf(entry).own;
+        };
     }
 
     /** The entry's row, if it has one. It is valid until the next call. */
-    public @Nullable FlatRow row(int kind, int recorded, UnsafeBuffer bytes, int at) {
-        if (RingEntries.rowLength(bytes, at) == 0) {
-            return null;
-        }
-        if (kind != EntryKind.ROW && kind != EntryKind.REPLY) {
-            return RingEntries.row(bytes, at, kind == EntryKind.PARTITION_OPEN ? epoch : unreadable);
-        }
-        Channel channel = (kind == EntryKind.ROW ? inputs : callers)[recorded];
-        return channel.widener.widen(RingEntries.row(bytes, at, channel.view));
+    public @Nullable FlatRow row(EntryCursor entry) {
+        FlatRow row = rows.rowOf(entry.bytes(), entry.at());
+        return row != null && (entry.kind() == EntryKind.ROW || entry.kind() == EntryKind.REPLY)
+                ? channelOf(entry).widener.widen(row)
+                : row;
+    }
+
+    private Channel channelOf(EntryCursor entry) {
+        return (EntryKind.isReply(entry.kind()) ? callers : inputs)[entry.channel()];
     }
 
     private static Channel channel(
@@ -71,6 +74,6 @@ public final class EntryTranslator {
         int own = ownNames.indexOf(name);
         Schema schema = own == UNUSED ? recorded : ownSchemas.apply(own);
         StateCompatibility.requireNoClash("'" + name + "'", recorded, schema);
-        return new Channel(own, FlatRow.view(recorded), new RowWidener(recorded, schema));
+        return new Channel(own, new RowWidener(recorded, schema));
     }
 }

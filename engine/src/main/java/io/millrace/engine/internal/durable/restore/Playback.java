@@ -5,8 +5,6 @@ import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Replay;
-import io.millrace.engine.internal.context.CheckpointBarrier;
-import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.StageOutputs;
@@ -25,8 +23,9 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.sequence.Sequencer;
-import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.runner.ReplaceableOutputs;
+import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.internal.FlatRow;
@@ -41,16 +40,18 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
-public final class Playback implements StageOutputs, Closeable {
+public final class Playback implements Closeable {
     public final JobContext jobContext;
+    public final StageRunner runner;
 
     private final VersionHistory history;
     private final PipelineDescription own;
     private final Replay.Listener listener;
-    private final Sequencer sequencer;
+    private final ReplaceableOutputs outputs = new ReplaceableOutputs();
     private final EntryPlayer player;
     private final EntryCursor cursor;
     private long firstShown;
+    private boolean isShown;
 
     /**
      * How to play.
@@ -73,21 +74,18 @@ public final class Playback implements StageOutputs, Closeable {
 
     public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
             throws IOException {
-        this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
+        this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
         this.history = history;
         this.own = PipelineDescription.of(plan);
         this.listener = listener;
         try {
-            this.sequencer = new Sequencer(new OperatorChain(
-                    jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), this, null));
-            this.player = new EntryPlayer(sequencer, jobContext.clock(), own, history, start.anyName);
+            this.runner = new StageRunner(jobContext, outputs);
+            this.player = new EntryPlayer(runner, own, history, start.anyName);
             if (start.from != null) {
-                new CheckpointRestorer(history.folder(), start.from, jobContext, start.loads)
-                        .restore(
-                                history.version(start.from.name().version()).pipeline(),
-                                own,
-                                start.droppable,
-                                sequencer);
+                PipelineDescription writer =
+                        history.version(start.from.name().version()).pipeline();
+                SavedState state = start.from.state(history.folder(), writer).onlyPagesOf(start.loads);
+                new CheckpointRestorer(state, writer, own, runner).restore(history.folder(), start.droppable);
             } else if (log.firstSequence() > 1) {
                 learnPartitions(start.anyName);
             }
@@ -117,7 +115,7 @@ public final class Playback implements StageOutputs, Closeable {
         try (Checkpoint oldest =
                 Checkpoint.firstSound(history.folder(), history.folder().checkpoints(), new HashSet<>())) {
             Checkpoint.manifestOf(oldest).fields().forEach((key, values) -> {
-                for (JobInput input : sequencer.inputs()) {
+                for (JobInput input : runner.inputs()) {
                     if (anyName
                             ? key.startsWith(InputPartitions.keyOf(""))
                             : key.equals(InputPartitions.keyOf(input.name()))) {
@@ -153,6 +151,10 @@ public final class Playback implements StageOutputs, Closeable {
     public void advanceTo(long lastSequence, Watcher watcher) throws IOException {
         while (cursor.sequence() < lastSequence && cursor.next()) {
             watcher.before(cursor.sequence(), cursor.timeNs());
+            if (isShown != (cursor.sequence() >= firstShown)) {
+                isShown = !isShown;
+                outputs.replaceWith(isShown ? this::shownTargetOf : StageOutputs.DISCARD);
+            }
             player.play(cursor);
         }
     }
@@ -167,34 +169,20 @@ public final class Playback implements StageOutputs, Closeable {
     }
 
     public List<KeyState> read(StateQuery query) {
-        sequencer.inspect(query);
+        runner.inspect(query);
         return query.answer().join();
     }
-
-    /** The caller closes it. */
-    public CheckpointBarrier freeze() {
-        CheckpointBarrier barrier = new CheckpointBarrier(1);
-        sequencer.checkpoint(barrier);
-        return barrier;
-    }
-
-    @Override
-    public RowTarget targetOf(SinkNode sink) {
-        return sink.takesResults() ? new Shown(sink.name()) : (row, sequence, revision, stampNs) -> {};
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void onEnding() {}
 
     @Override
     public void close() throws IOException {
         try (cursor;
-                sequencer) {
+                runner) {
             jobContext.pool().close();
         }
+    }
+
+    private RowTarget shownTargetOf(SinkNode sink) {
+        return sink.takesResults() ? new Shown(sink.name()) : StageOutputs.DISCARD.targetOf(sink);
     }
 
     private JobMetrics metrics() {
@@ -215,9 +203,7 @@ public final class Playback implements StageOutputs, Closeable {
             sequence = rowSequence;
             revision = rowRevision;
             try {
-                if (sequence >= firstShown) {
-                    listener.accept(sink, row, this);
-                }
+                listener.accept(sink, row, this);
             } catch (Exception cause) {
                 throw JobFailures.of(sink, sequence, null, cause);
             }

@@ -1,12 +1,8 @@
-package io.millrace.engine.internal.durable.restore;
+package io.millrace.engine.internal.runner;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.StageState;
-import io.millrace.engine.internal.durable.format.Checkpoint;
-import io.millrace.engine.internal.durable.format.CheckpointManifest;
-import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.graph.StepWork;
-import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.descriptor.StateLayout;
@@ -26,23 +22,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 
-/** Loads one step's state from a checkpoint: its very pages if they still fit, and else through the logical form. */
+/** Loads one step's state from a snapshot: its pages as they are if they still fit, and else through the logical form. */
 final class StepRestorer {
-    private final JournalFolder folder;
-    private final Checkpoint checkpoint;
+    private final SavedState saved;
     private final List<StageState.StepState> partitions;
     private final StageState.StepState first;
     private final String name;
-    private final CheckpointManifest.Step old;
+    private final SavedState.Step old;
     private final StateLayout oldLayout;
 
-    StepRestorer(
-            JournalFolder folder,
-            Checkpoint checkpoint,
-            List<StageState.StepState> partitions,
-            CheckpointManifest.Step old) {
-        this.folder = folder;
-        this.checkpoint = checkpoint;
+    StepRestorer(SavedState saved, List<StageState.StepState> partitions, SavedState.Step old) {
+        this.saved = saved;
         this.partitions = partitions;
         this.first = partitions.get(0);
         this.name = first.node().name();
@@ -90,10 +80,12 @@ final class StepRestorer {
     }
 
     private JournalException unknownLayout() {
-        return JournalErrors.refusal("the state of '" + name + "' in " + folder.checkpointFile(checkpoint.name())
-                + " has version " + oldLayout.version() + " of the layout '" + oldLayout.id()
-                + "', and this release reads '" + first.layout().id() + "' up to version "
-                + first.layout().version() + ": open it with a later release");
+        return new JournalException(
+                "the state of '" + name + "' in " + saved.origin()
+                        + " has version " + oldLayout.version() + " of the layout '" + oldLayout.id()
+                        + "', and this release reads '" + first.layout().id() + "' up to version "
+                        + first.layout().version() + ": open it with a later release",
+                null);
     }
 
     private Predicate<FlatRow> shareOf(StageState.StepState partition) {
@@ -103,7 +95,7 @@ final class StepRestorer {
     }
 
     private void load(int partition, StateStore store, Persistent operator) throws IOException {
-        store.restore(checkpoint.file().stream(CheckpointManifest.pagesOf(name, partition)));
+        store.restore(saved.pages().of(name, partition));
         SavedFields.load(
                 fields -> {
                     store.persist(fields);
