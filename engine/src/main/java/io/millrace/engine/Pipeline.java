@@ -9,6 +9,7 @@ import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.PlanText;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.row.Schema;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -68,6 +69,11 @@ public final class Pipeline {
     public Pipeline version(String label) {
         graph.label(Objects.requireNonNull(label, "label"));
         return this;
+    }
+
+    /** Its steps, for tools. */
+    public PipelineGraph graph() {
+        return graph;
     }
 
     /** Describes the stages and threads that {@link #start} would use, and each step's schema. It starts nothing. */

@@ -8,7 +8,7 @@ import io.millrace.row.TimestampField;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Small inputs, spelt {@code a@3=7}: key a at 3 seconds, with the value 7 (1 if left out). */
+/** Small inputs, written as {@code a@3=7}: key a at 3 seconds, with the value 7 (1 if left out). */
 final class Events {
     static final Schema SCHEMA =
             Schema.builder().timestamp("ts").string("key").int64("value").build();

@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.Checkpoint;
@@ -13,7 +12,6 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.EntryTranslator;
 import io.millrace.engine.internal.durable.restore.Playback;
-import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
@@ -30,11 +28,9 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a start has to do with a journal as it finds it. Making one refuses what can be refused before the job is built. */
+/** Carries out a start's {@link JournalUpgradePlan}: it finds the checkpoint and the log's end, and restores or rebuilds the state. */
 final class Recovery implements Closeable {
     final PipelineDescription own;
     final VersionHistory history;
@@ -44,34 +40,29 @@ final class Recovery implements Closeable {
 
     private final JournalFolder folder;
     private final Plan plan;
-    private final JournalSettings.Fixes fixes;
 
-    private final VersionHistory.@Nullable Span span;
     private final SkippedRows skips;
-    private final boolean takesOver;
+    private final JournalUpgradePlan upgrade;
     private @Nullable Checkpoint checkpoint;
 
+    /** Refuses what can be refused before the job is built. */
     Recovery(JournalFolder folder, Plan plan, JournalSettings.Fixes fixes) throws IOException {
         this.folder = folder;
         this.plan = plan;
-        this.fixes = fixes;
-        this.own = PipelineDescription.of(plan);
+
         this.history = VersionHistory.read(folder);
-        this.span = history.lastSpan().orElse(null);
+
         this.skips = new SkippedRows(history, fixes);
         LogSnapshot.requireNoGap(folder);
-        this.checkpoint = span == null ? null : Checkpoint.firstSound(folder, history.checkpointsOf(span), damaged);
+        this.checkpoint = history.lastCheckpoint(damaged);
         try {
-            requireHistory();
-            requireFit();
+            JournalUpgradePlan upToCheckpoint =
+                    JournalUpgradePlan.ofStart(history, plan, fixes, checkpoint, !skips.sequences.isEmpty());
+            this.own = upToCheckpoint.own();
             this.inputPositions = new InputPositions(plan, history, Checkpoint.manifestOf(checkpoint));
             this.end = scanTail();
-            boolean changed =
-                    span == null || !span.version().pipeline().fingerprint().equals(own.fingerprint());
-            if (changed && hasTail() && !fixes.rebuilds() && !fixes.recomputesTail()) {
-                throw changedUnderTail();
-            }
-            this.takesOver = changed || fixes.rebuilds() || (fixes.recomputesTail() && hasTail());
+            this.upgrade = upToCheckpoint.endingAt(end.sequence());
+            upgrade.requireOwnTail();
         } catch (IOException | RuntimeException e) {
             try (Recovery closing = this) {
                 throw e;
@@ -88,7 +79,7 @@ final class Recovery implements Closeable {
     }
 
     boolean hasTail() {
-        return end.sequence() > from().sequence();
+        return upgrade.hasTail();
     }
 
     /** Gives the built job its state, and returns what this start has to record so far. */
@@ -97,17 +88,18 @@ final class Recovery implements Closeable {
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
         if (checkpoint != null) {
-            PipelineDescription saved =
-                    history.version(checkpoint.name().version()).pipeline();
-            checkpoint = fixes.rebuilds() ? rebuild(checkpoint, number) : checkpoint;
-            PipelineDescription writer = fixes.rebuilds() ? own : saved;
+            boolean rebuilds = upgrade.fixes().rebuilds();
+            checkpoint = rebuilds ? rebuild(checkpoint, number) : checkpoint;
+            PipelineDescription writer = rebuilds ? own : history.pipelineOf(checkpoint);
             dropped = new CheckpointRestorer(checkpoint.state(folder, writer), writer, own, runner)
-                    .restore(folder, droppable());
-            if (takesOver && !fixes.rebuilds()) {
-                warnOfEmptySteps(saved, dropped);
+                    .restore(folder, upgrade.droppable());
+            if (upgrade.takesOver()) {
+                upgrade.emptyAfter(writer, dropped)
+                        .forEach(step -> JournalErrors.warn(
+                                "'" + step + "' starts with no state: a rebuild would compute it from the journal"));
             }
         }
-        boolean begins = takesOver || !alreadyDropped().containsAll(dropped);
+        boolean begins = upgrade.beginsSpan(dropped);
         return new PipelineVersion(
                 number,
                 runner.jobContext().clock().peekNs(),
@@ -129,57 +121,6 @@ final class Recovery implements Closeable {
     public void close() throws IOException {
         if (checkpoint != null) {
             checkpoint.close();
-        }
-    }
-
-    private Set<String> alreadyDropped() {
-        return span == null ? Set.of() : span.droppedFrom(checkpoint);
-    }
-
-    private Set<String> droppable() {
-        return Stream.concat(fixes.droppable().stream(), alreadyDropped().stream())
-                .collect(Collectors.toSet());
-    }
-
-    private void requireHistory() throws IOException {
-        if (checkpoint == null
-                && span != null
-                && span.version().base() != null
-                && !fixes.rebuilds()
-                && !fixes.recomputesTail()) {
-            throw JournalErrors.refusal(
-                    "no checkpoint in " + folder.path() + " is sound, and the entries before sequence " + span.from()
-                            + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
-        }
-        if ((checkpoint == null || fixes.rebuilds()) && !history.isWhole()) {
-            throw JournalErrors.refusal(
-                    (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
-                            + " every entry, and " + folder.path() + " keeps them only from sequence "
-                            + LogSnapshot.of(folder).firstSequence() + " on: "
-                            + (!fixes.rebuilds()
-                                    ? "restore a checkpoint from a copy,"
-                                    : skips.sequences.isEmpty()
-                                            ? "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),"
-                                            : "go on with the rows that it has had,")
-                            + " or start with a new journal folder");
-        }
-    }
-
-    private void requireFit() throws IOException {
-        if (span == null) {
-            return;
-        }
-        StateCompatibility.requireReadable(folder, span.version().pipeline(), own, fixes.droppable());
-        if (checkpoint != null && !fixes.rebuilds()) {
-            PipelineVersion saved = history.version(checkpoint.name().version());
-            Map<String, String> misfits = StateCompatibility.ofState(saved.pipeline(), own);
-            misfits.keySet().removeAll(droppable());
-            if (saved.isOfEarlierRelease()) {
-                StateCompatibility.requireNoneMiscounted(folder, misfits.keySet(), plan, history.isWhole());
-            }
-            if (!misfits.isEmpty()) {
-                throw StateCompatibility.refusal(folder, misfits.values());
-            }
         }
     }
 
@@ -230,19 +171,6 @@ final class Recovery implements Closeable {
             }
             JournalErrors.warn(e.getMessage() + ". Recovery goes on, since the checkpoint at sequence "
                     + from.sequence() + " lies past the damage");
-        }
-    }
-
-    private JournalException changedUnderTail() {
-        return JournalErrors.refusal(
-                "the job in " + folder.path() + " did not stop cleanly, and its entries " + (from().sequence() + 1)
-                        + " to " + end.sequence()
-                        + " were processed by another version of the pipeline: start that version once more and stop it, or let this one compute their outputs again with --recompute-tail or --rebuild (JournalOptions.recomputeTail, rebuild)");
-    }
-
-    private void warnOfEmptySteps(PipelineDescription saved, Set<String> dropped) {
-        for (String step : StateCompatibility.emptySteps(saved, own, dropped)) {
-            JournalErrors.warn("'" + step + "' starts with no state: a rebuild would compute it from the journal");
         }
     }
 

@@ -6,6 +6,7 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.adapt.ObjectSink;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The steps of one pipeline, each after those that it reads. A node gets its schema as it is added, so a graph never holds a
  * step that makes no sense.
  */
-public final class Graph {
+public final class Graph implements PipelineGraph {
     /** Fused operators call each other, so this also bounds the depth of the stack. */
     public static final int MAX_NODES = 500;
 
@@ -57,6 +58,11 @@ public final class Graph {
             all.add(new SinkNode(freeName("dead-letters"), side, deadLetters));
         }
         return all;
+    }
+
+    @Override
+    public List<Node> steps() {
+        return nodes();
     }
 
     public CodeVersion code() {

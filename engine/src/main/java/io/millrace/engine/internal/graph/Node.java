@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -12,7 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link Graph}. */
-public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
+public abstract sealed class Node implements PipelineStep
+        permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
     /** What later steps have to know about a stream. A stream has every trait of those that it is made from. */
     public enum Trait {
         /** Its rows carry an event time, and not the time of their arrival. */
@@ -56,6 +58,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         }
     }
 
+    @Override
     public final String name() {
         return name;
     }

@@ -38,7 +38,7 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
         }
     }
 
-    /** One that has not changed is not compiled, so its sources may be away. */
+    /** A pipeline that has not changed is not compiled, so its sources may be unavailable. */
     Step stepOf(CheckedFile file) throws IOException {
         Flow flow = file.flow();
         ManagedPipeline old = scheduler.pipelines.get(flow.name());

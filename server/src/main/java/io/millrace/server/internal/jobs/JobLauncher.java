@@ -7,9 +7,10 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.query.internal.document.Problem;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.FieldNames;
@@ -32,7 +33,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is away, it tries again. */
+/** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is unavailable, it tries again. */
 final class JobLauncher {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
 
@@ -131,7 +132,7 @@ final class JobLauncher {
             JobDiagram diagram = new JobDiagram(compiled);
             RunningJob job = (RunningJob) compiled.pipeline()
                     .start(host.options()
-                            .journal(mended(journal, compiled.graph().orElseThrow())));
+                            .journal(journalOptions(journal, compiled.pipeline().graph())));
             synchronized (this) {
                 running = job;
             }
@@ -167,12 +168,9 @@ final class JobLauncher {
     }
 
     /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
-    private JournalOptions mended(Path journal, Graph graph) {
-        UpgradeCheck fit = UpgradeCheck.of(journal, graph, Set.copyOf(stored.getDroppedList()));
-        JournalOptions options = host.journal().apply(journal);
-        for (String step : stored.getDroppedList()) {
-            options = options.dropStateOf(step);
-        }
+    private JournalOptions journalOptions(Path journal, PipelineGraph graph) {
+        UpgradePlan upgrade = UpgradePlan.of(journal, graph, Set.copyOf(stored.getDroppedList()));
+        JournalOptions options = upgrade.applyTo(host.journal().apply(journal));
         for (long sequence : skips.getSkipList()) {
             options = options.skip(sequence);
         }
@@ -180,18 +178,17 @@ final class JobLauncher {
             options = OptionValues.skippingOutput(options, output);
         }
         if (skips.getRebuild()) {
-            requireRecorded(fit);
+            requireRecorded(upgrade);
         }
-        boolean rebuilds = skips.getRebuild() || !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
-        return rebuilds ? options.rebuild() : !fit.isSame() && fit.hasTail() ? options.recomputeTail() : options;
+        return skips.getRebuild() || (stored.getRebuilds() && !upgrade.isSame()) ? options.rebuild() : options;
     }
 
     /** A table that was loaded anew, or a field that came later, would be empty for the earlier rows. */
-    private static void requireRecorded(UpgradeCheck fit) {
-        for (String field : fit.unrecorded()) {
-            if (!field.endsWith("." + FieldNames.KEY)) {
+    private static void requireRecorded(UpgradePlan upgrade) {
+        for (UpgradePlan.InputField field : upgrade.unrecorded()) {
+            if (!field.name().equals(FieldNames.KEY)) {
                 throw new UsageException("can't rebuild, since the journal lacks "
-                        + Span.quote(field.replaceFirst("/@\\d+", ""))
+                        + Span.quote(field.toString())
                         + " for its earlier rows: start it as it is, or delete and apply it to read its sources anew");
             }
         }
@@ -207,7 +204,7 @@ final class JobLauncher {
         }
     }
 
-    /** Its own thread reports a failure. */
+    /** A failure is only logged here, since the launcher's thread reports it. */
     private static void close(RunningJob job) {
         try {
             job.close();

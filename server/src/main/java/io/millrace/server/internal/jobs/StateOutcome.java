@@ -4,11 +4,13 @@ import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.query.internal.assembly.Assembly;
+import io.millrace.engine.tooling.StepId;
+import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.query.internal.flow.NodeOutput;
 import io.millrace.query.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
@@ -69,11 +71,11 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
         Graph graph = next.graph().orElseThrow();
         Set<String> unloaded =
                 recorded.map(last -> LookupTables.gone(last, graph)).orElse(Set.of());
-        UpgradeCheck fit = UpgradeCheck.of(pipeline.journal(), graph, unloaded);
-        if (fit.unreadable().isPresent()) {
-            return discarded(fit.unreadable().get().replaceFirst("(?s): (keep|start) .*", ""));
+        UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded);
+        if (upgrade.unreadable().isPresent()) {
+            return discarded(upgrade.unreadable().get().problem());
         }
-        for (String sink : fit.reshapedSinks()) {
+        for (String sink : upgrade.reshapedSinks()) {
             Optional<NodeSettings> now = next.flow()
                     .node(sink)
                     .map(FlowNode::settings)
@@ -89,65 +91,60 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
                         + " gets other columns, and so is written anew; a new name for it would keep the state");
             }
         }
-        return ofSteps(fit, next, unloaded);
+        return ofSteps(upgrade, next);
     }
 
-    /** A step that is numbered by its place may have taken the name, and so the state, of the one that it was put before. */
-    private static StateOutcome ofSteps(UpgradeCheck fit, CompiledFlow next, Set<String> unloaded) {
-        boolean isGraph = next.flow().settings().flag(Flow.IS_GRAPH);
-        List<String> empty = fit.emptySteps().stream()
-                .filter(step -> !step.matches(".*/.*" + Assembly.LOAD_MARK + "\\d+(-\\d+)?"))
-                .toList();
-        List<String> shifted = empty.stream()
-                .filter(step -> step.matches(isGraph ? ".*/.*-\\d+" : ".*-\\d+(/.*)?"))
-                .toList();
-        String changed = Stream.concat(
-                        fit.misfits().values().stream(),
-                        shifted.stream().map(step -> Span.quote(step) + " is new among others of its kind"))
-                .collect(Collectors.joining("; "));
-        if (changed.isEmpty()) {
-            Stream<String> loading = Stream.of("its tables are loaded anew")
-                    .filter(unused -> empty.size() < fit.emptySteps().size());
-            return new StateOutcome(
-                    Change.State.KEPT,
-                    Stream.concat(loading, empty.stream().map(step -> Span.quote(step) + " is new, and starts empty"))
-                            .collect(Collectors.joining("; ")),
-                    List.copyOf(unloaded));
-        }
-        if (!fit.isWhole() && shifted.isEmpty()) {
-            return new StateOutcome(
-                    Change.State.PARTLY_KEPT,
-                    changed
-                            + "; the journal no longer has the rows to compute that again, and a view after it keeps a key's old row until its next",
-                    Stream.concat(unloaded.stream(), fit.misfits().keySet().stream())
-                            .toList());
-        }
+    /** Words the plan's decision. */
+    private static StateOutcome ofSteps(UpgradePlan upgrade, CompiledFlow next) {
         // A key that only rides along to a topic is in no state.
-        Optional<String> lacking = fit.unrecorded().stream()
-                .filter(field -> !onlyRides(field, next))
-                .findFirst();
-        if (!fit.isWhole() || lacking.isPresent()) {
-            return discarded(changed + "; the journal lacks "
-                    + lacking.map(field -> Span.quote(field.replaceFirst("/@\\d+", "")) + " for its earlier rows")
-                            .orElse("its first rows"));
-        }
-        return new StateOutcome(
-                Change.State.REBUILT,
-                changed
-                        + "; neither what the old version still had open nor what the new one would have given by now is written",
-                List.copyOf(unloaded));
+        UpgradePlan.Decision decision =
+                upgrade.decide(!next.flow().settings().flag(Flow.IS_GRAPH), field -> !onlyRides(field, next));
+        String changed = Stream.concat(
+                        upgrade.conflicts().values().stream(),
+                        decision.shifted().stream()
+                                .map(step -> Span.quote(step.name()) + " is new among others of its kind"))
+                .collect(Collectors.joining("; "));
+        return switch (decision.outcome()) {
+            case KEPT -> new StateOutcome(Change.State.KEPT, describeNew(upgrade.emptySteps()), decision.dropped());
+            case PARTLY_KEPT ->
+                new StateOutcome(
+                        Change.State.PARTLY_KEPT,
+                        changed
+                                + "; the journal no longer has the rows to compute that again, and a view after it keeps a key's old row until its next",
+                        decision.dropped());
+            case REBUILT ->
+                new StateOutcome(
+                        Change.State.REBUILT,
+                        changed
+                                + "; neither what the old version still had open nor what the new one would have given by now is written",
+                        decision.dropped());
+            case DISCARDED ->
+                discarded(changed + "; the journal lacks "
+                        + decision.lacking()
+                                .map(field -> Span.quote(field.toString()) + " for its earlier rows")
+                                .orElse("its first rows"));
+        };
     }
 
-    private static boolean onlyRides(String field, CompiledFlow flow) {
-        return flow.rows().entrySet().stream()
-                .anyMatch(node -> field.equals(node.getKey() + "." + FieldNames.KEY)
-                        && node.getValue()
-                                .part()
-                                .schema()
-                                .find(FieldNames.KEY)
-                                .filter(key -> key.type().equals(FieldType.BYTES))
-                                .isPresent()
-                        && node.getValue().hidden().contains(FieldNames.KEY));
+    private static String describeNew(List<StepId> empty) {
+        return Stream.concat(
+                        empty.stream().filter(StepId::isOfTableLoad).limit(1).map(step -> "its tables are loaded anew"),
+                        empty.stream()
+                                .filter(step -> !step.isOfTableLoad())
+                                .map(step -> Span.quote(step.name()) + " is new, and starts empty"))
+                .collect(Collectors.joining("; "));
+    }
+
+    private static boolean onlyRides(UpgradePlan.InputField field, CompiledFlow flow) {
+        NodeOutput rows = flow.rows().get(field.input().name());
+        return field.name().equals(FieldNames.KEY)
+                && rows != null
+                && rows.hidden().contains(FieldNames.KEY)
+                && rows.part()
+                        .schema()
+                        .find(FieldNames.KEY)
+                        .filter(key -> key.type().equals(FieldType.BYTES))
+                        .isPresent();
     }
 
     /** Of a topic's parameters, those that say how a message becomes a row. */

@@ -14,6 +14,7 @@ import io.millrace.engine.internal.durable.replay.SavedStateReader;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.tooling.StepId;
 import io.millrace.operators.State;
 import io.millrace.query.internal.flow.FieldNames;
 import io.millrace.query.internal.flow.FlowNode;
@@ -55,6 +56,10 @@ final class ViewReader {
         String name() {
             return pipeline.name + "/" + node.name();
         }
+
+        boolean isHeldBy(StepId step) {
+            return step.node().equals(node.name()) && step.kind().startsWith("view");
+        }
     }
 
     ViewReader(Scheduler scheduler) {
@@ -73,7 +78,7 @@ final class ViewReader {
         Optional<PipelineDescription> recorded = UpgradeCheck.lastOf(view.pipeline.journal());
         Optional<PipelineDescription.Step> held = recorded.stream()
                 .flatMap(last -> last.steps().stream())
-                .filter(each -> each.name().startsWith(view.node.name() + "/view"))
+                .filter(each -> view.isHeldBy(StepId.of(each.name())))
                 .findFirst();
         if (held.isEmpty()) {
             return response.build();

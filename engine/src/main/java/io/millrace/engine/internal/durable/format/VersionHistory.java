@@ -86,6 +86,21 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return spans().stream().reduce((earlier, later) -> later);
     }
 
+    public Optional<PipelineDescription> lastPipeline() {
+        return lastSpan().map(span -> span.version().pipeline());
+    }
+
+    /** Opens the newest sound checkpoint that the last pipeline can go on from, or returns null. It adds the newer ones to {@code damaged}. */
+    public @Nullable Checkpoint lastCheckpoint(Set<JournalFolder.CheckpointName> damaged) throws IOException {
+        Optional<Span> span = lastSpan();
+        return span.isEmpty() ? null : Checkpoint.firstSound(folder, checkpointsOf(span.get()), damaged);
+    }
+
+    /** The pipeline whose state a checkpoint holds. */
+    public PipelineDescription pipelineOf(Checkpoint checkpoint) {
+        return version(checkpoint.name().version()).pipeline();
+    }
+
     /** Whether this release has yet to record that it takes over. */
     public boolean endsInEarlierRelease() {
         return !versions.isEmpty() && version(versions.size()).isOfEarlierRelease();

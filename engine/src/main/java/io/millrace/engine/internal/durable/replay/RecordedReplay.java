@@ -132,17 +132,17 @@ final class RecordedReplay implements Closeable {
                     + ", which is none of the pipelines given: give it too, or leave those sequences out of the range");
         }
         PipelineDescription given = PipelineDescription.of(plans.get(0));
-        Map<String, String> misfits = StateCompatibility.ofState(recorded, given);
+        Map<String, String> conflicts = StateCompatibility.ofState(recorded, given);
         recorded.inputs().stream()
                 .filter(input -> given.input(input.name()).isEmpty())
-                .forEach(input -> misfits.put(input.name(), "input '" + input.name() + "' is gone"));
+                .forEach(input -> conflicts.put(input.name(), "input '" + input.name() + "' is gone"));
         recorded.sinks().stream()
                 .filter(sink -> verifies
                         && given.sinks().stream().noneMatch(own -> own.name().equals(sink.name())))
-                .forEach(sink -> misfits.put(sink.name(), "sink '" + sink.name() + "' is gone"));
-        if (!misfits.isEmpty()) {
+                .forEach(sink -> conflicts.put(sink.name(), "sink '" + sink.name() + "' is gone"));
+        if (!conflicts.isEmpty()) {
             throw JournalErrors.refusal(stretch + ", from which this pipeline differs: "
-                    + String.join("; ", misfits.values()) + ". Give the recorded pipeline, or back-test this one");
+                    + String.join("; ", conflicts.values()) + ". Give the recorded pipeline, or back-test this one");
         }
         JournalErrors.warn(stretch + ", whose code differs from this pipeline's: its outputs may differ too");
         return playable.get(0);

@@ -48,7 +48,7 @@ public final class SavedStateReader {
                 .orElseThrow(() ->
                         JournalErrors.refusal("no job has run on " + journal + " yet, so it has no state: start one"));
         Plan plan = RecordedReplay.planOf(span, log, List.of(Playback.planOf(recorded)), true, false);
-        try (Checkpoint from = Checkpoint.firstSound(folder, history.checkpointsOf(span), new HashSet<>())) {
+        try (Checkpoint from = history.lastCheckpoint(new HashSet<>())) {
             if (from == null && (span.version().base() != null || !history.isWhole())) {
                 throw JournalErrors.refusal(
                         "no checkpoint in " + journal

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
@@ -73,7 +74,9 @@ public final class EntryTranslator {
             String name, Schema recorded, List<String> ownNames, IntFunction<Schema> ownSchemas) {
         int own = ownNames.indexOf(name);
         Schema schema = own == UNUSED ? recorded : ownSchemas.apply(own);
-        StateCompatibility.requireNoClash("'" + name + "'", recorded, schema);
+        StateCompatibility.clashOf("'" + name + "'", recorded, schema).ifPresent(clash -> {
+            throw JournalErrors.refusal(clash.message());
+        });
         return new Channel(own, new RowWidener(recorded, schema));
     }
 }

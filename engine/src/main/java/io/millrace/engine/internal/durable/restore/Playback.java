@@ -82,8 +82,7 @@ public final class Playback implements Closeable {
             this.runner = new StageRunner(jobContext, outputs);
             this.player = new EntryPlayer(runner, own, history, start.anyName);
             if (start.from != null) {
-                PipelineDescription writer =
-                        history.version(start.from.name().version()).pipeline();
+                PipelineDescription writer = history.pipelineOf(start.from);
                 SavedState state = start.from.state(history.folder(), writer).onlyPagesOf(start.loads);
                 new CheckpointRestorer(state, writer, own, runner).restore(history.folder(), start.droppable);
             } else if (log.firstSequence() > 1) {

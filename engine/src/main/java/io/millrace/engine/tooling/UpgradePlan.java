@@ -1,0 +1,97 @@
+package io.millrace.engine.tooling;
+
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.internal.durable.JournalUpgradePlan;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.job.Journals;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * What a start of a pipeline would meet in a journal, once a job that runs there has stopped, and what it can do about that. A start decides
+ * by the same plan. It needs the {@code millrace-journal} artifact. Immutable. Only Millrace implements this interface.
+ */
+public interface UpgradePlan {
+    /** Why a start is refused, and what the user can do. */
+    record Obstacle(String problem, String fix) {
+        /** As the start words it. */
+        public String message() {
+            return problem + ": " + fix;
+        }
+    }
+
+    /** A field of an input. */
+    record InputField(StepId input, String name) {
+        /** As {@code input.field}, whichever load of a table it is. */
+        @Override
+        public String toString() {
+            return (input.isOfTableLoad() ? input.node() : input.name()) + "." + name;
+        }
+    }
+
+    /** What becomes of the saved state. */
+    enum Outcome {
+        /** All of it goes on. New steps start empty. */
+        KEPT,
+        /** It is computed again from the journal. */
+        REBUILT,
+        /** The journal is too short for that, so the steps in conflict start empty. */
+        PARTLY_KEPT,
+        /** The journal can't serve the pipeline, which needs a new one. */
+        DISCARDED
+    }
+
+    /**
+     * The outcome that loses least.
+     *
+     * @param shifted the new steps that are numbered by their place, and so may have moved the name and the state of another
+     * @param lacking a field that a rebuild would need, and that the journal lacks
+     * @param dropped the steps and inputs whose state the start has to let go
+     */
+    record Decision(Outcome outcome, List<StepId> shifted, Optional<InputField> lacking, List<String> dropped) {}
+
+    /** Plans a start with the default row limit, which lets go of these inputs and steps. It takes no lock and writes nothing. */
+    static UpgradePlan of(Path journal, PipelineGraph graph, Set<String> dropped) {
+        Journals.requireModule();
+        return JournalUpgradePlan.preview(journal, (Graph) graph, dropped);
+    }
+
+    /** Whether it is the pipeline that ran last. */
+    boolean isSame();
+
+    /** Why the entries can't serve the pipeline at all. */
+    Optional<Obstacle> unreadable();
+
+    /** By the name of each step or input, why its saved state doesn't fit. A clash in the rows that a step keeps shows only once there is a checkpoint. */
+    Map<String, String> conflicts();
+
+    /** The steps that have state, and are new. */
+    List<StepId> emptySteps();
+
+    /** The fields that an earlier version lacked, and that a rebuild would read as NULL. */
+    List<InputField> unrecorded();
+
+    /** The sinks that keep their name, and get other columns. */
+    List<String> reshapedSinks();
+
+    /** Whether every entry is still there, as a rebuild needs. */
+    boolean isWhole();
+
+    /** Whether entries follow the last checkpoint. Unless a running job writes another, a changed pipeline has to compute their outputs again. */
+    boolean hasTail();
+
+    /**
+     * Chooses what becomes of the state.
+     *
+     * @param nodesAreNumbered whether the nodes' ids come from their places, as in a pipe, and not from the user
+     * @param isNeeded whether state can depend on an {@linkplain #unrecorded unrecorded} field
+     */
+    Decision decide(boolean nodesAreNumbered, Predicate<InputField> isNeeded);
+
+    /** Adds what the start needs: the state to let go, a rebuild for the conflicts that remain, or else new outputs for a changed tail. */
+    JournalOptions applyTo(JournalOptions options);
+}
