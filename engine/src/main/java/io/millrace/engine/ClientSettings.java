@@ -44,6 +44,16 @@ public final class ClientSettings {
         return new ClientSettings(SettingsFile.read(file, variables));
     }
 
+    /** Whether a setting of this name holds a secret, as {@link #hideIn(String)} judges it. */
+    public static boolean isSecret(String settingName) {
+        return Secrets.isSecret(settingName);
+    }
+
+    /** The text without the passwords and secret parameters of any addresses in it. */
+    public static String hideInAddresses(String text) {
+        return Secrets.hideInAddresses(text);
+    }
+
     /** These settings and one more, which replaces any of its name. */
     public ClientSettings with(String name, String value) {
         Map<String, String> more = new HashMap<>(values);

@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import io.millrace.row.RowWriter;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,15 @@ public interface Job extends AutoCloseable {
      * @throws IllegalStateException if the job has stopped, or from one of its callbacks
      */
     KeyState readState(String step, @Nullable Object... key);
+
+    /** Like {@link #readState}, for up to {@code limit} keys of a step that is not partitioned. The job pauses for those keys alone. */
+    List<KeyState> readKeys(String step, int limit);
+
+    /**
+     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its workers' rings, or the queue of a sink
+     * that commits to a server. Empty for a step that is called directly.
+     */
+    Optional<StageMetrics> backlogOf(String step);
 
     /**
      * Lets time move in an inline job that gets no rows, so that processing-time windows, clock timers and idle timeouts fire, and the replies of calls go on. A staged job does this by

@@ -27,6 +27,12 @@ public interface KeyState {
     /** A keyed function's map, in order of insertion. */
     Map<Row, Row> map(State<MapState> state);
 
+    /** All of a keyed function's values and lists, by their names. A value is a list of one row. */
+    Map<String, List<Row>> lists();
+
+    /** All of a keyed function's maps, by their names. */
+    Map<String, Map<Row, Row>> maps();
+
     /** The times of a keyed function's timers of both kinds, earliest first. */
     List<Instant> timers();
 }

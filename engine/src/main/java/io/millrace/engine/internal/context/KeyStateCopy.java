@@ -10,6 +10,7 @@ import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,16 @@ public record KeyStateCopy(String step, KeyCopy copy) implements KeyState {
     @Override
     public Map<Row, Row> map(State<MapState> state) {
         return copy.maps().getOrDefault(state.name(), Map.of());
+    }
+
+    @Override
+    public Map<String, List<Row>> lists() {
+        return Collections.unmodifiableMap(copy.lists());
+    }
+
+    @Override
+    public Map<String, Map<Row, Row>> maps() {
+        return Collections.unmodifiableMap(copy.maps());
     }
 
     @Override

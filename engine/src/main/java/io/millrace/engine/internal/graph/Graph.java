@@ -7,7 +7,11 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.adapt.ObjectSink;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -63,6 +67,18 @@ public final class Graph implements PipelineGraph {
     @Override
     public List<Node> steps() {
         return nodes();
+    }
+
+    @Override
+    public void discardRowsOf(PipelineStep step) {
+        addSink(freeName("/end"), (Node) step, row -> {});
+    }
+
+    @Override
+    public void addProbe(PipelineStep input, Supplier<Probe> probes) {
+        StepWork work = new StepWork.Stateless(new ProbeSpec(() -> new ProbeOperator(probes.get())));
+        discardRowsOf(addOperator(
+                "probe", List.of((Node) input), () -> new OperatorNode.Step(input.schema(), "probe", work)));
     }
 
     public CodeVersion code() {
@@ -223,6 +239,19 @@ public final class Graph implements PipelineGraph {
         if (nodes.stream().anyMatch(node -> node.name().equals(nodeName))) {
             throw new InvalidPipelineException("two steps are named '" + nodeName
                     + "': rename one (a step with no name of its own is named after its kind)");
+        }
+    }
+
+    /** An input hands a row, and then its watermark, to its readers in order. So the last reader hears of each when the others are done. */
+    private record ProbeOperator(Probe probe) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            probe.onRow();
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            probe.onWatermark(silenceNs);
         }
     }
 }

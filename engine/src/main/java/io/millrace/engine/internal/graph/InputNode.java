@@ -1,9 +1,12 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,12 @@ public final class InputNode extends Node {
         return time;
     }
 
+    @Override
+    public Optional<EventTimeReader> eventTime() {
+        return Optional.ofNullable(time).map(spec -> TimeReader.of(schema(), spec));
+    }
+
+    @Override
     public @Nullable Source source() {
         return source;
     }

@@ -63,12 +63,12 @@ public abstract sealed class Node implements PipelineStep
         return name;
     }
 
-    /** The nodes whose rows this one reads. */
+    @Override
     public final List<Node> upstream() {
         return upstream;
     }
 
-    /** The schema of the rows that it gives or, for a sink, takes. */
+    @Override
     public final Schema schema() {
         return schema;
     }
@@ -83,11 +83,7 @@ public abstract sealed class Node implements PipelineStep
         return compiler;
     }
 
-    /**
-     * Has jobs that start from now on show a watcher every row that this node gives, which is valid until the call returns. It is no
-     * step, and no part of a plan or a journal. One thread of a job calls it: for a step on parallel workers, the one that merges them. Recovery
-     * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the node's watchers, until another is added.
-     */
+    @Override
     public final NodeWatcher watch(Consumer<Row> added) {
         watcher = new NodeWatcher(watcher == null ? added : watcher.andThen(added));
         return watcher;
@@ -97,8 +93,13 @@ public abstract sealed class Node implements PipelineStep
         return watcher;
     }
 
-    /** What it does, in a few words. */
-    public abstract String detail();
+    @Override
+    public final Role role() {
+        if (this instanceof OperatorNode step) {
+            return step.work() instanceof StepWork.Keyed ? Role.KEYED_OPERATOR : Role.OPERATOR;
+        }
+        return this instanceof InputNode ? Role.INPUT : this instanceof SinkNode ? Role.SINK : Role.JUNCTION;
+    }
 
     public final boolean has(Trait trait) {
         return traits.contains(trait);

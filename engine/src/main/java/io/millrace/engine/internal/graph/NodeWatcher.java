@@ -1,10 +1,11 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.row.Row;
 import java.util.function.Consumer;
 
 /** All that watch one node, behind one switch, which is on at first. Any thread may set it while the job runs. */
-public final class NodeWatcher implements Consumer<Row> {
+public final class NodeWatcher implements Consumer<Row>, PipelineStep.Switch {
     private final Consumer<Row> target;
     private volatile boolean isOn = true;
 
@@ -17,7 +18,7 @@ public final class NodeWatcher implements Consumer<Row> {
         return isOn;
     }
 
-    /** Rows that workers have sent to be merged still come after it is turned off. */
+    @Override
     public void setOn(boolean on) {
         isOn = on;
     }

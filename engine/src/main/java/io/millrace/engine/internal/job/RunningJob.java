@@ -216,16 +216,13 @@ public final class RunningJob implements Job {
                 .get(0);
     }
 
-    /** Like {@link #readState}, for up to {@code limit} keys of a step that is not partitioned. The job pauses for those keys alone. */
+    @Override
     public List<KeyState> readKeys(String step, int limit) {
         refuseCallback("read the state of");
         return new StateReader(jobContext, driver).read(StateQuery.ofKeys(jobContext, step, limit));
     }
 
-    /**
-     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its workers' rings, or the queue of a sink
-     * that commits to a server. Empty for a step that is called directly. Any thread may ask.
-     */
+    @Override
     public Optional<StageMetrics> backlogOf(String step) {
         Node node = jobContext.node(step);
         List<String> threads = jobContext.plan().threadsEnteredAt(node).stream()

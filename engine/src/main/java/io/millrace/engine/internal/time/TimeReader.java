@@ -1,7 +1,10 @@
 package io.millrace.engine.internal.time;
 
+import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -16,7 +19,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Reads a row's event time from a field of any type that can hold one. One thread owns it. */
-public record TimeReader(String name, Column column, FieldType.Kind kind, long unitNs, TextTime textTime) {
+public record TimeReader(
+        String name, Field field, List<String> path, Column column, FieldType.Kind kind, long unitNs, TextTime textTime)
+        implements EventTimeReader {
     private static final int MAX_SHOWN_CHARS = 80;
 
     /** What reads a time from a STRING or from JSON, where the keys of a path lead to it. */
@@ -40,10 +45,17 @@ public record TimeReader(String name, Column column, FieldType.Kind kind, long u
         List<String> path = spec.path(schema);
         return new TimeReader(
                 path.isEmpty() ? column.name() : spec.field(),
+                spec.root(schema),
+                path,
                 column,
                 column.type().kind(),
                 unit == null ? 0 : unit.toNanos(1),
                 new TextTime(column, path, spec.zone()));
+    }
+
+    @Override
+    public long timeNsOf(Row row) {
+        return read(FlatRow.of(row));
     }
 
     /** The time in epoch nanoseconds, rounded down. It throws {@link BadRowException} if the row has none. */
