@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.internal.durable.replay.Replayer;
 import io.millrace.engine.internal.durable.replay.SequenceRange;
 import io.millrace.engine.internal.job.Journals;
@@ -55,8 +56,8 @@ public final class Replay {
         Journals.requireModule();
         return new Replay(new Replayer(
                 Objects.requireNonNull(folder, "folder"),
-                SequenceRange.Bound.NONE,
-                SequenceRange.Bound.NONE,
+                Bound.NONE,
+                Bound.NONE,
                 false,
                 0,
                 (sequence, last) -> {}));
@@ -69,7 +70,7 @@ public final class Replay {
 
     /** The same, from the first entry that was journaled at this time or later. */
     public Replay from(Instant time) {
-        return between(new SequenceRange.Bound(0, Objects.requireNonNull(time, "time")), replayer.until());
+        return between(new Bound(0, Objects.requireNonNull(time, "time")), replayer.until());
     }
 
     /** Stops after this entry. */
@@ -79,7 +80,7 @@ public final class Replay {
 
     /** Stops after the last entry that was journaled by this time. */
     public Replay until(Instant time) {
-        return between(replayer.from(), new SequenceRange.Bound(0, Objects.requireNonNull(time, "time")));
+        return between(replayer.from(), new Bound(0, Objects.requireNonNull(time, "time")));
     }
 
     /** Makes times those of the rows: the range runs from the first row at its start or later, up to the first row past its end. */
@@ -141,11 +142,11 @@ public final class Replay {
         return replayer.state(plansOf(recorded), keys, listener);
     }
 
-    private static SequenceRange.Bound bound(long sequence) {
+    private static Bound bound(long sequence) {
         if (sequence < 1) {
             throw new IllegalArgumentException("the sequence is " + sequence + ": entries are numbered from 1");
         }
-        return new SequenceRange.Bound(sequence, null);
+        return new Bound(sequence, null);
     }
 
     private static List<Plan> plansOf(Pipeline[] pipelines) {
@@ -154,7 +155,7 @@ public final class Replay {
                 .toList();
     }
 
-    private Replay between(SequenceRange.Bound from, SequenceRange.Bound until) {
+    private Replay between(Bound from, Bound until) {
         return new Replay(new Replayer(
                 replayer.path(), from, until, replayer.byEventTime(), replayer.speed(), replayer.progress()));
     }

@@ -1,9 +1,9 @@
 package io.millrace.engine;
 
+import io.millrace.engine.tooling.JournalReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.durable.replay.SavedStateReader;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
@@ -38,7 +38,7 @@ class KeyListTest {
                 .to(row -> {});
     }
 
-    private static String spell(KeyState state) {
+    private static String format(KeyState state) {
         return String.join(
                 "+",
                 state.rows().stream()
@@ -46,8 +46,8 @@ class KeyListTest {
                         .toList());
     }
 
-    private static List<String> spell(List<KeyState> states) {
-        return states.stream().map(KeyListTest::spell).toList();
+    private static List<String> format(List<KeyState> states) {
+        return states.stream().map(KeyListTest::format).toList();
     }
 
     @ParameterizedTest
@@ -57,10 +57,10 @@ class KeyListTest {
         try (RunningJob job = (RunningJob) pipeline.start(mode.options())) {
             Events.publish(job.publisher("in"), "a@1=1 b@2=2 a@11=3 c@12=4");
 
-            assertThat(spell(job.readKeys("sums", 9))).containsExactly("a4", "b2", "c4");
-            assertThat(spell(job.readKeys("sums", 2))).containsExactly("a4", "b2");
+            assertThat(format(job.readKeys("sums", 9))).containsExactly("a4", "b2", "c4");
+            assertThat(format(job.readKeys("sums", 2))).containsExactly("a4", "b2");
             assertThat(job.readKeys("sums", 0)).isEmpty();
-            assertThat(spell(job.readKeys("windows", 3))).containsExactly("a1+a3", "b2", "c4");
+            assertThat(format(job.readKeys("windows", 3))).containsExactly("a1+a3", "b2", "c4");
             assertThatThrownBy(() -> job.readKeys("filter", 1)).hasMessageContaining("has no state to read");
             assertThatThrownBy(() -> job.readKeys("sums", -1)).hasMessageContaining("the limit is -1");
         }
@@ -75,12 +75,12 @@ class KeyListTest {
         }
         Map<Path, Integer> before = Disks.contentOf(journal);
 
-        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9)))
+        assertThat(format(JournalReader.of(journal).readKeys(graph, "sums", 9)))
                 .containsExactlyInAnyOrder("a4", "b2", "c4");
-        assertThat(SavedStateReader.readKeys(journal, graph, "sums", 2)).hasSize(2);
-        assertThat(spell(SavedStateReader.readState(journal, graph, "windows", "a")))
+        assertThat(JournalReader.of(journal).readKeys(graph, "sums", 2)).hasSize(2);
+        assertThat(format(JournalReader.of(journal).readState(graph, "windows", "a")))
                 .isEqualTo("a1+a3");
-        assertThat(SavedStateReader.readState(journal, graph, "sums", "z").rows())
+        assertThat(JournalReader.of(journal).readState(graph, "sums", "z").rows())
                 .isEmpty();
         assertThat(Disks.contentOf(journal)).isEqualTo(before);
     }
@@ -92,8 +92,8 @@ class KeyListTest {
         Events.publish(job.publisher("in"), "a@1=1 b@2=2 a@11=3");
         job.finish();
 
-        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a4", "b2");
-        assertThat(SavedStateReader.readKeys(journal, graph, "windows", 9)).isEmpty();
+        assertThat(format(JournalReader.of(journal).readKeys(graph, "sums", 9))).containsExactly("a4", "b2");
+        assertThat(JournalReader.of(journal).readKeys(graph, "windows", 9)).isEmpty();
     }
 
     @Test
@@ -109,7 +109,7 @@ class KeyListTest {
                     }
                 })
                 .hasMessageContaining("at sequence 3");
-        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a3");
+        assertThat(format(JournalReader.of(journal).readKeys(graph, "sums", 9))).containsExactly("a3");
 
         try (Job job = pipeline.start(
                 JobOptions.inline().journal(JournalOptions.in(journal).skip(3)))) {
@@ -117,7 +117,7 @@ class KeyListTest {
             Events.publish(job.publisher("in"), "a@4=4");
             crashed = Disks.image(journal, other.resolve("crashed"));
         }
-        assertThat(spell(SavedStateReader.readKeys(crashed, graph, "sums", 9))).containsExactly("a7");
+        assertThat(format(JournalReader.of(crashed).readKeys(graph, "sums", 9))).containsExactly("a7");
     }
 
     @Test
@@ -134,6 +134,6 @@ class KeyListTest {
                 })
                 .hasMessageContaining("full");
 
-        assertThat(spell(SavedStateReader.readKeys(journal, graph, "sums", 9))).containsExactly("a1");
+        assertThat(format(JournalReader.of(journal).readKeys(graph, "sums", 9))).containsExactly("a1");
     }
 }

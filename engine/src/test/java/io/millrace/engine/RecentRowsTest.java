@@ -3,7 +3,7 @@ package io.millrace.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import io.millrace.engine.internal.metrics.RecentRows;
+import io.millrace.engine.tooling.RecentRows;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.lang.management.ManagementFactory;

@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import static io.millrace.operators.Aggregates.count;
 import static io.millrace.operators.Aggregates.percentile;
 import static io.millrace.operators.Aggregates.sum;
@@ -15,7 +16,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -136,7 +137,7 @@ class SignatureTest {
     }
 
     private static PipelineDescription describe(Pipeline pipeline) {
-        return PipelineDescription.of(pipeline.plan(JobOptions.staged()));
+        return PipelineCodec.describe(pipeline.plan(JobOptions.staged()));
     }
 
     private List<String> signatures() {

@@ -1,9 +1,9 @@
 package io.millrace.engine;
 
+import io.millrace.engine.tooling.JournalReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.engine.tooling.UpgradePlan.Outcome;
@@ -65,7 +65,7 @@ class UpgradePlanTest {
         assertThat(plan.conflicts()).isEmpty();
         assertThat(List.of(plan.emptySteps(), plan.unrecorded(), plan.reshapedSinks()))
                 .allMatch(List::isEmpty);
-        assertThat(UpgradeCheck.lastOf(journal)).isEmpty();
+        assertThat(JournalReader.of(journal).lastPipeline()).isEmpty();
         assertThat(journal).isEmptyDirectory();
     }
 
@@ -90,7 +90,7 @@ class UpgradePlanTest {
         run(maxima, JournalOptions.in(journal).dropStateOf("total"));
         assertThat(plan(maxima).isSame()).isTrue();
         assertThat(plan(maxima).conflicts()).isEmpty();
-        assertThat(UpgradeCheck.lastOf(journal).orElseThrow().steps().get(0).definition())
+        assertThat(JournalReader.of(journal).lastPipeline().orElseThrow().steps().get(0).definition())
                 .contains("max(value)");
     }
 

@@ -1,7 +1,7 @@
 package io.millrace.endpoints.internal;
 
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.query.internal.assembly.Blueprint;
 

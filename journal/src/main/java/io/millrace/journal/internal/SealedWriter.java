@@ -1,5 +1,6 @@
 package io.millrace.journal.internal;
 
+import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,5 +1,7 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import com.sun.management.ThreadMXBean;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobMetrics;
@@ -53,7 +55,7 @@ public final class Bench {
     }
 
     /** Call it for each stream, once the query's steps are in the graph. */
-    public void watch(Graph graph, InputNode stream) {
+    public void watch(PipelineGraph graph, PipelineStep stream) {
         JobTarget.addProbe(graph, stream, stopwatch);
     }
 

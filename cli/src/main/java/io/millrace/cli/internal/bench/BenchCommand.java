@@ -1,5 +1,8 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.JobFlags;
 import io.millrace.cli.internal.options.NamedInput;
@@ -134,13 +137,13 @@ public final class BenchCommand implements Callable<Integer> {
             Pipeline pipeline = Pipeline.named("bench").onBadRow(FailurePolicy.drop());
             RowStream results = query.query().addTo(pipeline, inputs);
             results.to(query.sinkName("output"), row -> {});
-            Graph graph = GraphStream.of(results).graph();
+            PipelineGraph graph = pipeline.graph();
             List<RecordedRows.Stream> streams = new ArrayList<>();
-            for (Node node : List.copyOf(graph.nodes())) {
-                if (node instanceof InputNode stream && stream.source() == null) {
+            for (PipelineStep stream : graph.steps()) {
+if (stream.role() == PipelineStep.Role.INPUT && stream.source() == null) {
                     bench.watch(graph, stream);
                     streams.add(new RecordedRows.Stream(
-                            stream.name(), Objects.requireNonNull(sources.get(stream.name())), stream.time()));
+                            stream.name(), Objects.requireNonNull(sources.get(stream.name())), stream.eventTime().orElse(null)));
                 }
             }
             RecordedRows tape = record(streams, memoryBytes);
@@ -293,9 +296,9 @@ public final class BenchCommand implements Callable<Integer> {
             }
         } else if (!Files.isDirectory(journalParent)
                 || !Files.isWritable(journalParent)
-                || JournalFolder.isJournal(journalParent)) {
+                || JournalReader.of(journalParent).exists()) {
             throw new UsageException("--journal can't be " + journalParent + ", which is "
-                    + (JournalFolder.isJournal(journalParent) ? "a journal" : "not a folder that can be written")
+                    + (JournalReader.of(journalParent).exists() ? "a journal" : "not a folder that can be written")
                     + ": bench makes its own temporary journal, so name a folder on the disk to measure, such as .");
         }
     }

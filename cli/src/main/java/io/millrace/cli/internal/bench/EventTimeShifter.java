@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.FieldType;
@@ -18,7 +19,7 @@ import java.util.Objects;
 final class EventTimeShifter {
     private static final long NS_PER_SECOND = 1_000_000_000;
 
-    private final TimeReader reader;
+    private final EventTimeReader reader;
     private final Column column;
     private final List<Text> path;
     private final Text field;
@@ -38,17 +39,17 @@ final class EventTimeShifter {
      */
     record Place(long timeNs, int from, int to, boolean isNumber) {}
 
-    EventTimeShifter(Schema schema, TimeSpec spec) {
-        this.reader = TimeReader.of(schema, spec);
-        this.column = reader.column();
-        this.path = spec.path(schema).stream().map(Text::of).toList();
+    EventTimeShifter(EventTimeReader reader) {
+        this.reader = reader;
+        this.column = Column.of(reader.field());
+        this.path = reader.path().stream().map(Text::of).toList();
         this.field = Text.view(column.is(FieldType.Kind.JSON));
         this.stepNs = Math.max(1, reader.unitNs());
     }
 
     /** It throws {@link io.millrace.row.BadRowException} for a row with no time. */
     Place find(FlatRow row) throws IOException {
-        long timeNs = reader.read(row);
+        long timeNs = reader.timeNsOf(row);
         if (!column.isVariable()) {
             return new Place(timeNs, 0, 0, false);
         }
@@ -95,7 +96,7 @@ final class EventTimeShifter {
 
     /** Gives a copy of a row its later time. The other arguments are the row's {@link Place}. */
     void apply(FlatRow row, FlatRow copy, long timeNs, int from, int to, boolean isNumber) {
-        switch (reader.kind()) {
+        switch (column.type().kind()) {
             case TIMESTAMP -> copy.putSlot(column, timeNs + shiftNs);
             case BIGINT -> copy.putSlot(column, row.slot(column) + shiftUnits);
             case DOUBLE -> copy.putSlot(column, Double.doubleToRawLongBits(row.doubleAt(column.offset()) + shiftUnits));

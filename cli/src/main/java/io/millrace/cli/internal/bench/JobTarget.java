@@ -1,5 +1,7 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobState;
 import io.millrace.engine.Publisher;
@@ -25,13 +27,10 @@ final class JobTarget implements BenchTarget {
                 .toArray(Publisher[]::new);
     }
 
-    /** An input hands a row, and then its watermark, to its readers in order. So the last hears of each when the query is done with it. */
-    static void addProbe(Graph graph, InputNode input, Stopwatch stopwatch) {
-        StepWork work = new StepWork.Stateless(new ProbeSpec(() -> new Probe(input.time() != null, stopwatch)));
-        OperatorNode probe = graph.addOperator(
-                "probe", List.of(input), () -> new OperatorNode.Step(input.schema(), "probe", Set.of(), null, work));
-        graph.addSink(graph.freeName("probe-end"), probe, row -> {});
+    static void addProbe(PipelineGraph graph, PipelineStep input, Stopwatch stopwatch) {
+        graph.addProbe(input, () -> new Probe(input.eventTime().isPresent(), stopwatch));
     }
+
 
     @Override
     public void send(RecordedRows tape) {
@@ -48,7 +47,7 @@ final class JobTarget implements BenchTarget {
     }
 
     /** Only a watermark straight after a row with an event time is that row's doing. Others come of the clock. */
-    private static final class Probe implements Operator {
+    private static final class Probe implements PipelineGraph.Probe {
         private final boolean hasEventTime;
         private final Stopwatch stopwatch;
         private boolean afterTimedRow;
@@ -59,13 +58,13 @@ final class JobTarget implements BenchTarget {
         }
 
         @Override
-        public void onRow(FlatRow row, long timeNs) {
+        public void onRow() {
             afterTimedRow = hasEventTime;
             stopwatch.onRow();
         }
 
         @Override
-        public void onWatermark(long watermarkNs, long silenceNs) {
+        public void onWatermark(long silenceNs) {
             if (afterTimedRow && silenceNs == 0) {
                 stopwatch.onMoreWork();
             }

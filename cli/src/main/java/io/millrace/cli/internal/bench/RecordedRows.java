@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.row.BadRowException;
@@ -53,7 +54,7 @@ public final class RecordedRows {
 
     /** One of the query's streams; with no time, its rows take that of their arrival. */
     public record Stream(
-            String name, Source source, @Nullable TimeSpec time) {}
+            String name, Source source, @Nullable EventTimeReader time) {}
 
     private RecordedRows(List<Stream> streams, int maxRowBytes) {
         this.tracks =
@@ -251,12 +252,12 @@ public final class RecordedRows {
         long rows;
 
         Track(Stream stream, int maxRowBytes) {
-            TimeSpec time = stream.time();
+            EventTimeReader time = stream.time();
             this.stream = stream;
             this.row = FlatRow.allocate(stream.source().schema(), maxRowBytes);
             this.view = FlatRow.view(stream.source().schema());
             this.shift =
-                    time == null ? null : new EventTimeShifter(stream.source().schema(), time);
+                    time == null ? null : new EventTimeShifter(time);
         }
     }
 }

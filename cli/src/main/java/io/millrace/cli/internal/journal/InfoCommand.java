@@ -1,8 +1,9 @@
 package io.millrace.cli.internal.journal;
 
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.journal.internal.JournalFolder;
@@ -29,49 +30,38 @@ final class InfoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        JournalFolder folder = JournalFolder.open(path);
-        LogSnapshot log = LogSnapshot.of(folder);
-        VersionHistory history = VersionHistory.read(folder);
-        List<Long> segments = folder.segments();
-        List<String> lines = new ArrayList<>();
+        JournalReader journal = JournalReader.of(path);
+JournalReader.Summary summary = journal.summary();
+List<String> lines = new ArrayList<>();
         lines.add("journal " + path);
-        lines.add(
-                log.end().segment() == 0
-                        ? "  no entries"
-                        : "  sequences " + log.firstSequence() + " to "
-                                + log.end().sequence() + ", journaled from " + JournalCommand.format(log.firstTimeNs())
-                                + " to " + JournalCommand.format(log.end().timeNs()));
-        lines.add("  known to be on disk up to sequence " + Math.max(0, log.forcedSequence()));
-        lines.add("  " + segments.size() + (segments.size() == 1 ? " segment of " : " segments of ")
-                + segments.stream()
-                        .mapToLong(number -> folder.segmentFile(number).toFile().length())
-                        .sum() + " bytes");
-        for (JournalFolder.CheckpointName name : folder.checkpoints()) {
-            lines.add("  checkpoint at sequence " + name.sequence() + " by version " + name.version() + ", "
-                    + folder.checkpointFile(name).toFile().length() + " bytes");
-        }
-        history.versions().forEach(version -> describe(version, lines));
+        lines.add(summary.isEmpty()
+? "  no entries"
+: "  sequences " + summary.firstSequence() + " to " + summary.lastSequence() + ", journaled from " + summary.firstTime() + " to " + summary.lastTime());
+lines.add("  known to be on disk up to sequence " + summary.forcedSequence());
+lines.add("  " + summary.segments() + (summary.segments() == 1 ? " segment of " : " segments of ") + summary.segmentBytes() + " bytes");
+for (JournalReader.CheckpointFile file : summary.checkpoints()) {
+lines.add("  checkpoint at sequence " + file.sequence() + " by version " + file.version() + ", " + file.bytes() + " bytes");
+}
+journal.versions().forEach(version -> describe(version, lines));
         terminal.print(String.join("\n", lines));
         return ExitCodes.SUCCESS;
     }
 
-    private static void describe(PipelineVersion version, List<String> lines) {
+    private static void describe(JournalReader.Version version, List<String> lines) {
         PipelineDescription pipeline = version.pipeline();
         lines.add("");
         lines.add("version " + version.number() + " of '" + pipeline.name() + "'"
                 + (pipeline.label().isEmpty() ? "" : " (" + pipeline.label() + ")") + ", fingerprint "
-                + pipeline.fingerprint() + ", started " + JournalCommand.format(version.timeNs()));
+                + pipeline.fingerprint() + ", started " + version.started());
         version.skips().forEach(skip -> lines.add("  skips sequence " + skip));
-        version.openings()
-                .positions()
-                .keySet()
+        version.openedSinks()
                 .forEach(sink -> lines.add("  opened the output of " + sink + " after sequence "
-                        + version.openings().sequence()));
+                        + version.openedAfter()));
         if (version.takesOverAt() == 0) {
             return;
         }
         lines.add("  gives the outputs from sequence " + version.takesOverAt() + " on"
-                + (version.base() != null && version.base().version() == version.number()
+                + (version.isRebuilt()
                         ? ", with rebuilt state"
                         : ""));
         version.dropped().forEach(step -> lines.add("  dropped the state of " + step));

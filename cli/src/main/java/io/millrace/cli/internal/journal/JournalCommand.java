@@ -18,7 +18,4 @@ public final class JournalCommand {
                 .addSubcommand(new StateCommand(terminal));
     }
 
-    static String format(long timeNs) {
-        return Instant.ofEpochSecond(0, timeNs).toString();
-    }
 }

@@ -1,11 +1,13 @@
 package io.millrace.cli.internal.journal;
 
+import java.io.IOException;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.endpoints.internal.RecordedFlows;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.query.Inputs;
 import io.millrace.query.internal.script.InputDeclaration;
@@ -40,7 +42,7 @@ final class PipelineOptions {
     private List<String> classpaths = new ArrayList<>();
 
     /** A query over a journal's inputs, with one sink. */
-    static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Feed> recorded, String sink) {
+    static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Input> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
         query.query().addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
@@ -50,10 +52,10 @@ final class PipelineOptions {
      * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
      * tables: they are those with no time that the query only joins to.
      */
-    static Inputs inputs(SqlQuery query, Collection<PipelineDescription.Feed> recorded) {
+    static Inputs inputs(SqlQuery query, Collection<PipelineDescription.Input> recorded) {
         Inputs inputs = Inputs.none();
         for (InputDeclaration read : query.inputs()) {
-            PipelineDescription.Feed feed = recorded.stream()
+            PipelineDescription.Input feed = recorded.stream()
                     .filter(each -> each.name().equalsIgnoreCase(read.name())
                             || (recorded.size() == 1 && query.inputs().size() == 1))
                     .findFirst()
@@ -61,7 +63,7 @@ final class PipelineOptions {
                             + Suggestions.hint(
                                     read.name(),
                                     recorded.stream()
-                                            .map(PipelineDescription.Feed::name)
+                                            .map(PipelineDescription.Input::name)
                                             .toList(),
                                     "inputs")));
             if (!read.canBeTable() || !feed.timeField().isEmpty()) {
@@ -77,13 +79,13 @@ final class PipelineOptions {
     }
 
     /** The recorded pipelines: those that the options name, and those that the journal's own queries make. */
-    Pipeline[] recorded(VersionHistory history) {
+    Pipeline[] recorded(JournalReader journal) throws IOException {
+List<PipelineDescription> spans = journal.pipelines();
         List<Pipeline> pipelines = new ArrayList<>();
         for (int i = 0; i < classes.size(); i++) {
             pipelines.add(load(classes.get(i), i));
         }
-        for (VersionHistory.Span span : history.spans()) {
-            PipelineDescription recorded = span.version().pipeline();
+        for (PipelineDescription recorded : spans) {
             if (RecordedFlows.isOne(recorded)) {
                 Pipeline pipeline = Pipeline.named(recorded.name());
                 RecordedFlows.rebuild(recorded, pipeline);
@@ -93,7 +95,7 @@ final class PipelineOptions {
             boolean isQuery = recorded.functions().isEmpty()
                     && recorded.queries().size() == 1
                     && recorded.sinks().size() == 1;
-            SqlQuery query = isQuery && (classes.isEmpty() || history.spans().size() > 1)
+            SqlQuery query = isQuery && (classes.isEmpty() || spans.size() > 1)
                     ? SqlQuery.parse(recorded.queries().get(0))
                     : null;
             if (query != null && query.inputs().size() == recorded.inputs().size()) {
@@ -104,8 +106,8 @@ final class PipelineOptions {
                         .version(recorded.label()));
             }
         }
-        if (pipelines.isEmpty() && !history.versions().isEmpty()) {
-            throw new UsageException("the pipeline of " + history.folder().path()
+        if (pipelines.isEmpty() && !spans.isEmpty()) {
+            throw new UsageException("the pipeline of " + journal.path()
                     + " is written in Java: give --pipeline CLASS --classpath JARS");
         }
         return pipelines.toArray(Pipeline[]::new);

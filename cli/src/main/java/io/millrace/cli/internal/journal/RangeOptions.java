@@ -1,5 +1,8 @@
 package io.millrace.cli.internal.journal;
 
+import java.time.Instant;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Replay;
@@ -26,21 +29,21 @@ final class RangeOptions {
     @Option(names = "--event-time", description = EVENT_TIME)
     private boolean byEventTime;
 
-    static SequenceRange.Bound bound(String option, @Nullable String value) {
+    static Bound bound(String option, @Nullable String value) {
         if (value == null) {
-            return SequenceRange.Bound.NONE;
+            return Bound.NONE;
         }
         if (value.matches("[1-9]\\d{0,17}")) {
-            return new SequenceRange.Bound(Long.parseLong(value), null);
+            return new Bound(Long.parseLong(value), null);
         }
-        return new SequenceRange.Bound(
+        return new Bound(
                 0,
                 OptionValues.time(value)
                         .orElseThrow(() -> new UsageException(option + " can't be '" + value
                                 + "': give a sequence from 1 on, or a time such as 2024-03-10T14:05:09Z")));
     }
 
-    static Replay narrow(Replay replay, SequenceRange.Bound from, SequenceRange.Bound until, boolean byEventTime) {
+    static Replay narrow(Replay replay, Bound from, Bound until, boolean byEventTime) {
         Replay narrowed = from.time() != null
                 ? replay.from(from.time())
                 : from.sequence() > 0 ? replay.from(from.sequence()) : replay;
@@ -54,7 +57,8 @@ final class RangeOptions {
         return narrow(replay, bound("--from", from), bound("--until", until), byEventTime);
     }
 
-    SequenceRange within(VersionHistory history, LogSnapshot log) throws IOException {
-        return SequenceRange.of(history, log, bound("--from", from), bound("--until", until), byEventTime);
+    JournalReader.Entries entriesOf(JournalReader journal, @Nullable Instant datedAfter) throws IOException {
+        return journal.entries(bound("--from", from), bound("--until", until), byEventTime, datedAfter);
     }
+
 }

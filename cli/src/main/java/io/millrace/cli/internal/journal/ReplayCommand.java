@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.journal;
 
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.options.SqlQuery;
@@ -12,7 +13,7 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.row.FieldType;
@@ -102,14 +103,14 @@ public final class ReplayCommand implements Callable<Integer> {
         }
         query = queryFile == null ? query : InputOptions.readQuery(queryFile);
         checkUsage();
-        VersionHistory history = VersionHistory.read(JournalFolder.open(folder));
+        JournalReader journal = JournalReader.of(folder);
+List<PipelineDescription> history = journal.versions().stream().map(JournalReader.Version::pipeline).toList();
         Replay replay = range.narrow(Replay.of(folder));
         replay = speed == null ? replay : replay.speed(OptionValues.factor("--speed", speed));
         if (verifies) {
-            return verify(replay, pipelines.recorded(history));
+            return verify(replay, pipelines.recorded(journal));
         }
-        List<PipelineDescription.Port> sinks = history.versions().stream()
-                .flatMap(version -> version.pipeline().sinks().stream())
+        List<PipelineDescription.Port> sinks = history.stream().flatMap(pipeline -> pipeline.sinks().stream())
                 .toList();
         List<String> names =
                 sinks.stream().map(PipelineDescription.Port::name).distinct().toList();
@@ -135,13 +136,13 @@ public final class ReplayCommand implements Callable<Integer> {
                 line.at(sequence, last);
             });
             result = other == null
-                    ? replay.run(printing.apply(""), pipelines.recorded(history))
+                    ? replay.run(printing.apply(""), pipelines.recorded(journal))
                     : diffs
                             ? replay.diff(
                                     other,
                                     printing.apply("gained"),
                                     printing.apply("lost"),
-                                    pipelines.recorded(history))
+                                    pipelines.recorded(journal))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
                     ? Optional.of(sql().query()
@@ -196,7 +197,7 @@ public final class ReplayCommand implements Callable<Integer> {
         return ExitCodes.SUCCESS;
     }
 
-    private @Nullable Pipeline other(VersionHistory history, List<String> sinks) {
+    private @Nullable Pipeline other(List<PipelineDescription> history, List<String> sinks) {
         if (query == null) {
             return otherClass == null ? null : pipelines.other(otherClass);
         }
@@ -215,10 +216,9 @@ public final class ReplayCommand implements Callable<Integer> {
     }
 
     /** Each input as it was last. */
-    private static Collection<PipelineDescription.Feed> inputsOf(VersionHistory history) {
-        Map<String, PipelineDescription.Feed> inputs = new LinkedHashMap<>();
-        history.versions()
-                .forEach(version -> version.pipeline().inputs().forEach(input -> inputs.put(input.name(), input)));
+    private static Collection<PipelineDescription.Input> inputsOf(List<PipelineDescription> history) {
+        Map<String, PipelineDescription.Input> inputs = new LinkedHashMap<>();
+        history.forEach(pipeline -> pipeline.inputs().forEach(input -> inputs.put(input.name(), input)));
         return inputs.values();
     }
 

@@ -1,5 +1,8 @@
 package io.millrace.cli.internal.journal;
 
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.KeyState;
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
@@ -75,10 +78,11 @@ final class StateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        Pipeline[] recorded = pipelines.recorded(VersionHistory.read(JournalFolder.open(path)));
+        JournalReader journal = JournalReader.of(path);
+Pipeline[] recorded = pipelines.recorded(journal);
         Replay replay = RangeOptions.narrow(
-                Replay.of(path), SequenceRange.Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
-        long end = LogSnapshot.of(JournalFolder.open(path)).end().sequence();
+                Replay.of(path), Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
+        long end = journal.summary().lastSequence();
         if (RangeOptions.bound("--at", at).sequence() > end) {
             throw new UsageException(
                     "--at is " + at + ", but the journal ends at sequence " + end + ": give at most that");
@@ -93,7 +97,7 @@ final class StateCommand implements Callable<Integer> {
                             (step, fields, state) -> {
                                 line.closeBeforeRows();
                                 keys.increment();
-                                print(printer, step, fields, ((KeyStateCopy) state).copy());
+                                print(printer, step, fields, state);
                             },
                             recorded);
             printer.openIfEmpty(LINE);
@@ -131,7 +135,7 @@ final class StateCommand implements Callable<Integer> {
         return value instanceof String ? text.equals(value) : text.equalsIgnoreCase(String.valueOf(value));
     }
 
-    private static void print(EntryPrinter printer, String step, Map<String, @Nullable Object> fields, KeyCopy copy) {
+    private static void print(EntryPrinter printer, String step, Map<String, @Nullable Object> fields, KeyState copy) {
         BiConsumer<String, String> line = (state, json) -> {
             try {
                 printer.print(

@@ -1,11 +1,11 @@
 package io.millrace.cli.internal.options;
 
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.Schema;
@@ -94,11 +94,11 @@ public final class JournalFlags {
 
     /** The pipeline that the journal last had, if there is a journal yet. */
     public Optional<PipelineDescription> lastVersion() {
-        return folder == null ? Optional.empty() : UpgradeCheck.lastOf(folder);
+        return folder == null ? Optional.empty() : JournalReader.of(folder).lastPipeline();
     }
 
     public static Optional<Schema> schemaOf(Optional<PipelineDescription> recorded, String input) {
-        return recorded.flatMap(pipeline -> pipeline.input(input)).map(PipelineDescription.Feed::schema);
+        return recorded.flatMap(pipeline -> pipeline.input(input)).map(PipelineDescription.Input::schema);
     }
 
     public static boolean hasRun(Optional<PipelineDescription> recorded, List<String> queries) {
@@ -107,8 +107,8 @@ public final class JournalFlags {
 
     /** 0 for a journal that has no entry, or is not there. */
     public long lastSequence() throws IOException {
-        return folder == null || !JournalFolder.isJournal(folder)
+        return folder == null || !JournalReader.of(folder).exists()
                 ? 0
-                : LogSnapshot.of(JournalFolder.open(folder)).end().sequence();
+                : JournalReader.of(folder).summary().lastSequence();
     }
 }

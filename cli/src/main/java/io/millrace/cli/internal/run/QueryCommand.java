@@ -14,7 +14,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.query.internal.flow.NodeSettings;

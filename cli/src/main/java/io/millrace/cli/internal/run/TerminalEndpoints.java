@@ -13,7 +13,7 @@ import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowEndpoints.Opening;
 import io.millrace.query.internal.flow.FlowNode;

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.terminal;
 
-import io.millrace.journal.internal.PrivateFiles;
+import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

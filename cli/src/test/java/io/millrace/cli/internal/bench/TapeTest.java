@@ -1,5 +1,7 @@
 package io.millrace.cli.internal.bench;
 
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.time.TimeReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -103,10 +105,9 @@ class TapeTest {
 
     private static RecordedRows.Stream stream(String text, ReadOptions options, String field, @Nullable TimeUnit unit)
             throws IOException {
-        return new RecordedRows.Stream(
-                "s",
-                FileSources.open(new ByteArrayInputStream(text.getBytes(UTF_8)), "text", options),
-                new TimeSpec(field, unit, Duration.ZERO, Duration.ZERO, null, ZoneOffset.UTC));
+        Source source = FileSources.open(new ByteArrayInputStream(text.getBytes(UTF_8)), "text", options);
+TimeSpec time = new TimeSpec(field, unit, Duration.ZERO, Duration.ZERO, null, ZoneOffset.UTC);
+return new RecordedRows.Stream("s", source, TimeReader.of(source.schema(), time));
     }
 
     private static List<String> play(RecordedRows tape, int count) {

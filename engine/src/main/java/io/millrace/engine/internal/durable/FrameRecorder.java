@@ -1,8 +1,9 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.entry.EntryTarget;
@@ -55,7 +56,7 @@ final class FrameRecorder implements EntryTarget {
         this.runner = runner;
         this.usesClock = runner.usesClock();
         this.clock = runner.jobContext().clock();
-        this.rows = own.newEntryRows();
+        this.rows = PipelineCodec.entryRowsOf(own);
         this.inputPositions = inputPositions;
         this.digests = own.sinks().stream()
                 .map(sink -> runner.jobContext().digests().get(sink.name()))

@@ -5,7 +5,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.RowDigest;
@@ -110,7 +110,7 @@ final class InputPositions {
         Feed(InputNode input, VersionHistory history) {
             Schema first = history.versions().stream()
                     .flatMap(version -> version.pipeline().input(input.name()).stream())
-                    .map(PipelineDescription.Feed::schema)
+                    .map(PipelineDescription.Input::schema)
                     .findFirst()
                     .orElse(input.schema());
             this.input = input;

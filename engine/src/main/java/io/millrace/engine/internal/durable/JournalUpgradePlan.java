@@ -1,11 +1,12 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -55,7 +56,7 @@ public record JournalUpgradePlan(
     /** See {@link UpgradePlan#of}. */
     public static UpgradePlan preview(Path journal, Graph graph, Set<String> dropped) {
         Plan plan = Playback.planOf(graph);
-        PipelineDescription own = PipelineDescription.of(plan);
+        PipelineDescription own = PipelineCodec.describe(plan);
         JournalSettings.Fixes fixes = new JournalSettings.Fixes(Set.of(), false, false, Set.copyOf(dropped), Set.of());
         if (!JournalFolder.isJournal(journal)) {
             VersionHistory none = new VersionHistory(new JournalFolder(journal, 0), List.of());
@@ -81,7 +82,7 @@ public record JournalUpgradePlan(
             @Nullable Checkpoint checkpoint,
             boolean skipsAnew)
             throws IOException {
-        PipelineDescription own = PipelineDescription.of(plan);
+        PipelineDescription own = PipelineCodec.describe(plan);
         Map<String, String> conflicts = checkpoint == null || fixes.rebuilds()
                 ? Map.of()
                 : StateCompatibility.ofState(history.pipelineOf(checkpoint), own);

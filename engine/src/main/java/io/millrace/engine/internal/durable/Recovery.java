@@ -6,7 +6,7 @@ import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;

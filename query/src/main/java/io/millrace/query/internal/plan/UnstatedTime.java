@@ -1,7 +1,7 @@
 package io.millrace.query.internal.plan;
 
-import io.millrace.engine.internal.adapt.DatedSource;
-import io.millrace.engine.internal.adapt.DatedSource.TimeColumn;
+import io.millrace.engine.tooling.DatedSource;
+import io.millrace.engine.tooling.DatedSource.TimeColumn;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;

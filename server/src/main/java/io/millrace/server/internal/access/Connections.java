@@ -193,11 +193,11 @@ public final class Connections {
     /** The operator's settings may have any name, so none of their values is shown. */
     private static Connection shown(Connection connection) {
         Connection.Builder shown =
-                connection.toBuilder().clearSettings().setAddress(Secrets.hideInAddresses(connection.getAddress()));
+                connection.toBuilder().clearSettings().setAddress(ClientSettings.hideInAddresses(connection.getAddress()));
         new TreeMap<>(connection.getSettingsMap()).forEach((name, value) -> {
             if (connection.getFixed()
-                    || Secrets.isSecret(name)
-                    || !Secrets.hideInAddresses(value).equals(value)) {
+                    || ClientSettings.isSecret(name)
+                    || !ClientSettings.hideInAddresses(value).equals(value)) {
                 shown.addSecrets(name);
             } else {
                 shown.putSettings(name, value);

@@ -1,5 +1,8 @@
 package io.millrace.server.internal.check;
 
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.endpoints.internal.ConnectorEndpoints;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
@@ -67,7 +70,7 @@ public final class Preview {
                 .compile(QueryTuning.PLAIN, preview.file.problems());
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
-                preview.watch(compiled, compiled.graph().get());
+                preview.watch(compiled, compiled.pipeline().graph());
                 preview.runToEnd(compiled.pipeline());
             }
         } catch (JobFailedException | InvalidPipelineException e) {
@@ -85,7 +88,7 @@ public final class Preview {
                 .build();
     }
 
-    private void watch(CompiledFlow compiled, Graph graph) {
+    private void watch(CompiledFlow compiled, PipelineGraph graph) {
         AtomicLong chars = new AtomicLong();
         compiled.rows().forEach((id, rows) -> {
             NodeRows.Builder node = NodeRows.newBuilder();
@@ -94,7 +97,8 @@ public final class Preview {
             if (compiled.unsound().contains(id)) {
                 return;
             }
-            rows.part().step().watch(row -> {
+            PipelineStep last = rows.part().step();
+last.watch(row -> {
                 synchronized (seen) {
                     node.setRowCount(node.getRowCount() + 1);
                     if (node.getRowsCount() < SHOWN_ROWS && chars.get() < RowMessages.MAX_CHARS) {
@@ -107,18 +111,18 @@ public final class Preview {
             });
         });
         // Those before a node that has an error.
-        List<Node> steps = graph.nodes();
+        List<? extends PipelineStep> steps = graph.steps();
         steps.stream()
-                .filter(step -> !(step instanceof SinkNode)
+                .filter(step -> step.role() != PipelineStep.Role.SINK
                         && steps.stream().noneMatch(other -> other.upstream().contains(step)))
-                .forEach(step -> graph.addSink(graph.freeName("/end"), step, row -> {}));
+                .forEach(graph::discardRowsOf);
     }
 
     private void runToEnd(Pipeline pipeline) throws InterruptedException {
         AtomicReference<String> firstBad = new AtomicReference<>("");
         try (io.millrace.engine.Job job = pipeline.onBadRow(ConnectorEndpoints.droppingAfter(firstBad::set))
                 .start(OPTIONS)) {
-            Thread waiter = JobThreads.helper("millrace-preview", () -> awaitQuietly(job));
+            Thread waiter = HelperThreads.create("millrace-preview", () -> awaitQuietly(job));
             waiter.start();
             waiter.join(TIME_LIMIT.toMillis());
             if (waiter.isAlive()) {

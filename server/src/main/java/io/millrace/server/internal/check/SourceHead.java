@@ -2,7 +2,7 @@ package io.millrace.server.internal.check;
 
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.adapt.DatedSource;
+import io.millrace.engine.tooling.DatedSource;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;

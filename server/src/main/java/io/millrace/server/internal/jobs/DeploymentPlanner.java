@@ -1,8 +1,8 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.endpoints.internal.Addresses;
 import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.Flow;
 import io.millrace.query.internal.flow.FlowNode;
@@ -73,7 +73,7 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
         Flow loaded =
                 flow.atLoad(next.setLoad(stored.getLoad() + (reloads ? 1 : 0)).getLoad());
         SourceHistory schemas = LookupTables.schemasOf(
-                stored.getWanted() == Wanted.FINISHED ? Optional.empty() : UpgradeCheck.lastOf(old.journal()), loaded);
+                stored.getWanted() == Wanted.FINISHED ? Optional.empty() : JournalReader.of(old.journal()).lastPipeline(), loaded);
         CompiledFlow compiled =
                 probe(file, loaded, source -> schemas.schemaOf(source).filter(unused -> same.contains(source)), next);
         return file.isValid()

@@ -1,5 +1,7 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.engine.tooling.StepId;
 import io.millrace.connectors.kafka.internal.TopicSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -52,24 +54,24 @@ final class JobDiagram {
     /** It puts a tap on each box, so it comes before the job starts. */
     JobDiagram(CompiledFlow compiled) {
         Flow flow = compiled.flow();
-        List<Node> steps = compiled.graph().orElseThrow().nodes();
+        List<PipelineStep> steps = List.copyOf(compiled.pipeline().graph().steps());
         topics = steps.stream()
-                .flatMap(step -> step instanceof InputNode input && input.source() instanceof TopicSource topic
+                .flatMap(step -> step.source() instanceof TopicSource topic
                         ? Stream.of(topic)
                         : Stream.empty())
                 .toList();
-        Map<Node, Tap> taps = new HashMap<>();
-        Function<Node, Tap> tapOf = step -> taps.computeIfAbsent(step, Tap::new);
+        Map<PipelineStep, Tap> taps = new HashMap<>();
+        Function<PipelineStep, Tap> tapOf = step -> taps.computeIfAbsent(step, Tap::new);
         for (FlowNode node : flow.nodes()) {
             NodeOutput rows = Objects.requireNonNull(compiled.rows().get(node.name()));
-            List<Node> own = steps.stream()
+            List<PipelineStep> own = steps.stream()
                     .filter(step -> CompiledFlow.nodeOf(step.name()).equals(node.name()))
                     .toList();
             boolean ofSql = flow.settings().flag(Flow.IS_SQL);
             if (ofSql && node.kind() == Kind.SQL) {
                 own.forEach(step -> add(new Box(
                         step.name(),
-                        step.name().replaceFirst(".*/", "").replaceFirst("[-@]\\d.*", ""),
+                        StepId.of(step.name()).kind(),
                         step.detail(),
                         step.upstream().stream().map(this::idOf).toList(),
                         List.of(step.name()),
@@ -78,7 +80,7 @@ final class JobDiagram {
                         tapOf.apply(step))));
                 continue;
             }
-            Node last = rows.part().step();
+            PipelineStep last = rows.part().step();
             add(new Box(
                     node.name(),
                     node.kind().label(),
@@ -91,7 +93,7 @@ final class JobDiagram {
                                             .step()))
                                     .toList()
                             : node.inputs(),
-                    own.stream().map(Node::name).toList(),
+                    own.stream().map(PipelineStep::name).toList(),
                     node.kind() == Kind.SINK ? node.name() : last.name(),
                     rows.fields(),
                     tapOf.apply(last)));
@@ -126,7 +128,7 @@ final class JobDiagram {
         byId.put(box.id, box);
     }
 
-    private String idOf(Node step) {
+    private String idOf(PipelineStep step) {
         return byId.values().stream()
                 .filter(box -> box.steps.contains(step.name()))
                 .findFirst()
@@ -134,7 +136,7 @@ final class JobDiagram {
                 .id;
     }
 
-    private static String detailOf(FlowNode node, List<Node> steps) {
+    private static String detailOf(FlowNode node, List<PipelineStep> steps) {
         NodeSettings settings = node.settings();
         String detail = switch (node.kind()) {
             case SOURCE, SINK ->
@@ -148,7 +150,7 @@ final class JobDiagram {
             case WINDOW, AGGREGATE, JOIN ->
                 lastDetail(steps.stream()
                         .filter(step ->
-                                step instanceof OperatorNode operator && operator.work() instanceof StepWork.Keyed)
+                                step.role() == PipelineStep.Role.KEYED_OPERATOR)
                         .toList());
             case SQL -> settings.value("query").orElse("");
             default -> lastDetail(steps);
@@ -156,10 +158,10 @@ final class JobDiagram {
         return RowText.shorten(detail, MAX_DETAIL_CHARS);
     }
 
-    private static String lastDetail(List<Node> steps) {
+    private static String lastDetail(List<PipelineStep> steps) {
         return steps.stream()
-                .filter(OperatorNode.class::isInstance)
-                .map(Node::detail)
+                .filter(step -> step.role() == PipelineStep.Role.OPERATOR || step.role() == PipelineStep.Role.KEYED_OPERATOR)
+                .map(PipelineStep::detail)
                 .reduce((earlier, later) -> later)
                 .orElse("")
                 .replace("`", "");

@@ -1,13 +1,14 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.Job;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.UpgradePlan;
@@ -53,14 +54,14 @@ final class JobLauncher {
     /** An interrupt would close a journal's files, so only a wait for a source's first row gets one. */
     private boolean isOpening;
 
-    private @Nullable RunningJob running;
+    private @Nullable Job running;
 
     JobLauncher(ManagedPipeline owner, ServerContext host, StoredPipeline stored, StartJobRequest skips) {
         this.owner = owner;
         this.host = host;
         this.stored = stored;
         this.skips = skips;
-        this.thread = JobThreads.helper("millrace-" + owner.name + "-launch", this::run);
+        this.thread = HelperThreads.create("millrace-" + owner.name + "-launch", this::run);
     }
 
     void start() {
@@ -69,7 +70,7 @@ final class JobLauncher {
 
     /** Returns once the job has ended, at a checkpoint if it could. */
     void stop() throws InterruptedException {
-        RunningJob job;
+        Job job;
         synchronized (this) {
             stopWanted.complete(true);
             if (isOpening) {
@@ -118,7 +119,7 @@ final class JobLauncher {
                 .ends(
                         flow,
                         LookupTables.pastOf(
-                                UpgradeCheck.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
+                                JournalReader.of(journal).lastPipeline(), flow, host.data().tablesOf(owner.name, stored)));
         CompiledFlow compiled = whileOpening(() -> ends.compile(QueryTuning.PLAIN, file.problems()));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
@@ -130,7 +131,7 @@ final class JobLauncher {
                     .passTo(warning -> owner.warnings.add(
                             (warning.node().isEmpty() ? "" : "node '" + warning.node() + "': ") + warning.message()));
             JobDiagram diagram = new JobDiagram(compiled);
-            RunningJob job = (RunningJob) compiled.pipeline()
+            Job job = compiled.pipeline()
                     .start(host.options()
                             .journal(journalOptions(journal, compiled.pipeline().graph())));
             synchronized (this) {
@@ -205,7 +206,7 @@ final class JobLauncher {
     }
 
     /** A failure is only logged here, since the launcher's thread reports it. */
-    private static void close(RunningJob job) {
+    private static void close(Job job) {
         try {
             job.close();
         } catch (JobFailedException reported) {

@@ -6,7 +6,6 @@ import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
-import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.query.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
@@ -32,7 +31,7 @@ final class LiveJob {
     private static final double NS_PER_SECOND = 1e9;
     private static final double NS_PER_US = 1e3;
 
-    final RunningJob job;
+    final io.millrace.engine.Job job;
 
     private final JobDiagram diagram;
 
@@ -40,7 +39,7 @@ final class LiveJob {
     private long sampledNs;
     private Map<String, Double> rates = Map.of();
 
-    LiveJob(RunningJob job, JobDiagram diagram, long nowNs) {
+    LiveJob(io.millrace.engine.Job job, JobDiagram diagram, long nowNs) {
         this.job = job;
         this.diagram = diagram;
         this.sampled = job.metrics();

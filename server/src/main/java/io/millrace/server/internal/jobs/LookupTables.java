@@ -1,13 +1,15 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.endpoints.internal.Addresses;
 import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.journal.internal.PrivateFiles;
+import io.millrace.journal.PrivateFiles;
 import io.millrace.query.internal.document.Problem;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.Flow;
@@ -79,7 +81,7 @@ final class LookupTables {
         Set<String> tables = flow.tables();
         return source -> recorded.flatMap(
                         last -> last.input(tables.contains(source) ? flow.inputOfTable(source) : source))
-                .map(PipelineDescription.Feed::schema);
+                .map(PipelineDescription.Input::schema);
     }
 
     /** The ids of the tables whose files are no longer what the job has copied. One that is gone is no news. */
@@ -107,9 +109,8 @@ final class LookupTables {
     static void readThrough(Set<String> tables, boolean badRowsFail, CompiledFlow open, CheckedFile file) {
         for (String id : tables) {
             FlowNode node = open.flow().node(id).orElseThrow();
-            Source table = Objects.requireNonNull(open.rows().get(id)).part().step() instanceof InputNode input
-                    ? input.source()
-                    : null;
+            PipelineStep step = Objects.requireNonNull(open.rows().get(id)).part().step();
+Source table = step.source();
             if (table != null && node.settings().has("path") && !node.settings().isTopic()) {
                 readThrough(table, badRowsFail, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
             }
@@ -150,11 +151,11 @@ final class LookupTables {
     }
 
     /** The recorded tables that a graph lacks, and the steps that hold their rows. */
-    static Set<String> gone(PipelineDescription recorded, Graph graph) {
-        Set<String> names = graph.nodes().stream().map(Node::name).collect(Collectors.toSet());
+    static Set<String> gone(PipelineDescription recorded, PipelineGraph graph) {
+        Set<String> names = graph.steps().stream().map(PipelineStep::name).collect(Collectors.toSet());
         Set<String> ofTables = recorded.inputs().stream()
-                .filter(PipelineDescription.Feed::wasLoaded)
-                .map(PipelineDescription.Feed::name)
+                .filter(PipelineDescription.Input::wasLoaded)
+                .map(PipelineDescription.Input::name)
                 .collect(Collectors.toCollection(TreeSet::new));
         Set<String> gone = new TreeSet<>(ofTables);
         for (PipelineDescription.Step step : recorded.steps()) {

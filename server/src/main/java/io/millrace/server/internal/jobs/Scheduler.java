@@ -1,5 +1,7 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JournalOptions;
@@ -49,7 +51,7 @@ public final class Scheduler implements AutoCloseable {
     final ConcurrentSkipListMap<String, ManagedPipeline> pipelines = new ConcurrentSkipListMap<>();
 
     private final ScheduledExecutorService sampler =
-            Executors.newSingleThreadScheduledExecutor(work -> JobThreads.helper("millrace-sampler", work));
+            Executors.newSingleThreadScheduledExecutor(work -> HelperThreads.create("millrace-sampler", work));
     private @Nullable Future<?> sampling;
     private final Deployer deployer = new Deployer(this);
     private final ViewReader views = new ViewReader(this);
@@ -143,9 +145,7 @@ public final class Scheduler implements AutoCloseable {
 
     private static boolean skipsAnew(ManagedPipeline pipeline, StartJobRequest request) throws IOException {
         return request.getSkipCount() > 0
-                && !Arrays.stream(VersionHistory.read(JournalFolder.open(pipeline.journal()))
-                                .skips())
-                        .boxed()
+                && !JournalReader.of(pipeline.journal()).versions().stream().flatMap(version -> version.skips().stream())
                         .toList()
                         .containsAll(request.getSkipList());
     }
@@ -181,7 +181,7 @@ public final class Scheduler implements AutoCloseable {
         for (ManagedPipeline pipeline : pipelines.values()) {
             stops.add(CompletableFuture.runAsync(
                     () -> haltForGood(pipeline),
-                    work -> JobThreads.helper("millrace-" + pipeline.name + "-halt", work)
+                    work -> HelperThreads.create("millrace-" + pipeline.name + "-halt", work)
                             .start()));
         }
         stops.forEach(CompletableFuture::join);

@@ -1,8 +1,9 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
@@ -55,7 +56,7 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
         if (pipeline.state() == Job.State.FINISHED) {
             return discarded("it had read all its input, which the new version reads again");
         }
-        Optional<PipelineDescription> recorded = UpgradeCheck.lastOf(pipeline.journal());
+        Optional<PipelineDescription> recorded = JournalReader.of(pipeline.journal()).lastPipeline();
         Set<String> oldTables = pipeline.flow().tables();
         Set<String> tables = next.flow().tables();
         for (FlowNode source : pipeline.flow().nodesOf(FlowNode.Kind.SOURCE)) {
@@ -68,7 +69,7 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
                 return discarded("the source " + Span.quote(id) + (isGone ? " is gone" : " reads something else"));
             }
         }
-        Graph graph = next.graph().orElseThrow();
+        PipelineGraph graph = next.pipeline().graph();
         Set<String> unloaded =
                 recorded.map(last -> LookupTables.gone(last, graph)).orElse(Set.of());
         UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded);

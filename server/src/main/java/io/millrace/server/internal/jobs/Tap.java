@@ -1,9 +1,10 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.NodeWatcher;
-import io.millrace.engine.internal.metrics.RecentRows;
+import io.millrace.engine.tooling.RecentRows;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -27,7 +28,7 @@ final class Tap {
     private static final int DEFAULT_ROWS = 100;
 
     private final Schema schema;
-    private final NodeWatcher watcher;
+    private final PipelineStep.Switch watcher;
     private volatile @Nullable Opening opening;
     private boolean isAlwaysOpen;
     private long lastReadNs;
@@ -36,7 +37,7 @@ final class Tap {
     private record Opening(String id, long timeMs, RecentRows rows) {}
 
     /** It starts closed, and has to be made before the job starts. */
-    Tap(Node step) {
+    Tap(PipelineStep step) {
         schema = step.schema();
         watcher = step.watch(this::keep);
         watcher.setOn(false);

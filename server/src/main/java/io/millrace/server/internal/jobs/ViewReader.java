@@ -1,5 +1,9 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.Job;
 import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.RecordedFlows;
@@ -8,11 +12,8 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
-import io.millrace.engine.internal.durable.replay.SavedStateReader;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.operators.State;
@@ -75,7 +76,7 @@ final class ViewReader {
         view.pipeline.launch().ifPresent(Scheduler::outcomeOf);
         ViewResponse.Builder response =
                 ViewResponse.newBuilder().setPipeline(view.pipeline.name).setView(view.node.name());
-        Optional<PipelineDescription> recorded = UpgradeCheck.lastOf(view.pipeline.journal());
+        Optional<PipelineDescription> recorded = JournalReader.of(view.pipeline.journal()).lastPipeline();
         Optional<PipelineDescription.Step> held = recorded.stream()
                 .flatMap(last -> last.steps().stream())
                 .filter(each -> view.isHeldBy(StepId.of(each.name())))
@@ -141,15 +142,15 @@ final class ViewReader {
     }
 
     /** Empty if the job is not running. The question queues behind the job's rows, so one that a sink holds back can't answer. */
-    private static Optional<List<KeyState>> ofJob(Found view, Function<RunningJob, List<KeyState>> read)
+    private static Optional<List<KeyState>> ofJob(Found view, Function<Job, List<KeyState>> read)
             throws IOException, InterruptedException {
-        Optional<RunningJob> job =
+        Optional<Job> job =
                 view.pipeline.live().map(live -> live.job).filter(running -> running.state() == JobState.RUNNING);
         if (job.isEmpty()) {
             return Optional.empty();
         }
         FutureTask<List<KeyState>> answer = new FutureTask<>(() -> read.apply(job.get()));
-        JobThreads.helper("millrace-view", answer).start();
+        HelperThreads.create("millrace-view", answer).start();
         try {
             return Optional.of(answer.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS));
         } catch (TimeoutException e) {
@@ -170,9 +171,9 @@ final class ViewReader {
     /** One at a time, since each loads a step's whole state. */
     private synchronized List<KeyState> ofJournal(
             Path journal, PipelineDescription recorded, String step, Optional<Object> key, int limit) {
-        Graph graph = RecordedFlows.rebuild(recorded, Pipeline.named(recorded.name()));
-        return key.map(value -> List.of(SavedStateReader.readState(journal, graph, step, value)))
-                .orElseGet(() -> SavedStateReader.readKeys(journal, graph, step, limit));
+        PipelineGraph graph = RecordedFlows.rebuild(recorded, Pipeline.named(recorded.name()));
+        return key.map(value -> List.of(JournalReader.of(journal).readState(graph, step, value)))
+                .orElseGet(() -> JournalReader.of(journal).readKeys(graph, step, limit));
     }
 
     private static Object valueOf(String text, Field key) {

@@ -2,7 +2,7 @@ package io.millrace.server.internal.store;
 
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
-import io.millrace.journal.internal.PrivateFiles;
+import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,7 +1,7 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
-import io.millrace.engine.internal.adapt.DatedSource;
+import io.millrace.engine.tooling.DatedSource;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.millrace.connectors.files.internal.cell.CellTime;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.JsonText;
-import io.millrace.engine.internal.adapt.DatedSource.TimeColumn;
+import io.millrace.engine.tooling.DatedSource.TimeColumn;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.io.IOException;

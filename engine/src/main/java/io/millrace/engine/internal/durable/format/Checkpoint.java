@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
@@ -62,7 +63,7 @@ public record Checkpoint(JournalFolder.CheckpointName name, SealedReader file, C
                 manifest.counts(),
                 manifest.steps(),
                 writer.inputs().stream()
-                        .collect(Collectors.toMap(PipelineDescription.Feed::name, PipelineDescription.Feed::schema)),
+                        .collect(Collectors.toMap(PipelineDescription.Input::name, PipelineDescription.Input::schema)),
                 (step, partition) -> file.stream(CheckpointManifest.pagesOf(step, partition)));
     }
 

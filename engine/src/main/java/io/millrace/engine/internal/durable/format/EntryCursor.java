@@ -79,9 +79,6 @@ public final class EntryCursor implements Closeable {
         return Objects.requireNonNull(writer);
     }
 
-    public boolean hasRow() {
-        return RingEntries.rowLength(bytes, at) > 0;
-    }
 
     /** Points a view at the entry's row. */
     public FlatRow row(FlatRow view) {

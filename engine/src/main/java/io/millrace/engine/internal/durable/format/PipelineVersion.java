@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
@@ -75,7 +76,7 @@ public record PipelineVersion(
                     base.version() == 0 ? null : base,
                     Set.copyOf(in.list(in::text)),
                     in.list(in::number),
-                    PipelineDescription.read(in),
+                    PipelineCodec.read(in),
                     opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)),
                     file.isOfEarlierFormat());
         } catch (DamageException e) {
@@ -100,7 +101,7 @@ public record PipelineVersion(
                 .count(base == null ? 0 : base.version())
                 .list(new TreeSet<>(dropped), out::text)
                 .list(skips, out::number);
-        pipeline.write(out);
+        PipelineCodec.write(pipeline, out);
         try (SealedWriter file = folder.writeVersion(number, new LogPosition(firstSequence - 1, timeNs, 0, 0))) {
             file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
             if (!openings.positions.isEmpty()) {

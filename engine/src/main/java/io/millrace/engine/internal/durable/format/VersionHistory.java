@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import java.io.IOException;

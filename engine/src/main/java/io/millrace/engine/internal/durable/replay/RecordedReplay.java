@@ -1,9 +1,10 @@
 package io.millrace.engine.internal.durable.replay;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
@@ -108,7 +109,7 @@ final class RecordedReplay implements Closeable {
                 .map(plan -> Playback.planOf(plan, recorded.maxRowBytes()))
                 .toList();
         for (Plan plan : playable) {
-            if (PipelineDescription.of(plan).fingerprint().equals(recorded.fingerprint())) {
+            if (PipelineCodec.describe(plan).fingerprint().equals(recorded.fingerprint())) {
                 return plan;
             }
         }
@@ -118,7 +119,7 @@ final class RecordedReplay implements Closeable {
         if (span.version().isOfEarlierRelease()
                 && plans.stream()
                         .anyMatch(plan -> !StateCompatibility.miscounted(
-                                        StateCompatibility.ofState(recorded, PipelineDescription.of(plan))
+                                        StateCompatibility.ofState(recorded, PipelineCodec.describe(plan))
                                                 .keySet(),
                                         plan)
                                 .isEmpty())) {
@@ -131,7 +132,7 @@ final class RecordedReplay implements Closeable {
             throw JournalErrors.refusal(stretch
                     + ", which is none of the pipelines given: give it too, or leave those sequences out of the range");
         }
-        PipelineDescription given = PipelineDescription.of(plans.get(0));
+        PipelineDescription given = PipelineCodec.describe(plans.get(0));
         Map<String, String> conflicts = StateCompatibility.ofState(recorded, given);
         recorded.inputs().stream()
                 .filter(input -> given.input(input.name()).isEmpty())

@@ -1,12 +1,13 @@
 package io.millrace.engine.internal.durable.replay;
 
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
 import io.millrace.engine.internal.context.KeyStateCopy;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -33,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Replay}'s content, and its work. A speed of 0 is no pacing. */
 public record Replayer(
         Path path,
-        SequenceRange.Bound from,
-        SequenceRange.Bound until,
+        Bound from,
+        Bound until,
         boolean byEventTime,
         double speed,
         Replay.Progress progress) {
@@ -165,7 +166,7 @@ public record Replayer(
                 .toList();
         List<String> names = recorded.stream()
                 .flatMap(each -> each.inputs().stream())
-                .map(PipelineDescription.Feed::name)
+                .map(PipelineDescription.Input::name)
                 .distinct()
                 .toList();
         for (InputNode input : other.inputs()) {

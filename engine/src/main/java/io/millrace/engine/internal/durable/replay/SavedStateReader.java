@@ -24,22 +24,16 @@ import org.jspecify.annotations.Nullable;
  * Reads the state of a job that is not running, as of its journal's end or of the entry before the one that failed it. It writes
  * nothing. The last checkpoint's pages are loaded off the heap for the call: after a clean stop, those of the one step alone.
  */
-public final class SavedStateReader {
+final class SavedStateReader {
     private SavedStateReader() {}
 
-    /** The state of up to {@code limit} keys. */
-    public static List<KeyState> readKeys(Path journal, Graph recorded, String step, int limit) {
-        return JournalErrors.wording(
-                () -> read(journal, recorded, step, jobContext -> StateQuery.ofKeys(jobContext, step, limit)));
+    static List<KeyState> read(Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) {
+        return JournalErrors.wording(() -> readOrThrow(journal, recorded, step, asking));
     }
 
-    public static KeyState readState(Path journal, Graph recorded, String step, @Nullable Object... key) {
-        return JournalErrors.wording(
-                        () -> read(journal, recorded, step, jobContext -> StateQuery.ofKey(jobContext, step, key)))
-                .get(0);
-    }
 
-    private static List<KeyState> read(
+
+    private static List<KeyState> readOrThrow(
             Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) throws IOException {
         JournalFolder folder = JournalFolder.open(journal);
         LogSnapshot log = LogSnapshot.of(folder);

@@ -1,8 +1,10 @@
 package io.millrace.engine.internal.durable.replay;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.time.TimeReader;
@@ -21,30 +23,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The sequences that a replay is asked for, ends included. */
 public record SequenceRange(long first, long last) {
-    /** A sequence or a time; with neither, the journal's own start or end. */
-    public record Bound(long sequence, @Nullable Instant time) {
-        public static final Bound NONE = new Bound(0, null);
-
-        boolean isSet() {
-            return !equals(NONE);
-        }
-    }
+    
 
     /** With {@code byEventTime}, a time is met by the first row that has it, and not by the job's clock. */
     public static SequenceRange of(
             VersionHistory history, LogSnapshot log, Bound from, Bound until, boolean byEventTime) throws IOException {
         long end = log.end().sequence();
-        long first = from.time != null
-                ? firstAfter(history, log, nsOf(from.time) - 1, byEventTime)
-                : from.isSet() ? from.sequence : log.firstSequence();
-        long last = until.time != null
-                ? firstAfter(history, log, nsOf(until.time), byEventTime) - 1
-                : until.isSet() ? Math.min(until.sequence, end) : end;
-        if (from.isSet() && until.isSet() && last < first - 1 && first <= end) {
+        long first = from.time() != null
+                ? firstAfter(history, log, nsOf(from.time()) - 1, byEventTime)
+                : isSet(from) ? from.sequence() : log.firstSequence();
+        long last = until.time() != null
+                ? firstAfter(history, log, nsOf(until.time()), byEventTime) - 1
+                : isSet(until) ? Math.min(until.sequence(), end) : end;
+        if (isSet(from) && isSet(until) && last < first - 1 && first <= end) {
             throw JournalErrors.refusal("the range begins at sequence " + first + " and ends at " + last
                     + ": give the earlier bound first");
         }
-        if ((from.isSet() || until.isSet()) && (first > last || first < log.firstSequence())) {
+        if ((isSet(from) || isSet(until)) && (first > last || first < log.firstSequence())) {
             throw JournalErrors.refusal(log.folder().path()
                     + (end < log.firstSequence()
                             ? " has no entries"
@@ -52,14 +47,18 @@ public record SequenceRange(long first, long last) {
                                     + Instant.ofEpochSecond(0, log.firstTimeNs()) + " to "
                                     + Instant.ofEpochSecond(0, log.end().timeNs()))
                     + ": give a range within that"
-                    + (byEventTime || (from.time == null && until.time == null)
+                    + (byEventTime || (from.time() == null && until.time() == null)
                             ? ""
                             : ", or add --event-time (Replay.byEventTime) for the rows' own times"));
         }
         return new SequenceRange(first, last);
     }
 
-    private static long nsOf(Instant time) {
+    private static boolean isSet(Bound bound) {
+return !bound.equals(Bound.NONE);
+}
+
+private static long nsOf(Instant time) {
         return Math.max(Long.MIN_VALUE + 1, TimeUnit.NANOSECONDS.convert(Duration.between(Instant.EPOCH, time)));
     }
 
@@ -95,7 +94,7 @@ public record SequenceRange(long first, long last) {
             throw JournalErrors.refusal("no input of " + history.folder().path()
                     + " has event time: give times of the job's clock, or sequences");
         }
-        IdentityHashMap<PipelineDescription.Feed, ToLongFunction<EntryCursor>> clocks = new IdentityHashMap<>();
+        IdentityHashMap<PipelineDescription.Input, ToLongFunction<EntryCursor>> clocks = new IdentityHashMap<>();
         return entry -> entry.kind() != EntryKind.ROW
                 ? Long.MIN_VALUE
                 : clocks.computeIfAbsent(
@@ -103,12 +102,12 @@ public record SequenceRange(long first, long last) {
                         .applyAsLong(entry);
     }
 
-    private static ToLongFunction<EntryCursor> eventTimeOf(PipelineDescription.Feed input) {
+    private static ToLongFunction<EntryCursor> eventTimeOf(PipelineDescription.Input input) {
         if (input.timeField().isEmpty()) {
             return entry -> Long.MIN_VALUE;
         }
         FlatRow view = FlatRow.view(input.schema());
-        TimeReader time = TimeReader.of(input.schema(), input.time());
+        TimeReader time = TimeReader.of(input.schema(), PipelineCodec.timeOf(input));
         return entry -> {
             try {
                 return time.read(entry.row(view));

@@ -1,6 +1,6 @@
 package io.millrace.engine.internal.durable.restore;
 
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.journal.internal.JournalFolder;

@@ -3,7 +3,7 @@ package io.millrace.engine.internal.durable.restore;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;

@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.internal.durable.format.EntryCursor;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.runner.StageRunner;

@@ -1,8 +1,9 @@
 package io.millrace.engine.internal.durable.restore;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.operators.internal.RowWidener;
@@ -29,10 +30,10 @@ public final class EntryTranslator {
                         && writer.inputs().size() == 1
                         && reader.inputs().size() == 1
                 ? List.of(writer.inputs().get(0).name())
-                : reader.inputs().stream().map(PipelineDescription.Feed::name).toList();
+                : reader.inputs().stream().map(PipelineDescription.Input::name).toList();
         List<String> callerNames =
                 reader.callers().stream().map(PipelineDescription.Port::name).toList();
-        this.rows = writer.newEntryRows();
+        this.rows = PipelineCodec.entryRowsOf(writer);
         this.inputs = writer.inputs().stream()
                 .map(input -> channel(
                         input.name(),

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.restore;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
@@ -12,7 +13,7 @@ import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Graph;
@@ -76,7 +77,7 @@ public final class Playback implements Closeable {
             throws IOException {
         this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
         this.history = history;
-        this.own = PipelineDescription.of(plan);
+        this.own = PipelineCodec.describe(plan);
         this.listener = listener;
         try {
             this.runner = new StageRunner(jobContext, outputs);

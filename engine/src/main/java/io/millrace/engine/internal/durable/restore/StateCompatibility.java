@@ -2,7 +2,7 @@ package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -38,7 +38,7 @@ public final class StateCompatibility {
                                 + (signature.isEmpty() ? "is gone" : "is now \"" + signature + "\""));
             }
         }
-        for (PipelineDescription.Feed old : saved.inputs()) {
+        for (PipelineDescription.Input old : saved.inputs()) {
             now.input(old.name())
                     .filter(input -> !timeOf(input).equals(timeOf(old)))
                     .ifPresent(input -> found.put(
@@ -74,7 +74,7 @@ public final class StateCompatibility {
         return names.size() < conflicts.size() ? List.of() : names;
     }
 
-    private static String timeOf(PipelineDescription.Feed input) {
+    private static String timeOf(PipelineDescription.Input input) {
         return input.timeField().isEmpty()
                 ? "processing time"
                 : ("event time " + input.timeField() + " "

@@ -1,4 +1,4 @@
-package io.millrace.journal.internal;
+package io.millrace.journal;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,14 +17,16 @@ import java.util.stream.Stream;
 
 /** Makes files that only their owner can read, and makes changes to folders durable. */
 public final class PrivateFiles {
-    public static final String UNFINISHED = ".tmp";
+    /** Ends the name of a file that is still being written. */
+public static final String UNFINISHED = ".tmp";
 
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
     private static final Set<PosixFilePermission> FOLDER = PosixFilePermissions.fromString("rwx------");
 
     private PrivateFiles() {}
 
-    public static void createFolder(Path folder) throws IOException {
+    /** Makes a folder and its parents, unless it is there. */
+public static void createFolder(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             Path parent = Objects.requireNonNull(folder.toAbsolutePath().getParent());
             if (!Files.isDirectory(parent)) {
@@ -35,14 +37,16 @@ public final class PrivateFiles {
         }
     }
 
-    public static FileChannel open(Path file) throws IOException {
+    /** Opens a file to read and write, and makes it if it is not there. */
+public static FileChannel open(Path file) throws IOException {
         return FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
                 PosixFilePermissions.asFileAttribute(FILE));
     }
 
-    static void restrict(Path file) throws IOException {
+    /** Takes all access to a file from everyone but its owner. */
+public static void restrict(Path file) throws IOException {
         Files.setPosixFilePermissions(file, FILE);
     }
 
@@ -53,13 +57,14 @@ public final class PrivateFiles {
         }
     }
 
-    public static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
+    /** Writes all the remaining bytes at this offset. */
+public static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
         for (long at = offset; bytes.hasRemaining(); ) {
             at += file.write(bytes, at);
         }
     }
 
-    /** In order of their names; none if the folder is not there. */
+    /** The entries of a folder, in order of their names; none if the folder is not there. */
     public static List<Path> list(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.sorted().toList();
@@ -68,7 +73,7 @@ public final class PrivateFiles {
         }
     }
 
-    /** With all that is in it. */
+    /** Deletes a folder, with all that is in it. */
     public static void deleteFolder(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {

@@ -1,4 +1,4 @@
-package io.millrace.engine.internal.adapt;
+package io.millrace.engine.tooling;
 
 import io.millrace.engine.Source;
 import java.util.Optional;

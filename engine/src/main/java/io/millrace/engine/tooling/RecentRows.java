@@ -1,4 +1,4 @@
-package io.millrace.engine.internal.metrics;
+package io.millrace.engine.tooling;
 
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -43,6 +43,7 @@ public final class RecentRows implements Consumer<Row> {
      */
     public record Page(List<Row> rows, long cursor, long skipped) {}
 
+    /** An empty one, for rows of this schema. */
     public RecentRows(Schema schema) {
         this.schema = schema;
     }

@@ -1,0 +1,161 @@
+package io.millrace.engine.internal.durable.replay;
+
+import java.util.Arrays;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.entry.EntryRows;
+import io.millrace.engine.internal.graph.Graph;
+import java.io.IOException;
+import java.time.Instant;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.KeyState;
+import java.util.List;
+import io.millrace.journal.internal.LogSnapshot;
+import org.jspecify.annotations.Nullable;
+import io.millrace.operators.internal.Operator;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.PipelineGraph;
+import java.util.function.Predicate;
+import io.millrace.engine.Replay;
+import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+/** The only implementation of {@link JournalReader}. */
+public record JournalInspector(Path path) implements JournalReader {
+    @Override
+    public boolean exists() {
+        return JournalFolder.isJournal(path);
+    }
+
+    @Override
+    public Optional<PipelineDescription> lastPipeline() {
+        return exists() ? JournalErrors.wording(this::history).lastPipeline() : Optional.empty();
+    }
+
+    @Override
+    public List<PipelineDescription> pipelines() throws IOException {
+        return history().spans().stream().map(span -> span.version().pipeline()).toList();
+    }
+
+    @Override
+    public List<Version> versions() throws IOException {
+        return history().versions().stream()
+                .map(version -> new Version(
+                        version.number(),
+                        Instant.ofEpochSecond(0, version.timeNs()),
+                        version.pipeline(),
+                        version.takesOverAt(),
+                        version.base() != null && version.base().version() == version.number(),
+                        version.dropped(),
+                        version.skips(),
+                        version.openings().positions().keySet(),
+                        version.openings().sequence()))
+                .toList();
+    }
+
+    @Override
+    public Summary summary() throws IOException {
+        JournalFolder folder = JournalFolder.open(path);
+        return summaryOf(folder.checkpoints(), LogSnapshot.of(folder));
+    }
+
+    @Override
+    public Findings check(Replay.Progress progress) throws IOException {
+        JournalFolder folder = JournalFolder.open(path);
+        List<JournalFolder.CheckpointName> checkpoints = folder.checkpoints();
+        LogSnapshot log = LogSnapshot.of(folder);
+        JournalCheck check = new JournalCheck(checkpoints, log, progress);
+        return new Findings(summaryOf(checkpoints, log), check.faults, check.notes);
+    }
+
+    @Override
+    public Entries entries(Bound from, Bound until, boolean byEventTime, @Nullable Instant datedAfter) throws IOException {
+        LogSnapshot log = LogSnapshot.of(JournalFolder.open(path));
+        VersionHistory history = VersionHistory.read(log.folder());
+        SequenceRange range = SequenceRange.of(history, log, from, until, byEventTime);
+        Predicate<EntryCursor> isWanted = datedAfter == null ? entry -> true : SequenceRange.datedAfter(history, datedAfter);
+        long[] skips = history.skips();
+        return (progress, listener) -> {
+            List<EntryRows> rows = history.versions().stream().map(version -> PipelineCodec.entryRowsOf(version.pipeline())).toList();
+            try (EntryCursor entry = new EntryCursor(history, log.readerNear(start -> start.sequence() < range.first()), range.last())) {
+                while (entry.sequence() < range.last() && entry.next()) {
+                    progress.at(entry.sequence(), range.last());
+                    if (!entry.isNote() && entry.sequence() >= range.first() && isWanted.test(entry)) {
+                        listener.accept(entryAt(entry, rows.get(entry.writer().number() - 1), skips));
+                    }
+                }
+            }
+        };
+    }
+
+    @Override
+    public KeyState readState(PipelineGraph recorded, String step, @Nullable Object... key) {
+        return SavedStateReader.read(path, (Graph) recorded, step, job -> StateQuery.ofKey(job, step, key)).get(0);
+    }
+
+    @Override
+    public List<KeyState> readKeys(PipelineGraph recorded, String step, int limit) {
+        return SavedStateReader.read(path, (Graph) recorded, step, job -> StateQuery.ofKeys(job, step, limit));
+    }
+
+    private VersionHistory history() throws IOException {
+        return VersionHistory.read(JournalFolder.open(path));
+    }
+
+    private static Summary summaryOf(List<JournalFolder.CheckpointName> checkpoints, LogSnapshot log) throws IOException {
+        JournalFolder folder = log.folder();
+        List<Long> segments = folder.segments();
+        return new Summary(
+                log.end().segment() == 0,
+                log.firstSequence(),
+                log.end().sequence(),
+                Math.max(0, log.forcedSequence()),
+                Instant.ofEpochSecond(0, log.firstTimeNs()),
+                Instant.ofEpochSecond(0, log.end().timeNs()),
+                segments.size(),
+                segments.stream().mapToLong(number -> folder.segmentFile(number).toFile().length()).sum(),
+                checkpoints.stream()
+                        .map(name -> new CheckpointFile(name.sequence(), name.version(), folder.checkpointFile(name).toFile().length()))
+                        .toList());
+    }
+
+    private static Entry entryAt(EntryCursor entry, EntryRows rows, long[] skips) {
+        Kind kind = kindOf(entry);
+        PipelineDescription pipeline = entry.writer().pipeline();
+        boolean hasPosition = EntryKind.isRecord(entry.kind()) || EntryKind.isOfPartition(entry.kind());
+        return new Entry(
+                entry.sequence(),
+                entry.timeNs(),
+                kind,
+                Arrays.binarySearch(skips, entry.sequence()) >= 0,
+                switch (kind) {
+                    case TICK -> null;
+                    case REPLY, FAILED_REPLY -> pipeline.callers().get(entry.channel()).name();
+                    default -> pipeline.inputs().get(entry.channel()).name();
+                },
+                hasPosition && entry.value() != EntryKind.NO_POSITION ? entry.value() : null,
+                kind == Kind.TICK || kind == Kind.WATERMARK ? entry.value() : null,
+                rows.rowOf(entry.bytes(), entry.at()));
+    }
+
+    private static Kind kindOf(EntryCursor entry) {
+        return switch (entry.kind()) {
+            case EntryKind.ROW -> Kind.ROW;
+            case EntryKind.UNREADABLE -> Kind.UNREADABLE;
+            case EntryKind.WATERMARK -> entry.value() == Operator.END_OF_TIME ? Kind.END : Kind.WATERMARK;
+            case EntryKind.TICK -> Kind.TICK;
+            case EntryKind.REPLY -> Kind.REPLY;
+            case EntryKind.FAILED_REPLY -> Kind.FAILED_REPLY;
+            case EntryKind.END -> Kind.END;
+            case EntryKind.PARTITION_OPEN -> Kind.PARTITION_OPEN;
+            case EntryKind.PARTITION_IDLE -> Kind.PARTITION_IDLE;
+            case EntryKind.PARTITION_END -> Kind.PARTITION_END;
+            case EntryKind.IDENTITY -> Kind.SOURCE_IDENTITY;
+            default -> throw new IllegalStateException("there is no entry of kind " + entry.kind());
+        };
+    }
+}
