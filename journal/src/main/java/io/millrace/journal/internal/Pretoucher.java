@@ -1,5 +1,6 @@
 package io.millrace.journal.internal;
 
+import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileStore;
@@ -47,7 +48,7 @@ final class Pretoucher implements Runnable {
     private @Nullable SegmentWriter current;
     private long earlierBytes;
 
-    /** The segments before this one are out of its hands. */
+    /** It no longer touches the segments before this one. */
     private volatile long firstTended;
 
     private volatile boolean stopped;

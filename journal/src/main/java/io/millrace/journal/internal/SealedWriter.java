@@ -1,5 +1,6 @@
 package io.millrace.journal.internal;
 
+import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -28,7 +29,7 @@ public final class SealedWriter implements WritableByteChannel {
 
     private static final int BUFFER_BYTES = 1 << 18;
 
-    /** So much unwritten data at most, which would otherwise hold up the log's own forcing. */
+    /** The most data that stays unforced, since more would hold up the log's own forcing. */
     private static final long FORCE_EVERY_BYTES = 32 << 20;
 
     private final Path target;

@@ -4,7 +4,6 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.StageMetrics;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -19,12 +18,12 @@ public final class CommittingSink implements DurableSink, ServerSink {
     private static final int MAX_SHOWN_CHARS = 1000;
 
     private final Destination destination;
-    private SinkContext host = SinkContext.none();
+    private SinkContext context = SinkContext.none();
     private volatile @Nullable BatchWriter batchWriter;
     private volatile long rowsAtPosition;
     private SinkPosition delivered = SinkPosition.START;
 
-    // The parts of its own mark.
+    // The two parts of its current position.
     private long sequence;
     private long rows;
 
@@ -33,8 +32,8 @@ public final class CommittingSink implements DurableSink, ServerSink {
     }
 
     /** Called by a job before it opens the sink. */
-    public void attach(SinkContext newHost) {
-        host = newHost;
+    public void attach(SinkContext newContext) {
+        context = newContext;
     }
 
     /** How full the queue to its server is, once it is open. Any thread may ask. */
@@ -44,16 +43,16 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void open(Schema schema) throws IOException {
-        start(schema, null, SinkPosition.START);
+        start(schema, SinkPosition.START);
     }
 
     @Override
     public void openAt(Schema schema, byte @Nullable [] position) throws IOException {
-        if (host.journaling() == null) {
+        if (!context.journal().isDurable()) {
             throw new IllegalStateException(
                     "a destination's sink can't be written exactly once from inside another: give it to the stream itself");
         }
-        start(schema, host.journaling(), SinkPosition.of(position));
+        start(schema, SinkPosition.of(position));
     }
 
     @Override
@@ -68,11 +67,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
         if (delivered.covers(sequence, rows)) {
             return;
         }
-        if (host.skips().test(delivery.id())) {
-            host.unwritten().increment();
+        if (context.skips().test(delivery.id())) {
+            context.unwritten().increment();
             TransactionalWriter.LOG.log(
                     System.Logger.Level.WARNING,
-                    "'" + host.sink() + "' leaves out its row " + delivery.id() + " on request: "
+                    "'" + context.sink() + "' leaves out its row " + delivery.id() + " on request: "
                             + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
         } else {
             batchWriter().add(row, delivery.id(), delivery.sequence(), sequence, rows);
@@ -100,13 +99,12 @@ public final class CommittingSink implements DurableSink, ServerSink {
         return true;
     }
 
-    private void start(Schema schema, @Nullable JournalAccess journaling, SinkPosition checkpointed)
-            throws IOException {
-        TransactionalWriter transactions = new TransactionalWriter(destination, schema, host, journaling);
+    private void start(Schema schema, SinkPosition checkpointed) throws IOException {
+        TransactionalWriter transactions = new TransactionalWriter(destination, schema, context);
         delivered = transactions.open(checkpointed);
         sequence = checkpointed.sequence();
         rows = checkpointed.rows();
-        batchWriter = BatchWriter.start(transactions, schema, host, journaling != null);
+        batchWriter = BatchWriter.start(transactions, schema, context);
     }
 
     private BatchWriter batchWriter() {

@@ -33,9 +33,9 @@ public record JobContext(
         JobCounters counters,
         Specializer specializer,
         JobLifecycle lifecycle,
-        @Nullable JournalAccess journaling,
-        List<StageState> holdings,
-        Map<String, SinkDigest> tallies,
+        JournalAccess journal,
+        List<StageState> stageStates,
+        Map<String, SinkDigest> digests,
         AtomicReference<@Nullable CheckpointBarrier> barrier) {
     /** What a job is run for. */
     public enum Purpose {
@@ -45,7 +45,12 @@ public record JobContext(
         REPLAY
     }
 
-    public static JobContext of(Plan plan, Purpose purpose, JobClock clock, @Nullable JournalAccess journaling) {
+    /** For a job with no journal. */
+    public static JobContext of(Plan plan, Purpose purpose, JobClock clock) {
+        return of(plan, purpose, clock, new JournalAccess.None(plan.name()));
+    }
+
+    public static JobContext of(Plan plan, Purpose purpose, JobClock clock, JournalAccess journal) {
         return new JobContext(
                 plan,
                 purpose,
@@ -54,7 +59,7 @@ public record JobContext(
                 new JobCounters(plan),
                 new Specializer(),
                 new JobLifecycle(plan.name()),
-                journaling,
+                journal,
                 new ArrayList<>(),
                 new HashMap<>(),
                 new AtomicReference<>());
@@ -70,14 +75,19 @@ public record JobContext(
         return purpose == Purpose.LIVE && plan.inputs().stream().anyMatch(input -> input.source() == null);
     }
 
-    /** A step with that code, if it gets any. */
+    /** A specialized copy of a step if the job {@link #specializes}, and else the step itself. */
     public <T> T specialized(T step, Class<T> type) {
         return specializes() ? specializer.specialize(step, type) : step;
     }
 
-    /** What to call an operator by. The warm code goes on calling warm code. */
+    /** The instance through which other steps call an operator. Warmed-up code goes on calling warmed-up code. */
     public Operator portOf(Operator operator) {
         return isWarm() ? operator : specialized(operator, Operator.class);
+    }
+
+    /** Whether each sink's rows are digested, to be recorded or compared with what was. */
+    public boolean keepsDigests() {
+        return journal.isDurable() || purpose == Purpose.REPLAY;
     }
 
     /** Whether the job has no threads, and never waits. */
@@ -85,7 +95,7 @@ public record JobContext(
         return purpose == Purpose.TEST || purpose == Purpose.REPLAY;
     }
 
-    /** By the name that it had when the job was built. It throws {@link IllegalArgumentException} if there is none. */
+    /** Finds a node by the name that it had when the job was built. It throws {@link IllegalArgumentException} if there is none. */
     public Node node(String name) {
         return MetricsSnapshot.named(
                 "step", name, plan.nodes(), each -> counters.step(each).name());
@@ -96,13 +106,13 @@ public record JobContext(
         return purpose == Purpose.LIVE || purpose == Purpose.TEST ? node.watcher() : null;
     }
 
-    /** Keeps rows this far apart. A warm-up runs the same code, and never waits. */
-    public RateLimiter newPacer(StepWork.Pace pace) {
+    /** Keeps rows the step's interval apart. A warm-up runs the same code, and never waits. */
+    public RateLimiter newRateLimiter(StepWork.Pace pace) {
         return new RateLimiter(purpose == Purpose.WARM_UP ? 0 : pace.intervalNs(), clock);
     }
 
     /** For a step that talks to a server. */
-    public RetryBackoff newRetries(Node node) {
+    public RetryBackoff newBackoff(Node node) {
         return new RetryBackoff(
                 node.name(),
                 counters.step(node).outage(),
@@ -110,11 +120,21 @@ public record JobContext(
                 plan.settings().retryFor());
     }
 
-    /** For one more thread. */
-    public StageState newHolding() {
+    /** Adds the state of one more thread. */
+    public StageState newStageState() {
         StageState stageState = new StageState();
-        holdings.add(stageState);
+        stageStates.add(stageState);
         return stageState;
+    }
+
+    /** Ends a job whose stages are all done: it frees the pages, and closes the journal. */
+    public void release() {
+        try {
+            pool.close();
+        } finally {
+            journal.close();
+            lifecycle.end();
+        }
     }
 
     /** Frees the state of a job that never started. */

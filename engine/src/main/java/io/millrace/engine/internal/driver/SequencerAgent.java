@@ -22,11 +22,9 @@ final class SequencerAgent implements StageAgent {
     /** Completes once the sequencer has begun, or the thread has given up. */
     final CompletableFuture<Boolean> begun = new CompletableFuture<>();
 
-    volatile boolean endsInputs;
-
     private final Sequencer sequencer;
     private final Ring ring;
-    private final StageOutput output;
+    private final ThreadOutputs output;
     private final JobLifecycle lifecycle;
     private final EntryContext entryContext;
     private final @Nullable ClockTicker ticker;
@@ -39,12 +37,12 @@ final class SequencerAgent implements StageAgent {
 
     private record Waiting(Consumer<Sequencer> request, long afterSlot) {}
 
-    SequencerAgent(Sequencer sequencer, Ring ring, StageOutput output, JobLifecycle lifecycle) {
+    SequencerAgent(Sequencer sequencer, Ring ring, ThreadOutputs output, JobLifecycle lifecycle) {
         this.sequencer = sequencer;
         this.ring = ring;
         this.output = output;
         this.lifecycle = lifecycle;
-        this.entryContext = sequencer.entryContext();
+        this.entryContext = sequencer.runner().entryContext();
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
     }
@@ -71,7 +69,7 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public int onEntries(RingReader reader) {
-        RowPath path = sequencer.shortCutFor(reader.kind(), reader.channel());
+        RowPath path = sequencer.directPathFor(reader.kind(), reader.channel());
         if (path == null) {
             onEntry(reader);
             return 1;
@@ -108,7 +106,7 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public void onDrained() {
-        sequencer.stop(endsInputs);
+        sequencer.stop();
     }
 
     @Override
@@ -118,14 +116,14 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public void onSkipped(RingReader entry) {
-        sequencer.skip(entry.buffer(), entry.offset());
+        sequencer.runner().shed(entry.kind(), entry.channel());
     }
 
     @Override
     public void release() {
         begun.complete(false);
         output.close(lifecycle);
-        sequencer.close();
+        sequencer.runner().close();
     }
 
     private void tick(ClockTicker clock, RingReader reader) {

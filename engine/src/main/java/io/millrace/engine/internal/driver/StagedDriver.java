@@ -5,11 +5,9 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.InputChannel;
@@ -20,7 +18,6 @@ import io.millrace.ringbuffer.internal.OfferResult;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.PagePool;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -41,9 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class StagedDriver implements JobDriver {
     private final String name;
     private final JobLifecycle lifecycle;
-    private final PagePool pool;
-    private final JobCounters counters;
-    private final @Nullable JournalAccess journaling;
+    private final JobContext jobContext;
     private final SinkWriters sinkWriters;
     private final Ring inputRing;
     private final boolean singleProducer;
@@ -54,14 +49,12 @@ public final class StagedDriver implements JobDriver {
     private final AtomicInteger unfinishedStages = new AtomicInteger();
     private final AtomicReference<@Nullable Thread> soleProducer = new AtomicReference<>();
 
-    public StagedDriver(JobContext parts, SinkWriters sinkWriters) {
-        Plan plan = parts.plan();
+    public StagedDriver(JobContext jobContext, SinkWriters sinkWriters) {
+        Plan plan = jobContext.plan();
         Plan.ThreadSpec first = plan.threads().get(0);
         this.name = plan.name();
-        this.lifecycle = parts.lifecycle();
-        this.pool = parts.pool();
-        this.counters = parts.counters();
-        this.journaling = parts.journaling();
+        this.lifecycle = jobContext.lifecycle();
+        this.jobContext = jobContext;
         this.sinkWriters = sinkWriters;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
                 .skip(plan.threads().size())
@@ -69,7 +62,7 @@ public final class StagedDriver implements JobDriver {
         this.inputRing = first.newRing();
         this.singleProducer = !first.manyProducers();
         this.stages = new StageBuilder(
-                parts,
+                jobContext,
                 sinkWriters,
                 inputRing,
                 new StageThread.Crew(lifecycle, begin, this::onThreadFailed, this::finishStage),
@@ -107,11 +100,6 @@ public final class StagedDriver implements JobDriver {
     }
 
     @Override
-    public void endInputsAtStop() {
-        stages.first.endsInputs = true;
-    }
-
-    @Override
     public void ask(Consumer<Sequencer> request) {
         if (!lifecycle.hasEnded()) {
             stages.first.ask(request);
@@ -136,7 +124,7 @@ public final class StagedDriver implements JobDriver {
     }
 
     @Override
-    public InputChannel newIntake(JobInput input) {
+    public InputChannel newChannel(JobInput input) {
         return new Producer(input.index());
     }
 
@@ -161,9 +149,11 @@ public final class StagedDriver implements JobDriver {
                 .collect(Collectors.joining("; "));
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout)
-                        + counters.sinkInOutage()
+                        + jobContext
+                                .counters()
+                                .sinkInOutage()
                                 .map(sink -> ", since the server of '" + sink + "' is away: "
-                                        + (journaling == null
+                                        + (!jobContext.journal().isDurable()
                                                 ? "the rows that waited for it are lost"
                                                 : "the next start writes the rows that waited for it"))
                                 .orElse(" (" + left + "): unblock the sink, or raise closeTimeout"),
@@ -182,7 +172,7 @@ public final class StagedDriver implements JobDriver {
         inputRing.close();
     }
 
-    /** A lane leaves its failure to the stage that merges it, which may have earlier rows to finish. */
+    /** A worker leaves its failure to the stage that merges it, which may have earlier rows to finish. */
     private void onThreadFailed() {
         if (lifecycle.hasFailed()) {
             inputRing.close();
@@ -191,11 +181,7 @@ public final class StagedDriver implements JobDriver {
 
     private void finishStage() {
         if (unfinishedStages.decrementAndGet() == 0) {
-            pool.close();
-            if (journaling != null) {
-                journaling.close();
-            }
-            lifecycle.end();
+            jobContext.release();
         }
     }
 

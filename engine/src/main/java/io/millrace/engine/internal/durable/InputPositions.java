@@ -5,7 +5,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.RowDigest;
@@ -97,7 +97,7 @@ final class InputPositions {
     private static final class Feed implements Persistent {
         private final InputNode input;
 
-        /** Those that the input had from the first, so that the digest outlives an appended field. */
+        /** The columns that the input had in its first version, so that the digest outlives an appended field. */
         private final Column[] columns;
 
         private final AtomicLong accepted = new AtomicLong(EntryKind.NO_POSITION);
@@ -110,7 +110,7 @@ final class InputPositions {
         Feed(InputNode input, VersionHistory history) {
             Schema first = history.versions().stream()
                     .flatMap(version -> version.pipeline().input(input.name()).stream())
-                    .map(PipelineDescription.Feed::schema)
+                    .map(PipelineDescription.Input::schema)
                     .findFirst()
                     .orElse(input.schema());
             this.input = input;

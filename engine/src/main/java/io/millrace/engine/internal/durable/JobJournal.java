@@ -10,17 +10,18 @@ import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
-import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.FolderLock;
 import io.millrace.journal.internal.LogOptions;
@@ -40,6 +41,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
@@ -58,8 +60,8 @@ public final class JobJournal implements RestoringJournal {
     private @Nullable Checkpointer checkpointer;
 
     private record Running(
-            JobContext parts,
-            Sequencer sequencer,
+            JobContext jobContext,
+            StageRunner runner,
             Requests requests,
             PipelineVersion version,
             Retention retention,
@@ -69,7 +71,7 @@ public final class JobJournal implements RestoringJournal {
     private JobJournal(Plan plan, JournalSettings settings, FolderLock lock) throws IOException {
         this.settings = settings;
         this.lock = lock;
-        this.recovery = new Recovery(lock.folder(), plan, settings.mends());
+        this.recovery = new Recovery(lock.folder(), plan, settings.fixes());
         this.hadEnded = new boolean[plan.inputs().size()];
         for (int input = 0; input < hadEnded.length; input++) {
             hadEnded[input] = recovery.inputPositions.hasEnded(input);
@@ -92,10 +94,11 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void restore(JobContext parts, Sequencer sequencer, Requests requests) {
+    public void restore(StageRunner runner, Requests requests) {
+        JobContext jobContext = runner.jobContext();
         try (recovery) {
-            recovery.inputPositions.resumeSources(parts.plan().settings().maxRowBytes());
-            PipelineVersion version = recovery.restore(parts, sequencer);
+            recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
+            PipelineVersion version = recovery.restore(runner);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -103,17 +106,18 @@ public final class JobJournal implements RestoringJournal {
                     retention.segmentBytes(),
                     retention.segmentNs(),
                     keeping.reserveBytes(),
-                    (name, work) -> JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, work));
+                    (name, work) ->
+                            JobThreads.helper("millrace-" + jobContext.plan().name() + "-" + name, work));
             LogWriter log = LogWriter.open(lock.folder(), options, recovery.from(), recovery.end);
             running = new Running(
-                    parts,
-                    sequencer,
+                    jobContext,
+                    runner,
                     requests,
                     version,
                     retention,
                     log,
-                    new FrameRecorder(log, parts, sequencer, recovery.own, recovery.history, recovery.inputPositions));
-            prepareOutputs(parts, recovery.history.with(version));
+                    new FrameRecorder(log, runner, recovery.own, recovery.inputPositions));
+            prepareOutputs(jobContext, recovery.history.with(version));
         } catch (IOException e) {
             throw JournalErrors.of(e);
         } catch (StateLimitException e) {
@@ -122,30 +126,35 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public void recover() {
+    public boolean isDurable() {
+        return true;
+    }
+
+    @Override
+    public EntryTarget recover(EntryTarget runner) {
         Running job = running();
         VersionHistory history = JournalErrors.wording(() -> record(job));
         CheckpointStore checkpointStore =
                 new CheckpointStore(history, job.retention, recovery.damaged, recovery.positions());
         checkpointer = new Checkpointer(
-                job.parts,
+                job.jobContext,
                 job.requests,
                 job.log,
                 recovery.inputPositions,
                 checkpointStore,
                 recovery.from().sequence(),
                 settings.periodNs());
-        EntryPlayer player = new EntryPlayer(job.sequencer, job.parts.clock(), recovery.own, history, false);
+        EntryPlayer player = new EntryPlayer(job.runner, recovery.own, history, false);
         try (EntryCursor entry = tail(history)) {
             while (entry.next()) {
-                job.parts.lifecycle().throwIfFailed();
+                job.jobContext.lifecycle().throwIfFailed();
                 player.play(entry);
             }
         } catch (IOException e) {
             throw JournalErrors.of(e);
         }
-        job.parts.clock().enterFrame(recovery.end.timeNs());
-        job.sequencer.journalTo(job.recorder);
+        job.jobContext.clock().enterFrame(recovery.end.timeNs());
+        return job.recorder;
     }
 
     @Override
@@ -157,7 +166,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public void finish() {
-        Objects.requireNonNull(checkpointer).finish(running().sequencer);
+        Objects.requireNonNull(checkpointer).finish(running().runner);
     }
 
     @Override
@@ -178,7 +187,7 @@ public final class JobJournal implements RestoringJournal {
             }
             long failedAt = job == null
                     ? 0
-                    : job.parts
+                    : job.jobContext
                             .lifecycle()
                             .failure()
                             .map(JobFailedException::sequence)
@@ -188,7 +197,7 @@ public final class JobJournal implements RestoringJournal {
             }
         } catch (IOException | UncheckedIOException e) {
             if (job != null) {
-                job.parts.lifecycle().fail("journal", 0, e);
+                job.jobContext.lifecycle().fail("journal", 0, e);
             }
         }
     }
@@ -209,9 +218,9 @@ public final class JobJournal implements RestoringJournal {
     }
 
     @Override
-    public String nameFor(String step) {
-        return "millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
-                + HexFormat.of().toHexDigits(lock.folder().id());
+    public Optional<String> nameFor(String step) {
+        return Optional.of("millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
+                + HexFormat.of().toHexDigits(lock.folder().id()));
     }
 
     @Override
@@ -232,8 +241,8 @@ public final class JobJournal implements RestoringJournal {
     private VersionHistory record(Running job) throws IOException {
         Map<String, byte[]> saved = recovery.positions();
         Map<String, byte[]> moved = new HashMap<>();
-        List<CheckpointBarrier.Position> openings = job.parts.holdings().stream()
-                .flatMap(stageState -> stageState.outlets.stream())
+        List<CheckpointBarrier.Position> openings = job.jobContext.stageStates().stream()
+                .flatMap(stageState -> stageState.sinkWriters.stream())
                 .flatMap(sinkWriter -> sinkWriter.opening().stream())
                 .filter(opening -> opening.bytes().length > 0)
                 .toList();
@@ -243,7 +252,7 @@ public final class JobJournal implements RestoringJournal {
                 moved.put(opening.name(), opening.bytes());
             }
         }
-        warnOfGaps(job.parts, openings, moved.keySet());
+        warnOfGaps(job.jobContext, openings, moved.keySet());
         PipelineVersion version =
                 job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
@@ -253,7 +262,7 @@ public final class JobJournal implements RestoringJournal {
         return recovery.history.with(version);
     }
 
-    private void warnOfGaps(JobContext parts, List<CheckpointBarrier.Position> openings, Set<String> moved) {
+    private void warnOfGaps(JobContext jobContext, List<CheckpointBarrier.Position> openings, Set<String> moved) {
         long sequence = recovery.from().sequence();
         for (String sink : sequence == 0 ? Set.<String>of() : moved) {
             JournalErrors.warn("'" + sink + "' has another output than before, which gets the rows from after sequence "
@@ -263,7 +272,7 @@ public final class JobJournal implements RestoringJournal {
         recovery.history.versions().stream()
                 .flatMap(version -> version.pipeline().sinks().stream())
                 .map(PipelineDescription.Port::name)
-                .filter(name -> !parts.tallies().containsKey(name))
+                .filter(name -> !jobContext.digests().containsKey(name))
                 .forEach(left::remove);
         openings.forEach(opening -> left.remove(opening.name()));
         left.forEach(sink -> JournalErrors.warn("'" + sink
@@ -278,18 +287,18 @@ public final class JobJournal implements RestoringJournal {
                 recovery.end.sequence());
     }
 
-    private void prepareOutputs(JobContext parts, VersionHistory history) throws IOException {
+    private void prepareOutputs(JobContext jobContext, VersionHistory history) throws IOException {
         CheckpointManifest saved = recovery.saved();
         Map<String, byte[]> positions = recovery.positions();
         byte[] unknown = recovery.end.sequence() == 0 ? null : new byte[0];
-        for (StageState stageState : parts.holdings()) {
+        for (StageState stageState : jobContext.stageStates()) {
             stageState.rehearse();
-            stageState.outlets.forEach(sinkWriter -> sinkWriter.resume(
+            stageState.sinkWriters.forEach(sinkWriter -> sinkWriter.resume(
                     saved.rowsOf(sinkWriter.name()),
                     positions.getOrDefault(sinkWriter.name(), unknown),
                     recovery.end.sequence()));
         }
-        for (SinkDigest sinkDigest : recovery.hasTail() ? parts.tallies().values() : List.<SinkDigest>of()) {
+        for (SinkDigest sinkDigest : recovery.hasTail() ? jobContext.digests().values() : List.<SinkDigest>of()) {
             if (sinkDigest.sink().takesResults()) {
                 DigestCheck check = new DigestCheck(
                         history,

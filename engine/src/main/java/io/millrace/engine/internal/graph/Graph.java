@@ -6,7 +6,12 @@ import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.adapt.ObjectSink;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The steps of one pipeline, each after those that it reads. A node gets its schema as it is added, so a graph never holds a
  * step that makes no sense.
  */
-public final class Graph {
+public final class Graph implements PipelineGraph {
     /** Fused operators call each other, so this also bounds the depth of the stack. */
     public static final int MAX_NODES = 500;
 
@@ -57,6 +62,23 @@ public final class Graph {
             all.add(new SinkNode(freeName("dead-letters"), side, deadLetters));
         }
         return all;
+    }
+
+    @Override
+    public List<Node> steps() {
+        return nodes();
+    }
+
+    @Override
+    public void discardRowsOf(PipelineStep step) {
+        addSink(freeName("/end"), (Node) step, row -> {});
+    }
+
+    @Override
+    public void addProbe(PipelineStep input, Supplier<Probe> probes) {
+        StepWork work = new StepWork.Stateless(new ProbeSpec(() -> new ProbeOperator(probes.get())));
+        discardRowsOf(addOperator(
+                "probe", List.of((Node) input), () -> new OperatorNode.Step(input.schema(), "probe", work)));
     }
 
     public CodeVersion code() {
@@ -217,6 +239,19 @@ public final class Graph {
         if (nodes.stream().anyMatch(node -> node.name().equals(nodeName))) {
             throw new InvalidPipelineException("two steps are named '" + nodeName
                     + "': rename one (a step with no name of its own is named after its kind)");
+        }
+    }
+
+    /** An input hands a row, and then its watermark, to its readers in order. So the last reader hears of each when the others are done. */
+    private record ProbeOperator(Probe probe) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            probe.onRow();
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {
+            probe.onWatermark(silenceNs);
         }
     }
 }

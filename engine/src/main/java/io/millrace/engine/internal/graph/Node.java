@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -12,7 +13,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link Graph}. */
-public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
+public abstract sealed class Node implements PipelineStep
+        permits InputNode, OperatorNode, UnionNode, SideNode, SinkNode {
     /** What later steps have to know about a stream. A stream has every trait of those that it is made from. */
     public enum Trait {
         /** Its rows carry an event time, and not the time of their arrival. */
@@ -56,16 +58,17 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         }
     }
 
+    @Override
     public final String name() {
         return name;
     }
 
-    /** The nodes whose rows this one reads. */
+    @Override
     public final List<Node> upstream() {
         return upstream;
     }
 
-    /** The schema of the rows that it gives or, for a sink, takes. */
+    @Override
     public final Schema schema() {
         return schema;
     }
@@ -80,11 +83,7 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         return compiler;
     }
 
-    /**
-     * Has jobs that start from now on show a watcher every row that this node gives, which is valid until the call returns. It is no
-     * step, and no part of a plan or a journal. One thread of a job calls it: for a step in lanes, the one that merges them. Recovery
-     * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the node's watchers, until another is added.
-     */
+    @Override
     public final NodeWatcher watch(Consumer<Row> added) {
         watcher = new NodeWatcher(watcher == null ? added : watcher.andThen(added));
         return watcher;
@@ -94,8 +93,13 @@ public abstract sealed class Node permits InputNode, OperatorNode, UnionNode, Si
         return watcher;
     }
 
-    /** What it does, in a few words. */
-    public abstract String detail();
+    @Override
+    public final Role role() {
+        if (this instanceof OperatorNode step) {
+            return step.work() instanceof StepWork.Keyed ? Role.KEYED_OPERATOR : Role.OPERATOR;
+        }
+        return this instanceof InputNode ? Role.INPUT : this instanceof SinkNode ? Role.SINK : Role.JUNCTION;
+    }
 
     public final boolean has(Trait trait) {
         return traits.contains(trait);

@@ -44,11 +44,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Job}: its parts, the driver that runs them, and the threads that read its sources. */
+/** A {@link Job}: its context, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final JobLifecycle lifecycle;
+    private final JournalAccess journal;
     private final SinkWriters sinkWriters;
     private final JobDriver driver;
     private final SourceThreads sourceThreads;
@@ -56,14 +57,15 @@ public final class RunningJob implements Job {
     /** Completes once the starting thread has let go of the job. */
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
-    private RunningJob(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
-        this.sinkWriters = new SinkWriters(parts, sinkOf, this::failAndStop);
-        this.parts = parts;
-        this.lifecycle = parts.lifecycle();
-        this.driver = parts.plan().settings().rings() == null
-                ? new InlineDriver(parts, sinkWriters)
-                : new StagedDriver(parts, sinkWriters);
-        this.sourceThreads = new SourceThreads(parts, driver);
+    private RunningJob(JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf) {
+        this.sinkWriters = new SinkWriters(jobContext, sinkOf, this::failAndStop);
+        this.jobContext = jobContext;
+        this.lifecycle = jobContext.lifecycle();
+        this.journal = jobContext.journal();
+        this.driver = jobContext.plan().settings().rings() == null
+                ? new InlineDriver(jobContext, sinkWriters)
+                : new StagedDriver(jobContext, sinkWriters);
+        this.sourceThreads = new SourceThreads(jobContext, driver);
     }
 
     public static Job start(Plan plan) {
@@ -91,7 +93,7 @@ public final class RunningJob implements Job {
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
         RunningJob job = create(
-                JobContext.of(plan, JobContext.Purpose.TEST, clock, null),
+                JobContext.of(plan, JobContext.Purpose.TEST, clock),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;
@@ -109,37 +111,32 @@ public final class RunningJob implements Job {
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
             Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
-        RestoringJournal journaling = plan.settings().journal() == null ? null : Journals.open(plan);
-        JobContext parts = JobContext.of(plan, purpose, clock, journaling);
+        JournalAccess journal = Journals.open(plan);
+        JobContext jobContext = JobContext.of(plan, purpose, clock, journal);
         try {
             if (purpose == JobContext.Purpose.LIVE) {
                 plan.inputs().forEach(SourceMerger::open);
             }
-            RunningJob job = create(parts, sinkOf);
-            if (journaling != null) {
-                journaling.restore(parts, job.driver.sequencer(), job.driver);
+            RunningJob job = create(jobContext, sinkOf);
+            if (journal instanceof RestoringJournal restoring) {
+                restoring.restore(job.driver.runner(), job.driver);
             }
             return job;
         } catch (RuntimeException | Error e) {
-            parts.discard();
-            if (journaling != null) {
-                journaling.close();
-            }
-            parts.lifecycle().end();
+            jobContext.discard();
+            journal.close();
+            jobContext.lifecycle().end();
             throw e;
         }
     }
 
     private void awaitRecovery() {
-        JournalAccess journaling = parts.journaling();
-        if (journaling != null) {
-            journaling.awaitRecovery();
-            if (parts.purpose() == JobContext.Purpose.LIVE) {
-                sourceThreads.checkIdentities();
-            }
+        journal.awaitRecovery();
+        if (jobContext.purpose() == JobContext.Purpose.LIVE) {
+            sourceThreads.checkIdentities();
         }
         if (lifecycle.hasFailed()) {
-            driver.stop(parts.plan().settings().closeTimeout());
+            driver.stop(jobContext.plan().settings().closeTimeout());
             lifecycle.throwIfFailed();
         }
     }
@@ -147,25 +144,27 @@ public final class RunningJob implements Job {
     /** For a sink's own thread, which the stop waits for. */
     private void failAndStop(JobFailedException cause) {
         lifecycle.fail(cause);
-        if (parts.plan().settings().singleThreaded()) {
+        if (jobContext.plan().settings().singleThreaded()) {
             return; // Only its one thread may stop it, which the sink's next row does.
         }
-        JobThreads.helper("millrace-" + parts.plan().name() + "-closer", () -> {
+        JobThreads.helper("millrace-" + jobContext.plan().name() + "-closer", () -> {
                     started.join();
                     driver.stop(ChronoUnit.FOREVER.getDuration());
                 })
                 .start();
     }
 
-    private static RunningJob create(JobContext parts, Function<SinkNode, @Nullable Sink> sinkOf) {
+    private static RunningJob create(JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf) {
         try {
-            RunningJob job = new RunningJob(parts, sinkOf);
-            if (parts.plan().settings().jmx()) {
-                parts.lifecycle().whenEnded(JobBeans.register(parts.plan().name(), job)::close);
+            RunningJob job = new RunningJob(jobContext, sinkOf);
+            if (jobContext.plan().settings().jmx()) {
+                jobContext
+                        .lifecycle()
+                        .whenEnded(JobBeans.register(jobContext.plan().name(), job)::close);
             }
             return job;
         } catch (RuntimeException e) {
-            parts.discard();
+            jobContext.discard();
             throw e instanceof StateLimitException
                     ? new InvalidPipelineException(String.valueOf(e.getMessage()), e)
                     : e;
@@ -179,56 +178,54 @@ public final class RunningJob implements Job {
 
     @Override
     public Publisher publisher(String name) {
-        JobInput input = MetricsSnapshot.named("input", name, driver.sequencer().inputs(), JobInput::name);
-        if (parts.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
+        JobInput input = MetricsSnapshot.named("input", name, driver.runner().inputs(), JobInput::name);
+        if (jobContext.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
                     "input '" + name + "' is read from a source: declare it with a schema to publish to it");
         }
-        JournalAccess journaling = parts.journaling();
-        if (journaling != null && journaling.hadEnded(input.index())) {
+        if (journal.hadEnded(input.index())) {
             throw new IllegalStateException("input '" + name
                     + "' ended for good before this start, and takes no more rows: start with a new journal folder");
         }
         Publisher publisher = InputPublisher.of(
                 input,
-                CountingChannel.of(input, driver.newIntake(input)),
-                parts.plan().settings(),
-                journaling);
+                CountingChannel.of(input, driver.newChannel(input)),
+                jobContext.plan().settings(),
+                journal);
         RateLimiter rateLimiter = input.rateLimiter();
         return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
     }
 
     /** See {@link JobInput#awaitResults}. */
     public void awaitResults(boolean awaits) {
-        driver.sequencer().inputs().forEach(input -> input.awaitResults(awaits));
+        driver.runner().inputs().forEach(input -> input.awaitResults(awaits));
     }
 
     @Override
     public JobMetrics metrics() {
-        return parts.counters().snapshot(parts.clock().peekNs(), parts.pool().usedBytes(), driver.stages());
+        return jobContext
+                .counters()
+                .snapshot(jobContext.clock().peekNs(), jobContext.pool().usedBytes(), driver.stages());
     }
 
     @Override
     public KeyState readState(String step, @Nullable Object... key) {
         refuseCallback("read the state of");
-        return new StateReader(parts, driver)
-                .read(StateQuery.ofKey(parts, step, key))
+        return new StateReader(jobContext, driver)
+                .read(StateQuery.ofKey(jobContext, step, key))
                 .get(0);
     }
 
-    /** Like {@link #readState}, for up to {@code limit} keys of a step that is not partitioned. The job pauses for those keys alone. */
+    @Override
     public List<KeyState> readKeys(String step, int limit) {
         refuseCallback("read the state of");
-        return new StateReader(parts, driver).read(StateQuery.ofKeys(parts, step, limit));
+        return new StateReader(jobContext, driver).read(StateQuery.ofKeys(jobContext, step, limit));
     }
 
-    /**
-     * Where rows wait for a step: the ring of the thread that it is the first on, the fullest of its lanes' rings, or the queue of a sink
-     * that commits to a server. Empty for a step that is called directly. Any thread may ask.
-     */
+    @Override
     public Optional<StageMetrics> backlogOf(String step) {
-        Node node = parts.node(step);
-        List<String> threads = parts.plan().threadsEnteredAt(node).stream()
+        Node node = jobContext.node(step);
+        List<String> threads = jobContext.plan().threadsEnteredAt(node).stream()
                 .map(Plan.ThreadSpec::name)
                 .toList();
         return sinkWriters
@@ -246,12 +243,12 @@ public final class RunningJob implements Job {
 
     @Override
     public long acceptedSequence() {
-        return journaling().acceptedSequence();
+        return journal.acceptedSequence();
     }
 
     @Override
     public long awaitAccepted() throws InterruptedException {
-        JournalAccess journaling = journaling();
+        journal.acceptedSequence(); // Refuses a job with no journal before it waits.
         refuseCallback("wait for");
         CountDownLatch reached = new CountDownLatch(1);
         driver.ask(sequencer -> {
@@ -264,20 +261,19 @@ public final class RunningJob implements Job {
         if (reached.getCount() > 0) {
             lifecycle.throwIfFailed();
         }
-        return journaling.acceptedSequence();
+        return journal.acceptedSequence();
     }
 
     @Override
     public long checkpoint() throws InterruptedException {
-        JournalAccess journaling = journaling();
         refuseCallback("checkpoint");
-        return journaling.checkpoint();
+        return journal.checkpoint();
     }
 
     @Override
     public void finish() {
         refuseCallback("close");
-        driver.endInputsAtStop();
+        driver.sequencer().endInputsAtStop();
         close();
     }
 
@@ -296,18 +292,9 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(sourceThreads.drain(parts.plan().settings().closeTimeout()));
+        driver.stop(sourceThreads.drain(jobContext.plan().settings().closeTimeout()));
         sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
-    }
-
-    private JournalAccess journaling() {
-        JournalAccess journaling = parts.journaling();
-        if (journaling == null) {
-            throw new IllegalStateException(
-                    "job '" + parts.plan().name() + "' has no journal: start it with JobOptions.journal()");
-        }
-        return journaling;
     }
 
     private void refuseCallback(String action) {

@@ -12,13 +12,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** A thread that tells a partitioned source how far its job has got. It closes the source, since the last commit follows the job's end. */
 final class OffsetCommitter {
     private static final long PERIOD_MS = 1000;
 
-    /** The offsets are only for show, so a server that is away doesn't hold the job's end up for long. */
+    /** The offsets are only for show, so a server that is unavailable doesn't hold the job's end up for long. */
     private static final long EXIT_MS = 3000;
 
     /** Servers forget offsets that stand still for days. */
@@ -26,27 +25,26 @@ final class OffsetCommitter {
 
     private final PartitionedSource source;
     private final JobInput input;
-    private final @Nullable JournalAccess journaling;
+    private final JournalAccess journal;
     private final String reader;
     private final CountDownLatch jobEnded = new CountDownLatch(1);
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
     private Map<Integer, Long> committed = Map.of();
     private boolean failing;
 
-    private OffsetCommitter(PartitionedSource source, JobInput input, JobContext parts) {
+    private OffsetCommitter(PartitionedSource source, JobInput input, JobContext jobContext) {
         this.source = source;
         this.input = input;
-        this.journaling = parts.journaling();
-        this.reader = journaling == null
-                ? "millrace-" + parts.plan().name() + "-" + input.name()
-                : journaling.nameFor(input.name());
+        this.journal = jobContext.journal();
+        this.reader = journal.nameFor(input.name())
+                .orElse("millrace-" + jobContext.plan().name() + "-" + input.name());
     }
 
-    static void start(PartitionedSource source, JobInput input, JobContext parts) {
-        OffsetCommitter committer = new OffsetCommitter(source, input, parts);
-        JobThreads.helper("millrace-" + parts.plan().name() + "-offsets-" + input.name(), committer::run)
+    static void start(PartitionedSource source, JobInput input, JobContext jobContext) {
+        OffsetCommitter committer = new OffsetCommitter(source, input, jobContext);
+        JobThreads.helper("millrace-" + jobContext.plan().name() + "-offsets-" + input.name(), committer::run)
                 .start();
-        parts.lifecycle().whenEnded(() -> {
+        jobContext.lifecycle().whenEnded(() -> {
             committer.jobEnded.countDown();
             committer
                     .done
@@ -75,9 +73,7 @@ final class OffsetCommitter {
             return;
         }
         try {
-            if (journaling != null) {
-                journaling.force();
-            }
+            journal.force();
             source.commit(reader, offsets);
             committed = offsets;
             failing = false;

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.source;
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.driver.JobDriver;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
@@ -22,7 +21,7 @@ public final class SourceThreads {
     /** Long enough for a source that can be interrupted to be closed by its own thread. */
     private static final long EXIT_MS = 200;
 
-    private final JobContext parts;
+    private final JobContext jobContext;
     private final JobDriver driver;
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final List<Flowing> flowing = new CopyOnWriteArrayList<>();
@@ -32,21 +31,22 @@ public final class SourceThreads {
 
     private record Flowing(FlowSource<?> source, CompletableFuture<Boolean> fed) {}
 
-    public SourceThreads(JobContext parts, JobDriver driver) {
-        this.parts = parts;
+    public SourceThreads(JobContext jobContext, JobDriver driver) {
+        this.jobContext = jobContext;
         this.driver = driver;
-        this.openInputs = new AtomicInteger(parts.plan().inputs().size());
+        this.openInputs = new AtomicInteger(jobContext.plan().inputs().size());
     }
 
     /** Fails the job where its journal's offsets are those of other logs than it now reads. */
     public void checkIdentities() {
-        for (JobInput input : driver.sequencer().inputs()) {
+        for (JobInput input : driver.runner().inputs()) {
             long journaled = input.partitions().identity();
             boolean fits = input.node().source() instanceof PartitionedSource source
                     ? journaled == InputPartitions.NO_IDENTITY || journaled == PartitionTracker.identityOf(source)
                     : !input.partitions().isInUse();
             if (!fits) {
-                parts.lifecycle()
+                jobContext
+                        .lifecycle()
                         .fail(
                                 input.name(),
                                 0,
@@ -58,15 +58,15 @@ public final class SourceThreads {
 
     /** Returns once the tables are loaded. */
     public void start() {
-        JournalAccess journaling = parts.journaling();
-        List<JobInput> ended = driver.sequencer().inputs().stream()
-                .filter(input -> journaling != null && journaling.hadEnded(input.index()))
+
+        List<JobInput> ended = driver.runner().inputs().stream()
+                .filter(input -> jobContext.journal().hadEnded(input.index()))
                 .toList();
         ended.forEach(input -> SourceMerger.closeQuietly(input.node()));
         if (openInputs.addAndGet(-ended.size()) == 0) {
             driver.stop(ChronoUnit.FOREVER.getDuration());
         }
-        List<JobInput> sourced = driver.sequencer().inputs().stream()
+        List<JobInput> sourced = driver.runner().inputs().stream()
                 .filter(input -> input.node().source() != null && !ended.contains(input))
                 .toList();
         List<JobInput> merged =
@@ -98,20 +98,20 @@ public final class SourceThreads {
     }
 
     private SourceMerger start(String name, List<JobInput> inputs) {
-        SourceMerger sources = new SourceMerger(inputs, driver, parts);
+        SourceMerger sources = new SourceMerger(inputs, driver, jobContext);
         for (JobInput input : inputs) {
             if (input.node().source() instanceof PartitionedSource source) {
-                OffsetCommitter.start(source, input, parts);
+                OffsetCommitter.start(source, input, jobContext);
             }
         }
-        Thread thread =
-                JobThreads.helper("millrace-" + parts.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
+        Thread thread = JobThreads.helper(
+                "millrace-" + jobContext.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
         threads.add(thread);
         if (inputs.get(0).node().source() instanceof FlowSource<?> source) {
             flowing.add(new Flowing(source, sources.fed));
         }
         thread.start();
-        parts.lifecycle().whenEnded(() -> {
+        jobContext.lifecycle().whenEnded(() -> {
             if (!sources.isClosed()) {
                 // On a thread of its own, since closing a reader can wait for the very read that is stuck.
                 JobThreads.helper(thread.getName() + "-closer", () -> {
@@ -132,8 +132,8 @@ public final class SourceThreads {
                 driver.stop(ChronoUnit.FOREVER.getDuration());
             }
         } catch (Throwable cause) {
-            parts.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
-            driver.stop(parts.plan().settings().closeTimeout());
+            jobContext.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
+            driver.stop(jobContext.plan().settings().closeTimeout());
         }
     }
 

@@ -1,15 +1,17 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.Job;
 import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.query.internal.document.Problem;
 import io.millrace.query.internal.flow.CompiledFlow;
 import io.millrace.query.internal.flow.FieldNames;
@@ -32,7 +34,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is away, it tries again. */
+/** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is unavailable, it tries again. */
 final class JobLauncher {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
 
@@ -52,14 +54,14 @@ final class JobLauncher {
     /** An interrupt would close a journal's files, so only a wait for a source's first row gets one. */
     private boolean isOpening;
 
-    private @Nullable RunningJob running;
+    private @Nullable Job running;
 
     JobLauncher(ManagedPipeline owner, ServerContext host, StoredPipeline stored, StartJobRequest skips) {
         this.owner = owner;
         this.host = host;
         this.stored = stored;
         this.skips = skips;
-        this.thread = JobThreads.helper("millrace-" + owner.name + "-launch", this::run);
+        this.thread = HelperThreads.create("millrace-" + owner.name + "-launch", this::run);
     }
 
     void start() {
@@ -68,7 +70,7 @@ final class JobLauncher {
 
     /** Returns once the job has ended, at a checkpoint if it could. */
     void stop() throws InterruptedException {
-        RunningJob job;
+        Job job;
         synchronized (this) {
             stopWanted.complete(true);
             if (isOpening) {
@@ -117,7 +119,7 @@ final class JobLauncher {
                 .ends(
                         flow,
                         LookupTables.pastOf(
-                                UpgradeCheck.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
+                                JournalReader.of(journal).lastPipeline(), flow, host.data().tablesOf(owner.name, stored)));
         CompiledFlow compiled = whileOpening(() -> ends.compile(QueryTuning.PLAIN, file.problems()));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
@@ -129,9 +131,9 @@ final class JobLauncher {
                     .passTo(warning -> owner.warnings.add(
                             (warning.node().isEmpty() ? "" : "node '" + warning.node() + "': ") + warning.message()));
             JobDiagram diagram = new JobDiagram(compiled);
-            RunningJob job = (RunningJob) compiled.pipeline()
+            Job job = compiled.pipeline()
                     .start(host.options()
-                            .journal(mended(journal, compiled.graph().orElseThrow())));
+                            .journal(journalOptions(journal, compiled.pipeline().graph())));
             synchronized (this) {
                 running = job;
             }
@@ -167,12 +169,9 @@ final class JobLauncher {
     }
 
     /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
-    private JournalOptions mended(Path journal, Graph graph) {
-        UpgradeCheck fit = UpgradeCheck.of(journal, graph, Set.copyOf(stored.getDroppedList()));
-        JournalOptions options = host.journal().apply(journal);
-        for (String step : stored.getDroppedList()) {
-            options = options.dropStateOf(step);
-        }
+    private JournalOptions journalOptions(Path journal, PipelineGraph graph) {
+        UpgradePlan upgrade = UpgradePlan.of(journal, graph, Set.copyOf(stored.getDroppedList()));
+        JournalOptions options = upgrade.applyTo(host.journal().apply(journal));
         for (long sequence : skips.getSkipList()) {
             options = options.skip(sequence);
         }
@@ -180,18 +179,17 @@ final class JobLauncher {
             options = OptionValues.skippingOutput(options, output);
         }
         if (skips.getRebuild()) {
-            requireRecorded(fit);
+            requireRecorded(upgrade);
         }
-        boolean rebuilds = skips.getRebuild() || !fit.misfits().isEmpty() || (stored.getRebuilds() && !fit.isSame());
-        return rebuilds ? options.rebuild() : !fit.isSame() && fit.hasTail() ? options.recomputeTail() : options;
+        return skips.getRebuild() || (stored.getRebuilds() && !upgrade.isSame()) ? options.rebuild() : options;
     }
 
     /** A table that was loaded anew, or a field that came later, would be empty for the earlier rows. */
-    private static void requireRecorded(UpgradeCheck fit) {
-        for (String field : fit.unrecorded()) {
-            if (!field.endsWith("." + FieldNames.KEY)) {
+    private static void requireRecorded(UpgradePlan upgrade) {
+        for (UpgradePlan.InputField field : upgrade.unrecorded()) {
+            if (!field.name().equals(FieldNames.KEY)) {
                 throw new UsageException("can't rebuild, since the journal lacks "
-                        + Span.quote(field.replaceFirst("/@\\d+", ""))
+                        + Span.quote(field.toString())
                         + " for its earlier rows: start it as it is, or delete and apply it to read its sources anew");
             }
         }
@@ -207,8 +205,8 @@ final class JobLauncher {
         }
     }
 
-    /** Its own thread reports a failure. */
-    private static void close(RunningJob job) {
+    /** A failure is only logged here, since the launcher's thread reports it. */
+    private static void close(Job job) {
         try {
             job.close();
         } catch (JobFailedException reported) {

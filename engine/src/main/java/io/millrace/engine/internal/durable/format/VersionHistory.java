@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import java.io.IOException;
@@ -63,7 +64,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
                 + " is missing, and the entries can't be read without it: restore it from a copy");
     }
 
-    /** In order. Only the last can be empty, and it has no end. */
+    /** The spans in order. Only the last can be empty, and it has no end. */
     public List<Span> spans() {
         List<Span> spans = new ArrayList<>();
         long end = Long.MAX_VALUE;
@@ -81,9 +82,24 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return spans;
     }
 
-    /** That of the pipeline which ran last. */
+    /** The span of the pipeline that ran last. */
     public Optional<Span> lastSpan() {
         return spans().stream().reduce((earlier, later) -> later);
+    }
+
+    public Optional<PipelineDescription> lastPipeline() {
+        return lastSpan().map(span -> span.version().pipeline());
+    }
+
+    /** Opens the newest sound checkpoint that the last pipeline can go on from, or returns null. It adds the newer ones to {@code damaged}. */
+    public @Nullable Checkpoint lastCheckpoint(Set<JournalFolder.CheckpointName> damaged) throws IOException {
+        Optional<Span> span = lastSpan();
+        return span.isEmpty() ? null : Checkpoint.firstSound(folder, checkpointsOf(span.get()), damaged);
+    }
+
+    /** The pipeline whose state a checkpoint holds. */
+    public PipelineDescription pipelineOf(Checkpoint checkpoint) {
+        return version(checkpoint.name().version()).pipeline();
     }
 
     /** Whether this release has yet to record that it takes over. */
@@ -96,7 +112,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return sequence < firstOfThisRelease();
     }
 
-    /** The greatest long if it has yet to take over. */
+    /** The first sequence that this release journaled; {@link Long#MAX_VALUE} if there is none yet. */
     public long firstOfThisRelease() {
         return versions.stream()
                 .filter(version -> !version.isOfEarlierRelease())
@@ -111,7 +127,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return segments.isEmpty() || segments.get(0) <= 1;
     }
 
-    /** Rising. */
+    /** In ascending order. */
     public long[] skips() {
         return versions.stream()
                 .flatMap(version -> version.skips().stream())
@@ -158,12 +174,12 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return positions;
     }
 
-    /** Whether it was overruled, or is a rebuild's that never started. */
+    /** Whether a later start has invalidated a checkpoint, or a rebuild wrote it and never started. */
     public boolean isVoid(JournalFolder.CheckpointName name) {
         return name.version() > versions.size() || name.sequence() >= voidFrom(name.version());
     }
 
-    /** Those that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
+    /** The checkpoints that a span can be played from, newest first. Its base is the last, even if that is gone, unless it is void. */
     public List<JournalFolder.CheckpointName> checkpointsOf(Span span) throws IOException {
         List<JournalFolder.CheckpointName> names = new ArrayList<>();
         JournalFolder.CheckpointName base = span.version.base();

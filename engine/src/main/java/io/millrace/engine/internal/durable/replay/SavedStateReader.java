@@ -24,21 +24,16 @@ import org.jspecify.annotations.Nullable;
  * Reads the state of a job that is not running, as of its journal's end or of the entry before the one that failed it. It writes
  * nothing. The last checkpoint's pages are loaded off the heap for the call: after a clean stop, those of the one step alone.
  */
-public final class SavedStateReader {
+final class SavedStateReader {
     private SavedStateReader() {}
 
-    /** The state of up to {@code limit} keys. */
-    public static List<KeyState> readKeys(Path journal, Graph recorded, String step, int limit) {
-        return JournalErrors.wording(
-                () -> read(journal, recorded, step, parts -> StateQuery.ofKeys(parts, step, limit)));
+    static List<KeyState> read(Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) {
+        return JournalErrors.wording(() -> readOrThrow(journal, recorded, step, asking));
     }
 
-    public static KeyState readState(Path journal, Graph recorded, String step, @Nullable Object... key) {
-        return JournalErrors.wording(() -> read(journal, recorded, step, parts -> StateQuery.ofKey(parts, step, key)))
-                .get(0);
-    }
 
-    private static List<KeyState> read(
+
+    private static List<KeyState> readOrThrow(
             Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) throws IOException {
         JournalFolder folder = JournalFolder.open(journal);
         LogSnapshot log = LogSnapshot.of(folder);
@@ -47,7 +42,7 @@ public final class SavedStateReader {
                 .orElseThrow(() ->
                         JournalErrors.refusal("no job has run on " + journal + " yet, so it has no state: start one"));
         Plan plan = RecordedReplay.planOf(span, log, List.of(Playback.planOf(recorded)), true, false);
-        try (Checkpoint from = Checkpoint.firstSound(folder, history.checkpointsOf(span), new HashSet<>())) {
+        try (Checkpoint from = history.lastCheckpoint(new HashSet<>())) {
             if (from == null && (span.version().base() != null || !history.isWhole())) {
                 throw JournalErrors.refusal(
                         "no checkpoint in " + journal
@@ -58,7 +53,7 @@ public final class SavedStateReader {
             Playback.Start start =
                     new Playback.Start(from, span.droppedFrom(from), false, name -> last > saved || name.equals(step));
             try (Playback playback = new Playback(plan, history, log, start, (sink, row, delivery) -> {})) {
-                StateQuery query = asking.apply(playback.parts);
+                StateQuery query = asking.apply(playback.jobContext);
                 if (last > saved) {
                     playback.advanceTo(last, (sequence, timeNs) -> {});
                 }

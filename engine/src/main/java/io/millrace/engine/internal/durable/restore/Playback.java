@@ -1,20 +1,19 @@
 package io.millrace.engine.internal.durable.restore;
 
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Replay;
-import io.millrace.engine.internal.context.CheckpointBarrier;
-import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.StageHost;
+import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Graph;
@@ -25,8 +24,9 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.sequence.Sequencer;
-import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.engine.internal.runner.ReplaceableOutputs;
+import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.internal.FlatRow;
@@ -41,16 +41,18 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline over a journal's entries on the caller's thread. It reads no source, makes no call and touches no sink. */
-public final class Playback implements StageHost, Closeable {
-    public final JobContext parts;
+public final class Playback implements Closeable {
+    public final JobContext jobContext;
+    public final StageRunner runner;
 
     private final VersionHistory history;
     private final PipelineDescription own;
     private final Replay.Listener listener;
-    private final Sequencer sequencer;
+    private final ReplaceableOutputs outputs = new ReplaceableOutputs();
     private final EntryPlayer player;
     private final EntryCursor cursor;
     private long firstShown;
+    private boolean isShown;
 
     /**
      * How to play.
@@ -73,21 +75,17 @@ public final class Playback implements StageHost, Closeable {
 
     public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
             throws IOException {
-        this.parts = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE), null);
+        this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
         this.history = history;
-        this.own = PipelineDescription.of(plan);
+        this.own = PipelineCodec.describe(plan);
         this.listener = listener;
         try {
-            this.sequencer =
-                    new Sequencer(new OperatorChain(parts, 0, new EntryContext(parts), parts.newHolding(), this, null));
-            this.player = new EntryPlayer(sequencer, parts.clock(), own, history, start.anyName);
+            this.runner = new StageRunner(jobContext, outputs);
+            this.player = new EntryPlayer(runner, own, history, start.anyName);
             if (start.from != null) {
-                new CheckpointRestorer(history.folder(), start.from, parts, start.loads)
-                        .restore(
-                                history.version(start.from.name().version()).pipeline(),
-                                own,
-                                start.droppable,
-                                sequencer);
+                PipelineDescription writer = history.pipelineOf(start.from);
+                SavedState state = start.from.state(history.folder(), writer).onlyPagesOf(start.loads);
+                new CheckpointRestorer(state, writer, own, runner).restore(history.folder(), start.droppable);
             } else if (log.firstSequence() > 1) {
                 learnPartitions(start.anyName);
             }
@@ -96,7 +94,7 @@ public final class Playback implements StageHost, Closeable {
                     log.reader(Checkpoint.placeOf(start.from)),
                     log.end().sequence());
         } catch (IOException | RuntimeException e) {
-            parts.discard();
+            jobContext.discard();
             throw e;
         }
     }
@@ -117,7 +115,7 @@ public final class Playback implements StageHost, Closeable {
         try (Checkpoint oldest =
                 Checkpoint.firstSound(history.folder(), history.folder().checkpoints(), new HashSet<>())) {
             Checkpoint.manifestOf(oldest).fields().forEach((key, values) -> {
-                for (JobInput input : sequencer.inputs()) {
+                for (JobInput input : runner.inputs()) {
                     if (anyName
                             ? key.startsWith(InputPartitions.keyOf(""))
                             : key.equals(InputPartitions.keyOf(input.name()))) {
@@ -153,13 +151,17 @@ public final class Playback implements StageHost, Closeable {
     public void advanceTo(long lastSequence, Watcher watcher) throws IOException {
         while (cursor.sequence() < lastSequence && cursor.next()) {
             watcher.before(cursor.sequence(), cursor.timeNs());
+            if (isShown != (cursor.sequence() >= firstShown)) {
+                isShown = !isShown;
+                outputs.replaceWith(isShown ? this::shownTargetOf : StageOutputs.DISCARD);
+            }
             player.play(cursor);
         }
     }
 
     public long badRows() {
         return metrics().inputs().stream().mapToLong(InputMetrics::bad).sum()
-                + parts.counters().badResults().get();
+                + jobContext.counters().badResults().get();
     }
 
     public long lateRows() {
@@ -167,38 +169,24 @@ public final class Playback implements StageHost, Closeable {
     }
 
     public List<KeyState> read(StateQuery query) {
-        sequencer.inspect(query);
+        runner.inspect(query);
         return query.answer().join();
     }
-
-    /** The caller closes it. */
-    public CheckpointBarrier freeze() {
-        CheckpointBarrier barrier = new CheckpointBarrier(1);
-        sequencer.checkpoint(barrier);
-        return barrier;
-    }
-
-    @Override
-    public RowTarget targetOf(SinkNode sink) {
-        return sink.takesResults() ? new Shown(sink.name()) : (row, sequence, revision, stampNs) -> {};
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void onEnding() {}
 
     @Override
     public void close() throws IOException {
         try (cursor;
-                sequencer) {
-            parts.pool().close();
+                runner) {
+            jobContext.pool().close();
         }
     }
 
+    private RowTarget shownTargetOf(SinkNode sink) {
+        return sink.takesResults() ? new Shown(sink.name()) : StageOutputs.DISCARD.targetOf(sink);
+    }
+
     private JobMetrics metrics() {
-        return parts.counters().snapshot(0, 0, List.of());
+        return jobContext.counters().snapshot(0, 0, List.of());
     }
 
     private final class Shown implements RowTarget, Delivery {
@@ -215,9 +203,7 @@ public final class Playback implements StageHost, Closeable {
             sequence = rowSequence;
             revision = rowRevision;
             try {
-                if (sequence >= firstShown) {
-                    listener.accept(sink, row, this);
-                }
+                listener.accept(sink, row, this);
             } catch (Exception cause) {
                 throw JobFailures.of(sink, sequence, null, cause);
             }
@@ -225,7 +211,7 @@ public final class Playback implements StageHost, Closeable {
 
         @Override
         public long id() {
-            return Objects.requireNonNull(parts.tallies().get(sink)).count();
+            return Objects.requireNonNull(jobContext.digests().get(sink)).count();
         }
 
         @Override
