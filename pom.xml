@@ -21,7 +21,7 @@
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
     <module>connectors/test-servers</module>
-    <module>endpoints</module>
+    <module>pipelines</module>
     <module>console</module>
     <module>server</module>
     <module>cli</module>
@@ -130,7 +130,7 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
-        <artifactId>millrace-endpoints</artifactId>
+        <artifactId>millrace-pipelines</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -75,7 +75,7 @@
     <property name="bundle" location="${project.build.outputDirectory}/io/millrace/console"/>
     <uptodate property="bundled" targetfile="${bundle}/index.html">
       <srcfiles dir="${console}/.."
-                includes="console/src/main/**, console/*.json, console/vite.config.ts, query/src/main/resources/**/*.schema.json"/>
+                includes="console/src/main/**, console/*.json, console/vite.config.ts, pipelines/src/main/resources/**/*.schema.json"/>
     </uptodate>
     <sequential unless:set="bundled">
       <!-- The jar would keep the pages of older sources. -->

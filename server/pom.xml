@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-endpoints</artifactId>
+      <artifactId>millrace-pipelines</artifactId>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -1,4 +1,4 @@
-import json from "../../../../query/src/main/resources/io/millrace/query/millrace.schema.json";
+import json from "../../../../pipelines/src/main/resources/io/millrace/pipelines/millrace.schema.json";
 
 /** The part of JSON Schema that the schema of pipeline files uses. */
 export interface Schema {

@@ -2,7 +2,7 @@ package io.millrace.cli.internal;
 
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.row.internal.Suggestions;

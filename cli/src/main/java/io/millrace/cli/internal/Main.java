@@ -9,7 +9,7 @@ import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.Addresses;
+import io.millrace.pipelines.internal.Addresses;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

@@ -41,13 +41,13 @@ class ArchitectureTest {
             Map.entry("engine", Set.of("row", "ringbuffer", "state", "journal", "operators")),
             Map.entry("query", Set.of("engine", "row", "operators")),
             Map.entry("connectors", Set.of("engine", "row")),
-            Map.entry("endpoints", Set.of("query", "connectors", "engine", "operators", "row")),
-            Map.entry("server", Set.of("endpoints", "query", "connectors", "engine", "operators", "journal", "row")),
+            Map.entry("pipelines", Set.of("query", "connectors", "engine", "operators", "row")),
+            Map.entry("server", Set.of("pipelines", "query", "connectors", "engine", "operators", "journal", "row")),
             Map.entry(
                     "cli",
                     Set.of(
                             "server",
-                            "endpoints",
+                            "pipelines",
                             "query",
                             "connectors",
                             "engine",

@@ -1,7 +1,7 @@
 package io.millrace.server.internal;
 
 import com.linecorp.armeria.server.Server;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.access.ServerSettings;

@@ -1,6 +1,6 @@
 package io.millrace.server.internal;
 
-import io.millrace.endpoints.internal.NamedServers;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;

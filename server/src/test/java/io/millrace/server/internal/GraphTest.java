@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import io.millrace.query.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.file.PipelineFiles;
 import io.millrace.server.internal.api.Column;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.Problem;

@@ -2,8 +2,8 @@ package io.millrace.cli.internal.journal;
 
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Sink;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Row;

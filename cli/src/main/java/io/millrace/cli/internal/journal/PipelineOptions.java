@@ -1,12 +1,12 @@
 package io.millrace.cli.internal.journal;
 
 import io.millrace.cli.internal.options.SqlQuery;
-import io.millrace.endpoints.internal.RecordedFlows;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.RecordedFlows;
 import io.millrace.query.Inputs;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.internal.Suggestions;

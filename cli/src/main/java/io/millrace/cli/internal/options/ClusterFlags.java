@@ -2,10 +2,10 @@ package io.millrace.cli.internal.options;
 
 import io.millrace.connectors.jdbc.internal.JdbcDatabase;
 import io.millrace.connectors.kafka.internal.avro.Registry;
-import io.millrace.endpoints.internal.KafkaAddress;
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.ClientSettings;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.KafkaAddress;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

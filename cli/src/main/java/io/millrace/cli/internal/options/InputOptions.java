@@ -1,13 +1,13 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.SchemaText;
-import io.millrace.endpoints.internal.SourceFactory;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.document.SourcedText;
-import io.millrace.query.internal.flow.NodeSettings;
-import io.millrace.query.internal.pipe.PipeEnvironment;
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.endpoint.SchemaText;
+import io.millrace.pipelines.internal.endpoint.SourceFactory;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.pipe.PipeEnvironment;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.Schema;
 import java.io.File;

@@ -1,8 +1,8 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

@@ -1,13 +1,13 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;

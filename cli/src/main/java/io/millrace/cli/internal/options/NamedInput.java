@@ -2,9 +2,9 @@ package io.millrace.cli.internal.options;
 
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.engine.Source;
+import io.millrace.pipelines.internal.flow.FlowEndpoints;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.Inputs;
-import io.millrace.query.internal.flow.FlowEndpoints;
-import io.millrace.query.internal.flow.NodeSettings;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.Schema;
 import java.nio.file.Files;

@@ -1,13 +1,13 @@
 package io.millrace.cli.internal.options;
 
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.ConnectorEndpoints;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.SinkFactory;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.ConnectorEndpoints;
+import io.millrace.pipelines.internal.endpoint.SinkFactory;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Files;

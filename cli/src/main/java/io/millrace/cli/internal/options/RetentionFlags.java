@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.endpoints.internal.OptionValues;
 import io.millrace.engine.JournalOptions;
+import io.millrace.pipelines.internal.OptionValues;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

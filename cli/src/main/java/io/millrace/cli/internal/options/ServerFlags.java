@@ -1,12 +1,12 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobOptions;
-import io.millrace.query.internal.document.SourcedText;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import com.google.protobuf.Message;
 import com.google.protobuf.Struct;
 import com.google.protobuf.Value;
 import com.google.protobuf.util.JsonFormat;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobRequest;
 import io.millrace.server.internal.api.ListJobsRequest;

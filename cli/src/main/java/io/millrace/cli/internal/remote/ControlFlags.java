@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;

@@ -3,7 +3,7 @@ package io.millrace.cli.internal.remote;
 import com.google.protobuf.Message;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobRequest;
 import io.millrace.server.internal.api.ListJobsResponse;

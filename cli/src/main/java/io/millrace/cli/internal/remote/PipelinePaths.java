@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.remote;
 
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.api.PipelineFile;
 import java.io.IOException;
 import java.nio.file.FileSystemLoopException;

@@ -2,7 +2,7 @@ package io.millrace.cli.internal.remote;
 
 import com.google.protobuf.Message;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;

@@ -1,15 +1,15 @@
 package io.millrace.cli.internal.run;
 
 import io.millrace.cli.internal.options.InputOptions;
-import io.millrace.endpoints.internal.SinkFactory;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.file.PipelineFiles;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.NodeSettings;
-import io.millrace.query.internal.flow.ProblemCollector;
-import io.millrace.query.internal.pipe.PipeSyntax;
-import io.millrace.query.internal.pipe.Variables;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.SinkFactory;
+import io.millrace.pipelines.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.flow.ProblemCollector;
+import io.millrace.pipelines.internal.pipe.PipeSyntax;
+import io.millrace.pipelines.internal.pipe.Variables;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.millrace.cli.internal.shell;
 
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;

@@ -2,11 +2,11 @@ package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.shell.Statement.Ending;
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

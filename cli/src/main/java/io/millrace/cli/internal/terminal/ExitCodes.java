@@ -1,9 +1,9 @@
 package io.millrace.cli.internal.terminal;
 
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.QueryException;
 import java.io.IOException;
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.NamedServers;
 import io.millrace.engine.ClientSettings;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.internal.remote.ControlFlags;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.NamedServers;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
 import io.millrace.server.internal.api.Connection;

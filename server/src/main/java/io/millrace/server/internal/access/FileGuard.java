@@ -1,7 +1,7 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.PathResolver;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.endpoints.internal.NamedServers;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.query.internal.document.Fault;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.document.SourcedText;
-import io.millrace.query.internal.file.PipelineFiles;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.ProblemCollector;
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.Validation;
 import java.util.List;

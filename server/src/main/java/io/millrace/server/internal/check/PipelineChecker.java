@@ -1,12 +1,12 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobOptions;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.access.FileGuard;

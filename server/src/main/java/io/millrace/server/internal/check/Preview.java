@@ -1,6 +1,5 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.ConnectorEndpoints;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
@@ -13,11 +12,12 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowEndpoints.Opening;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.endpoint.ConnectorEndpoints;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.Addresses;
+import io.millrace.pipelines.internal.Addresses;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;

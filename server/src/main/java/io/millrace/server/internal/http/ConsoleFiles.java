@@ -6,7 +6,7 @@ import com.linecorp.armeria.common.MediaType;
 import com.linecorp.armeria.common.ServerCacheControl;
 import com.linecorp.armeria.server.HttpService;
 import com.linecorp.armeria.server.file.FileService;
-import io.millrace.query.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.file.PipelineFiles;
 
 /** The web console's own files, and the schema of pipeline files. They are the same for every server, so they need no token. */
 public final class ConsoleFiles {

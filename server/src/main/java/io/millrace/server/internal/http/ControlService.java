@@ -2,10 +2,10 @@ package io.millrace.server.internal.http;
 
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.UnavailableException;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.PathCompleter;

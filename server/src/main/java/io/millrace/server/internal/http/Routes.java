@@ -19,7 +19,7 @@ import com.linecorp.armeria.server.grpc.GrpcService;
 import com.linecorp.armeria.server.grpc.UnframedGrpcErrorHandler;
 import io.grpc.Status;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.jobs.Scheduler;
 import java.nio.charset.StandardCharsets;

@@ -1,8 +1,8 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.UnavailableException;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;

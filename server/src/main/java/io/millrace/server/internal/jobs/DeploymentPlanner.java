@@ -1,11 +1,11 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;

@@ -1,7 +1,5 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
@@ -10,10 +8,12 @@ import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Flow;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.StartJobRequest;

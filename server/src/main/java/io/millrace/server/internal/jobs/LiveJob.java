@@ -7,7 +7,7 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
 import io.millrace.engine.internal.job.RunningJob;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobEdge;

@@ -1,18 +1,18 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.journal.internal.PrivateFiles;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;

@@ -1,13 +1,13 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.journal.internal.JournalFolder;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.server.internal.access.UnknownNameException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;

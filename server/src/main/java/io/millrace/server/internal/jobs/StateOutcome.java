@@ -1,15 +1,15 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
-import io.millrace.query.internal.assembly.Assembly;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.assembly.Assembly;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.server.internal.api.Change;

@@ -1,9 +1,9 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.NodeWatcher;
 import io.millrace.engine.internal.metrics.RecentRows;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;

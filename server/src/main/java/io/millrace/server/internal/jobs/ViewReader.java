@@ -1,9 +1,6 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.connectors.files.internal.text.ValueText;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.RecordedFlows;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobState;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Pipeline;
@@ -15,8 +12,11 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.operators.State;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.RecordedFlows;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;

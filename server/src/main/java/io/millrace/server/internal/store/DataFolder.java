@@ -1,7 +1,7 @@
 package io.millrace.server.internal.store;
 
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.journal.internal.PrivateFiles;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.api.StoredConnections;
 import io.millrace.server.internal.api.StoredPipeline;
 import java.io.Closeable;

@@ -1,5 +1,0 @@
-/** Turns the paths, addresses and settings that users write into sources and sinks, for the command and the server alike. */
-@NullMarked
-package io.millrace.endpoints.internal;
-
-import org.jspecify.annotations.NullMarked;

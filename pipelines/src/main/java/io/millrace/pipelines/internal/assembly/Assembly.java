@@ -1,0 +1,157 @@
+package io.millrace.pipelines.internal.assembly;
+
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.table.TableSource;
+import io.millrace.query.internal.plan.InputPlanner;
+import io.millrace.query.internal.plan.LateRows;
+import io.millrace.query.internal.plan.Relation;
+import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryOptions;
+import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.step.MaterializedView;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a pipeline together from inputs, queries, views and sinks, and keeps the list of those, by which a journal can make it again. The
+ * steps of a part are named {@code PART/KIND}, so that their state is found again whatever happens to other parts. One thread owns it.
+ */
+public final class Assembly {
+    /** Stands before a number at the end of a table's name. Each step that takes that table's rows gets the same ending, and so has no state from another load. */
+    public static final String LOAD_MARK = "@";
+
+    private final Pipeline pipeline;
+    private final QueryTuning tuning;
+    private final LateRows lateRows = new LateRows();
+    private final List<Blueprint.Line> lines = new ArrayList<>();
+    private @Nullable Graph graph;
+
+    public Assembly(Pipeline pipeline, QueryTuning tuning) {
+        this.pipeline = pipeline;
+        this.tuning = tuning;
+    }
+
+    /** Adds a stream. The script is {@code SELECT *} from it, with the options of its time. */
+    public AssemblyNode stream(CheckedScript script, InputBinding feed, @Nullable Double rowsPerSecond) {
+        InputDeclaration read = script.reads().get(0);
+        Relation input = InputPlanner.plan(pipeline, read, feed);
+        graph = input.stream().graph();
+        Double rate = rowsPerSecond != null ? rowsPerSecond : tuning.rowsPerSecond();
+        Relation paced = rate == null
+                ? input
+                : named(
+                        read.name(),
+                        () -> input.with(GraphStream.of(input.stream().rateLimit(rate))));
+        return add(new Blueprint.Line(Blueprint.Op.STREAM, read.name(), script.sql(), List.of()), paced);
+    }
+
+    /** Adds a table, which is read to its end first. */
+    public AssemblyNode table(String name, Source source) {
+        GraphStream rows = GraphStream.of(pipeline.table(name, TableSource.of(source)));
+        graph = rows.graph();
+        return add(
+                new Blueprint.Line(Blueprint.Op.TABLE, name, "", List.of()),
+                new Relation(rows, List.of(), Relation.Kind.LOADED_TABLE, QueryOptions.NONE, Set.of()));
+    }
+
+    /** Adds a query, with a part for each of its reads in order. Only one that all results pass through may end the job at its LIMIT. */
+    public AssemblyNode query(String name, CheckedScript script, List<AssemblyNode> reads, boolean endsJob) {
+        Map<InputDeclaration, Relation> given = new HashMap<>();
+        for (int i = 0; i < reads.size(); i++) {
+            InputDeclaration read = script.reads().get(i);
+            Schema actual = reads.get(i).schema();
+            read.columns().ifPresent(columns -> InputPlanner.checkColumns(read, columns, actual));
+            Relation rows = reads.get(i).relation;
+            given.put(
+                    read,
+                    new Relation(
+                            rows.stream(),
+                            rows.times(),
+                            read.isDeclaredTable() && !rows.isTable() ? Relation.Kind.TABLE : rows.kind(),
+                            read.own().over(rows.declared()),
+                            rows.nulls(),
+                            rows.groupKey()));
+        }
+        return add(
+                new Blueprint.Line(
+                        endsJob ? Blueprint.Op.LAST_QUERY : Blueprint.Op.QUERY,
+                        name,
+                        script.sql(),
+                        reads.stream().map(part -> part.line).toList()),
+                named(name, () -> ScriptPlanner.part(script, tuning, lateRows, given, endsJob)));
+    }
+
+    public AssemblyNode view(String name, AssemblyNode from, MaterializedView.Spec spec) {
+        Relation rows = from.relation;
+        Relation view = named(
+                name,
+                () -> new Relation(
+                        MaterializedView.after(rows.stream(), spec),
+                        spec.counts() ? List.of() : rows.times(),
+                        Relation.Kind.STREAM,
+                        rows.declared(),
+                        Set.of()));
+        if (spec.windowNs() > 0) {
+            lateRows.add(view.stream(), 0, from.schema().fields().size(), Span.whole(name));
+        }
+        return add(new Blueprint.Line(Blueprint.Op.VIEW, name, spec.toText(), List.of(from.line)), view);
+    }
+
+    public AssemblyNode sink(String name, AssemblyNode from, Sink sink) {
+        from.relation.stream().to(name, sink);
+        return add(new Blueprint.Line(Blueprint.Op.SINK, name, "", List.of(from.line)), from.relation);
+    }
+
+    /** Gives the graph, once every part is there. */
+    public Graph finish() {
+        Graph whole = Objects.requireNonNull(graph, "there is no input");
+        Stream.ofNullable(tuning.lateRows()).forEach(sink -> lateRows.sendTo(whole, sink));
+        whole.noteQuery(Blueprint.write(lines));
+        return whole;
+    }
+
+    private AssemblyNode add(Blueprint.Line line, Relation relation) {
+        lines.add(line);
+        return new AssemblyNode(lines.size() - 1, relation);
+    }
+
+    private Relation named(String part, Supplier<Relation> steps) {
+        Graph whole = Objects.requireNonNull(graph);
+        int before = whole.nodes().size();
+        Relation relation = whole.addAll(0, steps);
+        whole.nodes().stream()
+                .skip(before)
+                .forEach(step -> whole.rename(
+                        step, whole.freeName(part + "/" + step.name().replaceFirst("-\\d+$", "") + loadOf(step))));
+        return relation;
+    }
+
+    private static String loadOf(Node step) {
+        return step.upstream().stream()
+                .filter(rows ->
+                        rows.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst()))
+                .map(rows -> rows.roots().iterator().next().name().split("/", 2))
+                .filter(parts -> parts.length == 2)
+                .map(parts -> parts[1])
+                .findFirst()
+                .orElse("");
+    }
+}

@@ -1,0 +1,87 @@
+package io.millrace.pipelines.internal.assembly;
+
+import io.millrace.engine.Adapter;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.pipelines.internal.document.SourcedJson;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.step.MaterializedView;
+import io.millrace.row.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * An {@link Assembly}'s parts, as a journal keeps them in the place of a query: a JSON array with an array for each part, of its operation,
+ * its name, its text and the numbers, from 0, of the parts that it reads. It holds no path and no address.
+ */
+public final class Blueprint {
+    /** What a line adds. Journals keep these names. */
+    enum Op {
+        STREAM,
+        TABLE,
+        QUERY,
+        LAST_QUERY,
+        VIEW,
+        SINK
+    }
+
+    record Line(Op op, String name, String text, List<Integer> from) {}
+
+    private Blueprint() {}
+
+    /** No SQL starts so. */
+    public static boolean is(String query) {
+        return query.startsWith("[");
+    }
+
+    /** Adds the recorded parts to an empty pipeline, with inputs that nothing feeds and sinks that take their rows nowhere. */
+    public static Graph rebuild(String blueprint, Pipeline pipeline, Function<String, Schema> inputs) {
+        Assembly assembly = new Assembly(pipeline, QueryTuning.PLAIN);
+        List<AssemblyNode> parts = new ArrayList<>();
+        for (SourcedJson line : SourcedJson.parse(SourcedText.whole(blueprint)).items()) {
+            List<String> words =
+                    line.items().stream().map(word -> word.text().value()).toList();
+            String name = words.get(1);
+            String text = words.get(2);
+            List<AssemblyNode> from = words.stream()
+                    .skip(3)
+                    .map(Integer::parseInt)
+                    .map(parts::get)
+                    .toList();
+            Op op = Op.valueOf(words.get(0));
+            parts.add(
+                    switch (op) {
+                        case STREAM ->
+                            assembly.stream(
+                                    script(text), new InputBinding(inputs.apply(name), null, null, false), null);
+                        case TABLE ->
+                            assembly.table(
+                                    name, Adapter.ofRows(inputs.apply(name)).source(List.of()));
+                        case QUERY, LAST_QUERY -> assembly.query(name, script(text), from, op == Op.LAST_QUERY);
+                        case VIEW -> assembly.view(name, from.get(0), MaterializedView.Spec.ofText(text));
+                        case SINK -> assembly.sink(name, from.get(0), row -> {});
+                    });
+        }
+        return assembly.finish();
+    }
+
+    static String write(List<Line> lines) {
+        return lines.stream()
+                .map(line -> Stream.concat(
+                                Stream.of(line.op.name(), line.name, line.text).map(SourcedJson::quote),
+                                line.from.stream().map(String::valueOf))
+                        .collect(Collectors.joining(", ", "[", "]")))
+                .collect(Collectors.joining(",\n ", "[", "]"));
+    }
+
+    private static CheckedScript script(String sql) {
+        return new CheckedScript(sql, BuiltIns.FUNCTIONS);
+    }
+}

@@ -1,0 +1,121 @@
+package io.millrace.pipelines.internal.document;
+
+import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Span;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Text of which each char knows its place in the document that a user wrote, so that a fault in generated SQL is shown there. Immutable. */
+public final class SourcedText {
+    private final String value;
+
+    /** One for each char, and one for the end. */
+    private final int[] offsets;
+
+    public SourcedText(String value, int[] offsets) {
+        this.value = value;
+        this.offsets = offsets;
+    }
+
+    /** A whole document. */
+    public static SourcedText whole(String document) {
+        return new SourcedText(
+                document, IntStream.rangeClosed(0, document.length()).toArray());
+    }
+
+    /** Text that is in no document, such as a flag's value. */
+    public static SourcedText of(String value) {
+        return new SourcedText("", new int[] {Problem.NOWHERE}).with(value);
+    }
+
+    public String value() {
+        return value;
+    }
+
+    public int length() {
+        return value.length();
+    }
+
+    /** 0 past the end. */
+    public char charAt(int index) {
+        return index < value.length() ? value.charAt(index) : 0;
+    }
+
+    public int offsetAt(int index) {
+        return offsets[index];
+    }
+
+    /** Whether one of its chars, or its end, stands at a place of the document. */
+    public boolean covers(int offset) {
+        return offset != Problem.NOWHERE && Arrays.stream(offsets).anyMatch(own -> own == offset);
+    }
+
+    public SourcedText slice(int from, int to) {
+        return new SourcedText(value.substring(from, to), Arrays.copyOfRange(offsets, from, to + 1));
+    }
+
+    /** Other text, all of it at this one's start. */
+    public SourcedText with(String other) {
+        int[] same = new int[other.length() + 1];
+        Arrays.fill(same, offsets[0]);
+        return new SourcedText(other, same);
+    }
+
+    /** The parts end to end. A part is a text, which keeps its places, or else stands at this one's start. */
+    public SourcedText compose(Object... parts) {
+        return join(
+                "",
+                Arrays.stream(parts)
+                        .map(part -> part instanceof SourcedText text ? text : with(part.toString()))
+                        .toList());
+    }
+
+    /** The parts with a separator between them, which stands at the end of the part before it. */
+    public SourcedText join(String separator, List<SourcedText> parts) {
+        StringBuilder joined = new StringBuilder();
+        IntStream.Builder places = IntStream.builder();
+        int end = offsets[0];
+        for (int i = 0; i < parts.size(); i++) {
+            for (int k = 0; i > 0 && k < separator.length(); k++) {
+                places.add(end);
+            }
+            SourcedText part = parts.get(i);
+            joined.append(i > 0 ? separator : "").append(part.value);
+            Arrays.stream(part.offsets, 0, part.length()).forEach(places);
+            end = part.offsets[part.length()];
+        }
+        return new SourcedText(joined.toString(), places.add(end).build().toArray());
+    }
+
+    /** The text as a name in SQL. */
+    public SourcedText asName() {
+        return with("`" + value.replace("`", "``") + "`");
+    }
+
+    /** The text as a string in SQL. */
+    public SourcedText asLiteral() {
+        return with("'" + value.replace("'", "''") + "'");
+    }
+
+    /** The place of a span of this text, taken as SQL. */
+    public SourcedText at(Span span) {
+        int index = value.offsetByCodePoints(0, Math.min(span.start(), value.codePointCount(0, value.length())));
+        return slice(index, index);
+    }
+
+    /** Does some work on this text as SQL, and places what that refuses. */
+    public <T> T asSql(Function<String, T> work) {
+        try {
+            return work.apply(value);
+        } catch (Refusal refusal) {
+            throw new Fault(at(refusal.where()), String.valueOf(refusal.getMessage()));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return value;
+    }
+}

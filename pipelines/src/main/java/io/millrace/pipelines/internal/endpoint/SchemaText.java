@@ -1,0 +1,51 @@
+package io.millrace.pipelines.internal.endpoint;
+
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.query.internal.syntax.TypeName;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the columns of {@code --schema}, such as {@code ts TIMESTAMP, `unit price` DECIMAL(18, 4)}. */
+public final class SchemaText {
+    private static final Pattern COLUMN = Pattern.compile(
+            "\\G\\s*+(?:`((?:[^`]|``)++)`|([^\\s,`]++))\\s++(\\w++)\\s*+(?:\\(\\s*+(\\d{1,4})\\s*+(?:,\\s*+(\\d{1,4})\\s*+)?\\))?\\s*+(?:,\\s*+|$)");
+
+    private SchemaText() {}
+
+    public static Schema parse(String text) {
+        try {
+            Schema.Builder schema = Schema.builder();
+            Matcher column = COLUMN.matcher(text);
+            int end = 0;
+            while (column.find()) {
+                schema.field(
+                        column.group(1) == null
+                                ? column.group(2)
+                                : column.group(1).replace("``", "`"),
+                        type(column));
+                end = column.end();
+            }
+            if (end < text.length()) {
+                throw new IllegalArgumentException(
+                        "can't read '" + text.substring(end)
+                                + "': write each column as a name and a type, like 'ts TIMESTAMP, `unit price` DECIMAL(18, 4)'");
+            }
+            return schema.build();
+        } catch (IllegalArgumentException e) {
+            throw new UsageException("--schema: " + e.getMessage());
+        }
+    }
+
+    private static FieldType type(Matcher column) {
+        List<Integer> sizes = Stream.of(column.group(4), column.group(5))
+                .filter(Objects::nonNull)
+                .map(Integer::valueOf)
+                .toList();
+        return TypeName.of(column.group(3), sizes).type();
+    }
+}

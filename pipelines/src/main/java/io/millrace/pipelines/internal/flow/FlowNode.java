@@ -1,0 +1,59 @@
+package io.millrace.pipelines.internal.flow;
+
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.SourcedText;
+import java.util.List;
+
+/**
+ * One node of a {@link Flow}. Its expressions are SQL, each of them whole.
+ *
+ * @param inputs the ids of the nodes that it reads; of a join, the left and then the right
+ */
+public record FlowNode(SourcedText id, Kind kind, NodeSettings settings, List<String> inputs) {
+    /** The setting of a filter that has an error, and is kept for the sake of the nodes after it. */
+    public static final String BROKEN = "broken";
+
+    /** The setting of a source of change events that passes on no delete, which would be a row of NULLs. */
+    public static final String SKIPS_DELETES = "skipsDeletes";
+
+    /** The setting of a join that looks rows up only because its right side is a table, and so has not asked for a key's last row. */
+    public static final String UNIQUE_KEYS = "uniqueKeys";
+
+    /** What it does. */
+    public enum Kind {
+        SOURCE("source"),
+        FILTER("filter"),
+        PROJECT("project"),
+        WINDOW("window"),
+        AGGREGATE("aggregate"),
+        JOIN("join"),
+        SQL("sql"),
+        VIEW("materializedView"),
+        INSPECTOR("inspector"),
+        SINK("sink"),
+        /** Only pipes have this and the next. */
+        HEAD("head"),
+        ENRICH("enrich");
+
+        private final String label;
+
+        Kind(String label) {
+            this.label = label;
+        }
+
+        /** Its name in a file. */
+        public String label() {
+            return label;
+        }
+    }
+
+    public String name() {
+        return id.value();
+    }
+
+    /** A setting that it can't do without. */
+    SourcedText required(String setting) {
+        return settings.text(setting)
+                .orElseThrow(() -> new Fault(id, "this " + kind.label + " needs '" + setting + "'"));
+    }
+}

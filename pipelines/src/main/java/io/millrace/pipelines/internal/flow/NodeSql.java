@@ -1,0 +1,164 @@
+package io.millrace.pipelines.internal.flow;
+
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.row.DecimalField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of the nodes that read one stream. */
+final class NodeSql {
+    /** No field has this name, so none is taken for it. */
+    static final String FROM = " FROM `the rows`";
+
+    private NodeSql() {}
+
+    /** The node's query or, where that depends on its input's fields, one that reads what it will. */
+    static SourcedText of(FlowNode node) {
+        NodeSettings settings = node.settings();
+        SourcedText id = node.id();
+        return switch (node.kind()) {
+            case FILTER -> settings.has("expression") ? where(node, node.required("expression")) : all(id, List.of());
+            case PROJECT -> select(id, settings.list("fields"));
+            case ENRICH -> all(id, settings.list("values"));
+            case WINDOW -> grouped(node, window(node));
+            case AGGREGATE -> grouped(node, null);
+            case HEAD -> id.compose(all(id, List.of()), " LIMIT ", node.required("rows"));
+            case SQL -> node.required("query");
+            case VIEW -> all(id, List.of(FieldNames.sql(node.required("groupByField"))));
+            case SINK ->
+                all(id, settings.list("key").stream().map(SourcedText::asName).toList());
+            case SOURCE, JOIN, INSPECTOR -> all(id, List.of());
+        };
+    }
+
+    static SourcedText select(SourcedText at, List<SourcedText> items) {
+        return at.compose("SELECT ", at.join(", ", items), FROM);
+    }
+
+    /** Looks for text in every field that a user sees, as results spell it. A number is also found by its value, since its own spelling is gone. */
+    static SourcedText search(FlowNode node, NodeOutput rows) {
+        SourcedText text = node.required("text");
+        List<SourcedText> tests = new ArrayList<>();
+        for (Field field : rows.fields()) {
+            SourcedText name = text.with(field.name()).asName();
+            tests.add(PipeConditions.contains(name, text.asLiteral()));
+            if ((field instanceof DoubleField || field instanceof DecimalField)
+                    && text.value().matches("-?\\d{1,18}\\.\\d{0,17}0")) {
+                tests.add(text.compose(name, " = ", text));
+            }
+        }
+        return where(node, text.join(" OR ", tests));
+    }
+
+    static SourcedText withAnyValue(FlowNode node, NodeOutput rows) {
+        SourcedText id = node.id();
+        return where(
+                node,
+                id.join(
+                        " OR ",
+                        rows.columns(id, false).stream()
+                                .map(field -> id.compose(field, " IS NOT NULL"))
+                                .toList()));
+    }
+
+    /** WITH and those of the options that have a value, or nothing. */
+    static SourcedText options(SourcedText at, Map<String, SourcedText> options) {
+        return options.isEmpty()
+                ? at.with("")
+                : at.compose(
+                        " WITH (",
+                        at.join(
+                                ", ",
+                                new TreeMap<>(options)
+                                        .entrySet().stream()
+                                                .map(option -> option.getValue()
+                                                        .compose(
+                                                                option.getKey(),
+                                                                " = ",
+                                                                option.getValue()
+                                                                        .asLiteral()))
+                                                .toList()),
+                        ")");
+    }
+
+    /** Those of these settings that are given, under their options' names. */
+    static Map<String, SourcedText> optionsOf(NodeSettings settings, String... names) {
+        Map<String, SourcedText> options = new TreeMap<>();
+        for (String name : names) {
+            settings.text(name)
+                    .ifPresent(value ->
+                            options.put(name.equals("time") ? "TIMESTAMP" : name.toUpperCase(Locale.ROOT), value));
+        }
+        return options;
+    }
+
+    private static SourcedText all(SourcedText at, List<SourcedText> further) {
+        return select(
+                at, Stream.concat(Stream.of(at.with("*")), further.stream()).toList());
+    }
+
+    /** The other rows are those for which the condition is NULL, too. */
+    private static SourcedText where(FlowNode node, SourcedText condition) {
+        SourcedText all = all(node.id(), List.of());
+        return node.settings().flag("invert")
+                ? condition.compose(all, " WHERE (", condition, ") IS NOT TRUE")
+                : condition.compose(all, " WHERE ", condition);
+    }
+
+    private static SourcedText grouped(FlowNode node, @Nullable SourcedText window) {
+        NodeSettings settings = node.settings();
+        SourcedText id = node.id();
+        List<SourcedText> items = new ArrayList<>(settings.list("by"));
+        List<SourcedText> keys = new ArrayList<>(settings.list("by"));
+        if (window != null) {
+            keys.add(window);
+            if (!settings.is("type", "count")) {
+                items.add(id.with("window_start() AS window_start, window_end() AS window_end"));
+            }
+        }
+        if (settings.has("keyName")) {
+            items.set(
+                    0, id.compose(items.get(0), " AS ", node.required("keyName").asName()));
+        }
+        items.addAll(settings.list("aggregates"));
+        return id.compose(
+                select(id, items),
+                keys.isEmpty() ? "" : " GROUP BY ",
+                id.join(", ", keys),
+                settings.text("having")
+                        .map(having -> id.compose(" HAVING ", having))
+                        .orElse(id.with("")),
+                options(id, optionsOf(settings, "allowedLateness", "stateTtl")));
+    }
+
+    private static SourcedText window(FlowNode node) {
+        String type = node.settings().value("type").orElse(node.settings().has("slide") ? "sliding" : "tumbling");
+        SourcedText size = node.required("size");
+        if (node.settings().has("slide") && !type.equals("sliding")) {
+            throw new Fault(
+                    node.required("slide"),
+                    "a " + type + " window doesn't slide: leave 'slide' out, or make its type sliding");
+        }
+        return switch (type) {
+            case "sliding" ->
+                size.compose(
+                        "SlidingWindow(",
+                        size.asLiteral(),
+                        ", ",
+                        node.required("slide").asLiteral(),
+                        ")");
+            case "session" -> size.compose("SessionWindow(", size.asLiteral(), ")");
+            case "count" ->
+                size.compose("CountingWindow(", size.value().matches("\\d+") ? size : size.asLiteral(), ")");
+            default -> size.compose("TumblingWindow(", size.asLiteral(), ")");
+        };
+    }
+}

@@ -1,0 +1,175 @@
+package io.millrace.pipelines.internal.flow;
+
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Suggestions;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What later nodes need of one node's rows. It is worked out from the sinks back, before any source is opened. */
+final class SourceRequirements {
+    private static final Set<List<String>> ENVELOPE = Set.of(List.of(FieldNames.KEY), List.of(FieldNames.TIMESTAMP));
+
+    final Set<List<String>> paths = new LinkedHashSet<>();
+
+    /** The options of time that a later query gives, which only a source can carry out. */
+    final Map<String, SourcedText> time = new TreeMap<>();
+
+    Optional<Schema> declared = Optional.empty();
+
+    /** Whether some node does more than look rows up in it. */
+    boolean isStream;
+
+    boolean isDeclaredTable;
+
+    /** Whether its messages' keys go on to a topic. */
+    boolean carriesKey;
+
+    /** Whether some node goes by time. */
+    boolean usesTime;
+
+    /** Whether that time is the messages' own, if it is a topic that names none. */
+    boolean usesMessageTime;
+
+    /** The needs of every node. One whose own text is wrong gets a problem, and none. */
+    static Map<String, SourceRequirements> of(Flow flow, ProblemCollector problems) {
+        Map<String, SourceRequirements> all = new HashMap<>();
+        for (int i = flow.nodes().size() - 1; i >= 0; i--) {
+            FlowNode node = flow.nodes().get(i);
+            SourceRequirements own = all.computeIfAbsent(node.name(), unused -> new SourceRequirements());
+            own.isStream |= flow.isLeaf(node);
+            try {
+                own.passBack(
+                        node,
+                        node.inputs().stream()
+                                .map(id -> all.computeIfAbsent(id, unused -> new SourceRequirements()))
+                                .toList());
+            } catch (Fault fault) {
+                problems.add(node, fault);
+                all.remove(node.name());
+            }
+        }
+        return all;
+    }
+
+    /** For the needs of a source. A file that is only looked up in is a table, unless it is followed. */
+    boolean isTable(NodeSettings source) {
+        return source.flag("table") || source.has("connection") || isDeclaredTable || (!isStream && !source.isLive());
+    }
+
+    /** The index among a query node's inputs of what the query reads by a name. */
+    static int inputOf(FlowNode node, InputDeclaration read, SourcedText sql, int reads) {
+        List<String> names = node.settings().has("reads") ? node.settings().strings("reads") : node.inputs();
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equalsIgnoreCase(read.name()) || (names.size() == 1 && reads == 1))
+                .findFirst()
+                .orElseThrow(() -> new Fault(
+                        sql.at(read.span()),
+                        "no edge leads here from " + Span.quote(read.name()) + ". "
+                                + Suggestions.hint(read.name(), names, "nodes that lead here")));
+    }
+
+    private void passBack(FlowNode node, List<SourceRequirements> inputs) {
+        if (node.kind() == FlowNode.Kind.SQL) {
+            ofQuery(node, inputs);
+        } else if (node.kind() == FlowNode.Kind.JOIN || (node.kind() == FlowNode.Kind.ENRICH && inputs.size() == 2)) {
+            ofJoin(node, inputs.get(0), inputs.get(1));
+        } else if (!inputs.isEmpty()) {
+            ofOneStream(node, inputs);
+        }
+    }
+
+    private void ofOneStream(FlowNode node, List<SourceRequirements> inputs) {
+        NodeSettings settings = node.settings();
+        boolean counts = node.kind() == FlowNode.Kind.VIEW && settings.is("aggregationType", "count");
+        boolean groups = counts || node.kind() == FlowNode.Kind.WINDOW || node.kind() == FlowNode.Kind.AGGREGATE;
+        InputDeclaration read =
+                script(NodeSql.of(node), counts ? Set.of() : paths).reads().get(0);
+        boolean countsInWindow = counts && settings.flag("enableWindowing");
+        for (SourceRequirements input : inputs) {
+            input.paths.addAll(read.paths());
+            input.take(this, !groups);
+            input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
+            input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.isTopic() && !settings.has("key");
+            input.usesTime |= countsInWindow || (node.kind() == FlowNode.Kind.WINDOW && !settings.is("type", "count"));
+            input.usesMessageTime |= countsInWindow;
+        }
+    }
+
+    private void ofJoin(FlowNode node, SourceRequirements left, SourceRequirements right) {
+        JoinSql join = new JoinSql(node);
+        List<InputDeclaration> reads = script(join.mentions(), Set.of()).reads();
+        left.paths.addAll(reads.get(0).paths());
+        right.paths.addAll(reads.get(1).paths());
+        left.take(this, true);
+        left.isStream = true;
+        right.isStream |= !join.looksUp();
+        right.isDeclaredTable |= node.kind() == FlowNode.Kind.ENRICH;
+        left.usesMessageTime |= !join.looksUp();
+        right.usesMessageTime |= !join.looksUp();
+    }
+
+    private void ofQuery(FlowNode node, List<SourceRequirements> inputs) {
+        SourcedText sql = NodeSql.of(node);
+        List<InputDeclaration> reads = script(sql, paths).reads();
+        Set<Integer> unread = IntStream.range(0, inputs.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
+        for (InputDeclaration read : reads) {
+            int index = inputOf(node, read, sql, reads.size());
+            unread.remove(index);
+            SourceRequirements input = inputs.get(index);
+            input.paths.addAll(read.paths());
+            Map<String, SourcedText> own = new TreeMap<>();
+            read.timeOptions()
+                    .forEach((name, word) -> own.put(name, sql.at(word.span()).with(word.text())));
+            input.takeTime(own.containsKey("TIMESTAMP") || read.canBeTable() ? own : merged(own));
+            input.declared = read.columns().or(() -> input.declared);
+            input.isStream |= !read.isDeclaredTable();
+            input.isDeclaredTable |= read.isDeclaredTable();
+        }
+        for (int index : unread) {
+            throw new Fault(
+                    sql,
+                    "the query doesn't read " + Span.quote(node.inputs().get(index))
+                            + ", which leads here: name it after FROM or JOIN, or remove the edge");
+        }
+    }
+
+    private Map<String, SourcedText> merged(Map<String, SourcedText> own) {
+        Map<String, SourcedText> both = new TreeMap<>(time);
+        both.putAll(own);
+        return both;
+    }
+
+    /** Takes over what passes through a node whatever it selects. */
+    private void take(SourceRequirements later, boolean keepsMessages) {
+        takeTime(later.time);
+        usesTime |= later.usesTime;
+        usesMessageTime |= later.usesMessageTime;
+        if (keepsMessages) {
+            carriesKey |= later.carriesKey;
+            later.paths.stream().filter(ENVELOPE::contains).forEach(paths::add);
+        }
+    }
+
+    /** Where two disagree, the query whose options were not carried out is refused as it is compiled. */
+    private void takeTime(Map<String, SourcedText> options) {
+        options.forEach(time::putIfAbsent);
+    }
+
+    private static CheckedScript script(SourcedText sql, Set<List<String>> wanted) {
+        return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS, wanted));
+    }
+}
