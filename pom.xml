@@ -17,6 +17,7 @@
     <module>operators</module>
     <module>engine</module>
     <module>query</module>
+    <module>connectors/api</module>
     <module>connectors/files</module>
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
@@ -111,6 +112,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

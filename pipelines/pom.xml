@@ -13,8 +13,6 @@
 
   <properties>
     <module.name>io.millrace.pipelines</module.name>
-    <!-- It has no public Java API. -->
-    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>
@@ -28,11 +26,13 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors-kafka</artifactId>
+      <artifactId>millrace-journal</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-connectors-jdbc</artifactId>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

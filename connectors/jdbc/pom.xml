@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-engine</artifactId>
+      <artifactId>millrace-connectors-api</artifactId>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>

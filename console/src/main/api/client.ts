@@ -47,4 +47,11 @@ function post(method: Method, request: unknown, bearer: string, signal?: AbortSi
   });
 }
 
+/** JSON that the server gives without a token. */
+export async function fetchStatic<T>(path: string): Promise<T> {
+  const response = await fetch(path);
+  if (!response.ok) throw new CallError(`The server answered ${response.status} for ${path}.`, response.status);
+  return response.json();
+}
+
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -123,7 +123,8 @@ export interface Tapped {
 
 export interface Connection {
   name: string;
-  kind: "KAFKA" | "DATABASE";
+  kind?: string;
+  otherKind?: string;
   address: string;
   settings: Record<string, string>;
   secrets: string[];

@@ -5,7 +5,7 @@ import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { Notice } from "../ui/Notice";
 import { type Entry, entriesOf, entry, settingsOf } from "./form";
-import { KINDS } from "./kinds";
+import { KINDS, type Kind, kindFields, kindNamed, kindOf, usageOf } from "./kinds";
 
 /** Only hides what is typed. The server decides what is secret. */
 const LOOKS_SECRET = /password|secret|token|jaas|key|user\.info/i;
@@ -19,9 +19,9 @@ interface Props {
 }
 
 export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
-  const usual = (kind: Connection["kind"]) => KINDS[kind].usualSettings.map((setting) => entry(setting));
+  const usual = (kind?: Kind) => kind?.usualSettings.map((setting) => entry(setting)) ?? [];
   const [name, setName] = useState(old?.name ?? "");
-  const [kind, setKind] = useState(old?.kind ?? "DATABASE");
+  const [kind, setKind] = useState(old ? kindOf(old) : KINDS[0]);
   const [address, setAddress] = useState(old?.address ?? "");
   const [entries, setEntries] = useState(() => (old ? entriesOf(old) : usual(kind)));
   const edit = (key: string, change: Partial<Entry>) =>
@@ -32,10 +32,15 @@ export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
   async function save() {
     if (!old && taken.includes(name.trim()))
       throw new Error(`There is a connection named ${name} already: edit it, or pick another name.`);
-    await call("SaveConnection", { name: name.trim(), kind, address: address.trim(), ...settingsOf(entries) });
+    await call("SaveConnection", {
+      name: name.trim(),
+      ...(kind && kindFields(kind)),
+      address: address.trim(),
+      ...settingsOf(entries),
+    });
     await onSaved();
   }
-  function pickKind(picked: Connection["kind"]) {
+  function pickKind(picked?: Kind) {
     setKind(picked);
     setEntries([...usual(picked), ...entries.filter((each) => each.value)]);
   }
@@ -50,12 +55,8 @@ export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
         <>
           <Field label="Kind">
             {(control) => (
-              <select
-                {...control}
-                value={kind}
-                onChange={(event) => pickKind(event.target.value as Connection["kind"])}
-              >
-                {Object.entries(KINDS).map(([value, { title }]) => (
+              <select {...control} value={kind?.kind} onChange={(event) => pickKind(kindNamed(event.target.value))}>
+                {KINDS.map(({ kind: value, title }) => (
                   <option key={value} value={value}>
                     {title}
                   </option>
@@ -63,7 +64,7 @@ export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
               </select>
             )}
           </Field>
-          <Field label="Name" hint={KINDS[kind].use(name)}>
+          <Field label="Name" hint={kind && usageOf(kind, name)}>
             {(control) => (
               <input
                 {...control}
@@ -83,7 +84,7 @@ export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
             className="code"
             required
             spellCheck={false}
-            placeholder={KINDS[kind].address}
+            placeholder={kind?.address}
             value={address}
             onChange={(event) => setAddress(event.target.value)}
           />
@@ -96,7 +97,7 @@ export function ConnectionDialog({ old, taken, onSaved, onClose }: Props) {
             <input
               className="code"
               aria-label={`Name of setting ${at + 1}`}
-              placeholder={`e.g. ${KINDS[kind].otherSetting}`}
+              placeholder={kind?.otherSetting && `e.g. ${kind.otherSetting}`}
               readOnly={stored}
               value={setting}
               onChange={(event) => edit(key, { name: event.target.value })}

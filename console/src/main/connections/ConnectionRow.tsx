@@ -2,7 +2,7 @@ import { useState } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/hooks";
 import type { Connection, Health } from "../api/types";
-import { KINDS } from "./kinds";
+import { kindOf } from "./kinds";
 
 interface Props {
   connection: Connection;
@@ -10,11 +10,8 @@ interface Props {
   onDelete: () => void;
 }
 
-export function ConnectionRow({
-  connection: { name, kind, address, settings, secrets, fixed },
-  onEdit,
-  onDelete,
-}: Props) {
+export function ConnectionRow({ connection, onEdit, onDelete }: Props) {
+  const { name, address, settings, secrets, fixed } = connection;
   const [health, setHealth] = useState<Health>();
   const { busy, error, run } = useAction();
   const known = !busy && !error && health;
@@ -22,7 +19,7 @@ export function ConnectionRow({
     <tr>
       <th scope="row">
         {name}
-        <small>{KINDS[kind].title}</small>
+        <small>{kindOf(connection)?.title}</small>
       </th>
       <td>
         <code>{address}</code>

@@ -1,4 +1,5 @@
 import { usePolled } from "../api/hooks";
+import { kindOf } from "../connections/kinds";
 import type { Control } from "../ui/Field";
 
 interface Props {
@@ -7,10 +8,10 @@ interface Props {
   onChange: (name: string) => void;
 }
 
-/** A choice among the server's databases. A Kafka connection is named in a path instead. */
+/** A choice among the connections that are not named in a path, such as databases. */
 export function ConnectionSelect({ control, value, onChange }: Props) {
   const { data } = usePolled("ListConnections", {}, 0);
-  const names = data?.connections.filter((each) => each.kind === "DATABASE").map((each) => each.name) ?? [];
+  const names = data?.connections.filter((each) => kindOf(each)?.folder === "").map((each) => each.name) ?? [];
   return (
     <select {...control} value={value} onChange={(event) => onChange(event.target.value)}>
       <option value="">{names.length > 0 ? "None" : "None (add one under Connections)"}</option>

@@ -1,4 +1,5 @@
-import json from "../../../../pipelines/src/main/resources/io/millrace/pipelines/millrace.schema.json";
+import json from "../../../../pipelines/src/main/resources/io/millrace/pipelines/base.schema.json";
+import { fetchStatic } from "../api/client";
 
 /** The part of JSON Schema that the schema of pipeline files uses. */
 export interface Schema {
@@ -12,7 +13,13 @@ export interface Schema {
   required?: string[];
 }
 
-const definitions: Record<string, Schema> = json.$defs;
+const definitions: Record<string, Schema> = { ...json.$defs };
+
+/** Takes over the server's schema, whose source and sink also have the options of its connectors. */
+export async function loadSchema() {
+  const served = await fetchStatic<{ $defs: Record<string, Schema> }>("/millrace.schema.json");
+  Object.assign(definitions, served.$defs);
+}
 
 /** Every kind of node that a file may have. */
 export const KINDS = json.$defs.node.oneOf.flatMap((choice) => choice.required);

@@ -1,12 +1,14 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.plan.JobSettings;
+import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** How a {@link Pipeline} runs. No option changes a result, short of shedding rows or reaching a limit. Immutable. */
 public final class JobOptions {
@@ -94,6 +96,16 @@ public final class JobOptions {
     /** Journals the job, and first recovers whatever the journal holds. */
     public JobOptions journal(JournalOptions journal) {
         return new JobOptions(settings.withJournal(journal.settings()));
+    }
+
+    /** The folder of the job's journal, if it has one. */
+    public Optional<Path> journalFolder() {
+        return Optional.ofNullable(settings.journal()).map(JournalSettings::folder);
+    }
+
+    /** The size of the largest row that the job takes. */
+    public int maxRowBytes() {
+        return settings.maxRowBytes();
     }
 
     JobSettings settings() {

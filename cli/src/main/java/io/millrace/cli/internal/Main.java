@@ -9,7 +9,7 @@ import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -128,7 +128,7 @@ public final class Main {
             command.usage(command.getErr());
             return ExitCodes.MISUSED;
         }
-        terminal.say("millrace: " + Addresses.shown(String.valueOf(problem.getMessage())));
+        terminal.say("millrace: " + UsageException.withoutSecrets(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitCodes.MISUSED;

@@ -132,6 +132,19 @@ class ArchitectureTest {
     }
 
     @Test
+    void nothingOutsideAConnectorKnowsItsClasses() {
+        for (String connector : List.of("connectors.kafka", "connectors.jdbc")) {
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackage(packagesOf(connector))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(packagesOf(connector))
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
     void onlyTheDurablePackageOfTheEngineNeedsTheOptionalJournal() {
         noClasses()
                 .that()

@@ -1,6 +1,6 @@
 package io.millrace.pipelines.internal;
 
-import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.Durability;
 import io.millrace.engine.JournalOptions;
 import io.millrace.query.internal.syntax.DurationText;
@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -33,16 +32,7 @@ public final class OptionValues {
     }
 
     public static <T> T oneOf(String option, String value, Map<String, T> known) {
-        T chosen = known.get(value.toLowerCase(Locale.ROOT));
-        if (chosen == null) {
-            throw new UsageException(option + " can't be '" + value + "': give one of "
-                    + String.join(", ", new TreeSet<>(known.keySet())));
-        }
-        return chosen;
-    }
-
-    public static FileFormat fileFormat(String value) {
-        return oneOf("--format", value.equalsIgnoreCase("json") ? "jsonl" : value, FileFormat.class);
+        return UsageException.wording(() -> ConnectorOption.oneOf(option, value, known));
     }
 
     /** Takes SINK=ID. */
@@ -69,7 +59,7 @@ public final class OptionValues {
         return Long.parseLong(size.group(1)) << (10 * power);
     }
 
-    /** A length of time as a query spells it, such as 30s or 1h30m. */
+    /** A length of time as a query writes it, such as 30s or 1h30m. */
     public static Duration duration(String option, String value) {
         try {
             return DurationText.parse(value, option);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
-import io.millrace.pipelines.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.file.PipelineSchema;
 import io.millrace.server.internal.api.Column;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.Problem;
@@ -306,7 +306,7 @@ class GraphTest extends ServerTest {
 
     private static List<?> misfitsOf(String json) {
         return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
-                .getSchema(PipelineFiles.schemaText(), InputFormat.JSON)
+                .getSchema(PipelineSchema.text(), InputFormat.JSON)
                 .validate(Served.file(json).getText(), InputFormat.JSON);
     }
 }

@@ -2,9 +2,8 @@ package io.millrace.cli.internal.bench;
 
 import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.JobFlags;
-import io.millrace.cli.internal.options.NamedInput;
 import io.millrace.cli.internal.options.ReadFlags;
-import io.millrace.cli.internal.options.SqlQuery;
+import io.millrace.cli.internal.run.TerminalHost;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ScratchFolder;
 import io.millrace.cli.internal.terminal.Terminal;
@@ -15,19 +14,23 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.RowStream;
+import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
-import io.millrace.pipelines.internal.endpoint.SourceFactory;
-import io.millrace.query.Inputs;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.host.ParsedPipeline;
+import io.millrace.query.internal.script.InputBinding;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,32 +112,18 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        SqlQuery query = input.sql();
+        SourcedText sql = input.sql();
         Bench bench = new Bench(checkedRates(checkedDuration()), checkedDuration());
         int memoryBytes = checkedMemory();
         checkJournal();
-        List<NamedInput> named = input.inputs(query, false);
-        JobOptions options = jobOptions(named.stream().anyMatch(NamedInput::isTable));
+        Map<String, NodeSettings> inputs = input.inputs(sql, false);
+        JobOptions options = jobOptions(inputs.values().stream().anyMatch(settings -> settings.flag("table")));
         Map<String, Source> sources = new HashMap<>();
         try {
-            Inputs inputs = Inputs.none();
-            for (NamedInput each : named) {
-                if (each.address().isPresent()) {
-                    throw new UsageException(
-                            "this verb reads files: save '" + each.name() + "' to one with 'millrace run' first");
-                }
-                Source source = ReadFlags.open(
-                        new SourceFactory(new PathResolver(Path.of(""), NamedServers.NONE), reading.maxRowBytes()),
-                        each.opening(reading.settings(), named.size() == 1, terminal),
-                        terminal,
-                        Optional.empty());
-                sources.put(each.name(), source);
-                inputs = each.isTable() ? each.addTo(inputs, source) : each.addTo(inputs, source.schema());
-            }
-            Pipeline pipeline = Pipeline.named("bench").onBadRow(FailurePolicy.drop());
-            RowStream results = query.query().addTo(pipeline, inputs);
-            results.to(query.sinkName("output"), row -> {});
-            Graph graph = GraphStream.of(results).graph();
+            CompiledFlow compiled = ParsedPipeline.ofQuery("bench", sql, inputs, NodeSettings.NONE)
+                    .open(new BenchHost(sources));
+            Pipeline pipeline = compiled.pipeline().onBadRow(FailurePolicy.drop());
+            Graph graph = compiled.graph().orElseThrow();
             List<RecordedRows.Stream> streams = new ArrayList<>();
             for (Node node : List.copyOf(graph.nodes())) {
                 if (node instanceof InputNode stream && stream.source() == null) {
@@ -297,6 +286,32 @@ public final class BenchCommand implements Callable<Integer> {
             throw new UsageException("--journal can't be " + journalParent + ", which is "
                     + (JournalFolder.isJournal(journalParent) ? "a journal" : "not a folder that can be written")
                     + ": bench makes its own temporary journal, so name a folder on the disk to measure, such as .");
+        }
+    }
+
+    /** Opens each input, and leaves the streams for the benchmark to feed. */
+    private final class BenchHost extends TerminalHost {
+        private final Map<String, Source> sources;
+
+        BenchHost(Map<String, Source> sources) {
+            super(terminal, new PathResolver(Path.of(""), NamedServers.NONE), TerminalHost.Setup.of(reading));
+            this.sources = sources;
+        }
+
+        @Override
+        public InputBinding input(Opening opening, Flow flow) throws IOException {
+            if (!opening.settings().isFile()) {
+                throw new UsageException(
+                        "this verb reads files: save '" + opening.id() + "' to one with 'millrace run' first");
+            }
+            Source source = source(opening, flow);
+            sources.put(opening.id(), source);
+            return new InputBinding(source.schema(), opening.isTable() ? source : null, null, opening.isTable());
+        }
+
+        @Override
+        public Sink results(String id, boolean isPlainText) {
+            return row -> {};
         }
     }
 }

@@ -3,11 +3,12 @@ package io.millrace.cli.internal.journal;
 import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Source;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.RecordedFlows;
-import io.millrace.query.Inputs;
+import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.internal.Suggestions;
 import java.io.File;
@@ -20,7 +21,9 @@ import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
@@ -42,7 +45,7 @@ final class PipelineOptions {
     /** A query over a journal's inputs, with one sink. */
     static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Feed> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.query().addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
+        query.addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
     }
 
@@ -50,8 +53,8 @@ final class PipelineOptions {
      * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
      * tables: they are those with no time that the query only joins to.
      */
-    static Inputs inputs(SqlQuery query, Collection<PipelineDescription.Feed> recorded) {
-        Inputs inputs = Inputs.none();
+    static Map<InputDeclaration, InputBinding> inputs(SqlQuery query, Collection<PipelineDescription.Feed> recorded) {
+        Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
         for (InputDeclaration read : query.inputs()) {
             PipelineDescription.Feed feed = recorded.stream()
                     .filter(each -> each.name().equalsIgnoreCase(read.name())
@@ -64,14 +67,10 @@ final class PipelineOptions {
                                             .map(PipelineDescription.Feed::name)
                                             .toList(),
                                     "inputs")));
-            if (!read.canBeTable() || !feed.timeField().isEmpty()) {
-                inputs = inputs.stream(read.name(), feed.schema());
-            } else {
-                inputs = feed.wasLoaded()
-                        ? inputs.table(
-                                read.name(), Adapter.ofRows(feed.schema()).source(List.of()))
-                        : inputs.table(read.name(), feed.schema());
-            }
+            boolean isTable = read.canBeTable() && feed.timeField().isEmpty();
+            Source loaded =
+                    isTable && feed.wasLoaded() ? Adapter.ofRows(feed.schema()).source(List.of()) : null;
+            inputs.put(read, new InputBinding(feed.schema(), loaded, null, isTable));
         }
         return inputs;
     }

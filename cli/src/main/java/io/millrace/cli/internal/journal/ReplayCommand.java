@@ -1,6 +1,5 @@
 package io.millrace.cli.internal.journal;
 
-import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.cli.internal.terminal.ExitCodes;
@@ -14,6 +13,7 @@ import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.QueryFiles;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -91,6 +91,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private final ResultOptions output = new ResultOptions();
 
+    private @Nullable SqlQuery parsed;
+
     public ReplayCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -100,7 +102,7 @@ public final class ReplayCommand implements Callable<Integer> {
         if (queryFile != null && query != null) {
             throw new UsageException("--query and -f each give the query: give one of them");
         }
-        query = queryFile == null ? query : InputOptions.readQuery(queryFile);
+        query = queryFile == null ? query : QueryFiles.read(queryFile);
         checkUsage();
         VersionHistory history = VersionHistory.read(JournalFolder.open(folder));
         Replay replay = range.narrow(Replay.of(folder));
@@ -144,9 +146,9 @@ public final class ReplayCommand implements Callable<Integer> {
                                     pipelines.recorded(history))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
-                    ? Optional.of(sql().query()
-                            .addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
-                            .schema())
+                    ? Optional.of(
+                            sql().addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
+                                    .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(PipelineDescription.Port::schema)
@@ -211,7 +213,10 @@ public final class ReplayCommand implements Callable<Integer> {
     }
 
     private SqlQuery sql() {
-        return SqlQuery.parse(Objects.requireNonNull(query));
+        if (parsed == null) {
+            parsed = SqlQuery.parse(Objects.requireNonNull(query));
+        }
+        return parsed;
     }
 
     /** Each input as it was last. */

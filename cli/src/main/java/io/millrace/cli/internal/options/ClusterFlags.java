@@ -1,99 +1,98 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.connectors.jdbc.internal.JdbcDatabase;
-import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.api.ConnectionType;
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.Endpoint;
 import io.millrace.engine.ClientSettings;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.endpoint.KafkaAddress;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
-/** The options that name Kafka clusters and databases, and give their clients' settings. */
+/** The options that name servers and give their clients' settings, as each connector's {@link ConnectionType} declares them. */
 public final class ClusterFlags {
-    @Option(
-            names = "--kafka",
-            paramLabel = "NAME=HOST:PORT",
-            description = "A cluster, whose topics are then /dev/kafka/NAME/topics/TOPIC.")
-    private List<String> clusters = new ArrayList<>();
-
-    @Option(
-            names = "--database",
-            paramLabel = "NAME=JDBC_URL",
-            description = "A database, for a pipeline file's \"connection\".")
-    private List<String> databases = new ArrayList<>();
-
-    @Option(names = "--schema-registry", paramLabel = "URL", description = "Where the schemas of Avro messages are.")
-    private @Nullable String registry;
-
-    @Option(
-            names = "--kafka-config",
-            paramLabel = "FILE",
-            description = "Properties for Kafka's clients, such as SASL and TLS. $${VAR} is an environment variable.")
-    private @Nullable Path kafkaFile;
-
-    @Option(
-            names = "--jdbc-config",
-            paramLabel = "FILE",
-            description = "The same for the database's driver, such as user and password.")
-    private @Nullable Path jdbcFile;
-
+    private final List<Flags> types = new ArrayList<>();
     private @Nullable NamedServers servers;
+
+    private record Flags(
+            ConnectorFactory connector,
+            ConnectionType type,
+            ConnectorFlag named,
+            Map<String, ConnectorFlag> addresses,
+            ConnectorFlag file) {}
+
+    @Spec
+    void declare(CommandSpec command) {
+        for (ConnectorFactory connector : Connectors.withConnections()) {
+            ConnectionType type = connector.connectionType().orElseThrow();
+            ConnectorFlag named = ConnectorFlag.repeated(command, type.labels().flag(), false);
+            Map<String, ConnectorFlag> addresses = new HashMap<>();
+            new TreeMap<>(type.addressSettings())
+                    .forEach((setting, flag) -> addresses.put(setting, ConnectorFlag.single(command, flag)));
+            types.add(new Flags(
+                    connector,
+                    type,
+                    named,
+                    addresses,
+                    ConnectorFlag.single(command, type.labels().settingsFlag())));
+        }
+    }
 
     /** It reads each file once, since that may be a pipe. */
     public NamedServers servers() {
         if (servers == null) {
-            ClientSettings kafka =
-                    registry == null ? read(kafkaFile) : read(kafkaFile).with(Registry.URL, registry);
-            ClientSettings jdbc = read(jdbcFile);
-            servers = new NamedServers(
-                    named(
-                            "--kafka",
-                            "local=localhost:9092",
-                            clusters,
-                            kafka,
-                            address -> KafkaAddress.ofOutput("kafka://" + address + "/topic")),
-                    named(
-                            "--database",
-                            "risk=jdbc:postgresql://localhost/risk",
-                            databases,
-                            jdbc,
-                            address -> UsageException.wording(() -> JdbcDatabase.at(address))),
-                    kafka,
-                    jdbc,
-                    NamedServers.NONE.mend());
+            NamedServers all = NamedServers.NONE;
+            for (Flags flags : types) {
+                all = with(all, flags);
+            }
+            servers = all;
         }
         return servers;
     }
 
-    private static Map<String, NamedServers.Server> named(
-            String option, String example, List<String> given, ClientSettings settings, Consumer<String> check) {
-        Map<String, NamedServers.Server> named = new TreeMap<>();
-        for (String each : given) {
-            String[] parts = each.split("=", 2);
-            if (parts.length < 2 || !parts[0].matches(NamedServers.NAME) || named.containsKey(parts[0])) {
-                throw new UsageException(option + " can't be '" + each
-                        + "': give each a name of its own and an address, as in " + example);
-            }
-            String address = parts[1].replaceFirst("^kafka://", "");
-            check.accept(address);
-            named.put(parts[0], new NamedServers.Server(address, settings));
-        }
-        return named;
+    /** The flags that name servers, for a message. */
+    public String names() {
+        return types.stream().map(flags -> flags.named.name()).collect(Collectors.joining(" or "));
     }
 
-    private static ClientSettings read(@Nullable Path file) {
-        try {
-            return file == null ? ClientSettings.none() : ClientSettings.read(file);
-        } catch (IOException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+    private static NamedServers with(NamedServers earlier, Flags flags) {
+        ClientSettings settings = ClientSettings.none();
+        for (String file : flags.file.values()) {
+            try {
+                settings = ClientSettings.read(Path.of(file));
+            } catch (IOException e) {
+                throw new UsageException(String.valueOf(e.getMessage()));
+            }
         }
+        for (Map.Entry<String, ConnectorFlag> setting : flags.addresses.entrySet()) {
+            for (String value : setting.getValue().values()) {
+                settings = settings.with(setting.getKey(), value);
+            }
+        }
+        NamedServers all = earlier.withDefaults(flags.connector.scheme(), settings);
+        for (String each : flags.named.values()) {
+            String[] parts = each.split("=", 2);
+            if (parts.length < 2
+                    || !parts[0].matches(NamedServers.NAME)
+                    || all.of(flags.connector).containsKey(parts[0])) {
+                throw new UsageException(flags.named.name() + " can't be '" + each
+                        + "': give each a name of its own and an address, as in "
+                        + flags.type.labels().example());
+            }
+            String address = Connectors.connectionAddress(flags.connector, parts[1]);
+            UsageException.wording(() -> flags.type.parse(address));
+            all = all.with(flags.connector.scheme(), parts[0], new Endpoint(address, settings));
+        }
+        return all;
     }
 }

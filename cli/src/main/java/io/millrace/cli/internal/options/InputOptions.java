@@ -1,19 +1,13 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.QueryFiles;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.document.SourcedText;
-import io.millrace.pipelines.internal.endpoint.SchemaText;
-import io.millrace.pipelines.internal.endpoint.SourceFactory;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.pipe.PipeEnvironment;
 import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.query.internal.script.InputDeclaration;
-import io.millrace.row.Schema;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +28,6 @@ import picocli.CommandLine.Parameters;
 /** The options that say which query runs, and on which inputs. */
 public final class InputOptions {
     private static final Pattern NAMED_SCHEMA = Pattern.compile("([^\\s`=]+)=(.*)", Pattern.DOTALL);
-    private static final long MAX_QUERY_FILE_BYTES = 16 << 20;
 
     @Parameters(
             paramLabel = "QUERY [INPUT]",
@@ -73,7 +66,7 @@ public final class InputOptions {
     /** Read once, since the file may be a pipe. */
     public String text() {
         if (text == null) {
-            text = queryFile().map(InputOptions::readQuery).orElseGet(this::textOfArgument);
+            text = queryFile().map(QueryFiles::read).orElseGet(this::textOfArgument);
         }
         return text;
     }
@@ -89,11 +82,12 @@ public final class InputOptions {
                 .filter(name -> name.toLowerCase(Locale.ROOT).endsWith(".json"));
     }
 
-    public SqlQuery sql() {
+    /** The text, whose script has been parsed. */
+    public SourcedText sql() {
         if (isFlow()) {
             throw new UsageException("this verb takes SQL, and neither pipes nor pipeline files");
         }
-        return SqlQuery.parse(text());
+        return SqlQuery.parse(text()).text();
     }
 
     public boolean namesSources() {
@@ -160,43 +154,26 @@ public final class InputOptions {
         return arguments.get(0);
     }
 
-    public static String readQuery(Path queryFile) {
-        try {
-            if (Files.size(queryFile) > MAX_QUERY_FILE_BYTES) {
-                throw new UsageException("the query file " + queryFile + " is over " + MAX_QUERY_FILE_BYTES
-                        + " bytes: is it the input?");
-            }
-            return Files.readString(queryFile).replaceFirst("^\uFEFF", "");
-        } catch (IOException e) {
-            throw new UsageException("can't read the query file " + queryFile
-                    + (e instanceof NoSuchFileException ? ": there is no such file" : " as UTF-8 text (" + e + ")"));
-        }
-    }
-
-    /** The files that a run reads. Standard input may be one. */
-    public List<Path> files(List<NamedInput> inputs) {
-        return Stream.concat(
-                        inputs.stream()
-                                .filter(input -> input.address().isEmpty())
-                                .map(input -> input.file().orElse(Path.of("/dev/stdin"))),
-                        Stream.ofNullable(queryFile))
-                .toList();
+    /** The file that holds the text, if there is one. */
+    public List<Path> files() {
+        return queryFile().stream().toList();
     }
 
     /**
-     * Each input of the query. A lone INPUT is the first that no option names, and the first FROM reads standard input if it has nothing
+     * The settings of each input of a query, by name. A lone INPUT is the first that no option names, and the first FROM reads standard input if it has nothing
      * else. Where {@code schemasWillDo}, an input that has a schema needs no file.
      */
-    public List<NamedInput> inputs(SqlQuery query, boolean schemasWillDo) {
+    public Map<String, NodeSettings> inputs(SourcedText sql, boolean schemasWillDo) {
+        List<InputDeclaration> reads = sql.script().reads();
+        List<String> names = reads.stream().map(InputDeclaration::name).toList();
         Map<String, String> sources = new HashMap<>();
-        namedInputs.forEach(named -> addSource("--input", named, query, sources));
+        namedInputs.forEach(named -> addSource("--input", named, names, sources));
         Set<String> tables = namedTables.stream()
-                .map(named -> addSource("--table", named, query, sources))
+                .map(named -> addSource("--table", named, names, sources))
                 .collect(Collectors.toSet());
-        String first = query.first();
+        String first = names.get(0);
         for (String lone : loneInputs()) {
-            String name = query.inputs().stream()
-                    .map(InputDeclaration::name)
+            String name = names.stream()
                     .filter(each -> !sources.containsKey(each))
                     .findFirst()
                     .orElse(first);
@@ -207,58 +184,49 @@ public final class InputOptions {
             throw new UsageException("two inputs would read standard input: give '" + first + "' a file with --input "
                     + first + "=FILE");
         }
-        List<NamedInput> inputs = new ArrayList<>();
-        for (InputDeclaration read : query.inputs()) {
+        Map<String, NodeSettings> inputs = new HashMap<>();
+        for (InputDeclaration read : reads) {
             String source = sources.get(read.name());
-            Optional<Schema> schema = schema(query, read);
-            if (source == null && !(schemasWillDo && schema.isPresent())) {
+            List<String> columns = columnsOf(read.name(), names);
+            if (source == null
+                    && !(schemasWillDo && (!columns.isEmpty() || read.columns().isPresent()))) {
                 throw new UsageException("the query reads '" + read.name() + "', which has no file: give --input "
                         + read.name() + "=FILE"
                         + (read.canBeTable()
                                 ? " for a stream, or --table " + read.name() + "=FILE to look rows up in it"
                                 : ""));
             }
-            inputs.add(new NamedInput(
-                    read,
-                    Optional.ofNullable(source)
-                            .filter(each -> !each.equals("-") && !Addresses.isServer(each))
-                            .map(Path::of),
-                    Optional.ofNullable(source).filter(Addresses::isServer),
-                    tables.contains(read.name()) || read.isDeclaredTable(),
-                    schema));
+            inputs.put(
+                    read.name(),
+                    NodeSettings.NONE
+                            .with("path", source)
+                            .withFlag("table", tables.contains(read.name()) || read.isDeclaredTable())
+                            .withAll("schema", columns));
         }
         return inputs;
     }
 
-    private Optional<Schema> schema(SqlQuery query, InputDeclaration read) {
+    private List<String> columnsOf(String input, List<String> names) {
         List<String> columns = new ArrayList<>();
         for (String schema : schemas) {
             Matcher named = NAMED_SCHEMA.matcher(schema);
-            String name = named.matches() ? inputName("--schema", named.group(1), query) : query.first();
-            if (name.equals(read.name())) {
+            String name = named.matches() ? inputName("--schema", named.group(1), names) : names.get(0);
+            if (name.equals(input)) {
                 columns.add(named.matches() ? named.group(2) : schema);
             }
         }
-        if (columns.isEmpty()) {
-            return read.columns();
-        }
-        Schema given = SchemaText.parse(String.join(", ", columns));
-        return Optional.of(read.columns()
-                .map(declared -> SourceFactory.overlaid(declared, given))
-                .orElse(given));
+        return columns;
     }
 
-    /** Returns the input's name, as the query spells it. */
-    private static String addSource(String option, String named, SqlQuery query, Map<String, String> sources) {
+    /** Returns the input's name, as the query writes it. */
+    private static String addSource(String option, String named, List<String> names, Map<String, String> sources) {
         String[] parts = named.split("=", 2);
         if (parts.length < 2 || parts[0].contains(":/")) {
-            String example = query.inputs()
-                    .get(option.equals("--table") ? query.inputs().size() - 1 : 0)
-                    .name();
+            String example = names.get(option.equals("--table") ? names.size() - 1 : 0);
             throw new UsageException(
                     option + " can't be '" + named + "': give NAME=SOURCE, like " + example + "=" + named);
         }
-        String name = inputName(option, parts[0], query);
+        String name = inputName(option, parts[0], names);
         put(name, parts[1], sources);
         return name;
     }
@@ -270,8 +238,7 @@ public final class InputOptions {
         }
     }
 
-    private static String inputName(String option, String name, SqlQuery query) {
-        List<String> names = query.inputs().stream().map(InputDeclaration::name).toList();
+    private static String inputName(String option, String name, List<String> names) {
         return names.stream()
                 .filter(name::equalsIgnoreCase)
                 .findFirst()

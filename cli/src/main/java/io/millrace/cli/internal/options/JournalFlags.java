@@ -2,13 +2,10 @@ package io.millrace.cli.internal.options;
 
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
-import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -90,19 +87,6 @@ public final class JournalFlags {
         }
         journal = rebuilds ? journal.rebuild() : journal;
         return options.journal(recomputes ? journal.recomputeTail() : journal);
-    }
-
-    /** The pipeline that the journal last had, if there is a journal yet. */
-    public Optional<PipelineDescription> lastVersion() {
-        return folder == null ? Optional.empty() : UpgradeCheck.lastOf(folder);
-    }
-
-    public static Optional<Schema> schemaOf(Optional<PipelineDescription> recorded, String input) {
-        return recorded.flatMap(pipeline -> pipeline.input(input)).map(PipelineDescription.Feed::schema);
-    }
-
-    public static boolean hasRun(Optional<PipelineDescription> recorded, List<String> queries) {
-        return recorded.map(PipelineDescription::queries).equals(Optional.of(queries));
     }
 
     /** 0 for a journal that has no entry, or is not there. */

@@ -8,9 +8,11 @@ import io.millrace.connectors.files.WriteOptions;
 import io.millrace.connectors.files.internal.PlainSinks;
 import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.engine.Sink;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import java.nio.file.Path;
@@ -48,18 +50,15 @@ public final class ResultOptions {
 
     /** Empty for standard output, and for a server. */
     public Optional<Path> file() {
-        return fileOf(target);
-    }
 
-    static Optional<Path> fileOf(@Nullable String target) {
         return Optional.ofNullable(target)
-                .filter(text -> !Addresses.isServer(text))
+                .filter(text -> !Connectors.isServer(text))
                 .map(Path::of)
                 .filter(path -> !isStandardOutput(path));
     }
 
     Optional<String> address() {
-        Optional<String> address = Optional.ofNullable(target).filter(Addresses::isServer);
+        Optional<String> address = Optional.ofNullable(target).filter(Connectors::isServer);
         if (address.isPresent() && format != null && !format.equalsIgnoreCase("jsonl")) {
             throw new UsageException("--output-format is for files and standard output: leave it out");
         }
@@ -81,7 +80,8 @@ public final class ResultOptions {
         if (address().isPresent()) {
             throw new UsageException("only 'millrace run' writes to a server: give --output a file");
         }
-        return file().map(path -> SinkFactory.file(path, target(), writeOptions()))
+        return file().map(path ->
+                        new SinkFactory(new PathResolver(Path.of(""), NamedServers.NONE), !unguarded).make(target()))
                 .orElseGet(() -> standardOutput(terminal));
     }
 
@@ -101,6 +101,10 @@ public final class ResultOptions {
         return terminal.outIsTerminal()
                 ? row -> terminal.print(ValueText.of(row, row.schema().fields().get(0)) + "\n")
                 : PlainSinks.text(terminal.out());
+    }
+
+    public boolean guardsFormulas() {
+        return !unguarded;
     }
 
     public WriteOptions writeOptions() {

@@ -1,38 +1,33 @@
 package io.millrace.cli.internal.options;
 
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.JobOptions;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.NodeSettings;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-/** The options for Kafka and for databases. */
+/** The options for sources and sinks on servers. Most of them are declared by connectors. */
 public final class ServerFlags {
-    @Option(names = "--output-table", paramLabel = "NAME", description = "The table for an --output of jdbc:...")
-    private @Nullable String outputTable;
+    /** By the names of their options. */
+    private final Map<String, ConnectorFlag> ofSinks = new LinkedHashMap<>();
 
-    @Option(
-            names = "--key",
-            paramLabel = "FIELD",
-            split = ",",
-            description = "The results' fields that key a topic's messages, or that a table is upserted by.")
-    private List<String> key = new ArrayList<>();
-
-    @Option(
-            names = "--table-query",
-            paramLabel = "NAME=SQL",
-            description = "The query for a --table of jdbc:... Default: all of the database's table NAME.")
-    private List<String> tableQueries = new ArrayList<>();
+    private final Map<String, ConnectorFlag> ofSources = new LinkedHashMap<>();
 
     @Mixin
     private final ClusterFlags clusters = new ClusterFlags();
@@ -40,8 +35,28 @@ public final class ServerFlags {
     @Option(
             names = "--retry-for",
             paramLabel = "DURATION",
-            description = "How long a server may be away before the job fails. Default: 5m.")
+            description = "How long a server may be unavailable before the job fails. Default: 5m.")
     private @Nullable String retryFor;
+
+    @Spec
+    void declare(CommandSpec command) {
+        for (ConnectorFactory connector : Connectors.SERVERS) {
+            for (ConnectorOption<?> option : connector.sinkOptions()) {
+                option.flag()
+                        .ifPresent(flag -> ofSinks.computeIfAbsent(
+                                option.name(),
+                                name -> option.type() == ConnectorOption.Type.ARRAY
+                                        ? ConnectorFlag.repeated(command, flag, true)
+                                        : ConnectorFlag.single(command, flag)));
+            }
+            for (ConnectorOption<?> option : connector.sourceOptions()) {
+                option.flag()
+                        .filter(flag -> !Connectors.has(Connectors.FILES.sourceOptions(), option.name()))
+                        .ifPresent(flag -> ofSources.computeIfAbsent(
+                                option.name(), name -> ConnectorFlag.repeated(command, flag, false)));
+            }
+        }
+    }
 
     public JobOptions addTo(JobOptions options) {
         return retryFor == null ? options : options.retryFor(OptionValues.duration("--retry-for", retryFor));
@@ -53,61 +68,56 @@ public final class ServerFlags {
 
     /** What they add to the settings of the results' sink. It refuses what would be left unused. */
     NodeSettings ofResults(Optional<String> results) {
-        if (results.filter(Addresses::isDatabase).isPresent() != (outputTable != null)) {
-            throw new UsageException(
-                    outputTable == null
-                            ? "the results need a table in the database: add --output-table NAME"
-                            : "--output-table is for a database: add --output jdbc:postgresql://HOST/DATABASE");
+        List<ConnectorOption<?>> taken = Connectors.of(results.orElse("-")).sinkOptions();
+        NodeSettings settings = NodeSettings.NONE;
+        for (Map.Entry<String, ConnectorFlag> each : ofSinks.entrySet()) {
+            ConnectorFlag flag = each.getValue();
+            Optional<ConnectorOption<?>> option = taken.stream()
+                    .filter(own -> own.name().equals(each.getKey()))
+                    .findFirst();
+            Optional<String> need = option.flatMap(ConnectorOption::required);
+            if (flag.values().isEmpty() && need.isPresent()) {
+                throw new UsageException(need.get() + ": add " + flag.name() + " " + flag.label());
+            }
+            if (!flag.values().isEmpty() && option.isEmpty()) {
+                throw unused(flag, connector -> Connectors.has(connector.sinkOptions(), each.getKey()));
+            }
+            settings = settings.withAll(each.getKey(), flag.values());
         }
-        if (!key.isEmpty() && results.isEmpty()) {
-            throw new UsageException(
-                    "--key is for an --output that is a topic or a database: give one, or leave it out");
-        }
-        return NodeSettings.NONE
-                .with("table", outputTable)
-                .with(
-                        "key",
-                        key.stream().map(field -> SourcedText.of(field.strip())).toList());
+        return settings;
     }
 
-    /** Refuses a table's query that would be left unused, and an output that would feed an input. */
-    void check(List<NamedInput> inputs, List<String> outputs) throws IOException {
-        for (String query : tableQueries) {
-            if (inputs.stream()
-                    .noneMatch(input ->
-                            input.address().filter(Addresses::isDatabase).isPresent() && isFor(query, input.name()))) {
-                throw new UsageException("--table-query can't be '" + query
-                        + "': give NAME=SQL, with the name of a --table NAME=jdbc:...");
-            }
-        }
-        for (NamedInput input : inputs) {
-            for (String output : outputs) {
-                if (Addresses.isKafka(output)
-                        && input.address().isPresent()
-                        && identity(output).equals(identity(input.address().get()))) {
-                    throw new UsageException("'" + input.name() + "' would read what the job writes to " + output
-                            + ": name another topic");
+    private static UsageException unused(ConnectorFlag flag, Predicate<ConnectorFactory> takesIt) {
+        List<ConnectorFactory> takers =
+                Connectors.SERVERS.stream().filter(takesIt).toList();
+        return new UsageException(flag.name()
+                + (takers.size() == 1
+                        ? " is for " + Connectors.nouns(takesIt) + ": add --output "
+                                + takers.get(0).addressForm()
+                        : " is for an --output that is " + Connectors.nouns(takesIt) + ": give one, or leave it out"));
+    }
+
+    /** Inputs by name, with what the flags of the form NAME=VALUE add to their settings. It refuses what would be left unused. */
+    public Map<String, NodeSettings> addTo(Map<String, NodeSettings> inputs) {
+        Map<String, NodeSettings> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(inputs);
+        ofSources.forEach((option, flag) -> {
+            for (String given : flag.values()) {
+                String[] parts = given.split("=", 2);
+                NodeSettings input = parts.length < 2 ? null : all.get(parts[0].strip());
+                if (input == null || !Connectors.has(input.connector().sourceOptions(), option)) {
+                    ConnectorFactory taker = Connectors.SERVERS.stream()
+                            .filter(connector -> Connectors.has(connector.sourceOptions(), option))
+                            .findFirst()
+                            .orElseThrow();
+                    throw new UsageException(
+                            flag.name() + " can't be '" + given + "': give " + flag.label() + ", with the name of "
+                                    + (taker.abilities().contains(Ability.STREAM) ? "an --input" : "a --table")
+                                    + " NAME=" + taker.scheme() + ":...");
                 }
+                all.put(parts[0].strip(), input.with(option, parts[1]));
             }
-        }
-    }
-
-    /** What they add to the settings of an input. */
-    public NodeSettings ofInput(String name) {
-        return NodeSettings.NONE.with(
-                "query",
-                tableQueries.stream()
-                        .filter(each -> isFor(each, name))
-                        .map(each -> each.substring(each.indexOf('=') + 1))
-                        .reduce((earlier, later) -> later)
-                        .orElse(null));
-    }
-
-    private Optional<String> identity(String address) throws IOException {
-        return places().identity(NodeSettings.NONE.with("path", address));
-    }
-
-    private static boolean isFor(String tableQuery, String input) {
-        return tableQuery.contains("=") && tableQuery.split("=", 2)[0].strip().equalsIgnoreCase(input);
+        });
+        return all;
     }
 }

@@ -1,29 +1,44 @@
 package io.millrace.cli.internal.options;
 
-import io.millrace.query.Query;
-import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.host.ParsedPipeline;
+import io.millrace.pipelines.internal.host.PlainQueryCompiler;
+import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryTuning;
 import java.util.List;
+import java.util.Map;
 
-/** A query, and what it says of each input, from which the command opens that. */
-public record SqlQuery(Query query, List<InputDeclaration> inputs) {
+/** A query whose text has been parsed without an error. Immutable. */
+public record SqlQuery(SourcedText text) {
+    public static SqlQuery parse(String sql) {
+        SourcedText text = SourcedText.whole(sql);
+        ParsedPipeline.placing(sql, text::script);
+        return new SqlQuery(text);
+    }
 
-    public static SqlQuery parse(String text) {
-        // The public API first, which words a fault with its place.
-        Query query = Query.parse(text);
-        return new SqlQuery(query, new CheckedScript(text, BuiltIns.FUNCTIONS).reads());
+    public List<InputDeclaration> inputs() {
+        return text.script().reads();
     }
 
     /** The input of the first FROM. */
     public String first() {
-        return query.inputNames().get(0);
+        return inputs().get(0).name();
     }
 
     /** A name for the results' sink that none of the inputs has. */
     public String sinkName(String wanted) {
-        return query.inputNames().contains(wanted)
-                ? sinkName(wanted.equals("output") ? "results" : wanted + "-results")
-                : wanted;
+        return PlainQueryCompiler.sinkName(
+                wanted, inputs().stream().map(InputDeclaration::name).toList());
+    }
+
+    /** Adds its inputs and steps to a pipeline that a journal feeds. */
+    public RowStream addTo(Pipeline pipeline, Map<InputDeclaration, InputBinding> inputs) {
+        return ParsedPipeline.placing(
+                text.value(),
+                () -> text.asSql(unused -> ScriptPlanner.plan(text.script(), QueryTuning.PLAIN, pipeline, inputs)));
     }
 }

@@ -3,8 +3,11 @@ package io.millrace.cli.internal.remote;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.cli.internal.terminal.TextTable;
+import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.engine.ClientSettings;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.server.internal.access.ConnectionKinds;
 import io.millrace.server.internal.api.Connection;
 import io.millrace.server.internal.api.ConnectionHealth;
 import io.millrace.server.internal.api.ConnectionRequest;
@@ -15,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -62,10 +66,17 @@ final class ConnectionsCommand extends RemoteCommand {
                     @Nullable
                     Path config)
             throws IOException {
-        Connection connection = Connection.newBuilder()
+        // An address with no scheme is a list of hosts.
+        ConnectorFactory connector = Connectors.withConnections().contains(Connectors.of(address))
+                ? Connectors.of(address)
+                : Connectors.withFolders().get(0);
+        Connection connection = ConnectionKinds.connectionOf(connector)
                 .setName(name)
-                .setKind(address.startsWith("jdbc:") ? Connection.Kind.DATABASE : Connection.Kind.KAFKA)
-                .setAddress(address.replaceFirst("(?i)^kafka://([^/]*)/?$", "$1"))
+                .setAddress(
+                        Connectors.folder(connector).isEmpty()
+                                ? address
+                                : address.replaceFirst(
+                                        "(?i)^" + Pattern.quote(connector.scheme()) + "://([^/]*)/?$", "$1"))
                 .putAllSettings(config == null ? Map.of() : settingsIn(config))
                 .build();
         Connection saved = client().call("SaveConnection", connection, Connection.newBuilder(), ControlClient.SOON)
@@ -111,7 +122,7 @@ final class ConnectionsCommand extends RemoteCommand {
         connection.getSecretsList().forEach(secret -> settings.put(secret, "[hidden]"));
         return List.of(
                 connection.getName(),
-                ApiText.of(connection.getKind()),
+                ConnectionKinds.kindOf(connection),
                 connection.getAddress(),
                 connection.getFixed() ? "serve" : "saved",
                 settings.entrySet().stream().map(Object::toString).collect(Collectors.joining(", ")));

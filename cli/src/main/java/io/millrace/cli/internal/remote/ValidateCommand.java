@@ -47,11 +47,9 @@ final class ValidateCommand extends RemoteCommand {
     }
 
     private ValidateResponse onServer(ValidateRequest request) throws IOException {
-        if (!clusters.servers().clusters().isEmpty()
-                || !clusters.servers().databases().isEmpty()) {
-            terminal.warn(
-                    "the server checks with its own connections, and not with --kafka or --database: to check here, name no server and unset "
-                            + ControlFlags.TOKEN_VARIABLE);
+        if (!clusters.servers().named().isEmpty()) {
+            terminal.warn("the server checks with its own connections, and not with " + clusters.names()
+                    + ": to check here, name no server and unset " + ControlFlags.TOKEN_VARIABLE);
         }
         return client().call("Validate", request, ValidateResponse.newBuilder(), ControlClient.WHENEVER)
                 .build();

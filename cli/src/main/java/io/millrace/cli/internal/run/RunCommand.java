@@ -1,8 +1,6 @@
 package io.millrace.cli.internal.run;
 
 import io.millrace.cli.internal.options.JournalFlags;
-import io.millrace.cli.internal.options.NamedInput;
-import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.engine.InputMetrics;
@@ -11,15 +9,14 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.Source;
 import io.millrace.engine.StepMetrics;
-import io.millrace.engine.internal.adapt.DatedSource;
-import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
-import io.millrace.query.Inputs;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,41 +36,27 @@ public final class RunCommand extends QueryCommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (input.isFlow()) {
-            return runFlows();
-        }
-        SqlQuery query = input.sql();
-        JobOptions options = journal.addTo(jobOptions());
-        List<NamedInput> named = input.inputs(query, false);
-        output.checkApartFrom(input.files(named));
-        output.checkServers(servers, named);
-        Optional<PipelineDescription> recorded = journal.lastVersion();
-        Inputs inputs = Inputs.none();
-        boolean goesOn = JournalFlags.hasRun(recorded, List.of(input.text().strip()));
-        for (NamedInput each : named) {
-            Source source = open(each, named.size() == 1, JournalFlags.schemaOf(recorded, each.name()));
-            if (goesOn && source instanceof DatedSource dated) {
-                dated.hideTimeColumn();
-            }
-            inputs = each.addTo(inputs, source);
-        }
-        run(pipeline(query, inputs), options, named.stream().anyMatch(NamedInput::isStream), output.keepsLateRows());
-        return ExitCodes.SUCCESS;
-    }
 
-    private int runFlows() throws IOException, InterruptedException {
         JobOptions options = journal.addTo(jobOptions());
-        FlowScript script = flows(journal.folder().isPresent(), journal.lastVersion());
+        RunScript script = script(options, false);
         for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
             Flow flow = next.get().flow();
-            boolean readsStream = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
-                    .anyMatch(source -> source.settings().is("path", "-"));
+            boolean readsStream =
+                    flow.nodesOf(FlowNode.Kind.SOURCE).stream().anyMatch(source -> isStream(source.settings()));
             if (!run(
                     next.get().pipeline(), options, readsStream, flow.settings().has("late"))) {
                 break;
             }
         }
         return ExitCodes.SUCCESS;
+    }
+
+    /** Whether a source can be read only once, as standard input and a named pipe can. */
+    private boolean isStream(NodeSettings source) {
+        String path = source.value("path").orElse("");
+        return source.isFile()
+                && (path.equals("-")
+                        || !Files.isRegularFile(Path.of(servers.places().resolve(path))));
     }
 
     /** Returns false if a signal stopped it. */

@@ -2,6 +2,7 @@ package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.Flow;
@@ -110,7 +111,7 @@ final class Completions {
     private static boolean canBeSampled(Flow flow) {
         return flow.nodesOf(FlowNode.Kind.SOURCE).stream()
                 .map(FlowNode::settings)
-                .allMatch(source -> source.isTopic()
+                .allMatch(source -> source.can(Ability.LIVE)
                         || source.value("path")
                                 .map(path -> new File(path).isFile())
                                 .orElse(true));

@@ -3,6 +3,7 @@ package io.millrace.cli.internal.shell;
 import io.millrace.cli.internal.remote.ControlFlags;
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.endpoint.SinkFactory;
@@ -96,11 +97,11 @@ final class Shell {
 
     private void start(String document, Flow flow, boolean inBackground) throws InterruptedException {
         refuseStandardInput(flow);
-        boolean readsTopic = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
-                .anyMatch(source -> source.settings().isTopic());
+        boolean isEndless = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                .anyMatch(source -> source.settings().can(Ability.LIVE));
         boolean shows =
                 flow.nodesOf(FlowNode.Kind.SINK).stream().anyMatch(sink -> SinkFactory.hasNoTarget(sink.settings()));
-        if (inBackground || (readsTopic && !shows)) {
+        if (inBackground || (isEndless && !shows)) {
             tasks.runInBackground(document, flow);
         } else {
             tasks.runInForeground(document, flow);

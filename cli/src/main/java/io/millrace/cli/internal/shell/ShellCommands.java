@@ -5,9 +5,10 @@ import io.millrace.cli.internal.remote.JobText;
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.cli.internal.terminal.TextTable;
+import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.files.FileFormat;
-import io.millrace.pipelines.internal.Addresses;
-import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.connectors.files.internal.FileConnector;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -161,7 +162,7 @@ final class ShellCommands {
         CompiledFlow compiled = session.compile(document, flow);
         compiled.sources().close();
         FlowNode source = flow.nodes().get(0);
-        terminal.print(Terminal.printable(Addresses.shown(
+        terminal.print(Terminal.printable(UsageException.withoutSecrets(
                                 source.settings().value("path").orElse("")) + ": " + formatOf(source.settings()))
                 + "\n"
                 + new TextTable(List.of("field", "type"), column -> false)
@@ -171,11 +172,16 @@ final class ShellCommands {
     }
 
     private static String formatOf(NodeSettings source) {
-        if (source.isTopic()) {
-            return "Kafka topic";
+        ConnectorFactory connector = source.connector();
+        if (!connector.equals(Connectors.FILES)) {
+            return connector
+                            .connectionType()
+                            .map(type -> type.labels().title() + " ")
+                            .orElse("")
+                    + connector.noun();
         }
         return source.value("format")
-                .map(OptionValues::fileFormat)
+                .map(FileConnector::format)
                 .or(() -> source.value("path").map(Path::of).flatMap(FileFormat::of))
                 .map(format -> format == FileFormat.JSONL ? "JSON Lines" : format.name())
                 .orElse("file");

@@ -7,7 +7,6 @@ import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
-import io.millrace.pipelines.internal.Addresses;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.flow.Flow;
@@ -59,7 +58,7 @@ final class ShellJobs {
 
     void runInBackground(String document, Flow flow) throws InterruptedException {
         int id = ++lastId;
-        String statement = Addresses.shown(document.strip().replaceAll("\\s+", " "));
+        String statement = UsageException.withoutSecrets(document.strip().replaceAll("\\s+", " "));
         terminal.say("[" + id + "] " + statement);
         ShellJob task = start(document, flow, "[" + id + "] ");
         background.put(id, new Listed(task, statement));

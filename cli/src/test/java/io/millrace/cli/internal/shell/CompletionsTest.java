@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.connectors.api.Endpoint;
 import io.millrace.engine.ClientSettings;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,12 +20,7 @@ class CompletionsTest {
 
     private final PipeSession session = new PipeSession(
             Terminal.silent(),
-            new NamedServers(
-                    Map.of("local", new NamedServers.Server("127.0.0.1:9092", ClientSettings.none())),
-                    Map.of(),
-                    ClientSettings.none(),
-                    ClientSettings.none(),
-                    "%s"));
+            NamedServers.NONE.with("kafka", "local", new Endpoint("127.0.0.1:9092", ClientSettings.none())));
 
     @BeforeEach
     void fillTheFolder(@TempDir Path folder) throws IOException {

@@ -1,11 +1,14 @@
 package io.millrace.pipelines.internal.document;
 
+import io.millrace.query.internal.function.BuiltIns;
+import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Text of which each char knows its place in the document that a user wrote, so that a fault in generated SQL is shown there. Immutable. */
 public final class SourcedText {
@@ -13,6 +16,9 @@ public final class SourcedText {
 
     /** One for each char, and one for the end. */
     private final int[] offsets;
+
+    /** A script is immutable, so two threads that both parse it do no harm. */
+    private @Nullable CheckedScript script;
 
     public SourcedText(String value, int[] offsets) {
         this.value = value;
@@ -105,7 +111,17 @@ public final class SourcedText {
         return slice(index, index);
     }
 
-    /** Does some work on this text as SQL, and places what that refuses. */
+    /** The text as a SQL script. It is parsed at the first call, which throws a {@link Fault} if it is wrong. */
+    public CheckedScript script() {
+        CheckedScript parsed = script;
+        if (parsed == null) {
+            parsed = asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
+            script = parsed;
+        }
+        return parsed;
+    }
+
+    /** Does some work on this text as SQL, and turns its refusal into a {@link Fault} at the right place. */
     public <T> T asSql(Function<String, T> work) {
         try {
             return work.apply(value);

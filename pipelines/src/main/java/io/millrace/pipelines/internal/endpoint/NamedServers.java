@@ -1,77 +1,86 @@
 package io.millrace.pipelines.internal.endpoint;
 
+import io.millrace.connectors.api.ConnectionType;
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.Endpoint;
 import io.millrace.engine.ClientSettings;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
+import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
- * The Kafka clusters and databases that have names, and the clients' settings for addresses that have none. Immutable.
+ * The servers that have names, and the clients' settings for addresses that have none. Both maps are by their connectors' schemes. Immutable.
  *
- * @param mend says how to name one that is missing; {@code %s} stands for the flag that does
+ * @param fix says how to name a server that is missing; {@code %s} stands for the flag that does
  */
-public record NamedServers(
-        Map<String, Server> clusters,
-        Map<String, Server> databases,
-        ClientSettings kafkaSettings,
-        ClientSettings jdbcSettings,
-        String mend) {
-    public static final String KAFKA_ROOT = "/dev/kafka";
+public record NamedServers(Map<String, Map<String, Endpoint>> named, Map<String, ClientSettings> defaults, String fix) {
+    public static final NamedServers NONE = new NamedServers(Map.of(), Map.of(), "name it with %s");
 
-    public static final NamedServers NONE =
-            new NamedServers(Map.of(), Map.of(), ClientSettings.none(), ClientSettings.none(), "name it with %s");
-
-    /** The pattern of a cluster's or a database's name. */
+    /** The pattern of a server's name. */
     public static final String NAME = "[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}";
 
-    private static final Pattern TOPIC_PATH =
-            Pattern.compile("/dev/kafka/([^/?]+)/topics/([^/?]+(?:\\?.*)?)", Pattern.DOTALL);
-
-    /** The address of a cluster or a database, and its client's settings. */
-    public record Server(String address, ClientSettings settings) {}
-
-    public Server cluster(String name) {
-        return named("Kafka cluster", name, clusters, "--kafka " + name + "=HOST:PORT");
+    public NamedServers with(String scheme, String name, Endpoint server) {
+        Map<String, Endpoint> own = new TreeMap<>(named.getOrDefault(scheme, Map.of()));
+        own.put(name, server);
+        Map<String, Map<String, Endpoint>> all = new HashMap<>(named);
+        all.put(scheme, own);
+        return new NamedServers(all, defaults, fix);
     }
 
-    /** That of a source's or a sink's connection, or else of its path. */
-    public Server database(NodeSettings settings) {
-        return settings.value("connection")
-                .map(name -> named(
-                        "database connection",
-                        name,
-                        databases,
-                        "--database " + name + "=jdbc:postgresql://HOST/DATABASE"))
-                .orElseGet(() -> new Server(settings.value("path").orElseThrow(), jdbcSettings));
+    public NamedServers withDefaults(String scheme, ClientSettings settings) {
+        Map<String, ClientSettings> all = new HashMap<>(defaults);
+        all.put(scheme, settings);
+        return new NamedServers(named, all, fix);
     }
 
-    /** A topic's path or address, as a whole {@code kafka://} address. */
-    public Server topic(String path) {
-        if (!path.startsWith(KAFKA_ROOT)) {
-            return new Server(path, kafkaSettings);
-        }
-        Matcher parts = TOPIC_PATH.matcher(path);
-        if (!parts.matches()) {
-            throw new UsageException(path + " is no topic: write " + KAFKA_ROOT + "/CLUSTER/topics/TOPIC");
-        }
-        Server cluster = cluster(parts.group(1));
-        return new Server("kafka://" + cluster.address + "/" + parts.group(2), cluster.settings);
+    public Map<String, Endpoint> of(ConnectorFactory connector) {
+        return named.getOrDefault(connector.scheme(), Map.of());
     }
 
-    private Server named(String kind, String name, Map<String, Server> known, String flag) {
-        Server server = known.get(name);
+    public ClientSettings defaultsOf(ConnectorFactory connector) {
+        return defaults.getOrDefault(connector.scheme(), ClientSettings.none());
+    }
+
+    Endpoint get(ConnectorFactory connector, String name) {
+        Map<String, Endpoint> known = of(connector);
+        Endpoint server = known.get(name);
         if (server == null) {
-            throw new UsageException(
-                    "there is no " + kind + " " + Span.quote(name) + ": " + mend.replace("%s", flag) + "."
-                            + (known.isEmpty()
-                                    ? ""
-                                    : " " + Suggestions.hint(name, new TreeSet<>(known.keySet()), "known ones")));
+            ConnectionType.Labels labels =
+                    connector.connectionType().orElseThrow().labels();
+            String form = Connectors.folder(connector).isPresent() ? labels.addressForm() : connector.addressForm();
+            throw new UsageException("there is no " + labels.noun() + " " + Span.quote(name) + ": "
+                    + fix.replace("%s", labels.flag().name() + " " + name + "=" + form) + "."
+                    + (known.isEmpty()
+                            ? ""
+                            : " " + Suggestions.hint(name, new TreeSet<>(known.keySet()), "known ones")));
         }
         return server;
+    }
+
+    /** The whole address that a connector's path stands for. */
+    Endpoint at(ConnectorFactory connector, String path) {
+        String root = Connectors.root(connector);
+        if (!path.startsWith(root + "/") || Connectors.folder(connector).isEmpty()) {
+            return new Endpoint(path, defaultsOf(connector));
+        }
+        String[] parts = path.substring(root.length() + 1).split("/", 3);
+        if (parts.length < 3
+                || !parts[0].matches("[^?]+")
+                || !path.startsWith(Connectors.folderOf(connector, parts[0]))
+                || !parts[2].matches("(?s)[^/?]+(\\?.*)?")) {
+            String server =
+                    connector.connectionType().orElseThrow().labels().noun().replaceFirst(".* ", "");
+            throw new UsageException(path + " is no " + connector.noun() + ": write "
+                    + Connectors.folderOf(connector, server.toUpperCase(Locale.ROOT))
+                    + connector.noun().toUpperCase(Locale.ROOT));
+        }
+        Endpoint server = get(connector, parts[0]);
+        return new Endpoint(connector.scheme() + "://" + server.address() + "/" + parts[2], server.client());
     }
 }

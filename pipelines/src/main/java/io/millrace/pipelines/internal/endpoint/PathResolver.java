@@ -1,7 +1,8 @@
 package io.millrace.pipelines.internal.endpoint;
 
-import io.millrace.connectors.kafka.internal.client.TopicList;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.Endpoint;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
@@ -11,28 +12,26 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * The tree in which paths name files and topics, seen from a working folder. Immutable.
  *
- * @param folder where relative paths start: a folder, one under {@code /dev/kafka}, or the empty path for the process's own
+ * @param folder where relative paths start: a folder, one under a connector's root such as {@code /dev/kafka}, or the empty path for the process's own
  */
 public record PathResolver(Path folder, NamedServers servers) {
     private static final Duration LIST_TIMEOUT = Duration.ofSeconds(5);
-    private static final Path KAFKA_ROOT = Path.of(NamedServers.KAFKA_ROOT);
 
     /** The path as it is named from anywhere in this process. An address, and the dash of a standard stream, stay as they are. */
     public String resolve(String path) {
-        if (path.equals("-") || (!path.startsWith("/") && Addresses.isServer(path))) {
+        if (path.equals("-") || (!path.startsWith("/") && Connectors.isServer(path))) {
             return path;
         }
         try {
             Path whole = folder.resolve(
                     path.matches("(?s)~(/.*)?") ? System.getProperty("user.home") + path.substring(1) : path);
-            return (whole.startsWith(KAFKA_ROOT) || whole.normalize().startsWith(KAFKA_ROOT)
+            return (mountedAt(whole).isPresent() || mountedAt(whole.normalize()).isPresent()
                             ? whole.normalize()
                             : whole)
                     .toString();
@@ -44,8 +43,9 @@ public record PathResolver(Path folder, NamedServers servers) {
     /** The same tree from another folder, which has to be there. */
     public PathResolver at(String path) throws IOException {
         Path other = Path.of(resolve(path)).toAbsolutePath().normalize();
-        if (other.startsWith(KAFKA_ROOT)) {
-            ofKafka(other, false);
+        Optional<ConnectorFactory> mounted = mountedAt(other);
+        if (mounted.isPresent()) {
+            list(mounted.get(), other, false);
         } else if (!Files.isDirectory(other)) {
             throw new IOException(path + " is no folder");
         }
@@ -55,8 +55,9 @@ public record PathResolver(Path folder, NamedServers servers) {
     /** The names in a folder, in order. Those of folders end in a slash. */
     public List<String> list(String path) throws IOException {
         Path whole = Path.of(resolve(path)).toAbsolutePath().normalize();
-        if (whole.startsWith(KAFKA_ROOT)) {
-            return ofKafka(whole, true);
+        Optional<ConnectorFactory> mounted = mountedAt(whole);
+        if (mounted.isPresent()) {
+            return list(mounted.get(), whole, true);
         }
         if (!Files.isDirectory(whole)) {
             throw new IOException(path + " is no folder");
@@ -64,22 +65,24 @@ public record PathResolver(Path folder, NamedServers servers) {
         try (Stream<Path> entries = Files.list(whole)) {
             return Stream.concat(
                             entries.map(entry -> entry.getFileName() + (Files.isDirectory(entry) ? "/" : "")),
-                            Stream.of("kafka/").filter(unused -> whole.equals(KAFKA_ROOT.getParent())))
+                            Connectors.withFolders().stream()
+                                    .map(connector -> Path.of(Connectors.root(connector)))
+                                    .filter(root -> whole.equals(root.getParent()))
+                                    .map(root -> root.getFileName() + "/"))
                     .sorted()
                     .toList();
         }
     }
 
-    /** What tells a source's or a sink's file or topic from any other, however its path is spelt. Empty for any other kind. */
+    /** What tells a source's or a sink's file or topic from any other, however its path is written. Empty if nothing does. */
     public Optional<String> identity(NodeSettings settings) throws IOException {
         String path = resolve(settings.value("path").orElse("-"));
-        if (Addresses.isKafka(path)) {
-            KafkaAddress address = KafkaAddress.ofInput(servers.topic(path).address());
-            return Optional.of("kafka://" + address.servers().toLowerCase(Locale.ROOT) + "/" + address.topic());
+        ConnectorFactory connector = Connectors.of(path);
+        if (Connectors.isServer(path)) {
+            return UsageException.wording(
+                    () -> connector.identity(servers.at(connector, path).address()));
         }
-        if (path.equals("-")
-                || Addresses.isServer(path)
-                || (Files.exists(Path.of(path)) && !Files.isRegularFile(Path.of(path)))) {
+        if (path.equals("-") || (Files.exists(Path.of(path)) && !Files.isRegularFile(Path.of(path)))) {
             return Optional.empty();
         }
         return Optional.of(real(Path.of(path)).toString());
@@ -97,21 +100,46 @@ public record PathResolver(Path folder, NamedServers servers) {
         return real(whole.getParent()).resolve(whole.getFileName()).normalize();
     }
 
-    private List<String> ofKafka(Path path, boolean listsTopics) throws IOException {
-        int depth = path.getNameCount() - KAFKA_ROOT.getNameCount();
+    /** The connector that a source's or a sink's settings name. */
+    ConnectorFactory connectorOf(NodeSettings settings) {
+        return settings.has(Connectors.CONNECTION)
+                ? settings.connector()
+                : Connectors.of(resolve(settings.value("path").orElse("-")));
+    }
+
+    /** The settings as that connector gets them. */
+    Endpoint endpointOf(NodeSettings settings) {
+        ConnectorFactory connector = connectorOf(settings);
+        Endpoint server = settings.value(Connectors.CONNECTION)
+                .map(name -> servers.get(connector, name))
+                .orElseGet(() ->
+                        servers.at(connector, resolve(settings.value("path").orElse("-"))));
+        return new Endpoint(server.address(), server.client(), settings.asText());
+    }
+
+    /** The connector whose root a path is, or is under. */
+    public static Optional<ConnectorFactory> mountedAt(Path path) {
+        return Connectors.withFolders().stream()
+                .filter(connector -> path.startsWith(Connectors.root(connector)))
+                .findFirst();
+    }
+
+    private List<String> list(ConnectorFactory connector, Path path, boolean asksServer) throws IOException {
+        int rootDepth = Path.of(Connectors.root(connector)).getNameCount();
+        int depth = path.getNameCount() - rootDepth;
         if (depth == 0) {
-            return servers.clusters().keySet().stream()
+            return servers.of(connector).keySet().stream()
                     .sorted()
                     .map(name -> name + "/")
                     .toList();
         }
-        NamedServers.Server cluster =
-                servers.cluster(path.getName(KAFKA_ROOT.getNameCount()).toString());
-        if (depth > 2 || (depth == 2 && !path.endsWith("topics"))) {
+        Endpoint server = servers.get(connector, path.getName(rootDepth).toString());
+        String items = Connectors.folder(connector).orElseThrow();
+        if (depth > 2 || (depth == 2 && !path.endsWith(items))) {
             throw new IOException(path + " is no folder");
         }
-        return depth == 1 || !listsTopics
-                ? List.of("topics/")
-                : TopicList.list(KafkaAddress.withPorts(cluster.address()), cluster.settings(), LIST_TIMEOUT);
+        return depth == 1 || !asksServer
+                ? List.of(items + "/")
+                : connector.connectionType().orElseThrow().list(server, LIST_TIMEOUT);
     }
 }

@@ -230,7 +230,7 @@ final class GraphReader {
             settings = NodeSettings.NONE.with(
                     "path", topic.value().startsWith("/dev/kafka/") ? topic : topic.with(cluster + topic));
         } else if (node.kind() == Kind.JOIN && !settings.has("on")) {
-            if (!sources.stream().allMatch(source -> source.settings().isTopic())) {
+            if (!sources.stream().allMatch(source -> source.settings().hasMessages())) {
                 throw new Fault(node.id(), "only topics have keys of their own: name the fields to join by in 'on'");
             }
             settings = settings.with("on", node.id().with(FieldNames.KEY));

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Reads the settings of one node of a file's graph, and turns its expressions into SQL and TypeStream's kinds into Millrace's. */
 final class NodeReader {
-    private static final List<String> KINDS = PipelineFiles.SCHEMA
+    private static final List<String> KINDS = PipelineSchema.JSON
             .get("$defs")
             .flatMap(all -> all.get("node"))
             .flatMap(node -> node.get("properties"))
@@ -75,7 +75,7 @@ final class NodeReader {
             return Optional.empty();
         }
         JsonSchemaCheck shape =
-                new JsonSchemaCheck(PipelineFiles.SCHEMA, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
+                new JsonSchemaCheck(PipelineSchema.JSON, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
         Optional<SourcedJson> checked = shape.check(written, "the node", shape.definition("node"));
         Optional<FlowNode> standIn = checked.filter(node -> node.get("filter").isPresent())
                 .flatMap(node -> node.get("id"))

@@ -11,38 +11,20 @@ import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.pipelines.internal.pipe.PipeEnvironment;
 import io.millrace.pipelines.internal.pipe.PipeFlow;
 import io.millrace.pipelines.internal.pipe.PipeParser;
-import io.millrace.pipelines.internal.pipe.PipeSyntax;
 import io.millrace.pipelines.internal.pipe.Variables;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads a pipeline file into a flow, and reports all that is wrong with it short of its sources' fields. */
 public final class PipelineFiles {
     public static final int MAX_CHARS = 1 << 20;
-    public static final String SCHEMA_RESOURCE = "/io/millrace/pipelines/millrace.schema.json";
-
-    static final SourcedJson SCHEMA = SourcedJson.parse(SourcedText.whole(schemaText()));
 
     private PipelineFiles() {}
-
-    public static String schemaText() {
-        try (InputStream in = Objects.requireNonNull(PipelineFiles.class.getResourceAsStream(SCHEMA_RESOURCE))) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
     /** The flow has those nodes that are right in themselves. The file's name tells whose habits it follows. */
     public static Flow read(String fileName, String document, ProblemCollector problems) {
@@ -61,9 +43,9 @@ public final class PipelineFiles {
             return new Flow("", List.of(), NodeSettings.NONE);
         }
         List<JsonSchemaCheck.Misfit> misfits = new ArrayList<>();
-        SourcedJson checked = new JsonSchemaCheck(SCHEMA, misfits::add)
+        SourcedJson checked = new JsonSchemaCheck(PipelineSchema.JSON, misfits::add)
                 .without("node")
-                .check(top, "the pipeline", SCHEMA)
+                .check(top, "the pipeline", PipelineSchema.JSON)
                 .orElse(top);
         misfits.forEach(misfit -> problems.add(nodeOf(misfit), misfit.setting(), misfit.fault()));
         NodeSettings settings = NodeSettings.NONE;
@@ -142,28 +124,8 @@ public final class PipelineFiles {
                 .ifPresent(all ->
                         all.members().forEach(input -> inputs.put(input.key().value(), endOf(input.value()))));
         NodeSettings output = file.get("output").map(PipelineFiles::endOf).orElse(NodeSettings.NONE);
-        Function<Variables, PipeEnvironment> around =
-                variables -> new PipeEnvironment(inputs, output, variables, path -> path, false);
         try {
-            if (!PipeParser.isPipe(query.value())) {
-                return PipeFlow.ofSql(query, around.apply(Variables.NONE));
-            }
-            Variables variables = Variables.NONE;
-            List<FlowNode> nodes = List.of();
-            for (PipeSyntax.Pipe pipe : PipeParser.parse(query)) {
-                if (!nodes.isEmpty()) {
-                    throw new Fault(
-                            pipe.text(), "a pipeline is one pipe, after any lets: put this in a file of its own");
-                } else if (Variables.isLet(pipe)) {
-                    variables = variables.after(pipe);
-                } else {
-                    nodes = PipeFlow.of(pipe, around.apply(variables));
-                }
-            }
-            if (nodes.isEmpty()) {
-                throw new Fault(query, "the query has no pipe: write one, such as cat trades.csv | head");
-            }
-            return nodes;
+            return PipeFlow.ofText(query, new PipeEnvironment(inputs, output, Variables.NONE, path -> path, false));
         } catch (Fault fault) {
             problems.add("", "query", fault);
             return List.of();

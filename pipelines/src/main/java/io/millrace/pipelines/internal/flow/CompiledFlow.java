@@ -1,8 +1,10 @@
 package io.millrace.pipelines.internal.flow;
 
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Source;
 import io.millrace.engine.internal.graph.Graph;
 import java.io.Closeable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -13,7 +15,7 @@ import java.util.Set;
  * @param graph that of the pipeline; empty if not even a source could be added
  * @param rows what each node gives, by its id, in the flow's order; for a sink, what it takes
  * @param unsound the nodes that have an error or follow one, whose fields may be right though their rows are not
- * @param sources open, for a job to take over; whoever starts none closes them
+ * @param opened the open sources, for a job to take over; whoever starts none closes them
  */
 public record CompiledFlow(
         Flow flow,
@@ -21,7 +23,16 @@ public record CompiledFlow(
         Optional<Graph> graph,
         Map<String, NodeOutput> rows,
         Set<String> unsound,
-        Closeable sources) {
+        List<Source> opened) {
+    /** Closes all of them. */
+    public Closeable sources() {
+        return () -> {
+            for (Source source : opened) {
+                source.close();
+            }
+        };
+    }
+
     /** The id of the node that a step belongs to. Those for late and bad rows belong to none. */
     public static String nodeOf(String step) {
         return step.replaceFirst("/.*", "");

@@ -21,6 +21,12 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
     /** The setting of a flow that is one SQL query, whose steps then mean more to its author than its nodes. */
     public static final String IS_SQL = "isSql";
 
+    /**
+     * The setting of a flow that is the SQL of {@code millrace run}. That is planned as a whole, as the Java API plans a query, and its journal
+     * records the text in place of a blueprint.
+     */
+    public static final String IS_PLAIN_QUERY = "isPlainQuery";
+
     /** The setting of a source that is {@link #bounded}. */
     public static final String STOPS_AT_END = "stopsAtEnd";
 

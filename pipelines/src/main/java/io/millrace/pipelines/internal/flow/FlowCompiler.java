@@ -8,8 +8,6 @@ import io.millrace.pipelines.internal.assembly.AssemblyNode;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
-import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.step.MaterializedView;
@@ -65,13 +63,13 @@ public final class FlowCompiler {
             }
         }
         Optional<Graph> graph = compiler.given.isEmpty() ? Optional.empty() : Optional.of(compiler.assembly.finish());
-        Set<Node> spoilt = graph.map(compiler.sources::checkUnstatedTimes).orElse(Set.of());
+        Set<Node> affected = graph.map(compiler.sources::checkUnstatedTimes).orElse(Set.of());
         compiler.given.forEach((id, rows) -> {
-            if (spoilt.contains(rows.part().step())) {
+            if (affected.contains(rows.part().step())) {
                 compiler.unsound.add(id);
             }
         });
-        return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.unsound, compiler.sources);
+        return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.unsound, compiler.sources.opened);
     }
 
     /** A node with no needs has an error in its own text. A filter gives its input's fields, however wrong it is. */
@@ -130,7 +128,8 @@ public final class FlowCompiler {
             if (!entry.covers(offset)) {
                 entries.add(entry);
             } else if (!setting.equals("by")) {
-                script(NodeSql.select(entry, List.of(entry)))
+                NodeSql.select(entry, List.of(entry))
+                        .script()
                         .selectedNames()
                         .forEach(name -> entries.add(
                                 SourcedText.of("NULL AS " + entry.with(name).asName())));
@@ -172,13 +171,12 @@ public final class FlowCompiler {
 
     private NodeOutput ofOneStream(FlowNode node, NodeOutput input) throws IOException {
         return switch (node.kind()) {
-            case FILTER ->
-                then(node, node.settings().has("text") ? NodeSql.search(node, input) : NodeSql.of(node), input);
+            case FILTER -> then(node, node.settings().has("text") ? NodeSql.search(node, input) : node.sql(), input);
             case PROJECT -> project(node, input);
-            case WINDOW, AGGREGATE -> new NodeOutput(part(node, NodeSql.of(node), List.of(input)), Set.of(), List.of());
+            case WINDOW, AGGREGATE -> new NodeOutput(part(node, node.sql(), List.of(input)), Set.of(), List.of());
             case VIEW -> view(node, input);
             case SINK -> sink(node.id(), node.settings(), input);
-            case HEAD -> then(node, NodeSql.of(node), input);
+            case HEAD -> then(node, node.sql(), input);
             default -> input;
         };
     }
@@ -222,21 +220,21 @@ public final class FlowCompiler {
                         .findFirst()
                         .orElse(item))
                 .collect(Collectors.toCollection(ArrayList::new));
-        Set<String> named = script(NodeSql.select(node.id(), items)).selectedNames();
+        SourcedText sql = items.equals(node.settings().list("fields")) ? node.sql() : NodeSql.select(node.id(), items);
+        Set<String> named = sql.script().selectedNames();
         NodeOutput kept = input.showing(named);
-        if (!named.contains("*")) {
+        if (!named.contains("*") && !kept.hidden().isEmpty()) {
             new TreeSet<>(kept.hidden())
                     .forEach(name -> items.add(node.id().with(name).asName()));
+            sql = NodeSql.select(node.id(), items);
         }
         return new NodeOutput(
-                part(node, NodeSql.select(node.id(), items), List.of(input)),
-                kept.hidden(),
-                named.contains("*") ? input.nests() : List.of());
+                part(node, sql, List.of(input)), kept.hidden(), named.contains("*") ? input.nests() : List.of());
     }
 
     private NodeOutput query(FlowNode node, List<NodeOutput> inputs) {
-        SourcedText sql = NodeSql.of(node);
-        List<InputDeclaration> reads = script(sql).reads();
+        SourcedText sql = node.sql();
+        List<InputDeclaration> reads = sql.script().reads();
         List<NodeOutput> read = new ArrayList<>();
         for (InputDeclaration each : reads) {
             int index = SourceRequirements.inputOf(node, each, sql, reads.size());
@@ -248,7 +246,7 @@ public final class FlowCompiler {
             read.add(inputs.get(index));
         }
         AssemblyNode part = part(node, sql, read);
-        Set<String> selected = script(sql).selectedNames();
+        Set<String> selected = sql.script().selectedNames();
         List<String> named = Stream.concat(reads.get(0).paths().stream(), reads.get(0).timePath().stream())
                 .map(path -> path.get(0))
                 .toList();
@@ -319,14 +317,14 @@ public final class FlowCompiler {
 
     private NodeOutput sink(SourcedText id, NodeSettings settings, NodeOutput input) throws IOException {
         boolean keepsKey =
-                settings.isTopic() && !settings.has("key") && input.hidden().contains(FieldNames.KEY);
+                settings.hasMessages() && !settings.has("key") && input.hidden().contains(FieldNames.KEY);
         NodeSettings keyed = keepsKey ? settings.with("key", FieldNames.KEY) : settings;
         NodeOutput shown = input.showing(keyed.strings("key"));
         boolean isFlat = settings.has("table")
                 || settings.is("format", "csv")
                 || settings.value("path").orElse("").matches("(?is).*\\.[ct]sv(\\.gz)?");
         SourcedText sql = NodeSql.select(id, shown.columns(id, !isFlat));
-        AssemblyNode part = sql.asSql(unused -> assembly.query(id.value(), script(sql), List.of(input.part()), false));
+        AssemblyNode part = sql.asSql(unused -> assembly.query(id.value(), sql.script(), List.of(input.part()), false));
         assembly.sink(id.value(), part, ends.sink(id.value(), keyed, part.schema()));
         return new NodeOutput(part, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
     }
@@ -337,11 +335,7 @@ public final class FlowCompiler {
 
     private AssemblyNode part(FlowNode node, SourcedText sql, List<NodeOutput> inputs) {
         return sql.asSql(unused -> assembly.query(
-                node.name(), script(sql), inputs.stream().map(NodeOutput::part).toList(), flow.funnelsThrough(node)));
-    }
-
-    private static CheckedScript script(SourcedText sql) {
-        return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
+                node.name(), sql.script(), inputs.stream().map(NodeOutput::part).toList(), flow.funnelsThrough(node)));
     }
 
     private static Set<String> namesOf(NodeOutput rows) {

@@ -3,13 +3,10 @@ package io.millrace.pipelines.internal.flow;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One node of a {@link Flow}. Its expressions are SQL, each of them whole.
- *
- * @param inputs the ids of the nodes that it reads; of a join, the left and then the right
- */
-public record FlowNode(SourcedText id, Kind kind, NodeSettings settings, List<String> inputs) {
+/** One node of a {@link Flow}. Its expressions are SQL, each of them whole. Immutable. */
+public final class FlowNode {
     /** The setting of a filter that has an error, and is kept for the sake of the nodes after it. */
     public static final String BROKEN = "broken";
 
@@ -45,6 +42,46 @@ public record FlowNode(SourcedText id, Kind kind, NodeSettings settings, List<St
         public String label() {
             return label;
         }
+    }
+
+    private final SourcedText id;
+    private final Kind kind;
+    private final NodeSettings settings;
+    private final List<String> inputs;
+    private @Nullable SourcedText sql;
+
+    /** The inputs are the ids of the nodes that it reads; of a join, the left and then the right. */
+    public FlowNode(SourcedText id, Kind kind, NodeSettings settings, List<String> inputs) {
+        this.id = id;
+        this.kind = kind;
+        this.settings = settings;
+        this.inputs = inputs;
+    }
+
+    public SourcedText id() {
+        return id;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public NodeSettings settings() {
+        return settings;
+    }
+
+    public List<String> inputs() {
+        return inputs;
+    }
+
+    /** Its query or, where that depends on its inputs' fields, one that reads the same. It is kept, so that it is parsed once. */
+    public SourcedText sql() {
+        SourcedText written = sql;
+        if (written == null) {
+            written = NodeSql.of(this);
+            sql = written;
+        }
+        return written;
     }
 
     public String name() {

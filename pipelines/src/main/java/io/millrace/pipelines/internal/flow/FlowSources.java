@@ -10,13 +10,11 @@ import io.millrace.pipelines.internal.assembly.AssemblyNode;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
-import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Opens a flow's sources with what later nodes need of them, and adds them to its pipeline. One thread owns it. */
-final class FlowSources implements Closeable {
+final class FlowSources {
     private static final String TIME = "TIMESTAMP";
 
     /** A partition that gets no messages would else keep a join's rows for ever. */
@@ -40,7 +38,7 @@ final class FlowSources implements Closeable {
     private final Assembly assembly;
     private final FlowEndpoints ends;
     private final ProblemCollector problems;
-    private final List<Source> opened = new ArrayList<>();
+    final List<Source> opened = new ArrayList<>();
     private final Map<String, Map<String, SourcedText>> timeOptions = new HashMap<>();
     private final List<FlowNode> windowedByArrival = new ArrayList<>();
 
@@ -60,10 +58,10 @@ final class FlowSources implements Closeable {
         Map<String, SourcedText> options = isTable ? Map.of() : optionsOf(node, requirements);
         timeOptions.put(node.name(), options);
         SourcedText sql = node.id().compose("SELECT * FROM ", node.id().asName(), NodeSql.options(node.id(), options));
-        CheckedScript script = sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS));
+        CheckedScript script = sql.script();
         InputDeclaration read = script.reads().get(0);
         boolean isUntimed = !isTable && !options.containsKey(TIME) && !settings.isLive();
-        boolean onlyCarriesKey = settings.isTopic()
+        boolean onlyCarriesKey = settings.hasMessages()
                 && requirements.carriesKey
                 && requirements.paths.stream().noneMatch(path -> path.get(0).equalsIgnoreCase(FieldNames.KEY));
         Source source = settings.has("echo")
@@ -72,7 +70,7 @@ final class FlowSources implements Closeable {
                         node.name(),
                         settings,
                         Stream.concat(requirements.paths.stream(), read.timePath().stream())
-                                .filter(path -> settings.isTopic() || !path.equals(List.of(FieldNames.KEY)))
+                                .filter(path -> settings.hasMessages() || !path.equals(List.of(FieldNames.KEY)))
                                 .distinct()
                                 .toList(),
                         read.timePath(),
@@ -94,7 +92,8 @@ final class FlowSources implements Closeable {
             readFlatOut.put(node.name(), part.step());
         }
         Set<String> hidden = Stream.of(FieldNames.KEY, FieldNames.TIMESTAMP)
-                .filter(name -> settings.isTopic() && source.schema().find(name).isPresent())
+                .filter(name ->
+                        settings.hasMessages() && source.schema().find(name).isPresent())
                 .collect(Collectors.toSet());
         return new NodeOutput(part, hidden, List.of());
     }
@@ -113,7 +112,7 @@ final class FlowSources implements Closeable {
         }
         boolean goesOn = ends.goesOnWith(graph.code().queries());
         found.report(goesOn ? Problem.Level.WARNING : Problem.Level.ERROR, problems);
-        return goesOn ? Set.of() : found.spoilt(graph);
+        return goesOn ? Set.of() : found.affected(graph);
     }
 
     /** Refuses a query whose options of time are not those that its rows have. */
@@ -143,13 +142,6 @@ final class FlowSources implements Closeable {
         });
     }
 
-    @Override
-    public void close() throws IOException {
-        for (Source source : opened) {
-            source.close();
-        }
-    }
-
     private static Map<String, SourcedText> optionsOf(FlowNode node, SourceRequirements requirements) {
         Map<String, SourcedText> options = new TreeMap<>(requirements.time);
         options.putAll(NodeSql.optionsOf(
@@ -160,7 +152,7 @@ final class FlowSources implements Closeable {
                 .ifPresent(path -> options.put(TIME, FieldNames.name(path)));
         if (!options.containsKey(TIME)
                 && requirements.usesMessageTime
-                && node.settings().isTopic()) {
+                && node.settings().hasMessages()) {
             options.put(TIME, node.id().with(FieldNames.TIMESTAMP));
             options.putIfAbsent("IDLETIMEOUT", node.id().with(MESSAGE_IDLE_TIMEOUT));
         }

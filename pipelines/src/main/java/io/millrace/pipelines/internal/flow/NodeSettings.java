@@ -1,5 +1,9 @@
 package io.millrace.pipelines.internal.flow;
 
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
 import java.util.List;
@@ -27,6 +31,11 @@ public record NodeSettings(Map<String, List<SourcedText>> values) {
     /** Null changes nothing. */
     public NodeSettings with(String name, @Nullable String value) {
         return value == null ? this : with(name, SourcedText.of(value));
+    }
+
+    /** Values that stand in no document. */
+    public NodeSettings withAll(String name, List<String> given) {
+        return with(name, given.stream().map(SourcedText::of).toList());
     }
 
     public NodeSettings withFlag(String name, boolean on) {
@@ -68,16 +77,38 @@ public record NodeSettings(Map<String, List<SourcedText>> values) {
         return is(name, "true");
     }
 
-    /** Whether its path is a Kafka topic's. */
-    public boolean isTopic() {
-        return value("path")
-                .filter(path -> path.matches("(?is)kafka:.*|/dev/kafka/.*"))
-                .isPresent();
+    /** The values as plain text. */
+    public Map<String, List<String>> asText() {
+        return values.keySet().stream().collect(Collectors.toMap(name -> name, this::strings));
+    }
+
+    /** The connector that a source's or a sink's path or connection belongs to. */
+    public ConnectorFactory connector() {
+        return has(Connectors.CONNECTION)
+                ? Connectors.ofConnectionOption()
+                        .orElseThrow(() -> new UsageException(
+                                "no connector on the class path has a 'connection': add millrace-connectors-jdbc"))
+                : Connectors.of(value("path").orElse("-"));
+    }
+
+    /** Whether it has a path that is no server's. */
+    public boolean isFile() {
+        return value("path").filter(Connectors::isFile).isPresent();
+    }
+
+    /** Whether the connector of its path has an ability. */
+    public boolean can(Ability ability) {
+        return Connectors.of(value("path").orElse("-")).abilities().contains(ability);
+    }
+
+    /** Whether its records are messages, with keys and times of their own. */
+    public boolean hasMessages() {
+        return can(Ability.MESSAGES);
     }
 
     /** Whether a source's rows come as things happen. */
     boolean isLive() {
-        return isTopic() || flag("follow") || is("path", "-");
+        return can(Ability.LIVE) || flag("follow") || is("path", "-");
     }
 
     /** The setting that stands at a place of the document, or empty. */

@@ -20,14 +20,15 @@ final class NodeSql {
 
     private NodeSql() {}
 
-    /** The node's query or, where that depends on its input's fields, one that reads what it will. */
+    /** See {@link FlowNode#sql}. */
     static SourcedText of(FlowNode node) {
         NodeSettings settings = node.settings();
         SourcedText id = node.id();
         return switch (node.kind()) {
             case FILTER -> settings.has("expression") ? where(node, node.required("expression")) : all(id, List.of());
             case PROJECT -> select(id, settings.list("fields"));
-            case ENRICH -> all(id, settings.list("values"));
+            case ENRICH -> node.inputs().size() == 2 ? new JoinSql(node).mentions() : all(id, settings.list("values"));
+            case JOIN -> new JoinSql(node).mentions();
             case WINDOW -> grouped(node, window(node));
             case AGGREGATE -> grouped(node, null);
             case HEAD -> id.compose(all(id, List.of()), " LIMIT ", node.required("rows"));
@@ -35,7 +36,7 @@ final class NodeSql {
             case VIEW -> all(id, List.of(FieldNames.sql(node.required("groupByField"))));
             case SINK ->
                 all(id, settings.list("key").stream().map(SourcedText::asName).toList());
-            case SOURCE, JOIN, INSPECTOR -> all(id, List.of());
+            case SOURCE, INSPECTOR -> all(id, List.of());
         };
     }
 
@@ -43,7 +44,7 @@ final class NodeSql {
         return at.compose("SELECT ", at.join(", ", items), FROM);
     }
 
-    /** Looks for text in every field that a user sees, as results spell it. A number is also found by its value, since its own spelling is gone. */
+    /** Looks for text in every field that a user sees, as results write it. A number is also found by its value, since the text that it was read from is gone. */
     static SourcedText search(FlowNode node, NodeOutput rows) {
         SourcedText text = node.required("text");
         List<SourcedText> tests = new ArrayList<>();

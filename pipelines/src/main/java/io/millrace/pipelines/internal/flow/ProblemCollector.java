@@ -58,6 +58,15 @@ public final class ProblemCollector {
                 node.settings().text(setting).orElse(node.id()).offsetAt(0)));
     }
 
+    /** Another with the problems so far. */
+    public synchronized ProblemCollector copy() {
+        ProblemCollector copy = new ProblemCollector();
+        copy.found.addAll(found);
+        copy.errors = errors;
+        copy.unlisted = unlisted;
+        return copy;
+    }
+
     public synchronized int errors() {
         return errors;
     }

@@ -2,8 +2,6 @@ package io.millrace.pipelines.internal.flow;
 
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
-import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Schema;
@@ -97,13 +95,13 @@ final class SourceRequirements {
         boolean counts = node.kind() == FlowNode.Kind.VIEW && settings.is("aggregationType", "count");
         boolean groups = counts || node.kind() == FlowNode.Kind.WINDOW || node.kind() == FlowNode.Kind.AGGREGATE;
         InputDeclaration read =
-                script(NodeSql.of(node), counts ? Set.of() : paths).reads().get(0);
+                node.sql().script().wanting(counts ? Set.of() : paths).reads().get(0);
         boolean countsInWindow = counts && settings.flag("enableWindowing");
         for (SourceRequirements input : inputs) {
             input.paths.addAll(read.paths());
             input.take(this, !groups);
             input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
-            input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.isTopic() && !settings.has("key");
+            input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.hasMessages() && !settings.has("key");
             input.usesTime |= countsInWindow || (node.kind() == FlowNode.Kind.WINDOW && !settings.is("type", "count"));
             input.usesMessageTime |= countsInWindow;
         }
@@ -111,7 +109,7 @@ final class SourceRequirements {
 
     private void ofJoin(FlowNode node, SourceRequirements left, SourceRequirements right) {
         JoinSql join = new JoinSql(node);
-        List<InputDeclaration> reads = script(join.mentions(), Set.of()).reads();
+        List<InputDeclaration> reads = node.sql().script().reads();
         left.paths.addAll(reads.get(0).paths());
         right.paths.addAll(reads.get(1).paths());
         left.take(this, true);
@@ -123,8 +121,8 @@ final class SourceRequirements {
     }
 
     private void ofQuery(FlowNode node, List<SourceRequirements> inputs) {
-        SourcedText sql = NodeSql.of(node);
-        List<InputDeclaration> reads = script(sql, paths).reads();
+        SourcedText sql = node.sql();
+        List<InputDeclaration> reads = sql.script().wanting(paths).reads();
         Set<Integer> unread = IntStream.range(0, inputs.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
         for (InputDeclaration read : reads) {
             int index = inputOf(node, read, sql, reads.size());
@@ -167,9 +165,5 @@ final class SourceRequirements {
     /** Where two disagree, the query whose options were not carried out is refused as it is compiled. */
     private void takeTime(Map<String, SourcedText> options) {
         options.forEach(time::putIfAbsent);
-    }
-
-    private static CheckedScript script(SourcedText sql, Set<List<String>> wanted) {
-        return sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS, wanted));
     }
 }

@@ -5,9 +5,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
-import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.plan.UnstatedTime;
-import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -45,7 +43,7 @@ final class UnstatedTimes {
     }
 
     /** The steps that go by the wrong time, and all after them. */
-    Set<Node> spoilt(Graph graph) {
+    Set<Node> affected(Graph graph) {
         Set<Node> steps =
                 bySource.values().stream().map(UnstatedTime::step).collect(Collectors.toCollection(HashSet::new));
         for (Node step : graph.nodes()) {
@@ -82,8 +80,7 @@ final class UnstatedTimes {
                 .filter(node ->
                         node.kind() == FlowNode.Kind.SQL && node.inputs().contains(id))
                 .map(query -> {
-                    List<InputDeclaration> reads =
-                            new CheckedScript(NodeSql.of(query).value(), BuiltIns.FUNCTIONS).reads();
+                    List<InputDeclaration> reads = query.sql().script().reads();
                     Map<InputDeclaration, UnstatedTime> byRead = new LinkedHashMap<>();
                     for (int i = 0; i < reads.size(); i++) {
                         UnstatedTime own = bySource.get(query.inputs().get(i));

@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal.pipe;
 
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
@@ -18,24 +19,23 @@ import java.util.stream.Stream;
 
 /** A command's flags, and the arguments that are left. */
 record CommandArguments(SourcedText command, NodeSettings flags, List<Argument> rest) {
-    /** Those of a command that names a source. Each is a source's setting, in the spelling of a flag. */
-    static final List<String> OF_SOURCES = List.of(
-            "--time=",
-            "--time-unit=",
-            "--time-zone=",
-            "--max-out-of-orderness=",
-            "--max-skew=",
-            "--idle-timeout=",
-            "--schema=",
-            "--format=",
-            "--delimiter=",
-            "--decimal=",
-            "--date-order=",
-            "--encoding=",
-            "--follow");
+    /** Those of a command that names a source. Each is a source's setting, written as a flag. */
+    static final List<String> OF_SOURCES = Stream.concat(
+                    Stream.of(
+                            "--time=",
+                            "--time-unit=",
+                            "--time-zone=",
+                            "--max-out-of-orderness=",
+                            "--max-skew=",
+                            "--idle-timeout=",
+                            "--schema=",
+                            "--follow"),
+                    Connectors.FILES.sourceOptions().stream()
+                            .map(option -> option.flag().orElseThrow().name() + "="))
+            .toList();
 
     /**
-     * @param known each flag's spellings with bars between, and then = if it takes a value. The last spelling, in camel case, is its setting.
+     * @param known each flag's names with bars between, and then = if it takes a value. The last name, in camel case, is its setting.
      */
     static CommandArguments of(PipeSyntax.Stage stage, Variables variables, List<String> known) {
         Map<String, String> byName = new TreeMap<>();

@@ -1,11 +1,11 @@
 package io.millrace.pipelines.internal.pipe;
 
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
-import io.millrace.query.internal.function.BuiltIns;
-import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
@@ -63,7 +63,9 @@ final class FlowBuilder {
                 .replaceFirst("(?s)\\?.*", "")
                 .replaceFirst("/+$", "")
                 .replaceFirst("(?s).*/", "");
-        name = named != null ? path.value() : settings.isTopic() ? name : name.replaceFirst("(?s)(?<=.)\\..*", "");
+        name = named != null
+                ? path.value()
+                : !settings.isFile() && settings.can(Ability.STREAM) ? name : name.replaceFirst("(?s)(?<=.)\\..*", "");
         return add(path.with(name.equals("-") || name.isBlank() ? "input" : name), FlowNode.Kind.SOURCE, settings);
     }
 
@@ -79,8 +81,7 @@ final class FlowBuilder {
 
     /** A query, whose first FROM reads the piped rows if there are some. */
     FlowNode query(SourcedText name, SourcedText sql, @Nullable FlowNode piped, Variables variables) {
-        List<InputDeclaration> reads =
-                sql.asSql(text -> new CheckedScript(text, BuiltIns.FUNCTIONS)).reads();
+        List<InputDeclaration> reads = sql.script().reads();
         List<FlowNode> from = new ArrayList<>();
         for (InputDeclaration read : reads) {
             SourcedText input = sql.at(read.span()).with(read.name());
@@ -112,11 +113,13 @@ final class FlowBuilder {
 
     void sink(SourcedText at, NodeSettings target, FlowNode from) {
         NodeSettings whole = resolved(target);
-        if (whole.isTopic()
-                && !target.isTopic()
+        if (target.isFile()
+                && !whole.isFile()
                 && GrepArguments.LIKE_A_PATH.matcher(at.value()).matches()) {
+            String noun = Connectors.noun(whole.connector());
             throw new Fault(
-                    at, "here " + at + " would be a topic: give a file its whole path, or such a topic its own");
+                    at,
+                    "here " + at + " would be " + noun + ": give a file its whole path, or such " + noun + " its own");
         }
         add(at.with("output"), FlowNode.Kind.SINK, whole, from);
     }
@@ -150,7 +153,7 @@ final class FlowBuilder {
                     .findFirst()
                     .orElseThrow();
         }
-        return first.settings().isTopic();
+        return first.settings().hasMessages();
     }
 
     List<FlowNode> finish() {

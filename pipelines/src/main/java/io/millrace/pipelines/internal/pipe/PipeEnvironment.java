@@ -20,4 +20,8 @@ public record PipeEnvironment(
         boolean namesPaths) {
     /** The name of an input whose settings are those of the first source, which then needs no path of its own. */
     public static final String UNNAMED = "";
+
+    PipeEnvironment with(Variables others) {
+        return new PipeEnvironment(inputs, output, others, resolver, namesPaths);
+    }
 }

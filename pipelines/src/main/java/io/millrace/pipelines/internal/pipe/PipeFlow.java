@@ -40,6 +40,28 @@ public final class PipeFlow {
         variables = around.variables();
     }
 
+    /** SQL, or one pipe after any lets. */
+    public static List<FlowNode> ofText(SourcedText text, PipeEnvironment around) {
+        if (!PipeParser.isPipe(text.value())) {
+            return ofSql(text, around);
+        }
+        Variables variables = around.variables();
+        List<FlowNode> nodes = List.of();
+        for (PipeSyntax.Pipe pipe : PipeParser.parse(text)) {
+            if (!nodes.isEmpty()) {
+                throw new Fault(pipe.text(), "a pipeline is one pipe, after any lets: put this in a file of its own");
+            } else if (Variables.isLet(pipe)) {
+                variables = variables.after(pipe);
+            } else {
+                nodes = of(pipe, around.with(variables));
+            }
+        }
+        if (nodes.isEmpty()) {
+            throw new Fault(text, "the query has no pipe: write one, such as cat trades.csv | head");
+        }
+        return nodes;
+    }
+
     public static List<FlowNode> ofSql(SourcedText sql, PipeEnvironment around) {
         FlowBuilder draft = new FlowBuilder(around);
         draft.sink(sql, around.output(), draft.query(sql.with("query"), sql, null, around.variables()));
@@ -192,7 +214,7 @@ public final class PipeFlow {
         if (flags.has("asof") && flags.has("lookup")) {
             throw new Fault(command, "a join is --asof or --lookup: give one of them");
         }
-        boolean ofTopics = draft.hasKeys(left) && right.settings().isTopic();
+        boolean ofTopics = draft.hasKeys(left) && right.settings().hasMessages();
         if (!flags.has("by") && !ofTopics) {
             throw new Fault(
                     command,

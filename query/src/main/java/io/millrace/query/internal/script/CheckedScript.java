@@ -46,13 +46,12 @@ public final class CheckedScript {
     private final Set<Script.Union> leading = Collections.newSetFromMap(new IdentityHashMap<>());
 
     public CheckedScript(String sql, FunctionRegistry functions) {
-        this(sql, functions, Set.of());
+        this(sql, StatementParser.parse(sql), functions, Set.of());
     }
 
-    /** For a script whose results are read further, for these paths. */
-    public CheckedScript(String sql, FunctionRegistry functions, Set<List<String>> wanted) {
+    private CheckedScript(String sql, Script script, FunctionRegistry functions, Set<List<String>> wanted) {
         this.sql = sql;
-        this.script = StatementParser.parse(sql);
+        this.script = script;
         this.functions = functions;
         for (Script.Declared declaration : script.declared()) {
             declared.put(declaration.name().text(), declaration);
@@ -75,6 +74,11 @@ public final class CheckedScript {
                         option.get().span(), option.get().text() + " needs a time field: add TIMESTAMP='name'");
             }
         }
+    }
+
+    /** The same script, where its results are read further for these paths. It shares the syntax tree. */
+    public CheckedScript wanting(Set<List<String>> paths) {
+        return paths.isEmpty() ? this : new CheckedScript(sql, script, functions, paths);
     }
 
     public String sql() {

@@ -1,20 +1,23 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.connectors.jdbc.internal.JdbcDatabase;
-import io.millrace.connectors.kafka.internal.avro.Registry;
-import io.millrace.connectors.kafka.internal.client.TopicList;
+import io.millrace.connectors.api.ConnectionType;
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.Endpoint;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.internal.client.Secrets;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.endpoint.KafkaAddress;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.internal.Suggestions;
 import io.millrace.server.internal.api.Connection;
 import io.millrace.server.internal.api.ConnectionHealth;
 import io.millrace.server.internal.api.StoredConnections;
 import io.millrace.server.internal.store.DataFolder;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,39 +26,42 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The named clusters and databases. No secret of theirs leaves it, but to their own clients. Any thread may use it. */
+/** The named servers. No secret of theirs leaves it, but to their own clients. Any thread may use it. */
 public final class Connections {
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(5);
     private static final int MAX_CONNECTIONS = 200;
     private static final int MAX_BYTES = 64 << 10;
-    private static final String MEND =
+    private static final String FIX =
             "add it under Connections in the console or with 'millrace connections add', or start the server with %s";
 
     private final DataFolder data;
     private final FileGuard files;
-    private final ClientSettings ofAddresses;
+    private final Map<String, ClientSettings> ofAddresses = new HashMap<>();
     private final Map<String, Connection> fixed = new TreeMap<>();
     private Map<String, Connection> stored = new TreeMap<>();
 
-    /** The operator's settings are for the operator's clusters: a pipeline that names any other address gets the registry's address alone. */
+    /** The operator's settings are for the operator's servers: a pipeline that names any other address gets only the address settings. */
     public Connections(DataFolder data, NamedServers given, FileGuard files) throws IOException {
         this.data = data;
         this.files = files;
-        this.ofAddresses = Optional.ofNullable(given.kafkaSettings().values().get(Registry.URL))
-                .map(url -> ClientSettings.of(Map.of(Registry.URL, url)))
-                .orElse(ClientSettings.none());
-        given.clusters().forEach((name, server) -> fixed.put(name, fixed(name, Connection.Kind.KAFKA, server)));
-        given.databases().forEach((name, server) -> fixed.put(name, fixed(name, Connection.Kind.DATABASE, server)));
+        for (ConnectorFactory connector : Connectors.withConnections()) {
+            Map<String, String> shared =
+                    new HashMap<>(given.defaultsOf(connector).values());
+            shared.keySet()
+                    .retainAll(
+                            ConnectionKinds.typeOf(connector).addressSettings().keySet());
+            ofAddresses.put(connector.scheme(), ClientSettings.of(shared));
+            given.of(connector).forEach((name, server) -> fixed.put(name, fixed(name, connector, server)));
+        }
         data.connections().getConnectionsList().forEach(connection -> stored.put(connection.getName(), connection));
     }
 
     public NamedServers servers() {
-        return new NamedServers(
-                ofKind(Connection.Kind.KAFKA),
-                ofKind(Connection.Kind.DATABASE),
-                ofAddresses,
-                ClientSettings.none(),
-                MEND);
+        Map<String, Map<String, Endpoint>> named = new HashMap<>();
+        all().forEach((name, connection) -> ConnectionKinds.connectorOf(connection)
+                .ifPresent(connector -> named.computeIfAbsent(connector.scheme(), scheme -> new TreeMap<>())
+                        .put(name, serverOf(connection))));
+        return new NamedServers(named, ofAddresses, FIX);
     }
 
     public List<Connection> list() {
@@ -73,22 +79,26 @@ public final class Connections {
                     + " bytes each: delete one, or shorten this");
         }
         requireNotFixed(name);
-        Connection.Builder connection = withPlainAddress(given);
+        ConnectorFactory connector = ConnectionKinds.connectorOf(given).orElseThrow(ConnectionKinds::unknownKind);
+        ConnectionType type = ConnectionKinds.typeOf(connector);
+        Connection.Builder connection = withPlainAddress(given, connector);
         Connection old = stored.getOrDefault(name, Connection.getDefaultInstance());
         for (String secret : given.getSecretsList()) {
             if (!connection.containsSettings(secret)) {
                 if (!old.containsSettings(secret)
                         || !old.getAddress().equals(connection.getAddress())
-                        || !old.getSettingsOrDefault(Registry.URL, "")
-                                .equals(connection.getSettingsOrDefault(Registry.URL, ""))) {
+                        || !ConnectionKinds.kindOf(old).equals(ConnectionKinds.kindOf(given))
+                        || !type.addressSettings().keySet().stream()
+                                .allMatch(setting -> old.getSettingsOrDefault(setting, "")
+                                        .equals(connection.getSettingsOrDefault(setting, "")))) {
                     throw new UsageException("a stored secret goes only to the address that it was given for: enter "
                             + Span.quote(secret) + " again");
                 }
                 connection.putSettings(secret, old.getSettingsOrThrow(secret));
             }
         }
-        Connection whole = connection.clearSecrets().setFixed(false).build();
-        ClientRules.check(whole, files);
+        Connection whole = connection.build();
+        checkSettings(whole, type);
         change(all -> all.put(name, whole));
         return shown(whole);
     }
@@ -102,21 +112,11 @@ public final class Connections {
 
     public ConnectionHealth check(String name) {
         Connection connection = named(name);
-        ClientSettings settings = ClientSettings.of(connection.getSettingsMap());
+        ConnectorFactory connector = ConnectionKinds.connectorOf(connection).orElseThrow(ConnectionKinds::unknownKind);
         ConnectionHealth.Builder health = ConnectionHealth.newBuilder();
         long startNs = System.nanoTime();
         try {
-            health.setMessage(
-                            connection.getKind() == Connection.Kind.KAFKA
-                                    ? "Kafka; topics: "
-                                            + TopicList.list(
-                                                            KafkaAddress.withPorts(connection.getAddress()),
-                                                            settings,
-                                                            CHECK_TIMEOUT)
-                                                    .size()
-                                    : JdbcDatabase.at(connection.getAddress())
-                                            .with(settings)
-                                            .ping())
+            health.setMessage(ConnectionKinds.typeOf(connector).checkHealth(serverOf(connection), CHECK_TIMEOUT))
                     .setHealthy(true);
         } catch (IOException e) {
             health.setMessage(String.valueOf(e.getMessage()));
@@ -145,13 +145,30 @@ public final class Connections {
                 .orElseThrow(() -> new UnknownNameException("connection", name, all.keySet()));
     }
 
-    private Map<String, NamedServers.Server> ofKind(Connection.Kind kind) {
-        return all().values().stream()
-                .filter(connection -> connection.getKind() == kind)
-                .collect(Collectors.toMap(
-                        Connection::getName,
-                        connection -> new NamedServers.Server(
-                                connection.getAddress(), ClientSettings.of(connection.getSettingsMap()))));
+    private static Endpoint serverOf(Connection connection) {
+        return new Endpoint(connection.getAddress(), ClientSettings.of(connection.getSettingsMap()));
+    }
+
+    /** Clients have other settings, which load classes or reach any file, and so would undo the allowed folders. */
+    private void checkSettings(Connection connection, ConnectionType type) throws IOException {
+        for (Map.Entry<String, String> setting : connection.getSettingsMap().entrySet()) {
+            String name = setting.getKey();
+            if (!type.allowedSettings().contains(name)) {
+                throw new UsageException("a connection can't have the setting " + Span.quote(name) + ". "
+                        + Suggestions.hint(name, type.allowedSettings(), "allowed ones")
+                        + " Others go on the server's command line, in "
+                        + Connectors.withConnections().stream()
+                                .map(connector -> ConnectionKinds.typeOf(connector)
+                                        .labels()
+                                        .settingsFlag()
+                                        .name())
+                                .collect(Collectors.joining(" or ")));
+            }
+            if (type.isFile(name)) {
+                files.check(Path.of(setting.getValue()));
+            }
+            type.checkSetting(name, setting.getValue());
+        }
     }
 
     private void requireNotFixed(String name) {
@@ -162,30 +179,26 @@ public final class Connections {
     }
 
     /** An address's parameters become settings, so that a password among them is a secret like any other. */
-    private static Connection.Builder withPlainAddress(Connection given) {
-        String address = given.getAddress().strip();
-        Connection.Builder connection = given.toBuilder();
-        if (given.getKind() == Connection.Kind.KAFKA) {
-            String hosts = address.replaceFirst("^kafka://", "");
-            return connection.setAddress(
-                    KafkaAddress.ofOutput("kafka://" + hosts + "/topic").servers());
+    private static Connection.Builder withPlainAddress(Connection given, ConnectorFactory connector) {
+        ConnectionType type = ConnectionKinds.typeOf(connector);
+        String address =
+                Connectors.connectionAddress(connector, given.getAddress().strip());
+        if (!type.allowsAddress(address)) {
+            throw ConnectionKinds.unknownKind();
         }
-        if (given.getKind() != Connection.Kind.DATABASE || !address.startsWith("jdbc:postgresql:")) {
-            throw new UsageException(
-                    "a connection is of the kind KAFKA, at HOST:PORT, or DATABASE, at jdbc:postgresql://HOST:PORT/DATABASE");
-        }
-        JdbcDatabase database = JdbcDatabase.at(address);
-        return connection
-                .setAddress(address.replaceFirst("(?s)\\?.*", ""))
-                .putAllSettings(database.settings().values());
+        Endpoint parsed = type.parse(address);
+        return ConnectionKinds.connectionOf(connector)
+                .setName(given.getName())
+                .setAddress(parsed.address())
+                .putAllSettings(given.getSettingsMap())
+                .putAllSettings(parsed.client().values());
     }
 
-    private static Connection fixed(String name, Connection.Kind kind, NamedServers.Server server) {
-        return Connection.newBuilder()
+    private static Connection fixed(String name, ConnectorFactory connector, Endpoint server) {
+        return ConnectionKinds.connectionOf(connector)
                 .setName(name)
-                .setKind(kind)
                 .setAddress(server.address())
-                .putAllSettings(server.settings().values())
+                .putAllSettings(server.client().values())
                 .setFixed(true)
                 .build();
     }

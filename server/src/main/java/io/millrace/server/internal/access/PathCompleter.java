@@ -1,6 +1,6 @@
 package io.millrace.server.internal.access;
 
-import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,8 +15,9 @@ public final class PathCompleter {
 
     public static List<String> startingWith(String prefix, PathResolver places, FileGuard files) {
         String folder = prefix.substring(0, prefix.lastIndexOf('/') + 1);
-        Stream<String> clusters = places.servers().clusters().keySet().stream()
-                .map(name -> NamedServers.KAFKA_ROOT + "/" + name + "/topics/")
+        Stream<String> connections = Connectors.withFolders().stream()
+                .flatMap(connector -> places.servers().of(connector).keySet().stream()
+                        .map(name -> Connectors.folderOf(connector, name)))
                 .filter(path -> !path.equals(folder));
         Stream<String> folders = files.allowed().stream()
                 .filter(root -> !root.equals(places.folder()))
@@ -24,7 +25,7 @@ public final class PathCompleter {
                 .filter(path -> !path.equals(folder));
         return Stream.concat(
                         entries(folder, places, files).stream().map(name -> folder + name),
-                        Stream.concat(clusters, folders).sorted())
+                        Stream.concat(connections, folders).sorted())
                 .filter(path -> path.startsWith(prefix))
                 .distinct()
                 .limit(MAX_PATHS)
@@ -35,7 +36,7 @@ public final class PathCompleter {
     private static List<String> entries(String folder, PathResolver places, FileGuard files) {
         try {
             String whole = places.resolve(folder.isEmpty() ? "." : folder);
-            if (whole.startsWith(NamedServers.KAFKA_ROOT)) {
+            if (PathResolver.mountedAt(Path.of(whole)).isPresent()) {
                 return places.list(whole);
             }
             Path real = PathResolver.real(Path.of(whole));

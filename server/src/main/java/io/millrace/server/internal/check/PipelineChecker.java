@@ -7,7 +7,6 @@ import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
-import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.api.PipelineFile;
@@ -41,8 +40,7 @@ public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileG
     public ValidateResponse validate(ValidateRequest request) {
         ValidateResponse.Builder response = ValidateResponse.newBuilder();
         for (CheckedFile file : readAll(request.getFilesList())) {
-            response.addFiles(
-                    file.validation(probe(file, ends(file.flow().bounded(), SourceHistory.NONE), open -> {})));
+            response.addFiles(file.validation(probe(file, file.flow(), host(SourceHistory.NONE), open -> {})));
         }
         return response.build();
     }
@@ -66,13 +64,13 @@ public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileG
         return all;
     }
 
-    public ServerEndpoints ends(Flow flow, SourceHistory past) {
-        return new ServerEndpoints(flow, places(), files, past);
+    public ServerHost host(SourceHistory past) {
+        return new ServerHost(places(), files, past);
     }
 
     /** Compiles a file for its problems and its graph, and closes its sources again. One that is valid gets a further check before that. */
-    public static CompiledFlow probe(CheckedFile file, ServerEndpoints ends, Consumer<CompiledFlow> whileOpen) {
-        CompiledFlow compiled = ends.compile(QueryTuning.PLAIN, file.problems());
+    public static CompiledFlow probe(CheckedFile file, Flow flow, ServerHost host, Consumer<CompiledFlow> whileOpen) {
+        CompiledFlow compiled = file.compile(flow.bounded(), host);
         try (Closeable sources = compiled.sources()) {
             if (file.isValid()) {
                 compiled.pipeline().explain(JobOptions.staged());

@@ -5,7 +5,6 @@ import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.StepMetrics;
 import io.millrace.engine.internal.graph.Graph;
@@ -13,14 +12,12 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.pipelines.internal.document.Problem;
-import io.millrace.pipelines.internal.endpoint.ConnectorEndpoints;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
-import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.pipelines.internal.host.JobAssembler;
 import io.millrace.row.Field;
-import io.millrace.row.Schema;
 import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.PreviewResponse;
@@ -62,9 +59,8 @@ public final class Preview {
             throws IOException, InterruptedException {
         Preview preview = new Preview(CheckedFile.read(request.getFile()));
         Flow flow = preview.file.flow().bounded();
-        CompiledFlow compiled = new Sampled(
-                        new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), checker, request.getSamplesMap())
-                .compile(QueryTuning.PLAIN, preview.file.problems());
+        CompiledFlow compiled = preview.file.compile(
+                new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), new Sampled(checker, request.getSamplesMap()));
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
                 preview.watch(compiled, compiled.graph().get());
@@ -116,8 +112,8 @@ public final class Preview {
 
     private void runToEnd(Pipeline pipeline) throws InterruptedException {
         AtomicReference<String> firstBad = new AtomicReference<>("");
-        try (io.millrace.engine.Job job = pipeline.onBadRow(ConnectorEndpoints.droppingAfter(firstBad::set))
-                .start(OPTIONS)) {
+        try (io.millrace.engine.Job job =
+                pipeline.onBadRow(JobAssembler.droppingAfter(firstBad::set)).start(OPTIONS)) {
             Thread waiter = JobThreads.helper("millrace-preview", () -> awaitQuietly(job));
             waiter.start();
             waiter.join(TIME_LIMIT.toMillis());
@@ -163,16 +159,16 @@ public final class Preview {
     }
 
     /** Checks each sink's settings, and writes to none. */
-    private static final class Sampled extends ServerEndpoints {
+    private static final class Sampled extends ServerHost {
         private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-        Sampled(Flow flow, PipelineChecker checker, Map<String, String> samples) {
-            super(flow, checker.places(), checker.files(), SourceHistory.NONE);
+        Sampled(PipelineChecker checker, Map<String, String> samples) {
+            super(checker.places(), checker.files(), SourceHistory.NONE);
             this.samples.putAll(samples);
         }
 
         @Override
-        public Source source(Opening opening) throws IOException {
+        public Source source(Opening opening, Flow flow) throws IOException {
             String sample = samples.getOrDefault(opening.id(), "");
             Opening ofSample = new Opening(
                     opening.id(),
@@ -180,11 +176,11 @@ public final class Preview {
                     opening.paths(),
                     opening.timePath(),
                     opening.zone(),
-                    opening.declared().filter(unused -> !opening.settings().isTopic()),
+                    opening.declared().filter(unused -> !opening.settings().hasMessages()),
                     opening.isTable(),
                     opening.warnings());
             Source source = sample.isBlank()
-                    ? super.source(opening)
+                    ? super.source(opening, flow)
                     : sources.open(
                             ofSample,
                             Optional.empty(),
@@ -194,9 +190,8 @@ public final class Preview {
         }
 
         @Override
-        public Sink sink(String id, NodeSettings settings, Schema schema) throws IOException {
-            super.sink(id, settings, schema);
-            return shown(settings);
+        public boolean writesSinks() {
+            return false;
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -33,7 +33,7 @@ public final class ServerAdvice {
                 .filter(Objects::nonNull)
                 .distinct()
                 .collect(Collectors.joining("; "));
-        return Addresses.shown(words.isEmpty() ? message : message + " (" + words + ")");
+        return UsageException.withoutSecrets(words.isEmpty() ? message : message + " (" + words + ")");
     }
 
     private static Map.Entry<String, String> setting(String flag, String end, String name) {

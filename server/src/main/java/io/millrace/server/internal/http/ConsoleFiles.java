@@ -6,9 +6,12 @@ import com.linecorp.armeria.common.MediaType;
 import com.linecorp.armeria.common.ServerCacheControl;
 import com.linecorp.armeria.server.HttpService;
 import com.linecorp.armeria.server.file.FileService;
-import io.millrace.pipelines.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.file.PipelineSchema;
+import io.millrace.server.internal.access.ConnectionKinds;
+import java.io.IOException;
+import java.util.Map;
 
-/** The web console's own files, and the schema of pipeline files. They are the same for every server, so they need no token. */
+/** The web console's own files, and what its forms are made from. They hold nothing of a user's, so they need no token. */
 public final class ConsoleFiles {
     private static final String FOLDER = "/io/millrace/console";
 
@@ -18,15 +21,17 @@ public final class ConsoleFiles {
         return ConsoleFiles.class.getResource(FOLDER + "/index.html") != null;
     }
 
-    static HttpService service() {
+    static HttpService service() throws IOException {
         // Every build dates its files alike, so a browser that kept one could not tell that it is old.
         HttpService files = FileService.builder(ConsoleFiles.class.getClassLoader(), FOLDER)
                 .cacheControl(ServerCacheControl.DISABLED)
                 .build();
-        String schema = PipelineFiles.schemaText();
+        Map<String, String> generated = Map.of(
+                "/millrace.schema.json", PipelineSchema.text(), "/connection-kinds.json", ConnectionKinds.describe());
         return (context, request) -> {
-            if (context.path().equals("/millrace.schema.json")) {
-                return HttpResponse.of(HttpStatus.OK, MediaType.JSON_UTF_8, schema);
+            String json = generated.get(context.path());
+            if (json != null) {
+                return HttpResponse.of(HttpStatus.OK, MediaType.JSON_UTF_8, json);
             }
             if (context.path().startsWith("/millrace.")) {
                 return HttpResponse.of(

@@ -3,9 +3,8 @@ package io.millrace.server.internal.http;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.millrace.engine.UnavailableException;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.PathCompleter;
@@ -146,7 +145,10 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
         answer(reply, () -> {
             String name = request.getName();
             List<String> users = scheduler.using(settings -> settings.is("connection", name)
-                    || settings.value("path").orElse("").startsWith(NamedServers.KAFKA_ROOT + "/" + name + "/"));
+                    || settings.value("path")
+                            .filter(path -> !settings.isFile()
+                                    && path.startsWith(Connectors.root(Connectors.of(path)) + "/" + name + "/"))
+                            .isPresent());
             if (!users.isEmpty()) {
                 throw new UsageException("the connection " + Span.quote(name) + " is used by "
                         + String.join(", ", users) + ": change or delete those pipelines first");
@@ -177,11 +179,14 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
             Status status = statusOf(e);
             if (status.getCode() == Status.Code.INTERNAL) {
                 System.getLogger("io.millrace.server")
-                        .log(System.Logger.Level.WARNING, "a call failed: " + Addresses.shown(e.toString()), e);
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "a call failed: " + UsageException.withoutSecrets(e.toString()),
+                                e);
             }
-            reply.onError(
-                    status.withDescription(Addresses.shown(Objects.requireNonNullElse(e.getMessage(), e.toString())))
-                            .asException());
+            reply.onError(status.withDescription(
+                            UsageException.withoutSecrets(Objects.requireNonNullElse(e.getMessage(), e.toString())))
+                    .asException());
             return;
         }
         reply.onNext(answer);

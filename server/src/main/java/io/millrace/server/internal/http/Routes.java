@@ -22,6 +22,7 @@ import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.jobs.Scheduler;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -43,7 +44,8 @@ public final class Routes {
     private Routes() {}
 
     /** It doesn't listen yet. */
-    public static Server build(ServerSettings settings, String token, ControlService control, Scheduler scheduler) {
+    public static Server build(ServerSettings settings, String token, ControlService control, Scheduler scheduler)
+            throws IOException {
         GrpcService grpc = GrpcService.builder()
                 .addServices(control, ProtoReflectionServiceV1.newInstance())
                 .enableHealthCheckService(true)

@@ -1,7 +1,7 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.UnavailableException;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.ApplyRequest;
@@ -113,7 +113,7 @@ final class Deployer {
                 .getOrDefault(file.flow().name(), StoredPipeline.getDefaultInstance())
                 .getWrittenList();
         for (String path : next.getWrittenList().stream()
-                .filter(each -> !Addresses.isKafka(each) && !own.contains(each))
+                .filter(each -> Connectors.isFile(each) && !own.contains(each))
                 .toList()) {
             pipelines.forEach((name, other) -> {
                 boolean reads = other.getReadList().contains(path)

@@ -1,7 +1,7 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.internal.durable.UpgradeCheck;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
@@ -11,7 +11,7 @@ import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.PipelineChecker;
-import io.millrace.server.internal.check.ServerEndpoints;
+import io.millrace.server.internal.check.ServerHost;
 import io.millrace.server.internal.check.SourceHistory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -89,7 +89,7 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
         for (String path : next.getWrittenList()) {
             if (!discards
                     && !stored.getWrittenList().contains(path)
-                    && !Addresses.isKafka(path)
+                    && Connectors.isFile(path)
                     && Files.exists(Path.of(path))
                     && Files.size(Path.of(path)) > 0) {
                 file.refuse(
@@ -110,12 +110,12 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
     }
 
     private CompiledFlow probe(CheckedFile file, Flow flow, SourceHistory past, StoredPipeline.Builder next) {
-        ServerEndpoints ends = checker.ends(flow.bounded(), past);
+        ServerHost ends = checker.host(past);
         boolean badRowsFail =
                 !flow.settings().is("onError", "drop") && !flow.settings().has("deadLetter");
         CompiledFlow compiled = PipelineChecker.probe(
-                file, ends, open -> LookupTables.readThrough(flow.tables(), badRowsFail, open, file));
-        next.addAllWritten(ends.written().keySet()).addAllRead(ends.read());
+                file, flow, ends, open -> LookupTables.readThrough(flow.tables(), badRowsFail, open, file));
+        next.addAllWritten(ends.written()).addAllRead(ends.read());
         return compiled;
     }
 }

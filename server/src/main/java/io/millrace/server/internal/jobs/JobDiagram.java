@@ -1,6 +1,6 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.api.BacklogSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 final class JobDiagram {
     private static final int MAX_DETAIL_CHARS = 300;
 
-    final List<TopicSource> topics;
+    final List<BacklogSource> backlogs;
 
     private final Map<String, Box> byId = new LinkedHashMap<>();
 
@@ -53,9 +53,9 @@ final class JobDiagram {
     JobDiagram(CompiledFlow compiled) {
         Flow flow = compiled.flow();
         List<Node> steps = compiled.graph().orElseThrow().nodes();
-        topics = steps.stream()
-                .flatMap(step -> step instanceof InputNode input && input.source() instanceof TopicSource topic
-                        ? Stream.of(topic)
+        backlogs = steps.stream()
+                .flatMap(step -> step instanceof InputNode input && input.source() instanceof BacklogSource source
+                        ? Stream.of(source)
                         : Stream.empty())
                 .toList();
         Map<Node, Tap> taps = new HashMap<>();

@@ -14,13 +14,12 @@ import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.Flow;
-import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.ServerAdvice;
-import io.millrace.server.internal.check.ServerEndpoints;
+import io.millrace.server.internal.check.ServerHost;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -112,13 +111,11 @@ final class JobLauncher {
         Path journal = host.data().journalOf(owner.name, stored.getJournal());
         CheckedFile file = CheckedFile.read(stored.getFile());
         Flow flow = file.flow().atLoad(stored.getLoad());
-        ServerEndpoints ends = host.checker()
+        ServerHost ends = host.checker()
                 .in(Path.of(stored.getFolder()))
-                .ends(
-                        flow,
-                        LookupTables.pastOf(
-                                UpgradeCheck.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
-        CompiledFlow compiled = whileOpening(() -> ends.compile(QueryTuning.PLAIN, file.problems()));
+                .host(LookupTables.pastOf(
+                        UpgradeCheck.lastOf(journal), flow, host.data().tablesOf(owner.name, stored)));
+        CompiledFlow compiled = whileOpening(() -> file.compile(flow, ends));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
                 return;
@@ -197,7 +194,7 @@ final class JobLauncher {
         }
     }
 
-    private static void requireValid(CheckedFile file, ServerEndpoints ends) throws IOException {
+    private static void requireValid(CheckedFile file, ServerHost ends) throws IOException {
         if (!file.isValid()) {
             String errors = file.problems().all().stream()
                     .filter(Problem::isError)

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.api.BacklogSource;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
@@ -70,9 +70,9 @@ final class LiveJob {
                 .flatMap(input -> input.lag().stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
-        if (!diagram.topics.isEmpty()) {
+        if (!diagram.backlogs.isEmpty()) {
             sample.setUnread(
-                    diagram.topics.stream().mapToLong(TopicSource::unread).sum());
+                    diagram.backlogs.stream().mapToLong(BacklogSource::unread).sum());
         }
         Histogram latencyNs = now.latencyNs().copy();
         latencyNs.subtract(before.latencyNs());

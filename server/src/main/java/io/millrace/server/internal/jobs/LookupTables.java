@@ -6,7 +6,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.journal.internal.PrivateFiles;
-import io.millrace.pipelines.internal.Addresses;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -91,7 +91,7 @@ final class LookupTables {
                     .settings()
                     .value("path")
                     .map(places::resolve)
-                    .filter(path -> !Addresses.isServer(path))
+                    .filter(path -> !Connectors.isServer(path))
                     .map(Path::of);
             if (named.filter(Files::isRegularFile).isPresent()) {
                 Path copy = copyOf(copies, id, named.get());
@@ -110,7 +110,7 @@ final class LookupTables {
             Source table = Objects.requireNonNull(open.rows().get(id)).part().step() instanceof InputNode input
                     ? input.source()
                     : null;
-            if (table != null && node.settings().has("path") && !node.settings().isTopic()) {
+            if (table != null && node.settings().isFile()) {
                 readThrough(table, badRowsFail, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
             }
         }

@@ -1,8 +1,10 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.engine.internal.durable.UpgradeCheck;
 import io.millrace.engine.internal.durable.format.PipelineDescription;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.assembly.Assembly;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -29,7 +31,7 @@ import java.util.stream.Stream;
 record StateOutcome(Change.State state, String reason, List<String> dropped) {
     /** The settings that say which rows a source has, and how their values are read. */
     private static final List<String> OF_ROWS =
-            List.of("connection", "query", "format", "delimiter", "decimal", "dateOrder", "encoding");
+            List.copyOf(Connectors.options(ConnectorFactory::sourceOptions).keySet());
 
     /** Whether two versions of a source read the same rows, so that a place in the one is a place in the other. */
     static boolean readsTheSame(Optional<FlowNode> old, PathResolver oldPlaces, FlowNode now, PathResolver places) {
@@ -74,10 +76,8 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
             return discarded(fit.unreadable().get().replaceFirst("(?s): (keep|start) .*", ""));
         }
         for (String sink : fit.reshapedSinks()) {
-            Optional<NodeSettings> now = next.flow()
-                    .node(sink)
-                    .map(FlowNode::settings)
-                    .filter(settings -> settings.has("path") && !settings.isTopic());
+            Optional<NodeSettings> now =
+                    next.flow().node(sink).map(FlowNode::settings).filter(NodeSettings::isFile);
             if (now.isPresent()
                     && pipeline.flow()
                             .node(sink)

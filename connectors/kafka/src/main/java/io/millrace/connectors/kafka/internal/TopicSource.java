@@ -1,5 +1,6 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.connectors.api.BacklogSource;
 import io.millrace.connectors.kafka.internal.client.ClusterClient;
 import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
@@ -16,7 +17,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's messages as rows. Under back pressure it just stops fetching. */
-public final class TopicSource implements PartitionedSource {
+public final class TopicSource implements BacklogSource, PartitionedSource {
     private final TopicAddress topic;
     private final ReadPlan reading;
     private final Map<Integer, Long> firstStarts;
@@ -108,6 +109,7 @@ public final class TopicSource implements PartitionedSource {
     }
 
     /** The offsets that wait to be read, to within one fetch. Any thread may ask. */
+    @Override
     public long unread() {
         MessageFetcher begun = fetcher;
         return begun == null ? 0 : begun.unread();

@@ -1,13 +1,12 @@
-package io.millrace.pipelines.internal.endpoint;
+package io.millrace.connectors.kafka.internal.factory;
 
+import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
-import io.millrace.pipelines.internal.Addresses;
-import io.millrace.pipelines.internal.OptionValues;
-import io.millrace.pipelines.internal.UsageException;
+import io.millrace.row.internal.convert.TimestampText;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,73 +17,82 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** {@code kafka://host:port/topic?name=value&...}, as the command line gives it. */
-public record KafkaAddress(String servers, String topic, Map<String, String> parameters) {
+/** {@code kafka://host:port/topic?name=value&...}, as users write it. */
+record KafkaAddress(String servers, String topic, Map<String, String> parameters) {
     private static final Pattern FORM =
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final List<String> OF_INPUTS = List.of("start", "stop", "format", "group", "deleted", "unwrap");
     private static final List<String> OF_OUTPUTS = List.of("format");
 
-    public static KafkaAddress ofInput(String text) {
+    static KafkaAddress ofInput(String text) {
         return parse(text, OF_INPUTS, "an input");
     }
 
-    public static KafkaAddress ofOutput(String text) {
+    static KafkaAddress ofOutput(String text) {
         return parse(text, OF_OUTPUTS, "an output");
     }
 
-    public TopicAddress topic(ClientSettings settings) {
+    TopicAddress topic(ClientSettings settings) {
         String group = parameters.get("group");
         return new TopicAddress(servers, topic, group == null ? settings : settings.with(TopicAddress.GROUP, group));
     }
 
-    /** A table is read to its end, whatever the address says. */
-    public ReadPlan reading(boolean isTable) {
+    ReadPlan reading(boolean stopsAtEnd) {
         String format = parameters.get("format");
         String stop = parameters.get("stop");
         String deleted = parameters.get("deleted");
         String unwrap = parameters.get("unwrap");
         ReadPlan reading = new ReadPlan(
-                format == null ? null : OptionValues.oneOf("format", format, KafkaFormat.class),
+                format == null ? null : format("format", format),
                 start(parameters.getOrDefault("start", "earliest")),
-                (stop != null && OptionValues.oneOf("stop", stop, Map.of("end", true, "never", false))) || isTable,
-                deleted != null && OptionValues.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
-        return unwrap != null && OptionValues.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
+                (stop != null && ConnectorOption.oneOf("stop", stop, Map.of("end", true, "never", false)))
+                        || stopsAtEnd,
+                deleted != null && ConnectorOption.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
+        return unwrap != null && ConnectorOption.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
                 ? reading.withAfterImages()
                 : reading;
     }
 
     /** Hosts with commas between, each with Kafka's usual port if it names none. */
-    public static String withPorts(String servers) {
+    static String withPorts(String servers) {
         return Arrays.stream(servers.split(",", -1))
                 .map(server -> server.matches("[^:]+|.*]") ? server + ":9092" : server)
                 .collect(Collectors.joining(","));
     }
 
-    public KafkaOutput output(String defaultFormat) {
+    KafkaOutput output(String defaultFormat) {
         return KafkaOutput.of(servers, topic)
-                .format(OptionValues.oneOf(
+                .format(ConnectorOption.oneOf(
                         "format",
                         parameters.getOrDefault("format", defaultFormat),
                         Map.of("json", KafkaFormat.JSON, "raw", KafkaFormat.RAW)));
+    }
+
+    static KafkaFormat format(String option, String name) {
+        return ConnectorOption.oneOf(
+                option, name, Map.of("json", KafkaFormat.JSON, "avro", KafkaFormat.AVRO, "raw", KafkaFormat.RAW));
     }
 
     private static Instant start(String value) {
         return switch (value.toLowerCase(Locale.ROOT)) {
             case "earliest" -> ReadPlan.EARLIEST;
             case "latest" -> ReadPlan.LATEST;
-            default ->
-                OptionValues.time(value)
-                        .orElseThrow(() -> new UsageException("start can't be '" + value
-                                + "': give earliest, latest, or a time such as 2025-03-03T14:30:00Z"));
+            default -> {
+                long timeNs = new TimestampText().parse(value);
+                if (timeNs == TimestampText.INVALID) {
+                    throw new IllegalArgumentException("start can't be '" + value
+                            + "': give earliest, latest, or a time such as 2025-03-03T14:30:00Z");
+                }
+                yield Instant.ofEpochSecond(0, timeNs);
+            }
         };
     }
 
     private static KafkaAddress parse(String text, List<String> known, String role) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
-            throw new UsageException(
-                    "'" + Addresses.shown(text) + "' is no topic's address: write kafka://HOST:PORT/TOPIC");
+            throw new IllegalArgumentException("'" + ClientSettings.none().hideIn(text)
+                    + "' is no topic's address: write kafka://HOST:PORT/TOPIC");
         }
         Map<String, String> parameters = new HashMap<>();
         for (String parameter :
@@ -92,15 +100,17 @@ public record KafkaAddress(String servers, String topic, Map<String, String> par
             String[] named = parameter.split("=", 2);
             String name = named[0].toLowerCase(Locale.ROOT);
             if (!known.contains(name)) {
-                throw new UsageException("the address of " + role + " has no parameter '" + named[0] + "': give "
-                        + String.join(", ", known) + ", and put the client's own settings in --kafka-config");
+                throw new IllegalArgumentException(
+                        "the address of " + role + " has no parameter '" + named[0] + "': give "
+                                + String.join(", ", known) + ", and put the client's own settings in --kafka-config");
             }
             if (named.length < 2 || named[1].isEmpty() || parameters.put(name, named[1]) != null) {
-                throw new UsageException("the address needs one value for " + name + ": write " + name + "=VALUE once");
+                throw new IllegalArgumentException(
+                        "the address needs one value for " + name + ": write " + name + "=VALUE once");
             }
         }
         KafkaAddress address = new KafkaAddress(withPorts(parts.group(1)), parts.group(2), parameters);
-        UsageException.wording(() -> address.topic(ClientSettings.none()));
+        address.topic(ClientSettings.none()); // Checks the servers and the name.
         return address;
     }
 }

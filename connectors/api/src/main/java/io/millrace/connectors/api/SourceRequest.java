@@ -1,0 +1,38 @@
+package io.millrace.connectors.api;
+
+import io.millrace.row.Schema;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * What a pipeline needs of a source. Immutable.
+ *
+ * @param name the source's name in the pipeline
+ * @param paths what the pipeline reads: each is a field's name, and then the keys that lead into that field
+ * @param timeField the field that holds each row's time, with dots before any keys
+ * @param zone the zone of times that name none
+ * @param declared the types that the user gave some or all fields
+ * @param recorded the schema that the job's journal has for this source, which holds whatever the first rows look like now
+ * @param isTable whether it is a lookup table, which is read to its end first
+ * @param stopsAtEnd whether it has to end where the data ends now, as a table and a preview do
+ * @param maxRowBytes the size of the largest row that the job takes
+ * @param warnings takes warnings for the user, on any thread
+ */
+public record SourceRequest(
+        String name,
+        List<List<String>> paths,
+        Optional<String> timeField,
+        ZoneId zone,
+        Optional<Schema> declared,
+        Optional<Schema> recorded,
+        boolean isTable,
+        boolean stopsAtEnd,
+        int maxRowBytes,
+        Consumer<String> warnings) {
+    /** The names of the fields that the pipeline reads. */
+    public List<String> fields() {
+        return paths.stream().map(path -> path.get(0)).distinct().toList();
+    }
+}

@@ -1,0 +1,226 @@
+package io.millrace.connectors.files.internal;
+
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.connectors.api.ConnectorOption;
+import io.millrace.connectors.api.Endpoint;
+import io.millrace.connectors.api.SourceRequest;
+import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.files.FileSinks;
+import io.millrace.connectors.files.FileSources;
+import io.millrace.connectors.files.ReadOptions;
+import io.millrace.connectors.files.WriteOptions;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Files, which any path with no scheme names. */
+public final class FileConnector implements ConnectorFactory {
+    public static final ConnectorOption<FileFormat> FORMAT = ConnectorOption.choice(
+                    "format", "The format, where an extension or a registry doesn't say.", "csv", "jsonl", "json")
+            .flag("--format", "csv|jsonl", "The input's format, if its extension doesn't say.")
+            .parsedBy(FileConnector::format);
+
+    public static final ConnectorOption<Character> DECIMAL_MARK = ConnectorOption.choice(
+                    "decimal", "The decimal mark in CSV numbers.", ".", ",")
+            .flag("--decimal", ".|,", "The decimal mark in CSV numbers.")
+            .parsedBy(mark -> ConnectorOption.oneOf("--decimal", mark, Map.of(".", '.', ",", ',')));
+
+    public static final ConnectorOption<DateOrder> DATE_ORDER = ConnectorOption.choice(
+                    "dateOrder", "How to read a date such as 03/04/2024.", "dmy", "mdy")
+            .flag("--date-order", "dmy|mdy", "How to read a date such as 03/04/2024.")
+            .parsedBy(order -> ConnectorOption.oneOf(
+                    "--date-order", order, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
+
+    /** Not declared, since only the command sets it. */
+    public static final ConnectorOption<Boolean> UNGUARDED =
+            ConnectorOption.bool("unguarded", "In CSV, leave text that a spreadsheet would run as it is.");
+
+    /** Not declared, since only a pipe's {@code >>} sets it. */
+    private static final ConnectorOption<Boolean> APPEND = ConnectorOption.bool("append", "Add to the file.");
+
+    /** Not declared, since every source has it. */
+    private static final ConnectorOption<Boolean> FOLLOW = ConnectorOption.bool("follow", "Read the file as it grows.");
+
+    private static final ConnectorOption<Character> DELIMITER = ConnectorOption.text(
+                    "delimiter", "The CSV separator, or tab.")
+            .example(";")
+            .flag("--delimiter", "CHAR", "The CSV separator, or 'tab'.")
+            .parsedBy(FileConnector::separator);
+
+    private static final ConnectorOption<Charset> ENCODING = ConnectorOption.text(
+                    "encoding", "The file's encoding, if it is not UTF-8.")
+            .example("windows-1252")
+            .flag("--encoding", "NAME", "The input's encoding. Default: UTF-8.")
+            .parsedBy(FileConnector::charset);
+
+    private static final ConnectorOption<String> OUTPUT_FORMAT = ConnectorOption.choice(
+                    "format", "The format, where the extension doesn't say.", "csv", "jsonl", "text", "json")
+            .parsedBy(name -> name);
+
+    @Override
+    public String scheme() {
+        return "file";
+    }
+
+    @Override
+    public String noun() {
+        return "file";
+    }
+
+    @Override
+    public String addressForm() {
+        return "a file";
+    }
+
+    @Override
+    public Set<Ability> abilities() {
+        return Set.of(Ability.STREAM, Ability.TABLE, Ability.SINK, Ability.SIDE_OUTPUT);
+    }
+
+    @Override
+    public List<ConnectorOption<?>> sourceOptions() {
+        return List.of(FORMAT, DELIMITER, DECIMAL_MARK, DATE_ORDER, ENCODING);
+    }
+
+    @Override
+    public List<ConnectorOption<?>> sinkOptions() {
+        return List.of(OUTPUT_FORMAT);
+    }
+
+    /** The path's text can't tell, because of links. So the caller asks the file system. */
+    @Override
+    public Optional<String> identity(String address) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Source source(Endpoint endpoint, SourceRequest request) throws IOException {
+        Path file = Path.of(endpoint.address());
+        ReadOptions options = options(endpoint, request);
+        boolean fits = false;
+        if (request.recorded().isPresent() && Files.isRegularFile(file)) {
+            try (Source inferred = FileSources.open(file, options.onWarning(warning -> {}))) {
+                fits = agree(request.recorded().get(), inferred.schema());
+            }
+        }
+        return FileSources.open(file, following(endpoint, request, fits ? options : asRecorded(request, options)));
+    }
+
+    /** The same for rows that come from a stream, which messages call by the endpoint's address. */
+    public Source source(Endpoint endpoint, SourceRequest request, InputStream stream) throws IOException {
+        ReadOptions options = asRecorded(request, options(endpoint, request));
+        return FileSources.open(stream, endpoint.address(), following(endpoint, request, options));
+    }
+
+    @Override
+    public Sink sink(Endpoint endpoint) {
+        Path path = Path.of(endpoint.address());
+        Optional<String> given = endpoint.get(OUTPUT_FORMAT);
+        Optional<FileFormat> byExtension = FileFormat.of(path);
+        boolean isText =
+                given.map("text"::equals).orElse(byExtension.isEmpty() && endpoint.is(ConnectorOption.PLAIN_TEXT));
+        if (!isText
+                && given.isEmpty()
+                && byExtension.isEmpty()
+                && String.valueOf(path.getFileName()).contains(".")) {
+            throw new IllegalArgumentException("the extension of " + path
+                    + " names no format: end it in .csv, .tsv or .jsonl, or give --output-format");
+        }
+        FileFormat format = isText
+                ? null
+                : given.map(FileConnector::format).or(() -> byExtension).orElse(FileFormat.JSONL);
+        WriteOptions options = WriteOptions.defaults().guardFormulas(!endpoint.is(UNGUARDED));
+        if (endpoint.is(APPEND)) {
+            return PlainSinks.appending(path, format, options);
+        }
+        return format == null ? PlainSinks.text(path) : FileSinks.to(path, format, options);
+    }
+
+    public static FileFormat format(String name) {
+        return ConnectorOption.oneOf(
+                "--format",
+                name.equalsIgnoreCase("json") ? "jsonl" : name,
+                Map.of("csv", FileFormat.CSV, "jsonl", FileFormat.JSONL));
+    }
+
+    /** The fields of one schema, with the types and the further fields of another. */
+    public static Schema overlaid(Schema base, Schema over) {
+        Map<String, FieldType> types = new LinkedHashMap<>();
+        base.fields().forEach(field -> types.put(field.name(), field.type()));
+        over.fields()
+                .forEach(
+                        field -> types.put(base.find(field.name()).orElse(field).name(), field.type()));
+        Schema.Builder merged = Schema.builder();
+        types.forEach(merged::field);
+        return merged.build();
+    }
+
+    private static ReadOptions options(Endpoint endpoint, SourceRequest request) {
+        ReadOptions options = ReadOptions.defaults()
+                .alsoRead(request.fields())
+                .expectPaths(request.paths())
+                .timeZone(request.zone())
+                .maxRowBytes(request.maxRowBytes())
+                .onWarning(request.warnings());
+        options = request.timeField().map(options::timeField).orElse(options);
+        options = request.declared().map(options::schema).orElse(options);
+        options = endpoint.get(FORMAT).map(options::format).orElse(options);
+        options = endpoint.get(DELIMITER).map(options::delimiter).orElse(options);
+        options = endpoint.get(DECIMAL_MARK).map(options::decimalMark).orElse(options);
+        options = endpoint.get(DATE_ORDER).map(options::dateOrder).orElse(options);
+        return endpoint.get(ENCODING).map(options::encoding).orElse(options);
+    }
+
+    /** Whether each field that both have is of one type. */
+    private static boolean agree(Schema one, Schema other) {
+        Map<String, FieldType> types = other.fields().stream().collect(Collectors.toMap(Field::name, Field::type));
+        return one.fields().stream()
+                .allMatch(
+                        field -> types.getOrDefault(field.name(), field.type()).equals(field.type()));
+    }
+
+    private static ReadOptions asRecorded(SourceRequest request, ReadOptions options) {
+        return request.recorded()
+                .map(schema -> options.schema(
+                        request.declared().map(own -> overlaid(schema, own)).orElse(schema)))
+                .orElse(options);
+    }
+
+    private static ReadOptions following(Endpoint endpoint, SourceRequest request, ReadOptions options) {
+        return endpoint.is(FOLLOW) && !request.stopsAtEnd() ? options.follow() : options;
+    }
+
+    private static Charset charset(String name) {
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException unknown) {
+            throw new IllegalArgumentException(
+                    "--encoding can't be '" + name + "': give one such as UTF-8, UTF-16 or windows-1252");
+        }
+    }
+
+    private static char separator(String value) {
+        if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
+            return '\t';
+        }
+        if (value.length() != 1) {
+            throw new IllegalArgumentException("--delimiter can't be '" + value + "': give one character, or tab");
+        }
+        return value.charAt(0);
+    }
+}

@@ -1,0 +1,162 @@
+package io.millrace.pipelines.internal.host;
+
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.pipelines.PipelineContext;
+import io.millrace.pipelines.PipelineDefinition;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.file.PipelineFiles;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.flow.ProblemCollector;
+import io.millrace.pipelines.internal.pipe.PipeEnvironment;
+import io.millrace.pipelines.internal.pipe.PipeFlow;
+import io.millrace.pipelines.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.pipe.Variables;
+import io.millrace.query.internal.script.InputDeclaration;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A pipe, a query or a pipeline file, from which every host assembles its jobs.
+ *
+ * @param document the text in which problems have their places
+ * @param problems those of the text, to which {@link #compile} adds
+ * @param namesNodes whether its author gave the nodes their ids, so that messages use them
+ */
+public record ParsedPipeline(String document, Flow flow, ProblemCollector problems, boolean namesNodes)
+        implements PipelineDefinition {
+    /** Of a flow that has been parsed without an error. */
+    public static ParsedPipeline of(String document, Flow flow) {
+        return new ParsedPipeline(document, flow, new ProblemCollector(), false);
+    }
+
+    /** A pipeline file, whose errors are among its problems. */
+    public static ParsedPipeline ofFile(String fileName, String document) {
+        ProblemCollector problems = new ProblemCollector();
+        return new ParsedPipeline(document, PipelineFiles.read(fileName, document, problems), problems, true);
+    }
+
+    /** One pipe, or SQL in which FROM names a path. */
+    public static ParsedPipeline ofText(String text) {
+        PipeEnvironment around = new PipeEnvironment(Map.of(), NodeSettings.NONE, Variables.NONE, path -> path, true);
+        List<FlowNode> nodes = placing(text, () -> PipeFlow.ofText(SourcedText.whole(text), around));
+        return of(text, new Flow(PipeParser.isPipe(text) ? "pipe" : "query", nodes, NodeSettings.NONE));
+    }
+
+    /** A {@linkplain Flow#IS_PLAIN_QUERY plain query}, with the settings of each of its inputs. */
+    public static ParsedPipeline ofQuery(
+            String name, SourcedText sql, Map<String, NodeSettings> inputs, NodeSettings output) {
+        List<String> names =
+                sql.script().reads().stream().map(InputDeclaration::name).toList();
+        List<FlowNode> nodes = new ArrayList<>();
+        for (String input : names) {
+            nodes.add(new FlowNode(
+                    SourcedText.of(input), FlowNode.Kind.SOURCE, Objects.requireNonNull(inputs.get(input)), List.of()));
+        }
+        FlowNode query =
+                new FlowNode(SourcedText.of("/query"), FlowNode.Kind.SQL, NodeSettings.NONE.with("query", sql), names);
+        nodes.add(query);
+        nodes.add(new FlowNode(
+                SourcedText.of(PlainQueryCompiler.sinkName("output", names)),
+                FlowNode.Kind.SINK,
+                output,
+                List.of(query.name())));
+        return of(sql.value(), new Flow(name, nodes, NodeSettings.NONE.withFlag(Flow.IS_PLAIN_QUERY, true)));
+    }
+
+    /** Does some parsing, and turns a {@link Fault} into a {@link UsageException} that shows its place. */
+    public static <T> T placing(String document, Supplier<T> parsing) {
+        try {
+            return parsing.get();
+        } catch (Fault fault) {
+            throw new UsageException(Problem.of("", "", fault).describe(document, false));
+        }
+    }
+
+    /** The same document and problems, with a flow that has been derived from this one's. */
+    public ParsedPipeline with(Flow derived) {
+        return new ParsedPipeline(document, derived, problems, namesNodes);
+    }
+
+    /** With settings of the whole, such as {@code onError}, over its own. */
+    public ParsedPipeline with(NodeSettings settings) {
+        return with(new Flow(flow.name(), flow.nodes(), settings.over(flow.settings())));
+    }
+
+    /** Opens the sources and assembles as much as has no errors, which it adds to {@link #problems}. */
+    public CompiledFlow compile(PipelineHost host) {
+        return new JobAssembler(flow, host, problems).assemble();
+    }
+
+    /**
+     * Opens the sources and assembles all of it, or nothing. Warnings go to the host, now and while the job runs.
+     *
+     * @throws UsageException for an error in the definition
+     * @throws IOException if the only errors are sources that can't be read
+     */
+    public CompiledFlow open(PipelineHost host) throws IOException {
+        ParsedPipeline attempt = new ParsedPipeline(document, flow, problems.copy(), namesNodes);
+        CompiledFlow compiled = attempt.compile(host);
+        if (attempt.problems.errors() > 0) {
+            compiled.sources().close();
+        }
+        attempt.requireValid();
+        attempt.problems.passTo(warning -> host.warn(
+                namesNodes && !warning.node().isEmpty()
+                        ? "node '" + warning.node() + "': " + warning.message()
+                        : warning.message()));
+        return compiled;
+    }
+
+    /** Throws the errors among its problems, as {@link #open} does. */
+    public void requireValid() throws IOException {
+        List<Problem> errors = problems.all().stream().filter(Problem::isError).toList();
+        if (errors.isEmpty()) {
+            return;
+        }
+        String message = errors.stream()
+                .map(error -> error.describe(document, namesNodes))
+                .collect(Collectors.joining("\nmillrace: "));
+        if (errors.stream().allMatch(error -> error.level() == Problem.Level.UNREADABLE)) {
+            throw new IOException(UsageException.withoutSecrets(message));
+        }
+        throw new UsageException(message);
+    }
+
+    @Override
+    public String name() {
+        return flow.name();
+    }
+
+    @Override
+    public Job start(PipelineContext context, JobOptions options) throws IOException {
+        CompiledFlow compiled = open(new EmbeddedHost(context, options));
+        try {
+            return compiled.pipeline().start(options);
+        } catch (RuntimeException e) {
+            try (Closeable sources = compiled.sources()) {
+                throw e;
+            }
+        }
+    }
+
+    @Override
+    public String explain(PipelineContext context, JobOptions options) throws IOException {
+        CompiledFlow compiled = open(new EmbeddedHost(context, options));
+        try (Closeable sources = compiled.sources()) {
+            return compiled.pipeline().explain(options);
+        }
+    }
+}

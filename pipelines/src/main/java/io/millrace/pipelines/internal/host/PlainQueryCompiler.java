@@ -1,0 +1,94 @@
+package io.millrace.pipelines.internal.host;
+
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.DatedSource;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.pipelines.internal.document.Fault;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.flow.ProblemCollector;
+import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.QueryTuning;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Plans a {@linkplain Flow#IS_PLAIN_QUERY plain query}, whose steps keep the names that the Java API gives them. One thread owns it. */
+public final class PlainQueryCompiler {
+    private final Flow flow;
+    private final FlowEndpoints ends;
+    private final PipelineHost host;
+    private final List<Source> opened = new ArrayList<>();
+
+    PlainQueryCompiler(Flow flow, FlowEndpoints ends, PipelineHost host) {
+        this.flow = flow;
+        this.ends = ends;
+        this.host = host;
+    }
+
+    /** A name for the results' sink that none of the inputs has. */
+    public static String sinkName(String wanted, List<String> inputs) {
+        return inputs.contains(wanted)
+                ? sinkName(wanted.equals("output") ? "results" : wanted + "-results", inputs)
+                : wanted;
+    }
+
+    /** It stops at the first error, so that a run which can't start doesn't wait for standard input. */
+    CompiledFlow compile(QueryTuning tuning, ProblemCollector problems) {
+        Pipeline pipeline = Pipeline.named(flow.name());
+        Optional<Graph> graph = Optional.empty();
+        try {
+            graph = problems.errors() > 0 ? graph : Optional.of(addTo(pipeline, tuning));
+        } catch (Fault fault) {
+            problems.add(fault);
+        } catch (IllegalArgumentException | IOException e) {
+            Problem.Level level = e instanceof IOException ? Problem.Level.UNREADABLE : Problem.Level.ERROR;
+            problems.add(new Problem(level, "", "", String.valueOf(e.getMessage()), Problem.NOWHERE));
+        }
+        return new CompiledFlow(flow, pipeline, graph, Map.of(), Set.of(), opened);
+    }
+
+    private Graph addTo(Pipeline pipeline, QueryTuning tuning) throws IOException {
+        SourcedText sql = flow.nodesOf(FlowNode.Kind.SQL).get(0).sql();
+        FlowNode sink = flow.nodesOf(FlowNode.Kind.SINK).get(0);
+        ends.claim(sink.name(), sink.settings());
+        boolean goesOn = ends.goesOnWith(List.of(sql.value().strip()));
+        Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
+        for (InputDeclaration read : sql.script().reads()) {
+            InputBinding input = host.input(opening(read), flow);
+            Stream.ofNullable(input.source()).forEach(opened::add);
+            if (goesOn && input.source() instanceof DatedSource dated) {
+                dated.hideTimeColumn();
+            }
+            inputs.put(read, input);
+        }
+        RowStream results = sql.asSql(unused -> ScriptPlanner.plan(sql.script(), tuning, pipeline, inputs));
+        results.to(sink.name(), ends.sink(sink.name(), sink.settings(), results.schema()));
+        return GraphStream.of(results).graph();
+    }
+
+    private Opening opening(InputDeclaration read) {
+        NodeSettings settings = flow.node(read.name()).orElseThrow().settings();
+        boolean isTable = settings.flag("table");
+        Optional<List<String>> timePath = read.timePath().filter(path -> !isTable);
+        List<List<String>> paths =
+                Stream.concat(read.paths().stream(), timePath.stream()).toList();
+        return new Opening(read.name(), settings, paths, timePath, read.zone(), read.columns(), isTable, host::warn);
+    }
+}

@@ -1,0 +1,122 @@
+package io.millrace.server.internal.check;
+
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.engine.UnavailableException;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.endpoint.SourceFactory;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.host.PipelineHost;
+import io.millrace.server.internal.access.FileGuard;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A server as the host of one pipeline: only allowed files, and secrets only through connections. One thread owns it. */
+public class ServerHost implements PipelineHost {
+    private static final int MAX_ROW_BYTES = 1 << 20;
+
+    final SourceFactory sources;
+
+    private final FileGuard files;
+    private final SourceHistory past;
+    private final Set<String> read = new TreeSet<>();
+    private final Set<String> written = new TreeSet<>();
+    private boolean metOutage;
+
+    ServerHost(PathResolver places, FileGuard files, SourceHistory past) {
+        this.sources = new SourceFactory(places, MAX_ROW_BYTES);
+        this.files = files;
+        this.past = past;
+    }
+
+    /** Each file and topic that it has opened, by its {@linkplain PathResolver#identity identity}. */
+    public final Set<String> read() {
+        return read;
+    }
+
+    /** The same for those that the pipeline writes. */
+    public final Set<String> written() {
+        return written;
+    }
+
+    /** Whether a source's server was unavailable, so that a later attempt may do better. */
+    public final boolean metOutage() {
+        return metOutage;
+    }
+
+    @Override
+    public final PathResolver places() {
+        return sources.places();
+    }
+
+    @Override
+    public Source source(Opening opening, Flow flow) throws IOException {
+        NodeSettings settings = opening.settings();
+        if (settings.is("path", "-")) {
+            throw new UsageException("a server has no standard input: name a file or a topic");
+        }
+        checkReach(settings);
+        places().identity(settings).ifPresent(read::add);
+        if (opening.isTable() && settings.isFile()) {
+            Path named = Path.of(places().resolve(settings.value("path").orElseThrow()));
+            settings =
+                    settings.with("path", past.fileOfTable(opening.id(), named).toString());
+        }
+        try {
+            return sources.open(opening.with(settings), past.schemaOf(opening.id()));
+        } catch (UnavailableException e) {
+            metOutage = true;
+            throw e;
+        }
+    }
+
+    @Override
+    public final Sink results(String id, boolean isPlainText) {
+        return row -> {};
+    }
+
+    @Override
+    public final boolean goesOnWith(List<String> queries) {
+        return past.isApplied();
+    }
+
+    @Override
+    public final void checkTarget(NodeSettings settings) throws IOException {
+        checkReach(settings);
+        PipelineHost.refuseAppending(settings, "a job");
+        places().identity(settings).ifPresent(written::add);
+    }
+
+    @Override
+    public final void warn(String message) {
+        System.getLogger("io.millrace.server").log(System.Logger.Level.WARNING, message);
+    }
+
+    private void checkReach(NodeSettings settings) throws IOException {
+        if (!settings.has("path")) {
+            return;
+        }
+        String path = places().resolve(settings.value("path").orElseThrow());
+        ConnectorFactory connector = Connectors.of(path);
+        if (Connectors.isFile(path)) {
+            files.check(Path.of(path));
+        } else if (!path.startsWith(Connectors.root(connector))
+                && !connector.abilities().contains(Ability.PUBLIC_ADDRESS)) {
+            String named = Connectors.folder(connector).isPresent()
+                    ? "a path under " + Connectors.folderOf(connector, "NAME")
+                    : "'connection'";
+            throw new UsageException("a server reaches " + Connectors.noun(connector)
+                    + " through a named connection, which keeps its password out of the pipeline: give " + named
+                    + " and not an address");
+        }
+    }
+}
