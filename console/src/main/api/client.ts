@@ -22,7 +22,7 @@ export async function call<M extends Method>(
   request: Request<M>,
   { signal, bearer = token() ?? "" }: { signal?: AbortSignal; bearer?: string } = {},
 ): Promise<Answer<M>> {
-  // No header can carry other characters, and fetch would fail as if the server were away.
+  // No header can carry other characters, and fetch would fail as if the server were unavailable.
   const response = /^[ -~]*$/.test(bearer) ? await post(method, request, bearer, signal) : undefined;
   if (response?.ok) return response.json();
   if (!response || response.status === 401) {

@@ -61,7 +61,7 @@ export function JobCharts({ job, small = false }: { job: Job; small?: boolean })
 export function LastError({ job }: { job: Job }) {
   const failed = job.state === "FAILED";
   if (job.waitingFor.length > 0) {
-    return <Notice tone="warning">Waiting for the server of {job.waitingFor.join(", ")}, which is away.</Notice>;
+    return <Notice tone="warning">Waiting for the server of {job.waitingFor.join(", ")}, which is unavailable.</Notice>;
   }
   return (
     job.error && (

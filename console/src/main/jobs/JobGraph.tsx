@@ -61,7 +61,7 @@ function LiveNode({ id }: NodeProps) {
             {count(node.early)} early
           </p>
         )}
-        {node.outageMs !== "0" && <p className="error">Server away for {millis(Number(node.outageMs))}</p>}
+        {node.outageMs !== "0" && <p className="error">Server unavailable for {millis(Number(node.outageMs))}</p>}
       </button>
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </>

@@ -54,7 +54,7 @@ export function DeployDialog({ name, file, onClose }: { name: string; file: Pipe
           {change.reason && <p>Why: {change.reason}</p>}
         </Notice>
       )}
-      {plan && !change && <p>It can't be deployed until these errors are mended.</p>}
+      {plan && !change && <p>It can't be deployed until these errors are fixed.</p>}
       {plan && plan.problems.length > 0 && <ProblemList problems={plan.problems} />}
     </Dialog>
   );

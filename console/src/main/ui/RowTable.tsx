@@ -10,7 +10,7 @@ interface Props {
   empty: string;
 }
 
-/** Rows as the server spelled them, digit for digit. */
+/** Rows as the server wrote them, digit for digit. */
 export function RowTable({ label, columns, rows, empty }: Props) {
   return (
     <div className="rows">

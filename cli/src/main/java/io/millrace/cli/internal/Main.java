@@ -79,7 +79,7 @@ public final class Main {
         // The JVM decodes arguments by the locale, and puts this mark for what it can't.
         if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
             terminal.say(
-                    "millrace: an argument has text that this locale can't spell: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
+                    "millrace: an argument has text that this locale can't represent: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
             return ExitCodes.MISUSED;
         }
         Main main = new Main(terminal);

@@ -35,7 +35,7 @@ public final class OptionValues {
         return UsageException.wording(() -> ConnectorOption.oneOf(option, value, known));
     }
 
-    /** Takes SINK=ID. */
+    /** Adds an output to skip, given as SINK=ID. */
     public static JournalOptions skippingOutput(JournalOptions journal, String output) {
         if (!output.matches(".+=\\d{1,18}")) {
             throw new UsageException("--skip-output can't be '" + output + "': give SINK=ID, as the failure did");

@@ -24,7 +24,7 @@ final class EventTimeShifter {
     private final Text field;
     private final JsonCursor cursor = new JsonCursor();
     private final NumberText number = new NumberText();
-    private final TextBuffer respelled = new TextBuffer(false);
+    private final TextBuffer normalized = new TextBuffer(false);
     private long stepNs;
     private long shiftNs;
     private long shiftUnits;
@@ -32,7 +32,7 @@ final class EventTimeShifter {
     private long decimalLow;
 
     /**
-     * A row's time, and where a text field spells it.
+     * A row's time, and where a text field holds it.
      *
      * @param from the first byte to replace, from the field's start: a whole date and time, or a number up to its point
      */
@@ -106,14 +106,14 @@ final class EventTimeShifter {
             }
             default -> {
                 Text text = field.at(row, column.offset());
-                respelled.clear().put(text, 0, from);
+                normalized.clear().put(text, 0, from);
                 if (isNumber) {
-                    respelled.putDecimal(0, timeNs / reader.unitNs() + shiftUnits, 0);
+                    normalized.putDecimal(0, timeNs / reader.unitNs() + shiftUnits, 0);
                 } else {
-                    respelled.putTime(timeNs + shiftNs);
+                    normalized.putTime(timeNs + shiftNs);
                 }
-                respelled.put(text, to, text.length());
-                copy.putBytes(column, respelled.bytes(), 0, respelled.length());
+                normalized.put(text, to, text.length());
+                copy.putBytes(column, normalized.bytes(), 0, normalized.length());
             }
         }
     }

@@ -16,7 +16,7 @@ final class LoadGenerator {
     private final LongSupplier clockNs;
     private long sent;
 
-    /** So many rows took so long. */
+    /** A number of rows, and the time that they took. */
     record Sent(long rows, long elapsedNs) {
         double rowsPerSecond() {
             return rows * 1e9 / Math.max(1, elapsedNs);

@@ -219,7 +219,7 @@ public final class RecordedRows {
         }
     }
 
-    /** A lap's first row follows the last of the lap before by the mean gap between rows, rounded up to what all can spell. */
+    /** A lap's first row follows the last of the lap before by the mean gap between rows, rounded up to a precision that all can hold. */
     private void measureLap() {
         if (lastNs < firstNs) {
             return;

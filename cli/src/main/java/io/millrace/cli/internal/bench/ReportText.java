@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Spells a report, for a person or as one line of JSON.
+ * Formats a report, for a person or as one line of JSON.
  *
  * @param job how the job ran, in a few words
  */
@@ -32,7 +32,7 @@ public record ReportText(BenchReport report, RecordedRows tape, String job) {
                 "input       %s %,d rows, sent from memory again and again%s\n",
                 tape.isWhole() ? "all" : "only the first",
                 tape.rows(),
-                tape.lapNs() == 0 ? "" : ", " + spell(Duration.ofNanos(tape.lapNs())) + " later each time"));
+                tape.lapNs() == 0 ? "" : ", " + describe(Duration.ofNanos(tape.lapNs())) + " later each time"));
         text.append(format("job         %s; results are made and discarded\n", job));
         text.append(format("machine     %s\n", machine()));
         text.append(format(
@@ -140,7 +140,7 @@ public record ReportText(BenchReport report, RecordedRows tape, String job) {
                 .toString();
     }
 
-    private static String spell(Duration lap) {
+    private static String describe(Duration lap) {
         return lap.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Spells the API's values for a person. */
+/** Formats the API's values for a person. */
 final class ApiText {
     /** For a figure that is not known. */
     static final String NONE = "-";

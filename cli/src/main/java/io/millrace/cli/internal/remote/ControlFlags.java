@@ -68,7 +68,7 @@ public final class ControlFlags {
                 || terminal.variable(TOKEN_VARIABLE).isPresent();
     }
 
-    /** It calls nothing yet. */
+    /** Creating it makes no call to the server. */
     public ControlClient client(Terminal terminal) {
         return new ControlClient(
                 url(terminal), token(terminal), tokenSource(), certificates == null ? null : trusting(certificates));

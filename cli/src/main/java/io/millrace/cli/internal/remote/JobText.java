@@ -98,7 +98,8 @@ public final class JobText {
                 ApiText.bytes(node.getStateBytes()),
                 (node.getOutageMs() == 0
                                 ? ""
-                                : "(its server has been away for " + ApiText.micros(node.getOutageMs() * 1e3) + ") ")
+                                : "(its server has been unavailable for " + ApiText.micros(node.getOutageMs() * 1e3)
+                                        + ") ")
                         + node.getDetail().replaceAll("\\s+", " "));
     }
 

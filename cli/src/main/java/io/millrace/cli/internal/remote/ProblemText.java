@@ -16,7 +16,7 @@ final class ProblemText {
                     + (problem.getWarning() ? ": warning: " : ": error: ")
                     + (problem.getNode().isEmpty() ? "" : "node '" + Terminal.printable(problem.getNode()) + "': ")
                     + problem.getMessage()
-                    // A tab would be spelt with two characters, and the caret would miss.
+                    // A tab would be written with two characters, and the caret would miss.
                     + (problem.getExcerpt().isEmpty()
                             ? ""
                             : "\n" + problem.getExcerpt().replace('\t', ' ')));

@@ -35,7 +35,7 @@ final class Completions {
         this.session = session;
     }
 
-    /** Those that start with the word, in any letter case. */
+    /** The candidates that start with the word, in any letter case. */
     List<Candidate> at(CompletionPoint spot) {
         String word = spot.word();
         Set<String> variables = session.variables().values().keySet();

@@ -39,7 +39,7 @@ final class Shell {
         return tasks;
     }
 
-    /** That of the worst failure so far. */
+    /** The exit code of the worst failure so far. */
     int exitCode() {
         return failures.exitCode();
     }
@@ -55,7 +55,7 @@ final class Shell {
         }
     }
 
-    /** A statement that fails is told of, and the next one runs. */
+    /** A statement that fails is reported, and the next one runs. */
     void run(String text) throws InterruptedException {
         int lines = 0;
         int counted = 0;

@@ -16,7 +16,7 @@ final class Statements {
     private static final Pattern BETWEEN = Pattern.compile("(?:" + COMMENTS + ";)*+" + COMMENTS);
     private static final Pattern SQL = Pattern.compile("(?i)(?:select|with|create)\\b|\\(|/\\*");
 
-    /** What no query goes on with. JOIN and WITH ( do go on with one. */
+    /** Words that can't continue a query, unlike JOIN and WITH (. */
     private static final Pattern NEW_STATEMENT = Pattern.compile("(?i:select\\b|create\\b|with\\s++[^(])|(?:"
             + Stream.concat(
                             PipeParser.COMMANDS.stream().filter(name -> !name.equals("join")),

@@ -36,7 +36,7 @@ public final class ProgressLine implements Replay.Progress, AutoCloseable {
         }
     }
 
-    /** Makes way for rows on the same terminal. */
+    /** Clears the line, so that rows can be printed on the same terminal. */
     public void closeBeforeRows() {
         if (terminal.outIsTerminal()) {
             close();

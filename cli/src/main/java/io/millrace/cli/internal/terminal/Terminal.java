@@ -68,7 +68,7 @@ public record Terminal(
         return Optional.ofNullable(environment.get(name)).map(String::strip).filter(value -> !value.isEmpty());
     }
 
-    /** Writes lines to standard error. They may quote a file's text, so control characters are spelt out. */
+    /** Writes lines to standard error. They may quote a file's text, so control characters are escaped. */
     public void say(String message) {
         err.println(message.lines().map(Terminal::printable).collect(Collectors.joining("\n")));
     }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * Lays text out in columns, a batch of rows at a time, with control characters spelt out. If a later batch needs more room,
+ * Lays text out in columns, a batch of rows at a time, with control characters escaped. If a later batch needs more room,
  * the heading is shown again. One thread owns it.
  */
 public final class TextTable {

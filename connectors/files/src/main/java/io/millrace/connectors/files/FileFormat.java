@@ -4,7 +4,7 @@ import io.millrace.connectors.files.internal.FileNames;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** How rows are spelled in a file. */
+/** How rows are written in a file. */
 public enum FileFormat {
     /** A header and rows of separated values. */
     CSV,

@@ -22,15 +22,15 @@ public final class FileSinks {
     /** Creates or replaces a file once the sink is opened. A name that ends in .gz is compressed, and .tsv uses tabs. A journaled job writes it exactly once: it is a {@link DurableSink}. */
     public static Sink to(Path path, FileFormat format, WriteOptions options) {
         char delimiter = FileNames.isTsv(path) ? '\t' : ',';
-        return new FileSink(path, speller(format, delimiter, options));
+        return new FileSink(path, formatter(format, delimiter, options));
     }
 
     /** Writes to a stream, which is flushed but never closed. */
     public static Sink to(OutputStream stream, FileFormat format, WriteOptions options) {
-        return new TextSink("the output", () -> new BorrowedStream(stream), speller(format, ',', options));
+        return new TextSink("the output", () -> new BorrowedStream(stream), formatter(format, ',', options));
     }
 
-    private static RowFormatter.Factory speller(FileFormat format, char delimiter, WriteOptions options) {
+    private static RowFormatter.Factory formatter(FileFormat format, char delimiter, WriteOptions options) {
         return switch (format) {
             case CSV -> (schema, text) -> new CsvFormatter(schema, text, delimiter, options.guardsFormulas());
             case JSONL -> JsonFormatter::new;

@@ -73,7 +73,7 @@ public final class ReadOptions {
     }
 
     /**
-     * The field that holds event time. If a JSON sample spells it in a way that a job can't read from text, such as
+     * The field that holds event time. If a JSON sample writes it in a way that a job can't read from text, such as
      * {@code 20/03/2024 14:05}, it is read as a TIMESTAMP, as it would be in CSV.
      */
     public ReadOptions timeField(String name) {

@@ -36,7 +36,7 @@ public final class Blueprint {
 
     private Blueprint() {}
 
-    /** No SQL starts so. */
+    /** Whether a recorded query is a blueprint. No SQL starts with a bracket. */
     public static boolean is(String query) {
         return query.startsWith("[");
     }

@@ -5,7 +5,7 @@ public final class Fault extends RuntimeException {
     private final int offset;
     private final boolean unfinished;
 
-    /** The problem ends with the mend. */
+    /** The problem ends with the fix. */
     public Fault(SourcedText where, String problem) {
         this(where, problem, false);
     }

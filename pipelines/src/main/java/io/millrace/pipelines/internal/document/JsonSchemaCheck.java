@@ -14,37 +14,37 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Holds JSON to the part of JSON Schema that the schema of pipeline files uses, and words each misfit for people. It lets pass what can't be
+ * Checks JSON against the part of JSON Schema that the schema of pipeline files uses, and words each mismatch for people. It accepts what can't be
  * misread: another letter case or underscores in a key or a choice, null or blank text for a setting that is left out, a number in quotes,
  * and one value for a list of one.
  */
 public final class JsonSchemaCheck {
     private final SourcedJson root;
-    private final Consumer<Misfit> misfits;
+    private final Consumer<Mismatch> mismatches;
     private final List<SourcedJson> unchecked;
     private final List<String> keys;
 
     /** A fault, and the keys that lead to it. */
-    public record Misfit(List<String> keys, Fault fault) {
+    public record Mismatch(List<String> keys, Fault fault) {
         /** The innermost key, or empty. */
         public String setting() {
             return keys.isEmpty() ? "" : keys.get(keys.size() - 1);
         }
     }
 
-    public JsonSchemaCheck(SourcedJson root, Consumer<Misfit> misfits) {
-        this(root, misfits, List.of(), List.of());
+    public JsonSchemaCheck(SourcedJson root, Consumer<Mismatch> mismatches) {
+        this(root, mismatches, List.of(), List.of());
     }
 
     private JsonSchemaCheck(
-            SourcedJson root, Consumer<Misfit> misfits, List<SourcedJson> unchecked, List<String> keys) {
+            SourcedJson root, Consumer<Mismatch> mismatches, List<SourcedJson> unchecked, List<String> keys) {
         this.root = root;
-        this.misfits = misfits;
+        this.mismatches = mismatches;
         this.unchecked = unchecked;
         this.keys = keys;
     }
 
-    /** The value with the schema's own spellings, and without the parts that don't fit. Empty if it doesn't fit itself. */
+    /** The value with the schema's own forms, and without the parts that don't fit. Empty if it doesn't fit itself. */
     public Optional<SourcedJson> check(SourcedJson value, String name, SourcedJson given) {
         SourcedJson schema = resolved(given);
         if (unchecked.contains(schema)) {
@@ -68,7 +68,7 @@ public final class JsonSchemaCheck {
             }
             return refuse(
                     value.text(),
-                    name + " is " + spell(value) + ": give "
+                    name + " is " + describe(value) + ": give "
                             + types.stream().map(JsonSchemaCheck::article).collect(Collectors.joining(" or ")));
         }
         return switch (value.type()) {
@@ -80,7 +80,7 @@ public final class JsonSchemaCheck {
 
     /** One that leaves the values of a definition as they are, for the caller to check one by one. */
     public JsonSchemaCheck without(String definition) {
-        return new JsonSchemaCheck(root, misfits, List.of(definition(definition)), keys);
+        return new JsonSchemaCheck(root, mismatches, List.of(definition(definition)), keys);
     }
 
     /** One of the schema's definitions. */
@@ -89,7 +89,7 @@ public final class JsonSchemaCheck {
     }
 
     /** The known name that this one is but for letter case and underscores. */
-    public static Optional<String> spelling(String name, Collection<String> known) {
+    public static Optional<String> knownName(String name, Collection<String> known) {
         return known.stream()
                 .filter(each -> each.equalsIgnoreCase(name.replace("_", "")))
                 .findFirst();
@@ -98,7 +98,7 @@ public final class JsonSchemaCheck {
     private JsonSchemaCheck within(String key) {
         return new JsonSchemaCheck(
                 root,
-                misfits,
+                mismatches,
                 unchecked,
                 Stream.concat(keys.stream(), Stream.of(key)).toList());
     }
@@ -128,7 +128,7 @@ public final class JsonSchemaCheck {
         List<SourcedJson.Member> fitting = new ArrayList<>();
         for (SourcedJson.Member member : value.members()) {
             String written = member.key().value();
-            SourcedText key = member.key().with(spelling(written, known).orElse(written));
+            SourcedText key = member.key().with(knownName(written, known).orElse(written));
             Optional<SourcedJson> own =
                     properties.flatMap(all -> all.get(key.value())).or(() -> others);
             JsonSchemaCheck inner = within(key.value());
@@ -153,7 +153,7 @@ public final class JsonSchemaCheck {
                                 value.text(),
                                 name + " needs '" + required + "'"
                                         + example.map(all -> ", such as "
-                                                        + spell(all.items()
+                                                        + describe(all.items()
                                                                 .get(0)
                                                                 .asList()
                                                                 .get(0)))
@@ -190,17 +190,17 @@ public final class JsonSchemaCheck {
         String text = value.text().value();
         List<String> choices = words(schema, "enum");
         if (!choices.isEmpty()) {
-            return spelling(text, choices)
+            return knownName(text, choices)
                     .map(chosen -> new SourcedJson(value.type(), value.text().with(chosen), List.of(), List.of()))
                     .or(() -> refuse(
                             value.text(),
-                            name + " can't be " + spell(value) + ": give one of " + String.join(", ", choices)));
+                            name + " can't be " + describe(value) + ": give one of " + String.join(", ", choices)));
         }
         boolean fits = words(schema, "pattern").stream().allMatch(text::matches);
         if (!fits) {
             return refuse(
                     value.text(),
-                    name + " can't be " + spell(value) + ". " + String.join("", words(schema, "description")));
+                    name + " can't be " + describe(value) + ". " + String.join("", words(schema, "description")));
         }
         if (number(schema, "minimum")
                         .filter(least -> Double.parseDouble(text) < least)
@@ -218,7 +218,7 @@ public final class JsonSchemaCheck {
     }
 
     private Optional<SourcedJson> refuse(SourcedText where, String problem) {
-        misfits.accept(new Misfit(keys, new Fault(where, problem)));
+        mismatches.accept(new Mismatch(keys, new Fault(where, problem)));
         return Optional.empty();
     }
 
@@ -239,7 +239,7 @@ public final class JsonSchemaCheck {
         return schema.get(keyword).map(value -> Double.valueOf(value.text().value()));
     }
 
-    private static String spell(SourcedJson value) {
+    private static String describe(SourcedJson value) {
         return switch (value.type()) {
             case STRING -> Span.quote(value.text().value());
             case NUMBER, BOOLEAN -> value.text().value();

@@ -15,7 +15,7 @@ import java.util.Optional;
 /**
  * A JSON value that knows where it stands. Immutable.
  *
- * @param text a string's content, a number's or a Boolean's spelling, or else an empty text at the value's start
+ * @param text a string's content, a number's or a Boolean's form, or else an empty text at the value's start
  */
 public record SourcedJson(Type type, SourcedText text, List<SourcedJson> items, List<Member> members) {
     private static final int MAX_DEPTH = 32;

@@ -37,13 +37,13 @@ final class GraphReader {
     private final boolean ofTypeStream;
     private final ProblemCollector problems;
 
-    /** Of every node, also of one that has an error. */
+    /** The id of every node, including those that have an error. */
     private final Map<String, SourcedText> ids = new TreeMap<>();
 
     private final Map<String, FlowNode> sound = new HashMap<>();
     private final List<Edge> edges = new ArrayList<>();
 
-    /** Those that dangle or close a cycle. Their ends get no further error for lacking them. */
+    /** The edges that dangle or close a cycle. Their ends get no further error for lacking them. */
     private final List<Edge> lostEdges = new ArrayList<>();
 
     private record Edge(SourcedText from, SourcedText to, String side) {}

@@ -46,13 +46,13 @@ final class NodeReader {
     Optional<FlowNode> read(SourcedJson written) {
         int errors = problems.errors();
         List<SourcedJson.Member> kinds = written.members().stream()
-                .filter(member -> JsonSchemaCheck.spelling(member.key().value(), List.of("id", "position"))
+                .filter(member -> JsonSchemaCheck.knownName(member.key().value(), List.of("id", "position"))
                                 .isEmpty()
                         && member.value().type() != SourcedJson.Type.NULL)
                 .toList();
         for (SourcedJson.Member member : kinds) {
             String name = member.key().value();
-            if (JsonSchemaCheck.spelling(name, KINDS).isEmpty()) {
+            if (JsonSchemaCheck.knownName(name, KINDS).isEmpty()) {
                 problems.add(
                         id,
                         "",
@@ -74,8 +74,8 @@ final class NodeReader {
         if (problems.errors() > errors) {
             return Optional.empty();
         }
-        JsonSchemaCheck shape =
-                new JsonSchemaCheck(PipelineSchema.JSON, misfit -> problems.add(id, misfit.setting(), misfit.fault()));
+        JsonSchemaCheck shape = new JsonSchemaCheck(
+                PipelineSchema.JSON, mismatch -> problems.add(id, mismatch.setting(), mismatch.fault()));
         Optional<SourcedJson> checked = shape.check(written, "the node", shape.definition("node"));
         Optional<FlowNode> standIn = checked.filter(node -> node.get("filter").isPresent())
                 .flatMap(node -> node.get("id"))
@@ -86,7 +86,7 @@ final class NodeReader {
         }
         SourcedJson node = checked.orElseThrow();
         String kind =
-                JsonSchemaCheck.spelling(kinds.get(0).key().value(), KINDS).orElseThrow();
+                JsonSchemaCheck.knownName(kinds.get(0).key().value(), KINDS).orElseThrow();
         FlowNode read = translated(
                 node.get("id").orElseThrow().text(),
                 kind,

@@ -42,12 +42,12 @@ public final class PipelineFiles {
             problems.add(fault);
             return new Flow("", List.of(), NodeSettings.NONE);
         }
-        List<JsonSchemaCheck.Misfit> misfits = new ArrayList<>();
-        SourcedJson checked = new JsonSchemaCheck(PipelineSchema.JSON, misfits::add)
+        List<JsonSchemaCheck.Mismatch> mismatches = new ArrayList<>();
+        SourcedJson checked = new JsonSchemaCheck(PipelineSchema.JSON, mismatches::add)
                 .without("node")
                 .check(top, "the pipeline", PipelineSchema.JSON)
                 .orElse(top);
-        misfits.forEach(misfit -> problems.add(nodeOf(misfit), misfit.setting(), misfit.fault()));
+        mismatches.forEach(mismatch -> problems.add(nodeOf(mismatch), mismatch.setting(), mismatch.fault()));
         NodeSettings settings = NodeSettings.NONE;
         for (String name : List.of("description", "onError", "deadLetter", "late")) {
             settings = settings.with(
@@ -74,13 +74,13 @@ public final class PipelineFiles {
                             .read(graph.get()),
                     settings.withFlag(Flow.IS_GRAPH, true));
         }
-        if (query.isEmpty() && misfits.isEmpty()) {
+        if (query.isEmpty() && mismatches.isEmpty()) {
             problems.add(new Fault(top.text(), "the pipeline needs a 'query' or a 'graph'"));
         }
         // A source that has lost a setting would only give further errors.
         Optional<SourcedText> text = query.map(PipelineFiles::lines)
-                .filter(unused ->
-                        misfits.stream().noneMatch(misfit -> misfit.keys().contains("inputs")));
+                .filter(unused -> mismatches.stream()
+                        .noneMatch(mismatch -> mismatch.keys().contains("inputs")));
         return new Flow(
                 name,
                 text.map(written -> nodesOf(written, checked, problems)).orElse(List.of()),
@@ -111,8 +111,8 @@ public final class PipelineFiles {
     }
 
     /** The id of the input or the output that it is about, or empty. */
-    private static String nodeOf(JsonSchemaCheck.Misfit misfit) {
-        List<String> keys = misfit.keys();
+    private static String nodeOf(JsonSchemaCheck.Mismatch mismatch) {
+        List<String> keys = mismatch.keys();
         return keys.size() < 2
                 ? ""
                 : keys.get(0).equals("inputs") ? keys.get(1) : keys.get(0).equals("output") ? "output" : "";

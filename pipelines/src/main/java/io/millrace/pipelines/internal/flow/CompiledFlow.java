@@ -33,7 +33,7 @@ public record CompiledFlow(
         };
     }
 
-    /** The id of the node that a step belongs to. Those for late and bad rows belong to none. */
+    /** The id of the node that a step belongs to. The steps for late and bad rows belong to none. */
     public static String nodeOf(String step) {
         return step.replaceFirst("/.*", "");
     }

@@ -72,7 +72,7 @@ public final class FlowCompiler {
         return new CompiledFlow(flow, pipeline, graph, compiler.given, compiler.unsound, compiler.sources.opened);
     }
 
-    /** A node with no needs has an error in its own text. A filter gives its input's fields, however wrong it is. */
+    /** A node with no requirements has an error in its own text. A filter gives its input's fields, however wrong it is. */
     private void addChecked(FlowNode node, @Nullable SourceRequirements requirements) {
         boolean added = requirements != null
                 && !node.settings().has(FlowNode.BROKEN)
@@ -99,7 +99,7 @@ public final class FlowCompiler {
         }
     }
 
-    /** Work on a node. */
+    /** A step of compiling a node, which may fail. */
     private interface Work {
         void run() throws IOException;
     }

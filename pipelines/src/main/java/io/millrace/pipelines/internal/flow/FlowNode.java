@@ -16,7 +16,7 @@ public final class FlowNode {
     /** The setting of a join that looks rows up only because its right side is a table, and so has not asked for a key's last row. */
     public static final String UNIQUE_KEYS = "uniqueKeys";
 
-    /** What it does. */
+    /** What a node does. */
     public enum Kind {
         SOURCE("source"),
         FILTER("filter"),

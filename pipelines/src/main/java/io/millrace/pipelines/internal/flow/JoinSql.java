@@ -184,7 +184,7 @@ final class JoinSql {
         return keys("r", settings.list(settings.has("rightOn") ? "rightOn" : "on"));
     }
 
-    /** Those of enrich are expressions already. */
+    /** One side's keys as SQL. The keys of enrich are expressions already. */
     private List<SourcedText> keys(String side, List<SourcedText> written) {
         return node.kind() == FlowNode.Kind.ENRICH
                 ? written

@@ -28,7 +28,7 @@ public record NodeSettings(Map<String, List<SourcedText>> values) {
         return with(name, List.of(text));
     }
 
-    /** Null changes nothing. */
+    /** With one value, or unchanged if that is null. */
     public NodeSettings with(String name, @Nullable String value) {
         return value == null ? this : with(name, SourcedText.of(value));
     }

@@ -2,7 +2,7 @@ package io.millrace.pipelines.internal.flow;
 
 import io.millrace.pipelines.internal.document.SourcedText;
 
-/** The tests that pipes have and SQL spells at length. */
+/** The tests that pipes have and that take longer to write in SQL. */
 public final class PipeConditions {
     private PipeConditions() {}
 

@@ -30,7 +30,7 @@ public final class ProblemCollector {
         }
     }
 
-    /** Hands over those so far, and from now on each as it comes. */
+    /** Gives a listener the problems so far, and from now on each new one. */
     public synchronized void passTo(Consumer<Problem> newListener) {
         all().forEach(newListener);
         listener = newListener;

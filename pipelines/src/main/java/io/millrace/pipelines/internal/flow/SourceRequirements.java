@@ -42,7 +42,7 @@ final class SourceRequirements {
     /** Whether that time is the messages' own, if it is a topic that names none. */
     boolean usesMessageTime;
 
-    /** The needs of every node. One whose own text is wrong gets a problem, and none. */
+    /** The requirements of every node. A node whose own text is wrong gets a problem instead. */
     static Map<String, SourceRequirements> of(Flow flow, ProblemCollector problems) {
         Map<String, SourceRequirements> all = new HashMap<>();
         for (int i = flow.nodes().size() - 1; i >= 0; i--) {
@@ -63,7 +63,7 @@ final class SourceRequirements {
         return all;
     }
 
-    /** For the needs of a source. A file that is only looked up in is a table, unless it is followed. */
+    /** Whether a source is a table. A file that is only looked up in is a table, unless it is followed. */
     boolean isTable(NodeSettings source) {
         return source.flag("table") || source.has("connection") || isDeclaredTable || (!isStream && !source.isLive());
     }

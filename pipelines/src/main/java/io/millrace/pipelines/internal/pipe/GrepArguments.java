@@ -64,7 +64,7 @@ record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
                 words.size() == 2 ? Optional.of(words.get(1 - text)) : Optional.empty());
     }
 
-    /** Those of its filter. */
+    /** The settings of its filter node. */
     NodeSettings settings(Variables variables) {
         NodeSettings settings = NodeSettings.NONE.withFlag("invert", flags.has("invert"));
         if (!(test instanceof Word word)) {

@@ -21,7 +21,7 @@ final class PipeScanner {
         this.source = source;
     }
 
-    /** 0 at the end. */
+    /** The current char, or 0 at the end of the text. */
     char peek() {
         return source.charAt(at);
     }

@@ -102,7 +102,7 @@ public final class Preview {
                 }
             });
         });
-        // Those before a node that has an error.
+        // A step before a node that has an error has no reader, so it gets a sink.
         List<Node> steps = graph.nodes();
         steps.stream()
                 .filter(step -> !(step instanceof SinkNode)

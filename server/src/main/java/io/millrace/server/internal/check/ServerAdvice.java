@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Messages name their mends by the flags of {@code millrace run}, which a server's users can't give. This says what stands for each. */
+/** Messages name their fixes by the flags of {@code millrace run}, which a server's users can't give. This says what stands for each. */
 public final class ServerAdvice {
     private static final Pattern FLAG = Pattern.compile("--[a-z][a-z-]*");
     private static final Map<String, String> BY_FLAG = Map.ofEntries(

@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /** What a pipeline's earlier runs have fixed about its sources. */
 public interface SourceHistory {
-    /** That of a pipeline that has not run. */
+    /** The history of a pipeline that has not run. */
     SourceHistory NONE = source -> Optional.empty();
 
     /** The schema that its journal has for a source. */

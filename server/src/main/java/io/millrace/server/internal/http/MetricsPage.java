@@ -131,7 +131,7 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                                 .map(node -> point((double) node.getRowsOut(), "node", node.getId()))),
                 gauge(
                         "node_outage_seconds",
-                        "How long a node's server has been away.",
+                        "How long a node's server has been unavailable.",
                         jobs,
                         detail -> detail.getNodesList().stream()
                                 .map(node -> point(node.getOutageMs() / MS_PER_SECOND, "node", node.getId()))),

@@ -43,7 +43,7 @@ public final class Routes {
 
     private Routes() {}
 
-    /** It doesn't listen yet. */
+    /** Builds the HTTP server, which doesn't listen yet. */
     public static Server build(ServerSettings settings, String token, ControlService control, Scheduler scheduler)
             throws IOException {
         GrpcService grpc = GrpcService.builder()

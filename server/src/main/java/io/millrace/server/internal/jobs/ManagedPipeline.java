@@ -92,7 +92,7 @@ final class ManagedPipeline {
         state = restingState();
     }
 
-    /** For one that is not running. */
+    /** Call it only while the pipeline is not running. */
     synchronized JobLauncher start(StartJobRequest skips) {
         launch = new JobLauncher(this, host, stored, skips);
         state = Job.State.STARTING;

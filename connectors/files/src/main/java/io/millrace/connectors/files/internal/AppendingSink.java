@@ -15,22 +15,22 @@ import org.jspecify.annotations.Nullable;
 final class AppendingSink implements Sink {
     private final Path path;
     private final @Nullable FileFormat format;
-    private final RowFormatter.Factory spellers;
+    private final RowFormatter.Factory formatters;
     private final TextSink text;
     private final StringBuilder header = new StringBuilder();
     private FileTail ending = FileTail.EMPTY;
 
-    AppendingSink(Path path, @Nullable FileFormat format, RowFormatter.Factory spellers) {
+    AppendingSink(Path path, @Nullable FileFormat format, RowFormatter.Factory formatters) {
         this.path = path;
         this.format = format;
-        this.spellers = spellers;
-        this.text = new TextSink(path.toString(), this::openEnd, spellers);
+        this.formatters = formatters;
+        this.text = new TextSink(path.toString(), this::openEnd, formatters);
     }
 
     @Override
     public void open(Schema schema) throws IOException {
         header.setLength(0);
-        spellers.start(schema, header);
+        formatters.start(schema, header);
         text.open(schema);
         text.startWith((ending.isMidLine() ? "\n" : "") + (ending.hasHeader() ? "" : header));
     }

@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
 /** A {@link TextSink} on a file, which a journaled job can take back to a position. */
 public final class FileSink implements DurableSink {
     private final Path path;
-    private final RowFormatter.Factory spellers;
+    private final RowFormatter.Factory formatters;
     private final TextSink text;
     private volatile @Nullable ResumableFile file;
 
-    public FileSink(Path path, RowFormatter.Factory spellers) {
+    public FileSink(Path path, RowFormatter.Factory formatters) {
         this.path = path;
-        this.spellers = spellers;
+        this.formatters = formatters;
         this.text = new TextSink(
                 path.toString(),
                 () -> {
                     ResumableFile resumed = file;
                     return resumed != null ? resumed : streamTo(path);
                 },
-                spellers);
+                formatters);
     }
 
     @Override
@@ -48,7 +48,7 @@ public final class FileSink implements DurableSink {
             return;
         }
         StringBuilder header = new StringBuilder();
-        spellers.start(schema, header);
+        formatters.start(schema, header);
         ResumableFile opened = ResumableFile.open(path, header.toString(), position);
         file = opened;
         text.open(schema);
@@ -92,8 +92,8 @@ public final class FileSink implements DurableSink {
         return true;
     }
 
-    RowFormatter.Factory spellers() {
-        return spellers;
+    RowFormatter.Factory formatters() {
+        return formatters;
     }
 
     static OutputStream streamTo(Path path, OpenOption... options) throws IOException {

@@ -70,7 +70,7 @@ record FileTail(boolean hasHeader, boolean isMidLine) {
                 }
                 return last;
             } catch (ZipException | EOFException e) {
-                throw new IOException("it is no whole gzip file; mend it, or name another file", e);
+                throw new IOException("it is no whole gzip file; fix it, or name another file", e);
             }
         }
     }
@@ -93,8 +93,8 @@ record FileTail(boolean hasHeader, boolean isMidLine) {
                 || (fold(found).equals(folded) && folded.stream().distinct().count() == own.size())) {
             return !found.isEmpty();
         }
-        throw new IOException("its header is " + spell(found, delimiter) + ", and the rows' is " + spell(own, delimiter)
-                + "; select the same columns in that order, or name another file");
+        throw new IOException("its header is " + describe(found, delimiter) + ", and the rows' is "
+                + describe(own, delimiter) + "; select the same columns in that order, or name another file");
     }
 
     private static List<String> firstRecord(Reader text, char delimiter) throws IOException {
@@ -114,7 +114,7 @@ record FileTail(boolean hasHeader, boolean isMidLine) {
         return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
     }
 
-    private static String spell(List<String> names, char delimiter) {
+    private static String describe(List<String> names, char delimiter) {
         return "'"
                 + FileMessages.printable(
                         RowText.shorten(String.join(String.valueOf(delimiter), names), MAX_SHOWN_CHARS))

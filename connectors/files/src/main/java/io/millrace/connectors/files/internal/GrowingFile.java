@@ -66,7 +66,7 @@ public final class GrowingFile extends InputStream {
         }
     }
 
-    /** Following can't go on. The message gives the cause and the mend. */
+    /** Following can't go on. The message gives the cause and the fix. */
     static final class Stop extends IOException {
         private static final long serialVersionUID = 1;
 

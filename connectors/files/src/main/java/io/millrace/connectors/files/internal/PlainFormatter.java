@@ -6,7 +6,7 @@ import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 
-/** Spells a row as one line: its values with spaces between, and NULL as nothing. A line break in a value is spelt as its escape. */
+/** Formats a row as one line: its values with spaces between, and NULL as nothing. A line break in a value is written as its escape. */
 record PlainFormatter(Schema schema, StringBuilder text) implements RowFormatter {
     @Override
     public void append(Row row) {

@@ -25,6 +25,6 @@ public final class PlainSinks {
     /** Adds to a file, in plain text if there is no format. It can't go back, so a journaled job writes each row at least once. */
     public static Sink appending(Path path, @Nullable FileFormat format, WriteOptions options) {
         FileSink replacing = (FileSink) (format == null ? text(path) : FileSinks.to(path, format, options));
-        return new AppendingSink(path, format, replacing.spellers());
+        return new AppendingSink(path, format, replacing.formatters());
     }
 }

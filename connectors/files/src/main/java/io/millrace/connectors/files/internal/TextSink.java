@@ -18,10 +18,10 @@ public final class TextSink implements Sink {
 
     private final String name;
     private final Target target;
-    private final RowFormatter.Factory spellers;
+    private final RowFormatter.Factory formatters;
     private final StringBuilder text = new StringBuilder();
     private @Nullable OutputStream stream;
-    private @Nullable RowFormatter speller;
+    private @Nullable RowFormatter formatter;
 
     /** Opens the stream that the sink writes to and closes. */
     @FunctionalInterface
@@ -29,10 +29,10 @@ public final class TextSink implements Sink {
         OutputStream open() throws IOException;
     }
 
-    public TextSink(String name, Target target, RowFormatter.Factory spellers) {
+    public TextSink(String name, Target target, RowFormatter.Factory formatters) {
         this.name = name;
         this.target = target;
-        this.spellers = spellers;
+        this.formatters = formatters;
     }
 
     @Override
@@ -45,17 +45,17 @@ public final class TextSink implements Sink {
         } catch (IOException e) {
             throw failure(e);
         }
-        speller = spellers.start(schema, text);
+        formatter = formatters.start(schema, text);
     }
 
     @Override
     public void accept(Row row) throws IOException {
-        if (speller == null) {
+        if (formatter == null) {
             throw new IllegalStateException("the sink for " + name + " is not open: call open() first");
         }
         int wholeChars = text.length();
         try {
-            speller.append(row);
+            formatter.append(row);
             wholeChars = text.length();
         } finally {
             text.setLength(wholeChars);
@@ -102,7 +102,7 @@ public final class TextSink implements Sink {
     private void closeStream() throws IOException {
         try (OutputStream closing = stream) {
             stream = null;
-            speller = null;
+            formatter = null;
         } catch (IOException e) {
             throw failure(e);
         }

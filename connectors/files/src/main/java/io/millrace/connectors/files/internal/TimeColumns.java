@@ -126,7 +126,7 @@ public final class TimeColumns {
         return words.matcher(wordsOf(name)).matches();
     }
 
-    /** Of a path, the last key's. */
+    /** For a path, this is the value of its last key. */
     private static String wordsOf(String name) {
         return BETWEEN_WORDS
                 .matcher(name.substring(name.lastIndexOf('.') + 1))

@@ -52,7 +52,7 @@ final class Catalog {
         }
     }
 
-    /** The name with its schema, as the database spells that. PostgreSQL looks along a path of them. */
+    /** The name with its schema, as the database writes that. PostgreSQL looks along a path of them. */
     TableName placed(TableName table, boolean isPostgres) throws SQLException {
         String given = table.schema();
         if (given == null) {
@@ -72,7 +72,7 @@ final class Catalog {
         return new TableName(NameMatcher.find(given, schemas, name -> name).orElse(given), table.name());
     }
 
-    /** A {@link #placed} table as the database spells it, if it is there. */
+    /** A {@link #placed} table as the database writes it, if it is there. */
     Optional<TableName> find(TableName table) throws SQLException {
         List<TableName> tables = new ArrayList<>();
         try (ResultSet rows = meta.getTables(connection.getCatalog(), pattern(table.schema()), "%", null)) {

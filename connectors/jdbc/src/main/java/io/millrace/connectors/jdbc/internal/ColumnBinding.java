@@ -30,7 +30,7 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
     }
 
     /** What is wrong whatever the values are. */
-    Optional<String> misfit() {
+    Optional<String> mismatch() {
         FieldType type = field.type();
         boolean fits = switch (type.kind()) {
             case BOOLEAN -> family == JdbcColumn.Family.BOOLEAN;

@@ -26,7 +26,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a database, and what its failures mean. Immutable. */
+/** A database's address and settings, and what its failures mean. Immutable. */
 public final class JdbcDatabase {
     static final System.Logger LOG = System.getLogger("io.millrace.connectors.jdbc");
 
@@ -137,7 +137,7 @@ public final class JdbcDatabase {
         }
     }
 
-    /** Those of its address too. */
+    /** The driver's settings, including the parameters of the address. */
     public ClientSettings settings() {
         return settings;
     }

@@ -60,7 +60,7 @@ record TargetTable(
         return new TargetTable(name, bindings, keyed, found.isEmpty(), updatesOnly);
     }
 
-    /** PostgreSQL's driver gives the names in an index as SQL would spell them. */
+    /** PostgreSQL's driver gives the names in an index as SQL would write them. */
     private static boolean hasKey(Catalog catalog, TableName table, Set<String> names) throws SQLException {
         return catalog.keysOf(table).stream()
                 .anyMatch(index -> index.size() == names.size()
@@ -78,7 +78,7 @@ record TargetTable(
                     .filter(free::remove);
             if (column.isPresent()) {
                 ColumnBinding binding = new ColumnBinding(field, column.get());
-                binding.misfit().ifPresent(problems::add);
+                binding.mismatch().ifPresent(problems::add);
                 bindings.add(binding);
             } else {
                 problems.add("it has no column '" + field.name() + "'"

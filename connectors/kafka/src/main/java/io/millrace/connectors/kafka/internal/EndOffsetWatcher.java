@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thread that keeps asking where a topic ends. A consumer gives nothing alike when the topic is quiet and when its broker is away, and
+ * A thread that keeps asking where a topic ends. A consumer gives nothing alike when the topic is quiet and when its broker is unavailable, and
  * this tells the two apart. It also finds new partitions.
  */
 final class EndOffsetWatcher {

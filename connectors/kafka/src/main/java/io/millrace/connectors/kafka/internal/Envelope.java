@@ -35,7 +35,7 @@ enum Envelope {
     KAFKA_OFFSET(FieldType.BIGINT),
     KAFKA_TIMESTAMP(FieldType.TIMESTAMP);
 
-    /** Those that it can be read as, the usual one first. */
+    /** The types that it can be read as, the usual one first. */
     final List<FieldType> types;
 
     Envelope(FieldType... types) {

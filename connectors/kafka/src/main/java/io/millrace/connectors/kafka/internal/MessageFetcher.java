@@ -147,9 +147,9 @@ final class MessageFetcher {
         } catch (OffsetOutOfRangeException e) {
             e.offsetOutOfRangePartitions().forEach((partition, offset) -> refused.put(partition.partition(), offset));
             isInDoubt = true;
-        } catch (UnavailableException away) {
+        } catch (UnavailableException outage) {
             isInDoubt = true;
-            throw away;
+            throw outage;
         } catch (KafkaException e) {
             isInDoubt = true;
             throw KafkaErrors.of(topic, e);

@@ -74,7 +74,7 @@ record MessageLayout(
         return layout;
     }
 
-    /** Those that come from a message's value. */
+    /** The fields that come from a message's value. */
     List<Field> valueFields() {
         return schema.fields().stream()
                 .filter(field -> Envelope.named(field.name()).isEmpty())

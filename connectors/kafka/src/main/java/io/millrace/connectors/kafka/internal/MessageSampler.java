@@ -121,7 +121,7 @@ final class MessageSampler {
                     }
                 }
                 if (polls % POLLS_PER_CHECK == 0) {
-                    cluster.extent(); // It fails where the broker is away, which a poll never does.
+                    cluster.extent(); // It fails where the broker is unavailable, which a poll never does.
                 }
             }
         }

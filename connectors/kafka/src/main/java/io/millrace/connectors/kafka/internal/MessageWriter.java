@@ -69,8 +69,8 @@ final class MessageWriter {
             if (field instanceof BytesField bytes && !row.isNull(field)) {
                 return row.get(bytes);
             }
-            String spelled = ValueText.of(row, field);
-            return spelled == null ? null : spelled.getBytes(StandardCharsets.UTF_8);
+            String written = ValueText.of(row, field);
+            return written == null ? null : written.getBytes(StandardCharsets.UTF_8);
         };
     }
 
@@ -78,10 +78,10 @@ final class MessageWriter {
         if (fields.isEmpty()) {
             return row -> new byte[] {'{', '}'};
         }
-        JsonFormatter speller = new JsonFormatter(fields, text);
+        JsonFormatter formatter = new JsonFormatter(fields, text);
         return row -> {
             text.setLength(0);
-            speller.append(row);
+            formatter.append(row);
             return text.substring(0, text.length() - 1).getBytes(StandardCharsets.UTF_8);
         };
     }

@@ -94,7 +94,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
             return false;
         }
         position = PartitionedSource.positionOf(message.partition(), message.offset());
-        // Any other failure leaves the message for the next call, as when the registry is away.
+        // Any other failure leaves the message for the next call, as when the registry is unavailable.
         try {
             if (deletions != null) {
                 reader.requireKeyOfDelete(message);
@@ -184,9 +184,9 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
             requireOpen();
             try {
                 return use.run();
-            } catch (UnavailableException away) {
-                requireOpen(); // A client that has just been closed fails as if its broker were away.
-                throw away;
+            } catch (UnavailableException outage) {
+                requireOpen(); // A client that has just been closed fails as if its broker were unavailable.
+                throw outage;
             }
         }
     }

@@ -185,7 +185,7 @@ final class TruncationCheck implements Closeable {
             polls = wanted.keySet().removeAll(answered) ? 0 : polls;
         }
         if (!wanted.isEmpty()) {
-            cluster.extent(); // It fails where the broker is away, which a poll never does.
+            cluster.extent(); // It fails where the broker is unavailable, which a poll never does.
             TopicAddress.LOG.log(
                     System.Logger.Level.WARNING,
                     "the broker gave no message of " + wanted.keySet()

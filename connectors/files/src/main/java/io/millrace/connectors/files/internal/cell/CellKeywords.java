@@ -16,7 +16,7 @@ public final class CellKeywords {
         return cells.isWord(cell, "true") || cells.isWord(cell, "false");
     }
 
-    /** NaN or an infinity if the value spells one, and otherwise 0. */
+    /** NaN or an infinity if the value is one, and otherwise 0. */
     public static double nonFinite(RecordCells cells, int cell) {
         if (cells.isWord(cell, "nan") || cells.isWord(cell, "-nan")) {
             return Double.NaN;

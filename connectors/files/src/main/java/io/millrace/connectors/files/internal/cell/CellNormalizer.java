@@ -6,13 +6,13 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the plain spelling of the numbers or times in a column that is text only for want of a clean sample. A query may still use them as
+ * Gives the plain form of the numbers or times in a column that is text only for want of a clean sample. A query may still use them as
  * numbers or times, and then reads {@code 1.234} with a decimal point, whatever the file meant. One thread owns it.
  */
 public record CellNormalizer(Notation notation, boolean ofTimes, CellParsers parsers) {
     private static final int MAX_PLAIN_SCALE = 100;
 
-    /** The cell's value as a clean file would spell it; null to leave its text as it is. */
+    /** The cell's value as a clean file would write it; null to leave its text as it is. */
     @Nullable
     String plain(RecordCells cells, int cell) {
         return ofTimes ? plainTime(cells, cell) : plainNumber(cells, cell);

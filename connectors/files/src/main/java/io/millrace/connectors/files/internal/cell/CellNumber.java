@@ -29,8 +29,8 @@ public final class CellNumber {
     private static final String GROUP_MARKS = "'\u2019 \u00A0\u2009\u202F";
 
     private final NumberText number = new NumberText();
-    private final UnsafeBuffer respelled = new UnsafeBuffer(new byte[JsonText.MAX_NUMBER_CHARS]);
-    private UnsafeBuffer plain = respelled;
+    private final UnsafeBuffer normalized = new UnsafeBuffer(new byte[JsonText.MAX_NUMBER_CHARS]);
+    private UnsafeBuffer plain = normalized;
     private int start;
     private int length;
     private char groupMark;
@@ -49,7 +49,7 @@ public final class CellNumber {
             return true;
         }
         // Most words stop here. Bytes past ASCII are negative.
-        return cells.byteAt(cell, 0) <= '9' && respell(undecorated(cells.text(cell)), decimalMark);
+        return cells.byteAt(cell, 0) <= '9' && rewrite(undecorated(cells.text(cell)), decimalMark);
     }
 
     /** Whether text that is no number may look like it: 555 123 456, 192.168.100.200, or a footnote's (1). */
@@ -178,7 +178,7 @@ public final class CellNumber {
     }
 
     /** Drops thousands marks where they stand as in 1,234,567 or 12,34,567, and makes the decimal mark a point. */
-    private boolean respell(String text, char decimalMark) {
+    private boolean rewrite(String text, char decimalMark) {
         char otherMark = decimalMark == '.' ? ',' : '.';
         int size = 0;
         int run = 0;
@@ -201,9 +201,9 @@ public final class CellNumber {
             } else if (c != '+' && c != '-' && c != MINUS_SIGN) {
                 return false;
             }
-            respelled.putByte(size++, (byte) (c == decimalMark ? '.' : c == MINUS_SIGN ? '-' : c));
+            normalized.putByte(size++, (byte) (c == decimalMark ? '.' : c == MINUS_SIGN ? '-' : c));
         }
-        return (!isGrouped() || run == GROUP_DIGITS) && parsePlain(respelled, 0, size);
+        return (!isGrouped() || run == GROUP_DIGITS) && parsePlain(normalized, 0, size);
     }
 
     /** East Asian keyboards type full-width digits, points and signs. */

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Reads a cell as a time. Spellings that {@link TimestampText} lacks are rewritten into its own: 31/01/2024,
+ * Reads a cell as a time. Forms that {@link TimestampText} lacks are rewritten into its own: 31/01/2024,
  * 1/31/24 2:05 PM, 31.01.2024, 31-Jan-2024, "Wed, January 31, 2024 14:05:09 GMT" and
  * "Wed Jan 31 14:05:09 UTC 2024". One thread owns it.
  */
@@ -26,7 +26,7 @@ public final class CellTime {
     private static final String YEAR = "(?<year>\\d{4}|\\d\\d)";
 
     private final TimestampText yearFirst;
-    private final UnsafeBuffer respelled = new UnsafeBuffer(new byte[2 * MAX_CHARS]);
+    private final UnsafeBuffer normalized = new UnsafeBuffer(new byte[2 * MAX_CHARS]);
     private final Matcher numeric = matcher("(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>" + YEAR);
     private final List<Matcher> unmistakable = List.of(
             matcher(WEEKDAY + "(?<day>\\d\\d?)\\.?[-/ ]?(?<month>[a-z]{3,9})[.,]?[-/ ]?" + YEAR),
@@ -59,11 +59,11 @@ public final class CellTime {
             boolean doubtful = numeric.group("year").length() == 2
                     && !numeric.group("mark").equals("/")
                     && numeric.group("hour") == null;
-            return doubtful ? INVALID : respell(numeric, order == DateOrder.MONTH_FIRST);
+            return doubtful ? INVALID : rewrite(numeric, order == DateOrder.MONTH_FIRST);
         }
-        for (Matcher spelling : unmistakable) {
-            if (spelling.reset(text).matches()) {
-                return respell(spelling, false);
+        for (Matcher form : unmistakable) {
+            if (form.reset(text).matches()) {
+                return rewrite(form, false);
             }
         }
         return INVALID;
@@ -99,7 +99,7 @@ public final class CellTime {
         return yearFirst.parse(cells.buffer(), cells.start(cell), cells.length(cell));
     }
 
-    private long respell(Matcher date, boolean swapped) {
+    private long rewrite(Matcher date, boolean swapped) {
         int year = Integer.parseInt(date.group("year"));
         if (date.group("year").length() == 2) {
             year += year < FIRST_SHORT_YEAR ? 2000 : 1900;
@@ -118,16 +118,16 @@ public final class CellTime {
             String zone = date.group("zone");
             text += " " + hour + date.group("rest") + (namedOffset.reset(zone).matches() ? namedOffset.group(1) : zone);
         }
-        return yearFirst.parse(respelled, 0, respelled.putStringWithoutLengthUtf8(0, text));
+        return yearFirst.parse(normalized, 0, normalized.putStringWithoutLengthUtf8(0, text));
     }
 
-    private static String month(String spelled) {
+    private static String month(String written) {
         for (Month month : Month.values()) {
-            if (month.name().regionMatches(true, 0, spelled, 0, spelled.length())) {
+            if (month.name().regionMatches(true, 0, written, 0, written.length())) {
                 return Integer.toString(month.getValue());
             }
         }
-        return spelled;
+        return written;
     }
 
     private static Matcher matcher(String date) {

@@ -36,17 +36,21 @@ public final class FieldReader {
     private final PlainNumber plain = new PlainNumber();
     private final CellNumber number;
     private final CellTime time;
-    private final @Nullable CellNormalizer respeller;
+    private final @Nullable CellNormalizer normalizer;
 
     /** A declared field converts whatever it can; an inferred one takes only values like those of its sample. */
     public FieldReader(Field field, boolean declared, Notation notation, CellParsers parsers) {
         this(field, declared, notation, parsers, null);
     }
 
-    /** With a respeller, a STRING field holds its numbers or times in their plain spelling. */
+    /** With a normalizer, a STRING field holds its numbers or times in their plain form. */
     public FieldReader(
-            Field field, boolean declared, Notation notation, CellParsers parsers, @Nullable CellNormalizer respeller) {
-        this.respeller = respeller;
+            Field field,
+            boolean declared,
+            Notation notation,
+            CellParsers parsers,
+            @Nullable CellNormalizer normalizer) {
+        this.normalizer = normalizer;
         this.field = field;
         this.kind = field.type().kind();
         this.isNumber =
@@ -63,7 +67,7 @@ public final class FieldReader {
         return field;
     }
 
-    /** Null if the field was set or stays NULL; otherwise the value, what is wrong with it, and the mend. */
+    /** Null if the field was set or stays NULL; otherwise the value, what is wrong with it, and the fix. */
     public @Nullable String read(RecordCells cells, int cell, RowWriter row) {
         RecordCells.Kind written = cells.kind(cell);
         if (written == RecordCells.Kind.NULL) {
@@ -73,7 +77,7 @@ public final class FieldReader {
             boolean nonFinite = kind == FieldType.Kind.DOUBLE && CellKeywords.nonFinite(cells, cell) != 0;
             if (!nonFinite) {
                 String what = written == RecordCells.Kind.STRING ? " is a string, not a " : " is not a ";
-                return misfit(cells, cell, what + field.type(), FieldType.JSON);
+                return mismatch(cells, cell, what + field.type(), FieldType.JSON);
             }
         }
         try {
@@ -110,11 +114,11 @@ public final class FieldReader {
     }
 
     private @Nullable String readString(RecordCells cells, int cell, RowWriter row) {
-        String respelled = respeller == null ? null : respeller.plain(cells, cell);
-        if (respelled == null) {
+        String normalized = normalizer == null ? null : normalizer.plain(cells, cell);
+        if (normalized == null) {
             row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
         } else {
-            row.set((StringField) field, respelled);
+            row.set((StringField) field, normalized);
         }
         return null;
     }
@@ -164,16 +168,17 @@ public final class FieldReader {
             return readNumberWord(cells, cell, row);
         }
         if (!declared && number.hasLeadingZero()) {
-            return misfit(
+            return mismatch(
                     cells, cell, " has a leading zero, which a " + field.type() + " would lose", FieldType.STRING);
         }
         if (!declared && number.hasCurrency()) {
-            return misfit(cells, cell, " has a currency sign, which only a declared number drops", field.type());
+            return mismatch(cells, cell, " has a currency sign, which only a declared number drops", field.type());
         }
         boolean held = kind == FieldType.Kind.DOUBLE ? setDouble(row) : setExact(row);
         return held
                 ? null
-                : misfit(cells, cell, " does not fit a " + field.type() + " exactly", typeThatHoldsNumber(cells, cell));
+                : mismatch(
+                        cells, cell, " does not fit a " + field.type() + " exactly", typeThatHoldsNumber(cells, cell));
     }
 
     private @Nullable String readNumberWord(RecordCells cells, int cell, RowWriter row) {
@@ -183,7 +188,7 @@ public final class FieldReader {
         double nonFinite = CellKeywords.nonFinite(cells, cell);
         if (nonFinite != 0) {
             if (kind != FieldType.Kind.DOUBLE) {
-                return misfit(cells, cell, " is not a " + field.type(), FieldType.DOUBLE);
+                return mismatch(cells, cell, " is not a " + field.type(), FieldType.DOUBLE);
             }
             row.set((DoubleField) field, nonFinite);
             return null;
@@ -277,7 +282,7 @@ public final class FieldReader {
             row.set((BytesField) field, Base64.getDecoder().decode(cells.text(cell)));
             return null;
         } catch (IllegalArgumentException e) {
-            return misfit(cells, cell, " is not base64", typeThatHoldsAll(cells, cell));
+            return mismatch(cells, cell, " is not base64", typeThatHoldsAll(cells, cell));
         }
     }
 
@@ -298,12 +303,12 @@ public final class FieldReader {
     private @Nullable String nullOrMisfit(RecordCells cells, int cell) {
         return CellKeywords.isNull(cells, cell) || cells.text(cell).isBlank()
                 ? null
-                : misfit(cells, cell, " is not a " + field.type(), typeThatHoldsAll(cells, cell));
+                : mismatch(cells, cell, " is not a " + field.type(), typeThatHoldsAll(cells, cell));
     }
 
-    private String misfit(RecordCells cells, int cell, String problem, FieldType mend) {
+    private String mismatch(RecordCells cells, int cell, String problem, FieldType fix) {
         return FileMessages.quote(cells.text(cell)) + problem + ": correct it, or read the column with "
-                + FileMessages.schemaFlag(field.name(), mend);
+                + FileMessages.schemaFlag(field.name(), fix);
     }
 
     private static FieldType typeThatHoldsAll(RecordCells cells, int cell) {

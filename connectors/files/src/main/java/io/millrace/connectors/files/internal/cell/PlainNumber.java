@@ -3,7 +3,7 @@ package io.millrace.connectors.files.internal.cell;
 import io.millrace.row.internal.Int128;
 
 /**
- * Reads the spelling that most numbers have, in one pass: digits that fit a long, with no leading zero, and perhaps a minus
+ * Reads the form that most numbers have, in one pass: digits that fit a long, with no leading zero, and perhaps a minus
  * before them and a point among them. {@link CellNumber} reads the same, and all others. One thread owns it.
  */
 final class PlainNumber {

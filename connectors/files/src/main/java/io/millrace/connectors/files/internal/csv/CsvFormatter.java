@@ -17,7 +17,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.apache.commons.io.output.StringBuilderWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Spells rows as CSV that {@link CsvSource} reads back: NULL is an empty cell, and the empty string is {@code ""}. */
+/** Formats rows as CSV that {@link CsvSource} reads back: NULL is an empty cell, and the empty string is {@code ""}. */
 public final class CsvFormatter implements RowFormatter {
     private final List<Field> fields;
     private final Column[] columns;

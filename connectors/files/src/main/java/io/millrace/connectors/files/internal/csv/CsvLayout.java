@@ -72,7 +72,7 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
         return !shapes.isEmpty() && first().isDataLike(top + 1 < shapes.size() ? shapes.get(top + 1) : null);
     }
 
-    static String spell(char delimiter) {
+    static String describe(char delimiter) {
         return FileMessages.quote(String.valueOf(delimiter));
     }
 
@@ -160,8 +160,9 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
                     && other.top == best.top
                     && other.fit() == 1
                     && other.shapes.size() > other.top + 1) {
-                throw new IOException(settings.where(best.first().line()) + ": both " + spell(best.delimiter) + " and "
-                        + spell(other.delimiter) + " split every row evenly: name the right one with --delimiter");
+                throw new IOException(settings.where(best.first().line()) + ": both " + describe(best.delimiter)
+                        + " and " + describe(other.delimiter)
+                        + " split every row evenly: name the right one with --delimiter");
             }
         }
         return best;

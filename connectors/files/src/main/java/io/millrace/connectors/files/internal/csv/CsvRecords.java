@@ -103,7 +103,7 @@ final class CsvRecords {
         return usedWidth;
     }
 
-    /** Why the record has no cells, with the mend; null if it is sound. */
+    /** Why the record has no cells, with the fix; null if it is sound. */
     @Nullable
     String problem() {
         return problem;

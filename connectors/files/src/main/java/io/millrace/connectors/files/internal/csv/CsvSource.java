@@ -144,7 +144,7 @@ public final class CsvSource extends TextSource {
             if (cells.length(i) > 0) {
                 throw badRow("the row has " + FileMessages.quote(cells.text(i)) + " in column " + (i + 1)
                         + ", but the header names " + FileMessages.count(readers.length, "column")
-                        + ": put quotes around any value that holds " + CsvLayout.spell(delimiter)
+                        + ": put quotes around any value that holds " + CsvLayout.describe(delimiter)
                         + ", or name another delimiter with --delimiter");
             }
         }

@@ -26,7 +26,7 @@ final class JsonFields {
     private long unreadValues;
 
     /** A value that its field can't take. */
-    record Misfit(Field field, String problem) {}
+    record Mismatch(Field field, String problem) {}
 
     JsonFields(JsonInference.Keys keys, ReadSettings settings, Supplier<String> place) {
         this.readers = keys.readers();
@@ -36,7 +36,7 @@ final class JsonFields {
     }
 
     @Nullable
-    Misfit fill(JsonRecordParser objects, RowWriter row) {
+    Mismatch fill(JsonRecordParser objects, RowWriter row) {
         rowNumber++;
         List<String> keys = objects.keys();
         for (int i = 0; i < keys.size(); i++) {
@@ -51,7 +51,7 @@ final class JsonFields {
                             + FileMessages.quote(objects.cells().text(i)) + ": remove one"
                     : reader.read(objects.cells(), i, row);
             if (problem != null) {
-                return new Misfit(field, problem);
+                return new Mismatch(field, problem);
             }
             lastRowByField[field.index()] = rowNumber;
         }

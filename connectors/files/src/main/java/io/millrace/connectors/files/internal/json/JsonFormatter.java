@@ -10,7 +10,7 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
 
-/** Spells each row as one valid JSON object on one line. What JSON has no form for, such as NaN, becomes a string. */
+/** Formats each row as one valid JSON object on one line. What JSON has no form for, such as NaN, becomes a string. */
 public final class JsonFormatter implements RowFormatter {
     private final List<Field> fields;
     private final List<String> keys;

@@ -66,10 +66,10 @@ public final class JsonMessages {
         if (fields == null) {
             fields = new JsonFields(new JsonInference.Keys(schema, readers(objects.keys())), settings, place);
         }
-        JsonFields.Misfit misfit = fields.fill(objects, row);
-        if (misfit != null) {
+        JsonFields.Mismatch mismatch = fields.fill(objects, row);
+        if (mismatch != null) {
             throw new BadRowException(
-                    "field " + FileMessages.quote(misfit.field().name()) + ": " + misfit.problem());
+                    "field " + FileMessages.quote(mismatch.field().name()) + ": " + mismatch.problem());
         }
     }
 

@@ -40,7 +40,7 @@ final class JsonRecordParser {
         return keys;
     }
 
-    /** Null if the record is an object; otherwise what is wrong with it, and the mend. */
+    /** Null if the record is an object; otherwise what is wrong with it, and the fix. */
     @Nullable
     String parse() throws IOException {
         if (input.isTooLong()) {

@@ -42,9 +42,9 @@ public final class JsonSource extends TextSource {
         if (broken != null) {
             throw badRow(broken);
         }
-        JsonFields.Misfit misfit = fields.fill(objects, row);
-        if (misfit != null) {
-            throw badValue(misfit.field(), misfit.problem());
+        JsonFields.Mismatch mismatch = fields.fill(objects, row);
+        if (mismatch != null) {
+            throw badValue(mismatch.field(), mismatch.problem());
         }
         return true;
     }

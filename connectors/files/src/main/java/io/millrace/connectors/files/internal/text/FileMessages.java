@@ -26,7 +26,7 @@ public final class FileMessages {
         return "'" + printable(RowText.shorten(text, MAX_VALUE_CHARS)) + "'";
     }
 
-    /** The text with its control characters spelled out, so that a terminal does not obey them. */
+    /** The text with its control characters escaped, so that a terminal does not obey them. */
     public static String printable(String text) {
         return CONTROL.matcher(text).replaceAll(found -> switch (found.group()) {
             case "\t" -> "\\\\t";
@@ -42,8 +42,8 @@ public final class FileMessages {
 
     /** The flag that declares one column, ready to paste into a shell. */
     public static String schemaFlag(String name, FieldType type) {
-        String spelled = PLAIN_NAME.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
-        return "--schema '" + printable(spelled).replace("'", "'\\''") + " " + type + "'";
+        String written = PLAIN_NAME.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
+        return "--schema '" + printable(written).replace("'", "'\\''") + " " + type + "'";
     }
 
     public static String column(int index, String name) {

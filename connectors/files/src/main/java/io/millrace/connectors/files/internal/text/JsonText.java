@@ -13,7 +13,7 @@ import java.io.IOException;
 import java.util.HexFormat;
 import org.apache.commons.io.output.StringBuilderWriter;
 
-/** Checks, compacts and quotes JSON text. Numbers keep their spelling, so no digit is lost. */
+/** Checks, compacts and quotes JSON text. Numbers keep their form, so no digit is lost. */
 public final class JsonText {
     public static final int MAX_DEPTH = 500;
     public static final int MAX_NUMBER_CHARS = 1000;
@@ -45,12 +45,12 @@ public final class JsonText {
 
     /** The text as one compact JSON value: itself if it is one, and otherwise a string that holds it. */
     public static String valid(String text) {
-        return respell(text, false);
+        return rewrite(text, false);
     }
 
     /** The content of a JSON string, the compact form of other JSON, and any other text as it is. */
     static String display(String text) {
-        return respell(text, true);
+        return rewrite(text, true);
     }
 
     /** The value that starts at the parser's token, compact. NaN and the infinities become strings. */
@@ -70,13 +70,13 @@ public final class JsonText {
         return json.toString();
     }
 
-    private static String respell(String text, boolean bareStrings) {
+    private static String rewrite(String text, boolean bareStrings) {
         try (JsonParser parser = FACTORY.createParser(text)) {
             JsonToken first = parser.nextToken();
             if (first != null) {
                 String value = bareStrings && first.isScalarValue() ? parser.getText() : compact(parser);
                 if (parser.nextToken() == null) {
-                    // An escape may spell half of a surrogate pair, which UTF-8 can't.
+                    // An escape may encode half of a surrogate pair, which UTF-8 can't.
                     return Utf8.length(value) != Utf8.MALFORMED || bareStrings ? value : escapeSurrogates(value);
                 }
             }

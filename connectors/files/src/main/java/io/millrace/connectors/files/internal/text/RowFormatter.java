@@ -8,7 +8,7 @@ public interface RowFormatter {
     /** Appends the row and its line break. */
     void append(Row row);
 
-    /** Makes a speller, which appends any header at once. */
+    /** Makes a formatter, which appends any header at once. */
     @FunctionalInterface
     interface Factory {
         RowFormatter start(Schema schema, StringBuilder text);

@@ -16,7 +16,7 @@ import java.time.Instant;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** The one spelling of values as text. It is the same on every JDK and in every locale. */
+/** The one form of values as text. It is the same on every JDK and in every locale. */
 public final class ValueText {
     private static final double SMALLEST_PLAIN = 1e-12;
     private static final double PAST_LONG = 0x1p63;

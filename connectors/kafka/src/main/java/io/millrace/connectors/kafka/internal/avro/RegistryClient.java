@@ -70,15 +70,15 @@ final class RegistryClient {
 
     /** The body, or empty for what is not there. Each address is tried in turn. */
     Optional<String> get(String path) throws IOException {
-        UnavailableException away = null;
+        UnavailableException outage = null;
         for (String url : urls) {
             try {
                 return get(url, path);
             } catch (UnavailableException e) {
-                away = e;
+                outage = e;
             }
         }
-        throw Objects.requireNonNull(away);
+        throw Objects.requireNonNull(outage);
     }
 
     @Override

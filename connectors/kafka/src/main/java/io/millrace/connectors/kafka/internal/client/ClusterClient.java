@@ -60,7 +60,7 @@ public final class ClusterClient implements Closeable {
         }
     }
 
-    /** For a start, where a missing topic is more likely misspelt than away. */
+    /** For a start, where a missing topic is more likely misspelt than unavailable. */
     public Extent firstExtent() throws IOException {
         try {
             return extentOf(description());

@@ -30,7 +30,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 public final class KafkaErrors {
     private static final int MAX_CAUSES = 16;
 
-    /** Beside the retriable ones, those that a new producer mends. A transaction that an outage has timed out is fenced, for one. */
+    /** Beside the retriable ones, those that a new producer fixes. A transaction that an outage has timed out is fenced, for one. */
     private static final List<Class<?>> PASSING = List.of(
             RetriableException.class,
             ApplicationRecoverableException.class,

@@ -16,7 +16,7 @@ public record PartitionPosition(long offset, Epoch epoch) {
     public static final int NO_EPOCH = -1;
     public static final long NO_CHECKSUM = -1;
 
-    /** Of a first start, or of a journal that has no epochs. */
+    /** The position at a first start, or from a journal that has no epochs. */
     public static final Epoch UNKNOWN = new Epoch(NO_EPOCH, 0, NO_CHECKSUM);
 
     public static int epochOf(ConsumerRecord<byte[], byte[]> message) {

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** A topic, and the way to its cluster. */
+/** A topic, with its cluster's address and client settings. */
 public record TopicAddress(String servers, String name, ClientSettings settings) {
     public static final String GROUP = "group.id";
 
