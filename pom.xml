@@ -17,11 +17,12 @@
     <module>operators</module>
     <module>engine</module>
     <module>query</module>
+    <module>connectors/api</module>
     <module>connectors/files</module>
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
     <module>connectors/test-servers</module>
-    <module>endpoints</module>
+    <module>pipelines</module>
     <module>console</module>
     <module>server</module>
     <module>cli</module>
@@ -117,6 +118,11 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
         <artifactId>millrace-connectors-files</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -132,7 +138,7 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
-        <artifactId>millrace-endpoints</artifactId>
+        <artifactId>millrace-pipelines</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

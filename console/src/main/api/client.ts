@@ -22,7 +22,7 @@ export async function call<M extends Method>(
   request: Request<M>,
   { signal, bearer = token() ?? "" }: { signal?: AbortSignal; bearer?: string } = {},
 ): Promise<Answer<M>> {
-  // No header can carry other characters, and fetch would fail as if the server were away.
+  // No header can carry other characters, and fetch would fail as if the server were unavailable.
   const response = /^[ -~]*$/.test(bearer) ? await post(method, request, bearer, signal) : undefined;
   if (response?.ok) return response.json();
   if (!response || response.status === 401) {
@@ -45,6 +45,13 @@ function post(method: Method, request: unknown, bearer: string, signal?: AbortSi
   }).catch(() => {
     throw new CallError("The server doesn't answer. Check that millrace serve is running.", 0);
   });
+}
+
+/** JSON that the server gives without a token. */
+export async function fetchStatic<T>(path: string): Promise<T> {
+  const response = await fetch(path);
+  if (!response.ok) throw new CallError(`The server answered ${response.status} for ${path}.`, response.status);
+  return response.json();
 }
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,10 +1,9 @@
 package io.millrace.engine;
 
-import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.internal.durable.replay.Replayer;
-import io.millrace.engine.internal.durable.replay.SequenceRange;
 import io.millrace.engine.internal.job.Journals;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.row.Row;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -55,12 +54,7 @@ public final class Replay {
     public static Replay of(Path folder) {
         Journals.requireModule();
         return new Replay(new Replayer(
-                Objects.requireNonNull(folder, "folder"),
-                Bound.NONE,
-                Bound.NONE,
-                false,
-                0,
-                (sequence, last) -> {}));
+                Objects.requireNonNull(folder, "folder"), Bound.NONE, Bound.NONE, false, 0, (sequence, last) -> {}));
     }
 
     /** Gives only the outputs of this entry and later ones. The recorded pipeline starts from the nearest checkpoint before it. */

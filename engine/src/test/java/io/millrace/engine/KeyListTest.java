@@ -1,12 +1,12 @@
 package io.millrace.engine;
 
-import io.millrace.engine.tooling.JournalReader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.Windows;
 import java.io.IOException;

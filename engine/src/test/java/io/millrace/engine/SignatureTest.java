@@ -1,6 +1,5 @@
 package io.millrace.engine;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import static io.millrace.operators.Aggregates.count;
 import static io.millrace.operators.Aggregates.percentile;
 import static io.millrace.operators.Aggregates.sum;
@@ -16,10 +15,11 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.operators.State;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.DeduplicateSpec;

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Makes files that only their owner can read, and makes changes to folders durable. */
 public final class PrivateFiles {
     /** Ends the name of a file that is still being written. */
-public static final String UNFINISHED = ".tmp";
+    public static final String UNFINISHED = ".tmp";
 
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
     private static final Set<PosixFilePermission> FOLDER = PosixFilePermissions.fromString("rwx------");
@@ -26,7 +26,7 @@ public static final String UNFINISHED = ".tmp";
     private PrivateFiles() {}
 
     /** Makes a folder and its parents, unless it is there. */
-public static void createFolder(Path folder) throws IOException {
+    public static void createFolder(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
             Path parent = Objects.requireNonNull(folder.toAbsolutePath().getParent());
             if (!Files.isDirectory(parent)) {
@@ -38,7 +38,7 @@ public static void createFolder(Path folder) throws IOException {
     }
 
     /** Opens a file to read and write, and makes it if it is not there. */
-public static FileChannel open(Path file) throws IOException {
+    public static FileChannel open(Path file) throws IOException {
         return FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
@@ -46,7 +46,7 @@ public static FileChannel open(Path file) throws IOException {
     }
 
     /** Takes all access to a file from everyone but its owner. */
-public static void restrict(Path file) throws IOException {
+    public static void restrict(Path file) throws IOException {
         Files.setPosixFilePermissions(file, FILE);
     }
 
@@ -58,7 +58,7 @@ public static void restrict(Path file) throws IOException {
     }
 
     /** Writes all the remaining bytes at this offset. */
-public static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
+    public static void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
         for (long at = offset; bytes.hasRemaining(); ) {
             at += file.write(bytes, at);
         }

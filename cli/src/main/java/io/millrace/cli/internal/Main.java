@@ -9,7 +9,7 @@ import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -79,7 +79,7 @@ public final class Main {
         // The JVM decodes arguments by the locale, and puts this mark for what it can't.
         if (Arrays.stream(args).anyMatch(argument -> argument.contains("\uFFFD"))) {
             terminal.say(
-                    "millrace: an argument has text that this locale can't spell: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
+                    "millrace: an argument has text that this locale can't represent: set a UTF-8 one, such as LC_ALL=C.UTF-8, or put the query in a file for -f");
             return ExitCodes.MISUSED;
         }
         Main main = new Main(terminal);
@@ -128,7 +128,7 @@ public final class Main {
             command.usage(command.getErr());
             return ExitCodes.MISUSED;
         }
-        terminal.say("millrace: " + Addresses.shown(String.valueOf(problem.getMessage())));
+        terminal.say("millrace: " + UsageException.withoutSecrets(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         terminal.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         return ExitCodes.MISUSED;

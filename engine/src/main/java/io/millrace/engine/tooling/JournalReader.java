@@ -1,17 +1,18 @@
 package io.millrace.engine.tooling;
 
-import java.io.IOException;
-import java.time.Instant;
+import io.millrace.engine.KeyState;
+import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.replay.JournalInspector;
 import io.millrace.engine.internal.job.Journals;
-import io.millrace.engine.KeyState;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.millrace.engine.Replay;
 import io.millrace.row.Row;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Looks into a journal's folder. It only reads, even while the job runs, and each call sees the folder as it is then. It needs the
  * {@code millrace-journal} artifact. Any thread may use it. Only Millrace implements this interface.

@@ -1,9 +1,10 @@
 package io.millrace.engine.tooling;
 
-import java.util.List;
-import java.util.Optional;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.row.Schema;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * A pipeline as its journal records it. Whatever changes no result is left out: threads, rate limits, the failure policy, and where
  * late and bad rows go. Immutable.

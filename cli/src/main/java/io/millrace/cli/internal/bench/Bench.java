@@ -1,13 +1,11 @@
 package io.millrace.cli.internal.bench;
 
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.PipelineStep;
 import com.sun.management.ThreadMXBean;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.ringbuffer.WaitStrategy;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;

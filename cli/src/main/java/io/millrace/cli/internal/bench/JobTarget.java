@@ -1,19 +1,11 @@
 package io.millrace.cli.internal.bench;
 
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobState;
 import io.millrace.engine.Publisher;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.InputNode;
-import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.StepWork;
-import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.spec.ProbeSpec;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.row.internal.FlatRow;
-import java.util.List;
-import java.util.Set;
 
 /** A running job whose inputs each have a probe. One thread sends to it. */
 final class JobTarget implements BenchTarget {
@@ -30,7 +22,6 @@ final class JobTarget implements BenchTarget {
     static void addProbe(PipelineGraph graph, PipelineStep input, Stopwatch stopwatch) {
         graph.addProbe(input, () -> new Probe(input.eventTime().isPresent(), stopwatch));
     }
-
 
     @Override
     public void send(RecordedRows tape) {

@@ -1,8 +1,7 @@
 package io.millrace.cli.internal.bench;
 
-import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.engine.Source;
-import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.EventTimeReader;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
@@ -220,7 +219,7 @@ public final class RecordedRows {
         }
     }
 
-    /** A lap's first row follows the last of the lap before by the mean gap between rows, rounded up to what all can spell. */
+    /** A lap's first row follows the last of the lap before by the mean gap between rows, rounded up to a precision that all can hold. */
     private void measureLap() {
         if (lastNs < firstNs) {
             return;
@@ -256,8 +255,7 @@ public final class RecordedRows {
             this.stream = stream;
             this.row = FlatRow.allocate(stream.source().schema(), maxRowBytes);
             this.view = FlatRow.view(stream.source().schema());
-            this.shift =
-                    time == null ? null : new EventTimeShifter(time);
+            this.shift = time == null ? null : new EventTimeShifter(time);
         }
     }
 }

@@ -1,21 +1,11 @@
 package io.millrace.cli.internal.journal;
 
-import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.journal.internal.DamageException;
-import io.millrace.journal.internal.ForcedMark;
-import io.millrace.journal.internal.JournalFolder;
-import io.millrace.journal.internal.LogReader;
-import io.millrace.journal.internal.LogSnapshot;
-import io.millrace.journal.internal.SealedReader;
+import io.millrace.engine.tooling.JournalReader;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -24,7 +14,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "check", description = "Read every file of a journal, and exit 1 if one is damaged or missing.")
 final class CheckCommand implements Callable<Integer> {
     private final Terminal terminal;
-    
 
     @Parameters(paramLabel = "DIR", description = "The journal's folder.")
     private Path path = Path.of("");
@@ -36,21 +25,21 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         JournalReader.Findings found;
-try (ProgressLine progress = new ProgressLine(terminal, false, System::nanoTime)) {
-found = JournalReader.of(path).check(progress);
-}
-found.notes().forEach(terminal::warn);
-found.faults().forEach(fault -> terminal.say("millrace: " + fault));
+        try (ProgressLine progress = new ProgressLine(terminal, false, System::nanoTime)) {
+            found = JournalReader.of(path).check(progress);
+        }
+        found.notes().forEach(terminal::warn);
+        found.faults().forEach(fault -> terminal.say("millrace: " + fault));
         if (!found.faults().isEmpty()) {
-return ExitCodes.FAILED;
-}
-JournalReader.Summary summary = found.summary();
-int checkpoints = summary.checkpoints().size();
-terminal.print(path + " is sound: "
-+ (summary.lastSequence() == 0 ? "no entries" : "sequences " + summary.firstSequence() + " to " + summary.lastSequence())
-+ ", " + checkpoints + (checkpoints == 1 ? " checkpoint" : " checkpoints"));
-return ExitCodes.SUCCESS;
+            return ExitCodes.FAILED;
+        }
+        JournalReader.Summary summary = found.summary();
+        int checkpoints = summary.checkpoints().size();
+        terminal.print(path + " is sound: "
+                + (summary.lastSequence() == 0
+                        ? "no entries"
+                        : "sequences " + summary.firstSequence() + " to " + summary.lastSequence())
+                + ", " + checkpoints + (checkpoints == 1 ? " checkpoint" : " checkpoints"));
+        return ExitCodes.SUCCESS;
     }
-
-
 }

@@ -1,33 +1,21 @@
 package io.millrace.cli.internal.journal;
 
-import java.time.Instant;
-import io.millrace.engine.tooling.JournalReader;
-import java.util.Locale;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.engine.internal.durable.format.EntryCursor;
-import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.replay.SequenceRange;
-import io.millrace.engine.internal.entry.EntryKind;
-import io.millrace.journal.internal.JournalFolder;
-import io.millrace.journal.internal.LogSnapshot;
-import io.millrace.operators.internal.Operator;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.FlatRow;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,10 +34,8 @@ final class DumpCommand implements Callable<Integer> {
             .timestamp("time")
             .json("row")
             .build();
-    
 
     private final Terminal terminal;
-    
 
     @Parameters(paramLabel = "DIR", description = "The journal's folder.")
     private Path path = Path.of("");
@@ -73,17 +59,18 @@ final class DumpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Instant after = datedAfter == null
-? null
-: OptionValues.time(datedAfter).orElseThrow(() -> new UsageException("--dated-after can't be '" + datedAfter
-+ "': give a time such as 2024-03-10T14:05:09Z"));
-JournalReader.Entries entries = range.entriesOf(JournalReader.of(path), after);
-RowWriter line = LINE.newRow();
+                ? null
+                : OptionValues.time(datedAfter)
+                        .orElseThrow(() -> new UsageException("--dated-after can't be '" + datedAfter
+                                + "': give a time such as 2024-03-10T14:05:09Z"));
+        JournalReader.Entries entries = range.entriesOf(JournalReader.of(path), after);
+        RowWriter line = LINE.newRow();
         try (EntryPrinter printer = new EntryPrinter(output, terminal, Map.of(), path);
                 ProgressLine progress = new ProgressLine(terminal, output.file().isEmpty(), System::nanoTime)) {
-printer.openIfEmpty(LINE);
-entries.forEach(progress, entry -> printer.print(fill(line.clear(), entry), List.of()));
-}
-return ExitCodes.SUCCESS;
+            printer.openIfEmpty(LINE);
+            entries.forEach(progress, entry -> printer.print(fill(line.clear(), entry), List.of()));
+        }
+        return ExitCodes.SUCCESS;
     }
 
     private static Row fill(RowWriter line, JournalReader.Entry entry) {
@@ -93,8 +80,9 @@ return ExitCodes.SUCCESS;
                 .set(LINE.stringField("kind"), (entry.isSkipped() ? "skipped " : "") + kind)
                 .set(LINE.stringField("of"), entry.of())
                 .setValue(LINE.longField("position"), entry.position())
-                .set(LINE.jsonField("row"), entry.row() == null ? null : entry.row().toString());
+                .set(
+                        LINE.jsonField("row"),
+                        entry.row() == null ? null : entry.row().toString());
         return entry.timeNs() == null ? line : line.set(LINE.timestampField("time"), entry.timeNs());
     }
-
 }

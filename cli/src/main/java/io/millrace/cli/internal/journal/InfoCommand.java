@@ -1,13 +1,9 @@
 package io.millrace.cli.internal.journal;
 
-import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.durable.format.PipelineVersion;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.journal.internal.JournalFolder;
-import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,18 +27,22 @@ final class InfoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         JournalReader journal = JournalReader.of(path);
-JournalReader.Summary summary = journal.summary();
-List<String> lines = new ArrayList<>();
+        JournalReader.Summary summary = journal.summary();
+        List<String> lines = new ArrayList<>();
         lines.add("journal " + path);
-        lines.add(summary.isEmpty()
-? "  no entries"
-: "  sequences " + summary.firstSequence() + " to " + summary.lastSequence() + ", journaled from " + summary.firstTime() + " to " + summary.lastTime());
-lines.add("  known to be on disk up to sequence " + summary.forcedSequence());
-lines.add("  " + summary.segments() + (summary.segments() == 1 ? " segment of " : " segments of ") + summary.segmentBytes() + " bytes");
-for (JournalReader.CheckpointFile file : summary.checkpoints()) {
-lines.add("  checkpoint at sequence " + file.sequence() + " by version " + file.version() + ", " + file.bytes() + " bytes");
-}
-journal.versions().forEach(version -> describe(version, lines));
+        lines.add(
+                summary.isEmpty()
+                        ? "  no entries"
+                        : "  sequences " + summary.firstSequence() + " to " + summary.lastSequence()
+                                + ", journaled from " + summary.firstTime() + " to " + summary.lastTime());
+        lines.add("  known to be on disk up to sequence " + summary.forcedSequence());
+        lines.add("  " + summary.segments() + (summary.segments() == 1 ? " segment of " : " segments of ")
+                + summary.segmentBytes() + " bytes");
+        for (JournalReader.CheckpointFile file : summary.checkpoints()) {
+            lines.add("  checkpoint at sequence " + file.sequence() + " by version " + file.version() + ", "
+                    + file.bytes() + " bytes");
+        }
+        journal.versions().forEach(version -> describe(version, lines));
         terminal.print(String.join("\n", lines));
         return ExitCodes.SUCCESS;
     }
@@ -55,15 +55,13 @@ journal.versions().forEach(version -> describe(version, lines));
                 + pipeline.fingerprint() + ", started " + version.started());
         version.skips().forEach(skip -> lines.add("  skips sequence " + skip));
         version.openedSinks()
-                .forEach(sink -> lines.add("  opened the output of " + sink + " after sequence "
-                        + version.openedAfter()));
+                .forEach(sink ->
+                        lines.add("  opened the output of " + sink + " after sequence " + version.openedAfter()));
         if (version.takesOverAt() == 0) {
             return;
         }
         lines.add("  gives the outputs from sequence " + version.takesOverAt() + " on"
-                + (version.isRebuilt()
-                        ? ", with rebuilt state"
-                        : ""));
+                + (version.isRebuilt() ? ", with rebuilt state" : ""));
         version.dropped().forEach(step -> lines.add("  dropped the state of " + step));
         pipeline.queries()
                 .forEach(query -> lines.add(

@@ -1,7 +1,6 @@
 package io.millrace.cli.internal.journal;
 
 import io.millrace.cli.internal.terminal.Terminal;
-import java.time.Instant;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -17,5 +16,4 @@ public final class JournalCommand {
                 .addSubcommand(new CheckCommand(terminal))
                 .addSubcommand(new StateCommand(terminal));
     }
-
 }

@@ -1,18 +1,18 @@
 package io.millrace.cli.internal.journal;
 
-import java.io.IOException;
-import io.millrace.engine.tooling.JournalReader;
 import io.millrace.cli.internal.options.SqlQuery;
-import io.millrace.endpoints.internal.RecordedFlows;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Source;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.query.Inputs;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.RecordedFlows;
+import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.internal.Suggestions;
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -22,7 +22,9 @@ import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
@@ -44,7 +46,7 @@ final class PipelineOptions {
     /** A query over a journal's inputs, with one sink. */
     static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Input> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.query().addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
+        query.addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
     }
 
@@ -52,8 +54,8 @@ final class PipelineOptions {
      * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
      * tables: they are those with no time that the query only joins to.
      */
-    static Inputs inputs(SqlQuery query, Collection<PipelineDescription.Input> recorded) {
-        Inputs inputs = Inputs.none();
+    static Map<InputDeclaration, InputBinding> inputs(SqlQuery query, Collection<PipelineDescription.Input> recorded) {
+        Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
         for (InputDeclaration read : query.inputs()) {
             PipelineDescription.Input feed = recorded.stream()
                     .filter(each -> each.name().equalsIgnoreCase(read.name())
@@ -66,21 +68,17 @@ final class PipelineOptions {
                                             .map(PipelineDescription.Input::name)
                                             .toList(),
                                     "inputs")));
-            if (!read.canBeTable() || !feed.timeField().isEmpty()) {
-                inputs = inputs.stream(read.name(), feed.schema());
-            } else {
-                inputs = feed.wasLoaded()
-                        ? inputs.table(
-                                read.name(), Adapter.ofRows(feed.schema()).source(List.of()))
-                        : inputs.table(read.name(), feed.schema());
-            }
+            boolean isTable = read.canBeTable() && feed.timeField().isEmpty();
+            Source loaded =
+                    isTable && feed.wasLoaded() ? Adapter.ofRows(feed.schema()).source(List.of()) : null;
+            inputs.put(read, new InputBinding(feed.schema(), loaded, null, isTable));
         }
         return inputs;
     }
 
     /** The recorded pipelines: those that the options name, and those that the journal's own queries make. */
     Pipeline[] recorded(JournalReader journal) throws IOException {
-List<PipelineDescription> spans = journal.pipelines();
+        List<PipelineDescription> spans = journal.pipelines();
         List<Pipeline> pipelines = new ArrayList<>();
         for (int i = 0; i < classes.size(); i++) {
             pipelines.add(load(classes.get(i), i));

@@ -1,15 +1,12 @@
 package io.millrace.cli.internal.journal;
 
-import java.time.Instant;
+import io.millrace.engine.Replay;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.JournalReader.Bound;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.engine.Replay;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.replay.SequenceRange;
-import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.IOException;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -60,5 +57,4 @@ final class RangeOptions {
     JournalReader.Entries entriesOf(JournalReader journal, @Nullable Instant datedAfter) throws IOException {
         return journal.entries(bound("--from", from), bound("--until", until), byEventTime, datedAfter);
     }
-
 }

@@ -1,21 +1,19 @@
 package io.millrace.cli.internal.journal;
 
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.journal.internal.JournalFolder;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.QueryFiles;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
@@ -92,6 +90,8 @@ public final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private final ResultOptions output = new ResultOptions();
 
+    private @Nullable SqlQuery parsed;
+
     public ReplayCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -101,17 +101,18 @@ public final class ReplayCommand implements Callable<Integer> {
         if (queryFile != null && query != null) {
             throw new UsageException("--query and -f each give the query: give one of them");
         }
-        query = queryFile == null ? query : InputOptions.readQuery(queryFile);
+        query = queryFile == null ? query : QueryFiles.read(queryFile);
         checkUsage();
         JournalReader journal = JournalReader.of(folder);
-List<PipelineDescription> history = journal.versions().stream().map(JournalReader.Version::pipeline).toList();
+        List<PipelineDescription> history =
+                journal.versions().stream().map(JournalReader.Version::pipeline).toList();
         Replay replay = range.narrow(Replay.of(folder));
         replay = speed == null ? replay : replay.speed(OptionValues.factor("--speed", speed));
         if (verifies) {
             return verify(replay, pipelines.recorded(journal));
         }
-        List<PipelineDescription.Port> sinks = history.stream().flatMap(pipeline -> pipeline.sinks().stream())
-                .toList();
+        List<PipelineDescription.Port> sinks =
+                history.stream().flatMap(pipeline -> pipeline.sinks().stream()).toList();
         List<String> names =
                 sinks.stream().map(PipelineDescription.Port::name).distinct().toList();
         if (onlySink != null && otherClass == null && !names.contains(onlySink)) {
@@ -145,9 +146,9 @@ List<PipelineDescription> history = journal.versions().stream().map(JournalReade
                                     pipelines.recorded(journal))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
-                    ? Optional.of(sql().query()
-                            .addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
-                            .schema())
+                    ? Optional.of(
+                            sql().addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
+                                    .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(PipelineDescription.Port::schema)
@@ -212,7 +213,10 @@ List<PipelineDescription> history = journal.versions().stream().map(JournalReade
     }
 
     private SqlQuery sql() {
-        return SqlQuery.parse(Objects.requireNonNull(query));
+        if (parsed == null) {
+            parsed = SqlQuery.parse(Objects.requireNonNull(query));
+        }
+        return parsed;
     }
 
     /** Each input as it was last. */

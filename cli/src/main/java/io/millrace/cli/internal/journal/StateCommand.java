@@ -1,22 +1,16 @@
 package io.millrace.cli.internal.journal;
 
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.KeyState;
-import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.KeyState;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Replay;
-import io.millrace.engine.internal.context.KeyStateCopy;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.replay.SequenceRange;
-import io.millrace.journal.internal.JournalFolder;
-import io.millrace.journal.internal.LogSnapshot;
-import io.millrace.operators.internal.logical.KeyCopy;
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.JournalReader.Bound;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowText;
 import java.math.BigDecimal;
@@ -79,9 +73,8 @@ final class StateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         JournalReader journal = JournalReader.of(path);
-Pipeline[] recorded = pipelines.recorded(journal);
-        Replay replay = RangeOptions.narrow(
-                Replay.of(path), Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
+        Pipeline[] recorded = pipelines.recorded(journal);
+        Replay replay = RangeOptions.narrow(Replay.of(path), Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
         long end = journal.summary().lastSequence();
         if (RangeOptions.bound("--at", at).sequence() > end) {
             throw new UsageException(

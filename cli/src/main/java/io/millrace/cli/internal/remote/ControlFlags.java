@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -68,7 +68,7 @@ public final class ControlFlags {
                 || terminal.variable(TOKEN_VARIABLE).isPresent();
     }
 
-    /** It calls nothing yet. */
+    /** Creating it makes no call to the server. */
     public ControlClient client(Terminal terminal) {
         return new ControlClient(
                 url(terminal), token(terminal), tokenSource(), certificates == null ? null : trusting(certificates));

@@ -2,11 +2,12 @@ package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ final class Completions {
         this.session = session;
     }
 
-    /** Those that start with the word, in any letter case. */
+    /** The candidates that start with the word, in any letter case. */
     List<Candidate> at(CompletionPoint spot) {
         String word = spot.word();
         Set<String> variables = session.variables().values().keySet();
@@ -110,7 +111,7 @@ final class Completions {
     private static boolean canBeSampled(Flow flow) {
         return flow.nodesOf(FlowNode.Kind.SOURCE).stream()
                 .map(FlowNode::settings)
-                .allMatch(source -> source.isTopic()
+                .allMatch(source -> source.can(Ability.LIVE)
                         || source.value("path")
                                 .map(path -> new File(path).isFile())
                                 .orElse(true));

@@ -3,12 +3,13 @@ package io.millrace.cli.internal.shell;
 import io.millrace.cli.internal.remote.ControlFlags;
 import io.millrace.cli.internal.run.PipeSession;
 import io.millrace.cli.internal.terminal.Terminal;
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.SinkFactory;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.pipe.PipeSyntax;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.endpoint.SinkFactory;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.pipe.PipeSyntax;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
@@ -38,7 +39,7 @@ final class Shell {
         return tasks;
     }
 
-    /** That of the worst failure so far. */
+    /** The exit code of the worst failure so far. */
     int exitCode() {
         return failures.exitCode();
     }
@@ -54,7 +55,7 @@ final class Shell {
         }
     }
 
-    /** A statement that fails is told of, and the next one runs. */
+    /** A statement that fails is reported, and the next one runs. */
     void run(String text) throws InterruptedException {
         int lines = 0;
         int counted = 0;
@@ -96,11 +97,11 @@ final class Shell {
 
     private void start(String document, Flow flow, boolean inBackground) throws InterruptedException {
         refuseStandardInput(flow);
-        boolean readsTopic = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
-                .anyMatch(source -> source.settings().isTopic());
+        boolean isEndless = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                .anyMatch(source -> source.settings().can(Ability.LIVE));
         boolean shows =
                 flow.nodesOf(FlowNode.Kind.SINK).stream().anyMatch(sink -> SinkFactory.hasNoTarget(sink.settings()));
-        if (inBackground || (readsTopic && !shows)) {
+        if (inBackground || (isEndless && !shows)) {
             tasks.runInBackground(document, flow);
         } else {
             tasks.runInForeground(document, flow);

@@ -5,13 +5,12 @@ import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellJob.State;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.cli.internal.terminal.TextTable;
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.NamedServers;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.NamedServers;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ final class ShellJobs {
 
     void runInBackground(String document, Flow flow) throws InterruptedException {
         int id = ++lastId;
-        String statement = Addresses.shown(document.strip().replaceAll("\\s+", " "));
+        String statement = UsageException.withoutSecrets(document.strip().replaceAll("\\s+", " "));
         terminal.say("[" + id + "] " + statement);
         ShellJob task = start(document, flow, "[" + id + "] ");
         background.put(id, new Listed(task, statement));

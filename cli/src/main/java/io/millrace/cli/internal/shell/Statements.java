@@ -1,7 +1,7 @@
 package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.shell.Statement.Ending;
-import io.millrace.query.internal.pipe.PipeParser;
+import io.millrace.pipelines.internal.pipe.PipeParser;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -16,7 +16,7 @@ final class Statements {
     private static final Pattern BETWEEN = Pattern.compile("(?:" + COMMENTS + ";)*+" + COMMENTS);
     private static final Pattern SQL = Pattern.compile("(?i)(?:select|with|create)\\b|\\(|/\\*");
 
-    /** What no query goes on with. JOIN and WITH ( do go on with one. */
+    /** Words that can't continue a query, unlike JOIN and WITH (. */
     private static final Pattern NEW_STATEMENT = Pattern.compile("(?i:select\\b|create\\b|with\\s++[^(])|(?:"
             + Stream.concat(
                             PipeParser.COMMANDS.stream().filter(name -> !name.equals("join")),

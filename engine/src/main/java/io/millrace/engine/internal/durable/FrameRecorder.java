@@ -1,9 +1,8 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.entry.EntryTarget;
@@ -11,6 +10,7 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;

@@ -1,12 +1,11 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -16,6 +15,7 @@ import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.journal.internal.JournalFolder;

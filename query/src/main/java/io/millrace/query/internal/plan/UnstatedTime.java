@@ -1,12 +1,12 @@
 package io.millrace.query.internal.plan;
 
-import io.millrace.engine.tooling.DatedSource;
-import io.millrace.engine.tooling.DatedSource.TimeColumn;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.tooling.DatedSource;
+import io.millrace.engine.tooling.DatedSource.TimeColumn;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;

@@ -1,29 +1,22 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.engine.tooling.HelperThreads;
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.PipelineStep;
-import io.millrace.endpoints.internal.ConnectorEndpoints;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.StepMetrics;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowEndpoints.Opening;
-import io.millrace.query.internal.flow.NodeSettings;
-import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.host.JobAssembler;
 import io.millrace.row.Field;
-import io.millrace.row.Schema;
 import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.PreviewResponse;
@@ -65,9 +58,8 @@ public final class Preview {
             throws IOException, InterruptedException {
         Preview preview = new Preview(CheckedFile.read(request.getFile()));
         Flow flow = preview.file.flow().bounded();
-        CompiledFlow compiled = new Sampled(
-                        new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), checker, request.getSamplesMap())
-                .compile(QueryTuning.PLAIN, preview.file.problems());
+        CompiledFlow compiled = preview.file.compile(
+                new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), new Sampled(checker, request.getSamplesMap()));
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
                 preview.watch(compiled, compiled.pipeline().graph());
@@ -98,7 +90,7 @@ public final class Preview {
                 return;
             }
             PipelineStep last = rows.part().step();
-last.watch(row -> {
+            last.watch(row -> {
                 synchronized (seen) {
                     node.setRowCount(node.getRowCount() + 1);
                     if (node.getRowsCount() < SHOWN_ROWS && chars.get() < RowMessages.MAX_CHARS) {
@@ -110,7 +102,7 @@ last.watch(row -> {
                 }
             });
         });
-        // Those before a node that has an error.
+        // A step before a node that has an error has no reader, so it gets a sink.
         List<? extends PipelineStep> steps = graph.steps();
         steps.stream()
                 .filter(step -> step.role() != PipelineStep.Role.SINK
@@ -120,8 +112,8 @@ last.watch(row -> {
 
     private void runToEnd(Pipeline pipeline) throws InterruptedException {
         AtomicReference<String> firstBad = new AtomicReference<>("");
-        try (io.millrace.engine.Job job = pipeline.onBadRow(ConnectorEndpoints.droppingAfter(firstBad::set))
-                .start(OPTIONS)) {
+        try (io.millrace.engine.Job job =
+                pipeline.onBadRow(JobAssembler.droppingAfter(firstBad::set)).start(OPTIONS)) {
             Thread waiter = HelperThreads.create("millrace-preview", () -> awaitQuietly(job));
             waiter.start();
             waiter.join(TIME_LIMIT.toMillis());
@@ -167,16 +159,16 @@ last.watch(row -> {
     }
 
     /** Checks each sink's settings, and writes to none. */
-    private static final class Sampled extends ServerEndpoints {
+    private static final class Sampled extends ServerHost {
         private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-        Sampled(Flow flow, PipelineChecker checker, Map<String, String> samples) {
-            super(flow, checker.places(), checker.files(), SourceHistory.NONE);
+        Sampled(PipelineChecker checker, Map<String, String> samples) {
+            super(checker.places(), checker.files(), SourceHistory.NONE);
             this.samples.putAll(samples);
         }
 
         @Override
-        public Source source(Opening opening) throws IOException {
+        public Source source(Opening opening, Flow flow) throws IOException {
             String sample = samples.getOrDefault(opening.id(), "");
             Opening ofSample = new Opening(
                     opening.id(),
@@ -184,11 +176,11 @@ last.watch(row -> {
                     opening.paths(),
                     opening.timePath(),
                     opening.zone(),
-                    opening.declared().filter(unused -> !opening.settings().isTopic()),
+                    opening.declared().filter(unused -> !opening.settings().hasMessages()),
                     opening.isTable(),
                     opening.warnings());
             Source source = sample.isBlank()
-                    ? super.source(opening)
+                    ? super.source(opening, flow)
                     : sources.open(
                             ofSample,
                             Optional.empty(),
@@ -198,9 +190,8 @@ last.watch(row -> {
         }
 
         @Override
-        public Sink sink(String id, NodeSettings settings, Schema schema) throws IOException {
-            super.sink(id, settings, schema);
-            return shown(settings);
+        public boolean writesSinks() {
+            return false;
         }
     }
 }

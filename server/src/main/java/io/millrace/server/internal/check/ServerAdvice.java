@@ -1,12 +1,12 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.endpoints.internal.Addresses;
+import io.millrace.pipelines.internal.UsageException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Messages name their mends by the flags of {@code millrace run}, which a server's users can't give. This says what stands for each. */
+/** Messages name their fixes by the flags of {@code millrace run}, which a server's users can't give. This says what stands for each. */
 public final class ServerAdvice {
     private static final Pattern FLAG = Pattern.compile("--[a-z][a-z-]*");
     private static final Map<String, String> BY_FLAG = Map.ofEntries(
@@ -33,7 +33,7 @@ public final class ServerAdvice {
                 .filter(Objects::nonNull)
                 .distinct()
                 .collect(Collectors.joining("; "));
-        return Addresses.shown(words.isEmpty() ? message : message + " (" + words + ")");
+        return UsageException.withoutSecrets(words.isEmpty() ? message : message + " (" + words + ")");
     }
 
     private static Map.Entry<String, String> setting(String flag, String end, String name) {

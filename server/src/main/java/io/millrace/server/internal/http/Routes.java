@@ -19,9 +19,10 @@ import com.linecorp.armeria.server.grpc.GrpcService;
 import com.linecorp.armeria.server.grpc.UnframedGrpcErrorHandler;
 import io.grpc.Status;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.jobs.Scheduler;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -42,8 +43,9 @@ public final class Routes {
 
     private Routes() {}
 
-    /** It doesn't listen yet. */
-    public static Server build(ServerSettings settings, String token, ControlService control, Scheduler scheduler) {
+    /** Builds the HTTP server, which doesn't listen yet. */
+    public static Server build(ServerSettings settings, String token, ControlService control, Scheduler scheduler)
+            throws IOException {
         GrpcService grpc = GrpcService.builder()
                 .addServices(control, ProtoReflectionServiceV1.newInstance())
                 .enableHealthCheckService(true)

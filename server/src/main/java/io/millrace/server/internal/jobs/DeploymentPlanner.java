@@ -1,17 +1,17 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.tooling.JournalReader;
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.PathResolver;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.PipelineChecker;
-import io.millrace.server.internal.check.ServerEndpoints;
+import io.millrace.server.internal.check.ServerHost;
 import io.millrace.server.internal.check.SourceHistory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,7 +73,10 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
         Flow loaded =
                 flow.atLoad(next.setLoad(stored.getLoad() + (reloads ? 1 : 0)).getLoad());
         SourceHistory schemas = LookupTables.schemasOf(
-                stored.getWanted() == Wanted.FINISHED ? Optional.empty() : JournalReader.of(old.journal()).lastPipeline(), loaded);
+                stored.getWanted() == Wanted.FINISHED
+                        ? Optional.empty()
+                        : JournalReader.of(old.journal()).lastPipeline(),
+                loaded);
         CompiledFlow compiled =
                 probe(file, loaded, source -> schemas.schemaOf(source).filter(unused -> same.contains(source)), next);
         return file.isValid()
@@ -89,7 +92,7 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
         for (String path : next.getWrittenList()) {
             if (!discards
                     && !stored.getWrittenList().contains(path)
-                    && !Addresses.isKafka(path)
+                    && Connectors.isFile(path)
                     && Files.exists(Path.of(path))
                     && Files.size(Path.of(path)) > 0) {
                 file.refuse(
@@ -110,12 +113,12 @@ record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
     }
 
     private CompiledFlow probe(CheckedFile file, Flow flow, SourceHistory past, StoredPipeline.Builder next) {
-        ServerEndpoints ends = checker.ends(flow.bounded(), past);
+        ServerHost ends = checker.host(past);
         boolean badRowsFail =
                 !flow.settings().is("onError", "drop") && !flow.settings().has("deadLetter");
         CompiledFlow compiled = PipelineChecker.probe(
-                file, ends, open -> LookupTables.readThrough(flow.tables(), badRowsFail, open, file));
-        next.addAllWritten(ends.written().keySet()).addAllRead(ends.read());
+                file, flow, ends, open -> LookupTables.readThrough(flow.tables(), badRowsFail, open, file));
+        next.addAllWritten(ends.written()).addAllRead(ends.read());
         return compiled;
     }
 }

@@ -1,18 +1,14 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.api.BacklogSource;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.tooling.StepId;
-import io.millrace.connectors.kafka.internal.TopicSource;
-import io.millrace.engine.internal.graph.InputNode;
-import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.internal.graph.StepWork;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.FlowNode.Kind;
-import io.millrace.query.internal.flow.NodeOutput;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.FlowNode.Kind;
+import io.millrace.pipelines.internal.flow.NodeOutput;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.internal.RowText;
@@ -31,7 +27,7 @@ import java.util.stream.Stream;
 final class JobDiagram {
     private static final int MAX_DETAIL_CHARS = 300;
 
-    final List<TopicSource> topics;
+    final List<BacklogSource> backlogs;
 
     private final Map<String, Box> byId = new LinkedHashMap<>();
 
@@ -55,10 +51,8 @@ final class JobDiagram {
     JobDiagram(CompiledFlow compiled) {
         Flow flow = compiled.flow();
         List<PipelineStep> steps = List.copyOf(compiled.pipeline().graph().steps());
-        topics = steps.stream()
-                .flatMap(step -> step.source() instanceof TopicSource topic
-                        ? Stream.of(topic)
-                        : Stream.empty())
+        backlogs = steps.stream()
+                .flatMap(step -> step.source() instanceof BacklogSource source ? Stream.of(source) : Stream.empty())
                 .toList();
         Map<PipelineStep, Tap> taps = new HashMap<>();
         Function<PipelineStep, Tap> tapOf = step -> taps.computeIfAbsent(step, Tap::new);
@@ -149,8 +143,7 @@ final class JobDiagram {
                 settings.value("text").map(text -> "holds " + Span.quote(text)).orElseGet(() -> lastDetail(steps));
             case WINDOW, AGGREGATE, JOIN ->
                 lastDetail(steps.stream()
-                        .filter(step ->
-                                step.role() == PipelineStep.Role.KEYED_OPERATOR)
+                        .filter(step -> step.role() == PipelineStep.Role.KEYED_OPERATOR)
                         .toList());
             case SQL -> settings.value("query").orElse("");
             default -> lastDetail(steps);
@@ -160,7 +153,8 @@ final class JobDiagram {
 
     private static String lastDetail(List<PipelineStep> steps) {
         return steps.stream()
-                .filter(step -> step.role() == PipelineStep.Role.OPERATOR || step.role() == PipelineStep.Role.KEYED_OPERATOR)
+                .filter(step ->
+                        step.role() == PipelineStep.Role.OPERATOR || step.role() == PipelineStep.Role.KEYED_OPERATOR)
                 .map(PipelineStep::detail)
                 .reduce((earlier, later) -> later)
                 .orElse("")

@@ -1,28 +1,26 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.engine.tooling.HelperThreads;
-import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.Job;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
-import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.UpgradePlan;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.ServerAdvice;
-import io.millrace.server.internal.check.ServerEndpoints;
+import io.millrace.server.internal.check.ServerHost;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -114,13 +112,13 @@ final class JobLauncher {
         Path journal = host.data().journalOf(owner.name, stored.getJournal());
         CheckedFile file = CheckedFile.read(stored.getFile());
         Flow flow = file.flow().atLoad(stored.getLoad());
-        ServerEndpoints ends = host.checker()
+        ServerHost ends = host.checker()
                 .in(Path.of(stored.getFolder()))
-                .ends(
+                .host(LookupTables.pastOf(
+                        JournalReader.of(journal).lastPipeline(),
                         flow,
-                        LookupTables.pastOf(
-                                JournalReader.of(journal).lastPipeline(), flow, host.data().tablesOf(owner.name, stored)));
-        CompiledFlow compiled = whileOpening(() -> ends.compile(QueryTuning.PLAIN, file.problems()));
+                        host.data().tablesOf(owner.name, stored)));
+        CompiledFlow compiled = whileOpening(() -> file.compile(flow, ends));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
                 return;
@@ -195,7 +193,7 @@ final class JobLauncher {
         }
     }
 
-    private static void requireValid(CheckedFile file, ServerEndpoints ends) throws IOException {
+    private static void requireValid(CheckedFile file, ServerHost ends) throws IOException {
         if (!file.isValid()) {
             String errors = file.problems().all().stream()
                     .filter(Problem::isError)

@@ -1,20 +1,17 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.PipelineStep;
-import io.millrace.endpoints.internal.Addresses;
-import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.Source;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.graph.InputNode;
-import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.journal.PrivateFiles;
-import io.millrace.query.internal.document.Problem;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -93,7 +90,7 @@ final class LookupTables {
                     .settings()
                     .value("path")
                     .map(places::resolve)
-                    .filter(path -> !Addresses.isServer(path))
+                    .filter(path -> !Connectors.isServer(path))
                     .map(Path::of);
             if (named.filter(Files::isRegularFile).isPresent()) {
                 Path copy = copyOf(copies, id, named.get());
@@ -109,9 +106,10 @@ final class LookupTables {
     static void readThrough(Set<String> tables, boolean badRowsFail, CompiledFlow open, CheckedFile file) {
         for (String id : tables) {
             FlowNode node = open.flow().node(id).orElseThrow();
-            PipelineStep step = Objects.requireNonNull(open.rows().get(id)).part().step();
-Source table = step.source();
-            if (table != null && node.settings().has("path") && !node.settings().isTopic()) {
+            PipelineStep step =
+                    Objects.requireNonNull(open.rows().get(id)).part().step();
+            Source table = step.source();
+            if (table != null && node.settings().isFile()) {
                 readThrough(table, badRowsFail, fault -> file.problems().add(Problem.Level.ERROR, node, "path", fault));
             }
         }

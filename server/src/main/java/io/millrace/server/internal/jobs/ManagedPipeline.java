@@ -1,7 +1,7 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobNode;
@@ -92,7 +92,7 @@ final class ManagedPipeline {
         state = restingState();
     }
 
-    /** For one that is not running. */
+    /** Call it only while the pipeline is not running. */
     synchronized JobLauncher start(StartJobRequest skips) {
         launch = new JobLauncher(this, host, stored, skips);
         state = Job.State.STARTING;

@@ -1,15 +1,12 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.JournalOptions;
 import io.millrace.engine.tooling.HelperThreads;
 import io.millrace.engine.tooling.JournalReader;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.engine.JournalOptions;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.journal.internal.JournalFolder;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.server.internal.access.UnknownNameException;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
@@ -25,7 +22,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -145,7 +141,8 @@ public final class Scheduler implements AutoCloseable {
 
     private static boolean skipsAnew(ManagedPipeline pipeline, StartJobRequest request) throws IOException {
         return request.getSkipCount() > 0
-                && !JournalReader.of(pipeline.journal()).versions().stream().flatMap(version -> version.skips().stream())
+                && !JournalReader.of(pipeline.journal()).versions().stream()
+                        .flatMap(version -> version.skips().stream())
                         .toList()
                         .containsAll(request.getSkipList());
     }

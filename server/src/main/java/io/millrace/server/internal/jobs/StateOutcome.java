@@ -1,18 +1,19 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.endpoints.internal.PathResolver;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
-import io.millrace.query.internal.flow.CompiledFlow;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.Flow;
-import io.millrace.query.internal.flow.FlowNode;
-import io.millrace.query.internal.flow.NodeOutput;
-import io.millrace.query.internal.flow.NodeSettings;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.flow.NodeOutput;
+import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.FieldType;
 import io.millrace.server.internal.api.Change;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 record StateOutcome(Change.State state, String reason, List<String> dropped) {
     /** The settings that say which rows a source has, and how their values are read. */
     private static final List<String> OF_ROWS =
-            List.of("connection", "query", "format", "delimiter", "decimal", "dateOrder", "encoding");
+            List.copyOf(Connectors.options(ConnectorFactory::sourceOptions).keySet());
 
     /** Whether two versions of a source read the same rows, so that a place in the one is a place in the other. */
     static boolean readsTheSame(Optional<FlowNode> old, PathResolver oldPlaces, FlowNode now, PathResolver places) {
@@ -56,7 +57,8 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
         if (pipeline.state() == Job.State.FINISHED) {
             return discarded("it had read all its input, which the new version reads again");
         }
-        Optional<PipelineDescription> recorded = JournalReader.of(pipeline.journal()).lastPipeline();
+        Optional<PipelineDescription> recorded =
+                JournalReader.of(pipeline.journal()).lastPipeline();
         Set<String> oldTables = pipeline.flow().tables();
         Set<String> tables = next.flow().tables();
         for (FlowNode source : pipeline.flow().nodesOf(FlowNode.Kind.SOURCE)) {
@@ -77,10 +79,8 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
             return discarded(upgrade.unreadable().get().problem());
         }
         for (String sink : upgrade.reshapedSinks()) {
-            Optional<NodeSettings> now = next.flow()
-                    .node(sink)
-                    .map(FlowNode::settings)
-                    .filter(settings -> settings.has("path") && !settings.isTopic());
+            Optional<NodeSettings> now =
+                    next.flow().node(sink).map(FlowNode::settings).filter(NodeSettings::isFile);
             if (now.isPresent()
                     && pipeline.flow()
                             .node(sink)

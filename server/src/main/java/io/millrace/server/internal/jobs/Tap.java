@@ -1,10 +1,8 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.tooling.PipelineStep;
-import io.millrace.endpoints.internal.UsageException;
-import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.NodeWatcher;
 import io.millrace.engine.tooling.RecentRows;
+import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;

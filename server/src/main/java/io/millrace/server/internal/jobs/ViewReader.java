@@ -1,24 +1,22 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.engine.tooling.HelperThreads;
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.Job;
 import io.millrace.connectors.files.internal.text.ValueText;
-import io.millrace.endpoints.internal.OptionValues;
-import io.millrace.endpoints.internal.RecordedFlows;
-import io.millrace.endpoints.internal.UsageException;
+import io.millrace.engine.Job;
 import io.millrace.engine.JobState;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.UnavailableException;
+import io.millrace.engine.tooling.HelperThreads;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.graph.Graph;
-import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.operators.State;
-import io.millrace.query.internal.flow.FieldNames;
-import io.millrace.query.internal.flow.FlowNode;
+import io.millrace.pipelines.internal.OptionValues;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.endpoint.RecordedFlows;
+import io.millrace.pipelines.internal.flow.FieldNames;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
@@ -76,7 +74,8 @@ final class ViewReader {
         view.pipeline.launch().ifPresent(Scheduler::outcomeOf);
         ViewResponse.Builder response =
                 ViewResponse.newBuilder().setPipeline(view.pipeline.name).setView(view.node.name());
-        Optional<PipelineDescription> recorded = JournalReader.of(view.pipeline.journal()).lastPipeline();
+        Optional<PipelineDescription> recorded =
+                JournalReader.of(view.pipeline.journal()).lastPipeline();
         Optional<PipelineDescription.Step> held = recorded.stream()
                 .flatMap(last -> last.steps().stream())
                 .filter(each -> view.isHeldBy(StepId.of(each.name())))

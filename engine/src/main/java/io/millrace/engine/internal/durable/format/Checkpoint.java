@@ -1,7 +1,7 @@
 package io.millrace.engine.internal.durable.format;
 
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;

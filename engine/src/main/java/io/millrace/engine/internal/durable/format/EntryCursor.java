@@ -79,7 +79,6 @@ public final class EntryCursor implements Closeable {
         return Objects.requireNonNull(writer);
     }
 
-
     /** Points a view at the entry's row. */
     public FlatRow row(FlatRow view) {
         return RingEntries.row(bytes, at, view);

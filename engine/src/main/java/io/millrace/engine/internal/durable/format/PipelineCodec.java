@@ -1,38 +1,38 @@
 package io.millrace.engine.internal.durable.format;
 
-import java.util.ArrayList;
-import io.millrace.engine.internal.graph.CodeVersion;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.millrace.operators.internal.Durations;
-import io.millrace.engine.internal.entry.EntryRows;
-import java.util.HexFormat;
-import java.io.IOException;
-import io.millrace.engine.internal.graph.InputNode;
-import java.io.InputStream;
 import io.millrace.engine.JournalException;
-import java.util.List;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.millrace.engine.internal.entry.EntryRows;
+import io.millrace.engine.internal.graph.CodeVersion;
+import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
-import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.internal.plan.Plan;
-import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.engine.internal.graph.StepWork;
-import java.util.function.Supplier;
-import io.millrace.engine.internal.time.TimeSpec;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
 import io.millrace.engine.internal.graph.UnionNode;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Input;
 import io.millrace.engine.tooling.PipelineDescription.Port;
 import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.spec.ReorderSpec;
+import io.millrace.operators.internal.spec.StatefulSpec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Describes a plan for its journal, and reads and writes that description. Its texts are part of the stored format. */
 public final class PipelineCodec {
@@ -89,7 +89,8 @@ public final class PipelineCodec {
     }
 
     static void write(PipelineDescription pipeline, MetadataEncoder out) {
-        Consumer<Port> port = each -> out.text(each.name()).text(each.upstream()).schema(each.schema());
+        Consumer<Port> port =
+                each -> out.text(each.name()).text(each.upstream()).schema(each.schema());
         out.text(pipeline.name())
                 .text(pipeline.label())
                 .list(pipeline.queries(), out::text)
@@ -116,44 +117,51 @@ public final class PipelineCodec {
     /** See {@link PipelineDescription#fingerprint}. */
     public static String fingerprint(PipelineDescription pipeline) {
         MetadataEncoder out = new MetadataEncoder();
-        write(new PipelineDescription(
+        write(
+                new PipelineDescription(
                         "",
                         pipeline.label(),
                         pipeline.queries(),
                         pipeline.functions(),
                         pipeline.maxRowBytes(),
-                        pipeline.inputs().stream().map(PipelineCodec::withoutSource).toList(),
+                        pipeline.inputs().stream()
+                                .map(PipelineCodec::withoutSource)
+                                .toList(),
                         // The other steps imply the reorder buffers, which the first release did not have.
                         pipeline.steps().stream()
                                 .filter(step -> !step.definition().equals(ReorderSpec.DEFINITION))
                                 .toList(),
                         pipeline.callers(),
-                        pipeline.sinks())
-                , out);
+                        pipeline.sinks()),
+                out);
         return hash(out.toBytes());
     }
 
     /** A reader for the rows of the entries that a pipeline journals. */
     public static EntryRows entryRowsOf(PipelineDescription pipeline) {
-        return new EntryRows(pipeline.inputs().stream().map(Input::schema), pipeline.callers().stream().map(Port::schema));
+        return new EntryRows(
+                pipeline.inputs().stream().map(Input::schema),
+                pipeline.callers().stream().map(Port::schema));
     }
 
-        /** How to read a row's time. The notation is the unit, if there is one, and then any zone but UTC. */
-        public static TimeSpec timeOf(Input input) {
-            String[] parts = input.timeNotation().split(BEFORE_ZONE, 2);
-            return new TimeSpec(
-                    input.timeField(),
-                    parts[0].isEmpty() ? null : TimeUnit.valueOf(parts[0]),
-                    Duration.ZERO,
-                    Duration.ZERO,
-                    null,
-                    parts.length == 1 ? ZoneOffset.UTC : ZoneId.of(parts[1]));
-        }
+    /** How to read a row's time. The notation is the unit, if there is one, and then any zone but UTC. */
+    public static TimeSpec timeOf(Input input) {
+        String[] parts = input.timeNotation().split(BEFORE_ZONE, 2);
+        return new TimeSpec(
+                input.timeField(),
+                parts[0].isEmpty() ? null : TimeUnit.valueOf(parts[0]),
+                Duration.ZERO,
+                Duration.ZERO,
+                null,
+                parts.length == 1 ? ZoneOffset.UTC : ZoneId.of(parts[1]));
+    }
 
-/** Where the rows come from is no part of a pipeline. */
-private static Input withoutSource(Input input) {
-return input.wasLoaded() ? new Input(input.name(), input.schema(), input.timeField(), input.timeNotation(), UNTIMED) : input;
-}
+    /** Where the rows come from is no part of a pipeline. */
+    private static Input withoutSource(Input input) {
+        return input.wasLoaded()
+                ? new Input(input.name(), input.schema(), input.timeField(), input.timeNotation(), UNTIMED)
+                : input;
+    }
 
     private static Input inputOf(InputNode input) {
         TimeSpec time = input.time();

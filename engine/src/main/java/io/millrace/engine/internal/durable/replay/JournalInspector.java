@@ -1,29 +1,30 @@
 package io.millrace.engine.internal.durable.replay;
 
-import java.util.Arrays;
+import io.millrace.engine.KeyState;
+import io.millrace.engine.Replay;
+import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.graph.Graph;
-import java.io.IOException;
-import java.time.Instant;
-import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.journal.internal.JournalFolder;
 import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.KeyState;
-import java.util.List;
-import io.millrace.journal.internal.LogSnapshot;
-import org.jspecify.annotations.Nullable;
-import io.millrace.operators.internal.Operator;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.operators.internal.Operator;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
-import io.millrace.engine.Replay;
-import io.millrace.engine.internal.context.StateQuery;
-import io.millrace.engine.internal.durable.format.VersionHistory;
+import org.jspecify.annotations.Nullable;
+
 /** The only implementation of {@link JournalReader}. */
 public record JournalInspector(Path path) implements JournalReader {
     @Override
@@ -73,15 +74,20 @@ public record JournalInspector(Path path) implements JournalReader {
     }
 
     @Override
-    public Entries entries(Bound from, Bound until, boolean byEventTime, @Nullable Instant datedAfter) throws IOException {
+    public Entries entries(Bound from, Bound until, boolean byEventTime, @Nullable Instant datedAfter)
+            throws IOException {
         LogSnapshot log = LogSnapshot.of(JournalFolder.open(path));
         VersionHistory history = VersionHistory.read(log.folder());
         SequenceRange range = SequenceRange.of(history, log, from, until, byEventTime);
-        Predicate<EntryCursor> isWanted = datedAfter == null ? entry -> true : SequenceRange.datedAfter(history, datedAfter);
+        Predicate<EntryCursor> isWanted =
+                datedAfter == null ? entry -> true : SequenceRange.datedAfter(history, datedAfter);
         long[] skips = history.skips();
         return (progress, listener) -> {
-            List<EntryRows> rows = history.versions().stream().map(version -> PipelineCodec.entryRowsOf(version.pipeline())).toList();
-            try (EntryCursor entry = new EntryCursor(history, log.readerNear(start -> start.sequence() < range.first()), range.last())) {
+            List<EntryRows> rows = history.versions().stream()
+                    .map(version -> PipelineCodec.entryRowsOf(version.pipeline()))
+                    .toList();
+            try (EntryCursor entry =
+                    new EntryCursor(history, log.readerNear(start -> start.sequence() < range.first()), range.last())) {
                 while (entry.sequence() < range.last() && entry.next()) {
                     progress.at(entry.sequence(), range.last());
                     if (!entry.isNote() && entry.sequence() >= range.first() && isWanted.test(entry)) {
@@ -94,7 +100,8 @@ public record JournalInspector(Path path) implements JournalReader {
 
     @Override
     public KeyState readState(PipelineGraph recorded, String step, @Nullable Object... key) {
-        return SavedStateReader.read(path, (Graph) recorded, step, job -> StateQuery.ofKey(job, step, key)).get(0);
+        return SavedStateReader.read(path, (Graph) recorded, step, job -> StateQuery.ofKey(job, step, key))
+                .get(0);
     }
 
     @Override
@@ -106,7 +113,8 @@ public record JournalInspector(Path path) implements JournalReader {
         return VersionHistory.read(JournalFolder.open(path));
     }
 
-    private static Summary summaryOf(List<JournalFolder.CheckpointName> checkpoints, LogSnapshot log) throws IOException {
+    private static Summary summaryOf(List<JournalFolder.CheckpointName> checkpoints, LogSnapshot log)
+            throws IOException {
         JournalFolder folder = log.folder();
         List<Long> segments = folder.segments();
         return new Summary(
@@ -117,9 +125,14 @@ public record JournalInspector(Path path) implements JournalReader {
                 Instant.ofEpochSecond(0, log.firstTimeNs()),
                 Instant.ofEpochSecond(0, log.end().timeNs()),
                 segments.size(),
-                segments.stream().mapToLong(number -> folder.segmentFile(number).toFile().length()).sum(),
+                segments.stream()
+                        .mapToLong(number -> folder.segmentFile(number).toFile().length())
+                        .sum(),
                 checkpoints.stream()
-                        .map(name -> new CheckpointFile(name.sequence(), name.version(), folder.checkpointFile(name).toFile().length()))
+                        .map(name -> new CheckpointFile(
+                                name.sequence(),
+                                name.version(),
+                                folder.checkpointFile(name).toFile().length()))
                         .toList());
     }
 
@@ -134,7 +147,8 @@ public record JournalInspector(Path path) implements JournalReader {
                 Arrays.binarySearch(skips, entry.sequence()) >= 0,
                 switch (kind) {
                     case TICK -> null;
-                    case REPLY, FAILED_REPLY -> pipeline.callers().get(entry.channel()).name();
+                    case REPLY, FAILED_REPLY ->
+                        pipeline.callers().get(entry.channel()).name();
                     default -> pipeline.inputs().get(entry.channel()).name();
                 },
                 hasPosition && entry.value() != EntryKind.NO_POSITION ? entry.value() : null,

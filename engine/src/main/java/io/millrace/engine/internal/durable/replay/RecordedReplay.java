@@ -1,14 +1,14 @@
 package io.millrace.engine.internal.durable.replay;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import java.io.Closeable;

@@ -1,13 +1,11 @@
 package io.millrace.engine.internal.durable.replay;
 
-import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
 import io.millrace.engine.internal.context.KeyStateCopy;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -15,6 +13,8 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.tooling.JournalReader.Bound;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.internal.key.KeySelector;
@@ -33,12 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Replay}'s content, and its work. A speed of 0 is no pacing. */
 public record Replayer(
-        Path path,
-        Bound from,
-        Bound until,
-        boolean byEventTime,
-        double speed,
-        Replay.Progress progress) {
+        Path path, Bound from, Bound until, boolean byEventTime, double speed, Replay.Progress progress) {
     /** How far one run of a diff gets ahead of the other. */
     private static final int LOCKSTEP_ENTRIES = 4096;
 

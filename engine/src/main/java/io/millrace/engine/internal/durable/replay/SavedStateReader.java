@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the state of a job that is not running, as of its journal's end or of the entry before the one that failed it. It writes
@@ -30,8 +29,6 @@ final class SavedStateReader {
     static List<KeyState> read(Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) {
         return JournalErrors.wording(() -> readOrThrow(journal, recorded, step, asking));
     }
-
-
 
     private static List<KeyState> readOrThrow(
             Path journal, Graph recorded, String step, Function<JobContext, StateQuery> asking) throws IOException {

@@ -1,13 +1,13 @@
 package io.millrace.engine.internal.durable.replay;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
-import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.time.TimeReader;
+import io.millrace.engine.tooling.JournalReader.Bound;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.BadRowException;
@@ -19,11 +19,9 @@ import java.util.IdentityHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** The sequences that a replay is asked for, ends included. */
 public record SequenceRange(long first, long last) {
-    
 
     /** With {@code byEventTime}, a time is met by the first row that has it, and not by the job's clock. */
     public static SequenceRange of(
@@ -55,10 +53,10 @@ public record SequenceRange(long first, long last) {
     }
 
     private static boolean isSet(Bound bound) {
-return !bound.equals(Bound.NONE);
-}
+        return !bound.equals(Bound.NONE);
+    }
 
-private static long nsOf(Instant time) {
+    private static long nsOf(Instant time) {
         return Math.max(Long.MIN_VALUE + 1, TimeUnit.NANOSECONDS.convert(Duration.between(Instant.EPOCH, time)));
     }
 

@@ -1,8 +1,8 @@
 package io.millrace.engine.internal.durable.restore;
 
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import java.io.IOException;
 import java.util.LinkedHashSet;

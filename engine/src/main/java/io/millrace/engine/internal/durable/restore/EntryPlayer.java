@@ -1,10 +1,10 @@
 package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.internal.durable.format.EntryCursor;
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.tooling.PipelineDescription;
 
 /** Has a runner play stored entries, whichever version of the pipeline journaled them: in recovery, a rebuild and a replay. The runner's thread owns it. */
 public final class EntryPlayer {

@@ -1,11 +1,11 @@
 package io.millrace.engine.internal.durable.restore;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;

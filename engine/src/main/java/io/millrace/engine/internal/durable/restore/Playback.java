@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.durable.restore;
 
-import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
@@ -13,7 +12,7 @@ import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Graph;
@@ -28,6 +27,7 @@ import io.millrace.engine.internal.runner.ReplaceableOutputs;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;

@@ -2,11 +2,11 @@ package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.internal.RowWidener;

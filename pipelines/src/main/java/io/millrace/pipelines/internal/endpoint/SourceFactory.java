@@ -1,0 +1,98 @@
+package io.millrace.pipelines.internal.endpoint;
+
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
+import io.millrace.connectors.api.Endpoint;
+import io.millrace.connectors.api.SourceRequest;
+import io.millrace.connectors.files.internal.FileConnector;
+import io.millrace.engine.ClientSettings;
+import io.millrace.engine.Source;
+import io.millrace.pipelines.internal.Connectors;
+import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.Set;
+
+/** Opens a source through the connector that its settings name. */
+public record SourceFactory(PathResolver places, int maxRowBytes) {
+    /** Where a journal has recorded the source's schema, its types hold, whatever the first rows look like now. */
+    public Source open(Opening opening, Optional<Schema> recorded) throws IOException {
+        NodeSettings settings = opening.settings();
+        if (!settings.has("path") && !settings.has(Connectors.CONNECTION)) {
+            throw new UsageException(
+                    "a source has either a 'path', to a file or a topic, or a database's 'connection'");
+        }
+        ConnectorFactory connector = places.connectorOf(settings);
+        checkAbility(connector, opening);
+        Endpoint endpoint = places.endpointOf(settings);
+        ConnectorOptions.check(connector, ConnectorFactory::sourceOptions, endpoint, shownPath(places, settings));
+        try {
+            return connector.source(endpoint, request(opening, recorded));
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The same for a file's rows that come from a stream, whatever the settings' path. */
+    public Source open(Opening opening, Optional<Schema> recorded, InputStream stream, String name) throws IOException {
+        Endpoint endpoint =
+                new Endpoint(name, ClientSettings.none(), opening.settings().asText());
+        try {
+            return Connectors.FILES.source(endpoint, request(opening, recorded), stream);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** The types that the flow gives a source's fields, with those of its own {@code schema} over them. */
+    public static Optional<Schema> declared(Opening opening) {
+        if (!opening.settings().has("schema")) {
+            return opening.declared();
+        }
+        Schema own = SchemaText.parse(String.join(", ", opening.settings().strings("schema")));
+        return Optional.of(opening.declared()
+                .map(base -> FileConnector.overlaid(base, own))
+                .orElse(own));
+    }
+
+    static String shownPath(PathResolver places, NodeSettings settings) {
+        return settings.value(Connectors.CONNECTION)
+                .orElseGet(() -> places.resolve(settings.value("path").orElse("-")));
+    }
+
+    private static void checkAbility(ConnectorFactory connector, Opening opening) {
+        Set<Ability> abilities = connector.abilities();
+        if (abilities.contains(opening.isTable() ? Ability.TABLE : Ability.STREAM)) {
+            return;
+        }
+        String problem;
+        if (abilities.contains(Ability.TABLE)) {
+            problem = " gives a table to look rows up in, and '" + opening.id()
+                    + "' is a stream: JOIN to it, and give it with --table";
+        } else if (abilities.contains(Ability.STREAM)) {
+            problem = " gives a stream, and '" + opening.id() + "' is a table: give it with --input";
+        } else {
+            problem = " can only be written: give '" + opening.id() + "' another source";
+        }
+        throw new UsageException(Connectors.noun(connector) + problem);
+    }
+
+    private SourceRequest request(Opening opening, Optional<Schema> recorded) {
+        return new SourceRequest(
+                opening.id(),
+                opening.paths(),
+                opening.timePath().map(path -> String.join(".", path)),
+                opening.zone(),
+                declared(opening),
+                recorded,
+                opening.isTable(),
+                opening.isTable() || opening.settings().flag(Flow.STOPS_AT_END),
+                maxRowBytes,
+                opening.warnings());
+    }
+}
