@@ -69,6 +69,7 @@ export interface Job {
   state: JobState;
   error: string;
   errorTimeMs: string;
+  fixes: { setting: string; value: string }[];
   waitingFor: string[];
   rowsIn: string;
   rowsOut: string;

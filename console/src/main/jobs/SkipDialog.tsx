@@ -9,7 +9,8 @@ import { Notice } from "../ui/Notice";
 export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: () => unknown; onClose: () => void }) {
   // An error outlasts the failure that it tells of.
   const error = job.state === "FAILED" ? job.error : "";
-  const [text, setText] = useState(error.match(/--skip(?:-output)? (\d+|\S+=\S+) \(JournalOptions/)?.[1] ?? "");
+  const skipped = job.fixes.find((fix) => fix.setting === "skip" || fix.setting === "skipOutput");
+  const [text, setText] = useState(error && skipped ? skipped.value : "");
   const [rebuild, setRebuild] = useState(job.state !== "FAILED");
   const entries = text
     .split("\n")

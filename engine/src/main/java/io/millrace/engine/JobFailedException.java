@@ -1,15 +1,24 @@
 package io.millrace.engine;
 
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a {@link Job} gave up. Every producer gets it, and so does {@link Job#close}. */
-public final class JobFailedException extends RuntimeException {
+public final class JobFailedException extends RuntimeException implements Diagnosed {
+    private final transient Diagnostic diagnostic;
     private final String operator;
     private final long sequence;
 
     /** A failure of the named step, on the entry of this sequence number. */
     public JobFailedException(String message, String operator, long sequence, @Nullable Throwable cause) {
-        super(message, cause);
+        this(Diagnostic.of(Diagnostic.Code.JOB_FAILED, message), operator, sequence, cause);
+    }
+
+    /** The same, where a setting may be the fix. */
+    public JobFailedException(Diagnostic diagnostic, String operator, long sequence, @Nullable Throwable cause) {
+        super(diagnostic.toString(), cause);
+        this.diagnostic = diagnostic;
         this.operator = operator;
         this.sequence = sequence;
     }
@@ -22,5 +31,10 @@ public final class JobFailedException extends RuntimeException {
     /** The number of the entry that was being processed, counted from 1 over all inputs; 0 if there was none. */
     public long sequence() {
         return sequence;
+    }
+
+    @Override
+    public Diagnostic diagnostic() {
+        return diagnostic;
     }
 }

@@ -5,6 +5,7 @@ import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.RingSettings;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.WaitStrategy;
+import io.millrace.row.diagnostic.Wording;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -76,6 +77,11 @@ public final class JobOptions {
     /** Limits how long {@link Job#close} waits for the job to drain. The default is 30 seconds. */
     public JobOptions closeTimeout(Duration timeout) {
         return new JobOptions(settings.withCloseTimeout(timeout));
+    }
+
+    /** Sets how the reason of a record that a source can't read names the settings that would fix it. The default is {@link Wording#JAVA}. */
+    public JobOptions wording(Wording wording) {
+        return new JobOptions(settings.withWording(wording));
     }
 
     /** Limits how long an input or a sink tries to reach a server that is {@linkplain UnavailableException unavailable}; then the job fails. The default is 5 minutes. */

@@ -79,7 +79,8 @@ class DeployTest {
         Pipeline maxima = windows(0, Aggregates.max("value"));
         assertThatThrownBy(() -> maxima.start(JobOptions.staged().journal(journal)))
                 .isInstanceOf(JournalException.class)
-                .hasMessageContainingAll("'window' was", "sum(value)", "is now", "max(value)", "--rebuild");
+                .hasMessageContainingAll(
+                        "'window' was", "sum(value)", "is now", "max(value)", "JournalOptions.rebuild");
         assertThat(Disks.contentOf(journal())).isEqualTo(before);
 
         run(maxima, journal.rebuild(), "a@13=1");
@@ -182,7 +183,7 @@ class DeployTest {
         Pipeline next = windows(2, Aggregates.sum("value")).version("2");
         assertThatThrownBy(() -> run(next, JournalOptions.in(crashed), "b@13"))
                 .isInstanceOf(JournalException.class)
-                .hasMessageContainingAll("did not stop cleanly", "entries 2 to 5", "--recompute-tail");
+                .hasMessageContainingAll("did not stop cleanly", "entries 2 to 5", "JournalOptions.recomputeTail");
         assertThat(results()).containsExactly("a8");
         run(next, JournalOptions.in(crashed).recomputeTail(), "c@21=9");
         assertThat(results()).containsExactly("a6", "b18");
@@ -197,7 +198,9 @@ class DeployTest {
                         .start(JobOptions.staged().journal(crashed)))
                 .isInstanceOf(JobFailedException.class)
                 .hasMessageContainingAll(
-                        "in recovery", "part from those of the recorded run at sequence 4", "--recompute-tail");
+                        "in recovery",
+                        "part from those of the recorded run at sequence 4",
+                        "JournalOptions.recomputeTail");
         run(sums(), JournalOptions.in(crashed), "b@13");
         assertThat(results()).containsExactly("z1", "a7");
     }
@@ -211,10 +214,10 @@ class DeployTest {
                         Events.publish(job.publisher("in"), "a@1=2 a@2=0");
                     }
                 })
-                .hasMessageContainingAll("at sequence 2", "--skip 2");
+                .hasMessageContainingAll("at sequence 2", "JournalOptions.skip(2)");
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal)))
                 .isInstanceOf(JobFailedException.class)
-                .hasMessageContaining("--skip 2");
+                .hasMessageContaining("JournalOptions.skip(2)");
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(3))))
                 .hasMessageContaining("the journal ends at 2");
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(1))))

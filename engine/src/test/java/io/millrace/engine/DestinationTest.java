@@ -148,7 +148,7 @@ class DestinationTest {
         Job job = start(vault, options);
         feed(job, 1);
         assertThatThrownBy(job::awaitEnd)
-                .hasMessageStartingWith("'out' failed: the vault is away. It has been away for 21.3s");
+                .hasMessageStartingWith("'out' failed: the vault is unavailable. It has been unavailable for 21.3s");
 
         vault.faults = () -> Vault.Fault.NONE;
         start(vault, options).close();
@@ -166,7 +166,7 @@ class DestinationTest {
                     }
                 })
                 .hasMessageStartingWith("'out' failed at sequence 77: the vault won't take it")
-                .hasMessageContaining("--skip-output out=77");
+                .hasMessageContaining("JournalOptions.skipOutput(\"out\", 77)");
         assertThat(vault.column("n")).isEqualTo(upTo(76));
 
         try (Job job = start(vault, JobOptions.staged().journal(journal.skipOutput("out", 77)))) {
@@ -190,7 +190,7 @@ class DestinationTest {
         JournalOptions journal = JournalOptions.in(root.resolve("journal"));
         Job failed = pipeline.start(JobOptions.inline().journal(journal));
         feed(failed, 4);
-        assertThatThrownBy(failed::awaitEnd).hasMessageContaining("--skip-output out=2");
+        assertThatThrownBy(failed::awaitEnd).hasMessageContaining("JournalOptions.skipOutput(\"out\", 2)");
         assertThat(failed.metrics().step("out").shed()).isEqualTo(2);
         assertThatThrownBy(() -> pipeline.start(JobOptions.inline().journal(journal.skipOutput("in", 2))))
                 .isInstanceOf(InvalidPipelineException.class);

@@ -247,7 +247,7 @@ class PartitionedSourceTest {
                                 pipeline.plan(JobOptions.staged().retryFor(ofSeconds(20))), new JobClock(nowNs::get))
                         .awaitEnd())
                 .hasMessageContaining("the table has waited 20s for the lock at 3")
-                .hasMessageContaining("--retry-for");
+                .hasMessageContaining("JobOptions.retryFor");
     }
 
     @Test
@@ -294,8 +294,8 @@ class PartitionedSourceTest {
 
         logs.unavailable(100);
         assertThatThrownBy(job::awaitEnd)
-                .hasMessageContaining("the server is away. It has been away for 21.3s")
-                .hasMessageContaining("--retry-for");
+                .hasMessageContaining("the server is unavailable. It has been unavailable for 21.3s")
+                .hasMessageContaining("JobOptions.retryFor");
         assertThat(job.metrics().input("in").processed()).isEqualTo(2);
     }
 

@@ -97,7 +97,7 @@ class ReplayTest {
         assertThat(seen).containsExactly("2b50", "3a25", "5a55");
         assertThatThrownBy(
                         () -> Replay.of(journal).until(Instant.ofEpochSecond(5)).run(noting(""), alerts(0)))
-                .hasMessageContainingAll("holds sequences 1 to 6", "1970-01-01T12:05:00Z", "--event-time");
+                .hasMessageContainingAll("holds sequences 1 to 6", "1970-01-01T12:05:00Z", "Replay.byEventTime");
     }
 
     @Test

@@ -92,7 +92,7 @@ final class ScriptedLogs implements PartitionedSource {
     ScriptedLogs unavailable(int attempts) {
         for (int i = 0; i < attempts; i++) {
             steps.add(row -> {
-                throw new UnavailableException("the server is away", null);
+                throw new UnavailableException("the server is unavailable", null);
             });
         }
         return this;

@@ -127,7 +127,7 @@ class UpgradePlanTest {
                 built("other", Events.SCHEMA, in -> in.to(row -> {})),
                 built("in", Schema.builder().float64("value").build(), in -> in.to(row -> {})))) {
             assertThatThrownBy(() -> run(next))
-                    .hasMessage(plan(next).unreadable().orElseThrow().message());
+                    .hasMessage(plan(next).unreadable().orElseThrow().toString());
         }
     }
 

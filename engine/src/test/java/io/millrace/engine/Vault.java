@@ -79,7 +79,7 @@ final class Vault implements Destination {
             commit(batch, position);
         }
         if (fault != Fault.NONE) {
-            throw new UnavailableException("the vault is away", null);
+            throw new UnavailableException("the vault is unavailable", null);
         }
     }
 

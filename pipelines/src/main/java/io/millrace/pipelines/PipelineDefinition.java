@@ -4,6 +4,7 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.pipelines.internal.QueryFiles;
 import io.millrace.pipelines.internal.host.ParsedPipeline;
+import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -29,7 +30,7 @@ public interface PipelineDefinition {
     /** A {@code NAME.millrace.json} or {@code NAME.typestream.json}, in UTF-8. Its relative paths start in the context's working folder. */
     static PipelineDefinition read(Path file) throws IOException {
         ParsedPipeline pipeline = ParsedPipeline.ofFile(file.toString(), QueryFiles.read(file));
-        pipeline.requireValid();
+        pipeline.requireValid(Wording.JAVA);
         return pipeline;
     }
 

@@ -4,8 +4,8 @@ import io.millrace.engine.RowStream;
 import io.millrace.engine.Source;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.util.Collection;
@@ -97,7 +97,7 @@ public final class Inputs {
                     Optional.ofNullable(feeds.get(key))
                             .or(() -> read.columns()
                                     .map(columns -> new InputBinding(columns, null, null, tables.contains(key))))
-                            .orElseThrow(() -> new Refusal(
+                            .orElseThrow(() -> new ValidationException(
                                     read.span(),
                                     "nothing says what " + Span.quote(read.name())
                                             + " holds: give it in Inputs, or list its columns with CREATE STREAM")));

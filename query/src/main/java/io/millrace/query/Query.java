@@ -9,8 +9,8 @@ import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Objects;
@@ -97,7 +97,7 @@ public final class Query {
         return refusing(() -> {
             for (InputDeclaration other :
                     script.reads().subList(1, script.reads().size())) {
-                throw new Refusal(
+                throw new ValidationException(
                         other.span(),
                         Span.quote(other.name()) + " is a second input: give each one in addTo(pipeline, inputs)");
             }
@@ -152,10 +152,8 @@ public final class Query {
     private static <T> T refusing(Supplier<T> work) {
         try {
             return work.get();
-        } catch (Refusal refusal) {
-            Span where = refusal.where();
-            throw new QueryException(
-                    Objects.requireNonNull(refusal.getMessage()), where.line(), where.column(), where.excerpt());
+        } catch (ValidationException refusal) {
+            throw new QueryException(refusal.diagnostic());
         }
     }
 }

@@ -1,10 +1,14 @@
 package io.millrace.row;
 
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
+
 /**
  * Says that one row can't be used: a value doesn't parse, doesn't fit its type, or is NULL where one is needed. Thrown
  * by a source or inside a job, it follows the pipeline's failure policy.
  */
-public final class BadRowException extends RuntimeException {
+public final class BadRowException extends RuntimeException implements Diagnosed {
+    private final transient Diagnostic diagnostic;
     private final String rowText;
 
     /** Creates one whose message names the field, the value and the fix. */
@@ -14,12 +18,23 @@ public final class BadRowException extends RuntimeException {
 
     /** For a record that never became a row: {@code rowText} is what was read, and goes to the dead letters. */
     public BadRowException(String message, String rowText) {
-        super(message);
+        this(Diagnostic.of(Diagnostic.Code.BAD_ROW, message), rowText);
+    }
+
+    /** The same, where a setting may be the fix. */
+    public BadRowException(Diagnostic diagnostic, String rowText) {
+        super(diagnostic.toString());
+        this.diagnostic = diagnostic;
         this.rowText = rowText;
     }
 
     /** The record as it was read, or an empty string. */
     public String rowText() {
         return rowText;
+    }
+
+    @Override
+    public Diagnostic diagnostic() {
+        return diagnostic;
     }
 }

@@ -280,12 +280,12 @@ class JournalCommandsTest {
                 "journal state J --at 99|ends at sequence 7",
                 "replay J -f J/none|no such file"
             })
-    void misuseNamesItsMend(String arguments, String mend) {
+    void misuseNamesItsFix(String arguments, String fix) {
         run(totals("sum(amount)", 0));
         Ran ran = Ran.command(
                 (Object[]) arguments.replace("J", journal.toString()).split(" ", -1));
         assertThat(ran.exit()).isNotZero();
-        assertThat(ran.err()).contains(mend);
+        assertThat(ran.err()).contains(fix);
     }
 
     @Test
@@ -364,7 +364,7 @@ class JournalCommandsTest {
         }
         Job failing = start.apply("out").apply("second.csv");
         publish.accept(failing, 2L);
-        assertThatThrownBy(() -> publish.accept(failing, null)).hasMessageContaining("--skip 3");
+        assertThatThrownBy(() -> publish.accept(failing, null)).hasMessageContaining("JournalOptions.skip(3)");
         Files.createFile(folder.resolve("skip"));
         try (Job job = start.apply("out").apply("second.csv")) {
             publish.accept(job, 4L);

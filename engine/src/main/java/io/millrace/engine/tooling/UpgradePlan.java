@@ -4,6 +4,7 @@ import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.JournalUpgradePlan;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.Journals;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +17,6 @@ import java.util.function.Predicate;
  * by the same plan. It needs the {@code millrace-journal} artifact. Immutable. Only Millrace implements this interface.
  */
 public interface UpgradePlan {
-    /** Why a start is refused, and what the user can do. */
-    record Obstacle(String problem, String fix) {
-        /** As the start words it. */
-        public String message() {
-            return problem + ": " + fix;
-        }
-    }
-
     /** A field of an input. */
     record InputField(StepId input, String name) {
         /** As {@code input.field}, whichever load of a table it is. */
@@ -64,7 +57,7 @@ public interface UpgradePlan {
     boolean isSame();
 
     /** Why the entries can't serve the pipeline at all. */
-    Optional<Obstacle> unreadable();
+    Optional<Diagnostic> unreadable();
 
     /** By the name of each step or input, why its saved state doesn't fit. A clash in the rows that a step keeps shows only once there is a checkpoint. */
     Map<String, String> conflicts();

@@ -4,7 +4,7 @@ import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.Durability;
 import io.millrace.engine.JournalOptions;
 import io.millrace.query.internal.syntax.DurationText;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.convert.TimestampText;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,7 +63,7 @@ public final class OptionValues {
     public static Duration duration(String option, String value) {
         try {
             return DurationText.parse(value, option);
-        } catch (Refusal refusal) {
+        } catch (ValidationException refusal) {
             throw new UsageException(String.valueOf(refusal.getMessage()));
         }
     }

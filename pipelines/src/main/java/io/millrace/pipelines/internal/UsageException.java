@@ -1,12 +1,32 @@
 package io.millrace.pipelines.internal;
 
 import io.millrace.engine.internal.client.Secrets;
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.util.function.Supplier;
 
 /** Says that arguments or settings make no sense together. */
-public final class UsageException extends IllegalArgumentException {
-    public UsageException(String message) {
-        super(withoutSecrets(message));
+public final class UsageException extends IllegalArgumentException implements Diagnosed {
+    private final transient Diagnostic diagnostic;
+
+    public UsageException(String message, Remedy... remedies) {
+        this(Diagnostic.of(Diagnostic.Code.INVALID, message, remedies));
+    }
+
+    /** For a library's refusal of a user's argument. */
+    public UsageException(Exception refusal) {
+        this(Diagnostic.of(refusal));
+    }
+
+    private UsageException(Diagnostic diagnostic) {
+        super(withoutSecrets(diagnostic.toString()));
+        this.diagnostic = diagnostic.withMessage(withoutSecrets(diagnostic.message()));
+    }
+
+    @Override
+    public Diagnostic diagnostic() {
+        return diagnostic;
     }
 
     /** A message that may quote arguments, without the passwords of any addresses. */
@@ -19,7 +39,7 @@ public final class UsageException extends IllegalArgumentException {
         try {
             return call.get();
         } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+            throw new UsageException(e);
         }
     }
 }

@@ -70,4 +70,16 @@ public final class RowText {
         }
         return quoted.append('"').toString();
     }
+
+    /** The text with a space for each character that a terminal would act on or could not show. */
+    public static String printable(String text) {
+        StringBuilder shown = new StringBuilder();
+        for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
+            int codePoint = text.codePointAt(i);
+            int type = Character.getType(codePoint);
+            boolean hidden = type == Character.CONTROL || type == Character.FORMAT || type == Character.SURROGATE;
+            shown.appendCodePoint(hidden ? ' ' : codePoint);
+        }
+        return shown.toString();
+    }
 }

@@ -219,7 +219,10 @@ class ApplyTest extends ServerTest {
         served.write("own.csv", "z,lots\nz,3\n");
         served.await("frail", Job.State.FAILED);
         assertThat(served.detail("frail").getJob().getError())
-                .contains("own.csv line 3", "lots", "--skip 2", "--schema is the source's \"schema\"");
+                .contains("own.csv line 3", "lots", "--skip 2", "the source's \"schema\": \"amount STRING\"");
+        assertThat(served.detail("frail").getJob().getFixesList())
+                .containsExactly(
+                        Job.Fix.newBuilder().setSetting("skip").setValue("2").build());
         assertThat(served.view("last")).containsExactly("z,1");
         served.write("payments.csv", MORE);
         served.awaitRowsIn("totals", 6);
@@ -234,7 +237,7 @@ class ApplyTest extends ServerTest {
     }
 
     @Test
-    void aMendThatNamesAFlagAlsoNamesTheSettingWhichWorks() throws Exception {
+    void anErrorNamesTheFilesSettingWhichWorks() throws Exception {
         served.write("days.csv", "day,n\n03/04/2025,1\n");
         String file = chain(
                 "p",
@@ -243,7 +246,8 @@ class ApplyTest extends ServerTest {
         assertThat(served.errorsOf(file))
                 .singleElement()
                 .asString()
-                .endsWith("(in a pipeline file, --date-order is the source's \"dateOrder\")");
+                .contains("say which with the source's \"dateOrder\": \"dmy\"")
+                .doesNotContain("--date-order");
         served.apply(file.replace("'dateOrder':''", "'dateOrder':'dmy'"));
         served.await("p", Job.State.FINISHED);
         assertThat(served.view("v")).containsExactly("2025-04-03T00:00:00Z,1");

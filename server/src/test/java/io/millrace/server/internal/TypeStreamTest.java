@@ -238,7 +238,9 @@ class TypeStreamTest extends ServerTest {
         send("notes", 2, "b", "{'text':'" + "x".repeat(200_000) + "'}");
         send("notes", 3, "c", "{'text':'three'}");
         served.await("copy", Job.State.FAILED);
-        String output = served.detail("copy").getJob().getError().replaceFirst("(?s).*--skip-output (\\S+) .*", "$1");
+        Job failed = served.detail("copy").getJob();
+        String output = failed.getFixes(0).getValue();
+        assertThat(failed.getError()).contains("--skip-output " + output);
         served.api.startJob(StartJobRequest.newBuilder()
                 .setName("copy")
                 .addSkipOutput(output)

@@ -71,7 +71,7 @@ public final class ClusterFlags {
             try {
                 settings = ClientSettings.read(Path.of(file));
             } catch (IOException e) {
-                throw new UsageException(String.valueOf(e.getMessage()));
+                throw new UsageException(e);
             }
         }
         for (Map.Entry<String, ConnectorFlag> setting : flags.addresses.entrySet()) {

@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.options;
 
+import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.engine.JobOptions;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
@@ -52,6 +53,7 @@ public final class JobFlags {
     }
 
     private JobOptions limited(JobOptions options) {
-        return options.stateLimitBytes(OptionValues.bytes("--state-limit", stateLimit));
+        return options.wording(CommandWording.INSTANCE)
+                .stateLimitBytes(OptionValues.bytes("--state-limit", stateLimit));
     }
 }

@@ -16,7 +16,7 @@ import java.util.Map;
 public record SqlQuery(SourcedText text) {
     public static SqlQuery parse(String sql) {
         SourcedText text = SourcedText.whole(sql);
-        ParsedPipeline.placing(sql, text::script);
+        ParsedPipeline.placing(text::script);
         return new SqlQuery(text);
     }
 
@@ -38,7 +38,6 @@ public record SqlQuery(SourcedText text) {
     /** Adds its inputs and steps to a pipeline that a journal feeds. */
     public RowStream addTo(Pipeline pipeline, Map<InputDeclaration, InputBinding> inputs) {
         return ParsedPipeline.placing(
-                text.value(),
                 () -> text.asSql(unused -> ScriptPlanner.plan(text.script(), QueryTuning.PLAIN, pipeline, inputs)));
     }
 }

@@ -109,7 +109,7 @@ final class ConnectionsCommand extends RemoteCommand {
         try {
             return ClientSettings.read(file, terminal.environment()::get).values();
         } catch (IOException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+            throw new UsageException(e);
         }
     }
 

@@ -57,20 +57,20 @@ public final class PipeSession {
         return variables;
     }
 
-    /** The statements of some pipes. Any word may be a command here, so a shell can have its own. {@link PipeParser} tells whether text is unfinished. */
+    /** The statements of some pipes. Any word may be a command here, so a shell can have its own. */
     public static List<PipeSyntax.Pipe> parse(String document) {
-        return ParsedPipeline.placing(document, () -> PipeParser.parse(SourcedText.whole(document)));
+        return ParsedPipeline.placing(() -> PipeParser.parse(SourcedText.whole(document)));
     }
 
-    /** Carries out a statement of a document, if it is a {@code let}, and says whether it was. */
-    public boolean let(String document, PipeSyntax.Pipe pipe) {
+    /** Carries out a statement, if it is a {@code let}, and says whether it was. */
+    public boolean let(PipeSyntax.Pipe pipe) {
         boolean isLet = Variables.isLet(pipe);
-        variables = isLet ? ParsedPipeline.placing(document, () -> variables.after(pipe)) : variables;
+        variables = isLet ? ParsedPipeline.placing(() -> variables.after(pipe)) : variables;
         return isLet;
     }
 
-    public Flow flowOf(String document, PipeSyntax.Pipe pipe) {
-        return flowOf(document, pipe, Map.of(), NodeSettings.NONE);
+    public Flow flowOf(PipeSyntax.Pipe pipe) {
+        return flowOf(pipe, Map.of(), NodeSettings.NONE);
     }
 
     /** The flow of a query, in which FROM names a variable or a path. */
@@ -78,13 +78,13 @@ public final class PipeSession {
         return new Flow(
                 "query",
                 ParsedPipeline.placing(
-                        sql, () -> PipeFlow.ofSql(SourcedText.whole(sql), around(Map.of(), NodeSettings.NONE))),
+                        () -> PipeFlow.ofSql(SourcedText.whole(sql), around(Map.of(), NodeSettings.NONE))),
                 NodeSettings.NONE);
     }
 
-    /** Opens the sources of a document's flow, and checks it. Its warnings go to the terminal, now and while it runs. */
-    public CompiledFlow compile(String document, Flow flow) throws IOException {
-        return open(ParsedPipeline.of(document, flow));
+    /** Opens the sources of a flow, and checks it. Its warnings go to the terminal, now and while it runs. */
+    public CompiledFlow compile(Flow flow) throws IOException {
+        return open(ParsedPipeline.of(flow));
     }
 
     /** The fields that a flow gives, if it has no error. It prints nothing, and waits for no row. */
@@ -93,18 +93,15 @@ public final class PipeSession {
                 .anyMatch(source -> source.settings().is("path", "-"))) {
             return Optional.empty();
         }
-        CompiledFlow compiled =
-                ParsedPipeline.of("", flow.bounded()).compile(new TerminalHost(terminal, places, setup));
+        CompiledFlow compiled = ParsedPipeline.of(flow.bounded()).compile(new TerminalHost(terminal, places, setup));
         compiled.sources().close();
         List<String> last = flow.nodes().get(flow.nodes().size() - 1).inputs();
         return Optional.ofNullable(compiled.rows().get(last.get(0))).map(NodeOutput::fields);
     }
 
-    Flow flowOf(String document, PipeSyntax.Pipe pipe, Map<String, NodeSettings> inputs, NodeSettings output) {
+    Flow flowOf(PipeSyntax.Pipe pipe, Map<String, NodeSettings> inputs, NodeSettings output) {
         return new Flow(
-                "pipe",
-                ParsedPipeline.placing(document, () -> PipeFlow.of(pipe, around(inputs, output))),
-                NodeSettings.NONE);
+                "pipe", ParsedPipeline.placing(() -> PipeFlow.of(pipe, around(inputs, output))), NodeSettings.NONE);
     }
 
     CompiledFlow open(ParsedPipeline pipeline) throws IOException {

@@ -5,9 +5,11 @@ import io.millrace.cli.internal.options.JobFlags;
 import io.millrace.cli.internal.options.OutputOptions;
 import io.millrace.cli.internal.options.ReadFlags;
 import io.millrace.cli.internal.options.ServerFlags;
+import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.engine.JobOptions;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.pipelines.internal.file.PipelineFileWording;
 import io.millrace.pipelines.internal.host.RecordedRun;
 import io.millrace.query.internal.script.QueryTuning;
 import java.util.concurrent.Callable;
@@ -48,7 +50,10 @@ abstract class QueryCommand implements Callable<Integer> {
     }
 
     final JobOptions jobOptions() {
-        return servers.addTo(threads.staged().maxRowBytes(reading.maxRowBytes()));
+        JobOptions options = servers.addTo(threads.staged().maxRowBytes(reading.maxRowBytes()));
+        return input.pipelineFile().isEmpty()
+                ? options
+                : options.wording(new PipelineFileWording(CommandWording.INSTANCE));
     }
 
     /** The pipelines that the options describe, for a job with these options. */

@@ -1,6 +1,7 @@
 package io.millrace.cli.internal.run;
 
 import io.millrace.cli.internal.options.JournalFlags;
+import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.engine.InputMetrics;
@@ -124,7 +125,7 @@ public final class RunCommand extends QueryCommand {
         try {
             job.close();
         } catch (JobFailedException e) {
-            terminal.warn("the job did not stop cleanly: " + e.getMessage());
+            terminal.warn("the job did not stop cleanly: " + e.diagnostic().text(CommandWording.INSTANCE));
         }
     }
 

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** The SQL, the pipes or the pipeline file that {@code run} or {@code explain} was given, as pipelines one after another. */
 final class RunScript {
     private final PipeSession session;
-    private final String document;
     private final NodeSettings output;
     private final NodeSettings policy;
     private final Map<String, NodeSettings> inputs;
@@ -38,7 +37,7 @@ final class RunScript {
             OutputOptions outputs,
             TerminalHost.Setup setup) {
         this.session = session;
-        this.document = input.text();
+        String document = input.text();
         this.output = outputs.target(servers);
         this.policy = outputs.policy();
         if (!input.isFlow()) {
@@ -76,8 +75,8 @@ final class RunScript {
         single = null;
         while (next == null && pipes.hasNext()) {
             PipeSyntax.Pipe pipe = pipes.next();
-            if (!session.let(document, pipe)) {
-                next = ParsedPipeline.of(document, session.flowOf(document, pipe, inputs, output));
+            if (!session.let(pipe)) {
+                next = ParsedPipeline.of(session.flowOf(pipe, inputs, output));
             }
         }
         return next == null ? Optional.empty() : Optional.of(session.open(next.with(policy)));

@@ -2,6 +2,7 @@ package io.millrace.cli.internal.run;
 
 import io.millrace.cli.internal.options.ReadFlags;
 import io.millrace.cli.internal.options.ResultOptions;
+import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
@@ -17,6 +18,7 @@ import io.millrace.pipelines.internal.host.RecordedRun;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -108,6 +110,11 @@ public class TerminalHost implements PipelineHost {
         if (setup.isJournaled) {
             PipelineHost.refuseAppending(settings, "a journaled run");
         }
+    }
+
+    @Override
+    public Wording wording() {
+        return CommandWording.INSTANCE;
     }
 
     @Override

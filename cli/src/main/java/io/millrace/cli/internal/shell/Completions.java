@@ -98,10 +98,7 @@ final class Completions {
         try {
             return statement.startsWith("SELECT")
                     ? Stream.of(session.flowOfSql(statement))
-                    : PipeSession.parse(statement).stream()
-                            .map(pipe -> session.flowOf(statement, pipe))
-                            .toList()
-                            .stream();
+                    : PipeSession.parse(statement).stream().map(pipe -> session.flowOf(pipe)).toList().stream();
         } catch (UsageException halfWritten) {
             return Stream.empty();
         }

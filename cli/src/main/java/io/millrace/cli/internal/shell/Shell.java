@@ -89,8 +89,8 @@ final class Shell {
             return;
         }
         for (PipeSyntax.Pipe pipe : PipeSession.parse(document)) {
-            if (!session.let(document, pipe) && !commands.run(document, pipe)) {
-                start(document, session.flowOf(document, pipe), inBackground);
+            if (!session.let(pipe) && !commands.run(pipe)) {
+                start(document, session.flowOf(pipe), inBackground);
             }
         }
     }
@@ -104,7 +104,7 @@ final class Shell {
         if (inBackground || (isEndless && !shows)) {
             tasks.runInBackground(document, flow);
         } else {
-            tasks.runInForeground(document, flow);
+            tasks.runInForeground(flow);
         }
     }
 

@@ -10,13 +10,13 @@ import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.internal.FileConnector;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.pipelines.internal.pipe.PipeSyntax;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ final class ShellCommands {
     }
 
     /** Carries a statement out if it is one of these, and says whether it was. */
-    boolean run(String document, PipeSyntax.Pipe pipe) throws IOException, InterruptedException {
+    boolean run(PipeSyntax.Pipe pipe) throws IOException, InterruptedException {
         PipeSyntax.Stage stage = pipe.stages().get(0);
         String name = stage.command().value();
         boolean isAlone = pipe.stages().size() == 1 && pipe.redirects().isEmpty();
@@ -96,7 +96,7 @@ final class ShellCommands {
             case "cd" ->
                 session.changeFolder(
                         words(stage, 0, 1, "cd [PATH]").stream().findFirst().orElse("~"));
-            case "file" -> describe(document, pipe);
+            case "file" -> describe(pipe);
             case "kill" -> {
                 for (String id : words(stage, 1, Integer.MAX_VALUE, "kill ID...")) {
                     tasks.kill(id);
@@ -149,17 +149,17 @@ final class ShellCommands {
     }
 
     /** It takes the flags that cat does, and reads the source as that would. */
-    private void describe(String document, PipeSyntax.Pipe pipe) throws IOException {
+    private void describe(PipeSyntax.Pipe pipe) throws IOException {
         PipeSyntax.Stage file = pipe.stages().get(0);
         words(file, 1, Integer.MAX_VALUE, "file PATH");
         PipeSyntax.Stage cat = new PipeSyntax.Stage(file.command().with("cat"), file.arguments());
-        Flow flow = session.flowOf(document, new PipeSyntax.Pipe(pipe.text(), List.of(cat), List.of(), false))
+        Flow flow = session.flowOf(new PipeSyntax.Pipe(pipe.text(), List.of(cat), List.of(), false))
                 .bounded();
         Shell.refuseStandardInput(flow);
         if (flow.nodesOf(FlowNode.Kind.SOURCE).size() > 1) {
             throw new UsageException("file takes one path: write file PATH");
         }
-        CompiledFlow compiled = session.compile(document, flow);
+        CompiledFlow compiled = session.compile(flow);
         compiled.sources().close();
         FlowNode source = flow.nodes().get(0);
         terminal.print(Terminal.printable(UsageException.withoutSecrets(
@@ -200,7 +200,7 @@ final class ShellCommands {
                     .map(word ->
                             session.variables().text((PipeSyntax.Word) word).value())
                     .toList();
-        } catch (Fault fault) {
+        } catch (ValidationException fault) {
             throw new UsageException(String.valueOf(fault.getMessage()));
         }
     }

@@ -1,6 +1,7 @@
 package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.run.PipeSession;
+import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
@@ -31,7 +32,6 @@ final class ShellJob {
     private static final long ABANDON_AFTER_MS = 2000;
 
     private final PipeSession session;
-    private final String document;
     private final Flow flow;
     private final Consumer<ShellJob> onEnd;
     private final Thread thread = new Thread(this::run, "millrace-shell-task");
@@ -45,9 +45,8 @@ final class ShellJob {
     private @Nullable Throwable failure;
 
     /** The session is this task's alone. The callback runs on the task's thread. */
-    ShellJob(PipeSession session, String document, Flow flow, Consumer<ShellJob> onEnd) {
+    ShellJob(PipeSession session, Flow flow, Consumer<ShellJob> onEnd) {
         this.session = session;
-        this.document = document;
         this.flow = flow;
         this.onEnd = onEnd;
     }
@@ -100,9 +99,9 @@ final class ShellJob {
     private void run() {
         Throwable problem = null;
         try {
-            CompiledFlow compiled = session.compile(document, flow);
+            CompiledFlow compiled = session.compile(flow);
             if (opened()) {
-                runToEnd(compiled.pipeline().start(JobOptions.staged()));
+                runToEnd(compiled.pipeline().start(JobOptions.staged().wording(CommandWording.INSTANCE)));
             } else {
                 compiled.sources().close();
             }

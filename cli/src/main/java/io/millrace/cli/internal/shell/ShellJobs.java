@@ -46,8 +46,8 @@ final class ShellJobs {
     }
 
     /** An interrupt stops the job. */
-    void runInForeground(String document, Flow flow) throws InterruptedException {
-        ShellJob task = start(document, flow, "");
+    void runInForeground(Flow flow) throws InterruptedException {
+        ShellJob task = start(flow, "");
         try {
             task.awaitEnd();
         } catch (InterruptedException e) {
@@ -60,7 +60,7 @@ final class ShellJobs {
         int id = ++lastId;
         String statement = UsageException.withoutSecrets(document.strip().replaceAll("\\s+", " "));
         terminal.say("[" + id + "] " + statement);
-        ShellJob task = start(document, flow, "[" + id + "] ");
+        ShellJob task = start(flow, "[" + id + "] ");
         background.put(id, new Listed(task, statement));
         List<Integer> ended = background.entrySet().stream()
                 .filter(entry -> entry.getValue().task.hasEnded())
@@ -120,13 +120,13 @@ final class ShellJobs {
                 .lines(rows);
     }
 
-    private synchronized ShellJob start(String document, Flow flow, String label) throws InterruptedException {
+    private synchronized ShellJob start(Flow flow, String label) throws InterruptedException {
         if (isClosed) {
             throw new InterruptedException();
         }
         // The flow's paths are resolved already, so this session needs neither the working folder nor the variables.
         PipeSession own = new PipeSession(terminal.writingTo(new WholeLines(terminal.out()), terminal.err()), servers);
-        ShellJob task = new ShellJob(own, document, flow, ended -> {
+        ShellJob task = new ShellJob(own, flow, ended -> {
             report(ended, flow, label);
             live.remove(ended);
         });

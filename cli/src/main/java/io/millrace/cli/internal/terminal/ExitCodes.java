@@ -1,10 +1,7 @@
 package io.millrace.cli.internal.terminal;
 
-import io.millrace.engine.InvalidPipelineException;
-import io.millrace.engine.JobFailedException;
-import io.millrace.engine.JournalException;
-import io.millrace.pipelines.internal.UsageException;
-import io.millrace.query.QueryException;
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 
 /** The command's exit codes, and the message and code that a failure leads to. */
@@ -28,15 +25,14 @@ public final class ExitCodes {
         if (readerLeft(problem)) {
             return SUCCESS;
         }
-        boolean misuse = problem instanceof UsageException
-                || problem instanceof QueryException
-                || problem instanceof InvalidPipelineException
-                || (problem instanceof JournalException && problem.getCause() == null);
-        boolean worded = misuse
-                || problem instanceof JobFailedException
-                || problem instanceof JournalException
-                || problem instanceof IOException;
-        terminal.say("millrace: " + (worded ? problem.getMessage() : problem + "; --debug shows where"));
+        Diagnostic diagnostic = Diagnostic.of(problem);
+        boolean misuse = problem instanceof Diagnosed
+                && (diagnostic.code() == Diagnostic.Code.INVALID
+                        || diagnostic.code() == Diagnostic.Code.JOURNAL_MISMATCH);
+        terminal.say("millrace: "
+                + (problem instanceof Diagnosed || problem instanceof IOException
+                        ? diagnostic.text(CommandWording.INSTANCE)
+                        : problem + "; --debug shows where"));
         if (showsStack) {
             problem.printStackTrace(terminal.err());
         }

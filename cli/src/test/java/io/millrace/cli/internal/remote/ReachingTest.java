@@ -48,7 +48,7 @@ class ReachingTest {
     }
 
     @Test
-    void eachWayToMissAPlainServerHasItsMend() throws IOException {
+    void eachWayToMissAPlainServerHasItsFix() throws IOException {
         String address;
         try (MillraceServer server = serve(Optional.empty())) {
             address = "127.0.0.1:" + server.port();

@@ -30,7 +30,7 @@ class CompletionsTest {
         Files.writeString(folder.resolve(".hidden"), "");
         session.changeFolder(folder.toString());
         String let = "let src = trades.csv";
-        session.let(let, PipeSession.parse(let).get(0));
+        session.let(PipeSession.parse(let).get(0));
     }
 
     /** What would be typed in place of the word at the mark, or at the end. */

@@ -1,6 +1,7 @@
 package io.millrace.connectors.api;
 
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,7 @@ public record SourceRequest(
         boolean isTable,
         boolean stopsAtEnd,
         int maxRowBytes,
-        Consumer<String> warnings) {
+        Consumer<Diagnostic> warnings) {
     /** The names of the fields that the pipeline reads. */
     public List<String> fields() {
         return paths.stream().map(path -> path.get(0)).distinct().toList();

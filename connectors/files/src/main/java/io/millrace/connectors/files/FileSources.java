@@ -11,6 +11,7 @@ import io.millrace.connectors.files.internal.json.JsonRecords;
 import io.millrace.connectors.files.internal.json.JsonSource;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.engine.Source;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -64,7 +65,7 @@ public final class FileSources {
 
     private static Source follow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {
         if (FileNames.isGzip(path)) {
-            throw new IOException("can't read " + path + ": " + GrowingFile.NO_GZIP);
+            throw new DiagnosedIOException(GrowingFile.NO_GZIP.prefixed("can't read " + path + ": "), null);
         }
         awaitFirstRow(path, format, options);
         GrowingFile file = openGrowing(path, false);

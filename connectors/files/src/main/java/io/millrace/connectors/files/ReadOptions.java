@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.internal.RowBytes;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
@@ -16,8 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read a file. Immutable: each method gives a changed copy, and any thread may use it. Messages name an option by
- * its flag on the command line.
+ * How to read a file. Immutable: each method gives a changed copy, and any thread may use it.
  */
 public final class ReadOptions {
     private static final System.Logger LOG = System.getLogger(FileSources.class.getName());
@@ -34,7 +34,7 @@ public final class ReadOptions {
     private @Nullable DateOrder dateOrder;
     private Charset encoding = UTF_8;
     private int maxRowBytes = RowBytes.DEFAULT_MAX_BYTES;
-    private Consumer<String> onWarning = warning -> LOG.log(System.Logger.Level.WARNING, warning);
+    private Consumer<Diagnostic> onWarning = warning -> LOG.log(System.Logger.Level.WARNING, warning.toString());
 
     private ReadOptions() {}
 
@@ -44,14 +44,14 @@ public final class ReadOptions {
     }
 
     /**
-     * The format ({@code --format}). By default the extension gives it; failing that, text that starts with a brace or
+     * The format. By default the extension gives it; failing that, text that starts with a brace or
      * a bracket is JSON, and other text is CSV.
      */
     public ReadOptions format(FileFormat value) {
         return with(copy -> copy.format = Objects.requireNonNull(value, "format"));
     }
 
-    /** The types of some or all columns ({@code --schema}). The others are inferred, and the file's order is kept. */
+    /** The types of some or all columns. The others are inferred, and the file's order is kept. */
     public ReadOptions schema(Schema value) {
         return with(copy -> copy.schema = Objects.requireNonNull(value, "schema"));
     }
@@ -89,7 +89,7 @@ public final class ReadOptions {
     }
 
     /**
-     * Reads a regular file from its start and then as it grows ({@code --follow}), as a live source that never ends.
+     * Reads a regular file from its start and then as it grows, as a live source that never ends.
      * Opening waits for a first row. A file that takes its name is read next, and truncation fails the source. For a
      * stream or a pipe this only makes it a live source.
      */
@@ -97,7 +97,7 @@ public final class ReadOptions {
         return with(copy -> copy.follow = true);
     }
 
-    /** What separates CSV values ({@code --delimiter}). By default a comma, semicolon, tab or pipe is detected. */
+    /** What separates CSV values. By default a comma, semicolon, tab or pipe is detected. */
     public ReadOptions delimiter(char value) {
         if (value == '"' || value == '\n' || value == '\r') {
             throw new IllegalArgumentException(
@@ -106,7 +106,7 @@ public final class ReadOptions {
         return with(copy -> copy.delimiter = value);
     }
 
-    /** The decimal mark, a point or a comma ({@code --decimal}). The other of the two may then mark thousands. */
+    /** The decimal mark, a point or a comma. The other of the two may then mark thousands. */
     public ReadOptions decimalMark(char value) {
         if (value != '.' && value != ',') {
             throw new IllegalArgumentException("'" + value + "' is not a decimal mark: give '.' or ','");
@@ -114,17 +114,17 @@ public final class ReadOptions {
         return with(copy -> copy.decimalMark = value);
     }
 
-    /** How to read dates such as 03/04/2024 ({@code --date-order dmy} or {@code mdy}). */
+    /** How to read dates such as 03/04/2024. */
     public ReadOptions dateOrder(DateOrder value) {
         return with(copy -> copy.dateOrder = Objects.requireNonNull(value, "dateOrder"));
     }
 
-    /** The encoding of a file that has no byte-order mark ({@code --encoding}). */
+    /** The encoding of a file that has no byte-order mark. */
     public ReadOptions encoding(Charset value) {
         return with(copy -> copy.encoding = Objects.requireNonNull(value, "encoding"));
     }
 
-    /** The longest record, as UTF-8 text ({@code --max-row-size}), up to 64 MiB. A longer one is a bad row. */
+    /** The longest record, as UTF-8 text, up to 64 MiB. A longer one is a bad row. */
     public ReadOptions maxRowBytes(int value) {
         if (value < 1 || value > RowBytes.MAX_BYTES) {
             throw new IllegalArgumentException(
@@ -135,7 +135,13 @@ public final class ReadOptions {
 
     /** Takes warnings, on the thread that opens or reads the source. By default they go to {@link System.Logger}. */
     public ReadOptions onWarning(Consumer<String> value) {
-        return with(copy -> copy.onWarning = Objects.requireNonNull(value, "onWarning"));
+        Objects.requireNonNull(value, "onWarning");
+        return onDiagnostic(warning -> value.accept(warning.toString()));
+    }
+
+    /** Like {@link #onWarning}, for a program that words them itself. */
+    public ReadOptions onDiagnostic(Consumer<Diagnostic> value) {
+        return with(copy -> copy.onWarning = Objects.requireNonNull(value, "onDiagnostic"));
     }
 
     @Nullable

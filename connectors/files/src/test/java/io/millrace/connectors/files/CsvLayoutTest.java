@@ -78,7 +78,7 @@ class CsvLayoutTest {
         Reading reading = read("IBM,1.5\nMSFT,2\n");
         assertThat(reading.schema()).isEqualTo("column1 STRING, column2 DOUBLE");
         assertThat(reading.rows()).containsExactly("IBM|1.5", "MSFT|2.0");
-        assertThat(reading.warnings()).singleElement().asString().contains("not a header", "--schema");
+        assertThat(reading.warnings()).singleElement().asString().contains("not a header", "ReadOptions.schema");
 
         Schema both = Schema.builder().string("symbol").decimal("price", 2).build();
         assertThat(Reading.of(folder.resolve("t.csv"), ReadOptions.defaults().schema(both))
@@ -96,7 +96,9 @@ class CsvLayoutTest {
     @Test
     void twoDelimitersThatBothFitAreRefused() throws IOException {
         String content = "price, EUR;size\n1,5;2\n2,5;3\n";
-        assertThatThrownBy(() -> read(content)).isInstanceOf(IOException.class).hasMessageContaining("--delimiter");
+        assertThatThrownBy(() -> read(content))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("ReadOptions.delimiter");
         assertThat(Reading.of(
                                 folder.resolve("t.csv"),
                                 content,

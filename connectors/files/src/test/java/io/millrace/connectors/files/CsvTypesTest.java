@@ -83,7 +83,7 @@ class CsvTypesTest {
     @Test
     void theOrderOfDayAndMonthIsProvenOrGiven() throws IOException {
         assertThatThrownBy(() -> column(ReadOptions.defaults(), "03/04/2024"))
-                .hasMessageContainingAll("line 2, column 2 (v)", "'03/04/2024'", "--date-order");
+                .hasMessageContainingAll("line 2, column 2 (v)", "'03/04/2024'", "ReadOptions.dateOrder");
         assertThat(column(ReadOptions.defaults().dateOrder(DateOrder.MONTH_FIRST), "03/04/2024 12:00 AM")
                         .rows())
                 .containsExactly("x|2024-03-04T00:00:00Z");
@@ -95,8 +95,8 @@ class CsvTypesTest {
     @Test
     void theDecimalMarkIsProvenOrGiven() throws IOException {
         assertThatThrownBy(() -> column(ReadOptions.defaults(), "1,234"))
-                .hasMessageContainingAll("'1,234'", "--decimal");
-        assertThatThrownBy(() -> read("a;b\nx;1.234\n")).hasMessageContainingAll("'1.234'", "--decimal");
+                .hasMessageContainingAll("'1,234'", "ReadOptions.decimalMark");
+        assertThatThrownBy(() -> read("a;b\nx;1.234\n")).hasMessageContainingAll("'1.234'", "ReadOptions.decimalMark");
         assertThat(column(ReadOptions.defaults().decimalMark(','), "1,234").rows())
                 .containsExactly("x|1.234");
         assertThat(column(ReadOptions.defaults().decimalMark('.'), "1,234").rows())
@@ -112,41 +112,44 @@ class CsvTypesTest {
         assertThat(reading.warnings())
                 .singleElement()
                 .asString()
-                .contains("line 3 holds '#DIV/0!'", "--schema 'v DOUBLE'");
+                .contains("line 3 holds '#DIV/0!'", "ReadOptions.schema(v DOUBLE)");
     }
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", quoteCharacter = '~', textBlock = """
-            1                => abc                   => --schema '`my v` STRING'
-            1                => 007                   => --schema '`my v` STRING'
-            1                => 9007199254740993      => --schema '`my v` BIGINT'
-            1                => 99999999999999999999  => --schema '`my v` DECIMAL(38, 0)'
-            1                => 1234567890.123456789  => --schema '`my v` DECIMAL(38, 9)'
-            1                => 1e999                 => --schema '`my v` STRING'
-            1                => 1e-999                => --schema '`my v` STRING'
-            1                => 1,234                 => --decimal
-            1.5              => 1,5                   => --decimal ,
-            9007199254740993 => 1.5                   => --schema '`my v` DECIMAL(38, 9)'
-            true             => 1                     => --schema '`my v` STRING'
-            2024-01-01       => 2024-02-30            => --schema '`my v` STRING'
-            2024-01-01       => 03/04/2024            => --date-order
-            13/01/2024       => 01/13/2024            => --date-order mdy
+            1                => abc                   => ReadOptions.schema(`my v` STRING)
+            1                => 007                   => ReadOptions.schema(`my v` STRING)
+            1                => 9007199254740993      => ReadOptions.schema(`my v` BIGINT)
+            1                => 99999999999999999999  => ReadOptions.schema(`my v` DECIMAL(38, 0))
+            1                => 1234567890.123456789  => ReadOptions.schema(`my v` DECIMAL(38, 9))
+            1                => 1e999                 => ReadOptions.schema(`my v` STRING)
+            1                => 1e-999                => ReadOptions.schema(`my v` STRING)
+            1                => 1,234                 => ReadOptions.decimalMark
+            1.5              => 1,5                   => ReadOptions.decimalMark(',')
+            9007199254740993 => 1.5                   => ReadOptions.schema(`my v` DECIMAL(38, 9))
+            true             => 1                     => ReadOptions.schema(`my v` STRING)
+            2024-01-01       => 2024-02-30            => ReadOptions.schema(`my v` STRING)
+            2024-01-01       => 03/04/2024            => ReadOptions.dateOrder
+            13/01/2024       => 01/13/2024            => ReadOptions.dateOrder(DateOrder.MONTH_FIRST)
             """)
-    void aLaterValueThatDoesNotFitIsABadRow(String usual, String odd, String mend) throws IOException {
+    void aLaterValueThatDoesNotFitIsABadRow(String usual, String odd, String fix) throws IOException {
         String row = "x," + usual + "\n";
         Reading reading = read("k,my v\n" + row.repeat(10_000) + "x,\"" + odd + "\"\n" + row);
         assertThat(reading.rows()).hasSize(10_001);
         assertThat(reading.problems())
                 .singleElement()
                 .asString()
-                .contains("t.csv line 10002, column 2 (my v): '" + odd + "'", mend);
+                .contains("t.csv line 10002, column 2 (my v): '" + odd + "'", fix);
     }
 
     @Test
     void aCurrencySignIsDroppedOnlyFromADeclaredNumber() throws IOException {
         Reading inferred = column(ReadOptions.defaults(), "$1,810.52", "€2");
         assertThat(inferred.rows()).containsExactly("x|$1,810.52", "x|€2");
-        assertThat(inferred.warnings()).singleElement().asString().contains("currency signs", "--schema 'v DOUBLE'");
+        assertThat(inferred.warnings())
+                .singleElement()
+                .asString()
+                .contains("currency signs", "ReadOptions.schema(v DOUBLE)");
         Reading declared =
                 column(Reading.declaring("v", FieldType.decimal(9, 2)), "$1,810.52", "-$2", "($3.50)", "4 €", "5$6");
         assertThat(declared.rows()).containsExactly("x|1810.52", "x|-2.00", "x|-3.50", "x|4.00");
@@ -170,20 +173,20 @@ class CsvTypesTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = "=>", textBlock = """
-            $ & 1.5 & 2 & 3                           => --schema 'v DOUBLE'
-            NaN & 1.5 & 2                             => --schema 'v DOUBLE'
-            N/A & 2024-03-10 & 2024-03-11             => --schema 'v TIMESTAMP'
+            $ & 1.5 & 2 & 3                           => ReadOptions.schema(v DOUBLE)
+            NaN & 1.5 & 2                             => ReadOptions.schema(v DOUBLE)
+            N/A & 2024-03-10 & 2024-03-11             => ReadOptions.schema(v TIMESTAMP)
             A & 7 & B & C                             =>
             007 & 12 & 13                             =>
             555 123 456 & 555 123 457 & 555 123 458   =>
             """)
-    void aStreamWhoseFirstRowWasTheOddOneGetsAWarning(String values, @Nullable String mend) throws IOException {
+    void aStreamWhoseFirstRowWasTheOddOneGetsAWarning(String values, @Nullable String fix) throws IOException {
         String text = "k,v\nx," + values.replace(" & ", "\nx,") + "\n";
         Reading reading = Reading.live(new ByteArrayInputStream(text.getBytes(UTF_8)), ReadOptions.defaults());
         assertThat(reading.schema()).isEqualTo("k STRING, v STRING");
         assertThat(reading.warnings())
-                .hasSize(mend == null ? 0 : 1)
-                .allSatisfy(warning -> assertThat(warning).contains("column 2 (v) is read as text", mend));
+                .hasSize(fix == null ? 0 : 1)
+                .allSatisfy(warning -> assertThat(warning).contains("column 2 (v) is read as text", fix));
     }
 
     @Test
@@ -199,7 +202,9 @@ class CsvTypesTest {
                 Reading.declaring("price", FieldType.decimal(8, 4)));
         assertThat(reading.schema()).isEqualTo("id STRING, price DECIMAL(8, 4), n DOUBLE");
         assertThat(reading.rows()).containsExactly("007|181.5200|1.0", "008|100.0000|2.0");
-        assertThat(reading.problems()).hasSize(2).allMatch(problem -> problem.contains("--schema 'price DECIMAL(38, "));
+        assertThat(reading.problems())
+                .hasSize(2)
+                .allMatch(problem -> problem.contains("ReadOptions.schema(price DECIMAL(38, "));
         assertThatThrownBy(() ->
                         Reading.of(folder.resolve("t.csv"), "price\n1\n", Reading.declaring("prcie", FieldType.DOUBLE)))
                 .isInstanceOf(IOException.class)
@@ -220,7 +225,7 @@ class CsvTypesTest {
                         .problems())
                 .singleElement()
                 .asString()
-                .contains("--schema 'v BIGINT'", "TIMEUNIT");
+                .contains("ReadOptions.schema(v BIGINT)", "TIMEUNIT");
     }
 
     private Reading column(ReadOptions options, String... values) throws IOException {

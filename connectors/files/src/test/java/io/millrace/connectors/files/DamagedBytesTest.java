@@ -76,8 +76,8 @@ class DamagedBytesTest {
                         .as("seed %d", seed)
                         .startsWith(live ? "stdin" : file.toString())
                         .doesNotContainPattern("\\p{Cc}|Exception|\\bjava\\.|Feature|Source:");
-                // A flag to paste has to hold the whole of its column's name.
-                assertThat(message.replaceFirst("(?s)--schema '.*'", ""))
+                // The advice has to hold the whole of its column's name.
+                assertThat(message.replaceFirst("(?s)ReadOptions\\.schema\\(.*\\)", ""))
                         .as("seed %d", seed)
                         .hasSizeLessThan(1000);
             }

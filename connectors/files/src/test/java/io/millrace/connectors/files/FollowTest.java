@@ -198,7 +198,7 @@ class FollowTest {
         Files.write(file, new byte[] {0x1F, (byte) 0x8B, 8, 0}, WRITE);
         for (Path zipped : List.of(file, Files.createFile(folder.resolve("t.csv.gz")))) {
             assertThatThrownBy(() -> FileSources.open(zipped, FOLLOW))
-                    .hasMessageContainingAll(zipped.toString(), "gzip", "--follow");
+                    .hasMessageContainingAll(zipped.toString(), "gzip", "ReadOptions.follow");
         }
     }
 

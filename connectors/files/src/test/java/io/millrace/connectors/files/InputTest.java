@@ -50,7 +50,7 @@ class InputTest {
         Path file = Files.writeString(folder.resolve("t.csv"), "a,b\nx,1\ncafé,2\n", StandardCharsets.ISO_8859_1);
         Reading reading = Reading.of(file, DEFAULTS);
         assertThat(reading.rows()).containsExactly("x|1.0");
-        assertThat(reading.failure()).contains("t.csv line 3", "not UTF-8", "--encoding");
+        assertThat(reading.failure()).contains("t.csv line 3", "not UTF-8", "ReadOptions.encoding");
         assertThat(Reading.of(file, DEFAULTS.encoding(StandardCharsets.ISO_8859_1))
                         .rows())
                 .containsExactly("x|1.0", "café|2.0");
@@ -62,7 +62,8 @@ class InputTest {
                 Files.writeString(folder.resolve("t.csv"), "\uFEFFa\tb\n\uD800\uDC00\t1\n", StandardCharsets.UTF_16LE);
         assertThat(Reading.of(file, DEFAULTS).rows()).containsExactly("\uD800\uDC00|1.0");
         Files.writeString(file, "a,b\nx,1\n", StandardCharsets.UTF_16LE);
-        assertThatThrownBy(() -> Reading.of(file, DEFAULTS)).hasMessageContaining("--encoding UTF-16LE");
+        assertThatThrownBy(() -> Reading.of(file, DEFAULTS))
+                .hasMessageContaining("ReadOptions.encoding(Charset.forName(\"UTF-16LE\"))");
     }
 
     @Test
@@ -88,7 +89,7 @@ class InputTest {
             Reading reading =
                     Reading.of(folder.resolve("t"), template.formatted("x", large, "z"), DEFAULTS.maxRowBytes(100));
             assertThat(reading.rows()).containsExactly("1.0|x", "3.0|z");
-            assertThat(reading.problems()).singleElement().asString().contains("100 bytes", "--max-row-size");
+            assertThat(reading.problems()).singleElement().asString().contains("100 bytes", "ReadOptions.maxRowBytes");
         }
     }
 
@@ -108,7 +109,8 @@ class InputTest {
                 return 'x';
             }
         };
-        assertThatThrownBy(() -> FileSources.open(endless, "stdin", DEFAULTS)).hasMessageContaining("--max-row-size");
+        assertThatThrownBy(() -> FileSources.open(endless, "stdin", DEFAULTS))
+                .hasMessageContaining("ReadOptions.maxRowBytes");
     }
 
     @Test

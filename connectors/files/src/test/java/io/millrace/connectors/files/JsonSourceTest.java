@@ -153,7 +153,7 @@ class JsonSourceTest {
     @Test
     void jsonInAFileNamedCsvIsRefused() {
         assertThatThrownBy(() -> Reading.of(folder.resolve("t.csv"), "{\"a\":1}\n"))
-                .hasMessageContaining("--format jsonl");
+                .hasMessageContaining("ReadOptions.format(FileFormat.JSONL)");
     }
 
     @Test
@@ -175,11 +175,11 @@ class JsonSourceTest {
         assertThat(reading.problems())
                 .singleElement()
                 .asString()
-                .contains("line 10001, column 1 (price): 'x'", "--schema 'price JSON'");
+                .contains("line 10001, column 1 (price): 'x'", "ReadOptions.schema(price JSON)");
         assertThat(reading.warnings())
                 .satisfiesExactly(
                         absent -> assertThat(absent).contains("no key 'prize'", "Did you mean 'price'?"),
-                        late -> assertThat(late).contains("line 10002", "--schema 'new JSON'"),
+                        late -> assertThat(late).contains("line 10002", "ReadOptions.schema(new JSON)"),
                         count -> assertThat(count).contains("left out 2 values"));
     }
 

@@ -71,7 +71,7 @@ class TimesTest {
     void theOrderOfDayAndMonthInJsonIsProvenOrGiven() throws IOException {
         for (ReadOptions options : new ReadOptions[] {TIME_FIELD, DECLARED}) {
             assertThatThrownBy(() -> json(options, "03/04/2024"))
-                    .hasMessageContainingAll("line 1, column 1 (ts)", "'03/04/2024'", "--date-order");
+                    .hasMessageContainingAll("line 1, column 1 (ts)", "'03/04/2024'", "ReadOptions.dateOrder");
             assertThat(json(options, "03/04/2024", "04/13/2024").rows()).startsWith("2024-03-04T00:00:00Z");
             assertThat(json(options.dateOrder(DateOrder.DAY_FIRST), "03/04/2024")
                             .rows())

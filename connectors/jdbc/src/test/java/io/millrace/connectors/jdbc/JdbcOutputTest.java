@@ -260,7 +260,8 @@ class JdbcOutputTest extends WithDatabase {
         Job hasty = start(into("t"), N, options.retryFor(Duration.ofMillis(200)));
         database.kill();
         feed(hasty, 60_001);
-        assertThatThrownBy(hasty::awaitEnd).hasMessageContainingAll(database.url(), "refused", "It has been away for");
+        assertThatThrownBy(hasty::awaitEnd)
+                .hasMessageContainingAll(database.url(), "refused", "It has been unavailable for");
         assertThatThrownBy(() -> start(into("t"), N, options)).hasMessageContaining("refused");
         database.restart();
         start(into("t"), N, options).close();

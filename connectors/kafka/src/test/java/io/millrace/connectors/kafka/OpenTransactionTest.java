@@ -136,7 +136,7 @@ class OpenTransactionTest {
         topics.send(topic, 0, json(3));
         assertThatThrownBy(() -> Reader.ofTable(table.open(), options))
                 .hasMessageContaining("for the open transaction at topic " + topic + " partition 0 offset 1")
-                .hasMessageContaining("--retry-for");
+                .hasMessageContaining("JobOptions.retryFor");
         producer.commitTransaction();
         assertThat(Reader.ofTable(table.open(), options.retryFor(ofSeconds(60))).rows)
                 .containsExactly("1", "2", "3");

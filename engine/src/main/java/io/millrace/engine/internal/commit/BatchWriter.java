@@ -7,6 +7,7 @@ import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
 import java.time.Duration;
@@ -108,7 +109,7 @@ final class BatchWriter {
 
     private void requireSound() throws IOException {
         if (failure != null) {
-            throw new IOException(failure.getMessage(), failure.getCause());
+            throw new DiagnosedIOException(failure.diagnostic(), failure.getCause());
         }
     }
 

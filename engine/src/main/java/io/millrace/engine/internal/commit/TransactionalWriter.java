@@ -1,11 +1,14 @@
 package io.millrace.engine.internal.commit;
 
 import io.millrace.engine.Destination;
+import io.millrace.engine.JobFailedException;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -81,12 +84,8 @@ final class TransactionalWriter {
             } catch (BadRowException refused) {
                 disconnect();
                 if (to - from == 1) {
-                    throw JobFailures.of(
-                            context.sink(),
-                            batch.sequenceOf(from),
-                            null,
-                            refused,
-                            writer == null ? "" : hint(batch.idOf(from)));
+                    JobFailedException failure = JobFailures.of(context.sink(), batch.sequenceOf(from), null, refused);
+                    throw writer == null ? failure : withFix(failure, batch.idOf(from));
                 }
                 step = (to - from + 1) / 2;
             }
@@ -152,9 +151,12 @@ final class TransactionalWriter {
     }
 
     /** Skipping its entry would be no fix, since the next entry would fire the same window. */
-    private String hint(long id) {
-        return ". A restart gives the sink this row again: mend the server's side, or leave the row out with --skip-output "
-                + context.sink() + "=" + id + " (JournalOptions.skipOutput)";
+    private JobFailedException withFix(JobFailedException failure, long id) {
+        return JobFailures.onRestart(
+                failure,
+                "A restart gives the sink this row again",
+                Remedy.of("fix the server's side"),
+                JobRemedies.SKIP_OUTPUT.advise("leave the row out with", context.sink() + "=" + id));
     }
 
     private @Nullable SinkPosition connect() throws IOException {

@@ -6,12 +6,14 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
@@ -145,12 +147,14 @@ public abstract class SinkWriter implements RowTarget, Delivery {
             }
         } catch (Throwable cause) {
             unflushed = false;
-            throw JobFailures.of(
-                    name,
-                    sequence,
-                    null,
-                    cause,
-                    journaled && !(cause instanceof IOException) ? JobFailures.sinkHint(sequence) : "");
+            JobFailedException failure = JobFailures.of(name, sequence, null, cause);
+            throw journaled && !(cause instanceof IOException)
+                    ? JobFailures.onRestart(
+                            failure,
+                            "A restart gives the sink this row again",
+                            Remedy.of("fix the sink"),
+                            JobRemedies.SKIP.advise("if that entry is a row, go past it with", Long.toString(sequence)))
+                    : failure;
         }
         taken.increment();
     }

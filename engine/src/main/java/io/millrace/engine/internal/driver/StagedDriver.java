@@ -152,7 +152,7 @@ public final class StagedDriver implements JobDriver {
                         + jobContext
                                 .counters()
                                 .sinkInOutage()
-                                .map(sink -> ", since the server of '" + sink + "' is away: "
+                                .map(sink -> ", since the server of '" + sink + "' is unavailable: "
                                         + (!jobContext.journal().isDurable()
                                                 ? "the rows that waited for it are lost"
                                                 : "the next start writes the rows that waited for it"))

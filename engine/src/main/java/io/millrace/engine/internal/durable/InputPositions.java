@@ -15,6 +15,7 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Persistent;
@@ -147,7 +148,7 @@ final class InputPositions {
                     }
                     again = RowDigest.of(again, row, columns);
                 } catch (BadRowException unreadable) {
-                    again = RowDigest.of(again, JobFailures.unreadableRow(unreadable), TEXT);
+                    again = RowDigest.of(again, JobFailures.unreadableRow(unreadable, Wording.JAVA), TEXT);
                 }
             }
             if (read < records || again != digest) {

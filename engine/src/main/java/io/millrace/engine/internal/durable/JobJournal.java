@@ -16,6 +16,7 @@ import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
@@ -28,6 +29,7 @@ import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.journal.internal.Retention;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.state.internal.StateLimitException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -309,11 +311,15 @@ public final class JobJournal implements RestoringJournal {
                                 sinkDigest.sink().name(),
                                 sinkDigest.sequence(),
                                 null,
-                                JournalErrors.refusal("in recovery, " + parting
-                                        + (isOfEarlierRelease
-                                                ? ". To go on, accept"
-                                                : ". Something that the pipeline uses has changed, or it reads a clock or the like: put it back, or accept")
-                                        + " new outputs with --recompute-tail (JournalOptions.recomputeTail)")));
+                                isOfEarlierRelease
+                                        ? JournalErrors.refusal(
+                                                "in recovery, " + parting,
+                                                JobRemedies.RECOMPUTE_TAIL.advise("to go on, accept new outputs with"))
+                                        : JournalErrors.refusal(
+                                                "in recovery, " + parting
+                                                        + ". Something that the pipeline uses has changed, or it reads a clock or the like",
+                                                Remedy.of("put it back"),
+                                                JobRemedies.RECOMPUTE_TAIL.advise("accept new outputs with"))));
                 readers.add(check);
                 sinkDigest.checkWith(check);
             }

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
@@ -11,6 +12,7 @@ import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
@@ -20,6 +22,8 @@ import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -133,19 +137,21 @@ public record JournalUpgradePlan(
     }
 
     @Override
-    public Optional<Obstacle> unreadable() {
-        Stream<Obstacle> clashes = last().inputs().stream()
+    public Optional<Diagnostic> unreadable() {
+        Stream<Diagnostic> clashes = last().inputs().stream()
                 .flatMap(old -> own
                         .input(old.name())
                         .flatMap(input ->
                                 StateCompatibility.clashOf("input '" + old.name() + "'", old.schema(), input.schema()))
                         .stream());
-        Stream<Obstacle> lost = last().inputs().stream()
+        Stream<Diagnostic> lost = last().inputs().stream()
                 .filter(old ->
                         own.input(old.name()).isEmpty() && !fixes.droppable().contains(old.name()))
-                .map(old -> new Obstacle(
+                .map(old -> Diagnostic.of(
+                        Diagnostic.Code.JOURNAL_MISMATCH,
                         "the journal " + path() + " has an input '" + old.name() + "', which this pipeline lacks",
-                        "keep that name, or let the input go with --drop-state NAME (JournalOptions.dropStateOf)"));
+                        Remedy.of("keep that name"),
+                        JobRemedies.DROP_STATE.advise("let the input go with", old.name())));
         return Stream.concat(clashes, lost).findFirst();
     }
 
@@ -231,7 +237,10 @@ public record JournalUpgradePlan(
             throw JournalErrors.refusal(
                     "the job in " + path() + " did not stop cleanly, and its entries " + (checkpointSequence() + 1)
                             + " to " + lastSequence
-                            + " were processed by another version of the pipeline: start that version once more and stop it, or let this one compute their outputs again with --recompute-tail or --rebuild (JournalOptions.recomputeTail, rebuild)");
+                            + " were processed by another version of the pipeline",
+                    Remedy.of("start that version once more and stop it"),
+                    JobRemedies.RECOMPUTE_TAIL.advise("let this one compute their outputs again with"),
+                    JobRemedies.REBUILD.advise("compute all state again with"));
         }
     }
 
@@ -270,25 +279,35 @@ public record JournalUpgradePlan(
             throw JournalErrors.refusal(
                     "no checkpoint in " + path() + " is sound, and the entries before sequence "
                             + based.get().from()
-                            + " were another pipeline's: restore a checkpoint from a copy, or compute all state and outputs afresh with --rebuild (JournalOptions.rebuild)");
+                            + " were another pipeline's",
+                    Remedy.of("restore a checkpoint from a copy"),
+                    JobRemedies.REBUILD.advise("compute all state and outputs afresh with"));
         }
         if ((checkpoint == null || fixes.rebuilds()) && !isWhole) {
+            String problem = (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                    + " every entry, and " + path() + " keeps them only from sequence "
+                    + LogSnapshot.of(history.folder()).firstSequence() + " on";
+            Remedy anew = Remedy.of("start with a new journal folder");
+            if (fixes.rebuilds() && !skipsAnew) {
+                throw JournalErrors.refusal(
+                        problem,
+                        Remedy.of("undo the change"),
+                        JobRemedies.DROP_STATE.advise("let the old state go with", "NAME"),
+                        anew);
+            }
             throw JournalErrors.refusal(
-                    (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
-                            + " every entry, and " + path() + " keeps them only from sequence "
-                            + LogSnapshot.of(history.folder()).firstSequence() + " on: "
-                            + (!fixes.rebuilds()
-                                    ? "restore a checkpoint from a copy,"
-                                    : skipsAnew
-                                            ? "go on with the rows that it has had,"
-                                            : "undo the change, let the old state go with --drop-state NAME (JournalOptions.dropStateOf),")
-                            + " or start with a new journal folder");
+                    problem,
+                    Remedy.of(
+                            fixes.rebuilds()
+                                    ? "go on with the rows that it has had"
+                                    : "restore a checkpoint from a copy"),
+                    anew);
         }
     }
 
     private void requireFit(Plan plan) {
         unreadable().ifPresent(obstacle -> {
-            throw JournalErrors.refusal(obstacle.message());
+            throw new JournalException(obstacle, null);
         });
         Map<String, String> conflicts = conflicts();
         if (checkpoint == null || conflicts.isEmpty()) {
@@ -298,13 +317,18 @@ public record JournalUpgradePlan(
         if (miscounted.isEmpty() || !history.version(checkpoint.version()).isOfEarlierRelease()) {
             throw StateCompatibility.refusal(history.folder(), conflicts.values());
         }
-        throw JournalErrors.refusal("the state of '" + String.join("' and '", miscounted) + "' in " + path()
-                + " is an earlier release's, which counted every update of a running result, where now each replaces its key's last. "
-                + (isWhole
-                        ? "Compute the right state from the journal with --rebuild (JournalOptions.rebuild)"
-                        : "The journal no longer has every entry to compute the right state from: let the old go with --drop-state "
-                                + String.join(" --drop-state ", miscounted)
-                                + " (JournalOptions.dropStateOf), after which a key counts only from its next row on"));
+        String problem = "the state of '" + String.join("' and '", miscounted) + "' in " + path()
+                + " is an earlier release's, which counted every update of a running result, where now each replaces its key's last";
+        if (isWhole) {
+            throw JournalErrors.refusal(
+                    problem, JobRemedies.REBUILD.advise("compute the right state from the journal with"));
+        }
+        throw JournalErrors.refusal(
+                problem
+                        + ". The journal no longer has every entry to compute the right state from, and without the old a key counts only from its next row on",
+                miscounted.size() == 1
+                        ? JobRemedies.DROP_STATE.advise("let it go with", miscounted.get(0))
+                        : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
     }
 
     /** The pipeline that ran last. Where none has, this one stands in, so that nothing differs. */

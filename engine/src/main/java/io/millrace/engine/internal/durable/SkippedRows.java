@@ -5,10 +5,12 @@ import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -48,9 +50,9 @@ final class SkippedRows {
         if (first <= checkpointed && !rebuilds) {
             throw refusal(
                     first,
-                    "the job is past it, with a checkpoint at " + checkpointed
-                            + ": give the sequence that the failure named or, to compute all state again without this row,"
-                            + " add --rebuild (JournalOptions.rebuild)");
+                    "the job is past it, with a checkpoint at " + checkpointed,
+                    Remedy.of("give the sequence that the failure named"),
+                    JobRemedies.REBUILD.advise("to compute all state again without this row, add"));
         }
         JournalFolder folder = history.folder();
         if (first <= checkpointed) {
@@ -72,13 +74,14 @@ final class SkippedRows {
         if (first < failedAt) {
             throw refusal(
                     first,
-                    "the job took that row well and failed at sequence " + failedAt
-                            + ": give that or, to skip the earlier row for good, add --rebuild (JournalOptions.rebuild) or first delete "
-                            + FailureMark.fileOf(folder));
+                    "the job took that row well and failed at sequence " + failedAt,
+                    Remedy.of("give that"),
+                    JobRemedies.REBUILD.advise("to skip the earlier row for good add"),
+                    Remedy.of("first delete " + FailureMark.fileOf(folder)));
         }
     }
 
-    private static JournalException refusal(long skip, String why) {
-        return JournalErrors.refusal("can't skip sequence " + skip + ", since " + why);
+    private static JournalException refusal(long skip, String why, Remedy... remedies) {
+        return JournalErrors.refusal("can't skip sequence " + skip + ", since " + why, remedies);
     }
 }

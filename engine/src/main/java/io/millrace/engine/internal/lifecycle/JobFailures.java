@@ -5,6 +5,10 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.row.BadRowException;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.StateLimitException;
@@ -20,51 +24,53 @@ public final class JobFailures {
     private JobFailures() {}
 
     public static JobFailedException of(String step, long sequence, @Nullable String place, Throwable cause) {
-        return of(step, sequence, place, cause, "");
+        Diagnostic failed = diagnosticOf(cause)
+                .withCode(Diagnostic.Code.JOB_FAILED)
+                .prefixed("'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
+                        + (place == null ? "" : " (" + place + ")") + ": ");
+        return new JobFailedException(failed, step, sequence, cause);
     }
 
-    public static JobFailedException of(
-            String step, long sequence, @Nullable String place, Throwable cause, String fix) {
+    /** Adds what a restart of a job with a journal will meet, and how to get past that. */
+    public static JobFailedException onRestart(JobFailedException failure, String sentence, Remedy... remedies) {
         return new JobFailedException(
-                "'" + step + "' failed" + (sequence == 0 ? "" : " at sequence " + sequence)
-                        + (place == null ? "" : " (" + place + ")") + ": " + reason(cause) + fix,
-                step,
-                sequence,
-                cause);
+                Diagnostic.of(Diagnostic.Code.JOB_FAILED, failure.getMessage() + ". " + sentence, remedies),
+                failure.operator(),
+                failure.sequence(),
+                failure.getCause());
     }
 
-    public static String skipHint(long sequence) {
-        return ". The row is in the journal, so a restart will meet it again: go past it with --skip " + sequence
-                + " (JournalOptions.skip)";
-    }
-
-    public static String sinkHint(long sequence) {
-        return ". A restart gives the sink this row again: mend the sink or, if that entry is a row, go past it with --skip "
-                + sequence + " (JournalOptions.skip)";
+    public static String reason(Throwable cause) {
+        return diagnosticOf(cause).toString();
     }
 
     /** Millrace's own messages stand alone. Others may mean nothing without their class, as with "/ by zero" or a bare path. */
-    public static String reason(Throwable cause) {
-        boolean worded = cause instanceof BadRowException
-                || cause instanceof StateLimitException
+    private static Diagnostic diagnosticOf(Throwable cause) {
+        if (cause instanceof BadRowException
                 || cause instanceof JournalException
+                || cause instanceof DiagnosedIOException) {
+            return Diagnostic.of(cause);
+        }
+        boolean worded = cause instanceof StateLimitException
                 || cause instanceof UnavailableException
                 || cause.getClass() == IOException.class;
-        return worded && cause.getMessage() != null ? cause.getMessage() : cause.toString();
+        return Diagnostic.of(
+                Diagnostic.Code.UNEXPECTED,
+                worded && cause.getMessage() != null ? cause.getMessage() : cause.toString());
     }
 
     /** The same failure with the calling thread's stack. One instance for all would end up suppressing itself in try-with-resources. */
     public static JobFailedException again(JobFailedException failure) {
         JobFailedException copy = new JobFailedException(
-                String.valueOf(failure.getMessage()), failure.operator(), failure.sequence(), failure.getCause());
+                failure.diagnostic(), failure.operator(), failure.sequence(), failure.getCause());
         Arrays.stream(failure.getSuppressed()).forEach(copy::addSuppressed);
         return copy;
     }
 
     /** The row of an {@link EntryKind#UNREADABLE} or {@link EntryKind#FAILED_REPLY} entry. */
-    public static FlatRow unreadableRow(Throwable problem) {
+    public static FlatRow unreadableRow(Throwable problem, Wording wording) {
         return FlatRow.allocate(EntryKind.UNREADABLE_SCHEMA, FlatRow.MAX_BYTES)
-                .set(EntryKind.REASON, storable(reason(problem)))
+                .set(EntryKind.REASON, storable(diagnosticOf(problem).text(wording)))
                 .set(EntryKind.TEXT, problem instanceof BadRowException bad ? storable(bad.rowText()) : "");
     }
 

@@ -4,6 +4,9 @@ import io.millrace.engine.UnavailableException;
 import io.millrace.engine.internal.metrics.OutageCounters;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Durations;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -41,9 +44,12 @@ public final class RetryBackoff {
         boolean isFirst = !outage.isOn();
         outage.failed(beganNs);
         if (outage.length(nowNs()).compareTo(limit) >= 0) {
-            throw new IOException(
-                    cause.getMessage() + ". It has been away for " + formattedLength()
-                            + ": start the job again once it is back, or wait longer with --retry-for (JobOptions.retryFor)",
+            throw new DiagnosedIOException(
+                    Diagnostic.of(
+                            Diagnostic.Code.IO,
+                            cause.getMessage() + ". It has been unavailable for " + formattedLength(),
+                            Remedy.of("start the job again once it is back"),
+                            JobRemedies.RETRY_FOR.advise("wait longer with")),
                     cause);
         }
         if (isFirst) {

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.plan;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobOptions;
 import io.millrace.operators.internal.Durations;
+import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.RowBytes;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
@@ -17,6 +18,7 @@ public record JobSettings(
         Duration closeTimeout,
         Duration retryFor,
         boolean jmx,
+        Wording wording,
         @Nullable JournalSettings journal) {
     public static final Duration DEFAULT_RETRY_FOR = Duration.ofMinutes(5);
 
@@ -49,6 +51,7 @@ public record JobSettings(
                 Duration.ofSeconds(30),
                 DEFAULT_RETRY_FOR,
                 false,
+                Wording.JAVA,
                 null);
     }
 
@@ -65,6 +68,7 @@ public record JobSettings(
                 closeTimeout,
                 retryFor,
                 jmx,
+                wording,
                 journal);
     }
 
@@ -73,38 +77,55 @@ public record JobSettings(
             throw new InvalidPipelineException(
                     "singleThreaded is for inline jobs, since a staged job has threads of its own: use singleProducer()");
         }
-        return new JobSettings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, journal);
+        return new JobSettings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
     }
 
     public JobSettings withStateLimitBytes(long bytes) {
-        return new JobSettings(rings, singleThreaded, bytes, maxRowBytes, closeTimeout, retryFor, jmx, journal);
+        return new JobSettings(
+                rings, singleThreaded, bytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
     }
 
     public JobSettings withMaxRowBytes(int bytes) {
-        return new JobSettings(rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, retryFor, jmx, journal);
+        return new JobSettings(
+                rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, retryFor, jmx, wording, journal);
     }
 
     public JobSettings withCloseTimeout(Duration timeout) {
-        return new JobSettings(rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, retryFor, jmx, journal);
+        return new JobSettings(
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, retryFor, jmx, wording, journal);
     }
 
     public JobSettings withRetryFor(Duration limit) {
-        return new JobSettings(rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, limit, jmx, journal);
+        return new JobSettings(
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, limit, jmx, wording, journal);
+    }
+
+    public JobSettings withWording(Wording other) {
+        return new JobSettings(
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, other, journal);
     }
 
     public JobSettings withJmx() {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, true, journal);
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, true, wording, journal);
     }
 
     /** The settings of a warm-up's stand-in job, which the host application must not notice. */
     public JobSettings forStandIn(@Nullable JournalSettings ownJournal) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, false, ownJournal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                false,
+                wording,
+                ownJournal);
     }
 
     public JobSettings withJournal(JournalSettings settings) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, settings);
+                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, settings);
     }
 }

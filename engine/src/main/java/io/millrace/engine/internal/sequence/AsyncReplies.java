@@ -7,6 +7,7 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.stage.AsyncExecutor;
 import io.millrace.engine.internal.stage.AsyncOperator;
+import io.millrace.row.diagnostic.Wording;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the replies of a job's calls into its sequence. It belongs to the sequencer's thread, which calls it between entries. */
@@ -72,7 +73,7 @@ public final class AsyncReplies {
                         failure == null ? EntryKind.REPLY : EntryKind.FAILED_REPLY,
                         channel,
                         steps[channel].requestDigest(),
-                        failure == null ? call.result() : JobFailures.unreadableRow(failure));
+                        failure == null ? call.result() : JobFailures.unreadableRow(failure, Wording.JAVA));
                 sequencer.commit();
             }
         }

@@ -6,8 +6,11 @@ import io.millrace.engine.internal.entry.PartitionPositions;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.RetryBackoff;
 import io.millrace.operators.internal.Durations;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -161,8 +164,10 @@ final class PartitionTracker implements PartitionedSource.Reports {
         }
         String waited = "has waited " + Durations.spell(wait) + " for " + obstacle;
         if (isTable() && wait.compareTo(tableWaitLimit) >= 0) {
-            throw new IOException("the table " + waited
-                    + ". Start the job again once that is over, or wait longer with --retry-for (JobOptions.retryFor)");
+            throw new DiagnosedIOException(
+                    "the table " + waited + ". It waits no longer",
+                    Remedy.of("start the job again once that is over"),
+                    JobRemedies.RETRY_FOR.advise("wait longer with"));
         }
         if (nowNs >= nextHoldWarningNs) {
             nextHoldWarningNs = nowNs + HOLD_WARNING_PERIOD_NS;

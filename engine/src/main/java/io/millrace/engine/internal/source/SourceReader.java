@@ -18,6 +18,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.BadRowException;
+import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.util.Objects;
@@ -40,6 +41,7 @@ final class SourceReader {
     private final @Nullable TimeReader time;
     private final LatencySampler sampler = new LatencySampler();
     private final RetryBackoff backoff;
+    private final Wording wording;
     private final BooleanSupplier stopped;
     private final @Nullable PartitionTracker partitions;
 
@@ -55,6 +57,7 @@ final class SourceReader {
             JobInput input, InputChannel channel, @Nullable EntryBatch batch, JobContext jobContext, boolean merged) {
         TimeSpec spec = input.node().time();
         this.input = input;
+        this.wording = jobContext.plan().settings().wording();
         this.channel = channel;
         this.batch = batch;
         this.source = Objects.requireNonNull(input.node().source());
@@ -81,7 +84,7 @@ final class SourceReader {
                 hasRow = readWithRetries();
             } catch (BadRowException unreadable) {
                 backoff.succeeded();
-                offer(EntryKind.UNREADABLE, position(), JobFailures.unreadableRow(unreadable));
+                offer(EntryKind.UNREADABLE, position(), JobFailures.unreadableRow(unreadable, wording));
                 continue;
             } catch (Throwable cause) {
                 input.sourceFailed(cause);

@@ -1,9 +1,11 @@
 package io.millrace.engine.internal.stage;
 
 import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
@@ -47,7 +49,7 @@ public final class BadRowHandler {
         step.bad().increment();
         entryContext.mark(Verdict.BAD);
         if (isFatal(cause)) {
-            throw JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause, fix(cause));
+            throw withFix(JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause));
         }
         if (deadLetters != null) {
             send(deadLetters, step.name(), JobFailures.reason(cause), row.toString());
@@ -59,8 +61,8 @@ public final class BadRowHandler {
         input.bad().increment();
         entryContext.mark(Verdict.BAD);
         if (failsJob) {
-            throw JobFailures.of(
-                    input.name(), entryContext.sequence(), null, new BadRowException(reason, text), fix(null));
+            throw withFix(
+                    JobFailures.of(input.name(), entryContext.sequence(), null, new BadRowException(reason, text)));
         }
         if (deadLetters != null) {
             send(deadLetters, input.name(), reason, text);
@@ -76,13 +78,20 @@ public final class BadRowHandler {
         }
     }
 
-    private String fix(@Nullable Throwable cause) {
+    private JobFailedException withFix(JobFailedException failure) {
+        Throwable cause = failure.getCause();
         if (!journaled || cause instanceof StateLimitException || cause instanceof OutOfMemoryError) {
-            return "";
+            return failure;
         }
         return entryContext.isFiring()
-                ? ". A restart will meet this result again: go past it with a failure policy that drops it (--on-error drop)"
-                : JobFailures.skipHint(entryContext.rowSequence());
+                ? JobFailures.onRestart(
+                        failure,
+                        "A restart will meet this result again",
+                        JobRemedies.ON_ERROR.advise("go past it with", "drop"))
+                : JobFailures.onRestart(
+                        failure,
+                        "The row is in the journal, so a restart will meet it again",
+                        JobRemedies.SKIP.advise("go past it with", Long.toString(entryContext.rowSequence())));
     }
 
     private void send(Operator target, String step, String reason, String text) {

@@ -1,6 +1,7 @@
 package io.millrace.pipelines.internal.document;
 
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +26,7 @@ public final class JsonSchemaCheck {
     private final List<String> keys;
 
     /** A fault, and the keys that lead to it. */
-    public record Mismatch(List<String> keys, Fault fault) {
+    public record Mismatch(List<String> keys, ValidationException fault) {
         /** The innermost key, or empty. */
         public String setting() {
             return keys.isEmpty() ? "" : keys.get(keys.size() - 1);
@@ -218,7 +219,7 @@ public final class JsonSchemaCheck {
     }
 
     private Optional<SourcedJson> refuse(SourcedText where, String problem) {
-        mismatches.accept(new Mismatch(keys, new Fault(where, problem)));
+        mismatches.accept(new Mismatch(keys, new ValidationException(where, problem)));
         return Optional.empty();
     }
 

@@ -1,45 +1,56 @@
 package io.millrace.pipelines.internal.document;
 
 import io.millrace.query.internal.syntax.Span;
-import java.util.Optional;
+import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.TextPosition;
 
 /**
  * An error or a warning about a flow.
  *
  * @param node its id, or empty
  * @param setting its name, or empty
- * @param offset the char in the document, or {@link #NOWHERE}
  */
-public record Problem(Level level, String node, String setting, String message, int offset) {
-    public static final int NOWHERE = -1;
-
+public record Problem(Level level, String node, String setting, Diagnostic diagnostic) {
     /** How bad it is. */
     public enum Level {
         WARNING,
         /** The flow is wrong. */
         ERROR,
         /** A source or a server that it names can't be read. */
-        UNREADABLE
+        UNREADABLE;
+
+        public Diagnostic diagnostic(String message) {
+            return Diagnostic.of(
+                    switch (this) {
+                        case WARNING -> Diagnostic.Code.WARNING;
+                        case ERROR -> Diagnostic.Code.INVALID;
+                        case UNREADABLE -> Diagnostic.Code.IO;
+                    },
+                    message);
+        }
     }
 
-    public static Problem of(String node, String setting, Fault fault) {
-        return new Problem(Level.ERROR, node, setting, String.valueOf(fault.getMessage()), fault.offset());
+    public static Problem of(String node, String setting, ValidationException error) {
+        return new Problem(Level.ERROR, node, setting, error.diagnostic());
+    }
+
+    /** One that has no place, and no remedy beside its message. */
+    public static Problem of(Level level, String node, String message) {
+        return new Problem(level, node, "", level.diagnostic(message));
     }
 
     public boolean isError() {
         return level != Level.WARNING;
     }
 
-    public Optional<Span> placeIn(String document) {
-        return offset == NOWHERE ? Optional.empty() : Optional.of(Span.at(document, offset));
+    /** Its char in the document, or {@link SourcedText#NOWHERE}. */
+    public int offset() {
+        return diagnostic.place().map(TextPosition::offset).orElse(SourcedText.NOWHERE);
     }
 
-    /** The message, and then its place as a query's errors have it. */
-    public String describe(String document, boolean namesNode) {
-        return (namesNode && !node.isEmpty() ? "node " + Span.quote(node) + ": " : "")
-                + message
-                + placeIn(document)
-                        .map(at -> "\nat line " + at.line() + ", column " + at.column() + ":\n" + at.excerpt())
-                        .orElse("");
+    /** Its diagnostic, which starts with its node if it has one. */
+    public Diagnostic withNode() {
+        return node.isEmpty() ? diagnostic : diagnostic.prefixed("node " + Span.quote(node) + ": ");
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -38,22 +39,23 @@ public record SourcedJson(Type type, SourcedText text, List<SourcedJson> items, 
     /** An object's entry. */
     public record Member(SourcedText key, SourcedJson value) {}
 
-    /** Throws a {@link Fault} for what is not one JSON value. */
+    /** Throws a {@link ValidationException} for what is not one JSON value. */
     public static SourcedJson parse(SourcedText source) {
         try (JsonParser parser = PARSERS.createParser(source.value())) {
             if (parser.nextToken() == null) {
-                throw new Fault(source, "the file is empty: write a JSON object");
+                throw new ValidationException(source, "the file is empty: write a JSON object");
             }
             SourcedJson value = read(parser, source, 0);
             if (parser.nextToken() != null) {
-                throw new Fault(here(parser, source), "more text follows the JSON value: keep one object in a file");
+                throw new ValidationException(
+                        here(parser, source), "more text follows the JSON value: keep one object in a file");
             }
             return value;
         } catch (JsonProcessingException e) {
             long at = e.getLocation() == null
                     ? 0
                     : Math.max(0, Math.min(e.getLocation().getCharOffset(), source.length()));
-            throw new Fault(
+            throw new ValidationException(
                     source.slice((int) at, (int) at),
                     "this is not JSON: "
                             + e.getOriginalMessage()
@@ -82,7 +84,8 @@ public record SourcedJson(Type type, SourcedText text, List<SourcedJson> items, 
     private static SourcedJson read(JsonParser parser, SourcedText source, int depth) throws IOException {
         SourcedText start = here(parser, source);
         if (depth > MAX_DEPTH) {
-            throw new Fault(start, "the JSON is nested more than " + MAX_DEPTH + " deep, which no pipeline is");
+            throw new ValidationException(
+                    start, "the JSON is nested more than " + MAX_DEPTH + " deep, which no pipeline is");
         }
         List<SourcedJson> items = new ArrayList<>();
         List<Member> members = new ArrayList<>();
@@ -121,6 +124,6 @@ public record SourcedJson(Type type, SourcedText text, List<SourcedJson> items, 
             at += source.charAt(at) != '\\' ? 1 : source.charAt(at + 1) == 'u' ? 6 : 2;
         }
         offsets[value.length()] = source.offsetAt(at);
-        return new SourcedText(value, offsets);
+        return source.derived(value, offsets);
     }
 }

@@ -2,16 +2,23 @@ package io.millrace.pipelines.internal.document;
 
 import io.millrace.query.internal.function.BuiltIns;
 import io.millrace.query.internal.script.CheckedScript;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.Located;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.diagnostic.TextPosition;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Text of which each char knows its place in the document that a user wrote, so that a fault in generated SQL is shown there. Immutable. */
-public final class SourcedText {
+public final class SourcedText implements Located {
+    /** The offset of a char that is in no document. */
+    public static final int NOWHERE = -1;
+
+    private final String document;
     private final String value;
 
     /** One for each char, and one for the end. */
@@ -20,7 +27,8 @@ public final class SourcedText {
     /** A script is immutable, so two threads that both parse it do no harm. */
     private @Nullable CheckedScript script;
 
-    public SourcedText(String value, int[] offsets) {
+    private SourcedText(String document, String value, int[] offsets) {
+        this.document = document;
         this.value = value;
         this.offsets = offsets;
     }
@@ -28,12 +36,22 @@ public final class SourcedText {
     /** A whole document. */
     public static SourcedText whole(String document) {
         return new SourcedText(
-                document, IntStream.rangeClosed(0, document.length()).toArray());
+                document, document, IntStream.rangeClosed(0, document.length()).toArray());
     }
 
     /** Text that is in no document, such as a flag's value. */
     public static SourcedText of(String value) {
-        return new SourcedText("", new int[] {Problem.NOWHERE}).with(value);
+        return new SourcedText("", "", new int[] {NOWHERE}).with(value);
+    }
+
+    /** Other text, with an offset in this one's document for each char, and one for the end. */
+    SourcedText derived(String other, int[] otherOffsets) {
+        return new SourcedText(document, other, otherOffsets);
+    }
+
+    @Override
+    public Optional<TextPosition> position() {
+        return offsets[0] == NOWHERE ? Optional.empty() : Optional.of(new TextPosition(document, offsets[0]));
     }
 
     public String value() {
@@ -55,18 +73,18 @@ public final class SourcedText {
 
     /** Whether one of its chars, or its end, stands at a place of the document. */
     public boolean covers(int offset) {
-        return offset != Problem.NOWHERE && Arrays.stream(offsets).anyMatch(own -> own == offset);
+        return offset != NOWHERE && Arrays.stream(offsets).anyMatch(own -> own == offset);
     }
 
     public SourcedText slice(int from, int to) {
-        return new SourcedText(value.substring(from, to), Arrays.copyOfRange(offsets, from, to + 1));
+        return derived(value.substring(from, to), Arrays.copyOfRange(offsets, from, to + 1));
     }
 
     /** Other text, all of it at this one's start. */
     public SourcedText with(String other) {
         int[] same = new int[other.length() + 1];
         Arrays.fill(same, offsets[0]);
-        return new SourcedText(other, same);
+        return derived(other, same);
     }
 
     /** The parts end to end. A part is a text, which keeps its places, or else stands at this one's start. */
@@ -80,6 +98,13 @@ public final class SourcedText {
 
     /** The parts with a separator between them, which stands at the end of the part before it. */
     public SourcedText join(String separator, List<SourcedText> parts) {
+        String shared = document.isEmpty()
+                ? parts.stream()
+                        .map(part -> part.document)
+                        .filter(text -> !text.isEmpty())
+                        .findFirst()
+                        .orElse("")
+                : document;
         StringBuilder joined = new StringBuilder();
         IntStream.Builder places = IntStream.builder();
         int end = offsets[0];
@@ -87,12 +112,15 @@ public final class SourcedText {
             for (int k = 0; i > 0 && k < separator.length(); k++) {
                 places.add(end);
             }
-            SourcedText part = parts.get(i);
+            SourcedText given = parts.get(i);
+            // A shell's variable may hold a part of an earlier statement.
+            SourcedText part = given.document.isEmpty() || given.document.equals(shared) ? given : with(given.value);
             joined.append(i > 0 ? separator : "").append(part.value);
             Arrays.stream(part.offsets, 0, part.length()).forEach(places);
             end = part.offsets[part.length()];
         }
-        return new SourcedText(joined.toString(), places.add(end).build().toArray());
+        return new SourcedText(
+                shared, joined.toString(), places.add(end).build().toArray());
     }
 
     /** The text as a name in SQL. */
@@ -111,7 +139,7 @@ public final class SourcedText {
         return slice(index, index);
     }
 
-    /** The text as a SQL script. It is parsed at the first call, which throws a {@link Fault} if it is wrong. */
+    /** The text as a SQL script. It is parsed at the first call, which throws a {@link ValidationException} if it is wrong. */
     public CheckedScript script() {
         CheckedScript parsed = script;
         if (parsed == null) {
@@ -121,12 +149,14 @@ public final class SourcedText {
         return parsed;
     }
 
-    /** Does some work on this text as SQL, and turns its refusal into a {@link Fault} at the right place. */
+    /** Does some work on this text as SQL, and moves its errors to their places in the document. */
     public <T> T asSql(Function<String, T> work) {
         try {
             return work.apply(value);
-        } catch (Refusal refusal) {
-            throw new Fault(at(refusal.where()), String.valueOf(refusal.getMessage()));
+        } catch (ValidationException refusal) {
+            throw refusal.where() instanceof Span span
+                    ? new ValidationException(at(span), refusal.diagnostic())
+                    : refusal;
         }
     }
 

@@ -37,7 +37,7 @@ public final class SchemaText {
             }
             return schema.build();
         } catch (IllegalArgumentException e) {
-            throw new UsageException("--schema: " + e.getMessage());
+            throw new UsageException("in the schema, " + e.getMessage());
         }
     }
 

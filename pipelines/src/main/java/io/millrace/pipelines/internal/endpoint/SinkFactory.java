@@ -31,7 +31,7 @@ public record SinkFactory(PathResolver places, boolean guardsFormulas) {
             try {
                 schema.field(field.strip());
             } catch (IllegalArgumentException e) {
-                throw new UsageException("--key names a field of the results, and " + e.getMessage());
+                throw new UsageException("a key names a field of the results, and " + e.getMessage());
             }
         }
         return make(settings);

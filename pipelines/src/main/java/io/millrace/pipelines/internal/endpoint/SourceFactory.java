@@ -12,7 +12,9 @@ import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.query.internal.plan.InputRemedies;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
@@ -34,7 +36,7 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         try {
             return connector.source(endpoint, request(opening, recorded));
         } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+            throw new UsageException(e);
         }
     }
 
@@ -45,7 +47,7 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         try {
             return Connectors.FILES.source(endpoint, request(opening, recorded), stream);
         } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
+            throw new UsageException(e);
         }
     }
 
@@ -70,16 +72,18 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         if (abilities.contains(opening.isTable() ? Ability.TABLE : Ability.STREAM)) {
             return;
         }
-        String problem;
+        String source = Connectors.noun(connector);
         if (abilities.contains(Ability.TABLE)) {
-            problem = " gives a table to look rows up in, and '" + opening.id()
-                    + "' is a stream: JOIN to it, and give it with --table";
-        } else if (abilities.contains(Ability.STREAM)) {
-            problem = " gives a stream, and '" + opening.id() + "' is a table: give it with --input";
-        } else {
-            problem = " can only be written: give '" + opening.id() + "' another source";
+            throw new UsageException(
+                    source + " gives a table to look rows up in, and '" + opening.id() + "' is a stream",
+                    InputRemedies.TABLE.advise("JOIN to it, and give it with"));
         }
-        throw new UsageException(Connectors.noun(connector) + problem);
+        if (abilities.contains(Ability.STREAM)) {
+            throw new UsageException(
+                    source + " gives a stream, and '" + opening.id() + "' is a table",
+                    Remedy.of("read it as a stream"));
+        }
+        throw new UsageException(source + " can only be written: give '" + opening.id() + "' another source");
     }
 
     private SourceRequest request(Opening opening, Optional<Schema> recorded) {

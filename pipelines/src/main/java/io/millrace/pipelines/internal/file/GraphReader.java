@@ -1,6 +1,5 @@
 package io.millrace.pipelines.internal.file;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
@@ -11,6 +10,7 @@ import io.millrace.pipelines.internal.flow.FlowNode.Kind;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,7 +63,7 @@ final class GraphReader {
                         .filter(this::hasEnoughEdges)
                         .map(node -> withDefaults(connected(node), nodes))
                         .ifPresent(nodes::add);
-            } catch (Fault fault) {
+            } catch (ValidationException fault) {
                 problems.add(id, "", fault);
             }
         }
@@ -82,7 +82,8 @@ final class GraphReader {
             problems.add(
                     name,
                     "id",
-                    new Fault(id.orElseThrow(), "two nodes have the id " + Span.quote(name) + ": rename one"));
+                    new ValidationException(
+                            id.orElseThrow(), "two nodes have the id " + Span.quote(name) + ": rename one"));
         } else if (!name.isEmpty()) {
             ids.put(name, id.orElseThrow());
             node.ifPresent(read -> sound.put(name, read));
@@ -94,7 +95,8 @@ final class GraphReader {
         Optional<SourcedText> from = settings.text("from").or(() -> settings.text("fromId"));
         Optional<SourcedText> to = settings.text("to").or(() -> settings.text("toId"));
         if (from.isEmpty() || to.isEmpty()) {
-            problems.add(new Fault(written.text(), "an edge needs 'from' and 'to', each with a node's id"));
+            problems.add(
+                    new ValidationException(written.text(), "an edge needs 'from' and 'to', each with a node's id"));
             return;
         }
         Edge edge = new Edge(from.get(), to.get(), settings.value("side").orElse(""));
@@ -104,7 +106,7 @@ final class GraphReader {
                 problems.add(
                         ids.containsKey(other) ? other : "",
                         "",
-                        new Fault(
+                        new ValidationException(
                                 end,
                                 "the edge from " + Span.quote(edge.from.value()) + " to " + Span.quote(edge.to.value())
                                         + " dangles, since there is no node " + Span.quote(end.value()) + ". "
@@ -116,7 +118,7 @@ final class GraphReader {
             problems.add(
                     edge.to.value(),
                     "",
-                    new Fault(
+                    new ValidationException(
                             edge.from,
                             "there are two edges from " + Span.quote(edge.from.value()) + " to here: keep one"));
         } else {
@@ -158,7 +160,7 @@ final class GraphReader {
         problems.add(
                 entry,
                 "",
-                new Fault(
+                new ValidationException(
                         closing.from,
                         "the edges make a cycle, " + String.join(" -> ", cycle) + " -> " + entry
                                 + ": remove one of them"));
@@ -180,10 +182,10 @@ final class GraphReader {
         Kind kind = node.kind();
         if (kind == Kind.SINK
                 && edges.stream().anyMatch(edge -> edge.from.value().equals(node.name()))) {
-            throw new Fault(
+            throw new ValidationException(
                     node.id(), "a sink gives no rows, so no edge can leave it: start that edge at the node before");
         } else if (in.isEmpty() != (kind == Kind.SOURCE)) {
-            throw new Fault(
+            throw new ValidationException(
                     node.id(),
                     in.isEmpty()
                             ? "no edge leads to this " + kind.label() + ": add one"
@@ -191,7 +193,7 @@ final class GraphReader {
         } else if (kind == Kind.JOIN
                 && (in.size() != 2
                         || (!in.get(0).side.isEmpty() && in.get(0).side.equals(in.get(1).side)))) {
-            throw new Fault(node.id(), "a join needs one edge to its left side and one to its right");
+            throw new ValidationException(node.id(), "a join needs one edge to its left side and one to its right");
         }
         if (!leads && !Set.of(Kind.SINK, Kind.VIEW, Kind.INSPECTOR).contains(kind)) {
             problems.add(
@@ -231,7 +233,8 @@ final class GraphReader {
                     "path", topic.value().startsWith("/dev/kafka/") ? topic : topic.with(cluster + topic));
         } else if (node.kind() == Kind.JOIN && !settings.has("on")) {
             if (!sources.stream().allMatch(source -> source.settings().hasMessages())) {
-                throw new Fault(node.id(), "only topics have keys of their own: name the fields to join by in 'on'");
+                throw new ValidationException(
+                        node.id(), "only topics have keys of their own: name the fields to join by in 'on'");
             }
             settings = settings.with("on", node.id().with(FieldNames.KEY));
         }

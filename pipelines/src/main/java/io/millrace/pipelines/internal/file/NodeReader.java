@@ -1,6 +1,5 @@
 package io.millrace.pipelines.internal.file;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.JsonSchemaCheck;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
@@ -11,6 +10,7 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.pipelines.internal.pipe.PredicateParser;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +56,7 @@ final class NodeReader {
                 problems.add(
                         id,
                         "",
-                        new Fault(
+                        new ValidationException(
                                 member.key(),
                                 "Millrace has no node of the kind " + Span.quote(name) + ". "
                                         + Suggestions.hint(name, KINDS, "kinds")));
@@ -66,7 +66,7 @@ final class NodeReader {
             problems.add(
                     id,
                     "",
-                    new Fault(
+                    new ValidationException(
                             written.text(),
                             "a node has one kind, and this has " + kinds.size()
                                     + ": write {\"id\": \"big\", \"filter\": {...}}"));
@@ -126,7 +126,7 @@ final class NodeReader {
             problems.add(
                     id,
                     "path",
-                    new Fault(
+                    new ValidationException(
                             name,
                             "a " + kind + " has either a 'path', to a file or a topic, or a database's 'connection'"));
         }
@@ -139,7 +139,7 @@ final class NodeReader {
             problems.add(
                     id,
                     "expression",
-                    new Fault(
+                    new ValidationException(
                             name,
                             "a filter has either an 'expression', such as .size >= 500, or a 'text' to look for"));
         }
@@ -199,7 +199,7 @@ final class NodeReader {
         for (SourcedText written : settings.list(name)) {
             try {
                 sql.add(toSql.apply(written));
-            } catch (Fault fault) {
+            } catch (ValidationException fault) {
                 problems.add(id, name, fault);
             }
         }

@@ -1,6 +1,5 @@
 package io.millrace.pipelines.internal.file;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.JsonSchemaCheck;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
@@ -12,6 +11,7 @@ import io.millrace.pipelines.internal.pipe.PipeEnvironment;
 import io.millrace.pipelines.internal.pipe.PipeFlow;
 import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.pipelines.internal.pipe.Variables;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,14 +31,14 @@ public final class PipelineFiles {
         SourcedJson top;
         try {
             if (document.length() > MAX_CHARS) {
-                throw new Fault(
+                throw new ValidationException(
                         SourcedText.of(""),
                         "the file has " + document.length() + " characters, past the limit of " + MAX_CHARS
                                 + ": is it a pipeline?");
             }
             top = SourcedJson.parse(
                     SourcedText.whole(document).slice(document.startsWith("\uFEFF") ? 1 : 0, document.length()));
-        } catch (Fault fault) {
+        } catch (ValidationException fault) {
             problems.add(fault);
             return new Flow("", List.of(), NodeSettings.NONE);
         }
@@ -57,14 +57,14 @@ public final class PipelineFiles {
         Optional<SourcedJson> query = checked.get("query");
         Optional<SourcedJson> graph = checked.get("graph");
         if (settings.is("onError", "fail") && settings.has("deadLetter")) {
-            problems.add(new Fault(
+            problems.add(new ValidationException(
                     checked.get("onError").orElseThrow().text(),
                     "a deadLetter goes on after a bad row, and onError fail stops at it: give one of them"));
         }
         if (graph.isPresent()) {
             Stream.of("query", "inputs", "output")
                     .forEach(key -> checked.get(key)
-                            .ifPresent(value -> problems.add(new Fault(
+                            .ifPresent(value -> problems.add(new ValidationException(
                                     value.text(),
                                     "a graph has its sources, steps and sinks in its nodes: leave '" + key
                                             + "' out"))));
@@ -75,7 +75,7 @@ public final class PipelineFiles {
                     settings.withFlag(Flow.IS_GRAPH, true));
         }
         if (query.isEmpty() && mismatches.isEmpty()) {
-            problems.add(new Fault(top.text(), "the pipeline needs a 'query' or a 'graph'"));
+            problems.add(new ValidationException(top.text(), "the pipeline needs a 'query' or a 'graph'"));
         }
         // A source that has lost a setting would only give further errors.
         Optional<SourcedText> text = query.map(PipelineFiles::lines)
@@ -126,7 +126,7 @@ public final class PipelineFiles {
         NodeSettings output = file.get("output").map(PipelineFiles::endOf).orElse(NodeSettings.NONE);
         try {
             return PipeFlow.ofText(query, new PipeEnvironment(inputs, output, Variables.NONE, path -> path, false));
-        } catch (Fault fault) {
+        } catch (ValidationException fault) {
             problems.add("", "query", fault);
             return List.of();
         }

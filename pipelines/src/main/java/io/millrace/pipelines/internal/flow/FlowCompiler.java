@@ -5,15 +5,16 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.pipelines.internal.assembly.Assembly;
 import io.millrace.pipelines.internal.assembly.AssemblyNode;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -89,9 +90,9 @@ public final class FlowCompiler {
     private boolean tryAdd(FlowNode node, SourceRequirements requirements, int errorsLeft) {
         try {
             return reporting(node, () -> add(node, requirements));
-        } catch (Fault fault) {
+        } catch (ValidationException fault) {
             problems.add(node, fault);
-            withoutEntryAt(node, fault.offset())
+            withoutEntryAt(node, Problem.of("", "", fault).offset())
                     .filter(unused -> errorsLeft > 1)
                     .ifPresent(rest -> tryAdd(rest, requirements, errorsLeft - 1));
             given.remove(node.name());
@@ -110,9 +111,9 @@ public final class FlowCompiler {
             work.run();
             return true;
         } catch (IllegalArgumentException e) {
-            problems.add(Problem.Level.ERROR, node, addressOf(node), String.valueOf(e.getMessage()));
+            problems.add(Problem.Level.ERROR, node, addressOf(node), Diagnostic.of(e));
         } catch (IOException e) {
-            problems.add(Problem.Level.UNREADABLE, node, addressOf(node), String.valueOf(e.getMessage()));
+            problems.add(Problem.Level.UNREADABLE, node, addressOf(node), Diagnostic.of(e));
         }
         return false;
     }
@@ -138,7 +139,7 @@ public final class FlowCompiler {
         return Optional.of(new FlowNode(node.id(), node.kind(), node.settings().with(setting, entries), node.inputs()))
                 .filter(rest -> Stream.of("fields", "aggregates")
                         .anyMatch(name -> rest.settings().list(name).stream()
-                                .anyMatch(entry -> entry.offsetAt(0) != Problem.NOWHERE)));
+                                .anyMatch(entry -> entry.offsetAt(0) != SourcedText.NOWHERE)));
     }
 
     private static String addressOf(FlowNode node) {
@@ -200,7 +201,7 @@ public final class FlowCompiler {
         List<SourcedText> branches = new ArrayList<>();
         for (NodeOutput other : inputs) {
             if (!namesOf(other).equals(namesOf(first))) {
-                throw new Fault(
+                throw new ValidationException(
                         id,
                         "the rows of " + Span.quote(node.inputs().get(0)) + " and "
                                 + Span.quote(node.inputs().get(branches.size()))
@@ -295,7 +296,7 @@ public final class FlowCompiler {
                 ? Long.parseLong(node.required("windowSizeSeconds").value())
                 : 0;
         if (settings.flag("enableWindowing") && (windowS == 0 || !counts)) {
-            throw new Fault(
+            throw new ValidationException(
                     node.required("enableWindowing"),
                     "a view in windows needs the aggregationType count, and windowSizeSeconds above 0");
         }

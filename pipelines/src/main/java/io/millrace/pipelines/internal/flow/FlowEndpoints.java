@@ -3,6 +3,7 @@ package io.millrace.pipelines.internal.flow;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -25,7 +26,7 @@ public interface FlowEndpoints {
             ZoneId zone,
             Optional<Schema> declared,
             boolean isTable,
-            Consumer<String> warnings) {
+            Consumer<Diagnostic> warnings) {
         public Opening with(NodeSettings others) {
             return new Opening(id, others, paths, timePath, zone, declared, isTable, warnings);
         }

@@ -1,7 +1,7 @@
 package io.millrace.pipelines.internal.flow;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +91,6 @@ public final class FlowNode {
     /** A setting that it can't do without. */
     SourcedText required(String setting) {
         return settings.text(setting)
-                .orElseThrow(() -> new Fault(id, "this " + kind.label + " needs '" + setting + "'"));
+                .orElseThrow(() -> new ValidationException(id, "this " + kind.label + " needs '" + setting + "'"));
     }
 }

@@ -7,13 +7,13 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.pipelines.internal.assembly.Assembly;
 import io.millrace.pipelines.internal.assembly.AssemblyNode;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -124,7 +124,7 @@ final class FlowSources {
             if (name.equals(TIME)
                     && rows.part().times().stream()
                             .noneMatch(path -> String.join(".", path).equalsIgnoreCase(word.text()))) {
-                throw new Fault(
+                throw new ValidationException(
                         sql.at(word.span()),
                         word.quoted()
                                 + " is not these rows' time, which is read at their source: name a field that comes from there unchanged, or leave TIMESTAMP out");
@@ -133,7 +133,7 @@ final class FlowSources {
                 SourcedText used =
                         timeOptions.getOrDefault(source.name(), Map.of()).get(name);
                 if (used != null && !used.value().equals(word.text())) {
-                    throw new Fault(
+                    throw new ValidationException(
                             sql.at(word.span()),
                             name + " is " + word.quoted() + " here, but " + Span.quote(used.value()) + " for "
                                     + Span.quote(source.name()) + ": give it once, at the source");

@@ -5,9 +5,9 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
@@ -34,12 +34,12 @@ final class JoinSql {
         this.id = node.id();
         if (settings.has("rightOn")
                 && settings.list("rightOn").size() != settings.list("on").size()) {
-            throw new Fault(
+            throw new ValidationException(
                     node.required("rightOn"),
                     "the two sides have different numbers of keys: give one on the right for each on the left");
         }
         if (settings.has("within") && (looksUp() || settings.is("type", "asOf"))) {
-            throw new Fault(node.required("within"), "only an interval join has 'within': leave it out");
+            throw new ValidationException(node.required("within"), "only an interval join has 'within': leave it out");
         }
     }
 
@@ -216,7 +216,7 @@ final class JoinSql {
         List<String> path = rows.part().times().stream()
                 .findFirst()
                 .orElseThrow(
-                        () -> new Fault(
+                        () -> new ValidationException(
                                 id,
                                 "this join goes by time, but "
                                         + (rows.part().step().isTimed()

@@ -1,7 +1,7 @@
 package io.millrace.pipelines.internal.flow;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.DecimalField;
 import io.millrace.row.DoubleField;
 import io.millrace.row.Field;
@@ -144,7 +144,7 @@ final class NodeSql {
         String type = node.settings().value("type").orElse(node.settings().has("slide") ? "sliding" : "tumbling");
         SourcedText size = node.required("size");
         if (node.settings().has("slide") && !type.equals("sliding")) {
-            throw new Fault(
+            throw new ValidationException(
                     node.required("slide"),
                     "a " + type + " window doesn't slide: leave 'slide' out, or make its type sliding");
         }

@@ -1,7 +1,9 @@
 package io.millrace.pipelines.internal.flow;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
+import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,26 +38,26 @@ public final class ProblemCollector {
         listener = newListener;
     }
 
-    public void add(String node, String setting, Fault fault) {
+    public void add(String node, String setting, ValidationException fault) {
         add(Problem.of(node, setting, fault));
     }
 
-    public void add(Fault fault) {
+    public void add(ValidationException fault) {
         add("", "", fault);
     }
 
-    public void add(FlowNode node, Fault fault) {
-        add(node.name(), node.settings().nameAt(fault.offset()), fault);
+    public void add(FlowNode node, ValidationException fault) {
+        add(node.name(), node.settings().nameAt(Problem.of("", "", fault).offset()), fault);
     }
 
     /** About a node's setting or, if it lacks that, the node. */
     public void add(Problem.Level level, FlowNode node, String setting, String message) {
-        add(new Problem(
-                level,
-                node.name(),
-                setting,
-                message,
-                node.settings().text(setting).orElse(node.id()).offsetAt(0)));
+        add(level, node, setting, level.diagnostic(message));
+    }
+
+    public void add(Problem.Level level, FlowNode node, String setting, Diagnostic diagnostic) {
+        SourcedText where = node.settings().text(setting).orElse(node.id());
+        add(new Problem(level, node.name(), setting, diagnostic.withPlace(where.position())));
     }
 
     /** Another with the problems so far. */
@@ -75,12 +77,10 @@ public final class ProblemCollector {
     public synchronized List<Problem> all() {
         return Stream.concat(
                         found.stream().sorted(Comparator.comparingInt(Problem::offset)),
-                        Stream.of(new Problem(
+                        Stream.of(Problem.of(
                                         errors > 0 ? Problem.Level.ERROR : Problem.Level.WARNING,
                                         "",
-                                        "",
-                                        "there are " + unlisted + " more problems",
-                                        Problem.NOWHERE))
+                                        "there are " + unlisted + " more problems"))
                                 .filter(more -> unlisted > 0))
                 .toList();
     }

@@ -1,9 +1,9 @@
 package io.millrace.pipelines.internal.flow;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
 import java.util.HashMap;
@@ -55,7 +55,7 @@ final class SourceRequirements {
                         node.inputs().stream()
                                 .map(id -> all.computeIfAbsent(id, unused -> new SourceRequirements()))
                                 .toList());
-            } catch (Fault fault) {
+            } catch (ValidationException fault) {
                 problems.add(node, fault);
                 all.remove(node.name());
             }
@@ -74,7 +74,7 @@ final class SourceRequirements {
         return IntStream.range(0, names.size())
                 .filter(i -> names.get(i).equalsIgnoreCase(read.name()) || (names.size() == 1 && reads == 1))
                 .findFirst()
-                .orElseThrow(() -> new Fault(
+                .orElseThrow(() -> new ValidationException(
                         sql.at(read.span()),
                         "no edge leads here from " + Span.quote(read.name()) + ". "
                                 + Suggestions.hint(read.name(), names, "nodes that lead here")));
@@ -138,7 +138,7 @@ final class SourceRequirements {
             input.isDeclaredTable |= read.isDeclaredTable();
         }
         for (int index : unread) {
-            throw new Fault(
+            throw new ValidationException(
                     sql,
                     "the query doesn't read " + Span.quote(node.inputs().get(index))
                             + ", which leads here: name it after FROM or JOIN, or remove the edge");

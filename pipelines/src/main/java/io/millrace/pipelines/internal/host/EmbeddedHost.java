@@ -12,6 +12,7 @@ import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,11 @@ final class EmbeddedHost implements PipelineHost {
         if (options.journalFolder().isPresent()) {
             PipelineHost.refuseAppending(settings, "a journaled job");
         }
+    }
+
+    @Override
+    public Wording wording() {
+        return Wording.JAVA;
     }
 
     @Override

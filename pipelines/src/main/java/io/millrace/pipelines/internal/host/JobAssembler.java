@@ -4,7 +4,6 @@ import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -14,6 +13,7 @@ import io.millrace.pipelines.internal.flow.FlowEndpoints;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.List;
@@ -101,7 +101,7 @@ public final class JobAssembler implements FlowEndpoints {
             claim(setting, NodeSettings.NONE.with("path", path.get()));
             return Optional.of(sinks.sideOutput(path.get().value()));
         } catch (IllegalArgumentException | IOException e) {
-            problems.add("", setting, new Fault(path.get(), String.valueOf(e.getMessage())));
+            problems.add("", setting, new ValidationException(path.get(), String.valueOf(e.getMessage())));
             return Optional.empty();
         }
     }

@@ -5,9 +5,9 @@ import io.millrace.engine.JobOptions;
 import io.millrace.pipelines.PipelineContext;
 import io.millrace.pipelines.PipelineDefinition;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.pipelines.internal.file.PipelineFileWording;
 import io.millrace.pipelines.internal.file.PipelineFiles;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
@@ -19,6 +19,9 @@ import io.millrace.pipelines.internal.pipe.PipeFlow;
 import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.pipelines.internal.pipe.Variables;
 import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Wording;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,28 +34,26 @@ import java.util.stream.Collectors;
 /**
  * A pipe, a query or a pipeline file, from which every host assembles its jobs.
  *
- * @param document the text in which problems have their places
  * @param problems those of the text, to which {@link #compile} adds
- * @param namesNodes whether its author gave the nodes their ids, so that messages use them
+ * @param isFile whether it is a pipeline file, whose author gave the nodes their ids
  */
-public record ParsedPipeline(String document, Flow flow, ProblemCollector problems, boolean namesNodes)
-        implements PipelineDefinition {
+public record ParsedPipeline(Flow flow, ProblemCollector problems, boolean isFile) implements PipelineDefinition {
     /** Of a flow that has been parsed without an error. */
-    public static ParsedPipeline of(String document, Flow flow) {
-        return new ParsedPipeline(document, flow, new ProblemCollector(), false);
+    public static ParsedPipeline of(Flow flow) {
+        return new ParsedPipeline(flow, new ProblemCollector(), false);
     }
 
     /** A pipeline file, whose errors are among its problems. */
     public static ParsedPipeline ofFile(String fileName, String document) {
         ProblemCollector problems = new ProblemCollector();
-        return new ParsedPipeline(document, PipelineFiles.read(fileName, document, problems), problems, true);
+        return new ParsedPipeline(PipelineFiles.read(fileName, document, problems), problems, true);
     }
 
     /** One pipe, or SQL in which FROM names a path. */
     public static ParsedPipeline ofText(String text) {
         PipeEnvironment around = new PipeEnvironment(Map.of(), NodeSettings.NONE, Variables.NONE, path -> path, true);
-        List<FlowNode> nodes = placing(text, () -> PipeFlow.ofText(SourcedText.whole(text), around));
-        return of(text, new Flow(PipeParser.isPipe(text) ? "pipe" : "query", nodes, NodeSettings.NONE));
+        List<FlowNode> nodes = placing(() -> PipeFlow.ofText(SourcedText.whole(text), around));
+        return of(new Flow(PipeParser.isPipe(text) ? "pipe" : "query", nodes, NodeSettings.NONE));
     }
 
     /** A {@linkplain Flow#IS_PLAIN_QUERY plain query}, with the settings of each of its inputs. */
@@ -73,21 +74,21 @@ public record ParsedPipeline(String document, Flow flow, ProblemCollector proble
                 FlowNode.Kind.SINK,
                 output,
                 List.of(query.name())));
-        return of(sql.value(), new Flow(name, nodes, NodeSettings.NONE.withFlag(Flow.IS_PLAIN_QUERY, true)));
+        return of(new Flow(name, nodes, NodeSettings.NONE.withFlag(Flow.IS_PLAIN_QUERY, true)));
     }
 
-    /** Does some parsing, and turns a {@link Fault} into a {@link UsageException} that shows its place. */
-    public static <T> T placing(String document, Supplier<T> parsing) {
+    /** Does some parsing, and turns a {@link ValidationException} into a {@link UsageException} that shows its place. */
+    public static <T> T placing(Supplier<T> parsing) {
         try {
             return parsing.get();
-        } catch (Fault fault) {
-            throw new UsageException(Problem.of("", "", fault).describe(document, false));
+        } catch (ValidationException fault) {
+            throw new UsageException(fault);
         }
     }
 
-    /** The same document and problems, with a flow that has been derived from this one's. */
+    /** The same problems, with a flow that has been derived from this one's. */
     public ParsedPipeline with(Flow derived) {
-        return new ParsedPipeline(document, derived, problems, namesNodes);
+        return new ParsedPipeline(derived, problems, isFile);
     }
 
     /** With settings of the whole, such as {@code onError}, over its own. */
@@ -107,32 +108,39 @@ public record ParsedPipeline(String document, Flow flow, ProblemCollector proble
      * @throws IOException if the only errors are sources that can't be read
      */
     public CompiledFlow open(PipelineHost host) throws IOException {
-        ParsedPipeline attempt = new ParsedPipeline(document, flow, problems.copy(), namesNodes);
+        ParsedPipeline attempt = new ParsedPipeline(flow, problems.copy(), isFile);
         CompiledFlow compiled = attempt.compile(host);
         if (attempt.problems.errors() > 0) {
             compiled.sources().close();
         }
-        attempt.requireValid();
-        attempt.problems.passTo(warning -> host.warn(
-                namesNodes && !warning.node().isEmpty()
-                        ? "node '" + warning.node() + "': " + warning.message()
-                        : warning.message()));
+        attempt.requireValid(host.wording());
+        Wording wording = wording(host.wording());
+        attempt.problems.passTo(warning -> host.warn(shown(warning).summary(wording)));
         return compiled;
     }
 
     /** Throws the errors among its problems, as {@link #open} does. */
-    public void requireValid() throws IOException {
+    public void requireValid(Wording host) throws IOException {
         List<Problem> errors = problems.all().stream().filter(Problem::isError).toList();
         if (errors.isEmpty()) {
             return;
         }
         String message = errors.stream()
-                .map(error -> error.describe(document, namesNodes))
+                .map(error -> shown(error).text(wording(host)))
                 .collect(Collectors.joining("\nmillrace: "));
         if (errors.stream().allMatch(error -> error.level() == Problem.Level.UNREADABLE)) {
             throw new IOException(UsageException.withoutSecrets(message));
         }
         throw new UsageException(message);
+    }
+
+    /** The host's wording, but for what this pipeline's own text can set. */
+    public Wording wording(Wording host) {
+        return isFile ? new PipelineFileWording(host) : host;
+    }
+
+    private Diagnostic shown(Problem problem) {
+        return isFile ? problem.withNode() : problem.diagnostic();
     }
 
     @Override
@@ -144,7 +152,7 @@ public record ParsedPipeline(String document, Flow flow, ProblemCollector proble
     public Job start(PipelineContext context, JobOptions options) throws IOException {
         CompiledFlow compiled = open(new EmbeddedHost(context, options));
         try {
-            return compiled.pipeline().start(options);
+            return compiled.pipeline().start(options.wording(wording(Wording.JAVA)));
         } catch (RuntimeException e) {
             try (Closeable sources = compiled.sources()) {
                 throw e;

@@ -9,6 +9,7 @@ import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +29,9 @@ public interface PipelineHost {
 
     /** Refuses a sink's target that this host doesn't allow. */
     void checkTarget(NodeSettings settings) throws IOException;
+
+    /** How its users name settings. */
+    Wording wording();
 
     /** Any thread may call it. */
     void warn(String message);

@@ -6,7 +6,6 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.tooling.DatedSource;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -20,6 +19,8 @@ import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,11 +56,11 @@ public final class PlainQueryCompiler {
         Optional<Graph> graph = Optional.empty();
         try {
             graph = problems.errors() > 0 ? graph : Optional.of(addTo(pipeline, tuning));
-        } catch (Fault fault) {
+        } catch (ValidationException fault) {
             problems.add(fault);
         } catch (IllegalArgumentException | IOException e) {
             Problem.Level level = e instanceof IOException ? Problem.Level.UNREADABLE : Problem.Level.ERROR;
-            problems.add(new Problem(level, "", "", String.valueOf(e.getMessage()), Problem.NOWHERE));
+            problems.add(new Problem(level, "", "", Diagnostic.of(e)));
         }
         return new CompiledFlow(flow, pipeline, graph, Map.of(), Set.of(), opened);
     }
@@ -89,6 +90,14 @@ public final class PlainQueryCompiler {
         Optional<List<String>> timePath = read.timePath().filter(path -> !isTable);
         List<List<String>> paths =
                 Stream.concat(read.paths().stream(), timePath.stream()).toList();
-        return new Opening(read.name(), settings, paths, timePath, read.zone(), read.columns(), isTable, host::warn);
+        return new Opening(
+                read.name(),
+                settings,
+                paths,
+                timePath,
+                read.zone(),
+                read.columns(),
+                isTable,
+                warning -> host.warn(warning.summary(host.wording())));
     }
 }

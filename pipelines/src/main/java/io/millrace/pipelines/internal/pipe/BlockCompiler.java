@@ -1,6 +1,5 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.FlowNode;
@@ -8,6 +7,7 @@ import io.millrace.pipelines.internal.flow.FlowNode.Kind;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Stage;
 import io.millrace.pipelines.internal.pipe.PredicateParser.Term;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -33,7 +33,7 @@ final class BlockCompiler {
 
     static PipeSyntax.Block blockOf(Stage stage) {
         if (stage.arguments().size() != 1 || !(stage.arguments().get(0) instanceof PipeSyntax.Block block)) {
-            throw new Fault(
+            throw new ValidationException(
                     stage.command(),
                     stage.command() + " takes one block: write " + stage.command() + " { r -> echo $r.field }");
         }
@@ -52,7 +52,7 @@ final class BlockCompiler {
     FlowNode enrich(FlowNode rows) {
         List<Stage> stages = block.body().stages();
         for (PipeSyntax.Redirect redirect : block.body().redirects()) {
-            throw new Fault(
+            throw new ValidationException(
                     redirect.target().text(),
                     "what this block gives is merged into the row, so it has no redirect: use each");
         }
@@ -89,7 +89,7 @@ final class BlockCompiler {
                     || !name.equals("head")
                     || !stage.arguments().stream()
                             .allMatch(argument -> argument.text().value().matches("-n|-?1"))) {
-                throw new Fault(
+                throw new ValidationException(
                         stage.command(),
                         "the block of enrich is one echo, or looks a row up: { r -> cat venues.csv | grep [.code == $r.exchange] | cut .venue }");
             }
@@ -106,7 +106,8 @@ final class BlockCompiler {
     private FlowNode grep(CommandArguments arguments, Variables scope, @Nullable FlowNode piped) {
         GrepArguments grep = GrepArguments.of(arguments, scope);
         if (grep.path().isPresent() == (piped != null)) {
-            throw new Fault(arguments.command(), "the block reads one path, which its first command names");
+            throw new ValidationException(
+                    arguments.command(), "the block reads one path, which its first command names");
         }
         FlowNode table = piped != null
                 ? piped
@@ -148,7 +149,7 @@ final class BlockCompiler {
             rowKeys.add(own.get().sql());
             tableKeys.add(ofTable.get().sql());
         } else {
-            throw new Fault(
+            throw new ValidationException(
                     test.sql(),
                     "a row is looked up by equal values only: write [.field == $" + block.row()
                             + ".field], with && between several");

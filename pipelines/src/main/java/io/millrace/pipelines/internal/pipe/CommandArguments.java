@@ -1,12 +1,12 @@
 package io.millrace.pipelines.internal.pipe;
 
 import io.millrace.pipelines.internal.Connectors;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Argument;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Word;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -56,7 +56,7 @@ record CommandArguments(SourcedText command, NodeSettings flags, List<Argument> 
                     : List.of(name)) {
                 String flag = byName.get(single);
                 if (flag == null) {
-                    throw new Fault(
+                    throw new ValidationException(
                             written,
                             stage.command() + " has no flag " + single + ". "
                                     + (known.isEmpty()
@@ -95,11 +95,11 @@ record CommandArguments(SourcedText command, NodeSettings flags, List<Argument> 
     List<Word> words(int least, int most, String usage) {
         for (int i = 0; i < rest.size(); i++) {
             if (i == most || !(rest.get(i) instanceof Word)) {
-                throw new Fault(rest.get(i).text(), command + " doesn't take this: write " + usage);
+                throw new ValidationException(rest.get(i).text(), command + " doesn't take this: write " + usage);
             }
         }
         if (rest.size() < least) {
-            throw new Fault(command, command + " needs more: write " + usage);
+            throw new ValidationException(command, command + " needs more: write " + usage);
         }
         return rest.stream().map(Word.class::cast).toList();
     }
@@ -121,7 +121,7 @@ record CommandArguments(SourcedText command, NodeSettings flags, List<Argument> 
     }
 
     private static Word missing(SourcedText flag) {
-        throw new Fault(flag, flag + " needs a value after it");
+        throw new ValidationException(flag, flag + " needs a value after it");
     }
 
     private static String settingOf(String flag) {

@@ -1,10 +1,10 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Argument;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Word;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -71,13 +71,14 @@ record EchoFields(Map<String, SourcedText> values, boolean isPlain) {
 
     private static void put(Map<String, SourcedText> values, SourcedText name, SourcedText value) {
         if (values.put(name.value(), value) != null) {
-            throw new Fault(name, "echo gives two fields the name " + Span.quote(name.value()) + ": rename one");
+            throw new ValidationException(
+                    name, "echo gives two fields the name " + Span.quote(name.value()) + ": rename one");
         }
     }
 
     private static SourcedText sql(Argument argument, Variables variables) {
         if (argument instanceof PipeSyntax.Block) {
-            throw new Fault(argument.text(), "echo takes no block: put JSON in single quotes");
+            throw new ValidationException(argument.text(), "echo takes no block: put JSON in single quotes");
         }
         return argument instanceof Word word
                 ? variables.sql(word)

@@ -2,12 +2,12 @@ package io.millrace.pipelines.internal.pipe;
 
 import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.pipelines.internal.Connectors;
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,8 @@ final class FlowBuilder {
         unread.remove(PipeEnvironment.UNNAMED);
         NodeSettings named = path.length() == 0 ? null : inputs.get(path.value());
         if (unnamed.has("path") && (named != null || path.value().matches("(?s).*[./].*"))) {
-            throw new Fault(path, "the pipe names its source, and is given an input too: keep one of them");
+            throw new ValidationException(
+                    path, "the pipe names its source, and is given an input too: keep one of them");
         }
         unread.remove(path.value());
         NodeSettings settings =
@@ -95,7 +96,7 @@ final class FlowBuilder {
             } else if (reads.size() == 1 && inputs.size() == 1) {
                 from.add(implicitSource(input, NodeSettings.NONE));
             } else {
-                throw new Fault(
+                throw new ValidationException(
                         input,
                         "the query reads " + Span.quote(read.name()) + ", which is not among the inputs: "
                                 + (inputs.isEmpty()
@@ -117,7 +118,7 @@ final class FlowBuilder {
                 && !whole.isFile()
                 && GrepArguments.LIKE_A_PATH.matcher(at.value()).matches()) {
             String noun = Connectors.noun(whole.connector());
-            throw new Fault(
+            throw new ValidationException(
                     at,
                     "here " + at + " would be " + noun + ": give a file its whole path, or such " + noun + " its own");
         }
@@ -159,7 +160,7 @@ final class FlowBuilder {
     List<FlowNode> finish() {
         for (String name : unread) {
             NodeSettings input = Objects.requireNonNull(inputs.get(name));
-            throw new Fault(
+            throw new ValidationException(
                     input.text("path").orElse(SourcedText.of("")),
                     "nothing reads the input " + Span.quote(name) + ": name it in the query, or leave it out");
         }

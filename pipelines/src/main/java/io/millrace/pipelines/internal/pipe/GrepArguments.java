@@ -1,12 +1,12 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.PipeConditions;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Argument;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Word;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
@@ -30,7 +30,7 @@ record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
                 .map(Word.class::cast)
                 .toList();
         if (rest.isEmpty() || rest.size() > 2 || words.size() + bracket.stream().count() < rest.size()) {
-            throw new Fault(
+            throw new ValidationException(
                     rest.isEmpty()
                             ? arguments.command()
                             : rest.get(rest.size() - 1).text(),
@@ -38,7 +38,7 @@ record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
         }
         if (bracket.isPresent()) {
             if (arguments.flags().has("key")) {
-                throw new Fault(
+                throw new ValidationException(
                         bracket.get().text(),
                         "grep -k looks for text in the key: in a predicate, test ." + FieldNames.KEY);
             }
@@ -50,7 +50,7 @@ record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
                             .matcher(word.text().value().replaceFirst("^[\"']", "") + (word.isQuoted() ? "" : "="))
                             .lookingAt()
                     && !LIKE_A_PATH.matcher(word.text().value()).matches()) {
-                throw new Fault(
+                throw new ValidationException(
                         word.text(),
                         "a predicate goes in brackets, as in grep [.price > 5]. To look for text that starts with a dot, put it in quotes");
             }

@@ -1,6 +1,5 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.FlowNode;
@@ -9,6 +8,7 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Stage;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Word;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a pipe, or a query with its inputs, into the nodes of a flow. It throws a {@link Fault} at the first thing that is wrong. */
+/** Turns a pipe, or a query with its inputs, into the nodes of a flow. It throws a {@link ValidationException} at the first thing that is wrong. */
 public final class PipeFlow {
     static final List<String> GREP_FLAGS =
             CommandArguments.withThoseOfSources("-v|--invert", "-k|--key", "-i|--ignore-case");
@@ -49,7 +49,8 @@ public final class PipeFlow {
         List<FlowNode> nodes = List.of();
         for (PipeSyntax.Pipe pipe : PipeParser.parse(text)) {
             if (!nodes.isEmpty()) {
-                throw new Fault(pipe.text(), "a pipeline is one pipe, after any lets: put this in a file of its own");
+                throw new ValidationException(
+                        pipe.text(), "a pipeline is one pipe, after any lets: put this in a file of its own");
             } else if (Variables.isLet(pipe)) {
                 variables = variables.after(pipe);
             } else {
@@ -57,7 +58,7 @@ public final class PipeFlow {
             }
         }
         if (nodes.isEmpty()) {
-            throw new Fault(text, "the query has no pipe: write one, such as cat trades.csv | head");
+            throw new ValidationException(text, "the query has no pipe: write one, such as cat trades.csv | head");
         }
         return nodes;
     }
@@ -75,7 +76,7 @@ public final class PipeFlow {
         NodeSettings output = around.output().withFlag("plain", flow.isPlain);
         for (PipeSyntax.Redirect redirect : flow.redirects) {
             if (around.output().has("path") || around.output().has("connection")) {
-                throw new Fault(
+                throw new ValidationException(
                         redirect.target().text(),
                         "the pipe has a redirect, and is given an output too: keep one of them");
             }
@@ -92,7 +93,7 @@ public final class PipeFlow {
         for (int i = 0; i < pipe.stages().size(); i++) {
             Stage stage = pipe.stages().get(i);
             if (stage.command().value().equals("each") && i + 1 < pipe.stages().size()) {
-                throw new Fault(
+                throw new ValidationException(
                         pipe.stages().get(i + 1).command(),
                         "each gives no rows, so nothing can follow it: use enrich, or move this into the block");
             }
@@ -135,14 +136,15 @@ public final class PipeFlow {
             case "echo" -> echo(stage);
             case "enrich" -> new BlockCompiler(draft, variables, stage).enrich(after(command));
             case "each" -> each(stage);
-            case "let" -> throw new Fault(command, "let is a statement of its own: end it with ; or a line break");
+            case "let" ->
+                throw new ValidationException(command, "let is a statement of its own: end it with ; or a line break");
             case "http", "openai-complete" ->
-                throw new Fault(
+                throw new ValidationException(
                         command,
                         command
                                 + " is not supported, since a replay could not repeat its answers: enrich from a file or a topic");
             default ->
-                throw new Fault(
+                throw new ValidationException(
                         command,
                         "there is no command " + Span.quote(command.value()) + ". "
                                 + Suggestions.hint(command.value(), PipeParser.COMMANDS, "commands"));
@@ -167,7 +169,7 @@ public final class PipeFlow {
         GrepArguments grep = GrepArguments.of(arguments, variables);
         FlowNode rows = input(arguments, grep.path().stream().toList());
         if (arguments.flags().has("key") && !draft.hasKeys(rows)) {
-            throw new Fault(
+            throw new ValidationException(
                     arguments.command(),
                     "grep -k tests a message's key, and these rows have none: test a field, as in grep [.symbol ~= \"ibm\"]");
         }
@@ -200,7 +202,8 @@ public final class PipeFlow {
                         .map(text -> text.with(text.value().replace("-", ""))))
                 .orElse(arguments.command().with(DEFAULT_HEAD_ROWS));
         if (!rows.value().matches("\\d{1,18}") || paths.size() > 1) {
-            throw new Fault(rows, "head takes a whole number of rows, and at most one path: write head -n 5");
+            throw new ValidationException(
+                    rows, "head takes a whole number of rows, and at most one path: write head -n 5");
         }
         return draft.add(arguments.command(), Kind.HEAD, NodeSettings.NONE.with("rows", rows), input(arguments, paths));
     }
@@ -212,11 +215,11 @@ public final class PipeFlow {
         FlowNode right = draft.source(
                 variables.text(arguments.words(1, 1, "join PATH [-b .FIELD]").get(0)), arguments.ofSource());
         if (flags.has("asof") && flags.has("lookup")) {
-            throw new Fault(command, "a join is --asof or --lookup: give one of them");
+            throw new ValidationException(command, "a join is --asof or --lookup: give one of them");
         }
         boolean ofTopics = draft.hasKeys(left) && right.settings().hasMessages();
         if (!flags.has("by") && !ofTopics) {
-            throw new Fault(
+            throw new ValidationException(
                     command,
                     "only topics have keys of their own: name the field to join by, as in join "
                             + arguments.rest().get(0).text() + " -b .symbol");
@@ -243,7 +246,7 @@ public final class PipeFlow {
 
     private FlowNode echo(Stage stage) {
         if (last != null) {
-            throw new Fault(
+            throw new ValidationException(
                     stage.command(),
                     "echo reads no rows: to give something for each, write each { r -> echo $r.field }");
         }
@@ -265,7 +268,7 @@ public final class PipeFlow {
         PipeSyntax.Pipe body = block.body();
         Stage first = body.stages().get(0);
         if (!first.command().value().equals("echo")) {
-            throw new Fault(
+            throw new ValidationException(
                     first.command(),
                     "the block of each starts with echo. To look something up for a row, put enrich before each");
         }
@@ -283,7 +286,7 @@ public final class PipeFlow {
                     : draft.source(variables.text(paths.get(0)), arguments.ofSource());
         }
         if (!paths.isEmpty() || !arguments.ofSource().values().isEmpty()) {
-            throw new Fault(
+            throw new ValidationException(
                     paths.isEmpty() ? arguments.command() : paths.get(0).text(),
                     arguments.command()
                             + " reads the rows that are piped to it, so it takes no path and no flag of a source. Text with spaces goes in quotes");
@@ -297,7 +300,8 @@ public final class PipeFlow {
 
     private FlowNode after(SourcedText command) {
         if (last == null) {
-            throw new Fault(command, command + " needs rows, so it can't come first: start with cat PATH |");
+            throw new ValidationException(
+                    command, command + " needs rows, so it can't come first: start with cat PATH |");
         }
         return last;
     }

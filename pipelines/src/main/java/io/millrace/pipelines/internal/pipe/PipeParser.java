@@ -1,11 +1,11 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Argument;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Pipe;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Stage;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,10 +43,10 @@ public final class PipeParser {
                 || text.replace("||", "").contains("|");
     }
 
-    /** The statements, or a {@link Fault}. */
+    /** The statements, or a {@link ValidationException}. */
     public static List<Pipe> parse(SourcedText source) {
         if (source.length() > MAX_CHARS) {
-            throw new Fault(
+            throw new ValidationException(
                     source,
                     "the pipes have " + source.length() + " characters, past the limit of " + MAX_CHARS
                             + ": split them");
@@ -67,7 +67,8 @@ public final class PipeParser {
         do {
             in.skip(true);
             if (stages.size() == MAX_STAGES) {
-                throw new Fault(in.here(), "the pipe has more than " + MAX_STAGES + " commands: merge some");
+                throw new ValidationException(
+                        in.here(), "the pipe has more than " + MAX_STAGES + " commands: merge some");
             }
             stages.add(stage());
         } while (goesOn("|"));
@@ -76,7 +77,7 @@ public final class PipeParser {
             boolean appends = in.take(">");
             in.skip(false);
             if (endsWord() || redirects.size() == MAX_STAGES) {
-                throw new Fault(
+                throw new ValidationException(
                         in.here(),
                         "expected a file or a topic after >, up to " + MAX_STAGES + " in all, but found " + in.found());
             }
@@ -86,7 +87,7 @@ public final class PipeParser {
         SourcedText text = in.source.slice(start, in.at);
         boolean inBackground = !inBlock && !in.sees("&&") && in.take("&");
         if (!inBackground && !in.atEnd() && (inBlock ? ";}" : ";\n").indexOf(in.peek()) < 0) {
-            throw new Fault(
+            throw new ValidationException(
                     in.here(),
                     "didn't expect " + in.found() + " here: "
                             + (redirects.isEmpty()
@@ -108,7 +109,7 @@ public final class PipeParser {
     private Stage stage() {
         if (endsWord()) {
             String problem = "expected a command, such as cat or grep, but found " + in.found();
-            throw in.atEnd() ? Fault.unfinished(in.here(), problem) : new Fault(in.here(), problem);
+            throw new ValidationException(in.here(), problem);
         }
         SourcedText command = word().text();
         List<Argument> arguments = new ArrayList<>();
@@ -157,7 +158,7 @@ public final class PipeParser {
         int start = in.at++;
         for (int depth = 1; depth > 0; ) {
             if (in.atEnd()) {
-                throw Fault.unfinished(in.source.slice(start, start), "this [ has no closing ]");
+                throw new ValidationException(in.source.slice(start, start), "this [ has no closing ]");
             } else if (in.sees("\"") || in.sees("'")) {
                 in.quoted();
             } else {
@@ -171,13 +172,13 @@ public final class PipeParser {
     private PipeSyntax.Block block() {
         SourcedText opening = in.takeTo(in.at + 1);
         if (inBlock) {
-            throw new Fault(opening, "a block can't hold another: put one enrich after the other");
+            throw new ValidationException(opening, "a block can't hold another: put one enrich after the other");
         }
         in.skip(true);
         Optional<SourcedText> row = in.take(ROW);
         if (row.isEmpty()) {
             String problem = "a block starts with a name for the row: { r -> echo $r.symbol }";
-            throw in.atEnd() ? Fault.unfinished(opening, problem) : new Fault(opening, problem);
+            throw new ValidationException(opening, problem);
         }
         in.skip(true);
         in.take("->");
@@ -188,8 +189,8 @@ public final class PipeParser {
         in.skip(true);
         if (!in.take("}")) {
             throw in.atEnd()
-                    ? Fault.unfinished(opening, "this { has no closing }")
-                    : new Fault(in.here(), "a block holds one pipe: end it with }");
+                    ? new ValidationException(opening, "this { has no closing }")
+                    : new ValidationException(in.here(), "a block holds one pipe: end it with }");
         }
         return new PipeSyntax.Block(opening, row.get().value().replace("$", ""), body);
     }

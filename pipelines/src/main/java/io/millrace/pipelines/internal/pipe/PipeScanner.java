@@ -1,9 +1,9 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -99,7 +99,7 @@ final class PipeScanner {
             int end = at;
             int escape = peek() == '\\' ? "\"\\#nt".indexOf(source.charAt(at + 1)) : -1;
             if (atEnd()) {
-                throw Fault.unfinished(opening, "this text has no closing " + quote);
+                throw new ValidationException(opening, "this text has no closing " + quote);
             } else if (quote == '"' && (escape >= 0 || sees("#{$"))) {
                 pieces.add(new PipeSyntax.Piece(source.slice(start, end), false));
                 pieces.add(
@@ -120,7 +120,7 @@ final class PipeScanner {
         SourcedText opening = takeTo(at + 2);
         return variable()
                 .filter(unused -> take("}"))
-                .orElseThrow(() ->
-                        new Fault(opening, "write a variable in text as #{$name}, or a row's field as #{$r.field}"));
+                .orElseThrow(() -> new ValidationException(
+                        opening, "write a variable in text as #{$name}, or a row's field as #{$r.field}"));
     }
 }

@@ -1,9 +1,9 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.PipeConditions;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -81,7 +81,7 @@ public final class PredicateParser {
         PredicateParser parser = new PredicateParser(source, variables, qualifier);
         Term whole = parser.either();
         if (!parser.in.atEnd()) {
-            throw new Fault(
+            throw new ValidationException(
                     parser.in.here(),
                     "didn't expect " + parser.in.found()
                             + " here: the operators are == != < <= > >= ~= && || and !, and text goes in quotes");
@@ -109,7 +109,7 @@ public final class PredicateParser {
     private static Term comparison(Term left, SourcedText operator, Term right) {
         if (left.sql.charAt(0) == '"' || (right.sql.charAt(0) == '"' && !left.usesFields && !left.usesRow)) {
             SourcedText word = left.sql.charAt(0) == '"' ? left.sql : right.sql;
-            throw new Fault(
+            throw new ValidationException(
                     word,
                     "a field starts with a dot: write ." + word.value().split("\"", -1)[1] + ", or put text in quotes");
         }
@@ -146,14 +146,14 @@ public final class PredicateParser {
         in.skip(true);
         SourcedText start = in.here();
         if (++operands > MAX_OPERANDS) {
-            throw new Fault(
+            throw new ValidationException(
                     start, "the predicate has more than " + MAX_OPERANDS + " operands: join a table of values instead");
         }
         Term term;
         if (in.take("(")) {
             Term inner = nested(this::either);
             if (!in.take(")")) {
-                throw new Fault(in.here(), "expected ) but found " + in.found());
+                throw new ValidationException(in.here(), "expected ) but found " + in.found());
             }
             term = new Term(
                     start.compose("(", inner.sql, ")"), inner.operator, inner.parts, inner.usesFields, inner.usesRow);
@@ -185,11 +185,12 @@ public final class PredicateParser {
             return new Term(variables.sql(word), "", List.of(), false, variables.usesRow(word));
         }
         SourcedText bare = in.take(BARE)
-                .orElseThrow(() ->
-                        new Fault(start, "expected a .field, a number or text in quotes, but found " + in.found()));
+                .orElseThrow(() -> new ValidationException(
+                        start, "expected a .field, a number or text in quotes, but found " + in.found()));
         String keyword = bare.value().toUpperCase(Locale.ROOT);
         if (in.sees("(")) {
-            throw new Fault(bare, "a predicate calls no functions: use sql \"SELECT * FROM rows WHERE ...\"");
+            throw new ValidationException(
+                    bare, "a predicate calls no functions: use sql \"SELECT * FROM rows WHERE ...\"");
         }
         // SQL takes this for text unless a field has that name, and then asks which is meant.
         return new Term(
@@ -202,7 +203,7 @@ public final class PredicateParser {
 
     private Term nested(Supplier<Term> inner) {
         if (++depth > MAX_NESTING) {
-            throw new Fault(
+            throw new ValidationException(
                     in.here(),
                     "the predicate is nested more than " + MAX_NESTING + " deep: write it with fewer parentheses");
         }

@@ -1,10 +1,10 @@
 package io.millrace.pipelines.internal.pipe;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Piece;
 import io.millrace.pipelines.internal.pipe.PipeSyntax.Word;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,8 @@ public final class Variables {
                                 .get(0)
                                 .arguments();
         if (value.size() != 1 || !(value.get(0) instanceof Word word)) {
-            throw new Fault(stage.command(), "let binds a name to one path, text or number: let src = trades.csv");
+            throw new ValidationException(
+                    stage.command(), "let binds a name to one path, text or number: let src = trades.csv");
         }
         Map<String, Value> more = new TreeMap<>(values);
         more.put(
@@ -111,7 +112,7 @@ public final class Variables {
     private SourcedText field(Piece piece) {
         SourcedText path = piece.text().slice(row.length(), piece.text().length());
         if (path.length() == 0) {
-            throw new Fault(
+            throw new ValidationException(
                     piece.text(), "$" + row + " is a whole row: name one of its fields, as in $" + row + ".price");
         }
         return path.compose(rowQualifier, FieldNames.sql(path));
@@ -130,12 +131,12 @@ public final class Variables {
         String name = nameOf(piece);
         Value value = values.get(name);
         if (isRow(piece)) {
-            throw new Fault(
+            throw new ValidationException(
                     piece.text(),
                     "this is settled before any row comes, so it can't use $" + row
                             + ": use the row in echo, or in a predicate's ==");
         } else if (value == null) {
-            throw new Fault(
+            throw new ValidationException(
                     piece.text(),
                     "there is no variable $" + name + ": " + (row.isEmpty() ? "" : "this block's row is $" + row + "; ")
                             + Suggestions.closest(name, values.keySet())

@@ -1,8 +1,8 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.BinaryOperator;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
 import java.util.concurrent.TimeUnit;
@@ -109,7 +109,7 @@ public final class Arithmetic {
                 ? a.type().scale() + b.type().scale()
                 : Math.max(a.type().scale(), b.type().scale());
         if (scale > FieldType.MAX_PRECISION) {
-            throw new Refusal(
+            throw new ValidationException(
                     operatorSpan,
                     "this product has " + scale + " digits after the point, and a DECIMAL holds 38:"
                             + " start it with 1e0 * to compute in DOUBLE");

@@ -8,9 +8,9 @@ import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.TypeName;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -96,7 +96,7 @@ public final class Binder {
         boolean aggregates = modifiers.distinct() || modifiers.filter() != null;
         if (group != FunctionDefinition.Group.AGGREGATE
                 && (group == FunctionDefinition.Group.ANALYTIC ? aggregates : !modifiers.isEmpty())) {
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(),
                     call.name().lowerCase() + " is no aggregate: leave out "
                             + (aggregates ? "DISTINCT and FILTER" : "OVER and NULLS"));
@@ -130,7 +130,8 @@ public final class Binder {
     /** Each element of an array in turn. */
     public Term unnest(Operand array, int number, Span span) {
         if (!array.term().isText()) {
-            throw new Refusal(array.span(), "unnest needs an array, but " + array.described() + ": give it JSON");
+            throw new ValidationException(
+                    array.span(), "unnest needs an array, but " + array.described() + ": give it JSON");
         }
         Term checked = terms.formula(
                 CallSite.Maker.of(JsonArrays.class, JsonArrays::new),
@@ -219,7 +220,7 @@ public final class Binder {
 
     private Term index(Operand parent, Operand step, Span span) {
         if (!parent.term().isText()) {
-            throw new Refusal(
+            throw new ValidationException(
                     parent.span(), parent.described() + ", which has no parts: only JSON has keys and elements");
         }
 
@@ -264,7 +265,7 @@ public final class Binder {
         if (expression instanceof Expr.Array array) {
             return array(array);
         }
-        throw new Refusal(
+        throw new ValidationException(
                 span,
                 expression instanceof Expr.Star
                         ? "* is not a value: name a field"

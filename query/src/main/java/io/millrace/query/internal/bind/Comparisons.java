@@ -1,8 +1,8 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.BinaryOperator;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import io.millrace.row.internal.Column;
@@ -94,7 +94,7 @@ public final class Comparisons {
                     conversions.toBoolean(left, "the comparison"),
                     conversions.toBoolean(right, "the comparison"));
         }
-        throw new Refusal(
+        throw new ValidationException(
                 operatorSpan, left.described() + " and " + right.described() + ", which don't compare: " + fix(a, b));
     }
 

@@ -4,8 +4,8 @@ import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.Casts;
 import io.millrace.query.internal.runtime.TextJoiner;
 import io.millrace.query.internal.runtime.json.JsonDocuments;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import java.math.BigDecimal;
@@ -44,7 +44,7 @@ public final class Conversions {
         }
         if (term.constant() instanceof String text) {
             if (!Literals.parsesAsNumber(text)) {
-                throw new Refusal(
+                throw new ValidationException(
                         operand.span(),
                         user + " needs a number, but " + Span.quote(text)
                                 + " is not one: write a number or, for a field, its name in `backticks`");
@@ -54,7 +54,7 @@ public final class Conversions {
         if (term.isText()) {
             return terms.formula("scalars.toDouble(@, $0)", FieldType.DOUBLE, site, term);
         }
-        throw new Refusal(
+        throw new ValidationException(
                 operand.span(),
                 user + " needs a number, but " + operand.described() + ": "
                         + (term.kind() == Kind.TIMESTAMP
@@ -108,7 +108,7 @@ public final class Conversions {
         if (term.kind() == Kind.JSON) {
             return terms.formula("scalars.toBoolean(@, $0)", FieldType.BOOLEAN, operand.span(), term);
         }
-        throw new Refusal(
+        throw new ValidationException(
                 operand.span(),
                 user + " needs a condition, but " + operand.described() + ": compare it with something");
     }
@@ -122,7 +122,7 @@ public final class Conversions {
         Term term = operand.term();
         TimeUnit unit = terms.epochUnit(term);
         if (!canBeTime(term)) {
-            throw new Refusal(
+            throw new ValidationException(
                     operand.span(),
                     user + " needs a time, but " + operand.described()
                             + ": give a TIMESTAMP or date-time text, or convert seconds with to_timestamp()");

@@ -1,8 +1,8 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
@@ -99,7 +99,7 @@ public record FieldScope(
                 named.stream().filter(found -> !found.origin.isTable).toList();
         List<Found> best = ofStreams.isEmpty() ? named : ofStreams;
         if (best.size() > 1) {
-            throw new Refusal(
+            throw new ValidationException(
                     name.span(),
                     name.quoted() + " is a field of both " + best.get(0).origin.label() + " and "
                             + best.get(1).origin.label()
@@ -122,7 +122,7 @@ public record FieldScope(
                 .toList();
         List<Origin> best = labelled.isEmpty() ? called : labelled;
         if (best.size() > 1) {
-            throw new Refusal(
+            throw new ValidationException(
                     qualifier.span(),
                     "two sources are called " + qualifier.quoted() + ": give each an alias, and use that");
         }
@@ -145,8 +145,8 @@ public record FieldScope(
                 : Stream.concat(origins.stream(), Stream.of(right)).toList();
     }
 
-    private Refusal noSource(Identifier qualifier) {
-        return new Refusal(
+    private ValidationException noSource(Identifier qualifier) {
+        return new ValidationException(
                 qualifier.span(),
                 "FROM has nothing called " + qualifier.quoted() + ". "
                         + Suggestions.hint(qualifier.text(), labels(), "names"));

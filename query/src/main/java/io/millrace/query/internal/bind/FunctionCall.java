@@ -2,8 +2,8 @@ package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.util.HashMap;
 import java.util.List;
@@ -120,8 +120,8 @@ public final class FunctionCall {
      * A refusal at an argument. Its message is the function's name and then {@code problem}, which should end with the
      * fix.
      */
-    public Refusal refusal(int index, String problem) {
-        return new Refusal(syntax.arguments().get(index).span(), name() + " " + problem);
+    public ValidationException refusal(int index, String problem) {
+        return new ValidationException(syntax.arguments().get(index).span(), name() + " " + problem);
     }
 
     /** See {@link Operation.Formula}. */

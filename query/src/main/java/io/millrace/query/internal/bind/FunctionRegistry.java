@@ -2,7 +2,7 @@ package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class FunctionRegistry {
         }
         if (!definition.takes(call.arguments().size())) {
             int count = call.arguments().size();
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(),
                     name.lowerCase() + " can't take " + count + (count == 1 ? " argument" : " arguments") + ": write "
                             + definition.usage());
@@ -73,18 +73,18 @@ public final class FunctionRegistry {
         return definition;
     }
 
-    private Refusal unknown(Expr.Call call) {
+    private ValidationException unknown(Expr.Call call) {
         Identifier name = call.name();
         String instead = INSTEAD.get(name.lowerCase());
         if (isWindow(call)) {
-            return new Refusal(name.span(), name.text() + " is not a value: put it by itself in GROUP BY");
+            return new ValidationException(name.span(), name.text() + " is not a value: put it by itself in GROUP BY");
         }
         if (instead != null) {
-            return Refusal.unsupported(name.span(), "the function " + name.lowerCase(), instead);
+            return ValidationException.unsupported(name.span(), "the function " + name.lowerCase(), instead);
         }
         List<String> known =
                 Stream.concat(byName.keySet().stream(), WINDOWS.stream()).toList();
-        return new Refusal(
+        return new ValidationException(
                 name.span(),
                 "there is no function " + name.quoted() + ". "
                         + Suggestions.closest(name.text(), known)

@@ -2,8 +2,8 @@ package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.runtime.ExactMath;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.convert.NumberText;
 import io.millrace.row.internal.convert.TimestampText;
@@ -44,13 +44,13 @@ final class Literals {
         if (text.indexOf('e') >= 0 || text.indexOf('E') >= 0) {
             double value = Double.parseDouble(text);
             if (Double.isInfinite(value)) {
-                throw new Refusal(span, span.brief() + " is too large for a DOUBLE: stay below 1.8e308");
+                throw new ValidationException(span, span.brief() + " is too large for a DOUBLE: stay below 1.8e308");
             }
             return terms.constant(value, FieldType.DOUBLE, span);
         }
         BigDecimal value = text.length() > MAX_NUMBER_CHARS ? null : new BigDecimal(text.trim());
         if (value == null || digits(value) > FieldType.MAX_PRECISION) {
-            throw new Refusal(
+            throw new ValidationException(
                     span, span.brief() + " has more than the 38 digits of a DECIMAL: add e0 to make it a DOUBLE");
         }
         return exact(value, span);
@@ -68,7 +68,7 @@ final class Literals {
         BigDecimal value = ExactMath.fitted(
                 new BigDecimal(String.valueOf(number.constant())), type.precision(), type.scale(), mode);
         if (value == null) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     user + " needs " + ExactMath.wanted(type.precision(), type.scale()) + ", but got " + span.brief()
                             + ": change the number");
@@ -87,7 +87,7 @@ final class Literals {
     Term timestamp(String text, Span span) {
         long timeNs = new TimestampText(terms.zone()).parse(text);
         if (timeNs == TimestampText.INVALID) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     Span.quote(text) + " is not a time in the years 1678 to 2261: write it like '2024-03-10 14:05:09'");
         }

@@ -3,8 +3,8 @@ package io.millrace.query.internal.bind;
 import io.millrace.operators.Window;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -70,7 +70,7 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
             case AGGREGATE -> name + " can't stand inside an aggregate: move it outside";
         };
         if (!problem.isEmpty()) {
-            throw new Refusal(span, problem);
+            throw new ValidationException(span, problem);
         }
     }
 
@@ -93,7 +93,7 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
         String text = quoted.text();
         if (fields.has(text)
                 || (seesAliases() && place != Place.SELECT && !aliasesLike(text).isEmpty())) {
-            throw new Refusal(
+            throw new ValidationException(
                     quoted.span(),
                     quoted.span().brief() + " is ambiguous, since a column has that name: write `"
                             + text.replace("`", "``") + "` for the column, or " + Span.quote(text.replace("'", "''"))
@@ -102,8 +102,8 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
     }
 
     /** The refusal of a name that a schema lacks. */
-    public static Refusal noField(Identifier name, List<String> known) {
-        return new Refusal(
+    public static ValidationException noField(Identifier name, List<String> known) {
+        return new ValidationException(
                 name.span(),
                 "there is no field " + name.quoted() + ". " + Suggestions.hint(name.text(), known, "fields")
                         + quotingHint(name, known));
@@ -194,14 +194,14 @@ public record Scope(Place place, FieldScope fields, Map<String, Term> aliases, S
                 .toList();
     }
 
-    private Refusal unknown(Identifier name, boolean qualifies) {
+    private ValidationException unknown(Identifier name, boolean qualifies) {
         if (aliases.containsKey(name.text())) {
-            return new Refusal(
+            return new ValidationException(
                     name.span(),
                     name.quoted() + " is an alias, and only the input's fields can stand here: repeat its expression");
         }
         if (WINDOW_NAMES.contains(name.lowerCase())) {
-            return new Refusal(
+            return new ValidationException(
                     name.span(),
                     "there is no field " + name.quoted() + ", and no window: add one, or select " + name.lowerCase()
                             + "() under that name in the subquery that has it");

@@ -1,8 +1,8 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.runtime.CallSite;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import java.time.ZoneId;
@@ -240,7 +240,7 @@ public final class Terms {
                 Arrays.asList(operation, type, list), key -> new Term(operation, type, list, span));
         checkSize(term.size(), span);
         if (term.depth() > MAX_DEPTH) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     "with its aliases written out, the query is nested more than " + MAX_DEPTH
                             + " operations deep: compute a part in a subquery");
@@ -250,7 +250,7 @@ public final class Terms {
 
     public static void checkSize(long operations, Span span) {
         if (operations > MAX_OPERATIONS) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     "the query has more than " + MAX_OPERATIONS
                             + " operations once it is written out, since an alias, and what BETWEEN, nullif or a CASE with a subject tests, counts at each use: compute parts in a subquery");

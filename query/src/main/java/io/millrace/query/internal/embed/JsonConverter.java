@@ -5,8 +5,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.millrace.query.internal.runtime.JsonValues;
-import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.BadRowException;
+import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.TextBuffer;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -52,7 +52,7 @@ final class JsonConverter {
         } catch (IOException | NumberFormatException e) {
             String reason =
                     e instanceof JsonProcessingException failure ? failure.getOriginalMessage() : e.getMessage();
-            throw new BadRowException("the row is not valid JSON: " + Span.printable(String.valueOf(reason)), json);
+            throw new BadRowException("the row is not valid JSON: " + RowText.printable(String.valueOf(reason)), json);
         }
     }
 

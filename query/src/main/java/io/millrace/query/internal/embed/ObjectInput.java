@@ -8,6 +8,7 @@ import io.millrace.row.FieldType;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.RowText;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -158,6 +159,6 @@ public final class ObjectInput {
     }
 
     private void warn(String problem) {
-        LOG.log(System.Logger.Level.WARNING, Span.printable("the input " + Span.quote(name) + " " + problem));
+        LOG.log(System.Logger.Level.WARNING, RowText.printable("the input " + Span.quote(name) + " " + problem));
     }
 }

@@ -12,7 +12,7 @@ import io.millrace.query.internal.bind.SqlFunction;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -193,7 +193,7 @@ final class AggregateFunctions {
         try {
             Objects.requireNonNull(check.apply(operand.term().type()));
         } catch (IllegalArgumentException e) {
-            throw new Refusal(operand.span(), operand.described() + ", and " + e.getMessage());
+            throw new ValidationException(operand.span(), operand.described() + ", and " + e.getMessage());
         }
         return operand.term().constant() instanceof String ? call.number(index) : operand.term();
     }
@@ -347,7 +347,7 @@ final class AggregateFunctions {
 
     private static void refuseDistinct(FunctionCall call) {
         if (call.syntax().modifiers().distinct()) {
-            throw Refusal.unsupported(
+            throw ValidationException.unsupported(
                     call.span(), "DISTINCT in " + call.name(), "group by the value too in a subquery");
         }
     }

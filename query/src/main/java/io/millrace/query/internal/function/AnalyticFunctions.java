@@ -11,8 +11,8 @@ import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -56,7 +56,7 @@ public final class AnalyticFunctions {
                         "changed_cols(prefix, ignore_null, x, ...)",
                         "A changed_col column for each of the values, or for all fields of *, with the prefix before its name.",
                         call -> {
-                            throw new Refusal(
+                            throw new ValidationException(
                                     call.span(),
                                     "changed_cols gives several columns: put it by itself in the select list, with no alias");
                         }),
@@ -283,7 +283,7 @@ public final class AnalyticFunctions {
     private static OverPartition unframed(FunctionCall call) {
         OverPartition partition = OverPartition.of(call);
         if (partition.span() != null) {
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(), call.name() + " takes no frame: leave it out, or use an aggregate such as sum");
         }
         return partition;

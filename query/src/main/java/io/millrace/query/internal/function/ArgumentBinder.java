@@ -4,7 +4,7 @@ import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.scalar.ArgumentParser;
 import io.millrace.query.internal.runtime.scalar.BadArgumentException;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -39,7 +39,7 @@ record ArgumentBinder<T, S extends CallSite>(
         }
     }
 
-    static Refusal invalid(FunctionCall call, int index, String wanted) {
+    static ValidationException invalid(FunctionCall call, int index, String wanted) {
         return call.refusal(
                 index,
                 "needs " + wanted + ", but got " + call.operand(index).span().brief() + ": change it");

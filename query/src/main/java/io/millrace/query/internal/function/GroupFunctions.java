@@ -9,8 +9,8 @@ import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.TypeName;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.util.List;
 import java.util.stream.Stream;
@@ -57,7 +57,7 @@ final class GroupFunctions {
             scope.requireGroup(call.name(), call.span());
         }
         if (!scope.windowed()) {
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(), call.name() + " needs a window: add one, such as GROUP BY TumblingWindow('1m')");
         }
         return call.terms().of(new Operation.WindowBound(field), FieldType.TIMESTAMP, call.span());
@@ -74,7 +74,7 @@ final class GroupFunctions {
     private static Term unnest(FunctionCall call) {
         Scope.Place place = call.binder().scope().place();
         if (place != Scope.Place.SELECT) {
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(),
                     "unnest gives rows, so it can't stand here: write FROM name, unnest(array) AS element");
         }

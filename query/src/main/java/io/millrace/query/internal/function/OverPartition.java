@@ -12,9 +12,9 @@ import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Over;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -54,7 +54,7 @@ record OverPartition(
                                         || text.start() >= call.span().end())
                                 .toList());
         if (!over.order().isEmpty() && over.order().get(0).descending()) {
-            throw Refusal.unsupported(
+            throw ValidationException.unsupported(
                     over.order().get(0).expression().span(),
                     "DESC in OVER",
                     "each row is answered as it comes; for the greatest or the latest rows, use a window with ORDER BY and LIMIT, or last_value");
@@ -69,7 +69,7 @@ record OverPartition(
         boolean byTime = !order.isEmpty() && isTime(order.get(0).term(), binder);
         AggregateSpec.Span span = over.frame() == null ? null : span(call, over.frame(), order, byTime);
         if (span != null && over.condition() != null) {
-            throw new Refusal(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
+            throw new ValidationException(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
         }
         boolean follows = order.size() == (byTime ? 1 : 0);
         // No reordering is needed for a window's results, which come in order, or for a RANGE frame, which places each
@@ -133,7 +133,7 @@ record OverPartition(
                 : "";
         if (frame.countsRows()) {
             if (!count.matches("\\d{1,9}")) {
-                throw new Refusal(
+                throw new ValidationException(
                         reach.span(),
                         "ROWS counts rows: give a whole number of up to 9 digits, or use RANGE for a length of time");
             }
@@ -141,7 +141,7 @@ record OverPartition(
         }
         Term time = order.isEmpty() ? null : order.get(0).term();
         if (time != null && (!byTime || call.terms().timeOffsetNs(time) == null)) {
-            throw new Refusal(
+            throw new ValidationException(
                     order.get(0).span(),
                     "RANGE goes forwards by the stream's time, and "
                             + order.get(0).span().brief()
@@ -149,7 +149,8 @@ record OverPartition(
         }
         TimeUnit unit = time == null ? null : call.terms().epochUnit(time);
         if (!count.isEmpty() && !count.equals("0") && unit == null) {
-            throw new Refusal(reach.span(), count + " has no unit: write RANGE INTERVAL '5' MINUTE PRECEDING");
+            throw new ValidationException(
+                    reach.span(), count + " has no unit: write RANGE INTERVAL '5' MINUTE PRECEDING");
         }
         Duration length = count.isEmpty() || unit == null
                 ? DurationText.of(reach, "the frame")

@@ -46,7 +46,7 @@ final class GeneratedNames {
 
     /** Shortens a step's SQL for a plan. */
     static String detail(String text) {
-        return Span.printable(RowText.shorten(text, MAX_DETAIL_CHARS));
+        return RowText.printable(RowText.shorten(text, MAX_DETAIL_CHARS));
     }
 
     static String detail(String clause, Span span) {

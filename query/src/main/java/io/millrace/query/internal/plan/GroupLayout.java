@@ -10,7 +10,7 @@ import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.codegen.Programs;
 import io.millrace.query.internal.codegen.TermLayout;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -128,7 +128,7 @@ final class GroupLayout {
                         kept.span);
             });
             if (specs.size() > Grouping.MAX_AGGREGATES) {
-                throw new Refusal(
+                throw new ValidationException(
                         term.span(),
                         "the query has more than " + Grouping.MAX_AGGREGATES
                                 + " aggregates and ungrouped fields: select fewer");

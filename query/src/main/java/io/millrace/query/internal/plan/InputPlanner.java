@@ -14,11 +14,12 @@ import io.millrace.operators.Window;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,16 +34,17 @@ public final class InputPlanner {
         read.columns().ifPresent(columns -> checkColumns(read, columns, feed.schema()));
         boolean isTable = feed.isTable() || read.isDeclaredTable();
         if (isTable && !read.canBeTable()) {
-            throw new Refusal(
+            throw new ValidationException(
                     read.span(),
-                    Span.quote(read.name())
-                            + " is a table, which can only be joined to: give it as a stream, with CREATE STREAM or --input");
+                    Span.quote(read.name()) + " is a table, which can only be joined to",
+                    Remedy.of("declare it with CREATE STREAM"),
+                    InputRemedies.STREAM.advise("give it with"));
         }
         RowStream given = feed.stream();
         Optional<Identifier> option =
                 isTable ? Optional.empty() : read.options().firstOfEventTime();
         if (given != null && option.isPresent()) {
-            throw new Refusal(
+            throw new ValidationException(
                     option.get().span(),
                     "WITH can't set the time of a stream that exists already: remove it, and give the stream's input an EventTime");
         }
@@ -50,7 +52,7 @@ public final class InputPlanner {
                 && read.asksForProcessingTime()
                 && !isTable
                 && GraphStream.of(given).node().isTimed()) {
-            throw new Refusal(
+            throw new ValidationException(
                     read.span(),
                     Span.quote(read.name()) + " exists already, with event time: remove TIMESTAMP, or that EventTime");
         }
@@ -74,7 +76,7 @@ public final class InputPlanner {
                     ? pipeline.table(name, TableSource.of(source))
                     : time == null ? pipeline.input(name, source) : pipeline.input(name, source, time);
         } catch (InvalidPipelineException e) {
-            throw new Refusal(read.span(), "the input can't be added, since " + e.getMessage());
+            throw new ValidationException(read.span(), "the input can't be added, since " + e.getMessage());
         }
     }
 
@@ -82,7 +84,7 @@ public final class InputPlanner {
         for (Field column : columns.fields()) {
             Optional<FieldType> type = actual.find(column.name()).map(Field::type);
             if (!type.equals(Optional.of(column.type()))) {
-                throw new Refusal(
+                throw new ValidationException(
                         read.span(),
                         Span.quote(read.name()) + " declares " + Span.quote(column.name()) + " as " + column.type()
                                 + ", but its rows have "

@@ -8,7 +8,7 @@ import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class JoinCondition {
                 && chain.first() instanceof Expr.Name
                 && both.value(chain.first())
                         .equals(both.value(chain.links().get(0).operand()))) {
-            throw new Refusal(
+            throw new ValidationException(
                     condition.span(),
                     "both sides of " + condition.span().brief()
                             + " are the same field: put each one's source before it, as in a.id = b.id");
@@ -80,7 +80,7 @@ final class JoinCondition {
                 List.of(term),
                 each -> each.operation() instanceof Operation.Unnest,
                 each -> each.operation() instanceof Operation.Supplied)) {
-            throw new Refusal(
+            throw new ValidationException(
                     supplied.span(),
                     supplied.span().brief() + " can't stand in ON: compute it in a subquery, or in WHERE");
         }

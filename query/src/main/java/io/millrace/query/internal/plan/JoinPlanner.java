@@ -21,13 +21,14 @@ import io.millrace.query.internal.step.UniqueKeys;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -70,7 +71,7 @@ final class JoinPlanner {
 
     FromClause plan() {
         if (left.fields().origins().stream().anyMatch(other -> other.label().equalsIgnoreCase(origin.label()))) {
-            throw new Refusal(
+            throw new ValidationException(
                     join.source().span(),
                     "two sources are called " + Span.quote(origin.label()) + ": give one an alias");
         }
@@ -279,11 +280,14 @@ final class JoinPlanner {
 
     private GraphJoins.Compiled asOf(JoinCondition on, GraphKeyedStream leftKeys, GraphKeyedStream rightKeys) {
         if (joined.isTable()) {
-            throw new Refusal(
-                    join.span(), rightName() + " is a table, which has no time: give it as a stream, with --input");
+            throw new ValidationException(
+                    join.span(),
+                    rightName() + " is a table, which has no time",
+                    Remedy.of("declare it with CREATE STREAM"),
+                    InputRemedies.STREAM.advise("give it with"));
         }
         if (on.leastNs != null || on.mostNs == null) {
-            throw new Refusal(
+            throw new ValidationException(
                     join.span(),
                     "ASOF JOIN needs the condition " + leftTime() + " >= " + rightTime() + " and no other on time."
                             + timeHint() + " STATETTL limits how old a match can be.");
@@ -307,13 +311,16 @@ final class JoinPlanner {
             @Nullable Term rest,
             TermLayout layout) {
         if (on.leastNs == null || on.mostNs == null) {
-            throw new Refusal(
+            throw new ValidationException(
                     join.span(),
                     "this join of two streams would keep their rows for ever: give ON the bound " + rightTime()
                             + " BETWEEN " + leftTime() + " - INTERVAL '5' MINUTE AND " + leftTime()
                             + " + INTERVAL '5' MINUTE." + timeHint()
-                            + " Or use ASOF JOIN, LOOKUP JOIN for each key's latest row, or give " + rightName()
-                            + " as a table, with --table or CREATE TABLE.");
+                            + " There are other ways too",
+                    Remedy.of("use ASOF JOIN"),
+                    Remedy.of("use LOOKUP JOIN for each key's latest row"),
+                    InputRemedies.TABLE.advise("give " + rightName() + " as a table, with"),
+                    Remedy.of("declare it with CREATE TABLE"));
         }
         GraphJoins.Interval interval = leftKeys.intervalJoin(
                         rightKeys, Duration.ofNanos(on.leastNs), Duration.ofNanos(on.mostNs))

@@ -10,10 +10,10 @@ import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -92,7 +92,7 @@ public final class ScriptPlanner {
         try {
             return planning.get();
         } catch (IllegalArgumentException e) {
-            throw new Refusal(span, String.valueOf(e.getMessage()));
+            throw new ValidationException(span, String.valueOf(e.getMessage()));
         }
     }
 

@@ -8,8 +8,8 @@ import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.function.AnalyticFunctions;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,14 +66,14 @@ final class SelectList {
         }
         if (literal.kind() != Expr.LiteralKind.NUMBER) {
             binder.value(expression);
-            throw new Refusal(
+            throw new ValidationException(
                     literal.span(),
                     literal.span().brief() + " is a constant, which " + verb
                             + "s nothing: write a field's name bare or in `backticks`");
         }
         int number = literal.text().matches("\\d{1,9}") ? Integer.parseInt(literal.text()) : 0;
         if (number < 1 || number > columns.size()) {
-            throw new Refusal(
+            throw new ValidationException(
                     literal.span(),
                     "there is no column " + literal.span().brief() + " to " + verb
                             + " by: give a name, or a position from 1 to " + columns.size());
@@ -123,10 +123,12 @@ final class SelectList {
     private Term put(Select.Item item, String otherwise, Term term) {
         Identifier name = item.alias() == null ? new Identifier(otherwise, item.span()) : item.alias();
         if (columns.put(name.text(), term) != null) {
-            throw new Refusal(name.span(), "two columns are named " + name.quoted() + ": rename one with AS");
+            throw new ValidationException(
+                    name.span(), "two columns are named " + name.quoted() + ": rename one with AS");
         }
         if (columns.size() > Schema.MAX_FIELDS) {
-            throw new Refusal(name.span(), "the query has more than " + Schema.MAX_FIELDS + " columns: select fewer");
+            throw new ValidationException(
+                    name.span(), "the query has more than " + Schema.MAX_FIELDS + " columns: select fewer");
         }
         if (item.alias() != null) {
             aliases.put(name.text(), term);

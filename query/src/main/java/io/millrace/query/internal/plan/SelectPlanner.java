@@ -22,9 +22,9 @@ import io.millrace.query.internal.script.WindowClause;
 import io.millrace.query.internal.step.FiringOrder;
 import io.millrace.query.internal.step.RowOrder;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -149,7 +149,7 @@ final class SelectPlanner {
         for (Expr key : select.grouping().keys()) {
             Term term = counted(list.entry(key, binder(Place.GROUP_BY), "group"), key.span());
             if (term.uses(Term.Source.AGGREGATE) || (term.uses(Term.Source.WINDOW) && term.uses(Term.Source.INPUT))) {
-                throw new Refusal(
+                throw new ValidationException(
                         key.span(),
                         key.span().brief()
                                 + " is a result of the group, so it can't be a key: remove it from GROUP BY");
@@ -229,7 +229,7 @@ final class SelectPlanner {
         Span span = Objects.requireNonNull(select.grouping().trigger()).span();
         for (Term term : TermWalker.outermost(
                 List.of(trigger), given::containsKey, each -> each.operation() instanceof Operation.Supplied)) {
-            throw new Refusal(
+            throw new ValidationException(
                     term.span(),
                     "a trigger sees only its window's result: compute "
                             + term.span().brief() + " inside an aggregate");
@@ -256,7 +256,7 @@ final class SelectPlanner {
     private GraphStream unwindowed(List<Term> values, boolean isResult) {
         Select.Tail tail = select.tail();
         if (!tail.order().isEmpty()) {
-            throw new Refusal(
+            throw new ValidationException(
                     tail.order().get(0).expression().span(),
                     "ORDER BY sorts the results of one window, and this SELECT has none: add one, such as GROUP BY TumblingWindow('1m'), or leave it out");
         }
@@ -284,7 +284,7 @@ final class SelectPlanner {
             return selected(values, output);
         }
         if (!oneRow && (window == null || !window.ofTime())) {
-            throw Refusal.unsupported(
+            throw ValidationException.unsupported(
                     select.span(),
                     "DISTINCT, ORDER BY or LIMIT over unnest in a window that rows fire",
                     "use a window of time");

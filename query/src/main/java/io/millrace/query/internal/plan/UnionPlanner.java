@@ -7,9 +7,9 @@ import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
@@ -76,13 +76,13 @@ final class UnionPlanner {
         int wanted = first.stream().schema().fields().size();
         int count = branch.stream().schema().fields().size();
         if (count != wanted) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     "the first SELECT of UNION ALL has " + wanted + " columns and this one " + count
                             + ": give each as many");
         }
         if (first.stream().node().isTimed() != branch.stream().node().isTimed()) {
-            throw new Refusal(
+            throw new ValidationException(
                     span,
                     "only some SELECTs of this UNION ALL have event time: give every input a TIMESTAMP option, or none");
         }

@@ -20,8 +20,8 @@ import io.millrace.operators.internal.spec.TumblingSpec;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.step.MaterializedView;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +81,7 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
             }
         });
         for (InputDeclaration first : found.keySet()) {
-            throw new Refusal(
+            throw new ValidationException(
                     first.span(),
                     inQuery(
                             found,

@@ -3,11 +3,11 @@ package io.millrace.query.internal.script;
 import io.millrace.query.internal.bind.FunctionRegistry;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.StatementParser;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,7 +57,8 @@ public final class CheckedScript {
             declared.put(declaration.name().text(), declaration);
             Optional<Identifier> time = QueryOptions.of(declaration.options()).firstOfEventTime();
             if (declaration.isTable() && time.isPresent()) {
-                throw new Refusal(time.get().span(), "a table is looked up, and has no time: write CREATE STREAM");
+                throw new ValidationException(
+                        time.get().span(), "a table is looked up, and has no time: write CREATE STREAM");
             }
         }
         resolve(script.result(), named(script.views(), Map.of(), optionsOf(script.result())), QueryOptions.NONE);
@@ -70,7 +71,7 @@ public final class CheckedScript {
             // StreamSQL lets IDLETIMEOUT stand alone, where it changes nothing.
             Optional<Identifier> option = read.options().firstOfEventTime(QueryOptions.Key.IDLETIMEOUT);
             if (option.isPresent() && read.options().timeField() == null && !read.canBeTable()) {
-                throw new Refusal(
+                throw new ValidationException(
                         option.get().span(), option.get().text() + " needs a time field: add TIMESTAMP='name'");
             }
         }
@@ -233,7 +234,7 @@ public final class CheckedScript {
             Optional<String> meant =
                     declared.containsKey(read.name()) ? Optional.empty() : Suggestions.closest(read.name(), unused);
             if (meant.isPresent()) {
-                throw new Refusal(
+                throw new ValidationException(
                         read.span(),
                         "the query defines " + Span.quote(meant.get()) + " and never reads it, but reads "
                                 + Span.quote(read.name()) + ": correct the name, or remove the definition");
@@ -252,7 +253,7 @@ public final class CheckedScript {
                     total += source.equals(select.source()) ? ways : 0;
                 }
                 if (total > MAX_COPIES) {
-                    throw new Refusal(
+                    throw new ValidationException(
                             select.span(),
                             "one row would pass here more than " + MAX_COPIES + " times: read each view fewer times");
                 }

@@ -5,9 +5,9 @@ import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Identifier;
-import io.millrace.query.internal.syntax.Refusal;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType.Kind;
 import io.millrace.row.Schema;
@@ -66,13 +66,13 @@ public final class QueryOptions {
             Identifier word = option.key();
             String name = word.text().toUpperCase(Locale.ROOT);
             if (!names.contains(name)) {
-                throw new Refusal(
+                throw new ValidationException(
                         word.span(),
                         "there is no option " + word.quoted() + ". " + Suggestions.hint(name, names, "options"));
             }
             if (settings.put(Key.valueOf(name), new Setting(option, value(Key.valueOf(name), option.value())))
                     != null) {
-                throw new Refusal(word.span(), name + " is given twice: keep one");
+                throw new ValidationException(word.span(), name + " is given twice: keep one");
             }
         }
         return new QueryOptions(settings);
@@ -92,7 +92,7 @@ public final class QueryOptions {
             if ((OF_EVENT_TIME.contains(key) || key == Key.TIMEZONE)
                     && other != null
                     && !other.value.equals(setting.value)) {
-                throw new Refusal(
+                throw new ValidationException(
                         other.written.value().span(),
                         key + " is " + other.written.value().quoted() + " here and "
                                 + setting.written.value().quoted() + " elsewhere, but " + Span.quote(input)
@@ -154,19 +154,20 @@ public final class QueryOptions {
         Optional<TimeUnit> unit = get(Key.TIMEUNIT, TimeUnit.class);
         Optional<Field> found = schema.find(field.text());
         if (TimeSpec.rootOf(field.text(), schema).isEmpty()) {
-            Refusal missing = Scope.noField(
+            ValidationException missing = Scope.noField(
                     field, schema.fields().stream().map(Field::name).toList());
-            throw new Refusal(field.span(), "for the time of " + Span.quote(input) + ", " + missing.getMessage());
+            throw new ValidationException(
+                    field.span(), "for the time of " + Span.quote(input) + ", " + missing.getMessage());
         }
         Kind kind = found.map(each -> each.type().kind()).orElse(Kind.JSON);
         if (kind == Kind.BOOLEAN || kind == Kind.BYTES) {
-            throw new Refusal(
+            throw new ValidationException(
                     field.span(),
                     "the time field " + field.quoted() + " is " + kind
                             + ": name a TIMESTAMP, date-time text or a number");
         }
         if (unit.isEmpty() && (kind == Kind.BIGINT || kind == Kind.DOUBLE || kind == Kind.DECIMAL)) {
-            throw new Refusal(
+            throw new ValidationException(
                     field.span(),
                     "the time field " + field.quoted()
                             + " is a number with no unit: add TIMEUNIT='s', 'ms', 'us' or 'ns'");
@@ -195,7 +196,8 @@ public final class QueryOptions {
         return switch (key) {
             case TIMESTAMP -> {
                 if (word.text().isEmpty()) {
-                    throw new Refusal(word.span(), "TIMESTAMP is empty: name the field that holds the time");
+                    throw new ValidationException(
+                            word.span(), "TIMESTAMP is empty: name the field that holds the time");
                 }
                 yield word.text().equalsIgnoreCase(InputDeclaration.PROCESSING_TIME)
                         ? InputDeclaration.PROCESSING_TIME
@@ -212,7 +214,7 @@ public final class QueryOptions {
         try {
             return ZoneId.of(name.text()).normalized();
         } catch (DateTimeException e) {
-            throw new Refusal(
+            throw new ValidationException(
                     name.span(),
                     name.quoted() + " is not a time zone. "
                             + Suggestions.closest(name.text(), new TreeSet<>(ZoneId.getAvailableZoneIds()))
@@ -232,7 +234,7 @@ public final class QueryOptions {
             case "hh" -> TimeUnit.HOURS;
             case "dd" -> TimeUnit.DAYS;
             default ->
-                throw new Refusal(
+                throw new ValidationException(
                         unit.span(),
                         unit.quoted() + " is not a TIMEUNIT. " + DurationText.unitHint(unit.text(), UNITS));
         };

@@ -4,7 +4,7 @@ import io.millrace.operators.Window;
 import io.millrace.operators.Windows;
 import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.Refusal;
+import io.millrace.query.internal.syntax.ValidationException;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,8 @@ public record WindowClause(Window window, @Nullable Duration size, boolean ofTim
 
     public static WindowClause of(Expr.Call call, QueryOptions options) {
         if (!call.modifiers().isEmpty()) {
-            throw new Refusal(call.span(), call.name().text() + " takes only its arguments: leave out the rest");
+            throw new ValidationException(
+                    call.span(), call.name().text() + " takes only its arguments: leave out the rest");
         }
         return switch (call.name().lowerCase()) {
             case "tumblingwindow" ->
@@ -52,7 +53,8 @@ public record WindowClause(Window window, @Nullable Duration size, boolean ofTim
         Expr argument = call.arguments().get(0);
         String rows = argument instanceof Expr.Literal literal ? literal.text().strip() : "";
         if (!rows.matches("\\d{1,18}") || Long.parseLong(rows) == 0) {
-            throw new Refusal(argument.span(), "CountingWindow counts rows: give a whole number above 0, such as 100");
+            throw new ValidationException(
+                    argument.span(), "CountingWindow counts rows: give a whole number above 0, such as 100");
         }
         return new WindowClause(Windows.counting(Long.parseLong(rows)), null, false);
     }
@@ -60,7 +62,7 @@ public record WindowClause(Window window, @Nullable Duration size, boolean ofTim
     private static void check(Expr.Call call, int least, int most, String example) {
         int count = call.arguments().size();
         if (count < least || count > most) {
-            throw new Refusal(
+            throw new ValidationException(
                     call.span(),
                     call.name().text() + " can't take " + count + (count == 1 ? " argument" : " arguments") + ": write "
                             + example);
@@ -71,7 +73,7 @@ public record WindowClause(Window window, @Nullable Duration size, boolean ofTim
         Expr argument = call.arguments().get(index);
         Duration length = DurationText.of(argument, what);
         if (length.isZero()) {
-            throw new Refusal(argument.span(), what + " is 0: give more than that, such as '1m'");
+            throw new ValidationException(argument.span(), what + " is 0: give more than that, such as '1m'");
         }
         return length;
     }

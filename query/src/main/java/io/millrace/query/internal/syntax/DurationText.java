@@ -23,7 +23,7 @@ public final class DurationText {
 
     private DurationText() {}
 
-    /** Parses a length that is not part of a query. Throws {@link Refusal} for a bad one. */
+    /** Parses a length that is not part of a query. Throws {@link ValidationException} for a bad one. */
     public static Duration parse(String text, String what) {
         return parse(new Identifier(text, Span.whole(text)), what);
     }
@@ -32,7 +32,7 @@ public final class DurationText {
     public static Duration parse(Identifier word, String what) {
         String text = shortened(word);
         if (text.startsWith("-")) {
-            throw new Refusal(
+            throw new ValidationException(
                     word.span(), what + " is " + word.quoted() + ": give a length of time that is not negative");
         }
         if (text.isEmpty() || text.length() > MAX_CHARS) {
@@ -52,14 +52,15 @@ public final class DurationText {
             part.region(part.end(), part.regionEnd());
         }
         if (totalNs.stripTrailingZeros().scale() > 0) {
-            throw new Refusal(word.span(), what + " is " + word.quoted() + ": give whole nanoseconds");
+            throw new ValidationException(word.span(), what + " is " + word.quoted() + ": give whole nanoseconds");
         }
         Duration length =
                 Duration.ofNanos(totalNs.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue());
         try {
             Durations.nonNegativeNs(what, length);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(word.span(), what + " is " + word.quoted() + ": give at most 100 years, '36500d'");
+            throw new ValidationException(
+                    word.span(), what + " is " + word.quoted() + ": give at most 100 years, '36500d'");
         }
         return length;
     }
@@ -79,7 +80,7 @@ public final class DurationText {
 
     public static Duration interval(Identifier word) {
         if (word.text().strip().matches("-?[\\d.]+")) {
-            throw new Refusal(word.span(), "this INTERVAL has no unit: write INTERVAL '5' MINUTE");
+            throw new ValidationException(word.span(), "this INTERVAL has no unit: write INTERVAL '5' MINUTE");
         }
         return signed(word, "the interval");
     }
@@ -88,7 +89,8 @@ public final class DurationText {
     public static Duration inUnits(Expr number, TimeUnit unit) {
         Identifier count = word(number, "the length");
         if (count.text().length() > MAX_CHARS || !count.text().matches("-?\\d+\\.?\\d*")) {
-            throw new Refusal(count.span(), count.quoted() + " is not a plain number: write INTERVAL '5' MINUTE");
+            throw new ValidationException(
+                    count.span(), count.quoted() + " is not a plain number: write INTERVAL '5' MINUTE");
         }
         return signed(
                 new Identifier(
@@ -106,7 +108,7 @@ public final class DurationText {
         if (length instanceof Expr.Literal literal) {
             return new Identifier(literal.text(), literal.span());
         }
-        throw new Refusal(length.span(), what + " has to be written out, like '1m' or INTERVAL '1' MINUTE");
+        throw new ValidationException(length.span(), what + " has to be written out, like '1m' or INTERVAL '1' MINUTE");
     }
 
     /** The text, with SQL's unit words such as MINUTE replaced by their short forms. */
@@ -116,7 +118,7 @@ public final class DurationText {
                 : UNIT_WORD.matcher(word.text().strip()).replaceAll(found -> {
                     String unit = found.group(1).toLowerCase(Locale.ROOT) + "s";
                     if (unit.equals("months") || unit.equals("years")) {
-                        throw new Refusal(
+                        throw new ValidationException(
                                 word.span(),
                                 word.quoted() + " has no fixed length: give days, or use date_add(t, 1, 'month')");
                     }
@@ -146,7 +148,7 @@ public final class DurationText {
             case "h" -> TimeUnit.HOURS;
             case "d" -> TimeUnit.DAYS;
             default ->
-                throw new Refusal(
+                throw new ValidationException(
                         word.span(),
                         "'" + unit + "' is not a unit of time. "
                                 + unitHint(
@@ -156,8 +158,8 @@ public final class DurationText {
         };
     }
 
-    private static Refusal malformed(Identifier word, String what) {
-        return new Refusal(
+    private static ValidationException malformed(Identifier word, String what) {
+        return new ValidationException(
                 word.span(),
                 what + " is " + word.quoted()
                         + ", which is not a length of time: write it like '200ms', '5s' or '1h30m'");

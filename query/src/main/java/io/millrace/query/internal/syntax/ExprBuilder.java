@@ -32,7 +32,8 @@ final class ExprBuilder {
             for (SqlParser.NamedWindowContext window : clause.namedWindow()) {
                 Identifier name = tokens.name(window.label());
                 if (windows.put(name.text(), over(window.over())) != null) {
-                    throw new Refusal(name.span(), "two windows are named " + name.quoted() + ": rename one");
+                    throw new ValidationException(
+                            name.span(), "two windows are named " + name.quoted() + ": rename one");
                 }
             }
         }
@@ -200,7 +201,7 @@ final class ExprBuilder {
                     LiteralKind.STRING, tokens.name(step.label()).text(), tokens.span(step.stop));
         }
         if (step.stop.getText().startsWith("'$")) {
-            throw Refusal.unsupported(
+            throw ValidationException.unsupported(
                     tokens.span(step.stop), "a whole path after an arrow", "write json_extract(x, '$.a.b') or x.a.b");
         }
         return literal(step.sign, step.stop);
@@ -275,7 +276,7 @@ final class ExprBuilder {
 
     private List<Expr> arguments(SqlParser.ArgumentsContext list) {
         if (list.type() != null || list.from != null) {
-            throw new Refusal(
+            throw new ValidationException(
                     tokens.span((list.type() != null ? list.AS() : list.FROM()).getSymbol()),
                     "this word stands only in CAST(x AS type), EXTRACT(unit FROM t) and SUBSTRING(s FROM n FOR n):"
                             + " put commas between arguments, and close the call with )");
@@ -293,7 +294,8 @@ final class ExprBuilder {
 
     private @Nullable Over overOf(SqlParser.CallContext call) {
         if (call.OVER() != null && inWindowClause) {
-            throw Refusal.unsupported(tokens.span(call), "OVER inside a WINDOW clause", "compute it in a subquery");
+            throw ValidationException.unsupported(
+                    tokens.span(call), "OVER inside a WINDOW clause", "compute it in a subquery");
         }
         return call.OVER() == null ? null : call.over() == null ? named(call.label()) : over(call.over());
     }
@@ -302,7 +304,7 @@ final class ExprBuilder {
         Identifier name = tokens.name(label);
         Over over = windows.get(name.text());
         if (over == null) {
-            throw new Refusal(
+            throw new ValidationException(
                     name.span(),
                     "there is no window " + name.quoted() + ". "
                             + (windows.isEmpty()
@@ -327,7 +329,7 @@ final class ExprBuilder {
         SqlParser.BoundContext start = tree.bound(0);
         SqlParser.BoundContext end = tree.bound(1);
         if (start.FOLLOWING() != null || (end != null && end.CURRENT() == null)) {
-            throw Refusal.unsupported(
+            throw ValidationException.unsupported(
                     tokens.span(start.FOLLOWING() != null ? start : end),
                     "a frame that does not end at the current row",
                     "each row is answered as it comes, so write ... PRECEDING AND CURRENT ROW");

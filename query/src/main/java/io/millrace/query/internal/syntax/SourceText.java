@@ -1,10 +1,10 @@
 package io.millrace.query.internal.syntax;
 
+import io.millrace.row.diagnostic.TextPosition;
 import java.util.BitSet;
 
 /** A query's text, indexed by code point as the lexer indexes it. Immutable. */
 final class SourceText {
-    private static final int EXCERPT_REACH = 50;
 
     private final int[] codePoints;
     private final BitSet gaps;
@@ -44,39 +44,8 @@ final class SourceText {
         return text.toString();
     }
 
-    int line(int index) {
-        int line = 1;
-        for (int i = 0; i < index; i++) {
-            boolean startsPair = codePoints[i] == '\r' && i + 1 < length() && codePoints[i + 1] == '\n';
-            line += isBreak(i) && !startsPair ? 1 : 0;
-        }
-        return line;
-    }
-
-    int column(int index) {
-        int lineStart = index;
-        while (lineStart > 0 && !isBreak(lineStart - 1)) {
-            lineStart--;
-        }
-        return index - lineStart + 1;
-    }
-
-    /** The line that holds an index, cut around it if long, and below it a caret. */
-    String excerpt(int index) {
-        int lineStart = index - column(index) + 1;
-        int lineEnd = index;
-        while (lineEnd < length() && !isBreak(lineEnd)) {
-            lineEnd++;
-        }
-        boolean whole = lineEnd - lineStart <= 2 * EXCERPT_REACH;
-        int from = whole ? lineStart : Math.max(lineStart, index - EXCERPT_REACH);
-        int to = whole ? lineEnd : Math.min(lineEnd, index + EXCERPT_REACH);
-        String lead = from > lineStart ? "  ..." : "  ";
-        return lead + Span.printable(new String(codePoints, from, to - from)) + (to < lineEnd ? "..." : "") + "\n"
-                + " ".repeat(lead.length() + index - from) + "^";
-    }
-
-    private boolean isBreak(int index) {
-        return codePoints[index] == '\n' || codePoints[index] == '\r';
+    TextPosition position(int index) {
+        String text = new String(codePoints, 0, length());
+        return new TextPosition(text, text.offsetByCodePoints(0, index));
     }
 }

@@ -1,10 +1,12 @@
 package io.millrace.query.internal.syntax;
 
+import io.millrace.row.diagnostic.TextPosition;
 import io.millrace.row.internal.RowText;
+import java.util.Optional;
 import org.antlr.v4.runtime.Token;
 
 /** A range of a query's text. Immutable. */
-public final class Span {
+public final class Span implements Located {
     private static final int MAX_BRIEF_CHARS = 100;
 
     private final SourceText source;
@@ -21,12 +23,6 @@ public final class Span {
     public static Span whole(String text) {
         SourceText source = new SourceText(text);
         return new Span(source, 0, source.length());
-    }
-
-    /** The place before a char of any text. */
-    public static Span at(String text, int charIndex) {
-        int start = text.codePointCount(0, charIndex);
-        return new Span(new SourceText(text), start, start);
     }
 
     static Span of(SourceText source, Token first, Token last) {
@@ -55,41 +51,19 @@ public final class Span {
     /** The text on one line and, if it is long, without its middle: for messages. */
     public String brief() {
         int half = MAX_BRIEF_CHARS / 2;
-        return printable(
+        return RowText.printable(
                 end - start <= MAX_BRIEF_CHARS
                         ? text()
                         : source.text(start, start + half) + " ... " + source.text(end - half, end));
     }
 
-    /** The line of the start, from 1. */
-    public int line() {
-        return source.line(start);
-    }
-
-    /** The column of the start, in code points from 1. */
-    public int column() {
-        return source.column(start);
-    }
-
-    /** The line of the start, and a caret below it. */
-    public String excerpt() {
-        return source.excerpt(start);
+    @Override
+    public Optional<TextPosition> position() {
+        return Optional.of(source.position(start));
     }
 
     /** A name or value of the user's in quotes, cut if it is long. */
     public static String quote(String text) {
         return "'" + RowText.shorten(text, MAX_BRIEF_CHARS) + "'";
-    }
-
-    /** The text with a space for each character that a terminal would act on or could not show. */
-    public static String printable(String text) {
-        StringBuilder shown = new StringBuilder();
-        for (int i = 0; i < text.length(); i = text.offsetByCodePoints(i, 1)) {
-            int codePoint = text.codePointAt(i);
-            int type = Character.getType(codePoint);
-            boolean hidden = type == Character.CONTROL || type == Character.FORMAT || type == Character.SURROGATE;
-            shown.appendCodePoint(hidden ? ' ' : codePoint);
-        }
-        return shown.toString();
     }
 }

@@ -33,7 +33,7 @@ public final class StatementParser extends SqlParser {
         getInterpreter().setPredictionMode(PredictionMode.SLL);
     }
 
-    /** Gives the script, or throws a {@link Refusal}. */
+    /** Gives the script, or throws a {@link ValidationException}. */
     public static Script parse(String sql) {
         return parse(sql, parser -> {
             ScriptContext tree = parser.script();
@@ -62,7 +62,7 @@ public final class StatementParser extends SqlParser {
     private <T> T ending(T parsed, String wanted) {
         Token next = getCurrentToken();
         if (next.getType() != Token.EOF) {
-            throw new Refusal(
+            throw new ValidationException(
                     Span.of(source, next, next),
                     "didn't expect " + Span.quote(next.getText()) + " here: write " + wanted);
         }
@@ -105,7 +105,7 @@ public final class StatementParser extends SqlParser {
             }
         }
         if (nests(context) && nesting(context) > MAX_NESTING) {
-            throw new Refusal(
+            throw new ValidationException(
                     Span.of(source, context.start, context.start),
                     "the query is nested more than " + MAX_NESTING + " deep: write it with fewer parentheses");
         }
@@ -117,7 +117,7 @@ public final class StatementParser extends SqlParser {
 
     private void check(int count, int limit, String whatAndFix, ParserRuleContext context) {
         if (count > limit) {
-            throw new Refusal(
+            throw new ValidationException(
                     Span.of(source, context.start, context.start),
                     "the query has more than " + limit + " " + whatAndFix);
         }
@@ -143,14 +143,14 @@ public final class StatementParser extends SqlParser {
 
     private static SourceText checkedText(String sql) {
         if (sql.length() > MAX_CHARS) {
-            throw new Refusal(
+            throw new ValidationException(
                     new Span(new SourceText(sql.substring(0, 1000)), 0, 0),
                     "the query has " + sql.length() + " characters, past the limit of " + MAX_CHARS + ": split it");
         }
         SourceText source = new SourceText(sql);
         for (int i = 0; i < source.length(); i++) {
             if (source.at(i) >= Character.MIN_SURROGATE && source.at(i) <= Character.MAX_SURROGATE) {
-                throw new Refusal(
+                throw new ValidationException(
                         new Span(source, i, i + 1),
                         "the query holds half of a surrogate pair: cut text between whole characters");
             }

@@ -66,11 +66,11 @@ final class SyntaxErrors {
         tokens.seek(found.getTokenIndex());
     }
 
-    Refusal refusal() {
+    ValidationException refusal() {
         return strayText().or(this::unsupported).or(this::misspeltKeyword).orElseGet(this::unexpected);
     }
 
-    private Optional<Refusal> strayText() {
+    private Optional<ValidationException> strayText() {
         String text = word(0);
         String problem = switch (text) {
             case "'", "\"" -> "this text never ends: close it with " + text + ", and double any " + text + " inside";
@@ -85,26 +85,28 @@ final class SyntaxErrors {
                                 + " 'quotes', and a name that starts with a digit in `backticks`"
                         : "";
         };
-        return problem.isEmpty() ? Optional.empty() : Optional.of(new Refusal(span(0), problem));
+        return problem.isEmpty() ? Optional.empty() : Optional.of(new ValidationException(span(0), problem));
     }
 
-    private Optional<Refusal> unsupported() {
+    private Optional<ValidationException> unsupported() {
         if (context instanceof SqlParser.JoinContext join
                 && join.UNNEST() == null
                 && (word(-1).equals(",") || word(-2).equals("CROSS"))) {
-            return Optional.of(Refusal.unsupported(
+            return Optional.of(ValidationException.unsupported(
                     span(word(-1).equals(",") ? -1 : -2), "a join of every row with every row", "use JOIN with ON"));
         }
         if (word(0).equals(".") && last(SqlParser.SourceContext.class) != null) {
-            return Optional.of(new Refusal(span(0), "an input's name can't hold a dot: put it in `backticks`"));
+            return Optional.of(
+                    new ValidationException(span(0), "an input's name can't hold a dot: put it in `backticks`"));
         }
         if (word(0).startsWith("'") && context instanceof SqlParser.SourceContext) {
-            return Optional.of(new Refusal(
+            return Optional.of(new ValidationException(
                     span(0), "FROM takes a name, and not a file: write FROM t, and give the file after the query"));
         }
         return UnsupportedSyntax.at(word(-1), word(0), word(1))
                 .filter(feature -> found.getType() != Token.EOF)
-                .map(feature -> Refusal.unsupported(span(feature.shift()), feature.name(), feature.instead()));
+                .map(feature ->
+                        ValidationException.unsupported(span(feature.shift()), feature.name(), feature.instead()));
     }
 
     /** The parse-tree node of this kind that ends just before the offending token, if there is one. */
@@ -132,14 +134,14 @@ final class SyntaxErrors {
     }
 
     /** A misspelt keyword is often taken for an alias, and the parser then stops one token later. */
-    private Optional<Refusal> misspeltKeyword() {
+    private Optional<ValidationException> misspeltKeyword() {
         return misspelt(-1, last(SqlParser.BareContext.class) != null ? KEYWORDS : List.of())
                 .or(() -> misspelt(0, KEYWORDS))
                 .or(() -> misspelt(0, word(0).length() > 1 ? SHORT_KEYWORDS : List.of()))
                 .or(() -> misspelt(-1, word(0).startsWith("'") ? List.of("TIMESTAMP") : List.of()));
     }
 
-    private Optional<Refusal> misspelt(int shift, List<String> keywords) {
+    private Optional<ValidationException> misspelt(int shift, List<String> keywords) {
         Token token = token(shift);
         if (token.getType() != SqlParser.NAME) {
             return Optional.empty();
@@ -147,19 +149,19 @@ final class SyntaxErrors {
         Optional<String> meant = word(shift).equals("GROUPBY")
                 ? Optional.of("GROUP BY")
                 : Suggestions.closest(token.getText(), keywords);
-        return meant.map(keyword -> new Refusal(
+        return meant.map(keyword -> new ValidationException(
                 span(shift), Span.quote(token.getText()) + " is not a keyword. Did you mean " + keyword + "?"));
     }
 
-    private Refusal unexpected() {
+    private ValidationException unexpected() {
         if (found.getType() != Token.EOF) {
-            return new Refusal(span(0), "expected " + expectation() + ", but found " + shown() + advice());
+            return new ValidationException(span(0), "expected " + expectation() + ", but found " + shown() + advice());
         }
         if (found.getTokenIndex() == 0) {
-            return new Refusal(new Span(source, 0, 0), "the query is empty: write SELECT ... FROM ...");
+            return new ValidationException(new Span(source, 0, 0), "the query is empty: write SELECT ... FROM ...");
         }
         int end = token(-1).getStopIndex() + 1;
-        return new Refusal(new Span(source, end, end), "the query ends too soon: add " + expectation());
+        return new ValidationException(new Span(source, end, end), "the query ends too soon: add " + expectation());
     }
 
     private String shown() {

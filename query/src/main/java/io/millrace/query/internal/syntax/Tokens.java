@@ -23,7 +23,7 @@ record Tokens(SourceText source) {
     Identifier name(Token token) {
         String name = unquoted(token);
         if (name.isEmpty()) {
-            throw new Refusal(span(token), "this name is empty: write one between the quotes");
+            throw new ValidationException(span(token), "this name is empty: write one between the quotes");
         }
         return new Identifier(name, span(token));
     }
@@ -37,7 +37,8 @@ record Tokens(SourceText source) {
         List<Integer> sizes = new ArrayList<>();
         for (Token size : tree.sizes) {
             if (!size.getText().matches("\\d{1,9}")) {
-                throw new Refusal(span(size), span(size).brief() + " is not the size of a type: give a whole number");
+                throw new ValidationException(
+                        span(size), span(size).brief() + " is not the size of a type: give a whole number");
             }
             sizes.add(Integer.valueOf(size.getText()));
         }

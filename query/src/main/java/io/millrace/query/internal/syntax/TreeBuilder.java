@@ -27,7 +27,7 @@ final class TreeBuilder {
         Script.Union result = null;
         for (SqlParser.StatementContext statement : tree.statement()) {
             if (result != null) {
-                throw new Refusal(
+                throw new ValidationException(
                         tokens.span(statement),
                         "a statement follows the SELECT that gives the results: put each CREATE first, and either join"
                                 + " SELECTs with UNION ALL or name the earlier ones with CREATE VIEW name AS");
@@ -41,7 +41,7 @@ final class TreeBuilder {
             }
         }
         if (result == null) {
-            throw new Refusal(
+            throw new ValidationException(
                     tokens.span(tree.statement(tree.statement().size() - 1)), "no SELECT follows this CREATE: add one");
         }
         return new Script(List.copyOf(declared), List.copyOf(views), result);
@@ -50,14 +50,15 @@ final class TreeBuilder {
     private Identifier newName(SqlParser.LabelContext label, Set<String> names) {
         Identifier name = tokens.name(label);
         if (!names.add(name.text())) {
-            throw new Refusal(name.span(), name.quoted() + " is declared twice: rename one");
+            throw new ValidationException(name.span(), name.quoted() + " is declared twice: rename one");
         }
         return name;
     }
 
     private Script.Declared declared(SqlParser.StatementContext tree, Identifier name) {
         if (tree.kind.getType() == SqlParser.VIEW) {
-            throw new Refusal(name.span(), "the view " + name.quoted() + " has no query: add AS SELECT ...");
+            throw new ValidationException(
+                    name.span(), "the view " + name.quoted() + " has no query: add AS SELECT ...");
         }
         List<Script.Option> options = new ArrayList<>(options(tree.with()));
         Schema.Builder columns = null;
@@ -71,7 +72,7 @@ final class TreeBuilder {
             try {
                 columns = (columns == null ? Schema.builder() : columns).field(column.text(), type);
             } catch (IllegalArgumentException e) {
-                throw new Refusal(column.span(), String.valueOf(e.getMessage()));
+                throw new ValidationException(column.span(), String.valueOf(e.getMessage()));
             }
         }
         return new Script.Declared(
@@ -95,7 +96,7 @@ final class TreeBuilder {
             disorder = interval.text();
         }
         if (!(base instanceof Expr.Name name && name.parts().get(0).text().equalsIgnoreCase(field.text()))) {
-            throw new Refusal(
+            throw new ValidationException(
                     rule.span(), "a watermark trails its own field: write " + field.text() + " - INTERVAL '5' SECOND");
         }
         return List.of(
@@ -117,7 +118,7 @@ final class TreeBuilder {
             Select.Tail tail = tail(branch.tail(), expressions);
             if (count > 1 && branches.size() == count - 1) {
                 if (!tail.order().isEmpty()) {
-                    throw Refusal.unsupported(
+                    throw ValidationException.unsupported(
                             tail.order().get(0).expression().span(),
                             "ORDER BY over a UNION",
                             "put a SELECT that has a window in parentheses with its own ORDER BY");
@@ -172,7 +173,7 @@ final class TreeBuilder {
     private Select.Source source(SqlParser.SourceContext tree) {
         Identifier name = tree.label() == null ? null : tokens.name(tree.label());
         if (name != null && name.text().isBlank()) {
-            throw new Refusal(name.span(), "the input's name is blank: give it one");
+            throw new ValidationException(name.span(), "the input's name is blank: give it one");
         }
         return new Select.Source(
                 name,
@@ -227,7 +228,7 @@ final class TreeBuilder {
             windows.add(expressions.window(window));
         }
         if (windows.size() + globals.size() > 1) {
-            throw new Refusal(
+            throw new ValidationException(
                     windows.isEmpty()
                             ? tokens.span(globals.get(1))
                             : windows.get(windows.size() - 1).span(),
@@ -244,7 +245,7 @@ final class TreeBuilder {
         Map<Integer, SqlParser.TailContext> byWord = new HashMap<>();
         for (SqlParser.TailContext clause : clauses) {
             if (byWord.put(clause.start.getType(), clause) != null) {
-                throw new Refusal(
+                throw new ValidationException(
                         tokens.span(clause),
                         clause.start.getText().toUpperCase(Locale.ROOT) + " is given twice: keep one");
             }
@@ -255,7 +256,8 @@ final class TreeBuilder {
         SqlParser.TailContext limit = byWord.get(SqlParser.LIMIT);
         SqlParser.TailContext with = byWord.get(SqlParser.WITH);
         if (limit != null && !limit.stop.getText().matches("\\d{1,18}")) {
-            throw new Refusal(tokens.span(limit.stop), "LIMIT counts rows: give a whole number of up to 18 digits");
+            throw new ValidationException(
+                    tokens.span(limit.stop), "LIMIT counts rows: give a whole number of up to 18 digits");
         }
         return new Select.Tail(
                 having == null ? null : expressions.expression(having.expression()),

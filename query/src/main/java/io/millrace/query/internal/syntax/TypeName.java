@@ -56,7 +56,7 @@ public record TypeName(FieldType type, boolean isDate) {
         try {
             return of(name.text(), sizes);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(name.span(), String.valueOf(e.getMessage()));
+            throw new ValidationException(name.span(), String.valueOf(e.getMessage()));
         }
     }
 }

@@ -40,7 +40,7 @@ final class UnsupportedSyntax {
         }
         if ((previous.isEmpty() || previous.equals(";"))
                 && List.of("INSERT", "UPDATE", "DELETE", "DROP", "SET").contains(token)) {
-            return here(token, "write a SELECT, whose results go to the query's sink or --output");
+            return here(token, "write a SELECT, whose results go to the query's output");
         }
         return switch (token) {
             case "RIGHT" -> here("RIGHT JOIN", "swap the two sides, and use LEFT JOIN");

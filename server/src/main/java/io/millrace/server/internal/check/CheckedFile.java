@@ -1,8 +1,6 @@
 package io.millrace.server.internal.check;
 
-import io.millrace.pipelines.internal.document.Fault;
 import io.millrace.pipelines.internal.document.Problem;
-import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
@@ -36,7 +34,7 @@ public record CheckedFile(PipelineFile file, ParsedPipeline definition) {
 
     /** Adds an error about the whole file. */
     public void refuse(String message) {
-        problems().add(new Fault(SourcedText.of(""), message));
+        problems().add(Problem.of(Problem.Level.ERROR, "", message));
     }
 
     public List<io.millrace.server.internal.api.Problem> messages() {
@@ -61,9 +59,10 @@ public record CheckedFile(PipelineFile file, ParsedPipeline definition) {
                 .setFile(file.getPath())
                 .setNode(problem.node())
                 .setSetting(problem.setting())
-                .setMessage(ServerAdvice.shown(problem.message()))
+                .setMessage(ServerWording.summary(problem.diagnostic()))
                 .setWarning(!problem.isError());
-        problem.placeIn(file.getText())
+        problem.diagnostic()
+                .place()
                 .ifPresent(
                         at -> message.setLine(at.line()).setColumn(at.column()).setExcerpt(at.excerpt()));
         return message.build();

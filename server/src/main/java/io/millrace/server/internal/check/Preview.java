@@ -42,6 +42,7 @@ public final class Preview {
     private static final int SHOWN_ROWS = 50;
     private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
     private static final JobOptions OPTIONS = JobOptions.staged()
+            .wording(ServerWording.INSTANCE)
             .ringSlots(1024)
             .stateLimitBytes(128 << 20)
             .closeTimeout(Duration.ofSeconds(2))
@@ -145,8 +146,7 @@ public final class Preview {
     }
 
     private void warn(String step, String message) {
-        file.problems()
-                .add(new Problem(Problem.Level.WARNING, CompiledFlow.nodeOf(step), "", message, Problem.NOWHERE));
+        file.problems().add(Problem.of(Problem.Level.WARNING, CompiledFlow.nodeOf(step), message));
     }
 
     /** Closing the job throws its failure. */

@@ -13,6 +13,7 @@ import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
+import io.millrace.row.diagnostic.Wording;
 import io.millrace.server.internal.access.FileGuard;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -94,6 +95,11 @@ public class ServerHost implements PipelineHost {
         checkReach(settings);
         PipelineHost.refuseAppending(settings, "a job");
         places().identity(settings).ifPresent(written::add);
+    }
+
+    @Override
+    public final Wording wording() {
+        return ServerWording.INSTANCE;
     }
 
     @Override

@@ -6,6 +6,8 @@ import io.millrace.engine.UnavailableException;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.PathCompleter;
 import io.millrace.server.internal.access.UnknownNameException;
@@ -35,6 +37,7 @@ import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
 import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.check.Preview;
+import io.millrace.server.internal.check.ServerWording;
 import io.millrace.server.internal.jobs.Scheduler;
 import java.util.List;
 import java.util.Objects;
@@ -184,8 +187,10 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
                                 "a call failed: " + UsageException.withoutSecrets(e.toString()),
                                 e);
             }
-            reply.onError(status.withDescription(
-                            UsageException.withoutSecrets(Objects.requireNonNullElse(e.getMessage(), e.toString())))
+            reply.onError(status.withDescription(UsageException.withoutSecrets(
+                            e instanceof Diagnosed
+                                    ? Diagnostic.of(e).text(ServerWording.INSTANCE)
+                                    : Objects.requireNonNullElse(e.getMessage(), e.toString())))
                     .asException());
             return;
         }

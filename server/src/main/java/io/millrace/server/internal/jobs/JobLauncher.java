@@ -2,7 +2,6 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
-import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.tooling.HelperThreads;
@@ -16,11 +15,12 @@ import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.CheckedFile;
-import io.millrace.server.internal.check.ServerAdvice;
 import io.millrace.server.internal.check.ServerHost;
+import io.millrace.server.internal.check.ServerWording;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,9 +90,10 @@ final class JobLauncher {
                 break;
             } catch (IOException | InterruptedException | RuntimeException | Error e) {
                 boolean retries = isOutage(e) && !stopWanted.isDone();
-                String message = messageOf(e);
+                Diagnostic failure = Diagnostic.of(e);
+                String message = UsageException.withoutSecrets(failure.text(ServerWording.INSTANCE));
                 if (!stopWanted.isDone() || e instanceof JobFailedException) {
-                    owner.failed(message, retries);
+                    owner.failed(message, failure.remedies(), retries);
                     started.complete(message);
                 }
                 if (!retries) {
@@ -125,12 +126,11 @@ final class JobLauncher {
             }
             requireValid(file, ends);
             opened.complete(true);
-            file.problems()
-                    .passTo(warning -> owner.warnings.add(
-                            (warning.node().isEmpty() ? "" : "node '" + warning.node() + "': ") + warning.message()));
+            file.problems().passTo(warning -> owner.warnings.add(ServerWording.summary(warning.withNode())));
             JobDiagram diagram = new JobDiagram(compiled);
             Job job = compiled.pipeline()
                     .start(host.options()
+                            .wording(ServerWording.INSTANCE)
                             .journal(journalOptions(journal, compiled.pipeline().graph())));
             synchronized (this) {
                 running = job;
@@ -197,7 +197,7 @@ final class JobLauncher {
         if (!file.isValid()) {
             String errors = file.problems().all().stream()
                     .filter(Problem::isError)
-                    .map(error -> error.describe(file.file().getText(), true))
+                    .map(error -> error.withNode().text(ServerWording.INSTANCE))
                     .collect(Collectors.joining("\n"));
             throw ends.metOutage() ? new UnavailableException(errors, null) : new IOException(errors);
         }
@@ -215,13 +215,5 @@ final class JobLauncher {
 
     private static boolean isOutage(@Nullable Throwable failure) {
         return failure != null && (failure instanceof UnavailableException || isOutage(failure.getCause()));
-    }
-
-    private static String messageOf(Throwable failure) {
-        boolean worded = failure instanceof IOException
-                || failure instanceof JobFailedException
-                || failure instanceof JournalException
-                || failure instanceof IllegalArgumentException;
-        return ServerAdvice.shown(worded ? String.valueOf(failure.getMessage()) : failure.toString());
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobNode;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
@@ -130,7 +132,7 @@ final class ManagedPipeline {
         ended(Job.State.FINISHED, all -> all.setWanted(Wanted.FINISHED));
     }
 
-    synchronized void failed(String message, boolean triesAgain) {
+    synchronized void failed(String message, List<Remedy> remedies, boolean triesAgain) {
         if (state == Job.State.STARTING
                 && triesAgain
                 && message.equals(stored.getLast().getJob().getError())) {
@@ -142,7 +144,19 @@ final class ManagedPipeline {
                 all -> all.getLastBuilder()
                         .getJobBuilder()
                         .setError(message)
+                        .clearFixes()
+                        .addAllFixes(fixesOf(remedies))
                         .setErrorTimeMs(System.currentTimeMillis()));
+    }
+
+    private static List<Job.Fix> fixesOf(List<Remedy> remedies) {
+        return remedies.stream()
+                .flatMap(remedy -> remedy.setting().stream()
+                        .map(setting -> Job.Fix.newBuilder()
+                                .setSetting(setting.name())
+                                .setValue(remedy.value())
+                                .build()))
+                .toList();
     }
 
     synchronized void sample() {
@@ -180,7 +194,11 @@ final class ManagedPipeline {
     private JobDetail.Builder seen() {
         Job last = stored.getLast().getJob();
         JobDetail.Builder detail = live == null ? stored.getLast().toBuilder() : live.detail();
-        detail.getJobBuilder().setError(last.getError()).setErrorTimeMs(last.getErrorTimeMs());
+        detail.getJobBuilder()
+                .setError(last.getError())
+                .clearFixes()
+                .addAllFixes(last.getFixesList())
+                .setErrorTimeMs(last.getErrorTimeMs());
         return detail;
     }
 

@@ -1,6 +1,6 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.server.internal.check.ServerAdvice;
+import io.millrace.pipelines.internal.UsageException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -52,7 +52,7 @@ final class RecentWarnings {
     }
 
     synchronized void add(String message) {
-        String warning = ServerAdvice.shown(message);
+        String warning = UsageException.withoutSecrets(message);
         log.accept("warning: " + warning);
         latest.addLast(warning);
         if (latest.size() > KEPT) {

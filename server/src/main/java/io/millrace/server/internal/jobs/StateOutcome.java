@@ -76,7 +76,7 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
                 recorded.map(last -> LookupTables.gone(last, graph)).orElse(Set.of());
         UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded);
         if (upgrade.unreadable().isPresent()) {
-            return discarded(upgrade.unreadable().get().problem());
+            return discarded(upgrade.unreadable().get().message());
         }
         for (String sink : upgrade.reshapedSinks()) {
             Optional<NodeSettings> now =

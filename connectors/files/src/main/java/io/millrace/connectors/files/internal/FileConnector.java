@@ -11,11 +11,15 @@ import io.millrace.connectors.files.FileSinks;
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
 import io.millrace.connectors.files.WriteOptions;
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -138,8 +142,11 @@ public final class FileConnector implements ConnectorFactory {
                 && given.isEmpty()
                 && byExtension.isEmpty()
                 && String.valueOf(path.getFileName()).contains(".")) {
-            throw new IllegalArgumentException("the extension of " + path
-                    + " names no format: end it in .csv, .tsv or .jsonl, or give --output-format");
+            throw new InvalidPipelineException(Diagnostic.of(
+                    Diagnostic.Code.INVALID,
+                    "the extension of " + path + " names no format",
+                    Remedy.of("end it in .csv, .tsv or .jsonl"),
+                    FileRemedies.OUTPUT_FORMAT.advise("give")));
         }
         FileFormat format = isText
                 ? null
@@ -176,7 +183,7 @@ public final class FileConnector implements ConnectorFactory {
                 .expectPaths(request.paths())
                 .timeZone(request.zone())
                 .maxRowBytes(request.maxRowBytes())
-                .onWarning(request.warnings());
+                .onDiagnostic(request.warnings());
         options = request.timeField().map(options::timeField).orElse(options);
         options = request.declared().map(options::schema).orElse(options);
         options = endpoint.get(FORMAT).map(options::format).orElse(options);

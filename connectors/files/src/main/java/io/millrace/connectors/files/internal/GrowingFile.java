@@ -1,5 +1,9 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -21,8 +25,11 @@ import java.util.concurrent.TimeUnit;
  * <p>It polls, since change notices miss writes over a network, and come seconds late on macOS.
  */
 public final class GrowingFile extends InputStream {
-    public static final String NO_GZIP =
-            "gzip data can't be followed as it grows: follow the file that is not yet compressed, or leave out --follow";
+    public static final Diagnostic NO_GZIP = Diagnostic.of(
+            Diagnostic.Code.IO,
+            "gzip data can't be followed as it grows",
+            Remedy.of("follow the file that is not yet compressed"),
+            FileRemedies.FOLLOW.advise("leave out"));
 
     private static final long MAX_PAUSE_MS = 50;
     private static final int CHECKED_BYTES = 4096;
@@ -63,15 +70,6 @@ public final class GrowingFile extends InputStream {
 
         CaughtUp() {
             super("the file has no more for now");
-        }
-    }
-
-    /** Following can't go on. The message gives the cause and the fix. */
-    static final class Stop extends IOException {
-        private static final long serialVersionUID = 1;
-
-        Stop(String message) {
-            super(message);
         }
     }
 
@@ -146,11 +144,12 @@ public final class GrowingFile extends InputStream {
         byte[] bytes = window.array();
         if (size < known || !Arrays.equals(bytes, 0, known, lastRead, 0, known)) {
             superseded = true;
-            throw new Stop("the file was truncated or rewritten while it was followed, so rows may have been missed:"
-                    + " start again to read what it holds now, and rotate it by renaming, not by truncating");
+            throw new DiagnosedIOException(
+                    "the file was truncated or rewritten while it was followed, so rows may have been missed:"
+                            + " start again to read what it holds now, and rotate it by renaming, not by truncating");
         }
         if (offset == 0 && size > 0 && bytes[0] == TextDecoder.GZIP_FIRST_BYTE) {
-            throw new Stop(NO_GZIP);
+            throw new DiagnosedIOException(NO_GZIP, null);
         }
         System.arraycopy(bytes, known, target, targetOffset, size - known);
         System.arraycopy(bytes, Math.max(0, size - CHECKED_BYTES), lastRead, 0, Math.min(size, CHECKED_BYTES));
@@ -158,8 +157,8 @@ public final class GrowingFile extends InputStream {
         return size - known;
     }
 
-    private static Stop stopped() {
-        return new Stop(
+    private static DiagnosedIOException stopped() {
+        return new DiagnosedIOException(
                 Thread.currentThread().isInterrupted() ? "following was interrupted" : "the source has been closed");
     }
 

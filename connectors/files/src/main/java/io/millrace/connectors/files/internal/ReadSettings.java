@@ -4,6 +4,8 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -34,7 +36,7 @@ public record ReadSettings(
         @Nullable DateOrder dateOrder,
         Charset encoding,
         int maxRowBytes,
-        Consumer<String> onWarning) {
+        Consumer<Diagnostic> onWarning) {
     public static final int FILE_SAMPLE_ROWS = 10_000;
 
     public int sampleRows() {
@@ -64,8 +66,12 @@ public record ReadSettings(
                 .anyMatch(column::equalsIgnoreCase);
     }
 
-    public void warn(String warning) {
-        onWarning.accept(warning);
+    public void warn(String message, Remedy... remedies) {
+        warn(Diagnostic.of(Diagnostic.Code.WARNING, message, remedies));
+    }
+
+    public void warn(Diagnostic warning) {
+        onWarning.accept(warning.withCode(Diagnostic.Code.WARNING));
     }
 
     /** The declared fields by the input's name for each: the same name or, where just one is free, another letter case. */
@@ -107,7 +113,7 @@ public record ReadSettings(
         return schema.build();
     }
 
-    private ReadSettings with(List<Field> newDeclared, List<String> newAlsoRead, Consumer<String> newOnWarning) {
+    private ReadSettings with(List<Field> newDeclared, List<String> newAlsoRead, Consumer<Diagnostic> newOnWarning) {
         return new ReadSettings(
                 name,
                 live,

@@ -1,6 +1,10 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.Utf8;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -44,7 +48,7 @@ public final class TextInput implements Closeable, RecordText {
     private boolean sampleCut;
     private boolean caughtUp;
     private boolean ended;
-    private @Nullable String breakReason;
+    private @Nullable Diagnostic breakReason;
 
     /** A place in the sample. */
     public record Mark(int next, long line, boolean afterCr, boolean inLongLine) {}
@@ -56,7 +60,7 @@ public final class TextInput implements Closeable, RecordText {
         try {
             this.reader = TextDecoder.open(bytes, settings.encoding());
         } catch (IOException e) {
-            throw new IOException(settings.name() + ": " + reason(e), e);
+            throw new DiagnosedIOException(reason(e).prefixed(settings.name() + ": "), e);
         }
     }
 
@@ -74,7 +78,7 @@ public final class TextInput implements Closeable, RecordText {
     /** Goes back to the first row, for good. An input that broke before it gave a row fails here. */
     public void endSample(Mark firstRow, int rowsSampled) throws IOException {
         if (rowsSampled == 0 && sampleCut && breakReason != null) {
-            throw broken();
+            throw broken(breakReason);
         }
         rewind(firstRow);
         sampling = false;
@@ -258,7 +262,7 @@ public final class TextInput implements Closeable, RecordText {
                 return false;
             }
             if (breakReason != null) {
-                throw broken();
+                throw broken(breakReason);
             }
             if (caughtUp) {
                 throw new GrowingFile.CaughtUp();
@@ -276,9 +280,11 @@ public final class TextInput implements Closeable, RecordText {
             int to = limit + Math.max(0, count);
             limit = soundEnd(chars, limit, to);
             if (limit < to) {
-                breakReason = "the bytes are not " + Charset.forName(reader.getEncoding())
-                        + " text: save the file as CSV or JSON in UTF-8,"
-                        + " or name its encoding, such as --encoding windows-1252";
+                breakReason = Diagnostic.of(
+                        Diagnostic.Code.IO,
+                        "the bytes are not " + Charset.forName(reader.getEncoding()) + " text",
+                        Remedy.of("save the file as CSV or JSON in UTF-8"),
+                        FileRemedies.ENCODING.advise("name its encoding, such as", "windows-1252"));
             }
         } catch (GrowingFile.CaughtUp e) {
             caughtUp = true;
@@ -312,19 +318,21 @@ public final class TextInput implements Closeable, RecordText {
         limit = kept;
     }
 
-    private IOException broken() {
-        return new IOException(settings.where(nextLine) + ": " + breakReason);
+    private IOException broken(Diagnostic reason) {
+        return new DiagnosedIOException(reason.prefixed(settings.where(nextLine) + ": "), null);
     }
 
-    private static String reason(IOException failure) {
-        if (failure instanceof GrowingFile.Stop) {
-            return FileMessages.reason(failure);
+    private static Diagnostic reason(IOException failure) {
+        if (failure instanceof DiagnosedIOException own) {
+            return own.diagnostic();
         }
         if (failure instanceof EOFException) {
-            return "the gzip data is cut short: copy or download the file again";
+            return Diagnostic.of(Diagnostic.Code.IO, "the gzip data is cut short: copy or download the file again");
         }
-        return failure instanceof ZipException
-                ? "the gzip data is damaged (" + failure.getMessage() + "): copy or download the file again"
-                : "reading failed: " + FileMessages.reason(failure);
+        return Diagnostic.of(
+                Diagnostic.Code.IO,
+                failure instanceof ZipException
+                        ? "the gzip data is damaged (" + failure.getMessage() + "): copy or download the file again"
+                        : "reading failed: " + FileMessages.reason(failure));
     }
 }

@@ -6,6 +6,7 @@ import io.millrace.engine.tooling.DatedSource;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -83,13 +84,13 @@ public abstract class TextSource implements StoredSource, DatedSource {
     /** Warns of what has been passed over, once reading is at an end. */
     protected abstract void reportSkipped();
 
-    protected final BadRowException badRow(String problem) {
-        return new BadRowException(describe(position()) + ": " + problem, input.text());
+    protected final BadRowException badRow(Diagnostic problem) {
+        return new BadRowException(problem.prefixed(describe(position()) + ": "), input.text());
     }
 
-    protected final BadRowException badValue(Field field, String problem) {
+    protected final BadRowException badValue(Field field, Diagnostic problem) {
         return new BadRowException(
-                describe(position()) + ", " + FileMessages.column(field.index(), field.name()) + ": " + problem,
+                problem.prefixed(describe(position()) + ", " + FileMessages.column(field.index(), field.name()) + ": "),
                 input.text());
     }
 }

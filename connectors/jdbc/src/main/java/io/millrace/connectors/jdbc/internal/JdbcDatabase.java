@@ -1,7 +1,10 @@
 package io.millrace.connectors.jdbc.internal;
 
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.UnavailableException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Setting;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.URLDecoder;
@@ -29,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** A database's address and settings, and what its failures mean. Immutable. */
 public final class JdbcDatabase {
     static final System.Logger LOG = System.getLogger("io.millrace.connectors.jdbc");
+    private static final Setting DRIVER_SETTINGS =
+            new Setting(Setting.Scope.CONNECTION, "jdbcConfig", "ClientSettings");
 
     private static final String POSTGRES = "jdbc:postgresql:";
 
@@ -80,8 +85,10 @@ public final class JdbcDatabase {
             return new JdbcDatabase(url, ClientSettings.none());
         }
         if (parts[0].contains("@")) {
-            throw new IllegalArgumentException(
-                    "a PostgreSQL address takes no user or password before its host: put them in the driver's settings (--jdbc-config)");
+            throw new InvalidPipelineException(Diagnostic.of(
+                    Diagnostic.Code.INVALID,
+                    "a PostgreSQL address takes no user or password before its host",
+                    DRIVER_SETTINGS.advise("put them in")));
         }
         if (parts[0].matches("(?s).*[&;].*=.*")) {
             throw new IllegalArgumentException(

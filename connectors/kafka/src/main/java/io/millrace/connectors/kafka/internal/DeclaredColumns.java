@@ -45,6 +45,6 @@ public record DeclaredColumns(@Nullable Schema known, ReadSettings read) {
                 null,
                 StandardCharsets.UTF_8,
                 RowBytes.MAX_BYTES,
-                warning -> TopicAddress.LOG.log(System.Logger.Level.WARNING, warning));
+                warning -> TopicAddress.LOG.log(System.Logger.Level.WARNING, warning.toString()));
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BytesField;
@@ -69,9 +70,11 @@ enum Envelope {
             row.set(
                     (StringField) field,
                     text(bytes)
-                            .orElseThrow(() -> new BadRowException("field '" + field.name()
-                                    + "' is not UTF-8 text: read it with "
-                                    + FileMessages.schemaFlag(field.name(), FieldType.BYTES))));
+                            .orElseThrow(() -> new BadRowException(
+                                    FileMessages.badRow(
+                                            "field '" + field.name() + "' is not UTF-8 text",
+                                            FileRemedies.declaring("read it with", field.name(), FieldType.BYTES)),
+                                    "")));
         }
     }
 

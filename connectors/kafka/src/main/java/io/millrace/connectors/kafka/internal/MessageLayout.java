@@ -6,12 +6,14 @@ import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -117,8 +119,9 @@ record MessageLayout(
             throws IOException {
         if (!topic.settings().values().containsKey(Registry.URL)) {
             if (required) {
-                throw new IOException("the Avro of " + topic
-                        + " needs its schemas: give --schema-registry URL (KafkaInput.schemaRegistry)");
+                throw new DiagnosedIOException(
+                        "the Avro of " + topic + " needs its schemas",
+                        KafkaRemedies.SCHEMA_REGISTRY.advise("give", "URL"));
             }
             return null;
         }
@@ -167,7 +170,8 @@ record MessageLayout(
         @Override
         public Optional<Schema> read(byte[] value) throws IOException {
             if (Registry.isWireFormat(value)) {
-                throw new IOException("can't read " + topic + " as JSON: " + MessageReader.LOOKS_LIKE_AVRO);
+                throw new DiagnosedIOException(
+                        MessageReader.LOOKS_LIKE_AVRO.prefixed("can't read " + topic + " as JSON: "), null);
             }
             try {
                 byte[] object = unwraps ? JsonEvents.afterOf(value) : value;

@@ -2,14 +2,17 @@ package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.json.JsonMessages;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.AvroMessages;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -20,8 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a row from a message. The source's thread owns it. */
 final class MessageReader {
-    static final String LOOKS_LIKE_AVRO =
-            "the value starts like Avro in the Confluent wire format: give --schema-registry URL, and format=avro in the address";
+    static final Diagnostic LOOKS_LIKE_AVRO = FileMessages.badRow(
+            "the value starts like Avro in the Confluent wire format",
+            KafkaRemedies.SCHEMA_REGISTRY.advise("put format=avro in the address, and give", "URL"));
 
     private final Schema schema;
     private final List<Field> valueFields;
@@ -66,7 +70,8 @@ final class MessageReader {
                 parts.get(i).envelope.read(message, parts.get(i).field, row);
             }
         } catch (BadRowException unreadable) {
-            throw new BadRowException(place.get() + ": " + unreadable.getMessage(), value == null ? "" : textOf(value));
+            throw new BadRowException(
+                    unreadable.diagnostic().prefixed(place.get() + ": "), value == null ? "" : textOf(value));
         }
     }
 
@@ -99,7 +104,7 @@ final class MessageReader {
     private void readValue(byte[] value, RowWriter row) throws IOException {
         if (json != null) {
             if (Registry.isWireFormat(value)) {
-                throw new BadRowException(LOOKS_LIKE_AVRO);
+                throw new BadRowException(LOOKS_LIKE_AVRO, "");
             }
             byte[] object = takesAfterImages ? JsonEvents.afterOf(value) : value;
             if (object != null) {

@@ -2,6 +2,8 @@ package io.millrace.engine.internal.durable.format;
 
 import io.millrace.engine.JournalException;
 import io.millrace.journal.internal.DamageException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 
 /** Builds the exceptions and warnings for what goes wrong with a journal. */
@@ -31,8 +33,8 @@ public final class JournalErrors {
                 worded ? String.valueOf(cause.getMessage()) : "can't use the journal: " + cause, cause);
     }
 
-    public static JournalException refusal(String message) {
-        return new JournalException(message, null);
+    public static JournalException refusal(String message, Remedy... remedies) {
+        return new JournalException(Diagnostic.of(Diagnostic.Code.JOURNAL_MISMATCH, message, remedies), null);
     }
 
     public static void warn(String message) {

@@ -7,10 +7,12 @@ import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -125,8 +127,10 @@ final class RecordedReplay implements Closeable {
                                 .isEmpty())) {
             throw JournalErrors.refusal(
                     stretch + ". An earlier release computed them, and counted every update of a running result,"
-                            + " where now each replaces its key's last. Back-test the pipeline for the corrected results (--query),"
-                            + " leave those sequences out of the range, or replay a copy from before the upgrade with that release");
+                            + " where now each replaces its key's last",
+                    JobRemedies.BACK_TEST.advise("get the corrected results with"),
+                    Remedy.of("leave those sequences out of the range"),
+                    Remedy.of("replay a copy from before the upgrade with that release"));
         }
         if (!isAlone || plans.size() != 1) {
             throw JournalErrors.refusal(stretch

@@ -5,12 +5,14 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.BadRowException;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,6 +24,7 @@ import java.util.function.ToLongFunction;
 
 /** The sequences that a replay is asked for, ends included. */
 public record SequenceRange(long first, long last) {
+    private static final Remedy WITHIN = Remedy.of("give a range within that");
 
     /** With {@code byEventTime}, a time is met by the first row that has it, and not by the job's clock. */
     public static SequenceRange of(
@@ -38,16 +41,16 @@ public record SequenceRange(long first, long last) {
                     + ": give the earlier bound first");
         }
         if ((isSet(from) || isSet(until)) && (first > last || first < log.firstSequence())) {
-            throw JournalErrors.refusal(log.folder().path()
-                    + (end < log.firstSequence()
-                            ? " has no entries"
-                            : " holds sequences " + log.firstSequence() + " to " + end + ", journaled from "
-                                    + Instant.ofEpochSecond(0, log.firstTimeNs()) + " to "
-                                    + Instant.ofEpochSecond(0, log.end().timeNs()))
-                    + ": give a range within that"
-                    + (byEventTime || (from.time() == null && until.time() == null)
-                            ? ""
-                            : ", or add --event-time (Replay.byEventTime) for the rows' own times"));
+            throw JournalErrors.refusal(
+                    log.folder().path()
+                            + (end < log.firstSequence()
+                                    ? " has no entries"
+                                    : " holds sequences " + log.firstSequence() + " to " + end + ", journaled from "
+                                            + Instant.ofEpochSecond(0, log.firstTimeNs()) + " to "
+                                            + Instant.ofEpochSecond(0, log.end().timeNs())),
+                    byEventTime || (from.time() == null && until.time() == null)
+                            ? new Remedy[] {WITHIN}
+                            : new Remedy[] {WITHIN, JobRemedies.EVENT_TIME.advise("go by the rows' own times with")});
         }
         return new SequenceRange(first, last);
     }

@@ -5,13 +5,15 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,17 +51,21 @@ public final class StateCompatibility {
     }
 
     /** Why journaled rows can't be read under another schema. */
-    public static Optional<UpgradePlan.Obstacle> clashOf(String what, Schema recorded, Schema now) {
+    public static Optional<Diagnostic> clashOf(String what, Schema recorded, Schema now) {
         return RowWidener.clash(recorded, now, false)
-                .map(clash -> new UpgradePlan.Obstacle(
+                .map(clash -> Diagnostic.of(
+                        Diagnostic.Code.JOURNAL_MISMATCH,
                         "the journal's rows of " + what + " don't fit, since " + clash,
-                        "keep the recorded type and add a field for the new one, or start with a new journal folder"));
+                        Remedy.of("keep the recorded type and add a field for the new one"),
+                        Remedy.of("start with a new journal folder")));
     }
 
     public static JournalException refusal(JournalFolder folder, Collection<String> differences) {
         return JournalErrors.refusal(
-                "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences)
-                        + ". Compute the new state from the journal with --rebuild (JournalOptions.rebuild), let the old go with --drop-state NAME (JournalOptions.dropStateOf), or undo the change");
+                "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences),
+                JobRemedies.REBUILD.advise("compute the new state from the journal with"),
+                JobRemedies.DROP_STATE.advise("let the old go with", "NAME"),
+                Remedy.of("undo the change"));
     }
 
     /** The steps that don't fit an earlier release's, if each is above running results. Else none. */

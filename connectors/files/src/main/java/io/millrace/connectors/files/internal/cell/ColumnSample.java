@@ -128,7 +128,7 @@ public final class ColumnSample {
             return "its numbers have currency signs, which a declared number drops";
         }
         if (mayBeNumbers()) {
-            return allows('.') && allows(',') ? null : "the decimal mark of its numbers is unclear (see --decimal)";
+            return allows('.') && allows(',') ? null : "the decimal mark of its numbers is unclear";
         }
         if (mayBeTimes()) {
             return "some of its dates have the day first and some the month";

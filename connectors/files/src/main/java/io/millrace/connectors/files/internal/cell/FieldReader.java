@@ -2,6 +2,7 @@ package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BooleanField;
@@ -15,6 +16,8 @@ import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.math.BigDecimal;
@@ -26,6 +29,7 @@ public final class FieldReader {
     private static final String[] TRUE = {"true", "t", "yes", "y", "1"};
     private static final String[] FALSE = {"false", "f", "no", "n", "0"};
     private static final int USUAL_SCALE = 9;
+    private static final Remedy CORRECT_IT = Remedy.of("correct it");
 
     private final Field field;
     private final FieldType.Kind kind;
@@ -68,7 +72,7 @@ public final class FieldReader {
     }
 
     /** Null if the field was set or stays NULL; otherwise the value, what is wrong with it, and the fix. */
-    public @Nullable String read(RecordCells cells, int cell, RowWriter row) {
+    public @Nullable Diagnostic read(RecordCells cells, int cell, RowWriter row) {
         RecordCells.Kind written = cells.kind(cell);
         if (written == RecordCells.Kind.NULL) {
             return null;
@@ -91,8 +95,10 @@ public final class FieldReader {
                 case JSON -> readJson(cells, cell, row);
             };
         } catch (BadRowException rowIsFull) {
-            return "the value of " + cells.length(cell)
-                    + " bytes takes the row past its size limit: shorten it, or raise --max-row-size";
+            return FileMessages.badRow(
+                    "the value of " + cells.length(cell) + " bytes takes the row past its size limit",
+                    Remedy.of("shorten it"),
+                    FileRemedies.MAX_ROW_SIZE.advise("raise"));
         }
     }
 
@@ -113,7 +119,7 @@ public final class FieldReader {
                 };
     }
 
-    private @Nullable String readString(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readString(RecordCells cells, int cell, RowWriter row) {
         String normalized = normalizer == null ? null : normalizer.plain(cells, cell);
         if (normalized == null) {
             row.setUtf8((StringField) field, cells.bytes(), cells.start(cell), cells.length(cell));
@@ -149,7 +155,7 @@ public final class FieldReader {
         return true;
     }
 
-    private @Nullable String readNumber(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readNumber(RecordCells cells, int cell, RowWriter row) {
         boolean json = cells.kind(cell) == RecordCells.Kind.NUMBER;
         Character mark = notation.decimalMark();
         boolean parsed = number.parse(cells, cell, json || mark == null ? '.' : mark);
@@ -157,7 +163,7 @@ public final class FieldReader {
             boolean marked = cells.contains(cell, '.') || cells.contains(cell, ',');
             if (parsed && marked) {
                 if (number.parse(cells, cell, ',')) {
-                    return FileMessages.quote(cells.text(cell)) + Notation.TWO_NUMBERS;
+                    return Notation.twoNumbers(cells.text(cell));
                 }
                 number.parse(cells, cell, '.');
             } else if (!parsed && notation.commasLikely()) {
@@ -181,7 +187,7 @@ public final class FieldReader {
                         cells, cell, " does not fit a " + field.type() + " exactly", typeThatHoldsNumber(cells, cell));
     }
 
-    private @Nullable String readNumberWord(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readNumberWord(RecordCells cells, int cell, RowWriter row) {
         if (CellKeywords.isNull(cells, cell)) {
             return null;
         }
@@ -195,8 +201,11 @@ public final class FieldReader {
         }
         for (char mark : new char[] {'.', ','}) {
             if (number.parse(cells, cell, mark)) {
-                return FileMessages.quote(cells.text(cell)) + " is a number only if '" + mark
-                        + "' is the decimal mark: correct it, or read the file with --decimal " + mark;
+                return FileMessages.badRow(
+                        FileMessages.quote(cells.text(cell)) + " is a number only if '" + mark
+                                + "' is the decimal mark",
+                        CORRECT_IT,
+                        FileRemedies.DECIMAL.advise("read the file with", String.valueOf(mark)));
             }
         }
         return nullOrMisfit(cells, cell);
@@ -246,7 +255,7 @@ public final class FieldReader {
         return FieldType.decimal(FieldType.MAX_PRECISION, Math.max(scale, spare));
     }
 
-    private @Nullable String readTime(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readTime(RecordCells cells, int cell, RowWriter row) {
         DateOrder order = notation.dateOrder();
         long timeNs = order == null ? time.parseUnordered(cells, cell) : time.parse(cells, cell, order);
         if (timeNs != CellTime.INVALID) {
@@ -256,19 +265,25 @@ public final class FieldReader {
         String value = FileMessages.quote(cells.text(cell));
         if (time.isTime(cells, cell)) {
             return order == null
-                    ? value + Notation.TWO_DATES
-                    : value + " has day and month the other way round: correct it, or read the file with --date-order "
-                            + (order == DateOrder.DAY_FIRST ? "mdy" : "dmy");
+                    ? Notation.twoDates(cells.text(cell))
+                    : FileMessages.badRow(
+                            value + " has day and month the other way round",
+                            CORRECT_IT,
+                            FileRemedies.DATE_ORDER.advise(
+                                    "read the file with", order == DateOrder.DAY_FIRST ? "mdy" : "dmy"));
         }
         if (declared && number.parse(cells, cell, '.')) {
-            return value + " is a number, and a TIMESTAMP would need its unit: read it with "
-                    + FileMessages.schemaFlag(field.name(), number.isInteger() ? FieldType.BIGINT : FieldType.DOUBLE)
-                    + " and give the query a TIMEUNIT";
+            return FileMessages.badRow(
+                    value + " is a number, and a TIMESTAMP would need its unit",
+                    FileRemedies.declaring(
+                            "give the query a TIMEUNIT, and read it with",
+                            field.name(),
+                            number.isInteger() ? FieldType.BIGINT : FieldType.DOUBLE));
         }
         return nullOrMisfit(cells, cell);
     }
 
-    private @Nullable String readBoolean(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readBoolean(RecordCells cells, int cell, RowWriter row) {
         boolean isTrue = CellKeywords.isAny(cells, cell, TRUE);
         if (declared ? isTrue || CellKeywords.isAny(cells, cell, FALSE) : CellKeywords.isBoolean(cells, cell)) {
             row.set((BooleanField) field, isTrue);
@@ -277,7 +292,7 @@ public final class FieldReader {
         return nullOrMisfit(cells, cell);
     }
 
-    private @Nullable String readBytes(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readBytes(RecordCells cells, int cell, RowWriter row) {
         try {
             row.set((BytesField) field, Base64.getDecoder().decode(cells.text(cell)));
             return null;
@@ -286,7 +301,7 @@ public final class FieldReader {
         }
     }
 
-    private @Nullable String readJson(RecordCells cells, int cell, RowWriter row) {
+    private @Nullable Diagnostic readJson(RecordCells cells, int cell, RowWriter row) {
         RecordCells.Kind written = cells.kind(cell);
         if (isCsv(written)) {
             row.set((JsonField) field, JsonText.valid(cells.text(cell)));
@@ -300,15 +315,17 @@ public final class FieldReader {
         return null;
     }
 
-    private @Nullable String nullOrMisfit(RecordCells cells, int cell) {
+    private @Nullable Diagnostic nullOrMisfit(RecordCells cells, int cell) {
         return CellKeywords.isNull(cells, cell) || cells.text(cell).isBlank()
                 ? null
                 : mismatch(cells, cell, " is not a " + field.type(), typeThatHoldsAll(cells, cell));
     }
 
-    private String mismatch(RecordCells cells, int cell, String problem, FieldType fix) {
-        return FileMessages.quote(cells.text(cell)) + problem + ": correct it, or read the column with "
-                + FileMessages.schemaFlag(field.name(), fix);
+    private Diagnostic mismatch(RecordCells cells, int cell, String problem, FieldType fix) {
+        return FileMessages.badRow(
+                FileMessages.quote(cells.text(cell)) + problem,
+                CORRECT_IT,
+                FileRemedies.declaring("read the column with", field.name(), fix));
     }
 
     private static FieldType typeThatHoldsAll(RecordCells cells, int cell) {

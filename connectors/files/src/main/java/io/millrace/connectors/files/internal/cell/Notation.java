@@ -1,6 +1,9 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.diagnostic.Diagnostic;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +15,17 @@ public record Notation(
         @Nullable Character decimalMark,
         boolean commasLikely,
         @Nullable DateOrder dateOrder) {
-    public static final String TWO_NUMBERS =
-            " may have a decimal mark or a thousands mark: name the decimal mark with --decimal . or --decimal ,";
-    public static final String TWO_DATES =
-            " may have its day or its month first: say which with --date-order dmy or --date-order mdy";
+    public static Diagnostic twoNumbers(String value) {
+        return FileMessages.badRow(
+                FileMessages.quote(value) + " may have a decimal mark or a thousands mark",
+                FileRemedies.DECIMAL.advise("name the decimal mark with", "."),
+                FileRemedies.DECIMAL.advise("with", ","));
+    }
+
+    public static Diagnostic twoDates(String value) {
+        return FileMessages.badRow(
+                FileMessages.quote(value) + " may have its day or its month first",
+                FileRemedies.DATE_ORDER.advise("say which with", "dmy"),
+                FileRemedies.DATE_ORDER.advise("with", "mdy"));
+    }
 }

@@ -4,8 +4,12 @@ import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,14 +69,19 @@ record CsvHeader(List<String> names, String text, int namedWidth) {
 
     private static void check(TextInput input, CsvRecords records, String where) throws IOException {
         if (input.text().contains("\0")) {
-            throw new IOException(where + ": the header holds NUL bytes, so it is not text in this encoding:"
-                    + " save the file as CSV in UTF-8, or name its encoding, such as --encoding UTF-16LE");
+            throw new DiagnosedIOException(
+                    where + ": the header holds NUL bytes, so it is not text in this encoding",
+                    Remedy.of("save the file as CSV in UTF-8"),
+                    FileRemedies.ENCODING.advise("name its encoding, such as", "UTF-16LE"));
         }
         if (JSON_START.matcher(input.text()).lookingAt()) {
-            throw new IOException(where + ": this looks like JSON, not like a CSV header: read it with --format jsonl");
+            throw new DiagnosedIOException(
+                    where + ": this looks like JSON, not like a CSV header",
+                    FileRemedies.FORMAT.advise("read it with", "jsonl"));
         }
-        if (records.problem() != null) {
-            throw new IOException(where + ", the header: " + records.problem());
+        Diagnostic problem = records.problem();
+        if (problem != null) {
+            throw new DiagnosedIOException(problem.prefixed(where + ", the header: "), null);
         }
         if (records.cells().count() > Schema.MAX_FIELDS) {
             throw new IOException(where + ": the header has " + records.cells().count() + " columns, past the limit of "
@@ -84,8 +93,10 @@ record CsvHeader(List<String> names, String text, int namedWidth) {
         if (settings.declared().size() == width) {
             return new CsvHeader(settings.declared().stream().map(Field::name).toList(), "", width);
         }
-        settings.warn(where + " looks like a row, not a header, so the columns are named column1 to column" + width
-                + ": to name them, declare all with --schema; if it is the header, declare one of its columns");
+        settings.warn(
+                where + " looks like a row, not a header, so the columns are named column1 to column" + width,
+                FileRemedies.SCHEMA.advise("to name them, declare all with"),
+                Remedy.of("if it is the header, declare one of its columns"));
         return new CsvHeader(
                 IntStream.range(0, width).mapToObj(CsvHeader::numbered).toList(), "", width);
     }

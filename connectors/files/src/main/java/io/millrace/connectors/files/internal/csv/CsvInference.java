@@ -11,9 +11,13 @@ import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.Notation;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -141,11 +145,11 @@ final class CsvInference {
             }
             if (rowsRead >= FIRST_REVIEWED_ROW && sample.looksTyped()) {
                 columns.remove();
-                settings.warn(settings.name() + ": " + describe(column) + " is read as text, going by the first "
-                        + FileMessages.count(sampledRows, "row") + ", but goes on with "
-                        + (sample.hasTimes() ? "times" : "numbers") + ". With "
-                        + FileMessages.schemaFlag(header.names().get(column), sample.usualType())
-                        + ", odd values are bad rows");
+                settings.warn(
+                        settings.name() + ": " + describe(column) + " is read as text, going by the first "
+                                + FileMessages.count(sampledRows, "row") + ", but goes on with "
+                                + (sample.hasTimes() ? "times" : "numbers"),
+                        rejectingOddValues(column));
             }
         }
     }
@@ -156,11 +160,12 @@ final class CsvInference {
         String name = header.names().get(column);
         try {
             return new Notation(decimalMark(column, fileMark), delimiter == ';', dateOrder(column, fileOrder));
-        } catch (IOException ambiguous) {
+        } catch (DiagnosedIOException ambiguous) {
             if (settings.alsoRead().isEmpty() || settings.uses(name) || declared.containsKey(name)) {
                 throw ambiguous;
             }
-            settings.warn(ambiguous.getMessage() + ". Until then it is read as text");
+            Diagnostic doubt = ambiguous.diagnostic();
+            settings.warn(doubt.withMessage(doubt.message() + ", so it is read as text"));
             return null;
         }
     }
@@ -205,9 +210,11 @@ final class CsvInference {
         Character own = sample.provenMark();
         if (own != null) {
             if (own == ',' && delimiter == ',') {
-                settings.warn(settings.name() + ": " + describe(column) + " is read as numbers with a decimal comma:"
-                        + " confirm that with --decimal , or keep its text with "
-                        + FileMessages.schemaFlag(header.names().get(column), FieldType.STRING));
+                settings.warn(
+                        settings.name() + ": " + describe(column) + " is read as numbers with a decimal comma",
+                        FileRemedies.DECIMAL.advise("confirm that with", ","),
+                        FileRemedies.declaring(
+                                "keep its text with", header.names().get(column), FieldType.STRING));
             }
             return own;
         }
@@ -217,7 +224,7 @@ final class CsvInference {
             return fileMark;
         }
         if (doubt != null && (delimiter == ';' || doubt.text().contains(",") || fileMark != null)) {
-            throw ambiguous(column, doubt, Notation.TWO_NUMBERS);
+            throw ambiguous(column, doubt, Notation.twoNumbers(doubt.text()));
         }
         return null;
     }
@@ -227,7 +234,7 @@ final class CsvInference {
         DateOrder order = settings.dateOrder() != null ? settings.dateOrder() : sample.provenOrder();
         ColumnSample.Example doubt = sample.twoDates();
         if (order == null && doubt != null && fileOrder == null) {
-            throw ambiguous(column, doubt, Notation.TWO_DATES);
+            throw ambiguous(column, doubt, Notation.twoDates(doubt.text()));
         }
         return order == null && doubt != null ? fileOrder : order;
     }
@@ -236,25 +243,32 @@ final class CsvInference {
         ColumnSample sample = samples.get(column);
         String why = sample.whyText();
         if (why != null) {
-            settings.warn(settings.name() + ": " + describe(column) + " is read as text, since " + why + ". With "
-                    + FileMessages.schemaFlag(header.names().get(column), sample.usualType())
-                    + ", odd values are bad rows");
+            settings.warn(
+                    settings.name() + ": " + describe(column) + " is read as text, since " + why,
+                    rejectingOddValues(column));
         } else if (!sample.hasValues()
                 && sampledRows > 0
                 && settings.uses(header.names().get(column))) {
             settings.warn(
                     settings.name() + ": " + describe(column) + " is read as text, since it has no value in the first "
-                            + FileMessages.count(sampledRows, "row") + ". If it holds numbers, say so with "
-                            + FileMessages.schemaFlag(header.names().get(column), FieldType.DOUBLE)
-                            + ", or '9' will compare as greater than '10'");
+                            + FileMessages.count(sampledRows, "row") + ", and as text '9' is greater than '10'",
+                    FileRemedies.declaring(
+                            "if it holds numbers, say so with", header.names().get(column), FieldType.DOUBLE));
         } else {
             plainText.add(column);
         }
     }
 
-    private IOException ambiguous(int column, ColumnSample.Example doubt, String problem) {
-        return new IOException(settings.where(doubt.line()) + ", " + describe(column) + ": "
-                + FileMessages.quote(doubt.text()) + problem);
+    private Remedy rejectingOddValues(int column) {
+        return FileRemedies.declaring(
+                "make odd values bad rows with",
+                header.names().get(column),
+                samples.get(column).usualType());
+    }
+
+    private IOException ambiguous(int column, ColumnSample.Example doubt, Diagnostic problem) {
+        return new DiagnosedIOException(
+                problem.prefixed(settings.where(doubt.line()) + ", " + describe(column) + ": "), null);
     }
 
     private String describe(int column) {

@@ -4,6 +4,8 @@ import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,9 +162,11 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
                     && other.top == best.top
                     && other.fit() == 1
                     && other.shapes.size() > other.top + 1) {
-                throw new IOException(settings.where(best.first().line()) + ": both " + describe(best.delimiter)
-                        + " and " + describe(other.delimiter)
-                        + " split every row evenly: name the right one with --delimiter");
+                throw new DiagnosedIOException(
+                        settings.where(best.first().line()) + ": both " + describe(best.delimiter)
+                                + " and " + describe(other.delimiter)
+                                + " split every row evenly",
+                        FileRemedies.DELIMITER.advise("name the right one with"));
             }
         }
         return best;

@@ -7,7 +7,10 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
@@ -39,7 +42,7 @@ final class CsvRecords {
     private int restoredTo;
     private long blankLines;
     private long separatorRows;
-    private @Nullable String problem;
+    private @Nullable Diagnostic problem;
 
     CsvRecords(TextInput input, char delimiter, int maxRowBytes) {
         this.input = input;
@@ -105,7 +108,7 @@ final class CsvRecords {
 
     /** Why the record has no cells, with the fix; null if it is sound. */
     @Nullable
-    String problem() {
+    Diagnostic problem() {
         return problem;
     }
 
@@ -187,22 +190,25 @@ final class CsvRecords {
         } catch (CsvParseException e) {
             // The lines of a value that is still being written are not rows.
             unfinished = feed.outOfLines && input.isCaughtUp();
-            problem = quoteProblem();
+            Diagnostic unclosed = quoteProblem();
             input.keepFirstLine();
-            problem += ". The line is " + FileMessages.quote(input.text());
+            problem = unclosed.prefixed("in the line " + FileMessages.quote(input.text()) + ", ");
             parser = newParser();
         }
     }
 
-    private String quoteProblem() {
+    private Diagnostic quoteProblem() {
         String quote = "the quote that opens column " + (cells.count() + 1);
         if (input.length() > maxRowBytes) {
-            return quote + " is not closed within the limit of " + maxRowBytes
-                    + " bytes: close it, or raise --max-row-size";
+            return FileMessages.badRow(
+                    quote + " is not closed within the limit of " + maxRowBytes + " bytes",
+                    Remedy.of("close it"),
+                    FileRemedies.MAX_ROW_SIZE.advise("raise"));
         }
-        return feed.addedLines || feed.ranOut
-                ? quote + " is not closed: close it, and double any quote inside the value"
-                : quote + " closes before the value ends: double any quote inside the value";
+        return FileMessages.badRow(
+                feed.addedLines || feed.ranOut
+                        ? quote + " is not closed: close it, and double any quote inside the value"
+                        : quote + " closes before the value ends: double any quote inside the value");
     }
 
     private Iterator<RecordCells> newParser() {

@@ -8,7 +8,10 @@ import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.RowWriter;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.Column;
 import java.io.IOException;
 import java.util.List;
@@ -108,7 +111,7 @@ public final class CsvSource extends TextSource {
 
     private void fill(RowWriter row) {
         totalsLine = 0;
-        String broken = records.problem();
+        Diagnostic broken = records.problem();
         if (broken != null) {
             throw badRow(broken);
         }
@@ -119,7 +122,7 @@ public final class CsvSource extends TextSource {
         inference.review(cells, position());
         int count = Math.min(cells.count(), readers.length);
         for (int i = 0; i < count; i++) {
-            String problem = readers[i].read(cells, i, row);
+            Diagnostic problem = readers[i].read(cells, i, row);
             if (problem != null) {
                 throw badValue(readers[i].field(), problem);
             }
@@ -131,21 +134,22 @@ public final class CsvSource extends TextSource {
 
     private void checkWidth(RecordCells cells) {
         if (cells.count() < header.namedWidth()) {
-            String fence = FileMessages.codeFence(input.text());
+            Diagnostic fence = FileMessages.codeFence(input.text());
             if (fence != null) {
                 throw badRow(fence);
             }
             throw badValue(
                     readers[cells.count()].field(),
-                    "the row " + FileMessages.quote(input.text()) + " ends after " + cells.count() + " of its "
-                            + readers.length + " values: complete it, or remove it");
+                    FileMessages.badRow("the row " + FileMessages.quote(input.text()) + " ends after " + cells.count()
+                            + " of its " + readers.length + " values: complete it, or remove it"));
         }
         for (int i = readers.length; i < cells.count(); i++) {
             if (cells.length(i) > 0) {
-                throw badRow("the row has " + FileMessages.quote(cells.text(i)) + " in column " + (i + 1)
-                        + ", but the header names " + FileMessages.count(readers.length, "column")
-                        + ": put quotes around any value that holds " + CsvLayout.describe(delimiter)
-                        + ", or name another delimiter with --delimiter");
+                throw badRow(FileMessages.badRow(
+                        "the row has " + FileMessages.quote(cells.text(i)) + " in column " + (i + 1)
+                                + ", but the header names " + FileMessages.count(readers.length, "column"),
+                        Remedy.of("put quotes around any value that holds " + CsvLayout.describe(delimiter)),
+                        FileRemedies.DELIMITER.advise("name another delimiter with")));
             }
         }
     }

@@ -3,9 +3,11 @@ package io.millrace.connectors.files.internal.json;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,7 @@ final class JsonFields {
     private long unreadValues;
 
     /** A value that its field can't take. */
-    record Mismatch(Field field, String problem) {}
+    record Mismatch(Field field, Diagnostic problem) {}
 
     JsonFields(JsonInference.Keys keys, ReadSettings settings, Supplier<String> place) {
         this.readers = keys.readers();
@@ -46,9 +48,9 @@ final class JsonFields {
                 continue;
             }
             Field field = reader.field();
-            String problem = lastRowByField[field.index()] == rowNumber
-                    ? "the object has this key twice, the second time with "
-                            + FileMessages.quote(objects.cells().text(i)) + ": remove one"
+            Diagnostic problem = lastRowByField[field.index()] == rowNumber
+                    ? FileMessages.badRow("the object has this key twice, the second time with "
+                            + FileMessages.quote(objects.cells().text(i)) + ": remove one")
                     : reader.read(objects.cells(), i, row);
             if (problem != null) {
                 return new Mismatch(field, problem);
@@ -69,9 +71,10 @@ final class JsonFields {
     private void countUnread(String key) {
         unreadValues++;
         if (warnedKeys.size() < MAX_KEY_WARNINGS && warnedKeys.add(key)) {
-            settings.warn(place.get() + ": the key " + FileMessages.quote(key)
-                    + " first appears after the sample, and is left out: read it with "
-                    + FileMessages.schemaFlag(key, FieldType.JSON));
+            settings.warn(
+                    place.get() + ": the key " + FileMessages.quote(key)
+                            + " first appears after the sample, and is left out",
+                    FileRemedies.declaring("read it with", key, FieldType.JSON));
         }
     }
 }

@@ -14,6 +14,7 @@ import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -140,8 +141,11 @@ final class JsonInference {
         }
         ColumnSample.Example doubt = times.twoDates();
         if (doubt != null) {
-            throw new IOException(settings.where(doubt.line()) + ", " + FileMessages.column(field.index(), field.name())
-                    + ": " + FileMessages.quote(doubt.text()) + Notation.TWO_DATES);
+            throw new DiagnosedIOException(
+                    Notation.twoDates(doubt.text())
+                            .prefixed(settings.where(doubt.line()) + ", "
+                                    + FileMessages.column(field.index(), field.name()) + ": "),
+                    null);
         }
         return times.provenOrder();
     }

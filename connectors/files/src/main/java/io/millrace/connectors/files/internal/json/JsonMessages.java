@@ -11,6 +11,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -59,9 +60,11 @@ public final class JsonMessages {
 
     /** Throws {@link BadRowException} with what is wrong, and leaves it to the caller to say where. */
     public void read(byte[] bytes, RowWriter row) throws IOException {
-        String broken = message.load(bytes) ? objects.parse() : "the value is not UTF-8 text, so it is no JSON";
+        Diagnostic broken = message.load(bytes)
+                ? objects.parse()
+                : FileMessages.badRow("the value is not UTF-8 text, so it is no JSON");
         if (broken != null) {
-            throw new BadRowException(broken);
+            throw new BadRowException(broken, "");
         }
         if (fields == null) {
             fields = new JsonFields(new JsonInference.Keys(schema, readers(objects.keys())), settings, place);
@@ -69,7 +72,10 @@ public final class JsonMessages {
         JsonFields.Mismatch mismatch = fields.fill(objects, row);
         if (mismatch != null) {
             throw new BadRowException(
-                    "field " + FileMessages.quote(mismatch.field().name()) + ": " + mismatch.problem());
+                    mismatch.problem()
+                            .prefixed("field "
+                                    + FileMessages.quote(mismatch.field().name()) + ": "),
+                    "");
         }
     }
 

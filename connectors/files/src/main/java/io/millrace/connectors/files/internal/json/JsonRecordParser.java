@@ -7,7 +7,10 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.millrace.connectors.files.internal.RecordText;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +45,7 @@ final class JsonRecordParser {
 
     /** Null if the record is an object; otherwise what is wrong with it, and the fix. */
     @Nullable
-    String parse() throws IOException {
+    Diagnostic parse() throws IOException {
         if (input.isTooLong()) {
             return FileMessages.tooLong(maxRowBytes);
         }
@@ -50,22 +53,23 @@ final class JsonRecordParser {
         keys.clear();
         try (JsonParser parser = JsonText.FACTORY.createParser(input.chars(), input.start(), objectChars())) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                return FileMessages.quote(input.text())
-                        + " is not a JSON object: write each row as {\"name\": value, ...}";
+                return FileMessages.badRow(FileMessages.quote(input.text())
+                        + " is not a JSON object: write each row as {\"name\": value, ...}");
             }
             for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
                 keys.add(key);
                 if (!addValue(parser)) {
-                    return "the value of " + FileMessages.quote(key)
-                            + " holds half of a surrogate pair, which is no character: correct its escapes";
+                    return FileMessages.badRow("the value of " + FileMessages.quote(key)
+                            + " holds half of a surrogate pair, which is no character: correct its escapes");
                 }
             }
             return parser.nextToken() == null
                     ? null
-                    : "more follows the JSON object: put each object on a line of its own";
+                    : FileMessages.badRow("more follows the JSON object: put each object on a line of its own");
         } catch (StreamConstraintsException e) {
-            return "the JSON is past the limit of " + JsonText.MAX_DEPTH + " levels of nesting, or of "
-                    + JsonText.MAX_NUMBER_CHARS + " digits in a number: flatten it, or write the number as a string";
+            return FileMessages.badRow("the JSON is past the limit of " + JsonText.MAX_DEPTH
+                    + " levels of nesting, or of " + JsonText.MAX_NUMBER_CHARS
+                    + " digits in a number: flatten it, or write the number as a string");
         } catch (JsonProcessingException e) {
             return invalid(e);
         }
@@ -112,17 +116,20 @@ final class JsonRecordParser {
                 : cells.add(RecordCells.Kind.NESTED, JsonText.valid(new String(chars, from, to - from)));
     }
 
-    private String invalid(JsonProcessingException failure) {
+    private Diagnostic invalid(JsonProcessingException failure) {
         String text = input.text();
-        String fence = FileMessages.codeFence(text);
+        Diagnostic fence = FileMessages.codeFence(text);
         if (fence != null) {
             return fence;
         }
         if (COMMENT.matcher(text).lookingAt()) {
-            return FileMessages.quote(text) + " is a comment, and JSON has none: remove the line";
+            return FileMessages.badRow(FileMessages.quote(text) + " is a comment, and JSON has none: remove the line");
         }
         if (text.contains("\0")) {
-            return "the row holds NUL bytes: remove them, or name the file's encoding, such as --encoding UTF-16LE";
+            return FileMessages.badRow(
+                    "the row holds NUL bytes",
+                    Remedy.of("remove them"),
+                    FileRemedies.ENCODING.advise("name the file's encoding, such as", "UTF-16LE"));
         }
         int at = failure.getLocation() == null ? 0 : (int) failure.getLocation().getCharOffset();
         int shownFrom = Math.max(0, Math.min(text.length(), at) - 20);
@@ -133,8 +140,8 @@ final class JsonRecordParser {
                 .lookingAt()) {
             reason = "nothing follows a comma";
         }
-        return "the JSON is not valid at character " + (at + 1) + ", near "
+        return FileMessages.badRow("the JSON is not valid at character " + (at + 1) + ", near "
                 + FileMessages.quote(text.substring(shownFrom)) + ": " + FileMessages.printable(reason)
-                + ". Correct the row, or remove it";
+                + ". Correct the row, or remove it");
     }
 }

@@ -5,6 +5,7 @@ import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.row.RowWriter;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 
 /** The rows of JSON Lines, or of a JSON array of objects. */
@@ -38,7 +39,7 @@ public final class JsonSource extends TextSource {
             reportSkipped();
             return false;
         }
-        String broken = objects.parse();
+        Diagnostic broken = objects.parse();
         if (broken != null) {
             throw badRow(broken);
         }

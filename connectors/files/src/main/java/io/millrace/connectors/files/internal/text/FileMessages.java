@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal.text;
 
-import io.millrace.row.FieldType;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class FileMessages {
     private static final int MAX_VALUE_CHARS = 60;
     private static final int MAX_HINT_CHARS = 500;
-    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     private FileMessages() {}
@@ -40,10 +40,8 @@ public final class FileMessages {
         return RowText.shorten(printable(Suggestions.hint(name, known, plural)), MAX_HINT_CHARS);
     }
 
-    /** The flag that declares one column, ready to paste into a shell. */
-    public static String schemaFlag(String name, FieldType type) {
-        String written = PLAIN_NAME.matcher(name).matches() ? name : "`" + name.replace("`", "``") + "`";
-        return "--schema '" + printable(written).replace("'", "'\\''") + " " + type + "'";
+    public static Diagnostic badRow(String message, Remedy... remedies) {
+        return Diagnostic.of(Diagnostic.Code.BAD_ROW, message, remedies);
     }
 
     public static String column(int index, String name) {
@@ -54,13 +52,18 @@ public final class FileMessages {
         return count + " " + noun + (count == 1 ? "" : "s");
     }
 
-    public static String tooLong(int maxRowBytes) {
-        return "the row is longer than the limit of " + maxRowBytes + " bytes: shorten it, or raise --max-row-size";
+    public static Diagnostic tooLong(int maxRowBytes) {
+        return badRow(
+                "the row is longer than the limit of " + maxRowBytes + " bytes",
+                Remedy.of("shorten it"),
+                FileRemedies.MAX_ROW_SIZE.advise("raise"));
     }
 
     /** What is wrong with a line that came along when the data was copied from a page; null for any other. */
-    public static @Nullable String codeFence(String line) {
-        return line.startsWith("```") ? quote(line) + " is a Markdown code fence, not a row: remove the line" : null;
+    public static @Nullable Diagnostic codeFence(String line) {
+        return line.startsWith("```")
+                ? badRow(quote(line) + " is a Markdown code fence, not a row: remove the line")
+                : null;
     }
 
     /** Why a file operation failed, without the path that the JDK puts in its messages. */

@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal.avro;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -138,8 +139,11 @@ public final class AvroMessages {
         try {
             row.setValue(field, value);
         } catch (BadRowException unfit) {
-            throw new BadRowException(unfit.getMessage() + ", or take the field as it is with "
-                    + FileMessages.schemaFlag(field.name(), FieldType.JSON));
+            throw new BadRowException(
+                    FileMessages.badRow(
+                            unfit.getMessage() + ". The field can also stay as it is",
+                            FileRemedies.declaring("read it with", field.name(), FieldType.JSON)),
+                    "");
         }
     }
 

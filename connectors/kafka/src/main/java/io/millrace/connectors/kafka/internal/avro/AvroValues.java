@@ -1,8 +1,11 @@
 package io.millrace.connectors.kafka.internal.avro;
 
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.row.BadRowException;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -120,8 +123,13 @@ final class AvroValues {
 
     private void append(Schema schema, Schema wanted, int depth) throws IOException {
         if (depth > JsonText.MAX_DEPTH || json.length() > maxChars) {
-            throw new BadRowException("a nested value is past the limit of " + JsonText.MAX_DEPTH + " levels, or of "
-                    + maxChars + " bytes as JSON: flatten it, or raise --max-row-size");
+            throw new BadRowException(
+                    FileMessages.badRow(
+                            "a nested value is past the limit of " + JsonText.MAX_DEPTH + " levels, or of " + maxChars
+                                    + " bytes as JSON",
+                            Remedy.of("flatten it"),
+                            FileRemedies.MAX_ROW_SIZE.advise("raise")),
+                    "");
         }
         switch (schema.getType()) {
             case UNION -> append(pick(schema.getTypes()), wanted, depth);

@@ -1,6 +1,8 @@
 package io.millrace.connectors.kafka.internal.client;
 
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -24,8 +26,10 @@ public record TopicAddress(String servers, String name, ClientSettings settings)
 
     static void checkServers(String servers) {
         if (servers.contains("@")) {
-            throw new IllegalArgumentException(
-                    "a Kafka address takes no user or password: put them in the client's settings (--kafka-config)");
+            throw new InvalidPipelineException(Diagnostic.of(
+                    Diagnostic.Code.INVALID,
+                    "a Kafka address takes no user or password",
+                    KafkaRemedies.CLIENT_SETTINGS.advise("put them in")));
         }
         for (String server : servers.split(",", -1)) {
             if (!SERVER.matcher(server).matches()) {

@@ -3,9 +3,12 @@ package io.millrace.connectors.kafka.internal.factory;
 import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
+import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.internal.convert.TimestampText;
 import java.time.Instant;
 import java.util.Arrays;
@@ -100,9 +103,11 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
             String[] named = parameter.split("=", 2);
             String name = named[0].toLowerCase(Locale.ROOT);
             if (!known.contains(name)) {
-                throw new IllegalArgumentException(
-                        "the address of " + role + " has no parameter '" + named[0] + "': give "
-                                + String.join(", ", known) + ", and put the client's own settings in --kafka-config");
+                throw new InvalidPipelineException(Diagnostic.of(
+                        Diagnostic.Code.INVALID,
+                        "the address of " + role + " has no parameter '" + named[0] + "'",
+                        KafkaRemedies.CLIENT_SETTINGS.advise(
+                                "give " + String.join(", ", known) + ", and put the client's own settings in")));
             }
             if (named.length < 2 || named[1].isEmpty() || parameters.put(name, named[1]) != null) {
                 throw new IllegalArgumentException(

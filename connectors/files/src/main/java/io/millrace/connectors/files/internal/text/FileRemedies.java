@@ -1,0 +1,42 @@
+package io.millrace.connectors.files.internal.text;
+
+import io.millrace.row.FieldType;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.row.diagnostic.Setting;
+import io.millrace.row.diagnostic.Setting.Scope;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** The settings that errors in files advise. */
+public final class FileRemedies {
+    public static final Setting SCHEMA = source("schema", "schema");
+    public static final Setting DELIMITER = source("delimiter", "delimiter");
+    public static final Setting FOLLOW = source("follow", "follow");
+    public static final Setting DECIMAL =
+            new Setting(Scope.SOURCE, "decimal", "ReadOptions.decimalMark", mark -> "'" + mark + "'");
+    public static final Setting DATE_ORDER = new Setting(
+            Scope.SOURCE,
+            "dateOrder",
+            "ReadOptions.dateOrder",
+            order -> order.equals("dmy") ? "DateOrder.DAY_FIRST" : "DateOrder.MONTH_FIRST");
+    public static final Setting ENCODING =
+            new Setting(Scope.SOURCE, "encoding", "ReadOptions.encoding", name -> "Charset.forName(\"" + name + "\")");
+    public static final Setting FORMAT = new Setting(
+            Scope.SOURCE, "format", "ReadOptions.format", name -> "FileFormat." + name.toUpperCase(Locale.ROOT));
+    public static final Setting OUTPUT_FORMAT = new Setting(Scope.SINK, "format", "FileSinks.to");
+    public static final Setting MAX_ROW_SIZE = new Setting(Scope.HOST, "maxRowSize", "ReadOptions.maxRowBytes");
+
+    private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
+
+    private FileRemedies() {}
+
+    /** Advises a type for one column. */
+    public static Remedy declaring(String advice, String column, FieldType type) {
+        String written = PLAIN_NAME.matcher(column).matches() ? column : "`" + column.replace("`", "``") + "`";
+        return SCHEMA.advise(advice, FileMessages.printable(written) + " " + type);
+    }
+
+    private static Setting source(String name, String method) {
+        return new Setting(Scope.SOURCE, name, "ReadOptions." + method);
+    }
+}

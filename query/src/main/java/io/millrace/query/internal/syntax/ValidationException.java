@@ -1,0 +1,38 @@
+package io.millrace.query.internal.syntax;
+
+import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.row.diagnostic.Wording;
+import io.millrace.row.internal.RowText;
+
+/** An error at one place of a query, a pipe or a pipeline file. Each public API turns it into its own exception. */
+public final class ValidationException extends RuntimeException implements Diagnosed {
+    private final transient Located where;
+    private final transient Diagnostic diagnostic;
+
+    /** Unless there are remedies, {@code problem} ends with the fix. */
+    public ValidationException(Located where, String problem, Remedy... remedies) {
+        this(where, Diagnostic.of(Diagnostic.Code.INVALID, RowText.printable(problem), remedies));
+    }
+
+    public ValidationException(Located where, Diagnostic diagnostic) {
+        super(diagnostic.summary(Wording.JAVA));
+        this.where = where;
+        this.diagnostic = diagnostic.withPlace(where.position());
+    }
+
+    /** Refuses a part of SQL that Millrace lacks. */
+    public static ValidationException unsupported(Span where, String what, String instead) {
+        return new ValidationException(where, what + " is not supported" + (instead.isEmpty() ? "" : ": " + instead));
+    }
+
+    public Located where() {
+        return where;
+    }
+
+    @Override
+    public Diagnostic diagnostic() {
+        return diagnostic;
+    }
+}

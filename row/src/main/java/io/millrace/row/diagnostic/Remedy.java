@@ -1,0 +1,23 @@
+package io.millrace.row.diagnostic;
+
+import java.util.Optional;
+
+/**
+ * One way to fix what a {@link Diagnostic} reports. Immutable.
+ *
+ * @param advice an instruction, which the setting's name completes: "read the file with"
+ * @param value what to set it to, as a user types it in a pipeline file; empty for a switch, or if the user has to choose
+ */
+public record Remedy(String advice, Optional<Setting> setting, String value) {
+    /** One that needs no setting. */
+    public static Remedy of(String advice) {
+        return new Remedy(advice, Optional.empty(), "");
+    }
+
+    /** Empty if this wording's users have no such setting. */
+    public Optional<String> text(Wording wording) {
+        return setting.isEmpty()
+                ? Optional.of(advice)
+                : wording.spell(setting.get(), value).map(spelled -> advice + " " + spelled);
+    }
+}

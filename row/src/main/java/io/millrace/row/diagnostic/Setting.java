@@ -1,0 +1,44 @@
+package io.millrace.row.diagnostic;
+
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * Something that a user can set, which each front end has its own name for. Immutable.
+ *
+ * @param name in camel case, as a pipeline file has it or would have it
+ * @param method the Java method that sets it, after its class
+ * @param arguments gives that method's arguments for a value
+ */
+public record Setting(Scope scope, String name, String method, UnaryOperator<String> arguments) {
+    /** What it is set on. */
+    public enum Scope {
+        /** One source. */
+        SOURCE,
+        /** One sink. */
+        SINK,
+        /** The client of a server. */
+        CONNECTION,
+        /** A whole pipeline. */
+        PIPELINE,
+        /** One start of a job that has a journal. */
+        START,
+        /** The program that runs the job, or reads its journal. */
+        HOST
+    }
+
+    /** One whose method takes a value as it is typed. */
+    public Setting(Scope scope, String name, String method) {
+        this(scope, name, method, value -> value);
+    }
+
+    /** Advises it with no value. */
+    public Remedy advise(String advice) {
+        return advise(advice, "");
+    }
+
+    /** Advises this value. */
+    public Remedy advise(String advice, String value) {
+        return new Remedy(advice, Optional.of(this), value);
+    }
+}
