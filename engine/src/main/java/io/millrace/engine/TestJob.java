@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a real {@link Pipeline} in a test: on the test's thread, with a clock that only the test moves. The test feeds every input, so sources are
- * not read, and it collects every sink's rows, so sinks are not called. Rate limits are left out. Asynchronous calls start on the test's thread, and those that are still open at the close time out. One thread owns it.
+ * not read, and it collects every sink's rows, so sinks are not called. Rate limits are left out. Asynchronous calls start on the test's thread, and those that are still open at the close time out.
+ * A row that a function was given throws {@link AssertionError} if it is used after that call. One thread owns it.
  */
 public final class TestJob implements AutoCloseable {
     private final Map<String, List<Row>> outputs = new LinkedHashMap<>();

@@ -49,6 +49,11 @@ public interface OperatorContext {
         return null;
     }
 
+    /** The function to call in place of one that may be a user's. Only a test job gives another, which checks its use of rows. */
+    default <T> T callable(Class<T> type, T function) {
+        return function;
+    }
+
     /** Ends every input after the current entry. */
     void endInputs();
 

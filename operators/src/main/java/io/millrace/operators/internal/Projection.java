@@ -39,6 +39,6 @@ public final class Projection {
             throw new IllegalArgumentException("the mapper returned a row of (" + mapped.schema() + "), not of ("
                     + out.schema() + "): fill and return its second argument");
         }
-        return FlatRow.of(mapped);
+        return FlatRow.of(mapped).requireLive();
     }
 }

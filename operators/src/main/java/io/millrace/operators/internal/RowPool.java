@@ -52,6 +52,6 @@ public final class RowPool {
             throw new IllegalArgumentException("a row of (" + given.schema() + ") was given for one of (" + wanted
                     + "): fill a new row field by field");
         }
-        return FlatRow.of(given);
+        return FlatRow.of(given).requireLive();
     }
 }

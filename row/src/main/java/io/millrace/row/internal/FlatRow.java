@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link Row} and {@link RowWriter}: it checks each handle and value, then goes to the bytes. */
 public final class FlatRow extends RowBytes {
-    private final Object layoutId;
+    private static final Object EXPIRED = new Object();
+
+    private Object layoutId;
 
     private FlatRow(Schema schema, int maxBytes) {
         super(schema, maxBytes);
@@ -39,6 +41,20 @@ public final class FlatRow extends RowBytes {
     /** A read-only row to {@link #wrap} around bytes that lie elsewhere. */
     public static FlatRow view(Schema schema) {
         return new FlatRow(schema, 0);
+    }
+
+    /** Makes every later read throw. No handle fits the row any more, so reads need no check of their own. */
+    public void expire() {
+        layoutId = EXPIRED;
+    }
+
+    /** An error and no exception, which a failure policy could take for a bad row. */
+    public FlatRow requireLive() {
+        if (layoutId == EXPIRED) {
+            throw new AssertionError("a row of (" + schema() + ") was used after the call that it was given to,"
+                    + " where a running job has reused it for another: keep row.copy() instead");
+        }
+        return this;
     }
 
     public static FlatRow of(Row row) {
@@ -157,7 +173,7 @@ public final class FlatRow extends RowBytes {
     @Override
     public FlatRow copy() {
         FlatRow copy = new FlatRow(schema(), MAX_BYTES);
-        copy.load(this);
+        copy.load(requireLive());
         return copy;
     }
 
@@ -281,7 +297,7 @@ public final class FlatRow extends RowBytes {
     /** The row as one JSON object. */
     @Override
     public String toString() {
-        return RowText.of(this, schema().fields());
+        return RowText.of(requireLive(), schema().fields());
     }
 
     private Field typed(Field field) {
@@ -359,6 +375,7 @@ public final class FlatRow extends RowBytes {
     }
 
     private IllegalArgumentException wrongSchema(Column column) {
+        requireLive();
         return new IllegalArgumentException(
                 "the handle for '" + column.name() + "' comes from another schema than this row's (" + schema()
                         + "): take it from the schema() of this row or its stream");

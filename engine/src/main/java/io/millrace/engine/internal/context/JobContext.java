@@ -11,6 +11,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.RateLimiter;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.codegen.Specializer;
 import io.millrace.state.internal.PagePool;
 import java.util.ArrayList;
@@ -83,6 +84,12 @@ public record JobContext(
     /** The instance through which other steps call an operator. Warmed-up code goes on calling warmed-up code. */
     public Operator portOf(Operator operator) {
         return isWarm() ? operator : specialized(operator, Operator.class);
+    }
+
+    /** Whether to check that this function keeps no row past its call, as a test does with a user's. */
+    public boolean checksRowsOf(Object function) {
+        return purpose == Purpose.TEST
+                && (function instanceof UsersCallback || plan.code().functions().contains(function.getClass()));
     }
 
     /** Whether each sink's rows are digested, to be recorded or compared with what was. */

@@ -10,6 +10,7 @@ import io.millrace.operators.PairPredicate;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
@@ -55,7 +56,10 @@ public final class GraphJoins {
         public Interval where(PairPredicate further) {
             settings.left().stream().graph().note(further, "condition");
             PairPredicate earlier = condition.get();
-            return where(() -> (left, right) -> earlier.test(left, right) && further.test(left, right), "");
+            return where(
+                    () -> (PairPredicate & UsersCallback)
+                            (left, right) -> earlier.test(left, right) && further.test(left, right),
+                    "");
         }
 
         /** Sets the whole condition, which a plan describes by its text. */

@@ -16,6 +16,7 @@ import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.FilterSpec;
@@ -148,7 +149,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     @Override
     public GraphStream peek(Consumer<Row> observer) {
         graph.note(observer, "observer");
-        return filter("peek", "peek", () -> row -> {
+        return filter("peek", "peek", () -> (RowPredicate & UsersCallback) row -> {
             observer.accept(row);
             return true;
         });

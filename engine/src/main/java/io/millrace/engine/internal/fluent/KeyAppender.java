@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.fluent;
 
 import io.millrace.operators.RowMapper;
+import io.millrace.operators.internal.UsersCallback;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -10,7 +11,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Gives a row with the key that a function makes of it added at the end. One thread owns it. */
-final class KeyAppender implements RowMapper {
+final class KeyAppender implements RowMapper, UsersCallback {
     private final BiConsumer<Row, RowWriter> function;
     private final FlatRow key;
 

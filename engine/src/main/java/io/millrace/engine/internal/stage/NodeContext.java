@@ -8,6 +8,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,14 @@ record NodeContext(
         Runnable onEnding,
         MutableLong lastRowNumber,
         List<Schema> storedSchemas,
-        @Nullable Operator changes)
+        @Nullable Operator changes,
+        Predicate<Object> isChecked)
         implements OperatorContext {
+    @Override
+    public <T> T callable(Class<T> type, T function) {
+        return isChecked.test(function) ? RowLoans.around(type, function) : function;
+    }
+
     @Override
     public FlatRow newRow(Schema schema) {
         return FlatRow.allocate(schema, maxRowBytes);

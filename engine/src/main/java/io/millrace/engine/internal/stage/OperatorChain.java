@@ -258,7 +258,8 @@ public final class OperatorChain implements AutoCloseable {
                 onEnding,
                 rowNumber,
                 new ArrayList<>(),
-                listeners.ofChanges(node));
+                listeners.ofChanges(node),
+                jobContext::checksRowsOf);
     }
 
     private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {

@@ -21,7 +21,7 @@ public final class DeferredReduce extends RowList {
 
     DeferredReduce(Computation.Site site, Schema schema, Reducer reducer) {
         super(site);
-        this.reducer = reducer;
+        this.reducer = site.context().callable(Reducer.class, reducer);
         this.previous = site.context().newRow(schema);
         this.next = site.context().newRow(schema);
     }

@@ -144,7 +144,7 @@ abstract class UserState implements Accumulator {
 
         OfCustom(Computation.Site site, CustomAggregate function) {
             super(site, function.stateSchema());
-            this.function = function;
+            this.function = site.context().callable(CustomAggregate.class, function);
             this.result = site.context().newRow(function.resultSchema());
         }
 
@@ -170,7 +170,7 @@ abstract class UserState implements Accumulator {
 
         OfReducer(Computation.Site site, Schema schema, Reducer reducer) {
             super(site, schema);
-            this.reducer = reducer;
+            this.reducer = site.context().callable(Reducer.class, reducer);
         }
 
         @Override

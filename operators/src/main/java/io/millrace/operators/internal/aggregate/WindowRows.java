@@ -21,7 +21,7 @@ public final class WindowRows extends RowList {
 
     WindowRows(Computation.Site site, UserComputations.Apply spec) {
         super(site);
-        this.function = spec.function();
+        this.function = site.context().callable(WindowFunction.class, spec.function());
         this.results = new RowBuffer(site.context().newRow(spec.schema()));
         this.views = RowPool.ofViews(keptSchema());
     }

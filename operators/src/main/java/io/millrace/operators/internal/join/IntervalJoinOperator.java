@@ -62,7 +62,8 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     public IntervalJoinOperator(
             OperatorContext context, JoinDescriptor pairing, Bounds bounds, long latenessNs, Operator next) {
         super(context, latenessNs, Math.max(bounds.toNs(), 0), next);
-        this.bounds = bounds;
+        this.bounds =
+                new Bounds(bounds.fromNs(), bounds.toNs(), context.callable(PairPredicate.class, bounds.condition()));
         this.next = next;
         this.store = context.store();
         this.left = new JoinSide(context, pairing.left(), STATUS + Long.BYTES);

@@ -20,7 +20,7 @@ final class JoinOutput {
     JoinOutput(OperatorContext context, JoinDescriptor pairing, Operator next) {
         this.context = context;
         this.pairing = pairing;
-        this.combiner = pairing.combiners().get();
+        this.combiner = context.callable(RowCombiner.class, pairing.combiners().get());
         this.next = next;
         this.nulls = context.newRow(pairing.right().schema());
         this.out = context.newRow(pairing.output());

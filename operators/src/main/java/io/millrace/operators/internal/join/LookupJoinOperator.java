@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.RowCombiner;
+import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
@@ -54,8 +55,10 @@ public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOp
     LookupJoinOperator(OperatorContext context, LookupJoinSpec spec, Schema stored, Edge next) {
         super(context, next);
         this.pairing = spec.pairing();
-        this.updates = spec.updates();
-        this.combiner = pairing.combiners().get();
+        this.updates = new LookupJoinSpec.Updates(
+                context.callable(RowPredicate.class, spec.updates().deletes()),
+                spec.updates().keepsLastValues());
+        this.combiner = context.callable(RowCombiner.class, pairing.combiners().get());
         this.table = shape().left().newTable(store);
         this.cells = RowCells.of(store, stored);
         this.rightKeys = pairing.right().columns().toArray(Column[]::new);

@@ -71,7 +71,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         super(context, next);
         int statesBytes = shape().statesBytes();
         this.keying = spec.keying();
-        this.function = spec.functions().get();
+        this.function = context.callable(KeyedFunction.class, spec.functions().get());
         this.edge = next;
         this.table = shape().keys().newTable(store);
         this.timers = new KeyTimers(table, statesBytes + TIMERS);

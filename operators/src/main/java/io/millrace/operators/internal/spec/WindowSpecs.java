@@ -2,6 +2,7 @@ package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.descriptor.SessionWindow;
@@ -61,6 +62,11 @@ public final class WindowSpecs {
         RowPredicate condition =
                 window.trigger() == null ? null : window.trigger().apply(grouping.output());
         return new TriggeredSpec(
-                window.rows(), condition == null ? null : () -> condition, null, grouping, onEventTime, ttlNs);
+                window.rows(),
+                condition == null ? null : () -> (RowPredicate & UsersCallback) condition::test,
+                null,
+                grouping,
+                onEventTime,
+                ttlNs);
     }
 }

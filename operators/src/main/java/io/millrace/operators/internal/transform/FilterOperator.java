@@ -20,7 +20,13 @@ public abstract class FilterOperator extends CompiledStep {
 
     public static Operator of(OperatorContext context, RowPredicate predicate, Edge next) {
         return context.compiler()
-                .newInstance(MethodHandles.lookup(), FilterOperator.class, null, context, predicate, next);
+                .newInstance(
+                        MethodHandles.lookup(),
+                        FilterOperator.class,
+                        null,
+                        context,
+                        context.callable(RowPredicate.class, predicate),
+                        next);
     }
 
     @PerStep

@@ -19,7 +19,7 @@ public abstract class FlatMapOperator extends CompiledStep {
 
     FlatMapOperator(OperatorContext context, Schema output, RowFlatMapper mapper, Edge next) {
         super(context, next);
-        this.mapper = mapper;
+        this.mapper = context.callable(RowFlatMapper.class, mapper);
         this.rows = new RowBuffer(context.newRow(output));
         this.edge = next;
     }

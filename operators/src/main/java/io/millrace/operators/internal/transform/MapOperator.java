@@ -34,7 +34,7 @@ public abstract class MapOperator extends CompiledStep {
                         new Shape(out.fixedWords()),
                         context,
                         out,
-                        mapper,
+                        context.callable(RowMapper.class, mapper),
                         next);
     }
 

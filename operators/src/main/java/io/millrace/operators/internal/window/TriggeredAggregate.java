@@ -56,7 +56,7 @@ public abstract class TriggeredAggregate extends WindowStep implements ExpiringK
         super(context, spec.grouping(), aggregator, next);
         this.rowsToFire = spec.rows();
         Supplier<RowPredicate> triggers = spec.triggers();
-        this.trigger = triggers == null ? null : triggers.get();
+        this.trigger = triggers == null ? null : context.callable(RowPredicate.class, triggers.get());
         this.table = groups().keys().newTable(store);
         this.expiry = new StateTtl(context, table, 0, AGGREGATES + aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.backUp = store.allocate(Long.BYTES + aggregator.sizeBytes());
