@@ -16,7 +16,7 @@ public final class UsageException extends IllegalArgumentException implements Di
 
     /** For a library's refusal of a user's argument. */
     public UsageException(Exception refusal) {
-        this(Diagnostic.of(refusal));
+        this(Diagnostic.of(refusal).withCode(Diagnostic.Code.INVALID));
     }
 
     private UsageException(Diagnostic diagnostic) {
