@@ -39,6 +39,7 @@
     <!-- A module's own flags for its tests' JVM. Tests that load much and run little end sooner with the brief ones. -->
     <test.flags/>
     <brief.flags>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</brief.flags>
+    <forkCount>2</forkCount>
     <excludedGroups>slow</excludedGroups>
     <slow.tests>false</slow.tests>
     <!-- Tests on real market data skip where this folder is absent. -->
