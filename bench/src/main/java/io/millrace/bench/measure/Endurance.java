@@ -29,7 +29,7 @@ public final class Endurance {
     public static void main(String[] args) throws Exception {
         Workload workload = Workloads.named(args[1]);
         long partNs = TimeUnit.SECONDS.toNanos(Integer.parseInt(args[3])) / 11;
-        try (Heat heat = new Heat(
+        try (CheckedRun heat = new CheckedRun(
                 Roster.find(args[1], args[2]), workload, Checksum.parse(args[0]), new Results(), Pace.FLAT_OUT)) {
             Job job = ((JobLaps) heat.contender()).job();
             Histogram early = Percentiles.newHistogram();
@@ -40,16 +40,17 @@ public final class Endurance {
             run(heat, partNs, early);
             long earlyStateBytes = job.metrics().stateBytes();
             run(heat, 10 * partNs, late);
-            double events = (double) (early.getTotalCount() + late.getTotalCount()) * Heat.eventsPerStride(workload);
-            Said.say(BYTES, (allocatedBytes() - bytes) / events);
-            Said.say(COLLECTIONS, (double) (collections() - collections));
-            Said.say("million events", events / 1e6);
-            Said.say(COST_GROWTH, (double) late.getValueAtPercentile(50) / early.getValueAtPercentile(50));
-            Said.say(STATE_GROWTH, (double) job.metrics().stateBytes() / earlyStateBytes);
+            double events =
+                    (double) (early.getTotalCount() + late.getTotalCount()) * CheckedRun.eventsPerStride(workload);
+            Measurement.report(BYTES, (allocatedBytes() - bytes) / events);
+            Measurement.report(COLLECTIONS, (double) (collections() - collections));
+            Measurement.report("million events", events / 1e6);
+            Measurement.report(COST_GROWTH, (double) late.getValueAtPercentile(50) / early.getValueAtPercentile(50));
+            Measurement.report(STATE_GROWTH, (double) job.metrics().stateBytes() / earlyStateBytes);
         }
     }
 
-    private static void run(Heat heat, long forNs, Histogram stridesNs) throws Exception {
+    private static void run(CheckedRun heat, long forNs, Histogram stridesNs) throws Exception {
         long endNs = System.nanoTime() + forNs;
         for (long startNs = System.nanoTime(); startNs < endNs; startNs = System.nanoTime()) {
             heat.stride();

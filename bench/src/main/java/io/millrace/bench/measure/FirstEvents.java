@@ -2,7 +2,7 @@ package io.millrace.bench.measure;
 
 import io.millrace.bench.own.FraudRule;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Fraud;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
@@ -19,26 +19,26 @@ public final class FirstEvents {
 
     private FirstEvents() {}
 
-    /** The arguments are the {@link Language}, the {@link Way}, and whether to warm up. */
+    /** The arguments are the {@link Language}, the {@link RunMode}, and whether to warm up. */
     public static void main(String[] args) throws IOException {
         Pipeline pipeline = FraudRule.pipeline(Language.valueOf(args[0]));
         Histogram tookNs = Percentiles.newHistogram();
-        try (Scratch scratch = Scratch.create()) {
-            JobOptions options = Way.valueOf(args[1]).options(scratch.folder());
+        try (TempFolder scratch = TempFolder.create()) {
+            JobOptions options = RunMode.valueOf(args[1]).options(scratch.folder());
             if (Boolean.parseBoolean(args[2])) {
                 long startNs = System.nanoTime();
                 pipeline.warmUp(options, standIn -> call(standIn, 1, WARM_UP_EVENTS, 0, tookNs));
-                Said.say("the warm-up, s", (System.nanoTime() - startNs) / 1e9);
+                Measurement.report("the warm-up, s", (System.nanoTime() - startNs) / 1e9);
                 tookNs.reset();
             }
             try (Job job = pipeline.start(options)) {
                 call(job, 2, EVENTS, INTERVAL_NS, tookNs);
             }
         }
-        Said.say(Percentiles.metric(50), Percentiles.us(tookNs, 50));
-        Said.say(Percentiles.metric(99), Percentiles.us(tookNs, 99));
-        Said.say(Percentiles.metric(100), Percentiles.us(tookNs, 100));
-        Said.say("all 1,000, ms", tookNs.getMean() * EVENTS / 1e6);
+        Measurement.report(Percentiles.metric(50), Percentiles.us(tookNs, 50));
+        Measurement.report(Percentiles.metric(99), Percentiles.us(tookNs, 99));
+        Measurement.report(Percentiles.metric(100), Percentiles.us(tookNs, 100));
+        Measurement.report("all 1,000, ms", tookNs.getMean() * EVENTS / 1e6);
     }
 
     /** The warm-up gets other payments than the job does. */

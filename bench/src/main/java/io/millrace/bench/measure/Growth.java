@@ -4,7 +4,7 @@ import io.millrace.bench.contest.Results;
 import io.millrace.bench.floor.ManyTotals;
 import io.millrace.bench.own.AmountPipelines;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.W1;
 import io.millrace.engine.Job;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 
 /** Grows one window of W1 to ten million keys, and fires it. With a journal it also takes a checkpoint while rows of random keys flow, and recovers from that. */
 public final class Growth {
-    /** Stands for the hand-written loop, in place of a {@link Way}. */
+    /** Stands for the hand-written loop, in place of a {@link RunMode}. */
     public static final String BY_HAND = "BY_HAND";
 
     public static final String GROWING = "growing";
@@ -46,15 +46,15 @@ public final class Growth {
 
     private Growth() {}
 
-    /** The argument is a {@link Way}, or {@link #BY_HAND}. */
+    /** The argument is a {@link RunMode}, or {@link #BY_HAND}. */
     public static void main(String[] args) throws Exception {
         Growth growth = new Growth();
         if (args[0].equals(BY_HAND)) {
             growth.byHand();
         } else {
-            try (Scratch scratch = Scratch.create()) {
-                Way way = Way.valueOf(args[0]);
-                growth.inJob(way.options(scratch.folder()), way == Way.INLINE_JOURNALED);
+            try (TempFolder scratch = TempFolder.create()) {
+                RunMode way = RunMode.valueOf(args[0]);
+                growth.inJob(way.options(scratch.folder()), way == RunMode.INLINE_JOURNALED);
             }
         }
         growth.check();
@@ -76,9 +76,9 @@ public final class Growth {
             grow(WARM_KEYS, key -> totals.add(key, AMOUNT));
             totals.fire(results);
         }
-        grow(KEYS, key -> totals.add(key, AMOUNT)).say(GROWING);
-        Said.say(BYTES_PER_KEY, (double) totals.sizeBytes() / KEYS);
-        Said.say(FIRING, ms(() -> totals.fire(results)));
+        grow(KEYS, key -> totals.add(key, AMOUNT)).report(GROWING);
+        Measurement.report(BYTES_PER_KEY, (double) totals.sizeBytes() / KEYS);
+        Measurement.report(FIRING, ms(() -> totals.fire(results)));
     }
 
     private void inJob(JobOptions options, boolean journaled) throws Exception {
@@ -94,20 +94,20 @@ public final class Growth {
             timeNs += W1.WINDOW_NS;
             publisher.advanceWatermark(timeNs);
         }
-        grow(KEYS, adder(publisher, timeNs)).say(GROWING);
-        Said.say(BYTES_PER_KEY, (double) job.metrics().stateBytes() / KEYS);
+        grow(KEYS, adder(publisher, timeNs)).report(GROWING);
+        Measurement.report(BYTES_PER_KEY, (double) job.metrics().stateBytes() / KEYS);
         if (journaled) {
             long startNs = System.nanoTime();
-            whileCheckpointing(job, KEYS, adder(publisher, timeNs)).say(CHECKPOINT);
-            Said.say("checkpoint: until on disk, ms", (System.nanoTime() - startNs) / 1e6);
+            whileCheckpointing(job, KEYS, adder(publisher, timeNs)).report(CHECKPOINT);
+            Measurement.report("checkpoint: until on disk, ms", (System.nanoTime() - startNs) / 1e6);
             job.close();
             startNs = System.nanoTime();
             job = pipeline.start(options);
-            Said.say("recovery, ms", (System.nanoTime() - startNs) / 1e6);
+            Measurement.report("recovery, ms", (System.nanoTime() - startNs) / 1e6);
         }
         Publisher closer = job.publisher(AmountPipelines.INPUT);
         long endNs = timeNs + W1.WINDOW_NS;
-        Said.say(FIRING, ms(() -> closer.advanceWatermark(endNs)));
+        Measurement.report(FIRING, ms(() -> closer.advanceWatermark(endNs)));
         job.close();
     }
 

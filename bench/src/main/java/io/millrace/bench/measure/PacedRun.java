@@ -39,8 +39,8 @@ public final class PacedRun {
         Workload events = Workloads.named("w2");
         Slice slice = new Slice();
         ExecutorService sender = Executors.newSingleThreadExecutor();
-        Heat heat = sender.submit(
-                        () -> new Heat(Roster.find("w2", args[0]), events, Checksum.of(events), slice, slice.pace))
+        CheckedRun heat = sender.submit(() ->
+                        new CheckedRun(Roster.find("w2", args[0]), events, Checksum.of(events), slice, slice.pace))
                 .get();
         System.out.println(MARK + encode(Percentiles.newHistogram()));
         BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -85,7 +85,7 @@ public final class PacedRun {
     }
 
     /** The main thread would wait for the last result for ever. */
-    private static void runOrExit(Heat heat, int laps) {
+    private static void runOrExit(CheckedRun heat, int laps) {
         try {
             heat.run(laps);
         } catch (Throwable failure) {

@@ -7,8 +7,8 @@ import io.millrace.bench.contest.Roster;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.own.AmountPipelines;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Own;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.MillraceRoster;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workload;
@@ -25,8 +25,8 @@ public final class ReplayRate {
     public static void main(String[] args) throws Exception {
         Workload events = Workloads.named("w1");
         Results replayed = new Results();
-        try (Scratch scratch = Scratch.create()) {
-            Contender writer = Roster.find("w1", Own.name(Language.JAVA, Way.INLINE_JOURNALED))
+        try (TempFolder scratch = TempFolder.create()) {
+            Contender writer = Roster.find("w1", MillraceRoster.name(Language.JAVA, RunMode.INLINE_JOURNALED))
                     .starter()
                     .start(new Track(events, new Results(), Pace.FLAT_OUT, scratch.folder()));
             writer.run(LAPS);
@@ -39,7 +39,8 @@ public final class ReplayRate {
                                     row.get(row.schema().longField("n")),
                                     row.get(row.schema().longField("total")))),
                             AmountPipelines.w1(Language.JAVA, new Results()));
-            Said.say("million events a second", 1e3 * LAPS * events.eventsPerLap() / (System.nanoTime() - startNs));
+            Measurement.report(
+                    "million events a second", 1e3 * LAPS * events.eventsPerLap() / (System.nanoTime() - startNs));
         }
         Checksum.parse(args[0]).check("the replay", LAPS, replayed.checksum());
     }

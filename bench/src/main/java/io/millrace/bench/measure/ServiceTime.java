@@ -2,7 +2,7 @@ package io.millrace.bench.measure;
 
 import io.millrace.bench.own.FraudRule;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Fraud;
 import io.millrace.engine.Job;
@@ -47,15 +47,15 @@ public final class ServiceTime {
         this.leg = new CyclicBarrier(threads);
     }
 
-    /** The arguments are the {@link Checksum}, the {@link Language}, the {@link Way}, the number of threads, and whether to take checkpoints all along. */
+    /** The arguments are the {@link Checksum}, the {@link Language}, the {@link RunMode}, the number of threads, and whether to take checkpoints all along. */
     public static void main(String[] args) throws Exception {
         ServiceTime run = new ServiceTime(Integer.parseInt(args[3]));
         Language language = Language.valueOf(args[1]);
         Pipeline pipeline =
                 run.threads == 1 ? FraudRule.pipeline(language) : FraudRule.pipeline(language, LATENESS_OF_MANY);
         ScheduledExecutorService pool = Executors.newScheduledThreadPool(run.threads + 1);
-        try (Scratch scratch = Scratch.create();
-                Job job = pipeline.start(Way.valueOf(args[2]).options(scratch.folder()))) {
+        try (TempFolder scratch = TempFolder.create();
+                Job job = pipeline.start(RunMode.valueOf(args[2]).options(scratch.folder()))) {
             run.call(job, pool, 0, 1);
             AtomicInteger checkpoints = new AtomicInteger();
             Future<?> checkpointing = Boolean.parseBoolean(args[4])
@@ -64,9 +64,9 @@ public final class ServiceTime {
                     : CompletableFuture.completedFuture(null);
             long startNs = System.nanoTime();
             Histogram tookNs = run.call(job, pool, 1, 1 + TIMED_LAPS);
-            Said.sayPercentiles(tookNs);
-            Said.say("million calls a second", 1e3 * tookNs.getTotalCount() / (System.nanoTime() - startNs));
-            Said.say(CHECKPOINTS, checkpoints.get());
+            Measurement.reportPercentiles(tookNs);
+            Measurement.report("million calls a second", 1e3 * tookNs.getTotalCount() / (System.nanoTime() - startNs));
+            Measurement.report(CHECKPOINTS, checkpoints.get());
             if (!checkpointing.cancel(false)) {
                 checkpointing.get();
             }

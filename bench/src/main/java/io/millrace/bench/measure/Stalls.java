@@ -35,10 +35,10 @@ final class Stalls {
         }
     }
 
-    void say(String phase) {
-        Said.say(phase + Growth.LONGEST, longestNs / 1e6);
-        Said.say(phase + Growth.LONGEST_ON_CPU, longestCpuNs / 1e6);
-        Said.say(phase + ": stalls over 1 ms", (double) longSteps);
-        Said.say(phase + ": all stalls over 50 µs together, ms", slowNs / 1e6);
+    void report(String phase) {
+        Measurement.report(phase + Growth.LONGEST, longestNs / 1e6);
+        Measurement.report(phase + Growth.LONGEST_ON_CPU, longestCpuNs / 1e6);
+        Measurement.report(phase + ": stalls over 1 ms", (double) longSteps);
+        Measurement.report(phase + ": all stalls over 50 µs together, ms", slowNs / 1e6);
     }
 }

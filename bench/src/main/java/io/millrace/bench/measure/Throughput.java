@@ -20,7 +20,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The JMH benchmarks. One invocation is one {@linkplain Heat#stride stride}, firing included, and each run ends by checking its output. */
+/** The JMH benchmarks. One invocation is one {@linkplain CheckedRun#stride stride}, firing included, and each run ends by checking its output. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -42,12 +42,12 @@ public class Throughput {
 
     private Workload events;
     private Checksum expected;
-    private Heat heat;
+    private CheckedRun heat;
 
     /** A hand-written version of the same workload. */
     @State(Scope.Thread)
     public static class Floor {
-        private Heat heat;
+        private CheckedRun heat;
 
         @Setup
         public void start(Throughput other) throws Exception {
@@ -102,7 +102,7 @@ public class Throughput {
         split.entryNs += System.nanoTime() - middleNs;
     }
 
-    private Heat start(String name) throws Exception {
-        return new Heat(Roster.find(workload, name), events, expected, new Results(), Pace.FLAT_OUT);
+    private CheckedRun start(String name) throws Exception {
+        return new CheckedRun(Roster.find(workload, name), events, expected, new Results(), Pace.FLAT_OUT);
     }
 }

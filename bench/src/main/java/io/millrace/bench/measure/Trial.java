@@ -16,8 +16,8 @@ public final class Trial {
     /** The arguments are a workload, an entry's name, and the seconds to run. */
     public static void main(String[] args) throws Exception {
         Workload workload = Workloads.named(args[0]);
-        long eventsPerStride = Heat.eventsPerStride(workload);
-        try (Heat heat = new Heat(
+        long eventsPerStride = CheckedRun.eventsPerStride(workload);
+        try (CheckedRun heat = new CheckedRun(
                 Roster.find(args[0], args[1]), workload, Checksum.of(workload), new Results(), Pace.FLAT_OUT)) {
             for (int second = 0; second < Integer.parseInt(args[2]); second++) {
                 long startNs = System.nanoTime();

@@ -10,9 +10,9 @@ import io.millrace.engine.RowBatch;
 final class AmountBatches extends JobLaps {
     private final Amounts events;
     private final Publisher publisher = job().publisher(AmountPipelines.INPUT);
-    private final RowBatch batch = publisher.newBatch(Way.BATCH_ROWS);
+    private final RowBatch batch = publisher.newBatch(RunMode.BATCH_ROWS);
 
-    AmountBatches(Pipeline pipeline, Way way, Track track) {
+    AmountBatches(Pipeline pipeline, RunMode way, Track track) {
         super(pipeline, way, track);
         events = (Amounts) track.workload();
     }

@@ -12,7 +12,7 @@ final class AmountLaps extends JobLaps {
 
     private final Publisher publisher = job().publisher(AmountPipelines.INPUT);
 
-    AmountLaps(Pipeline pipeline, Way way, Track track) {
+    AmountLaps(Pipeline pipeline, RunMode way, Track track) {
         super(pipeline, way, track);
         events = (Amounts) track.workload();
     }

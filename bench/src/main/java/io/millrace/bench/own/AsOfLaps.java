@@ -36,7 +36,7 @@ final class AsOfLaps extends JobLaps {
     private final Publisher trades = job().publisher("trades");
     private final Publisher quotes = job().publisher("quotes");
 
-    AsOfLaps(Language language, Way way, Track track) {
+    AsOfLaps(Language language, RunMode way, Track track) {
         super(pipeline(language, track.results()), way, track);
         events = (TradesAndQuotes) track.workload();
     }

@@ -36,7 +36,7 @@ final class BidLaps extends JobLaps {
     private final Auctions.Bid[] bids;
     private final Publisher publisher = job().publisher("bids");
 
-    BidLaps(Language language, Pipeline pipeline, Way way, Track track) {
+    BidLaps(Language language, Pipeline pipeline, RunMode way, Track track) {
         super(pipeline, way, track);
         this.language = language;
         bids = ((Nexmark) track.workload()).events().bids;

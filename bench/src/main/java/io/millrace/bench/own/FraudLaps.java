@@ -10,7 +10,7 @@ final class FraudLaps extends JobLaps {
     private final Results results;
     private final FraudRule rule = new FraudRule(job());
 
-    FraudLaps(Language language, Way way, Track track) {
+    FraudLaps(Language language, RunMode way, Track track) {
         super(FraudRule.pipeline(language), way, track);
         events = (Fraud) track.workload();
         results = track.results();

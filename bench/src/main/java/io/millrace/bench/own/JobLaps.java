@@ -9,9 +9,9 @@ import io.millrace.engine.Pipeline;
 /** A contender that publishes to a job. */
 public abstract class JobLaps extends Laps {
     private final Job job;
-    private final Way way;
+    private final RunMode way;
 
-    JobLaps(Pipeline pipeline, Way way, Track track) {
+    JobLaps(Pipeline pipeline, RunMode way, Track track) {
         this.job = pipeline.start(way.options(track.folder()));
         this.way = way;
         if (way.isStaged()) {

@@ -9,7 +9,7 @@ final class NamedLaps extends JobLaps {
     private final W1Strings events;
     private final Publisher publisher = job().publisher(AmountPipelines.INPUT);
 
-    NamedLaps(Language language, Way way, Track track) {
+    NamedLaps(Language language, RunMode way, Track track) {
         super(AmountPipelines.w1Strings(language, track.results()), way, track);
         events = (W1Strings) track.workload();
     }

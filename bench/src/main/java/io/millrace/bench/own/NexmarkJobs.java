@@ -20,7 +20,7 @@ import java.util.function.ToLongFunction;
 final class NexmarkJobs {
     private NexmarkJobs() {}
 
-    static Contender start(Language language, Way way, Track track) {
+    static Contender start(Language language, RunMode way, Track track) {
         Nexmark.Question question = ((Nexmark) track.workload()).question();
         Pipeline pipeline = Pipeline.named("nexmark");
         RowStream stream =

@@ -47,7 +47,7 @@ final class SellerLaps extends JobLaps {
     private final Publisher people = job().publisher("people");
     private final Publisher auctions = job().publisher("auctions");
 
-    SellerLaps(Language language, Pipeline pipeline, Way way, Track track) {
+    SellerLaps(Language language, Pipeline pipeline, RunMode way, Track track) {
         super(pipeline, way, track);
         this.language = language;
         events = ((Nexmark) track.workload()).events();

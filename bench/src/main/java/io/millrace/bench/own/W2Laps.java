@@ -11,7 +11,7 @@ final class W2Laps extends JobLaps {
     private final Pace pace;
     private final Publisher publisher = job().publisher(AmountPipelines.INPUT);
 
-    W2Laps(Language language, Way way, Track track) {
+    W2Laps(Language language, RunMode way, Track track) {
         super(AmountPipelines.w2(language, track.results()), way, track);
         events = (W2) track.workload();
         pace = track.pace();

@@ -1,7 +1,7 @@
 package io.millrace.bench.report;
 
 import io.millrace.bench.everyday.Case;
-import io.millrace.bench.everyday.Duel;
+import io.millrace.bench.everyday.Comparison;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,18 +12,18 @@ import java.util.regex.Pattern;
  *
  * @param isReport every case is run, the headline ones in two more ways, and a page is written
  */
-record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boolean isReport) {
+record Everyday(List<Case> cases, Comparison.Start start, int seconds, int rounds, boolean isReport) {
     private static final int USUAL_SECONDS = 8;
     private static final String ROUNDS = "--rounds=";
-    private static final List<Duel.Start> OTHER_STARTS =
-            List.of(new Duel.Start(false, true), new Duel.Start(true, false));
+    private static final List<Comparison.Start> OTHER_STARTS =
+            List.of(new Comparison.Start(false, true), new Comparison.Start(true, false));
 
     /** It throws {@link IllegalArgumentException}, with a message for the user, where the arguments make no sense. */
     static Everyday parse(List<String> arguments) {
         List<String> rest = new ArrayList<>(arguments);
         boolean isReport = rest.remove("--report");
         boolean isHeadline = rest.remove("--headline");
-        Duel.Start start = new Duel.Start(rest.remove("--locking"), rest.remove("--warm-up"));
+        Comparison.Start start = new Comparison.Start(rest.remove("--locking"), rest.remove("--warm-up"));
         int seconds = USUAL_SECONDS;
         int rounds = 1;
         String pattern = "";
@@ -38,7 +38,7 @@ record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boo
                 pattern = argument;
             }
         }
-        if (isReport && (isHeadline || !pattern.isEmpty() || !start.equals(Duel.Start.USUAL))) {
+        if (isReport && (isHeadline || !pattern.isEmpty() || !start.equals(Comparison.Start.USUAL))) {
             throw new IllegalArgumentException("--report runs every case: give it only SECONDS and --rounds");
         }
         Pattern wanted = Pattern.compile(pattern);
@@ -57,7 +57,7 @@ record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boo
             for (Case each : cases) {
                 everyday.measure(each, start, round, seconds);
                 if (isReport && each.isHeadline()) {
-                    for (Duel.Start other : OTHER_STARTS) {
+                    for (Comparison.Start other : OTHER_STARTS) {
                         everyday.measure(each, other, round, seconds);
                     }
                 }
@@ -74,7 +74,7 @@ record Everyday(List<Case> cases, Duel.Start start, int seconds, int rounds, boo
                         BenchMain.SET_UP.stream()
                                 .map(note -> List.of(note, figures.notes.getOrDefault(note, "")))
                                 .toList())
-                + "\n## On one thread\n\n" + EverydayRounds.table(figures, Duel.Start.USUAL)
+                + "\n## On one thread\n\n" + EverydayRounds.table(figures, Comparison.Start.USUAL)
                 + "\n## After warmUp\n\n" + EverydayRounds.table(figures, OTHER_STARTS.get(0))
                 + "\n## With the default lock\n\nThe other sides take none, so these have no target.\n\n"
                 + EverydayRounds.table(figures, OTHER_STARTS.get(1));

@@ -6,12 +6,12 @@ import io.millrace.bench.floor.Floors;
 import io.millrace.bench.measure.Endurance;
 import io.millrace.bench.measure.FirstEvents;
 import io.millrace.bench.measure.Growth;
+import io.millrace.bench.measure.Measurement;
 import io.millrace.bench.measure.ReplayRate;
-import io.millrace.bench.measure.Said;
 import io.millrace.bench.measure.ServiceTime;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Own;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.MillraceRoster;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workloads;
 import java.io.IOException;
@@ -45,9 +45,9 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
             singles(round);
         }
         latency();
-        endure("w1", Way.INLINE);
-        endure("w2", Way.STAGED);
-        endure("fraud", Way.INLINE_JOURNALED);
+        endure("w1", RunMode.INLINE);
+        endure("w2", RunMode.STAGED);
+        endure("fraud", RunMode.INLINE_JOURNALED);
     }
 
     /** A workload's entries run one after another, in an order that turns from round to round. */
@@ -61,10 +61,11 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
             }
         }
         for (Language language : Language.values()) {
-            jmh.besideFloor(Roster.find("w1", Own.name(language, Way.INLINE)), round, OWN, false);
-            jmh.besideGuarded(Roster.find("w1", Own.name(language, Way.INLINE)), round, OWN);
+            jmh.besideFloor(Roster.find("w1", MillraceRoster.name(language, RunMode.INLINE)), round, OWN, false);
+            jmh.besideGuarded(Roster.find("w1", MillraceRoster.name(language, RunMode.INLINE)), round, OWN);
         }
-        jmh.besideFloor(Roster.find("w1", Own.name(Language.JAVA, Way.INLINE_LOCKING)), round, OWN, false);
+        jmh.besideFloor(
+                Roster.find("w1", MillraceRoster.name(Language.JAVA, RunMode.INLINE_LOCKING)), round, OWN, false);
     }
 
     private void latency() throws IOException, DataFormatException {
@@ -81,8 +82,8 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
 
     private void singles(int round) throws IOException, InterruptedException {
         Checksum fraud = references.of("fraud").checksum();
-        for (Way way : List.of(Way.INLINE, Way.INLINE_JOURNALED)) {
-            Way shared = way == Way.INLINE ? Way.INLINE_LOCKING : way;
+        for (RunMode way : List.of(RunMode.INLINE, RunMode.INLINE_JOURNALED)) {
+            RunMode shared = way == RunMode.INLINE ? RunMode.INLINE_LOCKING : way;
             measure(
                     FRAUD,
                     shared.toString(),
@@ -113,7 +114,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                     ServiceTime.class,
                     fraud,
                     Language.JAVA.name(),
-                    Way.INLINE_JOURNALED.name(),
+                    RunMode.INLINE_JOURNALED.name(),
                     threads,
                     true);
         }
@@ -121,7 +122,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
         measure("Replay", "w1", round, ReplayRate.class, references.of("w1").checksum());
     }
 
-    private void endure(String workload, Way way) throws IOException, InterruptedException {
+    private void endure(String workload, RunMode way) throws IOException, InterruptedException {
         measure(
                 ENDURANCE,
                 workload + " " + way,
@@ -129,14 +130,14 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                 Endurance.class,
                 references.of(workload).checksum(),
                 workload,
-                Own.name(Language.JAVA, way),
+                MillraceRoster.name(Language.JAVA, way),
                 ENDURANCE_SECONDS);
     }
 
     private void measure(String topic, String subject, int round, Class<?> main, Object... arguments)
             throws IOException, InterruptedException {
         System.err.println("round " + round + ", " + topic + ", " + subject);
-        for (Said said :
+        for (Measurement said :
                 jvms.run(main, Arrays.stream(arguments).map(Object::toString).toList())) {
             figures.add(topic, subject, said.metric(), round, said.value());
         }

@@ -3,7 +3,7 @@ package io.millrace.bench.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.bench.contest.Entry;
-import io.millrace.bench.measure.Said;
+import io.millrace.bench.measure.Measurement;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,9 +68,9 @@ record Jvms(String ownClassPath, String peerClassPath) {
     }
 
     /** Runs one of Millrace's measurements to its end, and gives what it said. */
-    List<Said> run(Class<?> main, List<String> arguments) throws IOException, InterruptedException {
+    List<Measurement> run(Class<?> main, List<String> arguments) throws IOException, InterruptedException {
         return output(java(ownClassPath, flags(HEAP_MB, List.of()), main.getName(), arguments)).stream()
-                .flatMap(line -> Said.in(line).stream())
+                .flatMap(line -> Measurement.in(line).stream())
                 .toList();
     }
 

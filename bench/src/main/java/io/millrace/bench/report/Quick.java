@@ -3,11 +3,11 @@ package io.millrace.bench.report;
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.everyday.Case;
-import io.millrace.bench.everyday.Duel;
+import io.millrace.bench.everyday.Comparison;
 import io.millrace.bench.floor.Floors;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Own;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.MillraceRoster;
+import io.millrace.bench.own.RunMode;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,18 +24,18 @@ final class Quick {
         Figures everyday = new Figures();
         for (Case each : Case.ALL) {
             if (each.isHeadline()) {
-                new EverydayRounds(everyday, jvms).measure(each, Duel.Start.USUAL, 1, EVERYDAY_SECONDS);
+                new EverydayRounds(everyday, jvms).measure(each, Comparison.Start.USUAL, 1, EVERYDAY_SECONDS);
             }
         }
         Figures figures = new Figures();
         ThroughputRounds throughput = new ThroughputRounds(figures, jvms, new References());
         for (Language language : Language.values()) {
-            throughput.besideFloor(Roster.find("w1", Own.name(language, Way.INLINE)), 1, TIMING, true);
-            throughput.besideGuarded(Roster.find("w1", Own.name(language, Way.INLINE)), 1, TIMING);
+            throughput.besideFloor(Roster.find("w1", MillraceRoster.name(language, RunMode.INLINE)), 1, TIMING, true);
+            throughput.besideGuarded(Roster.find("w1", MillraceRoster.name(language, RunMode.INLINE)), 1, TIMING);
         }
         throughput.besideFloor(Roster.find("w1", Floors.GUARDED), 1, TIMING, true);
-        throughput.alone(Roster.find("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES)), 1, TIMING);
-        throughput.besideFloor(Roster.find("w2", Own.name(Language.JAVA, Way.INLINE)), 1, TIMING, true);
+        throughput.alone(Roster.find("w1", MillraceRoster.name(Language.JAVA, RunMode.STAGED_BATCHES)), 1, TIMING);
+        throughput.besideFloor(Roster.find("w2", MillraceRoster.name(Language.JAVA, RunMode.INLINE)), 1, TIMING, true);
         List<Entry> entries = Stream.of(Floors.RING, Targets.STAGED, Floors.RING_AND_APPEND, Targets.STAGED_JOURNALED)
                 .map(name -> Roster.find("w2", name))
                 .toList();
@@ -47,7 +47,7 @@ final class Quick {
                 latency.measure(rate, LATENCY_ROUNDS);
             }
         }
-        out.println(EverydayRounds.table(everyday, Duel.Start.USUAL));
+        out.println(EverydayRounds.table(everyday, Comparison.Start.USUAL));
         out.println(Report.tables(figures));
         out.println(summary(figures, everyday));
     }

@@ -1,6 +1,6 @@
 package io.millrace.bench.report;
 
-import io.millrace.bench.measure.Heat;
+import io.millrace.bench.measure.CheckedRun;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workload;
 import io.millrace.bench.workload.Workloads;
@@ -16,7 +16,7 @@ final class References {
     Reference of(String workload) {
         return byWorkload.computeIfAbsent(workload, name -> {
             Workload events = Workloads.named(name);
-            return new Reference(Checksum.of(events), Heat.eventsPerStride(events));
+            return new Reference(Checksum.of(events), CheckedRun.eventsPerStride(events));
         });
     }
 }

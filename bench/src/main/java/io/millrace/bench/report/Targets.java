@@ -5,8 +5,8 @@ import io.millrace.bench.measure.Endurance;
 import io.millrace.bench.measure.Growth;
 import io.millrace.bench.measure.Percentiles;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Own;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.MillraceRoster;
+import io.millrace.bench.own.RunMode;
 import io.millrace.bench.workload.Nexmark;
 import io.millrace.bench.workload.Workloads;
 import java.util.ArrayList;
@@ -18,8 +18,8 @@ import java.util.function.Predicate;
 
 /** What Millrace aims for, and how each aim is worked out from the figures. A figure that was not measured is NaN. */
 record Targets(Figures figures) {
-    static final String STAGED = Own.name(Language.JAVA, Way.STAGED);
-    static final String STAGED_JOURNALED = Own.name(Language.JAVA, Way.STAGED_JOURNALED);
+    static final String STAGED = MillraceRoster.name(Language.JAVA, RunMode.STAGED);
+    static final String STAGED_JOURNALED = MillraceRoster.name(Language.JAVA, RunMode.STAGED_JOURNALED);
 
     /** {@code isCeiling} says that the figure is to be at most the bound, and not at least. */
     record Target(String what, boolean isCeiling, double bound, double figure) {
@@ -48,7 +48,7 @@ record Targets(Figures figures) {
     }
 
     double w1VsFloor(Language language) {
-        return figures.median("w1", Own.name(language, Way.INLINE), ThroughputRounds.VS_FLOOR);
+        return figures.median("w1", MillraceRoster.name(language, RunMode.INLINE), ThroughputRounds.VS_FLOOR);
     }
 
     double stagedVsRing(int rate) {
@@ -81,7 +81,7 @@ record Targets(Figures figures) {
                         workload.replace("w", "W").replace("-", " with ") + " inline in " + language
                                 + ": throughput over the fastest peer's",
                         2.5,
-                        lead(workload, Own.name(language, Way.INLINE), Targets::isPeer)));
+                        lead(workload, MillraceRoster.name(language, RunMode.INLINE), Targets::isPeer)));
             }
         }
         targets.add(atMost(
@@ -89,14 +89,17 @@ record Targets(Figures figures) {
                 1,
                 figures.ratio(
                         "w1",
-                        Own.name(Language.JAVA, Way.INLINE_WARMED),
-                        Own.name(Language.JAVA, Way.INLINE),
+                        MillraceRoster.name(Language.JAVA, RunMode.INLINE_WARMED),
+                        MillraceRoster.name(Language.JAVA, RunMode.INLINE),
                         ThroughputRounds.NS)));
         String crossing = figures.notes.getOrDefault(BenchMain.CROSSING_PEERS, "");
         targets.add(atLeast(
-                "W1 " + Way.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
+                "W1 " + RunMode.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
                 4,
-                lead("w1", Own.name(Language.JAVA, Way.STAGED_BATCHES), List.of(crossing.split("; "))::contains)));
+                lead(
+                        "w1",
+                        MillraceRoster.name(Language.JAVA, RunMode.STAGED_BATCHES),
+                        List.of(crossing.split("; "))::contains)));
         return targets;
     }
 
@@ -113,7 +116,7 @@ record Targets(Figures figures) {
                     1.5,
                     crowded ? Double.NaN : journaledVsFloor(rate)));
         }
-        String journaled = Way.INLINE_JOURNALED.toString();
+        String journaled = RunMode.INLINE_JOURNALED.toString();
         targets.add(atMost(
                 "The fraud rule, inline and journaled: p50, µs",
                 1,
@@ -134,19 +137,19 @@ record Targets(Figures figures) {
             targets.add(atLeast(
                     "Nexmark " + name + " in SQL: throughput over Flink SQL's",
                     5,
-                    lead(name, Own.name(Language.SQL, Way.INLINE), "Flink SQL"::equals)));
+                    lead(name, MillraceRoster.name(Language.SQL, RunMode.INLINE), "Flink SQL"::equals)));
             targets.add(atLeast(
                     "Nexmark " + name + " in Java: throughput over the faster Flink's",
                     5,
-                    lead(name, Own.name(Language.JAVA, Way.INLINE), Targets::isPeer)));
+                    lead(name, MillraceRoster.name(Language.JAVA, RunMode.INLINE), Targets::isPeer)));
         }
         return targets;
     }
 
     private List<Target> memory() {
-        String inline = Way.INLINE.toString();
-        String journaled = Way.INLINE_JOURNALED.toString();
-        String java = Own.name(Language.JAVA, Way.INLINE);
+        String inline = RunMode.INLINE.toString();
+        String journaled = RunMode.INLINE_JOURNALED.toString();
+        String java = MillraceRoster.name(Language.JAVA, RunMode.INLINE);
         return List.of(
                 atMost("Bytes allocated per event: the most of any workload", 0.01, mostBytes(false)),
                 atMost("Bytes allocated per event with a journal, its helper threads included", 0.01, mostBytes(true)),
@@ -218,7 +221,7 @@ record Targets(Figures figures) {
     }
 
     static boolean isOwn(String name) {
-        return name.startsWith(Own.PREFIX);
+        return name.startsWith(MillraceRoster.PREFIX);
     }
 
     static boolean isPeer(String name) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.bench.everyday.Case;
-import io.millrace.bench.everyday.Duel;
-import io.millrace.bench.measure.Turns;
+import io.millrace.bench.everyday.Comparison;
+import io.millrace.bench.measure.AlternatingLaps;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +23,7 @@ class EverydayTest {
     @ParameterizedTest
     @MethodSource("cases")
     void allSidesGiveTheSameResults(Case each) throws Exception {
-        Duel duel = new Duel(each, Duel.Start.USUAL, ROWS_PER_LAP);
+        Comparison duel = new Comparison(each, Comparison.Start.USUAL, ROWS_PER_LAP);
         duel.own().run(2);
         duel.plain().run(2);
         duel.hand().run(2);
@@ -33,7 +33,7 @@ class EverydayTest {
     @ParameterizedTest
     @CsvSource({"1, 2, 2", "2, 1, 2", "2, 2, 1"})
     void aSideThatSkipsWorkFailsTheRun(int ownLaps, int plainLaps, int handLaps) throws Exception {
-        Duel duel = new Duel(Case.named("lag/sql"), new Duel.Start(true, false), ROWS_PER_LAP);
+        Comparison duel = new Comparison(Case.named("lag/sql"), new Comparison.Start(true, false), ROWS_PER_LAP);
         duel.own().run(ownLaps);
         duel.plain().run(plainLaps);
         duel.hand().run(handLaps);
@@ -45,7 +45,7 @@ class EverydayTest {
         assertThat(Everyday.parse(List.of("--headline", "(lag|totals).*sql", "3", "--warm-up", "--rounds=2")))
                 .isEqualTo(new Everyday(
                         List.of(Case.named("lag/sql"), Case.named("totals/sql")),
-                        new Duel.Start(false, true),
+                        new Comparison.Start(false, true),
                         3,
                         2,
                         false));
@@ -57,11 +57,11 @@ class EverydayTest {
     @Test
     void thePageMarksAMissedTarget() {
         Figures figures = new Figures();
-        figures.add("inline", "lag/sql", Turns.RATIO, 1, 1.6);
-        figures.add("inline", "candles/sql", Turns.RATIO, 1, 1.6);
-        figures.add("inline, any thread", "lag/java", Turns.RATIO, 1, 3);
-        figures.add("inline", "lag/sql", Turns.HAND_RATIO, 1, 1.3);
-        figures.add("inline", "candles/sql", Turns.HAND_RATIO, 1, 1.3);
+        figures.add("inline", "lag/sql", AlternatingLaps.RATIO, 1, 1.6);
+        figures.add("inline", "candles/sql", AlternatingLaps.RATIO, 1, 1.6);
+        figures.add("inline, any thread", "lag/java", AlternatingLaps.RATIO, 1, 3);
+        figures.add("inline", "lag/sql", AlternatingLaps.HAND_RATIO, 1, 1.3);
+        figures.add("inline", "candles/sql", AlternatingLaps.HAND_RATIO, 1, 1.3);
         assertThat(Everyday.page(figures).lines())
                 .contains(
                         "| lag/sql | 3,000 tickers |  |  | 1.6 | 1.5 **missed** |  | 1.3 **missed** |  |  |",

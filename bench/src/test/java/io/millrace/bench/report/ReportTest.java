@@ -3,10 +3,10 @@ package io.millrace.bench.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.bench.floor.Floors;
-import io.millrace.bench.measure.Turns;
+import io.millrace.bench.measure.AlternatingLaps;
 import io.millrace.bench.own.Language;
-import io.millrace.bench.own.Own;
-import io.millrace.bench.own.Way;
+import io.millrace.bench.own.MillraceRoster;
+import io.millrace.bench.own.RunMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-    private static final String JAVA = Own.name(Language.JAVA, Way.INLINE);
+    private static final String JAVA = MillraceRoster.name(Language.JAVA, RunMode.INLINE);
 
     private final Figures figures = new Figures();
 
@@ -43,7 +43,7 @@ class ReportTest {
 
     @Test
     void theSummaryHasTheWorstOfEachKind() {
-        String sql = Own.name(Language.SQL, Way.INLINE);
+        String sql = MillraceRoster.name(Language.SQL, RunMode.INLINE);
         add("w1", JAVA, ThroughputRounds.VS_FLOOR, 1.5);
         add("w1", sql, ThroughputRounds.VS_FLOOR, 1.625);
         add("w1", JAVA, ThroughputRounds.BYTES, 0.00002);
@@ -54,10 +54,10 @@ class ReportTest {
         add(topic, Floors.RING_AND_APPEND, LatencyRounds.TURN_P50, 0.5);
         add(topic, Targets.STAGED_JOURNALED, LatencyRounds.TURN_P50, 1);
         Figures everyday = new Figures();
-        everyday.add("inline", "candles/sql", Turns.RATIO, 1, 2.2);
-        everyday.add("inline", "candles/sql", Turns.OWN_BYTES, 1, 0);
-        everyday.add("inline", "windows/java", Turns.RATIO, 1, 1.2);
-        everyday.add("inline", "windows/java", Turns.OWN_BYTES, 1, 0.00003);
+        everyday.add("inline", "candles/sql", AlternatingLaps.RATIO, 1, 2.2);
+        everyday.add("inline", "candles/sql", AlternatingLaps.OWN_BYTES, 1, 0);
+        everyday.add("inline", "windows/java", AlternatingLaps.RATIO, 1, 1.2);
+        everyday.add("inline", "windows/java", AlternatingLaps.OWN_BYTES, 1, 0.00003);
         assertThat(Quick.summary(figures, everyday))
                 .isEqualTo(
                         "{\"w1_vs_floor\":1.63,\"staged_p50_vs_ring\":1.25,\"journaled_p50_vs_floor\":2,\"bytes_per_event\":0.00003,\"everyday_vs_target\":1.5}");

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Makes records of Nexmark's people and auctions, merged in time order. */
-abstract class Arrivals<T> implements Maker<T> {
+abstract class Arrivals<T> implements RecordFactory<T> {
     private final Object[] merged;
 
     Arrivals(Workload workload) {

@@ -5,7 +5,7 @@ import io.millrace.bench.workload.Nexmark;
 import io.millrace.bench.workload.Workload;
 
 /** Makes records of Nexmark's bids. */
-abstract class Bids<T> implements Maker<T> {
+abstract class Bids<T> implements RecordFactory<T> {
     final Auctions.Bid[] bids;
 
     Bids(Workload workload) {

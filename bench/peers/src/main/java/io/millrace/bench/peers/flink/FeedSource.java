@@ -30,9 +30,9 @@ final class FeedSource<T> implements Source<T, NumberSequenceSplit, Collection<N
     /** Flink wants an enumerator of splits, though the one reader asks for none. */
     private final NumberSequenceSource splits = new NumberSequenceSource(0, 0);
 
-    private final SerializableFunction<Workload, Maker<T>> maker;
+    private final SerializableFunction<Workload, RecordFactory<T>> maker;
 
-    FeedSource(SerializableFunction<Workload, Maker<T>> maker) {
+    FeedSource(SerializableFunction<Workload, RecordFactory<T>> maker) {
         this.maker = maker;
     }
 
@@ -74,10 +74,10 @@ final class FeedSource<T> implements Source<T, NumberSequenceSplit, Collection<N
 
     private static final class Reader<T> implements SourceReader<T, NumberSequenceSplit> {
         private final Feed feed = Feed.current();
-        private final Maker<T> maker;
+        private final RecordFactory<T> maker;
         private long nextWatermarkMs = WATERMARK_EVERY_MS;
 
-        Reader(Maker<T> maker) {
+        Reader(RecordFactory<T> maker) {
             this.maker = maker;
         }
 

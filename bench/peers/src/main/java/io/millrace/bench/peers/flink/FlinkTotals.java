@@ -65,7 +65,7 @@ public final class FlinkTotals {
         totals.sinkTo(new ResultsSink<>(total -> total.digest(windowed)));
     }
 
-    private static final class Tuples implements Maker<Tuple2<Object, Long>> {
+    private static final class Tuples implements RecordFactory<Tuple2<Object, Long>> {
         private final Tuple2<Object, Long> tuple = new Tuple2<>();
         private final Events events;
 

@@ -49,7 +49,7 @@ final class NexmarkObjects {
         }
     }
 
-    static Maker<Bid> bids(Workload workload) {
+    static RecordFactory<Bid> bids(Workload workload) {
         Bid made = new Bid();
         return new Bids<>(workload) {
             @Override
@@ -67,7 +67,7 @@ final class NexmarkObjects {
         };
     }
 
-    static Maker<Arrival> arrivals(Workload workload) {
+    static RecordFactory<Arrival> arrivals(Workload workload) {
         Person madePerson = new Person();
         Auction madeAuction = new Auction();
         return new Arrivals<>(workload) {

@@ -23,7 +23,7 @@ final class NexmarkRows {
 
     private NexmarkRows() {}
 
-    static Maker<RowData> bids(Workload workload) {
+    static RecordFactory<RowData> bids(Workload workload) {
         BoxedWrapperRowData row = new BoxedWrapperRowData(7);
         // Wrapping bytes for Flink takes three objects, so it is done beforehand.
         IdentityHashMap<Auctions.Text, StringData> wrapped = new IdentityHashMap<>();
@@ -47,7 +47,7 @@ final class NexmarkRows {
         };
     }
 
-    static Maker<RowData> arrivals(Workload workload) {
+    static RecordFactory<RowData> arrivals(Workload workload) {
         BoxedWrapperRowData personRow = new BoxedWrapperRowData(10);
         BoxedWrapperRowData auctionRow = new BoxedWrapperRowData(10);
         return new Arrivals<>(workload) {

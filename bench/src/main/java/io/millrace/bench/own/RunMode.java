@@ -7,7 +7,7 @@ import io.millrace.ringbuffer.WaitStrategy;
 import java.nio.file.Path;
 
 /** How a job is run. */
-public enum Way {
+public enum RunMode {
     INLINE("inline", false, false),
     INLINE_LOCKING("inline, any thread", false, false),
     INLINE_WARMED("inline, after warmUp", false, false),
@@ -22,7 +22,7 @@ public enum Way {
     private final boolean staged;
     private final boolean journaled;
 
-    Way(String label, boolean staged, boolean journaled) {
+    RunMode(String label, boolean staged, boolean journaled) {
         this.label = label;
         this.staged = staged;
         this.journaled = journaled;

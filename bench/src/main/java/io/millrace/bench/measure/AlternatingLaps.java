@@ -3,7 +3,7 @@ package io.millrace.bench.measure;
 import com.sun.management.ThreadMXBean;
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.everyday.Case;
-import io.millrace.bench.everyday.Duel;
+import io.millrace.bench.everyday.Comparison;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** Measures one everyday case: a lap in plain Java, one in Millrace and one by hand, in turn, so that all feel the machine's moods alike. */
-public final class Turns {
+public final class AlternatingLaps {
     public static final String OWN_NS = "Millrace, ns";
     public static final String PLAIN_NS = "Plain Java, ns";
     public static final String RATIO = "Times plain Java";
@@ -28,7 +28,7 @@ public final class Turns {
     private final Side plain;
     private final Side hand;
 
-    private Turns(Duel duel, long forNs) throws Exception {
+    private AlternatingLaps(Comparison duel, long forNs) throws Exception {
         own = new Side(duel.own());
         plain = new Side(duel.plain());
         hand = new Side(duel.hand());
@@ -44,27 +44,27 @@ public final class Turns {
     /** The arguments are a case's name, the seconds to run, whether the job locks, and whether it is warmed up. */
     public static void main(String[] args) throws Exception {
         long totalNs = TimeUnit.SECONDS.toNanos(Long.parseLong(args[1]));
-        Duel duel = new Duel(
+        Comparison duel = new Comparison(
                 Case.named(args[0]),
-                new Duel.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])),
+                new Comparison.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])),
                 ROWS_PER_LAP);
         // All sides start with their rows where a long-lived program would have them, and the JIT gets the first two
         // fifths.
         System.gc();
-        new Turns(duel, totalNs * 2 / 5);
-        Turns measured = new Turns(duel, totalNs * 3 / 5);
+        new AlternatingLaps(duel, totalNs * 2 / 5);
+        AlternatingLaps measured = new AlternatingLaps(duel, totalNs * 3 / 5);
         duel.finish();
-        measured.say();
+        measured.report();
     }
 
-    private void say() {
-        Said.say(OWN_NS, Percentiles.median(own.nsPerRow));
-        Said.say(PLAIN_NS, Percentiles.median(plain.nsPerRow));
-        Said.say(RATIO, timesThatOf(plain));
-        Said.say(HAND_NS, Percentiles.median(hand.nsPerRow));
-        Said.say(HAND_RATIO, timesThatOf(hand));
-        Said.say(OWN_BYTES, own.bytesPerRow());
-        Said.say(PLAIN_BYTES, plain.bytesPerRow());
+    private void report() {
+        Measurement.report(OWN_NS, Percentiles.median(own.nsPerRow));
+        Measurement.report(PLAIN_NS, Percentiles.median(plain.nsPerRow));
+        Measurement.report(RATIO, timesThatOf(plain));
+        Measurement.report(HAND_NS, Percentiles.median(hand.nsPerRow));
+        Measurement.report(HAND_RATIO, timesThatOf(hand));
+        Measurement.report(OWN_BYTES, own.bytesPerRow());
+        Measurement.report(PLAIN_BYTES, plain.bytesPerRow());
     }
 
     private double timesThatOf(Side other) {

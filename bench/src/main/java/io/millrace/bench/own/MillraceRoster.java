@@ -19,10 +19,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Millrace's entries: every workload inline in both languages, and some in other ways. */
-public final class Own implements Roster {
+public final class MillraceRoster implements Roster {
     public static final String PREFIX = "Millrace ";
 
-    public static String name(Language language, Way way) {
+    public static String name(Language language, RunMode way) {
         return PREFIX + language + " " + way;
     }
 
@@ -30,25 +30,25 @@ public final class Own implements Roster {
     public List<Entry> entries() {
         List<Entry> entries = new ArrayList<>();
         for (String workload : Workloads.NAMES) {
-            List<Way> more = switch (workload) {
+            List<RunMode> more = switch (workload) {
                 case "w1" ->
                     List.of(
-                            Way.INLINE_LOCKING,
-                            Way.INLINE_WARMED,
-                            Way.STAGED,
-                            Way.STAGED_BATCHES,
-                            Way.INLINE_JOURNALED);
-                case "w2" -> List.of(Way.STAGED, Way.STAGED_JOURNALED);
-                case "fraud" -> List.of(Way.INLINE_JOURNALED);
+                            RunMode.INLINE_LOCKING,
+                            RunMode.INLINE_WARMED,
+                            RunMode.STAGED,
+                            RunMode.STAGED_BATCHES,
+                            RunMode.INLINE_JOURNALED);
+                case "w2" -> List.of(RunMode.STAGED, RunMode.STAGED_JOURNALED);
+                case "fraud" -> List.of(RunMode.INLINE_JOURNALED);
                 default -> List.of();
             };
-            Stream.of(Language.values()).forEach(language -> entries.add(entry(workload, language, Way.INLINE)));
+            Stream.of(Language.values()).forEach(language -> entries.add(entry(workload, language, RunMode.INLINE)));
             more.forEach(way -> entries.add(entry(workload, Language.JAVA, way)));
         }
         return entries;
     }
 
-    private static Entry entry(String workload, Language language, Way way) {
+    private static Entry entry(String workload, Language language, RunMode way) {
         return new Entry(
                 workload,
                 name(language, way),
@@ -58,7 +58,7 @@ public final class Own implements Roster {
                 track -> start(language, way, track));
     }
 
-    private static Contender start(Language language, Way way, Track track) {
+    private static Contender start(Language language, RunMode way, Track track) {
         Workload workload = track.workload();
         if (workload instanceof W1Strings) {
             return new NamedLaps(language, way, track);
@@ -74,10 +74,10 @@ public final class Own implements Roster {
         Pipeline pipeline = workload instanceof Sliding sliding
                 ? AmountPipelines.sliding(language, sliding.overlap, track.results())
                 : AmountPipelines.w1(language, track.results());
-        if (way == Way.INLINE_WARMED) {
+        if (way == RunMode.INLINE_WARMED) {
             pipeline.warmUp(way.options(track.folder()), standIn -> AmountLaps.sendTwo(standIn, (Amounts) workload));
         }
-        return way == Way.STAGED_BATCHES
+        return way == RunMode.STAGED_BATCHES
                 ? new AmountBatches(pipeline, way, track)
                 : new AmountLaps(pipeline, way, track);
     }

@@ -6,9 +6,9 @@ import java.nio.file.Path;
 import org.agrona.IoUtil;
 
 /** A temporary folder, for a journal. */
-record Scratch(Path folder) implements AutoCloseable {
-    static Scratch create() throws IOException {
-        return new Scratch(Files.createTempDirectory("millrace-bench"));
+record TempFolder(Path folder) implements AutoCloseable {
+    static TempFolder create() throws IOException {
+        return new TempFolder(Files.createTempDirectory("millrace-bench"));
     }
 
     @Override

@@ -9,7 +9,7 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 
 /** The three sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
-public final class Duel {
+public final class Comparison {
     private final Case of;
     private final Trades trades;
     private final Results ownResults = new Results();
@@ -29,7 +29,7 @@ public final class Duel {
         }
     }
 
-    public Duel(Case of, Start start, int rowsPerLap) {
+    public Comparison(Case of, Start start, int rowsPerLap) {
         this.of = of;
         this.trades = new Trades(of, rowsPerLap);
         this.plain = PlainJava.start(of.kind(), trades, plainResults);

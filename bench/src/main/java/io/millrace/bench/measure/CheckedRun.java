@@ -9,18 +9,18 @@ import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.Workload;
 
 /** A contender whose laps are counted, and whose output is checked at the end. One thread owns it. */
-public final class Heat implements AutoCloseable {
+public final class CheckedRun implements AutoCloseable {
     private static final int EVENTS_PER_STRIDE = 900_000;
 
     private final String who;
     private final Track track;
-    private final Scratch scratch = Scratch.create();
+    private final TempFolder scratch = TempFolder.create();
     private final Checksum expected;
     private final Contender contender;
     private final int lapsPerStride;
     private long laps;
 
-    public Heat(Entry entry, Workload workload, Checksum expected, Results results, Pace pace) throws Exception {
+    public CheckedRun(Entry entry, Workload workload, Checksum expected, Results results, Pace pace) throws Exception {
         this.who = entry.name() + " on " + entry.workload();
         this.track = new Track(workload, results, pace, scratch.folder());
         this.expected = expected;
