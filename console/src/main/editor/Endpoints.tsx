@@ -14,7 +14,7 @@ interface InputProps {
   input: Input;
   /** Whether a later input has its name. */
   twice: boolean;
-  /** Whether an error of the query names it. */
+  /** Whether the query has an error. */
   missed: boolean;
   checked: Checked;
 }
@@ -85,9 +85,7 @@ export function Endpoints({ draft, checked, inputsChecked }: Props) {
           key={input.key}
           input={input}
           twice={names.lastIndexOf(input.name) > at}
-          missed={checked.problems.some(
-            ({ node, message }) => node === input.name || message.includes(`'${input.name}'`),
-          )}
+          missed={checked.problems.some((problem) => !problem.warning)}
           checked={inputsChecked}
         />
       ))}

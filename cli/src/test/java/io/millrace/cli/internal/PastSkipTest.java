@@ -49,7 +49,7 @@ class PastSkipTest {
 
         try (Logged logged = new Logged()) {
             assertThat(run("--skip", "31,32", "--rebuild").out()).isEqualTo(MINUTE.repeat(2));
-            assertThat(logged.text()).contains("millrace replay " + journal + " --from 31 --until 152");
+            assertThat(logged.text()).contains("replay the journal in " + journal + " from sequence 31 until 152");
         }
         assertThat(Ran.command("replay", journal, "--from", 31, "--until", 152).out())
                 .isEqualTo(MINUTE.repeat(2));

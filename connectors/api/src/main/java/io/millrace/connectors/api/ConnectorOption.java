@@ -189,7 +189,7 @@ public final class ConnectorOption<T> {
     }
 
     T parse(List<String> values) {
-        return parser.apply(details.flag.map(CommandFlag::name).orElse("'" + name + "'"), values);
+        return parser.apply("'" + name + "'", values);
     }
 
     private ConnectorOption<T> with(Details changed) {

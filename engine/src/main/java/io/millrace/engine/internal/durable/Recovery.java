@@ -180,8 +180,8 @@ final class Recovery implements Closeable {
                 .filter(first -> first <= checkpointed)
                 .ifPresent(
                         first -> JournalErrors.warn("what the sinks got for sequences " + first + " to " + checkpointed
-                                + " stays as it is. For the results without the skipped rows, run: millrace replay "
-                                + folder.path() + " --from " + first + " --until " + checkpointed));
+                                + " stays as it is. For the results without the skipped rows, replay the journal in "
+                                + folder.path() + " from sequence " + first + " until " + checkpointed));
     }
 
     /** Makes the checkpoint that this pipeline would have had in the old one's place. Sinks and sources stand where they stood. */

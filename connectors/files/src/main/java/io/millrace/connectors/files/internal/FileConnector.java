@@ -42,13 +42,13 @@ public final class FileConnector implements ConnectorFactory {
     public static final ConnectorOption<Character> DECIMAL_MARK = ConnectorOption.choice(
                     "decimal", "The decimal mark in CSV numbers.", ".", ",")
             .flag("--decimal", ".|,", "The decimal mark in CSV numbers.")
-            .parsedBy(mark -> ConnectorOption.oneOf("--decimal", mark, Map.of(".", '.', ",", ',')));
+            .parsedBy(mark -> ConnectorOption.oneOf("the decimal mark", mark, Map.of(".", '.', ",", ',')));
 
     public static final ConnectorOption<DateOrder> DATE_ORDER = ConnectorOption.choice(
                     "dateOrder", "How to read a date such as 03/04/2024.", "dmy", "mdy")
             .flag("--date-order", "dmy|mdy", "How to read a date such as 03/04/2024.")
             .parsedBy(order -> ConnectorOption.oneOf(
-                    "--date-order", order, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
+                    "the date order", order, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
 
     /** Not declared, since only the command sets it. */
     public static final ConnectorOption<Boolean> UNGUARDED =
@@ -160,7 +160,7 @@ public final class FileConnector implements ConnectorFactory {
 
     public static FileFormat format(String name) {
         return ConnectorOption.oneOf(
-                "--format",
+                "the format",
                 name.equalsIgnoreCase("json") ? "jsonl" : name,
                 Map.of("csv", FileFormat.CSV, "jsonl", FileFormat.JSONL));
     }
@@ -217,7 +217,7 @@ public final class FileConnector implements ConnectorFactory {
             return Charset.forName(name);
         } catch (IllegalArgumentException unknown) {
             throw new IllegalArgumentException(
-                    "--encoding can't be '" + name + "': give one such as UTF-8, UTF-16 or windows-1252");
+                    "the encoding can't be '" + name + "': give one such as UTF-8, UTF-16 or windows-1252");
         }
     }
 
@@ -226,7 +226,7 @@ public final class FileConnector implements ConnectorFactory {
             return '\t';
         }
         if (value.length() != 1) {
-            throw new IllegalArgumentException("--delimiter can't be '" + value + "': give one character, or tab");
+            throw new IllegalArgumentException("the delimiter can't be '" + value + "': give one character, or tab");
         }
         return value.charAt(0);
     }
