@@ -67,17 +67,27 @@ public final class JournalOptions {
 
     /** Computes the pipeline's state afresh from the whole journal. No output from before the last checkpoint is given again. */
     public JournalOptions rebuild() {
-        return new JournalOptions(settings.with(settings.fixes().withRebuild()));
+        return new JournalOptions(settings.with(settings.fixes().with(JournalSettings.Permission.REBUILD)));
     }
 
     /** Lets changed code process the entries after a crashed job's last checkpoint. Its outputs for them may differ. */
     public JournalOptions recomputeTail() {
-        return new JournalOptions(settings.with(settings.fixes().withRecompute()));
+        return new JournalOptions(settings.with(settings.fixes().with(JournalSettings.Permission.RECOMPUTE_TAIL)));
     }
 
     /** Lets go of the saved state of a step that has been removed or no longer fits it. State that fits is still restored. */
     public JournalOptions dropStateOf(String step) {
         return new JournalOptions(settings.with(settings.fixes().withDropped(step)));
+    }
+
+    /** Says that an input, a step or a sink has another name than in the last version, so that it keeps its state and its position. */
+    public JournalOptions rename(String oldName, String newName) {
+        return new JournalOptions(settings.with(settings.fixes().withRename(oldName, newName)));
+    }
+
+    /** Lets the start discard state, replace a file that has content, or repeat rows. Without this it is refused, naming each loss. */
+    public JournalOptions allowLoss() {
+        return new JournalOptions(settings.with(settings.fixes().with(JournalSettings.Permission.LOSS)));
     }
 
     JournalSettings settings() {

@@ -43,7 +43,7 @@ class UpgradePlanTest {
     }
 
     private UpgradePlan plan(Pipeline built) {
-        return UpgradePlan.of(journal, built.graph(), Set.of());
+        return UpgradePlan.of(journal, built.graph(), Set.of(), Map.of());
     }
 
     private void run(Pipeline built, JournalOptions options) {
@@ -163,7 +163,7 @@ class UpgradePlanTest {
         Pipeline counts = totals(Aggregates.count());
         UpgradePlan plan = plan(counts);
 
-        assertThat(plan.decide(false, field -> true).outcome()).isEqualTo(Outcome.REBUILT);
+        assertThat(plan.decide(field -> true).outcome()).isEqualTo(Outcome.REBUILT);
         try (Job job = counts.start(JobOptions.inline().journal(plan.applyTo(JournalOptions.in(journal))))) {
             assertThat(job.readState("total", "a").rows().get(0).toMap()).containsEntry("x", 2L);
         }
@@ -177,11 +177,11 @@ class UpgradePlanTest {
         IoUtil.delete(JournalFolder.open(journal).segmentFile(1).getParent().toFile(), false);
         Pipeline counts = totals(Aggregates.count());
 
-        UpgradePlan.Decision decision = plan(counts).decide(false, field -> true);
+        UpgradePlan.Decision decision = plan(counts).decide(field -> true);
 
         assertThat(decision.outcome()).isEqualTo(Outcome.PARTLY_KEPT);
         assertThat(decision.dropped()).containsExactly("total");
-        JournalOptions options = UpgradePlan.of(journal, counts.graph(), Set.copyOf(decision.dropped()))
+        JournalOptions options = UpgradePlan.of(journal, counts.graph(), Set.copyOf(decision.dropped()), Map.of())
                 .applyTo(JournalOptions.in(journal));
         try (Job job = counts.start(JobOptions.inline().journal(options))) {
             assertThat(job.readState("total", "a").rows()).isEmpty();
@@ -195,27 +195,9 @@ class UpgradePlanTest {
         Events.SCHEMA.fields().forEach(field -> wider.field(field.name(), field.type()));
         UpgradePlan plan = plan(built("in", wider.int64("fee").build(), in -> total(in, Aggregates.sum("fee"))));
 
-        assertThat(plan.decide(false, field -> true).outcome()).isEqualTo(Outcome.DISCARDED);
-        assertThat(plan.decide(false, field -> true).lacking().orElseThrow()).hasToString("in.fee");
-        assertThat(plan.decide(false, field -> false).outcome()).isEqualTo(Outcome.REBUILT);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "b/total,true,KEPT",
-        "a/total-2,false,REBUILT",
-        "a-2/total,false,KEPT",
-        "a-2/total,true,REBUILT",
-        "a/join@2-2,true,KEPT"
-    })
-    void aNewStepThatIsNumberedByItsPlaceNeedsARebuild(String name, boolean nodesAreNumbered, Outcome outcome) {
-        run(totals(Aggregates.count()));
-        Pipeline next = built("in", Events.SCHEMA, in -> {
-            total(in, Aggregates.count());
-            in.keyBy("key").aggregate(Aggregates.count()).named(name).to("more", row -> {});
-        });
-
-        assertThat(plan(next).decide(nodesAreNumbered, field -> true).outcome()).isEqualTo(outcome);
+        assertThat(plan.decide(field -> true).outcome()).isEqualTo(Outcome.DISCARDED);
+        assertThat(plan.decide(field -> true).notes()).anyMatch(note -> note.contains("in.fee"));
+        assertThat(plan.decide(field -> false).outcome()).isEqualTo(Outcome.REBUILT);
     }
 
     @ParameterizedTest

@@ -41,16 +41,21 @@ public interface UpgradePlan {
     /**
      * The outcome that loses least.
      *
-     * @param shifted the new steps that are numbered by their place, and so may have moved the name and the state of another
-     * @param lacking a field that a rebuild would need, and that the journal lacks
+     * @param notes what changes and what follows from it, in the user's names
+     * @param losses the state that would be gone, which needs the user's consent
      * @param dropped the steps and inputs whose state the start has to let go
      */
-    record Decision(Outcome outcome, List<StepId> shifted, Optional<InputField> lacking, List<String> dropped) {}
+    record Decision(Outcome outcome, List<String> notes, List<String> losses, List<String> dropped) {}
 
-    /** Plans a start with the default row limit, which lets go of these inputs and steps. It takes no lock and writes nothing. */
-    static UpgradePlan of(Path journal, PipelineGraph graph, Set<String> dropped) {
+    /**
+     * Plans a start with the default row limit. It takes no lock and writes nothing.
+     *
+     * @param dropped the inputs and steps whose state the start lets go
+     * @param renames as for {@link JournalOptions#rename}, by the old name
+     */
+    static UpgradePlan of(Path journal, PipelineGraph graph, Set<String> dropped, Map<String, String> renames) {
         Journals.requireModule();
-        return JournalUpgradePlan.preview(journal, (Graph) graph, dropped);
+        return JournalUpgradePlan.preview(journal, (Graph) graph, dropped, renames);
     }
 
     /** Whether it is the pipeline that ran last. */
@@ -80,10 +85,9 @@ public interface UpgradePlan {
     /**
      * Chooses what becomes of the state.
      *
-     * @param nodesAreNumbered whether the nodes' ids come from their places, as in a pipe, and not from the user
      * @param isNeeded whether state can depend on an {@linkplain #unrecorded unrecorded} field
      */
-    Decision decide(boolean nodesAreNumbered, Predicate<InputField> isNeeded);
+    Decision decide(Predicate<InputField> isNeeded);
 
     /** Adds what the start needs: the state to let go, a rebuild for the conflicts that remain, or else new outputs for a changed tail. */
     JournalOptions applyTo(JournalOptions options);

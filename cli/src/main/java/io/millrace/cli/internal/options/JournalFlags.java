@@ -8,7 +8,9 @@ import io.millrace.pipelines.internal.UsageException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,17 @@ public final class JournalFlags {
             description = "Let go of the state of a step that no longer fits it.")
     private List<String> dropped = new ArrayList<>();
 
+    @Option(
+            names = "--rename",
+            paramLabel = "OLD=NEW",
+            description = "Say which input, step or sink has a new name, where that is not plain.")
+    private Map<String, String> renames = new LinkedHashMap<>();
+
+    @Option(
+            names = "--allow-loss",
+            description = "Let the run discard state, replace a file that has content, or repeat rows.")
+    private boolean allowsLoss;
+
     @Spec
     private @Nullable CommandSpec own;
 
@@ -84,6 +97,10 @@ public final class JournalFlags {
         for (String step : dropped) {
             journal = journal.dropStateOf(step);
         }
+        for (Map.Entry<String, String> rename : renames.entrySet()) {
+            journal = journal.rename(rename.getKey(), rename.getValue());
+        }
+        journal = allowsLoss ? journal.allowLoss() : journal;
         journal = rebuilds ? journal.rebuild() : journal;
         return options.journal(recomputes ? journal.recomputeTail() : journal);
     }

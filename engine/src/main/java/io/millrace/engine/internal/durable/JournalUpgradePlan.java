@@ -58,10 +58,11 @@ public record JournalUpgradePlan(
         long lastSequence)
         implements UpgradePlan {
     /** See {@link UpgradePlan#of}. */
-    public static UpgradePlan preview(Path journal, Graph graph, Set<String> dropped) {
+    public static UpgradePlan preview(Path journal, Graph graph, Set<String> dropped, Map<String, String> renames) {
         Plan plan = Playback.planOf(graph);
         PipelineDescription own = PipelineCodec.describe(plan);
-        JournalSettings.Fixes fixes = new JournalSettings.Fixes(Set.of(), false, false, Set.copyOf(dropped), Set.of());
+        JournalSettings.Fixes fixes =
+                new JournalSettings.Fixes(Set.of(), Set.of(), Set.copyOf(dropped), Set.of(), Map.copyOf(renames));
         if (!JournalFolder.isJournal(journal)) {
             VersionHistory none = new VersionHistory(new JournalFolder(journal, 0), List.of());
             return new JournalUpgradePlan(none, own, fixes, null, Map.of(), Set.of(), true, 0);
@@ -201,10 +202,9 @@ public record JournalUpgradePlan(
     }
 
     @Override
-    public Decision decide(boolean nodesAreNumbered, Predicate<InputField> isNeeded) {
+    public Decision decide(Predicate<InputField> isNeeded) {
         List<StepId> shifted = emptySteps().stream()
-                .filter(step ->
-                        !step.isOfTableLoad() && (step.isNumbered() || (nodesAreNumbered && step.isNodeNumbered())))
+                .filter(step -> !step.isOfTableLoad() && step.isNumbered())
                 .toList();
         Optional<InputField> lacking = unrecorded().stream().filter(isNeeded).findFirst();
         List<String> dropped = new ArrayList<>(new TreeSet<>(fixes.droppable()));
@@ -219,7 +219,14 @@ public record JournalUpgradePlan(
         } else {
             outcome = isWhole && lacking.isEmpty() ? Outcome.REBUILT : Outcome.DISCARDED;
         }
-        return new Decision(outcome, shifted, lacking, List.copyOf(dropped));
+        List<String> notes = unreadable()
+                .map(why -> List.of(why.message()))
+                .orElse(List.copyOf(conflicts().values()));
+        return new Decision(
+                outcome,
+                notes,
+                outcome == Outcome.KEPT || outcome == Outcome.REBUILT ? List.of() : notes,
+                List.copyOf(dropped));
     }
 
     @Override
@@ -227,6 +234,9 @@ public record JournalUpgradePlan(
         JournalOptions fixed = options;
         for (String step : fixes.droppable()) {
             fixed = fixed.dropStateOf(step);
+        }
+        for (Map.Entry<String, String> rename : fixes.renames().entrySet()) {
+            fixed = fixed.rename(rename.getKey(), rename.getValue());
         }
         return !conflicts().isEmpty() ? fixed.rebuild() : !isSame() && hasTail() ? fixed.recomputeTail() : fixed;
     }

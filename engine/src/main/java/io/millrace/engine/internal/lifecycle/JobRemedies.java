@@ -15,6 +15,12 @@ public final class JobRemedies {
                     + value.substring(value.lastIndexOf('=') + 1));
 
     public static final Setting REBUILD = new Setting(Scope.START, "rebuild", "JournalOptions.rebuild");
+    public static final Setting ALLOW_LOSS = new Setting(Scope.START, "allowLoss", "JournalOptions.allowLoss");
+
+    /** Its value is {@code OLD=NEW}. */
+    public static final Setting RENAME = new Setting(
+            Scope.HOST, "rename", "JournalOptions.rename", value -> quoted(value.replaceFirst("=", "\", \"")));
+
     public static final Setting RECOMPUTE_TAIL =
             new Setting(Scope.HOST, "recomputeTail", "JournalOptions.recomputeTail");
     public static final Setting DROP_STATE =

@@ -5,6 +5,9 @@ import io.millrace.engine.JournalOptions;
 import io.millrace.operators.internal.Durations;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -36,41 +39,68 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
     /** One of a sink's rows. */
     public record Output(String sink, long id) {}
 
-    /** What the user allows, to get past a start that was refused or failed. */
+    /** Something that a start does only if it is told to. */
+    public enum Permission {
+        REBUILD,
+        RECOMPUTE_TAIL,
+        LOSS
+    }
+
+    /**
+     * What the user allows, to get past a start that was refused or failed.
+     *
+     * @param renames new names, by the old ones
+     */
     public record Fixes(
             Set<Long> skips,
-            boolean rebuilds,
-            boolean recomputesTail,
+            Set<Permission> permissions,
             Set<String> droppable,
-            Set<Output> skippedOutputs) {
+            Set<Output> skippedOutputs,
+            Map<String, String> renames) {
+        public static final Fixes NONE = new Fixes(Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
+
+        public boolean rebuilds() {
+            return permissions.contains(Permission.REBUILD);
+        }
+
+        public boolean recomputesTail() {
+            return permissions.contains(Permission.RECOMPUTE_TAIL);
+        }
+
+        public boolean allowsLoss() {
+            return permissions.contains(Permission.LOSS);
+        }
+
         public Fixes withSkip(long sequence) {
             return new Fixes(
                     plus(skips, atLeast(1, sequence, "the sequence to skip")),
-                    rebuilds,
-                    recomputesTail,
+                    permissions,
                     droppable,
-                    skippedOutputs);
+                    skippedOutputs,
+                    renames);
         }
 
         public Fixes withSkippedOutput(String sink, long id) {
-            return new Fixes(
-                    skips,
-                    rebuilds,
-                    recomputesTail,
-                    droppable,
-                    plus(skippedOutputs, new Output(sink, atLeast(1, id, "the id of the output to skip"))));
+            Output output = new Output(sink, atLeast(1, id, "the id of the output to skip"));
+            return new Fixes(skips, permissions, droppable, plus(skippedOutputs, output), renames);
         }
 
-        public Fixes withRebuild() {
-            return new Fixes(skips, true, recomputesTail, droppable, skippedOutputs);
-        }
-
-        public Fixes withRecompute() {
-            return new Fixes(skips, rebuilds, true, droppable, skippedOutputs);
+        public Fixes with(Permission permission) {
+            return new Fixes(skips, plus(permissions, permission), droppable, skippedOutputs, renames);
         }
 
         public Fixes withDropped(String step) {
-            return new Fixes(skips, rebuilds, recomputesTail, plus(droppable, step), skippedOutputs);
+            return new Fixes(skips, permissions, plus(droppable, step), skippedOutputs, renames);
+        }
+
+        public Fixes withRename(String oldName, String newName) {
+            Map<String, String> more = new HashMap<>(renames);
+            more.put(oldName, newName);
+            if (Collections.frequency(more.values(), newName) > 1) {
+                throw new InvalidPipelineException(
+                        "two things are renamed to '" + newName + "': keep one of those renames");
+            }
+            return new Fixes(skips, permissions, droppable, skippedOutputs, Map.copyOf(more));
         }
 
         private static <T> Set<T> plus(Set<T> set, T more) {
@@ -84,7 +114,7 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                 false,
                 TimeUnit.SECONDS.toNanos(30),
                 new Keeping(3, Long.MAX_VALUE, Long.MAX_VALUE, 128L << 20),
-                new Fixes(Set.of(), false, false, Set.of(), Set.of()));
+                Fixes.NONE);
     }
 
     public JournalSettings withForcing(boolean forces) {

@@ -25,6 +25,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -168,7 +169,7 @@ final class JobLauncher {
 
     /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
     private JournalOptions journalOptions(Path journal, PipelineGraph graph) {
-        UpgradePlan upgrade = UpgradePlan.of(journal, graph, Set.copyOf(stored.getDroppedList()));
+        UpgradePlan upgrade = UpgradePlan.of(journal, graph, Set.copyOf(stored.getDroppedList()), Map.of());
         JournalOptions options = upgrade.applyTo(host.journal().apply(journal));
         for (long sequence : skips.getSkipList()) {
             options = options.skip(sequence);

@@ -4,13 +4,11 @@ import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.StepId;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.FieldNames;
-import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeOutput;
 import io.millrace.pipelines.internal.flow.NodeSettings;
@@ -20,9 +18,9 @@ import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Job;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -74,7 +72,7 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
         PipelineGraph graph = next.pipeline().graph();
         Set<String> unloaded =
                 recorded.map(last -> LookupTables.gone(last, graph)).orElse(Set.of());
-        UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded);
+        UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded, Map.of());
         if (upgrade.unreadable().isPresent()) {
             return discarded(upgrade.unreadable().get().message());
         }
@@ -98,42 +96,11 @@ record StateOutcome(Change.State state, String reason, List<String> dropped) {
     /** Words the plan's decision. */
     private static StateOutcome ofSteps(UpgradePlan upgrade, CompiledFlow next) {
         // A key that only rides along to a topic is in no state.
-        UpgradePlan.Decision decision =
-                upgrade.decide(!next.flow().settings().flag(Flow.IS_GRAPH), field -> !onlyRides(field, next));
-        String changed = Stream.concat(
-                        upgrade.conflicts().values().stream(),
-                        decision.shifted().stream()
-                                .map(step -> Span.quote(step.name()) + " is new among others of its kind"))
-                .collect(Collectors.joining("; "));
-        return switch (decision.outcome()) {
-            case KEPT -> new StateOutcome(Change.State.KEPT, describeNew(upgrade.emptySteps()), decision.dropped());
-            case PARTLY_KEPT ->
-                new StateOutcome(
-                        Change.State.PARTLY_KEPT,
-                        changed
-                                + "; the journal no longer has the rows to compute that again, and a view after it keeps a key's old row until its next",
-                        decision.dropped());
-            case REBUILT ->
-                new StateOutcome(
-                        Change.State.REBUILT,
-                        changed
-                                + "; neither what the old version still had open nor what the new one would have given by now is written",
-                        decision.dropped());
-            case DISCARDED ->
-                discarded(changed + "; the journal lacks "
-                        + decision.lacking()
-                                .map(field -> Span.quote(field.toString()) + " for its earlier rows")
-                                .orElse("its first rows"));
-        };
-    }
-
-    private static String describeNew(List<StepId> empty) {
-        return Stream.concat(
-                        empty.stream().filter(StepId::isOfTableLoad).limit(1).map(step -> "its tables are loaded anew"),
-                        empty.stream()
-                                .filter(step -> !step.isOfTableLoad())
-                                .map(step -> Span.quote(step.name()) + " is new, and starts empty"))
-                .collect(Collectors.joining("; "));
+        UpgradePlan.Decision decision = upgrade.decide(field -> !onlyRides(field, next));
+        return new StateOutcome(
+                Change.State.valueOf(decision.outcome().name()),
+                String.join("; ", decision.notes()),
+                decision.dropped());
     }
 
     private static boolean onlyRides(UpgradePlan.InputField field, CompiledFlow flow) {
