@@ -41,4 +41,10 @@ public interface InputMetrics {
 
     /** How far the watermark is behind the job's clock. */
     Optional<Duration> lag();
+
+    /**
+     * The time that its watermark has to reach before a window, a join or a timer after it gives the first of the results that it holds. Empty if
+     * none waits for this input, or if the clock will move the watermark, as with an idle timeout.
+     */
+    Optional<Instant> awaitedWatermark();
 }

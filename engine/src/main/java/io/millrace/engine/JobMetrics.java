@@ -11,8 +11,11 @@ public interface JobMetrics {
     /** The counters of every input, in the order that they were added. */
     List<InputMetrics> inputs();
 
-    /** The rows that sinks and replies have taken, without late rows and dead letters. */
+    /** The rows that sinks and replies have taken, without late rows and dead letters. A row for a server counts once it is committed. */
     long rowsOut();
+
+    /** The sum of every sink's {@link StepMetrics#rowsWaiting}. */
+    long rowsWaiting();
 
     /** The window results that a function failed on. These belong to no one input row. */
     long badResults();

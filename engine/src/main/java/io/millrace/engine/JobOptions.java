@@ -3,6 +3,7 @@ package io.millrace.engine;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.RingSettings;
+import io.millrace.engine.tooling.StateBudget;
 import io.millrace.ringbuffer.BackPressure;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.row.diagnostic.Wording;
@@ -69,6 +70,11 @@ public final class JobOptions {
         return new JobOptions(settings.withStateLimitBytes(bytes));
     }
 
+    /** Has the job ask a budget, which other jobs share, before its state grows. Its own limit still holds. */
+    public JobOptions stateBudget(StateBudget budget) {
+        return new JobOptions(settings.withStateBudget(budget));
+    }
+
     /** Limits a row's size, to at most 64 MiB. The default is 1 MiB. */
     public JobOptions maxRowBytes(int bytes) {
         return new JobOptions(settings.withMaxRowBytes(bytes));
@@ -107,6 +113,11 @@ public final class JobOptions {
     /** The folder of the job's journal, if it has one. */
     public Optional<Path> journalFolder() {
         return Optional.ofNullable(settings.journal()).map(JournalSettings::folder);
+    }
+
+    /** The most off-heap state that the job may hold. */
+    public long stateLimitBytes() {
+        return settings.stateLimitBytes();
     }
 
     /** The size of the largest row that the job takes. */

@@ -1,6 +1,7 @@
 package io.millrace.engine;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /** The counters of one input, operator or sink. Immutable. Only Millrace implements this interface. */
 public interface StepMetrics {
@@ -10,8 +11,11 @@ public interface StepMetrics {
     /** The rows that were sent its way; for an input, those that were read. */
     long rowsIn();
 
-    /** The rows that it gave; for a sink, those that it has taken. */
+    /** The rows that it gave; for a sink, those that it has taken or, if it writes to a server, that the server has committed. */
     long rowsOut();
+
+    /** Of a sink, the rows that are on their way out. Once the job has ended, those that it left unwritten, which a restart on its journal writes. */
+    long rowsWaiting();
 
     /** The rows that came too late for it. */
     long late();
@@ -30,4 +34,7 @@ public interface StepMetrics {
 
     /** How long that server has been unavailable; zero while it answers. */
     Duration outage();
+
+    /** Why the last attempt to reach that server failed; empty while it answers. */
+    Optional<String> outageCause();
 }

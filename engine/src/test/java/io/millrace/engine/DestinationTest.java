@@ -123,7 +123,7 @@ class DestinationTest {
             retried.join();
             Publisher publisher = job.publisher("in");
             while (job.metrics().stages().get(1).blocked().isZero()
-                    || job.metrics().step("out").rowsOut() < 4000) {
+                    || job.metrics().step("out").rowsWaiting() < 4000) {
                 publisher.row().set(N, sent + 1).set(SCHEMA.stringField("pad"), "x".repeat(1000));
                 sent += publisher.tryPublish() ? 1 : 0;
             }
@@ -134,7 +134,13 @@ class DestinationTest {
             assertThat(sent).isLessThan(4500);
             assertThat(job.metrics().step("out").retries()).isEqualTo(1);
             assertThat(job.metrics().step("out").outage()).isPositive();
+            assertThat(job.metrics().step("out").outageCause()).contains("the vault is unavailable");
+            assertThat(job.metrics().rowsOut()).isZero();
             back.complete(Vault.Fault.NONE);
+            job.finish();
+            assertThat(job.metrics().rowsOut()).isEqualTo(sent);
+            assertThat(job.metrics().rowsWaiting()).isZero();
+            assertThat(job.metrics().step("out").outageCause()).isEmpty();
         }
         assertThat(vault.column("n")).isEqualTo(upTo(sent));
     }
@@ -153,6 +159,32 @@ class DestinationTest {
         vault.faults = () -> Vault.Fault.NONE;
         start(vault, options).close();
         assertThat(vault.column("n")).containsExactly(1L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Mode.class)
+    void onlyCommittedRowsAreOutAndARestartCountsEachOnce(Mode mode) {
+        Vault vault = new Vault();
+        JobOptions options = mode.options().journal(root.resolve("journal"));
+        try (Job job = start(vault, options)) {
+            feed(job, 3);
+        }
+        vault.refuses = row -> row.get(N) == 6;
+        Job failed = start(vault, options);
+        feed(failed, 6);
+        assertThatThrownBy(failed::awaitEnd).isInstanceOf(JobFailedException.class);
+        assertThat(failed.metrics())
+                .extracting(JobMetrics::rowsOut, JobMetrics::rowsWaiting)
+                .containsExactly(5L, 1L);
+
+        vault.refuses = row -> false;
+        Job again = start(vault, options);
+        again.close();
+
+        assertThat(vault.column("n")).isEqualTo(upTo(6));
+        assertThat(again.metrics())
+                .extracting(JobMetrics::rowsOut, JobMetrics::rowsWaiting)
+                .containsExactly(6L, 0L);
     }
 
     @Test

@@ -51,6 +51,27 @@ class MetricsTest {
     }
 
     @Test
+    void anInputSaysWhichWatermarkTheFirstHeldResultWaitsFor() {
+        RowStream other = pipeline.input("other", Events.SCHEMA, Events.TIME);
+        in.union(other)
+                .keyBy("key")
+                .window(tumbling(ofSeconds(10)))
+                .aggregate(count())
+                .to(row -> {});
+
+        try (TestJob test = TestJob.startAt(pipeline, Instant.ofEpochSecond(100))) {
+            assertThat(test.metrics().input("other").awaitedWatermark()).isEmpty();
+            Events.publish(test.publisher("in"), "a@1 a@2 a@25");
+            assertThat(test.metrics().input("in").awaitedWatermark())
+                    .as("it is past 10")
+                    .isEmpty();
+            assertThat(test.metrics().input("other").awaitedWatermark()).contains(Instant.ofEpochSecond(10));
+            Events.publish(test.publisher("other"), "a@11 a@12");
+            assertThat(test.metrics().input("other").awaitedWatermark()).contains(Instant.ofEpochSecond(20));
+        }
+    }
+
+    @Test
     void theLagIsTheClockLessTheWatermark() {
         in.to(row -> {});
 
@@ -125,7 +146,17 @@ class MetricsTest {
                     .hasToString("[RowsIn = 2, RowsOut = 1]");
             assertThat(server.getMBeanInfo(filter).getAttributes())
                     .extracting(MBeanAttributeInfo::getName)
-                    .containsExactly("Bad", "Late", "OutageMs", "Retries", "RowsIn", "RowsOut", "Shed", "StateBytes");
+                    .containsExactly(
+                            "Bad",
+                            "Late",
+                            "OutageCause",
+                            "OutageMs",
+                            "Retries",
+                            "RowsIn",
+                            "RowsOut",
+                            "RowsWaiting",
+                            "Shed",
+                            "StateBytes");
             assertThat(server.getAttribute(new ObjectName("io.millrace:job=counted,type=Input,name=in"), "Watermark"))
                     .isEqualTo("1970-01-01T00:00:02Z");
         }

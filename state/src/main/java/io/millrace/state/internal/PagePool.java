@@ -1,5 +1,8 @@
 package io.millrace.state.internal;
 
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 public final class PagePool implements AutoCloseable {
     private static final long IDLE_ALLOWANCE_BYTES = 8 << 20;
 
+    /** It borrows in steps, so that a growing job seldom meets the others at their lender. */
+    private static final long LOAN_BYTES = 256 << 10;
+
     private final long limitBytes;
+    private final LongFunction<Optional<String>> borrow;
+    private final LongConsumer giveBack;
     private final Object lock = new Object();
     private final @Nullable Page[] idleBySizeClass = new Page[SizeClasses.COUNT];
     private long reservedBytes;
@@ -18,15 +26,24 @@ public final class PagePool implements AutoCloseable {
     /** The used bytes that only snapshots hold. They don't count against the limit, or saving a full store would fail its job. */
     private long frozenBytes;
 
-    private long peakUsedBytes;
+    /** The most that its stores have held at once, rounded up to a step. */
+    private long borrowedBytes;
+
     private boolean closed;
 
     /** Creates a pool that holds no memory yet, and whose stores never hold more than {@code limitBytes}. */
     public PagePool(long limitBytes) {
+        this(limitBytes, bytes -> Optional.empty(), bytes -> {});
+    }
+
+    /** The same for memory that other pools share. {@code borrow} grants more bytes or says why not, and {@code giveBack} gets them after the close. */
+    public PagePool(long limitBytes, LongFunction<Optional<String>> borrow, LongConsumer giveBack) {
         if (limitBytes <= 0) {
             throw new IllegalArgumentException("The state memory limit must be above 0 bytes, but is " + limitBytes);
         }
         this.limitBytes = limitBytes;
+        this.borrow = borrow;
+        this.giveBack = giveBack;
     }
 
     public long limitBytes() {
@@ -56,6 +73,7 @@ public final class PagePool implements AutoCloseable {
         synchronized (lock) {
             closed = true;
             freeIdleDownTo(0);
+            giveBackIfUnused();
         }
     }
 
@@ -95,15 +113,18 @@ public final class PagePool implements AutoCloseable {
                         + " of its state memory limit of "
                         + limitBytes + " bytes. Raise the limit, or keep less state: fewer keys or shorter windows.");
             }
+            if (limited) {
+                borrowFor(owner, footprintBytes);
+            }
             usedBytes += footprintBytes;
-            peakUsedBytes = Math.max(peakUsedBytes, usedBytes);
+
             Page idle = popIdle(SizeClasses.classOf(roomBytes));
             if (idle != null) {
                 return idle;
             }
             reservedBytes += footprintBytes;
             // Free idle pages of other sizes, or a growing value would leave one of each size behind.
-            freeIdleDownTo(Math.min(limitBytes, 2 * peakUsedBytes + IDLE_ALLOWANCE_BYTES));
+            freeIdleDownTo(Math.min(limitBytes, 2 * borrowedBytes + IDLE_ALLOWANCE_BYTES));
         }
         return reserve(owner, roomBytes);
     }
@@ -113,6 +134,7 @@ public final class PagePool implements AutoCloseable {
             usedBytes -= page.footprintBytes();
             if (closed) {
                 free(page);
+                giveBackIfUnused();
             } else {
                 int sizeClass = SizeClasses.classOf(page.roomBytes);
                 page.next = idleBySizeClass[sizeClass];
@@ -127,6 +149,26 @@ public final class PagePool implements AutoCloseable {
             Page next = page.next;
             give(page);
             page = next;
+        }
+    }
+
+    private void borrowFor(String owner, int footprintBytes) {
+        long lackingBytes = usedBytes - frozenBytes + footprintBytes - borrowedBytes;
+        if (lackingBytes > 0) {
+            long askedBytes = Math.max(lackingBytes, Math.min(LOAN_BYTES, limitBytes - borrowedBytes));
+            Optional<String> refusal = borrow.apply(askedBytes);
+            if (refusal.isPresent()) {
+                throw new StateLimitException(
+                        "The state of '" + owner + "' needs " + askedBytes + " more bytes, but " + refusal.get());
+            }
+            borrowedBytes += askedBytes;
+        }
+    }
+
+    private void giveBackIfUnused() {
+        if (usedBytes == 0 && borrowedBytes > 0) {
+            giveBack.accept(borrowedBytes);
+            borrowedBytes = 0;
         }
     }
 

@@ -98,7 +98,7 @@ final class BatchWriter {
             }
         } finally {
             abandoned = true;
-            context.unwritten().add(added - transactions.rowsWritten());
+            context.counters().onAbandoned(added - transactions.rowsWritten());
         }
         requireSound();
     }

@@ -65,10 +65,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
         rows = delivery.sequence() > sequence ? 1 : rows + 1;
         sequence = Math.max(sequence, delivery.sequence());
         if (delivered.covers(sequence, rows)) {
+            context.counters().onCommitted(1);
             return;
         }
         if (context.skips().test(delivery.id())) {
-            context.unwritten().increment();
+            context.counters().onSkipped();
             TransactionalWriter.LOG.log(
                     System.Logger.Level.WARNING,
                     "'" + context.sink() + "' leaves out its row " + delivery.id() + " on request: "

@@ -4,6 +4,7 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.lifecycle.RetryBackoff;
 import io.millrace.engine.internal.metrics.OutageCounters;
+import io.millrace.engine.internal.metrics.SinkCounters;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Counter;
@@ -15,7 +16,6 @@ import java.util.function.LongPredicate;
  * What a sink with a thread of its own needs of its job.
  *
  * @param skips the ids of the rows that the user has asked to leave out
- * @param unwritten counts those, and the rows that a failure leaves behind
  * @param hasEnded whether nobody waits for the sink any more
  * @param fail fails the job, and doesn't wait for it to stop
  */
@@ -25,7 +25,7 @@ public record SinkContext(
         JournalAccess journal,
         RetryBackoff backoff,
         LongPredicate skips,
-        Counter unwritten,
+        SinkCounters counters,
         BooleanSupplier hasEnded,
         Consumer<JobFailedException> fail) {
 
@@ -37,7 +37,7 @@ public record SinkContext(
                 new JournalAccess.None("sink"),
                 new RetryBackoff("sink", new OutageCounters(), JobClock.system(), JobSettings.DEFAULT_RETRY_FOR),
                 id -> false,
-                new Counter(),
+                new SinkCounters(new Counter()),
                 () -> false,
                 failure -> {});
     }

@@ -80,6 +80,7 @@ final class TransactionalWriter {
             try {
                 write(batch, from, to, stopped);
                 rowsWritten.addAndGet(to - from);
+                context.counters().onCommitted(to - from);
                 from = to;
             } catch (BadRowException refused) {
                 disconnect();

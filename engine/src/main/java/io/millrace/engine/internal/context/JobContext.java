@@ -55,7 +55,10 @@ public record JobContext(
         return new JobContext(
                 plan,
                 purpose,
-                new PagePool(plan.settings().stateLimitBytes()),
+                new PagePool(
+                        plan.settings().stateLimitBytes(),
+                        plan.settings().stateBudget()::take,
+                        plan.settings().stateBudget()::giveBack),
                 clock,
                 new JobCounters(plan),
                 new Specializer(),

@@ -4,6 +4,7 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
@@ -25,6 +26,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private final String name;
     private final Schema schema;
     private final Sink sink;
+    private final Counter restored;
     private final Counter taken;
     private final Counter spared;
     private final boolean takesRepeats;
@@ -46,7 +48,10 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     SinkWriter(SinkNode node, Sink sink, JobCounters counters) {
         this.name = node.name();
         this.schema = node.schema();
-        this.taken = counters.step(node).newOut();
+        this.restored = counters.step(node).sink().restored();
+        this.taken = sink instanceof ServerSink
+                ? counters.step(node).sink().batched()
+                : counters.step(node).newOut();
         this.latency = node.takesResults() ? counters.latency() : null;
         this.sink = sink;
         this.spared = counters.step(node).shed();
@@ -70,7 +75,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     public void resume(long rows, byte @Nullable [] saved, long journaledUpTo) {
         journaled = true;
         id = rows;
-        taken.restore(rows);
+        restored.restore(rows);
         position = saved;
         repeatsUpTo = journaledUpTo;
     }

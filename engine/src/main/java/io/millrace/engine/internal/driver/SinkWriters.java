@@ -12,9 +12,11 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.stage.ReplyTarget;
+import io.millrace.operators.internal.Counter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,12 +34,14 @@ import org.jspecify.annotations.Nullable;
 public final class SinkWriters {
     private final Map<SinkNode, SinkWriter> byNode = new LinkedHashMap<>();
     private final Map<Node, CommittingSink> queued = new HashMap<>();
+    private final JobCounters counters;
     private @Nullable ReplyTarget reply;
     private Set<Node> repliedTo = Set.of();
 
     /** {@code sinkOf} gives each node's sink, and null for a reply. */
     public SinkWriters(
             JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
+        counters = jobContext.counters();
         for (Node node : jobContext.plan().nodes()) {
             if (node instanceof SinkNode end) {
                 Sink sink = sinkOf.apply(end);
@@ -69,7 +73,7 @@ public final class SinkWriters {
                 jobContext.journal(),
                 jobContext.newBackoff(sink),
                 id -> Arrays.binarySearch(skips, id) >= 0,
-                jobContext.counters().step(sink).shed(),
+                jobContext.counters().step(sink).sink(),
                 jobContext.lifecycle()::hasEnded,
                 failJob);
     }
@@ -83,6 +87,11 @@ public final class SinkWriters {
     RowTarget direct(SinkNode node) {
         SinkWriter sinkWriter = byNode.get(node);
         return sinkWriter == null ? Objects.requireNonNull(reply) : sinkWriter;
+    }
+
+    /** For the stage that puts the node's rows into a ring. */
+    Counter newQueuedCounter(SinkNode node) {
+        return counters.step(node).sink().newQueued();
     }
 
     SinkWriter[] of(Plan.Stage stage) {

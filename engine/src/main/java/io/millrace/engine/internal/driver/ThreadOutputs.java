@@ -8,6 +8,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.Counter;
 import io.millrace.ringbuffer.internal.OfferResult;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingWriter;
@@ -49,7 +50,9 @@ final class ThreadOutputs implements StageOutputs {
         fedRings.add(ring);
         RingWriter writer = new RingWriter(ring);
         writers.add(writer);
+        Counter queued = sinkWriters.newQueuedCounter(node);
         return (row, sequence, revision, stampNs) -> {
+            queued.increment();
             writer.stamp(stampNs);
             send(writer, SinkAgent.ROW, revision, sequence, row);
         };

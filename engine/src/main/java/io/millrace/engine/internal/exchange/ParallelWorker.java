@@ -90,6 +90,7 @@ public final class ParallelWorker implements StageAgent {
                     context,
                     counters.counting(node, next, stageState.counts));
             stageState.hold(node, partition, context, context.storedSchemas, next);
+            jobContext.counters().step(node).add(next);
         }
         this.head = new KeyedPort.Direct(next);
         this.ports =

@@ -42,7 +42,7 @@ public final class RetryBackoff {
     /** Counts an attempt that began at this time and failed, and waits for the next. It throws where there is to be none. */
     public void backOff(UnavailableException cause, long beganNs, BooleanSupplier stopped) throws IOException {
         boolean isFirst = !outage.isOn();
-        outage.failed(beganNs);
+        outage.failed(beganNs, String.valueOf(cause.getMessage()));
         if (outage.length(nowNs()).compareTo(limit) >= 0) {
             throw new DiagnosedIOException(
                     Diagnostic.of(

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
 
 /**
  * The live counts of one input. The first stage raises {@code sequenced}, the last {@code bad} and {@code late}, and any thread the others.
@@ -37,7 +38,8 @@ public record InputCounters(
                 new LongAdder());
     }
 
-    InputMetrics snapshot(long nowNs) {
+    /** {@code dueNs} has the time of the next result of each step that waits for its watermark. */
+    InputMetrics snapshot(long nowNs, LongStream dueNs) {
         long shedNow = shed.sum();
         long unfinishedNow = unfinished.sum();
         long badNow = bad.get();
@@ -58,7 +60,11 @@ public record InputCounters(
                 early.first(),
                 Duration.ofNanos(watermark.disorderNs()),
                 reached,
-                reached.map(time -> Duration.between(time, Instant.ofEpochSecond(0, nowNs))));
+                reached.map(time -> Duration.between(time, Instant.ofEpochSecond(0, nowNs))),
+                dueNs.filter(timeNs -> timeNs > watermarkNs && timeNs != Operator.END_OF_TIME)
+                        .sorted()
+                        .mapToObj(timeNs -> Instant.ofEpochSecond(0, timeNs))
+                        .findFirst());
     }
 
     private record Snapshot(
@@ -72,7 +78,8 @@ public record InputCounters(
             Optional<String> firstEarly,
             Duration outOfOrderness,
             Optional<Instant> watermark,
-            Optional<Duration> lag)
+            Optional<Duration> lag,
+            Optional<Instant> awaitedWatermark)
             implements InputMetrics {
         @Override
         public String toString() {

@@ -79,30 +79,42 @@ public final class JobBeans implements AutoCloseable {
 
     private static Map<String, Object> ofJob(JobState state, JobMetrics job) {
         Histogram latencyNs = job.latencyNs();
-        return Map.of(
-                "State", state.name(),
-                "RowsOut", job.rowsOut(),
-                "BadResults", job.badResults(),
-                "LateResults", job.lateResults(),
-                "StateBytes", job.stateBytes(),
-                "LatencySamples", latencyNs.getTotalCount(),
-                "LatencyP50Ns", latencyNs.getValueAtPercentile(50),
-                "LatencyP99Ns", latencyNs.getValueAtPercentile(99),
-                "LatencyP999Ns", latencyNs.getValueAtPercentile(99.9),
-                "LatencyMaxNs", latencyNs.getMaxValue());
+        return Map.ofEntries(
+                Map.entry("State", state.name()),
+                Map.entry("RowsOut", job.rowsOut()),
+                Map.entry("RowsWaiting", job.rowsWaiting()),
+                Map.entry("BadResults", job.badResults()),
+                Map.entry("LateResults", job.lateResults()),
+                Map.entry("StateBytes", job.stateBytes()),
+                Map.entry("LatencySamples", latencyNs.getTotalCount()),
+                Map.entry("LatencyP50Ns", latencyNs.getValueAtPercentile(50)),
+                Map.entry("LatencyP99Ns", latencyNs.getValueAtPercentile(99)),
+                Map.entry("LatencyP999Ns", latencyNs.getValueAtPercentile(99.9)),
+                Map.entry("LatencyMaxNs", latencyNs.getMaxValue()));
     }
 
     private static Map<String, Object> ofInput(InputMetrics input) {
         return Map.of(
-                "Read", input.read(),
-                "Processed", input.processed(),
-                "Bad", input.bad(),
-                "Late", input.late(),
-                "Shed", input.shed(),
-                "Early", input.early(),
-                "OutOfOrdernessNs", input.outOfOrderness().toNanos(),
-                "Watermark", input.watermark().map(Instant::toString).orElse(""),
-                "LagMs", input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN));
+                "Read",
+                input.read(),
+                "Processed",
+                input.processed(),
+                "Bad",
+                input.bad(),
+                "Late",
+                input.late(),
+                "Shed",
+                input.shed(),
+                "Early",
+                input.early(),
+                "OutOfOrdernessNs",
+                input.outOfOrderness().toNanos(),
+                "AwaitedWatermark",
+                input.awaitedWatermark().map(Instant::toString).orElse(""),
+                "Watermark",
+                input.watermark().map(Instant::toString).orElse(""),
+                "LagMs",
+                input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN));
     }
 
     private static Map<String, Object> ofStep(StepMetrics step) {
@@ -111,6 +123,8 @@ public final class JobBeans implements AutoCloseable {
                 step.rowsIn(),
                 "RowsOut",
                 step.rowsOut(),
+                "RowsWaiting",
+                step.rowsWaiting(),
                 "Late",
                 step.late(),
                 "Bad",
@@ -122,7 +136,9 @@ public final class JobBeans implements AutoCloseable {
                 "Retries",
                 step.retries(),
                 "OutageMs",
-                step.outage().toMillis());
+                step.outage().toMillis(),
+                "OutageCause",
+                step.outageCause().orElse(""));
     }
 
     private static Map<String, Object> ofStage(StageMetrics stage) {

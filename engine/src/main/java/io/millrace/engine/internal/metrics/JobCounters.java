@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** All that one job counts. */
 public final class JobCounters {
@@ -69,8 +71,9 @@ public final class JobCounters {
 
     /** Any thread may call it. */
     public JobMetrics snapshot(long nowNs, long stateBytes, List<StageMetrics> stages) {
-        List<InputMetrics> ofInputs =
-                inputs.stream().map(input -> input.snapshot(nowNs)).toList();
+        List<InputMetrics> ofInputs = IntStream.range(0, inputs.size())
+                .mapToObj(index -> input(index).snapshot(nowNs, nextResultsNs(inputNodes.get(index))))
+                .toList();
         return new MetricsSnapshot(
                 ofInputs,
                 steps.keySet().stream()
@@ -88,21 +91,32 @@ public final class JobCounters {
                 latency.snapshot());
     }
 
+    private LongStream nextResultsNs(InputNode input) {
+        return steps.keySet().stream()
+                .filter(node -> input.isTimed()
+                        && input.idleTimeoutNs() == 0
+                        && node.roots().contains(input))
+                .mapToLong(node -> step(node).nextResultNs());
+    }
+
     private StepMetrics snapshot(Node node, List<InputMetrics> ofInputs, long nowNs) {
         StepCounters step = step(node);
         InputMetrics input = node instanceof InputNode ? ofInputs.get(inputNodes.indexOf(node)) : null;
+        long rowsOut = rowsOut(node);
         return new MetricsSnapshot.Step(
                 step.name(),
                 input != null
                         ? input.read()
                         : node.upstream().stream().mapToLong(this::rowsOut).sum(),
-                rowsOut(node),
+                rowsOut,
+                step.sink().rowsWaiting(rowsOut),
                 step.late().get(),
                 step.bad().get(),
                 input != null ? input.shed() : step.shed().get(),
                 step.stateBytes(),
                 step.outage().failures(),
-                step.outage().length(nowNs));
+                step.outage().length(nowNs),
+                step.outage().cause());
     }
 
     /** What an input gave follows from its other counts, which saves every row a store. */

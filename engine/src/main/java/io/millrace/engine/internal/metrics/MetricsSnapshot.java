@@ -7,6 +7,7 @@ import io.millrace.engine.StepMetrics;
 import io.millrace.row.internal.Suggestions;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.HdrHistogram.Histogram;
 
@@ -26,16 +27,23 @@ public record MetricsSnapshot(
             String name,
             long rowsIn,
             long rowsOut,
+            long rowsWaiting,
             long late,
             long bad,
             long shed,
             long stateBytes,
             long retries,
-            Duration outage)
+            Duration outage,
+            Optional<String> outageCause)
             implements StepMetrics {}
 
     /** A {@link StageMetrics}. */
     public record Stage(String name, int ringSlots, long ringDepth, Duration blocked) implements StageMetrics {}
+
+    @Override
+    public long rowsWaiting() {
+        return steps.stream().mapToLong(StepMetrics::rowsWaiting).sum();
+    }
 
     @Override
     public InputMetrics input(String name) {

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.metrics;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The live figures of one step's failed attempts to reach its server. One thread sets them, and any may read. */
@@ -9,13 +10,15 @@ public final class OutageCounters {
 
     private final AtomicLong failures = new AtomicLong();
     private volatile long sinceNs = NONE;
+    private volatile String cause = "";
 
     public boolean isOn() {
         return sinceNs != NONE;
     }
 
     /** Counts a failed attempt, which began at this time. */
-    public void failed(long beganNs) {
+    public void failed(long beganNs, String why) {
+        cause = why;
         if (!isOn()) {
             sinceNs = beganNs;
         }
@@ -24,6 +27,10 @@ public final class OutageCounters {
 
     public void end() {
         sinceNs = NONE;
+    }
+
+    Optional<String> cause() {
+        return isOn() ? Optional.of(cause) : Optional.empty();
     }
 
     long failures() {

@@ -4,6 +4,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.state.internal.PagePool;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
@@ -17,6 +18,8 @@ public final class StepCounters {
     private final Counter bad = new Counter();
     private final Counter shed = new Counter();
     private final OutageCounters outage = new OutageCounters();
+    private final SinkCounters sink = new SinkCounters(shed);
+    private final List<Stateful> operators = new ArrayList<>();
     private final List<Counter> outs = new ArrayList<>();
     private final List<StateStore> stores = new ArrayList<>();
 
@@ -45,6 +48,18 @@ public final class StepCounters {
         return outage;
     }
 
+    /** All zero unless the step is a sink. */
+    public SinkCounters sink() {
+        return sink;
+    }
+
+    /** Takes in one thread's operator, which may hold results until the watermark comes. */
+    public void add(Operator operator) {
+        if (operator instanceof Stateful stateful) {
+            operators.add(stateful);
+        }
+    }
+
     public Counter newOut() {
         Counter out = new Counter();
         outs.add(out);
@@ -69,7 +84,11 @@ public final class StepCounters {
     }
 
     long rowsOut() {
-        return outs.stream().mapToLong(Counter::get).sum();
+        return outs.stream().mapToLong(Counter::get).sum() + sink.rowsOut();
+    }
+
+    long nextResultNs() {
+        return operators.stream().mapToLong(Stateful::nextResultNs).min().orElse(Operator.END_OF_TIME);
     }
 
     long stateBytes() {

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.tooling.StateBudget;
 import io.millrace.operators.internal.Durations;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.RowBytes;
@@ -14,6 +15,7 @@ public record JobSettings(
         @Nullable RingSettings rings,
         boolean singleThreaded,
         long stateLimitBytes,
+        StateBudget stateBudget,
         int maxRowBytes,
         Duration closeTimeout,
         Duration retryFor,
@@ -47,6 +49,7 @@ public record JobSettings(
                 staged ? RingSettings.DEFAULTS : null,
                 false,
                 2L << 30,
+                StateBudget.UNLIMITED,
                 RowBytes.DEFAULT_MAX_BYTES,
                 Duration.ofSeconds(30),
                 DEFAULT_RETRY_FOR,
@@ -64,6 +67,7 @@ public record JobSettings(
                 change.apply(rings),
                 singleThreaded,
                 stateLimitBytes,
+                stateBudget,
                 maxRowBytes,
                 closeTimeout,
                 retryFor,
@@ -77,37 +81,97 @@ public record JobSettings(
             throw new InvalidPipelineException(
                     "singleThreaded is for inline jobs, since a staged job has threads of its own: use singleProducer()");
         }
-        return new JobSettings(null, true, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
+        return new JobSettings(
+                null, true, stateLimitBytes, stateBudget, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
     }
 
     public JobSettings withStateLimitBytes(long bytes) {
         return new JobSettings(
-                rings, singleThreaded, bytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
+                rings, singleThreaded, bytes, stateBudget, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
+    }
+
+    public JobSettings withStateBudget(StateBudget budget) {
+        return new JobSettings(
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                budget,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                jmx,
+                wording,
+                journal);
     }
 
     public JobSettings withMaxRowBytes(int bytes) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, bytes, closeTimeout, retryFor, jmx, wording, journal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                bytes,
+                closeTimeout,
+                retryFor,
+                jmx,
+                wording,
+                journal);
     }
 
     public JobSettings withCloseTimeout(Duration timeout) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, timeout, retryFor, jmx, wording, journal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                maxRowBytes,
+                timeout,
+                retryFor,
+                jmx,
+                wording,
+                journal);
     }
 
     public JobSettings withRetryFor(Duration limit) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, limit, jmx, wording, journal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                maxRowBytes,
+                closeTimeout,
+                limit,
+                jmx,
+                wording,
+                journal);
     }
 
     public JobSettings withWording(Wording other) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, other, journal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                jmx,
+                other,
+                journal);
     }
 
     public JobSettings withJmx() {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, true, wording, journal);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                true,
+                wording,
+                journal);
     }
 
     /** The settings of a warm-up's stand-in job, which the host application must not notice. */
@@ -116,6 +180,7 @@ public record JobSettings(
                 rings,
                 singleThreaded,
                 stateLimitBytes,
+                stateBudget,
                 maxRowBytes,
                 closeTimeout,
                 retryFor,
@@ -126,6 +191,15 @@ public record JobSettings(
 
     public JobSettings withJournal(JournalSettings settings) {
         return new JobSettings(
-                rings, singleThreaded, stateLimitBytes, maxRowBytes, closeTimeout, retryFor, jmx, wording, settings);
+                rings,
+                singleThreaded,
+                stateLimitBytes,
+                stateBudget,
+                maxRowBytes,
+                closeTimeout,
+                retryFor,
+                jmx,
+                wording,
+                settings);
     }
 }

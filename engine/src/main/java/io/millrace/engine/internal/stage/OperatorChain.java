@@ -188,6 +188,7 @@ public final class OperatorChain implements AutoCloseable {
             NodeContext context = contextOf(step);
             Operator operator = OperatorFactory.create(work.spec(), context, next);
             stageState.hold(step, 0, context, context.storedSchemas(), operator);
+            jobContext.counters().step(step).add(operator);
             operators.put(step, operator);
             return portsOf(operator);
         }

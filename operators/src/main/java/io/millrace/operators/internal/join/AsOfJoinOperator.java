@@ -138,6 +138,11 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     }
 
     @Override
+    public long nextResultNs() {
+        return Durations.plus(waitingLeft.nextTimeNs(), latenessNs + 1);
+    }
+
+    @Override
     public void persist(SavedFields fields) {
         super.persist(fields);
         keys.persist(fields);

@@ -54,6 +54,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     private final Timeline timeline;
     private final TimerQueue lastChances;
     private final JoinOutput results;
+    private final boolean keepsUnmatched;
 
     // A row's matches are buffered until all are computed, so that a bad row emits none.
     private final RowBuffer matches;
@@ -72,6 +73,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
         this.timeline = new Timeline(store);
         this.lastChances = new TimerQueue(store);
         this.results = new JoinOutput(context, pairing, next);
+        this.keepsUnmatched = pairing.keepsUnmatched();
         this.matches = new RowBuffer(context.newRow(pairing.output()));
     }
 
@@ -133,6 +135,11 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     @Override
     boolean holdsResults() {
         return !lastChances.isEmpty();
+    }
+
+    @Override
+    public long nextResultNs() {
+        return keepsUnmatched ? Durations.plus(lastChances.nextTimeNs(), latenessNs + 1) : END_OF_TIME;
     }
 
     @Override

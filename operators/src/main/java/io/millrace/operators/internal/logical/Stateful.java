@@ -22,6 +22,11 @@ public interface Stateful extends SavedLayout {
      */
     void load(List<? extends StateSource> sources, Predicate<FlatRow> share);
 
+    /** The watermark at which it gives the first of the results that it holds; the end of time if it holds none. Any thread may ask, and hears a moment late. */
+    default long nextResultNs() {
+        return Long.MAX_VALUE;
+    }
+
     /** Each key once, whatever its namespaces. */
     default Stream<FlatRow> keys() {
         List<Long> all = namespaces();

@@ -140,6 +140,11 @@ public abstract class ReorderBuffer extends CompiledStep implements Stateful {
     }
 
     @Override
+    public final long nextResultNs() {
+        return waiting.nextTimeNs();
+    }
+
+    @Override
     public final void persist(SavedFields fields) {
         waiting.persist(fields);
         lastTimes.persist(fields);

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.window;
 
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.Grouping;
@@ -92,6 +93,11 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
             }
         }
         Operator.passOn(next, heldBackNs, silenceNs, !timers.isEmpty());
+    }
+
+    @Override
+    public long nextResultNs() {
+        return Durations.plus(timers.nextTimeNs(), latenessNs);
     }
 
     @Override

@@ -121,6 +121,11 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
+    public long nextResultNs() {
+        return timers.nextTimeNs();
+    }
+
+    @Override
     public void persist(SavedFields fields) {
         keys.persist(fields);
         timers.persist(fields);

@@ -137,6 +137,11 @@ public abstract class TumblingAggregate extends WindowStep implements Stateful {
     }
 
     @Override
+    public final long nextResultNs() {
+        return timers.nextTimeNs();
+    }
+
+    @Override
     public final void persist(SavedFields fields) {
         windows.persist(fields);
         timers.persist(fields);
