@@ -1,7 +1,10 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.row.diagnostic.Diagnosed;
 import io.millrace.row.diagnostic.Diagnostic;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a {@link Job} gave up. Every producer gets it, and so does {@link Job#close}. */
@@ -31,6 +34,14 @@ public final class JobFailedException extends RuntimeException implements Diagno
     /** The number of the entry that was being processed, counted from 1 over all inputs; 0 if there was none. */
     public long sequence() {
         return sequence;
+    }
+
+    /** The sequence of the row that failed a journaled job, which {@link JournalOptions#skip} takes. Empty where no row is at fault. */
+    public OptionalLong rowAtFault() {
+        return diagnostic.remedies().stream()
+                .filter(remedy -> remedy.setting().equals(Optional.of(JobRemedies.SKIP)))
+                .mapToLong(remedy -> Long.parseLong(remedy.value()))
+                .findFirst();
     }
 
     @Override

@@ -221,7 +221,7 @@ class DeployTest {
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(3))))
                 .hasMessageContaining("the journal ends at 2");
         assertThatThrownBy(() -> sums().start(mode.options().journal(journal.skip(1))))
-                .hasMessageContaining("took that row well and failed at sequence 2");
+                .hasMessageContaining("the row that failed the job is that of sequence 2");
         for (String events : List.of("a@3=3", "b@11")) {
             try (Job job = sums().start(mode.options().journal(journal.skip(2)))) {
                 Events.publish(job.publisher("in"), events);
@@ -258,7 +258,10 @@ class DeployTest {
             Events.publish(job.publisher("in"), "a@1 b@2 c@3 d@4");
             crashed = Disks.image(journal(), root.resolve("crashed"));
         }
-        run(calling.apply(row -> {}), JournalOptions.in(crashed).skip(second.get()), "e@5");
+        run(
+                calling.apply(row -> {}),
+                JournalOptions.in(crashed).skip(second.get()).rebuild(),
+                "e@5");
         assertThat(results()).containsExactly("a1", "c1", "d1", "e1");
         assertThat(Replay.of(crashed).verify(calling.apply(row -> {})).difference())
                 .isEmpty();

@@ -241,7 +241,8 @@ class DestinationTest {
             image = Disks.image(root.resolve("journal"), root.resolve("image"));
         }
         try (Job job = start(
-                vault, JobOptions.inline().journal(JournalOptions.in(image).skip(2)))) {
+                vault,
+                JobOptions.inline().journal(JournalOptions.in(image).skip(2).rebuild()))) {
             feed(job, 7);
         }
         assertThat(vault.column("n")).isEqualTo(upTo(7));

@@ -73,6 +73,13 @@ public final class PrivateFiles {
         }
     }
 
+    /** Deletes a file, if it is there, so that no power loss brings it back. */
+    public static void delete(Path file) throws IOException {
+        if (Files.deleteIfExists(file)) {
+            force(Objects.requireNonNull(file.toAbsolutePath().getParent()));
+        }
+    }
+
     /** Deletes a folder, with all that is in it. */
     public static void deleteFolder(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {

@@ -140,7 +140,7 @@ class JournalCommandsTest {
         assertThat(files()).isEqualTo(before);
         Files.writeString(output, "card,x\nmine\n");
         assertThat(run(totals("sum(amount * 2)", 0), "--output", output).err())
-                .contains("doesn't start with the", "name a new one");
+                .contains("doesn't start with the", "name a new file");
         assertThat(output).hasContent("card,x\nmine\n");
     }
 
@@ -370,7 +370,7 @@ class JournalCommandsTest {
             publish.accept(job, 4L);
         }
         assertThatThrownBy(() -> start.apply("renamed").apply("second.csv"))
-                .hasMessageContaining("give it its old name");
+                .hasMessageContaining("second.csv is not empty and would be replaced");
         assertThat(folder.resolve("first.csv")).hasContent("card,amount\n,1\n");
         assertThat(folder.resolve("second.csv")).hasContent("card,amount\n,2\n,4\n");
     }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +116,7 @@ public interface JournalReader {
     /** The folder. */
     Path path();
 
-    /** Whether the folder is a journal. If not, only this and {@link #lastPipeline} answer. */
+    /** Whether the folder is a journal. If not, only this, {@link #lastPipeline} and {@link #rowAtFault} answer. */
     boolean exists();
 
     /** The pipeline that ran last, if one has. It throws {@code JournalException} for damage. */
@@ -123,6 +124,9 @@ public interface JournalReader {
 
     /** The pipelines whose outputs stand, in the order of their entries. */
     List<PipelineDescription> pipelines() throws IOException;
+
+    /** The row that failed the last run, as {@code JobFailedException.rowAtFault} gave it. */
+    OptionalLong rowAtFault() throws IOException;
 
     /** Every version, oldest first. */
     List<Version> versions() throws IOException;

@@ -31,7 +31,8 @@ record FileHeader(Kind kind, int version, long journalId, LogPosition place) {
         SEGMENT(3, 1),
         VERSION(4, 2),
         CHECKPOINT(5, 2),
-        FAILED(6, 1);
+        FAILED(6, 1),
+        STOPPED(7, 1);
 
         private final int code;
         private final int newestVersion;

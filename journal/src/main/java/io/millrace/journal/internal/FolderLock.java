@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,6 +18,10 @@ public final class FolderLock implements Closeable {
     private final Path realPath;
     private final FileChannel file;
     private final JournalFolder folder;
+
+    private interface Opener {
+        JournalFolder open(Path path) throws IOException;
+    }
 
     private FolderLock(Path realPath, FileChannel file, JournalFolder folder) {
         this.realPath = realPath;
@@ -31,6 +36,18 @@ public final class FolderLock implements Closeable {
             throw new IOException("the journal " + path + " is a file: name a folder");
         }
         PrivateFiles.createFolder(path);
+        return lock(path, JournalFolder::openOrCreate);
+    }
+
+    /** Locks a folder that is there, whatever is damaged in it, and renames it. It never waits. */
+    public static void move(Path path, Path target) throws IOException {
+        try (FolderLock held = lock(path, same -> new JournalFolder(same, 0))) {
+            Files.move(held.folder().path(), target);
+            PrivateFiles.force(Objects.requireNonNull(target.toAbsolutePath().getParent()));
+        }
+    }
+
+    private static FolderLock lock(Path path, Opener opener) throws IOException {
         Path realPath = path.toRealPath();
         if (!HELD.add(realPath)) {
             throw inUse(path);
@@ -41,7 +58,7 @@ public final class FolderLock implements Closeable {
             if (file.tryLock() == null) {
                 throw inUse(path);
             }
-            return new FolderLock(realPath, file, JournalFolder.openOrCreate(path));
+            return new FolderLock(realPath, file, opener.open(path));
         } catch (IOException | RuntimeException e) {
             try (FileChannel closing = file) {
                 throw e;

@@ -142,6 +142,6 @@ public final class RunCommand extends QueryCommand {
                 + (early == 0 ? "" : ", " + early + " early")
                 + (metrics.badResults() == 0 ? "" : ", " + metrics.badResults() + " bad window results")
                 + (unprocessed == 0 ? "" : "; " + unprocessed + " more read and not processed")
-                + (unwritten <= 0 ? "" : "; " + unwritten + " not written to a server");
+                + (unwritten <= 0 ? "" : "; " + unwritten + " not written");
     }
 }

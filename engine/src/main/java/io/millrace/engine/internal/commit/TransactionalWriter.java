@@ -58,7 +58,7 @@ final class TransactionalWriter {
             disconnect();
             throw new IOException("its server has the rows up to sequence " + stored.sequence()
                     + ", but the journal ends at " + journal.acceptedSequence()
-                    + ", so it is an older copy: start from the newest copy, or with a new journal folder");
+                    + ", so it is an older copy: start from the newest copy, or " + JobRemedies.START_OVER.advice());
         }
         if (stored.sequence() < checkpointed.sequence()) {
             LOG.log(

@@ -4,6 +4,8 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.BufferedSink;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
@@ -30,6 +32,10 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private final Counter taken;
     private final Counter spared;
     private final boolean takesRepeats;
+
+    /** Whether each of its rows comes of the very entry that is being processed, unlike a window's result. */
+    private final boolean isRowByRow;
+
     private final @Nullable LatencyRecorder latency;
     private long lastSequence;
     private long id;
@@ -56,6 +62,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         this.sink = sink;
         this.spared = counters.step(node).shed();
         this.takesRepeats = node.takesRepeats();
+        this.isRowByRow = node.takesResults() && !node.has(Node.Trait.DELAYED) && !node.has(Node.Trait.USES_TIME);
     }
 
     /** The sink is the node's own, or a stand-in for it. */
@@ -78,6 +85,11 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         restored.restore(rows);
         position = saved;
         repeatsUpTo = journaledUpTo;
+    }
+
+    /** Whether a restart discards what it got after the last checkpoint. */
+    public boolean takesRowsBack() {
+        return sink instanceof DurableSink && !(sink instanceof ServerSink);
     }
 
     /** Where a durable sink stood once it was open. */
@@ -151,15 +163,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
                 sink.accept(row);
             }
         } catch (Throwable cause) {
-            unflushed = false;
-            JobFailedException failure = JobFailures.of(name, sequence, null, cause);
-            throw journaled && !(cause instanceof IOException)
-                    ? JobFailures.onRestart(
-                            failure,
-                            "A restart gives the sink this row again",
-                            Remedy.of("fix the sink"),
-                            JobRemedies.SKIP.advise("if that entry is a row, go past it with", Long.toString(sequence)))
-                    : failure;
+            throw failureOnRow(cause);
         }
         taken.increment();
     }
@@ -208,8 +212,27 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         }
     }
 
+    private JobFailedException failureOnRow(Throwable cause) {
+        JobFailedException failure = failure(cause);
+        if (!journaled || cause instanceof IOException) {
+            return failure;
+        }
+        Remedy fix = Remedy.of("fix the sink");
+        return JobFailures.onRestart(
+                failure,
+                "A restart gives the sink this row again",
+                isRowByRow
+                        ? new Remedy[] {fix, JobRemedies.SKIP.advise("go past it with", Long.toString(lastSequence))}
+                        : new Remedy[] {fix});
+    }
+
     private JobFailedException failure(Throwable cause) {
         unflushed = false;
+        if (sink instanceof BufferedSink buffered) {
+            long lost = buffered.takeLostRows();
+            taken.add(-lost);
+            spared.add(lost);
+        }
         return JobFailures.of(name, lastSequence, null, cause);
     }
 }

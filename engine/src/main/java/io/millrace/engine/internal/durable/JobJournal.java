@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.JobContext;
@@ -23,7 +22,6 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.FolderLock;
 import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
@@ -54,6 +52,7 @@ public final class JobJournal implements RestoringJournal {
     private final JournalSettings settings;
     private final FolderLock lock;
     private final Recovery recovery;
+    private final LastRun lastRun;
     private final boolean[] hadEnded;
     private final List<Closeable> readers = new ArrayList<>();
     private @Nullable Running running;
@@ -74,6 +73,7 @@ public final class JobJournal implements RestoringJournal {
         this.settings = settings;
         this.lock = lock;
         this.recovery = new Recovery(lock.folder(), plan, settings.fixes());
+        this.lastRun = new LastRun(lock.folder(), recovery.end.sequence());
         this.hadEnded = new boolean[plan.inputs().size()];
         for (int input = 0; input < hadEnded.length; input++) {
             hadEnded[input] = recovery.inputPositions.hasEnded(input);
@@ -99,6 +99,17 @@ public final class JobJournal implements RestoringJournal {
     public void restore(StageRunner runner, Requests requests) {
         JobContext jobContext = runner.jobContext();
         try (recovery) {
+            OutputLosses outputs = new OutputLosses(
+                    lock.folder(),
+                    jobContext.purpose() == JobContext.Purpose.LIVE
+                            ? jobContext.plan().nodes()
+                            : List.of(),
+                    recovery.positions(),
+                    recovery.from().sequence(),
+                    recovery.end.sequence());
+            if (!outputs.all().isEmpty() && !settings.fixes().allowsLoss()) {
+                throw OutputLosses.refusal(outputs.all());
+            }
             recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
             PipelineVersion version = recovery.restore(runner);
             JournalSettings.Keeping keeping = settings.keeping();
@@ -119,7 +130,7 @@ public final class JobJournal implements RestoringJournal {
                     retention,
                     log,
                     new FrameRecorder(log, runner, recovery.own, recovery.inputPositions));
-            prepareOutputs(jobContext, recovery.history.with(version));
+            prepareOutputs(jobContext, recovery.history.with(version), outputs);
         } catch (IOException e) {
             throw JournalErrors.of(e);
         } catch (StateLimitException e) {
@@ -187,15 +198,8 @@ public final class JobJournal implements RestoringJournal {
             for (Closeable reader : readers) {
                 reader.close();
             }
-            long failedAt = job == null
-                    ? 0
-                    : job.jobContext
-                            .lifecycle()
-                            .failure()
-                            .map(JobFailedException::sequence)
-                            .orElse(0L);
-            if (failedAt > 0 && failedAt <= acceptedSequence()) {
-                FailureMark.write(lock.folder(), failedAt);
+            if (job != null) {
+                lastRun.end(job.jobContext, acceptedSequence());
             }
         } catch (IOException | UncheckedIOException e) {
             if (job != null) {
@@ -257,6 +261,7 @@ public final class JobJournal implements RestoringJournal {
         warnOfGaps(job.jobContext, openings, moved.keySet());
         PipelineVersion version =
                 job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
+        lastRun.begin(version);
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
             return recovery.history;
         }
@@ -289,16 +294,14 @@ public final class JobJournal implements RestoringJournal {
                 recovery.end.sequence());
     }
 
-    private void prepareOutputs(JobContext jobContext, VersionHistory history) throws IOException {
+    private void prepareOutputs(JobContext jobContext, VersionHistory history, OutputLosses outputs)
+            throws IOException {
         CheckpointManifest saved = recovery.saved();
-        Map<String, byte[]> positions = recovery.positions();
-        byte[] unknown = recovery.end.sequence() == 0 ? null : new byte[0];
+
         for (StageState stageState : jobContext.stageStates()) {
             stageState.rehearse();
             stageState.sinkWriters.forEach(sinkWriter -> sinkWriter.resume(
-                    saved.rowsOf(sinkWriter.name()),
-                    positions.getOrDefault(sinkWriter.name(), unknown),
-                    recovery.end.sequence()));
+                    saved.rowsOf(sinkWriter.name()), outputs.positionOf(sinkWriter.name()), recovery.end.sequence()));
         }
         for (SinkDigest sinkDigest : recovery.hasTail() ? jobContext.digests().values() : List.<SinkDigest>of()) {
             if (sinkDigest.sink().takesResults()) {

@@ -70,14 +70,24 @@ final class SkippedRows {
                     (unmet.first() > last ? "the journal ends at " + last : "it is no row")
                             + ": give the sequence that the failure named, or a row's from 'millrace journal dump'");
         }
-        long failedAt = rebuilds ? 0 : FailureMark.read(folder);
-        if (first < failedAt) {
-            throw refusal(
-                    first,
-                    "the job took that row well and failed at sequence " + failedAt,
-                    Remedy.of("give that"),
-                    JobRemedies.REBUILD.advise("to skip the earlier row for good add"),
-                    Remedy.of("first delete " + FailureMark.fileOf(folder)));
+        if (!rebuilds) {
+            requireAtFault(FailureMark.read(folder).row());
+        }
+    }
+
+    private void requireAtFault(long atFault) {
+        for (long skip : sequences) {
+            if (skip != atFault) {
+                Remedy anyRow = JobRemedies.REBUILD.advise("to drop this row for good all the same, add");
+                throw atFault == 0
+                        ? refusal(skip, "no row has failed the job", Remedy.of("start without skipping"), anyRow)
+                        : refusal(
+                                skip,
+                                "the row that failed the job is that of sequence " + atFault
+                                        + ", which is no line number",
+                                JobRemedies.SKIP.advise("go past that one with", Long.toString(atFault)),
+                                anyRow);
+            }
         }
     }
 

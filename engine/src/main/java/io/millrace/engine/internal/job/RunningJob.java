@@ -20,6 +20,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
@@ -185,7 +186,7 @@ public final class RunningJob implements Job {
         }
         if (journal.hadEnded(input.index())) {
             throw new IllegalStateException("input '" + name
-                    + "' ended for good before this start, and takes no more rows: start with a new journal folder");
+                    + "' ended for good before this start, and takes no more rows: " + JobRemedies.START_OVER.advice());
         }
         Publisher publisher = InputPublisher.of(
                 input,

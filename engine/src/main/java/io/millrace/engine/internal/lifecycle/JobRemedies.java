@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.lifecycle;
 
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.diagnostic.Setting;
 import io.millrace.row.diagnostic.Setting.Scope;
 
@@ -30,6 +31,9 @@ public final class JobRemedies {
     public static final Setting RETRY_FOR = new Setting(Scope.HOST, "retryFor", "JobOptions.retryFor");
     public static final Setting ON_ERROR =
             new Setting(Scope.PIPELINE, "onError", "Pipeline.onBadRow", value -> "FailurePolicy." + value + "()");
+
+    /** A new journal writes every row again. It refuses a file that has content, but can't tell what a topic or a table holds. */
+    public static final Remedy START_OVER = Remedy.of("start over with a new journal folder and new outputs");
 
     private JobRemedies() {}
 

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.driver.JobDriver;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,7 +52,8 @@ public final class SourceThreads {
                                 input.name(),
                                 0,
                                 new IOException(
-                                        "the journal's offsets are those of another source, or of a topic that has been deleted and made again: read the same as before, or give a new journal folder"));
+                                        "the journal's offsets are those of another source, or of a topic that has been deleted and made again: read the same as before, or "
+                                                + JobRemedies.START_OVER.advice()));
             }
         }
     }

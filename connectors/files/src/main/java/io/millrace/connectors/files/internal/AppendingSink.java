@@ -3,6 +3,7 @@ package io.millrace.connectors.files.internal;
 import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.BufferedSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TextSink} at the end of a file. A gzip file gets one more member. */
-final class AppendingSink implements Sink {
+final class AppendingSink implements Sink, BufferedSink {
     private final Path path;
     private final @Nullable FileFormat format;
     private final RowFormatter.Factory formatters;
@@ -51,12 +52,17 @@ final class AppendingSink implements Sink {
     }
 
     @Override
+    public long takeLostRows() {
+        return text.takeLostRows();
+    }
+
+    @Override
     public boolean mayBlock() {
         return true;
     }
 
     private OutputStream openEnd() throws IOException {
         ending = FileTail.of(path, format, header.toString());
-        return FileSink.streamTo(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        return new StreamedFile(path, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 }

@@ -2,18 +2,17 @@ package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.DurableSink;
+import io.millrace.engine.internal.graph.BufferedSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.util.zip.GZIPOutputStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link TextSink} on a file, which a journaled job can take back to a position. */
-public final class FileSink implements DurableSink {
+public final class FileSink implements DurableSink, BufferedSink {
     private final Path path;
     private final RowFormatter.Factory formatters;
     private final TextSink text;
@@ -26,7 +25,7 @@ public final class FileSink implements DurableSink {
                 path.toString(),
                 () -> {
                     ResumableFile resumed = file;
-                    return resumed != null ? resumed : streamTo(path);
+                    return resumed != null ? resumed : new StreamedFile(path);
                 },
                 formatters);
     }
@@ -37,19 +36,26 @@ public final class FileSink implements DurableSink {
         text.open(schema);
     }
 
+    @Override
+    public Optional<Loss> lossAt(Schema schema, byte @Nullable [] position, boolean wasClosedThere) throws IOException {
+        if (isStream()) {
+            return Optional.empty();
+        }
+        OutputFile target = target(schema);
+        target.requireWritable();
+        return ResumableFile.isHeld(path)
+                ? target.lossWhileHeld(position)
+                : target.standingAt(position, wasClosedThere).loss();
+    }
+
     /** A pipe or a device can't go back, and gets each row at least once. */
     @Override
     public void openAt(Schema schema, byte @Nullable [] position) throws IOException {
-        if (Files.exists(path)
-                && (!Files.isRegularFile(path)
-                        || path.toAbsolutePath().startsWith("/dev/fd")
-                        || path.toAbsolutePath().toString().startsWith("/dev/std"))) {
+        if (isStream()) {
             open(schema);
             return;
         }
-        StringBuilder header = new StringBuilder();
-        formatters.start(schema, header);
-        ResumableFile opened = ResumableFile.open(path, header.toString(), position);
+        ResumableFile opened = ResumableFile.open(target(schema), position);
         file = opened;
         text.open(schema);
         if (opened.isResumed()) {
@@ -88,6 +94,11 @@ public final class FileSink implements DurableSink {
     }
 
     @Override
+    public long takeLostRows() {
+        return text.takeLostRows();
+    }
+
+    @Override
     public boolean mayBlock() {
         return true;
     }
@@ -96,15 +107,16 @@ public final class FileSink implements DurableSink {
         return formatters;
     }
 
-    static OutputStream streamTo(Path path, OpenOption... options) throws IOException {
-        ResumableFile.requireFree(path);
-        OutputStream plain = Files.newOutputStream(path, options);
-        try {
-            return FileNames.isGzip(path) ? new GZIPOutputStream(plain, TextSink.BATCH_CHARS, true) : plain;
-        } catch (IOException e) {
-            try (plain) {
-                throw e;
-            }
-        }
+    private OutputFile target(Schema schema) {
+        StringBuilder header = new StringBuilder();
+        String tag = formatters.start(schema, header).tag();
+        return new OutputFile(path, header.toString(), tag);
+    }
+
+    private boolean isStream() {
+        return Files.exists(path)
+                && (!Files.isRegularFile(path)
+                        || path.toAbsolutePath().startsWith("/dev/fd")
+                        || path.toAbsolutePath().toString().startsWith("/dev/std"));
     }
 }

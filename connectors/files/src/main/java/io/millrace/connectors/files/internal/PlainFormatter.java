@@ -17,4 +17,9 @@ record PlainFormatter(Schema schema, StringBuilder text) implements RowFormatter
         }
         text.append('\n');
     }
+
+    @Override
+    public String tag() {
+        return "text";
+    }
 }

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -7,81 +8,92 @@ import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An output file whose bytes depend on its text alone, and not on where a job was flushed or stopped. One thread writes it, and any
- * may force it.
+ * An output file whose bytes depend on its text alone, and not on where a job was flushed or stopped. It takes whole rows, and ends with one
+ * even after a write has failed. One thread writes it, and any may force it.
  *
- * <p>So a gzip file is a run of members of one length of text. The text after the last whole one is part of the position.
- *
- * <pre>
- * position  | format: 4 | file's length: 8 | its CRC32C: 4 | the header's CRC32C: 4 | the path's: 4 | text in no member yet |
- * </pre>
+ * <p>So a gzip file is a run of members of one length of text. The text after the last whole one is part of the position. A short member
+ * completes the rows that the last whole one began, until the next takes its place.
  */
 final class ResumableFile extends OutputStream {
-    private static final int FORMAT = 1;
-    private static final int POSITION_BYTES = 24;
     private static final int MEMBER_BYTES = 1 << 18;
+    private static final byte[] NOTHING = {};
+
+    /** Closing any handle of a file drops all the process's locks on it, so nothing else in this JVM may open these. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private final RandomAccessFile file;
+    private final Path realPath;
     private final boolean gzip;
-    private final byte[] heading;
-    private final int headerCrc;
+    private final boolean resumed;
+    private final int layoutCrc;
     private final int pathCrc;
-    private final CRC32C crc = new CRC32C();
+    private final CRC32C crc;
     private final ByteArrayOutputStream member = new ByteArrayOutputStream();
     private long length;
-    private boolean resumed;
+    private byte[] shortMember = NOTHING;
+    private boolean holdsText;
+    private boolean broken;
     private boolean closed;
 
-    private ResumableFile(Path path, String header) throws IOException {
-        this.gzip = FileNames.isGzip(path);
-        this.heading = header.getBytes(StandardCharsets.UTF_8);
-        this.headerCrc = crcOf(header + gzip);
-        this.pathCrc = crcOf(path.toAbsolutePath().normalize().toString());
-        this.file = new RandomAccessFile(path.toFile(), "rw");
+    private ResumableFile(OutputFile target, OutputFile.Standing standing, RandomAccessFile file) throws IOException {
+        this.file = file;
+        this.realPath = target.path().toRealPath();
+        this.gzip = FileNames.isGzip(target.path());
+        this.resumed = standing.from().isPresent();
+        this.layoutCrc = standing.from().map(FilePosition::layoutCrc).orElse(target.layoutCrc());
+        this.pathCrc = target.pathCrc();
+        this.crc = standing.crc();
+        this.length = standing.from().map(FilePosition::length).orElse(0L);
+        member.writeBytes(standing.from().map(FilePosition::textBytes).orElse(NOTHING));
     }
 
     /** Cuts the file back to a position, unless it is no longer what that describes. With none, it empties the file. */
-    static ResumableFile open(Path path, String header, byte @Nullable [] position) throws IOException {
-        boolean existed = Files.exists(path);
-        ResumableFile opened = new ResumableFile(path, header);
+    static ResumableFile open(OutputFile target, byte @Nullable [] position) throws IOException {
+        Path path = target.path();
+        requireFree(path);
+        OutputFile.Standing standing = target.standingAt(position, false);
+        if (position != null && standing.loss().isPresent()) {
+            throw new DiagnosedIOException(standing.loss().get().reason(), null);
+        }
+        RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
         try {
-            lock(opened.file, path);
-            if (position != null && position.length > 0) {
-                opened.resume(path, ByteBuffer.wrap(position));
-            } else if (position != null && !opened.holdsNoRow()) {
-                throw new IOException(
-                        "can't write " + path
-                                + ": it is not empty, and the journal has no position in it for this sink; if the sink has been renamed, give it its old name, and else name a new file");
-            }
-            if (opened.file.length() != opened.length) {
-                opened.file.setLength(opened.length);
-            }
+            lock(file, path);
+            ResumableFile opened = new ResumableFile(target, standing, file);
+            opened.cutBack();
             try (FileChannel folder = FileChannel.open(
                     Objects.requireNonNull(path.toAbsolutePath().getParent()))) {
                 folder.force(true);
             }
+            HELD.add(opened.realPath);
             return opened;
         } catch (IOException e) {
-            opened.file.close();
-            if (!existed) {
-                Files.delete(path);
+            try (file) {
+                throw e;
             }
-            throw e;
         }
+    }
+
+    /** Whether a journaled job of this JVM is writing the file. */
+    static boolean isHeld(Path path) throws IOException {
+        return Files.isRegularFile(path) && HELD.contains(path.toRealPath());
     }
 
     /** Throws if a journaled job is writing this file. */
     static void requireFree(Path path) throws IOException {
+        if (isHeld(path)) {
+            throw taken(path);
+        }
         if (Files.isRegularFile(path) && Files.isWritable(path) && Files.isReadable(path)) {
             try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
                 lock(file, path);
@@ -89,34 +101,18 @@ final class ResumableFile extends OutputStream {
         }
     }
 
-    /** The lock lasts until the file is closed. */
-    private static void lock(RandomAccessFile file, Path path) throws IOException {
-        boolean taken;
-        try {
-            taken = file.getChannel().tryLock() == null;
-        } catch (OverlappingFileLockException inThisJvm) {
-            taken = true;
-        } catch (IOException noLocksHere) {
-            taken = false;
-        }
-        if (taken) {
-            throw new IOException("a running job is writing " + path + ": name another file");
-        }
-    }
-
     boolean isResumed() {
         return resumed;
     }
 
+    /** Whether some of the text that it has taken is not in the file yet. */
+    boolean holdsText() {
+        return holdsText;
+    }
+
     byte[] position() {
-        return ByteBuffer.allocate(POSITION_BYTES + member.size())
-                .putInt(FORMAT)
-                .putLong(length)
-                .putInt((int) crc.getValue())
-                .putInt(headerCrc)
-                .putInt(pathCrc)
-                .put(member.toByteArray())
-                .array();
+        return new FilePosition(length, (int) crc.getValue(), layoutCrc, pathCrc, ByteBuffer.wrap(member.toByteArray()))
+                .toBytes();
     }
 
     synchronized void force() throws IOException {
@@ -133,97 +129,105 @@ final class ResumableFile extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int count) throws IOException {
         if (!gzip) {
-            append(bytes, offset, count);
+            put(bytes, offset, count, NOTHING);
             return;
         }
-        for (int at = offset; at < offset + count; ) {
-            int part = Math.min(offset + count - at, MEMBER_BYTES - member.size());
-            member.write(bytes, at, part);
-            at += part;
-            if (member.size() == MEMBER_BYTES) {
-                endMember();
-            }
+        member.write(bytes, offset, count);
+        holdsText = true;
+        if (member.size() >= MEMBER_BYTES) {
+            putMembers();
         }
     }
 
     @Override
     public synchronized void close() throws IOException {
         try (file) {
-            if (gzip && (member.size() > 0 || length == 0)) {
-                endMember();
+            if (gzip && !broken) {
+                put(NOTHING, 0, 0, member.size() > 0 || length == 0 ? packed(member.toByteArray()) : NOTHING);
+                holdsText = false;
             }
             force();
             closed = true;
+        } finally {
+            HELD.remove(realPath);
         }
     }
 
-    private void resume(Path path, ByteBuffer position) throws IOException {
-        if (position.getInt() != FORMAT) {
-            if (holdsNoRow()) {
-                return;
-            }
-            throw new IOException("can't go on with " + path
-                    + ": it is not empty, and the job has last written to something else than a file; name a new file");
+    /** The lock lasts until the file is closed. */
+    private static void lock(RandomAccessFile file, Path path) throws IOException {
+        boolean isTaken;
+        try {
+            isTaken = file.getChannel().tryLock() == null;
+        } catch (OverlappingFileLockException inThisJvm) {
+            isTaken = true;
+        } catch (IOException noLocksHere) {
+            isTaken = false;
         }
-        long savedLength = position.getLong();
-        int savedCrc = position.getInt();
-        int savedHeaderCrc = position.getInt();
-        if (position.getInt() != pathCrc && holdsNoRow()) {
-            return;
+        if (isTaken) {
+            throw taken(path);
         }
-        if (savedHeaderCrc != headerCrc) {
-            throw new IOException("can't go on with " + path
-                    + ": the job has written other columns or another format to it; name a new file");
-        }
-        byte[] chunk = new byte[MEMBER_BYTES];
-        for (int count = 0; count >= 0 && length < savedLength; length += Math.max(0, count)) {
-            count = file.read(chunk, 0, (int) Math.min(chunk.length, savedLength - length));
-            crc.update(chunk, 0, Math.max(0, count));
-        }
-        if (length < savedLength || (int) crc.getValue() != savedCrc) {
-            throw new IOException(
-                    "can't go on with " + path
-                            + (file.length() == 0
-                                    ? ": it is missing or empty, and should hold the "
-                                    : ": it doesn't start with the ")
-                            + savedLength
-                            + " bytes that the job has written so far; put that file back, or name a new one ('millrace replay' gives the earlier rows again)");
-        }
-        byte[] text = new byte[position.remaining()];
-        position.get(text);
-        member.writeBytes(text);
-        resumed = true;
     }
 
-    /** A start that died before it was recorded leaves at most the heading. */
-    private boolean holdsNoRow() throws IOException {
-        if (file.length() != heading.length) {
-            return file.length() == 0;
-        }
-        byte[] content = new byte[heading.length];
-        file.readFully(content);
-        file.seek(0);
-        return Arrays.equals(content, heading);
+    private static IOException taken(Path path) {
+        return new IOException("a running job is writing " + path + ": name another file");
     }
 
-    private void endMember() throws IOException {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (GZIPOutputStream zip = new GZIPOutputStream(packed)) {
-            member.writeTo(zip);
+    private void cutBack() throws IOException {
+        shortMember = member.size() == 0 ? NOTHING : packed(member.toByteArray());
+        endWith(shortMember);
+    }
+
+    private void putMembers() throws IOException {
+        byte[] text = member.toByteArray();
+        ByteArrayOutputStream whole = new ByteArrayOutputStream();
+        int at = 0;
+        for (; text.length - at >= MEMBER_BYTES; at += MEMBER_BYTES) {
+            whole.writeBytes(packed(Arrays.copyOfRange(text, at, at + MEMBER_BYTES)));
         }
+        byte[] rest = Arrays.copyOfRange(text, at, text.length);
+        put(whole.toByteArray(), 0, whole.size(), rest.length == 0 ? NOTHING : packed(rest));
         member.reset();
-        append(packed.toByteArray(), 0, packed.size());
+        member.writeBytes(rest);
+        holdsText = false;
     }
 
-    private void append(byte[] bytes, int offset, int count) throws IOException {
-        file.write(bytes, offset, count);
+    /** Adds bytes for good, and a short member after them. If that fails, the old end goes back into the room that it had. */
+    private void put(byte[] bytes, int offset, int count, byte[] newShortMember) throws IOException {
+        try {
+            file.write(bytes, offset, count);
+            if (gzip) {
+                file.write(newShortMember);
+                file.setLength(length + count + newShortMember.length);
+                file.seek(length + count);
+            }
+        } catch (IOException failure) {
+            broken = true;
+            try {
+                endWith(shortMember);
+            } catch (IOException again) {
+                failure.addSuppressed(again);
+            }
+            throw failure;
+        }
         crc.update(bytes, offset, count);
         length += count;
+        shortMember = newShortMember;
     }
 
-    private static int crcOf(String text) {
-        CRC32C crc = new CRC32C();
-        crc.update(text.getBytes(StandardCharsets.UTF_8));
-        return (int) crc.getValue();
+    private void endWith(byte[] end) throws IOException {
+        file.seek(length);
+        file.write(end);
+        if (file.length() != length + end.length) {
+            file.setLength(length + end.length);
+        }
+        file.seek(length);
+    }
+
+    private static byte[] packed(byte[] text) throws IOException {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (GZIPOutputStream zip = new GZIPOutputStream(packed)) {
+            zip.write(text);
+        }
+        return packed.toByteArray();
     }
 }

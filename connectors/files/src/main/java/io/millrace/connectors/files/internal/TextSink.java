@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.BufferedSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.Closeable;
@@ -13,7 +14,7 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers rows as text and writes them in batches that end between rows. */
-public final class TextSink implements Sink {
+public final class TextSink implements Sink, BufferedSink {
     public static final int BATCH_CHARS = 1 << 15;
 
     private final String name;
@@ -22,6 +23,8 @@ public final class TextSink implements Sink {
     private final StringBuilder text = new StringBuilder();
     private @Nullable OutputStream stream;
     private @Nullable RowFormatter formatter;
+    private long waitingRows;
+    private long lostRows;
 
     /** Opens the stream that the sink writes to and closes. */
     @FunctionalInterface
@@ -63,6 +66,7 @@ public final class TextSink implements Sink {
         if (wholeChars >= BATCH_CHARS) {
             flush();
         }
+        waitingRows += text.isEmpty() && !isHeldBack(stream) ? 0 : 1;
     }
 
     @Override
@@ -76,7 +80,9 @@ public final class TextSink implements Sink {
         try {
             stream.write(batch);
             stream.flush();
+            waitingRows = isHeldBack(stream) ? waitingRows : 0;
         } catch (IOException e) {
+            loseWaitingRows();
             throw failure(e);
         }
     }
@@ -86,6 +92,13 @@ public final class TextSink implements Sink {
         try (Closeable closing = this::closeStream) {
             flush();
         }
+    }
+
+    @Override
+    public long takeLostRows() {
+        long rows = lostRows;
+        lostRows = 0;
+        return rows;
     }
 
     @Override
@@ -100,12 +113,25 @@ public final class TextSink implements Sink {
     }
 
     private void closeStream() throws IOException {
-        try (OutputStream closing = stream) {
+        OutputStream closing = stream;
+        try (closing) {
             stream = null;
             formatter = null;
         } catch (IOException e) {
+            if (isHeldBack(closing)) {
+                loseWaitingRows();
+            }
             throw failure(e);
         }
+    }
+
+    private void loseWaitingRows() {
+        lostRows += waitingRows;
+        waitingRows = 0;
+    }
+
+    private static boolean isHeldBack(@Nullable OutputStream stream) {
+        return stream instanceof ResumableFile file && file.holdsText();
     }
 
     private IOException failure(IOException cause) {

@@ -291,7 +291,7 @@ final class MessageFetcher {
         if (!extent.identity().equals(session.extent().identity())) {
             throw new IOException(
                     topic
-                            + " was deleted and made again while it was read, so its offsets mean something else: start afresh, with a new journal folder if there is one");
+                            + " was deleted and made again while it was read, so its offsets mean something else: start over, with new outputs and, if there is a journal, a new journal folder");
         }
         return extent;
     }

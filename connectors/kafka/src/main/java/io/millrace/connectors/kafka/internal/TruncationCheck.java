@@ -125,7 +125,7 @@ final class TruncationCheck implements Closeable {
             throw new IOException(problem + ". The results so far count messages that the topic has lost: to keep them"
                     + " and go on from offset " + cut
                     + ", start once with deleted=skip in the address (KafkaInput.skipDeleted);"
-                    + " for results of the topic as it is now, give a new journal folder");
+                    + " for results of the topic as it is now, start over with a new journal folder and new outputs");
         }
         TopicAddress.LOG.log(System.Logger.Level.WARNING, problem + ": going on from offset " + cut);
         return cut;

@@ -13,6 +13,7 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.internal.Operator;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,12 @@ public record JournalInspector(Path path) implements JournalReader {
     @Override
     public List<PipelineDescription> pipelines() throws IOException {
         return history().spans().stream().map(span -> span.version().pipeline()).toList();
+    }
+
+    @Override
+    public OptionalLong rowAtFault() throws IOException {
+        long row = exists() ? FailureMark.read(JournalFolder.open(path)).row() : 0;
+        return row == 0 ? OptionalLong.empty() : OptionalLong.of(row);
     }
 
     @Override

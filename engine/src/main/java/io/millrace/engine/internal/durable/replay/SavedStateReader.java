@@ -59,9 +59,9 @@ final class SavedStateReader {
         }
     }
 
-    /** The mark of a failure stays when a later start gets past it. */
+    /** In an earlier release's journal, the mark of a failure stayed when a later start got past it. */
     private static long lastSound(VersionHistory history, LogSnapshot log, long saved) throws IOException {
-        long failedAt = FailureMark.read(history.folder());
+        long failedAt = FailureMark.read(history.folder()).sequence();
         boolean stands = failedAt > saved && Arrays.binarySearch(history.skips(), failedAt) < 0;
         return stands ? failedAt - 1 : log.end().sequence();
     }

@@ -39,6 +39,11 @@ public final class JsonFormatter implements RowFormatter {
         text.append("}\n");
     }
 
+    @Override
+    public String tag() {
+        return "jsonl";
+    }
+
     private void appendValue(Row row, Field field) {
         if (field instanceof JsonField json && !row.isNull(field)) {
             text.append(JsonText.valid(row.get(json)));

@@ -8,6 +8,11 @@ public interface RowFormatter {
     /** Appends the row and its line break. */
     void append(Row row);
 
+    /** Tells formats that have no header apart. It enters a file's position, so it can never change. */
+    default String tag() {
+        return "";
+    }
+
     /** Makes a formatter, which appends any header at once. */
     @FunctionalInterface
     interface Factory {
