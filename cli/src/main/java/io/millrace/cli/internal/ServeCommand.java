@@ -15,6 +15,8 @@ import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -134,16 +136,21 @@ final class ServeCommand implements Callable<Integer> {
                 allowed.isEmpty() ? List.of(here) : allowed,
                 clusters.servers(),
                 JobOptions.staged().stateLimitBytes(OptionValues.bytes("--state-limit", stateLimit)),
+                ServerSettings.directMemoryOfJvm(),
                 keeping::in,
-                line -> terminal.say("millrace: " + line));
+                this::log);
+    }
+
+    private void log(String line) {
+        terminal.say("millrace: " + Instant.now().truncatedTo(ChronoUnit.MILLIS) + " " + line);
     }
 
     private void stop(MillraceServer server, CompletableFuture<Boolean> stopped) {
         try {
             server.close();
-            terminal.say("millrace: stopped; the same command goes on from here");
+            log("stopped; the same command goes on from here");
         } catch (IOException e) {
-            terminal.warn("the server did not stop cleanly: " + e.getMessage());
+            log("warning: the server did not stop cleanly: " + e.getMessage());
         } finally {
             stopped.complete(true);
         }

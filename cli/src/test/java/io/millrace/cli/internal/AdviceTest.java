@@ -39,7 +39,8 @@ class AdviceTest {
                 "query",
                 "connectors/files",
                 "connectors/kafka",
-                "connectors/jdbc"
+                "connectors/jdbc",
+                "server"
             })
     void noLibrarysMessageNamesAFlag(String module) throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
@@ -58,7 +59,8 @@ class AdviceTest {
                 .withImportOption(location -> !location.contains("/test-classes/"))
                 .importPackages("io.millrace");
         String help = Ran.command("run", "--help").out()
-                + Ran.command("replay", "--help").out();
+                + Ran.command("replay", "--help").out()
+                + Ran.command("serve", "--help").out();
         List<Setting> settings = new ArrayList<>();
         for (var type : classes) {
             for (var declared : type.getFields()) {

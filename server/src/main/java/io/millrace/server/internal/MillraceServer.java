@@ -2,15 +2,19 @@ package io.millrace.server.internal;
 
 import com.linecorp.armeria.server.Server;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.access.ServerSettings;
+import io.millrace.server.internal.advice.ServerRemedies;
 import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.http.ConsoleFiles;
 import io.millrace.server.internal.http.ControlService;
 import io.millrace.server.internal.http.Routes;
 import io.millrace.server.internal.jobs.Scheduler;
 import io.millrace.server.internal.jobs.ServerContext;
+import io.millrace.server.internal.jobs.StateMemory;
 import io.millrace.server.internal.store.DataFolder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -51,11 +55,20 @@ public final class MillraceServer implements Closeable {
             }
             FileGuard files = FileGuard.of(settings.allowedFolders(), data.path());
             Connections connections = new Connections(data, settings.servers(), files);
+            connections.damage().ifPresent(damage -> settings.log().accept("warning: " + damage));
             PipelineChecker checker =
                     new PipelineChecker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
-            Scheduler scheduler = new Scheduler(
-                    new ServerContext(data, checker, settings.jobs(), settings.journal(), settings.log(), clockNs));
-            Server http = Routes.build(settings, token, new ControlService(scheduler, checker, connections), scheduler);
+            Scheduler scheduler = new Scheduler(new ServerContext(
+                    data,
+                    checker,
+                    settings.jobs(),
+                    new StateMemory(
+                            settings.directMemoryBytes(), settings.jobs().stateLimitBytes()),
+                    settings.journal(),
+                    settings.log(),
+                    clockNs));
+            Server http = Routes.build(
+                    settings, token, new ControlService(scheduler, checker, connections, settings.log()), scheduler);
             listen(http, settings);
             scheduler.resume();
             return new MillraceServer(data, scheduler, http, token);
@@ -100,10 +113,13 @@ public final class MillraceServer implements Closeable {
         try {
             http.start().join();
         } catch (CompletionException e) {
-            throw new IOException(
-                    "can't listen on " + settings.address().getHostString() + ":"
-                            + settings.address().getPort() + " ("
-                            + Objects.requireNonNull(e.getCause()).getMessage() + "): give another --port",
+            throw new DiagnosedIOException(
+                    Diagnostic.of(
+                            Diagnostic.Code.IO,
+                            "can't listen on " + settings.address().getHostString() + ":"
+                                    + settings.address().getPort() + " ("
+                                    + Objects.requireNonNull(e.getCause()).getMessage() + ")",
+                            ServerRemedies.PORT.advise("give another")),
                     e);
         }
     }

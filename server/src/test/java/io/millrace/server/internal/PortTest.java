@@ -145,7 +145,7 @@ class PortTest extends ServerTest {
                 .hasMessageContaining("is not empty");
         assertThatThrownBy(() -> MillraceServer.start(
                         other(java.net.URI.create(served.url()).getPort(), Optional.empty())))
-                .hasMessageContaining("give another --port");
+                .hasMessageContaining("give another ServerSettings.address");
     }
 
     @Test
@@ -229,6 +229,7 @@ class PortTest extends ServerTest {
                 local.allowedFolders(),
                 local.servers(),
                 local.jobs(),
+                local.directMemoryBytes(),
                 local.journal(),
                 local.log());
     }

@@ -2,7 +2,9 @@ package io.millrace.server.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.linecorp.armeria.client.BlockingWebClient;
 import com.linecorp.armeria.client.grpc.GrpcClients;
+import com.linecorp.armeria.common.AggregatedHttpResponse;
 import com.linecorp.armeria.common.auth.AuthToken;
 import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.api.ApplyRequest;
@@ -14,6 +16,7 @@ import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobRequest;
 import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.Row;
+import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.Validation;
 import io.millrace.server.internal.api.ViewRequest;
@@ -57,7 +60,23 @@ final class Served implements AutoCloseable {
         open();
     }
 
-    /** Moves the clock of taps, and has the server look at it. */
+    AggregatedHttpResponse get(String path, String token) {
+        return BlockingWebClient.of(url().replace("http:", "h1c:"))
+                .prepare()
+                .get(path)
+                .header("authorization", "Bearer " + token)
+                .execute();
+    }
+
+    Job job(String name) {
+        return detail(name).getJob();
+    }
+
+    Job start(String name) {
+        return api.startJob(StartJobRequest.newBuilder().setName(name).build());
+    }
+
+    /** Moves the clock of taps and of waits, and has the server look at it. */
     void pass(Duration time) {
         clockNs.addAndGet(time.toNanos());
         server.scheduler().sample();
@@ -146,7 +165,7 @@ final class Served implements AutoCloseable {
         server.close();
     }
 
-    private void open() throws IOException {
+    void open() throws IOException {
         server = MillraceServer.start(settings, clockNs::get);
         api = GrpcClients.builder(url())
                 .auth(AuthToken.ofOAuth2(server.token()))

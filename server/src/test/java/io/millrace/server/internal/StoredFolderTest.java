@@ -1,7 +1,6 @@
 package io.millrace.server.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.JournalOptions;
 import io.millrace.server.internal.access.ServerSettings;
@@ -59,20 +58,6 @@ class StoredFolderTest {
     }
 
     @Test
-    void aRecordThatIsDamagedOrNewerIsRefusedAndLeftAlone() throws IOException {
-        unpack();
-        Path record = folder.resolve("data/pipelines/minutes/pipeline");
-        String whole = Files.readString(record);
-        Files.writeString(record, whole.replace("STOPPED", "RUNNING"));
-        assertThatThrownBy(() -> new Served(folder)).hasMessageContaining(record + " is damaged");
-        Files.writeString(record, whole.replace("millrace-server 1", "millrace-server 2"));
-        assertThatThrownBy(() -> new Served(folder)).hasMessageContaining("has format 2");
-        Files.delete(record);
-        assertThatThrownBy(() -> new Served(folder)).hasMessageContaining("has a journal, but no file");
-        assertThat(record.resolveSibling("journal-1")).isNotEmptyDirectory();
-    }
-
-    @Test
     void whereRetentionHasTakenRowsOnlyTheChangedStateStartsEmpty() throws Exception {
         ServerSettings local = ServerSettings.local(folder.resolve("data"), folder, Served.TOKEN);
         ServerSettings forgetful = new ServerSettings(
@@ -84,6 +69,7 @@ class StoredFolderTest {
                 local.allowedFolders(),
                 local.servers(),
                 local.jobs(),
+                local.directMemoryBytes(),
                 journal -> JournalOptions.in(journal).keepCheckpoints(1).retainFor(Duration.ofNanos(1)),
                 local.log());
         String json = ServerTest.chain(

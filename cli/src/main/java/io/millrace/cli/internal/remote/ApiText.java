@@ -1,6 +1,8 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.server.internal.api.Column;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -24,6 +26,10 @@ final class ApiText {
         return columns.stream()
                 .map(column -> column.getName() + " " + column.getType())
                 .collect(Collectors.joining(", "));
+    }
+
+    static String time(long ms) {
+        return Instant.ofEpochMilli(ms).truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
     static String rate(double perSecond) {

@@ -92,8 +92,9 @@ final class ConnectionsCommand extends RemoteCommand {
                 .build();
         print(
                 health,
-                () -> name + ": " + (health.getHealthy() ? "healthy" : "not healthy") + ", after "
-                        + health.getElapsedMs() + " ms: " + health.getMessage());
+                () -> name + ": " + (health.getHealthy() ? "healthy" : "not healthy") + " at "
+                        + ApiText.time(health.getTimeMs()) + ", after " + health.getElapsedMs() + " ms: "
+                        + health.getMessage());
         return health.getHealthy() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
 

@@ -5,11 +5,13 @@ import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobEdge;
 import io.millrace.server.internal.api.JobNode;
+import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.Sample;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Shows a server's jobs to a person. */
 public final class JobText {
@@ -18,8 +20,10 @@ public final class JobText {
     /** A line for each job, below a heading. */
     public static String table(List<Job> jobs) {
         return new TextTable(
-                        List.of("name", "state", "in", "out", "in/s", "lag", "p99", "late", "bad", "early", "error"),
-                        column -> column >= 2 && column <= 9)
+                        List.of(
+                                "name", "state", "in", "out", "waiting", "in/s", "lag", "p99", "late", "bad", "early",
+                                "error"),
+                        column -> column >= 2 && column <= 10)
                 .lines(jobs.stream().map(JobText::cells).toList());
     }
 
@@ -47,13 +51,26 @@ public final class JobText {
         if (job.getViewsCount() > 0) {
             parts.add("views: " + String.join(", ", job.getViewsList()) + "\n");
         }
+        if (job.getStatePromisedBytes() > 0) {
+            parts.add("state: " + ApiText.bytes(job.getStateBytes()) + ", of "
+                    + ApiText.bytes(job.getStatePromisedBytes()) + " promised\n");
+        }
+        job.getObstaclesList().stream()
+                .filter(obstacle -> !obstacle.getCause().equals(job.getError()))
+                .forEach(obstacle -> parts.add(text(obstacle) + "\n"));
         if (!job.getError().isEmpty()) {
-            parts.add("last error, at " + Instant.ofEpochMilli(job.getErrorTimeMs()) + ":\n"
+            parts.add("last error, at " + ApiText.time(job.getErrorTimeMs()) + ":\n"
                     + job.getError().indent(2));
         }
         if (detail.getWarningsCount() > 0) {
-            parts.add(
-                    "warnings:\n" + String.join("\n", detail.getWarningsList()).indent(2));
+            parts.add("warnings:\n"
+                    + IntStream.range(0, detail.getWarningsCount())
+                            .mapToObj(index -> (index < detail.getWarningTimesMsCount()
+                                            ? ApiText.time(detail.getWarningTimesMs(index)) + " "
+                                            : "")
+                                    + detail.getWarnings(index))
+                            .collect(Collectors.joining("\n"))
+                            .indent(2));
         }
         return String.join("\n", parts);
     }
@@ -66,9 +83,10 @@ public final class JobText {
         String error = job.getError().lines().findFirst().orElse("");
         return List.of(
                 job.getName(),
-                ApiText.of(job.getState()),
+                stateOf(job),
                 String.valueOf(job.getRowsIn()),
                 String.valueOf(job.getRowsOut()),
+                String.valueOf(job.getRowsWaiting()),
                 now.map(sample -> ApiText.rate(sample.getRowsInPerSecond())).orElse(ApiText.NONE),
                 now.filter(Sample::hasLagMs)
                         .map(sample -> ApiText.micros(sample.getLagMs() * 1000))
@@ -80,11 +98,28 @@ public final class JobText {
                 String.valueOf(job.getLate()),
                 String.valueOf(job.getBad()),
                 String.valueOf(job.getEarly()),
-                job.getWaitingForCount() > 0
-                        ? "waiting for the server of " + String.join(", ", job.getWaitingForList())
-                        : error.isEmpty() || job.getState() == Job.State.FAILED || job.getState() == Job.State.STARTING
-                                ? error
-                                : "earlier: " + error);
+                job.getObstaclesCount() == 0
+                        ? error
+                        : job.getObstaclesList().stream()
+                                .map(obstacle ->
+                                        text(obstacle).lines().findFirst().orElse(""))
+                                .collect(Collectors.joining("; ")));
+    }
+
+    /** A job that something holds up is waiting, whatever else it is. */
+    static String stateOf(Job job) {
+        return job.getObstaclesCount() > 0 && job.getState() != Job.State.FAILED
+                ? "waiting"
+                : ApiText.of(job.getState());
+    }
+
+    static String text(Obstacle obstacle) {
+        String connection = obstacle.getConnection().isEmpty() ? "" : "connection " + obstacle.getConnection();
+        if (obstacle.getReason() == Obstacle.Reason.FAILED) {
+            return (connection.isEmpty() ? "" : connection + ": ") + obstacle.getCause();
+        }
+        return "waits for '" + obstacle.getNode() + "'" + (connection.isEmpty() ? "" : " (" + connection + ")")
+                + " since " + ApiText.time(obstacle.getSinceMs()) + ": " + obstacle.getCause();
     }
 
     private static List<String> cells(JobNode node) {

@@ -49,6 +49,11 @@ abstract class LifecycleCommand extends RemoteCommand {
         @Option(names = "--rebuild", description = "Compute all state again from the journal.")
         private boolean rebuilds;
 
+        @Option(
+                names = "--allow-loss",
+                description = "Accept the loss that the job's error names, such as that of a missing journal.")
+        private boolean allowsLoss;
+
         Start(Terminal terminal) {
             super(terminal, "StartJob");
         }
@@ -63,6 +68,7 @@ abstract class LifecycleCommand extends RemoteCommand {
                     .addAllSkip(skip)
                     .addAllSkipOutput(skipOutput)
                     .setRebuild(rebuilds)
+                    .setAllowLoss(allowsLoss)
                     .build();
         }
 
@@ -75,7 +81,7 @@ abstract class LifecycleCommand extends RemoteCommand {
     /** {@code millrace delete}. */
     @Command(
             name = "delete",
-            description = "Stop jobs, and remove their pipelines and their state. Their outputs stay.")
+            description = "Stop jobs, remove their pipelines, and move their journals aside. Their outputs stay.")
     static final class Delete extends LifecycleCommand {
         Delete(Terminal terminal) {
             super(terminal, "DeleteJob");
@@ -83,7 +89,7 @@ abstract class LifecycleCommand extends RemoteCommand {
 
         @Override
         String outcome(Job job) {
-            return "deleted";
+            return "deleted" + unwritten(job);
         }
     }
 
@@ -97,7 +103,11 @@ abstract class LifecycleCommand extends RemoteCommand {
     }
 
     String outcome(Job job) {
-        return ApiText.of(job.getState());
+        return JobText.stateOf(job) + (job.getState() == Job.State.STOPPED ? unwritten(job) : "");
+    }
+
+    static String unwritten(Job job) {
+        return job.getRowsWaiting() == 0 ? "" : ", with " + ApiText.count(job.getRowsWaiting(), "row") + " unwritten";
     }
 
     boolean fellShort(Job job) {
@@ -120,6 +130,9 @@ abstract class LifecycleCommand extends RemoteCommand {
                 if (fellShort(job)) {
                     terminal.say("millrace: '" + name + "' failed: " + job.getError());
                     exit = ExitCodes.FAILED;
+                } else if (job.getState() != Job.State.FAILED) {
+                    job.getObstaclesList()
+                            .forEach(obstacle -> terminal.say("millrace: '" + name + "' " + JobText.text(obstacle)));
                 }
             } catch (ControlClient.NotFoundException e) {
                 terminal.say("millrace: " + e.getMessage());

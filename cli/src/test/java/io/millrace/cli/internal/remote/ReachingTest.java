@@ -43,6 +43,7 @@ class ReachingTest {
                 local.allowedFolders(),
                 local.servers(),
                 local.jobs(),
+                local.directMemoryBytes(),
                 local.journal(),
                 local.log()));
     }

@@ -104,7 +104,7 @@ class VerbsTest {
                         .out())
                 .isEqualTo("symbol  size\n------  ----\nA        900\n");
 
-        assertThat(text("jobs")).contains("\nbig finished 3 2 - - - 0 0 0\n");
+        assertThat(text("jobs")).contains("\nbig finished 3 2 0 - - - 0 0 0\n");
         assertThat(text("jobs", "big")).contains("\ngrep filter 2 0 0 ", "\ntrades grep ");
         assertThat(json("jobs").at("/jobs/0/rowsIn").numberValue()).isEqualTo(3);
         assertThat(Called.with(environment(), false, "ps", "shell").out())

@@ -39,8 +39,11 @@ public final class Connections {
     private final Map<String, Connection> fixed = new TreeMap<>();
     private Map<String, Connection> stored = new TreeMap<>();
 
+    /** Why the saved connections can't be read; empty if they can. */
+    private String damage = "";
+
     /** The operator's settings are for the operator's servers: a pipeline that names any other address gets only the address settings. */
-    public Connections(DataFolder data, NamedServers given, FileGuard files) throws IOException {
+    public Connections(DataFolder data, NamedServers given, FileGuard files) {
         this.data = data;
         this.files = files;
         for (ConnectorFactory connector : Connectors.withConnections()) {
@@ -52,7 +55,15 @@ public final class Connections {
             ofAddresses.put(connector.scheme(), ClientSettings.of(shared));
             given.of(connector).forEach((name, server) -> fixed.put(name, fixed(name, connector, server)));
         }
-        data.connections().getConnectionsList().forEach(connection -> stored.put(connection.getName(), connection));
+        load();
+    }
+
+    /** Why the saved connections can't be read, if so. The server then runs with the fixed ones, and reads the file again at each use. */
+    public synchronized Optional<String> damage() {
+        if (!damage.isEmpty()) {
+            load();
+        }
+        return Optional.of(damage).filter(why -> !why.isEmpty());
     }
 
     public NamedServers servers() {
@@ -60,14 +71,16 @@ public final class Connections {
         all().forEach((name, connection) -> ConnectionKinds.connectorOf(connection)
                 .ifPresent(connector -> named.computeIfAbsent(connector.scheme(), scheme -> new TreeMap<>())
                         .put(name, serverOf(connection))));
-        return new NamedServers(named, ofAddresses, FIX);
+        return new NamedServers(named, ofAddresses, damage().orElse(FIX));
     }
 
-    public List<Connection> list() {
+    public List<Connection> list() throws IOException {
+        requireSound();
         return all().values().stream().map(Connections::shown).toList();
     }
 
     public synchronized Connection save(Connection given) throws IOException {
+        requireSound();
         String name = given.getName();
         if (!name.matches(NamedServers.NAME)) {
             throw new UsageException("a connection can't be named " + Span.quote(name)
@@ -103,6 +116,7 @@ public final class Connections {
     }
 
     public synchronized Connection delete(String name) throws IOException {
+        requireSound();
         requireNotFixed(name);
         Connection gone = named(name);
         change(all -> all.remove(name));
@@ -112,7 +126,7 @@ public final class Connections {
     public ConnectionHealth check(String name) {
         Connection connection = named(name);
         ConnectorFactory connector = ConnectionKinds.connectorOf(connection).orElseThrow(ConnectionKinds::unknownKind);
-        ConnectionHealth.Builder health = ConnectionHealth.newBuilder();
+        ConnectionHealth.Builder health = ConnectionHealth.newBuilder().setTimeMs(System.currentTimeMillis());
         long startNs = System.nanoTime();
         try {
             health.setMessage(ConnectionKinds.typeOf(connector).checkHealth(serverOf(connection), CHECK_TIMEOUT))
@@ -132,7 +146,25 @@ public final class Connections {
         stored = next;
     }
 
+    private void load() {
+        try {
+            data.connections().getConnectionsList().forEach(connection -> stored.put(connection.getName(), connection));
+            damage = "";
+        } catch (IOException e) {
+            damage = e.getMessage() + ", or move it away and add the connections again";
+        }
+    }
+
+    private void requireSound() throws IOException {
+        if (damage().isPresent()) {
+            throw new IOException(damage);
+        }
+    }
+
     private synchronized Map<String, Connection> all() {
+        if (!damage.isEmpty()) {
+            load();
+        }
         Map<String, Connection> all = new TreeMap<>(stored);
         all.putAll(fixed);
         return all;

@@ -2,6 +2,10 @@ package io.millrace.server.internal.access;
 
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.server.internal.advice.ServerRemedies;
+import io.millrace.server.internal.advice.ServerWording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +21,9 @@ public record FileGuard(List<Path> allowed, List<Path> denied) {
         List<Path> allowed = new ArrayList<>();
         for (Path folder : folders) {
             if (!Files.isDirectory(folder)) {
-                throw new UsageException("--allow-dir names " + folder + ", which is no folder");
+                throw new UsageException(
+                        folder + " is no folder, so pipelines can't be allowed there",
+                        ServerRemedies.ALLOW_DIR.advise("name one that exists with"));
             }
             allowed.add(folder.toRealPath());
         }
@@ -32,9 +38,14 @@ public record FileGuard(List<Path> allowed, List<Path> denied) {
             throw new UsageException(file + " is one of the server's own files, which no pipeline may reach");
         }
         if (!allows(real)) {
-            throw new UsageException(file + " is outside the folders that the server allows ("
-                    + allowed.stream().map(Path::toString).collect(Collectors.joining(", "))
-                    + "): move it there, or start the server with --allow-dir");
+            // Worded at once, since it reaches the user as a problem's text.
+            throw new UsageException(ServerWording.summary(Diagnostic.of(
+                    Diagnostic.Code.INVALID,
+                    file + " is outside the folders that the server allows ("
+                            + allowed.stream().map(Path::toString).collect(Collectors.joining(", "))
+                            + ")",
+                    Remedy.of("move it there"),
+                    ServerRemedies.ALLOW_DIR.advise("start the server with"))));
         }
         if (Files.exists(real) && !Files.isRegularFile(real)) {
             throw new UsageException(

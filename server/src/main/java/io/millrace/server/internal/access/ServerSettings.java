@@ -1,8 +1,10 @@
 package io.millrace.server.internal.access;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -18,6 +20,7 @@ import java.util.function.Function;
  * @param workingFolder where the relative paths of the pipelines that are applied start
  * @param allowedFolders the only ones in which pipelines reach files
  * @param servers the clusters and databases that the operator names, and the settings for any topic's address
+ * @param directMemoryBytes what the JVM lets all jobs and the port take together
  * @param journal sets each pipeline's journal up, in a given folder
  * @param log takes a line whenever a job changes its state, on any thread
  */
@@ -30,6 +33,7 @@ public record ServerSettings(
         List<Path> allowedFolders,
         NamedServers servers,
         JobOptions jobs,
+        long directMemoryBytes,
         Function<Path, JournalOptions> journal,
         Consumer<String> log) {
     /** PEM files. */
@@ -46,7 +50,16 @@ public record ServerSettings(
                 List.of(workingFolder),
                 NamedServers.NONE,
                 JobOptions.staged(),
+                directMemoryOfJvm(),
                 JournalOptions::in,
                 line -> {});
+    }
+
+    /** Its {@code -XX:MaxDirectMemorySize}, which by default is the size of its heap. */
+    public static long directMemoryOfJvm() {
+        long stated = Long.parseLong(ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                .getVMOption("MaxDirectMemorySize")
+                .getValue());
+        return stated > 0 ? stated : Runtime.getRuntime().maxMemory();
     }
 }

@@ -5,6 +5,7 @@ import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.pipelines.internal.host.ParsedPipeline;
+import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.Validation;
 import java.util.List;

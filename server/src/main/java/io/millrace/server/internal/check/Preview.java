@@ -17,6 +17,7 @@ import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.JobAssembler;
 import io.millrace.row.Field;
+import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.PreviewResponse;

@@ -15,11 +15,14 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.server.internal.access.FileGuard;
+import io.millrace.server.internal.advice.ServerWording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** A server as the host of one pipeline: only allowed files, and secrets only through connections. One thread owns it. */
 public class ServerHost implements PipelineHost {
@@ -31,7 +34,8 @@ public class ServerHost implements PipelineHost {
     private final SourceHistory past;
     private final Set<String> read = new TreeSet<>();
     private final Set<String> written = new TreeSet<>();
-    private boolean metOutage;
+    private volatile String lastOpened = "";
+    private @Nullable String unavailable;
 
     ServerHost(PathResolver places, FileGuard files, SourceHistory past) {
         this.sources = new SourceFactory(places, MAX_ROW_BYTES);
@@ -49,9 +53,14 @@ public class ServerHost implements PipelineHost {
         return written;
     }
 
-    /** Whether a source's server was unavailable, so that a later attempt may do better. */
-    public final boolean metOutage() {
-        return metOutage;
+    /** The id of a source whose server was unavailable, so that a later attempt may do better. */
+    public final Optional<String> unavailable() {
+        return Optional.ofNullable(unavailable);
+    }
+
+    /** The id of the source that it is opening, or else opened last. Any thread may ask. */
+    public final String lastOpened() {
+        return lastOpened;
     }
 
     @Override
@@ -61,6 +70,7 @@ public class ServerHost implements PipelineHost {
 
     @Override
     public Source source(Opening opening, Flow flow) throws IOException {
+        lastOpened = opening.id();
         NodeSettings settings = opening.settings();
         if (settings.is("path", "-")) {
             throw new UsageException("a server has no standard input: name a file or a topic");
@@ -75,7 +85,7 @@ public class ServerHost implements PipelineHost {
         try {
             return sources.open(opening.with(settings), past.schemaOf(opening.id()));
         } catch (UnavailableException e) {
-            metOutage = true;
+            unavailable = opening.id();
             throw e;
         }
     }

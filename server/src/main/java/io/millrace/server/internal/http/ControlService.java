@@ -3,7 +3,6 @@ package io.millrace.server.internal.http;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.millrace.engine.UnavailableException;
-import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.diagnostic.Diagnosed;
@@ -11,6 +10,7 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.PathCompleter;
 import io.millrace.server.internal.access.UnknownNameException;
+import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Connection;
@@ -37,12 +37,12 @@ import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
 import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.check.Preview;
-import io.millrace.server.internal.check.ServerWording;
 import io.millrace.server.internal.jobs.Scheduler;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
 /** The control API. Each call runs on a thread that may block. */
 public final class ControlService extends ControlGrpc.ControlImplBase {
@@ -51,9 +51,11 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
     private final Scheduler scheduler;
     private final PipelineChecker checker;
     private final Connections connections;
+    private final Consumer<String> log;
     private final Semaphore previews = new Semaphore(MAX_PREVIEWS);
 
-    public ControlService(Scheduler scheduler, PipelineChecker checker, Connections connections) {
+    public ControlService(Scheduler scheduler, PipelineChecker checker, Connections connections, Consumer<String> log) {
+        this.log = log;
         this.scheduler = scheduler;
         this.checker = checker;
         this.connections = connections;
@@ -147,11 +149,7 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
     public void deleteConnection(ConnectionRequest request, StreamObserver<Connection> reply) {
         answer(reply, () -> {
             String name = request.getName();
-            List<String> users = scheduler.using(settings -> settings.is("connection", name)
-                    || settings.value("path")
-                            .filter(path -> !settings.isFile()
-                                    && path.startsWith(Connectors.root(Connectors.of(path)) + "/" + name + "/"))
-                            .isPresent());
+            List<String> users = scheduler.using(name);
             if (!users.isEmpty()) {
                 throw new UsageException("the connection " + Span.quote(name) + " is used by "
                         + String.join(", ", users) + ": change or delete those pipelines first");
@@ -174,18 +172,14 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
                         .build());
     }
 
-    private static <T> void answer(StreamObserver<T> reply, Callable<T> work) {
+    private <T> void answer(StreamObserver<T> reply, Callable<T> work) {
         T answer;
         try {
             answer = work.call();
         } catch (Exception e) {
             Status status = statusOf(e);
             if (status.getCode() == Status.Code.INTERNAL) {
-                System.getLogger("io.millrace.server")
-                        .log(
-                                System.Logger.Level.WARNING,
-                                "a call failed: " + UsageException.withoutSecrets(e.toString()),
-                                e);
+                log.accept("warning: a call failed: " + UsageException.withoutSecrets(e.toString()));
             }
             reply.onError(status.withDescription(UsageException.withoutSecrets(
                             e instanceof Diagnosed

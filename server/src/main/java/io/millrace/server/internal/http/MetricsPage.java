@@ -6,6 +6,7 @@ import com.linecorp.armeria.common.HttpStatus;
 import com.linecorp.armeria.common.MediaType;
 import com.linecorp.armeria.server.HttpService;
 import com.linecorp.armeria.server.ServiceRequestContext;
+import io.millrace.row.internal.RowText;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.Sample;
@@ -32,6 +33,8 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
     private static final double US_PER_SECOND = 1e6;
     private static final double NS_PER_SECOND = 1e9;
 
+    private static final int MAX_CAUSE_CHARS = 200;
+
     private record Point(Labels labels, double value) {}
 
     @Override
@@ -43,8 +46,9 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
 
     private byte[] text() {
         List<JobDetail> jobs = scheduler.list();
-        MetricSnapshots all =
-                new MetricSnapshots(Stream.concat(ofJobs(jobs), ofGraphs(jobs)).toList());
+        MetricSnapshots all = new MetricSnapshots(Stream.of(ofJobs(jobs), ofHealth(jobs), ofGraphs(jobs))
+                .flatMap(each -> each)
+                .toList());
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
             PrometheusTextFormatWriter.create().write(text, all);
@@ -72,7 +76,7 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         detail -> Stream.of(point((double) detail.getJob().getRowsIn()))),
                 counter(
                         "rows_out",
-                        "The rows that its sinks took.",
+                        "The rows that its sinks have written, and their servers committed.",
                         jobs,
                         detail -> Stream.of(point((double) detail.getJob().getRowsOut()))),
                 counter(
@@ -119,6 +123,46 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                                         point(sample.getLatencyP50Us() / US_PER_SECOND, "percentile", "50"),
                                         point(sample.getLatencyP99Us() / US_PER_SECOND, "percentile", "99"),
                                         point(sample.getLatencyP999Us() / US_PER_SECOND, "percentile", "99.9")))));
+    }
+
+    private static Stream<MetricSnapshot> ofHealth(List<JobDetail> jobs) {
+        long nowMs = System.currentTimeMillis();
+        return Stream.of(
+                gauge(
+                        "job_ready",
+                        "0 for a job that is starting, waits or has failed.",
+                        jobs,
+                        detail -> Stream.of(point(ReadinessPage.isReady(detail.getJob()) ? 1 : 0))),
+                gauge(
+                        "job_obstacle_seconds",
+                        "How long something has kept it from giving its results.",
+                        jobs,
+                        detail -> detail.getJob().getObstaclesList().stream()
+                                .map(obstacle -> point(
+                                        (nowMs - obstacle.getSinceMs()) / MS_PER_SECOND,
+                                        "reason",
+                                        obstacle.getReason().name(),
+                                        "node",
+                                        obstacle.getNode(),
+                                        "connection",
+                                        obstacle.getConnection(),
+                                        "cause",
+                                        RowText.shorten(
+                                                obstacle.getCause()
+                                                        .lines()
+                                                        .findFirst()
+                                                        .orElse(""),
+                                                MAX_CAUSE_CHARS)))),
+                gauge(
+                        "rows_waiting",
+                        "The rows that are on their way out.",
+                        jobs,
+                        detail -> Stream.of(point((double) detail.getJob().getRowsWaiting()))),
+                gauge(
+                        "state_promised_bytes",
+                        "The state that it can hold whatever the other jobs do.",
+                        jobs,
+                        detail -> Stream.of(point((double) detail.getJob().getStatePromisedBytes()))));
     }
 
     private static Stream<MetricSnapshot> ofGraphs(List<JobDetail> jobs) {

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.time.Duration;
+import java.util.Optional;
 
 /** What the port serves, and to whom. */
 public final class Routes {
@@ -67,6 +68,7 @@ public final class Routes {
                 .maxRequestMessageLength(MAX_REQUEST_BYTES)
                 .build();
         byte[] secret = token.getBytes(StandardCharsets.UTF_8);
+        ReadinessPage readiness = new ReadinessPage(scheduler, request -> hasToken(secret, request));
         ServerBuilder server = Server.builder()
                 .port(settings.address(), settings.tls().isPresent() ? SessionProtocol.HTTPS : SessionProtocol.HTTP)
                 .maxRequestLength(MAX_REQUEST_BYTES)
@@ -84,6 +86,8 @@ public final class Routes {
                         "/health",
                         (context, request) ->
                                 HttpResponse.of(HttpStatus.OK, MediaType.JSON_UTF_8, "{\"status\":\"SERVING\"}\n"))
+                .service("/ready", readiness)
+                .service("/ready/{name}", readiness)
                 .service(
                         "/metrics",
                         (context, request) -> withToken(secret, new MetricsPage(scheduler), context, request))
@@ -101,11 +105,7 @@ public final class Routes {
     /** A page of another site can't set this header, and no cookie stands in for it. */
     private static HttpResponse withToken(
             byte[] secret, HttpService service, ServiceRequestContext context, HttpRequest request) throws Exception {
-        String header = request.headers().get(HttpHeaderNames.AUTHORIZATION, "");
-        boolean hasOne = header.regionMatches(true, 0, BEARER, 0, BEARER.length());
-        if (hasOne
-                && MessageDigest.isEqual(
-                        header.substring(BEARER.length()).strip().getBytes(StandardCharsets.UTF_8), secret)) {
+        if (hasToken(secret, request)) {
             return service.serve(context, request);
         }
         return HttpResponse.builder()
@@ -114,9 +114,23 @@ public final class Routes {
                 .content(
                         MediaType.JSON_UTF_8,
                         "{\"code\":16,\"message\":\""
-                                + (hasOne ? "the token is not this server's" : "the call has no token")
+                                + (tokenOf(request).isPresent()
+                                        ? "the token is not this server's"
+                                        : "the call has no token")
                                 + ": send the header 'Authorization: Bearer TOKEN', with the server's MILLRACE_TOKEN or else the one in its file 'token'\"}\n")
                 .build();
+    }
+
+    private static boolean hasToken(byte[] secret, HttpRequest request) {
+        return tokenOf(request)
+                .filter(token -> MessageDigest.isEqual(token.getBytes(StandardCharsets.UTF_8), secret))
+                .isPresent();
+    }
+
+    private static Optional<String> tokenOf(HttpRequest request) {
+        return Optional.of(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""))
+                .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
+                .map(header -> header.substring(BEARER.length()).strip());
     }
 
     private static TlsKeyPair keyPairOf(ServerSettings.Tls tls) {

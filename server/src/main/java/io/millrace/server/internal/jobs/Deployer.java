@@ -142,7 +142,7 @@ final class Deployer {
             case CREATE -> {
                 String error = Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()));
                 if (!error.isEmpty()) {
-                    scheduler.remove(pipeline);
+                    scheduler.erase(pipeline);
                 }
                 return error;
             }

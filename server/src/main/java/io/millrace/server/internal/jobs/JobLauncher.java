@@ -16,16 +16,18 @@ import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.server.internal.advice.ServerWording;
+import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.ServerHost;
-import io.millrace.server.internal.check.ServerWording;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +38,11 @@ import org.jspecify.annotations.Nullable;
 /** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is unavailable, it tries again. */
 final class JobLauncher {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(5);
+
+    /** A source that takes longer is waiting for its first row. */
+    static final Duration OPENING_WAIT = Duration.ofSeconds(3);
+
+    final StateMemory.Share memory;
 
     /** Completes with an empty text once the job takes rows, or with why the first attempt failed. */
     final CompletableFuture<String> started = new CompletableFuture<>();
@@ -51,16 +58,26 @@ final class JobLauncher {
     private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
 
     /** An interrupt would close a journal's files, so only a wait for a source's first row gets one. */
-    private boolean isOpening;
+    private @Nullable Opening opening;
 
     private @Nullable Job running;
+
+    /** The source that kept the last attempt from starting; empty if none did. */
+    private String sourceAtFault = "";
+
+    private record Opening(ServerHost ends, long clockNs) {}
 
     JobLauncher(ManagedPipeline owner, ServerContext host, StoredPipeline stored, StartJobRequest skips) {
         this.owner = owner;
         this.host = host;
         this.stored = stored;
         this.skips = skips;
-        this.thread = HelperThreads.create("millrace-" + owner.name + "-launch", this::run);
+        this.memory = host.memory().open();
+        this.thread = HelperThreads.create("millrace-" + owner.name + "-launch", () -> {
+            try (memory) {
+                run();
+            }
+        });
     }
 
     void start() {
@@ -72,7 +89,7 @@ final class JobLauncher {
         Job job;
         synchronized (this) {
             stopWanted.complete(true);
-            if (isOpening) {
+            if (opening != null) {
                 thread.interrupt();
             }
             job = running;
@@ -81,6 +98,19 @@ final class JobLauncher {
             close(job);
         }
         thread.join();
+    }
+
+    /** The source that the start has been waiting for. */
+    synchronized Optional<Obstacle> awaitedSource(Flow flow) {
+        Duration wait = Duration.ofNanos(opening == null ? 0 : host.clockNs().getAsLong() - opening.clockNs);
+        return opening == null || wait.compareTo(OPENING_WAIT) < 0
+                ? Optional.empty()
+                : Optional.of(Obstacles.at(
+                        flow,
+                        opening.ends.lastOpened(),
+                        Obstacle.Reason.QUIET_INPUT,
+                        "the job starts once it has given a first row, from which its types are taken",
+                        System.currentTimeMillis() - wait.toMillis()));
     }
 
     private void run() {
@@ -94,7 +124,11 @@ final class JobLauncher {
                 Diagnostic failure = Diagnostic.of(e);
                 String message = UsageException.withoutSecrets(failure.text(ServerWording.INSTANCE));
                 if (!stopWanted.isDone() || e instanceof JobFailedException) {
-                    owner.failed(message, failure.remedies(), retries);
+                    owner.failed(
+                            message,
+                            failure.remedies(),
+                            e instanceof JobFailedException failed ? failed.operator() : sourceAtFault,
+                            retries);
                     started.complete(message);
                 }
                 if (!retries) {
@@ -111,6 +145,8 @@ final class JobLauncher {
     }
 
     private void attempt() throws IOException, InterruptedException {
+        sourceAtFault = "";
+        owner.requireJournal();
         Path journal = host.data().journalOf(owner.name, stored.getJournal());
         CheckedFile file = CheckedFile.read(stored.getFile());
         Flow flow = file.flow().atLoad(stored.getLoad());
@@ -120,7 +156,7 @@ final class JobLauncher {
                         JournalReader.of(journal).lastPipeline(),
                         flow,
                         host.data().tablesOf(owner.name, stored)));
-        CompiledFlow compiled = whileOpening(() -> file.compile(flow, ends));
+        CompiledFlow compiled = whileOpening(ends, () -> file.compile(flow, ends));
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
                 return;
@@ -132,11 +168,12 @@ final class JobLauncher {
             Job job = compiled.pipeline()
                     .start(host.options()
                             .wording(ServerWording.INSTANCE)
+                            .stateBudget(memory)
                             .journal(journalOptions(journal, compiled.pipeline().graph())));
             synchronized (this) {
                 running = job;
             }
-            owner.running(new LiveJob(job, diagram, System.nanoTime()));
+            owner.running(new LiveJob(job, flow, diagram, System.nanoTime()));
             started.complete("");
             if (stopWanted.isDone()) {
                 close(job);
@@ -150,18 +187,18 @@ final class JobLauncher {
         }
     }
 
-    private CompiledFlow whileOpening(Supplier<CompiledFlow> opening) {
+    private CompiledFlow whileOpening(ServerHost ends, Supplier<CompiledFlow> compiling) {
         synchronized (this) {
-            isOpening = true;
+            opening = new Opening(ends, host.clockNs().getAsLong());
             if (stopWanted.isDone()) {
                 thread.interrupt();
             }
         }
         try {
-            return opening.get();
+            return compiling.get();
         } finally {
             synchronized (this) {
-                isOpening = false;
+                opening = null;
                 Thread.interrupted();
             }
         }
@@ -176,6 +213,9 @@ final class JobLauncher {
         }
         for (String output : skips.getSkipOutputList()) {
             options = OptionValues.skippingOutput(options, output);
+        }
+        if (skips.getAllowLoss()) {
+            options = options.allowLoss();
         }
         if (skips.getRebuild()) {
             requireRecorded(upgrade);
@@ -194,13 +234,19 @@ final class JobLauncher {
         }
     }
 
-    private static void requireValid(CheckedFile file, ServerHost ends) throws IOException {
+    private void requireValid(CheckedFile file, ServerHost ends) throws IOException {
         if (!file.isValid()) {
             String errors = file.problems().all().stream()
                     .filter(Problem::isError)
                     .map(error -> error.withNode().text(ServerWording.INSTANCE))
                     .collect(Collectors.joining("\n"));
-            throw ends.metOutage() ? new UnavailableException(errors, null) : new IOException(errors);
+            sourceAtFault = ends.unavailable()
+                    .or(() -> file.problems().all().stream()
+                            .filter(Problem::isError)
+                            .map(Problem::node)
+                            .findFirst())
+                    .orElse("");
+            throw ends.unavailable().isPresent() ? new UnavailableException(errors, null) : new IOException(errors);
         }
     }
 

@@ -6,11 +6,13 @@ import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
+import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
 import io.millrace.server.internal.api.JobEdge;
 import io.millrace.server.internal.api.JobNode;
+import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
@@ -34,21 +36,24 @@ final class LiveJob {
     final io.millrace.engine.Job job;
 
     private final JobDiagram diagram;
+    private final ProgressWatch progress;
 
     private JobMetrics sampled;
     private long sampledNs;
     private Map<String, Double> rates = Map.of();
 
-    LiveJob(io.millrace.engine.Job job, JobDiagram diagram, long nowNs) {
+    LiveJob(io.millrace.engine.Job job, Flow flow, JobDiagram diagram, long nowNs) {
+        this.progress = new ProgressWatch(flow);
         this.job = job;
         this.diagram = diagram;
         this.sampled = job.metrics();
         this.sampledNs = nowNs;
     }
 
-    /** What has happened since the last sample. */
-    synchronized Sample sample(long nowNs, long timeMs) {
+    /** What has happened since the last sample. {@code clockNs} is the server's clock, which tells how long something has stood still. */
+    synchronized Sample sample(long nowNs, long timeMs, long clockNs) {
         JobMetrics now = job.metrics();
+        progress.sample(now, clockNs);
         JobMetrics before = sampled;
         double seconds = Math.max(1, nowNs - sampledNs) / NS_PER_SECOND;
         sampled = now;
@@ -83,6 +88,10 @@ final class LiveJob {
         return sample.build();
     }
 
+    synchronized List<Obstacle> obstacles(long clockNs) {
+        return flows() ? progress.obstacles(job.metrics(), clockNs, System.currentTimeMillis()) : List.of();
+    }
+
     /** Its counts, nodes and edges. Nothing flows or waits in one that has ended. */
     synchronized JobDetail.Builder detail() {
         JobMetrics now = job.metrics();
@@ -91,6 +100,7 @@ final class LiveJob {
                 .setJob(Job.newBuilder()
                         .setRowsIn(sum(now, InputMetrics::read) - sum(now, InputMetrics::shed))
                         .setRowsOut(now.rowsOut())
+                        .setRowsWaiting(now.rowsWaiting())
                         .setLate(sum(now, InputMetrics::late) + now.lateResults())
                         .setBad(sum(now, InputMetrics::bad) + now.badResults())
                         .setEarly(sum(now, InputMetrics::early))
@@ -106,6 +116,7 @@ final class LiveJob {
                     .setDetail(box.detail())
                     .addAllColumns(RowMessages.columns(box.fields()))
                     .setRowsOut(now.step(box.output()).rowsOut())
+                    .setRowsWaiting(now.step(box.output()).rowsWaiting())
                     .setLate(steps.stream().mapToLong(StepMetrics::late).sum())
                     .setBad(steps.stream().mapToLong(StepMetrics::bad).sum())
                     .setStateBytes(

@@ -1,11 +1,17 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
+import io.millrace.server.internal.advice.ServerRemedies;
+import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
-import io.millrace.server.internal.api.JobNode;
+import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
@@ -17,6 +23,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -42,6 +49,12 @@ final class ManagedPipeline {
     private @Nullable JobLauncher launch;
     private @Nullable LiveJob live;
 
+    /** Why its last attempt failed, until the next start is asked for or succeeds. */
+    private @Nullable Obstacle failure;
+
+    /** Whether its record can't be read. What stands in for that is never written over it. */
+    private boolean isDamaged;
+
     ManagedPipeline(String name, ServerContext host, StoredPipeline stored) {
         this.name = name;
         this.host = host;
@@ -49,6 +62,53 @@ final class ManagedPipeline {
         this.stored = stored;
         this.flow = CheckedFile.read(stored.getFile()).flow();
         this.state = restingState();
+    }
+
+    /** One that the server's folder has. If its record is damaged or its journal is missing, it has failed. */
+    static ManagedPipeline load(String name, ServerContext host) {
+        ManagedPipeline pipeline = new ManagedPipeline(name, host, StoredPipeline.getDefaultInstance());
+        pipeline.read();
+        return pipeline;
+    }
+
+    /** Reads its record, as at the server's start or after that has been restored. */
+    synchronized void read() {
+        isDamaged = true;
+        try {
+            stored = host.data().read(name);
+            isDamaged = false;
+            flow = CheckedFile.read(stored.getFile()).flow();
+            state = restingState();
+            failure = null;
+            requireJournal();
+            if (state == Job.State.FINISHED) {
+                stored = forgetError(stored.toBuilder()).build();
+            }
+        } catch (IOException e) {
+            Diagnostic why = Diagnostic.of(e);
+            failed(ServerWording.summary(why), why.remedies(), "", false);
+        }
+    }
+
+    synchronized boolean isDamaged() {
+        return isDamaged;
+    }
+
+    /** Whether its job has run, and its journal is no longer there. Only a job that has started has nodes. */
+    synchronized boolean lacksJournal() {
+        return stored.getLast().getNodesCount() > 0
+                && !JournalReader.of(journal()).exists();
+    }
+
+    /** Else a start would take a missing journal for a new one, and a view would seem empty. */
+    void requireJournal() throws IOException {
+        if (lacksJournal()) {
+            throw new DiagnosedIOException(
+                    "the job's journal " + journal() + " is missing, and its state with it",
+                    Remedy.of("restore it from a copy and start the job"),
+                    ServerRemedies.ALLOW_LOSS.advise(
+                            "start from nothing, which replaces its files and gives its topics and tables their rows again, with"));
+        }
     }
 
     synchronized StoredPipeline stored() {
@@ -77,6 +137,9 @@ final class ManagedPipeline {
 
     /** Stores a change. If that fails, nothing has changed. */
     synchronized void change(Consumer<StoredPipeline.Builder> edit) throws IOException {
+        if (isDamaged) {
+            throw new IOException(stored.getLast().getJob().getError());
+        }
         StoredPipeline.Builder builder = stored.toBuilder();
         edit.accept(builder);
         StoredPipeline next = builder.build();
@@ -91,6 +154,7 @@ final class ManagedPipeline {
     synchronized void replace(StoredPipeline next) throws IOException {
         change(all -> all.clear().mergeFrom(next));
         live = null;
+        failure = null;
         state = restingState();
     }
 
@@ -98,6 +162,7 @@ final class ManagedPipeline {
     synchronized JobLauncher start(StartJobRequest skips) {
         launch = new JobLauncher(this, host, stored, skips);
         state = Job.State.STARTING;
+        failure = null;
         launch.start();
         return launch;
     }
@@ -113,6 +178,7 @@ final class ManagedPipeline {
             stopping.stop();
             synchronized (this) {
                 launch = null;
+                failure = null;
                 ended(state == Job.State.FINISHED ? state : Job.State.STOPPED, unchanged -> {});
             }
         }
@@ -122,9 +188,21 @@ final class ManagedPipeline {
         live = job;
         state = state == Job.State.STARTING ? Job.State.RUNNING : state;
         log("running");
-        if (stored.getRebuilds()) {
-            store(all -> all.setRebuilds(false));
+        failure = null;
+        Job before = stored.getLast().getJob();
+        if (!before.getError().isEmpty()) {
+            warnings.keep(before.getErrorTimeMs(), "an error that is over: " + before.getError());
         }
+        store(all -> forgetError(all).setRebuilds(false));
+    }
+
+    private static StoredPipeline.Builder forgetError(StoredPipeline.Builder pipeline) {
+        pipeline.getLastBuilder()
+                .getJobBuilder()
+                .clearError()
+                .clearErrorTimeMs()
+                .clearFixes();
+        return pipeline;
     }
 
     synchronized void finished() {
@@ -132,10 +210,17 @@ final class ManagedPipeline {
         ended(Job.State.FINISHED, all -> all.setWanted(Wanted.FINISHED));
     }
 
-    synchronized void failed(String message, List<Remedy> remedies, boolean triesAgain) {
-        if (state == Job.State.STARTING
-                && triesAgain
-                && message.equals(stored.getLast().getJob().getError())) {
+    /** The step is the one at fault, or empty. */
+    synchronized void failed(String message, List<Remedy> remedies, String step, boolean triesAgain) {
+        boolean goesOn = state == Job.State.STARTING && triesAgain && failure != null;
+        long sinceMs = goesOn ? Objects.requireNonNull(failure).getSinceMs() : System.currentTimeMillis();
+        failure = Obstacles.at(
+                flow,
+                flow.node(CompiledFlow.nodeOf(step)).isPresent() ? step : "",
+                triesAgain ? Obstacle.Reason.UNAVAILABLE : Obstacle.Reason.FAILED,
+                message,
+                sinceMs);
+        if (goesOn && message.equals(stored.getLast().getJob().getError())) {
             return;
         }
         log(message);
@@ -162,7 +247,10 @@ final class ManagedPipeline {
     synchronized void sample() {
         if (state == Job.State.RUNNING && live != null) {
             live.closeIdleTaps(host.clockNs().getAsLong());
-            samples.addLast(live.sample(System.nanoTime(), System.currentTimeMillis()));
+            samples.addLast(live.sample(
+                    System.nanoTime(),
+                    System.currentTimeMillis(),
+                    host.clockNs().getAsLong()));
             if (samples.size() > KEPT_SAMPLES) {
                 samples.removeFirst();
             }
@@ -173,12 +261,16 @@ final class ManagedPipeline {
     }
 
     synchronized JobDetail detail(int sampleCount) {
-        JobDetail.Builder detail = seen().setText(stored.getFile().getText()).addAllWarnings(warnings.latest());
+        JobDetail.Builder detail = seen().setText(stored.getFile().getText());
+        warnings.addTo(detail);
+        List<Obstacle> obstacles = obstacles();
         detail.getJobBuilder()
-                .addAllWaitingFor(detail.getNodesList().stream()
-                        .filter(node -> node.getOutageMs() > 0 && state == Job.State.RUNNING)
-                        .map(JobNode::getId)
+                .addAllObstacles(obstacles)
+                .addAllWaitingFor(obstacles.stream()
+                        .filter(each -> each.getReason() == Obstacle.Reason.UNAVAILABLE)
+                        .map(Obstacle::getNode)
                         .toList())
+                .setStatePromisedBytes(launch == null ? 0 : launch.memory.promisedBytes())
                 .setName(name)
                 .setState(state)
                 .setDescription(flow.settings().value("description").orElse(""))
@@ -189,6 +281,16 @@ final class ManagedPipeline {
                         .skip(Math.max(0, samples.size() - sampleCount))
                         .toList());
         return detail.build();
+    }
+
+    private List<Obstacle> obstacles() {
+        if (failure != null) {
+            return List.of(failure);
+        }
+        if (state == Job.State.STARTING && launch != null) {
+            return launch.awaitedSource(flow).stream().toList();
+        }
+        return live == null ? List.of() : live.obstacles(host.clockNs().getAsLong());
     }
 
     private JobDetail.Builder seen() {
@@ -219,7 +321,9 @@ final class ManagedPipeline {
         edit.accept(builder);
         stored = builder.build();
         try {
-            host.data().write(name, stored);
+            if (!isDamaged) {
+                host.data().write(name, stored);
+            }
         } catch (IOException e) {
             warnings.add("can't store the job's state: " + e.getMessage());
         }

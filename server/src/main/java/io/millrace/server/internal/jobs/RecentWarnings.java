@@ -1,9 +1,10 @@
 package io.millrace.server.internal.jobs;
 
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.server.internal.api.JobDetail;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -39,7 +40,9 @@ final class RecentWarnings {
         });
     }
 
-    private final Deque<String> latest = new ArrayDeque<>();
+    private record Warning(long timeMs, String message) {}
+
+    private final Deque<Warning> latest = new ArrayDeque<>();
     private final Consumer<String> log;
 
     RecentWarnings(Consumer<String> log) {
@@ -54,13 +57,20 @@ final class RecentWarnings {
     synchronized void add(String message) {
         String warning = UsageException.withoutSecrets(message);
         log.accept("warning: " + warning);
-        latest.addLast(warning);
+        keep(System.currentTimeMillis(), warning);
+    }
+
+    /** For what has been logged already. */
+    synchronized void keep(long timeMs, String message) {
+        latest.addLast(new Warning(timeMs, message));
         if (latest.size() > KEPT) {
             latest.removeFirst();
         }
     }
 
-    synchronized List<String> latest() {
-        return List.copyOf(latest);
+    synchronized void addTo(JobDetail.Builder detail) {
+        latest.stream()
+                .sorted(Comparator.comparingLong(Warning::timeMs))
+                .forEach(warning -> detail.addWarnings(warning.message).addWarningTimesMs(warning.timeMs));
     }
 }

@@ -5,9 +5,8 @@ import io.millrace.engine.tooling.HelperThreads;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.flow.FlowNode;
-import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.server.internal.access.UnknownNameException;
+import io.millrace.server.internal.advice.ServerRemedies;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Job;
@@ -30,16 +29,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A server's named pipelines. Each has threads of its own, so one's failure or slow stop holds up no other. Any thread may use it. */
 public final class Scheduler implements AutoCloseable {
     private static final int LISTED_SAMPLES = 60;
     private static final Duration SAMPLE_PERIOD = Duration.ofSeconds(1);
-
-    /** A source that takes longer is waiting for its first row. */
-    private static final Duration OPENING_WAIT = Duration.ofSeconds(3);
 
     private static final Duration RECOVERY_WAIT = Duration.ofSeconds(60);
 
@@ -56,7 +51,7 @@ public final class Scheduler implements AutoCloseable {
     public Scheduler(ServerContext host) throws IOException {
         this.host = host;
         for (String name : host.data().pipelineNames()) {
-            pipelines.put(name, new ManagedPipeline(name, host, host.data().read(name)));
+            pipelines.put(name, ManagedPipeline.load(name, host));
         }
     }
 
@@ -66,6 +61,7 @@ public final class Scheduler implements AutoCloseable {
             pipeline.turn.lock();
             try {
                 if (pipeline.stored().getWanted() == Wanted.RUNNING
+                        && pipeline.state() == Job.State.STOPPED
                         && pipeline.launch().isEmpty()) {
                     pipeline.start(StartJobRequest.getDefaultInstance());
                 }
@@ -100,11 +96,12 @@ public final class Scheduler implements AutoCloseable {
         return named(name).detail(Integer.MAX_VALUE);
     }
 
-    /** The names of the pipelines whose settings meet a test. */
-    public List<String> using(Predicate<NodeSettings> end) {
+    /** The names of the pipelines that read or write through a connection. */
+    public List<String> using(String connection) {
         return pipelines.values().stream()
-                .filter(pipeline ->
-                        pipeline.flow().nodes().stream().map(FlowNode::settings).anyMatch(end))
+                .filter(pipeline -> pipeline.flow().nodes().stream()
+                        .anyMatch(
+                                node -> Obstacles.connectionOf(node.settings()).equals(Optional.of(connection))))
                 .map(pipeline -> pipeline.name)
                 .toList();
     }
@@ -122,12 +119,20 @@ public final class Scheduler implements AutoCloseable {
         request.getSkipOutputList()
                 .forEach(output -> OptionValues.skippingOutput(JournalOptions.in(Path.of("")), output));
         return inTurn(named(request.getName()), pipeline -> {
+            if (pipeline.isDamaged()) {
+                pipeline.read();
+                if (pipeline.isDamaged()) {
+                    return;
+                }
+            }
             if (pipeline.state() == Job.State.RUNNING && (request.getRebuild() || skipsAnew(pipeline, request))) {
                 throw new UsageException(
                         "'" + pipeline.name + "' is running, so it can't skip or rebuild: stop it first");
             }
             if (pipeline.state() == Job.State.FINISHED && !request.getRebuild() && skipsAnew(pipeline, request)) {
-                throw new UsageException("'" + pipeline.name + "' has finished, and is past every row: add --rebuild");
+                throw new UsageException(
+                        "'" + pipeline.name + "' has finished, and is past every row",
+                        ServerRemedies.REBUILD.advise("add"));
             }
             if (pipeline.state() == Job.State.RUNNING
                     || (pipeline.state() == Job.State.FINISHED && !request.getRebuild())) {
@@ -135,6 +140,9 @@ public final class Scheduler implements AutoCloseable {
             }
             pipeline.halt();
             pipeline.change(all -> all.setWanted(Wanted.RUNNING));
+            if (request.getAllowLoss() && pipeline.lacksJournal()) {
+                pipeline.replace(pipeline.stored().toBuilder().clearLast().build());
+            }
             outcomeOf(pipeline.start(request));
         });
     }
@@ -186,9 +194,17 @@ public final class Scheduler implements AutoCloseable {
 
     void remove(ManagedPipeline pipeline) throws IOException, InterruptedException {
         pipeline.halt();
-        host.data().delete(pipeline.name);
+        Path aside = host.data().moveAside(pipeline.name);
         pipelines.remove(pipeline.name);
-        host.log().accept(pipeline.name + ": deleted");
+        host.log().accept(pipeline.name + ": deleted; its journal is now in " + aside);
+    }
+
+    /** For a new pipeline that did not start. */
+    void erase(ManagedPipeline pipeline) throws IOException, InterruptedException {
+        pipeline.halt();
+        host.data().erase(pipeline.name);
+        pipelines.remove(pipeline.name);
+        host.log().accept(pipeline.name + ": not created");
     }
 
     /** Why a job did not start. Empty if it did, or is still at it. */
@@ -196,7 +212,7 @@ public final class Scheduler implements AutoCloseable {
         boolean isOpen = launch.opened
                 .copy()
                 .applyToEither(launch.started.thenApply(error -> true), open -> open)
-                .completeOnTimeout(false, OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(false, JobLauncher.OPENING_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
         return isOpen
                 ? launch.started

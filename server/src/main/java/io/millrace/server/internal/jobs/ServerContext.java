@@ -18,6 +18,7 @@ public record ServerContext(
         DataFolder data,
         PipelineChecker checker,
         JobOptions options,
+        StateMemory memory,
         Function<Path, JournalOptions> journal,
         Consumer<String> log,
         LongSupplier clockNs) {}

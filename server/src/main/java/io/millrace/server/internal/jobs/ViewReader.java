@@ -72,6 +72,7 @@ final class ViewReader {
         Found view = find(request.getView());
         int limit = request.getLimit() == 0 ? DEFAULT_LIMIT : request.getLimit();
         view.pipeline.launch().ifPresent(Scheduler::outcomeOf);
+        view.pipeline.requireJournal();
         ViewResponse.Builder response =
                 ViewResponse.newBuilder().setPipeline(view.pipeline.name).setView(view.node.name());
         Optional<PipelineDescription> recorded =

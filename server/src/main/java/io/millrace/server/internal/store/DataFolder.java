@@ -2,6 +2,9 @@ package io.millrace.server.internal.store;
 
 import io.millrace.journal.PrivateFiles;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.server.internal.advice.ServerRemedies;
 import io.millrace.server.internal.api.StoredConnections;
 import io.millrace.server.internal.api.StoredPipeline;
 import java.io.Closeable;
@@ -10,9 +13,13 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +29,8 @@ public final class DataFolder implements Closeable {
     private static final String LOCK = "millrace-server";
     private static final String RECORD = "pipeline";
     private static final int TOKEN_BYTES = 24;
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** Closing any channel of a file drops the process's lock on it, so a second server in this JVM must not open one. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -39,7 +48,9 @@ public final class DataFolder implements Closeable {
                 && !Files.exists(given.resolve(LOCK))
                 && (!Files.isDirectory(given)
                         || PrivateFiles.list(given).stream().anyMatch(entry -> !entry.endsWith("lost+found")))) {
-            throw new UsageException(given + " is no server's folder, and is not empty: give --data a new folder");
+            throw new UsageException(
+                    given + " is no server's folder, and is not empty",
+                    ServerRemedies.DATA.advise("name a new one with"));
         }
         PrivateFiles.createFolder(given);
         Path path = given.toRealPath();
@@ -52,7 +63,10 @@ public final class DataFolder implements Closeable {
             lock.close();
             HELD.remove(path);
         }
-        throw new IOException("another server is running on " + given + ": stop it, or give --data another folder");
+        throw new DiagnosedIOException(
+                "another server is running on " + given,
+                Remedy.of("stop it"),
+                ServerRemedies.DATA.advise("name another folder with"));
     }
 
     public Path path() {
@@ -70,26 +84,31 @@ public final class DataFolder implements Closeable {
         return Files.readString(file).strip();
     }
 
-    /** It removes what a crash has left of a pipeline that was being made or deleted. */
+    /** It removes what a crash has left of a pipeline that was being made or erased. One that has lost its record is among the names. */
     public List<String> pipelineNames() throws IOException {
         List<String> names = new ArrayList<>();
         for (Path folder : PrivateFiles.list(path.resolve("pipelines"))) {
-            if (Files.exists(folder.resolve(RECORD))) {
-                names.add(folder.getFileName().toString());
-            } else if (folder.getFileName().toString().startsWith(".")
-                    || PrivateFiles.list(folder).stream().noneMatch(Files::isDirectory)) {
+            if (!Files.isDirectory(folder)) {
+                continue;
+            }
+            if (folder.getFileName().toString().startsWith(".")
+                    || PrivateFiles.list(folder).stream()
+                            .noneMatch(entry -> entry.endsWith(RECORD) || Files.isDirectory(entry))) {
                 PrivateFiles.deleteFolder(folder);
             } else {
-                throw new IOException(folder + " has a journal, but no file '" + RECORD
-                        + "': restore that from a copy, or move the folder away");
+                names.add(folder.getFileName().toString());
             }
         }
         return names;
     }
 
     public StoredPipeline read(String name) throws IOException {
-        return RecordFile.read(folderOf(name).resolve(RECORD), StoredPipeline.newBuilder())
-                .build();
+        Path file = folderOf(name).resolve(RECORD);
+        if (!Files.exists(file)) {
+            throw new IOException(
+                    folderOf(name) + " has a journal, but no file '" + RECORD + "': restore that from a copy");
+        }
+        return RecordFile.read(file, StoredPipeline.newBuilder()).build();
     }
 
     public void write(String name, StoredPipeline pipeline) throws IOException {
@@ -117,8 +136,23 @@ public final class DataFolder implements Closeable {
         }
     }
 
-    /** The rename is what deletes it, so that a crash leaves all of it or none. No pipeline's name starts with a dot. */
-    public void delete(String name) throws IOException {
+    /** Moves all that it has of a pipeline to a folder that it never reads or empties, and says which. */
+    public Path moveAside(String name) throws IOException {
+        Path discarded = path.resolve("discarded");
+        PrivateFiles.createFolder(discarded);
+        String stamped = name + "-" + STAMP.format(Instant.now());
+        Path aside = discarded.resolve(stamped);
+        for (int number = 2; Files.exists(aside); number++) {
+            aside = discarded.resolve(stamped + "-" + number);
+        }
+        Files.move(folderOf(name), aside);
+        PrivateFiles.force(discarded);
+        PrivateFiles.force(path.resolve("pipelines"));
+        return aside;
+    }
+
+    /** For a pipeline that never started. The rename is what erases it, so that a crash leaves all of it or none. No pipeline's name starts with a dot. */
+    public void erase(String name) throws IOException {
         Path gone = Files.move(folderOf(name), folderOf("." + UUID.randomUUID()));
         PrivateFiles.force(path.resolve("pipelines"));
         PrivateFiles.deleteFolder(gone);

@@ -18,7 +18,7 @@ import java.util.zip.CRC32C;
 
 /** A file of one line with its format's version and the CRC32C of the rest, and then a message as JSON. It is replaced whole or not at all. */
 final class RecordFile {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final Pattern HEADER = Pattern.compile("millrace-server (\\d{1,9}) ([0-9a-f]{8})\n");
 
     private RecordFile() {}
@@ -36,8 +36,7 @@ final class RecordFile {
                     + ": run a newer one");
         }
         if (!header.lookingAt() || !checksum(text.substring(header.end())).equals(header.group(2))) {
-            throw new IOException(
-                    file + " is damaged, or has been edited: restore it from a copy, or move away what it belongs to");
+            throw new IOException(file + " is damaged, or has been edited: restore it from a copy");
         }
         JsonFormat.parser().merge(text.substring(header.end()), builder);
         return builder;
