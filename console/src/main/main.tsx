@@ -6,6 +6,7 @@ import "./styles/controls.css";
 import "./styles/graph.css";
 import "./styles/jobs.css";
 import "./styles/workbench.css";
+import "./styles/narrow.css";
 import { messageOf } from "./api/client";
 import { takeTokenFromAddress } from "./api/session";
 import { App } from "./app/App";

@@ -24,7 +24,7 @@ export async function call<M extends Method>(
 ): Promise<Answer<M>> {
   // No header can carry other characters, and fetch would fail as if the server were unavailable.
   const response = /^[ -~]*$/.test(bearer) ? await post(method, request, bearer, signal) : undefined;
-  if (response?.ok) return response.json();
+  if (response?.ok) return response.json().catch(unanswered);
   if (!response || response.status === 401) {
     if (bearer === token()) signOut("refused");
     throw new CallError(REFUSED_TOKEN, 401);
@@ -42,9 +42,11 @@ function post(method: Method, request: unknown, bearer: string, signal?: AbortSi
     headers: { "Content-Type": "application/json", Authorization: `Bearer ${bearer}` },
     body: JSON.stringify(request),
     signal,
-  }).catch(() => {
-    throw new CallError("The server doesn't answer. Check that millrace serve is running.", 0);
-  });
+  }).catch(unanswered);
+}
+
+function unanswered(): never {
+  throw new CallError("The server doesn't answer. Check that millrace serve is running.", 0);
 }
 
 /** JSON that the server gives without a token. */

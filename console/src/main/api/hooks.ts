@@ -2,9 +2,21 @@ import { useEffect, useState } from "react";
 import useSWR from "swr";
 import { type Answer, type CallError, call, type Method, messageOf, type Request } from "./client";
 
-/** A method's answer, asked for again at an interval (0 for never) while the page is in sight. */
-export function usePolled<M extends Method>(method: M, request: Request<M>, intervalMs = 1000) {
-  return useSWR<Answer<M>, CallError>([method, request], () => call(method, request), {
+/** A server that is frozen or cut off keeps a call open, and its last answer would pass for the present. */
+const PATIENCE_MS = 4000;
+
+/** A method's answer and its time, asked for again at an interval (0 for never) while the page is in sight. */
+export function usePolled<M extends Method>(
+  method: M,
+  request: Request<M>,
+  intervalMs = 1000,
+  patienceMs = PATIENCE_MS,
+) {
+  const ask = async () => ({
+    answer: await call(method, request, { signal: AbortSignal.timeout(patienceMs) }),
+    timeMs: Date.now(),
+  });
+  const { data, error, mutate } = useSWR<{ answer: Answer<M>; timeMs: number }, CallError>([method, request], ask, {
     refreshInterval: intervalMs,
     dedupingInterval: 0,
     // The server may be on this machine, where being offline means nothing.
@@ -12,6 +24,7 @@ export function usePolled<M extends Method>(method: M, request: Request<M>, inte
     isOnline: () => true,
     onErrorRetry: (_error, _key, _config, retry) => setTimeout(retry, 2000),
   });
+  return { data: data?.answer, answeredMs: data?.timeMs, error, refresh: () => mutate() };
 }
 
 /** A method's answer once its request has stood still, as when typing pauses. An answer to an older one is ignored. */

@@ -63,6 +63,14 @@ export interface Sample {
   latencyP999Us?: number;
 }
 
+export interface Obstacle {
+  reason: "FAILED" | "UNAVAILABLE" | "STALLED" | "QUIET_INPUT";
+  node: string;
+  connection: string;
+  cause: string;
+  sinceMs: string;
+}
+
 export interface Job {
   name: string;
   description: string;
@@ -70,13 +78,15 @@ export interface Job {
   error: string;
   errorTimeMs: string;
   fixes: { setting: string; value: string }[];
-  waitingFor: string[];
+  obstacles: Obstacle[];
   rowsIn: string;
   rowsOut: string;
+  rowsWaiting: string;
   late: string;
   bad: string;
   early: string;
   stateBytes: string;
+  statePromisedBytes: string;
   views: string[];
   samples: Sample[];
 }
@@ -90,6 +100,7 @@ export interface JobNode {
   late: string;
   bad: string;
   stateBytes: string;
+  rowsWaiting: string;
   outageMs: string;
   early: string;
   firstEarly: string;
@@ -110,6 +121,7 @@ export interface JobDetail {
   nodes: JobNode[];
   edges: JobEdge[];
   warnings: string[];
+  warningTimesMs: string[];
 }
 
 export interface Tapped {
@@ -136,6 +148,7 @@ export interface Health {
   healthy: boolean;
   message: string;
   elapsedMs: number;
+  timeMs: string;
 }
 
 type Named = { name: string };
@@ -151,7 +164,7 @@ export interface Methods {
   ListJobs: [Nothing, { jobs: Job[] }];
   GetJob: [Named, JobDetail];
   StopJob: [Named, Job];
-  StartJob: [Named & { skip?: string[]; skipOutput?: string[]; rebuild?: boolean }, Job];
+  StartJob: [Named & { skip?: string[]; skipOutput?: string[]; rebuild?: boolean; allowLoss?: boolean }, Job];
   DeleteJob: [Named, Job];
   Tap: [{ name: string; node: string; cursor: string; limit: number }, Tapped];
   GetView: [{ view: string; key?: string }, { columns: Column[]; rows: Row[]; more: boolean }];

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/hooks";
 import type { Connection, Health } from "../api/types";
+import { dateTime } from "../ui/format";
 import { kindOf } from "./kinds";
 
 interface Props {
@@ -36,6 +37,7 @@ export function ConnectionRow({ connection, onEdit, onDelete }: Props) {
             <span className={`badge dotted ${known.healthy ? "good" : "error"}`}>
               {known.healthy ? `Healthy, ${known.elapsedMs} ms` : "Unhealthy"}
             </span>
+            <small>Checked on {dateTime(known.timeMs)}</small>
             <small>{known.message}</small>
           </>
         ) : (

@@ -3,12 +3,12 @@ import { call } from "../api/client";
 import { usePolled } from "../api/hooks";
 import type { Connection } from "../api/types";
 import { Dialog } from "../ui/Dialog";
-import { Notice } from "../ui/Notice";
+import { Outdated } from "../ui/Outdated";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { ConnectionRow } from "./ConnectionRow";
 
 export function ConnectionsPage() {
-  const { data, error, mutate } = usePolled("ListConnections", {}, 5000);
+  const { data, answeredMs, error, refresh } = usePolled("ListConnections", {}, 5000);
   const [editing, setEditing] = useState<{ old?: Connection }>();
   const [deleting, setDeleting] = useState<string>();
   // A row's health is forgotten when its connection is saved, since it was that of the old settings.
@@ -16,7 +16,7 @@ export function ConnectionsPage() {
   const connections = data?.connections ?? [];
   function onSaved() {
     setSaves([...saves, editing?.old?.name ?? ""]);
-    return mutate();
+    return refresh();
   }
   return (
     <div className="page">
@@ -27,7 +27,7 @@ export function ConnectionsPage() {
           Add a connection…
         </button>
       </div>
-      <Notice>{error?.message}</Notice>
+      <Outdated error={error} answeredMs={answeredMs} />
       {data && connections.length === 0 && (
         <div className="card empty">
           <h2>No connections yet</h2>
@@ -77,7 +77,7 @@ export function ConnectionsPage() {
           confirm={{
             label: "Delete",
             danger: true,
-            action: () => call("DeleteConnection", { name: deleting }).then(() => mutate()),
+            action: () => call("DeleteConnection", { name: deleting }).then(refresh),
           }}
           onClose={() => setDeleting(undefined)}
         >

@@ -49,6 +49,7 @@ function LiveNode({ id }: NodeProps) {
         </p>
         <p className="muted">
           {rows(node.rowsOut)}
+          {node.rowsWaiting !== "0" && `, ${count(node.rowsWaiting)} waiting`}
           {node.stateBytes !== "0" && ` · ${bytes(node.stateBytes)}`}
         </p>
         {(node.late !== "0" || node.bad !== "0") && (

@@ -4,16 +4,18 @@ import { go } from "../app/route";
 import { fileName, parseFile } from "../pipeline/file";
 import { useOpener } from "../pipeline/useOpener";
 import { download } from "../ui/download";
+import { dateTime } from "../ui/format";
 import { Notice } from "../ui/Notice";
+import { Outdated } from "../ui/Outdated";
 import { Tabs } from "../ui/Tabs";
 import { JobActions } from "./JobActions";
-import { JobCharts, JobTotals, LastError, StateBadge } from "./JobFacts";
+import { JobCharts, JobTotals, JobTrouble, StateBadge } from "./JobFacts";
 import { JobGraph } from "./JobGraph";
 import { TapPane } from "./TapPane";
 import { ViewsPane } from "./ViewsPane";
 
 export function JobPage({ name }: { name: string }) {
-  const { data, error, mutate } = usePolled("GetJob", { name });
+  const { data, answeredMs, error, refresh } = usePolled("GetJob", { name });
   const [tab, setTab] = useState("Live rows");
   const [picked, setPicked] = useState<string>();
   const details = useRef<HTMLDivElement>(null);
@@ -28,7 +30,7 @@ export function JobPage({ name }: { name: string }) {
     );
   }
 
-  const { job, nodes, warnings, text } = data;
+  const { job, nodes, warnings, warningTimesMs, text } = data;
   const tapped = (nodes.find((node) => node.id === picked) ?? nodes.at(-1))?.id;
   function tap(node: string) {
     setPicked(node);
@@ -51,7 +53,12 @@ export function JobPage({ name }: { name: string }) {
       count: warnings.length,
       content:
         warnings.length > 0 ? (
-          <pre className="file">{[...warnings].reverse().join("\n")}</pre>
+          <pre className="file">
+            {warnings
+              .map((warning, at) => `${dateTime(warningTimesMs[at] ?? 0)}  ${warning}`)
+              .reverse()
+              .join("\n")}
+          </pre>
         ) : (
           <p className="placeholder">No warnings.</p>
         ),
@@ -75,20 +82,20 @@ export function JobPage({ name }: { name: string }) {
     <div className="page">
       <div className="bar">
         <h1>{job.name}</h1>
-        <StateBadge state={job.state} />
+        <StateBadge job={job} known={!error} />
         <span className="muted spacer clipped" title={job.description}>
           {job.description}
         </span>
         <JobTotals job={job} />
-        <button type="button" onClick={() => opener.open(fileName(name), text)}>
+        <button type="button" disabled={!text} onClick={() => opener.open(fileName(name), text)}>
           Open in the {hasGraph ? "builder" : "editor"}
         </button>
-        <JobActions job={job} onChanged={() => mutate()} onDeleted={() => go("#/jobs")} />
+        <JobActions job={job} known={!error} rebuilds onChanged={refresh} onDeleted={() => go("#/jobs")} />
       </div>
-      <Notice>{error?.message}</Notice>
-      <LastError job={job} />
+      <Outdated error={error} answeredMs={answeredMs} />
+      <JobTrouble job={job} />
       <div className={error ? "stack outdated" : "stack"}>
-        <JobCharts job={job} />
+        <JobCharts job={job} known={!error} />
         {nodes.length > 0 && <JobGraph detail={data} tapped={tapped} onTap={tap} />}
         <div ref={details} className="card job-tabs">
           <Tabs label="Details" tabs={tabs} active={tab} onPick={setTab} />

@@ -1,12 +1,11 @@
 import { usePolled } from "../api/hooks";
 import { jobLink } from "../app/route";
-import { Notice } from "../ui/Notice";
+import { Outdated } from "../ui/Outdated";
 import { JobActions } from "./JobActions";
-import { JobCharts, JobTotals, LastError, StateBadge } from "./JobFacts";
+import { JobCharts, JobTotals, JobTrouble, StateBadge } from "./JobFacts";
 
 export function JobsPage() {
-  const { data, error, mutate } = usePolled("ListJobs", {});
-  const refresh = () => mutate();
+  const { data, answeredMs, error, refresh } = usePolled("ListJobs", {});
   return (
     <div className="page">
       <div className="bar">
@@ -14,7 +13,7 @@ export function JobsPage() {
         <span className="spacer" />
         {data?.jobs.length ? <span className="muted">The charts show each job's last minute of running.</span> : null}
       </div>
-      <Notice>{error?.message}</Notice>
+      <Outdated error={error} answeredMs={answeredMs} />
       {data?.jobs.length === 0 && (
         <div className="card empty">
           <h2>No jobs yet</h2>
@@ -38,16 +37,16 @@ export function JobsPage() {
             <h2>
               <a href={jobLink(job.name)}>{job.name}</a>
             </h2>
-            <StateBadge state={job.state} />
+            <StateBadge job={job} known={!error} />
             <span className="muted spacer clipped" title={job.description}>
               {job.description}
             </span>
-            <JobActions job={job} onChanged={refresh} onDeleted={refresh} />
+            <JobActions job={job} known={!error} onChanged={refresh} onDeleted={refresh} />
           </div>
-          {job.state === "FAILED" && <LastError job={job} />}
+          <JobTrouble job={job} />
           <div className="job-figures">
             <JobTotals job={job} />
-            <JobCharts job={job} small />
+            <JobCharts job={job} known={!error} small />
           </div>
         </article>
       ))}

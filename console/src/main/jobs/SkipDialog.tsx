@@ -5,43 +5,56 @@ import { Dialog } from "../ui/Dialog";
 import { Field } from "../ui/Field";
 import { Notice } from "../ui/Notice";
 
-/** Starts a job past the rows that would fail it again, or computes its state anew without some that it has had. */
-export function SkipDialog({ job, onStarted, onClose }: { job: Job; onStarted: () => unknown; onClose: () => void }) {
-  // An error outlasts the failure that it tells of.
-  const error = job.state === "FAILED" ? job.error : "";
-  const skipped = job.fixes.find((fix) => fix.setting === "skip" || fix.setting === "skipOutput");
-  const [text, setText] = useState(error && skipped ? skipped.value : "");
-  const [rebuild, setRebuild] = useState(job.state !== "FAILED");
-  const entries = text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+/** The row that failed the job: its sequence, or SINK=ID for an output that a server refused. */
+export const rowAtFault = (job: Job) => job.fixes.find((fix) => fix.setting === "skip" || fix.setting === "skipOutput");
+
+interface Props {
+  job: Job;
+  rebuild: boolean;
+  onStarted: () => unknown;
+  onClose: () => void;
+}
+
+/** Starts a job past the row that failed it or, with `rebuild`, computes its state anew without some that it has had. */
+export function SkipDialog({ job, rebuild, onStarted, onClose }: Props) {
+  // The row that the user has read of, though the job may fail on another while the dialog is open.
+  const [{ error, fault }] = useState({ error: job.error, fault: rowAtFault(job) });
+  const [text, setText] = useState("");
+  const sequences = text.split(/[\s,]+/).filter(Boolean);
   async function start() {
-    const skipOutput = entries.filter((entry) => entry.includes("="));
-    const skip = entries.filter((entry) => !entry.includes("="));
-    const wrong = skip.find((entry) => !/^\d+$/.test(entry));
-    if (wrong) throw new Error(`${wrong} is neither a sequence, such as 42, nor SINK=ID.`);
-    await call("StartJob", { name: job.name, skip, skipOutput, rebuild }).finally(onStarted);
+    const wrong = sequences.find((entry) => !/^\d+$/.test(entry));
+    if (wrong) throw new Error(`${wrong} is no sequence, such as 42.`);
+    const skips = rebuild || !fault ? { skip: sequences } : { [fault.setting]: [fault.value] };
+    await call("StartJob", { name: job.name, rebuild, ...skips }).finally(onStarted);
   }
   return (
     <Dialog
-      title={`Skip rows of ${job.name}`}
-      confirm={{ label: "Skip and start", disabled: entries.length === 0, action: start }}
+      title={rebuild ? `Rebuild ${job.name}` : `Skip rows of ${job.name}`}
+      confirm={{ label: rebuild ? "Rebuild and start" : "Skip and start", action: start }}
       onClose={onClose}
     >
-      <Notice tone="info">{error}</Notice>
-      <Field
-        label="Rows to skip"
-        hint="One to a line, as an error or a warning names it: the sequence of a row, or SINK=ID for an output that a topic or a table refused."
-      >
-        {(control) => (
-          <textarea {...control} className="code" value={text} onChange={(event) => setText(event.target.value)} />
-        )}
-      </Field>
-      <label>
-        <input type="checkbox" checked={rebuild} onChange={(event) => setRebuild(event.target.checked)} /> Rebuild the
-        state from the journal, as a row that the job has passed needs
-      </label>
+      {rebuild ? (
+        <>
+          <p>The job's state is computed again from its journal. No output is repeated.</p>
+          <Field
+            label="Rows to leave out"
+            hint="Their sequences in the journal, as a warning or 'millrace journal dump' gives them. A line's number in a file is another thing."
+          >
+            {(control) => (
+              <textarea {...control} className="code" value={text} onChange={(event) => setText(event.target.value)} />
+            )}
+          </Field>
+        </>
+      ) : (
+        <>
+          <Notice tone="info">{error}</Notice>
+          <p>
+            {fault?.setting === "skipOutput"
+              ? `The output ${fault.value} is left out for good.`
+              : `The row at sequence ${fault?.value} is recorded as bad for good.`}
+          </p>
+        </>
+      )}
     </Dialog>
   );
 }

@@ -4,13 +4,21 @@ import type { Job } from "../api/types";
 import { Notice } from "../ui/Notice";
 import { RowTable } from "../ui/RowTable";
 
+/** The server waits for a job's recovery, and loads a stopped job's view from its journal. */
+const VIEW_PATIENCE_MS = 90_000;
+
 /** A materialized view's rows, or one key's. */
 export function ViewsPane({ job }: { job: Job }) {
   const [picked, setPicked] = useState<string>();
   const [typed, setTyped] = useState("");
   const [key, setKey] = useState("");
   const view = job.views.find((each) => each === picked) ?? job.views[0];
-  const { data, error } = usePolled("GetView", { view: `${job.name}/${view}`, key: key || undefined });
+  const { data, error } = usePolled(
+    "GetView",
+    { view: `${job.name}/${view}`, key: key || undefined },
+    1000,
+    VIEW_PATIENCE_MS,
+  );
   function onType(text: string) {
     setTyped(text);
     if (text === "") setKey("");

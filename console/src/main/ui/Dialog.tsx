@@ -4,7 +4,7 @@ import { Notice } from "./Notice";
 
 interface Props {
   title: string;
-  /** The main button. The dialog stays open, and shows the error, if its action fails. */
+  /** The main button. The dialog stays open, and shows the error, if its action fails. Nothing can take the action back, so the dialog can't be cancelled meanwhile. */
   confirm?: { label: string; danger?: boolean; disabled?: boolean; action: () => Promise<unknown> };
   onClose: () => void;
   children: ReactNode;
@@ -18,7 +18,14 @@ export function Dialog({ title, confirm, onClose, children }: Props) {
   // The browser's own closing gives the focus back to what opened it.
   const close = () => dialog.current?.close();
   return (
-    <dialog ref={dialog} className="nokey" aria-labelledby={titleId} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className="nokey"
+      aria-labelledby={titleId}
+      closedby={busy ? "none" : undefined}
+      onCancel={(event) => busy && event.preventDefault()}
+      onClose={onClose}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -29,7 +36,7 @@ export function Dialog({ title, confirm, onClose, children }: Props) {
         {children}
         <Notice>{error}</Notice>
         <footer>
-          <button type="button" onClick={close}>
+          <button type="button" disabled={busy} onClick={close}>
             {confirm ? "Cancel" : "Close"}
           </button>
           {confirm && (

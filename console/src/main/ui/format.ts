@@ -39,6 +39,10 @@ export const bytes = (value: string) => inUnits(Number(value), SIZES);
 
 export const clock = (ms: number) => new Date(ms).toLocaleTimeString("en-GB");
 
+/** A time that may be of another day. */
+export const dateTime = (ms: string | number) =>
+  new Date(Number(ms)).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+
 /** A name in camel case or capitals, as words: "timeZone" is "Time zone". */
 export function words(name: string) {
   const text = name
