@@ -42,10 +42,13 @@ export interface Change {
   state: "NONE" | "KEPT" | "REBUILT" | "PARTLY_KEPT" | "DISCARDED";
   reason: string;
   error: string;
+  losses: string[];
 }
 
 export interface Changes {
   changes: Change[];
+  planId: string;
+  refusal: "NOT_REFUSED" | "LOSS" | "STALE_PLAN";
   problems: Problem[];
 }
 
@@ -159,7 +162,7 @@ type Nothing = Record<string, never>;
 export interface Methods {
   Validate: [Files, { files: Validation[] }];
   Plan: [Files, Changes];
-  Apply: [Files, Changes];
+  Apply: [Files & { planId: string; allowLoss: boolean }, Changes];
   Preview: [{ file: PipelineText; samples: Record<string, string> }, { result: Validation; sourceRows: number }];
   ListJobs: [Nothing, { jobs: Job[] }];
   GetJob: [Named, JobDetail];

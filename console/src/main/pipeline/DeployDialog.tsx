@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call } from "../api/client";
 import { useSettled } from "../api/hooks";
-import type { Change, PipelineText } from "../api/types";
+import type { Change, Changes, PipelineText } from "../api/types";
 import { go, jobLink } from "../app/route";
 import { Dialog } from "../ui/Dialog";
 import { Notice } from "../ui/Notice";
@@ -17,20 +17,30 @@ const ACTIONS: Record<Change["action"], string> = {
 const STATES: Record<Change["state"], string> = {
   NONE: "",
   KEPT: "Its state is kept.",
-  REBUILT: "Its state is computed again from the journal. No output is repeated.",
+  REBUILT: "Its state is computed again from the journal.",
   PARTLY_KEPT: "Its state is partly kept: the steps that changed start empty.",
-  DISCARDED: "Its state is discarded, and it reads its sources from their start again.",
+  DISCARDED: "Its journal is moved aside, and it reads its sources from their start again.",
 };
 
-/** Shows the server's plan for a file, and applies it on request. */
+/** Shows the server's plan for a file, and on request applies just that plan. */
 export function DeployDialog({ name, file, onClose }: { name: string; file: PipelineText; onClose: () => void }) {
   const [request] = useState({ files: [file] });
-  const { answer: plan, error, pending } = useSettled("Plan", request, 0);
+  const { answer: first, error, pending } = useSettled("Plan", request, 0);
+  const [newer, setNewer] = useState<Changes>();
+  const [accepted, setAccepted] = useState<string>();
+  const plan = newer ?? first;
   const change = plan?.changes[0];
-  const loses = change?.state === "DISCARDED" || change?.state === "PARTLY_KEPT";
+  const loses = Boolean(change?.losses.length);
+  // Consent is to one plan, and so doesn't pass to a newer one.
+  const allowLoss = loses && accepted === plan?.planId;
 
   async function apply() {
-    const { changes, problems } = await call("Apply", request);
+    const answer = await call("Apply", { ...request, planId: plan?.planId ?? "", allowLoss });
+    const { changes, problems, refusal } = answer;
+    if (refusal !== "NOT_REFUSED") {
+      setNewer(answer);
+      throw new Error("Nothing was changed: the plan is no longer the one that you saw. This is the new one.");
+    }
     const errors = [
       ...problems.filter((each) => !each.warning).map((each) => each.message),
       ...changes.map((each) => each.error),
@@ -42,17 +52,37 @@ export function DeployDialog({ name, file, onClose }: { name: string; file: Pipe
   return (
     <Dialog
       title={`Deploy ${name}`}
-      confirm={{ label: "Apply", danger: loses, disabled: !change, action: apply }}
+      confirm={{ label: "Apply", danger: loses, disabled: !change || (loses && !allowLoss), action: apply }}
       onClose={onClose}
     >
       {pending && <p className="muted">Planning…</p>}
       <Notice>{error}</Notice>
       {change && <p>{ACTIONS[change.action]}</p>}
       {change && STATES[change.state] && (
-        <Notice tone={loses ? "warning" : "info"}>
+        <Notice tone="info">
           <b>{STATES[change.state]}</b>
           {change.reason && <p>Why: {change.reason}</p>}
         </Notice>
+      )}
+      {loses && (
+        <>
+          <Notice tone="warning">
+            <b>What is lost</b>
+            <ul aria-label="Losses">
+              {change?.losses.map((loss) => (
+                <li key={loss}>{loss}</li>
+              ))}
+            </ul>
+          </Notice>
+          <label>
+            <input
+              type="checkbox"
+              checked={allowLoss}
+              onChange={(event) => setAccepted(event.target.checked ? plan?.planId : undefined)}
+            />{" "}
+            I accept these losses
+          </label>
+        </>
       )}
       {plan && !change && <p>It can't be deployed until these errors are fixed.</p>}
       {plan && plan.problems.length > 0 && <ProblemList problems={plan.problems} />}

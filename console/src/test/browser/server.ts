@@ -38,7 +38,17 @@ export async function startServer() {
     await ended;
     rmSync(root, { recursive: true });
   }
-  return { origin, folder, token, stop };
+  /** Calls the API, as another user would. */
+  async function call(method: string, request: unknown) {
+    const response = await fetch(`${await origin}/millrace.v1.Control/${method}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", Authorization: `Bearer ${token}` },
+      body: JSON.stringify(request),
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+  return { origin, folder, token, stop, call, freeze: () => child.kill("SIGSTOP"), thaw: () => child.kill("SIGCONT") };
 }
 
 /** A loopback port that hangs up on whoever connects. */

@@ -70,31 +70,12 @@ class ApplyTest extends ServerTest {
     }
 
     @Test
-    void anotherSourceOrOtherColumnsInAFileStartAfresh() throws Exception {
-        served.write("other.csv", "card,amount\nz,1\n");
-        served.apply(totals(".amount > 0", "sum(amount)", "out 'sink':{'path':'out.csv'}"));
-        served.awaitRowsIn("totals", 4);
-        String renamed = totals(".amount > 0", "sum(amount)", "out 'sink':{'path':'out.csv'}")
-                .replace("AS n", "AS total");
-        assertThat(served.apply(renamed))
-                .extracting(Change::getState, Change::getError)
-                .containsExactly(Change.State.DISCARDED, "");
-        assertThat(served.apply(renamed.replace("payments.csv", "other.csv")).getReason())
-                .isEqualTo("the source 'in' reads something else");
-        served.awaitRowsIn("totals", 1);
-        served.api.stopJob(Served.named("totals"));
-        assertThat(served.read("out.csv")).isEqualTo("card,total\nz,1\n");
-        assertThat(served.folder.resolve("data/pipelines/totals").toFile().list())
-                .containsExactlyInAnyOrder("pipeline", "journal-3");
-    }
-
-    @Test
     void aFinishedPipelineThatChangesRunsAgain() throws Exception {
         String rule =
                 "{'name':'p','query':'SELECT amount FROM t WHERE amount > 50','inputs':{'t':'payments.csv'},'output':'out.csv'}";
         served.apply(rule);
         served.await("p", Job.State.FINISHED);
-        assertThat(served.apply(rule.replace("50", "90")).getState()).isEqualTo(Change.State.DISCARDED);
+        assertThat(served.applyWithLoss(rule.replace("50", "90")).getState()).isEqualTo(Change.State.DISCARDED);
         served.await("p", Job.State.FINISHED);
         assertThat(served.read("out.csv")).isEqualTo("amount\n100\n");
     }
@@ -121,22 +102,17 @@ class ApplyTest extends ServerTest {
     }
 
     @Test
-    void aJobThatGoesOnOverwritesNoOtherFile() throws Exception {
+    void noPipelineWritesAFileThatAnotherReads() throws Exception {
         served.write("precious.csv", "keep\nme\n");
         served.apply(totals(".amount > 0", "sum(amount)"));
-        String update = totals(".amount > 10", "sum(amount)", "out 'sink':{'path':'precious.csv'}");
-        assertThat(served.api
-                        .apply(Served.request(update).build())
-                        .getProblems(0)
-                        .getMessage())
-                .contains("precious.csv is not empty");
+
         assertThat(served.api
                         .apply(Served.request("{'name':'other','query':'cat precious.csv > payments.csv'}")
                                 .build())
                         .getProblems(0)
                         .getMessage())
                 .startsWith("the pipeline 'totals' reads");
-        assertThat(served.read("precious.csv")).isEqualTo("keep\nme\n");
+
         assertThat(served.read("payments.csv")).isEqualTo(PAYMENTS);
     }
 

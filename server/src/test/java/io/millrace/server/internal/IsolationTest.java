@@ -108,6 +108,23 @@ class IsolationTest extends ServerTest {
         assertThat(served.view("p/v")).containsExactly("a,125", "b,70");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"pipeline", "journal-1"})
+    void aVersionTakesThePlaceOfWhatIsLostOnlyWithConsent(String lost) throws Exception {
+        served.close();
+        Files.move(served.folder.resolve("data/pipelines/p").resolve(lost), served.folder.resolve("copy"));
+        served.open();
+
+        assertThat(served.applyWithLoss(totals("p", "payments.csv").replace("sum(amount)", "max(amount)"))
+                        .getLossesList())
+                .singleElement()
+                .asString()
+                .startsWith("it starts from nothing");
+
+        served.awaitRowsIn("p", 4);
+        assertThat(served.view("p/v")).containsExactly("a,100", "b,70");
+    }
+
     @Test
     void damagedConnectionsStopOnlyWhatNeedsThem() throws Exception {
         served.close();

@@ -106,10 +106,22 @@ final class Served implements AutoCloseable {
                 .addAllFiles(Stream.of(files).map(Served::file).toList());
     }
 
-    /** It checks that the plan foretold it. */
+    /** It checks that the plan foretold it, and that nothing is lost. */
     Change apply(String json) {
-        ApplyResponse planned = api.plan(request(json).build());
-        ApplyResponse applied = api.apply(request(json).build());
+        return apply(request(json));
+    }
+
+    /** It checks that it is refused without consent, and then gives that. */
+    Change applyWithLoss(String json) {
+        ApplyResponse refused = api.apply(request(json).build());
+        assertThat(refused.getRefusal()).as(refused.toString()).isEqualTo(ApplyResponse.Refusal.LOSS);
+        return apply(request(json).setAllowLoss(true));
+    }
+
+    Change apply(ApplyRequest.Builder request) {
+        ApplyResponse planned = api.plan(request.build());
+        ApplyResponse applied = api.apply(request.setPlanId(planned.getPlanId()).build());
+        assertThat(applied.getRefusal()).as(applied.toString()).isEqualTo(ApplyResponse.Refusal.NOT_REFUSED);
         assertThat(applied.getChangesList()).as(applied.toString()).hasSize(1);
         assertThat(applied.getChanges(0).toBuilder().clearError().build()).isEqualTo(planned.getChanges(0));
         return applied.getChanges(0);

@@ -86,7 +86,7 @@ class StoredFolderTest {
                 served.write("n.csv", "a,1\n");
             }
             served.awaitRowsIn("p", 5);
-            assertThat(served.apply(json.replace("sum(n)", "sum(n * 10)")))
+            assertThat(served.applyWithLoss(json.replace("sum(n)", "sum(n * 10)")))
                     .extracting(Change::getState, Change::getError)
                     .containsExactly(Change.State.PARTLY_KEPT, "");
             served.write("n.csv", "a,2\n");

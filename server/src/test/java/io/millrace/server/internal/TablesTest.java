@@ -57,7 +57,8 @@ class TablesTest extends ServerTest {
         assertThat(served.apply(LIMITS.replace("sum(most)", "avg(most)")).getState())
                 .isEqualTo(Change.State.REBUILT);
         assertThat(afterAPaymentOfA()).containsExactly("a,100", "b,7");
-        assertThat(served.apply(LIMITS.replace("* 1", "* 2")).getState()).isEqualTo(Change.State.DISCARDED);
+        assertThat(served.applyWithLoss(LIMITS.replace("* 1", "* 2")).getState())
+                .isEqualTo(Change.State.DISCARDED);
         served.awaitRowsIn("p", 7);
         assertThat(served.view("v")).containsExactly("a,800", "b,14");
     }

@@ -131,7 +131,7 @@ class TypeStreamTest extends ServerTest {
         String wider = old.replace("['card']", "['card','amount']")
                 .replace("'nodes':[", "'nodes':[{'id':'z','sink':{'connection':'pg','table':'cities'}},")
                 .replace("'edges':[", "'edges':[{'from':'cut','to':'z'},");
-        assertThat(served.apply(wider).getError()).contains("cities").doesNotContain("either");
+        assertThat(served.applyWithLoss(wider).getError()).contains("cities").doesNotContain("either");
         served.write("payments.csv", "2025-01-01T00:02:00Z,c,7\n");
         served.awaitRowsIn("file", 5);
         served.api.stopJob(Served.named("file"));
@@ -151,7 +151,7 @@ class TypeStreamTest extends ServerTest {
                 "all 'materializedView':{'groupByField':'k'}");
         served.apply(sums);
         served.awaitRowsIn("p", 3);
-        assertThat(served.apply(sums.replace("sum(v)", "sum(fee)")).getReason())
+        assertThat(served.applyWithLoss(sums.replace("sum(v)", "sum(fee)")).getReason())
                 .endsWith("the journal lacks 'in.fee' for its earlier rows");
         served.awaitRowsIn("p", 3);
         assertThat(served.view("all")).containsExactly("1,12");

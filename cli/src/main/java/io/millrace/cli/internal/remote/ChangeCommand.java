@@ -8,7 +8,9 @@ import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Change;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,8 +22,14 @@ abstract class ChangeCommand extends RemoteCommand {
 
     @Option(
             names = "--prune",
-            description = "Delete the pipelines that no file names, with their state. It needs a folder.")
+            description = "Delete the pipelines that no file names, and move their journals aside. It needs a folder.")
     private boolean prune;
+
+    @Option(
+            names = "--rename",
+            paramLabel = "OLD=NEW",
+            description = "Say that a node has a new id, so that it keeps its state.")
+    private Map<String, String> renames = new LinkedHashMap<>();
 
     private final boolean applies;
 
@@ -36,8 +44,25 @@ abstract class ChangeCommand extends RemoteCommand {
     /** {@code millrace apply}. */
     @Command(name = "apply", description = "Create and update a server's pipelines from files.")
     static final class Apply extends ChangeCommand {
+        @Option(
+                names = "--allow-loss",
+                description =
+                        "Let it discard state, replace files that have content, and repeat rows, as the plan says.")
+        private boolean allowsLoss;
+
+        @Option(
+                names = "--plan",
+                paramLabel = "ID",
+                description = "Do nothing unless the plan is still the one that 'plan' gave this id.")
+        private String planId = "";
+
         Apply(Terminal terminal) {
             super(terminal, true);
+        }
+
+        @Override
+        ApplyRequest.Builder request() {
+            return ApplyRequest.newBuilder().setAllowLoss(allowsLoss).setPlanId(planId);
         }
     }
 
@@ -46,9 +71,14 @@ abstract class ChangeCommand extends RemoteCommand {
         this.applies = applies;
     }
 
+    ApplyRequest.Builder request() {
+        return ApplyRequest.newBuilder();
+    }
+
     @Override
     public Integer call() throws IOException {
-        ApplyRequest request = ApplyRequest.newBuilder()
+        ApplyRequest request = request()
+                .putAllRenames(renames)
                 .addAllFiles(paths.read())
                 .setPrune(prune)
                 .build();
@@ -75,25 +105,57 @@ abstract class ChangeCommand extends RemoteCommand {
             terminal.say("millrace: " + ApiText.count(errors, "error") + (applies ? ", so nothing was changed" : ""));
             return ExitCodes.MISUSED;
         }
+        if (answer.getRefusal() != ApplyResponse.Refusal.NOT_REFUSED) {
+            terminal.say("millrace: nothing was changed, since "
+                    + (answer.getRefusal() == ApplyResponse.Refusal.LOSS
+                            ? "that would mean a loss:\n"
+                                    + String.join("\n", lossesIn(answer)).indent(2) + "To accept each, apply with "
+                                    + consentTo(answer)
+                            : "the plan is no longer the one that was shown. To do what it says now, apply with "
+                                    + consentTo(answer)));
+            return ExitCodes.MISUSED;
+        }
         failed.forEach(change -> terminal.say("millrace: can't " + ApiText.of(change.getAction()) + " '"
                 + change.getName() + "': " + change.getError()));
         return failed.isEmpty() ? ExitCodes.SUCCESS : ExitCodes.FAILED;
     }
 
     private void show(ApplyResponse answer) throws IOException {
+        boolean isDone = applies && answer.getRefusal() == ApplyResponse.Refusal.NOT_REFUSED;
         terminal.print(
-                new TextTable(List.of("pipeline", applies ? "result" : "action", "state", "reason"), column -> false)
-                        .lines(answer.getChangesList().stream().map(this::cells).toList()));
+                new TextTable(List.of("pipeline", isDone ? "result" : "action", "state", "reason"), column -> false)
+                        .lines(answer.getChangesList().stream()
+                                .map(change -> cells(change, isDone))
+                                .toList()));
+        if (answer.getRefusal() != ApplyResponse.Refusal.LOSS
+                && !lossesIn(answer).isEmpty()) {
+            terminal.print("losses:\n" + String.join("\n", lossesIn(answer)).indent(2));
+        }
         if (!applies && paths.hasFolder() && answer.getOthersCount() > 0) {
             terminal.print("--prune would delete: " + String.join(", ", answer.getOthersList()));
         }
+        if (!applies
+                && answer.getChangesList().stream().anyMatch(change -> change.getAction() != Change.Action.NO_CHANGE)) {
+            terminal.print("To do just this, apply with " + consentTo(answer));
+        }
     }
 
-    private List<String> cells(Change change) {
+    private static List<String> lossesIn(ApplyResponse answer) {
+        return answer.getChangesList().stream()
+                .filter(change -> change.getError().isEmpty())
+                .flatMap(change -> change.getLossesList().stream().map(loss -> change.getName() + ": " + loss))
+                .toList();
+    }
+
+    private static String consentTo(ApplyResponse plan) {
+        return "--plan " + plan.getPlanId() + (lossesIn(plan).isEmpty() ? "" : " --allow-loss");
+    }
+
+    private static List<String> cells(Change change, boolean isDone) {
         if (!change.getError().isEmpty()) {
             return List.of(change.getName(), "failed", "", "");
         }
-        boolean done = applies && change.getAction() != Change.Action.NO_CHANGE;
+        boolean done = isDone && change.getAction() != Change.Action.NO_CHANGE;
         return List.of(
                 change.getName(),
                 ApiText.of(change.getAction()) + (done ? "d" : ""),

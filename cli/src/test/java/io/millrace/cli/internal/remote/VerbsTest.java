@@ -141,6 +141,32 @@ class VerbsTest {
     }
 
     @Test
+    void aLossNeedsConsentAndAStalePlanIsShownAnew() throws IOException {
+        Path output = Files.writeString(work.resolve("precious.csv"), "keep\nme\n");
+        Path file = pipeline("copy", "cat trades.csv | cut .symbol > precious.csv");
+        String id = json("plan", file).get("planId").asText();
+        assertThat(text("plan", file))
+                .contains("losses:\n copy: " + output, "apply with --plan " + id + " --allow-loss");
+
+        assertThat(call("apply", file)).matches(ends(2, "nothing was changed")).matches(ends(2, "  copy: " + output));
+        pipeline("copy", "cat trades.csv | cut .size > precious.csv");
+        Called stale = call("apply", file, "--plan", id, "--allow-loss");
+
+        assertThat(stale).matches(ends(2, "the plan is no longer the one that was shown"));
+        assertThat(stale.out()).contains("create", "losses:").doesNotContain("created");
+        assertThat(output).hasContent("keep\nme\n");
+        assertThat(text(
+                        "apply",
+                        file,
+                        "--plan",
+                        json("plan", file).get("planId").asText(),
+                        "--allow-loss"))
+                .contains("copy created");
+        text("tail", "copy");
+        assertThat(output).hasContent("size\n100\n700\n900\n");
+    }
+
+    @Test
     void everyProblemHasItsPlaceAndNothingChanges() throws IOException {
         pipeline("fine", "cat trades.csv");
         Path wrong = pipeline("wrong", "cat trades.csv | cut .sise");

@@ -15,10 +15,13 @@ import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.jobs.DeploymentPlanner.Step;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** Plans and applies sets of pipeline files. It compiles them all before it touches any job. Any thread may use it. */
@@ -28,16 +31,18 @@ final class Deployer {
     private final Scheduler scheduler;
     private boolean closed;
 
-    private record Plan(List<Step> steps, ApplyResponse.Builder response) {}
+    private record Plan(List<Step> steps, ApplyResponse.Builder response) {
+        ApplyResponse.Builder shown() {
+            return response.addAllChanges(steps.stream().map(Step::change).toList());
+        }
+    }
 
     Deployer(Scheduler scheduler) {
         this.scheduler = scheduler;
     }
 
     ApplyResponse plan(ApplyRequest request) throws IOException {
-        Plan plan = planOf(request);
-        plan.steps.forEach(step -> plan.response.addChanges(step.change()));
-        return plan.response.build();
+        return planOf(request).shown().build();
     }
 
     /** One at a time, so that a plan still holds as it is carried out. Deletions go first, which frees their outputs. */
@@ -46,15 +51,24 @@ final class Deployer {
             throw new UnavailableException("the server is stopping: apply again once it is back", null);
         }
         Plan plan = planOf(request);
+        if (!plan.steps.isEmpty()
+                && !request.getPlanId().isEmpty()
+                && !request.getPlanId().equals(plan.response.getPlanId())) {
+            return plan.shown().setRefusal(ApplyResponse.Refusal.STALE_PLAN).build();
+        }
+        if (!request.getAllowLoss()
+                && plan.steps.stream().anyMatch(step -> step.change().getLossesCount() > 0)) {
+            return plan.shown().setRefusal(ApplyResponse.Refusal.LOSS).build();
+        }
         for (Step step : plan.steps) {
             Change.Builder change = step.change().toBuilder();
-            ManagedPipeline pipeline = change.getAction() == Change.Action.CREATE
-                    ? create(step)
-                    : scheduler.pipelines.get(change.getName());
-            if (pipeline == null) {
+            ManagedPipeline old = scheduler.pipelines.get(change.getName());
+            if (change.getAction() == Change.Action.CREATE) {
+                change.setError(create(step));
+            } else if (old == null) {
                 change.setError("it was deleted meanwhile");
             } else {
-                scheduler.inTurn(pipeline, own -> change.setError(carryOut(step, own)));
+                scheduler.inTurn(old, own -> carryOut(step, own, change));
             }
             plan.response.addChanges(change);
         }
@@ -79,17 +93,23 @@ final class Deployer {
             throw new UsageException("a server runs up to " + MAX_PIPELINES + " pipelines: delete some");
         }
         List<Step> steps = new ArrayList<>();
+        List<ManagedPipeline> pruned = new ArrayList<>();
         Map<String, StoredPipeline> staying = new TreeMap<>();
         for (ManagedPipeline other : scheduler.pipelines.values()) {
             if (others.contains(other.name) && request.getPrune()) {
-                steps.add(Step.of(other.name, Change.Action.DELETE, Change.State.DISCARDED, "", other.stored()));
+                pruned.add(other);
+                steps.add(Step.of(
+                        DeploymentPlanner.change(other.name, Change.Action.DELETE, Change.State.DISCARDED)
+                                .setReason(unwritten(other)),
+                        other.stored()));
             } else {
                 staying.put(other.name, other.stored());
             }
         }
         ApplyResponse.Builder response = ApplyResponse.newBuilder();
         for (CheckedFile file : files) {
-            Step step = new DeploymentPlanner(scheduler, scheduler.host.checker()).stepOf(file);
+            Step step = new DeploymentPlanner(scheduler, scheduler.host.checker(), request.getRenamesMap(), pruned)
+                    .stepOf(file);
             checkFiles(file, step.next(), staying);
             // What one of these files reads, another may well be meant to write.
             StoredPipeline before = staying.getOrDefault(file.flow().name(), StoredPipeline.getDefaultInstance());
@@ -104,7 +124,31 @@ final class Deployer {
         boolean isValid = files.stream().allMatch(CheckedFile::isValid);
         return new Plan(
                 isValid ? steps : List.of(),
-                response.addAllOthers(request.getPrune() || !isValid ? List.of() : others));
+                response.setPlanId(isValid ? idOf(steps) : "")
+                        .addAllOthers(request.getPrune() || !isValid ? List.of() : others));
+    }
+
+    /** Of what each step does, and to which version. Reasons are left out, since they hold times and counts that move while a job runs. */
+    private String idOf(List<Step> steps) {
+        ApplyResponse.Builder gist = ApplyResponse.newBuilder();
+        for (Step step : steps) {
+            StoredPipeline old = Optional.ofNullable(
+                            scheduler.pipelines.get(step.change().getName()))
+                    .map(ManagedPipeline::stored)
+                    .orElse(StoredPipeline.getDefaultInstance());
+            gist.addChanges(step.change().toBuilder().clearReason())
+                    .addOthers(old.getFile().getText())
+                    .addOthers(step.next().getFile().getText())
+                    .addOthers((step.next().getWanted() == Wanted.STOPPED) + " "
+                            + new TreeMap<>(step.next().getSuccession().getRenamesMap()));
+        }
+        return HexFormat.of()
+                .toHexDigits(UUID.nameUUIDFromBytes(gist.build().toByteArray()).getLeastSignificantBits());
+    }
+
+    private static String unwritten(ManagedPipeline pipeline) {
+        long rows = pipeline.detail(0).getJob().getRowsWaiting();
+        return rows == 0 ? "" : rows + (rows == 1 ? " row is" : " rows are") + " unwritten";
     }
 
     /** Refuses a file that it would begin to write, and that another pipeline writes or is reading. */
@@ -127,64 +171,38 @@ final class Deployer {
         }
     }
 
-    private ManagedPipeline create(Step step) throws IOException {
+    /** Gives why it did not start, or an empty text. */
+    private String create(Step step) throws IOException, InterruptedException {
         String name = step.change().getName();
         scheduler.host.data().write(name, step.next());
         ManagedPipeline pipeline = new ManagedPipeline(name, scheduler.host, step.next());
-        scheduler.pipelines.put(name, pipeline);
-        return pipeline;
-    }
-
-    /** Gives why the new version did not start, or an empty text. */
-    private String carryOut(Step step, ManagedPipeline pipeline) throws IOException, InterruptedException {
-        switch (step.change().getAction()) {
-            case DELETE -> scheduler.remove(pipeline);
-            case CREATE -> {
-                String error = Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()));
-                if (!error.isEmpty()) {
-                    scheduler.erase(pipeline);
-                }
-                return error;
-            }
-            case UPDATE -> {
-                return update(step, pipeline);
-            }
-            default -> pipeline.change(all -> all.setFile(step.next().getFile()));
-        }
-        return "";
-    }
-
-    /** The old journal stays until the new version has started, so that the old version can come back. */
-    private String update(Step step, ManagedPipeline pipeline) throws IOException, InterruptedException {
-        pipeline.halt();
-        StoredPipeline old = pipeline.stored();
-        boolean keepsJournal = step.next().getJournal() == old.getJournal();
-        String error;
+        pipeline.turn.lockInterruptibly();
         try {
-            scheduler.host.data().keepOnly(pipeline.name, old);
-            error = switchTo(
-                    pipeline,
-                    keepsJournal
-                            ? step.next().toBuilder().setLast(old.getLast()).build()
-                            : step.next());
-        } catch (IOException e) {
-            error = "can't store the new version: " + e.getMessage();
+            scheduler.pipelines.put(name, pipeline);
+            String error = Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()));
+            if (!error.isEmpty()) {
+                scheduler.erase(pipeline);
+            }
+            return error;
+        } finally {
+            pipeline.turn.unlock();
         }
-        if (!error.isEmpty()) {
-            pipeline.halt();
-            String again = switchTo(pipeline, old);
-            error += again.isEmpty() ? "" : "\nThe old version did not start again either: " + again;
-        }
-        scheduler.host.data().keepOnly(pipeline.name, pipeline.stored());
-        return error;
     }
 
-    private static String switchTo(ManagedPipeline pipeline, StoredPipeline version) throws IOException {
-        if (!version.equals(pipeline.stored())) {
-            pipeline.replace(version);
+    private void carryOut(Step step, ManagedPipeline pipeline, Change.Builder done)
+            throws IOException, InterruptedException {
+        if (done.getAction() == Change.Action.DELETE) {
+            scheduler.remove(pipeline);
+            done.setReason(unwritten(pipeline));
+        } else if (done.getAction() == Change.Action.NO_CHANGE) {
+            pipeline.change(all -> all.setFile(step.next().getFile()));
+        } else if (step.again().isPresent()) {
+            done.setError(new VersionSwitch(pipeline, scheduler.host.data()).carryOut(step));
+        } else if (pipeline.isDamaged()) {
+            scheduler.remove(pipeline);
+            done.setError(create(step));
+        } else {
+            done.setError("its record has been restored since it was planned: plan it again");
         }
-        return version.getWanted() == Wanted.RUNNING
-                ? Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()))
-                : "";
     }
 }

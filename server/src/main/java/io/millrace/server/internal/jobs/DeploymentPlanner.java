@@ -1,115 +1,212 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.pipelines.internal.Connectors;
-import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JournalException;
+import io.millrace.engine.tooling.OutputPlan;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
-import io.millrace.pipelines.internal.flow.FlowNode;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Change;
+import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
+import io.millrace.server.internal.api.Succession;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.check.ServerHost;
 import io.millrace.server.internal.check.SourceHistory;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 
-/** Works out what applying one file would do, and adds what speaks against it to the file's problems. It changes nothing. */
-record DeploymentPlanner(Scheduler scheduler, PipelineChecker checker) {
-    /** A change, and the record that it stores. */
-    record Step(Change change, StoredPipeline next) {
-        static Step of(String name, Change.Action action, Change.State state, String reason, StoredPipeline next) {
-            return new Step(
-                    Change.newBuilder()
-                            .setName(name)
-                            .setAction(action)
-                            .setState(state)
-                            .setReason(reason)
-                            .build(),
-                    next);
+/**
+ * Works out what applying one file would do, and adds what speaks against it to the file's problems. It changes nothing.
+ *
+ * @param renames those that the user has stated, for whichever pipeline has such a node
+ * @param pruned the pipelines that the same apply deletes
+ */
+record DeploymentPlanner(
+        Scheduler scheduler, PipelineChecker checker, Map<String, String> renames, List<ManagedPipeline> pruned) {
+    /**
+     * A change, and the record that it stores.
+     *
+     * @param again plans it once more without compiling, for a job that has gone on meanwhile
+     */
+    record Step(Change change, StoredPipeline next, Optional<Supplier<Step>> again) {
+        static Step of(Change.Builder change, StoredPipeline next) {
+            return new Step(change.build(), next, Optional.empty());
         }
+
+        /** Whether it does what an earlier plan said, and loses no more. */
+        boolean keepsTo(Step planned) {
+            return change.getState() == planned.change.getState()
+                    && planned.change.getLossesList().containsAll(change.getLossesList());
+        }
+    }
+
+    static Change.Builder change(String name, Change.Action action, Change.State state) {
+        return Change.newBuilder().setName(name).setAction(action).setState(state);
     }
 
     /** A pipeline that has not changed is not compiled, so its sources may be unavailable. */
     Step stepOf(CheckedFile file) throws IOException {
-        Flow flow = file.flow();
-        ManagedPipeline old = scheduler.pipelines.get(flow.name());
+        ManagedPipeline old = scheduler.pipelines.get(file.flow().name());
         StoredPipeline.Builder next = StoredPipeline.newBuilder()
                 .setFile(file.file())
                 .setFolder(checker.folder().toString())
                 .setJournal(1);
-        if (old == null || !file.isValid()) {
-            probe(file, flow, SourceHistory.NONE, next);
-            return Step.of(flow.name(), Change.Action.CREATE, Change.State.NONE, "", next.build());
+        try {
+            return old == null || old.isDamaged() || !file.isValid()
+                    ? creation(file, old != null, next)
+                    : update(file, old, next);
+        } catch (InvalidPipelineException | JournalException refusal) {
+            file.refuse(ServerWording.summary(Diagnostic.of(refusal)));
+            return Step.of(Change.newBuilder(), next.build());
         }
+    }
+
+    /** Of a pipeline that is new, or that takes the place of one whose record is damaged. */
+    private Step creation(CheckedFile file, boolean replaces, StoredPipeline.Builder next) {
+        String name = file.flow().name();
+        CompiledFlow compiled = probe(file, file.flow(), SourceHistory.NONE, next);
+        if (!file.isValid()) {
+            return Step.of(Change.newBuilder(), next.build());
+        }
+        PlacedFlow own = new PlacedFlow(file.flow(), checker.places());
+        Change.Builder change = change(name, Change.Action.CREATE, Change.State.NONE);
+        Set<String> losses = new LinkedHashSet<>();
+        if (replaces) {
+            change.setAction(Change.Action.UPDATE)
+                    .setState(Change.State.DISCARDED)
+                    .setReason("its record can't be read");
+            losses.add("it starts from nothing, without the state of its journal");
+            losses.addAll(StateOutcome.repeats(own, own));
+        }
+        for (ManagedPipeline gone : pruned) {
+            PlacedFlow old = placed(gone.stored().getFile(), gone.stored().getFolder());
+            losses.addAll(own.sharesStreamWith(old) ? StateOutcome.repeats(old, own) : List.of());
+        }
+        losses.addAll(OutputPlan.losses(unusedJournal(name), compiled.pipeline().graph(), Map.of()));
+        return Step.of(
+                change.addAllLosses(losses),
+                next.setSuccession(Succession.newBuilder().addAllLosses(losses)).build());
+    }
+
+    private Step update(CheckedFile file, ManagedPipeline old, StoredPipeline.Builder next) throws IOException {
+        Flow flow = file.flow();
         StoredPipeline stored = old.stored();
-        PathResolver oldPlaces = checker.in(Path.of(stored.getFolder())).places();
-        List<String> edited =
-                LookupTables.edited(old.flow(), oldPlaces, scheduler.host.data().tablesOf(old.name, stored));
+        List<String> edited = LookupTables.edited(
+                old.flow(),
+                checker.in(Path.of(stored.getFolder())).places(),
+                scheduler.host.data().tablesOf(old.name, stored));
         if (edited.isEmpty() && old.flow().canonical().equals(flow.canonical())) {
             return Step.of(
-                    old.name,
-                    Change.Action.NO_CHANGE,
-                    Change.State.KEPT,
-                    "",
+                    change(old.name, Change.Action.NO_CHANGE, Change.State.KEPT),
                     stored.toBuilder().setFile(file.file()).build());
         }
-        Set<String> same = flow.nodesOf(FlowNode.Kind.SOURCE).stream()
-                .filter(source ->
-                        StateOutcome.readsTheSame(old.flow().node(source.name()), oldPlaces, source, checker.places()))
-                .map(FlowNode::name)
-                .collect(Collectors.toSet());
+        Succession ran = successionAfter(old);
+        NodeMatch match = NodeMatch.of(
+                placed(ran.getFile(), ran.getFolder()),
+                new PlacedFlow(flow, checker.places()),
+                ran.getStatedRenamesMap());
         boolean reloads = !edited.isEmpty()
-                || !same.containsAll(flow.tables())
+                || !flow.tables().stream().allMatch(match::readsTheSame)
                 || !LookupTables.treatmentIn(old.flow()).equals(LookupTables.treatmentIn(flow));
         Flow loaded =
                 flow.atLoad(next.setLoad(stored.getLoad() + (reloads ? 1 : 0)).getLoad());
         SourceHistory schemas = LookupTables.schemasOf(
-                stored.getWanted() == Wanted.FINISHED
-                        ? Optional.empty()
-                        : JournalReader.of(old.journal()).lastPipeline(),
-                loaded);
-        CompiledFlow compiled =
-                probe(file, loaded, source -> schemas.schemaOf(source).filter(unused -> same.contains(source)), next);
-        return file.isValid()
-                ? update(file, old, StateOutcome.of(old, compiled, same), next)
-                : Step.of(old.name, Change.Action.UPDATE, Change.State.NONE, "", next.build());
+                stored.getWanted() == Wanted.FINISHED ? Optional.empty() : old.recorded(), loaded, match.renames());
+        CompiledFlow compiled = probe(
+                file, loaded, source -> schemas.schemaOf(source).filter(unused -> match.readsTheSame(source)), next);
+        if (!file.isValid()) {
+            return Step.of(Change.newBuilder(), next.build());
+        }
+        StoredPipeline base = next.setSuccession(ran.toBuilder().putAllRenames(match.renames()))
+                .build();
+        Supplier<Step> planning = () ->
+                update(old, match, compiled, base, reloads && !flow.tables().isEmpty());
+        Step step = planning.get();
+        return new Step(step.change, step.next, Optional.of(planning));
     }
 
-    private static Step update(
-            CheckedFile file, ManagedPipeline old, StateOutcome stateOutcome, StoredPipeline.Builder next)
-            throws IOException {
+    private Step update(
+            ManagedPipeline old, NodeMatch match, CompiledFlow compiled, StoredPipeline base, boolean reloads) {
         StoredPipeline stored = old.stored();
-        boolean discards = stateOutcome.state() == Change.State.DISCARDED;
-        for (String path : next.getWrittenList()) {
-            if (!discards
-                    && !stored.getWrittenList().contains(path)
-                    && Connectors.isFile(path)
-                    && Files.exists(Path.of(path))
-                    && Files.size(Path.of(path)) > 0) {
-                file.refuse(
-                        path
-                                + " is not empty, and a job that goes on never overwrites a file that it has not been writing: remove it, or name another");
-            }
-        }
+        StateOutcome outcome = StateOutcome.of(old, match, compiled);
+        boolean discards = outcome.state() == Change.State.DISCARDED;
         boolean staysStopped = stored.getWanted() == Wanted.STOPPED;
-        next.setWanted(staysStopped ? Wanted.STOPPED : Wanted.RUNNING)
-                .setJournal(stored.getJournal() + (discards ? 1 : 0))
-                .setLoad(discards ? 0 : next.getLoad())
-                .setRebuilds(stateOutcome.state() == Change.State.REBUILT)
-                .addAllDropped(stateOutcome.dropped());
-        String reason = Stream.of(stateOutcome.reason(), staysStopped ? "it stays stopped" : "")
-                .filter(part -> !part.isEmpty())
-                .collect(Collectors.joining("; "));
-        return Step.of(old.name, Change.Action.UPDATE, stateOutcome.state(), reason, next.build());
+        StoredPipeline.Builder next = base.toBuilder()
+                .setWanted(staysStopped ? Wanted.STOPPED : Wanted.RUNNING)
+                .setRebuilds(outcome.state() == Change.State.REBUILT)
+                .addAllDropped(outcome.dropped());
+        if (discards) {
+            next.setJournal(stored.getJournal() + 1).setLoad(0).clearSuccession();
+        } else {
+            next.setJournal(stored.getJournal()).getSuccessionBuilder().setVersions(old.versions());
+        }
+        List<String> losses = new ArrayList<>(outcome.losses());
+        losses.addAll(OutputPlan.losses(
+                discards ? unusedJournal(old.name) : old.journal(),
+                compiled.pipeline().graph(),
+                next.getSuccession().getRenamesMap()));
+        next.getSuccessionBuilder().addAllLosses(losses);
+        List<String> notes = new ArrayList<>(outcome.notes());
+        if (reloads && !discards) {
+            notes.add("its tables are loaded anew");
+        }
+        if (staysStopped) {
+            notes.add("it stays stopped");
+        }
+        return Step.of(
+                change(old.name, Change.Action.UPDATE, outcome.state())
+                        .setReason(String.join("; ", notes))
+                        .addAllLosses(losses),
+                next.build());
+    }
+
+    /** The version that the journal is of, which is an earlier one if the present one has never started, and the renames stated since. */
+    private Succession successionAfter(ManagedPipeline old) {
+        StoredPipeline stored = old.stored();
+        Succession ran = old.succession(stored)
+                .filter(Succession::hasFile)
+                .orElse(Succession.newBuilder()
+                        .setFile(stored.getFile())
+                        .setFolder(stored.getFolder())
+                        .build());
+        Map<String, String> stated = new TreeMap<>(ran.getStatedRenamesMap());
+        List<String> recorded = old.recorded().stream()
+                .flatMap(last -> last.steps().stream())
+                .map(PipelineDescription.Step::name)
+                .toList();
+        renames.forEach((from, to) -> {
+            if (old.flow().node(from).isPresent() || recorded.contains(from)) {
+                stated.put(NodeMatch.oldIdOf(from, ran.getRenamesMap()), to);
+            }
+        });
+        return Succession.newBuilder()
+                .setFile(ran.getFile())
+                .setFolder(ran.getFolder())
+                .putAllStatedRenames(stated)
+                .build();
+    }
+
+    private PlacedFlow placed(PipelineFile file, String folder) {
+        return new PlacedFlow(
+                CheckedFile.read(file).flow(), checker.in(Path.of(folder)).places());
+    }
+
+    /** Journals are numbered from 1. */
+    private Path unusedJournal(String name) {
+        return scheduler.host.data().journalOf(name, 0);
     }
 
     private CompiledFlow probe(CheckedFile file, Flow flow, SourceHistory past, StoredPipeline.Builder next) {

@@ -2,37 +2,24 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
-import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.tooling.HelperThreads;
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.tooling.PipelineGraph;
-import io.millrace.engine.tooling.UpgradePlan;
-import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
-import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.Flow;
-import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
-import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.ServerHost;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The thread that starts a pipeline's job and waits for its end. While a server that the job needs is unavailable, it tries again. */
@@ -147,33 +134,26 @@ final class JobLauncher {
     private void attempt() throws IOException, InterruptedException {
         sourceAtFault = "";
         owner.requireJournal();
-        Path journal = host.data().journalOf(owner.name, stored.getJournal());
-        CheckedFile file = CheckedFile.read(stored.getFile());
-        Flow flow = file.flow().atLoad(stored.getLoad());
-        ServerHost ends = host.checker()
-                .in(Path.of(stored.getFolder()))
-                .host(LookupTables.pastOf(
-                        JournalReader.of(journal).lastPipeline(),
-                        flow,
-                        host.data().tablesOf(owner.name, stored)));
-        CompiledFlow compiled = whileOpening(ends, () -> file.compile(flow, ends));
+        PreparedVersion version = new PreparedVersion(owner, host, stored);
+        CompiledFlow compiled = whileOpening(version.ends, version::compile);
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
                 return;
             }
-            requireValid(file, ends);
+            sourceAtFault = version.nodeAtFault();
+            version.requireValid();
             opened.complete(true);
-            file.problems().passTo(warning -> owner.warnings.add(ServerWording.summary(warning.withNode())));
+            version.file.problems().passTo(warning -> owner.warnings.add(ServerWording.summary(warning.withNode())));
             JobDiagram diagram = new JobDiagram(compiled);
             Job job = compiled.pipeline()
                     .start(host.options()
                             .wording(ServerWording.INSTANCE)
                             .stateBudget(memory)
-                            .journal(journalOptions(journal, compiled.pipeline().graph())));
+                            .journal(version.journalOptions(compiled, skips)));
             synchronized (this) {
                 running = job;
             }
-            owner.running(new LiveJob(job, flow, diagram, System.nanoTime()));
+            owner.running(new LiveJob(job, version.flow, diagram, System.nanoTime()));
             started.complete("");
             if (stopWanted.isDone()) {
                 close(job);
@@ -201,52 +181,6 @@ final class JobLauncher {
                 opening = null;
                 Thread.interrupted();
             }
-        }
-    }
-
-    /** What the journal needs follows from the journal itself, so a crash in the middle of an update changes nothing of it. */
-    private JournalOptions journalOptions(Path journal, PipelineGraph graph) {
-        UpgradePlan upgrade = UpgradePlan.of(journal, graph, Set.copyOf(stored.getDroppedList()), Map.of());
-        JournalOptions options = upgrade.applyTo(host.journal().apply(journal));
-        for (long sequence : skips.getSkipList()) {
-            options = options.skip(sequence);
-        }
-        for (String output : skips.getSkipOutputList()) {
-            options = OptionValues.skippingOutput(options, output);
-        }
-        if (skips.getAllowLoss()) {
-            options = options.allowLoss();
-        }
-        if (skips.getRebuild()) {
-            requireRecorded(upgrade);
-        }
-        return skips.getRebuild() || (stored.getRebuilds() && !upgrade.isSame()) ? options.rebuild() : options;
-    }
-
-    /** A table that was loaded anew, or a field that came later, would be empty for the earlier rows. */
-    private static void requireRecorded(UpgradePlan upgrade) {
-        for (UpgradePlan.InputField field : upgrade.unrecorded()) {
-            if (!field.name().equals(FieldNames.KEY)) {
-                throw new UsageException("can't rebuild, since the journal lacks "
-                        + Span.quote(field.toString())
-                        + " for its earlier rows: start it as it is, or delete and apply it to read its sources anew");
-            }
-        }
-    }
-
-    private void requireValid(CheckedFile file, ServerHost ends) throws IOException {
-        if (!file.isValid()) {
-            String errors = file.problems().all().stream()
-                    .filter(Problem::isError)
-                    .map(error -> error.withNode().text(ServerWording.INSTANCE))
-                    .collect(Collectors.joining("\n"));
-            sourceAtFault = ends.unavailable()
-                    .or(() -> file.problems().all().stream()
-                            .filter(Problem::isError)
-                            .map(Problem::node)
-                            .findFirst())
-                    .orElse("");
-            throw ends.unavailable().isPresent() ? new UnavailableException(errors, null) : new IOException(errors);
         }
     }
 

@@ -4,6 +4,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.engine.tooling.StepId;
 import io.millrace.journal.PrivateFiles;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.document.Problem;
@@ -25,6 +26,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -41,8 +43,9 @@ final class LookupTables {
     private LookupTables() {}
 
     /** For a job: it copies each table's file at the first start of a load. */
-    static SourceHistory pastOf(Optional<PipelineDescription> recorded, Flow flow, Path copies) {
-        SourceHistory schemas = schemasOf(recorded, flow);
+    static SourceHistory pastOf(
+            Optional<PipelineDescription> recorded, Flow flow, Map<String, String> renames, Path copies) {
+        SourceHistory schemas = schemasOf(recorded, flow, renames);
         return new SourceHistory() {
             @Override
             public Optional<Schema> schemaOf(String source) {
@@ -74,10 +77,10 @@ final class LookupTables {
         };
     }
 
-    static SourceHistory schemasOf(Optional<PipelineDescription> recorded, Flow flow) {
+    static SourceHistory schemasOf(Optional<PipelineDescription> recorded, Flow flow, Map<String, String> renames) {
         Set<String> tables = flow.tables();
-        return source -> recorded.flatMap(
-                        last -> last.input(tables.contains(source) ? flow.inputOfTable(source) : source))
+        return source -> recorded.flatMap(last -> last.input(
+                        tables.contains(source) ? flow.inputOfTable(source) : NodeMatch.oldIdOf(source, renames)))
                 .map(PipelineDescription.Input::schema);
     }
 
@@ -149,7 +152,7 @@ final class LookupTables {
     }
 
     /** The recorded tables that a graph lacks, and the steps that hold their rows. */
-    static Set<String> gone(PipelineDescription recorded, PipelineGraph graph) {
+    static Set<String> gone(PipelineDescription recorded, PipelineGraph graph, Map<String, String> renames) {
         Set<String> names = graph.steps().stream().map(PipelineStep::name).collect(Collectors.toSet());
         Set<String> ofTables = recorded.inputs().stream()
                 .filter(PipelineDescription.Input::wasLoaded)
@@ -164,7 +167,10 @@ final class LookupTables {
                 ofTables.add(step.name());
             }
         }
-        gone.removeAll(names);
+        gone.removeIf(name -> {
+            String node = StepId.of(name).node();
+            return names.contains(renames.getOrDefault(node, node) + name.substring(node.length()));
+        });
         return gone;
     }
 

@@ -1,6 +1,8 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.engine.JournalException;
 import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
@@ -16,6 +18,7 @@ import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
+import io.millrace.server.internal.api.Succession;
 import io.millrace.server.internal.check.CheckedFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -135,6 +138,31 @@ final class ManagedPipeline {
         return host.data().journalOf(name, stored.getJournal());
     }
 
+    /** The pipeline that ran last in its journal. Empty if none has, or the journal is damaged. */
+    Optional<PipelineDescription> recorded() {
+        try {
+            return JournalReader.of(journal()).lastPipeline();
+        } catch (JournalException damage) {
+            return Optional.empty();
+        }
+    }
+
+    /** How many versions its journal has had; 0 if that can't be read. */
+    int versions() {
+        try {
+            JournalReader reader = JournalReader.of(journal());
+            return reader.exists() ? reader.versions().size() : 0;
+        } catch (IOException | JournalException damage) {
+            return 0;
+        }
+    }
+
+    /** What a version needs to take over from the one before, until it has. The journal decides that, so a crash can't have it done twice. */
+    Optional<Succession> succession(StoredPipeline version) {
+        return Optional.of(version.getSuccession())
+                .filter(own -> version.hasSuccession() && own.getVersions() == versions());
+    }
+
     /** Stores a change. If that fails, nothing has changed. */
     synchronized void change(Consumer<StoredPipeline.Builder> edit) throws IOException {
         if (isDamaged) {
@@ -193,7 +221,7 @@ final class ManagedPipeline {
         if (!before.getError().isEmpty()) {
             warnings.keep(before.getErrorTimeMs(), "an error that is over: " + before.getError());
         }
-        store(all -> forgetError(all).setRebuilds(false));
+        store(all -> forgetError(all).setRebuilds(false).clearSuccession());
     }
 
     private static StoredPipeline.Builder forgetError(StoredPipeline.Builder pipeline) {

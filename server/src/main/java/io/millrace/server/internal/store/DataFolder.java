@@ -1,5 +1,6 @@
 package io.millrace.server.internal.store;
 
+import io.millrace.engine.tooling.DiscardedJournals;
 import io.millrace.journal.PrivateFiles;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.row.diagnostic.DiagnosedIOException;
@@ -125,12 +126,13 @@ public final class DataFolder implements Closeable {
         return folderOf(name).resolve("tables-" + pipeline.getJournal() + "-" + pipeline.getLoad());
     }
 
-    /** Removes the journals and the copies of every other version. */
+    /** Moves the journals of every other version aside, and removes their copies of tables, whose rows the journals have. */
     public void keepOnly(String name, StoredPipeline pipeline) throws IOException {
         for (Path entry : PrivateFiles.list(folderOf(name))) {
-            if (entry.getFileName().toString().matches("(journal|tables)-.*")
-                    && !entry.equals(journalOf(name, pipeline.getJournal()))
-                    && !entry.equals(tablesOf(name, pipeline))) {
+            String file = entry.getFileName().toString();
+            if (file.matches("journal-\\d+") && !entry.equals(journalOf(name, pipeline.getJournal()))) {
+                DiscardedJournals.moveAside(entry);
+            } else if (file.startsWith("tables-") && !entry.equals(tablesOf(name, pipeline))) {
                 PrivateFiles.deleteFolder(entry);
             }
         }
