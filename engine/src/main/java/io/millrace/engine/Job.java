@@ -56,6 +56,23 @@ public interface Job extends AutoCloseable {
      */
     long checkpoint() throws InterruptedException;
 
+    /** An {@link #update(Pipeline, UpdateOptions) update} that consents to nothing. */
+    default long update(Pipeline next) throws InterruptedException {
+        return update(next, UpdateOptions.defaults());
+    }
+
+    /**
+     * Swaps a journaled job's pipeline at one sequence, and returns the last that is the old one's. The calling thread builds the new state while
+     * the old version runs on. Publishers stay valid, and the job keeps its options. Checkpoints and other updates wait until it returns.
+     *
+     * <p>It throws whatever a start of that pipeline would. The old version then runs on, unless the job itself has failed or stopped.
+     *
+     * @throws RestartRequiredException if the change takes a stop and a start
+     * @throws InterruptedException if an interrupt comes before the swap, which then doesn't happen
+     * @throws IllegalStateException if the job has no journal or stops first, or from one of its callbacks
+     */
+    long update(Pipeline next, UpdateOptions options) throws InterruptedException;
+
     /** Why the job failed, if it has. */
     Optional<JobFailedException> failure();
 

@@ -73,7 +73,8 @@ public interface JournalReader {
         PARTITION_OPEN,
         PARTITION_IDLE,
         PARTITION_END,
-        SOURCE_IDENTITY
+        SOURCE_IDENTITY,
+        UPDATE
     }
 
     /**

@@ -21,7 +21,7 @@ public final class RingReader {
     private final Ring ring;
     private final IdleStrategy idleStrategy;
     private final int releaseEverySlots;
-    private final long maxParkNs;
+    private long maxParkNs;
 
     private UnsafeBuffer unwrapped = new UnsafeBuffer(new byte[0]);
     private UnsafeBuffer buffer;
@@ -47,6 +47,10 @@ public final class RingReader {
             case BLOCKING, YIELDING -> YieldingIdleStrategy.INSTANCE;
             case SPINNING -> BusySpinIdleStrategy.INSTANCE;
         };
+    }
+
+    public void parkAtMost(long newMaxParkNs) {
+        maxParkNs = newMaxParkNs;
     }
 
     /** Moves to the next entry, if one is ready. It never waits. */

@@ -18,6 +18,7 @@ public final class CheckpointBarrier implements AutoCloseable {
     private final Queue<Position> positions = new ConcurrentLinkedQueue<>();
     private final Queue<Frozen> stores = new ConcurrentLinkedQueue<>();
     private final CountDownLatch missing;
+    private final boolean saves;
     private volatile boolean closed;
 
     /** The snapshot of one partition of a step. */
@@ -29,7 +30,21 @@ public final class CheckpointBarrier implements AutoCloseable {
     public record Position(String name, DurableSink sink, byte[] bytes) {}
 
     public CheckpointBarrier(int stageStates) {
-        missing = new CountDownLatch(stageStates);
+        this(stageStates, true);
+    }
+
+    private CheckpointBarrier(int stageStates, boolean saves) {
+        this.missing = new CountDownLatch(stageStates);
+        this.saves = saves;
+    }
+
+    /** One that saves nothing. Once it has passed, every thread has flushed all that came before it. */
+    public static CheckpointBarrier draining(int stageStates) {
+        return new CheckpointBarrier(stageStates, false);
+    }
+
+    boolean saves() {
+        return saves;
     }
 
     /** Says whether every thread has added its part by then. */
@@ -55,6 +70,10 @@ public final class CheckpointBarrier implements AutoCloseable {
 
     public void put(String name, long[] values) {
         fields.put(name, values);
+    }
+
+    public synchronized void setCount(String name, long count) {
+        counts.put(name, count);
     }
 
     /** Releases the frozen pages, and any that still come. */

@@ -52,6 +52,16 @@ public record JobContext(
     }
 
     public static JobContext of(Plan plan, Purpose purpose, JobClock clock, JournalAccess journal) {
+        return of(plan, purpose, clock, journal, new JobCounters(plan));
+    }
+
+    /** The context of the version that an update builds. See {@link JobCounters#next}. */
+    public JobContext next(Plan nextPlan, JournalAccess nextJournal, Map<Node, Node> before) {
+        return of(nextPlan, purpose, clock.forNextVersion(), nextJournal, counters.next(nextPlan, before));
+    }
+
+    private static JobContext of(
+            Plan plan, Purpose purpose, JobClock clock, JournalAccess journal, JobCounters counters) {
         return new JobContext(
                 plan,
                 purpose,
@@ -60,7 +70,7 @@ public record JobContext(
                         plan.settings().stateBudget()::take,
                         plan.settings().stateBudget()::giveBack),
                 clock,
-                new JobCounters(plan),
+                counters,
                 new Specializer(),
                 new JobLifecycle(plan.name()),
                 journal,

@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
@@ -46,7 +47,10 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private CheckpointBarrier.@Nullable Position opening;
     private boolean open;
     private boolean unflushed;
-    private volatile boolean abandoned;
+    private boolean isRetired;
+
+    /** Whether rows are kept from the sink: until an update switches to its version, or once the job is over. */
+    private volatile boolean isMuted;
 
     /** @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row */
     record Shape(boolean takesDelivery) implements StepCompiler.Shape {}
@@ -132,15 +136,49 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         }
     }
 
-    /** Keeps all further rows from the sink, once the host has been told that the job is over. Any thread may call it. */
-    public void abandon() {
-        abandoned = true;
+    /** Keeps rows from the sink. Any thread may call it. */
+    public void mute() {
+        isMuted = true;
+    }
+
+    public Sink sink() {
+        return sink;
+    }
+
+    /** Where a durable sink stands, or null. Its thread is at rest, and has flushed it. */
+    public CheckpointBarrier.@Nullable Position reached() {
+        if (!(sink instanceof DurableSink durable)) {
+            return null;
+        }
+        try {
+            return new CheckpointBarrier.Position(name, durable, durable.position());
+        } catch (Throwable cause) {
+            throw failure(cause);
+        }
+    }
+
+    /** Takes an open sink from the version before, whose thread is at rest. */
+    public void takeSinkFrom(SinkWriter earlier) {
+        earlier.open = false;
+        open = true;
+        journaled = true;
+    }
+
+    /** Lets rows through, from the one after this id on. Its thread is at rest. */
+    public void unmute(long lastId) {
+        id = lastId;
+        isMuted = false;
+    }
+
+    /** Says that its version has been replaced. All its rows are safe, so a failure to close is not the job's. */
+    public void retire() {
+        isRetired = true;
     }
 
     @PerStep
     @Override
     public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
-        if (abandoned) {
+        if (isMuted) {
             return;
         }
         if (latency != null) {
@@ -193,22 +231,23 @@ public abstract class SinkWriter implements RowTarget, Delivery {
                 sink.abort(jobFailure);
             }
         } catch (Throwable cause) {
-            throw failure(cause);
+            if (!isRetired) {
+                throw failure(cause);
+            }
+            JobLifecycle.LOG.log(
+                    System.Logger.Level.WARNING, () -> "can't close '" + name + "' of the version before", cause);
         }
     }
 
     /** No row from before a checkpoint is given again, so none may stay in a buffer. */
     void saveTo(CheckpointBarrier barrier) {
-        if (abandoned) {
+        if (isMuted && barrier.saves()) {
             throw failure(new IllegalStateException("the job is over"));
         }
         flush();
-        if (sink instanceof DurableSink durable) {
-            try {
-                barrier.put(new CheckpointBarrier.Position(name, durable, durable.position()));
-            } catch (Throwable cause) {
-                throw failure(cause);
-            }
+        CheckpointBarrier.Position reached = barrier.saves() ? reached() : null;
+        if (reached != null) {
+            barrier.put(reached);
         }
     }
 

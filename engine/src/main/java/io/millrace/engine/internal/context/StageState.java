@@ -87,7 +87,9 @@ public final class StageState {
         for (SinkWriter sinkWriter : sinkWriters) {
             sinkWriter.saveTo(barrier);
         }
-        saveOwnTo(barrier);
+        if (barrier.saves()) {
+            saveOwnTo(barrier);
+        }
         barrier.arrive();
     }
 

@@ -4,12 +4,9 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
+import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
-import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.SinkWriter;
-import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.entry.EntryKind;
-import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
@@ -19,7 +16,6 @@ import io.millrace.engine.internal.publish.InliningBarrier;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.publish.RowChannel;
 import io.millrace.engine.internal.runner.StageRunner;
-import io.millrace.engine.internal.sequence.AsyncReplies;
 import io.millrace.engine.internal.sequence.ClockTicker;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.ReplyTarget;
@@ -30,31 +26,27 @@ import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job on its callers' threads, one at a time, under a {@link CallerLock}. */
-public final class InlineDriver implements JobDriver, StageOutputs {
-
+public final class InlineDriver implements JobDriver {
     private final String name;
     private final JobLifecycle lifecycle;
-    private final JobContext jobContext;
-    private final SinkWriters sinkWriters;
-    private final SinkWriter[] sinks;
-    private final StageRunner runner;
-    private final Sequencer sequencer;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final CallerLock callerLock;
     private final boolean isDirect;
-    private final @Nullable ClockTicker ticker;
-    private final @Nullable AsyncReplies replies;
+
     private final RowChannel[] sharedCalls;
     private final RowChannel[] specializedCalls;
+    private volatile InlineVersion version;
 
     /** Whether a call has more to do than its row: results to flush, inputs to end, a clock to read, or replies to look for. */
     private boolean unfinished;
@@ -64,15 +56,9 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     public InlineDriver(JobContext jobContext, SinkWriters sinkWriters) {
         this.name = jobContext.plan().name();
         this.lifecycle = jobContext.lifecycle();
-        this.jobContext = jobContext;
-        this.sinkWriters = sinkWriters;
-        this.sinks = sinkWriters.of(jobContext.plan().stages().get(0));
-        this.runner = new StageRunner(jobContext, this);
-        runner.chain().stageState.sinkWriters.addAll(List.of(sinks));
-        this.sequencer = new Sequencer(runner);
-        this.isDirect = sequencer.isDirect();
-        this.ticker = sequencer.ticker();
-        this.replies = sequencer.replies();
+        this.version = new InlineVersion(this, jobContext, sinkWriters, Sequencer::new);
+        StageRunner runner = version.runner();
+        this.isDirect = version.sequencer.isDirect();
         this.callerLock = new CallerLock(lifecycle, jobContext.plan().settings().singleThreaded());
         this.sharedCalls = new RowChannel[runner.inputs().size()];
         this.specializedCalls = new RowChannel[sharedCalls.length];
@@ -86,26 +72,24 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     @Override
-    public RowTarget targetOf(SinkNode node) {
-        RowTarget target = sinkWriters.direct(node);
-        if (!node.flushes()) {
-            return target;
-        }
-        return (row, sequence, revision, stampNs) -> {
-            unfinished = true;
-            target.accept(row, sequence, revision, stampNs);
-        };
+    public RunningVersion version() {
+        return version;
     }
 
     @Override
-    public void flush() {
-        for (SinkWriter sink : sinks) {
-            sink.flush();
-        }
+    public RunningVersion build(
+            JobContext next, SinkWriters sinkWriters, Function<StageRunner, Sequencer> sequencerOf) {
+        return new InlineVersion(this, next, sinkWriters, sequencerOf);
     }
 
     @Override
-    public void onEnding() {
+    public void switchTo(RunningVersion next) {
+        version = (InlineVersion) next;
+        unfinished = true;
+    }
+
+    /** Makes the call at hand end the slow way. A version that is catching up calls it too, from its own thread, which does no harm. */
+    void leaveUnfinished() {
         unfinished = true;
     }
 
@@ -115,7 +99,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
             return;
         }
         try {
-            request.accept(sequencer);
+            request.accept(version.sequencer);
         } catch (Throwable cause) {
             throw fail(cause);
         } finally {
@@ -130,19 +114,14 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     @Override
-    public Sequencer sequencer() {
-        return sequencer;
-    }
-
-    @Override
     public void start() {
         try {
-            sinkWriters.openAll();
-            sequencer.begin();
-            flush();
+            version.sinkWriters().openAll();
+            version.sequencer.begin();
+            version.flush();
             unfinished = true;
             lifecycle.advanceTo(JobState.RUNNING);
-            if (runner.entryContext().isEnding()) {
+            if (runner().entryContext().isEnding()) {
                 finishSlowly();
             }
         } catch (Throwable cause) {
@@ -152,7 +131,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
 
     @Override
     public void poll() {
-        if ((ticker == null && replies == null) || !callerLock.tryTake()) {
+        if ((version.ticker == null && version.replies == null) || !callerLock.tryTake()) {
             return;
         }
         try {
@@ -166,8 +145,8 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     @Override
-    public InputChannel newChannel(JobInput input) {
-        return new Caller(input);
+    public InputChannel newChannel(JobInput input, int port) {
+        return new Caller(input, port);
     }
 
     @Override
@@ -193,7 +172,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     private void timeOut(Duration timeout) {
-        sinkWriters.abandonAll();
+        version.sinkWriters().abandonAll();
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout)
                         + ", because a caller is still inside a callback; its open windows are not drained: unblock the sink, or raise closeTimeout",
@@ -211,10 +190,10 @@ public final class InlineDriver implements JobDriver, StageOutputs {
         boolean interrupted = Thread.interrupted();
         try {
             if (!lifecycle.hasFailed() && !released) {
-                sequencer.stop();
+                version.sequencer.stop();
             }
         } catch (Throwable cause) {
-            lifecycle.fail(name, runner.entryContext().sequence(), cause);
+            lifecycle.fail(name, runner().entryContext().sequence(), cause);
         } finally {
             release();
             callerLock.release();
@@ -233,6 +212,7 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     private void tick(boolean eager) {
+        ClockTicker ticker = version.ticker;
         long nowNs = ticker == null ? ClockTicker.NOT_DUE : ticker.begin(eager);
         if (ticker != null && nowNs != ClockTicker.NOT_DUE) {
             ticker.tick(nowNs);
@@ -240,23 +220,24 @@ public final class InlineDriver implements JobDriver, StageOutputs {
     }
 
     private void finishSlowly() {
+        InlineVersion own = version;
         tick(false);
-        if (replies != null) {
-            replies.catchUp();
+        if (own.replies != null) {
+            own.replies.catchUp();
         }
-        unfinished = ticker != null || replies != null;
-        if (runner.entryContext().isEnding()) {
+        unfinished = own.ticker != null || own.replies != null;
+        if (own.runner().entryContext().isEnding()) {
             lifecycle.advanceTo(JobState.STOPPING);
-            sequencer.endInputsAtStop();
-            sequencer.stop();
+            own.sequencer.endInputsAtStop();
+            own.sequencer.stop();
             release();
             return;
         }
-        flush();
+        own.flush();
     }
 
     RuntimeException fail(Throwable cause) {
-        lifecycle.fail(name, runner.entryContext().sequence(), cause);
+        lifecycle.fail(name, runner().entryContext().sequence(), cause);
         release();
         if (cause.getCause() instanceof InterruptedException) {
             Thread.currentThread().interrupt();
@@ -270,22 +251,26 @@ public final class InlineDriver implements JobDriver, StageOutputs {
         }
         released = true;
         callerLock.beginStop();
-        try (runner) {
-            SinkWriters.close(sinks, lifecycle);
+        try {
+            version.close();
         } finally {
-            jobContext.release();
+            version.jobContext().release();
         }
     }
 
     private final class Caller implements InputChannel {
         private final IdleStrategy backOff = new BackoffIdleStrategy();
         private final JobInput input;
-        private final boolean answers;
+        private final int port;
+
+        /** Once it is true it stays so, since an update keeps every reply. */
+        private boolean answers;
+
         private long stampNs;
 
-        Caller(JobInput input) {
+        Caller(JobInput input, int port) {
             this.input = input;
-            this.answers = sinkWriters.repliesTo(input.node());
+            this.port = port;
         }
 
         @Override
@@ -294,8 +279,9 @@ public final class InlineDriver implements JobDriver, StageOutputs {
                 return false;
             }
             try {
-                sequencer.offer(kind, input.index(), value, row);
-                finish();
+                Sequencer sequencer = version.sequencer;
+                sequencer.offerFrom(kind, port, value, row);
+                finish(sequencer);
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -320,13 +306,14 @@ public final class InlineDriver implements JobDriver, StageOutputs {
                 return false;
             }
             try {
+                Sequencer sequencer = version.sequencer;
                 UnsafeBuffer bytes = batch.buffer();
                 for (int at = 0;
                         at < batch.lengthBytes();
                         at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
                     sequencer.offer(bytes, at);
                 }
-                finish();
+                finish(sequencer);
                 return true;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -337,17 +324,19 @@ public final class InlineDriver implements JobDriver, StageOutputs {
 
         @Override
         public Verdict check(FlatRow row, FlatRow answer) {
-            ReplyTarget reply = replyFor(answer);
+            requireReply(answer);
             begin(RingWriter.FOREVER_NS);
             try {
+                InlineVersion own = version;
+                Sequencer sequencer = own.sequencer;
+                EntryContext entryContext = sequencer.runner().entryContext();
+                ReplyTarget reply = Objects.requireNonNull(own.sinkWriters().reply());
                 answer.reset();
-                reply.expect(answer, runner.entryContext());
-                sequencer.offer(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, row);
+                reply.expect(answer, entryContext);
+                sequencer.offerFrom(EntryKind.ROW, port, EntryKind.NO_POSITION, row);
                 sequencer.commit();
-                Verdict verdict = reply.finish()
-                        ? Verdict.ANSWERED
-                        : runner.entryContext().verdict();
-                finish();
+                Verdict verdict = reply.finish() ? Verdict.ANSWERED : entryContext.verdict();
+                finish(sequencer);
                 return verdict;
             } catch (Throwable cause) {
                 throw fail(cause);
@@ -366,19 +355,21 @@ public final class InlineDriver implements JobDriver, StageOutputs {
             stampNs = LatencyRecorder.NO_STAMP;
             boolean taken = callerLock.take(backOff, timeoutNs);
             if (taken) {
-                sequencer.stamp(ownStampNs);
+                version.sequencer.stamp(ownStampNs);
             }
             return taken;
         }
 
-        private void finish() {
+        private void finish(Sequencer sequencer) {
             sequencer.commit();
             sequencer.stamp(LatencyRecorder.NO_STAMP);
             finishCall();
         }
 
-        private ReplyTarget replyFor(FlatRow answer) {
+        private void requireReply(FlatRow answer) {
+            SinkWriters sinkWriters = version.sinkWriters();
             ReplyTarget reply = sinkWriters.reply();
+            answers = answers || sinkWriters.repliesTo(input.latest().node());
             if (reply == null || !answers) {
                 throw new IllegalStateException(
                         "no row of '" + input.name() + "' can reach an answer: end one of its streams with reply()");
@@ -387,7 +378,6 @@ public final class InlineDriver implements JobDriver, StageOutputs {
                 throw new IllegalArgumentException("the answer row has (" + answer.schema() + ") but the reply has ("
                         + reply.schema() + "): make it with the replying stream's schema().newRow()");
             }
-            return reply;
         }
     }
 }

@@ -22,13 +22,13 @@ final class SequencerAgent implements StageAgent {
     /** Completes once the sequencer has begun, or the thread has given up. */
     final CompletableFuture<Boolean> begun = new CompletableFuture<>();
 
-    private final Sequencer sequencer;
     private final Ring ring;
-    private final ThreadOutputs output;
     private final JobLifecycle lifecycle;
-    private final EntryContext entryContext;
-    private final @Nullable ClockTicker ticker;
-    private final @Nullable AsyncReplies replies;
+    private StagedVersion version;
+    private Sequencer sequencer;
+    private EntryContext entryContext;
+    private @Nullable ClockTicker ticker;
+    private @Nullable AsyncReplies replies;
 
     // A request, like a tick, waits until the rows that were published before it have been read.
     private final Queue<Waiting> requests = new ConcurrentLinkedQueue<>();
@@ -37,14 +37,19 @@ final class SequencerAgent implements StageAgent {
 
     private record Waiting(Consumer<Sequencer> request, long afterSlot) {}
 
-    SequencerAgent(Sequencer sequencer, Ring ring, ThreadOutputs output, JobLifecycle lifecycle) {
-        this.sequencer = sequencer;
+    SequencerAgent(StagedVersion version, Ring ring, JobLifecycle lifecycle) {
         this.ring = ring;
-        this.output = output;
         this.lifecycle = lifecycle;
-        this.entryContext = sequencer.runner().entryContext();
-        this.ticker = sequencer.ticker();
-        this.replies = sequencer.replies();
+        switchTo(version);
+    }
+
+    void switchTo(StagedVersion next) {
+        version = next;
+        sequencer = next.sequencer();
+        entryContext = next.runner().entryContext();
+        ticker = sequencer.ticker();
+        replies = sequencer.replies();
+        tickNs = ClockTicker.NOT_DUE;
     }
 
     /** Any thread may call it, and then has to wake this one. */
@@ -90,8 +95,9 @@ final class SequencerAgent implements StageAgent {
         }
         while (!requests.isEmpty() && reader.hasRead(requests.element().afterSlot)) {
             requests.remove().request.accept(sequencer);
+            reader.parkAtMost(maxParkNs());
         }
-        output.flush();
+        version.outputs.flush();
     }
 
     @Override
@@ -116,14 +122,17 @@ final class SequencerAgent implements StageAgent {
 
     @Override
     public void onSkipped(RingReader entry) {
-        sequencer.runner().shed(entry.kind(), entry.channel());
+        sequencer
+                .runner()
+                .shed(
+                        entry.kind(),
+                        sequencer.ports().ports().get(entry.channel()).input());
     }
 
     @Override
     public void release() {
         begun.complete(false);
-        output.close(lifecycle);
-        sequencer.runner().close();
+        version.closeFirstStage();
     }
 
     private void tick(ClockTicker clock, RingReader reader) {

@@ -18,6 +18,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.stage.ReplyTarget;
 import io.millrace.operators.internal.Counter;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,13 +37,18 @@ public final class SinkWriters {
     private final Map<SinkNode, SinkWriter> byNode = new LinkedHashMap<>();
     private final Map<Node, CommittingSink> queued = new HashMap<>();
     private final JobCounters counters;
+    private final Predicate<SinkNode> isOpen;
     private @Nullable ReplyTarget reply;
     private Set<Node> repliedTo = Set.of();
 
-    /** {@code sinkOf} gives each node's sink, and null for a reply. */
+    /** {@code sinkOf} gives each node's sink, and null for a reply. One that {@code isOpen} is the version's before, and is not opened again. */
     public SinkWriters(
-            JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf, Consumer<JobFailedException> failJob) {
-        counters = jobContext.counters();
+            JobContext jobContext,
+            Function<SinkNode, @Nullable Sink> sinkOf,
+            Predicate<SinkNode> isOpen,
+            Consumer<JobFailedException> failJob) {
+        this.isOpen = isOpen;
+        this.counters = jobContext.counters();
         for (Node node : jobContext.plan().nodes()) {
             if (node instanceof SinkNode end) {
                 Sink sink = sinkOf.apply(end);
@@ -50,7 +57,9 @@ public final class SinkWriters {
                     repliedTo = end.roots();
                 } else {
                     if (sink instanceof CommittingSink committing) {
-                        committing.attach(contextOf(end, jobContext, failJob));
+                        if (!isOpen.test(end)) {
+                            committing.attach(contextOf(end, jobContext, failJob));
+                        }
                         queued.put(end, committing);
                     }
                     byNode.put(end, SinkWriter.of(end, sink, jobContext.counters()));
@@ -76,6 +85,10 @@ public final class SinkWriters {
                 jobContext.counters().step(sink).sink(),
                 jobContext.lifecycle()::hasEnded,
                 failJob);
+    }
+
+    public Map<SinkNode, SinkWriter> byNode() {
+        return Collections.unmodifiableMap(byNode);
     }
 
     @Nullable
@@ -107,14 +120,15 @@ public final class SinkWriters {
     }
 
     /** Opens the sinks, those of servers first: they are the likeliest to refuse, and opening a file empties it. */
-    void openAll() {
+    public void openAll() {
         byNode.entrySet().stream()
+                .filter(each -> !isOpen.test(each.getKey()))
                 .sorted(Comparator.comparing(each -> !queued.containsKey(each.getKey())))
                 .forEach(each -> each.getValue().open());
     }
 
     void abandonAll() {
-        byNode.values().forEach(SinkWriter::abandon);
+        byNode.values().forEach(SinkWriter::mute);
     }
 
     /** Closes each, even if an earlier one fails. */

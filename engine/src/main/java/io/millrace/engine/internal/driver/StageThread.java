@@ -21,6 +21,8 @@ final class StageThread extends Thread {
     private final StageAgent work;
     private final Crew crew;
     private final CompletableFuture<Boolean> placed = new CompletableFuture<>();
+    private boolean startsUnpinned;
+    private volatile boolean owesPin;
 
     /**
      * What the threads of one job share.
@@ -45,6 +47,16 @@ final class StageThread extends Thread {
 
     boolean serves(JobLifecycle job) {
         return crew.lifecycle == job;
+    }
+
+    void startUnpinned() {
+        startsUnpinned = true;
+        start();
+    }
+
+    /** Has a thread that started unpinned take its CPU when it next wakes. */
+    void pinSoon() {
+        owesPin = cpu.isPresent();
     }
 
     /** Waits until the started thread is on its CPU. */
@@ -74,7 +86,8 @@ final class StageThread extends Thread {
 
     private void place() {
         try {
-            cpu.ifPresentOrElse(Cpus::pinCurrentThread, Cpus::unpinCurrentThread);
+            (startsUnpinned ? OptionalInt.empty() : cpu)
+                    .ifPresentOrElse(Cpus::pinCurrentThread, Cpus::unpinCurrentThread);
             placed.complete(true);
         } catch (RuntimeException | LinkageError e) {
             placed.completeExceptionally(e);
@@ -88,6 +101,10 @@ final class StageThread extends Thread {
                 return;
             }
             work.betweenEntries(reader);
+            if (owesPin) {
+                owesPin = false;
+                Cpus.pinCurrentThread(cpu.getAsInt());
+            }
             if (entries > 0) {
                 continue;
             }

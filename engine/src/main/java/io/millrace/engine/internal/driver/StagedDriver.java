@@ -11,6 +11,8 @@ import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.InputChannel;
+import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.internal.sequence.AsyncReplies;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.operators.internal.Durations;
 import io.millrace.ringbuffer.internal.EntryBatch;
@@ -21,14 +23,14 @@ import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,83 +40,89 @@ import org.jspecify.annotations.Nullable;
 public final class StagedDriver implements JobDriver {
     private final String name;
     private final JobLifecycle lifecycle;
-    private final JobContext jobContext;
-    private final SinkWriters sinkWriters;
     private final Ring inputRing;
     private final boolean singleProducer;
     private final List<Integer> unusedCpus;
-    private final StageBuilder stages;
-    private final List<StageThread> threads;
-    private final CompletableFuture<Boolean> begin = new CompletableFuture<>();
-    private final AtomicInteger unfinishedStages = new AtomicInteger();
+    private final SequencerAgent agent;
+    private final StageThread first;
     private final AtomicReference<@Nullable Thread> soleProducer = new AtomicReference<>();
+    private volatile StagedVersion version;
 
     public StagedDriver(JobContext jobContext, SinkWriters sinkWriters) {
         Plan plan = jobContext.plan();
-        Plan.ThreadSpec first = plan.threads().get(0);
+        Plan.ThreadSpec spec = plan.threads().get(0);
         this.name = plan.name();
         this.lifecycle = jobContext.lifecycle();
-        this.jobContext = jobContext;
-        this.sinkWriters = sinkWriters;
         this.unusedCpus = Objects.requireNonNull(plan.settings().rings()).cpus().stream()
                 .skip(plan.threads().size())
                 .toList();
-        this.inputRing = first.newRing();
-        this.singleProducer = !first.manyProducers();
-        this.stages = new StageBuilder(
-                jobContext,
-                sinkWriters,
-                inputRing,
-                new StageThread.Crew(lifecycle, begin, this::onThreadFailed, this::finishStage),
-                this::refuseRows);
-        this.threads = stages.threads;
+        this.inputRing = spec.newRing();
+        this.singleProducer = !spec.manyProducers();
+        this.version = new StagedVersion(this, jobContext, sinkWriters, Sequencer::new);
+        this.agent = new SequencerAgent(version, inputRing, lifecycle);
+        this.first = new StageThread(spec, inputRing, agent, crew(version.begin, () -> version.finishStage()));
     }
 
     @Override
-    public Sequencer sequencer() {
-        return stages.sequencer;
+    public RunningVersion version() {
+        return version;
+    }
+
+    @Override
+    public RunningVersion build(
+            JobContext next, SinkWriters sinkWriters, Function<StageRunner, Sequencer> sequencerOf) {
+        return new StagedVersion(this, next, sinkWriters, sequencerOf);
+    }
+
+    @Override
+    public void switchTo(RunningVersion next) {
+        version = (StagedVersion) next;
+        agent.switchTo(version);
+        wakeOnReplies();
+        for (StageThread thread : version.laterThreads) {
+            thread.pinSoon();
+        }
     }
 
     @Override
     public void start() {
         try {
-            unfinishedStages.set(threads.size());
-            threads.forEach(Thread::start);
-            threads.forEach(StageThread::awaitPlaced);
+            threads().forEach(Thread::start);
+            threads().forEach(StageThread::awaitPlaced);
             unusedCpus.forEach(JobThreads::checkCpu);
-            sinkWriters.openAll();
+            version.sinkWriters().openAll();
         } catch (RuntimeException | Error e) {
-            stages.closeAllRings();
-            begin.complete(false);
-            threads.stream()
-                    .filter(thread -> thread.getState() == Thread.State.NEW)
-                    .forEach(unstarted -> finishStage());
+            closeAllRings();
+            version.begin.complete(false);
+            if (first.getState() == Thread.State.NEW) {
+                version.finishStage();
+            }
+            version.finishUnstarted();
             lifecycle.awaitEnd(Long.MAX_VALUE);
             throw e;
         }
-
-        Optional.ofNullable(sequencer().replies()).ifPresent(replies -> replies.alwaysWake(threads.get(0)));
-        begin.complete(true);
-        stages.first.begun.join();
+        wakeOnReplies();
+        version.begin.complete(true);
+        agent.begun.join();
         lifecycle.advanceTo(JobState.RUNNING);
     }
 
     @Override
     public void ask(Consumer<Sequencer> request) {
         if (!lifecycle.hasEnded()) {
-            stages.first.ask(request);
+            agent.ask(request);
             wake();
         }
     }
 
     @Override
     public void wake() {
-        LockSupport.unpark(threads.get(0));
+        LockSupport.unpark(first);
     }
 
     @Override
     public List<StageMetrics> stages() {
-        return threads.stream()
+        return threads().stream()
                 .<StageMetrics>map(thread -> new MetricsSnapshot.Stage(
                         thread.getName(),
                         thread.ring().slotCount(),
@@ -124,8 +132,8 @@ public final class StagedDriver implements JobDriver {
     }
 
     @Override
-    public InputChannel newChannel(JobInput input) {
-        return new Producer(input.index());
+    public InputChannel newChannel(JobInput input, int port) {
+        return new Producer(port);
     }
 
     @Override
@@ -139,7 +147,8 @@ public final class StagedDriver implements JobDriver {
         if (lifecycle.awaitEnd(TimeUnit.NANOSECONDS.convert(timeout))) {
             return;
         }
-        String left = threads.stream()
+        JobContext jobContext = version.jobContext();
+        String left = threads().stream()
                 .filter(Thread::isAlive)
                 .map(thread -> thread.getName() + " is still busy, and "
                         + (thread.ring().usedSlots() == 0
@@ -161,13 +170,17 @@ public final class StagedDriver implements JobDriver {
                 0,
                 null));
 
-        sinkWriters.abandonAll();
-        stages.closeAllRings();
-        threads.forEach(Thread::interrupt);
+        version.sinkWriters().abandonAll();
+        closeAllRings();
+        threads().forEach(Thread::interrupt);
         lifecycle.end();
     }
 
-    private void refuseRows() {
+    StageThread.Crew crew(CompletableFuture<Boolean> begin, Runnable onExit) {
+        return new StageThread.Crew(lifecycle, begin, this::onThreadFailed, onExit);
+    }
+
+    void refuseRows() {
         lifecycle.advanceTo(JobState.STOPPING);
         inputRing.close();
     }
@@ -179,9 +192,19 @@ public final class StagedDriver implements JobDriver {
         }
     }
 
-    private void finishStage() {
-        if (unfinishedStages.decrementAndGet() == 0) {
-            jobContext.release();
+    private List<StageThread> threads() {
+        return Stream.concat(Stream.of(first), version.laterThreads.stream()).toList();
+    }
+
+    private void closeAllRings() {
+        inputRing.close();
+        version.closeAllRings();
+    }
+
+    private void wakeOnReplies() {
+        AsyncReplies replies = sequencer().replies();
+        if (replies != null) {
+            replies.alwaysWake(first);
         }
     }
 

@@ -5,6 +5,9 @@ import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.format.VersionSwitch;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
@@ -12,6 +15,7 @@ import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.operators.internal.Durations;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -35,17 +39,21 @@ final class Checkpointer {
 
     private static final long CLOCK_PERIOD_MS = 100;
 
-    private final JobContext jobContext;
     private final RestoringJournal.Requests requests;
     private final LogWriter log;
-    private final InputPositions inputPositions;
-    private final CheckpointStore checkpointStore;
+
     private final long periodNs;
     private final ScheduledExecutorService thread;
 
     /** Held from a barrier's start until its pages are released, since a store has one snapshot at a time. */
     private final Semaphore slot = new Semaphore(1);
 
+    // An update replaces these three.
+    private volatile JobContext jobContext;
+    private volatile InputPositions inputPositions;
+    private CheckpointStore checkpointStore;
+
+    private volatile boolean isHeld;
     private volatile @Nullable Thread own;
     private volatile long savedSequence;
     private volatile boolean finishing;
@@ -106,6 +114,57 @@ final class Checkpointer {
         }
     }
 
+    /** Holds the periodic checkpoints back, or lets them go on. None is under way once the next {@link #takeNow} has returned. */
+    void hold(boolean holds) {
+        isHeld = holds;
+    }
+
+    /** Forces sinks on its own thread. */
+    CompletableFuture<Boolean> force(List<CheckpointBarrier.Position> positions) {
+        return CompletableFuture.supplyAsync(
+                () -> JournalErrors.wording(() -> {
+                    checkpointStore.forceAll(positions);
+                    return true;
+                }),
+                thread);
+    }
+
+    /** For the owner of the version that an update has just switched to: begins its base. No other checkpoint begins until {@link #writeBase}. */
+    CheckpointBarrier beginBase(StageRunner runner, InputPositions itsPositions) {
+        jobContext = runner.jobContext();
+        inputPositions = itsPositions;
+        CheckpointBarrier base = runner.snapshot();
+        slot.acquireUninterruptibly();
+        return base;
+    }
+
+    /** Writes the base and its version. It does so on its own thread, where no interrupt can close the log's files. */
+    void writeBase(CheckpointBarrier base, VersionSwitch change, VersionHistory before, PipelineVersion version) {
+        CompletableFuture.runAsync(
+                        () -> {
+                            try (base) {
+                                awaitPassed(base);
+                                log.force();
+                                PipelineVersion recorded = change.record(before.folder(), version, base);
+                                checkpointStore = checkpointStore.next(
+                                        before.with(recorded),
+                                        change.handedOver().positions());
+                                savedSequence = change.place().sequence();
+                            } catch (IOException e) {
+                                // No later checkpoint could stand in for this one. A start makes it from the log.
+                                jobContext.lifecycle().fail("journal", 0, JournalErrors.of(e));
+                            } catch (RuntimeException | Error e) {
+                                if (!jobContext.lifecycle().hasFailed()) {
+                                    jobContext.lifecycle().fail("journal", 0, e);
+                                }
+                            } finally {
+                                slot.release();
+                            }
+                        },
+                        thread)
+                .join();
+    }
+
     /** For the runner's owner, once the last entry is committed. */
     void finish(StageRunner runner) {
         finishing = true;
@@ -138,7 +197,7 @@ final class Checkpointer {
     }
 
     private void takeIfDue() {
-        if (jobContext.clock().peekNs() >= dueNs) {
+        if (!isHeld && jobContext.clock().peekNs() >= dueNs) {
             takeQuietly(new CompletableFuture<>());
             dueNs = Durations.plus(jobContext.clock().peekNs(), periodNs);
         }
@@ -201,9 +260,7 @@ final class Checkpointer {
     private long write(Pending pending, CompletableFuture<Boolean> passed) {
         try (CheckpointBarrier barrier = pending.barrier) {
             if (barrier != null) {
-                while (!barrier.await(PATIENCE_MS)) {
-                    jobContext.lifecycle().throwIfFailed();
-                }
+                awaitPassed(barrier);
                 passed.complete(true);
                 jobContext.lifecycle().throwIfFailed();
                 checkpointStore.add(
@@ -218,10 +275,18 @@ final class Checkpointer {
             return pending.place.sequence();
         } catch (IOException e) {
             throw JournalErrors.of(e);
-        } catch (InterruptedException e) {
-            throw new IllegalStateException("nothing interrupts the checkpoints' thread", e);
         } finally {
             slot.release();
+        }
+    }
+
+    private void awaitPassed(CheckpointBarrier barrier) {
+        try {
+            while (!barrier.await(PATIENCE_MS)) {
+                jobContext.lifecycle().throwIfFailed();
+            }
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("nothing interrupts the checkpoints' thread", e);
         }
     }
 }

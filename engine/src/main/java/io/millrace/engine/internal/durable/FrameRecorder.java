@@ -62,9 +62,24 @@ final class FrameRecorder implements EntryTarget {
                 .map(sink -> runner.jobContext().digests().get(sink.name()))
                 .toArray(SinkDigest[]::new);
         this.noted = Stream.generate(SinkDigest.Copy::new).limit(digests.length).toArray(SinkDigest.Copy[]::new);
+        passOverDigests();
+    }
+
+    /** Takes the digests as they are now to be in the journal already. */
+    void passOverDigests() {
         for (int i = 0; i < digests.length; i++) {
             digests[i].copyTo(noted[i]);
         }
+    }
+
+    /** Appends this version's last entry, after a {@link #commit}. It says whether notes that waited went with it, which nothing has played. */
+    boolean appendSwitch(int nextVersion, FlatRow handedOver) {
+        boolean hasNotes = frame.lengthBytes() > 0;
+        frame.add(EntryKind.SWITCH, 0, nextVersion, handedOver);
+        entries = 1;
+        append(frame.lengthBytes());
+        frame.clear();
+        return hasNotes;
     }
 
     @Override

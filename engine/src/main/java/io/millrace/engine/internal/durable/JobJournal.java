@@ -4,6 +4,7 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.context.SinkWriter;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
@@ -14,12 +15,14 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
 import io.millrace.engine.internal.entry.EntryTarget;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.FolderLock;
@@ -45,13 +48,19 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One job's hold on its journal, from its recovery to its last checkpoint. */
+/** One job's hold on its journal, from its recovery to its last checkpoint. An update passes it to another of these, for the next version. */
 public final class JobJournal implements RestoringJournal {
     private final JournalSettings settings;
     private final FolderLock lock;
-    private final Recovery recovery;
+    final Recovery recovery;
+
+    /** Held by an update while it may write to the folder, which a close therefore waits for. */
+    private final ReentrantLock updating;
+
     private final LastRun lastRun;
     private final boolean[] hadEnded;
     private final List<Closeable> readers = new ArrayList<>();
@@ -60,7 +69,7 @@ public final class JobJournal implements RestoringJournal {
 
     private @Nullable Checkpointer checkpointer;
 
-    private record Running(
+    record Running(
             JobContext jobContext,
             StageRunner runner,
             Requests requests,
@@ -69,24 +78,28 @@ public final class JobJournal implements RestoringJournal {
             LogWriter log,
             FrameRecorder recorder) {}
 
-    private JobJournal(Plan plan, JournalSettings settings, FolderLock lock) throws IOException {
-        this.settings = settings;
+    private JobJournal(Plan plan, FolderLock lock, Recovery recovery, LastRun lastRun, ReentrantLock updating) {
+        this.settings = Objects.requireNonNull(plan.settings().journal());
         this.lock = lock;
-        this.recovery = new Recovery(lock.folder(), plan, settings.fixes());
-        this.lastRun = new LastRun(lock.folder(), recovery.end.sequence());
+        this.recovery = recovery;
+        this.updating = updating;
+        this.lastRun = lastRun;
         this.hadEnded = new boolean[plan.inputs().size()];
         for (int input = 0; input < hadEnded.length; input++) {
             hadEnded[input] = recovery.inputPositions.hasEnded(input);
         }
     }
 
-    /** Takes the folder, and checks it against the plan. It changes no file of an existing journal. */
+    /** Takes the folder, and checks it against the plan. It changes no file of an existing journal, but for those that an update left half done. */
     public static RestoringJournal open(Plan plan) {
         JournalSettings settings = Objects.requireNonNull(plan.settings().journal());
         return JournalErrors.wording(() -> {
             FolderLock lock = FolderLock.take(settings.folder());
             try {
-                return new JobJournal(plan, settings, lock);
+                SwitchRecovery.finish(lock.folder(), plan);
+                Recovery recovery = new Recovery(lock.folder(), plan, settings.fixes());
+                return new JobJournal(
+                        plan, lock, recovery, new LastRun(lock.folder(), recovery.end.sequence()), new ReentrantLock());
             } catch (IOException | RuntimeException | Error e) {
                 try (lock) {
                     throw e;
@@ -99,17 +112,10 @@ public final class JobJournal implements RestoringJournal {
     public void restore(StageRunner runner, Requests requests) {
         JobContext jobContext = runner.jobContext();
         try (recovery) {
-            OutputLosses outputs = new OutputLosses(
-                    lock.folder(),
+            OutputLosses outputs = checkOutputs(
                     jobContext.purpose() == JobContext.Purpose.LIVE
                             ? jobContext.plan().nodes()
-                            : List.of(),
-                    recovery.positions(),
-                    recovery.from().sequence(),
-                    recovery.end.sequence());
-            if (!outputs.all().isEmpty() && !settings.fixes().allowsLoss()) {
-                throw OutputLosses.refusal(outputs.all());
-            }
+                            : List.of());
             recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
             PipelineVersion version = recovery.restore(runner);
             JournalSettings.Keeping keeping = settings.keeping();
@@ -136,6 +142,60 @@ public final class JobJournal implements RestoringJournal {
         } catch (StateLimitException e) {
             throw new JournalException(String.valueOf(e.getMessage()), e);
         }
+    }
+
+    @Override
+    public Handover handOver(Plan next, Runnable check) throws InterruptedException {
+        checkpointer().hold(true);
+        try {
+            checkpoint();
+            updating.lockInterruptibly();
+            check.run();
+            JournalSettings.Fixes fixes =
+                    Objects.requireNonNull(next.settings().journal()).fixes();
+            JobJournal successor = new JobJournal(
+                    next,
+                    lock,
+                    JournalErrors.wording(() -> new Recovery(lock.folder(), next, fixes, check)),
+                    lastRun,
+                    updating);
+            return new JournalHandover(this, successor, next, check);
+        } catch (InterruptedException | RuntimeException | Error e) {
+            endHandover();
+            throw e;
+        }
+    }
+
+    void endHandover() {
+        checkpointer().hold(false);
+        if (updating.isHeldByCurrentThread()) {
+            updating.unlock();
+        }
+    }
+
+    /** In place of {@link #restore} and {@link #recover}, for a version that shares the running one's log. It returns what a start would record. */
+    PipelineVersion restoreBeside(JobJournal earlier, StageRunner runner, List<SinkWriter> newSinks)
+            throws IOException {
+        Running job = earlier.running();
+        Set<String> opened = newSinks.stream().map(SinkWriter::name).collect(Collectors.toSet());
+        OutputLosses outputs = checkOutputs(runner.jobContext().plan().nodes().stream()
+                .filter(node -> opened.contains(node.name()))
+                .toList());
+        PipelineVersion version = recovery.restore(runner);
+        checkpointer = earlier.checkpointer;
+        running = new Running(
+                runner.jobContext(),
+                runner,
+                job.requests,
+                version,
+                job.retention,
+                job.log,
+                new FrameRecorder(job.log, runner, recovery.own, recovery.inputPositions));
+        runner.jobContext().stageStates().forEach(StageState::rehearse);
+        for (SinkWriter sink : newSinks) {
+            sink.resume(recovery.saved().rowsOf(sink.name()), outputs.positionOf(sink.name()), 0);
+        }
+        return version;
     }
 
     @Override
@@ -179,7 +239,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public void finish() {
-        Objects.requireNonNull(checkpointer).finish(running().runner);
+        checkpointer().finish(running().runner);
     }
 
     @Override
@@ -188,6 +248,15 @@ public final class JobJournal implements RestoringJournal {
             return;
         }
         closed = true;
+        updating.lock();
+        try {
+            letGo();
+        } finally {
+            updating.unlock();
+        }
+    }
+
+    private void letGo() {
         Running job = running;
         try (lock;
                 recovery;
@@ -210,7 +279,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public long checkpoint() throws InterruptedException {
-        return Objects.requireNonNull(checkpointer).takeNow();
+        return checkpointer().takeNow();
     }
 
     @Override
@@ -239,7 +308,11 @@ public final class JobJournal implements RestoringJournal {
         return hadEnded[input];
     }
 
-    private Running running() {
+    Checkpointer checkpointer() {
+        return Objects.requireNonNull(checkpointer);
+    }
+
+    Running running() {
         return Objects.requireNonNull(running);
     }
 
@@ -285,6 +358,16 @@ public final class JobJournal implements RestoringJournal {
         left.forEach(sink -> JournalErrors.warn("'" + sink
                 + "' wrote to an output that this start lacks, so that will miss the rows from after sequence "
                 + sequence + " on"));
+    }
+
+    /** Throws unless the user allows all that opening these sinks destroys. */
+    private OutputLosses checkOutputs(List<Node> sinks) throws IOException {
+        OutputLosses outputs = new OutputLosses(
+                lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());
+        if (!outputs.all().isEmpty() && !settings.fixes().allowsLoss()) {
+            throw OutputLosses.refusal(outputs.all());
+        }
+        return outputs;
     }
 
     private EntryCursor tail(VersionHistory history) throws IOException {

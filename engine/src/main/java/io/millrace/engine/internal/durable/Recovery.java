@@ -43,10 +43,22 @@ final class Recovery implements Closeable {
 
     private final SkippedRows skips;
     private final JournalUpgradePlan upgrade;
+    private final Map<Integer, EntryTranslator> translations = new HashMap<>();
+
+    /** Null at a start. An update's throws once it is called off. */
+    private final @Nullable Runnable updateCheck;
+
     private @Nullable Checkpoint checkpoint;
 
     /** Refuses what can be refused before the job is built. */
     Recovery(JournalFolder folder, Plan plan, JournalSettings.Fixes fixes) throws IOException {
+        this(folder, plan, fixes, null);
+    }
+
+    /** For an update, it takes the log to end at the last checkpoint, as after a clean stop there. */
+    Recovery(JournalFolder folder, Plan plan, JournalSettings.Fixes fixes, @Nullable Runnable updateCheck)
+            throws IOException {
+        this.updateCheck = updateCheck;
         this.folder = folder;
         this.plan = plan;
 
@@ -60,7 +72,7 @@ final class Recovery implements Closeable {
                     JournalUpgradePlan.ofStart(history, plan, fixes, checkpoint, !skips.sequences.isEmpty());
             this.own = upToCheckpoint.own();
             this.inputPositions = new InputPositions(plan, history, Checkpoint.manifestOf(checkpoint));
-            this.end = scanTail();
+            this.end = updateCheck == null ? scanTail() : from();
             this.upgrade = upToCheckpoint.endingAt(end.sequence());
             upgrade.requireOwnTail();
         } catch (IOException | RuntimeException e) {
@@ -113,6 +125,22 @@ final class Recovery implements Closeable {
                 false);
     }
 
+    /** The checkpoint that the state was loaded from, which a rebuild has made. */
+    JournalFolder.@Nullable CheckpointName loaded() {
+        return checkpoint == null ? null : checkpoint.name();
+    }
+
+    /** Moves the inputs' positions past an entry after the checkpoint. */
+    void track(EntryCursor entry) {
+        EntryTranslator translator = translations.computeIfAbsent(
+                entry.writer().number(),
+                number -> new EntryTranslator(history.version(number).pipeline(), own, false));
+        int channel = translator.channel(entry);
+        if (channel != EntryTranslator.UNUSED) {
+            inputPositions.take(entry.kind(), channel, entry.value(), translator.row(entry));
+        }
+    }
+
     Map<String, byte[]> positions() {
         return history.positionsAt(checkpoint);
     }
@@ -131,15 +159,8 @@ final class Recovery implements Closeable {
         checkBehind(from, Math.max(forced, from.sequence()));
         LogReader reader = new LogReader(folder, from, forced);
         try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
-            Map<Integer, EntryTranslator> translations = new HashMap<>();
             while (entry.next()) {
-                EntryTranslator translator = translations.computeIfAbsent(
-                        entry.writer().number(),
-                        number -> new EntryTranslator(entry.writer().pipeline(), own, false));
-                int channel = translator.channel(entry);
-                if (channel != EntryTranslator.UNUSED) {
-                    inputPositions.take(entry.kind(), channel, entry.value(), translator.row(entry));
-                }
+                track(entry);
                 skips.meet(entry);
             }
         }
@@ -206,7 +227,11 @@ final class Recovery implements Closeable {
                         start,
                         (sink, row, delivery) -> {})) {
             playback.requireReplies(old.name().sequence());
-            playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {});
+            playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {
+                if (updateCheck != null) {
+                    updateCheck.run();
+                }
+            });
             if (playback.badRows() > 0) {
                 JournalErrors.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
             }

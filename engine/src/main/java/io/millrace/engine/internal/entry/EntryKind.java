@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.entry;
 
+import io.millrace.row.BytesField;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
@@ -42,6 +43,9 @@ public final class EntryKind {
     /** A source has named all its first partitions. The value is a hash of its identity. */
     public static final int IDENTITY = 11;
 
+    /** The last entry of a version that an update replaces. The value is the next one's number, and the row is of {@link #SWITCH_SCHEMA}. No operator sees it. */
+    public static final int SWITCH = 12;
+
     /** Kinds from here on are notes, which have no sequence number, so that a restart shifts no number. */
     public static final int FIRST_NOTE = 16;
 
@@ -71,6 +75,10 @@ public final class EntryKind {
             Schema.builder().int64("sequence").int64("digest").build();
     public static final LongField LAST_SEQUENCE = DIGEST_SCHEMA.longField("sequence");
     public static final LongField DIGEST_VALUE = DIGEST_SCHEMA.longField("digest");
+
+    public static final Schema SWITCH_SCHEMA =
+            Schema.builder().bytes("handed over").build();
+    public static final BytesField HANDED_OVER = SWITCH_SCHEMA.bytesField("handed over");
 
     private EntryKind() {}
 

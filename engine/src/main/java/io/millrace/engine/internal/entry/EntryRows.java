@@ -12,6 +12,7 @@ public final class EntryRows {
     private final FlatRow[] inputs;
     private final FlatRow[] replies;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
+    private final FlatRow handedOver = FlatRow.view(EntryKind.SWITCH_SCHEMA);
     private final FlatRow epoch = FlatRow.view(EntryKind.EPOCH_SCHEMA);
 
     /** Takes the schemas of the inputs and of the calls' replies, each in the order of their channels. */
@@ -29,6 +30,7 @@ public final class EntryRows {
             case EntryKind.ROW -> inputs[RingEntries.channel(bytes, at)];
             case EntryKind.REPLY -> replies[RingEntries.channel(bytes, at)];
             case EntryKind.PARTITION_OPEN -> epoch;
+            case EntryKind.SWITCH -> handedOver;
             default -> unreadable;
         };
         return RingEntries.row(bytes, at, view);

@@ -204,6 +204,10 @@ public final class Graph implements PipelineGraph {
             throw new InvalidPipelineException(
                     "pipeline '" + name + "' has already used its sources: build a new one, with new sources");
         }
+        noteSourcesTaken();
+    }
+
+    public void noteSourcesTaken() {
         sourcesTaken = nodes.stream().anyMatch(node -> node instanceof InputNode input && input.source() != null);
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Where rows enter, from publishers or from a source. */
 public final class InputNode extends Node {
     private final @Nullable TimeSpec time;
-    private final @Nullable Source source;
+    private @Nullable Source source;
     private final boolean loadsFirst;
 
     InputNode(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source, boolean loadsFirst) {
@@ -35,6 +35,11 @@ public final class InputNode extends Node {
     @Override
     public @Nullable Source source() {
         return source;
+    }
+
+    /** Puts the source that a job is reading in the place of its own, for an update. */
+    public void readFrom(Source running) {
+        source = running;
     }
 
     /** Whether its source is read to the end before any other input's first row. */

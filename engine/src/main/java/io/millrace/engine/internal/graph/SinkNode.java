@@ -4,6 +4,7 @@ import io.millrace.engine.Delivery;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
 import io.millrace.row.Row;
+import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,11 @@ public final class SinkNode extends Node {
     /** Whether the sink has a {@link Sink#flush} of its own. */
     public boolean flushes() {
         return sink != null && overrides(sink, "flush");
+    }
+
+    /** Whether the sink has an {@link Sink#open} or a {@link Sink#close} of its own. */
+    public boolean opens() {
+        return sink != null && (overrides(sink, "open", Schema.class) || overrides(sink, "close"));
     }
 
     /** Whether a sink has a {@link Sink#accept(Row, Delivery)} of its own. */

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.input;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.PartitionPositions;
 import io.millrace.engine.internal.graph.InputNode;
@@ -11,6 +12,7 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.StepCounters;
+import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.engine.internal.stage.BadRowHandler;
 import io.millrace.engine.internal.stage.OperatorChain;
@@ -50,13 +52,21 @@ public final class JobInput {
     private final StepCounters step;
     private final EntryContext entryContext;
     private final BadRowHandler badRows;
-    private final @Nullable RateLimiter rateLimiter;
-    private final AtomicInteger waitingRows = new AtomicInteger();
-    private volatile @Nullable Throwable sourceFailure;
+    private final JournalAccess journal;
+    private @Nullable RateLimiter rateLimiter;
+    private Producers producers = new Producers();
+
+    /** What its producers use, which passes from one version of the pipeline to the next. */
+    private static final class Producers {
+        final AtomicInteger waitingRows = new AtomicInteger();
+        volatile @Nullable Throwable sourceFailure;
+        volatile @Nullable JobInput latest;
+    }
 
     public JobInput(int index, OperatorChain chain, @Nullable ClockBroadcast clockBroadcast) {
         JobContext jobContext = chain.jobContext;
         this.index = index;
+        this.journal = jobContext.journal();
         this.node = jobContext.plan().inputs().get(index);
         this.head = chain.readersOf(node);
         this.view = FlatRow.view(node.schema());
@@ -87,7 +97,7 @@ public final class JobInput {
                 ? jobContext.newRateLimiter((StepWork.Pace) ((OperatorNode) reader).work())
                 : null;
         // A source that has yet to be read, as while tables load, is not silent.
-        waitingRows.set(jobContext.purpose() == JobContext.Purpose.LIVE && node.source() != null ? 1 : 0);
+        producers.waitingRows.set(jobContext.purpose() == JobContext.Purpose.LIVE && node.source() != null ? 1 : 0);
         TimeSpec spec = node.time();
         this.time = spec == null ? null : TimeReader.of(node.schema(), spec);
         this.clockBroadcast = clockBroadcast;
@@ -98,6 +108,23 @@ public final class JobInput {
         RowPath specialized = jobContext.specialized(sharedPath, RowPath.class);
         this.choice = new PathChoice(
                 jobContext.isWarm() ? sharedPath : specialized, specialized, counters.sequenced(), System::nanoTime);
+    }
+
+    /** Takes the place of the same input in the version before. */
+    public void takeOverFrom(JobInput earlier) {
+        rateLimiter = earlier.rateLimiter;
+        producers = earlier.producers;
+        producers.latest = this;
+    }
+
+    /** This input in the version that runs now. Any thread may ask. */
+    public JobInput latest() {
+        return Objects.requireNonNullElse(producers.latest, this);
+    }
+
+    /** See {@link JournalAccess#lastPosition}. */
+    public OptionalLong lastPosition() {
+        return journal.lastPosition(index);
     }
 
     /** The rate limit that its producers keep, if it has one. */
@@ -141,12 +168,12 @@ public final class JobInput {
 
     /** The rows that producers hold and can't get in yet. They keep count only for an input that can go idle. */
     public AtomicInteger waitingRows() {
-        return waitingRows;
+        return producers.waitingRows;
     }
 
     /** Leaves the cause for the {@link EntryKind#SOURCE_FAILED} entry that follows. */
     public void sourceFailed(Throwable cause) {
-        sourceFailure = cause;
+        producers.sourceFailure = cause;
     }
 
     public boolean hasEnded() {
@@ -155,7 +182,16 @@ public final class JobInput {
 
     /** Whether its bound on disorder starts from a sample of its source. */
     public boolean samplesDisorder() {
-        return !watermark.bound().isStated()
+        return samplesDisorder(needs, node);
+    }
+
+    /** The same for an input of a plan that has yet to be built. */
+    public static boolean samplesDisorder(Plan plan, InputNode node) {
+        return samplesDisorder(TimeRequirements.of(plan, node), node);
+    }
+
+    private static boolean samplesDisorder(TimeRequirements needs, InputNode node) {
+        return !needs.newBound().isStated()
                 && needs.usesWatermark()
                 && !needs.hasLateOutput()
                 && node.source() instanceof StoredSource file
@@ -226,7 +262,7 @@ public final class JobInput {
     }
 
     public Throwable sourceFailure() {
-        return Objects.requireNonNull(sourceFailure);
+        return Objects.requireNonNull(producers.sourceFailure);
     }
 
     void reject(FlatRow row, BadRowException noTime) {

@@ -6,16 +6,20 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.KeyState;
+import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
 import io.millrace.engine.StageMetrics;
+import io.millrace.engine.UpdateOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.driver.InlineDriver;
 import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.driver.RunningVersion;
 import io.millrace.engine.internal.driver.SinkWriters;
 import io.millrace.engine.internal.driver.StagedDriver;
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.JobInput;
@@ -24,6 +28,7 @@ import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
+import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.CountingChannel;
 import io.millrace.engine.internal.publish.InputPublisher;
@@ -33,6 +38,7 @@ import io.millrace.engine.internal.source.SourceMerger;
 import io.millrace.engine.internal.source.SourceThreads;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.RateLimiter;
+import io.millrace.engine.internal.update.LiveUpdate;
 import io.millrace.state.internal.StateLimitException;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -41,6 +47,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,21 +55,26 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Job}: its context, the driver that runs them, and the threads that read its sources. */
 public final class RunningJob implements Job {
 
-    private final JobContext jobContext;
+    private final String name;
+    private final JobSettings settings;
     private final JobLifecycle lifecycle;
-    private final JournalAccess journal;
-    private final SinkWriters sinkWriters;
     private final JobDriver driver;
     private final SourceThreads sourceThreads;
 
     /** Completes once the starting thread has let go of the job. */
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
+    /** Held for an update, and for what has to wait for one. */
+    private final ReentrantLock updating = new ReentrantLock();
+
+    private @Nullable JobBeans beans;
+
     private RunningJob(JobContext jobContext, Function<SinkNode, @Nullable Sink> sinkOf) {
-        this.sinkWriters = new SinkWriters(jobContext, sinkOf, this::failAndStop);
-        this.jobContext = jobContext;
+        SinkWriters sinkWriters = new SinkWriters(jobContext, sinkOf, node -> false, this::failAndStop);
+        this.name = jobContext.plan().name();
+        this.settings = jobContext.plan().settings();
         this.lifecycle = jobContext.lifecycle();
-        this.journal = jobContext.journal();
+
         this.driver = jobContext.plan().settings().rings() == null
                 ? new InlineDriver(jobContext, sinkWriters)
                 : new StagedDriver(jobContext, sinkWriters);
@@ -132,12 +144,12 @@ public final class RunningJob implements Job {
     }
 
     private void awaitRecovery() {
-        journal.awaitRecovery();
-        if (jobContext.purpose() == JobContext.Purpose.LIVE) {
+        jobContext().journal().awaitRecovery();
+        if (jobContext().purpose() == JobContext.Purpose.LIVE) {
             sourceThreads.checkIdentities();
         }
         if (lifecycle.hasFailed()) {
-            driver.stop(jobContext.plan().settings().closeTimeout());
+            driver.stop(settings.closeTimeout());
             lifecycle.throwIfFailed();
         }
     }
@@ -145,10 +157,14 @@ public final class RunningJob implements Job {
     /** For a sink's own thread, which the stop waits for. */
     private void failAndStop(JobFailedException cause) {
         lifecycle.fail(cause);
-        if (jobContext.plan().settings().singleThreaded()) {
+        stopSoon();
+    }
+
+    private void stopSoon() {
+        if (settings.singleThreaded()) {
             return; // Only its one thread may stop it, which the sink's next row does.
         }
-        JobThreads.helper("millrace-" + jobContext.plan().name() + "-closer", () -> {
+        JobThreads.helper("millrace-" + name + "-closer", () -> {
                     started.join();
                     driver.stop(ChronoUnit.FOREVER.getDuration());
                 })
@@ -159,9 +175,8 @@ public final class RunningJob implements Job {
         try {
             RunningJob job = new RunningJob(jobContext, sinkOf);
             if (jobContext.plan().settings().jmx()) {
-                jobContext
-                        .lifecycle()
-                        .whenEnded(JobBeans.register(jobContext.plan().name(), job)::close);
+                job.showBeans();
+                jobContext.lifecycle().whenEnded(job::hideBeans);
             }
             return job;
         } catch (RuntimeException e) {
@@ -178,21 +193,21 @@ public final class RunningJob implements Job {
     }
 
     @Override
-    public Publisher publisher(String name) {
-        JobInput input = MetricsSnapshot.named("input", name, driver.runner().inputs(), JobInput::name);
-        if (jobContext.purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
+    public Publisher publisher(String inputName) {
+        RunningVersion version = driver.version();
+        JobInput input =
+                MetricsSnapshot.named("input", inputName, version.runner().inputs(), JobInput::name);
+        int port = version.sequencer().ports().portOf(input.index());
+        if (jobContext().purpose() == JobContext.Purpose.LIVE && input.node().source() != null) {
             throw new IllegalArgumentException(
-                    "input '" + name + "' is read from a source: declare it with a schema to publish to it");
+                    "input '" + inputName + "' is read from a source: declare it with a schema to publish to it");
         }
-        if (journal.hadEnded(input.index())) {
-            throw new IllegalStateException("input '" + name
+        if (version.jobContext().journal().hadEnded(input.index())) {
+            throw new IllegalStateException("input '" + inputName
                     + "' ended for good before this start, and takes no more rows: " + JobRemedies.START_OVER.advice());
         }
-        Publisher publisher = InputPublisher.of(
-                input,
-                CountingChannel.of(input, driver.newChannel(input)),
-                jobContext.plan().settings(),
-                journal);
+        Publisher publisher =
+                InputPublisher.of(input, CountingChannel.of(input, driver.newChannel(input, port)), settings, port);
         RateLimiter rateLimiter = input.rateLimiter();
         return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
     }
@@ -204,6 +219,7 @@ public final class RunningJob implements Job {
 
     @Override
     public JobMetrics metrics() {
+        JobContext jobContext = jobContext();
         return jobContext
                 .counters()
                 .snapshot(jobContext.clock().peekNs(), jobContext.pool().usedBytes(), driver.stages());
@@ -212,24 +228,25 @@ public final class RunningJob implements Job {
     @Override
     public KeyState readState(String step, @Nullable Object... key) {
         refuseCallback("read the state of");
-        return new StateReader(jobContext, driver)
-                .read(StateQuery.ofKey(jobContext, step, key))
+        return new StateReader(driver)
+                .read(jobContext -> StateQuery.ofKey(jobContext, step, key))
                 .get(0);
     }
 
     @Override
     public List<KeyState> readKeys(String step, int limit) {
         refuseCallback("read the state of");
-        return new StateReader(jobContext, driver).read(StateQuery.ofKeys(jobContext, step, limit));
+        return new StateReader(driver).read(jobContext -> StateQuery.ofKeys(jobContext, step, limit));
     }
 
     @Override
     public Optional<StageMetrics> backlogOf(String step) {
-        Node node = jobContext.node(step);
-        List<String> threads = jobContext.plan().threadsEnteredAt(node).stream()
+        RunningVersion version = driver.version();
+        Node node = version.jobContext().node(step);
+        List<String> threads = version.jobContext().plan().threadsEnteredAt(node).stream()
                 .map(Plan.ThreadSpec::name)
                 .toList();
-        return sinkWriters
+        return version.sinkWriters()
                 .queueOf(node)
                 .or(() -> driver.stages().stream()
                         .filter(stage -> threads.contains(stage.name()))
@@ -244,12 +261,12 @@ public final class RunningJob implements Job {
 
     @Override
     public long acceptedSequence() {
-        return journal.acceptedSequence();
+        return jobContext().journal().acceptedSequence();
     }
 
     @Override
     public long awaitAccepted() throws InterruptedException {
-        journal.acceptedSequence(); // Refuses a job with no journal before it waits.
+        jobContext().journal().acceptedSequence(); // Refuses a job with no journal before it waits.
         refuseCallback("wait for");
         CountDownLatch reached = new CountDownLatch(1);
         driver.ask(sequencer -> {
@@ -262,13 +279,32 @@ public final class RunningJob implements Job {
         if (reached.getCount() > 0) {
             lifecycle.throwIfFailed();
         }
-        return journal.acceptedSequence();
+        return jobContext().journal().acceptedSequence();
     }
 
     @Override
     public long checkpoint() throws InterruptedException {
         refuseCallback("checkpoint");
-        return journal.checkpoint();
+        updating.lockInterruptibly();
+        try {
+            return jobContext().journal().checkpoint();
+        } finally {
+            updating.unlock();
+        }
+    }
+
+    @Override
+    public long update(Pipeline next, UpdateOptions options) throws InterruptedException {
+        acceptedSequence(); // Refuses a job with no journal.
+        refuseCallback("update");
+        updating.lockInterruptibly();
+        try {
+            long sequence = new LiveUpdate(driver, lifecycle, this::stopSoon, (Graph) next.graph(), options).run();
+            renewBeans();
+            return sequence;
+        } finally {
+            updating.unlock();
+        }
     }
 
     @Override
@@ -293,13 +329,44 @@ public final class RunningJob implements Job {
     @Override
     public void close() {
         refuseCallback("close");
-        driver.stop(sourceThreads.drain(jobContext.plan().settings().closeTimeout()));
+        driver.stop(sourceThreads.drain(settings.closeTimeout()));
         sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
+        // An update that is ending may have yet to close the sinks of the other version.
+        updating.lock();
+        try {
+            lifecycle.throwIfFailed();
+        } finally {
+            updating.unlock();
+        }
+    }
+
+    private JobContext jobContext() {
+        return driver.version().jobContext();
+    }
+
+    private synchronized void showBeans() {
+        beans = JobBeans.register(name, this);
+    }
+
+    private synchronized void hideBeans() {
+        if (beans != null) {
+            beans.close();
+            beans = null;
+        }
+    }
+
+    /** Another version has other steps. */
+    private synchronized void renewBeans() {
+        if (beans != null) {
+            hideBeans();
+            showBeans();
+        }
     }
 
     private void refuseCallback(String action) {
-        if (driver.isInCallback() || lifecycle.isInCall()) {
+        // The updating thread runs the new version's functions.
+        if (driver.isInCallback() || lifecycle.isInCall() || updating.isHeldByCurrentThread()) {
             throw lifecycle.fromCallback(action);
         }
     }

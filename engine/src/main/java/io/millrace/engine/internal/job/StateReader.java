@@ -5,26 +5,44 @@ import io.millrace.engine.KeyState;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.driver.RunningVersion;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** Answers {@link Job#readState}. Any thread may use it. */
-record StateReader(JobContext jobContext, JobDriver driver) {
+record StateReader(JobDriver driver) {
     /** How often a waiting reader looks whether the job is still there. */
     static final long PATIENCE_MS = 10;
 
-    List<KeyState> read(StateQuery query) {
-        driver.ask(sequencer -> {
-            sequencer.commit();
-            sequencer.runner().inspect(query);
-        });
-        return await(query.name(), query.answer());
+    /** Asks again where an update comes first, since a query names a step of one version. */
+    @SuppressWarnings("ReferenceEquality") // Versions have no other equality.
+    List<KeyState> read(Function<JobContext, StateQuery> queryOf) {
+        while (true) {
+            RunningVersion version = driver.version();
+            StateQuery query = queryOf.apply(version.jobContext());
+            AtomicBoolean isStale = new AtomicBoolean();
+            driver.ask(sequencer -> {
+                if (sequencer == version.sequencer()) {
+                    sequencer.commit();
+                    sequencer.runner().inspect(query);
+                } else {
+                    isStale.set(true);
+                    query.answer().complete(List.of());
+                }
+            });
+            List<KeyState> keys = await(version.jobContext(), query.name(), query.answer());
+            if (!isStale.get()) {
+                return keys;
+            }
+        }
     }
 
-    private List<KeyState> await(String name, CompletableFuture<List<KeyState>> answer) {
+    private List<KeyState> await(JobContext jobContext, String name, CompletableFuture<List<KeyState>> answer) {
         while (answer.isDone() || !jobContext.lifecycle().hasEnded()) {
             try {
                 return answer.get(PATIENCE_MS, TimeUnit.MILLISECONDS);

@@ -9,7 +9,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A job's state and its first failure. Any thread may use it. */
+/**
+ * A job's state and its first failure. Any thread may use it.
+ *
+ * <p>A version that an update is building has one of its own, so that its failure is not the job's. That {@linkplain #join joins} the job's at the swap.
+ */
 public final class JobLifecycle {
 
     public static final System.Logger LOG = System.getLogger("io.millrace.engine");
@@ -23,41 +27,53 @@ public final class JobLifecycle {
     private volatile JobState state = JobState.STARTING;
     private volatile @Nullable JobFailedException failure;
     private volatile @Nullable String endedBy;
+    private volatile @Nullable JobLifecycle joined;
 
     public JobLifecycle(String name) {
         this.name = name;
     }
 
+    /** Makes this stand for the job's own from now on. It has not failed, and no stage is at work. */
+    public void join(JobLifecycle job) {
+        joined = job;
+    }
+
     public JobState state() {
-        return state;
+        return job().state;
     }
 
     public boolean isRunning() {
-        return state == JobState.RUNNING;
+        return state == JobState.RUNNING || state() == JobState.RUNNING;
     }
 
     public boolean hasFailed() {
-        return state == JobState.FAILED;
+        return state() == JobState.FAILED;
     }
 
     public Optional<JobFailedException> failure() {
-        return Optional.ofNullable(failure).map(JobFailures::again);
+        return Optional.ofNullable(job().failure).map(JobFailures::again);
     }
 
     /** Moves on to this state, unless the job is past it. */
     public synchronized void advanceTo(JobState next) {
-        if (next.compareTo(state) > 0) {
+        if (joined != null) {
+            joined.advanceTo(next);
+        } else if (next.compareTo(state) > 0) {
             state = next;
         }
     }
 
     /** Notes the step that has ended the inputs, for producers to be told. */
     public void endedBy(String step) {
-        endedBy = step;
+        job().endedBy = step;
     }
 
     /** Records a failure. Later ones hang on the first as suppressed. */
     public synchronized void fail(JobFailedException cause) {
+        if (joined != null) {
+            joined.fail(cause);
+            return;
+        }
         if (state == JobState.STOPPED) {
             return;
         }
@@ -76,6 +92,10 @@ public final class JobLifecycle {
 
     /** Records what escaped from a stage that lags behind the first. One thread would have stopped at the earliest entry that fails and, within an entry, at what it had already passed on to a later stage. */
     public synchronized void failInOrder(String stage, int level, long sequence, Throwable cause) {
+        if (joined != null) {
+            joined.failInOrder(stage, level, sequence, cause);
+            return;
+        }
         JobFailedException named = named(stage, sequence, cause);
         boolean earlier = failure != null
                 && (named.sequence() < failure.sequence()
@@ -92,6 +112,10 @@ public final class JobLifecycle {
 
     /** Notes that the job has finished, or that nobody is to wait for it any longer. */
     public void end() {
+        if (joined != null) {
+            joined.end();
+            return;
+        }
         List<Runnable> actions;
         synchronized (this) {
             actions = List.copyOf(onEnd);
@@ -104,11 +128,15 @@ public final class JobLifecycle {
     }
 
     public boolean hasEnded() {
-        return ended.getCount() == 0;
+        return job().ended.getCount() == 0;
     }
 
     /** Adds an action to run as the job ends, or at once if it has. */
     public void whenEnded(Runnable action) {
+        if (joined != null) {
+            joined.whenEnded(action);
+            return;
+        }
         synchronized (this) {
             if (!ending) {
                 onEnd.add(action);
@@ -119,7 +147,7 @@ public final class JobLifecycle {
     }
 
     public void awaitEnd() throws InterruptedException {
-        ended.await();
+        job().ended.await();
     }
 
     /** An interrupt doesn't cut this wait short, since that would lose accepted rows. It is kept for the caller. */
@@ -129,7 +157,7 @@ public final class JobLifecycle {
         try {
             while (true) {
                 try {
-                    return ended.await(timeoutNs - (System.nanoTime() - startNs), TimeUnit.NANOSECONDS);
+                    return job().ended.await(timeoutNs - (System.nanoTime() - startNs), TimeUnit.NANOSECONDS);
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }
@@ -142,13 +170,17 @@ public final class JobLifecycle {
     }
 
     public void throwIfFailed() {
-        if (failure != null) {
-            throw JobFailures.again(failure);
+        JobFailedException cause = job().failure;
+        if (cause != null) {
+            throw JobFailures.again(cause);
         }
     }
 
     /** What a producer gets from a job that takes no more rows. */
     public RuntimeException refusal() {
+        if (joined != null) {
+            return joined.refusal();
+        }
         JobFailedException cause = failure;
         return cause != null
                 ? JobFailures.again(cause)
@@ -161,7 +193,8 @@ public final class JobLifecycle {
 
     /** Whether the calling thread is inside one of the job's asynchronous calls. */
     public boolean isInCall() {
-        return CALLING_JOB.get() == this;
+        JobLifecycle caller = CALLING_JOB.get();
+        return caller != null && caller.job() == job();
     }
 
     /** Says that the calling thread makes this job's asynchronous calls for the rest of its life. */
@@ -177,6 +210,11 @@ public final class JobLifecycle {
     public IllegalStateException interrupted() {
         return new IllegalStateException(
                 "the thread was interrupted while it waited to publish to job '" + name + "': nothing was published");
+    }
+
+    private JobLifecycle job() {
+        JobLifecycle job = joined;
+        return job == null ? this : job;
     }
 
     private static JobFailedException named(String stage, long sequence, Throwable cause) {

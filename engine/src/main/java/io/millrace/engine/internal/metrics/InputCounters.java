@@ -26,7 +26,7 @@ public record InputCounters(
         EarlyRows early,
         LongAdder shed,
         LongAdder unfinished) {
-    static InputCounters of(InputNode node, TimeRequirements needs) {
+    static InputCounters of(InputNode node, TimeRequirements needs, LongAdder shed) {
         return new InputCounters(
                 node.name(),
                 InputWatermark.of(node.time(), needs.newBound()),
@@ -34,7 +34,7 @@ public record InputCounters(
                 new Counter(),
                 new Counter(),
                 new EarlyRows(node),
-                new LongAdder(),
+                shed,
                 new LongAdder());
     }
 

@@ -16,8 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** All that one job counts. */
 public final class JobCounters {
@@ -26,14 +29,34 @@ public final class JobCounters {
     private final Map<Node, StepCounters> steps = new LinkedHashMap<>();
     private final Counter badResults = new Counter();
     private final Counter lateResults = new Counter();
-    private final LatencyRecorder latency = new LatencyRecorder();
+    private final LatencyRecorder latency;
 
     public JobCounters(Plan plan) {
+        this(plan, new LatencyRecorder(), node -> null, node -> new LongAdder());
+    }
+
+    private JobCounters(
+            Plan plan,
+            LatencyRecorder latency,
+            Function<Node, @Nullable StepCounters> earlier,
+            Function<Node, LongAdder> shed) {
+        this.latency = latency;
         inputNodes = plan.inputs();
         inputs = inputNodes.stream()
-                .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node)))
+                .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node), shed.apply(node)))
                 .toList();
-        plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name())));
+        plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name(), earlier.apply(node))));
+    }
+
+    /** The counters of the job's next version. {@code before} has this version's node for each input and sink that goes on. */
+    public JobCounters next(Plan plan, Map<Node, Node> before) {
+        return new JobCounters(
+                plan,
+                latency,
+                node -> steps.get(before.get(node)),
+                node -> before.get(node) instanceof InputNode old
+                        ? input(inputNodes.indexOf(old)).shed()
+                        : new LongAdder());
     }
 
     public InputCounters input(int index) {

@@ -9,13 +9,33 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class SinkCounters {
     private final Counter restored = new Counter();
     private final Counter batched = new Counter();
-    private final AtomicLong committed = new AtomicLong();
-    private final AtomicLong abandoned = new AtomicLong();
+    private final AtomicLong committed;
+    private final AtomicLong abandoned;
     private final Counter shed;
     private final List<Counter> queued = new ArrayList<>();
 
     public SinkCounters(Counter shed) {
+        this(shed, new AtomicLong(), new AtomicLong());
+    }
+
+    private SinkCounters(Counter shed, AtomicLong committed, AtomicLong abandoned) {
         this.shed = shed;
+        this.committed = committed;
+        this.abandoned = abandoned;
+    }
+
+    /** Those of the same sink in the job's next version. A sink that stays open goes on raising these. */
+    SinkCounters next() {
+        return new SinkCounters(shed, committed, abandoned);
+    }
+
+    /** As an update switches to its version, no row waits. Those that were queued while it caught up went nowhere. */
+    void settle() {
+        long settled = committed.get() + shed.get() - abandoned.get();
+        batched.restore(settled);
+        for (Counter counter : queued) {
+            counter.restore(settled);
+        }
     }
 
     /** The rows that it had written by the checkpoint that the job starts from. */

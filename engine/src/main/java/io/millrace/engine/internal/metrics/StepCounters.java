@@ -10,21 +10,38 @@ import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The live counts of one step. Each thread that runs it adds a counter and a store of its own before the job starts. */
 public final class StepCounters {
     private final String name;
     private final Counter late = new Counter();
     private final Counter bad = new Counter();
-    private final Counter shed = new Counter();
-    private final OutageCounters outage = new OutageCounters();
-    private final SinkCounters sink = new SinkCounters(shed);
+    private final Counter shed;
+    private final OutageCounters outage;
+    private final SinkCounters sink;
     private final List<Stateful> operators = new ArrayList<>();
     private final List<Counter> outs = new ArrayList<>();
     private final List<StateStore> stores = new ArrayList<>();
 
-    StepCounters(String name) {
+    /** {@code earlier} are those of the same input or sink in the version before, which its source or its sink goes on raising. */
+    StepCounters(String name, @Nullable StepCounters earlier) {
         this.name = name;
+        this.shed = earlier == null ? new Counter() : earlier.shed;
+        this.outage = earlier == null ? new OutageCounters() : earlier.outage;
+        this.sink = earlier == null ? new SinkCounters(shed) : earlier.sink.next();
+    }
+
+    /** For a sink or a reply, as an update switches to its version: its rows count on from those of the one before, if there is one. */
+    public void goOnFrom(@Nullable StepCounters earlier) {
+        long rows = 0;
+        if (earlier != null) {
+            for (Counter out : earlier.outs) {
+                rows += out.get();
+            }
+            sink.restored().restore(earlier.sink.restored().get() + rows);
+        }
+        sink.settle();
     }
 
     public String name() {

@@ -3,7 +3,6 @@ package io.millrace.engine.internal.publish;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.RowBatch;
 import io.millrace.engine.Verdict;
-import io.millrace.engine.internal.context.JournalAccess;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.metrics.LatencySampler;
@@ -32,7 +31,7 @@ public abstract class InputPublisher implements Publisher {
 
     private final JobInput input;
     private final InputChannel channel;
-    private final JournalAccess journal;
+    private final int port;
     private final int maxRowBytes;
     private final long timeoutNs;
     private final boolean sheds;
@@ -47,11 +46,11 @@ public abstract class InputPublisher implements Publisher {
 
     record Shape(int fixedWords) implements StepCompiler.Shape {}
 
-    InputPublisher(JobInput input, InputChannel channel, JobSettings settings, JournalAccess journal) {
+    InputPublisher(JobInput input, InputChannel channel, JobSettings settings, int port) {
         RingSettings rings = settings.rings();
         BackPressure pressure = rings == null ? BackPressure.block() : rings.backPressure();
         this.input = input;
-        this.journal = journal;
+        this.port = port;
         this.channel = channel;
         this.rows = channel.rows();
         this.maxRowBytes = settings.maxRowBytes();
@@ -62,7 +61,7 @@ public abstract class InputPublisher implements Publisher {
         this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
     }
 
-    public static Publisher of(JobInput input, InputChannel channel, JobSettings settings, JournalAccess journal) {
+    public static Publisher of(JobInput input, InputChannel channel, JobSettings settings, int port) {
         return input.node()
                 .compiler()
                 .newInstance(
@@ -72,7 +71,7 @@ public abstract class InputPublisher implements Publisher {
                         input,
                         channel,
                         settings,
-                        journal);
+                        port);
     }
 
     abstract Shape shape();
@@ -113,7 +112,7 @@ public abstract class InputPublisher implements Publisher {
 
     @Override
     public OptionalLong lastPosition() {
-        return journal.lastPosition(input.index());
+        return input.latest().lastPosition();
     }
 
     @Override
@@ -306,7 +305,7 @@ public abstract class InputPublisher implements Publisher {
 
         void seal() {
             if (lastIsOpen) {
-                entries.add(EntryKind.ROW, input.index(), lastPosition, last);
+                entries.add(EntryKind.ROW, port, lastPosition, last);
                 lastIsOpen = false;
             }
         }

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.sequence;
 
 import io.millrace.engine.internal.context.JournalAccess;
+import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import java.util.function.Consumer;
 
@@ -18,4 +19,11 @@ public interface RestoringJournal extends JournalAccess {
 
     /** Makes the built job what the last checkpoint says, takes its sources to where they stood, and opens the log. */
     void restore(StageRunner runner, Requests requests);
+
+    /**
+     * Begins an update of the running job, or throws what a start of that plan would.
+     *
+     * @param check throws once the update is called off
+     */
+    Handover handOver(Plan next, Runnable check) throws InterruptedException;
 }

@@ -11,8 +11,11 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.stage.AsyncOperator;
+import io.millrace.operators.internal.RowWidener;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.internal.FlatRow;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -30,23 +33,57 @@ public final class Sequencer {
     private final @Nullable ClockTicker ticker;
     private final @Nullable AsyncReplies replies;
     private final boolean isDirect;
+    private final ProducerPorts ports;
+
+    /** By port. Null while each port is its input. */
+    private final Route @Nullable [] routes;
+
     private EntryTarget target;
 
     /** A journal keeps the inputs open for the next start. */
-    private volatile boolean endsInputs;
+    private final AtomicBoolean endsInputs;
+
+    private record Route(int input, RowWidener widener) {}
 
     public Sequencer(StageRunner runner) {
+        this(
+                runner,
+                ProducerPorts.of(runner.jobContext().plan()),
+                new AtomicBoolean(!runner.jobContext().journal().isDurable()));
+    }
+
+    private Sequencer(StageRunner runner, ProducerPorts ports, AtomicBoolean endsInputs) {
+        this.ports = ports;
+        this.routes = ports.areInputs()
+                ? null
+                : ports.ports().stream()
+                        .map(port -> new Route(
+                                port.input(),
+                                new RowWidener(
+                                        port.schema(),
+                                        port.input() == ProducerPorts.GONE
+                                                ? port.schema()
+                                                : ports.inputs().get(port.input()))))
+                        .toArray(Route[]::new);
         this.runner = runner;
         this.target = runner;
         this.journal = runner.jobContext().journal();
         this.isDirect = !journal.isDurable();
-        this.endsInputs = isDirect;
+        this.endsInputs = endsInputs;
         this.entryContext = runner.entryContext();
         this.inputs = runner.inputs().toArray(JobInput[]::new);
-        this.rows =
-                new EntryRows(runner.inputs().stream().map(input -> input.node().schema()), Stream.empty());
+        this.rows = new EntryRows(ports.ports().stream().map(ProducerPorts.Port::schema), Stream.empty());
         this.ticker = runner.usesClock() ? new ClockTicker(this, runner) : null;
         this.replies = runner.callers().isEmpty() ? null : new AsyncReplies(this, runner);
+    }
+
+    /** The sequencer of the job's next version. See {@link ProducerPorts#next}. */
+    public Sequencer next(StageRunner nextRunner, int[] newIndexes) {
+        return new Sequencer(nextRunner, ports.next(nextRunner.jobContext().plan(), newIndexes), endsInputs);
+    }
+
+    public ProducerPorts ports() {
+        return ports;
     }
 
     public StageRunner runner() {
@@ -73,25 +110,35 @@ public final class Sequencer {
         target = journal.recover(runner);
         long downtimeNs = runner.jobContext().clock().downtimeNs();
         reopenPartitions();
-        for (JobInput input : inputs) {
-            input.startingRule().ifPresent(rule -> offer(EntryKind.DISORDER, input.index(), rule, null));
-        }
-        if (ticker != null) {
-            ticker.start(downtimeNs);
-        }
-        runner.callers().forEach(AsyncOperator::beginCalling);
+        open(downtimeNs);
         if (entryContext.isEnding()) {
             runner.chain().outputs().onEnding();
         }
     }
 
+    /** In place of {@link #begin}, for a runner that has caught up with the version before it. */
+    public void takeOver(EntryTarget recorder) {
+        target = recorder;
+        open(0);
+    }
+
     /** Takes a producer's entry, laid out as {@link RingEntries} says. */
     public void offer(UnsafeBuffer bytes, int offset) {
-        offer(
+        offerFrom(
                 RingEntries.kind(bytes, offset),
                 RingEntries.channel(bytes, offset),
                 RingEntries.value(bytes, offset),
                 rows.rowOf(bytes, offset));
+    }
+
+    /** Takes a producer's entry, whose channel is a port. */
+    public void offerFrom(int kind, int port, long value, @Nullable FlatRow row) {
+        if (routes == null) {
+            offer(kind, port, value, row);
+        } else {
+            Route route = routes[port];
+            offer(kind, route.input, value, kind == EntryKind.ROW && row != null ? route.widener.widen(row) : row);
+        }
     }
 
     /** Where a producer's entry may go in place of {@link #offer}, if it is a row and nothing has to come before or after it; else null. */
@@ -130,26 +177,47 @@ public final class Sequencer {
 
     /** Makes {@link #stop} end the inputs, even of a job with a journal. Any thread may call it. */
     public void endInputsAtStop() {
-        endsInputs = true;
+        endsInputs.set(true);
     }
 
     /** Waits for the last calls. Before that it ends every input, which fires all open windows, unless a journal keeps them open. */
     public void stop() {
-        boolean ends = endsInputs;
+        boolean ends = endsInputs.get();
         commit();
-        if (!ends && replies != null) {
-            replies.awaitAll();
+        if (!ends) {
+            settle();
         }
         for (JobInput input : inputs) {
             if ((ends || entryContext.isEnding()) && !input.hasEnded()) {
                 offer(EntryKind.END, input.index(), 0, null);
             }
         }
+        settle();
+        journal.finish();
+    }
+
+    /** Processes the entries that wait, and the replies of all open calls. */
+    public void settle() {
         commit();
         if (replies != null) {
             replies.awaitAll();
         }
-        journal.finish();
+    }
+
+    /** Lets the clock and the calls in. Callers wait for this in an update, so it has no lambda, whose first call takes milliseconds. */
+    private void open(long downtimeNs) {
+        for (JobInput input : inputs) {
+            OptionalLong rule = input.startingRule();
+            if (rule.isPresent()) {
+                offer(EntryKind.DISORDER, input.index(), rule.getAsLong(), null);
+            }
+        }
+        if (ticker != null) {
+            ticker.start(downtimeNs);
+        }
+        for (AsyncOperator caller : runner.callers()) {
+            caller.beginCalling();
+        }
     }
 
     /** A partition may have filled while the job was stopped, and another input must not take the watermark past it before its source has looked. */

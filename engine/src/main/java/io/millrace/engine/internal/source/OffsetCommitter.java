@@ -68,7 +68,7 @@ final class OffsetCommitter {
     }
 
     private void commit(boolean evenIfSame) {
-        Map<Integer, Long> offsets = input.partitions().nextOffsets();
+        Map<Integer, Long> offsets = input.latest().partitions().nextOffsets();
         if (offsets.isEmpty() || (offsets.equals(committed) && !evenIfSame)) {
             return;
         }

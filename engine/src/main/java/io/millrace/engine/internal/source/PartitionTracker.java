@@ -86,7 +86,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
 
     /** The identity comes last, so that a crash on the way leaves a first start, and no partition passes for one added since. */
     void begin() throws IOException {
-        InputPartitions known = input.partitions();
+        InputPartitions known = input.latest().partitions();
         boolean isFirst = known.identity() == InputPartitions.NO_IDENTITY;
         new TreeMap<>(source.begin(isFirst ? Map.of() : known.nextOffsets(), this)).forEach(this::behind);
         if (isFirst) {
@@ -196,7 +196,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
 
     @Override
     public Optional<PartitionedSource.Epoch> journaledEpoch(int index) {
-        InputPartitions known = input.partitions();
+        InputPartitions known = input.latest().partitions();
         return known.identity() == InputPartitions.NO_IDENTITY ? Optional.empty() : known.epochOf(index);
     }
 

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Reads some of a job's sources on one thread, merged by event time, so that a run over the same files repeats exactly. */
 public final class SourceMerger {
@@ -36,7 +37,8 @@ public final class SourceMerger {
                         ? new EntryBatch()
                         : null;
         this.feeds = inputs.stream()
-                .map(input -> new SourceReader(input, driver.newChannel(input), batch, jobContext, inputs.size() > 1))
+                .map(input -> new SourceReader(
+                        input, driver.newChannel(input, input.index()), batch, jobContext, inputs.size() > 1))
                 .toList();
         this.lifecycle = jobContext.lifecycle();
     }
@@ -121,14 +123,16 @@ public final class SourceMerger {
 
     /** For a source that has given all that it will, so that a failure to close changes no result. */
     public static void closeQuietly(InputNode node) {
-        Source source = node.source();
+        closeQuietly(node.name(), node.source());
+    }
+
+    public static void closeQuietly(String input, @Nullable Source source) {
         try {
             if (source != null) {
                 source.close();
             }
         } catch (IOException | RuntimeException e) {
-            JobLifecycle.LOG.log(
-                    System.Logger.Level.WARNING, () -> "can't close the source of '" + node.name() + "'", e);
+            JobLifecycle.LOG.log(System.Logger.Level.WARNING, () -> "can't close the source of '" + input + "'", e);
         }
     }
 

@@ -12,6 +12,7 @@ public final class JobClock {
     private final LongConsumer parker;
     private long nowNs = Long.MIN_VALUE;
     private boolean journaled;
+    private volatile boolean catchesUp;
     private long frameNs = Long.MIN_VALUE;
 
     public JobClock(LongSupplier source) {
@@ -28,6 +29,22 @@ public final class JobClock {
     public static JobClock system() {
         long originNs = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()) - System.nanoTime();
         return new JobClock(() -> originNs + System.nanoTime());
+    }
+
+    /** A clock for the job's next version, which {@link #catchesUp} until it {@link #goLive goes live}. */
+    public JobClock forNextVersion() {
+        JobClock next = new JobClock(source, parker);
+        next.catchesUp = true;
+        return next;
+    }
+
+    /** Whether its version only plays what another has processed, so that no rate limit applies. Any thread may ask. */
+    boolean catchesUp() {
+        return catchesUp;
+    }
+
+    public void goLive() {
+        catchesUp = false;
     }
 
     /** The time for the sequence, which never falls. Only the sequencer's thread calls it. */

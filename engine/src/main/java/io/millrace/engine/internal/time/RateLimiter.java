@@ -29,6 +29,9 @@ public final class RateLimiter {
     /** Books the time for some rows, and returns when it starts. */
     public long book(int rows) {
         long nowNs = clock.peekNs();
+        if (clock.catchesUp()) {
+            return nowNs;
+        }
         long lengthNs = (long) Math.min((double) rows * intervalNs, Long.MAX_VALUE);
         while (true) {
             long freeNs = freeFromNs.get();

@@ -6,6 +6,7 @@ import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.journal.internal.Retention;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -37,18 +38,9 @@ public final class CheckpointStore {
     /** Neither a sink nor the checkpoint gets to disk ahead of the log. */
     public void add(LogWriter log, LogPosition place, CheckpointBarrier barrier, long nowNs) throws IOException {
         log.force();
-        // After one failure the system may have dropped the bytes, so a later success would prove nothing.
-        if (sinkFailed) {
-            throw new IOException(
-                    "a sink could not be forced to disk earlier: start the job again, to write its rows anew");
-        }
+        forceAll(barrier.positions());
         for (CheckpointBarrier.Position position : barrier.positions()) {
-            try {
-                force(position);
-            } catch (IOException e) {
-                sinkFailed = true;
-                throw e;
-            }
+
             if (position.bytes().length > 0) {
                 positions.put(position.name(), position.bytes());
             }
@@ -60,6 +52,27 @@ public final class CheckpointStore {
                 .flatMap(span -> Stream.ofNullable(span.version().base()))
                 .collect(Collectors.toSet());
         retention.apply(log, nowNs, bases, name -> damaged.contains(name) || history.isVoid(name));
+    }
+
+    public void forceAll(Collection<CheckpointBarrier.Position> reached) throws IOException {
+        // After one failure the system may have dropped the bytes, so a later success would prove nothing.
+        if (sinkFailed) {
+            throw new IOException(
+                    "a sink could not be forced to disk earlier: start the job again, to write its rows anew");
+        }
+        for (CheckpointBarrier.Position position : reached) {
+            try {
+                force(position);
+            } catch (IOException e) {
+                sinkFailed = true;
+                throw e;
+            }
+        }
+    }
+
+    /** The store of the version that an update has switched to. */
+    public CheckpointStore next(VersionHistory newHistory, Map<String, byte[]> newPositions) {
+        return new CheckpointStore(newHistory, retention, damaged, newPositions);
     }
 
     public static void force(CheckpointBarrier.Position position) throws IOException {

@@ -41,6 +41,11 @@ public final class EntryCursor implements Closeable {
         return true;
     }
 
+    /** Whether the current entry is the last of its frame. */
+    public boolean endsFrame() {
+        return nextAt == end;
+    }
+
     public UnsafeBuffer bytes() {
         return bytes;
     }

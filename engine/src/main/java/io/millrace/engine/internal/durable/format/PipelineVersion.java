@@ -57,6 +57,27 @@ public record PipelineVersion(
                 isOfEarlierRelease);
     }
 
+    /** The same change at another place in the journal. */
+    public PipelineVersion placed(
+            int newNumber, long newFirstSequence, long newTakesOverAt, JournalFolder.@Nullable CheckpointName newBase) {
+        return new PipelineVersion(
+                newNumber,
+                timeNs,
+                newFirstSequence,
+                newTakesOverAt,
+                newBase,
+                dropped,
+                skips,
+                pipeline,
+                openings,
+                isOfEarlierRelease);
+    }
+
+    /** Whether an update has switched to it, and has yet to write the checkpoint there. Its base is then the one that its state was built from. */
+    public boolean lacksOwnBase() {
+        return takesOverAt > (base == null ? 0 : base.sequence()) + 1;
+    }
+
     /** Whether a start has anything to record. */
     public boolean saysAnything() {
         return takesOverAt > 0 || !skips.isEmpty() || !openings.positions.isEmpty();

@@ -28,6 +28,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
     }
 
     public static VersionHistory read(JournalFolder folder) throws IOException {
+        PipelineVersion announced = VersionSwitch.announced(folder);
         List<PipelineVersion> versions = new ArrayList<>();
         int last = folder.versions().stream().reduce(0, Math::max);
         for (int number = 1;
@@ -41,7 +42,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
                 number++) {
             versions.add(PipelineVersion.read(folder, number));
         }
-        return new VersionHistory(folder, List.copyOf(versions));
+        return VersionSwitch.resolve(new VersionHistory(folder, List.copyOf(versions)), announced);
     }
 
     public VersionHistory with(PipelineVersion next) {
@@ -189,6 +190,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         for (JournalFolder.CheckpointName name : folder.checkpoints()) {
             if (name.version() >= span.version.number()
                     && name.version() < span.nextNumber
+                    && name.sequence() >= span.from - 1
                     && !isVoid(name)
                     && !name.equals(base)) {
                 names.add(0, name);

@@ -154,14 +154,14 @@ public record JournalInspector(Path path) implements JournalReader {
                 kind,
                 Arrays.binarySearch(skips, entry.sequence()) >= 0,
                 switch (kind) {
-                    case TICK -> null;
+                    case TICK, UPDATE -> null;
                     case REPLY, FAILED_REPLY ->
                         pipeline.callers().get(entry.channel()).name();
                     default -> pipeline.inputs().get(entry.channel()).name();
                 },
                 hasPosition && entry.value() != EntryKind.NO_POSITION ? entry.value() : null,
                 kind == Kind.TICK || kind == Kind.WATERMARK ? entry.value() : null,
-                rows.rowOf(entry.bytes(), entry.at()));
+                kind == Kind.UPDATE ? null : rows.rowOf(entry.bytes(), entry.at()));
     }
 
     private static Kind kindOf(EntryCursor entry) {
@@ -177,6 +177,7 @@ public record JournalInspector(Path path) implements JournalReader {
             case EntryKind.PARTITION_IDLE -> Kind.PARTITION_IDLE;
             case EntryKind.PARTITION_END -> Kind.PARTITION_END;
             case EntryKind.IDENTITY -> Kind.SOURCE_IDENTITY;
+            case EntryKind.SWITCH -> Kind.UPDATE;
             default -> throw new IllegalStateException("there is no entry of kind " + entry.kind());
         };
     }

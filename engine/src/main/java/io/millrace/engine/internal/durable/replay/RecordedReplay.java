@@ -155,6 +155,11 @@ final class RecordedReplay implements Closeable {
 
     private void begin(Part part) throws IOException {
         close();
+        if (part.span.version().lacksOwnBase()) {
+            throw JournalErrors.refusal(
+                    "the update at sequence " + (part.span.from() - 1) + " has yet to write its checkpoint",
+                    Remedy.of("try again once it has or, if the job has died, start the new version once"));
+        }
         long first = Math.max(range.first(), part.span.from());
         partEnd = Math.min(range.last(), part.span.to());
         ReplayVerifier checks = verifies ? new ReplayVerifier(history, log, part.span, partEnd) : null;

@@ -54,7 +54,7 @@ public final class EntryTranslator {
     public int channel(EntryCursor entry) {
         return switch (entry.kind()) {
             case EntryKind.TICK -> 0;
-            case EntryKind.DIGEST -> UNUSED;
+            case EntryKind.DIGEST, EntryKind.SWITCH -> UNUSED;
             default -> channelOf(entry).own;
         };
     }

@@ -1,0 +1,55 @@
+package io.millrace.engine.internal.sequence;
+
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.entry.EntryTarget;
+import io.millrace.engine.internal.runner.StageRunner;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The journal's side of an update. It begins with a checkpoint, from which the next version gets its state as a start would, and holds further ones
+ * back until it is closed. The updating thread owns it, and lends it to the running sequencer's owner for the switch.
+ */
+public interface Handover extends AutoCloseable {
+    /** The journal as the next version sees it. */
+    RestoringJournal journal();
+
+    /** What an input or a sink of the running version is called in the next. */
+    String newNameOf(String name);
+
+    /** Runs stand-ins for the next version over the latest entries, and says whether there were any. */
+    boolean warmUp();
+
+    /** Loads the next version's state, and tells its sinks where to open, but for those that go on. */
+    void restore(StageRunner next, List<SinkWriter> newSinks);
+
+    /** The entries that the next version has yet to play. */
+    long lag();
+
+    /** Has it play what is in the journal now, up to the end of the frame in which it has played so many. */
+    void catchUp(long maxEntries);
+
+    /** Says on disk which version a switch would be to, once its new sinks are open. */
+    void announce(List<SinkWriter> newSinks);
+
+    /** Makes the running version's outputs last, on another thread. */
+    CompletableFuture<Boolean> force(List<CheckpointBarrier.Position> positions);
+
+    /** Makes the entry for a switch now, from the digests, counts and sinks' positions that are handed over. */
+    void draft(Map<String, long[]> fields, Map<String, Long> counts, Map<String, byte[]> positions);
+
+    /** Appends the last draft, from which on the journal is the next version's, and returns where that one's entries go. */
+    EntryTarget commit();
+
+    /** Begins the checkpoint at the switch, once the next version has its sinks. */
+    void beginBase();
+
+    /** Writes that checkpoint and the version, and returns the sequence of the switch. It fails the job if it can't. */
+    long record();
+
+    /** Leaves no trace of a version that there was no switch to. */
+    @Override
+    void close();
+}

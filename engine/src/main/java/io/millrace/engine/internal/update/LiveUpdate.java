@@ -1,0 +1,205 @@
+package io.millrace.engine.internal.update;
+
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.Source;
+import io.millrace.engine.UpdateOptions;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.driver.RunningVersion;
+import io.millrace.engine.internal.driver.SinkWriters;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.plan.JobPlanner;
+import io.millrace.engine.internal.plan.JobSettings;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.sequence.Handover;
+import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.source.SourceMerger;
+import io.millrace.state.internal.StateLimitException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+
+/** One {@link Job#update}. The thread that asks for it owns it, and no other runs on the job meanwhile. */
+public final class LiveUpdate {
+    private final JobDriver driver;
+    private final JobLifecycle lifecycle;
+    private final Runnable stopJob;
+    private final RunningVersion running;
+    private final Graph graph;
+    private final Plan plan;
+    private final UpdateOptions options;
+
+    /** The new pipeline's own sources, where the running ones have taken their place. */
+    private final Map<InputNode, Source> spareSources = new HashMap<>();
+
+    /** The lifecycle is the job's own. {@code stopJob} stops it after a failure, and doesn't wait for that. */
+    public LiveUpdate(JobDriver driver, JobLifecycle lifecycle, Runnable stopJob, Graph graph, UpdateOptions options) {
+        this.driver = driver;
+        this.lifecycle = lifecycle;
+        this.stopJob = stopJob;
+        this.running = driver.version();
+        this.graph = graph;
+        this.options = options;
+        JobSettings settings = running.jobContext().plan().settings();
+        this.plan = JobPlanner.plan(
+                graph,
+                settings.withJournal(Objects.requireNonNull(settings.journal()).with(fixesOf(options))));
+    }
+
+    /** Returns the sequence of the switch. */
+    public long run() throws InterruptedException {
+        try {
+            return update();
+        } catch (RuntimeException e) {
+            // An interrupt also shows as the failure of whatever file was being written.
+            if (!hasSwitched() && Thread.interrupted()) {
+                InterruptedException interrupt = new InterruptedException(
+                        "the update of job '" + plan.name() + "' was interrupted, and the old version runs on");
+                interrupt.addSuppressed(e);
+                throw interrupt;
+            }
+            throw e;
+        } finally {
+            if (hasSwitched()) {
+                graph.noteSourcesTaken();
+                spareSources.forEach((input, source) -> SourceMerger.closeQuietly(input.name(), source));
+                running.retire();
+            } else {
+                spareSources.forEach(InputNode::readFrom);
+            }
+        }
+    }
+
+    private long update() throws InterruptedException {
+        RestoringJournal journal = (RestoringJournal) running.jobContext().journal();
+        check();
+        try (Handover handover = journal.handOver(plan, this::check)) {
+            EndpointMatch match = match(handover);
+            shareSources(match);
+            if (!handover.warmUp()) {
+                return switchBy(handover, match);
+            }
+        }
+        // The state comes from a checkpoint after the warm-up, so that few entries are played in silence.
+        try (Handover handover = journal.handOver(plan, this::check)) {
+            return switchBy(handover, match(handover));
+        }
+    }
+
+    private EndpointMatch match(Handover handover) {
+        return new EndpointMatch(running, plan, handover::newNameOf, options.kept());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A source is known by its identity.
+    private void shareSources(EndpointMatch match) {
+        for (InputNode input : plan.inputs()) {
+            Source own = input.source();
+            Source shared = match.before.get(input) instanceof InputNode was ? was.source() : null;
+            if (own != null && shared != null && own != shared) {
+                spareSources.put(input, own);
+                input.readFrom(shared);
+            }
+        }
+    }
+
+    private long switchBy(Handover handover, EndpointMatch match) {
+        plan.warnings().forEach(warning -> JobLifecycle.LOG.log(System.Logger.Level.WARNING, warning));
+        RunningVersion next = build(handover, match);
+        try {
+            List<SinkWriter> newSinks = next.sinkWriters().byNode().entrySet().stream()
+                    .filter(each -> !match.open.containsKey(each.getKey()))
+                    .map(Map.Entry::getValue)
+                    .toList();
+            handover.restore(next.runner(), newSinks);
+            Switchover switchover = new Switchover(
+                    driver,
+                    lifecycle,
+                    next,
+                    handover,
+                    new Carryover(running, next, match, options.rebuilds()),
+                    this::check);
+            next.startBehind();
+            switchover.catchUp();
+            next.sinkWriters().openAll();
+            handover.announce(newSinks);
+            return finish(switchover, handover);
+        } finally {
+            if (!hasSwitched()) {
+                next.retire();
+            }
+        }
+    }
+
+    private long finish(Switchover switchover, Handover handover) {
+        switchover.run();
+        long sequence = handover.record();
+        lifecycle.failure().ifPresent(failure -> {
+            stopJob.run();
+            throw failure;
+        });
+        JobLifecycle.LOG.log(
+                System.Logger.Level.DEBUG,
+                "the update at sequence {0} held the first stage for {1} ns",
+                sequence,
+                switchover.pauseNs());
+        return sequence;
+    }
+
+    private RunningVersion build(Handover handover, EndpointMatch match) {
+        JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
+        try {
+            SinkWriters sinkWriters = new SinkWriters(jobContext, match::sinkOf, match.open::containsKey, cause -> {
+                jobContext.lifecycle().fail(cause);
+                if (lifecycle.hasFailed()) {
+                    stopJob.run();
+                }
+            });
+            sinkWriters.byNode().values().forEach(SinkWriter::mute);
+            return driver.build(
+                    jobContext, sinkWriters, runner -> running.sequencer().next(runner, match.newIndexes));
+        } catch (RuntimeException | Error e) {
+            jobContext.discard();
+            if (e instanceof StateLimitException) {
+                throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
+            }
+            throw e;
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Versions have no other equality.
+    private boolean hasSwitched() {
+        return driver.version() != running;
+    }
+
+    /** Throws once the update is called off. */
+    private void check() {
+        if (!lifecycle.isRunning()) {
+            lifecycle.throwIfFailed();
+            throw new IllegalStateException(
+                    "job '" + running.jobContext().plan().name()
+                            + "' has stopped, and was not updated: start the new pipeline on its journal");
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw new CancellationException("the updating thread was interrupted");
+        }
+    }
+
+    private static JournalSettings.Fixes fixesOf(UpdateOptions options) {
+        JournalSettings.Fixes fixes = JournalSettings.Fixes.NONE;
+        fixes = options.rebuilds() ? fixes.with(JournalSettings.Permission.REBUILD) : fixes;
+        fixes = options.allowsLoss() ? fixes.with(JournalSettings.Permission.LOSS) : fixes;
+        for (String step : options.dropped()) {
+            fixes = fixes.withDropped(step);
+        }
+        for (Map.Entry<String, String> rename : options.renames().entrySet()) {
+            fixes = fixes.withRename(rename.getKey(), rename.getValue());
+        }
+        return fixes;
+    }
+}

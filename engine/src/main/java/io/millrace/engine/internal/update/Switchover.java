@@ -1,0 +1,265 @@
+package io.millrace.engine.internal.update;
+
+import io.millrace.engine.JobFailedException;
+import io.millrace.engine.RestartRequiredException;
+import io.millrace.engine.internal.context.CheckpointBarrier;
+import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.driver.RunningVersion;
+import io.millrace.engine.internal.entry.EntryTarget;
+import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.sequence.Handover;
+import io.millrace.engine.internal.sequence.Sequencer;
+import io.millrace.engine.internal.stage.AsyncOperator;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a version that has its state level with the running one, and switches to it between two entries. The updating thread does all that it can, and
+ * the running sequencer's owner the rest, in a pause. A pause that would be long is left, and tried again.
+ */
+final class Switchover {
+    /** The updating thread looks this often whether the update has been called off. */
+    private static final long ENTRIES_PER_CHECK = 1 << 14;
+
+    /** A pause is tried once a round of catching up is this short. */
+    private static final long SHORT_ROUND_NS = 100_000;
+
+    /** Where none is, the bound grows by a part of the time spent: 1 ms after ten seconds. */
+    private static final long SPENT_PER_ALLOWED = 10_000;
+
+    /** So many rounds in a row, each longer than the last and than a second, show that it falls behind. */
+    private static final int LOSING_ROUNDS = 3;
+
+    private static final long LONG_ROUND_NS = 1_000_000_000;
+
+    /** So many pauses are left for the sinks to be forced outside of them. Rows that keep coming then make one wait for that. */
+    private static final int QUICK_PAUSES = 4;
+
+    /** A pause is left even so where a sink's server has become unavailable. */
+    private static final long FORCE_LIMIT_NS = 1_000_000_000;
+
+    private static final long PARK_NS = 20_000;
+    private static final long POLL_NS = 1_000_000;
+
+    private final JobDriver driver;
+    private final JobLifecycle lifecycle;
+    private final RunningVersion running;
+    private final RunningVersion next;
+    private final Handover handover;
+    private final Carryover carryover;
+    private final Runnable check;
+    private List<CheckpointBarrier.Position> forced = List.of();
+    private CompletableFuture<Boolean> forcing = CompletableFuture.completedFuture(true);
+    private int forces;
+    private long maxLag;
+    private long pauseNs;
+    private @Nullable Throwable nextFailure;
+    private volatile boolean hasSwitched;
+
+    /** @param lifecycle the job's own */
+    Switchover(
+            JobDriver driver,
+            JobLifecycle lifecycle,
+            RunningVersion next,
+            Handover handover,
+            Carryover carryover,
+            Runnable check) {
+        this.driver = driver;
+        this.lifecycle = lifecycle;
+        this.running = driver.version();
+        this.next = next;
+        this.handover = handover;
+        this.carryover = carryover;
+        this.check = check;
+    }
+
+    /** Whether the job runs the next version, whose base has been begun. */
+    boolean hasSwitched() {
+        return hasSwitched;
+    }
+
+    /** How long the pause took in which it switched. */
+    long pauseNs() {
+        return pauseNs;
+    }
+
+    /** Has the next version play what is in the journal now, and returns how many entries that was. */
+    long catchUp() {
+        long entries = handover.lag();
+        for (long left = entries; left > 0; left -= ENTRIES_PER_CHECK) {
+            check.run();
+            handover.catchUp(Math.min(left, ENTRIES_PER_CHECK));
+        }
+        drainNext();
+        return entries;
+    }
+
+    /** Returns once it has switched. */
+    void run() {
+        // Done once for nothing, so that the pause finds this code loaded.
+        carryover.draft(handover, List.of());
+        long startNs = System.nanoTime();
+        long lastRoundNs = Long.MAX_VALUE;
+        int losingRounds = 0;
+        while (!hasSwitched) {
+            check.run();
+            long roundStartNs = System.nanoTime();
+            long entries = catchUp();
+            long roundNs = System.nanoTime() - roundStartNs;
+            losingRounds = roundNs > Math.max(lastRoundNs, LONG_ROUND_NS) ? losingRounds + 1 : 0;
+            lastRoundNs = roundNs;
+            if (losingRounds == LOSING_ROUNDS) {
+                throw new RestartRequiredException(List.of("rows come faster than the new version can catch up"));
+            }
+            if (entries == 0 || roundNs <= SHORT_ROUND_NS + (roundStartNs - startNs) / SPENT_PER_ALLOWED) {
+                maxLag = 2 * entries + Math.max(64, (roundStartNs - startNs) / 1_000_000);
+                pause();
+                awaitForced();
+            }
+        }
+    }
+
+    private void pause() {
+        Request request = new Request();
+        driver.ask(request);
+        while (!request.isDone) {
+            boolean isOff = !lifecycle.isRunning() || Thread.currentThread().isInterrupted();
+            if (isOff && request.isClaimed.compareAndSet(false, true)) {
+                return;
+            }
+            driver.wake();
+            LockSupport.parkNanos(POLL_NS);
+        }
+        Throwable failure = nextFailure;
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        if (failure != null) {
+            throw (RuntimeException) failure;
+        }
+    }
+
+    private void awaitForced() {
+        while (!forcing.isDone()) {
+            check.run();
+            LockSupport.parkNanos(PARK_NS);
+        }
+        try {
+            forcing.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** What it throws fails the job. A failure of the next version's is left for the updating thread. */
+    private void trySwitch(Sequencer sequencer) {
+        long startNs = System.nanoTime();
+        if (!lifecycle.isRunning()) {
+            return;
+        }
+        sequencer.commit();
+        if (handover.lag() > maxLag) {
+            return;
+        }
+        sequencer.settle();
+        if (running.runner().entryContext().isEnding() || !running.drain()) {
+            return;
+        }
+        // Only the old code can give its rows again, and it is gone after the switch.
+        List<CheckpointBarrier.Position> reached = carryover.positions();
+        if (!isForced(reached)) {
+            forced = reached;
+            forcing = handover.force(reached);
+            if (++forces <= QUICK_PAUSES) {
+                return;
+            }
+        }
+        if (!levelNext(reached) || !isForcedInTime() || lifecycle.hasFailed()) {
+            return;
+        }
+        EntryTarget recorder = handover.commit();
+        carryover.handOver();
+        next.jobContext().lifecycle().join(lifecycle);
+        next.jobContext().clock().goLive();
+        driver.switchTo(next);
+        next.sequencer().takeOver(recorder);
+        handover.beginBase();
+        pauseNs = System.nanoTime() - startNs;
+        hasSwitched = true;
+    }
+
+    private boolean levelNext(List<CheckpointBarrier.Position> reached) {
+        try {
+            handover.catchUp(Integer.MAX_VALUE);
+            drainNext();
+            for (AsyncOperator caller : next.runner().callers()) {
+                if (!caller.isEmpty()) {
+                    throw new RestartRequiredException(
+                            List.of("the new version makes calls that the running one has not made"));
+                }
+            }
+            carryover.draft(handover, reached);
+            return true;
+        } catch (RuntimeException | Error e) {
+            nextFailure = e;
+            return false;
+        }
+    }
+
+    private void drainNext() {
+        if (!next.drain()) {
+            next.jobContext().lifecycle().throwIfFailed();
+        }
+        if (next.runner().entryContext().isEnding()
+                && !running.runner().entryContext().isEnding()) {
+            throw new RestartRequiredException(
+                    List.of("the new version has all the rows that it asks for before it takes over"));
+        }
+    }
+
+    private boolean isForced(List<CheckpointBarrier.Position> reached) {
+        boolean isSame = reached.size() == forced.size();
+        for (int i = 0; isSame && i < reached.size(); i++) {
+            isSame = Arrays.equals(reached.get(i).bytes(), forced.get(i).bytes());
+        }
+        return isSame;
+    }
+
+    private boolean isForcedInTime() {
+        long startNs = System.nanoTime();
+        while (!forcing.isDone() && System.nanoTime() - startNs < FORCE_LIMIT_NS) {
+            LockSupport.parkNanos(PARK_NS);
+        }
+        return forcing.isDone() && !forcing.isCompletedExceptionally();
+    }
+
+    /** Either the sequencer's owner claims it and runs it, or the updating thread does, and calls it off. */
+    private final class Request implements Consumer<Sequencer> {
+        final AtomicBoolean isClaimed = new AtomicBoolean();
+        volatile boolean isDone;
+
+        @Override
+        public void accept(Sequencer sequencer) {
+            if (isClaimed.compareAndSet(false, true)) {
+                try {
+                    trySwitch(sequencer);
+                } catch (RuntimeException | Error e) {
+                    // The updating thread must find the job failed, or it would try again.
+                    JobFailedException failure =
+                            e instanceof JobFailedException named ? named : JobFailures.of("update", 0, null, e);
+                    lifecycle.fail(failure);
+                    throw failure;
+                } finally {
+                    isDone = true;
+                }
+            }
+        }
+    }
+}
