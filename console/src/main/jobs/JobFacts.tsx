@@ -71,7 +71,7 @@ export function JobCharts({ job, known, small = false }: { job: Job; known: bool
 }
 
 function headline({ reason, node, connection, sinceMs }: Obstacle) {
-  const place = connection ? `${node} (connection ${connection})` : node;
+  const place = node && `“${node}”${connection && ` (connection ${connection})`}`;
   if (reason === "FAILED") return `Failed${place && ` at ${place}`} on ${dateTime(sinceMs)}`;
   return `Waiting${place && ` for ${place}`} since ${dateTime(sinceMs)}`;
 }

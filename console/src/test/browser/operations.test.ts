@@ -4,7 +4,7 @@ import type { Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { openPage } from "./browser";
 import { programs, startDatabase } from "./database";
-import { startServer } from "./server";
+import { closingPort, startServer } from "./server";
 
 // What an operator sees when something goes wrong.
 
@@ -78,7 +78,7 @@ test.skipIf(!programs)(
       appendFileSync(inFolder("in.csv"), "a,4\na,8\na,16\n");
       await textOf(field("State")).toBe("Waiting");
       await textOf(page.getByRole("article")).toMatch(
-        /Waiting for out \(connection books\) since \d+ \w+ \d+, [\d:]{8}.*127\.0\.0\.1/,
+        /Waiting for “out” \(connection books\) since \d+ \w+ \d+, [\d:]{8}.*127\.0\.0\.1/,
       );
       await total("Rows waiting").toBe("3");
       await total("Rows out").toBe("2");
@@ -177,7 +177,7 @@ test("only the row at fault is skipped, and its error leaves the job", async () 
   await apply(sums("sums", { path: "skipped.csv" }));
   appendFileSync(inFolder("in.csv"), "a,lots\na,4\n");
   await visit("jobs");
-  await textOf(page.getByRole("alert")).toMatch(/Failed at in on .*lots/);
+  await textOf(page.getByRole("alert")).toMatch(/Failed at “in” on .*lots/);
 
   await button("Skip rows of sums").click();
   await button("Skip and start").click();
@@ -192,7 +192,9 @@ test("no page scrolls sideways on a phone", async () => {
   await server.call("SaveConnection", {
     name,
     kind: "KAFKA",
-    address: "127.0.0.1:1,127.0.0.1:2,127.0.0.1:3,127.0.0.1:4",
+    address: Array(4)
+      .fill(`127.0.0.1:${(await closingPort()).port}`)
+      .join(),
   });
   await apply(sums(name, { path: "phone.csv" }));
   appendFileSync(inFolder("in.csv"), "a,lots\n");
