@@ -74,12 +74,14 @@ public interface JournalReader {
         PARTITION_IDLE,
         PARTITION_END,
         SOURCE_IDENTITY,
-        UPDATE
+        UPDATE,
+        TABLE_RELOAD
     }
 
     /**
      * One entry. What its kind lacks is null.
      *
+     * @param isSkipped whether it was skipped on request, or read again from a corrected source
      * @param of the input, or the step that made the call
      * @param timeNs that of a tick or a watermark
      * @param row valid until the next entry

@@ -3,8 +3,11 @@ package io.millrace.state.internal;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +44,7 @@ public final class StateStore implements Persistent, AutoCloseable {
     private final PagePool pool;
     private final BlockAllocator allocator = new BlockAllocator(this);
     private final IntArrayList freePageIds = new IntArrayList();
+    private final List<LongSupplier> timerQueues = new CopyOnWriteArrayList<>();
 
     // By page id. A view keeps its identity when its page is copied, and is empty while its id is free.
     private @Nullable Page[] pages = new Page[INITIAL_PAGE_IDS];
@@ -94,6 +98,16 @@ public final class StateStore implements Persistent, AutoCloseable {
     /** The true size of the block around {@code address}: what was asked for, rounded up to its size class. */
     public int blockBytes(long address) {
         return BlockAllocator.blockBytes(read(address));
+    }
+
+    /** Takes in a queue of timers that lies in this store, by what gives its first time. */
+    public void addTimerQueue(LongSupplier nextTimeNs) {
+        timerQueues.add(nextTimeNs);
+    }
+
+    /** What gives the first time of each queue of timers here, or {@code Long.MAX_VALUE}. Any thread may ask those, and hears a moment late. */
+    public List<LongSupplier> timerQueues() {
+        return List.copyOf(timerQueues);
     }
 
     /** The sum of {@link #blockBytes} over all blocks. */

@@ -1,6 +1,6 @@
 package io.millrace.connectors.files;
 
-import io.millrace.connectors.files.internal.FileNames;
+import io.millrace.connectors.files.internal.text.FileNames;
 import java.nio.file.Path;
 import java.util.Optional;
 

@@ -1,11 +1,11 @@
 package io.millrace.connectors.files;
 
 import io.millrace.connectors.files.internal.BorrowedStream;
-import io.millrace.connectors.files.internal.FileNames;
 import io.millrace.connectors.files.internal.FileSink;
 import io.millrace.connectors.files.internal.TextSink;
 import io.millrace.connectors.files.internal.csv.CsvFormatter;
 import io.millrace.connectors.files.internal.json.JsonFormatter;
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;

@@ -1,15 +1,16 @@
 package io.millrace.connectors.files;
 
-import io.millrace.connectors.files.internal.FileNames;
 import io.millrace.connectors.files.internal.FollowedSource;
 import io.millrace.connectors.files.internal.GrowingFile;
 import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.StoredFile;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TextSource;
 import io.millrace.connectors.files.internal.csv.CsvSource;
 import io.millrace.connectors.files.internal.json.JsonRecords;
 import io.millrace.connectors.files.internal.json.JsonSource;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.engine.Source;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
@@ -42,13 +43,10 @@ public final class FileSources {
         if (regular && options.follows()) {
             return follow(path, format, options);
         }
-        InputStream bytes;
-        try {
-            bytes = Files.newInputStream(path);
-        } catch (IOException e) {
-            throw unreadable(path, e);
-        }
-        return open(bytes, format, settings(path, !regular, options)).followed(options.follows());
+        ReadSettings settings = settings(path, !regular, options);
+        return regular
+                ? new StoredFile(own -> open(bytesOf(path), format, own), settings)
+                : open(bytesOf(path), format, settings).followed(options.follows());
     }
 
     /**
@@ -70,7 +68,7 @@ public final class FileSources {
         awaitFirstRow(path, format, options);
         GrowingFile file = openGrowing(path, false);
         TextSource first = open(file, format, settings(path, false, options));
-        return new FollowedSource(file, first, settings(path, true, options));
+        return new FollowedSource(path, first, file);
     }
 
     /** Reading the file as a stream waits until there is a row to sample. */
@@ -88,6 +86,14 @@ public final class FileSources {
                 }
             }
         } while (file.wasSuperseded());
+    }
+
+    private static InputStream bytesOf(Path path) throws IOException {
+        try {
+            return Files.newInputStream(path);
+        } catch (IOException e) {
+            throw unreadable(path, e);
+        }
     }
 
     private static GrowingFile openGrowing(Path path, boolean waits) throws IOException {

@@ -10,6 +10,7 @@ import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Source;
+import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -154,7 +156,30 @@ class FollowTest {
                 assertThat(source.describe(source.position())).endsWith("log line 1");
             }
             assertThatThrownBy(() -> source.resumeAfter(source.position()))
-                    .hasMessageContainingAll("was rotated", "new journal folder");
+                    .hasMessageContainingAll("was rotated", "own source");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFileThatCameAndWentMeanwhileIsReadToo(boolean compresses) throws IOException {
+        append("a,b\n1,x\n");
+        try (Source source = FileSources.open(file, FOLLOW)) {
+            next(source);
+            if (compresses) {
+                try (GZIPOutputStream zip = new GZIPOutputStream(Files.newOutputStream(folder.resolve("log.2.gz")))) {
+                    Files.copy(file, zip);
+                }
+                Files.delete(file);
+            } else {
+                Files.move(file, folder.resolve("log.2"));
+            }
+            Files.writeString(folder.resolve("log.1"), "a,b\n2,y\n");
+            Files.writeString(file, "a,b\n3,z\n");
+
+            assertThat(next(source)).isEqualTo("2.0|y");
+            assertThat(source.describe(source.position())).endsWith("log.1 line 2");
+            assertThat(next(source)).isEqualTo("3.0|z");
         }
     }
 
@@ -175,7 +200,7 @@ class FollowTest {
             next(source);
             replace("5\nz,3\n");
             assertThatThrownBy(() -> next(source))
-                    .isInstanceOf(IOException.class)
+                    .isInstanceOf(BadRowException.class)
                     .hasMessageContainingAll("line 3", "'y,2'", "cut short");
         }
     }
@@ -217,10 +242,10 @@ class FollowTest {
         assertThat(runJournaled(2)).containsExactly("3.0|z", "4.0|w");
         assertThat(runJournaled(0)).isEmpty();
 
-        Files.writeString(file, "a,b\n1,x\n");
-        assertThatThrownBy(() -> runJournaled(0)).hasMessageContainingAll("ends before line 5", "new journal folder");
+        Files.writeString(file, "a,b\n1,x\n2,y\n");
+        assertThatThrownBy(() -> runJournaled(0)).hasMessageContainingAll("has changed", "line 5");
         Files.writeString(file, "a,b\n" + "9,x\n".repeat(9));
-        assertThatThrownBy(() -> runJournaled(0)).hasMessageContaining("has changed");
+        assertThat(runJournaled(9)).hasSize(9).containsOnly("9.0|x");
     }
 
     private List<String> runJournaled(int newRows) throws Exception {

@@ -13,6 +13,7 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.engine.internal.metrics.SinkCounters;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
@@ -32,6 +33,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private final Counter restored;
     private final Counter taken;
     private final Counter spared;
+    private final SinkCounters counters;
     private final boolean takesRepeats;
 
     /** Whether each of its rows comes of the very entry that is being processed, unlike a window's result. */
@@ -65,6 +67,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         this.latency = node.takesResults() ? counters.latency() : null;
         this.sink = sink;
         this.spared = counters.step(node).shed();
+        this.counters = counters.step(node).sink();
         this.takesRepeats = node.takesRepeats();
         this.isRowByRow = node.takesResults() && !node.has(Node.Trait.DELAYED) && !node.has(Node.Trait.USES_TIME);
     }
@@ -270,7 +273,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         if (sink instanceof BufferedSink buffered) {
             long lost = buffered.takeLostRows();
             taken.add(-lost);
-            spared.add(lost);
+            counters.onAbandoned(lost);
         }
         return JobFailures.of(name, lastSequence, null, cause);
     }

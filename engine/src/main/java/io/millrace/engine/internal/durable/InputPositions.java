@@ -1,68 +1,88 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.PartitionedSource;
-import io.millrace.engine.Source;
+import io.millrace.engine.internal.adapt.RotatingSource;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
-import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.EntryCursor;
+import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
-import io.millrace.engine.internal.entry.RowDigest;
+import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.graph.InputNode;
-import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.journal.internal.DamageException;
+import io.millrace.journal.internal.FailureMark;
+import io.millrace.journal.internal.LogPosition;
+import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.internal.Operator;
-import io.millrace.row.BadRowException;
+import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
-import io.millrace.row.diagnostic.Wording;
-import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.state.internal.Persistent;
-import io.millrace.state.internal.SavedFields;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** How far each input has got, by what the journal holds of it. The sequencer's thread owns it, and any may ask for a position. */
 final class InputPositions {
     static final String KEY_PREFIX = "feed/";
 
-    private static final Column[] TEXT = {Column.of(EntryKind.TEXT)};
+    private final InputFeed[] feeds;
+    private final FailureMark failure;
 
-    private final Feed[] feeds;
+    /** The first entry that the last run can't have processed, since a row failed it; else {@link Long#MAX_VALUE}. */
+    private final long unprocessedFrom;
 
-    InputPositions(Plan plan, VersionHistory history, CheckpointManifest saved) {
-        feeds = plan.inputs().stream().map(input -> new Feed(input, history)).toArray(Feed[]::new);
-        for (Feed feed : feeds) {
-            Optional.ofNullable(saved.fields().get(KEY_PREFIX + feed.input.name()))
-                    .ifPresent(values -> SavedFields.load(feed, values));
+    private final Map<InputFeed, Unprocessed> unprocessed = new HashMap<>();
+
+    /** An input's entries from the row that failed the job on, and where it stood before them. */
+    record Unprocessed(ReadMark before, LongArrayList sequences) {}
+
+    InputPositions(Plan plan, VersionHistory history, CheckpointManifest saved) throws IOException {
+        JournalSettings settings = plan.settings().journal();
+        this.feeds = plan.inputs().stream()
+                .map(input -> new InputFeed(input, firstSchemaOf(input, history)))
+                .toArray(InputFeed[]::new);
+        this.failure = FailureMark.read(history.folder());
+        boolean isSkipped = settings != null && settings.fixes().skips().contains(failure.row());
+        boolean stands = failure.row() > 0 && Arrays.binarySearch(history.skips(), failure.row()) < 0;
+        this.unprocessedFrom = stands ? failure.row() + (isSkipped ? 1 : 0) : Long.MAX_VALUE;
+        for (InputFeed feed : feeds) {
+            long[] values = saved.fields().get(KEY_PREFIX + feed.input.name());
+            feed.mark = values == null ? feed.mark : ReadMark.of(values);
+            if (feed.rotating != null && !feed.mark.isFollowed && feed.mark.records > 0) {
+                sampleFromLog(feed, feed.rotating, history);
+            }
+        }
+    }
+
+    /** Call it before an entry that follows the checkpoint is taken. */
+    void meet(EntryCursor entry, int channel) {
+        if (entry.sequence() >= unprocessedFrom && isOfSource(entry.kind(), entry.value())) {
+            unprocessed
+                    .computeIfAbsent(feeds[channel], feed -> new Unprocessed(feed.mark.copy(), new LongArrayList()))
+                    .sequences
+                    .addLong(entry.sequence());
         }
     }
 
     void take(int kind, int channel, long value, @Nullable FlatRow row) {
-        if (EntryKind.isRecord(kind)) {
-            Feed feed = feeds[channel];
-            feed.records++;
-            feed.position = value == EntryKind.NO_POSITION ? feed.position : value;
-            if (feed.input.source() != null && !(feed.input.source() instanceof PartitionedSource)) {
-                feed.digest = RowDigest.of(
-                        feed.digest, Objects.requireNonNull(row), kind == EntryKind.ROW ? feed.columns : TEXT);
-            }
-        } else if (kind == EntryKind.END || (kind == EntryKind.WATERMARK && value == Operator.END_OF_TIME)) {
-            feeds[channel].ended = true;
-            feeds[channel].exhausted |= kind == EntryKind.WATERMARK;
+        if (isOfSource(kind, value)) {
+            feeds[channel].take(kind, value, row);
         }
     }
 
     /** All that it has taken is in the journal. */
     void onAccepted() {
-        for (Feed feed : feeds) {
-            feed.accepted.lazySet(feed.position);
+        for (InputFeed feed : feeds) {
+            feed.accepted.lazySet(feed.mark.position);
         }
     }
 
@@ -72,107 +92,83 @@ final class InputPositions {
     }
 
     boolean hasEnded(int input) {
-        return feeds[input].ended;
+        return feeds[input].mark.ended;
     }
 
     void saveTo(CheckpointBarrier barrier) {
-        for (Feed feed : feeds) {
-            barrier.put(KEY_PREFIX + feed.input.name(), SavedFields.save(feed));
+        for (InputFeed feed : feeds) {
+            barrier.put(KEY_PREFIX + feed.input.name(), feed.save());
         }
     }
 
-    /** Takes each open source to just after its last record in the journal. */
-    void resumeSources(int maxRowBytes) {
-        for (Feed feed : feeds) {
-            Source source = feed.input.source();
-            try {
-                if (source != null && (feed.records > 0 || feed.ended)) {
-                    feed.resume(source, maxRowBytes);
-                }
-            } catch (IOException e) {
-                throw JobFailures.of(feed.input.name(), 0, null, e);
-            }
-        }
+    /** Takes each open source to just after its last record in the journal, which ends at this place. */
+    SourceResumption resumeSources(Plan plan, long checkpointed, LogPosition end) {
+        SourceResumption resumption = new SourceResumption(
+                plan, List.of(feeds), unprocessedFrom > checkpointed ? unprocessed : Map.of(), failure, end.timeNs());
+        onAccepted();
+        return resumption;
     }
 
-    private static final class Feed implements Persistent {
-        private final InputNode input;
+    private static boolean isOfSource(int kind, long value) {
+        return EntryKind.isRecord(kind)
+                || kind == EntryKind.END
+                || kind == EntryKind.TABLE_RELOAD
+                || (kind == EntryKind.WATERMARK && value == Operator.END_OF_TIME);
+    }
 
-        /** The columns that the input had in its first version, so that the digest outlives an appended field. */
-        private final Column[] columns;
+    private static Schema firstSchemaOf(InputNode input, VersionHistory history) {
+        return history.versions().stream()
+                .flatMap(version -> version.pipeline().input(input.name()).stream())
+                .map(PipelineDescription.Input::schema)
+                .findFirst()
+                .orElse(input.schema());
+    }
 
-        private final AtomicLong accepted = new AtomicLong(EntryKind.NO_POSITION);
-        private long position = EntryKind.NO_POSITION;
-        private long records;
-        private long digest;
-        private boolean ended;
-        private boolean exhausted;
-
-        Feed(InputNode input, VersionHistory history) {
-            Schema first = history.versions().stream()
-                    .flatMap(version -> version.pipeline().input(input.name()).stream())
-                    .map(PipelineDescription.Input::schema)
-                    .findFirst()
-                    .orElse(input.schema());
-            this.input = input;
-            this.columns = Arrays.stream(Column.allOf(input.schema()))
-                    .limit(first.fields().size())
-                    .toArray(Column[]::new);
-        }
-
-        @Override
-        public void persist(SavedFields fields) {
-            position = fields.keep(position);
-            records = fields.keep(records);
-            digest = fields.keep(digest);
-            ended = fields.keep(ended);
-            exhausted = fields.keep(exhausted);
-        }
-
-        void resume(Source source, int maxRowBytes) throws IOException {
-            if (source.resumeAfter(position)) {
-                if (ended) {
-                    JournalErrors.warn(
-                            "input '" + input.name()
-                                    + "' ended before this start, so nothing more is read from it: for new input, give a new journal folder");
-                }
-                return;
-            }
-            FlatRow row = FlatRow.allocate(input.schema(), maxRowBytes);
-            long read = 0;
-            long again = 0;
-            for (; read < records; read++) {
-                try {
-                    if (!source.next(row.clear())) {
-                        break;
-                    }
-                    again = RowDigest.of(again, row, columns);
-                } catch (BadRowException unreadable) {
-                    again = RowDigest.of(again, JobFailures.unreadableRow(unreadable, Wording.JAVA), TEXT);
+    /** A checkpoint of the first release, or of a run that did not follow, lacks what finds a rotated file. The log has it, while it goes back far enough. */
+    private static void sampleFromLog(InputFeed feed, RotatingSource source, VersionHistory history)
+            throws IOException {
+        ReadMark saved = feed.mark;
+        InputFeed again = feed.anew();
+        LogSnapshot log = LogSnapshot.of(history.folder());
+        List<EntryRows> rows = history.versions().stream()
+                .map(version -> PipelineCodec.entryRowsOf(version.pipeline()))
+                .toList();
+        List<RowWidener> wideners = history.versions().stream()
+                .map(version -> new RowWidener(
+                        version.pipeline()
+                                .input(feed.input.name())
+                                .map(PipelineDescription.Input::schema)
+                                .orElse(feed.input.schema()),
+                        feed.input.schema()))
+                .toList();
+        try (EntryCursor entry = new EntryCursor(
+                history, log.reader(LogPosition.START), log.end().sequence())) {
+            while (again.mark.position != saved.position && entry.next()) {
+                if (EntryKind.isRecord(entry.kind())
+                        && !entry.isWithdrawn()
+                        && entry.writer()
+                                .pipeline()
+                                .inputs()
+                                .get(entry.channel())
+                                .name()
+                                .equals(feed.input.name())) {
+                    int version = entry.writer().number() - 1;
+                    FlatRow row = Objects.requireNonNull(rows.get(version).rowOf(entry.bytes(), entry.at()));
+                    again.take(
+                            entry.kind(),
+                            entry.value(),
+                            entry.kind() == EntryKind.ROW
+                                    ? wideners.get(version).widen(row)
+                                    : row);
                 }
             }
-            if (read < records || again != digest) {
-                throw JournalErrors.of(new IOException("the source of '" + input.name()
-                        + "' has changed in the part that the journal has read: "
-                        + (read < records
-                                ? "it has only " + read + " of those " + records + " records"
-                                : "its first " + records + " records, up to " + source.describe(position)
-                                        + ", are not what they were")
-                        + ". Put it back as it was, read it with the same options, or give a new journal folder"));
-            }
-            if (exhausted && !source.isLive() && hasMore(source, row)) {
-                JournalErrors.warn("input '" + input.name() + "' ended before this start, so what has been added from "
-                        + source.describe(source.position())
-                        + " on is not read: for new input, give a new journal folder");
-            }
+        } catch (DamageException before) {
+            // Recovery needs nothing from before its checkpoint.
         }
-
-        private static boolean hasMore(Source source, FlatRow row) {
-            try {
-                return source.next(row.clear());
-            } catch (BadRowException | IOException unreadable) {
-                return true;
-            }
+        saved.file = source.fileOf(saved.position);
+        if (again.mark.position == saved.position && (saved.file > 0 || again.mark.records == saved.records)) {
+            again.mark.ended = saved.ended;
+            feed.mark = again.mark;
         }
     }
 }

@@ -14,8 +14,10 @@ import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
@@ -30,6 +32,7 @@ import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogWriter;
 import io.millrace.journal.internal.Retention;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import io.millrace.state.internal.StateLimitException;
 import java.io.Closeable;
@@ -50,6 +53,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One job's hold on its journal, from its recovery to its last checkpoint. An update passes it to another of these, for the next version. */
@@ -63,6 +67,7 @@ public final class JobJournal implements RestoringJournal {
 
     private final LastRun lastRun;
     private final boolean[] hadEnded;
+    private final List<Integer> reloaded = new ArrayList<>();
     private final List<Closeable> readers = new ArrayList<>();
     private @Nullable Running running;
     private boolean closed;
@@ -85,9 +90,7 @@ public final class JobJournal implements RestoringJournal {
         this.updating = updating;
         this.lastRun = lastRun;
         this.hadEnded = new boolean[plan.inputs().size()];
-        for (int input = 0; input < hadEnded.length; input++) {
-            hadEnded[input] = recovery.inputPositions.hasEnded(input);
-        }
+        noteEndedInputs();
     }
 
     /** Takes the folder, and checks it against the plan. It changes no file of an existing journal, but for those that an update left half done. */
@@ -112,12 +115,17 @@ public final class JobJournal implements RestoringJournal {
     public void restore(StageRunner runner, Requests requests) {
         JobContext jobContext = runner.jobContext();
         try (recovery) {
+            SourceResumption sources = recovery.inputPositions.resumeSources(
+                    jobContext.plan(), recovery.from().sequence(), recovery.end);
             OutputLosses outputs = checkOutputs(
                     jobContext.purpose() == JobContext.Purpose.LIVE
                             ? jobContext.plan().nodes()
-                            : List.of());
-            recovery.inputPositions.resumeSources(jobContext.plan().settings().maxRowBytes());
-            PipelineVersion version = recovery.restore(runner);
+                            : List.of(),
+                    sources.losses);
+            sources.warnings.forEach(JournalErrors::warn);
+            reloaded.addAll(sources.reloaded);
+            noteEndedInputs();
+            PipelineVersion version = recovery.restore(runner).withdrawing(sources.withdrawn);
             JournalSettings.Keeping keeping = settings.keeping();
             Retention retention = new Retention(keeping.checkpoints(), keeping.ageNs(), keeping.bytes());
             LogOptions options = new LogOptions(
@@ -178,9 +186,11 @@ public final class JobJournal implements RestoringJournal {
             throws IOException {
         Running job = earlier.running();
         Set<String> opened = newSinks.stream().map(SinkWriter::name).collect(Collectors.toSet());
-        OutputLosses outputs = checkOutputs(runner.jobContext().plan().nodes().stream()
-                .filter(node -> opened.contains(node.name()))
-                .toList());
+        OutputLosses outputs = checkOutputs(
+                runner.jobContext().plan().nodes().stream()
+                        .filter(node -> opened.contains(node.name()))
+                        .toList(),
+                List.of());
         PipelineVersion version = recovery.restore(runner);
         checkpointer = earlier.checkpointer;
         running = new Running(
@@ -227,6 +237,11 @@ public final class JobJournal implements RestoringJournal {
             throw JournalErrors.of(e);
         }
         job.jobContext.clock().enterFrame(recovery.end.timeNs());
+        reloaded.forEach(table -> job.recorder.accept(EntryKind.TABLE_RELOAD, table, 0, null));
+        job.recorder.commit();
+        for (JobInput input : job.runner.inputs()) {
+            input.loading(input.hasEnded() && !recovery.inputPositions.hasEnded(input.index()));
+        }
         return job.recorder;
     }
 
@@ -361,11 +376,19 @@ public final class JobJournal implements RestoringJournal {
     }
 
     /** Throws unless the user allows all that opening these sinks destroys. */
-    private OutputLosses checkOutputs(List<Node> sinks) throws IOException {
+    private void noteEndedInputs() {
+        for (int input = 0; input < hadEnded.length; input++) {
+            hadEnded[input] = recovery.inputPositions.hasEnded(input) && !reloaded.contains(input);
+        }
+    }
+
+    private OutputLosses checkOutputs(List<Node> sinks, List<Diagnostic> otherLosses) throws IOException {
         OutputLosses outputs = new OutputLosses(
                 lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());
-        if (!outputs.all().isEmpty() && !settings.fixes().allowsLoss()) {
-            throw OutputLosses.refusal(outputs.all());
+        List<Diagnostic> losses =
+                Stream.concat(otherLosses.stream(), outputs.all().stream()).toList();
+        if (!losses.isEmpty() && !settings.fixes().allowsLoss()) {
+            throw OutputLosses.refusal(losses);
         }
         return outputs;
     }

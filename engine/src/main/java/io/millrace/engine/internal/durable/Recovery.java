@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.EntryTranslator;
@@ -122,7 +123,8 @@ final class Recovery implements Closeable {
                 skips.sequences,
                 own,
                 PipelineVersion.Openings.NONE,
-                false);
+                false,
+                SequenceRanges.NONE);
     }
 
     /** The checkpoint that the state was loaded from, which a rebuild has made. */
@@ -137,6 +139,7 @@ final class Recovery implements Closeable {
                 number -> new EntryTranslator(history.version(number).pipeline(), own, false));
         int channel = translator.channel(entry);
         if (channel != EntryTranslator.UNUSED) {
+            inputPositions.meet(entry, channel);
             inputPositions.take(entry.kind(), channel, entry.value(), translator.row(entry));
         }
     }
@@ -218,7 +221,8 @@ final class Recovery implements Closeable {
                 skips.sequences,
                 own,
                 PipelineVersion.Openings.NONE,
-                false));
+                false,
+                SequenceRanges.NONE));
         try (old;
                 Playback playback = new Playback(
                         plan.inline(plan.settings()),

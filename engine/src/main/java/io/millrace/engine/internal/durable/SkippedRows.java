@@ -36,7 +36,9 @@ final class SkippedRows {
     }
 
     void meet(EntryCursor entry) {
-        if (!unmet.isEmpty() && (EntryKind.isRecord(entry.kind()) || EntryKind.isReply(entry.kind()))) {
+        if (!unmet.isEmpty()
+                && !entry.isWithdrawn()
+                && (EntryKind.isRecord(entry.kind()) || EntryKind.isReply(entry.kind()))) {
             unmet.remove(entry.sequence());
         }
     }

@@ -22,6 +22,9 @@ final class ExchangeEvents {
     /** Channel: the keyed step. A {@link StateQuery} is attached. */
     static final int INSPECT = 4;
 
+    /** Channel: the lookup join. */
+    static final int CLEAR_TABLE = 24;
+
     // Only in a script.
 
     /** What follows is caused by this entry. Channel: its {@link #origin}. Value: its sequence number. */

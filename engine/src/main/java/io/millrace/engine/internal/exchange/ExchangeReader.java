@@ -92,6 +92,7 @@ public final class ExchangeReader {
             case ExchangeEvents.BYPASS -> mergers[channel].next.onWatermark(value, takeSilenceNs());
             case ExchangeEvents.ONE_WORKER -> mergers[channel].playOne((int) value);
             case ExchangeEvents.ALL_WORKERS -> mergers[channel].playAll();
+            case ExchangeEvents.CLEAR_TABLE -> keyedSteps[channel].clearTable();
             case ExchangeEvents.CLOCK -> keyedSteps[channel].onClock(value);
             default -> keyedSteps[channel].inspect(script.takeAttachment(StateQuery.class));
         }

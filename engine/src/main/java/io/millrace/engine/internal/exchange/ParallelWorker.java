@@ -132,6 +132,10 @@ public final class ParallelWorker implements StageAgent {
                 silenceNs = 0;
                 endStep();
             }
+            case ExchangeEvents.CLEAR_TABLE -> {
+                head.clearTable();
+                endStep();
+            }
             case ExchangeEvents.CLOCK -> {
                 beginMerged();
                 head.onClock(value);

@@ -57,6 +57,14 @@ final class Partitioner implements KeyedPort {
     }
 
     @Override
+    public void clearTable() {
+        for (ExchangeChannel worker : links) {
+            worker.add(ExchangeEvents.CLEAR_TABLE, 0, 0);
+        }
+        sentToAll();
+    }
+
+    @Override
     public void inspect(StateQuery query) {
         KeySelector direct =
                 new KeySelector(keyings.get(0).schema(), keyings.get(0).keys());

@@ -168,6 +168,12 @@ public final class StageExchange implements Downstream {
         }
 
         @Override
+        public void clearTable() {
+            begin().add(ExchangeEvents.CLEAR_TABLE, channel, 0);
+            flushIfFull(script);
+        }
+
+        @Override
         public void inspect(StateQuery query) {
             script.addWith(ExchangeEvents.INSPECT, channel, query);
         }

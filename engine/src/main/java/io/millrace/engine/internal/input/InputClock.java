@@ -68,7 +68,17 @@ public final class InputClock implements Persistent {
                 && !partitions.isInUse();
     }
 
-    /** Whether a tick would change anything. */
+    /** 0 unless it is silent. */
+    public long silenceAt(long nowNs) {
+        return isSilentAt(nowNs) ? nowNs - heardNs : 0;
+    }
+
+    /** Whether a tick would make it idle, or settle a jump in its time. */
+    public boolean changesAt(long nowNs) {
+        return isSilentAt(nowNs) && (!idle || watermark.trustsOnSilence(nowNs));
+    }
+
+    /** Whether a tick would move its time. */
     public boolean heeds(long nowNs) {
         return idleTimeoutNs == 0 || isSilentAt(nowNs);
     }

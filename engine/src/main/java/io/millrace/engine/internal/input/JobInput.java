@@ -55,6 +55,7 @@ public final class JobInput {
     private final JournalAccess journal;
     private @Nullable RateLimiter rateLimiter;
     private Producers producers = new Producers();
+    private boolean isLoading;
 
     /** What its producers use, which passes from one version of the pipeline to the next. */
     private static final class Producers {
@@ -178,6 +179,15 @@ public final class JobInput {
 
     public boolean hasEnded() {
         return watermark.watermarkNs() == Operator.END_OF_TIME;
+    }
+
+    /** Whether it is a table that is being loaded anew. The clock waits for that, so that it fires no result against half a table. */
+    public boolean isLoading() {
+        return isLoading;
+    }
+
+    public void loading(boolean value) {
+        isLoading = value;
     }
 
     /** Whether its bound on disorder starts from a sample of its source. */

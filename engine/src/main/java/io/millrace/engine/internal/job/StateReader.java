@@ -28,7 +28,7 @@ record StateReader(JobDriver driver) {
             AtomicBoolean isStale = new AtomicBoolean();
             driver.ask(sequencer -> {
                 if (sequencer == version.sequencer()) {
-                    sequencer.commit();
+                    sequencer.settleClock();
                     sequencer.runner().inspect(query);
                 } else {
                     isStale.set(true);

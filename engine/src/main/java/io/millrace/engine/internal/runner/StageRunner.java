@@ -17,6 +17,7 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.input.JumpGate;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.TableJoins;
 import io.millrace.engine.internal.stage.AsyncOperator;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.operators.internal.Operator;
@@ -197,7 +198,8 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
     /** Processes an entry at once, under the next sequence. */
     @Override
     public void accept(int kind, int channel, long value, @Nullable FlatRow row) {
-        if (entryContext.isEnding() && (kind <= EntryKind.TICK || EntryKind.isOfPartition(kind))) {
+        if (entryContext.isEnding()
+                && (kind <= EntryKind.TICK || kind == EntryKind.TABLE_RELOAD || EntryKind.isOfPartition(kind))) {
             shed(kind, channel);
             return;
         }
@@ -232,6 +234,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
                 beginSignal(inputs[channel]);
                 inputs[channel].partitions().identify(value);
             }
+            case EntryKind.TABLE_RELOAD -> clearTable(inputs[channel]);
             case EntryKind.DISORDER -> inputs[channel].learnBy(value);
             case EntryKind.HEARD -> inputs[channel].heard(value);
             default -> throw new IllegalStateException("there is no entry of kind " + kind);
@@ -302,6 +305,14 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         }
     }
 
+    private void clearTable(JobInput table) {
+        beginSignal(table);
+        for (OperatorNode join :
+                TableJoins.of(jobContext().plan(), table.node()).joins()) {
+            Objects.requireNonNull(keyed.get(join)).clearTable();
+        }
+    }
+
     private void passOver(int kind, int channel, long value, @Nullable FlatRow row) {
         if (EntryKind.isReply(kind)) {
             callers[channel].skipReply(value, chain.badRows);
@@ -329,6 +340,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
 
     private void onWatermark(JobInput input, long watermarkNs) {
         beginSignal(input);
+        input.loading(false);
         boolean rises = input.watermark.advanceTo(watermarkNs);
         input.gate.onHeartbeat(watermarkNs);
         if (rises) {

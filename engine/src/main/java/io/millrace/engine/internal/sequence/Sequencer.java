@@ -39,6 +39,7 @@ public final class Sequencer {
     private final Route @Nullable [] routes;
 
     private EntryTarget target;
+    private long putOffTickNs = ClockTicker.NOT_DUE;
 
     /** A journal keeps the inputs open for the next start. */
     private final AtomicBoolean endsInputs;
@@ -154,6 +155,9 @@ public final class Sequencer {
 
     /** Takes an entry. With a journal, it may wait for the next {@link #commit}. */
     public void offer(int kind, int channel, long value, @Nullable FlatRow row) {
+        if (putOffTickNs != ClockTicker.NOT_DUE) {
+            offerTick();
+        }
         if (kind != EntryKind.SOURCE_FAILED) {
             target.accept(kind, channel, value, row);
             return;
@@ -173,6 +177,14 @@ public final class Sequencer {
     /** Processes the entries that wait. */
     public void commit() {
         target.commit();
+    }
+
+    /** Processes the entries that wait, and any tick that has been put off, so that the steps have the time. */
+    public void settleClock() {
+        if (putOffTickNs != ClockTicker.NOT_DUE) {
+            offerTick();
+        }
+        commit();
     }
 
     /** Makes {@link #stop} end the inputs, even of a job with a journal. Any thread may call it. */
@@ -198,7 +210,7 @@ public final class Sequencer {
 
     /** Processes the entries that wait, and the replies of all open calls. */
     public void settle() {
-        commit();
+        settleClock();
         if (replies != null) {
             replies.awaitAll();
         }
@@ -218,6 +230,17 @@ public final class Sequencer {
         for (AsyncOperator caller : runner.callers()) {
             caller.beginCalling();
         }
+    }
+
+    /** It takes the place of an earlier one that was put off. */
+    void putOffTick(long nowNs) {
+        putOffTickNs = nowNs;
+    }
+
+    private void offerTick() {
+        long nowNs = putOffTickNs;
+        putOffTickNs = ClockTicker.NOT_DUE;
+        target.accept(EntryKind.TICK, 0, nowNs, null);
     }
 
     /** A partition may have filled while the job was stopped, and another input must not take the watermark past it before its source has looked. */

@@ -87,6 +87,18 @@ public final class TableSource implements StoredSource {
     }
 
     @Override
+    public boolean canRewind() {
+        return source instanceof StoredSource stored && stored.canRewind();
+    }
+
+    @Override
+    public void rewind() throws IOException {
+        ((StoredSource) source).rewind();
+        journaledUpTo = Long.MIN_VALUE;
+        checks.forEach(check -> check.onRewind(this));
+    }
+
+    @Override
     public void open() throws IOException {
         source.open();
     }

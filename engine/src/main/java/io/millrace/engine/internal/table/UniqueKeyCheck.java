@@ -104,6 +104,11 @@ public final class UniqueKeyCheck {
         }
     }
 
+    synchronized void onRewind(TableSource source) {
+        ended.remove(source);
+        forget();
+    }
+
     synchronized void forget() {
         if (run != null) {
             run.close();

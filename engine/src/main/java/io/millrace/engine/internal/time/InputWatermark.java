@@ -187,14 +187,8 @@ public final class InputWatermark implements Persistent {
 
     /** No row is coming to settle the jumps. A first row is trusted unless it is wild, and so is a likely gap that doesn't lead past the job's clock. */
     public void onSilence(Arrival arrival) {
-        while (jumps.size() > 0) {
+        while (jumps.size() > 0 && trustsOnSilence(arrival.clockNs())) {
             long leastNs = jumps.leastNs();
-            long likelyNs = jumps.size() > 1 ? Math.max(WILD_JUMP_NS, maxSkewNs) : maxSkewNs;
-            boolean isLikely = leastNs <= Durations.plus(trustedNs, likelyNs)
-                    && leastNs <= Durations.plus(arrival.clockNs(), NEAR_CLOCK_NS);
-            if (trustedNs == NO_TIME ? isWild(arrival) : !isLikely) {
-                return;
-            }
             trust(leastNs, arrival);
             raiseTo(Durations.plus(trustedNs, -disorderNs));
         }
@@ -302,11 +296,26 @@ public final class InputWatermark implements Persistent {
     }
 
     /** A feed's very first rows have only the job's clock to be ahead of. One that stands in 1970's first week is a test's. */
+    /** Whether {@link #onSilence} would trust a jump at this time of the job's clock. */
+    public boolean trustsOnSilence(long clockNs) {
+        if (jumps.size() == 0) {
+            return false;
+        }
+        long leastNs = jumps.leastNs();
+        long likelyNs = jumps.size() > 1 ? Math.max(WILD_JUMP_NS, maxSkewNs) : maxSkewNs;
+        return trustedNs == NO_TIME
+                ? !isWildAt(clockNs)
+                : leastNs <= Durations.plus(trustedNs, likelyNs) && leastNs <= Durations.plus(clockNs, NEAR_CLOCK_NS);
+    }
+
     private boolean isWild(Arrival arrival) {
         if (trustedNs != NO_TIME) {
             return jumps.leastNs() > Durations.plus(trustedNs, WILD_JUMP_NS);
         }
-        long clockNs = arrival.clockNs();
+        return isWildAt(arrival.clockNs());
+    }
+
+    private boolean isWildAt(long clockNs) {
         return clockNs > WILD_JUMP_NS && jumps.leastNs() > Durations.plus(clockNs, WILD_JUMP_NS);
     }
 

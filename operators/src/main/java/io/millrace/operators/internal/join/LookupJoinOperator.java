@@ -23,6 +23,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
@@ -133,6 +134,14 @@ public abstract class LookupJoinOperator extends KeyedStep implements TwoInputOp
             @Override
             public void onWatermark(long watermarkNs, long silenceNs) {}
         };
+    }
+
+    /** Forgets all the rows of the table. */
+    public final void clearTable() {
+        for (long key = table.first(); key != StateStore.NONE; key = table.next(key)) {
+            cells.release(key);
+        }
+        table.clear();
     }
 
     @Override

@@ -55,6 +55,7 @@ public final class TimerQueue implements Persistent {
     public TimerQueue(StateStore store) {
         this.store = store;
         this.heap = new TimerHeap(store);
+        store.addTimerQueue(heap::nextTimeNs);
     }
 
     /** Adds a timer. Its handle is never NONE, and is valid until the timer is removed or cancelled. */

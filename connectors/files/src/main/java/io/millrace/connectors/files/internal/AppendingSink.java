@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.FileFormat;
+import io.millrace.connectors.files.internal.output.StreamedFile;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.BufferedSink;

@@ -11,10 +11,12 @@ import io.millrace.connectors.files.FileSinks;
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
 import io.millrace.connectors.files.WriteOptions;
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -31,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Files, which any path with no scheme names. */
 public final class FileConnector implements ConnectorFactory {
@@ -116,13 +119,28 @@ public final class FileConnector implements ConnectorFactory {
     public Source source(Endpoint endpoint, SourceRequest request) throws IOException {
         Path file = Path.of(endpoint.address());
         ReadOptions options = options(endpoint, request);
-        boolean fits = false;
-        if (request.recorded().isPresent() && Files.isRegularFile(file)) {
-            try (Source inferred = FileSources.open(file, options.onWarning(warning -> {}))) {
-                fits = agree(request.recorded().get(), inferred.schema());
+        Schema recorded = request.recorded().orElse(null);
+        if (recorded == null) {
+            return FileSources.open(file, following(endpoint, request, options));
+        }
+        if (endpoint.is(FOLLOW) && !FileNames.isGzip(file) && (Files.isRegularFile(file) || !Files.exists(file))) {
+            ReadOptions alike = endpoint.get(FORMAT)
+                    .or(() -> FileFormat.of(file))
+                    .map(options::format)
+                    .orElse(options);
+            Path sampled = Stream.concat(Stream.of(file), RotatedFiles.beside(file).rotated().stream())
+                    .filter(candidate -> showsColumns(candidate, alike, recorded))
+                    .findFirst()
+                    .orElse(null);
+            if (sampled != null && !sampled.equals(file)) {
+                Source earlier = FileSources.open(
+                        sampled, typed(sampled, true, request, alike).onWarning(warning -> {}));
+                return request.stopsAtEnd()
+                        ? earlier
+                        : FollowedSource.after(file, (StoredFile) earlier, request.warnings());
             }
         }
-        return FileSources.open(file, following(endpoint, request, fits ? options : asRecorded(request, options)));
+        return FileSources.open(file, following(endpoint, request, typed(file, endpoint.is(FOLLOW), request, options)));
     }
 
     /** The same for rows that come from a stream, which messages call by the endpoint's address. */
@@ -191,6 +209,38 @@ public final class FileConnector implements ConnectorFactory {
         options = endpoint.get(DECIMAL_MARK).map(options::decimalMark).orElse(options);
         options = endpoint.get(DATE_ORDER).map(options::dateOrder).orElse(options);
         return endpoint.get(ENCODING).map(options::encoding).orElse(options);
+    }
+
+    /** The options with the recorded types, unless the file's own agree with those. A followed one may be a new file that has yet to show some keys. */
+    private static ReadOptions typed(Path file, boolean isFollowed, SourceRequest request, ReadOptions options)
+            throws IOException {
+        if (Files.isRegularFile(file)) {
+            try (Source inferred = FileSources.open(file, options.onWarning(warning -> {}))) {
+                Schema recorded = request.recorded().orElseThrow();
+                boolean lacksKeys = isFollowed
+                        && recorded.fields().stream()
+                                .anyMatch(field ->
+                                        inferred.schema().find(field.name()).isEmpty());
+                if (agree(recorded, inferred.schema()) && !lacksKeys) {
+                    return options;
+                }
+            }
+        }
+        return asRecorded(request, options);
+    }
+
+    /** Just after a rotation a file may be missing, or lack a header or rows, and an earlier one has to show them. */
+    private static boolean showsColumns(Path file, ReadOptions options, Schema recorded) {
+        try (Source rows = FileSources.open(
+                file, options.alsoRead(List.of()).expectPaths(List.of()).onWarning(warning -> {}))) {
+            Set<String> names = rows.schema().fields().stream().map(Field::name).collect(Collectors.toSet());
+            return recorded.fields().stream().anyMatch(field -> names.contains(field.name()))
+                    && rows.next(rows.schema().newRow());
+        } catch (BadRowException stillARow) {
+            return true;
+        } catch (IOException unreadable) {
+            return false;
+        }
     }
 
     /** Whether each field that both have is of one type. */

@@ -1,5 +1,8 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.output.OutputFile;
+import io.millrace.connectors.files.internal.output.ResumableFile;
+import io.millrace.connectors.files.internal.output.StreamedFile;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.internal.graph.BufferedSink;

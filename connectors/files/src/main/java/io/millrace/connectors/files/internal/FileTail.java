@@ -5,6 +5,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.row.internal.RowText;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -44,9 +45,15 @@ public final class GrowingFile extends InputStream {
     private long offset;
     private boolean waits;
     private boolean superseded;
+    private boolean complete;
 
     /** Unless it waits, a read that would have to throws {@link CaughtUp}. */
     public GrowingFile(Path path, boolean waits) throws IOException {
+        this(path, path, waits);
+    }
+
+    /** For a file that had the name {@code followed}, and lies at {@code path} now. */
+    GrowingFile(Path followed, Path path, boolean waits) throws IOException {
         Object named = identity(attributes(path));
         FileChannel opened;
         // An open channel can't tell which file it has, so the name must mean the same one before and after.
@@ -58,7 +65,8 @@ public final class GrowingFile extends InputStream {
             opened.close();
             named = identity(attributes(path));
         }
-        this.path = path;
+        this.path = followed;
+        this.complete = FileNames.isGzip(path);
         this.channel = opened;
         this.identity = named;
         this.waits = waits;
@@ -82,9 +90,18 @@ public final class GrowingFile extends InputStream {
         waits = value;
     }
 
-    /** The file that has the name now. */
-    GrowingFile successor() throws IOException {
-        return new GrowingFile(path, true);
+    /** Says that a later file has rows, so that this one ends where it does now. */
+    void markComplete() {
+        complete = true;
+    }
+
+    /** Whether this is the file at a path, or that is this one compressed. */
+    boolean isAt(Path other) throws IOException {
+        if (Files.exists(other) && !isOther(other, identity, 0)) {
+            return true;
+        }
+        ByteBuffer start = ByteBuffer.allocate(CHECKED_BYTES);
+        return FileNames.isGzip(other) && channel.read(start, 0) > 0 && RotatedFiles.startsWith(other, start.flip());
     }
 
     @Override
@@ -105,7 +122,7 @@ public final class GrowingFile extends InputStream {
                 if (count > 0) {
                     return count;
                 }
-                if (replaced) {
+                if (replaced || complete) {
                     superseded = true;
                     return -1;
                 }
@@ -146,9 +163,9 @@ public final class GrowingFile extends InputStream {
             superseded = true;
             throw new DiagnosedIOException(
                     "the file was truncated or rewritten while it was followed, so rows may have been missed:"
-                            + " start again to read what it holds now, and rotate it by renaming, not by truncating");
+                            + " start again, and a job with a journal goes on in the rotated copy. Rotation by renaming needs no restart");
         }
-        if (offset == 0 && size > 0 && bytes[0] == TextDecoder.GZIP_FIRST_BYTE) {
+        if (!complete && offset == 0 && size > 0 && bytes[0] == TextDecoder.GZIP_FIRST_BYTE) {
             throw new DiagnosedIOException(NO_GZIP, null);
         }
         System.arraycopy(bytes, known, target, targetOffset, size - known);

@@ -60,6 +60,15 @@ public record ReadSettings(
         return with(declared, alsoRead, warning -> {});
     }
 
+    /** For another file of the same input, which is read as a stream. */
+    ReadSettings forStream(String otherName) {
+        return with(otherName, true, declared, alsoRead, onWarning);
+    }
+
+    ReadSettings warningTo(Consumer<Diagnostic> other) {
+        return with(declared, alsoRead, other);
+    }
+
     /** Whether the query names this column. */
     public boolean uses(String column) {
         return Stream.concat(alsoRead.stream(), expectedPaths.stream().map(path -> String.join(".", path)))
@@ -114,9 +123,18 @@ public record ReadSettings(
     }
 
     private ReadSettings with(List<Field> newDeclared, List<String> newAlsoRead, Consumer<Diagnostic> newOnWarning) {
+        return with(name, live, newDeclared, newAlsoRead, newOnWarning);
+    }
+
+    private ReadSettings with(
+            String newName,
+            boolean isLive,
+            List<Field> newDeclared,
+            List<String> newAlsoRead,
+            Consumer<Diagnostic> newOnWarning) {
         return new ReadSettings(
-                name,
-                live,
+                newName,
+                isLive,
                 tabsLikely,
                 newDeclared,
                 newAlsoRead,

@@ -37,7 +37,7 @@ final class TextDecoder {
                         .replaceWith(String.valueOf(UNDECODABLE)));
     }
 
-    private static InputStream unzipped(InputStream bytes) throws IOException {
+    static InputStream unzipped(InputStream bytes) throws IOException {
         PushbackInputStream peeked = new PushbackInputStream(bytes);
         int first = peeked.read();
         if (first >= 0) {

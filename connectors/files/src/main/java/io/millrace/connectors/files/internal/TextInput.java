@@ -2,6 +2,7 @@ package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.BadRowException;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -234,14 +235,23 @@ public final class TextInput implements Closeable, RecordText {
             }
             if (!fill()) {
                 if (ended && length() > offset && bytes instanceof GrowingFile) {
-                    throw new IOException(
-                            settings.where(nextLine) + ": another file took this one's place before the line "
-                                    + FileMessages.quote(text()) + " had its line break, so it may be cut short:"
-                                    + " check the old file's end, and start again for the new one");
+                    return cutShort();
                 }
                 return !sampleCut && length() > offset;
             }
         }
+    }
+
+    /** The last line of a rotated file has no line break. A sample ends before it. */
+    private boolean cutShort() {
+        if (sampling) {
+            return false;
+        }
+        throw new BadRowException(
+                settings.where(line) + ": another file took this one's place before the line "
+                        + FileMessages.quote(text())
+                        + " had its line break, so it may be cut short: complete it in the rotated file, or remove it",
+                text());
     }
 
     private static int lineEnd(char[] chars, int from, int to) {

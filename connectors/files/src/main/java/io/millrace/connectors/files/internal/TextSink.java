@@ -2,6 +2,7 @@ package io.millrace.connectors.files.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.connectors.files.internal.output.ResumableFile;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.RowFormatter;
 import io.millrace.engine.Sink;

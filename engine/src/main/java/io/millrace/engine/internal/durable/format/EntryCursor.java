@@ -15,6 +15,7 @@ public final class EntryCursor implements Closeable {
     private final VersionHistory history;
     private final LogReader reader;
     private final long lastSequence;
+    private final SequenceRanges[] withdrawn;
     private @Nullable PipelineVersion writer;
     private long writerEnd;
     private UnsafeBuffer bytes = new UnsafeBuffer(new byte[0]);
@@ -28,6 +29,10 @@ public final class EntryCursor implements Closeable {
         this.history = history;
         this.reader = reader;
         this.lastSequence = lastSequence;
+        this.withdrawn = history.versions().stream()
+                .map(PipelineVersion::withdrawn)
+                .filter(ranges -> !ranges.isEmpty())
+                .toArray(SequenceRanges[]::new);
         this.sequence = reader.lastSequence();
     }
 
@@ -68,6 +73,16 @@ public final class EntryCursor implements Closeable {
 
     public boolean isNote() {
         return kind() >= EntryKind.FIRST_NOTE;
+    }
+
+    /** Whether a later start has read the entry's record again from a corrected source, so that this one counts for nothing. */
+    public boolean isWithdrawn() {
+        for (SequenceRanges ranges : withdrawn) {
+            if (!isNote() && ranges.contains(sequence)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The sequence of the current entry or, for a note, of the entry before it. */

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param takesOverAt the first entry whose outputs are its pipeline's; 0 if the last one's go on
  * @param base the checkpoint that it took over from, unless that was from the journal's start
  * @param dropped the steps whose state it let go
+ * @param withdrawn the entries that no longer count, since it reads their corrected sources again
  * @param isOfEarlierRelease whether its entries' outputs were computed by rules that may have been corrected since
  */
 public record PipelineVersion(
@@ -34,9 +35,11 @@ public record PipelineVersion(
         List<Long> skips,
         PipelineDescription pipeline,
         Openings openings,
-        boolean isOfEarlierRelease) {
+        boolean isOfEarlierRelease,
+        SequenceRanges withdrawn) {
     private static final String SECTION = "version";
     private static final String OPENINGS = "openings";
+    private static final String WITHDRAWN = "withdrawn";
 
     /** Where the sinks stood that did not go on from the positions of the checkpoint at this sequence, such as a new file. */
     public record Openings(long sequence, Map<String, byte[]> positions) {
@@ -54,7 +57,23 @@ public record PipelineVersion(
                 skips,
                 pipeline,
                 newOpenings,
-                isOfEarlierRelease);
+                isOfEarlierRelease,
+                withdrawn);
+    }
+
+    public PipelineVersion withdrawing(SequenceRanges entries) {
+        return new PipelineVersion(
+                number,
+                timeNs,
+                firstSequence,
+                takesOverAt,
+                base,
+                dropped,
+                skips,
+                pipeline,
+                openings,
+                isOfEarlierRelease,
+                entries);
     }
 
     /** The same change at another place in the journal. */
@@ -70,7 +89,8 @@ public record PipelineVersion(
                 skips,
                 pipeline,
                 openings,
-                isOfEarlierRelease);
+                isOfEarlierRelease,
+                withdrawn);
     }
 
     /** Whether an update has switched to it, and has yet to write the checkpoint there. Its base is then the one that its state was built from. */
@@ -80,13 +100,14 @@ public record PipelineVersion(
 
     /** Whether a start has anything to record. */
     public boolean saysAnything() {
-        return takesOverAt > 0 || !skips.isEmpty() || !openings.positions.isEmpty();
+        return takesOverAt > 0 || !skips.isEmpty() || !withdrawn.isEmpty() || !openings.positions.isEmpty();
     }
 
     static PipelineVersion read(JournalFolder folder, int number) throws IOException {
         try (SealedReader file = folder.readVersion(number)) {
             MetadataDecoder in = new MetadataDecoder(file.read(SECTION));
             MetadataDecoder opened = file.has(OPENINGS) ? new MetadataDecoder(file.read(OPENINGS)) : null;
+            MetadataDecoder ranges = file.has(WITHDRAWN) ? new MetadataDecoder(file.read(WITHDRAWN)) : null;
             long takesOverAt = in.number();
             JournalFolder.CheckpointName base = new JournalFolder.CheckpointName(in.number(), in.count());
             return new PipelineVersion(
@@ -99,7 +120,8 @@ public record PipelineVersion(
                     in.list(in::number),
                     PipelineCodec.read(in),
                     opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)),
-                    file.isOfEarlierFormat());
+                    file.isOfEarlierFormat(),
+                    ranges == null ? SequenceRanges.NONE : new SequenceRanges(ranges.list(ranges::number)));
         } catch (DamageException e) {
             throw new DamageException(
                     e.getMessage() + ", and the entries can't be read without it: restore it from a copy");
@@ -109,7 +131,7 @@ public record PipelineVersion(
     /** From here on, the digests and checkpoints of earlier versions no longer hold. */
     long voidsFrom() {
         return LongStream.concat(
-                        LongStream.of(takesOverAt == 0 ? Long.MAX_VALUE : takesOverAt),
+                        LongStream.of(takesOverAt == 0 ? Long.MAX_VALUE : takesOverAt, withdrawn.first()),
                         skips.stream().mapToLong(Long::longValue))
                 .min()
                 .orElseThrow();
@@ -131,6 +153,12 @@ public record PipelineVersion(
                         .write(ByteBuffer.wrap(opened.number(openings.sequence)
                                 .map(openings.positions, opened::bytes)
                                 .toBytes()));
+            }
+            if (!withdrawn.isEmpty()) {
+                MetadataEncoder ranges = new MetadataEncoder();
+                file.section(WITHDRAWN)
+                        .write(ByteBuffer.wrap(
+                                ranges.list(withdrawn.bounds(), ranges::number).toBytes()));
             }
             file.seal();
         }

@@ -152,7 +152,7 @@ public record JournalInspector(Path path) implements JournalReader {
                 entry.sequence(),
                 entry.timeNs(),
                 kind,
-                Arrays.binarySearch(skips, entry.sequence()) >= 0,
+                entry.isWithdrawn() || Arrays.binarySearch(skips, entry.sequence()) >= 0,
                 switch (kind) {
                     case TICK, UPDATE -> null;
                     case REPLY, FAILED_REPLY ->
@@ -176,6 +176,7 @@ public record JournalInspector(Path path) implements JournalReader {
             case EntryKind.PARTITION_OPEN -> Kind.PARTITION_OPEN;
             case EntryKind.PARTITION_IDLE -> Kind.PARTITION_IDLE;
             case EntryKind.PARTITION_END -> Kind.PARTITION_END;
+            case EntryKind.TABLE_RELOAD -> Kind.TABLE_RELOAD;
             case EntryKind.IDENTITY -> Kind.SOURCE_IDENTITY;
             case EntryKind.SWITCH -> Kind.UPDATE;
             default -> throw new IllegalStateException("there is no entry of kind " + entry.kind());

@@ -55,7 +55,7 @@ public final class EntryTranslator {
         return switch (entry.kind()) {
             case EntryKind.TICK -> 0;
             case EntryKind.DIGEST, EntryKind.SWITCH -> UNUSED;
-            default -> channelOf(entry).own;
+            default -> entry.isWithdrawn() ? UNUSED : channelOf(entry).own;
         };
     }
 

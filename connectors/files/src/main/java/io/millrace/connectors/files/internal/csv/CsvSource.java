@@ -77,7 +77,7 @@ public final class CsvSource extends TextSource {
             }
         }
         next.endSample(next.mark(), 0);
-        return new CsvSource(next, settings, header, delimiter, inference, columns);
+        return new CsvSource(next, live, header, delimiter, inference, columns);
     }
 
     @Override

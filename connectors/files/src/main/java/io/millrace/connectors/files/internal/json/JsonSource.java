@@ -54,7 +54,7 @@ public final class JsonSource extends TextSource {
     protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
         boolean byLine = JsonRecords.isByLine(next);
         next.endSample(next.mark(), 0);
-        return new JsonSource(next, settings, byLine, keys, timeColumns);
+        return new JsonSource(next, live, byLine, keys, timeColumns);
     }
 
     @Override

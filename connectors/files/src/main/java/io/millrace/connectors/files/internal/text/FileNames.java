@@ -1,4 +1,4 @@
-package io.millrace.connectors.files.internal;
+package io.millrace.connectors.files.internal.text;
 
 import java.nio.file.Path;
 import java.util.Locale;

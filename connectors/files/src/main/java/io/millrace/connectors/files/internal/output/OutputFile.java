@@ -1,7 +1,8 @@
-package io.millrace.connectors.files.internal;
+package io.millrace.connectors.files.internal.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.engine.DurableSink;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -23,15 +24,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tag that of the rows' format
  */
-record OutputFile(Path path, String header, String tag) {
+public record OutputFile(Path path, String header, String tag) {
     private static final int CHUNK_BYTES = 1 << 16;
     private static final Remedy ANOTHER = Remedy.of("name a new file");
 
     /**
+     * How the file stands against a position.
+     *
      * @param from where to go on; empty to begin anew
      * @param crc has had the file's bytes up to there
      */
-    record Standing(Optional<FilePosition> from, CRC32C crc, Optional<DurableSink.Loss> loss) {}
+    public record Standing(Optional<FilePosition> from, CRC32C crc, Optional<DurableSink.Loss> loss) {}
 
     int layoutCrc() {
         return crcOf(header + tag + FileNames.isGzip(path));
@@ -41,7 +44,7 @@ record OutputFile(Path path, String header, String tag) {
         return crcOf(path.toAbsolutePath().normalize().toString());
     }
 
-    void requireWritable() throws IOException {
+    public void requireWritable() throws IOException {
         Path folder = Objects.requireNonNull(path.toAbsolutePath().getParent());
         if (!Files.isDirectory(folder)) {
             throw new IOException("can't write " + path + ": its folder does not exist");
@@ -52,7 +55,7 @@ record OutputFile(Path path, String header, String tag) {
     }
 
     /** Reads as much of the file as the position covers. */
-    Standing standingAt(byte @Nullable [] position, boolean wasClosedThere) throws IOException {
+    public Standing standingAt(byte @Nullable [] position, boolean wasClosedThere) throws IOException {
         FilePosition saved = FilePosition.parse(position).orElse(null);
         if (saved == null || !hasLayoutOf(saved)) {
             return anew(lossOfOtherLayout(saved));
@@ -75,7 +78,7 @@ record OutputFile(Path path, String header, String tag) {
     }
 
     /** For a file that a running job holds, and that therefore is as that job has written it. It is not opened. */
-    Optional<DurableSink.Loss> lossWhileHeld(byte @Nullable [] position) throws IOException {
+    public Optional<DurableSink.Loss> lossWhileHeld(byte @Nullable [] position) throws IOException {
         FilePosition saved = FilePosition.parse(position)
                 .filter(own -> own.pathCrc() == pathCrc())
                 .orElse(null);

@@ -1,5 +1,6 @@
-package io.millrace.connectors.files.internal;
+package io.millrace.connectors.files.internal.output;
 
+import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>So a gzip file is a run of members of one length of text. The text after the last whole one is part of the position. A short member
  * completes the rows that the last whole one began, until the next takes its place.
  */
-final class ResumableFile extends OutputStream {
+public final class ResumableFile extends OutputStream {
     private static final int MEMBER_BYTES = 1 << 18;
     private static final byte[] NOTHING = {};
 
@@ -59,7 +60,7 @@ final class ResumableFile extends OutputStream {
     }
 
     /** Cuts the file back to a position, unless it is no longer what that describes. With none, it empties the file. */
-    static ResumableFile open(OutputFile target, byte @Nullable [] position) throws IOException {
+    public static ResumableFile open(OutputFile target, byte @Nullable [] position) throws IOException {
         Path path = target.path();
         requireFree(path);
         OutputFile.Standing standing = target.standingAt(position, false);
@@ -85,7 +86,7 @@ final class ResumableFile extends OutputStream {
     }
 
     /** Whether a journaled job of this JVM is writing the file. */
-    static boolean isHeld(Path path) throws IOException {
+    public static boolean isHeld(Path path) throws IOException {
         return Files.isRegularFile(path) && HELD.contains(path.toRealPath());
     }
 
@@ -101,21 +102,21 @@ final class ResumableFile extends OutputStream {
         }
     }
 
-    boolean isResumed() {
+    public boolean isResumed() {
         return resumed;
     }
 
     /** Whether some of the text that it has taken is not in the file yet. */
-    boolean holdsText() {
+    public boolean holdsText() {
         return holdsText;
     }
 
-    byte[] position() {
+    public byte[] position() {
         return new FilePosition(length, (int) crc.getValue(), layoutCrc, pathCrc, ByteBuffer.wrap(member.toByteArray()))
                 .toBytes();
     }
 
-    synchronized void force() throws IOException {
+    public synchronized void force() throws IOException {
         if (!closed) {
             file.getFD().sync();
         }

@@ -1,4 +1,4 @@
-package io.millrace.connectors.files.internal;
+package io.millrace.connectors.files.internal.output;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * | format: 4 | file's length: 8 | its CRC32C: 4 | the layout's CRC32C: 4 | the path's: 4 | text in no gzip member yet |
  * </pre>
  */
-record FilePosition(long length, int crc, int layoutCrc, int pathCrc, ByteBuffer text) {
+public record FilePosition(long length, int crc, int layoutCrc, int pathCrc, ByteBuffer text) {
     private static final int FORMAT = 1;
     private static final int FIXED_BYTES = 24;
 

@@ -1,5 +1,6 @@
-package io.millrace.connectors.files.internal;
+package io.millrace.connectors.files.internal.output;
 
+import io.millrace.connectors.files.internal.text.FileNames;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,11 +15,12 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** An output file of a job with no journal. It takes whole rows, and a write that fails leaves none of its bytes. One thread owns it. */
-final class StreamedFile extends OutputStream {
+public final class StreamedFile extends OutputStream {
     /** An empty last block of deflate data, as little-endian. */
     private static final short LAST_BLOCK = 3;
 
     private static final int ENDING_BYTES = 10;
+    private static final int ZIP_BUFFER_BYTES = 1 << 15;
 
     private final Path path;
     private final OutputStream file;
@@ -29,12 +31,12 @@ final class StreamedFile extends OutputStream {
     private long length;
     private boolean broken;
 
-    StreamedFile(Path path, OpenOption... options) throws IOException {
+    public StreamedFile(Path path, OpenOption... options) throws IOException {
         ResumableFile.requireFree(path);
         this.path = path;
         this.file = Files.newOutputStream(path, options);
         this.length = path.toFile().length();
-        this.zip = FileNames.isGzip(path) ? new GZIPOutputStream(packed, TextSink.BATCH_CHARS, true) : null;
+        this.zip = FileNames.isGzip(path) ? new GZIPOutputStream(packed, ZIP_BUFFER_BYTES, true) : null;
     }
 
     @Override

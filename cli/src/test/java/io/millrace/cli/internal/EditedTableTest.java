@@ -1,0 +1,138 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.pipelines.PipelineContext;
+import io.millrace.pipelines.PipelineDefinition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A table whose file was edited is loaded anew at a start. A stream that fails at its second row leaves a journal that can go on. */
+class EditedTableTest {
+    private static final String QUERY =
+            "SELECT s.k, t.name, count(*) OVER (ROWS UNBOUNDED PRECEDING) AS n FROM s LEFT JOIN t ON s.k = t.k";
+
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void laterRowsMeetTheNewTableAndOtherStateStays(int partitions) throws IOException {
+        table("a,old", "b,gone");
+        stream("a", "b", "x,y", "a", "b", "c");
+        assertThat(run(QUERY, "--partitions", partitions).err()).contains("--skip");
+        table("a,new", "c,added");
+        stream("a", "b", "a", "b", "c");
+
+        assertThat(run(QUERY, "--partitions", partitions).exit()).isZero();
+
+        String expected = "k,name,n\na,old,1\nb,gone,2\na,new,3\nb,,4\nc,added,5\n";
+        assertThat(folder.resolve("out.csv")).hasContent(expected);
+        assertThat(Ran.command("replay", folder.resolve("journal"), "--output-format", "csv")
+                        .out())
+                .isEqualTo(expected);
+        assertThat(Ran.command("replay", folder.resolve("journal"), "--verify").exit())
+                .isZero();
+    }
+
+    @Test
+    void eachStartLoadsItOnlyIfItHasChanged() throws Exception {
+        stream();
+        List<String> names = new ArrayList<>();
+        for (String row : List.of("a,one", "a,one", "a,one\nb,more", "a,two", "a,one")) {
+            table(row);
+            Files.writeString(folder.resolve("s.csv"), "a\n", StandardOpenOption.APPEND);
+            BlockingQueue<String> out = new LinkedBlockingQueue<>();
+            Path file = Files.writeString(folder.resolve("join.millrace.json"), """
+                    {"name": "join", "query": "SELECT t.name FROM s JOIN t ON s.k = t.k",
+                     "inputs": {"s": {"path": "s.csv", "follow": true}, "t": {"path": "t.csv", "table": true}}}
+                    """);
+            PipelineContext context = PipelineContext.defaults()
+                    .withWorkingFolder(folder)
+                    .withResults(node ->
+                            result -> out.add(String.valueOf(result.toMap().get("name"))));
+            Job job = PipelineDefinition.read(file)
+                    .start(context, JobOptions.staged().journal(folder.resolve("journal")));
+            try (job) {
+                names.add(out.take());
+            }
+        }
+
+        assertThat(names).containsExactly("one", "one", "one", "two", "one");
+        assertThat(Ran.command("journal", "dump", folder.resolve("journal"))
+                        .out()
+                        .lines()
+                        .filter(line -> line.contains("table reload")))
+                .hasSize(3);
+    }
+
+    @Test
+    void aRepeatedKeyInTheEditFailsTheRunUntilItIsMended() throws IOException {
+        table("a,old");
+        stream("a", "x,y");
+        run(QUERY);
+        stream("a", "a");
+        table("a,one", "a,two");
+        assertThat(run(QUERY).err()).contains("two different rows");
+        table("a,two");
+
+        assertThat(run(QUERY).exit()).isZero();
+
+        assertThat(folder.resolve("out.csv")).hasContent("k,name,n\na,old,1\na,two,2\n");
+    }
+
+    @Test
+    void aFinishedJobKeepsItsResultsAndSaysSo() throws IOException {
+        table("a,old");
+        stream("a");
+        run(QUERY);
+        table("a,new");
+
+        try (Logged log = new Logged()) {
+            assertThat(run(QUERY).exit()).isZero();
+            assertThat(log.text()).contains("the results stay as they are");
+        }
+        assertThat(folder.resolve("out.csv")).hasContent("k,name,n\na,old,1\n");
+    }
+
+    private void table(String... rows) throws IOException {
+        Files.writeString(folder.resolve("t.csv"), "k,name\n" + String.join("\n", rows) + "\n");
+    }
+
+    private void stream(String... keys) throws IOException {
+        Files.write(
+                folder.resolve("s.csv"),
+                Stream.concat(Stream.of("k"), Stream.of(keys)).toList());
+    }
+
+    private Ran run(String query, Object... more) {
+        return Ran.command(Stream.concat(
+                        Stream.of(
+                                "run",
+                                query,
+                                folder.resolve("s.csv"),
+                                "--table",
+                                "t=" + folder.resolve("t.csv"),
+                                "--delimiter",
+                                ",",
+                                "--journal",
+                                folder.resolve("journal"),
+                                "--output",
+                                folder.resolve("out.csv")),
+                        Stream.of(more))
+                .toArray());
+    }
+}

@@ -1,0 +1,46 @@
+package io.millrace.engine.internal.plan;
+
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.StatefulSpec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Where a table's rows end up.
+ *
+ * @param joins the lookup joins that keep its rows, and no others
+ * @param obstacle a step that gets its rows and could not forget them, such as an aggregate or a sink
+ */
+public record TableJoins(List<OperatorNode> joins, Optional<Node> obstacle) {
+    public static TableJoins of(Plan plan, InputNode table) {
+        Set<Node> reached = new HashSet<>(Set.of(table));
+        List<OperatorNode> joins = new ArrayList<>();
+        List<Node> obstacles = new ArrayList<>();
+        for (Node node : plan.nodes()) {
+            if (Collections.disjoint(reached, node.upstream())) {
+                continue;
+            }
+            OperatorSpec spec = node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
+                    ? work.spec()
+                    : null;
+            if (spec instanceof LookupJoinSpec
+                    && !reached.contains(node.upstream().get(0))) {
+                joins.add((OperatorNode) node);
+            } else if (spec != null && !(spec instanceof StatefulSpec)) {
+                reached.add(node);
+            } else {
+                obstacles.add(node);
+            }
+        }
+        return new TableJoins(List.copyOf(joins), obstacles.stream().findFirst());
+    }
+}
