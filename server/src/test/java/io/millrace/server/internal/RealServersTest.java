@@ -99,14 +99,14 @@ class RealServersTest extends ServerTest {
     @Test
     void aChangedFilterAndThenAChangedAggregateRepeatNothing() throws Exception {
         assertThat(served.apply(pipeline.replace("> 0", "> 4")))
-                .extracting(Change::getState, Change::getError)
-                .containsExactly(Change.State.KEPT, "");
+                .extracting(Change::getState, Change::getLive)
+                .containsExactly(Change.State.KEPT, true);
         pay(4, 8);
         assertOutputs(1, 3, 11);
 
         assertThat(served.apply(pipeline.replace("sum(amount)", "sum(amount * 10)")))
-                .extracting(Change::getState, Change::getError)
-                .containsExactly(Change.State.REBUILT, "");
+                .extracting(Change::getState, Change::getLive)
+                .containsExactly(Change.State.REBUILT, true);
 
         pay(16);
         assertOutputs(1, 3, 11, 310);

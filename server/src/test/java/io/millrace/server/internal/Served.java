@@ -123,7 +123,8 @@ final class Served implements AutoCloseable {
         ApplyResponse applied = api.apply(request.setPlanId(planned.getPlanId()).build());
         assertThat(applied.getRefusal()).as(applied.toString()).isEqualTo(ApplyResponse.Refusal.NOT_REFUSED);
         assertThat(applied.getChangesList()).as(applied.toString()).hasSize(1);
-        assertThat(applied.getChanges(0).toBuilder().clearError().build()).isEqualTo(planned.getChanges(0));
+        assertThat(applied.getChanges(0).toBuilder().clearError().clearLive().build())
+                .isEqualTo(planned.getChanges(0));
         return applied.getChanges(0);
     }
 

@@ -158,7 +158,7 @@ abstract class ChangeCommand extends RemoteCommand {
         boolean done = isDone && change.getAction() != Change.Action.NO_CHANGE;
         return List.of(
                 change.getName(),
-                ApiText.of(change.getAction()) + (done ? "d" : ""),
+                ApiText.of(change.getAction()) + (done ? "d" : "") + (change.getLive() ? " live" : ""),
                 change.getState() == Change.State.NONE ? "" : ApiText.of(change.getState()),
                 change.getReason());
     }

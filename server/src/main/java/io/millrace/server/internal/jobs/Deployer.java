@@ -197,7 +197,7 @@ final class Deployer {
         } else if (done.getAction() == Change.Action.NO_CHANGE) {
             pipeline.change(all -> all.setFile(step.next().getFile()));
         } else if (step.again().isPresent()) {
-            done.setError(new VersionSwitch(pipeline, scheduler.host.data()).carryOut(step));
+            new PipelineUpdate(pipeline, scheduler.host).carryOut(step, done);
         } else if (pipeline.isDamaged()) {
             scheduler.remove(pipeline);
             done.setError(create(step));

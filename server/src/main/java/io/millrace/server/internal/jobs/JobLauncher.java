@@ -11,7 +11,6 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
-import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.check.ServerHost;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,8 +38,7 @@ final class JobLauncher {
 
     private final ManagedPipeline owner;
     private final ServerContext host;
-    private final StoredPipeline stored;
-    private final StartJobRequest skips;
+
     private final Thread thread;
     private final CompletableFuture<Boolean> stopWanted = new CompletableFuture<>();
 
@@ -49,16 +47,18 @@ final class JobLauncher {
 
     private @Nullable Job running;
 
+    /** What was asked of the start. A later attempt, after the job has run, needs none of it. */
+    private StartJobRequest request;
+
     /** The source that kept the last attempt from starting; empty if none did. */
     private String sourceAtFault = "";
 
     private record Opening(ServerHost ends, long clockNs) {}
 
-    JobLauncher(ManagedPipeline owner, ServerContext host, StoredPipeline stored, StartJobRequest skips) {
+    JobLauncher(ManagedPipeline owner, ServerContext host, StartJobRequest request) {
         this.owner = owner;
         this.host = host;
-        this.stored = stored;
-        this.skips = skips;
+        this.request = request;
         this.memory = host.memory().open();
         this.thread = HelperThreads.create("millrace-" + owner.name + "-launch", () -> {
             try (memory) {
@@ -134,7 +134,7 @@ final class JobLauncher {
     private void attempt() throws IOException, InterruptedException {
         sourceAtFault = "";
         owner.requireJournal();
-        PreparedVersion version = new PreparedVersion(owner, host, stored);
+        PreparedVersion version = new PreparedVersion(owner, host, owner.stored());
         CompiledFlow compiled = whileOpening(version.ends, version::compile);
         try (Closeable sources = compiled.sources()) {
             if (stopWanted.isDone()) {
@@ -143,17 +143,18 @@ final class JobLauncher {
             sourceAtFault = version.nodeAtFault();
             version.requireValid();
             opened.complete(true);
-            version.file.problems().passTo(warning -> owner.warnings.add(ServerWording.summary(warning.withNode())));
+            version.passWarningsTo(owner.warnings);
             JobDiagram diagram = new JobDiagram(compiled);
             Job job = compiled.pipeline()
                     .start(host.options()
                             .wording(ServerWording.INSTANCE)
                             .stateBudget(memory)
-                            .journal(version.journalOptions(compiled, skips)));
+                            .journal(version.journalOptions(compiled, request)));
+            request = StartJobRequest.getDefaultInstance();
             synchronized (this) {
                 running = job;
             }
-            owner.running(new LiveJob(job, version.flow, diagram, System.nanoTime()));
+            owner.running(new LiveJob(job, compiled, diagram, System.nanoTime()));
             started.complete("");
             if (stopWanted.isDone()) {
                 close(job);

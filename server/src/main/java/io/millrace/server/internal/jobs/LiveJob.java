@@ -6,7 +6,7 @@ import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
-import io.millrace.pipelines.internal.flow.Flow;
+import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
@@ -28,26 +28,44 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
-/** One run of a pipeline, as the API shows it. It can still be read once the job has ended. Any thread may use it. */
+/** One version's run, as the API shows it. It can still be read once the job has ended, or has gone on to a version with other steps. Any thread may use it. */
 final class LiveJob {
     private static final double NS_PER_SECOND = 1e9;
     private static final double NS_PER_US = 1e3;
 
     final io.millrace.engine.Job job;
+    final CompiledFlow compiled;
 
     private final JobDiagram diagram;
+    private final List<BacklogSource> backlogs;
     private final ProgressWatch progress;
 
     private JobMetrics sampled;
     private long sampledNs;
     private Map<String, Double> rates = Map.of();
 
-    LiveJob(io.millrace.engine.Job job, Flow flow, JobDiagram diagram, long nowNs) {
-        this.progress = new ProgressWatch(flow);
+    LiveJob(io.millrace.engine.Job job, CompiledFlow compiled, JobDiagram diagram, long nowNs) {
+        this(job, compiled, diagram, diagram.backlogs, nowNs);
+    }
+
+    private LiveJob(
+            io.millrace.engine.Job job,
+            CompiledFlow compiled,
+            JobDiagram diagram,
+            List<BacklogSource> backlogs,
+            long nowNs) {
+        this.compiled = compiled;
+        this.backlogs = backlogs;
+        this.progress = new ProgressWatch(compiled.flow());
         this.job = job;
         this.diagram = diagram;
         this.sampled = job.metrics();
         this.sampledNs = nowNs;
+    }
+
+    /** The same job after an update, which reads on from the sources that it has. */
+    LiveJob next(CompiledFlow version, JobDiagram itsDiagram, long nowNs) {
+        return new LiveJob(job, version, itsDiagram, backlogs, nowNs);
     }
 
     /** What has happened since the last sample. {@code clockNs} is the server's clock, which tells how long something has stood still. */
@@ -61,8 +79,10 @@ final class LiveJob {
         rates = diagram.all().stream()
                 .collect(Collectors.toMap(
                         JobDiagram.Box::id,
-                        box -> (now.step(box.output()).rowsOut()
-                                        - before.step(box.output()).rowsOut())
+                        box -> Math.max(
+                                        0,
+                                        countOf(box, now, StepMetrics::rowsOut)
+                                                - countOf(box, before, StepMetrics::rowsOut))
                                 / seconds));
         Sample.Builder sample = Sample.newBuilder()
                 .setTimeMs(timeMs)
@@ -74,9 +94,8 @@ final class LiveJob {
                 .flatMap(input -> input.lag().stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
-        if (!diagram.backlogs.isEmpty()) {
-            sample.setUnread(
-                    diagram.backlogs.stream().mapToLong(BacklogSource::unread).sum());
+        if (!backlogs.isEmpty()) {
+            sample.setUnread(backlogs.stream().mapToLong(BacklogSource::unread).sum());
         }
         Histogram latencyNs = now.latencyNs().copy();
         latencyNs.subtract(before.latencyNs());
@@ -115,8 +134,8 @@ final class LiveJob {
                     .setKind(box.kind())
                     .setDetail(box.detail())
                     .addAllColumns(RowMessages.columns(box.fields()))
-                    .setRowsOut(now.step(box.output()).rowsOut())
-                    .setRowsWaiting(now.step(box.output()).rowsWaiting())
+                    .setRowsOut(countOf(box, now, StepMetrics::rowsOut))
+                    .setRowsWaiting(countOf(box, now, StepMetrics::rowsWaiting))
                     .setLate(steps.stream().mapToLong(StepMetrics::late).sum())
                     .setBad(steps.stream().mapToLong(StepMetrics::bad).sum())
                     .setStateBytes(
@@ -182,9 +201,23 @@ final class LiveJob {
         return Stream.concat(
                         Stream.of(to).filter(box -> box.kind().equals(FlowNode.Kind.SINK.label())),
                         Stream.of(from).filter(box -> box.inputs().isEmpty()))
-                .flatMap(box ->
-                        job.backlogOf(box.inputs().isEmpty() ? box.steps().get(0) : box.id()).stream())
+                .flatMap(box -> backlogOf(box.inputs().isEmpty() ? box.steps().get(0) : box.id()).stream())
                 .max(Comparator.comparing(ring -> ring.ringDepth() * 2 > ring.ringSlots()));
+    }
+
+    private Optional<StageMetrics> backlogOf(String step) {
+        try {
+            return job.backlogOf(step);
+        } catch (IllegalArgumentException goneInAnUpdate) {
+            return Optional.empty();
+        }
+    }
+
+    private static long countOf(JobDiagram.Box box, JobMetrics metrics, ToLongFunction<StepMetrics> count) {
+        return metrics.steps().stream()
+                .filter(step -> step.name().equals(box.output()))
+                .mapToLong(count)
+                .sum();
     }
 
     private static long sum(JobMetrics metrics, ToLongFunction<InputMetrics> count) {

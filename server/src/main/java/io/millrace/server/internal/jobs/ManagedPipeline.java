@@ -84,6 +84,7 @@ final class ManagedPipeline {
             state = restingState();
             failure = null;
             requireJournal();
+            settleUpdate();
             if (state == Job.State.FINISHED) {
                 stored = forgetError(stored.toBuilder()).build();
             }
@@ -188,7 +189,8 @@ final class ManagedPipeline {
 
     /** Call it only while the pipeline is not running. */
     synchronized JobLauncher start(StartJobRequest skips) {
-        launch = new JobLauncher(this, host, stored, skips);
+        settleUpdate();
+        launch = new JobLauncher(this, host, skips);
         state = Job.State.STARTING;
         failure = null;
         launch.start();
@@ -231,6 +233,40 @@ final class ManagedPipeline {
                 .clearErrorTimeMs()
                 .clearFixes();
         return pipeline;
+    }
+
+    /** Whether the journal has gone over to the stored successor. */
+    boolean hasSwitched() {
+        return versions() > stored().getSuccessor().getSuccession().getVersions();
+    }
+
+    /** Makes the stored successor the present version if it has this run of the job, and else forgets it. */
+    synchronized void endUpdate(Optional<LiveJob> successor) {
+        successor.ifPresent(job -> {
+            live = job;
+            log("updated while it ran");
+        });
+        settleUpdate(successor.isPresent());
+    }
+
+    /** After a crash in an update, the journal says which version it is of. */
+    private void settleUpdate() {
+        if (stored.hasSuccessor() && versions() > 0) {
+            settleUpdate(hasSwitched());
+        }
+    }
+
+    private void settleUpdate(boolean hasSwitched) {
+        if (hasSwitched) {
+            stored = stored.getSuccessor().toBuilder()
+                    .setWanted(stored.getWanted())
+                    .setLast(stored.getLast())
+                    .setRebuilds(false)
+                    .clearSuccession()
+                    .build();
+            flow = CheckedFile.read(stored.getFile()).flow();
+        }
+        store(StoredPipeline.Builder::clearSuccessor);
     }
 
     synchronized void finished() {
@@ -361,7 +397,7 @@ final class ManagedPipeline {
         return stored.getWanted() == Wanted.FINISHED ? Job.State.FINISHED : Job.State.STOPPED;
     }
 
-    private void log(String line) {
+    void log(String line) {
         host.log().accept(name + ": " + line);
     }
 }

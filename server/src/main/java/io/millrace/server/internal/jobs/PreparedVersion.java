@@ -64,10 +64,19 @@ final class PreparedVersion {
                 .orElse("");
     }
 
+    String errorText() {
+        return UsageException.withoutSecrets(
+                errors().map(error -> error.withNode().text(ServerWording.INSTANCE))
+                        .collect(Collectors.joining("\n")));
+    }
+
+    void passWarningsTo(RecentWarnings warnings) {
+        file.problems().passTo(warning -> warnings.add(ServerWording.summary(warning.withNode())));
+    }
+
     void requireValid() throws IOException {
         if (!file.isValid()) {
-            String errors = errors().map(error -> error.withNode().text(ServerWording.INSTANCE))
-                    .collect(Collectors.joining("\n"));
+            String errors = errorText();
             throw ends.unavailable().isPresent() ? new UnavailableException(errors, null) : new IOException(errors);
         }
     }

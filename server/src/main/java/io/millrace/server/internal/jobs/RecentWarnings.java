@@ -54,6 +54,10 @@ final class RecentWarnings {
         OF_THREAD.set(this);
     }
 
+    static void releaseThread() {
+        OF_THREAD.remove();
+    }
+
     synchronized void add(String message) {
         String warning = UsageException.withoutSecrets(message);
         log.accept("warning: " + warning);

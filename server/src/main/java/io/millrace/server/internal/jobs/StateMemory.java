@@ -42,8 +42,7 @@ public final class StateMemory {
         @Override
         public Optional<String> take(long bytes) {
             synchronized (StateMemory.this) {
-                long mostBytes = Math.max(promisedBytes(), leftByOthers(promiseBytes()));
-                if (heldBytes + bytes > mostBytes) {
+                if (heldBytes + bytes > mostBytes()) {
                     return Optional.of("the job holds " + heldBytes + " of the server's " + totalBytes
                             + " bytes for state, and the rest is held by its other jobs or promised to them. "
                             + "Raise -XX:MaxDirectMemorySize, stop another job, or keep less state.");
@@ -72,6 +71,17 @@ public final class StateMemory {
             synchronized (StateMemory.this) {
                 shares.remove(this);
             }
+        }
+
+        /** Whether it could now hold this many times what it does. */
+        boolean hasRoomFor(int times) {
+            synchronized (StateMemory.this) {
+                return times * heldBytes <= mostBytes();
+            }
+        }
+
+        private long mostBytes() {
+            return Math.max(promisedBytes(), leftByOthers(promiseBytes()));
         }
 
         private long leftByOthers(long leastBytesOfEach) {

@@ -2,29 +2,56 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JournalException;
+import io.millrace.engine.RestartRequiredException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.advice.ServerWording;
+import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.api.Succession;
 import io.millrace.server.internal.jobs.DeploymentPlanner.Step;
-import io.millrace.server.internal.store.DataFolder;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts a new version in the place of a pipeline's present one, or else leaves that as it was. Whoever uses it holds the pipeline's turn. */
-record VersionSwitch(ManagedPipeline pipeline, DataFolder data) {
+record PipelineUpdate(ManagedPipeline pipeline, ServerContext host) {
+    /** It stops the job only where that can't take the new version as it runs, and notes in the change how it went. */
+    void carryOut(Step planned, Change.Builder done) throws IOException, InterruptedException {
+        Optional<RunningUpdate> running = RunningUpdate.of(pipeline, host)
+                .filter(unused -> planned.change().getState() != Change.State.DISCARDED);
+        if (running.isPresent()) {
+            try {
+                String error = switchLive(running.get(), planned);
+                done.setError(error).setLive(error.isEmpty());
+                return;
+            } catch (RestartRequiredException required) {
+                pipeline.log("the update needs a restart, since " + String.join("; and ", required.obstacles()));
+            }
+        }
+        done.setError(restart(planned));
+    }
+
+    private String switchLive(RunningUpdate running, Step planned) throws InterruptedException {
+        try {
+            Step step = planned.again().orElseThrow().get();
+            return step.keepsTo(planned) ? running.switchTo(step.next()) : stale(step);
+        } catch (IOException | InvalidPipelineException | JournalException refusal) {
+            return ServerWording.summary(Diagnostic.of(refusal));
+        }
+    }
+
     /** Gives why the new version did not start, or an empty text. The old journal stays until it has, so that the old version can come back. */
-    String carryOut(Step planned) throws IOException, InterruptedException {
+    private String restart(Step planned) throws IOException, InterruptedException {
         pipeline.halt();
         StoredPipeline old = pipeline.stored();
         int versions = pipeline.versions();
         String error;
         try {
-            data.keepOnly(pipeline.name, old);
+            host.data().keepOnly(pipeline.name, old);
             Step step = planned.again().orElseThrow().get();
             error = step.keepsTo(planned) ? start(withCountsOf(old, step.next())) : stale(step);
         } catch (IOException e) {
@@ -38,7 +65,7 @@ record VersionSwitch(ManagedPipeline pipeline, DataFolder data) {
             String again = start(isRecorded ? succeeding(planned.next(), old) : old);
             error += again.isEmpty() ? "" : "\nThe old version did not start again either: " + again;
         }
-        data.keepOnly(pipeline.name, pipeline.stored());
+        host.data().keepOnly(pipeline.name, pipeline.stored());
         return error;
     }
 
