@@ -63,7 +63,8 @@ public final class Main {
     }
 
     public static void main(String[] args) {
-        System.setProperty("java.util.logging.SimpleFormatter.format", "millrace: warning: %5$s%n");
+        String time = args.length > 0 && args[0].equals("serve") ? "%1$tFT%1$tT.%1$tL%1$tz " : "";
+        System.setProperty("java.util.logging.SimpleFormatter.format", "millrace: " + time + "warning: %5$s%n");
         // Else picocli looks these up by reflection, for options of types that the command has none of.
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         boolean runs = args.length > 0 && (args[0].equals("run") || args[0].equals(REHEARSE));

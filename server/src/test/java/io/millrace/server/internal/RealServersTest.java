@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.millrace.server.internal.access.ServerSettings;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Connection;
@@ -16,6 +17,7 @@ import io.millrace.testservers.Topics;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -178,6 +180,73 @@ class RealServersTest extends ServerTest {
                 "it is well",
                 () -> served.job("p").getObstaclesCount() == 0
                         && served.job("p").getRowsOut() == 8);
+    }
+
+    @Test
+    void aJobThatIsStoppedInAnOutageSaysWhatIsUnwrittenAndWaitsAtItsNextStart() throws Exception {
+        served.close();
+        ServerSettings local = ServerSettings.local(served.folder.resolve("data"), served.folder, Served.TOKEN);
+        served = new Served(
+                served.folder,
+                new ServerSettings(
+                        local.data(),
+                        local.address(),
+                        local.tls(),
+                        local.token(),
+                        local.workingFolder(),
+                        local.allowedFolders(),
+                        local.servers(),
+                        local.jobs().closeTimeout(Duration.ofSeconds(2)),
+                        local.directMemoryBytes(),
+                        local.journal(),
+                        local.log()));
+        served.await("p", Job.State.RUNNING);
+        database.kill();
+        try {
+            pay(4, 8);
+            Servers.await(
+                    "only the table's rows wait",
+                    () -> served.job("p").getObstaclesCount() > 0
+                            && served.job("p").getRowsOut() == 6);
+
+            assertThat(served.api.stopJob(Served.named("p")))
+                    .extracting(Job::getState, Job::getRowsOut, Job::getRowsWaiting, Job::getObstaclesCount)
+                    .containsExactly(Job.State.STOPPED, 6L, 2L, 0);
+
+            served.restart();
+            Job waiting = served.start("p");
+            assertThat(waiting).extracting(Job::getState, Job::getRowsWaiting).containsExactly(Job.State.STARTING, 2L);
+            assertThat(waiting.getObstaclesList())
+                    .extracting(Obstacle::getReason, Obstacle::getConnection)
+                    .containsExactly(tuple(Obstacle.Reason.UNAVAILABLE, "books"));
+        } finally {
+            database.restart();
+        }
+        assertOutputs(1, 3, 7, 15);
+        Servers.await("all is out", () -> served.job("p").getRowsOut() == 8);
+        assertThat(served.job("p"))
+                .extracting(Job::getError, Job::getRowsWaiting, Job::getObstaclesCount)
+                .containsExactly("", 0L, 0);
+    }
+
+    @Test
+    void aPartitionWithNoRowsShowsAsAQuietInput() throws Exception {
+        topics.create(name + "-two", 2, Map.of("retention.ms", "-1"));
+        topics.send(name + "-two", 0, "{\"ts\":\"2025-01-01T00:00:01Z\"}", "{\"ts\":\"2025-01-01T00:01:01Z\"}");
+        served.apply(chain(
+                "w",
+                "in 'source':{'path':'/dev/kafka/local/topics/" + name + "-two','time':'ts'}",
+                "n 'window':{'size':'1m','aggregates':['count(*) AS n']}"));
+        served.awaitRowsIn("w", 2);
+
+        Servers.await("a wait shows", () -> {
+            served.pass(Duration.ofSeconds(10));
+            return served.job("w").getObstaclesCount() > 0;
+        });
+
+        assertThat(served.job("w").getObstaclesList())
+                .extracting(Obstacle::getReason, Obstacle::getConnection)
+                .containsExactly(tuple(Obstacle.Reason.QUIET_INPUT, "local"));
     }
 
     @Test

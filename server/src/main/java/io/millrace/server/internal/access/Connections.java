@@ -8,6 +8,7 @@ import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.internal.Suggestions;
 import io.millrace.server.internal.api.Connection;
 import io.millrace.server.internal.api.ConnectionHealth;
@@ -157,7 +158,7 @@ public final class Connections {
 
     private void requireSound() throws IOException {
         if (damage().isPresent()) {
-            throw new IOException(damage);
+            throw new DiagnosedIOException(damage);
         }
     }
 

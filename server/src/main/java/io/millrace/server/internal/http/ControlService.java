@@ -6,6 +6,7 @@ import io.millrace.engine.UnavailableException;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.diagnostic.Diagnosed;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.access.Connections;
 import io.millrace.server.internal.access.PathCompleter;
@@ -198,6 +199,8 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
         }
         return failure instanceof IllegalArgumentException
                 ? Status.INVALID_ARGUMENT
-                : failure instanceof UnavailableException ? Status.UNAVAILABLE : Status.INTERNAL;
+                : failure instanceof UnavailableException || failure instanceof DiagnosedIOException
+                        ? Status.UNAVAILABLE
+                        : Status.INTERNAL;
     }
 }

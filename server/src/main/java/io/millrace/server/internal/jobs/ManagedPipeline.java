@@ -167,7 +167,7 @@ final class ManagedPipeline {
     /** Stores a change. If that fails, nothing has changed. */
     synchronized void change(Consumer<StoredPipeline.Builder> edit) throws IOException {
         if (isDamaged) {
-            throw new IOException(stored.getLast().getJob().getError());
+            throw new DiagnosedIOException(stored.getLast().getJob().getError());
         }
         StoredPipeline.Builder builder = stored.toBuilder();
         edit.accept(builder);
