@@ -47,7 +47,7 @@ export function PreviewPane({ file, samples, listed, selected }: Props) {
             <span className="muted">
               {node.rows.length < Number(node.rowCount) && `The first ${node.rows.length} are shown. `}
               {pasted.length > 0 && `It reads the pasted rows for ${pasted.join(", ")}. `}A preview reads up to{" "}
-              {rows(answer.sourceRows)} of each source, and writes nowhere.
+              {rows(answer.sourceRows)} of each source, shows only final results, and writes nowhere.
             </span>
           </div>
           <RowTable label="Preview rows" columns={node.columns} rows={node.rows} empty="No row comes out here." />

@@ -71,7 +71,7 @@ export function SettingField({ name, schema, required, value, problems, onChange
   return (
     <Field
       label={words(name)}
-      hint={`${schema.description ?? ""}${isList ? " One to a line." : ""}`}
+      hint={`${schema.description ?? ""}${isList ? " One to a line, or with commas between." : ""}`}
       required={required}
       inline={schema.type === "boolean"}
       problems={problems}

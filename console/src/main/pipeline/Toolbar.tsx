@@ -20,7 +20,10 @@ function Verdict({ status, problems }: Checked) {
   const errors = problems.filter((problem) => !problem.warning).length;
   if (status === "checking") return <span className="badge">Checking…</span>;
   if (status === "invalid") return <span className="badge error">{errors === 1 ? "1 error" : `${errors} errors`}</span>;
-  return status === "valid" && <span className="badge good">Valid</span>;
+  if (status !== "valid") return null;
+  // A warning may say that something could not be checked.
+  if (problems.length === 0) return <span className="badge good">Valid</span>;
+  return <span className="badge warning">{problems.length === 1 ? "1 warning" : `${problems.length} warnings`}</span>;
 }
 
 export function Toolbar({ name, file, checked, saved, onName, onClear, onPreview }: Props) {

@@ -1,5 +1,6 @@
 import JSON5 from "json5";
 import type { PipelineText } from "../api/types";
+import { FILE, resolve, type Schema } from "./schema";
 
 export type Settings = Record<string, unknown>;
 
@@ -15,9 +16,33 @@ export interface Draft {
 export const isObject = (value: unknown): value is Settings =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+const knownName = (name: string, known: string[]) =>
+  known.find((each) => each.toLowerCase() === name.replaceAll("_", "").toLowerCase());
+
+/**
+ * A value as the server reads it: keys and choices in any letter case or with underscores, and null or "" for a setting
+ * that is left out. Whatever else doesn't fit stays, for the server to name.
+ */
+function normalize(value: unknown, given: Schema): unknown {
+  const schema = resolve(given.anyOf?.at(-1) ?? given);
+  if (typeof value === "string") return knownName(value, schema.enum ?? []) ?? value;
+  if (Array.isArray(value)) return value.map((item) => normalize(item, schema.items ?? {}));
+  if (!isObject(value)) return value;
+  const { properties = {}, additionalProperties: others } = schema;
+  const entries = new Map<string, unknown>();
+  for (const [written, member] of Object.entries(value)) {
+    if (member === null || member === "") continue;
+    const name = knownName(written, Object.keys(properties));
+    if (entries.has(name ?? written)) throw new Error(`"${written}" is given twice: keep one.`);
+    const own = name === undefined ? others : properties[name];
+    entries.set(name ?? written, normalize(member, typeof own === "object" ? own : {}));
+  }
+  return Object.fromEntries(entries);
+}
+
 /** Reads a pipeline file, which may have comments and trailing commas. */
 export function parseFile(text: string): Settings {
-  const file: unknown = JSON5.parse(text);
+  const file = normalize(JSON5.parse(text), FILE);
   if (isObject(file) && "graph" in file !== "query" in file) return file;
   throw new Error('A pipeline file is a JSON object with either a "graph" or a "query".');
 }

@@ -11,6 +11,9 @@ export interface Schema {
   examples?: unknown[];
   properties?: Record<string, Schema>;
   required?: string[];
+  items?: Schema;
+  anyOf?: Schema[];
+  additionalProperties?: boolean | Schema;
 }
 
 const definitions: Record<string, Schema> = { ...json.$defs };
@@ -28,6 +31,12 @@ export const KINDS = json.$defs.node.oneOf.flatMap((choice) => choice.required);
 export const PALETTE = KINDS.slice(0, KINDS.indexOf("sink") + 1);
 
 export const schemaOf = (kind: string): Schema => (KINDS.includes(kind) && definitions[kind]) || {};
+
+/** A whole file. */
+export const FILE: Schema = json;
+
+/** The definition that a schema refers to, or else that schema. */
+export const resolve = (schema: Schema): Schema => definitions[schema.$ref?.split("/").at(-1) ?? ""] ?? schema;
 
 const { description, onError, deadLetter, late } = json.properties;
 

@@ -33,6 +33,23 @@ test("a file may have a byte order mark, comments and trailing commas", () => {
   expect(() => parseFile('{"name": "a"}')).toThrow('either a "graph" or a "query"');
 });
 
+test("keys and choices in any letter case, and settings left out as null or blank, are read as the server does", () => {
+  const query = `{"Name": "a", "QUERY": "q", "graph": null, "on_error": "Drop", "late": "", "output": null,
+    "inputs": {"My_Trades": {"Path": "A_b.csv", "timeunit": "MS", "time": null, "Colour": "Red"}, "other": "B.csv"}}`;
+  expect(parseFile(query)).toEqual({
+    name: "a",
+    query: "q",
+    onError: "drop",
+    inputs: { My_Trades: { path: "A_b.csv", timeUnit: "ms", Colour: "Red" }, other: "B.csv" },
+  });
+  const graph = `{"Graph": {"Nodes": [{"ID": "J", "Join": {"Type": "as_of"}, "sink": null, "position": null}],
+    "edges": [{"From": "A", "to_id": "J", "side": "LEFT"}]}, "query": null}`;
+  expect(parseFile(graph)).toEqual({
+    graph: { nodes: [{ id: "J", join: { type: "asOf" } }], edges: [{ from: "A", toId: "J", side: "left" }] },
+  });
+  expect(() => parseFile('{"query": "a", "Query": "b"}')).toThrow('"Query" is given twice');
+});
+
 test("a place before or after the query is not in it", () => {
   expect([0, 3, 4, 5].map((line) => placeInQuery("SELECT", { line, column: 99 })?.offset)).toEqual([
     undefined,

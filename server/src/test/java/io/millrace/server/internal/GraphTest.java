@@ -279,12 +279,12 @@ class GraphTest extends ServerTest {
         Validation result = served.api
                 .preview(PreviewRequest.newBuilder()
                         .setFile(Served.file(json))
-                        .putSamples("in", "x\n" + "4\n".repeat(1500))
+                        .putSamples("in", "x\n" + "4\n".repeat(10_500))
                         .build())
                 .getResult();
         assertThat(result.getNodesList())
                 .extracting(node -> node.getId() + " " + node.getRowCount() + " " + node.getRowsCount())
-                .containsExactly("in 1000 50", "twice 1000 50", "f 0 0", "out 0 0");
+                .containsExactly("in 10000 50", "twice 10000 50", "f 0 0", "out 0 0");
         assertThat(result.getNodes(1).getRows(0).getJson()).isEqualTo("{\"y\":8}");
         assertThat(result.getNodes(3).getColumnsList())
                 .extracting(Column::getType)

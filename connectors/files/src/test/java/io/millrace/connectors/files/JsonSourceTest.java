@@ -200,7 +200,8 @@ class JsonSourceTest {
     void anEmptyFileHasNoRows(String content) throws IOException {
         Reading reading = Reading.of(
                 folder.resolve("t.json"), content, ReadOptions.defaults().alsoRead(List.of("a")));
-        assertThat(reading).isEqualTo(new Reading("a JSON", List.of(), List.of(), List.of(), ""));
+        assertThat(reading).isEqualTo(new Reading("a JSON", List.of(), List.of(), reading.warnings(), ""));
+        assertThat(reading.warnings()).singleElement().asString().contains("is empty", "not checked ('a')");
     }
 
     private Reading read(String content) throws IOException {

@@ -97,10 +97,10 @@ final class NodeReader {
     private FlowNode translated(SourcedText name, String kind, NodeSettings given) {
         NodeSettings settings = switch (kind) {
             case "filter" -> filter(name, given);
-            case "project" -> each(given, "fields", FieldNames::items);
+            case "project" -> each(given, "fields", FieldNames::entry);
             case "window", "aggregate" ->
                 each(
-                        each(each(given, "by", FieldNames::expression), "aggregates", FieldNames::items),
+                        each(each(given, "by", FieldNames::expression), "aggregates", FieldNames::entry),
                         "having",
                         NodeReader::condition);
             case "sql" ->

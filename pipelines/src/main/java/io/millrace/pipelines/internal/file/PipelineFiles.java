@@ -96,11 +96,13 @@ public final class PipelineFiles {
         for (SourcedJson.Member member : object.members()) {
             settings = settings.with(
                     member.key().value(),
-                    member.value().asList().stream()
-                            .filter(value -> value.type() != SourcedJson.Type.BOOLEAN
-                                    || value.text().value().equals("true"))
-                            .map(SourcedJson::text)
-                            .toList());
+                    CommaLists.entriesOf(
+                            member.key().value(),
+                            member.value().asList().stream()
+                                    .filter(value -> value.type() != SourcedJson.Type.BOOLEAN
+                                            || value.text().value().equals("true"))
+                                    .map(SourcedJson::text)
+                                    .toList()));
         }
         return settings;
     }

@@ -77,9 +77,9 @@ public final class FieldNames {
                 : field.compose(qualifier, sql, " AS ", name(field).asName());
     }
 
-    /** Entries of a select list, as a file gives them. */
-    public static SourcedText items(SourcedText written) {
-        return isPath(written) ? item("", written) : whole(written, StatementParser::checkItems);
+    /** An entry of a select list, as a file gives it. */
+    public static SourcedText entry(SourcedText written) {
+        return isPath(written) ? item("", written) : whole(written, StatementParser::checkItem);
     }
 
     /** One expression, as a file gives it. */

@@ -47,16 +47,9 @@ public final class StatementParser extends SqlParser {
         parse(sql, parser -> parser.ending(parser.expression(), "one expression"));
     }
 
-    /** Like {@link #checkExpression}, for the entries of a select list. */
-    public static void checkItems(String sql) {
-        parse(sql, parser -> {
-            SelectItemContext last = parser.selectItem();
-            while (parser.getCurrentToken().getText().equals(",")) {
-                parser.consume();
-                last = parser.selectItem();
-            }
-            return parser.ending(last, "an expression, and AS with its name");
-        });
+    /** Like {@link #checkExpression}, for one entry of a select list. */
+    public static void checkItem(String sql) {
+        parse(sql, parser -> parser.ending(parser.selectItem(), "an expression, and AS with its name"));
     }
 
     private <T> T ending(T parsed, String wanted) {

@@ -3,6 +3,7 @@ package io.millrace.server.internal.check;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Source;
@@ -14,6 +15,7 @@ import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
+import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.JobAssembler;
 import io.millrace.row.Field;
@@ -29,27 +31,29 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 
-/** Runs as much of a pipeline as has no errors on the first rows of its sources, and keeps the first rows of each node. One thread owns it. */
+/** Runs as much of a pipeline as has no errors on the first rows of its sources, and keeps the first final rows of each node. One thread owns it. */
 public final class Preview {
-    private static final int SOURCE_ROWS = 1000;
-    private static final int TABLE_ROWS = 100_000;
     private static final int SHOWN_ROWS = 50;
     private static final Duration TIME_LIMIT = Duration.ofSeconds(10);
-    private static final JobOptions OPTIONS = JobOptions.staged()
+    /** Inline, a source that waits has had all its rows processed. */
+    private static final JobOptions OPTIONS = JobOptions.inline()
             .wording(ServerWording.INSTANCE)
-            .ringSlots(1024)
             .stateLimitBytes(128 << 20)
             .closeTimeout(Duration.ofSeconds(2))
             .retryFor(TIME_LIMIT);
 
     private final CheckedFile file;
+    private final PreviewCut cut = new PreviewCut();
     private final Map<String, NodeRows.Builder> seen = new HashMap<>();
 
     private Preview(CheckedFile file) {
@@ -61,7 +65,8 @@ public final class Preview {
         Preview preview = new Preview(CheckedFile.read(request.getFile()));
         Flow flow = preview.file.flow().bounded();
         CompiledFlow compiled = preview.file.compile(
-                new Flow(flow.name(), flow.nodes(), NodeSettings.NONE), new Sampled(checker, request.getSamplesMap()));
+                new Flow(flow.name(), flow.nodes(), NodeSettings.NONE),
+                new Sampled(checker, request.getSamplesMap(), preview.cut));
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
                 preview.watch(compiled, compiled.pipeline().graph());
@@ -78,7 +83,7 @@ public final class Preview {
         }
         return PreviewResponse.newBuilder()
                 .setResult(result)
-                .setSourceRows(SOURCE_ROWS)
+                .setSourceRows(PreviewCut.STREAM_ROWS)
                 .build();
     }
 
@@ -92,7 +97,16 @@ public final class Preview {
                 return;
             }
             PipelineStep last = rows.part().step();
+            Set<String> sources = compiled
+                    .flow()
+                    .sourcesOf(compiled.flow().node(id).orElseThrow())
+                    .stream()
+                    .map(FlowNode::name)
+                    .collect(Collectors.toSet());
             last.watch(row -> {
+                if (!cut.isFinal(sources)) {
+                    return;
+                }
                 synchronized (seen) {
                     node.setRowCount(node.getRowCount() + 1);
                     if (node.getRowsCount() < SHOWN_ROWS && chars.get() < RowMessages.MAX_CHARS) {
@@ -116,20 +130,28 @@ public final class Preview {
         AtomicReference<String> firstBad = new AtomicReference<>("");
         try (io.millrace.engine.Job job =
                 pipeline.onBadRow(JobAssembler.droppingAfter(firstBad::set)).start(OPTIONS)) {
-            Thread waiter = HelperThreads.create("millrace-preview", () -> awaitQuietly(job));
-            waiter.start();
-            waiter.join(TIME_LIMIT.toMillis());
-            if (waiter.isAlive()) {
-                warn("", "the preview was cut off after " + TIME_LIMIT.toSeconds() + " s");
+            HelperThreads.create("millrace-preview", () -> awaitQuietly(job)).start();
+            JobMetrics metrics;
+            try {
+                if (!cut.await(TIME_LIMIT)) {
+                    warn(
+                            "",
+                            "the preview was cut off after " + TIME_LIMIT.toSeconds()
+                                    + " s, and shows only the results that were final");
+                }
+                metrics = job.metrics();
+            } finally {
+                cut.release();
             }
-            for (InputMetrics input : job.metrics().inputs()) {
+            warnOfCuts();
+            for (InputMetrics input : metrics.inputs()) {
                 input.firstEarly()
                         .ifPresent(first -> warn(
                                 input.name(),
                                 "rows dated well ahead of the others, which move no watermark: " + input.early()
                                         + ". The first is " + first + ": check the clock that stamped it"));
             }
-            for (StepMetrics step : job.metrics().steps()) {
+            for (StepMetrics step : metrics.steps()) {
                 if (step.late() > 0) {
                     warn(
                             step.name(),
@@ -146,16 +168,37 @@ public final class Preview {
         }
     }
 
+    private void warnOfCuts() {
+        for (String stream : cut.cutStreams()) {
+            warn(
+                    stream,
+                    String.format(
+                            Locale.ROOT,
+                            "the preview stops after %,d rows of this source, and shows only the results that are final by then",
+                            PreviewCut.STREAM_ROWS));
+        }
+        for (String table : cut.cutTables()) {
+            warn(
+                    table,
+                    String.format(
+                            Locale.ROOT,
+                            "a preview loads only %,d rows of a table, so it shows nothing of the lookups in this one: paste some sample rows for it",
+                            PreviewCut.TABLE_ROWS));
+        }
+    }
+
     private void warn(String step, String message) {
         file.problems().add(Problem.of(Problem.Level.WARNING, CompiledFlow.nodeOf(step), message));
     }
 
     /** Closing the job throws its failure. */
-    private static void awaitQuietly(io.millrace.engine.Job job) {
+    private void awaitQuietly(io.millrace.engine.Job job) {
         try {
             job.awaitEnd();
         } catch (JobFailedException | InterruptedException e) {
             System.getLogger("io.millrace.server").log(System.Logger.Level.DEBUG, "a preview failed", e);
+        } finally {
+            cut.onJobEnd();
         }
     }
 
@@ -163,9 +206,12 @@ public final class Preview {
     private static final class Sampled extends ServerHost {
         private final Map<String, String> samples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-        Sampled(PipelineChecker checker, Map<String, String> samples) {
+        private final PreviewCut cut;
+
+        Sampled(PipelineChecker checker, Map<String, String> samples, PreviewCut cut) {
             super(checker.places(), checker.files(), SourceHistory.NONE);
             this.samples.putAll(samples);
+            this.cut = cut;
         }
 
         @Override
@@ -187,7 +233,7 @@ public final class Preview {
                             Optional.empty(),
                             new ByteArrayInputStream(sample.getBytes(StandardCharsets.UTF_8)),
                             "the sample");
-            return SourceHead.of(source, opening.isTable() ? TABLE_ROWS : SOURCE_ROWS);
+            return opening.isTable() ? cut.table(opening.id(), source) : cut.stream(opening.id(), source);
         }
 
         @Override

@@ -1,6 +1,8 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -103,6 +105,22 @@ public record ReadSettings(
             }
         }
         return matched;
+    }
+
+    /** Warns that an empty file can't confirm the names that a query uses. */
+    public void warnOfUncheckedFields() {
+        List<String> names = alsoRead.stream()
+                .filter(used ->
+                        declared.stream().noneMatch(field -> field.name().equalsIgnoreCase(used)))
+                .map(FileMessages::quote)
+                .toList();
+        if (!live && !names.isEmpty()) {
+            warn(
+                    name + " is empty, so the names and types of its fields are not checked ("
+                            + String.join(", ", names) + ")",
+                    Remedy.of("add a row"),
+                    FileRemedies.SCHEMA.advise("declare them with"));
+        }
     }
 
     /** The schema of an input that shows no column: the declared ones and those that a query uses. */

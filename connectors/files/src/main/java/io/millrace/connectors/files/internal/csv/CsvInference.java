@@ -97,6 +97,7 @@ final class CsvInference {
 
     Columns columns() throws IOException {
         if (samples.isEmpty()) {
+            settings.warnOfUncheckedFields();
             return new Columns(settings.schemaOfNothing(FieldType.STRING), List.of(), false);
         }
         checkDeclared();

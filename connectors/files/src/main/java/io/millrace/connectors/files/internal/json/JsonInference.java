@@ -86,6 +86,9 @@ final class JsonInference {
             namesByKey.put(key, name);
             types.put(name, field != null ? field.type() : sample.type());
         });
+        if (samples.isEmpty()) {
+            settings.warnOfUncheckedFields();
+        }
         Map<String, Boolean> flatRoots = new HashMap<>();
         settings.expectedPaths().stream()
                 .filter(path -> !path.isEmpty())
