@@ -395,7 +395,8 @@ class JournalTest {
                 .isEqualTo(log.folder().checkpoints().get(0).sequence() + 1)
                 .isBetween(log.firstSequence(), log.firstSequence() + 2500);
         JournalOptions kept = options;
-        assertThatThrownBy(() -> startByHand(counts(Events.TIME, out), kept.rebuild()))
+        assertThatThrownBy(() ->
+                        startByHand(counts(Events.TIME, out), kept.skip(39_000).rebuild()))
                 .hasMessageContaining("keeps them only from sequence " + log.firstSequence());
         startByHand(counts(Events.TIME, out), options).finish();
         assertThat(out.lines()).containsExactly("a 0 10 10000", "a 10 20 10000", "a 20 30 10000", "a 30 40 10000");

@@ -60,10 +60,10 @@ class UpgradePlanTest {
     void aFolderThatIsNoJournalFitsEverythingAndStaysEmpty() {
         UpgradePlan plan = plan(totals(Aggregates.count()));
 
-        assertThat(List.of(plan.isSame(), plan.isWhole(), plan.hasTail())).containsExactly(false, true, false);
+        assertThat(List.of(plan.isSame(), plan.hasTail())).containsExactly(false, false);
         assertThat(plan.unreadable()).isEmpty();
         assertThat(plan.conflicts()).isEmpty();
-        assertThat(List.of(plan.emptySteps(), plan.unrecorded(), plan.reshapedSinks()))
+        assertThat(List.of(plan.decide(field -> true).notes(), plan.unrecorded(), plan.reshapedSinks()))
                 .allMatch(List::isEmpty);
         assertThat(JournalReader.of(journal).lastPipeline()).isEmpty();
         assertThat(journal).isEmptyDirectory();
@@ -83,7 +83,7 @@ class UpgradePlanTest {
         UpgradePlan plan = plan(maxima);
 
         assertThat(Disks.contentOf(journal)).isEqualTo(before);
-        assertThat(List.of(plan.isSame(), plan.isWhole(), plan.hasTail())).containsExactly(false, true, false);
+        assertThat(List.of(plan.isSame(), plan.hasTail())).containsExactly(false, false);
         assertThat(plan.unreadable()).isEmpty();
         assertThatThrownBy(() -> run(maxima))
                 .hasMessageContaining(plan.conflicts().get("total"));
@@ -112,11 +112,11 @@ class UpgradePlanTest {
 
         UpgradePlan plan = plan(next);
 
-        assertThat(plan.emptySteps()).containsExactly(StepId.of("total"));
+        assertThat(plan.decide(field -> true).notes()).containsExactly("'total' starts with no state");
         assertThat(plan.reshapedSinks()).containsExactly("out");
         assertThat(plan.conflicts()).isEmpty();
         run(next);
-        assertThat(plan(next).emptySteps()).isEmpty();
+        assertThat(plan(next).decide(field -> true).notes()).isEmpty();
     }
 
     @Test
@@ -151,7 +151,6 @@ class UpgradePlanTest {
         run(counts);
         IoUtil.delete(JournalFolder.open(journal).segmentFile(1).getParent().toFile(), false);
 
-        assertThat(plan(counts).isWhole()).isFalse();
         assertThatThrownBy(() -> run(counts, JournalOptions.in(journal).rebuild()))
                 .hasMessageContaining("a rebuild needs every entry");
     }
@@ -202,16 +201,15 @@ class UpgradePlanTest {
 
     @ParameterizedTest
     @CsvSource({
-        "orders,orders,'',false,false,false",
-        "rates/@3,rates,'',true,false,false",
-        "big-2/flat-map,big-2,flat-map,false,false,true",
-        "pay/join@12-3,pay,join,true,true,false",
-        "a@1-b/window-2,a@1-b,window,false,true,false",
-        "/end,'',end,false,false,false"
+        "orders,orders,'',false",
+        "rates/@3,rates,'',true",
+        "big-2/flat-map,big-2,flat-map,false",
+        "pay/join@12-3,pay,join,true",
+        "a@1-b/window-2,a@1-b,window,false",
+        "/end,'',end,false"
     })
-    void aStepsNameIsTakenApart(
-            String name, String node, String kind, boolean load, boolean number, boolean nodeNumber) {
-        assertThat(StepId.of(name)).isEqualTo(new StepId(name, node, kind, load, number, nodeNumber));
+    void aStepsNameIsTakenApart(String name, String node, String kind, boolean load) {
+        assertThat(StepId.of(name)).isEqualTo(new StepId(name, node, kind, load));
     }
 
     private static Pipeline keeping(Schema kept) {

@@ -369,10 +369,11 @@ class JournalCommandsTest {
         try (Job job = start.apply("out").apply("second.csv")) {
             publish.accept(job, 4L);
         }
-        assertThatThrownBy(() -> start.apply("renamed").apply("second.csv"))
-                .hasMessageContaining("second.csv is not empty and would be replaced");
+        try (Job job = start.apply("renamed").apply("second.csv")) {
+            publish.accept(job, 5L);
+        }
         assertThat(folder.resolve("first.csv")).hasContent("card,amount\n,1\n");
-        assertThat(folder.resolve("second.csv")).hasContent("card,amount\n,2\n,4\n");
+        assertThat(folder.resolve("second.csv")).hasContent("card,amount\n,2\n,4\n,5\n");
     }
 
     @Test

@@ -12,13 +12,10 @@ import java.util.regex.Pattern;
  * @param node the id of the node that the step belongs to; the whole name if that has no slash
  * @param kind such as {@code window}; empty for a node's own input or sink
  * @param isOfTableLoad whether it is a table's input or holds that table's rows, and so is new each time the table is loaded
- * @param isNumbered whether an earlier step of its node has its kind
- * @param isNodeNumbered whether its node's id ends in a number, as a pipe's do from the second of a kind on
  */
-public record StepId(
-        String name, String node, String kind, boolean isOfTableLoad, boolean isNumbered, boolean isNodeNumbered) {
-    private static final Pattern NAME = Pattern.compile(
-            "(?s)(?<node>[^/]*?(?<nodeNumber>-\\d+)?)(?:/(?:.*/)?(?<kind>[^/]*?)(?<load>@\\d+)?(?<number>-\\d+)?)?");
+public record StepId(String name, String node, String kind, boolean isOfTableLoad) {
+    private static final Pattern NAME =
+            Pattern.compile("(?s)(?<node>[^/]*?)(?:/(?:.*/)?(?<kind>[^/]*?)(?<load>@\\d+)?(?:-\\d+)?)?");
 
     /** Reads any name. */
     public static StepId of(String name) {
@@ -30,9 +27,7 @@ public record StepId(
                 name,
                 parts.group("node"),
                 Objects.requireNonNullElse(parts.group("kind"), ""),
-                parts.group("load") != null,
-                parts.group("number") != null,
-                parts.group("nodeNumber") != null);
+                parts.group("load") != null);
     }
 
     @Override

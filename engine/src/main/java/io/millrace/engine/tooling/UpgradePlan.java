@@ -32,7 +32,7 @@ public interface UpgradePlan {
         KEPT,
         /** It is computed again from the journal. */
         REBUILT,
-        /** The journal is too short for that, so the steps in conflict start empty. */
+        /** Some is lost: its step is gone, or the journal is too short to compute what takes its place. */
         PARTLY_KEPT,
         /** The journal can't serve the pipeline, which needs a new one. */
         DISCARDED
@@ -67,17 +67,11 @@ public interface UpgradePlan {
     /** By the name of each step or input, why its saved state doesn't fit. A clash in the rows that a step keeps shows only once there is a checkpoint. */
     Map<String, String> conflicts();
 
-    /** The steps that have state, and are new. */
-    List<StepId> emptySteps();
-
     /** The fields that an earlier version lacked, and that a rebuild would read as NULL. */
     List<InputField> unrecorded();
 
     /** The sinks that keep their name, and get other columns. */
     List<String> reshapedSinks();
-
-    /** Whether every entry is still there, as a rebuild needs. */
-    boolean isWhole();
 
     /** Whether entries follow the last checkpoint. Unless a running job writes another, a changed pipeline has to compute their outputs again. */
     boolean hasTail();

@@ -25,6 +25,7 @@ import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The aggregates of one step.
@@ -113,7 +114,7 @@ record Measures(String name, boolean isProjected, List<Measure> all) {
             Payload.check(row);
             return Payload.SKIP.equals(Payload.noteOf(row)) ? null : out;
         };
-        return new Grouping(reversed.build(), () -> arguments, shape.names(), aggregates, List.of("reversed"));
+        return new Grouping(reversed.build(), () -> arguments, shape.names(), aggregates, Map.of());
     }
 
     boolean skips(Event row) {

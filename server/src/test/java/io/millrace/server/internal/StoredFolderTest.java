@@ -91,7 +91,7 @@ class StoredFolderTest {
                     .containsExactly(Change.State.PARTLY_KEPT, "");
             served.write("n.csv", "a,2\n");
             served.awaitRowsIn("p", 6);
-            assertThat(served.view("last")).containsExactly("a,20", "b,1");
+            assertThat(served.view("last")).as("no row of the old version").containsExactly("a,20");
         }
     }
 

@@ -1,13 +1,12 @@
 package io.millrace.cli.internal.journal;
 
 import io.millrace.cli.internal.options.SqlQuery;
-import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.Source;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.RecordedFlows;
+import io.millrace.query.internal.plan.RecordedQuery;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.row.internal.Suggestions;
@@ -51,8 +50,7 @@ final class PipelineOptions {
     }
 
     /**
-     * A lone input is whatever name FROM uses. A journal doesn't say which inputs were
-     * tables: they are those with no time that the query only joins to.
+     * A lone input is whatever name FROM uses.
      */
     static Map<InputDeclaration, InputBinding> inputs(SqlQuery query, Collection<PipelineDescription.Input> recorded) {
         Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
@@ -68,10 +66,7 @@ final class PipelineOptions {
                                             .map(PipelineDescription.Input::name)
                                             .toList(),
                                     "inputs")));
-            boolean isTable = read.canBeTable() && feed.timeField().isEmpty();
-            Source loaded =
-                    isTable && feed.wasLoaded() ? Adapter.ofRows(feed.schema()).source(List.of()) : null;
-            inputs.put(read, new InputBinding(feed.schema(), loaded, null, isTable));
+            inputs.put(read, RecordedQuery.bind(read, feed));
         }
         return inputs;
     }

@@ -37,7 +37,8 @@ public record JobContext(
         JournalAccess journal,
         List<StageState> stageStates,
         Map<String, SinkDigest> digests,
-        AtomicReference<@Nullable CheckpointBarrier> barrier) {
+        AtomicReference<@Nullable CheckpointBarrier> barrier,
+        WatermarkHolds holds) {
     /** What a job is run for. */
     public enum Purpose {
         LIVE,
@@ -76,7 +77,8 @@ public record JobContext(
                 journal,
                 new ArrayList<>(),
                 new HashMap<>(),
-                new AtomicReference<>());
+                new AtomicReference<>(),
+                new WatermarkHolds());
     }
 
     /** Whether a warm-up has run the code that its steps share with other jobs. */

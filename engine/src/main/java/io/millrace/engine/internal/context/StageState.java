@@ -19,11 +19,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.agrona.collections.MutableLong;
 
 /** All that one of a job's threads remembers, under the names that a checkpoint gives it. It is filled as the job is built. */
 public final class StageState {
+    private static final String ROW_NUMBER_KEY = "rows/";
+
     public final Map<String, Persistent> fields = new LinkedHashMap<>();
 
     /** A checkpoint adds up those of one name over all threads. */
@@ -65,14 +69,19 @@ public final class StageState {
                     spec.layout(),
                     stored,
                     (Stateful) operator,
-                    other -> (Stateful) OperatorFactory.create(
-                            spec, other, Edge.of(other.compiler(), new Counter(), FanOut.of(List.of())))));
+                    other -> detached(spec, other)));
         }
+    }
+
+    /** An operator that sends nothing on. */
+    public static Stateful detached(StatefulSpec spec, OperatorContext context) {
+        return (Stateful)
+                OperatorFactory.create(spec, context, Edge.of(context.compiler(), new Counter(), FanOut.of(List.of())));
     }
 
     /** Takes in the count of the rows that have been numbered for a step. */
     public void holdRowNumber(OperatorNode node, MutableLong number) {
-        fields.put("rows/" + node.name(), saved -> number.set(saved.keep(number.get())));
+        fields.put(ROW_NUMBER_KEY + node.name(), saved -> number.set(saved.keep(number.get())));
     }
 
     /** Goes through a checkpoint before the job begins, so that the first real one finds its code loaded. */
@@ -91,6 +100,25 @@ public final class StageState {
             saveOwnTo(barrier);
         }
         barrier.arrive();
+    }
+
+    /** Puts these keyed steps' state in the place of what another runner of the same pipeline has added. */
+    public void replaceIn(CheckpointBarrier barrier, Set<String> names) {
+        for (StepState step : steps) {
+            String name = step.node.name();
+            if (names.contains(name)) {
+                barrier.stores().stream()
+                        .filter(frozen -> frozen.step().node() == step.node)
+                        .toList()
+                        .forEach(frozen -> {
+                            barrier.stores().remove(frozen);
+                            frozen.pages().close();
+                        });
+                barrier.put(new CheckpointBarrier.Frozen(step, SavedFields.save(step), step.store.snapshot()));
+                Optional.ofNullable(fields.get(ROW_NUMBER_KEY + name))
+                        .ifPresent(number -> barrier.put(ROW_NUMBER_KEY + name, SavedFields.save(number)));
+            }
+        }
     }
 
     private void saveOwnTo(CheckpointBarrier barrier) {

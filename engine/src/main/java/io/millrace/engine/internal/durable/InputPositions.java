@@ -11,7 +11,6 @@ import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.LogPosition;
@@ -26,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.agrona.collections.LongArrayList;
 import org.jspecify.annotations.Nullable;
@@ -117,9 +117,8 @@ final class InputPositions {
     }
 
     private static Schema firstSchemaOf(InputNode input, VersionHistory history) {
-        return history.versions().stream()
-                .flatMap(version -> version.pipeline().input(input.name()).stream())
-                .map(PipelineDescription.Input::schema)
+        return history.schemasOf(input.name()).stream()
+                .flatMap(Optional::stream)
                 .findFirst()
                 .orElse(input.schema());
     }
@@ -133,13 +132,13 @@ final class InputPositions {
         List<EntryRows> rows = history.versions().stream()
                 .map(version -> PipelineCodec.entryRowsOf(version.pipeline()))
                 .toList();
-        List<RowWidener> wideners = history.versions().stream()
-                .map(version -> new RowWidener(
-                        version.pipeline()
-                                .input(feed.input.name())
-                                .map(PipelineDescription.Input::schema)
-                                .orElse(feed.input.schema()),
-                        feed.input.schema()))
+        List<RowWidener> wideners = history.schemasOf(feed.input.name()).stream()
+                .map(schema -> new RowWidener(schema.orElse(feed.input.schema()), feed.input.schema()))
+                .toList();
+        List<String> names = history.versions().stream()
+                .map(version -> history.nameIn(
+                                feed.input.name(), history.versions().size(), version.number())
+                        .orElse(""))
                 .toList();
         try (EntryCursor entry = new EntryCursor(
                 history, log.reader(LogPosition.START), log.end().sequence())) {
@@ -151,7 +150,7 @@ final class InputPositions {
                                 .inputs()
                                 .get(entry.channel())
                                 .name()
-                                .equals(feed.input.name())) {
+                                .equals(names.get(entry.writer().number() - 1))) {
                     int version = entry.writer().number() - 1;
                     FlatRow row = Objects.requireNonNull(rows.get(version).rowOf(entry.bytes(), entry.at()));
                     again.take(

@@ -309,7 +309,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public Optional<String> nameFor(String step) {
-        return Optional.of("millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
+        return Optional.of("millrace-" + URLEncoder.encode(recovery.lastingNameOf(step), StandardCharsets.UTF_8) + "-"
                 + HexFormat.of().toHexDigits(lock.folder().id()));
     }
 

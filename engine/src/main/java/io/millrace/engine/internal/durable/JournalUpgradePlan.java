@@ -1,20 +1,23 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
+import io.millrace.engine.internal.durable.match.ChangeText;
+import io.millrace.engine.internal.durable.match.RebuildPlan;
+import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
@@ -35,51 +38,97 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The only implementation of {@link UpgradePlan}. It also makes a start's own decisions: whether to refuse, and whether to begin a new span.
- *
- * @param checkpoint the one that the start goes on from; null if none is sound
- * @param savedConflicts between that checkpoint and the pipeline
- * @param droppedBefore the steps whose state in that checkpoint an earlier start has let go
- * @param lastSequence that of the log's end or, until a start has found that, of the checkpoint
- */
-public record JournalUpgradePlan(
-        VersionHistory history,
-        PipelineDescription own,
-        JournalSettings.Fixes fixes,
-        JournalFolder.@Nullable CheckpointName checkpoint,
-        Map<String, String> savedConflicts,
-        Set<String> droppedBefore,
-        boolean isWhole,
-        long lastSequence)
-        implements UpgradePlan {
+/** The only implementation of {@link UpgradePlan}. It also makes a start's own decisions: whether to refuse, and whether to begin a new span. */
+public final class JournalUpgradePlan implements UpgradePlan {
+    static final String TOO_SHORT = "the journal no longer has all the rows that the new state depends on";
+
+    private final VersionHistory history;
+    private final JournalSettings.Fixes fixes;
+    private final StateMatch match;
+
+    /** The history with the new pipeline's version at its end, so that it knows the new names. */
+    private final VersionHistory ahead;
+
+    /** The one that the start goes on from; null if none is sound. */
+    private final JournalFolder.@Nullable CheckpointName checkpoint;
+
+    /** The steps whose state in that checkpoint an earlier start has let go. */
+    private final Set<String> droppedBefore;
+
+    private final boolean isWhole;
+
+    /** What a rebuild would compute; planned only if one is asked for, or there is a conflict. */
+    private final RebuildPlan rebuild;
+
+    /** What computing the added aggregates would, where nothing else is rebuilt. */
+    private final RebuildPlan backfill;
+
+    /** That of the log's end or, until a start has found that, of the checkpoint. */
+    private long lastSequence;
+
+    private JournalUpgradePlan(
+            VersionHistory history,
+            Plan plan,
+            JournalSettings.Fixes fixes,
+            @Nullable Checkpoint last,
+            boolean isPreview)
+            throws IOException {
+        this.history = history;
+        this.fixes = fixes;
+        this.match = new StateMatch(history, plan, fixes);
+        this.checkpoint = last == null ? null : last.name();
+        this.droppedBefore =
+                history.lastSpan().map(span -> span.droppedFrom(last)).orElse(Set.of());
+        this.isWhole = history.versions().isEmpty() || history.isWhole();
+        this.lastSequence = checkpointSequence();
+        // A start of the same pipeline meets any clash as it restores, and need not be built twice.
+        if (last != null && (isPreview || !isSame()) && unreadable().isEmpty()) {
+            findClashes(plan, last);
+        }
+        this.ahead = history.with(version(Long.MAX_VALUE, List.of()));
+        boolean mayRebuild = fixes.rebuilds() || !match.conflicts().isEmpty();
+        if (!mayRebuild || isWhole) {
+            this.rebuild = mayRebuild ? new RebuildPlan(null, match.statefulSteps()) : RebuildPlan.NOTHING;
+        } else {
+            this.rebuild = last == null
+                    ? RebuildPlan.NOTHING
+                    : RebuildPlan.of(ahead, plan, match, last, match.doubtfulSteps());
+        }
+        Set<String> gaining = match.gainingSteps();
+        if (gaining.isEmpty()
+                || fixes.rebuilds()
+                || Playback.missingReplies(ahead, own(), lastSequence).isPresent()) {
+            this.backfill = RebuildPlan.NOTHING;
+        } else {
+            this.backfill =
+                    last == null ? new RebuildPlan(null, gaining) : RebuildPlan.of(ahead, plan, match, last, gaining);
+        }
+    }
+
     /** See {@link UpgradePlan#of}. */
     public static UpgradePlan preview(Path journal, Graph graph, Set<String> dropped, Map<String, String> renames) {
         Plan plan = Playback.planOf(graph);
-        PipelineDescription own = PipelineCodec.describe(plan);
         JournalSettings.Fixes fixes =
                 new JournalSettings.Fixes(Set.of(), Set.of(), Set.copyOf(dropped), Set.of(), Map.copyOf(renames));
-        if (!JournalFolder.isJournal(journal)) {
-            VersionHistory none = new VersionHistory(new JournalFolder(journal, 0), List.of());
-            return new JournalUpgradePlan(none, own, fixes, null, Map.of(), Set.of(), true, 0);
-        }
         return JournalErrors.wording(() -> {
+            if (!JournalFolder.isJournal(journal)) {
+                return new JournalUpgradePlan(
+                        new VersionHistory(new JournalFolder(journal, 0), List.of()), plan, fixes, null, true);
+            }
             JournalFolder folder = JournalFolder.open(journal);
             LogSnapshot log = LogSnapshot.of(folder);
             VersionHistory history = VersionHistory.read(folder);
             try (Checkpoint last = history.lastCheckpoint(new HashSet<>())) {
-                Map<String, String> conflicts = last == null ? Map.of() : conflictsOfBuilt(plan, own, history, last);
-                return of(history, own, fixes, last, conflicts)
+                return new JournalUpgradePlan(history, plan, fixes, last, true)
                         .endingAt(log.end().sequence());
             }
         });
     }
 
-    /** Plans a start, and throws what can be refused before the log's tail is read. The built job finds the clashes in stored rows. */
+    /** Plans a start, and throws what can be refused before the log's tail is read. */
     static JournalUpgradePlan ofStart(
             VersionHistory history,
             Plan plan,
@@ -87,100 +136,128 @@ public record JournalUpgradePlan(
             @Nullable Checkpoint checkpoint,
             boolean skipsAnew)
             throws IOException {
-        PipelineDescription own = PipelineCodec.describe(plan);
-        Map<String, String> conflicts = checkpoint == null || fixes.rebuilds()
-                ? Map.of()
-                : StateCompatibility.ofState(history.pipelineOf(checkpoint), own);
-        JournalUpgradePlan upgrade = of(history, own, fixes, checkpoint, conflicts);
-        upgrade.requireHistory(skipsAnew);
-        upgrade.requireFit(plan);
+        JournalUpgradePlan upgrade = new JournalUpgradePlan(history, plan, fixes, checkpoint, false);
+        UpgradeRefusals refusals =
+                new UpgradeRefusals(upgrade, history, upgrade.checkpoint, upgrade.isWhole, upgrade.rebuild);
+        refusals.requireHistory(skipsAnew);
+        refusals.requireFit(plan);
         return upgrade;
     }
 
-    private static JournalUpgradePlan of(
-            VersionHistory history,
-            PipelineDescription own,
-            JournalSettings.Fixes fixes,
-            @Nullable Checkpoint checkpoint,
-            Map<String, String> conflicts)
-            throws IOException {
-        return new JournalUpgradePlan(
-                history,
-                own,
-                fixes,
-                checkpoint == null ? null : checkpoint.name(),
-                conflicts,
-                history.lastSpan().map(span -> span.droppedFrom(checkpoint)).orElse(Set.of()),
-                history.isWhole(),
-                Checkpoint.placeOf(checkpoint).sequence());
-    }
-
     /** Only a built operator says what rows it keeps. */
-    private static Map<String, String> conflictsOfBuilt(
-            Plan plan, PipelineDescription own, VersionHistory history, Checkpoint checkpoint) {
-        JobContext jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, JobClock.system());
-        PipelineDescription writer = history.pipelineOf(checkpoint);
+    private void findClashes(Plan plan, Checkpoint last) {
+        JobContext jobContext = JobContext.of(
+                Playback.planOf(plan, plan.settings().maxRowBytes()), JobContext.Purpose.REPLAY, JobClock.system());
         try (StageRunner runner = new StageRunner(jobContext, StageOutputs.DISCARD)) {
-            return new CheckpointRestorer(checkpoint.state(history.folder(), writer), writer, own, runner).conflicts();
+            match.refuse(runner.clashesWith(carry(last)));
         } finally {
             jobContext.discard();
         }
     }
 
+    /** Takes the log's end, once that has been found. */
     JournalUpgradePlan endingAt(long sequence) {
-        return new JournalUpgradePlan(
-                history, own, fixes, checkpoint, savedConflicts, droppedBefore, isWhole, sequence);
+        lastSequence = sequence;
+        return this;
+    }
+
+    PipelineDescription own() {
+        return match.own();
+    }
+
+    JournalSettings.Fixes fixes() {
+        return fixes;
+    }
+
+    StateMatch match() {
+        return match;
+    }
+
+    VersionHistory ahead() {
+        return ahead;
+    }
+
+    /** The new pipeline's version, before it is known what it takes over from. */
+    PipelineVersion version(long firstSequence, List<Long> skips) {
+        return new PipelineVersion(
+                history.versions().size() + 1,
+                0,
+                firstSequence,
+                0,
+                null,
+                Set.of(),
+                skips,
+                own(),
+                match.lineage(false),
+                PipelineVersion.Openings.NONE,
+                false,
+                SequenceRanges.NONE);
+    }
+
+    /** What the start computes from the journal. */
+    RebuildPlan rebuildPlan() {
+        return fixes.rebuilds() ? rebuild : backfill;
+    }
+
+    /** Whether it takes nothing from a checkpoint. */
+    boolean rebuildsAll() {
+        return fixes.rebuilds() && isWhole;
+    }
+
+    /** Whether it needs a checkpoint of its own, since the last one's state is not in place. */
+    boolean migrates() {
+        return fixes.rebuilds() || !match.isInPlace();
+    }
+
+    /** A checkpoint of the last pipeline, or the one that this took over from, as the new pipeline loads it. */
+    SavedState carry(Checkpoint saved) {
+        PipelineDescription writer = history.pipelineOf(saved);
+        return match.carry(saved.state(history.folder(), writer)
+                .without(StateCompatibility.ofState(writer, match.last()).keySet()));
     }
 
     @Override
     public boolean isSame() {
-        return history.lastPipeline().map(PipelineDescription::fingerprint).equals(Optional.of(own.fingerprint()));
+        return !history.versions().isEmpty() && match.isSame();
     }
 
     @Override
     public Optional<Diagnostic> unreadable() {
-        Stream<Diagnostic> clashes = last().inputs().stream()
-                .flatMap(old -> own
-                        .input(old.name())
+        Stream<Diagnostic> clashes = match.last().inputs().stream()
+                .flatMap(old -> match
+                        .inputFor(old.name())
                         .flatMap(input ->
                                 StateCompatibility.clashOf("input '" + old.name() + "'", old.schema(), input.schema()))
                         .stream());
-        Stream<Diagnostic> lost = last().inputs().stream()
-                .filter(old ->
-                        own.input(old.name()).isEmpty() && !fixes.droppable().contains(old.name()))
+        Stream<Diagnostic> lost = match.last().inputs().stream()
+                .filter(old -> match.inputFor(old.name()).isEmpty()
+                        && !fixes.allowsLoss()
+                        && !fixes.droppable().contains(old.name()))
                 .map(old -> Diagnostic.of(
                         Diagnostic.Code.JOURNAL_MISMATCH,
                         "the journal " + path() + " has an input '" + old.name() + "', which this pipeline lacks",
                         Remedy.of("keep that name"),
+                        JobRemedies.RENAME.advise("give its new one with", old.name() + "=NEW"),
                         JobRemedies.DROP_STATE.advise("let the input go with", old.name())));
         return Stream.concat(clashes, lost).findFirst();
     }
 
     @Override
     public Map<String, String> conflicts() {
-        Map<String, String> conflicts = new LinkedHashMap<>(savedConflicts);
-        conflicts.keySet().removeAll(droppedBefore);
-        if (hasTail()) {
-            // The checkpoint that a stop writes will be the last pipeline's.
-            conflicts.putAll(StateCompatibility.ofState(last(), own));
-        }
+        Map<String, String> conflicts = checkpoint == null && !hasTail() ? new LinkedHashMap<>() : match.conflicts();
+        // With a tail, the checkpoint that a stop writes will have their state again.
+        conflicts.keySet().removeAll(hasTail() ? Set.of() : droppedBefore);
         conflicts.keySet().removeAll(fixes.droppable());
+        conflicts.keySet().removeAll(match.droppable());
         return conflicts;
     }
 
     @Override
-    public List<StepId> emptySteps() {
-        return emptyAfter(last(), Set.of());
-    }
-
-    @Override
     public List<InputField> unrecorded() {
-        return own.inputs().stream()
+        return own().inputs().stream()
                 .flatMap(input -> input.schema().fields().stream()
-                        .filter(field -> history.versions().stream()
-                                .anyMatch(version -> version.pipeline()
-                                        .input(input.name())
-                                        .flatMap(old -> old.schema().find(field.name()))
+                        .filter(field -> ahead.schemasOf(input.name()).stream()
+                                .anyMatch(schema -> schema.flatMap(old -> old.find(field.name()))
                                         .isEmpty()))
                         .map(field -> new InputField(StepId.of(input.name()), field.name())))
                 .toList();
@@ -188,10 +265,12 @@ public record JournalUpgradePlan(
 
     @Override
     public List<String> reshapedSinks() {
-        return own.sinks().stream()
-                .filter(sink -> last().sinks().stream()
+        Map<String, String> renames = match.renames();
+        return own().sinks().stream()
+                .filter(sink -> match.last().sinks().stream()
                         .anyMatch(old ->
-                                old.name().equals(sink.name()) && !old.schema().equals(sink.schema())))
+                                renames.getOrDefault(old.name(), old.name()).equals(sink.name())
+                                        && !old.schema().equals(sink.schema())))
                 .map(PipelineDescription.Port::name)
                 .toList();
     }
@@ -203,30 +282,55 @@ public record JournalUpgradePlan(
 
     @Override
     public Decision decide(Predicate<InputField> isNeeded) {
-        List<StepId> shifted = emptySteps().stream()
-                .filter(step -> !step.isOfTableLoad() && step.isNumbered())
-                .toList();
-        Optional<InputField> lacking = unrecorded().stream().filter(isNeeded).findFirst();
         List<String> dropped = new ArrayList<>(new TreeSet<>(fixes.droppable()));
-        Outcome outcome;
-        if (unreadable().isPresent()) {
-            outcome = Outcome.DISCARDED;
-        } else if (conflicts().isEmpty() && shifted.isEmpty()) {
-            outcome = Outcome.KEPT;
-        } else if (!isWhole && shifted.isEmpty()) {
-            outcome = Outcome.PARTLY_KEPT;
-            dropped.addAll(conflicts().keySet());
-        } else {
-            outcome = isWhole && lacking.isEmpty() ? Outcome.REBUILT : Outcome.DISCARDED;
+        Optional<Diagnostic> unreadable = unreadable();
+        if (unreadable.isPresent()) {
+            return new Decision(
+                    Outcome.DISCARDED,
+                    List.of(unreadable.get().message()),
+                    List.of(unreadable.get().message()),
+                    dropped);
         }
-        List<String> notes = unreadable()
-                .map(why -> List.of(why.message()))
-                .orElse(List.copyOf(conflicts().values()));
+        Map<String, String> conflicts = conflicts();
+        Optional<String> lacking = unrecorded().stream()
+                .filter(isNeeded)
+                .findFirst()
+                .map(field -> "the journal lacks " + field + " for its earlier rows");
+        Map<String, String> lost = new LinkedHashMap<>(conflicts);
+        lost.keySet().removeIf(name -> !isGone(name) && lacking.isEmpty() && canRebuild(name));
+        boolean isReplaced = !conflicts.keySet().stream().allMatch(this::isGone);
+        List<String> notes = new ArrayList<>(conflicts.values());
+        if (isReplaced && lacking.isPresent() && isWhole) {
+            notes.add(lacking.get());
+            return new Decision(
+                    Outcome.DISCARDED, notes, List.of("all state, since " + String.join(", and ", notes)), dropped);
+        }
+        boolean rebuilds = lost.size() < conflicts.size();
+        Set<String> computed = rebuilds ? rebuild.steps() : backfill.steps();
+        if (!lost.keySet().stream().allMatch(this::isGone)) {
+            notes.add(lacking.orElse(TOO_SHORT));
+        }
+        if (rebuilds) {
+            notes.add((isWhole
+                            ? "the state"
+                            : "the state of " + String.join(" and ", ChangeText.titlesOf(match, computed)))
+                    + " is computed again from the journal");
+            notes.addAll(ChangeText.ofRepeats(match, computed));
+        }
+        notes.addAll(ChangeText.ofKept(match, computed, rebuilds));
+        if (!history.versions().isEmpty() && !isSame()) {
+            emptyTitles(computed).forEach(step -> notes.add(step + " starts with no state"));
+        }
+        dropped.addAll(lost.keySet());
         return new Decision(
-                outcome,
+                !lost.isEmpty() && !(rebuilds && isWhole)
+                        ? Outcome.PARTLY_KEPT
+                        : rebuilds ? Outcome.REBUILT : Outcome.KEPT,
                 notes,
-                outcome == Outcome.KEPT || outcome == Outcome.REBUILT ? List.of() : notes,
-                List.copyOf(dropped));
+                lost.values().stream()
+                        .map(why -> why + ", so its state is lost")
+                        .toList(),
+                dropped);
     }
 
     @Override
@@ -264,89 +368,66 @@ public record JournalUpgradePlan(
         return takesOver() || !droppedBefore.containsAll(dropped);
     }
 
-    /** The steps and inputs whose state the start may let go. */
+    /** The steps and inputs whose state the start lets go. It has refused if any lacked consent. */
+    Set<String> dropped() {
+        Set<String> names = new HashSet<>(match.homeless());
+        names.removeIf(name -> fixes.rebuilds() && canRebuild(name));
+        return names;
+    }
+
+    /** Those, and the ones that an earlier start let go. */
     Set<String> droppable() {
-        return Stream.concat(fixes.droppable().stream(), droppedBefore.stream()).collect(Collectors.toSet());
-    }
-
-    /** The steps that have state, and get none from what a pipeline saved. */
-    List<StepId> emptyAfter(PipelineDescription saved, Set<String> dropped) {
-        return own.steps().stream()
-                .filter(step -> !step.signature().isEmpty())
-                .map(PipelineDescription.Step::name)
-                .filter(name -> dropped.contains(name)
-                        || saved.step(name)
-                                .filter(old -> !old.signature().isEmpty())
-                                .isEmpty())
-                .map(StepId::of)
-                .toList();
-    }
-
-    private void requireHistory(boolean skipsAnew) throws IOException {
-        Optional<VersionHistory.Span> based =
-                history.lastSpan().filter(span -> span.version().base() != null);
-        if (checkpoint == null && based.isPresent() && !recomputes()) {
-            throw JournalErrors.refusal(
-                    "no checkpoint in " + path() + " is sound, and the entries before sequence "
-                            + based.get().from()
-                            + " were another pipeline's",
-                    Remedy.of("restore a checkpoint from a copy"),
-                    JobRemedies.REBUILD.advise("compute all state and outputs afresh with"));
+        Set<String> names = new HashSet<>(dropped());
+        names.addAll(droppedBefore);
+        names.addAll(fixes.droppable());
+        if (fixes.allowsLoss()) {
+            match.last().steps().forEach(step -> names.add(step.name()));
         }
-        if ((checkpoint == null || fixes.rebuilds()) && !isWhole) {
-            String problem = (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
-                    + " every entry, and " + path() + " keeps them only from sequence "
-                    + LogSnapshot.of(history.folder()).firstSequence() + " on";
-            Remedy anew = Remedy.of("start with a new journal folder");
-            if (fixes.rebuilds() && !skipsAnew) {
-                throw JournalErrors.refusal(
-                        problem,
-                        Remedy.of("undo the change"),
-                        JobRemedies.DROP_STATE.advise("let the old state go with", "NAME"),
-                        anew);
+        return names;
+    }
+
+    /** Tells of all that differs from the state that this pipeline would have had, given the steps that the start has computed. */
+    void warnOfChanges(Set<String> computed) {
+        emptyTitles(computed)
+                .forEach(step -> JournalErrors.warn(step + " starts with no state"
+                        + (isWhole ? ": a rebuild would compute it from the journal" : "")));
+        match.aggregateChanges().forEach((step, change) -> {
+            if (!computed.contains(step) && !change.added().isEmpty()) {
+                JournalErrors.warn("in '" + step + "', " + String.join(" and ", change.added())
+                        + " counts only from now on, since "
+                        + (backfill.steps().contains(step)
+                                ? "computing it from the journal would change the other aggregates: a rebuild would compute them all"
+                                : TOO_SHORT));
             }
-            throw JournalErrors.refusal(
-                    problem,
-                    Remedy.of(
-                            fixes.rebuilds()
-                                    ? "go on with the rows that it has had"
-                                    : "restore a checkpoint from a copy"),
-                    anew);
-        }
-    }
-
-    private void requireFit(Plan plan) {
-        unreadable().ifPresent(obstacle -> {
-            throw new JournalException(obstacle, null);
         });
-        Map<String, String> conflicts = conflicts();
-        if (checkpoint == null || conflicts.isEmpty()) {
-            return;
+        if (fixes.rebuilds()) {
+            Set<String> kept = new HashSet<>(match.doubtfulSteps());
+            kept.removeAll(computed);
+            kept.removeAll(match.emptySteps());
+            ChangeText.titlesOf(match, kept)
+                    .forEach(step -> JournalErrors.warn(step + " keeps its state as it is, since " + TOO_SHORT));
+            ChangeText.ofRepeats(match, computed).forEach(JournalErrors::warn);
         }
-        List<String> miscounted = StateCompatibility.miscounted(conflicts.keySet(), plan);
-        if (miscounted.isEmpty() || !history.version(checkpoint.version()).isOfEarlierRelease()) {
-            throw StateCompatibility.refusal(history.folder(), conflicts.values());
-        }
-        String problem = "the state of '" + String.join("' and '", miscounted) + "' in " + path()
-                + " is an earlier release's, which counted every update of a running result, where now each replaces its key's last";
-        if (isWhole) {
-            throw JournalErrors.refusal(
-                    problem, JobRemedies.REBUILD.advise("compute the right state from the journal with"));
-        }
-        throw JournalErrors.refusal(
-                problem
-                        + ". The journal no longer has every entry to compute the right state from, and without the old a key counts only from its next row on",
-                miscounted.size() == 1
-                        ? JobRemedies.DROP_STATE.advise("let it go with", miscounted.get(0))
-                        : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
     }
 
-    /** The pipeline that ran last. Where none has, this one stands in, so that nothing differs. */
-    private PipelineDescription last() {
-        return history.lastPipeline().orElse(own);
+    private List<String> emptyTitles(Set<String> computed) {
+        Set<String> empty = new HashSet<>(match.emptySteps());
+        empty.removeAll(computed);
+        return ChangeText.titlesOf(match, empty);
     }
 
-    private boolean recomputes() {
+    /** Whether nothing takes an old step's place. */
+    private boolean isGone(String name) {
+        return match.last().step(name).isPresent() && match.successorsOf(name).isEmpty();
+    }
+
+    /** Whether a rebuild computes all that takes the place of an old step or input. */
+    boolean canRebuild(String name) {
+        return isWhole
+                || (match.last().step(name).isPresent() && rebuild.steps().containsAll(match.successorsOf(name)));
+    }
+
+    boolean recomputes() {
         return fixes.rebuilds() || fixes.recomputesTail();
     }
 

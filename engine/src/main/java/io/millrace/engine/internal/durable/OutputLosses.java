@@ -7,11 +7,14 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
+import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.journal.internal.StopMark;
@@ -24,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,9 +93,13 @@ public final class OutputLosses {
         JournalFolder folder = JournalFolder.open(journal);
         VersionHistory history = VersionHistory.read(folder);
         try (Checkpoint last = history.lastCheckpoint(new HashSet<>())) {
-            Map<String, byte[]> positions = new HashMap<>();
-            history.positionsAt(last)
-                    .forEach((name, position) -> positions.put(renames.getOrDefault(name, name), position));
+            Map<String, String> names =
+                    new StateMatch(history, Playback.planOf(graph), JournalSettings.Fixes.renaming(renames)).renames();
+            Map<String, byte[]> saved = history.positionsAt(last);
+            Map<String, byte[]> positions = new HashMap<>(saved);
+            positions.keySet().removeAll(names.keySet());
+            names.forEach((old, now) ->
+                    Optional.ofNullable(saved.get(old)).ifPresent(position -> positions.put(now, position)));
             return new OutputLosses(
                     folder,
                     graph.nodes(),

@@ -1,7 +1,5 @@
 package io.millrace.engine.internal.durable;
 
-import io.millrace.engine.internal.context.CheckpointBarrier;
-import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.EntryCursor;
@@ -9,9 +7,9 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.EntryTranslator;
-import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
@@ -27,8 +25,9 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a start's {@link JournalUpgradePlan}: it finds the checkpoint and the log's end, and restores or rebuilds the state. */
@@ -69,13 +68,11 @@ final class Recovery implements Closeable {
         LogSnapshot.requireNoGap(folder);
         this.checkpoint = history.lastCheckpoint(damaged);
         try {
-            JournalUpgradePlan upToCheckpoint =
-                    JournalUpgradePlan.ofStart(history, plan, fixes, checkpoint, !skips.sequences.isEmpty());
-            this.own = upToCheckpoint.own();
-            this.inputPositions = new InputPositions(plan, history, Checkpoint.manifestOf(checkpoint));
+            this.upgrade = JournalUpgradePlan.ofStart(history, plan, fixes, checkpoint, !skips.sequences.isEmpty());
+            this.own = upgrade.own();
+            this.inputPositions = new InputPositions(plan, upgrade.ahead(), saved());
             this.end = updateCheck == null ? scanTail() : from();
-            this.upgrade = upToCheckpoint.endingAt(end.sequence());
-            upgrade.requireOwnTail();
+            upgrade.endingAt(end.sequence()).requireOwnTail();
         } catch (IOException | RuntimeException e) {
             try (Recovery closing = this) {
                 throw e;
@@ -88,7 +85,26 @@ final class Recovery implements Closeable {
     }
 
     CheckpointManifest saved() {
-        return Checkpoint.manifestOf(checkpoint);
+        CheckpointManifest manifest = Checkpoint.manifestOf(checkpoint);
+        return checkpoint != null
+                        && checkpoint.name().version() > history.versions().size()
+                ? manifest
+                : manifest.renamed(upgrade.match().renames());
+    }
+
+    /** The new name of the last pipeline's input or sink. */
+    String newNameOf(String old) {
+        return upgrade.match().renames().getOrDefault(old, old);
+    }
+
+    /** See {@link StateMatch#holds}. There are none unless it rebuilds. */
+    Map<String, LongUnaryOperator> holds() {
+        return upgrade.fixes().rebuilds() ? upgrade.match().holds() : Map.of();
+    }
+
+    /** The name that servers know an input or a sink by. */
+    String lastingNameOf(String name) {
+        return upgrade.ahead().lastingNameOf(name);
     }
 
     boolean hasTail() {
@@ -101,15 +117,27 @@ final class Recovery implements Closeable {
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
         if (checkpoint != null) {
-            boolean rebuilds = upgrade.fixes().rebuilds();
-            checkpoint = rebuilds ? rebuild(checkpoint, number) : checkpoint;
-            PipelineDescription writer = rebuilds ? own : history.pipelineOf(checkpoint);
-            dropped = new CheckpointRestorer(checkpoint.state(folder, writer), writer, own, runner)
+            Set<String> computed = Set.of();
+            PipelineDescription writer = upgrade.migrates() ? own : history.pipelineOf(checkpoint);
+            if (upgrade.migrates()) {
+                try (Checkpoint last = checkpoint) {
+                    computed = new Migration(
+                                    upgrade,
+                                    plan,
+                                    history.with(upgrade.version(end.sequence() + 1, skips.sequences)),
+                                    last,
+                                    Objects.requireNonNullElse(updateCheck, () -> {}))
+                            .write();
+                    checkpoint = Checkpoint.open(
+                            folder, new JournalFolder.CheckpointName(last.name().sequence(), number));
+                }
+                warnOfUnwrittenResults(checkpoint.name().sequence());
+            }
+            Set<String> unloaded = new CheckpointRestorer(checkpoint.state(folder, writer), writer, own, runner)
                     .restore(folder, upgrade.droppable());
+            dropped = upgrade.migrates() ? upgrade.dropped() : unloaded;
             if (upgrade.takesOver()) {
-                upgrade.emptyAfter(writer, dropped)
-                        .forEach(step -> JournalErrors.warn(
-                                "'" + step + "' starts with no state: a rebuild would compute it from the journal"));
+                upgrade.warnOfChanges(computed);
             }
         }
         boolean begins = upgrade.beginsSpan(dropped);
@@ -122,6 +150,7 @@ final class Recovery implements Closeable {
                 dropped,
                 skips.sequences,
                 own,
+                upgrade.match().lineage(upgrade.migrates() && !upgrade.fixes().rebuilds()),
                 PipelineVersion.Openings.NONE,
                 false,
                 SequenceRanges.NONE);
@@ -136,7 +165,7 @@ final class Recovery implements Closeable {
     void track(EntryCursor entry) {
         EntryTranslator translator = translations.computeIfAbsent(
                 entry.writer().number(),
-                number -> new EntryTranslator(history.version(number).pipeline(), own, false));
+                number -> new EntryTranslator(upgrade.ahead(), history.version(number), own, false));
         int channel = translator.channel(entry);
         if (channel != EntryTranslator.UNUSED) {
             inputPositions.meet(entry, channel);
@@ -145,7 +174,7 @@ final class Recovery implements Closeable {
     }
 
     Map<String, byte[]> positions() {
-        return history.positionsAt(checkpoint);
+        return upgrade.ahead().positionsAt(checkpoint);
     }
 
     @Override
@@ -206,56 +235,5 @@ final class Recovery implements Closeable {
                         first -> JournalErrors.warn("what the sinks got for sequences " + first + " to " + checkpointed
                                 + " stays as it is. For the results without the skipped rows, replay the journal in "
                                 + folder.path() + " from sequence " + first + " until " + checkpointed));
-    }
-
-    /** Makes the checkpoint that this pipeline would have had in the old one's place. Sinks and sources stand where they stood. */
-    private Checkpoint rebuild(Checkpoint old, int number) throws IOException {
-        Playback.Start start = new Playback.Start(null, Set.of(), false);
-        VersionHistory skipping = history.with(new PipelineVersion(
-                number,
-                0,
-                end.sequence() + 1,
-                0,
-                null,
-                Set.of(),
-                skips.sequences,
-                own,
-                PipelineVersion.Openings.NONE,
-                false,
-                SequenceRanges.NONE));
-        try (old;
-                Playback playback = new Playback(
-                        plan.inline(plan.settings()),
-                        skipping,
-                        LogSnapshot.of(folder),
-                        start,
-                        (sink, row, delivery) -> {})) {
-            playback.requireReplies(old.name().sequence());
-            playback.advanceTo(old.name().sequence(), (sequence, timeNs) -> {
-                if (updateCheck != null) {
-                    updateCheck.run();
-                }
-            });
-            if (playback.badRows() > 0) {
-                JournalErrors.warn("the rebuild passed over " + playback.badRows() + " bad rows and results");
-            }
-            warnOfUnwrittenResults(old.name().sequence());
-            try (CheckpointBarrier barrier = playback.runner.snapshot()) {
-                Predicate<String> isOutside =
-                        name -> name.startsWith(SinkDigest.keyOf("")) || name.startsWith(InputPositions.KEY_PREFIX);
-                barrier.fields().keySet().removeIf(isOutside);
-                old.manifest().fields().entrySet().stream()
-                        .filter(field -> isOutside.test(field.getKey()))
-                        .forEach(field -> barrier.put(field.getKey(), field.getValue()));
-                CheckpointManifest.write(
-                        folder,
-                        number,
-                        old.file().place(),
-                        barrier,
-                        old.manifest().positions());
-            }
-        }
-        return Checkpoint.open(
-                folder, new JournalFolder.CheckpointName(old.name().sequence(), number));
     }
 }

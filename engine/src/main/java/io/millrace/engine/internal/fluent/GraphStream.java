@@ -8,6 +8,7 @@ import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.engine.internal.graph.ResultLineage;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.AsyncMapper;
@@ -36,6 +37,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,12 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     @Override
     public GraphStream named(String name) {
         graph.rename(node, name);
+        return noting(Provenance::named);
+    }
+
+    /** Adds to what is known of the step that gives this stream. */
+    public GraphStream noting(UnaryOperator<Provenance> change) {
+        node.provenance(change.apply(node.provenance()));
         return this;
     }
 

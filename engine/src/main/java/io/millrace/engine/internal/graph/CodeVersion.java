@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.tooling.PipelineDescription;
 import java.util.List;
 
 /**
@@ -9,4 +10,11 @@ import java.util.List;
  * @param queries the text of each query in it
  * @param functions the classes of the user's functions
  */
-public record CodeVersion(String label, List<String> queries, List<Class<?>> functions) {}
+public record CodeVersion(String label, List<String> queries, List<Class<?>> functions, Replanner replanner) {
+    /** Plans a recorded pipeline again from its query. Format version 1 has no other record of what its steps mean. */
+    @FunctionalInterface
+    public interface Replanner {
+        /** None if the query is not one of this front end's, or can't be planned on its own. */
+        List<Node> nodesOf(PipelineDescription recorded);
+    }
+}

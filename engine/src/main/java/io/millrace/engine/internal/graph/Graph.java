@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class Graph implements PipelineGraph {
     private String label = "";
     private @Nullable BadRowSpec badRows;
     private boolean sourcesTaken;
+    private CodeVersion.Replanner replanner = recorded -> List.of();
 
     public Graph(String name) {
         this.name = name;
@@ -82,15 +84,25 @@ public final class Graph implements PipelineGraph {
     }
 
     public CodeVersion code() {
-        return new CodeVersion(label, List.copyOf(queries), List.copyOf(functions));
+        return new CodeVersion(label, List.copyOf(queries), List.copyOf(functions), replanner);
     }
 
     public void label(String newLabel) {
         label = newLabel;
     }
 
-    public void noteQuery(String sql) {
+    /** Notes a query's text, and how to plan such a text that a journal has recorded. */
+    public void noteQuery(String sql, CodeVersion.Replanner ofRecorded) {
         queries.add(sql);
+        replanner = ofRecorded;
+    }
+
+    /** Adds steps, and then changes what is known of each. */
+    public <T> T addNoting(UnaryOperator<Provenance> change, Supplier<T> steps) {
+        int before = nodes.size();
+        T result = steps.get();
+        nodes.stream().skip(before).forEach(node -> node.provenance(change.apply(node.provenance())));
+        return result;
     }
 
     /** Notes a user's function, which is not null, as part of the pipeline's code. */

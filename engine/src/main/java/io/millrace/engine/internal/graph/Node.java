@@ -38,6 +38,7 @@ public abstract sealed class Node implements PipelineStep
     private final StepCompiler compiler = new StepCompiler();
     private String name;
     private @Nullable NodeWatcher watcher;
+    private Provenance provenance = Provenance.JAVA;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this(name, upstream, upstream, schema, ownTraits);
@@ -99,6 +100,15 @@ public abstract sealed class Node implements PipelineStep
             return step.work() instanceof StepWork.Keyed ? Role.KEYED_OPERATOR : Role.OPERATOR;
         }
         return this instanceof InputNode ? Role.INPUT : this instanceof SinkNode ? Role.SINK : Role.JUNCTION;
+    }
+
+    /** What its front end knows of it. */
+    public final Provenance provenance() {
+        return provenance;
+    }
+
+    public final void provenance(Provenance known) {
+        provenance = known;
     }
 
     public final boolean has(Trait trait) {

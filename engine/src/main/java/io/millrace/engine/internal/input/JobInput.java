@@ -25,13 +25,22 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.SavedFields;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One input of a running job, as the sequencer sees it. */
 public final class JobInput {
+    private static final String WATERMARK_KEY = "watermark/";
+    private static final String PARTITIONS_KEY = "partitions/";
+
     public final Operator head;
     public final FlatRow view;
 
@@ -81,10 +90,10 @@ public final class JobInput {
         this.clock = jobContext.plan().needsClock(node)
                 ? new InputClock(jobContext.clock(), node.idleTimeoutNs(), watermark, arrival, partitions, gate, head)
                 : null;
-        chain.stageState.fields.put("watermark/" + node.name(), watermark);
+        chain.stageState.fields.put(WATERMARK_KEY + node.name(), watermark);
         chain.stageState.fields.put(InputPartitions.keyOf(node.name()), partitions::persistOffsets);
         chain.stageState.fields.put("epochs of " + node.name(), partitions::persistEpochs);
-        chain.stageState.fields.put("partitions/" + node.name(), partitions::persistWatermarks);
+        chain.stageState.fields.put(PARTITIONS_KEY + node.name(), partitions::persistWatermarks);
         chain.stageState.fields.put("learning/" + node.name(), watermark::persistLearning);
         chain.stageState.fields.put("partitions-learning/" + node.name(), partitions::persistLearning);
         chain.stageState.fields.put("held/" + node.name(), gate.held());
@@ -126,6 +135,22 @@ public final class JobInput {
     /** See {@link JournalAccess#lastPosition}. */
     public OptionalLong lastPosition() {
         return journal.lastPosition(index);
+    }
+
+    /** Where an input stood in a checkpoint's fields. The highest time is that of its fastest partition. */
+    public static InputWatermark.Saved timesIn(Map<String, long[]> fields, String input) {
+        List<InputWatermark.Saved> all = new ArrayList<>();
+        Optional.ofNullable(fields.get(WATERMARK_KEY + input))
+                .ifPresent(values -> SavedFields.load(saved -> all.add(InputWatermark.Saved.read(saved)), values));
+        long watermarkNs = all.isEmpty() ? Operator.NO_TIME : all.get(0).watermarkNs();
+        Optional.ofNullable(fields.get(PARTITIONS_KEY + input))
+                .ifPresent(values -> SavedFields.load(
+                        saved -> IntStream.range(0, saved.keep(0))
+                                .forEach(i -> all.add(InputWatermark.Saved.read(saved))),
+                        values));
+        return new InputWatermark.Saved(
+                watermarkNs,
+                all.stream().mapToLong(InputWatermark.Saved::highestNs).max().orElse(Operator.NO_TIME));
     }
 
     /** The rate limit that its producers keep, if it has one. */

@@ -59,6 +59,10 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
             Map<String, String> renames) {
         public static final Fixes NONE = new Fixes(Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
 
+        public static Fixes renaming(Map<String, String> renames) {
+            return new Fixes(Set.of(), Set.of(), Set.of(), Set.of(), Map.copyOf(renames));
+        }
+
         public boolean rebuilds() {
             return permissions.contains(Permission.REBUILD);
         }
@@ -101,6 +105,10 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                         "two things are renamed to '" + newName + "': keep one of those renames");
             }
             return new Fixes(skips, permissions, droppable, skippedOutputs, Map.copyOf(more));
+        }
+
+        public Fixes withoutRenames() {
+            return new Fixes(skips, permissions, droppable, skippedOutputs, Map.of());
         }
 
         private static <T> Set<T> plus(Set<T> set, T more) {

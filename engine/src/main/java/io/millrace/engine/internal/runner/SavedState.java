@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.runner;
 
+import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.descriptor.StateLayout;
 import io.millrace.row.Schema;
 import java.io.IOException;
@@ -8,8 +10,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +32,25 @@ public record SavedState(
         Map<String, Step> steps,
         Map<String, Schema> inputs,
         Pages pages) {
+    /** The stored key of a field or a count that belongs to a step, an input or a sink. */
+    private static final Pattern OWNED_KEY = Pattern.compile("(?s)(?<kind>[\\w-]+(/| of ))(?<owner>.*)");
+
     /**
      * The schemas of a step's stored rows, and the fields of each of its partitions.
      *
      * @param layout null in format version 1, where every step had version 1 of its layout
+     * @param grouping the aggregates that it saved; null unless the step now has others
      */
-    public record Step(@Nullable StateLayout layout, List<Schema> stored, List<long[]> partitions) {}
+    public record Step(
+            @Nullable StateLayout layout,
+            List<Schema> stored,
+            List<long[]> partitions,
+            @Nullable Grouping grouping) {
+        /** For a step that computes the aggregates that it saved. */
+        public Step(@Nullable StateLayout layout, List<Schema> stored, List<long[]> partitions) {
+            this(layout, stored, partitions, null);
+        }
+    }
 
     /** Opens the pages of one partition of a step. The channel is valid until the next call. */
     @FunctionalInterface
@@ -40,11 +58,57 @@ public record SavedState(
         ReadableByteChannel of(String step, int partition) throws IOException;
     }
 
-    /** Leaves out the state of these steps and inputs, but not their counts. A field's key names its owner after a slash. */
+    /** Leaves out the state of these steps and inputs, but not their counts, nor an input's offsets. */
     public SavedState without(Set<String> owners) {
         Map<String, long[]> keptFields = new HashMap<>(fields);
-        keptFields.keySet().removeIf(key -> owners.contains(key.substring(key.indexOf('/') + 1)));
+        keptFields.keySet().removeIf(key -> {
+            Matcher parts = OWNED_KEY.matcher(key);
+            return parts.matches() && parts.group("kind").endsWith("/") && owners.contains(parts.group("owner"));
+        });
         return with(keptFields, step -> !owners.contains(step));
+    }
+
+    /**
+     * The same state for a changed pipeline. What unions knew of their sides is left out, since the inputs' watermarks are repeated.
+     *
+     * @param names new names of steps, inputs and sinks, by the old ones
+     * @param groupings the saved aggregates of the steps that now have others, by the old names
+     */
+    public SavedState moved(Map<String, String> names, Map<String, Grouping> groupings) {
+        Map<String, long[]> keptFields = renamed(fields, names);
+        keptFields.keySet().removeIf(key -> key.startsWith(OperatorChain.UNION_KEY));
+        Map<String, Step> movedSteps = new HashMap<>();
+        Map<String, String> oldNames = new HashMap<>();
+        steps.forEach((name, step) -> {
+            String now = names.getOrDefault(name, name);
+            movedSteps.put(now, new Step(step.layout, step.stored, step.partitions, groupings.get(name)));
+            oldNames.put(now, name);
+        });
+        Map<String, Schema> movedInputs = new HashMap<>(inputs);
+        names.forEach(
+                (old, now) -> Optional.ofNullable(inputs.get(old)).ifPresent(schema -> movedInputs.put(now, schema)));
+        return new SavedState(
+                origin,
+                sequence,
+                keptFields,
+                renamed(counts, names),
+                movedSteps,
+                movedInputs,
+                (step, partition) -> pages.of(oldNames.getOrDefault(step, step), partition));
+    }
+
+    /** Fields or counts under their owners' new names. What had such a name before is left out. */
+    public static <T> Map<String, T> renamed(Map<String, T> byKey, Map<String, String> names) {
+        Map<String, T> result = new HashMap<>();
+        byKey.forEach((key, value) -> {
+            Matcher parts = OWNED_KEY.matcher(key);
+            if (parts.matches() && names.containsKey(parts.group("owner"))) {
+                result.put(parts.group("kind") + names.get(parts.group("owner")), value);
+            } else if (!parts.matches() || !names.containsValue(parts.group("owner"))) {
+                result.put(key, value);
+            }
+        });
+        return result;
     }
 
     /** Leaves out the pages of all other steps. */

@@ -60,6 +60,9 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
     /** Whether the pipeline has changed, so that its new steps have yet to hear the inputs' watermarks. */
     private boolean owesWatermarks;
 
+    /** Whether a rebuild has held windows open, which are due as soon as they hear those. */
+    private boolean hasHeldWindows;
+
     /** For an inline plan. The outputs are compiled into the operators: to change them later, give {@link ReplaceableOutputs}. */
     public StageRunner(JobContext jobContext, StageOutputs outputs) {
         this(new OperatorChain(jobContext, 0, new EntryContext(jobContext), jobContext.newStageState(), outputs, null));
@@ -139,10 +142,11 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         Map<String, String> clashes = new LinkedHashMap<>();
         saved.steps().forEach((name, old) -> {
             List<StageState.StepState> own = steps.get(name);
-            for (int i = 0; own != null && i < old.stored().size(); i++) {
+            for (int i = 0;
+                    own != null && old.grouping() == null && i < old.stored().size();
+                    i++) {
                 RowWidener.clash(old.stored().get(i), own.get(0).stored().get(i), true)
-                        .ifPresent(
-                                clash -> clashes.putIfAbsent(name, "in the rows that '" + name + "' keeps, " + clash));
+                        .ifPresent(clash -> clashes.putIfAbsent(name, clash));
             }
         });
         return clashes;
@@ -169,6 +173,17 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         }
         entryContext.standAt(saved.sequence());
         owesWatermarks |= isOfOtherPipeline;
+    }
+
+    /** Says that windows have been held open. They fire after the next entry, when the inputs' watermarks are repeated. */
+    public void noteHeldWindows() {
+        owesWatermarks = true;
+        hasHeldWindows = true;
+    }
+
+    /** Whether results wait for any entry at all. */
+    public boolean hasHeldWindows() {
+        return hasHeldWindows;
     }
 
     /** Makes {@link #play} take the entries of these ascending sequences as bad rows, whatever the failure policy. */
@@ -350,6 +365,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
 
     private void repeatWatermarks() {
         owesWatermarks = false;
+        hasHeldWindows = false;
         for (JobInput input : inputs) {
             entryContext.resume(entryContext.sequence(), input.index(), true);
             input.head.onWatermark(input.watermark.watermarkNs(), 0);
@@ -358,7 +374,9 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
 
     private void persist(SavedFields fields) {
         entryContext.standAt(fields.keep(entryContext.sequence()));
-        owesWatermarks = fields.keep(owesWatermarks);
+        int owed = fields.keep(hasHeldWindows ? 2 : owesWatermarks ? 1 : 0);
+        owesWatermarks = owed > 0;
+        hasHeldWindows = owed > 1;
         if (fields.keep(entryContext.isEnding())) {
             entryContext.endInputs();
         }

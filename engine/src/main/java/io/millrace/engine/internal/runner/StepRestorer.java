@@ -4,9 +4,14 @@ import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.logical.RekeyedSource;
 import io.millrace.operators.internal.logical.SavedLayout;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.v1.Version1;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -43,6 +48,7 @@ final class StepRestorer {
 
     void restore() throws IOException {
         if (oldLayout.equals(first.layout())
+                && old.grouping() == null
                 && partitions.size() == old.partitions().size()
                 && first.stored().equals(old.stored())) {
             for (StageState.StepState partition : partitions) {
@@ -54,11 +60,18 @@ final class StepRestorer {
         // The old copy lives only until it has been read, and so has no part in the job's limit.
         try (PagePool pool = new PagePool(Long.MAX_VALUE);
                 Closeable freeing = () -> stores.forEach(StateStore::close)) {
-            List<SavedLayout> sources = new ArrayList<>();
+            List<StateSource> sources = new ArrayList<>();
             for (int i = 0; i < old.partitions().size(); i++) {
                 stores.add(new StateStore(name, pool));
-                sources.add(readerIn(stores.get(i)));
-                load(i, stores.get(i), sources.get(i));
+                SavedLayout reader = readerIn(stores.get(i));
+                load(i, stores.get(i), reader);
+                sources.add(
+                        old.grouping() == null
+                                ? reader
+                                : new RekeyedSource(
+                                        reader,
+                                        savedSpec().keyings().get(0),
+                                        spec().keyings().get(0)));
             }
             for (StageState.StepState partition : partitions) {
                 partition.operator().load(sources, shareOf(partition));
@@ -70,13 +83,25 @@ final class StepRestorer {
         OperatorContext context =
                 new OldContext(store, old.stored().iterator(), old.partitions().size() > 1);
         if (oldLayout.equals(first.layout())) {
-            return first.maker().apply(context);
+            return old.grouping() == null ? first.maker().apply(context) : StageState.detached(savedSpec(), context);
         }
         if (oldLayout.equals(new StateLayout(first.layout().id(), 1))
-                && first.node().work() instanceof StepWork.Keyed keyed) {
-            return Version1.decoder(keyed.spec(), context).orElseThrow(this::unknownLayout);
+                && first.node().work() instanceof StepWork.Keyed) {
+            return Version1.decoder(savedSpec(), context).orElseThrow(this::unknownLayout);
         }
         throw unknownLayout();
+    }
+
+    private KeyedSpec spec() {
+        return ((StepWork.Keyed) first.node().work()).spec();
+    }
+
+    /** The step as it was when it saved its state. */
+    private KeyedSpec savedSpec() {
+        Grouping grouping = old.grouping();
+        return grouping == null
+                ? spec()
+                : ((GroupingSpec) spec()).regrouped(grouping).orElseThrow();
     }
 
     private JournalException unknownLayout() {

@@ -112,6 +112,10 @@ public final class Sequencer {
         long downtimeNs = runner.jobContext().clock().downtimeNs();
         reopenPartitions();
         open(downtimeNs);
+        if (runner.hasHeldWindows()) {
+            offer(EntryKind.TICK, 0, runner.jobContext().clock().readNs(), null);
+            commit();
+        }
         if (entryContext.isEnding()) {
             runner.chain().outputs().onEnding();
         }

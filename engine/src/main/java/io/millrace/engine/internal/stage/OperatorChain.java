@@ -41,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the operators of one stage, each holding a direct reference to the next, and frees their state at the end. */
 public final class OperatorChain implements AutoCloseable {
+    /** Starts the key under which a checkpoint has what a union knows of its sides. */
+    public static final String UNION_KEY = "union/";
+
     public final JobContext jobContext;
     public final EntryContext entryContext;
     public final BadRowHandler badRows;
@@ -179,7 +182,8 @@ public final class OperatorChain implements AutoCloseable {
         if (!(node instanceof OperatorNode step)) {
             UnionOperator union = new UnionOperator(node.upstream().size(), next);
             stageState.fields.put(
-                    "union/" + node.name()
+                    UNION_KEY
+                            + node.name()
                             + node.upstream().stream().map(Node::name).toList(),
                     union);
             return union.sides();
@@ -190,7 +194,7 @@ public final class OperatorChain implements AutoCloseable {
             stageState.hold(step, 0, context, context.storedSchemas(), operator);
             jobContext.counters().step(step).add(operator);
             operators.put(step, operator);
-            return portsOf(operator);
+            return portsOf(jobContext.holds().around(step.name(), operator));
         }
         if (step.work() instanceof StepWork.Async) {
             AsyncOperator async = new AsyncOperator(step, jobContext, contextOf(step), stageState, next);

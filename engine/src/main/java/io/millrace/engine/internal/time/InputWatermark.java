@@ -194,6 +194,16 @@ public final class InputWatermark implements Persistent {
         }
     }
 
+    /** What {@link #persist} saved of a watermark: where it stood, and the highest time that it had taken. */
+    public record Saved(long watermarkNs, long highestNs) {
+        public static Saved read(SavedFields fields) {
+            long highestNs = Math.max(fields.keep(0L), fields.keep(0L));
+            long watermarkNs = fields.keep(0L);
+            fields.skip();
+            return new Saved(watermarkNs, Math.max(highestNs, watermarkNs));
+        }
+    }
+
     /** Load {@link #persistLearning} afterwards, where the checkpoint has it. Without that the feed counts as new. */
     @Override
     public void persist(SavedFields fields) {

@@ -7,20 +7,25 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * A row count that also holds the {@link PresenceFlag}s of up to eight adjacent columns. That saves their sums and
- * extremes a word each, so a count and a sum under a BIGINT key fill half a cache line. It must be the last to add a
- * row, since those accumulators read their flags from before that row.
+ * A row count that also holds the {@link PresenceFlag}s of up to four accumulators. That saves those sums and extremes a word each, so a
+ * count and a sum under a BIGINT key fill half a cache line. It must be the last to add a row, since they read their flags from before that
+ * row. The bits go by the accumulators' order, so that the layout is the same wherever their columns lie.
  *
  * <pre>
- * | a bit for each column: 8 bits | count: 56 bits, which 100 million rows a second fill in 22 years |
+ * | a bit for each accumulator: 8 bits | count: 56 bits, which 100 million rows a second fill in 22 years |
  * </pre>
  *
- * @param firstColumn the index of the column that has the lowest bit
+ * @param first the column of the lowest bit; the columns are fields of their own, because the JIT folds those and not a list's
+ * @param marks the bits that are in use
  */
-public record PresenceCount(int firstColumn, long marks) implements Accumulator.Pure {
+public record PresenceCount(Column first, Column second, Column third, Column fourth, long marks)
+        implements Accumulator.Pure {
+    private static final int FLAGS = 4;
     private static final int COUNT_BITS = 56;
     private static final long COUNT = (1L << COUNT_BITS) - 1;
 
@@ -30,30 +35,34 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
      */
     public static List<Accumulator> pack(List<Accumulator> all) {
         int count = all.indexOf(new Count(null));
-        int firstColumn = Long.SIZE;
-        for (Accumulator each : all) {
-            if (each instanceof PresenceFlag.Holder asker && asker.canShare()) {
-                firstColumn = Math.min(firstColumn, asker.column().index());
-            }
-        }
-        if (count < 0 || firstColumn == Long.SIZE) {
+        List<Integer> sharing = IntStream.range(0, all.size())
+                .filter(i -> all.get(i) instanceof PresenceFlag.Holder holder && holder.canShare())
+                .limit(FLAGS)
+                .boxed()
+                .toList();
+        if (count < 0 || sharing.isEmpty()) {
             return all;
         }
-        int toCountBytes = 0;
-        for (Accumulator each : all.subList(0, count)) {
-            toCountBytes += each.sizeBytes() - (bitOf(each, firstColumn) == 0 ? 0 : Long.BYTES);
-        }
+        int toCountBytes = IntStream.range(0, count)
+                .map(i -> all.get(i).sizeBytes() - (sharing.contains(i) ? Long.BYTES : 0))
+                .sum();
         List<Accumulator> packed = new ArrayList<>();
+        Column[] columns = new Column[FLAGS];
         long marks = 0;
         for (Accumulator each : all) {
-            long bit = bitOf(each, firstColumn);
-            Accumulator placed =
-                    bit == 0 ? each : ((PresenceFlag.Holder) each).with(new PresenceFlag(toCountBytes, bit, false));
+            int flag = sharing.indexOf(packed.size());
+            Accumulator placed = each;
+            if (flag >= 0) {
+                PresenceFlag.Holder holder = (PresenceFlag.Holder) each;
+                long bit = 1L << (COUNT_BITS + flag);
+                placed = holder.with(new PresenceFlag(toCountBytes, bit, false));
+                Arrays.fill(columns, flag, FLAGS, holder.column());
+                marks |= bit;
+            }
             packed.add(placed);
-            marks |= bit;
             toCountBytes -= placed.sizeBytes();
         }
-        packed.set(count, new PresenceCount(firstColumn, marks));
+        packed.set(count, new PresenceCount(columns[0], columns[1], columns[2], columns[3], marks));
         return packed;
     }
 
@@ -72,8 +81,8 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
 
     @Override
     public boolean addAt(FlatRow row, long timeNs, long at) {
-        Memory.putLong(
-                at, (Memory.getLong(at) + 1) | (Long.rotateLeft(row.longAt(0), COUNT_BITS - firstColumn) & marks));
+        long flags = flag(row, first, 0) | flag(row, second, 1) | flag(row, third, 2) | flag(row, fourth, 3);
+        Memory.putLong(at, (Memory.getLong(at) + 1) | flags);
         return true;
     }
 
@@ -88,13 +97,8 @@ public record PresenceCount(int firstColumn, long marks) implements Accumulator.
         out.putSlot(target, Memory.getLong(at) & COUNT);
     }
 
-    /** The accumulator's presence bit, or 0 if it keeps its own word. */
-    private static long bitOf(Accumulator accumulator, int firstColumn) {
-        if (!(accumulator instanceof PresenceFlag.Holder asker) || !asker.canShare()) {
-            return 0;
-        }
-        int index = asker.column().index();
-        int bit = COUNT_BITS + index - firstColumn;
-        return index < Long.SIZE && bit < Long.SIZE ? 1L << bit : 0;
+    private long flag(FlatRow row, Column column, int flag) {
+        int bit = COUNT_BITS + flag;
+        return Long.rotateLeft(row.longAt(column.presenceOffset()), bit - column.index()) & (marks & (1L << bit));
     }
 }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -279,9 +280,14 @@ public final class Aggregator implements Persistent {
             for (int copy = 2; struct.has(name); copy++) {
                 name = part.spec + " #" + copy;
             }
-            struct.field(name, part.offset, part.accumulator.struct(store));
+            struct.optionalField(name, part.offset, part.accumulator.struct(store), part.spec.toString());
         }
         return struct;
+    }
+
+    /** Its calls. A cache of its states is named by them, so that it is loaded only where it has them all. */
+    public String calls() {
+        return declared.stream().map(part -> part.spec.toString()).collect(Collectors.joining(", "));
     }
 
     @Override

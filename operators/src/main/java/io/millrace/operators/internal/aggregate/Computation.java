@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.aggregate;
 
+import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.row.Field;
@@ -7,6 +8,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What an aggregate computes, before it has a schema or a store. Its {@code toString} is a call such as {@code sum(x)},
@@ -76,6 +78,11 @@ public interface Computation {
     /** The most rows from which a BOUNDED state keeps values. */
     default int keptRows() {
         return 1;
+    }
+
+    /** The user's function, if it runs a {@link CustomAggregate}. */
+    default Optional<CustomAggregate> custom() {
+        return Optional.empty();
     }
 
     Accumulator accumulator(Site site);

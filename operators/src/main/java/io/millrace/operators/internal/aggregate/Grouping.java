@@ -7,7 +7,9 @@ import io.millrace.operators.internal.Projection;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,19 +19,19 @@ import org.jspecify.annotations.Nullable;
  * @param input the schema that keys and aggregates name fields of
  * @param arguments if not null, makes rows of {@code input} from the window's own. SQL computes expressions this way, so that
  *     a late or bad row is still reported as it arrived.
- * @param formulas the text of what {@code arguments} computes
+ * @param formulas the text of what {@code arguments} computes, by field and in order
  */
 public record Grouping(
         Schema input,
         @Nullable Supplier<RowMapper> arguments,
         List<String> keys,
         List<AggregateSpec> aggregates,
-        List<String> formulas) {
+        Map<String, String> formulas) {
     /** This many of the widest states fit in one fixed-size value of a map. */
     public static final int MAX_AGGREGATES = 1000;
 
     public Grouping(Schema input, List<String> keys, List<AggregateSpec> aggregates) {
-        this(input, null, keys, aggregates, List.of());
+        this(input, null, keys, aggregates, Map.of());
     }
 
     /** Throws {@link IllegalArgumentException} unless a key's value has room for this many copies of the state. */
@@ -38,6 +40,13 @@ public record Grouping(
             throw new IllegalArgumentException("the step has " + aggregates.size() + " aggregates, past its limit of "
                     + MAX_AGGREGATES / copies + ": share them out among several steps");
         }
+    }
+
+    /** Its keys alone. */
+    public Grouping withoutAggregates() {
+        Map<String, String> ofKeys = new LinkedHashMap<>(formulas);
+        ofKeys.keySet().retainAll(keys);
+        return new Grouping(input, null, keys, List.of(), ofKeys);
     }
 
     public KeySelector keying() {

@@ -8,6 +8,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Optional;
 
 /** The aggregates that run a user's code. */
 public final class UserComputations {
@@ -23,6 +24,11 @@ public final class UserComputations {
                         "the result has " + result.size() + " fields: give it one, or use reduce");
             }
             output.field(name, result.get(0).type());
+        }
+
+        @Override
+        public Optional<CustomAggregate> custom() {
+            return Optional.of(function);
         }
 
         @Override

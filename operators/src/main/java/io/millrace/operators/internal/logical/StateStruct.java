@@ -7,7 +7,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,21 @@ public final class StateStruct implements StateCodec {
             Object value = values.get(name);
             if (value != null) {
                 codec.load(value, address + offset, key);
+            }
+        });
+    }
+
+    /** A field that a changed step may have added. It loads the first of these names that the values have, and else stays zeroed. */
+    public StateStruct optionalField(String name, int offset, StateCodec codec, String... standIns) {
+        List<String> sources =
+                Stream.concat(Stream.of(name), Stream.of(standIns)).toList();
+        return readOnly(name, address -> codec.read(address + offset)).onLoad((values, address, key) -> {
+            for (String source : sources) {
+                if (values.has(source)) {
+                    Optional.ofNullable(values.get(source))
+                            .ifPresent(value -> codec.load(value, address + offset, key));
+                    return;
+                }
             }
         });
     }

@@ -16,7 +16,7 @@ public interface Stateful extends SavedLayout {
 
     /**
      * Fills this fresh operator from all partitions of a step of the same signature, as they stood after one entry.
-     * They may have another layout, and may have stored rows of fewer fields.
+     * They may have another layout, other aggregates, and stored rows of fewer fields.
      *
      * @param share selects the keys of this operator's partition
      */

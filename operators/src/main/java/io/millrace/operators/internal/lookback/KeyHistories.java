@@ -178,10 +178,8 @@ final class KeyHistories {
 
     KeyedValues keyedValues(KeySelector keying) {
         StateStruct key = log.struct();
-        for (Span span : spans) {
-            for (RangeAggregator each : span.aggregators) {
-                each.declare(Long.toString(span.length), key);
-            }
+        for (RangeAggregator each : aggregators) {
+            each.declare(key);
         }
         return new KeyedValues(keying, KeyAccess.of(codec, keys), expiry.addTo(key));
     }

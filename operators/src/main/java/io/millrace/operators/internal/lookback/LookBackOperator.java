@@ -121,18 +121,20 @@ public final class LookBackOperator implements Operator, Stateful {
             StateValues step = source.stepValues();
             reachedNs = step.number("reached");
             closedNs = step.number("closed");
-            for (KeyHistories history : histories) {
-                history.loadStep(step.values(history.name()));
+            for (int i = 0; i < histories.length; i++) {
+                String name = histories[i].name();
+                KeyedValues keys = all.get(i);
+                if (step.has(name)) {
+                    histories[i].loadStep(step.values(name));
+                    source.entries(ONLY_NAMESPACE)
+                            .filter(entry -> share.test(entry.key()))
+                            .forEach(entry -> {
+                                if (entry.values().get(name) instanceof StateValues own) {
+                                    keys.load(entry.key(), own);
+                                }
+                            });
+                }
             }
-            source.entries(ONLY_NAMESPACE)
-                    .filter(entry -> share.test(entry.key()))
-                    .forEach(entry -> {
-                        for (int i = 0; i < histories.length; i++) {
-                            if (entry.values().get(histories[i].name()) instanceof StateValues own) {
-                                all.get(i).load(entry.key(), own);
-                            }
-                        }
-                    });
         }
     }
 

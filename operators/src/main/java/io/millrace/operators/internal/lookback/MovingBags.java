@@ -78,9 +78,9 @@ final class MovingBags extends RangeAggregator {
     }
 
     @Override
-    void declare(String span, StateStruct key) {
-        key.field(
-                "bags over " + span,
+    void declare(StateStruct key) {
+        key.optionalField(
+                "bags of " + aggregator.calls(),
                 offset,
                 new StateStruct(store).word("from", 0).word("to", TO).field("aggregates", STATE, aggregator.struct()));
     }

@@ -98,13 +98,13 @@ final class PivotTotals extends RangeAggregator {
 
     /** The totals are saved with the state, since recomputing them could round differently. */
     @Override
-    void declare(String span, StateStruct key) {
+    void declare(StateStruct key) {
         StateCodec stack = StateCodecs.deque(stacks, aggregator.struct());
         StateStruct cache = new StateStruct(store)
                 .word("pivot", 0)
                 .field("before", BEFORE, stack)
                 .field("after", AFTER, stack);
-        key.field("totals over " + span, offset, StateCodecs.pointer(store, CACHE_BYTES, cache));
+        key.optionalField("totals of " + aggregator.calls(), offset, StateCodecs.pointer(store, CACHE_BYTES, cache));
     }
 
     private long newCache(long pivot) {

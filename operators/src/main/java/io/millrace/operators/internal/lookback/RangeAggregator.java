@@ -41,8 +41,8 @@ class RangeAggregator {
     /** Called before the rows ahead of this position are dropped. */
     void onDropping(long position) {}
 
-    /** Adds its cache, if it keeps one, to the struct of a key's value, named after its span. */
-    void declare(String span, StateStruct key) {}
+    /** Adds its cache, if it keeps one, to the struct of a key's value. */
+    void declare(StateStruct key) {}
 
     /** Frees the key's cache. */
     void forget() {}

@@ -52,7 +52,9 @@ final class Signatures {
                         .distinct()
                         .map(name -> Column.of(input.field(name)))
                         .toList()
-                + (grouping.formulas().isEmpty() ? "" : " from " + grouping.formulas());
+                + (grouping.formulas().isEmpty()
+                        ? ""
+                        : " from " + grouping.formulas().values());
     }
 
     static String lateness(long latenessNs) {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a pipeline together from inputs, queries, views and sinks, and keeps the list of those, by which a journal can make it again. The
- * steps of a part are named {@code PART/KIND}, so that their state is found again whatever happens to other parts. One thread owns it.
+ * steps of a part are named {@code PART/KIND}. One thread owns it.
  */
 public final class Assembly {
     /** Stands before a number at the end of a table's name. Each step that takes that table's rows gets the same ending, and so has no state from another load. */
@@ -40,11 +40,14 @@ public final class Assembly {
 
     private final Pipeline pipeline;
     private final QueryTuning tuning;
+    private final boolean hasOwnNames;
     private final LateRows lateRows = new LateRows();
     private final List<Blueprint.Line> lines = new ArrayList<>();
     private @Nullable Graph graph;
 
-    public Assembly(Pipeline pipeline, QueryTuning tuning) {
+    /** {@code hasOwnNames} is false where the parts are numbered by their place, as a pipe's are, so that a name says nothing of state. */
+    public Assembly(Pipeline pipeline, QueryTuning tuning, boolean hasOwnNames) {
+        this.hasOwnNames = hasOwnNames;
         this.pipeline = pipeline;
         this.tuning = tuning;
     }
@@ -124,7 +127,7 @@ public final class Assembly {
     public Graph finish() {
         Graph whole = Objects.requireNonNull(graph, "there is no input");
         Stream.ofNullable(tuning.lateRows()).forEach(sink -> lateRows.sendTo(whole, sink));
-        whole.noteQuery(Blueprint.write(lines));
+        whole.noteQuery(Blueprint.write(lines), Blueprint::nodesOf);
         return whole;
     }
 
@@ -136,7 +139,8 @@ public final class Assembly {
     private Relation named(String part, Supplier<Relation> steps) {
         Graph whole = Objects.requireNonNull(graph);
         int before = whole.nodes().size();
-        Relation relation = whole.addAll(0, steps);
+        Relation relation = whole.addNoting(
+                step -> hasOwnNames ? step.inNode(part) : step.inView(""), () -> whole.addAll(0, steps));
         whole.nodes().stream()
                 .skip(before)
                 .forEach(step -> whole.rename(

@@ -3,6 +3,8 @@ package io.millrace.pipelines.internal.assembly;
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.function.BuiltIns;
@@ -10,6 +12,7 @@ import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.step.MaterializedView;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +46,7 @@ public final class Blueprint {
 
     /** Adds the recorded parts to an empty pipeline, with inputs that nothing feeds and sinks that take their rows nowhere. */
     public static Graph rebuild(String blueprint, Pipeline pipeline, Function<String, Schema> inputs) {
-        Assembly assembly = new Assembly(pipeline, QueryTuning.PLAIN);
+        Assembly assembly = new Assembly(pipeline, QueryTuning.PLAIN, true);
         List<AssemblyNode> parts = new ArrayList<>();
         for (SourcedJson line : SourcedJson.parse(SourcedText.whole(blueprint)).items()) {
             List<String> words =
@@ -70,6 +73,21 @@ public final class Blueprint {
                     });
         }
         return assembly.finish();
+    }
+
+    /** None unless the recorded query is a blueprint that can still be planned. */
+    static List<Node> nodesOf(PipelineDescription recorded) {
+        try {
+            return recorded.queries().size() == 1 && is(recorded.queries().get(0))
+                    ? rebuild(
+                                    recorded.queries().get(0),
+                                    Pipeline.named(recorded.name()),
+                                    input -> recorded.input(input).orElseThrow().schema())
+                            .nodes()
+                    : List.of();
+        } catch (ValidationException refused) {
+            return List.of();
+        }
     }
 
     static String write(List<Line> lines) {

@@ -54,7 +54,9 @@ public final class FlowCompiler {
 
     public static CompiledFlow compile(Flow flow, FlowEndpoints ends, QueryTuning tuning, ProblemCollector problems) {
         Pipeline pipeline = Pipeline.named(flow.name());
-        FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning), problems);
+        boolean hasOwnNames =
+                flow.settings().flag(Flow.IS_GRAPH) || flow.settings().flag(Flow.IS_SQL);
+        FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning, hasOwnNames), problems);
         Map<String, SourceRequirements> needs = SourceRequirements.of(flow, problems);
         for (FlowNode node : flow.nodes()) {
             boolean hasTarget = node.kind() != FlowNode.Kind.SINK

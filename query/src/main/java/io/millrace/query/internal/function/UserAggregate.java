@@ -11,6 +11,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A user's aggregate, which sees a row of its own arguments.
@@ -28,6 +29,11 @@ record UserAggregate(String name, Schema arguments, CustomAggregate function, Li
     @Override
     public List<String> fields(Schema input) {
         return sources;
+    }
+
+    @Override
+    public Optional<CustomAggregate> custom() {
+        return Optional.of(function);
     }
 
     @Override

@@ -71,10 +71,12 @@ final class GroupLayout {
             Schema.Builder builder = Schema.builder();
             readNames.forEach((term, name) -> builder.field(name, term.type()));
             Schema arguments = builder.build();
-            List<String> formulas = read.stream()
-                    .filter(term -> !(term.operation() instanceof Operation.Input))
-                    .map(rows.terms()::meaning)
-                    .toList();
+            Map<String, String> formulas = new LinkedHashMap<>();
+            readNames.forEach((term, name) -> {
+                if (!(term.operation() instanceof Operation.Input)) {
+                    formulas.put(name, rows.terms().meaning(term));
+                }
+            });
             grouping = new Grouping(
                     arguments,
                     Programs.mapper(

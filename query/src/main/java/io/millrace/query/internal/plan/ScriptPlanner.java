@@ -6,10 +6,12 @@ import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.query.internal.bind.FunctionRegistry;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
@@ -58,7 +60,8 @@ public final class ScriptPlanner {
                         read, unused -> InputPlanner.plan(pipeline, read, Objects.requireNonNull(feeds.get(read))));
             }
             Map<InputDeclaration, Relation> unpaced = new LinkedHashMap<>(planner.inputs);
-            GraphStream results = at(first.span(), () -> planner.results(graph));
+            GraphStream results =
+                    graph.addNoting(step -> step.inView(""), () -> at(first.span(), () -> planner.results(graph)));
             if (tuning.rowsPerSecond() == null) {
                 UnstatedTime.refuseIn(graph, unpaced, feeds);
             }
@@ -102,13 +105,19 @@ public final class ScriptPlanner {
             return Objects.requireNonNull(inputs.get(script.inputOf(source)));
         }
         if (!planned.containsKey(query)) {
-            planned.put(query, union(query, false));
+            Identifier view = source.name();
+            Graph graph = inputs.values().iterator().next().stream().graph();
+            planned.put(
+                    query,
+                    graph.addNoting(
+                            step -> view == null ? step : step.inView(view.lowerCase()), () -> union(query, false)));
         }
         return Objects.requireNonNull(planned.get(query));
     }
 
     private GraphStream results(Graph graph) {
-        graph.noteQuery(script.sql());
+        FunctionRegistry functions = script.functions();
+        graph.noteQuery(script.sql(), recorded -> RecordedQuery.nodesOf(recorded, functions));
         Double rate = tuning.rowsPerSecond();
         inputs.replaceAll((read, input) -> rate == null || input.isTable()
                 ? input

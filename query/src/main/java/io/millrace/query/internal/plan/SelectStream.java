@@ -2,6 +2,7 @@ package io.millrace.query.internal.plan;
 
 import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.FieldScope;
@@ -26,6 +27,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,9 +146,10 @@ final class SelectStream {
     void filter(String kind, Span span, Term condition) {
         AnalyticPlanner.supply(this, List.of(condition));
         stream = stream.filter(
-                kind,
-                GeneratedNames.detail(kind.toUpperCase(Locale.ROOT), span),
-                Programs.predicate(condition, layout));
+                        kind,
+                        GeneratedNames.detail(kind.toUpperCase(Locale.ROOT), span),
+                        Programs.predicate(condition, layout))
+                .noting(meaning(List.of(condition)));
         later.remove(condition);
     }
 
@@ -156,7 +160,10 @@ final class SelectStream {
         boolean same = output.equals(stream.schema())
                 && IntStream.range(0, values.size())
                         .allMatch(i -> Column.of(output.fields().get(i)).equals(layout.find(values.get(i))));
-        return same ? stream : stream.map("select", detail, output, Programs.mapper(values, output, layout));
+        return same
+                ? stream
+                : stream.map("select", detail, output, Programs.mapper(values, output, layout))
+                        .noting(meaning(values));
     }
 
     /**
@@ -259,6 +266,12 @@ final class SelectStream {
         ownFields = next.schema().fields().size();
     }
 
+    /** A step's definition is cut short, and leaves out what its aliases stand for. */
+    private UnaryOperator<Provenance> meaning(List<Term> computed) {
+        return step ->
+                step.meaning(computed.stream().map(terms::meaning).distinct().collect(Collectors.joining(", ")));
+    }
+
     private void addKeys(List<Term> added) {
         Schema output = GeneratedNames.widened(stream.schema(), added);
         List<Term> values = new ArrayList<>();
@@ -271,10 +284,11 @@ final class SelectStream {
         added.forEach(key -> values.add(terms.asKey(key)));
         widen(
                 stream.map(
-                        "key",
-                        GeneratedNames.detail(GeneratedNames.text(added)),
-                        output,
-                        Programs.mapper(values, output, layout)),
+                                "key",
+                                GeneratedNames.detail(GeneratedNames.text(added)),
+                                output,
+                                Programs.mapper(values, output, layout))
+                        .noting(meaning(added)),
                 added);
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.query.internal.step;
 
 import io.millrace.engine.internal.fluent.CompiledProcess;
 import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.RowEmitter;
@@ -98,7 +99,7 @@ public final class MaterializedView implements KeyedFunction {
         List<String> keys = spec.windowNs == 0 ? List.of(spec.key) : List.of(spec.key, Window.START);
         return spec.counts
                 ? changes.givingResults(new KeySelector(output, keys), StateTtl.FOREVER_NS)
-                : changes.passingResults();
+                : changes.passingResults().noting(Provenance::keepingRows);
     }
 
     @Override

@@ -78,6 +78,12 @@ public record CheckpointManifest(
         }
     }
 
+    /** Its fields and counts under new names of their inputs and sinks. */
+    public CheckpointManifest renamed(Map<String, String> names) {
+        return new CheckpointManifest(
+                SavedState.renamed(fields, names), SavedState.renamed(counts, names), positions, steps);
+    }
+
     /** The rows that a sink had taken. */
     public long rowsOf(String sink) {
         long[] digest = fields.get(SinkDigest.keyOf(sink));

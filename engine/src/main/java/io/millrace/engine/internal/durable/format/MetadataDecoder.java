@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what a {@link MetadataEncoder} wrote, once its checksum has been found right. */
 final class MetadataDecoder {
@@ -57,6 +58,10 @@ final class MetadataDecoder {
             values.add(each.get());
         }
         return values;
+    }
+
+    <T> @Nullable T optional(Supplier<T> each) {
+        return count() == 0 ? null : each.get();
     }
 
     <T> Map<String, T> map(Supplier<T> each) {

@@ -6,9 +6,11 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
@@ -47,6 +49,11 @@ final class MetadataEncoder {
     }
 
     /** In order of the names. */
+    /** A list of one or none. */
+    <T> MetadataEncoder optional(@Nullable T value, Consumer<T> each) {
+        return list(value == null ? List.of() : List.of(value), each);
+    }
+
     <T> MetadataEncoder map(Map<String, T> values, Consumer<T> each) {
         return list(new TreeMap<>(values).entrySet(), entry -> {
             text(entry.getKey());

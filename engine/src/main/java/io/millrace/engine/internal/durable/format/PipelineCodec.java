@@ -20,6 +20,7 @@ import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -224,6 +225,11 @@ public final class PipelineCodec {
         }
         MetadataEncoder out = new MetadataEncoder();
         return files.isEmpty() ? "" : hash(out.map(files, out::bytes).toBytes());
+    }
+
+    /** A short hash of a text, as versions store it. */
+    public static String hash(String text) {
+        return hash(text.getBytes(StandardCharsets.UTF_8));
     }
 
     private static String hash(byte[] bytes) {

@@ -34,6 +34,7 @@ public record PipelineVersion(
         Set<String> dropped,
         List<Long> skips,
         PipelineDescription pipeline,
+        Lineage lineage,
         Openings openings,
         boolean isOfEarlierRelease,
         SequenceRanges withdrawn) {
@@ -56,6 +57,7 @@ public record PipelineVersion(
                 dropped,
                 skips,
                 pipeline,
+                lineage,
                 newOpenings,
                 isOfEarlierRelease,
                 withdrawn);
@@ -71,6 +73,7 @@ public record PipelineVersion(
                 dropped,
                 skips,
                 pipeline,
+                lineage,
                 openings,
                 isOfEarlierRelease,
                 entries);
@@ -88,6 +91,7 @@ public record PipelineVersion(
                 dropped,
                 skips,
                 pipeline,
+                lineage,
                 openings,
                 isOfEarlierRelease,
                 withdrawn);
@@ -108,6 +112,9 @@ public record PipelineVersion(
             MetadataDecoder in = new MetadataDecoder(file.read(SECTION));
             MetadataDecoder opened = file.has(OPENINGS) ? new MetadataDecoder(file.read(OPENINGS)) : null;
             MetadataDecoder ranges = file.has(WITHDRAWN) ? new MetadataDecoder(file.read(WITHDRAWN)) : null;
+            Lineage lineage = file.has(Lineage.SECTION)
+                    ? Lineage.read(new MetadataDecoder(file.read(Lineage.SECTION)))
+                    : Lineage.NONE;
             long takesOverAt = in.number();
             JournalFolder.CheckpointName base = new JournalFolder.CheckpointName(in.number(), in.count());
             return new PipelineVersion(
@@ -119,6 +126,7 @@ public record PipelineVersion(
                     Set.copyOf(in.list(in::text)),
                     in.list(in::number),
                     PipelineCodec.read(in),
+                    lineage,
                     opened == null ? Openings.NONE : new Openings(opened.number(), opened.map(opened::bytes)),
                     file.isOfEarlierFormat(),
                     ranges == null ? SequenceRanges.NONE : new SequenceRanges(ranges.list(ranges::number)));
@@ -147,6 +155,7 @@ public record PipelineVersion(
         PipelineCodec.write(pipeline, out);
         try (SealedWriter file = folder.writeVersion(number, new LogPosition(firstSequence - 1, timeNs, 0, 0))) {
             file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            file.section(Lineage.SECTION).write(ByteBuffer.wrap(lineage.toBytes()));
             if (!openings.positions.isEmpty()) {
                 MetadataEncoder opened = new MetadataEncoder();
                 file.section(OPENINGS)

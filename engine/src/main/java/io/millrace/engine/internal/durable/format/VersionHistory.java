@@ -3,13 +3,16 @@ package io.millrace.engine.internal.durable.format;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
+import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +24,13 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
      * @param nextNumber that of the version that takes over after it
      */
     public record Span(PipelineVersion version, long from, long to, int nextNumber) {
-        /** The steps whose state in a checkpoint this pipeline let go. */
+        /** The steps whose state in an earlier version's checkpoint this pipeline let go. */
         public Set<String> droppedFrom(@Nullable Checkpoint checkpoint) {
-            return checkpoint != null && checkpoint.name().equals(version.base()) ? version.dropped() : Set.of();
+            return checkpoint != null
+                            && checkpoint.name().equals(version.base())
+                            && checkpoint.name().version() != version.number()
+                    ? version.dropped()
+                    : Set.of();
         }
     }
 
@@ -163,16 +170,68 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         return base != null && isVoid(base);
     }
 
-    /** Where the sinks stand at a checkpoint, or with none at the journal's start. */
+    /** Where the sinks stand at a checkpoint, or with none at the journal's start, by their latest names. */
     public Map<String, byte[]> positionsAt(@Nullable Checkpoint checkpoint) {
-        Map<String, byte[]> positions =
-                new HashMap<>(Checkpoint.manifestOf(checkpoint).positions());
+        Map<String, byte[]> positions = new HashMap<>();
+        BiConsumer<Map<String, byte[]>, Integer> add = (more, number) -> more.forEach((sink, position) ->
+                nameIn(sink, number, versions.size()).ifPresent(name -> positions.put(name, position)));
+        if (checkpoint != null) {
+            add.accept(checkpoint.manifest().positions(), checkpoint.name().version());
+        }
         versions.stream()
-                .map(PipelineVersion::openings)
-                .filter(opened ->
-                        opened.sequence() == Checkpoint.placeOf(checkpoint).sequence())
-                .forEach(opened -> positions.putAll(opened.positions()));
+                .filter(version -> version.openings().sequence()
+                        == Checkpoint.placeOf(checkpoint).sequence())
+                .forEach(version -> add.accept(version.openings().positions(), version.number()));
         return positions;
+    }
+
+    /** What one version calls another's input, sink or calling step; empty if that name is something else's there. */
+    public Optional<String> nameIn(String name, int fromNumber, int toNumber) {
+        Optional<String> found = Optional.of(name);
+        for (int number = fromNumber + 1; number <= toNumber; number++) {
+            found = found.flatMap(version(number).lineage()::after);
+        }
+        for (int number = fromNumber; number > toNumber; number--) {
+            found = found.flatMap(version(number).lineage()::before);
+        }
+        return found;
+    }
+
+    /** A name for the last version's input or sink that renames don't change, and that nothing else has had. Servers know it by this. */
+    public String lastingNameOf(String name) {
+        String found = name;
+        for (int number = versions.size(); number > 0; number--) {
+            Optional<String> before = version(number).lineage().before(found);
+            if (before.isEmpty()) {
+                return found + "@" + number;
+            }
+            found = before.get();
+        }
+        return found;
+    }
+
+    /** The schemas that the last version's input has had, oldest first; empty for a version that lacked it. */
+    public List<Optional<Schema>> schemasOf(String input) {
+        return versions.stream()
+                .map(version -> nameIn(input, versions.size(), version.number())
+                        .flatMap(version.pipeline()::input)
+                        .map(PipelineDescription.Input::schema))
+                .toList();
+    }
+
+    /** The version whose names a pipeline uses: its own or, if it has never run, the last of those that have most of its inputs. */
+    public int namesakeOf(PipelineDescription pipeline) {
+        String fingerprint = pipeline.fingerprint();
+        return versions.stream()
+                .max(Comparator.<PipelineVersion, Boolean>comparing(
+                                version -> version.pipeline().fingerprint().equals(fingerprint))
+                        .thenComparingLong(version -> pipeline.inputs().stream()
+                                .filter(input ->
+                                        version.pipeline().input(input.name()).isPresent())
+                                .count())
+                        .thenComparingInt(PipelineVersion::number))
+                .map(PipelineVersion::number)
+                .orElse(0);
     }
 
     /** Whether a later start has invalidated a checkpoint, or a rebuild wrote it and never started. */

@@ -58,7 +58,9 @@ public record JournalInspector(Path path) implements JournalReader {
                         Instant.ofEpochSecond(0, version.timeNs()),
                         version.pipeline(),
                         version.takesOverAt(),
-                        version.base() != null && version.base().version() == version.number(),
+                        version.base() != null
+                                && version.base().version() == version.number()
+                                && !version.lineage().isMigrated(),
                         version.dropped(),
                         version.skips(),
                         version.openings().positions().keySet(),

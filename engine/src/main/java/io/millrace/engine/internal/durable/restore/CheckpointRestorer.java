@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.restore;
 
+import io.millrace.engine.internal.durable.match.ChangeText;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.tooling.PipelineDescription;
@@ -10,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Compares a checkpoint with a runner that has been built and has not begun, and loads what fits.
+ * Compares a checkpoint with a runner that has been built and has not begun, and loads what fits each step by its name.
  *
  * @param writer the pipeline whose state it is
  * @param own the runner's pipeline
@@ -18,9 +19,10 @@ import java.util.Set;
 public record CheckpointRestorer(
         SavedState state, PipelineDescription writer, PipelineDescription own, StageRunner runner) {
     /** By the name of each step or input, why the runner has no place for its saved state. */
-    public Map<String, String> conflicts() {
+    private Map<String, String> conflicts() {
         Map<String, String> conflicts = StateCompatibility.ofState(writer, own);
-        conflicts.putAll(runner.clashesWith(state.without(conflicts.keySet())));
+        runner.clashesWith(state.without(conflicts.keySet()))
+                .forEach((step, clash) -> conflicts.put(step, ChangeText.ofClash(step, clash)));
         return conflicts;
     }
 
@@ -30,7 +32,7 @@ public record CheckpointRestorer(
         Set<String> dropped = new LinkedHashSet<>(conflicts.keySet());
         conflicts.keySet().removeAll(droppable);
         if (!conflicts.isEmpty()) {
-            throw StateCompatibility.refusal(folder, conflicts.values());
+            throw StateCompatibility.refusal(folder, conflicts.values(), StateCompatibility.REBUILD);
         }
         runner.restore(state.without(dropped), !writer.fingerprint().equals(own.fingerprint()));
         return dropped;

@@ -5,6 +5,7 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.tooling.PipelineDescription;
+import org.jspecify.annotations.Nullable;
 
 /** Has a runner play stored entries, whichever version of the pipeline journaled them: in recovery, a rebuild and a replay. The runner's thread owns it. */
 public final class EntryPlayer {
@@ -13,7 +14,7 @@ public final class EntryPlayer {
     private final VersionHistory history;
     private final boolean anyName;
     private int writerNumber;
-    private EntryTranslator translator;
+    private @Nullable EntryTranslator translator;
 
     /** It has the runner skip the rows that the history skips, from now on. */
     public EntryPlayer(StageRunner runner, PipelineDescription own, VersionHistory history, boolean anyName) {
@@ -21,14 +22,14 @@ public final class EntryPlayer {
         this.own = own;
         this.history = history;
         this.anyName = anyName;
-        this.translator = new EntryTranslator(own, own, false);
+
         runner.skip(history.skips());
     }
 
     public void play(EntryCursor entry) {
-        if (entry.writer().number() != writerNumber) {
+        if (translator == null || entry.writer().number() != writerNumber) {
             writerNumber = entry.writer().number();
-            translator = new EntryTranslator(entry.writer().pipeline(), own, anyName);
+            translator = new EntryTranslator(history, entry.writer(), own, anyName);
         }
         runner.jobContext().clock().enterFrame(entry.timeNs());
         int channel = translator.channel(entry);

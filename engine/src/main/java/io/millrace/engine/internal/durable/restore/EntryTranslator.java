@@ -3,6 +3,8 @@ package io.millrace.engine.internal.durable.restore;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.tooling.PipelineDescription;
@@ -10,10 +12,11 @@ import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the entries that one version journaled as another's, matching inputs, calls and fields by name. One thread owns it. */
+/** Reads the entries that one version journaled as another's, matching inputs, calls and fields by name, through any renames. One thread owns it. */
 public final class EntryTranslator {
     /** The channel of an entry that the reader has no use for. */
     public static final int UNUSED = -1;
@@ -25,27 +28,33 @@ public final class EntryTranslator {
     private record Channel(int own, RowWidener widener) {}
 
     /** With {@code anyName}, a lone input stands for the other's, whatever it is called. */
-    public EntryTranslator(PipelineDescription writer, PipelineDescription reader, boolean anyName) {
-        List<String> inputNames = anyName
-                        && writer.inputs().size() == 1
-                        && reader.inputs().size() == 1
-                ? List.of(writer.inputs().get(0).name())
-                : reader.inputs().stream().map(PipelineDescription.Input::name).toList();
+    public EntryTranslator(
+            VersionHistory history, PipelineVersion version, PipelineDescription reader, boolean anyName) {
+        PipelineDescription writer = version.pipeline();
+        int namesake = history.namesakeOf(reader);
+        boolean isLone =
+                anyName && writer.inputs().size() == 1 && reader.inputs().size() == 1;
+        List<String> inputNames =
+                reader.inputs().stream().map(PipelineDescription.Input::name).toList();
         List<String> callerNames =
                 reader.callers().stream().map(PipelineDescription.Port::name).toList();
+        BiFunction<String, List<String>, Integer> place =
+                (name, ownNames) -> history.nameIn(name, version.number(), namesake)
+                        .map(ownNames::indexOf)
+                        .orElse(UNUSED);
         this.rows = PipelineCodec.entryRowsOf(writer);
         this.inputs = writer.inputs().stream()
                 .map(input -> channel(
                         input.name(),
                         input.schema(),
-                        inputNames,
+                        isLone ? 0 : place.apply(input.name(), inputNames),
                         own -> reader.inputs().get(own).schema()))
                 .toArray(Channel[]::new);
         this.callers = writer.callers().stream()
                 .map(caller -> channel(
                         caller.name(),
                         caller.schema(),
-                        callerNames,
+                        place.apply(caller.name(), callerNames),
                         own -> reader.callers().get(own).schema()))
                 .toArray(Channel[]::new);
     }
@@ -71,9 +80,7 @@ public final class EntryTranslator {
         return (EntryKind.isReply(entry.kind()) ? callers : inputs)[entry.channel()];
     }
 
-    private static Channel channel(
-            String name, Schema recorded, List<String> ownNames, IntFunction<Schema> ownSchemas) {
-        int own = ownNames.indexOf(name);
+    private static Channel channel(String name, Schema recorded, int own, IntFunction<Schema> ownSchemas) {
         Schema schema = own == UNUSED ? recorded : ownSchemas.apply(own);
         StateCompatibility.clashOf("'" + name + "'", recorded, schema).ifPresent(clash -> {
             throw JournalErrors.refusal(clash.message());

@@ -28,6 +28,7 @@ import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
@@ -35,8 +36,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -75,27 +79,77 @@ public final class Playback implements Closeable {
 
     public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
             throws IOException {
+        this(
+                plan,
+                history,
+                log,
+                Checkpoint.placeOf(start.from),
+                start.anyName,
+                Map.of(),
+                listener,
+                playback -> playback.load(start, log));
+    }
+
+    /** For a changed pipeline, whose outputs are thrown away. The state is in its own names, and null at the journal's start. */
+    public Playback(
+            Plan plan,
+            VersionHistory history,
+            LogPosition from,
+            @Nullable SavedState state,
+            Map<String, LongUnaryOperator> holds)
+            throws IOException {
+        this(
+                plan,
+                history,
+                LogSnapshot.of(history.folder()),
+                from,
+                false,
+                holds,
+                (sink, row, delivery) -> {},
+                playback -> {
+                    if (state != null) {
+                        playback.runner.restore(state, true);
+                    }
+                });
+    }
+
+    private interface Loader {
+        void load(Playback playback) throws IOException;
+    }
+
+    private Playback(
+            Plan plan,
+            VersionHistory history,
+            LogSnapshot log,
+            LogPosition from,
+            boolean anyName,
+            Map<String, LongUnaryOperator> holds,
+            Replay.Listener listener,
+            Loader loader)
+            throws IOException {
         this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
         this.history = history;
         this.own = PipelineCodec.describe(plan);
         this.listener = listener;
         try {
+            jobContext.holds().hold(holds);
             this.runner = new StageRunner(jobContext, outputs);
-            this.player = new EntryPlayer(runner, own, history, start.anyName);
-            if (start.from != null) {
-                PipelineDescription writer = history.pipelineOf(start.from);
-                SavedState state = start.from.state(history.folder(), writer).onlyPagesOf(start.loads);
-                new CheckpointRestorer(state, writer, own, runner).restore(history.folder(), start.droppable);
-            } else if (log.firstSequence() > 1) {
-                learnPartitions(start.anyName);
-            }
-            this.cursor = new EntryCursor(
-                    history,
-                    log.reader(Checkpoint.placeOf(start.from)),
-                    log.end().sequence());
+            this.player = new EntryPlayer(runner, own, history, anyName);
+            loader.load(this);
+            this.cursor = new EntryCursor(history, log.reader(from), log.end().sequence());
         } catch (IOException | RuntimeException e) {
             jobContext.discard();
             throw e;
+        }
+    }
+
+    private void load(Start start, LogSnapshot log) throws IOException {
+        if (start.from != null) {
+            PipelineDescription writer = history.pipelineOf(start.from);
+            SavedState state = start.from.state(history.folder(), writer).onlyPagesOf(start.loads);
+            new CheckpointRestorer(state, writer, own, runner).restore(history.folder(), start.droppable);
+        } else if (log.firstSequence() > 1) {
+            learnPartitions(start.anyName);
         }
     }
 
@@ -133,18 +187,29 @@ public final class Playback implements Closeable {
 
     /** Throws unless every version up to a sequence has journaled the replies of this pipeline's calls. */
     public void requireReplies(long lastSequence) {
+        missingReplies(history, own, lastSequence).ifPresent(problem -> {
+            throw JournalErrors.refusal(problem);
+        });
+    }
+
+    /** Says which of a pipeline's calls have no replies in the entries up to a sequence. */
+    public static Optional<String> missingReplies(
+            VersionHistory history, PipelineDescription pipeline, long lastSequence) {
+        int namesake = history.namesakeOf(pipeline);
         for (PipelineVersion version : history.versions()) {
-            for (PipelineDescription.Port caller : own.callers()) {
+            for (PipelineDescription.Port caller : pipeline.callers()) {
+                Optional<String> name = history.nameIn(caller.name(), namesake, version.number());
                 if (version.firstSequence() <= lastSequence
                         && version.pipeline().callers().stream()
-                                .noneMatch(other -> other.name().equals(caller.name()))) {
-                    throw JournalErrors.refusal(
+                                .noneMatch(other -> name.equals(Optional.of(other.name())))) {
+                    return Optional.of(
                             "'" + caller.name() + "' calls out, and the journal has no replies for it from sequence "
                                     + version.firstSequence()
                                     + " on: leave the step out, since playing a journal makes no calls");
                 }
             }
         }
+        return Optional.empty();
     }
 
     /** Plays up to a sequence, or to the log's end. */

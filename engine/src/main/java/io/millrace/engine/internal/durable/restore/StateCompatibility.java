@@ -2,6 +2,7 @@ package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.match.ChangeText;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -17,16 +18,18 @@ import io.millrace.row.diagnostic.Remedy;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Says what keeps one pipeline's saved state or entries from serving another. */
 public final class StateCompatibility {
+    public static final Remedy REBUILD = JobRemedies.REBUILD.advise("compute the new state from the journal with");
+
     private StateCompatibility() {}
 
-    /** By the name of each step or input that doesn't fit. */
+    /** By the name of each step or input whose state doesn't fit its namesake. */
     public static Map<String, String> ofState(PipelineDescription saved, PipelineDescription now) {
         Map<String, String> found = new LinkedHashMap<>();
         for (PipelineDescription.Step old : saved.steps()) {
@@ -42,10 +45,8 @@ public final class StateCompatibility {
         }
         for (PipelineDescription.Input old : saved.inputs()) {
             now.input(old.name())
-                    .filter(input -> !timeOf(input).equals(timeOf(old)))
-                    .ifPresent(input -> found.put(
-                            old.name(),
-                            "input '" + old.name() + "' was on " + timeOf(old) + " and is now on " + timeOf(input)));
+                    .flatMap(input -> ChangeText.ofTime(old, input))
+                    .ifPresent(text -> found.put(old.name(), text));
         }
         return found;
     }
@@ -57,15 +58,19 @@ public final class StateCompatibility {
                         Diagnostic.Code.JOURNAL_MISMATCH,
                         "the journal's rows of " + what + " don't fit, since " + clash,
                         Remedy.of("keep the recorded type and add a field for the new one"),
-                        Remedy.of("start with a new journal folder")));
+                        JobRemedies.START_OVER));
     }
 
-    public static JournalException refusal(JournalFolder folder, Collection<String> differences) {
+    public static JournalException refusal(JournalFolder folder, Collection<String> differences, Remedy... first) {
         return JournalErrors.refusal(
                 "the state in " + folder.path() + " doesn't fit this pipeline: " + String.join("; ", differences),
-                JobRemedies.REBUILD.advise("compute the new state from the journal with"),
-                JobRemedies.DROP_STATE.advise("let the old go with", "NAME"),
-                Remedy.of("undo the change"));
+                Stream.concat(
+                                Stream.of(first),
+                                Stream.of(
+                                        JobRemedies.DROP_STATE.advise("let the old go with", "NAME"),
+                                        JobRemedies.ALLOW_LOSS.advise("let all of it go with"),
+                                        Remedy.of("undo the change")))
+                        .toArray(Remedy[]::new));
     }
 
     /** The steps that don't fit an earlier release's, if each is above running results. Else none. */
@@ -78,13 +83,5 @@ public final class StateCompatibility {
                 .filter(conflicts::contains)
                 .toList();
         return names.size() < conflicts.size() ? List.of() : names;
-    }
-
-    private static String timeOf(PipelineDescription.Input input) {
-        return input.timeField().isEmpty()
-                ? "processing time"
-                : ("event time " + input.timeField() + " "
-                                + input.timeNotation().strip().toLowerCase(Locale.ROOT))
-                        .strip();
     }
 }

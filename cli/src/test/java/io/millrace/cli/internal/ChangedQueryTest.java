@@ -1,0 +1,304 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
+import io.millrace.engine.tooling.UpgradePlan;
+import io.millrace.query.Inputs;
+import io.millrace.query.Query;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.agrona.IoUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A query is edited and started on its journal. Payments are written as {@code card status minute amount}. */
+class ChangedQueryTest {
+    private static final Schema PAYMENT = Schema.builder()
+            .timestamp("ts")
+            .string("card")
+            .string("status")
+            .int64("amount")
+            .build();
+    private static final String TIME = " WITH (TIMESTAMP='ts', MAXOUTOFORDERNESS='0s')";
+    private static final String HISTORY = "A no 0 1, A no 1 2, A ok 2 4";
+    private static final UnaryOperator<JournalOptions> PLAIN = options -> options;
+
+    @TempDir
+    Path folder;
+
+    private static String rule(String label, String condition) {
+        return "SELECT '" + label + "' AS rule, card, count(*) AS n FROM t WHERE " + condition + " GROUP BY card";
+    }
+
+    private static String views(String declines, String approvals, String... order) {
+        return "CREATE VIEW declines AS " + rule("declines", declines) + "; CREATE VIEW approvals AS "
+                + rule("approvals", approvals) + "; "
+                + Stream.of(order).map(view -> "SELECT * FROM " + view).collect(Collectors.joining(" UNION ALL "));
+    }
+
+    private static String alert(String window, int least) {
+        return "SELECT card, minute(window_end()) AS until, count(*) AS n FROM t GROUP BY card, " + window
+                + " HAVING n >= " + least;
+    }
+
+    private Path journal() {
+        return folder.resolve("journal");
+    }
+
+    private static Pipeline pipeline(String sql, List<String> results) {
+        Pipeline pipeline = Pipeline.named("rules");
+        Query.parse(sql + TIME)
+                .addTo(pipeline, Inputs.none().stream("t", PAYMENT))
+                .to(
+                        "output",
+                        row -> results.add(row.toMap().values().stream()
+                                .map(String::valueOf)
+                                .collect(Collectors.joining(" "))));
+        return pipeline;
+    }
+
+    private List<String> run(String sql, String payments) {
+        return run(sql, PLAIN, payments);
+    }
+
+    private List<String> run(String sql, UnaryOperator<JournalOptions> fix, String payments) {
+        List<String> results = new ArrayList<>();
+        try (Job job = pipeline(sql, results)
+                .start(JobOptions.inline()
+                        .journal(fix.apply(JournalOptions.in(journal()).keepCheckpoints(50))))) {
+            Publisher publisher = job.publisher("t");
+            for (String payment : payments.isEmpty() ? new String[0] : payments.split(", ")) {
+                String[] parts = payment.split(" ", -1);
+                publisher
+                        .row()
+                        .set(PAYMENT.stringField("card"), parts[0])
+                        .set(PAYMENT.stringField("status"), parts[1])
+                        .set(
+                                PAYMENT.timestampField("ts"),
+                                Instant.parse("2025-03-03T14:00:00Z").plusSeconds(60 * Long.parseLong(parts[2])))
+                        .setValue(PAYMENT.field("amount"), parts[3].equals("-") ? null : Long.valueOf(parts[3]));
+                publisher.publish();
+            }
+        }
+        return results;
+    }
+
+    private UpgradePlan.Decision plan(String sql) {
+        return UpgradePlan.of(journal(), pipeline(sql, new ArrayList<>()).graph(), Set.of(), Map.of())
+                .decide(field -> true);
+    }
+
+    private void assertVerifies() {
+        assertThat(Ran.command("replay", journal(), "--verify").err()).endsWith("match the live run\n");
+    }
+
+    /** Removes the entries of the first runs, as retention would. */
+    private void forgetRuns(int runs) {
+        for (int segment = 1; segment <= runs; segment++) {
+            IoUtil.delete(journal().resolve("log/%010d".formatted(segment)).toFile(), false);
+        }
+    }
+
+    @Test
+    void swappedBranchesKeepTheirOwnCounts() {
+        run(rule("no", "status = 'no'") + " UNION ALL " + rule("ok", "status = 'ok'"), HISTORY);
+        String swapped = rule("ok", "status = 'ok'") + " UNION ALL " + rule("no", "status = 'no'");
+        assertThat(plan(swapped).outcome()).isEqualTo(UpgradePlan.Outcome.KEPT);
+        assertThat(run(swapped, "A no 3 1, A ok 4 1")).containsExactly("no A 3", "ok A 2");
+        assertThat(run(swapped, "A no 5 1")).containsExactly("no A 4");
+        assertVerifies();
+    }
+
+    @Test
+    void aNewRulePutFirstStartsEmptyAndShiftsNoOther() {
+        String rules = rule("no", "status = 'no'") + " UNION ALL " + rule("ok", "status = 'ok'");
+        run(rules, HISTORY);
+        String more = rule("big", "amount > 0") + " UNION ALL " + rules;
+        assertThat(plan(more).notes()).containsExactly("'aggregate' starts with no state");
+        assertThat(run(more, "A no 3 1, A ok 4 1")).containsExactly("big A 1", "no A 3", "big A 2", "ok A 2");
+        assertVerifies();
+    }
+
+    @Test
+    void longFiltersThatDifferOnlyAtTheirEndsAreToldApart() {
+        String list = IntStream.range(0, 400).mapToObj(i -> "'code " + i + "'").collect(Collectors.joining(", "));
+        UnaryOperator<String> branch = status ->
+                "SELECT card, count(*) AS n FROM t WHERE status IN (" + list + ", '" + status + "') GROUP BY card";
+        run(branch.apply("no") + " UNION ALL " + branch.apply("ok"), HISTORY);
+        assertThat(run(branch.apply("ok") + " UNION ALL " + branch.apply("no"), "A no 3 1, A ok 4 1"))
+                .containsExactly("A 3", "A 2");
+    }
+
+    @Test
+    void editedFiltersKeepTheirStateByTheirViewsNames() {
+        run(views("status = 'no'", "status = 'ok'", "declines", "approvals"), HISTORY);
+        assertThat(run(
+                        views("status IN ('no', 'never')", "status IN ('ok', 'yes')", "approvals", "declines"),
+                        "A never 3 1, A yes 4 1"))
+                .containsExactly("declines A 3", "approvals A 2");
+        assertVerifies();
+    }
+
+    @Test
+    void theOnlyStepLeftOfAShapeTakesItsState() {
+        run(rule("no", "status = 'no'") + " UNION ALL " + rule("ok", "status = 'ok'"), HISTORY);
+        assertThat(run(rule("ok", "status = 'ok'") + " UNION ALL " + rule("no", "status <> 'ok'"), "A never 3 1"))
+                .containsExactly("no A 3");
+    }
+
+    @Test
+    void whatNothingTellsApartIsRefusedUntilTheUserSaysWhich() {
+        run(rule("no", "status = 'no'") + " UNION ALL " + rule("ok", "status = 'ok'"), HISTORY);
+        String edited = rule("ok", "status <> 'no'") + " UNION ALL " + rule("no", "status <> 'ok'");
+        assertThatThrownBy(() -> run(edited, ""))
+                .hasMessageContainingAll(
+                        "nothing tells whether it is now 'aggregate' or 'aggregate-2'",
+                        "JournalOptions.rename(\"aggregate\", \"NEW\")");
+        assertThat(run(edited, options -> options.rename("aggregate", "aggregate-2"), "A no 3 1, A ok 4 1"))
+                .containsExactly("no A 3", "ok A 2");
+    }
+
+    @Test
+    void aRemovedRuleIsALossThatNeedsConsent() {
+        run(views("status = 'no'", "status = 'ok'", "declines", "approvals"), HISTORY);
+        String fewer = views("status = 'no'", "status = 'ok'", "approvals");
+        assertThat(plan(fewer).losses())
+                .containsExactly(
+                        "'aggregate' in 'declines' (running result by card, count(*)) is gone, so its state is lost");
+        assertThatThrownBy(() -> run(fewer, "")).hasMessageContainingAll("'declines'", "allowLoss");
+        assertThat(run(fewer, JournalOptions::allowLoss, "A ok 3 1")).containsExactly("approvals A 2");
+        assertThat(run(fewer, "A ok 4 1")).containsExactly("approvals A 3");
+        assertVerifies();
+    }
+
+    /** The release wrote this journal from {@link #HISTORY}, with the two views in this order. Never make it anew. */
+    @Test
+    void theReleasesStateIsMatchedThroughItsQuery() throws IOException {
+        Zips.unpack("two-views-v1.zip", folder);
+        String edited = views("status <> 'ok'", "status <> 'no'", "approvals", "declines")
+                .replace("count(*) AS n", "count(*) AS n, sum(amount) AS total");
+        assertThat(run(edited, "A no 3 8, A ok 4 16")).containsExactly("declines A 3 11", "approvals A 2 20");
+    }
+
+    @Test
+    void aLongerLookBackIsAnsweredByTheRowsThatAreKeptForAnother() {
+        UnaryOperator<String> sql = minutes -> "SELECT count(*) OVER (PARTITION BY card ORDER BY ts RANGE INTERVAL '"
+                + minutes + "' MINUTE PRECEDING) AS n,"
+                + " sum(amount) OVER (PARTITION BY card ORDER BY ts RANGE INTERVAL '24' HOUR PRECEDING) AS total FROM t";
+        run(sql.apply("1"), "A ok 0 1, A ok 60 2");
+        run(sql.apply("1"), "A ok 61 4");
+        forgetRuns(1);
+        assertThat(plan(sql.apply("2")).outcome()).isEqualTo(UpgradePlan.Outcome.KEPT);
+        assertThat(run(sql.apply("2"), "A ok 62 8, B ok 70 1")).contains("3 15");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                ", TumblingWindow('10m')",
+                ", SlidingWindow('20m', '10m')",
+                ", SessionWindow('5m')",
+                ", CountingWindow(4)"
+            })
+    void anAddedAggregateIsComputedFromTheJournalAndARemovedOneLeavesTheOthers(String window) {
+        run("SELECT card, max(amount), count(*), sum(amount) FROM t GROUP BY card" + window, HISTORY);
+        String changed = "SELECT card, sum(amount), min(amount * 2), count(*) FROM t GROUP BY card" + window;
+        assertThat(run(changed, "A ok 3 8, B ok 30 1, B ok 31 1")).first().isEqualTo("A 15 2 4");
+        assertVerifies();
+    }
+
+    @Test
+    void withoutHistoryAnAddedAggregateCountsFromNowOnAndIsNullUntilItHasAValue() {
+        String before = "SELECT card, count(*), sum(amount) FROM t GROUP BY card";
+        run(before, HISTORY);
+        run(before, "B ok 2 1");
+        forgetRuns(1);
+        String after = "SELECT card, count(*), min(amount), sum(amount) FROM t GROUP BY card";
+        assertThat(plan(after).notes())
+                .containsExactly("'aggregate' keeps its state and gains min(amount), which counts only from now on");
+        assertThat(run(after, "A ok 3 -, A ok 4 8")).containsExactly("A 4 null 7", "A 5 8 15");
+    }
+
+    @Test
+    void anAddedAggregateNeverChangesTheOthers() {
+        run("SELECT card, count(*) FROM t WHERE status = 'no' GROUP BY card", HISTORY);
+        assertThat(run("SELECT card, count(*), sum(amount) FROM t GROUP BY card", "A ok 3 8"))
+                .containsExactly("A 3 8");
+    }
+
+    @Test
+    void stateStaysRightWhenTheColumnsBeforeItMove() {
+        String totals = "SELECT card, count(*), max(b), sum(a) FROM (SELECT card, %s FROM t) GROUP BY card";
+        run(totals.formatted("amount AS a, NULLIF(amount, amount) AS b"), HISTORY);
+        assertThat(run(totals.formatted("NULLIF(amount, amount) AS b, ts, amount AS a"), "A ok 3 -"))
+                .containsExactly("A 4 null 7");
+    }
+
+    @Test
+    void aRebuildWritesTheWindowsThatTheOldStepHadNotClosed() {
+        assertThat(run(alert("TumblingWindow('10m')", 3), HISTORY + ", B ok 7 1"))
+                .isEmpty();
+        String shorter = alert("TumblingWindow('5m')", 3);
+        assertThat(plan(shorter).notes())
+                .containsExactly(
+                        "'window' was \"tumbling 10m by card\" and is now \"tumbling 5m by card\"",
+                        "the state is computed again from the journal");
+        assertThat(run(shorter, JournalOptions::rebuild, "")).containsExactly("A 5 3");
+        assertThat(run(shorter, "B ok 20 1")).isEmpty();
+        assertVerifies();
+    }
+
+    @Test
+    void aRebuildWritesNoWindowThatTheOldStepHadClosedEvenWithNoRow() {
+        assertThat(run(alert("TumblingWindow('10m')", 9), HISTORY + ", C ok 11 1, B ok 17 1"))
+                .isEmpty();
+        assertThat(run(alert("TumblingWindow('5m')", 1), JournalOptions::rebuild, "B ok 20 1"))
+                .containsExactly("C 15 1", "B 20 1");
+    }
+
+    @Test
+    void thePlanAndTheRefusalSayWhereRowsWillBeReportedTwice() {
+        assertThat(run(alert("TumblingWindow('5m')", 1), HISTORY + ", A ok 7 1"))
+                .containsExactly("A 5 3");
+        String longer = alert("TumblingWindow('10m')", 1);
+        assertThat(plan(longer).notes()).anyMatch(note -> note.endsWith("reported twice"));
+        assertThatThrownBy(() -> run(longer, "")).hasMessageContaining("reported twice");
+        assertThat(run(longer, JournalOptions::rebuild, "B ok 10 1")).containsExactly("A 10 4");
+    }
+
+    @Test
+    void aRebuildNeedsOnlyTheHistoryThatTheNewStateDependsOn() {
+        UnaryOperator<String> sql = window -> alert("TumblingWindow('" + window + "')", 2)
+                + " UNION ALL SELECT card, 0, count(*) FROM t WHERE status = 'no' GROUP BY card";
+        run(sql.apply("10m"), HISTORY);
+        run(sql.apply("10m"), "A ok 30 1");
+        run(sql.apply("10m"), "A ok 60 1, A ok 61 1, B ok 67 1");
+        forgetRuns(1);
+        assertThat(plan(sql.apply("2h")).losses()).hasSize(1);
+        assertThatThrownBy(() -> run(sql.apply("2h"), JournalOptions::rebuild, ""))
+                .hasMessageContaining("no longer has all the rows");
+        assertThat(plan(sql.apply("5m")).outcome()).isEqualTo(UpgradePlan.Outcome.REBUILT);
+        assertThat(run(sql.apply("5m"), JournalOptions::rebuild, "A no 68 1"))
+                .containsExactlyInAnyOrder("A 5 2", "A 0 3");
+        assertVerifies();
+    }
+}

@@ -1,0 +1,107 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.JournalException;
+import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.match.ChangeText;
+import io.millrace.engine.internal.durable.match.RebuildPlan;
+import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.durable.restore.StateCompatibility;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Remedy;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Throws where a start would lose state without consent, or lacks the entries that it needs. Each refusal says how to get past it. */
+record UpgradeRefusals(
+        JournalUpgradePlan upgrade,
+        VersionHistory history,
+        JournalFolder.@Nullable CheckpointName checkpoint,
+        boolean isWhole,
+        RebuildPlan rebuild) {
+    void requireHistory(boolean skipsAnew) throws IOException {
+        JournalSettings.Fixes fixes = upgrade.fixes();
+        StateMatch match = upgrade.match();
+        Optional<VersionHistory.Span> based =
+                history.lastSpan().filter(span -> span.version().base() != null);
+        if (checkpoint == null && based.isPresent() && !upgrade.recomputes()) {
+            throw JournalErrors.refusal(
+                    "no checkpoint in " + history.folder().path() + " is sound, and the entries before sequence "
+                            + based.get().from()
+                            + " were another pipeline's",
+                    Remedy.of("restore a checkpoint from a copy"),
+                    JobRemedies.REBUILD.advise("compute all state and outputs afresh with"));
+        }
+        boolean rebuildsNothing = rebuild.steps().isEmpty()
+                && !match.doubtfulSteps().isEmpty()
+                && match.conflicts().isEmpty();
+        if (!isWhole && (checkpoint == null || (fixes.rebuilds() && (skipsAnew || rebuildsNothing)))) {
+            String problem = (fixes.rebuilds() ? "a rebuild needs" : "with no sound checkpoint, recovery needs")
+                    + " every entry, and " + history.folder().path() + " keeps them only from sequence "
+                    + LogSnapshot.of(history.folder()).firstSequence() + " on";
+            Remedy anew = JobRemedies.START_OVER;
+            if (fixes.rebuilds() && !skipsAnew) {
+                throw JournalErrors.refusal(problem, Remedy.of("start without a rebuild"), anew);
+            }
+            throw JournalErrors.refusal(
+                    problem,
+                    Remedy.of(
+                            fixes.rebuilds()
+                                    ? "go on with the rows that it has had"
+                                    : "restore a checkpoint from a copy"),
+                    anew);
+        }
+    }
+
+    void requireFit(Plan plan) {
+        JournalSettings.Fixes fixes = upgrade.fixes();
+        StateMatch match = upgrade.match();
+        upgrade.unreadable().ifPresent(obstacle -> {
+            throw new JournalException(obstacle, null);
+        });
+        Map<String, String> conflicts = upgrade.conflicts();
+        conflicts.keySet().removeIf(name -> fixes.rebuilds() && upgrade.canRebuild(name));
+        if (checkpoint == null || conflicts.isEmpty() || fixes.allowsLoss()) {
+            return;
+        }
+        List<String> miscounted = StateCompatibility.miscounted(conflicts.keySet(), plan);
+        if (miscounted.isEmpty() || !history.version(checkpoint.version()).isOfEarlierRelease()) {
+            List<String> reasons = new ArrayList<>(conflicts.values());
+            List<Remedy> remedies = new ArrayList<>();
+            conflicts.keySet().stream()
+                    .filter(match::isAmbiguous)
+                    .findFirst()
+                    .ifPresent(name -> remedies.add(JobRemedies.RENAME.advise("say which with", name + "=NEW")));
+            if (conflicts.keySet().stream().allMatch(upgrade::canRebuild)) {
+                remedies.add(StateCompatibility.REBUILD);
+                reasons.addAll(ChangeText.ofRepeats(match, rebuild.steps()).stream()
+                        .map(repeat -> "after a rebuild, " + repeat)
+                        .toList());
+            } else {
+                reasons.add(JournalUpgradePlan.TOO_SHORT);
+            }
+            throw StateCompatibility.refusal(history.folder(), reasons, remedies.toArray(Remedy[]::new));
+        }
+        String problem = "the state of '" + String.join("' and '", miscounted) + "' in "
+                + history.folder().path()
+                + " is an earlier release's, which counted every update of a running result, where now each replaces its key's last";
+        if (isWhole) {
+            throw JournalErrors.refusal(
+                    problem, JobRemedies.REBUILD.advise("compute the right state from the journal with"));
+        }
+        throw JournalErrors.refusal(
+                problem
+                        + ". The journal no longer has every entry to compute the right state from, and without the old a key counts only from its next row on",
+                miscounted.size() == 1
+                        ? JobRemedies.DROP_STATE.advise("let it go with", miscounted.get(0))
+                        : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
+    }
+}

@@ -1,0 +1,159 @@
+package io.millrace.engine.internal.durable.match;
+
+import io.millrace.engine.internal.durable.format.StepIdentity;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.operators.internal.aggregate.SavedGrouping;
+import io.millrace.row.internal.RowText;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Says what a change does to state, in the user's names. Each text is a clause, with no full stop. */
+public final class ChangeText {
+    private static final int MAX_SHOWN_CHARS = 120;
+
+    private ChangeText() {}
+
+    /** How an input's time has changed, if it has. */
+    public static Optional<String> ofTime(PipelineDescription.Input old, PipelineDescription.Input now) {
+        return timeOf(old).equals(timeOf(now))
+                ? Optional.empty()
+                : Optional.of("input '" + old.name() + "' was on " + timeOf(old) + " and is now on " + timeOf(now));
+    }
+
+    public static String ofClash(String step, String clash) {
+        return "in the rows that '" + step + "' keeps, " + clash;
+    }
+
+    /** What goes on as it was, though something about it has changed. */
+    public static List<String> ofKept(StateMatch match, Set<String> recomputed, boolean isRebuild) {
+        List<String> notes = new ArrayList<>();
+        List<String> rewired = new ArrayList<>();
+        new TreeMap<>(match.renames())
+                .forEach((from, to) -> notes.add("'" + from + "' is now '" + to + "', and goes on where it was"));
+        Map<String, AggregateChange> changes = match.aggregateChanges();
+        match.steps.origins.forEach((to, from) -> {
+            AggregateChange change = changes.get(to.name());
+            if (DescribedPipeline.isReorderBuffer(to) || (isRebuild && recomputed.contains(to.name()))) {
+                return;
+            }
+            if (change != null) {
+                notes.add(ofChange(match.now.titleOf(to), change, recomputed.contains(to.name())));
+            } else if (!match.steps.sameFeed(from, to)) {
+                rewired.add(match.now.titleOf(to));
+            }
+        });
+        if (!rewired.isEmpty()) {
+            notes.add(list(rewired)
+                    + (rewired.size() == 1
+                            ? " keeps its state, though what it reads"
+                            : " keep their state, though what they read")
+                    + " has changed");
+        }
+        return notes;
+    }
+
+    /** The titles of those of these new steps that users know of. */
+    public static List<String> titlesOf(StateMatch match, Set<String> names) {
+        return match.now.statefulSteps().stream()
+                .filter(step -> names.contains(step.name()) && !DescribedPipeline.isReorderBuffer(step))
+                .map(match.now::titleOf)
+                .toList();
+    }
+
+    /** A warning for each of these rebuilt windows that will report some rows a second time. */
+    public static List<String> ofRepeats(StateMatch match, Set<String> rebuilt) {
+        return match.handovers().stream()
+                .filter(handover -> rebuilt.contains(handover.step().name()) && handover.mayRepeatRows())
+                .map(handover -> "the first windows of " + match.now.titleOf(handover.step())
+                        + " can hold rows that its old windows have reported, so those are reported twice")
+                .distinct()
+                .toList();
+    }
+
+    static String ofConflict(StateMatch match, Step lost, List<Step> successors, @Nullable String clash) {
+        String title = match.old.titleOf(lost);
+        StepIdentity old = match.old.identityOf(lost);
+        if (clash != null) {
+            return ofClash(lost.name(), clash);
+        }
+        List<String> fitting = successors.stream()
+                .filter(step -> match.steps.fits(lost, step))
+                .map(match.now::titleOf)
+                .toList();
+        if (!fitting.isEmpty()) {
+            return title + " (" + brief(lost.definition())
+                    + ") has changed in what it reads, and nothing tells whether it is now "
+                    + String.join(" or ", fitting);
+        }
+        if (successors.size() != 1) {
+            return title + " (" + brief(lost.definition()) + ")" + (successors.isEmpty() ? " is gone" : " has changed");
+        }
+        Step successor = successors.get(0);
+        StepIdentity now = match.now.identityOf(successor);
+        if (lost.signature().equals(successor.signature())) {
+            return title + " holds rows as the old version made them, and the steps before it have changed";
+        }
+        SavedGrouping before = old.grouping();
+        SavedGrouping after = now.grouping();
+        if (before == null || after == null) {
+            return lost.definition().equals(successor.definition())
+                    ? wasAndIs(title, lost.signature(), successor.signature())
+                    : wasAndIs(title, lost.definition(), successor.definition());
+        }
+        if (!old.outline().equals(now.outline())) {
+            return wasAndIs(title, old.outline(), now.outline());
+        }
+        return AggregateChange.redefined(before, after)
+                .map(what -> "in " + title + ", " + what)
+                .orElseGet(() -> title + " had " + list(AggregateChange.onlyIn(before, after)) + " and now has "
+                        + list(AggregateChange.onlyIn(after, before)));
+    }
+
+    private static String ofChange(String title, AggregateChange change, boolean isRecomputed) {
+        List<String> parts = new ArrayList<>(List.of(title + " keeps its state"));
+        if (!change.removed().isEmpty()) {
+            parts.add("no longer has " + list(change.removed()));
+        }
+        if (!change.added().isEmpty()) {
+            parts.add("gains " + list(change.added())
+                    + (isRecomputed
+                            ? ", which is computed from the journal if that leaves the others as they are"
+                            : ", which counts only from now on"));
+        }
+        return String.join(parts.size() > 2 ? ", " : " and ", parts);
+    }
+
+    /** Long texts are shown from a little before where they differ. */
+    private static String wasAndIs(String title, String old, String now) {
+        int from = Math.max(old.length(), now.length()) <= MAX_SHOWN_CHARS
+                ? 0
+                : old.lastIndexOf(' ', Arrays.mismatch(old.toCharArray(), now.toCharArray()) - MAX_SHOWN_CHARS / 2) + 1;
+        String cut = from == 0 ? "" : "... ";
+        return title + " was \"" + cut + brief(old.substring(from)) + "\" and is now \"" + cut
+                + brief(now.substring(from)) + "\"";
+    }
+
+    private static String list(List<String> calls) {
+        return calls.isEmpty() ? "no other aggregate" : brief(String.join(" and ", calls));
+    }
+
+    private static String brief(String text) {
+        return RowText.shorten(text, MAX_SHOWN_CHARS);
+    }
+
+    private static String timeOf(PipelineDescription.Input input) {
+        return input.timeField().isEmpty()
+                ? "processing time"
+                : ("event time " + input.timeField() + " "
+                                + input.timeNotation().strip().toLowerCase(Locale.ROOT))
+                        .strip();
+    }
+}

@@ -1,0 +1,109 @@
+package io.millrace.engine.internal.durable.match;
+
+import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.StepIdentity;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.engine.tooling.StepId;
+import io.millrace.operators.internal.spec.ReorderSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** One side of a comparison: a pipeline's description, and the identities of its steps. Immutable. */
+public record DescribedPipeline(PipelineDescription description, Map<String, StepIdentity> identities) {
+    /** The meaning of a step that format version 1 knows only by its definition. */
+    static final String UNKNOWN_MEANING = "?";
+
+    private static final StepIdentity OF_UNION = new StepIdentity("", "", "", "", null, null, 0);
+
+    public static DescribedPipeline of(Plan plan) {
+        return new DescribedPipeline(PipelineCodec.describe(plan), StepIdentities.of(plan.nodes()));
+    }
+
+    /** The pipeline that ran last. Where none has, the plan stands in, so that nothing differs. */
+    public static DescribedPipeline lastOf(VersionHistory history, Plan plan) {
+        if (history.versions().isEmpty()) {
+            return of(plan);
+        }
+        PipelineVersion last = history.version(history.versions().size());
+        return new DescribedPipeline(
+                last.pipeline(),
+                last.isOfEarlierRelease()
+                        ? StepIdentities.ofVersion1(last.pipeline(), plan.code().replanner())
+                        : last.lineage().steps());
+    }
+
+    StepIdentity identityOf(Step step) {
+        return identities.getOrDefault(step.name(), OF_UNION);
+    }
+
+    List<Step> statefulSteps() {
+        return description.steps().stream()
+                .filter(step -> !step.signature().isEmpty())
+                .toList();
+    }
+
+    boolean knowsMeanings() {
+        return description.steps().stream()
+                .noneMatch(step -> identityOf(step).meaning().equals(UNKNOWN_MEANING));
+    }
+
+    /** By the name of each input and step, a hash of all that computes its rows. */
+    Map<String, String> computations(Map<String, String> inputNames, boolean withMeanings) {
+        Map<String, String> hashes = new HashMap<>();
+        description
+                .inputs()
+                .forEach(input -> hashes.put(input.name(), inputNames.getOrDefault(input.name(), input.name())));
+        for (Step step : description.steps()) {
+            List<String> parts = List.of(
+                    feedOf(step, hashes),
+                    step.definition(),
+                    step.signature(),
+                    withMeanings ? identityOf(step).meaning() : "");
+            hashes.put(step.name(), PipelineCodec.hash(String.join("\0", parts)));
+        }
+        return hashes;
+    }
+
+    /** What computes the rows that a step reads. Late and bad rows have no description, and go by their stream's name. */
+    static String feedOf(Step step, Map<String, String> computations) {
+        return step.upstream().stream()
+                .map(name -> computations.getOrDefault(name, name))
+                .collect(Collectors.joining("\0"));
+    }
+
+    /** By the name of each input and step, the inputs that its rows come from. */
+    Map<String, Set<String>> roots(Map<String, String> inputNames) {
+        Map<String, Set<String>> roots = new HashMap<>();
+        description
+                .inputs()
+                .forEach(input -> roots.put(input.name(), Set.of(inputNames.getOrDefault(input.name(), input.name()))));
+        description
+                .steps()
+                .forEach(step -> roots.put(
+                        step.name(),
+                        step.upstream().stream()
+                                .flatMap(name -> roots.getOrDefault(name, Set.of()).stream())
+                                .collect(Collectors.toSet())));
+        return roots;
+    }
+
+    static boolean isReorderBuffer(Step step) {
+        return step.definition().equals(ReorderSpec.DEFINITION);
+    }
+
+    /** A step as messages name it: with its view, where its own name doesn't tell. */
+    String titleOf(Step step) {
+        String scope = identityOf(step).scope();
+        boolean tells = scope.isEmpty()
+                || scope.equals(step.name())
+                || scope.equals(StepId.of(step.name()).node());
+        return "'" + step.name() + "'" + (tells ? "" : " in '" + scope + "'");
+    }
+}

@@ -1,0 +1,242 @@
+package io.millrace.engine.internal.durable.match;
+
+import io.millrace.engine.internal.durable.format.Lineage;
+import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.operators.internal.aggregate.Grouping;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What becomes of the last pipeline's state in a new one, if nothing is computed again. One thread owns it. */
+public final class StateMatch {
+    final DescribedPipeline old;
+    final DescribedPipeline now;
+    final StepMatcher steps;
+    private final boolean isSame;
+    private final Map<String, String> portNames;
+
+    /** Why the rows that an old step keeps don't fit its partner. */
+    private final Map<Step, String> clashes = new HashMap<>();
+
+    public StateMatch(VersionHistory history, Plan plan, JournalSettings.Fixes fixes) {
+        this.old = DescribedPipeline.lastOf(history, plan);
+        this.now = DescribedPipeline.of(plan);
+        this.isSame = old.description().fingerprint().equals(now.description().fingerprint());
+        // A rename that is still in a start script has been made already.
+        JournalSettings.Fixes pending = isSame ? fixes.withoutRenames() : fixes;
+        this.portNames = Renames.of(old, now, plan, pending);
+        Set<String> named = plan.nodes().stream()
+                .filter(node -> isSame || node.provenance().isNamed())
+                .map(Node::name)
+                .collect(Collectors.toSet());
+        this.steps = new StepMatcher(old, now, portNames, named, pending);
+    }
+
+    public boolean isSame() {
+        return isSame;
+    }
+
+    public PipelineDescription last() {
+        return old.description();
+    }
+
+    public PipelineDescription own() {
+        return now.description();
+    }
+
+    /** The new names of inputs, sinks and calling steps, by the old ones. */
+    public Map<String, String> renames() {
+        Map<String, String> names = new HashMap<>(portNames);
+        steps.origins.forEach((to, from) -> {
+            if (!from.name().equals(to.name())
+                    && own().callers().stream().anyMatch(caller -> caller.name().equals(to.name()))) {
+                names.put(from.name(), to.name());
+            }
+        });
+        return names;
+    }
+
+    public Lineage lineage(boolean isMigrated) {
+        return new Lineage(renames(), isMigrated, now.identities());
+    }
+
+    /** The new pipeline's input for an old one. */
+    public Optional<PipelineDescription.Input> inputFor(String oldName) {
+        return portNames.containsValue(oldName) && !portNames.containsKey(oldName)
+                ? Optional.empty()
+                : own().input(portNames.getOrDefault(oldName, oldName));
+    }
+
+    /** Takes note, by the new steps' names, of stored rows that don't fit. Only built operators can tell. */
+    public void refuse(Map<String, String> byNewName) {
+        byNewName.forEach((name, clash) -> {
+            Step to = own().step(name).orElseThrow();
+            Step from = Objects.requireNonNull(steps.origins.remove(to));
+            steps.successors.put(from, List.of(to));
+            clashes.put(from, clash);
+        });
+    }
+
+    /** By the old name of each step or input whose state has no place, why. */
+    public Map<String, String> conflicts() {
+        Map<String, String> found = new LinkedHashMap<>();
+        // A reorder buffer comes and goes with the step that it is for.
+        boolean onlyBuffers = steps.successors.keySet().stream().allMatch(DescribedPipeline::isReorderBuffer);
+        steps.successors.forEach((lost, successors) -> {
+            if (onlyBuffers || !DescribedPipeline.isReorderBuffer(lost)) {
+                found.put(lost.name(), ChangeText.ofConflict(this, lost, successors, clashes.get(lost)));
+            }
+        });
+        found.putAll(retimedInputs());
+        return found;
+    }
+
+    /** By their old names, how the time of inputs has changed. */
+    public Map<String, String> retimedInputs() {
+        Map<String, String> found = new LinkedHashMap<>();
+        last().inputs()
+                .forEach(input -> inputFor(input.name())
+                        .flatMap(own -> ChangeText.ofTime(input, own))
+                        .ifPresent(text -> found.put(input.name(), text)));
+        return found;
+    }
+
+    /** The old steps that the user lets go, by their own names. */
+    public Set<String> droppable() {
+        return namesOf(old.statefulSteps().stream().filter(steps::isDroppable));
+    }
+
+    /** The new steps that may have taken an old one's place, without its state. */
+    public Set<String> successorsOf(String oldName) {
+        return namesOf(
+                last().step(oldName).stream().flatMap(lost -> steps.successors.getOrDefault(lost, List.of()).stream()));
+    }
+
+    /** Whether an old step could be any of several new ones, so that only a rename can tell. */
+    public boolean isAmbiguous(String oldName) {
+        return last().step(oldName).filter(lost -> !clashes.containsKey(lost)).stream()
+                .anyMatch(lost -> steps.successors.getOrDefault(lost, List.of()).stream()
+                        .anyMatch(step -> steps.fits(lost, step)));
+    }
+
+    /** The old steps and inputs whose state has no place. */
+    public Set<String> homeless() {
+        Set<String> names = namesOf(steps.successors.keySet().stream());
+        names.addAll(retimedInputs().keySet());
+        return names;
+    }
+
+    public Set<String> statefulSteps() {
+        return namesOf(now.statefulSteps().stream());
+    }
+
+    /** The new steps that get no state. */
+    public Set<String> emptySteps() {
+        return namesOf(now.statefulSteps().stream().filter(step -> !steps.origins.containsKey(step)));
+    }
+
+    /** The new steps whose state might be another if this pipeline had always run. For an unchanged pipeline, that is taken of all. */
+    public Set<String> doubtfulSteps() {
+        boolean hasOtherCode = isSame
+                || !last().functions().equals(own().functions())
+                || !last().label().equals(own().label());
+        return namesOf(now.statefulSteps().stream()
+                .filter(step -> hasOtherCode
+                        || !steps.origins.containsKey(step)
+                        || !steps.sameComputation(steps.origins.get(step), step)));
+    }
+
+    /** By the new names of the steps whose aggregates have changed. */
+    public Map<String, AggregateChange> aggregateChanges() {
+        Map<String, AggregateChange> changes = new LinkedHashMap<>();
+        steps.origins.forEach((to, from) -> {
+            if (!from.signature().equals(to.signature())) {
+                changes.put(
+                        to.name(),
+                        AggregateChange.of(
+                                        old.identityOf(from).grouping(),
+                                        now.identityOf(to).grouping())
+                                .orElseThrow());
+            }
+        });
+        return changes;
+    }
+
+    /** The new steps with an aggregate that their saved state doesn't answer. */
+    public Set<String> gainingSteps() {
+        return aggregateChanges().entrySet().stream()
+                .filter(change -> !change.getValue().added().isEmpty())
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether loading each step's state by its name gives this match, so that the old checkpoint serves as it is. */
+    public boolean isInPlace() {
+        return portNames.isEmpty()
+                && steps.origins.entrySet().stream().allMatch(pair -> isNamesake(pair.getValue(), pair.getKey()))
+                && steps.successors.keySet().stream()
+                        .noneMatch(lost -> !clashes.containsKey(lost)
+                                && now.statefulSteps().stream().anyMatch(step -> isNamesake(lost, step)))
+                && steps.keepsUnionsInPlace();
+    }
+
+    /** The last pipeline's saved state, as the new one loads it. */
+    public SavedState carry(SavedState saved) {
+        Map<String, String> names = new HashMap<>(portNames);
+        Map<String, Grouping> groupings = new HashMap<>();
+        Map<String, AggregateChange> changes = aggregateChanges();
+        steps.origins.forEach((to, from) -> {
+            names.put(from.name(), to.name());
+            Optional.ofNullable(changes.get(to.name()))
+                    .ifPresent(
+                            change -> groupings.put(from.name(), change.saved().toGrouping()));
+        });
+        Set<String> lost = new HashSet<>(saved.steps().keySet());
+        lost.removeAll(names.keySet());
+        lost.addAll(retimedInputs().keySet());
+        return saved.without(lost).moved(names, groupings);
+    }
+
+    /** By the name of each new window, how far its time may go in a rebuild: to the last window end that the old step had closed. */
+    public Map<String, LongUnaryOperator> holds() {
+        Map<String, LongUnaryOperator> holds = new HashMap<>();
+        handovers()
+                .forEach(handover -> holds.merge(
+                        handover.step().name(),
+                        handover.limit(),
+                        (one, other) -> timeNs -> Math.min(one.applyAsLong(timeNs), other.applyAsLong(timeNs))));
+        return holds;
+    }
+
+    List<WindowHandover> handovers() {
+        List<WindowHandover> all = new ArrayList<>();
+        steps.successors.forEach((lost, successors) ->
+                successors.forEach(step -> WindowHandover.of(old.identityOf(lost), step, now.identityOf(step))
+                        .ifPresent(all::add)));
+        return all;
+    }
+
+    private static boolean isNamesake(Step from, Step to) {
+        return from.name().equals(to.name()) && from.signature().equals(to.signature());
+    }
+
+    private static Set<String> namesOf(Stream<Step> all) {
+        return all.map(Step::name).collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+}

@@ -1,0 +1,205 @@
+package io.millrace.engine.internal.durable.match;
+
+import io.millrace.engine.internal.durable.format.StepIdentity;
+import io.millrace.engine.internal.plan.JournalSettings;
+import io.millrace.engine.tooling.PipelineDescription.Step;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Pairs the stateful steps of two pipelines. The surest evidence goes first, and a step that has no sure partner gets none:
+ *
+ * <ol>
+ *   <li>a rename, or a name that the user gave the step;
+ *   <li>the whole computation, filters included;
+ *   <li>the name of its view or node, and its shape, so that an edited filter keeps its state;
+ *   <li>being the only one left of its shape.
+ * </ol>
+ */
+final class StepMatcher {
+    /** The old step of each new one that has one. */
+    final Map<Step, Step> origins = new LinkedHashMap<>();
+
+    /** For each old step with no partner, the new ones with none that may have taken its place. */
+    final Map<Step, List<Step>> successors = new LinkedHashMap<>();
+
+    private final DescribedPipeline old;
+    private final DescribedPipeline now;
+    private final JournalSettings.Fixes fixes;
+    private final Map<String, String> before;
+    private final Map<String, String> after;
+    private final Map<String, Set<String>> oldRoots;
+    private final Map<String, Set<String>> newRoots;
+    private final List<Step> olds;
+    private final List<Step> news;
+
+    /** @param named the new steps whose names are the user's own */
+    StepMatcher(
+            DescribedPipeline old,
+            DescribedPipeline now,
+            Map<String, String> inputNames,
+            Set<String> named,
+            JournalSettings.Fixes fixes) {
+        this.old = old;
+        this.now = now;
+        this.fixes = fixes;
+        this.before = old.computations(inputNames, old.knowsMeanings());
+        this.after = now.computations(Map.of(), old.knowsMeanings());
+        this.oldRoots = old.roots(inputNames);
+        this.newRoots = now.roots(Map.of());
+        this.olds = new ArrayList<>(old.statefulSteps());
+        this.news = new ArrayList<>(now.statefulSteps());
+        pairByName((from, to) -> to.name().equals(fixes.renames().get(from.name())));
+        pairByName((from, to) -> sameName(from, to) && named.contains(to.name()));
+        pairByMeaning();
+        olds.forEach(lost -> successors.put(lost, successorsOf(lost)));
+    }
+
+    boolean sameComputation(Step from, Step to) {
+        return Objects.equals(before.get(from.name()), after.get(to.name()));
+    }
+
+    boolean sameFeed(Step from, Step to) {
+        return DescribedPipeline.feedOf(from, before).equals(DescribedPipeline.feedOf(to, after));
+    }
+
+    boolean sameScope(Step from, Step to) {
+        return !scopeOf(from).isEmpty()
+                && scopeOf(from).equals(now.identityOf(to).scope());
+    }
+
+    /** Whether the one's state could serve the other, wherever their rows come from. */
+    boolean fits(Step from, Step to) {
+        StepIdentity saved = old.identityOf(from);
+        StepIdentity own = now.identityOf(to);
+        return (saved.shape().isEmpty() || saved.shape().equals(own.shape()))
+                && (sameSignature(from, to)
+                        || AggregateChange.of(saved.grouping(), own.grouping()).isPresent());
+    }
+
+    /** Whether the user lets its state go, by its own name or by its view's. */
+    boolean isDroppable(Step step) {
+        return fixes.droppable().contains(step.name())
+                || fixes.droppable().contains(old.identityOf(step).scope());
+    }
+
+    /** A union remembers each side's watermark by its place. */
+    boolean keepsUnionsInPlace() {
+        return now.description().steps().stream()
+                .filter(step -> step.upstream().size() > 1 && step.signature().isEmpty())
+                .flatMap(union -> union.upstream().stream())
+                .allMatch(side -> !oldRoots.containsKey(side) || sameSide(side));
+    }
+
+    private boolean sameSide(String side) {
+        return Objects.equals(oldRoots.get(side), newRoots.get(side))
+                && (newRoots.values().stream().distinct().count() == 1
+                        || Objects.equals(before.get(side), after.get(side)));
+    }
+
+    private void pairByName(BiPredicate<Step, Step> suits) {
+        Pairing.ofFirst(olds, news, suits, (from, to) -> {
+            if (fits(from, to)) {
+                origins.put(to, from);
+            } else {
+                successors.put(from, List.of(to));
+            }
+        });
+    }
+
+    private void pairByMeaning() {
+        BiConsumer<Step, Step> pair = (from, to) -> origins.put(to, from);
+        BiPredicate<Step, Step> fit =
+                (from, to) -> (!isDroppable(from) || sameName(from, to)) && sharesInputs(from, to) && fits(from, to);
+        BiPredicate<Step, Step> identical = both(this::sameComputation, fit);
+        for (BiPredicate<Step, Step> suits : List.of(
+                identical.and(this::sameScope).and(StepMatcher::sameName),
+                identical.and(this::sameScope),
+                identical.and(StepMatcher::sameName),
+                identical)) {
+            Pairing.ofFirst(olds, news, suits, pair);
+        }
+        for (BiPredicate<Step, Step> evidence : List.<BiPredicate<Step, Step>>of(
+                both(this::sameFeed, this::sameScope), this::sameFeed, this::sameScope, this::mayHaveMoved)) {
+            BiPredicate<Step, Step> suits = evidence.and(fit);
+            Pairing.ofSole(olds, news, suits.and(StepMatcher::sameSignature).and(this::sameMeaning), pair);
+            Pairing.ofSole(olds, news, suits, pair);
+        }
+    }
+
+    private List<Step> successorsOf(Step lost) {
+        List<Step> kin = news.stream()
+                .filter(step -> DescribedPipeline.isReorderBuffer(step) == DescribedPipeline.isReorderBuffer(lost))
+                .toList();
+        boolean isOnlyOne = kin.size() == 1
+                && olds.stream()
+                                .filter(step -> !DescribedPipeline.isReorderBuffer(step))
+                                .count()
+                        == 1;
+        Predicate<Step> isAlike = step -> (old.identityOf(lost).isTimeWindow()
+                        && now.identityOf(step).isTimeWindow())
+                || old.identityOf(lost).outline().equals(now.identityOf(step).outline());
+        return Stream.<Predicate<Step>>of(
+                        isAlike.and(step -> sameScope(lost, step)),
+                        isAlike.and(step -> sameFeed(lost, step)),
+                        step -> sameScope(lost, step),
+                        isAlike,
+                        step -> isOnlyOne || sameFeed(lost, step))
+                .map(suits -> kin.stream().filter(suits).toList())
+                .filter(found -> !found.isEmpty())
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    /** A view that is still there never hands its state to another, and nor does a step whose twin now reads running results. */
+    private boolean mayHaveMoved(Step from, Step to) {
+        boolean hasTwin = !DescribedPipeline.isReorderBuffer(from)
+                && news.stream()
+                        .anyMatch(step -> !fits(from, step)
+                                && now.identityOf(step).outline().equals(from.definition()));
+        return sameScope(from, to)
+                || (!hasTwin && now.statefulSteps().stream().noneMatch(step -> sameScope(from, step)));
+    }
+
+    /** State that came from one input says nothing of another, unless that has taken the first one's place. */
+    private boolean sharesInputs(Step from, Step to) {
+        Set<String> roots = oldRoots.getOrDefault(from.name(), Set.of());
+        return !Collections.disjoint(roots, newRoots.getOrDefault(to.name(), Set.of()))
+                || roots.stream()
+                        .allMatch(input -> now.description().input(input).isEmpty());
+    }
+
+    private boolean sameMeaning(Step from, Step to) {
+        return !old.knowsMeanings()
+                || old.identityOf(from).meaning().equals(now.identityOf(to).meaning());
+    }
+
+    /** An old step's scope, under the user's renames of views and nodes. */
+    private String scopeOf(Step step) {
+        return Stream.of(old.identityOf(step).scope().split("/", -1))
+                .map(name -> fixes.renames().getOrDefault(name, name))
+                .collect(Collectors.joining("/"));
+    }
+
+    private static boolean sameName(Step from, Step to) {
+        return from.name().equals(to.name());
+    }
+
+    private static boolean sameSignature(Step from, Step to) {
+        return from.signature().equals(to.signature());
+    }
+
+    private static BiPredicate<Step, Step> both(BiPredicate<Step, Step> one, BiPredicate<Step, Step> other) {
+        return one.and(other);
+    }
+}

@@ -1,0 +1,38 @@
+package io.millrace.engine.internal.graph;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a front end knows of a step, by which its state is found again in a changed pipeline. Immutable.
+ *
+ * @param scope the user's name for the view or the node that it is a part of; empty if that has none; null for a step of the Java API
+ * @param isNamed whether the user named the step itself
+ * @param meaning what it computes, in full, where its definition is only a summary
+ * @param keepsRows whether its state is its input's rows, which users read
+ */
+public record Provenance(@Nullable String scope, boolean isNamed, String meaning, boolean keepsRows) {
+    public static final Provenance JAVA = new Provenance(null, false, "", false);
+
+    /** As a part of a view, unless it is a part of an inner one. */
+    public Provenance inView(String view) {
+        return scope != null ? this : new Provenance(view, isNamed, meaning, keepsRows);
+    }
+
+    /** As a part of a node of a pipeline file. */
+    public Provenance inNode(String node) {
+        return new Provenance(
+                scope == null || scope.isEmpty() ? node : node + "/" + scope, isNamed, meaning, keepsRows);
+    }
+
+    public Provenance named() {
+        return new Provenance(scope, true, meaning, keepsRows);
+    }
+
+    public Provenance meaning(String text) {
+        return new Provenance(scope, isNamed, text, keepsRows);
+    }
+
+    public Provenance keepingRows() {
+        return new Provenance(scope, isNamed, meaning, true);
+    }
+}

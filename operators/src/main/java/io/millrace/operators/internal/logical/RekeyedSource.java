@@ -1,0 +1,33 @@
+package io.millrace.operators.internal.logical;
+
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Saved state whose keys are given as rows of a changed step's schema, in which the key fields have the same names and types. */
+public record RekeyedSource(StateSource source, KeySelector saved, KeySelector now) implements StateSource {
+    @Override
+    public StateValues stepValues() {
+        return source.stepValues();
+    }
+
+    @Override
+    public List<Long> namespaces() {
+        return source.namespaces();
+    }
+
+    @Override
+    public Stream<Entry> entries(long namespace) {
+        List<Column> from = saved.columns();
+        List<Column> to = now.columns();
+        return source.entries(namespace).map(entry -> {
+            FlatRow key = FlatRow.allocate(now.schema(), FlatRow.MAX_BYTES);
+            for (int i = 0; i < to.size(); i++) {
+                key.putFrom(to.get(i), entry.key(), from.get(i));
+            }
+            return new Entry(key, entry.values());
+        });
+    }
+}
