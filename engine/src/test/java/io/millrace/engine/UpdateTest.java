@@ -5,84 +5,26 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.operators.Aggregate;
 import io.millrace.operators.Aggregates;
-import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Changing a job's pipeline while it runs. */
-class UpdateTest {
-    @TempDir
-    Path root;
-
-    private final Ledger ledger = new Ledger();
-
-    private Path journal() {
-        return root.resolve("journal");
-    }
-
-    private Job start(Pipeline pipeline, Mode mode) {
-        return pipeline.start(mode.options().journal(journal()));
-    }
-
-    private static Pipeline windows(long threshold, Aggregate aggregate, int partitions, Sink sink) {
-        Pipeline pipeline = Pipeline.named("update").version(threshold + " " + aggregate);
-        pipeline.input("in", Events.SCHEMA, Events.TIME)
-                .filter(row -> row.get(Events.VALUE) > threshold)
-                .keyBy("key")
-                .partitions(partitions)
-                .window(tumbling(ofSeconds(10)))
-                .aggregate(aggregate.as("x"))
-                .to("out", sink);
-        return pipeline;
-    }
-
-    private Pipeline sums(long threshold) {
-        return windows(threshold, Aggregates.sum("value"), 2, ledger);
-    }
-
-    private static Pipeline copying(String label, Consumer<RowStream> end) {
-        Pipeline pipeline = Pipeline.named("update").version(label);
-        end.accept(pipeline.input("in", Events.SCHEMA, Events.TIME));
-        return pipeline;
-    }
-
-    private List<String> results() {
-        return ledger.lines().stream()
-                .map(line -> line.replaceAll("(\\d+)\\..*key=(\\w+).*x=(\\d+).*", "$1:$2$3"))
-                .toList();
-    }
-
-    private void assertVerifies(long rows, Pipeline... versions) {
-        ReplayResult result = Replay.of(journal()).verify(versions);
-        assertThat(result.difference()).isEmpty();
-        assertThat(result.rows() - result.uncheckedRows()).isEqualTo(rows);
-    }
-
-    private List<String> versionFiles() throws IOException {
-        return Disks.list(journal().resolve("versions")).stream()
-                .map(file -> file.getFileName().toString())
-                .toList();
-    }
-
+class UpdateTest extends UpdatedJobs {
     @ParameterizedTest
     @EnumSource
     void anEditedFilterKeepsItsWindowsItsPublishersAndItsSink(Mode mode) throws InterruptedException {
@@ -144,6 +86,75 @@ class UpdateTest {
         assertVerifies(3, sums(0), maxima);
     }
 
+    /** The old version closes the window up to 20 s while the new one catches up, and has the one from there on open at the switch. */
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aRebuiltWindowOfAnotherSizeWritesAllThatTheOldHadNotClosed(Mode mode) throws InterruptedException {
+        try (Job job = start(sized(10, row -> {}), mode)) {
+            Publisher in = job.publisher("in");
+            Events.publish(in, "a@1=1 a@11=2 a@16=3");
+            job.update(
+                    sized(
+                            5,
+                            whenOpened(() -> Events.inThread(() -> {
+                                        Events.publish(in, "a@21=4 b@22=5 a@27=6");
+                                        return true;
+                                    })
+                                    .join())),
+                    UpdateOptions.defaults().rebuild());
+            job.checkpoint();
+            assertThat(results()).containsExactly("1:a1", "2:a5", "3:a4", "4:b5");
+            job.finish();
+        }
+
+        assertThat(results()).containsExactly("1:a1", "2:a5", "3:a4", "4:b5", "5:a6");
+        assertVerifies(5 + 6, sized(10, row -> {}), sized(5, row -> {}));
+    }
+
+    private Pipeline sized(int seconds, Sink hook) {
+        return copying("size " + seconds, in -> {
+            in.keyBy("key")
+                    .partitions(2)
+                    .window(tumbling(ofSeconds(seconds)))
+                    .aggregate(Aggregates.sum("value").as("x"))
+                    .to("out", ledger);
+            in.to("hook", hook);
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRenamedInputStepAndTableGoOnUnderTheirNewNames(Mode mode) throws InterruptedException {
+        Vault vault = new Vault();
+        Function<String, Pipeline> named = suffix -> {
+            Pipeline pipeline = Pipeline.named("update");
+            pipeline.input("in" + suffix, Events.SCHEMA)
+                    .keyBy("key")
+                    .aggregate(Aggregates.sum("value").as("x"))
+                    .named("sums" + suffix)
+                    .to("table" + suffix, Sink.committingTo(vault));
+            return pipeline;
+        };
+        try (Job job = start(named.apply(""), mode)) {
+            Publisher in = job.publisher("in");
+            Events.publish(in, "a@1=1 a@2=2");
+            job.update(
+                    named.apply("2"),
+                    UpdateOptions.defaults().rename("in", "in2").keep("table2"));
+            Events.publish(in, "a@3=3");
+            Events.publish(job.publisher("in2"), "a@4=4");
+            assertThat(job.readState("sums2", "a").rows())
+                    .singleElement()
+                    .satisfies(row -> assertThat(row.toMap()).containsEntry("x", 10L));
+        }
+        try (Job job = start(named.apply("2"), mode)) {
+            Events.publish(job.publisher("in2"), "a@5=5");
+        }
+
+        assertThat(vault.column("x")).containsExactly(1L, 3L, 6L, 10L, 15L);
+        assertVerifies(5, named.apply(""), named.apply("2"));
+    }
+
     @ParameterizedTest
     @EnumSource
     void aNewSinkOpensAndAReplacedOneCloses(Mode mode) throws InterruptedException {
@@ -179,6 +190,27 @@ class UpdateTest {
         assertThat(List.of(replacing.column("key"), added.column("key"))).containsOnly(List.of("b"));
         assertThat(List.of(kept.calls(), replacing.calls(), added.calls())).containsOnly(List.of("open", "close"));
         assertThat(spare.calls()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void anOutputThatGoesIsForcedWithAllItsRowsBeforeTheSwitch(Mode mode) throws InterruptedException {
+        List<Integer> forcedRows = new CopyOnWriteArrayList<>();
+        try (Job job = start(copying("1", in -> in.to("out", ledger)), mode)) {
+            Publisher in = job.publisher("in");
+            job.update(copying(
+                    "2",
+                    rows -> rows.to(
+                            "other",
+                            whenOpened(() -> ledger.onForce(() -> {
+                                forcedRows.add(ledger.lines().size());
+                                if (forcedRows.size() < 3) {
+                                    Events.publish(in, "a@1");
+                                }
+                            })))));
+        }
+
+        assertThat(forcedRows).containsExactly(0, 1, 2);
     }
 
     @ParameterizedTest
@@ -247,184 +279,6 @@ class UpdateTest {
     }
 
     @Test
-    void eachChangeThatTakesARestartIsNamedAndLeavesThePipelineUnused() throws InterruptedException, IOException {
-        Map<String, Consumer<Pipeline>> changes = new LinkedHashMap<>();
-        changes.put(
-                "input 'in' has other settings for its event time",
-                pipeline -> pipeline.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(5)))
-                        .to("out", ledger));
-        changes.put(
-                "'out' has another output",
-                pipeline -> pipeline.input("in", Events.SCHEMA, Events.TIME).to("out", new Ledger()));
-        changes.put(
-                "input 'in' has another rate limit",
-                pipeline -> pipeline.input("in", Events.SCHEMA, Events.TIME)
-                        .rateLimit(10)
-                        .to("out", ledger));
-        changes.put(
-                "the reply is gone",
-                pipeline -> pipeline.input("in", Events.SCHEMA, Events.TIME).to("out", ledger));
-        changes.put(
-                "'out' is open, and gets other fields",
-                pipeline -> pipeline.input("in", Events.SCHEMA, Events.TIME)
-                        .keyBy("key")
-                        .window(tumbling(ofSeconds(1)))
-                        .aggregate(Aggregates.count())
-                        .to("out", ledger));
-        changes.put("input 'more' has a source that the job is not reading", pipeline -> {
-            pipeline.input("in", Events.SCHEMA, Events.TIME).to("out", ledger);
-            pipeline.input("more", Adapter.ofRows(Events.SCHEMA).source(List.of()))
-                    .to(row -> {});
-        });
-        Pipeline last = null;
-        try (Job job = start(
-                copying("1", in -> {
-                    in.to("out", ledger);
-                    in.reply();
-                }),
-                Mode.INLINE)) {
-            for (Map.Entry<String, Consumer<Pipeline>> change : changes.entrySet()) {
-                Pipeline next = Pipeline.named("update");
-                change.getValue().accept(next);
-                assertThatThrownBy(() -> job.update(next))
-                        .isInstanceOfSatisfying(
-                                RestartRequiredException.class,
-                                refusal -> assertThat(refusal.obstacles())
-                                        .anyMatch(obstacle -> obstacle.startsWith(change.getKey())));
-                last = next;
-            }
-            Events.publish(job.publisher("in"), "a@1");
-        }
-        assertThat(versionFiles()).containsExactly("000001.version");
-
-        try (Job job = start(last, Mode.INLINE)) {
-            Events.publish(job.publisher("in"), "b@2");
-        }
-        assertThat(ledger.lines()).hasSize(2);
-    }
-
-    /** Publishes while the update is between its checkpoint and its switch. */
-    private static Sink whenOpened(Runnable action) {
-        return new Sink() {
-            @Override
-            public void accept(Row row) {}
-
-            @Override
-            public void open(Schema schema) {
-                action.run();
-            }
-        };
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"INLINE", "STAGED"})
-    void aVersionThatFailsAsItCatchesUpLeavesTheOldOneRunning(Mode mode) throws InterruptedException, IOException {
-        Collected added = new Collected(true);
-        try (Job job = start(copying("1", in -> in.to("out", ledger)), mode)) {
-            Publisher in = job.publisher("in");
-            Events.publish(in, "a@1=1");
-            Pipeline dividing = copying("2", rows -> {
-                rows.to("added", added);
-                rows.to(
-                        "opens",
-                        whenOpened(() -> Events.inThread(() -> {
-                                    Events.publish(in, "b@2=0");
-                                    return true;
-                                })
-                                .join()));
-                rows.stage().filter(row -> 1 / row.get(Events.VALUE) > 0).to("out", ledger);
-            });
-
-            assertThatThrownBy(() -> job.update(dividing))
-                    .isInstanceOf(JobFailedException.class)
-                    .hasMessageContaining("/ by zero");
-
-            assertThat(added.calls()).containsExactly("open", "close");
-            assertThat(added.rows()).isEmpty();
-            assertThat(job.state()).isEqualTo(JobState.RUNNING);
-            assertThat(versionFiles()).containsExactly("000001.version");
-            Events.publish(in, "c@3=0");
-            assertThat(job.checkpoint()).isEqualTo(3);
-        }
-        assertThat(ledger.lines()).hasSize(3);
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aSinkThatWontOpenLeavesNoTraceOfARebuild(Mode mode) throws InterruptedException, IOException {
-        try (Job job = start(sums(0), mode)) {
-            Events.publish(job.publisher("in"), "a@1=2");
-            job.checkpoint();
-            Map<Path, Integer> checkpoints = Disks.contentOf(journal().resolve("checkpoints"));
-            Pipeline next = windows(0, Aggregates.max("value"), 1, whenOpened(() -> {
-                throw new IllegalStateException("no way in");
-            }));
-
-            assertThatThrownBy(() -> job.update(next, UpdateOptions.defaults().rebuild()))
-                    .hasMessageContaining("no way in");
-
-            assertThat(Disks.contentOf(journal().resolve("checkpoints"))).isEqualTo(checkpoints);
-            assertThat(versionFiles()).containsExactly("000001.version");
-            job.finish();
-        }
-        assertThat(results()).containsExactly("1:a2");
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void anInterruptOrACloseCallsItOff(Mode mode) throws IOException {
-        Job job = start(copying("1", in -> in.to("out", ledger)), mode);
-        Events.publish(job.publisher("in"), "a@1");
-        assertThatThrownBy(() -> job.update(copying(
-                        "2",
-                        in -> in.to(
-                                "out", whenOpened(() -> Thread.currentThread().interrupt())))))
-                .isInstanceOf(InterruptedException.class);
-        assertThat(job.state()).isEqualTo(JobState.RUNNING);
-
-        AtomicReference<CompletableFuture<Boolean>> closed = new AtomicReference<>();
-        assertThatThrownBy(() -> job.update(copying(
-                        "3",
-                        in -> in.to("out", whenOpened(() -> {
-                            closed.set(Events.inThread(() -> {
-                                job.close();
-                                return true;
-                            }));
-                            while (job.state() == JobState.RUNNING) {
-                                Thread.yield();
-                            }
-                        })))))
-                .isInstanceOf(IllegalStateException.class)
-                .hasMessageContaining("has stopped, and was not updated");
-
-        closed.get().join();
-        assertThat(job.state()).isEqualTo(JobState.STOPPED);
-        assertThat(versionFiles()).containsExactly("000001.version");
-        assertThat(ledger.lines()).hasSize(1);
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void aRowThatFailsTheNewVersionFailsTheJobForEveryPublisher(Mode mode) throws InterruptedException {
-        Job job = start(copying("1", in -> in.to("out", ledger)), mode);
-        Publisher in = job.publisher("in");
-        job.update(copying(
-                "2",
-                rows -> rows.stage()
-                        .filter(row -> 1 / row.get(Events.VALUE) > 0)
-                        .to("out", ledger)));
-
-        assertThatThrownBy(() -> {
-                    Events.publish(in, "a@1=0");
-                    job.awaitEnd();
-                })
-                .isInstanceOf(JobFailedException.class)
-                .hasMessageContaining("at sequence 2");
-        assertThatThrownBy(() -> Events.publish(in, "b@2")).isInstanceOf(JobFailedException.class);
-        assertThatThrownBy(job::close).isInstanceOf(JobFailedException.class);
-    }
-
-    @Test
     void aStagedJobThatHadNoClockGetsOne() throws InterruptedException {
         CountDownLatch fired = new CountDownLatch(1);
         Pipeline first = Pipeline.named("update");
@@ -475,16 +329,5 @@ class UpdateTest {
 
         assertThat(out.column("key")).containsExactly("a1", "b1", "c2");
         assertThat(calls).hasValue(3);
-    }
-
-    @Test
-    void itNeedsAJournalAndAnotherThreadThanACallbacks() {
-        try (Job job = sums(0).start(JobOptions.inline())) {
-            assertThatThrownBy(() -> job.update(sums(1))).hasMessageContaining("has no journal");
-        }
-        AtomicReference<Job> own = new AtomicReference<>();
-        own.set(start(copying("1", in -> in.to(row -> own.get().update(sums(1)))), Mode.INLINE));
-        assertThatThrownBy(() -> Events.publish(own.get().publisher("in"), "a@1"))
-                .hasMessageContaining("tried to update that job");
     }
 }

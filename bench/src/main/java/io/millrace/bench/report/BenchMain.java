@@ -27,7 +27,7 @@ public final class BenchMain {
 
     private BenchMain() {}
 
-    /** The arguments are {@code quick}, {@code report}, {@code full} and the number of rounds, or {@code everyday} and its own. The script has checked all but the last. */
+    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday} and its own. The script has checked all but the last. */
     public static void main(String[] args) throws Exception {
         String classPath = System.getProperty("java.class.path");
         Jvms jvms =
@@ -38,6 +38,14 @@ public final class BenchMain {
         }
         if (args[0].equals("everyday")) {
             everyday(jvms, args);
+            return;
+        }
+        if (args[0].equals("update")) {
+            Figures figures = new Figures();
+            describe(figures, args);
+            String page = UpdateRounds.measure(figures, jvms, Integer.parseInt(args[1]));
+            Files.writeString(Files.createDirectories(REPORTS).resolve("updates.md"), page);
+            System.out.print(page);
             return;
         }
         if (args[0].equals("full")) {

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
 public abstract class SinkWriter implements RowTarget, Delivery {
+    private static final Diversion MUTED = (row, sequence, revision) -> false;
+
     private final String name;
     private final Schema schema;
     private final Sink sink;
@@ -51,8 +53,13 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private boolean unflushed;
     private boolean isRetired;
 
-    /** Whether rows are kept from the sink: until an update switches to its version, or once the job is over. */
-    private volatile boolean isMuted;
+    /** Null but around an update, and once the job is over. */
+    private volatile @Nullable Diversion diversion;
+
+    /** Sees each row before the sink does. */
+    interface Diversion {
+        boolean passes(FlatRow row, long sequence, int revision);
+    }
 
     /** @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row */
     record Shape(boolean takesDelivery) implements StepCompiler.Shape {}
@@ -139,9 +146,16 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         }
     }
 
-    /** Keeps rows from the sink. Any thread may call it. */
-    public void mute() {
-        isMuted = true;
+    /** Keeps rows from the sink: until an update switches to its version, or once the job is over. Any thread may call it. */
+    public synchronized void mute() {
+        diversion = MUTED;
+    }
+
+    /** Copies its rows from now on or, given null, no longer. Any thread may call it. */
+    public synchronized void copyTo(@Nullable UnforcedRows copy) {
+        if (diversion != MUTED) {
+            diversion = copy;
+        }
     }
 
     public Sink sink() {
@@ -170,7 +184,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     /** Lets rows through, from the one after this id on. Its thread is at rest. */
     public void unmute(long lastId) {
         id = lastId;
-        isMuted = false;
+        diversion = null;
     }
 
     /** Says that its version has been replaced. All its rows are safe, so a failure to close is not the job's. */
@@ -181,7 +195,8 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     @PerStep
     @Override
     public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
-        if (isMuted) {
+        Diversion own = diversion;
+        if (own != null && !own.passes(row, sequence, rowRevision)) {
             return;
         }
         if (latency != null) {
@@ -244,7 +259,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
 
     /** No row from before a checkpoint is given again, so none may stay in a buffer. */
     void saveTo(CheckpointBarrier barrier) {
-        if (isMuted && barrier.saves()) {
+        if (diversion == MUTED && barrier.saves()) {
             throw failure(new IllegalStateException("the job is over"));
         }
         flush();

@@ -6,8 +6,8 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.format.VersionSwitch;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.RestoringJournal;
@@ -16,6 +16,7 @@ import io.millrace.journal.internal.LogWriter;
 import io.millrace.operators.internal.Durations;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -139,16 +140,16 @@ final class Checkpointer {
     }
 
     /** Writes the base and its version. It does so on its own thread, where no interrupt can close the log's files. */
-    void writeBase(CheckpointBarrier base, VersionSwitch change, VersionHistory before, PipelineVersion version) {
+    void writeBase(CheckpointBarrier base, SwitchPoint change, VersionHistory before, PipelineVersion version) {
         CompletableFuture.runAsync(
                         () -> {
                             try (base) {
                                 awaitPassed(base);
                                 log.force();
-                                PipelineVersion recorded = change.record(before.folder(), version, base);
-                                checkpointStore = checkpointStore.next(
-                                        before.with(recorded),
-                                        change.handedOver().positions());
+                                checkpointStore.forceAll(base.positions());
+                                Map<String, byte[]> positions = change.positionsWith(base.positions());
+                                PipelineVersion recorded = change.record(before.folder(), version, base, positions);
+                                checkpointStore = checkpointStore.next(before.with(recorded), positions);
                                 savedSequence = change.place().sequence();
                             } catch (IOException e) {
                                 // No later checkpoint could stand in for this one. A start makes it from the log.

@@ -28,6 +28,7 @@ import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.FolderLock;
+import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogWriter;
@@ -309,8 +310,12 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public Optional<String> nameFor(String step) {
-        return Optional.of("millrace-" + URLEncoder.encode(recovery.lastingNameOf(step), StandardCharsets.UTF_8) + "-"
-                + HexFormat.of().toHexDigits(lock.folder().id()));
+        return Optional.of(nameOnServers(lock.folder(), recovery.lastingNameOf(step)));
+    }
+
+    static String nameOnServers(JournalFolder folder, String step) {
+        return "millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
+                + HexFormat.of().toHexDigits(folder.id());
     }
 
     @Override
@@ -375,13 +380,13 @@ public final class JobJournal implements RestoringJournal {
                 + sequence + " on"));
     }
 
-    /** Throws unless the user allows all that opening these sinks destroys. */
     private void noteEndedInputs() {
         for (int input = 0; input < hadEnded.length; input++) {
             hadEnded[input] = recovery.inputPositions.hasEnded(input) && !reloaded.contains(input);
         }
     }
 
+    /** Throws unless the user allows all that opening these sinks destroys. */
     private OutputLosses checkOutputs(List<Node> sinks, List<Diagnostic> otherLosses) throws IOException {
         OutputLosses outputs = new OutputLosses(
                 lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());

@@ -8,10 +8,11 @@ import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.SwitchEntry;
+import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.format.VersionSwitch;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
 import io.millrace.engine.internal.entry.EntryTarget;
+import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Handover;
@@ -26,8 +27,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link Handover}. */
@@ -42,10 +45,11 @@ final class JournalHandover implements Handover {
     private final Runnable check;
     private final Consumer<EntryCursor> play = this::play;
     private final Map<String, byte[]> positions;
+    private final Map<String, LongUnaryOperator> holds;
     private @Nullable Loaded loaded;
     private @Nullable SwitchEntry handedOver;
     private @Nullable FlatRow draft;
-    private @Nullable VersionSwitch change;
+    private @Nullable SwitchPoint change;
     private @Nullable CheckpointBarrier base;
     private boolean mayHaveSwitched;
 
@@ -61,6 +65,7 @@ final class JournalHandover implements Handover {
         this.checkpointer = running.checkpointer();
         this.plan = plan;
         this.check = check;
+        this.holds = recovery.holds();
         this.positions = new HashMap<>(recovery.positions());
     }
 
@@ -70,17 +75,20 @@ final class JournalHandover implements Handover {
     }
 
     @Override
-    public String newNameOf(String name) {
-        return Objects.requireNonNull(plan.settings().journal())
-                .fixes()
-                .renames()
-                .getOrDefault(name, name);
+    public Optional<String> newNameOf(String name) {
+        int last = recovery.history.versions().size();
+        return recovery.ahead().nameIn(name, last, last + 1);
+    }
+
+    @Override
+    public Map<String, LongUnaryOperator> holds() {
+        return holds;
     }
 
     @Override
     public boolean warmUp() {
         return JournalErrors.wording(() -> JournalWarmUp.run(
-                plan, recovery.own, recovery.history, recovery.from().sequence(), check));
+                plan, recovery.own, recovery.ahead(), recovery.from().sequence(), check));
     }
 
     @Override
@@ -126,7 +134,7 @@ final class JournalHandover implements Handover {
                     positions.put(opening.name(), opening.bytes());
                 }
             }
-            VersionSwitch.announce(folder, loaded().version);
+            SwitchPoint.announce(folder, loaded().version);
         } catch (IOException e) {
             throw JournalErrors.of(e);
         }
@@ -138,14 +146,25 @@ final class JournalHandover implements Handover {
     }
 
     @Override
-    public void draft(Map<String, long[]> fields, Map<String, Long> counts, Map<String, byte[]> reached) {
+    public void draft(
+            Map<String, long[]> fields,
+            Map<String, Long> counts,
+            Map<String, byte[]> reached,
+            Map<String, byte[]> unforcedRows) {
         CheckpointBarrier inputs = new CheckpointBarrier(0);
         recovery.inputPositions.saveTo(inputs);
         Map<String, long[]> allFields = new HashMap<>(fields);
         allFields.putAll(inputs.fields());
         Map<String, byte[]> allPositions = new HashMap<>(positions);
         allPositions.putAll(reached);
-        handedOver = new SwitchEntry(allFields, counts, allPositions);
+        handedOver = new SwitchEntry(
+                allFields,
+                counts,
+                allPositions,
+                unforcedRows,
+                holds.isEmpty()
+                        ? JournalSettings.Fixes.NONE
+                        : Objects.requireNonNull(plan.settings().journal()).fixes());
         draft = handedOver.toRow();
     }
 
@@ -154,12 +173,16 @@ final class JournalHandover implements Handover {
         StageRunner runner = loaded().runner;
         mayHaveSwitched = true;
         if (running.running().recorder().appendSwitch(loaded().version.number(), Objects.requireNonNull(draft))) {
-            catchUp(Integer.MAX_VALUE);
+            catchUp(Long.MAX_VALUE);
         }
         LogPosition place = log.end();
-        change = new VersionSwitch(place, Objects.requireNonNull(handedOver));
+        change = new SwitchPoint(place, Objects.requireNonNull(handedOver));
         runner.entryContext().standAt(place.sequence());
         runner.jobContext().clock().enterFrame(place.timeNs());
+        if (!holds.isEmpty()) {
+            runner.jobContext().holds().release();
+            runner.noteHeldWindows();
+        }
         recovery.inputPositions.onAccepted();
         FrameRecorder recorder = next.running().recorder();
         recorder.passOverDigests();
@@ -173,7 +196,7 @@ final class JournalHandover implements Handover {
 
     @Override
     public long record() {
-        VersionSwitch made = Objects.requireNonNull(change);
+        SwitchPoint made = Objects.requireNonNull(change);
         checkpointer.writeBase(Objects.requireNonNull(base), made, recovery.history, loaded().version);
         return made.place().sequence();
     }
@@ -183,7 +206,7 @@ final class JournalHandover implements Handover {
         try (recovery;
                 LogFollower unused = loaded == null ? null : loaded.follower) {
             if (!mayHaveSwitched) {
-                VersionSwitch.withdraw(folder);
+                SwitchPoint.withdraw(folder);
                 folder.removeUnfinished(recovery.history.versions().size());
             }
         } catch (IOException e) {

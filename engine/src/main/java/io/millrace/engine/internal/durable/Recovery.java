@@ -92,9 +92,9 @@ final class Recovery implements Closeable {
                 : manifest.renamed(upgrade.match().renames());
     }
 
-    /** The new name of the last pipeline's input or sink. */
-    String newNameOf(String old) {
-        return upgrade.match().renames().getOrDefault(old, old);
+    /** The history with this pipeline's version at its end, so that it knows the new names. */
+    VersionHistory ahead() {
+        return upgrade.ahead();
     }
 
     /** See {@link StateMatch#holds}. There are none unless it rebuilds. */
@@ -150,7 +150,9 @@ final class Recovery implements Closeable {
                 dropped,
                 skips.sequences,
                 own,
-                upgrade.match().lineage(upgrade.migrates() && !upgrade.fixes().rebuilds()),
+                upgrade.match()
+                        .lineage((upgrade.migrates() || updateCheck != null)
+                                && !upgrade.fixes().rebuilds()),
                 PipelineVersion.Openings.NONE,
                 false,
                 SequenceRanges.NONE);

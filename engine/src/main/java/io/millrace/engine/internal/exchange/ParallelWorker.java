@@ -93,8 +93,11 @@ public final class ParallelWorker implements StageAgent {
             jobContext.counters().step(node).add(next);
         }
         this.head = new KeyedPort.Direct(next);
-        this.ports =
-                OperatorChain.portsOf(next).stream().map(jobContext::portOf).toArray(Operator[]::new);
+        this.ports = OperatorChain.portsOf(
+                        jobContext.holds().around(workers.head().name(), next))
+                .stream()
+                .map(jobContext::portOf)
+                .toArray(Operator[]::new);
         this.views = viewsOf(workers);
     }
 

@@ -6,7 +6,9 @@ import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.runner.StageRunner;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The journal's side of an update. It begins with a checkpoint, from which the next version gets its state as a start would, and holds further ones
@@ -16,8 +18,11 @@ public interface Handover extends AutoCloseable {
     /** The journal as the next version sees it. */
     RestoringJournal journal();
 
-    /** What an input or a sink of the running version is called in the next. */
-    String newNameOf(String name);
+    /** What an input or a sink of the running version is called in the next; empty if it is gone, and another has its name. */
+    Optional<String> newNameOf(String name);
+
+    /** How far the time of each rebuilt window may go until the switch. See {@code WatermarkHolds}. */
+    Map<String, LongUnaryOperator> holds();
 
     /** Runs stand-ins for the next version over the latest entries, and says whether there were any. */
     boolean warmUp();
@@ -37,8 +42,12 @@ public interface Handover extends AutoCloseable {
     /** Makes the running version's outputs last, on another thread. */
     CompletableFuture<Boolean> force(List<CheckpointBarrier.Position> positions);
 
-    /** Makes the entry for a switch now, from the digests, counts and sinks' positions that are handed over. */
-    void draft(Map<String, long[]> fields, Map<String, Long> counts, Map<String, byte[]> positions);
+    /** Makes the entry for a switch now, from the digests, the counts, the sinks' forced positions and their rows since. */
+    void draft(
+            Map<String, long[]> fields,
+            Map<String, Long> counts,
+            Map<String, byte[]> positions,
+            Map<String, byte[]> unforcedRows);
 
     /** Appends the last draft, from which on the journal is the next version's, and returns where that one's entries go. */
     EntryTarget commit();

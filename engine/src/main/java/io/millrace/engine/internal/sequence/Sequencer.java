@@ -112,10 +112,6 @@ public final class Sequencer {
         long downtimeNs = runner.jobContext().clock().downtimeNs();
         reopenPartitions();
         open(downtimeNs);
-        if (runner.hasHeldWindows()) {
-            offer(EntryKind.TICK, 0, runner.jobContext().clock().readNs(), null);
-            commit();
-        }
         if (entryContext.isEnding()) {
             runner.chain().outputs().onEnding();
         }
@@ -125,6 +121,7 @@ public final class Sequencer {
     public void takeOver(EntryTarget recorder) {
         target = recorder;
         open(0);
+        runner.chain().outputs().flush();
     }
 
     /** Takes a producer's entry, laid out as {@link RingEntries} says. */
@@ -233,6 +230,10 @@ public final class Sequencer {
         }
         for (AsyncOperator caller : runner.callers()) {
             caller.beginCalling();
+        }
+        if (runner.hasHeldWindows()) {
+            offer(EntryKind.TICK, 0, runner.jobContext().clock().readNs(), null);
+            commit();
         }
     }
 

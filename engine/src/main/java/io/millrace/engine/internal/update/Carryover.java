@@ -1,8 +1,10 @@
 package io.millrace.engine.internal.update;
 
+import io.millrace.engine.DurableSink;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.context.UnforcedRows;
 import io.millrace.engine.internal.driver.RunningVersion;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
@@ -16,6 +18,7 @@ import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * caught up it counted rows that went nowhere. Callers wait meanwhile, so all is looked up before, and no lambda is linked.
  */
 final class Carryover {
+    /** Of all sinks together. The pause copies these rows, and checksums them. */
+    private static final int MAX_UNFORCED_BYTES = 1 << 18;
+
     private final RunningVersion running;
     private final RunningVersion next;
     private final EndpointMatch match;
@@ -33,14 +39,24 @@ final class Carryover {
     private final List<Count> counts = new ArrayList<>();
     private final List<Ending> endings = new ArrayList<>();
 
-    /** The name in the next version of each running sink; its own, if it has none there. */
+    /** The name under which each running sink's position is kept. One that goes has none if another takes its name. */
     private final Map<String, String> newNames = new HashMap<>();
+
+    /** For each running sink that is durable. One that goes can't be given rows after a crash, so it has room for none. */
+    private final Map<SinkWriter, UnforcedRows> unforced = new LinkedHashMap<>();
+
+    private List<CheckpointBarrier.Position> marked = List.of();
 
     private final Map<String, SinkDigest> oldDigests = new HashMap<>();
 
-    /** @param earlier the digest that it goes on from: the running version's, or what the checkpoint had */
+    /** @param writer null for the reply
+     * @param earlier the digest that it goes on from: the running version's, or what the checkpoint had */
     private record Output(
-            SinkWriter writer, @Nullable SinkWriter holder, String key, SinkDigest digest, Persistent earlier) {}
+            @Nullable SinkWriter writer,
+            @Nullable SinkWriter holder,
+            String key,
+            SinkDigest digest,
+            Persistent earlier) {}
 
     private record Count(String key, Counter from, Counter to) {}
 
@@ -54,16 +70,22 @@ final class Carryover {
         JobCounters from = running.jobContext().counters();
         JobCounters to = next.jobContext().counters();
         running.jobContext().digests().forEach((name, digest) -> oldDigests.put(SinkDigest.keyOf(name), digest));
-        running.sinkWriters().byNode().values().forEach(writer -> newNames.put(writer.name(), writer.name()));
+        running.sinkWriters()
+                .byNode()
+                .values()
+                .forEach(writer -> match.newNameOf(writer.name()).ifPresent(name -> newNames.put(writer.name(), name)));
         for (Node node : next.jobContext().plan().nodes()) {
             Node was = match.before.get(node);
             if (node instanceof SinkNode sink) {
                 endings.add(new Ending(to.step(sink), was == null ? null : from.step(was)));
-                addOutput(
-                        sink,
-                        was == null ? null : running.sinkWriters().byNode().get(was));
+                addOutput(sink, was == null ? null : from.step(was).name());
             }
         }
+        List<SinkWriter> durable = running.sinkWriters().byNode().values().stream()
+                .filter(writer -> writer.sink() instanceof DurableSink)
+                .toList();
+        durable.forEach(writer -> unforced.put(
+                writer, new UnforcedRows(match.open.containsValue(writer) ? MAX_UNFORCED_BYTES / durable.size() : 0)));
         if (!isRebuilt) {
             addCount(from.badResults(), to.badResults());
             addCount(from.lateResults(), to.lateResults());
@@ -80,20 +102,38 @@ final class Carryover {
         }
     }
 
-    /** Where the running version's durable sinks stand. It is at rest. */
-    List<CheckpointBarrier.Position> positions() {
-        List<CheckpointBarrier.Position> positions = new ArrayList<>();
-        for (SinkWriter writer : running.sinkWriters().byNode().values()) {
-            CheckpointBarrier.Position reached = writer.reached();
-            if (reached != null && reached.bytes().length > 0) {
-                positions.add(reached);
+    /** Whether it has all that the running version's durable sinks have taken since the last {@link #mark}. That version is at rest. */
+    boolean hasAllSinceMark() {
+        for (UnforcedRows rows : unforced.values()) {
+            if (!rows.isWhole()) {
+                return false;
             }
         }
-        return positions;
+        return true;
+    }
+
+    /** Notes where those sinks stand, to be forced there, and copies their rows from there on. */
+    List<CheckpointBarrier.Position> mark() {
+        marked = new ArrayList<>();
+        for (Map.Entry<SinkWriter, UnforcedRows> sink : unforced.entrySet()) {
+            CheckpointBarrier.Position reached = sink.getKey().reached();
+            sink.getValue().clear();
+            if (reached != null && reached.bytes().length > 0) {
+                marked.add(reached);
+                sink.getKey().copyTo(sink.getValue());
+            }
+        }
+        return marked;
+    }
+
+    void stopCopying() {
+        for (SinkWriter writer : unforced.keySet()) {
+            writer.copyTo(null);
+        }
     }
 
     /** Gives the next version, which is at rest, the running one's account, and drafts the switch with it. It may be done again. */
-    void draft(Handover handover, List<CheckpointBarrier.Position> reached) {
+    void draft(Handover handover) {
         // The digests of sinks that are gone are witnesses for a replay of the old version.
         Map<String, long[]> fields = new HashMap<>();
         for (Map.Entry<String, SinkDigest> old : oldDigests.entrySet()) {
@@ -110,10 +150,20 @@ final class Carryover {
             totals.put(count.key, count.to.get());
         }
         Map<String, byte[]> positions = new HashMap<>();
-        for (CheckpointBarrier.Position position : reached) {
-            positions.put(Objects.requireNonNull(newNames.get(position.name())), position.bytes());
+        for (CheckpointBarrier.Position position : marked) {
+            String name = newNames.get(position.name());
+            if (name != null) {
+                positions.put(name, position.bytes());
+            }
         }
-        handover.draft(fields, totals, positions);
+        Map<String, byte[]> rows = new HashMap<>();
+        for (Map.Entry<SinkWriter, UnforcedRows> sink : unforced.entrySet()) {
+            String name = newNames.get(sink.getKey().name());
+            if (name != null) {
+                rows.put(name, sink.getValue().toBytes());
+            }
+        }
+        handover.draft(fields, totals, positions, rows);
     }
 
     /** Once the switch is in the journal. Both versions are at rest. */
@@ -125,10 +175,12 @@ final class Carryover {
             ending.counters.goOnFrom(ending.earlier);
         }
         for (Output output : outputs) {
-            if (output.holder != null) {
-                output.writer.takeSinkFrom(output.holder);
+            if (output.writer != null) {
+                if (output.holder != null) {
+                    output.writer.takeSinkFrom(output.holder);
+                }
+                output.writer.unmute(output.digest.count());
             }
-            output.writer.unmute(output.digest.count());
         }
         List<JobInput> inputs = next.runner().inputs();
         for (JobInput input : running.runner().inputs()) {
@@ -138,18 +190,16 @@ final class Carryover {
         }
     }
 
-    private void addOutput(SinkNode sink, @Nullable SinkWriter was) {
+    private void addOutput(SinkNode sink, @Nullable String oldName) {
         SinkWriter writer = next.sinkWriters().byNode().get(sink);
-        if (writer == null) {
-            return;
-        }
+
         SinkDigest digest = Objects.requireNonNull(next.jobContext().digests().get(sink.name()));
         SinkDigest.Copy restored = new SinkDigest.Copy();
         digest.copyTo(restored);
         Persistent earlier = restored;
-        if (was != null) {
-            newNames.put(was.name(), sink.name());
-            earlier = Objects.requireNonNull(running.jobContext().digests().get(was.name()));
+        if (oldName != null) {
+
+            earlier = Objects.requireNonNull(running.jobContext().digests().get(oldName));
         }
         outputs.add(new Output(writer, match.open.get(sink), SinkDigest.keyOf(sink.name()), digest, earlier));
     }

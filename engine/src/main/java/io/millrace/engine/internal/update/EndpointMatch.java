@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +43,11 @@ final class EndpointMatch {
 
     private final Plan old;
     private final Plan next;
-    private final UnaryOperator<String> newNameOf;
+    private final Function<String, Optional<String>> newNameOf;
     private final Set<String> kept;
     private final List<String> obstacles = new ArrayList<>();
 
-    EndpointMatch(RunningVersion running, Plan next, UnaryOperator<String> newNameOf, Set<String> kept) {
+    EndpointMatch(RunningVersion running, Plan next, Function<String, Optional<String>> newNameOf, Set<String> kept) {
         this.old = running.jobContext().plan();
         this.next = next;
         this.newNameOf = newNameOf;
@@ -63,6 +63,10 @@ final class EndpointMatch {
             throw new RestartRequiredException(obstacles);
         }
         checkKept();
+    }
+
+    Optional<String> newNameOf(String name) {
+        return newNameOf.apply(name);
     }
 
     /** The sink that a node of the next version writes to; null for a reply. */
@@ -161,7 +165,8 @@ final class EndpointMatch {
     }
 
     private void checkCalls() {
-        Set<String> calling = callersOf(old).map(newNameOf).collect(Collectors.toSet());
+        Set<String> calling =
+                callersOf(old).map(newNameOf).flatMap(Optional::stream).collect(Collectors.toSet());
         callersOf(next)
                 .filter(name -> !calling.contains(name))
                 .forEach(name -> obstacles.add("'" + name + "' calls out, and the journal has no replies for it"));
@@ -179,7 +184,7 @@ final class EndpointMatch {
     }
 
     private <N extends Node> Optional<N> successorOf(String name, Class<N> type) {
-        String newName = newNameOf.apply(name);
+        String newName = newNameOf.apply(name).orElse(null);
         return next.nodes().stream()
                 .filter(node -> node.name().equals(newName) && type.isInstance(node) && !before.containsKey(node))
                 .map(type::cast)

@@ -153,6 +153,7 @@ public final class LiveUpdate {
 
     private RunningVersion build(Handover handover, EndpointMatch match) {
         JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
+        jobContext.holds().hold(handover.holds());
         try {
             SinkWriters sinkWriters = new SinkWriters(jobContext, match::sinkOf, match.open::containsKey, cause -> {
                 jobContext.lifecycle().fail(cause);

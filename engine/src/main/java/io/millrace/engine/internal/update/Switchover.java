@@ -11,7 +11,6 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.AsyncOperator;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -28,18 +27,26 @@ final class Switchover {
     /** The updating thread looks this often whether the update has been called off. */
     private static final long ENTRIES_PER_CHECK = 1 << 14;
 
+    /** The longest parts of the pause are first done so often for nothing, which has the JIT compile them. */
+    private static final int REHEARSALS = 300;
+
     /** A pause is tried once a round of catching up is this short. */
     private static final long SHORT_ROUND_NS = 100_000;
 
     /** Where none is, the bound grows by a part of the time spent: 1 ms after ten seconds. */
     private static final long SPENT_PER_ALLOWED = 10_000;
 
+    /** Beyond twice the last round's entries, a pause plays so many, or one for each millisecond that has been spent. */
+    private static final long MIN_LAG = 64;
+
+    private static final long NS_PER_MORE_LAG = 1_000_000;
+
     /** So many rounds in a row, each longer than the last and than a second, show that it falls behind. */
     private static final int LOSING_ROUNDS = 3;
 
     private static final long LONG_ROUND_NS = 1_000_000_000;
 
-    /** So many pauses are left for the sinks to be forced outside of them. Rows that keep coming then make one wait for that. */
+    /** So many pauses are left for the sinks to be forced outside of them. More rows than can be copied meanwhile then make one wait for that. */
     private static final int QUICK_PAUSES = 4;
 
     /** A pause is left even so where a sink's server has become unavailable. */
@@ -55,8 +62,9 @@ final class Switchover {
     private final Handover handover;
     private final Carryover carryover;
     private final Runnable check;
-    private List<CheckpointBarrier.Position> forced = List.of();
+
     private CompletableFuture<Boolean> forcing = CompletableFuture.completedFuture(true);
+    private @Nullable List<CheckpointBarrier.Position> marked;
     private int forces;
     private long maxLag;
     private long pauseNs;
@@ -103,9 +111,20 @@ final class Switchover {
 
     /** Returns once it has switched. */
     void run() {
-        // Done once for nothing, so that the pause finds this code loaded.
-        carryover.draft(handover, List.of());
+        try {
+            chase();
+        } finally {
+            carryover.stopCopying();
+        }
+    }
+
+    private void chase() {
+        for (int i = 0; i < REHEARSALS; i++) {
+            carryover.draft(handover);
+            next.runner().chain().stageState.rehearse();
+        }
         long startNs = System.nanoTime();
+        boolean hasCallers = running.jobContext().plan().inputs().stream().anyMatch(input -> input.source() == null);
         long lastRoundNs = Long.MAX_VALUE;
         int losingRounds = 0;
         while (!hasSwitched) {
@@ -113,20 +132,24 @@ final class Switchover {
             long roundStartNs = System.nanoTime();
             long entries = catchUp();
             long roundNs = System.nanoTime() - roundStartNs;
+            boolean isLosing = roundNs > lastRoundNs / 2;
             losingRounds = roundNs > Math.max(lastRoundNs, LONG_ROUND_NS) ? losingRounds + 1 : 0;
             lastRoundNs = roundNs;
-            if (losingRounds == LOSING_ROUNDS) {
+            long spentNs = roundStartNs - startNs;
+            if (!hasCallers && isLosing) {
+                // Sources that are read at full speed leave no time to catch up, and nobody waits if they are held.
+                pause(Long.MAX_VALUE);
+            } else if (entries == 0 || roundNs <= SHORT_ROUND_NS + spentNs / SPENT_PER_ALLOWED) {
+                pause(2 * entries + Math.max(MIN_LAG, spentNs / NS_PER_MORE_LAG));
+            } else if (losingRounds == LOSING_ROUNDS) {
                 throw new RestartRequiredException(List.of("rows come faster than the new version can catch up"));
-            }
-            if (entries == 0 || roundNs <= SHORT_ROUND_NS + (roundStartNs - startNs) / SPENT_PER_ALLOWED) {
-                maxLag = 2 * entries + Math.max(64, (roundStartNs - startNs) / 1_000_000);
-                pause();
-                awaitForced();
             }
         }
     }
 
-    private void pause() {
+    /** It is left at once if the next version has more than so many entries to play. */
+    private void pause(long lagLimit) {
+        maxLag = lagLimit;
         Request request = new Request();
         driver.ask(request);
         while (!request.isDone) {
@@ -144,9 +167,21 @@ final class Switchover {
         if (failure != null) {
             throw (RuntimeException) failure;
         }
+        if (!hasSwitched) {
+            awaitForced();
+        }
+    }
+
+    private void forceMarked() {
+        if (marked != null) {
+            forcing = handover.force(marked);
+            marked = null;
+        }
     }
 
     private void awaitForced() {
+        check.run();
+        forceMarked();
         while (!forcing.isDone()) {
             check.run();
             LockSupport.parkNanos(PARK_NS);
@@ -164,7 +199,7 @@ final class Switchover {
         if (!lifecycle.isRunning()) {
             return;
         }
-        sequencer.commit();
+        sequencer.settleClock();
         if (handover.lag() > maxLag) {
             return;
         }
@@ -172,16 +207,14 @@ final class Switchover {
         if (running.runner().entryContext().isEnding() || !running.drain()) {
             return;
         }
-        // Only the old code can give its rows again, and it is gone after the switch.
-        List<CheckpointBarrier.Position> reached = carryover.positions();
-        if (!isForced(reached)) {
-            forced = reached;
-            forcing = handover.force(reached);
+        if (!carryover.hasAllSinceMark()) {
+            marked = carryover.mark();
             if (++forces <= QUICK_PAUSES) {
                 return;
             }
+            forceMarked();
         }
-        if (!levelNext(reached) || !isForcedInTime() || lifecycle.hasFailed()) {
+        if (!levelNext() || !isForcedInTime() || lifecycle.hasFailed()) {
             return;
         }
         EntryTarget recorder = handover.commit();
@@ -189,15 +222,15 @@ final class Switchover {
         next.jobContext().lifecycle().join(lifecycle);
         next.jobContext().clock().goLive();
         driver.switchTo(next);
-        next.sequencer().takeOver(recorder);
         handover.beginBase();
+        next.sequencer().takeOver(recorder);
         pauseNs = System.nanoTime() - startNs;
         hasSwitched = true;
     }
 
-    private boolean levelNext(List<CheckpointBarrier.Position> reached) {
+    private boolean levelNext() {
         try {
-            handover.catchUp(Integer.MAX_VALUE);
+            handover.catchUp(Long.MAX_VALUE);
             drainNext();
             for (AsyncOperator caller : next.runner().callers()) {
                 if (!caller.isEmpty()) {
@@ -205,7 +238,7 @@ final class Switchover {
                             List.of("the new version makes calls that the running one has not made"));
                 }
             }
-            carryover.draft(handover, reached);
+            carryover.draft(handover);
             return true;
         } catch (RuntimeException | Error e) {
             nextFailure = e;
@@ -222,14 +255,6 @@ final class Switchover {
             throw new RestartRequiredException(
                     List.of("the new version has all the rows that it asks for before it takes over"));
         }
-    }
-
-    private boolean isForced(List<CheckpointBarrier.Position> reached) {
-        boolean isSame = reached.size() == forced.size();
-        for (int i = 0; isSame && i < reached.size(); i++) {
-            isSame = Arrays.equals(reached.get(i).bytes(), forced.get(i).bytes());
-        }
-        return isSame;
     }
 
     private boolean isForcedInTime() {

@@ -35,7 +35,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
     }
 
     public static VersionHistory read(JournalFolder folder) throws IOException {
-        PipelineVersion announced = VersionSwitch.announced(folder);
+        PipelineVersion announced = SwitchPoint.announced(folder);
         List<PipelineVersion> versions = new ArrayList<>();
         int last = folder.versions().stream().reduce(0, Math::max);
         for (int number = 1;
@@ -49,7 +49,7 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
                 number++) {
             versions.add(PipelineVersion.read(folder, number));
         }
-        return VersionSwitch.resolve(new VersionHistory(folder, List.copyOf(versions)), announced);
+        return SwitchPoint.resolve(new VersionHistory(folder, List.copyOf(versions)), announced);
     }
 
     public VersionHistory with(PipelineVersion next) {

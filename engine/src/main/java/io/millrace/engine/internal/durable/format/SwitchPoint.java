@@ -9,6 +9,9 @@ import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place just after that entry
  */
-public record VersionSwitch(LogPosition place, SwitchEntry handedOver) {
+public record SwitchPoint(LogPosition place, SwitchEntry handedOver) {
     private static final int ANNOUNCED = 0;
 
     /** {@code version} is what a start at its base would record. */
@@ -60,24 +63,34 @@ public record VersionSwitch(LogPosition place, SwitchEntry handedOver) {
     }
 
     /** Looks for the switch to a version, from a sequence on. */
-    public static Optional<VersionSwitch> find(VersionHistory history, int number, long from) throws IOException {
+    public static Optional<SwitchPoint> find(VersionHistory history, int number, long from) throws IOException {
         LogReader reader = LogSnapshot.of(history.folder()).readerNear(start -> start.sequence() < from);
         try (EntryCursor entry = new EntryCursor(history, reader, Long.MAX_VALUE)) {
             while (entry.next()) {
                 if (entry.kind() == EntryKind.SWITCH && entry.value() == number) {
-                    return Optional.of(new VersionSwitch(reader.place(), SwitchEntry.read(entry)));
+                    return Optional.of(new SwitchPoint(reader.place(), SwitchEntry.read(entry)));
                 }
             }
         }
         return Optional.empty();
     }
 
-    /** Writes a version's base from its state at the switch, and then its own file. The log is on disk up to there. */
-    public PipelineVersion record(JournalFolder folder, PipelineVersion version, CheckpointBarrier state)
+    /** The sinks' positions at the switch, given those of the sinks that have had their unforced rows. */
+    public Map<String, byte[]> positionsWith(Collection<CheckpointBarrier.Position> reached) {
+        Map<String, byte[]> positions = new HashMap<>(handedOver.positions());
+        reached.stream()
+                .filter(position -> position.bytes().length > 0)
+                .forEach(position -> positions.put(position.name(), position.bytes()));
+        return positions;
+    }
+
+    /** Writes a version's base from its state at the switch, and then its own file. The log is on disk up to there, and the sinks up to their positions. */
+    public PipelineVersion record(
+            JournalFolder folder, PipelineVersion version, CheckpointBarrier state, Map<String, byte[]> positions)
             throws IOException {
         handedOver.fields().forEach(state::put);
         handedOver.counts().forEach(state::setCount);
-        CheckpointManifest.write(folder, version.number(), place, state, handedOver.positions());
+        CheckpointManifest.write(folder, version.number(), place, state, positions);
         long first = place.sequence() + 1;
         PipelineVersion recorded = version.placed(
                 version.number(), first, first, new JournalFolder.CheckpointName(place.sequence(), version.number()));

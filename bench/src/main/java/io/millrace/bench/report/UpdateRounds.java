@@ -1,0 +1,43 @@
+package io.millrace.bench.report;
+
+import io.millrace.bench.measure.Measurement;
+import io.millrace.bench.measure.UpdatePause;
+import java.io.IOException;
+import java.util.List;
+
+/** Measures updates, in a JVM for each mode and round, and spells their page. */
+final class UpdateRounds {
+    private static final String TOPIC = "A million text keys";
+    private static final List<String> METRICS = List.of(
+            UpdatePause.FIRST_SWITCH,
+            UpdatePause.LATER_SWITCHES,
+            UpdatePause.ANY_CALL,
+            UpdatePause.IN_CHECKPOINT,
+            UpdatePause.AT_REST,
+            UpdatePause.UPDATE_TIME,
+            UpdatePause.COLLECTIONS);
+
+    private UpdateRounds() {}
+
+    static String measure(Figures figures, Jvms jvms, int rounds) throws IOException, InterruptedException {
+        for (int round = 0; round < rounds; round++) {
+            for (UpdatePause.Mode mode : UpdatePause.Mode.values()) {
+                for (Measurement figure : jvms.run(UpdatePause.class, List.of(mode.name()))) {
+                    figures.add(TOPIC, mode.title, figure.metric(), round, figure.value());
+                }
+            }
+        }
+        return """
+            # Updates
+
+            %s wrote this page on %s, with %s on %s. [The method](../docs/benchmarks.md#updates) says what is measured.
+            A figure is the median of the rounds, with their least and greatest. The target is a longest call of under 1 ms.
+
+            %s""".formatted(
+                        figures.notes.get("Command"),
+                        figures.notes.get("Date"),
+                        figures.notes.get("JDK"),
+                        figures.notes.get("Machine"),
+                        Markdown.table(figures, TOPIC, METRICS, metric -> true));
+    }
+}
