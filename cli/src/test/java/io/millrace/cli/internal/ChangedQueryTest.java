@@ -65,7 +65,7 @@ class ChangedQueryTest {
 
     private static Pipeline pipeline(String sql, List<String> results) {
         Pipeline pipeline = Pipeline.named("rules");
-        Query.parse(sql + TIME)
+        Query.parse(sql.contains("MAXOUTOFORDERNESS") ? sql : sql + TIME)
                 .addTo(pipeline, Inputs.none().stream("t", PAYMENT))
                 .to(
                         "output",
@@ -273,6 +273,13 @@ class ChangedQueryTest {
                 .isEmpty();
         assertThat(run(alert("TumblingWindow('5m')", 1), JournalOptions::rebuild, "B ok 20 1"))
                 .containsExactly("C 15 1", "B 20 1");
+    }
+
+    @Test
+    void aRebuildUnderATighterBoundOnDisorderWritesWhatTheOldBoundHadKeptOpen() {
+        String sql = alert("TumblingWindow('5m')", 3);
+        assertThat(run(sql + TIME.replace("0s", "10m"), HISTORY + ", B ok 7 1")).isEmpty();
+        assertThat(run(sql, JournalOptions::rebuild, "")).containsExactly("A 5 3");
     }
 
     @Test

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,7 @@ final class Migration {
     private final VersionHistory history;
     private final Checkpoint last;
     private final Runnable check;
+    private final Map<String, LongUnaryOperator> holds;
 
     /**
      * @param history ends with the new version, and its skips
@@ -55,6 +57,9 @@ final class Migration {
         this.plan = plan.inline(plan.settings());
         this.history = history;
         this.last = last;
+        this.holds = upgrade.fixes().rebuilds()
+                ? match.holds(last.manifest().renamed(match.renames()).fields())
+                : Map.of();
     }
 
     /** Returns the steps whose state it has computed from the journal. */
@@ -81,7 +86,7 @@ final class Migration {
         Playback playback;
         try (Checkpoint start = rebuild.start() == null ? null : Checkpoint.open(history.folder(), rebuild.start())) {
             playback = new Playback(
-                    plan, history, Checkpoint.placeOf(start), start == null ? null : stateIn(start), match.holds());
+                    plan, history, Checkpoint.placeOf(start), start == null ? null : stateIn(start), holds);
         }
         try {
             playback.requireReplies(last.name().sequence());
@@ -170,7 +175,7 @@ final class Migration {
 
     /** Writes one runner's state, with these steps' taken from another. */
     private void write(Playback base, Playback rebuilt, Set<String> taken) throws IOException {
-        if (upgrade.fixes().rebuilds() && !match.holds().isEmpty()) {
+        if (!holds.isEmpty()) {
             base.runner.noteHeldWindows();
         }
         try (CheckpointBarrier barrier = base.runner.snapshot()) {

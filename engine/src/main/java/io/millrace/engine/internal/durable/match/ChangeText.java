@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a change does to state, in the user's names. Each text is a clause, with no full stop. */
@@ -70,9 +71,13 @@ public final class ChangeText {
 
     /** A warning for each of these rebuilt windows that will report some rows a second time. */
     public static List<String> ofRepeats(StateMatch match, Set<String> rebuilt) {
-        return match.handovers().stream()
-                .filter(handover -> rebuilt.contains(handover.step().name()) && handover.mayRepeatRows())
-                .map(handover -> "the first windows of " + match.now.titleOf(handover.step())
+        return Stream.concat(
+                        match.handovers().stream()
+                                .filter(WindowHandover::mayRepeatRows)
+                                .map(WindowHandover::step),
+                        match.windowsOnOtherWatermarks().stream())
+                .filter(step -> rebuilt.contains(step.name()))
+                .map(step -> "the first windows of " + match.now.titleOf(step)
                         + " can hold rows that its old windows have reported, so those are reported twice")
                 .distinct()
                 .toList();

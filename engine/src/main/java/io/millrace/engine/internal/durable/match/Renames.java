@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.internal.adapt.RotatingSource;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -69,7 +70,9 @@ public final class Renames {
 
     /** A file or a topic is checked against the journal as it resumes. Of publishers and other sources, only the user can tell. */
     private static boolean canGoOn(Input old, InputNode input) {
-        return (input.source() instanceof StoredSource || input.source() instanceof PartitionedSource)
+        return (input.source() instanceof StoredSource
+                        || input.source() instanceof RotatingSource
+                        || input.source() instanceof PartitionedSource)
                 && old.wasLoaded() == input.loadsFirst()
                 && RowWidener.clash(old.schema(), input.schema(), false).isEmpty();
     }

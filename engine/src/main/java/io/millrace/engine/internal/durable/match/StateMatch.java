@@ -3,13 +3,16 @@ package io.millrace.engine.internal.durable.match;
 import io.millrace.engine.internal.durable.format.Lineage;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.aggregate.Grouping;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -222,6 +225,45 @@ public final class StateMatch {
                         handover.limit(),
                         (one, other) -> timeNs -> Math.min(one.applyAsLong(timeNs), other.applyAsLong(timeNs))));
         return holds;
+    }
+
+    /**
+     * The same, for a rebuild up to a checkpoint. Under another bound on disorder a window may also go no further than the old watermark.
+     *
+     * @param fields the checkpoint's, under the new names
+     */
+    public Map<String, LongUnaryOperator> holds(Map<String, long[]> fields) {
+        Map<String, LongUnaryOperator> holds = holds();
+        Map<String, Set<String>> roots = now.roots(Map.of());
+        for (Step window : windowsOnOtherWatermarks()) {
+            long oldNs = roots.getOrDefault(window.name(), Set.of()).stream()
+                    .mapToLong(input -> JobInput.timesIn(fields, input).watermarkNs())
+                    .filter(watermarkNs -> watermarkNs != Operator.NO_TIME)
+                    .min()
+                    .orElse(Operator.END_OF_TIME);
+            holds.put(
+                    window.name(),
+                    holds.getOrDefault(window.name(), LongUnaryOperator.identity())
+                            .compose(timeNs -> Math.min(timeNs, oldNs)));
+        }
+        return holds;
+    }
+
+    /** The new windows of time with an input whose watermark now follows other rules. */
+    List<Step> windowsOnOtherWatermarks() {
+        Set<String> changed = last().inputs().stream()
+                .flatMap(input -> inputFor(input.name())
+                        .filter(own -> !own.timeField().isEmpty()
+                                && own.timeField().equals(input.timeField())
+                                && !own.detail().equals(input.detail()))
+                        .stream())
+                .map(PipelineDescription.Input::name)
+                .collect(Collectors.toSet());
+        Map<String, Set<String>> roots = now.roots(Map.of());
+        return now.statefulSteps().stream()
+                .filter(step -> now.identityOf(step).isTimeWindow()
+                        && !Collections.disjoint(roots.getOrDefault(step.name(), Set.of()), changed))
+                .toList();
     }
 
     List<WindowHandover> handovers() {
