@@ -166,6 +166,35 @@ class AllocationTest {
 
     @ParameterizedTest
     @EnumSource(names = {"INLINE", "STAGED"})
+    void aPublisherFromBeforeAnUpdateAllocatesNothing(Mode mode, @TempDir Path journal) throws InterruptedException {
+        in.to("out", row -> {});
+        Pipeline next = Pipeline.named("next");
+        next.input("other", Events.SCHEMA).to(row -> {});
+        Schema wider = Schema.builder()
+                .timestamp("ts")
+                .string("key")
+                .int64("value")
+                .string("note")
+                .build();
+        next.input("in", wider, Events.TIME)
+                .keyBy("key")
+                .window(tumbling(ofSeconds(1)))
+                .aggregate(count())
+                .to("out", row -> results.incrementAndGet());
+        try (Job job = pipeline.start(mode.options().journal(journal))) {
+            Publisher publisher = job.publisher("in");
+            job.update(next);
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish(rows);
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasValueGreaterThan(10_000);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
     void keyedStateAndPartitionsAllocateNothing(Mode mode) {
         State<ListState> recent = State.list("recent", Events.SCHEMA);
         State<MapState> seen = State.map("seen", Events.SCHEMA, Events.SCHEMA);

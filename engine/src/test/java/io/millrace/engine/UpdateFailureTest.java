@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.operators.Aggregates;
+import io.millrace.operators.Windows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -183,6 +184,69 @@ class UpdateFailureTest extends UpdatedJobs {
                 .hasMessageContaining("at sequence 2");
         assertThatThrownBy(() -> Events.publish(in, "b@2")).isInstanceOf(JobFailedException.class);
         assertThatThrownBy(job::close).isInstanceOf(JobFailedException.class);
+    }
+
+    /** The old version closes the session of a@1 while the new one catches up, and a@4 would keep it open there. */
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aSessionThatGetsOtherRowsMeanwhileTakesARestart(Mode mode) throws InterruptedException {
+        try (Job job = start(sessions(5, row -> {}), mode)) {
+            Publisher in = job.publisher("in");
+            Events.publish(in, "a@1=9");
+            assertThatThrownBy(() -> job.update(sessions(1, publishing(in, "a@4=2 b@7=9"))))
+                    .isInstanceOf(RestartRequiredException.class)
+                    .hasMessageContaining("'visits' gets other rows than before");
+
+            job.update(sessions(1, publishing(in, "b@8=7 c@20=6")));
+            Events.publish(in, "c@21=2");
+            job.finish();
+        }
+
+        assertThat(results()).containsExactly("1:a9", "2:b16", "3:c8");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aNewStepThatWouldHoldWrittenRowsBackTakesARestart(Mode mode) {
+        Pipeline first = Pipeline.named("update");
+        first.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(5))).to("out", ledger);
+        try (Job job = start(first, mode)) {
+            Pipeline next = Pipeline.named("update");
+            RowStream in = next.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(5)));
+            in.keyBy("key")
+                    .window(Windows.session(ofSeconds(5)))
+                    .aggregate(Aggregates.count())
+                    .to("out", row -> {});
+            in.to("hook", publishing(job.publisher("in"), "a@1"));
+
+            assertThatThrownBy(() -> job.update(next))
+                    .isInstanceOf(RestartRequiredException.class)
+                    .hasMessageContaining("holds rows back");
+            job.finish();
+        }
+
+        assertThat(ledger.lines()).hasSize(1);
+    }
+
+    private Pipeline sessions(long threshold, Sink hook) {
+        return copying("above " + threshold, in -> {
+            in.filter(row -> row.get(Events.VALUE) > threshold)
+                    .keyBy("key")
+                    .partitions(2)
+                    .window(Windows.session(ofSeconds(5)))
+                    .aggregate(Aggregates.sum("value").as("x"))
+                    .named("visits")
+                    .to("out", ledger);
+            in.to("hook", hook);
+        });
+    }
+
+    private static Sink publishing(Publisher in, String events) {
+        return whenOpened(() -> Events.inThread(() -> {
+                    Events.publish(in, events);
+                    return true;
+                })
+                .join());
     }
 
     @Test

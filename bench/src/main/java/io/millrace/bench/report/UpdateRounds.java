@@ -3,6 +3,7 @@ package io.millrace.bench.report;
 import io.millrace.bench.measure.Measurement;
 import io.millrace.bench.measure.UpdatePause;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 
 /** Measures updates, in a JVM for each mode and round, and spells their page. */
@@ -32,12 +33,14 @@ final class UpdateRounds {
 
             %s wrote this page on %s, with %s on %s. [The method](../docs/benchmarks.md#updates) says what is measured.
             A figure is the median of the rounds, with their least and greatest. The target is a longest call of under 1 ms.
+            The load average was %s at the end. Much over 2, other work had the cores, and the figures mostly measure that.
 
             %s""".formatted(
-                        figures.notes.get("Command"),
-                        figures.notes.get("Date"),
-                        figures.notes.get("JDK"),
-                        figures.notes.get("Machine"),
-                        Markdown.table(figures, TOPIC, METRICS, metric -> true));
+                figures.notes.get("Command"),
+                figures.notes.get("Date"),
+                figures.notes.get("JDK"),
+                figures.notes.get("Machine"),
+                Markdown.digits(ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage(), 2),
+                Markdown.table(figures, TOPIC, METRICS, metric -> true));
     }
 }

@@ -46,6 +46,7 @@ final class JournalHandover implements Handover {
     private final Consumer<EntryCursor> play = this::play;
     private final Map<String, byte[]> positions;
     private final Map<String, LongUnaryOperator> holds;
+    private final Map<String, Long> savedCounts;
     private @Nullable Loaded loaded;
     private @Nullable SwitchEntry handedOver;
     private @Nullable FlatRow draft;
@@ -65,6 +66,7 @@ final class JournalHandover implements Handover {
         this.checkpointer = running.checkpointer();
         this.plan = plan;
         this.check = check;
+        this.savedCounts = recovery.savedCounts();
         this.holds = recovery.holds();
         this.positions = new HashMap<>(recovery.positions());
     }
@@ -83,6 +85,16 @@ final class JournalHandover implements Handover {
     @Override
     public Map<String, LongUnaryOperator> holds() {
         return holds;
+    }
+
+    @Override
+    public Map<String, String> origins() {
+        return recovery.origins();
+    }
+
+    @Override
+    public Map<String, Long> savedCounts() {
+        return savedCounts;
     }
 
     @Override

@@ -102,6 +102,16 @@ final class Recovery implements Closeable {
         return upgrade.fixes().rebuilds() ? upgrade.match().holds() : Map.of();
     }
 
+    /** See {@link StateMatch#origins}. */
+    Map<String, String> origins() {
+        return upgrade.match().origins();
+    }
+
+    /** The checkpoint's counts. Until {@link #restore}, they have the last pipeline's names. */
+    Map<String, Long> savedCounts() {
+        return Checkpoint.manifestOf(checkpoint).counts();
+    }
+
     /** The name that servers know an input or a sink by. */
     String lastingNameOf(String name) {
         return upgrade.ahead().lastingNameOf(name);

@@ -77,6 +77,11 @@ public final class StepCounters {
         }
     }
 
+    /** One for each thread that runs it. */
+    public List<Counter> outs() {
+        return List.copyOf(outs);
+    }
+
     public Counter newOut() {
         Counter out = new Counter();
         outs.add(out);

@@ -21,6 +21,12 @@ public interface Handover extends AutoCloseable {
     /** What an input or a sink of the running version is called in the next; empty if it is gone, and another has its name. */
     Optional<String> newNameOf(String name);
 
+    /** The running step whose state each of the next version's gets, by their names. */
+    Map<String, String> origins();
+
+    /** The running version's counts at the checkpoint. */
+    Map<String, Long> savedCounts();
+
     /** How far the time of each rebuilt window may go until the switch. See {@code WatermarkHolds}. */
     Map<String, LongUnaryOperator> holds();
 

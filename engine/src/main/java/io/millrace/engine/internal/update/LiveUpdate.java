@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.update;
 
 import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Source;
 import io.millrace.engine.UpdateOptions;
 import io.millrace.engine.internal.context.JobContext;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 
 /** One {@link Job#update}. The thread that asks for it owns it, and no other runs on the job meanwhile. */
 public final class LiveUpdate {
@@ -123,6 +125,7 @@ public final class LiveUpdate {
                     next,
                     handover,
                     new Carryover(running, next, match, options.rebuilds()),
+                    new SilentStretch(running.jobContext(), next.jobContext(), handover, match, options.rebuilds()),
                     this::check);
             next.startBehind();
             switchover.catchUp();
@@ -155,12 +158,11 @@ public final class LiveUpdate {
         JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
         jobContext.holds().hold(handover.holds());
         try {
-            SinkWriters sinkWriters = new SinkWriters(jobContext, match::sinkOf, match.open::containsKey, cause -> {
-                jobContext.lifecycle().fail(cause);
-                if (lifecycle.hasFailed()) {
-                    stopJob.run();
-                }
-            });
+            SinkWriters sinkWriters = new SinkWriters(
+                    jobContext,
+                    match::sinkOf,
+                    match.open::containsKey,
+                    failing(jobContext.lifecycle(), lifecycle, stopJob));
             sinkWriters.byNode().values().forEach(SinkWriter::mute);
             return driver.build(
                     jobContext, sinkWriters, runner -> running.sequencer().next(runner, match.newIndexes));
@@ -171,6 +173,16 @@ public final class LiveUpdate {
             }
             throw e;
         }
+    }
+
+    /** A sink keeps this for its life, so it must not hold on to the old version. */
+    private static Consumer<JobFailedException> failing(JobLifecycle version, JobLifecycle job, Runnable stopJob) {
+        return cause -> {
+            version.fail(cause);
+            if (job.hasFailed()) {
+                stopJob.run();
+            }
+        };
     }
 
     @SuppressWarnings("ReferenceEquality") // Versions have no other equality.

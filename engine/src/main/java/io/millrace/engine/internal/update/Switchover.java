@@ -61,6 +61,7 @@ final class Switchover {
     private final RunningVersion next;
     private final Handover handover;
     private final Carryover carryover;
+    private final SilentStretch stretch;
     private final Runnable check;
 
     private CompletableFuture<Boolean> forcing = CompletableFuture.completedFuture(true);
@@ -78,7 +79,9 @@ final class Switchover {
             RunningVersion next,
             Handover handover,
             Carryover carryover,
+            SilentStretch stretch,
             Runnable check) {
+        this.stretch = stretch;
         this.driver = driver;
         this.lifecycle = lifecycle;
         this.running = driver.version();
@@ -238,6 +241,7 @@ final class Switchover {
                             List.of("the new version makes calls that the running one has not made"));
                 }
             }
+            stretch.requireAgreement();
             carryover.draft(handover);
             return true;
         } catch (RuntimeException | Error e) {

@@ -149,6 +149,13 @@ public final class StateMatch {
         return namesOf(now.statefulSteps().stream());
     }
 
+    /** The old step whose state each new one gets, by their names. */
+    public Map<String, String> origins() {
+        Map<String, String> names = new HashMap<>();
+        steps.origins.forEach((to, from) -> names.put(to.name(), from.name()));
+        return names;
+    }
+
     /** The new steps that get no state. */
     public Set<String> emptySteps() {
         return namesOf(now.statefulSteps().stream().filter(step -> !steps.origins.containsKey(step)));
