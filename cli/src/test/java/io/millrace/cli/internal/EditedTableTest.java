@@ -1,4 +1,10 @@
 package io.millrace.cli.internal;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.millrace.connectors.files.FileSources;
+import io.millrace.connectors.files.ReadOptions;
+import java.util.stream.IntStream;
+import io.millrace.row.Schema;
+import io.millrace.engine.Pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,8 +54,33 @@ class EditedTableTest {
                 .isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void stepsBeforeTheJoinForgetTheOldTableToo(int partitions) throws IOException {
+        String query = "SELECT s.k, x.n FROM s LEFT JOIN (SELECT k, count(*) AS n FROM t GROUP BY k) x ON s.k = x.k";
+        table(IntStream.range(0, 3000).mapToObj(key -> "k" + key % 1000 + ",old").toArray(String[]::new));
+        stream("k1", "x,y");
+        run(query, "--partitions", partitions);
+        table("k1,new", "k999,new", "k999,new");
+        stream("k1", "k1", "k2", "k999");
+
+        assertThat(run(query, "--partitions", partitions).exit()).isZero();
+
+        assertThat(folder.resolve("out.csv")).hasContent("k,n\nk1,3\nk1,1\nk2,\nk999,2\n");
+    }
+
     @Test
-    void eachStartLoadsItOnlyIfItHasChanged() throws Exception {
+    void aTableWhoseRowsHaveGoneToASinkIsNotLoadedAgain() throws Exception {
+        table("a,old");
+        Job first = writingTheTable().start(JobOptions.inline().journal(folder.resolve("journal")));
+        first.close();
+        table("a,new");
+
+        assertThatThrownBy(() -> writingTheTable().start(JobOptions.inline().journal(folder.resolve("journal"))))
+                .hasMessageContainingAll("has changed", "reach 'copy'");
+    }
+
+    @Test void eachStartLoadsItOnlyIfItHasChanged() throws Exception {
         stream();
         List<String> names = new ArrayList<>();
         for (String row : List.of("a,one", "a,one", "a,one\nb,more", "a,two", "a,one")) {
@@ -106,6 +137,13 @@ class EditedTableTest {
             assertThat(log.text()).contains("the results stay as they are");
         }
         assertThat(folder.resolve("out.csv")).hasContent("k,name,n\na,old,1\n");
+    }
+
+    private Pipeline writingTheTable() throws IOException {
+        Pipeline pipeline = Pipeline.named("copies");
+        pipeline.table("t", FileSources.open(folder.resolve("t.csv"), ReadOptions.defaults())).to("copy", row -> {});
+        pipeline.input("in", Schema.builder().string("k").build()).to("out", row -> {});
+        return pipeline;
     }
 
     private void table(String... rows) throws IOException {

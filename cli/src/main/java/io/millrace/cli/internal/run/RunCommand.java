@@ -55,9 +55,12 @@ public final class RunCommand extends QueryCommand {
     /** Whether a source can be read only once, as standard input and a named pipe can. */
     private boolean isStream(NodeSettings source) {
         String path = source.value("path").orElse("");
-        return source.isFile()
-                && (path.equals("-")
-                        || !Files.isRegularFile(Path.of(servers.places().resolve(path))));
+        if (!source.isFile()) {
+            return false;
+        }
+        Path file = Path.of(servers.places().resolve(path));
+        return path.equals("-")
+                        || (Files.exists(file) && !Files.isRegularFile(file));
     }
 
     /** Returns false if a signal stopped it. */

@@ -1,4 +1,5 @@
 package io.millrace.engine.internal.context;
+import io.millrace.operators.internal.keyedstate.ExpiringKeys;
 
 import io.millrace.operators.internal.ClockListener;
 import io.millrace.operators.internal.Operator;
@@ -9,7 +10,7 @@ import io.millrace.operators.internal.logical.Stateful;
 public interface KeyedPort extends ClockListener {
     void inspect(StateQuery query);
 
-    /** For a lookup join: it forgets all the rows of its table. */
+    /** For a step that keeps a table's rows: it forgets them all. */
     void clearTable();
 
     /** The port of an operator on the calling thread. */
@@ -21,7 +22,11 @@ public interface KeyedPort extends ClockListener {
 
         @Override
         public void clearTable() {
-            ((LookupJoinOperator) operator).clearTable();
+            if (operator instanceof LookupJoinOperator join) {
+                join.clearTable();
+            } else {
+                ((ExpiringKeys) operator).expiry().forgetAll();
+            }
         }
 
         @Override

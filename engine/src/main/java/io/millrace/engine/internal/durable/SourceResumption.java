@@ -11,7 +11,7 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.TableJoins;
+import io.millrace.engine.internal.plan.TableSteps;
 import io.millrace.journal.internal.FailureMark;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -196,7 +196,7 @@ final class SourceResumption {
 
     private JournalException changed(InputFeed feed, String difference) {
         Optional<Node> obstacle =
-                feed.input.loadsFirst() ? TableJoins.of(plan, feed.input).obstacle() : Optional.empty();
+                feed.input.loadsFirst() ? TableSteps.of(plan, feed.input).obstacle() : Optional.empty();
         return JournalErrors.of(new IOException("the source of '" + feed.input.name()
                 + "' has changed in the part that the journal has read: " + difference
                 + obstacle.map(step -> ". It can't be loaded anew, since its rows reach '" + step.name()
@@ -208,7 +208,7 @@ final class SourceResumption {
     private boolean canReload(InputFeed feed) {
         return feed.input.loadsFirst()
                 && canRewind(feed)
-                && TableJoins.of(plan, feed.input).obstacle().isEmpty();
+                && TableSteps.of(plan, feed.input).obstacle().isEmpty();
     }
 
     private static boolean canRewind(InputFeed feed) {

@@ -45,7 +45,7 @@ public final class EntryKind {
 
     /** The last entry of a version that an update replaces. The value is the next one's number, and the row is of {@link #SWITCH_SCHEMA}. No operator sees it. */
     public static final int SWITCH = 12;
-    /** The joins that look rows up in a table forget them, since it is loaded anew. */
+    /** The steps that keep a table's rows forget them, since it is loaded anew. */
     public static final int TABLE_RELOAD = 13;
 
     /** Kinds from here on are notes, which have no sequence number, so that a restart shifts no number. */

@@ -22,7 +22,7 @@ final class ExchangeEvents {
     /** Channel: the keyed step. A {@link StateQuery} is attached. */
     static final int INSPECT = 4;
 
-    /** Channel: the lookup join. */
+    /** Channel: the keyed step. */
     static final int CLEAR_TABLE = 24;
 
     // Only in a script.

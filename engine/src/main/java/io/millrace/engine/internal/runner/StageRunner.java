@@ -17,7 +17,7 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.input.JumpGate;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
-import io.millrace.engine.internal.plan.TableJoins;
+import io.millrace.engine.internal.plan.TableSteps;
 import io.millrace.engine.internal.stage.AsyncOperator;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.operators.internal.Operator;
@@ -322,9 +322,9 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
 
     private void clearTable(JobInput table) {
         beginSignal(table);
-        for (OperatorNode join :
-                TableJoins.of(jobContext().plan(), table.node()).joins()) {
-            Objects.requireNonNull(keyed.get(join)).clearTable();
+        for (OperatorNode step :
+                TableSteps.of(jobContext().plan(), table.node()).keepers()) {
+            Objects.requireNonNull(keyed.get(step)).clearTable();
         }
     }
 

@@ -1,4 +1,5 @@
 package io.millrace.operators.internal.keyedstate;
+import org.agrona.collections.LongArrayList;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
@@ -128,6 +129,19 @@ public final class StateTtl implements Persistent {
             cancelTimer(key);
         }
         keys.removeAt(key);
+    }
+
+    /** Forgets every key, whatever its time. Nothing else may refer to one. */
+    public void forgetAll() {
+        // A removal may move other keys, but keeps their handles.
+        LongArrayList handles = new LongArrayList();
+        for (long key = keys.first(); key != StateStore.NONE; key = keys.next(key)) {
+            handles.addLong(keys.handleOf(key));
+        }
+        handles.forEachOrderedLong(handle -> {
+            owner.forget(keys.addressOf(handle));
+            remove(keys.addressOf(handle));
+        });
     }
 
     /** Empties one key, which something else still refers to, if its time to live ended before this. */

@@ -50,7 +50,7 @@ final class RotatedFiles {
         }
 
         boolean isNumbered() {
-            return scheme().contains("0");
+            return scheme().contains("0") && !mark.endsWith("~");
         }
     }
 

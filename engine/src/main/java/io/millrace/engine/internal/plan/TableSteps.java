@@ -1,4 +1,6 @@
 package io.millrace.engine.internal.plan;
+import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -17,13 +19,13 @@ import java.util.Set;
 /**
  * Where a table's rows end up.
  *
- * @param joins the lookup joins that keep its rows, and no others
- * @param obstacle a step that gets its rows and could not forget them, such as an aggregate or a sink
+ * @param keepers the steps that keep its rows and no others, and can forget them
+ * @param obstacle a step that gets its rows and could not forget them, such as a window or a sink
  */
-public record TableJoins(List<OperatorNode> joins, Optional<Node> obstacle) {
-    public static TableJoins of(Plan plan, InputNode table) {
+public record TableSteps(List<OperatorNode> keepers, Optional<Node> obstacle) {
+    public static TableSteps of(Plan plan, InputNode table) {
         Set<Node> reached = new HashSet<>(Set.of(table));
-        List<OperatorNode> joins = new ArrayList<>();
+        List<OperatorNode> keepers = new ArrayList<>();
         List<Node> obstacles = new ArrayList<>();
         for (Node node : plan.nodes()) {
             if (Collections.disjoint(reached, node.upstream())) {
@@ -34,13 +36,16 @@ public record TableJoins(List<OperatorNode> joins, Optional<Node> obstacle) {
                     : null;
             if (spec instanceof LookupJoinSpec
                     && !reached.contains(node.upstream().get(0))) {
-                joins.add((OperatorNode) node);
+                keepers.add((OperatorNode) node);
+            } else if (spec instanceof RunningSpec || spec instanceof AnalyticSpec) {
+                keepers.add((OperatorNode) node);
+                reached.add(node);
             } else if (spec != null && !(spec instanceof StatefulSpec)) {
                 reached.add(node);
             } else {
                 obstacles.add(node);
             }
         }
-        return new TableJoins(List.copyOf(joins), obstacles.stream().findFirst());
+        return new TableSteps(List.copyOf(keepers), obstacles.stream().findFirst());
     }
 }
