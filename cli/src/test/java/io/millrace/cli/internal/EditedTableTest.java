@@ -1,17 +1,16 @@
 package io.millrace.cli.internal;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.millrace.connectors.files.FileSources;
-import io.millrace.connectors.files.ReadOptions;
-import java.util.stream.IntStream;
-import io.millrace.row.Schema;
-import io.millrace.engine.Pipeline;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.connectors.files.FileSources;
+import io.millrace.connectors.files.ReadOptions;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
 import io.millrace.pipelines.PipelineContext;
 import io.millrace.pipelines.PipelineDefinition;
+import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,7 +58,9 @@ class EditedTableTest {
     @ValueSource(ints = {1, 3})
     void stepsBeforeTheJoinForgetTheOldTableToo(int partitions) throws IOException {
         String query = "SELECT s.k, x.n FROM s LEFT JOIN (SELECT k, count(*) AS n FROM t GROUP BY k) x ON s.k = x.k";
-        table(IntStream.range(0, 3000).mapToObj(key -> "k" + key % 1000 + ",old").toArray(String[]::new));
+        table(IntStream.range(0, 3000)
+                .mapToObj(key -> "k" + key % 1000 + ",old")
+                .toArray(String[]::new));
         stream("k1", "x,y");
         run(query, "--partitions", partitions);
         table("k1,new", "k999,new", "k999,new");
@@ -80,7 +82,8 @@ class EditedTableTest {
                 .hasMessageContainingAll("has changed", "reach 'copy'");
     }
 
-    @Test void eachStartLoadsItOnlyIfItHasChanged() throws Exception {
+    @Test
+    void eachStartLoadsItOnlyIfItHasChanged() throws Exception {
         stream();
         List<String> names = new ArrayList<>();
         for (String row : List.of("a,one", "a,one", "a,one\nb,more", "a,two", "a,one")) {
@@ -141,7 +144,8 @@ class EditedTableTest {
 
     private Pipeline writingTheTable() throws IOException {
         Pipeline pipeline = Pipeline.named("copies");
-        pipeline.table("t", FileSources.open(folder.resolve("t.csv"), ReadOptions.defaults())).to("copy", row -> {});
+        pipeline.table("t", FileSources.open(folder.resolve("t.csv"), ReadOptions.defaults()))
+                .to("copy", row -> {});
         pipeline.input("in", Schema.builder().string("k").build()).to("out", row -> {});
         return pipeline;
     }

@@ -85,6 +85,19 @@ class OutputConsentTest {
     }
 
     @Test
+    void oneRefusalNamesTheStateAndTheFile() {
+        Path out = folder.resolve("out.csv");
+        feed("k,v\na,1\n", "SELECT k, sum(v) AS total FROM t GROUP BY k", out);
+
+        Ran refused = feed("k,v\na,1\n", "SELECT v, max(k) AS top FROM t GROUP BY v", out);
+
+        assertThat(refused.err())
+                .contains("doesn't fit this pipeline", out + " would be replaced")
+                .containsOnlyOnce("--allow-loss");
+        assertThat(out).hasContent("k,total\na,1\n");
+    }
+
+    @Test
     void plainTextDoesNotFollowJsonLines() throws IOException {
         Path out = folder.resolve("out");
         String cat = "cat " + folder.resolve("in.csv");

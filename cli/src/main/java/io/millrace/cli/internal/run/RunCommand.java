@@ -59,8 +59,7 @@ public final class RunCommand extends QueryCommand {
             return false;
         }
         Path file = Path.of(servers.places().resolve(path));
-        return path.equals("-")
-                        || (Files.exists(file) && !Files.isRegularFile(file));
+        return path.equals("-") || (Files.exists(file) && !Files.isRegularFile(file));
     }
 
     /** Returns false if a signal stopped it. */

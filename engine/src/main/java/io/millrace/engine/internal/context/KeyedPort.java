@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.context;
-import io.millrace.operators.internal.keyedstate.ExpiringKeys;
 
 import io.millrace.operators.internal.ClockListener;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.join.LookupJoinOperator;
+import io.millrace.operators.internal.keyedstate.ExpiringKeys;
 import io.millrace.operators.internal.logical.Stateful;
 
 /** What reaches a keyed step apart from its streams, in order with them. */

@@ -390,8 +390,9 @@ public final class JobJournal implements RestoringJournal {
     private OutputLosses checkOutputs(List<Node> sinks, List<Diagnostic> otherLosses) throws IOException {
         OutputLosses outputs = new OutputLosses(
                 lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());
-        List<Diagnostic> losses =
-                Stream.concat(otherLosses.stream(), outputs.all().stream()).toList();
+        List<Diagnostic> losses = Stream.of(recovery.refusedLoss().stream().toList(), otherLosses, outputs.all())
+                .flatMap(List::stream)
+                .toList();
         if (!losses.isEmpty() && !settings.fixes().allowsLoss()) {
             throw OutputLosses.refusal(losses);
         }

@@ -69,6 +69,8 @@ public final class JournalUpgradePlan implements UpgradePlan {
     /** That of the log's end or, until a start has found that, of the checkpoint. */
     private long lastSequence;
 
+    private Optional<Diagnostic> refusedLoss = Optional.empty();
+
     private JournalUpgradePlan(
             VersionHistory history,
             Plan plan,
@@ -140,7 +142,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
         UpgradeRefusals refusals =
                 new UpgradeRefusals(upgrade, history, upgrade.checkpoint, upgrade.isWhole, upgrade.rebuild);
         refusals.requireHistory(skipsAnew);
-        refusals.requireFit(plan);
+        upgrade.refusedLoss = refusals.requireFit(plan);
         return upgrade;
     }
 
@@ -167,6 +169,11 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     JournalSettings.Fixes fixes() {
         return fixes;
+    }
+
+    /** The state that a start would lose without consent. It has to refuse that before it restores anything. */
+    Optional<Diagnostic> refusedLoss() {
+        return refusedLoss;
     }
 
     StateMatch match() {
@@ -347,7 +354,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     /** Throws if another pipeline processed the tail, unless the user lets this one compute its outputs again. */
     void requireOwnTail() {
-        if (!isSame() && hasTail() && !recomputes()) {
+        if (!isSame() && hasTail() && !recomputes() && refusedLoss.isEmpty()) {
             throw JournalErrors.refusal(
                     "the job in " + path() + " did not stop cleanly, and its entries " + (checkpointSequence() + 1)
                             + " to " + lastSequence

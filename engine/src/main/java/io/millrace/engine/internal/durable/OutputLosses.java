@@ -77,11 +77,15 @@ public final class OutputLosses {
 
     /** One refusal that names every loss, so that consent is never given to one that was not shown. */
     static JournalException refusal(List<Diagnostic> losses) {
+        Remedy consent =
+                JobRemedies.ALLOW_LOSS.advise(losses.size() == 1 ? "accept that with" : "accept all that with");
+        boolean offersConsent = losses.get(0).remedies().stream()
+                .anyMatch(remedy -> remedy.setting().equals(consent.setting()));
         return JournalErrors.refusal(
                 losses.stream().map(Diagnostic::message).collect(Collectors.joining("; ")),
                 Stream.concat(
                                 losses.stream().flatMap(loss -> loss.remedies().stream()),
-                                Stream.of(JobRemedies.ALLOW_LOSS.advise("accept that with")))
+                                offersConsent ? Stream.empty() : Stream.of(consent))
                         .distinct()
                         .toArray(Remedy[]::new));
     }

@@ -20,12 +20,14 @@ import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +117,11 @@ final class Recovery implements Closeable {
     /** The name that servers know an input or a sink by. */
     String lastingNameOf(String name) {
         return upgrade.ahead().lastingNameOf(name);
+    }
+
+    /** See {@link JournalUpgradePlan#refusedLoss}. */
+    Optional<Diagnostic> refusedLoss() {
+        return upgrade.refusedLoss();
     }
 
     boolean hasTail() {

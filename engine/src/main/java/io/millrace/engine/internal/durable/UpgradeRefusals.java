@@ -12,6 +12,7 @@ import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,7 +62,8 @@ record UpgradeRefusals(
         }
     }
 
-    void requireFit(Plan plan) {
+    /** Returns the state that would be lost without consent, for the start to refuse together with its other losses. */
+    Optional<Diagnostic> requireFit(Plan plan) {
         JournalSettings.Fixes fixes = upgrade.fixes();
         StateMatch match = upgrade.match();
         upgrade.unreadable().ifPresent(obstacle -> {
@@ -70,7 +72,7 @@ record UpgradeRefusals(
         Map<String, String> conflicts = upgrade.conflicts();
         conflicts.keySet().removeIf(name -> fixes.rebuilds() && upgrade.canRebuild(name));
         if (checkpoint == null || conflicts.isEmpty() || fixes.allowsLoss()) {
-            return;
+            return Optional.empty();
         }
         List<String> miscounted = StateCompatibility.miscounted(conflicts.keySet(), plan);
         if (miscounted.isEmpty() || !history.version(checkpoint.version()).isOfEarlierRelease()) {
@@ -88,7 +90,8 @@ record UpgradeRefusals(
             } else {
                 reasons.add(JournalUpgradePlan.TOO_SHORT);
             }
-            throw StateCompatibility.refusal(history.folder(), reasons, remedies.toArray(Remedy[]::new));
+            return Optional.of(StateCompatibility.refusal(history.folder(), reasons, remedies.toArray(Remedy[]::new))
+                    .diagnostic());
         }
         String problem = "the state of '" + String.join("' and '", miscounted) + "' in "
                 + history.folder().path()

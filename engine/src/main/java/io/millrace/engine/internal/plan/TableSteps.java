@@ -1,13 +1,13 @@
 package io.millrace.engine.internal.plan;
-import io.millrace.operators.internal.spec.AnalyticSpec;
-import io.millrace.operators.internal.spec.RunningSpec;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import java.util.ArrayList;
 import java.util.Collections;

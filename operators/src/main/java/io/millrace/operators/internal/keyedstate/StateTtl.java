@@ -1,5 +1,4 @@
 package io.millrace.operators.internal.keyedstate;
-import org.agrona.collections.LongArrayList;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
@@ -13,6 +12,7 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.StateMap;
 import java.util.concurrent.TimeUnit;
+import org.agrona.collections.LongArrayList;
 
 /**
  * The time to live of a map's keys, if they have one. A key's timer is not moved for each row: one that comes due early is set again. One thread owns it.
