@@ -226,8 +226,9 @@ class UpdateTest extends UpdatedJobs {
         Collected others = new Collected();
         Pipeline next = Pipeline.named("update");
         next.input("other", Events.SCHEMA).to("others", others);
-        next.input("in", wider, Events.TIME).to("out", out);
-        try (Job job = start(copying("1", in -> in.to("out", row -> {})), mode)) {
+        Sink callback = out::accept;
+        next.input("in", wider, Events.TIME).to("out", callback);
+        try (Job job = start(copying("1", in -> in.to("out", callback)), mode)) {
             Publisher old = job.publisher("in");
             RowBatch batch = old.newBatch(2);
             Events.fill(batch.add(7), "a@1");

@@ -39,9 +39,9 @@ public final class SinkNode extends Node {
         return sink != null && overrides(sink, "flush");
     }
 
-    /** Whether the sink has an {@link Sink#open} or a {@link Sink#close} of its own. */
-    public boolean opens() {
-        return sink != null && (overrides(sink, "open", Schema.class) || overrides(sink, "close"));
+    /** Whether a sink has an {@link Sink#open} or a {@link Sink#close} of its own. */
+    public static boolean opens(Sink sink) {
+        return overrides(sink, "open", Schema.class) || overrides(sink, "close");
     }
 
     /** Whether a sink has a {@link Sink#accept(Row, Delivery)} of its own. */

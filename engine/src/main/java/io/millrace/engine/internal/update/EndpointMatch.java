@@ -128,7 +128,7 @@ final class EndpointMatch {
         before.put(now, was);
         if (now.sink() == writer.sink() || kept.contains(now.name())) {
             open.put(now, writer);
-            if (!now.schema().equals(was.schema())) {
+            if (!now.schema().equals(was.schema()) && needsOpening(writer.sink())) {
                 obstacles.add("'" + now.name() + "' is open, and gets other fields");
             }
         } else if (writer.sink() instanceof DurableSink && now.sink() instanceof DurableSink) {
@@ -142,7 +142,7 @@ final class EndpointMatch {
             if (node instanceof SinkNode now
                     && now.sink() == writer.sink()
                     && !open.containsKey(now)
-                    && (now.opens() || now.sink() instanceof DurableSink)) {
+                    && needsOpening(writer.sink())) {
                 obstacles.add("the sink of '" + writer.name() + "' is open, and is now that of '" + now.name() + "'");
             }
         }
@@ -196,6 +196,10 @@ final class EndpointMatch {
                 .filter(node -> node instanceof SinkNode end && end.sink() == null)
                 .map(SinkNode.class::cast)
                 .findFirst();
+    }
+
+    private static boolean needsOpening(Sink sink) {
+        return sink instanceof DurableSink || SinkNode.opens(sink);
     }
 
     private static boolean isStated(Plan plan, InputNode input) {
