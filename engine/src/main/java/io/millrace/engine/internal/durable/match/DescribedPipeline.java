@@ -98,9 +98,13 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
         return step.definition().equals(ReorderSpec.DEFINITION);
     }
 
-    /** A step as messages name it: with its view, where its own name doesn't tell. */
+    /** A step as messages name it: by its node if that has no other state, and with its view where its own name doesn't tell. */
     String titleOf(Step step) {
         String scope = identityOf(step).scope();
+        if (scope.equals(StepId.of(step.name()).node())
+                && statefulSteps().stream().filter(other -> !isReorderBuffer(other) && StepId.of(other.name()).node().equals(scope)).toList().equals(List.of(step))) {
+            return "'" + scope + "'";
+        }
         boolean tells = scope.isEmpty()
                 || scope.equals(step.name())
                 || scope.equals(StepId.of(step.name()).node());

@@ -1,4 +1,5 @@
 package io.millrace.engine.internal.durable.match;
+import io.millrace.engine.internal.graph.InputNode;
 
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.StepIdentity;
@@ -55,10 +56,9 @@ final class StepIdentities {
                             || spec instanceof ReorderSpec
                             || step.work() instanceof StepWork.Pace
                             || step.work() instanceof StepWork.Exchange);
-            rowsHashes.put(
-                    node,
-                    passesRows
-                            ? upstream.get(0)
+            // The steps that prepare a table only say what it holds, which may change under any state.
+            boolean isOfTable = !node.roots().isEmpty() && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
+            rowsHashes.put(node, isOfTable ? "" : passesRows ? upstream.get(0)
                             : PipelineCodec.hash(upstream + (spec == null ? "" : spec.definition())));
             if (node instanceof OperatorNode) {
                 all.put(node.name(), of(node, nodes, upstream));
