@@ -172,8 +172,7 @@ class ApplyTest extends ServerTest {
         served.awaitRowsIn("totals", 4);
         assertThat(served.api.stopJob(Served.named("totals")).getState()).isEqualTo(Job.State.STOPPED);
         assertThat(served.apply(totals(".amount > 10", "sum(amount)")).getReason())
-                .isEqualTo(
-                        "'sum' and 'cards' keep their state, though what they read has changed; it stays stopped");
+                .isEqualTo("'sum' and 'cards' keep their state, though what they read has changed; it stays stopped");
         served.write("payments.csv", MORE);
         served.restart();
         assertThat(served.detail("totals").getJob())

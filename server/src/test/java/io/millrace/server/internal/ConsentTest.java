@@ -187,6 +187,36 @@ class ConsentTest extends ServerTest {
     }
 
     @Test
+    void aStatedRenameReachesTheViewsOfAQuery() throws Exception {
+        String rules = """
+                {'name':'p','inputs':{'t':{'path':'payments.csv','follow':true}},'output':'out.csv','query':
+                'WITH %1$s AS (SELECT card, count(*) AS n FROM t WHERE amount < %3$d GROUP BY card), %2$s AS (SELECT card, count(*) AS n FROM t WHERE amount >= %3$d GROUP BY card) SELECT card, n FROM %1$s UNION ALL SELECT card, n FROM %2$s'}""";
+        run(rules.formatted("small", "large", 50));
+        ApplyRequest.Builder renamed = Served.request(rules.formatted("low", "high", 10));
+        assertThat(served.api.plan(renamed.build()).getChanges(0).getState()).isNotEqualTo(Change.State.KEPT);
+
+        assertThat(served.apply(renamed.putRenames("small", "low").putRenames("large", "high"))
+                        .getState())
+                .isEqualTo(Change.State.KEPT);
+
+        pay();
+        assertThat(outputAfter(5)).as("the 20 was small when it came").endsWith("a,1\na,3\n");
+    }
+
+    @Test
+    void aStatedRenameLeavesAPipelineAloneThatKeepsTheOldId() throws Exception {
+        run(PIPELINE);
+
+        assertThat(served.apply(Served.request(PIPELINE.replace("sum(amount)", "max(amount)"))
+                                .putRenames("in", "payments"))
+                        .getError())
+                .isEmpty();
+
+        pay();
+        assertThat(outputAfter(5)).isEqualTo(TOTALS + "a,100\n");
+    }
+
+    @Test
     void aPlanThatCreatesDoesNotReplaceAJobThatCameMeanwhile() throws Exception {
         String mine = PIPELINE.replace("sum(amount)", "max(amount)");
         String id = served.api.plan(Served.request(mine).build()).getPlanId();

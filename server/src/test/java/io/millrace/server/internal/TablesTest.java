@@ -31,7 +31,11 @@ class TablesTest extends ServerTest {
         assertThat(afterAPaymentOfA()).containsExactly("a,400", "b,7");
         assertThat(served.apply(LIMITS))
                 .extracting(Change::getAction, Change::getState, Change::getReason, Change::getError)
-                .containsExactly(Change.Action.UPDATE, Change.State.KEPT, "'sum' and 'v' keep their state, though what they read has changed; its tables are loaded anew", "");
+                .containsExactly(
+                        Change.Action.UPDATE,
+                        Change.State.KEPT,
+                        "'sum' and 'v' keep their state, though what they read has changed; its tables are loaded anew",
+                        "");
         assertThat(afterAPaymentOfA()).containsExactly("a,1400", "b,7");
         assertThat(served.apply(LIMITS).getAction()).isEqualTo(Change.Action.NO_CHANGE);
 

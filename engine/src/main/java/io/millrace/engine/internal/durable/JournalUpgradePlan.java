@@ -420,7 +420,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
     private List<String> emptyTitles(Set<String> computed) {
         Set<String> empty = new HashSet<>(match.emptySteps());
         empty.removeAll(computed);
-empty.removeIf(name -> StepId.of(name).isOfTableLoad());
+        empty.removeIf(name -> StepId.of(name).isOfTableLoad());
         return ChangeText.titlesOf(match, empty);
     }
 

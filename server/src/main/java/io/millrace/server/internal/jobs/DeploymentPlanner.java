@@ -3,7 +3,6 @@ package io.millrace.server.internal.jobs;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.tooling.OutputPlan;
-import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -113,7 +112,7 @@ record DeploymentPlanner(
                     change(old.name, Change.Action.NO_CHANGE, Change.State.KEPT),
                     stored.toBuilder().setFile(file.file()).build());
         }
-        Succession ran = successionAfter(old);
+        Succession ran = successionAfter(old, flow);
         NodeMatch match = NodeMatch.of(
                 placed(ran.getFile(), ran.getFolder()),
                 new PlacedFlow(flow, checker.places()),
@@ -174,7 +173,7 @@ record DeploymentPlanner(
     }
 
     /** The version that the journal is of, which is an earlier one if the present one has never started, and the renames stated since. */
-    private Succession successionAfter(ManagedPipeline old) {
+    private Succession successionAfter(ManagedPipeline old, Flow next) {
         StoredPipeline stored = old.stored();
         Succession ran = old.succession(stored)
                 .filter(Succession::hasFile)
@@ -183,12 +182,9 @@ record DeploymentPlanner(
                         .setFolder(stored.getFolder())
                         .build());
         Map<String, String> stated = new TreeMap<>(ran.getStatedRenamesMap());
-        List<String> recorded = old.recorded().stream()
-                .flatMap(last -> last.steps().stream())
-                .map(PipelineDescription.Step::name)
-                .toList();
         renames.forEach((from, to) -> {
-            if (old.flow().node(from).isPresent() || recorded.contains(from)) {
+            // Names that are no node's may be those of a query's views, which the engine knows.
+            if (old.flow().node(from).isPresent() == next.node(to).isPresent()) {
                 stated.put(NodeMatch.oldIdOf(from, ran.getRenamesMap()), to);
             }
         });

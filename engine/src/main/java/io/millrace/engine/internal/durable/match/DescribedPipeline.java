@@ -102,7 +102,11 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
     String titleOf(Step step) {
         String scope = identityOf(step).scope();
         if (scope.equals(StepId.of(step.name()).node())
-                && statefulSteps().stream().filter(other -> !isReorderBuffer(other) && StepId.of(other.name()).node().equals(scope)).toList().equals(List.of(step))) {
+                && statefulSteps().stream()
+                        .filter(other -> !isReorderBuffer(other)
+                                && StepId.of(other.name()).node().equals(scope))
+                        .toList()
+                        .equals(List.of(step))) {
             return "'" + scope + "'";
         }
         boolean tells = scope.isEmpty()

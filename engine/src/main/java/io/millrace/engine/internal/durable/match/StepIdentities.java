@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.durable.match;
-import io.millrace.engine.internal.graph.InputNode;
 
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.StepIdentity;
 import io.millrace.engine.internal.graph.CodeVersion;
+import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Provenance;
@@ -57,9 +57,15 @@ final class StepIdentities {
                             || step.work() instanceof StepWork.Pace
                             || step.work() instanceof StepWork.Exchange);
             // The steps that prepare a table only say what it holds, which may change under any state.
-            boolean isOfTable = !node.roots().isEmpty() && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
-            rowsHashes.put(node, isOfTable ? "" : passesRows ? upstream.get(0)
-                            : PipelineCodec.hash(upstream + (spec == null ? "" : spec.definition())));
+            boolean isOfTable = !node.roots().isEmpty()
+                    && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
+            rowsHashes.put(
+                    node,
+                    isOfTable
+                            ? ""
+                            : passesRows
+                                    ? upstream.get(0)
+                                    : PipelineCodec.hash(upstream + (spec == null ? "" : spec.definition())));
             if (node instanceof OperatorNode) {
                 all.put(node.name(), of(node, nodes, upstream));
             }
