@@ -113,6 +113,26 @@ class RunningUpdateTest extends ServerTest {
     }
 
     @Test
+    void aViewGainsAColumnAndItsSourceANewIdWhileItRuns() throws Exception {
+        String view = chain(
+                "q",
+                "in 'source':{'path':'payments.csv','follow':true}",
+                "sum 'aggregate':{'by':['card'],'aggregates':['sum(amount) AS n']}",
+                "v 'materializedView':{'groupByField':'card'}");
+        served.apply(view);
+        served.awaitRowsIn("q", 4);
+
+        assertThat(served.apply(view.replace("AS n'", "AS n','count(*) AS times'")
+                                .replace("'in'", "'payments'"))
+                        .getLive())
+                .isTrue();
+
+        pay(1);
+        served.awaitRowsIn("q", 5);
+        assertThat(served.view("v")).containsExactly("a,126,4", "b,70,1");
+    }
+
+    @Test
     void whatCannotBeLiveRestartsTheJob() throws Exception {
         assertThat(served.apply(PIPELINE.replace("out.csv", "new.csv")))
                 .extracting(Change::getLive, Change::getError)

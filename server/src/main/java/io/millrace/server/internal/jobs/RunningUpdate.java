@@ -4,6 +4,7 @@ import io.millrace.engine.JobState;
 import io.millrace.engine.RestartRequiredException;
 import io.millrace.engine.UpdateOptions;
 import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
@@ -120,7 +121,7 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
         }
     }
 
-    /** The ids of the new version's nodes that have the settings of the running ones. */
+    /** The ids of the new version's sources and sinks that have the settings of the running ones. Rows that leave with no target need nothing kept. */
     private Set<String> unchangedNodes(Flow flow, StoredPipeline next) {
         Map<String, String> renames = next.getSuccession().getRenamesMap();
         Set<String> ids = new HashSet<>();
@@ -132,6 +133,8 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
                     .filter(now -> NodeMatch.oldIdOf(id, renames).equals(old.name())
                             && now.kind() == old.kind()
                             && now.settings().toString().equals(old.settings().toString()))
+                    .filter(now -> now.kind() == FlowNode.Kind.SOURCE
+                            || (now.kind() == FlowNode.Kind.SINK && !SinkFactory.hasNoTarget(now.settings())))
                     .ifPresent(now -> ids.add(id));
         }
         return ids;
