@@ -10,6 +10,7 @@ import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.spec.ProbeSpec;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
@@ -73,7 +74,12 @@ public final class Graph implements PipelineGraph {
 
     @Override
     public void discardRowsOf(PipelineStep step) {
-        addSink(freeName("/end"), (Node) step, row -> {});
+        // A lambda would be one object for all, which an update takes for an open sink whose fields may not change.
+        Sink discarding = new Sink() {
+            @Override
+            public void accept(Row row) {}
+        };
+        addSink(freeName("/end"), (Node) step, discarding);
     }
 
     @Override

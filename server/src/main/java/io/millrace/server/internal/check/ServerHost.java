@@ -13,6 +13,7 @@ import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
+import io.millrace.row.Row;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.advice.ServerWording;
@@ -92,7 +93,11 @@ public class ServerHost implements PipelineHost {
 
     @Override
     public final Sink results(String id, boolean isPlainText) {
-        return row -> {};
+        // A lambda would be one object for all, which an update takes for an open sink whose fields may not change.
+        return new Sink() {
+            @Override
+            public void accept(Row row) {}
+        };
     }
 
     @Override
