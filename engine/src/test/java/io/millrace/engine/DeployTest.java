@@ -79,8 +79,7 @@ class DeployTest {
         Pipeline maxima = windows(0, Aggregates.max("value"));
         assertThatThrownBy(() -> maxima.start(JobOptions.staged().journal(journal)))
                 .isInstanceOf(JournalException.class)
-                .hasMessageContainingAll(
-                        "'window' was", "sum(value)", "is now", "max(value)", "JournalOptions.rebuild");
+                .hasMessageContainingAll("'window' had sum(value) and now has max(value)", "JournalOptions.rebuild");
         assertThat(Disks.contentOf(journal())).isEqualTo(before);
 
         run(maxima, journal.rebuild(), "a@13=1");
@@ -109,7 +108,7 @@ class DeployTest {
     void aRemovedStepARenamedInputAndAChangedTypeAreRefused() {
         run(sums(), JournalOptions.in(journal()), "a@1");
         Map<String, Consumer<Pipeline>> changes = Map.of(
-                "'window' was",
+                "sum(value)) is gone",
                         pipeline ->
                                 pipeline.input("in", Events.SCHEMA, Events.TIME).to(ledger),
                 "has an input 'in', which this pipeline lacks",

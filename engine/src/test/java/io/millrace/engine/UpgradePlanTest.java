@@ -63,7 +63,7 @@ class UpgradePlanTest {
         assertThat(List.of(plan.isSame(), plan.hasTail())).containsExactly(false, false);
         assertThat(plan.unreadable()).isEmpty();
         assertThat(plan.conflicts()).isEmpty();
-        assertThat(List.of(plan.decide(field -> true).notes(), plan.unrecorded(), plan.reshapedSinks()))
+        assertThat(List.of(plan.decide(field -> true).notes(), plan.unrecorded()))
                 .allMatch(List::isEmpty);
         assertThat(JournalReader.of(journal).lastPipeline()).isEmpty();
         assertThat(journal).isEmptyDirectory();
@@ -100,7 +100,7 @@ class UpgradePlanTest {
     }
 
     @Test
-    void aNewStepStartsEmptyAndASinkWithOtherColumnsIsNamed() {
+    void aNewStepStartsEmpty() {
         run(built("in", Events.SCHEMA, in -> {
             in.to("out", row -> {});
             in.to("raw", row -> {});
@@ -113,7 +113,7 @@ class UpgradePlanTest {
         UpgradePlan plan = plan(next);
 
         assertThat(plan.decide(field -> true).notes()).containsExactly("'total' starts with no state");
-        assertThat(plan.reshapedSinks()).containsExactly("out");
+
         assertThat(plan.conflicts()).isEmpty();
         run(next);
         assertThat(plan(next).decide(field -> true).notes()).isEmpty();

@@ -70,9 +70,6 @@ public interface UpgradePlan {
     /** The fields that an earlier version lacked, and that a rebuild would read as NULL. */
     List<InputField> unrecorded();
 
-    /** The sinks that keep their name, and get other columns. */
-    List<String> reshapedSinks();
-
     /** Whether entries follow the last checkpoint. Unless a running job writes another, a changed pipeline has to compute their outputs again. */
     boolean hasTail();
 

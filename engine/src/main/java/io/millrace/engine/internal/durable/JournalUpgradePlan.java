@@ -271,18 +271,6 @@ public final class JournalUpgradePlan implements UpgradePlan {
     }
 
     @Override
-    public List<String> reshapedSinks() {
-        Map<String, String> renames = match.renames();
-        return own().sinks().stream()
-                .filter(sink -> match.last().sinks().stream()
-                        .anyMatch(old ->
-                                renames.getOrDefault(old.name(), old.name()).equals(sink.name())
-                                        && !old.schema().equals(sink.schema())))
-                .map(PipelineDescription.Port::name)
-                .toList();
-    }
-
-    @Override
     public boolean hasTail() {
         return lastSequence > checkpointSequence();
     }
@@ -302,7 +290,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
         Optional<String> lacking = unrecorded().stream()
                 .filter(isNeeded)
                 .findFirst()
-                .map(field -> "the journal lacks " + field + " for its earlier rows");
+                .map(field -> "the journal lacks '" + field + "' for its earlier rows");
         Map<String, String> lost = new LinkedHashMap<>(conflicts);
         lost.keySet().removeIf(name -> !isGone(name) && lacking.isEmpty() && canRebuild(name));
         boolean isReplaced = !conflicts.keySet().stream().allMatch(this::isGone);
