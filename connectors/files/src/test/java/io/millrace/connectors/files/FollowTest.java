@@ -16,6 +16,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -143,6 +144,25 @@ class FollowTest {
             assertThat(follower.take(1).get(0))
                     .contains("log line " + (successor.lines().count() + 1), "'oops'");
         }
+    }
+
+    @Test
+    void aCopyThatAnEditorSavesInItsPlaceRepeatsNoRow() throws IOException {
+        String rows = "a,b\n1,x\n2,x\n3,x\n";
+        append(rows);
+        try (Source source = FileSources.open(file, FOLLOW)) {
+            assertThat(List.of(next(source), next(source), next(source))).containsExactly("1.0|x", "2.0|x", "3.0|x");
+            save(rows + "4,y\n");
+            assertThat(next(source)).isEqualTo("4.0|y");
+            append("5,y\n");
+            assertThat(next(source)).isEqualTo("5.0|y");
+            save(rows.replace("1,x", "1,z") + "4,y\n5,y\n6,y\n");
+            assertThatThrownBy(() -> next(source)).hasMessageContaining("would repeat rows");
+        }
+    }
+
+    private void save(String text) throws IOException {
+        Files.move(Files.writeString(folder.resolve("draft"), text), file, StandardCopyOption.REPLACE_EXISTING);
     }
 
     @Test

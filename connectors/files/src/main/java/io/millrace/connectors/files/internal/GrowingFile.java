@@ -37,11 +37,12 @@ public final class GrowingFile extends InputStream {
     private static final int READ_BYTES = 8192;
 
     private final Path path;
-    private final FileChannel channel;
-    private final Object identity;
+
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ByteBuffer window = ByteBuffer.allocate(CHECKED_BYTES + READ_BYTES);
     private final byte[] lastRead = new byte[CHECKED_BYTES];
+    private volatile FileChannel channel;
+    private Object identity;
     private long offset;
     private boolean waits;
     private boolean superseded;
@@ -122,6 +123,10 @@ public final class GrowingFile extends InputStream {
                 if (count > 0) {
                     return count;
                 }
+                if (replaced && goesOnInSavedCopy()) {
+                    replaced = false;
+                    continue;
+                }
                 if (replaced || complete) {
                     superseded = true;
                     return -1;
@@ -147,6 +152,41 @@ public final class GrowingFile extends InputStream {
     public void close() throws IOException {
         closed.countDown();
         channel.close();
+    }
+
+    /**
+     * An editor saves by putting a copy in the file's place, which is no rotation: reading that from its start would repeat rows. So this goes
+     * on in a copy that has only grown, and throws for one that has been edited.
+     */
+    private boolean goesOnInSavedCopy() throws IOException {
+        for (Path rotated : RotatedFiles.beside(path).numbered()) {
+            if (isAt(rotated)) {
+                return false;
+            }
+        }
+        try {
+            Object named = identity(attributes(path));
+            if (offset > 0 && SavedCopies.startsWith(path, channel, offset)) {
+                try (FileChannel old = channel) {
+                    channel = FileChannel.open(path);
+                }
+                identity = named;
+                if (closed.getCount() == 0) {
+                    close();
+                }
+                return true;
+            }
+            if (SavedCopies.hasMostLines(
+                    path, Arrays.copyOf(lastRead, (int) Math.min(offset, CHECKED_BYTES)), offset)) {
+                superseded = true;
+                throw new DiagnosedIOException(
+                        "the file was replaced by an edited copy while it was followed, and reading that would repeat rows:"
+                                + " undo the edit and start again, and from then on only add to its end");
+            }
+            return false;
+        } catch (NoSuchFileException movedOn) {
+            return false;
+        }
     }
 
     /** Reads the last bytes again with the new ones: a file that was truncated may have outgrown its old size since. */
