@@ -97,6 +97,23 @@ class ClassPathConnectorTest {
         assertThat(result.err).contains("'sign' is for a list: leave it out for ");
     }
 
+    @ParameterizedTest
+    @CsvSource({"delimiter, ;;", "encoding, runes"})
+    void aBadValueIsNamedAsItWasGiven(String option, String value) throws IOException {
+        String csv = Files.writeString(folder.resolve("in.csv"), "n\n1\n").toString();
+        String file =
+                "{\"name\": \"p\", \"query\": \"SELECT n FROM t\", \"inputs\": {\"t\": {\"path\": \"%s\", \"%s\": \"%s\"}}}"
+                        .formatted(csv, option, value);
+
+        assertThat(command("run", "SELECT n FROM t", csv, "--" + option, value).err)
+                .contains("--" + option + " can't be '" + value + "'");
+        assertThat(command("run", "cat " + csv, "--" + option, value).err)
+                .contains("--" + option + " can't be '" + value + "'");
+        assertThat(command("run", write(file)).err)
+                .contains("'" + option + "' can't be '" + value + "'")
+                .doesNotContain("--" + option);
+    }
+
     @Test
     void theHelpShowsItsFlags() {
         assertThat(succeeds("run", "--help"))

@@ -1,6 +1,8 @@
 package io.millrace.cli.internal.options;
 
 import io.millrace.connectors.api.CommandFlag;
+import io.millrace.connectors.api.ConnectorOption;
+import io.millrace.pipelines.internal.UsageException;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
@@ -32,6 +34,13 @@ final class ConnectorFlag {
                         .auxiliaryTypes(String.class)
                         .splitRegex(splitsAtCommas ? "\\s*,\\s*" : "")
                         .splitRegexSynopsisLabel(splitsAtCommas ? "," : ""));
+    }
+
+    /** Refuses a bad value by its flag. Further on, it can't be told from a pipeline file's setting. */
+    static void check(ConnectorOption<?> option, List<String> values) {
+        if (!values.isEmpty()) {
+            UsageException.wording(() -> option.parseFlag(values));
+        }
     }
 
     String name() {

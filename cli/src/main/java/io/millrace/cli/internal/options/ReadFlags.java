@@ -68,6 +68,8 @@ public final class ReadFlags {
         }
         boolean takesFormat = !Connectors.isServer(path)
                 && (alone || FileFormat.of(Path.of(path)).isEmpty());
-        return source.over(takesFormat ? common : common.with("format", List.of()));
+        NodeSettings taken = takesFormat ? common : common.with("format", List.of());
+        Connectors.FILES.sourceOptions().forEach(option -> ConnectorFlag.check(option, taken.strings(option.name())));
+        return source.over(taken);
     }
 }

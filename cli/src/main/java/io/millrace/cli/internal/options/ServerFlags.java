@@ -82,6 +82,7 @@ public final class ServerFlags {
             if (!flag.values().isEmpty() && option.isEmpty()) {
                 throw unused(flag, connector -> Connectors.has(connector.sinkOptions(), each.getKey()));
             }
+            option.ifPresent(own -> ConnectorFlag.check(own, flag.values()));
             settings = settings.withAll(each.getKey(), flag.values());
         }
         return settings;
@@ -115,6 +116,9 @@ public final class ServerFlags {
                                     + (taker.abilities().contains(Ability.STREAM) ? "an --input" : "a --table")
                                     + " NAME=" + taker.scheme() + ":...");
                 }
+                input.connector().sourceOptions().stream()
+                        .filter(own -> own.name().equals(option))
+                        .forEach(own -> ConnectorFlag.check(own, List.of(parts[1])));
                 all.put(parts[0].strip(), input.with(option, parts[1]));
             }
         });

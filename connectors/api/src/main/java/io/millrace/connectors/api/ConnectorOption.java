@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -122,9 +121,13 @@ public final class ConnectorOption<T> {
         return chosen;
     }
 
-    /** With a parser of its own for one text, which throws {@link IllegalArgumentException} for a bad one. */
-    public <V> ConnectorOption<V> parsedBy(Function<String, V> own) {
-        return new ConnectorOption<>(name, type, description, (shown, values) -> own.apply(values.get(0)), details);
+    /**
+     * With a parser of its own. That takes what the user calls the option, and one text. For a bad text it throws {@link
+     * IllegalArgumentException}, with a message that starts with the former.
+     */
+    public <V> ConnectorOption<V> parsedBy(BiFunction<String, String, V> own) {
+        return new ConnectorOption<>(
+                name, type, description, (shown, values) -> own.apply(shown, values.get(0)), details);
     }
 
     /** With a value, or an entry of a list, for forms and messages to show. */
@@ -186,6 +189,15 @@ public final class ConnectorOption<T> {
     /** Its own message for when it is given to a connector that lacks it. */
     public Optional<String> ifMisused() {
         return details.misuse;
+    }
+
+    /**
+     * The value that its flag was given. The command asks before it passes the texts on, since {@link Endpoint#get} names the setting.
+     *
+     * @throws IllegalArgumentException for a bad value, with a message that names the flag
+     */
+    public T parseFlag(List<String> values) {
+        return parser.apply(details.flag.map(CommandFlag::name).orElse(name), values);
     }
 
     T parse(List<String> values) {

@@ -42,13 +42,13 @@ public final class FileConnector implements ConnectorFactory {
     public static final ConnectorOption<Character> DECIMAL_MARK = ConnectorOption.choice(
                     "decimal", "The decimal mark in CSV numbers.", ".", ",")
             .flag("--decimal", ".|,", "The decimal mark in CSV numbers.")
-            .parsedBy(mark -> ConnectorOption.oneOf("the decimal mark", mark, Map.of(".", '.', ",", ',')));
+            .parsedBy((option, mark) -> ConnectorOption.oneOf(option, mark, Map.of(".", '.', ",", ',')));
 
     public static final ConnectorOption<DateOrder> DATE_ORDER = ConnectorOption.choice(
                     "dateOrder", "How to read a date such as 03/04/2024.", "dmy", "mdy")
             .flag("--date-order", "dmy|mdy", "How to read a date such as 03/04/2024.")
-            .parsedBy(order -> ConnectorOption.oneOf(
-                    "the date order", order, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
+            .parsedBy((option, order) -> ConnectorOption.oneOf(
+                    option, order, Map.of("dmy", DateOrder.DAY_FIRST, "mdy", DateOrder.MONTH_FIRST)));
 
     /** Not declared, since only the command sets it. */
     public static final ConnectorOption<Boolean> UNGUARDED =
@@ -74,7 +74,7 @@ public final class FileConnector implements ConnectorFactory {
 
     private static final ConnectorOption<String> OUTPUT_FORMAT = ConnectorOption.choice(
                     "format", "The format, where the extension doesn't say.", "csv", "jsonl", "text", "json")
-            .parsedBy(name -> name);
+            .parsedBy((option, name) -> name);
 
     @Override
     public String scheme() {
@@ -159,8 +159,12 @@ public final class FileConnector implements ConnectorFactory {
     }
 
     public static FileFormat format(String name) {
+        return format("'format'", name);
+    }
+
+    private static FileFormat format(String option, String name) {
         return ConnectorOption.oneOf(
-                "the format",
+                option,
                 name.equalsIgnoreCase("json") ? "jsonl" : name,
                 Map.of("csv", FileFormat.CSV, "jsonl", FileFormat.JSONL));
     }
@@ -212,21 +216,21 @@ public final class FileConnector implements ConnectorFactory {
         return endpoint.is(FOLLOW) && !request.stopsAtEnd() ? options.follow() : options;
     }
 
-    private static Charset charset(String name) {
+    private static Charset charset(String option, String name) {
         try {
             return Charset.forName(name);
         } catch (IllegalArgumentException unknown) {
             throw new IllegalArgumentException(
-                    "the encoding can't be '" + name + "': give one such as UTF-8, UTF-16 or windows-1252");
+                    option + " can't be '" + name + "': give one such as UTF-8, UTF-16 or windows-1252");
         }
     }
 
-    private static char separator(String value) {
+    private static char separator(String option, String value) {
         if (value.equalsIgnoreCase("tab") || value.equals("\\t")) {
             return '\t';
         }
         if (value.length() != 1) {
-            throw new IllegalArgumentException("the delimiter can't be '" + value + "': give one character, or tab");
+            throw new IllegalArgumentException(option + " can't be '" + value + "': give one character, or tab");
         }
         return value.charAt(0);
     }

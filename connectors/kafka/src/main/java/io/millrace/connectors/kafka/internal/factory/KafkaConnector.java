@@ -26,11 +26,11 @@ import java.util.Set;
 public final class KafkaConnector implements ConnectorFactory {
     private static final ConnectorOption<KafkaFormat> FORMAT = ConnectorOption.choice(
                     "format", "The format of the messages.", "json", "avro", "raw")
-            .parsedBy(name -> KafkaAddress.format("a topic's format", name.replace("jsonl", "json")));
+            .parsedBy((option, name) -> KafkaAddress.format(option, name.replace("jsonl", "json")));
 
     private static final ConnectorOption<String> OUTPUT_FORMAT = ConnectorOption.choice(
                     "format", "The format of the messages.", "json", "raw")
-            .parsedBy(name -> name.replace("jsonl", "json"));
+            .parsedBy((option, name) -> name.replace("jsonl", "json"));
 
     @Override
     public String scheme() {
