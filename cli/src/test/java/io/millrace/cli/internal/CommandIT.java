@@ -68,6 +68,26 @@ class CommandIT {
         assertThat(launch("")).containsExactly("{\"a\":1}", "1 row in, 1 out, 0 late, 0 bad");
     }
 
+    @Test
+    void theLauncherAddsConnectorsToTheClassPathAndStillJournals() throws Exception {
+        Files.writeString(folder.resolve("in.csv"), "n\n1\n");
+        Path tests = Path.of(CommandIT.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        Process process = start(
+                "sh",
+                "-c",
+                "MILLRACE_CLASSPATH=$1 \"$0\" run 'SELECT n FROM t' in.csv --output memory://main/out --journal j 2>&1",
+                ROOT.resolve("millrace").toString(),
+                tests.toString());
+
+        assertThat(process.inputReader().lines()).containsExactly("1 row in, 1 out, 0 late, 0 bad");
+        assertThat(process.waitFor()).isZero();
+        assertThat(folder.resolve("j")).isNotEmptyDirectory();
+    }
+
     private List<String> launch(String javaOptions) throws IOException {
         return start(
                         "sh",
