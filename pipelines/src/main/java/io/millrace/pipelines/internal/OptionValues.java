@@ -38,15 +38,14 @@ public final class OptionValues {
     /** Adds an output to skip, given as SINK=ID. */
     public static JournalOptions skippingOutput(JournalOptions journal, String output) {
         if (!output.matches(".+=\\d{1,18}")) {
-            throw new UsageException("--skip-output can't be '" + output + "': give SINK=ID, as the failure did");
+            throw new UsageException("the output to skip can't be '" + output + "': give SINK=ID, as the failure did");
         }
         int split = output.lastIndexOf('=');
         return journal.skipOutput(output.substring(0, split), Long.parseLong(output.substring(split + 1)));
     }
 
-    public static Durability durability(String value) {
-        return oneOf(
-                "--durability", value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
+    public static Durability durability(String option, String value) {
+        return oneOf(option, value, Map.of("process", Durability.PROCESS_CRASH, "power", Durability.POWER_LOSS));
     }
 
     /** A size such as 512k, 64MB or 2GiB, in powers of 1024. */
@@ -86,7 +85,7 @@ public final class OptionValues {
     }
 
     /** CPUs as Linux lists them, such as 1 or 2,4-6. */
-    public static int[] cpus(String value) {
+    public static int[] cpus(String option, String value) {
         return Arrays.stream(value.split(",", -1))
                 .flatMapToInt(range -> {
                     int[] ends = range.matches("\\d{1,4}(-\\d{1,4})?")
@@ -95,7 +94,8 @@ public final class OptionValues {
                                     .toArray()
                             : new int[0];
                     if (ends.length == 0 || ends[0] > ends[ends.length - 1]) {
-                        throw new UsageException("--pin can't be '" + value + "': give CPU numbers such as 1 or 2,4-6");
+                        throw new UsageException(
+                                option + " can't be '" + value + "': give CPU numbers such as 1 or 2,4-6");
                     }
                     return IntStream.rangeClosed(ends[0], ends[ends.length - 1]);
                 })

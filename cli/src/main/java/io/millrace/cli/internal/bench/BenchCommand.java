@@ -182,7 +182,9 @@ public final class BenchCommand implements Callable<Integer> {
         try (ScratchFolder folder = new ScratchFolder(journalParent, "millrace-bench-")) {
             JournalOptions journal = JournalOptions.in(folder.path().resolve("journal"));
             Job job = pipeline.start(options.journal(
-                    durability == null ? journal : journal.durability(OptionValues.durability(durability))));
+                    durability == null
+                            ? journal
+                            : journal.durability(OptionValues.durability("--durability", durability))));
             folder.beforeRemoval(() -> stop(job));
             return measure(bench, job, tape);
         }

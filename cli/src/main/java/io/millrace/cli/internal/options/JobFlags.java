@@ -31,7 +31,7 @@ public final class JobFlags {
 
     public JobOptions staged() {
         JobOptions options = limited(JobOptions.staged().waitStrategy(waitStrategy()));
-        return cpus == null ? options : options.pinnedTo(OptionValues.cpus(cpus));
+        return cpus == null ? options : options.pinnedTo(OptionValues.cpus("--pin", cpus));
     }
 
     public JobOptions inline() {
@@ -49,7 +49,7 @@ public final class JobFlags {
     }
 
     public OptionalInt firstCpu() {
-        return cpus == null ? OptionalInt.empty() : OptionalInt.of(OptionValues.cpus(cpus)[0]);
+        return cpus == null ? OptionalInt.empty() : OptionalInt.of(OptionValues.cpus("--pin", cpus)[0]);
     }
 
     private JobOptions limited(JobOptions options) {

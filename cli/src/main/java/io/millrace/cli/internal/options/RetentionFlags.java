@@ -42,7 +42,8 @@ public final class RetentionFlags {
         JournalOptions journal = JournalOptions.in(folder);
         journal =
                 period == null ? journal : journal.checkpointEvery(OptionValues.duration("--checkpoint-every", period));
-        journal = durability == null ? journal : journal.durability(OptionValues.durability(durability));
+        journal =
+                durability == null ? journal : journal.durability(OptionValues.durability("--durability", durability));
         journal = age == null ? journal : journal.retainFor(OptionValues.duration("--retain", age));
         journal = size == null ? journal : journal.retainBytes(OptionValues.bytes("--retain-size", size));
         journal = reserve == null ? journal : journal.reserveBytes(OptionValues.bytes("--reserve", reserve));

@@ -258,7 +258,8 @@ public final class FlowCompiler {
 
     private NodeOutput join(FlowNode node, NodeOutput left, NodeOutput right) {
         JoinSql join = new JoinSql(node);
-        AssemblyNode part = part(node, join.join(left, right), List.of(left, right));
+        AssemblyNode part =
+                part(node, join.join(left, right, flow.settings().flag(Flow.IS_GRAPH)), List.of(left, right));
         if (node.settings().flag(FlowNode.UNIQUE_KEYS)) {
             join.requireUniqueKeys(part.step());
         }

@@ -56,7 +56,8 @@ final class JoinSql {
         return id.compose("SELECT ", id.join(", ", named), " FROM l LOOKUP JOIN r ON TRUE");
     }
 
-    SourcedText join(NodeOutput left, NodeOutput right) {
+    /** Its errors advise a pipeline file's settings if {@code isOfGraph}, and else a pipe's arguments. */
+    SourcedText join(NodeOutput left, NodeOutput right, boolean isOfGraph) {
         List<String> nests = settings.strings("nests");
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         List<SourcedText> items = new ArrayList<>();
@@ -75,8 +76,8 @@ final class JoinSql {
         List<SourcedText> conditions = equalities(leftKeys(), rightKeys());
         boolean asOf = settings.is("type", "asOf");
         if (!looksUp()) {
-            SourcedText earlier = timeOf("l", left, 0);
-            SourcedText later = timeOf("r", right, 1);
+            SourcedText earlier = timeOf("l", left, 0, isOfGraph);
+            SourcedText later = timeOf("r", right, 1, isOfGraph);
             SourcedText within =
                     settings.text("within").orElse(id.with(DEFAULT_WITHIN)).asLiteral();
             conditions.add(
@@ -99,7 +100,7 @@ final class JoinSql {
                 conditions);
     }
 
-    /** Refuses a table that repeats a key. The step is the lookup, or one after it. */
+    /** Refuses a table that repeats a key. The step is the lookup, or one after it. Only a pipe asks for this, so the advice is a pipe's. */
     void requireUniqueKeys(Node step) {
         if (step instanceof OperatorNode operator
                 && operator.work() instanceof StepWork.Keyed keyed
@@ -212,20 +213,19 @@ final class JoinSql {
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
-    private SourcedText timeOf(String side, NodeOutput rows, int input) {
+    private SourcedText timeOf(String side, NodeOutput rows, int input, boolean isOfGraph) {
+        String name = Span.quote(node.inputs().get(input));
+        String fix = isOfGraph
+                ? "name its source's time field in \"time\", or give the join \"type\": \"lookup\""
+                : "give the command that reads it --time .FIELD, or make the join a lookup (--lookup)";
         List<String> path = rows.part().times().stream()
                 .findFirst()
-                .orElseThrow(
-                        () -> new ValidationException(
-                                id,
-                                "this join goes by time, but "
-                                        + (rows.part().step().isTimed()
-                                                ? "the time field of "
-                                                        + Span.quote(
-                                                                node.inputs().get(input))
-                                                        + " is gone by here: keep it until the join"
-                                                : Span.quote(node.inputs().get(input))
-                                                        + " has none: name its source's time field (in a pipe, with --time .FIELD), or make the join a lookup (--lookup)")));
+                .orElseThrow(() -> new ValidationException(
+                        id,
+                        "this join goes by time, but "
+                                + (rows.part().step().isTimed()
+                                        ? "the time field of " + name + " is gone by here: keep it until the join"
+                                        : name + " has none: " + fix)));
         return id.compose(
                 side,
                 ".",
